@@ -1,0 +1,1 @@
+"""Quality on public data. Each module has `measure(data: Path) -> list[Figure]`."""

@@ -1,0 +1,1 @@
+"""The protobuf contracts between services, and the code generated from them."""

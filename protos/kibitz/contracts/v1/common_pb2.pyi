@@ -1,0 +1,126 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Intent(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    INTENT_UNSPECIFIED: _ClassVar[Intent]
+    INTENT_PROVIDE_PREFERENCE: _ClassVar[Intent]
+    INTENT_INQUIRE: _ClassVar[Intent]
+    INTENT_ACCEPT: _ClassVar[Intent]
+    INTENT_REJECT: _ClassVar[Intent]
+
+class Operator(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    OPERATOR_UNSPECIFIED: _ClassVar[Operator]
+    OPERATOR_IS: _ClassVar[Operator]
+    OPERATOR_NOT: _ClassVar[Operator]
+
+class Strength(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    STRENGTH_UNSPECIFIED: _ClassVar[Strength]
+    STRENGTH_HARD: _ClassVar[Strength]
+    STRENGTH_SOFT: _ClassVar[Strength]
+
+class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ROLE_UNSPECIFIED: _ClassVar[Role]
+    ROLE_USER: _ClassVar[Role]
+    ROLE_ASSISTANT: _ClassVar[Role]
+INTENT_UNSPECIFIED: Intent
+INTENT_PROVIDE_PREFERENCE: Intent
+INTENT_INQUIRE: Intent
+INTENT_ACCEPT: Intent
+INTENT_REJECT: Intent
+OPERATOR_UNSPECIFIED: Operator
+OPERATOR_IS: Operator
+OPERATOR_NOT: Operator
+STRENGTH_UNSPECIFIED: Strength
+STRENGTH_HARD: Strength
+STRENGTH_SOFT: Strength
+ROLE_UNSPECIFIED: Role
+ROLE_USER: Role
+ROLE_ASSISTANT: Role
+
+class AgentRef(_message.Message):
+    __slots__ = ("name", "version")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    version: str
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
+
+class Constraint(_message.Message):
+    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    OPERATOR_FIELD_NUMBER: _ClassVar[int]
+    STRENGTH_FIELD_NUMBER: _ClassVar[int]
+    SPEAKER_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    value: str
+    operator: Operator
+    strength: Strength
+    speaker: str
+    source_message_id: str
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ...) -> None: ...
+
+class DialogueState(_message.Message):
+    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys")
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    WISHES_FIELD_NUMBER: _ClassVar[int]
+    CURRENT_FIELD_NUMBER: _ClassVar[int]
+    RECOMMENDED_FIELD_NUMBER: _ClassVar[int]
+    ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+    REJECTED_FIELD_NUMBER: _ClassVar[int]
+    LAST_OFFER_FIELD_NUMBER: _ClassVar[int]
+    AWAITED_KEYS_FIELD_NUMBER: _ClassVar[int]
+    WAIVED_KEYS_FIELD_NUMBER: _ClassVar[int]
+    constraints: _containers.RepeatedCompositeFieldContainer[Constraint]
+    wishes: _containers.RepeatedScalarFieldContainer[str]
+    current: _containers.RepeatedScalarFieldContainer[str]
+    recommended: _containers.RepeatedScalarFieldContainer[str]
+    accepted: _containers.RepeatedScalarFieldContainer[str]
+    rejected: _containers.RepeatedScalarFieldContainer[str]
+    last_offer: _containers.RepeatedScalarFieldContainer[str]
+    awaited_keys: _containers.RepeatedScalarFieldContainer[str]
+    waived_keys: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Utterance(_message.Message):
+    __slots__ = ("id", "role", "user", "text")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    role: Role
+    user: str
+    text: str
+    def __init__(self, id: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., user: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
+class Usage(_message.Message):
+    __slots__ = ("model_calls", "input_tokens", "output_tokens")
+    MODEL_CALLS_FIELD_NUMBER: _ClassVar[int]
+    INPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+    def __init__(self, model_calls: _Optional[int] = ..., input_tokens: _Optional[int] = ..., output_tokens: _Optional[int] = ...) -> None: ...
+
+class Progress(_message.Message):
+    __slots__ = ("task", "done", "total")
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    task: str
+    done: int
+    total: int
+    def __init__(self, task: _Optional[str] = ..., done: _Optional[int] = ..., total: _Optional[int] = ...) -> None: ...

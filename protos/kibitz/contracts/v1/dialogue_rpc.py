@@ -1,0 +1,22 @@
+# Generated from kibitz/contracts/v1/dialogue.proto by `make contracts`. Do not edit.
+
+from abc import ABC, abstractmethod
+
+from google.protobuf import empty_pb2
+
+from kibitz.contracts.rpc import Client, Servicer
+from kibitz.contracts.v1 import dialogue_pb2, events_pb2
+
+_SERVICE = dialogue_pb2.DESCRIPTOR.services_by_name["DialogueService"]
+
+
+class DialogueClient(Client):
+    async def conduct(self, request: events_pb2.TurnPending) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["Conduct"], request, empty_pb2.Empty)
+
+
+class DialogueServicer(Servicer, ABC):
+    descriptor = _SERVICE
+
+    @abstractmethod
+    async def conduct(self, request: events_pb2.TurnPending) -> empty_pb2.Empty: ...

@@ -1,0 +1,27 @@
+# Generated from kibitz/contracts/v1/intent.proto by `make contracts`. Do not edit.
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator
+
+from kibitz.contracts.rpc import Client, Servicer
+from kibitz.contracts.v1 import common_pb2, intent_pb2
+
+_SERVICE = intent_pb2.DESCRIPTOR.services_by_name["IntentService"]
+
+
+class IntentClient(Client):
+    def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]:
+        return self._caller.stream(_SERVICE.methods_by_name["Prepare"], request, common_pb2.Progress)
+
+    async def understand(self, request: intent_pb2.UnderstandRequest) -> intent_pb2.Understanding:
+        return await self._caller.unary(_SERVICE.methods_by_name["Understand"], request, intent_pb2.Understanding)
+
+
+class IntentServicer(Servicer, ABC):
+    descriptor = _SERVICE
+
+    @abstractmethod
+    def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]: ...
+
+    @abstractmethod
+    async def understand(self, request: intent_pb2.UnderstandRequest) -> intent_pb2.Understanding: ...

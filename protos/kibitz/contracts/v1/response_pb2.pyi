@@ -1,0 +1,87 @@
+from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
+from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ReplyRequest(_message.Message):
+    __slots__ = ("agent", "text", "history", "state", "moves", "without_model")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    MOVES_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
+    agent: _common_pb2.AgentRef
+    text: str
+    history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
+    state: _common_pb2.DialogueState
+    moves: _containers.RepeatedCompositeFieldContainer[Move]
+    without_model: bool
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ...) -> None: ...
+
+class Move(_message.Message):
+    __slots__ = ("acknowledge", "tell", "request", "offer", "shortfall", "chat", "unmeasured")
+    class Acknowledge(_message.Message):
+        __slots__ = ("accepted", "rejected")
+        ACCEPTED_FIELD_NUMBER: _ClassVar[int]
+        REJECTED_FIELD_NUMBER: _ClassVar[int]
+        accepted: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+        rejected: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+        def __init__(self, accepted: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+    class Tell(_message.Message):
+        __slots__ = ("answers",)
+        ANSWERS_FIELD_NUMBER: _ClassVar[int]
+        answers: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Answer]
+        def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ...) -> None: ...
+    class Request(_message.Message):
+        __slots__ = ("keys", "question", "refused_values")
+        KEYS_FIELD_NUMBER: _ClassVar[int]
+        QUESTION_FIELD_NUMBER: _ClassVar[int]
+        REFUSED_VALUES_FIELD_NUMBER: _ClassVar[int]
+        keys: _containers.RepeatedScalarFieldContainer[str]
+        question: str
+        refused_values: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, keys: _Optional[_Iterable[str]] = ..., question: _Optional[str] = ..., refused_values: _Optional[_Iterable[str]] = ...) -> None: ...
+    class Offer(_message.Message):
+        __slots__ = ("items",)
+        ITEMS_FIELD_NUMBER: _ClassVar[int]
+        items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+        def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+    class Chat(_message.Message):
+        __slots__ = ()
+        def __init__(self) -> None: ...
+    class Unmeasured(_message.Message):
+        __slots__ = ("comparisons",)
+        COMPARISONS_FIELD_NUMBER: _ClassVar[int]
+        comparisons: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Comparison]
+        def __init__(self, comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ...) -> None: ...
+    ACKNOWLEDGE_FIELD_NUMBER: _ClassVar[int]
+    TELL_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_FIELD_NUMBER: _ClassVar[int]
+    OFFER_FIELD_NUMBER: _ClassVar[int]
+    SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+    CHAT_FIELD_NUMBER: _ClassVar[int]
+    UNMEASURED_FIELD_NUMBER: _ClassVar[int]
+    acknowledge: Move.Acknowledge
+    tell: Move.Tell
+    request: Move.Request
+    offer: Move.Offer
+    shortfall: _catalog_pb2.Shortfall
+    chat: Move.Chat
+    unmeasured: Move.Unmeasured
+    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ...) -> None: ...
+
+class ReplyPiece(_message.Message):
+    __slots__ = ("text", "usage", "notices")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    usage: _common_pb2.Usage
+    notices: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...

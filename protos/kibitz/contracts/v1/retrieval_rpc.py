@@ -1,0 +1,45 @@
+# Generated from kibitz/contracts/v1/retrieval.proto by `make contracts`. Do not edit.
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator
+
+from kibitz.contracts.rpc import Client, Servicer
+from kibitz.contracts.v1 import common_pb2, retrieval_pb2
+
+_SERVICE = retrieval_pb2.DESCRIPTOR.services_by_name["RetrievalService"]
+
+
+class RetrievalClient(Client):
+    def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]:
+        return self._caller.stream(_SERVICE.methods_by_name["Prepare"], request, common_pb2.Progress)
+
+    async def search(self, request: retrieval_pb2.SearchRequest) -> retrieval_pb2.SearchResult:
+        return await self._caller.unary(_SERVICE.methods_by_name["Search"], request, retrieval_pb2.SearchResult)
+
+    async def ask(self, request: retrieval_pb2.AskRequest) -> retrieval_pb2.AskResult:
+        return await self._caller.unary(_SERVICE.methods_by_name["Ask"], request, retrieval_pb2.AskResult)
+
+    async def assess(self, request: retrieval_pb2.AssessRequest) -> retrieval_pb2.AssessResult:
+        return await self._caller.unary(_SERVICE.methods_by_name["Assess"], request, retrieval_pb2.AssessResult)
+
+    async def get_items(self, request: retrieval_pb2.GetItemsRequest) -> retrieval_pb2.GetItemsResult:
+        return await self._caller.unary(_SERVICE.methods_by_name["GetItems"], request, retrieval_pb2.GetItemsResult)
+
+
+class RetrievalServicer(Servicer, ABC):
+    descriptor = _SERVICE
+
+    @abstractmethod
+    def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]: ...
+
+    @abstractmethod
+    async def search(self, request: retrieval_pb2.SearchRequest) -> retrieval_pb2.SearchResult: ...
+
+    @abstractmethod
+    async def ask(self, request: retrieval_pb2.AskRequest) -> retrieval_pb2.AskResult: ...
+
+    @abstractmethod
+    async def assess(self, request: retrieval_pb2.AssessRequest) -> retrieval_pb2.AssessResult: ...
+
+    @abstractmethod
+    async def get_items(self, request: retrieval_pb2.GetItemsRequest) -> retrieval_pb2.GetItemsResult: ...

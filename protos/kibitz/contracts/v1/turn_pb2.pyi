@@ -1,0 +1,138 @@
+from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
+from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ACTION_UNSPECIFIED: _ClassVar[Action]
+    ACTION_REQUEST_INFORMATION: _ClassVar[Action]
+    ACTION_RECOMMEND: _ClassVar[Action]
+    ACTION_ANSWER: _ClassVar[Action]
+    ACTION_ACKNOWLEDGE: _ClassVar[Action]
+    ACTION_CHAT: _ClassVar[Action]
+
+class TurnStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    TURN_STATUS_UNSPECIFIED: _ClassVar[TurnStatus]
+    TURN_STATUS_PENDING: _ClassVar[TurnStatus]
+    TURN_STATUS_REPLIED: _ClassVar[TurnStatus]
+    TURN_STATUS_CANCELLED: _ClassVar[TurnStatus]
+    TURN_STATUS_FAILED: _ClassVar[TurnStatus]
+ACTION_UNSPECIFIED: Action
+ACTION_REQUEST_INFORMATION: Action
+ACTION_RECOMMEND: Action
+ACTION_ANSWER: Action
+ACTION_ACKNOWLEDGE: Action
+ACTION_CHAT: Action
+TURN_STATUS_UNSPECIFIED: TurnStatus
+TURN_STATUS_PENDING: TurnStatus
+TURN_STATUS_REPLIED: TurnStatus
+TURN_STATUS_CANCELLED: TurnStatus
+TURN_STATUS_FAILED: TurnStatus
+
+class Room(_message.Message):
+    __slots__ = ("agent", "owner", "name")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    owner: str
+    name: str
+    def __init__(self, agent: _Optional[str] = ..., owner: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class Block(_message.Message):
+    __slots__ = ("tag", "attributes", "text")
+    class AttributesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    TAG_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    tag: str
+    attributes: _containers.ScalarMap[str, str]
+    text: str
+    def __init__(self, tag: _Optional[str] = ..., attributes: _Optional[_Mapping[str, str]] = ..., text: _Optional[str] = ...) -> None: ...
+
+class Failure(_message.Message):
+    __slots__ = ("code", "message")
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: str
+    message: str
+    def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+
+class Outcome(_message.Message):
+    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    INTENTS_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    BLOCKS_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
+    FAILURE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    intents: _containers.RepeatedScalarFieldContainer[_common_pb2.Intent]
+    action: Action
+    state: _common_pb2.DialogueState
+    items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+    blocks: _containers.RepeatedCompositeFieldContainer[Block]
+    usage: _common_pb2.Usage
+    notices: _containers.RepeatedScalarFieldContainer[str]
+    failure: Failure
+    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[_common_pb2.Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+
+class Turn(_message.Message):
+    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    PARENT_ID_FIELD_NUMBER: _ClassVar[int]
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    ATTEMPT_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
+    CREATED_AT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    room: Room
+    conversation_id: str
+    message: _common_pb2.Utterance
+    agent: _common_pb2.AgentRef
+    parent_id: str
+    status: TurnStatus
+    attempt: int
+    outcome: Outcome
+    traceparent: str
+    created_at: float
+    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ...) -> None: ...
+
+class TurnUpdate(_message.Message):
+    __slots__ = ("draft", "ended")
+    class Draft(_message.Message):
+        __slots__ = ("attempt", "offset", "text")
+        ATTEMPT_FIELD_NUMBER: _ClassVar[int]
+        OFFSET_FIELD_NUMBER: _ClassVar[int]
+        TEXT_FIELD_NUMBER: _ClassVar[int]
+        attempt: int
+        offset: int
+        text: str
+        def __init__(self, attempt: _Optional[int] = ..., offset: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
+    ENDED_FIELD_NUMBER: _ClassVar[int]
+    draft: TurnUpdate.Draft
+    ended: Turn
+    def __init__(self, draft: _Optional[_Union[TurnUpdate.Draft, _Mapping]] = ..., ended: _Optional[_Union[Turn, _Mapping]] = ...) -> None: ...

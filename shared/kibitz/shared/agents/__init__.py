@@ -1,0 +1,1 @@
+"""Agents: what they are, and how services get hold of them."""

@@ -1,0 +1,163 @@
+"""An agent as services see it: checked, with nothing left to read from a disk.
+
+Its JSON is a stored format. A new field needs a default, and an old one keeps its meaning.
+"""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class ConstraintSpec(Frozen):
+    key: str
+    description: str = ""
+    cumulative: bool = False
+    in_explanation: bool = True
+    default: tuple[str, ...] = ()
+    merger: str | None = None
+    """`location`, or an extension as `file.py:Class`."""
+    status: str | None = None
+    """`location`, or an extension as `file.py:Class`."""
+
+
+class Requirement(Frozen):
+    """Nothing is recommended until one of the keys has a value."""
+
+    keys: tuple[str, ...]
+    question: str = ""
+
+
+class FilterSpec(Frozen):
+    type: str
+    """`exact_word`, `word_in`, `value_range`, `item`, `location`, or an extension as `file.py:Class`."""
+    keys: tuple[str, ...]
+    """Constraint keys. For `item`: `recommended_items`, `accepted_items`, `rejected_items` or `current_items`."""
+    field: str = ""
+    """For `item`, `item_id` or `name`. A `location` filter reads the roles instead."""
+
+
+class Roles(Frozen):
+    """The fields that mean something to Kibitz itself."""
+
+    description: str | None = None
+    link: str | None = None
+    image: str | None = None
+    price: str | None = None
+    sku: str | None = None
+    rating: str | None = None
+    hours: str | None = None
+    address: str | None = None
+    city: str | None = None
+    postal_code: str | None = None
+    latitude: str | None = None
+    longitude: str | None = None
+
+
+class Geocoder(Frozen):
+    provider: Literal["nominatim", "google"]
+    url: str | None = None
+    api_key_variable: str = "GOOGLE_API_KEY"
+    requests_per_second: float = 1
+
+
+class Replies(Frozen):
+    """The owner's fixed responses. An empty one is said in the standard words of the agent's language."""
+
+    accepted: str = ""
+    rejected: str = ""
+    more_preferences: str = ""
+    not_understood: str = ""
+    no_match: str = ""
+    no_answer: str = ""
+
+
+class IntentExample(Frozen):
+    text: str
+    intent: Literal["provide_preference", "inquire", "accept", "reject"]
+    holds: bool = True
+
+
+class ConstraintExample(Frozen):
+    text: str
+    old_hard: dict[str, list[str]] = {}
+    old_soft: dict[str, list[str]] = {}
+    hard: dict[str, list[str]] = {}
+    soft: dict[str, list[str]] = {}
+
+
+class ReferenceExample(Frozen):
+    text: str
+    kind: Literal["current", "accepted", "rejected"]
+    mentioned: tuple[str, ...] = ()
+    recent: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+
+
+class FieldExample(Frozen):
+    question: str
+    field: str | None = None
+    """None when only reviews can answer."""
+
+
+class SplitExample(Frozen):
+    question: str
+    parts: tuple[str, ...]
+
+
+class AnswerExample(Frozen):
+    question: str
+    information: str
+    answer: str
+
+
+class Examples(Frozen):
+    intents: tuple[IntentExample, ...] = ()
+    constraints: tuple[ConstraintExample, ...] = ()
+    references: tuple[ReferenceExample, ...] = ()
+    fields: tuple[FieldExample, ...] = ()
+    splits: tuple[SplitExample, ...] = ()
+    answers: tuple[AnswerExample, ...] = ()
+
+
+class CatalogSpec(Frozen):
+    domain: str = "items"
+    """What the items are, as a noun: "restaurants"."""
+    items_blob: str = ""
+    reviews_blob: str = ""
+    constraints: tuple[ConstraintSpec, ...] = ()
+    required: tuple[Requirement, ...] = ()
+    filters: tuple[FilterSpec, ...] = ()
+    roles: Roles = Roles()
+    unexplained_fields: tuple[str, ...] = ()
+    """Left out of a recommendation's explanation, and still told when asked for."""
+    offer_size: int = 2
+    replies: Replies = Replies()
+    examples: Examples = Examples()
+    region: str = ""
+    """Where the catalog is, added to a place that is looked up: "Edmonton"."""
+    geocoder: Geocoder | None = None
+    extensions: dict[str, str] = {}
+    """The Python source of each extension file, by the name that mergers, statuses and filters use."""
+
+    def constraint(self, key: str) -> ConstraintSpec | None:
+        return next((spec for spec in self.constraints if spec.key == key), None)
+
+
+class Agent(Frozen):
+    name: str
+    title: str = ""
+    description: str = ""
+    language: str = "en"
+    time_zone: str = "UTC"
+    prompt: str = ""
+    intro: tuple[str, ...] = ()
+    """Greetings, of which a gateway shows one."""
+    samples: tuple[str, ...] = ()
+    model: str | None = None
+    temperature: float | None = None
+    encoder: str | None = None
+    catalog: CatalogSpec | None = None

@@ -1,0 +1,33 @@
+"""An agent together with its data, ready to be published."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@dataclass(frozen=True)
+class Bundle:
+    agent: Agent
+    items: Sequence[CatalogItem] = ()
+    reviews: Sequence[Review] = ()
+    warnings: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    """Everything that was read, so that a change can be noticed."""
+    refresh_seconds: float | None = None
+    """How often to read it again, when some of it came from a URL."""
+
+    def packed(self) -> tuple[Agent, list[bytes]]:
+        """The agent naming its blobs, and those blobs."""
+        if self.agent.catalog is None:
+            return self.agent, []
+        items, reviews = pack_items(self.items), pack_reviews(self.reviews)
+        catalog = self.agent.catalog.model_copy(update={"items_blob": digest(items), "reviews_blob": digest(reviews)})
+        return self.agent.model_copy(update={"catalog": catalog}), [items, reviews]

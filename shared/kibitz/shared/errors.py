@@ -1,0 +1,81 @@
+"""Errors that a person may read. They cross the bus whole, and say whether a retry can help."""
+
+from typing import ClassVar
+
+from kibitz.contracts.v1.turn_pb2 import Failure
+
+_BY_CODE: dict[str, type["KibitzError"]] = {}
+
+
+class KibitzError(Exception):
+    """The message names the cause, and holds no secret."""
+
+    code: ClassVar[str] = "internal"
+    retryable: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        _BY_CODE.setdefault(cls.code, cls)
+
+    def to_failure(self) -> Failure:
+        return Failure(code=self.code, message=str(self))
+
+    @staticmethod
+    def from_failure(failure: Failure) -> "KibitzError":
+        return _BY_CODE.get(failure.code, InternalError)(failure.message)
+
+
+class InternalError(KibitzError):
+    """A fault of ours. The log has the details."""
+
+
+class InvalidInputError(KibitzError):
+    code = "invalid_input"
+
+
+class TooLargeError(KibitzError):
+    code = "too_large"
+
+
+class NotFoundError(KibitzError):
+    code = "not_found"
+
+
+class UnauthenticatedError(KibitzError):
+    code = "invalid_api_key"
+
+
+class ForbiddenError(KibitzError):
+    code = "forbidden"
+
+
+class RateLimitedError(KibitzError):
+    code = "rate_limited"
+
+
+class LeaseLostError(KibitzError):
+    """The turn has ended, or another worker has it now."""
+
+    code = "lease_lost"
+
+
+class UnavailableError(KibitzError):
+    """A service, the bus or the database is not there at the moment."""
+
+    code = "unavailable"
+    retryable = True
+
+
+class DeadlineError(KibitzError):
+    code = "deadline_exceeded"
+
+
+class ModelError(KibitzError):
+    """The model answered, and the answer is of no use."""
+
+    code = "model_error"
+
+
+class ModelUnavailableError(ModelError):
+    """The model is down, too slow, or refuses us. The model client has already retried."""
+
+    code = "model_unavailable"

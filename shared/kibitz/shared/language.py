@@ -1,0 +1,63 @@
+"""Words and sentences, compared without regard to case, accents or inflection."""
+
+import re
+import threading
+import unicodedata
+from functools import cache, lru_cache
+
+import Stemmer
+
+_ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
+_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# ISO 639-1 code: (Snowball's name for the language, the stop list of bm25s).
+LANGUAGES = {
+    "en": ("english", "STOPWORDS_EN_PLUS"),
+    "es": ("spanish", "STOPWORDS_SPANISH"),
+}
+
+_WORD = re.compile(r"[^\W_]+")
+_COMBINING_MARKS = re.compile(r"[\u0300-\u036f]")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Sr)\.)\s+|\s*\n\s*")
+
+
+def fold(text: str) -> str:
+    """Lower case, with no accents."""
+    return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(fold(text))
+
+
+def sentences(text: str) -> list[str]:
+    """Each is a verbatim piece of the text."""
+    return [sentence for piece in _SENTENCE_BREAK.split(text) if (sentence := piece.strip())]
+
+
+class Language:
+    def __init__(self, code: str) -> None:
+        from bm25s import stopwords  # Slow to import, and most processes never need it.
+
+        self.code = code
+        self.name, stop_list = LANGUAGES[code]
+        self.default_encoder = _ENGLISH_ENCODER if code == "en" else _MULTILINGUAL_ENCODER
+        self.stop_words = frozenset(word for entry in getattr(stopwords, stop_list) for word in words(entry))
+        self._stemmer = Stemmer.Stemmer(self.name, 0)
+        self._stemmer_lock = threading.Lock()
+        self.stem = lru_cache(maxsize=200_000)(self._stem)
+
+    def _stem(self, word: str) -> str:
+        with self._stemmer_lock:
+            return str(self._stemmer.stemWord(word))
+
+    def stems(self, text: str) -> list[str]:
+        return [self.stem(word) for word in words(text)]
+
+    def terms(self, text: str) -> list[str]:
+        """The stems of the words that carry meaning."""
+        return [self.stem(word) for word in words(text) if word not in self.stop_words]
+
+
+@cache
+def language(code: str) -> Language:
+    return Language(code)

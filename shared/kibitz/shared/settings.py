@@ -1,0 +1,59 @@
+"""Every setting, read from the environment or `.env`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+CommaSeparated = Annotated[tuple[str, ...], NoDecode]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="KIBITZ_", env_ignore_empty=True, populate_by_name=True, frozen=True)
+
+    openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL", pattern=r"^https?://")
+    openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
+    model: str | None = None
+    model_profile: str | None = None
+    model_context_tokens: PositiveInt | None = None
+    model_timeout: PositiveFloat = 60
+    encoder: str | None = None
+    encoder_api_key: SecretStr | None = None
+
+    data_dir: Path = Path("~/.local/share/kibitz")
+    nats_url: str | None = Field(None, repr=False)
+    database_url: str | None = Field(None, repr=False, pattern=r"^(postgres|postgresql|sqlite)(\+\w+)?://")
+
+    host: str = "127.0.0.1"
+    grpc_port: int | None = Field(None, ge=0, le=65535)
+    api_keys: CommaSeparated = Field((), repr=False)
+    admin_keys: CommaSeparated = Field((), repr=False)
+    requests_per_minute: PositiveInt | None = None
+
+    concurrent_turns: PositiveInt = 256
+    turn_timeout: PositiveFloat = 600
+    lease_seconds: PositiveFloat = 9
+    reload_seconds: PositiveFloat = 1
+
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    trace_content: bool = False
+
+    @field_validator("api_keys", "admin_keys", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _lower(cls, value: str) -> str:
+        return value.lower()
+
+    @field_validator("data_dir")
+    @classmethod
+    def _expand(cls, value: Path) -> Path:
+        return value.expanduser()
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.openai_base_url or self.openai_api_key)

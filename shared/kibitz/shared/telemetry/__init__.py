@@ -1,0 +1,1 @@
+"""One trace a turn, and logs that point into it."""
