@@ -1,0 +1,35 @@
+"""Chooses an agent's encoder, and loads it once for the process."""
+
+import threading
+from collections import defaultdict
+from functools import cache
+
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.encoders.files import find_model
+from kibitz.shared.encoders.local import LocalEncoder
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.language import language
+from kibitz.shared.settings import Settings
+
+# One lock a name: a download holds up only those who need that model.
+_LOADING: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+def encoder_for(agent: Agent, settings: Settings) -> Encoder:
+    """Blocks while the model is loaded, and the first time downloaded."""
+    name = agent.encoder or settings.encoder or language(agent.language).default_encoder
+    with _LOADING[name]:
+        return _local(name)
+
+
+@cache
+def _local(name: str) -> Encoder:
+    model = find_model(name)
+    try:
+        return LocalEncoder(model)
+    except Exception as error:  # ONNX Runtime and the tokenizer raise errors with no narrower base.
+        raise InvalidInputError(
+            f"The encoder {name} cannot be used: {str(error).rstrip('.')}. "
+            f"Choose another, or if its files are damaged, replace {model.folder}."
+        ) from error
