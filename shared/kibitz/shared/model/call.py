@@ -1,0 +1,68 @@
+"""One call to a model: its request, and how the request changes after a failure."""
+
+import random
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from kibitz.shared.model import json_output
+from kibitz.shared.model.budget import fit, prompt_tokens
+from kibitz.shared.model.failures import AttemptError, Remedy
+from kibitz.shared.model.messages import Message
+from kibitz.shared.model.profiles import JsonMode, Profile
+
+_RETRY_SECONDS = (0.1, 0.4)
+_LONGEST_WAIT_SECONDS = 3
+_SHORTENINGS = 2
+
+
+@dataclass
+class Call:
+    model: str
+    profile: Profile
+    messages: list[Message]
+    max_tokens: int
+    temperature: float | None
+    shape: type[BaseModel] | None = None
+    json_mode: JsonMode = "schema"
+    retries: int = 0
+    shortenings: int = 0
+
+    @property
+    def output_tokens(self) -> int:
+        return min(self.max_tokens + self.profile.reasoning_tokens, self.profile.context_tokens // 2)
+
+    def prompt(self) -> list[Message]:
+        messages = self.messages
+        if self.shape and self.json_mode != "schema":
+            messages = json_output.with_schema(messages, self.shape)
+        room = min(self.profile.context_tokens - self.output_tokens, prompt_tokens(messages))
+        return fit(messages, room // 2**self.shortenings)
+
+    def body(self, prompt: list[Message]) -> dict[str, Any]:
+        body = {
+            "model": self.model,
+            "messages": [{"role": message.role, "content": message.content} for message in prompt],
+            "stream": True,
+            "stream_options": {"include_usage": True} if self.profile.reports_usage else None,
+            self.profile.length_parameter: self.output_tokens,
+            "temperature": self.temperature if self.profile.takes_temperature else None,
+            "reasoning_effort": self.profile.reasoning_effort,
+            "response_format": json_output.response_format(self.shape, self.json_mode) if self.shape else None,
+        }
+        return {name: value for name, value in body.items() if value is not None}
+
+    def recover(self, failure: AttemptError) -> float | None:
+        """Gets ready for another attempt, and gives the seconds to wait first; None when no attempt would help."""
+        match failure.remedy:
+            case Remedy.RETRY if self.retries < len(_RETRY_SECONDS) and failure.retry_after <= _LONGEST_WAIT_SECONDS:
+                self.retries += 1
+                return max(failure.retry_after, _RETRY_SECONDS[self.retries - 1] * random.uniform(0.5, 1))
+            case Remedy.SHORTER_PROMPT if self.shortenings < _SHORTENINGS:
+                self.shortenings += 1
+                return 0
+            case Remedy.SIMPLER_REQUEST if self.shape and self.json_mode == "schema":
+                self.json_mode = "object"
+                return 0
+        return None

@@ -1,0 +1,91 @@
+"""Calls a model. Every retry of a model call happens here."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from typing import Self
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.errors import ModelError
+from kibitz.shared.model import json_output
+from kibitz.shared.model.call import Call
+from kibitz.shared.model.completion import Completion
+from kibitz.shared.model.failures import AttemptError
+from kibitz.shared.model.json_output import Shape
+from kibitz.shared.model.messages import Event, Finished, Message, Text
+from kibitz.shared.model.profiles import JsonMode, profile_for
+from kibitz.shared.settings import Settings
+
+DEFAULT_MODEL = "gpt-5.4-mini"
+
+
+class ModelClient:
+    """Both kinds of call fit the prompt to the window, raise `ModelError`, and add to `usage` however they end."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._default_model = settings.model or DEFAULT_MODEL
+        self._json_modes: dict[str, JsonMode] = {}
+        profile_for(self._default_model, settings)  # A misspelt profile stops the start, not a conversation.
+
+    async def __aenter__(self) -> Self:
+        await asyncio.to_thread(self._connect)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._endpoint.close()
+
+    def _connect(self) -> None:
+        from kibitz.shared.model.endpoint import Endpoint  # The SDK takes a second to import.
+
+        key = self._settings.openai_api_key
+        url, timeout = self._settings.openai_base_url, self._settings.model_timeout
+        self._endpoint = Endpoint(url, key.get_secret_value().strip() if key else None, timeout)
+
+    def stream(
+        self, messages: Sequence[Message], *, agent: Agent, usage: Usage, max_tokens: int = 4096
+    ) -> AsyncGenerator[Event, None]:
+        """Closing the generator cancels the call."""
+        return self._run(self._call(messages, agent, max_tokens, agent.temperature), usage)
+
+    async def structured(
+        self, messages: Sequence[Message], shape: type[Shape], *, agent: Agent, usage: Usage, max_tokens: int = 1024
+    ) -> Shape:
+        """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
+        call = self._call(messages, agent, max_tokens, temperature=0)
+        call.shape, call.json_mode = shape, self._json_modes.get(call.model, call.profile.json_mode)
+        events = [event async for event in self._run(call, usage)]
+        if call.json_mode != call.profile.json_mode:
+            self._json_modes[call.model] = call.json_mode
+        try:
+            return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
+        except ModelError:
+            if events[-1] == Finished("length"):
+                raise ModelError("The model ran out of tokens before its JSON answer was complete.") from None
+            raise
+
+    def _call(self, messages: Sequence[Message], agent: Agent, max_tokens: int, temperature: float | None) -> Call:
+        model = agent.model or self._default_model
+        return Call(model, profile_for(model, self._settings), list(messages), max_tokens, temperature)
+
+    async def _run(self, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
+        usage.model_calls += 1
+        while True:
+            prompt = call.prompt()
+            completion = Completion(prompt, call.output_tokens)
+            try:
+                async with aclosing(self._endpoint.chunks(call.body(prompt))) as chunks:
+                    async for chunk in chunks:
+                        if text := completion.read(chunk):
+                            yield Text(text)
+                finished = completion.finish()
+                break
+            except AttemptError as failure:
+                wait = None if completion.text else call.recover(failure)
+                if wait is None:
+                    raise failure.error from None
+            finally:
+                completion.add_tokens_to(usage)
+            await asyncio.sleep(wait)
+        yield finished

@@ -1,0 +1,66 @@
+"""Reads the chunks of one attempt."""
+
+from typing import TYPE_CHECKING
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.shared.errors import ModelError
+from kibitz.shared.model import failures
+from kibitz.shared.model.budget import count_tokens, prompt_tokens
+from kibitz.shared.model.failures import AttemptError
+from kibitz.shared.model.messages import Finished, Message
+from kibitz.shared.model.reasoning import ReasoningFilter
+
+if TYPE_CHECKING:
+    from kibitz.shared.model.endpoint import Chunk, Tokens
+
+# Stops a server that ignores the length limit, and is far above any tokenizer's average.
+_MOST_CHARACTERS_PER_TOKEN = 64
+
+
+class Completion:
+    def __init__(self, prompt: list[Message], max_tokens: int) -> None:
+        self.text = ""
+        self._prompt = prompt
+        self._most_characters = max_tokens * _MOST_CHARACTERS_PER_TOKEN
+        self._filter = ReasoningFilter()
+        self._generated = ""
+        self._refused = False
+        self._reason: str | None = None
+        self._reported: Tokens | None = None
+
+    def read(self, chunk: "Chunk") -> str:
+        """Gives the chunk's visible text."""
+        self._reported = chunk.usage or self._reported
+        if not chunk.choices:
+            return ""
+        choice, visible = chunk.choices[0], ""
+        if delta := choice.delta:
+            self._generated += (delta.reasoning or delta.reasoning_content or "") + (delta.content or "")
+            self._refused |= bool(delta.refusal)
+            visible = self._filter.feed(delta.content or "")
+        if len(self._generated) > self._most_characters:
+            raise AttemptError(ModelError("The model wrote far past its length limit. Check KIBITZ_MODEL_PROFILE."))
+        if choice.finish_reason and not self._reason:
+            self._reason = choice.finish_reason
+            visible += self._filter.flush()
+        self.text += visible
+        return visible
+
+    def finish(self) -> Finished:
+        if self._reason in (None, "error"):
+            raise failures.unfinished()
+        if self._refused or self._reason == "content_filter":
+            raise AttemptError(ModelError("The model declined to answer. Try other words."))
+        if not self.text and self._generated.strip():
+            message = "The model reasoned and gave no answer. Set KIBITZ_MODEL_PROFILE=thinking to give it more room."
+            raise AttemptError(ModelError(message))
+        if not self.text:
+            raise AttemptError(ModelError("The model's answer was empty. Try again, or choose another KIBITZ_MODEL."))
+        return Finished(self._reason or "")
+
+    def add_tokens_to(self, usage: Usage) -> None:
+        """Estimates what the server did not report. A request that produced nothing is taken to cost nothing."""
+        reported = self._reported
+        if self._generated or self._reason or reported:
+            usage.input_tokens += (reported and reported.prompt_tokens) or prompt_tokens(self._prompt)
+            usage.output_tokens += (reported and reported.completion_tokens) or count_tokens(self._generated)

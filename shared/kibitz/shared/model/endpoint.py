@@ -1,0 +1,106 @@
+"""One request to one server. The only module that needs the `openai` SDK loaded."""
+
+import asyncio
+import re
+from collections.abc import AsyncGenerator
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+import openai
+from pydantic import BaseModel
+
+from kibitz.shared.model import failures
+from kibitz.shared.model.failures import AttemptError
+
+_OPENAI_URL = "https://api.openai.com/v1"
+_CONNECT_SECONDS = 5
+
+
+class Delta(BaseModel):
+    content: str | None = None
+    refusal: str | None = None
+    reasoning: str | None = None
+    reasoning_content: str | None = None
+
+
+class Choice(BaseModel):
+    delta: Delta | None = None
+    finish_reason: str | None = None
+
+
+class Tokens(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Chunk(BaseModel):
+    """Stands in for the SDK's type, which checks nothing and is slower to build."""
+
+    choices: list[Choice] | None = None
+    usage: Tokens | None = None
+
+
+class Endpoint:
+    def __init__(self, url: str | None, key: str | None, timeout: float) -> None:
+        url = url or _OPENAI_URL
+        self.server = urlsplit(url).netloc.rpartition("@")[2]
+        self._key = key
+        self._timeout = timeout
+        self._sdk = openai.AsyncOpenAI(
+            base_url=url,
+            api_key=key or "none",  # The SDK insists on a key, and a server that needs none ignores it.
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+        )
+
+    async def close(self) -> None:
+        await self._sdk.close()
+
+    async def chunks(self, body: dict[str, Any]) -> AsyncGenerator[Chunk, None]:
+        """Raises `AttemptError`. Silence is timed between events, so a server's keep-alive comments do not count."""
+        try:
+            async with asyncio.timeout(self._timeout):
+                stream = await self._open(body)
+            async with stream:
+                while True:
+                    async with asyncio.timeout(self._timeout):
+                        event = await anext(stream, None)
+                    if event is None:
+                        return
+                    yield Chunk.model_validate(event)
+        except TimeoutError:
+            raise failures.silent(self.server, self._timeout) from None
+        except openai.APITimeoutError:
+            raise AttemptError(failures.unreachable(self.server).error) from None
+        except (openai.APIConnectionError, httpx2.TransportError):
+            raise failures.unreachable(self.server) from None
+        except openai.APIError as error:
+            raise self._reported(error, body["model"]) from None
+        except ValueError:
+            raise failures.unreadable(self.server) from None
+
+    async def _open(self, body: dict[str, Any]) -> openai.AsyncStream[object]:
+        stream = await self._sdk.post(
+            "/chat/completions", cast_to=object, body=body, stream=True, stream_cls=openai.AsyncStream[object]
+        )
+        if not stream.response.headers.get("content-type", "").startswith(("application/json", "text/html")):
+            return stream
+        # Some proxies report an error with status 200.
+        async with stream:
+            await stream.response.aread()
+        match stream.response.json():
+            case {"error": error}:
+                raise openai.APIError("", stream.response.request, body=error)
+        raise failures.unreadable(self.server)
+
+    def _reported(self, error: openai.APIError, model: str) -> AttemptError:
+        detail = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or "")
+        if self._key:
+            detail = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "[key]", detail)
+        status, retry_after = None, 0.0
+        if isinstance(error, openai.APIStatusError):
+            status = error.status_code
+            header = error.response.headers.get("retry-after", "")
+            retry_after = float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
+        return failures.reported(self.server, model, status, error.code or error.type or "", detail, retry_after)

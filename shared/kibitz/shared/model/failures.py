@@ -1,0 +1,74 @@
+"""Says why a model server failed, and what to do about it."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from kibitz.shared.errors import ModelError, ModelUnavailableError
+
+_OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt is too long", re.IGNORECASE)
+_LONGEST_DETAIL = 200
+
+
+class Remedy(Enum):
+    NONE = auto()
+    RETRY = auto()
+    SHORTER_PROMPT = auto()
+    SIMPLER_REQUEST = auto()
+
+
+@dataclass
+class AttemptError(Exception):
+    """One request failed. It never leaves the client, which raises `error` once no remedy is left."""
+
+    error: ModelError
+    remedy: Remedy = Remedy.NONE
+    retry_after: float = 0
+
+
+def unreachable(server: str) -> AttemptError:
+    message = f"The connection to the model server at {server} failed. Check that it runs, and OPENAI_BASE_URL."
+    return AttemptError(ModelUnavailableError(message), Remedy.RETRY)
+
+
+def silent(server: str, seconds: float) -> AttemptError:
+    message = (
+        f"The model server at {server} timed out: it sent nothing for {seconds:g} seconds. "
+        "Choose a faster model, or raise KIBITZ_MODEL_TIMEOUT."
+    )
+    return AttemptError(ModelUnavailableError(message))
+
+
+def unreadable(server: str) -> AttemptError:
+    message = f"The server at {server} did not answer as a model server does. OPENAI_BASE_URL usually ends in /v1."
+    return AttemptError(ModelUnavailableError(message))
+
+
+def unfinished() -> AttemptError:
+    message = "The model's reply was cut off: the stream ended with no finish reason. See the model server's log."
+    return AttemptError(ModelError(message), Remedy.RETRY)
+
+
+def reported(server: str, model: str, status: int | None, code: str, detail: str, retry_after: float) -> AttemptError:
+    """An error that the server sent. One sent inside a stream has no status."""
+    cause = ": ".join(filter(None, [status and f"HTTP {status}", " ".join(detail.split())[:_LONGEST_DETAIL]]))
+    remedy = Remedy.NONE
+    if status in (401, 403):
+        # Servers quote a part of the key in this answer.
+        problem = f"refused the API key (HTTP {status}). Check OPENAI_API_KEY."
+    elif status == 402 or code == "insufficient_quota":
+        problem = "says that the account is out of credit or quota. Check its billing."
+    elif status == 404:
+        problem = f"does not have the model {model!r} ({cause}). Check KIBITZ_MODEL, and that the URL ends in /v1."
+    elif status == 413 or _OVERFLOW.search(f"{code} {detail}"):
+        problem = "says that the prompt is too long. Set KIBITZ_MODEL_CONTEXT_TOKENS to the model's window."
+        remedy = Remedy.SHORTER_PROMPT
+    elif status == 429:
+        problem, remedy = f"is limiting our rate ({cause}). Try again shortly.", Remedy.RETRY
+    elif status in (400, 422, 501):
+        problem = f"refused the request ({cause}). Check KIBITZ_MODEL and KIBITZ_MODEL_PROFILE."
+        remedy = Remedy.SIMPLER_REQUEST
+    else:
+        problem = f"failed ({cause}). Try again, or see its log."
+        remedy = Remedy.RETRY if status is None or status in (408, 409) or status >= 500 else Remedy.NONE
+    return AttemptError(ModelUnavailableError(f"The model server at {server} {problem}"), remedy, retry_after)

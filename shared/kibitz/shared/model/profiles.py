@@ -1,0 +1,57 @@
+"""What a model can do, as data."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.settings import Settings
+
+JsonMode = Literal["schema", "object", "prompt"]
+
+
+class Profile(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    models: str = ""
+    """A pattern that is looked for in the model's name."""
+    servers: str = ""
+    """A pattern that is looked for in the server's URL."""
+    context_tokens: int = 8192
+    length_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    takes_temperature: bool = True
+    reasoning_effort: str | None = None
+    reasoning_tokens: int = 0
+    """Added to the length limit, which counts reasoning too."""
+    json_mode: JsonMode = "schema"
+    """`schema` is enforced by the server. With `object` (JSON mode) and `prompt`, the prompt carries the schema."""
+    reports_usage: bool = True
+
+
+@cache
+def _profiles() -> dict[str, Profile]:
+    table = yaml.safe_load(files(__package__).joinpath("profiles.yaml").read_bytes())
+    return {name: Profile(**values) for name, values in table.items()}
+
+
+def profile_for(model: str, settings: Settings) -> Profile:
+    profile = _named(settings.model_profile) if settings.model_profile else _matching(model, settings.openai_base_url)
+    return profile.model_copy(update={"context_tokens": settings.model_context_tokens or profile.context_tokens})
+
+
+def _named(name: str) -> Profile:
+    if name not in _profiles():
+        raise InvalidInputError(f"KIBITZ_MODEL_PROFILE is {name!r}, which is not one of {', '.join(_profiles())}.")
+    return _profiles()[name]
+
+
+def _matching(model: str, url: str | None) -> Profile:
+    return next(
+        profile
+        for profile in _profiles().values()
+        if re.search(profile.models, model, re.IGNORECASE) and re.search(profile.servers, url or "")
+    )
