@@ -1,0 +1,6 @@
+"""The places that a catalog knows, from its own addresses."""
+
+from kibitz.shared.places.gazetteer import Gazetteer, Mention
+from kibitz.shared.places.streets import Street
+
+__all__ = ["Gazetteer", "Mention", "Street"]

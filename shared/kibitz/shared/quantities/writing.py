@@ -1,0 +1,25 @@
+"""Puts a range into words that `parse_range` reads back."""
+
+from kibitz.shared.quantities.ranges import Range
+from kibitz.shared.quantities.units import CURRENCIES
+from kibitz.shared.wordlists import wordlist
+
+
+def amount(number: float, unit: str, language: str = "en") -> str:
+    words = wordlist(__package__, language)
+    figures = f"{number:.9f}".rstrip("0").rstrip(".")
+    if unit in CURRENCIES and len(figures.partition(".")[2]) == 1:
+        figures += "0"
+    figures = figures.replace(".", words["decimal_mark"])
+    if unit in CURRENCIES and unit not in words["currencies_after"]:
+        return f"{unit}{figures}"
+    return f"{figures} {words['units'].get(unit, [unit])[0]}" if unit else figures
+
+
+def describe(range: Range, language: str = "en") -> str:
+    words = wordlist(__package__, language)
+    low, high = ("" if end is None else amount(end, range.unit, language) for end in (range.low, range.high))
+    if low and high and not range.excludes_low and not range.excludes_high:
+        return low if range.is_point else f"{low}-{high}"
+    ends = [("over" if range.excludes_low else "at_least", low), ("under" if range.excludes_high else "at_most", high)]
+    return f" {words['and'][0]} ".join(f"{words['before'][bound][0]} {end}" for bound, end in ends if end)
