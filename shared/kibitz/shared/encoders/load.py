@@ -20,7 +20,17 @@ def encoder_for(agent: Agent, settings: Settings) -> Encoder:
     """Blocks while the model is loaded, and the first time downloaded."""
     name = agent.encoder or settings.encoder or language(agent.language).default_encoder
     with _LOADING[name]:
+        if "://" in name:
+            key = settings.encoder_api_key
+            return _endpoint(name, key.get_secret_value().strip() if key else None, settings.model_timeout)
         return _local(name)
+
+
+@cache
+def _endpoint(address: str, api_key: str | None, timeout: float) -> Encoder:
+    from kibitz.shared.encoders.endpoint import EndpointEncoder  # The SDK takes a second to import.
+
+    return EndpointEncoder(address, api_key, timeout)
 
 
 @cache

@@ -14,7 +14,6 @@ from tokenizers import Tokenizer, Truncation
 
 from kibitz.shared.encoders import files
 from kibitz.shared.encoders.encoder import Vectors, unit_rows
-from kibitz.shared.encoders.onnx import OnnxNetwork
 
 _DEFAULT_MAX_TOKENS = 256
 _MAX_CHARACTERS_A_TOKEN = 20
@@ -37,6 +36,7 @@ class Network(Protocol):
 
 class LocalEncoder:
     def __init__(self, model: files.ModelFiles) -> None:
+        _refuse_further_layers(_read_config(model.folder / files.MODULES))
         config = _read_config(model.folder / files.NETWORK_CONFIG)
         self._max_tokens: int = _read_config(model.folder / files.SENTENCE_CONFIG).get("max_seq_length") or min(
             _DEFAULT_MAX_TOKENS, config.get("max_position_embeddings", _DEFAULT_MAX_TOKENS)
@@ -45,7 +45,7 @@ class LocalEncoder:
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=self._max_tokens)
         self._tokenizer = tokenizer.compile()
-        self._network: Network = OnnxNetwork(model.weights)
+        self._network = _network(model.weights, config)
         self._pool = _pooling(_read_config(model.folder / files.POOLING_CONFIG))
         self.name = model.identity
         self.dimensions: int = self._run([self._tokenize("")]).shape[1]
@@ -76,8 +76,25 @@ class LocalEncoder:
         return unit_rows(self._pool(self._network.token_vectors(np.array(tokens, np.int64))))
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+def _read_config(path: Path) -> Any:
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _refuse_further_layers(modules: list[dict[str, Any]]) -> None:
+    for module in modules:
+        if (kind := module["type"].rpartition(".")[2]) not in ("Transformer", "Pooling", "Normalize"):
+            raise ValueError(f"it has a {kind} layer, which Kibitz does not run")
+
+
+def _network(weights: Path, config: dict[str, Any]) -> Network:
+    # Each runtime takes time and memory to import, and a process seldom needs both.
+    if weights.suffix == ".onnx":
+        from kibitz.shared.encoders.onnx import OnnxNetwork
+
+        return OnnxNetwork(weights)
+    from kibitz.shared.encoders.bert import BertNetwork
+
+    return BertNetwork(weights, config)
 
 
 def _pooling(config: dict[str, Any]) -> Callable[[Vectors], Vectors]:
