@@ -57,6 +57,25 @@ class Roles(Frozen):
     longitude: str | None = None
 
 
+class Layout(Frozen):
+    """How the owner's files become items and reviews. A column that is not named is recognised by its heading."""
+
+    id: str | None = None
+    name: str | None = None
+    stock: str | None = None
+    review_item: str | None = None
+    review_text: str | None = None
+    review_rating: str | None = None
+    private: tuple[str, ...] = ()
+    """Columns that every items file must have, and that are dropped."""
+    public: tuple[str, ...] = ()
+    """Columns that are kept although their headings look private."""
+    hide_costs: bool = True
+    currency: str = ""
+    """For prices that are bare numbers."""
+    decimal: Literal[".", ","] | None = None
+
+
 class Geocoder(Frozen):
     provider: Literal["nominatim", "google"]
     url: str | None = None
@@ -132,6 +151,7 @@ class CatalogSpec(Frozen):
     required: tuple[Requirement, ...] = ()
     filters: tuple[FilterSpec, ...] = ()
     roles: Roles = Roles()
+    layout: Layout = Layout()
     unexplained_fields: tuple[str, ...] = ()
     """Left out of a recommendation's explanation, and still told when asked for."""
     offer_size: int = 2

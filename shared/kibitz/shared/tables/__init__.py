@@ -1,0 +1,1 @@
+"""Tables as people save them: CSV, TSV, JSON, JSON Lines and xlsx."""

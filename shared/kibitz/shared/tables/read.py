@@ -1,0 +1,32 @@
+"""Reads a table. The content decides the format, because a URL or an upload may have no useful name."""
+
+import re
+
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.tables.delimited import read_delimited
+from kibitz.shared.tables.grid import IsHeading
+from kibitz.shared.tables.records import read_json
+from kibitz.shared.tables.table import MAX_BYTES, Table, TableFile
+from kibitz.shared.tables.text import decode
+
+_JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
+_PAGE_START = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
+
+
+def read_table(file: TableFile, is_heading: IsHeading = lambda _: False) -> Table:
+    """`is_heading` knows some of the headings to expect, which tells the header from a title above it."""
+    name, content = file.name, file.content
+    if len(content) > MAX_BYTES:
+        raise InvalidInputError(f"{name}: it is larger than {MAX_BYTES // 2**20} MiB.")
+    if content.startswith(b"PK\x03\x04"):
+        from kibitz.shared.tables.workbook import read_workbook  # openpyxl is slow to import.
+
+        return read_workbook(name, content, is_heading)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InvalidInputError(f"{name}: this is an old or password-protected Excel file. Save it as xlsx or CSV.")
+    text = decode(name, content)
+    if _PAGE_START.match(text):
+        raise InvalidInputError(f"{name}: this is a web page or XML, not CSV, TSV, JSON, JSON Lines or xlsx.")
+    if _JSON_START.match(text) or name.lower().endswith((".json", ".jsonl", ".ndjson")):
+        return read_json(name, text)
+    return read_delimited(name, text, is_heading)
