@@ -1,0 +1,47 @@
+"""Published agents and their data, fetched from `state`."""
+
+import asyncio
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.state_pb2 import BlobRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.catalog import CatalogItem, Review, unpack_items, unpack_reviews
+
+_VERSIONS_KEPT = 512
+
+
+class AgentDirectory:
+    def __init__(self, state: StateClient) -> None:
+        self._state = state
+        self._versions: dict[str, Agent] = {}
+
+    async def in_service(self) -> list[AgentRef]:
+        return list((await self._state.list_agents(Empty())).agents)
+
+    async def current(self, name: str) -> AgentRef:
+        return (await self._state.get_agent(AgentRef(name=name))).ref
+
+    async def get(self, ref: AgentRef) -> Agent:
+        if agent := self._versions.get(ref.version):
+            return agent
+        stored = await self._state.get_agent(ref)
+        if len(self._versions) >= _VERSIONS_KEPT:
+            del self._versions[next(iter(self._versions))]
+        agent = self._versions[stored.ref.version] = Agent.model_validate_json(stored.definition)
+        return agent
+
+    async def items(self, agent: Agent) -> list[CatalogItem]:
+        if agent.catalog is None:
+            return []
+        return await asyncio.to_thread(unpack_items, await self._blob(agent.catalog.items_blob))
+
+    async def reviews(self, agent: Agent) -> list[Review]:
+        if agent.catalog is None:
+            return []
+        return await asyncio.to_thread(unpack_reviews, await self._blob(agent.catalog.reviews_blob))
+
+    async def _blob(self, digest: str) -> bytes:
+        return (await self._state.get_blob(BlobRef(digest=digest))).content

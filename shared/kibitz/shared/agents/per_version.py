@@ -1,0 +1,80 @@
+"""Something costly that a service builds once for each version of an agent, such as an index."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.bus.endpoint import readable_errors
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.runtime import Runtime
+
+Built = TypeVar("Built")
+
+# The one in service, and either its successor or the one that running turns still pin.
+_VERSIONS_KEPT = 2
+_PROGRESS_SECONDS = 0.2
+
+
+@dataclass
+class _Build(Generic[Built]):
+    task: asyncio.Task[Built | KibitzError] = field(init=False)
+    progress: Progress = field(default_factory=Progress)
+
+
+class PerVersion(Generic[Built]):
+    """A build outlives the caller that started it. One that fails is tried again for the next caller."""
+
+    def __init__(
+        self, runtime: Runtime, build: Callable[[Agent, Callable[[Progress], None]], Awaitable[Built]]
+    ) -> None:
+        self._runtime = runtime
+        self._build = build
+        self._builds: dict[str, dict[str, _Build[Built]]] = {}
+
+    async def get(self, ref: AgentRef) -> Built:
+        return await self._result(await self._started(ref))
+
+    async def prepare(self, ref: AgentRef) -> AsyncGenerator[Progress, None]:
+        build = await self._started(ref)
+        reported = Progress()
+        while not build.task.done():
+            await asyncio.wait([build.task], timeout=_PROGRESS_SECONDS)
+            if build.progress != reported:
+                reported = build.progress
+                yield reported
+        await self._result(build)
+
+    @staticmethod
+    async def _result(build: _Build[Built]) -> Built:
+        result = await asyncio.shield(build.task)
+        if isinstance(result, KibitzError):
+            raise result
+        return result
+
+    async def _started(self, ref: AgentRef) -> _Build[Built]:
+        if not ref.version:
+            ref = await self._runtime.agents.current(ref.name)
+        agent = await self._runtime.agents.get(ref)
+        versions = self._builds.setdefault(ref.name, {})
+        build = versions.pop(ref.version, None)
+        if build is None:
+            build = _Build()
+            build.task = self._runtime.spawn(self._run(agent, ref.version, build))
+        versions[ref.version] = build
+        if len(versions) > _VERSIONS_KEPT:
+            del versions[next(iter(versions))]
+        return build
+
+    async def _run(self, agent: Agent, version: str, build: _Build[Built]) -> Built | KibitzError:
+        def report(progress: Progress) -> None:
+            build.progress = progress
+
+        try:
+            with readable_errors(f"Preparing {agent.name}"):
+                return await self._build(agent, report)
+        except KibitzError as error:
+            self._builds[agent.name].pop(version, None)
+            return error

@@ -1,0 +1,1 @@
+"""How services reach each other: calls, durable events and best-effort signals."""

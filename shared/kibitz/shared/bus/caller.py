@@ -1,0 +1,70 @@
+"""The calling side of a service method."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from functools import cache
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor_pb2 import MethodOptions
+from google.protobuf.message import Message
+from opentelemetry.trace import SpanKind, Tracer
+
+from kibitz.contracts.rpc import Reply
+from kibitz.shared.bus.deadline import TIMEOUT_HEADER, seconds_left
+from kibitz.shared.bus.subjects import call_subject, service_name
+from kibitz.shared.bus.transport import NobodyServesError, Packet, Transport
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import ending, headers_of, start_child
+
+_RETRY_SECONDS = 0.25
+
+
+@cache
+def span_name(method: MethodDescriptor) -> str:
+    return f"{method.containing_service.full_name}/{method.name}"
+
+
+def span_attributes(method: MethodDescriptor, system: str) -> dict[str, str]:
+    return {names.RPC_SYSTEM: system, names.RPC_METHOD: span_name(method)}
+
+
+def _may_repeat(method: MethodDescriptor) -> bool:
+    return method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
+
+
+class BusCaller:
+    """For `patience` seconds it repeats a call that reached no one, or that the contract marks as safe to repeat."""
+
+    def __init__(self, transport: Transport, tracer: Tracer, patience: float) -> None:
+        self._transport = transport
+        self._tracer = tracer
+        self._patience = patience
+
+    async def unary(self, method: MethodDescriptor, request: Message, reply_type: type[Reply]) -> Reply:
+        return [reply async for reply in self.stream(method, request, reply_type)][-1]
+
+    async def stream(
+        self, method: MethodDescriptor, request: Message, reply_type: type[Reply]
+    ) -> AsyncGenerator[Reply, None]:
+        attributes = span_attributes(method, self._transport.system)
+        give_up_at = time.monotonic() + self._patience
+        with ending(start_child(self._tracer, span_name(method), attributes, SpanKind.CLIENT, None)) as span:
+            while True:
+                packet = Packet(request.SerializeToString(), headers_of(span))
+                if (left := seconds_left()) is not None:
+                    packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
+                try:
+                    async with aclosing(self._transport.call(call_subject(method), packet)) as replies:
+                        async for reply in replies:
+                            yield reply_type.FromString(reply)
+                    return
+                except NobodyServesError:
+                    if time.monotonic() >= give_up_at:
+                        raise UnavailableError(f"The {service_name(method)} service is not running.") from None
+                except UnavailableError:
+                    if time.monotonic() >= give_up_at or not _may_repeat(method):
+                        raise
+                await asyncio.sleep(_RETRY_SECONDS)

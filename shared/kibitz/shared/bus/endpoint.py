@@ -1,0 +1,62 @@
+"""The serving side of a service method, the same for every bus and for the gRPC port."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
+from dataclasses import dataclass
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import DecodeError
+from google.protobuf.message_factory import GetMessageClass
+from opentelemetry.trace import SpanKind
+
+from kibitz.contracts.rpc import Servicer, python_name
+from kibitz.shared.bus.caller import span_attributes, span_name
+from kibitz.shared.bus.deadline import TIMEOUT_HEADER, deadline
+from kibitz.shared.bus.transport import Packet, Send
+from kibitz.shared.errors import InternalError, InvalidInputError, KibitzError
+from kibitz.shared.telemetry.spans import Actor, actor, context_of, ending, start_child, within
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def readable_errors(work: str) -> Iterator[None]:
+    """Lets only a `KibitzError` out. Any other goes to the log."""
+    try:
+        yield
+    except KibitzError:
+        raise
+    except Exception as error:
+        log.exception("%s failed", work)
+        raise InternalError(f"{work} failed with {type(error).__name__}. The log has the details.") from error
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    servicer: Servicer
+    method: MethodDescriptor
+    actor: Actor
+    system: str
+
+    async def __call__(self, packet: Packet, send: Send) -> None:
+        actor.set(self.actor)
+        name, attributes = span_name(self.method), span_attributes(self.method, self.system)
+        span = start_child(self.actor.tracer, name, attributes, SpanKind.SERVER, context_of(packet.headers))
+        timeout = packet.headers.get(TIMEOUT_HEADER)
+        with ending(span), within(span), readable_errors(name):
+            async with deadline(float(timeout) if timeout else None, name):
+                await self._answer(packet.body, send)
+
+    async def _answer(self, body: bytes, send: Send) -> None:
+        try:
+            request = GetMessageClass(self.method.input_type).FromString(body)
+        except DecodeError:
+            raise InvalidInputError(f"The request is no {self.method.input_type.name}.") from None
+        answer = getattr(self.servicer, python_name(self.method))(request)
+        if not self.method.server_streaming:
+            await send((await answer).SerializeToString())
+            return
+        async with aclosing(answer) as replies:
+            async for reply in replies:
+                await send(reply.SerializeToString())

@@ -1,0 +1,86 @@
+"""The process's servicers on a real gRPC port, with health and reflection, for probes and `grpcurl`."""
+
+import dataclasses
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from kibitz.shared import errors
+from kibitz.shared.bus.deadline import TIMEOUT_HEADER
+from kibitz.shared.bus.endpoint import Endpoint
+from kibitz.shared.bus.transport import Packet, Send
+from kibitz.shared.keys import check_key, listening_host
+from kibitz.shared.settings import Settings
+
+log = logging.getLogger(__name__)
+
+Context = grpc.aio.ServicerContext[bytes, bytes]
+
+_STATUS = {
+    errors.InvalidInputError.code: grpc.StatusCode.INVALID_ARGUMENT,
+    errors.TooLargeError.code: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.NotFoundError.code: grpc.StatusCode.NOT_FOUND,
+    errors.UnauthenticatedError.code: grpc.StatusCode.UNAUTHENTICATED,
+    errors.ForbiddenError.code: grpc.StatusCode.PERMISSION_DENIED,
+    errors.LeaseLostError.code: grpc.StatusCode.ABORTED,
+    errors.UnavailableError.code: grpc.StatusCode.UNAVAILABLE,
+    errors.ModelUnavailableError.code: grpc.StatusCode.UNAVAILABLE,
+    errors.DeadlineError.code: grpc.StatusCode.DEADLINE_EXCEEDED,
+}
+
+
+def _handler(endpoint: Endpoint, settings: Settings) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def answer(request: bytes, context: Context, send: Send) -> None:
+        headers = {key: value for key, value in context.invocation_metadata() or () if isinstance(value, str)}
+        if left := context.time_remaining():
+            headers[TIMEOUT_HEADER] = str(left)
+        try:
+            check_key(settings, headers.get("authorization", ""), admin=True)
+            await endpoint(Packet(request, headers), send)
+        except errors.KibitzError as error:
+            await context.abort(_STATUS.get(error.code, grpc.StatusCode.INTERNAL), str(error))
+
+    async def streamed(request: bytes, context: Context) -> None:
+        await answer(request, context, context.write)
+
+    # On the wire, a unary reply is a stream of one.
+    return grpc.unary_stream_rpc_method_handler(streamed)
+
+
+@asynccontextmanager
+async def grpc_port(endpoints: Sequence[Endpoint], settings: Settings) -> AsyncIterator[int]:
+    """Gives the port, which the system chooses unless a setting names one."""
+    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    for endpoint in endpoints:
+        handler = _handler(dataclasses.replace(endpoint, system="grpc"), settings)
+        service = endpoint.method.containing_service.full_name
+        server.add_generic_rpc_handlers(
+            [grpc.method_handlers_generic_handler(service, {endpoint.method.name: handler})]
+        )
+
+    services = sorted({endpoint.method.containing_service.full_name for endpoint in endpoints})
+    checks = health.aio.HealthServicer()
+    for service in services:
+        await checks.set(service, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection([*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+
+    host = listening_host(settings)
+    address = f"[{host}]" if ":" in host else host
+    try:
+        port = server.add_insecure_port(f"{address}:{settings.grpc_port or 0}")
+    except RuntimeError:
+        raise errors.InvalidInputError(
+            f"Port {settings.grpc_port} is taken. Choose another KIBITZ_GRPC_PORT."
+        ) from None
+    await server.start()
+    log.info("gRPC is on %s:%d", address, port)
+    try:
+        yield port
+    finally:
+        await checks.enter_graceful_shutdown()
+        await server.stop(grace=1)

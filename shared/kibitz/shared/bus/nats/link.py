@@ -1,0 +1,92 @@
+"""The connection, and bodies that are too large for it."""
+
+import asyncio
+import logging
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import nats
+import nats.errors
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+
+from kibitz.shared.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+
+MAX_INLINE_BYTES = 512 * 1024
+_PARCEL_HEADER = "Kibitz-Parcel"
+_PARCEL_KEPT_SECONDS = 120
+_PIECE_TIMEOUT_SECONDS = 10
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except nats.errors.Error as error:
+        raise UnavailableError(f"The bus is unavailable ({error}).") from error
+
+
+class Link:
+    """Sends a body of any size. A large one stays here as a parcel, which its receiver fetches piece by piece."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._parcel_inbox = client.new_inbox()
+        self._parcels: dict[str, bytes] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, url: str) -> AsyncIterator["Link"]:
+        async def report(error: Exception) -> None:
+            log.warning("Trouble with NATS at KIBITZ_NATS_URL: %s", str(error) or type(error).__name__)
+
+        client = await nats.connect(url.split(","), max_reconnect_attempts=-1, reconnect_time_wait=1, error_cb=report)
+        try:
+            link = cls(client)
+            async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
+                yield link
+        finally:
+            with suppress(nats.errors.Error, OSError):
+                await client.close()
+
+    @asynccontextmanager
+    async def subscribed(
+        self, subject: str, callback: Callable[[Msg], Awaitable[None]], queue: str = ""
+    ) -> AsyncIterator[None]:
+        with translated_errors():
+            subscription = await self.client.subscribe(subject, queue, callback)
+        try:
+            yield
+        finally:
+            with suppress(nats.errors.Error):
+                await subscription.unsubscribe()
+
+    async def send(self, subject: str, body: bytes, headers: dict[str, str] | None = None, reply: str = "") -> None:
+        if len(body) > MAX_INLINE_BYTES:
+            parcel = f"{self._parcel_inbox}.{uuid.uuid4().hex}"
+            self._parcels[parcel] = body
+            asyncio.get_running_loop().call_later(_PARCEL_KEPT_SECONDS, self._parcels.pop, parcel, None)
+            body, headers = str(len(body)).encode(), {**(headers or {}), _PARCEL_HEADER: parcel}
+        with translated_errors():
+            await self.client.publish(subject, body, reply, headers or None)
+
+    async def body_of(self, message: Msg) -> bytes:
+        parcel = (message.headers or {}).get(_PARCEL_HEADER)
+        if parcel is None:
+            return message.data
+        with translated_errors():
+            pieces = [
+                await self.client.request(parcel, str(offset).encode(), _PIECE_TIMEOUT_SECONDS)
+                for offset in range(0, int(message.data), MAX_INLINE_BYTES)
+            ]
+        return b"".join(piece.data for piece in pieces)
+
+    async def _hand_out(self, request: Msg) -> None:
+        if body := self._parcels.get(request.subject):
+            start = int(request.data)
+            if start + MAX_INLINE_BYTES >= len(body):
+                del self._parcels[request.subject]
+            await request.respond(body[start : start + MAX_INLINE_BYTES])

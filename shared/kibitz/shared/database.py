@@ -1,0 +1,120 @@
+"""SQLite or PostgreSQL behind one door. Queries are plain synchronous SQLAlchemy Core, and never block the loop."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import asyncpg
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.asyncio import create_async_engine
+
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.settings import Settings
+
+Result = TypeVar("Result")
+Query = Callable[[sa.Connection], Result]
+
+
+class Database(Protocol):
+    async def transact(self, query: Query[Result]) -> Result:
+        """Runs the function in one transaction."""
+
+    async def read(self, query: Query[Result]) -> Result:
+        """Runs a function that writes nothing. It waits for no writer."""
+
+    async def close(self) -> None: ...
+
+
+def insert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sqlite.Insert:
+    """An insert that knows `on_conflict_do_nothing` and `on_conflict_do_update`."""
+    return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """Connects at the first query."""
+    url = sa.make_url(settings.database_url or "sqlite://")
+    database: Database
+    if url.get_backend_name() == "sqlite":
+        database = _Sqlite(Path(url.database) if url.database else settings.data_dir / "kibitz.db")
+    else:
+        database = _Postgres(url)
+    try:
+        yield database
+    finally:
+        await database.close()
+
+
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError):
+            raise UnavailableError(f"The database is unavailable: {error.orig}") from error
+        raise
+    except (OSError, asyncpg.PostgresError, sa.exc.TimeoutError) as error:
+        raise UnavailableError(f"The database is unavailable: {error}") from error
+
+
+class _Sqlite:
+    """A whole transaction is one hop to a thread, where an asynchronous driver would hop for every statement."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._engine = sa.create_engine(
+            "sqlite://", creator=self._connect, poolclass=sa.QueuePool, hide_parameters=True
+        )
+        self._writer = ThreadPoolExecutor(1, "sqlite-writer")
+        self._readers = ThreadPoolExecutor(2, "sqlite-reader")
+
+    def _connect(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        connection = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+        return connection
+
+    def _run(self, begin: str, query: Query[Result]) -> Result:
+        with _translated_errors(), self._engine.begin() as connection:
+            connection.exec_driver_sql(begin)
+            return query(connection)
+
+    async def transact(self, query: Query[Result]) -> Result:
+        # Taking the write lock first makes another process wait for it, where an upgrade would fail.
+        return await asyncio.get_running_loop().run_in_executor(self._writer, self._run, "BEGIN IMMEDIATE", query)
+
+    async def read(self, query: Query[Result]) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, "BEGIN", query)
+
+    async def close(self) -> None:
+        for threads in (self._writer, self._readers):
+            await asyncio.to_thread(threads.shutdown)
+        self._engine.dispose()
+
+
+class _Postgres:
+    def __init__(self, url: sa.URL) -> None:
+        # Handed to asyncpg whole, so that libpq's options such as `sslmode` work.
+        dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
+        self._engine = create_async_engine(
+            "postgresql+asyncpg://",
+            async_creator=lambda: asyncpg.connect(dsn, timeout=10),
+            pool_size=10,
+            max_overflow=0,
+            hide_parameters=True,
+        )
+
+    async def transact(self, query: Query[Result]) -> Result:
+        with _translated_errors():
+            async with self._engine.begin() as connection:
+                return await connection.run_sync(query)
+
+    read = transact
+
+    async def close(self) -> None:
+        await self._engine.dispose()

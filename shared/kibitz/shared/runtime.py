@@ -1,0 +1,111 @@
+"""Everything that a service is handed. From here it cannot tell which deployment it is in."""
+
+import asyncio
+import contextvars
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from kibitz.contracts.rpc import Servicer
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.shared.agents.directory import AgentDirectory
+from kibitz.shared.bus.bus import Bus, SomeClient
+from kibitz.shared.bus.endpoint import Endpoint, readable_errors
+from kibitz.shared.bus.local import LocalTransport
+from kibitz.shared.bus.subjects import call_subject
+from kibitz.shared.bus.transport import Transport
+from kibitz.shared.database import Database, open_database
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.settings import Settings
+from kibitz.shared.tasks import Tasks
+from kibitz.shared.telemetry.spans import actor
+from kibitz.shared.telemetry.tracing import Tracing
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+Clock = Callable[[], float]
+
+PATIENCE_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the services of one process share."""
+
+    settings: Settings
+    transport: Transport
+    database: Database
+    tracing: Tracing
+    clock: Clock
+    endpoints: list[Endpoint] = field(default_factory=list)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, settings: Settings, clock: Clock = time.time) -> AsyncIterator["Host"]:
+        async with AsyncExitStack() as stack:
+            tracing = Tracing()
+            stack.push_async_callback(asyncio.to_thread, tracing.flush_and_close)
+            database = await stack.enter_async_context(open_database(settings))
+            transport: Transport = LocalTransport()
+            if settings.nats_url:
+                from kibitz.shared.bus.nats.transport import NatsTransport
+
+                transport = await stack.enter_async_context(NatsTransport.open(settings.nats_url))
+            yield cls(settings, transport, database, tracing, clock)
+
+
+class Runtime:
+    """Leaving it undoes, in reverse, everything that was started through it."""
+
+    def __init__(self, service: str, host: Host) -> None:
+        self.settings = host.settings
+        self.database = host.database
+        self.clock = host.clock
+        self.actor = host.tracing.actor(service)
+        self.bus = Bus(host.transport, self.actor)
+        self.agents = AgentDirectory(self.client(StateClient))
+        self._host = host
+        self._resources = AsyncExitStack()
+        self._tasks = Tasks()
+
+    async def __aenter__(self) -> "Runtime":
+        await self.enter(self._tasks)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._resources.aclose()
+
+    async def enter(self, resource: AbstractAsyncContextManager[Result]) -> Result:
+        return await self._resources.enter_async_context(resource)
+
+    def client(self, kind: type[SomeClient], patience: float = PATIENCE_SECONDS) -> SomeClient:
+        """Its calls wait `patience` seconds for a service that is starting, or being replaced."""
+        return self.bus.client(kind, patience)
+
+    async def serve(self, servicer: Servicer) -> None:
+        for method in servicer.descriptor.methods:
+            endpoint = Endpoint(servicer, method, self.actor, self._host.transport.system)
+            await self.enter(self._host.transport.serve(call_subject(method), endpoint))
+            self._host.endpoints.append(endpoint)
+
+    def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        """Runs outside the current trace and deadline, until the service stops."""
+        context = contextvars.Context()
+        context.run(actor.set, self.actor)
+        return self._tasks.spawn(work, context)
+
+    def every(self, seconds: float, name: str, chore: Callable[[], Awaitable[object]]) -> None:
+        async def repeat() -> None:
+            while True:
+                await asyncio.sleep(seconds)
+                try:
+                    with readable_errors(name):
+                        await chore()
+                except KibitzError as error:
+                    log.warning("%s is put off: %s", name, error)
+
+        self.spawn(repeat())
