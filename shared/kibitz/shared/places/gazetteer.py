@@ -91,7 +91,7 @@ class Gazetteer:
         return self._by_postal_code.get(code) or self._by_postal_code.get(code[:-3], [])
 
     def find(self, text: str, *, is_place: bool = False) -> list[Mention]:
-        """In the order written. When the text `is_place`, bare street names and streets that it lacks count too."""
+        """In the order written. When the text `is_place`, streets that the catalog lacks count too."""
         found = tokens(text)
         mentions: list[Mention] = []
         at = 0
@@ -165,7 +165,7 @@ class Gazetteer:
             elif kind:
                 name = self._known_street(words[:end]) or (words[0] if end == 1 else None)
             else:
-                name = self._bare_street(words[:end], is_place or bool(direction))
+                name = self._bare_street(words[:end], is_place, bool(direction))
             if name and words[end - 1] not in _NOT_NAMES:
                 return Street(name, kind, direction or (words[0] if words[0] in DIRECTIONS else "")), length
         return None
@@ -174,12 +174,14 @@ class Gazetteer:
         name = street_name(words)
         return name if name in self._kinds else _misspelt(name, self._street_names, shortest=5)
 
-    def _bare_street(self, words: Sequence[str], is_place: bool) -> str | None:
+    def _bare_street(self, words: Sequence[str], is_place: bool, has_direction: bool) -> str | None:
         name = street_name(words)
         if name not in self._kinds or is_number(name) or name in DIRECTIONS or words[-1] in DIRECTIONS:
             return None
-        # "Broadway" is a street in any sentence if several addresses write it so, and "Church" is not.
-        return name if is_place or sum(not street.kind for _, street in self._on_street[name]) > 1 else None
+        # "Broadway" is a street because addresses write it so. "London" is not, though they have a London Road.
+        bare = sum(not street.kind for _, street in self._on_street[name])
+        is_usual = bare * 4 >= len(self._on_street[name]) and (is_place or bare > 1)
+        return name if has_direction or is_usual else None
 
 
 def _key(name: str) -> str:

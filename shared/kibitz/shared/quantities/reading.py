@@ -25,7 +25,7 @@ def _amount(name: str) -> str:
     unit = rf"{any_of(UNIT_BY_NAME.keys() - {'in'})}|in(?!\s*\w)"
     return (
         rf"(?:(?P<{name}_currency>{currency})\s?|(?<!\w))"
-        rf"(?P<{name}>{digits}|{any_of(_NUMBER_WORDS)}(?:(?:[ -]| y ){any_of(_NUMBER_WORDS)}){{0,3}})"
+        rf"(?P<{name}>(?>{digits})|{any_of(_NUMBER_WORDS)}(?:(?:[ -]| y ){any_of(_NUMBER_WORDS)}){{0,3}})"
         rf"(?P<{name}_thousands>k\b)?(?P<{name}_plus>\+)?(?:\.(?=\s*-))?(?:[ -]?(?P<{name}_unit>{unit})(?!\d)|(?!\w))"
     )
 

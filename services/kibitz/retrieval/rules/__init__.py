@@ -1,0 +1,1 @@
+"""Decides which items a conversation allows."""

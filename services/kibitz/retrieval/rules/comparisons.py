@@ -1,0 +1,72 @@
+"""Turns "cheaper" or "closer" into a bound that only better items meet."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from kibitz.contracts.v1.catalog_pb2 import Comparison
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.retrieval.rules.location.dialogue import phrasing
+from kibitz.retrieval.rules.location.filter import LocationFilter
+from kibitz.retrieval.rules.numbers.filter import RangeFilter
+from kibitz.retrieval.rules.numbers.wording import relative_bound
+from kibitz.retrieval.rules.rulebook import Rulebook
+from kibitz.shared.fields import label
+from kibitz.shared.quantities import amount
+
+
+def bound_for(
+    rulebook: Rulebook, comparison: Comparison, state: DialogueState, shown: Sequence[int]
+) -> Constraint | None:
+    """None if the catalog has no such value for any of the items shown."""
+    if comparison.measure == "distance":
+        return _distance_bound(rulebook, comparison.lower, state, shown)
+    field = _field(rulebook, comparison.measure)
+    if field is None:
+        return None
+    column = rulebook.measures.column(field)
+    known = [position for position in shown if not column.unknown[position]]
+    if not known:
+        return None
+    # An item at "$60+" has no top, so its floor is what there is to beat.
+    tops = np.where(np.isinf(column.most[known]), column.least[known], column.most[known])
+    limit = float(column.least[known].min() if comparison.lower else tops.max())
+    roles = rulebook.catalog.spec.roles
+    measure = "price" if field == roles.price else "rating" if field == roles.rating else label(field)
+    declared = (
+        rule for rule in rulebook.declared if isinstance(rule.filter, RangeFilter) and rule.filter.field == field
+    )
+    key = next((rule.keys[0] for rule in declared), measure)
+    value = relative_bound(measure, comparison.lower, column.written(limit), rulebook.catalog.language)
+    return _hard(key, value)
+
+
+def _field(rulebook: Rulebook, measure: str) -> str | None:
+    by_key = (
+        rule.filter.field for rule in rulebook.declared if measure in rule.keys and isinstance(rule.filter, RangeFilter)
+    )
+    return rulebook.measures.meant_by(measure) or next(by_key, None)
+
+
+def _distance_bound(rulebook: Rulebook, lower: bool, state: DialogueState, shown: Sequence[int]) -> Constraint | None:
+    """The bound becomes part of the place, and so ends when the person names another."""
+    rule = next((rule for rule in rulebook.declared if isinstance(rule.filter, LocationFilter)), None)
+    stated = [each for each in state.constraints if rule and each.key in rule.keys and each.operator != OPERATOR_NOT]
+    if rule is None or not stated:
+        return None
+    values = [each.value for each in stated]
+    distances = rule.filter.wanted(values, np.ones(len(rulebook.catalog.items), dtype=bool)).distance_km
+    known = [] if distances is None else [float(distances[at]) for at in shown if not math.isnan(distances[at])]
+    if not known:
+        return None
+    language = rulebook.catalog.language
+    limit = min(known) if lower else max(known)
+    written = amount(round(limit * 1000), "m", language) if limit < 1 else amount(limit, "km", language)
+    bound = relative_bound("distance", lower, written, language)
+    place = rulebook.atlas.read(values).text
+    return _hard(stated[0].key, phrasing("closer" if lower else "farther", language, bound=bound, place=place))
+
+
+def _hard(key: str, value: str) -> Constraint:
+    return Constraint(key=key, value=value, operator=OPERATOR_IS, strength=STRENGTH_HARD)

@@ -1,0 +1,77 @@
+"""The `location` merger and status."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from kibitz.retrieval.rules.location.atlas import Atlas, Place
+from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError
+from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Status
+from kibitz.shared.wordlists import wordlist
+
+_MOST_NAMED_IN_A_REFUSAL = 6
+
+
+def phrasing(name: str, language: str, **parts: str) -> str:
+    return str(wordlist(__package__, language)["replies"][name]).format(**parts)
+
+
+def _located(atlas: Atlas, values: Sequence[str]) -> Place | None:
+    with suppress(GeocoderUnavailableError):
+        return atlas.locate(atlas.read(values))
+    return None
+
+
+class LocationMerger(ConstraintMerger):
+    """A street joins the city that it is in, and a radius joins its place. Anything else replaces."""
+
+    def __init__(self, catalog: Catalog, atlas: Atlas) -> None:
+        super().__init__(catalog)
+        self._atlas = atlas
+
+    def merge(self, old: Sequence[str], new: Sequence[str]) -> Sequence[str]:
+        if not old or not new:
+            return new
+        before, now = self._atlas.read(old), self._atlas.read(new)
+        said = ", ".join(new)
+        if now.radius_km and not now.mentions and not now.unplaced:
+            return [phrasing("around", self.catalog.language, radius=now.radius_text, place=before.text)]
+        if now.named("city"):
+            joined = ", ".join([*old, said])
+            completes = now.is_plain and not before.named("city") and len(now.mentions) == 1
+            return [joined] if completes and self._is_specific(joined) else new
+        cities = [mention.name for mention in before.named("city")]
+        if not cities or now.ends_in_unknown_city:
+            return new
+        joined = ", ".join([said, *cities])
+        if self._is_specific(joined):
+            return [joined]
+        alone = _located(self._atlas, new)
+        if now.mentions and alone:
+            return [joined] if (alone.members & self._atlas.members_of(cities)).any() else new
+        # An unknown street or "downtown" is in that city. An unknown name may well be another city.
+        return [joined] if now.mentions or not now.unplaced else new
+
+    def _is_specific(self, value: str) -> bool:
+        place = _located(self._atlas, [value])
+        return place is not None and place.is_specific
+
+
+class LocationStatus(ConstraintStatus):
+    def __init__(self, catalog: Catalog, atlas: Atlas) -> None:
+        super().__init__(catalog)
+        self._atlas = atlas
+
+    def check(self, values: Sequence[str]) -> Status:
+        if place := _located(self._atlas, values):
+            return Status("specific" if place.is_specific else "valid")
+        return Status("invalid", refused=True, reply=self._coverage())
+
+    def _coverage(self) -> str:
+        language, region = self.catalog.language, self.catalog.spec.region
+        names = self._atlas.cities or ([region] if region else self._atlas.gazetteer.names("area"))
+        if not names:
+            return ""
+        if len(names) > _MOST_NAMED_IN_A_REFUSAL:
+            names = [*names[:_MOST_NAMED_IN_A_REFUSAL], phrasing("elsewhere", language)]
+        covered = f" {phrasing('and', language)} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        return phrasing("unknown", language, covered=covered)

@@ -1,0 +1,1 @@
+"""Matching and comparing by amounts."""

@@ -1,0 +1,95 @@
+"""One field of every item, as intervals in one unit."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import JsonValue
+
+from kibitz.retrieval.rules.numbers.wording import FREE, is_level, with_levels_as_numbers
+from kibitz.shared.extensions import Mask
+from kibitz.shared.fields import label
+from kibitz.shared.language import fold, words
+from kibitz.shared.quantities import Range, amount, read_ranges, unit_named
+
+# Longer text is prose that happens to hold a number.
+_LONGEST_AMOUNT = 80
+
+
+class NumberColumn:
+    """An item may have several intervals, as with a price for each size. `least` and `most` are NaN if it has none."""
+
+    def __init__(self, field: str, values: Sequence[JsonValue], language: str) -> None:
+        self._language = language
+        pieces = [(position, piece) for position, value in enumerate(values) for piece in _pieces(value)]
+        distinct = Counter(piece for _, piece in pieces if isinstance(piece, str))
+        levels = {text: count for text, count in distinct.items() if is_level(text)}
+        self.in_levels = sum(levels.values()) * 2 > len(pieces)
+        """The catalog says "moderate" or "$$", which count as 2."""
+        self._level_names = {float(with_levels_as_numbers(text)): text for text in levels}
+
+        read = cache(self._read)
+        found = [(position, each) for position, piece in pieces for each in read(piece)]
+        units = Counter(each.unit for _, each in found if each.unit)
+        self.unit = units.most_common(1)[0][0] if units else _unit_in_name(field)
+        convert = cache(lambda each: each.to(self.unit))
+        intervals = [(position, converted) for position, each in found if (converted := convert(each))]
+        self._owners = np.array([position for position, _ in intervals], dtype=np.intp)
+        self._lows = np.array([each.least if each.low is not None else min(0, each.most) for _, each in intervals])
+        self._highs = np.array([each.most for _, each in intervals])
+
+        self.least = np.full(len(values), np.nan)
+        self.most = np.full(len(values), np.nan)
+        np.fmin.at(self.least, self._owners, self._lows)
+        np.fmax.at(self.most, self._owners, self._highs)
+        self.unknown: Mask = np.isnan(self.least)
+        self.is_numeric = int((~self.unknown).sum()) * 2 > sum(value is not None for value in values)
+        self._standing = _standing(self.least)
+
+    def overlapping(self, wanted: Range) -> Mask:
+        return self._items((self._lows <= wanted.most) & (self._highs >= wanted.least))
+
+    def wholly_within(self, unwanted: Range) -> Mask:
+        return (self.least >= unwanted.least) & (self.most <= unwanted.most)
+
+    def closeness_to(self, point: float) -> NDArray[np.float64]:
+        """By rank, so that one outlier does not flatten the rest."""
+        return np.nan_to_num(1 - np.abs(self._standing - point) / max(point, 1 - point))
+
+    def written(self, number: float) -> str:
+        return self._level_names.get(number) or amount(number, self.unit, self._language)
+
+    def _items(self, intervals: Mask) -> Mask:
+        items = np.zeros(len(self.unknown), dtype=bool)
+        items[self._owners[intervals]] = True
+        return items
+
+    def _read(self, piece: str | float) -> list[Range]:
+        if not isinstance(piece, str):
+            return [Range(piece, piece)]
+        if self.in_levels:
+            piece = with_levels_as_numbers(piece) if is_level(piece) else ""
+        if fold(piece) in FREE:
+            return [Range(0, 0)]
+        found = [each.range for each in read_ranges(piece, self._language)] if len(piece) <= _LONGEST_AMOUNT else []
+        # In "$5 for 2", only one of the numbers is the price.
+        return [each for each in found if each.unit] or found
+
+
+def _pieces(value: JsonValue) -> list[str | float]:
+    if isinstance(value, list | dict):
+        return [piece for inner in (value.values() if isinstance(value, dict) else value) for piece in _pieces(inner)]
+    return [] if value is None or isinstance(value, bool) else [value]
+
+
+def _unit_in_name(field: str) -> str:
+    """Such as `weight_kg` or "Price (€)"."""
+    names = [*words(label(field))[1:], *(sign for sign in field if not sign.isalnum())]
+    return next((unit for name in reversed(names) if (unit := unit_named(name))), "")
+
+
+def _standing(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    distinct = np.unique(values[~np.isnan(values)])
+    return np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values) / max(len(distinct) - 1, 1))

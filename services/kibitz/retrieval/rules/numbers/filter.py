@@ -1,0 +1,85 @@
+"""The `value_range` filter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.rules.numbers.column import NumberColumn
+from kibitz.retrieval.rules.numbers.wording import FREE, is_negated, is_relative, point_on_scale, with_levels_as_numbers
+from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
+from kibitz.shared.language import fold
+from kibitz.shared.quantities import Range, find_ranges, read_ranges
+
+
+class RangeFilter(Filter):
+    def __init__(self, catalog: Catalog, field: str, column: NumberColumn) -> None:
+        super().__init__(catalog, field)
+        self._column = column
+        self._all = np.ones(len(catalog.items), dtype=bool)
+
+    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
+        stated = [each for value in values for each in self._stated(value)]
+        closeness = self._closeness(values)
+        if not stated:
+            levels = self._at_levels(values)
+            if (levels & candidates).any():
+                return Verdict(levels, self._column.unknown, closeness)
+            return Verdict(~self._column.unknown, self._column.unknown, closeness)
+        ranges = [self._as_meant(converted) for each in stated if (converted := self._converted(each))]
+        if not ranges:
+            return Verdict(~self._all, self._all)
+        matches = np.logical_or.reduce([self._column.overlapping(each) for each in _combined(ranges)])
+        return Verdict(matches, ~self._all if any(map(is_relative, values)) else self._column.unknown, closeness)
+
+    def unwanted(self, values: Sequence[str]) -> Verdict:
+        matches = self._at_levels(values)
+        for stated in (each for value in values for each in self._stated(value)):
+            if (converted := self._converted(stated)) is None:
+                return Verdict(~self._all, self._all)
+            matches |= self._column.wholly_within(converted)
+        return Verdict(matches, self._column.unknown, self._closeness(values))
+
+    def _stated(self, value: str) -> list[Range]:
+        if fold(value) in FREE:
+            return [Range(0, 0)]
+        if self._column.in_levels and is_relative(value):
+            value = with_levels_as_numbers(value)
+        language = self.catalog.language
+        return [found.range for found in find_ranges(value, language) or read_ranges(value, language)]
+
+    def _converted(self, stated: Range) -> Range | None:
+        return None if self._column.in_levels and stated.unit else stated.to(self._column.unit)
+
+    def _as_meant(self, wanted: Range) -> Range:
+        """A price alone is a budget, and four and a half stars are four stars."""
+        roles = self.catalog.spec.roles
+        if wanted.is_point and self.field == roles.price:
+            return replace(wanted, low=None)
+        if wanted.is_point and self.field == roles.rating:
+            return replace(wanted, high=wanted.least // 1 + 1, excludes_high=True)
+        return wanted
+
+    def _at_levels(self, values: Sequence[str]) -> Mask:
+        """The items that the catalog itself calls "cheap", if it speaks that way."""
+        named = [value for value in values if self._column.in_levels and not is_negated(value)]
+        levels = [
+            found.range
+            for value in named
+            if not self._stated(value)
+            for found in read_ranges(with_levels_as_numbers(value))
+        ]
+        return np.logical_or.reduce([~self._all, *(self._column.overlapping(level) for level in levels)])
+
+    def _closeness(self, values: Sequence[str]) -> NDArray[np.float64] | None:
+        points = [point for value in values if not self._stated(value) and (point := point_on_scale(value)) is not None]
+        return self._column.closeness_to(sum(points) / len(points)) if points else None
+
+
+def _combined(ranges: Sequence[Range]) -> list[Range]:
+    """Closed ranges are alternatives. An open bound narrows the others, unless it contradicts them."""
+    combined = [each for each in ranges if not each.is_one_sided]
+    for bound in (each for each in ranges if each.is_one_sided):
+        combined = [narrowed for each in combined if (narrowed := each.intersection(bound))] or [*combined, bound]
+    return combined

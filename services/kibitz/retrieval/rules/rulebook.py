@@ -1,0 +1,96 @@
+"""Builds the filters, mergers and statuses that a manifest names."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kibitz.retrieval.rules.columns import field_names
+from kibitz.retrieval.rules.location.atlas import Atlas
+from kibitz.retrieval.rules.location.dialogue import LocationMerger, LocationStatus
+from kibitz.retrieval.rules.location.filter import LocationFilter
+from kibitz.retrieval.rules.numbers.filter import RangeFilter
+from kibitz.retrieval.rules.numbers.measures import Measures
+from kibitz.retrieval.rules.numbers.merger import RangeMerger
+from kibitz.retrieval.rules.owner_code import OwnerCode
+from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
+from kibitz.retrieval.rules.words.traits import TraitFilter
+from kibitz.shared.agents.agent import FilterSpec
+from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter
+from kibitz.shared.fields import label
+from kibitz.shared.language import fold
+
+
+@dataclass(frozen=True)
+class Rule:
+    keys: tuple[str, ...]
+    """Their values are alternatives."""
+    filter: Filter
+    excludes_only: bool = False
+    """The manifest has no filter for the key, so a wanted value only ranks."""
+
+    @property
+    def is_bound(self) -> bool:
+        return isinstance(self.filter, RangeFilter | LocationFilter)
+
+
+class Rulebook:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.measures = Measures(catalog)
+        self.traits = TraitFilter(catalog)
+        self._owner_code = OwnerCode(catalog)
+        self.declared = [Rule(spec.keys, self._filter(spec)) for spec in catalog.spec.filters if spec.type != "item"]
+        self._filtered_keys = {key for rule in self.declared for key in rule.keys}
+        self._bound_keys = {key for rule in self.declared if rule.is_bound for key in rule.keys}
+        fields = {fold(label(name)): name for name in field_names(catalog.items)}
+        self._namesakes = {
+            spec.key: WordInFilter(catalog, field)
+            for spec in catalog.spec.constraints
+            if spec.key not in self._filtered_keys and (field := fields.get(fold(label(spec.key))))
+        }
+        constraints = catalog.spec.constraints
+        self._mergers = {spec.key: self._merger(spec.merger) for spec in constraints if spec.merger}
+        self.statuses = {spec.key: self._status(spec.status) for spec in constraints if spec.status}
+
+    @cached_property
+    def atlas(self) -> Atlas:
+        return Atlas(self.catalog)
+
+    def rules_for(self, keys: Sequence[str], compared: Collection[str] = ()) -> list[Rule]:
+        """Ranges and places come last, for they give way to what the others leave.
+
+        A key that holds a comparison is read as an amount even if the manifest matches it by words.
+        """
+        amounts = {key for key in compared if key not in self._bound_keys and self.measures.named(key)}
+        rules = [rule for rule in self.declared if (set(keys) - amounts) & set(rule.keys)]
+        rules += [self._implied(key) for key in dict.fromkeys(keys) if key in amounts or key not in self._filtered_keys]
+        return sorted(rules, key=lambda rule: (rule.is_bound, isinstance(rule.filter, LocationFilter)))
+
+    def merger_for(self, key: str) -> ConstraintMerger | None:
+        if key in self._mergers:
+            return self._mergers[key]
+        is_range = any(isinstance(rule.filter, RangeFilter) for rule in self.rules_for([key]))
+        return RangeMerger(self.catalog) if is_range else None
+
+    def _implied(self, key: str) -> Rule:
+        if field := self.measures.named(key):
+            return Rule((key,), RangeFilter(self.catalog, field, self.measures.column(field)))
+        return Rule((key,), self._namesakes.get(key, self.traits), excludes_only=True)
+
+    def _filter(self, spec: FilterSpec) -> Filter:
+        match spec.type:
+            case "exact_word":
+                return ExactWordFilter(self.catalog, spec.field)
+            case "word_in":
+                return WordInFilter(self.catalog, spec.field)
+            case "value_range":
+                return RangeFilter(self.catalog, spec.field, self.measures.column(spec.field))
+            case "location":
+                return LocationFilter(self.catalog, self.atlas)
+        return self._owner_code.filter(spec.type, spec.field)
+
+    def _merger(self, name: str) -> ConstraintMerger:
+        return LocationMerger(self.catalog, self.atlas) if name == "location" else self._owner_code.merger(name)
+
+    def _status(self, name: str) -> ConstraintStatus:
+        return LocationStatus(self.catalog, self.atlas) if name == "location" else self._owner_code.status(name)

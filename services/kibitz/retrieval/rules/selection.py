@@ -1,0 +1,89 @@
+"""Applies a conversation's constraints to the catalog."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.retrieval.rules.numbers.wording import is_relative
+from kibitz.retrieval.rules.rulebook import Rule, Rulebook
+from kibitz.retrieval.rules.words.filters import WordInFilter
+from kibitz.shared.extensions import Mask, Verdict
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Every array is by item position."""
+
+    allowed: Mask
+    certain: Mask
+    """Allowed, with no hard constraint's value unknown."""
+    preference: NDArray[np.float64]
+    """From 0 to 1: how far the metadata meets what is wanted and does not filter."""
+    distance_km: NDArray[np.float64] | None
+    """NaN for an item with no coordinates."""
+    bound_keys: frozenset[str]
+    """The conversation's keys whose values are places or numbers."""
+    unknown_by_key: dict[str, Mask]
+
+    def unknown(self, position: int) -> list[str]:
+        return [key for key, unknown in self.unknown_by_key.items() if unknown[position]]
+
+
+def select(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mask) -> Selection:
+    stated = [each for each in constraints if each.value.strip()]
+    rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if is_relative(each.value)])
+    tally = _Tally(rulebook, offerable)
+    # Exclusions go first, so that a filter that gives way sees what is really left.
+    for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
+        alike = [
+            each
+            for each in stated
+            if (each.operator == OPERATOR_NOT, each.strength == STRENGTH_SOFT) == (unwanted, soft)
+        ]
+        for rule in rules:
+            if own := [each for each in alike if each.key in rule.keys]:
+                tally.apply(rule, own, unwanted, soft)
+    return Selection(
+        allowed=tally.allowed,
+        certain=tally.certain,
+        preference=np.mean(tally.preferences, axis=0) if tally.preferences else np.zeros(len(offerable)),
+        distance_km=tally.distance_km,
+        bound_keys=frozenset(key for rule in rules if rule.is_bound for key in rule.keys),
+        unknown_by_key=tally.unknown_by_key,
+    )
+
+
+class _Tally:
+    def __init__(self, rulebook: Rulebook, offerable: Mask) -> None:
+        self._rulebook = rulebook
+        self.allowed = offerable.copy()
+        self.certain = offerable.copy()
+        self.preferences: list[NDArray[np.float64]] = []
+        self.distance_km: NDArray[np.float64] | None = None
+        self.unknown_by_key: dict[str, Mask] = {}
+
+    def apply(self, rule: Rule, constraints: Sequence[Constraint], unwanted: bool, soft: bool) -> None:
+        values = [each.value for each in constraints]
+        verdict = self._unwanted(rule, values) if unwanted else rule.filter.wanted(values, self.certain)
+        if self.distance_km is None:
+            self.distance_km = verdict.distance_km
+        filters = not soft and (unwanted or not rule.excludes_only)
+        if verdict.closeness is not None or not filters:
+            degree = verdict.matches.astype(float) if verdict.closeness is None else verdict.closeness
+            self.preferences.append(np.where(verdict.unknown, 0, 1 - degree) if unwanted else degree)
+        if filters:
+            unknown = verdict.unknown & ~verdict.matches
+            self.allowed &= ~verdict.matches if unwanted else verdict.matches | unknown
+            self.certain &= self.allowed & ~unknown
+            for key in dict.fromkeys(each.key for each in constraints):
+                self.unknown_by_key[key] = self.unknown_by_key.get(key, False) | unknown
+
+    def _unwanted(self, rule: Rule, values: Sequence[str]) -> Verdict:
+        verdict = rule.filter.unwanted(values)
+        if not isinstance(rule.filter, WordInFilter):
+            return verdict
+        # Whoever wants no sushi does not want Sushi Palace, however it is filed.
+        return Verdict(verdict.matches | self._rulebook.traits.named(values), verdict.unknown)

@@ -1,0 +1,39 @@
+"""Finds out why nothing fits."""
+
+from collections.abc import Sequence
+from itertools import combinations, islice
+
+from kibitz.contracts.v1.catalog_pb2 import Relaxation
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.retrieval.rules.rulebook import Rulebook
+from kibitz.retrieval.rules.selection import select
+from kibitz.shared.extensions import Mask
+from kibitz.shared.wordlists import wordlist
+
+_MOST_TRIES_OF_A_SIZE = 60
+
+
+def relaxations(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mask) -> list[Relaxation]:
+    """Each key whose removal lets items through. If none does alone, the fewest keys that do, named as one."""
+    hard = [each for each in constraints if each.strength != STRENGTH_SOFT]
+    keys = list(select(rulebook, hard, offerable).unknown_by_key)
+    for size in range(1, len(keys) + 1):
+        found = []
+        for dropped in islice(combinations(keys, size), _MOST_TRIES_OF_A_SIZE):
+            allowed = select(rulebook, [each for each in hard if each.key not in dropped], offerable).allowed
+            if allowed.any():
+                found.append(_relaxation(dropped, hard, int(allowed.sum()), rulebook.catalog.language))
+        if found:
+            return sorted(found, key=lambda relaxation: -relaxation.item_count)
+    return []
+
+
+def _relaxation(keys: Sequence[str], hard: Sequence[Constraint], item_count: int, language: str) -> Relaxation:
+    words = wordlist(__package__, language)
+    values = [
+        words["not"].format(value=each.value) if each.operator == OPERATOR_NOT else each.value
+        for key in keys
+        for each in hard
+        if each.key == key
+    ]
+    return Relaxation(key=f" {words['and']} ".join(keys), values=values, item_count=item_count)

@@ -1,0 +1,76 @@
+"""The filters that compare words: `exact_word` and `word_in`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kibitz.retrieval.rules.columns import column
+from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
+from kibitz.shared.fields import entries
+from kibitz.shared.language import fold, words
+
+# In a smaller catalog, how often an entry occurs says nothing about it.
+_FEWEST_FOR_BROAD = 20
+_BROAD_SHARE = 0.25
+_UNIVERSAL_SHARE = 0.9
+
+
+class ExactWordFilter(Filter):
+    def __init__(self, catalog: Catalog, field: str) -> None:
+        super().__init__(catalog, field)
+        values = column(catalog.items, field)
+        # A text with a comma may be a list or one name, so it counts as both.
+        self._index = PhraseIndex(
+            ([*entries(value), value] if isinstance(value, str) else entries(value) for value in values),
+            catalog.language,
+        )
+
+    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
+        found = {
+            entry
+            for value in values
+            for entry in self._index.equal_to(value)
+            if _spelling(self._index.texts[entry]) == _spelling(value)
+        }
+        return Verdict(self._index.items_with(found), self._index.empty)
+
+
+class WordInFilter(Filter):
+    """A value is in one of the item's entries, or an entry is in the value."""
+
+    def __init__(self, catalog: Catalog, field: str) -> None:
+        super().__init__(catalog, field)
+        self._index = PhraseIndex((entries(value) for value in column(catalog.items, field)), catalog.language)
+        self._broad = self._held_by(_BROAD_SHARE)
+        self._universal = self._held_by(_UNIVERSAL_SHARE)
+        # "Clothing, Shoes & Jewelry" on every row does not make every row a shoe.
+        self._departments = {entry for entry in self._universal if set(",&") & set(self._index.texts[entry])}
+        self._universal |= self._index.equal_to(catalog.spec.domain)
+
+    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
+        found = {entry for value in values for entry in self._matching(value)}
+        return Verdict(self._index.items_with(found), self._index.empty)
+
+    def unwanted(self, values: Sequence[str]) -> Verdict:
+        # To refuse "wine bars" is not to refuse every bar.
+        found = {entry for value in values for entry in self._containing(value) or self._matching(value) - self._broad}
+        return Verdict(self._index.items_with(found), self._index.empty)
+
+    def _matching(self, value: str) -> set[int]:
+        containing = self._containing(value)
+        inside = self._index.inside(value) - self._universal
+        # "Thai food" asks for Thai, and not for all that is filed under Food.
+        return (containing | (inside - self._broad)) or inside or self._index.equal_to(value)
+
+    def _containing(self, value: str) -> set[int]:
+        return self._index.containing(value) - self._departments
+
+    def _held_by(self, share: float) -> set[int]:
+        fewest = max(_FEWEST_FOR_BROAD, share * len(self.catalog.items))
+        return set(np.flatnonzero(self._index.item_counts >= fewest).tolist())
+
+
+def _spelling(text: str) -> list[str]:
+    """Punctuation is overlooked, except where it is the difference: "C++", "A+"."""
+    return [*words(text), *(sign for sign in fold(text) if sign in "+#")]

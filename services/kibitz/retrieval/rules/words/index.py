@@ -1,0 +1,65 @@
+"""Finds the items whose entries hold a phrase, without a pass over the items."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from kibitz.retrieval.rules.words.phrases import Phrase, contains, phrase
+from kibitz.shared.extensions import Mask
+
+_LONGEST_ENTRY_IN_A_VALUE = 6
+
+
+class PhraseIndex:
+    """An entry is one of the texts that an item lists. Each distinct entry has a number."""
+
+    def __init__(self, entries_by_item: Iterable[Iterable[str]], language: str) -> None:
+        numbers: dict[str, int] = {}
+        rows = [{numbers.setdefault(entry, len(numbers)) for entry in entries} for entries in entries_by_item]
+        self._language = language
+        self.texts = list(numbers)
+        self._phrases = [phrase(text, language) for text in self.texts]
+        self._entry_of_pair = np.array([number for row in rows for number in row], dtype=np.intp)
+        self._item_of_pair = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
+        self.item_counts = np.bincount(self._entry_of_pair, minlength=len(numbers))
+        self.empty: Mask = np.array([not row for row in rows], dtype=bool)
+        self._by_word: dict[str, set[int]] = defaultdict(set)
+        self._by_letters: dict[str, set[int]] = defaultdict(set)
+        for number, entry in enumerate(self._phrases):
+            self._by_letters["".join(entry)].add(number)
+            for word in entry:
+                self._by_word[word].add(number)
+
+    def equal_to(self, text: str) -> set[int]:
+        """Spaces do not count: "hotdog" is "Hot Dogs"."""
+        return self._spelled(phrase(text, self._language))
+
+    def containing(self, text: str) -> set[int]:
+        wanted = phrase(text, self._language)
+        if not wanted:
+            return set()
+        found = set.intersection(*(self._by_word.get(word, set()) for word in wanted))
+        if len(wanted) > 1:
+            found = {number for number in found if contains(self._phrases[number], wanted)}
+        return found | self._spelled(wanted)
+
+    def inside(self, text: str) -> set[int]:
+        wanted = phrase(text, self._language)
+        return {
+            number
+            for start in range(len(wanted))
+            for end in range(start + 1, min(start + _LONGEST_ENTRY_IN_A_VALUE, len(wanted)) + 1)
+            for number in self._spelled(wanted[start:end])
+        }
+
+    def items_with(self, entries: Collection[int]) -> Mask:
+        items = np.zeros(len(self.empty), dtype=bool)
+        if entries:
+            chosen = np.zeros(len(self.texts), dtype=bool)
+            chosen[list(entries)] = True
+            items[self._item_of_pair[chosen[self._entry_of_pair]]] = True
+        return items
+
+    def _spelled(self, wanted: Phrase) -> set[int]:
+        return set(self._by_letters.get("".join(wanted), ())) if wanted else set()

@@ -1,0 +1,41 @@
+"""Gives a phrase one form, whatever its case, accents and plurals."""
+
+import re
+from functools import lru_cache
+
+from kibitz.shared.language import words
+from kibitz.shared.wordlists import in_any_language, wordlist
+
+Phrase = tuple[str, ...]
+
+_POSSESSIVE = re.compile(r"['’][sS]\b")
+LACKING_BEFORE = frozenset(in_any_language(__package__, "lacking_before"))
+_LACKING_AFTER = frozenset(in_any_language(__package__, "lacking_after"))
+NOTHING = frozenset(in_any_language(__package__, "nothing"))
+
+
+@lru_cache(maxsize=100_000)
+def _singular(word: str, language: str) -> str:
+    for pattern, replacement in wordlist(__package__, language)["inflections"]:
+        word = re.sub(pattern, replacement, word, count=1)
+    return word
+
+
+def phrase(text: str, language: str) -> Phrase:
+    """A word for something that is lacking gets a minus sign, so that "nuts" is not found in "nut-free"."""
+    result: list[str] = []
+    remaining = words(_POSSESSIVE.sub("", text))[::-1]
+    while remaining:
+        word = remaining.pop()
+        if remaining and word in LACKING_BEFORE:
+            result.append("-" + _singular(remaining.pop(), language))
+        elif remaining and remaining[-1] in _LACKING_AFTER:
+            remaining.pop()
+            result.append("-" + _singular(word, language))
+        else:
+            result.append(_singular(word, language))
+    return tuple(result)
+
+
+def contains(longer: Phrase, shorter: Phrase) -> bool:
+    return any(longer[start : start + len(shorter)] == shorter for start in range(len(longer) - len(shorter) + 1))

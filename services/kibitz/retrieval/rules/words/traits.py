@@ -1,0 +1,83 @@
+"""What an item's metadata says that it is or has, for constraints that no filter reads."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.retrieval.rules.words.phrases import LACKING_BEFORE, NOTHING
+from kibitz.shared.extensions import Catalog, CatalogItem, Filter, Mask, Verdict
+from kibitz.shared.fields import entries, label, truth
+from kibitz.shared.language import language, words
+
+_LONGEST_TRAIT = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Trait:
+    field: str
+    text: str
+
+
+class Traits:
+    def __init__(self, catalog: Catalog) -> None:
+        roles = catalog.spec.roles
+        self._skipped = set(roles.model_dump(exclude={"sku"}).values())
+        # "WiFi: free" says that there is wifi, for others say "no". "Noise: quiet" does not say that there is noise.
+        self._optional = {
+            name
+            for item in catalog.items
+            for name, value in item.fields.items()
+            if value is False or (isinstance(value, str) and value.lower() in NOTHING)
+        }
+
+    def of(self, item: CatalogItem) -> Iterator[Trait]:
+        for name, value in item.fields.items():
+            holds = truth(value)
+            if name in self._skipped or holds is False or (holds is None and isinstance(value, int | float)):
+                continue
+            if holds:
+                yield Trait(name, label(name))
+                continue
+            for entry in entries(value):
+                if len(entry) <= _LONGEST_TRAIT and entry.lower() not in NOTHING:
+                    yield Trait(name, entry)
+                    if name in self._optional or isinstance(value, dict):
+                        yield Trait(name, f"{entry} {label(name)}")
+
+
+class TraitFilter(Filter):
+    """Looks in the name and in every short value. What is not mentioned is taken to be absent."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__(catalog, "")
+        traits = Traits(catalog)
+        self._stop_words = language(catalog.language).stop_words
+        self._traits = PhraseIndex(
+            ([trait.text for trait in traits.of(item)] for item in catalog.items), catalog.language
+        )
+        self._names = PhraseIndex(([item.name] for item in catalog.items), catalog.language)
+        self._nothing = np.zeros(len(catalog.items), dtype=bool)
+
+    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
+        met = [self._mentioning([value]) | self._traits.items_with(self._traits.inside(value)) for value in values]
+        return Verdict(np.logical_or.reduce(met), self._nothing, closeness=np.mean(met, axis=0))
+
+    def unwanted(self, values: Sequence[str]) -> Verdict:
+        return Verdict(self._mentioning(values), self._nothing)
+
+    def named(self, values: Sequence[str]) -> Mask:
+        return self._names.items_with({entry for value in values for entry in self._names.containing(value)})
+
+    def _mentioning(self, values: Sequence[str]) -> Mask:
+        cores = [self._core(value) for value in values]
+        found = {entry for core in cores for entry in self._traits.containing(core)}
+        return self._traits.items_with(found) | self.named(cores)
+
+    def _core(self, value: str) -> str:
+        """Of "too loud", only "loud" is looked for."""
+        remaining = words(value)
+        while len(remaining) > 1 and remaining[0] in self._stop_words and remaining[0] not in LACKING_BEFORE:
+            del remaining[0]
+        return " ".join(remaining)
