@@ -63,6 +63,8 @@ class Layout(Frozen):
     id: str | None = None
     name: str | None = None
     stock: str | None = None
+    roles: Roles = Roles()
+    """Those that the owner named. Empty text says that no column has the role."""
     review_item: str | None = None
     review_text: str | None = None
     review_rating: str | None = None

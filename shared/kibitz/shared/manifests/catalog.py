@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.shared.agents.agent import CatalogSpec, FilterSpec
+from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.manifests.columns import named_column
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.manifests.columns import listing, named_column, read_catalog_table
 from kibitz.shared.manifests.items import Items, read_items
 from kibitz.shared.manifests.reviews import ItemFinder, in_order, own_reviews, read_reviews
-from kibitz.shared.manifests.rules import infer_constraints, infer_filters, with_implied_rules
-from kibitz.shared.tables.table import Table
+from kibitz.shared.manifests.rules import has_places, infer_constraints, infer_filters, with_implied_rules
+from kibitz.shared.tables.table import Table, TableFile, heading_key
 
 
 @dataclass(frozen=True)
@@ -18,43 +19,60 @@ class Catalog:
     items: Sequence[CatalogItem]
     reviews: Sequence[Review]
     warnings: list[str]
+    found: Layout
+    """The columns that were used, whether named or recognised."""
 
 
-def build_catalog(declared: CatalogSpec, language: str, items_table: Table, reviews_table: Table | None) -> Catalog:
-    """Constraints and filters that were not declared at all are inferred."""
-    read = read_items(items_table, declared, language)
-    table, warnings = read.table, read.table.warnings
+def build_catalog(
+    declared: CatalogSpec, language: str, items: Table | TableFile, reviews: Table | TableFile | None
+) -> Catalog:
+    """Constraints or filters that `declared` was not given at all are inferred."""
+    read = read_items(_as_table(items, declared.layout), declared, language)
+    table = read.table
     constraints, filters = declared.constraints, declared.filters
     if "constraints" not in declared.model_fields_set:
-        constraints = infer_constraints(table, read.roles, language)
+        constraints = infer_constraints(table, read.roles, language, filters)
     if "filters" not in declared.model_fields_set:
         filters = infer_filters(table, read.roles, constraints)
-    if guessed := [name for name in read.private if not Table("", list(declared.layout.private), []).find(name)]:
-        warnings.append(
-            f"{table.name}: left out as private, going by the heading: {', '.join(guessed)}. "
-            "List a column under `private` to confirm that, or under `public` to show it."
-        )
     spec = declared.model_copy(
         update={
             "roles": read.roles,
-            "layout": read.layout.model_copy(update={"private": tuple(read.private)}),
             "constraints": constraints,
             "filters": tuple(_on_real_column(rule, read) for rule in filters),
             "unexplained_fields": tuple(table.find(name) or name for name in declared.unexplained_fields),
         }
     )
-    reviews = [review for held in read.reviews for review in own_reviews(table, *held)]
-    if reviews_table:
-        reviews += read_reviews(reviews_table, read.layout, ItemFinder(read.items, read.roles))
+    warnings = table.warnings + _doubts(declared.layout, read)
+    all_reviews = [review for held in read.reviews for review in own_reviews(table, *held)]
+    if reviews:
+        reviews_table = _as_table(reviews, declared.layout)
+        all_reviews += read_reviews(reviews_table, read.layout, ItemFinder(read.items, read.roles))
         warnings += reviews_table.warnings
-    if not any(item.in_stock for item in read.items):
-        warnings.append(f"{table.name}: no item is in stock, so nothing can be recommended.")
-    return Catalog(with_implied_rules(spec), read.items, in_order(reviews, read.items), warnings)
+    return Catalog(with_implied_rules(spec), read.items, in_order(all_reviews, read.items), warnings, read.layout)
+
+
+def _as_table(source: Table | TableFile, layout: Layout) -> Table:
+    return source if isinstance(source, Table) else read_catalog_table(source, layout)
 
 
 def _on_real_column(rule: FilterSpec, read: Items) -> FilterSpec:
+    if rule.type == "location" and not (has_places(read.roles) or read.roles.city):
+        raise InvalidInputError(f"{read.table.name}: the location filter needs an address, a city or coordinates.")
     if rule.type == "item" or not rule.field:
         return rule
-    own = {"name": "name", "item_id": "item_id", read.layout.name: "name"}
-    field = read.table.find(rule.field) or own.get(rule.field)
+    own = {heading_key(read.layout.name or ""): "name", "name": "name", "itemid": "item_id"}
+    field = read.table.find(rule.field) or own.get(heading_key(rule.field))
     return rule.model_copy(update={"field": field or named_column(read.table, rule.field, "a filter")})
+
+
+def _doubts(declared: Layout, read: Items) -> list[str]:
+    doubts = []
+    confirmed = set(map(heading_key, declared.private))
+    if guessed := [name for name in read.layout.private if heading_key(name) not in confirmed]:
+        doubts.append(
+            f"{read.table.name}: left out as private, going by the heading: {listing(guessed)}. "
+            "List a column under `private` to confirm that, or under `public` to show it."
+        )
+    if not any(item.in_stock for item in read.items):
+        doubts.append(f"{read.table.name}: no item is in stock, so nothing can be recommended.")
+    return doubts

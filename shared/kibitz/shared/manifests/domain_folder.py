@@ -7,7 +7,6 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Filte
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.catalog import build_catalog
-from kibitz.shared.manifests.columns import read_catalog_table
 from kibitz.shared.manifests.declarations import check_new_key, checked_filter, is_extension, known_keys
 from kibitz.shared.manifests.domain_examples import read_examples
 from kibitz.shared.manifests.domain_files import CONFIG_NAME, DomainFiles, split_names
@@ -33,28 +32,23 @@ def load_domain_folder(folder: Path) -> Bundle:
     intro = replies.pop("intro", None)
     filters = _filters(files, keys)
     declared: dict[str, Any] = {} if filters is None else {"filters": filters}
-    # The format has no way to mark a column as public, and its authors list `cost` among the fields to show.
-    layout = Layout(hide_costs=False)
+    extensions = [rule.type for rule in filters or () if is_extension(rule.type)]
     spec = CatalogSpec(
         domain=files.text("DOMAIN") or name,
         constraints=constraints,
         required=required,
-        layout=layout,
+        layout=Layout(hide_costs=False),  # The format cannot mark a column as public, so every one is.
         unexplained_fields=files.names("EXPLANATION_METADATA_BLACKLIST"),
         replies=Replies(**replies),
         examples=read_examples(files),
         region=files.text("LOCATION_BIAS"),
-        extensions=read_extensions(
-            [rule.type for rule in filters or () if is_extension(rule.type)], files.sources, name
-        ),
+        extensions=read_extensions(extensions, files.sources, name),
         **declared,
     )
     items, reviews = files.file("PATH_TO_ITEM_METADATA"), files.file("PATH_TO_REVIEWS")
     if items is None:
         raise InvalidInputError(f"{folder / CONFIG_NAME}: PATH_TO_ITEM_METADATA is missing.")
-    catalog = build_catalog(
-        spec, "en", read_catalog_table(items, layout), reviews and read_catalog_table(reviews, layout)
-    )
+    catalog = build_catalog(spec, "en", items, reviews)
     agent = Agent(name=name, title=spec.domain.capitalize(), intro=(intro,) if intro else (), catalog=catalog.spec)
     return Bundle(agent, catalog.items, catalog.reviews, files.warnings + catalog.warnings, files.sources.files)
 

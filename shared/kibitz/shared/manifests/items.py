@@ -21,6 +21,7 @@ from kibitz.shared.manifests.columns import (
 )
 from kibitz.shared.manifests.fields import type_fields
 from kibitz.shared.manifests.privacy import check_all_dropped, drop_private
+from kibitz.shared.manifests.shop_exports import fold_shop_export
 from kibitz.shared.manifests.stock import is_offered, stock_columns, unread_stock
 from kibitz.shared.manifests.vocabulary.lookup import values
 from kibitz.shared.tables.table import Row, Table, heading_key
@@ -36,7 +37,6 @@ class Items:
     roles: Roles
     layout: Layout
     """With the columns that were recognised."""
-    private: list[str]
     reviews: list[tuple[Row, str, list[JsonValue]]]
     """The reviews that items hold themselves, with each item's row and id."""
 
@@ -46,11 +46,14 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
         raise InvalidInputError(f"{table.name}: it has no items.")
     layout = spec.layout
     table, private = drop_private(_cleaned(_without_total(table), layout), spec)
+    if (folded := fold_shop_export(table, layout)) is not table:
+        table, attributes = drop_private(folded, spec)
+        private += attributes
     check_all_dropped(table, layout.private, private)
     name_column = _name_column(table, layout)
     id_column = _id_column(table, layout, name_column)
     table = _with_coordinates(_without_repeats(table))
-    roles = find_roles(table, spec.roles)
+    roles = find_roles(table, layout.roles)
     names = [_name(table, row, name_column) for row in table.rows]
     ids = _ids(table, id_column, names)
     stock = stock_columns(table, layout.stock)
@@ -60,8 +63,13 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
     table = table.with_rows(table.rows, without={id_column or "", name_column} - set(roles.model_dump().values()))
     type_fields(table, roles, layout, language)
     items = [CatalogItem(*item) for item in zip(ids, names, (row.cells for row in table.rows), offered, strict=True)]
-    found = {"id": id_column or layout.id, "name": name_column, "stock": stock[0] if stock else layout.stock}
-    return Items(items, table, roles, layout.model_copy(update=found), private, reviews)
+    found = {
+        "id": id_column or layout.id,
+        "name": name_column,
+        "stock": next(iter(stock), None),
+        "private": tuple(private),
+    }
+    return Items(items, table, roles, layout.model_copy(update=found), reviews)
 
 
 def _without_total(table: Table) -> Table:

@@ -15,7 +15,7 @@ def drop_private(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
     layout = spec.layout
     names = dict.fromkeys([*table.columns, *(key for row in table.rows for key in _keys(row.cells.values()))])
     declared = {heading_key(name): name for name in layout.private}
-    used = [*spec.roles.model_dump().values(), layout.id, layout.name, *(rule.field for rule in spec.filters)]
+    used = [*layout.roles.model_dump().values(), layout.id, layout.name, *(rule.field for rule in spec.filters)]
     shown = {heading_key(name) for name in (*used, *layout.public) if name}
     if both := [name for key, name in declared.items() if key in shown]:
         raise InvalidInputError(

@@ -13,12 +13,17 @@ MAX_INFERRED_COLUMNS = 12
 _NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "sku", "link", "image", "description")
 
 
-def infer_constraints(table: Table, roles: Roles, language: str) -> tuple[ConstraintSpec, ...]:
+def infer_constraints(
+    table: Table, roles: Roles, language: str, filters: Sequence[FilterSpec]
+) -> tuple[ConstraintSpec, ...]:
+    """The keys of the filters that the owner declared, and one for each other column that people may ask about."""
     own = vocabulary(language)
-    keys = [_key(column) for column in _wished_columns(table, roles)]
+    filtered = {table.find(rule.field) for rule in filters if rule.type != "item"}
+    keys = [key for rule in filters if rule.type != "item" for key in rule.keys]
+    keys += [_key(column) for column in _wished_columns(table, roles) if column not in filtered]
     described = {key: own.phrases["wanted"].format(key) for key in keys}
     for topic, present in (("price", roles.price), ("place", has_places(roles))):
-        if present:
+        if present and not (topic == "price" and present in filtered):
             described[own.values[topic][0]] = own.phrases[topic]
     others = own.values["others"][0]
     described[others] = own.phrases["others"]

@@ -1,0 +1,72 @@
+"""`kibitz check`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kibitz.shared.agents.agent import Agent
+
+
+def check(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Manifests, folders of them, or domain folders.")
+    ],
+) -> None:
+    """Validate agents and their data. Exits with 1 if there is an error."""
+    from kibitz.shared.errors import KibitzError
+    from kibitz.shared.manifests.load import find_agents
+
+    agents: dict[Path, Path] = {}
+    errors = 0
+    for path in paths:
+        try:
+            agents |= {found.resolve(): found for found in find_agents(path)}
+        except KibitzError as error:
+            _report("error", str(error), indent="")
+            errors += 1
+    named: dict[str, Path] = {}
+    loaded = sum(_check_agent(path, named) for path in agents.values())
+    errors += len(agents) - loaded
+    typer.echo(f"Agents that load: {loaded}. Errors: {errors}.")
+    if errors:
+        raise typer.Exit(1)
+
+
+def _check_agent(path: Path, named: dict[str, Path]) -> bool:
+    from kibitz.shared.errors import KibitzError
+    from kibitz.shared.manifests.load import load_agent
+    from kibitz.shared.manifests.summary import summarise
+
+    typer.secho(str(path), bold=True)
+    try:
+        bundle = load_agent(path)
+    except KibitzError as error:
+        _report("error", str(error))
+        return False
+    for line in summarise(bundle):
+        typer.echo(f"  {line}")
+    for warning in (*bundle.warnings, *_missing_settings(bundle.agent)):
+        _report("warning", warning)
+    if (first := named.setdefault(bundle.agent.name, path)) != path:
+        _report("warning", f"{first} has the same name, so the two cannot be served together.")
+    return True
+
+
+def _missing_settings(agent: "Agent") -> Iterator[str]:
+    from kibitz.shared.settings import Settings
+
+    if not Settings().has_model:
+        effect = "replies are composed from the catalog alone" if agent.catalog else "this agent cannot reply"
+        yield f"no model is connected, so {effect}. Set OPENAI_API_KEY or OPENAI_BASE_URL."
+    geocoder = agent.catalog.geocoder if agent.catalog else None
+    if geocoder and geocoder.provider == "google" and not os.environ.get(geocoder.api_key_variable):
+        yield f"{geocoder.api_key_variable} is not set, so the geocoder cannot look places up."
+
+
+def _report(level: str, message: str, indent: str = "  ") -> None:
+    label = typer.style(f"{level}:", fg="red" if level == "error" else "yellow")
+    typer.echo(f"{indent}{label} " + message.replace("\n", f"\n{indent}  "))

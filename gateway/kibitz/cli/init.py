@@ -1,0 +1,79 @@
+"""`kibitz init`."""
+
+import os
+import shlex
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+if TYPE_CHECKING:
+    from kibitz.shared.tables.table import Table
+
+
+def init(
+    items: Annotated[str, typer.Argument(help="The items: a CSV, TSV, JSON, JSON Lines or xlsx file, or its URL.")],
+    reviews: Annotated[str | None, typer.Argument(help="Their reviews, if there are any.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The manifest to write.", show_default="named after ITEMS")
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="en or es.", show_default="detected")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the manifest if it exists.")] = False,
+) -> None:
+    """Write a manifest for a catalog, with constraints and filters inferred from its columns."""
+    from kibitz.shared.errors import InvalidInputError
+    from kibitz.shared.language import LANGUAGES
+    from kibitz.shared.manifests.draft import detect_language, draft_manifest
+    from kibitz.shared.manifests.manifest_file import language_code
+    from kibitz.shared.manifests.sources import is_url
+    from kibitz.shared.manifests.summary import summarise_catalog
+
+    stem = (PurePosixPath(urlsplit(items).path) if is_url(items) else Path(items)).stem or "catalog"
+    output = output or Path(f"{stem}.yaml")
+    if output.is_dir():
+        output /= f"{stem}.yaml"
+    if output.suffix.lower() not in (".yaml", ".yml"):
+        raise InvalidInputError(f"{output}: the manifest's name must end in .yaml.")
+    if language and not language_code(language):
+        raise InvalidInputError(f"--language is {' or '.join(LANGUAGES)}, not “{language}”.")
+
+    items_source = _source(items, output)
+    reviews_source = _source(reviews, output) if reviews else None
+    code = language_code(language or "") or detect_language(
+        items_source[1], reviews_source[1] if reviews_source else None
+    )
+    title = output.stem.replace("_", " ").replace("-", " ").capitalize()
+    draft = draft_manifest(title, code, items_source, reviews_source)
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with output.open("w" if force else "x", encoding="utf-8") as file:
+            file.write(draft.text)
+    except FileExistsError as error:
+        raise InvalidInputError(
+            f"{error.filename} exists. Use --force to overwrite it, or another --output."
+        ) from error
+    except OSError as error:
+        raise InvalidInputError(f"{output}: it cannot be written ({error.strerror}).") from error
+
+    catalog = draft.catalog
+    typer.echo(f"Wrote {output}")
+    spec = catalog.spec.model_copy(update={"layout": catalog.found})
+    for line in (f"language: {code}", *summarise_catalog(spec, catalog.items, catalog.reviews)):
+        typer.echo(f"  {line}")
+    for warning in catalog.warnings:
+        typer.echo(f"  warning: {warning}")
+    typer.echo(f"\nNext: kibitz chat {shlex.quote(str(output))}")
+
+
+def _source(reference: str, output: Path) -> tuple[str, "Table"]:
+    """The table, and how the manifest refers to it."""
+    from kibitz.shared.agents.agent import Layout
+    from kibitz.shared.manifests.columns import read_catalog_table
+    from kibitz.shared.manifests.sources import Sources, download, is_url
+
+    if is_url(reference):
+        return reference, read_catalog_table(download(reference), Layout())
+    path = Path(reference)
+    table = read_catalog_table(Sources(Path.cwd()).read_path(path), Layout())
+    return os.path.relpath(path.parent.resolve() / path.name, output.parent.resolve()), table

@@ -1,0 +1,61 @@
+"""Drafts a commented manifest from an owner's tables."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+from importlib.resources import files
+
+import jinja2
+
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.language import LANGUAGES, language, words
+from kibitz.shared.manifests.catalog import Catalog, build_catalog
+from kibitz.shared.manifests.cells import as_text
+from kibitz.shared.manifests.numbers import CURRENCY
+from kibitz.shared.manifests.vocabulary.lookup import known_headings, vocabulary
+from kibitz.shared.tables.table import Table, heading_key
+
+_ROWS_SAMPLED = 200
+
+
+@dataclass(frozen=True)
+class Draft:
+    text: str
+    catalog: Catalog
+
+
+def detect_language(items: Table, reviews: Table | None) -> str:
+    """By the small words of the text and by the headings. A tie goes to English."""
+    tables = [items, reviews] if reviews else [items]
+    cells = [cell for table in tables for row in table.rows[:_ROWS_SAMPLED] for cell in row.cells.values()]
+    # Short cells are names and labels, which are often foreign: "La Casa de Pepe".
+    texts = [found for cell in cells if "://" not in as_text(cell) and len(found := words(as_text(cell)[:1000])) > 4]
+    counts = Counter(word for text in texts for word in text if len(word) > 1)
+
+    def evidence(code: str) -> int:
+        headings = sum(heading_key(column) in known_headings(code) for column in items.columns)
+        return headings + sum(counts[word] for word in language(code).stop_words)
+
+    return max(LANGUAGES, key=evidence)
+
+
+def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tuple[str, Table] | None) -> Draft:
+    """Each table comes with the path or URL that the manifest should call it by."""
+    catalog = build_catalog(CatalogSpec(), code, items[1], reviews[1] if reviews else None)
+    spec, found = catalog.spec, catalog.found
+    columns = {"id": found.id, "name": found.name, "stock": found.stock, **spec.roles.model_dump()}
+    prices = [str(item.fields.get(spec.roles.price or "", "")) for item in catalog.items]
+    environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
+    environment.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)  # JSON is YAML.
+    text = environment.from_string(files(__package__).joinpath("draft.yaml.jinja").read_text("utf-8")).render(
+        title=title,
+        language=code,
+        domain=vocabulary(code).phrases["items"],
+        items=items[0],
+        reviews=reviews[0] if reviews else None,
+        columns={role: column for role, column in columns.items() if column},
+        private=found.private,
+        needs_currency=bool(spec.roles.price) and not any(map(CURRENCY.search, prices)),
+        spec=spec,
+    )
+    return Draft(text, catalog)

@@ -1,0 +1,143 @@
+"""The keys of a manifest, and the forms that their values may take."""
+
+import zoneinfo
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from kibitz.shared.agents.agent import Examples, Replies, Roles
+from kibitz.shared.manifests.vocabulary.lookup import did_you_mean
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_lines(value: object) -> object:
+    if isinstance(value, list) and all(isinstance(line, str | None) for line in value):
+        return "\n".join(line or "" for line in value)
+    return value
+
+
+def _shorthand_for(key: str) -> BeforeValidator:
+    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
+
+
+def _constraint_list(value: object) -> object:
+    """Also a mapping from each key to its description or its settings."""
+    if not isinstance(value, dict):
+        return _as_list(value)
+    return [{"key": key, **(own if isinstance(own, dict) else {"description": own})} for key, own in value.items()]
+
+
+def _time_zone(name: str) -> str:
+    if name != "UTC" and name not in (known := zoneinfo.available_timezones()):
+        raise ValueError(f"“{name}” is not a time zone such as Europe/Madrid.{did_you_mean(name, known)}")
+    return name
+
+
+def _rows_or_reference(value: JsonValue) -> JsonValue:
+    if not value or not isinstance(value, str | list):
+        raise ValueError("expected a file, a URL or a list of rows.")
+    return value
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Lines = Annotated[str, BeforeValidator(_as_lines)]
+Source = Annotated[JsonValue, AfterValidator(_rows_or_reference)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class ColumnsSection(Roles):
+    id: str | None = None
+    name: str | None = None
+    stock: str | None = None
+
+
+class ReviewColumnsSection(Section):
+    item: str | None = None
+    text: str | None = None
+    rating: str | None = None
+
+
+class ConstraintSection(Section):
+    key: str = Field(min_length=1)
+    description: str = ""
+    cumulative: bool = False
+    in_explanation: bool = True
+    default: Texts = ()
+    merger: str | None = None
+    status: str | None = None
+
+
+class RequirementSection(Section):
+    keys: Texts = Field(min_length=1)
+    question: str = ""
+
+
+class FilterSection(Section):
+    type: str
+    keys: Texts = ()
+    field: str = ""
+
+
+class GeocoderSection(Section):
+    provider: Literal["nominatim", "google"]
+    url: str | None = Field(None, pattern=r"^https?://")
+    api_key_variable: str = "GOOGLE_API_KEY"
+    requests_per_second: float = Field(1, gt=0, le=1000)
+
+
+class CatalogSection(Section):
+    items: Source
+    reviews: Source | None = None
+    refresh_seconds: float = Field(300, ge=1, le=31 * 24 * 3600)
+    domain: str = ""
+    columns: ColumnsSection = ColumnsSection()
+    review_columns: ReviewColumnsSection = ReviewColumnsSection()
+    private: Texts = ()
+    public: Texts = ()
+    currency: str = Field("", max_length=8)
+    decimal: Literal[".", ","] | None = None
+    constraints: Annotated[
+        tuple[Annotated[ConstraintSection, _shorthand_for("key")], ...] | None, BeforeValidator(_constraint_list)
+    ] = None
+    required: Annotated[
+        tuple[Annotated[RequirementSection, _shorthand_for("keys")], ...], BeforeValidator(_as_list)
+    ] = ()
+    filters: tuple[FilterSection, ...] | None = None
+    unexplained: Texts = ()
+    offer_size: int = Field(2, ge=1, le=10)
+    replies: Replies = Replies()
+    examples: Examples = Examples()
+    region: str = ""
+    geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider")] = None
+
+
+class Manifest(Section):
+    title: str = ""
+    description: Lines = ""
+    prompt: Lines = ""
+    intro: Texts = ()
+    samples: Texts = ()
+    model: str | None = None
+    temperature: float | None = Field(None, ge=0, le=2)
+    language: Texts = ("en",)
+    time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    encoder: str | None = None
+    catalog: Annotated[CatalogSection | None, _shorthand_for("items")] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_samples(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """Every key that starts with `sample` gives samples."""
+        listed = [value if isinstance(value, list) else [value] for key, value in keys.items() if is_sample(key)]
+        others = {key: value for key, value in keys.items() if not is_sample(key)}
+        return others | {"samples": [sample for samples in listed for sample in samples]}
+
+
+def is_sample(key: str) -> bool:
+    return key.startswith("sample")
