@@ -92,11 +92,15 @@ class Runtime:
             await self.enter(self._host.transport.serve(call_subject(method), endpoint))
             self._host.endpoints.append(endpoint)
 
-    def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-        """Runs outside the current trace and deadline, until the service stops."""
+    def context(self) -> contextvars.Context:
+        """For work in this service's name, outside the current trace and deadline."""
         context = contextvars.Context()
         context.run(actor.set, self.actor)
-        return self._tasks.spawn(work, context)
+        return context
+
+    def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        """Runs in the background until the service stops."""
+        return self._tasks.spawn(work, self.context())
 
     def every(self, seconds: float, name: str, chore: Callable[[], Awaitable[object]]) -> None:
         async def repeat() -> None:

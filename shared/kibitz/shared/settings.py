@@ -29,7 +29,7 @@ class Settings(BaseSettings):
     grpc_port: int | None = Field(None, ge=0, le=65535)
     api_keys: CommaSeparated = Field((), repr=False)
     admin_keys: CommaSeparated = Field((), repr=False)
-    requests_per_minute: PositiveInt | None = None
+    messages_per_minute: PositiveInt | None = None
 
     concurrent_turns: PositiveInt = 256
     turn_timeout: PositiveFloat = 600

@@ -1,6 +1,7 @@
 """Published agents and their data, fetched from `state`."""
 
 import asyncio
+from collections.abc import Iterable
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -9,8 +10,13 @@ from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.catalog import CatalogItem, Review, unpack_items, unpack_reviews
+from kibitz.shared.errors import NotFoundError
 
 _VERSIONS_KEPT = 512
+
+
+def unknown_agent(name: str, known: Iterable[str]) -> NotFoundError:
+    return NotFoundError(f"There is no agent named {name!r}. The agents are: {', '.join(known) or 'none yet'}.")
 
 
 class AgentDirectory:

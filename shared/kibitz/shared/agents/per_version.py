@@ -2,10 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.events_pb2 import AgentActivated
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.bus.endpoint import readable_errors
 from kibitz.shared.errors import KibitzError
@@ -33,6 +35,7 @@ class PerVersion(Generic[Built]):
         self._runtime = runtime
         self._build = build
         self._builds: dict[str, dict[str, _Build[Built]]] = {}
+        runtime.spawn(self._follow_activations())
 
     async def get(self, ref: AgentRef) -> Built:
         return await self._result(await self._started(ref))
@@ -46,6 +49,16 @@ class PerVersion(Generic[Built]):
                 reported = build.progress
                 yield reported
         await self._result(build)
+
+    async def _follow_activations(self) -> None:
+        """A replica that serves an agent builds its next version before a turn has to wait for it."""
+        activated: asyncio.Queue[AgentActivated] = asyncio.Queue()
+        async with self._runtime.bus.listen(AgentActivated, activated.put_nowait):
+            while True:
+                agent = await activated.get()
+                if agent.name in self._builds:
+                    with suppress(KibitzError):
+                        await self._started(AgentRef(name=agent.name, version=agent.version))
 
     @staticmethod
     async def _result(build: _Build[Built]) -> Built:

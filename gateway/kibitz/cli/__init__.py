@@ -1,0 +1,1 @@
+"""The `kibitz` command, and the one place that wires services together."""

@@ -1,0 +1,39 @@
+"""What every command that starts services does first."""
+
+import logging
+import logging.handlers
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.settings import Settings
+from kibitz.shared.telemetry.logs import configure_logs
+
+DEMO = Path(__file__).parent / "demo" / "restaurants.yaml"
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0]).upper()
+        variable = name if name.startswith("OPENAI_") else f"KIBITZ_{name}"
+        raise InvalidInputError(f"{variable}: {problem['msg']}.") from None
+
+
+def log_to_stderr(settings: Settings) -> None:
+    configure_logs(settings.log_level, logging.StreamHandler())
+
+
+def log_to_file(settings: Settings) -> None:
+    """For commands whose terminal belongs to a person."""
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        handler = logging.handlers.RotatingFileHandler(settings.data_dir / "kibitz.log", "a", 5_000_000, 1, "utf-8")
+    except OSError as error:
+        raise InvalidInputError(
+            f"Cannot write in {settings.data_dir}: {error.strerror}. Set KIBITZ_DATA_DIR."
+        ) from None
+    configure_logs(settings.log_level, handler)

@@ -1,0 +1,62 @@
+"""`kibitz chat` and `kibitz index`: the commands that a person watches."""
+
+import getpass
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from pathlib import Path
+
+from rich import progress as bars
+from rich.console import Console
+
+from kibitz.cli.embedded import serving
+from kibitz.cli.environment import DEMO, log_to_file, read_settings
+from kibitz.cli.sources import Source, load_sources
+from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.gateway.terminal.chat import Chat
+from kibitz.shared.agents.directory import unknown_agent
+from kibitz.shared.runtime import Runtime
+
+
+@asynccontextmanager
+async def _indexed(sources: Sequence[Source]) -> AsyncIterator[Runtime]:
+    settings = read_settings()
+    log_to_file(settings)
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    for warning in (warning for source in sources for warning in source.bundle.warnings):
+        console.print(f"warning: {warning}", style="yellow")
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn()
+    display = bars.Progress(*columns, bars.TimeRemainingColumn(), console=console, transient=True)
+    tasks: dict[str, bars.TaskID] = {}
+
+    def show(agent: AgentRef, progress: Progress) -> None:
+        title = f"{agent.name}: {progress.task}"
+        if title not in tasks:
+            tasks[title] = display.add_task(title)
+            if not console.is_terminal:
+                console.print(f"{title} ({progress.total:,})")
+        display.update(tasks[title], completed=progress.done, total=progress.total or None)
+
+    async with AsyncExitStack() as stack:
+        with display if console.is_terminal else nullcontext():
+            runtime = await stack.enter_async_context(serving(settings, sources, show))
+        yield runtime
+
+
+async def chat(path: Path | None, agent: str | None, user: str | None, conversation: str | None) -> None:
+    sources = load_sources([path or DEMO])
+    names = [source.name for source in sources]
+    if agent and agent not in names:
+        raise unknown_agent(agent, names)
+    source = sources[names.index(agent) if agent else 0]
+    async with _indexed([source]) as runtime:
+        source.watch(runtime)
+        await Chat(runtime, source.name, user or f"terminal:{getpass.getuser()}", conversation).run()
+
+
+async def index(paths: Sequence[Path]) -> None:
+    sources = load_sources(paths)
+    async with _indexed(sources):
+        for source in sources:
+            print(
+                f"{source.name}: {len(source.bundle.items):,} items and {len(source.bundle.reviews):,} reviews indexed."
+            )

@@ -1,0 +1,108 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import functools
+import sys
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kibitz.cli.check import check
+from kibitz.cli.evaluate import evaluate
+from kibitz.cli.init import init
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+_PATH_HELP = "A manifest, a folder of manifests, or an llm-convrec domain folder."
+Paths = Annotated[list[Path] | None, typer.Argument(help=_PATH_HELP, metavar="[PATH]...", show_default=False)]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"kibitz {version('kibitz')}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """A self-hosted assistant for a community or a shop. `kibitz chat` opens a demo."""
+    from dotenv import load_dotenv
+
+    # Into the environment, where OpenTelemetry and a manifest's secrets look too.
+    load_dotenv(".env", encoding="utf-8-sig")
+
+
+def _run(work: Coroutine[Any, Any, None]) -> None:
+    import uvloop
+
+    uvloop.run(work)
+
+
+def chat(
+    path: Annotated[Path | None, typer.Argument(help=f"{_PATH_HELP} The demo, if left out.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Which agent of a folder. The first, if left out.")] = None,
+    user: Annotated[str | None, typer.Option(help="Whom to speak as.")] = None,
+    conversation: Annotated[str | None, typer.Option(help="A name by which to resume the conversation.")] = None,
+) -> None:
+    """Chat in the terminal. Piped input is one message a line."""
+    from kibitz.cli import interactive
+
+    _run(interactive.chat(path, agent, user, conversation))
+
+
+def serve(paths: Paths = None, port: Port = 8000) -> None:
+    """Run every service and gateway in one process."""
+    from kibitz.cli import server
+
+    _run(server.serve(paths or [], port))
+
+
+def run(
+    service: Annotated[str, typer.Argument(help="dialogue, intent, state, retrieval, response or http.")],
+    paths: Paths = None,
+    port: Port = 8000,
+) -> None:
+    """Run one service on NATS, and publish the agents named."""
+    from kibitz.cli import server
+
+    _run(server.run(service, paths or [], port))
+
+
+def index(paths: Annotated[list[Path], typer.Argument(help=_PATH_HELP, metavar="PATH...")]) -> None:
+    """Publish agents and embed their catalogs ahead of time."""
+    from kibitz.cli import interactive
+
+    _run(interactive.index(paths))
+
+
+def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def guarded(**arguments: object) -> None:
+        from kibitz.shared.errors import KibitzError
+
+        try:
+            command(**arguments)
+        except KibitzError as error:
+            print(f"error: {error}", file=sys.stderr)
+            raise typer.Exit(1) from None
+
+    return guarded
+
+
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "chat": chat,
+    "serve": serve,
+    "run": run,
+    "init": init,
+    "check": check,
+    "index": index,
+    "eval": evaluate,
+}
+for _name, _command in _COMMANDS.items():
+    app.command(_name)(_with_plain_errors(_command))

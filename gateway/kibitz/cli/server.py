@@ -1,0 +1,87 @@
+"""`kibitz serve` and `kibitz run`: processes that go on until they are told to stop."""
+
+import asyncio
+import logging
+import math
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
+from kibitz.cli.services import SERVICES, running
+from kibitz.cli.sources import Source, load_sources
+from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import InvalidInputError, UnavailableError
+from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.settings import Settings
+
+log = logging.getLogger(__name__)
+
+GATEWAYS = ("http",)
+_PROGRESS_LOG_SECONDS = 5
+
+
+async def serve(paths: Sequence[Path], port: int) -> None:
+    await _until_stopped(read_settings(), [*SERVICES, *GATEWAYS], paths or [DEMO], port)
+
+
+async def run(service: str, paths: Sequence[Path], port: int) -> None:
+    if service not in (*SERVICES, *GATEWAYS):
+        raise InvalidInputError(f"There is no service {service!r}. There are: {', '.join([*SERVICES, *GATEWAYS])}.")
+    settings = read_settings()
+    if not settings.nats_url:
+        raise InvalidInputError("A service on its own needs KIBITZ_NATS_URL. For one process, use `kibitz serve`.")
+    await _until_stopped(settings, [service], paths, port)
+
+
+async def _until_stopped(settings: Settings, names: Sequence[str], paths: Sequence[Path], port: int) -> None:
+    log_to_stderr(settings)
+    process = asyncio.create_task(_process(settings, names, load_sources(paths), port))
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, process.cancel)
+    with suppress(asyncio.CancelledError):
+        await process
+
+
+async def _process(settings: Settings, names: Sequence[str], sources: Sequence[Source], port: int) -> None:
+    async with AsyncExitStack() as stack:
+        host = await stack.enter_async_context(Host.open(settings))
+        await stack.enter_async_context(running(host, [name for name in names if name in SERVICES]))
+        if settings.grpc_port is not None or len(names) == 1:
+            from kibitz.shared.bus.grpc_port import grpc_port
+
+            await stack.enter_async_context(grpc_port(host.endpoints, settings))
+        runtime = await stack.enter_async_context(Runtime(names[-1], host))
+        publisher = Publisher(runtime, patience=math.inf)
+        refs = [await publisher.publish(source.bundle) for source in sources]
+        if "http" in names:
+            from kibitz.gateway.http.server import http_server
+
+            await runtime.enter(http_server(runtime, [source.name for source in sources], port))
+        for source, ref in zip(sources, refs, strict=True):
+            for warning in source.bundle.warnings:
+                log.warning("%s", warning)
+            await _index(publisher, ref)
+            source.watch(runtime)
+        log.info("Ready: %s", ", ".join(names))
+        await asyncio.Event().wait()
+
+
+async def _index(publisher: Publisher, ref: AgentRef) -> None:
+    next_line_at = 0.0
+
+    def show(agent: AgentRef, progress: Progress) -> None:
+        nonlocal next_line_at
+        if time.monotonic() >= next_line_at:
+            next_line_at = time.monotonic() + _PROGRESS_LOG_SECONDS
+            log.info("%s: %s, %d of %d", agent.name, progress.task, progress.done, progress.total)
+
+    while True:
+        try:
+            return await publisher.prepare(ref, show)
+        except UnavailableError as error:
+            log.warning("Indexing %s is put off: %s", ref.name, error)
+            await asyncio.sleep(1)

@@ -1,0 +1,21 @@
+"""The services by name, imported only in a process that runs them."""
+
+import asyncio
+import importlib
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from kibitz.shared.runtime import Host, Runtime
+
+# In the order that they start in one process. They stop in reverse, so running turns can finish.
+SERVICES = ("state", "retrieval", "intent", "response", "dialogue")
+
+
+@asynccontextmanager
+async def running(host: Host, names: Iterable[str]) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        for name in names:
+            module = importlib.import_module(f"kibitz.{name.replace('-', '_')}.service")
+            runtime = await stack.enter_async_context(Runtime(name, host))
+            await asyncio.create_task(module.start(runtime), context=runtime.context())
+        yield

@@ -1,0 +1,81 @@
+"""The agents named on the command line: loaded, published, and published again when their files change."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import InvalidInputError, KibitzError
+from kibitz.shared.manifests.load import find_agents, load_agent
+from kibitz.shared.manifests.replace import check_not_truncated
+from kibitz.shared.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+Stamps = dict[Path, tuple[int, int] | None]
+
+
+def _stamps(files: Iterable[Path]) -> Stamps:
+    def stamp(file: Path) -> tuple[int, int] | None:
+        try:
+            status = file.stat()
+        except OSError:
+            return None
+        return status.st_mtime_ns, status.st_size
+
+    return {file: stamp(file) for file in files}
+
+
+class Source:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.bundle = load_agent(path)
+        self._read_at = time.monotonic()
+        self._read = self._seen = _stamps(self.bundle.files)
+
+    @property
+    def name(self) -> str:
+        return self.bundle.agent.name
+
+    def watch(self, runtime: Runtime) -> None:
+        runtime.every(runtime.settings.reload_seconds, f"Reloading {self.name}", lambda: self._reload(runtime))
+
+    def _is_due(self) -> bool:
+        before, self._seen = self._seen, _stamps(self.bundle.files)
+        if self._seen != before:
+            return False  # Someone is still writing.
+        refresh = self.bundle.refresh_seconds
+        return self._seen != self._read or (refresh is not None and time.monotonic() - self._read_at >= refresh)
+
+    async def _reload(self, runtime: Runtime) -> None:
+        if not self._is_due():
+            return
+        read_before, self._read, self._read_at = self._read, self._seen, time.monotonic()
+        try:
+            bundle = await asyncio.to_thread(load_agent, self.path)
+            if bundle == self.bundle:
+                return
+            if bundle.agent.catalog:
+                check_not_truncated(self.bundle.items, bundle.items)
+            await Publisher(runtime).replace(bundle, from_files=True)
+        except KibitzError as error:
+            log.error("%s goes on with its old version. %s", self.name, error)
+            if error.retryable:
+                self._read = read_before
+            return
+        self.bundle = bundle
+        log.info("%s is reloaded, with %d items and %d reviews", self.name, len(bundle.items), len(bundle.reviews))
+        for warning in bundle.warnings:
+            log.warning("%s", warning)
+
+
+def load_sources(paths: Sequence[Path]) -> list[Source]:
+    sources: dict[str, Source] = {}
+    for found in dict.fromkeys(found for path in paths for found in find_agents(path)):
+        source = Source(found)
+        if other := sources.get(source.name):
+            raise InvalidInputError(f"{other.path} and {found} are both named {source.name!r}. Rename one.")
+        sources[source.name] = source
+    return list(sources.values())

@@ -1,0 +1,27 @@
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
+
+from kibitz.gateway.http import agents, health, turns, uploads
+from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.errors import ErrorBody, handle_errors
+
+
+def create_app(context: Context) -> FastAPI:
+    app = FastAPI(
+        title="Kibitz",
+        version=version("kibitz"),
+        responses={"4XX": {"model": ErrorBody}, "5XX": {"model": ErrorBody}},
+        # The interactive pages would load scripts from other hosts.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.context = context
+    handle_errors(app)
+    app.include_router(health.probes(context))
+    # This only tells OpenAPI about keys. Each router's route class checks them.
+    described_keys = [Depends(HTTPBearer(auto_error=False))]
+    for routes in (turns, agents, uploads):
+        app.include_router(routes.router, dependencies=described_keys)
+    return app

@@ -1,0 +1,45 @@
+"""What the routes work with."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.shared.agents.directory import unknown_agent
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.following import Turns
+from kibitz.shared.turns.submission import check_name
+
+
+class Context:
+    def __init__(self, runtime: Runtime, agent_names: Sequence[str]) -> None:
+        """With no names, it serves whatever has been published."""
+        self.runtime = runtime
+        self.turns = Turns(runtime)
+        self.agent_names = agent_names
+
+    def check_served(self, name: str) -> None:
+        check_name("agent", name)
+        if self.agent_names and name not in self.agent_names:
+            raise unknown_agent(name, self.agent_names)
+
+    async def agent(self, name: str) -> AgentRef:
+        self.check_served(name)
+        return await self.runtime.agents.current(name)
+
+    def served(self, refs: Sequence[AgentRef]) -> list[AgentRef]:
+        return [ref for ref in refs if not self.agent_names or ref.name in self.agent_names]
+
+
+def context_of(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+async def _context(request: Request) -> Context:
+    # FastAPI would send a plain function to a thread.
+    return context_of(request)
+
+
+WithContext = Annotated[Context, Depends(_context)]

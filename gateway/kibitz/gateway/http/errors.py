@@ -1,0 +1,73 @@
+"""Every error in OpenAI's shape."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from kibitz.shared import errors
+from kibitz.shared.turns.submission import storable
+
+_STATUS = {
+    errors.InvalidInputError.code: 400,
+    errors.UnauthenticatedError.code: 401,
+    errors.ForbiddenError.code: 403,
+    errors.NotFoundError.code: 404,
+    errors.TooLargeError.code: 413,
+    errors.RateLimitedError.code: 429,
+    errors.ModelError.code: 502,
+    errors.ModelUnavailableError.code: 502,
+    errors.UnavailableError.code: 503,
+    errors.DeadlineError.code: 504,
+}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "2"}}
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+
+class Error(BaseModel):
+    message: str
+    type: str
+    param: str | None
+    code: str | None
+
+
+class ErrorBody(BaseModel):
+    error: Error
+
+
+def _body(status: int, message: str, code: str | None, param: str | None = None) -> ErrorBody:
+    kind = _TYPES.get(status, "invalid_request_error" if status < 500 else "server_error")
+    return ErrorBody(error=Error(message=storable(message), type=kind, param=param and storable(param), code=code))
+
+
+def error_body(error: errors.KibitzError) -> ErrorBody:
+    return _body(_STATUS.get(error.code, 500), str(error), error.code)
+
+
+def error_response(error: errors.KibitzError) -> JSONResponse:
+    status = _STATUS.get(error.code, 500)
+    return JSONResponse(error_body(error).model_dump(), status, _HEADERS.get(status))
+
+
+def handle_errors(app: FastAPI) -> None:
+    @app.exception_handler(errors.KibitzError)
+    async def ours(_: Request, error: errors.KibitzError) -> JSONResponse:
+        return error_response(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        param = None if first["type"] == "json_invalid" else ".".join(map(str, first["loc"][1:]))[:200] or None
+        message = (
+            f"`{param}`: {first['msg']}." if param else "The body must be a JSON object, sent as application/json."
+        )
+        return JSONResponse(_body(400, message, errors.InvalidInputError.code, param).model_dump(), 400)
+
+    @app.exception_handler(HTTPException)
+    async def framework(_: Request, error: HTTPException) -> JSONResponse:
+        return JSONResponse(_body(error.status_code, error.detail, None).model_dump(), error.status_code, error.headers)
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> JSONResponse:
+        return error_response(errors.InternalError(f"{type(error).__name__}. The log has the details."))

@@ -1,0 +1,63 @@
+"""Probes. They need no key."""
+
+import asyncio
+
+from fastapi import APIRouter
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.http.context import Context
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import KibitzError, UnavailableError
+
+_WAIT_SECONDS = 0.5
+
+
+class Readiness:
+    """An agent that was ready stays so, for its next version is indexed before it takes over."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._preparing: dict[str, asyncio.Task[KibitzError | None]] = {}
+
+    async def check(self) -> None:
+        runtime = self._context.runtime
+        refs = self._context.served((await runtime.client(StateClient, patience=0).list_agents(Empty())).agents)
+        if not refs or len(refs) < len(self._context.agent_names):
+            raise UnavailableError("The agents are not published yet.")
+        for ref in refs:
+            if ref.name not in self._preparing:
+                self._preparing[ref.name] = runtime.spawn(self._prepare(ref))
+        tasks = dict(self._preparing)
+        await asyncio.wait(tasks.values(), timeout=_WAIT_SECONDS)
+        for name, task in tasks.items():
+            if not task.done():
+                raise UnavailableError(f"{name} is being indexed.")
+            if error := task.result():
+                self._preparing.pop(name, None)
+                raise UnavailableError(f"{name} is not indexed: {error}")
+
+    async def _prepare(self, ref: AgentRef) -> KibitzError | None:
+        try:
+            await Publisher(self._context.runtime).prepare(ref)
+        except KibitzError as error:
+            return error
+        return None
+
+
+def probes(context: Context) -> APIRouter:
+    router = APIRouter(tags=["health"])
+    readiness = Readiness(context)
+
+    @router.get("/healthz")
+    async def alive() -> dict[str, str]:
+        return {"status": "alive"}
+
+    @router.get("/readyz")
+    async def ready() -> dict[str, str]:
+        """200 once every agent is loaded and indexed, and 503 with the reason until then."""
+        await readiness.check()
+        return {"status": "ready"}
+
+    return router

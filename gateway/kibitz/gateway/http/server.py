@@ -1,0 +1,45 @@
+import logging
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+
+import uvicorn
+
+from kibitz.gateway.http.app import create_app
+from kibitz.gateway.http.context import Context
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.keys import listening_host
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import DRAIN_SECONDS
+
+log = logging.getLogger(__name__)
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """The command handles signals, for it must stop the services too."""
+        yield
+
+
+@asynccontextmanager
+async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -> AsyncIterator[str]:
+    """Gives the server's address."""
+    host = listening_host(runtime.settings)
+    family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise InvalidInputError(f"Cannot listen on {shown}:{port}: {error.strerror}. Choose another --port.") from None
+    app = create_app(Context(runtime, agent_names))
+    server = _Server(
+        uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS)
+    )
+    address = f"http://{shown}:{listener.getsockname()[1]}"
+    serving = runtime.spawn(server.serve([listener]))
+    log.info("HTTP is on %s", address)
+    try:
+        yield address
+    finally:
+        server.should_exit = True
+        await serving

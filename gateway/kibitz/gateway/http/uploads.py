@@ -1,0 +1,50 @@
+"""Replacing a catalog by upload."""
+
+import asyncio
+
+from fastapi import APIRouter, UploadFile
+from pydantic import BaseModel
+
+from kibitz.gateway.http.access import AdminRoute
+from kibitz.gateway.http.context import WithContext
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.manifests.replace import TableFile, check_not_truncated, replace_catalog
+
+router = APIRouter(route_class=AdminRoute, tags=["admin"])
+
+
+class Replaced(BaseModel):
+    version: str
+    items: int
+    reviews: int
+    warnings: list[str]
+
+
+async def _table(upload: UploadFile | None) -> TableFile | None:
+    return TableFile(upload.filename or "upload.csv", await upload.read()) if upload else None
+
+
+@router.put("/v1/agents/{agent}/catalog")
+async def upload_catalog(
+    agent: str,
+    context: WithContext,
+    items: UploadFile | None = None,
+    reviews: UploadFile | None = None,
+    force: bool = False,
+) -> Replaced:
+    """Returns once the new catalog is in service. `force` accepts one that looks cut short."""
+    if not (items or reviews):
+        raise InvalidInputError("Send a file as `items`, as `reviews`, or both, in multipart/form-data.")
+    directory = context.runtime.agents
+    old = await directory.get(await context.agent(agent))
+    if old.catalog is None:
+        raise InvalidInputError(f"Agent {agent!r} has no catalog to replace.")
+    old_items, old_reviews = await directory.items(old), await directory.reviews(old)
+    bundle = await asyncio.to_thread(
+        replace_catalog, old, await _table(items), await _table(reviews), old_items, old_reviews
+    )
+    if not force:
+        check_not_truncated(old_items, bundle.items)
+    ref = await Publisher(context.runtime).replace(bundle, from_files=False)
+    return Replaced(version=ref.version, items=len(bundle.items), reviews=len(bundle.reviews), warnings=bundle.warnings)

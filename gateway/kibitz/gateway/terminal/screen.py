@@ -1,0 +1,114 @@
+"""How a conversation looks in a terminal. Into a pipe it is plain text, unwrapped."""
+
+import random
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from rich.console import Console, RenderableType
+from rich.live import Live
+from rich.markdown import Markdown
+from rich.panel import Panel
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.turns.result import Item, State
+
+# A review or a model must not be able to move the cursor or retitle the window.
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MAX_WIDTH = 100
+_MODEL_HINT = (
+    "No model is connected. One adds freer wording and understanding: set OPENAI_API_KEY, "
+    "or OPENAI_BASE_URL and KIBITZ_MODEL for a local server."
+)
+
+
+def _safe(text: str) -> str:
+    return _CONTROL_CHARACTERS.sub("", text)
+
+
+def _details(item: Item) -> list[str]:
+    distance = None if item.distance_km is None else f"{item.distance_km:.1f} km away"
+    facts = [f"{label}: {value}" for label, value in item.facts.items() if value != item.price]
+    return [_safe(detail) for detail in (item.price, distance, *facts, item.link) if detail]
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        if console.is_terminal:
+            console.width = min(console.width, _MAX_WIDTH)
+
+    def line(self, text: str = "", style: str = "") -> None:
+        self._console.print(Text(_safe(text), style), soft_wrap=not self._console.is_terminal)
+
+    def greet(self, agent: Agent, *, has_model: bool) -> None:
+        self.line(agent.title or agent.name, "bold cyan")
+        if greeting := random.choice(agent.intro) if agent.intro else agent.description:
+            self.line(greeting)
+        if agent.samples:
+            self.line("\nTry:", "dim")
+            for sample in agent.samples:
+                self.line(f"  {sample}", "italic")
+        self.line()
+        if not has_model:
+            self.line(_MODEL_HINT, "dim")
+        self.line("/help lists the commands.\n", "dim")
+
+    @contextmanager
+    def reply(self) -> Iterator[Callable[[str], None]]:
+        """Gives a function that shows the reply so far."""
+        latest = ""
+        live = Live(Spinner("dots"), console=self._console, transient=True, refresh_per_second=12)
+
+        def show(text: str) -> None:
+            nonlocal latest
+            latest = text
+            if live.is_started:
+                live.update(Markdown(_safe(text), hyperlinks=False))
+
+        if self._console.is_terminal:
+            live.start()
+        try:
+            yield show
+        finally:
+            live.stop()
+            if self._console.is_terminal:
+                self._console.print(Markdown(_safe(latest), hyperlinks=False))
+            elif latest:
+                self.line(latest)
+
+    def cards(self, items: list[Item]) -> None:
+        self.line()
+        for number, item in enumerate(items, 1):
+            title, details = f"{number}. {_safe(item.name)}", " · ".join(_details(item))
+            if self._console.is_terminal:
+                body: RenderableType = Text.assemble((title, "bold"), f"\n{details}" if details else "")
+                self._console.print(Panel(body, border_style="cyan"))
+            else:
+                self.line(f"  {title}" + (f" · {details}" if details else ""))
+
+    def state(self, state: State, item_names: Mapping[str, str]) -> None:
+        constraints = {"hard": state.hard, "soft": state.soft, "excluded": state.excluded}
+        items = state.model_dump(include={"current", "recommended", "accepted", "rejected"})
+        rows = {
+            **{
+                kind: "; ".join(f"{key}: {', '.join(values)}" for key, values in by_key.items())
+                for kind, by_key in constraints.items()
+            },
+            "wishes": ", ".join(state.wishes),
+            **{kind: "; ".join(item_names.get(item, item) for item in ids) for kind, ids in items.items()},
+        }
+        self.table({name: value for name, value in rows.items() if value} or {"state": "nothing yet"})
+
+    def table(self, rows: Mapping[str, str]) -> None:
+        if not self._console.is_terminal:
+            for name, value in rows.items():
+                self.line(f"{name:<12} {value}")
+            return
+        table = Table.grid(padding=(0, 2))
+        for name, value in rows.items():
+            table.add_row(Text(name, "cyan"), Text(_safe(value)))
+        self._console.print(table)

@@ -1,0 +1,1 @@
+"""Conducts one turn, and chooses the action."""

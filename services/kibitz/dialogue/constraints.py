@@ -1,0 +1,153 @@
+"""How a message changes the constraints."""
+
+from collections.abc import Iterable, Sequence
+
+from kibitz.contracts.v1.common_pb2 import (
+    OPERATOR_IS,
+    OPERATOR_NOT,
+    STRENGTH_HARD,
+    STRENGTH_SOFT,
+    Constraint,
+    DialogueState,
+    Utterance,
+)
+from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, ConstraintChange
+from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Revision
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.language import fold
+
+MAX_CONSTRAINTS = 100
+
+
+def defaults(catalog: CatalogSpec) -> list[Constraint]:
+    return [
+        Constraint(key=spec.key, value=value, operator=OPERATOR_IS, strength=STRENGTH_HARD)
+        for spec in catalog.constraints
+        for value in spec.default
+    ]
+
+
+def revisions(state: DialogueState, changes: Sequence[ConstraintChange]) -> list[Revision]:
+    """What the mergers and statuses are asked about."""
+    return [
+        Revision(
+            key=key,
+            old_values=[old.value for old in state.constraints if old.key == key and _may_merge(old, wanted)],
+            new_values=[change.constraint.value for change in wanted],
+        )
+        for key, wanted in _wanted_by_key(changes).items()
+    ]
+
+
+def _may_merge(old: Constraint, wanted: Sequence[ConstraintChange]) -> bool:
+    said_instead = any(change.change == CHANGE_REPLACE for change in wanted)
+    return old.operator != OPERATOR_NOT and bool(old.speaker) and not said_instead
+
+
+def _wanted_by_key(changes: Iterable[ConstraintChange]) -> dict[str, list[ConstraintChange]]:
+    wanted: dict[str, list[ConstraintChange]] = {}
+    for change in changes:
+        if change.change != CHANGE_REMOVE and change.constraint.operator != OPERATOR_NOT:
+            wanted.setdefault(change.constraint.key, []).append(change)
+    return wanted
+
+
+class ConstraintEditor:
+    """Edits a state in place, in the name of one message."""
+
+    def __init__(self, catalog: CatalogSpec, state: DialogueState, message: Utterance) -> None:
+        self._catalog = catalog
+        self._state = state
+        self._message = message
+
+    def apply(self, changes: Sequence[ConstraintChange], assessed: AssessResult) -> None:
+        assessments = {assessment.key: assessment for assessment in assessed.assessments}
+        for change in changes:
+            if change.change == CHANGE_REMOVE:
+                self._remove(change.constraint)
+            elif change.constraint.operator == OPERATOR_NOT:
+                self._add(change.constraint)
+        for key, wanted in _wanted_by_key(changes).items():
+            assessment = assessments.get(key)
+            if assessment and assessment.merged_values and not assessment.refused:
+                self._set_merged(key, assessment.merged_values, wanted)
+            elif not (assessment and assessment.refused):
+                self._set(key, wanted)
+        for bound in assessed.bounds:
+            self._drop(self._earlier(bound.key))
+            self._add(bound)
+        del self._state.constraints[:-MAX_CONSTRAINTS]
+
+    def _remove(self, target: Constraint) -> None:
+        of_key = [constraint for constraint in self._state.constraints if constraint.key == target.key]
+        if target.value:
+            self._drop([constraint for constraint in of_key if fold(constraint.value) == fold(target.value)])
+            return
+        self._drop([constraint for constraint in of_key if constraint.operator != OPERATOR_NOT] or of_key)
+        if target.key not in self._state.waived_keys:
+            self._state.waived_keys.append(target.key)
+
+    def _set(self, key: str, wanted: Sequence[ConstraintChange]) -> None:
+        spec = self._catalog.constraint(key)
+        instead = any(change.change == CHANGE_REPLACE for change in wanted)
+        only_soft = all(change.constraint.strength == STRENGTH_SOFT for change in wanted)
+        replaces = instead or not (spec and spec.cumulative)
+        values = {fold(change.constraint.value) for change in wanted}
+        displaced = [
+            old
+            for old in self._earlier(key)
+            if fold(old.value) not in values
+            and (replaces or not old.speaker)
+            and (instead or not only_soft or old.strength == STRENGTH_SOFT)
+        ]
+        self._drop(displaced)
+        if not only_soft and (instead or any(old.speaker for old in displaced)):
+            self._leave_topic(key)
+        for change in wanted:
+            self._add(change.constraint)
+
+    def _set_merged(self, key: str, values: Sequence[str], wanted: Sequence[ConstraintChange]) -> None:
+        earlier = self._earlier(key)
+        kept = [old for old in earlier if old.value in values]
+        self._drop([old for old in earlier if old not in kept])
+        for value in values:
+            if all(old.value != value for old in kept):
+                self._add(Constraint(key=key, value=value, strength=wanted[0].constraint.strength))
+
+    def _leave_topic(self, key: str) -> None:
+        """Keys that share a filter are alternatives, so the old dish would keep letting the old cuisine through."""
+        siblings = {other for spec in self._catalog.filters if key in spec.keys for other in spec.keys} - {key}
+        self._drop([old for sibling in siblings for old in self._earlier(sibling) if old.speaker])
+
+    def _add(self, new: Constraint) -> None:
+        operator = new.operator or OPERATOR_IS
+        self._drop(
+            [
+                old
+                for old in self._state.constraints
+                if fold(old.value) == fold(new.value) and (old.key == new.key or old.operator != operator)
+            ]
+        )
+        self._state.constraints.add(
+            key=new.key,
+            value=new.value,
+            operator=operator,
+            strength=new.strength or STRENGTH_HARD,
+            speaker=self._message.user,
+            source_message_id=self._message.id,
+        )
+        if new.key in self._state.waived_keys:
+            self._state.waived_keys.remove(new.key)
+
+    def _earlier(self, key: str) -> list[Constraint]:
+        """The key's wanted values from before this message."""
+        return [
+            old
+            for old in self._state.constraints
+            if old.key == key and old.operator != OPERATOR_NOT and old.source_message_id != self._message.id
+        ]
+
+    def _drop(self, constraints: Sequence[Constraint]) -> None:
+        for position in reversed(range(len(self._state.constraints))):
+            if self._state.constraints[position] in constraints:
+                del self._state.constraints[position]

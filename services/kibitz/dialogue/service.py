@@ -1,0 +1,100 @@
+import asyncio
+import logging
+from contextlib import suppress
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.dialogue_rpc import DialogueServicer
+from kibitz.contracts.v1.events_pb2 import TurnCancelled, TurnPending
+from kibitz.contracts.v1.state_pb2 import Assignment, ClaimRequest, CommitRequest, ReleaseRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.dialogue.attempt import Attempt
+from kibitz.shared.bus.deadline import deadline
+from kibitz.shared.bus.endpoint import readable_errors
+from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, UnavailableError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import context_of, span
+from kibitz.shared.turns.result import action_name
+
+log = logging.getLogger(__name__)
+
+MAX_ATTEMPTS = 8
+
+
+class DialogueService(DialogueServicer):
+    """Holds a turn's lease for as long as an attempt at it runs."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._state = runtime.client(StateClient)
+        self._working: dict[str, asyncio.Task[None]] = {}
+
+    async def conduct(self, request: TurnPending) -> Empty:
+        assignment = await self._state.claim(ClaimRequest(conversation_id=request.conversation_id))
+        if not assignment.HasField("lease"):
+            return Empty()
+        turn_id = assignment.turn.id
+        work = self._working[turn_id] = self._runtime.spawn(self._work_on(assignment))
+        try:
+            while not (await asyncio.wait([work], timeout=assignment.lease_seconds / 3))[0]:
+                with suppress(UnavailableError):
+                    await self._state.renew(assignment.lease)
+        except LeaseLostError:
+            log.info("Turn %s has ended, or passed to another worker", turn_id)
+        finally:
+            work.cancel()
+            if self._working.get(turn_id) is work:
+                del self._working[turn_id]
+        return Empty()
+
+    def stop_work(self, cancelled: TurnCancelled) -> None:
+        if work := self._working.get(cancelled.turn_id):
+            work.cancel()
+
+    async def _work_on(self, assignment: Assignment) -> None:
+        turn = assignment.turn
+        attributes: dict[str, str | int] = {
+            names.GEN_AI_OPERATION: "invoke_agent",
+            names.GEN_AI_AGENT: turn.agent.name,
+            names.GEN_AI_AGENT_VERSION: turn.agent.version,
+            names.GEN_AI_CONVERSATION: turn.conversation_id,
+            names.TURN_ID: turn.id,
+            names.TURN_ATTEMPT: turn.attempt,
+        }
+        # The turn's own trace: the event that woke us may have been for a later turn of the conversation.
+        parent = context_of({"traceparent": turn.traceparent})
+        # If `state` cannot be told, the lease runs out and the sweep brings the turn back.
+        with suppress(KibitzError), span(f"invoke_agent {turn.agent.name}", attributes, parent=parent) as current:
+            try:
+                outcome = await self._attempt(assignment)
+            except KibitzError as error:
+                await self._give_up_or_back(assignment, error)
+                raise
+            await self._state.commit(CommitRequest(lease=assignment.lease, outcome=outcome))
+            current.set_attribute(names.TURN_ACTION, action_name(outcome.action))
+            log.info("Replied to turn %s: %s", turn.id, action_name(outcome.action))
+
+    async def _attempt(self, assignment: Assignment) -> Outcome:
+        if assignment.turn.attempt > MAX_ATTEMPTS:
+            raise InternalError(f"The turn was given up after {MAX_ATTEMPTS} workers stopped in the middle of it.")
+        with readable_errors("The turn"):
+            async with deadline(self._runtime.settings.turn_timeout, "The turn"):
+                return await Attempt(self._runtime, assignment).run()
+
+    async def _give_up_or_back(self, assignment: Assignment, error: KibitzError) -> None:
+        turn = assignment.turn
+        log.warning("Attempt %d at turn %s failed: %s", turn.attempt, turn.id, error)
+        if error.retryable and turn.attempt < MAX_ATTEMPTS:
+            await self._state.release(ReleaseRequest(lease=assignment.lease, retry_after_seconds=turn.attempt - 1))
+        else:
+            failed = Outcome(state=assignment.state, failure=error.to_failure())
+            await self._state.commit(CommitRequest(lease=assignment.lease, outcome=failed))
+
+
+async def start(runtime: Runtime) -> None:
+    service = DialogueService(runtime)
+    await runtime.serve(service)
+    await runtime.enter(runtime.bus.listen(TurnCancelled, service.stop_work))
+    await runtime.enter(runtime.bus.consume(TurnPending, service.conduct, runtime.settings.concurrent_turns))

@@ -1,0 +1,1 @@
+"""Owns messages, turns, dialogue state, agent versions and blobs."""

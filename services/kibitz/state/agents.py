@@ -1,0 +1,92 @@
+"""Immutable agent versions, which of them is in service, and the blobs that they need."""
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.state_pb2 import AgentVersion
+from kibitz.shared.agents.bundle import digest
+from kibitz.shared.agents.directory import unknown_agent
+from kibitz.shared.database import insert
+from kibitz.shared.errors import NotFoundError
+from kibitz.state.tables import agent_blobs, agent_versions, agents, blobs, turns
+
+_UNUSED_KEPT_SECONDS = 24 * 3600
+
+
+def put_blob(connection: sa.Connection, content: bytes, now: float) -> str:
+    key = digest(content)
+    if not connection.execute(blobs.update().where(blobs.c.digest == key).values(stored_at=now)).rowcount:
+        row = {"digest": key, "content": content, "stored_at": now}
+        connection.execute(insert(connection, blobs).on_conflict_do_nothing(), row)
+    return key
+
+
+def get_blob(connection: sa.Connection, key: str) -> bytes:
+    content: bytes | None = connection.scalar(sa.select(blobs.c.content).where(blobs.c.digest == key))
+    if content is None:
+        raise NotFoundError(f"There is no blob {key}.")
+    return content
+
+
+def put_agent(connection: sa.Connection, agent: AgentVersion, now: float) -> AgentRef:
+    version = digest(agent.definition.encode())
+    connection.execute(
+        insert(connection, agent_versions)
+        .values(version=version, name=agent.ref.name, definition=agent.definition, stored_at=now)
+        .on_conflict_do_update(index_elements=["version"], set_={"stored_at": now})
+    )
+    for key in agent.blob_digests:
+        connection.execute(
+            insert(connection, agent_blobs).on_conflict_do_nothing(), {"version": version, "digest": key}
+        )
+    return AgentRef(name=agent.ref.name, version=version)
+
+
+def activate(connection: sa.Connection, ref: AgentRef, from_files: bool) -> AgentRef:
+    versions = {"version": ref.version, "files_version": ref.version} if from_files else {"version": ref.version}
+    connection.execute(
+        insert(connection, agents)
+        .values(name=ref.name, **versions)
+        .on_conflict_do_update(
+            index_elements=["name"],
+            set_=versions,
+            where=agents.c.files_version.is_distinct_from(ref.version) if from_files else None,
+        )
+    )
+    return AgentRef(name=ref.name, version=version_in_service(connection, ref.name))
+
+
+def in_service(connection: sa.Connection) -> list[AgentRef]:
+    rows = connection.execute(sa.select(agents.c.name, agents.c.version).order_by(agents.c.name))
+    return [AgentRef(name=row.name, version=row.version) for row in rows]
+
+
+def version_in_service(connection: sa.Connection, name: str) -> str:
+    version: str | None = connection.scalar(sa.select(agents.c.version).where(agents.c.name == name))
+    if version is None:
+        raise unknown_agent(name, [ref.name for ref in in_service(connection)])
+    return version
+
+
+def get_agent(connection: sa.Connection, ref: AgentRef) -> AgentVersion:
+    version = ref.version or version_in_service(connection, ref.name)
+    definition = connection.scalar(sa.select(agent_versions.c.definition).where(agent_versions.c.version == version))
+    if definition is None:
+        raise NotFoundError(f"Agent {ref.name!r} has no version {version}.")
+    return AgentVersion(ref=AgentRef(name=ref.name, version=version), definition=definition)
+
+
+def drop_unused(connection: sa.Connection, now: float) -> None:
+    """Without this, a catalog that changes every hour would fill the disk."""
+    old = now - _UNUSED_KEPT_SECONDS
+    pinned = sa.select(turns.c.agent_version).where(turns.c.announce_at.is_not(None))
+    connection.execute(
+        agent_versions.delete().where(
+            agent_versions.c.stored_at < old,
+            agent_versions.c.version.not_in(sa.select(agents.c.version)),
+            agent_versions.c.version.not_in(pinned),
+        )
+    )
+    connection.execute(
+        blobs.delete().where(blobs.c.stored_at < old, blobs.c.digest.not_in(sa.select(agent_blobs.c.digest)))
+    )

@@ -1,0 +1,123 @@
+import asyncio
+import logging
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1 import state_pb2 as contract
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.events_pb2 import AgentActivated, TurnCancelled
+from kibitz.contracts.v1.state_rpc import StateServicer
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry.spans import current_traceparent
+from kibitz.shared.turns.submission import check_submission
+from kibitz.state import agents, leases, turns
+from kibitz.state.announcer import Announcer
+from kibitz.state.migrations.upgrade import upgrade
+
+log = logging.getLogger(__name__)
+
+_SWEEP_SECONDS = 1
+_CLEAN_UP_SECONDS = 3600
+_DATABASE_WAIT_SECONDS = 60
+
+
+class StateService(StateServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._transact = runtime.database.transact
+        self._read = runtime.database.read
+        self._now = runtime.clock
+        self._bus = runtime.bus
+        self._lease_seconds = runtime.settings.lease_seconds
+        self._rate = runtime.settings.messages_per_minute
+        self.announcer = Announcer(runtime)
+
+    async def submit(self, request: contract.SubmitRequest) -> Turn:
+        check_submission(request)
+        traceparent = current_traceparent()
+        turn = await self._transact(lambda db: turns.submit(db, request, traceparent, self._now(), self._rate))
+        if turn.status == TURN_STATUS_PENDING:
+            await self.announcer.pending(turn.conversation_id)
+        return turn
+
+    async def get_turn(self, request: contract.TurnRef) -> Turn:
+        return await self._read(lambda db: turns.get_turn(db, request.id))
+
+    async def cancel(self, request: contract.TurnRef) -> Turn:
+        ending = await self._transact(lambda db: turns.cancel(db, request.id, self._now()))
+        await self._bus.signal(TurnCancelled(turn_id=request.id))
+        await self.announcer.ended(ending)
+        return ending.turn
+
+    async def confirm_delivery(self, request: contract.TurnRef) -> Empty:
+        await self._transact(lambda db: turns.confirm_delivery(db, request.id))
+        return Empty()
+
+    async def claim(self, request: contract.ClaimRequest) -> contract.Assignment:
+        return await self._transact(
+            lambda db: leases.claim(db, request.conversation_id, self._now(), self._lease_seconds)
+        )
+
+    async def renew(self, request: contract.Lease) -> Empty:
+        await self._transact(lambda db: leases.hold_until(db, request, self._now() + self._lease_seconds))
+        return Empty()
+
+    async def record_step(self, request: contract.RecordStepRequest) -> Empty:
+        until = self._now() + self._lease_seconds
+        await self._transact(lambda db: leases.record_step(db, request.lease, request.name, request.result, until))
+        return Empty()
+
+    async def release(self, request: contract.ReleaseRequest) -> Empty:
+        await self._transact(lambda db: leases.hold_until(db, request.lease, self._now() + request.retry_after_seconds))
+        return Empty()
+
+    async def commit(self, request: contract.CommitRequest) -> Turn:
+        ending = await self._transact(lambda db: turns.commit(db, request.lease, request.outcome, self._now()))
+        await self.announcer.ended(ending)
+        return ending.turn
+
+    async def put_blob(self, request: contract.Blob) -> contract.BlobRef:
+        return contract.BlobRef(
+            digest=await self._transact(lambda db: agents.put_blob(db, request.content, self._now()))
+        )
+
+    async def get_blob(self, request: contract.BlobRef) -> contract.Blob:
+        return contract.Blob(content=await self._read(lambda db: agents.get_blob(db, request.digest)))
+
+    async def put_agent(self, request: contract.AgentVersion) -> AgentRef:
+        return await self._transact(lambda db: agents.put_agent(db, request, self._now()))
+
+    async def activate_agent(self, request: contract.ActivateAgentRequest) -> AgentRef:
+        ref = await self._transact(lambda db: agents.activate(db, request.ref, request.from_files))
+        await self._bus.signal(AgentActivated(name=ref.name, version=ref.version))
+        return ref
+
+    async def get_agent(self, request: AgentRef) -> contract.AgentVersion:
+        return await self._read(lambda db: agents.get_agent(db, request))
+
+    async def list_agents(self, request: Empty) -> contract.AgentList:
+        return contract.AgentList(agents=await self._read(agents.in_service))
+
+    async def clean_up(self) -> None:
+        await self._transact(lambda db: agents.drop_unused(db, self._now()))
+
+
+async def _migrate(runtime: Runtime) -> None:
+    """A database server that was started along with us gets a while to come up."""
+    for _ in range(_DATABASE_WAIT_SECONDS if runtime.settings.database_url else 0):
+        try:
+            await runtime.database.transact(upgrade)
+            return
+        except UnavailableError as error:
+            log.warning("Waiting for KIBITZ_DATABASE_URL. %s", error)
+            await asyncio.sleep(1)
+    await runtime.database.transact(upgrade)
+
+
+async def start(runtime: Runtime) -> None:
+    await _migrate(runtime)
+    service = StateService(runtime)
+    await runtime.serve(service)
+    runtime.every(_SWEEP_SECONDS, "The sweep", service.announcer.sweep)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.clean_up)

@@ -1,0 +1,123 @@
+"""The tables of `state`. Times are seconds since the epoch."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+# SQLite numbers rows by itself only in a column declared INTEGER.
+RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    # Whatever is derived from a person's messages is written only if this has not moved meanwhile.
+    sa.Column("erasure_epoch", sa.Integer, nullable=False, server_default="0"),
+)
+
+rooms = sa.Table(
+    "rooms",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("last_number", sa.BigInteger, nullable=False),
+    sa.UniqueConstraint("owner", "agent", "name", name="rooms_by_name"),
+)
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
+    # The newest turn that was replied to, and so the parent of the next.
+    sa.Column("head_turn_id", sa.Text),
+)
+
+messages = sa.Table(
+    "messages",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("number", sa.BigInteger, nullable=False),
+    # The sender's id for it. The bot's own messages have none.
+    sa.Column("given_id", sa.Text),
+    sa.Column("conversation_id", sa.Text),
+    sa.Column("role", sa.Text, nullable=False),
+    # Who wrote it or, for the bot's own, whom it answers.
+    sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("sent_at", sa.Double, nullable=False),
+    sa.UniqueConstraint("room_id", "number", name="messages_by_number"),
+    sa.UniqueConstraint("room_id", "given_id", name="messages_by_given_id"),
+    sa.Index("messages_by_conversation", "conversation_id", "number"),
+    sa.Index("messages_by_user", "user_id", "sent_at"),
+    sqlite_autoincrement=True,
+)
+
+turns = sa.Table(
+    "turns",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("conversation_id", sa.Text, sa.ForeignKey("conversations.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("reply_id", RowId, sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+    # Null until the first lease settles it, unless the turn is a branch. Empty for a first turn.
+    sa.Column("parent_id", sa.Text),
+    sa.Column("agent_version", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    # Counts leases, and so is the fencing token.
+    sa.Column("attempt", sa.Integer, nullable=False),
+    sa.Column("leased_until", sa.Double, nullable=False),
+    # When the sweep should announce the turn again. Null once nothing is owed for it.
+    sa.Column("announce_at", sa.Double, index=True),
+    sa.Column("confirms_delivery", sa.Boolean, nullable=False),
+    # An `Outcome` message, with the snapshot of the dialogue state.
+    sa.Column("outcome", sa.LargeBinary),
+    sa.Column("traceparent", sa.Text, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("ended_at", sa.Double),
+    sa.Index("turns_in_line", "conversation_id", "status", "message_id"),
+)
+
+steps = sa.Table(
+    "steps",
+    metadata,
+    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("result", sa.LargeBinary, nullable=False),
+)
+
+blobs = sa.Table(
+    "blobs",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("stored_at", sa.Double, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+agent_versions = sa.Table(
+    "agent_versions",
+    metadata,
+    sa.Column("version", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("stored_at", sa.Double, nullable=False),
+    sa.Column("definition", sa.Text, nullable=False),
+)
+
+agent_blobs = sa.Table(
+    "agent_blobs",
+    metadata,
+    sa.Column("version", sa.Text, sa.ForeignKey("agent_versions.version", ondelete="CASCADE"), primary_key=True),
+    sa.Column("digest", sa.Text, sa.ForeignKey("blobs.digest"), primary_key=True),
+)
+
+agents = sa.Table(
+    "agents",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, sa.ForeignKey("agent_versions.version"), nullable=False),
+    # What the owner's files last gave. It differs from `version` after an upload.
+    sa.Column("files_version", sa.Text),
+)

@@ -1,0 +1,100 @@
+"""Hands a message to `state`, and follows its turn to the end."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+
+from opentelemetry.context import Context
+from opentelemetry.trace import SpanKind
+
+from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import ending, within
+from kibitz.shared.turns.submission import turn_id_of
+
+_POLL_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    restarts: bool = False
+    """Everything before it is taken back, for a new attempt has begun."""
+
+
+class Draft:
+    """Makes pieces that may be lost or start again into ones that add up to the reply."""
+
+    def __init__(self) -> None:
+        self._attempt = 0
+        self._text = ""
+
+    def extend(self, piece: TurnUpdate.Draft) -> Piece | None:
+        if piece.attempt > self._attempt and piece.offset == 0:
+            restarts = bool(self._text)
+            self._attempt, self._text = piece.attempt, piece.text
+            return Piece(piece.text, restarts)
+        if piece.attempt != self._attempt or piece.offset != len(self._text):
+            return None
+        self._text += piece.text
+        return Piece(piece.text)
+
+    def complete(self, reply: str) -> Piece | None:
+        if not reply.startswith(self._text):
+            return Piece(reply, restarts=True)
+        rest = reply[len(self._text) :]
+        return Piece(rest) if rest else None
+
+
+class Turns:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._state = runtime.client(StateClient)
+
+    async def follow(self, request: SubmitRequest, parent: Context | None = None) -> AsyncGenerator[Turn | Piece, None]:
+        """Gives the turn once it is stored, then the pieces of its reply, then the turn once it has ended.
+
+        The turn goes on if the follower leaves.
+        """
+        turn_id = turn_id_of(request)
+        attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
+        updates: asyncio.Queue[TurnUpdate] = asyncio.Queue()
+        draft = Draft()
+        with ending(self._runtime.actor.tracer.start_span("turn", parent, SpanKind.SERVER, attributes)) as span:
+            async with self._runtime.bus.listen(TurnUpdate, updates.put_nowait, turn_id):
+                with within(span):
+                    turn = await self._state.submit(request)
+                yield turn
+                while turn.status == TURN_STATUS_PENDING:
+                    update = await self._next_update(turn_id, updates)
+                    if update.HasField("ended"):
+                        turn = update.ended
+                    elif piece := draft.extend(update.draft):
+                        yield piece
+        if turn.status == TURN_STATUS_REPLIED and (piece := draft.complete(turn.outcome.text)):
+            yield piece
+        yield turn
+
+    async def take(self, request: SubmitRequest, parent: Context | None = None) -> Turn:
+        """The turn, once it has ended."""
+        async with aclosing(self.follow(request, parent)) as events:
+            return [event async for event in events if isinstance(event, Turn)][-1]
+
+    async def cancel(self, request: SubmitRequest) -> Turn:
+        return await self._state.cancel(TurnRef(id=turn_id_of(request)))
+
+    async def _next_update(self, turn_id: str, updates: asyncio.Queue[TurnUpdate]) -> TurnUpdate:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_POLL_SECONDS):
+                    return await updates.get()
+            # Updates are best effort, and the database is the record.
+            with suppress(UnavailableError):
+                turn = await self._state.get_turn(TurnRef(id=turn_id))
+                if turn.status != TURN_STATUS_PENDING:
+                    return TurnUpdate(ended=turn)

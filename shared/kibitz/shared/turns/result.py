@@ -1,0 +1,126 @@
+"""The public shape of a turn's result. Every key is always present."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from kibitz.contracts.v1 import catalog_pb2, common_pb2, turn_pb2
+from kibitz.shared.errors import KibitzError
+
+
+class Evidence(BaseModel):
+    id: str
+    text: str
+
+
+class Item(BaseModel):
+    id: str
+    name: str
+    evidence: list[Evidence]
+    objections: list[Evidence]
+    facts: dict[str, str]
+    unknown: list[str]
+    link: str | None
+    image: str | None
+    price: str | None
+    distance_km: float | None
+
+
+class State(BaseModel):
+    hard: dict[str, list[str]]
+    soft: dict[str, list[str]]
+    excluded: dict[str, list[str]]
+    wishes: list[str]
+    current: list[str]
+    recommended: list[str]
+    accepted: list[str]
+    rejected: list[str]
+
+
+class Block(BaseModel):
+    tag: str
+    attributes: dict[str, str]
+    text: str
+
+
+class Usage(BaseModel):
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+
+
+class TurnResult(BaseModel):
+    id: str
+    turn: str
+    conversation: str
+    status: Literal["replied", "cancelled"]
+    text: str
+    intents: list[Literal["provide_preference", "inquire", "accept", "reject"]]
+    action: Literal["request_information", "recommend", "answer", "acknowledge", "chat"]
+    state: State
+    items: list[Item]
+    blocks: list[Block]
+    notices: list[str]
+    usage: Usage
+    trace_id: str
+
+
+def public_item(item: catalog_pb2.Item) -> Item:
+    return Item(
+        id=item.id,
+        name=item.name,
+        evidence=[Evidence(id=quote.id, text=quote.text) for quote in item.evidence],
+        objections=[Evidence(id=quote.id, text=quote.text) for quote in item.objections],
+        facts={fact.label: fact.value for fact in item.facts},
+        unknown=list(item.unknown),
+        link=item.link or None,
+        image=item.image or None,
+        price=item.price or None,
+        distance_km=round(item.distance_km, 2) if item.HasField("distance_km") else None,
+    )
+
+
+def public_state(state: common_pb2.DialogueState) -> State:
+    hard: dict[str, list[str]] = {}
+    soft: dict[str, list[str]] = {}
+    excluded: dict[str, list[str]] = {}
+    for constraint in state.constraints:
+        wanted = soft if constraint.strength == common_pb2.STRENGTH_SOFT else hard
+        group = excluded if constraint.operator == common_pb2.OPERATOR_NOT else wanted
+        group.setdefault(constraint.key, []).append(constraint.value)
+    return State(
+        hard=hard,
+        soft=soft,
+        excluded=excluded,
+        wishes=list(state.wishes),
+        current=list(state.current),
+        recommended=list(state.recommended),
+        accepted=list(state.accepted),
+        rejected=list(state.rejected),
+    )
+
+
+def turn_result(turn: turn_pb2.Turn) -> TurnResult:
+    """Takes a turn that has ended. For one that failed, raises the error that it failed with."""
+    outcome = turn.outcome
+    if turn.status == turn_pb2.TURN_STATUS_FAILED:
+        raise KibitzError.from_failure(outcome.failure)
+    return TurnResult(
+        id=turn.message.id,
+        turn=turn.id,
+        conversation=turn.room.name,
+        status="replied" if turn.status == turn_pb2.TURN_STATUS_REPLIED else "cancelled",
+        text=outcome.text,
+        intents=[common_pb2.Intent.Name(intent).removeprefix("INTENT_").lower() for intent in outcome.intents],
+        action=action_name(outcome.action or turn_pb2.ACTION_CHAT),
+        state=public_state(outcome.state),
+        items=[public_item(item) for item in outcome.items],
+        blocks=[Block(tag=block.tag, attributes=dict(block.attributes), text=block.text) for block in outcome.blocks],
+        notices=list(outcome.notices),
+        usage=Usage.model_validate(outcome.usage, from_attributes=True),
+        trace_id=turn.traceparent.split("-")[1] if turn.traceparent else "",
+    )
+
+
+def action_name(action: turn_pb2.Action) -> str:
+    return turn_pb2.Action.Name(action).removeprefix("ACTION_").lower()
