@@ -15,7 +15,9 @@ from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
 from kibitz.shared.model.messages import Event, Finished, Message, Text
 from kibitz.shared.model.profiles import JsonMode, profile_for
+from kibitz.shared.model.spans import call_span, record_content
 from kibitz.shared.settings import Settings
+from kibitz.shared.telemetry import names
 
 DEFAULT_MODEL = "gpt-5.4-mini"
 
@@ -71,21 +73,25 @@ class ModelClient:
 
     async def _run(self, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
         usage.model_calls += 1
-        while True:
-            prompt = call.prompt()
-            completion = Completion(prompt, call.output_tokens)
-            try:
-                async with aclosing(self._endpoint.chunks(call.body(prompt))) as chunks:
-                    async for chunk in chunks:
-                        if text := completion.read(chunk):
-                            yield Text(text)
-                finished = completion.finish()
-                break
-            except AttemptError as failure:
-                wait = None if completion.text else call.recover(failure)
-                if wait is None:
-                    raise failure.error from None
-            finally:
-                completion.add_tokens_to(usage)
-            await asyncio.sleep(wait)
+        with call_span(call.model, usage) as span:
+            while True:
+                prompt = call.prompt()
+                completion = Completion(prompt, call.output_tokens)
+                try:
+                    async with aclosing(self._endpoint.chunks(call.body(prompt))) as chunks:
+                        async for chunk in chunks:
+                            if text := completion.read(chunk):
+                                yield Text(text)
+                    finished = completion.finish()
+                    break
+                except AttemptError as failure:
+                    wait = None if completion.text else call.recover(failure)
+                    if wait is None:
+                        raise failure.error from None
+                finally:
+                    completion.add_tokens_to(usage)
+                    if self._settings.trace_content:
+                        record_content(span, prompt, completion.text)
+                await asyncio.sleep(wait)
+            span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
         yield finished

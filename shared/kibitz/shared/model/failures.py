@@ -51,7 +51,7 @@ def unfinished() -> AttemptError:
 
 def reported(server: str, model: str, status: int | None, code: str, detail: str, retry_after: float) -> AttemptError:
     """An error that the server sent. One sent inside a stream has no status."""
-    cause = ": ".join(filter(None, [status and f"HTTP {status}", " ".join(detail.split())[:_LONGEST_DETAIL]]))
+    cause = ": ".join(filter(None, [f"HTTP {status}" if status else "", " ".join(detail.split())[:_LONGEST_DETAIL]]))
     remedy = Remedy.NONE
     if status in (401, 403):
         # Servers quote a part of the key in this answer.

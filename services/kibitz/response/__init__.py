@@ -1,0 +1,1 @@
+"""Puts what `dialogue` decided into words."""

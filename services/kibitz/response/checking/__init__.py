@@ -1,0 +1,1 @@
+"""Decides which of a model's sentences a person may see."""

@@ -1,0 +1,1 @@
+"""Composes a reply from metadata, quotes and phrase files, with no model."""

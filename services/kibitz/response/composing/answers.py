@@ -1,0 +1,101 @@
+"""Words the answers to a person's questions, in a paragraph for each item."""
+
+import re
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Answer, Fact, Item, Question
+from kibitz.response import markdown
+from kibitz.response.composing import grounds
+from kibitz.response.composing.comparisons import compare
+from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.passages import Addendum, Brief, Passage
+from kibitz.shared.language import fold, words
+
+_MOST_QUOTES = 3
+_MOST_FACTS = 8
+
+Finding = tuple[Question, Item]
+
+
+def tell(answers: Sequence[Answer], say: Phrasebook) -> list[Passage]:
+    findings: dict[str, list[Finding]] = {}
+    comparisons = []
+    for answer in answers:
+        if answer.question.HasField("comparison") and answer.items:
+            comparisons.append(Passage(compare(answer, say)))
+        else:
+            for item in answer.items:
+                findings.setdefault(item.id, []).append((answer.question, item))
+    passages = [_about_item(each, say, names_questions=len(answers) > 1) for each in findings.values()]
+    return [*comparisons, *passages]
+
+
+def _about_item(findings: list[Finding], say: Phrasebook, *, names_questions: bool) -> Passage:
+    name = findings[0][1].name
+    sentences: list[str] = []
+    addenda: list[Addendum] = []
+    retold: list[Finding] = []
+    for question, item in findings:
+        said = _answer(question, item, markdown.plain(name) if sentences else markdown.bold(name), say, names_questions)
+        sentences += said
+        # A model could only get "I don't know" or a plain yes or no wrong.
+        if not _is_known(item) or _is_yes_or_no(question, item):
+            addenda += map(Addendum, _answer(question, item, markdown.plain(name), say, names_questions))
+        else:
+            retold.append((question, item))
+            addenda += _addenda(question, item, say)
+    if not retold:
+        return Passage(" ".join(sentences))
+
+    evidence = [each for _, item in retold for each in item.evidence[:_MOST_QUOTES]]
+    brief = Brief(
+        name=name,
+        questions=tuple(question.text for question, _ in retold),
+        facts=tuple(grounds.fact_text(fact, say) for _, item in retold for fact in item.facts[:_MOST_FACTS]),
+        reviews=grounds.texts_of(evidence, described=False),
+        description=grounds.texts_of(evidence, described=True),
+        unknown=tuple(question.text for question, item in findings if (question, item) not in retold),
+        addenda=tuple(addenda),
+    )
+    return Passage(" ".join(sentences), brief)
+
+
+def _answer(question: Question, item: Item, name: str, say: Phrasebook, names_question: bool) -> list[str]:
+    if not _is_known(item):
+        asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
+        return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
+    if _is_yes_or_no(question, item):
+        stated = [_yes_or_no(question, item.facts[0], name, say)]
+    elif item.facts:
+        details = "; ".join(markdown.plain(grounds.fact_text(fact, say)) for fact in item.facts[:_MOST_FACTS])
+        stated = [say("about", name=name, details=details.removesuffix("."))]
+    else:
+        stated = []
+    quoted = grounds.quote_sentences(item.evidence[:_MOST_QUOTES], say, name="" if stated else name)
+    return [*stated, *quoted, *grounds.objection_sentences(item.objections, say)]
+
+
+def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> str:
+    verb = "is" if re.search(say.phrases["describing_label"], fold(fact.label)) else "has"
+    statement = say(verb if fact.holds else f"{verb}_not", name=name, label=markdown.plain(fact.label))
+    # "Is it cash only?" is answered by "credit cards", with the opposite word.
+    if not set(words(fact.label)) <= set(words(question.text)):
+        return statement
+    return say("affirmed" if fact.holds else "denied", statement=statement)
+
+
+def _addenda(question: Question, item: Item, say: Phrasebook) -> list[Addendum]:
+    asked_for = [] if question.overview else item.facts[:_MOST_FACTS]
+    return [
+        *(Addendum(grounds.fact_sentence(fact, say), fact.value) for fact in asked_for),
+        *grounds.quote_addenda(item.evidence, say),
+        *map(Addendum, grounds.objection_sentences(item.objections, say)),
+    ]
+
+
+def _is_known(item: Item) -> bool:
+    return bool(item.facts or item.evidence)
+
+
+def _is_yes_or_no(question: Question, item: Item) -> bool:
+    return not question.overview and len(item.facts) == 1 and item.facts[0].HasField("holds")

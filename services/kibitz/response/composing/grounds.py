@@ -1,0 +1,57 @@
+"""Words the facts and quotes that offers and answers rest on."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact
+from kibitz.response import markdown
+from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.passages import Addendum
+
+DESCRIPTION = "description"
+
+
+def fact_text(fact: Fact, say: Phrasebook) -> str:
+    """Plain text: "outdoor seating: yes"."""
+    value = say("fact_true" if fact.holds else "fact_false") if fact.HasField("holds") else fact.value
+    return say("fact", label=fact.label or fact.field, value=value)
+
+
+def fact_sentence(fact: Fact, say: Phrasebook) -> str:
+    text = markdown.plain(fact_text(fact, say))
+    return f"{text[:1].upper()}{text[1:].removesuffix('.')}."
+
+
+def quote_sentences(evidence: Sequence[Evidence], say: Phrasebook, name: str = "") -> list[str]:
+    """With a name, the first sentence says which item it is about."""
+    sentences: list[str] = []
+    for index, each in enumerate(evidence):
+        goes_on = index > 0 and evidence[index - 1].id == each.id
+        if each.id == DESCRIPTION:
+            key = "more_description" if goes_on else "description"
+        elif goes_on:
+            key = "same_review"
+        else:
+            is_another = any(earlier.id not in (DESCRIPTION, each.id) for earlier in evidence[:index])
+            key = "next_review" if is_another else "first_review"
+        sentences.append(_quoting(f"{key}_of" if name and not index else key, each, say, name))
+    return sentences
+
+
+def quote_addenda(evidence: Sequence[Evidence], say: Phrasebook) -> list[Addendum]:
+    """The evidence is shown even when the model quotes none of it."""
+    return [Addendum(" ".join(quote_sentences(evidence[:2], say)), markdown.OPEN_QUOTE)] if evidence else []
+
+
+def objection_sentences(objections: Sequence[Evidence], say: Phrasebook) -> list[str]:
+    return [_quoting("objection", objection, say) for objection in objections[:1]]
+
+
+def texts_of(evidence: Sequence[Evidence], *, described: bool) -> tuple[str, ...]:
+    """The quotes from the description, or those from reviews."""
+    chosen = (each.text for each in evidence if (each.id == DESCRIPTION) == described)
+    return tuple(markdown.clip(text, markdown.LONGEST_QUOTE) for text in chosen)
+
+
+def _quoting(key: str, evidence: Evidence, say: Phrasebook, name: str = "") -> str:
+    sentence = say(key, quote=markdown.quote(evidence.text), name=name)
+    return sentence if sentence.rstrip(f"{markdown.CLOSE_QUOTE}\"')").endswith(tuple(".!?…")) else f"{sentence}."

@@ -1,0 +1,96 @@
+"""Composes the whole reply of a catalog agent, move by move."""
+
+from collections.abc import Iterable
+
+from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
+from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
+from kibitz.response import markdown
+from kibitz.response.composing.answers import tell
+from kibitz.response.composing.comparisons import measure_name
+from kibitz.response.composing.offers import constraint_text, offer
+from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.composing.small_talk import small_talk
+from kibitz.response.passages import Brief, Passage
+from kibitz.shared.agents.agent import CatalogSpec, Replies
+from kibitz.shared.errors import InvalidInputError
+
+_MOST_RELAXATIONS = 2
+_MOST_NAMES = 5
+
+
+def compose(request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook) -> list[Passage]:
+    return [
+        passage
+        for index, move in enumerate(request.moves, start=1)
+        for passage in _passages(move, request, catalog, say, is_last=index == len(request.moves))
+    ]
+
+
+def _passages(move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook, is_last: bool) -> list[Passage]:
+    replies = catalog.replies
+    match move.WhichOneof("kind"):
+        case "offer":
+            return offer(move.offer.items, request.state, catalog, say)
+        case "tell":
+            return tell(move.tell.answers, say) or [Passage(replies.no_answer or say("no_item"))]
+        case "chat":
+            text = small_talk(request.text, request.state, catalog, say, is_last=is_last)
+            return [Passage(text, Brief() if len(request.moves) == 1 else None)]
+        case "acknowledge":
+            return [Passage(_acknowledge(move.acknowledge, replies, say, is_last))]
+        case "request":
+            return [Passage(_request(move.request, request.state, replies, say))]
+        case "shortfall":
+            return [Passage(_shortfall(move.shortfall, replies, say))]
+        case "unmeasured":
+            measures = dict.fromkeys(measure_name(each.measure, say) for each in move.unmeasured.comparisons)
+            return [Passage(say("unmeasured", measures=say.any_of(measures)))]
+    raise InvalidInputError("The reply has a move that this version of the response service does not know.")
+
+
+def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_last: bool) -> str:
+    """The full responses close a reply ("anything else?"), so a few words do when more follows."""
+    accepted, rejected = say.all_of(_names(move.accepted)), say.all_of(_names(move.rejected))
+    sentences = []
+    if rejected and is_last and not accepted:
+        sentences.append(replies.rejected or say("rejected", names=rejected))
+    elif rejected:
+        sentences.append(say("rejected_briefly", names=say.any_of(_names(move.rejected))))
+    if accepted and is_last:
+        standard = "accepted" if len(move.accepted) == 1 else "accepted_several"
+        sentences.append(replies.accepted or say(standard, names=accepted))
+    elif accepted:
+        sentences.append(say("accepted_briefly", names=accepted))
+    return " ".join(sentences) or say("started_over")
+
+
+def _request(move: Move.Request, state: DialogueState, replies: Replies, say: Phrasebook) -> str:
+    if move.question:
+        question = move.question
+    elif move.keys:
+        question = say("ask_keys", keys=say.any_of(map(markdown.plain, move.keys)))
+    elif state.constraints or state.wishes:
+        question = replies.more_preferences or say("ask_more")
+    else:
+        question = say("ask_anything")
+    refused = say.any_of(map(markdown.italic, move.refused_values))
+    return f"{say('refused', values=refused)} {question}" if refused else question
+
+
+def _shortfall(shortfall: Shortfall, replies: Replies, say: Phrasebook) -> str:
+    offered = say.all_of(_names(shortfall.already_offered)[:_MOST_NAMES])
+    opening = say("nothing_new", names=offered) if offered else replies.no_match or say("no_match")
+    advice = [
+        say(
+            "relax_one" if each.item_count == 1 else "relax_several",
+            constraint=constraint_text(each.key, each.values),
+            count=each.item_count,
+        )
+        for each in shortfall.relaxations[:_MOST_RELAXATIONS]
+    ]
+    return " ".join([opening, *(advice or [say("relax_anything")])])
+
+
+def _names(items: Iterable[Item]) -> list[str]:
+    return list(dict.fromkeys(markdown.bold(item.name) for item in items))

@@ -1,0 +1,119 @@
+"""Words a recommendation: why each item fits, and what is not known about it."""
+
+from collections.abc import Iterable, Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact, Item
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.response import markdown
+from kibitz.response.composing import grounds
+from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.passages import Addendum, Brief, Passage
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.language import fold, words
+
+_MOST_QUOTES = 3
+_MOST_FACTS = 3
+
+
+def offer(items: Sequence[Item], state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> list[Passage]:
+    size = "one" if len(items) == 1 else "several"
+    explanations = [_explain(item, index == 0, state, catalog, say) for index, item in enumerate(items)]
+    return [Passage(say(f"offer_{size}")), *explanations, Passage(say(f"offer_{size}_closing"))]
+
+
+def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> Passage:
+    unexplained_keys = {spec.key for spec in catalog.constraints if not spec.in_explanation}
+    unmentioned = _values(state, unexplained_keys)
+    evidence = _explained_evidence(item.evidence, unmentioned, catalog)[:_MOST_QUOTES]
+    objections = _explained_evidence(item.objections, unmentioned, catalog)
+    facts = _explained_facts(item, unexplained_keys, catalog, say)
+    unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
+    unknown = (*item.unknown, *_values(state, item.unknown), *unsupported)
+    wanted = _without(_supported_wants(item.name, evidence, facts, state), [*unmentioned, *unknown])
+
+    distances = [say.distance(item.distance_km)] if item.HasField("distance_km") else []
+    nearness = [Addendum(say("distance", distance=distance), distance) for distance in distances]
+    prices = [fact for fact in facts if fact.value == item.price]
+    caveats = [*grounds.objection_sentences(objections, say), *_doubts(item.unknown, unsupported, state, say)]
+    opening = say(
+        f"{'first' if is_first else 'next'}_{'match' if wanted else 'option'}",
+        name=markdown.bold(item.name),
+        wanted=say.all_of(map(markdown.italic, wanted)),
+    )
+    sentences = [
+        opening,
+        *grounds.quote_sentences(evidence, say),
+        *(grounds.fact_sentence(fact, say) for fact in facts),
+        *(addendum.sentence for addendum in nearness),
+        *caveats,
+    ]
+    brief = Brief(
+        name=item.name,
+        wanted=tuple(wanted),
+        facts=(
+            *(grounds.fact_text(fact, say) for fact in facts),
+            *(say("fact", label=say("distance_label"), value=distance) for distance in distances),
+        ),
+        reviews=grounds.texts_of(evidence, described=False),
+        description=grounds.texts_of(evidence, described=True),
+        unknown=unknown,
+        unmentioned=tuple(unmentioned),
+        addenda=(
+            *grounds.quote_addenda(evidence, say),
+            *(Addendum(grounds.fact_sentence(price, say), price.value) for price in prices),
+            *nearness,
+            *map(Addendum, caveats),
+        ),
+    )
+    return Passage(" ".join(sentences), brief)
+
+
+def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], catalog: CatalogSpec) -> list[Evidence]:
+    hides_description = catalog.roles.description in catalog.unexplained_fields
+    return [
+        each
+        for each in evidence
+        if _without([each.aspect], unmentioned) and not (hides_description and each.id == grounds.DESCRIPTION)
+    ]
+
+
+def _explained_facts(item: Item, unexplained_keys: set[str], catalog: CatalogSpec, say: Phrasebook) -> list[Fact]:
+    filtered_silently = {spec.field for spec in catalog.filters if unexplained_keys.issuperset(spec.keys)}
+    hidden = {*catalog.unexplained_fields, *filtered_silently}
+    facts = [fact for fact in item.facts if fact.field not in hidden and fact.field != catalog.roles.price]
+    shows_price = item.price and catalog.roles.price not in hidden
+    return facts[:_MOST_FACTS] + ([Fact(label=say("price"), value=item.price)] if shows_price else [])
+
+
+def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], state: DialogueState) -> list[str]:
+    """The wishes and wanted values that a quote speaks to, or that the name or a fact spells out."""
+    wants = [*(each.value for each in state.constraints if each.operator != OPERATOR_NOT), *state.wishes]
+    quoted = {fold(each.aspect) for each in evidence}
+    stated = [f"{fact.label} {fact.value}" for fact in facts if fact.holds or not fact.HasField("holds")]
+    spelt_out = set(words(" ".join([name, *stated])))
+    return [
+        want for want in dict.fromkeys(wants) if fold(want) in quoted or (words(want) and spelt_out >= set(words(want)))
+    ]
+
+
+def _doubts(unknown_keys: Sequence[str], unsupported: list[str], state: DialogueState, say: Phrasebook) -> list[str]:
+    constraints = say.all_of(constraint_text(key, _values(state, [key])) for key in unknown_keys)
+    aspects = say.any_of(map(markdown.italic, unsupported))
+    return [
+        *([say("unknown", constraints=constraints)] if constraints else []),
+        *([say("unsupported", aspects=aspects)] if aspects else []),
+    ]
+
+
+def constraint_text(key: str, values: Sequence[str]) -> str:
+    return markdown.plain(key) + (f" ({markdown.plain(', '.join(values))})" if values else "")
+
+
+def _values(state: DialogueState, keys: Iterable[str]) -> list[str]:
+    chosen = set(keys)
+    return [each.value for each in state.constraints if each.key in chosen and each.operator != OPERATOR_NOT]
+
+
+def _without(texts: Iterable[str], unwanted: Iterable[str]) -> list[str]:
+    folded = set(map(fold, unwanted))
+    return [text for text in texts if fold(text) not in folded]

@@ -1,0 +1,35 @@
+"""The standard words of one language."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+import yaml
+
+
+class Phrasebook:
+    def __init__(self, phrases: dict[str, str]) -> None:
+        self.phrases = phrases
+
+    def __call__(self, key: str, /, **values: object) -> str:
+        return self.phrases[key].format(**values)
+
+    def all_of(self, parts: Iterable[str]) -> str:
+        return self._list("list_and", parts)
+
+    def any_of(self, parts: Iterable[str]) -> str:
+        return self._list("list_or", parts)
+
+    def distance(self, kilometres: float) -> str:
+        if kilometres < 0.975:
+            return f"{max(round(kilometres * 20), 1) * 50} m"
+        return f"{kilometres:.1f}".removesuffix(".0").replace(".", self("decimal_mark")) + " km"
+
+    def _list(self, key: str, parts: Iterable[str]) -> str:
+        *most, last = list(parts) or [""]
+        return self(key, most=", ".join(most), last=last) if most else last
+
+
+@cache
+def phrasebook(language: str) -> Phrasebook:
+    return Phrasebook(yaml.safe_load(files(__package__).joinpath("phrases", f"{language}.yaml").read_bytes()))

@@ -1,0 +1,94 @@
+# What the bot says in English when no model speaks for it. Every language's file has the same keys.
+
+list_and: "{most} and {last}"
+list_or: "{most} or {last}"
+decimal_mark: "."
+
+accepted: "Good choice! I hope {names} works out. Just ask if you need anything else."
+accepted_several: "Good choices! I hope {names} work out. Just ask if you need anything else."
+accepted_briefly: "{names} it is."
+rejected: "Okay, I'll leave out {names}. Shall I look for something else?"
+rejected_briefly: "Okay, not {names}."
+started_over: "Okay, let's start over."
+
+ask_keys: "What {keys} do you have in mind?"
+ask_anything: "What are you looking for?"
+ask_more: "Is there anything else that matters to you?"
+refused: "Sorry, I don't recognize {values}."
+
+offer_one: "Here's my suggestion."
+offer_several: "Here's what I'd suggest."
+offer_one_closing: "Does that sound good, or would you like to know more?"
+offer_several_closing: "Ask me about any of these, or tell me which you like."
+first_match: "{name} is a good match for {wanted}."
+next_match: "{name} also fits {wanted}."
+first_option: "{name} is worth a look."
+next_option: "{name} is another option."
+distance: "It's {distance} away."
+unknown: "I couldn't confirm that it meets your {constraints}: the catalog doesn't say."
+unsupported: "I found nothing to confirm {aspects}."
+objection: "Reviewers disagree, though. One says, {quote}"
+
+first_review: "One reviewer says, {quote}"
+next_review: "Another adds, {quote}"
+same_review: "They add, {quote}"
+description: "Its description says, {quote}"
+more_description: "It goes on, {quote}"
+
+fact: "{label}: {value}"
+fact_true: "yes"
+fact_false: "no"
+price: "price"
+rating: "rating"
+distance_label: "distance"
+# A yes-or-no label that matches this describes the item ("good for kids"). Any other is a thing that it has.
+describing_label: '^(good|open|closed|suitable|made|in|on|by|for) |(friendly|free|proof|able|ible|ed|only|open|ic|an)$'
+has: "{name} is listed with {label}."
+has_not: "{name} is listed without {label}."
+is: "{name} is listed as {label}."
+is_not: "{name} is listed as not {label}."
+affirmed: "Yes, {statement}"
+denied: "No, {statement}"
+about: "{name} – {details}."
+first_review_of: "About {name}, one reviewer says, {quote}"
+description_of: "The description of {name} says, {quote}"
+not_known: "I don't know that about {name}: neither its details nor its reviews say."
+not_known_question: "As for {question} I don't know that about {name}."
+no_item: "I'm not sure which one you mean. Ask me about one by name, or tell me what you're looking for."
+
+lowest_price: "{name} is the cheapest."
+highest_price: "{name} is the most expensive."
+lowest_distance: "{name} is the closest."
+highest_distance: "{name} is the farthest."
+lowest_rating: "{name} has the lowest rating."
+highest_rating: "{name} is rated best."
+lowest: "{name} has the lowest {measure}."
+highest: "{name} has the highest {measure}."
+tie: "{names} are level on {measure}."
+no_winner: "I don't know how they compare on {measure}."
+no_value: "I don't know the {measure} of {name}."
+unmeasured: "I don't have enough to go on to compare by {measures}."
+
+no_match: "Sorry, I found nothing that fits all of that."
+nothing_new: "I have nothing new that fits. I've already suggested {names}."
+relax_one: "If you can relax the {constraint}, I have one option."
+relax_several: "If you can relax the {constraint}, I have {count} options."
+relax_anything: "Would you like to try something different?"
+
+# The first kind of small talk whose pattern is found in the message, which is in lower case and has no accents.
+farewell_pattern: '\b(bye|goodbye|good night|see (you|ya)|that s (all|it))\b'
+farewell: "Goodbye, and come back any time."
+thanks_pattern: '\b(thanks?|thx|cheers|appreciate)\b'
+thanks: "You're welcome!"
+abilities_pattern: '\b(help|who are you|what are you|what (can|do) you do|how (does this|do you) work)\b'
+abilities: "I recommend {domain}, show you what my suggestions rest on, and answer questions about them."
+greeting_pattern: '\b(hi|hello|hey|hiya|good (morning|afternoon|evening)|how are you)\b'
+greeting: "Hello!"
+not_understood: "I'm not sure I follow, but I can help you choose {domain}."
+steer_first: "Tell me what you're looking for, and I'll suggest something."
+steer_on: "You can ask about my suggestions, or tell me what to look for next."
+any_domain: "things from this catalog"
+
+no_model: >-
+  I need a language model to reply, and none is connected. Set `OPENAI_API_KEY` to use OpenAI, or `OPENAI_BASE_URL` and
+  `KIBITZ_MODEL` to use a compatible server such as Ollama, in the environment or in `.env`. Then restart Kibitz.

@@ -1,0 +1,35 @@
+"""Describes a model call in a span, after OpenTelemetry's GenAI conventions."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from opentelemetry.trace import Span, SpanKind
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.shared.model.messages import Message
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import actor, ending
+
+
+@contextmanager
+def call_span(model: str, usage: Usage) -> Iterator[Span]:
+    """Never the current span, because the generator that holds it yields to its consumer."""
+    attributes = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: "openai", names.GEN_AI_REQUEST_MODEL: model}
+    earlier_input, earlier_output = usage.input_tokens, usage.output_tokens
+    with ending(actor.get().tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)) as span:
+        try:
+            yield span
+        finally:
+            span.set_attribute(names.GEN_AI_INPUT_TOKENS, usage.input_tokens - earlier_input)
+            span.set_attribute(names.GEN_AI_OUTPUT_TOKENS, usage.output_tokens - earlier_output)
+
+
+def record_content(span: Span, prompt: Sequence[Message], answer: str) -> None:
+    span.set_attribute(names.GEN_AI_INPUT_MESSAGES, _as_json(prompt))
+    span.set_attribute(names.GEN_AI_OUTPUT_MESSAGES, _as_json([Message("assistant", answer)]))
+
+
+def _as_json(messages: Sequence[Message]) -> str:
+    described = [{"role": each.role, "parts": [{"type": "text", "content": each.content}]} for each in messages]
+    return json.dumps(described, ensure_ascii=False)
