@@ -1,10 +1,10 @@
 """The rules of one catalog version, as the retrieval service uses them."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision
 from kibitz.retrieval.rules.comparisons import bound_for
 from kibitz.retrieval.rules.history import History
@@ -14,6 +14,8 @@ from kibitz.retrieval.rules.shortfall import relaxations
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.extensions import Catalog
+
+__all__ = ["CatalogRules", "Selection"]
 
 
 class CatalogRules:
@@ -48,8 +50,9 @@ class CatalogRules:
         result = AssessResult(assessments=filter(None, map(self._assessment, request.revisions)))
         state = request.state
         shown = self._history.positions(state.current or state.last_offer)
+        values = _values_after(request, result.assessments)
         for comparison in request.comparisons:
-            if bound := bound_for(self._rulebook, comparison, state, shown):
+            if bound := bound_for(self._rulebook, comparison, values, shown):
                 result.bounds.append(bound)
             else:
                 result.unmeasured.append(comparison)
@@ -70,3 +73,17 @@ class CatalogRules:
             refused=status.refused,
             reply=status.reply,
         )
+
+
+def _values_after(request: AssessRequest, assessments: Iterable[Assessment]) -> dict[str, list[str]]:
+    """Each key's wanted values once the message is applied, for "closer to the station" names its own place."""
+    values: dict[str, list[str]] = {}
+    for constraint in request.state.constraints:
+        if constraint.operator != OPERATOR_NOT:
+            values.setdefault(constraint.key, []).append(constraint.value)
+    assessed = {each.key: each for each in assessments}
+    for revision in request.revisions:
+        assessment = assessed.get(revision.key, Assessment())
+        if not assessment.refused:
+            values[revision.key] = list(assessment.merged_values or revision.new_values)
+    return values

@@ -1,12 +1,12 @@
 """Turns "cheaper" or "closer" into a bound that only better items meet."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from kibitz.contracts.v1.catalog_pb2 import Comparison
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint
 from kibitz.retrieval.rules.location.dialogue import phrasing
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
@@ -17,11 +17,11 @@ from kibitz.shared.quantities import amount
 
 
 def bound_for(
-    rulebook: Rulebook, comparison: Comparison, state: DialogueState, shown: Sequence[int]
+    rulebook: Rulebook, comparison: Comparison, wanted: Mapping[str, list[str]], shown: Sequence[int]
 ) -> Constraint | None:
     """None if the catalog has no such value for any of the items shown."""
     if comparison.measure == "distance":
-        return _distance_bound(rulebook, comparison.lower, state, shown)
+        return _distance_bound(rulebook, comparison.lower, wanted, shown)
     field = _field(rulebook, comparison.measure)
     if field is None:
         return None
@@ -49,13 +49,15 @@ def _field(rulebook: Rulebook, measure: str) -> str | None:
     return rulebook.measures.meant_by(measure) or next(by_key, None)
 
 
-def _distance_bound(rulebook: Rulebook, lower: bool, state: DialogueState, shown: Sequence[int]) -> Constraint | None:
+def _distance_bound(
+    rulebook: Rulebook, lower: bool, wanted: Mapping[str, list[str]], shown: Sequence[int]
+) -> Constraint | None:
     """The bound becomes part of the place, and so ends when the person names another."""
     rule = next((rule for rule in rulebook.declared if isinstance(rule.filter, LocationFilter)), None)
-    stated = [each for each in state.constraints if rule and each.key in rule.keys and each.operator != OPERATOR_NOT]
-    if rule is None or not stated:
+    key = next((key for key in rule.keys if wanted.get(key)), None) if rule else None
+    if rule is None or key is None:
         return None
-    values = [each.value for each in stated]
+    values = wanted[key]
     distances = rule.filter.wanted(values, np.ones(len(rulebook.catalog.items), dtype=bool)).distance_km
     known = [] if distances is None else [float(distances[at]) for at in shown if not math.isnan(distances[at])]
     if not known:
@@ -65,7 +67,7 @@ def _distance_bound(rulebook: Rulebook, lower: bool, state: DialogueState, shown
     written = amount(round(limit * 1000), "m", language) if limit < 1 else amount(limit, "km", language)
     bound = relative_bound("distance", lower, written, language)
     place = rulebook.atlas.read(values).text
-    return _hard(stated[0].key, phrasing("closer" if lower else "farther", language, bound=bound, place=place))
+    return _hard(key, phrasing("closer" if lower else "farther", language, bound=bound, place=place))
 
 
 def _hard(key: str, value: str) -> Constraint:

@@ -5,10 +5,10 @@ from kibitz.shared.quantities.units import CURRENCIES
 from kibitz.shared.wordlists import wordlist
 
 
-def amount(number: float, unit: str, language: str = "en") -> str:
+def amount(number: float, unit: str, language: str = "en", *, is_price: bool = False) -> str:
     words = wordlist(__package__, language)
     figures = f"{number:.9f}".rstrip("0").rstrip(".")
-    if unit in CURRENCIES and len(figures.partition(".")[2]) == 1:
+    if (is_price or unit in CURRENCIES) and len(figures.partition(".")[2]) == 1:
         figures += "0"
     figures = figures.replace(".", words["decimal_mark"])
     if unit in CURRENCIES and unit not in words["currencies_after"]:

@@ -33,7 +33,7 @@ class NumberColumn:
         read = cache(self._read)
         found = [(position, each) for position, piece in pieces for each in read(piece)]
         units = Counter(each.unit for _, each in found if each.unit)
-        self.unit = units.most_common(1)[0][0] if units else _unit_in_name(field)
+        self.unit = units.most_common(1)[0][0] if units else unit_in_name(field)
         convert = cache(lambda each: each.to(self.unit))
         intervals = [(position, converted) for position, each in found if (converted := convert(each))]
         self._owners = np.array([position for position, _ in intervals], dtype=np.intp)
@@ -84,7 +84,7 @@ def _pieces(value: JsonValue) -> list[str | float]:
     return [] if value is None or isinstance(value, bool) else [value]
 
 
-def _unit_in_name(field: str) -> str:
+def unit_in_name(field: str) -> str:
     """Such as `weight_kg` or "Price (€)"."""
     names = [*words(label(field))[1:], *(sign for sign in field if not sign.isalnum())]
     return next((unit for name in reversed(names) if (unit := unit_named(name))), "")

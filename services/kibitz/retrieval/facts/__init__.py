@@ -1,0 +1,1 @@
+"""What an item's metadata says, ready to show."""

@@ -1,0 +1,46 @@
+"""Reduces a question to the words that say what it is about."""
+
+import re
+from dataclasses import dataclass
+
+from kibitz.shared.extensions import Catalog, CatalogItem
+from kibitz.shared.language import fold, language, words
+from kibitz.shared.wordlists import wordlist
+
+_LONGEST_QUESTION = 500
+
+
+@dataclass(frozen=True)
+class Asking:
+    text: str
+    """Folded, with "it" for the item's name."""
+    is_yes_or_no: bool
+    seeks_opinion: bool
+
+
+class QuestionReader:
+    def __init__(self, catalog: Catalog) -> None:
+        self._speech = language(catalog.language)
+        own = wordlist(__package__, catalog.language)
+        self._asks = {name: re.compile(pattern) for name, pattern in own["asks"].items()}
+        self._filler = self._speech.stop_words | {fold(word) for word in own["filler"]}
+        self._domain = set(self._speech.stems(catalog.spec.domain))
+
+    def read(self, question: str, item: CatalogItem) -> Asking:
+        text = fold(question[:_LONGEST_QUESTION]).replace("’", "'")
+        name = words(item.name)
+        # People shorten a name from its end, and one word of it may as well be the subject: "Pizza Barn".
+        for length in range(min(len(name), 12), min(len(name), 2) - 1, -1):
+            text = re.sub(r"\b" + r"\W+".join(name[:length]) + r"\b", "it", text) if length else text
+        return Asking(
+            text,
+            is_yes_or_no=not self._asks["open_question"].search(text),
+            seeks_opinion=bool(self._asks["opinion"].search(text)),
+        )
+
+    def content(self, text: str) -> list[str]:
+        return [
+            word
+            for word in words(self._asks["ignored"].sub(" ", text))
+            if word not in self._filler and self._speech.stem(word) not in self._domain
+        ]

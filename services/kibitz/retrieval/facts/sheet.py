@@ -1,0 +1,160 @@
+"""The metadata of one catalog version, as the retrieval service uses it."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.catalog_pb2 import Fact, Item, Question
+from kibitz.retrieval.facts.asking import Asking, QuestionReader
+from kibitz.retrieval.facts.hours.answers import Hours
+from kibitz.retrieval.facts.hours.week import read_week
+from kibitz.retrieval.facts.matching import FieldMatcher
+from kibitz.retrieval.facts.showing import Presenter
+from kibitz.retrieval.facts.standings import distance_facts, leaders
+from kibitz.retrieval.facts.subjects import Subject
+from kibitz.retrieval.rules.numbers.measures import Measures
+from kibitz.retrieval.rules.words.phrases import contains, phrase
+from kibitz.retrieval.rules.words.traits import Traits
+from kibitz.shared.agents.agent import Agent, CatalogSpec
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.extensions import Catalog
+from kibitz.shared.fields import entries, truth
+from kibitz.shared.language import words
+
+_MOST_ENTRIES = 3
+_MOST_KINDS = 5
+_MOST_KEY_FACTS = 5
+
+
+class FactSheet:
+    """Building it blocks, and so do `explain`, `answer` and `compare`, which may run the encoder."""
+
+    def __init__(self, agent: Agent, items: Sequence[CatalogItem], encoder: Encoder) -> None:
+        self._catalog = catalog = Catalog(agent.catalog or CatalogSpec(), items, agent.language)
+        self._roles = catalog.spec.roles
+        self._time_zone = ZoneInfo(agent.time_zone)
+        self._reader = QuestionReader(catalog)
+        self._matcher = FieldMatcher(catalog, encoder, self._reader)
+        self._show = Presenter(catalog)
+        self._hours = Hours(self._roles.hours or "", agent.language)
+        self._measures = Measures(catalog)
+        self._traits = Traits(catalog)
+
+    def card(self, position: int) -> Item:
+        return self._show.card(self._catalog.items[position])
+
+    def explain(self, position: int, aspects: Sequence[str]) -> list[Fact]:
+        """The metadata that shows the item to be what was asked for."""
+        item = self._catalog.items[position]
+        facts = (fact for aspect in aspects for fact in self._support(item, aspect))
+        return _distinct(fact for fact in facts if fact.field not in self._catalog.spec.unexplained_fields)
+
+    def answer(self, question: Question, position: int, asked_at: float) -> list[Fact]:
+        item = self._catalog.items[position]
+        if question.overview:
+            return self._overview(item)
+        asking = self._reader.read(question.text, item)
+        if self._roles.hours and self._hours.are_asked_for(asking.text):
+            week = read_week(item.fields.get(self._roles.hours))
+            if week is None:
+                return self._show.fact(item, self._roles.hours)
+            return self._hours.answer(asking.text, week, datetime.fromtimestamp(asked_at, self._time_zone))
+        subject = self._matcher.subject(asking, item, question.field)
+        return (self._about(item, subject, asking) if subject else []) or self._in_lists(item, asking)
+
+    def compare(
+        self, question: Question, positions: Sequence[int], distance_km: NDArray[np.float64] | None
+    ) -> tuple[dict[int, list[Fact]], list[str]]:
+        """Each item's value, and the ids of those that the comparison favours."""
+        items, comparison = self._catalog.items, question.comparison
+        values: dict[int, tuple[float, ...]] = {}
+        if comparison.measure == "distance" and distance_km is not None:
+            facts = {at: distance_facts(distance_km, at, self._catalog.language) for at in positions}
+            values = {at: (float(distance_km[at]),) for at in positions}
+        elif comparison.measure == "distance":
+            facts = {at: self._show.fact(items[at], self._roles.address or "") for at in positions}
+        elif field := self._measures.meant_by(comparison.measure):
+            column = self._measures.column(field)
+            facts = {at: self._show.fact(items[at], field) for at in positions}
+            values = {at: (float(column.least[at]), float(column.most[at])) for at in positions}
+        else:
+            facts = {at: self._about_measure(items[at], comparison.measure) for at in positions}
+        return facts, [items[position].id for position in leaders(values, comparison.lower)]
+
+    def _about_measure(self, item: CatalogItem, measure: str) -> list[Fact]:
+        subject = self._matcher.subject(self._reader.read(measure, item), item)
+        return self._show.fact(item, subject.field) if subject else []
+
+    def _about(self, item: CatalogItem, subject: Subject, asking: Asking) -> list[Fact]:
+        value = subject.value(item.fields)
+        if subject.key is not None:
+            return self._show.keyed(subject.field, subject.key, value, asking.text)
+        if subject.field == self._roles.address and value:
+            city = item.fields.get(self._roles.city or "")
+            is_implied = not city or contains(tuple(words(str(value))), tuple(words(str(city))))
+            return self._show.listed(subject.field, [str(value)] if is_implied else [str(value), str(city)])
+        if isinstance(value, dict) and value and all(truth(flag) is False for flag in value.values()):
+            return self._show.flag(subject.field, False) if asking.is_yes_or_no else []
+        return self._show.fact(item, subject.field)
+
+    def _in_lists(self, item: CatalogItem, asking: Asking) -> list[Fact]:
+        """For "is it waterproof?", the entry of a list that says so."""
+        wanted = set(phrase(" ".join(self._reader.content(asking.text)), self._catalog.language))
+        if not wanted or not asking.is_yes_or_no or asking.seeks_opinion:
+            return []
+        for field, value in item.fields.items():
+            if isinstance(value, list) and field not in (self._roles.description, self._roles.image):
+                found = [entry for entry in entries(value) if wanted <= set(phrase(entry, self._catalog.language))]
+                if found:
+                    return self._show.listed(field, found[:_MOST_ENTRIES])
+        return []
+
+    def _support(self, item: CatalogItem, aspect: str) -> list[Fact]:
+        language = self._catalog.language
+        wanted = phrase(aspect, language)
+        for trait in sorted(self._traits.of(item), key=lambda trait: len(trait.text)):
+            if wanted and contains(phrase(trait.text, language), wanted):
+                return self._trait(item, trait.field, trait.text)
+        asking = self._reader.read(aspect, item)
+        if (subject := self._matcher.subject(asking, item)) and truth(subject.value(item.fields)):
+            return self._about(item, subject, asking)
+        inside = [
+            trait for trait in self._traits.of(item) if (own := phrase(trait.text, language)) and contains(wanted, own)
+        ]
+        return [fact for trait in inside[:1] for fact in self._trait(item, trait.field, trait.text)]
+
+    def _trait(self, item: CatalogItem, field: str, text: str) -> list[Fact]:
+        value = item.fields[field]
+        if isinstance(value, list | dict):
+            return self._show.listed(field, [entry for entry in entries(value) if text.startswith(entry)][:1])
+        return self._show.fact(item, field)
+
+    def _overview(self, item: CatalogItem) -> list[Fact]:
+        spec, roles = self._catalog.spec, self._roles
+        matched = [rule.field for rule in spec.filters if rule.type in ("word_in", "exact_word")]
+        facts = [
+            fact
+            for field in matched[:2]
+            for fact in self._show.listed(
+                field, [entry for entry in entries(item.fields.get(field)) if len(entry.split()) <= 3][:_MOST_KINDS]
+            )
+        ]
+        special = set(roles.model_dump().values())
+        plain = [
+            field
+            for field, value in item.fields.items()
+            if field not in special
+            and field not in spec.unexplained_fields
+            and (truth(value) or (isinstance(value, str) and truth(value) is None and len(value) <= 30))
+        ]
+        for field in filter(None, [roles.price, roles.rating, roles.address, *plain]):
+            facts += self._show.fact(item, field)
+        return _distinct(facts)[:_MOST_KEY_FACTS]
+
+
+def _distinct(facts: Iterable[Fact]) -> list[Fact]:
+    return list({(fact.field, fact.value): fact for fact in facts}.values())

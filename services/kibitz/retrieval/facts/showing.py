@@ -1,0 +1,88 @@
+"""Puts an item's values in the form that a person reads."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import JsonValue
+
+from kibitz.contracts.v1.catalog_pb2 import Fact, Item
+from kibitz.retrieval.rules.numbers.column import unit_in_name
+from kibitz.shared.extensions import Catalog, CatalogItem
+from kibitz.shared.fields import label, readable, truth
+from kibitz.shared.language import language
+from kibitz.shared.quantities import amount
+from kibitz.shared.wordlists import in_any_language, wordlist
+
+_LONGEST_VALUE = 400
+_WEB_ADDRESS = re.compile(r"https?://[^\s/<>\"][^\s<>\"]*", re.IGNORECASE)
+_BETWEEN_ADDRESSES = re.compile(r"[\s,;|]+(?=https?://)")
+_NOISE = frozenset(in_any_language(__package__, "noise_in_labels"))
+_PREPOSITIONS = frozenset(in_any_language(__package__, "prepositions"))
+
+
+class Presenter:
+    def __init__(self, catalog: Catalog) -> None:
+        self._roles = catalog.spec.roles
+        self._language = catalog.language
+        self._stem = language(catalog.language).stem
+        self._domain = language(catalog.language).stems(catalog.spec.domain)
+
+    def card(self, item: CatalogItem) -> Item:
+        return Item(
+            id=item.id,
+            name=item.name,
+            link=_web_address(item.fields.get(self._roles.link or "")),
+            image=_web_address(item.fields.get(self._roles.image or "")),
+            price=self._text(item, self._roles.price) if self._roles.price else "",
+        )
+
+    def fact(self, item: CatalogItem, field: str) -> list[Fact]:
+        """Empty if the item has nothing to show there."""
+        return self._fact(field, self._label(field), self._text(item, field), truth(item.fields.get(field)))
+
+    def keyed(self, field: str, key: str, value: JsonValue, question: str = "") -> list[Fact]:
+        holds = truth(value)
+        name = label(key) if holds is None else self._flag_label(field, label(key), question)
+        return self._fact(field, name, readable(value, self._language), holds)
+
+    def listed(self, field: str, entries: Sequence[str]) -> list[Fact]:
+        return self._fact(field, self._label(field), ", ".join(dict.fromkeys(entries)), None)
+
+    def flag(self, field: str, holds: bool) -> list[Fact]:
+        return self._fact(field, self._label(field), readable(holds, self._language), holds)
+
+    def _fact(self, field: str, name: str, text: str, holds: bool | None) -> list[Fact]:
+        if holds is not None:
+            text = readable(holds, self._language)
+        if len(text) > _LONGEST_VALUE and not _WEB_ADDRESS.fullmatch(text):
+            text = text[:_LONGEST_VALUE].rsplit(" ", 1)[0] + "…"
+        return [Fact(field=field, label=name, value=text, holds=holds)] if text else []
+
+    def _text(self, item: CatalogItem, field: str) -> str:
+        value = item.fields.get(field)
+        if field in (self._roles.link, self._roles.image):
+            return _web_address(value)
+        if field == self._roles.price and isinstance(value, int | float):
+            return amount(round(value, 2), unit_in_name(field), self._language, is_price=True)
+        return readable(value, self._language)
+
+    def _label(self, field: str) -> str:
+        first, *rest = label(field).split() or [field]
+        is_noise = first in _NOISE or [self._stem(first)] == self._domain
+        return " ".join(rest if rest and is_noise else [first, *rest])
+
+    def _flag_label(self, field: str, flag: str, question: str) -> str:
+        """Such as "romantic ambience", "good for lunch", or "parking lot" if the question puts it so."""
+        *start, head = self._label(field).split()
+        if start and start[-1] in _PREPOSITIONS:
+            return " ".join([*start, flag])
+        if head in flag or start:
+            return flag
+        if f"{head} {flag}" in question:
+            return f"{head} {flag}"
+        return str(wordlist(__package__, self._language)["flag_label"]).format(flag=flag, head=head)
+
+
+def _web_address(value: JsonValue) -> str:
+    listed = value if isinstance(value, list) else _BETWEEN_ADDRESSES.split(str(value).strip())
+    return next((each for each in listed if isinstance(each, str) and _WEB_ADDRESS.fullmatch(each)), "")

@@ -1,0 +1,46 @@
+"""Recognises the questions that any catalog gets: how much, where, how well rated."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from kibitz.retrieval.facts.asking import Asking, QuestionReader
+from kibitz.retrieval.facts.subjects import Subject
+from kibitz.shared.extensions import Catalog
+from kibitz.shared.fields import label
+from kibitz.shared.language import LANGUAGES, language, words
+from kibitz.shared.quantities import unit_named
+from kibitz.shared.wordlists import wordlist
+
+
+@dataclass(frozen=True)
+class Topic:
+    asks: re.Pattern[str]
+    subjects: list[Subject]
+    """Empty if the catalog has no such field."""
+
+
+class Topics:
+    def __init__(self, catalog: Catalog, subjects: Sequence[Subject], reader: QuestionReader) -> None:
+        self._reader = reader
+        self._stem = language(catalog.language).stem
+        self._topics = []
+        for name, topic in wordlist(__package__, catalog.language)["topics"].items():
+            names = [words(each) for code in LANGUAGES for each in wordlist(__package__, code)["topics"][name]["names"]]
+            role = getattr(catalog.spec.roles, topic["role"]) if "role" in topic else None
+            by_role = [each for each in subjects if each.field == role and each.key is None]
+            by_name = [each for each in subjects if _without_unit(each.key or each.field) in names]
+            self._topics.append(Topic(re.compile(topic["asks"]), by_role + by_name))
+
+    def asked(self, asking: Asking, own_terms: Collection[str]) -> Topic | None:
+        """`own_terms` describe the item. Any other word changes the subject, as in "how much is delivery?"."""
+        for topic in self._topics:
+            rest, found = topic.asks.subn(" ", asking.text)
+            if found and all(self._stem(word) in own_terms for word in self._reader.content(rest)):
+                return topic
+        return None
+
+
+def _without_unit(name: str) -> list[str]:
+    first, *rest = words(label(name)) or [""]
+    return [first, *(word for word in rest if not unit_named(word))]
