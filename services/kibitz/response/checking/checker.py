@@ -10,7 +10,8 @@ from kibitz.response.checking.sentence import NAME, QUOTE, Sentence
 from kibitz.response.passages import Brief
 from kibitz.shared.language import fold, words
 
-_MARKUP = re.compile(r'[<>\[\]{}|\\"“”«»„‹›「」]|^[#=~+-]')
+# Markup, or a quote mark with no partner.
+_MARKUP = re.compile(r"""[<>\[\]{}|\\"“”«»„‹›「」]|^[#=~+-]|(?<![\w\ue001])['‘]""")
 _WORD = re.compile(r"[^\W_]+|[^\w\s'’&-]")
 _OPENING_WORD = re.compile(r"^[¡¿]?(\w+)[,.!:;]\s*")
 _LONGEST_SENTENCE = 500

@@ -1,0 +1,170 @@
+from string import Formatter
+
+import pytest
+from markdown_it import MarkdownIt
+
+from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, Item, Question, Relaxation, Shortfall
+from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.response.composing.phrasebook import phrasebook
+from kibitz.shared.agents.agent import Agent, Replies
+from kibitz.shared.language import LANGUAGES
+from tests.response.scene import AGENT, CATALOG, CHAT, CRANE, NOODLE, OFFER, answer, found, reply, tell
+
+OWNERS = Replies(**{name: f"Owner's {name}." for name in Replies.model_fields})
+OWNED = AGENT.model_copy(update={"catalog": CATALOG.model_copy(update={"replies": OWNERS})})
+ACCEPT = Move(acknowledge=Move.Acknowledge(accepted=[CRANE]))
+REJECT = Move(acknowledge=Move.Acknowledge(rejected=[CRANE]))
+SEATING = Fact(field="outdoor_seating", label="outdoor seating", value="yes", holds=True)
+
+
+async def test_an_offer_explains_each_item_and_says_what_is_not_known():
+    assert (await reply(OFFER)).split("\n\n") == [
+        "Here's what I'd suggest.",
+        "**Paper Crane** is a good match for *ramen* and *quiet*. "
+        "One reviewer says, “The ramen has a deep, smoky broth.” "
+        "Another adds, “It's quiet, and the staff are never rude”. "
+        "Cuisine: Japanese. Parking: no. Price: $18. It's 1.2 km away. "
+        "Reviewers disagree, though. One says, “My ramen was cold.”",
+        "**Mr. Noodle** also fits *ramen*. "
+        "One reviewer says, “Springy noodles in every bowl of ramen! Huge portions.” "
+        "I couldn't confirm that it meets your price range (under $25): the catalog doesn't say. "
+        "I found nothing to confirm *quiet*.",
+        "Ask me about any of these, or tell me which you like.",
+    ]
+
+
+async def test_an_unexplained_field_is_still_told_when_asked_for():
+    assert "Mill Lane" not in await reply(OFFER)
+    assert "9 Mill Lane" in await reply(tell(answer("Where is it?", found(CRANE, facts=CRANE.facts[2:]))))
+
+
+async def test_a_description_is_not_passed_off_as_a_review():
+    item = Item(id="9", name="Ember", evidence=[Evidence(id="description", text="Wood-fired since dawn.")])
+    text = await reply(Move(offer=Move.Offer(items=[item])))
+    assert "Its description says, “Wood-fired since dawn.”" in text
+    assert "reviewer" not in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**loud** `code` _slant_ ~~gone~~ back\\slash",
+        "[click](http://example.test) ![x](y) <b>tag</b> <llmi:code> &amp; {name}",
+        "A&W [2-pack] snake_case 3 < 4",
+    ],
+)
+async def test_catalog_text_stays_text(text):
+    item = Item(id="9", name=f"{text} x", evidence=[Evidence(id="r", text=text)], facts=[Fact(label="a", value=text)])
+    markdown = await reply(Move(offer=Move.Offer(items=[item])))
+    tokens = MarkdownIt().enable("strikethrough").parseInline(markdown.split("\n\n")[1])[0].children
+    assert [token.type for token in tokens if token.type != "text"] == ["strong_open", "strong_close"]
+    assert "".join(token.content for token in tokens).count(text) == 3
+
+
+async def test_a_long_quote_is_cut_outside_its_marks():
+    review = "so very good " * 100
+    text = await reply(tell(answer("Good?", found(CRANE, evidence=[Evidence(id="r", text=review)]))))
+    assert text.endswith("”…")
+    assert text.split("“")[1].split("”")[0] in review
+
+
+async def test_each_question_is_answered_for_each_item_or_not_known():
+    portions = [Evidence(id="r", text="Huge portions.")]
+    text = await reply(
+        tell(
+            answer("Is there outdoor seating?", found(CRANE), found(NOODLE, facts=[SEATING])),
+            answer("Are portions big?", found(CRANE, evidence=portions), found(NOODLE)),
+        )
+    )
+    assert text.split("\n\n") == [
+        "As for *Is there outdoor seating?* I don't know that about **Paper Crane**. "
+        "About Paper Crane, one reviewer says, “Huge portions.”",
+        "Yes, **Mr. Noodle** is listed with outdoor seating. As for *Are portions big?* I don't know that about Mr. Noodle.",
+    ]
+
+
+async def test_a_question_in_other_words_than_the_fact_gets_no_bare_yes():
+    cards = Fact(field="cards", label="credit cards", value="yes", holds=True)
+    text = await reply(tell(answer("Is it cash only?", found(CRANE, facts=[cards]))))
+    assert text == "**Paper Crane** is listed with credit cards."
+
+
+@pytest.mark.parametrize(
+    ("other_price", "winners", "expected"),
+    [
+        ("$9", ["2"], "**Mr. Noodle** is the cheapest. **Paper Crane** – $18. **Mr. Noodle** – $9."),
+        ("$18", ["1", "2"], "**Paper Crane** and **Mr. Noodle** are level on price."),
+        ("", [], "compare on price. **Paper Crane** – $18. I don't know the price of Mr. Noodle."),
+    ],
+)
+async def test_a_comparison_gives_its_verdict_and_values(other_price, winners, expected):
+    question = Question(text="Which is cheaper?", comparison=Comparison(measure="price", lower=True))
+    items = [found(CRANE, price="$18"), found(NOODLE, price=other_price)]
+    assert expected in await reply(tell(Answer(question=question, items=items, winner_ids=winners)))
+
+
+async def test_a_shortfall_says_what_to_relax():
+    relaxations = [Relaxation(key="price range", values=["under $5"], item_count=3)]
+    text = await reply(Move(shortfall=Shortfall(relaxations=relaxations)), agent=OWNED)
+    assert text == "Owner's no_match. If you can relax the price range (under $5), I have 3 options."
+    assert "already suggested **Paper Crane**" in await reply(Move(shortfall=Shortfall(already_offered=[CRANE])))
+
+
+@pytest.mark.parametrize(
+    ("move", "owners", "standard"),
+    [
+        (ACCEPT, "accepted", "I hope **Paper Crane** works out"),
+        (REJECT, "rejected", "leave out **Paper Crane**"),
+        (Move(request=Move.Request()), "more_preferences", "anything else that matters"),
+        (tell(), "no_answer", "which one you mean"),
+        (CHAT, "not_understood", "help you choose restaurants"),
+    ],
+)
+async def test_the_owners_fixed_replies_replace_the_standard_ones(move, owners, standard):
+    assert await reply(move, agent=OWNED, text="blorp") == f"Owner's {owners}."
+    assert standard in await reply(move, text="blorp")
+
+
+async def test_an_acknowledgement_is_brief_when_more_follows():
+    assert (await reply(REJECT, OFFER, agent=OWNED)).startswith("Okay, not **Paper Crane**.\n\nHere's")
+    assert (await reply(ACCEPT, tell(), agent=OWNED)).startswith("**Paper Crane** it is.\n\n")
+
+
+async def test_a_request_names_what_was_refused_and_what_is_missing():
+    request = Move.Request(keys=["location"], question="Where to?", refused_values=["Atlantis"])
+    assert await reply(Move(request=request)) == "Sorry, I don't recognize *Atlantis*. Where to?"
+    assert await reply(Move(request=Move.Request(keys=["cuisine", "dish"]))) == (
+        "What cuisine or dish do you have in mind?"
+    )
+
+
+async def test_an_unmeasured_comparison_is_admitted():
+    move = Move(unmeasured=Move.Unmeasured(comparisons=[Comparison(measure="NetWeight", lower=True)]))
+    assert await reply(move) == "I don't have enough to go on to compare by net weight."
+
+
+async def test_small_talk_steers_back():
+    assert await reply(CHAT, text="Hi!", agent=OWNED, state=DialogueState()) == (
+        "Hello! Tell me what you're looking for, and I'll suggest something."
+    )
+    assert await reply(CHAT, text="thanks, bye") == "Goodbye, and come back any time."
+
+
+async def test_a_spanish_agent_replies_in_spanish():
+    text = await reply(OFFER, agent=AGENT.model_copy(update={"language": "es"}))
+    assert "**Paper Crane** encaja bien con *ramen* y *quiet*. Una reseña dice: “The ramen" in text
+    assert "Está a 1,2 km." in text
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_has_every_phrase_with_the_same_blanks(language):
+    def blanks(code):
+        phrases = phrasebook(code).phrases
+        return {key: {part[1] for part in Formatter().parse(phrase) if part[1]} for key, phrase in phrases.items()}
+
+    assert blanks(language) == blanks("en")
+
+
+async def test_an_agent_with_no_catalog_says_how_to_connect_a_model():
+    assert "OPENAI_API_KEY" in await reply(CHAT, agent=Agent(name="plain"), text="Hi")
