@@ -113,7 +113,7 @@ def _not_among(keys: KeyPath, names: Collection[str], choices: Collection[str]) 
 
 
 def _read_turn(written: JsonValue, known: _Names) -> tuple[ExpectedTurn | None, list[Problem]]:
-    keys = written if isinstance(written, dict) else {"say": written}
+    keys: JsonValue = written if isinstance(written, dict) else {"say": written}
     if blanks := list(_blanks(keys, ())):
         return None, [(path, "has no value. Write [] to expect none, or leave the key out.") for path in blanks]
     try:
