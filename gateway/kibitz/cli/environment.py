@@ -10,7 +10,7 @@ from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.settings import Settings
 from kibitz.shared.telemetry.logs import configure_logs
 
-DEMO = Path(__file__).parent / "demo" / "restaurants.yaml"
+DEMO = Path(__file__).parent / "demo" / "demo.yaml"
 
 
 def read_settings() -> Settings:

@@ -5,23 +5,25 @@ from kibitz.contracts.v1.intent_pb2 import Understanding
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AssessRequest, AssessResult, GetItemsRequest, SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
-from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue.constraints import revisions
 from kibitz.dialogue.policy import plan
-from kibitz.dialogue.updates import after_message, focused, opening_state
+from kibitz.dialogue.updates import after_message, focused, handed_to
 from kibitz.shared.agents.agent import CatalogSpec
 
 
 class Recommender:
-    def __init__(self, retrieval: RetrievalClient, catalog: CatalogSpec, turn: Turn) -> None:
+    def __init__(self, retrieval: RetrievalClient, catalog: CatalogSpec, turn: TurnContext) -> None:
         self._retrieval = retrieval
         self._catalog = catalog
         self._turn = turn
 
-    async def decide(self, before: DialogueState, understanding: Understanding) -> tuple[DialogueState, list[Move]]:
+    async def decide(
+        self, before: DialogueState, understanding: Understanding, now: float
+    ) -> tuple[DialogueState, list[Move]]:
         """The state after the message, and what to say."""
         if understanding.starts_over:
-            before = opening_state(self._catalog)
+            before = handed_to(DialogueState(), before.delegate, self._catalog)
         assessed = await self._assess(before, understanding)
         state = after_message(self._catalog, before, self._turn.message, understanding, assessed)
         chosen = plan(self._catalog, state, understanding, assessed)
@@ -30,9 +32,7 @@ class Recommender:
         if chosen.acknowledges:
             moves.append(await self._acknowledge(understanding))
         if chosen.questions is not None:
-            asking = AskRequest(
-                agent=self._turn.agent, questions=chosen.questions, state=state, asked_at=self._turn.created_at
-            )
+            asking = AskRequest(agent=self._turn.agent, questions=chosen.questions, state=state, asked_at=now)
             moves.append(Move(tell=Move.Tell(answers=(await self._retrieval.ask(asking)).answers)))
         if assessed.unmeasured:
             moves.append(Move(unmeasured=Move.Unmeasured(comparisons=assessed.unmeasured)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, MutableSequence, Sequence
 
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, Understanding
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.dialogue.constraints import ConstraintEditor, defaults
@@ -14,8 +14,19 @@ MAX_WISHES = 8
 MAX_LISTED_ITEMS = 1000
 
 
-def opening_state(catalog: CatalogSpec) -> DialogueState:
-    return DialogueState(constraints=defaults(catalog))
+def opening_state(catalog: CatalogSpec | None) -> DialogueState:
+    return DialogueState(constraints=defaults(catalog) if catalog else [])
+
+
+def handed_to(before: DialogueState, delegate: str, catalog: CatalogSpec | None) -> DialogueState:
+    """Constraints outlast a visit to an agent with no catalog. Another catalog keeps those it has keys for."""
+    state = _copy(before)
+    state.delegate = delegate
+    if catalog:
+        kept = [each for each in before.constraints if each.speaker and catalog.constraint(each.key)]
+        del state.constraints[:]
+        state.constraints.extend([each for each in defaults(catalog) if all(each.key != k.key for k in kept)] + kept)
+    return state
 
 
 def focused(before: DialogueState, understanding: Understanding) -> DialogueState:
@@ -40,6 +51,7 @@ def after_message(
     if _topic(catalog, before) - _topic(catalog, state) and _topic(catalog, state) - _topic(catalog, before):
         del state.wishes[:]
     excluded = {fold(constraint.value) for constraint in state.constraints if constraint.operator == OPERATOR_NOT}
+    excluded |= {fold(each.constraint.value) for each in understanding.changes if each.change == CHANGE_REMOVE}
     state.wishes[:] = [wish for wish in state.wishes if fold(wish) not in excluded]
     _append(state.wishes, understanding.wishes, MAX_WISHES)
 

@@ -7,7 +7,7 @@ from kibitz.state.tables import messages, turns
 
 HISTORY_TURNS = 50
 
-_links = turns.c["parent_id", "message_id", "reply_id"]
+_links = turns.c["parent_id", "message_id", "reply_id", "is_command"]
 _newest = sa.select(*_links, sa.literal_column("1").label("depth")).where(turns.c.id == sa.bindparam("turn_id"))
 _chain = _newest.cte("chain", recursive=True)
 _chain = _chain.union_all(
@@ -19,6 +19,7 @@ _HISTORY = (
     .select_from(_chain)
     .join(_said, _said.c.id == _chain.c.message_id)
     .join(_reply, _reply.c.id == _chain.c.reply_id)
+    .where(~_chain.c.is_command)
     .order_by(_chain.c.depth.desc())
 )
 

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.state_pb2 import Assignment, Lease
+from kibitz.contracts.v1.state_pb2 import Assignment, SettingsScope
+from kibitz.contracts.v1.turn_pb2 import Lease
 from kibitz.shared.database import insert
 from kibitz.shared.errors import LeaseLostError
+from kibitz.state.files import uploads_of
 from kibitz.state.history import history_up_to
+from kibitz.state.settings import get_settings
 from kibitz.state.tables import conversations, steps, turns
 from kibitz.state.turns import ANNOUNCE_AGAIN_SECONDS, first_in_line, get_turn, snapshot_of
 
@@ -41,6 +44,8 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         state=snapshot_of(connection, turn.parent_id),
         history=history_up_to(connection, turn.parent_id),
         steps={step.name: step.result for step in connection.execute(recorded)} if token > 1 else {},
+        settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
+        uploads=uploads_of(connection, conversation_id),
     )
 
 

@@ -7,12 +7,12 @@ from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.events_pb2 import AgentActivated, TurnCancelled
 from kibitz.contracts.v1.state_rpc import StateServicer
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, File, Lease, Turn
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry.spans import current_traceparent
 from kibitz.shared.turns.submission import check_submission
-from kibitz.state import agents, leases, turns
+from kibitz.state import agents, files, leases, listing, settings, turns
 from kibitz.state.announcer import Announcer
 from kibitz.state.migrations.upgrade import upgrade
 
@@ -50,6 +50,9 @@ class StateService(StateServicer):
         await self.announcer.ended(ending)
         return ending.turn
 
+    async def list_turns(self, request: contract.ListTurnsRequest) -> contract.TurnList:
+        return contract.TurnList(turns=await self._read(lambda db: listing.list_turns(db, request)))
+
     async def confirm_delivery(self, request: contract.TurnRef) -> Empty:
         await self._transact(lambda db: turns.confirm_delivery(db, request.id))
         return Empty()
@@ -59,7 +62,7 @@ class StateService(StateServicer):
             lambda db: leases.claim(db, request.conversation_id, self._now(), self._lease_seconds)
         )
 
-    async def renew(self, request: contract.Lease) -> Empty:
+    async def renew(self, request: Lease) -> Empty:
         await self._transact(lambda db: leases.hold_until(db, request, self._now() + self._lease_seconds))
         return Empty()
 
@@ -76,6 +79,18 @@ class StateService(StateServicer):
         ending = await self._transact(lambda db: turns.commit(db, request.lease, request.outcome, self._now()))
         await self.announcer.ended(ending)
         return ending.turn
+
+    async def put_file(self, request: contract.PutFileRequest) -> File:
+        return await self._transact(lambda db: files.put_file(db, request, self._now()))
+
+    async def get_file(self, request: contract.FileRef) -> contract.StoredFile:
+        return await self._read(lambda db: files.get_file(db, request.id))
+
+    async def get_settings(self, request: contract.SettingsScope) -> contract.PersonalSettings:
+        return contract.PersonalSettings(values=await self._read(lambda db: settings.get_settings(db, request)))
+
+    async def put_settings(self, request: contract.PutSettingsRequest) -> contract.PersonalSettings:
+        return contract.PersonalSettings(values=await self._transact(lambda db: settings.put_settings(db, request)))
 
     async def put_blob(self, request: contract.Blob) -> contract.BlobRef:
         return contract.BlobRef(

@@ -73,6 +73,10 @@ turns = sa.Table(
     # When the sweep should announce the turn again. Null once nothing is owed for it.
     sa.Column("announce_at", sa.Double, index=True),
     sa.Column("confirms_delivery", sa.Boolean, nullable=False),
+    # A `TurnOptions` message.
+    sa.Column("options", sa.LargeBinary, nullable=False),
+    # The turn is a command, and no part of a prompt's history.
+    sa.Column("is_command", sa.Boolean, nullable=False),
     # An `Outcome` message, with the snapshot of the dialogue state.
     sa.Column("outcome", sa.LargeBinary),
     sa.Column("traceparent", sa.Text, nullable=False),
@@ -87,6 +91,31 @@ steps = sa.Table(
     sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("name", sa.Text, primary_key=True),
     sa.Column("result", sa.LargeBinary, nullable=False),
+)
+
+files = sa.Table(
+    "files",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False, index=True),
+    # The message that it was attached to. Null for a file that a turn made.
+    sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("media_type", sa.Text, nullable=False),
+    sa.Column("size", sa.BigInteger, nullable=False),
+    sa.Column("stored_at", sa.Double, nullable=False),
+    sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+settings = sa.Table(
+    "settings",
+    metadata,
+    sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), primary_key=True),
+    # Empty for every agent.
+    sa.Column("agent", sa.Text, primary_key=True),
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, nullable=False),
 )
 
 blobs = sa.Table(

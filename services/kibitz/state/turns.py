@@ -6,11 +6,12 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.common_pb2 import ROLE_USER, AgentRef, DialogueState, Utterance
-from kibitz.contracts.v1.state_pb2 import Lease, SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import Outcome, Room, Turn
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
 from kibitz.shared.errors import LeaseLostError, NotFoundError
 from kibitz.shared.turns.submission import turn_id_of
 from kibitz.state.agents import version_in_service
+from kibitz.state.files import attach
 from kibitz.state.rooms import add_message, check_rate, lock_room, note_user, private_conversation
 from kibitz.state.tables import conversations, messages, rooms, turns
 
@@ -59,6 +60,7 @@ def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
         outcome=None if row.outcome is None else Outcome.FromString(row.outcome),
         traceparent=row.traceparent,
         created_at=row.created_at,
+        options=TurnOptions.FromString(row.options),
     )
 
 
@@ -106,6 +108,7 @@ def submit(
         text=message.text,
         sent_at=now,
     )
+    attach(connection, room_id, message_id, request)
     row = {
         "id": turn_id,
         "conversation_id": conversation_id,
@@ -117,6 +120,8 @@ def submit(
         "leased_until": 0,
         "announce_at": now + ANNOUNCE_AGAIN_SECONDS,
         "confirms_delivery": request.confirms_delivery,
+        "options": request.options.SerializeToString(),
+        "is_command": request.options.gesture.WhichOneof("kind") in ("switch_agent", "reset"),
         "traceparent": traceparent,
         "created_at": now,
     }
@@ -141,8 +146,9 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
         text=outcome.text,
         sent_at=now,
     )
+    head = None if turn.options.gesture.reset else turn.id
     connection.execute(
-        conversations.update().where(conversations.c.id == turn.conversation_id).values(head_turn_id=turn.id)
+        conversations.update().where(conversations.c.id == turn.conversation_id).values(head_turn_id=head)
     )
     return _end(connection, turn, "replied", outcome, now, reply_id)
 

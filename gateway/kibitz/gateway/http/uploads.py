@@ -9,7 +9,8 @@ from kibitz.gateway.http.access import AdminRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.replace import TableFile, check_not_truncated, replace_catalog
+from kibitz.shared.manifests.replace import check_not_truncated, replace_catalog
+from kibitz.shared.tables.table import TableFile
 
 router = APIRouter(route_class=AdminRoute, tags=["admin"])
 

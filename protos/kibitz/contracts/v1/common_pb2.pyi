@@ -72,7 +72,14 @@ class Constraint(_message.Message):
     def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ...) -> None: ...
 
 class DialogueState(_message.Message):
-    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys")
+    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes")
+    class NotesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
     WISHES_FIELD_NUMBER: _ClassVar[int]
     CURRENT_FIELD_NUMBER: _ClassVar[int]
@@ -82,6 +89,8 @@ class DialogueState(_message.Message):
     LAST_OFFER_FIELD_NUMBER: _ClassVar[int]
     AWAITED_KEYS_FIELD_NUMBER: _ClassVar[int]
     WAIVED_KEYS_FIELD_NUMBER: _ClassVar[int]
+    DELEGATE_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
     constraints: _containers.RepeatedCompositeFieldContainer[Constraint]
     wishes: _containers.RepeatedScalarFieldContainer[str]
     current: _containers.RepeatedScalarFieldContainer[str]
@@ -91,7 +100,9 @@ class DialogueState(_message.Message):
     last_offer: _containers.RepeatedScalarFieldContainer[str]
     awaited_keys: _containers.RepeatedScalarFieldContainer[str]
     waived_keys: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ...) -> None: ...
+    delegate: str
+    notes: _containers.ScalarMap[str, str]
+    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Utterance(_message.Message):
     __slots__ = ("id", "role", "user", "text")

@@ -41,7 +41,7 @@ class ConstraintChange(_message.Message):
     def __init__(self, change: _Optional[_Union[Change, str]] = ..., constraint: _Optional[_Union[_common_pb2.Constraint, _Mapping]] = ...) -> None: ...
 
 class Understanding(_message.Message):
-    __slots__ = ("intents", "changes", "wishes", "comparisons", "accepted", "rejected", "mentioned", "wants_offer", "starts_over", "questions", "standalone", "enriching_questions", "usage", "notices", "model_unavailable")
+    __slots__ = ("intents", "changes", "wishes", "comparisons", "accepted", "rejected", "mentioned", "wants_offer", "starts_over", "questions", "standalone", "enriching_questions", "usage", "notices", "model_unavailable", "off_catalog")
     INTENTS_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
     WISHES_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +57,7 @@ class Understanding(_message.Message):
     USAGE_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     MODEL_UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+    OFF_CATALOG_FIELD_NUMBER: _ClassVar[int]
     intents: _containers.RepeatedScalarFieldContainer[_common_pb2.Intent]
     changes: _containers.RepeatedCompositeFieldContainer[ConstraintChange]
     wishes: _containers.RepeatedScalarFieldContainer[str]
@@ -72,4 +73,5 @@ class Understanding(_message.Message):
     usage: _common_pb2.Usage
     notices: _containers.RepeatedScalarFieldContainer[str]
     model_unavailable: bool
-    def __init__(self, intents: _Optional[_Iterable[_Union[_common_pb2.Intent, str]]] = ..., changes: _Optional[_Iterable[_Union[ConstraintChange, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., mentioned: _Optional[_Iterable[str]] = ..., wants_offer: _Optional[bool] = ..., starts_over: _Optional[bool] = ..., questions: _Optional[_Iterable[_Union[_catalog_pb2.Question, _Mapping]]] = ..., standalone: _Optional[str] = ..., enriching_questions: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., model_unavailable: _Optional[bool] = ...) -> None: ...
+    off_catalog: bool
+    def __init__(self, intents: _Optional[_Iterable[_Union[_common_pb2.Intent, str]]] = ..., changes: _Optional[_Iterable[_Union[ConstraintChange, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., mentioned: _Optional[_Iterable[str]] = ..., wants_offer: _Optional[bool] = ..., starts_over: _Optional[bool] = ..., questions: _Optional[_Iterable[_Union[_catalog_pb2.Question, _Mapping]]] = ..., standalone: _Optional[str] = ..., enriching_questions: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., model_unavailable: _Optional[bool] = ..., off_catalog: _Optional[bool] = ...) -> None: ...

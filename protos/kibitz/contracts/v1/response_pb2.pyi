@@ -1,5 +1,6 @@
 from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -9,20 +10,24 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReplyRequest(_message.Message):
-    __slots__ = ("agent", "text", "history", "state", "moves", "without_model")
+    __slots__ = ("agent", "text", "history", "state", "moves", "without_model", "context", "standalone")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     MOVES_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    STANDALONE_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     text: str
     history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
     state: _common_pb2.DialogueState
     moves: _containers.RepeatedCompositeFieldContainer[Move]
     without_model: bool
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ...) -> None: ...
+    context: _turn_pb2.TurnContext
+    standalone: str
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., standalone: _Optional[str] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ("acknowledge", "tell", "request", "offer", "shortfall", "chat", "unmeasured")
@@ -77,11 +82,36 @@ class Move(_message.Message):
     def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ...) -> None: ...
 
 class ReplyPiece(_message.Message):
-    __slots__ = ("text", "usage", "notices")
+    __slots__ = ("text", "usage", "notices", "blocks", "files", "citations", "notes", "handover")
+    class NotesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TEXT_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
+    BLOCKS_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    CITATIONS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    HANDOVER_FIELD_NUMBER: _ClassVar[int]
     text: str
     usage: _common_pb2.Usage
     notices: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
+    blocks: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Block]
+    files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    citations: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
+    notes: _containers.ScalarMap[str, str]
+    handover: Handover
+    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., blocks: _Optional[_Iterable[_Union[_turn_pb2.Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., notes: _Optional[_Mapping[str, str]] = ..., handover: _Optional[_Union[Handover, _Mapping]] = ...) -> None: ...
+
+class Handover(_message.Message):
+    __slots__ = ("agent", "message")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    message: str
+    def __init__(self, agent: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...

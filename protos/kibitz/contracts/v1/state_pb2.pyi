@@ -10,16 +10,121 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SubmitRequest(_message.Message):
-    __slots__ = ("room", "message", "parent_id", "confirms_delivery")
+    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     PARENT_ID_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_DELIVERY_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     message: _common_pb2.Utterance
     parent_id: str
     confirms_delivery: bool
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ...) -> None: ...
+    options: _turn_pb2.TurnOptions
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ...) -> None: ...
+
+class ListTurnsRequest(_message.Message):
+    __slots__ = ("room", "agent", "limit", "after_id", "step_prefix")
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    AFTER_ID_FIELD_NUMBER: _ClassVar[int]
+    STEP_PREFIX_FIELD_NUMBER: _ClassVar[int]
+    room: _turn_pb2.Room
+    agent: str
+    limit: int
+    after_id: str
+    step_prefix: str
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., agent: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ..., step_prefix: _Optional[str] = ...) -> None: ...
+
+class TurnList(_message.Message):
+    __slots__ = ("turns",)
+    TURNS_FIELD_NUMBER: _ClassVar[int]
+    turns: _containers.RepeatedCompositeFieldContainer[RecordedTurn]
+    def __init__(self, turns: _Optional[_Iterable[_Union[RecordedTurn, _Mapping]]] = ...) -> None: ...
+
+class RecordedTurn(_message.Message):
+    __slots__ = ("turn", "steps")
+    class StepsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    turn: _turn_pb2.Turn
+    steps: _containers.ScalarMap[str, bytes]
+    def __init__(self, turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., steps: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+
+class PutFileRequest(_message.Message):
+    __slots__ = ("room", "user", "name", "media_type", "content")
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    room: _turn_pb2.Room
+    user: str
+    name: str
+    media_type: str
+    content: bytes
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
+
+class FileRef(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class StoredFile(_message.Message):
+    __slots__ = ("file", "room", "user", "content")
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    file: _turn_pb2.File
+    room: _turn_pb2.Room
+    user: str
+    content: bytes
+    def __init__(self, file: _Optional[_Union[_turn_pb2.File, _Mapping]] = ..., room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
+
+class SettingsScope(_message.Message):
+    __slots__ = ("user", "agent")
+    USER_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    agent: str
+    def __init__(self, user: _Optional[str] = ..., agent: _Optional[str] = ...) -> None: ...
+
+class PersonalSettings(_message.Message):
+    __slots__ = ("values",)
+    class ValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.ScalarMap[str, str]
+    def __init__(self, values: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class PutSettingsRequest(_message.Message):
+    __slots__ = ("scope", "values")
+    class ValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    scope: SettingsScope
+    values: _containers.ScalarMap[str, str]
+    def __init__(self, scope: _Optional[_Union[SettingsScope, _Mapping]] = ..., values: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class TurnRef(_message.Message):
     __slots__ = ("id",)
@@ -33,16 +138,8 @@ class ClaimRequest(_message.Message):
     conversation_id: str
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
-class Lease(_message.Message):
-    __slots__ = ("turn_id", "token")
-    TURN_ID_FIELD_NUMBER: _ClassVar[int]
-    TOKEN_FIELD_NUMBER: _ClassVar[int]
-    turn_id: str
-    token: int
-    def __init__(self, turn_id: _Optional[str] = ..., token: _Optional[int] = ...) -> None: ...
-
 class Assignment(_message.Message):
-    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps")
+    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads")
     class StepsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -50,45 +147,56 @@ class Assignment(_message.Message):
         key: str
         value: bytes
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    class SettingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     LEASE_FIELD_NUMBER: _ClassVar[int]
     LEASE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
-    lease: Lease
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    UPLOADS_FIELD_NUMBER: _ClassVar[int]
+    lease: _turn_pb2.Lease
     lease_seconds: float
     turn: _turn_pb2.Turn
     state: _common_pb2.DialogueState
     history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
     steps: _containers.ScalarMap[str, bytes]
-    def __init__(self, lease: _Optional[_Union[Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+    settings: _containers.ScalarMap[str, str]
+    uploads: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ...) -> None: ...
 
 class RecordStepRequest(_message.Message):
     __slots__ = ("lease", "name", "result")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
-    lease: Lease
+    lease: _turn_pb2.Lease
     name: str
     result: bytes
-    def __init__(self, lease: _Optional[_Union[Lease, _Mapping]] = ..., name: _Optional[str] = ..., result: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., name: _Optional[str] = ..., result: _Optional[bytes] = ...) -> None: ...
 
 class ReleaseRequest(_message.Message):
     __slots__ = ("lease", "retry_after_seconds")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     RETRY_AFTER_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    lease: Lease
+    lease: _turn_pb2.Lease
     retry_after_seconds: float
-    def __init__(self, lease: _Optional[_Union[Lease, _Mapping]] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
 
 class CommitRequest(_message.Message):
     __slots__ = ("lease", "outcome")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
-    lease: Lease
+    lease: _turn_pb2.Lease
     outcome: _turn_pb2.Outcome
-    def __init__(self, lease: _Optional[_Union[Lease, _Mapping]] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ...) -> None: ...
+    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ...) -> None: ...
 
 class Blob(_message.Message):
     __slots__ = ("content",)

@@ -20,13 +20,16 @@ class StateClient(Client):
     async def cancel(self, request: state_pb2.TurnRef) -> turn_pb2.Turn:
         return await self._caller.unary(_SERVICE.methods_by_name["Cancel"], request, turn_pb2.Turn)
 
+    async def list_turns(self, request: state_pb2.ListTurnsRequest) -> state_pb2.TurnList:
+        return await self._caller.unary(_SERVICE.methods_by_name["ListTurns"], request, state_pb2.TurnList)
+
     async def confirm_delivery(self, request: state_pb2.TurnRef) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["ConfirmDelivery"], request, empty_pb2.Empty)
 
     async def claim(self, request: state_pb2.ClaimRequest) -> state_pb2.Assignment:
         return await self._caller.unary(_SERVICE.methods_by_name["Claim"], request, state_pb2.Assignment)
 
-    async def renew(self, request: state_pb2.Lease) -> empty_pb2.Empty:
+    async def renew(self, request: turn_pb2.Lease) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Renew"], request, empty_pb2.Empty)
 
     async def record_step(self, request: state_pb2.RecordStepRequest) -> empty_pb2.Empty:
@@ -37,6 +40,18 @@ class StateClient(Client):
 
     async def commit(self, request: state_pb2.CommitRequest) -> turn_pb2.Turn:
         return await self._caller.unary(_SERVICE.methods_by_name["Commit"], request, turn_pb2.Turn)
+
+    async def put_file(self, request: state_pb2.PutFileRequest) -> turn_pb2.File:
+        return await self._caller.unary(_SERVICE.methods_by_name["PutFile"], request, turn_pb2.File)
+
+    async def get_file(self, request: state_pb2.FileRef) -> state_pb2.StoredFile:
+        return await self._caller.unary(_SERVICE.methods_by_name["GetFile"], request, state_pb2.StoredFile)
+
+    async def get_settings(self, request: state_pb2.SettingsScope) -> state_pb2.PersonalSettings:
+        return await self._caller.unary(_SERVICE.methods_by_name["GetSettings"], request, state_pb2.PersonalSettings)
+
+    async def put_settings(self, request: state_pb2.PutSettingsRequest) -> state_pb2.PersonalSettings:
+        return await self._caller.unary(_SERVICE.methods_by_name["PutSettings"], request, state_pb2.PersonalSettings)
 
     async def put_blob(self, request: state_pb2.Blob) -> state_pb2.BlobRef:
         return await self._caller.unary(_SERVICE.methods_by_name["PutBlob"], request, state_pb2.BlobRef)
@@ -70,13 +85,16 @@ class StateServicer(Servicer, ABC):
     async def cancel(self, request: state_pb2.TurnRef) -> turn_pb2.Turn: ...
 
     @abstractmethod
+    async def list_turns(self, request: state_pb2.ListTurnsRequest) -> state_pb2.TurnList: ...
+
+    @abstractmethod
     async def confirm_delivery(self, request: state_pb2.TurnRef) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def claim(self, request: state_pb2.ClaimRequest) -> state_pb2.Assignment: ...
 
     @abstractmethod
-    async def renew(self, request: state_pb2.Lease) -> empty_pb2.Empty: ...
+    async def renew(self, request: turn_pb2.Lease) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def record_step(self, request: state_pb2.RecordStepRequest) -> empty_pb2.Empty: ...
@@ -86,6 +104,18 @@ class StateServicer(Servicer, ABC):
 
     @abstractmethod
     async def commit(self, request: state_pb2.CommitRequest) -> turn_pb2.Turn: ...
+
+    @abstractmethod
+    async def put_file(self, request: state_pb2.PutFileRequest) -> turn_pb2.File: ...
+
+    @abstractmethod
+    async def get_file(self, request: state_pb2.FileRef) -> state_pb2.StoredFile: ...
+
+    @abstractmethod
+    async def get_settings(self, request: state_pb2.SettingsScope) -> state_pb2.PersonalSettings: ...
+
+    @abstractmethod
+    async def put_settings(self, request: state_pb2.PutSettingsRequest) -> state_pb2.PersonalSettings: ...
 
     @abstractmethod
     async def put_blob(self, request: state_pb2.Blob) -> state_pb2.BlobRef: ...

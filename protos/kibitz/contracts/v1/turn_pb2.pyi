@@ -72,8 +72,115 @@ class Failure(_message.Message):
     message: str
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
+class File(_message.Message):
+    __slots__ = ("id", "name", "media_type", "size")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    media_type: str
+    size: int
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., size: _Optional[int] = ...) -> None: ...
+
+class Citation(_message.Message):
+    __slots__ = ("number", "title", "source", "text", "score")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    title: str
+    source: str
+    text: str
+    score: float
+    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
+
+class Gesture(_message.Message):
+    __slots__ = ("accept_item", "reject_item", "more", "remove", "switch_agent", "reset")
+    ACCEPT_ITEM_FIELD_NUMBER: _ClassVar[int]
+    REJECT_ITEM_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_FIELD_NUMBER: _ClassVar[int]
+    SWITCH_AGENT_FIELD_NUMBER: _ClassVar[int]
+    RESET_FIELD_NUMBER: _ClassVar[int]
+    accept_item: str
+    reject_item: str
+    more: bool
+    remove: _common_pb2.Constraint
+    switch_agent: str
+    reset: bool
+    def __init__(self, accept_item: _Optional[str] = ..., reject_item: _Optional[str] = ..., more: _Optional[bool] = ..., remove: _Optional[_Union[_common_pb2.Constraint, _Mapping]] = ..., switch_agent: _Optional[str] = ..., reset: _Optional[bool] = ...) -> None: ...
+
+class TurnOptions(_message.Message):
+    __slots__ = ("roles", "attachments", "gesture", "allowed_values")
+    ROLES_FIELD_NUMBER: _ClassVar[int]
+    ATTACHMENTS_FIELD_NUMBER: _ClassVar[int]
+    GESTURE_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_VALUES_FIELD_NUMBER: _ClassVar[int]
+    roles: _containers.RepeatedScalarFieldContainer[str]
+    attachments: _containers.RepeatedCompositeFieldContainer[File]
+    gesture: Gesture
+    allowed_values: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Lease(_message.Message):
+    __slots__ = ("turn_id", "token")
+    TURN_ID_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    turn_id: str
+    token: int
+    def __init__(self, turn_id: _Optional[str] = ..., token: _Optional[int] = ...) -> None: ...
+
+class TurnContext(_message.Message):
+    __slots__ = ("agent", "room", "conversation_id", "message", "options", "lease", "settings", "uploads", "steps", "notes")
+    class SettingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class StepsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    class NotesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    LEASE_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    UPLOADS_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
+    agent: _common_pb2.AgentRef
+    room: Room
+    conversation_id: str
+    message: _common_pb2.Utterance
+    options: TurnOptions
+    lease: Lease
+    settings: _containers.ScalarMap[str, str]
+    uploads: _containers.RepeatedCompositeFieldContainer[File]
+    steps: _containers.ScalarMap[str, bytes]
+    notes: _containers.ScalarMap[str, str]
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ..., lease: _Optional[_Union[Lease, _Mapping]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
 class Outcome(_message.Message):
-    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure")
+    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     INTENTS_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
@@ -83,6 +190,9 @@ class Outcome(_message.Message):
     USAGE_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    CITATIONS_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
     text: str
     intents: _containers.RepeatedScalarFieldContainer[_common_pb2.Intent]
     action: Action
@@ -92,10 +202,13 @@ class Outcome(_message.Message):
     usage: _common_pb2.Usage
     notices: _containers.RepeatedScalarFieldContainer[str]
     failure: Failure
-    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[_common_pb2.Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ...) -> None: ...
+    files: _containers.RepeatedCompositeFieldContainer[File]
+    citations: _containers.RepeatedCompositeFieldContainer[Citation]
+    agent: str
+    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[_common_pb2.Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ...) -> None: ...
 
 class Turn(_message.Message):
-    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at")
+    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at", "options")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROOM_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +220,7 @@ class Turn(_message.Message):
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
     id: str
     room: Room
     conversation_id: str
@@ -118,7 +232,8 @@ class Turn(_message.Message):
     outcome: Outcome
     traceparent: str
     created_at: float
-    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ...) -> None: ...
+    options: TurnOptions
+    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ...) -> None: ...
 
 class TurnUpdate(_message.Message):
     __slots__ = ("draft", "ended")

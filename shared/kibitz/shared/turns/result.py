@@ -43,6 +43,20 @@ class Block(BaseModel):
     text: str
 
 
+class File(BaseModel):
+    id: str
+    name: str
+    media_type: str
+    size: int
+
+
+class Citation(BaseModel):
+    number: int
+    title: str
+    source: str
+    text: str
+
+
 class Usage(BaseModel):
     model_calls: int
     input_tokens: int
@@ -52,6 +66,7 @@ class Usage(BaseModel):
 class TurnResult(BaseModel):
     id: str
     turn: str
+    agent: str
     conversation: str
     status: Literal["replied", "cancelled"]
     text: str
@@ -60,6 +75,8 @@ class TurnResult(BaseModel):
     state: State
     items: list[Item]
     blocks: list[Block]
+    files: list[File]
+    citations: list[Citation]
     notices: list[str]
     usage: Usage
     trace_id: str
@@ -108,6 +125,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
     return TurnResult(
         id=turn.message.id,
         turn=turn.id,
+        agent=outcome.agent or turn.room.agent,
         conversation=turn.room.name,
         status="replied" if turn.status == turn_pb2.TURN_STATUS_REPLIED else "cancelled",
         text=outcome.text,
@@ -116,6 +134,8 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         state=public_state(outcome.state),
         items=[public_item(item) for item in outcome.items],
         blocks=[Block(tag=block.tag, attributes=dict(block.attributes), text=block.text) for block in outcome.blocks],
+        files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
+        citations=[Citation.model_validate(passage, from_attributes=True) for passage in outcome.citations],
         notices=list(outcome.notices),
         usage=Usage.model_validate(outcome.usage, from_attributes=True),
         trace_id=turn.traceparent.split("-")[1] if turn.traceparent else "",

@@ -12,6 +12,7 @@ from kibitz.shared.errors import InvalidInputError, TooLargeError
 
 MAX_MESSAGE_CHARACTERS = 32_000
 MAX_NAME_CHARACTERS = 200
+MAX_FILE_BYTES = 25 * 2**20
 
 # PostgreSQL cannot store NUL, and UTF-8 cannot hold half of a surrogate pair.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

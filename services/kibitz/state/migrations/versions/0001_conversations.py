@@ -62,6 +62,8 @@ def upgrade() -> None:
         sa.Column("leased_until", sa.Double, nullable=False),
         sa.Column("announce_at", sa.Double, index=True),
         sa.Column("confirms_delivery", sa.Boolean, nullable=False),
+        sa.Column("options", sa.LargeBinary, nullable=False),
+        sa.Column("is_command", sa.Boolean, nullable=False),
         sa.Column("outcome", sa.LargeBinary),
         sa.Column("traceparent", sa.Text, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
@@ -73,6 +75,25 @@ def upgrade() -> None:
         sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("name", sa.Text, primary_key=True),
         sa.Column("result", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "files",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
+        sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False, index=True),
+        sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("media_type", sa.Text, nullable=False),
+        sa.Column("size", sa.BigInteger, nullable=False),
+        sa.Column("stored_at", sa.Double, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "settings",
+        sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), primary_key=True),
+        sa.Column("agent", sa.Text, primary_key=True),
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("value", sa.Text, nullable=False),
     )
     op.create_table(
         "blobs",

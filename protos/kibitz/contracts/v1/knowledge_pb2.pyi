@@ -1,0 +1,27 @@
+from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ConsultRequest(_message.Message):
+    __slots__ = ("agent", "query", "limit", "files")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    agent: _common_pb2.AgentRef
+    query: str
+    limit: int
+    files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ...) -> None: ...
+
+class ConsultResult(_message.Message):
+    __slots__ = ("passages",)
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
+    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ...) -> None: ...

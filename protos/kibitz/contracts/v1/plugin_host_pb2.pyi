@@ -1,0 +1,51 @@
+from kibitz.contracts.v1 import response_pb2 as _response_pb2
+from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Tool(_message.Message):
+    __slots__ = ("name", "description", "parameters_json")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_JSON_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    description: str
+    parameters_json: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., parameters_json: _Optional[str] = ...) -> None: ...
+
+class Toolbox(_message.Message):
+    __slots__ = ("tools", "prompt_notes")
+    TOOLS_FIELD_NUMBER: _ClassVar[int]
+    PROMPT_NOTES_FIELD_NUMBER: _ClassVar[int]
+    tools: _containers.RepeatedCompositeFieldContainer[Tool]
+    prompt_notes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., prompt_notes: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CallToolRequest(_message.Message):
+    __slots__ = ("context", "name", "arguments_json")
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ARGUMENTS_JSON_FIELD_NUMBER: _ClassVar[int]
+    context: _turn_pb2.TurnContext
+    name: str
+    arguments_json: str
+    def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., name: _Optional[str] = ..., arguments_json: _Optional[str] = ...) -> None: ...
+
+class ToolResult(_message.Message):
+    __slots__ = ("text", "failed", "files", "handover", "is_reply")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    FAILED_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    HANDOVER_FIELD_NUMBER: _ClassVar[int]
+    IS_REPLY_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    failed: bool
+    files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    handover: _response_pb2.Handover
+    is_reply: bool
+    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[_response_pb2.Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ...) -> None: ...

@@ -1,0 +1,57 @@
+"""Gathers a reply's pieces into the turn's outcome, and passes their text on to the gateway as it comes."""
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.response_pb2 import ReplyPiece
+from kibitz.contracts.v1.turn_pb2 import Outcome, Turn, TurnUpdate
+from kibitz.shared.bus.bus import Bus
+from kibitz.shared.turns.submission import storable
+
+
+class GrowingReply:
+    def __init__(self, bus: Bus, turn: Turn) -> None:
+        self._bus = bus
+        self._turn = turn
+        self._text = ""
+        self._separator = ""
+        self.outcome = Outcome()
+
+    def begin(self, decided: Outcome) -> None:
+        """Takes what an agent decided, in place of what the one before it did."""
+        for name in ("agent", "action", "intents", "state", "items"):
+            self.outcome.ClearField(name)
+        self._count(decided.usage)
+        decided.ClearField("usage")
+        self.outcome.MergeFrom(decided)
+
+    async def add(self, piece: ReplyPiece) -> None:
+        self._count(piece.usage)
+        self.outcome.blocks.extend(piece.blocks)
+        self.outcome.files.extend(piece.files)
+        self.outcome.citations.extend(piece.citations)
+        for notice in piece.notices:
+            self.notice(notice)
+        for name, note in piece.notes.items():
+            self.outcome.state.notes[name] = note
+            if not note:
+                del self.outcome.state.notes[name]
+        if piece.text:
+            text, self._separator = self._separator + storable(piece.text), ""
+            draft = TurnUpdate.Draft(attempt=self._turn.attempt, offset=len(self._text), text=text)
+            self._text += text
+            await self._bus.signal(TurnUpdate(draft=draft), self._turn.id)
+
+    def notice(self, text: str) -> None:
+        if text not in self.outcome.notices:
+            self.outcome.notices.append(text)
+
+    def end_paragraph(self) -> None:
+        self._separator = "\n\n" if self._text else ""
+
+    def finished(self) -> Outcome:
+        self.outcome.text = self._text or " ".join(self.outcome.notices)
+        return self.outcome
+
+    def _count(self, usage: Usage) -> None:
+        self.outcome.usage.model_calls += usage.model_calls
+        self.outcome.usage.input_tokens += usage.input_tokens
+        self.outcome.usage.output_tokens += usage.output_tokens

@@ -1,0 +1,76 @@
+"""Uploads, and files that turns made."""
+
+import hashlib
+import json
+import mimetypes
+from pathlib import PureWindowsPath
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.state_pb2 import PutFileRequest, StoredFile, SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import File, Room
+from kibitz.shared.database import insert
+from kibitz.shared.errors import NotFoundError, TooLargeError
+from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
+from kibitz.state.rooms import lock_room, note_user
+from kibitz.state.tables import conversations, files, messages, rooms
+
+_UPLOADS_LISTED = 50
+_DESCRIPTION = files.c["id", "name", "media_type", "size"]
+
+
+def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> File:
+    # Either kind of slash ends a folder's name, and no folder may come along.
+    name = PureWindowsPath(request.name).name
+    check_name("file name", name.strip("."))
+    check_name("user", request.user)
+    if len(request.content) > MAX_FILE_BYTES:
+        raise TooLargeError(f"{name} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB.")
+    room_id = lock_room(connection, request.room)
+    note_user(connection, request.user)
+    described = {
+        "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + request.content).hexdigest(),
+        "name": name,
+        "media_type": mimetypes.guess_type(name)[0] or request.media_type or "application/octet-stream",
+    }
+    row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": request.content}
+    size = len(request.content)
+    connection.execute(insert(connection, files).on_conflict_do_nothing(), {**described, **row, "size": size})
+    return File(**described, size=size)
+
+
+def get_file(connection: sa.Connection, file_id: str) -> StoredFile:
+    query = sa.select(files, rooms.c.agent, rooms.c.owner, rooms.c.name.label("room")).join(rooms)
+    row = connection.execute(query.where(files.c.id == file_id)).one_or_none()
+    if row is None:
+        raise NotFoundError(f"There is no file {file_id}.")
+    return StoredFile(
+        file=File(id=row.id, name=row.name, media_type=row.media_type, size=row.size),
+        room=Room(agent=row.agent, owner=row.owner, name=row.room),
+        user=row.user_id,
+        content=row.content,
+    )
+
+
+def attach(connection: sa.Connection, room_id: int, message_id: int, request: SubmitRequest) -> None:
+    """Only the sender's own uploads to this room can be attached. Their descriptions are filled in."""
+    for attachment in request.options.attachments:
+        own = files.update().where(
+            files.c.id == attachment.id, files.c.room_id == room_id, files.c.user_id == request.message.user
+        )
+        found = connection.execute(own.values(message_id=message_id).returning(*_DESCRIPTION)).mappings().one_or_none()
+        if found is None:
+            raise NotFoundError(f"This user uploaded no file {attachment.id} to this conversation.")
+        attachment.CopyFrom(File(**found))
+
+
+def uploads_of(connection: sa.Connection, conversation_id: str) -> list[File]:
+    room = sa.select(conversations.c.room_id).where(conversations.c.id == conversation_id).scalar_subquery()
+    newest = (
+        sa.select(*_DESCRIPTION)
+        .join(messages, messages.c.id == files.c.message_id)
+        .where(files.c.room_id == room, messages.c.conversation_id == conversation_id)
+        .order_by(files.c.message_id.desc())
+        .limit(_UPLOADS_LISTED)
+    )
+    return [File(**row) for row in reversed(connection.execute(newest).mappings().all())]

@@ -1,0 +1,36 @@
+"""Past turns, for showing and exporting."""
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
+from kibitz.state.tables import conversations, rooms, steps, turns
+from kibitz.state.turns import get_turn
+
+MAX_LISTED_TURNS = 500
+
+
+def list_turns(connection: sa.Connection, request: ListTurnsRequest) -> list[RecordedTurn]:
+    room = request.room
+    if request.HasField("room"):
+        scope = sa.and_(rooms.c.owner == room.owner, rooms.c.agent == room.agent, rooms.c.name == room.name)
+    else:
+        scope = rooms.c.agent == request.agent
+    replied = (
+        sa.select(turns.c.id)
+        .join(conversations)
+        .join(rooms)
+        .where(scope, turns.c.status == "replied")
+        .limit(min(request.limit or MAX_LISTED_TURNS, MAX_LISTED_TURNS))
+    )
+    if request.HasField("after_id"):
+        after = connection.scalar(sa.select(turns.c.message_id).where(turns.c.id == request.after_id)) or 0
+        ids = list(connection.scalars(replied.where(turns.c.message_id > after).order_by(turns.c.message_id)))
+    else:
+        ids = list(connection.scalars(replied.order_by(turns.c.message_id.desc())))[::-1]
+
+    listed = {turn_id: RecordedTurn(turn=get_turn(connection, turn_id)) for turn_id in ids}
+    if request.HasField("step_prefix"):
+        named = steps.c.name.startswith(request.step_prefix, autoescape=True)
+        for step in connection.execute(sa.select(steps).where(steps.c.turn_id.in_(ids), named)):
+            listed[step.turn_id].steps[step.name] = step.result
+    return list(listed.values())

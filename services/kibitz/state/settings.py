@@ -1,0 +1,35 @@
+"""What each person has chosen for themselves."""
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
+from kibitz.shared.database import insert
+from kibitz.shared.turns.submission import check_name, check_text, storable
+from kibitz.state.rooms import note_user
+from kibitz.state.tables import settings
+
+
+def get_settings(connection: sa.Connection, scope: SettingsScope) -> dict[str, str]:
+    general_first = (
+        sa.select(settings.c.key, settings.c.value)
+        .where(settings.c.user_id == scope.user, settings.c.agent.in_(["", scope.agent]))
+        .order_by(settings.c.agent)
+    )
+    return {row.key: row.value for row in connection.execute(general_first)}
+
+
+def put_settings(connection: sa.Connection, request: PutSettingsRequest) -> dict[str, str]:
+    check_name("user", request.scope.user)
+    note_user(connection, request.scope.user)
+    for key, value in request.values.items():
+        check_name("setting", key)
+        identity = {"user_id": request.scope.user, "agent": request.scope.agent, "key": key}
+        if not value.strip():
+            connection.execute(settings.delete().filter_by(**identity))
+            continue
+        check_text(value)
+        storing = insert(connection, settings).values(**identity, value=storable(value))
+        connection.execute(
+            storing.on_conflict_do_update(index_elements=list(identity), set_={"value": storable(value)})
+        )
+    return get_settings(connection, request.scope)
