@@ -1,0 +1,1 @@
+"""Understands a message: its intents, constraints, items and questions."""

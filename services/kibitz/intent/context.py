@@ -1,0 +1,33 @@
+"""The conversation so far, as far as it bears on the next message."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState, Utterance
+
+_OFFERS_REMEMBERED = 30
+
+
+@dataclass(frozen=True)
+class Context:
+    state: DialogueState
+    history: Sequence[Utterance]
+    current: list[str]
+    """What "it" means."""
+    shown: list[str]
+    """What "the second one" counts in."""
+    offered: list[str]
+    """Every item that has come up, the most recent first."""
+
+    @staticmethod
+    def of(state: DialogueState, history: Sequence[Utterance], catalog: Container[str]) -> "Context":
+        def still_listed(ids: Iterable[str]) -> list[str]:
+            return [item_id for item_id in dict.fromkeys(ids) if item_id in catalog]
+
+        # An item that has left the catalog keeps its position, or "the second one" would become another.
+        shown = list(state.last_offer or state.current)
+        offered = still_listed([*state.current, *shown, *reversed(state.recommended)])[:_OFFERS_REMEMBERED]
+        return Context(state, history, still_listed(state.current or shown), shown, offered)
+
+    def wanted(self, key: str) -> list[Constraint]:
+        return [each for each in self.state.constraints if each.key == key and each.operator != OPERATOR_NOT]

@@ -1,0 +1,1 @@
+"""What is learnt from one agent: its keys, values and item names."""

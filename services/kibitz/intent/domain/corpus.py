@@ -1,0 +1,73 @@
+"""How people write about a catalog: which words are ordinary, which go together, and of which items they are said."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from kibitz.intent.tokens import plain_words
+from kibitz.intent.wording.wording import Wording
+from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.fields import readable
+from kibitz.shared.language import fold
+
+_TEXTS_READ = 5000
+_CHARACTERS_READ = 600
+_LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]+\b")
+_PHRASE_BREAK = re.compile(r"[.,;:!?()\n]")
+
+
+class Corpus:
+    """Reads every name, and an even sample of the reviews and descriptions."""
+
+    def __init__(self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: Roles, wording: Wording) -> None:
+        self._wording = wording
+        self._counts: Counter[str] = Counter()
+        self._pairs: Counter[tuple[str, str]] = Counter()
+        self._lower_case: Counter[str] = Counter()
+        self._items: dict[str, set[str]] = defaultdict(set)
+        texts = [(review.item_id, review.text) for review in reviews]
+        texts += [(item.id, text) for item in items if (text := readable(item.fields.get(roles.description or "")))]
+        texts = texts[:: len(texts) // _TEXTS_READ + 1]
+        for item_id, text in texts:
+            self._read(item_id, text[:_CHARACTERS_READ])
+        described = len({item_id for item_id, _ in texts})
+        self.ubiquitous = frozenset(
+            base
+            for base, count in self._counts.items()
+            if count > max(0.25 * len(texts), 20) and len(self._items[base]) > 0.8 * described
+        )
+        """Said of nearly every item, as "food" is of restaurants."""
+        for item in items:
+            for base in wording.bases(item.name):
+                self._items[base].add(item.id)
+
+    def knows(self, word: str) -> bool:
+        return self._wording.base(word) in self._items
+
+    def is_spelt_right(self, word: str) -> bool:
+        """Reviewers make slips too, but seldom the same one twice."""
+        base = self._wording.base(word)
+        return self._counts[base] > 1 or (base in self._items and not self._counts[base])
+
+    def is_ordinary(self, word: str) -> bool:
+        """People write it in lower case, so it is more than a name."""
+        return self._lower_case[word] > 1
+
+    def go_together(self, first: str, second: str) -> bool:
+        pair = (self._wording.base(first), self._wording.base(second))
+        return self._pairs[pair] >= max(3, 0.3 * min(self._counts[base] for base in pair))
+
+    def items_with(self, text: str) -> set[str]:
+        postings = [self._items.get(base, set()) for base in self._wording.bases(text)]
+        return set.intersection(*postings) if postings else set()
+
+    def _read(self, item_id: str, text: str) -> None:
+        self._lower_case.update(fold(" ".join(_LOWER_CASE_WORD.findall(text))).split())
+        for phrase in _PHRASE_BREAK.split(text):
+            bases = [self._wording.base(word) for word in plain_words(phrase)]
+            self._counts.update(bases)
+            self._pairs.update(pairwise(bases))
+            for base in bases:
+                self._items[base].add(item_id)

@@ -1,0 +1,71 @@
+"""Everything that is learnt from one version of an agent."""
+
+from collections.abc import Sequence
+
+from kibitz.intent.domain.classifier import Classifier
+from kibitz.intent.domain.corpus import Corpus
+from kibitz.intent.domain.keys import Keys
+from kibitz.intent.domain.likeness import Likeness
+from kibitz.intent.domain.names import Names
+from kibitz.intent.domain.spelling import Speller
+from kibitz.intent.domain.vocabulary import Vocabulary
+from kibitz.intent.tokens import plain_words
+from kibitz.intent.wording.wording import wording_for
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.places import Gazetteer
+
+# Shorter cue words are one letter from too many real words.
+_SHORTEST_CUE_MENDED = 8
+
+
+class Domain:
+    """Building one blocks. Afterwards it does not change, and any thread may read it."""
+
+    def __init__(
+        self,
+        catalog: CatalogSpec,
+        language: str,
+        items: Sequence[CatalogItem],
+        reviews: Sequence[Review],
+        encoder: Encoder,
+    ) -> None:
+        self.catalog = catalog
+        self.encoder = encoder
+        self.items = {item.id: item for item in items}
+        self.wording = wording = wording_for(language)
+        self.corpus = Corpus(items, reviews, catalog.roles, wording)
+        self.keys = Keys(catalog, items, wording)
+        self.vocabulary = Vocabulary(self.keys, items, self.corpus, wording, encoder)
+        self.names = Names(items, catalog.roles, wording)
+        self.classifier = Classifier(catalog.examples, wording, encoder)
+        self.gazetteer = Gazetteer(items, catalog.roles)
+        self.cities = self.gazetteer.names("city")
+        self.topics = Likeness(self._topics(), encoder)
+        """Whether a phrase is a `place`, or only another word for the `items`."""
+
+        own_words = plain_words(" ".join([catalog.domain, catalog.domain.removesuffix("s"), *self.keys.all]))
+        cues = [word for word in wording.words if len(word) >= _SHORTEST_CUE_MENDED]
+        self.speller = Speller([*self.vocabulary.words, *own_words, *cues])
+        self.learns_from_questions = any(
+            example.text.rstrip().endswith("?") and example.soft != example.old_soft
+            for example in catalog.examples.constraints
+        )
+        """The few-shots take "does it have a patio?" as a mild wish for one."""
+
+    def price_word(self, said: str) -> str:
+        """Where prices are words, the catalog's own for the same level: "cheap" for "inexpensive"."""
+
+        def level(text: str) -> set[str]:
+            return {kind for token in self.wording.read(text) for kind in token.kinds} & {"cheap", "moderate", "dear"}
+
+        fields = self.keys.all[self.keys.price].fields if self.keys.price else ()
+        values = [value for field in fields for value in self.vocabulary.holders.get(field, ())]
+        return next((value for value in values[:20] if level(value) == level(said)), said)
+
+    def _topics(self) -> dict[str, list[str]]:
+        topics = {"items": [self.catalog.domain]}
+        if self.keys.place:
+            topics["place"] = [*self.wording.places, *self.cities[:30], *self.keys.all[self.keys.place].examples]
+        return topics

@@ -1,0 +1,188 @@
+"""What each constraint key is for, from its name, its description, its filter and the fields that it resembles."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from pydantic import JsonValue
+
+from kibitz.intent.tokens import plain_words
+from kibitz.intent.wording.wording import Wording
+from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.fields import label, readable, truth
+from kibitz.shared.quantities import parse_range
+
+_ITEMS_SAMPLED = 300
+_QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')
+_WORD_FILTERS = ("exact_word", "word_in")
+
+Samples = Mapping[str, Sequence[JsonValue]]
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    description: str
+    cumulative: bool
+    filter: FilterSpec | None
+    fields: tuple[str, ...]
+    examples: tuple[str, ...]
+    """Values that the owner's description and few-shots give."""
+    is_numeric: bool
+    is_flag: bool
+    units: frozenset[str]
+    typical: float
+    """The median of its amounts, or 0."""
+
+    def distance_from_typical(self, amount: float) -> float:
+        """Tells 16 GB of memory from 512 GB of storage."""
+        return abs(math.log1p(abs(amount)) - math.log1p(abs(self.typical)))
+
+    @property
+    def word_filter(self) -> FilterSpec | None:
+        return self.filter if self.filter and self.filter.type in _WORD_FILTERS else None
+
+
+class Keys:
+    def __init__(self, catalog: CatalogSpec, items: Sequence[CatalogItem], wording: Wording) -> None:
+        self._wording = wording
+        samples = _sample(items)
+        self.all = {spec.key: self._describe(spec, catalog, samples) for spec in catalog.constraints}
+        self.place = self._place_key(catalog)
+        self.price = self._price_key(catalog)
+        self.rating = next((key.name for key in self.all.values() if catalog.roles.rating in key.fields), None)
+        self.catch_all = self._catch_all_key()
+        self.numeric_fields = {
+            name: self._telling(label(name)) for name, values in samples.items() if _are_amounts(values)
+        }
+        """Each with the bases of its name."""
+        self.flags = [label(name).lower() for name, values in samples.items() if _are_flags(values)]
+        self.nouns = frozenset(self._telling(catalog.domain))
+        """What the items themselves are called."""
+        self.labels = self._labels()
+        """Words that name one key, as "size" does in "size 10"."""
+        self.described = frozenset(
+            base
+            for key in self.all.values()
+            for base in self._telling(key.description) - self._telling(" ".join(key.examples))
+        )
+        """Words with which the owner speaks of the keys, such as "style" or "food"."""
+
+    def label_of(self, word: str) -> str | None:
+        return self.labels.get(self._wording.base(word))
+
+    def is_noun(self, word: str) -> bool:
+        return self._wording.base(word) in self.nouns
+
+    def _telling(self, text: str) -> set[str]:
+        return {self._wording.base(word) for word in plain_words(text) if self._wording.is_content(word)}
+
+    def _describe(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> Key:
+        filters = [each for each in catalog.filters if spec.key in each.keys and each.type != "item"]
+        fields = [each.field for each in filters if each.field] or self._fields_like(spec, catalog, samples)
+        values = [value for name in fields for value in samples.get(name, ())]
+        is_numeric = any(each.type == "value_range" for each in filters) or _are_amounts(values)
+        shown = [
+            value
+            for example in catalog.examples.constraints
+            for state in (example.old_hard, example.old_soft, example.hard, example.soft)
+            for value in state.get(spec.key, ())
+        ]
+        examples = dict.fromkeys(value.lower() for value in [*self._examples_in(spec.description), *shown])
+        texts = [*map(readable, values[:20] if is_numeric else ()), *examples]
+        ranges = [found for text in texts if (found := parse_range(text))]
+        return Key(
+            name=spec.key,
+            description=spec.description,
+            cumulative=spec.cumulative,
+            filter=next(iter(filters), None),
+            fields=tuple(fields),
+            examples=tuple(examples),
+            is_numeric=is_numeric,
+            is_flag=_are_flags(values),
+            units=frozenset(found.unit for found in ranges if found.unit),
+            typical=median([found.low or found.high or 0 for found in ranges] or [0]),
+        )
+
+    def _fields_like(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> list[str]:
+        name, description = self._telling(label(spec.key)), self._telling(spec.description)
+        description -= self._telling(catalog.domain)
+        fields = {field: self._telling(label(field)) for field in samples if field != catalog.roles.description}
+        same = [field for field, bases in fields.items() if bases and bases == name]
+        if same or not self._wording.catch_all.isdisjoint(self._wording.bases(spec.key)):
+            return same
+        return [
+            field
+            for field, bases in fields.items()
+            if bases and (bases <= name or name <= bases or bases <= description) and not _are_flags(samples[field])
+        ]
+
+    def _examples_in(self, description: str) -> list[str]:
+        if quoted := _QUOTED.findall(description):
+            return [value.strip(" ,.") for value in quoted]
+        leads = "|".join(rf"\b{re.escape(lead)}(?!\w)" for lead in self._wording.example_leads)
+        listed = re.split(rf"{leads}|[:(]", description, flags=re.IGNORECASE)
+        if len(listed) == 1 and "," not in description:
+            return []
+        tokens = self._wording.read(re.split(r"\)|\.\s", listed[-1])[0])
+        marked = "".join("," if token.is_a("and", "or") else token.before + token.text for token in tokens)
+        values = [self._wording.read(part) for part in marked.split(",")]
+        return [
+            " ".join(token.text for token in value if not token.is_a("indefinite"))
+            for value in values
+            if 0 < len(value) <= 3 and value[-1].is_content and not value[0].is_a("definite")
+        ]
+
+    def _place_key(self, catalog: CatalogSpec) -> str | None:
+        located = [spec.key for spec in catalog.constraints if "location" in (spec.status, spec.merger)]
+        for key in self.all.values():
+            is_named = set(self._wording.bases(label(key.name))) <= self._wording.place_keys
+            if catalog.roles.city in key.fields or (is_named and not key.word_filter):
+                located.append(key.name)
+        return next(iter(located), None)
+
+    def _price_key(self, catalog: CatalogSpec) -> str | None:
+        for key in self.all.values():
+            if catalog.roles.price in key.fields or any(
+                token.is_a("money") for token in self._wording.read(label(key.name))
+            ):
+                return key.name
+        return None
+
+    def _catch_all_key(self) -> str | None:
+        def signs(key: Key) -> int:
+            words = self._wording.bases(f"{key.name} {key.name} {key.description}")
+            return sum(word in self._wording.catch_all for word in words)
+
+        unfiltered = [key for key in self.all.values() if not key.filter and signs(key)]
+        return max(unfiltered, key=signs).name if unfiltered else None
+
+    def _labels(self) -> dict[str, str]:
+        named = {name: self._telling(label(name)) - self.nouns for name in self.all if name != self.catch_all}
+        uses = Counter(base for bases in named.values() for base in bases)
+        return {base: name for name, bases in named.items() for base in bases if uses[base] == 1}
+
+
+def _sample(items: Sequence[CatalogItem]) -> Samples:
+    samples: dict[str, list[JsonValue]] = defaultdict(list)
+    for item in items[:: len(items) // _ITEMS_SAMPLED + 1]:
+        for name, value in item.fields.items():
+            samples[name].append(value)
+    return samples
+
+
+def _are_flags(values: Sequence[JsonValue]) -> bool:
+    return sum(truth(value) is not None for value in values) > 0.8 * len(values)
+
+
+def _are_amounts(values: Sequence[JsonValue]) -> bool:
+    def is_amount(value: JsonValue) -> bool:
+        text = readable(value)
+        found = parse_range(text) if len(text) < 24 and not isinstance(value, dict | list) else None
+        return bool(found and (found.unit or not any(map(str.isalpha, text))))
+
+    return sum(map(is_amount, values[:30])) > 0.8 * len(values[:30])

@@ -1,0 +1,35 @@
+"""Which key a new phrase belongs to, by its likeness to what is known of each."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from kibitz.shared.encoders.encoder import Encoder, Vectors
+
+
+class Likeness:
+    """Groups of texts. A phrase is as like a group as it is like the group's nearest members."""
+
+    def __init__(self, groups: Mapping[str, Iterable[str]], encoder: Encoder) -> None:
+        listed = {name: list(dict.fromkeys(texts)) for name, texts in groups.items()}
+        self._members = {name: texts for name, texts in listed.items() if texts}
+        self._vectors = {name: encoder.encode(texts) for name, texts in self._members.items()}
+
+    def scores(self, vector: Vectors) -> dict[str, float]:
+        return {name: _nearness(vectors @ vector) for name, vectors in self._vectors.items()}
+
+    def members(self, name: str, vector: Vectors) -> dict[str, float]:
+        if name not in self._members:
+            return {}
+        return dict(zip(self._members[name], (self._vectors[name] @ vector).tolist(), strict=True))
+
+
+def best(scores: Mapping[str, float], among: Sequence[str] | None = None) -> tuple[str, float]:
+    names = list(scores if among is None else among)
+    return max(((name, scores.get(name, 0.0)) for name in names), key=lambda scored: scored[1], default=("", 0.0))
+
+
+def _nearness(similarities: Vectors) -> float:
+    # The runner-up damps a chance resemblance to one member.
+    top = np.sort(similarities)[-2:]
+    return float(0.7 * top[-1] + 0.3 * top[0])

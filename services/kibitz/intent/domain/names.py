@@ -1,0 +1,85 @@
+"""Finds any item of a catalog by its name, the start of its name, or its SKU."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from kibitz.intent.domain.spelling import Speller
+from kibitz.intent.tokens import Token, plain_words
+from kibitz.intent.wording.wording import Wording
+from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.fields import readable
+
+_MOST_NAMESAKES = 50
+_LONGEST_NAME = 40
+_LONGEST_SKU = 6
+
+
+@dataclass(frozen=True)
+class NameMatch:
+    length: int
+    ids: tuple[str, ...]
+    is_whole: bool
+
+
+class Names:
+    def __init__(self, items: Sequence[CatalogItem], roles: Roles, wording: Wording) -> None:
+        self._ignored = wording.words_of("and") | wording.words_of("definite")
+        # Names are compared with no spaces, so that "Mc Donalds" finds "McDonald's".
+        spelt = [(self.spell(item.name), item.id) for item in items]
+        self._sorted = sorted(("".join(words), at, words, item_id) for at, (words, item_id) in enumerate(spelt))
+        self._speller = Speller(word for words, _ in spelt for word in words)
+        codes = ((readable(item.fields.get(roles.sku)) if roles.sku else item.id, item.id) for item in items)
+        self._by_sku = {
+            code: item_id
+            for text, item_id in codes
+            if len(code := "".join(plain_words(text))) > 3 and _is_code(code, is_sku=bool(roles.sku))
+        }
+
+    def spell(self, name: str) -> list[str]:
+        return [word for word in plain_words(name) if word not in self._ignored]
+
+    def sku_at(self, tokens: Sequence[Token], start: int) -> NameMatch | None:
+        codes = accumulate("".join(plain_words(token.text)) for token in tokens[start : start + _LONGEST_SKU])
+        found = [(length, self._by_sku[code]) for length, code in enumerate(codes, 1) if code in self._by_sku]
+        return NameMatch(found[-1][0], (found[-1][1],), is_whole=True) if found else None
+
+    def name_at(self, tokens: Sequence[Token], start: int) -> NameMatch | None:
+        """The longest run from `start` that is a whole name, or the first words of just one name."""
+        found, typed = None, ""
+        for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
+            if token.word in self._ignored:
+                if not typed:
+                    return None
+                continue
+            word = "".join(plain_words(token.text))
+            if not self._starting(typed + word, 1) and token.is_content:
+                word = self._speller.mend(word)
+            typed += word
+            candidates = self._starting(typed, _MOST_NAMESAKES)
+            if not candidates:
+                break
+            found = _match(typed, length, candidates) or found
+        return found
+
+    def _starting(self, typed: str, limit: int) -> list[tuple[str, int, list[str], str]]:
+        first = bisect_left(self._sorted, (typed,))
+        return [entry for entry in self._sorted[first : first + limit] if entry[0].startswith(typed)]
+
+
+def _match(typed: str, length: int, candidates: Sequence[tuple[str, int, list[str], str]]) -> NameMatch | None:
+    if whole := [item_id for name, _, _, item_id in candidates if name in (typed, f"{typed}s")]:
+        return NameMatch(length, tuple(whole), is_whole=True)
+    begun = [(name, item_id) for name, _, words, item_id in candidates if typed in accumulate(words)]
+    if len({name for name, _ in begun}) == 1:
+        return NameMatch(length, tuple(item_id for _, item_id in begun), is_whole=False)
+    return None
+
+
+def _is_code(code: str, is_sku: bool) -> bool:
+    """An id such as "1500" or "lamp" is a number or a word long before it is an item."""
+    if code.isdigit():
+        return is_sku or len(code) > 6
+    return is_sku or any(map(str.isdigit, code))

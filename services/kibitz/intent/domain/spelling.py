@@ -1,0 +1,35 @@
+"""Mends a slip of the keyboard, and leaves alone a word that is merely new."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+_SHORTEST = 4
+_LONG = 6
+_VERY_LONG = 9
+
+
+class Speller:
+    def __init__(self, targets: Iterable[str]) -> None:
+        self._targets = frozenset(targets)
+        self._by_initial: dict[str, list[str]] = defaultdict(list)
+        for target in sorted(self._targets):
+            self._by_initial[target[:1]].append(target)
+
+    def mend(self, word: str) -> str:
+        if word in self._targets or len(word) < _SHORTEST or not word.isalpha():
+            return word
+        near = process.extract(word, self._by_initial.get(word[0], ()), scorer=OSA.distance, score_cutoff=2)
+        return next((target for target, _, _ in near if is_slip(word, target)), word)
+
+
+def is_slip(typed: str, meant: str) -> bool:
+    if min(len(typed), len(meant)) < _SHORTEST or typed[0] != meant[0]:
+        return False
+    distance = OSA.distance(typed, meant, score_cutoff=2)
+    if len(meant) < _LONG and len(typed) == len(meant):
+        # One letter apart, short words are mostly both real: "shirt" and "skirt".
+        return distance == 1 and (sorted(typed) == sorted(meant) or (len(typed) > 4 and typed[:-1] == meant[:-1]))
+    return distance == 1 or (distance == 2 and len(typed) >= _VERY_LONG - 1 and len(meant) >= _VERY_LONG)

@@ -1,0 +1,177 @@
+"""The values that each key is known to take, from the catalog's fields and the owner's examples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from kibitz.intent.domain.corpus import Corpus
+from kibitz.intent.domain.keys import Key, Keys
+from kibitz.intent.domain.likeness import Likeness, best
+from kibitz.intent.tokens import Term, plain_words
+from kibitz.intent.wording.wording import Wording
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.fields import entries, label, readable
+
+LONGEST_VALUE = 5
+
+_VALUES_ENCODED = 300
+_PROTOTYPES = 60
+_PART_BREAK = re.compile(r"[&/(),>|]")
+# "Sushi" stands for "sushi bars", and "hot" does not for "hot dogs".
+_STANDS_FOR = 0.72
+# An unfiltered key takes a value from a filtered field only when it is plainly its own: "vegan" as a diet.
+_PLAINLY_ANOTHERS = 0.6
+
+Holders = dict[str, set[str]]
+
+
+class Vocabulary:
+    def __init__(
+        self, keys: Keys, items: Sequence[CatalogItem], corpus: Corpus, wording: Wording, encoder: Encoder
+    ) -> None:
+        self._keys, self._corpus, self._wording, self._encoder = keys, corpus, wording, encoder
+        self._item_count = len(items)
+        self._terms: dict[str, Term] = {}
+        self._worded = [key for key in keys.all.values() if key.name != keys.place and not key.is_flag]
+        fields = {field for key in self._worded if not key.is_numeric for field in key.fields}
+        self.holders = {field: self._holders(field, items) for field in sorted(fields)}
+        """For each field, its values (the commonest first) and the ids of the items that have them."""
+        self._forms = {field: self._by_form(values) for field, values in self.holders.items()}
+        self.proper_fields = {field for field, values in self.holders.items() if self._are_names(values)}
+        """Fields such as brand, in which one value never stands for another."""
+
+        seeds = {key.name: self._seeds(key) for key in self._worded}
+        self._learn_terms(Likeness(seeds, encoder))
+        known: dict[str, list[str]] = defaultdict(list)
+        for term in self._terms.values():
+            known[term.key].append(term.value)
+        self.likeness = Likeness(
+            {key.name: seeds[key.name] + known[key.name][: self._prototype_count(key)] for key in self._worded}, encoder
+        )
+        self.words = frozenset(word for term in self._terms.values() for word in plain_words(term.value))
+
+    def term(self, words: Sequence[str]) -> Term | None:
+        found = self._terms.get(self._wording.form(words))
+        # Tokens that share a claim are one phrase, so each use gets its own.
+        return found and Term(found.key, found.value)
+
+    def items_passing(self, key: Key, value: str) -> set[str]:
+        """Roughly, the items that the key's filter keeps for this value."""
+        if not key.word_filter:
+            return set()
+        field = key.word_filter.field
+        matching = self._forms.get(field, {}).get(self._wording.form(value), [])
+        if key.word_filter.type == "exact_word":
+            matching = [each for each in matching if self._wording.form(each) == self._wording.form(value)]
+        return {item_id for each in matching for item_id in self.holders[field][each]}
+
+    def _holders(self, field: str, items: Sequence[CatalogItem]) -> Holders:
+        holders: Holders = defaultdict(set)
+        for item in items:
+            for entry in entries(item.fields.get(field)):
+                if len(entry) < 40 and len(entry.split()) <= LONGEST_VALUE:
+                    holders[entry.lower()].add(item.id)
+        return dict(sorted(holders.items(), key=lambda held: -len(held[1])))
+
+    def _by_form(self, values: Holders) -> dict[str, list[str]]:
+        """The values in which each run of words occurs."""
+        forms: dict[str, list[str]] = defaultdict(list)
+        for value in values:
+            words = plain_words(value)
+            runs = (words[start:end] for start in range(len(words)) for end in range(start + 1, len(words) + 1))
+            for form in {self._wording.form(run) for run in runs}:
+                forms[form].append(value)
+        return forms
+
+    def _are_names(self, values: Holders) -> bool:
+        single = [words[0] for value in values if len(words := plain_words(value)) == 1]
+        return len(single) > 20 and 0 < sum(map(self._corpus.is_ordinary, single)) < 0.25 * len(single)
+
+    def _prototype_count(self, key: Key) -> int:
+        if self.proper_fields.intersection(key.fields):
+            return 0
+        return _VALUES_ENCODED if key.word_filter else _PROTOTYPES
+
+    def _seeds(self, key: Key) -> list[str]:
+        """What is known of a key apart from any field that it filters."""
+        seeds = [*key.examples, *self._concept_values(key)]
+        if key.name == self._keys.catch_all:
+            return [*seeds, *self._keys.flags]
+        if not key.word_filter:
+            fields = [field for field in key.fields if field not in self.proper_fields]
+            seeds += [value for field in fields for value in list(self.holders.get(field, ()))[:_PROTOTYPES]]
+        return [label(key.name), *filter(None, [key.description]), *seeds]
+
+    def _concept_values(self, key: Key) -> list[str]:
+        return [value for base in self._wording.bases(key.name) for value in self._wording.concepts.get(base, ())]
+
+    def _learn_terms(self, seeds: Likeness) -> None:
+        """The first to claim a phrase keeps it, so the order is that of trust."""
+        owners = {self._wording.form(value): key for key in self._worded for value in key.examples}
+        for key in self._keys.all.values():
+            if key.is_flag:
+                self._terms[self._wording.form(label(key.name))] = Term(key.name, readable(True, self._wording.code))
+        for key in sorted(self._worded, key=lambda key: not key.word_filter):
+            for field in key.fields:
+                self._learn_field(key, field, seeds, owners)
+        for key in self._worded:
+            for value in [*key.examples, *self._concept_values(key)]:
+                if key.name != self._keys.catch_all:
+                    self._add(value, Term(key.name, value))
+
+    def _learn_field(self, key: Key, field: str, seeds: Likeness, owners: Mapping[str, Key]) -> None:
+        sharing = [each.name for each in self._worded if field in each.fields]
+        if key.name != min(sharing, key=lambda name: not self._keys.all[name].word_filter):
+            return
+        values = [value for value in self.holders.get(field, ()) if self._tells_items_apart(field, value)]
+        phrases = [(value, value) for value in values] + list(self._parts(key, field, values[:_VALUES_ENCODED]))
+        contested = [] if field in self.proper_fields else values[:_VALUES_ENCODED]
+        contested = [phrase for phrase, whole in phrases if whole in contested]
+        vectors = dict(zip(contested, self._encoder.encode(contested), strict=True)) if contested else {}
+        for phrase, whole in phrases:
+            owner = owners.get(self._wording.form(phrase), key).name
+            if phrase in vectors and self._wording.form(phrase) not in owners:
+                owner = self._owner(sharing, seeds.scores(vectors[phrase]))
+            is_exact = key.word_filter and key.word_filter.type == "exact_word"
+            self._add(phrase, Term(owner, whole if is_exact else phrase))
+
+    def _owner(self, sharing: Sequence[str], scores: Mapping[str, float]) -> str:
+        own, own_score = best(scores, sharing)
+        rivals = [name for name in scores if not self._keys.all[name].filter and name != self._keys.catch_all]
+        rival, rival_score = best(scores, rivals)
+        return rival if rival_score > max(_PLAINLY_ANOTHERS, own_score + 0.1) else own
+
+    def _tells_items_apart(self, field: str, value: str) -> bool:
+        if self._item_count >= 20 and len(self.holders[field][value]) > 0.9 * self._item_count:
+            return False
+        words = plain_words(value)
+        return not (field in self.proper_fields and len(words) == 1 and self._corpus.is_ordinary(words[0]))
+
+    def _parts(self, key: Key, field: str, values: Sequence[str]) -> Iterator[tuple[str, str]]:
+        """Pieces that people say for a whole value: "brunch" for "breakfast & brunch"."""
+        if field in self.proper_fields:
+            return
+        candidates: list[tuple[str, str]] = []
+        for value in values:
+            for part in filter(None, map(str.strip, _PART_BREAK.split(value))):
+                words = [word for word in part.split() if not self._keys.is_noun(self._wording.form(word))]
+                yield " ".join(words), value
+                if key.word_filter and len(words) == 2:
+                    candidates += [(word, value) for word in words]
+        if candidates:
+            words_and_wholes = self._encoder.encode([text for candidate in candidates for text in candidate])
+            similarities = (words_and_wholes[::2] * words_and_wholes[1::2]).sum(axis=1)
+            yield from (each for each, score in zip(candidates, similarities, strict=True) if score > _STANDS_FOR)
+
+    def _add(self, phrase: str, term: Term) -> None:
+        words = plain_words(phrase)
+        form = self._wording.form(words)
+        is_general = (
+            form in self._keys.nouns
+            or form in self._keys.labels
+            or form in self._corpus.ubiquitous
+            or form in self._keys.described
+        )
+        if len(form) > 1 and not form.isdigit() and not is_general:
+            self._terms.setdefault(form, term)

@@ -1,0 +1,1 @@
+"""Reads a message with no language model."""

@@ -1,0 +1,89 @@
+"""Settles what each clause does: the classifier proposes, and what the clause holds decides among close calls."""
+
+from collections.abc import Mapping, Sequence
+
+from kibitz.intent.context import Context
+from kibitz.intent.domain.classifier import Act
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.local.clauses import Clause
+from kibitz.intent.tokens import Comparative, Place, Reference, token_at
+
+_CLOSE_CALL = 0.2
+
+
+def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
+    for clause, scores in zip(clauses, domain.classifier.scores([each.tokens for each in clauses]), strict=True):
+        possible = _about_items(clause, context) if clause.claims(Reference) else _possible(clause, context, domain)
+        ranked = sorted(possible, key=lambda act: -scores[act])
+        clause.act = ranked[0]
+        clause.doubt = _close_second(ranked, scores)
+
+
+def _close_second(ranked: Sequence[Act], scores: Mapping[Act, float]) -> Act | None:
+    return ranked[1] if ranked[1:] and scores[ranked[0]] - scores[ranked[1]] < _CLOSE_CALL else None
+
+
+def _about_items(clause: Clause, context: Context) -> list[Act]:
+    if clause.has("overview", "propose") or _is_question(clause):
+        return [Act.INQUIRE]
+    if all(token.claim or token.is_a("definite", "and") for token in clause.tokens) and not clause.is_negative:
+        is_news = not set(clause.item_ids) <= set(context.offered)
+        return [Act.INQUIRE if is_news else Act.ACCEPT]
+    if clause.has("alternative") or _compares_with_item(clause):
+        return [Act.REJECT] if clause.is_negative else [Act.PREFER]
+    if clause.is_negative or clause.has_excess:
+        return [Act.REJECT, Act.INQUIRE]
+    return [Act.ACCEPT, Act.REJECT, Act.INQUIRE]
+
+
+def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+    is_question, has_pronoun = _is_question(clause), clause.has_pronoun
+    if clause.has("restart", "anywhere") or (clause.has("waive") and not (is_question or has_pronoun)):
+        return [Act.PREFER]
+    if clause.has("waive") and not is_question:
+        return [Act.PREFER, Act.REJECT]
+    if is_question and has_pronoun and not clause.has("addressee"):
+        return [Act.INQUIRE, Act.CHAT] if not clause.names_a_value else [Act.INQUIRE]
+    if clause.has("alternative"):
+        return [Act.OFFER]
+    if clause.has("overview") and context.current:
+        return [Act.INQUIRE]
+    if clause.names_a_value or clause.claims(Comparative) or clause.has("cheap", "dear", "moderate"):
+        return _about_values(clause, context, domain)
+    acts = [act for act in Act if not (act == Act.ACCEPT and clause.is_negative)]
+    return [act for act in acts if act not in (Act.ACCEPT, Act.REJECT)] if is_question else acts
+
+
+def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+    if clause.has_pronoun:
+        return [Act.PREFER, Act.INQUIRE, Act.REJECT, *([] if clause.is_negative else [Act.ACCEPT])]
+    if clause.has_excess and not clause.has("negation", "want") and context.current:
+        return [Act.REJECT, Act.PREFER]
+    if clause.has("propose") or _seeks_items(clause, domain) or not (context.current or clause.has("definite")):
+        return [Act.PREFER]
+    is_asked_back = clause.has_question_mark and not clause.opening.is_a("asking", "auxiliary")
+    if is_asked_back and (context.state.awaited_keys or clause.claims(Comparative) or clause.claims(Place)):
+        return [Act.PREFER]
+    return [Act.PREFER, Act.INQUIRE]
+
+
+def _is_question(clause: Clause) -> bool:
+    opening = clause.opening
+    following = token_at(clause.tokens, clause.tokens.index(opening) + 1)
+    is_inverted = following.is_a("subject", "definite") or isinstance(following.claim, Reference)
+    if opening.is_a("negation", "no_effect"):
+        return clause.has_question_mark and opening.is_a("auxiliary")
+    return clause.has_question_mark or opening.is_a("asking") or (opening.is_a("inverting") and is_inverted)
+
+
+def _seeks_items(clause: Clause, domain: Domain) -> bool:
+    """ "Is there a sushi place?" looks for an item, and "is there a patio?" asks about one."""
+    has_noun = any(token.is_a("thing") or domain.keys.is_noun(token.word) for token in clause.tokens)
+    if clause.has("addressee") and clause.has("having"):
+        return True
+    return not clause.has("definite") and (clause.has("whichever") or (has_noun and bool(clause.claims(Place))))
+
+
+def _compares_with_item(clause: Clause) -> bool:
+    """ "Something cheaper than the first", "one like Alpha"."""
+    return clause.has("whichever") or (bool(clause.claims(Comparative)) and clause.has("than"))

@@ -1,0 +1,94 @@
+"""Turns a message into tokens, and marks all that the language and the catalog know of them."""
+
+from collections.abc import Sequence
+
+from kibitz.intent.context import Context
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.domain.vocabulary import LONGEST_VALUE
+from kibitz.intent.local.naming import mark_names
+from kibitz.intent.local.places import mark_known_places, mark_other_places
+from kibitz.intent.local.pointing import mark_pointers
+from kibitz.intent.tokens import Amount, Comparative, Token, assign, token_at, tokenize
+from kibitz.intent.wording.wording import longest_matches, unbroken_ends
+from kibitz.shared.quantities import find_ranges
+
+_ROLE_MEASURES = ("price", "distance", "rating")
+
+
+def mark(text: str, context: Context, domain: Domain) -> list[Token]:
+    """Later steps see what earlier ones have claimed. Only a name takes words from another claim."""
+    tokens = tokenize(text)
+    _mend_spelling(tokens, domain)
+    domain.wording.mark(tokens)
+    _mark_amounts(text, tokens, domain)
+    if domain.keys.place:
+        mark_known_places(text, tokens, domain)
+    _mark_comparatives(tokens, domain)
+    _mark_terms(tokens, domain)
+    mark_names(tokens, context.offered, domain)
+    mark_pointers(tokens, context, domain)
+    if domain.keys.place:
+        mark_other_places(tokens, domain, is_awaited=domain.keys.place in context.state.awaited_keys)
+    return tokens
+
+
+def _mend_spelling(tokens: Sequence[Token], domain: Domain) -> None:
+    for token in tokens:
+        word = token.word
+        is_known = (
+            word in domain.wording.words
+            or domain.wording.base(word) in domain.keys.described
+            or domain.corpus.is_spelt_right(word)
+            or domain.vocabulary.term([word])
+        )
+        if not is_known and domain.wording.base(mended := domain.speller.mend(word)) != domain.wording.base(word):
+            token.word = mended
+
+
+def _mark_amounts(text: str, tokens: Sequence[Token], domain: Domain) -> None:
+    for found in find_ranges(text, domain.wording.code):
+        inside = [at for at, token in enumerate(tokens) if token.start < found.end and token.end > found.start]
+        if inside:
+            assign(tokens, inside[0], inside[-1] + 1, Amount(found.range))
+
+
+def _mark_comparatives(tokens: Sequence[Token], domain: Domain) -> None:
+    def field_named(bases: set[str]) -> str | None:
+        return next((field for field, name in domain.keys.numeric_fields.items() if name & bases), None)
+
+    def claim(start: int, end: int, measure: str | None, lower: bool) -> None:
+        if measure and all(token.claim is None for token in tokens[start:end]):
+            assign(tokens, start, end, Comparative(measure, lower))
+
+    for at, token in enumerate(tokens):
+        following = token_at(tokens, at + 1)
+        if token.is_a("more", "less") and following.is_free and following.word not in domain.wording.words:
+            claim(at, at + 2, field_named({domain.wording.base(following.word)}), token.is_a("less"))
+    for start, end, (names, lower) in longest_matches(tokens, domain.wording.comparatives):
+        is_role = names[0] in _ROLE_MEASURES
+        claim(start, end, names[0] if is_role else field_named(set(map(domain.wording.form, names))), lower)
+
+
+def _mark_terms(tokens: Sequence[Token], domain: Domain) -> None:
+    for start in range(len(tokens)):
+        for end in reversed(list(unbroken_ends(tokens, start, LONGEST_VALUE + 1))):
+            run = tokens[start:end]
+            if any(token.claim for token in run) or not _may_be_value(run):
+                continue
+            words = [token.word for token in run]
+            without_and = [token.word for token in run if not token.is_a("and")]
+            if term := domain.vocabulary.term(words) or domain.vocabulary.term(without_and):
+                assign(tokens, start, end, term)
+                break
+
+
+def _may_be_value(run: Sequence[Token]) -> bool:
+    if run[0].is_a("and") or run[-1].is_a("and"):
+        return False
+    if len(run) > 1:
+        return any(token.is_content or token.is_a("filler") for token in run)
+    return (
+        run[0].is_content
+        or run[0].is_a("cheap", "dear", "moderate")
+        or (run[0].is_capitalised and len(run[0].word) > 2)
+    )

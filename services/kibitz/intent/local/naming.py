@@ -1,0 +1,125 @@
+"""Marks the items that a message calls by name. Many names are also everyday phrases, so each needs a sign."""
+
+from collections.abc import Iterator, Sequence
+
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.domain.names import NameMatch
+from kibitz.intent.domain.spelling import is_slip
+from kibitz.intent.tokens import Reference, Token, assign, plain_words, token_at
+
+
+def mark_names(tokens: Sequence[Token], offered: Sequence[str], domain: Domain) -> None:
+    """`offered` is newest first. The longest name wins, and of two as long, the one that was offered."""
+    found: dict[tuple[int, int], list[tuple[str, bool]]] = {}
+    for item_id in offered:
+        for start, end, is_whole in _offered_runs(tokens, domain.items[item_id].name, domain):
+            found.setdefault((start, end), []).append((item_id, is_whole))
+    references = {span: Reference(_likeliest(matches, domain)) for span, matches in found.items()}
+    for start in range(len(tokens)):
+        match = domain.names.sku_at(tokens, start) or _catalog_name(tokens, start, domain)
+        if match and (span := (start, start + match.length)) not in references:
+            references[span] = Reference(match.ids[:1], namesakes=match.ids[1:])
+    for start, end in sorted(references, key=lambda span: span[0] - span[1]):
+        if not any(isinstance(token.claim, Reference) for token in tokens[start:end]):
+            assign(tokens, start, end, references[start, end])
+
+
+def _likeliest(matches: Sequence[tuple[str, bool]], domain: Domain) -> tuple[str, ...]:
+    ids = [item_id for item_id, is_whole in matches if is_whole] or [item_id for item_id, _ in matches]
+    newest_by_name = {domain.items[item_id].name: item_id for item_id in reversed(ids)}
+    return tuple(item_id for item_id in ids if item_id in newest_by_name.values())[:2]
+
+
+def _offered_runs(tokens: Sequence[Token], name: str, domain: Domain) -> Iterator[tuple[int, int, bool]]:
+    words = plain_words(name)
+    bases = {domain.wording.base(word) for word in words}
+
+    def belongs(token: Token) -> bool:
+        if domain.wording.base(token.word) in bases or token.word in words:
+            return True
+        return (
+            token.is_content
+            and not domain.corpus.is_ordinary(token.word)
+            and any(is_slip(token.word, w) for w in words)
+        )
+
+    start = 0
+    while start < len(tokens):
+        end = start
+        while end < len(tokens) and (belongs(tokens[end]) or (end > start and tokens[end].is_a("and") and "&" in name)):
+            end += 1
+        if end > start and (run := _as_name(tokens, start, end, name, domain)):
+            yield run
+        start = end + 1
+
+
+def _as_name(tokens: Sequence[Token], start: int, end: int, name: str, domain: Domain) -> tuple[int, int, bool] | None:
+    spelt = domain.names.spell(name)
+    is_whole = len(domain.names.spell(" ".join({token.word for token in tokens[start:end]}))) >= len(set(spelt))
+    telling = [at for at in range(start, end) if tokens[at].is_content]
+    if not is_whole and telling:
+        start, end = telling[0], telling[-1] + 1
+    run = tokens[start:end]
+    is_capitalised = any(token.is_capitalised for token in run)
+    if (not telling and not (is_whole and is_capitalised)) or (_is_wished_for(tokens, start) and not is_capitalised):
+        return None
+    is_one_claim = run[0].claim is not None and run[0].claim is run[-1].claim
+    before = token_at(tokens, start - 1)
+    if is_whole:
+        is_name = not is_one_claim or _is_led(tokens, start)
+    elif all(domain.keys.is_noun(token.word) or domain.keys.label_of(token.word) for token in run):
+        is_name = False
+    elif before.is_a("definite") and not token_at(tokens, start - 2).is_a("waive", "locative"):
+        is_name = not token_at(tokens, end).is_free
+    elif is_capitalised or _is_led(tokens, start):
+        is_name = not is_one_claim and (len(run) > 1 or is_capitalised or _has_rare_word(run, domain))
+    else:
+        is_name = _has_rare_word(run, domain) and (len(run) > 1 or run[0].word[:3] == spelt[0][:3])
+    return (start, end, is_whole) if is_name else None
+
+
+def _catalog_name(tokens: Sequence[Token], start: int, domain: Domain) -> NameMatch | None:
+    match = domain.names.name_at(tokens, start)
+    if match is None:
+        return None
+    run = tokens[start : start + match.length]
+    telling = [token for token in run if token.is_content]
+    is_capitalised = bool(telling) and all(token.text[0].isupper() or token.text[0].isdigit() for token in telling)
+    is_one_claim = run[0].claim is not None and run[0].claim is run[-1].claim
+    if not telling or is_one_claim or (_is_wished_for(tokens, start) and not is_capitalised):
+        return None
+    is_led, is_rare = _is_led(tokens, start), _has_rare_word(run, domain)
+    has_own_word = any(token.is_free and not domain.keys.is_noun(token.word) for token in run)
+    if token_at(tokens, start - 1).is_a("indefinite") or all(domain.keys.is_noun(token.word) for token in telling):
+        return None
+    if match.is_whole and len(run) > 1:
+        is_name = is_rare or is_led or (is_capitalised and (has_own_word or run[-1].is_capitalised))
+    elif match.is_whole:
+        is_name = (is_rare and (is_capitalised or is_led)) or (is_capitalised and (is_led or run[0].is_capitalised))
+    elif len(run) > 1:
+        is_name = has_own_word and run[-1].is_content and is_led + is_rare + is_capitalised > 1
+    else:
+        is_name = is_rare and is_led and (is_capitalised or token_at(tokens, start - 1).is_a("name_lead"))
+    return match if is_name else None
+
+
+def _has_rare_word(run: Sequence[Token], domain: Domain) -> bool:
+    return any(
+        token.is_free and not (domain.corpus.is_ordinary(token.word) or domain.keys.is_noun(token.word))
+        for token in run
+    )
+
+
+def _is_led(tokens: Sequence[Token], start: int) -> bool:
+    """It stands where a name does: "tell me about X", "does X have"."""
+    at = start - 1 - token_at(tokens, start - 1).is_a("definite")
+    before, earlier = token_at(tokens, at), token_at(tokens, at - 1)
+    return before.is_a("name_lead") or (before.is_a("auxiliary") and (before.follows_pause or earlier.is_a("asking")))
+
+
+def _is_wished_for(tokens: Sequence[Token], start: int) -> bool:
+    """It stands where a kind or a quality does: "a leather jacket", "is it waterproof"."""
+    before = token_at(tokens, start - 1)
+    if tokens[start].follows_pause or before.is_a("definite"):
+        return False
+    return before.is_a("indefinite", "having", "pronoun", "degree", "praise") and not before.is_a("name_lead")

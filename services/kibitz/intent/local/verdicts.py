@@ -1,0 +1,66 @@
+"""Which items a message accepts and which it rejects."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.common_pb2 import INTENT_ACCEPT, INTENT_REJECT
+from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.intent.context import Context
+from kibitz.intent.domain.classifier import Act
+from kibitz.intent.local.clauses import Clause
+from kibitz.intent.tokens import Reference
+
+
+def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], context: Context) -> None:
+    """Call it last: "ok" and "no" mean less in a message that also asks for something."""
+    accepting = [clause for clause in clauses if clause.act == Act.ACCEPT]
+    rejecting = [clause for clause in clauses if clause.act == Act.REJECT]
+    asks_for_more = bool(understanding.intents or understanding.wants_offer or understanding.starts_over)
+    if not (accepting or rejecting or asks_for_more):
+        accepting = [clause for clause in clauses if clause.act == Act.ACKNOWLEDGE]
+    if any(clause.claims(Reference) for clause in accepting):
+        # "No, the second one" corrects; "I like the first, but it is too far" does not.
+        rejecting = [clause for clause in rejecting if not _is_bare(clause)]
+    elif rejecting or understanding.wants_offer or _wants_other_items(clauses):
+        accepting = [clause for clause in accepting if not _is_bare(clause) and not rejecting]
+    if context.state.accepted and set(context.current) <= set(context.state.accepted) and not asks_for_more:
+        # "Anything else?" "No, thanks."
+        accepting += [clause for clause in rejecting if _is_bare(clause)]
+        rejecting = [clause for clause in rejecting if not _is_bare(clause)]
+
+    named_accepted = [item_id for clause in accepting for item_id in clause.item_ids]
+    rejected = _targets(rejecting, clauses, context, spared=named_accepted)
+    rejected += [each for clause in rejecting for reference in clause.claims(Reference) for each in reference.namesakes]
+    accepted = _targets(accepting, clauses, context, spared=[*rejected, *context.state.rejected])
+    understanding.accepted.extend(dict.fromkeys(item_id for item_id in accepted if item_id not in rejected))
+    understanding.rejected.extend(dict.fromkeys(rejected))
+    if accepting and (understanding.accepted or not rejected):
+        understanding.intents.append(INTENT_ACCEPT)
+    if rejecting:
+        understanding.intents.append(INTENT_REJECT)
+
+
+def _is_bare(clause: Clause) -> bool:
+    return all(token.is_a("answer", "negation", "filler", "addressee") for token in clause.tokens)
+
+
+def _wants_other_items(clauses: Sequence[Clause]) -> bool:
+    return any(clause.act == Act.PREFER for clause in clauses)
+
+
+def _targets(
+    judging: Sequence[Clause], clauses: Sequence[Clause], context: Context, spared: Sequence[str]
+) -> list[str]:
+    """The items named, else those that an earlier clause named, else the current ones."""
+    if any(clause.claims(Reference) for clause in judging):
+        return [item_id for clause in judging for item_id in clause.item_ids]
+    if not judging:
+        return []
+    earlier = [clause.item_ids for clause in clauses[: clauses.index(judging[-1])] if clause.item_ids]
+    if earlier and judging[-1].has_pronoun:
+        return earlier[-1]
+    # "Yes! Does the second one deliver?" says yes to the second.
+    asked_about = [item_id for clause in clauses if clause.act == Act.INQUIRE for item_id in clause.item_ids]
+    meant = [item_id for item_id in asked_about if item_id in context.current] if judging[0].act != Act.REJECT else []
+    candidates = meant or [item_id for item_id in context.current if item_id not in asked_about]
+    chosen = [item_id for item_id in candidates if item_id in context.state.accepted and judging[0].act != Act.REJECT]
+    return [item_id for item_id in chosen or candidates if item_id not in spared]

@@ -1,0 +1,89 @@
+"""What a person no longer asks for: "price doesn't matter", "anywhere", and what a change of mind leaves behind."""
+
+from collections.abc import Iterator, Sequence
+
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, Constraint
+from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, ConstraintChange
+from kibitz.intent.context import Context
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.local.clauses import Clause
+from kibitz.intent.local.phrases import label_of, phrases_in
+from kibitz.intent.local.values import value_of
+from kibitz.intent.tokens import Amount, Place, token_at
+
+# Of the items that fit a new value, the share that must fit an old one for the two to belong together.
+_COMPATIBLE = 0.1
+
+
+def is_waiver(clause: Clause, context: Context, domain: Domain) -> bool:
+    if clause.has("waive"):
+        return True
+    if clause.names_a_value or clause.has("alternative"):
+        return False
+    says_more = any(token.is_free and not _is_about_key(token.word, domain) for token in clause.tokens)
+    is_open = any(
+        token.is_a("anywhere") or (token.is_a("any") and label_of(token_at(clause.tokens, at + 1), domain))
+        for at, token in enumerate(clause.tokens)
+    )
+    is_answer = clause.has("any") and bool(context.state.awaited_keys) and not clause.has("cheap", "dear")
+    return (is_open or is_answer) and not says_more
+
+
+def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintChange]:
+    if values := list(_held_values(clause, context, domain)):
+        return [removal(each.key, each.value) for each in values]
+    keys = [label_of(token, domain) for token in clause.tokens]
+    keys += [domain.keys.price] * clause.has("cheap", "dear")
+    keys += [domain.keys.place] * (clause.has("anywhere", "where") or bool(clause.claims(Place)))
+    if not any(keys):
+        phrases = [phrase for phrase in phrases_in(clause, domain) if isinstance(phrase.claim, Amount)]
+        keys = [value.key for phrase in phrases if (value := value_of(phrase, context, domain))]
+    if not any(keys) and not clause.names_a_value:
+        keys = list(context.state.awaited_keys)
+    return [removal(key) for key in dict.fromkeys(keys) if key]
+
+
+def removal(key: str, value: str = "") -> ConstraintChange:
+    return ConstraintChange(change=CHANGE_REMOVE, constraint=Constraint(key=key, value=value))
+
+
+def outdated(changes: Sequence[ConstraintChange], context: Context, domain: Domain) -> list[ConstraintChange]:
+    """The keys of one filter are alternatives: after "Italian instead", an old "sushi" would still let sushi in."""
+    removals = []
+    for held in context.state.constraints:
+        key = domain.keys.all.get(held.key)
+        if not key or not key.word_filter or held.operator != OPERATOR_IS:
+            continue
+        wanted = [
+            each
+            for each in changes
+            if each.constraint.key in key.word_filter.keys and each.constraint.operator == OPERATOR_IS
+        ]
+        is_new_course = any(each.constraint.key != key.name and _replaces(each, context, domain) for each in wanted)
+        if is_new_course:
+            passing = [domain.vocabulary.items_passing(key, each.constraint.value) for each in wanted]
+            new, old = set[str]().union(*passing), domain.vocabulary.items_passing(key, held.value)
+            if new and len(new & old) <= _COMPATIBLE * min(len(new), len(old)):
+                removals.append(removal(held.key, held.value))
+    return removals
+
+
+def _replaces(change: ConstraintChange, context: Context, domain: Domain) -> bool:
+    held = [each.value for each in context.wanted(change.constraint.key)]
+    is_exclusive = not domain.keys.all[change.constraint.key].cumulative
+    return change.change == CHANGE_REPLACE or (is_exclusive and change.constraint.value not in held)
+
+
+def _is_about_key(word: str, domain: Domain) -> bool:
+    base = domain.wording.base(word)
+    return base in domain.keys.labels or base in domain.keys.nouns or base in domain.keys.described
+
+
+def _held_values(clause: Clause, context: Context, domain: Domain) -> Iterator[Constraint]:
+    said = {
+        domain.wording.base(token.word)
+        for token in clause.tokens
+        if (token.is_content or token.claim) and not isinstance(token.claim, Amount)
+        if not _is_about_key(token.word, domain)
+    }
+    return (held for held in context.state.constraints if said.intersection(domain.wording.bases(held.value)))

@@ -1,0 +1,1 @@
+"""Asks a language model, and keeps what the local reading bears out."""

@@ -1,0 +1,139 @@
+"""A message as words, each of which may be claimed as part of something that the catalog knows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from kibitz.shared.language import fold
+from kibitz.shared.quantities import Range
+
+_LETTERS = r"[^\W\d_]"
+_WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f]|(?<={_LETTERS})['’`´-](?={_LETTERS})|(?<=\d)[.,:](?=\d))+")
+_JOINERS = re.compile(r"['’`´-]")
+_SENTENCE_END = re.compile(r"[.!?¿¡…\n]")
+_PAUSE = re.compile(r"[,;:()—–]|\s-\s")
+# Words of these kinds may also say what a person wants: "trail shoes", "longer sleeves".
+_OPEN_KINDS = frozenset({"more", "less", "street", "bearing"})
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Items, by name ("Tokyo Express") or by position ("the second one")."""
+
+    ids: tuple[str, ...]
+    by_name: bool = True
+    namesakes: tuple[str, ...] = ()
+    """Other branches of the same name, which a rejection takes in."""
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Amount:
+    range: Range
+
+
+@dataclass(frozen=True, eq=False)
+class Comparative:
+    measure: str
+    lower: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A known value of a constraint."""
+
+    key: str
+    value: str
+
+
+Claim = Reference | Place | Amount | Comparative | Term
+
+
+@dataclass(eq=False, slots=True)
+class Token:
+    text: str
+    word: str
+    """Folded, with no hyphen or apostrophe, and with its spelling mended."""
+    start: int
+    end: int
+    before: str
+    """The spaces and marks since the previous token."""
+    after: str
+    opens_sentence: bool
+    kinds: set[str] = field(default_factory=set)
+    """What the language's wording says of it."""
+    claim: Claim | None = None
+
+    def is_a(self, *kinds: str) -> bool:
+        """A word inside a name or a value has lost its everyday job."""
+        return self.claim is None and not self.kinds.isdisjoint(kinds)
+
+    @property
+    def is_content(self) -> bool:
+        return self.kinds <= _OPEN_KINDS
+
+    @property
+    def is_free(self) -> bool:
+        """It carries meaning, and nothing known accounts for it."""
+        return self.claim is None and self.is_content
+
+    @property
+    def is_capitalised(self) -> bool:
+        return self.text[:1].isupper() and not self.opens_sentence
+
+    @property
+    def follows_pause(self) -> bool:
+        return self.opens_sentence or bool(_PAUSE.search(self.before))
+
+
+NOTHING = Token("", "", 0, 0, "", "", opens_sentence=True, kinds={"edge"})
+
+
+def plain_words(text: str) -> list[str]:
+    return [_plain(word) for word in _WORD.findall(text)]
+
+
+def tokenize(text: str) -> list[Token]:
+    matches = list(_WORD.finditer(text))
+    edges = [0, *(edge for match in matches for edge in match.span()), len(text)]
+    gaps = [text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2)]
+    return [
+        Token(match[0], _plain(match[0]), *match.span(), gaps[at], gaps[at + 1], not at or _ends_sentence(gaps[at]))
+        for at, match in enumerate(matches)
+    ]
+
+
+def token_at(tokens: Sequence[Token], position: int) -> Token:
+    return tokens[position] if 0 <= position < len(tokens) else NOTHING
+
+
+def written(tokens: Sequence[Token]) -> str:
+    return "".join(token.before * bool(at) + token.text for at, token in enumerate(tokens))
+
+
+def assign(tokens: Sequence[Token], start: int, end: int, claim: Claim) -> None:
+    """A claim that loses a word loses all of them."""
+    displaced = [token.claim for token in tokens[start:end] if token.claim]
+    for token in tokens if displaced else ():
+        if token.claim in displaced:
+            token.claim = None
+    for token in tokens[start:end]:
+        token.claim = claim
+
+
+def units(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    """The tokens of each claim together, and the others one by one."""
+    return (list(unit) for _, unit in groupby(tokens, key=lambda token: token.claim or token))
+
+
+def _plain(word: str) -> str:
+    return _JOINERS.sub("", word).lower() if word.isascii() else fold(_JOINERS.sub("", word))
+
+
+def _ends_sentence(gap: str) -> bool:
+    return bool(_SENTENCE_END.search(gap))

@@ -1,0 +1,1 @@
+"""What a human language says in any domain: its words, cues and example utterances."""

@@ -1,0 +1,124 @@
+"""Loads a language's words and cues, and marks them in a message."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeVar
+
+import yaml
+
+from kibitz.intent.tokens import Token, plain_words, tokenize
+from kibitz.shared.language import language
+
+Meaning = TypeVar("Meaning")
+
+_LONGEST_PHRASE = 5
+
+
+class Wording:
+    def __init__(self, code: str) -> None:
+        source = _load(f"{code}.yaml")
+        self.code = code
+        self._stem = language(code).stem
+        self._derived_endings = tuple(plain_words(source["derived_endings"]))
+        self._word_kinds = _kinds_by_phrase(source["words"])
+        self._phrase_kinds = _kinds_by_phrase(source["phrases"])
+        self.comparatives = {
+            " ".join(plain_words(phrase)): (_entries(measures), direction == "lower")
+            for measures, directions in source["comparisons"].items()
+            for direction, phrases in directions.items()
+            for phrase in _entries(phrases)
+        }
+        """For each phrase, the names of its measure and whether it asks for less."""
+        self.concepts = {
+            self.form(name): _entries(values)
+            for names, values in source["concepts"].items()
+            for name in _entries(names)
+        }
+        self.catch_all = frozenset(self.bases(source["catch_all"]))
+        self.place_keys = frozenset(self.bases(source["place_keys"]))
+        self.example_leads = _entries(source["example_leads"])
+        self.places = _entries(source["places"])
+        self.low_price: str = source["low_price"]
+        self.negator: str = source["negator"]
+        self.utterances: dict[str, list[str]] = {
+            act: lines.splitlines() for act, lines in _load(f"utterances.{code}.yaml").items()
+        }
+        phrases = [*self._word_kinds, *self._phrase_kinds, *self.comparatives]
+        self.words = frozenset(word for phrase in phrases for word in phrase.split())
+
+    def base(self, word: str) -> str:
+        """The same for singular and plural, masculine and feminine."""
+        singular = word.removesuffix("s")
+        return singular if singular.endswith(self._derived_endings) else self._stem(word)
+
+    def bases(self, text: str) -> list[str]:
+        return [self.base(word) for word in plain_words(text)]
+
+    def form(self, text: str | Iterable[str]) -> str:
+        """The same for "T-shirts", "t shirt" and "tshirt"."""
+        return self.base("".join(plain_words(text) if isinstance(text, str) else text))
+
+    def is_content(self, word: str) -> bool:
+        return word not in self._word_kinds and word not in self._phrase_kinds
+
+    def words_of(self, kind: str) -> set[str]:
+        return {word for word, kinds in self._word_kinds.items() if kind in kinds}
+
+    def read(self, text: str) -> list[Token]:
+        tokens = tokenize(text)
+        self.mark(tokens)
+        return tokens
+
+    def mark(self, tokens: Sequence[Token]) -> None:
+        for token in tokens:
+            token.kinds = set(self._word_kinds.get(token.word, ()))
+        for start, end, kinds in longest_matches(tokens, self._phrase_kinds):
+            for token in tokens[start:end]:
+                token.kinds |= kinds
+
+
+def longest_matches(tokens: Sequence[Token], phrases: Mapping[str, Meaning]) -> Iterator[tuple[int, int, Meaning]]:
+    """No match overlaps another, or runs across punctuation."""
+    start = 0
+    while start < len(tokens):
+        found = None
+        for end in unbroken_ends(tokens, start, _LONGEST_PHRASE):
+            meaning = phrases.get(" ".join(token.word for token in tokens[start:end]))
+            found = found if meaning is None else (start, end, meaning)
+        if found:
+            yield found
+        start = found[1] if found else start + 1
+
+
+def unbroken_ends(tokens: Sequence[Token], start: int, longest: int) -> Iterator[int]:
+    for end in range(start + 1, min(start + longest, len(tokens)) + 1):
+        if end > start + 1 and tokens[end - 1].follows_pause:
+            return
+        yield end
+
+
+@cache
+def wording_for(code: str) -> Wording:
+    return Wording(code)
+
+
+def _load(name: str) -> Any:
+    return yaml.safe_load(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+def _entries(listed: str) -> list[str]:
+    return [entry.strip() for entry in listed.split(",")]
+
+
+def _kinds_by_phrase(section: Mapping[str, str]) -> dict[str, set[str]]:
+    kinds: dict[str, set[str]] = defaultdict(set)
+    for kind, listed in section.items():
+        for phrase in _entries(listed):
+            words = plain_words(phrase)
+            kinds[" ".join(words)].add(kind)
+            # A hyphen makes one token of "high-end".
+            if len(words) == 2 and min(map(len, words)) > 2:
+                kinds["".join(words)].add(kind)
+    return dict(kinds)
