@@ -1,0 +1,119 @@
+"""The tags that an agent's model may write, and the limits on its tool loop. A manifest has the same keys."""
+
+from typing import Annotated, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+_ON = ("true", "yes", "on")
+_OFF = ("false", "no", "off")
+
+
+class TagOptions(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class DatabaseOptions(TagOptions):
+    rows: int = Field(50, ge=1, le=1000)
+    """The most rows that one request gives."""
+    seconds: float = Field(2, gt=0, le=60)
+
+
+class ChapterOptions(TagOptions):
+    parallel: bool = False
+    """In series, a chapter can follow on from the one before it."""
+    depth: int = Field(2, ge=1, le=8)
+    calls: int = Field(24, ge=1, le=500)
+    """The most chapters in one reply, at every depth together."""
+    tokens: int = Field(24_000, ge=100, le=1_000_000)
+    """The most tokens that they may take together."""
+
+
+class WikipediaOptions(TagOptions):
+    url: str | None = Field(None, pattern=r"^https?://")
+    """The `api.php` of a MediaWiki site. Wikipedia in the agent's language, if left out."""
+    contact: str = Field("", pattern=r"^[ -~]*$")
+    """An address for the User-Agent header. Wikimedia allows few requests without one."""
+
+
+class FactOptions(TagOptions):
+    claims: int = Field(20, ge=1, le=200)
+    """The most claims that are checked in one reply."""
+
+
+class ExpertOptions(TagOptions):
+    models: dict[str, str] = {}
+    """What each is good at, by the model's name."""
+    agents: dict[str, str] = {}
+    """What each is good at, by the agent's name."""
+
+    @model_validator(mode="after")
+    def _names_someone(self) -> Self:
+        if not self.models and not self.agents:
+            raise ValueError("name at least one expert under `models` or `agents`, with what it is good at.")
+        return self
+
+
+class Tags(TagOptions):
+    """A tag that is None is off. One switch covers the tags that only work together."""
+
+    code: TagOptions | None = None
+    output: TagOptions | None = None
+    """Machine-readable answers, with `reason`, `original` and `explanation`."""
+    database: DatabaseOptions | None = None
+    chapter: ChapterOptions | None = None
+    wikipedia: WikipediaOptions | None = None
+    context: TagOptions | None = None
+    fact: FactOptions | None = None
+    note: TagOptions | None = None
+    think: TagOptions | None = None
+    remember: TagOptions | None = None
+    file: TagOptions | None = None
+    shell: TagOptions | None = None
+    expert: ExpertOptions | None = None
+
+
+SWITCH_OF = {
+    **{name: name for name in Tags.model_fields},
+    "request": "database",
+    "recall": "remember",
+    "reason": "output",
+    "original": "output",
+    "explanation": "output",
+}
+"""Every tag, with the switch that covers it."""
+
+
+def _switches(value: object) -> object:
+    """Takes names, a mapping from names to options, or a list with both."""
+    if isinstance(value, Tags):
+        return value
+    switches: dict[str, object] = {}
+    for entry in value if isinstance(value, list) else [value]:
+        named = entry if isinstance(entry, dict) else dict.fromkeys(str(entry).replace(",", " ").split(), True)
+        for given, options in named.items():
+            name = given.lower().removeprefix("llmi:")
+            name = SWITCH_OF.get(name, name)
+            if str(options).lower() in _ON:
+                switches.setdefault(name, {})
+            elif options is not None and str(options).lower() not in _OFF:
+                switches[name] = options
+    return switches
+
+
+class TagKeys(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    tags: Annotated[Tags, BeforeValidator(_switches)] = Tags()
+    notebook: bool = False
+    """Switches `code` on, and runs fenced Python too."""
+    dataset: bool = False
+    """Lets `kibitz dataset` export this agent's turns."""
+    max_steps: int = Field(10, ge=1, le=100)
+    """How often the model may stop for a tool or a tag in one reply."""
+    function_call: str | None = None
+    """The tool that the model must call first; or `auto`, or `none`."""
+
+    @property
+    def switched_on(self) -> frozenset[str]:
+        named = frozenset(name for name, options in self.tags if options is not None)
+        return named | {"code"} if self.notebook else named
