@@ -1,0 +1,84 @@
+from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class RunStatus(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RUN_STATUS_UNSPECIFIED: _ClassVar[RunStatus]
+    RUN_STATUS_OK: _ClassVar[RunStatus]
+    RUN_STATUS_FAILED: _ClassVar[RunStatus]
+    RUN_STATUS_TIME_LIMIT: _ClassVar[RunStatus]
+    RUN_STATUS_MEMORY_LIMIT: _ClassVar[RunStatus]
+    RUN_STATUS_PROCESS_LIMIT: _ClassVar[RunStatus]
+    RUN_STATUS_DISK_LIMIT: _ClassVar[RunStatus]
+    RUN_STATUS_OUTPUT_LIMIT: _ClassVar[RunStatus]
+    RUN_STATUS_CRASHED: _ClassVar[RunStatus]
+    RUN_STATUS_UNAVAILABLE: _ClassVar[RunStatus]
+RUN_STATUS_UNSPECIFIED: RunStatus
+RUN_STATUS_OK: RunStatus
+RUN_STATUS_FAILED: RunStatus
+RUN_STATUS_TIME_LIMIT: RunStatus
+RUN_STATUS_MEMORY_LIMIT: RunStatus
+RUN_STATUS_PROCESS_LIMIT: RunStatus
+RUN_STATUS_DISK_LIMIT: RunStatus
+RUN_STATUS_OUTPUT_LIMIT: RunStatus
+RUN_STATUS_CRASHED: RunStatus
+RUN_STATUS_UNAVAILABLE: RunStatus
+
+class RunRequest(_message.Message):
+    __slots__ = ("user", "conversation_id", "uploads", "files", "python", "shell")
+    USER_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
+    UPLOADS_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    PYTHON_FIELD_NUMBER: _ClassVar[int]
+    SHELL_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    conversation_id: str
+    uploads: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    files: _containers.RepeatedCompositeFieldContainer[SandboxFile]
+    python: str
+    shell: str
+    def __init__(self, user: _Optional[str] = ..., conversation_id: _Optional[str] = ..., uploads: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., python: _Optional[str] = ..., shell: _Optional[str] = ...) -> None: ...
+
+class SandboxFile(_message.Message):
+    __slots__ = ("name", "content", "media_type")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    content: bytes
+    media_type: str
+    def __init__(self, name: _Optional[str] = ..., content: _Optional[bytes] = ..., media_type: _Optional[str] = ...) -> None: ...
+
+class RunResult(_message.Message):
+    __slots__ = ("status", "output", "notices", "files", "plots", "variables_lost")
+    STATUS_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    PLOTS_FIELD_NUMBER: _ClassVar[int]
+    VARIABLES_LOST_FIELD_NUMBER: _ClassVar[int]
+    status: RunStatus
+    output: str
+    notices: _containers.RepeatedScalarFieldContainer[str]
+    files: _containers.RepeatedCompositeFieldContainer[SandboxFile]
+    plots: _containers.RepeatedCompositeFieldContainer[SandboxFile]
+    variables_lost: bool
+    def __init__(self, status: _Optional[_Union[RunStatus, str]] = ..., output: _Optional[str] = ..., notices: _Optional[_Iterable[str]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., plots: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., variables_lost: _Optional[bool] = ...) -> None: ...
+
+class DestroyRequest(_message.Message):
+    __slots__ = ("user",)
+    USER_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    def __init__(self, user: _Optional[str] = ...) -> None: ...
+
+class DestroyResult(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
