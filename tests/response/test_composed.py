@@ -80,7 +80,8 @@ async def test_each_question_is_answered_for_each_item_or_not_known():
     assert text.split("\n\n") == [
         "As for *Is there outdoor seating?* I don't know that about **Paper Crane**. "
         "About Paper Crane, one reviewer says, “Huge portions.”",
-        "Yes, **Mr. Noodle** is listed with outdoor seating. As for *Are portions big?* I don't know that about Mr. Noodle.",
+        "Yes, **Mr. Noodle** is listed with outdoor seating. "
+        "As for *Are portions big?* I don't know that about Mr. Noodle.",
     ]
 
 

@@ -15,12 +15,13 @@ def offer(*items):
 
 async def test_faithful_sentences_are_shown_and_completed_with_caveats(server, model):
     server.script(
-        'Sure thing!\n\n1. **Paper Crane** is a quiet Japanese spot, 1.2 km away. One diner loved the "Deep, smoky broth".'
+        "Sure thing!\n\n1. **Paper Crane** is a quiet Japanese spot, 1.2 km away. "
+        'One reviewer loved the "Deep, smoky broth".'
         "\n2. Mr. Noodle is worth a try for its huge portions.\n\nWhich one sounds best?"
     )
     received = await pieces(OFFER, model=model)
     crane, noodle = "".join(piece.text for piece in received).split("\n\n")[1:3]
-    assert crane.startswith("**Paper Crane** is a quiet Japanese spot, 1.2 km away. ")
+    assert crane.startswith("**Paper Crane** is a quiet Japanese spot, 1.2 km away. One reviewer loved the “deep, ")
     assert crane.endswith("Price: $18. Reviewers disagree, though. One says, “My ramen was cold.”")
     assert noodle.startswith("**Mr. Noodle** is worth a try for its huge portions. One reviewer says, “Springy")
     assert noodle.endswith("the catalog doesn't say. I found nothing to confirm *quiet*.")

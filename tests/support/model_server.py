@@ -1,7 +1,7 @@
 """A scripted OpenAI-compatible server on loopback. It runs in a thread, so other processes can use it too.
 
 with ModelServer() as server:
-    server.script("Plain text", {"a": "JSON answer"}, Reply("in ", "chunks"), Error(500))
+    server.script("Plain text", {"a": "JSON answer"}, Reply("in ", "chunks"), calling(("tool", {})), Error(500))
     server.answer = lambda request: {...} if request.wants_json else "Used once the script is empty"
     settings = server.settings()    # For another process: `server.environment`.
     ...
@@ -38,6 +38,19 @@ class Reply:
         self.usage = usage
 
 
+def calling(*calls, text=""):
+    """A Reply that calls tools, each given as (name, arguments). The ids are `call_0`, `call_1` and so on."""
+    fragments = []
+    for index, (name, arguments) in enumerate(calls):
+        written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        fragments += [
+            {"index": index, "id": f"call_{index}", "function": {"name": name, "arguments": written[:3]}},
+            {"index": index, "function": {"arguments": written[3:]}},
+        ]
+    deltas = [{"tool_calls": [fragment]} for fragment in fragments]
+    return Reply(*filter(None, [text]), *deltas, finish_reason="tool_calls")
+
+
 @dataclass
 class Error:
     status: int
@@ -59,7 +72,12 @@ class Request:
 
     @property
     def prompt(self):
-        return "\n".join(message["content"] for message in self.messages)
+        contents = [message["content"] for message in self.messages]
+        return "\n".join(each if isinstance(each, str) else each[0].get("text", "") for each in contents)
+
+    @property
+    def tool_names(self):
+        return [tool["function"]["name"] for tool in self.body.get("tools", [])]
 
     @property
     def wants_json(self):

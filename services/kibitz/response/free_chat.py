@@ -8,7 +8,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Message, Text
+from kibitz.shared.model.messages import Finished, Message, Text
 
 _OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."
 
@@ -25,7 +25,7 @@ async def chat(request: ReplyRequest, agent: Agent, model: ModelClient) -> Async
             async for event in events:
                 if isinstance(event, Text):
                     yield ReplyPiece(text=event.text)
-                else:
+                elif isinstance(event, Finished):
                     yield ReplyPiece(usage=usage, notices=[_OUT_OF_TOKENS] if event.reason == "length" else [])
     except ModelError:
         yield ReplyPiece(usage=usage)

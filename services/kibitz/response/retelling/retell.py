@@ -12,9 +12,11 @@ from kibitz.response.retelling.weaver import Weaver, briefs_of
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Text
+from kibitz.shared.model.messages import Finished, Text
 
 _TOKENS_PER_PASSAGE = 130
+# At their own default, small models embroider, and most of what they write is dropped.
+_SOBER_TEMPERATURE = 0.2
 _NOTHING_KEPT = (
     "Nothing that the model wrote passed the check against the catalog, so the reply was composed without it."
 )
@@ -32,13 +34,15 @@ async def retell(
         yield ReplyPiece(text=opening)
 
     usage, reason, notice = Usage(), None, None
+    if agent.temperature is None:
+        agent = agent.model_copy(update={"temperature": _SOBER_TEMPERATURE})
     events = model.stream(prompt, agent=agent, usage=usage, max_tokens=_TOKENS_PER_PASSAGE * len(briefs))
     try:
         async with aclosing(events):
             async for event in events:
-                if not isinstance(event, Text):
+                if isinstance(event, Finished):
                     reason = event.reason
-                elif shown := weaver.feed(event.text):
+                elif isinstance(event, Text) and (shown := weaver.feed(event.text)):
                     yield ReplyPiece(text=shown)
                 if weaver.has_heard_enough:
                     break

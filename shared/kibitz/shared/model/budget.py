@@ -9,6 +9,7 @@ CUT_MARK = "\n[… cut to fit …]\n"
 # Every model has its own tokenizer. English prose takes about 4.2 bytes a token, so this errs on the safe side.
 _BYTES_PER_TOKEN = 3.5
 _TOKENS_PER_MESSAGE = 5
+_TOKENS_PER_IMAGE = 1000
 _SHORTEST_CUT = 32
 
 
@@ -17,7 +18,7 @@ def count_tokens(text: str) -> int:
 
 
 def prompt_tokens(messages: Sequence[Message]) -> int:
-    return sum(count_tokens(message.content) + _TOKENS_PER_MESSAGE for message in messages)
+    return sum(count_tokens(message.content) + _uncuttable_tokens(message) for message in messages)
 
 
 def cut(text: str, tokens: int) -> str:
@@ -31,15 +32,17 @@ def cut(text: str, tokens: int) -> str:
 
 
 def fit(messages: Sequence[Message], tokens: int) -> list[Message]:
-    """Keeps the system text, the newest user message and the newest tool round, cut if need be.
+    """Keeps the system text, the newest user message, the newest tool round and any reply to continue.
 
-    The rest stays, newest first, while there is room.
+    Those are cut if need be. The rest stays, newest first, while there is room.
     """
     if prompt_tokens(messages) <= tokens:
         return list(messages)
     units = _units(messages)
     newest_user = max((index for index, unit in enumerate(units) if unit[0].role == "user"), default=0)
     essential = {index for index, unit in enumerate(units) if unit[0].role == "system"} | {newest_user, len(units) - 1}
+    if messages[-1].role == "assistant":
+        essential.add(max(len(units) - 2, 0))
     kept = {index: units[index] for index in essential}
     room = tokens - sum(map(prompt_tokens, kept.values()))
     if room < 0:
@@ -57,6 +60,11 @@ def fit(messages: Sequence[Message], tokens: int) -> list[Message]:
     return [message for index in sorted(kept) if index >= first_user or index in essential for message in kept[index]]
 
 
+def _uncuttable_tokens(message: Message) -> int:
+    calls = sum(count_tokens(call.name + call.arguments) + _TOKENS_PER_MESSAGE for call in message.tool_calls)
+    return _TOKENS_PER_MESSAGE + calls + _TOKENS_PER_IMAGE * len(message.images)
+
+
 def _units(messages: Sequence[Message]) -> list[list[Message]]:
     """A tool call and its results stay or go together."""
     units: list[list[Message]] = []
@@ -70,7 +78,7 @@ def _units(messages: Sequence[Message]) -> list[list[Message]]:
 
 def _shrink(messages: list[Message], tokens: int) -> list[Message]:
     """Cuts the longest messages to one length, and leaves the short ones whole."""
-    room = tokens - _TOKENS_PER_MESSAGE * len(messages)
+    room = tokens - sum(map(_uncuttable_tokens, messages))
     sizes = sorted(count_tokens(message.content) for message in messages)
     for index, size in enumerate(sizes):
         share = room // (len(sizes) - index)

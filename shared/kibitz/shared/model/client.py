@@ -13,8 +13,8 @@ from kibitz.shared.model.call import Call
 from kibitz.shared.model.completion import Completion
 from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
-from kibitz.shared.model.messages import Event, Finished, Message, Text
-from kibitz.shared.model.profiles import JsonMode, profile_for
+from kibitz.shared.model.messages import Event, Finished, Message, Text, Tool
+from kibitz.shared.model.profiles import JsonMode, Profile, profile_for
 from kibitz.shared.model.spans import call_span, record_content
 from kibitz.shared.settings import Settings
 from kibitz.shared.telemetry import names
@@ -45,18 +45,42 @@ class ModelClient:
         url, timeout = self._settings.openai_base_url, self._settings.model_timeout
         self._endpoint = Endpoint(url, key.get_secret_value().strip() if key else None, timeout)
 
+    def profile(self, agent: Agent, model: str | None = None) -> Profile:
+        return profile_for(self._model_name(agent, model), self._settings)
+
     def stream(
-        self, messages: Sequence[Message], *, agent: Agent, usage: Usage, max_tokens: int = 4096
+        self,
+        messages: Sequence[Message],
+        *,
+        agent: Agent,
+        usage: Usage,
+        model: str | None = None,
+        max_tokens: int = 4096,
+        tools: Sequence[Tool] = (),
+        tool_choice: str | None = None,
     ) -> AsyncGenerator[Event, None]:
-        """Closing the generator cancels the call."""
-        return self._run(self._call(messages, agent, max_tokens, agent.temperature), usage)
+        """Closing the generator cancels the call.
+
+        `tool_choice` is `auto`, `none`, `required` or a tool's name; some servers ignore it. Where the profile
+        `prefills`, the messages may end with a partial assistant message, and the events are what follows it.
+        """
+        name, profile = self._model_name(agent, model), self.profile(agent, model)
+        return self._run(Call(name, profile, list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
 
     async def structured(
-        self, messages: Sequence[Message], shape: type[Shape], *, agent: Agent, usage: Usage, max_tokens: int = 1024
+        self,
+        messages: Sequence[Message],
+        shape: type[Shape],
+        *,
+        agent: Agent,
+        usage: Usage,
+        model: str | None = None,
+        max_tokens: int = 1024,
     ) -> Shape:
         """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
-        call = self._call(messages, agent, max_tokens, temperature=0)
-        call.shape, call.json_mode = shape, self._json_modes.get(call.model, call.profile.json_mode)
+        name, profile = self._model_name(agent, model), self.profile(agent, model)
+        json_mode = self._json_modes.get(name, profile.json_mode)
+        call = Call(name, profile, list(messages), max_tokens, temperature=0, shape=shape, json_mode=json_mode)
         events = [event async for event in self._run(call, usage)]
         if call.json_mode != call.profile.json_mode:
             self._json_modes[call.model] = call.json_mode
@@ -67,9 +91,8 @@ class ModelClient:
                 raise ModelError("The model ran out of tokens before its JSON answer was complete.") from None
             raise
 
-    def _call(self, messages: Sequence[Message], agent: Agent, max_tokens: int, temperature: float | None) -> Call:
-        model = agent.model or self._default_model
-        return Call(model, profile_for(model, self._settings), list(messages), max_tokens, temperature)
+    def _model_name(self, agent: Agent, model: str | None) -> str:
+        return model or agent.model or self._default_model
 
     async def _run(self, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
         usage.model_calls += 1
@@ -94,4 +117,6 @@ class ModelClient:
                         record_content(span, prompt, completion.text)
                 await asyncio.sleep(wait)
             span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
+        for tool_call in completion.tool_calls:
+            yield tool_call
         yield finished

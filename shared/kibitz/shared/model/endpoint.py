@@ -8,37 +8,13 @@ from urllib.parse import urlsplit
 
 import httpx2
 import openai
-from pydantic import BaseModel
 
 from kibitz.shared.model import failures
+from kibitz.shared.model.chunks import Chunk
 from kibitz.shared.model.failures import AttemptError
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _CONNECT_SECONDS = 5
-
-
-class Delta(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
-    reasoning: str | None = None
-    reasoning_content: str | None = None
-
-
-class Choice(BaseModel):
-    delta: Delta | None = None
-    finish_reason: str | None = None
-
-
-class Tokens(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class Chunk(BaseModel):
-    """Stands in for the SDK's type, which checks nothing and is slower to build."""
-
-    choices: list[Choice] | None = None
-    usage: Tokens | None = None
 
 
 class Endpoint:

@@ -1,7 +1,31 @@
 """What goes to a model, and what comes back."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """A JSON schema."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    """As an event it is whole, and comes after all the text."""
+
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them: meant to be JSON, and not checked."""
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    media_type: str
+    content: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,6 +33,10 @@ class Message:
     role: Literal["system", "user", "assistant", "tool"]
     """A `tool` message is a result of the assistant message before it."""
     content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+    """A `tool` message with none, such as the result of a tag, is sent in the user's role."""
+    images: tuple[Image, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +51,7 @@ class Finished:
     """The last event of a call that succeeded."""
 
     reason: str
-    """`stop`, or `length` when the model ran out of tokens."""
+    """`stop`, `tool_calls`, or `length` when the model ran out of tokens."""
 
 
-Event = Text | Finished
+Event = Text | ToolCall | Finished

@@ -30,6 +30,10 @@ class Profile(BaseModel):
     json_mode: JsonMode = "schema"
     """`schema` is enforced by the server. With `object` (JSON mode) and `prompt`, the prompt carries the schema."""
     reports_usage: bool = True
+    sees_images: bool = False
+    """Otherwise a note takes an image's place."""
+    prefills: bool = False
+    """A prompt may end with a partial assistant message, which the model continues."""
 
 
 @cache

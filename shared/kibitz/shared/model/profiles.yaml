@@ -1,9 +1,11 @@
 # What differs between models. The first profile whose `models` and `servers` both match is used, unless
 # KIBITZ_MODEL_PROFILE names one. profiles.py explains each key and gives its default.
 
+# The newer of these refuse tools unless reasoning is off.
 openai-optional-reasoning:
-  models: '^(openai/)?gpt-5\.\d+(?!.*(codex|pro|chat))'
+  models: '^(openai/)?gpt-(5\.\d|[6-9])(?!.*(codex|pro|chat))'
   context_tokens: 128000
+  sees_images: true
   length_parameter: max_completion_tokens
   takes_temperature: false
   reasoning_effort: none
@@ -11,6 +13,7 @@ openai-optional-reasoning:
 openai-reasoning:
   models: '^(openai/)?(gpt-[5-9](?!.*(pro|chat))|o\d)'
   context_tokens: 128000
+  sees_images: true
   length_parameter: max_completion_tokens
   takes_temperature: false
   reasoning_effort: low
@@ -19,6 +22,7 @@ openai-reasoning:
 openai:
   models: '^(openai/)?(gpt-4[o.]|gpt-5|chatgpt)'
   context_tokens: 128000
+  sees_images: true
   length_parameter: max_completion_tokens
 
 # It accepts a schema and does not enforce it.
@@ -32,6 +36,10 @@ thinking:
   models: 'qwen-?3(?!.*(instruct|coder))|qwq|deepseek-r|reason|think|gpt-oss|magistral'
   reasoning_tokens: 2000
 
+vision:
+  models: 'vision|llava|[-.\d]vl\b|pixtral|gemma-?[34]|llama-?4|claude|gemini'
+  sees_images: true
+
 # Past its default window, Ollama drops old turns without saying so.
 ollama:
   servers: ':11434\b'
@@ -39,7 +47,13 @@ ollama:
 
 compatible: {}
 
-# Never matched. For a server that refuses every optional parameter.
+# The rest are used only by name.
+
+# vLLM and llama.cpp, which a URL does not give away.
+prefill:
+  prefills: true
+
+# For a server that refuses every optional parameter.
 minimal:
   context_tokens: 4096
   takes_temperature: false

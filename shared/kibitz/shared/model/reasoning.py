@@ -6,10 +6,10 @@ _OPEN, _CLOSE = "<think>", "</think>"
 class ReasoningFilter:
     """Drops `<think>` blocks and the blank space that opens a reply, wherever the chunks are split."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, mid_reply: bool) -> None:
         self._held = ""
         self._thinking = False
-        self._started = False
+        self._started = mid_reply
 
     def feed(self, chunk: str) -> str:
         rest, visible = self._held + chunk, ""
