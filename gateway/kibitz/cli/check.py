@@ -57,9 +57,9 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
 
 
 def _missing_settings(agent: "Agent") -> Iterator[str]:
-    from kibitz.shared.settings import Settings
+    from kibitz.cli.environment import read_settings
 
-    if not Settings().has_model:
+    if not read_settings().has_model:
         effect = "replies are composed from the catalog alone" if agent.catalog else "this agent cannot reply"
         yield f"no model is connected, so {effect}. Set OPENAI_API_KEY or OPENAI_BASE_URL."
     geocoder = agent.catalog.geocoder if agent.catalog else None

@@ -25,9 +25,10 @@ def init(
     from kibitz.shared.errors import InvalidInputError
     from kibitz.shared.language import LANGUAGES
     from kibitz.shared.manifests.draft import detect_language, draft_manifest
+    from kibitz.shared.manifests.load import load_agent
     from kibitz.shared.manifests.manifest_file import language_code
     from kibitz.shared.manifests.sources import is_url
-    from kibitz.shared.manifests.summary import summarise_catalog
+    from kibitz.shared.manifests.summary import summarise
 
     stem = (PurePosixPath(urlsplit(items).path) if is_url(items) else Path(items)).stem or "catalog"
     output = output or Path(f"{stem}.yaml")
@@ -48,7 +49,7 @@ def init(
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("w" if force else "x", encoding="utf-8") as file:
-            file.write(draft.text)
+            file.write(draft)
     except FileExistsError as error:
         raise InvalidInputError(
             f"{error.filename} exists. Use --force to overwrite it, or another --output."
@@ -56,13 +57,10 @@ def init(
     except OSError as error:
         raise InvalidInputError(f"{output}: it cannot be written ({error.strerror}).") from error
 
-    catalog = draft.catalog
+    bundle = load_agent(output)
     typer.echo(f"Wrote {output}")
-    spec = catalog.spec.model_copy(update={"layout": catalog.found})
-    for line in (f"language: {code}", *summarise_catalog(spec, catalog.items, catalog.reviews)):
+    for line in (*summarise(bundle), *(f"warning: {warning}" for warning in bundle.warnings)):
         typer.echo(f"  {line}")
-    for warning in catalog.warnings:
-        typer.echo(f"  warning: {warning}")
     typer.echo(f"\nNext: kibitz chat {shlex.quote(str(output))}")
 
 

@@ -21,8 +21,8 @@ _KNOWN_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_INLINE}|script|style){_ATTRIBUTES}>
 _ANY_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,10};")
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
-_BARE_ENTRY = re.compile(r"\s*([^:,{}]+):([^,{}]*)")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
+_BARE_ENTRY = re.compile(r"([^:,{}]+):([^,{}]*)")
 _LONGEST_LITERAL = 100_000
 
 

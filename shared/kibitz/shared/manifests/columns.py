@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from pydantic import JsonValue
 
@@ -12,7 +13,7 @@ from kibitz.shared.manifests.vocabulary.lookup import did_you_mean, headings, is
 from kibitz.shared.tables.read import read_table
 from kibitz.shared.tables.table import Table, TableFile, heading_key, heading_words
 
-_UNIT = re.compile(rf"\(.*\)|\[.*\]|{CURRENCY.pattern}", re.IGNORECASE)
+_UNIT = re.compile(rf"\([^()]*\)|\[[^\[\]]*\]|{CURRENCY.pattern}", re.IGNORECASE)
 _WEB_ADDRESS = re.compile(r"https?://|www\.", re.IGNORECASE)
 
 
@@ -26,6 +27,7 @@ def without_unit(heading: str) -> str:
     return _UNIT.sub("", heading)
 
 
+@lru_cache(maxsize=4096)
 def means(column: str, meaning: str) -> bool:
     return heading_key(without_unit(column)) in headings(meaning)
 
@@ -40,10 +42,9 @@ def filled_column(table: Table, meaning: str) -> str | None:
     return next((column for column in columns_meaning(table, meaning) if table.values(column)), None)
 
 
-def ending_in(table: Table, meaning: str) -> list[str]:
-    """Columns such as `hotel_name` or `Nombre del vino`, whose last or first word has the meaning."""
-    word_lists = {column: heading_words(column) for column in table.columns}
-    return [name for name, words in word_lists.items() if words and {words[0], words[-1]} & set(headings(meaning))]
+def with_word(table: Table, meaning: str) -> list[str]:
+    """Columns such as `hotel_name` or `Nombre del vino`, of which one word has the meaning."""
+    return [column for column in table.columns if set(heading_words(column)) & set(headings(meaning))]
 
 
 def named_column(table: Table, name: str, named_by: str) -> str:

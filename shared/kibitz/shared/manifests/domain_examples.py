@@ -16,7 +16,7 @@ from kibitz.shared.agents.agent import (
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.domain_files import DomainFiles, Entry, split_names
 
-_ASSIGNMENT = re.compile(r"([^=,\[\]]{1,200})=\s*\[([^\]]*)\]")
+_ASSIGNMENT = re.compile(r"([^=,\[\]]{1,200})=\s*\[([^\[\]]*)\]")
 _VALUE = re.compile(r"""\s*(?:["“]([^"”]*)["”]|'([^']*)'(?=\s*(?:,|$))|([^,]+))""")
 _STATES = ("old_hard_constraints", "old_soft_constraints", "new_hard_constraints", "new_soft_constraints")
 _INTENTS: tuple[Literal["inquire", "accept", "reject"], ...] = ("inquire", "accept", "reject")
@@ -72,6 +72,6 @@ def _constraints(entry: Entry, column: str) -> dict[str, list[str]]:
     if _ASSIGNMENT.sub("", text).strip("\"', ").casefold() not in ("", "none"):
         raise InvalidInputError(f'{entry.where}: {column} must look like key=["value", "value"], key=["value"].')
     return {
-        key.strip("\"' "): [value for groups in _VALUE.findall(listed) if (value := "".join(groups).strip())]
+        key.strip("\"' "): [value for groups in _VALUE.findall(listed) if (value := "".join(groups).strip('" '))]
         for key, listed in _ASSIGNMENT.findall(text)
     }

@@ -2,26 +2,19 @@
 
 import json
 from collections import Counter
-from dataclasses import dataclass
 from importlib.resources import files
 
 import jinja2
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import LANGUAGES, language, words
-from kibitz.shared.manifests.catalog import Catalog, build_catalog
+from kibitz.shared.manifests.catalog import build_catalog
 from kibitz.shared.manifests.cells import as_text
 from kibitz.shared.manifests.numbers import CURRENCY
 from kibitz.shared.manifests.vocabulary.lookup import known_headings, vocabulary
 from kibitz.shared.tables.table import Table, heading_key
 
 _ROWS_SAMPLED = 200
-
-
-@dataclass(frozen=True)
-class Draft:
-    text: str
-    catalog: Catalog
 
 
 def detect_language(items: Table, reviews: Table | None) -> str:
@@ -39,23 +32,23 @@ def detect_language(items: Table, reviews: Table | None) -> str:
     return max(LANGUAGES, key=evidence)
 
 
-def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tuple[str, Table] | None) -> Draft:
+def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tuple[str, Table] | None) -> str:
     """Each table comes with the path or URL that the manifest should call it by."""
     catalog = build_catalog(CatalogSpec(), code, items[1], reviews[1] if reviews else None)
     spec, found = catalog.spec, catalog.found
-    columns = {"id": found.id, "name": found.name, "stock": found.stock, **spec.roles.model_dump()}
+    columns = {"id": found.id, "name": found.name, **spec.roles.model_dump()}
     prices = [str(item.fields.get(spec.roles.price or "", "")) for item in catalog.items]
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)  # JSON is YAML.
-    text = environment.from_string(files(__package__).joinpath("draft.yaml.jinja").read_text("utf-8")).render(
+    return environment.from_string(files(__package__).joinpath("draft.yaml.jinja").read_text("utf-8")).render(
         title=title,
         language=code,
         domain=vocabulary(code).phrases["items"],
         items=items[0],
         reviews=reviews[0] if reviews else None,
         columns={role: column for role, column in columns.items() if column},
+        stock=found.stock,
         private=found.private,
         needs_currency=bool(spec.roles.price) and not any(map(CURRENCY.search, prices)),
         spec=spec,
     )
-    return Draft(text, catalog)

@@ -15,7 +15,7 @@ from kibitz.shared.tables.table import Row, Table
 _LIST_SEPARATOR = re.compile(r"\s*(?:[|;]|(?<!\\),(?!\d)|(?<![\\\d]),|\s>\s)\s*")
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)(?:(?!,\s*https?://|,\s|\|).)+", re.IGNORECASE)
 _CODE = re.compile(r"0\d+|\+\d.*|\d{12,}")
-_OUT_OF = re.compile(r"\s*(?:/|[^\d.,]).*")
+_OUT_OF = re.compile(r"[/ ].*")
 
 
 def type_fields(table: Table, roles: Roles, layout: Layout, language: str) -> None:
@@ -102,7 +102,7 @@ def _type_prices(table: Table, column: str, mark: str, currency: str) -> None:
 def measure(cell: JsonValue) -> int | float | None:
     """A rating or a coordinate, which never reaches a thousand: `4,5`, `4.5/5`, `4 stars`."""
     if isinstance(cell, str):
-        cell = cell[:1] + _OUT_OF.sub("", cell[1:]).replace(",", ".")
+        cell = _OUT_OF.sub("", cell).replace(",", ".")
     return numbers.to_number(cell, ".") if numbers.is_number(cell) else None
 
 

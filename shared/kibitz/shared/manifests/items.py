@@ -13,11 +13,11 @@ from kibitz.shared.language import words
 from kibitz.shared.manifests.cells import as_text, cell_value, plain_text
 from kibitz.shared.manifests.columns import (
     columns_meaning,
-    ending_in,
     filled_column,
     find_roles,
     listing,
     named_column,
+    with_word,
 )
 from kibitz.shared.manifests.fields import type_fields
 from kibitz.shared.manifests.privacy import check_all_dropped, drop_private
@@ -101,8 +101,8 @@ def _cleaned(table: Table, layout: Layout) -> Table:
 def _name_column(table: Table, layout: Layout) -> str:
     if layout.name:
         return named_column(table, layout.name, "`columns.name`")
-    candidates = (column for column in ending_in(table, "name") if column not in ending_in(table, "id"))
-    if found := filled_column(table, "name") or next(candidates, None) or _first_distinct_text(table):
+    candidates = [column for column in with_word(table, "name_word") if _is_distinct_text(table, column)]
+    if found := filled_column(table, "name") or next(iter(candidates), None) or _first_distinct_text(table):
         return found
     raise InvalidInputError(
         f"{table.name}: no column holds the items' names. Head one “name”, or set `columns.name`. "
@@ -115,11 +115,15 @@ def _first_distinct_text(table: Table) -> str | None:
     meanings = ("id", "price", "description", "kind", "facet", "sku", "address", "rating")
     known = {column for meaning in meanings for column in columns_meaning(table, meaning)}
     for column in table.columns if known else ():
-        texts = {cell for cell in table.values(column) if isinstance(cell, str) and any(map(str.isalpha, cell))}
-        if column not in known | set(ending_in(table, "id")) and len(texts) >= 0.8 * len(table.rows):
+        if column not in known | set(with_word(table, "id_word")) and _is_distinct_text(table, column):
             table.warnings.append(f"{table.name}: “{column}” was taken for the items' names. Set `columns.name`.")
             return column
     return None
+
+
+def _is_distinct_text(table: Table, column: str) -> bool:
+    texts = {cell for cell in table.values(column) if isinstance(cell, str) and any(map(str.isalpha, cell))}
+    return len(texts) * 3 >= len(table.rows) * 2
 
 
 def _id_column(table: Table, layout: Layout, name_column: str) -> str | None:
@@ -127,7 +131,7 @@ def _id_column(table: Table, layout: Layout, name_column: str) -> str | None:
         return named_column(table, layout.id, "`columns.id`") if layout.id else None
     if found := filled_column(table, "id"):
         return found
-    for column in (*columns_meaning(table, "sku"), *ending_in(table, "id")):
+    for column in (*columns_meaning(table, "slug"), *columns_meaning(table, "sku"), *with_word(table, "id_word")):
         cells = table.values(column)
         distinct = {str(cell) for cell in cells if not isinstance(cell, list)}
         if column != name_column and len(distinct) == len(table.rows):

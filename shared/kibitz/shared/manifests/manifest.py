@@ -37,7 +37,7 @@ def _time_zone(name: str) -> str:
 
 
 def _rows_or_reference(value: JsonValue) -> JsonValue:
-    if not value or not isinstance(value, str | list):
+    if not isinstance(value, str | list) or value == "":
         raise ValueError("expected a file, a URL or a list of rows.")
     return value
 

@@ -8,7 +8,8 @@ from pydantic import JsonValue
 _GROUPED = r"[1-9]\d{0,2}(?P<group>[.,'’ ])\d{3}(?:(?P=group)\d{3})*(?:(?!(?P=group))[.,]\d+)?(?!\d)"
 _INDIAN = r"[1-9]\d?(?:,\d\d)+,\d{3}(?:\.\d+)?(?!\d)"
 _AMOUNT = re.compile(rf"{_INDIAN}|{_GROUPED}|\d+(?:[.,]\d+)?|(?<![\w.])[.,]\d+")
-_NUMBER = re.compile(rf"[-+−]?(?:{_AMOUNT.pattern})")
+_EXPONENT = re.compile(r"-?\d(?:[.,]\d+)?[eE][-+]\d\d?")
+_NUMBER = re.compile(rf"[-+−]?(?:{_AMOUNT.pattern})|{_EXPONENT.pattern}")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _LONGEST_NUMBER = 24
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
@@ -41,7 +42,9 @@ def decimal_mark(cells: Iterable[JsonValue]) -> str | None:
 
 def to_number(value: JsonValue, mark: str) -> int | float:
     """For a value that `is_number`. `mark` settles an ambiguous one."""
-    if not isinstance(value, int | float):
+    if isinstance(value, str) and _EXPONENT.fullmatch(value):
+        value = float(value.replace(",", "."))
+    elif not isinstance(value, int | float):
         text = str(value)
         plain = ("-" if text[0] in "-−" else "") + _plain(text.lstrip("-+−"), mark)
         value = float(plain) if "." in plain else int(plain)

@@ -12,7 +12,7 @@ from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.language import fold
 from kibitz.shared.manifests.cells import as_text, plain_text
-from kibitz.shared.manifests.columns import columns_meaning, ending_in, filled_column, listing, named_column
+from kibitz.shared.manifests.columns import columns_meaning, filled_column, listing, named_column, with_word
 from kibitz.shared.manifests.fields import measure
 from kibitz.shared.tables.table import Row, Table
 
@@ -48,6 +48,7 @@ def _loose(reference: str) -> str:
 
 def read_reviews(table: Table, layout: Layout, finder: ItemFinder) -> list[Review]:
     if not table.rows:
+        table.warnings.append(f"{table.name}: it has no reviews.")
         return []
     text_column = _text_column(table, layout)
     item_column = _item_column(table, layout, finder, text_column)
@@ -137,7 +138,7 @@ def _item_column(table: Table, layout: Layout, finder: ItemFinder, text_column: 
 
 
 def _could_refer(table: Table, column: str, layout: Layout) -> bool:
-    if column == table.find(layout.id or "") or column in ending_in(table, "id"):
+    if column == table.find(layout.id or "") or column in with_word(table, "id_word"):
         return True
     return not all(row.text(column).isdigit() for row in table.rows if column in row.cells)
 

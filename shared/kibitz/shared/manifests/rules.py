@@ -10,7 +10,7 @@ from kibitz.shared.manifests.vocabulary.lookup import vocabulary
 from kibitz.shared.tables.table import Table, heading_key, heading_words
 
 MAX_INFERRED_COLUMNS = 12
-_NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "sku", "link", "image", "description")
+_NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "slug", "sku", "link", "image", "description")
 
 
 def infer_constraints(
@@ -33,12 +33,11 @@ def infer_constraints(
 def infer_filters(table: Table, roles: Roles, constraints: Sequence[ConstraintSpec]) -> tuple[FilterSpec, ...]:
     """One for each constraint that is named after a column, and one against offering an item twice."""
     columns = {heading_key(_key(column)): column for column in reversed(table.columns) if table.values(column)}
-    implied = {_about("place", constraints) if has_places(roles) else None}
-    implied |= {_about("price", constraints) if roles.price else None}
+    implied = {roles.price, roles.address, roles.city if has_places(roles) else None}
     filters = []
     for constraint in constraints:
         column = columns.get(heading_key(constraint.key))
-        if column is None or constraint.key in implied:
+        if column is None or column in implied:
             continue
         cells = table.values(column)
         if not any(isinstance(cell, bool | dict) for cell in cells):
@@ -51,11 +50,11 @@ def with_implied_rules(spec: CatalogSpec) -> CatalogSpec:
     """A constraint that already has a filter keeps only that one."""
     constraints, filters = list(spec.constraints), list(spec.filters)
     filtered = {key for rule in filters for key in rule.keys}
-    located = next((rule.keys[0] for rule in filters if rule.type == "location"), None)
-    if place := located or (_about("place", constraints) if has_places(spec.roles) else None):
-        constraints = [_as_place(constraint) if constraint.key == place else constraint for constraint in constraints]
-        if place not in filtered:
-            filters.append(FilterSpec(type="location", keys=(place,)))
+    free = [constraint for constraint in constraints if constraint.key not in filtered]
+    if has_places(spec.roles) and all(rule.type != "location" for rule in filters) and (place := _about("place", free)):
+        filters.append(FilterSpec(type="location", keys=(place,)))
+    located = {key for rule in filters if rule.type == "location" for key in rule.keys}
+    constraints = [_as_place(constraint) if constraint.key in located else constraint for constraint in constraints]
     if spec.roles.price and (price := _about("price", constraints)) and price not in filtered:
         filters.append(FilterSpec(type="value_range", keys=(price,), field=spec.roles.price))
     return spec.model_copy(update={"constraints": tuple(constraints), "filters": tuple(filters)})

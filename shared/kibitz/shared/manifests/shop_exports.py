@@ -25,7 +25,7 @@ def fold_shop_export(table: Table, layout: Layout) -> Table:
     if _column(table, "shop_handle") and (options or table.find("Variant Price", "Variant SKU")):
         products, price = _shopify_products(table), _column(table, "price")
         spent = []
-    elif all(_column(table, meaning) for meaning in ("shop_regular_price", "shop_sale_price", "shop_parent")):
+    elif all(_column(table, meaning) for meaning in ("shop_regular_price", "shop_parent")):
         products, price = _woocommerce_products(table), _PRICE
         spent = [_column(table, meaning) for meaning in ("shop_type", "shop_sale_price")]
     else:

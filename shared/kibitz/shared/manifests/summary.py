@@ -13,15 +13,15 @@ def summarise(bundle: Bundle) -> Iterator[str]:
     agent = bundle.agent
     yield f"agent: {agent.name} ({'catalog' if agent.catalog else 'plain'}, {agent.language})"
     if agent.catalog:
-        yield from summarise_catalog(agent.catalog, bundle.items, bundle.reviews)
+        yield from _catalog_lines(agent.catalog, bundle.items, bundle.reviews)
 
 
-def summarise_catalog(spec: CatalogSpec, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Iterator[str]:
+def _catalog_lines(spec: CatalogSpec, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Iterator[str]:
     withheld = sum(not item.in_stock for item in items)
     roles = spec.roles.model_dump(exclude_none=True)
     fields = dict.fromkeys(field for item in items for field in item.fields if field not in roles.values())
     price = items[0].fields.get(spec.roles.price or "")
-    filters = [f"{rule.type} on {rule.field or 'the place'} ({', '.join(rule.keys)})" for rule in spec.filters]
+    filters = [f"{', '.join(rule.keys)} ({rule.type}{rule.field and ' on '}{rule.field})" for rule in spec.filters]
     examples = sum(len(listed) for _, listed in spec.examples)
     lines = {
         "items": f"{len(items):,}" + (f", of which {withheld:,} out of stock" if withheld else ""),

@@ -39,7 +39,7 @@ def validate_manifest(document: Document) -> tuple[Manifest, list[str]]:
     unknown = [problem["loc"] for problem in problems if problem["type"] == "extra_forbidden"]
     warnings = [_unknown_key(document, path) for path in unknown[:_WARNINGS_SHOWN]]
     for path in unknown:
-        if fuzz.partial_ratio("private", str(path[-1]).casefold()) >= 75 and len(str(path[-1])) > 4:
+        if "catalog" in document.content and _resembles_private(str(path[-1]).casefold()):
             raise InvalidInputError(
                 f"{document.where(path)}: `{_dotted(path)}` hides nothing. Private columns go in `catalog.private`."
             )
@@ -48,6 +48,10 @@ def validate_manifest(document: Document) -> tuple[Manifest, list[str]]:
     except ValidationError as error:
         causes = [_cause(document, problem) for problem in error.errors()[:_ERRORS_SHOWN] if not _is_echo(problem)]
         raise InvalidInputError("\n".join(causes + warnings[:_ERRORS_SHOWN])) from error
+
+
+def _resembles_private(key: str) -> bool:
+    return "priva" in key or fuzz.ratio("private", key) >= 70
 
 
 def _without_nulls(value: JsonValue) -> JsonValue:

@@ -57,7 +57,7 @@ def _records(name: str, text: str, separator: str) -> Iterator[list[str]]:
             "or a quote opens and never closes."
         ) from error
     earlier = {width for width in widths[:-1] if width > 1}
-    if not text.endswith(("\n", "\r")) and len(earlier) == 1 and widths[-1] < min(earlier):
+    if not text.endswith(("\n", "\r")) and len(widths) > 2 and len(earlier) == 1 and widths[-1] < min(earlier):
         raise InvalidInputError(
             f"{name}, row {len(widths)}: the file ends after {widths[-1]} of this row's {min(earlier)} cells. "
             "Is it cut short?"

@@ -47,7 +47,7 @@ def table_from_records(name: str, records: Iterable[tuple[int, JsonValue]], unit
         where = f"{name}, {unit} {number}"
         if not isinstance(record, dict):
             raise InvalidInputError(f'{where}: expected an object such as {{"name": "..."}}.')
-        cells = {}
+        cells: dict[str, JsonValue] = {}
         for key, value in record.items():
             heading = headings.setdefault(key.strip().casefold(), _UNSTORABLE.sub("", key.strip()))
             if (cell := storable(value, where)) is not None and cell != "":
@@ -71,6 +71,8 @@ def storable(value: JsonValue, where: str, depth: int = 0) -> JsonValue:
         return [storable(entry, where, depth + 1) for entry in value]
     if isinstance(value, dict):
         return {_UNSTORABLE.sub("", key): storable(entry, where, depth + 1) for key, entry in value.items()}
+    if isinstance(value, int) and abs(value) >= 2**63:
+        return str(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 
-import yaml
 from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
 from kibitz.shared.language import LANGUAGES
 from kibitz.shared.tables.table import heading_key, heading_words
+from kibitz.shared.wordlists import wordlist
 
 
 class Vocabulary(BaseModel):
@@ -22,8 +21,7 @@ class Vocabulary(BaseModel):
 
 @cache
 def vocabulary(language: str) -> Vocabulary:
-    text = files(__package__).joinpath(f"{language}.yaml").read_text("utf-8")
-    return Vocabulary.model_validate(yaml.load(text, yaml.CSafeLoader))
+    return Vocabulary.model_validate(wordlist("kibitz.shared.manifests.vocabulary", language))
 
 
 @cache

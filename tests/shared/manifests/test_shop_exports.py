@@ -1,0 +1,44 @@
+import pytest
+
+from kibitz.shared.errors import InvalidInputError
+from tests.support.shop_exports import SHOPIFY, WOOCOMMERCE
+
+
+def test_shopify_variants_become_one_item_with_what_can_be_bought(load_shop):
+    bundle = load_shop(SHOPIFY, currency="USD")
+    assert {item.id: item.in_stock for item in bundle.items} == {"tee": True, "cap": True, "bag": False, "pin": False}
+    assert bundle.items[0].fields == {
+        "Body (HTML)": "Soft cotton.",
+        "Vendor": "Acme",
+        "Type": "Shirts",
+        "Tags": ["summer", "basics"],
+        "Size": ["M", "L"],
+        "Variant SKU": ["T-S", "T-M", "T-L"],
+        "Variant Price": "$12.00 - $14.00",
+        "Image Src": "https://example.com/1.jpg",
+        "In stock": True,
+    }
+    assert bundle.items[1].fields["Variant SKU"] == "0042"
+
+
+def test_woocommerce_variations_join_their_parent_at_the_price_paid(load_shop):
+    hoodie, belt, sock = load_shop(WOOCOMMERCE).items
+    assert hoodie.fields == {
+        "SKU": ["hood", "hood-r", "hood-b", "hood-t"],
+        "Description": "Warm.",
+        "Categories": ["Clothing", "Tops"],
+        "Images": "https://example.com/h.jpg",
+        "Color": ["Red", "Blue"],
+        "Price": "35 - 45",
+        "In stock": True,
+    }
+    assert (belt.fields["Price"], belt.fields["Description"], sock.in_stock) == (20, "Leather.", False)
+
+
+def test_an_attribute_can_be_private(load_shop):
+    assert "Red" not in str(load_shop(WOOCOMMERCE, private=["color"]).items)
+
+
+def test_a_variation_without_its_parent_is_an_error(load_shop):
+    with pytest.raises(InvalidInputError, match="row 4: its parent “id:99”"):
+        load_shop(WOOCOMMERCE.replace("id:10", "id:99"))
