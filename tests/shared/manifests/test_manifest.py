@@ -51,6 +51,12 @@ def test_unknown_keys_warn_with_a_suggestion(load_yaml):
     assert "line 5: the key `catalog.constraints[1].cumulativ` is unknown and ignored. Did you mean “cumul" in warnings
 
 
+@pytest.mark.parametrize("tags", ["\n  code:\n  chapter: {depth: 3}", "\n  - code:\n  - chapter: {depth: 3}"])
+def test_a_tag_with_nothing_after_it_is_on(load_yaml, tags):
+    agent = Agent.model_validate_json(load_yaml(f"tags:{tags}").agent.model_dump_json())
+    assert (agent.switched_on, agent.tags.chapter.depth) == ({"code", "chapter"}, 3)
+
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(15))
 BROKEN = {
     "twice": ("title: a\ntitle: b", "line 2: “title” is already set on line 1"),

@@ -30,6 +30,10 @@ def test_constraints_and_filters_are_inferred_from_the_columns(load_shop):
     assert (catalog.constraint("location").merger, catalog.constraint("location").status) == ("location", "location")
 
 
+def test_amounts_with_a_unit_get_a_range_filter(load_shop):
+    assert filters(load_shop("name,weight\nTent,1.9 kg\nMat,450g\n"))["weight"] == ("value_range", "weight")
+
+
 def test_inferred_keys_are_in_the_agents_language(load_shop):
     catalog = load_shop("Título,Género,PVP\nA,Poesía,3\nB,Ensayo,4\n", language="es").agent.catalog
     assert [spec.key for spec in catalog.constraints] == ["género", "precio", "otros"]

@@ -7,6 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from kibitz.shared.agents.tags import TagKeys
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
@@ -169,7 +171,7 @@ class CatalogSpec(Frozen):
         return next((spec for spec in self.constraints if spec.key == key), None)
 
 
-class Agent(Frozen):
+class Agent(Frozen, TagKeys):
     name: str
     title: str = ""
     description: str = ""

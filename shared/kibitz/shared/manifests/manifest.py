@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from kibitz.shared.agents.agent import Examples, Replies, Roles
+from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.manifests.vocabulary.lookup import did_you_mean
 
 
@@ -117,7 +118,7 @@ class CatalogSection(Section):
     geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider")] = None
 
 
-class Manifest(Section):
+class Manifest(Section, TagKeys):
     title: str = ""
     description: Lines = ""
     prompt: Lines = ""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.language import LANGUAGES
 from kibitz.shared.manifests.catalog_section import load_catalog
@@ -33,6 +34,7 @@ def load_manifest(path: Path) -> Bundle:
         model=manifest.model,
         temperature=manifest.temperature,
         encoder=_encoder(manifest.encoder, document, sources),
+        **{key: getattr(manifest, key) for key in TagKeys.model_fields},
     )
     if manifest.catalog is None:
         return Bundle(agent, warnings=warnings, files=sources.files)

@@ -1,15 +1,18 @@
 """Constraints and filters: those that the columns suggest, and those that a price or a place implies."""
 
+import re
 from collections.abc import Sequence
+
+from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Roles
 from kibitz.shared.language import LANGUAGES
 from kibitz.shared.manifests.columns import columns_meaning, means, without_unit
-from kibitz.shared.manifests.numbers import is_number
 from kibitz.shared.manifests.vocabulary.lookup import vocabulary
 from kibitz.shared.tables.table import Table, heading_key, heading_words
 
 MAX_INFERRED_COLUMNS = 12
+_WITH_UNIT = re.compile(r"\d[\d.,]*(?: [^\W\d]{1,8}| ?%|[a-z]{1,3})")
 _NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "slug", "sku", "link", "image", "description")
 
 
@@ -41,7 +44,7 @@ def infer_filters(table: Table, roles: Roles, constraints: Sequence[ConstraintSp
             continue
         cells = table.values(column)
         if not any(isinstance(cell, bool | dict) for cell in cells):
-            kind = "value_range" if all(map(is_number, cells)) else "exact_word" if _are_codes(cells) else "word_in"
+            kind = "value_range" if _are_quantities(cells) else "exact_word" if _are_codes(cells) else "word_in"
             filters.append(FilterSpec(type=kind, keys=(constraint.key,), field=column))
     return (*filters, FilterSpec(type="item", keys=("recommended_items",), field="item_id"))
 
@@ -113,13 +116,17 @@ def _tells_items_apart(table: Table, column: str, *, is_named: bool) -> bool:
         return len(distinct) > 1 or len(cells) < len(table.rows) or means(column, "kind")
     if len(distinct) < 2 or len(cells) * 2 < len(table.rows):
         return False
-    if all(isinstance(part, int | float) for part in parts):
+    if _are_quantities(cells):
         return True
     is_short = all(len(text.split()) <= 4 and "://" not in text for text in distinct)
     return is_short and any(text[:1].isalpha() for text in distinct) and len(distinct) * 3 <= len(parts) * 2
 
 
-def _are_codes(cells: Sequence[object]) -> bool:
+def _are_quantities(cells: Sequence[JsonValue]) -> bool:
+    return all(isinstance(cell, int | float) or _WITH_UNIT.fullmatch(str(cell)) for cell in cells)
+
+
+def _are_codes(cells: Sequence[JsonValue]) -> bool:
     """Values such as the sizes S, XS and 38, of which one must not match inside another."""
     parts = [str(part) for cell in cells for part in (cell if isinstance(cell, list) else [cell])]
     return all(len(part) <= 3 for part in parts)

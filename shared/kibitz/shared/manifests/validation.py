@@ -30,7 +30,7 @@ def validate_manifest(document: Document) -> tuple[Manifest, list[str]]:
     """The manifest, and a warning for each key that it does not know."""
     if not isinstance(document.content, dict) or not document.content:
         raise InvalidInputError(f"{document.name}: a manifest has keys such as `title`, `prompt` and `catalog`.")
-    content = _without_nulls(document.content)
+    content = _without_nulls(document.content | {"tags": _switched_on(document.content.get("tags"))})
     problems: list[ErrorDetails] = []
     try:
         Manifest.model_validate(content, extra="forbid")
@@ -52,6 +52,13 @@ def validate_manifest(document: Document) -> tuple[Manifest, list[str]]:
 
 def _resembles_private(key: str) -> bool:
     return "priva" in key or fuzz.ratio("private", key) >= 70
+
+
+def _switched_on(tags: JsonValue) -> JsonValue:
+    """A tag with nothing after it is on."""
+    if isinstance(tags, dict):
+        return {name: True if options is None else options for name, options in tags.items()}
+    return [_switched_on(entry) for entry in tags] if isinstance(tags, list) else tags
 
 
 def _without_nulls(value: JsonValue) -> JsonValue:
