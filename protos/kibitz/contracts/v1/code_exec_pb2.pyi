@@ -72,13 +72,3 @@ class RunResult(_message.Message):
     plots: _containers.RepeatedCompositeFieldContainer[SandboxFile]
     variables_lost: bool
     def __init__(self, status: _Optional[_Union[RunStatus, str]] = ..., output: _Optional[str] = ..., notices: _Optional[_Iterable[str]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., plots: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., variables_lost: _Optional[bool] = ...) -> None: ...
-
-class DestroyRequest(_message.Message):
-    __slots__ = ("user",)
-    USER_FIELD_NUMBER: _ClassVar[int]
-    user: str
-    def __init__(self, user: _Optional[str] = ...) -> None: ...
-
-class DestroyResult(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...

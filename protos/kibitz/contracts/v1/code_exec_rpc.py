@@ -5,22 +5,16 @@ from abc import ABC, abstractmethod
 from kibitz.contracts.rpc import Client, Servicer
 from kibitz.contracts.v1 import code_exec_pb2
 
-_SERVICE = code_exec_pb2.DESCRIPTOR.services_by_name["SandboxHolderService"]
+_SERVICE = code_exec_pb2.DESCRIPTOR.services_by_name["CodeExecService"]
 
 
-class SandboxHolderClient(Client):
-    async def run_here(self, request: code_exec_pb2.RunRequest) -> code_exec_pb2.RunResult:
-        return await self._caller.unary(_SERVICE.methods_by_name["RunHere"], request, code_exec_pb2.RunResult)
-
-    async def destroy(self, request: code_exec_pb2.DestroyRequest) -> code_exec_pb2.DestroyResult:
-        return await self._caller.unary(_SERVICE.methods_by_name["Destroy"], request, code_exec_pb2.DestroyResult)
+class CodeExecClient(Client):
+    async def run(self, request: code_exec_pb2.RunRequest) -> code_exec_pb2.RunResult:
+        return await self._caller.unary(_SERVICE.methods_by_name["Run"], request, code_exec_pb2.RunResult)
 
 
-class SandboxHolderServicer(Servicer, ABC):
+class CodeExecServicer(Servicer, ABC):
     descriptor = _SERVICE
 
     @abstractmethod
-    async def run_here(self, request: code_exec_pb2.RunRequest) -> code_exec_pb2.RunResult: ...
-
-    @abstractmethod
-    async def destroy(self, request: code_exec_pb2.DestroyRequest) -> code_exec_pb2.DestroyResult: ...
+    async def run(self, request: code_exec_pb2.RunRequest) -> code_exec_pb2.RunResult: ...
