@@ -78,10 +78,8 @@ async def test_each_question_is_answered_for_each_item_or_not_known():
         )
     )
     assert text.split("\n\n") == [
-        "As for *Is there outdoor seating?* I don't know that about **Paper Crane**. "
-        "About Paper Crane, one reviewer says, “Huge portions.”",
-        "Yes, **Mr. Noodle** is listed with outdoor seating. "
-        "As for *Are portions big?* I don't know that about Mr. Noodle.",
+        "*Is there outdoor seating?* I don't know that about **Paper Crane**. One reviewer says, “Huge portions.”",
+        "Yes, **Mr. Noodle** is listed with outdoor seating. *Are portions big?* I don't know that about Mr. Noodle.",
     ]
 
 
@@ -94,9 +92,9 @@ async def test_a_question_in_other_words_than_the_fact_gets_no_bare_yes():
 @pytest.mark.parametrize(
     ("other_price", "winners", "expected"),
     [
-        ("$9", ["2"], "**Mr. Noodle** is the cheapest. **Paper Crane** – $18. **Mr. Noodle** – $9."),
+        ("$9", ["2"], "**Mr. Noodle** is the cheapest. It's $18 for Paper Crane and $9 for Mr. Noodle."),
         ("$18", ["1", "2"], "**Paper Crane** and **Mr. Noodle** are level on price."),
-        ("", [], "compare on price. **Paper Crane** – $18. I don't know the price of Mr. Noodle."),
+        ("", [], "compare on price. It's $18 for Paper Crane. I don't know the price of Mr. Noodle."),
     ],
 )
 async def test_a_comparison_gives_its_verdict_and_values(other_price, winners, expected):

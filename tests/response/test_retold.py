@@ -151,8 +151,10 @@ async def test_the_fact_that_was_asked_for_is_always_given(server, model):
 
 
 async def test_small_talk_is_the_models_but_names_no_item(server, model):
-    server.script("Doing well, thanks! Golden Lotus is great. Zumo is too. It has parking. Fancy some Thai?")
-    assert await reply(CHAT, text="How are you?", model=model) == "Doing well, thanks! Fancy some Thai?"
+    server.script("Doing well, thanks! Golden Lotus is great. Zumo is too. It has parking. I like Thai. And you?")
+    assert await reply(CHAT, text="How are you?", model=model) == (
+        "Doing well, thanks! I like Thai. Tell me what you're looking for, and I'll suggest something."
+    )
 
 
 async def test_a_spanish_reply_is_checked_in_spanish(server, model):

@@ -31,25 +31,24 @@ def tell(answers: Sequence[Answer], say: Phrasebook) -> list[Passage]:
 
 
 def _about_item(findings: list[Finding], say: Phrasebook, *, names_questions: bool) -> Passage:
-    name = findings[0][1].name
     sentences: list[str] = []
     addenda: list[Addendum] = []
     retold: list[Finding] = []
     for question, item in findings:
-        said = _answer(question, item, markdown.plain(name) if sentences else markdown.bold(name), say, names_questions)
-        sentences += said
+        sentences += _answer(question, item, say, is_first=not sentences, names_question=names_questions)
         # A model could only get "I don't know" or a plain yes or no wrong.
         if not _is_known(item) or _is_yes_or_no(question, item):
-            addenda += map(Addendum, _answer(question, item, markdown.plain(name), say, names_questions))
+            addenda += map(Addendum, _answer(question, item, say, is_first=False, names_question=names_questions))
         else:
             retold.append((question, item))
             addenda += _addenda(question, item, say)
+    text = " ".join(dict.fromkeys(sentences))
     if not retold:
-        return Passage(" ".join(sentences))
+        return Passage(text)
 
     evidence = [each for _, item in retold for each in item.evidence[:_MOST_QUOTES]]
     brief = Brief(
-        name=name,
+        name=findings[0][1].name,
         questions=tuple(question.text for question, _ in retold),
         facts=tuple(grounds.fact_text(fact, say) for _, item in retold for fact in item.facts[:_MOST_FACTS]),
         reviews=grounds.texts_of(evidence, described=False),
@@ -57,10 +56,11 @@ def _about_item(findings: list[Finding], say: Phrasebook, *, names_questions: bo
         unknown=tuple(question.text for question, item in findings if (question, item) not in retold),
         addenda=tuple(addenda),
     )
-    return Passage(" ".join(sentences), brief)
+    return Passage(text, brief)
 
 
-def _answer(question: Question, item: Item, name: str, say: Phrasebook, names_question: bool) -> list[str]:
+def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, names_question: bool) -> list[str]:
+    name = markdown.bold(item.name) if is_first else markdown.plain(item.name)
     if not _is_known(item):
         asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
         return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
@@ -71,7 +71,7 @@ def _answer(question: Question, item: Item, name: str, say: Phrasebook, names_qu
         stated = [say("about", name=name, details=details.removesuffix("."))]
     else:
         stated = []
-    quoted = grounds.quote_sentences(item.evidence[:_MOST_QUOTES], say, name="" if stated else name)
+    quoted = grounds.quote_sentences(item.evidence[:_MOST_QUOTES], say, name=name if is_first and not stated else "")
     return [*stated, *quoted, *grounds.objection_sentences(item.objections, say)]
 
 

@@ -2,7 +2,6 @@
 
 from kibitz.contracts.v1.catalog_pb2 import Answer, Item
 from kibitz.response import markdown
-from kibitz.response.composing import grounds
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.shared.fields import label
 
@@ -14,8 +13,16 @@ def measure_name(measure: str, say: Phrasebook) -> str:
 
 
 def compare(answer: Answer, say: Phrasebook) -> str:
-    values = [_value(item, answer.question.comparison.measure, say) for item in answer.items]
-    return " ".join([_verdict(answer, say), *values] if len(values) > 1 else values)
+    measure = answer.question.comparison.measure
+    values = [(item.name, _value(item, measure, say)) for item in answer.items]
+    known = [say("value_of", name=markdown.plain(name), value=markdown.plain(value)) for name, value in values if value]
+    unknown = [markdown.plain(name) for name, value in values if not value]
+    sentences = [_verdict(answer, say)] if len(values) > 1 else []
+    if known:
+        sentences.append(say("values", values=say.all_of(known)))
+    if unknown:
+        sentences.append(say("no_value", name=say.any_of(unknown), measure=measure_name(measure, say)))
+    return " ".join(sentences)
 
 
 def _verdict(answer: Answer, say: Phrasebook) -> str:
@@ -32,13 +39,8 @@ def _verdict(answer: Answer, say: Phrasebook) -> str:
 
 
 def _value(item: Item, measure: str, say: Phrasebook) -> str:
-    name = markdown.plain(item.name)
     if measure == "distance" and item.HasField("distance_km"):
-        details = say.distance(item.distance_km)
-    elif measure == "price" and item.price:
-        details = item.price
-    elif item.facts:
-        details = "; ".join(grounds.fact_text(fact, say) for fact in item.facts)
-    else:
-        return say("no_value", name=name, measure=measure_name(measure, say))
-    return say("about", name=markdown.bold(item.name), details=markdown.plain(details))
+        return say.distance(item.distance_km)
+    if measure == "price" and item.price:
+        return item.price
+    return item.facts[0].value if item.facts else ""

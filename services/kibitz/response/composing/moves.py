@@ -11,7 +11,7 @@ from kibitz.response.composing.comparisons import measure_name
 from kibitz.response.composing.offers import constraint_text, offer
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.composing.small_talk import small_talk
-from kibitz.response.passages import Brief, Passage
+from kibitz.response.passages import Passage
 from kibitz.shared.agents.agent import CatalogSpec, Replies
 from kibitz.shared.errors import InvalidInputError
 
@@ -35,8 +35,9 @@ def _passages(move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phra
         case "tell":
             return tell(move.tell.answers, say) or [Passage(replies.no_answer or say("no_item"))]
         case "chat":
-            text = small_talk(request.text, request.state, catalog, say, is_last=is_last)
-            return [Passage(text, Brief() if len(request.moves) == 1 else None)]
+            talk = small_talk(request.text, request.state, catalog, say, is_last=is_last)
+            # The reply's one model call is kept for the items, if there is more to say.
+            return [talk if len(request.moves) == 1 else Passage(talk.text)]
         case "acknowledge":
             return [Passage(_acknowledge(move.acknowledge, replies, say, is_last))]
         case "request":

@@ -43,7 +43,7 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     sentences = [
         opening,
         *grounds.quote_sentences(evidence, say),
-        *(grounds.fact_sentence(fact, say) for fact in facts),
+        *(grounds.fact_sentence(fact, say) for fact in facts if _without([fact.value], wanted)),
         *(addendum.sentence for addendum in nearness),
         *caveats,
     ]

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
+import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from kibitz.response import markdown
@@ -13,8 +15,8 @@ from kibitz.shared.language import LANGUAGES
 from kibitz.shared.model.budget import cut, prompt_tokens
 from kibitz.shared.model.messages import Message
 
-MOST_PROMPT_TOKENS = 1300
-_MOST_PERSONA_TOKENS = 450
+_MOST_PROMPT_TOKENS = 1300
+_MOST_PERSONA_TOKENS = 400
 _MOST_MESSAGE_TOKENS = 300
 
 
@@ -23,8 +25,9 @@ def _as_data(text: str) -> str:
     return markdown.clip(text, markdown.LONGEST_QUOTE).replace('"', "'").replace("<", "&lt;")
 
 
+_FOLDER = Path(__file__).parent
 _TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).parent), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
+    loader=FileSystemLoader(_FOLDER), undefined=StrictUndefined, trim_blocks=True, auto_reload=False
 )
 _TEMPLATES.filters["data"] = _as_data
 
@@ -33,9 +36,12 @@ def items_prompt(agent: Agent, briefs: Sequence[Brief]) -> list[Message]:
     """To fit, items lose their weaker notes, and then the last items are left to the composed text."""
     briefs = list(briefs)
     notes = max(len(texts) for brief in briefs for texts in (brief.facts, brief.reviews, brief.description))
+    example_briefs, example_reply = _example(agent.language, "answer" if briefs[0].questions else "offer")
+    opening = [*_render("items.jinja", agent, briefs=example_briefs), Message("assistant", example_reply)]
     while True:
-        prompt = _render("items.jinja", agent, briefs=[_with_fewer_notes(brief, notes) for brief in briefs])
-        if prompt_tokens(prompt) <= MOST_PROMPT_TOKENS or (notes <= 1 and len(briefs) == 1):
+        _, task = _render("items.jinja", agent, briefs=[_with_fewer_notes(brief, notes) for brief in briefs])
+        prompt = [*opening, task]
+        if prompt_tokens(prompt) <= _MOST_PROMPT_TOKENS or (notes <= 1 and len(briefs) == 1):
             return prompt
         if notes > 1:
             notes -= 1
@@ -46,6 +52,12 @@ def items_prompt(agent: Agent, briefs: Sequence[Brief]) -> list[Message]:
 def small_talk_prompt(agent: Agent, text: str) -> list[Message]:
     """It has no history, which would tempt the model to talk about items whose facts it does not have."""
     return _render("small_talk.jinja", agent, text=cut(text, _MOST_MESSAGE_TOKENS).replace("<", "&lt;"))
+
+
+@cache
+def _example(language: str, kind: str) -> tuple[list[Brief], str]:
+    example = yaml.safe_load((_FOLDER / "examples" / f"{language}.yaml").read_bytes())[kind]
+    return [Brief(**brief) for brief in example["briefs"]], example["reply"]
 
 
 def _with_fewer_notes(brief: Brief, most: int) -> Brief:

@@ -12,7 +12,7 @@ from kibitz.response.retelling.splitter import SentenceSplitter
 from kibitz.shared.language import words
 
 _MOST_SENTENCES = 4
-_MOST_DROPPED_IN_A_ROW = 8
+_MOST_DROPPED_IN_A_ROW = 6
 
 
 def briefs_of(passages: Sequence[Passage]) -> dict[int, Brief]:
@@ -85,7 +85,7 @@ class Weaver:
     def _approve(self, sentence: Sentence, subject: int) -> str | None:
         said = self._said if subject == self._position else []
         # The composed closing asks the reply's one question.
-        is_stray_question = self._briefs[subject].name and not sentence.names and sentence.prose.endswith("?")
+        is_stray_question = not sentence.names and sentence.prose.endswith("?")
         if subject < self._position or len(said) == _MOST_SENTENCES or is_stray_question:
             return None
         approved = self._checkers[subject].approve(sentence, bold=not said)
