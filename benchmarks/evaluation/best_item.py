@@ -1,0 +1,68 @@
+"""Whether the restaurant that llm-convrec's authors expect for a set of constraints comes first.
+
+The catalog is the 50 restaurants of those cases, with their reviews and the domain's own rules. Cases at even positions
+were used for tuning, and those at odd positions were held back.
+"""
+
+import asyncio
+import csv
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.evaluation.figure import Figure
+from benchmarks.evaluation.indexing import indexed
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
+from kibitz.retrieval.recommender import search
+from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.language import words
+from kibitz.shared.manifests.load import load_agent
+
+_CASES = Path("llm-convrec/cases/information_retriever")
+
+
+def measure(data: Path) -> list[Figure]:
+    ranks = asyncio.run(_ranks(data))
+    return [*_figures(ranks, ""), *_figures(ranks[1::2], ", held-back half")]
+
+
+def _figures(ranks: list[int | None], part: str) -> list[Figure]:
+    count = len(ranks)
+    return [
+        Figure(f"Best item first{part}", ranks.count(0) / count, count, baseline=0.57, target=0.67),
+        Figure(f"Best item in the top three{part}", 1 - ranks.count(None) / count, count, baseline=0.83, target=0.90),
+    ]
+
+
+def load_restaurants(data: Path) -> Bundle:
+    with TemporaryDirectory() as scratch:
+        domain = Path(scratch) / "restaurants"
+        shutil.copytree(data / "llm-convrec/restaurants", domain, copy_function=shutil.copyfile)
+        shutil.copyfile(data / _CASES / "data/50_restaurants_metadata.json", domain / "data/item_metadata.json")
+        return load_agent(domain)
+
+
+def read_cases(data: Path) -> list[tuple[DialogueState, str]]:
+    cases = []
+    with (data / _CASES / "get_best_matching_item_test.csv").open(encoding="utf-8-sig", newline="") as file:
+        for row in csv.DictReader(file):
+            expected = row.pop("expected_restaurant_name")
+            constraints = [
+                Constraint(key=key, value=value.strip(), operator=OPERATOR_IS, strength=STRENGTH_HARD)
+                for key, values in row.items()
+                for value in values.split("#")
+                if value.strip()
+            ]
+            cases.append((DialogueState(constraints=constraints), expected))
+    return cases
+
+
+async def _ranks(data: Path) -> list[int | None]:
+    bundle = load_restaurants(data)
+    catalog = await indexed(bundle.agent, bundle.items, bundle.reviews)
+    ranks = []
+    for state, expected in read_cases(data):
+        names = [words(item.name) for item in (await search(catalog, SearchRequest(state=state, limit=3))).items]
+        ranks.append(names.index(words(expected)) if words(expected) in names else None)
+    return ranks

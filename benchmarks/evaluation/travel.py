@@ -1,0 +1,93 @@
+"""R-precision of free-text queries over Wikivoyage's city guides. A city is an item, and its paragraphs are reviews.
+
+Queries at even positions were used for tuning, and those at odd positions were held back. The first run embeds
+350,000 sentences, which takes about half an hour of one core.
+"""
+
+import asyncio
+import json
+import unicodedata
+from pathlib import Path
+from statistics import fmean
+
+import bm25s
+import numpy as np
+from numpy.typing import NDArray
+
+from benchmarks.evaluation.figure import Figure
+from benchmarks.evaluation.indexing import vector_cache
+from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
+from kibitz.retrieval.catalog import open_catalog
+from kibitz.retrieval.recommender import search
+from kibitz.shared.agents.agent import Agent, CatalogSpec
+from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.language import language
+
+AGENT = Agent(name="travel", catalog=CatalogSpec(domain="cities"))
+
+_BEST_PARAGRAPHS = 10
+_RANK_OFFSET = 60
+_MARGIN = 0.04
+
+
+def measure(data: Path) -> list[Figure]:
+    ours, plain = asyncio.run(_run(data / "travel"))
+    return [
+        _figure("Travel, R-precision", ours, plain),
+        _figure("Travel, R-precision, held-back half", ours[1::2], plain[1::2]),
+    ]
+
+
+def _figure(name: str, ours: list[float], plain: list[float]) -> Figure:
+    return Figure(name, fmean(ours), len(ours), baseline=fmean(plain), target=fmean(plain) + _MARGIN)
+
+
+def read_cities(folder: Path) -> tuple[list[CatalogItem], list[Review]]:
+    items, reviews = [], []
+    for path in sorted((folder / "cities").glob("*.txt")):
+        city = unicodedata.normalize("NFC", path.stem)
+        items.append(CatalogItem(city, city))
+        paragraphs = filter(str.strip, path.read_text("utf-8").split("\n"))
+        reviews += [Review(f"{city}/{number}", city, text) for number, text in enumerate(paragraphs)]
+    return items, reviews
+
+
+def read_queries(folder: Path) -> dict[str, set[str]]:
+    return {query: set(cities) for query, cities in json.loads((folder / "queries.json").read_bytes()).items()}
+
+
+def r_precision(ranked: list[str], relevant: set[str]) -> float:
+    return len(relevant.intersection(ranked[: len(relevant)])) / len(relevant)
+
+
+class PlainFusion:
+    """The baseline: a city scores the mean of its ten best paragraphs, by BM25 and by cosine, fused by rank."""
+
+    def __init__(self, paragraphs: list[Review], vectors: NDArray[np.float16]) -> None:
+        self._cities, self._starts = np.unique([paragraph.item_id for paragraph in paragraphs], return_index=True)
+        self._cities, self._starts = self._cities[self._starts.argsort()], np.sort(self._starts)
+        self._vectors = vectors.astype(np.float32)
+        self._bm25 = bm25s.BM25()
+        self._bm25.index([language("en").terms(paragraph.text) for paragraph in paragraphs], show_progress=False)
+
+    def rank(self, query: str, vector: NDArray[np.float32]) -> list[str]:
+        fused = self._reciprocal_ranks(self._vectors @ vector)
+        fused += self._reciprocal_ranks(self._bm25.get_scores(language("en").terms(query)))
+        return list(self._cities[np.argsort(-fused, kind="stable")])
+
+    def _reciprocal_ranks(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
+        by_city = np.array([np.sort(own)[-_BEST_PARAGRAPHS:].mean() for own in np.split(scores, self._starts[1:])])
+        return 1 / (_RANK_OFFSET + 1 + np.argsort(-by_city, kind="stable").argsort())
+
+
+async def _run(folder: Path) -> tuple[list[float], list[float]]:
+    items, reviews = read_cities(folder)
+    async with vector_cache(AGENT) as cache:
+        catalog = await open_catalog(AGENT, items, reviews, cache)
+        baseline = PlainFusion(reviews, await cache.vectors([review.text for review in reviews], "Baseline"))
+    ours, plain = [], []
+    for query, relevant in read_queries(folder).items():
+        result = await search(catalog, SearchRequest(query=query, limit=len(relevant)))
+        ours.append(r_precision([item.id for item in result.items], relevant))
+        plain.append(r_precision(baseline.rank(query, cache.encoder.encode([query])[0]), relevant))
+    return ours, plain

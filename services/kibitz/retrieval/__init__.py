@@ -1,0 +1,1 @@
+"""Searches catalogs and their reviews."""

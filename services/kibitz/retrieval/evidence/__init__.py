@@ -1,0 +1,1 @@
+"""The sentences that are quoted for a claim or as an answer."""

@@ -1,0 +1,88 @@
+"""The sentences that back a recommendation, and those that dispute it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.catalog_pb2 import Evidence
+from kibitz.retrieval.index.passage_index import Matches, PassageIndex
+from kibitz.retrieval.ranking.aspects import Aspect
+
+_QUOTES = 3
+# A sentence with the aspect's own words needs less likeness of meaning than one without.
+_RELEVANT = 0.42
+_STANCE_WEIGHT = 0.15
+_OBJECTION = -0.6
+_REPRESENTATIVE = 0.3
+_TELLING_LENGTH = (15, 60, 160, 400), (0.0, 1.0, 1.0, 0.3)
+_LENGTH_WEIGHT = 0.12
+
+
+@dataclass
+class Quotes:
+    evidence: list[Evidence] = field(default_factory=list)
+    objections: list[Evidence] = field(default_factory=list)
+    supported: set[str] = field(default_factory=set)
+
+
+def quote(index: PassageIndex, row: int, score: float, aspect: str = "") -> Evidence:
+    passages = index.passages
+    return Evidence(id=passages.source_ids[passages.source[row]], text=passages.texts[row], aspect=aspect, score=score)
+
+
+def quotes_for(index: PassageIndex, aspects: Sequence[Aspect], positions: Sequence[int]) -> dict[int, Quotes]:
+    """Each aspect's best sentence comes before any aspect's second best."""
+    rows = np.concatenate([index.passages.of_item(position) for position in positions])
+    quotes = {position: Quotes() for position in positions}
+    ranked: dict[int, list[tuple[int, Evidence]]] = {position: [] for position in positions}
+    for aspect in aspects:
+        matches = index.match(aspect.probe, rows)
+        relevant = matches.relevance >= _RELEVANT
+        for position, found in _best(index, matches, relevant & ~matches.against, 1, aspect.text).items():
+            quotes[position].supported.add(aspect.text)
+            ranked[position] += enumerate(found)
+        objecting = relevant & (matches.stance <= _OBJECTION) & (matches.coverage > 0.5)
+        for position, found in _best(index, matches, objecting, -1, aspect.text).items():
+            quotes[position].objections.append(found[0])
+    for position, candidates in ranked.items():
+        distinct: dict[str, Evidence] = {}
+        for _, evidence in sorted(candidates, key=lambda candidate: candidate[0]):
+            distinct.setdefault(evidence.text, evidence)
+        quotes[position].evidence = list(distinct.values())[: max(_QUOTES, len(aspects))]
+    return quotes
+
+
+def representative(index: PassageIndex, position: int) -> list[Evidence]:
+    """The praise that is most typical of an item's reviews, or else the opening of its description."""
+    rows = index.passages.of_item(position)
+    praising = rows[index.is_review[rows] & (index.stance[rows] >= _REPRESENTATIVE)]
+    if not len(praising):
+        return [quote(index, row, 0) for row in rows[~index.is_review[rows]][:1]]
+    vectors = index.texts.dense.vectors(praising)
+    scores = vectors @ vectors.mean(axis=0) + _STANCE_WEIGHT * index.stance[praising]
+    scores += 2 * _LENGTH_WEIGHT * _tellingness(index, praising)
+    return [quote(index, praising[scores.argmax()], scores.max())]
+
+
+def _best(
+    index: PassageIndex, matches: Matches, eligible: NDArray[np.bool_], side: int, aspect: str
+) -> dict[int, list[Evidence]]:
+    """For each item, its best sentences on one side, each from a different review."""
+    rows = matches.rows[eligible]
+    scores = matches.relevance[eligible] + side * _STANCE_WEIGHT * matches.stance[eligible]
+    scores += _LENGTH_WEIGHT * _tellingness(index, rows)
+    order = np.argsort(-scores, kind="stable")
+    _, best_of_source = np.unique(index.passages.source[rows[order]], return_index=True)
+    found: dict[int, list[Evidence]] = {}
+    for place in order[np.sort(best_of_source)]:
+        chosen = found.setdefault(int(index.passages.item[rows[place]]), [])
+        if len(chosen) < _QUOTES:
+            chosen.append(quote(index, rows[place], scores[place], aspect))
+    return found
+
+
+def _tellingness(index: PassageIndex, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+    """A word or two match best and say least; a run-on sentence is a poor quote too."""
+    return np.interp([len(index.passages.texts[row]) for row in rows], *_TELLING_LENGTH)

@@ -1,0 +1,1 @@
+"""What is built once for each version of a catalog."""

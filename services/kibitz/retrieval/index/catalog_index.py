@@ -1,0 +1,61 @@
+"""Everything that is searched in one version of a catalog, and how it is built."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.index.passage_index import PassageIndex
+from kibitz.retrieval.index.passages import cut_catalog
+from kibitz.retrieval.index.probe import Prober
+from kibitz.retrieval.index.skus import Skus
+from kibitz.retrieval.index.trait_index import TraitIndex
+from kibitz.retrieval.index.traits import collect_traits
+from kibitz.retrieval.index.vector_cache import VectorCache
+from kibitz.retrieval.wording.lexicon import lexicon
+from kibitz.retrieval.wording.stance import StanceModel, stance_examples
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.catalog import CatalogItem, Review
+
+
+@dataclass(frozen=True)
+class CatalogIndex:
+    """An item is known by its position in `items`."""
+
+    items: Sequence[CatalogItem]
+    prober: Prober
+    passages: PassageIndex
+    traits: TraitIndex
+    skus: Skus
+
+
+async def build_index(
+    spec: CatalogSpec, language_code: str, items: Sequence[CatalogItem], reviews: Sequence[Review], cache: VectorCache
+) -> CatalogIndex:
+    wording = await asyncio.to_thread(lexicon, language_code)
+    examples = await asyncio.to_thread(stance_examples, language_code)
+    passages = await asyncio.to_thread(cut_catalog, items, reviews, spec.roles.description)
+    traits = await asyncio.to_thread(collect_traits, items, spec.roles)
+
+    example_vectors = (await cache.vectors(list(examples), "Indexing examples")).astype(np.float32)
+    trait_vectors = await cache.vectors([trait.text for trait in traits.distinct], "Indexing items")
+    passage_vectors = await cache.vectors(passages.texts, "Indexing reviews")
+
+    def assemble() -> CatalogIndex:
+        stance = StanceModel.fit(example_vectors, np.array(list(examples.values()), dtype=np.float32))
+        unrelated = _typical_cosine(example_vectors)
+        return CatalogIndex(
+            items=items,
+            prober=Prober(cache.encoder, wording, spec.domain),
+            passages=PassageIndex(passages, passage_vectors, wording, stance, unrelated),
+            traits=TraitIndex(traits, trait_vectors, wording, unrelated, len(items)),
+            skus=Skus(items, spec.roles.sku),
+        )
+
+    return await asyncio.to_thread(assemble)
+
+
+def _typical_cosine(vectors: NDArray[np.float32]) -> float:
+    return float(np.median(vectors @ vectors.T))

@@ -1,0 +1,62 @@
+"""Reviews and descriptions, cut into the sentences that are searched and quoted."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.language import sentences
+
+DESCRIPTION_ID = "description"
+MAX_PASSAGE_CHARACTERS = 400
+
+_PIECE = re.compile(rf"\S.{{0,{MAX_PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{MAX_PASSAGE_CHARACTERS}}}", re.DOTALL)
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+@dataclass(frozen=True)
+class Passages:
+    """In order of item, so that an item's passages are one slice. A source is a review or a description."""
+
+    texts: list[str]
+    item: NDArray[np.intp]
+    source: NDArray[np.intp]
+    source_ids: list[str]
+    source_ratings: NDArray[np.float32]
+    """NaN where there is none."""
+    source_is_review: NDArray[np.bool_]
+
+    def of_item(self, position: int) -> NDArray[np.intp]:
+        return np.arange(*np.searchsorted(self.item, [position, position + 1]))
+
+
+def cut(text: str) -> list[str]:
+    """Verbatim sentences. One that never ends is cut between words."""
+    pieces = (piece.strip() for sentence in sentences(text) for piece in _PIECE.findall(sentence))
+    return [piece for piece in pieces if _LETTER.search(piece)]
+
+
+def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], description_field: str | None) -> Passages:
+    positions = {item.id: position for position, item in enumerate(items)}
+    sources = [(review, True) for review in reviews if review.item_id in positions]
+    sources += [(description, False) for description in _descriptions(items, description_field)]
+    sources.sort(key=lambda source: positions[source[0].item_id])
+    pieces = [cut(source.text) for source, _ in sources]
+    source_of_passage = np.repeat(np.arange(len(sources)), [len(texts) for texts in pieces])
+    return Passages(
+        texts=[text for texts in pieces for text in texts],
+        item=np.array([positions[source.item_id] for source, _ in sources], dtype=np.intp)[source_of_passage],
+        source=source_of_passage,
+        source_ids=[source.id for source, _ in sources],
+        source_ratings=np.array([source.rating for source, _ in sources], dtype=np.float32),
+        source_is_review=np.array([is_review for _, is_review in sources], dtype=np.bool_),
+    )
+
+
+def _descriptions(items: Sequence[CatalogItem], field: str | None) -> Iterator[Review]:
+    for item in items:
+        if field and (value := item.fields.get(field)):
+            yield Review(DESCRIPTION_ID, item.id, "\n".join(map(str, value)) if isinstance(value, list) else str(value))

@@ -1,0 +1,46 @@
+"""A piece of a request or a question, in the forms that an index is searched with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.wording.lexicon import Lexicon
+from kibitz.retrieval.wording.reading import read
+from kibitz.shared.encoders.encoder import Encoder, unit_rows
+from kibitz.shared.language import fold, words
+
+_WHOLE_TEXT_WEIGHT = 0.5
+
+
+@dataclass(frozen=True)
+class Probe:
+    vector: NDArray[np.float32]
+    terms: tuple[str, ...]
+    denied: frozenset[str]
+    """The terms that are wanted absent: "no queue"."""
+
+
+@dataclass(frozen=True)
+class Prober:
+    encoder: Encoder
+    lexicon: Lexicon
+    domain: str
+
+    def subject(self, text: str) -> list[str]:
+        """The words that say what is wanted, with no politeness and no name for the catalog's items."""
+        language = self.lexicon.language
+        empty = self.lexicon.filler_stems | set(language.stems(self.domain))
+        return [word for word in words(text) if word not in language.stop_words and language.stem(word) not in empty]
+
+    def probe(self, text: str) -> Probe:
+        subject = self.subject(text) or words(text)
+        reading = read(text, self.lexicon)
+        stems = set(map(self.lexicon.language.stem, subject))
+        # The whole text keeps the sense, and the subject alone keeps the wording of a question from dominating.
+        vectors = self.encoder.encode([fold(text), " ".join(subject)])
+        return Probe(
+            vector=unit_rows(_WHOLE_TEXT_WEIGHT * vectors[:1] + vectors[1:])[0],
+            terms=tuple(dict.fromkeys(term for term in reading.terms if term in stems)),
+            denied=frozenset(stems.intersection(reading.denied)),
+        )

@@ -1,0 +1,79 @@
+"""How far each item's name and metadata meet an aspect."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.index.probe import Probe
+from kibitz.retrieval.index.texts import TextIndex
+from kibitz.retrieval.index.traits import Trait, Traits
+from kibitz.retrieval.wording.lexicon import Lexicon
+from kibitz.retrieval.wording.reading import Reading, read
+from kibitz.shared.language import words
+
+_NEAREST = 500
+_LONGEST_PHRASE = 40
+# Between these similarities, a trait goes from beside the point to a synonym.
+_UNRELATED, _SYNONYM = 0.25, 0.8
+_MEANING_SHARE = 0.3
+
+
+class TraitIndex:
+    def __init__(
+        self, traits: Traits, vectors: NDArray[np.float16], lexicon: Lexicon, unrelated: float, item_count: int
+    ) -> None:
+        self._traits = traits
+        self._item_count = item_count
+        self._texts = TextIndex((_read(trait, lexicon) for trait in traits.distinct), vectors, unrelated)
+        self._holds = np.array([trait.holds and not _is_none(trait, lexicon) for trait in traits.distinct], np.bool_)
+        self._is_prose = np.array([len(trait.value) > _LONGEST_PHRASE for trait in traits.distinct], np.bool_)
+
+    def support(self, probe: Probe) -> NDArray[np.float32]:
+        """For each item, from -1 where its metadata denies the aspect to 1 where it states it."""
+        agrees = self._texts.disagreeing(probe) != self._holds
+        fit = self._fit(probe)
+        spread = self._spread_coverage(probe, agrees)
+        affirmed = np.maximum(self._best_by_item(fit * agrees), (1 - _MEANING_SHARE) * spread**2)
+        # One kind of parking is enough, however many other kinds are denied.
+        denied = self._best_by_item(fit * ~agrees)
+        return np.where(affirmed >= 0.7 * denied, affirmed, -denied)
+
+    def stating_in_prose(self, probe: Probe) -> NDArray[np.bool_]:
+        """The items with a sentence among their metadata that says that they are, or have, this thing."""
+        return self._best_by_item((self._texts.stating(probe) & self._is_prose).astype(np.float32)) > 0
+
+    def _fit(self, probe: Probe) -> NDArray[np.float32]:
+        coverage = self._texts.keywords.coverage(probe.terms).clip(max=1)
+        meaning = np.zeros_like(coverage)
+        rows = self._texts.dense.nearest(probe.vector, _NEAREST)
+        meaning[rows] = np.interp(self._texts.similarity(probe.vector, rows), (_UNRELATED, _SYNONYM), (0, 1))
+        if probe.denied:
+            # An encoder hardly tells "no music" from "music".
+            meaning *= coverage > 0
+        worded = (1 - _MEANING_SHARE) * coverage**2 + _MEANING_SHARE * meaning
+        return np.maximum(worded, 0.85 * meaning)
+
+    def _spread_coverage(self, probe: Probe, agrees: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """The share of the probe's terms that an item has, if in different traits: "red" here, "jacket" there."""
+        rarities = [self._texts.keywords.rarity(term) for term in probe.terms]
+        shares = np.zeros(self._item_count, dtype=np.float32)
+        for term, rarity in zip(probe.terms, rarities, strict=True):
+            shares += self._best_by_item((self._texts.mentioning(term) & agrees) * np.float32(rarity / sum(rarities)))
+        return shares
+
+    def _best_by_item(self, by_trait: NDArray[np.float32]) -> NDArray[np.float32]:
+        best = np.zeros(self._item_count, dtype=np.float32)
+        np.maximum.at(best, self._traits.item, by_trait[self._traits.trait])
+        return best
+
+
+def _is_none(trait: Trait, lexicon: Lexicon) -> bool:
+    return trait.value.casefold() in lexicon.negators
+
+
+def _read(trait: Trait, lexicon: Lexicon) -> Reading:
+    reading = read(trait.text, lexicon)
+    # People write "takeout" for what a field's name spells "TakeOut".
+    reading.terms += [lexicon.language.stem(a + b) for a, b in pairwise(words(trait.label or trait.value)[:4])]
+    return reading

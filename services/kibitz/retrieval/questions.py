@@ -1,0 +1,49 @@
+"""Questions about items, answered from metadata first, then from each item's own reviews."""
+
+import asyncio
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.catalog_pb2 import Answer, Item, Question
+from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AskResult
+from kibitz.retrieval.catalog import Catalog
+from kibitz.retrieval.evidence.answers import answering
+from kibitz.retrieval.evidence.naming import without_name
+from kibitz.retrieval.evidence.quotes import representative
+
+
+async def ask(catalog: Catalog, request: AskRequest) -> AskResult:
+    distance_km = None
+    if any(question.HasField("comparison") for question in request.questions):
+        distance_km = (await catalog.rules.select(request.state, only_new=False)).distance_km
+    answers = [
+        await asyncio.to_thread(_answer, catalog, question, request, distance_km) for question in request.questions
+    ]
+    return AskResult(answers=answers)
+
+
+def _answer(
+    catalog: Catalog, question: Question, request: AskRequest, distance_km: NDArray[np.float64] | None
+) -> Answer:
+    positions = catalog.positions(question.item_ids or request.state.current)
+    if not question.HasField("comparison"):
+        items = [_about(catalog, question, position, request.asked_at) for position in positions]
+        return Answer(question=question, items=items)
+    facts, winner_ids = catalog.facts.compare(question, positions, distance_km)
+    items = [catalog.facts.card(position) for position in positions]
+    for item, position in zip(items, positions, strict=True):
+        item.facts.extend(facts.get(position, []))
+    return Answer(question=question, items=items, winner_ids=winner_ids)
+
+
+def _about(catalog: Catalog, question: Question, position: int, asked_at: float) -> Item:
+    index = catalog.index
+    item = catalog.facts.card(position)
+    item.facts.extend(catalog.facts.answer(question, position, asked_at))
+    if question.overview:
+        item.evidence.extend(representative(index.passages, position))
+    elif all(fact.HasField("holds") for fact in item.facts):
+        quotes = answering(index.passages, index.prober.probe(without_name(question.text, item.name)), position)
+        item.evidence.extend(quotes[:1] if item.facts else quotes)
+    return item

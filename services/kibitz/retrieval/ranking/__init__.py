@@ -1,0 +1,1 @@
+"""From a request to the items that fit it, best first."""

@@ -1,0 +1,46 @@
+"""One score for each item, from every aspect and from what the filters know."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.index.catalog_index import CatalogIndex
+from kibitz.retrieval.ranking.aspects import Aspect
+from kibitz.retrieval.ranking.support import mentions, review_support
+
+_METADATA_TRUST = 0.75
+_REVIEW_TRUST = 0.8
+# What an aspect scores when nothing speaks of it. Being contradicted is worse.
+_SILENCE = 0.12
+_CONTRADICTION = 0.6
+
+
+@dataclass(frozen=True)
+class Fit:
+    scores: NDArray[np.float64]
+    by_metadata: dict[str, NDArray[np.float32]]
+    """For each wanted aspect's text, the support of each item's metadata."""
+
+
+def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.bool_]) -> Fit:
+    """A weighted geometric mean, so that excelling in one aspect does not make up for missing another."""
+    logarithms = np.zeros(len(allowed))
+    by_metadata = {}
+    for aspect in aspects:
+        metadata = index.traits.support(aspect.probe)
+        if aspect.unwanted:
+            reviews = mentions(index.passages, aspect.probe, allowed)
+            satisfaction = 1 - _either(metadata, reviews)
+        else:
+            by_metadata[aspect.text] = metadata
+            reviews = review_support(index.passages, aspect.probe, allowed)
+            contradiction = _CONTRADICTION * _either(-metadata, -reviews)
+            satisfaction = (_SILENCE + (1 - _SILENCE) * _either(metadata, reviews)) * (1 - contradiction)
+        logarithms += aspect.weight * np.log(satisfaction)
+    return Fit(np.exp(logarithms / (sum(aspect.weight for aspect in aspects) or 1)), by_metadata)
+
+
+def _either(metadata: NDArray[np.float32], reviews: NDArray[np.float64]) -> NDArray[np.float64]:
+    return 1 - (1 - _METADATA_TRUST * metadata.clip(min=0)) * (1 - _REVIEW_TRUST * reviews.clip(min=0))

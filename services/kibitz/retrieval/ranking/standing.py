@@ -1,0 +1,35 @@
+"""What counts for an item apart from the words of the request."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.index.catalog_index import CatalogIndex
+from kibitz.retrieval.rules.selection import Selection
+
+_REPUTATION_WEIGHT = 0.1
+_DOUBT_PASSAGES = 10
+_UNCERTAIN = 0.5
+_PREFERENCE_WEIGHT = 0.3
+_FARTHEST = 0.5
+_HALFWAY_KM = 1.5
+
+
+def reputation(index: CatalogIndex, rating_field: str | None) -> NDArray[np.float64]:
+    """A factor near 1, which breaks ties in favour of what is reviewed, liked and well rated."""
+    passages, size = index.passages, len(index.items)
+    reviewed = passages.passages.item[passages.is_review]
+    count = np.bincount(reviewed, minlength=size)
+    liking = np.bincount(reviewed, passages.stance[passages.is_review], minlength=size) / (count + _DOUBT_PASSAGES)
+    values = (item.fields.get(rating_field or "") for item in index.items)
+    ratings = np.array([value if isinstance(value, int | float) else np.nan for value in values], dtype=np.float64)
+    rated = np.nan_to_num(ratings / max(np.nan_to_num(ratings).max(initial=0), 1), nan=0.6)
+    return np.asarray(1 + _REPUTATION_WEIGHT * (liking + rated - 1 + 0.5 * (count > 0)))
+
+
+def circumstances(selection: Selection) -> NDArray[np.float64]:
+    """A factor up to 1, which favours what is near, sure to pass the filters, and meets soft bounds."""
+    factor = np.where(selection.certain, 1, _UNCERTAIN) * (1 - _PREFERENCE_WEIGHT * (1 - selection.preference))
+    if selection.distance_km is not None:
+        nearness = np.nan_to_num(_HALFWAY_KM / (_HALFWAY_KM + selection.distance_km))
+        factor *= _FARTHEST + (1 - _FARTHEST) * nearness
+    return np.asarray(factor, dtype=np.float64)

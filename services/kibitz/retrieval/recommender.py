@@ -1,0 +1,101 @@
+"""A search from end to end: filter, rank, and explain."""
+
+import asyncio
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.catalog_pb2 import Item, Relaxation, Shortfall
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
+from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult
+from kibitz.retrieval.catalog import Catalog
+from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative
+from kibitz.retrieval.ranking.aspects import Aspect, aspects_of
+from kibitz.retrieval.ranking.exclusion import excluded_by
+from kibitz.retrieval.ranking.fusion import Fit, fit_of
+from kibitz.retrieval.ranking.standing import circumstances
+from kibitz.retrieval.rules.selection import Selection
+from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.language import fold
+
+MAX_RESULTS = 1000
+MAX_QUERY_CHARACTERS = 10_000
+
+_SMALL_OFFER = 10
+_STATED = 0.5
+
+
+async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
+    if not 0 <= request.limit <= MAX_RESULTS:
+        raise InvalidInputError(f"A search gives from 1 to {MAX_RESULTS:,} items, and this asks for {request.limit:,}.")
+    if len(request.query) > MAX_QUERY_CHARACTERS:
+        raise TooLargeError(f"The query has {len(request.query):,} characters. The limit is {MAX_QUERY_CHARACTERS:,}.")
+    selection = await catalog.rules.select(request.state, request.only_new)
+    if not selection.allowed.any():
+        return SearchResult(shortfall=await catalog.rules.shortfall(request.state, request.only_new))
+    return await asyncio.to_thread(_recommend, catalog, request, selection)
+
+
+def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -> SearchResult:
+    index = catalog.index
+    aspects = aspects_of(request.query, request.state, selection.bound_keys, catalog.spec, index.prober)
+    exclusions = excluded_by(index, aspects)
+    allowed = np.all([selection.allowed, *(~excluded for _, excluded in exclusions)], axis=0)
+    if not allowed.any():
+        return SearchResult(shortfall=_shortfall(selection.allowed, exclusions))
+
+    fit = fit_of(index, aspects, allowed)
+    scores = fit.scores * catalog.reputation * circumstances(selection)
+    wanted = [constraint.value for constraint in request.state.constraints if constraint.operator != OPERATOR_NOT]
+    scores[index.skus.named_in([request.query, *wanted, *request.state.wishes])] += scores.max() + 1
+    positions = _first(catalog, scores, allowed, request.limit or catalog.spec.offer_size)
+
+    # A code is its own explanation.
+    explained = [aspect for aspect in aspects if aspect.explained and not index.skus.named_in([aspect.text])]
+    quotes = quotes_for(index.passages, explained, positions)
+    items = [_explain(catalog, position, explained, fit, quotes[position]) for position in positions]
+    for item, position in zip(items, positions, strict=True):
+        item.score = scores[position]
+        item.unknown.extend(selection.unknown(position))
+        if selection.distance_km is not None and np.isfinite(selection.distance_km[position]):
+            item.distance_km = selection.distance_km[position]
+    return SearchResult(items=items)
+
+
+def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int) -> list[int]:
+    candidates = np.flatnonzero(allowed)
+    ranked: list[int] = candidates[np.argsort(-scores[candidates], kind="stable")].tolist()
+    if limit > _SMALL_OFFER:
+        return ranked[:limit]
+    by_name: dict[str, int] = {}
+    for position in ranked:
+        by_name.setdefault(fold(catalog.index.items[position].name), position)
+        if len(by_name) == limit:
+            break
+    return list(by_name.values())
+
+
+def _explain(catalog: Catalog, position: int, aspects: Sequence[Aspect], fit: Fit, quotes: Quotes) -> Item:
+    item = catalog.facts.card(position)
+    item.facts.extend(catalog.facts.explain(position, [aspect.text for aspect in aspects]))
+    item.objections.extend(quotes.objections)
+    item.unsupported.extend(
+        aspect.text
+        for aspect in aspects
+        if aspect.text not in quotes.supported and fit.by_metadata[aspect.text][position] < _STATED
+    )
+    # General praise beside an aspect that nothing supports would pass for evidence of it.
+    general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position)
+    item.evidence.extend([*quotes.evidence, *general])
+    return item
+
+
+def _shortfall(allowed: NDArray[np.bool_], exclusions: Sequence[tuple[Aspect, NDArray[np.bool_]]]) -> Shortfall:
+    relaxations = []
+    for key in dict.fromkeys(aspect.key for aspect, _ in exclusions):
+        others = [~excluded for aspect, excluded in exclusions if aspect.key != key]
+        if count := int(np.all([allowed, *others], axis=0).sum()):
+            values = [aspect.text for aspect, _ in exclusions if aspect.key == key]
+            relaxations.append(Relaxation(key=key, values=values, item_count=count))
+    return Shortfall(relaxations=sorted(relaxations, key=lambda relaxation: -relaxation.item_count))

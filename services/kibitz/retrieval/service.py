@@ -1,0 +1,65 @@
+"""The `retrieval` servicer."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+
+from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.retrieval_pb2 import (
+    AskRequest,
+    AskResult,
+    AssessRequest,
+    AssessResult,
+    GetItemsRequest,
+    GetItemsResult,
+    SearchRequest,
+    SearchResult,
+)
+from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer
+from kibitz.retrieval.catalog import Catalog, open_catalog
+from kibitz.retrieval.index.vector_cache import VectorCache
+from kibitz.retrieval.questions import ask
+from kibitz.retrieval.recommender import search
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.per_version import PerVersion
+from kibitz.shared.encoders.load import encoder_for
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import span
+
+
+class RetrievalService(RetrievalServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._catalogs = PerVersion(runtime, self._open)
+
+    async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
+        if (await self._runtime.agents.get(request)).catalog is not None:
+            async for progress in self._catalogs.prepare(request):
+                yield progress
+
+    async def search(self, request: SearchRequest) -> SearchResult:
+        source = request.agent.name
+        with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
+            return await search(await self._catalogs.get(request.agent), request)
+
+    async def ask(self, request: AskRequest) -> AskResult:
+        return await ask(await self._catalogs.get(request.agent), request)
+
+    async def assess(self, request: AssessRequest) -> AssessResult:
+        return await (await self._catalogs.get(request.agent)).rules.assess(request)
+
+    async def get_items(self, request: GetItemsRequest) -> GetItemsResult:
+        catalog = await self._catalogs.get(request.agent)
+        return GetItemsResult(items=[catalog.facts.card(position) for position in catalog.positions(request.ids)])
+
+    async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> Catalog:
+        if agent.catalog is None:
+            raise InvalidInputError(f"The agent {agent.name} has no catalog to search.")
+        encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
+        items, reviews = await self._runtime.agents.items(agent), await self._runtime.agents.reviews(agent)
+        return await open_catalog(agent, items, reviews, VectorCache(encoder, self._runtime.database, report))
+
+
+async def start(runtime: Runtime) -> None:
+    await runtime.serve(RetrievalService(runtime))

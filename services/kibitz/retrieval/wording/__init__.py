@@ -1,0 +1,1 @@
+"""Whether words affirm, deny, praise or complain, with a data file for each language."""

@@ -1,0 +1,64 @@
+"""What one sentence affirms, denies, praises and complains of."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from kibitz.retrieval.wording.lexicon import Lexicon
+from kibitz.shared.language import fold, words
+
+_NEGATION_REACH = 3
+# In "good soup and bad bread", "and" puts the soup nearer to "good" than to "bad".
+_PHRASE_GAP = 3
+
+
+@dataclass(slots=True)
+class Reading:
+    terms: list[str] = field(default_factory=list)
+    denied: list[str] = field(default_factory=list)
+    """The terms said to be absent: "no patio", "sugar-free"."""
+    faulted: list[str] = field(default_factory=list)
+    praised: list[str] = field(default_factory=list)
+    polarity: int = 0
+    """Words of praise less words of complaint."""
+
+
+def read(sentence: str, lexicon: Lexicon) -> Reading:
+    """A term is praised or faulted by the nearest polar word of its own clause."""
+    plain, idioms = lexicon.praising_idioms.subn(" ", fold(sentence))
+    reading = Reading(polarity=idioms)
+    for clause in lexicon.clause_breaks.split(plain):
+        terms = list(_terms(clause, lexicon))
+        verdicts = [(place, polarity) for _, place, _, polarity in terms if polarity]
+        for term, place, is_denied, polarity in terms:
+            reading.terms.append(term)
+            reading.polarity += polarity
+            if is_denied:
+                reading.denied.append(term)
+            if verdicts:
+                _, verdict = min([(abs(place - other), verdict) for other, verdict in verdicts])
+                (reading.praised if verdict > 0 else reading.faulted).append(term)
+    return reading
+
+
+def _terms(clause: str, lexicon: Lexicon) -> Iterator[tuple[str, int, bool, int]]:
+    """Each term with its place, whether it is denied, and its polarity once negation is reckoned in."""
+    place = reach = 0
+    excessive = False
+    for word, following in pairwise([*words(clause), ""]):
+        if word in lexicon.negators:
+            reach = _NEGATION_REACH
+        elif word in lexicon.phrase_starts:
+            place, reach, excessive = place + _PHRASE_GAP, 0, False
+        elif word in lexicon.excess:
+            excessive = True
+        elif word not in lexicon.language.stop_words:
+            term = lexicon.language.stem(word)
+            polarity = -1 if excessive else lexicon.polarity_by_stem.get(term, 0)
+            is_denied = bool(reach) != (following in lexicon.absence_suffixes)
+            if reach:
+                polarity = -(polarity or int(term in lexicon.expected_stems))
+                # "You can't go wrong with the soup" denies the wrong, and not the soup.
+                reach = 0 if polarity else reach - 1
+            yield term, place, is_denied, polarity
+            place, excessive = place + 1, False

@@ -1,0 +1,114 @@
+# Model-labelled example sentences, spread over many kinds of goods and services, that teach the encoder a stance.
+praise:
+  - It exceeded every expectation I had.
+  - We will definitely be coming back.
+  - I would buy this again in a heartbeat.
+  - The quality is far better than the price suggests.
+  - Everyone we dealt with was kind and quick to help.
+  - It has held up beautifully after a year of daily use.
+  - Easily the best I have tried in this town.
+  - My daughter adores it and uses it every day.
+  - Five stars, no question.
+  - The whole experience was smooth from start to finish.
+  - It fits just right and feels great.
+  - Everything was spotless and well looked after.
+  - The flavours were rich and perfectly balanced.
+  - What a hidden gem.
+  - It arrived early and worked straight out of the box.
+  - The battery lasts for days.
+  - I get compliments on it all the time.
+  - They went above and beyond for us.
+  - The story gripped me from the first page.
+  - You get a lot for your money.
+  - The setting is peaceful and the view takes your breath away.
+  - Setup was a breeze.
+  - The helpings are generous and the prices are fair.
+  - I have no complaints at all.
+  - It never lets me down.
+  - We felt welcome the moment we walked in.
+  - The sound is crisp and clear.
+  - Soft, warm and nicely made.
+  - I tell all my friends about it.
+  - We were looked after right away, with no wait.
+  - It does exactly what it promises.
+  - There is plenty of room and a wide choice.
+  - This was the highlight of our trip.
+  - Cooked to perfection and full of flavour.
+  - Light, strong and easy to carry.
+  - Such a fun and lively mood.
+  - I slept like a baby.
+  - So glad I gave it a chance.
+  - The colours are even prettier in person.
+  - You really must try this one.
+complaint:
+  - It fell far short of what I expected.
+  - We will not be coming back.
+  - I sent it back the next day.
+  - The quality is far worse than the price suggests.
+  - Everyone we dealt with ignored us.
+  - It fell apart after a week.
+  - Easily the worst I have tried in this town.
+  - My daughter refuses to use it.
+  - One star, and only because I cannot give none.
+  - The whole experience was a mess from start to finish.
+  - It is much too tight and feels awful.
+  - Everything was stained and covered in dust.
+  - It had no flavour and came out cold.
+  - Save your money and go elsewhere.
+  - It arrived late and would not switch on.
+  - The battery dies within an hour.
+  - It looks nothing like the picture.
+  - They got our order wrong and never apologised.
+  - The story dragged and I gave up halfway.
+  - You pay a lot and get very little.
+  - The noise kept us awake all night.
+  - Setup took hours and the instructions made no sense.
+  - The helpings are tiny and the prices are steep.
+  - It was okay at best, nothing special.
+  - It keeps letting me down.
+  - We felt like a nuisance the moment we walked in.
+  - The sound is tinny and cuts out.
+  - Thin, rough and badly made.
+  - I would not recommend it to anyone.
+  - We waited for over an hour.
+  - It does not do what it promises.
+  - There is hardly any room and very little choice.
+  - This was the low point of our trip.
+  - Dry, tough and far too salty.
+  - Heavy, clumsy and hard to use.
+  - It has gone downhill lately.
+  - I felt sick afterwards.
+  - I am sorry I ever bought it.
+  - It shrank and faded straight away.
+  - It leaks and smells strange.
+neutral:
+  - We went on a Tuesday evening.
+  - I bought this for my brother.
+  - It comes in three sizes and two colours.
+  - The entrance is on the left, next to the bank.
+  - I ordered the medium.
+  - There were four of us.
+  - It is made of steel and wood.
+  - They open at nine and close at six.
+  - My friend had the soup and I had the fish.
+  - The box holds a cable and a manual.
+  - It was built in 1920 and restored later.
+  - You pay at the counter.
+  - We stayed for two nights.
+  - I use it mostly at work.
+  - The bus stops across the road.
+  - There is a terrace at the back.
+  - It runs on two batteries.
+  - This was our first visit.
+  - The book is set during the war.
+  - They also sell tea and bread.
+  - A ticket costs twelve dollars.
+  - The museum covers the history of the region.
+  - I am of average height.
+  - The event is held every year in June.
+  - It has a pocket on each side.
+  - They have options for children and for vegetarians.
+  - Wash it by hand and let it dry flat.
+  - You can book by phone or online.
+  - Guests can leave the car behind the building.
+  - The sauce is spicy and comes on the side.

@@ -1,0 +1,74 @@
+# Model-labelled example sentences, spread over many kinds of goods and services, that teach the encoder a stance.
+praise:
+  - Superó todas mis expectativas.
+  - Volveremos seguro.
+  - Lo compraría otra vez sin pensarlo.
+  - La calidad es mucho mejor de lo que indica el precio.
+  - Todos nos trataron con amabilidad y rapidez.
+  - Sigue como nuevo después de un año de uso diario.
+  - Lo mejor que he probado en la ciudad.
+  - A mi hija le encanta y lo usa todos los días.
+  - Cinco estrellas.
+  - Queda perfecto y es muy cómodo.
+  - Todo estaba impecable y muy cuidado.
+  - Lleno de sabor y en su punto.
+  - Una joya escondida.
+  - Llegó antes de tiempo y funcionó a la primera.
+  - La batería dura varios días.
+  - La historia me atrapó desde la primera página.
+  - El entorno es tranquilo y las vistas son preciosas.
+  - Las cantidades son generosas y los precios, justos.
+  - No tengo ninguna queja.
+  - Nunca me falla.
+  - Suave, abrigado y bien hecho.
+  - Se lo recomiendo a todos mis amigos.
+  - Nos atendieron enseguida, sin esperas.
+  - Ligero, resistente y fácil de llevar.
+  - Hay mucho espacio y mucha variedad.
+complaint:
+  - Se quedó muy lejos de lo que esperaba.
+  - No pensamos volver.
+  - Lo devolví al día siguiente.
+  - La calidad es mucho peor de lo que indica el precio.
+  - Nadie nos hizo caso.
+  - Se deshizo en una semana.
+  - Lo peor que he probado en la ciudad.
+  - Mi hija se niega a usarlo.
+  - Una estrella, y porque no se puede poner menos.
+  - Aprieta muchísimo y es muy incómodo.
+  - Todo estaba manchado y lleno de polvo.
+  - No sabía a nada y llegó frío.
+  - Ahórrate el dinero.
+  - Llegó tarde y no encendía.
+  - La batería se agota en una hora.
+  - La historia se hace pesada y la dejé a medias.
+  - El ruido no nos dejó dormir.
+  - Las cantidades son ridículas y los precios, abusivos.
+  - Normalito, nada del otro mundo.
+  - No se parece en nada a la foto.
+  - Fino, áspero y mal hecho.
+  - No se lo recomiendo a nadie.
+  - Esperamos más de una hora.
+  - Seco, duro y demasiado salado.
+  - Gotea y huele raro.
+neutral:
+  - Fuimos un martes por la noche.
+  - Lo compré para mi hermano.
+  - Viene en tres tamaños y dos colores.
+  - La entrada está a la izquierda, junto al banco.
+  - Pedí la talla mediana.
+  - Éramos cuatro.
+  - Es de acero y madera.
+  - Abren a las nueve y cierran a las seis.
+  - Mi amiga pidió sopa y yo, pescado.
+  - La caja trae un cable y un manual.
+  - Se construyó en 1920.
+  - Nos quedamos dos noches.
+  - El autobús para enfrente.
+  - Hay una terraza en la parte de atrás.
+  - Funciona con dos pilas.
+  - También venden té y pan.
+  - La entrada cuesta doce euros.
+  - Tiene un bolsillo a cada lado.
+  - Tienen opciones para niños y sin gluten.
+  - Se puede reservar por teléfono.

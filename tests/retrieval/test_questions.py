@@ -1,0 +1,54 @@
+import pytest
+
+from kibitz.retrieval.evidence.naming import without_name
+from tests.support.catalogs import ask, texts
+
+
+def test_metadata_answers_first(diners):
+    item = ask(diners, "koi", "What is their phone number?")
+    assert ([fact.value for fact in item.facts], texts(item.evidence)) == (["555-0101"], [])
+
+
+def test_a_yes_or_no_is_joined_by_a_quote(diners):
+    item = ask(diners, "crane", "Do they have a patio?", field="OutdoorSeating")
+    assert [fact.holds for fact in item.facts] == [True]
+    assert ["patio" in text for text in texts(item.evidence)] == [True]
+
+
+def test_a_complaint_is_an_answer(diners):
+    assert texts(ask(diners, "forno", "How is the parking?").evidence) == ["Parking was a nightmare."]
+
+
+@pytest.mark.parametrize(
+    "question", ["Do they have a slide?", "Does Pizza Forno have a slide?", "Is there a sauna in the restaurant?"]
+)
+def test_with_nothing_on_the_subject_there_is_no_answer(diners, question):
+    item = ask(diners, "forno", question)
+    assert (list(item.facts), texts(item.evidence)) == ([], [])
+
+
+def test_another_items_reviews_never_answer(diners):
+    assert not ask(diners, "barley", "How is the ramen?").evidence
+    assert not ask(diners, "maki", "How is the ramen?").evidence
+
+
+def test_the_description_answers_too(outfitter):
+    assert texts(ask(outfitter, "fleece", "Is it waterproof?").evidence) == ["It is not waterproof."]
+
+
+def test_an_overview_has_facts_and_one_typical_praise(diners):
+    item = ask(diners, "koi", "Tell me more", overview=True)
+    assert item.facts
+    assert [quote.id in {"koi-0", "koi-1", "koi-2"} and "sushi" in quote.text for quote in item.evidence] == [True]
+
+
+@pytest.mark.parametrize(
+    ("question", "rest"),
+    [
+        ("Is the pizza at pizza forno hot?", "Is the pizza at hot?"),
+        ("Is Forno loud?", "Is loud?"),
+        ("Is the pizza hot?", "Is the pizza hot?"),
+    ],
+)
+def test_only_the_mention_of_the_item_leaves_the_question(question, rest):
+    assert without_name(question, "Pizza Forno") == rest
