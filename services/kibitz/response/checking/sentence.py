@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kibitz.response import markdown
+from kibitz.shared import markdown
 
 QUOTE, NAME = "\ue000", "\ue001"
 """Stand in the prose for what was taken out."""

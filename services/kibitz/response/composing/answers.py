@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Answer, Fact, Item, Question
-from kibitz.response import markdown
 from kibitz.response.composing import grounds
 from kibitz.response.composing.comparisons import compare
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.passages import Addendum, Brief, Passage
+from kibitz.shared import markdown
 from kibitz.shared.language import fold, words
 
 _MOST_QUOTES = 3

@@ -1,8 +1,8 @@
 """Words "which is cheaper?": the verdict, then the values behind it."""
 
 from kibitz.contracts.v1.catalog_pb2 import Answer, Item
-from kibitz.response import markdown
 from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.shared import markdown
 from kibitz.shared.fields import label
 
 _MEASURE_PHRASES = {"price": "price", "distance": "distance_label", "rating": "rating"}

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact
-from kibitz.response import markdown
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.passages import Addendum
+from kibitz.shared import markdown
 
 DESCRIPTION = "description"
 

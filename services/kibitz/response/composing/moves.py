@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
 from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
-from kibitz.response import markdown
 from kibitz.response.composing.answers import tell
 from kibitz.response.composing.comparisons import measure_name
 from kibitz.response.composing.offers import constraint_text, offer
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.composing.small_talk import small_talk
 from kibitz.response.passages import Passage
+from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec, Replies
 from kibitz.shared.errors import InvalidInputError
 

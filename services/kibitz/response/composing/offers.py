@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact, Item
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
-from kibitz.response import markdown
 from kibitz.response.composing import grounds
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.passages import Addendum, Brief, Passage
+from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import fold, words
 

@@ -3,9 +3,9 @@
 import re
 
 from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.response import markdown
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.passages import Addendum, Brief, Passage
+from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import words
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from kibitz.response import markdown
 from kibitz.response.passages import Brief
+from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language import LANGUAGES
 from kibitz.shared.model.budget import cut, prompt_tokens

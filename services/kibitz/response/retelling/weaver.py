@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from kibitz.response import markdown
 from kibitz.response.checking.catalog_words import CatalogWords
 from kibitz.response.checking.checker import Checker
 from kibitz.response.checking.sentence import Sentence, SentenceParser
 from kibitz.response.passages import PARAGRAPH_BREAK, Addendum, Brief, Passage
 from kibitz.response.retelling.splitter import SentenceSplitter
+from kibitz.shared import markdown
 from kibitz.shared.language import words
 
 _MOST_SENTENCES = 4
