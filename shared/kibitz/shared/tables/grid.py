@@ -52,14 +52,11 @@ def _line(name: str, number: int, cells: Sequence[JsonValue]) -> Line:
 
 
 def _header_index(top: list[Line], is_heading: IsHeading) -> int:
-    """The first full row; or a wider one below it that has known headings where the first has none."""
+    """The first full row; or a wider one below it that has more known headings."""
     usual_width = median_high(len(cells) for _, cells in top)
     full = [at for at, (_, cells) in enumerate(top) if len(cells) * 2 > usual_width]
-    for at in full:
-        cells = top[at][1]
-        if (at == full[0] or len(cells) > len(top[full[0]][1])) and any(is_heading(str(c)) for c in cells.values()):
-            return at
-    return full[0]
+    candidates = [at for at in full if at == full[0] or len(top[at][1]) > len(top[full[0]][1])]
+    return max(candidates, key=lambda at: sum(is_heading(str(cell)) for cell in top[at][1].values()))
 
 
 def _headings(name: str, header: Line) -> dict[int, str]:
