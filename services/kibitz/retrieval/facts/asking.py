@@ -8,6 +8,7 @@ from kibitz.shared.language import fold, language, words
 from kibitz.shared.wordlists import wordlist
 
 _LONGEST_QUESTION = 500
+_LONGEST_NAME = 12
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,11 @@ class QuestionReader:
     def read(self, question: str, item: CatalogItem) -> Asking:
         text = fold(question[:_LONGEST_QUESTION]).replace("’", "'")
         name = words(item.name)
-        # People shorten a name from its end, and one word of it may as well be the subject: "Pizza Barn".
-        for length in range(min(len(name), 12), min(len(name), 2) - 1, -1):
-            text = re.sub(r"\b" + r"\W+".join(name[:length]) + r"\b", "it", text) if length else text
+        # People shorten a name from its end. One word of it may as well be the subject: "is the pizza good?".
+        for length in range(min(len(name), _LONGEST_NAME), 0, -1):
+            before = rf"\b({self._asks['before_name'].pattern}) " if length == 1 < len(name) else r"\b()"
+            text = re.sub(before + r"\W+".join(name[:length]) + r"\b", r"\1 it", text)
+        text = " ".join(text.split())
         return Asking(
             text,
             is_yes_or_no=not self._asks["open_question"].search(text),

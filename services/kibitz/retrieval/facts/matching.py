@@ -1,26 +1,23 @@
 """Finds the field that answers a question. A wrong field is worse than none, for then the reviews are not asked."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection
 from functools import lru_cache
-from os.path import commonprefix
-
-import numpy as np
 
 from kibitz.retrieval.facts.asking import Asking, QuestionReader
+from kibitz.retrieval.facts.likeness import Likeness
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.retrieval.facts.topics import Topics
-from kibitz.shared.encoders.encoder import Encoder, Vectors
+from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.fields import entries, label
 from kibitz.shared.language import language, words
 
-# Cosines between a question's content words and a subject's name, with the bonuses below.
-_ENOUGH = 0.55
-_ENOUGH_FOR_A_HINT = 0.25
-_FOR_NAMING = 0.25
-_FOR_EACH_OTHER_WORD = -0.12
-_AGAINST_AN_UNNAMED_KEY = -0.2
-_SAME_AS_AN_EXAMPLE = 0.8
+# The likeness that a subject needs, by what else speaks for it.
+_WHEN_HINTED = 0.2
+_OTHERWISE = 0.55
+_WHEN_HALF_NAMED = 0.6
+_SAME_AS_AN_EXAMPLE = 0.85
 
 
 class FieldMatcher:
@@ -29,43 +26,36 @@ class FieldMatcher:
         self._reader = reader
         self._subjects = subjects_of(catalog)
         self._topics = Topics(catalog, self._subjects, reader)
+        self._likeness = Likeness(encoder, [subject.name for subject in self._subjects], catalog.language)
         self._examples = catalog.spec.examples.fields
-        self._encode = lru_cache(maxsize=1024)(lambda text: encoder.encode([text])[0])
-        self._names = _encoded(encoder, [subject.name for subject in self._subjects])
-        self._example_vectors = _encoded(encoder, [example.question for example in self._examples])
+        self._example_vectors = encoder.encode([each.question for each in self._examples]) if self._examples else None
+        self._encode = lru_cache(maxsize=256)(lambda text: encoder.encode([text])[0])
 
     def subject(self, asking: Asking, item: CatalogItem, hint: str = "") -> Subject | None:
-        """Chosen among the whole catalog's, so that an item that lacks the right field does not get the second best."""
+        """Chosen from the whole catalog, so that an item that lacks the right field does not get the second best."""
         own_terms = self._own_terms(item)
         if (topic := self._topics.asked(asking, own_terms)) and topic.subjects:
-            return next((each for each in topic.subjects if each.value(item.fields) is not None), topic.subjects[0])
+            return _first_with_value(topic.subjects, item)
         content = self._reader.content(asking.text)
-        if not content or not self._subjects:
-            return None
-        scores = self._scores(content, own_terms)
-        best = self._subjects[int(scores.argmax())]
-        # "How is the parking?" names a field, and "how is the food?" only comes near one.
-        is_named = best.terms == {self._speech.stem(word) for word in content} - (best.context - best.terms)
-        if is_named:
-            return best
+        stems = {self._speech.stem(word) for word in content}
+        if named := [each for each in self._subjects if _is_just(each, stems, own_terms)]:
+            most = max(len(each.terms) for each in named)
+            return _first_with_value([each for each in named if len(each.terms) == most], item)
         if (example := self._like_example(asking)) is not None:
             return self._called(example)
-        if asking.seeks_opinion:
+        if asking.seeks_opinion or not content or not self._subjects:
             return None
-        if scores.max() >= _ENOUGH:
-            return best
+        likeness = dict(zip(self._subjects, self._likeness.to(" ".join(content)), strict=True))
+        eligible = (each for each in self._subjects if each.key is None or _names(each, stems))
+        nearest = max(eligible, key=likeness.__getitem__)
+        if likeness[nearest] >= _needed(nearest, stems, asking, self._likeness.chance):
+            return nearest
         hinted = self._called(hint)
-        return hinted if hinted and scores[self._subjects.index(hinted)] >= _ENOUGH_FOR_A_HINT else None
-
-    def _scores(self, content: Sequence[str], own_terms: Collection[str]) -> Vectors:
-        stems = {self._speech.stem(word) for word in content}
-        bonuses = [_bonus(subject, stems, own_terms) for subject in self._subjects]
-        scores: Vectors = self._names @ self._encode(" ".join(content)) + np.array(bonuses, dtype=np.float32)
-        return scores
+        return hinted if hinted and likeness[hinted] >= _WHEN_HINTED else None
 
     def _like_example(self, asking: Asking) -> str | None:
         """The field of an example that asks the same, which is empty if only reviews can answer it."""
-        if not self._examples:
+        if self._example_vectors is None:
             return None
         similarities = self._example_vectors @ self._encode(asking.text)
         nearest = self._examples[int(similarities.argmax())]
@@ -80,22 +70,34 @@ class FieldMatcher:
         return set(self._speech.stems(" ".join([item.name, *(kind for kind in kinds if len(kind.split()) <= 2)])))
 
 
-def _bonus(subject: Subject, stems: set[str], own_terms: Collection[str]) -> float:
-    named = sum(any(_are_akin(term, stem) for stem in stems) for term in subject.terms) / max(len(subject.terms), 1)
-    if subject.key is not None and named < 1:
-        return _AGAINST_AN_UNNAMED_KEY
-    known = subject.context | subject.scale
-    others = [stem for stem in stems if stem not in own_terms and not any(_are_akin(stem, term) for term in known)]
-    if named < 1 and not stems & subject.scale:
-        # Half a name makes the encoder see a likeness that is not there: "table tennis" and "table service".
-        return _FOR_EACH_OTHER_WORD * len(others) * (2 if named else 0.25)
-    return _FOR_NAMING + _FOR_EACH_OTHER_WORD * len(others)
+def _first_with_value(subjects: list[Subject], item: CatalogItem) -> Subject:
+    return next((each for each in subjects if each.value(item.fields) is not None), subjects[0])
 
 
-def _are_akin(first: str, second: str) -> bool:
+def _is_just(subject: Subject, stems: set[str], own_terms: Collection[str]) -> bool:
+    """The question names the subject and nothing else, but for the item itself."""
+    # Beside a flag, a word of the item's own changes the meaning: "hot dogs" at a place for hot dogs.
+    allowed = subject.context | subject.scale | (set() if subject.is_choice else set(own_terms))
+    return _names(subject, stems) and all(_among(stem, allowed) for stem in stems)
+
+
+def _names(subject: Subject, stems: set[str]) -> bool:
+    return all(_among(term, stems) for term in subject.terms)
+
+
+def _needed(subject: Subject, stems: set[str], asking: Asking, chance: float) -> float:
+    # A shared word makes the encoder see a likeness that may not be there: "table tennis" and "table service".
+    if any(_among(term, stems) for term in subject.terms):
+        return _WHEN_HALF_NAMED
+    if subject.is_choice:
+        return _WHEN_HINTED if stems & subject.scale else chance
+    return math.inf if asking.is_yes_or_no or subject.is_list else _OTHERWISE
+
+
+def _among(stem: str, others: Collection[str]) -> bool:
     """The stemmer keeps "deliver" and "delivery" apart."""
-    return first == second or len(commonprefix([first, second])) >= max(6, len(first) - 2, len(second) - 2)
+    return any(_same_start(stem, other, max(5, len(stem) - 2, len(other) - 2)) for other in others)
 
 
-def _encoded(encoder: Encoder, texts: Sequence[str]) -> Vectors:
-    return encoder.encode(texts) if texts else np.zeros((0, encoder.dimensions), dtype=np.float32)
+def _same_start(first: str, second: str, length: int) -> bool:
+    return first[:length] == second[:length]

@@ -92,6 +92,9 @@ class FactSheet:
     def _about(self, item: CatalogItem, subject: Subject, asking: Asking) -> list[Fact]:
         value = subject.value(item.fields)
         if subject.key is not None:
+            # That a place is good for dessert does not say what desserts it has.
+            if truth(value) is not None and not asking.is_yes_or_no:
+                return []
             return self._show.keyed(subject.field, subject.key, value, asking.text)
         if subject.field == self._roles.address and value:
             city = item.fields.get(self._roles.city or "")

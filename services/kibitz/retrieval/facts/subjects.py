@@ -1,7 +1,7 @@
 """The things that a catalog's metadata can be asked about."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pydantic import JsonValue
@@ -12,7 +12,8 @@ from kibitz.shared.language import language, words
 from kibitz.shared.wordlists import in_any_language
 
 _MOST_SUBJECTS = 1000
-_MOST_VALUES_OF_A_SCALE = 8
+_MOST_CHOICES = 8
+_NOISE = frozenset(in_any_language(__package__, "noise_in_labels"))
 _WEAK = frozenset(in_any_language(__package__, "weak_in_labels"))
 
 
@@ -28,6 +29,9 @@ class Subject:
     """The stems that tell it from other subjects."""
     context: frozenset[str] = frozenset()
     """Stems that may come with it: the rest of its name."""
+    is_choice: bool = False
+    """It is a yes or no, or one of a few words."""
+    is_list: bool = False
     scale: frozenset[str] = frozenset()
     """The stems of its values, if it has only a few: "quiet", "loud"."""
 
@@ -39,21 +43,23 @@ class Subject:
 
 
 def subjects_of(catalog: Catalog) -> list[Subject]:
-    """The commonest first. Roles that only a topic or the hours answer are left out."""
+    """The commonest first. A field also goes by the name of the constraint that filters on it."""
     roles = catalog.spec.roles
     skipped = {roles.hours, roles.latitude, roles.longitude, roles.description}
     counts: Counter[tuple[str, str | None]] = Counter()
-    values: dict[str, set[str]] = defaultdict(set)
+    samples: dict[str, list[JsonValue]] = defaultdict(list)
     for item in catalog.items:
         for field, value in item.fields.items():
             if field not in skipped:
                 counts.update(_paths(field, value))
-                if isinstance(value, str) and len(values[field]) <= _MOST_VALUES_OF_A_SCALE:
-                    values[field].add(value)
-    return [
-        _subject(catalog, field, key, values[field] if key is None else set())
+                if len(samples[field]) <= _MOST_CHOICES and value not in samples[field]:
+                    samples[field].append(value)
+    subjects = [
+        _subject(catalog, field, key, field, samples[field] if key is None else [True])
         for (field, key), _ in counts.most_common(_MOST_SUBJECTS)
     ]
+    filtered = [rule for rule in catalog.spec.filters if rule.keys and rule.field in samples]
+    return subjects + [_subject(catalog, rule.field, None, rule.keys[0], samples[rule.field]) for rule in filtered]
 
 
 def _paths(field: str, value: JsonValue) -> Iterator[tuple[str, str | None]]:
@@ -62,18 +68,26 @@ def _paths(field: str, value: JsonValue) -> Iterator[tuple[str, str | None]]:
         yield from ((field, key) for key in value)
 
 
-def _subject(catalog: Catalog, field: str, key: str | None, values: set[str]) -> Subject:
+def _subject(catalog: Catalog, field: str, key: str | None, name: str, values: Sequence[JsonValue]) -> Subject:
     speech = language(catalog.language)
     domain = set(speech.stems(catalog.spec.domain))
-    outer = [word for word in words(label(field)) if speech.stem(word) not in domain] or words(label(field))
+    outer = [word for word in words(label(name)) if speech.stem(word) not in domain] or words(label(name))
     own = outer if key is None else words(label(key))
     telling = [word for word in own if word not in _WEAK and not word.isdigit()] or own
-    shown = [readable(value) for value in values if truth(value) is None and len(value) < 20]
+    is_scale = len(values) <= _MOST_CHOICES and all(_is_choice(value) for value in values)
+    shown = [readable(value) for value in values if is_scale and truth(value) is None]
+    is_special = field in catalog.spec.roles.model_dump().values() or name != field
     return Subject(
         field,
         key,
-        name=" ".join(own if key is None else [*own, *(word for word in outer if word not in _WEAK)]),
-        terms=frozenset(map(speech.stem, telling)),
-        context=frozenset(map(speech.stem, [*own, *outer])),
-        scale=frozenset(speech.terms(" ".join(shown)) if len(values) <= _MOST_VALUES_OF_A_SCALE else ()),
+        name=" ".join(word for word in (own if key is None else [*own, *outer]) if word not in _NOISE),
+        terms=frozenset(map(speech.stem, telling or [field])),
+        context=frozenset(map(speech.stem, [*own, *outer, *_WEAK])),
+        is_choice=is_scale and not is_special,
+        is_list=any(isinstance(value, list) for value in values),
+        scale=frozenset(speech.terms(" ".join(shown))),
     )
+
+
+def _is_choice(value: JsonValue) -> bool:
+    return isinstance(value, bool) or (isinstance(value, str) and len(value) < 20 and not any(map(str.isdigit, value)))

@@ -3,7 +3,7 @@
 import hashlib
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
@@ -39,7 +39,7 @@ class OwnerCode:
     def filter(self, reference: str, field: str) -> Filter:
         return _CheckedFilter(reference, self._instance(reference, Filter, field), self._catalog)
 
-    def _instance(self, reference: str, base: type, *arguments: str) -> Any:
+    def _instance(self, reference: str, base: type[Any], *arguments: str) -> Any:
         file, _, name = reference.rpartition(":")
         if file not in self._catalog.spec.extensions:
             raise InvalidInputError(f"The extension {reference} is not among the agent's files. Write file.py:Class.")
@@ -47,7 +47,8 @@ class OwnerCode:
             found = getattr(self._module(file), name, None)
             if not (isinstance(found, type) and issubclass(found, base)):
                 raise TypeError(f"{file} has no class {name} that derives from {base.__name__}")
-            return found(self._catalog, *arguments)
+            build: Callable[..., Any] = found
+            return build(self._catalog, *arguments)
 
     def _module(self, file: str) -> ModuleType:
         if file not in self._modules:

@@ -20,7 +20,7 @@ def _words(name: str) -> str:
 
 def _amount(name: str) -> str:
     currency = any_of(word for word, unit in UNIT_BY_NAME.items() if unit in CURRENCIES and len(word) <= 3)
-    digits = r"(?:(?<![\w$€£])[-−](?=\d))?(?<![\d.,])(?:\d{1,3}(?: \d{3})+(?=,\d| ?€)|\d+(?:[.,]\d+)*|\.\d+)"
+    digits = r"(?:(?<![\w$€£])[-−](?=\d))?(?<![\d.,])(?:\d{1,3}(?: \d{3})+(?:,\d+|(?= ?€))|\d+(?:[.,]\d+)*|\.\d+)"
     # "In" is a unit only where it cannot be the preposition.
     unit = rf"{any_of(UNIT_BY_NAME.keys() - {'in'})}|in(?!\s*\w)"
     return (
@@ -34,9 +34,11 @@ _RANGE = re.compile(
     rf"(?:(?:(?P<negated>{_words('negations')})\s+(?:{_words('after_negation')}\s+){{0,5}})?"
     rf"(?P<before>{any_of(_BOUND_BEFORE)})[\s:]*(?:{_words('before_number')}\s+){{0,3}})?"
     rf"(?P<between>{_words('between')}\s+)?{_amount('first')}"
-    rf"(?:\s?(?:[-–—]|{_words('to')}|(?(between){_words('and')}|(?!)))\s?{_amount('second')})?"
+    rf"(?:\s?(?:[-–—]|{_words('to')}|(?(between){_words('and')}|(?!)))\s?{_amount('second')}"
+    # In "2 km to 104 Street", the second number is no distance.
+    r"(?(first_unit)(?(second_unit)|(?(second_currency)|(?!)))))?"
     # In "$10 and under $30", the word belongs to the next amount.
-    rf"(?:\s?(?P<after>{any_of(_BOUND_AFTER)})(?!\s*(?:than|de|[$€£]?\d)))?"
+    rf"(?:\s?(?P<after>{any_of(_BOUND_AFTER)})(?!\s*(?:than|to|de|[$€£]?\d)))?"
 )
 
 

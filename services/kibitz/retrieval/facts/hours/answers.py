@@ -13,7 +13,8 @@ from kibitz.shared.wordlists import any_of, in_any_language, wordlist
 
 _DAY_NAMED = re.compile(any_of(DAYS))
 _TIME_NAMED = re.compile(
-    rf"(?P<word>{any_of(in_any_language(__package__, 'before_time'))} )(?P<clock>{CLOCK})|\b(?P<alone>\d[\d:]* ?[ap]m)\b"
+    rf"(?P<word>{any_of(in_any_language(__package__, 'before_time'))} )(?P<clock>{CLOCK})"
+    r"|\b(?P<alone>\d[\d:]* ?[ap]m)\b"
 )
 _JUST_BEFORE = frozenset(in_any_language(__package__, "up_to_time"))
 _NIGHT_ENDS = 5 * 60

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,7 +71,7 @@ class RangeFilter(Filter):
             if not self._stated(value)
             for found in read_ranges(with_levels_as_numbers(value))
         ]
-        return np.logical_or.reduce([~self._all, *(self._column.overlapping(level) for level in levels)])
+        return reduce(np.logical_or, map(self._column.overlapping, levels), ~self._all)
 
     def _closeness(self, values: Sequence[str]) -> NDArray[np.float64] | None:
         points = [point for value in values if not self._stated(value) and (point := point_on_scale(value)) is not None]

@@ -25,7 +25,9 @@ def is_level(text: str) -> bool:
 
 
 def with_levels_as_numbers(text: str) -> str:
-    return _LEVEL.sub(lambda level: _LEVELS.get(level[0]) or str(len(level[0])), fold(text))
+    folded = fold(text)
+    start = bound.end() if (bound := _RELATIVE.match(folded)) else 0
+    return folded[:start] + _LEVEL.sub(lambda level: _LEVELS.get(level[0]) or str(len(level[0])), folded[start:])
 
 
 def is_negated(text: str) -> bool:
