@@ -33,7 +33,7 @@ async def _indexed(sources: Sequence[Source]) -> AsyncIterator[Runtime]:
         if title not in tasks:
             tasks[title] = display.add_task(title)
             if not console.is_terminal:
-                console.print(f"{title} ({progress.total:,})")
+                console.print(f"{title} ({progress.total:,})" if progress.total else title)
         display.update(tasks[title], completed=progress.done, total=progress.total or None)
 
     async with AsyncExitStack() as stack:
@@ -47,10 +47,10 @@ async def chat(path: Path | None, agent: str | None, user: str | None, conversat
     names = [source.name for source in sources]
     if agent and agent not in names:
         raise unknown_agent(agent, names)
-    source = sources[names.index(agent) if agent else 0]
-    async with _indexed([source]) as runtime:
-        source.watch(runtime)
-        await Chat(runtime, source.name, user or f"terminal:{getpass.getuser()}", conversation).run()
+    async with _indexed(sources) as runtime:
+        for source in sources:
+            source.watch(runtime)
+        await Chat(runtime, agent or names[0], names, user or f"terminal:{getpass.getuser()}", conversation).run()
 
 
 async def index(paths: Sequence[Path]) -> None:

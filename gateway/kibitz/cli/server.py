@@ -15,6 +15,7 @@ from kibitz.cli.sources import Source, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import InvalidInputError, UnavailableError
+from kibitz.shared.keys import listening_host
 from kibitz.shared.runtime import Host, Runtime
 from kibitz.shared.settings import Settings
 
@@ -38,6 +39,7 @@ async def run(service: str, paths: Sequence[Path], port: int) -> None:
 
 
 async def _until_stopped(settings: Settings, names: Sequence[str], paths: Sequence[Path], port: int) -> None:
+    listening_host(settings)
     log_to_stderr(settings)
     process = asyncio.create_task(_process(settings, names, load_sources(paths), port))
     for number in (signal.SIGINT, signal.SIGTERM):

@@ -17,8 +17,7 @@ def list_turns(connection: sa.Connection, request: ListTurnsRequest) -> list[Rec
         scope = rooms.c.agent == request.agent
     replied = (
         sa.select(turns.c.id)
-        .join(conversations)
-        .join(rooms)
+        .select_from(turns.join(conversations).join(rooms))
         .where(scope, turns.c.status == "replied")
         .limit(min(request.limit or MAX_LISTED_TURNS, MAX_LISTED_TURNS))
     )

@@ -82,15 +82,28 @@ class Runtime:
     async def enter(self, resource: AbstractAsyncContextManager[Result]) -> Result:
         return await self._resources.enter_async_context(resource)
 
-    def client(self, kind: type[SomeClient], patience: float = PATIENCE_SECONDS) -> SomeClient:
+    def client(self, kind: type[SomeClient], patience: float = PATIENCE_SECONDS, address: str = "") -> SomeClient:
         """Its calls wait `patience` seconds for a service that is starting, or being replaced."""
-        return self.bus.client(kind, patience)
+        return self.bus.client(kind, patience, address)
 
-    async def serve(self, servicer: Servicer) -> None:
-        for method in servicer.descriptor.methods:
-            endpoint = Endpoint(servicer, method, self.actor, self._host.transport.system)
-            await self.enter(self._host.transport.serve(call_subject(method), endpoint))
-            self._host.endpoints.append(endpoint)
+    async def serve(self, servicer: Servicer, address: str = "") -> None:
+        """Until the service stops. With no address, on the gRPC port too."""
+        await self.enter(self.serving(servicer, address))
+        if not address:
+            self._host.endpoints.extend(self._endpoints(servicer))
+
+    @asynccontextmanager
+    async def serving(self, servicer: Servicer, address: str) -> AsyncIterator[None]:
+        """Only clients that name the address get here, so it can stand for something that one replica holds."""
+        async with AsyncExitStack() as stack:
+            for endpoint in self._endpoints(servicer):
+                subject = call_subject(endpoint.method, address)
+                await stack.enter_async_context(self._host.transport.serve(subject, endpoint))
+            yield
+
+    def _endpoints(self, servicer: Servicer) -> list[Endpoint]:
+        system = self._host.transport.system
+        return [Endpoint(servicer, method, self.actor, system) for method in servicer.descriptor.methods]
 
     def context(self) -> contextvars.Context:
         """For work in this service's name, outside the current trace and deadline."""

@@ -36,6 +36,14 @@ class Settings(BaseSettings):
     lease_seconds: PositiveFloat = 9
     reload_seconds: PositiveFloat = 1
 
+    sandbox: Literal["bubblewrap", "docker", "off"] = "bubblewrap"
+    sandbox_image: str = "kibitz-sandbox"
+    sandbox_seconds: PositiveFloat = 30
+    sandbox_memory_mb: int = Field(1024, ge=128)
+    sandbox_disk_mb: PositiveInt = 128
+    sandbox_idle_seconds: PositiveFloat = 900
+    max_sandboxes: PositiveInt = 16
+
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     trace_content: bool = False
 

@@ -8,7 +8,6 @@ from fastapi import Depends, Request
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.following import Turns
 from kibitz.shared.turns.submission import check_name
 
 
@@ -16,7 +15,6 @@ class Context:
     def __init__(self, runtime: Runtime, agent_names: Sequence[str]) -> None:
         """With no names, it serves whatever has been published."""
         self.runtime = runtime
-        self.turns = Turns(runtime)
         self.agent_names = agent_names
 
     def check_served(self, name: str) -> None:

@@ -2,12 +2,15 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from typing import Annotated
 
 from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.commands.following import follow_message
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.errors import error_body
@@ -15,9 +18,11 @@ from kibitz.shared.errors import KibitzError
 from kibitz.shared.telemetry.spans import context_of
 from kibitz.shared.turns.following import Piece
 from kibitz.shared.turns.result import TurnResult, turn_result
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, private_message
+from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, MAX_NAME_CHARACTERS, private_message, storable
 
 router = APIRouter(route_class=ClientRoute, tags=["turns"])
+
+Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]], Field(max_length=250)]
 
 
 class TurnRequest(BaseModel):
@@ -27,6 +32,16 @@ class TurnRequest(BaseModel):
     text: str = Field(description=f"At most {MAX_MESSAGE_CHARACTERS:,} characters.")
     id: str | None = Field(None, description="Sending an id again returns that turn's result, and does nothing twice.")
     stream: bool = False
+    files: Names = Field([], description="Ids from `POST /v1/files`.")
+    roles: Names = Field([], description="The user's roles, which an agent's limits on tools refer to.")
+    allowed_values: Names = Field([], description="What an `output` block may hold.")
+
+    def submission(self) -> SubmitRequest:
+        request = private_message(self.agent, self.user, self.conversation, self.text, self.id)
+        request.options.attachments.extend(File(id=storable(file)) for file in self.files)
+        request.options.roles.extend(map(storable, self.roles))
+        request.options.allowed_values.extend(map(storable, self.allowed_values))
+        return request
 
 
 class Delta(BaseModel):
@@ -54,12 +69,10 @@ async def _events(updates: AsyncGenerator[Turn | Piece, None]) -> AsyncGenerator
 async def take_turn(body: TurnRequest, request: Request, context: WithContext) -> TurnResult | StreamingResponse:
     """Answers one message. With `stream`, sends `delta` events and then one `result` or `error`."""
     context.check_served(body.agent)
-    message = private_message(body.agent, body.user, body.conversation, body.text, body.id)
-    caller_trace = context_of(request.headers)
-    if not body.stream:
-        return turn_result(await context.turns.take(message, caller_trace))
-    updates = context.turns.follow(message, caller_trace)
+    updates = follow_message(context.runtime, body.submission(), context.agent_names, context_of(request.headers))
     # The status line is the acknowledgement, so it waits until the message is stored.
     await anext(updates)
+    if not body.stream:
+        return turn_result([update async for update in updates if isinstance(update, Turn)][-1])
     headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
     return StreamingResponse(_events(updates), media_type="text/event-stream", headers=headers)

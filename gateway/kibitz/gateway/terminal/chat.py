@@ -1,71 +1,89 @@
 import asyncio
 import signal
 import sys
+import tempfile
 import uuid
 from contextlib import aclosing
+from pathlib import Path
 
 from rich.console import Console
 
-from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.terminal.lines import piped_lines, typed_lines
 from kibitz.gateway.terminal.screen import Screen
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.errors import InvalidInputError, KibitzError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.following import Piece, Turns
-from kibitz.shared.turns.result import TurnResult, public_state, turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.turns.result import TurnResult, turn_result
+from kibitz.shared.turns.submission import MAX_FILE_BYTES, private_message
 
-_COMMANDS = {
-    "/state": "What the bot has understood so far.",
-    "/reset": "Start a new conversation.",
-    "/help": "This list.",
-    "/quit": "Leave. So does Ctrl-D. Ctrl-C stops a reply.",
-}
+_OWN_COMMANDS = (
+    "- `/attach FILE` Send a file with your next message.\n- `/quit` Leave, as does Ctrl-D. Ctrl-C stops a reply."
+)
+
+
+def _read(typed_path: str) -> tuple[Path, bytes]:
+    # A terminal puts quotes around a file that is dropped on it.
+    path = Path(typed_path.strip(" '\"")).expanduser()
+    try:
+        with path.open("rb") as file:
+            return path, file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 class Chat:
-    def __init__(self, runtime: Runtime, agent: str, user: str, conversation: str | None = None) -> None:
+    def __init__(
+        self, runtime: Runtime, agent: str, agent_names: list[str], user: str, conversation: str | None = None
+    ) -> None:
         self._runtime = runtime
+        self._state = runtime.client(StateClient)
         self._turns = Turns(runtime)
         self._screen = Screen(Console(highlight=False))
         self._agent = agent
+        self._agent_names = agent_names
         self._user = user
-        self._item_names: dict[str, str] = {}
-        self._begin(conversation)
-
-    def _begin(self, conversation: str | None = None) -> None:
         self._conversation = conversation or uuid.uuid4().hex
-        self._state = public_state(DialogueState())
+        self._attachments: list[File] = []
 
     async def run(self) -> None:
         agents = self._runtime.agents
         agent = await agents.get(await agents.current(self._agent))
         self._screen.greet(agent, has_model=self._runtime.settings.has_model)
-        async for line in typed_lines(_COMMANDS) if sys.stdin.isatty() else piped_lines(self._screen):
-            if line.strip() in ("/quit", "/exit"):
+        commands = [f"/{name}" for name in (*COMMANDS, "attach", "quit")]
+        async for line in typed_lines(commands) if sys.stdin.isatty() else piped_lines(self._screen):
+            if line in ("/quit", "/exit"):
                 return
-            if line.strip():
-                await self._handle(line.strip())
-                self._screen.line()
+            try:
+                await self._handle(private_message(self._agent, self._user, self._conversation, line))
+            except KibitzError as error:
+                self._screen.line(str(error), "red")
+            self._screen.line()
 
-    async def _handle(self, line: str) -> None:
-        match line.lower():
-            case "/state":
-                self._screen.state(self._state, self._item_names)
-            case "/reset":
-                self._begin()
-                self._screen.line("Started a new conversation.", "dim")
-            case "/help":
-                self._screen.table(_COMMANDS)
-            case command if command.startswith("/") and command[1:].isalpha():
-                self._screen.line(f"There is no command {line}. /help lists them.", "yellow")
-            case _:
-                try:
-                    self._show(await self._say(private_message(self._agent, self._user, self._conversation, line)))
-                except KibitzError as error:
-                    self._screen.line(str(error), "red")
+    async def _handle(self, message: SubmitRequest) -> None:
+        first, _, rest = message.message.text.partition(" ")
+        if command := command_in(message.message.text):
+            answer = await run_command(command, self._runtime, message, self._agent_names)
+            self._screen.markdown(f"{answer.text}\n{_OWN_COMMANDS}" if command.name == "help" else answer.text)
+            if answer.download:
+                self._save(*answer.download)
+        elif first == "/attach":
+            await self._attach(message, rest)
+        elif first.startswith("/") and first[1:].isalpha():
+            self._screen.line(f"There is no command {first}. /help lists them.", "yellow")
+        else:
+            message.options.attachments.extend(self._attachments)
+            self._attachments.clear()
+            await self._show(await self._say(message))
+
+    async def _attach(self, message: SubmitRequest, typed_path: str) -> None:
+        path, content = await asyncio.to_thread(_read, typed_path)
+        upload = PutFileRequest(room=message.room, user=self._user, name=path.name, content=content)
+        self._attachments.append(await self._state.put_file(upload))
+        self._screen.line(f"{path.name} goes with your next message.", "dim")
 
     async def _say(self, message: SubmitRequest) -> TurnResult:
         loop = asyncio.get_running_loop()
@@ -88,13 +106,17 @@ class Chat:
             signal.signal(signal.SIGINT, usual_handler)
         return turn_result(turn)
 
-    def _show(self, result: TurnResult) -> None:
+    async def _show(self, result: TurnResult) -> None:
         if result.status == "cancelled":
             self._screen.line("Stopped.", "dim")
-            return
-        self._state = result.state
-        self._item_names |= {item.id: item.name for item in result.items}
         if result.action == "recommend":
             self._screen.cards(result.items)
+        for file in result.files:
+            self._save(file.name, (await self._state.get_file(FileRef(id=file.id))).content)
         for notice in result.notices:
             self._screen.line(notice, "yellow")
+
+    def _save(self, name: str, content: bytes) -> None:
+        path = Path(tempfile.mkdtemp(prefix="kibitz-"), name)
+        path.write_bytes(content)
+        self._screen.line(f"Saved {path}", "dim")

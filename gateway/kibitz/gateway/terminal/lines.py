@@ -18,7 +18,8 @@ async def typed_lines(commands: Iterable[str]) -> AsyncIterator[str]:
     )
     while True:
         try:
-            yield await session.prompt_async(handle_sigint=False)
+            if text := (await session.prompt_async(handle_sigint=False)).strip():
+                yield text
         except (EOFError, KeyboardInterrupt):
             return
 

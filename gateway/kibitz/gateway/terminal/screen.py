@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console, RenderableType
@@ -10,11 +10,10 @@ from rich.live import Live
 from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.spinner import Spinner
-from rich.table import Table
 from rich.text import Text
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.turns.result import Item, State
+from kibitz.shared.turns.result import Item
 
 # A review or a model must not be able to move the cursor or retitle the window.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -43,6 +42,12 @@ class Screen:
 
     def line(self, text: str = "", style: str = "") -> None:
         self._console.print(Text(_safe(text), style), soft_wrap=not self._console.is_terminal)
+
+    def markdown(self, text: str) -> None:
+        if self._console.is_terminal:
+            self._console.print(Markdown(_safe(text), hyperlinks=False))
+        else:
+            self.line(text)
 
     def greet(self, agent: Agent, *, has_model: bool) -> None:
         self.line(agent.title or agent.name, "bold cyan")
@@ -75,10 +80,8 @@ class Screen:
             yield show
         finally:
             live.stop()
-            if self._console.is_terminal:
-                self._console.print(Markdown(_safe(latest), hyperlinks=False))
-            elif latest:
-                self.line(latest)
+            if latest:
+                self.markdown(latest)
 
     def cards(self, items: list[Item]) -> None:
         self.line()
@@ -89,26 +92,3 @@ class Screen:
                 self._console.print(Panel(body, border_style="cyan"))
             else:
                 self.line(f"  {title}" + (f" · {details}" if details else ""))
-
-    def state(self, state: State, item_names: Mapping[str, str]) -> None:
-        constraints = {"hard": state.hard, "soft": state.soft, "excluded": state.excluded}
-        items = state.model_dump(include={"current", "recommended", "accepted", "rejected"})
-        rows = {
-            **{
-                kind: "; ".join(f"{key}: {', '.join(values)}" for key, values in by_key.items())
-                for kind, by_key in constraints.items()
-            },
-            "wishes": ", ".join(state.wishes),
-            **{kind: "; ".join(item_names.get(item, item) for item in ids) for kind, ids in items.items()},
-        }
-        self.table({name: value for name, value in rows.items() if value} or {"state": "nothing yet"})
-
-    def table(self, rows: Mapping[str, str]) -> None:
-        if not self._console.is_terminal:
-            for name, value in rows.items():
-                self.line(f"{name:<12} {value}")
-            return
-        table = Table.grid(padding=(0, 2))
-        for name, value in rows.items():
-            table.add_row(Text(name, "cyan"), Text(_safe(value)))
-        self._console.print(table)

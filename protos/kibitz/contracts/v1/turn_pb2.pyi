@@ -135,7 +135,7 @@ class Lease(_message.Message):
     def __init__(self, turn_id: _Optional[str] = ..., token: _Optional[int] = ...) -> None: ...
 
 class TurnContext(_message.Message):
-    __slots__ = ("agent", "room", "conversation_id", "message", "options", "lease", "settings", "uploads", "steps", "notes")
+    __slots__ = ("agent", "room", "conversation_id", "message", "options", "lease", "settings", "uploads", "steps", "notes", "subtask")
     class SettingsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -167,6 +167,7 @@ class TurnContext(_message.Message):
     UPLOADS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    SUBTASK_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     room: Room
     conversation_id: str
@@ -177,7 +178,8 @@ class TurnContext(_message.Message):
     uploads: _containers.RepeatedCompositeFieldContainer[File]
     steps: _containers.ScalarMap[str, bytes]
     notes: _containers.ScalarMap[str, str]
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ..., lease: _Optional[_Union[Lease, _Mapping]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    subtask: str
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ..., lease: _Optional[_Union[Lease, _Mapping]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., notes: _Optional[_Mapping[str, str]] = ..., subtask: _Optional[str] = ...) -> None: ...
 
 class Outcome(_message.Message):
     __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent")

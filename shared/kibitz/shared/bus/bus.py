@@ -29,8 +29,8 @@ class Bus:
         self._transport = transport
         self._actor = own
 
-    def client(self, kind: type[SomeClient], patience: float) -> SomeClient:
-        return kind(BusCaller(self._transport, self._actor.tracer, patience))
+    def client(self, kind: type[SomeClient], patience: float, address: str) -> SomeClient:
+        return kind(BusCaller(self._transport, self._actor.tracer, patience, address))
 
     async def publish(self, event: Message, parent: Context | None = None) -> None:
         with ending(self._span("send", type(event), SpanKind.PRODUCER, parent)) as span:

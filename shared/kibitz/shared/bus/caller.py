@@ -38,10 +38,11 @@ def _may_repeat(method: MethodDescriptor) -> bool:
 class BusCaller:
     """For `patience` seconds it repeats a call that reached no one, or that the contract marks as safe to repeat."""
 
-    def __init__(self, transport: Transport, tracer: Tracer, patience: float) -> None:
+    def __init__(self, transport: Transport, tracer: Tracer, patience: float, address: str) -> None:
         self._transport = transport
         self._tracer = tracer
         self._patience = patience
+        self._address = address
 
     async def unary(self, method: MethodDescriptor, request: Message, reply_type: type[Reply]) -> Reply:
         return [reply async for reply in self.stream(method, request, reply_type)][-1]
@@ -57,13 +58,13 @@ class BusCaller:
                 if (left := seconds_left()) is not None:
                     packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
                 try:
-                    async with aclosing(self._transport.call(call_subject(method), packet)) as replies:
+                    async with aclosing(self._transport.call(call_subject(method, self._address), packet)) as replies:
                         async for reply in replies:
                             yield reply_type.FromString(reply)
                     return
                 except NobodyServesError:
                     if time.monotonic() >= give_up_at:
-                        raise UnavailableError(f"The {service_name(method)} service is not running.") from None
+                        raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
                 except UnavailableError:
                     if time.monotonic() >= give_up_at or not _may_repeat(method):
                         raise

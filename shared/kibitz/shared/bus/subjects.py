@@ -12,8 +12,9 @@ def service_name(method: MethodDescriptor) -> str:
     return _separated(method.containing_service.name.removesuffix("Service"), "-")
 
 
-def call_subject(method: MethodDescriptor) -> str:
-    return f"kibitz.calls.{method.full_name.removeprefix('kibitz.contracts.')}"
+def call_subject(method: MethodDescriptor, address: str) -> str:
+    subject = f"kibitz.calls.{method.full_name.removeprefix('kibitz.contracts.')}"
+    return f"{subject}.{address.encode().hex()}" if address else subject
 
 
 def event_name(kind: type[Message]) -> str:

@@ -37,26 +37,29 @@ def check_text(text: str) -> None:
         raise InvalidInputError("The message is empty.")
 
 
-def _check(agent: str, user: str, conversation: str, text: str, message_id: str) -> None:
-    for what, name in {"agent": agent, "user": user, "conversation": conversation, "id": message_id}.items():
-        check_name(what, name)
-    check_text(text)
-
-
 def check_submission(request: SubmitRequest) -> None:
     room, message = request.room, request.message
-    _check(room.agent, message.user, room.name, message.text, message.id)
+    private_room(room.agent, message.user, room.name)
+    check_name("id", message.id)
+    check_text(message.text)
     if room.owner != message.user:
         raise InvalidInputError("Only its owner may write in a private chat.")
+
+
+def private_room(agent: str, user: str, conversation: str) -> Room:
+    for what, name in {"agent": agent, "user": user, "conversation": conversation}.items():
+        check_name(what, name)
+    return Room(agent=agent, owner=user, name=conversation)
 
 
 def private_message(
     agent: str, user: str, conversation: str, text: str, message_id: str | None = None
 ) -> SubmitRequest:
     message_id = message_id or uuid.uuid4().hex
-    _check(agent, user, conversation, text, message_id)
+    check_name("id", message_id)
+    check_text(text)
     return SubmitRequest(
-        room=Room(agent=agent, owner=user, name=conversation),
+        room=private_room(agent, user, conversation),
         message=Utterance(id=message_id, role=ROLE_USER, user=user, text=storable(text)),
     )
 

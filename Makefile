@@ -1,0 +1,65 @@
+PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11 python3.14,$(shell \
+	$(name) -c 'import sys; sys.version_info >= (3, 11) and print("$(name)")' 2>/dev/null)))
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+AGENTS ?=
+PORT ?= 8000
+
+.PHONY: help run up servers test test-slow lint format contracts check-contracts eval lock
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
+
+run: .venv/.product ## Chat with the demo, or with AGENTS=path
+	@$(BIN)/kibitz chat $(AGENTS)
+
+up: .venv/.product ## Run NATS, PostgreSQL and one process for each service, until Ctrl-C
+	@$(BIN)/python -m scripts.up $(AGENTS) --port $(PORT)
+
+servers: .venv/.product ## Install NATS, PostgreSQL with pgvector, buf and Ollama into .servers
+	@$(BIN)/python -m scripts.install_servers
+
+test: .venv/.dev ## Run the quick tests, on real servers where they are installed
+	$(BIN)/pytest -m 'not slow' -n 2 --dist loadfile
+
+test-slow: .venv/.dev ## Run the slow tests
+	$(BIN)/pytest -m slow
+
+lint: .venv/.dev ## Run ruff, mypy and import-linter
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+format: .venv/.dev ## Format the code, and sort its imports
+	$(BIN)/ruff check --quiet --fix-only
+	$(BIN)/ruff format --quiet
+
+contracts: .venv/.dev ## Generate code from the .proto files
+	$(BIN)/python -m scripts.generate_contracts
+
+check-contracts: contracts ## Lint the .proto files, and fail if the committed code is not what they generate
+	cd protos && PATH="$(CURDIR)/.servers/tools/bin:$$PATH" buf lint
+	git diff --exit-code -- protos
+	test -z "$$(git ls-files --others --exclude-standard protos)"
+
+eval: .venv/.dev ## Measure quality on the public data in KIBITZ_EVAL_DATA; ONLY=name picks sets
+	$(BIN)/python -m benchmarks.evaluation $(ONLY)
+
+lock: $(BIN)/uv ## Pin the newest version of every dependency in constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --upgrade --no-header --no-annotate --all-extras \
+		--python-version 3.11 --output-file constraints.txt pyproject.toml
+
+$(BIN)/uv:
+	@test -n "$(PYTHON)" || { echo "Kibitz needs Python 3.11 or newer. Name one with PYTHON=..."; exit 1; }
+	@echo "Installing into .venv, once..."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/uv
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/.dev: .venv/.product
+	@$(INSTALL) --editable '.[dev]'
+	@touch $@

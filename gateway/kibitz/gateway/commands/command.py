@@ -1,0 +1,60 @@
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.following import Turns
+from kibitz.shared.turns.result import turn_result
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    """Markdown."""
+    download: tuple[str, bytes] | None = None
+    """The name and the UTF-8 content of a file. It is not stored."""
+    turn: Turn | None = None
+    """Set when the command was a turn of the conversation."""
+
+
+@dataclass(frozen=True)
+class Invocation:
+    runtime: Runtime
+    request: SubmitRequest
+    """The message that holds the command, with its room, its sender and their roles."""
+    arguments: str
+    agent_names: Sequence[str] = ()
+    """The agents that this person may talk to. When empty, all."""
+
+    @property
+    def user(self) -> str:
+        return self.request.message.user
+
+    async def state(self) -> DialogueState:
+        """After the room's newest reply."""
+        listed = await self.runtime.client(StateClient).list_turns(ListTurnsRequest(room=self.request.room, limit=1))
+        return listed.turns[0].turn.outcome.state if listed.turns else DialogueState()
+
+    async def agent(self) -> AgentRef:
+        """The agent that is answering in the room."""
+        return await self.runtime.agents.current((await self.state()).delegate or self.request.room.agent)
+
+    async def as_turn(self, gesture: Gesture) -> Answer:
+        """What changes the conversation must wait its turn in it."""
+        self.request.options.gesture.CopyFrom(gesture)
+        turn = await Turns(self.runtime).take(self.request)
+        return Answer(turn_result(turn).text, turn=turn)
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    summary: str
+    run: Callable[[Invocation], Awaitable[Answer]]
+    arguments: str = ""
+    """How they are written: "[NAME]"."""
+    private: bool = True
+    """In a channel, only the sender may see the answer."""

@@ -1,0 +1,56 @@
+"""Commands about the conversation itself."""
+
+from kibitz.contracts.v1.retrieval_pb2 import GetItemsRequest
+from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
+from kibitz.contracts.v1.turn_pb2 import Gesture
+from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.shared.agents.directory import unknown_agent
+from kibitz.shared.markdown import escape
+from kibitz.shared.turns.result import public_state
+
+
+async def _show_state(invocation: Invocation) -> Answer:
+    state = public_state(await invocation.state())
+    constraints = {"hard": state.hard, "soft": state.soft, "excluded": state.excluded}
+    items: dict[str, list[str]] = state.model_dump(include={"current", "recommended", "accepted", "rejected"})
+    names = await _item_names(invocation, {item for ids in items.values() for item in ids})
+    rows = {
+        **{kind: [f"{key}: {', '.join(values)}" for key, values in keys.items()] for kind, keys in constraints.items()},
+        "wishes": state.wishes,
+        **{kind: [names.get(item, item) for item in ids] for kind, ids in items.items()},
+    }
+    lines = [f"- **{kind}** {escape('; '.join(entries))}" for kind, entries in rows.items() if entries]
+    return Answer("\n".join(lines) or "Nothing yet.")
+
+
+async def _item_names(invocation: Invocation, ids: set[str]) -> dict[str, str]:
+    ref = await invocation.agent()
+    if not ids or (await invocation.runtime.agents.get(ref)).catalog is None:
+        return {}
+    found = await invocation.runtime.client(RetrievalClient).get_items(GetItemsRequest(agent=ref, ids=ids))
+    return {item.id: item.name for item in found.items}
+
+
+async def _reset(invocation: Invocation) -> Answer:
+    return await invocation.as_turn(Gesture(reset=True))
+
+
+async def _agent(invocation: Invocation) -> Answer:
+    directory = invocation.runtime.agents
+    allowed = invocation.agent_names
+    refs = {ref.name: ref for ref in await directory.in_service() if not allowed or ref.name in allowed}
+    if invocation.arguments in refs:
+        return await invocation.as_turn(Gesture(switch_agent=invocation.arguments))
+    if invocation.arguments:
+        raise unknown_agent(invocation.arguments[:200], refs)
+    answering = await invocation.agent()
+    lines = []
+    for name, ref in refs.items():
+        title = (await directory.get(ref)).title
+        lines.append(f"- `{name}` {escape(title)}" + (" (answering now)" if name == answering.name else ""))
+    return Answer("\n".join(lines))
+
+
+STATE = Command("state", "Show what the bot has understood so far.", _show_state)
+RESET = Command("reset", "Start the conversation afresh.", _reset, private=False)
+AGENT = Command("agent", "List the agents, or hand the conversation to one.", _agent, "[NAME]", private=False)

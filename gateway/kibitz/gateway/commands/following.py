@@ -1,0 +1,37 @@
+"""For APIs, where a command is answered in the shape of a turn."""
+
+from collections.abc import AsyncGenerator, Sequence
+
+from opentelemetry.context import Context
+
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Outcome, Turn
+from kibitz.gateway.commands.command import Command, Invocation
+from kibitz.gateway.commands.registry import command_in, run_command
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.following import Piece, Turns
+
+
+def follow_message(
+    runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], parent: Context | None = None
+) -> AsyncGenerator[Turn | Piece, None]:
+    """Like `Turns.follow`, for a message that may be a command."""
+    if command := command_in(request.message.text):
+        return _follow_command(command, runtime, request, agent_names)
+    return Turns(runtime).follow(request, parent)
+
+
+async def _follow_command(
+    command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str]
+) -> AsyncGenerator[Turn | Piece, None]:
+    answer = await run_command(command, runtime, request, agent_names)
+    turn = answer.turn
+    if turn is None:
+        outcome = Outcome(text=answer.text, state=await Invocation(runtime, request, "").state())
+        if answer.download:
+            name, content = answer.download
+            outcome.blocks.add(tag="file", attributes={"name": name}, text=content.decode())
+        turn = Turn(room=request.room, message=request.message, status=TURN_STATUS_REPLIED, outcome=outcome)
+    yield turn
+    yield Piece(answer.text)
+    yield turn

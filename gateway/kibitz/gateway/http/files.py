@@ -1,0 +1,57 @@
+"""Files that go into a conversation, and come out of it."""
+
+from typing import Annotated
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, Response, UploadFile
+
+from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.http.access import MEBIBYTE, ClientRoute
+from kibitz.gateway.http.context import WithContext
+from kibitz.shared.turns.result import File
+from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, private_room, storable
+
+
+class _FileRoute(ClientRoute):
+    max_body_bytes = MAX_FILE_BYTES + MEBIBYTE
+
+
+router = APIRouter(route_class=_FileRoute, tags=["files"])
+
+
+def download(name: str, media_type: str, content: bytes) -> Response:
+    """A browser saves it, and never runs it as a page of ours."""
+    headers = {
+        "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
+        "Content-Security-Policy": "sandbox",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Response(content, media_type=media_type, headers=headers)
+
+
+@router.post("/v1/files")
+async def upload_file(
+    agent: Annotated[str, Form()],
+    user: Annotated[str, Form()],
+    conversation: Annotated[str, Form()],
+    file: UploadFile,
+    context: WithContext,
+) -> File:
+    """Stores a file, for a turn of that conversation to name in `files`."""
+    await context.agent(agent)
+    request = PutFileRequest(
+        room=private_room(agent, user, conversation),
+        user=user,
+        name=storable(file.filename or "upload"),
+        content=await file.read(),
+    )
+    return File.model_validate(await context.runtime.client(StateClient).put_file(request), from_attributes=True)
+
+
+@router.get("/v1/files/{file}", response_class=Response)
+async def download_file(file: str, context: WithContext) -> Response:
+    """An upload, or one of a result's `files`."""
+    check_name("file", file)
+    stored = await context.runtime.client(StateClient).get_file(FileRef(id=file))
+    return download(stored.file.name, stored.file.media_type, stored.content)

@@ -1,0 +1,2 @@
+title: Plain
+prompt: You are terse.
