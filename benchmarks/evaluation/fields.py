@@ -7,6 +7,8 @@ The cases were in sight while the matching was written.
 
 import csv
 import re
+import tomllib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +17,9 @@ from pydantic import JsonValue
 from benchmarks.evaluation.figure import Figure
 from kibitz.contracts.v1.catalog_pb2 import Question
 from kibitz.retrieval.facts.sheet import FactSheet
+from kibitz.shared.agents.agent import Agent, CatalogSpec, Roles
 from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.manifests.load import load_agent
 from kibitz.shared.settings import Settings
@@ -29,7 +33,26 @@ def measure(data: Path) -> list[Figure]:
     bundle = load_agent(data / "llm-convrec/restaurants")
     with (data / _CASES).open(encoding="utf-8-sig", newline="") as file:
         results = [_field(bundle, row) == row["expected category"].strip() for row in csv.DictReader(file)]
-    return [Figure("Question to metadata field", sum(results) / len(results), len(results))]
+    answers = list(_in_other_domains())
+    given = [found == expected for found, expected in answers if found]
+    return [
+        Figure("Question to metadata field", sum(results) / len(results), len(results)),
+        Figure("The same, two made-up domains", sum(a == b for a, b in answers) / len(answers), len(answers)),
+        Figure("Of the fields given there, the right ones", sum(given) / len(given), len(given)),
+    ]
+
+
+def _in_other_domains() -> Iterator[tuple[str, str]]:
+    """The field found and the one expected. These questions were not used for tuning."""
+    domains = tomllib.loads(Path(__file__).with_name("fields_other_domains.toml").read_text(encoding="utf-8"))
+    for domain, case in domains.items():
+        roles = Roles(**{role: role for role in Roles.model_fields if role in case["item"]})
+        agent = Agent(name=domain, catalog=CatalogSpec(domain=domain, roles=roles))
+        item = CatalogItem("1", case["item"].pop("name"), case["item"])
+        sheet = FactSheet(agent, [item], encoder_for(agent, Settings()))
+        for question, expected in case["questions"].items():
+            facts = sheet.answer(Question(text=question), 0, asked_at=0)
+            yield facts[0].field if facts else "", expected
 
 
 def _field(bundle: Bundle, row: dict[str, str]) -> str:

@@ -113,8 +113,8 @@ def test_a_set_of_flags_with_none_set_answers_only_yes_or_no(sheet):
 
 
 def test_a_models_hint_is_checked(sheet):
-    assert answer(sheet, "Can I come in winter?") == ""
-    assert answer(sheet, "Can I come in winter?", field="season") == "season: May to September"
+    assert answer(sheet, "Is it lively?") == ""
+    assert answer(sheet, "Is it lively?", field="noise level") == "noise level: quiet"
     assert answer(sheet, "Is there a laundry?", field="phone") == ""
     assert answer(sheet, "Is there a laundry?", field="laundry") == ""
 

@@ -34,6 +34,21 @@ async def test_word_in_matches_whole_words_and_plurals_either_way(value, expecte
     assert await WORD_IN.certain(want("tag", value)) == expected
 
 
+@pytest.mark.parametrize(
+    ("value", "expected"), [("fish and chips", "a"), ("coffee shop", "b"), ("steak", "c"), ("tea", "b"), ("soup", "")]
+)
+async def test_word_in_looks_further_only_for_a_value_that_no_entry_has(value, expected):
+    rows = {"a": {"tags": "Fish & Chips"}, "b": {"tags": "Coffee & Tea"}, "c": {"name": "Steak & Tea", "tags": "Grill"}}
+    assert await Shop(rows, rule("word_in", "tag", "tags")).allowed(want("tag", value)) == set(expected)
+
+
+async def test_a_broad_entry_counts_only_if_it_is_the_thing_asked_for():
+    rows = {str(number): {"tags": ["Women", "Shirts"] if number < 25 else ["Hats"]} for number in range(40)}
+    shop = Shop(rows, rule("word_in", "tag", "tags"))
+    assert await shop.allowed(want("tag", "women's shoes")) == set()
+    assert len(await shop.allowed(want("tag", "red shirt"))) == 25
+
+
 async def test_exact_word_overlooks_only_case_and_accents():
     assert await EXACT.certain(want("brand", "eclat")) == {"tie"}
     assert await EXACT.certain(want("tag", "hot dogs")) == {"mix"}

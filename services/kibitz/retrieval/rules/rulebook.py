@@ -37,14 +37,14 @@ class Rulebook:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.measures = Measures(catalog)
-        self.traits = TraitFilter(catalog)
+        self._traits = TraitFilter(catalog)
         self._owner_code = OwnerCode(catalog)
         self.declared = [Rule(spec.keys, self._filter(spec)) for spec in catalog.spec.filters if spec.type != "item"]
         self._filtered_keys = {key for rule in self.declared for key in rule.keys}
         self._bound_keys = {key for rule in self.declared if rule.is_bound for key in rule.keys}
         fields = {fold(label(name)): name for name in field_names(catalog.items)}
         self._namesakes = {
-            spec.key: WordInFilter(catalog, field)
+            spec.key: WordInFilter(catalog, field, self._traits)
             for spec in catalog.spec.constraints
             if spec.key not in self._filtered_keys and (field := fields.get(fold(label(spec.key))))
         }
@@ -75,14 +75,14 @@ class Rulebook:
     def _implied(self, key: str) -> Rule:
         if field := self.measures.named(key):
             return Rule((key,), RangeFilter(self.catalog, field, self.measures.column(field)))
-        return Rule((key,), self._namesakes.get(key, self.traits), excludes_only=True)
+        return Rule((key,), self._namesakes.get(key, self._traits), excludes_only=True)
 
     def _filter(self, spec: FilterSpec) -> Filter:
         match spec.type:
             case "exact_word":
                 return ExactWordFilter(self.catalog, spec.field)
             case "word_in":
-                return WordInFilter(self.catalog, spec.field)
+                return WordInFilter(self.catalog, spec.field, self._traits)
             case "value_range":
                 return RangeFilter(self.catalog, spec.field, self.measures.column(spec.field))
             case "location":

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
 from kibitz.retrieval.rules.numbers.wording import is_relative
 from kibitz.retrieval.rules.rulebook import Rule, Rulebook
-from kibitz.retrieval.rules.words.filters import WordInFilter
-from kibitz.shared.extensions import Mask, Verdict
+from kibitz.shared.extensions import Mask
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Selection:
 def select(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mask) -> Selection:
     stated = [each for each in constraints if each.value.strip()]
     rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if is_relative(each.value)])
-    tally = _Tally(rulebook, offerable)
+    tally = _Tally(offerable)
     # Exclusions go first, so that a filter that gives way sees what is really left.
     for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
         alike = [
@@ -57,8 +56,7 @@ def select(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mas
 
 
 class _Tally:
-    def __init__(self, rulebook: Rulebook, offerable: Mask) -> None:
-        self._rulebook = rulebook
+    def __init__(self, offerable: Mask) -> None:
         self.allowed = offerable.copy()
         self.certain = offerable.copy()
         self.preferences: list[NDArray[np.float64]] = []
@@ -67,7 +65,7 @@ class _Tally:
 
     def apply(self, rule: Rule, constraints: Sequence[Constraint], unwanted: bool, soft: bool) -> None:
         values = [each.value for each in constraints]
-        verdict = self._unwanted(rule, values) if unwanted else rule.filter.wanted(values, self.certain)
+        verdict = rule.filter.unwanted(values) if unwanted else rule.filter.wanted(values, self.certain)
         if self.distance_km is None:
             self.distance_km = verdict.distance_km
         filters = not soft and (unwanted or not rule.excludes_only)
@@ -80,10 +78,3 @@ class _Tally:
             self.certain &= self.allowed & ~unknown
             for key in dict.fromkeys(each.key for each in constraints):
                 self.unknown_by_key[key] = self.unknown_by_key.get(key, False) | unknown
-
-    def _unwanted(self, rule: Rule, values: Sequence[str]) -> Verdict:
-        verdict = rule.filter.unwanted(values)
-        if not isinstance(rule.filter, WordInFilter):
-            return verdict
-        # Whoever wants no sushi does not want Sushi Palace, however it is filed.
-        return Verdict(verdict.matches | self._rulebook.traits.named(values), verdict.unknown)

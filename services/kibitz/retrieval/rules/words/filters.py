@@ -1,11 +1,14 @@
 """The filters that compare words: `exact_word` and `word_in`."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from kibitz.retrieval.rules.columns import column
 from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.retrieval.rules.words.phrases import contains, head, phrase
+from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.fields import entries
 from kibitz.shared.language import fold, words
@@ -39,8 +42,9 @@ class ExactWordFilter(Filter):
 class WordInFilter(Filter):
     """A value is in one of the item's entries, or an entry is in the value."""
 
-    def __init__(self, catalog: Catalog, field: str) -> None:
+    def __init__(self, catalog: Catalog, field: str, traits: TraitFilter) -> None:
         super().__init__(catalog, field)
+        self._traits = traits
         self._index = PhraseIndex((entries(value) for value in column(catalog.items, field)), catalog.language)
         self._broad = self._held_by(_BROAD_SHARE)
         self._universal = self._held_by(_UNIVERSAL_SHARE)
@@ -49,19 +53,35 @@ class WordInFilter(Filter):
         self._universal |= self._index.equal_to(catalog.spec.domain)
 
     def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
-        found = {entry for value in values for entry in self._matching(value)}
-        return Verdict(self._index.items_with(found), self._index.empty)
+        if found := {entry for value in values for entry in self._matching(value)}:
+            return Verdict(self._index.items_with(found), self._index.empty)
+        # The field has no such word at all, so the Steak Barn is the best sign of steak that there is.
+        return Verdict(self._traits.named(values), self._index.empty)
 
     def unwanted(self, values: Sequence[str]) -> Verdict:
         # To refuse "wine bars" is not to refuse every bar.
         found = {entry for value in values for entry in self._containing(value) or self._matching(value) - self._broad}
-        return Verdict(self._index.items_with(found), self._index.empty)
+        # Whoever wants no sushi does not want Sushi Palace, however it is filed.
+        return Verdict(self._index.items_with(found) | self._traits.named(values), self._index.empty)
 
     def _matching(self, value: str) -> set[int]:
         containing = self._containing(value)
         inside = self._index.inside(value) - self._universal
         # "Thai food" asks for Thai, and not for all that is filed under Food.
-        return (containing | (inside - self._broad)) or inside or self._index.equal_to(value)
+        if specific := containing | (inside - self._broad):
+            return specific
+        return self._by_half(value) or (inside & self._index.containing(head(value, self.catalog.language)))
+
+    def _by_half(self, value: str) -> set[int]:
+        """`Coffee & Tea` for "coffee shop"."""
+        wanted = phrase(value, self.catalog.language)
+        return {
+            entry
+            for word in words(value)
+            for entry in self._containing(word) - self._broad
+            for half in re.split("[&/]", self._index.texts[entry])
+            if (own := phrase(half, self.catalog.language)) and contains(wanted, own)
+        }
 
     def _containing(self, value: str) -> set[int]:
         return self._index.containing(value) - self._departments

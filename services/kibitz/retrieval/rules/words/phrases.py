@@ -11,6 +11,7 @@ Phrase = tuple[str, ...]
 _POSSESSIVE = re.compile(r"['’][sS]\b")
 LACKING_BEFORE = frozenset(in_any_language(__package__, "lacking_before"))
 _LACKING_AFTER = frozenset(in_any_language(__package__, "lacking_after"))
+_AND = frozenset(in_any_language(__package__, "and"))
 NOTHING = frozenset(in_any_language(__package__, "nothing"))
 
 
@@ -25,6 +26,8 @@ def phrase(text: str, language: str) -> Phrase:
     """A word for something that is lacking gets a minus sign, so that "nuts" is not found in "nut-free"."""
     result: list[str] = []
     remaining = words(_POSSESSIVE.sub("", text))[::-1]
+    if len(remaining) > 2:
+        remaining = [word for word in remaining if word not in _AND]
     while remaining:
         word = remaining.pop()
         if remaining and word in LACKING_BEFORE:
@@ -35,6 +38,11 @@ def phrase(text: str, language: str) -> Phrase:
         else:
             result.append(_singular(word, language))
     return tuple(result)
+
+
+def head(text: str, language: str) -> str:
+    """The word that says what kind of thing the phrase names."""
+    return str((words(text) or [""])[wordlist(__package__, language)["head"]])
 
 
 def contains(longer: Phrase, shorter: Phrase) -> bool:
