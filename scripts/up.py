@@ -13,17 +13,16 @@ from kibitz.cli.services import SERVICES
 from scripts.servers import INSTALLED, NotInstalledError, nats_server, postgres_server, running
 
 KIBITZ = Path(sys.executable).with_name("kibitz")
-FOLDER = INSTALLED / "up"
 
 
-def up(paths: list[str], port: int) -> None:
+def up(paths: list[str], port: int, folder: Path) -> None:
     with ExitStack() as stack:
         addresses = {
-            "KIBITZ_NATS_URL": stack.enter_context(nats_server(FOLDER / "nats")),
-            "KIBITZ_DATABASE_URL": stack.enter_context(postgres_server(FOLDER / "postgres")),
+            "KIBITZ_NATS_URL": stack.enter_context(nats_server(folder / "nats")),
+            "KIBITZ_DATABASE_URL": stack.enter_context(postgres_server(folder / "postgres")),
         }
         arguments = {**{name: [] for name in SERVICES}, "http": [*paths, "--port", str(port)]}
-        logs = {name: FOLDER / f"{name}.log" for name in arguments}
+        logs = {name: folder / f"{name}.log" for name in arguments}
         for log in logs.values():
             log.write_text("")
         processes = {
@@ -32,7 +31,7 @@ def up(paths: list[str], port: int) -> None:
             )
             for name, more in arguments.items()
         }
-        print(*(f"{name}={value}" for name, value in addresses.items()), f"Logs are in {FOLDER}.", sep="\n", flush=True)
+        print(*(f"{name}={value}" for name, value in addresses.items()), f"Logs are in {folder}.", sep="\n", flush=True)
         announced = False
         while not (stopped := [name for name, process in processes.items() if process.poll() is not None]):
             if not announced and (announced := "Ready" in logs["http"].read_text()):
@@ -45,12 +44,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", default=[str(DEMO)])
     parser.add_argument("--port", type=int, default=8000)
+    parser.add_argument("--folder", type=Path, default=INSTALLED / "up", help="for data and logs")
     arguments = parser.parse_args()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
-            up(arguments.paths, arguments.port)
+            up(arguments.paths, arguments.port, arguments.folder)
     except NotInstalledError as error:
         sys.exit(str(error))
 

@@ -15,7 +15,7 @@ def shop(item):
 
 
 async def test_an_unknown_agent_is_refused_with_the_names_of_the_others(state):
-    with pytest.raises(NotFoundError, match="no agent named 'bto'. The agents are: bot"):
+    with pytest.raises(NotFoundError, match=r"no agent named 'bto'\. The agents are: bot"):
         await state.submit(private_message("bto", "ann", "chat", "hi"))
 
 

@@ -56,23 +56,29 @@ class AgentRef(_message.Message):
     def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
 
 class Constraint(_message.Message):
-    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id")
+    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id", "speaker_name", "lasting", "remembered")
     KEY_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     OPERATOR_FIELD_NUMBER: _ClassVar[int]
     STRENGTH_FIELD_NUMBER: _ClassVar[int]
     SPEAKER_FIELD_NUMBER: _ClassVar[int]
     SOURCE_MESSAGE_ID_FIELD_NUMBER: _ClassVar[int]
+    SPEAKER_NAME_FIELD_NUMBER: _ClassVar[int]
+    LASTING_FIELD_NUMBER: _ClassVar[int]
+    REMEMBERED_FIELD_NUMBER: _ClassVar[int]
     key: str
     value: str
     operator: Operator
     strength: Strength
     speaker: str
     source_message_id: str
-    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ...) -> None: ...
+    speaker_name: str
+    lasting: bool
+    remembered: bool
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ..., speaker_name: _Optional[str] = ..., lasting: _Optional[bool] = ..., remembered: _Optional[bool] = ...) -> None: ...
 
 class DialogueState(_message.Message):
-    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes")
+    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes", "set_aside")
     class NotesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +97,7 @@ class DialogueState(_message.Message):
     WAIVED_KEYS_FIELD_NUMBER: _ClassVar[int]
     DELEGATE_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    SET_ASIDE_FIELD_NUMBER: _ClassVar[int]
     constraints: _containers.RepeatedCompositeFieldContainer[Constraint]
     wishes: _containers.RepeatedScalarFieldContainer[str]
     current: _containers.RepeatedScalarFieldContainer[str]
@@ -102,19 +109,26 @@ class DialogueState(_message.Message):
     waived_keys: _containers.RepeatedScalarFieldContainer[str]
     delegate: str
     notes: _containers.ScalarMap[str, str]
-    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    set_aside: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ..., set_aside: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Utterance(_message.Message):
-    __slots__ = ("id", "role", "user", "text")
+    __slots__ = ("id", "role", "user", "text", "name", "sent_at", "reply_to")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SENT_AT_FIELD_NUMBER: _ClassVar[int]
+    REPLY_TO_FIELD_NUMBER: _ClassVar[int]
     id: str
     role: Role
     user: str
     text: str
-    def __init__(self, id: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., user: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+    name: str
+    sent_at: float
+    reply_to: str
+    def __init__(self, id: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., user: _Optional[str] = ..., text: _Optional[str] = ..., name: _Optional[str] = ..., sent_at: _Optional[float] = ..., reply_to: _Optional[str] = ...) -> None: ...
 
 class Usage(_message.Message):
     __slots__ = ("model_calls", "input_tokens", "output_tokens")

@@ -21,16 +21,18 @@ CHANGE_REPLACE: Change
 CHANGE_REMOVE: Change
 
 class UnderstandRequest(_message.Message):
-    __slots__ = ("agent", "text", "state", "history")
+    __slots__ = ("agent", "text", "state", "history", "without_model")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     text: str
     state: _common_pb2.DialogueState
     history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ...) -> None: ...
+    without_model: bool
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., without_model: _Optional[bool] = ...) -> None: ...
 
 class ConstraintChange(_message.Message):
     __slots__ = ("change", "constraint")

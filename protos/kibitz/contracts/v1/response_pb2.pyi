@@ -1,5 +1,6 @@
 from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.v1 import memory_sleep_pb2 as _memory_sleep_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -10,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReplyRequest(_message.Message):
-    __slots__ = ("agent", "text", "history", "state", "moves", "without_model", "context", "standalone")
+    __slots__ = ("agent", "text", "history", "state", "moves", "without_model", "context", "standalone", "recollection", "asked_at")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
@@ -19,6 +20,8 @@ class ReplyRequest(_message.Message):
     WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     STANDALONE_FIELD_NUMBER: _ClassVar[int]
+    RECOLLECTION_FIELD_NUMBER: _ClassVar[int]
+    ASKED_AT_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     text: str
     history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
@@ -27,10 +30,12 @@ class ReplyRequest(_message.Message):
     without_model: bool
     context: _turn_pb2.TurnContext
     standalone: str
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., standalone: _Optional[str] = ...) -> None: ...
+    recollection: _memory_sleep_pb2.Recollection
+    asked_at: float
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., standalone: _Optional[str] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ("acknowledge", "tell", "request", "offer", "shortfall", "chat", "unmeasured")
+    __slots__ = ("acknowledge", "tell", "request", "offer", "shortfall", "chat", "unmeasured", "remind", "conflict")
     class Acknowledge(_message.Message):
         __slots__ = ("accepted", "rejected")
         ACCEPTED_FIELD_NUMBER: _ClassVar[int]
@@ -57,6 +62,16 @@ class Move(_message.Message):
         ITEMS_FIELD_NUMBER: _ClassVar[int]
         items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+    class Remind(_message.Message):
+        __slots__ = ("constraints",)
+        CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+        constraints: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+        def __init__(self, constraints: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+    class Conflict(_message.Message):
+        __slots__ = ("constraints",)
+        CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+        constraints: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+        def __init__(self, constraints: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
     class Chat(_message.Message):
         __slots__ = ()
         def __init__(self) -> None: ...
@@ -72,6 +87,8 @@ class Move(_message.Message):
     SHORTFALL_FIELD_NUMBER: _ClassVar[int]
     CHAT_FIELD_NUMBER: _ClassVar[int]
     UNMEASURED_FIELD_NUMBER: _ClassVar[int]
+    REMIND_FIELD_NUMBER: _ClassVar[int]
+    CONFLICT_FIELD_NUMBER: _ClassVar[int]
     acknowledge: Move.Acknowledge
     tell: Move.Tell
     request: Move.Request
@@ -79,7 +96,9 @@ class Move(_message.Message):
     shortfall: _catalog_pb2.Shortfall
     chat: Move.Chat
     unmeasured: Move.Unmeasured
-    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ...) -> None: ...
+    remind: Move.Remind
+    conflict: Move.Conflict
+    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ..., remind: _Optional[_Union[Move.Remind, _Mapping]] = ..., conflict: _Optional[_Union[Move.Conflict, _Mapping]] = ...) -> None: ...
 
 class ReplyPiece(_message.Message):
     __slots__ = ("text", "usage", "notices", "blocks", "files", "citations", "notes", "handover")
