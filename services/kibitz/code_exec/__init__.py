@@ -1,0 +1,1 @@
+"""Runs generated code in a sandbox, or not at all."""

@@ -1,0 +1,38 @@
+"""What a back end must do: confine one Python process, and carry bytes to and from it."""
+
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+from kibitz.shared.errors import UnavailableError
+
+
+class NoSandboxError(UnavailableError):
+    """The message says why there is none, and how to get one."""
+
+
+class Confined(Protocol):
+    def write(self, data: bytes) -> None: ...
+
+    async def read(self) -> bytes:
+        """The next piece of standard output and error. Empty once the process has ended."""
+
+    async def guard(self) -> None:
+        """Starts any watch that the limits need. Called once the guest answers, before it is given code."""
+
+    async def ran_out_of_memory(self) -> bool:
+        """Whether something inside was killed for its memory."""
+
+
+class Backend(Protocol):
+    advice: str
+    """What to try when a sandbox does not start."""
+    libraries_advice: str
+    """How to get numpy, pandas and matplotlib inside."""
+
+    def confine(self) -> AbstractAsyncContextManager[Confined]:
+        """Starts the guest. Leaving kills everything inside, and removes every trace."""
+
+    async def remove_leftovers(self) -> None:
+        """Removes what a process that crashed left behind."""
+
+    async def close(self) -> None: ...

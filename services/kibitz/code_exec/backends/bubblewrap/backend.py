@@ -1,0 +1,116 @@
+"""Starts the guest under bubblewrap, and keeps watch on its memory."""
+
+import asyncio
+import os
+from asyncio.subprocess import PIPE, Process
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from kibitz.code_exec.backends.backend import Confined
+from kibitz.code_exec.backends.bubblewrap import seccomp
+from kibitz.code_exec.backends.bubblewrap.command import Command
+from kibitz.code_exec.backends.bubblewrap.memory import MemoryGauge
+from kibitz.code_exec.limits import Limits
+from kibitz.shared.tasks import Tasks
+
+_WATCH_SECONDS = 0.1
+_PIECE_BYTES = 2**16
+
+
+class Bubblewrap:
+    advice = "It needs bubblewrap 0.8 or newer, and leave to make user namespaces. Or set KIBITZ_SANDBOX=docker."
+    libraries_advice = "Install the extra: pip install 'kibitz[sandbox]'"
+
+    def __init__(self, limits: Limits, data_dir: Path) -> None:
+        self._limits = limits
+        # The current folder holds `.env`.
+        self._command = Command(limits, private_folders=[Path.cwd(), data_dir])
+        self._seccomp = seccomp.program()
+
+    @asynccontextmanager
+    async def confine(self) -> AsyncIterator[Confined]:
+        # A pipe of our own can be closed unread, and opened as /dev/stdout by another user.
+        from_guest, to_host = _pipe()
+        os.fchmod(to_host.fileno(), 0o622)
+        output = asyncio.StreamReader()
+        listen = asyncio.get_running_loop().connect_read_pipe
+        transport, _ = await listen(lambda: asyncio.StreamReaderProtocol(output), from_guest)
+        with closing(transport):
+            with to_host:
+                process = await self._spawn(to_host)
+            assert process.stdin
+            try:
+                async with Tasks() as tasks:
+                    yield _Child(process, process.stdin, output, self._limits.memory_bytes, tasks)
+            finally:
+                _kill(process)
+                process.stdin.close()
+                await process.wait()
+
+    async def remove_leftovers(self) -> None:
+        """There are none: the processes die with Kibitz, and their files are in memory."""
+
+    async def close(self) -> None:
+        """It holds nothing open."""
+
+    async def _spawn(self, output: BinaryIO) -> Process:
+        rules, rules_inlet = _pipe()
+        with rules_inlet:
+            rules_inlet.write(self._seccomp)
+        with rules:
+            return await asyncio.create_subprocess_exec(
+                *self._command.arguments(rules.fileno()),
+                stdin=PIPE,
+                stdout=output,
+                stderr=output,
+                pass_fds=[rules.fileno()],
+                env={},
+                cwd="/",
+                # Ctrl-C in the terminal is for Kibitz alone.
+                start_new_session=True,
+            )
+
+
+def _pipe() -> tuple[BinaryIO, BinaryIO]:
+    outlet, inlet = os.pipe()
+    return os.fdopen(outlet, "rb"), os.fdopen(inlet, "wb")
+
+
+def _kill(process: Process) -> None:
+    with suppress(ProcessLookupError):
+        process.kill()
+
+
+@dataclass
+class _Child:
+    _process: Process
+    _input: asyncio.StreamWriter
+    _output: asyncio.StreamReader
+    _memory_bytes: int
+    _tasks: Tasks
+    _killed_for_memory: bool = False
+
+    def write(self, data: bytes) -> None:
+        if not self._input.is_closing():
+            self._input.write(data)
+
+    async def read(self) -> bytes:
+        return await self._output.read(_PIECE_BYTES)
+
+    async def guard(self) -> None:
+        self._tasks.spawn(self._watch(await asyncio.to_thread(MemoryGauge, self._process.pid)))
+
+    async def ran_out_of_memory(self) -> bool:
+        return self._killed_for_memory
+
+    async def _watch(self, gauge: MemoryGauge) -> None:
+        with closing(gauge):
+            try:
+                while gauge.bytes_used() <= self._memory_bytes:  # noqa: ASYNC110 (Linux has no event for it)
+                    await asyncio.sleep(_WATCH_SECONDS)
+                self._killed_for_memory = True
+            finally:
+                _kill(self._process)

@@ -1,0 +1,71 @@
+"""Runs code in the sandboxes of this replica."""
+
+import logging
+from collections.abc import Sequence
+
+from kibitz.code_exec.exchange import Job
+from kibitz.code_exec.pool import Owner, Pool
+from kibitz.code_exec.requests import is_file_name, job_of
+from kibitz.code_exec.sandbox import Sandbox
+from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE, RunResult, SandboxFile
+from kibitz.contracts.v1.sandbox_holder_pb2 import DestroyRequest, DestroyResult, RunHereRequest
+from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderServicer
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File
+from kibitz.shared.errors import NotFoundError, UnavailableError
+
+log = logging.getLogger(__name__)
+
+_WERE_LOST = "This is a new sandbox: the variables and files of earlier runs are gone."
+_ARE_LOST = "The sandbox was destroyed: its variables and files are gone."
+
+
+class SandboxHolder(SandboxHolderServicer):
+    def __init__(self, pool: Pool, state: StateClient) -> None:
+        self._pool = pool
+        self._state = state
+
+    async def run_here(self, request: RunHereRequest) -> RunResult:
+        """It never raises `UnavailableError`, which its caller takes for this replica's death."""
+        try:
+            async with self._pool.borrow(Owner(request.run.user, request.run.conversation_id)) as sandbox:
+                return await self._run(sandbox, request)
+        except UnavailableError as error:
+            log.warning("Code was not run. %s", error)
+            return RunResult(status=RUN_STATUS_UNAVAILABLE, notices=[f"The code was not run. {error}"])
+
+    async def destroy(self, request: DestroyRequest) -> DestroyResult:
+        await self._pool.destroy(lambda owner: owner.user == request.user)
+        return DestroyResult()
+
+    async def _run(self, sandbox: Sandbox, request: RunHereRequest) -> RunResult:
+        missing = await self._put_uploads(sandbox, request.run.uploads)
+        result = await sandbox.run(job_of(request.run))
+        result.notices.extend(missing)
+        if sandbox.is_spent or (sandbox.is_new and not request.first):
+            result.variables_lost = True
+            result.notices.append(_ARE_LOST if sandbox.is_spent else _WERE_LOST)
+        sandbox.is_new = False
+        return result
+
+    async def _put_uploads(self, sandbox: Sandbox, uploads: Sequence[File]) -> list[str]:
+        """Gives a notice for each that is not there."""
+        notices = []
+        for upload in uploads:
+            if upload.id in sandbox.upload_ids or sandbox.is_spent:
+                continue
+            if problem := await self._put_upload(sandbox, upload):
+                notices.append(f"The upload {upload.name} is not in the sandbox. {problem}")
+            sandbox.upload_ids.add(upload.id)
+        return notices
+
+    async def _put_upload(self, sandbox: Sandbox, upload: File) -> str | None:
+        if not is_file_name(upload.name):
+            return "No file can have its name."
+        try:
+            stored = await self._state.get_file(FileRef(id=upload.id))
+        except NotFoundError:
+            return "It is no longer stored."
+        written = await sandbox.run(Job(files=[SandboxFile(name=upload.name, content=stored.content)]))
+        return None if written.status == RUN_STATUS_OK else " ".join(written.notices) or written.output

@@ -1,0 +1,62 @@
+"""Takes a run on any replica, and brings it to the one that holds its sandbox."""
+
+import uuid
+from contextlib import suppress
+
+from kibitz.code_exec import claims
+from kibitz.code_exec.holder import SandboxHolder
+from kibitz.code_exec.pool import Owner, Pool
+from kibitz.code_exec.requests import check_request
+from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult
+from kibitz.contracts.v1.code_exec_rpc import CodeExecServicer
+from kibitz.contracts.v1.sandbox_holder_pb2 import DestroyRequest, RunHereRequest
+from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderClient
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.shared.bus.transport import NobodyServesError
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.runtime import Runtime
+
+_REAP_SECONDS = 30
+
+
+class CodeExecService(CodeExecServicer):
+    def __init__(self, runtime: Runtime, pool: Pool) -> None:
+        self.replica = uuid.uuid4().hex
+        self.holder = SandboxHolder(pool, runtime.client(StateClient))
+        self._runtime = runtime
+        self._pool = pool
+
+    async def run(self, request: RunRequest) -> RunResult:
+        check_request(request)
+        owner = Owner(request.user, request.conversation_id)
+        known = await self._runtime.database.read(lambda connection: claims.holder_of(connection, owner))
+        run = RunHereRequest(run=request, first=known is None)
+        if known:
+            # Code touches nothing outside its sandbox, so a run that died with its replica can be made again.
+            with suppress(UnavailableError):
+                return await self._reach(known).run_here(run)
+            # One that is still here from before another replica took over has variables that are out of date.
+            await self._pool.destroy(lambda other: other == owner)
+        holder = await self._runtime.database.transact(
+            lambda connection: claims.claim(connection, owner, self.replica, dead_holder=known)
+        )
+        return await self._reach(holder).run_here(run)
+
+    async def erase(self, user: str) -> None:
+        for replica in await self._runtime.database.read(lambda connection: claims.holders_for(connection, user)):
+            with suppress(NobodyServesError):  # Its sandboxes died with it.
+                await self._reach(replica).destroy(DestroyRequest(user=user))
+        await self._runtime.database.transact(lambda connection: claims.forget(connection, user))
+
+    def _reach(self, replica: str) -> SandboxHolder | SandboxHolderClient:
+        if replica == self.replica:
+            return self.holder
+        return self._runtime.client(SandboxHolderClient, patience=0, address=replica)
+
+
+async def start(runtime: Runtime) -> None:
+    pool = await runtime.enter(Pool(runtime.settings, runtime.clock))
+    service = CodeExecService(runtime, pool)
+    await runtime.serve(service.holder, address=service.replica)
+    await runtime.serve(service)
+    runtime.every(min(_REAP_SECONDS, runtime.settings.sandbox_idle_seconds), "Reaping sandboxes", pool.reap)
