@@ -49,6 +49,8 @@ class Term:
 
     key: str
     value: str
+    is_part: bool = False
+    """It is one word of the catalog's value: "sushi" of "sushi bars"."""
 
 
 Claim = Reference | Place | Amount | Comparative | Term

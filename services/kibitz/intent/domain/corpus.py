@@ -26,6 +26,7 @@ class Corpus:
         self._counts: Counter[str] = Counter()
         self._pairs: Counter[tuple[str, str]] = Counter()
         self._lower_case: Counter[str] = Counter()
+        self._in_names: Counter[str] = Counter()
         self._items: dict[str, set[str]] = defaultdict(set)
         texts = [(review.item_id, review.text) for review in reviews]
         texts += [(item.id, text) for item in items if (text := readable(item.fields.get(roles.description or "")))]
@@ -41,6 +42,7 @@ class Corpus:
         """Said of nearly every item, as "food" is of restaurants."""
         for item in items:
             for base in wording.bases(item.name):
+                self._in_names[base] += 1
                 self._items[base].add(item.id)
 
     def knows(self, word: str) -> bool:
@@ -58,6 +60,15 @@ class Corpus:
     def go_together(self, first: str, second: str) -> bool:
         pair = (self._wording.base(first), self._wording.base(second))
         return self._pairs[pair] >= max(3, 0.3 * min(self._counts[base] for base in pair))
+
+    def is_gradable(self, word: str) -> bool:
+        """People say "very spicy", so it is a quality and not a kind."""
+        base = self._wording.base(word)
+        uses = sum(self._pairs[self._wording.base(degree), base] for degree in self._wording.words_of("intensifier"))
+        return uses >= max(2, 0.03 * self._counts[base])
+
+    def is_in_names(self, word: str) -> bool:
+        return self._in_names[self._wording.base(word)] > 1
 
     def items_with(self, text: str) -> set[str]:
         postings = [self._items.get(base, set()) for base in self._wording.bases(text)]

@@ -43,7 +43,7 @@ class Domain:
         self.gazetteer = Gazetteer(items, catalog.roles)
         self.cities = self.gazetteer.names("city")
         self.topics = Likeness(self._topics(), encoder)
-        """Whether a phrase is a `place`, or only another word for the `items`."""
+        """Whether a phrase is a `place`, only another word for the `items`, or too `general` to ask for anything."""
 
         own_words = plain_words(" ".join([catalog.domain, catalog.domain.removesuffix("s"), *self.keys.all]))
         cues = [word for word in wording.words if len(word) >= _SHORTEST_CUE_MENDED]
@@ -65,7 +65,9 @@ class Domain:
         return next((value for value in values[:20] if level(value) == level(said)), said)
 
     def _topics(self) -> dict[str, list[str]]:
-        topics = {"items": [self.catalog.domain]}
+        described = plain_words(" ".join(key.description for key in self.keys.all.values()))
+        general = [word for word in described if self.wording.base(word) in self.keys.described]
+        topics = {"items": [self.catalog.domain], "general": general}
         if self.keys.place:
             topics["place"] = [*self.wording.places, *self.cities[:30], *self.keys.all[self.keys.place].examples]
         return topics

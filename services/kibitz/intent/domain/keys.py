@@ -1,11 +1,9 @@
 """What each constraint key is for, from its name, its description, its filter and the fields that it resembles."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
 
 from pydantic import JsonValue
 
@@ -14,9 +12,9 @@ from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.fields import label, readable, truth
-from kibitz.shared.quantities import parse_range
+from kibitz.shared.quantities import Range, parse_range
 
-_ITEMS_SAMPLED = 300
+_VALUES_SAMPLED = 100
 _QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')
 _WORD_FILTERS = ("exact_word", "word_in")
 
@@ -32,15 +30,12 @@ class Key:
     fields: tuple[str, ...]
     examples: tuple[str, ...]
     """Values that the owner's description and few-shots give."""
+    names_kinds: bool
+    """It filters by what an item is, as a category does and a colour does not."""
     is_numeric: bool
     is_flag: bool
-    units: frozenset[str]
-    typical: float
-    """The median of its amounts, or 0."""
-
-    def distance_from_typical(self, amount: float) -> float:
-        """Tells 16 GB of memory from 512 GB of storage."""
-        return abs(math.log1p(abs(amount)) - math.log1p(abs(self.typical)))
+    amounts: tuple[Range, ...]
+    """A sample of its values, when they are numbers."""
 
     @property
     def word_filter(self) -> FilterSpec | None:
@@ -68,7 +63,8 @@ class Keys:
         self.described = frozenset(
             base
             for key in self.all.values()
-            for base in self._telling(key.description) - self._telling(" ".join(key.examples))
+            for base in self._telling(_QUOTED.sub("", key.description)) - self._telling(" ".join(key.examples))
+            if len(base) > 2
         )
         """Words with which the owner speaks of the keys, such as "style" or "food"."""
 
@@ -92,6 +88,8 @@ class Keys:
             for state in (example.old_hard, example.old_soft, example.hard, example.soft)
             for value in state.get(spec.key, ())
         ]
+        # A field of flags, such as {"vegan": false}, names its values even where no item has them.
+        shown += [label(name) for value in values if isinstance(value, dict) and not filters for name in value]
         examples = dict.fromkeys(value.lower() for value in [*self._examples_in(spec.description), *shown])
         texts = [*map(readable, values[:20] if is_numeric else ()), *examples]
         ranges = [found for text in texts if (found := parse_range(text))]
@@ -102,11 +100,23 @@ class Keys:
             filter=next(iter(filters), None),
             fields=tuple(fields),
             examples=tuple(examples),
+            names_kinds=self._names_kinds(spec, filters, catalog),
             is_numeric=is_numeric,
             is_flag=_are_flags(values),
-            units=frozenset(found.unit for found in ranges if found.unit),
-            typical=median([found.low or found.high or 0 for found in ranges] or [0]),
+            amounts=tuple(ranges),
         )
+
+    def _names_kinds(self, spec: ConstraintSpec, filters: Sequence[FilterSpec], catalog: CatalogSpec) -> bool:
+        by_words = [each for each in catalog.filters if each.type in _WORD_FILTERS]
+        required = [each for each in by_words if any(set(each.keys) & set(need.keys) for need in catalog.required)]
+        bases = set(self._wording.bases(spec.key))
+        named = [
+            each
+            for each in by_words
+            if self._wording.kind_keys.intersection(self._wording.bases(" ".join([*each.keys, each.field])))
+        ]
+        is_attribute = not bases.isdisjoint(self._wording.concepts.keys() | self._wording.place_keys)
+        return not is_attribute and any(each in filters for each in named or required or by_words[:1])
 
     def _fields_like(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> list[str]:
         name, description = self._telling(label(spec.key)), self._telling(spec.description)
@@ -122,7 +132,7 @@ class Keys:
         ]
 
     def _examples_in(self, description: str) -> list[str]:
-        if quoted := _QUOTED.findall(description):
+        if quoted := _QUOTED.findall(re.split(r"(?<=\))\.\s", description)[0]):
             return [value.strip(" ,.") for value in quoted]
         leads = "|".join(rf"\b{re.escape(lead)}(?!\w)" for lead in self._wording.example_leads)
         listed = re.split(rf"{leads}|[:(]", description, flags=re.IGNORECASE)
@@ -169,10 +179,10 @@ class Keys:
 
 def _sample(items: Sequence[CatalogItem]) -> Samples:
     samples: dict[str, list[JsonValue]] = defaultdict(list)
-    for item in items[:: len(items) // _ITEMS_SAMPLED + 1]:
+    for item in items:
         for name, value in item.fields.items():
             samples[name].append(value)
-    return samples
+    return {name: values[:: len(values) // _VALUES_SAMPLED + 1] for name, values in samples.items()}
 
 
 def _are_flags(values: Sequence[JsonValue]) -> bool:

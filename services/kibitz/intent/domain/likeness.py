@@ -4,18 +4,27 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from kibitz.shared.encoders.encoder import Encoder, Vectors
+from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
 
 
 class Likeness:
-    """Groups of texts. A phrase is as like a group as it is like the group's nearest members."""
+    """Named groups of texts, to compare a phrase with."""
 
     def __init__(self, groups: Mapping[str, Iterable[str]], encoder: Encoder) -> None:
         listed = {name: list(dict.fromkeys(texts)) for name, texts in groups.items()}
         self._members = {name: texts for name, texts in listed.items() if texts}
         self._vectors = {name: encoder.encode(texts) for name, texts in self._members.items()}
+        means = np.array([vectors.mean(axis=0) for vectors in self._vectors.values()]).reshape(-1, encoder.dimensions)
+        self._common = means.sum(axis=0) / max(2 * len(means), 1)
+        self._centres = unit_rows(means - self._common)
+
+    def affinities(self, vector: Vectors) -> dict[str, float]:
+        """To each group's centre, less much of what all have in common. A large group has no advantage."""
+        offset = vector - self._common
+        return dict(zip(self._vectors, (self._centres @ offset / np.linalg.norm(offset)).tolist(), strict=True))
 
     def scores(self, vector: Vectors) -> dict[str, float]:
+        """To each group's nearest members."""
         return {name: _nearness(vectors @ vector) for name, vectors in self._vectors.items()}
 
     def members(self, name: str, vector: Vectors) -> dict[str, float]:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from kibitz.intent.domain.spelling import Speller
-from kibitz.intent.tokens import Token, plain_words
+from kibitz.intent.tokens import Token, plain_words, token_at
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.fields import readable
 
 _MOST_NAMESAKES = 50
+_MOST_BRANCHES = 3
 _LONGEST_NAME = 40
 _LONGEST_SKU = 6
 
@@ -47,7 +48,7 @@ class Names:
         return NameMatch(found[-1][0], (found[-1][1],), is_whole=True) if found else None
 
     def name_at(self, tokens: Sequence[Token], start: int) -> NameMatch | None:
-        """The longest run from `start` that is a whole name, or the first words of just one name."""
+        """The longest run from `start` that is a whole name, or the first words of very few names."""
         found, typed = None, ""
         for length, token in enumerate(tokens[start : start + _LONGEST_NAME], 1):
             if token.word in self._ignored:
@@ -56,13 +57,19 @@ class Names:
                 continue
             word = "".join(plain_words(token.text))
             if not self._starting(typed + word, 1) and token.is_content:
-                word = self._speller.mend(word)
+                word = self._speller.mend(word, boldly=bool(typed) or self._goes_on(tokens, start))
             typed += word
             candidates = self._starting(typed, _MOST_NAMESAKES)
             if not candidates:
                 break
             found = _match(typed, length, candidates) or found
         return found
+
+    def _goes_on(self, tokens: Sequence[Token], start: int) -> bool:
+        """The next word continues a name that a mended first word begins."""
+        following = token_at(tokens, start + 1)
+        mended = self._speller.mend(tokens[start].word, boldly=True)
+        return following.is_content and bool(self._starting(mended + following.word, 1))
 
     def _starting(self, typed: str, limit: int) -> list[tuple[str, int, list[str], str]]:
         first = bisect_left(self._sorted, (typed,))
@@ -73,8 +80,8 @@ def _match(typed: str, length: int, candidates: Sequence[tuple[str, int, list[st
     if whole := [item_id for name, _, _, item_id in candidates if name in (typed, f"{typed}s")]:
         return NameMatch(length, tuple(whole), is_whole=True)
     begun = [(name, item_id) for name, _, words, item_id in candidates if typed in accumulate(words)]
-    if len({name for name, _ in begun}) == 1:
-        return NameMatch(length, tuple(item_id for _, item_id in begun), is_whole=False)
+    if 0 < len({name for name, _ in begun}) <= _MOST_BRANCHES:
+        return NameMatch(length, tuple(item_id for name, item_id in begun if name == begun[0][0]), is_whole=False)
     return None
 
 

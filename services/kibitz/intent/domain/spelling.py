@@ -18,11 +18,14 @@ class Speller:
         for target in sorted(self._targets):
             self._by_initial[target[:1]].append(target)
 
-    def mend(self, word: str) -> str:
+    def mend(self, word: str, *, boldly: bool = False) -> str:
+        """`boldly` changes any one letter, for a caller that has other evidence."""
         if word in self._targets or len(word) < _SHORTEST or not word.isalpha():
             return word
         near = process.extract(word, self._by_initial.get(word[0], ()), scorer=OSA.distance, score_cutoff=2)
-        return next((target for target, _, _ in near if is_slip(word, target)), word)
+        return next(
+            (target for target, distance, _ in near if is_slip(word, target) or (boldly and distance == 1)), word
+        )
 
 
 def is_slip(typed: str, meant: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from kibitz.intent.domain.corpus import Corpus
 from kibitz.intent.domain.keys import Key, Keys
@@ -15,7 +16,7 @@ from kibitz.shared.fields import entries, label, readable
 
 LONGEST_VALUE = 5
 
-_VALUES_ENCODED = 300
+_VALUES_ENCODED = 200
 _PROTOTYPES = 60
 _PART_BREAK = re.compile(r"[&/(),>|]")
 # "Sushi" stands for "sushi bars", and "hot" does not for "hot dogs".
@@ -42,19 +43,21 @@ class Vocabulary:
         """Fields such as brand, in which one value never stands for another."""
 
         seeds = {key.name: self._seeds(key) for key in self._worded}
-        self._learn_terms(Likeness(seeds, encoder))
+        self.seeds = Likeness(seeds, encoder)
+        self._learn_terms()
         known: dict[str, list[str]] = defaultdict(list)
         for term in self._terms.values():
             known[term.key].append(term.value)
-        self.likeness = Likeness(
-            {key.name: seeds[key.name] + known[key.name][: self._prototype_count(key)] for key in self._worded}, encoder
-        )
+        groups = {key.name: seeds[key.name] + known[key.name][: self._prototype_count(key)] for key in self._worded}
+        groups[keys.catch_all or ""] = [*groups.get(keys.catch_all or "", ()), *wording.qualities, *keys.flags]
+        self.likeness = Likeness(groups, encoder)
+        """A group for each key. General qualities are in the catch-all key's, or else in one with an empty name."""
         self.words = frozenset(word for term in self._terms.values() for word in plain_words(term.value))
 
     def term(self, words: Sequence[str]) -> Term | None:
         found = self._terms.get(self._wording.form(words))
         # Tokens that share a claim are one phrase, so each use gets its own.
-        return found and Term(found.key, found.value)
+        return found and replace(found)
 
     def items_passing(self, key: Key, value: str) -> set[str]:
         """Roughly, the items that the key's filter keeps for this value."""
@@ -69,8 +72,14 @@ class Vocabulary:
     def _holders(self, field: str, items: Sequence[CatalogItem]) -> Holders:
         holders: Holders = defaultdict(set)
         for item in items:
+            # A shop's category lists often trail off into the selling points that another list has too.
+            others = [value for name, value in item.fields.items() if name != field and isinstance(value, list)]
             for entry in entries(item.fields.get(field)):
-                if len(entry) < 40 and len(entry.split()) <= LONGEST_VALUE:
+                if (
+                    len(entry) < 40
+                    and not any(entry in other for other in others)
+                    and len(entry.split()) <= LONGEST_VALUE
+                ):
                     holders[entry.lower()].add(item.id)
         return dict(sorted(holders.items(), key=lambda held: -len(held[1])))
 
@@ -97,30 +106,31 @@ class Vocabulary:
         """What is known of a key apart from any field that it filters."""
         seeds = [*key.examples, *self._concept_values(key)]
         if key.name == self._keys.catch_all:
-            return [*seeds, *self._keys.flags]
+            return seeds
         if not key.word_filter:
             fields = [field for field in key.fields if field not in self.proper_fields]
             seeds += [value for field in fields for value in list(self.holders.get(field, ()))[:_PROTOTYPES]]
-        return [label(key.name), *filter(None, [key.description]), *seeds]
+        return [label(key.name), *filter(None, [key.description]), *seeds] if len(seeds) < 6 else seeds
 
     def _concept_values(self, key: Key) -> list[str]:
         return [value for base in self._wording.bases(key.name) for value in self._wording.concepts.get(base, ())]
 
-    def _learn_terms(self, seeds: Likeness) -> None:
+    def _learn_terms(self) -> None:
         """The first to claim a phrase keeps it, so the order is that of trust."""
-        owners = {self._wording.form(value): key for key in self._worded for value in key.examples}
+        owners = {self._wording.form(value): key for key in self._worded for value in self._concept_values(key)}
+        owners |= {self._wording.form(value): key for key in self._worded for value in key.examples}
         for key in self._keys.all.values():
             if key.is_flag:
                 self._terms[self._wording.form(label(key.name))] = Term(key.name, readable(True, self._wording.code))
         for key in sorted(self._worded, key=lambda key: not key.word_filter):
             for field in key.fields:
-                self._learn_field(key, field, seeds, owners)
+                self._learn_field(key, field, owners)
         for key in self._worded:
             for value in [*key.examples, *self._concept_values(key)]:
                 if key.name != self._keys.catch_all:
                     self._add(value, Term(key.name, value))
 
-    def _learn_field(self, key: Key, field: str, seeds: Likeness, owners: Mapping[str, Key]) -> None:
+    def _learn_field(self, key: Key, field: str, owners: Mapping[str, Key]) -> None:
         sharing = [each.name for each in self._worded if field in each.fields]
         if key.name != min(sharing, key=lambda name: not self._keys.all[name].word_filter):
             return
@@ -132,9 +142,10 @@ class Vocabulary:
         for phrase, whole in phrases:
             owner = owners.get(self._wording.form(phrase), key).name
             if phrase in vectors and self._wording.form(phrase) not in owners:
-                owner = self._owner(sharing, seeds.scores(vectors[phrase]))
+                owner = self._owner(sharing, self.seeds.scores(vectors[phrase]))
             is_exact = key.word_filter and key.word_filter.type == "exact_word"
-            self._add(phrase, Term(owner, whole if is_exact else phrase))
+            is_part = phrase in whole.split() and len(whole.split()) == 2 and self._wording.form(phrase) not in owners
+            self._add(phrase, Term(owner, whole if is_exact else phrase, is_part))
 
     def _owner(self, sharing: Sequence[str], scores: Mapping[str, float]) -> str:
         own, own_score = best(scores, sharing)

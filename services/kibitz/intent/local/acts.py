@@ -6,14 +6,19 @@ from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
-from kibitz.intent.tokens import Comparative, Place, Reference, token_at
+from kibitz.intent.tokens import Comparative, Place, Reference, Term, token_at
 
 _CLOSE_CALL = 0.2
+_SURE = 0.65
 
 
 def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
     for clause, scores in zip(clauses, domain.classifier.scores([each.tokens for each in clauses]), strict=True):
         possible = _about_items(clause, context) if clause.claims(Reference) else _possible(clause, context, domain)
+        if not _may_ask(clause):
+            possible = [act for act in possible if act != Act.INQUIRE] or possible
+        if _is_bare_phrase(clause) and max(scores.values()) < _SURE:
+            possible = [Act.PREFER] if _means_something(clause, context, domain) else [Act.PREFER, Act.CHAT]
         ranked = sorted(possible, key=lambda act: -scores[act])
         clause.act = ranked[0]
         clause.doubt = _close_second(ranked, scores)
@@ -21,6 +26,20 @@ def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> 
 
 def _close_second(ranked: Sequence[Act], scores: Mapping[Act, float]) -> Act | None:
     return ranked[1] if ranked[1:] and scores[ranked[0]] - scores[ranked[1]] < _CLOSE_CALL else None
+
+
+def _may_ask(clause: Clause) -> bool:
+    opens_as_question = clause.opening.is_a("auxiliary") and not clause.has("want")
+    return _is_question(clause) or opens_as_question or clause.has("enquiring", "overview")
+
+
+def _is_bare_phrase(clause: Clause) -> bool:
+    is_bare = all(token.is_free or token.is_a("indefinite", "and", "or") for token in clause.tokens)
+    return is_bare and any(token.is_free for token in clause.tokens) and not clause.has_question_mark
+
+
+def _means_something(clause: Clause, context: Context, domain: Domain) -> bool:
+    return bool(context.state.awaited_keys) or any(domain.corpus.knows(token.word) for token in clause.tokens)
 
 
 def _about_items(clause: Clause, context: Context) -> list[Act]:
@@ -42,24 +61,54 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
         return [Act.PREFER]
     if clause.has("waive") and not is_question:
         return [Act.PREFER, Act.REJECT]
-    if is_question and has_pronoun and not clause.has("addressee"):
-        return [Act.INQUIRE, Act.CHAT] if not clause.names_a_value else [Act.INQUIRE]
+    if is_question and _asks_about_items(clause):
+        return [Act.INQUIRE] if clause.names_a_value else [Act.INQUIRE, Act.CHAT]
     if clause.has("alternative"):
         return [Act.OFFER]
     if clause.has("overview") and context.current:
         return [Act.INQUIRE]
     if clause.names_a_value or clause.claims(Comparative) or clause.has("cheap", "dear", "moderate"):
         return _about_values(clause, context, domain)
-    acts = [act for act in Act if not (act == Act.ACCEPT and clause.is_negative)]
-    return [act for act in acts if act not in (Act.ACCEPT, Act.REJECT)] if is_question else acts
+    if _seeks_items(clause, context, domain):
+        return [Act.PREFER, Act.OFFER, Act.CHAT]
+    return _about_anything(clause, context, domain)
+
+
+def _asks_about_items(clause: Clause) -> bool:
+    """ "Do you have it in blue?" does, and "can you find one like it?" does not."""
+    asks_a_favour = clause.has("instead", "alternative", "thing", "whichever") or bool(clause.claims(Comparative))
+    return clause.has("conditional") or (clause.has_pronoun and not (clause.has("addressee") and asks_a_favour))
+
+
+def _about_anything(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+    if _is_question(clause):
+        asks_about_items = context.current and clause.opening.is_a("inverting") and not clause.has("addressee")
+        return [Act.INQUIRE, Act.OFFER, Act.CHAT, *([] if asks_about_items else [Act.PREFER])]
+    has_noun = any(domain.keys.is_noun(token.word) for token in clause.tokens)
+    if has_noun and not (clause.has("definite") or clause.has_pronoun):
+        return [Act.PREFER, Act.OFFER, Act.INQUIRE, Act.CHAT]
+    return [act for act in Act if not (act == Act.ACCEPT and clause.is_negative)]
 
 
 def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+    if (
+        clause.has("want", "instead")
+        and not clause.has("enquiring")
+        and not (clause.has_pronoun and clause.is_negative)
+    ):
+        return [Act.PREFER]
     if clause.has_pronoun:
         return [Act.PREFER, Act.INQUIRE, Act.REJECT, *([] if clause.is_negative else [Act.ACCEPT])]
     if clause.has_excess and not clause.has("negation", "want") and context.current:
         return [Act.REJECT, Act.PREFER]
-    if clause.has("propose") or _seeks_items(clause, domain) or not (context.current or clause.has("definite")):
+    is_about_a_fact = clause.opening.is_a("asking") and clause.has("definite") and not clause.has("praise", "thing")
+    if is_about_a_fact and not (
+        context.current or clause.claims(Term) or clause.claims(Comparative) or clause.has("cheap")
+    ):
+        return [Act.CHAT, Act.INQUIRE]
+    if clause.has("propose") or _seeks_items(clause, context, domain):
+        return [Act.PREFER]
+    if not (context.current or clause.has("definite") or (clause.claims(Comparative) and _is_question(clause))):
         return [Act.PREFER]
     is_asked_back = clause.has_question_mark and not clause.opening.is_a("asking", "auxiliary")
     if is_asked_back and (context.state.awaited_keys or clause.claims(Comparative) or clause.claims(Place)):
@@ -76,12 +125,21 @@ def _is_question(clause: Clause) -> bool:
     return clause.has_question_mark or opening.is_a("asking") or (opening.is_a("inverting") and is_inverted)
 
 
-def _seeks_items(clause: Clause, domain: Domain) -> bool:
+def _seeks_items(clause: Clause, context: Context, domain: Domain) -> bool:
     """ "Is there a sushi place?" looks for an item, and "is there a patio?" asks about one."""
-    has_noun = any(token.is_a("thing") or domain.keys.is_noun(token.word) for token in clause.tokens)
-    if clause.has("addressee") and clause.has("having"):
+    if clause.has_pronoun:
+        return False
+    if (clause.has("addressee") and clause.has("having")) or (clause.has("seeking") and not context.current):
         return True
-    return not clause.has("definite") and (clause.has("whichever") or (has_noun and bool(clause.claims(Place))))
+    if (clause.has("definite", "every") and (context.current or not clause.has("praise"))) or (
+        clause.opening.is_a("asking") and context.current and not clause.claims(Place)
+    ):
+        return False
+    has_noun = any(token.claim is None and domain.keys.is_noun(token.word) for token in clause.tokens)
+    is_request = clause.has("existential", "addressee", "requesting", "want", "any", "praise") or bool(
+        clause.claims(Place)
+    )
+    return clause.has("whichever") or (is_request and (has_noun or clause.has("site")))
 
 
 def _compares_with_item(clause: Clause) -> bool:

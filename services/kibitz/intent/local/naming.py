@@ -88,18 +88,26 @@ def _catalog_name(tokens: Sequence[Token], start: int, domain: Domain) -> NameMa
     is_one_claim = run[0].claim is not None and run[0].claim is run[-1].claim
     if not telling or is_one_claim or (_is_wished_for(tokens, start) and not is_capitalised):
         return None
+    before = token_at(tokens, start - 1)
     is_led, is_rare = _is_led(tokens, start), _has_rare_word(run, domain)
     has_own_word = any(token.is_free and not domain.keys.is_noun(token.word) for token in run)
-    if token_at(tokens, start - 1).is_a("indefinite") or all(domain.keys.is_noun(token.word) for token in telling):
+    if before.is_a("indefinite") or all(domain.keys.is_noun(token.word) for token in telling):
         return None
     if match.is_whole and len(run) > 1:
-        is_name = is_rare or is_led or (is_capitalised and (has_own_word or run[-1].is_capitalised))
+        is_name = (
+            is_rare
+            or is_led
+            or (has_own_word and before.is_a("at"))
+            or (is_capitalised and (has_own_word or run[-1].is_capitalised))
+        )
     elif match.is_whole:
-        is_name = (is_rare and (is_capitalised or is_led)) or (is_capitalised and (is_led or run[0].is_capitalised))
+        is_name = (is_rare and (is_capitalised or is_led or before.is_a("definite"))) or (
+            is_capitalised and (is_led or run[0].is_capitalised)
+        )
     elif len(run) > 1:
         is_name = has_own_word and run[-1].is_content and is_led + is_rare + is_capitalised > 1
     else:
-        is_name = is_rare and is_led and (is_capitalised or token_at(tokens, start - 1).is_a("name_lead"))
+        is_name = is_led and is_rare + is_capitalised + before.is_a("name_lead") > 1
     return match if is_name else None
 
 

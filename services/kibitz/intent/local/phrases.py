@@ -27,16 +27,37 @@ class Phrase:
     head: str = ""
     """A general word that followed it: "food" in "spicy food"."""
     praise: str = ""
+    is_quality: bool = False
+    """It stands where a quality does: "something spicy", "for winter"."""
+    is_modifier: bool = False
+    """It qualifies a known value: "floral dress", "a dress for dancing"."""
+    is_object: bool = False
+    """It stands where a kind does: "I want ramen", "horror books"."""
     is_purpose: bool = False
     """It is what the item is for: "somewhere to study"."""
     stance: Stance = Stance.WANTED
     is_soft: bool = False
 
     @property
+    def in_full(self) -> str:
+        return " ".join(filter(None, [self.praise, self.text, self.head]))
+
+    @property
     def text(self) -> str:
         """As it was typed, in lower case, with slips mended."""
         spelt = (token.text.lower() if plain_words(token.text) == [token.word] else token.word for token in self.tokens)
         return " ".join(spelt)
+
+
+@dataclass(frozen=True)
+class Value:
+    key: str | None
+    """None for a wish."""
+    text: str
+    can_filter: bool = True
+    """False when the key's filter would keep no item for it, though reviews may still speak of it."""
+    implied: Term | None = None
+    """The catalog's own word for it: "japanese" for "bento"."""
 
 
 def phrases_in(clause: Clause, domain: Domain) -> list[Phrase]:
@@ -111,7 +132,8 @@ def _runs(tokens: Sequence[Token], domain: Domain) -> Iterator[tuple[int, int]]:
 
 def _is_verb(tokens: Sequence[Token], at: int) -> bool:
     """ "I want to eat" says nothing yet."""
-    return token_at(tokens, at - 1).is_a("verb_marker") and token_at(tokens, at - 2).is_a("want")
+    before, earlier = token_at(tokens, at - 1), token_at(tokens, at - 2)
+    return (before.is_a("verb_marker") and earlier.is_a("want", "intending")) or before.is_a("seeking")
 
 
 def _is_labelled_letter(tokens: Sequence[Token], at: int, domain: Domain) -> bool:
@@ -133,33 +155,64 @@ def _divide(tokens: Sequence[Token], start: int, end: int, domain: Domain) -> It
         else:
             pieces.append(Phrase(unit, token.claim))
     for piece in pieces:
-        first, last_position = tokens.index(piece.tokens[0]), tokens.index(piece.tokens[-1])
-        before = token_at(tokens, first - 1)
-        praise = before.text.lower() if before.is_a("praise") else ""
-        if praise or not all(_is_general(token, domain) for token in piece.tokens):
-            label = _label_near(tokens, first, last_position, domain)
-            yield replace(piece, label=label, praise=praise, is_purpose=before.is_a("verb_marker") and not label)
+        in_setting = _in_setting(piece, tokens, domain)
+        if in_setting.praise or not all(_is_general(token, domain) for token in piece.tokens):
+            yield in_setting
     if not pieces and token_at(tokens, start - 1).is_a("praise") and label_of(tokens[start], domain):
         yield Phrase(tokens[start:end], praise=tokens[start - 1].text.lower())
 
 
+def _in_setting(phrase: Phrase, tokens: Sequence[Token], domain: Domain) -> Phrase:
+    first, last = tokens.index(phrase.tokens[0]), tokens.index(phrase.tokens[-1])
+    before = token_at(tokens, first - 1)
+    label = _label_near(tokens, first, last, domain)
+    return replace(
+        phrase,
+        label=label,
+        praise=before.text.lower() if before.is_a("praise") else "",
+        is_quality=before.is_a("whichever", "degree") or (before.is_a("purpose") and not before.is_a("want")),
+        is_modifier=_qualifies_a_term(tokens, first, last),
+        is_object=_is_object(tokens, first, last, domain),
+        is_purpose=before.is_a("verb_marker") and not label,
+    )
+
+
+def _is_object(tokens: Sequence[Token], first: int, last: int, domain: Domain) -> bool:
+    before, earlier = token_at(tokens, first - 1), token_at(tokens, first - 2)
+    beside = earlier if before.is_a("of") else token_at(tokens, last + 1)
+    return (earlier if before.is_a("indefinite") else before).is_a("want") or domain.keys.is_noun(beside.word)
+
+
+def _qualifies_a_term(tokens: Sequence[Token], first: int, last: int) -> bool:
+    after = last + 1 + token_at(tokens, last + 1).is_a("of")
+    if isinstance(token_at(tokens, after).claim, Term) and not tokens[after].follows_pause:
+        return True
+    before = first - 1 - token_at(tokens, first - 1).is_a("indefinite", "definite")
+    is_attached = token_at(tokens, before).is_a("purpose", "attaching")
+    return is_attached and any(isinstance(token.claim, Term) for token in tokens[:before])
+
+
 def _is_general(token: Token, domain: Domain) -> bool:
     base = domain.wording.base(token.word)
-    return token.claim is None and (base in domain.keys.described or base in domain.corpus.ubiquitous)
+    return token.claim is None and any(
+        base in each for each in (domain.keys.described, domain.corpus.ubiquitous, domain.wording.general)
+    )
 
 
 def _continues(phrase: Phrase, token: Token, domain: Domain) -> bool:
-    claims = [claim for claim in (phrase.claim, token.claim) if claim]
-    if not claims:
+    if token.claim:
+        return False
+    if not phrase.claim:
         return len(phrase.tokens) < _LONGEST_PHRASE and not _is_general(phrase.tokens[0], domain)
     # "French toast" is not French.
-    is_half_known = len(claims) == 1 and isinstance(claims[0], Term)
-    return is_half_known and domain.corpus.go_together(phrase.tokens[-1].word, token.word)
+    return isinstance(phrase.claim, Term) and domain.corpus.go_together(phrase.tokens[-1].word, token.word)
 
 
 def _label_near(tokens: Sequence[Token], first: int, last: int, domain: Domain) -> str | None:
     after = last + 1 + token_at(tokens, last + 1).is_a("of")
-    if not token_at(tokens, after).follows_pause and (label := label_of(token_at(tokens, after), domain)):
+    # In "boots size 10", the label belongs to the number.
+    is_taken = token_at(tokens, after + 1).word[:1].isdigit() and not tokens[first].word[0].isdigit()
+    if not (is_taken or token_at(tokens, after).follows_pause) and (label := label_of(token_at(tokens, after), domain)):
         return label
     for at in range(first - 1, max(first - 5, -1), -1):
         if label := label_of(tokens[at], domain):

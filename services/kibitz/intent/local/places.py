@@ -17,7 +17,10 @@ def mark_known_places(text: str, tokens: Sequence[Token], domain: Domain) -> Non
         inside = [at for at, token in enumerate(tokens) if token.start < mention.end and token.end > mention.start]
         # A city called "Nice" is one only where it is written as a name.
         if any(tokens[at].is_content or tokens[at].is_capitalised for at in inside):
-            assign(tokens, inside[0], inside[-1] + 1, Place(mention.name))
+            start, end = inside[0], inside[-1] + 1
+            while mention.kind == "street" and token_at(tokens, end).is_a("bearing") and not tokens[end].follows_pause:
+                end += 1
+            assign(tokens, start, end, Place(written(tokens[start:end]) if mention.kind == "street" else mention.name))
     cities = [(city, words) for city in domain.cities[:_CITIES_ABBREVIATED] if len(words := plain_words(city)) > 1]
     for at, token in enumerate(tokens):
         for city, words in cities if token.claim is None and token.is_content else ():
@@ -123,12 +126,13 @@ def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
 def _benefit_of_doubt(tokens: Sequence[Token], start: int, end: int, domain: Domain, is_awaited: bool) -> float:
     run = tokens[start:end]
     is_name = any(token.is_content and not domain.corpus.is_ordinary(token.word) for token in run)
-    before = _preposition(tokens, start)
-    if before.is_a("locative", "nearness") and run[-1].is_capitalised:
+    is_located = _preposition(tokens, start).is_a("locative", "nearness")
+    if is_located and run[-1].is_capitalised:
         return 0.4 if is_name else 0.1
-    if is_awaited and (is_name or before.is_a("locative", "nearness")):
+    if any(isinstance(token.claim, Place) for token in tokens):
+        # Once a place is known, another is likely only as a part of it: "Yorkville, Toronto".
+        is_part = is_name and isinstance(token_at(tokens, end).claim, Place) and run[-1].text[0].isupper()
+        return 0.2 if is_part else 0.05 if is_located else -0.1
+    if is_awaited and (is_located or (is_name and not any(token.claim for token in tokens))):
         return 0.25
-    neighbours = (token_at(tokens, start - 1), token_at(tokens, end))
-    if is_name and any(isinstance(token.claim, Place) for token in neighbours):
-        return 0.2
-    return 0.05 if before.is_a("locative", "nearness") else 0
+    return 0.05 * is_located

@@ -27,13 +27,21 @@ _CLEAR_LEAD = 0.08
 
 
 def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> None:
+    # After an offer of one item, "the second one" can only be from the offer before.
+    earlier = [each for each in context.state.recommended if each not in context.shown][-domain.catalog.offer_size :]
     for kind, position in _POSITIONS.items():
         for start, end in _runs(tokens, kind):
             if _points(tokens, start, end, domain):
                 end += _is_thing(token_at(tokens, end), domain) and not token_at(tokens, end).follows_pause
-                assign(tokens, start, end, Reference(tuple(context.shown[position]), by_name=False))
+                assign(
+                    tokens, start, end, Reference(tuple(context.shown[position] or earlier[position]), by_name=False)
+                )
     for start, end, description in list(_descriptions(tokens, domain)) if context.offered else ():
-        if ids := _described(description, context, domain):
+        is_comparative = isinstance(description[0].claim, Comparative)
+        # "Which is the cheaper one?" asks, and "the cheaper one" points even when the catalog cannot tell at which.
+        if is_comparative and any(token.is_a("asking") for token in tokens[max(start - 3, 0) : start]):
+            continue
+        if (ids := _described(description, context, domain)) or is_comparative:
             assign(tokens, start, end, Reference(ids))
     named = {item_id for token in tokens if isinstance(token.claim, Reference) for item_id in token.claim.ids}
     for start, end in _runs(tokens, "rest"):
@@ -62,28 +70,35 @@ def _points(tokens: Sequence[Token], start: int, end: int, domain: Domain) -> bo
 
 
 def _descriptions(tokens: Sequence[Token], domain: Domain) -> Iterator[tuple[int, int, Sequence[Token]]]:
-    def describes(token: Token) -> bool:
-        is_word = token.claim is not None or token.is_content or token.is_a("cheap", "dear", "earlier")
-        return is_word and not (token.follows_pause or isinstance(token.claim, Reference) or _is_thing(token, domain))
-
-    def end_of_description(start: int) -> int:
-        limit = start + _LONGEST_DESCRIPTION
-        return next((at for at in range(start, limit) if not describes(token_at(tokens, at))), limit)
-
-    for at, token in enumerate(tokens):
-        if not token.is_a("definite"):
-            continue
+    for at in [at for at, token in enumerate(tokens) if token.is_a("definite")]:
         if _is_thing(token_at(tokens, at + 1), domain):
             start = at + 2
             while token_at(tokens, start).is_a("relative", "having", "definite", "indefinite"):
                 start += 1
-            if (end := end_of_description(start)) > start:
+            if (end := _end_of_description(tokens, start, domain)) > start > at + 2:
                 yield at, end, tokens[start:end]
-        elif (end := end_of_description(at + 1)) > at + 1:
+        elif (end := _end_of_description(tokens, at + 1, domain)) > at + 1:
             if _is_thing(token_at(tokens, end), domain):
                 yield at, end + 1, tokens[at + 1 : end]
-            elif isinstance(tokens[end - 1].claim, Comparative) and not any(each.is_a("asking") for each in tokens):
+            elif isinstance(tokens[end - 1].claim, Comparative):
                 yield at, end, tokens[at + 1 : end]
+            elif _is_attribute(tokens[at + 1], domain) and not token_at(tokens, at - 1).is_a("waive"):
+                yield at, at + 2, tokens[at + 1 : at + 2]
+
+
+def _is_attribute(token: Token, domain: Domain) -> bool:
+    """A brand or a colour stands for its item: "is the Asus loud?"."""
+    key = domain.keys.all[token.claim.key] if isinstance(token.claim, Term) else None
+    return bool(key and key.word_filter and not key.names_kinds)
+
+
+def _end_of_description(tokens: Sequence[Token], start: int, domain: Domain) -> int:
+    def describes(token: Token) -> bool:
+        is_word = token.claim is not None or token.is_content or token.is_a("cheap", "dear", "earlier")
+        return is_word and not (token.follows_pause or isinstance(token.claim, Reference) or _is_thing(token, domain))
+
+    limit = start + _LONGEST_DESCRIPTION
+    return next((at for at in range(start, limit) if not describes(token_at(tokens, at))), limit)
 
 
 def _described(description: Sequence[Token], context: Context, domain: Domain) -> tuple[str, ...]:
@@ -100,7 +115,11 @@ def _described(description: Sequence[Token], context: Context, domain: Domain) -
         in_name = [item.id for item in items if bases <= set(domain.wording.bases(item.name))]
         if fitting := in_name or [item.id for item in items if bases <= set(domain.wording.bases(_profile(item)))]:
             return tuple(fitting)
-    return () if isinstance(first.claim, Amount) else _most_alike(written(description), shown, domain)
+    return (
+        ()
+        if isinstance(first.claim, Amount) or _is_attribute(first, domain)
+        else _most_alike(written(description), shown, domain)
+    )
 
 
 def _profile(item: CatalogItem) -> str:

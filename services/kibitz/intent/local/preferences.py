@@ -9,9 +9,9 @@ from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
-from kibitz.intent.local.phrases import Phrase, Stance, phrases_in
-from kibitz.intent.local.values import Value, value_of
-from kibitz.intent.local.waivers import is_waiver, outdated, waived
+from kibitz.intent.local.phrases import Phrase, Stance, Value, phrases_in
+from kibitz.intent.local.values import value_of
+from kibitz.intent.local.waivers import is_waiver, outdated, relaxed, waived
 from kibitz.intent.tokens import Amount, Comparative, Place, Term, written
 from kibitz.shared.quantities import describe
 
@@ -23,7 +23,7 @@ class Preferences:
 
     def __init__(self, clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
         self._context, self._domain = context, domain
-        self._changes_mind = any(each.has("instead") and not each.has("also") for each in clauses)
+        self._changes_mind = any(each.has("instead", "propose") and not each.has("also") for each in clauses)
         self._found = Understanding()
         self._implied: list[Term] = []
         self._places: list[Phrase] = []
@@ -42,6 +42,8 @@ class Preferences:
             self._read_question(clause)
         elif clause.act == Act.REJECT:
             self._read_complaint(clause)
+        elif clause.act in (Act.ACCEPT, Act.ACKNOWLEDGE) and all(token.is_a("consent") for token in clause.tokens):
+            self._found.changes.extend(relaxed(self._context))
         elif clause.act in (Act.PREFER, Act.OFFER) and is_waiver(clause, self._context, self._domain):
             self._found.changes.extend(waived(clause, self._context, self._domain))
         elif clause.act in (Act.PREFER, Act.OFFER):
@@ -54,7 +56,9 @@ class Preferences:
         if not self._domain.learns_from_questions or not clause.opening.is_a("auxiliary") or clause.is_negative:
             return
         for phrase in phrases_in(clause, self._domain):
-            is_feature = isinstance(phrase.claim, Term) or (phrase.claim is None and clause.has("having"))
+            is_feature = isinstance(phrase.claim, Term) or (
+                phrase.claim is None and clause.has("having") and not phrase.label
+            )
             if is_feature and (value := self._value(phrase)) and value.key and value.key != self._domain.keys.price:
                 held = self._context.wanted(value.key)
                 is_free = self._domain.keys.all[value.key].cumulative or not held
@@ -91,9 +95,15 @@ class Preferences:
         elif isinstance(phrase.claim, Comparative):
             self._compare(phrase.claim, phrase, clause)
         elif value := self._value(phrase):
-            # "I prefer Thai" is firm when nothing can be offered without it.
-            is_needed = any(value.key in each.keys for each in self._domain.catalog.required)
-            self._add(value, phrase, is_soft=phrase.is_soft or (clause.has("leaning") and not is_needed))
+            is_mild = clause.has("leaning") and not self._is_needed(value.key)
+            is_answer = value.key in self._context.state.awaited_keys
+            self._add(value, phrase, is_soft=is_mild or (phrase.is_soft and not is_answer))
+
+    def _is_needed(self, name: str | None) -> bool:
+        """ "I prefer Thai" is firm where it says what kind of item to offer, and "I prefer quiet" is not."""
+        key = self._domain.keys.all.get(name or "")
+        is_required = any(name in each.keys for each in self._domain.catalog.required)
+        return is_required or name in self._context.state.awaited_keys or bool(key and key.word_filter)
 
     def _value(self, phrase: Phrase) -> Value | None:
         self._phrases_left -= phrase.claim is None
@@ -106,7 +116,9 @@ class Preferences:
     def _compare(self, comparative: Comparative, phrase: Phrase, clause: Clause) -> None:
         is_limit = any(token.is_a("negation") for token in clause.tokens[: clause.tokens.index(phrase.tokens[0])])
         if self._context.current and not is_limit:
-            self._found.comparisons.append(Comparison(measure=comparative.measure, lower=comparative.lower))
+            comparison = Comparison(measure=comparative.measure, lower=comparative.lower)
+            if comparison not in self._found.comparisons:
+                self._found.comparisons.append(comparison)
         elif comparative.measure == "price" and comparative.lower:
             self._add_price_word(self._domain.wording.low_price, is_unwanted=False, clause=clause)
         elif not is_limit:

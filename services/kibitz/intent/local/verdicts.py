@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.common_pb2 import INTENT_ACCEPT, INTENT_REJECT
+from kibitz.contracts.v1.common_pb2 import INTENT_ACCEPT, INTENT_PROVIDE_PREFERENCE, INTENT_REJECT
 from kibitz.contracts.v1.intent_pb2 import Understanding
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
@@ -20,7 +20,7 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
     if any(clause.claims(Reference) for clause in accepting):
         # "No, the second one" corrects; "I like the first, but it is too far" does not.
         rejecting = [clause for clause in rejecting if not _is_bare(clause)]
-    elif rejecting or understanding.wants_offer or _wants_other_items(clauses):
+    elif rejecting or understanding.wants_offer or INTENT_PROVIDE_PREFERENCE in understanding.intents:
         accepting = [clause for clause in accepting if not _is_bare(clause) and not rejecting]
     if context.state.accepted and set(context.current) <= set(context.state.accepted) and not asks_for_more:
         # "Anything else?" "No, thanks."
@@ -41,10 +41,6 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
 
 def _is_bare(clause: Clause) -> bool:
     return all(token.is_a("answer", "negation", "filler", "addressee") for token in clause.tokens)
-
-
-def _wants_other_items(clauses: Sequence[Clause]) -> bool:
-    return any(clause.act == Act.PREFER for clause in clauses)
 
 
 def _targets(

@@ -43,6 +43,11 @@ def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintC
     return [removal(key) for key in dict.fromkeys(keys) if key]
 
 
+def relaxed(context: Context) -> list[ConstraintChange]:
+    """A key that has a value is asked about only when nothing fits it, so "yes" agrees to let it go."""
+    return [removal(key) for key in context.state.awaited_keys if context.wanted(key)]
+
+
 def removal(key: str, value: str = "") -> ConstraintChange:
     return ConstraintChange(change=CHANGE_REMOVE, constraint=Constraint(key=key, value=value))
 

@@ -52,7 +52,6 @@ def _settle_doubts(clauses: Sequence[Clause], acts: set[Act]) -> list[Clause]:
     return [
         replace(clause, act=clause.doubt) if clause.doubt in unexplained and clause.act not in acts else clause
         for clause in clauses
-        if clause.doubt is not None or clause.act
     ]
 
 

@@ -2,6 +2,7 @@
 
 # Endings that make another word, though the stemmer strips them: "parking" is not "parks".
 derived_endings: ing, ed, ly, ful, ness, ation
+gerund_endings: ing
 
 # What is written into a constraint for "not too expensive".
 low_price: affordable
@@ -29,10 +30,12 @@ words:
     mood, interested, recommend, recommended, recommendation, recommendations, suggest, suggestion, suggestions, idea,
     ideas, search, searching, serve, serves, serving, served, offer, offers, offering, sell, sells, provide, provides,
     include, includes, including, available, located, based, live, living, stay, staying, visit, visiting, area, city,
-    town, way, stuff, someone, anyone, people, person, able, possible, preference, preferences, change, switch, add,
+    town, way, stuff, someone, anyone, able, possible, preference, preferences, change, switch, add,
     must, needs, wants, wanted, having, specializes, specializing, known, suitable, ideal, enough, mind, care, matter,
     matters, important, work, works, fit, fits, match, done, let, new, different, first, side, somewhat, fairly,
-    reasonably, slightly, absolutely, totally, though, please, ask, asking, heard, hear, tried, saw, seen, range, around
+    reasonably, slightly, absolutely, totally, friend, friends, setting, environment, monday, tuesday, wednesday, thursday, friday,
+    saturday, sunday, january, february, march, april, june, july, august, september, october, november, december,
+    pm, morning, afternoon, evening, next, moment, bunch, nearby, ya, ask, asking, heard, hear, tried, saw, seen, range, around
   subject: >-
     i, im, id, ill, ive, we, wed, weve, you, youre, it, its, they, theyre, that, thats, this, there, theres, lets
   auxiliary: >-
@@ -42,13 +45,23 @@ words:
   pronoun: it, its, they, theyre, them, their, theirs, that, thats, this, these, those, there
   definite: the, that, this, those, these
   indefinite: a, an, some, any, something, somewhere, anything, anywhere, someplace, another
-  thing: one, ones, place, places, spot, spots, option, options, item, items, thing, things, choice, choices, product, products
+  thing: one, ones, place, places, spot, spots, option, options, item, items, thing, things, choice, choices, product,
+    products, recommendation, recommendations, suggestion, suggestions
   existential: there, theres
   judging: sounds, looks, seems
   inverting: is, are, was, were, do, does, did, can, could, will, would, should, has
   whichever: something, somewhere, anything, anywhere, someplace
   than: than
-  requesting: want, need, looking, recommend, suggest, find, please
+  consent: yes, yeah, yep, sure, ok, okay, fine, alright
+  attaching: with
+  at: at, from
+  site: place, places, spot, spots
+  intensifier: very, too, so, really, super, quite, pretty
+  intending: like, love, going, planning, hoping, looking, trying, have, wish
+  enquiring: >-
+    tell, list, know, wonder, wondering, give, show, send, recommend, suggest, describe, explain, details, info,
+    information, check, curious, question
+  requesting: want, need, looking, recommend, recommendation, recommendations, suggest, suggestion, suggestions, find
   where: where
   and: and
   or: or, nor
@@ -75,8 +88,9 @@ words:
 phrases:
   want: >-
     want, wanna, need, looking for, look for, searching for, would like, i'd like, we'd like, would love, i'd love,
-    craving, feel like, in the mood for, after a, find me, show me, give me, get me
+    craving, craving for, hungry for, feel like, in the mood for, after a, find me, show me, give me, get me
   nearness: near, close to, next to, near to, not far from, walking distance of, walking distance from
+  seeking: where can i, where can we, where should i, where should we, where could i
   propose: how about, what about, and what about
   name_lead: >-
     me about, more about, know about, heard about, heard of, info on, info about, information on, information about,
@@ -93,9 +107,9 @@ phrases:
   contrast: but, however, although, because, cause, whereas
   soft: preferably, ideally, hopefully, maybe, perhaps, possibly, optionally, bonus points for, bonus points if, bonus if
   soft_clause: >-
-    if possible, if you can, if available, would be nice, would be great, would be good, would be ideal, would be a plus,
+    if possible, if you can, if available, would be a plus,
     would be a bonus, is a plus, is a bonus, nice to have, not essential, not a must, not required, not necessary
-  leaning: prefer, prefers, preferred, preferring
+  leaning: prefer, prefers, preferred, preferring, would be nice, would be great, would be good, would be ideal
   instead: >-
     instead, actually, rather, make that, make it, changed my mind, change of plans, change of plan, on second thought,
     on second thoughts, scratch that, switch to, change to, change it to, i meant
@@ -175,9 +189,23 @@ comparisons:
 concepts:
   color, colour: black, white, red, blue, green, yellow, pink, purple, orange, brown, grey, gray, beige, navy, silver, gold
   size: small, medium, large, extra large, xs, xl, xxl
+  atmosphere, ambience, vibe, mood: quiet, calm, relaxed, lively, fun, cozy, elegant, fancy, modern, family friendly
+  material: wood, metal, steel, plastic, glass, ceramic, rubber, leather, wool, cotton
+  occasion: wedding, party, birthday, work, travel, holiday, everyday, formal, summer, winter
+
+# What may be asked of anything. A phrase that is more like these than like a key's values is a wish.
+qualities: >-
+  high quality, reliable, durable, comfortable, clean, fresh, healthy, strong, light, heavy, soft, warm, hot, cold,
+  sweet, bold, simple, popular, unique, authentic, local, beautiful, stylish, quick, easy to use, safe, generous,
+  spacious, waterproof, eco friendly, friendly staff, customer service, good value, for children, for groups, for pets,
+  a gift, a view, outdoors, open late, accessible, entertainment, celebration, business, exercise, school
+
+# Words that ask for nothing alone, and finish a phrase such as "4 people".
+general: people, person, persons
 
 # Words by which a constraint's key or description shows what it is for.
 catch_all: other, others, additional, else, misc, miscellaneous, extra, extras, features
+kind_keys: category, type, kind, genre, class, department
 place_keys: location, city, area, neighbourhood, neighborhood, place, where, town, district, destination
 example_leads: e.g., such as, for example, like, for instance
 

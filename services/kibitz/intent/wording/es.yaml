@@ -1,6 +1,7 @@
 # Spanish, for any domain. `en.yaml` explains each section.
 
 derived_endings: ando, iendo, mente, ción, dor, dora, ero, era, ería, illa
+gerund_endings: ando, iendo
 
 low_price: económico
 negator: sin
@@ -18,7 +19,8 @@ words:
     hacer, tomar, probar, ver, comprar, pedir, elegir, usar, parece, suena, gusta, gustan, encanta, encantan, gustaría,
     recomendar, recomiendas, recomienda, recomiéndame, recomendación, recomendaciones, sugerir, sugieres, sugerencia,
     idea, ideas, sirva, sirvan, ofrezca, disponible, vivo, estoy, estamos, soy, somos, tengo, tenemos, zona, ciudad,
-    alguien, gente, persona, personas, posible, cambiar, cambia, debe, tener, quedo, llevo, importa, nuevo, estado
+    alguien, gente, posible, cambiar, cambia, debe, tener, quedo, llevo, importa, nuevo, estado,
+    amigo, amigos, tarde, lunes, martes, miércoles, jueves, viernes, sábado, domingo
   subject: yo, nosotros, me, nos, quiero, busco, necesito, prefiero, soy, estoy, tengo, ya
   auxiliary: >-
     es, son, está, están, tiene, tienen, tienes, tenéis, hay, puedo, puede, puedes, pueden, podría, podrías, acepta,
@@ -31,6 +33,12 @@ words:
   judging: suena, parece
   whichever: algo
   than: que
+  consent: sí, vale, ok, claro
+  attaching: con
+  site: sitio, sitios, lugar, lugares
+  existential: hay
+  intensifier: muy, demasiado, tan, bastante
+  enquiring: dime, decir, saber, dame, cuéntame, explica, explícame, información, detalles, pregunta
   requesting: quiero, necesito, busco, recomiendas, recomiéndame
   where: dónde
   and: y, e
@@ -57,6 +65,7 @@ phrases:
   want: >-
     quiero, queremos, quisiera, quería, busco, buscamos, buscando, necesito, necesitamos, me gustaría, me apetece,
     se me antoja, ganas de, dame, muéstrame, enséñame
+  seeking: dónde puedo, dónde podemos, dónde se puede
   propose: qué tal, y qué tal, qué hay de
   name_lead: háblame de, háblame del, más sobre, más de, información de, información sobre, opinas de, compara, llamado, estado en
   negation: >-
@@ -67,8 +76,8 @@ phrases:
     primera vez, última vez, al menos, por cierto, de acuerdo
   contrast: pero, aunque, sin embargo, porque, sino
   soft: preferiblemente, preferentemente, idealmente, de preferencia, quizá, quizás, tal vez, ojalá, mejor si
-  soft_clause: si es posible, a ser posible, si puede ser, si se puede, estaría bien, sería ideal, sería genial, no es imprescindible
-  leaning: prefiero, preferimos, preferiría
+  soft_clause: si es posible, a ser posible, si puede ser, si se puede, no es imprescindible
+  leaning: prefiero, preferimos, preferiría, estaría bien, sería ideal, sería genial
   instead: mejor, en realidad, pensándolo bien, pensándolo mejor, he cambiado de idea, cambié de opinión, cambia a, más bien
   instead_of: en vez de, en lugar de
   also: también, además
@@ -134,8 +143,20 @@ comparisons:
 concepts:
   color: negro, blanco, rojo, azul, verde, amarillo, rosa, morado, naranja, marrón, gris, beige, plateado, dorado
   tamaño, talla: pequeño, mediano, grande, xs, xl, xxl
+  ambiente, atmósfera: tranquilo, relajado, animado, divertido, acogedor, elegante, moderno, familiar
+  material: madera, metal, acero, plástico, vidrio, cerámica, goma, cuero, lana, algodón
+  ocasión: boda, fiesta, cumpleaños, trabajo, viaje, vacaciones, diario, formal, verano, invierno
+
+qualities: >-
+  alta calidad, fiable, duradero, cómodo, limpio, fresco, sano, fuerte, ligero, pesado, suave, cálido, caliente, frío,
+  dulce, intenso, sencillo, popular, único, auténtico, local, bonito, con estilo, rápido, fácil de usar, seguro,
+  abundante, amplio, impermeable, ecológico, personal amable, atención al cliente, para niños, para grupos,
+  para mascotas, un regalo, vistas, al aire libre, accesible, entretenido, celebración, negocios, deporte, colegio
+
+general: persona, personas
 
 catch_all: otro, otros, otras, adicional, adicionales, extra, extras, características, others
+kind_keys: categoría, tipo, clase, género, sección, category
 place_keys: ubicación, ciudad, zona, barrio, lugar, localidad, dónde, destino, location
 example_leads: p. ej., por ejemplo, como, ej.
 

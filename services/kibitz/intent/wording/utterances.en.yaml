@@ -129,6 +129,7 @@ inquire: |
   do I need to book ahead?
   can I bring my dog?
   can I return it
+  can we check in early?
   can it be washed
   is it waterproof?
   is it any good
@@ -149,6 +150,7 @@ inquire: |
   what's good there?
   what would you recommend from there?
   what should I try there
+  what would you get there?
   can you recommend some of their highlights
   suggest a few things from their selection
   who wrote it?

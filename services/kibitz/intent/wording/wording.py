@@ -22,7 +22,9 @@ class Wording:
         self.code = code
         self._stem = language(code).stem
         self._derived_endings = tuple(plain_words(source["derived_endings"]))
+        self.gerund_endings = tuple(plain_words(source["gerund_endings"]))
         self._word_kinds = _kinds_by_phrase(source["words"])
+        self._words_by_kind = {kind: set(plain_words(listed)) for kind, listed in source["words"].items()}
         self._phrase_kinds = _kinds_by_phrase(source["phrases"])
         self.comparatives = {
             " ".join(plain_words(phrase)): (_entries(measures), direction == "lower")
@@ -37,8 +39,11 @@ class Wording:
             for name in _entries(names)
         }
         self.catch_all = frozenset(self.bases(source["catch_all"]))
+        self.kind_keys = frozenset(self.bases(source["kind_keys"]))
+        self.general = frozenset(self.bases(source["general"]))
         self.place_keys = frozenset(self.bases(source["place_keys"]))
         self.example_leads = _entries(source["example_leads"])
+        self.qualities = _entries(source["qualities"])
         self.places = _entries(source["places"])
         self.low_price: str = source["low_price"]
         self.negator: str = source["negator"]
@@ -64,7 +69,7 @@ class Wording:
         return word not in self._word_kinds and word not in self._phrase_kinds
 
     def words_of(self, kind: str) -> set[str]:
-        return {word for word, kinds in self._word_kinds.items() if kind in kinds}
+        return self._words_by_kind.get(kind, set())
 
     def read(self, text: str) -> list[Token]:
         tokens = tokenize(text)

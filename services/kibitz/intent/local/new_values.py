@@ -1,0 +1,105 @@
+"""Places a phrase that the vocabulary lacks. A hard value on a filtered key excludes items, so it must be earned."""
+
+from kibitz.intent.context import Context
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.domain.keys import Key
+from kibitz.intent.domain.likeness import best
+from kibitz.intent.local.phrases import Phrase, Stance, Value
+from kibitz.intent.tokens import Term
+from kibitz.shared.encoders.encoder import Vectors
+
+# Cosine similarities, chosen on the default encoders: to the centre of a key's values,
+_FITS_KEY = 0.28
+_IS_PEER = 0.5
+# and to a single word.
+_IS_RELATED = 0.25
+_IS_ALIKE = 0.45
+_IS_CLOSE = 0.6
+_IS_SYNONYM = 0.7
+_IS_VARIANT = 0.8
+
+
+def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
+    vector = domain.encoder.encode([phrase.text])[0]
+    if _means_the_items(phrase, vector, context, domain):
+        return None
+    key = domain.keys.all.get(phrase.label or _likeliest_key(phrase, vector, context, domain))
+    if key is None or key.name == domain.keys.catch_all or (key.is_numeric and key.filter):
+        return Value(domain.keys.catch_all, phrase.in_full)
+    if not key.word_filter or domain.vocabulary.items_passing(key, phrase.text) or phrase.stance != Stance.WANTED:
+        return Value(key.name, phrase.text)
+    is_named = bool(phrase.label or phrase.head or phrase.tokens[0].text[0].isupper())
+    # One more of the catalog's own sort, such as a cuisine that it lacks, is not to be swapped for another.
+    is_peer = bool(phrase.label) or domain.vocabulary.likeness.affinities(vector).get(key.name, 0) > _IS_PEER
+    may_guess = key.names_kinds and not is_peer and (is_named or key.name in context.state.awaited_keys)
+    threshold = _IS_ALIKE if may_guess else _IS_CLOSE if phrase.is_object and not is_peer else _IS_SYNONYM
+    if implied := _implied(key, phrase.text, vector, threshold, domain):
+        return Value(key.name, phrase.text, implied=implied)
+    # What was named as a kind is best met with "there is none", unless reviews speak of it.
+    is_absent = (is_named or is_peer) and not domain.corpus.items_with(phrase.text)
+    return Value(key.name, phrase.text, can_filter=is_absent)
+
+
+def _means_the_items(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> bool:
+    """ "Somewhere to eat", "a meal" and "an eatery" only say "restaurant"."""
+    as_items = domain.topics.scores(vector)["items"]
+    is_activity = phrase.tokens[-1].word.endswith(domain.wording.gerund_endings) and not phrase.is_quality
+    if (phrase.is_purpose or is_activity) and len(phrase.tokens) == 1 and not phrase.is_modifier:
+        return as_items > _IS_ALIKE - 0.05
+    if phrase.label or phrase.head or phrase.praise or phrase.tokens[0].is_capitalised:
+        return False
+    is_general = max(domain.topics.members("general", vector).values(), default=0) > _IS_SYNONYM
+    is_the_noun = as_items > max(_IS_SYNONYM, best(domain.vocabulary.likeness.scores(vector))[1])
+    return is_general or (is_the_noun and not context.state.awaited_keys)
+
+
+def _likeliest_key(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> str:
+    """Empty when no key is likely."""
+    if phrase.is_purpose or domain.wording.base(phrase.tokens[-1].word) in domain.corpus.ubiquitous:
+        return ""
+    nearness = domain.vocabulary.likeness.scores(vector)
+    name, score = best(nearness)
+    if score < _IS_VARIANT:
+        scores = {
+            name: affinity + _lean(domain.keys.all.get(name), nearness[name], phrase, context, domain)
+            for name, affinity in domain.vocabulary.likeness.affinities(vector).items()
+        }
+        name, score = best(scores)
+    if score < _FITS_KEY or (key := domain.keys.all.get(name)) is None:
+        return ""
+    # Of keys that share a filter, the owner's examples tell a dish from a cuisine better than the catalog's values do.
+    siblings = [each for each in key.word_filter.keys if each in nearness] if key.word_filter else [name]
+    return best(domain.vocabulary.seeds.scores(vector), siblings)[0]
+
+
+def _lean(key: Key | None, nearness: float, phrase: Phrase, context: Context, domain: Domain) -> float:
+    """How much the phrase's setting speaks for a key, or against it."""
+    if key is None or key.name == domain.keys.catch_all:
+        return 0
+    if key.name in context.state.awaited_keys and not phrase.is_modifier:
+        return 0.25
+    if not key.names_kinds:
+        return 0 if nearness > (_IS_CLOSE if key.filter else _IS_ALIKE) else -1
+    word = phrase.tokens[-1].word
+    if phrase.is_quality or phrase.is_modifier or domain.corpus.is_gradable(word):
+        return -0.2
+    is_missing = any(
+        key.name in need.keys and not any(map(context.wanted, need.keys)) for need in domain.catalog.required
+    )
+    return 0.03 + 0.1 * domain.corpus.is_in_names(word) + 0.1 * phrase.is_object + 0.05 * is_missing
+
+
+def _implied(key: Key, text: str, vector: Vectors, threshold: float, domain: Domain) -> Term | None:
+    """A known value that most items mentioning the text have, or else one that is enough like it."""
+    if key.word_filter is None or key.word_filter.field in domain.vocabulary.proper_fields:
+        return None
+    mentioning = domain.corpus.items_with(text)
+    support: dict[Term, float] = {}
+    for name in key.word_filter.keys:
+        for value, similarity in domain.vocabulary.likeness.members(name, vector).items():
+            passing = domain.vocabulary.items_passing(key, value) if similarity > _IS_RELATED else set()
+            share = len(passing & mentioning) / len(mentioning) if mentioning else 0
+            is_borne_out = key.names_kinds and share > 0.5
+            if passing and (is_borne_out or (similarity > threshold and (share or not mentioning))):
+                support[Term(name, value)] = similarity + share / 2
+    return max(support, key=support.__getitem__, default=None)
