@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -32,6 +31,7 @@ _PLACEHOLDER = re.compile(r"\([^)]*\)")
 _ACT_OF_INTENT = {"provide_preference": Act.PREFER, "inquire": Act.INQUIRE, "accept": Act.ACCEPT, "reject": Act.REJECT}
 _MOST_OWN_EXAMPLES = 1000
 _RIDGE = 0.3
+_COMMON_VECTORS: dict[tuple[str, str], Vectors] = {}
 
 
 class Classifier:
@@ -69,9 +69,10 @@ class Classifier:
         return np.hstack([0.8 * meanings, unit_rows(present)])
 
 
-@lru_cache(maxsize=8)
 def _encode_common(wording: Wording, encoder: Encoder) -> Vectors:
-    return encoder.encode([text for texts in wording.utterances.values() for text in texts])
+    if (key := (wording.code, encoder.name)) not in _COMMON_VECTORS:
+        _COMMON_VECTORS[key] = encoder.encode([text for texts in wording.utterances.values() for text in texts])
+    return _COMMON_VECTORS[key]
 
 
 def _own_examples(examples: Examples, wording: Wording) -> Iterator[tuple[str, Act, bool]]:

@@ -14,7 +14,7 @@ _SURE = 0.65
 
 def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
     for clause, scores in zip(clauses, domain.classifier.scores([each.tokens for each in clauses]), strict=True):
-        possible = _about_items(clause, context) if clause.claims(Reference) else _possible(clause, context, domain)
+        possible = _about_items(clause, context) if clause.holds(Reference) else _possible(clause, context, domain)
         if not _may_ask(clause):
             possible = [act for act in possible if act != Act.INQUIRE] or possible
         if _is_bare_phrase(clause) and max(scores.values()) < _SURE:
@@ -67,7 +67,7 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
         return [Act.OFFER]
     if clause.has("overview") and context.current:
         return [Act.INQUIRE]
-    if clause.names_a_value or clause.claims(Comparative) or clause.has("cheap", "dear", "moderate"):
+    if clause.names_a_value or clause.holds(Comparative) or clause.has("cheap", "dear", "moderate"):
         return _about_values(clause, context, domain)
     if _seeks_items(clause, context, domain):
         return [Act.PREFER, Act.OFFER, Act.CHAT]
@@ -76,7 +76,7 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
 
 def _asks_about_items(clause: Clause) -> bool:
     """ "Do you have it in blue?" does, and "can you find one like it?" does not."""
-    asks_a_favour = clause.has("instead", "alternative", "thing", "whichever") or bool(clause.claims(Comparative))
+    asks_a_favour = clause.has("instead", "alternative", "thing", "whichever") or clause.holds(Comparative)
     return clause.has("conditional") or (clause.has_pronoun and not (clause.has("addressee") and asks_a_favour))
 
 
@@ -102,16 +102,14 @@ def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]
     if clause.has_excess and not clause.has("negation", "want") and context.current:
         return [Act.REJECT, Act.PREFER]
     is_about_a_fact = clause.opening.is_a("asking") and clause.has("definite") and not clause.has("praise", "thing")
-    if is_about_a_fact and not (
-        context.current or clause.claims(Term) or clause.claims(Comparative) or clause.has("cheap")
-    ):
+    if is_about_a_fact and not (context.current or clause.holds(Term, Comparative) or clause.has("cheap")):
         return [Act.CHAT, Act.INQUIRE]
     if clause.has("propose") or _seeks_items(clause, context, domain):
         return [Act.PREFER]
-    if not (context.current or clause.has("definite") or (clause.claims(Comparative) and _is_question(clause))):
+    if not (context.current or clause.has("definite") or (clause.holds(Comparative) and _is_question(clause))):
         return [Act.PREFER]
     is_asked_back = clause.has_question_mark and not clause.opening.is_a("asking", "auxiliary")
-    if is_asked_back and (context.state.awaited_keys or clause.claims(Comparative) or clause.claims(Place)):
+    if is_asked_back and (context.state.awaited_keys or clause.holds(Comparative, Place)):
         return [Act.PREFER]
     return [Act.PREFER, Act.INQUIRE]
 
@@ -132,16 +130,16 @@ def _seeks_items(clause: Clause, context: Context, domain: Domain) -> bool:
     if (clause.has("addressee") and clause.has("having")) or (clause.has("seeking") and not context.current):
         return True
     if (clause.has("definite", "every") and (context.current or not clause.has("praise"))) or (
-        clause.opening.is_a("asking") and context.current and not clause.claims(Place)
+        clause.opening.is_a("asking") and context.current and not clause.holds(Place)
     ):
         return False
     has_noun = any(token.claim is None and domain.keys.is_noun(token.word) for token in clause.tokens)
     is_request = clause.has("existential", "addressee", "requesting", "want", "any", "praise") or bool(
-        clause.claims(Place)
+        clause.holds(Place)
     )
     return clause.has("whichever") or (is_request and (has_noun or clause.has("site")))
 
 
 def _compares_with_item(clause: Clause) -> bool:
     """ "Something cheaper than the first", "one like Alpha"."""
-    return clause.has("whichever") or (bool(clause.claims(Comparative)) and clause.has("than"))
+    return clause.has("whichever") or (clause.holds(Comparative) and clause.has("than"))

@@ -29,13 +29,16 @@ class Clause:
     def claims(self, kind: type[SomeClaim]) -> list[SomeClaim]:
         return [unit[0].claim for unit in units(self.tokens) if isinstance(unit[0].claim, kind)]
 
+    def holds(self, *kinds: type[Claim]) -> bool:
+        return any(isinstance(token.claim, kinds) for token in self.tokens)
+
     @property
     def item_ids(self) -> list[str]:
         return [item_id for reference in self.claims(Reference) for item_id in reference.ids]
 
     @property
     def names_a_value(self) -> bool:
-        return any(isinstance(token.claim, Term | Place | Amount) for token in self.tokens)
+        return self.holds(Term, Place, Amount)
 
     @property
     def has_question_mark(self) -> bool:

@@ -39,8 +39,8 @@ def mark_other_places(tokens: Sequence[Token], domain: Domain, *, is_awaited: bo
         if all(token.claim is None and not token.word.isdigit() for token in tokens[start:end])
         and (_is_introduced(tokens, start) or _stands_alone(tokens, start, end))
     ][:_CANDIDATES_ENCODED]
-    vectors = domain.encoder.encode([written(tokens[start:end]) for start, end in unknown]) if unknown else []
-    for (start, end), vector in zip(unknown, vectors, strict=True):
+    for start, end in unknown:
+        vector = domain.encoder.encode([written(tokens[start:end])])[0]
         as_place = domain.topics.scores(vector)["place"]
         as_value = best(domain.vocabulary.likeness.scores(vector))[1]
         if as_place + _benefit_of_doubt(tokens, start, end, domain, is_awaited) > max(as_value, 0.5):

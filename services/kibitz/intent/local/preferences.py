@@ -66,14 +66,14 @@ class Preferences:
                     self._change(value.key, value.text, is_soft=True, may_replace=False)
 
     def _read_complaint(self, clause: Clause) -> None:
-        if clause.has_excess or clause.claims(Comparative):
+        if clause.has_excess or clause.holds(Comparative):
             for phrase in phrases_in(clause, self._domain):
                 if phrase.stance == Stance.UNWANTED or isinstance(phrase.claim, Comparative):
                     self._read_phrase(phrase, clause)
 
     def _read_price_words(self, clause: Clause) -> None:
         said = [token for token in clause.tokens if token.is_a("cheap", "dear", "moderate")]
-        if not said or clause.claims(Amount):
+        if not said or clause.holds(Amount):
             return
         position = clause.tokens.index(said[0])
         is_negated = any(token.is_a("negation") for token in clause.tokens[:position])

@@ -34,7 +34,7 @@ def has_topic(clause: Clause, domain: Domain) -> bool:
 def is_only_items(clause: Clause) -> bool:
     """ "Alpha?", "and what about the second one?"."""
     words = [token for token in clause.tokens if not isinstance(token.claim, Reference)]
-    return bool(clause.claims(Reference)) and all(token.is_a("propose", "and", "definite", "filler") for token in words)
+    return clause.holds(Reference) and all(token.is_a("propose", "and", "definite", "filler") for token in words)
 
 
 def _quote(tokens: Sequence[Token], text: str) -> str:

@@ -5,6 +5,7 @@ from statistics import median
 
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
+from kibitz.intent.domain.keys import Key
 from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.new_values import new_value
 from kibitz.intent.local.phrases import Phrase, Value

@@ -17,7 +17,7 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
     asks_for_more = bool(understanding.intents or understanding.wants_offer or understanding.starts_over)
     if not (accepting or rejecting or asks_for_more):
         accepting = [clause for clause in clauses if clause.act == Act.ACKNOWLEDGE]
-    if any(clause.claims(Reference) for clause in accepting):
+    if any(clause.holds(Reference) for clause in accepting):
         # "No, the second one" corrects; "I like the first, but it is too far" does not.
         rejecting = [clause for clause in rejecting if not _is_bare(clause)]
     elif rejecting or understanding.wants_offer or INTENT_PROVIDE_PREFERENCE in understanding.intents:
@@ -47,7 +47,7 @@ def _targets(
     judging: Sequence[Clause], clauses: Sequence[Clause], context: Context, spared: Sequence[str]
 ) -> list[str]:
     """The items named, else those that an earlier clause named, else the current ones."""
-    if any(clause.claims(Reference) for clause in judging):
+    if any(clause.holds(Reference) for clause in judging):
         return [item_id for clause in judging for item_id in clause.item_ids]
     if not judging:
         return []

@@ -34,7 +34,7 @@ def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintC
         return [removal(each.key, each.value) for each in values]
     keys = [label_of(token, domain) for token in clause.tokens]
     keys += [domain.keys.price] * clause.has("cheap", "dear")
-    keys += [domain.keys.place] * (clause.has("anywhere", "where") or bool(clause.claims(Place)))
+    keys += [domain.keys.place] * (clause.has("anywhere", "where") or clause.holds(Place))
     if not any(keys):
         phrases = [phrase for phrase in phrases_in(clause, domain) if isinstance(phrase.claim, Amount)]
         keys = [value.key for phrase in phrases if (value := value_of(phrase, context, domain))]

@@ -57,7 +57,7 @@ def _settle_doubts(clauses: Sequence[Clause], acts: set[Act]) -> list[Clause]:
 
 def _narrowed(answer: MessageReading, clauses: Sequence[Clause], context: Context, domain: Domain) -> Context:
     """The model says which item is meant by a description that the catalog could not resolve: "the cosy one"."""
-    if any(clause.claims(Reference) for clause in clauses) or not any(_describes(each, domain) for each in clauses):
+    if any(clause.holds(Reference) for clause in clauses) or not any(_describes(each, domain) for each in clauses):
         return context
     numbered = numbered_items(context)
     ids = [numbered[number] for number in dict.fromkeys(answer.items) if number in numbered]
