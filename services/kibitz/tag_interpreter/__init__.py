@@ -1,0 +1,1 @@
+"""Lets the model use tools and `<llmi:...>` tags in the middle of its reply."""

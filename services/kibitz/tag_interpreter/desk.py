@@ -1,0 +1,86 @@
+"""What the tags of one piece of writing work with: the reply itself, or one of its chapters."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.tag_interpreter.draft import Draft
+from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.sql.tables import Table
+from kibitz.tag_interpreter.turn import Turn, digest
+
+Job = Callable[[], Awaitable[str | None]]
+"""Gives what the model must be told before it goes on, if anything."""
+
+_ID = re.compile(r"[\w-]{1,32}")
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Where the model is stopped, and what for."""
+
+    element: Element
+    job: Job
+    invented: bool = False
+    """The element is a result that the model made up, so the real one takes its place."""
+
+
+@dataclass
+class Desk:
+    turn: Turn
+    draft: Draft
+    name: str
+    system: str
+    """The system text without the lessons, which a chapter starts from too."""
+    write: Callable[["Desk", str], Awaitable[None]]
+    """Has the model answer a request at another desk."""
+    depth: int = 0
+
+    step: int = 0
+    jobs: list[Job] = field(default_factory=list)
+    """Done in order, once the model's step is recorded."""
+    places: list[Draft] = field(default_factory=list)
+    """Reserved for jobs. If the step fails first, the reader must not wait there."""
+    stop: Stop | None = None
+
+    results: dict[str, str] = field(default_factory=dict)
+    """What the model was given, by id, oldest first."""
+    tables: dict[str, Table] = field(default_factory=dict)
+    last_program: str = ""
+    last_chapter: str = ""
+    answered: bool = False
+    used_tags: bool = False
+
+    def step_of(self, element: Element) -> str:
+        """Work can be recorded before the model's step is. If the next attempt writes otherwise, the name differs."""
+        content = digest(element.name, element.body, repr(element.attributes))
+        return f"{self.name}/{self.step}/{element.start}-{content}"
+
+    async def once(self, element: Element, work: Callable[[], Awaitable[TagResult]]) -> TagResult:
+        arguments = " ".join([*element.attributes.values(), element.body]).strip()
+        return await self.turn.once(self.step_of(element), f"llmi:{element.name}", arguments, TagResult, work)
+
+    def id_of(self, element: Element) -> str:
+        given = element.attributes.get("id", "")
+        return given if _ID.fullmatch(given) else str(len(self.results) + 1)
+
+    def ask(self, element: Element, work: Callable[[], Awaitable[str]]) -> None:
+        """Stops the model after the element, and resumes it with what the work gives."""
+        result_id = self.id_of(element)
+
+        async def job() -> str:
+            self.results.pop(result_id, None)
+            self.results[result_id] = self.turn.for_model(await work())
+            return self.output_tag(result_id)
+
+        self.stop = Stop(element, job)
+
+    def tell(self, element: Element, remark: str, *, invented: bool = False) -> None:
+        async def job() -> str:
+            return remark
+
+        self.stop = Stop(element, job, invented)
+
+    def output_tag(self, result_id: str) -> str:
+        return f"<llmi:output id={result_id}>\n{self.results[result_id]}\n</llmi:output>"

@@ -1,0 +1,85 @@
+"""Lays a reply out as Markdown, so that no hole shows where a tag was."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from kibitz.tag_interpreter.markup.parser import Text
+
+# Dropping a tag can join the halves of another, as in `<ll<llmi:x>mi:code>`.
+_JOINED_TAG = re.compile(r"(?<=<llmi):|(?<=</llmi):", re.IGNORECASE)
+_TAIL_CHARACTERS = len("</llmi")
+
+
+class Gap(IntEnum):
+    """The least space between two texts. The blank space on either side of it counts once."""
+
+    NONE = 0
+    WORD = 1
+    LINE = 2
+    PARAGRAPH = 3
+
+    @classmethod
+    def of(cls, blank: str) -> "Gap":
+        return cls(min(1 + blank.count("\n"), cls.PARAGRAPH) if blank else cls.NONE)
+
+
+_SPACE = {Gap.NONE: "", Gap.WORD: " ", Gap.LINE: "\n", Gap.PARAGRAPH: "\n\n"}
+
+
+@dataclass(frozen=True, slots=True)
+class Callout:
+    heading: str
+    """Empty at the callout's end."""
+
+
+Mark = Text | Gap | Callout
+
+
+class Page:
+    def __init__(self) -> None:
+        self._blank = ""
+        self._gap: Gap | None = None
+        self._heading = ""
+        self._quoting = False
+        self._tail = ""
+
+    def add(self, mark: Mark) -> str:
+        """Gives what can be shown now."""
+        if isinstance(mark, Text):
+            return self._write(mark)
+        if isinstance(mark, Callout):
+            self._heading, self._quoting, mark = mark.heading, False, Gap.PARAGRAPH
+        self._gap = max(self._gap or Gap.NONE, mark, Gap.of(self._blank))
+        # A fence inside a list keeps its indentation.
+        self._blank = self._blank if mark is Gap.LINE else ""
+        return ""
+
+    def _write(self, mark: Text) -> str:
+        words = mark.text.strip()
+        if not words:
+            self._blank += mark.text
+            return ""
+        before, _, after = mark.text.partition(words)
+        space, self._blank, self._gap = self._space(self._blank + before), after, None
+        if self._heading:
+            shown = space.rstrip(" \t") + _quoted(f"> **{self._heading}**\n{words}")
+            self._heading, self._quoting = "", True
+        else:
+            shown = _quoted(space + words) if self._quoting else space + words
+        if not mark.fenced:
+            shown = _JOINED_TAG.sub(" ", self._tail + shown)[len(self._tail) :]
+        self._tail = (self._tail + shown)[-_TAIL_CHARACTERS:]
+        return shown
+
+    def _space(self, blank: str) -> str:
+        if not self._tail:
+            return ""
+        if self._gap is None:
+            return blank
+        _, newline, indentation = blank.rpartition("\n")
+        return _SPACE[max(self._gap, Gap.of(blank))] + (indentation if newline else "")
+
+
+def _quoted(text: str) -> str:
+    return text.replace("\n", "\n> ")

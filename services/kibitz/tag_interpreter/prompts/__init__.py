@@ -1,0 +1,1 @@
+"""What the interpreter itself says to a model."""

@@ -1,0 +1,27 @@
+"""Teaches the model the tags that are switched on, and no others."""
+
+from kibitz.shared.model.messages import Message
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.prompts.render import render
+from kibitz.tag_interpreter.sql.tables import quoted
+from kibitz.tag_interpreter.tags import answers, chapters
+
+_COLUMNS_TAUGHT = 60
+
+
+async def with_lessons(desk: Desk) -> list[Message]:
+    """The system message, if there is anything to say. Some chat templates allow only one."""
+    turn = desk.turn
+    taught = turn.switched_on - (set() if chapters.may_nest(desk) else {"chapter"})
+    catalog = await turn.resources.catalogs.get(turn.context.agent) if "database" in taught else None
+    lessons = render(
+        "lessons.jinja",
+        on=taught,
+        agent=turn.agent,
+        columns=[(quoted(name), value) for name, value in catalog.sample.items()][:_COLUMNS_TAUGHT] if catalog else [],
+        uploads=[upload.name for upload in turn.context.uploads],
+        notes=sorted(turn.context.notes),
+        allowed_values=answers.allowed_values(desk),
+    )
+    system = "\n\n".join(filter(None, [desk.system, lessons]))
+    return [Message("system", system)] if system else []

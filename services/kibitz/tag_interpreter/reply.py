@@ -1,0 +1,80 @@
+"""One agent's reply, from the prompt that `response` built to the pieces that the person reads."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
+
+from kibitz.contracts.v1.plugin_host_pb2 import Toolbox
+from kibitz.contracts.v1.response_pb2 import ReplyPiece
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage, Transcript
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.model import wire
+from kibitz.shared.model.messages import Image, Message
+from kibitz.shared.tasks import Tasks
+from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.draft import Draft
+from kibitz.tag_interpreter.markup.escaping import escape
+from kibitz.tag_interpreter.page import Page
+from kibitz.tag_interpreter.prompts.lessons import with_lessons
+from kibitz.tag_interpreter.tools import Tools, open_toolbox
+from kibitz.tag_interpreter.turn import Resources, Turn
+from kibitz.tag_interpreter.writer import Writer
+
+
+async def generate(resources: Resources, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
+    agent = await resources.runtime.agents.get(request.context.agent)
+    draft, page, has_text = Draft(), Page(), False
+    async with Tasks() as tasks, aclosing(draft.read()) as parts:
+        turn = Turn(resources, agent, request.context, tasks)
+        tasks.spawn(draft.fill(partial(_write_reply, turn, request.messages)))
+        try:
+            async for part in parts:
+                piece = part if isinstance(part, ReplyPiece) else ReplyPiece(text=page.add(part))
+                has_text |= bool(piece.text or piece.notices or piece.HasField("handover"))
+                if piece.ByteSize():
+                    yield piece
+        except KibitzError:
+            yield ReplyPiece(usage=turn.usage)
+            raise
+    yield ReplyPiece(usage=turn.usage, notices=[] if has_text else ["The model wrote nothing that could be shown."])
+
+
+async def _write_reply(turn: Turn, prompt: Sequence[PromptMessage], draft: Draft) -> None:
+    toolbox = await open_toolbox(turn, draft)
+    given = [message.text for message in prompt if message.role == "system"]
+    system = _escaped_system("\n\n".join([*given, *toolbox.prompt_notes]), turn.agent.prompt)
+    desk = Desk(turn, draft, turn.name, system, _write_chapter)
+    history = await asyncio.gather(*(_message(turn, each) for each in prompt if each.role != "system"))
+    tools = Tools(desk, toolbox)
+    writer = Writer(desk, [*await with_lessons(desk), *history], tools)
+    await writer.write()
+
+    context = turn.context
+    if turn.agent.dataset and (desk.used_tags or tools.used) and may_be_exported(context.room) and not context.subtask:
+        chat = {"messages": [wire.message_json(replace(message, images=())) for message in writer.messages]}
+        chat |= {"tools": list(map(wire.tool_json, tools.offered))} if tools.offered else {}
+        transcript = Transcript(chat_json=json.dumps(chat, ensure_ascii=False))
+        await turn.journal.record(transcript_step(turn.agent.name), transcript)
+
+
+async def _write_chapter(desk: Desk, request: str) -> None:
+    await Writer(desk, [*await with_lessons(desk), Message("user", request)], Tools(desk, Toolbox())).write()
+
+
+def _escaped_system(text: str, owners_prompt: str) -> str:
+    """It holds documents and memories too. The owner's own lines may show the model a tag."""
+    own = set(owners_prompt.splitlines())
+    return "\n".join(line if line in own else escape(line) for line in text.split("\n"))
+
+
+async def _message(turn: Turn, message: PromptMessage) -> Message:
+    state = turn.runtime.client(StateClient)
+    stored = [await state.get_file(FileRef(id=image.id)) for image in message.images]
+    images = tuple(Image(each.file.media_type, each.content) for each in stored)
+    return Message("assistant" if message.role == "assistant" else "user", escape(message.text), images=images)

@@ -1,0 +1,130 @@
+"""Tables that a model wrote, and an agent's catalog as one."""
+
+import csv
+import json
+import re
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from html.parser import HTMLParser
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.errors import InvalidInputError
+
+CATALOG = "catalog"
+MAX_COLUMNS = 500
+_MAX_CELL_CHARACTERS = 10_000
+# With a leading zero or this many digits it is a code, which arithmetic would spoil.
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
+_MARKDOWN_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: list[list[str]]
+
+    @classmethod
+    def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
+        """Names the columns that have no heading or repeat one, and fills short rows."""
+        width = max(map(len, [headings, *rows]))
+        if width > MAX_COLUMNS:
+            raise InvalidInputError(f"A table can have {MAX_COLUMNS} columns, and this one has {width}.")
+        columns: dict[str, str] = {}
+        for heading in [*headings, *[""] * (width - len(headings))]:
+            name = heading or f"column_{len(columns) + 1}"
+            while name.lower() in columns:
+                name += "_"
+            columns[name.lower()] = name
+        return cls(list(columns.values()), [[*row, *[""] * (width - len(row))] for row in rows])
+
+    def load(self, connection: sqlite3.Connection, name: str) -> None:
+        columns = [
+            f"{quoted(column)} {'NUMERIC' if self._is_numeric(index) else 'TEXT COLLATE NOCASE'}"
+            for index, column in enumerate(self.columns)
+        ]
+        connection.execute(f"CREATE TABLE {quoted(name)} ({', '.join(columns)})")
+        rows = ([cell[:_MAX_CELL_CHARACTERS] or None for cell in row] for row in self.rows)
+        connection.executemany(f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})", rows)
+        connection.commit()
+
+    def _is_numeric(self, index: int) -> bool:
+        return all(_NUMBER.fullmatch(row[index]) for row in self.rows if row[index])
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def read_table(body: str) -> Table:
+    """HTML, Markdown or CSV, with the headings first."""
+    lines = [line.strip() for line in body.splitlines() if line.strip()]
+    if re.search(r"<t[rhd]\b", body, re.IGNORECASE):
+        reader = _HtmlRows()
+        reader.feed(body)
+        reader.close()
+        rows = reader.rows
+    elif lines and "|" in lines[0]:
+        cells = (re.split(r"(?<!\\)\|", line.strip("|")) for line in lines if not _MARKDOWN_RULE.fullmatch(line))
+        rows = [[cell.replace("\\|", "|") for cell in row] for row in cells]
+    else:
+        rows = list(csv.reader(lines, skipinitialspace=True))
+    rows = [[" ".join(cell.split()) for cell in row] for row in rows if row]
+    if not rows:
+        raise InvalidInputError("The table is empty. Write a row of headings, and then its rows.")
+    return Table.of(rows[0], rows[1:])
+
+
+class _HtmlRows(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[list[str]] = [[]]
+        self._in_cell = False
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag == "tr":
+            self.rows.append([])
+            self._in_cell = False
+        elif tag in ("td", "th"):
+            self.rows[-1].append("")
+            self._in_cell = True
+        elif tag == "br":
+            self.handle_data(" ")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._in_cell &= tag not in ("td", "th", "tr")
+
+    def handle_data(self, data: str) -> None:
+        if self._in_cell:
+            self.rows[-1][-1] += data
+
+
+@dataclass(frozen=True)
+class CatalogTable:
+    sample: dict[str, str]
+    """A value of each column, which shows the model how values are written."""
+    database: bytes
+
+    @classmethod
+    def of(cls, items: Sequence[CatalogItem]) -> "CatalogTable":
+        own = ["id", "name", "in_stock"]
+        fields = list(dict.fromkeys(name for item in items for name in item.fields))[: MAX_COLUMNS - len(own)]
+        rows = [[item.id, item.name, *map(_cell, [item.in_stock, *map(item.fields.get, fields)])] for item in items]
+        table = Table.of([*own, *fields], rows)
+        sample = {name: next((row[at] for row in rows if row[at]), "") for at, name in enumerate(table.columns)}
+        with closing(sqlite3.connect(":memory:")) as connection:
+            table.load(connection, CATALOG)
+            return cls(sample, connection.serialize())
+
+
+def _cell(value: JsonValue) -> str:
+    if isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else str(value)

@@ -1,0 +1,51 @@
+"""One call to the model: read as it streams, stopped at a tag that needs work, and recorded."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
+from kibitz.shared.model.messages import Finished, Message, Tool, ToolCall
+from kibitz.shared.turns.submission import storable
+from kibitz.tag_interpreter.allowance import MAX_CALL_TOKENS
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.tags.reader import Reader
+
+
+async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Tool], choice: str | None) -> ModelStep:
+    turn, name = desk.turn, f"{desk.name}/{desk.step}"
+    allowance = turn.chapters if desk.depth else None
+    reader = Reader(desk)
+    if (step := turn.journal.recorded(name, ModelStep)) is not None:
+        turn.count(step.usage)
+        if allowance:
+            allowance.charge(step.usage)
+        reader.feed(step.text)
+        reader.finish(cut_short=step.cut_short)
+        return step
+
+    step, usage = ModelStep(), Usage()
+    limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(MAX_CALL_TOKENS)
+    texts: list[str] = []
+    try:
+        async with limit as max_tokens:
+            stream = turn.model.stream(
+                messages, agent=turn.agent, usage=usage, max_tokens=max_tokens, tools=tools, tool_choice=choice
+            )
+            async with aclosing(stream) as events:
+                async for event in events:
+                    if isinstance(event, ToolCall):
+                        step.tool_calls.add(id=event.id, name=event.name, arguments_json=storable(event.arguments))
+                    elif isinstance(event, Finished):
+                        step.cut_short = event.reason == "length"
+                    else:
+                        texts.append(storable(event.text))
+                        reader.feed(texts[-1])
+                    if desk.stop:
+                        break
+    finally:
+        turn.count(usage)
+    reader.finish(cut_short=step.cut_short)
+    step.text = "".join(texts)[: desk.stop.element.end if desk.stop else None]
+    step.usage.CopyFrom(usage)
+    return await turn.journal.record(name, step)

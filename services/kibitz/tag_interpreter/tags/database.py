@@ -1,0 +1,68 @@
+"""`database` and `request`: a table that the model writes, and SQL over it."""
+
+import asyncio
+
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.shared.agents.tags import DatabaseOptions
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.turns.submission import storable
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.markup.escaping import program, table
+from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.sql.query import run_query
+from kibitz.tag_interpreter.sql.tables import CATALOG, Table, read_table
+from kibitz.tag_interpreter.tags import programs
+
+
+def show_table(desk: Desk, element: Element) -> None:
+    try:
+        _read_and_show(desk, element)
+    except InvalidInputError:
+        desk.draft.paragraph(element.body.strip())
+
+
+def keep_table(desk: Desk, element: Element) -> None:
+    name = (element.attributes.get("table") or element.attributes.get("name") or "data").lower()
+    if name.startswith("sqlite_") or (name == CATALOG and desk.turn.agent.catalog):
+        desk.tell(element, f"The name {name} is taken, and that table cannot be changed. Choose another.")
+        return
+    try:
+        desk.tables[name] = written = _read_and_show(desk, element)
+    except InvalidInputError as error:
+        desk.tell(element, str(error))
+        return
+    desk.draft.block("database", {"table": name}, table(written.columns, written.rows))
+
+
+def run_request(desk: Desk, element: Element) -> None:
+    if not programs.is_meant_to_run(element):
+        programs.show(desk, element)
+        return
+    turn, sql, result_id = desk.turn, program(element.body), desk.id_of(element)
+
+    async def query() -> TagResult:
+        catalog = await turn.resources.catalogs.get(turn.context.agent)
+        limits = turn.agent.tags.database or DatabaseOptions()
+        found, has_more = await asyncio.to_thread(run_query, sql, desk.tables, catalog, limits)
+        more = f"\n| … {'| ' * (len(found.columns) - 1)}|" if has_more else ""
+        attributes = {"rows": str(len(found.rows)), "more": str(has_more).lower()}
+        return TagResult(text=storable(table(found.columns, found.rows)) + more, attributes=attributes)
+
+    async def work() -> str:
+        result = await desk.once(element, query)
+        status = "failed" if result.failed else "ok"
+        desk.draft.block("request", {"id": result_id}, sql)
+        desk.draft.block("output", {"id": result_id, "status": status, **result.attributes}, result.text)
+        if result.failed:
+            return f"Error: {result.text}"
+        desk.draft.paragraph(result.text)
+        more = " There are more." if result.attributes["more"] == "true" else ""
+        return f"{result.text}\n[Rows shown: {result.attributes['rows']}.{more}]"
+
+    desk.ask(element, work)
+
+
+def _read_and_show(desk: Desk, element: Element) -> Table:
+    written = read_table(program(element.body))
+    desk.draft.paragraph(table(written.columns, written.rows))
+    return written

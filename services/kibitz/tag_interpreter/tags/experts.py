@@ -1,0 +1,71 @@
+"""`expert`: a sub-task for another model or agent, whose answer goes to the model that asked."""
+
+from contextlib import aclosing
+from functools import partial
+
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
+from kibitz.contracts.v1.response_rpc import ResponseClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.model.messages import Message, Text
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.markup.escaping import escape
+from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.page import Gap
+from kibitz.tag_interpreter.turn import Turn, add_usage
+
+
+def consult(desk: Desk, element: Element) -> None:
+    """Only those that the manifest names can be asked."""
+    turn, task = desk.turn, element.body.strip()
+    options = turn.agent.tags.expert
+    models, agents = (options.models, options.agents) if options else ({}, {})
+    experts = [*models, *agents]
+    given = next(filter(None, map(element.attributes.get, ("name", "model", "agent"))), "")
+    named = [name for name in experts if name.lower() == given.lower() or not given]
+    desk.draft.add(Gap.NONE)
+    if len(named) != 1 or not task:
+        desk.tell(element, f"Give a task, and the name of one of these experts: {', '.join(experts)}.")
+        return
+    name = named[0]
+
+    async def work() -> str:
+        ask = _ask_model if name in models else partial(_ask_agent, subtask=desk.step_of(element))
+        result = await desk.once(element, partial(ask, turn, name, task))
+        desk.draft.report(*result.notices, files=result.files)
+        if result.failed:
+            desk.draft.report(f"The expert {name} did not answer. {result.text}")
+            return f"Error: {result.text}"
+        desk.draft.block("expert", {"name": name, "task": task}, result.text)
+        return result.text
+
+    desk.ask(element, work)
+
+
+async def _ask_model(turn: Turn, name: str, task: str) -> TagResult:
+    result = TagResult()
+    stream = turn.model.stream([Message("user", escape(task))], agent=turn.agent, usage=result.usage, model=name)
+    async with aclosing(stream) as events:
+        result.text = "".join([event.text async for event in events if isinstance(event, Text)])
+    return result
+
+
+async def _ask_agent(turn: Turn, name: str, task: str, *, subtask: str) -> TagResult:
+    """It answers with its own prompt, documents, tools and tags, for the same person."""
+    context = TurnContext()
+    context.CopyFrom(turn.context)
+    context.agent.CopyFrom(await turn.runtime.agents.current(name))
+    context.message.MergeFrom(Utterance(text=task))
+    context.subtask = subtask
+    context.ClearField("notes")
+    context.options.ClearField("allowed_values")
+    request = ReplyRequest(agent=context.agent, text=task, moves=[Move(chat=Move.Chat())], context=context)
+    result = TagResult()
+    async with aclosing(turn.runtime.client(ResponseClient).reply(request)) as pieces:
+        async for piece in pieces:
+            result.text += piece.text
+            result.files.extend(piece.files)
+            result.notices.extend(piece.notices)
+            add_usage(result.usage, piece.usage)
+    return result

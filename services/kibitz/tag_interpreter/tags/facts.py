@@ -1,0 +1,116 @@
+"""`fact`: a claim that is checked while the model writes on, and shown only afterwards."""
+
+import asyncio
+from functools import partial
+from typing import Literal
+
+from pydantic import BaseModel
+
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.shared.agents.tags import FactOptions
+from kibitz.shared.errors import KibitzError, ModelError
+from kibitz.shared.language import language, words
+from kibitz.shared.model.budget import count_tokens, cut
+from kibitz.shared.model.messages import Message
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.draft import Draft
+from kibitz.tag_interpreter.markup.escaping import escape
+from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.prompts.render import render
+from kibitz.tag_interpreter.tags.lookups import Source, from_knowledge, from_wikipedia
+from kibitz.tag_interpreter.turn import Turn
+
+_SOURCE_TOKENS = 900
+_MAX_SEARCH_WORDS = 12
+
+
+class Verdict(BaseModel):
+    evidence: str
+    verdict: Literal["supported", "contradicted", "unknown"]
+    correction: str
+    rewritten: str
+
+
+def check(desk: Desk, element: Element) -> None:
+    turn = desk.turn
+    statement = element.attributes.get("statement") or element.body.strip()
+    passage = element.body.strip() or statement
+    if not statement:
+        return
+    turn.claims += 1
+    is_within_limit = turn.claims <= (turn.agent.tags.fact or FactOptions()).claims
+    page = element.attributes.get("page") or "".join(turn.pages_read[-1:])
+    # The model can also give a verdict of its own, and then its words deny the statement.
+    asserts = element.attributes.get("accurate", "").lower() != "false"
+
+    async def fill(draft: Draft) -> None:
+        result = TagResult()
+        if is_within_limit:
+            result = await desk.once(element, partial(_judge, turn, statement, passage, page, asserts))
+        shown = result.text if result.attributes else _marked(passage, turn.words["unverified"])
+        draft.phrase(shown)
+        draft.block("fact", {"statement": statement, "accurate": "unknown", **result.attributes}, shown)
+        draft.report(*result.notices)
+
+    turn.tasks.spawn(desk.draft.reserve().fill(fill))
+
+
+def _marked(passage: str, mark: str) -> str:
+    claim = passage.rstrip(".,;:")
+    return f"{claim} ({mark}){passage.removeprefix(claim)}"
+
+
+async def _judge(turn: Turn, statement: str, passage: str, page: str, asserts: bool) -> TagResult:
+    """With no attributes if the claim could not be settled."""
+    result = TagResult()
+    sources = await _sources(turn, statement, page, result)
+    if not sources:
+        return result
+    prompt = [Message("user", render("fact.jinja", sources=sources, statement=statement, passage=passage))]
+    try:
+        verdict = await turn.model.structured(prompt, Verdict, agent=turn.agent, usage=result.usage)
+    except ModelError as error:
+        result.notices.append(f"A claim could not be checked. {error}")
+        return result
+
+    # A verdict counts only with evidence that is really there.
+    evidence = " ".join(words(verdict.evidence))
+    source = next((each for each in sources if evidence and evidence in " ".join(words(each.text))), None)
+    is_accurate = verdict.verdict == "supported"
+    shown = passage if is_accurate == asserts else escape(verdict.rewritten.strip() or verdict.correction.strip())
+    if source is None or verdict.verdict == "unknown" or not shown or (is_accurate != asserts and shown == passage):
+        return result
+    result.text = shown
+    result.attributes.update(accurate=str(is_accurate).lower(), source=source.title, evidence=verdict.evidence)
+    if not is_accurate:
+        result.attributes["correction"] = verdict.correction
+    return result
+
+
+async def _sources(turn: Turn, statement: str, page: str, result: TagResult) -> list[Source]:
+    speech = await asyncio.to_thread(language, turn.agent.language)
+    # A search wants every word, and a false statement has a word that its page does not.
+    any_word = " OR ".join([word for word in words(statement) if word not in speech.stop_words][:_MAX_SEARCH_WORDS])
+    searches = from_knowledge(turn, statement), from_wikipedia(turn, page or any_word, is_title=bool(page))
+    found: list[Source] = []
+    for outcome in await asyncio.gather(*searches, return_exceptions=True):
+        if isinstance(outcome, KibitzError):
+            result.notices.append(f"A source could not be read. {outcome}")
+        elif isinstance(outcome, BaseException):
+            raise outcome
+        else:
+            found += outcome
+    return await asyncio.to_thread(_most_relevant, found, statement, turn.agent.language)
+
+
+def _most_relevant(sources: list[Source], statement: str, code: str) -> list[Source]:
+    wanted = set(language(code).terms(statement))
+    paragraphs = [Source(title, line) for title, text in sources for line in text.splitlines() if line.strip()]
+    paragraphs.sort(key=lambda paragraph: -len(wanted.intersection(language(code).terms(paragraph.text))))
+    chosen, room = [], _SOURCE_TOKENS
+    for title, text in paragraphs:
+        chosen.append(Source(title, cut(text, _SOURCE_TOKENS)))
+        room -= count_tokens(title + text)
+        if room <= 0:
+            break
+    return chosen

@@ -1,0 +1,76 @@
+"""What `notebook: true` adds to the `code` tag."""
+
+import ast
+import json
+import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from pydantic import BaseModel, ValidationError
+
+from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, SandboxFile
+from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.model.messages import ToolCall
+from kibitz.shared.sandbox import Sandbox
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.markup.escaping import program
+from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.tags import programs
+from kibitz.tag_interpreter.turn import Turn, digest
+
+# The function that SlashGPT's manifests declare for their notebook.
+_CELL_FUNCTION = "run_python_code"
+
+
+class _Cell(BaseModel):
+    code: str | list[str]
+
+
+def run_fence(desk: Desk, fence: Element) -> None:
+    """The person has already seen the block. One that only repeats the last program is a quotation."""
+    source, language = program(fence.body), fence.attributes["language"]
+    if not desk.turn.agent.notebook or source in ("", desk.last_program):
+        return
+    if language in programs.PYTHON or (not language and _is_python(source)):
+        desk.used_tags = True
+        desk.ask(fence, partial(programs.execute, desk, replace(fence, name="code", attributes={})))
+
+
+def _is_python(source: str) -> bool:
+    """Output such as `[1, 2]` parses too, so it has to do something."""
+    try:
+        return any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+
+
+def is_cell(turn: Turn, call: ToolCall) -> bool:
+    return turn.agent.notebook and call.name == _CELL_FUNCTION
+
+
+async def run_call(desk: Desk, index: int, call: ToolCall) -> ToolResult:
+    try:
+        code = _Cell.model_validate_json(call.arguments).code
+    except ValidationError:
+        return ToolResult(text="The arguments must be JSON, with the program as `code`.", failed=True)
+    source = code if isinstance(code, str) else "\n".join(line.removesuffix("\n") for line in code)
+    element = Element("code", {"id": call.id}, f"\n{source}", index, index)
+    programs.show(desk, element)
+    return ToolResult(text=await programs.execute(desk, element))
+
+
+async def keep_as_file(turn: Turn, tool: str, result: ToolResult) -> None:
+    """Code can then read all of a result that the model sees only part of."""
+    suffix = "txt"
+    with suppress(ValueError, RecursionError):
+        json.loads(result.text)
+        suffix = "json"
+    name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', tool)}_{digest(result.text)}.{suffix}"
+    context = TurnContext()
+    context.CopyFrom(turn.context)
+    context.uploads.extend(result.files)
+    written = await Sandbox(turn.runtime, context).write([SandboxFile(name=name, content=result.text.encode())])
+    if written.status == RUN_STATUS_OK and not result.is_reply:
+        result.text += f"\n[In the working folder: {', '.join([name, *(file.name for file in result.files)])}]"

@@ -1,0 +1,135 @@
+"""`code`, `shell` and `file`: work in the conversation's sandbox."""
+
+import mimetypes
+import re
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+
+from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE, RunResult, RunStatus, SandboxFile
+from kibitz.contracts.v1.state_pb2 import PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.sandbox import Sandbox, transcript
+from kibitz.shared.turns.submission import storable
+from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.markup.escaping import escape, fenced, inline, program
+from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.turn import Turn
+
+PYTHON = ("python", "python3", "py", "ipython")
+_LANGUAGES = {"code": "python", "shell": "sh", "request": "sql"}
+_MAX_SHOWN_CHARACTERS = 4000
+
+
+def is_meant_to_run(element: Element) -> bool:
+    return bool(program(element.body)) and element.attributes.get("execute", "").lower() not in ("false", "no", "0")
+
+
+def show(desk: Desk, element: Element) -> None:
+    if element.name == "file":
+        desk.draft.paragraph(f"**{inline(_file_name(element))}**" if _file_name(element) else "")
+    if source := program(element.body):
+        desk.draft.paragraph(fenced(source, _language(element)), fenced=True)
+
+
+def run_code(desk: Desk, element: Element) -> None:
+    show(desk, element)
+    if is_meant_to_run(element):
+        if _language(element) in PYTHON:
+            desk.ask(element, partial(execute, desk, element))
+        else:
+            desk.tell(element, "That code did not run. Only Python does.")
+
+
+def run_shell(desk: Desk, element: Element) -> None:
+    show(desk, element)
+    if is_meant_to_run(element):
+        desk.ask(element, partial(execute, desk, element))
+
+
+async def execute(desk: Desk, element: Element) -> str:
+    """Runs a `code` or `shell` element, shows the result, and gives it for the model."""
+    source, result_id = program(element.body), desk.id_of(element)
+    sandbox = Sandbox(desk.turn.runtime, desk.turn.context)
+    run = sandbox.shell if element.name == "shell" else sandbox.python
+    result = await desk.once(element, partial(_kept, desk.turn, partial(run, source)))
+    desk.last_program = source
+    desk.draft.block(element.name, {"id": result_id}, source)
+    desk.draft.block("output", {"id": result_id, **result.attributes}, result.text)
+    desk.draft.report(*result.notices, files=result.files)
+    if result.text:
+        is_long = len(result.text) > _MAX_SHOWN_CHARACTERS
+        desk.draft.paragraph(fenced(result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if is_long else "")), fenced=True)
+    sent = f"[Sent to the person: {', '.join(file.name for file in result.files)}]" if result.files else ""
+    return "\n".join(filter(None, [result.text, sent])) or "(It ran, and printed nothing.)"
+
+
+def write_file(desk: Desk, element: Element) -> None:
+    """The model goes on writing, and hears of the file only if it could not be written."""
+    show(desk, element)
+    name, content = _file_name(element), _file_content(element)
+    file = SandboxFile(name=name, content=content.encode(), media_type=mimetypes.guess_type(name)[0] or "text/plain")
+
+    async def write() -> RunResult:
+        result = await Sandbox(desk.turn.runtime, desk.turn.context).write([file])
+        # With no sandbox it can still be downloaded.
+        if result.status in (RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE):
+            result.files.append(file)
+        return result
+
+    async def job() -> str | None:
+        if not name:
+            return 'The file was not written, because it has no name="…".'
+        result = await desk.once(element, partial(_kept, desk.turn, write))
+        desk.draft.report(*result.notices, files=result.files)
+        if not result.files:
+            return escape(f"{name} was not written. {result.text}")
+        desk.draft.block("file", {"name": name, "file": result.files[-1].id}, content)
+        return None
+
+    desk.jobs.append(job)
+
+
+async def _kept(turn: Turn, run: Callable[[], Awaitable[RunResult]]) -> TagResult:
+    ran = await run()
+    result = TagResult(text=storable(transcript(ran)), failed=ran.status != RUN_STATUS_OK)
+    if ran.status == RUN_STATUS_UNAVAILABLE:
+        result.notices.extend(ran.notices)
+    await _store(turn, [*ran.plots, *ran.files], result)
+    result.attributes["status"] = RunStatus.Name(ran.status).removeprefix("RUN_STATUS_").lower()
+    if result.files:
+        result.attributes["files"] = " ".join(file.id for file in result.files)
+    return result
+
+
+async def _store(turn: Turn, files: Iterable[SandboxFile], result: TagResult) -> None:
+    state, context = turn.runtime.client(StateClient), turn.context
+    for file in files:
+        request = PutFileRequest(
+            room=context.room,
+            user=context.message.user,
+            name=file.name,
+            media_type=file.media_type,
+            content=file.content,
+        )
+        try:
+            result.files.append(await state.put_file(request))
+        except (InvalidInputError, TooLargeError) as error:
+            result.notices.append(str(error))
+
+
+def _language(element: Element) -> str:
+    named = element.attributes.get("language") or element.attributes.get("lang", "")
+    return named.lower() if re.fullmatch(r"[\w+#-]+", named) else _LANGUAGES.get(element.name, "")
+
+
+def _file_name(element: Element) -> str:
+    return element.attributes.get("name") or element.attributes.get("path", "")
+
+
+def _file_content(element: Element) -> str:
+    """Indentation is content here, but a fence around all of it is not."""
+    if element.body.lstrip().startswith("```") and not _file_name(element).endswith(".md"):
+        return program(element.body) + "\n"
+    return re.sub(r"\A[ \t]*\r?\n", "", element.body).rstrip(" \t")

@@ -1,0 +1,111 @@
+"""What everything that works on one reply shares."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.per_version import PerVersion
+from kibitz.shared.errors import KibitzError, LeaseLostError
+from kibitz.shared.model.budget import cut
+from kibitz.shared.model.client import ModelClient
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import Tasks
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import span
+from kibitz.shared.turns.journal import Journal
+from kibitz.shared.wordlists import wordlist
+from kibitz.tag_interpreter.allowance import Allowance
+from kibitz.tag_interpreter.markup.escaping import escape
+from kibitz.tag_interpreter.sql.tables import CatalogTable
+from kibitz.tag_interpreter.wikipedia import Wikipedia
+
+Result = TypeVar("Result", TagResult, ToolResult)
+
+_WINDOW_SHARE_OF_RESULTS = 4
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Resources:
+    runtime: Runtime
+    model: ModelClient
+    wikipedia: Wikipedia
+    catalogs: PerVersion[CatalogTable | None]
+
+
+class Turn:
+    def __init__(self, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> None:
+        self.resources = resources
+        self.runtime = resources.runtime
+        self.model = resources.model
+        self.agent = agent
+        self.context = context
+        self.tasks = tasks
+        self.journal = Journal(self.runtime.client(StateClient), context)
+        self.profile = self.model.profile(agent)
+        self.words = wordlist(__package__, agent.language)
+        # A turn can be handed back to an agent, with another message.
+        self.name = f"{agent.name}/{digest(context.subtask, context.message.text)}"
+        self.switched_on = agent.switched_on
+        if context.options.allowed_values:
+            self.switched_on |= {"output"}
+        if context.subtask:
+            self.switched_on -= {"expert"}
+        self.usage = Usage()
+        self.notes = dict(context.notes)
+        self.chapters = Allowance(agent.tags.chapter) if agent.tags.chapter else None
+        self.claims = 0
+        self.pages_read: list[str] = []
+
+    def count(self, usage: Usage) -> None:
+        add_usage(self.usage, usage)
+
+    def for_model(self, result: str, among: int = 1) -> str:
+        """Escaped, and cut to its share of the window."""
+        return cut(escape(result), self.result_tokens // among)
+
+    @property
+    def result_tokens(self) -> int:
+        return self.profile.context_tokens // _WINDOW_SHARE_OF_RESULTS
+
+    async def once(
+        self, step: str, tool: str, arguments: str, kind: type[Result], work: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        """Does the work unless an earlier attempt did. A service that fails gives a failed result."""
+
+        async def traced() -> Result:
+            attributes = {names.GEN_AI_OPERATION: "execute_tool", names.GEN_AI_TOOL_NAME: tool}
+            with span(f"execute_tool {tool}", attributes) as current:
+                try:
+                    result = await work()
+                except LeaseLostError:
+                    raise
+                except KibitzError as error:
+                    result = kind(text=str(error), failed=True)
+                if result.failed:
+                    current.set_attribute(names.ERROR_TYPE, "tool_error")
+                if self.runtime.settings.trace_content:
+                    current.set_attribute(names.GEN_AI_TOOL_ARGUMENTS, arguments)
+                    current.set_attribute(names.GEN_AI_TOOL_RESULT, result.text)
+                return result
+
+        result = await self.journal.once(step, kind, traced)
+        if isinstance(result, TagResult):
+            self.count(result.usage)
+        return result
+
+
+def add_usage(total: Usage, more: Usage) -> None:
+    total.model_calls += more.model_calls
+    total.input_tokens += more.input_tokens
+    total.output_tokens += more.output_tokens

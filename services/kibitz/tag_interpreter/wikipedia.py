@@ -1,0 +1,119 @@
+"""Reads pages from a MediaWiki site."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+
+import httpx2
+from pydantic import BaseModel, ValidationError
+
+from kibitz.shared.agents.tags import WikipediaOptions
+from kibitz.shared.errors import UnavailableError
+
+MAX_ANSWER_BYTES = 2 * 2**20
+_SECONDS = 10
+_MAX_QUERY_CHARACTERS = 250
+_SEARCH_RESULTS = 3
+# Wikimedia's rule for one client.
+_REQUESTS_AT_ONCE = 3
+_ANSWERS_KEPT = 64
+_KEPT_SECONDS = 3600
+_DEFAULT_PAUSE_SECONDS = 5
+
+
+class Article(BaseModel):
+    title: str = ""
+    extract: str = ""
+    index: int = 0
+    pageprops: dict[str, str] = {}
+
+
+class _Query(BaseModel):
+    pages: list[Article] = []
+
+
+class _Answer(BaseModel):
+    query: _Query = _Query()
+    error: dict[str, object] = {}
+
+
+@dataclass(frozen=True)
+class Site:
+    url: str
+    contact: str
+
+    @classmethod
+    def of(cls, options: WikipediaOptions, language: str) -> "Site":
+        return cls(options.url or f"https://{language}.wikipedia.org/w/api.php", options.contact)
+
+
+class Wikipedia:
+    def __init__(self, http: httpx2.AsyncClient) -> None:
+        self._http = http
+        self._agent = f"Kibitz/{version('kibitz')}"
+        self._running = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+        self._kept: dict[tuple[str, str], tuple[float, list[Article]]] = {}
+        self._paused_until: dict[str, float] = {}
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls) -> AsyncIterator["Wikipedia"]:
+        async with await asyncio.to_thread(httpx2.AsyncClient, timeout=_SECONDS) as http:
+            yield cls(http)
+
+    async def read(self, site: Site, title: str) -> list[Article]:
+        """The whole page or, if none has that title, what a search for it finds."""
+        # A bar would separate two titles.
+        title = " ".join(title.replace("|", " ").replace("_", " ").split())[:_MAX_QUERY_CHARACTERS]
+        return await self._query(site, titles=title, redirects="1") or await self.search(site, title)
+
+    async def search(self, site: Site, words: str) -> list[Article]:
+        """The introductions of the best pages."""
+        query = words[:_MAX_QUERY_CHARACTERS]
+        return await self._query(site, generator="search", gsrsearch=query, gsrlimit=str(_SEARCH_RESULTS), exintro="1")
+
+    async def _query(self, site: Site, **parameters: str) -> list[Article]:
+        key = site.url, repr(parameters)
+        until, articles = self._kept.get(key, (0, []))
+        if time.monotonic() >= until:
+            pages = sorted((await self._answer(site, parameters)).query.pages, key=lambda page: page.index)
+            articles = [page for page in pages if page.extract and "disambiguation" not in page.pageprops]
+            self._kept[key] = time.monotonic() + _KEPT_SECONDS, articles
+            if len(self._kept) > _ANSWERS_KEPT:
+                del self._kept[next(iter(self._kept))]
+        return articles
+
+    async def _answer(self, site: Site, parameters: dict[str, str]) -> _Answer:
+        try:
+            async with asyncio.timeout(_SECONDS), self._running:
+                answer = _Answer.model_validate_json(await self._download(site, parameters))
+        except (TimeoutError, httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise UnavailableError(f"Wikipedia could not be reached ({type(error).__name__}).") from None
+        except ValidationError:
+            raise UnavailableError("Wikipedia's answer is not MediaWiki's JSON. Check `tags.wikipedia.url`.") from None
+        if answer.error:
+            raise UnavailableError(f"Wikipedia answered with the error {answer.error.get('code')}.")
+        return answer
+
+    async def _download(self, site: Site, parameters: dict[str, str]) -> bytes:
+        if time.monotonic() < self._paused_until.get(site.url, 0):
+            raise UnavailableError("Wikipedia has asked for a pause.")
+        common = {"action": "query", "format": "json", "formatversion": "2", "explaintext": "1"}
+        query = common | {"prop": "extracts|pageprops", "ppprop": "disambiguation"} | parameters
+        headers = {"User-Agent": f"{self._agent} ({site.contact})" if site.contact else self._agent}
+        async with self._http.stream("GET", site.url, params=query, headers=headers) as response:
+            if response.status_code == httpx2.codes.TOO_MANY_REQUESTS:
+                wait = response.headers.get("Retry-After", "")
+                seconds = int(wait) if wait.isdecimal() else _DEFAULT_PAUSE_SECONDS
+                self._paused_until[site.url] = time.monotonic() + seconds
+            if not response.is_success:
+                raise UnavailableError(f"Wikipedia answered with HTTP {response.status_code}.")
+            content = bytearray()
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > MAX_ANSWER_BYTES:
+                    raise UnavailableError(f"Wikipedia's answer is over {MAX_ANSWER_BYTES // 2**20} MiB.")
+            return bytes(content)
