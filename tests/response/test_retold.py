@@ -34,6 +34,7 @@ async def test_faithful_sentences_are_shown_and_completed_with_caveats(server, m
     [
         ('Try "Paper Crane" for "Deep, smoky broth."', "Try **Paper Crane** for “deep, smoky broth.”"),
         ("Paper Crane costs $18.00 and has no parking", "**Paper Crane** costs $18.00 and has no parking."),
+        ("Paper Crane suits ramen lovers, at $18!", "**Paper Crane** suits ramen lovers, at $18!"),
         ("### Paper Crane\n- It is quiet.", "**Paper Crane** – It is quiet."),
         ('Mr. Noodle has "ramen! Huge portions".', "**Mr. Noodle** has “ramen! Huge portions”."),
         ("Mr. Noodle's fans love its 'Springy noodles'.", "**Mr. Noodle**'s fans love its “Springy noodles”."),

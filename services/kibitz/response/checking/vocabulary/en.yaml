@@ -18,7 +18,8 @@ neutral: >-
   delight pleasure promising reliable worth worthy well high highly top
   option choice pick bet match fit suit suggestion recommendation alternative candidate idea item product place spot
   thing something someone anyone one another first second next last plus bonus feature detail selection experience
-  kind type sort style quality reputation way bit touch part side point reason fan
+  kind type sort style quality reputation way bit touch part side point reason
+  fan lover enthusiast mood craving
   review reviewer customer people person folks guest visitor buyer shopper user others many several description listing
   say said tell told note mention describe call report write wrote written put add agree praise rave love like enjoy
   appreciate adore recommend suggest swear single according known knew think thought found find felt feel seem sound

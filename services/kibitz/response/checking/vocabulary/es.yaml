@@ -14,6 +14,7 @@ neutral: >-
   agradable atractivo popular favorito joya solido fiable interesante bien pena
   opcion eleccion apuesta acierto sugerencia recomendacion alternativa idea articulo producto lugar sitio cosa alguien
   primero primera segundo siguiente ultimo detalle seleccion experiencia tipo estilo calidad fama toque punto razon
+  amante aficionado antojo
   resena opinion cliente gente persona comprador usuario varios descripcion ficha
   decir dice dicen dijo comentar mencionar describir llamar contar cuenta escribir anadir coincidir elogiar alabar
   encantar gustar disfrutar apreciar valorar recomendar recomiendo recomiendan sugerir sugiero segun conocido creer creo
