@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from kibitz.cli.check import check
+from kibitz.cli.dataset import dataset
 from kibitz.cli.evaluate import evaluate
 from kibitz.cli.init import init
 
@@ -103,6 +104,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "check": check,
     "index": index,
     "eval": evaluate,
+    "dataset": dataset,
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name)(_with_plain_errors(_command))

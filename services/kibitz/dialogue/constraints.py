@@ -27,21 +27,21 @@ def defaults(catalog: CatalogSpec) -> list[Constraint]:
     ]
 
 
-def revisions(state: DialogueState, changes: Sequence[ConstraintChange]) -> list[Revision]:
+def revisions(state: DialogueState, changes: Sequence[ConstraintChange], speaker: str) -> list[Revision]:
     """What the mergers and statuses are asked about."""
+    own = [old for old in state.constraints if old.speaker == speaker and old.operator != OPERATOR_NOT]
     return [
         Revision(
             key=key,
-            old_values=[old.value for old in state.constraints if old.key == key and _may_merge(old, wanted)],
+            old_values=[] if _said_instead(wanted) else [old.value for old in own if old.key == key],
             new_values=[change.constraint.value for change in wanted],
         )
         for key, wanted in _wanted_by_key(changes).items()
     ]
 
 
-def _may_merge(old: Constraint, wanted: Sequence[ConstraintChange]) -> bool:
-    said_instead = any(change.change == CHANGE_REPLACE for change in wanted)
-    return old.operator != OPERATOR_NOT and bool(old.speaker) and not said_instead
+def _said_instead(wanted: Sequence[ConstraintChange]) -> bool:
+    return any(change.change == CHANGE_REPLACE for change in wanted)
 
 
 def _wanted_by_key(changes: Iterable[ConstraintChange]) -> dict[str, list[ConstraintChange]]:
@@ -53,7 +53,7 @@ def _wanted_by_key(changes: Iterable[ConstraintChange]) -> dict[str, list[Constr
 
 
 class ConstraintEditor:
-    """Edits a state in place, in the name of one message."""
+    """Edits a state in place, in the name of one message. What other people asked for stays theirs."""
 
     def __init__(self, catalog: CatalogSpec, state: DialogueState, message: Utterance) -> None:
         self._catalog = catalog
@@ -79,17 +79,19 @@ class ConstraintEditor:
         del self._state.constraints[:-MAX_CONSTRAINTS]
 
     def _remove(self, target: Constraint) -> None:
-        of_key = [constraint for constraint in self._state.constraints if constraint.key == target.key]
+        of_key = [old for old in self._own() if old.key == target.key]
         if target.value:
-            self._drop([constraint for constraint in of_key if fold(constraint.value) == fold(target.value)])
-            return
-        self._drop([constraint for constraint in of_key if constraint.operator != OPERATOR_NOT] or of_key)
-        if target.key not in self._state.waived_keys:
+            removed = [old for old in of_key if fold(old.value) == fold(target.value)]
+        else:
+            removed = [old for old in of_key if old.operator != OPERATOR_NOT] or of_key
+        self._drop(removed)
+        self._state.set_aside.extend(fold(old.value) for old in removed if old.remembered or old.lasting)
+        if not target.value and target.key not in self._state.waived_keys:
             self._state.waived_keys.append(target.key)
 
     def _set(self, key: str, wanted: Sequence[ConstraintChange]) -> None:
         spec = self._catalog.constraint(key)
-        instead = any(change.change == CHANGE_REPLACE for change in wanted)
+        instead = _said_instead(wanted)
         only_soft = all(change.constraint.strength == STRENGTH_SOFT for change in wanted)
         replaces = instead or not (spec and spec.cumulative)
         values = {fold(change.constraint.value) for change in wanted}
@@ -107,12 +109,12 @@ class ConstraintEditor:
             self._add(change.constraint)
 
     def _set_merged(self, key: str, values: Sequence[str], wanted: Sequence[ConstraintChange]) -> None:
-        earlier = self._earlier(key)
+        earlier, said = self._earlier(key), wanted[0].constraint
         kept = [old for old in earlier if old.value in values]
         self._drop([old for old in earlier if old not in kept])
         for value in values:
             if all(old.value != value for old in kept):
-                self._add(Constraint(key=key, value=value, strength=wanted[0].constraint.strength))
+                self._add(Constraint(key=key, value=value, strength=said.strength, lasting=said.lasting))
 
     def _leave_topic(self, key: str) -> None:
         """Keys that share a filter are alternatives, so the old dish would keep letting the old cuisine through."""
@@ -124,7 +126,7 @@ class ConstraintEditor:
         self._drop(
             [
                 old
-                for old in self._state.constraints
+                for old in self._own()
                 if fold(old.value) == fold(new.value) and (old.key == new.key or old.operator != operator)
             ]
         )
@@ -134,7 +136,9 @@ class ConstraintEditor:
             operator=operator,
             strength=new.strength or STRENGTH_HARD,
             speaker=self._message.user,
+            speaker_name=self._message.name,
             source_message_id=self._message.id,
+            lasting=new.lasting,
         )
         if new.key in self._state.waived_keys:
             self._state.waived_keys.remove(new.key)
@@ -143,9 +147,16 @@ class ConstraintEditor:
         """The key's wanted values from before this message."""
         return [
             old
-            for old in self._state.constraints
-            if old.key == key and old.operator != OPERATOR_NOT and old.source_message_id != self._message.id
+            for old in self._own()
+            if old.key == key
+            and old.operator != OPERATOR_NOT
+            and old.source_message_id != self._message.id
+            and not old.remembered
         ]
+
+    def _own(self) -> list[Constraint]:
+        """The speaker's, and the defaults."""
+        return [old for old in self._state.constraints if old.speaker in ("", self._message.user)]
 
     def _drop(self, constraints: Sequence[Constraint]) -> None:
         for position in reversed(range(len(self._state.constraints))):

@@ -1,31 +1,63 @@
 """A catalog agent's part of a turn: from what was understood to the moves of the reply."""
 
-from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.common_pb2 import ROLE_USER, Constraint, DialogueState, Utterance
+from kibitz.contracts.v1.intent_pb2 import Understanding, UnderstandRequest
+from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AssessRequest, AssessResult, GetItemsRequest, SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.dialogue import group
 from kibitz.dialogue.constraints import revisions
 from kibitz.dialogue.policy import plan
-from kibitz.dialogue.updates import after_message, focused, handed_to
+from kibitz.dialogue.remembered import untold, with_preferences
+from kibitz.dialogue.updates import after_message, copy_of, focused, handed_to
 from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.runtime import Runtime
+
+_MAX_OVERHEARD = 20
 
 
 class Recommender:
-    def __init__(self, retrieval: RetrievalClient, catalog: CatalogSpec, turn: TurnContext) -> None:
-        self._retrieval = retrieval
+    def __init__(self, runtime: Runtime, catalog: CatalogSpec, language: str, turn: TurnContext) -> None:
+        self._intent = runtime.client(IntentClient)
+        self._retrieval = runtime.client(RetrievalClient)
         self._catalog = catalog
+        self._language = language
         self._turn = turn
 
+    async def catch_up(self, before: DialogueState, history: Sequence[Utterance]) -> DialogueState:
+        """In a channel, takes in what people have asked for among themselves since the bot last spoke."""
+        if self._turn.room.owner:
+            return before
+        said = [each for each in history if each.role == ROLE_USER]
+        read = next((position + 1 for position, each in enumerate(said) if each.id == before.read_up_to), 0)
+        state = copy_of(before)
+        for message in said[read:][-_MAX_OVERHEARD:]:
+            request = UnderstandRequest(agent=self._turn.agent, text=message.text, state=state, without_model=True)
+            heard = await self._intent.understand(request)
+            wanted = Understanding(changes=heard.changes, rejected=heard.rejected)
+            state = after_message(self._catalog, state, message, wanted, await self._assess(state, message, wanted))
+        state.read_up_to = self._turn.message.id
+        return state
+
     async def decide(
-        self, before: DialogueState, understanding: Understanding, now: float
+        self,
+        replied: DialogueState,
+        before: DialogueState,
+        understanding: Understanding,
+        preferences: Sequence[Constraint],
+        now: float,
     ) -> tuple[DialogueState, list[Move]]:
-        """The state after the message, and what to say."""
+        """Takes the states after the last reply and before this message. Gives the state after it, and what to say."""
         if understanding.starts_over:
-            before = handed_to(DialogueState(), before.delegate, self._catalog)
-        assessed = await self._assess(before, understanding)
+            replied = before = handed_to(DialogueState(read_up_to=before.read_up_to), before.delegate, self._catalog)
+        before = with_preferences(self._catalog, before, preferences)
+        assessed = await self._assess(before, self._turn.message, understanding)
         state = after_message(self._catalog, before, self._turn.message, understanding, assessed)
+        state = with_preferences(self._catalog, state, preferences)
         chosen = plan(self._catalog, state, understanding, assessed)
 
         moves = []
@@ -39,13 +71,13 @@ class Recommender:
         if chosen.request:
             moves.append(Move(request=chosen.request))
         if chosen.searches:
-            moves.append(await self._search(before, state))
-        return state, moves or [Move(chat=Move.Chat())]
+            moves += [*self._caveats(replied, state), await self._search(replied, state)]
+        return state, moves
 
-    async def _assess(self, before: DialogueState, understanding: Understanding) -> AssessResult:
+    async def _assess(self, before: DialogueState, message: Utterance, understanding: Understanding) -> AssessResult:
         request = AssessRequest(
             agent=self._turn.agent,
-            revisions=revisions(before, understanding.changes),
+            revisions=revisions(before, understanding.changes, message.user),
             comparisons=understanding.comparisons,
             state=focused(before, understanding),
         )
@@ -58,10 +90,27 @@ class Recommender:
         rejected = [item for item in items if item.id in understanding.rejected]
         return Move(acknowledge=Move.Acknowledge(accepted=accepted, rejected=rejected))
 
-    async def _search(self, before: DialogueState, state: DialogueState) -> Move:
+    def _caveats(self, replied: DialogueState, state: DialogueState) -> list[Move]:
+        """What shapes the search beyond this message, each said once."""
+        told = list(group.conflicts(self._catalog, replied)) if replied.recommended else []
+        fresh = [pair for pair in group.conflicts(self._catalog, state) if pair not in told]
+        caveats = [Move(conflict=Move.Conflict(constraints=pair)) for pair in fresh[: group.MAX_NAMED_CONFLICTS]]
+        if remembered := untold(replied, state):
+            caveats.insert(0, Move(remind=Move.Remind(constraints=remembered)))
+        return caveats
+
+    async def _search(self, replied: DialogueState, state: DialogueState) -> Move:
         # The same request again can only be a request for other items.
-        same_request = before.constraints == state.constraints and before.wishes == state.wishes
-        only_new = same_request or before.rejected != state.rejected
-        request = SearchRequest(agent=self._turn.agent, state=state, limit=self._catalog.offer_size, only_new=only_new)
+        same_request = _request_in(replied) == _request_in(state)
+        request = SearchRequest(
+            agent=self._turn.agent,
+            state=group.agreed(self._catalog, state, self._language),
+            limit=self._catalog.offer_size,
+            only_new=same_request or replied.rejected != state.rejected,
+        )
         found = await self._retrieval.search(request)
         return Move(offer=Move.Offer(items=found.items)) if found.items else Move(shortfall=found.shortfall)
+
+
+def _request_in(state: DialogueState) -> set[object]:
+    return {*state.wishes, *((each.key, each.value, each.operator) for each in state.constraints)}

@@ -20,7 +20,7 @@ def opening_state(catalog: CatalogSpec | None) -> DialogueState:
 
 def handed_to(before: DialogueState, delegate: str, catalog: CatalogSpec | None) -> DialogueState:
     """Constraints outlast a visit to an agent with no catalog. Another catalog keeps those it has keys for."""
-    state = _copy(before)
+    state = copy_of(before)
     state.delegate = delegate
     if catalog:
         kept = [each for each in before.constraints if each.speaker and catalog.constraint(each.key)]
@@ -31,7 +31,7 @@ def handed_to(before: DialogueState, delegate: str, catalog: CatalogSpec | None)
 
 def focused(before: DialogueState, understanding: Understanding) -> DialogueState:
     """With the items that the message is about as the current ones, rejected or not."""
-    state = _copy(before)
+    state = copy_of(before)
     asked_about = [item for question in understanding.questions for item in question.item_ids]
     if named := [*understanding.accepted, *asked_about] or understanding.mentioned:
         state.current[:] = dict.fromkeys(named)
@@ -67,7 +67,7 @@ def after_message(
 
 
 def after_reply(before: DialogueState, moves: Sequence[Move]) -> DialogueState:
-    state = _copy(before)
+    state = copy_of(before)
     for move in moves:
         match move.WhichOneof("kind"):
             case "offer":
@@ -92,7 +92,7 @@ def _topic(catalog: CatalogSpec, state: DialogueState) -> set[str]:
     return {fold(each.value) for each in state.constraints if each.key in keys and each.operator != OPERATOR_NOT}
 
 
-def _copy(state: DialogueState) -> DialogueState:
+def copy_of(state: DialogueState) -> DialogueState:
     return DialogueState.FromString(state.SerializeToString())
 
 

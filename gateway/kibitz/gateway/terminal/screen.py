@@ -28,8 +28,12 @@ def _safe(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("", text)
 
 
+def _distance(kilometres: float) -> str:
+    return f"{kilometres:.1f} km" if kilometres >= 1 else f"{max(round(kilometres * 1000, -1), 10):.0f} m"
+
+
 def _details(item: Item) -> list[str]:
-    distance = None if item.distance_km is None else f"{item.distance_km:.1f} km away"
+    distance = None if item.distance_km is None else _distance(item.distance_km)
     facts = [f"{label}: {value}" for label, value in item.facts.items() if value != item.price]
     return [_safe(detail) for detail in (item.price, distance, *facts, item.link) if detail]
 

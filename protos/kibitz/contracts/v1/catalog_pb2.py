@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/catalog.proto\x12\x13kibitz.contracts.v1\"C\n\x08\x45vidence\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06\x61spect\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x02\"Q\n\x04\x46\x61\x63t\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\x12\n\x05holds\x18\x04 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_holds\"\xb9\x02\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12/\n\x08\x65vidence\x18\x03 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Evidence\x12\x31\n\nobjections\x18\x04 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Evidence\x12(\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.Fact\x12\x0f\n\x07unknown\x18\x06 \x03(\t\x12\x13\n\x0bunsupported\x18\x07 \x03(\t\x12\x0c\n\x04link\x18\x08 \x01(\t\x12\r\n\x05image\x18\t \x01(\t\x12\r\n\x05price\x18\n \x01(\t\x12\x18\n\x0b\x64istance_km\x18\x0b \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05score\x18\x0c \x01(\x02\x42\x0e\n\x0c_distance_km\",\n\nComparison\x12\x0f\n\x07measure\x18\x01 \x01(\t\x12\r\n\x05lower\x18\x02 \x01(\x08\"\x80\x01\n\x08Question\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08item_ids\x18\x02 \x03(\t\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12\x33\n\ncomparison\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12\x10\n\x08overview\x18\x05 \x01(\x08\"w\n\x06\x41nswer\x12/\n\x08question\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.Question\x12(\n\x05items\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12\x12\n\nwinner_ids\x18\x03 \x03(\t\"=\n\nRelaxation\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\x12\x12\n\nitem_count\x18\x03 \x01(\x05\"u\n\tShortfall\x12\x34\n\x0brelaxations\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Relaxation\x12\x32\n\x0f\x61lready_offered\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.Itemb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/catalog.proto\x12\x13kibitz.contracts.v1\"C\n\x08\x45vidence\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0e\n\x06\x61spect\x18\x03 \x01(\t\x12\r\n\x05score\x18\x04 \x01(\x02\"Q\n\x04\x46\x61\x63t\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\t\x12\x12\n\x05holds\x18\x04 \x01(\x08H\x00\x88\x01\x01\x42\x08\n\x06_holds\"\xcf\x02\n\x04Item\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12/\n\x08\x65vidence\x18\x03 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Evidence\x12\x31\n\nobjections\x18\x04 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Evidence\x12(\n\x05\x66\x61\x63ts\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.Fact\x12\x0f\n\x07unknown\x18\x06 \x03(\t\x12\x13\n\x0bunsupported\x18\x07 \x03(\t\x12\x0c\n\x04link\x18\x08 \x01(\t\x12\r\n\x05image\x18\t \x01(\t\x12\r\n\x05price\x18\n \x01(\t\x12\x18\n\x0b\x64istance_km\x18\x0b \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05score\x18\x0c \x01(\x02\x12\x14\n\x0cout_of_stock\x18\r \x01(\x08\x42\x0e\n\x0c_distance_km\",\n\nComparison\x12\x0f\n\x07measure\x18\x01 \x01(\t\x12\r\n\x05lower\x18\x02 \x01(\x08\"\x80\x01\n\x08Question\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x10\n\x08item_ids\x18\x02 \x03(\t\x12\r\n\x05\x66ield\x18\x03 \x01(\t\x12\x33\n\ncomparison\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12\x10\n\x08overview\x18\x05 \x01(\x08\"w\n\x06\x41nswer\x12/\n\x08question\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.Question\x12(\n\x05items\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12\x12\n\nwinner_ids\x18\x03 \x03(\t\"=\n\nRelaxation\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\x12\x12\n\nitem_count\x18\x03 \x01(\x05\"u\n\tShortfall\x12\x34\n\x0brelaxations\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Relaxation\x12\x32\n\x0f\x61lready_offered\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.Itemb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,15 +36,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FACT']._serialized_start=127
   _globals['_FACT']._serialized_end=208
   _globals['_ITEM']._serialized_start=211
-  _globals['_ITEM']._serialized_end=524
-  _globals['_COMPARISON']._serialized_start=526
-  _globals['_COMPARISON']._serialized_end=570
-  _globals['_QUESTION']._serialized_start=573
-  _globals['_QUESTION']._serialized_end=701
-  _globals['_ANSWER']._serialized_start=703
-  _globals['_ANSWER']._serialized_end=822
-  _globals['_RELAXATION']._serialized_start=824
-  _globals['_RELAXATION']._serialized_end=885
-  _globals['_SHORTFALL']._serialized_start=887
-  _globals['_SHORTFALL']._serialized_end=1004
+  _globals['_ITEM']._serialized_end=546
+  _globals['_COMPARISON']._serialized_start=548
+  _globals['_COMPARISON']._serialized_end=592
+  _globals['_QUESTION']._serialized_start=595
+  _globals['_QUESTION']._serialized_end=723
+  _globals['_ANSWER']._serialized_start=725
+  _globals['_ANSWER']._serialized_end=844
+  _globals['_RELAXATION']._serialized_start=846
+  _globals['_RELAXATION']._serialized_end=907
+  _globals['_SHORTFALL']._serialized_start=909
+  _globals['_SHORTFALL']._serialized_end=1026
 # @@protoc_insertion_point(module_scope)

@@ -31,7 +31,7 @@ class Fact(_message.Message):
     def __init__(self, field: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[str] = ..., holds: _Optional[bool] = ...) -> None: ...
 
 class Item(_message.Message):
-    __slots__ = ("id", "name", "evidence", "objections", "facts", "unknown", "unsupported", "link", "image", "price", "distance_km", "score")
+    __slots__ = ("id", "name", "evidence", "objections", "facts", "unknown", "unsupported", "link", "image", "price", "distance_km", "score", "out_of_stock")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -44,6 +44,7 @@ class Item(_message.Message):
     PRICE_FIELD_NUMBER: _ClassVar[int]
     DISTANCE_KM_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
+    OUT_OF_STOCK_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
@@ -56,7 +57,8 @@ class Item(_message.Message):
     price: str
     distance_km: float
     score: float
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., objections: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[Fact, _Mapping]]] = ..., unknown: _Optional[_Iterable[str]] = ..., unsupported: _Optional[_Iterable[str]] = ..., link: _Optional[str] = ..., image: _Optional[str] = ..., price: _Optional[str] = ..., distance_km: _Optional[float] = ..., score: _Optional[float] = ...) -> None: ...
+    out_of_stock: bool
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., objections: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[Fact, _Mapping]]] = ..., unknown: _Optional[_Iterable[str]] = ..., unsupported: _Optional[_Iterable[str]] = ..., link: _Optional[str] = ..., image: _Optional[str] = ..., price: _Optional[str] = ..., distance_km: _Optional[float] = ..., score: _Optional[float] = ..., out_of_stock: _Optional[bool] = ...) -> None: ...
 
 class Comparison(_message.Message):
     __slots__ = ("measure", "lower")

@@ -26,10 +26,19 @@ class Item(BaseModel):
     distance_km: float | None
 
 
+class Constraint(BaseModel):
+    key: str
+    value: str
+    kind: Literal["hard", "soft", "excluded"]
+    speaker: str | None
+    remembered: bool
+
+
 class State(BaseModel):
     hard: dict[str, list[str]]
     soft: dict[str, list[str]]
     excluded: dict[str, list[str]]
+    constraints: list[Constraint]
     wishes: list[str]
     current: list[str]
     recommended: list[str]
@@ -97,18 +106,26 @@ def public_item(item: catalog_pb2.Item) -> Item:
     )
 
 
+def _public_constraint(constraint: common_pb2.Constraint) -> Constraint:
+    wanted = "soft" if constraint.strength == common_pb2.STRENGTH_SOFT else "hard"
+    return Constraint(
+        key=constraint.key,
+        value=constraint.value,
+        kind="excluded" if constraint.operator == common_pb2.OPERATOR_NOT else wanted,
+        speaker=constraint.speaker or None,
+        remembered=constraint.remembered,
+    )
+
+
 def public_state(state: common_pb2.DialogueState) -> State:
-    hard: dict[str, list[str]] = {}
-    soft: dict[str, list[str]] = {}
-    excluded: dict[str, list[str]] = {}
-    for constraint in state.constraints:
-        wanted = soft if constraint.strength == common_pb2.STRENGTH_SOFT else hard
-        group = excluded if constraint.operator == common_pb2.OPERATOR_NOT else wanted
-        group.setdefault(constraint.key, []).append(constraint.value)
+    constraints = [_public_constraint(each) for each in state.constraints]
+    by_kind: dict[str, dict[str, list[str]]] = {"hard": {}, "soft": {}, "excluded": {}}
+    for each in constraints:
+        if each.value not in (values := by_kind[each.kind].setdefault(each.key, [])):
+            values.append(each.value)
     return State(
-        hard=hard,
-        soft=soft,
-        excluded=excluded,
+        **by_kind,
+        constraints=constraints,
         wishes=list(state.wishes),
         current=list(state.current),
         recommended=list(state.recommended),

@@ -1,0 +1,45 @@
+"""Lasting preferences from memory. They enter the state afresh at every turn, so a forgotten one is gone at once."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
+from kibitz.dialogue.updates import copy_of
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.language import fold
+
+
+def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: Sequence[Constraint]) -> DialogueState:
+    """What was said in this conversation comes first."""
+    state = copy_of(before)
+    said = [constraint for constraint in before.constraints if not constraint.remembered]
+    del state.constraints[:]
+    state.constraints.extend(said)
+    for preference in preferences:
+        own = [constraint for constraint in said if constraint.speaker == preference.speaker]
+        overruled = {*state.set_aside, *(fold(constraint.value) for constraint in own)}
+        if not catalog.constraint(preference.key) or fold(preference.value) in overruled:
+            continue
+        competes = preference.operator != OPERATOR_NOT and _has_rival(catalog, preference, said)
+        if competes and preference.strength == STRENGTH_SOFT:
+            continue
+        remembered = state.constraints.add()
+        remembered.CopyFrom(preference)
+        remembered.remembered = True
+        if competes:
+            # Values under one filter are alternatives: as a hard one it would let in what was not asked for.
+            remembered.strength = STRENGTH_SOFT
+    return state
+
+
+def _has_rival(catalog: CatalogSpec, preference: Constraint, said: Sequence[Constraint]) -> bool:
+    spec = catalog.constraint(preference.key)
+    keys = {key for each in catalog.filters if preference.key in each.keys for key in each.keys}
+    if spec and not spec.cumulative:
+        keys.add(spec.key)
+    return any(each.key in keys and each.speaker and each.operator != OPERATOR_NOT for each in said)
+
+
+def untold(before: DialogueState, state: DialogueState) -> list[Constraint]:
+    """The remembered preferences that no offer has mentioned yet."""
+    told = before.constraints if before.recommended else []
+    return [each for each in state.constraints if each.remembered and each not in told]
