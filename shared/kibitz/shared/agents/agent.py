@@ -171,6 +171,12 @@ class CatalogSpec(Frozen):
         return next((spec for spec in self.constraints if spec.key == key), None)
 
 
+class KnowledgeSpec(Frozen):
+    passages_blob: str = ""
+    store: str = ""
+    """The name that `embeddings` gave to the documents."""
+
+
 class Agent(Frozen, TagKeys):
     name: str
     title: str = ""
@@ -178,6 +184,18 @@ class Agent(Frozen, TagKeys):
     language: str = "en"
     time_zone: str = "UTC"
     prompt: str = ""
+    resource: str = ""
+    """The text for `{resource}`."""
+    random_choices: tuple[str, ...] = ()
+    """What `{random}` draws from."""
+    agents: tuple[str, ...] = ()
+    """Those that `{agents}` describes, and that the conversation may be handed to."""
+    form: str = ""
+    """Wraps each message of the person, which stands for `{question}`."""
+    bot: str = ""
+    """What the agent is called in a transcript."""
+    you: str = ""
+    """What the person is called in a transcript."""
     intro: tuple[str, ...] = ()
     """Greetings, of which a gateway shows one."""
     samples: tuple[str, ...] = ()
@@ -185,3 +203,4 @@ class Agent(Frozen, TagKeys):
     temperature: float | None = None
     encoder: str | None = None
     catalog: CatalogSpec | None = None
+    knowledge: KnowledgeSpec | None = None
