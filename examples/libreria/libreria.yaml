@@ -6,7 +6,7 @@ title: Librería El Desvelo
 # Picks the stemmer, the fixed replies and a multilingual encoder, which is downloaded on the first run.
 # Customers may type with or without accents.
 language: es
-intro: ¡Hola! Cuéntame qué te apetece leer, o para quién es el regalo.
+intro: ¡Hola! Cuéntame qué te apetece leer.
 samples:
   - Busco un libro de misterio que sea divertido
   - Ciencia ficción por menos de 15 €
@@ -33,6 +33,6 @@ catalog:
   # Nothing is recommended until the genre is known.
   required:
     - keys: género
-      question: ¿Qué género buscas? Tengo misterio, ciencia ficción, novela histórica, romance, infantil, cocina y poesía.
+      question: ¿Qué género buscas? Tengo misterio, ciencia ficción, novela histórica o romántica, infantil, cocina y poesía.
 
   # With no `filters`, each constraint that is named after a column filters by that column.

@@ -43,7 +43,7 @@ def test_values_stay_as_typed(read, encoding, newline):
         ("state: {hard: {colour: []}}", "`state.hard` has “colour”, which is not one of: kind."),
         ("intents: [accept, ask]", "`intents` has “ask”, which is not one of: provide_preference, inquire, "),
         ("action: suggest", "`action` has “suggest”, which is not one of: request_information, "),
-        ("items:", "`items` has no value. Write [] to expect none"),
+        ("items:", "`items` has no value. Leave the key out"),
         ('reply: ""', "`reply.includes` is empty."),
         ("reply: [Price: 4]", "`reply.includes` must be text. Put quotes"),
         ("state: green", "`state` must be keys with values."),

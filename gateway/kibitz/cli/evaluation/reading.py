@@ -115,7 +115,7 @@ def _not_among(keys: KeyPath, names: Collection[str], choices: Collection[str]) 
 def _read_turn(written: JsonValue, known: _Names) -> tuple[ExpectedTurn | None, list[Problem]]:
     keys: JsonValue = written if isinstance(written, dict) else {"say": written}
     if blanks := list(_blanks(keys, ())):
-        return None, [(path, "has no value. Write [] to expect none, or leave the key out.") for path in blanks]
+        return None, [(path, "has no value. Leave the key out, or write [] for an empty list.") for path in blanks]
     try:
         turn = ExpectedTurn.model_validate(keys)
     except ValidationError as error:

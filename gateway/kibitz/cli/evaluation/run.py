@@ -30,7 +30,7 @@ async def run_conversations(settings: Settings, source: Source, conversations: S
     def announce(agent: AgentRef, progress: Progress) -> None:
         if progress.task not in announced:
             announced.add(progress.task)
-            typer.echo(f"{agent.name}: {progress.task} ({progress.total:,})", err=True)
+            typer.echo(f"{agent.name}: {progress.task}", err=True)
 
     passed = 0
     async with serving(apart, [source], announce) as runtime:
@@ -56,9 +56,9 @@ async def _faults(
         except KibitzError as error:
             yield f"{heading}\n  the turn failed: {error}"
             return
-        # With the model down, the turn says nothing about how the agent does with one.
+        # A turn may pass on local understanding while the model is down, and only its notice tells.
         for notice in result.notices:
             typer.echo(f"warning: {step.where}: {notice}", err=True)
         if found := list(differences(step.expected, result, item_names, language(agent.language))):
-            reply = textwrap.indent(result.text, "< ")
+            reply = "\n".join(f"< {line}" for line in result.text.splitlines() if line)
             yield heading + "\n" + textwrap.indent("\n".join([reply, *found]), "  ")

@@ -1,0 +1,50 @@
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+import yaml
+
+from kibitz.cli.environment import DEMO
+from kibitz.shared.language import fold
+from kibitz.shared.manifests.load import load_agent
+from tests.support.eval_command import run_eval
+
+ROOT = Path(__file__).parents[2]
+SHOP = ROOT / "examples/shop/shop.yaml"
+BOOKSHOP = ROOT / "examples/libreria/libreria.yaml"
+
+
+def name_of(manifest):
+    return manifest.stem
+
+
+@pytest.mark.parametrize("manifest", [DEMO, SHOP, pytest.param(BOOKSHOP, marks=pytest.mark.slow)], ids=name_of)
+def test_its_conversations_go_as_expected(manifest, tmp_path):
+    run = run_eval(tmp_path, manifest, manifest.with_suffix(".eval.yaml"))
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.slow
+def test_the_manual_s_conversation_goes_as_expected(tmp_path):
+    manual = (ROOT / "docs/testing-agents.md").read_text("utf-8")
+    (tmp_path / "manual.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    run = run_eval(tmp_path, SHOP, "manual.yaml")
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("manifest", [DEMO, SHOP, BOOKSHOP], ids=name_of)
+def test_it_loads_cleanly_and_its_samples_are_tested(manifest):
+    bundle = load_agent(manifest.parent)
+    conversations = yaml.safe_load(manifest.with_suffix(".eval.yaml").read_bytes())
+    assert bundle.warnings == []
+    assert set(map(fold, bundle.agent.samples)) <= {fold(turns[0]["say"]) for turns in conversations.values()}
+
+
+def test_the_demo_has_a_choice_for_common_wishes():
+    demo = load_agent(DEMO)
+    places = Counter(category for item in demo.items for category in item.fields["categories"])
+    wishes = "Italian Pizza Sushi Thai Indian Mexican Chinese Burgers Vegetarian Seafood Breakfast Coffee"
+    assert [wish for wish in wishes.split() if places[wish] < 3] == []
+    reviews = Counter(review.item_id for review in demo.reviews)
+    assert [item.name for item in demo.items if reviews[item.id] < 6] == []
