@@ -59,3 +59,9 @@ def test_a_span_is_that_of_the_text_as_typed():
     text = "Große crêpes à Saint Agnès?"
     (mention,) = GAZETTEER.find(text)
     assert text[mention.start : mention.end] == "Saint Agnès"
+
+
+def test_the_start_of_an_areas_name_is_enough_in_a_place():
+    gazetteer = Gazetteer([CatalogItem("1", "", {"district": "Riverside"})], Roles())
+    assert [mention.name for mention in gazetteer.find("by the river", is_place=True)] == ["Riverside"]
+    assert gazetteer.find("river trout") == []

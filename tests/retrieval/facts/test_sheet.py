@@ -31,7 +31,7 @@ PINE = {
 ITEMS = [
     CatalogItem("pine", "Pinecrest Hollow", PINE),
     CatalogItem("bay", "Bay View", {"cost": 18, "score": 4.5, "NoiseLevel": "loud", "Parking": {"lot": False}}),
-    CatalogItem("bare", "Bare Field", {"url": "javascript:alert('https://example.org')", "hours": "ring ahead"}),
+    CatalogItem("bare", "Bare Field", {"url": "javascript:alert('https://example.org')", "hours": "ring ahead"}, False),
 ]
 
 
@@ -67,6 +67,7 @@ def answer(sheet, text, position=0, asked_at=0, **question):
     [
         ("How much is Pinecrest Hollow?", "cost: 24.50"),
         ("Where is Pinecrest?", "address: 2 Lake Road, Marlow"),
+        ("Can you send me the link?", "url: https://example.org/pine"),
         ("How is it rated?", "score: 4.5"),
         ("What's their number?", "phone: 555-0100"),
         ("Can I bring my dog?", "dogs allowed: yes"),
@@ -128,6 +129,13 @@ def test_hours_that_cannot_be_read_are_shown_as_written(sheet):
     assert answer(sheet, "When is it open?", position=2) == "hours: ring ahead"
 
 
+def test_stock_is_told_only_by_a_catalog_that_tracks_it(sheet):
+    assert answer(sheet, "Is the Bare Field still available?", position=2) == "in stock: no"
+    assert answer(sheet, "Is it in stock?") == "in stock: yes"
+    assert answer(sheet, "Is wifi available?") == "wifi: no"
+    assert answer(sheet_of(ITEMS[:1]), "Is it in stock?") == ""
+
+
 def test_a_card_has_only_web_links(sheet):
     card, bare = sheet.card(0), sheet.card(2)
     assert (card.link, card.image, card.price) == ("https://example.org/pine", "https://example.org/pine.jpg", "24.50")
@@ -140,7 +148,7 @@ def test_an_explanation_has_only_what_holds_and_may_be_told(sheet):
 
 
 def test_an_overview_has_the_key_facts(sheet):
-    expected = "kind: Campsite, Cabins; cost: 24.50; score: 4.5; address: 2 Lake Road; phone: 555-0100"
+    expected = "kind: Cabins; cost: 24.50; score: 4.5; address: 2 Lake Road; phone: 555-0100"
     assert answer(sheet, "Tell me more", overview=True) == expected
 
 

@@ -117,6 +117,12 @@ async def test_closer_measures_from_a_place_in_the_same_message_and_not_from_a_c
     assert await SHOP.allowed(*result.bounds) == {"edge"}
 
 
+async def test_closer_to_an_area_is_measured_from_its_middle():
+    shop = towns(TOWNS | {"north": TOWNS["north"] | {"district": "Heights"}})
+    result = await shop.compare("distance", True, want("where", "Heights"), current=["corner"])
+    assert await shop.allowed(*result.bounds) == {"north", "cross"}
+
+
 async def test_areas_and_streets_work_with_no_coordinates():
     rows = {
         "mill": {"address": "4 mill road", "area": "centre", "kind": "inn"},

@@ -17,6 +17,7 @@ class Asking:
     """Folded, with "it" for the item's name."""
     is_yes_or_no: bool
     seeks_opinion: bool
+    is_about_stock: bool
 
 
 class QuestionReader:
@@ -35,9 +36,12 @@ class QuestionReader:
             before = rf"\b({self._asks['before_name'].pattern}) " if length == 1 < len(name) else r"\b()"
             text = re.sub(before + r"\W+".join(name[:length]) + r"\b", r"\1 it", text)
         text = " ".join(text.split())
+        is_yes_or_no = not self._asks["open_question"].search(text)
+        rest, stock_words = self._asks["stock"].subn(" ", text)
         return Asking(
             text,
-            is_yes_or_no=not self._asks["open_question"].search(text),
+            is_yes_or_no=is_yes_or_no,
+            is_about_stock=is_yes_or_no and stock_words > 0 and set(self.content(rest)) <= set(name),
             seeks_opinion=bool(self._asks["opinion"].search(text)),
         )
 

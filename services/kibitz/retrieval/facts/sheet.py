@@ -12,6 +12,7 @@ from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.hours.answers import Hours
 from kibitz.retrieval.facts.hours.week import read_week
 from kibitz.retrieval.facts.matching import FieldMatcher
+from kibitz.retrieval.facts.overview import overview
 from kibitz.retrieval.facts.showing import Presenter
 from kibitz.retrieval.facts.standings import distance_facts, leaders
 from kibitz.retrieval.facts.subjects import Subject
@@ -26,8 +27,6 @@ from kibitz.shared.fields import entries, truth
 from kibitz.shared.language import words
 
 _MOST_ENTRIES = 3
-_MOST_KINDS = 5
-_MOST_KEY_FACTS = 5
 
 
 class FactSheet:
@@ -42,6 +41,8 @@ class FactSheet:
         self._show = Presenter(catalog)
         self._hours = Hours(self._roles.hours or "", agent.language)
         self._measures = Measures(catalog)
+        # With nothing sold out, the catalog may simply not say.
+        self._tracks_stock = not all(item.in_stock for item in items)
         self._traits = Traits(catalog)
 
     def card(self, position: int) -> Item:
@@ -56,8 +57,10 @@ class FactSheet:
     def answer(self, question: Question, position: int, asked_at: float) -> list[Fact]:
         item = self._catalog.items[position]
         if question.overview:
-            return self._overview(item)
+            return overview(self._catalog, item, self._show)
         asking = self._reader.read(question.text, item)
+        if asking.is_about_stock and self._tracks_stock:
+            return self._show.stock(item)
         if self._roles.hours and self._hours.are_asked_for(asking.text):
             week = read_week(item.fields.get(self._roles.hours))
             if week is None:
@@ -135,28 +138,6 @@ class FactSheet:
         if isinstance(value, list | dict):
             return self._show.listed(field, [entry for entry in entries(value) if text.startswith(entry)][:1])
         return self._show.fact(item, field)
-
-    def _overview(self, item: CatalogItem) -> list[Fact]:
-        spec, roles = self._catalog.spec, self._roles
-        matched = [rule.field for rule in spec.filters if rule.type in ("word_in", "exact_word")]
-        facts = [
-            fact
-            for field in matched[:2]
-            for fact in self._show.listed(
-                field, [entry for entry in entries(item.fields.get(field)) if len(entry.split()) <= 3][:_MOST_KINDS]
-            )
-        ]
-        special = set(roles.model_dump().values())
-        plain = [
-            field
-            for field, value in item.fields.items()
-            if field not in special
-            and field not in spec.unexplained_fields
-            and (truth(value) or (isinstance(value, str) and truth(value) is None and len(value) <= 30))
-        ]
-        for field in filter(None, [roles.price, roles.rating, roles.address, *plain]):
-            facts += self._show.fact(item, field)
-        return _distinct(facts)[:_MOST_KEY_FACTS]
 
 
 def _distinct(facts: Iterable[Fact]) -> list[Fact]:

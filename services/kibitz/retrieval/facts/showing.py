@@ -51,6 +51,9 @@ class Presenter:
     def flag(self, field: str, holds: bool) -> list[Fact]:
         return self._fact(field, self._label(field), readable(holds, self._language), holds)
 
+    def stock(self, item: CatalogItem) -> list[Fact]:
+        return self._fact("in_stock", wordlist(__package__, self._language)["in_stock"], "", item.in_stock)
+
     def _fact(self, field: str, name: str, text: str, holds: bool | None) -> list[Fact]:
         if holds is not None:
             text = readable(holds, self._language)

@@ -7,7 +7,7 @@ import numpy as np
 
 from kibitz.contracts.v1.catalog_pb2 import Comparison
 from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint
-from kibitz.retrieval.rules.location.dialogue import phrasing
+from kibitz.retrieval.rules.location.dialogue import located, phrasing
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.numbers.wording import relative_bound
@@ -57,17 +57,20 @@ def _distance_bound(
     key = next((key for key in rule.keys if wanted.get(key)), None) if rule else None
     if rule is None or key is None:
         return None
-    values = wanted[key]
-    distances = rule.filter.wanted(values, np.ones(len(rulebook.catalog.items), dtype=bool)).distance_km
-    known = [] if distances is None else [float(distances[at]) for at in shown if not math.isnan(distances[at])]
+    atlas = rulebook.atlas
+    reading, place = atlas.read(wanted[key]), located(atlas, wanted[key])
+    # The middle of a whole city is not what anyone wants to be closer to.
+    is_precise = place and (place.anchors or reading.named("area"))
+    anchors = atlas.anchors_of(place) if place and is_precise else ()
+    distances = atlas.coordinates.distances(anchors)[list(shown)].tolist() if anchors else []
+    known = [distance for distance in distances if not math.isnan(distance)]
     if not known:
         return None
     language = rulebook.catalog.language
     limit = min(known) if lower else max(known)
     written = amount(round(limit * 1000), "m", language) if limit < 1 else amount(limit, "km", language)
     bound = relative_bound("distance", lower, written, language)
-    place = rulebook.atlas.read(values).text
-    return _hard(key, phrasing("closer" if lower else "farther", language, bound=bound, place=place))
+    return _hard(key, phrasing("closer" if lower else "farther", language, bound=bound, place=reading.text))
 
 
 def _hard(key: str, value: str) -> Constraint:

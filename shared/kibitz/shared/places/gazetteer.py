@@ -31,6 +31,7 @@ from kibitz.shared.wordlists import any_of, in_any_language
 Kind = Literal["city", "area", "street", "postal_code"]
 
 _LONGEST_NAME = 5
+_SHORTEST_START = 5
 _AREA_COLUMNS = frozenset(in_any_language(__package__, "area_columns"))
 _EVERYDAY_KINDS = frozenset(in_any_language(__package__, "everyday_kinds"))
 _NOT_NAMES = frozenset(in_any_language(__package__, "connectives")) | PARTICLES
@@ -97,7 +98,11 @@ class Gazetteer:
         at = 0
         while at < len(found):
             rest = found[at : at + _LONGEST_NAME + 3]
-            readings = (self._city_or_area(rest), self._street(text, rest, is_place), self._postal_code(text, rest))
+            readings = (
+                self._city_or_area(rest) or self._area_in_short(rest[0], is_place),
+                self._street(text, rest, is_place),
+                self._postal_code(text, rest),
+            )
             mention = max(filter(None, readings), key=lambda each: (each.end, self._is_known(each)), default=None)
             if mention:
                 mentions.append(mention)
@@ -120,6 +125,13 @@ class Gazetteer:
             if known := key if exact else _misspelt(key, self._name_keys, shortest=7):
                 return Mention(*self._named[known], run[0].start, run[-1].end)
         return None
+
+    def _area_in_short(self, token: Token, is_place: bool) -> Mention | None:
+        """Such as "the docks" for Docksend, if no other area begins so."""
+        if not is_place or len(token.word) < _SHORTEST_START or token.word in DIRECTIONS:
+            return None
+        areas = [name for key, (kind, name) in self._named.items() if kind == "area" and key.startswith(token.word)]
+        return Mention("area", areas[0], token.start, token.end) if len(areas) == 1 else None
 
     def _postal_code(self, text: str, rest: Sequence[Token]) -> Mention | None:
         for run in (rest[:2], rest[:1]):

@@ -60,9 +60,12 @@ class Atlas:
             if wide is None:
                 raise
             place = wide
-        if place and reading.radius_km and not place.anchors and (points := self._points(place.members)):
-            return replace(place, anchors=(middle(points),))
-        return place
+        return replace(place, anchors=self.anchors_of(place)) if place and reading.radius_km else place
+
+    def anchors_of(self, place: Place) -> tuple[Point, ...]:
+        """A city or an area is measured from its middle."""
+        points = () if place.anchors else self._points(place.members)
+        return (middle(points),) if points else place.anchors
 
     def members_of(self, names: Iterable[str]) -> Mask:
         members = ~self._all()

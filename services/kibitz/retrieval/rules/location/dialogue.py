@@ -15,7 +15,7 @@ def phrasing(name: str, language: str, **parts: str) -> str:
     return str(wordlist(__package__, language)["replies"][name]).format(**parts)
 
 
-def _located(atlas: Atlas, values: Sequence[str]) -> Place | None:
+def located(atlas: Atlas, values: Sequence[str]) -> Place | None:
     with suppress(GeocoderUnavailableError):
         return atlas.locate(atlas.read(values))
     return None
@@ -45,14 +45,14 @@ class LocationMerger(ConstraintMerger):
         joined = ", ".join([said, *cities])
         if self._is_specific(joined):
             return [joined]
-        alone = _located(self._atlas, new)
+        alone = located(self._atlas, new)
         if now.mentions and alone:
             return [joined] if (alone.members & self._atlas.members_of(cities)).any() else new
         # An unknown street or "downtown" is in that city. An unknown name may well be another city.
         return [joined] if now.mentions or not now.unplaced else new
 
     def _is_specific(self, value: str) -> bool:
-        place = _located(self._atlas, [value])
+        place = located(self._atlas, [value])
         return place is not None and place.is_specific
 
 
@@ -62,7 +62,7 @@ class LocationStatus(ConstraintStatus):
         self._atlas = atlas
 
     def check(self, values: Sequence[str]) -> Status:
-        if place := _located(self._atlas, values):
+        if place := located(self._atlas, values):
             return Status("specific" if place.is_specific else "valid")
         return Status("invalid", refused=True, reply=self._coverage())
 
@@ -74,4 +74,4 @@ class LocationStatus(ConstraintStatus):
         if len(names) > _MOST_NAMED_IN_A_REFUSAL:
             names = [*names[:_MOST_NAMED_IN_A_REFUSAL], phrasing("elsewhere", language)]
         covered = f" {phrasing('and', language)} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-        return phrasing("unknown", language, covered=covered)
+        return phrasing("coverage", language, covered=covered)
