@@ -88,12 +88,14 @@ class Docker:
             )
 
     def _start(self, container: Container) -> socket.socket:
-        streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
-        with self._translated_errors(), closing(container.attach_socket(params=streams)) as attached:
+        with self._translated_errors():
+            attached = container.attach_socket(params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
             if not isinstance(attached, socket.SocketIO):
                 raise NoSandboxError("Kibitz cannot use Docker over TLS or SSH. Name a local socket in DOCKER_HOST.")
-            container.start()
-            return socket.socket(fileno=os.dup(attached.fileno()))
+            # The SDK's own handle on the connection closes only through its response.
+            with closing(attached._response):  # type: ignore[attr-defined]
+                container.start()
+                return socket.socket(fileno=os.dup(attached.fileno()))
 
     def _remove(self, container_id: str) -> None:
         with self._translated_errors(), suppress(APIError):  # Another replica is removing it.
