@@ -140,6 +140,7 @@ def test_a_card_has_only_web_links(sheet):
     card, bare = sheet.card(0), sheet.card(2)
     assert (card.link, card.image, card.price) == ("https://example.org/pine", "https://example.org/pine.jpg", "24.50")
     assert (bare.name, bare.link, bare.image, bare.price) == ("Bare Field", "", "", "")
+    assert (card.out_of_stock, bare.out_of_stock) == (False, True)
 
 
 def test_an_explanation_has_only_what_holds_and_may_be_told(sheet):

@@ -31,6 +31,7 @@ class Presenter:
         return Item(
             id=item.id,
             name=item.name,
+            out_of_stock=not item.in_stock,
             link=_web_address(item.fields.get(self._roles.link or "")),
             image=_web_address(item.fields.get(self._roles.image or "")),
             price=self._text(item, self._roles.price) if self._roles.price else "",
