@@ -42,6 +42,10 @@ def _profiles() -> dict[str, Profile]:
     return {name: Profile(**values) for name, values in table.items()}
 
 
+def profile_names() -> list[str]:
+    return list(_profiles())
+
+
 def profile_for(model: str, settings: Settings) -> Profile:
     profile = _named(settings.model_profile) if settings.model_profile else _matching(model, settings.openai_base_url)
     return profile.model_copy(update={"context_tokens": settings.model_context_tokens or profile.context_tokens})
