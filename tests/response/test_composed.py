@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, Item, Question, Relaxation, Shortfall
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.response.composing.phrasebook import phrasebook
 from kibitz.shared.agents.agent import Agent, Replies
@@ -24,8 +24,8 @@ async def test_an_offer_explains_each_item_and_says_what_is_not_known():
         "**Paper Crane** is a good match for *ramen* and *quiet*. "
         "One reviewer says, “The ramen has a deep, smoky broth.” "
         "Another adds, “It's quiet, and the staff are never rude”. "
-        "Cuisine: Japanese. Parking: no. Price: $18. It's 1.2 km away. "
-        "Reviewers disagree, though. One says, “My ramen was cold.”",
+        "Reviewers disagree, though. One says, “My ramen was cold.” "
+        "Cuisine: Japanese. Parking: no. Price: $18. It's 1.2 km away.",
         "**Mr. Noodle** also fits *ramen*. "
         "One reviewer says, “Springy noodles in every bowl of ramen! Huge portions.” "
         "I couldn't confirm that it meets your price range (under $25): the catalog doesn't say. "
@@ -92,7 +92,7 @@ async def test_a_question_in_other_words_than_the_fact_gets_no_bare_yes():
 @pytest.mark.parametrize(
     ("other_price", "winners", "expected"),
     [
-        ("$9", ["2"], "**Mr. Noodle** is the cheapest. It's $18 for Paper Crane and $9 for Mr. Noodle."),
+        ("$9", ["2"], "**Mr. Noodle** is cheaper. It's $18 for Paper Crane and $9 for Mr. Noodle."),
         ("$18", ["1", "2"], "**Paper Crane** and **Mr. Noodle** are level on price."),
         ("", [], "compare on price. It's $18 for Paper Crane. I don't know the price of Mr. Noodle."),
     ],
@@ -141,6 +141,32 @@ async def test_a_request_names_what_was_refused_and_what_is_missing():
 async def test_an_unmeasured_comparison_is_admitted():
     move = Move(unmeasured=Move.Unmeasured(comparisons=[Comparison(measure="NetWeight", lower=True)]))
     assert await reply(move) == "I don't have enough to go on to compare by net weight."
+
+
+async def test_what_is_known_of_no_item_is_said_once():
+    text = await reply(tell(answer("Do they ship abroad?", found(CRANE), found(NOODLE))))
+    assert text == "I don't know that about **Paper Crane** or **Mr. Noodle**: I found nothing on it."
+
+
+async def test_remembered_preferences_are_named():
+    remembered = [Constraint(value="vegetarian"), Constraint(value="Thai", operator=OPERATOR_NOT)]
+    assert await reply(Move(remind=Move.Remind(constraints=remembered))) == (
+        "I remember that you prefer *vegetarian* and you don't want *Thai*, so I've kept that in mind."
+    )
+
+
+async def test_a_conflict_says_who_wants_what():
+    wants = Constraint(value="sushi", speaker_name="Ana")
+    veto = Constraint(value="sushi", operator=OPERATOR_NOT, speaker_name="*Bo*")
+    assert await reply(Move(conflict=Move.Conflict(constraints=[wants, veto]))) == (
+        "I can't please everyone: Ana wants *sushi*, while \\*Bo\\* doesn't want *sushi*."
+    )
+
+
+def test_spanish_conjunctions_change_before_their_own_sound():
+    say = phrasebook("es")
+    assert [say.all_of(["a", last]) for last in ("*infantil*", "hielo")] == ["a e *infantil*", "a y hielo"]
+    assert say.any_of(["a", "Otro"]) == "a u Otro"
 
 
 async def test_small_talk_steers_back():

@@ -79,7 +79,7 @@ def test_an_offer_is_true_whatever_the_model_writes(seed):
         _, first, second, _ = reply.split("\n\n")
         crane, noodle = own_words(first, CRANE), own_words(second, NOODLE)
         assert set(re.findall(r"[$€]?\d+(?:\.\d+)?(?: km)?", crane)) == {"$18", "1.2 km"}, reply
-        assert first.endswith("Reviewers disagree, though. One says, “My ramen was cold.”")
+        assert "Reviewers disagree, though. One says, “My ramen was cold.”" in first
         claims, caveats = noodle.split("I couldn't confirm")
         assert caveats.endswith("(under $25): the catalog doesn't say. I found nothing to confirm *quiet*.")
         assert not re.search(r"\d|quiet|affordable|smoky|parking", claims), reply
@@ -91,4 +91,4 @@ def test_an_answer_needs_evidence_whatever_the_model_writes(seed):
     for reply in replies(move, seed):
         known, unknown = reply.split("\n\n")
         assert not re.search(r"\d", own_words(known, CRANE)), reply
-        assert unknown == "I don't know that about **Mr. Noodle**: neither its details nor its reviews say."
+        assert unknown == "I don't know that about **Mr. Noodle**: I found nothing on it."

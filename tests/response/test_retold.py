@@ -22,7 +22,7 @@ async def test_faithful_sentences_are_shown_and_completed_with_caveats(server, m
     received = await pieces(OFFER, model=model)
     crane, noodle = "".join(piece.text for piece in received).split("\n\n")[1:3]
     assert crane.startswith("**Paper Crane** is a quiet Japanese spot, 1.2 km away. One reviewer loved the “deep, ")
-    assert crane.endswith("Price: $18. Reviewers disagree, though. One says, “My ramen was cold.”")
+    assert crane.endswith("Reviewers disagree, though. One says, “My ramen was cold.” Price: $18.")
     assert noodle.startswith("**Mr. Noodle** is worth a try for its huge portions. One reviewer says, “Springy")
     assert noodle.endswith("the catalog doesn't say. I found nothing to confirm *quiet*.")
     assert sum(piece.usage.model_calls for piece in received) == len(server.requests) == 1
@@ -141,7 +141,7 @@ async def test_there_is_no_answer_where_there_is_no_evidence(server, model):
     question = answer("How is the broth?", found(CRANE, evidence=CRANE.evidence[:1]), found(NOODLE))
     assert (await reply(tell(question), model=model)).split("\n\n") == [
         "**Paper Crane** has a smoky broth. One reviewer says, “The ramen has a deep, smoky broth.”",
-        "I don't know that about **Mr. Noodle**: neither its details nor its reviews say.",
+        "I don't know that about **Mr. Noodle**: I found nothing on it.",
     ]
 
 

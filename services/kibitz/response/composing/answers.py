@@ -26,6 +26,10 @@ def tell(answers: Sequence[Answer], say: Phrasebook) -> list[Passage]:
         else:
             for item in answer.items:
                 findings.setdefault(item.id, []).append((answer.question, item))
+    asked_about = [item for each in findings.values() for _, item in each]
+    if len(findings) > 1 and not comparisons and not any(map(_is_known, asked_about)):
+        names = say.any_of(dict.fromkeys(markdown.bold(item.name) for item in asked_about))
+        return [Passage(say("not_known", name=names))]
     passages = [_about_item(each, say, names_questions=len(answers) > 1) for each in findings.values()]
     return [*comparisons, *passages]
 
@@ -65,7 +69,8 @@ def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, 
         asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
         return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
     if _is_yes_or_no(question, item):
-        stated = [_yes_or_no(question, item.facts[0], name, say)]
+        verdict, *details = item.facts[:_MOST_FACTS]
+        stated = [_yes_or_no(question, verdict, name, say), *(grounds.fact_sentence(fact, say) for fact in details)]
     elif item.facts:
         details = "; ".join(markdown.plain(grounds.fact_text(fact, say)) for fact in item.facts[:_MOST_FACTS])
         stated = [say("about", name=name, details=details.removesuffix("."))]
@@ -98,4 +103,4 @@ def _is_known(item: Item) -> bool:
 
 
 def _is_yes_or_no(question: Question, item: Item) -> bool:
-    return not question.overview and len(item.facts) == 1 and item.facts[0].HasField("holds")
+    return not question.overview and bool(item.facts) and item.facts[0].HasField("holds")

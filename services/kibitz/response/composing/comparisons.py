@@ -33,7 +33,7 @@ def _verdict(answer: Answer, say: Phrasebook) -> str:
         return say("no_winner", measure=measure)
     if len(winners) > 1:
         return say("tie", names=say.all_of(winners), measure=measure)
-    extreme = "lowest" if comparison.lower else "highest"
+    extreme = ("low" if comparison.lower else "high") + ("er" if len(answer.items) == 2 else "est")
     key = f"{extreme}_{comparison.measure}" if comparison.measure in _MEASURE_PHRASES else extreme
     return say(key, name=winners[0], measure=measure)
 

@@ -31,8 +31,8 @@ def quote_sentences(evidence: Sequence[Evidence], say: Phrasebook, name: str = "
         elif goes_on:
             key = "same_review"
         else:
-            is_another = any(earlier.id not in (DESCRIPTION, each.id) for earlier in evidence[:index])
-            key = "next_review" if is_another else "first_review"
+            others = {earlier.id for earlier in evidence[:index]} - {DESCRIPTION, each.id}
+            key = ("first_review", "next_review", "later_review")[min(len(others), 2)]
         sentences.append(_quoting(f"{key}_of" if name and not index else key, each, say, name))
     return sentences
 

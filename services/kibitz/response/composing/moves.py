@@ -9,6 +9,7 @@ from kibitz.response.composing.answers import tell
 from kibitz.response.composing.comparisons import measure_name
 from kibitz.response.composing.offers import constraint_text, offer
 from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.composing.preferences import conflict, remind
 from kibitz.response.composing.small_talk import small_talk
 from kibitz.response.passages import Passage
 from kibitz.shared import markdown
@@ -44,6 +45,10 @@ def _passages(move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phra
             return [Passage(_request(move.request, request.state, replies, say))]
         case "shortfall":
             return [Passage(_shortfall(move.shortfall, replies, say))]
+        case "remind":
+            return [Passage(remind(move.remind.constraints, say))]
+        case "conflict":
+            return [Passage(conflict(move.conflict.constraints, say))]
         case "unmeasured":
             measures = dict.fromkeys(measure_name(each.measure, say) for each in move.unmeasured.comparisons)
             return [Passage(say("unmeasured", measures=say.any_of(measures)))]

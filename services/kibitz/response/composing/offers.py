@@ -11,7 +11,6 @@ from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import fold, words
 
-_MOST_QUOTES = 3
 _MOST_FACTS = 3
 
 
@@ -24,7 +23,7 @@ def offer(items: Sequence[Item], state: DialogueState, catalog: CatalogSpec, say
 def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> Passage:
     unexplained_keys = {spec.key for spec in catalog.constraints if not spec.in_explanation}
     unmentioned = _values(state, unexplained_keys)
-    evidence = _explained_evidence(item.evidence, unmentioned, catalog)[:_MOST_QUOTES]
+    evidence = _telling(_explained_evidence(item.evidence, unmentioned, catalog))
     objections = _explained_evidence(item.objections, unmentioned, catalog)
     facts = _explained_facts(item, unexplained_keys, catalog, say)
     unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
@@ -34,18 +33,20 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     distances = [say.distance(item.distance_km)] if item.HasField("distance_km") else []
     nearness = [Addendum(say("distance", distance=distance), distance) for distance in distances]
     prices = [fact for fact in facts if fact.value == item.price]
-    caveats = [*grounds.objection_sentences(objections, say), *_doubts(item.unknown, unsupported, state, say)]
+    disagreement = grounds.objection_sentences(objections, say)
+    doubts = _doubts(item.unknown, unsupported, state, say)
     opening = say(
         f"{'first' if is_first else 'next'}_{'match' if wanted else 'option'}",
         name=markdown.bold(item.name),
-        wanted=say.all_of(map(markdown.italic, wanted)),
+        wanted=say.all_of(markdown.italic(_as_the_catalog_spells(want, facts)) for want in _distinct(wanted)),
     )
     sentences = [
         opening,
         *grounds.quote_sentences(evidence, say),
+        *disagreement,
         *(grounds.fact_sentence(fact, say) for fact in facts if _without([fact.value], wanted)),
         *(addendum.sentence for addendum in nearness),
-        *caveats,
+        *doubts,
     ]
     brief = Brief(
         name=item.name,
@@ -60,9 +61,10 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
         unmentioned=tuple(unmentioned),
         addenda=(
             *grounds.quote_addenda(evidence, say),
+            *map(Addendum, disagreement),
             *(Addendum(grounds.fact_sentence(price, say), price.value) for price in prices),
             *nearness,
-            *map(Addendum, caveats),
+            *map(Addendum, doubts),
         ),
     )
     return Passage(" ".join(sentences), brief)
@@ -75,6 +77,12 @@ def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], ca
         for each in evidence
         if _without([each.aspect], unmentioned) and not (hides_description and each.id == grounds.DESCRIPTION)
     ]
+
+
+def _telling(evidence: list[Evidence]) -> list[Evidence]:
+    """Two quotes are plenty, unless a third speaks to something else."""
+    covered = {each.aspect for each in evidence[:2]}
+    return evidence[:2] + [each for each in evidence if each.aspect not in covered][:1]
 
 
 def _explained_facts(item: Item, unexplained_keys: set[str], catalog: CatalogSpec, say: Phrasebook) -> list[Fact]:
@@ -94,6 +102,17 @@ def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], sta
     return [
         want for want in dict.fromkeys(wants) if fold(want) in quoted or (words(want) and spelt_out >= set(words(want)))
     ]
+
+
+def _distinct(wants: list[str]) -> list[str]:
+    """Of "steak" and "steakhouse", one is enough."""
+    folded = [fold(want) for want in wants]
+    return [want for want in wants if not any(other != fold(want) and other.startswith(fold(want)) for other in folded)]
+
+
+def _as_the_catalog_spells(want: str, facts: list[Fact]) -> str:
+    entries = (entry.strip() for fact in facts for entry in fact.value.split(","))
+    return next((entry for entry in entries if fold(entry) == fold(want)), want)
 
 
 def _doubts(unknown_keys: Sequence[str], unsupported: list[str], state: DialogueState, say: Phrasebook) -> list[str]:

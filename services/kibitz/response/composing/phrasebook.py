@@ -1,10 +1,13 @@
 """The standard words of one language."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 import yaml
+
+from kibitz.shared.language import fold
 
 
 class Phrasebook:
@@ -27,6 +30,8 @@ class Phrasebook:
 
     def _list(self, key: str, parts: Iterable[str]) -> str:
         *most, last = list(parts) or [""]
+        if re.search(self.phrases[f"{key}_changes_before"], fold(last)):
+            key += "_changed"
         return self(key, most=", ".join(most), last=last) if most else last
 
 

@@ -2,6 +2,11 @@
 
 list_and: "{most} and {last}"
 list_or: "{most} or {last}"
+# For a language whose conjunction changes before some sounds. In English the pattern never matches.
+list_and_changes_before: '(?!)'
+list_and_changed: "{most} and {last}"
+list_or_changes_before: '(?!)'
+list_or_changed: "{most} or {last}"
 decimal_mark: "."
 
 accepted: "Good choice! I hope {names} works out. Just ask if you need anything else."
@@ -15,6 +20,13 @@ ask_keys: "What {keys} do you have in mind?"
 ask_anything: "What are you looking for?"
 ask_more: "Is there anything else that matters to you?"
 refused: "Sorry, I don't recognize {values}."
+
+remind: "I remember that {preferences}, so I've kept that in mind."
+conflict: "I can't please everyone: {first}, while {others}."
+you_want: "you prefer {values}"
+you_avoid: "you don't want {values}"
+they_want: "{name} wants {values}"
+they_avoid: "{name} doesn't want {values}"
 
 offer_one: "Here's my suggestion."
 offer_several: "Here's what I'd suggest."
@@ -31,6 +43,7 @@ objection: "Reviewers disagree, though. One says, {quote}"
 
 first_review: "One reviewer says, {quote}"
 next_review: "Another adds, {quote}"
+later_review: "A third says, {quote}"
 same_review: "They add, {quote}"
 description: "Its description says, {quote}"
 more_description: "It goes on, {quote}"
@@ -52,10 +65,18 @@ denied: "No, {statement}"
 about: "{name} – {details}."
 first_review_of: "About {name}, one reviewer says, {quote}"
 description_of: "The description of {name} says, {quote}"
-not_known: "I don't know that about {name}: neither its details nor its reviews say."
+not_known: "I don't know that about {name}: I found nothing on it."
 not_known_question: "{question} I don't know that about {name}."
 no_item: "I'm not sure which one you mean. Ask me about one by name, or tell me what you're looking for."
 
+lower_price: "{name} is cheaper."
+higher_price: "{name} is more expensive."
+lower_distance: "{name} is closer."
+higher_distance: "{name} is farther."
+lower_rating: "{name} is rated lower."
+higher_rating: "{name} is rated higher."
+lower: "{name} has the lower {measure}."
+higher: "{name} has the higher {measure}."
 lowest_price: "{name} is the cheapest."
 highest_price: "{name} is the most expensive."
 lowest_distance: "{name} is the closest."
@@ -91,6 +112,9 @@ steer_first: "Tell me what you're looking for, and I'll suggest something."
 steer_on: "You can ask about my suggestions, or tell me what to look for next."
 any_domain: "things from this catalog"
 
+passage: "This is the closest that I found: {quote} [{number}]"
+no_passage: "I don't know: I found nothing about that in my documents."
+sources: "Sources: {sources}"
 no_model: >-
   I need a language model to reply, and none is connected. Set `OPENAI_API_KEY` to use OpenAI, or `OPENAI_BASE_URL` and
   `KIBITZ_MODEL` to use a compatible server such as Ollama, in the environment or in `.env`. Then restart Kibitz.

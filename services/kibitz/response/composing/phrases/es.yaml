@@ -2,6 +2,10 @@
 
 list_and: "{most} y {last}"
 list_or: "{most} o {last}"
+list_and_changes_before: '^\W*h?i(?![aeou])'
+list_and_changed: "{most} e {last}"
+list_or_changes_before: '^\W*(h?o|8)'
+list_or_changed: "{most} u {last}"
 decimal_mark: ","
 
 accepted: "¡Buena elección! Espero que {names} te guste. Si necesitas algo más, dímelo."
@@ -15,6 +19,13 @@ ask_keys: "¿Qué {keys} tienes en mente?"
 ask_anything: "¿Qué estás buscando?"
 ask_more: "¿Hay algo más que te importe?"
 refused: "Lo siento, no reconozco {values}."
+
+remind: "Recuerdo que {preferences}, así que lo he tenido en cuenta."
+conflict: "No puedo contentar a todos: {first}, mientras que {others}."
+you_want: "prefieres {values}"
+you_avoid: "no quieres {values}"
+they_want: "{name} quiere {values}"
+they_avoid: "{name} no quiere {values}"
 
 offer_one: "Esta es mi sugerencia."
 offer_several: "Esto es lo que te sugiero."
@@ -31,6 +42,7 @@ objection: "Eso sí, hay opiniones encontradas. Una reseña dice: {quote}"
 
 first_review: "Una reseña dice: {quote}"
 next_review: "Otra añade: {quote}"
+later_review: "Una tercera dice: {quote}"
 same_review: "Y añade: {quote}"
 description: "Su descripción dice: {quote}"
 more_description: "Y continúa: {quote}"
@@ -51,10 +63,18 @@ denied: "No, {statement}"
 about: "{name} – {details}."
 first_review_of: "Sobre {name}, una reseña dice: {quote}"
 description_of: "La descripción de {name} dice: {quote}"
-not_known: "En el caso de {name}, no lo sé: ni sus datos ni sus reseñas lo dicen."
+not_known: "En el caso de {name}, no lo sé: no he encontrado nada al respecto."
 not_known_question: "{question} No lo sé en el caso de {name}."
 no_item: "No sé a cuál te refieres. Pregúntame por su nombre, o dime qué estás buscando."
 
+lower_price: "{name} cuesta menos."
+higher_price: "{name} cuesta más."
+lower_distance: "{name} está más cerca."
+higher_distance: "{name} está más lejos."
+lower_rating: "{name} tiene peor valoración."
+higher_rating: "{name} tiene mejor valoración."
+lower: "{name} tiene un valor más bajo de {measure}."
+higher: "{name} tiene un valor más alto de {measure}."
 lowest_price: "{name} es la opción más barata."
 highest_price: "{name} es la opción más cara."
 lowest_distance: "{name} es la opción más cercana."
@@ -89,6 +109,9 @@ steer_first: "Dime qué buscas y te sugiero algo."
 steer_on: "Puedes preguntarme por mis sugerencias, o decirme qué busco ahora."
 any_domain: "opciones de este catálogo"
 
+passage: "Esto es lo más cercano que he encontrado: {quote} [{number}]"
+no_passage: "No lo sé: no he encontrado nada sobre eso en mis documentos."
+sources: "Fuentes: {sources}"
 no_model: >-
   Necesito un modelo de lenguaje para responder y no hay ninguno conectado. Define `OPENAI_API_KEY` para usar OpenAI, u
   `OPENAI_BASE_URL` y `KIBITZ_MODEL` para usar un servidor compatible como Ollama, en el entorno o en `.env`. Después,
