@@ -1,7 +1,6 @@
 """Indexes a catalog as the service does, with the vectors kept under KIBITZ_DATA_DIR for the next run."""
 
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 
 from rich.console import Console
 from rich.progress import Progress as ProgressBars
@@ -17,8 +16,7 @@ from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.settings import Settings
 
 
-@asynccontextmanager
-async def vector_cache(agent: Agent) -> AsyncIterator[VectorCache]:
+async def indexed(agent: Agent, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Catalog:
     settings = Settings()
     own_file = settings.model_copy(update={"database_url": f"sqlite:///{settings.data_dir / 'evaluation.db'}"})
     async with open_database(own_file) as database:
@@ -29,9 +27,5 @@ async def vector_cache(agent: Agent) -> AsyncIterator[VectorCache]:
             def report(progress: Progress) -> None:
                 bars.update(bar, description=progress.task, completed=progress.done, total=progress.total)
 
-            yield VectorCache(encoder_for(agent, settings), database, report)
-
-
-async def indexed(agent: Agent, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Catalog:
-    async with vector_cache(agent) as cache:
-        return await open_catalog(agent, items, reviews, cache)
+            cache = VectorCache(encoder_for(agent, settings), database, report)
+            return await open_catalog(agent, items, reviews, cache)

@@ -15,15 +15,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.evaluation.figure import Figure
-from benchmarks.evaluation.indexing import vector_cache
+from benchmarks.evaluation.indexing import indexed
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
-from kibitz.retrieval.catalog import open_catalog
+from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language import language
 
-AGENT = Agent(name="travel", catalog=CatalogSpec(domain="cities"))
+AGENT = Agent(name="travel", catalog=CatalogSpec(domain="cities and travel destinations"))
 
 _BEST_PARAGRAPHS = 10
 _RANK_OFFSET = 60
@@ -61,33 +61,39 @@ def r_precision(ranked: list[str], relevant: set[str]) -> float:
 
 
 class PlainFusion:
-    """The baseline: a city scores the mean of its ten best paragraphs, by BM25 and by cosine, fused by rank."""
+    """The baseline: a city scores the mean of its ten best paragraphs, by BM25 and by cosine, fused by rank.
 
-    def __init__(self, paragraphs: list[Review], vectors: NDArray[np.float16]) -> None:
-        self._cities, self._starts = np.unique([paragraph.item_id for paragraph in paragraphs], return_index=True)
-        self._cities, self._starts = self._cities[self._starts.argsort()], np.sort(self._starts)
-        self._vectors = vectors.astype(np.float32)
+    A paragraph's vector is the mean of its sentences', which saves embedding the guides a second time.
+    """
+
+    def __init__(self, paragraphs: list[Review], index: CatalogIndex) -> None:
+        self._cities = np.array([item.id for item in index.items])
+        owners = np.array([paragraph.item_id for paragraph in paragraphs])
+        self._later_cities_starts = np.flatnonzero(owners[1:] != owners[:-1]) + 1
+        self._vectors = index.passages.sources.vectors(np.arange(len(paragraphs)))
+        self._encoder = index.prober.encoder
         self._bm25 = bm25s.BM25()
         self._bm25.index([language("en").terms(paragraph.text) for paragraph in paragraphs], show_progress=False)
 
-    def rank(self, query: str, vector: NDArray[np.float32]) -> list[str]:
-        fused = self._reciprocal_ranks(self._vectors @ vector)
+    def rank(self, query: str) -> list[str]:
+        fused = self._reciprocal_ranks(self._vectors @ self._encoder.encode([query])[0])
         fused += self._reciprocal_ranks(self._bm25.get_scores(language("en").terms(query)))
         return list(self._cities[np.argsort(-fused, kind="stable")])
 
     def _reciprocal_ranks(self, scores: NDArray[np.float32]) -> NDArray[np.float64]:
-        by_city = np.array([np.sort(own)[-_BEST_PARAGRAPHS:].mean() for own in np.split(scores, self._starts[1:])])
+        by_city = np.array(
+            [np.sort(own)[-_BEST_PARAGRAPHS:].mean() for own in np.split(scores, self._later_cities_starts)]
+        )
         return 1 / (_RANK_OFFSET + 1 + np.argsort(-by_city, kind="stable").argsort())
 
 
 async def _run(folder: Path) -> tuple[list[float], list[float]]:
     items, reviews = read_cities(folder)
-    async with vector_cache(AGENT) as cache:
-        catalog = await open_catalog(AGENT, items, reviews, cache)
-        baseline = PlainFusion(reviews, await cache.vectors([review.text for review in reviews], "Baseline"))
+    catalog = await indexed(AGENT, items, reviews)
+    baseline = PlainFusion(reviews, catalog.index)
     ours, plain = [], []
     for query, relevant in read_queries(folder).items():
         result = await search(catalog, SearchRequest(query=query, limit=len(relevant)))
         ours.append(r_precision([item.id for item in result.items], relevant))
-        plain.append(r_precision(baseline.rank(query, cache.encoder.encode([query])[0]), relevant))
+        plain.append(r_precision(baseline.rank(query), relevant))
     return ours, plain

@@ -59,10 +59,10 @@ def test_a_soft_not_only_ranks_lower(diners):
     assert list(found(diners, wanted("dish", "pizza", negated=True, soft=True)))[-1] == "forno"
 
 
-def test_a_not_that_leaves_nothing_is_named_in_the_shortfall(diners):
-    result = search(diners, wanted("cuisine", "italian"), wanted("dish", "pizza", negated=True))
+def test_a_not_that_leaves_nothing_is_named_in_the_shortfall(outfitter):
+    result = search(outfitter, wanted("material", "leather", negated=True), rejected=["shell", "fleece", "shoes"])
     assert not result.items
-    assert ("dish", ["pizza"], 1) in [(r.key, r.values, r.item_count) for r in result.shortfall.relaxations]
+    assert [(r.key, r.values, r.item_count) for r in result.shortfall.relaxations] == [("material", ["not leather"], 1)]
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Relaxation, Shortfall
+from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult
 from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative
 from kibitz.retrieval.ranking.aspects import Aspect, aspects_of
-from kibitz.retrieval.ranking.exclusion import excluded_by
+from kibitz.retrieval.ranking.exclusion import excluded_by, shortfall_of
 from kibitz.retrieval.ranking.fusion import Fit, fit_of
 from kibitz.retrieval.ranking.standing import circumstances
 from kibitz.retrieval.rules.selection import Selection
@@ -23,7 +23,7 @@ MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
 
 _SMALL_OFFER = 10
-_STATED = 0.5
+_STATED = 0.66
 
 
 async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
@@ -43,7 +43,7 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     exclusions = excluded_by(index, aspects)
     allowed = np.all([selection.allowed, *(~excluded for _, excluded in exclusions)], axis=0)
     if not allowed.any():
-        return SearchResult(shortfall=_shortfall(selection.allowed, exclusions))
+        return SearchResult(shortfall=shortfall_of(exclusions, selection.allowed, index.prober.lexicon.language.code))
 
     fit = fit_of(index, aspects, allowed)
     scores = fit.scores * catalog.reputation * circumstances(selection)
@@ -54,7 +54,10 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     # A code is its own explanation.
     explained = [aspect for aspect in aspects if aspect.explained and not index.skus.named_in([aspect.text])]
     quotes = quotes_for(index.passages, explained, positions)
-    items = [_explain(catalog, position, explained, fit, quotes[position]) for position in positions]
+    items = [
+        _explain(catalog, position, explained, fit, quotes[position], with_facts=rank < _SMALL_OFFER)
+        for rank, position in enumerate(positions)
+    ]
     for item, position in zip(items, positions, strict=True):
         item.score = scores[position]
         item.unknown.extend(selection.unknown(position))
@@ -76,26 +79,20 @@ def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bo
     return list(by_name.values())
 
 
-def _explain(catalog: Catalog, position: int, aspects: Sequence[Aspect], fit: Fit, quotes: Quotes) -> Item:
+def _explain(
+    catalog: Catalog, position: int, aspects: Sequence[Aspect], fit: Fit, quotes: Quotes, with_facts: bool
+) -> Item:
+    """Facts cost milliseconds an item, so the tail of a long list goes without."""
     item = catalog.facts.card(position)
-    item.facts.extend(catalog.facts.explain(position, [aspect.text for aspect in aspects]))
+    facts = {aspect.text: catalog.facts.explain(position, [aspect.text]) if with_facts else [] for aspect in aspects}
+    item.facts.extend({(fact.field, fact.value): fact for own in facts.values() for fact in own}.values())
     item.objections.extend(quotes.objections)
     item.unsupported.extend(
-        aspect.text
-        for aspect in aspects
-        if aspect.text not in quotes.supported and fit.by_metadata[aspect.text][position] < _STATED
+        text
+        for text in facts
+        if text not in quotes.supported and not facts[text] and fit.by_metadata[text][position] < _STATED
     )
     # General praise beside an aspect that nothing supports would pass for evidence of it.
     general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position)
     item.evidence.extend([*quotes.evidence, *general])
     return item
-
-
-def _shortfall(allowed: NDArray[np.bool_], exclusions: Sequence[tuple[Aspect, NDArray[np.bool_]]]) -> Shortfall:
-    relaxations = []
-    for key in dict.fromkeys(aspect.key for aspect, _ in exclusions):
-        others = [~excluded for aspect, excluded in exclusions if aspect.key != key]
-        if count := int(np.all([allowed, *others], axis=0).sum()):
-            values = [aspect.text for aspect, _ in exclusions if aspect.key == key]
-            relaxations.append(Relaxation(key=key, values=values, item_count=count))
-    return Shortfall(relaxations=sorted(relaxations, key=lambda relaxation: -relaxation.item_count))

@@ -11,11 +11,16 @@ from kibitz.retrieval.index.passage_index import Matches, PassageIndex
 from kibitz.retrieval.ranking.aspects import Aspect
 
 _QUOTES = 3
-# A sentence with the aspect's own words needs less likeness of meaning than one without.
-_RELEVANT = 0.42
+# The similarity that a quote needs, by its share of the aspect's words. Sharing only some makes a sentence seem
+# nearer than it is: "free parking" is no evidence for "bike parking".
+_SIMILARITY_BY_COVERAGE = (0, 0.15, 0.5, 0.65, 0.9), (0.55, 0.72, 0.72, 0.5, 0.25)
+_OBJECTION_COVERAGE = 0.6
 _STANCE_WEIGHT = 0.15
-_OBJECTION = -0.6
-_REPRESENTATIVE = 0.3
+_OBJECTION_STANCE = -0.25
+# In a longer sentence, a negation or a harsh word is too often about something else.
+_PLAIN_DENIAL_CHARACTERS = 80
+_PLAIN_COMPLAINT_CHARACTERS = 160
+_PRAISE = 0.3
 _TELLING_LENGTH = (15, 60, 160, 400), (0.0, 1.0, 1.0, 0.3)
 _LENGTH_WEIGHT = 0.12
 
@@ -39,12 +44,11 @@ def quotes_for(index: PassageIndex, aspects: Sequence[Aspect], positions: Sequen
     ranked: dict[int, list[tuple[int, Evidence]]] = {position: [] for position in positions}
     for aspect in aspects:
         matches = index.match(aspect.probe, rows)
-        relevant = matches.relevance >= _RELEVANT
-        for position, found in _best(index, matches, relevant & ~matches.against, 1, aspect.text).items():
+        relevant = matches.similarity >= np.interp(matches.coverage, *_SIMILARITY_BY_COVERAGE)
+        for position, found in _best(index, matches, _supporting(index, matches, relevant), 1, aspect.text).items():
             quotes[position].supported.add(aspect.text)
             ranked[position] += enumerate(found)
-        objecting = relevant & (matches.stance <= _OBJECTION) & (matches.coverage > 0.5)
-        for position, found in _best(index, matches, objecting, -1, aspect.text).items():
+        for position, found in _best(index, matches, relevant & _objecting(index, matches), -1, aspect.text).items():
             quotes[position].objections.append(found[0])
     for position, candidates in ranked.items():
         distinct: dict[str, Evidence] = {}
@@ -57,13 +61,30 @@ def quotes_for(index: PassageIndex, aspects: Sequence[Aspect], positions: Sequen
 def representative(index: PassageIndex, position: int) -> list[Evidence]:
     """The praise that is most typical of an item's reviews, or else the opening of its description."""
     rows = index.passages.of_item(position)
-    praising = rows[index.is_review[rows] & (index.stance[rows] >= _REPRESENTATIVE)]
+    praising = rows[index.is_review[rows] & (index.stance[rows] >= _PRAISE)]
     if not len(praising):
         return [quote(index, row, 0) for row in rows[~index.is_review[rows]][:1]]
     vectors = index.texts.dense.vectors(praising)
     scores = vectors @ vectors.mean(axis=0) + _STANCE_WEIGHT * index.stance[praising]
     scores += 2 * _LENGTH_WEIGHT * _tellingness(index, praising)
     return [quote(index, praising[scores.argmax()], scores.max())]
+
+
+def _supporting(index: PassageIndex, matches: Matches, relevant: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where complaints prevail, a sentence that seems neutral is likely one more, and only praise is quoted."""
+    item = index.passages.item[matches.rows]
+    balance = np.bincount(item, relevant * np.where(matches.against, -1, 1))[item]
+    return relevant & ~matches.against & ((balance > 0) | (matches.stance >= _PRAISE))
+
+
+def _objecting(index: PassageIndex, matches: Matches) -> NDArray[np.bool_]:
+    longest = np.where(index.texts.polarity[matches.rows] < 0, _PLAIN_COMPLAINT_CHARACTERS, _PLAIN_DENIAL_CHARACTERS)
+    return (
+        matches.disputing
+        & (matches.coverage >= _OBJECTION_COVERAGE)
+        & (matches.stance <= _OBJECTION_STANCE)
+        & (index.passages.lengths[matches.rows] <= longest)
+    )
 
 
 def _best(
@@ -85,4 +106,4 @@ def _best(
 
 def _tellingness(index: PassageIndex, rows: NDArray[np.intp]) -> NDArray[np.float64]:
     """A word or two match best and say least; a run-on sentence is a poor quote too."""
-    return np.interp([len(index.passages.texts[row]) for row in rows], *_TELLING_LENGTH)
+    return np.interp(index.passages.lengths[rows], *_TELLING_LENGTH)

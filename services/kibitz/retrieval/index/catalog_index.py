@@ -15,7 +15,7 @@ from kibitz.retrieval.index.trait_index import TraitIndex
 from kibitz.retrieval.index.traits import collect_traits
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.wording.lexicon import lexicon
-from kibitz.retrieval.wording.stance import StanceModel, stance_examples
+from kibitz.retrieval.wording.stance import Labelled, stance_examples
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 
@@ -35,21 +35,21 @@ async def build_index(
     spec: CatalogSpec, language_code: str, items: Sequence[CatalogItem], reviews: Sequence[Review], cache: VectorCache
 ) -> CatalogIndex:
     wording = await asyncio.to_thread(lexicon, language_code)
-    examples = await asyncio.to_thread(stance_examples, language_code)
+    examples = stance_examples(language_code)
     passages = await asyncio.to_thread(cut_catalog, items, reviews, spec.roles.description)
     traits = await asyncio.to_thread(collect_traits, items, spec.roles)
 
-    example_vectors = (await cache.vectors(list(examples), "Indexing examples")).astype(np.float32)
+    example_vectors = await cache.vectors(list(examples), "Indexing examples")
     trait_vectors = await cache.vectors([trait.text for trait in traits.distinct], "Indexing items")
     passage_vectors = await cache.vectors(passages.texts, "Indexing reviews")
 
     def assemble() -> CatalogIndex:
-        stance = StanceModel.fit(example_vectors, np.array(list(examples.values()), dtype=np.float32))
-        unrelated = _typical_cosine(example_vectors)
+        labelled = Labelled(example_vectors, np.array(list(examples.values()), dtype=np.float32))
+        unrelated = _typical_cosine(example_vectors.astype(np.float32))
         return CatalogIndex(
             items=items,
             prober=Prober(cache.encoder, wording, spec.domain),
-            passages=PassageIndex(passages, passage_vectors, wording, stance, unrelated),
+            passages=PassageIndex(passages, passage_vectors, wording, labelled, unrelated),
             traits=TraitIndex(traits, trait_vectors, wording, unrelated, len(items)),
             skus=Skus(items, spec.roles.sku),
         )

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.dense import DenseIndex, mean_by_group
 from kibitz.retrieval.index.passages import Passages
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.texts import Mark, TextIndex
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.reading import read
-from kibitz.retrieval.wording.stance import StanceModel
+from kibitz.retrieval.wording.stance import Labelled, tones
 
 _WORDS_SHARE = 0.25
-_POLARITY_WEIGHT = 0.5
+_POLARITY_WEIGHT = 0.3
+_CONTEXT_WEIGHT = 0.5
 _RATING_WEIGHT = 0.3
 _RATING_SCALES = (5, 10, 100)
-_COMPLAINT = -0.25
+_COMPLAINT = -0.15
 
 
 @dataclass(frozen=True)
@@ -24,23 +26,37 @@ class Matches:
     """Columns, with a row for each passage."""
 
     rows: NDArray[np.intp]
-    relevance: NDArray[np.float32]
+    similarity: NDArray[np.float32]
     coverage: NDArray[np.float32]
     stance: NDArray[np.float32]
-    """Towards the aspect, from -1 to 1."""
+    """Of the sentence as a whole, from -1 to 1."""
+    disputing: NDArray[np.bool_]
+    """Its words fault or deny the aspect itself."""
     against: NDArray[np.bool_]
+    """It disputes the aspect, or complains with no good word for it."""
+
+    @property
+    def relevance(self) -> NDArray[np.float32]:
+        return (1 - _WORDS_SHARE) * self.similarity + _WORDS_SHARE * self.coverage
 
 
 class PassageIndex:
     def __init__(
-        self, passages: Passages, vectors: NDArray[np.float16], lexicon: Lexicon, stance: StanceModel, unrelated: float
+        self, passages: Passages, vectors: NDArray[np.float16], lexicon: Lexicon, examples: Labelled, unrelated: float
     ) -> None:
         self.passages = passages
         self.is_review = passages.source_is_review[passages.source]
         self.texts = TextIndex((read(text, lexicon) for text in passages.texts), vectors, unrelated)
+        self.sources = DenseIndex(
+            mean_by_group(vectors, passages.lengths, passages.source, len(passages.source_ids)), unrelated
+        )
         self._lexicon = lexicon
-        self._tone = stance.tone(vectors) + _RATING_WEIGHT * _centred(passages.source_ratings)[passages.source]
-        self.stance = (self._tone + _POLARITY_WEIGHT * self.texts.polarity.clip(-2, 1)).clip(-1, 1)
+        own = tones(Labelled(vectors, np.sign(self.texts.polarity)), examples)
+        own = (own + _POLARITY_WEIGHT * self.texts.polarity.clip(-2, 1)).clip(-1, 1)
+        rating = _centred(passages.source_ratings)[passages.source]
+        stance = own + _CONTEXT_WEIGHT * _rest_of_review(own, passages.source) + _RATING_WEIGHT * rating
+        # A seller's praise is worth nothing, and a seller does not complain.
+        self.stance: NDArray[np.float32] = stance.clip(-1, 1) * self.is_review
 
     def candidates(self, probe: Probe, allowed_items: NDArray[np.bool_], count: int) -> NDArray[np.intp]:
         """The passages of the allowed items that are nearest in meaning, and those nearest in words."""
@@ -52,26 +68,30 @@ class PassageIndex:
         return np.union1d(self.texts.dense.nearest(probe.vector, count, allowed), worded)
 
     def match(self, probe: Probe, rows: NDArray[np.intp]) -> Matches:
-        coverage = self.texts.keywords.coverage(probe.terms)[rows].clip(max=1)
-        relevance = (1 - _WORDS_SHARE) * self.texts.similarity(probe.vector, rows) + _WORDS_SHARE * coverage
-        stance = self._stance_towards(probe, rows)
-        return Matches(rows, relevance, coverage, stance, stance < _COMPLAINT)
-
-    def _stance_towards(self, probe: Probe, rows: NDArray[np.intp]) -> NDArray[np.float32]:
-        stance = self.stance[rows]
-        # A sentence may fault one thing and praise another.
-        praised = self.texts.marked(Mark.PRAISED, probe.terms)[rows]
-        stance[praised] = np.maximum(stance[praised], (self._tone[rows][praised] + _POLARITY_WEIGHT).clip(max=0.3))
-        stance[self.texts.marked(Mark.FAULTED, probe.terms)[rows]] = -1
+        texts = self.texts
         # Whoever wants a slow cooker does not take "slow" for a complaint.
-        for term in probe.terms:
-            if self._lexicon.polarity_by_stem.get(term, 0) < 0 and term not in probe.denied:
-                stance = np.where(self.texts.mentioning(term)[rows], self._tone[rows].clip(-1, 1), stance)
-        stance[self.texts.disagreeing(probe)[rows]] = -1
-        # A seller does not complain of their own goods, but may say what they lack.
-        selling = ~self.is_review[rows] & ~self.texts.disagreeing(probe)[rows]
-        stance[selling] = 0
-        return stance
+        excused = np.zeros(len(rows), dtype=np.bool_)
+        for term in set(probe.terms) - probe.denied:
+            if self._lexicon.polarity_by_stem.get(term, 0) < 0:
+                excused |= texts.mentioning(term)[rows]
+        stance = np.where(excused, (self.stance[rows] + 2 * _POLARITY_WEIGHT).clip(max=1), self.stance[rows])
+        faulted = texts.marked(Mark.FAULTED, probe.terms)[rows] & self.is_review[rows] & ~excused
+        disputing = faulted | texts.disagreeing(probe)[rows]
+        # A sentence may fault one thing and praise another, and "no queue" only sounds like a complaint.
+        favoured = texts.marked(Mark.PRAISED, probe.terms) | texts.marked(Mark.DENIED, list(probe.denied))
+        return Matches(
+            rows=rows,
+            similarity=texts.dense.similarity(probe.vector, rows),
+            coverage=texts.keywords.coverage(probe.terms)[rows].clip(max=1),
+            stance=stance,
+            disputing=disputing,
+            against=disputing | ((stance < _COMPLAINT) & ~favoured[rows]),
+        )
+
+
+def _rest_of_review(stances: NDArray[np.float32], source: NDArray[np.intp]) -> NDArray[np.float32]:
+    others = np.bincount(source, stances)[source] - stances
+    return np.asarray(others / np.bincount(source)[source], dtype=np.float32)
 
 
 def _centred(ratings: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -22,12 +22,16 @@ class Passages:
     """In order of item, so that an item's passages are one slice. A source is a review or a description."""
 
     texts: list[str]
+    lengths: NDArray[np.int16]
     item: NDArray[np.intp]
     source: NDArray[np.intp]
     source_ids: list[str]
     source_ratings: NDArray[np.float32]
     """NaN where there is none."""
     source_is_review: NDArray[np.bool_]
+
+    def counts(self, items: int) -> NDArray[np.intp]:
+        return np.diff(np.searchsorted(self.item, np.arange(items + 1)))
 
     def of_item(self, position: int) -> NDArray[np.intp]:
         return np.arange(*np.searchsorted(self.item, [position, position + 1]))
@@ -48,6 +52,7 @@ def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], descrip
     source_of_passage = np.repeat(np.arange(len(sources)), [len(texts) for texts in pieces])
     return Passages(
         texts=[text for texts in pieces for text in texts],
+        lengths=np.array([len(text) for texts in pieces for text in texts], dtype=np.int16),
         item=np.array([positions[source.item_id] for source, _ in sources], dtype=np.intp)[source_of_passage],
         source=source_of_passage,
         source_ids=[source.id for source, _ in sources],

@@ -30,8 +30,11 @@ class Prober:
     def subject(self, text: str) -> list[str]:
         """The words that say what is wanted, with no politeness and no name for the catalog's items."""
         language = self.lexicon.language
-        empty = self.lexicon.filler_stems | set(language.stems(self.domain))
-        return [word for word in words(text) if word not in language.stop_words and language.stem(word) not in empty]
+        empty, domain = language.stop_words | self.lexicon.fillers, language.stems(self.domain)
+        said = words(text)
+        if len(said) > 1 and said[0] in self.lexicon.openers:
+            del said[0]
+        return [word for word in said if word not in empty and language.stem(word) not in domain]
 
     def probe(self, text: str) -> Probe:
         subject = self.subject(text) or words(text)

@@ -21,7 +21,6 @@ class Mark(Enum):
 
 class TextIndex:
     def __init__(self, readings: Iterable[Reading], vectors: NDArray[np.float16], unrelated: float) -> None:
-        """`unrelated` is the cosine that the encoder gives to texts that have nothing in common."""
         terms, polarities = [], []
         marked: dict[Mark, defaultdict[str, list[int]]] = {mark: defaultdict(list) for mark in Mark}
         for row, reading in enumerate(readings):
@@ -35,15 +34,10 @@ class TextIndex:
         self.size = len(terms)
         self.polarity = np.array(polarities, dtype=np.float32)
         self.keywords = KeywordIndex(terms)
-        self.dense = DenseIndex(vectors)
-        self._unrelated = unrelated
+        self.dense = DenseIndex(vectors, unrelated)
         self._marked = {
             (mark, term): np.array(rows, dtype=np.int32) for mark in Mark for term, rows in marked[mark].items()
         }
-
-    def similarity(self, vector: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
-        """From 0 for unrelated to 1 for the same, whatever the encoder."""
-        return (self.dense.vectors(rows) @ vector - self._unrelated) / (1 - self._unrelated)
 
     def mentioning(self, term: str) -> NDArray[np.bool_]:
         mask = np.zeros(self.size, dtype=np.bool_)

@@ -17,6 +17,8 @@ _LONGEST_PHRASE = 40
 # Between these similarities, a trait goes from beside the point to a synonym.
 _UNRELATED, _SYNONYM = 0.25, 0.8
 _MEANING_SHARE = 0.3
+_TRUST_IN_MEANING_BY_COVERAGE = (0, 0.2, 0.6, 1), (0.85, 0.5, 0.5, 0.85)
+_OUTWEIGHS_DENIAL = 0.7
 
 
 class TraitIndex:
@@ -37,7 +39,7 @@ class TraitIndex:
         affirmed = np.maximum(self._best_by_item(fit * agrees), (1 - _MEANING_SHARE) * spread**2)
         # One kind of parking is enough, however many other kinds are denied.
         denied = self._best_by_item(fit * ~agrees)
-        return np.where(affirmed >= 0.7 * denied, affirmed, -denied)
+        return np.where(affirmed >= _OUTWEIGHS_DENIAL * denied, affirmed, -denied)
 
     def stating_in_prose(self, probe: Probe) -> NDArray[np.bool_]:
         """The items with a sentence among their metadata that says that they are, or have, this thing."""
@@ -47,12 +49,13 @@ class TraitIndex:
         coverage = self._texts.keywords.coverage(probe.terms).clip(max=1)
         meaning = np.zeros_like(coverage)
         rows = self._texts.dense.nearest(probe.vector, _NEAREST)
-        meaning[rows] = np.interp(self._texts.similarity(probe.vector, rows), (_UNRELATED, _SYNONYM), (0, 1))
+        meaning[rows] = np.interp(self._texts.dense.similarity(probe.vector, rows), (_UNRELATED, _SYNONYM), (0, 1))
         if probe.denied:
             # An encoder hardly tells "no music" from "music".
             meaning *= coverage > 0
         worded = (1 - _MEANING_SHARE) * coverage**2 + _MEANING_SHARE * meaning
-        return np.maximum(worded, 0.85 * meaning)
+        # Sharing only some words makes a trait seem nearer than it is: "burgers" for "vegan burgers".
+        return np.maximum(worded, meaning * np.interp(coverage, *_TRUST_IN_MEANING_BY_COVERAGE).astype(np.float32))
 
     def _spread_coverage(self, probe: Probe, agrees: NDArray[np.bool_]) -> NDArray[np.float32]:
         """The share of the probe's terms that an item has, if in different traits: "red" here, "jacket" there."""

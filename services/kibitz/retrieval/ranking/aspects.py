@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.retrieval.index.probe import Probe, Prober
+from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import fold, words
 from kibitz.shared.quantities import find_ranges
@@ -70,7 +71,7 @@ def _of_constraint(constraint: Constraint, spec: CatalogSpec, prober: Prober) ->
 def _of_query(query: str, prober: Prober) -> list[Aspect]:
     if not query:
         return []
-    parts = [part for part in _parts(query, prober.lexicon.joiners) if prober.subject(part)][:MAX_ASPECTS]
+    parts = [part for part in _parts(query, prober.lexicon) if prober.subject(part)][:MAX_ASPECTS]
     if len(parts) < 2:
         return [Aspect(query, prober.probe(query), _HARD)]
     # The whole counts as well, for its parts may be one thing: "salt and pepper".
@@ -78,10 +79,11 @@ def _of_query(query: str, prober: Prober) -> list[Aspect]:
     return [*(Aspect(part, prober.probe(part), _HARD) for part in parts), whole]
 
 
-def _parts(query: str, joiners: Collection[str]) -> Iterator[str]:
+def _parts(query: str, lexicon: Lexicon) -> Iterator[str]:
     start = 0
     for found in _WORD_OR_BREAK.finditer(query):
-        if not found[0].isalpha() or fold(found[0]) in joiners:
+        word = fold(found[0])
+        if not word.isalpha() or word in lexicon.joiners or word in lexicon.exclusions:
             yield query[start : found.start()].strip()
-            start = found.end()
+            start = found.start() if word in lexicon.exclusions else found.end()
     yield query[start:].strip()

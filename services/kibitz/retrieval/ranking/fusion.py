@@ -10,10 +10,12 @@ from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.ranking.aspects import Aspect
 from kibitz.retrieval.ranking.support import mentions, review_support
 
-_METADATA_TRUST = 0.75
-_REVIEW_TRUST = 0.8
+_METADATA_TRUST = 0.7
+_REVIEW_TRUST = 0.9
 # What an aspect scores when nothing speaks of it. Being contradicted is worse.
 _SILENCE = 0.12
+# Few reviewers trouble to say that a place is "not noisy".
+_SILENCE_ON_ABSENCE = 0.35
 _CONTRADICTION = 0.6
 
 
@@ -37,7 +39,8 @@ def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.b
             by_metadata[aspect.text] = metadata
             reviews = review_support(index.passages, aspect.probe, allowed)
             contradiction = _CONTRADICTION * _either(-metadata, -reviews)
-            satisfaction = (_SILENCE + (1 - _SILENCE) * _either(metadata, reviews)) * (1 - contradiction)
+            silence = _SILENCE_ON_ABSENCE if aspect.probe.denied.issuperset(aspect.probe.terms) else _SILENCE
+            satisfaction = (silence + (1 - silence) * _either(metadata, reviews)) * (1 - contradiction)
         logarithms += aspect.weight * np.log(satisfaction)
     return Fit(np.exp(logarithms / (sum(aspect.weight for aspect in aspects) or 1)), by_metadata)
 

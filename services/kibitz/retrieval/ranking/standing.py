@@ -6,16 +6,17 @@ from numpy.typing import NDArray
 from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.rules.selection import Selection
 
+_UNREVIEWED = 0.8
 _REPUTATION_WEIGHT = 0.1
 _DOUBT_PASSAGES = 10
 _UNCERTAIN = 0.5
-_PREFERENCE_WEIGHT = 0.3
+_PREFERENCE_WEIGHT = 0.15
 _FARTHEST = 0.5
 _HALFWAY_KM = 1.5
 
 
 def reputation(index: CatalogIndex, rating_field: str | None) -> NDArray[np.float64]:
-    """A factor near 1, which breaks ties in favour of what is reviewed, liked and well rated."""
+    """A factor near 1, which favours what has reviews, and breaks ties by how well it is liked and rated."""
     passages, size = index.passages, len(index.items)
     reviewed = passages.passages.item[passages.is_review]
     count = np.bincount(reviewed, minlength=size)
@@ -23,7 +24,7 @@ def reputation(index: CatalogIndex, rating_field: str | None) -> NDArray[np.floa
     values = (item.fields.get(rating_field or "") for item in index.items)
     ratings = np.array([value if isinstance(value, int | float) else np.nan for value in values], dtype=np.float64)
     rated = np.nan_to_num(ratings / max(np.nan_to_num(ratings).max(initial=0), 1), nan=0.6)
-    return np.asarray(1 + _REPUTATION_WEIGHT * (liking + rated - 1 + 0.5 * (count > 0)))
+    return np.asarray(np.where(count > 0, 1, _UNREVIEWED) * (1 + _REPUTATION_WEIGHT * (liking + rated - 1)))
 
 
 def circumstances(selection: Selection) -> NDArray[np.float64]:

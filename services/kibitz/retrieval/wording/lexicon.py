@@ -1,14 +1,11 @@
 """A language's words of negation, praise and complaint."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
-
-import yaml
 
 from kibitz.shared.language import Language, fold, language, words
+from kibitz.shared.wordlists import wordlist
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,17 +15,20 @@ class Lexicon:
     absence_suffixes: frozenset[str]
     phrase_starts: frozenset[str]
     joiners: frozenset[str]
+    exclusions: frozenset[str]
     excess: frozenset[str]
     clause_breaks: re.Pattern[str]
     praising_idioms: re.Pattern[str]
+    complaining_idioms: re.Pattern[str]
     polarity_by_stem: dict[str, int]
     expected_stems: frozenset[str]
-    filler_stems: frozenset[str]
+    openers: frozenset[str]
+    fillers: frozenset[str]
 
 
 @cache
 def lexicon(code: str) -> Lexicon:
-    entries = yaml.safe_load(files("kibitz.retrieval.wording").joinpath(f"{code}.yaml").read_text("utf-8"))
+    entries = wordlist(__package__, code)
     stems = language(code).stems
     contrasts = _any_of([*entries["contrasts"].split(), *entries["contrasting_idioms"]])
     return Lexicon(
@@ -37,14 +37,17 @@ def lexicon(code: str) -> Lexicon:
         absence_suffixes=frozenset(words(entries["absence_suffixes"])),
         phrase_starts=frozenset(words(entries["phrase_starts"])),
         joiners=frozenset(words(entries["joiners"])),
+        exclusions=frozenset(words(entries["exclusions"])),
         excess=frozenset(words(entries["excess"])),
         clause_breaks=re.compile(rf"[,;:()!?—–]|\s-+\s|--|\.\.+|{contrasts}"),
         praising_idioms=re.compile(_any_of(entries["praising_idioms"])),
+        complaining_idioms=re.compile(_any_of(entries["complaining_idioms"])),
         polarity_by_stem=dict.fromkeys(stems(entries["praise"]), 1) | dict.fromkeys(stems(entries["complaint"]), -1),
         expected_stems=frozenset(stems(entries["expected"])),
-        filler_stems=frozenset(stems(entries["fillers"])),
+        openers=frozenset(words(entries["openers"])),
+        fillers=frozenset(words(entries["fillers"])),
     )
 
 
-def _any_of(phrases: Iterable[str]) -> str:
+def _any_of(phrases: list[str]) -> str:
     return rf"\b(?:{'|'.join(re.escape(fold(phrase)) for phrase in phrases)})\b"

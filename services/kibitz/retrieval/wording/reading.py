@@ -8,6 +8,7 @@ from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.shared.language import fold, words
 
 _NEGATION_REACH = 3
+_VERDICT_REACH = 5
 # In "good soup and bad bread", "and" puts the soup nearer to "good" than to "bad".
 _PHRASE_GAP = 3
 
@@ -25,8 +26,9 @@ class Reading:
 
 def read(sentence: str, lexicon: Lexicon) -> Reading:
     """A term is praised or faulted by the nearest polar word of its own clause."""
-    plain, idioms = lexicon.praising_idioms.subn(" ", fold(sentence))
-    reading = Reading(polarity=idioms)
+    plain, praising = lexicon.praising_idioms.subn(" ", fold(sentence))
+    plain, complaining = lexicon.complaining_idioms.subn(" ", plain)
+    reading = Reading(polarity=praising - complaining)
     for clause in lexicon.clause_breaks.split(plain):
         terms = list(_terms(clause, lexicon))
         verdicts = [(place, polarity) for _, place, _, polarity in terms if polarity]
@@ -36,8 +38,9 @@ def read(sentence: str, lexicon: Lexicon) -> Reading:
             if is_denied:
                 reading.denied.append(term)
             if verdicts:
-                _, verdict = min([(abs(place - other), verdict) for other, verdict in verdicts])
-                (reading.praised if verdict > 0 else reading.faulted).append(term)
+                distance, verdict = min([(abs(place - other), verdict) for other, verdict in verdicts])
+                if distance <= _VERDICT_REACH:
+                    (reading.praised if verdict > 0 else reading.faulted).append(term)
     return reading
 
 

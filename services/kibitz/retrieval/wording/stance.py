@@ -1,39 +1,55 @@
-"""Praise or complaint as a direction among the encoder's vectors, learned from example sentences."""
+"""Praise or complaint as a direction among the encoder's vectors.
+
+It is learned from general example sentences, and from those of the catalog's own that polar words give away.
+"""
 
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
-import yaml
 from numpy.typing import NDArray
 
+from kibitz.shared.wordlists import wordlist
+
 _TARGETS = {"praise": 1.0, "complaint": -1.0, "neutral": 0.0}
-_RIDGE = 0.3
-
-
-@cache
-def stance_examples(language_code: str) -> dict[str, float]:
-    text = files("kibitz.retrieval.wording").joinpath(f"stances.{language_code}.yaml").read_text("utf-8")
-    return {example: _TARGETS[label] for label, examples in yaml.safe_load(text).items() for example in examples}
+_EXAMPLE_WEIGHT = 4
+_OWN_SENTENCES = 6000
+_RIDGE = 1.5
 
 
 @dataclass(frozen=True)
-class StanceModel:
-    direction: NDArray[np.float32]
-    offset: float
+class Labelled:
+    vectors: NDArray[np.float16]
+    targets: NDArray[np.float32]
+    """1 for praise, 0 for a plain statement and -1 for a complaint."""
 
-    @classmethod
-    def fit(cls, vectors: NDArray[np.float32], targets: NDArray[np.float32]) -> "StanceModel":
-        centre = vectors.mean(axis=0)
-        centred = vectors - centre
-        gram = centred @ centred.T
-        # Scaled by the spread, because some encoders keep all their vectors close together.
-        ridge = _RIDGE * gram.diagonal().mean() * np.eye(len(vectors))
-        direction = (centred.T @ np.linalg.solve(gram + ridge, targets - targets.mean())).astype(np.float32)
-        return cls(direction, float(targets.mean() - centre @ direction))
 
-    def tone(self, vectors: NDArray[np.float16]) -> NDArray[np.float32]:
-        """About 1 for praise, 0 for a plain statement and -1 for a complaint."""
-        # Unlike a matrix product, einsum makes no wide copy of the vectors.
-        return np.asarray(np.einsum("ij,j->i", vectors, self.direction) + self.offset, dtype=np.float32)
+def stance_examples(language_code: str) -> dict[str, float]:
+    stances = wordlist(__package__, language_code)["stances"]
+    return {example: _TARGETS[label] for label, examples in stances.items() for example in examples}
+
+
+def tones(sentences: Labelled, examples: Labelled) -> NDArray[np.float32]:
+    """The stance of each sentence, whether or not it has a polar word."""
+    sample = slice(None, None, len(sentences.targets) // _OWN_SENTENCES + 1)
+    # Most reviews praise, and the few complaints must count as much.
+    _, kind, counts = np.unique(sentences.targets[sample], return_inverse=True, return_counts=True)
+    own_weights = np.minimum(len(kind) / (len(_TARGETS) * counts[kind]), _EXAMPLE_WEIGHT)
+    direction, offset = _ridge_regression(
+        np.concatenate([examples.vectors, sentences.vectors[sample]], dtype=np.float32),
+        np.concatenate([examples.targets, sentences.targets[sample]]),
+        np.concatenate([np.full(len(examples.targets), _EXAMPLE_WEIGHT), own_weights], dtype=np.float32),
+    )
+    # Unlike a matrix product, einsum makes no wide copy of the vectors.
+    return np.asarray(np.einsum("ij,j->i", sentences.vectors, direction) + offset, dtype=np.float32)
+
+
+def _ridge_regression(
+    vectors: NDArray[np.float32], targets: NDArray[np.float32], weights: NDArray[np.float32]
+) -> tuple[NDArray[np.float32], float]:
+    centre, mean = np.average(vectors, axis=0, weights=weights), np.average(targets, weights=weights)
+    weighted = (vectors - centre).T * weights
+    covariance = weighted @ (vectors - centre)
+    # Scaled by the spread, because some encoders keep all their vectors close together.
+    ridge = _RIDGE * covariance.diagonal().mean() * np.eye(len(covariance), dtype=np.float32)
+    direction = np.linalg.solve(covariance + ridge, weighted @ (targets - mean))
+    return direction.astype(np.float32), float(mean - centre @ direction)
