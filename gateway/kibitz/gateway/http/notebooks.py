@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -71,7 +72,7 @@ async def _images(state: StateClient, turns: Sequence[Turn]) -> dict[str, Cell]:
 def _cells(turn: Turn, images: Mapping[str, Cell]) -> Iterator[Cell]:
     yield from _prose("\n".join(f"> {markdown.escape(line)}" for line in turn.message.text.splitlines()))
     rest, blocks = turn.outcome.text, turn.outcome.blocks
-    for program, output in zip(blocks, blocks[1:], strict=False):
+    for program, output in pairwise(blocks):
         if program.tag in _MAGICS:
             before, rest = _split_at(rest, program.text)
             yield from _prose(before)
