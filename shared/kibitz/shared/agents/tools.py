@@ -1,0 +1,86 @@
+"""An agent's tools as they are stored: with the source of its Python files, since replicas share no disk."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+
+Variable = Annotated[str, Field(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+"""The name of an environment variable. Its value is never stored."""
+ToolName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
+Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(lambda name: str(name).upper())]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
+
+
+class Function(Part):
+    name: ToolName
+    description: str = ""
+    parameters: dict[str, JsonValue] = {"type": "object", "properties": {}}
+    """A JSON Schema."""
+
+
+class Emission(Part):
+    agent: str = ""
+    manifest: str = ""
+    """Another name for `agent`."""
+    message: str = ""
+    memory: dict[str, str] = {}
+    """Notes for the next agent."""
+    merge: bool = False
+    """The notes are added to the earlier ones, instead of replacing them."""
+    initiate: bool = True
+    """Has no effect: the next agent always speaks at once."""
+
+
+class Action(Part):
+    """What a function does. In its texts, `{name}` stands for an argument."""
+
+    type: Literal["rest", "graphQL", "message_template", "data_url", "emit"] = "rest"
+    url: str = ""
+    method: Method = "GET"
+    headers: dict[str, str] = {}
+    appkey: Variable | None = None
+    """Holds the secret that `{appkey}` stands for in `url` and `headers`."""
+    message: str = ""
+    template: str = ""
+    """A file in the manifest, and its text once loaded."""
+    mime_type: str = Field("text/plain", pattern=r"^[\w.+-]+/[\w.+-]+$")
+    emit_method: Literal["switch_session"] = "switch_session"
+    emit_data: Emission = Emission()
+
+
+class PluginSpec(Part):
+    name: str
+    """Of a built-in or installed plugin, or of the folder or file that `files` came from."""
+    files: dict[str, str] = {}
+    """Texts by their path in the folder."""
+    options: dict[str, JsonValue] = {}
+
+
+class McpServer(Part):
+    url: str = ""
+    headers: dict[str, str] = {}
+    appkey: Variable | None = None
+    """Holds the secret that `{appkey}` stands for in `url` and `headers`."""
+    command: tuple[str, ...] = ()
+    secrets: tuple[Variable, ...] = ()
+    """The variables that the command is started with."""
+    files: dict[str, str] = {}
+    """The scripts that the command names."""
+
+
+class Toolkit(Part):
+    functions: tuple[Function, ...] = ()
+    actions: dict[str, Action] = {}
+    module: PluginSpec | None = None
+    """Defines the functions that have no action."""
+    plugins: tuple[PluginSpec, ...] = ()
+    mcp: dict[str, McpServer] = {}
+    secrets: tuple[str, ...] = ()
+    roles: dict[str, tuple[str, ...]] = {}
+    """Who may use a tool, a plugin or an MCP server, by its name."""
+    seconds: float = 30
+    skip_function_result: bool = False
+    result_form: str = ""

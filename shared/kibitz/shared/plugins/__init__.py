@@ -1,0 +1,1 @@
+"""The interface that plugins are written to."""

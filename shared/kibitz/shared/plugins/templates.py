@@ -1,0 +1,15 @@
+"""The owner's texts with `{name}` in them. Unlike with `str.format`, a name reaches no attribute."""
+
+import re
+from collections.abc import Callable
+
+_FIELD = re.compile(r"\{\{|\}\}|\{([\w-]+)\}")
+
+
+def placeholders(template: str) -> set[str]:
+    return {name for name in _FIELD.findall(template) if name}
+
+
+def fill(template: str, value_of: Callable[[str], str]) -> str:
+    """In one pass, so that braces in a value stay text. A doubled brace stands for one."""
+    return _FIELD.sub(lambda found: value_of(found[1]) if found[1] else found[0][0], template)
