@@ -11,12 +11,32 @@ class TurnPending(_message.Message):
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
 class TurnCompleted(_message.Message):
-    __slots__ = ("turn_id", "conversation_id")
+    __slots__ = ("turn_id", "conversation_id", "room_id")
     TURN_ID_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
+    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     turn_id: str
     conversation_id: str
-    def __init__(self, turn_id: _Optional[str] = ..., conversation_id: _Optional[str] = ...) -> None: ...
+    room_id: int
+    def __init__(self, turn_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., room_id: _Optional[int] = ...) -> None: ...
+
+class RoomUnsorted(_message.Message):
+    __slots__ = ("room_id",)
+    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
+    room_id: int
+    def __init__(self, room_id: _Optional[int] = ...) -> None: ...
+
+class RoomSorted(_message.Message):
+    __slots__ = ("room_id",)
+    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
+    room_id: int
+    def __init__(self, room_id: _Optional[int] = ...) -> None: ...
+
+class UserForgotten(_message.Message):
+    __slots__ = ("user_digest",)
+    USER_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    user_digest: str
+    def __init__(self, user_digest: _Optional[str] = ...) -> None: ...
 
 class TurnCancelled(_message.Message):
     __slots__ = ("turn_id",)

@@ -10,18 +10,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SubmitRequest(_message.Message):
-    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options")
+    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options", "only_if_for_bot")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     PARENT_ID_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_DELIVERY_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_IF_FOR_BOT_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     message: _common_pb2.Utterance
     parent_id: str
     confirms_delivery: bool
     options: _turn_pb2.TurnOptions
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ...) -> None: ...
+    only_if_for_bot: bool
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ...) -> None: ...
 
 class ListTurnsRequest(_message.Message):
     __slots__ = ("room", "agent", "limit", "after_id", "step_prefix")

@@ -47,6 +47,22 @@ class Room(_message.Message):
     name: str
     def __init__(self, agent: _Optional[str] = ..., owner: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
+class StoredMessage(_message.Message):
+    __slots__ = ("message", "number", "conversation_id", "addressed", "epoch", "lasting")
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
+    ADDRESSED_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    LASTING_FIELD_NUMBER: _ClassVar[int]
+    message: _common_pb2.Utterance
+    number: int
+    conversation_id: str
+    addressed: bool
+    epoch: int
+    lasting: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+    def __init__(self, message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., number: _Optional[int] = ..., conversation_id: _Optional[str] = ..., addressed: _Optional[bool] = ..., epoch: _Optional[int] = ..., lasting: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+
 class Block(_message.Message):
     __slots__ = ("tag", "attributes", "text")
     class AttributesEntry(_message.Message):
@@ -135,7 +151,7 @@ class Lease(_message.Message):
     def __init__(self, turn_id: _Optional[str] = ..., token: _Optional[int] = ...) -> None: ...
 
 class TurnContext(_message.Message):
-    __slots__ = ("agent", "room", "conversation_id", "message", "options", "lease", "settings", "uploads", "steps", "notes", "subtask")
+    __slots__ = ("agent", "room", "conversation_id", "message", "options", "lease", "settings", "uploads", "steps", "notes", "subtask", "room_id")
     class SettingsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -168,6 +184,7 @@ class TurnContext(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
     SUBTASK_FIELD_NUMBER: _ClassVar[int]
+    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     room: Room
     conversation_id: str
@@ -179,7 +196,8 @@ class TurnContext(_message.Message):
     steps: _containers.ScalarMap[str, bytes]
     notes: _containers.ScalarMap[str, str]
     subtask: str
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ..., lease: _Optional[_Union[Lease, _Mapping]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., notes: _Optional[_Mapping[str, str]] = ..., subtask: _Optional[str] = ...) -> None: ...
+    room_id: int
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ..., lease: _Optional[_Union[Lease, _Mapping]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., notes: _Optional[_Mapping[str, str]] = ..., subtask: _Optional[str] = ..., room_id: _Optional[int] = ...) -> None: ...
 
 class Outcome(_message.Message):
     __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent")
@@ -210,7 +228,7 @@ class Outcome(_message.Message):
     def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[_common_pb2.Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ...) -> None: ...
 
 class Turn(_message.Message):
-    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at", "options")
+    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at", "options", "room_id")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROOM_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
@@ -223,6 +241,7 @@ class Turn(_message.Message):
     TRACEPARENT_FIELD_NUMBER: _ClassVar[int]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     id: str
     room: Room
     conversation_id: str
@@ -235,7 +254,8 @@ class Turn(_message.Message):
     traceparent: str
     created_at: float
     options: TurnOptions
-    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ...) -> None: ...
+    room_id: int
+    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ..., options: _Optional[_Union[TurnOptions, _Mapping]] = ..., room_id: _Optional[int] = ...) -> None: ...
 
 class TurnUpdate(_message.Message):
     __slots__ = ("draft", "ended")
