@@ -1,13 +1,17 @@
 """A small made-up catalog, and the response service speaking for it."""
 
 from kibitz.contracts.v1.catalog_pb2 import Answer, Evidence, Fact, Item, Question
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, AgentRef, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checking.catalog_words import CatalogWords
 from kibitz.response.checking.lexicon import lexicon
+from kibitz.response.open_reply.peers import Peers
 from kibitz.response.service import ResponseService
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.errors import NotFoundError
+from kibitz.shared.model.client import ModelClient
+from kibitz.shared.settings import Settings
 
 CATALOG = CatalogSpec(
     domain="restaurants",
@@ -68,14 +72,31 @@ def found(item, **what):
     return Item(id=item.id, name=item.name, **what)
 
 
-def speak(*moves, agent=AGENT, model=None, state=STATE, **request):
-    async def agents(_):
-        return agent
+class Directory:
+    """Gives the agent under test for the empty reference."""
 
+    def __init__(self, agent, others):
+        self._agents = {"": agent, **{other.name: other for other in others}}
+
+    async def current(self, name):
+        if name not in self._agents:
+            raise NotFoundError(name)
+        return AgentRef(name=name)
+
+    async def get(self, ref):
+        return self._agents[ref.name]
+
+
+def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), peers=None, **request):
     async def catalog_words(_):
         return CatalogWords(ROWS, lexicon(agent.language))
 
-    return ResponseService(agents, catalog_words, model).reply(ReplyRequest(moves=moves, state=state, **request))
+    service = ResponseService(
+        Peers(Directory(agent, others), state=peers, knowledge=peers, tags=peers),
+        catalog_words,
+        model or ModelClient(Settings(openai_base_url=None, openai_api_key=None)),
+    )
+    return service.reply(ReplyRequest(moves=moves, state=state, **request))
 
 
 async def pieces(*moves, **options):

@@ -11,7 +11,8 @@ from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import InvalidInputError, ModelError, ModelUnavailableError
 from kibitz.shared.model.budget import CUT_MARK, count_tokens
-from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
+from kibitz.shared.model.choice import DEFAULT_MODEL
+from kibitz.shared.model.client import ModelClient
 from kibitz.shared.model.messages import Finished, Message, Text
 from tests.support.model_server import RESET, STALL, Error, ModelServer, Reply
 

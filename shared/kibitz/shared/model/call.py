@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from kibitz.shared.model import json_output, wire
 from kibitz.shared.model.budget import count_tokens, fit, prompt_tokens
+from kibitz.shared.model.choice import Choice
 from kibitz.shared.model.failures import AttemptError, Remedy
 from kibitz.shared.model.messages import Message, Tool
 from kibitz.shared.model.profiles import JsonMode, Profile
@@ -22,8 +23,7 @@ _UNSEEN_IMAGE = "\n[An image is attached, and this model cannot see images.]"
 
 @dataclass
 class Call:
-    model: str
-    profile: Profile
+    choice: Choice
     messages: list[Message]
     max_tokens: int
     temperature: float | None
@@ -35,8 +35,12 @@ class Call:
     shortenings: int = 0
 
     @property
+    def profile(self) -> Profile:
+        return self.choice.profile
+
+    @property
     def output_tokens(self) -> int:
-        return min(self.max_tokens + self.profile.reasoning_tokens, self.profile.context_tokens // 2)
+        return self.profile.output_tokens(self.max_tokens)
 
     def prompt(self) -> list[Message]:
         messages = self.messages if self.profile.sees_images else list(map(_without_images, self.messages))
@@ -48,7 +52,7 @@ class Call:
 
     def body(self, prompt: list[Message]) -> dict[str, Any]:
         body = {
-            "model": self.model,
+            "model": self.choice.model,
             "messages": [wire.message_json(message) for message in prompt],
             "tools": [wire.tool_json(tool) for tool in self.tools] or None,
             "tool_choice": wire.tool_choice_json(self.tool_choice) if self.tools and self.tool_choice else None,

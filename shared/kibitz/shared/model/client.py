@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.models import Role
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model import json_output
 from kibitz.shared.model.call import Call
+from kibitz.shared.model.choice import DEFAULT_MODEL, Choice, Server, choose, default_server, has_model
 from kibitz.shared.model.completion import Completion
 from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
@@ -19,34 +21,42 @@ from kibitz.shared.model.spans import call_span, record_content
 from kibitz.shared.settings import Settings
 from kibitz.shared.telemetry import names
 
-DEFAULT_MODEL = "gpt-5.4-mini"
+__all__ = ["DEFAULT_MODEL", "REPLY_TOKENS", "ModelClient"]
+
+if TYPE_CHECKING:
+    from kibitz.shared.model.endpoint import Endpoint
+
+REPLY_TOKENS = 4096
 
 
 class ModelClient:
-    """Both kinds of call fit the prompt to the window, raise `ModelError`, and add to `usage` however they end."""
+    """Both kinds of call fit the prompt to the window, raise `ModelError`, and add to `usage` however they end.
+
+    They use the agent's model for the `role`, unless `model` names another. Ask `available` first.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._default_model = settings.model or DEFAULT_MODEL
-        self._json_modes: dict[str, JsonMode] = {}
-        profile_for(self._default_model, settings)  # A misspelt profile stops the start, not a conversation.
+        self._endpoints: dict[Server, Endpoint] = {}
+        self._connecting = asyncio.Lock()
+        self._json_modes: dict[Choice, JsonMode] = {}
+        # A misspelt profile stops the start, not a conversation.
+        profile_for("", "", settings.model_profile, None)
 
     async def __aenter__(self) -> Self:
-        await asyncio.to_thread(self._connect)
+        if self._settings.has_model:
+            await self._endpoint(default_server(self._settings))
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._endpoint.close()
+        for endpoint in self._endpoints.values():
+            await endpoint.close()
 
-    def _connect(self) -> None:
-        from kibitz.shared.model.endpoint import Endpoint  # The SDK takes a second to import.
+    def available(self, agent: Agent, role: Role = "reply") -> bool:
+        return has_model(agent, self._settings, role)
 
-        key = self._settings.openai_api_key
-        url, timeout = self._settings.openai_base_url, self._settings.model_timeout
-        self._endpoint = Endpoint(url, key.get_secret_value().strip() if key else None, timeout)
-
-    def profile(self, agent: Agent, model: str | None = None) -> Profile:
-        return profile_for(self._model_name(agent, model), self._settings)
+    def profile(self, agent: Agent, model: str | None = None, role: Role = "reply") -> Profile:
+        return choose(agent, self._settings, role, model).profile
 
     def stream(
         self,
@@ -54,8 +64,9 @@ class ModelClient:
         *,
         agent: Agent,
         usage: Usage,
+        role: Role = "reply",
         model: str | None = None,
-        max_tokens: int = 4096,
+        max_tokens: int = REPLY_TOKENS,
         tools: Sequence[Tool] = (),
         tool_choice: str | None = None,
     ) -> AsyncGenerator[Event, None]:
@@ -64,8 +75,8 @@ class ModelClient:
         `tool_choice` is `auto`, `none`, `required` or a tool's name; some servers ignore it. Where the profile
         `prefills`, the messages may end with a partial assistant message, and the events are what follows it.
         """
-        name, profile = self._model_name(agent, model), self.profile(agent, model)
-        return self._run(Call(name, profile, list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
+        choice = choose(agent, self._settings, role, model)
+        return self._run(Call(choice, list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
 
     async def structured(
         self,
@@ -74,16 +85,17 @@ class ModelClient:
         *,
         agent: Agent,
         usage: Usage,
+        role: Role = "reply",
         model: str | None = None,
         max_tokens: int = 1024,
     ) -> Shape:
         """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
-        name, profile = self._model_name(agent, model), self.profile(agent, model)
-        json_mode = self._json_modes.get(name, profile.json_mode)
-        call = Call(name, profile, list(messages), max_tokens, temperature=0, shape=shape, json_mode=json_mode)
+        choice = choose(agent, self._settings, role, model)
+        json_mode = self._json_modes.get(choice, choice.profile.json_mode)
+        call = Call(choice, list(messages), max_tokens, temperature=0, shape=shape, json_mode=json_mode)
         events = [event async for event in self._run(call, usage)]
-        if call.json_mode != call.profile.json_mode:
-            self._json_modes[call.model] = call.json_mode
+        if call.json_mode != choice.profile.json_mode:
+            self._json_modes[choice] = call.json_mode
         try:
             return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
         except ModelError:
@@ -91,17 +103,26 @@ class ModelClient:
                 raise ModelError("The model ran out of tokens before its JSON answer was complete.") from None
             raise
 
-    def _model_name(self, agent: Agent, model: str | None) -> str:
-        return model or agent.model or self._default_model
+    async def _endpoint(self, server: Server) -> "Endpoint":
+        def connect() -> "Endpoint":
+            from kibitz.shared.model.endpoint import Endpoint  # The SDK takes a second to import.
+
+            return Endpoint(server, self._settings.model_timeout)
+
+        if server not in self._endpoints:
+            async with self._connecting:
+                self._endpoints[server] = self._endpoints.get(server) or await asyncio.to_thread(connect)
+        return self._endpoints[server]
 
     async def _run(self, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
+        endpoint = await self._endpoint(call.choice.server)
         usage.model_calls += 1
-        with call_span(call.model, usage) as span:
+        with call_span(call.choice.model, usage) as span:
             while True:
                 prompt = call.prompt()
                 completion = Completion(prompt, call.output_tokens)
                 try:
-                    async with aclosing(self._endpoint.chunks(call.body(prompt))) as chunks:
+                    async with aclosing(endpoint.chunks(call.body(prompt))) as chunks:
                         async for chunk in chunks:
                             if text := completion.read(chunk):
                                 yield Text(text)

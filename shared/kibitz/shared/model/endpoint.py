@@ -4,28 +4,25 @@ import asyncio
 import re
 from collections.abc import AsyncGenerator
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 import openai
 
 from kibitz.shared.model import failures
+from kibitz.shared.model.choice import Server
 from kibitz.shared.model.chunks import Chunk
 from kibitz.shared.model.failures import AttemptError
 
-_OPENAI_URL = "https://api.openai.com/v1"
 _CONNECT_SECONDS = 5
 
 
 class Endpoint:
-    def __init__(self, url: str | None, key: str | None, timeout: float) -> None:
-        url = url or _OPENAI_URL
-        self.server = urlsplit(url).netloc.rpartition("@")[2]
-        self._key = key
+    def __init__(self, server: Server, timeout: float) -> None:
+        self._server = server
         self._timeout = timeout
         self._sdk = openai.AsyncOpenAI(
-            base_url=url,
-            api_key=key or "none",  # The SDK insists on a key, and a server that needs none ignores it.
+            base_url=server.url,
+            api_key=server.key or "none",  # The SDK insists on a key, and a server that needs none ignores it.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
         )
@@ -46,15 +43,15 @@ class Endpoint:
                         return
                     yield Chunk.model_validate(event)
         except TimeoutError:
-            raise failures.silent(self.server, self._timeout) from None
+            raise failures.silent(self._server, self._timeout) from None
         except openai.APITimeoutError:
-            raise AttemptError(failures.unreachable(self.server).error) from None
+            raise AttemptError(failures.unreachable(self._server).error) from None
         except (openai.APIConnectionError, httpx2.TransportError):
-            raise failures.unreachable(self.server) from None
+            raise failures.unreachable(self._server) from None
         except openai.APIError as error:
             raise self._reported(error, body["model"]) from None
         except ValueError:
-            raise failures.unreadable(self.server) from None
+            raise failures.unreadable(self._server) from None
 
     async def _open(self, body: dict[str, Any]) -> openai.AsyncStream[object]:
         stream = await self._sdk.post(
@@ -68,15 +65,15 @@ class Endpoint:
         match stream.response.json():
             case {"error": error}:
                 raise openai.APIError("", stream.response.request, body=error)
-        raise failures.unreadable(self.server)
+        raise failures.unreadable(self._server)
 
     def _reported(self, error: openai.APIError, model: str) -> AttemptError:
         detail = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or "")
-        if self._key:
-            detail = re.sub(rf"(?<!\w){re.escape(self._key)}(?!\w)", "[key]", detail)
+        if self._server.key:
+            detail = re.sub(rf"(?<!\w){re.escape(self._server.key)}(?!\w)", "[key]", detail)
         status, retry_after = None, 0.0
         if isinstance(error, openai.APIStatusError):
             status = error.status_code
             header = error.response.headers.get("retry-after", "")
             retry_after = float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
-        return failures.reported(self.server, model, status, error.code or error.type or "", detail, retry_after)
+        return failures.reported(self._server, model, status, error.code or error.type or "", detail, retry_after)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from kibitz.shared.errors import ModelError, ModelUnavailableError
+from kibitz.shared.model.choice import Server
 
 _OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt is too long", re.IGNORECASE)
 _LONGEST_DETAIL = 200
@@ -26,21 +27,26 @@ class AttemptError(Exception):
     retry_after: float = 0
 
 
-def unreachable(server: str) -> AttemptError:
-    message = f"The connection to the model server at {server} failed. Check that it runs, and OPENAI_BASE_URL."
+def unreachable(server: Server) -> AttemptError:
+    message = (
+        f"The connection to the model server at {server.host} failed. Check that it runs, and {server.url_setting}."
+    )
     return AttemptError(ModelUnavailableError(message), Remedy.RETRY)
 
 
-def silent(server: str, seconds: float) -> AttemptError:
+def silent(server: Server, seconds: float) -> AttemptError:
     message = (
-        f"The model server at {server} timed out: it sent nothing for {seconds:g} seconds. "
+        f"The model server at {server.host} timed out: it sent nothing for {seconds:g} seconds. "
         "Choose a faster model, or raise KIBITZ_MODEL_TIMEOUT."
     )
     return AttemptError(ModelUnavailableError(message))
 
 
-def unreadable(server: str) -> AttemptError:
-    message = f"The server at {server} did not answer as a model server does. OPENAI_BASE_URL usually ends in /v1."
+def unreadable(server: Server) -> AttemptError:
+    message = (
+        f"The server at {server.host} did not answer as a model server does. "
+        f"Check {server.url_setting}, which usually ends in /v1."
+    )
     return AttemptError(ModelUnavailableError(message))
 
 
@@ -49,13 +55,15 @@ def unfinished() -> AttemptError:
     return AttemptError(ModelError(message), Remedy.RETRY)
 
 
-def reported(server: str, model: str, status: int | None, code: str, detail: str, retry_after: float) -> AttemptError:
+def reported(
+    server: Server, model: str, status: int | None, code: str, detail: str, retry_after: float
+) -> AttemptError:
     """An error that the server sent. One sent inside a stream has no status."""
     cause = ": ".join(filter(None, [f"HTTP {status}" if status else "", " ".join(detail.split())[:_LONGEST_DETAIL]]))
     remedy = Remedy.NONE
     if status in (401, 403):
         # Servers quote a part of the key in this answer.
-        problem = f"refused the API key (HTTP {status}). Check OPENAI_API_KEY."
+        problem = f"refused the API key (HTTP {status}). Check {server.key_setting}."
     elif status == 402 or code == "insufficient_quota":
         problem = "says that the account is out of credit or quota. Check its billing."
     elif status == 404:
@@ -71,4 +79,4 @@ def reported(server: str, model: str, status: int | None, code: str, detail: str
     else:
         problem = f"failed ({cause}). Try again, or see its log."
         remedy = Remedy.RETRY if status is None or status in (408, 409) or status >= 500 else Remedy.NONE
-    return AttemptError(ModelUnavailableError(f"The model server at {server} {problem}"), remedy, retry_after)
+    return AttemptError(ModelUnavailableError(f"The model server at {server.host} {problem}"), remedy, retry_after)

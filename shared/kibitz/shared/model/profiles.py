@@ -1,7 +1,7 @@
 """What a model can do, as data."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -9,7 +9,6 @@ import yaml
 from pydantic import BaseModel, ConfigDict
 
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.settings import Settings
 
 JsonMode = Literal["schema", "object", "prompt"]
 
@@ -35,6 +34,9 @@ class Profile(BaseModel):
     prefills: bool = False
     """A prompt may end with a partial assistant message, which the model continues."""
 
+    def output_tokens(self, wanted: int) -> int:
+        return min(wanted + self.reasoning_tokens, self.context_tokens // 2)
+
 
 @cache
 def _profiles() -> dict[str, Profile]:
@@ -46,20 +48,23 @@ def profile_names() -> list[str]:
     return list(_profiles())
 
 
-def profile_for(model: str, settings: Settings) -> Profile:
-    profile = _named(settings.model_profile) if settings.model_profile else _matching(model, settings.openai_base_url)
-    return profile.model_copy(update={"context_tokens": settings.model_context_tokens or profile.context_tokens})
+@lru_cache(maxsize=256)
+def profile_for(model: str, url: str, name: str | None, context_tokens: int | None) -> Profile:
+    profile = _named(name) if name else _matching(model, url)
+    return profile.model_copy(update={"context_tokens": context_tokens or profile.context_tokens})
 
 
 def _named(name: str) -> Profile:
     if name not in _profiles():
-        raise InvalidInputError(f"KIBITZ_MODEL_PROFILE is {name!r}, which is not one of {', '.join(_profiles())}.")
+        raise InvalidInputError(
+            f"KIBITZ_MODEL_PROFILE, or a model's `profile`, is {name!r}, which is not one of {', '.join(_profiles())}."
+        )
     return _profiles()[name]
 
 
-def _matching(model: str, url: str | None) -> Profile:
+def _matching(model: str, url: str) -> Profile:
     return next(
         profile
         for profile in _profiles().values()
-        if re.search(profile.models, model, re.IGNORECASE) and re.search(profile.servers, url or "")
+        if re.search(profile.models, model, re.IGNORECASE) and re.search(profile.servers, url)
     )

@@ -1,0 +1,40 @@
+"""Fills the placeholders of an owner's prompt. Other braces are the owner's own text."""
+
+import asyncio
+import itertools
+import json
+import random
+import re
+from collections.abc import Mapping
+
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared import markdown
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.directory import AgentDirectory
+from kibitz.shared.errors import NotFoundError
+
+_PLACEHOLDER = re.compile(r"\{(now|resource|articles|agents|memory|random)\}")
+
+
+def fill(agent: Agent, context: TurnContext, values: Mapping[str, str]) -> str:
+    """In one pass, so that what is filled in is never read for placeholders itself."""
+    notes = json.dumps(dict(sorted(context.notes.items())), ensure_ascii=False)
+    known = {"resource": agent.resource, "memory": notes, **values}
+    # The same draw for the whole conversation: a lesson must not change its words halfway.
+    choices = random.Random(context.conversation_id).sample(agent.random_choices, len(agent.random_choices))
+    draws = itertools.cycle(choices or [""])
+    return _PLACEHOLDER.sub(lambda match: next(draws) if match[1] == "random" else known[match[1]], agent.prompt)
+
+
+async def describe_agents(agent: Agent, directory: AgentDirectory) -> str:
+    """One that is not in service is left out, so that nobody is sent to it."""
+
+    async def line(name: str) -> str:
+        try:
+            other = await directory.get(await directory.current(name))
+        except NotFoundError:
+            return ""
+        return f"{name}: {markdown.one_line(other.description or other.title)}"
+
+    names = agent.agents if "{agents}" in agent.prompt else ()
+    return "\n".join(filter(None, await asyncio.gather(*map(line, names))))
