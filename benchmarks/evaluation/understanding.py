@@ -17,7 +17,7 @@ from kibitz.shared.model.client import ModelClient
 from kibitz.shared.settings import Settings
 
 _TARGETS = {"Intents, exact match": 0.92}
-_SAMPLE = 6
+_SAMPLE = 4
 
 
 def measure(data: Path) -> list[Figure]:

@@ -31,7 +31,7 @@ class IntentService(IntentServicer):
             return Understanding()
         agent = await self._runtime.agents.get(request.agent)
         context = Context.of(request.state, request.history, domain.items)
-        return await understand(request.text, context, domain, agent, self._model)
+        return await understand(request.text, context, domain, agent, None if request.without_model else self._model)
 
     async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> Domain | None:
         if agent.catalog is None:

@@ -69,6 +69,14 @@ class Vocabulary:
             matching = [each for each in matching if self._wording.form(each) == self._wording.form(value)]
         return {item_id for each in matching for item_id in self.holders[field][each]}
 
+    def kinds_of(self, item_id: str) -> list[Term]:
+        """The two rarest of the item's kinds, which say the most about it."""
+        fields = {
+            key.word_filter.field for key in self._worded if key.word_filter and key.names_kinds
+        } & self.holders.keys()
+        values = [value for field in sorted(fields) for value, ids in self.holders[field].items() if item_id in ids]
+        return [term for value in values if (term := self.term(plain_words(value)))][-2:]
+
     def _holders(self, field: str, items: Sequence[CatalogItem]) -> Holders:
         holders: Holders = defaultdict(set)
         for item in items:
@@ -142,12 +150,15 @@ class Vocabulary:
         for phrase, whole in phrases:
             owner = owners.get(self._wording.form(phrase), key).name
             if phrase in vectors and self._wording.form(phrase) not in owners:
-                owner = self._owner(sharing, self.seeds.scores(vectors[phrase]))
+                owner = self._owner(phrase, sharing, self.seeds.scores(vectors[phrase]))
             is_exact = key.word_filter and key.word_filter.type == "exact_word"
             is_part = phrase in whole.split() and len(whole.split()) == 2 and self._wording.form(phrase) not in owners
             self._add(phrase, Term(owner, whole if is_exact else phrase, is_part))
 
-    def _owner(self, sharing: Sequence[str], scores: Mapping[str, float]) -> str:
+    def _owner(self, phrase: str, sharing: Sequence[str], scores: Mapping[str, float]) -> str:
+        # "Pad thai" among the dishes is no sign that "thai" is one.
+        misled = {key.name for key in self._worded if any(phrase in each.split() for each in key.examples)}
+        scores = {name: score for name, score in scores.items() if name not in misled}
         own, own_score = best(scores, sharing)
         rivals = [name for name in scores if not self._keys.all[name].filter and name != self._keys.catch_all]
         rival, rival_score = best(scores, rivals)

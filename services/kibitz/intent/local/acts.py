@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
+from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Comparative, Place, Reference, Term, token_at
 
 _CLOSE_CALL = 0.2
+_LIKELY = 0.5
 _SURE = 0.65
+_IS_WORD_OF_DOMAIN = 0.37
 
 
 def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
@@ -18,14 +21,27 @@ def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> 
         if not _may_ask(clause):
             possible = [act for act in possible if act != Act.INQUIRE] or possible
         if _is_bare_phrase(clause) and max(scores.values()) < _SURE:
-            possible = [Act.PREFER] if _means_something(clause, context, domain) else [Act.PREFER, Act.CHAT]
+            possible = [Act.PREFER] if _means_something(clause, context, domain) else [Act.CHAT]
+        possible = [act for act in possible if not _is_unlikely(act, scores[act], clause)] or possible
         ranked = sorted(possible, key=lambda act: -scores[act])
         clause.act = ranked[0]
         clause.doubt = _close_second(ranked, scores)
+        if clause.act == Act.CHAT and clause.has("being") and _likeness_to_items(clause, domain) > _IS_WORD_OF_DOMAIN:
+            clause.act = Act.PREFER
 
 
 def _close_second(ranked: Sequence[Act], scores: Mapping[Act, float]) -> Act | None:
     return ranked[1] if ranked[1:] and scores[ranked[0]] - scores[ranked[1]] < _CLOSE_CALL else None
+
+
+def _is_unlikely(act: Act, score: float, clause: Clause) -> bool:
+    """A wrong verdict hides items or ends the search, so one that points at no item must be clear."""
+    if act not in (Act.ACCEPT, Act.ACKNOWLEDGE, Act.REJECT):
+        return False
+    if clause.has("approval" if act == Act.REJECT else "unsure"):
+        return True
+    names_something_else = any(token.is_free for token in clause.tokens) or clause.has("unsure")
+    return names_something_else and not (clause.has_pronoun or clause.holds(Reference)) and score < _LIKELY
 
 
 def _may_ask(clause: Clause) -> bool:
@@ -34,21 +50,31 @@ def _may_ask(clause: Clause) -> bool:
 
 
 def _is_bare_phrase(clause: Clause) -> bool:
-    is_bare = all(token.is_free or token.is_a("indefinite", "and", "or") for token in clause.tokens)
+    is_bare = all(token.is_free or token.is_a("indefinite", "and", "or", "function") for token in clause.tokens)
     return is_bare and any(token.is_free for token in clause.tokens) and not clause.has_question_mark
 
 
 def _means_something(clause: Clause, context: Context, domain: Domain) -> bool:
-    return bool(context.state.awaited_keys) or any(domain.corpus.knows(token.word) for token in clause.tokens)
+    words = [token for token in clause.tokens if token.is_free]
+    if context.state.awaited_keys or any(domain.corpus.knows(token.word) for token in words):
+        return True
+    vector = domain.encoder.encode([" ".join(token.text for token in words)])[0]
+    return best(domain.vocabulary.likeness.scores(vector))[1] > _IS_WORD_OF_DOMAIN
+
+
+def _likeness_to_items(clause: Clause, domain: Domain) -> float:
+    """ "I'm hungry" is small talk in a bookshop."""
+    words = " ".join(token.text for token in clause.tokens if token.is_free)
+    return domain.topics.scores(domain.encoder.encode([words])[0])["items"] if words else 0
 
 
 def _about_items(clause: Clause, context: Context) -> list[Act]:
     if clause.has("overview", "propose") or _is_question(clause):
         return [Act.INQUIRE]
     if all(token.claim or token.is_a("definite", "and") for token in clause.tokens) and not clause.is_negative:
-        is_news = not set(clause.item_ids) <= set(context.offered)
+        is_news = not set(clause.item_ids) <= {*context.state.recommended, *context.state.last_offer}
         return [Act.INQUIRE if is_news else Act.ACCEPT]
-    if clause.has("alternative") or _compares_with_item(clause):
+    if clause.has("alternative", "similar") or _compares_with_item(clause):
         return [Act.REJECT] if clause.is_negative else [Act.PREFER]
     if clause.is_negative or clause.has_excess:
         return [Act.REJECT, Act.INQUIRE]
@@ -65,7 +91,8 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
         return [Act.INQUIRE] if clause.names_a_value else [Act.INQUIRE, Act.CHAT]
     if clause.has("alternative"):
         return [Act.OFFER]
-    if clause.has("overview") and context.current:
+    is_about_a_part = clause.has("propose") and clause.has("definite") and not clause.holds(Place)
+    if (clause.has("overview") or is_about_a_part) and context.current:
         return [Act.INQUIRE]
     if clause.names_a_value or clause.holds(Comparative) or clause.has("cheap", "dear", "moderate"):
         return _about_values(clause, context, domain)
@@ -118,7 +145,7 @@ def _is_question(clause: Clause) -> bool:
     opening = clause.opening
     following = token_at(clause.tokens, clause.tokens.index(opening) + 1)
     is_inverted = following.is_a("subject", "definite") or isinstance(following.claim, Reference)
-    if opening.is_a("negation", "no_effect"):
+    if opening.is_a("negation", "no_effect", "approval", "unsure"):
         return clause.has_question_mark and opening.is_a("auxiliary")
     return clause.has_question_mark or opening.is_a("asking") or (opening.is_a("inverting") and is_inverted)
 

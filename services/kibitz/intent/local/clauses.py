@@ -52,6 +52,9 @@ class Clause:
     def is_negative(self) -> bool:
         return any("none_of_them" in token.kinds or token.is_a("negation") for token in self.tokens)
 
+    def is_negated_at(self, token: Token) -> bool:
+        return any(each.is_a("negation") for each in self.tokens[: self.tokens.index(token)])
+
     @property
     def has_excess(self) -> bool:
         """ "Too loud" and "too expensive", but not "the second one too"."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from rapidfuzz.distance import OSA
+
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.vocabulary import LONGEST_VALUE
@@ -41,7 +43,10 @@ def _mend_spelling(tokens: Sequence[Token], domain: Domain) -> None:
             or domain.corpus.is_spelt_right(word)
             or domain.vocabulary.term([word])
         )
-        if not is_known and domain.wording.base(mended := domain.speller.mend(word)) != domain.wording.base(word):
+        mended = word if is_known else domain.speller.mend(word)
+        # A wrong cue changes what the whole clause does, so it may be only one letter away.
+        is_rash = mended in domain.wording.words and OSA.distance(word, mended) > 1
+        if not is_rash and domain.wording.base(mended) != domain.wording.base(word):
             token.word = mended
 
 

@@ -33,18 +33,20 @@ def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     is_peer = bool(phrase.label) or domain.vocabulary.likeness.affinities(vector).get(key.name, 0) > _IS_PEER
     may_guess = key.names_kinds and not is_peer and (is_named or key.name in context.state.awaited_keys)
     threshold = _IS_ALIKE if may_guess else _IS_CLOSE if phrase.is_object and not is_peer else _IS_SYNONYM
-    if implied := _implied(key, phrase.text, vector, threshold, domain):
+    if implied := _implied(key, phrase, vector, threshold, domain):
         return Value(key.name, phrase.text, implied=implied)
     # What was named as a kind is best met with "there is none", unless reviews speak of it.
-    is_absent = (is_named or is_peer) and not domain.corpus.items_with(phrase.text)
+    is_absent = (is_named or is_peer) and len(domain.corpus.items_with(phrase.text)) <= bool(
+        phrase.head or phrase.label
+    )
     return Value(key.name, phrase.text, can_filter=is_absent)
 
 
 def _means_the_items(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> bool:
-    """ "Somewhere to eat", "a meal" and "an eatery" only say "restaurant"."""
+    """ "Somewhere to eat", "I'm hungry" and "a meal" only say "restaurant"."""
     as_items = domain.topics.scores(vector)["items"]
     is_activity = phrase.tokens[-1].word.endswith(domain.wording.gerund_endings) and not phrase.is_quality
-    if (phrase.is_purpose or is_activity) and len(phrase.tokens) == 1 and not phrase.is_modifier:
+    if (phrase.is_purpose or phrase.is_trait or is_activity) and len(phrase.tokens) == 1 and not phrase.is_modifier:
         return as_items > _IS_ALIKE - 0.05
     if phrase.label or phrase.head or phrase.praise or phrase.tokens[0].is_capitalised:
         return False
@@ -89,17 +91,18 @@ def _lean(key: Key | None, nearness: float, phrase: Phrase, context: Context, do
     return 0.03 + 0.1 * domain.corpus.is_in_names(word) + 0.1 * phrase.is_object + 0.05 * is_missing
 
 
-def _implied(key: Key, text: str, vector: Vectors, threshold: float, domain: Domain) -> Term | None:
+def _implied(key: Key, phrase: Phrase, vector: Vectors, threshold: float, domain: Domain) -> Term | None:
     """A known value that most items mentioning the text have, or else one that is enough like it."""
     if key.word_filter is None or key.word_filter.field in domain.vocabulary.proper_fields:
         return None
-    mentioning = domain.corpus.items_with(text)
+    mentioning = domain.corpus.items_with(phrase.text)
     support: dict[Term, float] = {}
     for name in key.word_filter.keys:
         for value, similarity in domain.vocabulary.likeness.members(name, vector).items():
             passing = domain.vocabulary.items_passing(key, value) if similarity > _IS_RELATED else set()
             share = len(passing & mentioning) / len(mentioning) if mentioning else 0
-            is_borne_out = key.names_kinds and share > 0.5
+            # "Ethiopian food" is no coffee shop, whatever its beans are called.
+            is_borne_out = key.names_kinds and share > 0.5 and not phrase.head
             if passing and (is_borne_out or (similarity > threshold and (share or not mentioning))):
                 support[Term(name, value)] = similarity + share / 2
     return max(support, key=support.__getitem__, default=None)

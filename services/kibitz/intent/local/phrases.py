@@ -31,6 +31,8 @@ class Phrase:
     """It stands where a quality does: "something spicy", "for winter"."""
     is_modifier: bool = False
     """It qualifies a known value: "floral dress", "a dress for dancing"."""
+    is_trait: bool = False
+    """It is what the person is: "I'm vegan"."""
     is_object: bool = False
     """It stands where a kind does: "I want ramen", "horror books"."""
     is_purpose: bool = False
@@ -131,8 +133,10 @@ def _runs(tokens: Sequence[Token], domain: Domain) -> Iterator[tuple[int, int]]:
 
 
 def _is_verb(tokens: Sequence[Token], at: int) -> bool:
-    """ "I want to eat" says nothing yet."""
+    """In "I want to eat" and "I never wear wool", the verb asks for nothing."""
     before, earlier = token_at(tokens, at - 1), token_at(tokens, at - 2)
+    if before.is_a("before_verb") and token_at(tokens, at + 1).is_content:
+        return True
     return (before.is_a("verb_marker") and earlier.is_a("want", "intending")) or before.is_a("seeking")
 
 
@@ -172,6 +176,7 @@ def _in_setting(phrase: Phrase, tokens: Sequence[Token], domain: Domain) -> Phra
         praise=before.text.lower() if before.is_a("praise") else "",
         is_quality=before.is_a("whichever", "degree") or (before.is_a("purpose") and not before.is_a("want")),
         is_modifier=_qualifies_a_term(tokens, first, last),
+        is_trait=token_at(tokens, first - 1 - before.is_a("indefinite", "intensifier")).is_a("being"),
         is_object=_is_object(tokens, first, last, domain),
         is_purpose=before.is_a("verb_marker") and not label,
     )

@@ -105,14 +105,20 @@ def _is_address(tokens: Sequence[Token], start: int, end: int, is_awaited: bool)
 
 def _preposition(tokens: Sequence[Token], start: int) -> Token:
     earlier = [token for token in tokens[max(start - 3, 0) : start] if not token.is_a("definite", "indefinite")]
-    if earlier and earlier[-1].is_a("infinitive", "function") and token_at(earlier, len(earlier) - 2).is_a("nearness"):
+    if earlier and earlier[-1].is_a("infinitive", "of") and "nearness" in token_at(earlier, len(earlier) - 2).kinds:
         return earlier[-2]
     return token_at(earlier, len(earlier) - 1)
 
 
+def _is_located(tokens: Sequence[Token], start: int) -> bool:
+    # "Closer to" counts although a comparative has claimed it.
+    preposition = _preposition(tokens, start)
+    return preposition.is_a("locative") or "nearness" in preposition.kinds
+
+
 def _is_introduced(tokens: Sequence[Token], start: int) -> bool:
     before = _preposition(tokens, start)
-    return before.is_a("locative", "nearness", "propose") or isinstance(before.claim, Place)
+    return _is_located(tokens, start) or before.is_a("propose") or isinstance(before.claim, Place)
 
 
 def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
@@ -126,7 +132,9 @@ def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
 def _benefit_of_doubt(tokens: Sequence[Token], start: int, end: int, domain: Domain, is_awaited: bool) -> float:
     run = tokens[start:end]
     is_name = any(token.is_content and not domain.corpus.is_ordinary(token.word) for token in run)
-    is_located = _preposition(tokens, start).is_a("locative", "nearness")
+    is_located = _is_located(tokens, start)
+    if "nearness" in _preposition(tokens, start).kinds:
+        return 0.4
     if is_located and run[-1].is_capitalised:
         return 0.4 if is_name else 0.1
     if any(isinstance(token.claim, Place) for token in tokens):

@@ -32,6 +32,7 @@ def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> 
     for kind, position in _POSITIONS.items():
         for start, end in _runs(tokens, kind):
             if _points(tokens, start, end, domain):
+                start -= token_at(tokens, start - 1).is_a("definite")
                 end += _is_thing(token_at(tokens, end), domain) and not token_at(tokens, end).follows_pause
                 assign(
                     tokens, start, end, Reference(tuple(context.shown[position] or earlier[position]), by_name=False)

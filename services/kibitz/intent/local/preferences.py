@@ -1,53 +1,51 @@
-"""Turns the clauses that say what a person wants into changes of constraints, wishes and comparisons."""
+"""Reads what each clause wants, avoids or lets go of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, STRENGTH_SOFT, Constraint
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, CHANGE_SET, ConstraintChange, Understanding
+from kibitz.contracts.v1.intent_pb2 import Understanding
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
+from kibitz.intent.local.draft import Draft, Manner
 from kibitz.intent.local.phrases import Phrase, Stance, Value, phrases_in
 from kibitz.intent.local.values import value_of
-from kibitz.intent.local.waivers import is_waiver, outdated, relaxed, waived
+from kibitz.intent.local.waivers import is_waiver, relaxed, waived
 from kibitz.intent.tokens import Amount, Comparative, Place, Term, written
 from kibitz.shared.quantities import describe
 
-_MOST_PHRASES = 24
+_MOST_NEW_PHRASES = 24
+_DISTANCE_UNITS = ("km", "miles", "m")
 
 
-class Preferences:
-    """Collects the preferences of one message."""
+def read_preferences(clauses: Sequence[Clause], context: Context, domain: Domain) -> Understanding:
+    """Gives the changes, wishes and comparisons."""
+    changes_mind = any(each.has("instead", "propose") and not each.has("also") for each in clauses)
+    draft = Draft(context, domain, changes_mind=changes_mind)
+    reader = _Reader(draft, context, domain)
+    for clause in clauses:
+        reader.read(clause)
+    return draft.finish()
 
-    def __init__(self, clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
-        self._context, self._domain = context, domain
-        self._changes_mind = any(each.has("instead", "propose") and not each.has("also") for each in clauses)
-        self._found = Understanding()
-        self._implied: list[Term] = []
-        self._places: list[Phrase] = []
-        self._phrases_left = _MOST_PHRASES
-        for clause in clauses:
-            self._read(clause)
-        self._add_places()
-        self._add_implied()
 
-    def add_to(self, understanding: Understanding) -> None:
-        understanding.changes.extend(outdated(self._found.changes, self._context, self._domain))
-        understanding.MergeFrom(self._found)
+class _Reader:
+    def __init__(self, draft: Draft, context: Context, domain: Domain) -> None:
+        self._draft, self._context, self._domain = draft, context, domain
+        self._new_phrases_left = _MOST_NEW_PHRASES
 
-    def _read(self, clause: Clause) -> None:
+    def read(self, clause: Clause) -> None:
         if clause.act == Act.INQUIRE:
             self._read_question(clause)
         elif clause.act == Act.REJECT:
             self._read_complaint(clause)
         elif clause.act in (Act.ACCEPT, Act.ACKNOWLEDGE) and all(token.is_a("consent") for token in clause.tokens):
-            self._found.changes.extend(relaxed(self._context))
+            self._draft.remove(relaxed(self._context))
         elif clause.act in (Act.PREFER, Act.OFFER) and is_waiver(clause, self._context, self._domain):
-            self._found.changes.extend(waived(clause, self._context, self._domain))
+            self._read_waiver(clause)
         elif clause.act in (Act.PREFER, Act.OFFER):
             self._read_price_words(clause)
+            self._read_resemblance(clause)
             for phrase in phrases_in(clause, self._domain):
                 self._read_phrase(phrase, clause)
 
@@ -56,14 +54,9 @@ class Preferences:
         if not self._domain.learns_from_questions or not clause.opening.is_a("auxiliary") or clause.is_negative:
             return
         for phrase in phrases_in(clause, self._domain):
-            is_feature = isinstance(phrase.claim, Term) or (
-                phrase.claim is None and clause.has("having") and not phrase.label
-            )
-            if is_feature and (value := self._value(phrase)) and value.key and value.key != self._domain.keys.price:
-                held = self._context.wanted(value.key)
-                is_free = self._domain.keys.all[value.key].cumulative or not held
-                if is_free and all(each.value != value.text for each in held):
-                    self._change(value.key, value.text, is_soft=True, may_replace=False)
+            is_feature = clause.has("having") and not (phrase.claim or phrase.label)
+            if (is_feature or isinstance(phrase.claim, Term)) and (value := self._value(phrase)):
+                self._draft.hint(value)
 
     def _read_complaint(self, clause: Clause) -> None:
         if clause.has_excess or clause.holds(Comparative):
@@ -71,127 +64,76 @@ class Preferences:
                 if phrase.stance == Stance.UNWANTED or isinstance(phrase.claim, Comparative):
                     self._read_phrase(phrase, clause)
 
+    def _read_waiver(self, clause: Clause) -> None:
+        removals = waived(clause, self._context, self._domain)
+        self._draft.remove(removals)
+        whole_keys = {each.constraint.key for each in removals if not each.constraint.value}
+        # "Thai at whatever price" still asks for Thai.
+        for phrase in phrases_in(clause, self._domain) if whole_keys else ():
+            if isinstance(phrase.claim, Term) and phrase.claim.key not in whole_keys:
+                self._read_phrase(phrase, clause)
+
     def _read_price_words(self, clause: Clause) -> None:
         said = [token for token in clause.tokens if token.is_a("cheap", "dear", "moderate")]
         if not said or clause.holds(Amount):
             return
-        position = clause.tokens.index(said[0])
-        is_negated = any(token.is_a("negation") for token in clause.tokens[:position])
-        text = self._domain.wording.low_price if is_negated and said[0].is_a("dear") else written(said).lower()
-        self._add_price_word(text, is_unwanted=is_negated and not said[0].is_a("dear"), clause=clause)
+        is_negated = clause.is_negated_at(said[0])
+        manner = Manner(is_soft=clause.has("soft", "soft_clause"))
+        if is_negated and said[0].is_a("dear"):
+            self._draft.add_price_word(self._domain.wording.low_price, manner)
+        else:
+            stance = Stance.UNWANTED if is_negated else Stance.WANTED
+            self._draft.add_price_word(written(said).lower(), replace(manner, stance=stance))
 
-    def _add_price_word(self, text: str, *, is_unwanted: bool, clause: Clause) -> None:
-        keys = self._domain.keys
-        key = keys.all.get(keys.price or "")
-        value = Value(key.name if key else keys.catch_all, text)
-        if key and key.word_filter:
-            value = Value(key.name, self._domain.price_word(text))
-        phrase = Phrase((), stance=Stance.UNWANTED if is_unwanted else Stance.WANTED)
-        self._add(value, phrase, is_soft=clause.has("soft", "soft_clause"))
+    def _read_resemblance(self, clause: Clause) -> None:
+        """ "Something like Alpha" leans towards Alpha's kind."""
+        for item_id in clause.item_ids[:1] if clause.has("similar") and not clause.is_negative else ():
+            for term in self._domain.vocabulary.kinds_of(item_id):
+                self._draft.hint(Value(term.key, term.value))
 
     def _read_phrase(self, phrase: Phrase, clause: Clause) -> None:
-        if isinstance(phrase.claim, Place) or self._is_radius(phrase):
-            self._places.append(phrase)
-        elif isinstance(phrase.claim, Comparative):
-            self._compare(phrase.claim, phrase, clause)
-        elif value := self._value(phrase):
-            is_mild = clause.has("leaning") and not self._is_needed(value.key)
-            is_answer = value.key in self._context.state.awaited_keys
-            self._add(value, phrase, is_soft=is_mild or (phrase.is_soft and not is_answer))
+        manner = Manner(phrase.stance, phrase.is_soft)
+        match phrase.claim:
+            case Place(name):
+                self._draft.add_place(name, manner)
+            case Amount(radius) if radius.unit in _DISTANCE_UNITS and self._domain.keys.place and not phrase.label:
+                self._draft.add_place(describe(radius, self._domain.wording.code), manner)
+            case Comparative() as comparative:
+                self._read_comparative(comparative, phrase, clause)
+            case _ if value := self._value(phrase):
+                self._draft.add(value, self._manner(value, phrase, clause))
 
-    def _is_needed(self, name: str | None) -> bool:
-        """ "I prefer Thai" is firm where it says what kind of item to offer, and "I prefer quiet" is not."""
-        key = self._domain.keys.all.get(name or "")
-        is_required = any(name in each.keys for each in self._domain.catalog.required)
-        return is_required or name in self._context.state.awaited_keys or bool(key and key.word_filter)
+    def _read_comparative(self, comparative: Comparative, phrase: Phrase, clause: Clause) -> None:
+        """ "Not too expensive" needs nothing to compare with, and "cheaper" may have nothing."""
+        is_relative = bool(self._context.current) and not clause.is_negated_at(phrase.tokens[0])
+        if is_relative:
+            self._draft.compare(comparative.measure, lower=comparative.lower)
+        elif comparative.measure == "price" and comparative.lower:
+            self._draft.add_price_word(self._domain.wording.low_price, Manner(is_soft=phrase.is_soft))
+        else:
+            self._draft.add(Value(None, phrase.text), Manner(phrase.stance))
 
     def _value(self, phrase: Phrase) -> Value | None:
-        self._phrases_left -= phrase.claim is None
-        return value_of(phrase, self._context, self._domain) if phrase.claim or self._phrases_left >= 0 else None
+        self._new_phrases_left -= phrase.claim is None
+        return value_of(phrase, self._context, self._domain) if phrase.claim or self._new_phrases_left >= 0 else None
 
-    def _is_radius(self, phrase: Phrase) -> bool:
-        is_distance = isinstance(phrase.claim, Amount) and phrase.claim.range.unit in ("km", "miles", "m")
-        return is_distance and self._domain.keys.place is not None and not phrase.label
-
-    def _compare(self, comparative: Comparative, phrase: Phrase, clause: Clause) -> None:
-        is_limit = any(token.is_a("negation") for token in clause.tokens[: clause.tokens.index(phrase.tokens[0])])
-        if self._context.current and not is_limit:
-            comparison = Comparison(measure=comparative.measure, lower=comparative.lower)
-            if comparison not in self._found.comparisons:
-                self._found.comparisons.append(comparison)
-        elif comparative.measure == "price" and comparative.lower:
-            self._add_price_word(self._domain.wording.low_price, is_unwanted=False, clause=clause)
-        elif not is_limit:
-            self._found.wishes.append(phrase.text)
-
-    def _add(self, value: Value, phrase: Phrase, *, is_soft: bool) -> None:
-        if value.key is None:
-            if phrase.stance == Stance.WANTED:
-                self._found.wishes.append(value.text)
-            elif phrase.stance == Stance.UNWANTED:
-                self._found.wishes.append(f"{self._domain.wording.negator} {value.text}")
-        elif phrase.stance == Stance.DROPPED:
-            dropped = Constraint(key=value.key, value=value.text)
-            self._found.changes.insert(0, ConstraintChange(change=CHANGE_REMOVE, constraint=dropped))
-        elif phrase.stance == Stance.UNWANTED:
-            self._change(value.key, value.text, is_soft=is_soft, is_unwanted=True, may_replace=False)
-        else:
-            self._change(value.key, value.text, is_soft=is_soft or not value.can_filter)
-            self._implied += [value.implied] if value.implied and not is_soft else []
-
-    def _change(
-        self, key: str, value: str, *, is_soft: bool, is_unwanted: bool = False, may_replace: bool = True
-    ) -> None:
-        keys = self._domain.keys
-        constraint = Constraint(
-            key=key,
-            value=value,
-            operator=OPERATOR_NOT if is_unwanted else OPERATOR_IS,
-            strength=STRENGTH_SOFT if is_soft else STRENGTH_HARD,
+    def _manner(self, value: Value, phrase: Phrase, clause: Clause) -> Manner:
+        key = self._domain.keys.all.get(value.key or "")
+        is_answer = value.key in self._context.state.awaited_keys
+        is_required = any(value.key in each.keys for each in self._domain.catalog.required)
+        # "I prefer Thai" is firm where it says what kind of item to offer, and "I prefer quiet" is not.
+        is_mild = clause.has("leaning") and not (is_required or (key and key.word_filter))
+        is_habit = clause.has("self") and clause.has("habit") and not clause.has("want")
+        # A taste outlasts this request, so it must not rule out all else. An aversion may.
+        is_taste = is_habit and phrase.stance == Stance.WANTED and not phrase.is_trait
+        # "With good desserts" adds to the cuisine that was chosen, and must not take its place.
+        is_extra = bool(key and key.names_kinds and not key.cumulative and self._context.wanted(key.name)) and (
+            clause.has("attaching", "also") and not clause.has("instead", "instead_of")
         )
-        # A second budget corrects the first, even where the key is cumulative.
-        is_correction = key == keys.price or keys.all[key].is_numeric
-        replaces = may_replace and key != keys.catch_all and (self._changes_mind or is_correction)
-        if all(each.constraint != constraint for each in self._found.changes):
-            change = CHANGE_REPLACE if replaces and self._context.state.constraints else CHANGE_SET
-            self._found.changes.append(ConstraintChange(change=change, constraint=constraint))
-
-    def _add_places(self) -> None:
-        """A street, its city and a radius are one value. Two cities are two."""
-        key = self._domain.keys.place
-        wanted = [phrase for phrase in self._places if phrase.stance == Stance.WANTED]
-        names = [phrase.claim.name for phrase in wanted if isinstance(phrase.claim, Place)]
-        radii = [
-            describe(each.claim.range, self._domain.wording.code) for each in wanted if isinstance(each.claim, Amount)
-        ]
-        are_cities = len(names) > 1 and set(names) <= set(self._domain.cities)
-        values = names if are_cities else [", ".join(dict.fromkeys([*radii[:1], *names]))]
-        for value in filter(None, values):
-            is_soft = all(phrase.is_soft for phrase in wanted) and bool(self._context.wanted(key or ""))
-            self._add(Value(key, value.lower()), wanted[0], is_soft=is_soft)
-        for phrase in self._places:
-            if phrase.stance != Stance.WANTED and isinstance(phrase.claim, Place):
-                self._add(Value(key, phrase.claim.name.lower()), phrase, is_soft=phrase.is_soft)
-
-    def _add_implied(self) -> None:
-        """The values of a filter are alternatives, so an implied one is needed only where no other lets items in."""
-        for term in self._implied:
-            key = self._domain.keys.all[term.key]
-            said = [each.constraint for each in self._found.changes if each.change != CHANGE_REMOVE]
-            kept = (
-                []
-                if self._changes_mind or (not key.cumulative and self._sets(key.name))
-                else self._context.state.constraints
-            )
-            lets_items_in = any(
-                key.filter
-                and each.key in key.filter.keys
-                and (each.strength, each.operator) == (STRENGTH_HARD, OPERATOR_IS)
-                and self._domain.vocabulary.items_passing(key, each.value)
-                for each in [*said, *kept]
-            )
-            if not lets_items_in:
-                self._change(term.key, term.value, is_soft=False)
-
-    def _sets(self, key: str) -> bool:
-        return any(each.constraint.key == key for each in self._found.changes)
+        is_soft = (phrase.is_soft or is_mild or is_taste or is_extra) and not is_answer
+        is_lasting = (
+            (is_habit or (phrase.is_trait and phrase.claim is not None))
+            and not (is_taste and is_answer)
+            and not isinstance(phrase.claim, Amount)
+        )
+        return Manner(phrase.stance, is_soft, is_lasting)

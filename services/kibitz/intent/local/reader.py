@@ -13,7 +13,7 @@ from kibitz.intent.local.acts import decide_acts
 from kibitz.intent.local.clauses import Clause, split_clauses
 from kibitz.intent.local.excerpt import excerpt
 from kibitz.intent.local.marking import mark
-from kibitz.intent.local.preferences import Preferences
+from kibitz.intent.local.preferences import read_preferences
 from kibitz.intent.local.questions import is_only_items, questions_in
 from kibitz.intent.local.verdicts import add_verdicts
 from kibitz.intent.tokens import Reference, Token, units
@@ -44,7 +44,7 @@ def interpret(text: str, clauses: Sequence[Clause], context: Context, domain: Do
     """What clauses mean together, once each has its act."""
     understanding = Understanding(starts_over=any(clause.has("restart") for clause in clauses))
     remembered = replace(context, state=DialogueState(), current=[]) if understanding.starts_over else context
-    Preferences(clauses, remembered, domain).add_to(understanding)
+    understanding.MergeFrom(read_preferences(clauses, remembered, domain))
     requests = [clause for clause in clauses if clause.act in (Act.PREFER, Act.OFFER) and not clause.has("restart")]
     states_something = bool(understanding.changes or understanding.wishes or understanding.comparisons)
     if states_something and (requests or not any(clause.act == Act.INQUIRE for clause in clauses)):
@@ -65,7 +65,7 @@ def interpret(text: str, clauses: Sequence[Clause], context: Context, domain: Do
 
 def _asks_for_items(clause: Clause, domain: Domain) -> bool:
     has_noun = any(domain.keys.is_noun(token.word) for token in clause.tokens)
-    return has_noun or clause.has("want", "requesting", "thing", "whichever")
+    return has_noun or clause.has("want", "requesting", "thing", "whichever", "addressee", "waive", "being")
 
 
 def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Question]:

@@ -14,6 +14,8 @@ from kibitz.shared.fields import label
 from kibitz.shared.language import words
 from kibitz.shared.quantities import Range, describe, is_money, unit_named
 
+_IS_RELATED = 0.3
+
 
 def value_of(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     """None for words that ask for nothing."""
@@ -32,6 +34,12 @@ def value_of(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
 
 def _key_of_term(own: str, value: str, phrase: Phrase, context: Context, domain: Domain) -> str:
     """Asked for a cuisine, "breakfast" is one, if the catalog has such a category."""
+    if phrase.is_trait and domain.keys.all[own].names_kinds:
+        # "I'm vegetarian" still holds when the person asks for another cuisine.
+        scores = domain.vocabulary.seeds.scores(domain.encoder.encode([value])[0])
+        name, score = best(scores, [name for name in scores if not domain.keys.all[name].filter])
+        if score > _IS_RELATED:
+            return name
     awaited = [] if own in context.state.awaited_keys else list(context.state.awaited_keys)
     for name in filter(None, [phrase.label, *awaited]):
         if name in domain.keys.all and domain.vocabulary.items_passing(domain.keys.all[name], value):
@@ -42,7 +50,7 @@ def _key_of_term(own: str, value: str, phrase: Phrase, context: Context, domain:
 def _number(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     """A number with no unit means nothing, unless a key was named or asked for."""
     key = phrase.label or _key_of_year(phrase.text, domain) or _awaited_numeric_key(context, domain)
-    if key and key == domain.keys.price and phrase.text.isdigit():
+    if key and key == domain.keys.price and phrase.text.isdecimal() and len(phrase.text) < 12:
         return Value(key, describe(Range(None, int(phrase.text)), domain.wording.code))
     if key:
         return Value(key, phrase.text)
@@ -73,7 +81,7 @@ def _amount(amounts: Range, phrase: Phrase, context: Context, domain: Domain) ->
         return Value(year_key or _awaited_numeric_key(context, domain) or keys.price or keys.catch_all, text)
     scores = domain.vocabulary.likeness.scores(domain.encoder.encode([text])[0])
     key, score = best(scores, [name for name, key in keys.all.items() if not key.filter])
-    return Value(key if score > 0.3 else keys.catch_all, text)
+    return Value(key if score > _IS_RELATED else keys.catch_all, text)
 
 
 def _keys_measuring(amounts: Range, domain: Domain, but: str | None = None) -> list[str]:
@@ -100,7 +108,7 @@ def _size(amounts: Range) -> float:
 
 def _key_of_year(number: str, domain: Domain) -> str | None:
     """ "From 2015" needs no label where one key's values are all like it."""
-    for key in domain.keys.all.values() if len(number) == 4 and number.isdigit() else ():
+    for key in domain.keys.all.values() if len(number) == 4 and number.isdecimal() else ():
         if key.amounts and all(abs(_size(each) - int(number)) < 100 and not each.unit for each in key.amounts):
             return key.name
     return None

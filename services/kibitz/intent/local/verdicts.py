@@ -22,6 +22,8 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
         rejecting = [clause for clause in rejecting if not _is_bare(clause)]
     elif rejecting or understanding.wants_offer or INTENT_PROVIDE_PREFERENCE in understanding.intents:
         accepting = [clause for clause in accepting if not _is_bare(clause) and not rejecting]
+    if asks_for_more and not context.current:
+        accepting = [clause for clause in accepting if clause.holds(Reference)]
     if context.state.accepted and set(context.current) <= set(context.state.accepted) and not asks_for_more:
         # "Anything else?" "No, thanks."
         accepting += [clause for clause in rejecting if _is_bare(clause)]

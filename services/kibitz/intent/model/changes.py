@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from kibitz.contracts.v1.common_pb2 import (
     INTENT_PROVIDE_PREFERENCE,
     OPERATOR_IS,
-    OPERATOR_NOT,
-    STRENGTH_HARD,
     STRENGTH_SOFT,
     Constraint,
 )
@@ -17,6 +15,8 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.keys import Key
 from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.clauses import Clause
+from kibitz.intent.local.draft import Manner
+from kibitz.intent.local.phrases import Stance
 from kibitz.intent.local.waivers import removal
 from kibitz.intent.model.answer import Change
 from kibitz.intent.tokens import plain_words, written
@@ -74,9 +74,13 @@ def _drop(
 ) -> None:
     """Only what the message speaks of, and says nothing else about, is dropped."""
     held = [each.value for each in context.wanted(key.name) if value in ("", each.value)]
-    is_untouched = all(each.constraint.key != key.name for each in understanding.changes)
+    of_key = [each for each in understanding.changes if each.constraint.key == key.name]
+    # The local reading takes "ditch the terrace" as asking for it again.
+    restated = [each for each in of_key if each.change == CHANGE_SET and each.constraint.value == value]
     is_spoken_of = _bases(" ".join([key.name, *held]), domain) & _said(requests, domain)
-    if held and is_untouched and is_spoken_of:
+    if held and of_key == restated and is_spoken_of:
+        for each in restated:
+            understanding.changes.remove(each)
         understanding.changes.append(removal(key.name, value))
 
 
@@ -94,11 +98,13 @@ def _add(
         is_unwanted = change.how == "avoid"
         if is_unwanted <= any(clause.is_negative for clause in requests):
             is_hard = change.how != "prefer" and _can_filter(key, change.value, domain)
-            _append(understanding, key, change.value, is_hard=is_hard, is_unwanted=is_unwanted)
+            _append(
+                understanding, key, change.value, Manner(Stance.UNWANTED if is_unwanted else Stance.WANTED, not is_hard)
+            )
             understanding.wishes[:] = [wish for wish in understanding.wishes if wish not in wishes]
     elif change.how != "avoid" and _is_implied(key, change.value, understanding, context, domain, requests):
         # What nobody said may rank items, and never excludes one.
-        _append(understanding, key, change.value, is_hard=False, is_unwanted=False)
+        _append(understanding, key, change.value, Manner(is_soft=True))
 
 
 def _rekey(constraint: Constraint, key: Key, value: str, domain: Domain) -> None:
@@ -134,11 +140,5 @@ def _is_implied(
     return bool((vectors[1:] @ vectors[0] > _IMPLIED).any())
 
 
-def _append(understanding: Understanding, key: Key, value: str, *, is_hard: bool, is_unwanted: bool) -> None:
-    constraint = Constraint(
-        key=key.name,
-        value=value,
-        operator=OPERATOR_NOT if is_unwanted else OPERATOR_IS,
-        strength=STRENGTH_HARD if is_hard else STRENGTH_SOFT,
-    )
-    understanding.changes.append(ConstraintChange(change=CHANGE_SET, constraint=constraint))
+def _append(understanding: Understanding, key: Key, value: str, manner: Manner) -> None:
+    understanding.changes.append(ConstraintChange(change=CHANGE_SET, constraint=manner.constraint(key.name, value)))

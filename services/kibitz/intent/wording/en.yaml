@@ -52,6 +52,10 @@ words:
   inverting: is, are, was, were, do, does, did, can, could, will, would, should, has
   whichever: something, somewhere, anything, anywhere, someplace
   than: than
+  before_verb: dont, never, cant, cannot, wont
+  self: i, im, we, my
+  being: im, am
+  habit: love, adore, hate, detest, dislike, allergic, intolerant, never, always, usually, favourite, favorite, fan, lover, stand
   consent: yes, yeah, yep, sure, ok, okay, fine, alright
   attaching: with
   at: at, from
@@ -89,7 +93,7 @@ phrases:
   want: >-
     want, wanna, need, looking for, look for, searching for, would like, i'd like, we'd like, would love, i'd love,
     craving, craving for, hungry for, feel like, in the mood for, after a, find me, show me, give me, get me
-  nearness: near, close to, next to, near to, not far from, walking distance of, walking distance from
+  nearness: near, close to, closer to, nearer to, next to, near to, not far from, walking distance of, walking distance from
   seeking: where can i, where can we, where should i, where should we, where could i
   propose: how about, what about, and what about
   name_lead: >-
@@ -99,12 +103,15 @@ phrases:
     no, not, don't, do not, doesn't, does not, didn't, isn't, aren't, won't, can't, cannot, never, nothing, none,
     neither, without, except, except for, excluding, exclude, anything but, anywhere but, everything but, all but,
     other than, apart from, avoid, avoiding, hate, hates, dislike, dislikes, can't stand, allergic to, sick of,
-    tired of, had enough of, no more, shouldn't, wouldn't, rather not, stay away from, no longer
+    tired of, had enough of, not a fan of, not a big fan of, no more, shouldn't, wouldn't, rather not, stay away from, no longer
   no_effect: >-
-    not sure, don't know, do not know, no idea, not only, why not, can't wait, can't decide, not bad, no problem,
+    not only, can't wait, can't decide, no problem,
     no worries, wouldn't mind, first of all, at first, last time, last night, last week, first time, one more,
-    good morning, good afternoon, good evening, you know, by the way, at least, as well, a second, of course, at all
-  contrast: but, however, although, because, cause, whereas
+    never tried, never had, good morning, good afternoon, good evening, you know, by the way, at least, as well, a second, of course, at all
+  unsure: not sure, don't know, do not know, no idea
+  approval: not bad, why not
+  similar: something like, anything like, somewhere like, one like, more like, similar to, a place like
+  contrast: but, however, although, because, cause, whereas, as long as, so long as
   soft: preferably, ideally, hopefully, maybe, perhaps, possibly, optionally, bonus points for, bonus points if, bonus if
   soft_clause: >-
     if possible, if you can, if available, would be a plus,

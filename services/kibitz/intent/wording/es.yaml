@@ -33,6 +33,9 @@ words:
   judging: suena, parece
   whichever: algo
   than: que
+  self: yo, me, soy, somos, mi, odio, detesto, nunca, siempre
+  being: soy, somos
+  habit: encanta, encantan, adoro, odio, detesto, alérgico, alérgica, intolerante, nunca, siempre, favorito, favorita, soporto
   consent: sí, vale, ok, claro
   attaching: con
   site: sitio, sitios, lugar, lugares
@@ -72,9 +75,12 @@ phrases:
     no, nada, nada de, nunca, sin, ni, tampoco, excepto, salvo, todo menos, cualquier cosa menos, lo que sea menos,
     evitar, odio, detesto, alérgico a, alérgica a, alérgico al, alérgica al, harto de, harta de
   no_effect: >-
-    no sé, ni idea, no solo, por qué no, no está mal, buenos días, buenas tardes, buenas noches, por favor,
+    no solo, buenos días, buenas tardes, buenas noches, por favor,
     primera vez, última vez, al menos, por cierto, de acuerdo
-  contrast: pero, aunque, sin embargo, porque, sino
+  unsure: no sé, ni idea
+  approval: no está mal, por qué no
+  similar: algo como, uno como, parecido a, parecida a, similar a, parecido al
+  contrast: pero, aunque, sin embargo, porque, sino, siempre que
   soft: preferiblemente, preferentemente, idealmente, de preferencia, quizá, quizás, tal vez, ojalá, mejor si
   soft_clause: si es posible, a ser posible, si puede ser, si se puede, no es imprescindible
   leaning: prefiero, preferimos, preferiría, estaría bien, sería ideal, sería genial

@@ -59,6 +59,8 @@ prefer: |
   I don't want anything heavy
   I don't like thrillers
   I hate crowds
+  I'm not keen on bright colours
+  I never wear synthetics
   I can't have dairy
   not too expensive
   the price doesn't matter

@@ -1,0 +1,109 @@
+"""Three made-up catalogs with no few-shots, understood with the real encoder."""
+
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, STRENGTH_SOFT, DialogueState
+from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE
+from kibitz.intent.context import Context
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.local.reader import read
+from kibitz.shared.agents.agent import Agent, CatalogSpec
+from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.encoders.load import encoder_for
+from kibitz.shared.settings import Settings
+
+
+def _items(columns, *rows):
+    return [CatalogItem(item_id, name, dict(zip(columns, fields, strict=True))) for item_id, name, *fields in rows]
+
+
+DINERS = {
+    "items": _items(
+        ("categories", "city", "address", "price"),
+        ("kumo", "Kumo Garden", ["Japanese", "Sushi Bars"], "Port Ellery", "4 Quay Road", "$30"),
+        ("forno", "Il Forno Vecchio", ["Italian", "Pizza"], "Port Ellery", "12 Mill Lane", "$15"),
+        ("lotus", "Lotus & Lime", ["Thai"], "Port Ellery", "80 Quay Road", "$20"),
+        ("sol", "Casa del Sol", ["Mexican"], "Harwick", "3 High Street", "$12"),
+        ("bun1", "Bunhouse", ["Burgers"], "Harwick", "9 High Street", "$10"),
+        ("bun2", "Bunhouse", ["Burgers"], "Port Ellery", "1 Mill Lane", "$10"),
+    ),
+    "reviews": [
+        Review("1", "kumo", "The ramen is rich, and the garden is lovely."),
+        Review("2", "kumo", "Best ramen around. We sat in the garden."),
+        Review("3", "forno", "The food was very spicy and too spicy for my son."),
+    ],
+    "domain": "restaurants",
+    "constraints": [
+        {"key": "location", "status": "location"},
+        {"key": "cuisine", "description": "The style of food, such as Italian or Thai."},
+        {"key": "dish", "description": "A dish, such as pizza, sushi or burgers.", "cumulative": True},
+        {"key": "price"},
+        {"key": "atmosphere"},
+        {"key": "others", "description": "Any other wish.", "cumulative": True},
+    ],
+    "required": [{"keys": ["location"]}, {"keys": ["cuisine", "dish"]}],
+    "filters": [
+        {"type": "word_in", "keys": ["cuisine", "dish"], "field": "categories"},
+        {"type": "value_range", "keys": ["price"], "field": "price"},
+    ],
+    "roles": {"city": "city", "address": "address", "price": "price"},
+}
+
+LAPTOPS = {
+    "items": _items(
+        ("sku", "type", "brand", "memory", "storage", "weight", "price"),
+        ("aero", "Aero 13", "LP-100", "Ultrabook", "Norvik", "16 GB", "512 GB", "1.1 kg", "$999"),
+        ("titan", "Titan X17", "LP-200", "Gaming", "Zephra", "32 GB", "1 TB", "3.2 kg", "$2199"),
+        ("go", "Scholar Go", "LP-300", "Convertible", "Quillon", "8 GB", "256 GB", "1.3 kg", "$349"),
+    ),
+    "domain": "laptops",
+    "constraints": [{"key": key} for key in ("type", "brand", "memory", "storage", "weight", "price")],
+    "filters": [
+        *({"type": "word_in", "keys": [key], "field": key} for key in ("type", "brand")),
+        *({"type": "value_range", "keys": [key], "field": key} for key in ("memory", "storage", "weight", "price")),
+    ],
+    "roles": {"sku": "sku", "price": "price"},
+}
+
+BOOKS = {
+    "language": "es",
+    "items": _items(
+        ("género", "precio"),
+        ("niebla", "La niebla del páramo", "Misterio", "18 €"),
+        ("orbita", "Órbita baja", "Ciencia ficción", "12 €"),
+        ("versos", "Versos de sal", "Poesía", "9 €"),
+    ),
+    "domain": "libros",
+    "constraints": [{"key": "género"}, {"key": "precio"}, {"key": "otros", "cumulative": True}],
+    "filters": [
+        {"type": "word_in", "keys": ["género"], "field": "género"},
+        {"type": "value_range", "keys": ["precio"], "field": "precio"},
+    ],
+    "roles": {"price": "precio"},
+}
+
+
+class Listener:
+    def __init__(self, items, reviews=(), language="en", **spec):
+        self.agent = Agent(name="shop", language=language, catalog=CatalogSpec(**spec))
+        self.domain = Domain(self.agent.catalog, language, items, reviews, encoder_for(self.agent, Settings()))
+
+    def context(self, offer=(), held=None, history=(), **state):
+        constraints = [
+            {"key": key, "value": value, "operator": OPERATOR_IS, "strength": STRENGTH_HARD}
+            for key, value in (held or {}).items()
+        ]
+        state = {"current": offer, "last_offer": offer, "recommended": offer, "constraints": constraints} | state
+        return Context.of(DialogueState(**state), history, self.domain.items)
+
+    def hears(self, text, **context):
+        return read(text, self.context(**context), self.domain).understanding
+
+
+def changes(understanding):
+    """Such as `dish: sushi`, `not dish: sushi`, `soft dish: sushi`, `only dish: sushi` and `drop dish: sushi`."""
+    return {
+        {CHANGE_REMOVE: "drop ", CHANGE_REPLACE: "only "}.get(each.change, "")
+        + "soft " * (each.constraint.strength == STRENGTH_SOFT)
+        + "not " * (each.constraint.operator == OPERATOR_NOT)
+        + f"{each.constraint.key}: {each.constraint.value}".rstrip(": ")
+        for each in understanding.changes
+    }
