@@ -58,10 +58,14 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
 
 def _missing_settings(agent: "Agent") -> Iterator[str]:
     from kibitz.cli.environment import read_settings
+    from kibitz.shared.model.choice import has_model
 
-    if not read_settings().has_model:
-        effect = "replies are composed from the catalog alone" if agent.catalog else "this agent cannot reply"
+    if not has_model(agent, read_settings()):
+        effect = "replies only quote the agent's data" if agent.catalog or agent.knowledge else "it cannot reply"
         yield f"no model is connected, so {effect}. Set OPENAI_API_KEY or OPENAI_BASE_URL."
+    for name, named in agent.models.items():
+        if named.api_key_variable and not os.environ.get(named.api_key_variable):
+            yield f"{named.api_key_variable} is not set, so the model “{name}” cannot be used."
     geocoder = agent.catalog.geocoder if agent.catalog else None
     if geocoder and geocoder.provider == "google" and not os.environ.get(geocoder.api_key_variable):
         yield f"{geocoder.api_key_variable} is not set, so the geocoder cannot look places up."

@@ -1,15 +1,19 @@
+import json
 import re
 from pathlib import Path
 
+import jsonschema
 import pytest
-from pydantic import BaseModel
+import yaml
 
 from kibitz.shared.agents.agent import Agent, Examples, Replies
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests import manifest
 from kibitz.shared.manifests.load import find_agents, load_agent
+from kibitz.shared.manifests.schema import manifest_schema
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "manifest.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+EXAMPLES = re.findall(r"```yaml\n(.*?)```", (DOCS / "manifest.md").read_text(encoding="utf-8"), re.DOTALL)
 INLINE = "catalog:\n  items: [{name: Tea}]\n"
 
 
@@ -73,6 +77,7 @@ BROKEN = {
     "no items": ("catalog:\n  domain: tea", "`catalog.items` is missing"),
     "no file": ("catalog:\n  items: nowhere-7f3a.csv", "line 2: there is no file “nowhere-7f3a.csv”"),
     "inline row": ("catalog:\n  items:\n    - name: Tea\n    - price: 3", "line 4: the item has no name"),
+    "form": ("form: Answer this", "it has no {question}"),
     "encoder": ("encoder: ./nowhere-7f3a", "no encoder folder"),
 }
 
@@ -128,13 +133,55 @@ def test_a_folder_gives_its_manifests_and_not_its_data(tmp_path):
         find_agents(tmp_path)
 
 
-@pytest.mark.parametrize("example", re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL), ids=lambda text: text[:16])
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda text: text[:16])
 def test_the_manuals_examples_load(load_yaml, tmp_path, example):
     (tmp_path / "items.csv").write_text("name\nTea\n")
     assert load_yaml(example).warnings == []
 
 
 def test_the_manual_has_every_key():
-    sections = [value for value in vars(manifest).values() if isinstance(value, type) and issubclass(value, BaseModel)]
-    keys = {key for section in (*sections, Replies, Examples) for key in section.model_fields}
-    assert {key for key in keys if f"`{key}`" not in MANUAL} == set()
+    pages = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    own = [
+        value for value in vars(manifest).values() if isinstance(value, type) and issubclass(value, manifest.Section)
+    ]
+    keys = {key for section in (*own, manifest.ColumnsSection, Replies, Examples) for key in section.model_fields}
+    assert {key for key in keys if f"`{key}`" not in pages} == set()
+
+
+def test_the_published_schema_is_current():
+    command = "python -m kibitz.shared.manifests.schema > docs/manifest.schema.json"
+    assert (DOCS / "manifest.schema.json").read_text(encoding="utf-8") == manifest_schema(), f"Run {command}"
+
+
+def test_the_schema_takes_the_short_forms_and_refuses_a_wrong_value():
+    validator = jsonschema.Draft202012Validator(json.loads(manifest_schema()))
+    short = {"catalog": "a.csv", "knowledge": ["docs"], "tags": ["code"], "sample_1": "Hi", "intro": "Hello"}
+    for example in (short, yaml.safe_load(EXAMPLES[-1])):
+        validator.validate(example)
+    assert not validator.is_valid({"catalog": {"items": "a.csv", "offer_size": "many"}})
+
+
+def test_slashgpts_keys_are_stored_for_the_reply(load_yaml, tmp_path):
+    (tmp_path / "menu.txt").write_text("Soup\nPie\n")
+    bundle = load_yaml(
+        "about: me\nbot: Cook\nyou: Guest\nmodel: palm\nform: 'Q: {question}'\nresource: ./menu.txt\nlist: [a, b]\n"
+        "agents: [agent, baker]\nprompt: '{resource} {random} {articles}'"
+    )
+    assert bundle.agent.model_dump(exclude_defaults=True) == {
+        "name": "agent",
+        "bot": "Cook",
+        "you": "Guest",
+        "form": "Q: {question}",
+        "resource": "Soup\nPie\n",
+        "random_choices": ("a", "b"),
+        "agents": ("agent", "baker"),
+        "prompt": "{resource} {random} {articles}",
+    }
+    causes = ["“palm” is retired", "{articles}, and no `knowledge`", "no agent “baker”"]
+    assert [cause in warning for cause, warning in zip(causes, bundle.warnings, strict=True)] == [True] * 3
+
+
+def test_an_unknown_key_of_a_named_model_gets_a_suggestion(load_yaml):
+    warnings = load_yaml("model: {model: a, urll: b}\nmodels: {big: {modle: c}}").warnings
+    assert "`models.big.modle` is unknown and ignored. Did you mean “model”?" in warnings[0]
+    assert "`model.urll` is unknown and ignored. Did you mean “url”?" in warnings[1]

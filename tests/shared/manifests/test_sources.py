@@ -42,7 +42,11 @@ def test_a_failed_download_names_its_cause_and_not_its_secret(load_yaml, url, pa
     assert "s3cret" not in str(raised.value)
 
 
-def test_a_download_stops_at_the_limit(url, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 10)
+def test_a_download_stops_at_the_limit(url):
     with pytest.raises(InvalidInputError, match="larger than"):
-        sources.download(f"{url}/export")
+        sources.download(f"{url}/export", limit=10)
+
+
+def test_a_document_from_a_url_is_cited_without_its_secret(load_yaml, url):
+    bundle = load_yaml(f"knowledge: {url}/export?key=s3cret\ncatalog: [{{name: Tea}}]")
+    assert (bundle.passages[0].source, bundle.refresh_seconds) == (f"{url}/export", 3600)

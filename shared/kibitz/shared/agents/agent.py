@@ -7,7 +7,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.agents.tools import Toolkit
 
 
 class Frozen(BaseModel):
@@ -177,7 +180,7 @@ class KnowledgeSpec(Frozen):
     """The name that `embeddings` gave to the documents."""
 
 
-class Agent(Frozen, TagKeys):
+class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys):
     name: str
     title: str = ""
     description: str = ""
@@ -201,6 +204,9 @@ class Agent(Frozen, TagKeys):
     samples: tuple[str, ...] = ()
     model: str | None = None
     temperature: float | None = None
+    understand: bool = False
+    """With no catalog, a model call still rewrites each message to stand alone."""
     encoder: str | None = None
     catalog: CatalogSpec | None = None
     knowledge: KnowledgeSpec | None = None
+    tools: Toolkit | None = None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
+from kibitz.shared.agents.knowledge import Passage, pack_passages
 
 
 def digest(content: bytes) -> str:
@@ -23,11 +24,18 @@ class Bundle:
     """Everything that was read, so that a change can be noticed."""
     refresh_seconds: float | None = None
     """How often to read it again, when some of it came from a URL."""
+    passages: Sequence[Passage] = ()
+    """With none, the agent keeps any that it already names."""
 
     def packed(self) -> tuple[Agent, list[bytes]]:
         """The agent naming its blobs, and those blobs."""
-        if self.agent.catalog is None:
-            return self.agent, []
-        items, reviews = pack_items(self.items), pack_reviews(self.reviews)
-        catalog = self.agent.catalog.model_copy(update={"items_blob": digest(items), "reviews_blob": digest(reviews)})
-        return self.agent.model_copy(update={"catalog": catalog}), [items, reviews]
+        agent, blobs = self.agent, []
+        if agent.catalog:
+            items, reviews = pack_items(self.items), pack_reviews(self.reviews)
+            catalog = agent.catalog.model_copy(update={"items_blob": digest(items), "reviews_blob": digest(reviews)})
+            agent, blobs = agent.model_copy(update={"catalog": catalog}), [items, reviews]
+        if agent.knowledge and self.passages:
+            blobs.append(pack_passages(self.passages))
+            knowledge = agent.knowledge.model_copy(update={"passages_blob": digest(blobs[-1])})
+            agent = agent.model_copy(update={"knowledge": knowledge})
+        return agent, blobs

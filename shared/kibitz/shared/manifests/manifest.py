@@ -6,8 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from kibitz.shared.agents.agent import Examples, Replies, Roles
+from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.manifests.models import ModelSection
+from kibitz.shared.manifests.tools import ToolKeys
 from kibitz.shared.manifests.vocabulary.lookup import did_you_mean
+
+DOCUMENT_REFRESH_SECONDS = 3600
 
 
 def _as_list(value: object) -> object:
@@ -20,8 +26,11 @@ def _as_lines(value: object) -> object:
     return value
 
 
-def _shorthand_for(key: str) -> BeforeValidator:
-    return BeforeValidator(lambda value: value if isinstance(value, dict) else {key: value})
+def _shorthand_for(key: str, section: Any) -> BeforeValidator:
+    return BeforeValidator(
+        lambda value: value if isinstance(value, dict) else {key: value},
+        json_schema_input_type=section | str | list[Any],
+    )
 
 
 def _constraint_list(value: object) -> object:
@@ -29,6 +38,12 @@ def _constraint_list(value: object) -> object:
     if not isinstance(value, dict):
         return _as_list(value)
     return [{"key": key, **(own if isinstance(own, dict) else {"description": own})} for key, own in value.items()]
+
+
+def _holds_the_question(form: str) -> str:
+    if form and "{question}" not in form:
+        raise ValueError("it has no {question}, so the model would never see the message.")
+    return form
 
 
 def _time_zone(name: str) -> str:
@@ -43,8 +58,9 @@ def _rows_or_reference(value: JsonValue) -> JsonValue:
     return value
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-Lines = Annotated[str, BeforeValidator(_as_lines)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float])]
+Lines = Annotated[str, BeforeValidator(_as_lines, json_schema_input_type=str | list[str | None])]
+Seconds = Annotated[float, Field(ge=1, le=31 * 24 * 3600)]
 Source = Annotated[JsonValue, AfterValidator(_rows_or_reference)]
 
 
@@ -92,10 +108,21 @@ class GeocoderSection(Section):
     requests_per_second: float = Field(1, gt=0, le=1000)
 
 
+_Constraint = Annotated[ConstraintSection, _shorthand_for("key", ConstraintSection)]
+_Requirement = Annotated[RequirementSection, _shorthand_for("keys", RequirementSection)]
+Constraints = Annotated[
+    tuple[_Constraint, ...] | None,
+    BeforeValidator(_constraint_list, json_schema_input_type=list[_Constraint] | dict[str, Any] | str),
+]
+Requirements = Annotated[
+    tuple[_Requirement, ...], BeforeValidator(_as_list, json_schema_input_type=list[_Requirement] | _Requirement)
+]
+
+
 class CatalogSection(Section):
     items: Source
     reviews: Source | None = None
-    refresh_seconds: float = Field(300, ge=1, le=31 * 24 * 3600)
+    refresh_seconds: Seconds = 300
     domain: str = ""
     columns: ColumnsSection = ColumnsSection()
     review_columns: ReviewColumnsSection = ReviewColumnsSection()
@@ -103,33 +130,55 @@ class CatalogSection(Section):
     public: Texts = ()
     currency: str = Field("", max_length=8)
     decimal: Literal[".", ","] | None = None
-    constraints: Annotated[
-        tuple[Annotated[ConstraintSection, _shorthand_for("key")], ...] | None, BeforeValidator(_constraint_list)
-    ] = None
-    required: Annotated[
-        tuple[Annotated[RequirementSection, _shorthand_for("keys")], ...], BeforeValidator(_as_list)
-    ] = ()
+    constraints: Constraints = None
+    required: Requirements = ()
     filters: tuple[FilterSection, ...] | None = None
     unexplained: Texts = ()
     offer_size: int = Field(2, ge=1, le=10)
     replies: Replies = Replies()
     examples: Examples = Examples()
     region: str = ""
-    geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider")] = None
+    geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider", GeocoderSection)] = None
 
 
-class Manifest(Section, TagKeys):
+class KnowledgeSection(Section):
+    documents: Texts
+    refresh_seconds: Seconds = DOCUMENT_REFRESH_SECONDS
+
+
+class EmbeddingsSection(Section):
+    """SlashGPT's. Only the name matters, because Kibitz keeps the store itself."""
+
+    name: str = Field(pattern=r"^\w[\w .-]*$")
+    db_type: str = ""
+    engine_type: str = ""
+    api_key: str = ""
+    api_env: str = ""
+    metadata: dict[str, Any] = {}
+
+
+class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys):
     title: str = ""
     description: Lines = ""
+    about: str = ""
     prompt: Lines = ""
+    resource: str = ""
+    list: Texts = ()
+    agents: Texts = ()
+    form: Annotated[str, AfterValidator(_holds_the_question)] = ""
+    bot: str = ""
+    you: str = ""
     intro: Texts = ()
     samples: Texts = ()
-    model: str | None = None
+    model: str | ModelSection | None = None
+    understand: bool = False
     temperature: float | None = Field(None, ge=0, le=2)
     language: Texts = ("en",)
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     encoder: str | None = None
-    catalog: Annotated[CatalogSection | None, _shorthand_for("items")] = None
+    catalog: Annotated[CatalogSection | None, _shorthand_for("items", CatalogSection)] = None
+    knowledge: Annotated[KnowledgeSection | None, _shorthand_for("documents", KnowledgeSection)] = None
+    embeddings: Annotated[EmbeddingsSection | None, _shorthand_for("name", EmbeddingsSection)] = None
 
     @model_validator(mode="before")
     @classmethod

@@ -1,19 +1,31 @@
 """Reads one manifest into an agent."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
-from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.language import LANGUAGES
 from kibitz.shared.manifests.catalog_section import load_catalog
 from kibitz.shared.manifests.document import MAX_DOCUMENT_BYTES, Document, read_document
-from kibitz.shared.manifests.manifest import Manifest
+from kibitz.shared.manifests.inserts import read_resource, unmatched_inserts
+from kibitz.shared.manifests.knowledge import load_passages
+from kibitz.shared.manifests.manifest import DOCUMENT_REFRESH_SECONDS, Manifest
+from kibitz.shared.manifests.models import read_models
 from kibitz.shared.manifests.sources import Sources
+from kibitz.shared.manifests.tools import load_tools
 from kibitz.shared.manifests.validation import validate_manifest
 
+_STORED_AS_WRITTEN = (
+    *("title", "description", "prompt", "agents", "form", "bot", "you", "intro", "samples"),
+    *("temperature", "understand", "time_zone"),
+    *TagKeys.model_fields,
+    *CharacterKeys.model_fields,
+)
 _LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for spelling in (code, name)}
 
 
@@ -22,30 +34,36 @@ def load_manifest(path: Path) -> Bundle:
     file = sources.read_path(path, MAX_DOCUMENT_BYTES)
     document = read_document(file.name, file.content)
     manifest, warnings = validate_manifest(document)
-    agent = Agent(
-        name=path.stem,
-        title=manifest.title,
-        description=manifest.description,
+    agent = _agent(path.stem, manifest, document, sources, warnings)
+    passages = load_passages(manifest, document, sources, warnings)
+    for_documents = manifest.knowledge.refresh_seconds if manifest.knowledge else DOCUMENT_REFRESH_SECONDS
+    intervals = [for_documents] if sources.urls else []
+    bundle = Bundle(agent, warnings=warnings, files=sources.files, passages=passages)
+    if manifest.catalog:
+        urls_before = sources.urls
+        catalog = load_catalog(manifest.catalog, agent.language, document, sources)
+        warnings += catalog.warnings
+        intervals += [manifest.catalog.refresh_seconds] if sources.urls > urls_before else []
+        agent = agent.model_copy(update={"catalog": catalog.spec})
+        bundle = replace(bundle, agent=agent, items=catalog.items, reviews=catalog.reviews)
+    return replace(bundle, refresh_seconds=min(intervals, default=None))
+
+
+def _agent(name: str, manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> Agent:
+    models, model_warnings = read_models(manifest.model, manifest)
+    warnings += [f"{document.where(('model',))}: {warning}" for warning in model_warnings]
+    warnings += unmatched_inserts(manifest, document, sources.folder)
+    store = manifest.embeddings.name if manifest.embeddings else ""
+    return Agent(
+        name=name,
         language=_language(manifest, document, warnings),
-        time_zone=manifest.time_zone,
-        prompt=manifest.prompt,
-        intro=manifest.intro,
-        samples=manifest.samples,
-        model=manifest.model,
-        temperature=manifest.temperature,
+        resource=read_resource(manifest, document, sources),
+        random_choices=manifest.list,
         encoder=_encoder(manifest.encoder, document, sources),
-        **{key: getattr(manifest, key) for key in TagKeys.model_fields},
-    )
-    if manifest.catalog is None:
-        return Bundle(agent, warnings=warnings, files=sources.files)
-    catalog = load_catalog(manifest.catalog, agent.language, document, sources)
-    return Bundle(
-        agent.model_copy(update={"catalog": catalog.spec}),
-        catalog.items,
-        catalog.reviews,
-        warnings + catalog.warnings,
-        sources.files,
-        manifest.catalog.refresh_seconds if sources.has_urls else None,
+        knowledge=KnowledgeSpec(store=store) if manifest.knowledge or store else None,
+        tools=load_tools(manifest, document, sources, warnings),
+        **models,
+        **{key: getattr(manifest, key) for key in _STORED_AS_WRITTEN},
     )
 
 

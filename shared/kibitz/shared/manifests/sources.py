@@ -21,7 +21,8 @@ def is_url(reference: str) -> bool:
 class Sources:
     folder: Path
     files: list[Path] = field(default_factory=list)
-    has_urls: bool = False
+    urls: int = 0
+    """How many were fetched."""
 
     def find(self, reference: str) -> Path | None:
         """Looks from the folder, then from each of its ancestors."""
@@ -34,8 +35,8 @@ class Sources:
 
     def read(self, reference: str, named_by: str, limit: int = MAX_BYTES) -> TableFile:
         if is_url(reference):
-            self.has_urls = True
-            return download(reference)
+            self.urls += 1
+            return download(reference, limit)
         path = self.find(reference)
         if path is None:
             hint = did_you_mean(reference, (entry.name for entry in self.folder.iterdir()))
@@ -60,10 +61,10 @@ def shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def download(url: str) -> TableFile:
+def download(url: str, limit: int = MAX_BYTES) -> TableFile:
     import httpx2  # Slow to import, and most catalogs are files.
 
-    name = "the catalog's URL"
+    name = "a URL"
     content = bytearray()
     deadline = time.monotonic() + DOWNLOAD_SECONDS
     try:
@@ -75,8 +76,8 @@ def download(url: str) -> TableFile:
                 raise InvalidInputError(f"{name}: the server answered {response.status_code} {response.reason_phrase}.")
             for chunk in response.iter_bytes():
                 content += chunk
-                if len(content) > MAX_BYTES:
-                    raise InvalidInputError(f"{name}: it is larger than {MAX_BYTES // 2**20} MiB.")
+                if len(content) > limit:
+                    raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
                 if time.monotonic() > deadline:
                     raise InvalidInputError(f"{name}: the download took more than {DOWNLOAD_SECONDS} seconds.")
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:

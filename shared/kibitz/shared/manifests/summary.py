@@ -14,6 +14,9 @@ def summarise(bundle: Bundle) -> Iterator[str]:
     yield f"agent: {agent.name} ({'catalog' if agent.catalog else 'plain'}, {agent.language})"
     if agent.catalog:
         yield from _catalog_lines(agent.catalog, bundle.items, bundle.reviews)
+    if agent.knowledge:
+        documents = dict.fromkeys(passage.source for passage in bundle.passages)
+        yield f"knowledge: {len(bundle.passages):,} passages" + (f", from {listing(documents, 5)}" if documents else "")
 
 
 def _catalog_lines(spec: CatalogSpec, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Iterator[str]:

@@ -30,7 +30,8 @@ def validate_manifest(document: Document) -> tuple[Manifest, list[str]]:
     """The manifest, and a warning for each key that it does not know."""
     if not isinstance(document.content, dict) or not document.content:
         raise InvalidInputError(f"{document.name}: a manifest has keys such as `title`, `prompt` and `catalog`.")
-    content = _without_nulls(document.content | {"tags": _switched_on(document.content.get("tags"))})
+    switches = {key: _switched_on(document.content.get(key)) for key in ("tags", "plugins")}
+    content = _without_nulls(document.content | switches)
     problems: list[ErrorDetails] = []
     try:
         Manifest.model_validate(content, extra="forbid")
@@ -54,11 +55,11 @@ def _resembles_private(key: str) -> bool:
     return "priva" in key or fuzz.ratio("private", key) >= 70
 
 
-def _switched_on(tags: JsonValue) -> JsonValue:
-    """A tag with nothing after it is on."""
-    if isinstance(tags, dict):
-        return {name: True if options is None else options for name, options in tags.items()}
-    return [_switched_on(entry) for entry in tags] if isinstance(tags, list) else tags
+def _switched_on(switches: JsonValue) -> JsonValue:
+    """A tag or a plugin with nothing after it is on."""
+    if isinstance(switches, dict):
+        return {name: True if options is None else options for name, options in switches.items()}
+    return [_switched_on(entry) for entry in switches] if isinstance(switches, list) else switches
 
 
 def _without_nulls(value: JsonValue) -> JsonValue:
@@ -99,8 +100,8 @@ def _unknown_key(document: Document, path: KeyPath) -> str:
 def _keys_under(path: KeyPath) -> list[str]:
     model: type[BaseModel] = Manifest
     for key in path:
-        if isinstance(key, str):
-            model = next(_models_in(model.model_fields[key].annotation))
+        if field := model.model_fields.get(str(key)):
+            model = next(_models_in(field.annotation), model)
     return list(model.model_fields)
 
 
@@ -112,4 +113,6 @@ def _models_in(annotation: object) -> Iterator[type[BaseModel]]:
 
 
 def _dotted(path: KeyPath) -> str:
-    return "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")
+    # Where a key takes several forms, pydantic puts the name of the one that it tried into the path.
+    keys = [key for key in path if key != "str" and not str(key).endswith("Section")]
+    return "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in keys).removeprefix(".")

@@ -1,0 +1,75 @@
+"""The knowledge servicer, which `retrieval` runs."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from functools import partial
+
+from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult
+from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
+from kibitz.contracts.v1.state_pb2 import BlobRef, FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.retrieval.index.vector_cache import VectorCache
+from kibitz.retrieval.knowledge.search import Shelf, searched_text
+from kibitz.retrieval.knowledge.uploads import search_uploads
+from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.knowledge import unpack_passages
+from kibitz.shared.agents.per_version import PerVersion
+from kibitz.shared.encoders.load import encoder_for
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.spans import span
+
+DEFAULT_PASSAGES = 4
+MAX_PASSAGES = 100
+MAX_FILES = 50
+_QUERY_CHARACTERS = 2_000
+
+
+class KnowledgeService(KnowledgeServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._state = runtime.client(StateClient)
+        self._indexes = PerVersion(runtime, self._open)
+
+    async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
+        async for progress in self._indexes.prepare(request):
+            yield progress
+
+    async def consult(self, request: ConsultRequest) -> ConsultResult:
+        if not 0 <= request.limit <= MAX_PASSAGES or len(request.files) > MAX_FILES:
+            raise InvalidInputError(f"A search gives up to {MAX_PASSAGES} passages, from up to {MAX_FILES} files.")
+        query, limit = request.query.strip()[:_QUERY_CHARACTERS], request.limit or DEFAULT_PASSAGES
+        source = f"{request.agent.name}/{'uploads' if request.files else 'knowledge'}"
+        with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
+            if request.files:
+                agent = await self._runtime.agents.get(request.agent)
+                files = [await self._state.get_file(FileRef(id=file.id)) for file in request.files]
+                encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
+                return ConsultResult(passages=await search_uploads(files, query, limit, agent.language, encoder))
+            index = await self._indexes.get(request.agent)
+            if index is None or not query:
+                return ConsultResult()
+            shelf, vectors = index
+            return ConsultResult(passages=await shelf.search(vectors, query, limit))
+
+    async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> tuple[Shelf, PassageVectors] | None:
+        if agent.knowledge is None or not (blob := agent.knowledge.passages_blob):
+            return None
+        database = self._runtime.database
+        encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
+        passages = await asyncio.to_thread(unpack_passages, (await self._state.get_blob(BlobRef(digest=blob))).content)
+        shelf = await asyncio.to_thread(Shelf, passages, agent.language, encoder)
+        texts = [searched_text(passage) for passage in passages]
+        embed = partial(VectorCache(encoder, database, report).vectors, texts, "Indexing documents")
+        if await database.read(lambda connection: connection.dialect.name) != "postgresql":
+            return shelf, await asyncio.to_thread(FaissVectors, await embed())
+        vectors = PostgresVectors(database, agent.name, f"{blob} {encoder.name}", len(passages), embed)
+        await vectors.fill()
+        return shelf, vectors
+
+
+async def start(runtime: Runtime) -> None:
+    await runtime.serve(KnowledgeService(runtime))

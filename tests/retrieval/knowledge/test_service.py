@@ -1,0 +1,87 @@
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+
+from kibitz.cli.services import running
+from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
+from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
+from kibitz.contracts.v1.state_pb2 import PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.retrieval.knowledge import service
+from kibitz.retrieval.knowledge.tables import knowledge_vectors
+from kibitz.retrieval.tables import embeddings
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.settings import Settings
+from tests.support.documents import pdf
+
+GAMES = load_agent(Path(__file__).parents[3] / "examples" / "games")
+
+
+@asynccontextmanager
+async def knowledge(**storage):
+    async with Host.open(Settings(**storage)) as host, running(host, ["state"]), Runtime("retrieval", host) as runtime:
+        await service.start(runtime)
+        yield runtime
+
+
+async def consult(runtime, agent, query, **more):
+    return (await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, query=query, **more))).passages
+
+
+async def count(runtime, table):
+    return await runtime.database.read(lambda db: db.scalar(sa.select(sa.func.count()).select_from(table)))
+
+
+async def test_the_example_answers_from_its_documents_and_only_from_them(storage):
+    async with knowledge(**storage) as runtime:
+        games = await Publisher(runtime).replace(GAMES, from_files=True)
+        best = (await consult(runtime, games, "Can I get my money back if a race is called off?"))[0]
+        assert (best.number, best.title, best.source) == (1, "Visiting > Tickets and refunds", "visiting.md")
+        assert "138 metres" in (await consult(runtime, games, "Tornquéll"))[0].text
+        assert not await consult(runtime, games, "How do I bake sourdough bread?")
+        assert await count(runtime, knowledge_vectors) == (len(GAMES.passages) if storage["database_url"] else 0)
+
+
+async def test_each_version_has_its_own_passages_and_only_new_text_is_embedded(storage):
+    async with knowledge(**storage) as runtime:
+        publisher = Publisher(runtime)
+        first = await publisher.replace(replace(GAMES, passages=GAMES.passages[:2]), from_files=True)
+        for hour in ("nine", "ten"):
+            sauna = Passage("Sauna", "sauna.md", f"The sauna opens at {hour}.")
+            latest = await publisher.replace(replace(GAMES, passages=[*GAMES.passages[:2], sauna]), from_files=True)
+        assert await count(runtime, embeddings) == 4
+        assert await count(runtime, knowledge_vectors) == (6 if storage["database_url"] else 0)
+        assert [found.text for found in await consult(runtime, latest, "When does the sauna open?")] == [sauna.text]
+        assert not await consult(runtime, first, "When does the sauna open?")
+        assert await consult(runtime, first, "ski jumping")
+
+        # As after an upload of a catalog, which names the documents and does not bring them.
+        kept = Bundle((await runtime.agents.get(latest)).model_copy(update={"title": "New"}))
+        assert await consult(runtime, await publisher.replace(kept, from_files=False), "sauna")
+
+
+async def test_an_upload_is_searched_and_nothing_of_it_is_stored(tmp_path):
+    async with knowledge(data_dir=tmp_path) as runtime:
+        agent = await Publisher(runtime).publish(Bundle(Agent(name="plain")))
+        lease = pdf(["The rent is 900 a month."], ["Cats are allowed, and dogs are not."])
+        room, state = Room(agent="plain", owner="ann", name="chat"), runtime.client(StateClient)
+        files = [
+            await state.put_file(PutFileRequest(room=room, user="ann", name=name, content=content))
+            for name, content in (("photo.png", b"\x89PNG\0"), ("lease.pdf", lease))
+        ]
+        assert (await consult(runtime, agent, "May I keep a pet?", files=files))[0].title == "lease > p. 2"
+        assert [found.title for found in await consult(runtime, agent, "", files=files, limit=1)] == ["lease > p. 1"]
+        assert not await consult(runtime, agent, "May I keep a pet?")
+        assert (await count(runtime, embeddings), await count(runtime, knowledge_vectors)) == (0, 0)
+        with pytest.raises(InvalidInputError, match=r"photo\.png"):
+            await consult(runtime, agent, "pets", files=files[:1])
