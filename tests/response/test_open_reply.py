@@ -71,9 +71,10 @@ async def test_a_reply_that_is_dropped_cancels_the_model_call(server, model):
     assert await asyncio.to_thread(server.requests[0].abandoned.wait, 30)
 
 
-async def test_an_agent_with_tags_is_handed_to_the_interpreter(server, model):
+@pytest.mark.parametrize("agent", [TAGGED, Agent(name="handy", tools={})])
+async def test_an_agent_with_tags_or_tools_is_handed_to_the_interpreter(server, model, agent):
     peers = Services(generated=["Noted", "."])
-    assert await reply(CHAT, agent=TAGGED, model=model, peers=peers, text="<llmi:x>") == "Noted."
+    assert await reply(CHAT, agent=agent, model=model, peers=peers, text="<llmi:x>") == "Noted."
     assert [(each.role, each.text) for each in peers.requests[0].messages[1:]] == [("user", "<llmi:x>")]
     assert server.requests == []
 

@@ -69,8 +69,8 @@ def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, 
         asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
         return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
     if _is_yes_or_no(question, item):
-        verdict, *details = item.facts[:_MOST_FACTS]
-        stated = [_yes_or_no(question, verdict, name, say), *(grounds.fact_sentence(fact, say) for fact in details)]
+        verdict, *others = item.facts[:_MOST_FACTS]
+        stated = [_yes_or_no(question, verdict, name, say), *(grounds.fact_sentence(fact, say) for fact in others)]
     elif item.facts:
         details = "; ".join(markdown.plain(grounds.fact_text(fact, say)) for fact in item.facts[:_MOST_FACTS])
         stated = [say("about", name=name, details=details.removesuffix("."))]

@@ -24,7 +24,7 @@ _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use n
 
 
 def needs_interpreter(agent: Agent, context: TurnContext) -> bool:
-    return bool(agent.switched_on or context.options.allowed_values)
+    return agent.tools is not None or bool(agent.switched_on or context.options.allowed_values)
 
 
 class OpenReply:
