@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +68,6 @@ def citations(scored: Sequence[tuple[Passage, float]]) -> list[Citation]:
     ]
 
 
-@cache
 def _unrelated_cosine(encoder: Encoder, language_code: str) -> float:
     vectors = encode(encoder, wordlist("kibitz.retrieval.knowledge", language_code)["unrelated"])
     return float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))
