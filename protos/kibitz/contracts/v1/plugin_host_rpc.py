@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 
+from google.protobuf import empty_pb2
+
 from kibitz.contracts.rpc import Client, Servicer
 from kibitz.contracts.v1 import plugin_host_pb2, turn_pb2
 
@@ -15,6 +17,15 @@ class PluginHostClient(Client):
     async def call_tool(self, request: plugin_host_pb2.CallToolRequest) -> plugin_host_pb2.ToolResult:
         return await self._caller.unary(_SERVICE.methods_by_name["CallTool"], request, plugin_host_pb2.ToolResult)
 
+    async def list_switches(self, request: plugin_host_pb2.Visitor) -> plugin_host_pb2.SwitchList:
+        return await self._caller.unary(_SERVICE.methods_by_name["ListSwitches"], request, plugin_host_pb2.SwitchList)
+
+    async def set_switch(self, request: plugin_host_pb2.SetSwitchRequest) -> plugin_host_pb2.SwitchList:
+        return await self._caller.unary(_SERVICE.methods_by_name["SetSwitch"], request, plugin_host_pb2.SwitchList)
+
+    async def announce(self, request: plugin_host_pb2.Announcement) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["Announce"], request, empty_pb2.Empty)
+
 
 class PluginHostServicer(Servicer, ABC):
     descriptor = _SERVICE
@@ -24,3 +35,12 @@ class PluginHostServicer(Servicer, ABC):
 
     @abstractmethod
     async def call_tool(self, request: plugin_host_pb2.CallToolRequest) -> plugin_host_pb2.ToolResult: ...
+
+    @abstractmethod
+    async def list_switches(self, request: plugin_host_pb2.Visitor) -> plugin_host_pb2.SwitchList: ...
+
+    @abstractmethod
+    async def set_switch(self, request: plugin_host_pb2.SetSwitchRequest) -> plugin_host_pb2.SwitchList: ...
+
+    @abstractmethod
+    async def announce(self, request: plugin_host_pb2.Announcement) -> empty_pb2.Empty: ...
