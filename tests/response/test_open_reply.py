@@ -139,6 +139,14 @@ async def test_uploaded_documents_are_searched_and_images_are_shown(server, mode
     assert server.requests[0].messages[-1]["content"][1]["image_url"]["url"].endswith("cG5n")
 
 
+async def test_a_new_attachment_that_the_message_does_not_match_is_read_from_its_start(server, model):
+    server.script("A summary")
+    report, peers = File(id="r", media_type="application/pdf"), Services()
+    context = TurnContext(uploads=[report], options=TurnOptions(attachments=[report]))
+    await reply(CHAT, agent=PIRATE, model=model, peers=peers, context=context, text="Summarise this")
+    assert [request.query for request in peers.requests] == ["Summarise this", ""]
+
+
 @pytest.mark.parametrize(("choice", "used"), [("quick", "small"), ("costly", "scripted"), ("gpt-9", "scripted")])
 async def test_a_person_chooses_only_among_the_choosable_models(server, model, choice, used):
     server.script("Hi")

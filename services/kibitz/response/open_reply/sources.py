@@ -28,11 +28,16 @@ async def consult(request: ReplyRequest, agent: Agent, knowledge: KnowledgeClien
     documents = [file for file in request.context.uploads if not is_image(file)]
     notices: list[str] = []
 
-    async def search(files: Sequence[File]) -> Sequence[Citation]:
-        query = request.standalone or request.text
+    async def ask(query: str, files: Sequence[File]) -> Sequence[Citation]:
         asked = ConsultRequest(agent=request.agent, query=query, limit=_PASSAGES_PER_SEARCH, files=files)
+        return (await knowledge.consult(asked)).passages
+
+    async def search(files: Sequence[File]) -> Sequence[Citation]:
+        just_attached = [file for file in files if file in request.context.options.attachments]
         try:
-            return (await knowledge.consult(asked)).passages
+            found = await ask(request.standalone or request.text, files)
+            # "Summarise this" matches nothing, and an empty query gives a document's opening.
+            return await ask("", just_attached) if just_attached and not found else found
         except KibitzError as error:
             notices.append(f"The documents could not be searched. {error}")
             return []
