@@ -13,6 +13,7 @@ from benchmarks.evaluation.reading import Reader
 from benchmarks.evaluation.understanding_cases import Case, load_cases
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.model.choice import has_model
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.settings import Settings
 
@@ -42,7 +43,7 @@ async def _measure(folder: Path, settings: Settings) -> list[Figure]:
     sets = load_cases(folder / "cases")
     reader = build_reader(folder, [case for cases in sets.values() for case in cases], settings)
     figures = [await _figure(name, cases, reader) for name, cases in sets.items()]
-    if settings.has_model:
+    if has_model(reader.agent, settings, "understand"):
         async with ModelClient(settings) as model:
             for name, cases in sets.items():
                 sample = cases[:: max(len(cases) // _SAMPLE, 1)][:_SAMPLE]

@@ -6,9 +6,11 @@ from collections.abc import AsyncGenerator, Callable
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.intent_pb2 import Understanding, UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
+from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.understanding import understand
+from kibitz.intent.off_catalog import fit_to_documents, fit_to_tools
+from kibitz.intent.understanding import rewrite, understand
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.encoders.load import encoder_for
@@ -17,7 +19,7 @@ from kibitz.shared.runtime import Runtime
 
 
 class IntentService(IntentServicer):
-    def __init__(self, runtime: Runtime, model: ModelClient | None) -> None:
+    def __init__(self, runtime: Runtime, model: ModelClient) -> None:
         self._runtime = runtime
         self._model = model
         self._domains = PerVersion(runtime, self._learn)
@@ -26,12 +28,18 @@ class IntentService(IntentServicer):
         return self._domains.prepare(request)
 
     async def understand(self, request: UnderstandRequest) -> Understanding:
+        agent = await self._runtime.agents.get(request.agent)
+        model = self._model if self._model.available(agent, "understand") and not request.without_model else None
         domain = await self._domains.get(request.agent)
         if domain is None:
-            return Understanding()
-        agent = await self._runtime.agents.get(request.agent)
+            is_wanted = agent.understand and model is not None
+            return await rewrite(request.text, request.history, agent, self._model) if is_wanted else Understanding()
+        # A tool is of no use without a model to call it.
+        fit = await fit_to_tools(request.text, agent, domain.encoder) if self._model.available(agent) else 0
+        if agent.knowledge:
+            fit = max(fit, await fit_to_documents(request.text, request.agent, self._runtime.client(KnowledgeClient)))
         context = Context.of(request.state, request.history, domain.items)
-        return await understand(request.text, context, domain, agent, None if request.without_model else self._model)
+        return await understand(request.text, context, domain, agent, model, fit)
 
     async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> Domain | None:
         if agent.catalog is None:
@@ -44,5 +52,5 @@ class IntentService(IntentServicer):
 
 
 async def start(runtime: Runtime) -> None:
-    model = await runtime.enter(ModelClient(runtime.settings)) if runtime.settings.has_model else None
+    model = await runtime.enter(ModelClient(runtime.settings))
     await runtime.serve(IntentService(runtime, model))

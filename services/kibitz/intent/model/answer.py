@@ -1,4 +1,4 @@
-"""The shape of the model's answer. The prompt explains each field."""
+"""The shapes of the model's answers. The prompts explain each field."""
 
 from typing import Literal
 
@@ -12,9 +12,14 @@ class Change(BaseModel):
 
 
 class MessageReading(BaseModel):
-    intents: list[Literal["preference", "question", "accept", "reject", "more"]]
+    intents: list[Literal["preference", "question", "accept", "reject", "more", "other"]]
     changes: list[Change] = []
     items: list[int] = []
     questions: list[str] = []
     standalone: str = ""
+    enriching: list[str] = []
+
+
+class Rewriting(BaseModel):
+    standalone: str
     enriching: list[str] = []

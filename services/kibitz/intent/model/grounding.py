@@ -28,20 +28,25 @@ _LONGEST_QUESTION = 300
 
 
 def ground(answer: MessageReading, reading: Reading, context: Context, domain: Domain) -> Understanding:
-    clauses = _settle_doubts(reading.clauses, {_ACTS[intent] for intent in answer.intents})
-    understanding = interpret(reading.text, clauses, _narrowed(answer, clauses, context, domain), domain)
+    clauses = _settle_doubts(reading.clauses, {_ACTS[intent] for intent in answer.intents if intent in _ACTS})
+    narrowed = _narrowed(answer, clauses, context, domain)
+    understanding = interpret(reading.text, clauses, narrowed, domain)
     add_changes(understanding, answer.changes, clauses, context, domain)
     names = " ".join(domain.items[item_id].name for item_id in context.offered)
     said, sayable = _content(reading.text, domain), _content(f"{reading.text} {names}", domain)
     _split_further(understanding, answer.questions, sayable, domain)
     if said <= _content(answer.standalone, domain) and 0 < len(answer.standalone) < len(reading.text) + 300:
         understanding.standalone = answer.standalone
-    understanding.enriching_questions.extend(each[:_LONGEST_QUESTION] for each in answer.enriching[:_MOST_ENRICHING])
-    if (narrowed := _narrowed(answer, clauses, context, domain)) is not context:
+    understanding.enriching_questions.extend(enriching_questions(answer.enriching))
+    if narrowed is not context:
         understanding.mentioned.extend(narrowed.current)
         for question in understanding.questions:
             question.item_ids[:] = narrowed.current
     return understanding
+
+
+def enriching_questions(proposed: Sequence[str]) -> list[str]:
+    return [each[:_LONGEST_QUESTION] for each in proposed[:_MOST_ENRICHING]]
 
 
 def _settle_doubts(clauses: Sequence[Clause], acts: set[Act]) -> list[Clause]:

@@ -1,12 +1,12 @@
 """Writes the prompt: instructions that never change for an agent, which servers can cache, and then the turn."""
 
 import json
+from collections.abc import Sequence
 from functools import partial
-from importlib.resources import files
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, ROLE_ASSISTANT
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, ROLE_ASSISTANT, Utterance
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.shared.agents.agent import CatalogSpec
@@ -14,13 +14,13 @@ from kibitz.shared.model.budget import cut
 from kibitz.shared.model.messages import Message
 
 _ITEMS_LISTED = 6
+_MESSAGES_LISTED = 4
 _CONSTRAINTS_LISTED = 12
 _DESCRIPTION_CHARACTERS = 900
 
 _json = partial(json.dumps, ensure_ascii=False, separators=(",", ":"))
-_environment = Environment(trim_blocks=True, undefined=StrictUndefined)
-_environment.filters["json"] = _json
-_INSTRUCTIONS = _environment.from_string(files(__package__).joinpath("instructions.jinja").read_text(encoding="utf-8"))
+_TEMPLATES = Environment(loader=PackageLoader("kibitz.intent.model", "."), trim_blocks=True, undefined=StrictUndefined)
+_TEMPLATES.filters["json"] = _json
 
 
 def numbered_items(context: Context) -> dict[int, str]:
@@ -29,9 +29,10 @@ def numbered_items(context: Context) -> dict[int, str]:
     return {number: each for number, each in enumerate(list(ids)[:_ITEMS_LISTED], 1) if each in context.offered}
 
 
-def prompt(text: str, context: Context, domain: Domain) -> list[Message]:
+def prompt(text: str, context: Context, domain: Domain, *, has_other_sources: bool) -> list[Message]:
     keys = list(domain.keys.all.values())
-    instructions = _INSTRUCTIONS.render(
+    instructions = _TEMPLATES.get_template("instructions.jinja").render(
+        has_other_sources=has_other_sources,
         domain=domain.catalog.domain,
         keys=keys,
         description_length=max(_DESCRIPTION_CHARACTERS // max(len(keys), 1), 20),
@@ -51,6 +52,15 @@ def prompt(text: str, context: Context, domain: Domain) -> list[Message]:
         Message("system", instructions),
         Message("user", _json({name: part for name, part in turn.items() if part})),
     ]
+
+
+def rewriting_prompt(text: str, history: Sequence[Utterance]) -> list[Message]:
+    recent = [
+        f"{'assistant' if each.role == ROLE_ASSISTANT else 'user'}: {cut(each.text, 80)}"
+        for each in history[-_MESSAGES_LISTED:]
+    ]
+    turn = _json({"history": recent, "message": cut(text, 400)})
+    return [Message("system", _TEMPLATES.get_template("rewriting.jinja").render()), Message("user", turn)]
 
 
 def _example(catalog: CatalogSpec) -> dict[str, object] | None:
