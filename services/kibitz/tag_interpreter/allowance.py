@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.tags import ChapterOptions
+from kibitz.shared.model.client import REPLY_TOKENS
 
-MAX_CALL_TOKENS = 4096
 PARALLEL_CHAPTERS = 4
 _FEWEST_USEFUL_TOKENS = 25
 
@@ -21,7 +21,7 @@ class Allowance:
         at_once = PARALLEL_CHAPTERS if options.parallel else 1
         self._calls = options.calls
         self._tokens = options.tokens
-        self._share = min(MAX_CALL_TOKENS, options.tokens // at_once)
+        self._share = min(REPLY_TOKENS, options.tokens // at_once)
         self._running = asyncio.Semaphore(at_once)
 
     @asynccontextmanager

@@ -14,7 +14,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage, Transcript
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.model import wire
-from kibitz.shared.model.messages import Image, Message
+from kibitz.shared.model.messages import Image, Message, Tool
 from kibitz.shared.tasks import Tasks
 from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
 from kibitz.tag_interpreter.desk import Desk
@@ -47,6 +47,7 @@ async def generate(resources: Resources, request: GenerateRequest) -> AsyncGener
 
 async def _write_reply(turn: Turn, prompt: Sequence[PromptMessage], draft: Draft) -> None:
     toolbox = await open_toolbox(turn, draft)
+    draft.report(*toolbox.notices)
     given = [message.text for message in prompt if message.role == "system"]
     system = _escaped_system("\n\n".join([*given, *toolbox.prompt_notes]), turn.agent.prompt)
     desk = Desk(turn, draft, turn.name, system, _write_chapter)
@@ -54,11 +55,14 @@ async def _write_reply(turn: Turn, prompt: Sequence[PromptMessage], draft: Draft
     tools = Tools(desk, toolbox)
     writer = Writer(desk, [*await with_lessons(desk), *history], tools)
     await writer.write()
+    if turn.agent.dataset and (desk.used_tags or tools.used):
+        await _record_transcript(turn, writer.messages, tools.offered)
 
-    context = turn.context
-    if turn.agent.dataset and (desk.used_tags or tools.used) and may_be_exported(context.room) and not context.subtask:
-        chat = {"messages": [wire.message_json(replace(message, images=())) for message in writer.messages]}
-        chat |= {"tools": list(map(wire.tool_json, tools.offered))} if tools.offered else {}
+
+async def _record_transcript(turn: Turn, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
+    if may_be_exported(turn.context.room) and not turn.context.subtask and messages[-1].role == "assistant":
+        chat = {"messages": [wire.message_json(replace(message, images=())) for message in messages]}
+        chat |= {"tools": list(map(wire.tool_json, tools))} if tools else {}
         transcript = Transcript(chat_json=json.dumps(chat, ensure_ascii=False))
         await turn.journal.record(transcript_step(turn.agent.name), transcript)
 

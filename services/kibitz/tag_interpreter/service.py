@@ -10,7 +10,7 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterServicer
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.errors import InvalidInputError, ModelUnavailableError
+from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.runtime import Runtime
 from kibitz.tag_interpreter.reply import generate
@@ -20,12 +20,10 @@ from kibitz.tag_interpreter.wikipedia import Wikipedia
 
 
 class TagInterpreterService(TagInterpreterServicer):
-    def __init__(self, resources: Resources | None) -> None:
+    def __init__(self, resources: Resources) -> None:
         self._resources = resources
 
     async def generate(self, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
-        if self._resources is None:
-            raise ModelUnavailableError("The tag interpreter has no model. Set OPENAI_BASE_URL or OPENAI_API_KEY.")
         if not request.messages or request.messages[-1].role != "user":
             raise InvalidInputError("The prompt must end with a user's message.")
         async with aclosing(generate(self._resources, request)) as pieces:
@@ -39,8 +37,6 @@ async def start(runtime: Runtime) -> None:
             return None
         return await asyncio.to_thread(CatalogTable.of, await runtime.agents.items(agent))
 
-    resources = None
-    if runtime.settings.has_model:
-        model, wikipedia = await runtime.enter(ModelClient(runtime.settings)), await runtime.enter(Wikipedia.open())
-        resources = Resources(runtime, model, wikipedia, PerVersion(runtime, catalog_table))
+    model = await runtime.enter(ModelClient(runtime.settings))
+    resources = Resources(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
     await runtime.serve(TagInterpreterService(resources))

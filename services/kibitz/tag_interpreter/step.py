@@ -5,9 +5,9 @@ from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
+from kibitz.shared.model.client import REPLY_TOKENS
 from kibitz.shared.model.messages import Finished, Message, Tool, ToolCall
 from kibitz.shared.turns.submission import storable
-from kibitz.tag_interpreter.allowance import MAX_CALL_TOKENS
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.tags.reader import Reader
 
@@ -25,12 +25,18 @@ async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Too
         return step
 
     step, usage = ModelStep(), Usage()
-    limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(MAX_CALL_TOKENS)
+    limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(REPLY_TOKENS)
     texts: list[str] = []
     try:
         async with limit as max_tokens:
             stream = turn.model.stream(
-                messages, agent=turn.agent, usage=usage, max_tokens=max_tokens, tools=tools, tool_choice=choice
+                messages,
+                agent=turn.agent,
+                usage=usage,
+                role=turn.role,
+                max_tokens=max_tokens,
+                tools=tools,
+                tool_choice=choice,
             )
             async with aclosing(stream) as events:
                 async for event in events:

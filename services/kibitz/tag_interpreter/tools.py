@@ -20,6 +20,8 @@ MAX_CALLS_IN_A_STEP = 16
 
 async def open_toolbox(turn: Turn, draft: Draft) -> Toolbox:
     """Recorded, so that plugins hear of a message once."""
+    if turn.agent.tools is None:
+        return Toolbox()
     name = f"{turn.name}/toolbox"
     if (recorded := turn.journal.recorded(name, Toolbox)) is not None:
         return recorded
@@ -28,7 +30,7 @@ async def open_toolbox(turn: Turn, draft: Draft) -> Toolbox:
     except KibitzError as error:
         draft.report(f"This reply was written without tools. {error}")
         return Toolbox()
-    return await turn.journal.record(name, toolbox) if toolbox.ByteSize() else toolbox
+    return await turn.journal.record(name, toolbox)
 
 
 class Tools:

@@ -11,6 +11,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.models import Role
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.errors import KibitzError, LeaseLostError
 from kibitz.shared.model.budget import cut
@@ -48,11 +49,12 @@ class Turn:
         self.resources = resources
         self.runtime = resources.runtime
         self.model = resources.model
-        self.agent = agent
+        self.agent = agent.with_model_choice(context.settings.get("model"))
         self.context = context
         self.tasks = tasks
         self.journal = Journal(self.runtime.client(StateClient), context)
-        self.profile = self.model.profile(agent)
+        self.role: Role = "code" if "code" in agent.switched_on else "reply"
+        self.profile = self.model.profile(self.agent, role=self.role)
         self.words = wordlist(__package__, agent.language)
         # A turn can be handed back to an agent, with another message.
         self.name = f"{agent.name}/{digest(context.subtask, context.message.text)}"

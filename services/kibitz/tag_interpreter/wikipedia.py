@@ -2,8 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 
@@ -51,18 +49,11 @@ class Site:
 
 
 class Wikipedia:
-    def __init__(self, http: httpx2.AsyncClient) -> None:
-        self._http = http
+    def __init__(self) -> None:
         self._agent = f"Kibitz/{version('kibitz')}"
         self._running = asyncio.Semaphore(_REQUESTS_AT_ONCE)
         self._kept: dict[tuple[str, str], tuple[float, list[Article]]] = {}
         self._paused_until: dict[str, float] = {}
-
-    @classmethod
-    @asynccontextmanager
-    async def open(cls) -> AsyncIterator["Wikipedia"]:
-        async with await asyncio.to_thread(httpx2.AsyncClient, timeout=_SECONDS) as http:
-            yield cls(http)
 
     async def read(self, site: Site, title: str) -> list[Article]:
         """The whole page or, if none has that title, what a search for it finds."""
@@ -104,7 +95,9 @@ class Wikipedia:
         common = {"action": "query", "format": "json", "formatversion": "2", "explaintext": "1"}
         query = common | {"prop": "extracts|pageprops", "ppprop": "disambiguation"} | parameters
         headers = {"User-Agent": f"{self._agent} ({site.contact})" if site.contact else self._agent}
-        async with self._http.stream("GET", site.url, params=query, headers=headers) as response:
+        # Making a client reads the certificates from disk.
+        http = await asyncio.to_thread(httpx2.AsyncClient, timeout=_SECONDS)
+        async with http, http.stream("GET", site.url, params=query, headers=headers) as response:
             if response.status_code == httpx2.codes.TOO_MANY_REQUESTS:
                 wait = response.headers.get("Retry-After", "")
                 seconds = int(wait) if wait.isdecimal() else _DEFAULT_PAUSE_SECONDS

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
+from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model.messages import Message, ToolCall
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.markup.parser import FENCE
@@ -26,6 +27,11 @@ class Writer:
         try:
             while await self._advance():
                 self._desk.step += 1
+        except ModelError as error:
+            # A model often has nothing to add to a result that the person has already seen.
+            if isinstance(error, ModelUnavailableError) or not (self._desk.step and self._desk.draft.own_text.strip()):
+                raise
+            self._desk.draft.report(f"The reply may be incomplete. {error}")
         finally:
             for place in self._desk.places:
                 place.end()

@@ -23,7 +23,7 @@ def fenced(text: str, language: str = "") -> str:
 def program(body: str) -> str:
     """Models indent the body of a tag, and often put a fence inside it too."""
     enclosed = _ENCLOSING_FENCE.match(body.rstrip())
-    return textwrap.dedent(enclosed[2] if enclosed else body.lstrip(" ")).strip("\r\n").rstrip()
+    return textwrap.dedent(enclosed[2] if enclosed else body).strip()
 
 
 def inline(text: str) -> str:

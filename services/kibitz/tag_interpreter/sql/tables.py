@@ -16,6 +16,7 @@ from kibitz.shared.errors import InvalidInputError
 
 CATALOG = "catalog"
 MAX_COLUMNS = 500
+MAX_TABLE_CHARACTERS = 100_000
 _MAX_CELL_CHARACTERS = 10_000
 # With a leading zero or this many digits it is a code, which arithmetic would spoil.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
@@ -61,10 +62,13 @@ def quoted(name: str) -> str:
 
 def read_table(body: str) -> Table:
     """HTML, Markdown or CSV, with the headings first."""
+    if len(body) > MAX_TABLE_CHARACTERS:
+        raise InvalidInputError(f"A table can have {MAX_TABLE_CHARACTERS:,} characters, and this one has more.")
     lines = [line.strip() for line in body.splitlines() if line.strip()]
     if re.search(r"<t[rhd]\b", body, re.IGNORECASE):
         reader = _HtmlRows()
-        reader.feed(body)
+        # The parser raises on a marked section that it does not know.
+        reader.feed(body.replace("<![", "&lt;!["))
         reader.close()
         rows = reader.rows
     elif lines and "|" in lines[0]:

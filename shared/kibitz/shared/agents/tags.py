@@ -23,7 +23,7 @@ class ChapterOptions(TagOptions):
     """In series, a chapter can follow on from the one before it."""
     depth: int = Field(2, ge=1, le=8)
     calls: int = Field(24, ge=1, le=500)
-    """The most chapters in one reply, at every depth together."""
+    """The most model calls for the chapters of one reply, at every depth together."""
     tokens: int = Field(24_000, ge=100, le=1_000_000)
     """The most tokens that they may take together."""
 
