@@ -67,8 +67,8 @@ class Tools:
         await asyncio.gather(*started.values())
         results = [cells[index] if index in cells else started[index].result() for index in range(len(calls))]
 
-        draft.report(files=[file for result in results for file in result.files])
         for result in results:
+            draft.add(ReplyPiece(files=result.files, notes=result.notes))
             if result.is_reply:
                 draft.paragraph(escape(result.text))
         if handover := next((result.handover for result in results if result.HasField("handover")), None):
