@@ -1,17 +1,18 @@
 import asyncio
 import importlib
-import importlib.util
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from kibitz.cli.services import SERVICES
 from kibitz.shared.database import open_database
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.settings import Settings
 from kibitz.state.migrations.upgrade import upgrade
+
+SERVICES = Path(__file__).parents[2] / "services"
 
 
 @pytest.fixture
@@ -21,8 +22,8 @@ async def database(storage):
 
 
 async def test_migrations_give_the_tables_that_the_services_declare(database):
-    modules = [f"kibitz.{name.replace('-', '_')}.tables" for name in SERVICES]
-    declared = [importlib.import_module(name).metadata for name in modules if importlib.util.find_spec(name)]
+    modules = [".".join(path.relative_to(SERVICES).with_suffix("").parts) for path in SERVICES.rglob("tables.py")]
+    declared = [module.metadata for module in map(importlib.import_module, modules) if hasattr(module, "metadata")]
     await asyncio.gather(database.transact(upgrade), database.transact(upgrade))
     assert await database.read(lambda db: compare_metadata(MigrationContext.configure(db), declared)) == []
 

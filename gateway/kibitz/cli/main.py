@@ -10,12 +10,16 @@ import typer
 
 from kibitz.cli.check import check
 from kibitz.cli.dataset import dataset
+from kibitz.cli.doctor import doctor
 from kibitz.cli.evaluate import evaluate
 from kibitz.cli.init import init
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 _PATH_HELP = "A manifest, a folder of manifests, or an llm-convrec domain folder."
+_SERVICE_HELP = (
+    "dialogue, intent, state, retrieval, response, tag-interpreter, code-exec, plugin-host, memory-sleep or http."
+)
 Paths = Annotated[list[Path] | None, typer.Argument(help=_PATH_HELP, metavar="[PATH]...", show_default=False)]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port.")]
 
@@ -65,7 +69,7 @@ def serve(paths: Paths = None, port: Port = 8000) -> None:
 
 
 def run(
-    service: Annotated[str, typer.Argument(help="dialogue, intent, state, retrieval, response or http.")],
+    service: Annotated[str, typer.Argument(help=_SERVICE_HELP)],
     paths: Paths = None,
     port: Port = 8000,
 ) -> None:
@@ -104,6 +108,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "check": check,
     "index": index,
     "eval": evaluate,
+    "doctor": doctor,
     "dataset": dataset,
 }
 for _name, _command in _COMMANDS.items():

@@ -77,7 +77,11 @@ class Answering:
 
     async def _decide(self, before: DialogueState) -> tuple[Understanding, DialogueState, Sequence[Move]]:
         if self._agent.catalog is None:
-            return await self._understand(before) if getattr(self._agent, "understand", False) else Understanding(), before, _CHAT
+            return (
+                await self._understand(before) if self._agent.understand else Understanding(),
+                before,
+                _CHAT,
+            )
         recommender = Recommender(self._runtime, self._agent.catalog, self._agent.language, self._context)
         state = await recommender.catch_up(before, self._history)
         understanding, recollection = await asyncio.gather(self._understand(state), self._recollect([]))

@@ -70,6 +70,7 @@ class Attempt:
         context = TurnContext(
             agent=ref,
             room=self._turn.room,
+            room_id=self._turn.room_id,
             conversation_id=self._turn.conversation_id,
             message=message,
             options=self._turn.options,

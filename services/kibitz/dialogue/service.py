@@ -5,14 +5,15 @@ from contextlib import suppress
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.dialogue_rpc import DialogueServicer
-from kibitz.contracts.v1.events_pb2 import TurnCancelled, TurnPending
+from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnPending
 from kibitz.contracts.v1.state_pb2 import Assignment, ClaimRequest, CommitRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.dialogue.attempt import Attempt
+from kibitz.dialogue.sorting import Sorter
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.bus.endpoint import readable_errors
-from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, UnavailableError
+from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import context_of, span
@@ -29,6 +30,7 @@ class DialogueService(DialogueServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
+        self._sorter = Sorter(runtime)
         self._working: dict[str, asyncio.Task[None]] = {}
 
     async def conduct(self, request: TurnPending) -> Empty:
@@ -41,12 +43,16 @@ class DialogueService(DialogueServicer):
             while not (await asyncio.wait([work], timeout=assignment.lease_seconds / 3))[0]:
                 with suppress(UnavailableError):
                     await self._state.renew(assignment.lease)
-        except LeaseLostError:
+        except (LeaseLostError, NotFoundError):
             log.info("Turn %s has ended, or passed to another worker", turn_id)
         finally:
             work.cancel()
             if self._working.get(turn_id) is work:
                 del self._working[turn_id]
+        return Empty()
+
+    async def sort(self, request: RoomUnsorted) -> Empty:
+        await self._sorter.sort(request.room_id)
         return Empty()
 
     def stop_work(self, cancelled: TurnCancelled) -> None:
@@ -98,3 +104,4 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(service)
     await runtime.enter(runtime.bus.listen(TurnCancelled, service.stop_work))
     await runtime.enter(runtime.bus.consume(TurnPending, service.conduct, runtime.settings.concurrent_turns))
+    await runtime.enter(runtime.bus.consume(RoomUnsorted, service.sort, runtime.settings.concurrent_turns))

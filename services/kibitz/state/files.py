@@ -12,7 +12,7 @@ from kibitz.contracts.v1.turn_pb2 import File, Room
 from kibitz.shared.database import insert
 from kibitz.shared.errors import NotFoundError, TooLargeError
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
-from kibitz.state.rooms import lock_room, note_user
+from kibitz.state.rooms import lock_room
 from kibitz.state.tables import conversations, files, messages, rooms
 
 _UPLOADS_LISTED = 50
@@ -27,7 +27,6 @@ def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> 
     if len(request.content) > MAX_FILE_BYTES:
         raise TooLargeError(f"{name} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB.")
     room_id = lock_room(connection, request.room)
-    note_user(connection, request.user)
     described = {
         "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + request.content).hexdigest(),
         "name": name,

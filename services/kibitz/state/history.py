@@ -1,33 +1,46 @@
-"""What was said before a turn, along its own branch."""
+"""What was said before a turn."""
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.state.messages import READABLE, in_history_of, utterance
 from kibitz.state.tables import messages, turns
 
 HISTORY_TURNS = 50
 
-_links = turns.c["parent_id", "message_id", "reply_id", "is_command"]
+_links = turns.c["parent_id", "message_id", "reply_id"]
 _newest = sa.select(*_links, sa.literal_column("1").label("depth")).where(turns.c.id == sa.bindparam("turn_id"))
 _chain = _newest.cte("chain", recursive=True)
 _chain = _chain.union_all(
     sa.select(*_links, _chain.c.depth + 1).where(turns.c.id == _chain.c.parent_id, _chain.c.depth < HISTORY_TURNS)
 )
-_said, _reply = messages.alias("said"), messages.alias("reply")
-_HISTORY = (
-    sa.select(*_said.c["given_id", "user_id", "text"], _reply.c.text.label("reply"))
-    .select_from(_chain)
-    .join(_said, _said.c.id == _chain.c.message_id)
-    .join(_reply, _reply.c.id == _chain.c.reply_id)
-    .where(~_chain.c.is_command)
-    .order_by(_chain.c.depth.desc())
+_BRANCH = (
+    sa.select(messages)
+    .join_from(_chain, messages, messages.c.id.in_([_chain.c.message_id, _chain.c.reply_id]))
+    .where(READABLE)
+    .order_by(_chain.c.depth.desc(), messages.c.id)
 )
 
 
-def history_up_to(connection: sa.Connection, turn_id: str) -> list[Utterance]:
-    """Oldest first, ending with that turn's reply."""
-    history: list[Utterance] = []
-    for row in connection.execute(_HISTORY, {"turn_id": turn_id}) if turn_id else ():
-        history.append(Utterance(id=row.given_id, role=ROLE_USER, user=row.user_id, text=row.text))
-        history.append(Utterance(role=ROLE_ASSISTANT, text=row.reply))
-    return history
+def history_before(connection: sa.Connection, turn: Turn) -> list[Utterance]:
+    """Oldest first. In a private chat it is the turn's own branch, and in a channel all of its conversation."""
+    if turn.room.owner:
+        return (
+            [utterance(row) for row in connection.execute(_BRANCH, {"turn_id": turn.parent_id})]
+            if turn.parent_id
+            else []
+        )
+    own_id = sa.select(turns.c.message_id).where(turns.c.id == turn.id).scalar_subquery()
+    newest = (
+        sa.select(messages)
+        # The reply to an earlier message may have been stored after this one.
+        .where(
+            in_history_of(turn.conversation_id),
+            READABLE,
+            sa.or_(messages.c.id < own_id, messages.c.role == "assistant"),
+        )
+        .order_by(messages.c.number.desc())
+        .limit(2 * HISTORY_TURNS)
+    )
+    return [utterance(row) for row in reversed(connection.execute(newest).all())]

@@ -1,18 +1,17 @@
 """Who may work on a conversation. Only its oldest pending turn can be leased, so that lease is the conversation's."""
 
-from collections.abc import Sequence
-
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import Assignment, SettingsScope
-from kibitz.contracts.v1.turn_pb2 import Lease
+from kibitz.contracts.v1.turn_pb2 import Lease, Turn
 from kibitz.shared.database import insert
 from kibitz.shared.errors import LeaseLostError
 from kibitz.state.files import uploads_of
-from kibitz.state.history import history_up_to
+from kibitz.state.history import history_before
+from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.settings import get_settings
 from kibitz.state.tables import conversations, steps, turns
-from kibitz.state.turns import ANNOUNCE_AGAIN_SECONDS, first_in_line, get_turn, snapshot_of
+from kibitz.state.turns import first_in_line, get_turn, snapshot_of
 
 _SWEEP_BATCH = 500
 
@@ -42,7 +41,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         lease_seconds=seconds,
         turn=turn,
         state=snapshot_of(connection, turn.parent_id),
-        history=history_up_to(connection, turn.parent_id),
+        history=history_before(connection, turn),
         steps={step.name: step.result for step in connection.execute(recorded)} if token > 1 else {},
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
@@ -66,7 +65,7 @@ def record_step(connection: sa.Connection, lease: Lease, name: str, result: byte
     connection.execute(insert(connection, steps).on_conflict_do_nothing(), step)
 
 
-def take_overdue(connection: sa.Connection, now: float) -> Sequence[sa.RowMapping]:
+def take_overdue(connection: sa.Connection, now: float) -> list[Turn]:
     """Turns that are pending with no live lease, or ended and not delivered. Each replica's sweep gets its own."""
     overdue = (
         sa.select(turns.c.id)
@@ -76,8 +75,4 @@ def take_overdue(connection: sa.Connection, now: float) -> Sequence[sa.RowMappin
         .with_for_update(skip_locked=True)
     )
     taking = turns.update().where(turns.c.id.in_(overdue)).values(announce_at=now + ANNOUNCE_AGAIN_SECONDS)
-    return (
-        connection.execute(taking.returning(*turns.c["id", "conversation_id", "status", "traceparent"]))
-        .mappings()
-        .all()
-    )
+    return [get_turn(connection, turn_id) for turn_id in connection.scalars(taking.returning(turns.c.id)).all()]

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
+from kibitz.state.rooms import named
 from kibitz.state.tables import conversations, rooms, steps, turns
 from kibitz.state.turns import get_turn
 
@@ -10,11 +11,7 @@ MAX_LISTED_TURNS = 500
 
 
 def list_turns(connection: sa.Connection, request: ListTurnsRequest) -> list[RecordedTurn]:
-    room = request.room
-    if request.HasField("room"):
-        scope = sa.and_(rooms.c.owner == room.owner, rooms.c.agent == room.agent, rooms.c.name == room.name)
-    else:
-        scope = rooms.c.agent == request.agent
+    scope = named(request.room) if request.HasField("room") else rooms.c.agent == request.agent
     replied = (
         sa.select(turns.c.id)
         .select_from(turns.join(conversations).join(rooms))
@@ -29,7 +26,7 @@ def list_turns(connection: sa.Connection, request: ListTurnsRequest) -> list[Rec
 
     listed = {turn_id: RecordedTurn(turn=get_turn(connection, turn_id)) for turn_id in ids}
     if request.HasField("step_prefix"):
-        named = steps.c.name.startswith(request.step_prefix, autoescape=True)
-        for step in connection.execute(sa.select(steps).where(steps.c.turn_id.in_(ids), named)):
+        prefixed = steps.c.name.startswith(request.step_prefix, autoescape=True)
+        for step in connection.execute(sa.select(steps).where(steps.c.turn_id.in_(ids), prefixed)):
             listed[step.turn_id].steps[step.name] = step.result
     return list(listed.values())

@@ -5,7 +5,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1.common_pb2 import AgentRef
-from kibitz.contracts.v1.events_pb2 import AgentActivated, TurnCancelled
+from kibitz.contracts.v1.events_pb2 import AgentActivated, RoomUnsorted, TurnCancelled
 from kibitz.contracts.v1.state_rpc import StateServicer
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, File, Lease, Turn
 from kibitz.shared.errors import UnavailableError
@@ -14,11 +14,13 @@ from kibitz.shared.telemetry.spans import current_traceparent
 from kibitz.shared.turns.submission import check_submission
 from kibitz.state import agents, files, leases, listing, settings, turns
 from kibitz.state.announcer import Announcer
+from kibitz.state.archive import ArchiveService
 from kibitz.state.migrations.upgrade import upgrade
 
 log = logging.getLogger(__name__)
 
 _SWEEP_SECONDS = 1
+_ERASURE_SECONDS = 5
 _CLEAN_UP_SECONDS = 3600
 _DATABASE_WAIT_SECONDS = 60
 
@@ -37,7 +39,9 @@ class StateService(StateServicer):
         check_submission(request)
         traceparent = current_traceparent()
         turn = await self._transact(lambda db: turns.submit(db, request, traceparent, self._now(), self._rate))
-        if turn.status == TURN_STATUS_PENDING:
+        if not turn.conversation_id:
+            await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
+        elif turn.status == TURN_STATUS_PENDING:
             await self.announcer.pending(turn.conversation_id)
         return turn
 
@@ -134,5 +138,8 @@ async def start(runtime: Runtime) -> None:
     await _migrate(runtime)
     service = StateService(runtime)
     await runtime.serve(service)
+    archive = ArchiveService(runtime, service.announcer)
+    await runtime.serve(archive)
+    runtime.every(_ERASURE_SECONDS, "Finishing erasures", archive.finish_erasures)
     runtime.every(_SWEEP_SECONDS, "The sweep", service.announcer.sweep)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.clean_up)

@@ -5,7 +5,6 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.shared.database import insert
 from kibitz.shared.turns.submission import check_name, check_text, storable
-from kibitz.state.rooms import note_user
 from kibitz.state.tables import settings
 
 
@@ -20,7 +19,6 @@ def get_settings(connection: sa.Connection, scope: SettingsScope) -> dict[str, s
 
 def put_settings(connection: sa.Connection, request: PutSettingsRequest) -> dict[str, str]:
     check_name("user", request.scope.user)
-    note_user(connection, request.scope.user)
     for key, value in request.values.items():
         check_name("setting", key)
         identity = {"user_id": request.scope.user, "agent": request.scope.agent, "key": key}

@@ -7,12 +7,16 @@ metadata = sa.MetaData()
 # SQLite numbers rows by itself only in a column declared INTEGER.
 RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
-users = sa.Table(
-    "users",
+erasures = sa.Table(
+    "erasures",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
+    # A digest, so that not even the id of an erased person stays.
+    sa.Column("user_digest", sa.Text, primary_key=True),
     # Whatever is derived from a person's messages is written only if this has not moved meanwhile.
-    sa.Column("erasure_epoch", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("epoch", sa.Integer, nullable=False),
+    # Both are null once every service has confirmed.
+    sa.Column("unconfirmed_user", sa.Text),
+    sa.Column("announce_at", sa.Double, index=True),
 )
 
 rooms = sa.Table(
@@ -23,7 +27,10 @@ rooms = sa.Table(
     sa.Column("owner", sa.Text, nullable=False),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("last_number", sa.BigInteger, nullable=False),
+    # When the sweep should announce that messages are unsorted. Null when none is.
+    sa.Column("announce_at", sa.Double, index=True),
     sa.UniqueConstraint("owner", "agent", "name", name="rooms_by_name"),
+    sqlite_autoincrement=True,
 )
 
 conversations = sa.Table(
@@ -33,6 +40,8 @@ conversations = sa.Table(
     sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
     # The newest turn that was replied to, and so the parent of the next.
     sa.Column("head_turn_id", sa.Text),
+    # Its history begins after this message.
+    sa.Column("reset_number", sa.BigInteger, nullable=False, server_default="0"),
 )
 
 messages = sa.Table(
@@ -41,17 +50,22 @@ messages = sa.Table(
     sa.Column("id", RowId, primary_key=True),
     sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False),
     sa.Column("number", sa.BigInteger, nullable=False),
-    # The sender's id for it. The bot's own messages have none.
-    sa.Column("given_id", sa.Text),
+    # The sender's id for it. The bot's own has its turn's id.
+    sa.Column("given_id", sa.Text, nullable=False),
+    # Null until a channel's message is sorted.
     sa.Column("conversation_id", sa.Text),
+    # "user" or "assistant"; or "command" or "blank", which no prompt and no memory sees.
     sa.Column("role", sa.Text, nullable=False),
     # Who wrote it or, for the bot's own, whom it answers.
-    sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False),
+    sa.Column("user_id", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("reply_to", sa.Text, nullable=False),
+    sa.Column("addressed", sa.Boolean, nullable=False),
     sa.Column("sent_at", sa.Double, nullable=False),
     sa.UniqueConstraint("room_id", "number", name="messages_by_number"),
     sa.UniqueConstraint("room_id", "given_id", name="messages_by_given_id"),
-    sa.Index("messages_by_conversation", "conversation_id", "number"),
+    sa.Index("messages_by_conversation", "conversation_id", "room_id", "number"),
     sa.Index("messages_by_user", "user_id", "sent_at"),
     sqlite_autoincrement=True,
 )
@@ -60,7 +74,7 @@ turns = sa.Table(
     "turns",
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("conversation_id", sa.Text, sa.ForeignKey("conversations.id", ondelete="CASCADE"), nullable=False),
+    sa.Column("conversation_id", sa.Text, sa.ForeignKey("conversations.id", ondelete="CASCADE")),
     sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), nullable=False, index=True),
     sa.Column("reply_id", RowId, sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
     # Null until the first lease settles it, unless the turn is a branch. Empty for a first turn.
@@ -75,8 +89,6 @@ turns = sa.Table(
     sa.Column("confirms_delivery", sa.Boolean, nullable=False),
     # A `TurnOptions` message.
     sa.Column("options", sa.LargeBinary, nullable=False),
-    # The turn is a command, and no part of a prompt's history.
-    sa.Column("is_command", sa.Boolean, nullable=False),
     # An `Outcome` message, with the snapshot of the dialogue state.
     sa.Column("outcome", sa.LargeBinary),
     sa.Column("traceparent", sa.Text, nullable=False),
@@ -98,7 +110,7 @@ files = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
-    sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False, index=True),
+    sa.Column("user_id", sa.Text, nullable=False, index=True),
     # The message that it was attached to. Null for a file that a turn made.
     sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
     sa.Column("name", sa.Text, nullable=False),
@@ -111,7 +123,7 @@ files = sa.Table(
 settings = sa.Table(
     "settings",
     metadata,
-    sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), primary_key=True),
+    sa.Column("user_id", sa.Text, primary_key=True),
     # Empty for every agent.
     sa.Column("agent", sa.Text, primary_key=True),
     sa.Column("key", sa.Text, primary_key=True),

@@ -5,17 +5,24 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from kibitz.contracts.v1 import turn_pb2
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, AgentRef, DialogueState, Utterance
+from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
-from kibitz.shared.errors import LeaseLostError, NotFoundError
+from kibitz.shared.errors import InvalidInputError, LeaseLostError, NotFoundError
 from kibitz.shared.turns.submission import turn_id_of
 from kibitz.state.agents import version_in_service
 from kibitz.state.files import attach
-from kibitz.state.rooms import add_message, check_rate, lock_room, note_user, private_conversation
+from kibitz.state.messages import utterance
+from kibitz.state.rooms import (
+    ANNOUNCE_AGAIN_SECONDS,
+    add_messages,
+    check_rate,
+    lock_room,
+    lock_room_by_id,
+    message_row,
+    private_conversation,
+)
 from kibitz.state.tables import conversations, messages, rooms, turns
-
-ANNOUNCE_AGAIN_SECONDS = 5
 
 _STATUSES = {
     "pending": turn_pb2.TURN_STATUS_PENDING,
@@ -24,9 +31,9 @@ _STATUSES = {
     "failed": turn_pb2.TURN_STATUS_FAILED,
 }
 _TURN = (
-    sa.select(turns, *messages.c["given_id", "user_id", "text"], *rooms.c["agent", "owner", "name"])
-    .join(messages, messages.c.id == turns.c.message_id)
-    .join(rooms)
+    sa.select(turns, *messages.c["room_id", "given_id", "role", "user_id", "text", "name", "sent_at", "reply_to"])
+    .add_columns(rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
+    .select_from(turns.join(messages, messages.c.id == turns.c.message_id).join(rooms))
     .where(turns.c.id == sa.bindparam("turn_id"))
 )
 _FIRST_IN_LINE = (
@@ -50,9 +57,10 @@ def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
         return None
     return Turn(
         id=row.id,
-        room=Room(agent=row.agent, owner=row.owner, name=row.name),
+        room=Room(agent=row.agent, owner=row.owner, name=row.room),
+        room_id=row.room_id,
         conversation_id=row.conversation_id,
-        message=Utterance(id=row.given_id, role=ROLE_USER, user=row.user_id, text=row.text),
+        message=utterance(row),
         agent=AgentRef(name=row.agent, version=row.agent_version),
         parent_id=row.parent_id,
         status=_STATUSES[row.status],
@@ -83,31 +91,19 @@ def snapshot_of(connection: sa.Connection, turn_id: str) -> DialogueState | None
 def submit(
     connection: sa.Connection, request: SubmitRequest, traceparent: str, now: float, per_minute: int | None
 ) -> Turn:
-    message = request.message
     version = version_in_service(connection, request.room.agent)
     room_id = lock_room(connection, request.room)
     turn_id = turn_id_of(request)
     if repeated := find_turn(connection, turn_id):
         return repeated
 
-    if per_minute:
-        check_rate(connection, message.user, now, per_minute)
-    conversation_id = private_conversation(connection, room_id)
+    if per_minute and not request.only_if_for_bot:
+        check_rate(connection, request.message.user, now, per_minute)
+    message_id, conversation_id = _store_message(connection, room_id, request, now)
     if request.parent_id:
         parent = get_turn(connection, request.parent_id)
         if parent.conversation_id != conversation_id or parent.status != turn_pb2.TURN_STATUS_REPLIED:
             raise NotFoundError(f"This conversation has no reply in turn {request.parent_id} to branch from.")
-    note_user(connection, message.user)
-    message_id = add_message(
-        connection,
-        room_id,
-        given_id=message.id,
-        conversation_id=conversation_id,
-        role="user",
-        user_id=message.user,
-        text=message.text,
-        sent_at=now,
-    )
     attach(connection, room_id, message_id, request)
     row = {
         "id": turn_id,
@@ -118,10 +114,9 @@ def submit(
         "status": "pending",
         "attempt": 0,
         "leased_until": 0,
-        "announce_at": now + ANNOUNCE_AGAIN_SECONDS,
+        "announce_at": now + ANNOUNCE_AGAIN_SECONDS if conversation_id else None,
         "confirms_delivery": request.confirms_delivery,
         "options": request.options.SerializeToString(),
-        "is_command": request.options.gesture.WhichOneof("kind") in ("switch_agent", "reset"),
         "traceparent": traceparent,
         "created_at": now,
     }
@@ -129,32 +124,57 @@ def submit(
     return get_turn(connection, turn_id)
 
 
+def _is_command(options: TurnOptions) -> bool:
+    return options.gesture.WhichOneof("kind") in ("switch_agent", "reset")
+
+
+def _store_message(
+    connection: sa.Connection, room_id: int, request: SubmitRequest, now: float
+) -> tuple[int, str | None]:
+    """Gives its row's id, and its conversation if that is known."""
+    this = sa.and_(messages.c.room_id == room_id, messages.c.given_id == request.message.id)
+    if recorded := connection.execute(sa.select(messages).where(this)).one_or_none():
+        # A channel's message may be recorded first, and put to the bot later.
+        if (recorded.role, recorded.user_id) != ("user", request.message.user):
+            raise InvalidInputError(f"Another message in this room has the id {request.message.id!r}.")
+        connection.execute(messages.update().where(this).values(addressed=True))
+        return recorded.id, recorded.conversation_id
+    conversation_id = private_conversation(connection, room_id) if request.room.owner else None
+    row = message_row(
+        request.message,
+        now,
+        conversation_id=conversation_id,
+        role="command" if _is_command(request.options) else "user",
+        addressed=not request.only_if_for_bot,
+    )
+    return add_messages(connection, room_id, [row], None if conversation_id else now), conversation_id
+
+
 def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> Ending:
-    room_id, turn = _locked(connection, lease.turn_id)
+    turn = _locked(connection, lease.turn_id)
     if turn.attempt != lease.token or turn.status == turn_pb2.TURN_STATUS_CANCELLED:
         raise LeaseLostError(f"Turn {turn.id} is no longer this worker's.")
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
         return Ending(turn)
     if outcome.HasField("failure"):
         return _end(connection, turn, "failed", outcome, now)
-    reply_id = add_message(
-        connection,
-        room_id,
-        conversation_id=turn.conversation_id,
-        role="assistant",
-        user_id=turn.message.user,
-        text=outcome.text,
-        sent_at=now,
+    reply = Utterance(id=turn.id, user=turn.message.user, text=outcome.text, reply_to=turn.message.id)
+    role = "command" if _is_command(turn.options) else "assistant"
+    reply_id = add_messages(
+        connection, turn.room_id, [message_row(reply, now, conversation_id=turn.conversation_id, role=role)]
     )
-    head = None if turn.options.gesture.reset else turn.id
-    connection.execute(
-        conversations.update().where(conversations.c.id == turn.conversation_id).values(head_turn_id=head)
-    )
+    moving = conversations.update().where(conversations.c.id == turn.conversation_id).values(head_turn_id=turn.id)
+    if turn.options.gesture.reset:
+        own_number = sa.select(messages.c.number).where(
+            messages.c.room_id == turn.room_id, messages.c.given_id == turn.message.id
+        )
+        moving = moving.values(head_turn_id=None, reset_number=own_number.scalar_subquery())
+    connection.execute(moving)
     return _end(connection, turn, "replied", outcome, now, reply_id)
 
 
 def cancel(connection: sa.Connection, turn_id: str, now: float) -> Ending:
-    _, turn = _locked(connection, turn_id)
+    turn = _locked(connection, turn_id)
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
         return Ending(turn)
     return _end(connection, turn, "cancelled", Outcome(state=snapshot_of(connection, turn.parent_id)), now)
@@ -166,14 +186,12 @@ def confirm_delivery(connection: sa.Connection, turn_id: str) -> None:
     )
 
 
-def _locked(connection: sa.Connection, turn_id: str) -> tuple[int, Turn]:
+def _locked(connection: sa.Connection, turn_id: str) -> Turn:
     """Locks the room, and then the turn, so that no lease is granted between the check and the write."""
-    owning_room = sa.select(conversations.c.room_id).join(turns).where(turns.c.id == turn_id).scalar_subquery()
-    room_id = connection.scalar(sa.select(rooms.c.id).where(rooms.c.id == owning_room).with_for_update())
-    row_lock = sa.select(turns.c.id).where(turns.c.id == turn_id).with_for_update()
-    if room_id is None or connection.scalar(row_lock) is None:
-        raise NotFoundError(f"There is no turn {turn_id}.")
-    return room_id, get_turn(connection, turn_id)
+    if connection.dialect.name != "sqlite":  # There, a transaction has the whole database.
+        lock_room_by_id(connection, get_turn(connection, turn_id).room_id)
+        connection.execute(sa.select(turns.c.id).where(turns.c.id == turn_id).with_for_update())
+    return get_turn(connection, turn_id)
 
 
 def _end(

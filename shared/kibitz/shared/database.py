@@ -27,6 +27,9 @@ class Database(Protocol):
     async def read(self, query: Query[Result]) -> Result:
         """Runs a function that writes nothing. It waits for no writer."""
 
+    async def purge(self) -> None:
+        """Takes what was deleted out of the database's files too, as far as a client can."""
+
     async def close(self) -> None: ...
 
 
@@ -77,6 +80,7 @@ class _Sqlite:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         connection = sqlite3.connect(self._path, timeout=30, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA secure_delete=ON")
         return connection
 
     def _run(self, begin: str, query: Query[Result]) -> Result:
@@ -90,6 +94,16 @@ class _Sqlite:
 
     async def read(self, query: Query[Result]) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._readers, self._run, "BEGIN", query)
+
+    async def purge(self) -> None:
+        def empty_the_log() -> None:
+            with _translated_errors(), self._engine.connect() as connection:
+                if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise UnavailableError(
+                        "Another program is holding the database open, so its log cannot be emptied."
+                    )
+
+        await asyncio.get_running_loop().run_in_executor(self._writer, empty_the_log)
 
     async def close(self) -> None:
         for threads in (self._writer, self._readers):
@@ -115,6 +129,9 @@ class _Postgres:
                 return await connection.run_sync(query)
 
     read = transact
+
+    async def purge(self) -> None:
+        """That is the work of the server's own vacuum."""
 
     async def close(self) -> None:
         await self._engine.dispose()

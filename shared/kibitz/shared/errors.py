@@ -65,6 +65,12 @@ class UnavailableError(KibitzError):
     retryable = True
 
 
+class UnconfirmedError(KibitzError):
+    """The work is recorded, and goes on in the background."""
+
+    code = "unconfirmed"
+
+
 class DeadlineError(KibitzError):
     code = "deadline_exceeded"
 

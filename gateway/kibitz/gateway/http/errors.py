@@ -19,6 +19,7 @@ _STATUS = {
     errors.ModelError.code: 502,
     errors.ModelUnavailableError.code: 502,
     errors.UnavailableError.code: 503,
+    errors.UnconfirmedError.code: 503,
     errors.DeadlineError.code: 504,
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "2"}}

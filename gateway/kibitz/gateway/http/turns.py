@@ -18,7 +18,14 @@ from kibitz.shared.errors import KibitzError
 from kibitz.shared.telemetry.spans import context_of
 from kibitz.shared.turns.following import Piece
 from kibitz.shared.turns.result import TurnResult, turn_result
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, MAX_NAME_CHARACTERS, private_message, storable
+from kibitz.shared.turns.submission import (
+    MAX_MESSAGE_CHARACTERS,
+    MAX_NAME_CHARACTERS,
+    channel_room,
+    private_room,
+    storable,
+    utterance_of,
+)
 
 router = APIRouter(route_class=ClientRoute, tags=["turns"])
 
@@ -28,16 +35,26 @@ Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]], F
 class TurnRequest(BaseModel):
     agent: str
     user: str = Field(description="Opaque and case-sensitive.")
-    conversation: str = Field(description="A name of the client's choice, private to this agent and user.")
+    conversation: str = Field("", description="A name of the client's choice, private to this agent and user.")
     text: str = Field(description=f"At most {MAX_MESSAGE_CHARACTERS:,} characters.")
     id: str | None = Field(None, description="Sending an id again returns that turn's result, and does nothing twice.")
     stream: bool = False
+    channel: str | None = Field(None, description="In place of `conversation`: the message is said in this channel.")
+    name: str | None = Field(None, description="What to call the user in a channel.")
+    reply_to: str | None = Field(None, description="A channel message's id or, for the bot's reply, its `turn`.")
+    addressed: bool = Field(True, description="If false, the turn is cancelled unless the user is talking to the bot.")
     files: Names = Field([], description="Ids from `POST /v1/files`.")
     roles: Names = Field([], description="The user's roles, which an agent's limits on tools refer to.")
     allowed_values: Names = Field([], description="What an `output` block may hold.")
 
     def submission(self) -> SubmitRequest:
-        request = private_message(self.agent, self.user, self.conversation, self.text, self.id)
+        request = SubmitRequest(
+            room=private_room(self.agent, self.user, self.conversation)
+            if self.channel is None
+            else channel_room(self.agent, self.channel),
+            message=utterance_of(self.id, self.user, self.text, self.name, self.reply_to),
+            only_if_for_bot=self.channel is not None and not self.addressed,
+        )
         request.options.attachments.extend(File(id=storable(file)) for file in self.files)
         request.options.roles.extend(map(storable, self.roles))
         request.options.allowed_values.extend(map(storable, self.allowed_values))

@@ -15,6 +15,7 @@ from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.terminal.lines import piped_lines, typed_lines
 from kibitz.gateway.terminal.screen import Screen
 from kibitz.shared.errors import InvalidInputError, KibitzError
+from kibitz.shared.model.choice import has_model
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.following import Piece, Turns
 from kibitz.shared.turns.result import TurnResult, turn_result
@@ -52,7 +53,7 @@ class Chat:
     async def run(self) -> None:
         agents = self._runtime.agents
         agent = await agents.get(await agents.current(self._agent))
-        self._screen.greet(agent, has_model=self._runtime.settings.has_model)
+        self._screen.greet(agent, has_model=has_model(agent, self._runtime.settings, "reply"))
         commands = [f"/{name}" for name in (*COMMANDS, "attach", "quit")]
         async for line in typed_lines(commands) if sys.stdin.isatty() else piped_lines(self._screen):
             if line in ("/quit", "/exit"):

@@ -143,7 +143,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         id=turn.message.id,
         turn=turn.id,
         agent=outcome.agent or turn.room.agent,
-        conversation=turn.room.name,
+        conversation=turn.room.name if turn.room.owner else turn.conversation_id,
         status="replied" if turn.status == turn_pb2.TURN_STATUS_REPLIED else "cancelled",
         text=outcome.text,
         intents=[common_pb2.Intent.Name(intent).removeprefix("INTENT_").lower() for intent in outcome.intents],

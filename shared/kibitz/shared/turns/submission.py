@@ -5,6 +5,7 @@ import json
 import re
 import uuid
 
+from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Room
@@ -12,6 +13,7 @@ from kibitz.shared.errors import InvalidInputError, TooLargeError
 
 MAX_MESSAGE_CHARACTERS = 32_000
 MAX_NAME_CHARACTERS = 200
+MAX_RECORDED_MESSAGES = 1000
 MAX_FILE_BYTES = 25 * 2**20
 
 # PostgreSQL cannot store NUL, and UTF-8 cannot hold half of a surrogate pair.
@@ -31,19 +33,52 @@ def check_name(what: str, name: str) -> None:
 
 
 def check_text(text: str) -> None:
-    if len(text) > MAX_MESSAGE_CHARACTERS:
-        raise TooLargeError(f"The message has {len(text):,} characters. The limit is {MAX_MESSAGE_CHARACTERS:,}.")
+    _check_length(text)
     if not text.strip():
         raise InvalidInputError("The message is empty.")
 
 
-def check_submission(request: SubmitRequest) -> None:
-    room, message = request.room, request.message
-    private_room(room.agent, message.user, room.name)
-    check_name("id", message.id)
-    check_text(message.text)
-    if room.owner != message.user:
+def _check_length(text: str) -> None:
+    if len(text) > MAX_MESSAGE_CHARACTERS:
+        raise TooLargeError(f"The message has {len(text):,} characters. The limit is {MAX_MESSAGE_CHARACTERS:,}.")
+
+
+def utterance_of(
+    message_id: str | None, user: str, text: str, name: str | None = None, reply_to: str | None = None
+) -> Utterance:
+    """With no id, it gets a new one."""
+    message_id = message_id or uuid.uuid4().hex
+    for what, value in {"id": message_id, "user": user, "reply_to": reply_to or message_id}.items():
+        check_name(what, value)
+    _check_length(text)
+    shown_name = storable((name or "")[:MAX_NAME_CHARACTERS])
+    return Utterance(id=message_id, role=ROLE_USER, user=user, text=storable(text), name=shown_name, reply_to=reply_to)
+
+
+def _check_message(room: Room, message: Utterance) -> None:
+    for what, name in {"agent": room.agent, "conversation": room.name, "id": message.id, "user": message.user}.items():
+        check_name(what, name)
+    _check_length(message.text)
+    if room.owner not in ("", message.user):
         raise InvalidInputError("Only its owner may write in a private chat.")
+
+
+def check_submission(request: SubmitRequest) -> None:
+    _check_message(request.room, request.message)
+    check_text(request.message.text)
+
+
+def check_record(request: RecordRequest) -> None:
+    if request.room.owner or len(request.messages) > MAX_RECORDED_MESSAGES:
+        raise InvalidInputError(f"Only a channel's messages can be recorded, and {MAX_RECORDED_MESSAGES:,} at a time.")
+    for message in request.messages:
+        _check_message(request.room, message)
+
+
+def channel_room(agent: str, channel: str) -> Room:
+    check_name("agent", agent)
+    check_name("channel", channel)
+    return Room(agent=agent, name=channel)
 
 
 def private_room(agent: str, user: str, conversation: str) -> Room:
@@ -55,13 +90,8 @@ def private_room(agent: str, user: str, conversation: str) -> Room:
 def private_message(
     agent: str, user: str, conversation: str, text: str, message_id: str | None = None
 ) -> SubmitRequest:
-    message_id = message_id or uuid.uuid4().hex
-    check_name("id", message_id)
     check_text(text)
-    return SubmitRequest(
-        room=private_room(agent, user, conversation),
-        message=Utterance(id=message_id, role=ROLE_USER, user=user, text=storable(text)),
-    )
+    return SubmitRequest(room=private_room(agent, user, conversation), message=utterance_of(message_id, user, text))
 
 
 def turn_id_of(request: SubmitRequest) -> str:

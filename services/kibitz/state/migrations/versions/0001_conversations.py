@@ -13,9 +13,11 @@ def upgrade() -> None:
     if op.get_bind().dialect.name == "postgresql":
         op.execute("CREATE EXTENSION IF NOT EXISTS vector")
     op.create_table(
-        "users",
-        sa.Column("id", sa.Text, primary_key=True),
-        sa.Column("erasure_epoch", sa.Integer, nullable=False, server_default="0"),
+        "erasures",
+        sa.Column("user_digest", sa.Text, primary_key=True),
+        sa.Column("epoch", sa.Integer, nullable=False),
+        sa.Column("unconfirmed_user", sa.Text),
+        sa.Column("announce_at", sa.Double, index=True),
     )
     op.create_table(
         "rooms",
@@ -24,35 +26,41 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text, nullable=False),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("last_number", sa.BigInteger, nullable=False),
+        sa.Column("announce_at", sa.Double, index=True),
         sa.UniqueConstraint("owner", "agent", "name", name="rooms_by_name"),
+        sqlite_autoincrement=True,
     )
     op.create_table(
         "conversations",
         sa.Column("id", sa.Text, primary_key=True),
         sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
         sa.Column("head_turn_id", sa.Text),
+        sa.Column("reset_number", sa.BigInteger, nullable=False, server_default="0"),
     )
     op.create_table(
         "messages",
         sa.Column("id", RowId, primary_key=True),
         sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False),
         sa.Column("number", sa.BigInteger, nullable=False),
-        sa.Column("given_id", sa.Text),
+        sa.Column("given_id", sa.Text, nullable=False),
         sa.Column("conversation_id", sa.Text),
         sa.Column("role", sa.Text, nullable=False),
-        sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False),
+        sa.Column("user_id", sa.Text, nullable=False),
         sa.Column("text", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("reply_to", sa.Text, nullable=False),
+        sa.Column("addressed", sa.Boolean, nullable=False),
         sa.Column("sent_at", sa.Double, nullable=False),
         sa.UniqueConstraint("room_id", "number", name="messages_by_number"),
         sa.UniqueConstraint("room_id", "given_id", name="messages_by_given_id"),
-        sa.Index("messages_by_conversation", "conversation_id", "number"),
+        sa.Index("messages_by_conversation", "conversation_id", "room_id", "number"),
         sa.Index("messages_by_user", "user_id", "sent_at"),
         sqlite_autoincrement=True,
     )
     op.create_table(
         "turns",
         sa.Column("id", sa.Text, primary_key=True),
-        sa.Column("conversation_id", sa.Text, sa.ForeignKey("conversations.id", ondelete="CASCADE"), nullable=False),
+        sa.Column("conversation_id", sa.Text, sa.ForeignKey("conversations.id", ondelete="CASCADE")),
         sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), nullable=False, index=True),
         sa.Column("reply_id", RowId, sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
         sa.Column("parent_id", sa.Text),
@@ -63,7 +71,6 @@ def upgrade() -> None:
         sa.Column("announce_at", sa.Double, index=True),
         sa.Column("confirms_delivery", sa.Boolean, nullable=False),
         sa.Column("options", sa.LargeBinary, nullable=False),
-        sa.Column("is_command", sa.Boolean, nullable=False),
         sa.Column("outcome", sa.LargeBinary),
         sa.Column("traceparent", sa.Text, nullable=False),
         sa.Column("created_at", sa.Double, nullable=False),
@@ -80,7 +87,7 @@ def upgrade() -> None:
         "files",
         sa.Column("id", sa.Text, primary_key=True),
         sa.Column("room_id", RowId, sa.ForeignKey("rooms.id", ondelete="CASCADE"), nullable=False, index=True),
-        sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), nullable=False, index=True),
+        sa.Column("user_id", sa.Text, nullable=False, index=True),
         sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
         sa.Column("name", sa.Text, nullable=False),
         sa.Column("media_type", sa.Text, nullable=False),
@@ -90,7 +97,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "settings",
-        sa.Column("user_id", sa.Text, sa.ForeignKey("users.id"), primary_key=True),
+        sa.Column("user_id", sa.Text, primary_key=True),
         sa.Column("agent", sa.Text, primary_key=True),
         sa.Column("key", sa.Text, primary_key=True),
         sa.Column("value", sa.Text, nullable=False),

@@ -1,0 +1,85 @@
+"""The servicer for rooms and messages."""
+
+import asyncio
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1 import archive_pb2 as contract
+from kibitz.contracts.v1.archive_rpc import ArchiveServicer
+from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.erasure_rpc import ErasureClient
+from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCancelled, UserForgotten
+from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING
+from kibitz.shared.errors import UnconfirmedError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.submission import check_name, check_record
+from kibitz.state import channels, forgetting, messages
+from kibitz.state.announcer import Announcer
+
+KEEPERS = ("memory-sleep", "code-exec", "plugin-host")
+"""The other services that keep anything about people."""
+_KEEPER_PATIENCE_SECONDS = 5
+
+
+class ArchiveService(ArchiveServicer):
+    def __init__(self, runtime: Runtime, announcer: Announcer) -> None:
+        self._runtime = runtime
+        self._transact = runtime.database.transact
+        self._read = runtime.database.read
+        self._now = runtime.clock
+        self._announcer = announcer
+
+    async def record(self, request: contract.RecordRequest) -> contract.MessageList:
+        check_record(request)
+        return await self._transact(lambda db: channels.record(db, request, self._now()))
+
+    async def get_unsorted(self, request: contract.RoomRef) -> UnsortedMessages:
+        return await self._read(lambda db: channels.unsorted(db, request.id))
+
+    async def place(self, request: contract.PlaceRequest) -> Empty:
+        for placed in await self._transact(lambda db: channels.place(db, request, self._now())):
+            if placed.turn.status == TURN_STATUS_PENDING:
+                await self._announcer.pending(placed.turn.conversation_id, placed.turn.traceparent)
+            else:
+                await self._announcer.ended(placed)
+        await self._announcer.publish(RoomSorted(room_id=request.room_id))
+        return Empty()
+
+    async def list_rooms(self, request: contract.ListRoomsRequest) -> contract.RoomList:
+        return contract.RoomList(rooms=await self._read(lambda db: messages.list_rooms(db, request)))
+
+    async def list_messages(self, request: contract.ListMessagesRequest) -> contract.MessageList:
+        return await self._read(lambda db: messages.list_messages(db, request))
+
+    async def blank(self, request: contract.BlankRequest) -> Empty:
+        await self._transact(lambda db: forgetting.blank(db, request))
+        await self._runtime.database.purge()
+        return Empty()
+
+    async def expire(self, request: contract.ExpireRequest) -> Empty:
+        await self._transact(lambda db: forgetting.expire(db, request))
+        return Empty()
+
+    async def erase_user(self, request: contract.UserRef) -> Empty:
+        check_name("user", request.user)
+        erasure, pending = await self._transact(lambda db: forgetting.erase_user(db, request.user, self._now()))
+        for turn_id in pending:
+            await self._runtime.bus.signal(TurnCancelled(turn_id=turn_id))
+        await self._have_confirmed(erasure)
+        return Empty()
+
+    async def finish_erasures(self) -> None:
+        for erasure in await self._transact(lambda db: forgetting.take_unconfirmed(db, self._now())):
+            await self._have_confirmed(erasure)
+
+    async def _have_confirmed(self, erasure: Erasure) -> None:
+        clients = [self._runtime.client(ErasureClient, _KEEPER_PATIENCE_SECONDS, keeper) for keeper in KEEPERS]
+        results = await asyncio.gather(*(client.erase(erasure) for client in clients), return_exceptions=True)
+        if silent := [keeper for keeper, result in zip(KEEPERS, results, strict=True) if result != Empty()]:
+            raise UnconfirmedError(
+                f"The erasure is not complete until {', '.join(silent)} confirms. It will be retried."
+            )
+        await self._transact(lambda db: forgetting.confirm(db, erasure))
+        await self._runtime.database.purge()
+        await self._announcer.publish(UserForgotten(user_digest=messages.user_digest(erasure.user)))

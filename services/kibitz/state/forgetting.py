@@ -1,0 +1,108 @@
+"""Taking things out of the record: a person, single messages, or everything past an age."""
+
+from collections.abc import Callable, Collection, Sequence
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import BlankRequest, ExpireRequest
+from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.shared.database import insert
+from kibitz.state.messages import user_digest
+from kibitz.state.rooms import named
+from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
+
+_CONFIRM_AGAIN_SECONDS = 30
+
+
+def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasure, Sequence[str]]:
+    """Gives what the other services must confirm, and the turns that were still pending."""
+    unconfirmed = {"unconfirmed_user": user, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
+    epoch = connection.execute(
+        insert(connection, erasures)
+        .values(user_digest=user_digest(user), epoch=1, **unconfirmed)
+        .on_conflict_do_update(index_elements=["user_digest"], set_={"epoch": erasures.c.epoch + 1, **unconfirmed})
+        .returning(erasures.c.epoch)
+    ).scalar_one()
+
+    theirs = messages.c.user_id == user
+    their_rooms = sa.or_(rooms.c.owner == user, rooms.c.id.in_(sa.select(messages.c.room_id).where(theirs)))
+    connection.execute(sa.select(rooms.c.id).where(their_rooms).order_by(rooms.c.id).with_for_update())
+    their_turns = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).where(theirs)
+    pending = connection.scalars(their_turns.where(turns.c.status == "pending")).all()
+    connection.execute(rooms.delete().where(rooms.c.owner == user))
+
+    shared = set(connection.scalars(sa.select(messages.c.conversation_id).where(theirs).distinct())) - {None}
+    for table in (messages, files, settings):
+        connection.execute(table.delete().where(table.c.user_id == user))
+    _scrub(connection, shared, lambda constraint: constraint.speaker == user)
+    for conversation_id in shared:
+        _find_head_again(connection, conversation_id)
+    return Erasure(user=user, epoch=epoch), pending
+
+
+def confirm(connection: sa.Connection, erasure: Erasure) -> None:
+    this = erasures.update().where(
+        erasures.c.user_digest == user_digest(erasure.user), erasures.c.epoch == erasure.epoch
+    )
+    connection.execute(this.values(unconfirmed_user=None, announce_at=None))
+
+
+def take_unconfirmed(connection: sa.Connection, now: float) -> list[Erasure]:
+    taking = erasures.update().where(erasures.c.announce_at <= now).values(announce_at=now + _CONFIRM_AGAIN_SECONDS)
+    rows = connection.execute(taking.returning(erasures.c.unconfirmed_user, erasures.c.epoch))
+    return [Erasure(user=row.unconfirmed_user, epoch=row.epoch) for row in rows]
+
+
+def blank(connection: sa.Connection, request: BlankRequest) -> None:
+    """The rows stay, for the turns after them hang on them."""
+    room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
+    ids = set(request.message_ids)
+    answers = sa.and_(messages.c.role == "assistant", messages.c.reply_to.in_(ids))
+    these = messages.update().where(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
+    blanked = connection.execute(
+        these.values(role="blank", text="").returning(*messages.c["id", "conversation_id"])
+    ).all()
+    rows = [row.id for row in blanked]
+    connection.execute(files.delete().where(files.c.message_id.in_(rows)))
+    for turn in connection.execute(sa.select(turns).where(turns.c.reply_id.in_(rows))).all():
+        kept = Outcome(state=Outcome.FromString(turn.outcome).state)
+        connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=kept.SerializeToString()))
+    _scrub(connection, {row.conversation_id for row in blanked}, lambda constraint: constraint.source_message_id in ids)
+
+
+def expire(connection: sa.Connection, request: ExpireRequest) -> None:
+    of_agent = sa.select(rooms.c.id).where(rooms.c.agent == request.agent)
+    owed = sa.select(turns.c.message_id).where(sa.or_(turns.c.status == "pending", turns.c.announce_at.is_not(None)))
+    old = sa.and_(messages.c.room_id.in_(of_agent), messages.c.sent_at < request.sent_before)
+    connection.execute(messages.delete().where(old, messages.c.id.not_in(owed)))
+    connection.execute(files.delete().where(files.c.room_id.in_(of_agent), files.c.stored_at < request.sent_before))
+
+
+def _scrub(connection: sa.Connection, conversation_ids: Collection[str], is_gone: Callable[[Constraint], bool]) -> None:
+    """Later turns carry a constraint along in their snapshots, and a recorded step may quote anything said before."""
+    affected = turns.c.conversation_id.in_(conversation_ids)
+    ended = sa.select(turns.c.id).where(affected, turns.c.status != "pending")
+    connection.execute(steps.delete().where(steps.c.turn_id.in_(ended)))
+    # A worker in the middle of a turn has read the old snapshot. A new token makes it start again.
+    connection.execute(
+        turns.update()
+        .where(affected, turns.c.status == "pending", turns.c.attempt > 0)
+        .values(attempt=turns.c.attempt + 1)
+    )
+    for turn in connection.execute(ended.add_columns(turns.c.outcome)).all():
+        outcome = Outcome.FromString(turn.outcome)
+        kept = [constraint for constraint in outcome.state.constraints if not is_gone(constraint)]
+        if len(kept) < len(outcome.state.constraints):
+            del outcome.state.constraints[:]
+            outcome.state.constraints.extend(kept)
+            connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=outcome.SerializeToString()))
+
+
+def _find_head_again(connection: sa.Connection, conversation_id: str) -> None:
+    replied = sa.select(turns.c.id).where(turns.c.conversation_id == conversation_id, turns.c.status == "replied")
+    lost = conversations.update().where(
+        conversations.c.id == conversation_id, conversations.c.head_turn_id.not_in(replied)
+    )
+    connection.execute(lost.values(head_turn_id=replied.order_by(turns.c.message_id.desc()).limit(1).scalar_subquery()))
