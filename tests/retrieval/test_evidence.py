@@ -44,8 +44,8 @@ def test_each_aspect_has_its_own_quote(diners):
 
 
 def test_an_aspect_that_nothing_speaks_of_gets_no_quote(diners):
-    for item in found(diners, wishes=["live jazz"]).values():
-        assert (texts(item.evidence), item.unsupported) == ([], ["live jazz"])
+    items = found(diners, wanted("cuisine", "italian"), wishes=["live jazz"])
+    assert [(texts(item.evidence), item.unsupported) for item in items.values()] == [([], ["live jazz"])]
 
 
 def test_metadata_supports_an_aspect_with_no_quote(diners):
@@ -68,6 +68,17 @@ def test_a_rating_settles_a_sentence_that_could_go_either_way(vectors_folder):
     review = "The zip is something else."
     catalog = indexed(vectors_folder, [("low", "Bag", {}, (review, 1)), ("high", "Bag", {}, (review, 5))])
     assert list(found(catalog, query="zip")) == ["high", "low"]
+
+
+def test_a_lukewarm_review_is_quoted_only_where_it_praises(vectors_folder):
+    reviews = [("I asked for strong tea and got what I would give a baby.", 3), ("The scones are excellent.", 3)]
+    catalog = indexed(vectors_folder, [("cup", "Corner Cup", {}, *reviews)])
+    assert not found(catalog, query="strong tea")["cup"].evidence
+    assert texts(found(catalog, query="scones")["cup"].evidence) == ["The scones are excellent."]
+
+
+def test_sharing_one_word_with_an_aspect_is_no_evidence(diners):
+    assert not found(diners, query="vegan pies")["barley"].evidence
 
 
 def test_a_word_of_complaint_may_be_what_is_wanted(vectors_folder):

@@ -37,6 +37,7 @@ def test_filters_apply_before_ranking(diners):
 
 def test_a_bound_is_not_an_aspect(diners):
     items = found(diners, wanted("price", "under $20"), wanted("wait", "under 15 minutes"))
+    assert items
     assert not any(item.unsupported for item in items.values())
 
 
@@ -98,6 +99,13 @@ def test_limits_are_refused_by_name(diners):
 @pytest.mark.parametrize("query", ["", "   ", "?!", "the", "🍣", "x, " * 3000])
 def test_any_query_within_the_limit_ranks_every_item(diners, query):
     assert len(found(diners, query=query)) == 7
+
+
+def test_with_no_filter_met_a_first_offer_holds_only_what_something_speaks_for(outfitter):
+    assert list(found(outfitter, wishes=["wool"])) == ["fleece"]
+    result = search(outfitter, wishes=["a piano"])
+    assert (list(result.items), result.HasField("shortfall")) == ([], True)
+    assert len(found(outfitter, query="a piano")) == 4
 
 
 def test_a_catalog_of_bare_names_can_be_searched(vectors_folder):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult
 from kibitz.retrieval.catalog import Catalog
@@ -23,7 +23,6 @@ MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
 
 _SMALL_OFFER = 10
-_STATED = 0.66
 
 
 async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
@@ -48,12 +47,17 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     fit = fit_of(index, aspects, allowed)
     scores = fit.scores * catalog.reputation * circumstances(selection)
     wanted = [constraint.value for constraint in request.state.constraints if constraint.operator != OPERATOR_NOT]
-    scores[index.skus.named_in([request.query, *wanted, *request.state.wishes])] += scores.max() + 1
+    named = index.skus.named_in([request.query, *wanted, *request.state.wishes])
+    scores[named] += scores.max() + 1
+    if fit.stated and not named and _rests_on_words_alone(catalog, request, selection):
+        allowed &= fit.related
+        if not allowed.any():
+            return SearchResult(shortfall=Shortfall())
     positions = _first(catalog, scores, allowed, request.limit or catalog.spec.offer_size)
 
     # A code is its own explanation.
     explained = [aspect for aspect in aspects if aspect.explained and not index.skus.named_in([aspect.text])]
-    quotes = quotes_for(index.passages, explained, positions)
+    quotes = quotes_for(index.passages, explained, positions, fit.stated)
     items = [
         _explain(catalog, position, explained, fit, quotes[position], with_facts=rank < _SMALL_OFFER)
         for rank, position in enumerate(positions)
@@ -64,6 +68,13 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
         if selection.distance_km is not None and np.isfinite(selection.distance_km[position]):
             item.distance_km = selection.distance_km[position]
     return SearchResult(items=items)
+
+
+def _rests_on_words_alone(catalog: Catalog, request: SearchRequest, selection: Selection) -> bool:
+    """A conversation's first offer, with no filter met: an item that nothing speaks for would be a random one."""
+    filtered = {key for spec in catalog.spec.filters for key in spec.keys} | selection.bound_keys
+    is_filtered = any(each.key in filtered and each.operator != OPERATOR_NOT for each in request.state.constraints)
+    return not (request.query or request.state.recommended or is_filtered)
 
 
 def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int) -> list[int]:
@@ -88,11 +99,9 @@ def _explain(
     item.facts.extend({(fact.field, fact.value): fact for own in facts.values() for fact in own}.values())
     item.objections.extend(quotes.objections)
     item.unsupported.extend(
-        text
-        for text in facts
-        if text not in quotes.supported and not facts[text] and fit.by_metadata[text][position] < _STATED
+        text for text in facts if text not in quotes.supported and not facts[text] and not fit.stated[text][position]
     )
     # General praise beside an aspect that nothing supports would pass for evidence of it.
-    general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position)
+    general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position, aspects)
     item.evidence.extend([*quotes.evidence, *general])
     return item

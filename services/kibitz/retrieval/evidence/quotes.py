@@ -1,13 +1,13 @@
 """The sentences that back a recommendation, and those that dispute it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.v1.catalog_pb2 import Evidence
-from kibitz.retrieval.index.passage_index import Matches, PassageIndex
+from kibitz.retrieval.index.passage_index import PRAISE, Matches, PassageIndex
 from kibitz.retrieval.ranking.aspects import Aspect
 
 _QUOTES = 3
@@ -15,12 +15,12 @@ _QUOTES = 3
 # nearer than it is: "free parking" is no evidence for "bike parking".
 _SIMILARITY_BY_COVERAGE = (0, 0.15, 0.5, 0.65, 0.9), (0.55, 0.72, 0.72, 0.5, 0.25)
 _OBJECTION_COVERAGE = 0.6
-_STANCE_WEIGHT = 0.15
+_STANCE_WEIGHT = 0.2
+_NEARLY_AS_GOOD = 0.08
 _OBJECTION_STANCE = -0.25
 # In a longer sentence, a negation or a harsh word is too often about something else.
 _PLAIN_DENIAL_CHARACTERS = 80
 _PLAIN_COMPLAINT_CHARACTERS = 160
-_PRAISE = 0.3
 _TELLING_LENGTH = (15, 60, 160, 400), (0.0, 1.0, 1.0, 0.3)
 _LENGTH_WEIGHT = 0.12
 
@@ -37,15 +37,21 @@ def quote(index: PassageIndex, row: int, score: float, aspect: str = "") -> Evid
     return Evidence(id=passages.source_ids[passages.source[row]], text=passages.texts[row], aspect=aspect, score=score)
 
 
-def quotes_for(index: PassageIndex, aspects: Sequence[Aspect], positions: Sequence[int]) -> dict[int, Quotes]:
-    """Each aspect's best sentence comes before any aspect's second best."""
+def quotes_for(
+    index: PassageIndex, aspects: Sequence[Aspect], positions: Sequence[int], stated: Mapping[str, NDArray[np.bool_]]
+) -> dict[int, Quotes]:
+    """Each aspect's best sentence comes before any aspect's second best.
+
+    `stated` has, for each aspect's text, the items whose metadata already says so.
+    """
     rows = np.concatenate([index.passages.of_item(position) for position in positions])
     quotes = {position: Quotes() for position in positions}
     ranked: dict[int, list[tuple[int, Evidence]]] = {position: [] for position in positions}
     for aspect in aspects:
         matches = index.match(aspect.probe, rows)
         relevant = matches.similarity >= np.interp(matches.coverage, *_SIMILARITY_BY_COVERAGE)
-        for position, found in _best(index, matches, _supporting(index, matches, relevant), 1, aspect.text).items():
+        supporting = _supporting(index, matches, relevant, stated[aspect.text])
+        for position, found in _best(index, matches, supporting, 1, aspect.text).items():
             quotes[position].supported.add(aspect.text)
             ranked[position] += enumerate(found)
         for position, found in _best(index, matches, relevant & _objecting(index, matches), -1, aspect.text).items():
@@ -58,23 +64,27 @@ def quotes_for(index: PassageIndex, aspects: Sequence[Aspect], positions: Sequen
     return quotes
 
 
-def representative(index: PassageIndex, position: int) -> list[Evidence]:
-    """The praise that is most typical of an item's reviews, or else the opening of its description."""
+def representative(index: PassageIndex, position: int, aspects: Sequence[Aspect] = ()) -> list[Evidence]:
+    """The praise that is most typical of an item's reviews and nearest the aspects, or else the opening of its description."""
     rows = index.passages.of_item(position)
-    praising = rows[index.is_review[rows] & (index.stance[rows] >= _PRAISE)]
+    praising = rows[index.is_review[rows] & (index.stance[rows] >= PRAISE)]
     if not len(praising):
         return [quote(index, row, 0) for row in rows[~index.is_review[rows]][:1]]
     vectors = index.texts.dense.vectors(praising)
-    scores = vectors @ vectors.mean(axis=0) + _STANCE_WEIGHT * index.stance[praising]
+    centre = np.sum([vectors.mean(axis=0), *(aspect.probe.vector / len(aspects) for aspect in aspects)], axis=0)
+    scores = vectors @ centre + _STANCE_WEIGHT * index.stance[praising]
     scores += 2 * _LENGTH_WEIGHT * _tellingness(index, praising)
     return [quote(index, praising[scores.argmax()], scores.max())]
 
 
-def _supporting(index: PassageIndex, matches: Matches, relevant: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Where complaints prevail, a sentence that seems neutral is likely one more, and only praise is quoted."""
+def _supporting(
+    index: PassageIndex, matches: Matches, relevant: NDArray[np.bool_], stated: NDArray[np.bool_]
+) -> NDArray[np.bool_]:
+    """A bare mention adds nothing to metadata, and where complaints prevail it is likely one more: praise is needed."""
     item = index.passages.item[matches.rows]
     balance = np.bincount(item, relevant * np.where(matches.against, -1, 1))[item]
-    return relevant & ~matches.against & ((balance > 0) | (matches.stance >= _PRAISE))
+    mention_will_do = ((balance > 0) & ~stated[item]) | ~index.is_review[matches.rows]
+    return relevant & ~matches.against & (mention_will_do | (matches.stance >= PRAISE))
 
 
 def _objecting(index: PassageIndex, matches: Matches) -> NDArray[np.bool_]:
@@ -99,7 +109,7 @@ def _best(
     found: dict[int, list[Evidence]] = {}
     for place in order[np.sort(best_of_source)]:
         chosen = found.setdefault(int(index.passages.item[rows[place]]), [])
-        if len(chosen) < _QUOTES:
+        if not chosen or (len(chosen) < _QUOTES and scores[place] >= chosen[0].score - _NEARLY_AS_GOOD):
             chosen.append(quote(index, rows[place], scores[place], aspect))
     return found
 

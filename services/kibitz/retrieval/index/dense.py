@@ -41,13 +41,17 @@ class DenseIndex:
         """Rows, the nearest first."""
         # FAISS would start a pool of threads for each of ours, and searches already run side by side.
         faiss.omp_set_num_threads(1)
-        selector = None if allowed is None else faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))
-        rows: NDArray[np.intp] = self._index.search(vector[None], count, params=faiss.SearchParameters(sel=selector))[1]
+        parameters = None
+        if allowed is not None:
+            # The type stubs of FAISS lack these forms, which keep their arguments alive.
+            selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))  # type: ignore[call-arg, arg-type]
+            parameters = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
+        rows: NDArray[np.intp] = self._index.search(vector[None], count, params=parameters)[1]
         return rows[rows >= 0]
 
     def similarity(self, vector: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """From 0 for unrelated to 1 for the same, whatever the encoder."""
-        return (self.vectors(rows) @ vector - self._unrelated) / (1 - self._unrelated)
+        return np.asarray((self.vectors(rows) @ vector - self._unrelated) / (1 - self._unrelated), dtype=np.float32)
 
     def vectors(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
         faiss.omp_set_num_threads(1)

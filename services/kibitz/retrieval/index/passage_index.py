@@ -16,9 +16,12 @@ from kibitz.retrieval.wording.stance import Labelled, tones
 _WORDS_SHARE = 0.25
 _POLARITY_WEIGHT = 0.3
 _CONTEXT_WEIGHT = 0.5
-_RATING_WEIGHT = 0.3
+# Ratings are shares of their scale. Three stars of five is already a reservation.
+_STANCE_BY_RATING = (0.2, 0.6, 0.8, 1), (-0.6, -0.3, 0.05, 0.2)
+_LUKEWARM = 0.65
 _RATING_SCALES = (5, 10, 100)
 _COMPLAINT = -0.15
+PRAISE = 0.3
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,11 @@ class PassageIndex:
         self._lexicon = lexicon
         own = tones(Labelled(vectors, np.sign(self.texts.polarity)), examples)
         own = (own + _POLARITY_WEIGHT * self.texts.polarity.clip(-2, 1)).clip(-1, 1)
-        rating = _centred(passages.source_ratings)[passages.source]
-        stance = own + _CONTEXT_WEIGHT * _rest_of_review(own, passages.source) + _RATING_WEIGHT * rating
+        rating = _shares_of_scale(passages.source_ratings)[passages.source]
+        stance = own + _CONTEXT_WEIGHT * _rest_of_review(own, passages.source)
+        stance += np.nan_to_num(np.interp(rating, *_STANCE_BY_RATING))
+        # In a lukewarm review, what is not plain praise is more often than not the reason for the rating.
+        self._doubtful = stance < np.where(rating < _LUKEWARM, PRAISE, _COMPLAINT)
         # A seller's praise is worth nothing, and a seller does not complain.
         self.stance: NDArray[np.float32] = stance.clip(-1, 1) * self.is_review
 
@@ -73,8 +79,7 @@ class PassageIndex:
         excused = np.zeros(len(rows), dtype=np.bool_)
         for term in set(probe.terms) - probe.denied:
             if self._lexicon.polarity_by_stem.get(term, 0) < 0:
-                excused |= texts.mentioning(term)[rows]
-        stance = np.where(excused, (self.stance[rows] + 2 * _POLARITY_WEIGHT).clip(max=1), self.stance[rows])
+                excused |= texts.mentioning(term)[rows] & (texts.polarity[rows] >= -1)
         faulted = texts.marked(Mark.FAULTED, probe.terms)[rows] & self.is_review[rows] & ~excused
         disputing = faulted | texts.disagreeing(probe)[rows]
         # A sentence may fault one thing and praise another, and "no queue" only sounds like a complaint.
@@ -83,9 +88,9 @@ class PassageIndex:
             rows=rows,
             similarity=texts.dense.similarity(probe.vector, rows),
             coverage=texts.keywords.coverage(probe.terms)[rows].clip(max=1),
-            stance=stance,
+            stance=self.stance[rows],
             disputing=disputing,
-            against=disputing | ((stance < _COMPLAINT) & ~favoured[rows]),
+            against=disputing | (self._doubtful[rows] & self.is_review[rows] & ~favoured[rows] & ~excused),
         )
 
 
@@ -94,8 +99,7 @@ def _rest_of_review(stances: NDArray[np.float32], source: NDArray[np.intp]) -> N
     return np.asarray(others / np.bincount(source)[source], dtype=np.float32)
 
 
-def _centred(ratings: NDArray[np.float32]) -> NDArray[np.float32]:
-    """From -1 to 1, and 0 where there is no rating. Three stars of five is the middle."""
+def _shares_of_scale(ratings: NDArray[np.float32]) -> NDArray[np.float32]:
     highest = float(np.nan_to_num(ratings).max(initial=0))
     scale = next((scale for scale in _RATING_SCALES if highest <= scale), highest)
-    return np.nan_to_num((ratings / scale - 0.6) / 0.4).clip(-1, 1)
+    return ratings / scale

@@ -16,6 +16,8 @@ _NEAREST = 500
 _LONGEST_PHRASE = 40
 # Between these similarities, a trait goes from beside the point to a synonym.
 _UNRELATED, _SYNONYM = 0.25, 0.8
+_SAMPLE = 200
+_STANDING_OUT = 0.2
 _MEANING_SHARE = 0.3
 _TRUST_IN_MEANING_BY_COVERAGE = (0, 0.2, 0.6, 1), (0.85, 0.5, 0.5, 0.85)
 _OUTWEIGHS_DENIAL = 0.7
@@ -49,13 +51,18 @@ class TraitIndex:
         coverage = self._texts.keywords.coverage(probe.terms).clip(max=1)
         meaning = np.zeros_like(coverage)
         rows = self._texts.dense.nearest(probe.vector, _NEAREST)
-        meaning[rows] = np.interp(self._texts.dense.similarity(probe.vector, rows), (_UNRELATED, _SYNONYM), (0, 1))
+        # Some encoders find any few words alike, so a trait must stand out from the catalog's others.
+        sample = np.arange(0, self._texts.size, self._texts.size // _SAMPLE + 1)
+        typical = np.median(self._texts.dense.similarity(probe.vector, sample))
+        unrelated = float(np.clip(typical + _STANDING_OUT, _UNRELATED, _SYNONYM - _STANDING_OUT))
+        meaning[rows] = np.interp(self._texts.dense.similarity(probe.vector, rows), (unrelated, _SYNONYM), (0, 1))
         if probe.denied:
             # An encoder hardly tells "no music" from "music".
             meaning *= coverage > 0
         worded = (1 - _MEANING_SHARE) * coverage**2 + _MEANING_SHARE * meaning
         # Sharing only some words makes a trait seem nearer than it is: "burgers" for "vegan burgers".
-        return np.maximum(worded, meaning * np.interp(coverage, *_TRUST_IN_MEANING_BY_COVERAGE).astype(np.float32))
+        trusted = meaning * np.interp(coverage, *_TRUST_IN_MEANING_BY_COVERAGE)
+        return np.asarray(np.maximum(worded, trusted), dtype=np.float32)
 
     def _spread_coverage(self, probe: Probe, agrees: NDArray[np.bool_]) -> NDArray[np.float32]:
         """The share of the probe's terms that an item has, if in different traits: "red" here, "jacket" there."""

@@ -17,33 +17,40 @@ _SILENCE = 0.12
 # Few reviewers trouble to say that a place is "not noisy".
 _SILENCE_ON_ABSENCE = 0.35
 _CONTRADICTION = 0.6
+_STATED = 0.66
+_RELATED = 0.1
 
 
 @dataclass(frozen=True)
 class Fit:
     scores: NDArray[np.float64]
-    by_metadata: dict[str, NDArray[np.float32]]
-    """For each wanted aspect's text, the support of each item's metadata."""
+    stated: dict[str, NDArray[np.bool_]]
+    """For each wanted aspect's text, the items whose metadata says so."""
+    related: NDArray[np.bool_]
+    """The items for which anything speaks, however faintly, on any wanted aspect."""
 
 
 def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.bool_]) -> Fit:
     """A weighted geometric mean, so that excelling in one aspect does not make up for missing another."""
     logarithms = np.zeros(len(allowed))
-    by_metadata = {}
+    stated = {}
+    related = np.zeros(len(allowed), dtype=np.bool_)
     for aspect in aspects:
         metadata = index.traits.support(aspect.probe)
         if aspect.unwanted:
             reviews = mentions(index.passages, aspect.probe, allowed)
             satisfaction = 1 - _either(metadata, reviews)
         else:
-            by_metadata[aspect.text] = metadata
+            stated[aspect.text] = metadata >= _STATED
             reviews = review_support(index.passages, aspect.probe, allowed)
+            related |= _either(metadata, reviews) >= _RELATED
             contradiction = _CONTRADICTION * _either(-metadata, -reviews)
             silence = _SILENCE_ON_ABSENCE if aspect.probe.denied.issuperset(aspect.probe.terms) else _SILENCE
             satisfaction = (silence + (1 - silence) * _either(metadata, reviews)) * (1 - contradiction)
         logarithms += aspect.weight * np.log(satisfaction)
-    return Fit(np.exp(logarithms / (sum(aspect.weight for aspect in aspects) or 1)), by_metadata)
+    return Fit(np.exp(logarithms / (sum(aspect.weight for aspect in aspects) or 1)), stated, related)
 
 
 def _either(metadata: NDArray[np.float32], reviews: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 1 - (1 - _METADATA_TRUST * metadata.clip(min=0)) * (1 - _REVIEW_TRUST * reviews.clip(min=0))
+    doubt = (1 - _METADATA_TRUST * metadata.clip(min=0)) * (1 - _REVIEW_TRUST * reviews.clip(min=0))
+    return np.asarray(1 - doubt, dtype=np.float64)

@@ -11,16 +11,16 @@ from kibitz.retrieval.index.probe import Probe
 _CANDIDATES = 3000
 # Between these relevances, a passage goes from beside the point to plainly about the aspect.
 _UNRELATED, _PLAIN = 0.2, 0.7
-_CONTEXT_SHARE = 0.4
-_WORDLESS = 0.4
-_RANK_DECAY = 0.6
+_CONTEXT_SHARE = 0.5
+_WORDLESS = 0.6
+_RANK_DECAY = 0.5
 # An item with many reviews has many chances to match, and is marked down by this power of their length.
-_VOLUME_DISCOUNT = 0.15
+_VOLUME_DISCOUNT = 0.2
 _FEW_PASSAGES = 20
-_HALF_SUPPORT = 0.4
+_HALF_SUPPORT = 0.5
 _PRAISE_BONUS = 0.25
 # A denial in a cheerful sentence is seldom a complaint: "I have never had soup like it".
-_SEVERITY_BY_STANCE = (-0.6, 0.2), (0.6, 0)
+_SEVERITY_BY_STANCE = (-0.7, 0), (0.4, 0)
 
 
 def review_support(index: PassageIndex, probe: Probe, allowed: NDArray[np.bool_]) -> NDArray[np.float64]:
