@@ -17,6 +17,7 @@ from kibitz.contracts.v1.retrieval_pb2 import (
 from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer
 from kibitz.retrieval.catalog import Catalog, open_catalog
 from kibitz.retrieval.index.vector_cache import VectorCache
+from kibitz.retrieval.knowledge import service as knowledge
 from kibitz.retrieval.questions import ask
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.agent import Agent
@@ -63,3 +64,4 @@ class RetrievalService(RetrievalServicer):
 
 async def start(runtime: Runtime) -> None:
     await runtime.serve(RetrievalService(runtime))
+    await knowledge.start(runtime)
