@@ -112,12 +112,20 @@ def _about_anything(clause: Clause, context: Context, domain: Domain) -> list[Ac
         asks_about_items = context.current and clause.opening.is_a("inverting") and not clause.has("addressee")
         return [Act.INQUIRE, Act.OFFER, Act.CHAT, *([] if asks_about_items else [Act.PREFER])]
     has_noun = any(domain.keys.is_noun(token.word) for token in clause.tokens)
-    if has_noun and not (clause.has("definite") or clause.has_pronoun):
+    is_answer = context.state.awaited_keys and not context.current and any(token.is_free for token in clause.tokens)
+    if is_answer or (has_noun and not (clause.has("definite") or clause.has_pronoun)):
         return [Act.PREFER, Act.OFFER, Act.INQUIRE, Act.CHAT]
     return [act for act in Act if not (act == Act.ACCEPT and clause.is_negative)]
 
 
+def _answers_what_was_asked(clause: Clause, context: Context, domain: Domain) -> bool:
+    keys = {term.key for term in clause.claims(Term)} | {domain.keys.place for _ in clause.claims(Place)}
+    return not (keys.isdisjoint(context.state.awaited_keys) or _is_question(clause))
+
+
 def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+    if _answers_what_was_asked(clause, context, domain):
+        return [Act.PREFER]
     if (
         clause.has("want", "instead")
         and not clause.has("enquiring")

@@ -30,7 +30,7 @@ def mark(text: str, context: Context, domain: Domain) -> list[Token]:
     mark_names(tokens, context.offered, domain)
     mark_pointers(tokens, context, domain)
     if domain.keys.place:
-        mark_other_places(tokens, domain, is_awaited=domain.keys.place in context.state.awaited_keys)
+        mark_other_places(tokens, domain, is_awaited=list(context.state.awaited_keys) == [domain.keys.place])
     return tokens
 
 

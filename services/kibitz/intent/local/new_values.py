@@ -1,5 +1,7 @@
 """Places a phrase that the vocabulary lacks. A hard value on a filtered key excludes items, so it must be earned."""
 
+from dataclasses import replace
+
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.keys import Key
@@ -20,9 +22,11 @@ _IS_VARIANT = 0.8
 
 
 def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
+    if len(phrase.tokens) > 1 and _is_general(domain.encoder.encode([phrase.tokens[-1].text])[0], domain):
+        phrase = replace(phrase, tokens=phrase.tokens[:-1], head=phrase.tokens[-1].text.lower())
     vector = domain.encoder.encode([phrase.text])[0]
     if _means_the_items(phrase, vector, context, domain):
-        return None
+        return Value(domain.keys.catch_all, phrase.in_full) if phrase.praise else None
     key = domain.keys.all.get(phrase.label or _likeliest_key(phrase, vector, context, domain))
     if key is None or key.name == domain.keys.catch_all or (key.is_numeric and key.filter):
         return Value(domain.keys.catch_all, phrase.in_full)
@@ -48,11 +52,14 @@ def _means_the_items(phrase: Phrase, vector: Vectors, context: Context, domain: 
     is_activity = phrase.tokens[-1].word.endswith(domain.wording.gerund_endings) and not phrase.is_quality
     if (phrase.is_purpose or phrase.is_trait or is_activity) and len(phrase.tokens) == 1 and not phrase.is_modifier:
         return as_items > _IS_ALIKE - 0.05
-    if phrase.label or phrase.head or phrase.praise or phrase.tokens[0].is_capitalised:
+    if phrase.label or phrase.head or phrase.tokens[0].is_capitalised:
         return False
-    is_general = max(domain.topics.members("general", vector).values(), default=0) > _IS_SYNONYM
     is_the_noun = as_items > max(_IS_SYNONYM, best(domain.vocabulary.likeness.scores(vector))[1])
-    return is_general or (is_the_noun and not context.state.awaited_keys)
+    return _is_general(vector, domain) or (is_the_noun and not context.state.awaited_keys)
+
+
+def _is_general(vector: Vectors, domain: Domain) -> bool:
+    return max(domain.topics.members("general", vector).values(), default=0) > _IS_SYNONYM
 
 
 def _likeliest_key(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> str:

@@ -174,7 +174,7 @@ def _in_setting(phrase: Phrase, tokens: Sequence[Token], domain: Domain) -> Phra
         phrase,
         label=label,
         praise=before.text.lower() if before.is_a("praise") else "",
-        is_quality=before.is_a("whichever", "degree") or (before.is_a("purpose") and not before.is_a("want")),
+        is_quality=before.is_a("whichever", "degree", "at") or (before.is_a("purpose") and not before.is_a("want")),
         is_modifier=_qualifies_a_term(tokens, first, last),
         is_trait=token_at(tokens, first - 1 - before.is_a("indefinite", "intensifier")).is_a("being"),
         is_object=_is_object(tokens, first, last, domain),

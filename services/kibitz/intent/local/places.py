@@ -36,8 +36,8 @@ def mark_other_places(tokens: Sequence[Token], domain: Domain, *, is_awaited: bo
     unknown = [
         (start, end)
         for start, end in _candidates(tokens, domain)
-        if all(token.claim is None and not token.word.isdigit() for token in tokens[start:end])
-        and (_is_introduced(tokens, start) or _stands_alone(tokens, start, end))
+        if all(token.claim is None and not token.word[0].isdigit() for token in tokens[start:end])
+        and (_is_introduced(tokens, start) or _stands_alone(tokens, start, end) or (is_awaited and start == 0))
     ][:_CANDIDATES_ENCODED]
     for start, end in unknown:
         vector = domain.encoder.encode([written(tokens[start:end])])[0]
@@ -67,7 +67,8 @@ def _candidates(tokens: Sequence[Token], domain: Domain) -> Iterator[tuple[int, 
             return isinstance(token.claim, Term) and token.is_capitalised
         if domain.keys.is_noun(token.word) or domain.keys.label_of(token.word):
             return False
-        return token.is_content or token.is_a("district") or (token.is_a("filler") and token.text.istitle())
+        is_in_name = token.is_a("filler") and token.is_capitalised
+        return token.is_content or token.is_a("district") or is_in_name
 
     start = 0
     while start < len(tokens):
@@ -113,7 +114,8 @@ def _preposition(tokens: Sequence[Token], start: int) -> Token:
 def _is_located(tokens: Sequence[Token], start: int) -> bool:
     # "Closer to" counts although a comparative has claimed it.
     preposition = _preposition(tokens, start)
-    return preposition.is_a("locative") or "nearness" in preposition.kinds
+    follows_label = any(token.is_a("settlement") for token in tokens[max(start - 2, 0) : start])
+    return follows_label or preposition.is_a("locative") or "nearness" in preposition.kinds
 
 
 def _is_introduced(tokens: Sequence[Token], start: int) -> bool:
@@ -133,9 +135,13 @@ def _benefit_of_doubt(tokens: Sequence[Token], start: int, end: int, domain: Dom
     run = tokens[start:end]
     is_name = any(token.is_content and not domain.corpus.is_ordinary(token.word) for token in run)
     is_located = _is_located(tokens, start)
+    # One is "in" a town, and "at" a venue or "for" an occasion.
+    if _preposition(tokens, start).is_a("at", "purpose") and not (is_awaited and len(tokens) <= len(run) + 4):
+        return -0.2
     if "nearness" in _preposition(tokens, start).kinds:
         return 0.4
-    if is_located and run[-1].is_capitalised:
+    is_venue = domain.keys.is_noun(token_at(tokens, end).word)
+    if is_located and run[-1].is_capitalised and not is_venue:
         return 0.4 if is_name else 0.1
     if any(isinstance(token.claim, Place) for token in tokens):
         # Once a place is known, another is likely only as a part of it: "Yorkville, Toronto".

@@ -60,10 +60,12 @@ def _is_thing(token: Token, domain: Domain) -> bool:
 
 
 def _points(tokens: Sequence[Token], start: int, end: int, domain: Domain) -> bool:
-    """ "The first" is an item, and "a first date" is not."""
+    """ "The first" is an item, and "a first date" and "the first of May" are not."""
     before, after = token_at(tokens, start - 1), token_at(tokens, end)
     if not after.follows_pause and _is_thing(after, domain):
         return not before.is_a("indefinite")
+    if after.is_a("of") and not token_at(tokens, end + 1).is_a("plural"):
+        return False
     if tokens[start].is_a("every", "none_of_them") or not before.is_a("definite"):
         is_alone = end - start > 1 or len(tokens) <= 3 or tokens[start].is_a("every", "none_of_them")
         return is_alone and (after.follows_pause or not after.is_content)

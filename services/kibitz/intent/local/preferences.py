@@ -41,6 +41,9 @@ class _Reader:
             self._read_complaint(clause)
         elif clause.act in (Act.ACCEPT, Act.ACKNOWLEDGE) and all(token.is_a("consent") for token in clause.tokens):
             self._draft.remove(relaxed(self._context))
+        elif clause.act == Act.ACCEPT:
+            for place in clause.claims(Place):
+                self._draft.add_place(place.name, Manner())
         elif clause.act in (Act.PREFER, Act.OFFER) and is_waiver(clause, self._context, self._domain):
             self._read_waiver(clause)
         elif clause.act in (Act.PREFER, Act.OFFER):

@@ -52,13 +52,15 @@ words:
   inverting: is, are, was, were, do, does, did, can, could, will, would, should, has
   whichever: something, somewhere, anything, anywhere, someplace
   than: than
+  plural: them, these, those, the, your
+  settlement: city, town, village
   before_verb: dont, never, cant, cannot, wont
   self: i, im, we, my
   being: im, am
   habit: love, adore, hate, detest, dislike, allergic, intolerant, never, always, usually, favourite, favorite, fan, lover, stand
   consent: yes, yeah, yep, sure, ok, okay, fine, alright
   attaching: with
-  at: at, from
+  at: at
   site: place, places, spot, spots
   intensifier: very, too, so, really, super, quite, pretty
   intending: like, love, going, planning, hoping, looking, trying, have, wish
@@ -119,7 +121,7 @@ phrases:
   leaning: prefer, prefers, preferred, preferring, would be nice, would be great, would be good, would be ideal
   instead: >-
     instead, actually, rather, make that, make it, changed my mind, change of plans, change of plan, on second thought,
-    on second thoughts, scratch that, switch to, change to, change it to, i meant
+    on second thoughts, scratch that, switch to, change to, change the, change it to, i meant
   instead_of: instead of, rather than, in place of
   also: also, too, in addition, as well as
   waive: >-
