@@ -53,8 +53,8 @@ class Replica:
         self.clock = clock
         self.stop = stack.aclose
 
-    def sandbox(self, user="ann", conversation="chat", uploads=()):
-        context = TurnContext(conversation_id=conversation, message=Utterance(user=user), uploads=uploads)
+    def sandbox(self, user="ann", conversation="chat", **more):
+        context = TurnContext(conversation_id=conversation, message=Utterance(user=user), **more)
         return Sandbox(self.runtime, context)
 
 

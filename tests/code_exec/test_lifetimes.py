@@ -7,10 +7,15 @@ import psutil
 import pytest
 from docker import DockerClient
 
+from kibitz.code_exec import claims
 from kibitz.code_exec.backends.docker import LABEL
 from kibitz.code_exec.exchange import Job
 from kibitz.code_exec.pool import WARM_SANDBOXES, Owner, Pool
-from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_UNAVAILABLE
+from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_TIME_LIMIT, RUN_STATUS_UNAVAILABLE
+from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.erasure_rpc import ErasureClient
+from kibitz.contracts.v1.turn_pb2 import Lease
+from kibitz.shared.errors import LeaseLostError, UnavailableError
 from kibitz.shared.sandbox import transcript
 from kibitz.shared.settings import Settings
 from tests.support.clock import Clock
@@ -39,6 +44,11 @@ def launchers():
         with suppress(psutil.NoSuchProcess):
             found += [child] * (child.name() == "bwrap")
     return found
+
+
+def is_sleeping():
+    with suppress(psutil.NoSuchProcess):
+        return any(each.name() == "sleep" for one in launchers() for each in one.children(recursive=True))
 
 
 async def until(check):
@@ -91,7 +101,7 @@ async def test_a_busy_sandbox_is_neither_taken_nor_reaped(bubblewrap):
     async with Pool(Settings(max_sandboxes=1), clock) as pool, pool.borrow(Owner("ann", "chat")) as sandbox:
         clock.now += 10_000
         await pool.reap()
-        with pytest.raises(Exception, match="Every sandbox is busy"):
+        with pytest.raises(UnavailableError, match="Every sandbox is busy"):
             await pool.borrow(Owner("bob", "chat")).__aenter__()
         assert (await sandbox.run(Job("1"))).output == "1"
 
@@ -101,7 +111,7 @@ async def test_a_caller_who_leaves_stops_the_code(bubblewrap, start):
     await sandbox.python("x = 1")
     run = asyncio.create_task(sandbox.shell("sleep 60"))
 
-    await until(lambda: any(each.name() == "sleep" for one in launchers() for each in one.children(recursive=True)))
+    await until(is_sleeping)
     run.cancel()
 
     after = await sandbox.python("6 * 7")
@@ -133,6 +143,46 @@ async def test_every_replica_finds_the_sandbox_until_its_holder_stops(bubblewrap
 
     assert counts == [str(number) for number in range(1, 13)]
     assert (after.output, after.variables_lost) == ("False", True)
+
+
+async def test_erasure_destroys_a_persons_sandboxes_on_every_replica(bubblewrap, start, nats_url):
+    first = await start(nats_url=nats_url)
+    await first.sandbox("ann", "0").python("x = 1")
+    await first.sandbox("bob").python("x = 1")
+    second = await start(nats_url=nats_url)
+    conversations = 1
+    while len(await second.runtime.database.read(lambda connection: claims.holders_for(connection, "ann"))) < 2:
+        await second.sandbox("ann", str(conversations)).python("x = 1")
+        conversations += 1
+
+    await second.runtime.client(ErasureClient, address="code-exec").erase(Erasure(user="ann"))
+
+    for number in range(conversations):
+        assert transcript(await second.sandbox("ann", str(number)).python("'x' in globals()")) == "False"
+    assert transcript(await second.sandbox("bob").python("x")) == "1"
+
+
+async def test_erasure_stops_running_code(bubblewrap, start):
+    replica = await start(sandbox_seconds=200)
+    await replica.sandbox().python("1")
+    run = asyncio.create_task(replica.sandbox().shell("sleep 201"))
+    await until(is_sleeping)
+
+    await replica.runtime.client(ErasureClient, address="code-exec").erase(Erasure(user="ann"))
+
+    result = await run
+    assert result.variables_lost
+    assert result.status != RUN_STATUS_TIME_LIMIT
+
+
+async def test_a_turn_that_is_gone_leaves_no_sandbox_and_no_record(start):
+    replica = await start()
+
+    with pytest.raises(LeaseLostError):
+        await replica.sandbox(lease=Lease(turn_id="erased", token=1)).python("1")
+
+    assert not launchers()
+    assert not await replica.runtime.database.read(lambda connection: claims.holders_for(connection, "ann"))
 
 
 def crash_while_busy():

@@ -53,7 +53,8 @@ def private_engine():
         engine = [
             *("dockerd", "--iptables=false", "--bridge=none", f"--host=unix://{folder}/docker.sock"),
             *(f"--config-file={folder}/daemon.json", f"--pidfile={folder}/pid"),
-            *(f"--data-root={folder}/data", f"--exec-root={folder}/run"),
+            # In that /run, images unpack quickly, and vanish with the engine.
+            *("--data-root=/run/data", "--exec-root=/run/exec"),
         ]
         log = folder / "log"
         with running([*isolated, *engine], log, lambda: "API listen on" in log.read_text(), {"PATH": _SEARCH_PATH}):

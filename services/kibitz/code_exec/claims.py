@@ -27,5 +27,9 @@ def holders_for(connection: sa.Connection, user: str) -> list[str]:
     return list(connection.scalars(sa.select(holders.c.replica).distinct().where(holders.c.user_id == user)))
 
 
+def withdraw(connection: sa.Connection, owner: Owner) -> None:
+    connection.execute(holders.delete().where(_OWNED), {"user": owner.user, "conversation": owner.conversation_id})
+
+
 def forget(connection: sa.Connection, user: str) -> None:
     connection.execute(holders.delete().where(holders.c.user_id == user))

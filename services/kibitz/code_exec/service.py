@@ -3,17 +3,22 @@
 import uuid
 from contextlib import suppress
 
+from google.protobuf.empty_pb2 import Empty
+
 from kibitz.code_exec import claims
 from kibitz.code_exec.holder import SandboxHolder
 from kibitz.code_exec.pool import Owner, Pool
 from kibitz.code_exec.requests import check_request
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult
 from kibitz.contracts.v1.code_exec_rpc import CodeExecServicer
+from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.sandbox_holder_pb2 import DestroyRequest, RunHereRequest
 from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderClient
 from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import Lease
 from kibitz.shared.bus.transport import NobodyServesError
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.errors import LeaseLostError, UnavailableError
 from kibitz.shared.runtime import Runtime
 
 _REAP_SECONDS = 30
@@ -22,7 +27,8 @@ _REAP_SECONDS = 30
 class CodeExecService(CodeExecServicer):
     def __init__(self, runtime: Runtime, pool: Pool) -> None:
         self.replica = uuid.uuid4().hex
-        self.holder = SandboxHolder(pool, runtime.client(StateClient))
+        self._state = runtime.client(StateClient)
+        self.holder = SandboxHolder(pool, self._state)
         self._runtime = runtime
         self._pool = pool
 
@@ -40,6 +46,8 @@ class CodeExecService(CodeExecServicer):
         holder = await self._runtime.database.transact(
             lambda connection: claims.claim(connection, owner, self.replica, dead_holder=known)
         )
+        if run.first and request.lease.turn_id:
+            await self._confirm(owner, request.lease)
         return await self._reach(holder).run_here(run)
 
     async def erase(self, user: str) -> None:
@@ -48,15 +56,33 @@ class CodeExecService(CodeExecServicer):
                 await self._reach(replica).destroy(DestroyRequest(user=user))
         await self._runtime.database.transact(lambda connection: claims.forget(connection, user))
 
+    async def _confirm(self, owner: Owner, lease: Lease) -> None:
+        """After the claim, so that an erasure either finds the claim, or has ended the turn by now."""
+        try:
+            await self._state.renew(lease)
+        except LeaseLostError:
+            await self._runtime.database.transact(lambda connection: claims.withdraw(connection, owner))
+            raise
+
     def _reach(self, replica: str) -> SandboxHolder | SandboxHolderClient:
         if replica == self.replica:
             return self.holder
         return self._runtime.client(SandboxHolderClient, patience=0, address=replica)
 
 
+class SandboxErasure(ErasureServicer):
+    def __init__(self, service: CodeExecService) -> None:
+        self._service = service
+
+    async def erase(self, request: Erasure) -> Empty:
+        await self._service.erase(request.user)
+        return Empty()
+
+
 async def start(runtime: Runtime) -> None:
     pool = await runtime.enter(Pool(runtime.settings, runtime.clock))
     service = CodeExecService(runtime, pool)
     await runtime.serve(service.holder, address=service.replica)
+    await runtime.serve(SandboxErasure(service), address="code-exec")
     await runtime.serve(service)
     runtime.every(min(_REAP_SECONDS, runtime.settings.sandbox_idle_seconds), "Reaping sandboxes", pool.reap)

@@ -36,6 +36,7 @@ class Sandbox:
     async def _run(self, request: RunRequest) -> RunResult:
         request.user = self._context.message.user
         request.conversation_id = self._context.conversation_id
+        request.lease.CopyFrom(self._context.lease)
         request.uploads.extend(self._context.uploads)
         try:
             return await self._client.run(request)

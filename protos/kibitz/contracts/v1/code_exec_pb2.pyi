@@ -32,20 +32,22 @@ RUN_STATUS_CRASHED: RunStatus
 RUN_STATUS_UNAVAILABLE: RunStatus
 
 class RunRequest(_message.Message):
-    __slots__ = ("user", "conversation_id", "uploads", "files", "python", "shell")
+    __slots__ = ("user", "conversation_id", "uploads", "files", "python", "shell", "lease")
     USER_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
     UPLOADS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     PYTHON_FIELD_NUMBER: _ClassVar[int]
     SHELL_FIELD_NUMBER: _ClassVar[int]
+    LEASE_FIELD_NUMBER: _ClassVar[int]
     user: str
     conversation_id: str
     uploads: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
     files: _containers.RepeatedCompositeFieldContainer[SandboxFile]
     python: str
     shell: str
-    def __init__(self, user: _Optional[str] = ..., conversation_id: _Optional[str] = ..., uploads: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., python: _Optional[str] = ..., shell: _Optional[str] = ...) -> None: ...
+    lease: _turn_pb2.Lease
+    def __init__(self, user: _Optional[str] = ..., conversation_id: _Optional[str] = ..., uploads: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., python: _Optional[str] = ..., shell: _Optional[str] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ...) -> None: ...
 
 class SandboxFile(_message.Message):
     __slots__ = ("name", "content", "media_type")

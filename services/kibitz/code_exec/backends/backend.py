@@ -20,7 +20,7 @@ class Confined(Protocol):
         """Starts any watch that the limits need. Called once the guest answers, before it is given code."""
 
     async def ran_out_of_memory(self) -> bool:
-        """Whether something inside was killed for its memory."""
+        """Whether the sandbox was killed for its memory."""
 
 
 class Backend(Protocol):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import signal
 import socket
 import struct
 import time
@@ -61,7 +62,7 @@ class Docker:
         self._client.close()
 
     def _create(self) -> Container:
-        disk = f"rw,exec,nosuid,nodev,mode=1777,size={self._limits.disk_bytes}"
+        disk = f"rw,exec,nosuid,nodev,uid={launch.NOBODY},size={self._limits.disk_bytes}"
         with self._translated_errors():
             return self._client.containers.create(
                 self._image,
@@ -137,4 +138,6 @@ class _Attached:
     async def ran_out_of_memory(self) -> bool:
         with suppress(NotFound, OSError):
             await asyncio.to_thread(self._container.reload)
-        return bool(self._container.attrs["State"]["OOMKilled"])
+        state = self._container.attrs["State"]
+        # The engine may learn of the exit before it learns of the cause.
+        return bool(state["OOMKilled"] or state["ExitCode"] == 128 + signal.SIGKILL)

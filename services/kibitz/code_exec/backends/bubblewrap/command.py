@@ -67,7 +67,8 @@ class Command:
         ]
 
     def _environment(self) -> list[str]:
-        variables = launch.environment(*self._packages.values()) | {"PATH": f"{_PYTHON_LINKS}:/usr/bin:/bin"}
+        variables = launch.environment(*self._packages.values())
+        variables |= {"PATH": f"{_PYTHON_LINKS}:/usr/bin:/bin", "MPL_IGNORE_SYSTEM_FONTS": "1"}
         return ["--clearenv", *(word for name, value in variables.items() for word in ("--setenv", name, value))]
 
     def _leaving_root(self) -> list[str]:
