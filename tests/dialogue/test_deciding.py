@@ -8,8 +8,8 @@ from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, CHANGE
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult
 from kibitz.dialogue.policy import plan
-from kibitz.dialogue.updates import after_message, after_reply, handed_to, opening_state
-from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Requirement
+from kibitz.dialogue.updates import after_message, after_reply, handed_to
+from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Requirement
 from kibitz.shared.turns.result import public_state
 
 CATALOG = CatalogSpec(
@@ -22,6 +22,7 @@ CATALOG = CatalogSpec(
     required=[Requirement(keys=["place"], question="Where?"), Requirement(keys=["genre", "subject"])],
     filters=[FilterSpec(type="word_in", keys=["genre", "subject"], field="tags")],
 )
+SHOP = Agent(name="shop", catalog=CATALOG)
 DEFAULTS = {"format": ["paperback"]}
 
 
@@ -32,7 +33,7 @@ def change(key, value, kind=CHANGE_SET, operator=common.OPERATOR_IS, strength=co
 
 class Dialogue:
     def __init__(self):
-        self.state = opening_state(CATALOG)
+        self.state = handed_to(common.DialogueState(), SHOP)
 
     def hear(self, *changes, assessed=None, **understood):
         intents = [common.INTENT_PROVIDE_PREFERENCE] if changes else []
@@ -149,4 +150,10 @@ def test_a_question_before_any_offer_is_about_nothing():
 
 def test_constraints_survive_a_visit_to_an_agent_with_no_catalog():
     before = settled().state
-    assert handed_to(handed_to(before, "helpdesk", None), "", CATALOG) == before
+    assert handed_to(handed_to(before, Agent(name="helpdesk"), "helpdesk"), SHOP) == before
+
+
+def test_another_catalog_gets_the_constraints_that_it_knows_and_no_items():
+    other = Agent(name="cafes", catalog=CatalogSpec(constraints=[ConstraintSpec(key="place")]))
+    state = public_state(handed_to(settled().state, other, "cafes"))
+    assert (state.hard, state.current, state.recommended) == ({"place": ["leeds"]}, [], [])

@@ -40,7 +40,10 @@ def main(
     from dotenv import load_dotenv
 
     # Into the environment, where OpenTelemetry and a manifest's secrets look too.
-    load_dotenv(".env", encoding="utf-8-sig")
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except (UnicodeDecodeError, OSError) as error:
+        sys.exit(f"error: .env must be a readable UTF-8 file. {error}")
 
 
 def _run(work: Coroutine[Any, Any, None]) -> None:

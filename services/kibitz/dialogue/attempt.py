@@ -1,12 +1,14 @@
 """One attempt at one turn: finds the agent in charge, and follows its hand-overs."""
 
+from contextlib import suppress
+
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
 from kibitz.contracts.v1.response_pb2 import Handover
 from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Outcome, TurnContext
 from kibitz.dialogue.answering import Answering
 from kibitz.dialogue.reply import GrowingReply
-from kibitz.dialogue.updates import handed_to, opening_state
+from kibitz.dialogue.updates import handed_to
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.runtime import Runtime
 
@@ -26,9 +28,12 @@ class Attempt:
             return await self._switch(gesture.switch_agent or self._turn.agent.name)
         ref, state = await self._in_charge()
         handover = await self._answer(ref, state, self._turn.message.text)
+        # No agent gets the message twice: that would be a loop, and its recorded steps would be mistaken for new ones.
+        visited = [ref.name]
         for _ in range(MAX_HANDOVERS):
-            if handover is None:
+            if handover is None or handover.agent in visited:
                 break
+            visited.append(handover.agent)
             try:
                 ref = await self._runtime.agents.current(handover.agent)
             except NotFoundError as error:
@@ -38,23 +43,19 @@ class Attempt:
             state = await self._state_for(ref, self._reply.outcome.state)
             handover = await self._answer(ref, state, handover.message or self._turn.message.text)
         if handover:
-            self._reply.notice(f"The conversation was handed on {MAX_HANDOVERS} times, and stays with {ref.name}.")
+            self._reply.notice(f"The message went from {' to '.join(visited)}, and is not handed on again.")
         return self._reply.finished()
 
     async def _in_charge(self) -> tuple[AgentRef, DialogueState]:
-        state = self._assignment.state
+        ref, state = self._turn.agent, self._assignment.state
         if state.delegate:
-            try:
-                return await self._runtime.agents.current(state.delegate), state
-            except NotFoundError:
-                return self._turn.agent, await self._state_for(self._turn.agent, state)
-        if not self._assignment.HasField("state"):
-            state = opening_state((await self._runtime.agents.get(self._turn.agent)).catalog)
-        return self._turn.agent, state
+            with suppress(NotFoundError):
+                ref = await self._runtime.agents.current(state.delegate)
+        return ref, await self._state_for(ref, state)
 
     async def _state_for(self, ref: AgentRef, state: DialogueState) -> DialogueState:
         delegate = "" if ref.name == self._turn.agent.name else ref.name
-        return handed_to(state, delegate, (await self._runtime.agents.get(ref)).catalog)
+        return handed_to(state, await self._runtime.agents.get(ref), delegate)
 
     async def _switch(self, name: str) -> Outcome:
         ref = await self._runtime.agents.current(name)

@@ -77,6 +77,7 @@ class ConstraintEditor:
             self._drop(self._earlier(bound.key))
             self._add(bound)
         del self._state.constraints[:-MAX_CONSTRAINTS]
+        del self._state.set_aside[:-MAX_CONSTRAINTS]
 
     def _remove(self, target: Constraint) -> None:
         of_key = [old for old in self._own() if old.key == target.key]
@@ -85,7 +86,7 @@ class ConstraintEditor:
         else:
             removed = [old for old in of_key if old.operator != OPERATOR_NOT] or of_key
         self._drop(removed)
-        self._state.set_aside.extend(fold(old.value) for old in removed if old.remembered or old.lasting)
+        self._state.set_aside.extend(old for old in removed if old.remembered or old.lasting)
         if not target.value and target.key not in self._state.waived_keys:
             self._state.waived_keys.append(target.key)
 

@@ -13,7 +13,7 @@ from kibitz.dialogue import group
 from kibitz.dialogue.constraints import revisions
 from kibitz.dialogue.policy import plan
 from kibitz.dialogue.remembered import untold, with_preferences
-from kibitz.dialogue.updates import after_message, copy_of, focused, handed_to
+from kibitz.dialogue.updates import after_message, copy_of, focused, started_over
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.runtime import Runtime
 
@@ -30,12 +30,10 @@ class Recommender:
 
     async def catch_up(self, before: DialogueState, history: Sequence[Utterance]) -> DialogueState:
         """In a channel, takes in what people have asked for among themselves since the bot last spoke."""
-        if self._turn.room.owner:
+        if self._turn.room.owner or before.read_up_to == self._turn.message.id:
             return before
-        said = [each for each in history if each.role == ROLE_USER]
-        read = next((position + 1 for position, each in enumerate(said) if each.id == before.read_up_to), 0)
         state = copy_of(before)
-        for message in said[read:][-_MAX_OVERHEARD:]:
+        for message in _unread(history, before.read_up_to)[-_MAX_OVERHEARD:]:
             request = UnderstandRequest(agent=self._turn.agent, text=message.text, state=state, without_model=True)
             heard = await self._intent.understand(request)
             wanted = Understanding(changes=heard.changes, rejected=heard.rejected)
@@ -53,16 +51,18 @@ class Recommender:
     ) -> tuple[DialogueState, list[Move]]:
         """Takes the states after the last reply and before this message. Gives the state after it, and what to say."""
         if understanding.starts_over:
-            replied = before = handed_to(DialogueState(read_up_to=before.read_up_to), before.delegate, self._catalog)
+            replied = before = started_over(self._catalog, before)
         before = with_preferences(self._catalog, before, preferences)
+        acknowledgement = await self._acknowledge(understanding)
+        understanding.accepted[:] = [item.id for item in acknowledgement.accepted]
         assessed = await self._assess(before, self._turn.message, understanding)
         state = after_message(self._catalog, before, self._turn.message, understanding, assessed)
         state = with_preferences(self._catalog, state, preferences)
         chosen = plan(self._catalog, state, understanding, assessed)
 
         moves = []
-        if chosen.acknowledges:
-            moves.append(await self._acknowledge(understanding))
+        if chosen.acknowledges or acknowledgement.unavailable:
+            moves.append(Move(acknowledge=acknowledgement))
         if chosen.questions is not None:
             asking = AskRequest(agent=self._turn.agent, questions=chosen.questions, state=state, asked_at=now)
             moves.append(Move(tell=Move.Tell(answers=(await self._retrieval.ask(asking)).answers)))
@@ -83,12 +83,15 @@ class Recommender:
         )
         return await self._retrieval.assess(request) if request.revisions or request.comparisons else AssessResult()
 
-    async def _acknowledge(self, understanding: Understanding) -> Move:
+    async def _acknowledge(self, understanding: Understanding) -> Move.Acknowledge:
         request = GetItemsRequest(agent=self._turn.agent, ids=[*understanding.accepted, *understanding.rejected])
-        items = (await self._retrieval.get_items(request)).items
-        accepted = [item for item in items if item.id in understanding.accepted]
-        rejected = [item for item in items if item.id in understanding.rejected]
-        return Move(acknowledge=Move.Acknowledge(accepted=accepted, rejected=rejected))
+        items = (await self._retrieval.get_items(request)).items if request.ids else []
+        wanted = [item for item in items if item.id in understanding.accepted]
+        return Move.Acknowledge(
+            accepted=[item for item in wanted if not item.out_of_stock],
+            unavailable=[item for item in wanted if item.out_of_stock],
+            rejected=[item for item in items if item.id in understanding.rejected],
+        )
 
     def _caveats(self, replied: DialogueState, state: DialogueState) -> list[Move]:
         """What shapes the search beyond this message, each said once."""
@@ -110,6 +113,13 @@ class Recommender:
         )
         found = await self._retrieval.search(request)
         return Move(offer=Move.Offer(items=found.items)) if found.items else Move(shortfall=found.shortfall)
+
+
+def _unread(history: Sequence[Utterance], read_up_to: str) -> list[Utterance]:
+    """If the message that was read last is gone, the bot's last reply marks the place."""
+    marks = [position for position, each in enumerate(history, 1) if each.id == read_up_to]
+    replies = [position for position, each in enumerate(history, 1) if each.role != ROLE_USER and read_up_to]
+    return [each for each in history[(marks or replies or [0])[-1] :] if each.role == ROLE_USER]
 
 
 def _request_in(state: DialogueState) -> set[object]:

@@ -15,8 +15,7 @@ def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: S
     del state.constraints[:]
     state.constraints.extend(said)
     for preference in preferences:
-        own = [constraint for constraint in said if constraint.speaker == preference.speaker]
-        overruled = {*state.set_aside, *(fold(constraint.value) for constraint in own)}
+        overruled = {fold(each.value) for each in (*said, *state.set_aside) if each.speaker == preference.speaker}
         if not catalog.constraint(preference.key) or fold(preference.value) in overruled:
             continue
         competes = preference.operator != OPERATOR_NOT and _has_rival(catalog, preference, said)

@@ -1,12 +1,20 @@
 """Has a channel's messages put into conversations, in the channel's order."""
 
 import asyncio
+import logging
+import uuid
+from collections import defaultdict
+from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
 from kibitz.contracts.v1.archive_pb2 import PlaceRequest, RoomRef
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.threads_pb2 import Placement, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
+from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
+
+log = logging.getLogger(__name__)
 
 
 class Sorter:
@@ -19,5 +27,15 @@ class Sorter:
     async def sort(self, room_id: int) -> None:
         async with self._locks.setdefault(room_id, asyncio.Lock()):
             while (batch := await self._archive.get_unsorted(RoomRef(id=room_id))).fresh:
-                assigned = await self._threads.assign(batch)
-                await self._archive.place(PlaceRequest(room_id=room_id, placements=assigned.placements))
+                await self._archive.place(PlaceRequest(room_id=room_id, placements=await self._placements(batch)))
+
+    async def _placements(self, batch: UnsortedMessages) -> Sequence[Placement]:
+        try:
+            return (await self._threads.assign(batch)).placements
+        except KibitzError as error:
+            if error.retryable:
+                raise
+            log.error("Each speaker gets a conversation of their own, for the channel cannot be sorted: %s", error)
+        # Or else one bad batch would silence the bot in this channel for good.
+        own = defaultdict(lambda: uuid.uuid4().hex, {each.message.user: each.conversation_id for each in batch.context})
+        return [Placement(number=each.number, conversation_id=own[each.message.user]) for each in batch.fresh]

@@ -7,26 +7,33 @@ from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, Understanding
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.dialogue.constraints import ConstraintEditor, defaults
-from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.language import fold
 
 MAX_WISHES = 8
 MAX_LISTED_ITEMS = 1000
 
 
-def opening_state(catalog: CatalogSpec | None) -> DialogueState:
-    return DialogueState(constraints=defaults(catalog) if catalog else [])
-
-
-def handed_to(before: DialogueState, delegate: str, catalog: CatalogSpec | None) -> DialogueState:
-    """Constraints outlast a visit to an agent with no catalog. Another catalog keeps those it has keys for."""
-    state = copy_of(before)
-    state.delegate = delegate
-    if catalog:
+def handed_to(before: DialogueState, agent: Agent, delegate: str = "") -> DialogueState:
+    """All outlasts a visit to an agent with no catalog. Another catalog keeps the constraints it has keys for."""
+    state, catalog = copy_of(before), agent.catalog
+    if catalog and before.catalog_owner != agent.name:
         kept = [each for each in before.constraints if each.speaker and catalog.constraint(each.key)]
-        del state.constraints[:]
-        state.constraints.extend([each for each in defaults(catalog) if all(each.key != k.key for k in kept)] + kept)
+        unset = [each for each in defaults(catalog) if all(each.key != other.key for other in kept)]
+        state = DialogueState(
+            constraints=unset + kept, notes=before.notes, read_up_to=before.read_up_to, catalog_owner=agent.name
+        )
+    state.delegate = delegate
     return state
+
+
+def started_over(catalog: CatalogSpec, before: DialogueState) -> DialogueState:
+    return DialogueState(
+        constraints=defaults(catalog),
+        delegate=before.delegate,
+        read_up_to=before.read_up_to,
+        catalog_owner=before.catalog_owner,
+    )
 
 
 def focused(before: DialogueState, understanding: Understanding) -> DialogueState:

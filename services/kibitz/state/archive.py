@@ -1,6 +1,7 @@
 """The servicer for rooms and messages."""
 
 import asyncio
+import logging
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -16,6 +17,8 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_name, check_record
 from kibitz.state import channels, forgetting, messages
 from kibitz.state.announcer import Announcer
+
+log = logging.getLogger(__name__)
 
 KEEPERS = ("memory-sleep", "code-exec", "plugin-host")
 """The other services that keep anything about people."""
@@ -53,7 +56,8 @@ class ArchiveService(ArchiveServicer):
         return await self._read(lambda db: messages.list_messages(db, request))
 
     async def blank(self, request: contract.BlankRequest) -> Empty:
-        await self._transact(lambda db: forgetting.blank(db, request))
+        for cancelled in await self._transact(lambda db: forgetting.blank(db, request, self._now())):
+            await self._announcer.ended(cancelled)
         await self._runtime.database.purge()
         return Empty()
 
@@ -71,7 +75,10 @@ class ArchiveService(ArchiveServicer):
 
     async def finish_erasures(self) -> None:
         for erasure in await self._transact(lambda db: forgetting.take_unconfirmed(db, self._now())):
-            await self._have_confirmed(erasure)
+            try:
+                await self._have_confirmed(erasure)
+            except UnconfirmedError as error:
+                log.warning("%s", error)
 
     async def _have_confirmed(self, erasure: Erasure) -> None:
         clients = [self._runtime.client(ErasureClient, _KEEPER_PATIENCE_SECONDS, keeper) for keeper in KEEPERS]
@@ -80,6 +87,8 @@ class ArchiveService(ArchiveServicer):
             raise UnconfirmedError(
                 f"The erasure is not complete until {', '.join(silent)} confirms. It will be retried."
             )
+        # Before, so that a crash cannot leave their words behind for good; and after, for the id.
+        await self._runtime.database.purge()
         await self._transact(lambda db: forgetting.confirm(db, erasure))
         await self._runtime.database.purge()
         await self._announcer.publish(UserForgotten(user_digest=messages.user_digest(erasure.user)))

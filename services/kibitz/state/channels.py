@@ -64,7 +64,7 @@ def place(connection: sa.Connection, request: PlaceRequest, now: float) -> list[
     changed = []
     for placement in placements:
         row, conversation_id = rows[placement.number], placement.conversation_id
-        addressed = row.addressed or (placement.for_bot and row.turn_id is not None)
+        addressed = row.addressed or placement.for_bot
         conversation = {"id": conversation_id, "room_id": request.room_id}
         connection.execute(insert(connection, conversations).on_conflict_do_nothing(), conversation)
         connection.execute(

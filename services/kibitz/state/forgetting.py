@@ -12,6 +12,7 @@ from kibitz.shared.database import insert
 from kibitz.state.messages import user_digest
 from kibitz.state.rooms import named
 from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
+from kibitz.state.turns import Ending, cancel
 
 _CONFIRM_AGAIN_SECONDS = 30
 
@@ -55,8 +56,8 @@ def take_unconfirmed(connection: sa.Connection, now: float) -> list[Erasure]:
     return [Erasure(user=row.unconfirmed_user, epoch=row.epoch) for row in rows]
 
 
-def blank(connection: sa.Connection, request: BlankRequest) -> None:
-    """The rows stay, for the turns after them hang on them."""
+def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[Ending]:
+    """The rows stay, for the turns after them hang on them. Gives the turns that it cancelled."""
     room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
     ids = set(request.message_ids)
     answers = sa.and_(messages.c.role == "assistant", messages.c.reply_to.in_(ids))
@@ -65,11 +66,14 @@ def blank(connection: sa.Connection, request: BlankRequest) -> None:
         these.values(role="blank", text="").returning(*messages.c["id", "conversation_id"])
     ).all()
     rows = [row.id for row in blanked]
+    unanswered = sa.select(turns.c.id).where(turns.c.message_id.in_(rows), turns.c.status == "pending")
+    cancelled = [cancel(connection, turn_id, now) for turn_id in connection.scalars(unanswered).all()]
     connection.execute(files.delete().where(files.c.message_id.in_(rows)))
     for turn in connection.execute(sa.select(turns).where(turns.c.reply_id.in_(rows))).all():
         kept = Outcome(state=Outcome.FromString(turn.outcome).state)
         connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=kept.SerializeToString()))
     _scrub(connection, {row.conversation_id for row in blanked}, lambda constraint: constraint.source_message_id in ids)
+    return cancelled
 
 
 def expire(connection: sa.Connection, request: ExpireRequest) -> None:
@@ -84,7 +88,7 @@ def _scrub(connection: sa.Connection, conversation_ids: Collection[str], is_gone
     """Later turns carry a constraint along in their snapshots, and a recorded step may quote anything said before."""
     affected = turns.c.conversation_id.in_(conversation_ids)
     ended = sa.select(turns.c.id).where(affected, turns.c.status != "pending")
-    connection.execute(steps.delete().where(steps.c.turn_id.in_(ended)))
+    connection.execute(steps.delete().where(steps.c.turn_id.in_(sa.select(turns.c.id).where(affected))))
     # A worker in the middle of a turn has read the old snapshot. A new token makes it start again.
     connection.execute(
         turns.update()
@@ -93,11 +97,16 @@ def _scrub(connection: sa.Connection, conversation_ids: Collection[str], is_gone
     )
     for turn in connection.execute(ended.add_columns(turns.c.outcome)).all():
         outcome = Outcome.FromString(turn.outcome)
-        kept = [constraint for constraint in outcome.state.constraints if not is_gone(constraint)]
-        if len(kept) < len(outcome.state.constraints):
-            del outcome.state.constraints[:]
-            outcome.state.constraints.extend(kept)
-            connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=outcome.SerializeToString()))
+        state = outcome.state
+        for constraints in (state.constraints, state.set_aside):
+            kept = [constraint for constraint in constraints if not is_gone(constraint)]
+            del constraints[:]
+            constraints.extend(kept)
+        # These name no source, so nobody can tell whose words they hold.
+        state.ClearField("wishes")
+        state.ClearField("notes")
+        if (scrubbed := outcome.SerializeToString()) != turn.outcome:
+            connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=scrubbed))
 
 
 def _find_head_again(connection: sa.Connection, conversation_id: str) -> None:

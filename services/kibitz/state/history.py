@@ -34,6 +34,7 @@ def history_before(connection: sa.Connection, turn: Turn) -> list[Utterance]:
     own_id = sa.select(turns.c.message_id).where(turns.c.id == turn.id).scalar_subquery()
     newest = (
         sa.select(messages)
+        .where(messages.c.room_id == turn.room_id)
         # The reply to an earlier message may have been stored after this one.
         .where(
             in_history_of(turn.conversation_id),

@@ -8,7 +8,7 @@ from kibitz.shared.database import insert
 from kibitz.shared.errors import LeaseLostError
 from kibitz.state.files import uploads_of
 from kibitz.state.history import history_before
-from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS
+from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS, lock_room_by_id
 from kibitz.state.settings import get_settings
 from kibitz.state.tables import conversations, steps, turns
 from kibitz.state.turns import first_in_line, get_turn, snapshot_of
@@ -17,6 +17,9 @@ _SWEEP_BATCH = 500
 
 
 def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: float) -> Assignment:
+    if connection.dialect.name != "sqlite":
+        room = sa.select(conversations.c.room_id).where(conversations.c.id == conversation_id)
+        lock_room_by_id(connection, connection.scalar(room) or 0)
     first = first_in_line(connection, conversation_id)
     if first is None:
         return Assignment()

@@ -12,6 +12,9 @@ MAX_LISTED_TURNS = 500
 
 def list_turns(connection: sa.Connection, request: ListTurnsRequest) -> list[RecordedTurn]:
     scope = named(request.room) if request.HasField("room") else rooms.c.agent == request.agent
+    within = connection.scalars(sa.select(conversations.c.id).join(rooms).where(scope).limit(2)).all()
+    if len(within) == 1:  # Then an index has the turns in order.
+        scope = turns.c.conversation_id == within[0]
     replied = (
         sa.select(turns.c.id)
         .select_from(turns.join(conversations).join(rooms))

@@ -1,11 +1,12 @@
 import asyncio
 import logging
 
+import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1.common_pb2 import AgentRef
-from kibitz.contracts.v1.events_pb2 import AgentActivated, RoomUnsorted, TurnCancelled
+from kibitz.contracts.v1.events_pb2 import AgentActivated, RoomUnsorted
 from kibitz.contracts.v1.state_rpc import StateServicer
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, File, Lease, Turn
 from kibitz.shared.errors import UnavailableError
@@ -50,7 +51,6 @@ class StateService(StateServicer):
 
     async def cancel(self, request: contract.TurnRef) -> Turn:
         ending = await self._transact(lambda db: turns.cancel(db, request.id, self._now()))
-        await self._bus.signal(TurnCancelled(turn_id=request.id))
         await self.announcer.ended(ending)
         return ending.turn
 
@@ -85,7 +85,13 @@ class StateService(StateServicer):
         return ending.turn
 
     async def put_file(self, request: contract.PutFileRequest) -> File:
-        return await self._transact(lambda db: files.put_file(db, request, self._now()))
+        def put(db: sa.Connection) -> File:
+            stored = files.put_file(db, request, self._now())
+            if request.HasField("lease"):
+                leases.hold_until(db, request.lease, self._now() + self._lease_seconds)
+            return stored
+
+        return await self._transact(put)
 
     async def get_file(self, request: contract.FileRef) -> contract.StoredFile:
         return await self._read(lambda db: files.get_file(db, request.id))

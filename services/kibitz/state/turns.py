@@ -1,5 +1,6 @@
 """A turn's life in the database: stored once, ended once."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -39,7 +40,8 @@ _TURN = (
 _FIRST_IN_LINE = (
     sa.select(*turns.c["id", "parent_id", "traceparent"])
     .where(turns.c.conversation_id == sa.bindparam("conversation_id"), turns.c.status == "pending")
-    .order_by(turns.c.message_id)
+    # An older message of a channel can be put to the bot while a newer one is being answered.
+    .order_by(turns.c.attempt == 0, turns.c.message_id)
     .limit(1)
 )
 
@@ -99,7 +101,7 @@ def submit(
 
     if per_minute and not request.only_if_for_bot:
         check_rate(connection, request.message.user, now, per_minute)
-    message_id, conversation_id = _store_message(connection, room_id, request, now)
+    message_id, conversation_id, addressed = _store_message(connection, room_id, request, now)
     if request.parent_id:
         parent = get_turn(connection, request.parent_id)
         if parent.conversation_id != conversation_id or parent.status != turn_pb2.TURN_STATUS_REPLIED:
@@ -121,7 +123,7 @@ def submit(
         "created_at": now,
     }
     connection.execute(turns.insert(), row)
-    return get_turn(connection, turn_id)
+    return cancel(connection, turn_id, now).turn if conversation_id and not addressed else get_turn(connection, turn_id)
 
 
 def _is_command(options: TurnOptions) -> bool:
@@ -130,15 +132,16 @@ def _is_command(options: TurnOptions) -> bool:
 
 def _store_message(
     connection: sa.Connection, room_id: int, request: SubmitRequest, now: float
-) -> tuple[int, str | None]:
-    """Gives its row's id, and its conversation if that is known."""
+) -> tuple[int, str | None, bool]:
+    """Gives its row's id, its conversation if that is known, and whether it is said to the bot."""
     this = sa.and_(messages.c.room_id == room_id, messages.c.given_id == request.message.id)
     if recorded := connection.execute(sa.select(messages).where(this)).one_or_none():
         # A channel's message may be recorded first, and put to the bot later.
         if (recorded.role, recorded.user_id) != ("user", request.message.user):
             raise InvalidInputError(f"Another message in this room has the id {request.message.id!r}.")
-        connection.execute(messages.update().where(this).values(addressed=True))
-        return recorded.id, recorded.conversation_id
+        addressed = recorded.addressed or not request.only_if_for_bot
+        connection.execute(messages.update().where(this).values(addressed=addressed))
+        return recorded.id, recorded.conversation_id, addressed
     conversation_id = private_conversation(connection, room_id) if request.room.owner else None
     row = message_row(
         request.message,
@@ -147,7 +150,11 @@ def _store_message(
         role="command" if _is_command(request.options) else "user",
         addressed=not request.only_if_for_bot,
     )
-    return add_messages(connection, room_id, [row], None if conversation_id else now), conversation_id
+    return (
+        add_messages(connection, room_id, [row], None if conversation_id else now),
+        conversation_id,
+        not request.only_if_for_bot,
+    )
 
 
 def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> Ending:
@@ -186,6 +193,14 @@ def confirm_delivery(connection: sa.Connection, turn_id: str) -> None:
     )
 
 
+def note_announced(connection: sa.Connection, turn_ids: Collection[str]) -> None:
+    """The bus has their `turn.completed`, which is all that is owed unless a gateway confirms delivery."""
+    if turn_ids:
+        connection.execute(
+            turns.update().where(turns.c.id.in_(turn_ids), ~turns.c.confirms_delivery).values(announce_at=None)
+        )
+
+
 def _locked(connection: sa.Connection, turn_id: str) -> Turn:
     """Locks the room, and then the turn, so that no lease is granted between the check and the write."""
     if connection.dialect.name != "sqlite":  # There, a transaction has the whole database.
@@ -205,7 +220,7 @@ def _end(
             outcome=outcome.SerializeToString(),
             reply_id=reply_id,
             ended_at=now,
-            announce_at=sa.case((turns.c.confirms_delivery, now + ANNOUNCE_AGAIN_SECONDS), else_=None),
+            announce_at=now + ANNOUNCE_AGAIN_SECONDS,
         )
     )
     turn.status = _STATUSES[status]

@@ -11,13 +11,16 @@ from typing import Protocol, TypeVar
 import asyncpg
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.errors import InvalidInputError, UnavailableError
 from kibitz.shared.settings import Settings
 
 Result = TypeVar("Result")
 Query = Callable[[sa.Connection], Result]
+
+# A frozen replica must not keep a room locked.
+_POSTGRES_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
 
 
 class Database(Protocol):
@@ -25,7 +28,7 @@ class Database(Protocol):
         """Runs the function in one transaction."""
 
     async def read(self, query: Query[Result]) -> Result:
-        """Runs a function that writes nothing. It waits for no writer."""
+        """Runs a function that writes nothing, on one snapshot. It waits for no writer."""
 
     async def purge(self) -> None:
         """Takes what was deleted out of the database's files too, as far as a client can."""
@@ -41,7 +44,12 @@ def insert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sq
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Connects at the first query."""
-    url = sa.make_url(settings.database_url or "sqlite://")
+    try:
+        url = sa.make_url(settings.database_url or "sqlite://")
+    except (ValueError, sa.exc.ArgumentError):
+        raise InvalidInputError(
+            "KIBITZ_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/NAME."
+        ) from None
     database: Database
     if url.get_backend_name() == "sqlite":
         database = _Sqlite(Path(url.database) if url.database else settings.data_dir / "kibitz.db")
@@ -53,12 +61,20 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
         await database.close()
 
 
+def _may_pass(error: BaseException | None) -> bool:
+    """Whether the server or the disk is at fault, rather than our query."""
+    if isinstance(error, sqlite3.Error):
+        return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
+    # Connection, deadlock, resources, shutdown and system errors.
+    return str(getattr(error, "sqlstate", None) or "08").startswith(("08", "40", "53", "57", "58"))
+
+
 @contextmanager
 def _translated_errors() -> Iterator[None]:
     try:
         yield
     except sa.exc.DBAPIError as error:
-        if error.connection_invalidated or isinstance(error, sa.exc.OperationalError | sa.exc.InterfaceError):
+        if error.connection_invalidated or _may_pass(error.orig):
             raise UnavailableError(f"The database is unavailable: {error.orig}") from error
         raise
     except (OSError, asyncpg.PostgresError, sa.exc.TimeoutError) as error:
@@ -117,18 +133,24 @@ class _Postgres:
         dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
-            async_creator=lambda: asyncpg.connect(dsn, timeout=10),
+            async_creator=lambda: asyncpg.connect(dsn, timeout=10, server_settings=_POSTGRES_SETTINGS),
             pool_size=10,
             max_overflow=0,
             hide_parameters=True,
         )
+        self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
 
     async def transact(self, query: Query[Result]) -> Result:
-        with _translated_errors():
-            async with self._engine.begin() as connection:
-                return await connection.run_sync(query)
+        return await self._run(self._engine, query)
 
-    read = transact
+    async def read(self, query: Query[Result]) -> Result:
+        return await self._run(self._snapshots, query)
+
+    @staticmethod
+    async def _run(engine: AsyncEngine, query: Query[Result]) -> Result:
+        with _translated_errors():
+            async with engine.begin() as connection:
+                return await connection.run_sync(query)
 
     async def purge(self) -> None:
         """That is the work of the server's own vacuum."""

@@ -28,9 +28,9 @@ _OWN_COMMANDS = (
 
 def _read(typed_path: str) -> tuple[Path, bytes]:
     # A terminal puts quotes around a file that is dropped on it.
-    path = Path(typed_path.strip(" '\"")).expanduser()
+    path = Path(typed_path.strip(" '\""))
     try:
-        with path.open("rb") as file:
+        with (path.expanduser() if path.parts[:1] == ("~",) else path).open("rb") as file:
             return path, file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None

@@ -78,7 +78,7 @@ class Constraint(_message.Message):
     def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ..., speaker_name: _Optional[str] = ..., lasting: _Optional[bool] = ..., remembered: _Optional[bool] = ...) -> None: ...
 
 class DialogueState(_message.Message):
-    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes", "set_aside", "read_up_to")
+    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes", "set_aside", "read_up_to", "catalog_owner")
     class NotesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -99,6 +99,7 @@ class DialogueState(_message.Message):
     NOTES_FIELD_NUMBER: _ClassVar[int]
     SET_ASIDE_FIELD_NUMBER: _ClassVar[int]
     READ_UP_TO_FIELD_NUMBER: _ClassVar[int]
+    CATALOG_OWNER_FIELD_NUMBER: _ClassVar[int]
     constraints: _containers.RepeatedCompositeFieldContainer[Constraint]
     wishes: _containers.RepeatedScalarFieldContainer[str]
     current: _containers.RepeatedScalarFieldContainer[str]
@@ -110,9 +111,10 @@ class DialogueState(_message.Message):
     waived_keys: _containers.RepeatedScalarFieldContainer[str]
     delegate: str
     notes: _containers.ScalarMap[str, str]
-    set_aside: _containers.RepeatedScalarFieldContainer[str]
+    set_aside: _containers.RepeatedCompositeFieldContainer[Constraint]
     read_up_to: str
-    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ..., set_aside: _Optional[_Iterable[str]] = ..., read_up_to: _Optional[str] = ...) -> None: ...
+    catalog_owner: str
+    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ..., set_aside: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., read_up_to: _Optional[str] = ..., catalog_owner: _Optional[str] = ...) -> None: ...
 
 class Utterance(_message.Message):
     __slots__ = ("id", "role", "user", "text", "name", "sent_at", "reply_to")

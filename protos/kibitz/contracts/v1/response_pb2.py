@@ -28,7 +28,7 @@ from kibitz.contracts.v1 import memory_sleep_pb2 as kibitz_dot_contracts_dot_v1_
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/response.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\x1a kibitz/contracts/v1/common.proto\x1a&kibitz/contracts/v1/memory_sleep.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x81\x03\n\x0cReplyRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12/\n\x07history\x18\x03 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x31\n\x05state\x18\x04 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12(\n\x05moves\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.Move\x12\x15\n\rwithout_model\x18\x06 \x01(\x08\x12\x31\n\x07\x63ontext\x18\x07 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x12\n\nstandalone\x18\x08 \x01(\t\x12\x37\n\x0crecollection\x18\t \x01(\x0b\x32!.kibitz.contracts.v1.Recollection\x12\x10\n\x08\x61sked_at\x18\n \x01(\x01\"\xd4\x07\n\x04Move\x12<\n\x0b\x61\x63knowledge\x18\x01 \x01(\x0b\x32%.kibitz.contracts.v1.Move.AcknowledgeH\x00\x12.\n\x04tell\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.TellH\x00\x12\x34\n\x07request\x18\x03 \x01(\x0b\x32!.kibitz.contracts.v1.Move.RequestH\x00\x12\x30\n\x05offer\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Move.OfferH\x00\x12\x33\n\tshortfall\x18\x05 \x01(\x0b\x32\x1e.kibitz.contracts.v1.ShortfallH\x00\x12.\n\x04\x63hat\x18\x06 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.ChatH\x00\x12:\n\nunmeasured\x18\x07 \x01(\x0b\x32$.kibitz.contracts.v1.Move.UnmeasuredH\x00\x12\x32\n\x06remind\x18\x08 \x01(\x0b\x32 .kibitz.contracts.v1.Move.RemindH\x00\x12\x36\n\x08\x63onflict\x18\t \x01(\x0b\x32\".kibitz.contracts.v1.Move.ConflictH\x00\x1ag\n\x0b\x41\x63knowledge\x12+\n\x08\x61\x63\x63\x65pted\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12+\n\x08rejected\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x1a\x34\n\x04Tell\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\x1a\x41\n\x07Request\x12\x0c\n\x04keys\x18\x01 \x03(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x16\n\x0erefused_values\x18\x03 \x03(\t\x1a\x31\n\x05Offer\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x1a>\n\x06Remind\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x1a@\n\x08\x43onflict\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x1a\x06\n\x04\x43hat\x1a\x42\n\nUnmeasured\x12\x34\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.ComparisonB\x06\n\x04kind\"\xf8\x02\n\nReplyPiece\x12\x0c\n\x04text\x18\x01 \x01(\t\x12)\n\x05usage\x18\x02 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x0f\n\x07notices\x18\x03 \x03(\t\x12*\n\x06\x62locks\x18\x04 \x03(\x0b\x32\x1a.kibitz.contracts.v1.Block\x12(\n\x05\x66iles\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\x12\x30\n\tcitations\x18\x06 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Citation\x12\x39\n\x05notes\x18\x07 \x03(\x0b\x32*.kibitz.contracts.v1.ReplyPiece.NotesEntry\x12/\n\x08handover\x18\x08 \x01(\x0b\x32\x1d.kibitz.contracts.v1.Handover\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"*\n\x08Handover\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t2`\n\x0fResponseService\x12M\n\x05Reply\x12!.kibitz.contracts.v1.ReplyRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/response.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\x1a kibitz/contracts/v1/common.proto\x1a&kibitz/contracts/v1/memory_sleep.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x81\x03\n\x0cReplyRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12/\n\x07history\x18\x03 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x31\n\x05state\x18\x04 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12(\n\x05moves\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.Move\x12\x15\n\rwithout_model\x18\x06 \x01(\x08\x12\x31\n\x07\x63ontext\x18\x07 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x12\n\nstandalone\x18\x08 \x01(\t\x12\x37\n\x0crecollection\x18\t \x01(\x0b\x32!.kibitz.contracts.v1.Recollection\x12\x10\n\x08\x61sked_at\x18\n \x01(\x01\"\x85\x08\n\x04Move\x12<\n\x0b\x61\x63knowledge\x18\x01 \x01(\x0b\x32%.kibitz.contracts.v1.Move.AcknowledgeH\x00\x12.\n\x04tell\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.TellH\x00\x12\x34\n\x07request\x18\x03 \x01(\x0b\x32!.kibitz.contracts.v1.Move.RequestH\x00\x12\x30\n\x05offer\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Move.OfferH\x00\x12\x33\n\tshortfall\x18\x05 \x01(\x0b\x32\x1e.kibitz.contracts.v1.ShortfallH\x00\x12.\n\x04\x63hat\x18\x06 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.ChatH\x00\x12:\n\nunmeasured\x18\x07 \x01(\x0b\x32$.kibitz.contracts.v1.Move.UnmeasuredH\x00\x12\x32\n\x06remind\x18\x08 \x01(\x0b\x32 .kibitz.contracts.v1.Move.RemindH\x00\x12\x36\n\x08\x63onflict\x18\t \x01(\x0b\x32\".kibitz.contracts.v1.Move.ConflictH\x00\x1a\x97\x01\n\x0b\x41\x63knowledge\x12+\n\x08\x61\x63\x63\x65pted\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12+\n\x08rejected\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12.\n\x0bunavailable\x18\x03 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x1a\x34\n\x04Tell\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\x1a\x41\n\x07Request\x12\x0c\n\x04keys\x18\x01 \x03(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x16\n\x0erefused_values\x18\x03 \x03(\t\x1a\x31\n\x05Offer\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x1a>\n\x06Remind\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x1a@\n\x08\x43onflict\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x1a\x06\n\x04\x43hat\x1a\x42\n\nUnmeasured\x12\x34\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.ComparisonB\x06\n\x04kind\"\xf8\x02\n\nReplyPiece\x12\x0c\n\x04text\x18\x01 \x01(\t\x12)\n\x05usage\x18\x02 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x0f\n\x07notices\x18\x03 \x03(\t\x12*\n\x06\x62locks\x18\x04 \x03(\x0b\x32\x1a.kibitz.contracts.v1.Block\x12(\n\x05\x66iles\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\x12\x30\n\tcitations\x18\x06 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Citation\x12\x39\n\x05notes\x18\x07 \x03(\x0b\x32*.kibitz.contracts.v1.ReplyPiece.NotesEntry\x12/\n\x08handover\x18\x08 \x01(\x0b\x32\x1d.kibitz.contracts.v1.Handover\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"*\n\x08Handover\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t2`\n\x0fResponseService\x12M\n\x05Reply\x12!.kibitz.contracts.v1.ReplyRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,29 +40,29 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REPLYREQUEST']._serialized_start=201
   _globals['_REPLYREQUEST']._serialized_end=586
   _globals['_MOVE']._serialized_start=589
-  _globals['_MOVE']._serialized_end=1569
-  _globals['_MOVE_ACKNOWLEDGE']._serialized_start=1080
-  _globals['_MOVE_ACKNOWLEDGE']._serialized_end=1183
-  _globals['_MOVE_TELL']._serialized_start=1185
-  _globals['_MOVE_TELL']._serialized_end=1237
-  _globals['_MOVE_REQUEST']._serialized_start=1239
-  _globals['_MOVE_REQUEST']._serialized_end=1304
-  _globals['_MOVE_OFFER']._serialized_start=1306
-  _globals['_MOVE_OFFER']._serialized_end=1355
-  _globals['_MOVE_REMIND']._serialized_start=1357
-  _globals['_MOVE_REMIND']._serialized_end=1419
-  _globals['_MOVE_CONFLICT']._serialized_start=1421
-  _globals['_MOVE_CONFLICT']._serialized_end=1485
-  _globals['_MOVE_CHAT']._serialized_start=1487
-  _globals['_MOVE_CHAT']._serialized_end=1493
-  _globals['_MOVE_UNMEASURED']._serialized_start=1495
-  _globals['_MOVE_UNMEASURED']._serialized_end=1561
-  _globals['_REPLYPIECE']._serialized_start=1572
-  _globals['_REPLYPIECE']._serialized_end=1948
-  _globals['_REPLYPIECE_NOTESENTRY']._serialized_start=1904
-  _globals['_REPLYPIECE_NOTESENTRY']._serialized_end=1948
-  _globals['_HANDOVER']._serialized_start=1950
-  _globals['_HANDOVER']._serialized_end=1992
-  _globals['_RESPONSESERVICE']._serialized_start=1994
-  _globals['_RESPONSESERVICE']._serialized_end=2090
+  _globals['_MOVE']._serialized_end=1618
+  _globals['_MOVE_ACKNOWLEDGE']._serialized_start=1081
+  _globals['_MOVE_ACKNOWLEDGE']._serialized_end=1232
+  _globals['_MOVE_TELL']._serialized_start=1234
+  _globals['_MOVE_TELL']._serialized_end=1286
+  _globals['_MOVE_REQUEST']._serialized_start=1288
+  _globals['_MOVE_REQUEST']._serialized_end=1353
+  _globals['_MOVE_OFFER']._serialized_start=1355
+  _globals['_MOVE_OFFER']._serialized_end=1404
+  _globals['_MOVE_REMIND']._serialized_start=1406
+  _globals['_MOVE_REMIND']._serialized_end=1468
+  _globals['_MOVE_CONFLICT']._serialized_start=1470
+  _globals['_MOVE_CONFLICT']._serialized_end=1534
+  _globals['_MOVE_CHAT']._serialized_start=1536
+  _globals['_MOVE_CHAT']._serialized_end=1542
+  _globals['_MOVE_UNMEASURED']._serialized_start=1544
+  _globals['_MOVE_UNMEASURED']._serialized_end=1610
+  _globals['_REPLYPIECE']._serialized_start=1621
+  _globals['_REPLYPIECE']._serialized_end=1997
+  _globals['_REPLYPIECE_NOTESENTRY']._serialized_start=1953
+  _globals['_REPLYPIECE_NOTESENTRY']._serialized_end=1997
+  _globals['_HANDOVER']._serialized_start=1999
+  _globals['_HANDOVER']._serialized_end=2041
+  _globals['_RESPONSESERVICE']._serialized_start=2043
+  _globals['_RESPONSESERVICE']._serialized_end=2139
 # @@protoc_insertion_point(module_scope)

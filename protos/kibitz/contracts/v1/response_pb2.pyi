@@ -37,12 +37,14 @@ class ReplyRequest(_message.Message):
 class Move(_message.Message):
     __slots__ = ("acknowledge", "tell", "request", "offer", "shortfall", "chat", "unmeasured", "remind", "conflict")
     class Acknowledge(_message.Message):
-        __slots__ = ("accepted", "rejected")
+        __slots__ = ("accepted", "rejected", "unavailable")
         ACCEPTED_FIELD_NUMBER: _ClassVar[int]
         REJECTED_FIELD_NUMBER: _ClassVar[int]
+        UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
         accepted: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         rejected: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
-        def __init__(self, accepted: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+        unavailable: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+        def __init__(self, accepted: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., unavailable: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
     class Tell(_message.Message):
         __slots__ = ("answers",)
         ANSWERS_FIELD_NUMBER: _ClassVar[int]

@@ -61,18 +61,20 @@ class RecordedTurn(_message.Message):
     def __init__(self, turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., steps: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class PutFileRequest(_message.Message):
-    __slots__ = ("room", "user", "name", "media_type", "content")
+    __slots__ = ("room", "user", "name", "media_type", "content", "lease")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
+    LEASE_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     user: str
     name: str
     media_type: str
     content: bytes
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
+    lease: _turn_pb2.Lease
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ...) -> None: ...
 
 class FileRef(_message.Message):
     __slots__ = ("id",)

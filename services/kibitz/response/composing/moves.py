@@ -68,6 +68,8 @@ def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_l
         sentences.append(replies.accepted or say(standard, names=accepted))
     elif accepted:
         sentences.append(say("accepted_briefly", names=accepted))
+    if move.unavailable:
+        sentences.append(say("out_of_stock", names=say.all_of(_names(move.unavailable))))
     return " ".join(sentences) or say("started_over")
 
 

@@ -11,13 +11,14 @@ from opentelemetry.trace import SpanKind
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.errors import DeadlineError, UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import ending, within
 from kibitz.shared.turns.submission import turn_id_of
 
 _POLL_SECONDS = 2
+_GRACE_POLLS = 10
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,8 @@ class Turns:
         return await self._state.cancel(TurnRef(id=turn_id_of(request)))
 
     async def _next_update(self, turn_id: str, updates: asyncio.Queue[TurnUpdate]) -> TurnUpdate:
-        while True:
+        silence = self._runtime.settings.turn_timeout
+        for _ in range(int(silence / _POLL_SECONDS) + _GRACE_POLLS):
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_SECONDS):
                     return await updates.get()
@@ -98,3 +100,6 @@ class Turns:
                 turn = await self._state.get_turn(TurnRef(id=turn_id))
                 if turn.status != TURN_STATUS_PENDING:
                     return TurnUpdate(ended=turn)
+        raise DeadlineError(
+            f"The turn is stored, and has had no answer for {silence:.0f} s. Send the same id to wait on."
+        )

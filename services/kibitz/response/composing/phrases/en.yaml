@@ -11,6 +11,7 @@ decimal_mark: "."
 
 accepted: "Good choice! I hope {names} works out. Just ask if you need anything else."
 accepted_several: "Good choices! I hope {names} work out. Just ask if you need anything else."
+out_of_stock: "Sorry, we are out of {names} at the moment."
 accepted_briefly: "{names} it is."
 rejected: "Okay, I'll leave out {names}. Shall I look for something else?"
 rejected_briefly: "Okay, not {names}."

@@ -10,6 +10,7 @@ decimal_mark: ","
 
 accepted: "¡Buena elección! Espero que {names} te guste. Si necesitas algo más, dímelo."
 accepted_several: "¡Buena elección! Espero que {names} te gusten. Si necesitas algo más, dímelo."
+out_of_stock: "Lo siento, ahora mismo no nos queda {names}."
 accepted_briefly: "Perfecto, {names}."
 rejected: "De acuerdo, descarto {names}. ¿Busco otra opción?"
 rejected_briefly: "De acuerdo, descarto {names}."

@@ -16,6 +16,7 @@ from kibitz.shared.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 MAX_INLINE_BYTES = 512 * 1024
+_FIRST_CONNECT_SECONDS = 60
 _PARCEL_HEADER = "Kibitz-Parcel"
 _PARCEL_KEPT_SECONDS = 120
 _PIECE_TIMEOUT_SECONDS = 10
@@ -43,7 +44,14 @@ class Link:
         async def report(error: Exception) -> None:
             log.warning("Trouble with NATS at KIBITZ_NATS_URL: %s", str(error) or type(error).__name__)
 
-        client = await nats.connect(url.split(","), max_reconnect_attempts=-1, reconnect_time_wait=1, error_cb=report)
+        try:
+            async with asyncio.timeout(_FIRST_CONNECT_SECONDS):
+                client = await nats.connect(
+                    url.split(","), max_reconnect_attempts=-1, reconnect_time_wait=1, error_cb=report
+                )
+        except (TimeoutError, nats.errors.Error) as error:
+            cause = str(error) or f"no server let us in within {_FIRST_CONNECT_SECONDS} s"
+            raise UnavailableError(f"Cannot connect to KIBITZ_NATS_URL: {cause}.") from None
         try:
             link = cls(client)
             async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):

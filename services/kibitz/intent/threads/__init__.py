@@ -1,0 +1,1 @@
+"""Tells the conversations of a channel apart."""

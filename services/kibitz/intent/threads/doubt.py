@@ -1,0 +1,53 @@
+"""Asks the model about a message that the bot must answer, when the scorer is unsure."""
+
+import json
+import logging
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage, Utterance
+from kibitz.intent.threads.sorting import NEW, Guess, Sorting
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.bus.deadline import deadline
+from kibitz.shared.errors import DeadlineError, ModelError
+from kibitz.shared.markdown import clip
+from kibitz.shared.model.client import ModelClient
+from kibitz.shared.model.messages import Message
+
+log = logging.getLogger(__name__)
+
+_INSTRUCTIONS = Path(__file__).with_name("doubt.txt").read_text()
+_CANDIDATES = 3
+_LINES_SHOWN = 4
+# The rest of the channel waits to be sorted meanwhile.
+_PATIENCE_SECONDS = 5
+
+
+class Choice(BaseModel):
+    conversation: int
+
+
+def _shown(message: Utterance) -> str:
+    return f"{'bot' if message.role == ROLE_ASSISTANT else message.name or message.user}: {clip(message.text, 200)}"
+
+
+async def settle(guess: Guess, sorting: Sorting, position: int, agent: Agent, model: ModelClient) -> str:
+    candidates = [conversation for conversation, _ in guess.chances if conversation != NEW][:_CANDIDATES]
+    endings = {
+        number: [
+            _shown(sorting.messages[each].message) for each in sorting.before(position, conversation)[-_LINES_SHOWN:]
+        ]
+        for number, conversation in enumerate(candidates, 1)
+    }
+    question = json.dumps(
+        {"conversations": endings, "message": _shown(sorting.messages[position].message)}, ensure_ascii=False
+    )
+    prompt = [Message("system", _INSTRUCTIONS), Message("user", question)]
+    try:
+        async with deadline(_PATIENCE_SECONDS, "Placing a message"):
+            choice = await model.structured(prompt, Choice, agent=agent, usage=Usage(), role="understand")
+    except (ModelError, DeadlineError) as error:
+        log.warning("The scorer's guess stands: %s", error)
+        return guess.best
+    return dict(enumerate([NEW, *candidates])).get(choice.conversation, guess.best)

@@ -1,0 +1,67 @@
+"""A channel's messages, reduced to who speaks to whom, when, and about what."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.shared.language import Language, fold
+
+BOT = "\0bot"
+"""No person's id can hold a NUL."""
+_READ_CHARACTERS = 600
+_TOKEN = re.compile(r"[^\s,;!?<>()@]+")
+
+Vectors = NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    speaker: str
+    sent_at: float
+    mentions: frozenset[str]
+    text: str
+    """Without the names in it."""
+    terms: frozenset[str]
+    vector: Vectors
+
+
+def read_lines(messages: Sequence[Utterance], language: Language, encode: Callable[[list[str]], Vectors]) -> list[Line]:
+    """A name counts as a mention only once its bearer has spoken."""
+    people: dict[str, str] = {}
+    senders: dict[str, str] = {}
+    read = []
+    for message in messages:
+        speaker = BOT if message.role == ROLE_ASSISTANT else message.user
+        mentions, text = _without_names(message.text[:_READ_CHARACTERS], people)
+        mentions |= {message.user if speaker == BOT else senders.get(message.reply_to, speaker)}
+        read.append((speaker, message.sent_at, frozenset(mentions - {speaker}), text))
+        senders[message.id] = speaker
+        if speaker != BOT:
+            people |= {
+                name: speaker for name in _names_of(message) if len(name) > 1 and name not in language.stop_words
+            }
+    vectors = encode([text for *_, text in read])
+    return [
+        Line(*each, frozenset(language.terms(each[-1])), vector) for each, vector in zip(read, vectors, strict=True)
+    ]
+
+
+def _names_of(message: Utterance) -> set[str]:
+    """A chat platform mentions `discord:42` by the 42."""
+    return {fold(name) for name in (message.user, message.user.rpartition(":")[2], *message.name.split()[:1])}
+
+
+def _without_names(text: str, people: dict[str, str]) -> tuple[set[str], str]:
+    mentions: set[str] = set()
+
+    def drop_name(token: re.Match[str]) -> str:
+        if person := people.get(fold(token[0]).rstrip(":.")):
+            mentions.add(person)
+            return ""
+        return token[0]
+
+    return mentions, _TOKEN.sub(drop_name, text).strip(" ,;@")
