@@ -1,5 +1,8 @@
 """Reads a manifest's `functions`: OpenAI's function definitions, inline or in a file."""
 
+import json
+import re
+
 from pydantic import JsonValue, ValidationError
 
 from kibitz.shared.agents.tools import Function
@@ -8,6 +11,12 @@ from kibitz.shared.manifests.document import MAX_DOCUMENT_BYTES, Document, read_
 from kibitz.shared.manifests.sources import Sources
 
 MAX_FUNCTIONS = 128
+_NOT_TEXT = re.compile(
+    r"(exclusive)?(min|max)(imum|length|items|properties|contains)|multipleOf|uniqueItems|additionalProperties"
+    r"|deprecated|readOnly|writeOnly",
+    re.IGNORECASE,
+)
+_LITERAL = re.compile(r"true|false|-?(0|[1-9]\d{0,30})(\.\d+)?(e[+-]?\d{1,2})?")
 
 
 def read_functions(given: JsonValue, document: Document, sources: Sources, warnings: list[str]) -> tuple[Function, ...]:
@@ -41,7 +50,7 @@ def _function(entry: JsonValue, where: str) -> Function:
 def _with_checked_schema(function: Function, where: str, warnings: list[str]) -> Function:
     from jsonschema import Draft202012Validator, SchemaError  # Slow to import, and most agents have no functions.
 
-    schema: dict[str, JsonValue] = {"type": "object", "properties": {}, **function.parameters}
+    schema: dict[str, JsonValue] = {"type": "object", "properties": {}, **_typed(function.parameters)}
     try:
         Draft202012Validator.check_schema(schema)
     except SchemaError as error:
@@ -53,3 +62,19 @@ def _with_checked_schema(function: Function, where: str, warnings: list[str]) ->
             warnings.append(f"{where} requires “{name}”, which is not one of its `properties`, so it is not required.")
         schema["required"] = [name for name in required if name in properties]
     return function.model_copy(update={"parameters": schema})
+
+
+def _typed(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    """A manifest's YAML is read as text, and a schema's keywords say which of it is not."""
+    holds_literals = schema.get("type") in ("integer", "number", "boolean")
+    typed: dict[str, JsonValue] = {}
+    for key, value in schema.items():
+        is_literal = _NOT_TEXT.fullmatch(key) or (holds_literals and key in ("enum", "const", "default"))
+        entries = value if isinstance(value, list) else [value]
+        read = [_typed(each) if isinstance(each, dict) else _literal(each) if is_literal else each for each in entries]
+        typed[key] = read if isinstance(value, list) else read[0]
+    return typed
+
+
+def _literal(value: JsonValue) -> JsonValue:
+    return json.loads(value.lower()) if isinstance(value, str) and _LITERAL.fullmatch(value.lower()) else value

@@ -1,0 +1,29 @@
+"""`/tools`."""
+
+from kibitz.contracts.v1.plugin_host_pb2 import SetSwitchRequest, Visitor
+from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
+from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.markdown import escape
+
+_POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
+
+
+async def _tools(invocation: Invocation) -> Answer:
+    host = invocation.runtime.client(PluginHostClient)
+    visitor = Visitor(agent=await invocation.agent(), user=invocation.user, roles=invocation.request.options.roles)
+    words = sorted(invocation.arguments.split(), key=lambda word: word.lower() in _POSITIONS)
+    if not words:
+        listed = await host.list_switches(visitor)
+    elif len(words) == 2 and (enabled := _POSITIONS.get(words[1].lower())) is not None:
+        listed = await host.set_switch(SetSwitchRequest(visitor=visitor, name=words[0], enabled=enabled))
+    else:
+        raise InvalidInputError("Write /tools, /tools on NAME or /tools off NAME.")
+    lines = [
+        f"- `{switch.name}` **{'on' if switch.enabled else 'off'}** {escape(switch.description)}".strip()
+        for switch in listed.switches
+    ]
+    return Answer("\n\n".join(["\n".join(lines) or "This agent has no tools for you.", *map(escape, listed.notices)]))
+
+
+TOOLS = Command("tools", "List your tools, or switch one on or off.", _tools, "[on|off NAME]")

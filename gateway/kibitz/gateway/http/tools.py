@@ -1,0 +1,72 @@
+"""Each person's tools, and whether they are there."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from kibitz.contracts.v1.plugin_host_pb2 import Announcement, SetSwitchRequest, SwitchList, Visitor
+from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
+from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.context import Context, WithContext
+from kibitz.gateway.http.turns import Names
+from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, check_name, storable
+
+router = APIRouter(route_class=ClientRoute, tags=["tools"])
+
+
+class Person(BaseModel):
+    agent: str
+    user: str
+    roles: Names = Field([], description="The user's roles, which an agent's limits on tools refer to.")
+
+    async def visitor(self, context: Context) -> Visitor:
+        check_name("user", self.user)
+        return Visitor(agent=await context.agent(self.agent), user=self.user, roles=map(storable, self.roles))
+
+
+class Switching(Person):
+    enabled: bool
+
+
+class PresenceChange(Person):
+    event: Literal["connected", "disconnected"]
+    greeting: str = Field("", max_length=MAX_MESSAGE_CHARACTERS, description="What the user was greeted with.")
+
+
+class Tool(BaseModel):
+    name: str
+    description: str
+    enabled: bool
+
+
+class Tools(BaseModel):
+    tools: list[Tool]
+    notices: list[str] = Field(description="Why some tools are missing.")
+
+
+def _public(listed: SwitchList) -> Tools:
+    tools = [Tool.model_validate(switch, from_attributes=True) for switch in listed.switches]
+    return Tools(tools=tools, notices=list(listed.notices))
+
+
+@router.get("/v1/tools")
+async def list_tools(person: Annotated[Person, Query()], context: WithContext) -> Tools:
+    """Those that the user's roles allow."""
+    return _public(await context.runtime.client(PluginHostClient).list_switches(await person.visitor(context)))
+
+
+@router.put("/v1/tools/{name}")
+async def switch_tool(name: str, switching: Switching, context: WithContext) -> Tools:
+    """For this user, in every conversation with this agent."""
+    request = SetSwitchRequest(visitor=await switching.visitor(context), name=storable(name), enabled=switching.enabled)
+    return _public(await context.runtime.client(PluginHostClient).set_switch(request))
+
+
+@router.post("/v1/presence", status_code=204)
+async def announce_presence(change: PresenceChange, context: WithContext) -> None:
+    """Optional. Without it, plugins take a message for connecting, and silence for disconnecting."""
+    announcement = Announcement(visitor=await change.visitor(context), disconnected=True)
+    if change.event == "connected":
+        announcement.connected = storable(change.greeting)
+    await context.runtime.client(PluginHostClient).announce(announcement)

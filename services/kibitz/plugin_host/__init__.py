@@ -1,0 +1,1 @@
+"""Runs manifest actions, plugins and MCP servers."""

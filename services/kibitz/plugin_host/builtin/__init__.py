@@ -1,0 +1,1 @@
+"""The plugins that come with Kibitz. They use only the public interface."""

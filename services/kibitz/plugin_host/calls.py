@@ -1,0 +1,81 @@
+"""Runs one call, and makes its result fit for a model."""
+
+import json
+import mimetypes
+from typing import Any
+
+from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, ToolResult
+from kibitz.contracts.v1.state_pb2 import PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File, TurnContext
+from kibitz.plugin_host.actions import handover, run_action
+from kibitz.plugin_host.arguments import checked_arguments
+from kibitz.plugin_host.audience import Audience
+from kibitz.plugin_host.desk import Desk
+from kibitz.plugin_host.inventory import Item
+from kibitz.plugin_host.secrets import Secrets
+from kibitz.plugin_host.wire import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
+from kibitz.shared.bus.deadline import deadline
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.plugins import ToolError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.submission import storable
+
+
+class Calls:
+    def __init__(self, runtime: Runtime, desk: Desk, secrets: Secrets) -> None:
+        self._runtime = runtime
+        self._desk = desk
+        self._secrets = secrets
+
+    async def run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
+        try:
+            return await self._run(audience, request)
+        except KibitzError as error:
+            return ToolResult(text=self._fit(str(error)), failed=True)
+
+    async def _run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
+        item = next((each for each in audience.enabled if each.name == request.name and each.entry.usable_by_bot), None)
+        if item is None:
+            raise ToolError(f"There is no tool named {request.name!r} that this person may use.")
+        arguments = checked_arguments(request.arguments_json, item.entry.parameters)
+        if item.action and item.action.type == "emit":
+            result = handover(item.action.emit_data, arguments, request.context.notes)
+            await self._runtime.agents.current(result.handover.agent)
+            return result
+        reply = await self._reply(audience, item, arguments)
+        if reply.failed:
+            raise ToolError(reply.text)
+        toolkit, text = audience.inventory.toolkit, self._fit(reply.text)
+        files = list(reply.files.items())[:MAX_FILES]
+        return ToolResult(
+            text=toolkit.result_form.replace("{result}", text) if toolkit.result_form else text,
+            files=[await self._stored(request.context, name, content) for name, content in files],
+            is_reply=toolkit.skip_function_result,
+        )
+
+    async def _reply(self, audience: Audience, item: Item, arguments: dict[str, Any]) -> Reply:
+        seconds = audience.inventory.toolkit.seconds
+        if item.action:
+            async with deadline(seconds, "The tool"):
+                return await run_action(item.name, item.action, arguments, self._secrets)
+        if item.pool:
+            request = Request(entry=item.entry.name, scene=audience.scene, arguments=arguments)
+            return await self._desk.ask(item.pool, audience.ref, request, seconds)
+        return Reply(text=json.dumps(arguments, ensure_ascii=False))
+
+    def _fit(self, text: str) -> str:
+        shown = storable(self._secrets.hide(text))
+        if len(shown) <= MAX_RESULT_CHARACTERS:
+            return shown
+        return f"{shown[:MAX_RESULT_CHARACTERS]}\n[Cut after {MAX_RESULT_CHARACTERS:,} characters.]"
+
+    async def _stored(self, context: TurnContext, name: str, content: bytes) -> File:
+        request = PutFileRequest(
+            room=context.room,
+            user=context.message.user,
+            name=self._fit(name),
+            media_type=mimetypes.guess_type(name)[0] or "",
+            content=self._secrets.hide_in_file(content),
+        )
+        return await self._runtime.client(StateClient).put_file(request)

@@ -1,0 +1,40 @@
+"""Environment variables that tools use, and that nothing they give back may show."""
+
+import html
+import json
+import os
+import re
+from urllib.parse import quote, quote_plus
+
+from kibitz.shared.plugins import ToolError
+
+HIDDEN = "[secret]"
+# Hiding anything shorter would garble ordinary text.
+_SHORTEST = 4
+
+
+class Secrets:
+    def __init__(self) -> None:
+        self._spellings: set[str] = set()
+
+    def read(self, variable: str) -> str:
+        value = os.environ.get(variable, "").strip()
+        if len(value) >= _SHORTEST:
+            in_json = json.dumps(value)[1:-1]
+            self._spellings |= {value, quote(value), quote(value, safe=""), quote_plus(value), html.escape(value)}
+            self._spellings |= {in_json, in_json.replace("/", "\\/"), repr(value)[1:-1]}
+        return value
+
+    def require(self, variable: str) -> str:
+        if value := self.read(variable):
+            return value
+        raise ToolError(f"The environment variable {variable} is not set where plugin-host runs.")
+
+    def hide(self, text: str) -> str:
+        return re.sub(self._pattern(), HIDDEN, text) if self._spellings else text
+
+    def hide_in_file(self, content: bytes) -> bytes:
+        return re.sub(self._pattern().encode(), HIDDEN.encode(), content) if self._spellings else content
+
+    def _pattern(self) -> str:
+        return "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))

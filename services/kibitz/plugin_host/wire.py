@@ -1,0 +1,99 @@
+"""What the host and a worker say to each other, as one line of JSON each."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from kibitz.shared.agents.tools import McpServer, PluginSpec
+from kibitz.shared.plugins import Excerpt, Upload
+from kibitz.shared.plugins.declaring import Event
+
+MAX_LINE_BYTES = 32 * 2**20
+MAX_RESULT_CHARACTERS = 50_000
+MAX_FILES = 8
+MAX_FILES_BYTES = 20 * 2**20
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Start(Line):
+    kind: Literal["plugin", "module", "mcp"]
+    name: str
+    code: PluginSpec | None = None
+    server: McpServer | None = None
+    folder: str = ""
+    """Where the worker may put the source."""
+
+
+class Entry(Line):
+    """Something that a person can switch: a tool, a listener, or both."""
+
+    name: str
+    description: str = ""
+    user_description: str = ""
+    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+    usable_by_bot: bool = True
+    exclusive: bool = False
+    events: list[Event] = []
+
+
+class Scene(Line):
+    user: str
+    agent: str
+    channel: str = ""
+    """Empty in a private chat."""
+    name: str = ""
+    roles: list[str] = []
+    language: str = "en"
+    text: str = ""
+    uploads: list[Upload] = []
+    switches: dict[str, bool] = {}
+    settings: dict[str, str] = {}
+    default_settings: dict[str, str] = {}
+    preferences: dict[str, list[str]] = {}
+
+
+class Request(Line):
+    entry: str
+    scene: Scene
+    event: Event | None = None
+    """None for a call."""
+    arguments: dict[str, Any] = {}
+
+
+class Note(Line):
+    """It names its person, because a plugin may keep a callback and use it during someone else's event."""
+
+    user: str
+    channel: str
+    entry: str
+    event: Event
+    text: str
+
+
+class Reply(Line):
+    text: str = ""
+    failed: bool = False
+    traceback: str = ""
+    files: dict[str, bytes] = {}
+    notes: list[Note] = []
+    settings: dict[str, str] = {}
+    """To change for the request's person."""
+    entries: list[Entry] = []
+    """In the reply to `Start`."""
+
+
+class Question(Line):
+    """A worker's, in the middle of a request."""
+
+    about: Literal["secret", "documents"]
+    text: str
+    upload_ids: list[str] = []
+
+
+class Answer(Line):
+    secret: str = ""
+    excerpts: list[Excerpt] = []
+    error: str = ""

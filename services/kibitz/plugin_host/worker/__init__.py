@@ -1,0 +1,1 @@
+"""The process that a plugin, a module or an MCP client runs in."""

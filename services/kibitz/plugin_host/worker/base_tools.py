@@ -1,0 +1,120 @@
+"""Serves the subclasses of `BaseTool`, with the events and arguments that ChatBE gives them."""
+
+import inspect
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Self
+
+from pydantic import JsonValue
+
+from kibitz.plugin_host.wire import Entry, Request
+from kibitz.plugin_host.worker.link import Link
+from kibitz.plugin_host.worker.running import Served, as_text, finished
+from kibitz.shared.agents.tools import PluginSpec
+from kibitz.shared.plugins import BaseTool, ToolError
+from kibitz.shared.plugins.declaring import Event
+
+_TRIGGERS: dict[Event, str] = {
+    "connected": "OnStartUp",
+    "greeted": "OnStartUpMsgEnd",
+    "message": "OnUserMsgReceived",
+    "replied": "OnResponseEnd",
+    "disconnected": "OnUserDisconnected",
+    "model_changed": "OnModelChanged",
+    "enabled": "on_enable",
+    "disabled": "on_disable",
+}
+_SETTINGS = {"assistantsName": "assistant_name", "gptMode": "model", "aiDescription": "assistant_description"}
+_LITERAL = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d+)?")
+
+
+class _Trigger(list[Callable[..., Any]]):
+    """A tool subscribes with `+=`."""
+
+    def __iadd__(self, handler: Any) -> Self:  # type: ignore[misc]
+        self.append(handler)
+        return self
+
+    def __isub__(self, handler: Callable[..., Any]) -> Self:
+        self.remove(handler)
+        return self
+
+
+def serve_base_tools(members: Sequence[Any], plugin: PluginSpec, link: Link) -> list[Served]:
+    kinds = [kind for kind in members if inspect.isclass(kind) and issubclass(kind, BaseTool)]
+    # A class with subclasses and no name of its own is only their base.
+    concrete = [kind for kind in kinds if kind is not BaseTool and ("name" in vars(kind) or not kind.__subclasses__())]
+    return [_serve(kind, plugin, link) for kind in concrete]
+
+
+def _serve(kind: type[BaseTool], plugin: PluginSpec, link: Link) -> Served:
+    triggers = {name: _Trigger() for name in _TRIGGERS.values()}
+    offered: dict[str, Any] = {name: _typed(value) for name, value in plugin.options.items()} | triggers
+    tool = kind(**_accepted(kind, offered))
+    if not hasattr(tool, "name") or not hasattr(tool, "args"):
+        raise ToolError(f"{kind.__name__} needs a `name`, and its `__init__` must call `super().__init__(None)`.")
+    for name, trigger in triggers.items():
+        if not trigger and getattr(kind, name, None) is not getattr(BaseTool, name, None):
+            trigger.append(getattr(tool, name))
+
+    def answer(request: Request) -> object:
+        if request.event is None:
+            return finished(tool.run(request.arguments))
+        for handler in list(triggers[_TRIGGERS[request.event]]):
+            finished(handler(**_accepted(handler, _event_arguments(request, link))))
+        return None
+
+    entry = Entry(
+        name=tool.name,
+        description=tool.description,
+        user_description=tool.user_description,
+        parameters=tool.args,
+        usable_by_bot=tool.usable_by_bot,
+        exclusive=tool.disable_all_other_tools,
+        events=[event for event, name in _TRIGGERS.items() if triggers[name]],
+    )
+    return Served(entry, answer)
+
+
+def _typed(option: JsonValue) -> JsonValue:
+    """A manifest's YAML is read as text, and keyword arguments declare no type."""
+    return json.loads(option) if isinstance(option, str) and _LITERAL.fullmatch(option) else option
+
+
+def _accepted(handler: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    parameters = inspect.signature(handler).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    return {name: value for name, value in arguments.items() if takes_any or name in parameters}
+
+
+def _event_arguments(request: Request, link: Link) -> dict[str, Any]:
+    scene = request.scene
+
+    def add_to_prompt(information_str: object) -> None:
+        link.note(request, as_text(information_str))
+
+    def update_settings(*user_and_settings: Any) -> None:
+        *user, changed = user_and_settings
+        if user not in ([], [scene.user]):
+            raise ToolError("A tool can change only the settings of the person that the event is about.")
+        link.settings |= {ours: as_text(changed[theirs]) for theirs, ours in _SETTINGS.items() if theirs in changed}
+
+    if request.event in ("model_changed", "enabled", "disabled"):
+        return {
+            "user_id": scene.user,
+            "current_user_settings": _their_settings(scene.default_settings | scene.settings),
+            "default_user_settings": _their_settings(scene.default_settings),
+            "update_user_settings_fn": update_settings,
+        }
+    return {
+        "user_id": scene.user,
+        "user_info": {"name": scene.name, "preferences": scene.preferences},
+        "user_tool_settings": scene.switches,
+        "message": {"role": "user" if request.event == "message" else "assistant", "content": scene.text},
+        "user_assistants": [add_to_prompt],
+    }
+
+
+def _their_settings(settings: Mapping[str, str]) -> dict[str, str]:
+    return {theirs: settings.get(ours, "") for theirs, ours in _SETTINGS.items()}

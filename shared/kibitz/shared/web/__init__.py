@@ -1,0 +1,1 @@
+"""Requests to addresses that a model, a person or an owner chose."""

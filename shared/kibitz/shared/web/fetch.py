@@ -1,0 +1,160 @@
+"""One HTTP request, under the address rule and within limits. No error shows a path or a query, which may be secret."""
+
+import asyncio
+import json
+import socket
+import ssl
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import httpx2
+
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.web.addresses import is_public
+
+MAX_BYTES = 2 * 2**20
+MAX_REDIRECTS = 5
+_ADDRESSES_TRIED = 4
+# Gzip grows a chunk a thousandfold at most. Other codings, and several at once, have no such bound.
+_CODINGS = ("identity", "gzip")
+
+
+class FetchError(KibitzError):
+    code = "fetch_failed"
+
+
+@dataclass(frozen=True)
+class Fetched:
+    url: str
+    """After redirects."""
+    status: int
+    media_type: str
+    encoding: str
+    content: bytes
+    is_cut: bool
+    """There was more than the limit."""
+
+    @property
+    def text(self) -> str:
+        return self.content.decode(self.encoding, "replace")
+
+    def checked(self) -> "Fetched":
+        if not httpx2.codes.is_success(self.status):
+            raise FetchError(f"{httpx2.URL(self.url).host} answered {self.status}. {self.text}".strip())
+        return self
+
+    def json(self) -> Any:
+        try:
+            return json.loads(self.checked().content)
+        except (ValueError, RecursionError):
+            cause = "too much" if self.is_cut else "something that is not JSON"
+            raise FetchError(f"{httpx2.URL(self.url).host} answered with {cause}.") from None
+
+
+@dataclass(frozen=True)
+class _Hop:
+    method: str
+    url: httpx2.URL
+    headers: Mapping[str, str]
+    body: object
+
+
+async def fetch(
+    url: str,
+    *,
+    method: str = "GET",
+    query: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
+    body: object = None,
+    trusted: Sequence[str] = (),
+    max_bytes: int = MAX_BYTES,
+    seconds: float = 300,
+) -> Fetched:
+    """`body` is sent as JSON. Only the hosts and ports of the `trusted` URLs, which the owner wrote, may be private."""
+    target = _parsed(url)
+    hop = _Hop(method, target.copy_merge_params(query) if query else target, headers or {}, body)
+    owned = [_parsed(each) for each in trusted]
+    try:
+        async with asyncio.timeout(seconds):
+            for _ in range(MAX_REDIRECTS + 1):
+                answer = await _send(hop, max_bytes, is_trusted=any(_stays(each, hop.url) for each in owned))
+                if isinstance(answer, Fetched):
+                    return answer
+                hop = answer
+    except TimeoutError:
+        raise FetchError(f"{hop.url.host} took longer than {seconds:g} s.") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL, OSError, UnicodeError) as error:
+        raise FetchError(f"The request to {hop.url.host} failed ({type(error).__name__}).") from None
+    raise FetchError(f"{target.host} redirected more than {MAX_REDIRECTS} times.")
+
+
+async def resolve(host: str) -> list[str]:
+    answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(address[0]) for *_, address in answers))
+
+
+def _parsed(url: str) -> httpx2.URL:
+    try:
+        parsed = httpx2.URL(url.strip())
+        is_web = parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 2**16
+    except (httpx2.InvalidURL, UnicodeError):
+        raise FetchError("The URL is malformed or too long.") from None
+    if not is_web:
+        raise FetchError("A URL must start with http:// or https://, and have a valid host and port.")
+    return parsed
+
+
+def _stays(first: httpx2.URL, then: httpx2.URL) -> bool:
+    is_upgrade = then.scheme == "https" and then.port is None
+    return (first.host, first.port) == (then.host, then.port) and (first.scheme == then.scheme or is_upgrade)
+
+
+async def _send(hop: _Hop, max_bytes: int, *, is_trusted: bool) -> Fetched | _Hop:
+    if is_trusted:
+        return await _exchange(hop, hop.url, max_bytes)
+    addresses = await resolve(hop.url.raw_host.decode())
+    if not all(map(is_public, addresses)):
+        raise FetchError(f"{hop.url.host} is a private address, which only a URL in the manifest may reach.")
+    # The connection goes to an address that was checked, so a second DNS answer is never asked for.
+    *earlier, last = addresses[:_ADDRESSES_TRIED]
+    for address in earlier:
+        with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+            return await _exchange(hop, hop.url.copy_with(host=address), max_bytes)
+    return await _exchange(hop, hop.url.copy_with(host=last), max_bytes)
+
+
+async def _exchange(hop: _Hop, address: httpx2.URL, max_bytes: int) -> Fetched | _Hop:
+    headers = httpx2.Headers({"User-Agent": "Kibitz", "Accept-Encoding": "gzip"}, encoding="utf-8")
+    headers.update(httpx2.Headers(hop.headers, encoding="utf-8"))
+    headers.setdefault("Host", hop.url.netloc.decode())
+    extensions = {"sni_hostname": hop.url.raw_host.decode()}
+    async with (
+        httpx2.AsyncClient(verify=_tls(), timeout=httpx2.Timeout(None, connect=10)) as client,
+        client.stream(hop.method, address, headers=headers, json=hop.body, extensions=extensions) as response,
+    ):
+        if response.has_redirect_location:
+            return _redirected(hop, response)
+        if response.headers.get("Content-Encoding", "identity").lower() not in _CODINGS:
+            raise FetchError(f"{hop.url.host} answered in a compression that was not asked for.")
+        content = bytearray()
+        async for chunk in response.aiter_bytes():
+            content += chunk
+            if len(content) > max_bytes:
+                break
+        media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        kept, is_cut = bytes(content[:max_bytes]), len(content) > max_bytes
+        return Fetched(str(hop.url), response.status_code, media_type, response.encoding or "utf-8", kept, is_cut)
+
+
+def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
+    url = _parsed(str(hop.url.join(response.headers["Location"])))
+    following = replace(hop, url=url, headers=hop.headers if _stays(hop.url, url) else {})
+    return following if response.status_code in (307, 308) else replace(following, method="GET", body=None)
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    return httpx2.create_ssl_context()
