@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kibitz.contracts.v1.common_pb2 import DialogueState, Utterance
 from kibitz.contracts.v1.intent_pb2 import Understanding
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
-from kibitz.dialogue.updates import after_message, opening_state
+from kibitz.dialogue.updates import after_message
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
@@ -28,5 +28,5 @@ class Reader:
         return await understand(text, Context.of(state, history, self.domain.items), self.domain, self.agent, model)
 
     def state_after(self, state: DialogueState, understanding: Understanding) -> DialogueState:
-        state = opening_state(self.catalog) if understanding.starts_over else state
+        state = DialogueState() if understanding.starts_over else state
         return after_message(self.catalog, state, Utterance(id="now", user="user"), understanding, AssessResult())

@@ -64,6 +64,11 @@ async def test_an_implied_value_ranks_and_does_not_filter(diners, server):
     assert changes(await hears(diners, server, "pizza", implied)) == {"dish: pizza", "soft cuisine: italian"}
 
 
+async def test_a_cuisine_implies_no_dish(diners, server):
+    invented = answer(("cuisine", "italian", "must"), ("dish", "pizza", "must"))
+    assert changes(await hears(diners, server, "Italian", invented)) == {"cuisine: italian"}
+
+
 async def test_the_model_drops_a_value_that_was_taken_back_in_odd_words(diners, server):
     dropped = answer(("others", "terrace", "drop"))
     understanding = await hears(diners, server, "I want to ditch the terrace", dropped, held={"others": "terrace"})

@@ -10,6 +10,7 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.off_catalog import fit_to_documents, fit_to_tools
+from kibitz.intent.threads.service import ThreadService
 from kibitz.intent.understanding import rewrite, understand
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
@@ -54,3 +55,4 @@ class IntentService(IntentServicer):
 async def start(runtime: Runtime) -> None:
     model = await runtime.enter(ModelClient(runtime.settings))
     await runtime.serve(IntentService(runtime, model))
+    await runtime.serve(ThreadService(runtime, model))

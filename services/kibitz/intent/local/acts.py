@@ -9,7 +9,7 @@ from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Comparative, Place, Reference, Term, token_at
 
-_CLOSE_CALL = 0.2
+_CLOSE_CALL = 0.12
 _LIKELY = 0.5
 _SURE = 0.65
 _IS_WORD_OF_DOMAIN = 0.37
@@ -41,7 +41,8 @@ def _is_unlikely(act: Act, score: float, clause: Clause) -> bool:
     if clause.has("approval" if act == Act.REJECT else "unsure"):
         return True
     names_something_else = any(token.is_free for token in clause.tokens) or clause.has("unsure")
-    return names_something_else and not (clause.has_pronoun or clause.holds(Reference)) and score < _LIKELY
+    points_at_item = clause.has_pronoun or clause.holds(Reference) or clause.has("already")
+    return names_something_else and not points_at_item and score < _LIKELY
 
 
 def _may_ask(clause: Clause) -> bool:

@@ -134,6 +134,8 @@ def _is_implied(
         for each in understanding.changes
         if each.change != CHANGE_REMOVE and each.constraint.operator == OPERATOR_IS
         if each.constraint.key != domain.keys.place
+        # A dish implies its cuisine. A cuisine that the catalog knows implies no one dish.
+        if not (key.cumulative and domain.vocabulary.items_passing(key, each.constraint.value))
     ]
     unexplained = [written(clause.tokens) for clause in positive if any(token.is_free for token in clause.tokens)]
     vectors = domain.encoder.encode([value, *wanted, *understanding.wishes, *unexplained])

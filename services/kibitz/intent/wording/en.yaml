@@ -52,6 +52,7 @@ words:
   inverting: is, are, was, were, do, does, did, can, could, will, would, should, has
   whichever: something, somewhere, anything, anywhere, someplace
   than: than
+  already: already
   plural: them, these, those, the, your
   settlement: city, town, village
   before_verb: dont, never, cant, cannot, wont

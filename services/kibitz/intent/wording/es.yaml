@@ -33,6 +33,7 @@ words:
   judging: suena, parece
   whichever: algo
   than: que
+  already: ya
   plural: ellos, ellas, estos, estas, esos, esas, los, las, la
   self: yo, me, soy, somos, mi, odio, detesto, nunca, siempre
   being: soy, somos
