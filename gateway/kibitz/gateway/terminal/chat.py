@@ -1,4 +1,5 @@
 import asyncio
+import random
 import signal
 import sys
 import tempfile
@@ -8,10 +9,12 @@ from pathlib import Path
 
 from rich.console import Console
 
+from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
+from kibitz.gateway.presence import present
 from kibitz.gateway.terminal.lines import piped_lines, typed_lines
 from kibitz.gateway.terminal.screen import Screen
 from kibitz.shared.errors import InvalidInputError, KibitzError
@@ -51,9 +54,14 @@ class Chat:
         self._attachments: list[File] = []
 
     async def run(self) -> None:
-        agents = self._runtime.agents
-        agent = await agents.get(await agents.current(self._agent))
-        self._screen.greet(agent, has_model=has_model(agent, self._runtime.settings, "reply"))
+        ref = await self._runtime.agents.current(self._agent)
+        agent = await self._runtime.agents.get(ref)
+        greeting = random.choice(agent.intro) if agent.intro else agent.description
+        self._screen.greet(agent, greeting, has_model=has_model(agent, self._runtime.settings, "reply"))
+        async with present(self._runtime, Visitor(agent=ref, user=self._user), greeting):
+            await self._converse()
+
+    async def _converse(self) -> None:
         commands = [f"/{name}" for name in (*COMMANDS, "attach", "quit")]
         async for line in typed_lines(commands) if sys.stdin.isatty() else piped_lines(self._screen):
             if line in ("/quit", "/exit"):

@@ -1,6 +1,5 @@
 """How a conversation looks in a terminal. Into a pipe it is plain text, unwrapped."""
 
-import random
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -53,9 +52,9 @@ class Screen:
         else:
             self.line(text)
 
-    def greet(self, agent: Agent, *, has_model: bool) -> None:
+    def greet(self, agent: Agent, greeting: str, *, has_model: bool) -> None:
         self.line(agent.title or agent.name, "bold cyan")
-        if greeting := random.choice(agent.intro) if agent.intro else agent.description:
+        if greeting:
             self.line(greeting)
         if agent.samples:
             self.line("\nTry:", "dim")
