@@ -56,8 +56,8 @@ class Turn:
         self.role: Role = "code" if "code" in agent.switched_on else "reply"
         self.profile = self.model.profile(self.agent, role=self.role)
         self.words = wordlist(__package__, agent.language)
-        # A turn can be handed back to an agent, with another message.
-        self.name = f"{agent.name}/{digest(context.subtask, context.message.text)}"
+        # One agent can be asked as an expert several times in a turn.
+        self.name = f"{agent.name}/{digest(context.subtask)}" if context.subtask else agent.name
         self.switched_on = agent.switched_on
         if context.options.allowed_values:
             self.switched_on |= {"output"}

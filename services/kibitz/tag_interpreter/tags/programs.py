@@ -112,6 +112,7 @@ async def _store(turn: Turn, files: Iterable[SandboxFile], result: TagResult) ->
             name=file.name,
             media_type=file.media_type,
             content=file.content,
+            lease=context.lease,
         )
         try:
             result.files.append(await state.put_file(request))
