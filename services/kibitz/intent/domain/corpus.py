@@ -48,8 +48,8 @@ class Corpus:
     def knows(self, word: str) -> bool:
         return self._wording.base(word) in self._items
 
-    def is_spelt_right(self, word: str) -> bool:
-        """Reviewers make slips too, but seldom the same one twice."""
+    def is_established(self, word: str) -> bool:
+        """It is in a name, or was written twice. Once may be a slip or an aside."""
         base = self._wording.base(word)
         return self._counts[base] > 1 or (base in self._items and not self._counts[base])
 

@@ -40,7 +40,7 @@ def _mend_spelling(tokens: Sequence[Token], domain: Domain) -> None:
         is_known = (
             word in domain.wording.words
             or domain.wording.base(word) in domain.keys.described
-            or domain.corpus.is_spelt_right(word)
+            or domain.corpus.is_established(word)
             or domain.vocabulary.term([word])
         )
         mended = word if is_known else domain.speller.mend(word)

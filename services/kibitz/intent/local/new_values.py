@@ -103,13 +103,15 @@ def _implied(key: Key, phrase: Phrase, vector: Vectors, threshold: float, domain
     if key.word_filter is None or key.word_filter.field in domain.vocabulary.proper_fields:
         return None
     mentioning = domain.corpus.items_with(phrase.text)
+    # "Ethiopian food" is no coffee shop, whatever its beans are called.
+    mentions_count = key.names_kinds and not phrase.head and domain.corpus.is_established(phrase.tokens[-1].word)
     support: dict[Term, float] = {}
     for name in key.word_filter.keys:
         for value, similarity in domain.vocabulary.likeness.members(name, vector).items():
             passing = domain.vocabulary.items_passing(key, value) if similarity > _IS_RELATED else set()
             share = len(passing & mentioning) / len(mentioning) if mentioning else 0
-            # "Ethiopian food" is no coffee shop, whatever its beans are called.
-            is_borne_out = key.names_kinds and share > 0.5 and not phrase.head
-            if passing and (is_borne_out or (similarity > threshold and (share or not mentioning))):
+            is_borne_out = mentions_count and share > 0.5
+            is_alike = similarity > (_IS_SYNONYM if mentioning else threshold)
+            if passing and (is_borne_out or is_alike):
                 support[Term(name, value)] = similarity + share / 2
     return max(support, key=support.__getitem__, default=None)
