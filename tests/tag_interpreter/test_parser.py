@@ -15,6 +15,7 @@ NAMES = [*SWITCH_OF, "unknown"]
 FRAGMENTS = [
     *("<", "</", ">", "/>", "<ll", "mi:", "<llmi", "<llmi:", "</llmi>", "</code>", "</note>", "<LLMI:Code>"),
     *(" ", "\t", "\n", "\n\n", "\r\n", "=", '"', "'", "“", "”", " id=1", ' a="b > c"', '\n  b="c"', "/"),
+    *("<lms:code>", "</lms:code>", "<lm", "s:"),
     *("`", "``", "```", "```python\n", "\n```\n", "~~~", "~", "word", "é", "1 < 2", "&lt;"),
 ]
 tags = st.builds(
@@ -132,6 +133,7 @@ def test_attributes_as_models_write_them(written, attributes):
         ("<llmi:code>x = 1", [("code", "x = 1")]),
         ("<llmi:code\nx = 1 > 0\n</llmi:code", [("code", "\nx = 1 > 0\n")]),
         ("<llmi:code>x\n</code>", [("code", "x\n")]),
+        ("<lms:code>x</llm:code>", [("code", "x")]),
         ("<LLMI:Code>x</llmi>", [("code", "x")]),
         ("<llmi:code>x\n<llmi:output>1</llmi:output>", [("code", "x\n"), ("output", "1")]),
         ("<llmi:fact>a <llmi:fact>b</llmi:fact>", [("fact", "a "), ("fact", "b")]),

@@ -8,12 +8,16 @@ from dataclasses import dataclass
 # Bounds both what is held back and what is scanned again, which keeps the time linear.
 MAX_TAG_CHARACTERS = 2000
 
+# Small models misspell the prefix, as in `<lms:code>`.
+_MISSPELT = "l[lmis]{2,3}(?=:)"
+PREFIX = rf"(?:llmi\b|{_MISSPELT})"
 _QUOTES = (('"', '"'), ("'", "'"), ("“", "”"))
 
 
 def _quoted(unfinished: str = "") -> str:
     """A quote that meets a line's end or another tag was never closed."""
-    return "|".join(rf"{start}(?:[^{end}\n<]++|<(?!/?llmi))*+(?:{end}{unfinished})" for start, end in _QUOTES)
+    harmless = rf"<(?!/?(?:llmi|{_MISSPELT}))"
+    return "|".join(rf"{start}(?:[^{end}\n<]++|{harmless})*+(?:{end}{unfinished})" for start, end in _QUOTES)
 
 
 def _tag_pattern(*, more_to_come: bool) -> re.Pattern[str]:
@@ -22,14 +26,14 @@ def _tag_pattern(*, more_to_come: bool) -> re.Pattern[str]:
     return re.compile(rf"{_HEAD}((?:=[ \t]*+(?:{quoted})|[^<>\n]|{next_line})*+)(>?)", re.IGNORECASE)
 
 
-_HEAD = r"<(/?)llmi\b(?:: ?([\w-]*+))?"
+_HEAD = rf"<(/?){PREFIX}(?:: ?([\w-]*+))?"
 _ATTRIBUTE = rf"([\w-]++)[ \t]*+=[ \t]*+({_quoted()}|[^\s<>]*+)"
 _TAG_SO_FAR = _tag_pattern(more_to_come=True)
 _TAG = _tag_pattern(more_to_come=False)
 _UNENDED_TAG = re.compile(rf"{_HEAD}((?:[ \t]++{_ATTRIBUTE})*+)", re.IGNORECASE)
 _ATTRIBUTES = re.compile(rf"(?<![\w-]){_ATTRIBUTE}((?:[ \t]++(?![\w-]++[ \t]*+=)\S++)*+)")
 _BARE_END_TAG = re.compile(r"</([a-z]{1,12})>")
-_TAG_START = re.compile(r"<(?:l{0,2}|llm|/[a-z]{0,12})\Z", re.IGNORECASE)
+_TAG_START = re.compile(r"<(?:|l[lmis]{0,3}|/[a-z]{0,12})\Z", re.IGNORECASE)
 _FENCE_LINE = re.compile(r"(`{3,}+|~{3,}+)([^\n<`]*+)(\n|\Z)")
 _FENCE_START = re.compile(r"(?:``?|~~?)\Z")
 _LANDMARK = re.compile(r"<|`++|~++")
