@@ -73,6 +73,7 @@ class Calls:
     async def _stored(self, context: TurnContext, name: str, content: bytes) -> File:
         request = PutFileRequest(
             room=context.room,
+            lease=context.lease,
             user=context.message.user,
             name=self._fit(name),
             media_type=mimetypes.guess_type(name)[0] or "",

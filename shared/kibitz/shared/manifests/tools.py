@@ -28,7 +28,7 @@ def _plugin_options(value: object) -> object:
     """Takes names, a mapping from names to options, or a list with both."""
     options: dict[object, object] = {}
     for entry in value if isinstance(value, list) else [value]:
-        options |= entry if isinstance(entry, dict) else {str(entry): {}}
+        options |= entry if isinstance(entry, dict) else {name.strip(): {} for name in str(entry).split(",")}
     return {name: {} if own in (None, True, "true") else own for name, own in options.items()}
 
 

@@ -44,4 +44,4 @@ class Signature:
 
 def _description(hint: object) -> dict[str, Any]:
     notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
-    return {"description": note for note in notes if isinstance(note, str)}
+    return next(({"description": note} for note in notes if isinstance(note, str)), {})

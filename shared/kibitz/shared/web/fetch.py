@@ -99,7 +99,8 @@ async def resolve(host: str) -> list[str]:
 def _parsed(url: str) -> httpx2.URL:
     try:
         parsed = httpx2.URL(url.strip())
-        is_web = parsed.scheme in ("http", "https") and parsed.host and 0 <= (parsed.port or 0) < 2**16
+        has_host = parsed.host and "%" not in parsed.host
+        is_web = parsed.scheme in ("http", "https") and has_host and 0 <= (parsed.port or 0) < 2**16
     except (httpx2.InvalidURL, UnicodeError):
         raise FetchError("The URL is malformed or too long.") from None
     if not is_web:

@@ -1,0 +1,95 @@
+import base64
+import json
+
+import pytest
+
+from kibitz.contracts.v1.state_pb2 import PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from tests.support.model_server import calling
+from tests.support.web_server import Page, WebServer, redirect
+
+PNG = b"\x89PNG\r\n\x1a\n and pixels"
+
+
+async def test_search_with_searxng(workshop):
+    found = {"title": "Tides", "url": "https://example.com/tides", "content": "High at noon.", "engine": "any"}
+    workshop.site.pages["/search"] = {"results": [found] * 3}
+    await workshop.agent(plugins={"web_search": {"url": workshop.site.url, "results": 1}})
+    for tool, category in (("web_search", "general"), ("news_search", "news")):
+        result = await workshop.call(tool, {"query": "tides & moon"})
+        assert json.loads(result.text) == [{"title": "Tides", "link": found["url"], "snippet": "High at noon."}]
+        assert workshop.site.visits[-1].query == {
+            "q": "tides & moon",
+            "format": "json",
+            "categories": category,
+            "language": "en",
+        }
+
+
+async def test_search_with_serpapi(workshop, monkeypatch):
+    monkeypatch.setenv("SERPAPI_KEY", "hush-hush")
+    story = {"title": "Storm", "link": "https://example.com/?key=hush-hush", "date": "today"}
+    workshop.site.pages["/search.json"] = lambda visit: {"news_results" if "tbm" in visit.query else "other": [story]}
+    await workshop.agent(plugins={"web_search": {"provider": "serpapi", "url": workshop.site.url}})
+    result = await workshop.call("news_search", {"query": "storm"})
+    assert json.loads(result.text) == [story | {"link": "https://example.com/?key=[secret]"}]
+    assert workshop.site.visits[0].query["api_key"] == "hush-hush"
+
+
+async def test_a_page_is_read_in_parts_and_only_where_the_owner_allows(workshop):
+    site = workshop.site
+    page = f"<html><script>hidden()</script><h1>Café</h1><p>{'Open daily. ' * 10}Closed in May.</p></html>"
+    site.pages["/"] = Page(page.encode("latin-1"), headers={"Content-Type": "text/html; charset=latin-1"})
+    await workshop.agent(plugins={"read_page": {"allow": site.url, "characters": 100}})
+    first = (await workshop.call("read_page", {"url": site.url})).text
+    assert first.startswith("Café\n\nOpen daily.")
+    assert first.endswith("Go on with start=100.]")
+    assert (await workshop.call("read_page", {"url": site.url, "start": 100})).text.endswith("Closed in May.")
+    with WebServer() as other:
+        site.pages["/away"] = redirect(other.url)
+        for url in (other.url, f"{site.url}/away"):
+            assert "private address" in (await workshop.call("read_page", {"url": url})).text
+        assert other.visits == []
+
+
+async def test_places_are_within_the_distance_and_nearest_first(workshop):
+    def place(name, latitude):
+        return {"name": name, "display_name": f"{name}, Town", "lat": str(latitude), "lon": "10", "extratags": None}
+
+    nearby = [place("Far", 50.05), place("Near", 50.01), place("Nearest", 50.001)]
+    workshop.site.pages["/search"] = lambda visit: nearby if "viewbox" in visit.query else [place("Square", 50)]
+    await workshop.agent(plugins={"places": {"url": workshop.site.url, "requests_per_second": 1000}})
+    found = json.loads((await workshop.call("places_nearby", {"what": "pharmacy", "near": "the square"})).text)
+    assert [(each["name"], each["kilometres"]) for each in found["places"]] == [("Nearest", 0.11), ("Near", 1.11)]
+
+
+async def test_an_image_is_given_to_the_person_and_a_stranger_gets_no_key(workshop, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "hush-hush")
+    site = workshop.site
+    site.pages["/image"] = PNG
+    await workshop.agent(plugins={"make_image": {"url": f"{site.url}/v1"}})
+    for image in ({"b64_json": base64.b64encode(PNG).decode()}, {"url": f"{site.url}/image"}):
+        site.pages["/v1/images/generations"] = {"data": [image]}
+        (file,) = (await workshop.use("make_image", prompt="A heron")).files
+        assert (file.media_type, await workshop.content(file)) == ("image/png", PNG)
+    assert site.visits[0].json["prompt"] == "A heron"
+    assert "Authorization" not in site.visits[0].headers
+
+
+async def test_a_misspelt_option_is_named(workshop):
+    await workshop.agent(plugins={"make_image": {"sise": "large"}})
+    assert "`sise`: Extra inputs" in (await workshop.host.list_switches(workshop.visitor())).notices[0]
+
+
+@pytest.mark.slow
+async def test_a_question_about_an_upload_gets_its_passages(workshop):
+    await workshop.boot("retrieval")
+    await workshop.agent(plugins="ask_file")
+    assert "No document" in (await workshop.call("ask_file", {"question": "When is the rent due?"})).text
+    message = workshop.message("Have a look at this.")
+    upload = PutFileRequest(room=message.room, user="ann", name="lease.txt", content=b"Rent is due on the fifth.")
+    message.options.attachments.append(await workshop.runtime.client(StateClient).put_file(upload))
+    workshop.model.script(calling(("ask_file", {"question": "When is the rent due?", "file": "Lease"})))
+    await workshop.take(message)
+    assert workshop.asked.messages[-1]["role"] == "tool"
+    assert "due on the fifth" in workshop.told
