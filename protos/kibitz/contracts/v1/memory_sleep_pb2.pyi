@@ -1,12 +1,25 @@
+from google.protobuf import empty_pb2 as _empty_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class MemoryMode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MEMORY_MODE_UNSPECIFIED: _ClassVar[MemoryMode]
+    MEMORY_MODE_ON: _ClassVar[MemoryMode]
+    MEMORY_MODE_OFF: _ClassVar[MemoryMode]
+    MEMORY_MODE_EVERYWHERE: _ClassVar[MemoryMode]
+MEMORY_MODE_UNSPECIFIED: MemoryMode
+MEMORY_MODE_ON: MemoryMode
+MEMORY_MODE_OFF: MemoryMode
+MEMORY_MODE_EVERYWHERE: MemoryMode
 
 class RecollectRequest(_message.Message):
     __slots__ = ("context", "queries", "known_message_ids", "users")
@@ -21,18 +34,24 @@ class RecollectRequest(_message.Message):
     def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., queries: _Optional[_Iterable[str]] = ..., known_message_ids: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Recalled(_message.Message):
-    __slots__ = ("kind", "text", "message_ids", "speaker_name", "said_at")
+    __slots__ = ("kind", "text", "message_ids", "speaker_name", "said_at", "id", "agent", "channel")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
     SPEAKER_NAME_FIELD_NUMBER: _ClassVar[int]
     SAID_AT_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
     kind: str
     text: str
     message_ids: _containers.RepeatedScalarFieldContainer[str]
     speaker_name: str
     said_at: float
-    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., speaker_name: _Optional[str] = ..., said_at: _Optional[float] = ...) -> None: ...
+    id: str
+    agent: str
+    channel: str
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., speaker_name: _Optional[str] = ..., said_at: _Optional[float] = ..., id: _Optional[str] = ..., agent: _Optional[str] = ..., channel: _Optional[str] = ...) -> None: ...
 
 class Recollection(_message.Message):
     __slots__ = ("sentiments", "memories", "summary", "preferences")
@@ -45,3 +64,109 @@ class Recollection(_message.Message):
     summary: str
     preferences: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
     def __init__(self, sentiments: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., summary: _Optional[str] = ..., preferences: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+
+class RecallRequest(_message.Message):
+    __slots__ = ("agent", "user", "channel", "query", "limit", "kinds")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    user: str
+    channel: str
+    query: str
+    limit: int
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, agent: _Optional[str] = ..., user: _Optional[str] = ..., channel: _Optional[str] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class RecalledList(_message.Message):
+    __slots__ = ("results",)
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Recalled]
+    def __init__(self, results: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ...) -> None: ...
+
+class ListMemoriesRequest(_message.Message):
+    __slots__ = ("user", "agent", "containing")
+    USER_FIELD_NUMBER: _ClassVar[int]
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    CONTAINING_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    agent: str
+    containing: str
+    def __init__(self, user: _Optional[str] = ..., agent: _Optional[str] = ..., containing: _Optional[str] = ...) -> None: ...
+
+class PersonalMemory(_message.Message):
+    __slots__ = ("memories", "mode")
+    MEMORIES_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    memories: _containers.RepeatedCompositeFieldContainer[Recalled]
+    mode: MemoryMode
+    def __init__(self, memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., mode: _Optional[_Union[MemoryMode, str]] = ...) -> None: ...
+
+class MemoryRef(_message.Message):
+    __slots__ = ("user", "id")
+    USER_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    id: str
+    def __init__(self, user: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
+
+class Correction(_message.Message):
+    __slots__ = ("memory", "text")
+    MEMORY_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    memory: MemoryRef
+    text: str
+    def __init__(self, memory: _Optional[_Union[MemoryRef, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
+
+class ModeChoice(_message.Message):
+    __slots__ = ("user", "mode")
+    USER_FIELD_NUMBER: _ClassVar[int]
+    MODE_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    mode: MemoryMode
+    def __init__(self, user: _Optional[str] = ..., mode: _Optional[_Union[MemoryMode, str]] = ...) -> None: ...
+
+class SleepRequest(_message.Message):
+    __slots__ = ("agent", "dry_run")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    dry_run: bool
+    def __init__(self, agent: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
+
+class SleepChange(_message.Message):
+    __slots__ = ("action", "kind", "text", "user", "channel")
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    action: str
+    kind: str
+    text: str
+    user: str
+    channel: str
+    def __init__(self, action: _Optional[str] = ..., kind: _Optional[str] = ..., text: _Optional[str] = ..., user: _Optional[str] = ..., channel: _Optional[str] = ...) -> None: ...
+
+class SleepReport(_message.Message):
+    __slots__ = ("started_at", "messages_read", "messages_waiting", "usage", "notice", "changes")
+    STARTED_AT_FIELD_NUMBER: _ClassVar[int]
+    MESSAGES_READ_FIELD_NUMBER: _ClassVar[int]
+    MESSAGES_WAITING_FIELD_NUMBER: _ClassVar[int]
+    USAGE_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    started_at: float
+    messages_read: int
+    messages_waiting: int
+    usage: _common_pb2.Usage
+    notice: str
+    changes: _containers.RepeatedCompositeFieldContainer[SleepChange]
+    def __init__(self, started_at: _Optional[float] = ..., messages_read: _Optional[int] = ..., messages_waiting: _Optional[int] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notice: _Optional[str] = ..., changes: _Optional[_Iterable[_Union[SleepChange, _Mapping]]] = ...) -> None: ...
+
+class MemoryDeleted(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

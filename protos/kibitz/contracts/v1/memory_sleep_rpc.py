@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 
+from google.protobuf import empty_pb2
+
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import memory_sleep_pb2
+from kibitz.contracts.v1 import common_pb2, memory_sleep_pb2
 
 _SERVICE = memory_sleep_pb2.DESCRIPTOR.services_by_name["MemorySleepService"]
 
@@ -12,9 +14,53 @@ class MemorySleepClient(Client):
     async def recollect(self, request: memory_sleep_pb2.RecollectRequest) -> memory_sleep_pb2.Recollection:
         return await self._caller.unary(_SERVICE.methods_by_name["Recollect"], request, memory_sleep_pb2.Recollection)
 
+    async def recall(self, request: memory_sleep_pb2.RecallRequest) -> memory_sleep_pb2.RecalledList:
+        return await self._caller.unary(_SERVICE.methods_by_name["Recall"], request, memory_sleep_pb2.RecalledList)
+
+    async def list_memories(self, request: memory_sleep_pb2.ListMemoriesRequest) -> memory_sleep_pb2.PersonalMemory:
+        return await self._caller.unary(
+            _SERVICE.methods_by_name["ListMemories"], request, memory_sleep_pb2.PersonalMemory
+        )
+
+    async def correct(self, request: memory_sleep_pb2.Correction) -> memory_sleep_pb2.Recalled:
+        return await self._caller.unary(_SERVICE.methods_by_name["Correct"], request, memory_sleep_pb2.Recalled)
+
+    async def forget(self, request: memory_sleep_pb2.MemoryRef) -> memory_sleep_pb2.Recalled:
+        return await self._caller.unary(_SERVICE.methods_by_name["Forget"], request, memory_sleep_pb2.Recalled)
+
+    async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["SetMode"], request, empty_pb2.Empty)
+
+    async def sleep(self, request: memory_sleep_pb2.SleepRequest) -> memory_sleep_pb2.SleepReport:
+        return await self._caller.unary(_SERVICE.methods_by_name["Sleep"], request, memory_sleep_pb2.SleepReport)
+
+    async def get_last_sleep(self, request: common_pb2.AgentRef) -> memory_sleep_pb2.SleepReport:
+        return await self._caller.unary(_SERVICE.methods_by_name["GetLastSleep"], request, memory_sleep_pb2.SleepReport)
+
 
 class MemorySleepServicer(Servicer, ABC):
     descriptor = _SERVICE
 
     @abstractmethod
     async def recollect(self, request: memory_sleep_pb2.RecollectRequest) -> memory_sleep_pb2.Recollection: ...
+
+    @abstractmethod
+    async def recall(self, request: memory_sleep_pb2.RecallRequest) -> memory_sleep_pb2.RecalledList: ...
+
+    @abstractmethod
+    async def list_memories(self, request: memory_sleep_pb2.ListMemoriesRequest) -> memory_sleep_pb2.PersonalMemory: ...
+
+    @abstractmethod
+    async def correct(self, request: memory_sleep_pb2.Correction) -> memory_sleep_pb2.Recalled: ...
+
+    @abstractmethod
+    async def forget(self, request: memory_sleep_pb2.MemoryRef) -> memory_sleep_pb2.Recalled: ...
+
+    @abstractmethod
+    async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty: ...
+
+    @abstractmethod
+    async def sleep(self, request: memory_sleep_pb2.SleepRequest) -> memory_sleep_pb2.SleepReport: ...
+
+    @abstractmethod
+    async def get_last_sleep(self, request: common_pb2.AgentRef) -> memory_sleep_pb2.SleepReport: ...

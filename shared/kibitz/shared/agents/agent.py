@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.tools import Toolkit
@@ -180,7 +181,7 @@ class KnowledgeSpec(Frozen):
     """The name that `embeddings` gave to the documents."""
 
 
-class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys):
+class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys):
     name: str
     title: str = ""
     description: str = ""

@@ -26,7 +26,7 @@ class MemorySpec(BaseModel):
     enabled: bool = True
     sleep_at: _Times = ("03:00",)
     """Times of day in the agent's time zone. With none, it sleeps only by `kibitz sleep`."""
-    sleep_tokens: int = Field(200_000, ge=1000)
+    sleep_tokens: int = Field(200_000, ge=5000)
     """What one sleep may spend. The rest waits for the next."""
     shared_channels: _Names = ()
     """Channels that a reply in any other channel may remember too."""

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from kibitz.shared.agents.agent import Examples, Replies, Roles
 from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.manifests.models import ModelSection
@@ -157,7 +158,7 @@ class EmbeddingsSection(Section):
     metadata: dict[str, Any] = {}
 
 
-class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys):
+class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys):
     title: str = ""
     description: Lines = ""
     about: str = ""

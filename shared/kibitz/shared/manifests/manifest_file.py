@@ -7,6 +7,7 @@ from pathlib import Path
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.language import LANGUAGES
@@ -25,6 +26,7 @@ _STORED_AS_WRITTEN = (
     *("temperature", "understand", "time_zone"),
     *TagKeys.model_fields,
     *CharacterKeys.model_fields,
+    *MemoryKeys.model_fields,
 )
 _LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for spelling in (code, name)}
 

@@ -1,0 +1,69 @@
+"""`kibitz sleep`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
+    from kibitz.shared.settings import Settings
+
+
+def sleep(
+    agents: Annotated[
+        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By name or by path. Every agent, if left out.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")] = False,
+) -> None:
+    """Turn what has been said into memories now. A server may be running."""
+    import asyncio
+
+    from kibitz.cli.environment import log_to_file, read_settings
+
+    settings = read_settings()
+    log_to_file(settings)
+    asyncio.run(_sleep(settings, [name for each in agents or [] for name in _names(each)], dry_run))
+
+
+def _names(argument: str) -> list[str]:
+    from kibitz.shared.manifests.load import find_agents
+
+    if not Path(argument).exists():
+        return [argument]
+    return [path.resolve().name if path.is_dir() else path.stem for path in find_agents(Path(argument))]
+
+
+async def _sleep(settings: "Settings", names: Sequence[str], dry_run: bool) -> None:
+    from kibitz.cli.services import running
+    from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
+    from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+    from kibitz.shared.runtime import Host, Runtime
+
+    own_services = [] if settings.nats_url else ["state"]
+    async with Host.open(settings) as host, running(host, own_services), Runtime("terminal", host) as runtime:
+        if own_services:
+            from kibitz.memory_sleep.service import serve
+
+            await serve(runtime)
+        names = names or [ref.name for ref in await runtime.agents.in_service()]
+        if not names:
+            typer.echo("No agent has run here yet, so there is nothing to sleep on.")
+        for name in dict.fromkeys(names):
+            report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=name, dry_run=dry_run))
+            typer.echo("\n".join(_lines(name, report)))
+    if dry_run:
+        typer.echo("This was a dry run. No memory was changed.")
+
+
+def _lines(agent: str, report: "SleepReport") -> Iterator[str]:
+    from kibitz.shared.markdown import one_line
+
+    tokens = report.usage.input_tokens + report.usage.output_tokens
+    yield f"{agent}: messages read {report.messages_read:,}, waiting {report.messages_waiting:,}; tokens {tokens:,}"
+    for change in report.changes:
+        where = f"{change.user} in {change.channel}" if change.channel else change.user
+        yield f"  {change.action:<11}{change.kind:<10}{one_line(f'{where}: {change.text}')}"
+    if report.notice:
+        yield f"  {report.notice}"

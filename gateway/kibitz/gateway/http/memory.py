@@ -1,0 +1,117 @@
+"""Recall, and each person's say over what is remembered of them."""
+
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from starlette.convertors import PathConvertor, register_url_convertor
+
+from kibitz.contracts.v1.archive_pb2 import UserRef
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.memory_sleep_pb2 import Correction, ListMemoriesRequest, MemoryRef, RecallRequest
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.gateway import personal_data
+from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.personal_data import Export, Memory, Mode
+from kibitz.shared.turns.submission import check_name, storable
+
+
+class _AnyText(PathConvertor):
+    """A path's own pattern would drop a final line break, and so take one person for another."""
+
+    regex = "(?s:.+)"
+
+
+register_url_convertor("any", _AnyText())
+router = APIRouter(route_class=ClientRoute, tags=["memory"])
+
+
+class Question(BaseModel):
+    agent: str
+    user: str
+    channel: str | None = Field(None, description="Without it, the person's private chats are searched.")
+    query: str
+    k: int = Field(10, ge=1, le=1000)
+    kinds: list[Literal["message", "memory", "sentiment"]] | None = None
+
+
+class Results(BaseModel):
+    results: list[Memory]
+
+
+class Memories(BaseModel):
+    memories: list[Memory]
+
+
+class NewText(BaseModel):
+    text: str
+
+
+class Choice(BaseModel):
+    mode: Mode = Field(description="With `everywhere`, what they say to others in a channel makes memories too.")
+
+
+class Erased(BaseModel):
+    erased: bool = True
+
+
+@router.post("/v1/recall")
+async def recall(body: Question, context: WithContext) -> Results:
+    """The best matches among what a reply in that place may remember."""
+    context.check_served(body.agent)
+    check_name("user", body.user)
+    if body.channel is not None:
+        check_name("channel", body.channel)
+    request = RecallRequest(
+        agent=body.agent,
+        user=body.user,
+        channel=body.channel,
+        query=storable(body.query),
+        limit=body.k,
+        kinds=body.kinds,
+    )
+    found = await context.runtime.client(MemorySleepClient).recall(request)
+    return Results(results=[Memory.of(each) for each in found.results])
+
+
+@router.get("/v1/users/{user:any}/memories")
+async def list_memories(user: str, context: WithContext) -> Memories:
+    """The memories and sentiments made from a person's messages, by every agent, newest first."""
+    listed = await context.runtime.client(MemorySleepClient).list_memories(ListMemoriesRequest(user=user))
+    return Memories(memories=[Memory.of(each) for each in listed.memories])
+
+
+@router.get("/v1/users/{user:any}/export")
+async def export_user(user: str, context: WithContext) -> Export:
+    """A person's memories, their messages, and the replies to those."""
+    return await personal_data.export(context.runtime, user)
+
+
+@router.put("/v1/users/{user:any}/memory")
+async def choose_mode(user: str, body: Choice, context: WithContext) -> Choice:
+    """Switches a person's memory on or off, for every agent."""
+    await personal_data.choose_mode(context.runtime, user, body.mode)
+    return body
+
+
+@router.delete("/v1/users/{user:any}")
+async def erase_user(user: str, context: WithContext) -> Erased:
+    """Erases the person from every agent. It is done when this returns."""
+    await context.runtime.client(ArchiveClient).erase_user(UserRef(user=user))
+    return Erased()
+
+
+# Not under /v1/users, where the rest of the path could be part of a person's id.
+@router.patch("/v1/memories/{memory_id}")
+async def correct_memory(memory_id: str, user: str, body: NewText, context: WithContext) -> Memory:
+    """Replaces one of the person's memories. The new one has a new id."""
+    correction = Correction(memory=MemoryRef(user=user, id=memory_id), text=storable(body.text))
+    return Memory.of(await context.runtime.client(MemorySleepClient).correct(correction))
+
+
+@router.delete("/v1/memories/{memory_id}")
+async def forget_memory(memory_id: str, user: str, context: WithContext) -> Erased:
+    """Forgets one of the person's memories or messages, with its source messages and all else made from them."""
+    await context.runtime.client(MemorySleepClient).forget(MemoryRef(user=user, id=memory_id))
+    return Erased()

@@ -1,0 +1,1 @@
+"""Recalls by day, and consolidates by night."""

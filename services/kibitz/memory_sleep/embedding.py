@@ -1,0 +1,112 @@
+"""Gives entries their vectors, after they are stored. Until then they are found by their words alone."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from weakref import WeakValueDictionary
+
+import numpy as np
+import sqlalchemy as sa
+
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import shelves, vectors
+from kibitz.memory_sleep.store.shelves import Shelf
+from kibitz.memory_sleep.tables import entries
+from kibitz.memory_sleep.vocabulary import vocabulary
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.encoders.encoder import Encoder, Vectors
+from kibitz.shared.encoders.load import encoder_for
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+_BATCH = 128
+_LOAD_AGAIN_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Meaning:
+    encoder: Encoder
+    unrelated: float
+    """The cosine that it gives to texts that have nothing in common."""
+
+    async def encode(self, texts: Sequence[str]) -> Vectors:
+        return await asyncio.to_thread(self.encoder.encode, texts)
+
+    def likeness(self, cosines: Vectors) -> Vectors:
+        """From 0 for unrelated to 1 for the same, whatever the encoder."""
+        return (cosines - self.unrelated) / (1 - self.unrelated)
+
+
+class Embedder:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._database = runtime.database
+        self._loads: dict[tuple[str | None, str], tuple[asyncio.Task[Meaning | None], float]] = {}
+        self._at_work: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    async def meaning(self, agent: Agent, patience: float | None = None) -> Meaning | None:
+        """Nothing if the encoder cannot be had, or is still loading after `patience` seconds."""
+        key = (agent.encoder, agent.language)
+        load, began = self._loads.get(key, (None, 0))
+        if load is None or (load.done() and not load.result() and time.monotonic() > began + _LOAD_AGAIN_SECONDS):
+            load = self._runtime.spawn(asyncio.to_thread(self._load, agent))
+            self._loads[key] = load, time.monotonic()
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(asyncio.shield(load), patience)
+        return None
+
+    def _load(self, agent: Agent) -> Meaning | None:
+        try:
+            encoder = encoder_for(agent, self._runtime.settings)
+            unrelated = encoder.encode(vocabulary(agent.language).unrelated)
+        except KibitzError as error:
+            log.warning("Memory searches by words alone for now: %s", error)
+            return None
+        return Meaning(encoder, float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean()))
+
+    async def fill_where(self, agent: Agent, condition: sa.ColumnElement[bool]) -> None:
+        found = await self._database.read(lambda db: shelves.find(db, condition, tables.shelves.c.newest_id > 0))
+        if found and (meaning := await self.meaning(agent)):
+            for shelf in found:
+                await self.fill(shelf, meaning)
+
+    async def fill(self, shelf: Shelf, meaning: Meaning, at_most: int | None = None) -> Shelf:
+        """Gives the shelf as it is afterwards. If more than `at_most` entries wait, it does not start."""
+        if shelf.encoder != meaning.encoder.name:
+            await self._database.transact(partial(vectors.restart, shelf_id=shelf.id, encoder=meaning.encoder.name))
+        elif shelf.embedded_up_to >= shelf.newest_id:
+            return shelf
+        if at_most and await self._database.read(partial(_has_more_waiting, shelf.id, at_most)):
+            return shelf
+        lock, wanted = self._at_work.setdefault(shelf.id, asyncio.Lock()), shelf.newest_id
+        while True:
+            async with lock:
+                now, waiting = await self._database.read(partial(_next_batch, shelf))
+                if now.embedded_up_to >= min(wanted, now.newest_id) or now.encoder != meaning.encoder.name:
+                    return now
+                made = await meaning.encode(list(waiting.values())) if waiting else np.empty(0, np.float32)
+                up_to = max(waiting, default=now.newest_id)
+                await self._database.transact(partial(vectors.add, shelf=now, up_to=up_to, ids=[*waiting], made=made))
+
+
+def _waiting(shelf_id: int) -> sa.Select[int, str, str]:
+    done = sa.select(tables.shelves.c.embedded_up_to).filter_by(id=shelf_id).scalar_subquery()
+    texts = sa.select(entries.c.id, entries.c.speaker_name, entries.c.text)
+    return texts.where(entries.c.shelf_id == shelf_id, entries.c.id > done).order_by(entries.c.id)
+
+
+def _has_more_waiting(shelf_id: int, count: int, connection: sa.Connection) -> bool:
+    return connection.scalar(_waiting(shelf_id).offset(count).limit(1)) is not None
+
+
+def _next_batch(shelf: Shelf, connection: sa.Connection) -> tuple[Shelf, dict[int, str]]:
+    for now in shelves.find(connection, tables.shelves.c.id == shelf.id):
+        rows = connection.execute(_waiting(shelf.id).limit(_BATCH))
+        return now, {entry_id: f"{name}: {text}" if name else text for entry_id, name, text in rows}
+    return Shelf(shelf.id, shelf.agent, shelf.owner, shelf.channel, shelf.kind, -1, 0, 0, ""), {}

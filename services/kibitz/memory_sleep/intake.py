@@ -1,0 +1,69 @@
+"""Reads rooms from where it left off. An event only says where to look, so a lost one loses nothing."""
+
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
+
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.memory_sleep.store import admission, forgetting, people
+from kibitz.memory_sleep.store.shelves import Place
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.errors import NotFoundError
+from kibitz.shared.runtime import Runtime
+
+_ROOMS_A_PAGE = 1000
+
+
+class Intake:
+    def __init__(self, runtime: Runtime) -> None:
+        self._agents = runtime.agents
+        self._database = runtime.database
+        self._archive = runtime.client(ArchiveClient)
+
+    async def rooms(self, request: ListRoomsRequest) -> AsyncIterator[Sequence[RoomInfo]]:
+        while page := (await self._archive.list_rooms(request)).rooms:
+            yield page
+            if len(page) < _ROOMS_A_PAGE:
+                return
+            request.after_id = page[-1].id
+
+    async def catch_up(self, request: ListRoomsRequest, spared: tuple[int, int] = (0, 0)) -> None:
+        """`spared` is a room's id, and how many messages it may be behind."""
+        async for rooms in self.rooms(request):
+            read = await self._database.read(partial(admission.positions, room_ids=[room.id for room in rooms]))
+            for room in rooms:
+                if room.last_number - read[room.id] > (spared[1] if room.id == spared[0] else 0):
+                    await self._read(room.id, read[room.id])
+
+    async def catch_up_on_scope(self, place: Place, agent: Agent, spared: tuple[int, int] = (0, 0)) -> None:
+        names = [place.channel, *agent.memory.shared_channels] if place.channel else []
+        await self.catch_up(ListRoomsRequest(agent=place.agent, owner=place.owner, names=names), spared)
+
+    async def catch_up_on_room(self, room_id: int) -> tuple[RoomInfo, Agent] | None:
+        """Gives nothing for a room that is gone, or whose agent has no memory."""
+        read = await self._database.read(partial(admission.positions, room_ids=[room_id]))
+        return await self._read(room_id, read[room_id])
+
+    async def _read(self, room_id: int, after: int) -> tuple[RoomInfo, Agent] | None:
+        while True:
+            try:
+                page = await self._archive.list_messages(ListMessagesRequest(room_id=room_id, after_number=after))
+                agent = await self._agents.get(await self._agents.current(page.room.room.agent))
+            except NotFoundError:
+                return None
+            if not agent.memory.enabled:
+                return None
+            if page.read_up_to == after:
+                return page.room, agent
+            await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
+            after = await self._database.transact(partial(admission.admit, page=page, after=after, agent=agent))
+            if after >= page.room.last_number:
+                return page.room, agent
+
+    async def _follow_erasures(self, epochs: dict[str, int]) -> None:
+        """A person may speak again before their erasure gets here. It must not take their new words with it."""
+        if not epochs:
+            return
+        for user, person in (await self._database.read(partial(people.look_up, users=epochs))).items():
+            if person.epoch < epochs[user]:
+                await self._database.transact(partial(forgetting.erase, user=user, epoch=epochs[user]))

@@ -1,0 +1,129 @@
+"""What is remembered in a place, for a reply or for a client."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, RecallRequest, Recollection, RecollectRequest
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.embedding import Embedder
+from kibitz.memory_sleep.intake import Intake
+from kibitz.memory_sleep.search.finder import Finder, Found
+from kibitz.memory_sleep.store import entries, people, preferences, shelves, summaries
+from kibitz.memory_sleep.store.entries import Entry, Source
+from kibitz.memory_sleep.store.shelves import KINDS, MESSAGE, SENTIMENT, Place, Shelf
+from kibitz.memory_sleep.store.summaries import Summary
+from kibitz.memory_sleep.summarizing import Summarizer
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.language import words
+from kibitz.shared.runtime import Runtime
+
+_MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
+# An entry reaches a prompt if it is this like the question, or has this much of its words.
+_RELEVANT_LIKENESS, _RELEVANT_COVERAGE = 0.25, 0.5
+_ENCODER_PATIENCE_SECONDS = 2
+# How many entries that have no vector yet are worth waiting for.
+_EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
+
+
+class _Stock(NamedTuple):
+    shelves: Sequence[Shelf] = ()
+    """Empty if they hold nothing that the prompt lacks."""
+    summary: Summary | None = None
+
+
+class Recaller:
+    def __init__(
+        self, runtime: Runtime, intake: Intake, embedder: Embedder, finder: Finder, summarizer: Summarizer
+    ) -> None:
+        self._agents = runtime.agents
+        self._database = runtime.database
+        self._intake = intake
+        self._embedder = embedder
+        self._finder = finder
+        self._summarizer = summarizer
+
+    async def for_client(self, request: RecallRequest) -> list[Entry]:
+        agent = await self._agents.get(await self._agents.current(request.agent))
+        if not agent.memory.enabled:
+            return []
+        place = Place(agent.name, "" if request.channel else request.user, request.channel)
+        await self._intake.catch_up_on_scope(place, agent)
+        scope = await self._database.read(lambda db: shelves.in_scope(db, place, agent.memory.shared_channels))
+        wanted = [shelf for shelf in scope if shelf.kind in (request.kinds or KINDS)]
+        found = await self._find(wanted, [request.query], request.user, agent, request.limit, is_hurried=False)
+        # A client that asks for messages is searching the record, where nothing is out of date.
+        return [each.entry for each in found if request.kinds or not each.entry.outdated][: request.limit]
+
+    async def for_reply(self, request: RecollectRequest) -> Recollection:
+        context, place = request.context, Place.of(request.context.room)
+        # After a hand-over, the memory is still that of the room's agent.
+        ref = context.agent if context.agent.name == place.agent else await self._agents.current(place.agent)
+        agent = await self._agents.get(ref)
+        if not agent.memory.enabled:
+            return Recollection()
+        # The history holds the newest messages of a private chat, each with its reply.
+        spared = 2 * len(request.known_message_ids) - 1 if place.owner else 1
+        await self._intake.catch_up_on_scope(place, agent, (context.room_id, spared))
+        if not request.queries:
+            return Recollection(preferences=await self._preferences(place, request.users))
+
+        known = {Source(context.room_id, message_id) for message_id in request.known_message_ids}
+        stock = await self._database.read(partial(_take_stock, request, agent, known))
+        count = _MOST_SENTIMENTS + _MOST_MEMORIES + len(known)
+        found = await self._find(stock.shelves, request.queries, context.message.user, agent, count, is_hurried=True)
+        told = _worth_telling(found, known, context.message.text)
+        return Recollection(
+            sentiments=[each.recalled() for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS],
+            memories=[each.recalled() for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES],
+            summary=await self._summarizer.text_of(context.room_id, stock.summary) if stock.summary else "",
+        )
+
+    async def _preferences(self, place: Place, users: Sequence[str]) -> list[Constraint]:
+        return await self._database.read(lambda db: preferences.current(db, place, users))
+
+    async def _find(
+        self, scope: Sequence[Shelf], questions: Sequence[str], user: str, agent: Agent, count: int, is_hurried: bool
+    ) -> list[Found]:
+        if not scope:
+            return []
+        if meaning := await self._embedder.meaning(agent, _ENCODER_PATIENCE_SECONDS if is_hurried else None):
+            at_most = _EMBEDDED_FOR_A_REPLY if is_hurried else _EMBEDDED_FOR_A_CLIENT
+            try:
+                scope = [await self._embedder.fill(shelf, meaning, at_most) for shelf in scope]
+                return await self._finder.find(scope, questions, user, agent, meaning, count)
+            except UnavailableError:
+                pass  # An encoder behind an endpoint is down, and words still find much.
+        return await self._finder.find(scope, questions, user, agent, None, count)
+
+
+def _take_stock(request: RecollectRequest, agent: Agent, known: set[Source], connection: sa.Connection) -> _Stock:
+    place, user = Place.of(request.context.room), request.context.message.user
+    scope = shelves.in_scope(connection, place, agent.memory.shared_channels)
+    if not scope or (place.owner and people.look_up(connection, [user])[user].mode == MEMORY_MODE_OFF):
+        return _Stock()
+    summary = summaries.get(connection, request.context.conversation_id)
+    unknown = (
+        sa.select(tables.entries.c.id).filter_by(shelf_id=scope[0].id).where(~entries.among(tables.entries, known))
+    )
+    return _Stock(scope if len(scope) > 1 or connection.scalar(unknown.limit(1)) else (), summary)
+
+
+def _worth_telling(found: Sequence[Found], known: set[Source], asked: str) -> list[Entry]:
+    """Nothing that is beside the point, out of date, in the history, or told already in other words."""
+    relevant = [
+        each.entry
+        for each in found
+        if each.likeness >= _RELEVANT_LIKENESS or each.coverage >= _RELEVANT_COVERAGE
+        if each.entry.kind != MESSAGE or not (each.entry.outdated or each.entry.sources[0] in known)
+    ]
+    digested = {source for each in relevant if each.kind not in (MESSAGE, SENTIMENT) for source in each.sources}
+    by_wording: dict[tuple[str, ...], Entry] = {}
+    for each in relevant:
+        if each.kind != MESSAGE or (each.sources[0] not in digested and words(each.text) != words(asked)):
+            by_wording.setdefault((each.user_id if each.personal else "", *words(each.text)), each)
+    return list(by_wording.values())

@@ -1,0 +1,1 @@
+"""Finds entries by their words and their meaning."""

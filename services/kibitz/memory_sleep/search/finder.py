@@ -1,0 +1,113 @@
+"""Searches a list of shelves: a shortlist by words and by the signs of vectors, and then exact cosines."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.embedding import Meaning
+from kibitz.memory_sleep.search.index import ShelfIndex
+from kibitz.memory_sleep.search.indexes import Indexes
+from kibitz.memory_sleep.search.query import Query, read_query
+from kibitz.memory_sleep.search.scoring import score
+from kibitz.memory_sleep.store import entries, people, vectors
+from kibitz.memory_sleep.store.entries import Entry
+from kibitz.memory_sleep.store.shelves import Shelf
+from kibitz.memory_sleep.trust import trust_in
+from kibitz.memory_sleep.vocabulary import vocabulary
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.database import Database
+from kibitz.shared.encoders.encoder import Vectors, unit_rows
+
+_SHORTLIST = 60
+# Some of the best turn out to be outdated, or switched off.
+_SPARE = 20
+_TRUST_WEIGHT = 0.5
+
+
+class _Hit(NamedTuple):
+    score: float
+    id: int
+    likeness: float
+    coverage: float
+
+
+@dataclass(frozen=True)
+class Found:
+    entry: Entry
+    likeness: float
+    coverage: float
+
+
+class Finder:
+    def __init__(self, database: Database, indexes: Indexes) -> None:
+        self._database = database
+        self._indexes = indexes
+
+    async def find(
+        self,
+        shelves: Sequence[Shelf],
+        questions: Sequence[str],
+        asker: str,
+        agent: Agent,
+        meaning: Meaning | None,
+        count: int,
+    ) -> list[Found]:
+        """Best first, and some more than `count`."""
+        indexes = {shelf: await self._indexes.of(shelf, agent) for shelf in shelves}
+
+        def is_name(word: str) -> bool:
+            return any(index.is_name(word) for shelf, index in indexes.items() if shelf.channel)
+
+        query = read_query(questions, asker, is_name, vocabulary(agent.language))
+        vector = None
+        if meaning:
+            weights = np.array([list(query.texts.values())], np.float32)
+            vector = unit_rows(weights @ await meaning.encode(list(query.texts)))[0]
+        hits: list[_Hit] = []
+        for shelf, index in indexes.items():
+            if len(index):
+                usable = meaning if meaning and shelf.encoder == meaning.encoder.name else None
+                hits += await self._search(shelf, index, query, usable, vector, count + _SPARE)
+        best = {hit.id: hit for hit in sorted(hits, reverse=True)[: count + _SPARE]}
+        found = await self._database.read(partial(_entries_on, shelves, list(best)))
+        found.reverse()
+        found.sort(key=lambda each: -best[each.id].score - _TRUST_WEIGHT * trust_in(each, agent.memory))
+        return [Found(each, best[each.id].likeness, best[each.id].coverage) for each in found]
+
+    async def _search(
+        self, shelf: Shelf, index: ShelfIndex, query: Query, meaning: Meaning | None, vector: Vectors | None, count: int
+    ) -> list[_Hit]:
+        shortlist = _SHORTLIST + count
+        scores = await asyncio.to_thread(lambda: score(index.evidence(query), query.terms))
+        ids, rows = scores.evidence.ids, scores.best(shortlist)
+        likeness = np.zeros(len(ids), np.float32)
+        if meaning and vector is not None:
+            if len(ids) > shortlist:
+                nearest = await self._database.read(partial(_nearest, shelf, index, vector, shortlist))
+                rows = np.union1d(rows, np.searchsorted(ids, nearest).clip(max=len(ids) - 1))
+            wanted = ids[scores.with_neighbours(rows)].tolist()
+            cosines = await self._database.read(partial(vectors.cosines, ids=wanted, query=vector))
+            likeness[np.searchsorted(ids, list(cosines))] = meaning.likeness(np.array([*cosines.values()], np.float32))
+        columns = scores.with_meaning(rows, likeness), ids[rows], likeness[rows], scores.coverage[rows]
+        return list(map(_Hit, *(column.tolist() for column in columns)))
+
+
+def _nearest(shelf: Shelf, index: ShelfIndex, vector: Vectors, count: int, connection: sa.Connection) -> list[int]:
+    if vectors.is_pgvector(connection):
+        return vectors.nearest_in_pgvector(connection, shelf.id, vector, count)
+    return index.nearest(vector, count)
+
+
+def _entries_on(shelves: Sequence[Shelf], ids: Sequence[int], connection: sa.Connection) -> list[Entry]:
+    """Text comes only from here, so an index that is out of date can show nothing that is gone."""
+    in_scope = tables.entries.c.shelf_id.in_([shelf.id for shelf in shelves])
+    found = entries.find(connection, tables.entries.c.id.in_(ids), in_scope)
+    persons = people.look_up(connection, (each.user_id for each in found))
+    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]

@@ -1,0 +1,110 @@
+"""The memory servicer."""
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1 import memory_sleep_pb2 as contract
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.erasure_rpc import ErasureServicer
+from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCompleted
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepServicer
+from kibitz.memory_sleep.embedding import Embedder
+from kibitz.memory_sleep.intake import Intake
+from kibitz.memory_sleep.ownership import Ownership
+from kibitz.memory_sleep.recall import Recaller
+from kibitz.memory_sleep.search.finder import Finder
+from kibitz.memory_sleep.search.indexes import Indexes
+from kibitz.memory_sleep.sleep.schedule import Schedule
+from kibitz.memory_sleep.sleep.sleeper import Sleeper
+from kibitz.memory_sleep.store import sleeps
+from kibitz.memory_sleep.store.shelves import KINDS
+from kibitz.memory_sleep.summarizing import Summarizer
+from kibitz.memory_sleep.upkeep import Upkeep
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.model.client import ModelClient
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.submission import check_name, check_text
+
+MAX_RESULTS = 1000
+MAX_CORRECTION_CHARACTERS = 1000
+_INDEX_CHECK_SECONDS = 30
+
+
+class MemorySleepService(MemorySleepServicer):
+    def __init__(self, runtime: Runtime, recaller: Recaller, ownership: Ownership, sleeper: Sleeper) -> None:
+        self._runtime = runtime
+        self._recaller = recaller
+        self._ownership = ownership
+        self._sleeper = sleeper
+
+    async def recollect(self, request: contract.RecollectRequest) -> contract.Recollection:
+        return await self._recaller.for_reply(request)
+
+    async def recall(self, request: contract.RecallRequest) -> contract.RecalledList:
+        check_name("user", request.user)
+        check_text(request.query)
+        if not 1 <= request.limit <= MAX_RESULTS or not set(request.kinds) <= set(KINDS):
+            raise InvalidInputError(f"A recall gives 1 to {MAX_RESULTS:,} results, of the kinds {', '.join(KINDS)}.")
+        return contract.RecalledList(results=[each.recalled() for each in await self._recaller.for_client(request)])
+
+    async def list_memories(self, request: contract.ListMemoriesRequest) -> contract.PersonalMemory:
+        check_name("user", request.user)
+        return await self._ownership.see(request)
+
+    async def correct(self, request: contract.Correction) -> contract.Recalled:
+        check_name("user", request.memory.user)
+        if not request.text.strip() or len(request.text) > MAX_CORRECTION_CHARACTERS:
+            raise InvalidInputError(f"A correction has 1 to {MAX_CORRECTION_CHARACTERS:,} characters.")
+        return (await self._ownership.correct(request)).recalled()
+
+    async def forget(self, request: contract.MemoryRef) -> contract.Recalled:
+        check_name("user", request.user)
+        return (await self._ownership.forget(request)).recalled()
+
+    async def set_mode(self, request: contract.ModeChoice) -> Empty:
+        check_name("user", request.user)
+        if request.mode not in contract.MemoryMode.values()[1:]:
+            raise InvalidInputError("The mode is on, off or everywhere.")
+        await self._ownership.set_mode(request)
+        return Empty()
+
+    async def sleep(self, request: contract.SleepRequest) -> contract.SleepReport:
+        agent = await self._runtime.agents.get(await self._runtime.agents.current(request.agent))
+        return await self._sleeper.sleep_now(agent, dry_run=request.dry_run)
+
+    async def get_last_sleep(self, request: AgentRef) -> contract.SleepReport:
+        return await self._runtime.database.read(lambda db: sleeps.last_report(db, request.name))
+
+
+class MemoryErasure(ErasureServicer):
+    def __init__(self, ownership: Ownership) -> None:
+        self._ownership = ownership
+
+    async def erase(self, request: Erasure) -> Empty:
+        await self._ownership.erase(request.user, request.epoch)
+        return Empty()
+
+
+async def start(runtime: Runtime) -> None:
+    Schedule(runtime, await serve(runtime)).start()
+
+
+async def serve(runtime: Runtime) -> Sleeper:
+    """Everything but the schedule, which a dry run must not set off."""
+    model = await runtime.enter(ModelClient(runtime.settings))
+    intake, embedder, indexes = Intake(runtime), Embedder(runtime), Indexes(runtime.database)
+    summarizer = Summarizer(runtime, model)
+    ownership = Ownership(runtime, intake, indexes)
+    recaller = Recaller(runtime, intake, embedder, Finder(runtime.database, indexes), summarizer)
+    sleeper = Sleeper(runtime, model, intake, embedder)
+    upkeep = Upkeep(runtime, intake, embedder, summarizer)
+
+    bus = runtime.bus
+    await runtime.enter(bus.consume(TurnCompleted, lambda turn: upkeep.note(turn.room_id, turn.conversation_id), 16))
+    await runtime.enter(bus.consume(RoomSorted, lambda room: upkeep.note(room.room_id), 16))
+    await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: runtime.spawn(indexes.drop_outdated())))
+    # A signal can be lost.
+    runtime.every(_INDEX_CHECK_SECONDS, "Dropping outdated indexes", indexes.drop_outdated)
+    await runtime.serve(MemoryErasure(ownership), "memory-sleep")
+    await runtime.serve(MemorySleepService(runtime, recaller, ownership, sleeper))
+    return sleeper

@@ -1,0 +1,1 @@
+"""Turns what people said into memories and sentiments."""

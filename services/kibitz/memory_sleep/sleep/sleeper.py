@@ -1,0 +1,110 @@
+"""Puts an agent to sleep, on one replica at a time."""
+
+import asyncio
+import math
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from kibitz.contracts.v1.archive_pb2 import ExpireRequest, ListRoomsRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.memory_sleep_pb2 import MemoryDeleted, SleepReport
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.embedding import Embedder
+from kibitz.memory_sleep.intake import Intake
+from kibitz.memory_sleep.sleep.night import Night, waiting_messages
+from kibitz.memory_sleep.store import forgetting, sleeps
+from kibitz.memory_sleep.store.shelves import MESSAGE
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.model.client import ModelClient
+from kibitz.shared.runtime import Runtime
+
+_FINISHED_AFTER_SECONDS = 30 * 60
+_DAY_SECONDS = 24 * 3600
+_ASK_AGAIN_SECONDS = 0.5
+
+
+class Sleeper:
+    def __init__(self, runtime: Runtime, model: ModelClient, intake: Intake, embedder: Embedder) -> None:
+        self._runtime = runtime
+        self._database = runtime.database
+        self._now = runtime.clock
+        self._model = model
+        self._intake = intake
+        self._embedder = embedder
+
+    async def sleep_now(self, agent: Agent, dry_run: bool) -> SleepReport:
+        if dry_run:
+            return await self._consolidate(agent, quiet_since=math.inf, dry_run=True)
+        async with self._lease(agent.name):
+            report = await self._sleep(agent, quiet_since=math.inf)
+        await self.expire(agent)
+        return report
+
+    async def sleep_if_due(self, agent: Agent, due_at: float) -> None:
+        rested_at = partial(sleeps.rested_at, agent=agent.name, now=self._now())
+        if await self._database.transact(rested_at) < due_at:
+            async with self._lease(agent.name):
+                # Another replica may have had the lease for this very sleep.
+                if await self._database.transact(rested_at) < due_at:
+                    await self._sleep(agent, self._now() - _FINISHED_AFTER_SECONDS)
+
+    async def expire(self, agent: Agent) -> None:
+        if agent.memory.keep_messages_days is None:
+            return
+        sent_before = self._now() - agent.memory.keep_messages_days * _DAY_SECONDS
+        # Preferences outlive the messages that they came from, and so are read first.
+        await self._intake.catch_up(ListRoomsRequest(agent=agent.name))
+        await self._runtime.client(ArchiveClient).expire(ExpireRequest(agent=agent.name, sent_before=sent_before))
+        await self._database.transact(partial(forgetting.expire, agent=agent.name, sent_before=sent_before))
+        await self._runtime.bus.signal(MemoryDeleted())
+        await self._database.purge()
+
+    async def _sleep(self, agent: Agent, quiet_since: float) -> SleepReport:
+        await self._database.transact(partial(sleeps.begin, agent=agent.name, now=self._now()))
+        report = await self._consolidate(agent, quiet_since, dry_run=False)
+        await self._database.transact(partial(sleeps.finish, agent=agent.name, report=report))
+        await self._embedder.fill_where(
+            agent, (tables.shelves.c.agent == agent.name) & (tables.shelves.c.kind != MESSAGE)
+        )
+        return report
+
+    async def _consolidate(self, agent: Agent, quiet_since: float, dry_run: bool) -> SleepReport:
+        report = SleepReport(started_at=self._now())
+        if not agent.memory.enabled:
+            report.notice = "Its manifest switches memory off."
+            return report
+        await self._intake.catch_up(ListRoomsRequest(agent=agent.name))
+        waiting = await self._database.read(partial(waiting_messages, agent=agent.name))
+        report.messages_waiting = len(waiting)
+        if waiting and not self._model.available(agent, "sleep"):
+            report.notice = "Making memories takes a model. Until there is one, the messages themselves are recalled."
+        elif waiting:
+            night = Night(self._runtime, self._model, agent, await self._embedder.meaning(agent), report, dry_run)
+            await night.consolidate(waiting, quiet_since)
+        return report
+
+    @asynccontextmanager
+    async def _lease(self, agent: str) -> AsyncIterator[None]:
+        """It saves tokens. If it is lost, each step's own check still keeps a message from being read twice."""
+        name = uuid.uuid4().hex
+
+        async def take() -> bool:
+            return await self._database.transact(lambda db: sleeps.lease(db, agent, name, self._now()))
+
+        async def renew() -> None:
+            while True:
+                await asyncio.sleep(sleeps.LEASE_SECONDS / 4)
+                with suppress(UnavailableError):
+                    await take()
+
+        while not await take():  # noqa: ASYNC110 - the holder may be another process.
+            await asyncio.sleep(_ASK_AGAIN_SECONDS)
+        renewing = self._runtime.spawn(renew())
+        try:
+            yield
+        finally:
+            renewing.cancel()
+            await self._database.transact(partial(sleeps.release, agent=agent, sleeper=name))

@@ -1,0 +1,71 @@
+"""Stores a page of a room's messages, once."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import MessageList
+from kibitz.contracts.v1.common_pb2 import ROLE_USER
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_EVERYWHERE
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import entries, people, preferences, shelves
+from kibitz.memory_sleep.store.entries import Entry, Source
+from kibitz.memory_sleep.store.shelves import MESSAGE, Place
+from kibitz.memory_sleep.tables import cursors
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.database import insert
+
+
+def positions(connection: sa.Connection, room_ids: Collection[int]) -> dict[int, int]:
+    """How far each room has been read."""
+    rows = connection.execute(sa.select(cursors).where(cursors.c.room_id.in_(room_ids)))
+    return dict.fromkeys(room_ids, 0) | {row.room_id: row.read_up_to for row in rows}
+
+
+def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
+    """Does nothing if another reader came first. Gives how far the room has been read."""
+    people.hold_off_erasure(connection)
+    room_id, place = page.room.id, Place.of(page.room.room)
+    moving = insert(connection, cursors).values(room_id=room_id, read_up_to=page.read_up_to)
+    moving = moving.on_conflict_do_update(
+        index_elements=["room_id"], set_={"read_up_to": page.read_up_to}, where=cursors.c.read_up_to == after
+    )
+    if connection.scalar(moving.returning(cursors.c.room_id)) is None:
+        return positions(connection, [room_id])[room_id]
+
+    persons = people.look_up(connection, (each.message.user for each in page.messages))
+    kept = [each for each in page.messages if persons[each.message.user].may_keep(each.epoch)]
+    if not kept:
+        return page.read_up_to
+    shelf_id = shelves.lock(connection, place)
+    is_shared = place.channel in agent.memory.shared_channels
+    said = [
+        _entry(each, place, room_id, persons[each.message.user].mode == MEMORY_MODE_EVERYWHERE, is_shared)
+        for each in kept
+        if each.message.role == ROLE_USER and each.message.text.strip()
+    ]
+    if said:
+        entries.add_messages(connection, shelf_id, said)
+    for constraint in (constraint for each in kept for constraint in each.lasting):
+        source = entries.among(tables.entries, [Source(room_id, constraint.source_message_id)])
+        for message in entries.find(connection, source, tables.entries.c.personal):
+            preferences.keep(connection, message, constraint, agent.language)
+    return page.read_up_to
+
+
+def _entry(stored: StoredMessage, place: Place, room_id: int, opted_in: bool, is_shared: bool) -> Entry:
+    message = stored.message
+    personal = bool(place.owner) or stored.addressed or opted_in
+    return Entry(
+        place,
+        MESSAGE,
+        message.user,
+        message.name,
+        message.text,
+        message.sent_at,
+        (Source(room_id, message.id),),
+        personal=personal,
+        conversation_id=stored.conversation_id,
+        awaits_sleep=personal or is_shared,
+    )

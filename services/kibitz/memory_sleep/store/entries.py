@@ -1,0 +1,149 @@
+"""Messages, memories and sentiments, as they are read and written."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import shelves
+from kibitz.memory_sleep.store.shelves import MESSAGE, SENTIMENT, Place
+from kibitz.memory_sleep.tables import entries, sources
+from kibitz.shared.database import insert
+from kibitz.shared.language import words
+
+
+class Source(NamedTuple):
+    room_id: int
+    message_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """The table explains the fields. A message is its own source."""
+
+    place: Place
+    kind: str
+    user_id: str
+    speaker_name: str
+    text: str
+    said_at: float
+    sources: tuple[Source, ...]
+    personal: bool = True
+    conversation_id: str | None = None
+    awaits_sleep: bool = False
+    outdated: bool = False
+    topic: str = ""
+    from_tool: bool = False
+    preference: bytes | None = None
+    id: int = 0
+
+    def recalled(self) -> Recalled:
+        return Recalled(
+            id=str(self.id),
+            kind=self.kind,
+            text=self.text,
+            message_ids=[source.message_id for source in self.sources],
+            speaker_name=(self.speaker_name or self.user_id) if self.place.channel and not self.from_tool else "",
+            said_at=self.said_at,
+            agent=self.place.agent,
+            channel=self.place.channel,
+        )
+
+
+_COLUMNS = [field.name for field in fields(Entry) if field.name in entries.c and field.name != "id"]
+
+
+def among(table: sa.Table, wanted: Collection[Source]) -> sa.ColumnElement[bool]:
+    by_room = defaultdict(list)
+    for room_id, message_id in wanted:
+        by_room[room_id].append(message_id)
+    in_rooms = (sa.and_(table.c.room_id == room_id, table.c.message_id.in_(ids)) for room_id, ids in by_room.items())
+    return sa.or_(sa.false(), *in_rooms)
+
+
+def made_from(messages: Collection[Source]) -> sa.ColumnElement[bool]:
+    return entries.c.id.in_(sa.select(sources.c.entry_id).where(among(sources, messages)))
+
+
+def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], newest: int | None = None) -> list[Entry]:
+    """Oldest first. A condition may name the shelf's columns too."""
+    query = sa.select(entries, *tables.shelves.c["agent", "owner", "channel", "kind"]).join(tables.shelves)
+    query = query.where(*conditions).order_by(entries.c.said_at.desc(), entries.c.id.desc()).limit(newest)
+    rows = connection.execute(query).all()[::-1]
+    origins = {row.id: [Source(row.room_id, row.message_id)] if row.kind == MESSAGE else [] for row in rows}
+    if derived := [row.id for row in rows if row.kind != MESSAGE]:
+        listed = sa.select(sources).where(sources.c.entry_id.in_(derived)).order_by(*sources.primary_key)
+        for source in connection.execute(listed):
+            origins[source.entry_id].append(Source(source.room_id, source.message_id))
+    return [
+        Entry(
+            Place(row.agent, row.owner, row.channel),
+            row.kind,
+            id=row.id,
+            sources=tuple(origins[row.id]),
+            **{name: getattr(row, name) for name in _COLUMNS},
+        )
+        for row in rows
+    ]
+
+
+def add_messages(connection: sa.Connection, shelf_id: int, messages: Sequence[Entry]) -> None:
+    connection.execute(entries.insert(), [_row(each, shelf_id) | each.sources[0]._asdict() for each in messages])
+    _note_newest(connection, shelf_id)
+
+
+def add(connection: sa.Connection, entry: Entry) -> Entry:
+    """For a memory or a sentiment. Gives it with its id."""
+    shelf_id = shelves.lock(connection, entry.place, entry.kind)
+    entry_id = connection.execute(entries.insert().returning(entries.c.id), _row(entry, shelf_id)).scalar_one()
+    _add_sources(connection, entry_id, entry.sources)
+    _note_newest(connection, shelf_id)
+    return replace(entry, id=entry_id)
+
+
+def merge(connection: sa.Connection, kept: Entry, repeat: Entry) -> None:
+    older = entries.update().where(entries.c.id == kept.id, entries.c.said_at < repeat.said_at)
+    connection.execute(older.values(said_at=repeat.said_at))
+    _add_sources(connection, kept.id, repeat.sources)
+
+
+def supersede(connection: sa.Connection, old: Entry, by: Entry) -> None:
+    """What else says the same goes with it, and its messages no longer reach a prompt."""
+    stale = set(old.sources) - set(by.sources)
+    topic = set(words(old.topic))
+
+    def echoes(other: Entry) -> bool:
+        if other.kind == SENTIMENT:
+            return set(words(other.topic)) <= set(words(old.text))
+        return (old.kind == SENTIMENT or bool(old.preference)) and topic <= set(words(other.text))
+
+    same = [each.id for each in find(connection, made_from(stale)) if echoes(each) and set(each.sources) <= stale]
+    remove(connection, entries.c.id.in_([old.id, *same]))
+    connection.execute(entries.update().where(among(entries, stale)).values(outdated=True, awaits_sleep=False))
+
+
+def remove(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:
+    """A summary goes with any message of its conversation."""
+    talks, touched = (sa.select(column).where(*conditions) for column in entries.c["conversation_id", "shelf_id"])
+    connection.execute(tables.summaries.delete().where(tables.summaries.c.conversation_id.in_(talks)))
+    aging = tables.shelves.update().where(tables.shelves.c.id.in_(touched))
+    connection.execute(aging.values(version=tables.shelves.c.version + 1))
+    connection.execute(entries.delete().where(*conditions))
+
+
+def _row(entry: Entry, shelf_id: int) -> dict[str, object]:
+    return {"shelf_id": shelf_id, **{name: getattr(entry, name) for name in _COLUMNS}}
+
+
+def _add_sources(connection: sa.Connection, entry_id: int, added: Sequence[Source]) -> None:
+    rows = [{"entry_id": entry_id, **source._asdict()} for source in added]
+    connection.execute(insert(connection, sources).on_conflict_do_nothing(), rows)
+
+
+def _note_newest(connection: sa.Connection, shelf_id: int) -> None:
+    newest = sa.select(sa.func.max(entries.c.id)).where(entries.c.shelf_id == shelf_id).scalar_subquery()
+    connection.execute(tables.shelves.update().where(tables.shelves.c.id == shelf_id).values(newest_id=newest))

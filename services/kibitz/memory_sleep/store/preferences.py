@@ -1,0 +1,65 @@
+"""Lasting constraints, kept as memories with no model."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import entries, people
+from kibitz.memory_sleep.store.entries import Entry
+from kibitz.memory_sleep.store.shelves import MEMORY, Place
+from kibitz.memory_sleep.vocabulary import vocabulary
+from kibitz.shared.language import fold
+
+
+def current(connection: sa.Connection, place: Place, users: Collection[str]) -> list[Constraint]:
+    """Oldest first."""
+    found = _stored(connection, place, users)
+    persons = people.look_up(connection, (each.user_id for each in found)) if found else {}
+    return [constraint_of(each) for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+
+
+def constraint_of(entry: Entry) -> Constraint:
+    return Constraint.FromString(entry.preference or b"")
+
+
+def keep(connection: sa.Connection, message: Entry, constraint: Constraint, language: str) -> None:
+    wording = vocabulary(language).preference
+    new = Entry(
+        message.place,
+        MEMORY,
+        message.user_id,
+        message.speaker_name,
+        wording["unwanted" if constraint.operator == OPERATOR_NOT else "wanted"].format(constraint=constraint),
+        message.said_at,
+        message.sources,
+    )
+    settle(connection, as_preference(new, constraint))
+
+
+def as_preference(memory: Entry, constraint: Constraint) -> Entry:
+    return replace(memory, topic=fold(constraint.value), preference=constraint.SerializeToString())
+
+
+def settle(connection: sa.Connection, new: Entry) -> Entry:
+    """Of two preferences about one value, the one said later holds. Gives that one."""
+    for old in _stored(connection, new.place, [new.user_id]):
+        if old.topic != new.topic:
+            continue
+        before, after = constraint_of(old), constraint_of(new)
+        if (before.operator, before.strength) == (after.operator, after.strength):
+            entries.merge(connection, old, new)
+            return old
+        if old.said_at > new.said_at:
+            entries.supersede(connection, new, by=old)
+            return old
+        entries.supersede(connection, old, by=new)
+    return entries.add(connection, new)
+
+
+def _stored(connection: sa.Connection, place: Place, users: Collection[str]) -> list[Entry]:
+    theirs = tables.entries.c.user_id.in_(list(users)), tables.entries.c.preference.is_not(None)
+    return entries.find(connection, place.matches(), tables.shelves.c.kind == MEMORY, *theirs)

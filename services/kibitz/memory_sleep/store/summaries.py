@@ -1,0 +1,45 @@
+"""Each long conversation's summary of its older part."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import entries, people
+from kibitz.memory_sleep.store.entries import Source
+from kibitz.memory_sleep.tables import summaries
+from kibitz.shared.database import insert
+
+
+class Summary(NamedTuple):
+    conversation_id: str
+    first_number: int
+    last_number: int
+    text: str
+
+
+def get(connection: sa.Connection, conversation_id: str) -> Summary | None:
+    row = connection.execute(sa.select(summaries).filter_by(conversation_id=conversation_id)).one_or_none()
+    return Summary(*row) if row else None
+
+
+def usable(connection: sa.Connection, room_id: int, messages: Sequence[StoredMessage]) -> list[StoredMessage]:
+    """Those that memory has and may keep, which leaves out the bot's own."""
+    wanted = entries.among(tables.entries, [Source(room_id, each.message.id) for each in messages])
+    held = set(connection.scalars(sa.select(tables.entries.c.message_id).where(wanted)))
+    persons = people.look_up(connection, (each.message.user for each in messages))
+    return [each for each in messages if each.message.id in held and persons[each.message.user].may_keep(each.epoch)]
+
+
+def put(
+    connection: sa.Connection, new: Summary, old: Summary | None, room_id: int, sources: Sequence[StoredMessage]
+) -> bool:
+    """Only if all that it was made from is still there."""
+    people.hold_off_erasure(connection)
+    if get(connection, new.conversation_id) != old or len(usable(connection, room_id, sources)) < len(sources):
+        return False
+    storing = insert(connection, summaries).values(new._asdict())
+    connection.execute(storing.on_conflict_do_update(index_elements=["conversation_id"], set_=new._asdict()))
+    return True

@@ -1,0 +1,82 @@
+"""Folds the older part of a long conversation into its summary, before the history has to drop it."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
+
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, RoomInfo
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep.prompting import as_line, prompt
+from kibitz.memory_sleep.store import summaries
+from kibitz.memory_sleep.store.summaries import Summary
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.language import language
+from kibitz.shared.model.budget import count_tokens
+from kibitz.shared.model.client import ModelClient
+from kibitz.shared.model.messages import Text
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.submission import storable
+
+_SHORTEST_CONVERSATION = 8
+# A history holds 100 messages.
+_MOST_UNSUMMARIZED = 90
+_MOST_FOLDS_AT_ONCE = 4
+_MESSAGE_TOKENS = 300
+_SUMMARY_TOKENS = 300
+
+
+class Summarizer:
+    def __init__(self, runtime: Runtime, model: ModelClient) -> None:
+        self._database = runtime.database
+        self._archive = runtime.client(ArchiveClient)
+        self._model = model
+
+    async def text_of(self, room_id: int, summary: Summary) -> str:
+        """Empty once the conversation has been reset."""
+        first = await self._messages(room_id, summary.conversation_id, after=0, limit=1)
+        return summary.text if first and first[0].number == summary.first_number else ""
+
+    async def update(self, room: RoomInfo, conversation_id: str, agent: Agent) -> None:
+        if room.last_number < _SHORTEST_CONVERSATION or not self._model.available(agent, "sleep"):
+            return
+        for _ in range(_MOST_FOLDS_AT_ONCE):
+            if not await self._fold(room.id, conversation_id, agent):
+                return
+
+    async def _fold(self, room_id: int, conversation_id: str, agent: Agent) -> bool:
+        stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id))
+        before = stored if stored and await self.text_of(room_id, stored) else None
+        rest = await self._messages(room_id, conversation_id, before.last_number if before else 0, limit=200)
+        older = self._giving_way(rest, agent)
+        if not older:
+            return False
+        said = await self._database.read(partial(summaries.usable, room_id=room_id, messages=older))
+        if not said and not before:
+            return False
+        so_far = before.text if before else ""
+        text = await self._summarize(so_far, said, agent) if said else so_far
+        new = Summary(conversation_id, before.first_number if before else older[0].number, older[-1].number, text)
+        storing = partial(summaries.put, new=new, old=stored, room_id=room_id, sources=said)
+        return bool(text) and await self._database.transact(storing)
+
+    def _giving_way(self, messages: Sequence[StoredMessage], agent: Agent) -> Sequence[StoredMessage]:
+        """Once the history is near its limit, its older half, or as much of that as one call can read."""
+        room, readable = (self._model.profile(agent, role=role).context_tokens // 2 for role in ("reply", "sleep"))
+        sizes = [count_tokens(each.message.text) for each in messages]
+        if len(messages) < _SHORTEST_CONVERSATION or (len(messages) <= _MOST_UNSUMMARIZED and sum(sizes) <= room):
+            return []
+        fitting = sum(total <= readable for total in accumulate(min(size, _MESSAGE_TOKENS) for size in sizes))
+        return messages[: min(len(messages) // 2, fitting)]
+
+    async def _summarize(self, so_far: str, said: Sequence[StoredMessage], agent: Agent) -> str:
+        lines = [as_line(f"{each.message.name or 'User'}: {each.message.text}", _MESSAGE_TOKENS) for each in said]
+        material = "\n".join([f"Summary so far: {so_far or '(none)'}", "Said next:", *lines])
+        asked = prompt("summary", material, language=language(agent.language).name.title())
+        events = self._model.stream(asked, agent=agent, usage=Usage(), role="sleep", max_tokens=_SUMMARY_TOKENS)
+        return storable("".join([event.text async for event in events if isinstance(event, Text)]).strip())
+
+    async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[StoredMessage]:
+        request = ListMessagesRequest(room_id=room_id, conversation_id=conversation_id, after_number=after, limit=limit)
+        return (await self._archive.list_messages(request)).messages

@@ -1,0 +1,132 @@
+"""The tables of `memory_sleep`. Times are seconds since the epoch."""
+
+import sqlalchemy as sa
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy.dialects.postgresql import BIT
+
+metadata = sa.MetaData()
+
+# SQLite numbers rows by itself only in a column declared INTEGER.
+RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+people = sa.Table(
+    "memory_people",
+    metadata,
+    # A digest, so that not even the id of an erased person stays.
+    sa.Column("user_digest", sa.Text, primary_key=True),
+    sa.Column("epoch", sa.Integer, nullable=False),
+    # A `MemoryMode`.
+    sa.Column("mode", sa.Integer, nullable=False),
+)
+
+cursors = sa.Table(
+    "memory_cursors",
+    metadata,
+    sa.Column("room_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("read_up_to", sa.BigInteger, nullable=False),
+)
+
+# One kind of entry, from one channel or from all of one person's private chats.
+shelves = sa.Table(
+    "memory_shelves",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("channel", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    # Moves when anything is deleted, and so tells a replica to build its index again.
+    sa.Column("version", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("newest_id", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("embedded_up_to", sa.BigInteger, nullable=False, server_default="0"),
+    sa.Column("encoder", sa.Text, nullable=False, server_default=""),
+    sa.UniqueConstraint("owner", "agent", "channel", "kind", name="memory_shelves_by_place"),
+    sqlite_autoincrement=True,
+)
+
+entries = sa.Table(
+    "memory_entries",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("shelf_id", RowId, sa.ForeignKey("memory_shelves.id", ondelete="CASCADE"), nullable=False),
+    # Whose words it is, or was made from.
+    sa.Column("user_id", sa.Text, nullable=False),
+    sa.Column("speaker_name", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("said_at", sa.Double, nullable=False),
+    # It may be about its speaker: a message that was said to the bot, or a memory about the person.
+    sa.Column("personal", sa.Boolean, nullable=False),
+    # Of a message.
+    sa.Column("room_id", sa.BigInteger),
+    sa.Column("message_id", sa.Text),
+    sa.Column("conversation_id", sa.Text),
+    sa.Column("awaits_sleep", sa.Boolean, nullable=False),
+    sa.Column("outdated", sa.Boolean, nullable=False),
+    # Of a memory or a sentiment.
+    sa.Column("topic", sa.Text, nullable=False),
+    sa.Column("from_tool", sa.Boolean, nullable=False),
+    # A `Constraint` message.
+    sa.Column("preference", sa.LargeBinary),
+    sa.Index("memory_entries_by_shelf", "shelf_id", "id"),
+    sa.Index("memory_entries_by_user", "user_id", "shelf_id"),
+    sa.Index("memory_entries_by_message", "room_id", "message_id"),
+    sa.Index(
+        "memory_entries_awaiting_sleep",
+        "shelf_id",
+        postgresql_where=sa.text("awaits_sleep"),
+        sqlite_where=sa.text("awaits_sleep = 1"),
+    ),
+    sqlite_autoincrement=True,
+)
+
+sources = sa.Table(
+    "memory_sources",
+    metadata,
+    sa.Column("entry_id", RowId, sa.ForeignKey("memory_entries.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("room_id", sa.BigInteger, primary_key=True),
+    sa.Column("message_id", sa.Text, primary_key=True),
+    sa.Index("memory_sources_by_message", "room_id", "message_id"),
+)
+
+vectors = sa.Table(
+    "memory_vectors",
+    metadata,
+    sa.Column("entry_id", RowId, sa.ForeignKey("memory_entries.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("shelf_id", sa.BigInteger, nullable=False),
+    # One bit for each dimension, which is all that a search reads of most rows.
+    sa.Column("signs", BIT(varying=True).with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
+    sa.Column("vector", HALFVEC().with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
+    sa.Index("memory_vectors_by_shelf", "shelf_id", "entry_id", postgresql_include=["signs"]),
+)
+
+summaries = sa.Table(
+    "memory_summaries",
+    metadata,
+    sa.Column("conversation_id", sa.Text, primary_key=True),
+    # Its sources are the conversation's messages between these two numbers.
+    sa.Column("first_number", sa.BigInteger, nullable=False),
+    sa.Column("last_number", sa.BigInteger, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+sleeps = sa.Table(
+    "memory_sleeps",
+    metadata,
+    sa.Column("agent", sa.Text, primary_key=True),
+    sa.Column("sleeper", sa.Text, nullable=False, server_default=""),
+    sa.Column("leased_until", sa.Double, nullable=False, server_default="0"),
+    # The scheduled sleeps up to this time are done.
+    sa.Column("rested_at", sa.Double, nullable=False),
+    # A `SleepReport` message, without its changes.
+    sa.Column("report", sa.LargeBinary),
+)
+
+changes = sa.Table(
+    "memory_changes",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("agent", sa.Text, nullable=False, index=True),
+    sa.Column("user_id", sa.Text, nullable=False, index=True),
+    # A `SleepChange` message.
+    sa.Column("change", sa.LargeBinary, nullable=False),
+)
