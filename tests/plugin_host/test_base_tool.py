@@ -82,11 +82,11 @@ def events(diary):
     return [entry["event"] for entry in entries(diary)]
 
 
-async def publish(workshop, diary):
+async def publish(workshop, diary, **keys):
     workshop.write("chat_tools/tools.py", TOOLS)
     workshop.write("chat_tools/words.py", "GREETING = 'Be kind to'")
     workshop.write("chat_tools/tools_test.py", "raise SystemExit('A test file was imported.')")
-    await workshop.agent(plugins={"chat_tools": {"path": str(diary), "times": 2}})
+    await workshop.agent(plugins={"chat_tools": {"path": str(diary), "times": 2}}, **keys)
 
 
 async def test_a_tool_is_offered_with_its_edited_args_and_run(workshop, diary):
@@ -161,3 +161,13 @@ async def test_switching_calls_the_hooks_and_one_tool_can_shut_out_the_rest(work
     assert (workshop.asked.tool_names, events(diary)) == (["quiz"], ["on_disable"])
     assert "`quiz` **off**" in await workshop.tools_command("on diary")
     assert events(diary)[:2] == ["on_disable", "on_enable"]
+
+
+@pytest.mark.slow
+async def test_a_reply_from_the_catalog_is_heard_too(workshop, diary):
+    await workshop.boot("retrieval", "intent")
+    await publish(workshop, diary, catalog={"items": [{"name": "Wren", "category": "Tents"}]})
+    result = await workshop.say("I want a tent")
+    await eventually(lambda: "OnResponseEnd" in events(diary))
+    assert result.action == "recommend"
+    assert [entry["message"]["content"] for entry in entries(diary)] == ["", "", "I want a tent", result.text]

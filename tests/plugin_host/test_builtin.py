@@ -8,6 +8,8 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from tests.support.model_server import calling
 from tests.support.web_server import Page, WebServer, redirect
 
+pytestmark = pytest.mark.slow
+
 PNG = b"\x89PNG\r\n\x1a\n and pixels"
 
 
@@ -81,7 +83,6 @@ async def test_a_misspelt_option_is_named(workshop):
     assert "`sise`: Extra inputs" in (await workshop.host.list_switches(workshop.visitor())).notices[0]
 
 
-@pytest.mark.slow
 async def test_a_question_about_an_upload_gets_its_passages(workshop):
     await workshop.boot("retrieval")
     await workshop.agent(plugins="ask_file")

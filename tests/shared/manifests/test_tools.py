@@ -10,6 +10,7 @@ LOOK = "functions: [{name: look, parameters: {properties: {word: {type: string}}
     [
         (LOOK + "actions: {look: {url: 'https://{word}.example.com/'}}", "cannot choose the host"),
         (LOOK + "actions: {look: {url: 'https://example.com{word}'}}", "cannot choose the host"),
+        (LOOK + "actions: {look: {url: 'https://{appkey}/'}}", "cannot choose the host"),
         (LOOK + "actions: {look: {url: '{word}'}}", "starts with http"),
         (LOOK + "actions: {look: {type: rest}}", "needs `url`"),
         (LOOK + "actions: {look: {type: emit}}", "needs `emit_data.agent`"),

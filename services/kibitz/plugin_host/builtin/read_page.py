@@ -36,7 +36,8 @@ async def read_page(
     if page.is_cut:
         raise ToolError(f"The page is larger than {MAX_BYTES // 2**20} MiB.")
     name = "page.html" if page.media_type.endswith("html") else urlsplit(page.url).path.rpartition("/")[2] or "page"
-    document = read_document(name, page.content if page.encoding == "utf-8" else page.text.encode())
+    is_other_encoding = page.media_type.startswith("text/") and page.encoding != "utf-8"
+    document = read_document(name, page.text.encode() if is_other_encoding else page.content)
     parts = [document.title, *(part for each in document.sections for part in (each.heading, *each.paragraphs))]
     text, end = "\n\n".join(filter(None, parts)), start + options.characters
     if not text.strip():

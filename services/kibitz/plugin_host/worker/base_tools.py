@@ -29,15 +29,18 @@ _SETTINGS = {"assistantsName": "assistant_name", "gptMode": "model", "aiDescript
 _LITERAL = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d+)?")
 
 
-class _Trigger(list[Callable[..., Any]]):
+class _Trigger:
     """A tool subscribes with `+=`."""
 
-    def __iadd__(self, handler: Any) -> Self:  # type: ignore[misc]
-        self.append(handler)
+    def __init__(self) -> None:
+        self.handlers: list[Callable[..., Any]] = []
+
+    def __iadd__(self, handler: Callable[..., Any]) -> Self:
+        self.handlers.append(handler)
         return self
 
     def __isub__(self, handler: Callable[..., Any]) -> Self:
-        self.remove(handler)
+        self.handlers.remove(handler)
         return self
 
 
@@ -55,13 +58,13 @@ def _serve(kind: type[BaseTool], plugin: PluginSpec, link: Link) -> Served:
     if not hasattr(tool, "name") or not hasattr(tool, "args"):
         raise ToolError(f"{kind.__name__} needs a `name`, and its `__init__` must call `super().__init__(None)`.")
     for name, trigger in triggers.items():
-        if not trigger and getattr(kind, name, None) is not getattr(BaseTool, name, None):
-            trigger.append(getattr(tool, name))
+        if not trigger.handlers and getattr(kind, name, None) is not getattr(BaseTool, name, None):
+            trigger.handlers.append(getattr(tool, name))
 
     def answer(request: Request) -> object:
         if request.event is None:
             return finished(tool.run(request.arguments))
-        for handler in list(triggers[_TRIGGERS[request.event]]):
+        for handler in list(triggers[_TRIGGERS[request.event]].handlers):
             finished(handler(**_accepted(handler, _event_arguments(request, link))))
         return None
 
@@ -72,7 +75,7 @@ def _serve(kind: type[BaseTool], plugin: PluginSpec, link: Link) -> Served:
         parameters=tool.args,
         usable_by_bot=tool.usable_by_bot,
         exclusive=tool.disable_all_other_tools,
-        events=[event for event, name in _TRIGGERS.items() if triggers[name]],
+        events=[event for event, name in _TRIGGERS.items() if triggers[name].handlers],
     )
     return Served(entry, answer)
 

@@ -135,20 +135,20 @@ def _action(name: str, action: Action, document: Document, sources: Sources) -> 
     elif not getattr(action, _NEEDED[action.type]):
         raise InvalidInputError(f"{start} needs `{_NEEDED[action.type]}`.")
     if action.url:
-        _check_url(action.url, (*path, "url"), document)
+        _check_url(action.url, action.appkey, (*path, "url"), document)
     if action.type == "data_url":
         return action.model_copy(update={"template": read_text(action.template, document.where(path), sources)})
     return action
 
 
-def _check_url(url: str, path: KeyPath, document: Document) -> None:
+def _check_url(url: str, appkey: str | None, path: KeyPath, document: Document) -> None:
     if not re.match(r"https?://[^/?#\s]", url, re.IGNORECASE):
         raise InvalidInputError(f"{document.where(path)}: a `url` starts with http:// or https:// and a host.")
     try:
         host = urlsplit(url).netloc
     except ValueError as error:
         raise InvalidInputError(f"{document.where(path)}: the `url` is malformed ({error}).") from error
-    if placeholders(host) - {"appkey"}:
+    if placeholders(host) - ({"appkey"} if appkey else set()):
         raise InvalidInputError(f"{document.where(path)}: an argument cannot choose the host. Put it after a “/”.")
 
 
@@ -166,7 +166,7 @@ def _server(name: str, section: McpSection, document: Document, sources: Sources
     if bool(section.url) == bool(section.command.strip()):
         raise InvalidInputError(f"{where}: the MCP server “{name}” needs either a `command` or a `url`.")
     if section.url:
-        _check_url(section.url, ("mcp", name), document)
+        _check_url(section.url, section.appkey, ("mcp", name), document)
         return McpServer(url=section.url, headers=section.headers, appkey=section.appkey)
     command, files = read_mcp_command(section.command, where, sources)
     return McpServer(command=command, files=files, secrets=section.secrets)

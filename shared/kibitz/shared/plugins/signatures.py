@@ -30,7 +30,7 @@ class Signature:
         self._model = create_model("Arguments", __config__=config, **fields)
 
     def schema(self) -> dict[str, Any]:
-        schema = self._model.model_json_schema()
+        schema: dict[str, Any] = self._model.model_json_schema()
         for part in (schema, *schema["properties"].values()):
             part.pop("title", None)
         return schema
