@@ -13,6 +13,7 @@ from kibitz.cli.dataset import dataset
 from kibitz.cli.doctor import doctor
 from kibitz.cli.evaluate import evaluate
 from kibitz.cli.init import init
+from kibitz.cli.sleep import sleep
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -111,6 +112,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "check": check,
     "index": index,
     "eval": evaluate,
+    "sleep": sleep,
     "doctor": doctor,
     "dataset": dataset,
 }

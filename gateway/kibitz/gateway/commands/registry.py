@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.commands import conversation, tools
+from kibitz.gateway.commands import conversation, memory, tools
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.shared.runtime import Runtime
 
@@ -20,6 +20,8 @@ COMMANDS = {
         conversation.RESET,
         conversation.AGENT,
         tools.TOOLS,
+        memory.MEMORY,
+        memory.FORGET,
         Command("help", "List the commands.", _help),
     )
 }

@@ -3,7 +3,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from kibitz.gateway.http import agents, channels, files, health, notebooks, tools, turns, uploads
+from kibitz.gateway.http import agents, channels, files, health, memory, notebooks, tools, turns, uploads
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
 
@@ -22,6 +22,6 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(health.probes(context))
     # This only tells OpenAPI about keys. Each router's route class checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
-    for routes in (turns, channels, agents, files, notebooks, tools, uploads):
+    for routes in (turns, channels, agents, files, memory, notebooks, tools, uploads):
         app.include_router(routes.router, dependencies=described_keys)
     return app

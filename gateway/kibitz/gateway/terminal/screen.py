@@ -28,7 +28,7 @@ def _safe(text: str) -> str:
 
 
 def _distance(kilometres: float) -> str:
-    return f"{kilometres:.1f} km" if kilometres >= 1 else f"{max(round(kilometres * 1000, -1), 10):.0f} m"
+    return f"{kilometres:.1f} km" if kilometres >= 0.975 else f"{max(round(kilometres * 20), 1) * 50} m"
 
 
 def _details(item: Item) -> list[str]:
