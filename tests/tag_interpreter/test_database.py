@@ -52,7 +52,9 @@ async def test_the_catalog_is_a_table_that_the_model_is_told_about(bench):
     await bench.start(tags={"expert": {"agents": {"shop": "stock"}}})
     items = [{"name": "Tent", "weight": 3, "supplier": "Acme"}, {"name": "Stove", "weight": 1, "supplier": "Acme"}]
     await bench.publish("shop", tags=["database"], catalog={"items": items, "private": ["supplier"]})
-    request = "<llmi:request>SELECT name FROM catalog ORDER BY weight LIMIT 1</llmi:request>"
+    request = (
+        "<llmi:database table=catalog/><llmi:request>SELECT name FROM catalog ORDER BY weight LIMIT 1</llmi:request>"
+    )
     await bench.say("Ask", "<llmi:expert>What is lightest?</llmi:expert>", request, "The stove.", "The stove.")
     taught, answered = bench.model.requests[1:3]
     assert '"weight" (3)' in taught.prompt
@@ -70,6 +72,10 @@ async def test_the_catalog_is_a_table_that_the_model_is_told_about(bench):
 )
 def test_a_table_in_any_notation(body):
     assert read_table(body) == Table(["a", "b"], [["1", "x, & y"]])
+
+
+def test_dashes_and_empty_cells_in_markdown_are_values():
+    assert read_table("|a|b|\n|-|-|\n|-|-|\n||2|").rows == [["-", "-"], ["", "2"]]
 
 
 def test_ragged_rows_and_repeated_headings_are_kept():

@@ -52,6 +52,28 @@ async def test_a_guess_after_the_result_is_replaced_too_and_a_true_copy_is_dropp
     assert [each.text for each in blocks(result, "output")] == ["42"]
 
 
+async def test_an_output_that_words_lead_up_to_is_filled_in(bench):
+    await bench.start_with_sandbox(tags=["code"])
+    code = "<llmi:code id=1>print(6 * 7)</llmi:code>"
+    result = await bench.say("6 * 7?", code, "It prints:\n<llmi:output id=1> </llmi:output>\nDone.")
+    assert result.text.endswith("It prints:\n\n```\n42\n```\n\nDone.")
+    result = await bench.say("Again", code, "It is <llmi:output id=1>41</llmi:output> exactly.", "in all.")
+    assert result.text.endswith("It is 42 in all.")
+
+
+@pytest.mark.parametrize(("manifest", "guess"), [({"tags": ["code", "output"]}, "sum 41"), ({"notebook": True}, "odd")])
+async def test_with_no_id_a_guess_is_told_from_an_answer(bench, manifest, guess):
+    await bench.start_with_sandbox(**manifest)
+    result = await bench.say(
+        "6 * 7?",
+        "<llmi:code>print('sum', 6 * 7)</llmi:code>",
+        f"<llmi:output>{guess}</llmi:output>",
+        "<llmi:output>42</llmi:output>",
+    )
+    assert guess not in result.text
+    assert [each.text for each in blocks(result, "output")] == ["sum 42", "42"]
+
+
 async def test_an_output_with_no_code_is_discarded(bench):
     await bench.start(tags=["code"])
     result = await bench.say("6 * 7?", "<llmi:output id=1>41</llmi:output> So 41.", "I did not work it out.")

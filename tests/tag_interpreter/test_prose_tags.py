@@ -72,6 +72,13 @@ async def test_another_agent_answers_as_itself_and_cannot_ask_further(bench):
     assert (result.text, result.agent, result.usage.model_calls) == ("You have time.", "bot", 3)
 
 
+async def test_by_default_the_experts_are_the_manifests_models_and_agents(bench):
+    await bench.start(tags=["expert"], models={"coder": "large"}, agents=["lawyer"])
+    await bench.say("Help", "<llmi:expert model=coder>Reverse a list</llmi:expert>", "xs[::-1]", "Slice it.")
+    assert "coder\n  lawyer" in bench.model.requests[0].prompt
+    assert bench.model.requests[1].body["model"] == "large"
+
+
 async def test_an_unknown_or_failing_expert_costs_only_its_answer(bench):
     await bench.start(tags=EXPERTS)
     ask = "<llmi:expert name={}>Help</llmi:expert>".format

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.shared.markup.parser import Element, Text
 from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.markup.parser import Element
 from kibitz.tag_interpreter.sql.tables import Table
 from kibitz.tag_interpreter.turn import Turn, digest
 
@@ -24,6 +24,15 @@ class Stop:
     job: Job
     invented: bool = False
     """The element is a result that the model made up, so the real one takes its place."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A result as the person reads it."""
+
+    block: Text
+    phrase: str = ""
+    """For the middle of a sentence, if it has only one line."""
 
 
 @dataclass
@@ -46,6 +55,10 @@ class Desk:
 
     results: dict[str, str] = field(default_factory=dict)
     """What the model was given, by id, oldest first."""
+    shown: dict[str, Shown] = field(default_factory=dict)
+    """Those of them that the person may see."""
+    said: dict[str, str] = field(default_factory=dict)
+    """The passages of earlier steps, for the `EchoFilter`."""
     tables: dict[str, Table] = field(default_factory=dict)
     last_program: str = ""
     last_chapter: str = ""
@@ -71,6 +84,7 @@ class Desk:
 
         async def job() -> str:
             self.results.pop(result_id, None)
+            self.shown.pop(result_id, None)
             self.results[result_id] = self.turn.for_model(await work())
             return self.output_tag(result_id)
 
@@ -81,6 +95,10 @@ class Desk:
             return remark
 
         self.stop = Stop(element, job, invented)
+
+    def show_result(self, result_id: str, shown: Shown) -> None:
+        self.shown[result_id] = shown
+        self.draft.paragraph(shown.block.text, fenced=shown.block.fenced)
 
     def output_tag(self, result_id: str) -> str:
         return f"<llmi:output id={result_id}>\n{self.results[result_id]}\n</llmi:output>"

@@ -13,13 +13,13 @@ from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage, Transcript
 from kibitz.shared.errors import KibitzError
+from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model import wire
 from kibitz.shared.model.messages import Image, Message, Tool
 from kibitz.shared.tasks import Tasks
 from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.markup.escaping import escape
 from kibitz.tag_interpreter.page import Page
 from kibitz.tag_interpreter.prompts.lessons import with_lessons
 from kibitz.tag_interpreter.tools import Tools, open_toolbox

@@ -9,6 +9,7 @@ from kibitz.shared.model.client import REPLY_TOKENS
 from kibitz.shared.model.messages import Finished, Message, Tool, ToolCall
 from kibitz.shared.turns.submission import storable
 from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.echo import EchoFilter
 from kibitz.tag_interpreter.tags.reader import Reader
 
 
@@ -26,6 +27,7 @@ async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Too
 
     step, usage = ModelStep(), Usage()
     limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(REPLY_TOKENS)
+    echo = EchoFilter(desk.said)
     texts: list[str] = []
     try:
         async with limit as max_tokens:
@@ -45,12 +47,14 @@ async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Too
                     elif isinstance(event, Finished):
                         step.cut_short = event.reason == "length"
                     else:
-                        texts.append(storable(event.text))
+                        texts.append(echo.feed(storable(event.text)))
                         reader.feed(texts[-1])
                     if desk.stop:
                         break
     finally:
         turn.count(usage)
+    texts.append(echo.finish())
+    reader.feed(texts[-1])
     reader.finish(cut_short=step.cut_short)
     step.text = "".join(texts)[: desk.stop.element.end if desk.stop else None]
     step.usage.CopyFrom(usage)

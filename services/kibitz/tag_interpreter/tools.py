@@ -8,10 +8,10 @@ from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, Toolbox, ToolRe
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.errors import KibitzError
+from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model.messages import Message, Tool, ToolCall
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.markup.escaping import escape
 from kibitz.tag_interpreter.tags import notebook
 from kibitz.tag_interpreter.turn import Turn
 

@@ -14,6 +14,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.errors import KibitzError, LeaseLostError
+from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model.budget import cut
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.runtime import Runtime
@@ -23,7 +24,6 @@ from kibitz.shared.telemetry.spans import span
 from kibitz.shared.turns.journal import Journal
 from kibitz.shared.wordlists import wordlist
 from kibitz.tag_interpreter.allowance import Allowance
-from kibitz.tag_interpreter.markup.escaping import escape
 from kibitz.tag_interpreter.sql.tables import CatalogTable
 from kibitz.tag_interpreter.wikipedia import Wikipedia
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
 from kibitz.shared.errors import ModelError, ModelUnavailableError
+from kibitz.shared.markup.parser import FENCE
 from kibitz.shared.model.messages import Message, ToolCall
 from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.parser import FENCE
+from kibitz.tag_interpreter.echo import passages_of
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.step import take_step
@@ -59,6 +60,7 @@ class Writer:
 
         told += [await desk.stop.job() or ""] if desk.stop else []
         self._said(self._repaired(step, told), calls)
+        self._note_passages(step)
         if calls:
             results = await self._tools.call(calls)
             if results is None:
@@ -77,6 +79,16 @@ class Writer:
         if stop and not stop.element.closed:
             return step.text + (f"\n{FENCE}" if stop.element.name == FENCE else f"</llmi:{stop.element.name}>")
         return step.text
+
+    def _note_passages(self, step: ModelStep) -> None:
+        desk = self._desk
+        if stop := desk.stop:
+            start, is_request = stop.element.start, stop.element.name != "output"
+            desk.said |= passages_of(step.text[:start], step.text[start:], is_request=is_request)
+        elif step.tool_calls:
+            desk.said |= passages_of(step.text)
+        for result_id in desk.results:
+            desk.said |= passages_of(desk.output_tag(result_id))
 
     def _said(self, text: str, calls: tuple[ToolCall, ...] = ()) -> None:
         earlier = self.messages.pop() if self.messages[-1].role == "assistant" else Message("assistant", "")

@@ -72,7 +72,9 @@ def read_table(body: str) -> Table:
         reader.close()
         rows = reader.rows
     elif lines and "|" in lines[0]:
-        cells = (re.split(r"(?<!\\)\|", line.strip("|")) for line in lines if not _MARKDOWN_RULE.fullmatch(line))
+        # Further down, dashes are values.
+        lines = [line for number, line in enumerate(lines) if number > 1 or not _MARKDOWN_RULE.fullmatch(line)]
+        cells = (re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|")) for line in lines)
         rows = [[cell.replace("\\|", "|") for cell in row] for row in cells]
     else:
         rows = list(csv.reader(lines, skipinitialspace=True))

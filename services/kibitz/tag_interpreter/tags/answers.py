@@ -1,12 +1,15 @@
 """`output`: a machine-readable answer, or the model's guess at a result that only the computer may give."""
 
+import re
+
 from kibitz.shared.language import fold
+from kibitz.shared.markup.escaping import escape
+from kibitz.shared.markup.parser import Element, Text
 from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.escaping import escape
-from kibitz.tag_interpreter.markup.parser import Element, Text
 from kibitz.tag_interpreter.page import Gap
 
 _DECORATION = " \t\r\n\"'“”«»*`.!"
+_NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
 
 
 def allowed_values(desk: Desk) -> list[str]:
@@ -15,10 +18,11 @@ def allowed_values(desk: Desk) -> list[str]:
 
 def read_output(desk: Desk, element: Element) -> None:
     given_id, on = element.attributes.get("id"), desk.turn.switched_on
+    newest = next(reversed(desk.results), "")
     if given_id in desk.results:
         _replace_guess(desk, element, given_id)
-    elif desk.results and "output" not in on:
-        _replace_guess(desk, element, next(reversed(desk.results)))
+    elif newest and ("output" not in on or _stands_for(desk, element, newest)):
+        _replace_guess(desk, element, newest)
     elif given_id and "code" in on:
         desk.tell(element, "No code has run with that id, so there is no output. Write the code first.")
     elif "output" in on:
@@ -43,9 +47,30 @@ def report_if_missing(desk: Desk) -> None:
         desk.draft.report("The model gave none of the allowed values.")
 
 
+def _stands_for(desk: Desk, element: Element, result_id: str) -> bool:
+    """Whether an element that does not name the result is a guess at it, and not an answer drawn from it."""
+    if result_id not in desk.shown or element.parts or allowed_values(desk):
+        return False
+    written, real = " ".join(element.body.split()), " ".join(desk.results[result_id].split())
+    if written in real:
+        return written in ("", real)
+    return desk.turn.agent.tags.output is None or _NUMBER.sub("0", written) == _NUMBER.sub("0", real)
+
+
+def _fill_in(desk: Desk, result_id: str) -> None:
+    """The person has seen the result, but words that lead up to the element would dangle without it."""
+    shown, before = desk.shown.get(result_id), desk.draft.own_text
+    if shown is None or before.rstrip().endswith((shown.block.text, shown.phrase or shown.block.text)):
+        desk.draft.add(Gap.NONE)
+    elif shown.phrase and not before.rstrip(" \t").endswith("\n"):
+        desk.draft.phrase(shown.phrase)
+    else:
+        desk.show_result(result_id, shown)
+
+
 def _replace_guess(desk: Desk, element: Element, result_id: str) -> None:
-    """The person has seen the real result. The model is set right only if its own differs."""
-    desk.draft.add(Gap.NONE)
+    """The model is set right only if its own result differs."""
+    _fill_in(desk, result_id)
     if element.body.split() not in ([], desk.results[result_id].split()):
         desk.tell(element, desk.output_tag(result_id), invented=True)
 

@@ -1,11 +1,11 @@
 """`chapter`: a summary that another call to the model writes out in full, in its place."""
 
 from kibitz.shared.errors import ModelError
+from kibitz.shared.markup.parser import Element
 from kibitz.shared.model.budget import cut
 from kibitz.tag_interpreter.allowance import SpentError
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.markup.parser import Element
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.prompts.render import render
 

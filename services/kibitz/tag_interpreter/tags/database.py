@@ -5,10 +5,11 @@ import asyncio
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.agents.tags import DatabaseOptions
 from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.markup.escaping import program, table
+from kibitz.shared.markup.parser import Element, Text
 from kibitz.shared.turns.submission import storable
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.escaping import program, table
-from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.desk import Desk, Shown
+from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.sql.query import run_query
 from kibitz.tag_interpreter.sql.tables import CATALOG, Table, read_table
 from kibitz.tag_interpreter.tags import programs
@@ -23,7 +24,11 @@ def show_table(desk: Desk, element: Element) -> None:
 
 def keep_table(desk: Desk, element: Element) -> None:
     name = (element.attributes.get("table") or element.attributes.get("name") or "data").lower()
-    if name.startswith("sqlite_") or (name == CATALOG and desk.turn.agent.catalog):
+    is_catalog = name == CATALOG and desk.turn.agent.catalog is not None
+    if not element.body.strip() and (is_catalog or name in desk.tables):
+        desk.draft.add(Gap.NONE)  # It only names the table that the next request reads.
+        return
+    if name.startswith("sqlite_") or is_catalog:
         desk.tell(element, f"The name {name} is taken, and that table cannot be changed. Choose another.")
         return
     try:
@@ -55,7 +60,7 @@ def run_request(desk: Desk, element: Element) -> None:
         desk.draft.block("output", {"id": result_id, "status": status, **result.attributes}, result.text)
         if result.failed:
             return f"Error: {result.text}"
-        desk.draft.paragraph(result.text)
+        desk.show_result(result_id, Shown(Text(result.text)))
         more = " There are more." if result.attributes["more"] == "true" else ""
         return f"{result.text}\n[Rows shown: {result.attributes['rows']}.{more}]"
 

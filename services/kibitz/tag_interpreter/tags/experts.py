@@ -8,30 +8,38 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.tags import ExpertOptions
+from kibitz.shared.markup.escaping import escape
+from kibitz.shared.markup.parser import Element
 from kibitz.shared.model.messages import Message, Text
 from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.escaping import escape
-from kibitz.tag_interpreter.markup.parser import Element
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.turn import Turn, add_usage
+
+
+def experts_of(agent: Agent) -> ExpertOptions:
+    named = agent.tags.expert
+    if named and (named.models or named.agents):
+        return named
+    return ExpertOptions(models=dict.fromkeys(agent.models, ""), agents=dict.fromkeys(agent.agents, ""))
 
 
 def consult(desk: Desk, element: Element) -> None:
     """Only those that the manifest names can be asked."""
     turn, task = desk.turn, element.body.strip()
-    options = turn.agent.tags.expert
-    models, agents = (options.models, options.agents) if options else ({}, {})
-    experts = [*models, *agents]
+    panel = experts_of(turn.agent)
+    experts = [*panel.models, *panel.agents]
     given = next(filter(None, map(element.attributes.get, ("name", "model", "agent"))), "")
     named = [name for name in experts if name.lower() == given.lower() or not given]
     desk.draft.add(Gap.NONE)
     if len(named) != 1 or not task:
-        desk.tell(element, f"Give a task, and the name of one of these experts: {', '.join(experts)}.")
+        desk.tell(element, f"Give a task, and the name of one of these experts: {', '.join(experts) or 'none'}.")
         return
     name = named[0]
 
     async def work() -> str:
-        ask = _ask_model if name in models else partial(_ask_agent, subtask=desk.step_of(element))
+        ask = _ask_model if name in panel.models else partial(_ask_agent, subtask=desk.step_of(element))
         result = await desk.once(element, partial(ask, turn, name, task))
         desk.draft.report(*result.notices, files=result.files)
         if result.failed:

@@ -10,12 +10,12 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.agents.tags import FactOptions
 from kibitz.shared.errors import KibitzError, ModelError
 from kibitz.shared.language import language, words
+from kibitz.shared.markup.escaping import escape
+from kibitz.shared.markup.parser import Element
 from kibitz.shared.model.budget import count_tokens, cut
 from kibitz.shared.model.messages import Message
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.markup.escaping import escape
-from kibitz.tag_interpreter.markup.parser import Element
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.tags.lookups import Source, from_knowledge, from_wikipedia
 from kibitz.tag_interpreter.turn import Turn

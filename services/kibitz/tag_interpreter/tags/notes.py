@@ -2,8 +2,8 @@
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.language import words
+from kibitz.shared.markup.parser import Element
 from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.parser import Element
 from kibitz.tag_interpreter.page import Gap
 
 MAX_NOTES = 100

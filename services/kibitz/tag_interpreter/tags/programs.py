@@ -10,15 +10,14 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.markup.escaping import escape, fenced, inline, program
+from kibitz.shared.markup.parser import PROGRAM_LANGUAGES, Element, Text
 from kibitz.shared.sandbox import Sandbox, transcript
 from kibitz.shared.turns.submission import storable
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.escaping import escape, fenced, inline, program
-from kibitz.tag_interpreter.markup.parser import Element
+from kibitz.tag_interpreter.desk import Desk, Shown
 from kibitz.tag_interpreter.turn import Turn
 
 PYTHON = ("python", "python3", "py", "ipython")
-_LANGUAGES = {"code": "python", "shell": "sh", "request": "sql"}
 _MAX_SHOWN_CHARACTERS = 4000
 
 
@@ -59,8 +58,8 @@ async def execute(desk: Desk, element: Element) -> str:
     desk.draft.block("output", {"id": result_id, **result.attributes}, result.text)
     desk.draft.report(*result.notices, files=result.files)
     if result.text:
-        is_long = len(result.text) > _MAX_SHOWN_CHARACTERS
-        desk.draft.paragraph(fenced(result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if is_long else "")), fenced=True)
+        text = result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if len(result.text) > _MAX_SHOWN_CHARACTERS else "")
+        desk.show_result(result_id, Shown(Text(fenced(text), fenced=True), "" if "\n" in text else inline(text)))
     sent = f"[Sent to the person: {', '.join(file.name for file in result.files)}]" if result.files else ""
     return "\n".join(filter(None, [result.text, sent])) or "(It ran, and printed nothing.)"
 
@@ -122,7 +121,7 @@ async def _store(turn: Turn, files: Iterable[SandboxFile], result: TagResult) ->
 
 def _language(element: Element) -> str:
     named = element.attributes.get("language") or element.attributes.get("lang", "")
-    return named.lower() if re.fullmatch(r"[\w+#-]+", named) else _LANGUAGES.get(element.name, "")
+    return named.lower() if re.fullmatch(r"[\w+#-]+", named) else PROGRAM_LANGUAGES.get(element.name, "")
 
 
 def _file_name(element: Element) -> str:

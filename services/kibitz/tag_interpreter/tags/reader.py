@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from kibitz.shared.agents.tags import SWITCH_OF
+from kibitz.shared.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text
+from kibitz.shared.markup.removal import readable
 from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text
 from kibitz.tag_interpreter.page import Callout, Gap
 from kibitz.tag_interpreter.tags import (
     answers,
@@ -21,16 +22,12 @@ from kibitz.tag_interpreter.tags import (
 Handler = Callable[[Desk, Element], None]
 
 
-def _hide(desk: Desk, element: Element) -> None:
-    desk.draft.add(Gap.NONE)
-
-
-def _show(desk: Desk, element: Element) -> None:
-    desk.draft.phrase(element.body.strip())
+def _as_text(desk: Desk, element: Element) -> None:
+    desk.draft.phrase(readable(element))
 
 
 def _think(desk: Desk, element: Element) -> None:
-    _hide(desk, element)
+    desk.draft.add(Gap.NONE)
     if not element.closed:
         desk.tell(element, "All that you wrote inside <llmi:think> is hidden. Now write what the person should read.")
 
@@ -43,13 +40,13 @@ _HANDLERS: dict[str, tuple[Handler, Handler]] = {
     "database": (database.keep_table, database.show_table),
     "request": (database.run_request, programs.show),
     "chapter": (chapters.write, chapters.show_summary),
-    "wikipedia": (lookups.read_wikipedia, _hide),
-    "context": (lookups.read_knowledge, _hide),
-    "fact": (facts.check, _show),
-    "think": (_think, _hide),
-    "remember": (notes.remember, _hide),
-    "recall": (notes.recall, _hide),
-    "expert": (experts.consult, _show),
+    "wikipedia": (lookups.read_wikipedia, _as_text),
+    "context": (lookups.read_knowledge, _as_text),
+    "fact": (facts.check, _as_text),
+    "think": (_think, _as_text),
+    "remember": (notes.remember, _as_text),
+    "recall": (notes.recall, _as_text),
+    "expert": (experts.consult, _as_text),
 }
 
 

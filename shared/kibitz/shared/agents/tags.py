@@ -1,8 +1,8 @@
 """The tags that an agent's model may write, and the limits on its tool loop. A manifest has the same keys."""
 
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 _ON = ("true", "yes", "on")
 _OFF = ("false", "no", "off")
@@ -41,16 +41,12 @@ class FactOptions(TagOptions):
 
 
 class ExpertOptions(TagOptions):
+    """If it names no one, the experts are the manifest's own `models` and `agents`."""
+
     models: dict[str, str] = {}
     """What each is good at, by the model's name."""
     agents: dict[str, str] = {}
     """What each is good at, by the agent's name."""
-
-    @model_validator(mode="after")
-    def _names_someone(self) -> Self:
-        if not self.models and not self.agents:
-            raise ValueError("name at least one expert under `models` or `agents`, with what it is good at.")
-        return self
 
 
 class Tags(TagOptions):
@@ -105,7 +101,7 @@ class TagKeys(BaseModel):
 
     tags: Annotated[Tags, BeforeValidator(_switches)] = Tags()
     notebook: bool = False
-    """Switches `code` on, and runs fenced Python too."""
+    """Switches `code` and `output` on, and runs fenced Python too."""
     dataset: bool = False
     """Lets `kibitz dataset` export this agent's turns."""
     max_steps: int = Field(10, ge=1, le=100)
@@ -116,4 +112,4 @@ class TagKeys(BaseModel):
     @property
     def switched_on(self) -> frozenset[str]:
         named = frozenset(name for name, options in self.tags if options is not None)
-        return named | {"code"} if self.notebook else named
+        return named | {"code", "output"} if self.notebook else named

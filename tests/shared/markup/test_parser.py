@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kibitz.shared.agents.tags import SWITCH_OF
-from kibitz.tag_interpreter.markup.escaping import escape, fenced, program
-from kibitz.tag_interpreter.markup.parser import FENCE, Element, Opened, Parser, Text
-from kibitz.tag_interpreter.markup.scanner import MAX_TAG_CHARACTERS
+from kibitz.shared.markup.escaping import escape, fenced, program
+from kibitz.shared.markup.parser import FENCE, Element, Opened, Parser, Text
+from kibitz.shared.markup.scanner import MAX_TAG_CHARACTERS
 from kibitz.tag_interpreter.page import Callout, Gap, Page
 
 NAMES = [*SWITCH_OF, "unknown"]

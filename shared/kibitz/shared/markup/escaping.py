@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 
 from kibitz.shared import markdown
-from kibitz.tag_interpreter.markup.scanner import PREFIX
+from kibitz.shared.markup.scanner import PREFIX
 
 _TAG_START = re.compile(rf"<(?=/?{PREFIX})", re.IGNORECASE)
 _ENCLOSING_FENCE = re.compile(r"\A\s*+(`{3,}+)[^\n`]*+\n(.*)\1\Z", re.DOTALL)

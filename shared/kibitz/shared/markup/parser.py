@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kibitz.shared.agents.tags import SWITCH_OF
-from kibitz.tag_interpreter.markup.scanner import FenceLine, Scanner, Tag, Token
+from kibitz.shared.markup.scanner import FenceLine, Scanner, Tag, Token
 
 FENCE = "```"
 """The name of the element that a fenced block makes."""
 FLOWING = frozenset({"note", "reason", "original", "explanation"})
 """Their text flows on as it comes. Every other tag's is held until the tag ends."""
+PROGRAM_LANGUAGES = {"code": "python", "shell": "sh", "request": "sql"}
 _HELD = SWITCH_OF.keys() - FLOWING
 _SEALED = frozenset({"think", "file"})
-_PROGRAMS = frozenset({"code", "shell", "request"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,7 +128,7 @@ class Parser:
     def _in_held(self, held: _Open, tag: Tag) -> Iterator[Event]:
         if tag.closes and tag.name in (held.name, ""):
             yield self._release(held, self._end, closed=True)
-        elif held.name in _PROGRAMS or tag.name in _HELD or (tag.closes and tag.name in self._flowing):
+        elif held.name in PROGRAM_LANGUAGES or tag.name in _HELD or (tag.closes and tag.name in self._flowing):
             yield self._release(held, self._start, closed=False)
             yield from self._tag_in_prose(tag)
         elif held.name == "output" and tag.name in FLOWING:
@@ -151,7 +151,7 @@ def _counts_inside(name: str, tag: Tag) -> bool:
     if tag.is_mention or (name in _SEALED and tag.is_bare):
         return False
     if tag.is_bare:
-        return ends_it and (tag.starts_line or name not in _PROGRAMS)
+        return ends_it and (tag.starts_line or name not in PROGRAM_LANGUAGES)
     if name in _SEALED:
         return ends_it
-    return ends_it or name not in _PROGRAMS or tag.starts_line or (tag.closes and not tag.name)
+    return ends_it or name not in PROGRAM_LANGUAGES or tag.starts_line or (tag.closes and not tag.name)

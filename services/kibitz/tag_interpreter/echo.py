@@ -1,0 +1,56 @@
+"""A model that is resumed often starts again from the top. What the person has already read is dropped."""
+
+import re
+from collections.abc import Mapping
+
+_SENTENCE_ENDS = (".", ":", "!", "?")
+
+
+def passages_of(prose: str, tag: str = "", *, is_request: bool = False) -> dict[str, str]:
+    """What the model might repeat of a step that ended with the tag, each with the request that it ends in."""
+    request = tag if is_request else ""
+    passages = {prose + tag: request, tag: request}
+    # Words that break off, as in "The sum is", may well open the answer too.
+    if len(prose.split()) > 1 and prose.rstrip().endswith(_SENTENCE_ENDS):
+        passages[prose] = ""
+    return {_squashed(text): ending for text, ending in passages.items() if text.strip()}
+
+
+class EchoFilter:
+    """Holds the start of a step for as long as it could be a run of earlier passages, blank space aside."""
+
+    def __init__(self, passages: Mapping[str, str]) -> None:
+        self._passages = passages
+        self._held = self._letters = self._request = ""
+
+    def feed(self, chunk: str) -> str:
+        if not self._passages:
+            return chunk
+        self._held += chunk
+        self._letters += _squashed(chunk)
+        while not any(passage.startswith(self._letters) for passage in self._passages):
+            if not self._drop_passage():
+                return self._release()
+        return ""
+
+    def finish(self) -> str:
+        """A model that repeats a request and then waits, as it was taught to, does want it carried out again."""
+        while self._drop_passage():
+            pass
+        return self._release() if self._letters else self._request
+
+    def _drop_passage(self) -> bool:
+        passage = max(filter(self._letters.startswith, self._passages), key=len, default="")
+        if passage:
+            self._held = re.split(r"\S", self._held, maxsplit=len(passage))[-1]
+            self._letters, self._request = self._letters[len(passage) :], self._passages[passage]
+        return bool(passage)
+
+    def _release(self) -> str:
+        held, self._passages = self._held, {}
+        self._held = self._letters = self._request = ""
+        return held
+
+
+def _squashed(text: str) -> str:
+    return re.sub(r"\s+", "", text)
