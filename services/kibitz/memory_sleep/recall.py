@@ -25,6 +25,8 @@ from kibitz.shared.runtime import Runtime
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
 # An entry reaches a prompt if it is this like the question, or has this much of its words.
 _RELEVANT_LIKENESS, _RELEVANT_COVERAGE = 0.25, 0.5
+# A taste bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
+_RELEVANT_SENTIMENT_LIKENESS = 0.18
 _ENCODER_PATIENCE_SECONDS = 2
 # How many entries that have no vector yet are worth waiting for.
 _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
@@ -118,7 +120,8 @@ def _worth_telling(found: Sequence[Found], known: set[Source], asked: str) -> li
     relevant = [
         each.entry
         for each in found
-        if each.likeness >= _RELEVANT_LIKENESS or each.coverage >= _RELEVANT_COVERAGE
+        if each.coverage >= _RELEVANT_COVERAGE
+        or each.likeness >= (_RELEVANT_SENTIMENT_LIKENESS if each.entry.kind == SENTIMENT else _RELEVANT_LIKENESS)
         if each.entry.kind != MESSAGE or not (each.entry.outdated or each.entry.sources[0] in known)
     ]
     digested = {source for each in relevant if each.kind not in (MESSAGE, SENTIMENT) for source in each.sources}

@@ -2,9 +2,13 @@
 
 import re
 from functools import cache
+from itertools import dropwhile, islice, takewhile
 
-from kibitz.shared.language import language, words
+from kibitz.shared.language import fold, language, sentences, words
 from kibitz.shared.wordlists import any_of, wordlist
+
+_WORD = re.compile(r"[^\W_]+")
+_LONGEST_TOPIC_WORDS = 3
 
 
 class Vocabulary:
@@ -20,7 +24,9 @@ class Vocabulary:
         self._liking, self._disliking = (
             frozenset(map(self.language.stem, listed["feelings"][name])) for name in ("likes", "dislikes")
         )
+        self._adverbs = frozenset(map(self.language.stem, listed["adverbs"]))
         self._first_person = frozenset(listed["first_person"])
+        self._others = frozenset(listed["other_persons"])
         self._negations = frozenset(listed["negations"])
         self._supposing = frozenset(listed["supposing"])
         self._clause_break = re.compile(rf"[,;:]\s|\s[-–—]\s|{any_of(listed['conjunctions'])}", re.IGNORECASE)
@@ -40,6 +46,37 @@ class Vocabulary:
 
     def supposes(self, sentence: str) -> bool:
         return not self._supposing.isdisjoint(words(sentence)[:2])
+
+    def takes_back(self, text: str, value: str, was_unwanted: bool) -> bool:
+        """As "I'm not vegan anymore" and "I no longer hate jazz" do, and "I don't want vegan tonight" does not."""
+        named = self.language.terms(value)
+        for clause in (clause for sentence in sentences(text) for clause in self.clauses(sentence)):
+            terms = self.language.terms(clause)
+            rest = [each for each in terms if each not in self._liking | self._disliking | self._adverbs]
+            is_denial = self.is_about_oneself(clause) and self.is_negated(clause) and not clause.endswith("?")
+            if (
+                is_denial
+                and named
+                and rest[: len(named)] == named
+                and was_unwanted != self._disliking.isdisjoint(terms)
+            ):
+                return True
+        return False
+
+    def is_own_feeling(self, clause: str) -> bool:
+        """Nothing stands between the speaker and the feeling, as "dog" does in "my dog hates rain"."""
+        feelings = self._liking | self._disliking
+        before = list(takewhile(lambda word: self.language.stem(word) not in feelings, words(clause)))
+        between = list(takewhile(lambda word: word not in self._first_person, reversed(before)))
+        names_a_subject = len(between) == len(before) and not self._others.isdisjoint(before)
+        return not names_a_subject and self._adverbs.issuperset(self.language.terms(" ".join(between)))
+
+    def object_of_feeling(self, clause: str) -> str:
+        """The first run of meaningful words after the one for the feeling."""
+        feelings, filler = self._liking | self._disliking, self.language.stop_words
+        after = dropwhile(lambda word: feelings.isdisjoint(self.language.stems(word)), _WORD.findall(clause))
+        run = dropwhile(lambda word: fold(word) in filler, islice(after, 1, None))
+        return " ".join(islice(takewhile(lambda word: fold(word) not in filler, run), _LONGEST_TOPIC_WORDS))
 
     def feeling_in(self, text: str) -> str:
         """`likes`, `dislikes` or `none`."""

@@ -1,15 +1,15 @@
 """Checks what the model claims against what was said. The model's word alone makes no memory."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kibitz.memory_sleep.sleep.reader import Claim, Feeling
+from kibitz.memory_sleep.sleep.reader import Claim
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import MEMORY, SENTIMENT
 from kibitz.memory_sleep.vocabulary import Vocabulary
 from kibitz.shared.language import fold, sentences
-from kibitz.shared.markdown import one_line
+from kibitz.shared.markdown import clip, one_line
 from kibitz.shared.turns.submission import storable
 
 _LONGEST_MEMORY, _LONGEST_TOPIC = 300, 60
@@ -19,10 +19,10 @@ _PARTICULAR = re.compile(r"\b\d+\b|(?<=\s)[A-ZÀ-Þ][^\W_]+")
 
 
 def entries_for(claim: Claim, messages: Sequence[Entry], vocabulary: Vocabulary) -> list[Entry]:
-    """The memory, and the sentiment if one shows. None if the messages do not bear the claim out."""
+    """The memory, and the sentiments that show. None if the messages do not bear the claim out."""
     text, topic = storable(one_line(claim.text)), storable(one_line(claim.topic))[:_LONGEST_TOPIC]
     said = "\n".join([messages[0].speaker_name, *(each.text for each in messages)])
-    if len(text) > _LONGEST_MEMORY or not is_supported(text, said, vocabulary):
+    if len(text) > _LONGEST_MEMORY or "?" in text or not is_supported(text, said, vocabulary):
         return []
     message, clause = _best_support(text, messages, vocabulary)
     if not clause or _polarity(text, vocabulary) != _polarity(clause, vocabulary):
@@ -30,6 +30,9 @@ def entries_for(claim: Claim, messages: Sequence[Entry], vocabulary: Vocabulary)
     personal = not message.from_tool and (claim.about == "speaker" or vocabulary.is_about_oneself(clause))
     if personal and not message.personal:
         return []
+    if vocabulary.is_about_oneself(text):
+        # A small model copies where it should rephrase, and garbles as it does. The person's own words are better.
+        text = clip(next(each for each in sentences(message.text) if clause in each), _LONGEST_MEMORY)
     memory = Entry(
         message.place,
         MEMORY,
@@ -42,13 +45,19 @@ def entries_for(claim: Claim, messages: Sequence[Entry], vocabulary: Vocabulary)
         topic=topic,
         from_tool=message.from_tool,
     )
-    names_topic = bool(topic) and is_supported(topic, text, vocabulary)
-    if personal and names_topic and claim.feeling == vocabulary.feeling_in(clause) != "none":
-        return [memory, sentiment(memory, topic, claim.feeling, vocabulary)]
-    return [memory]
+    return [memory, *(_sentiments(memory, message.text, vocabulary) if personal and claim.feeling != "none" else ())]
 
 
-def sentiment(memory: Entry, topic: str, feeling: Feeling, vocabulary: Vocabulary) -> Entry:
+def _sentiments(memory: Entry, said: str, vocabulary: Vocabulary) -> Iterator[Entry]:
+    """A small model joins two feelings in one note, under a vague topic. The person's own clauses tell them apart."""
+    for clause in _statements(said, vocabulary):
+        feeling = vocabulary.feeling_in(clause)
+        topic = memory.topic if is_supported(memory.topic, clause, vocabulary) else vocabulary.object_of_feeling(clause)
+        if feeling != "none" and vocabulary.is_own_feeling(clause) and is_supported(topic, memory.text, vocabulary):
+            yield sentiment(memory, topic, feeling, vocabulary)
+
+
+def sentiment(memory: Entry, topic: str, feeling: str, vocabulary: Vocabulary) -> Entry:
     text = vocabulary.sentiment[feeling].format(topic=topic)
     return replace(memory, id=0, kind=SENTIMENT, text=text, topic=topic, preference=None)
 
@@ -72,19 +81,22 @@ def _polarity(text: str, vocabulary: Vocabulary) -> bool:
     return vocabulary.is_negated(text) or vocabulary.feeling_in(text) == "dislikes"
 
 
+def _statements(text: str, vocabulary: Vocabulary) -> Iterator[str]:
+    """The clauses that state something, which a question or a supposition does not."""
+    for sentence in sentences(text):
+        if not vocabulary.supposes(sentence):
+            yield from (clause for clause in vocabulary.clauses(sentence) if not clause.endswith("?"))
+
+
 def _best_support(claim: str, messages: Sequence[Entry], vocabulary: Vocabulary) -> tuple[Entry, str]:
-    """The clause that has most of the claim. A question or a supposition states nothing."""
-    claimed = vocabulary.content(claim)
+    """The clause that has most of the claim, and its message."""
+    claimed, polarity = vocabulary.content(claim), _polarity(claim, vocabulary)
     best, most = (messages[-1], ""), (0, False)
     for message in messages:
-        for sentence in sentences(message.text):
-            clauses = vocabulary.clauses(sentence)
-            stated = [] if vocabulary.supposes(sentence) else clauses[:-1] if sentence.endswith("?") else clauses
-            for clause in stated:
-                agrees = _polarity(clause, vocabulary) == _polarity(claim, vocabulary)
-                support = (len(claimed & vocabulary.content(clause)), agrees)
-                if support[0] and support >= most:
-                    best, most = (message, clause), support
+        for clause in _statements(message.text, vocabulary):
+            support = (len(claimed & vocabulary.content(clause)), _polarity(clause, vocabulary) == polarity)
+            if support[0] and support >= most:
+                best, most = (message, clause), support
     return best
 
 

@@ -11,9 +11,9 @@ from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Meaning
 from kibitz.memory_sleep.sleep import grounding
 from kibitz.memory_sleep.sleep.plan import Plan
-from kibitz.memory_sleep.sleep.reader import MESSAGE_TOKENS, OutOfTokensError, Reader
+from kibitz.memory_sleep.sleep.reader import MESSAGE_TOKENS, Claim, OutOfTokensError, Reader
 from kibitz.memory_sleep.sleep.reconciling import Reconciler
-from kibitz.memory_sleep.sleep.tool_results import tool_results
+from kibitz.memory_sleep.sleep.tool_results import tool_answers
 from kibitz.memory_sleep.store import entries, people, sleeps
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.store.shelves import MESSAGE, Place
@@ -88,16 +88,14 @@ class Night:
         plan.read = messages = await self._database.read(lambda db: entries.find(db, *still))
         if not messages:
             return
-        await self._note(messages, plan)
-        for told in await tool_results(self._runtime, messages) if self._agent.tools else ():
-            await self._note([told.result], plan, told.reply)
+        await self._note(await self._reader.claims([each.text for each in messages], from_tool=False), messages, plan)
+        for answer in await tool_answers(self._runtime, messages) if self._agent.tools else ():
+            claims = await self._reader.claims([answer.result.text], from_tool=True)
+            vouched = [each for each in claims if answer.vouches_for(each.text, self._vocabulary)]
+            await self._note(vouched, [answer.result], plan)
 
-    async def _note(self, sources: Sequence[Entry], plan: Plan, reply: str | None = None) -> None:
-        claims = await self._reader.claims([each.text for each in sources], sources[0].from_tool)
-        passed_on = (
-            each for each in claims if reply is None or grounding.is_supported(each.text, reply, self._vocabulary)
-        )
-        grounded = filter(None, (grounding.entries_for(each, sources, self._vocabulary) for each in passed_on))
+    async def _note(self, claims: Sequence[Claim], sources: Sequence[Entry], plan: Plan) -> None:
+        grounded = filter(None, (grounding.entries_for(each, sources, self._vocabulary) for each in claims))
         for memory, *sentiments in sorted(grounded, key=lambda made: made[0].said_at):
             if await self._reconciler.fit_in(memory, plan):
                 for sentiment in sentiments:

@@ -1,42 +1,56 @@
 """What tools answered to a person's messages."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
 from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
+from kibitz.memory_sleep.sleep.grounding import is_supported
 from kibitz.memory_sleep.store.entries import Entry
+from kibitz.memory_sleep.vocabulary import Vocabulary
 from kibitz.shared.runtime import Runtime
 
 _NEWEST_TURNS = 100
-_TOOL_STEP = re.compile(r".*/call-\d+")
 
 
-class Told(NamedTuple):
+@dataclass(frozen=True)
+class Answer:
     result: Entry
     """It has the asking message as its source, and so is erased with it."""
+    arguments: str
     reply: str
-    """What the reply did not pass on was not salient, and may not be for the room to know."""
+
+    def vouches_for(self, claim: str, vocabulary: Vocabulary) -> bool:
+        """What the reply kept back may not be for the room to know. What the model passed in is its own word."""
+        return is_supported(claim, self.reply, vocabulary) and not is_supported(claim, self.arguments, vocabulary)
 
 
-async def tool_results(runtime: Runtime, messages: Sequence[Entry]) -> list[Told]:
-    """The messages are all of one room."""
-    asking = {each.sources[0].message_id: each for each in messages}
-    room_id = messages[0].sources[0].room_id
-    rooms = ListRoomsRequest(agent=messages[0].place.agent, speaker=messages[0].user_id, after_id=room_id - 1)
-    told = []
-    for room in (await runtime.client(ArchiveClient).list_rooms(rooms)).rooms[:1]:
-        request = ListTurnsRequest(room=room.room, limit=_NEWEST_TURNS, step_prefix="")
-        for recorded in (await runtime.client(StateClient).list_turns(request)).turns if room.id == room_id else ():
-            results = [
-                ToolResult.FromString(step) for name, step in recorded.steps.items() if _TOOL_STEP.fullmatch(name)
-            ]
-            text = "\n".join(each.text for each in results if not each.failed)
-            if text and (message := asking.get(recorded.turn.message.id)):
-                told.append(Told(replace(message, text=text, from_tool=True), recorded.turn.outcome.text))
-    return told
+async def tool_answers(runtime: Runtime, messages: Sequence[Entry]) -> list[Answer]:
+    """The messages are one person's, in one room."""
+    first, asking = messages[0], {each.sources[0].message_id: each for each in messages}
+    room_id = first.sources[0].room_id
+    request = ListRoomsRequest(agent=first.place.agent, speaker=first.user_id, after_id=room_id - 1)
+    rooms = (await runtime.client(ArchiveClient).list_rooms(request)).rooms
+    if not rooms or rooms[0].id != room_id:
+        return []
+    listed = await runtime.client(StateClient).list_turns(
+        ListTurnsRequest(room=rooms[0].room, limit=_NEWEST_TURNS, step_prefix="")
+    )
+    turns = (each for each in listed.turns if each.turn.message.id in asking)
+    return [answer for each in turns for answer in _answers(each, asking[each.turn.message.id])]
+
+
+def _answers(recorded: RecordedTurn, message: Entry) -> Iterator[Answer]:
+    for name in sorted(recorded.steps):
+        model_step, _, index = name.rpartition("/call-")
+        if not (model_step and index.isdigit()):
+            continue
+        result = ToolResult.FromString(recorded.steps[name])
+        calls = ModelStep.FromString(recorded.steps.get(model_step, b"")).tool_calls
+        if result.text and not result.failed:
+            arguments = " ".join(call.arguments_json for call in calls)
+            yield Answer(replace(message, text=result.text, from_tool=True), arguments, recorded.turn.outcome.text)

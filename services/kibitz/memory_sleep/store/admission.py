@@ -51,6 +51,8 @@ def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent
         source = entries.among(tables.entries, [Source(room_id, constraint.source_message_id)])
         for message in entries.find(connection, source, tables.entries.c.personal):
             preferences.keep(connection, message, constraint, agent.language)
+    for message in said if agent.catalog else ():
+        preferences.take_back(connection, message, agent.language)
     return page.read_up_to
 
 

@@ -27,6 +27,8 @@ def constraint_of(entry: Entry) -> Constraint:
 
 
 def keep(connection: sa.Connection, message: Entry, constraint: Constraint, language: str) -> None:
+    if _takes_back(message, constraint, language):
+        return
     wording = vocabulary(language).preference
     new = Entry(
         message.place,
@@ -38,6 +40,18 @@ def keep(connection: sa.Connection, message: Entry, constraint: Constraint, lang
         message.sources,
     )
     settle(connection, as_preference(new, constraint))
+
+
+def take_back(connection: sa.Connection, message: Entry, language: str) -> None:
+    """Drops the preferences that the message says are over."""
+    if message.personal and vocabulary(language).is_negated(message.text):
+        for old in _stored(connection, message.place, [message.user_id]):
+            if old.said_at <= message.said_at and _takes_back(message, constraint_of(old), language):
+                entries.supersede(connection, old, by=message)
+
+
+def _takes_back(message: Entry, constraint: Constraint, language: str) -> bool:
+    return vocabulary(language).takes_back(message.text, constraint.value, constraint.operator == OPERATOR_NOT)
 
 
 def as_preference(memory: Entry, constraint: Constraint) -> Entry:

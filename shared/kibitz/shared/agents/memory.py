@@ -44,7 +44,7 @@ class MemoryKeys(BaseModel):
     memory: Annotated[
         MemorySpec,
         BeforeValidator(
-            lambda value: {"enabled": value} if isinstance(value, bool) else value,
+            lambda value: {"enabled": value} if isinstance(value, bool | str) else value,
             json_schema_input_type=MemorySpec | bool,
         ),
     ] = MemorySpec()

@@ -1,0 +1,123 @@
+"""How long a recall takes in a channel of 100,000 messages, in a store of a million.
+
+    python -m benchmarks.recall [DATABASE_URL]
+
+The store is synthetic: words drawn by Zipf's law, and 2,000 random vectors that repeat, written straight into memory's
+tables. The other channels are copies. What is timed is real: the call, encoding the question, and the search.
+A PostgreSQL database must be empty.
+"""
+
+import asyncio
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import asyncpg
+import numpy as np
+import sqlalchemy as sa
+
+from kibitz.cli.services import running
+from kibitz.contracts.v1.memory_sleep_pb2 import RecallRequest
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import entries, shelves, vectors
+from kibitz.memory_sleep.store.entries import Entry, Source
+from kibitz.memory_sleep.store.shelves import MESSAGE, Place
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.database import Database
+from kibitz.shared.encoders.encoder import Encoder, unit_rows
+from kibitz.shared.encoders.load import encoder_for
+from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.settings import Settings
+
+CHANNEL_MESSAGES, CHANNELS, QUESTIONS = 100_000, 10, 300
+_BATCH = 2000
+_WORDS, _SPEAKERS = 30_000, 500
+# The commonest words of a language are stop words, which no index has.
+_STOP_WORDS = 100
+_chance = np.random.default_rng(0)
+_frequencies = np.cumsum(1 / np.arange(_STOP_WORDS, _STOP_WORDS + _WORDS))
+
+
+def _words(count: int) -> str:
+    return " ".join(f"w{rank}" for rank in np.searchsorted(_frequencies, _chance.random(count) * _frequencies[-1]))
+
+
+def _add_batch(place: Place, start: int, connection: sa.Connection) -> None:
+    said = [
+        Entry(place, MESSAGE, f"user{at % _SPEAKERS}", "", _words(10), 1.7e9 + 60 * at, (Source(0, str(at)),))
+        for at in range(start, start + _BATCH)
+    ]
+    entries.add_messages(connection, shelves.lock(connection, place), said)
+
+
+def _add_copies(agent: str, connection: sa.Connection) -> None:
+    table, first = tables.entries, shelves.lock(connection, Place(agent, channel="0"))
+    for copy in range(1, CHANNELS):
+        shelf_id = shelves.lock(connection, Place(agent, channel=str(copy)))
+        changed = {"id": table.c.id + copy * CHANNEL_MESSAGES, "shelf_id": sa.literal(shelf_id)}
+        changed["room_id"] = sa.literal(copy)
+        copied = sa.select(*(changed.get(each.name, each) for each in table.c)).where(table.c.shelf_id == first)
+        connection.execute(table.insert().from_select(table.c.keys(), copied))
+
+
+def _add_vectors(encoder: Encoder, connection: sa.Connection) -> None:
+    table, ids = tables.vectors, tables.entries.c.id
+    made = unit_rows(_chance.standard_normal((_BATCH, encoder.dimensions), np.float32))
+    rows = [{"entry_id": at, "shelf_id": 1, **vectors.columns_of(connection, each)} for at, each in enumerate(made, 1)]
+    connection.execute(table.insert(), rows)
+    repeated = sa.select(ids, tables.entries.c.shelf_id, table.c.signs, table.c.vector)
+    repeated = repeated.where(ids > _BATCH, table.c.entry_id == ids % _BATCH + 1)
+    connection.execute(table.insert().from_select(table.c.keys(), repeated))
+    newest = sa.select(sa.func.max(ids)).filter_by(shelf_id=tables.shelves.c.id).scalar_subquery()
+    connection.execute(tables.shelves.update().values(newest_id=newest, embedded_up_to=newest, encoder=encoder.name))
+
+
+async def _fill(database: Database, agent: str, encoder: Encoder) -> None:
+    for start in range(0, CHANNEL_MESSAGES, _BATCH):
+        await database.transact(partial(_add_batch, Place(agent, channel="0"), start))
+    await database.transact(partial(_add_copies, agent))
+    await database.transact(partial(_add_vectors, encoder))
+
+
+async def _vacuum(url: str) -> None:
+    """As the server does by itself within minutes."""
+    connection = await asyncpg.connect(url)
+    await connection.execute("VACUUM ANALYZE")
+    await connection.close()
+
+
+async def _measure(manifest: Path, url: str | None) -> None:
+    settings = Settings(data_dir=manifest.parent, database_url=url, nats_url=None)
+    bundle = load_agent(manifest)
+    async with Host.open(settings) as host, running(host, ["state", "memory-sleep"]), Runtime("bench", host) as runtime:
+        agent = (await Publisher(runtime).publish(bundle)).name
+        await _fill(host.database, agent, encoder_for(bundle.agent, settings))
+        await (_vacuum(url) if url else host.database.purge())
+        times = []
+        for _ in range(QUESTIONS + 1):
+            query = f"What did they say about {_words(5)}?"
+            began = time.perf_counter()
+            found = await runtime.client(MemorySleepClient).recall(
+                RecallRequest(agent=agent, user="reader", channel="0", query=query, limit=10)
+            )
+            times.append(1000 * (time.perf_counter() - began))
+            if len(found.results) != 10:
+                sys.exit("A recall came back short.")
+    median, p95 = np.percentile(times[1:], [50, 95])
+    print(f"{'PostgreSQL' if url else 'SQLite'}: median {median:.1f} ms, p95 {p95:.1f} ms, of {QUESTIONS} recalls")
+    print(f"The first, which reads the channel into the index: {times[0] / 1000:.1f} s")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        manifest = Path(folder, "listener.yaml")
+        manifest.write_text("prompt: Listen.\n")
+        asyncio.run(_measure(manifest, next(iter(sys.argv[1:]), None)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Memory meets the recommender, with no model."""
+
+from pathlib import Path
+
+import pytest
+
+from kibitz.cli.environment import DEMO
+from kibitz.shared.settings import Settings
+from tests.support.clock import Clock
+from tests.support.memory import DAY, running_bot
+
+
+@pytest.fixture(scope="module")
+def data_dir(tmp_path_factory):
+    """Shared, so that the catalog is embedded once. Each test has people of its own."""
+    return tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture
+async def bot(data_dir):
+    async with running_bot(Settings(data_dir=data_dir, sandbox="off"), Clock(), DEMO) as running:
+        yield running
+
+
+def wanted(result):
+    return [value for kind in ("hard", "soft") for values in result["state"][kind].values() for value in values]
+
+
+async def test_a_diet_from_last_week_shapes_the_offer_and_the_bot_says_so(bot):
+    await bot.say("ann", "I'm vegetarian", "last week", id="m1")
+    bot.clock.now += 7 * DAY
+    offer = await bot.say("ann", "Italian food please", "today")
+    assert offer["action"] == "recommend"
+    assert "vegetarian" in wanted(offer)
+    assert "vegetarian" in offer["text"]
+    assert "vegetarian" not in wanted(await bot.say("anna", "Italian food please", "today"))
+    assert "vegetarian" not in wanted(await bot.say("ann", "Italian food please", channel="lunch"))
+
+    [memory] = (await bot.memories("ann")).values()
+    assert memory["message_ids"] == ["m1"]
+    await bot.say("ann", f"/memory correct {memory['id']} I'm vegan")
+    assert set(wanted(await bot.say("ann", "Italian food please", "tomorrow"))) == {"italian", "vegan"}
+    await bot.say("ann", "/forget vegan")
+    assert wanted(await bot.say("ann", "Italian food please", "next week")) == ["italian"]
+
+
+async def test_only_the_dislike_is_current(bot):
+    await bot.say("bob", "I love Thai food", "one")
+    await bot.say("bob", "I hate Thai food", "two")
+    assert list(await bot.memories("bob")) == ["cuisine: not thai"]
+    assert "I love Thai food" not in await bot.recall("bob", "Thai food")
+    thai = {line.split(",")[0] for line in Path(DEMO).with_name("items.csv").read_text().splitlines() if "Thai" in line}
+    offered = [await bot.say("bob", text, "three") for text in ("dinner ideas?", "somewhere with spicy noodles")]
+    assert offered[0]["state"]["excluded"] == {"cuisine": ["thai"]}
+    assert not thai & {item["id"] for result in offered for item in result["items"]}
+
+
+async def test_a_diet_that_was_given_up_is_not_brought_back(bot):
+    await bot.say("cy", "I'm vegetarian", "one")
+    await bot.say("cy", "I hate Thai food", "one")
+    await bot.say("cy", "I don't want vegetarian tonight", "two")
+    await bot.say("cy", "I don't eat Thai anymore", "two")
+    assert len(await bot.memories("cy")) == 2
+    await bot.say("cy", "I'm not vegetarian anymore", "two")
+    await bot.say("cy", "I no longer hate Thai food", "two")
+    offer = await bot.say("cy", "Italian food please", "three")
+    assert (wanted(offer), offer["state"]["excluded"]) == (["italian"], {})
+
+
+async def test_what_was_said_in_a_channel_counts_there_alone(bot):
+    await bot.say("di", "I'm vegetarian", channel="team")
+    bot.clock.now += 7 * DAY
+    assert "vegetarian" in wanted(await bot.say("di", "Italian food please", channel="team"))
+    assert "vegetarian" not in wanted(await bot.say("di", "Italian food please", channel="family"))
