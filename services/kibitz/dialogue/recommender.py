@@ -71,7 +71,7 @@ class Recommender:
         if chosen.request:
             moves.append(Move(request=chosen.request))
         if chosen.searches:
-            moves += [*self._caveats(replied, state), await self._search(replied, state)]
+            moves += [*self._caveats(replied, state), await self._search(replied, state, understanding.wants_offer)]
         return state, moves
 
     async def _assess(self, before: DialogueState, message: Utterance, understanding: Understanding) -> AssessResult:
@@ -102,14 +102,14 @@ class Recommender:
             caveats.insert(0, Move(remind=Move.Remind(constraints=remembered)))
         return caveats
 
-    async def _search(self, replied: DialogueState, state: DialogueState) -> Move:
+    async def _search(self, replied: DialogueState, state: DialogueState, wants_others: bool) -> Move:
         # The same request again can only be a request for other items.
         same_request = _request_in(replied) == _request_in(state)
         request = SearchRequest(
             agent=self._turn.agent,
             state=group.agreed(self._catalog, state, self._language),
             limit=self._catalog.offer_size,
-            only_new=same_request or replied.rejected != state.rejected,
+            only_new=wants_others or same_request or replied.rejected != state.rejected,
         )
         found = await self._retrieval.search(request)
         return Move(offer=Move.Offer(items=found.items)) if found.items else Move(shortfall=found.shortfall)
