@@ -105,3 +105,25 @@ async def test_a_worker_starts_when_needed_and_stops_when_idle(workshop, unruly,
     workshop.seconds_skipped = 3601
     await eventually(lambda: not psutil.pid_exists(worker))
     assert int((await workshop.call("pid")).text) != worker
+
+
+LISTENER = """
+    from kibitz.shared.plugins import on
+
+    @on("message")
+    def hear(context: Context):
+        pathlib.Path(context.text).touch()
+"""
+
+
+async def test_a_busy_listener_holds_up_no_reply_and_hears_afterwards(workshop, monkeypatch):
+    monkeypatch.setattr("kibitz.plugin_host.presence.REPLY_WAITS_SECONDS", 0.05)
+    workshop.write("busy.py", UNRULY + LISTENER)
+    await workshop.agent(plugins="busy.py", tool_seconds=200)
+    signal, heard = workshop.folder / "go", workshop.folder / "heard"
+    waiting = asyncio.create_task(workshop.call("wait_for", {"path": str(signal)}))
+    await eventually(signal.with_suffix(".waiting").exists)
+    assert (await workshop.say(str(heard), user="bob")).text == "Done."
+    signal.touch()
+    assert (await waiting).text == "waited"
+    await eventually(heard.exists)

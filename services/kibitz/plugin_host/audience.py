@@ -14,7 +14,6 @@ from kibitz.shared.plugins.declaring import Event
 
 log = logging.getLogger(__name__)
 
-# A reply waits for its message's listeners.
 MAX_EVENT_SECONDS = 10
 
 

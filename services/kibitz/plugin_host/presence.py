@@ -23,7 +23,9 @@ from kibitz.plugin_host.wire import Scene
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.errors import KibitzError, NotFoundError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import Tasks
 
+REPLY_WAITS_SECONDS = 5
 SILENCE_SECONDS = 15 * 60
 # A gateway that announced the person will announce their leaving too, unless it is killed.
 ANNOUNCED_SILENCE_SECONDS = 24 * 3600
@@ -32,10 +34,11 @@ _RECALL_SECONDS = 3
 
 
 class Presence:
-    def __init__(self, runtime: Runtime, pools: Pools, desk: Desk) -> None:
+    def __init__(self, runtime: Runtime, pools: Pools, desk: Desk, tellings: Tasks) -> None:
         self._runtime = runtime
         self._pools = pools
         self._desk = desk
+        self._tellings = tellings
         self._transact = runtime.database.transact
         self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._no_plugins_until = 0.0
@@ -48,9 +51,15 @@ class Presence:
         self._no_plugins_until = 0
 
     async def message(self, audience: Audience, context: TurnContext) -> None:
+        """The plugin may be busy with someone else's call. Then the reply goes ahead, and it hears afterwards."""
+
+        async def tell() -> None:
+            with suppress(NotFoundError):
+                async with self._order(audience.scene.user):
+                    await self._message(audience, context)
+
         if audience.listens:
-            async with self._order(audience.scene.user):
-                await self._message(audience, context)
+            await asyncio.wait([self._tellings.spawn(tell())], timeout=REPLY_WAITS_SECONDS)
 
     async def turn_completed(self, event: TurnCompleted) -> None:
         """A recommendation opens no toolbox, so its message is told only now."""

@@ -23,6 +23,7 @@ from kibitz.plugin_host.scenes import scene_in_turn, visitor_scene
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.switches import settings_to_switch, switch_list
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import Tasks
 
 SWEEP_SECONDS = 30
 _TURNS_TOLD_AT_ONCE = 32
@@ -99,7 +100,7 @@ class Forgetting(ErasureServicer):
 async def start(runtime: Runtime) -> None:
     secrets = Secrets()
     pools, desk = await runtime.enter(Pools(runtime, secrets)), Desk(runtime, secrets)
-    presence = Presence(runtime, pools, desk)
+    presence = Presence(runtime, pools, desk, await runtime.enter(Tasks()))
     await runtime.serve(PluginHostService(runtime, presence, Calls(runtime, desk, secrets), secrets))
     await runtime.serve(Forgetting(presence), address="plugin-host")
     await runtime.enter(runtime.bus.listen(AgentActivated, presence.notice_new_agent))
