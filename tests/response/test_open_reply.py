@@ -24,14 +24,14 @@ SHIPPING = Citation(title="Shipping", source="policy.md", text="We ship on Monda
 class Services:
     """Stands in for knowledge, state and the tag interpreter. An answer that is an error is raised."""
 
-    def __init__(self, passages=(), generated=()):
-        self.passages, self.generated, self.requests = passages, generated, []
+    def __init__(self, passages=(), generated=(), unread=None):
+        self.passages, self.generated, self.unread, self.requests = passages, generated, unread, []
 
     async def consult(self, request):
         self.requests.append(request)
         if isinstance(self.passages, Exception):
             raise self.passages
-        return ConsultResult(passages=self.passages)
+        return ConsultResult(passages=self.passages, unread=self.unread)
 
     async def generate(self, request):
         self.requests.append(request)
@@ -94,7 +94,7 @@ async def test_an_interpreter_that_dies_halfway_leaves_the_turn_to_be_resumed(mo
 
 @pytest.mark.parametrize("agent", [LIBRARIAN, SHOP])
 async def test_only_the_passages_that_were_cited_are_listed(server, model, agent):
-    server.script("On Mondays [2], not [7].")
+    server.script("On `days[1]`, Mondays [2], not [7].")
     peers = Services([RETURNS, SHIPPING])
     received = await pieces(CHAT, agent=agent, model=model, peers=peers, text="When?", standalone="When do you ship?")
     assert "".join(piece.text for piece in received).endswith("[7].\n\nSources: [2] Shipping (policy.md)")
@@ -139,9 +139,10 @@ async def test_uploaded_documents_are_searched_and_images_are_shown(server, mode
     assert server.requests[0].messages[-1]["content"][1]["image_url"]["url"].endswith("cG5n")
 
 
-async def test_a_new_attachment_that_the_message_does_not_match_is_read_from_its_start(server, model):
+@pytest.mark.parametrize("in_older_uploads", [[], [RETURNS]])
+async def test_a_new_attachment_that_the_message_does_not_match_is_read_from_its_start(server, model, in_older_uploads):
     server.script("A summary")
-    report, peers = File(id="r", media_type="application/pdf"), Services()
+    report, peers = File(id="r", name="r.pdf", media_type="application/pdf"), Services(in_older_uploads)
     context = TurnContext(uploads=[report], options=TurnOptions(attachments=[report]))
     await reply(CHAT, agent=PIRATE, model=model, peers=peers, context=context, text="Summarise this")
     assert [request.query for request in peers.requests] == ["Summarise this", ""]
@@ -160,3 +161,22 @@ async def test_a_dispatcher_is_told_of_the_agents_in_service(server, model):
     desk = Agent(name="desk", prompt="Choose:\n{agents}", agents=("cook", "gone"))
     await reply(CHAT, agent=desk, model=model, others=[Agent(name="cook", description="Recipes")], text="Hi")
     assert server.requests[0].prompt.startswith("Choose:\ncook: Recipes\n\n")
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_new", "notices"),
+    [(PIRATE, True, ["No text."]), (PIRATE, False, []), (Agent(name="coder", tags=["code"]), True, [])],
+)
+async def test_an_unreadable_upload_is_reported_once_unless_code_can_read_it(server, model, agent, is_new, notices):
+    server.script("Hi")
+    sheet, peers = File(id="s", name="sales.xlsx"), Services(unread={"s": "No text."})
+    context = TurnContext(uploads=[sheet], options=TurnOptions(attachments=[sheet] if is_new else []))
+    received = await pieces(CHAT, agent=agent, model=model, peers=peers, context=context, text="Look")
+    assert [notice for piece in received for notice in piece.notices] == notices
+
+
+async def test_passages_do_not_keep_a_model_from_its_tools(model):
+    peers = Services([RETURNS])
+    agent = Agent(name="handy", knowledge=KnowledgeSpec(), tools={})
+    await reply(CHAT, agent=agent, model=model, peers=peers, text="Has my return arrived?")
+    assert "use your tools" in peers.requests[-1].messages[0].text

@@ -47,6 +47,8 @@ class Desk:
             found = await self._runtime.client(KnowledgeClient, patience=0).consult(request)
         except KibitzError as error:
             return Answer(error=str(error))
+        if found.unread and len(found.unread) == len(files):
+            return Answer(error=" ".join(found.unread.values()))
         return Answer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.passages])
 
     async def _keep_notes(self, ref: AgentRef, pool: Pool, notes: Sequence[Note]) -> None:

@@ -2,7 +2,6 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
-import pytest
 import sqlalchemy as sa
 
 from kibitz.cli.services import running
@@ -18,7 +17,6 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.load import load_agent
 from kibitz.shared.runtime import Host, Runtime
 from kibitz.shared.settings import Settings
@@ -83,5 +81,7 @@ async def test_an_upload_is_searched_and_nothing_of_it_is_stored(tmp_path):
         assert [found.title for found in await consult(runtime, agent, "", files=files, limit=1)] == ["lease > p. 1"]
         assert not await consult(runtime, agent, "May I keep a pet?")
         assert (await count(runtime, embeddings), await count(runtime, knowledge_vectors)) == (0, 0)
-        with pytest.raises(InvalidInputError, match=r"photo\.png"):
-            await consult(runtime, agent, "pets", files=files[:1])
+        for some in (files, files[:1]):
+            found = await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, query="pets", files=some))
+            assert list(found.unread) == [files[0].id]
+            assert found.unread[files[0].id].startswith("photo.png")

@@ -26,19 +26,23 @@ from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_co
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#kibitz/contracts/v1/knowledge.proto\x12\x13kibitz.contracts.v1\x1a kibitz/contracts/v1/common.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x86\x01\n\x0e\x43onsultRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05query\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\x12(\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\"@\n\rConsultResult\x12/\n\x08passages\x18\x01 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Citation2\xb6\x01\n\x10KnowledgeService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12W\n\x07\x43onsult\x12#.kibitz.contracts.v1.ConsultRequest\x1a\".kibitz.contracts.v1.ConsultResult\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#kibitz/contracts/v1/knowledge.proto\x12\x13kibitz.contracts.v1\x1a kibitz/contracts/v1/common.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x86\x01\n\x0e\x43onsultRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05query\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\x12(\n\x05\x66iles\x18\x04 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\"\xaf\x01\n\rConsultResult\x12/\n\x08passages\x18\x01 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Citation\x12>\n\x06unread\x18\x02 \x03(\x0b\x32..kibitz.contracts.v1.ConsultResult.UnreadEntry\x1a-\n\x0bUnreadEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xb6\x01\n\x10KnowledgeService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12W\n\x07\x43onsult\x12#.kibitz.contracts.v1.ConsultRequest\x1a\".kibitz.contracts.v1.ConsultResult\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.knowledge_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_CONSULTRESULT_UNREADENTRY']._loaded_options = None
+  _globals['_CONSULTRESULT_UNREADENTRY']._serialized_options = b'8\001'
   _globals['_KNOWLEDGESERVICE'].methods_by_name['Consult']._loaded_options = None
   _globals['_KNOWLEDGESERVICE'].methods_by_name['Consult']._serialized_options = b'\220\002\001'
   _globals['_CONSULTREQUEST']._serialized_start=127
   _globals['_CONSULTREQUEST']._serialized_end=261
-  _globals['_CONSULTRESULT']._serialized_start=263
-  _globals['_CONSULTRESULT']._serialized_end=327
-  _globals['_KNOWLEDGESERVICE']._serialized_start=330
-  _globals['_KNOWLEDGESERVICE']._serialized_end=512
+  _globals['_CONSULTRESULT']._serialized_start=264
+  _globals['_CONSULTRESULT']._serialized_end=439
+  _globals['_CONSULTRESULT_UNREADENTRY']._serialized_start=394
+  _globals['_CONSULTRESULT_UNREADENTRY']._serialized_end=439
+  _globals['_KNOWLEDGESERVICE']._serialized_start=442
+  _globals['_KNOWLEDGESERVICE']._serialized_end=624
 # @@protoc_insertion_point(module_scope)

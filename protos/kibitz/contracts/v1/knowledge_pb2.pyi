@@ -21,7 +21,16 @@ class ConsultRequest(_message.Message):
     def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ...) -> None: ...
 
 class ConsultResult(_message.Message):
-    __slots__ = ("passages",)
+    __slots__ = ("passages", "unread")
+    class UnreadEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    UNREAD_FIELD_NUMBER: _ClassVar[int]
     passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
-    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ...) -> None: ...
+    unread: _containers.ScalarMap[str, str]
+    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., unread: _Optional[_Mapping[str, str]] = ...) -> None: ...

@@ -16,6 +16,7 @@ from kibitz.shared.errors import KibitzError
 
 _PASSAGES_PER_SEARCH = 4
 _LONGEST_QUOTED_PASSAGE = 900
+_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _CITED = re.compile(r"\[(\d{1,2}(?:, ?\d{1,2})*)\]")
 
 
@@ -26,18 +27,24 @@ def is_image(file: File) -> bool:
 async def consult(request: ReplyRequest, agent: Agent, knowledge: KnowledgeClient) -> tuple[list[Citation], list[str]]:
     """Gives the passages, numbered with the person's own documents first, and notices."""
     documents = [file for file in request.context.uploads if not is_image(file)]
+    attached = [file for file in documents if file in request.context.options.attachments]
     notices: list[str] = []
 
     async def ask(query: str, files: Sequence[File]) -> Sequence[Citation]:
         asked = ConsultRequest(agent=request.agent, query=query, limit=_PASSAGES_PER_SEARCH, files=files)
-        return (await knowledge.consult(asked)).passages
+        found = await knowledge.consult(asked)
+        # Said once, when the file arrives. Code may read what is not a document.
+        if "code" not in agent.switched_on:
+            notices.extend(found.unread[file.id] for file in attached if file.id in found.unread)
+        return found.passages
 
     async def search(files: Sequence[File]) -> Sequence[Citation]:
-        just_attached = [file for file in files if file in request.context.options.attachments]
         try:
             found = await ask(request.standalone or request.text, files)
-            # "Summarise this" matches nothing, and an empty query gives a document's opening.
-            return await ask("", just_attached) if just_attached and not found else found
+            if files and attached and {file.name for file in attached}.isdisjoint(each.source for each in found):
+                # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
+                return [*await ask("", attached), *found]
+            return found
         except KibitzError as error:
             notices.append(f"The documents could not be searched. {error}")
             return []
@@ -46,11 +53,11 @@ async def consult(request: ReplyRequest, agent: Agent, knowledge: KnowledgeClien
     passages = [passage for found in await asyncio.gather(*map(search, scopes)) for passage in found]
     for number, passage in enumerate(passages, start=1):
         passage.number = number
-    return passages, notices
+    return passages, list(dict.fromkeys(notices))
 
 
 def cited_in(text: str, passages: Sequence[Citation], say: Phrasebook) -> ReplyPiece | None:
-    numbers = {int(number) for group in _CITED.findall(text) for number in group.split(",")}
+    numbers = {int(number) for group in _CITED.findall(_CODE.sub("", text)) for number in group.split(",")}
     cited = [passage for passage in passages if passage.number in numbers]
     return ReplyPiece(text=_sources_line(cited, say), citations=cited) if cited else None
 

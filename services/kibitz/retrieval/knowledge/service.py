@@ -48,7 +48,7 @@ class KnowledgeService(KnowledgeServicer):
                 agent = await self._runtime.agents.get(request.agent)
                 files = [await self._state.get_file(FileRef(id=file.id)) for file in request.files]
                 encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-                return ConsultResult(passages=await search_uploads(files, query, limit, agent.language, encoder))
+                return await search_uploads(files, query, limit, agent.language, encoder)
             index = await self._indexes.get(request.agent)
             if index is None or not query:
                 return ConsultResult()

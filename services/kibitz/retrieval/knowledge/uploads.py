@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
 from kibitz.contracts.v1.state_pb2 import StoredFile
-from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.retrieval.knowledge.search import Shelf, best_worded, citations, encode, searched_text
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.documents.passages import read_passages
@@ -28,23 +28,21 @@ class _FreshVectors:
 
 async def search_uploads(
     files: Sequence[StoredFile], query: str, limit: int, language_code: str, encoder: Encoder
-) -> list[Citation]:
+) -> ConsultResult:
     """With no query, gives the opening passages."""
-    passages = await asyncio.to_thread(_passages, files)
-    if not query:
-        return citations([(passage, 0) for passage in passages[:limit]])
+    passages, unread = await asyncio.to_thread(_passages, files)
+    if not (query and passages):
+        return ConsultResult(passages=citations([(passage, 0) for passage in passages[:limit]]), unread=unread)
     shelf = await asyncio.to_thread(Shelf, passages, language_code, encoder)
-    return await shelf.search(await asyncio.to_thread(_FreshVectors, shelf, query), query, limit)
+    found = await shelf.search(await asyncio.to_thread(_FreshVectors, shelf, query), query, limit)
+    return ConsultResult(passages=found, unread=unread)
 
 
-def _passages(files: Sequence[StoredFile]) -> list[Passage]:
-    """A picture among the documents is passed over. If no file can be read, the first cause is raised."""
-    passages, faults = [], []
+def _passages(files: Sequence[StoredFile]) -> tuple[list[Passage], dict[str, str]]:
+    passages, unread = [], {}
     for stored in files:
         try:
             passages += read_passages(stored.file.name, stored.content, stored.file.name)
         except InvalidInputError as error:
-            faults.append(error)
-    if not passages:
-        raise faults[0]
-    return passages
+            unread[stored.file.id] = str(error)
+    return passages, unread
