@@ -110,3 +110,20 @@ async def test_a_module_defines_the_functions_that_have_no_action(workshop):
     await workshop.agent(functions=[function("double", n="integer")], module="tools.py")
     module.unlink()
     assert (await workshop.call("double", {"n": 4})).text == '{"twice":8}'
+
+
+async def test_an_emit_to_the_same_agent_rewrites_its_memory(workshop):
+    emit = {"type": "emit", "emit_data": {"agent": "bot", "memory": {"list": "{text}"}}}
+    await with_action(workshop, emit, prompt="So far: {memory}")
+    result = await workshop.use("act", text="eggs")
+    assert (result.text, result.notices) == ("Done.", [])
+    await workshop.say("What is on it?")
+    assert 'So far: {"list": "eggs"}' in workshop.asked.prompt
+
+
+async def test_a_secret_is_found_under_slashgpts_prefix(workshop, monkeypatch):
+    monkeypatch.setenv("SLASH_GPT_ENV_SHOP_KEY", "hush-hush")
+    workshop.site.pages = {"/": lambda visit: visit.query["key"]}
+    await with_action(workshop, {"url": workshop.site.url + "/?key={appkey}", "appkey": "SHOP_KEY"})
+    assert (await workshop.call("act")).text == "[secret]"
+    assert workshop.site.visits[0].query == {"key": "hush-hush"}

@@ -41,6 +41,9 @@ class Calls:
         arguments = checked_arguments(request.arguments_json, item.entry.parameters)
         if item.action and item.action.type == "emit":
             result = handover(item.action.emit_data, arguments, request.context.notes)
+            if result.handover.agent == audience.ref.name:
+                # This is how a manifest rewrites its own `{memory}`.
+                return ToolResult(text="Noted. Now answer the person yourself.", notes=result.notes)
             await self._runtime.agents.current(result.handover.agent)
             return result
         reply = await self._reply(audience, item, arguments)
@@ -49,7 +52,7 @@ class Calls:
         toolkit, text = audience.inventory.toolkit, self._fit(reply.text)
         files = list(reply.files.items())[:MAX_FILES]
         return ToolResult(
-            text=toolkit.result_form.replace("{result}", text) if toolkit.result_form else text,
+            text=toolkit.formed(text),
             files=[await self._stored(request.context, name, content) for name, content in files],
             is_reply=toolkit.skip_function_result,
         )

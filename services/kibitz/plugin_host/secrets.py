@@ -2,11 +2,11 @@
 
 import html
 import json
-import os
 import re
 from urllib.parse import quote, quote_plus
 
 from kibitz.shared.plugins import ToolError
+from kibitz.shared.plugins.variables import read_variable
 
 HIDDEN = "[secret]"
 # Hiding anything shorter would garble ordinary text.
@@ -18,7 +18,7 @@ class Secrets:
         self._spellings: set[str] = set()
 
     def read(self, variable: str) -> str:
-        value = os.environ.get(variable, "").strip()
+        value = read_variable(variable)
         if len(value) >= _SHORTEST:
             in_json = json.dumps(value)[1:-1]
             self._spellings |= {value, quote(value), quote(value, safe=""), quote_plus(value), html.escape(value)}

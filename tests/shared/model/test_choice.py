@@ -58,6 +58,7 @@ async def test_an_agent_with_its_own_server_needs_no_settings():
         ("model: palm", None, "retired"),
         ("model: llama2\nmodels: {llama2: llama2}", "llama2", None),
         ("model: {engine_name: hosted, model_name: t5, url: 'http://127.0.0.1:1'}", None, "not OpenAI-compatible"),
+        ("model: {engine_name: openai-gpt, model_name: mine, url: 'http://127.0.0.1:1/v1'}", "default", None),
         ("model: {model: mine, url: 'http://127.0.0.1:1/v1'}", "default", None),
     ],
 )

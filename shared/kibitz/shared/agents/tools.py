@@ -84,3 +84,13 @@ class Toolkit(Part):
     seconds: float = 30
     skip_function_result: bool = False
     result_form: str = ""
+
+    @property
+    def variables(self) -> list[str]:
+        """Those that the manifest names for secrets."""
+        of_servers = [name for server in self.mcp.values() for name in (server.appkey, *server.secrets)]
+        named = [*(action.appkey for action in self.actions.values()), *self.secrets, *of_servers]
+        return list(dict.fromkeys(filter(None, named)))
+
+    def formed(self, result: str) -> str:
+        return self.result_form.replace("{result}", result) if self.result_form else result

@@ -63,7 +63,7 @@ def _agent(name: str, manifest: Manifest, document: Document, sources: Sources, 
         random_choices=manifest.list,
         encoder=_encoder(manifest.encoder, document, sources),
         knowledge=KnowledgeSpec(store=store) if manifest.knowledge or store else None,
-        tools=load_tools(manifest, document, sources, warnings),
+        tools=load_tools(manifest, document, sources, warnings, notebook=manifest.notebook),
         **models,
         **{key: getattr(manifest, key) for key in _STORED_AS_WRITTEN},
     )

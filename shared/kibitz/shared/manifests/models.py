@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+from pydantic import Field
+
 from kibitz.shared.agents.models import ModelKeys, NamedModel
 from kibitz.shared.model.profiles import profile_names
 
@@ -15,7 +17,7 @@ class ModelSection(NamedModel):
 
     engine_name: str | None = None
     model_name: str | None = None
-    api_key: str | None = None
+    api_key: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
     header_api_key: str | None = None
 
 
@@ -26,10 +28,12 @@ def read_models(model: str | ModelSection | None, keys: ModelKeys) -> tuple[dict
         if model.engine_name and not model.engine_name.startswith("openai"):
             warnings.append(f"The engine “{model.engine_name}” is not OpenAI-compatible, so the default model is used.")
             model = None
-        elif model.model_name:
+        elif model.model_name and not model.url:
             model = model.model_name
         else:
-            models[_INLINE_NAME] = NamedModel(**model.model_dump(include=set(NamedModel.model_fields)))
+            own = model.model_dump(include=set(NamedModel.model_fields), exclude_none=True)
+            theirs = {"model": model.model_name, "api_key_variable": model.api_key}
+            models[_INLINE_NAME] = NamedModel.model_validate(theirs | own)
             model = _INLINE_NAME
     if model and model not in models and _RETIRED.fullmatch(model):
         warnings.append(f"“{model}” is retired, so the default model is used. To keep it, list it under `models`.")

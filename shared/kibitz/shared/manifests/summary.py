@@ -17,6 +17,9 @@ def summarise(bundle: Bundle) -> Iterator[str]:
     if agent.knowledge:
         documents = dict.fromkeys(passage.source for passage in bundle.passages)
         yield f"knowledge: {len(bundle.passages):,} passages" + (f", from {listing(documents, 5)}" if documents else "")
+    if toolkit := agent.tools:
+        named = [*(each.name for each in (*toolkit.functions, *toolkit.plugins)), *toolkit.mcp]
+        yield from [f"tools: {listing(named)}"] if named else []
 
 
 def _catalog_lines(spec: CatalogSpec, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Iterator[str]:

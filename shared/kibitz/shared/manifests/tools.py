@@ -86,7 +86,9 @@ class ToolKeys(BaseModel):
     """Wraps each result, which stands for `{result}`."""
 
 
-def load_tools(keys: ToolKeys, document: Document, sources: Sources, warnings: list[str]) -> Toolkit | None:
+def load_tools(
+    keys: ToolKeys, document: Document, sources: Sources, warnings: list[str], *, notebook: bool
+) -> Toolkit | None:
     functions = read_functions(keys.functions, document, sources, warnings)
     actions = {name: _action(name, action, document, sources) for name, action in keys.actions.items()}
     names = [function.name for function in functions]
@@ -102,7 +104,7 @@ def load_tools(keys: ToolKeys, document: Document, sources: Sources, warnings: l
             f"{document.where(('functions',))}: “{name}” has no action and there is no `module`, so a call only "
             "gives back its arguments."
             for name in in_module
-            if name != _CELL
+            if not (notebook and name == _CELL)
         ]
     for function in functions:
         if action := actions.get(function.name):
@@ -123,7 +125,9 @@ def load_tools(keys: ToolKeys, document: Document, sources: Sources, warnings: l
     )
     if not (toolkit.plugins or toolkit.mcp):
         _check_roles(toolkit, document)
-    return toolkit if toolkit.functions or toolkit.plugins or toolkit.mcp else None
+    # A notebook has results to shape, and needs no function for them.
+    is_needed = toolkit.functions or toolkit.plugins or toolkit.mcp or (notebook and toolkit.skip_function_result)
+    return toolkit if is_needed else None
 
 
 def _action(name: str, action: Action, document: Document, sources: Sources) -> Action:
