@@ -100,3 +100,8 @@ def test_cutting_loses_nothing_and_keeps_passages_short(pieces):
     texts = [text for _, text in read("a.txt", text.encode())]
     assert "".join("".join(texts).split()) == "".join(text.split())
     assert max(map(len, texts)) <= PASSAGE_CHARACTERS
+
+
+def test_front_matter_may_have_stray_spaces():
+    (passage,) = read_passages("a.md", b"\n--- \ntitle: Hours \n--- \nWe open at nine.", "a.md")
+    assert (passage.title, passage.text) == ("Hours", "We open at nine.")

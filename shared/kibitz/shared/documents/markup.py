@@ -11,7 +11,7 @@ _NOT_CONTENT = {"script", "style", "template", "noscript", "nav", "svg", "select
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {"p", "div", "br", "hr", "li", "ul", "ol", "dt", "dd", "pre", "blockquote", "title", "body", "main"}
 _BLOCKS |= {"section", "article", "aside", "header", "footer", "figcaption", "caption", "summary", "address"}
-_FRONT_MATTER = re.compile(r"---\n(\w[\w-]*:.*?)\n---\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
 _STATED_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 
 

@@ -17,7 +17,7 @@ from kibitz.shared.manifests.inserts import read_resource, unmatched_inserts
 from kibitz.shared.manifests.knowledge import load_passages
 from kibitz.shared.manifests.manifest import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.manifests.models import read_models
-from kibitz.shared.manifests.sources import Sources
+from kibitz.shared.manifests.sources import LoadError, Sources
 from kibitz.shared.manifests.tools import load_tools
 from kibitz.shared.manifests.validation import validate_manifest
 
@@ -33,6 +33,13 @@ _LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for s
 
 def load_manifest(path: Path) -> Bundle:
     sources = Sources(path.parent)
+    try:
+        return _bundle(path, sources)
+    except InvalidInputError as error:
+        raise LoadError(str(error), sources.files) from error
+
+
+def _bundle(path: Path, sources: Sources) -> Bundle:
     file = sources.read_path(path, MAX_DOCUMENT_BYTES)
     document = read_document(file.name, file.content)
     manifest, warnings = validate_manifest(document)

@@ -1,7 +1,10 @@
 """The files and URLs that an agent names, and a record of those that were read."""
 
-import time
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -10,11 +13,17 @@ from kibitz.shared.manifests.vocabulary.lookup import did_you_mean
 from kibitz.shared.tables.table import MAX_BYTES, TableFile
 
 DOWNLOAD_SECONDS = 120
-_SILENCE_SECONDS = 30
 
 
 def is_url(reference: str) -> bool:
     return reference.lower().startswith(("http://", "https://"))
+
+
+class LoadError(InvalidInputError):
+    def __init__(self, message: str, files: Sequence[Path]) -> None:
+        super().__init__(message)
+        self.files = files
+        """Those that were read or looked for, since a change to any may mend it."""
 
 
 @dataclass
@@ -39,12 +48,14 @@ class Sources:
             return download(reference, limit)
         path = self.find(reference)
         if path is None:
+            self.files.append((self.folder / reference).absolute())
             hint = did_you_mean(reference, (entry.name for entry in self.folder.iterdir()))
             raise InvalidInputError(f"{named_by}: there is no file “{reference}” in {self.folder} or above it.{hint}")
         return self.read_path(path, limit)
 
     def read_path(self, path: Path, limit: int = MAX_BYTES) -> TableFile:
         name = shown(path)
+        self.files.append(path.absolute())
         try:
             if not path.is_file():
                 raise InvalidInputError(f"{name}: {'this is not a file' if path.exists() else 'no such file'}.")
@@ -53,7 +64,6 @@ class Sources:
             content = path.read_bytes()
         except OSError as error:
             raise InvalidInputError(f"{name}: it cannot be read ({error.strerror}).") from error
-        self.files.append(path.absolute())
         return TableFile(name, content)
 
 
@@ -62,24 +72,21 @@ def shown(path: Path) -> str:
 
 
 def download(url: str, limit: int = MAX_BYTES) -> TableFile:
-    import httpx2  # Slow to import, and most catalogs are files.
+    from kibitz.shared.web.fetch import FetchError, fetch  # Slow to import, and most sources are files.
 
     name = "a URL"
-    content = bytearray()
-    deadline = time.monotonic() + DOWNLOAD_SECONDS
     try:
         # The query and the user name may be secrets, so no message shows them.
         parts = urlsplit(url)
         name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        with httpx2.stream("GET", url, follow_redirects=True, timeout=_SILENCE_SECONDS) as response:
-            if response.status_code != httpx2.codes.OK:
-                raise InvalidInputError(f"{name}: the server answered {response.status_code} {response.reason_phrase}.")
-            for chunk in response.iter_bytes():
-                content += chunk
-                if len(content) > limit:
-                    raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
-                if time.monotonic() > deadline:
-                    raise InvalidInputError(f"{name}: the download took more than {DOWNLOAD_SECONDS} seconds.")
-    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-        raise InvalidInputError(f"{name}: the download failed ({str(error) or type(error).__name__}).") from error
-    return TableFile(name, bytes(content))
+        # No part of it is a model's or a person's, so it may redirect anywhere.
+        fetching = fetch(url, trusted="all", max_bytes=limit, seconds=DOWNLOAD_SECONDS)
+        with ThreadPoolExecutor(1) as thread:  # The caller's own may have an event loop already.
+            fetched = thread.submit(asyncio.run, fetching).result()
+    except (FetchError, ValueError) as error:
+        raise InvalidInputError(f"{name}: the download failed. {error}") from error
+    if fetched.status != HTTPStatus.OK:
+        raise InvalidInputError(f"{name}: the server answered {fetched.status}.")
+    if fetched.is_cut:
+        raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
+    return TableFile(name, fetched.content)

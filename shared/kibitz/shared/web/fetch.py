@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import httpx2
 
@@ -31,6 +31,7 @@ class Fetched:
     url: str
     """After redirects."""
     status: int
+    headers: Mapping[str, str]
     media_type: str
     encoding: str
     content: bytes
@@ -69,18 +70,19 @@ async def fetch(
     query: Mapping[str, str] | None = None,
     headers: Mapping[str, str] | None = None,
     body: object = None,
-    trusted: Sequence[str] = (),
+    trusted: Sequence[str] | Literal["all"] = (),
     max_bytes: int = MAX_BYTES,
     seconds: float = 300,
 ) -> Fetched:
     """`body` is sent as JSON. Only the hosts and ports of the `trusted` URLs, which the owner wrote, may be private."""
     target = _parsed(url)
     hop = _Hop(method, target.copy_merge_params(query) if query else target, headers or {}, body)
-    owned = [_parsed(each) for each in trusted]
+    owned = [] if trusted == "all" else [_parsed(each) for each in trusted]
     try:
         async with asyncio.timeout(seconds):
             for _ in range(MAX_REDIRECTS + 1):
-                answer = await _send(hop, max_bytes, is_trusted=any(_stays(each, hop.url) for each in owned))
+                is_trusted = trusted == "all" or any(_stays(each, hop.url) for each in owned)
+                answer = await _send(hop, max_bytes, is_trusted=is_trusted)
                 if isinstance(answer, Fetched):
                     return answer
                 hop = answer
@@ -146,8 +148,11 @@ async def _exchange(hop: _Hop, address: httpx2.URL, max_bytes: int) -> Fetched |
             if len(content) > max_bytes:
                 break
         media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        kept, is_cut = bytes(content[:max_bytes]), len(content) > max_bytes
-        return Fetched(str(hop.url), response.status_code, media_type, response.encoding or "utf-8", kept, is_cut)
+        is_cut, encoding = len(content) > max_bytes, response.encoding or "utf-8"
+        del content[max_bytes:]
+        return Fetched(
+            str(hop.url), response.status_code, response.headers, media_type, encoding, bytes(content), is_cut
+        )
 
 
 def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
