@@ -39,6 +39,7 @@ async def assert_stopped(sandbox, run, code, status, notice, keeps_variables):
     return result
 
 
+@pytest.mark.slow
 async def test_an_endless_loop_is_stopped(backend, start):
     sandbox = (await start(sandbox_seconds=0.5)).sandbox()
 
@@ -48,6 +49,7 @@ async def test_an_endless_loop_is_stopped(backend, start):
     assert result.output.startswith("so far\n")
 
 
+@pytest.mark.slow
 async def test_a_loop_that_ignores_the_alarm_is_killed(backend, start):
     sandbox = (await start(sandbox_seconds=0.5)).sandbox()
     deaf = "import signal, time; signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)"
@@ -55,6 +57,7 @@ async def test_a_loop_that_ignores_the_alarm_is_killed(backend, start):
     await assert_stopped(sandbox, sandbox.python, deaf, "TIME_LIMIT", "0.5 s", False)
 
 
+@pytest.mark.slow
 async def test_memory_hogs_are_stopped(backend, start):
     sandbox = (await start(sandbox_memory_mb=200)).sandbox()
     hogs = {

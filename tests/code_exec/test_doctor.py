@@ -67,6 +67,7 @@ async def test_a_missing_sandbox_is_an_error_only_if_it_was_asked_for(tmp_path, 
 
 
 @pytest.mark.parametrize(("is_broken", "exit_code"), [(False, 0), (True, 1)])
+@pytest.mark.slow
 def test_the_command_reports_every_check_and_fails_on_an_error(tmp_path, monkeypatch, is_broken, exit_code):
     monkeypatch.setenv("KIBITZ_SANDBOX", "off")
     if is_broken:

@@ -132,6 +132,7 @@ async def test_sandboxes_that_died_while_waiting_are_replaced(bubblewrap, start)
     assert (after.output, after.variables_lost) == ("42", True)
 
 
+@pytest.mark.slow
 async def test_every_replica_finds_the_sandbox_until_its_holder_stops(bubblewrap, start, nats_url, storage):
     holder = await start(nats_url=nats_url, **storage)
     await holder.sandbox().python("n = 0")
@@ -145,6 +146,7 @@ async def test_every_replica_finds_the_sandbox_until_its_holder_stops(bubblewrap
     assert (after.output, after.variables_lost) == ("False", True)
 
 
+@pytest.mark.slow
 async def test_erasure_destroys_a_persons_sandboxes_on_every_replica(bubblewrap, start, nats_url):
     first = await start(nats_url=nats_url)
     await first.sandbox("ann", "0").python("x = 1")
@@ -200,6 +202,7 @@ def has_ended(process):
     return True
 
 
+@pytest.mark.slow
 def test_a_crash_leaves_no_process_behind(bubblewrap):
     family = crash_while_busy()
 

@@ -1,15 +1,31 @@
 import json
+import os
+import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+import sqlalchemy as sa
 
+from kibitz.state.migrations.upgrade import upgrade
 from tests.support.interpreter import Bench
 
 
+@pytest.fixture(scope="session")
+def migrated_data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("migrated")
+    with sa.create_engine(f"sqlite:///{folder}/kibitz.db", poolclass=sa.NullPool).begin() as connection:
+        upgrade(connection)
+    return folder
+
+
 @pytest.fixture
-async def bench(tmp_path):
+async def bench(tmp_path, monkeypatch, migrated_data):
+    shutil.copytree(migrated_data, os.environ["KIBITZ_DATA_DIR"])
+    # Reading the system's certificates would be half of a test's time, and loopback needs none.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     async with Bench(tmp_path) as bench:
         yield bench
 

@@ -26,7 +26,7 @@ CATALOG = CatalogTable.of([CatalogItem("007", "Tent", {"price": 90, "uses": ["ca
 
 
 def rows_of(sql, **limits):
-    tables = {"t": read_table("n,word\n10,Ten\n9,nine\n")}
+    tables = {"t": read_table("n,word\n10,Ten\n9,nine\nunknown,some\n")}
     return run_query(sql, tables, CATALOG, DatabaseOptions(**limits))
 
 
@@ -68,6 +68,7 @@ async def test_the_catalog_is_a_table_that_the_model_is_told_about(bench):
         "<table><tr><th>a<th>b</tr><tr><td>1<td>x, &amp; y</table>",
         "| a | b |\n|:--|--:|\n| 1 | x, & y |",
         '\n  a, b\n  1, "x, & y"\n',
+        "a\tb\n1\tx, & y",
     ],
 )
 def test_a_table_in_any_notation(body):

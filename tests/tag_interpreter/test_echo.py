@@ -2,11 +2,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kibitz.shared.markup.parser import Parser
+from kibitz.tag_interpreter.desk import Stop
 from kibitz.tag_interpreter.echo import EchoFilter, passages_of
 from tests.support.interpreter import blocks
 
 LEAD, TAG = "Let me count.\n", "<llmi:request>SELECT 6 * 7</llmi:request>"
-SAID = passages_of(LEAD, TAG, is_request=True) | passages_of("It is ", "<llmi:recall/>", is_request=True)
+
+
+def stopped_at_its_tag(text):
+    return passages_of(text, Stop(Parser().feed(text)[-1], job=None))
+
+
+SAID = (
+    stopped_at_its_tag(LEAD + TAG)
+    | stopped_at_its_tag("It is <llmi:recall/>")
+    | stopped_at_its_tag("I find it <llmi:output>refused</llmi:output>")
+)
 
 
 def filtered(*chunks):
@@ -24,6 +36,8 @@ def filtered(*chunks):
         (LEAD, ""),
         ("Let me", "Let me"),
         ("It is 42.", "It is 42."),
+        ("I find it <llmi:output>refused</llmi:output>.", " <llmi:output>refused</llmi:output>."),
+        ("I find items.", "I find items."),
         (f"Once more: {TAG} Done.", f"Once more: {TAG} Done."),
     ],
 )
@@ -31,7 +45,7 @@ def test_only_whole_passages_at_the_start_are_dropped(written, kept):
     assert filtered(written) == kept
 
 
-@given(st.lists(st.sampled_from([LEAD, TAG, "It is ", "<llmi:recall/>", "Let", " ", "\n", "x"]), max_size=6))
+@given(st.lists(st.sampled_from([LEAD, TAG, "It is ", "<llmi:recall/>", "I find it", " ", "\n", "x"]), max_size=6))
 def test_any_chunking_gives_the_same_text(parts):
     assert filtered(*parts) == filtered("".join(parts)) == filtered(*"".join(parts))
 

@@ -162,6 +162,13 @@ async def test_a_notebook_runs_fences_keeps_variables_and_reads_uploads(bench):
     assert "NameError" in blocks(elsewhere, "output")[0].text
 
 
+async def test_with_skip_function_result_the_first_run_that_works_ends_the_reply(bench):
+    await bench.start_with_sandbox(notebook=True, skip_function_result=True, result_form="It gives {result}.")
+    result = await bench.say("6 * 7?", "```python\n1 / 0\n```\n", "```python\n6 * 7\n```\n")
+    assert result.text.endswith("```python\n6 * 7\n```\n\nIt gives 42.")
+    assert (result.usage.model_calls, result.notices) == (2, [])
+
+
 async def test_all_of_a_tool_result_is_a_file_in_the_notebook(bench):
     def count_it(request):
         name = request.messages[-1]["content"].rpartition("folder: ")[2].rstrip("]")

@@ -108,6 +108,7 @@ async def test_tags_that_are_off_do_nothing_and_leave_readable_text(bench):
     assert (result.blocks, result.usage.model_calls) == ([], 1)
 
 
+@pytest.mark.slow
 async def test_no_jumble_of_tags_fails_a_turn_or_shows_a_tag(bench):
     await bench.start(tags=[*{*SWITCH_OF} - {"wikipedia", "expert", "code", "shell", "file"}, EXPERTS], max_steps=2)
     forms = ["<llmi:{}>", "</llmi:{}>", "<llmi:{} id=1 name=coder", "<llmi:{}/>", " {} ", "\n"]

@@ -114,6 +114,7 @@ async def test_a_huge_result_is_cut_and_marked_and_the_next_turn_works(bench):
     assert (await bench.say("And now?", "Fine.")).text == "Fine."
 
 
+@pytest.mark.slow
 async def test_without_the_plugin_host_and_the_sandbox_the_turn_goes_on(bench):
     await bench.start(has_tools=True, tags=["code"], fakes=False)
     result = await bench.say("6 * 7?", "<llmi:code>print(6 * 7)</llmi:code>", "I could not run it.")

@@ -63,6 +63,7 @@ class Desk:
     last_program: str = ""
     last_chapter: str = ""
     answered: bool = False
+    ends_with_result: bool = False
     used_tags: bool = False
 
     def step_of(self, element: Element) -> str:

@@ -3,17 +3,25 @@
 import re
 from collections.abc import Mapping
 
-_SENTENCE_ENDS = (".", ":", "!", "?")
+from kibitz.tag_interpreter.desk import Stop
+
+_LAST_CHARACTERS = (".", ":", "!", "?", ">")
 
 
-def passages_of(prose: str, tag: str = "", *, is_request: bool = False) -> dict[str, str]:
-    """What the model might repeat of a step that ended with the tag, each with the request that it ends in."""
-    request = tag if is_request else ""
-    passages = {prose + tag: request, tag: request}
-    # Words that break off, as in "The sum is", may well open the answer too.
-    if len(prose.split()) > 1 and prose.rstrip().endswith(_SENTENCE_ENDS):
-        passages[prose] = ""
-    return {_squashed(text): ending for text, ending in passages.items() if text.strip()}
+def passages_of(text: str, stop: Stop | None = None) -> dict[str, str]:
+    """What the model might repeat of a step, each passage with the request that it ends in."""
+    prose = text[: stop.element.start] if stop else text
+    tag = text.removeprefix(prose)
+    if stop and stop.element.name == "output" and not stop.invented:
+        # It was refused, so the model will write its sentence again with another.
+        passages = {prose: ""}
+    else:
+        request = "" if stop and stop.invented else tag
+        passages = {text: request, tag: request} if tag else {}
+        # Words that break off, as in "The sum is", may well open the answer too.
+        if len(prose.split()) > 1 and prose.rstrip().endswith(_LAST_CHARACTERS):
+            passages[prose] = ""
+    return {_squashed(passage): ending for passage, ending in passages.items() if passage.strip()}
 
 
 class EchoFilter:
@@ -41,10 +49,11 @@ class EchoFilter:
 
     def _drop_passage(self) -> bool:
         passage = max(filter(self._letters.startswith, self._passages), key=len, default="")
-        if passage:
-            self._held = re.split(r"\S", self._held, maxsplit=len(passage))[-1]
-            self._letters, self._request = self._letters[len(passage) :], self._passages[passage]
-        return bool(passage)
+        rest = re.split(r"\S", self._held, maxsplit=len(passage))[-1]
+        if not passage or (passage[-1].isalnum() and rest[:1].isalnum()):
+            return False
+        self._held, self._letters, self._request = rest, self._letters[len(passage) :], self._passages[passage]
+        return True
 
     def _release(self) -> str:
         held, self._passages = self._held, {}

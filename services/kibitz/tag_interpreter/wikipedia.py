@@ -3,13 +3,14 @@
 import asyncio
 import time
 from dataclasses import dataclass
+from http import HTTPStatus
 from importlib.metadata import version
 
-import httpx2
 from pydantic import BaseModel, ValidationError
 
 from kibitz.shared.agents.tags import WikipediaOptions
 from kibitz.shared.errors import UnavailableError
+from kibitz.shared.web.fetch import fetch
 
 MAX_ANSWER_BYTES = 2 * 2**20
 _SECONDS = 10
@@ -81,8 +82,8 @@ class Wikipedia:
         try:
             async with asyncio.timeout(_SECONDS), self._running:
                 answer = _Answer.model_validate_json(await self._download(site, parameters))
-        except (TimeoutError, httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise UnavailableError(f"Wikipedia could not be reached ({type(error).__name__}).") from None
+        except TimeoutError:
+            raise UnavailableError(f"Wikipedia took longer than {_SECONDS} s.") from None
         except ValidationError:
             raise UnavailableError("Wikipedia's answer is not MediaWiki's JSON. Check `tags.wikipedia.url`.") from None
         if answer.error:
@@ -95,18 +96,13 @@ class Wikipedia:
         common = {"action": "query", "format": "json", "formatversion": "2", "explaintext": "1"}
         query = common | {"prop": "extracts|pageprops", "ppprop": "disambiguation"} | parameters
         headers = {"User-Agent": f"{self._agent} ({site.contact})" if site.contact else self._agent}
-        # Making a client reads the certificates from disk.
-        http = await asyncio.to_thread(httpx2.AsyncClient, timeout=_SECONDS)
-        async with http, http.stream("GET", site.url, params=query, headers=headers) as response:
-            if response.status_code == httpx2.codes.TOO_MANY_REQUESTS:
-                wait = response.headers.get("Retry-After", "")
-                seconds = int(wait) if wait.isdecimal() else _DEFAULT_PAUSE_SECONDS
-                self._paused_until[site.url] = time.monotonic() + seconds
-            if not response.is_success:
-                raise UnavailableError(f"Wikipedia answered with HTTP {response.status_code}.")
-            content = bytearray()
-            async for chunk in response.aiter_bytes():
-                content += chunk
-                if len(content) > MAX_ANSWER_BYTES:
-                    raise UnavailableError(f"Wikipedia's answer is over {MAX_ANSWER_BYTES // 2**20} MiB.")
-            return bytes(content)
+        fetched = await fetch(site.url, query=query, headers=headers, trusted=[site.url], max_bytes=MAX_ANSWER_BYTES)
+        if fetched.status == HTTPStatus.TOO_MANY_REQUESTS:
+            wait = fetched.headers.get("Retry-After", "")
+            seconds = int(wait) if wait.isdecimal() else _DEFAULT_PAUSE_SECONDS
+            self._paused_until[site.url] = time.monotonic() + seconds
+        if fetched.status != HTTPStatus.OK:
+            raise UnavailableError(f"Wikipedia answered with HTTP {fetched.status}.")
+        if fetched.is_cut:
+            raise UnavailableError(f"Wikipedia's answer is over {MAX_ANSWER_BYTES // 2**20} MiB.")
+        return fetched.content

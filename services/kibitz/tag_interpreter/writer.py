@@ -60,12 +60,16 @@ class Writer:
 
         told += [await desk.stop.job() or ""] if desk.stop else []
         self._said(self._repaired(step, told), calls)
-        self._note_passages(step)
+        for result_id in desk.results:
+            desk.said |= passages_of(desk.output_tag(result_id))
+        desk.said |= passages_of(step.text, desk.stop) if desk.stop or calls else {}
         if calls:
             results = await self._tools.call(calls)
             if results is None:
                 return False
             self.messages += results
+        if desk.ends_with_result:
+            return False
         if told:
             self._tell("\n".join(told))
         desk.draft.add(Gap.WORD if desk.stop else Gap.PARAGRAPH)
@@ -79,16 +83,6 @@ class Writer:
         if stop and not stop.element.closed:
             return step.text + (f"\n{FENCE}" if stop.element.name == FENCE else f"</llmi:{stop.element.name}>")
         return step.text
-
-    def _note_passages(self, step: ModelStep) -> None:
-        desk = self._desk
-        if stop := desk.stop:
-            start, is_request = stop.element.start, stop.element.name != "output"
-            desk.said |= passages_of(step.text[:start], step.text[start:], is_request=is_request)
-        elif step.tool_calls:
-            desk.said |= passages_of(step.text)
-        for result_id in desk.results:
-            desk.said |= passages_of(desk.output_tag(result_id))
 
     def _said(self, text: str, calls: tuple[ToolCall, ...] = ()) -> None:
         earlier = self.messages.pop() if self.messages[-1].role == "assistant" else Message("assistant", "")

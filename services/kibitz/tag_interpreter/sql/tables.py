@@ -44,7 +44,7 @@ class Table:
 
     def load(self, connection: sqlite3.Connection, name: str) -> None:
         columns = [
-            f"{quoted(column)} {'NUMERIC' if self._is_numeric(index) else 'TEXT COLLATE NOCASE'}"
+            f"{quoted(column)} {'TEXT' if self._holds_codes(index) else 'NUMERIC'} COLLATE NOCASE"
             for index, column in enumerate(self.columns)
         ]
         connection.execute(f"CREATE TABLE {quoted(name)} ({', '.join(columns)})")
@@ -52,8 +52,9 @@ class Table:
         connection.executemany(f"INSERT INTO {quoted(name)} VALUES ({', '.join('?' * len(columns))})", rows)
         connection.commit()
 
-    def _is_numeric(self, index: int) -> bool:
-        return all(_NUMBER.fullmatch(row[index]) for row in self.rows if row[index])
+    def _holds_codes(self, index: int) -> bool:
+        """A word among numbers, such as "unknown", does not make them compare as text."""
+        return any(re.search(r"\d", row[index]) and not _NUMBER.fullmatch(row[index]) for row in self.rows)
 
 
 def quoted(name: str) -> str:
@@ -77,7 +78,8 @@ def read_table(body: str) -> Table:
         cells = (re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|")) for line in lines)
         rows = [[cell.replace("\\|", "|") for cell in row] for row in cells]
     else:
-        rows = list(csv.reader(lines, skipinitialspace=True))
+        delimiter = max(",;\t", key="".join(lines[:1]).count)
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     rows = [[" ".join(cell.split()) for cell in row] for row in rows if row]
     if not rows:
         raise InvalidInputError("The table is empty. Write a row of headings, and then its rows.")

@@ -57,8 +57,12 @@ async def execute(desk: Desk, element: Element) -> str:
     desk.draft.block(element.name, {"id": result_id}, source)
     desk.draft.block("output", {"id": result_id, **result.attributes}, result.text)
     desk.draft.report(*result.notices, files=result.files)
-    if result.text:
-        text = result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if len(result.text) > _MAX_SHOWN_CHARACTERS else "")
+    toolkit = desk.turn.agent.tools
+    desk.ends_with_result = bool(toolkit and toolkit.skip_function_result and not result.failed)
+    text = result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if len(result.text) > _MAX_SHOWN_CHARACTERS else "")
+    if text and desk.ends_with_result and toolkit and toolkit.result_form:
+        desk.draft.paragraph(toolkit.formed(escape(text)))
+    elif text:
         desk.show_result(result_id, Shown(Text(fenced(text), fenced=True), "" if "\n" in text else inline(text)))
     sent = f"[Sent to the person: {', '.join(file.name for file in result.files)}]" if result.files else ""
     return "\n".join(filter(None, [result.text, sent])) or "(It ran, and printed nothing.)"
