@@ -97,18 +97,20 @@ async def _measure(manifest: Path, url: str | None) -> None:
         agent = (await Publisher(runtime).publish(bundle)).name
         await _fill(host.database, agent, encoder_for(bundle.agent, settings))
         await (_vacuum(url) if url else host.database.purge())
-        times = []
+        times, work = [], []
         for _ in range(QUESTIONS + 1):
             query = f"What did they say about {_words(5)}?"
-            began = time.perf_counter()
+            began, worked = time.perf_counter(), time.process_time()
             found = await runtime.client(MemorySleepClient).recall(
                 RecallRequest(agent=agent, user="reader", channel="0", query=query, limit=10)
             )
             times.append(1000 * (time.perf_counter() - began))
+            work.append(1000 * (time.process_time() - worked))
             if len(found.results) != 10:
                 sys.exit("A recall came back short.")
     median, p95 = np.percentile(times[1:], [50, 95])
     print(f"{'PostgreSQL' if url else 'SQLite'}: median {median:.1f} ms, p95 {p95:.1f} ms, of {QUESTIONS} recalls")
+    print("Processor time of this process: median {:.1f} ms, p95 {:.1f} ms".format(*np.percentile(work[1:], [50, 95])))
     print(f"The first, which reads the channel into the index: {times[0] / 1000:.1f} s")
 
 

@@ -90,6 +90,21 @@ async def test_a_sentiment_is_revisited_against_newer_memories(bot, mind):
     assert memories["Dislikes running"]["message_ids"] == ["m2"]
 
 
+async def test_a_small_model_that_calls_a_change_the_same_loses_nothing(bot, mind):
+    joined, tired = "Hiking, but can't stand nightclubs", "honestly I hate hiking these days"
+    mind.claims = {
+        "I just moved": [claim("Just moved to Oslo", "new city"), claim(joined, "hobbies", feeling="dislikes")],
+        "Bergen": [claim("I live in Bergen now", "new location"), claim(tired, "hobbies", feeling="dislikes")],
+    }
+    mind.repeats = {("Just moved to Oslo", "I live in Bergen now"), (joined, tired)}
+    for text in ("I just moved to Oslo", "I love hiking but I can't stand nightclubs"):
+        await bot.say("ann", text, "one")
+    for text in ("I live in Bergen now", tired):
+        await bot.say("ann", text, "two")
+    await bot.sleep()
+    assert set(await bot.memories("ann")) == {"I live in Bergen now", tired, "Dislikes hiking", "Dislikes nightclubs"}
+
+
 async def test_trust_follows_the_source(start, mind):
     bot = await start(owners="olga", known_users=["kim"])
     days = ["Monday", "Tuesday", "Friday", "Sunday"]

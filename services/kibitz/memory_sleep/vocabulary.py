@@ -29,6 +29,7 @@ class Vocabulary:
         self._others = frozenset(listed["other_persons"])
         self._negations = frozenset(listed["negations"])
         self._supposing = frozenset(listed["supposing"])
+        self._news = re.compile(any_of(listed["news"]))
         self._clause_break = re.compile(rf"[,;:]\s|\s[-–—]\s|{any_of(listed['conjunctions'])}", re.IGNORECASE)
 
     def content(self, text: str) -> set[str]:
@@ -43,6 +44,9 @@ class Vocabulary:
 
     def is_negated(self, text: str) -> bool:
         return not self._negations.isdisjoint(words(text))
+
+    def tells_of_a_change(self, text: str) -> bool:
+        return bool(self._news.search(fold(text)))
 
     def supposes(self, sentence: str) -> bool:
         return not self._supposing.isdisjoint(words(sentence)[:2])

@@ -73,7 +73,12 @@ def repeats(new: str, old: str, vocabulary: Vocabulary) -> bool:
     """Whether the words allow that it says the same."""
     particulars = {vocabulary.language.stem(fold(each)) for each in _PARTICULAR.findall(new)}
     same_particulars = particulars <= set(vocabulary.language.stems(old))
-    return same_particulars and _polarity(new, vocabulary) == _polarity(old, vocabulary)
+    claimed = vocabulary.content(new)
+    one, other = (
+        max(vocabulary.clauses(text), key=lambda clause: len(claimed & vocabulary.content(clause)))
+        for text in (new, old)
+    )
+    return same_particulars and _polarity(one, vocabulary) == _polarity(other, vocabulary)
 
 
 def _polarity(text: str, vocabulary: Vocabulary) -> bool:

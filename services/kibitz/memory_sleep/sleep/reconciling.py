@@ -84,7 +84,10 @@ class Reconciler:
         if set(old.sources) == set(new.sources):
             return "different"
         relation = await self._reader.relation(old.text, new.text)
-        return "different" if relation == "same" and not may_repeat else relation
+        if relation != "same" or may_repeat:
+            return relation
+        # A small model says "same" of two notes on the same matter, even where they disagree.
+        return "changed" if self._vocabulary.tells_of_a_change(new.text) else "different"
 
     async def _related(self, entry: Entry, others: Sequence[Entry]) -> list[Entry]:
         """The few that are most like it, or on its topic."""

@@ -116,13 +116,16 @@ def supersede(connection: sa.Connection, old: Entry, by: Entry) -> None:
     stale = set(old.sources) - set(by.sources)
     topic = set(words(old.topic))
 
+    siblings = [each for each in find(connection, made_from(stale)) if set(each.sources) <= stale]
+    # Of several feelings in one note, only those that the new note speaks of are over.
+    about = old if sum(each.kind == SENTIMENT for each in siblings) == 1 else by
+
     def echoes(other: Entry) -> bool:
         if other.kind == SENTIMENT:
-            return set(words(other.topic)) <= set(words(old.text))
+            return set(words(other.topic)) <= set(words(old.text)) & set(words(about.text))
         return (old.kind == SENTIMENT or bool(old.preference)) and topic <= set(words(other.text))
 
-    same = [each.id for each in find(connection, made_from(stale)) if echoes(each) and set(each.sources) <= stale]
-    remove(connection, entries.c.id.in_([old.id, *same]))
+    remove(connection, entries.c.id.in_([old.id, *(each.id for each in siblings if echoes(each))]))
     connection.execute(entries.update().where(among(entries, stale)).values(outdated=True, awaits_sleep=False))
 
 
