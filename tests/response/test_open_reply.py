@@ -10,7 +10,7 @@ from kibitz.contracts.v1.state_pb2 import StoredFile
 from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOptions
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.errors import ModelUnavailableError, UnavailableError
-from tests.response.scene import AGENT, CHAT, OFFER, pieces, reply, speak
+from tests.response.scene import AGENT, CHAT, CRANE, OFFER, answer, found, pieces, reply, speak, tell
 from tests.support.model_server import STALL, Error, Reply
 
 PIRATE = Agent(name="pirate", prompt="Talk like a pirate.")
@@ -180,3 +180,11 @@ async def test_passages_do_not_keep_a_model_from_its_tools(model):
     agent = Agent(name="handy", knowledge=KnowledgeSpec(), tools={})
     await reply(CHAT, agent=agent, model=model, peers=peers, text="Has my return arrived?")
     assert "use your tools" in peers.requests[-1].messages[0].text
+
+
+async def test_a_question_that_the_catalog_cannot_answer_goes_to_the_documents():
+    peers = Services([RETURNS])
+    moves = tell(answer("Can I return it?", found(CRANE)), answer("Is it quiet?", CRANE))
+    assert (await reply(moves, agent=SHOP, peers=peers)).endswith("Returns (policy.md)")
+    assert "policy.md" not in await reply(tell(answer("Is it quiet?", CRANE)), agent=SHOP, peers=peers)
+    assert [request.query for request in peers.requests] == ["Can I return it?"]

@@ -14,7 +14,7 @@ from kibitz.response.composing.phrasebook import phrasebook
 from kibitz.response.fallback import without_model
 from kibitz.response.open_reply.peers import Peers
 from kibitz.response.open_reply.reply import OpenReply, needs_interpreter
-from kibitz.response.open_reply.sources import consult
+from kibitz.response.open_reply.sources import consult, for_unanswered, quoted
 from kibitz.response.passages import PARAGRAPH_BREAK
 from kibitz.response.retelling.retell import retell
 from kibitz.response.retelling.weaver import briefs_of
@@ -36,8 +36,16 @@ class ResponseService(ResponseServicer):
         self._model = model
 
     async def reply(self, request: ReplyRequest) -> Pieces:
+        agent = (await self._peers.agents.get(request.agent)).with_model_choice(request.context.settings.get("model"))
+        async with aclosing(self._worded(request, agent)) as pieces:
+            async for piece in pieces:
+                yield piece
+        if agent.knowledge and (passage := await for_unanswered(request, self._peers.knowledge)):
+            yield ReplyPiece(text=PARAGRAPH_BREAK)
+            yield quoted(passage, phrasebook(agent.language))
+
+    async def _worded(self, request: ReplyRequest, agent: Agent) -> Pieces:
         context = request.context
-        agent = (await self._peers.agents.get(request.agent)).with_model_choice(context.settings.get("model"))
         is_chat = [move.WhichOneof("kind") for move in request.moves] == ["chat"]
         sources, notices = await consult(request, agent, self._peers.knowledge) if is_chat else ([], [])
         if notices:

@@ -10,7 +10,7 @@ _POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
 
 
 async def _tools(invocation: Invocation) -> Answer:
-    host = invocation.runtime.client(PluginHostClient)
+    host = invocation.runtime.client(PluginHostClient, patience=1)
     visitor = Visitor(agent=await invocation.agent(), user=invocation.user, roles=invocation.request.options.roles)
     words = sorted(invocation.arguments.split(), key=lambda word: word.lower() in _POSITIONS)
     if not words:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
@@ -56,6 +57,21 @@ async def consult(request: ReplyRequest, agent: Agent, knowledge: KnowledgeClien
     return passages, list(dict.fromkeys(notices))
 
 
+async def for_unanswered(request: ReplyRequest, knowledge: KnowledgeClient) -> Citation | None:
+    """A question about returning an item goes to the catalog first, and only a document knows."""
+    questions = [
+        answer.question.text
+        for move in request.moves
+        for answer in move.tell.answers
+        if not answer.question.HasField("comparison") and not any(item.facts or item.evidence for item in answer.items)
+    ]
+    if questions:
+        with suppress(KibitzError):
+            found = await knowledge.consult(ConsultRequest(agent=request.agent, query=" ".join(questions), limit=1))
+            return next(iter(found.passages), None)
+    return None
+
+
 def cited_in(text: str, passages: Sequence[Citation], say: Phrasebook) -> ReplyPiece | None:
     numbers = {int(number) for group in _CITED.findall(_CODE.sub("", text)) for number in group.split(",")}
     cited = [passage for passage in passages if passage.number in numbers]
@@ -63,7 +79,7 @@ def cited_in(text: str, passages: Sequence[Citation], say: Phrasebook) -> ReplyP
 
 
 def quoted(passage: Citation, say: Phrasebook) -> ReplyPiece:
-    """The reply with no model."""
+    """A passage in its own words."""
     quote = markdown.plain(passage.text, _LONGEST_QUOTED_PASSAGE)
     text = say("passage", quote=f"{markdown.OPEN_QUOTE}{quote}{markdown.CLOSE_QUOTE}", number=passage.number)
     return ReplyPiece(text=text + _sources_line([passage], say), citations=[passage])

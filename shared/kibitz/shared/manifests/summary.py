@@ -18,7 +18,7 @@ def summarise(bundle: Bundle) -> Iterator[str]:
         documents = dict.fromkeys(passage.source for passage in bundle.passages)
         yield f"knowledge: {len(bundle.passages):,} passages" + (f", from {listing(documents, 5)}" if documents else "")
     if toolkit := agent.tools:
-        named = [*(each.name for each in (*toolkit.functions, *toolkit.plugins)), *toolkit.mcp]
+        named = [*(each.name for each in toolkit.functions), *(each.name for each in toolkit.plugins), *toolkit.mcp]
         yield from [f"tools: {listing(named)}"] if named else []
 
 
