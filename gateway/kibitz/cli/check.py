@@ -59,6 +59,7 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
 def _missing_settings(agent: "Agent") -> Iterator[str]:
     from kibitz.cli.environment import read_settings
     from kibitz.shared.model.choice import has_model
+    from kibitz.shared.plugins.variables import read_variable
 
     if not has_model(agent, read_settings()):
         effect = "replies only quote the agent's data" if agent.catalog or agent.knowledge else "it cannot reply"
@@ -66,6 +67,9 @@ def _missing_settings(agent: "Agent") -> Iterator[str]:
     for name, named in agent.models.items():
         if named.api_key_variable and not os.environ.get(named.api_key_variable):
             yield f"{named.api_key_variable} is not set, so the model “{name}” cannot be used."
+    for variable in agent.tools.variables if agent.tools else ():
+        if not read_variable(variable):
+            yield f"{variable} is not set, so the tools that need it will fail."
     geocoder = agent.catalog.geocoder if agent.catalog else None
     if geocoder and geocoder.provider == "google" and not os.environ.get(geocoder.api_key_variable):
         yield f"{geocoder.api_key_variable} is not set, so the geocoder cannot look places up."

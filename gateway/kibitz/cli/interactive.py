@@ -47,10 +47,12 @@ async def chat(path: Path | None, agent: str | None, user: str | None, conversat
     names = [source.name for source in sources]
     if agent and agent not in names:
         raise unknown_agent(agent, names)
+    dispatchers = [source.name for source in sources if source.bundle.agent.agents]
+    agent = agent or [*dispatchers, *names][0]
     async with _indexed(sources) as runtime:
         for source in sources:
             source.watch(runtime)
-        await Chat(runtime, agent or names[0], names, user or f"terminal:{getpass.getuser()}", conversation).run()
+        await Chat(runtime, agent, names, user or f"terminal:{getpass.getuser()}", conversation).run()
 
 
 async def index(paths: Sequence[Path]) -> None:

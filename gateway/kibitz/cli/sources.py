@@ -10,6 +10,7 @@ from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import InvalidInputError, KibitzError
 from kibitz.shared.manifests.load import find_agents, load_agent
 from kibitz.shared.manifests.replace import check_not_truncated
+from kibitz.shared.manifests.sources import LoadError
 from kibitz.shared.runtime import Runtime
 
 log = logging.getLogger(__name__)
@@ -43,11 +44,15 @@ class Source:
         runtime.every(runtime.settings.reload_seconds, f"Reloading {self.name}", lambda: self._reload(runtime))
 
     def _is_due(self) -> bool:
-        before, self._seen = self._seen, _stamps(self.bundle.files)
+        before, self._seen = self._seen, _stamps(self._seen)
         if self._seen != before:
             return False  # Someone is still writing.
         refresh = self.bundle.refresh_seconds
         return self._seen != self._read or (refresh is not None and time.monotonic() - self._read_at >= refresh)
+
+    def _follow(self, files: Iterable[Path]) -> None:
+        """A stamp from before the reading is kept, so that a change made meanwhile is noticed."""
+        self._read = self._seen = {file: self._read.get(file, stamp) for file, stamp in _stamps(files).items()}
 
     async def _reload(self, runtime: Runtime) -> None:
         if not self._is_due():
@@ -55,12 +60,15 @@ class Source:
         read_before, self._read, self._read_at = self._read, self._seen, time.monotonic()
         try:
             bundle = await asyncio.to_thread(load_agent, self.path)
+            self._follow(bundle.files)
             if bundle == self.bundle:
                 return
             if bundle.agent.catalog:
                 check_not_truncated(self.bundle.items, bundle.items)
             await Publisher(runtime).replace(bundle, from_files=True)
         except KibitzError as error:
+            if isinstance(error, LoadError):
+                self._follow(error.files)
             log.error("%s goes on with its old version. %s", self.name, error)
             if error.retryable:
                 self._read = read_before

@@ -65,7 +65,7 @@ class BusCaller:
                 except NobodyServesError:
                     if time.monotonic() >= give_up_at:
                         raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
-                except UnavailableError:
+                except UnavailableError as error:
                     if time.monotonic() >= give_up_at or not _may_repeat(method):
-                        raise
+                        raise UnavailableError(f"The {service_name(method)} service failed. {error}") from error
                 await asyncio.sleep(_RETRY_SECONDS)

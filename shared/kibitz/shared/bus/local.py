@@ -50,7 +50,7 @@ class LocalTransport:
 
         # An empty context: a service must get from its caller only what NATS would carry.
         task = calls.spawn(answer(), contextvars.Context())
-        task.add_done_callback(lambda _: replies.put_nowait(UnavailableError(f"{subject} stopped before it answered.")))
+        task.add_done_callback(lambda _: replies.put_nowait(UnavailableError("It stopped before it answered.")))
         try:
             while (reply := await replies.get()) is not None:
                 if isinstance(reply, KibitzError):

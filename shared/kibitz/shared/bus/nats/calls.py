@@ -53,13 +53,13 @@ class Calls:
         try:
             await self._link.send(subject, request.body, request.headers, reply_subject)
             for number in itertools.count():
-                frame = await self._next_frame(subject, frames)
+                frame = await self._next_frame(frames)
                 headers = frame.headers or {}
                 ended = headers.get(_FRAME) != "data"
                 if headers.get("Status") == _NO_RESPONDERS:
                     raise NobodyServesError(subject)
                 if headers[_NUMBER] != str(number):
-                    raise UnavailableError(f"The bus lost part of the answer from {subject}.")
+                    raise UnavailableError("The bus lost part of its answer.")
                 if headers[_FRAME] == "error":
                     raise KibitzError.from_failure(Failure.FromString(await self._link.body_of(frame)))
                 if ended:
@@ -72,13 +72,13 @@ class Calls:
                     await self._link.send(_CANCEL_SUBJECT, reply_subject.encode())
 
     @staticmethod
-    async def _next_frame(subject: str, frames: asyncio.Queue[Msg]) -> Msg:
+    async def _next_frame(frames: asyncio.Queue[Msg]) -> Msg:
         while True:
             try:
                 async with asyncio.timeout(_SILENCE_SECONDS):
                     frame = await frames.get()
             except TimeoutError:
-                raise UnavailableError(f"{subject} stopped answering.") from None
+                raise UnavailableError("It stopped answering.") from None
             if (frame.headers or {}).get(_FRAME) != "alive":
                 return frame
 
