@@ -32,3 +32,13 @@ def test_it_reports_every_agent_and_fails_if_one_does():
     assert "bad.csv, row 3: the id “1” is already used by row 2" in result.output
     assert "agent: shop (catalog, en)" in result.output
     assert result.output.endswith("Agents that load: 1. Errors: 2.\n")
+
+
+def test_it_lists_tools_and_warns_of_their_missing_secrets():
+    Path("desk.yaml").write_text(
+        "functions: [{name: ask}]\nactions: {ask: {url: 'http://127.0.0.1', appkey: DESK_KEY}}"
+    )
+    result = CliRunner().invoke(app, ["check", "desk.yaml"])
+    assert result.exit_code == 0
+    assert "tools: ask" in result.output
+    assert "warning: DESK_KEY is not set" in result.output
