@@ -58,7 +58,7 @@ $(BIN)/uv:
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/uv
-	@$(INSTALL) --editable .
+	@$(INSTALL) --editable '.[sandbox]'
 	@touch $@
 
 .venv/.dev: .venv/.product

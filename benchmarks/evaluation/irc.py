@@ -31,7 +31,9 @@ async def _conversations(logs: dict[str, Path], last: dict[str, int], folder: Pa
             messages = read_log(log)[FIRST_ANNOTATED - _CONTEXT_LINES : last[name] + 1]
             request = RecordRequest(room=channel_room("listener", name), messages=messages)
             await runtime.client(DialogueClient).sort(RoomUnsorted(room_id=(await archive.record(request)).room.id))
-            found |= {(name, int(each.message.id)): each.conversation_id for each in (await archive.record(request)).messages}
+            found |= {
+                (name, int(each.message.id)): each.conversation_id for each in (await archive.record(request)).messages
+            }
     return found
 
 
@@ -49,5 +51,9 @@ def measure(data: Path) -> list[Figure]:
     gold = {(name, int(line)): index for index, (name, lines) in enumerate(clusters) for line in lines.split()}
     last = dict(sorted(gold))
     with tempfile.TemporaryDirectory() as folder:
-        found = asyncio.run(_conversations({name: data / "irc" / "dev" / f"{name}.ascii.txt" for name in last}, last, Path(folder)))
-    return [Figure("Conversations in a channel, one-to-one overlap, irc dev", _one_to_one(gold, found), len(gold), 68, 75)]
+        found = asyncio.run(
+            _conversations({name: data / "irc" / "dev" / f"{name}.ascii.txt" for name in last}, last, Path(folder))
+        )
+    return [
+        Figure("Conversations in a channel, one-to-one overlap, irc dev", _one_to_one(gold, found), len(gold), 68, 75)
+    ]

@@ -55,7 +55,7 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
 
 def chat(
     path: Annotated[Path | None, typer.Argument(help=f"{_PATH_HELP} The demo, if left out.")] = None,
-    agent: Annotated[str | None, typer.Option(help="Which agent of a folder. If left out, its dispatcher or else the first.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Which of a folder's agents to begin with.")] = None,
     user: Annotated[str | None, typer.Option(help="Whom to speak as.")] = None,
     conversation: Annotated[str | None, typer.Option(help="A name by which to resume the conversation.")] = None,
 ) -> None:

@@ -8,7 +8,17 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from kibitz.shared.runtime import Host, Runtime
 
 # In the order that they start in one process. They stop in reverse, so running turns can finish.
-SERVICES = ("state", "retrieval", "intent", "code-exec", "plugin-host", "tag-interpreter", "memory-sleep", "response", "dialogue")
+SERVICES = (
+    "state",
+    "retrieval",
+    "intent",
+    "code-exec",
+    "plugin-host",
+    "tag-interpreter",
+    "memory-sleep",
+    "response",
+    "dialogue",
+)
 
 
 @asynccontextmanager
