@@ -23,10 +23,9 @@ def test_constraints_and_filters_are_inferred_from_the_columns(load_shop):
         "seats": ("value_range", "seats"),
         "price": ("value_range", "price"),
         "location": ("location", ""),
-        "recommended_items": ("item", "item_id"),
     }
     catalog = bundle.agent.catalog
-    assert {spec.key for spec in catalog.constraints} == {*filters(bundle), "others"} - {"recommended_items"}
+    assert {spec.key for spec in catalog.constraints} == {*filters(bundle), "others"}
     assert (catalog.constraint("location").merger, catalog.constraint("location").status) == ("location", "location")
 
 
@@ -73,3 +72,11 @@ def test_a_filters_key_becomes_a_constraint_when_none_are_declared(load_shop):
 def test_a_rule_that_cannot_work_is_an_error(load_shop, keys, message):
     with pytest.raises(InvalidInputError, match=message):
         load_shop(ITEMS, **keys)
+
+
+def test_sizes_with_units_are_amounts_even_if_few_items_have_them(load_shop):
+    rows = ["A,8GB,40,Pool", "B,16GB,60,Spa", "C,1TB,80,Pool", *(f"{name},8GB,,Spa" for name in "DEFG")]
+    bundle = load_shop("\n".join(["name,RAM,Range (km),amenities", *rows]))
+    assert filters(bundle)["ram"] == ("value_range", "RAM")
+    assert filters(bundle)["range"] == ("value_range", "Range (km)")
+    assert bundle.agent.catalog.constraint("amenities").cumulative

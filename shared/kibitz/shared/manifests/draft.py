@@ -11,7 +11,7 @@ from kibitz.shared.language import LANGUAGES, language, words
 from kibitz.shared.manifests.catalog import build_catalog
 from kibitz.shared.manifests.cells import as_text
 from kibitz.shared.manifests.numbers import CURRENCY
-from kibitz.shared.manifests.vocabulary.lookup import known_headings, vocabulary
+from kibitz.shared.manifests.vocabulary.lookup import is_known_heading, known_headings, vocabulary
 from kibitz.shared.tables.table import Table, heading_key
 
 _ROWS_SAMPLED = 200
@@ -43,7 +43,7 @@ def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tup
     return environment.from_string(files(__package__).joinpath("draft.yaml.jinja").read_text("utf-8")).render(
         title=title,
         language=code,
-        domain=vocabulary(code).phrases["items"],
+        domain=_noun_in(title, code, items[1], spec) or vocabulary(code).phrases["items"],
         items=items[0],
         reviews=reviews[0] if reviews else None,
         columns={role: column for role, column in columns.items() if column},
@@ -52,3 +52,13 @@ def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tup
         needs_currency=bool(spec.roles.price) and not any(map(CURRENCY.search, prices)),
         spec=spec,
     )
+
+
+def _noun_in(title: str, code: str, items: Table, spec: CatalogSpec) -> str | None:
+    """The "wines" of `wines.csv`. Not "hotels" if a hotel is one of the kinds, for then the word must filter."""
+    stems = language(code).stems
+    fields = [rule.field for rule in spec.filters if rule.field in items.columns]
+    kinds = [stems(text) for text in {as_text(cell) for field in fields for cell in items.values(field)}]
+    plurals = [word for word in title.lower().split() if word.isalpha() and word.endswith("s")]
+    nouns = [word for word in plurals if not is_known_heading(word[:-1]) and stems(word) not in kinds]
+    return nouns[0] if len(nouns) == 1 else None

@@ -12,7 +12,7 @@ from kibitz.shared.manifests.vocabulary.lookup import vocabulary
 from kibitz.shared.tables.table import Table, heading_key, heading_words
 
 MAX_INFERRED_COLUMNS = 12
-_WITH_UNIT = re.compile(r"\d[\d.,]*(?: [^\W\d]{1,8}| ?%|[a-z]{1,3})")
+_WITH_UNIT = re.compile(r"\d[\d.,]*(?: [^\W\d]{1,8}| ?[%\"″]|[a-z]{1,3}|[KMGT]B|k?W)")
 _NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "slug", "sku", "link", "image", "description")
 
 
@@ -30,11 +30,12 @@ def infer_constraints(
             described[own.values[topic][0]] = own.phrases[topic]
     others = own.values["others"][0]
     described[others] = own.phrases["others"]
-    return tuple(ConstraintSpec(key=key, description=text, cumulative=key == others) for key, text in described.items())
+    adding = {others, *(_key(column) for column in table.columns if means(column, "features"))}
+    return tuple(ConstraintSpec(key=key, description=text, cumulative=key in adding) for key, text in described.items())
 
 
 def infer_filters(table: Table, roles: Roles, constraints: Sequence[ConstraintSpec]) -> tuple[FilterSpec, ...]:
-    """One for each constraint that is named after a column, and one against offering an item twice."""
+    """One for each constraint that is named after a column."""
     columns = {heading_key(_key(column)): column for column in reversed(table.columns) if table.values(column)}
     implied = {roles.price, roles.address, roles.city if has_places(roles) else None}
     filters = []
@@ -46,7 +47,7 @@ def infer_filters(table: Table, roles: Roles, constraints: Sequence[ConstraintSp
         if not any(isinstance(cell, bool | dict) for cell in cells):
             kind = "value_range" if _are_quantities(cells) else "exact_word" if _are_codes(cells) else "word_in"
             filters.append(FilterSpec(type=kind, keys=(constraint.key,), field=column))
-    return (*filters, FilterSpec(type="item", keys=("recommended_items",), field="item_id"))
+    return tuple(filters)
 
 
 def with_implied_rules(spec: CatalogSpec) -> CatalogSpec:
@@ -114,7 +115,9 @@ def _tells_items_apart(table: Table, column: str, *, is_named: bool) -> bool:
     distinct = {str(part).casefold() for part in parts}
     if is_named:
         return len(distinct) > 1 or len(cells) < len(table.rows) or means(column, "kind")
-    if len(distinct) < 2 or len(cells) * 2 < len(table.rows):
+    # A measure with a unit may apply to few items, as a battery's range does.
+    has_unit = without_unit(column) != column and len(distinct) > 2
+    if len(distinct) < 2 or (len(cells) * 2 < len(table.rows) and not has_unit):
         return False
     if _are_quantities(cells):
         return True

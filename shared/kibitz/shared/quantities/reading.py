@@ -111,10 +111,13 @@ def _bounded(number: float, unit: str, bound: str | None) -> Range:
 
 def _quantity(match: re.Match[str], name: str, decimal_mark: str) -> tuple[float | None, str]:
     written = match[name]
-    number = _spelled(written) if written[0].isalpha() else _figures(written, decimal_mark)
+    unit = UNIT_BY_NAME.get(match[f"{name}_currency"] or match[f"{name}_unit"], "")
+    # No price ends in a third decimal that is 0, so "1.500 €" is fifteen hundred in any language.
+    is_round_sum = unit in CURRENCIES and written.endswith("0")
+    number = _spelled(written) if written[0].isalpha() else _figures(written, "" if is_round_sum else decimal_mark)
     if number is not None and match[f"{name}_thousands"]:
         number *= 1000
-    return number, UNIT_BY_NAME.get(match[f"{name}_currency"] or match[f"{name}_unit"], "")
+    return number, unit
 
 
 def _spelled(written: str) -> float:
