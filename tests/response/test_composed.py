@@ -140,7 +140,18 @@ async def test_a_request_names_what_was_refused_and_what_is_missing():
 
 async def test_an_unmeasured_comparison_is_admitted():
     move = Move(unmeasured=Move.Unmeasured(comparisons=[Comparison(measure="NetWeight", lower=True)]))
-    assert await reply(move) == "I don't have enough to go on to compare by net weight."
+    assert await reply(move) == "I have nothing that I know to be lower in net weight."
+
+
+async def test_a_first_wish_that_nothing_speaks_of_is_met_with_a_question():
+    text = await reply(Move(shortfall=Shortfall()), state=DialogueState(wishes=["a gift"]))
+    assert text.startswith("The catalog says nothing about *a gift*")
+    assert text.endswith("?")
+
+
+async def test_a_complaint_with_no_praise_is_no_disagreement():
+    item = Item(id="9", name="Ember", objections=[Evidence(id="1", text="The ramen was cold.", aspect="ramen")])
+    assert "One reviewer warns, “The ramen was cold.”" in await reply(Move(offer=Move.Offer(items=[item])))
 
 
 async def test_what_is_known_of_no_item_is_said_once():

@@ -24,6 +24,7 @@ class Catalog:
     facts: FactSheet
     reputation: NDArray[np.float64]
     position_by_id: dict[str, int]
+    names: frozenset[str]
 
     def positions(self, ids: Iterable[str]) -> list[int]:
         """Ids that this version lacks are left out."""
@@ -44,4 +45,5 @@ async def open_catalog(
         facts=await asyncio.to_thread(FactSheet, agent, items, cache.encoder),
         reputation=await asyncio.to_thread(reputation, index, spec.roles.rating),
         position_by_id={item.id: position for position, item in enumerate(items)},
+        names=frozenset(item.name for item in items),
     )

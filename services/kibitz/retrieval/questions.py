@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from kibitz.contracts.v1.catalog_pb2 import Answer, Item, Question
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AskResult
 from kibitz.retrieval.catalog import Catalog
-from kibitz.retrieval.evidence.answers import answering
+from kibitz.retrieval.evidence.answers import answering, bearing_out
 from kibitz.retrieval.evidence.naming import without_name
-from kibitz.retrieval.evidence.quotes import representative
+from kibitz.retrieval.evidence.quotes import complaints, representative
 
 
 async def ask(catalog: Catalog, request: AskRequest) -> AskResult:
@@ -34,6 +34,8 @@ def _answer(
     items = [catalog.facts.card(position) for position in positions]
     for item, position in zip(items, positions, strict=True):
         item.facts.extend(facts.get(position, []))
+        if distance_km is not None and np.isfinite(distance_km[position]):
+            item.distance_km = distance_km[position]
     return Answer(question=question, items=items, winner_ids=winner_ids)
 
 
@@ -43,7 +45,11 @@ def _about(catalog: Catalog, question: Question, position: int, asked_at: float)
     item.facts.extend(catalog.facts.answer(question, position, asked_at))
     if question.overview:
         item.evidence.extend(representative(index.passages, position))
+    elif catalog.facts.seeks_drawbacks(question, position):
+        item.evidence.extend(complaints(index.passages, position))
     elif all(fact.HasField("holds") for fact in item.facts):
-        quotes = answering(index.passages, index.prober.probe(without_name(question.text, item.name)), position)
-        item.evidence.extend(quotes[:1] if item.facts else quotes)
+        probe = index.prober.probe(without_name(question.text, item.name))
+        item.evidence.extend((bearing_out if item.facts else answering)(index.passages, probe, position))
+    if not (item.facts or item.evidence):
+        item.facts.extend(catalog.facts.described_as(question, position))
     return item

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,9 @@ from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult
 from kibitz.retrieval.catalog import Catalog
+from kibitz.retrieval.evidence.naming import names_another
 from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative
+from kibitz.retrieval.index.passages import DESCRIPTION_ID
 from kibitz.retrieval.ranking.aspects import Aspect, aspects_of
 from kibitz.retrieval.ranking.exclusion import excluded_by, shortfall_of
 from kibitz.retrieval.ranking.fusion import Fit, fit_of
@@ -23,6 +26,9 @@ MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
 
 _SMALL_OFFER = 10
+_WORTH_THE_TRIP_KM = 5
+# "The cheapest" is the cheapest of the items that fit the rest of the request at least this well, beside the best.
+_AS_SUITABLE = 0.4
 
 
 async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
@@ -33,7 +39,22 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
     selection = await catalog.rules.select(request.state, request.only_new)
     if not selection.allowed.any():
         return SearchResult(shortfall=await catalog.rules.shortfall(request.state, request.only_new))
+    selection = await _with_a_reviewed_item(catalog, request, selection)
     return await asyncio.to_thread(_recommend, catalog, request, selection)
+
+
+async def _with_a_reviewed_item(catalog: Catalog, request: SearchRequest, selection: Selection) -> Selection:
+    """Evidence wins: if nothing near the place has reviews, the nearest item that has them may compete."""
+    if selection.distance_km is None:
+        return selection
+    passages = catalog.index.passages
+    reviewed = np.bincount(passages.passages.item[passages.is_review], minlength=len(selection.allowed)) > 0
+    if not reviewed.any() or (reviewed & selection.allowed).any():
+        return selection
+    wider = await catalog.rules.select(request.state, request.only_new, reach=reviewed)
+    distances = np.where(wider.certain & reviewed, np.nan_to_num(selection.distance_km, nan=np.inf), np.inf)
+    added = (distances == distances.min()) & (distances <= _WORTH_THE_TRIP_KM)
+    return replace(selection, allowed=selection.allowed | added, certain=selection.certain | added)
 
 
 def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -> SearchResult:
@@ -48,6 +69,9 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     scores = fit.scores * catalog.reputation * circumstances(selection)
     wanted = [constraint.value for constraint in request.state.constraints if constraint.operator != OPERATOR_NOT]
     named = index.skus.named_in([request.query, *wanted, *request.state.wishes])
+    if selection.order is not None:
+        suits = fit.scores >= _AS_SUITABLE * fit.scores[allowed].max()
+        scores += suits * selection.certain * (scores.max() + 1) * (1 + selection.order * len(scores))
     scores[named] += scores.max() + 1
     if fit.stated and not named and _rests_on_words_alone(catalog, request, selection):
         allowed &= fit.related
@@ -62,7 +86,9 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
         _explain(catalog, position, explained, fit, quotes[position], with_facts=rank < _SMALL_OFFER)
         for rank, position in enumerate(positions)
     ]
+    measured = _measured_fields(catalog, request)
     for item, position in zip(items, positions, strict=True):
+        item.facts.extend(catalog.facts.values(position, measured))
         item.score = scores[position]
         item.unknown.extend(selection.unknown(position))
         if selection.distance_km is not None and np.isfinite(selection.distance_km[position]):
@@ -70,11 +96,18 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     return SearchResult(items=items)
 
 
+def _measured_fields(catalog: Catalog, request: SearchRequest) -> list[str]:
+    """Those that a bound is set on, but for the price, which every item shows."""
+    spec, keys = catalog.spec, {each.key for each in request.state.constraints}
+    fields = (rule.field for rule in spec.filters if rule.type == "value_range" and keys.intersection(rule.keys))
+    return [field for field in dict.fromkeys(fields) if field not in (spec.roles.price, *spec.unexplained_fields)]
+
+
 def _rests_on_words_alone(catalog: Catalog, request: SearchRequest, selection: Selection) -> bool:
     """A conversation's first offer, with no filter met: an item that nothing speaks for would be a random one."""
     filtered = {key for spec in catalog.spec.filters for key in spec.keys} | selection.bound_keys
     is_filtered = any(each.key in filtered and each.operator != OPERATOR_NOT for each in request.state.constraints)
-    return not (request.query or request.state.recommended or is_filtered)
+    return not (request.query or request.only_new or request.state.recommended or is_filtered)
 
 
 def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int) -> list[int]:
@@ -103,5 +136,7 @@ def _explain(
     )
     # General praise beside an aspect that nothing supports would pass for evidence of it.
     general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position, aspects)
-    item.evidence.extend([*quotes.evidence, *general])
+    for each in (*quotes.evidence, *general):
+        if each.id == DESCRIPTION_ID or not names_another(each.text, item.name, catalog.names):
+            item.evidence.append(each)
     return item

@@ -173,7 +173,7 @@ def test_items_are_compared(sheet, measure, lower, positions, winners, first):
 def test_spanish_questions_find_their_fields():
     fields = {"precio (€)": 12.5, "bodega": "Los Álamos", "ecológico": True, "añada": 2019, "envío_gratis": False}
     sheet = sheet_of([CatalogItem("1", "Viña Clara", fields)], "es", domain="vinos", roles=Roles(price="precio (€)"))
-    assert answer(sheet, "¿Cuánto cuesta el Viña Clara?") == "precio (€): 12,50 €"
+    assert answer(sheet, "¿Cuánto cuesta el Viña Clara?") == "precio: 12,50 €"
     assert answer(sheet, "¿De que bodega es?") == "bodega: Los Álamos"
     assert answer(sheet, "es ecologico?") == "ecológico: sí"
     assert answer(sheet, "¿Tiene sulfitos?") == ""

@@ -100,14 +100,16 @@ async def test_a_refused_place_excludes_only_what_is_known_to_be_there():
 
 
 @pytest.mark.parametrize("language", ["en", "es"])
-@pytest.mark.parametrize(
-    ("current", "expected"), [("along", {"corner", "cross"}), ("cross", {"corner"}), ("corner", set())]
-)
+@pytest.mark.parametrize(("current", "expected"), [("along", {"corner", "cross"}), ("cross", {"corner"})])
 async def test_closer_lets_through_only_nearer_items(language, current, expected):
     shop = towns(language=language)
     (bound,) = (await shop.compare("distance", True, want("where", "100 Alder Ave"), current=[current])).bounds
     assert bound.key == "where"
     assert await shop.allowed(bound) == expected
+
+
+async def test_nothing_is_closer_than_the_place_itself():
+    assert (await SHOP.compare("distance", True, want("where", "100 Alder Ave"), current=["corner"])).unmeasured
 
 
 async def test_closer_measures_from_a_place_in_the_same_message_and_not_from_a_city():

@@ -99,7 +99,6 @@ async def test_bounds_of_several_messages_merge(old, new, merged):
     [
         ("price", True, {"current": ["twenty"]}, {"five", "span"}),
         ("price", True, {"last_offer": ["twenty", "span", "ask"]}, {"five"}),
-        ("price", True, {"current": ["five"]}, set()),
         ("price", False, {"current": ["span"]}, {"twenty", "sizes", "top"}),
         ("rating", False, {"current": ["span"]}, {"twenty", "sizes"}),
         ("weight", True, {"current": ["span"]}, {"five"}),
@@ -109,6 +108,11 @@ async def test_bounds_of_several_messages_merge(old, new, merged):
 async def test_a_comparison_lets_through_only_what_is_known_to_be_better(shop, measure, lower, state, expected):
     (bound,) = (await shop.compare(measure, lower, **state)).bounds
     assert await shop.allowed(bound) == expected
+
+
+async def test_no_bound_is_set_that_nothing_could_meet():
+    result = await SHOP.compare("price", True, current=["five"])
+    assert (len(result.bounds), len(result.unmeasured)) == (0, 1)
 
 
 @pytest.mark.parametrize("filters", [[], [rule("word_in", "price", "price")], [rule("value_range", "cost", "price")]])

@@ -80,7 +80,7 @@ async def test_a_refusal_excludes_with_no_filter_for_its_key(key, value, exclude
     assert await WORD_IN.allowed(refuse(key, value)) == ROWS.keys() - excluded
 
 
-@pytest.mark.parametrize("wish", [want("tag", "dress", soft=True), want("care", "washable")])
+@pytest.mark.parametrize("wish", [want("tag", "dress", soft=True), want("care", "washable", soft=True)])
 async def test_what_does_not_filter_is_preferred(wish):
     selection = await WORD_IN.select(wish)
     assert selection.allowed.all()

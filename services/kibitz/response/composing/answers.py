@@ -77,12 +77,14 @@ def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, 
     else:
         stated = []
     quoted = grounds.quote_sentences(item.evidence[:_MOST_QUOTES], say, name=name if is_first and not stated else "")
-    return [*stated, *quoted, *grounds.objection_sentences(item.objections, say)]
+    return [*stated, *quoted, *grounds.objection_sentences(item.objections, item.evidence, say)]
 
 
 def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> str:
     verb = "is" if re.search(say.phrases["describing_label"], fold(fact.label)) else "has"
     statement = say(verb if fact.holds else f"{verb}_not", name=name, label=markdown.plain(fact.label))
+    if re.search(say.phrases["stating_label"], fold(fact.label)):
+        return say("about", name=name, details=markdown.plain(grounds.fact_text(fact, say)))
     # "Is it cash only?" is answered by "credit cards", with the opposite word.
     if not set(words(fact.label)) <= set(words(question.text)):
         return statement
@@ -94,7 +96,7 @@ def _addenda(question: Question, item: Item, say: Phrasebook) -> list[Addendum]:
     return [
         *(Addendum(grounds.fact_sentence(fact, say), fact.value) for fact in asked_for),
         *grounds.quote_addenda(item.evidence, say),
-        *map(Addendum, grounds.objection_sentences(item.objections, say)),
+        *map(Addendum, grounds.objection_sentences(item.objections, item.evidence, say)),
     ]
 
 

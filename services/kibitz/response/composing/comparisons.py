@@ -1,6 +1,8 @@
 """Words "which is cheaper?": the verdict, then the values behind it."""
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Item
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Item
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.shared import markdown
 from kibitz.shared.fields import label
@@ -8,8 +10,21 @@ from kibitz.shared.fields import label
 _MEASURE_PHRASES = {"price": "price", "distance": "distance_label", "rating": "rating"}
 
 
-def measure_name(measure: str, say: Phrasebook) -> str:
-    return say(_MEASURE_PHRASES[measure]) if measure in _MEASURE_PHRASES else markdown.plain(label(measure))
+def _measure_name(measure: str, say: Phrasebook) -> str:
+    without_unit = label(measure).partition(" (")[0]
+    return say(_MEASURE_PHRASES[measure]) if measure in _MEASURE_PHRASES else markdown.plain(without_unit)
+
+
+def unmeasured(comparisons: Sequence[Comparison], say: Phrasebook) -> str:
+    """For "something cheaper" when no price is known, or none is lower."""
+
+    def quality(comparison: Comparison) -> str:
+        side = "lower" if comparison.lower else "higher"
+        if comparison.measure in _MEASURE_PHRASES:
+            return say(f"being_{side}_{comparison.measure}")
+        return say(f"being_{side}", measure=_measure_name(comparison.measure, say))
+
+    return say("unmeasured", qualities=say.any_of(dict.fromkeys(map(quality, comparisons))))
 
 
 def compare(answer: Answer, say: Phrasebook) -> str:
@@ -21,13 +36,13 @@ def compare(answer: Answer, say: Phrasebook) -> str:
     if known:
         sentences.append(say("values", values=say.all_of(known)))
     if unknown:
-        sentences.append(say("no_value", name=say.any_of(unknown), measure=measure_name(measure, say)))
+        sentences.append(say("no_value", name=say.any_of(unknown), measure=_measure_name(measure, say)))
     return " ".join(sentences)
 
 
 def _verdict(answer: Answer, say: Phrasebook) -> str:
     comparison = answer.question.comparison
-    measure = measure_name(comparison.measure, say)
+    measure = _measure_name(comparison.measure, say)
     winners = [markdown.bold(item.name) for item in answer.items if item.id in answer.winner_ids]
     if not winners:
         return say("no_winner", measure=measure)

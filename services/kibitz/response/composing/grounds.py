@@ -42,8 +42,10 @@ def quote_addenda(evidence: Sequence[Evidence], say: Phrasebook) -> list[Addendu
     return [Addendum(" ".join(quote_sentences(evidence[:2], say)), markdown.OPEN_QUOTE)] if evidence else []
 
 
-def objection_sentences(objections: Sequence[Evidence], say: Phrasebook) -> list[str]:
-    return [_quoting("objection", objection, say) for objection in objections[:1]]
+def objection_sentences(objections: Sequence[Evidence], evidence: Sequence[Evidence], say: Phrasebook) -> list[str]:
+    """Reviewers disagree only if one of them has spoken for the same thing."""
+    praised = {each.aspect for each in evidence if each.id != DESCRIPTION}
+    return [_quoting("objection" if each.aspect in praised else "warning", each, say) for each in objections[:1]]
 
 
 def texts_of(evidence: Sequence[Evidence], *, described: bool) -> tuple[str, ...]:

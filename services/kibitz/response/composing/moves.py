@@ -2,22 +2,20 @@
 
 from collections.abc import Iterable
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
+from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.composing.answers import tell
-from kibitz.response.composing.comparisons import measure_name
-from kibitz.response.composing.offers import constraint_text, offer
+from kibitz.response.composing.comparisons import unmeasured
+from kibitz.response.composing.offers import offer
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.response.composing.preferences import conflict, remind
+from kibitz.response.composing.shortfalls import shortfall
 from kibitz.response.composing.small_talk import small_talk
 from kibitz.response.passages import Passage
 from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec, Replies
 from kibitz.shared.errors import InvalidInputError
-
-_MOST_RELAXATIONS = 2
-_MOST_NAMES = 5
 
 
 def compose(request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook) -> list[Passage]:
@@ -44,14 +42,13 @@ def _passages(move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phra
         case "request":
             return [Passage(_request(move.request, request.state, replies, say))]
         case "shortfall":
-            return [Passage(_shortfall(move.shortfall, replies, say))]
+            return [Passage(shortfall(move.shortfall, request.state, catalog, say))]
         case "remind":
             return [Passage(remind(move.remind.constraints, say))]
         case "conflict":
             return [Passage(conflict(move.conflict.constraints, say))]
         case "unmeasured":
-            measures = dict.fromkeys(measure_name(each.measure, say) for each in move.unmeasured.comparisons)
-            return [Passage(say("unmeasured", measures=say.any_of(measures)))]
+            return [Passage(unmeasured(move.unmeasured.comparisons, say))]
     raise InvalidInputError("The reply has a move that this version of the response service does not know.")
 
 
@@ -84,20 +81,6 @@ def _request(move: Move.Request, state: DialogueState, replies: Replies, say: Ph
         question = say("ask_anything")
     refused = say.any_of(map(markdown.italic, move.refused_values))
     return f"{say('refused', values=refused)} {question}" if refused else question
-
-
-def _shortfall(shortfall: Shortfall, replies: Replies, say: Phrasebook) -> str:
-    offered = say.all_of(_names(shortfall.already_offered)[:_MOST_NAMES])
-    opening = say("nothing_new", names=offered) if offered else replies.no_match or say("no_match")
-    advice = [
-        say(
-            "relax_one" if each.item_count == 1 else "relax_several",
-            constraint=constraint_text(each.key, each.values),
-            count=each.item_count,
-        )
-        for each in shortfall.relaxations[:_MOST_RELAXATIONS]
-    ]
-    return " ".join([opening, *(advice or [say("relax_anything")])])
 
 
 def _names(items: Iterable[Item]) -> list[str]:

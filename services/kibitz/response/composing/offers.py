@@ -12,6 +12,7 @@ from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import fold, words
 
 _MOST_FACTS = 3
+_WORD_FILTERS = ("word_in", "exact_word")
 
 
 def offer(items: Sequence[Item], state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> list[Passage]:
@@ -28,12 +29,17 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     facts = _explained_facts(item, unexplained_keys, catalog, say)
     unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
     unknown = (*item.unknown, *_values(state, item.unknown), *unsupported)
-    wanted = _without(_supported_wants(item.name, evidence, facts, state), [*unmentioned, *unknown])
+    places = _values(state, [key for spec in catalog.filters if spec.type == "location" for key in spec.keys])
+    met = [*_supported_wants(item.name, evidence, facts, state), *_passed_unseen(state, catalog)]
+    wanted = _without(dict.fromkeys(met), [*unmentioned, *unknown, *places])
+    unsupported = _without(unsupported, _alternatives_to(wanted, state, catalog))
+    prices = [fact for fact in facts if fact.value == item.price]
+    # What the opening names needs no sentence of its own.
+    added = [fact for fact in facts if fact not in prices and _without([fact.value], wanted)][:_MOST_FACTS]
 
     distances = [say.distance(item.distance_km)] if item.HasField("distance_km") else []
     nearness = [Addendum(say("distance", distance=distance), distance) for distance in distances]
-    prices = [fact for fact in facts if fact.value == item.price]
-    disagreement = grounds.objection_sentences(objections, say)
+    disagreement = grounds.objection_sentences(objections, evidence, say)
     doubts = _doubts(item.unknown, unsupported, state, say)
     opening = say(
         f"{'first' if is_first else 'next'}_{'match' if wanted else 'option'}",
@@ -44,7 +50,7 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
         opening,
         *grounds.quote_sentences(evidence, say),
         *disagreement,
-        *(grounds.fact_sentence(fact, say) for fact in facts if _without([fact.value], wanted)),
+        *(grounds.fact_sentence(fact, say) for fact in [*added, *prices]),
         *(addendum.sentence for addendum in nearness),
         *doubts,
     ]
@@ -90,7 +96,7 @@ def _explained_facts(item: Item, unexplained_keys: set[str], catalog: CatalogSpe
     hidden = {*catalog.unexplained_fields, *filtered_silently}
     facts = [fact for fact in item.facts if fact.field not in hidden and fact.field != catalog.roles.price]
     shows_price = item.price and catalog.roles.price not in hidden
-    return facts[:_MOST_FACTS] + ([Fact(label=say("price"), value=item.price)] if shows_price else [])
+    return facts + ([Fact(label=say("price"), value=item.price)] if shows_price else [])
 
 
 def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], state: DialogueState) -> list[str]:
@@ -98,10 +104,28 @@ def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], sta
     wants = [*(each.value for each in state.constraints if each.operator != OPERATOR_NOT), *state.wishes]
     quoted = {fold(each.aspect) for each in evidence}
     stated = [f"{fact.label} {fact.value}" for fact in facts if fact.holds or not fact.HasField("holds")]
+    stated += [each.text for each in evidence if each.aspect]
     spelt_out = set(words(" ".join([name, *stated])))
     return [
         want for want in dict.fromkeys(wants) if fold(want) in quoted or (words(want) and spelt_out >= set(words(want)))
     ]
+
+
+def _passed_unseen(state: DialogueState, catalog: CatalogSpec) -> list[str]:
+    """What was asked of a field that replies do not show. The person's own word gives nothing away."""
+    hidden = [
+        spec for spec in catalog.filters if spec.type in _WORD_FILTERS and spec.field in catalog.unexplained_fields
+    ]
+    return _values(state, [key for spec in hidden for key in spec.keys])
+
+
+def _alternatives_to(wanted: list[str], state: DialogueState, catalog: CatalogSpec) -> list[str]:
+    """A steel frame that was asked for as "steel or titanium" does not lack titanium."""
+    filtered = {key for spec in catalog.filters if spec.type in _WORD_FILTERS for key in spec.keys}
+    choices = (
+        _values(state, [spec.key]) for spec in catalog.constraints if spec.key in filtered and not spec.cumulative
+    )
+    return [value for values in choices if set(values) & set(wanted) for value in values]
 
 
 def _distinct(wants: list[str]) -> list[str]:

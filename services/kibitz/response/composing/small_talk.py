@@ -9,7 +9,7 @@ from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import words
 
-_KINDS = ("farewell", "thanks", "abilities", "greeting")
+_KINDS = ("farewell", "thanks", "abilities", "greeting", "noted")
 
 
 def small_talk(text: str, state: DialogueState, catalog: CatalogSpec, say: Phrasebook, *, is_last: bool) -> Passage:

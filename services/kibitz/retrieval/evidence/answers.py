@@ -31,6 +31,16 @@ def answering(index: PassageIndex, probe: Probe, position: int) -> list[Evidence
     return [quote(index, rows[place], scores[place]) for place in best if scores[place] >= _NEAR_BEST * scores.max()]
 
 
+def bearing_out(index: PassageIndex, probe: Probe, position: int) -> list[Evidence]:
+    """One sentence to go with a yes or no from metadata. It is an extra, so it must have the question's rarest word."""
+    keywords = index.texts.keywords
+    if not probe.terms:
+        return []
+    rows = np.intersect1d(index.passages.of_item(position), keywords.rows_with(max(probe.terms, key=keywords.rarity)))
+    worded = {index.passages.texts[row] for row in rows}
+    return [each for each in answering(index, probe, position) if each.text in worded][:1]
+
+
 def _unheard_share(index: PassageIndex, probe: Probe) -> float:
     """How much of the question is in words that no review of any item has."""
     keywords = index.texts.keywords

@@ -1,11 +1,13 @@
-"""Takes an item's name out of a question, where it would match every sentence that names the item."""
+"""The names of items, where they would mislead: in a question, and in a review of another item."""
 
 import re
+from collections.abc import Container
 from difflib import SequenceMatcher
 
 from kibitz.shared.language import fold, words
 
 _WORD = re.compile(r"[^\W_]+")
+_CAPITALISED = re.compile(r"\b[A-Z][\w'’]*(?: [A-Z][\w'’]*){1,5}")
 
 
 def without_name(question: str, name: str) -> str:
@@ -18,3 +20,8 @@ def without_name(question: str, name: str) -> str:
     first, last = found[run.a], found[run.a + run.size - 1]
     is_mention = run.size >= min(2, len(name_words)) or (run.a > 0 and first[0][0].isupper())
     return question[: first.start()] + question[last.end() :].lstrip() if is_mention else question
+
+
+def names_another(sentence: str, own: str, names: Container[str]) -> bool:
+    """Praise of a rival is no evidence for the item under review."""
+    return any(name in names and name not in own for name in _CAPITALISED.findall(sentence))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz import fuzz
 
 from kibitz.contracts.v1.catalog_pb2 import Evidence
 from kibitz.retrieval.index.passage_index import PRAISE, Matches, PassageIndex
@@ -14,9 +15,12 @@ _QUOTES = 3
 # The similarity that a quote needs, by its share of the aspect's words. Sharing only some makes a sentence seem
 # nearer than it is: "free parking" is no evidence for "bike parking".
 _SIMILARITY_BY_COVERAGE = (0, 0.15, 0.5, 0.65, 0.9), (0.55, 0.72, 0.72, 0.5, 0.25)
+# A description lists many features in one sentence, which is then not much like any of them.
+_SIMILARITY_OF_LISTING = 0.12
 _OBJECTION_COVERAGE = 0.6
 _STANCE_WEIGHT = 0.2
 _NEARLY_AS_GOOD = 0.08
+_SAME_WORDING = 85
 _OBJECTION_STANCE = -0.25
 # In a longer sentence, a negation or a harsh word is too often about something else.
 _PLAIN_DENIAL_CHARACTERS = 80
@@ -50,6 +54,8 @@ def quotes_for(
     for aspect in aspects:
         matches = index.match(aspect.probe, rows)
         relevant = matches.similarity >= np.interp(matches.coverage, *_SIMILARITY_BY_COVERAGE)
+        listed = index.texts.stating(aspect.probe)[rows] & ~index.is_review[rows]
+        relevant |= listed & (matches.similarity >= _SIMILARITY_OF_LISTING)
         supporting = _supporting(index, matches, relevant, stated[aspect.text])
         for position, found in _best(index, matches, supporting, 1, aspect.text).items():
             quotes[position].supported.add(aspect.text)
@@ -65,7 +71,7 @@ def quotes_for(
 
 
 def representative(index: PassageIndex, position: int, aspects: Sequence[Aspect] = ()) -> list[Evidence]:
-    """The praise that is most typical of an item's reviews and nearest the aspects, or else the opening of its description."""
+    """The praise that is most typical of an item and nearest the aspects, or else the opening of its description."""
     rows = index.passages.of_item(position)
     praising = rows[index.is_review[rows] & (index.stance[rows] >= PRAISE)]
     if not len(praising):
@@ -75,6 +81,14 @@ def representative(index: PassageIndex, position: int, aspects: Sequence[Aspect]
     scores = vectors @ centre + _STANCE_WEIGHT * index.stance[praising]
     scores += 2 * _LENGTH_WEIGHT * _tellingness(index, praising)
     return [quote(index, praising[scores.argmax()], scores.max())]
+
+
+def complaints(index: PassageIndex, position: int) -> list[Evidence]:
+    """The plainest ones, for "are there any downsides?"."""
+    rows = index.passages.of_item(position)
+    rows = rows[(index.stance[rows] <= _OBJECTION_STANCE) & (index.texts.polarity[rows] < 0)]
+    scores = _tellingness(index, rows) - index.stance[rows]
+    return [quote(index, rows[place], scores[place]) for place in np.argsort(-scores, kind="stable")[:_QUOTES]]
 
 
 def _supporting(
@@ -110,7 +124,10 @@ def _best(
     for place in order[np.sort(best_of_source)]:
         chosen = found.setdefault(int(index.passages.item[rows[place]]), [])
         if not chosen or (len(chosen) < _QUOTES and scores[place] >= chosen[0].score - _NEARLY_AS_GOOD):
-            chosen.append(quote(index, rows[place], scores[place], aspect))
+            candidate = quote(index, rows[place], scores[place], aspect)
+            # People post one review twice, with a few words changed.
+            if all(fuzz.ratio(candidate.text, each.text) < _SAME_WORDING for each in chosen):
+                chosen.append(candidate)
     return found
 
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kibitz.shared.extensions import Catalog, CatalogItem
+from kibitz.shared.fields import readable
 from kibitz.shared.language import fold, language, words
 from kibitz.shared.wordlists import wordlist
 
@@ -18,6 +19,8 @@ class Asking:
     is_yes_or_no: bool
     seeks_opinion: bool
     is_about_stock: bool
+    seeks_drawbacks: bool
+    seeks_amount: bool
 
 
 class QuestionReader:
@@ -26,11 +29,14 @@ class QuestionReader:
         own = wordlist(__package__, catalog.language)
         self._asks = {name: re.compile(pattern) for name, pattern in own["asks"].items()}
         self._filler = self._speech.stop_words | {fold(word) for word in own["filler"]}
+        self._sku = catalog.spec.roles.sku
         self._domain = set(self._speech.stems(catalog.spec.domain))
 
     def read(self, question: str, item: CatalogItem) -> Asking:
         text = fold(question[:_LONGEST_QUESTION]).replace("’", "'")
         name = words(item.name)
+        if code := words(readable(item.fields.get(self._sku or ""))):
+            text = re.sub(r"\b" + r"\W*".join(code) + r"\b", "it", text)
         # People shorten a name from its end. One word of it may as well be the subject: "is the pizza good?".
         for length in range(min(len(name), _LONGEST_NAME), 0, -1):
             before = rf"\b({self._asks['before_name'].pattern}) " if length == 1 < len(name) else r"\b()"
@@ -38,10 +44,13 @@ class QuestionReader:
         text = " ".join(text.split())
         is_yes_or_no = not self._asks["open_question"].search(text)
         rest, stock_words = self._asks["stock"].subn(" ", text)
+        unfaulted, faults = self._asks["drawbacks"].subn(" ", text)
         return Asking(
             text,
             is_yes_or_no=is_yes_or_no,
             is_about_stock=is_yes_or_no and stock_words > 0 and set(self.content(rest)) <= set(name),
+            seeks_drawbacks=faults > 0 and not self.content(unfaulted),
+            seeks_amount=bool(self._asks["amount"].search(text)),
             seeks_opinion=bool(self._asks["opinion"].search(text)),
         )
 

@@ -17,6 +17,7 @@ from kibitz.shared.language import language, words
 _WHEN_HINTED = 0.2
 _OTHERWISE = 0.55
 _WHEN_HALF_NAMED = 0.6
+_WHEN_MEASURED = 0.4
 _SAME_AS_AN_EXAMPLE = 0.85
 
 
@@ -88,7 +89,7 @@ def _names(subject: Subject, stems: set[str]) -> bool:
 def _needed(subject: Subject, stems: set[str], asking: Asking, chance: float) -> float:
     # A shared word makes the encoder see a likeness that may not be there: "table tennis" and "table service".
     if any(_among(term, stems) for term in subject.terms):
-        return _WHEN_HALF_NAMED
+        return _WHEN_MEASURED if subject.is_amount and asking.seeks_amount else _WHEN_HALF_NAMED
     if subject.is_choice:
         return _WHEN_HINTED if stems & subject.scale else chance
     return math.inf if asking.is_yes_or_no or subject.is_list else _OTHERWISE

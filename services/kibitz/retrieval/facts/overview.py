@@ -21,14 +21,14 @@ def overview(catalog: Catalog, item: CatalogItem, show: Presenter) -> list[Fact]
     short = [field for field, value in item.fields.items() if field not in left_out and _is_worth_a_mention(value)]
     others = [field for field in (roles.price, roles.rating, roles.address, *short) if field and field not in kinds]
     return [
-        *(fact for field in kinds for fact in show.listed(field, _kinds(catalog, item.fields.get(field)))),
+        *(fact for field in kinds for fact in show.listed(field, kinds_in(catalog, item, field))),
         *(fact for field in others for fact in show.fact(item, field)),
     ][:_MOST_FACTS]
 
 
-def _kinds(catalog: Catalog, value: JsonValue) -> list[str]:
+def kinds_in(catalog: Catalog, item: CatalogItem, field: str) -> list[str]:
     domain = phrase(catalog.spec.domain, catalog.language)
-    short = [entry for entry in entries(value) if len(entry.split()) <= 3]
+    short = [entry for entry in entries(item.fields.get(field)) if len(entry.split()) <= 3]
     return [entry for entry in short if phrase(entry, catalog.language) != domain][:_MOST_KINDS]
 
 

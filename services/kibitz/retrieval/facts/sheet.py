@@ -12,7 +12,7 @@ from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.hours.answers import Hours
 from kibitz.retrieval.facts.hours.week import read_week
 from kibitz.retrieval.facts.matching import FieldMatcher
-from kibitz.retrieval.facts.overview import overview
+from kibitz.retrieval.facts.overview import kinds_in, overview
 from kibitz.retrieval.facts.showing import Presenter
 from kibitz.retrieval.facts.standings import distance_facts, leaders
 from kibitz.retrieval.facts.subjects import Subject
@@ -24,7 +24,7 @@ from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.extensions import Catalog
 from kibitz.shared.fields import entries, truth
-from kibitz.shared.language import words
+from kibitz.shared.language import language, words
 
 _MOST_ENTRIES = 3
 
@@ -52,13 +52,34 @@ class FactSheet:
         """The metadata that shows the item to be what was asked for."""
         item = self._catalog.items[position]
         facts = (fact for aspect in aspects for fact in self._support(item, aspect))
-        return _distinct(fact for fact in facts if fact.field not in self._catalog.spec.unexplained_fields)
+        # Hours that were asked for are told, as in an answer.
+        hidden = set(self._catalog.spec.unexplained_fields) - {self._roles.hours}
+        return _distinct(fact for fact in facts if fact.field not in hidden)
+
+    def values(self, position: int, fields: Iterable[str]) -> list[Fact]:
+        return [fact for field in fields for fact in self._show.fact(self._catalog.items[position], field)]
+
+    def described_as(self, question: Question, position: int) -> list[Fact]:
+        """The field behind a key whose description has the question's words: a menu, by the categories of dishes."""
+        item, spec, speech = self._catalog.items[position], self._catalog.spec, language(self._catalog.language)
+        asking = self._reader.read(question.text, item)
+        asked = set(map(speech.stem, self._reader.content(asking.text)))
+        if not asked or asking.is_yes_or_no or asking.seeks_opinion:
+            return []
+        keys = {each.key for each in spec.constraints if asked <= set(speech.stems(f"{each.key} {each.description}"))}
+        fields = [rule.field for rule in spec.filters if keys.intersection(rule.keys)]
+        return [fact for field in fields[:1] for fact in self._show.listed(field, kinds_in(self._catalog, item, field))]
+
+    def seeks_drawbacks(self, question: Question, position: int) -> bool:
+        return self._reader.read(question.text, self._catalog.items[position]).seeks_drawbacks
 
     def answer(self, question: Question, position: int, asked_at: float) -> list[Fact]:
         item = self._catalog.items[position]
         if question.overview:
-            return overview(self._catalog, item, self._show)
+            return [*([] if item.in_stock else self._show.stock(item)), *overview(self._catalog, item, self._show)]
         asking = self._reader.read(question.text, item)
+        if asking.seeks_drawbacks:
+            return []
         if asking.is_about_stock and self._tracks_stock:
             return self._show.stock(item)
         if self._roles.hours and self._hours.are_asked_for(asking.text):
@@ -94,6 +115,9 @@ class FactSheet:
 
     def _about(self, item: CatalogItem, subject: Subject, asking: Asking) -> list[Fact]:
         value = subject.value(item.fields)
+        # That there is wifi does not say whether it is good.
+        if asking.seeks_opinion and truth(value):
+            return []
         if subject.key is not None:
             # That a place is good for dessert does not say what desserts it has.
             if truth(value) is not None and not asking.is_yes_or_no:
@@ -120,17 +144,20 @@ class FactSheet:
         return []
 
     def _support(self, item: CatalogItem, aspect: str) -> list[Fact]:
-        language = self._catalog.language
-        wanted = phrase(aspect, language)
+        if self._roles.hours and self._hours.names_a_day(aspect):
+            week = read_week(item.fields.get(self._roles.hours))
+            return [fact for fact in self._hours.meeting(aspect, week) if fact.holds] if week else []
+        code = self._catalog.language
+        wanted = phrase(aspect, code)
         for trait in sorted(self._traits.of(item), key=lambda trait: len(trait.text)):
-            if wanted and contains(phrase(trait.text, language), wanted):
+            if wanted and contains(phrase(trait.text, code), wanted):
                 return self._trait(item, trait.field, trait.text)
         asking = self._reader.read(aspect, item)
         if (subject := self._matcher.subject(asking, item)) and truth(subject.value(item.fields)):
             return self._about(item, subject, asking)
-        inside = [
-            trait for trait in self._traits.of(item) if (own := phrase(trait.text, language)) and contains(wanted, own)
-        ]
+        # The 7 of "a 7 year old" is not the 7 of a field.
+        worded = (trait for trait in self._traits.of(item) if not trait.text.isdigit())
+        inside = [trait for trait in worded if (own := phrase(trait.text, code)) and contains(wanted, own)]
         return [fact for trait in inside[:1] for fact in self._trait(item, trait.field, trait.text)]
 
     def _trait(self, item: CatalogItem, field: str, text: str) -> list[Fact]:

@@ -10,12 +10,14 @@ from kibitz.retrieval.rules.numbers.column import unit_in_name
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.fields import label, readable, truth
 from kibitz.shared.language import language
-from kibitz.shared.quantities import amount
+from kibitz.shared.quantities import amount, unit_named
 from kibitz.shared.wordlists import in_any_language, wordlist
 
 _LONGEST_VALUE = 400
 _WEB_ADDRESS = re.compile(r"https?://[^\s/<>\"][^\s<>\"]*", re.IGNORECASE)
 _BETWEEN_ADDRESSES = re.compile(r"[\s,;|]+(?=https?://)")
+_BRACKETS = re.compile(r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]$")
+_CENTS = re.compile(r"(?<=\d)\.(?=\d\d\b)")
 _NOISE = frozenset(in_any_language(__package__, "noise_in_labels"))
 _PREPOSITIONS = frozenset(in_any_language(__package__, "prepositions"))
 
@@ -39,7 +41,10 @@ class Presenter:
 
     def fact(self, item: CatalogItem, field: str) -> list[Fact]:
         """Empty if the item has nothing to show there."""
-        return self._fact(field, self._label(field), self._text(item, field), truth(item.fields.get(field)))
+        text = self._text(item, field)
+        has_unit = field == self._roles.price or text.endswith(f" {_unit_in_brackets(field)}")
+        name = self._label(_BRACKETS.sub("", field) if has_unit and unit_in_name(field) else field)
+        return self._fact(field, name, text, truth(item.fields.get(field)))
 
     def keyed(self, field: str, key: str, value: JsonValue, question: str = "") -> list[Fact]:
         holds = truth(value)
@@ -68,6 +73,10 @@ class Presenter:
             return _web_address(value)
         if field == self._roles.price and isinstance(value, int | float):
             return amount(round(value, 2), unit_in_name(field), self._language, is_price=True)
+        if field == self._roles.price and isinstance(value, str):
+            return _CENTS.sub(wordlist("kibitz.shared.quantities", self._language)["decimal_mark"], value)
+        if isinstance(value, int | float) and truth(value) is None and (unit := _unit_in_brackets(field)):
+            return f"{readable(value, self._language)} {unit}"
         return readable(value, self._language)
 
     def _label(self, field: str) -> str:
@@ -85,6 +94,11 @@ class Presenter:
         if f"{head} {flag}" in question:
             return f"{head} {flag}"
         return str(wordlist(__package__, self._language)["flag_label"]).format(flag=flag, head=head)
+
+
+def _unit_in_brackets(field: str) -> str:
+    found = _BRACKETS.search(field)
+    return found[1] if found and unit_named(found[1]) else ""
 
 
 def _web_address(value: JsonValue) -> str:

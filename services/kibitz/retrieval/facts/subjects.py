@@ -32,6 +32,7 @@ class Subject:
     is_choice: bool = False
     """It is a yes or no, or one of a few words."""
     is_list: bool = False
+    is_amount: bool = False
     scale: frozenset[str] = frozenset()
     """The stems of its values, if it has only a few: "quiet", "loud"."""
 
@@ -76,15 +77,16 @@ def _subject(catalog: Catalog, field: str, key: str | None, name: str, values: S
     telling = [word for word in own if word not in _WEAK and not word.isdigit()] or own
     is_scale = len(values) <= _MOST_CHOICES and all(_is_choice(value) for value in values)
     shown = [readable(value) for value in values if is_scale and truth(value) is None]
-    is_special = field in catalog.spec.roles.model_dump().values() or name != field
+    has_role = field in catalog.spec.roles.model_dump().values()
     return Subject(
         field,
         key,
         name=" ".join(word for word in (own if key is None else [*own, *outer]) if word not in _NOISE),
         terms=frozenset(map(speech.stem, telling or [field])),
         context=frozenset(map(speech.stem, [*own, *outer, *_WEAK])),
-        is_choice=is_scale and not is_special,
+        is_choice=is_scale and not has_role and name == field,
         is_list=any(isinstance(value, list) for value in values),
+        is_amount=not has_role and all(readable(value)[:1].isdigit() for value in values),
         scale=frozenset(speech.terms(" ".join(shown))),
     )
 

@@ -13,7 +13,7 @@ from kibitz.retrieval.rules.selection import Selection, select
 from kibitz.retrieval.rules.shortfall import relaxations
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.extensions import Catalog
+from kibitz.shared.extensions import Catalog, Mask
 
 __all__ = ["CatalogRules", "Selection"]
 
@@ -27,9 +27,9 @@ class CatalogRules:
         self._rulebook = Rulebook(catalog)
         self._history = History(catalog)
 
-    async def select(self, state: DialogueState, only_new: bool) -> Selection:
+    async def select(self, state: DialogueState, only_new: bool, reach: Mask | None = None) -> Selection:
         offerable = self._history.offerable(state, only_new)
-        return await asyncio.to_thread(select, self._rulebook, state.constraints, offerable)
+        return await asyncio.to_thread(select, self._rulebook, state.constraints, offerable, reach)
 
     async def shortfall(self, state: DialogueState, only_new: bool) -> Shortfall:
         return await asyncio.to_thread(self._shortfall, state, only_new)

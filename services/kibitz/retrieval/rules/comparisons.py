@@ -19,7 +19,7 @@ from kibitz.shared.quantities import amount
 def bound_for(
     rulebook: Rulebook, comparison: Comparison, wanted: Mapping[str, list[str]], shown: Sequence[int]
 ) -> Constraint | None:
-    """None if the catalog has no such value for any of the items shown."""
+    """None if the items shown have no such value, or if no item of the catalog has a better one."""
     if comparison.measure == "distance":
         return _distance_bound(rulebook, comparison.lower, wanted, shown)
     field = _field(rulebook, comparison.measure)
@@ -32,6 +32,8 @@ def bound_for(
     # An item at "$60+" has no top, so its floor is what there is to beat.
     tops = np.where(np.isinf(column.most[known]), column.least[known], column.most[known])
     limit = float(column.least[known].min() if comparison.lower else tops.max())
+    if not (column.least < limit if comparison.lower else column.most > limit).any():
+        return None
     roles = rulebook.catalog.spec.roles
     measure = "price" if field == roles.price else "rating" if field == roles.rating else label(field)
     declared = (
@@ -68,6 +70,8 @@ def _distance_bound(
         return None
     language = rulebook.catalog.language
     limit = min(known) if lower else max(known)
+    if lower and round(limit * 1000) == 0:
+        return None
     written = amount(round(limit * 1000), "m", language) if limit < 1 else amount(limit, "km", language)
     bound = relative_bound("distance", lower, written, language)
     return _hard(key, phrasing("closer" if lower else "farther", language, bound=bound, place=reading.text))

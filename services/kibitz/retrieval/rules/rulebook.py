@@ -11,8 +11,10 @@ from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.numbers.measures import Measures
 from kibitz.retrieval.rules.numbers.merger import RangeMerger
+from kibitz.retrieval.rules.opening import OpeningFilter
 from kibitz.retrieval.rules.owner_code import OwnerCode
 from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
+from kibitz.retrieval.rules.words.flags import FlagFilter
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.agents.agent import FilterSpec
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter
@@ -27,6 +29,7 @@ class Rule:
     filter: Filter
     excludes_only: bool = False
     """The manifest has no filter for the key, so a wanted value only ranks."""
+    hard_only: bool = False
 
     @property
     def is_bound(self) -> bool:
@@ -38,6 +41,8 @@ class Rulebook:
         self.catalog = catalog
         self.measures = Measures(catalog)
         self._traits = TraitFilter(catalog)
+        hours = catalog.spec.roles.hours
+        self._denials: list[Filter] = [FlagFilter(catalog), *([OpeningFilter(catalog, hours)] if hours else [])]
         self._owner_code = OwnerCode(catalog)
         self.declared = [Rule(spec.keys, self._filter(spec)) for spec in catalog.spec.filters if spec.type != "item"]
         self._filtered_keys = {key for rule in self.declared for key in rule.keys}
@@ -64,6 +69,8 @@ class Rulebook:
         amounts = {key for key in compared if key not in self._bound_keys and self.measures.named(key)}
         rules = [rule for rule in self.declared if (set(keys) - amounts) & set(rule.keys)]
         rules += [self._implied(key) for key in dict.fromkeys(keys) if key in amounts or key not in self._filtered_keys]
+        unfiltered = [rule.keys for rule in rules if rule.excludes_only]
+        rules += [Rule(own, denial, hard_only=True) for own in unfiltered for denial in self._denials]
         return sorted(rules, key=lambda rule: (rule.is_bound, isinstance(rule.filter, LocationFilter)))
 
     def merger_for(self, key: str) -> ConstraintMerger | None:

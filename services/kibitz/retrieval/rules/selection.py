@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
-from kibitz.retrieval.rules.numbers.wording import is_relative
+from kibitz.retrieval.rules.location.filter import LocationFilter
+from kibitz.retrieval.rules.numbers.wording import is_extreme, is_relative
 from kibitz.retrieval.rules.rulebook import Rule, Rulebook
 from kibitz.shared.extensions import Mask
 
@@ -21,6 +22,8 @@ class Selection:
     """Allowed, with no hard constraint's value unknown."""
     preference: NDArray[np.float64]
     """From 0 to 1: how far the metadata meets what is wanted and does not filter."""
+    order: NDArray[np.float64] | None
+    """Highest for the cheapest item, if the cheapest was asked for."""
     distance_km: NDArray[np.float64] | None
     """NaN for an item with no coordinates."""
     bound_keys: frozenset[str]
@@ -31,10 +34,13 @@ class Selection:
         return [key for key, unknown in self.unknown_by_key.items() if unknown[position]]
 
 
-def select(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mask) -> Selection:
+def select(
+    rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mask, reach: Mask | None = None
+) -> Selection:
+    """With `reach`, the circle round a place is widened until it holds one of those items."""
     stated = [each for each in constraints if each.value.strip()]
     rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if is_relative(each.value)])
-    tally = _Tally(offerable)
+    tally = _Tally(offerable, offerable if reach is None else reach)
     # Exclusions go first, so that a filter that gives way sees what is really left.
     for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
         alike = [
@@ -43,12 +49,13 @@ def select(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mas
             if (each.operator == OPERATOR_NOT, each.strength == STRENGTH_SOFT) == (unwanted, soft)
         ]
         for rule in rules:
-            if own := [each for each in alike if each.key in rule.keys]:
+            if own := [each for each in alike if each.key in rule.keys and not (soft and rule.hard_only)]:
                 tally.apply(rule, own, unwanted, soft)
     return Selection(
         allowed=tally.allowed,
         certain=tally.certain,
         preference=np.mean(tally.preferences, axis=0) if tally.preferences else np.zeros(len(offerable)),
+        order=tally.order,
         distance_km=tally.distance_km,
         bound_keys=frozenset(key for rule in rules if rule.is_bound for key in rule.keys),
         unknown_by_key=tally.unknown_by_key,
@@ -56,18 +63,23 @@ def select(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mas
 
 
 class _Tally:
-    def __init__(self, offerable: Mask) -> None:
+    def __init__(self, offerable: Mask, reach: Mask) -> None:
+        self._reach = reach
         self.allowed = offerable.copy()
         self.certain = offerable.copy()
         self.preferences: list[NDArray[np.float64]] = []
+        self.order: NDArray[np.float64] | None = None
         self.distance_km: NDArray[np.float64] | None = None
         self.unknown_by_key: dict[str, Mask] = {}
 
     def apply(self, rule: Rule, constraints: Sequence[Constraint], unwanted: bool, soft: bool) -> None:
         values = [each.value for each in constraints]
-        verdict = rule.filter.unwanted(values) if unwanted else rule.filter.wanted(values, self.certain)
+        candidates = self.certain & self._reach if isinstance(rule.filter, LocationFilter) else self.certain
+        verdict = rule.filter.unwanted(values) if unwanted else rule.filter.wanted(values, candidates)
         if self.distance_km is None:
             self.distance_km = verdict.distance_km
+        if rule.is_bound and not unwanted and any(map(is_extreme, values)):
+            self.order = verdict.closeness
         filters = not soft and (unwanted or not rule.excludes_only)
         if verdict.closeness is not None or not filters:
             degree = verdict.matches.astype(float) if verdict.closeness is None else verdict.closeness

@@ -14,6 +14,7 @@ class Lexicon:
     negators: frozenset[str]
     absence_suffixes: frozenset[str]
     phrase_starts: frozenset[str]
+    alternatives: frozenset[str]
     joiners: frozenset[str]
     exclusions: frozenset[str]
     excess: frozenset[str]
@@ -36,6 +37,7 @@ def lexicon(code: str) -> Lexicon:
         negators=frozenset(words(entries["negators"])),
         absence_suffixes=frozenset(words(entries["absence_suffixes"])),
         phrase_starts=frozenset(words(entries["phrase_starts"])),
+        alternatives=frozenset(words(entries["alternatives"])),
         joiners=frozenset(words(entries["joiners"])),
         exclusions=frozenset(words(entries["exclusions"])),
         excess=frozenset(words(entries["excess"])),

@@ -62,6 +62,8 @@ def _terms(clause: str, lexicon: Lexicon) -> Iterator[tuple[str, int, bool, int]
             if reach:
                 polarity = -(polarity or int(term in lexicon.expected_stems))
                 # "You can't go wrong with the soup" denies the wrong, and not the soup.
-                reach = 0 if polarity else reach - 1
+                # "Not heavy or greasy" denies both.
+                if following not in lexicon.alternatives:
+                    reach = 0 if polarity else reach - 1
             yield term, place, is_denied, polarity
             place, excessive = place + 1, False

@@ -41,6 +41,7 @@ distance: "It's {distance} away."
 unknown: "I couldn't confirm that it meets your {constraints}: the catalog doesn't say."
 unsupported: "I found nothing to confirm {aspects}."
 objection: "Reviewers disagree, though. One says, {quote}"
+warning: "One reviewer warns, {quote}"
 
 first_review: "One reviewer says, {quote}"
 next_review: "Another adds, {quote}"
@@ -57,6 +58,8 @@ rating: "rating"
 distance_label: "distance"
 # A yes-or-no label that matches this describes the item ("good for kids"). Any other is a thing that it has.
 describing_label: '^(good|open|closed|suitable|made|in|on|by|for) |(friendly|free|proof|able|ible|ed|only|open|ic|an)$'
+# One that matches this is a statement already ("pets allowed").
+stating_label: ' (allowed|accepted|included|required|available)$'
 has: "{name} is listed with {label}."
 has_not: "{name} is listed without {label}."
 is: "{name} is listed as {label}."
@@ -91,12 +94,23 @@ no_winner: "I don't know how they compare on {measure}."
 values: "It's {values}."
 value_of: "{value} for {name}"
 no_value: "I don't know the {measure} of {name}."
-unmeasured: "I don't have enough to go on to compare by {measures}."
+unmeasured: "I have nothing that I know to be {qualities}."
+being_lower_price: "cheaper"
+being_higher_price: "more expensive"
+being_lower_distance: "closer"
+being_higher_distance: "farther"
+being_lower_rating: "rated lower"
+being_higher_rating: "rated higher"
+being_lower: "lower in {measure}"
+being_higher: "higher in {measure}"
 
 no_match: "Sorry, I found nothing that fits all of that."
 nothing_new: "I have nothing new that fits. I've already suggested {names}."
 relax_one: "If you can relax the {constraint}, I have one option."
 relax_several: "If you can relax the {constraint}, I have {count} options."
+forgo_one: "If you can give up {wishes}, I have one option."
+forgo_several: "If you can give up {wishes}, I have {count} options."
+unheard_of: "The catalog says nothing about {wishes}, so I need more to go on."
 relax_anything: "Would you like to try something different?"
 
 # The first kind of small talk whose pattern is found in the message, which is in lower case and has no accents.
@@ -108,6 +122,8 @@ abilities_pattern: '\b(help|who are you|what are you|what (can|do) you do|how (d
 abilities: "I recommend {domain}, show you what my suggestions rest on, and answer questions about them."
 greeting_pattern: '\b(hi|hello|hey|hiya|good (morning|afternoon|evening)|how are you)\b'
 greeting: "Hello!"
+noted_pattern: '^(ok|okay|alright|all right|cool|great|nice|good|fine|i see|got it|no|nope|no need)$'
+noted: "Okay."
 not_understood: "I'm not sure I follow, but I can help you choose {domain}."
 steer_first: "Tell me what you're looking for, and I'll suggest something."
 steer_on: "You can ask about my suggestions, or tell me what to look for next."

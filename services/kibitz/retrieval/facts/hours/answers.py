@@ -29,6 +29,18 @@ class Hours:
     def are_asked_for(self, question: str) -> bool:
         return self._asks("hours", fold(question))
 
+    def names_a_day(self, wish: str) -> bool:
+        return self.are_asked_for(wish) and _DAY_NAMED.search(fold(wish)) is not None
+
+    def meeting(self, wish: str, week: Week) -> list[Fact]:
+        """Whether it is open on each day that the wish names. A day that the catalog is unclear about is left out."""
+        text = with_clock_times(fold(wish))
+        days, minute = self._days(text, today=0), self._minute(text)
+        if minute is not None:
+            return [fact for day in days for fact in self._open_at(week, day, minute) if fact.HasField("holds")]
+        known = [day for day in days if week.days[day] is not None]
+        return [fact for day in known for fact in self._flag(self._say("open_on", day), bool(week.days[day]))]
+
     def answer(self, question: str, week: Week, now: datetime) -> list[Fact]:
         text = with_clock_times(fold(question))
         days = self._days(text, now.weekday())

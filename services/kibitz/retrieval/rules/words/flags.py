@@ -1,0 +1,36 @@
+"""A demand that names a yes-or-no field, such as "organic", rules out the items that say no."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from kibitz.retrieval.facts.subjects import subjects_of
+from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
+from kibitz.shared.fields import truth
+from kibitz.shared.language import language
+
+
+class FlagFilter(Filter):
+    """Only the field's own words count. A likeness may rank, but is too weak a reason to exclude."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        super().__init__(catalog, "")
+        self._stems = language(catalog.language).stems
+        self._nothing = np.zeros(len(catalog.items), dtype=bool)
+        self._lacking = {
+            subject: np.array([truth(subject.value(item.fields)) is False for item in catalog.items])
+            for subject in subjects_of(catalog)
+            if subject.key is None and subject.is_choice
+        }
+
+    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
+        said = [set(self._stems(value)) for value in values]
+        lacking = [
+            items
+            for subject, items in self._lacking.items()
+            if any(subject.terms <= stems <= subject.context for stems in said)
+        ]
+        return Verdict(~np.logical_or.reduce([self._nothing, *lacking]), self._nothing)
+
+    def unwanted(self, values: Sequence[str]) -> Verdict:
+        return Verdict(self._nothing, self._nothing)
