@@ -3,7 +3,7 @@
 import uuid
 
 from kibitz.contracts.v1 import common_pb2 as common
-from kibitz.contracts.v1.catalog_pb2 import Item, Question
+from kibitz.contracts.v1.catalog_pb2 import Item, Question, Relaxation, Shortfall
 from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, CHANGE_SET, ConstraintChange, Understanding
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult
@@ -157,3 +157,10 @@ def test_another_catalog_gets_the_constraints_that_it_knows_and_no_items():
     other = Agent(name="cafes", catalog=CatalogSpec(constraints=[ConstraintSpec(key="place")]))
     state = public_state(handed_to(settled().state, other, "cafes"))
     assert (state.hard, state.current, state.recommended) == ({"place": ["leeds"]}, [], [])
+
+
+def test_keys_that_must_be_relaxed_together_are_each_awaited():
+    dialogue = Dialogue()
+    dialogue.hear(change("place", "here"), change("genre", "crime"))
+    shortfall = Shortfall(relaxations=[Relaxation(key="place and genre")])
+    assert after_reply(dialogue.state, [Move(shortfall=shortfall)]).awaited_keys == ["place", "genre"]

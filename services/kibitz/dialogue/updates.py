@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, MutableSequence, Sequence
 
+from kibitz.contracts.v1.catalog_pb2 import Relaxation
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState, Utterance
 from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, Understanding
 from kibitz.contracts.v1.response_pb2 import Move
@@ -85,12 +86,18 @@ def after_reply(before: DialogueState, moves: Sequence[Move]) -> DialogueState:
             case "request":
                 state.awaited_keys[:] = move.request.keys
             case "shortfall":
-                state.awaited_keys[:] = [relaxation.key for relaxation in move.shortfall.relaxations[:1]]
+                state.awaited_keys[:] = [key for each in move.shortfall.relaxations[:1] for key in _keys(each, state)]
                 if still_fitting := [item.id for item in move.shortfall.already_offered]:
                     state.current[:] = state.last_offer[:] = still_fitting
             case "acknowledge":
                 del state.awaited_keys[:]
     return state
+
+
+def _keys(relaxation: Relaxation, state: DialogueState) -> list[str]:
+    """Keys that must go together are named as one: "colour and price"."""
+    held = dict.fromkeys(each.key for each in state.constraints)
+    return [relaxation.key] if relaxation.key in held else [key for key in held if f" {key} " in f" {relaxation.key} "]
 
 
 def _topic(catalog: CatalogSpec, state: DialogueState) -> set[str]:

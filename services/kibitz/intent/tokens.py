@@ -14,7 +14,7 @@ _JOINERS = re.compile(r"['’`´-]")
 _SENTENCE_END = re.compile(r"[.!?¿¡…\n]")
 _PAUSE = re.compile(r"[,;:()—–]|\s-\s")
 # Words of these kinds may also say what a person wants: "trail shoes", "longer sleeves".
-_OPEN_KINDS = frozenset({"more", "less", "street", "bearing"})
+_OPEN_KINDS = frozenset({"more", "less", "street", "bearing", "rated", "opening"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,8 @@ class Amount:
 class Comparative:
     measure: str
     lower: bool
+    is_extreme: bool = False
+    """As in "the cheapest"."""
 
 
 @dataclass(frozen=True, eq=False)

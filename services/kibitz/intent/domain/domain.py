@@ -1,6 +1,7 @@
 """Everything that is learnt from one version of an agent."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.corpus import Corpus
@@ -18,6 +19,7 @@ from kibitz.shared.places import Gazetteer
 
 # Shorter cue words are one letter from too many real words.
 _SHORTEST_CUE_MENDED = 8
+_NAMES_SKETCHED = 3
 
 
 class Domain:
@@ -68,6 +70,11 @@ class Domain:
         described = plain_words(" ".join(key.description for key in self.keys.all.values()))
         general = [word for word in described if self.wording.base(word) in self.keys.described]
         topics = {"items": [self.catalog.domain], "general": general}
+        has_kinds = not self.wording.kind_keys.isdisjoint(self.wording.bases(" ".join(self.keys.headings)))
+        if self.catalog.domain == CatalogSpec().domain and not has_kinds:
+            # The owner has not said what the items are, so their names and headings must.
+            names = [item.name for item in islice(self.items.values(), _NAMES_SKETCHED)]
+            topics["sketch"] = [f"{', '.join(names)}. {', '.join(self.keys.headings)}"]
         if self.keys.place:
             topics["place"] = [*self.wording.places, *self.cities[:30], *self.keys.all[self.keys.place].examples]
         return topics

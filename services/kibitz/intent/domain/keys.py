@@ -12,7 +12,7 @@ from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.fields import label, readable, truth
-from kibitz.shared.quantities import Range, parse_range
+from kibitz.shared.quantities import Range, parse_range, unit_named
 
 _VALUES_SAMPLED = 100
 _QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')
@@ -50,13 +50,13 @@ class Keys:
         self.place = self._place_key(catalog)
         self.price = self._price_key(catalog)
         self.rating = next((key.name for key in self.all.values() if catalog.roles.rating in key.fields), None)
+        self._by_role = {"price": self.price, "rating": self.rating or (catalog.roles.rating and "rating")}
         self.catch_all = self._catch_all_key()
-        self.numeric_fields = {
-            name: self._telling(label(name)) for name, values in samples.items() if _are_amounts(values)
-        }
+        self.numeric_fields = {name: self._heading(name) for name, values in samples.items() if _are_amounts(values)}
         """Each with the bases of its name."""
         self.flags = [label(name).lower() for name, values in samples.items() if _are_flags(values)]
-        self.nouns = frozenset(self._telling(catalog.domain))
+        self.headings = [label(name).lower() for name in samples]
+        self.nouns = frozenset(self._telling(catalog.domain) | self._shared_by_kinds(samples))
         """What the items themselves are called."""
         self.labels = self._labels()
         """Words that name one key, as "size" does in "size 10"."""
@@ -73,6 +73,23 @@ class Keys:
 
     def is_noun(self, word: str) -> bool:
         return self._wording.base(word) in self.nouns
+
+    def measuring(self, measure: str) -> str | None:
+        """The key for a role's field, or for a field that is named. With no key, a role stands for itself."""
+        by_field = (key.name for key in self.all.values() if key.filter and key.is_numeric and measure in key.fields)
+        return self._by_role.get(measure) or next(by_field, None)
+
+    def _heading(self, field: str) -> set[str]:
+        """An everyday word counts if the name has no other but its unit: `Range (km)`."""
+        named = " ".join(word for word in plain_words(label(field)) if not unit_named(word)) or label(field)
+        return self._telling(named) or set(self._wording.bases(named))
+
+    def _shared_by_kinds(self, samples: Samples) -> set[str]:
+        """Where every category is some "bike", that is what the items are called."""
+        fields = {field for key in self.all.values() if key.names_kinds for field in key.fields}
+        kinds = {readable(value) for field in fields for value in samples.get(field, ()) if isinstance(value, str)}
+        uses = Counter(base for kind in kinds if len(plain_words(kind)) <= 3 for base in self._telling(kind))
+        return {base for base, count in uses.items() if count >= max(3, 0.9 * len(kinds))}
 
     def _telling(self, text: str) -> set[str]:
         return {self._wording.base(word) for word in plain_words(text) if self._wording.is_content(word)}

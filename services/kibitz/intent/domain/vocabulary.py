@@ -56,6 +56,9 @@ class Vocabulary:
 
     def term(self, words: Sequence[str]) -> Term | None:
         found = self._terms.get(self._wording.form(words))
+        # "Lights" has the stem of "light", and is no weight.
+        if found and self._keys.all[found.key].is_numeric and words[-1] == f"{found.value}s":
+            return None
         # Tokens that share a claim are one phrase, so each use gets its own.
         return found and replace(found)
 

@@ -88,6 +88,8 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
         return [Act.PREFER]
     if clause.has("waive") and not is_question:
         return [Act.PREFER, Act.REJECT]
+    if _seeks_extreme(clause, context, domain):
+        return [Act.PREFER]
     if is_question and _asks_about_items(clause):
         return [Act.INQUIRE] if clause.names_a_value else [Act.INQUIRE, Act.CHAT]
     if clause.has("alternative"):
@@ -100,6 +102,14 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
     if _seeks_items(clause, context, domain):
         return [Act.PREFER, Act.OFFER, Act.CHAT]
     return _about_anything(clause, context, domain)
+
+
+def _seeks_extreme(clause: Clause, context: Context, domain: Domain) -> bool:
+    """ "What is your cheapest lamp?" searches the catalog, and "which is the cheapest?" compares what was offered."""
+    if not any(each.is_extreme for each in clause.claims(Comparative)) or clause.has_pronoun:
+        return False
+    names_items = clause.holds(Term, Place) or any(domain.keys.is_noun(token.word) for token in clause.tokens)
+    return not context.current or clause.has("addressee") or (names_items and not clause.has("choosing"))
 
 
 def _asks_about_items(clause: Clause) -> bool:
@@ -145,9 +155,16 @@ def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]
     if not (context.current or clause.has("definite") or (clause.holds(Comparative) and _is_question(clause))):
         return [Act.PREFER]
     is_asked_back = clause.has_question_mark and not clause.opening.is_a("asking", "auxiliary")
-    if is_asked_back and (context.state.awaited_keys or clause.holds(Comparative, Place)):
+    is_request = clause.holds(Comparative, Place) or _names_a_filter(clause, domain)
+    if is_asked_back and (context.state.awaited_keys or is_request):
         return [Act.PREFER]
     return [Act.PREFER, Act.INQUIRE]
+
+
+def _names_a_filter(clause: Clause, domain: Domain) -> bool:
+    """ "In pink?" asks for a pink one."""
+    filters = all(domain.keys.all[term.key].word_filter for term in clause.claims(Term))
+    return filters and clause.holds(Term) and clause.opening.is_a("locative", "any", "whichever")
 
 
 def _is_question(clause: Clause) -> bool:

@@ -10,8 +10,9 @@ from kibitz.intent.domain.vocabulary import LONGEST_VALUE
 from kibitz.intent.local.naming import mark_names
 from kibitz.intent.local.places import mark_known_places, mark_other_places
 from kibitz.intent.local.pointing import mark_pointers
-from kibitz.intent.tokens import Amount, Comparative, Token, assign, token_at, tokenize
+from kibitz.intent.tokens import Amount, Comparative, Place, Reference, Term, Token, assign, token_at, tokenize, units
 from kibitz.intent.wording.wording import longest_matches, unbroken_ends
+from kibitz.shared.fields import readable
 from kibitz.shared.quantities import find_ranges
 
 _ROLE_MEASURES = ("price", "distance", "rating")
@@ -27,9 +28,11 @@ def mark(text: str, context: Context, domain: Domain) -> list[Token]:
         mark_known_places(text, tokens, domain)
     _mark_comparatives(tokens, domain)
     _mark_terms(tokens, domain)
+    _mark_exceptions(tokens, domain)
     mark_names(tokens, context.offered, domain)
     mark_pointers(tokens, context, domain)
     if domain.keys.place:
+        _mark_landmarks(tokens, domain)
         mark_other_places(tokens, domain, is_awaited=list(context.state.awaited_keys) == [domain.keys.place])
     return tokens
 
@@ -63,11 +66,13 @@ def _mark_comparatives(tokens: Sequence[Token], domain: Domain) -> None:
 
     def claim(start: int, end: int, measure: str | None, lower: bool) -> None:
         if measure and all(token.claim is None for token in tokens[start:end]):
-            assign(tokens, start, end, Comparative(measure, lower))
+            is_extreme = any(token.word in domain.wording.superlatives for token in tokens[start:end])
+            assign(tokens, start, end, Comparative(measure, lower, is_extreme))
 
     for at, token in enumerate(tokens):
         following = token_at(tokens, at + 1)
-        if token.is_a("more", "less") and following.is_free and following.word not in domain.wording.words:
+        is_noun = following.kinds <= {"filler", "linking"} and following.word not in domain.wording.comparing_words
+        if token.is_a("more", "less") and is_noun:
             claim(at, at + 2, field_named({domain.wording.base(following.word)}), token.is_a("less"))
     for start, end, (names, lower) in longest_matches(tokens, domain.wording.comparatives):
         is_role = names[0] in _ROLE_MEASURES
@@ -85,6 +90,28 @@ def _mark_terms(tokens: Sequence[Token], domain: Domain) -> None:
             if term := domain.vocabulary.term(words) or domain.vocabulary.term(without_and):
                 assign(tokens, start, end, term)
                 break
+
+
+def _mark_exceptions(tokens: Sequence[Token], domain: Domain) -> None:
+    """In "any colour but red", "but" negates, as it does not in "any price but red"."""
+    for at, token in enumerate(tokens):
+        noun, following = token_at(tokens, at - 1), token_at(tokens, at + 1)
+        follows_any = token.is_a("contrast") and token_at(tokens, at - 2).is_a("any")
+        if follows_any and isinstance(following.claim, Term | Place):
+            key = following.claim.key if isinstance(following.claim, Term) else domain.keys.place
+            if not noun.is_a("money") and domain.keys.label_of(noun.word) in (key, None):
+                token.kinds = {"negation"}
+
+
+def _mark_landmarks(tokens: Sequence[Token], domain: Domain) -> None:
+    """In "near the Crown", an item is a place."""
+    address = domain.catalog.roles.address or ""
+    for unit in list(units(tokens)):
+        start, claim = tokens.index(unit[0]), unit[0].claim
+        before = token_at(tokens, start - 1 - token_at(tokens, start - 1).is_a("definite"))
+        ids = claim.ids if isinstance(claim, Reference) and before.is_a("nearness") else ()
+        if len(ids) == 1 and (item := domain.items.get(ids[0])):
+            assign(tokens, start, start + len(unit), Place(readable(item.fields.get(address)) or item.name))
 
 
 def _may_be_value(run: Sequence[Token]) -> bool:

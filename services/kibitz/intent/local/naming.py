@@ -107,7 +107,8 @@ def _catalog_name(tokens: Sequence[Token], start: int, domain: Domain) -> NameMa
     elif len(run) > 1:
         is_name = has_own_word and run[-1].is_content and is_led + is_rare + is_capitalised > 1
     else:
-        is_name = is_led and is_rare + is_capitalised + before.is_a("name_lead") > 1
+        is_titled = before.is_a("definite") and run[0].is_capitalised and is_rare
+        is_name = is_titled or (is_led and is_rare + is_capitalised + before.is_a("name_lead") > 1)
     return match if is_name else None
 
 

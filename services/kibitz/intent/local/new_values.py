@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from rapidfuzz.distance import OSA
+
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.keys import Key
@@ -13,6 +15,8 @@ from kibitz.shared.encoders.encoder import Vectors
 # Cosine similarities, chosen on the default encoders: to the centre of a key's values,
 _FITS_KEY = 0.28
 _IS_PEER = 0.5
+# to a sketch of the whole catalog,
+_FITS_SKETCH = 0.33
 # and to a single word.
 _IS_RELATED = 0.25
 _IS_ALIKE = 0.45
@@ -20,15 +24,27 @@ _IS_CLOSE = 0.6
 _IS_SYNONYM = 0.7
 _IS_VARIANT = 0.8
 
+_LETTERS_CHANGED = 2
+
 
 def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
+    if phrase.text in domain.keys.flags and not phrase.label:
+        return Value(domain.keys.catch_all, phrase.text)
+    if _ends_in_unstated_noun(phrase, domain):
+        rest = replace(phrase, tokens=phrase.tokens[:-1], is_modifier=True)
+        return new_value(rest, context, domain) if rest.tokens else None
     if len(phrase.tokens) > 1 and _is_general(domain.encoder.encode([phrase.tokens[-1].text])[0], domain):
         phrase = replace(phrase, tokens=phrase.tokens[:-1], head=phrase.tokens[-1].text.lower())
     vector = domain.encoder.encode([phrase.text])[0]
     if _means_the_items(phrase, vector, context, domain):
         return Value(domain.keys.catch_all, phrase.in_full) if phrase.praise else None
+    if home := _home_of(phrase.text, vector, domain):
+        return Value(home.key, home.value)
     key = domain.keys.all.get(phrase.label or _likeliest_key(phrase, vector, context, domain))
     if key is None or key.name == domain.keys.catch_all or (key.is_numeric and key.filter):
+        return Value(domain.keys.catch_all, phrase.in_full)
+    is_required = any(key.name in need.keys for need in domain.catalog.required)
+    if phrase.is_attached and key.names_kinds and not (is_required or phrase.label):
         return Value(domain.keys.catch_all, phrase.in_full)
     if not key.word_filter or domain.vocabulary.items_passing(key, phrase.text) or phrase.stance != Stance.WANTED:
         return Value(key.name, phrase.text)
@@ -44,6 +60,29 @@ def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
         phrase.head or phrase.label
     )
     return Value(key.name, phrase.text, can_filter=is_absent)
+
+
+def _ends_in_unstated_noun(phrase: Phrase, domain: Domain) -> bool:
+    """ "Laptop", in a catalog that has nothing but laptops and never says so."""
+    word = phrase.tokens[-1].word
+    if phrase.is_attached or phrase.is_modifier or phrase.is_quality or phrase.stance != Stance.WANTED:
+        return False
+    is_heading = domain.wording.base(word) in domain.wording.bases(" ".join(domain.keys.headings))
+    if is_heading or word in domain.vocabulary.words:
+        return False
+    return domain.topics.scores(domain.encoder.encode([word])[0]).get("sketch", 0) > _FITS_SKETCH
+
+
+def _home_of(word: str, vector: Vectors, domain: Domain) -> Term | None:
+    """The catalog's "Italy" for "Italian". The encoder alone finds two countries as alike as that."""
+    roots = [word.removesuffix(ending) for ending in domain.wording.belonging_endings if word.endswith(ending)]
+    for key in domain.keys.all.values() if roots and " " not in word else ():
+        members = domain.vocabulary.likeness.members(key.name, vector) if key.word_filter else {}
+        for value, similarity in members.items():
+            is_spelt_alike = min(OSA.distance(each, value) for each in (word, *roots)) <= _LETTERS_CHANGED
+            if similarity > _IS_CLOSE and is_spelt_alike and not key.names_kinds:
+                return Term(key.name, value)
+    return None
 
 
 def _means_the_items(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import takewhile
 
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
-from kibitz.intent.tokens import Claim, Reference, Term, Token, plain_words, token_at, units
+from kibitz.intent.tokens import Claim, Reference, Term, Token, plain_words, token_at, units, written
 
 _LONGEST_PHRASE = 5
 
@@ -35,6 +36,8 @@ class Phrase:
     """It is what the person is: "I'm vegan"."""
     is_object: bool = False
     """It stands where a kind does: "I want ramen", "horror books"."""
+    is_attached: bool = False
+    """It is what the item comes with: "a place with a good breakfast"."""
     is_purpose: bool = False
     """It is what the item is for: "somewhere to study"."""
     stance: Stance = Stance.WANTED
@@ -48,7 +51,8 @@ class Phrase:
     def text(self) -> str:
         """As it was typed, in lower case, with slips mended."""
         spelt = (token.text.lower() if plain_words(token.text) == [token.word] else token.word for token in self.tokens)
-        return " ".join(spelt)
+        joints = ("&" if token.before == "&" else " " for token in self.tokens)
+        return "".join(joint + word for joint, word in zip(joints, spelt, strict=True))[1:]
 
 
 @dataclass(frozen=True)
@@ -73,9 +77,22 @@ def phrases_in(clause: Clause, domain: Domain) -> list[Phrase]:
     ]
 
 
+def opening_times(phrase: Phrase, clause: Clause) -> str:
+    """The whole of "open on Sunday at 9pm", if the phrase is its first word."""
+    if len(phrase.tokens) > 1 or not phrase.tokens[0].is_a("opening"):
+        return ""
+    after = clause.tokens[clause.tokens.index(phrase.tokens[0]) + 1 :]
+    said = list(takewhile(lambda token: token.is_a("day", "timing") or token.word[0].isdigit(), after))
+    while said and said[-1].is_a("timing"):
+        said.pop()
+    return written([*phrase.tokens, *said]).lower() if any(token.is_a("day") for token in said) else ""
+
+
 def label_of(token: Token, domain: Domain) -> str | None:
     if token.claim:
         return None
+    if token.is_a("rated"):
+        return domain.keys.rating
     return domain.keys.price if token.is_a("money") else domain.keys.label_of(token.word)
 
 
@@ -178,8 +195,14 @@ def _in_setting(phrase: Phrase, tokens: Sequence[Token], domain: Domain) -> Phra
         is_modifier=_qualifies_a_term(tokens, first, last),
         is_trait=token_at(tokens, first - 1 - before.is_a("indefinite", "intensifier")).is_a("being"),
         is_object=_is_object(tokens, first, last, domain),
+        is_attached=_follows_with(tokens, first),
         is_purpose=before.is_a("verb_marker") and not label,
     )
+
+
+def _follows_with(tokens: Sequence[Token], first: int) -> bool:
+    leading = [token for token in tokens[:first] if not token.is_a("indefinite", "praise", "intensifier")]
+    return bool(leading) and leading[-1].is_a("attaching")
 
 
 def _is_object(tokens: Sequence[Token], first: int, last: int, domain: Domain) -> bool:

@@ -42,6 +42,9 @@ def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> 
         # "Which is the cheaper one?" asks, and "the cheaper one" points even when the catalog cannot tell at which.
         if is_comparative and any(token.is_a("asking") for token in tokens[max(start - 3, 0) : start]):
             continue
+        # "The lightest one you have" is not among those shown.
+        if is_comparative and any(token.is_a("addressee") for token in tokens[end : end + 2]):
+            continue
         if (ids := _described(description, context, domain)) or is_comparative:
             assign(tokens, start, end, Reference(ids))
     named = {item_id for token in tokens if isinstance(token.claim, Reference) for item_id in token.claim.ids}

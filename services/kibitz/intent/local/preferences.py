@@ -9,9 +9,9 @@ from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.draft import Draft, Manner
-from kibitz.intent.local.phrases import Phrase, Stance, Value, phrases_in
+from kibitz.intent.local.phrases import Phrase, Stance, Value, opening_times, phrases_in
 from kibitz.intent.local.values import value_of
-from kibitz.intent.local.waivers import is_waiver, relaxed, waived
+from kibitz.intent.local.waivers import is_waiver, relaxed, removal, waived
 from kibitz.intent.tokens import Amount, Comparative, Place, Term, written
 from kibitz.shared.quantities import describe
 
@@ -103,13 +103,21 @@ class _Reader:
                 self._draft.add_place(describe(radius, self._domain.wording.code), manner)
             case Comparative() as comparative:
                 self._read_comparative(comparative, phrase, clause)
+            case None if self._domain.catalog.roles.hours and (times := opening_times(phrase, clause)):
+                self._draft.add(Value(self._domain.keys.catch_all, times), manner)
             case _ if value := self._value(phrase):
                 self._draft.add(value, self._manner(value, phrase, clause))
 
     def _read_comparative(self, comparative: Comparative, phrase: Phrase, clause: Clause) -> None:
         """ "Not too expensive" needs nothing to compare with, and "cheaper" may have nothing."""
         is_relative = bool(self._context.current) and not clause.is_negated_at(phrase.tokens[0])
-        if is_relative:
+        key = self._domain.keys.measuring(comparative.measure)
+        if comparative.is_extreme and key and phrase.stance == Stance.WANTED:
+            extremes = self._domain.wording.extremes
+            earlier = [each for each in self._context.state.constraints if each.value in extremes]
+            self._draft.remove([removal(each.key, each.value) for each in earlier])
+            self._draft.add(Value(key, extremes[not comparative.lower]), Manner())
+        elif is_relative:
             self._draft.compare(comparative.measure, lower=comparative.lower)
         elif comparative.measure == "price" and comparative.lower:
             self._draft.add_price_word(self._domain.wording.low_price, Manner(is_soft=phrase.is_soft))

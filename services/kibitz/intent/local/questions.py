@@ -21,7 +21,17 @@ def questions_in(clause: Clause, text: str, item_ids: Sequence[str], domain: Dom
     if not has_topic(clause, domain) and (clause.has("overview") or is_only_items(clause)):
         return [Question(text=_asked(whole, clause), item_ids=ids, overview=True)]
     parts = [whole] if clause.has("overview") else list(_parts(clause.tokens, text))[:_MOST_PARTS] or [whole]
-    return [Question(text=_asked(part, clause), item_ids=ids) for part in parts]
+    field = _field_asked_about(clause, domain) if len(parts) == 1 else ""
+    return [Question(text=_asked(part, clause), item_ids=ids, field=field) for part in parts]
+
+
+def _field_asked_about(clause: Clause, domain: Domain) -> str:
+    """ "Does it come in blue?" is answered by the item's colour, whatever that is."""
+    keys = [domain.keys.all[term.key] for term in clause.claims(Term)]
+    says_more = any(token.is_free and not domain.keys.is_noun(token.word) for token in clause.tokens)
+    if len(keys) != 1 or says_more or not clause.opening.is_a("auxiliary") or keys[0].names_kinds:
+        return ""
+    return keys[0].word_filter.field if keys[0].word_filter else ""
 
 
 def has_topic(clause: Clause, domain: Domain) -> bool:

@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.contracts.v1.catalog_pb2 import Question
-from kibitz.contracts.v1.common_pb2 import INTENT_INQUIRE, INTENT_PROVIDE_PREFERENCE, ROLE_USER, DialogueState
+from kibitz.contracts.v1.common_pb2 import (
+    INTENT_INQUIRE,
+    INTENT_PROVIDE_PREFERENCE,
+    INTENT_REJECT,
+    ROLE_USER,
+    DialogueState,
+)
 from kibitz.contracts.v1.intent_pb2 import Understanding
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
@@ -15,7 +21,7 @@ from kibitz.intent.local.excerpt import excerpt
 from kibitz.intent.local.marking import mark
 from kibitz.intent.local.preferences import read_preferences
 from kibitz.intent.local.questions import is_only_items, questions_in
-from kibitz.intent.local.verdicts import add_verdicts
+from kibitz.intent.local.verdicts import add_verdicts, is_bare
 from kibitz.intent.tokens import Reference, Token, units
 
 _MOST_CLAUSES = 30
@@ -37,6 +43,7 @@ def read(message: str, context: Context, domain: Domain) -> Reading:
     clauses = split_clauses(tokens)
     del clauses[_MOST_CLAUSES // 2 : -_MOST_CLAUSES // 2]
     decide_acts(clauses, context, domain)
+    _answer_offer_to_go_on(clauses, context, domain)
     return Reading(text, clauses, interpret(text, clauses, context, domain))
 
 
@@ -63,6 +70,21 @@ def interpret(text: str, clauses: Sequence[Clause], context: Context, domain: Do
     return understanding
 
 
+def _answer_offer_to_go_on(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
+    """A rejection is met with "shall I look for something else?", so a yes or no after it is no verdict."""
+    if not (context.state.rejected and context.history and clauses and all(map(is_bare, clauses))):
+        return
+    previous = _previous(context, domain).understanding
+    if list(previous.intents) == [INTENT_REJECT] and not previous.wants_offer:
+        for clause in clauses:
+            clause.act = Act.OFFER if clause.has("consent") else Act.CHAT
+
+
+def _previous(context: Context, domain: Domain) -> Reading:
+    message = next((each.text for each in reversed(context.history) if each.role == ROLE_USER), "")
+    return read(message, replace(context, history=()), domain)
+
+
 def _asks_for_items(clause: Clause, domain: Domain) -> bool:
     has_noun = any(domain.keys.is_noun(token.word) for token in clause.tokens)
     return has_noun or clause.has("want", "requesting", "thing", "whichever", "addressee", "waive", "being")
@@ -75,7 +97,8 @@ def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: D
         if clause.act == Act.INQUIRE:
             is_follow_up = is_only_items(clause) and clause.has("propose", "and")
             repeated = _previous_questions(clause.item_ids, context, domain) if is_follow_up else []
-            questions += repeated or questions_in(clause, text, subject, domain)
+            compared = context.shown if clause.has("comparing") and len(context.current) < 2 else []
+            questions += repeated or questions_in(clause, text, subject or compared, domain)
         if clause.item_ids:
             is_turned_down = clause.act == Act.REJECT
             subject = (
@@ -86,8 +109,7 @@ def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: D
 
 def _previous_questions(item_ids: Sequence[str], context: Context, domain: Domain) -> list[Question]:
     """ "And the second one?" asks again what was last asked."""
-    previous = next((each.text for each in reversed(context.history) if each.role == ROLE_USER), "")
-    reading = read(previous, replace(context, history=()), domain)
+    reading = _previous(context, domain)
     tokens = [token for clause in reading.clauses for token in clause.tokens]
     old_names = [
         reading.text[unit[0].start : unit[-1].end] for unit in units(tokens) if isinstance(unit[0].claim, Reference)

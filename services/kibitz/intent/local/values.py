@@ -15,6 +15,7 @@ from kibitz.shared.language import words
 from kibitz.shared.quantities import Range, describe, is_money, unit_named
 
 _IS_RELATED = 0.3
+_FAR_ABOVE = 10
 
 
 def value_of(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
@@ -78,10 +79,18 @@ def _amount(amounts: Range, phrase: Phrase, context: Context, domain: Domain) ->
         return Value(keys.rating or keys.catch_all, text)
     if not amounts.unit:
         year_key = _key_of_year(f"{_size(amounts):g}", domain)
-        return Value(year_key or _awaited_numeric_key(context, domain) or keys.price or keys.catch_all, text)
+        return Value(year_key or _awaited_numeric_key(context, domain) or _key_of_sum(amounts, domain), text)
     scores = domain.vocabulary.likeness.scores(domain.encoder.encode([text])[0])
     key, score = best(scores, [name for name, key in keys.all.items() if not key.filter])
     return Value(key if score > _IS_RELATED else keys.catch_all, text)
+
+
+def _key_of_sum(amounts: Range, domain: Domain) -> str | None:
+    """A bound with no unit is on the price, unless it is a floor far above any: "2021 or newer"."""
+    keys = domain.keys
+    prices = [_size(each) for each in keys.all[keys.price].amounts] if keys.price else []
+    is_unheard_of = bool(prices) and (amounts.low or 0) > _FAR_ABOVE * max(prices)
+    return keys.catch_all if is_unheard_of else keys.price or keys.catch_all
 
 
 def _keys_measuring(amounts: Range, domain: Domain, but: str | None = None) -> list[str]:

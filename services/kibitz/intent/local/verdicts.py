@@ -15,24 +15,30 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
     accepting = [clause for clause in clauses if clause.act == Act.ACCEPT]
     rejecting = [clause for clause in clauses if clause.act == Act.REJECT]
     asks_for_more = bool(understanding.intents or understanding.wants_offer or understanding.starts_over)
-    if not (accepting or rejecting or asks_for_more):
+    only_acknowledges = not (accepting or rejecting or asks_for_more)
+    if only_acknowledges:
         accepting = [clause for clause in clauses if clause.act == Act.ACKNOWLEDGE]
     if any(clause.holds(Reference) for clause in accepting):
         # "No, the second one" corrects; "I like the first, but it is too far" does not.
-        rejecting = [clause for clause in rejecting if not _is_bare(clause)]
+        rejecting = [clause for clause in rejecting if not is_bare(clause)]
     elif rejecting or understanding.wants_offer or INTENT_PROVIDE_PREFERENCE in understanding.intents:
-        accepting = [clause for clause in accepting if not _is_bare(clause) and not rejecting]
+        accepting = [clause for clause in accepting if not is_bare(clause) and not rejecting]
     if asks_for_more and not context.current:
         accepting = [clause for clause in accepting if clause.holds(Reference)]
     if context.state.accepted and set(context.current) <= set(context.state.accepted) and not asks_for_more:
         # "Anything else?" "No, thanks."
-        accepting += [clause for clause in rejecting if _is_bare(clause)]
-        rejecting = [clause for clause in rejecting if not _is_bare(clause)]
+        accepting += [clause for clause in rejecting if is_bare(clause)]
+        rejecting = [clause for clause in rejecting if not is_bare(clause)]
 
     named_accepted = [item_id for clause in accepting for item_id in clause.item_ids]
     rejected = _targets(rejecting, clauses, context, spared=named_accepted)
     rejected += [each for clause in rejecting for reference in clause.claims(Reference) for each in reference.namesakes]
     accepted = _targets(accepting, clauses, context, spared=[*rejected, *context.state.rejected])
+    if only_acknowledges and set(accepted) <= set(context.state.accepted):
+        # "Thanks, bye" takes no item a second time.
+        accepted = []
+    if accepted and any(clause.has("instead") for clause in accepting):
+        rejected += [each for each in context.state.accepted if each in context.shown and each not in accepted]
     understanding.accepted.extend(dict.fromkeys(item_id for item_id in accepted if item_id not in rejected))
     understanding.rejected.extend(dict.fromkeys(rejected))
     if accepting and (understanding.accepted or not rejected):
@@ -41,7 +47,7 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
         understanding.intents.append(INTENT_REJECT)
 
 
-def _is_bare(clause: Clause) -> bool:
+def is_bare(clause: Clause) -> bool:
     return all(token.is_a("answer", "negation", "filler", "addressee") for token in clause.tokens)
 
 

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, Constraint
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint
 from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, ConstraintChange
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.phrases import label_of, phrases_in
 from kibitz.intent.local.values import value_of
-from kibitz.intent.tokens import Amount, Place, token_at
+from kibitz.intent.tokens import Amount, Place, Term, token_at
 
 # Of the items that fit a new value, the share that must fit an old one for the two to belong together.
 _COMPATIBLE = 0.1
 
 
 def is_waiver(clause: Clause, context: Context, domain: Domain) -> bool:
-    if clause.has("waive"):
+    if clause.has("waive") or _lifts_exclusion(clause, context):
+        return True
+    # "I'm not vegan anymore" and "I no longer hate it" take something back, and exclude nothing.
+    if clause.has("lapsed") and clause.has("being", "habit") and clause.is_negative:
         return True
     if clause.names_a_value or clause.has("alternative"):
         return False
@@ -27,6 +30,14 @@ def is_waiver(clause: Clause, context: Context, domain: Domain) -> bool:
     )
     is_answer = clause.has("any") and bool(context.state.awaited_keys) and not clause.has("cheap", "dear")
     return (is_open or is_answer) and not says_more
+
+
+def _lifts_exclusion(clause: Clause, context: Context) -> bool:
+    """After "no fish", "fish is fine" allows it, and does not demand it."""
+    excluded = {each.value for each in context.state.constraints if each.operator == OPERATOR_NOT}
+    said = {term.value for term in clause.claims(Term)} | {token.word for token in clause.tokens}
+    allows = clause.has("auxiliary") and clause.has("consent") and not clause.is_negative
+    return allows and not excluded.isdisjoint(said)
 
 
 def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintChange]:
@@ -45,7 +56,8 @@ def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintC
 
 def relaxed(context: Context) -> list[ConstraintChange]:
     """A key that has a value is asked about only when nothing fits it, so "yes" agrees to let it go."""
-    return [removal(key) for key in context.state.awaited_keys if context.wanted(key)]
+    held = {each.key for each in context.state.constraints}
+    return [removal(key) for key in context.state.awaited_keys if key in held]
 
 
 def removal(key: str, value: str = "") -> ConstraintChange:

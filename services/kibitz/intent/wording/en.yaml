@@ -3,9 +3,13 @@
 # Endings that make another word, though the stemmer strips them: "parking" is not "parks".
 derived_endings: ing, ed, ly, ful, ness, ation
 gerund_endings: ing
+# They make "Italian" of "Italy".
+belonging_endings: ian, an, ish, ese, ch
 
 # What is written into a constraint for "not too expensive".
 low_price: affordable
+# What is written for "the cheapest" and for "the best rated".
+extremes: lowest, highest
 # What is written before a wish for "nothing loud".
 negator: not
 
@@ -69,7 +73,14 @@ words:
     tell, list, know, wonder, wondering, give, show, send, recommend, suggest, describe, explain, details, info,
     information, check, curious, question
   requesting: want, need, looking, recommend, recommendation, recommendations, suggest, suggestion, suggestions, find
+  opening: open
+  day: >-
+    monday, tuesday, wednesday, thursday, friday, saturday, sunday, mondays, tuesdays, wednesdays, thursdays, fridays,
+    saturdays, sundays
+  timing: on, at, until, after, before, and
+  comparing: compare, comparison, difference, differences, differ
   where: where
+  choosing: which
   and: and
   or: or, nor
   having: have, has, with, serve, serves, offer, offers, sell, sells, got
@@ -85,6 +96,7 @@ words:
   bearing: north, south, east, west, nw, ne, sw, se, northwest, northeast, southwest, southeast
   district: downtown, uptown, midtown
   money: price, prices, priced, pricing, cost, costs, budget, spend, pay, money
+  rated: rated, rating, ratings
   answer: yes, yeah, yep, yup, no, nope, nah, ok, okay, sure, thanks, great, perfect, cool, alright, hi, hello, hey
   praise: good, great, nice, excellent, amazing, best, decent, lovely, fantastic
   addressee: you
@@ -111,6 +123,7 @@ phrases:
     not only, can't wait, can't decide, no problem,
     no worries, wouldn't mind, first of all, at first, last time, last night, last week, first time, one more,
     never tried, never had, good morning, good afternoon, good evening, you know, by the way, at least, as well, a second, of course, at all
+  lapsed: anymore, no longer
   unsure: not sure, don't know, do not know, no idea
   approval: not bad, why not
   similar: something like, anything like, somewhere like, one like, more like, similar to, a place like
@@ -144,7 +157,8 @@ phrases:
   overview: >-
     tell me more, more about, me about, more details, more detail, more info, more information, compare, comparison,
     difference, differences, differ, pros and cons, describe, versus, vs, which is better, which one is better,
-    which is best, which one is best, what is it like, what's it like, what are they like
+    which is best, which one is best, what is it like, what's it like, what are they like, people say,
+    people think, reviewers say, reviewers think, reviews say
   conditional: if so, if yes, if not, if no, and if so, and if not
   first: first, 1st, former, number one, number 1, option 1, option one, top one
   second: second, 2nd, number two, number 2, option 2, option two
@@ -195,11 +209,17 @@ comparisons:
     lower: older, oldest
     higher: newer, newest, more recent, most recent, too old
 
+# With one of these, a comparison asks for the end of the scale.
+superlatives: >-
+  most, least, best, worst, top, cheapest, priciest, highest, lowest, lightest, heaviest, smallest, biggest, largest,
+  shortest, longest, oldest, newest
+
 # Values that a key of this name takes in any domain.
 concepts:
   color, colour: black, white, red, blue, green, yellow, pink, purple, orange, brown, grey, gray, beige, navy, silver, gold
   size: small, medium, large, extra large, xs, xl, xxl
   atmosphere, ambience, vibe, mood: quiet, calm, relaxed, lively, fun, cozy, elegant, fancy, modern, family friendly
+  weight: light, lightweight, heavy
   material: wood, metal, steel, plastic, glass, ceramic, rubber, leather, wool, cotton
   occasion: wedding, party, birthday, work, travel, holiday, everyday, formal, summer, winter
 

@@ -2,8 +2,10 @@
 
 derived_endings: ando, iendo, mente, ción, dor, dora, ero, era, ería, illa
 gerund_endings: ando, iendo
+belonging_endings: ano, ana, és, esa, ol, ola, eno, ena, ino, ina
 
 low_price: económico
+extremes: el más bajo, el más alto
 negator: sin
 
 words:
@@ -45,7 +47,12 @@ words:
   intensifier: muy, demasiado, tan, bastante
   enquiring: dime, decir, saber, dame, cuéntame, explica, explícame, información, detalles, pregunta
   requesting: quiero, necesito, busco, recomiendas, recomiéndame
+  opening: abierto, abierta, abra
+  day: lunes, martes, miércoles, jueves, viernes, sábado, domingo, sábados, domingos
+  timing: el, los, a, las, hasta, y
+  comparing: compara, comparar, diferencia, diferencias
   where: dónde
+  choosing: cuál
   and: y, e
   or: o, u, ni
   having: tiene, tienen, tenga, tengan, con, hay, sirve, sirven
@@ -60,6 +67,7 @@ words:
   bearing: norte, sur, oeste
   district: centro
   money: precio, precios, coste, costo, presupuesto, gastar, pagar, dinero, cueste
+  rated: valoración, puntuación
   answer: sí, vale, ok, claro, gracias, genial, perfecto, hola
   praise: buen, buena, buenos, buenas, excelente
   addressee: tienes, tenéis, conoces, recomiendas
@@ -74,11 +82,12 @@ phrases:
   propose: qué tal, y qué tal, qué hay de
   name_lead: háblame de, háblame del, más sobre, más de, información de, información sobre, opinas de, compara, llamado, estado en
   negation: >-
-    no, nada, nada de, nunca, sin, ni, tampoco, excepto, salvo, todo menos, cualquier cosa menos, lo que sea menos,
+    no, ya no, nada, nada de, nunca, sin, ni, tampoco, excepto, salvo, todo menos, cualquier cosa menos, lo que sea menos,
     evitar, odio, detesto, alérgico a, alérgica a, alérgico al, alérgica al, harto de, harta de
   no_effect: >-
     no solo, buenos días, buenas tardes, buenas noches, por favor,
     primera vez, última vez, al menos, por cierto, de acuerdo
+  lapsed: ya no
   unsure: no sé, ni idea
   approval: no está mal, por qué no
   similar: algo como, uno como, parecido a, parecida a, similar a, parecido al
@@ -103,7 +112,8 @@ phrases:
     otro lugar, qué más, alternativas, alguna otra, algún otro, muéstrame más, dame más, dame otro, dame otra
   overview: >-
     cuéntame más, dime más, háblame de, háblame del, más sobre, más detalles, más información, compara, compáralos,
-    compáralas, comparar, diferencia, diferencias, pros y contras, ventajas y desventajas, describe, cuál es mejor
+    compáralas, comparar, diferencia, diferencias, pros y contras, ventajas y desventajas, dice la gente, opina la gente,
+    describe, cuál es mejor
   conditional: si es así, y si es así, si no, y si no, en ese caso
   first: primero, primera, primer, número uno, número 1, opción 1
   second: segundo, segunda, número dos, número 2, opción 2
@@ -148,7 +158,10 @@ comparisons:
     lower: más antiguo, más antigua, más viejo
     higher: más nuevo, más nueva, más reciente
 
+superlatives: máximo, máxima, mínimo, mínima
+
 concepts:
+  peso: ligero, ligera, pesado, pesada
   color: negro, blanco, rojo, azul, verde, amarillo, rosa, morado, naranja, marrón, gris, beige, plateado, dorado
   tamaño, talla: pequeño, mediano, grande, xs, xl, xxl
   ambiente, atmósfera: tranquilo, relajado, animado, divertido, acogedor, elegante, moderno, familiar

@@ -194,6 +194,10 @@ accept: |
   sure
   perfect
   sounds good
+  book it
+  reserve it for me
+  order that one
+  add it to my basket
   that sounds great
   that works for me
   that will do
@@ -255,6 +259,8 @@ acknowledge: |
   that's helpful
   that's all I needed
 reject: |
+  meh
+  pass
   no
   nope
   nah

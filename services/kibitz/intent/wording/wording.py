@@ -33,6 +33,11 @@ class Wording:
             for phrase in _entries(phrases)
         }
         """For each phrase, the names of its measure and whether it asks for less."""
+        self.comparing_words = frozenset(word for phrase in self.comparatives for word in phrase.split())
+        self.superlatives = frozenset(plain_words(source["superlatives"]))
+        self.extremes = _entries(source["extremes"])
+        """What is written into a constraint for the lowest value, and for the highest."""
+        self.belonging_endings = tuple(plain_words(source["belonging_endings"]))
         self.concepts = {
             self.form(name): _entries(values)
             for names, values in source["concepts"].items()
