@@ -62,6 +62,21 @@ async def test_the_catalog_is_a_table_that_the_model_is_told_about(bench):
     assert "Acme" not in answered.prompt
 
 
+@pytest.mark.slow
+async def test_a_question_about_the_whole_catalog_reaches_its_table(bench):
+    catalog = {"items": [{"name": "Tent", "price": 90}, {"name": "Stove", "price": 30}]}
+    await bench.start(services=["retrieval", "intent", "dialogue"], fakes=False, tags=["database"], catalog=catalog)
+    request = "<llmi:request>SELECT avg(price) AS mean FROM catalog</llmi:request>"
+    for question, reading in [
+        ("What is the average price?", "Not JSON"),
+        ("How many items cost under $50?", {"intents": ["other"]}),
+    ]:
+        result = await bench.say(question, reading, request, "There.")
+        assert result.text == "| mean |\n| --- |\n| 60 |\n\nThere."
+    bench.model.answer = "Not JSON"
+    assert (await bench.say("I want a tent")).items[0].name == "Tent"
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -97,6 +97,12 @@ async def test_only_tags_that_are_on_are_taught(bench):
         assert taught == {name for name, covering in SWITCH_OF.items() if covering == switch}
 
 
+async def test_an_agent_with_no_tags_shows_none_that_its_model_invents(bench):
+    await bench.start()
+    result = await bench.say("Hello", Reply(*"<llmi:think>secret</llmi:think>Hi <llmi:output>there"))
+    assert (result.text, result.blocks) == ("Hi there", [])
+
+
 async def test_tags_that_are_off_do_nothing_and_leave_readable_text(bench):
     await bench.start(tags=["think"])
     result = await bench.say(

@@ -1,4 +1,4 @@
-"""Whether a message is for the agent's documents or tools, and not for its catalog."""
+"""Whether a message is for the agent's documents, tools or SQL, and not for its recommender."""
 
 import asyncio
 import logging
@@ -6,6 +6,7 @@ import logging
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
+from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.local.reader import Reading
 from kibitz.intent.tokens import Comparative, Reference
@@ -41,6 +42,16 @@ async def fit_to_tools(text: str, agent: Agent, encoder: Encoder) -> float:
         return 0
     vectors = await asyncio.to_thread(encoder.encode, [text[-_CHARACTERS_COMPARED:], *tools])
     return float((vectors[1:] @ vectors[0]).max())
+
+
+def is_for_table(reading: Reading, context: Context, *, model_says_so: bool) -> bool:
+    """A question about the catalog as a whole, which the `database` tag can answer and the recommender cannot."""
+    read = reading.understanding
+    if any(question.item_ids for question in read.questions):
+        return False
+    if model_says_so:
+        return bool(read.questions) or "?" in reading.text
+    return bool(read.questions) and not (context.current or read.changes or read.wants_offer)
 
 
 def is_off_catalog(reading: Reading, fit: float, *, model_says_so: bool) -> bool:

@@ -11,7 +11,7 @@ from kibitz.intent.local.reader import read
 from kibitz.intent.model.answer import MessageReading, Rewriting
 from kibitz.intent.model.grounding import enriching_questions, ground
 from kibitz.intent.model.prompt import prompt, rewriting_prompt
-from kibitz.intent.off_catalog import has_other_sources, is_off_catalog
+from kibitz.intent.off_catalog import has_other_sources, is_for_table, is_off_catalog
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model.client import ModelClient
@@ -26,10 +26,14 @@ async def understand(
 ) -> Understanding:
     """`fit_elsewhere` is how well the message fits the agent's documents or tools, from 0 to 1."""
     reading = await asyncio.to_thread(read, text, context, domain)
-    messages = prompt(reading.text, context, domain, has_other_sources=has_other_sources(agent)) if model else []
+    has_table = model is not None and agent.tags.database is not None
+    elsewhere = {"has_other_sources": has_other_sources(agent), "has_table": has_table}
+    messages = prompt(reading.text, context, domain, **elsewhere) if model else []
     answer, outcome = await _ask(model, messages, MessageReading, agent) if model else (None, Understanding())
     model_says_so = answer is not None and answer.intents == ["other"]
-    if has_other_sources(agent) and is_off_catalog(reading, fit_elsewhere, model_says_so=model_says_so):
+    if (has_other_sources(agent) and is_off_catalog(reading, fit_elsewhere, model_says_so=model_says_so)) or (
+        has_table and not outcome.model_unavailable and is_for_table(reading, context, model_says_so=model_says_so)
+    ):
         outcome.MergeFrom(_rewritten(answer) if answer else Understanding())
         outcome.off_catalog = True
     elif answer:

@@ -29,10 +29,11 @@ def numbered_items(context: Context) -> dict[int, str]:
     return {number: each for number, each in enumerate(list(ids)[:_ITEMS_LISTED], 1) if each in context.offered}
 
 
-def prompt(text: str, context: Context, domain: Domain, *, has_other_sources: bool) -> list[Message]:
+def prompt(text: str, context: Context, domain: Domain, *, has_other_sources: bool, has_table: bool) -> list[Message]:
     keys = list(domain.keys.all.values())
     instructions = _TEMPLATES.get_template("instructions.jinja").render(
         has_other_sources=has_other_sources,
+        has_table=has_table,
         domain=domain.catalog.domain,
         keys=keys,
         description_length=max(_DESCRIPTION_CHARACTERS // max(len(keys), 1), 20),

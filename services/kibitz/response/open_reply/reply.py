@@ -16,6 +16,7 @@ from kibitz.response.open_reply.placeholders import describe_agents
 from kibitz.response.open_reply.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError, UnavailableError
+from kibitz.shared.markup.removal import TagRemover
 from kibitz.shared.model.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.model.messages import Finished, Image, Message, Text
 
@@ -78,14 +79,15 @@ class OpenReply:
     async def _direct(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
         stored = [await self._peers.state.get_file(FileRef(id=image.id)) for image in images]
         newest = replace(prompt[-1], images=tuple(Image(each.file.media_type, each.content) for each in stored))
-        usage = Usage()
+        usage, tags = Usage(), TagRemover()
         try:
             async with aclosing(self._model.stream([*prompt[:-1], newest], agent=self._agent, usage=usage)) as events:
                 async for event in events:
                     if isinstance(event, Text):
-                        yield ReplyPiece(text=event.text)
+                        yield ReplyPiece(text=tags.feed(event.text))
                     elif isinstance(event, Finished):
-                        yield ReplyPiece(usage=usage, notices=[_OUT_OF_TOKENS] if event.reason == "length" else [])
+                        notices = [_OUT_OF_TOKENS] if event.reason == "length" else []
+                        yield ReplyPiece(text=tags.finish(), usage=usage, notices=notices)
         except ModelError:
             yield ReplyPiece(usage=usage)
             raise
