@@ -36,7 +36,6 @@ catalog:
     - {type: exact_word, keys: color, field: color}
     - {type: value_range, keys: weight, field: weight}
     # Nothing is offered twice.
-    - {type: item, keys: recommended_items}
 
   replies:
     accepted: Good choice! You can order it from its link.

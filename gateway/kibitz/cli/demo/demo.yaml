@@ -41,7 +41,6 @@ catalog:
     # A dish has no filter: the reviews tell who serves it.
     - {type: word_in, keys: cuisine, field: categories}
     - {type: value_range, keys: rating, field: rating}
-    - {type: item, keys: recommended_items}
   replies:
     accepted: Enjoy your meal! Tell me if you would like another suggestion.
   examples:
