@@ -25,9 +25,9 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.database import Database
 from kibitz.shared.encoders.encoder import Vectors, unit_rows
 
-_SHORTLIST = 60
+_SHORTLIST = 30
 # Some of the best turn out to be outdated, or switched off.
-_SPARE = 20
+_SPARE = 10
 _TRUST_WEIGHT = 0.5
 
 
@@ -85,13 +85,18 @@ class Finder:
         self, shelf: Shelf, index: ShelfIndex, query: Query, meaning: Meaning | None, vector: Vectors | None, count: int
     ) -> list[_Hit]:
         shortlist = _SHORTLIST + count
-        scores = await asyncio.to_thread(lambda: score(index.evidence(query), query.terms))
+
+        async def by_signs() -> list[int]:
+            if meaning is None or vector is None or len(index) <= shortlist:
+                return []
+            return await self._database.read(partial(_nearest, shelf, index, vector, shortlist))
+
+        by_words = asyncio.to_thread(lambda: score(index.evidence(query), query.terms))
+        nearest, scores = await asyncio.gather(by_signs(), by_words)
         ids, rows = scores.evidence.ids, scores.best(shortlist)
         likeness = np.zeros(len(ids), np.float32)
         if meaning and vector is not None:
-            if len(ids) > shortlist:
-                nearest = await self._database.read(partial(_nearest, shelf, index, vector, shortlist))
-                rows = np.union1d(rows, np.searchsorted(ids, nearest).clip(max=len(ids) - 1))
+            rows = np.union1d(rows, np.searchsorted(ids, nearest).clip(max=len(ids) - 1))
             wanted = ids[scores.with_neighbours(rows)].tolist()
             cosines = await self._database.read(partial(vectors.cosines, ids=wanted, query=vector))
             likeness[np.searchsorted(ids, list(cosines))] = meaning.likeness(np.array([*cosines.values()], np.float32))

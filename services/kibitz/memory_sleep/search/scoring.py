@@ -75,14 +75,13 @@ def _rarity(count: int, size: int) -> float:
 
 def _credit_around(evidence: Evidence, rows: Rows) -> Vectors:
     credit = np.zeros(len(evidence.ids), np.float32)
-    for offset in range(-_STRETCH_REACH, _STRETCH_REACH + 1):
-        credit[_step(evidence, rows, offset)] = _STRETCH_WORDS
+    credit[_step(evidence, rows, np.arange(-_STRETCH_REACH, _STRETCH_REACH + 1)[:, None])] = _STRETCH_WORDS
     for offset, worth in _NEARBY.items():
         credit[_step(evidence, rows, offset)] = _STRETCH_WORDS + worth * _NEARBY_WORDS
     return credit
 
 
-def _step(evidence: Evidence, rows: Rows, offset: int) -> Rows:
+def _step(evidence: Evidence, rows: Rows, offset: int | Rows) -> Rows:
     """A row stays where it is if the step would leave its stretch."""
     moved = np.clip(rows + offset, 0, len(evidence.ids) - 1)
     return np.where(evidence.stretch[moved] == evidence.stretch[rows], moved, rows)
