@@ -35,7 +35,6 @@ catalog:
     - {type: word_in, keys: category, field: category}
     - {type: exact_word, keys: color, field: color}
     - {type: value_range, keys: weight, field: weight}
-    # Nothing is offered twice.
 
   replies:
     accepted: Good choice! You can order it from its link.

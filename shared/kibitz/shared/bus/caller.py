@@ -14,7 +14,7 @@ from opentelemetry.trace import SpanKind, Tracer
 from kibitz.contracts.rpc import Reply
 from kibitz.shared.bus.deadline import TIMEOUT_HEADER, seconds_left
 from kibitz.shared.bus.subjects import call_subject, service_name
-from kibitz.shared.bus.transport import NobodyServesError, Packet, Transport
+from kibitz.shared.bus.transport import NoAnswerError, NobodyServesError, Packet, Transport
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import ending, headers_of, start_child
@@ -67,5 +67,7 @@ class BusCaller:
                         raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
                 except UnavailableError as error:
                     if time.monotonic() >= give_up_at or not _may_repeat(method):
-                        raise UnavailableError(f"The {service_name(method)} service failed. {error}") from error
+                        if isinstance(error, NoAnswerError):
+                            raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
+                        raise
                 await asyncio.sleep(_RETRY_SECONDS)

@@ -11,10 +11,11 @@ from kibitz.shared.bus.transport import (
     REDELIVERY_SECONDS,
     CallHandler,
     EventHandler,
+    NoAnswerError,
     NobodyServesError,
     Packet,
 )
-from kibitz.shared.errors import KibitzError, UnavailableError
+from kibitz.shared.errors import KibitzError
 from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
 
 
@@ -50,7 +51,7 @@ class LocalTransport:
 
         # An empty context: a service must get from its caller only what NATS would carry.
         task = calls.spawn(answer(), contextvars.Context())
-        task.add_done_callback(lambda _: replies.put_nowait(UnavailableError("It stopped before it answered.")))
+        task.add_done_callback(lambda _: replies.put_nowait(NoAnswerError()))
         try:
             while (reply := await replies.get()) is not None:
                 if isinstance(reply, KibitzError):

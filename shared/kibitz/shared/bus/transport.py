@@ -28,6 +28,10 @@ class NobodyServesError(UnavailableError):
     """The call reached no one, so it is safe to make again."""
 
 
+class NoAnswerError(UnavailableError):
+    """The call may have been carried out, and its answer did not come whole."""
+
+
 class Transport(Protocol):
     system: str
 

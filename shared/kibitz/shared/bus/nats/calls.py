@@ -14,7 +14,7 @@ from nats.aio.msg import Msg
 
 from kibitz.contracts.v1.turn_pb2 import Failure
 from kibitz.shared.bus.nats.link import Link
-from kibitz.shared.bus.transport import CallHandler, NobodyServesError, Packet
+from kibitz.shared.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet
 from kibitz.shared.errors import KibitzError, UnavailableError
 from kibitz.shared.tasks import Tasks
 
@@ -59,7 +59,7 @@ class Calls:
                 if headers.get("Status") == _NO_RESPONDERS:
                     raise NobodyServesError(subject)
                 if headers[_NUMBER] != str(number):
-                    raise UnavailableError("The bus lost part of its answer.")
+                    raise NoAnswerError
                 if headers[_FRAME] == "error":
                     raise KibitzError.from_failure(Failure.FromString(await self._link.body_of(frame)))
                 if ended:
@@ -78,7 +78,7 @@ class Calls:
                 async with asyncio.timeout(_SILENCE_SECONDS):
                     frame = await frames.get()
             except TimeoutError:
-                raise UnavailableError("It stopped answering.") from None
+                raise NoAnswerError from None
             if (frame.headers or {}).get(_FRAME) != "alive":
                 return frame
 
