@@ -88,7 +88,10 @@ def after_reply(before: DialogueState, moves: Sequence[Move]) -> DialogueState:
             case "shortfall":
                 state.awaited_keys[:] = [key for each in move.shortfall.relaxations[:1] for key in _keys(each, state)]
                 if still_fitting := [item.id for item in move.shortfall.already_offered]:
-                    state.current[:] = state.last_offer[:] = still_fitting
+                    state.current[:] = still_fitting
+                    # "The second one" keeps its meaning while the reply names only items of that same offer.
+                    if not set(still_fitting) <= set(state.last_offer):
+                        state.last_offer[:] = still_fitting
             case "acknowledge":
                 del state.awaited_keys[:]
     return state

@@ -31,6 +31,8 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise InvalidInputError(f"Cannot listen on {shown}:{port}: {error.strerror}. Choose another --port.") from None
+    # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     app = create_app(Context(runtime, agent_names))
     server = _Server(
         uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS)

@@ -62,8 +62,8 @@ describing_label: '^(good|open|closed|suitable|made|in|on|by|for) |(friendly|fre
 stating_label: ' (allowed|accepted|included|required|available)$'
 has: "{name} is listed with {label}."
 has_not: "{name} is listed without {label}."
-is: "{name} is listed as {label}."
-is_not: "{name} is listed as not {label}."
+is: "{name} is {label}."
+is_not: "{name} is not {label}."
 affirmed: "Yes, {statement}"
 denied: "No, {statement}"
 about: "{name} – {details}."
