@@ -17,7 +17,7 @@ from kibitz.cli.sleep import sleep
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-_PATH_HELP = "A manifest, a folder of manifests, or an llm-convrec domain folder."
+_PATH_HELP = "One manifest, or a folder with manifests or an llm-convrec domain."
 _SERVICE_HELP = (
     "dialogue, intent, state, retrieval, response, tag-interpreter, code-exec, plugin-host, memory-sleep or http."
 )
@@ -37,7 +37,7 @@ def _show_version(wanted: bool) -> None:
 def main(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
-    """A self-hosted assistant for a community or a shop. `kibitz chat` opens a demo."""
+    """A chat assistant for your shop or community. `kibitz chat` opens a demo."""
     from dotenv import load_dotenv
 
     # Into the environment, where OpenTelemetry and a manifest's secrets look too.

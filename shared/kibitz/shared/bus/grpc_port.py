@@ -1,4 +1,4 @@
-"""The process's servicers on a real gRPC port, with health and reflection, for probes and `grpcurl`."""
+"""Lets an orchestrator check on this process, and an operator call its services, over plain gRPC."""
 
 import dataclasses
 import logging

@@ -1,4 +1,4 @@
-"""Finds and loads the agents at a PATH: a manifest, a folder of manifests, or an llm-convrec domain folder."""
+"""Finds and loads the agents at a PATH of the command line."""
 
 from pathlib import Path
 
