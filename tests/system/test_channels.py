@@ -49,6 +49,19 @@ def test_an_offer_meets_everyone_in_the_conversation_and_nobody_outside_it(chann
     assert whose >= {("cuisine", "Ann"), ("price", "Bob"), ("price", "Cy"), ("location", "Cy")}
 
 
+def test_a_group_is_told_from_its_neighbours_with_no_replies_and_no_names(channel):
+    dinner, laptop, *_ = channel.record(
+        ("1", "Ann", "I want Italian food in Oakford tonight", None),
+        ("2", "Dev", "my laptop will not boot after the update", None),
+        ("3", "Bob", "It has to be under $20 for me", None),
+        ("4", "Eli", "then reinstall the driver", None),
+    )
+    result = channel.ask("Ann", "Where should we go?")
+
+    assert result["conversation"] == dinner != laptop
+    assert {each["speaker"].rpartition(":")[2] for each in result["state"]["constraints"]} == {"Ann", "Bob"}
+
+
 def test_a_conflict_is_named_and_a_veto_holds(channel):
     channel.record(("1", "Ann", "I want sushi", None), ("2", "Bob", "Anything but sushi", "1"))
     result = channel.ask("Ann", "Find us something in Oakford", reply_to="2")

@@ -6,7 +6,7 @@ from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.intent.threads import sorting
-from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.runtime import Host, Runtime
@@ -26,9 +26,9 @@ async def assign(model):
         running(host, ["state", "intent"]),
         Runtime("test", host) as runtime,
     ):
-        agent = await Publisher(runtime).publish(Bundle(Agent(name="bot")))
 
-        async def assigned(*messages):
+        async def assigned(*messages, catalog=None):
+            agent = await Publisher(runtime).publish(Bundle(Agent(name="bot", catalog=catalog)))
             for number, each in enumerate(messages, 1):
                 each.number, each.message.id = number, str(number)
                 each.message.sent_at += 1_800_000_000 + 15 * number
@@ -68,6 +68,37 @@ async def test_two_interleaved_conversations_are_told_apart_with_no_model_call(a
     )
     assert grouping(placements) == "ababab"
     assert not model.requests
+
+
+async def test_two_conversations_with_no_names_in_them_stay_apart(assign):
+    placements = await assign(
+        said("ann", "I want Thai food tonight"),
+        said("dev", "my laptop will not boot after the update"),
+        said("bob", "I'm vegetarian, so it needs veggie options"),
+        said("eli", "have you tried safe mode?"),
+        said("dev", "yes and it just hangs"),
+        said("ann", "and nothing too expensive"),
+        said("eli", "then reinstall the driver"),
+        said("ann", "what do you recommend for us?"),
+    )
+    assert grouping(placements) == "ababbaba"
+
+
+async def test_wishes_that_the_catalog_knows_belong_together(assign):
+    constraints = [
+        ConstraintSpec(key="cuisine", description="The style of food."),
+        ConstraintSpec(key="price", description="What one person will spend."),
+    ]
+    placements = await assign(
+        said("dev", "Anyone know how to fix a flat bike tire?"),
+        said("ann", "Who's up for dinner? I'm thinking Mexican"),
+        said("eli", "You need a patch kit and tire levers"),
+        said("bob", "I'm in, but I'm gluten-free"),
+        said("dev", "Thanks, where do I buy a patch kit?"),
+        said("cat", "Keep it under $20 for me"),
+        catalog=CatalogSpec(domain="restaurants", constraints=constraints),
+    )
+    assert grouping(placements) == "ababab"
 
 
 async def test_a_reply_joins_its_conversation_and_a_new_day_starts_another(assign):

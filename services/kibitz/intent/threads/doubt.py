@@ -7,7 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage, Utterance
-from kibitz.intent.threads.sorting import NEW, Guess, Sorting
+from kibitz.intent.threads.nameless import NEW
+from kibitz.intent.threads.sorting import Guess, Sorting
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.errors import DeadlineError, ModelError

@@ -9,6 +9,7 @@ from kibitz.contracts.v1.threads_pb2 import Placements, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadServicer
 from kibitz.intent.threads.doubt import settle
 from kibitz.intent.threads.lines import Vectors, read_lines
+from kibitz.intent.threads.nameless import catalog_subjects
 from kibitz.intent.threads.sorting import Sorting
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.encoders.load import encoder_for
@@ -36,7 +37,8 @@ class ThreadService(ThreadServicer):
             language(agent.language),
             lambda texts: self._encode(agent, texts),
         )
-        sorting, placed = Sorting(messages, lines), Placements()
+        subjects = await asyncio.to_thread(self._encode, agent, catalog_subjects(agent))
+        sorting, placed = Sorting(messages, lines, subjects), Placements()
         for position in range(len(request.context), len(messages)):
             guess = sorting.guess(position)
             asks = guess.is_doubtful and messages[position].addressed and self._model.available(agent, "understand")

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.intent.threads.features import Features
-from kibitz.intent.threads.lines import BOT, Line
+from kibitz.intent.threads.lines import BOT, Line, Vectors
+from kibitz.intent.threads.nameless import NEW, is_nameless, reweighed
 from kibitz.intent.threads.scorer import link_chances
 
-NEW = ""
 _SURE = 0.6
 _FOLLOW_UP_SECONDS = 5 * 60
 # The logs that the scorer learnt from have no long silences. After one, only the subject can continue a conversation.
@@ -35,9 +35,10 @@ class Guess:
 class Sorting:
     """Takes the sorted messages followed by the fresh ones, and fills in the latter as they are placed."""
 
-    def __init__(self, messages: Sequence[StoredMessage], lines: Sequence[Line]) -> None:
+    def __init__(self, messages: Sequence[StoredMessage], lines: Sequence[Line], subjects: Vectors) -> None:
         self.messages = messages
         self._lines = lines
+        self._subjects = subjects
         self._features = Features(lines)
         self._positions = {each.message.id: position for position, each in enumerate(messages)}
 
@@ -52,6 +53,10 @@ class Sorting:
             is_over = line.sent_at - other.sent_at > _SILENCE_SECONDS and line.vector @ other.vector < _SAME_SUBJECT
             conversation = NEW if is_over else self.messages[earlier].conversation_id
             chances[conversation] = chances.get(conversation, 0) + float(chance)
+        window = range(position - len(links), position)
+        if not line.mentions and is_nameless(self._lines[window.start : position]):
+            placed = [(self.messages[each].conversation_id, self._lines[each]) for each in window]
+            chances = reweighed(chances, line, placed, self._subjects)
         return Guess(sorted(chances.items(), key=lambda each: -each[1]))
 
     def place(self, position: int, conversation: str) -> Placement:

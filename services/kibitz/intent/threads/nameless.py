@@ -1,0 +1,57 @@
+"""Where people seldom name each other, the scorer alone runs their conversations together."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from kibitz.intent.threads.lines import BOT, Line, Vectors
+from kibitz.shared.agents.agent import Agent
+
+NEW = ""
+_MOST_NAMING_LINES = 2
+_RELATED = 0.2
+_TERMS_OF_A_SUBJECT = 3
+# What the odds are multiplied by.
+_OWN_CONVERSATION, _BOTH_ON_CATALOG, _OWN_SUBJECT = 5, 3, 3
+
+
+def catalog_subjects(agent: Agent) -> list[str]:
+    """They tie "I'm vegan" to "under $20", which are nothing like each other."""
+    catalog = agent.catalog
+    return [f"{catalog.domain}, {each.key}: {each.description}" for each in catalog.constraints] if catalog else []
+
+
+def is_nameless(lines: Sequence[Line]) -> bool:
+    return sum(bool(line.mentions) for line in lines if line.speaker != BOT) <= _MOST_NAMING_LINES
+
+
+def reweighed(
+    chances: Mapping[str, float], line: Line, earlier: Sequence[tuple[str, Line]], subjects: Vectors
+) -> dict[str, float]:
+    """People stay in their conversation, wishes join wishes, and a newcomer with another subject opens a new one."""
+    talks: dict[str, list[Line]] = {}
+    for conversation, other in earlier:
+        talks.setdefault(conversation, []).append(other)
+    own = next((conversation for conversation, other in reversed(earlier) if other.speaker == line.speaker), None)
+    on_catalog = {conversation for conversation, lines in talks.items() if _is_about(subjects, lines)}
+    alike = on_catalog if _is_about(subjects, [line]) else talks.keys() - on_catalog
+
+    odds = {conversation: chance for conversation, chance in chances.items() if conversation != NEW}
+    continuing = sum(odds.values())
+    if not continuing:
+        return dict(chances)
+    for conversation in odds.keys() & alike & on_catalog:
+        odds[conversation] *= _BOTH_ON_CATALOG
+    if own in odds and any(other.speaker != line.speaker for other in talks[own]):
+        odds[own] *= _OWN_CONVERSATION
+    scale = continuing / sum(odds.values())
+
+    is_related = any(line.vector @ other.vector >= _RELATED for each in alike for other in talks[each])
+    opens = own is None and len(line.terms) >= _TERMS_OF_A_SUBJECT and not (is_related or alike & on_catalog)
+    new = chances[NEW] * (_OWN_SUBJECT if opens else 1)
+    weighed = {NEW: new} | {conversation: scale * value for conversation, value in odds.items()}
+    return {conversation: value / (new + continuing) for conversation, value in weighed.items()}
+
+
+def _is_about(subjects: Vectors, lines: Sequence[Line]) -> bool:
+    return len(subjects) > 0 and bool(np.mean([(subjects @ line.vector).max() for line in lines]) >= _RELATED)
