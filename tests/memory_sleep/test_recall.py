@@ -60,6 +60,35 @@ async def test_without_an_encoder_words_still_find(start, monkeypatch, mind):
     assert ("green" in mind.prompts[-1], "soup" in mind.prompts[-1]) == (True, False)
 
 
+@pytest.mark.parametrize(
+    ("said", "asked", "told"),
+    [
+        ("I hate Thai food", "dinner ideas?", True),
+        ("I work as a nurse", "What do you know about me?", True),
+        ("I work as a nurse", "What did I tell you about the roof?", False),
+        ("I work as a nurse", "How far away is Saturn?", False),
+    ],
+)
+async def test_what_people_say_of_themselves_reaches_a_reply_that_it_bears_on(bot, mind, said, asked, told):
+    await bot.say("ann", said, "one")
+    await bot.say("ann", asked, "two")
+    assert (said in mind.prompts[-1]) == told
+
+
+@pytest.mark.parametrize(("later", "holds"), [("I hate Thai food now", False), ("My brother hates Thai food", True)])
+async def test_a_change_of_heart_holds_before_any_sleep(bot, mind, later, holds):
+    await bot.say("ann", "I love Thai food", "one")
+    await bot.say("ann", later, "two")
+    await bot.say("ann", "Should I order Thai food?", "three")
+    assert (later in mind.prompts[-1], "I love Thai food" in mind.prompts[-1]) == (True, holds)
+
+
+async def test_a_date_that_could_not_be_shown_again_is_refused(bot):
+    message = {"id": "1", "user": "ann", "text": "Hello", "sent_at": "0001-01-01T00:00:00+05:00"}
+    response = await bot.http.post("/v1/channels/club/messages", json={"agent": "pal", "messages": [message]})
+    assert (response.status_code, "sent_at" in response.text) == (400, True)
+
+
 async def test_an_agent_can_have_no_memory(start, mind):
     bot = await start(manifest={"memory": False})
     await bot.say("ann", "My bike is green", "one")

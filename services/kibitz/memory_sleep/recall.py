@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.v1.common_pb2 import Constraint, Utterance
 from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, RecallRequest, Recollection, RecollectRequest
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Embedder
@@ -17,6 +17,7 @@ from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import KINDS, MESSAGE, SENTIMENT, Place, Shelf
 from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.memory_sleep.summarizing import Summarizer
+from kibitz.memory_sleep.vocabulary import Vocabulary, vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.language import words
@@ -25,8 +26,8 @@ from kibitz.shared.runtime import Runtime
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
 # An entry reaches a prompt if it is this like the question, or has this much of its words.
 _RELEVANT_LIKENESS, _RELEVANT_COVERAGE = 0.25, 0.5
-# A taste bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
-_RELEVANT_SENTIMENT_LIKENESS = 0.18
+# A taste or a trait bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
+_RELEVANT_TRAIT_LIKENESS = 0.18
 _ENCODER_PATIENCE_SECONDS = 2
 # How many entries that have no vector yet are worth waiting for.
 _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
@@ -78,7 +79,7 @@ class Recaller:
         stock = await self._database.read(partial(_take_stock, request, agent, known))
         count = _MOST_SENTIMENTS + _MOST_MEMORIES + len(known)
         found = await self._find(stock.shelves, request.queries, context.message.user, agent, count, is_hurried=True)
-        told = _worth_telling(found, known, context.message.text)
+        told = _worth_telling(found, known, context.message, vocabulary(agent.language))
         return Recollection(
             sentiments=[each.recalled() for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS],
             memories=[each.recalled() for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES],
@@ -115,18 +116,36 @@ def _take_stock(request: RecollectRequest, agent: Agent, known: set[Source], con
     return _Stock(scope if len(scope) > 1 or connection.scalar(unknown.limit(1)) else (), summary)
 
 
-def _worth_telling(found: Sequence[Found], known: set[Source], asked: str) -> list[Entry]:
+def _is_relevant(found: Found, asked: Utterance, wording: Vocabulary) -> bool:
+    entry = found.entry
+    describes = entry.kind != MESSAGE or (wording.is_about_oneself(entry.text) and not entry.text.endswith("?"))
+    describes_asker = describes and entry.personal and entry.user_id == asked.user
+    is_trait = describes_asker or entry.kind == SENTIMENT
+    return (
+        found.coverage >= _RELEVANT_COVERAGE
+        or found.likeness >= (_RELEVANT_TRAIT_LIKENESS if is_trait else _RELEVANT_LIKENESS)
+        or (describes_asker and wording.asks_what_is_remembered(asked.text))
+    )
+
+
+def _is_reversed(entry: Entry, found: Sequence[Found], wording: Vocabulary) -> bool:
+    """A change of heart must hold before a sleep has read it."""
+    later = (each.entry for each in found if each.entry.user_id == entry.user_id and each.entry.said_at > entry.said_at)
+    return any(each.kind == MESSAGE and wording.reverses(each.text, entry.text) for each in later)
+
+
+def _worth_telling(found: Sequence[Found], known: set[Source], asked: Utterance, wording: Vocabulary) -> list[Entry]:
     """Nothing that is beside the point, out of date, in the history, or told already in other words."""
     relevant = [
         each.entry
         for each in found
-        if each.coverage >= _RELEVANT_COVERAGE
-        or each.likeness >= (_RELEVANT_SENTIMENT_LIKENESS if each.entry.kind == SENTIMENT else _RELEVANT_LIKENESS)
+        if _is_relevant(each, asked, wording)
         if each.entry.kind != MESSAGE or not (each.entry.outdated or each.entry.sources[0] in known)
     ]
+    relevant = [each for each in relevant if not _is_reversed(each, found, wording)]
     digested = {source for each in relevant if each.kind not in (MESSAGE, SENTIMENT) for source in each.sources}
     by_wording: dict[tuple[str, ...], Entry] = {}
     for each in relevant:
-        if each.kind != MESSAGE or (each.sources[0] not in digested and words(each.text) != words(asked)):
+        if each.kind != MESSAGE or (each.sources[0] not in digested and words(each.text) != words(asked.text)):
             by_wording.setdefault((each.user_id if each.personal else "", *words(each.text)), each)
     return list(by_wording.values())

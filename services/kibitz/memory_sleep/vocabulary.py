@@ -30,6 +30,7 @@ class Vocabulary:
         self._negations = frozenset(listed["negations"])
         self._supposing = frozenset(listed["supposing"])
         self._news = re.compile(any_of(listed["news"]))
+        self._about_me = re.compile(rf"{any_of(listed['about_me'])}(?! \w+ \w)")
         self._clause_break = re.compile(rf"[,;:]\s|\s[-–—]\s|{any_of(listed['conjunctions'])}", re.IGNORECASE)
 
     def content(self, text: str) -> set[str]:
@@ -41,6 +42,10 @@ class Vocabulary:
 
     def is_about_oneself(self, text: str) -> bool:
         return not self._first_person.isdisjoint(words(text))
+
+    def asks_what_is_remembered(self, text: str) -> bool:
+        """As "What do you know about me?" does, and "What did I tell you about the roof?" does not."""
+        return bool(self._about_me.search(fold(text)))
 
     def is_negated(self, text: str) -> bool:
         return not self._negations.isdisjoint(words(text))
@@ -81,6 +86,13 @@ class Vocabulary:
         after = dropwhile(lambda word: feelings.isdisjoint(self.language.stems(word)), _WORD.findall(clause))
         run = dropwhile(lambda word: fold(word) in filler, islice(after, 1, None))
         return " ".join(islice(takewhile(lambda word: fold(word) not in filler, run), _LONGEST_TOPIC_WORDS))
+
+    def reverses(self, later: str, earlier: str) -> bool:
+        """As "I hate jazz" does "I love jazz". The earlier text must say nothing else."""
+        if {self.feeling_in(later), self.feeling_in(earlier)} != {"likes", "dislikes"} or "?" in later:
+            return False
+        before, after = (self.content(text) - self._adverbs for text in (earlier, later))
+        return bool(before) and before == after and self.is_own_feeling(later) and not self.supposes(later)
 
     def feeling_in(self, text: str) -> str:
         """`likes`, `dislikes` or `none`."""

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
@@ -13,6 +13,8 @@ from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.gateway.http.access import MEBIBYTE, ClientRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.shared.turns.submission import MAX_RECORDED_MESSAGES, channel_room, utterance_of
+
+_FIRST_YEAR, _LAST_YEAR = 1900, 2999
 
 
 class _BatchRoute(ClientRoute):
@@ -29,6 +31,13 @@ class Message(BaseModel):
     sent_at: datetime | None = Field(None, description="ISO 8601, in UTC unless it says, or seconds since the epoch.")
     name: str | None = None
     reply_to: str | None = Field(None, description="A message's id or, for the bot's reply, its result's `turn`.")
+
+    @field_validator("sent_at")
+    @classmethod
+    def _check_year(cls, sent_at: datetime | None) -> datetime | None:
+        if sent_at and not _FIRST_YEAR <= sent_at.year <= _LAST_YEAR:
+            raise ValueError(f"The year must be {_FIRST_YEAR} to {_LAST_YEAR}")
+        return sent_at
 
     def utterance(self) -> Utterance:
         message = utterance_of(self.id, self.user, self.text, self.name, self.reply_to)
