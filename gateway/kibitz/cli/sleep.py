@@ -24,21 +24,22 @@ def sleep(
 
     settings = read_settings()
     log_to_file(settings)
-    asyncio.run(_sleep(settings, [name for each in agents or [] for name in _names(each)], dry_run))
+    named = [each for each in agents or [] if not Path(each).exists()]
+    by_path = [name for each in agents or [] if each not in named for name in _names_at(Path(each))]
+    asyncio.run(_sleep(settings, named, by_path, dry_run))
 
 
-def _names(argument: str) -> list[str]:
+def _names_at(place: Path) -> list[str]:
     from kibitz.shared.manifests.load import find_agents
 
-    if not Path(argument).exists():
-        return [argument]
-    return [path.resolve().name if path.is_dir() else path.stem for path in find_agents(Path(argument))]
+    return [path.resolve().name if path.is_dir() else path.stem for path in find_agents(place)]
 
 
-async def _sleep(settings: "Settings", names: Sequence[str], dry_run: bool) -> None:
+async def _sleep(settings: "Settings", named: Sequence[str], by_path: Sequence[str], dry_run: bool) -> None:
     from kibitz.cli.services import running
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
     from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+    from kibitz.shared.errors import NotFoundError
     from kibitz.shared.runtime import Host, Runtime
 
     own_services = [] if settings.nats_url else ["state"]
@@ -47,12 +48,18 @@ async def _sleep(settings: "Settings", names: Sequence[str], dry_run: bool) -> N
             from kibitz.memory_sleep.service import serve
 
             await serve(runtime)
-        names = names or [ref.name for ref in await runtime.agents.in_service()]
+        names = [*named, *by_path] or [ref.name for ref in await runtime.agents.in_service()]
         if not names:
             typer.echo("No agent has run here yet, so there is nothing to sleep on.")
         for name in dict.fromkeys(names):
-            report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=name, dry_run=dry_run))
-            typer.echo("\n".join(_lines(name, report)))
+            try:
+                report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=name, dry_run=dry_run))
+            except NotFoundError:
+                if name in named:
+                    raise
+                typer.echo(f"{name}: it has not run here yet, so there is nothing to sleep on.")
+            else:
+                typer.echo("\n".join(_lines(name, report)))
     if dry_run:
         typer.echo("This was a dry run. No memory was changed.")
 
