@@ -164,3 +164,11 @@ def test_keys_that_must_be_relaxed_together_are_each_awaited():
     dialogue.hear(change("place", "here"), change("genre", "crime"))
     shortfall = Shortfall(relaxations=[Relaxation(key="place and genre")])
     assert after_reply(dialogue.state, [Move(shortfall=shortfall)]).awaited_keys == ["place", "genre"]
+
+
+def test_a_bound_taken_from_the_shown_items_lapses_with_their_topic():
+    dialogue = settled()
+    cheaper = AssessResult(bounds=[common.Constraint(key="price", value="cheaper than $9")])
+    assert "price" in dialogue.hear(assessed=cheaper).hard
+    assert "price" in dialogue.hear(change("subject", "poison")).hard
+    assert "price" not in dialogue.hear(change("genre", "poetry", CHANGE_REPLACE)).hard

@@ -76,6 +76,7 @@ class ConstraintEditor:
         for bound in assessed.bounds:
             self._drop(self._earlier(bound.key))
             self._add(bound)
+            self._state.constraints[-1].relative = True
         del self._state.constraints[:-MAX_CONSTRAINTS]
         del self._state.set_aside[:-MAX_CONSTRAINTS]
 

@@ -58,6 +58,9 @@ def after_message(
 
     if _topic(catalog, before) - _topic(catalog, state) and _topic(catalog, state) - _topic(catalog, before):
         del state.wishes[:]
+        kept = [each for each in state.constraints if not each.relative or each.source_message_id == message.id]
+        del state.constraints[:]
+        state.constraints.extend(kept)
     excluded = {fold(constraint.value) for constraint in state.constraints if constraint.operator == OPERATOR_NOT}
     excluded |= {fold(each.constraint.value) for each in understanding.changes if each.change == CHANGE_REMOVE}
     state.wishes[:] = [wish for wish in state.wishes if fold(wish) not in excluded]

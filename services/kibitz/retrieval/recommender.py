@@ -37,6 +37,9 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
     if len(request.query) > MAX_QUERY_CHARACTERS:
         raise TooLargeError(f"The query has {len(request.query):,} characters. The limit is {MAX_QUERY_CHARACTERS:,}.")
     selection = await catalog.rules.select(request.state, request.only_new)
+    if not request.query and request.limit <= _SMALL_OFFER:
+        # A list may end with socks for "dress". An offer may not.
+        selection = replace(selection, allowed=selection.allowed & ~selection.loose)
     if not selection.allowed.any():
         return SearchResult(shortfall=await catalog.rules.shortfall(request.state, request.only_new))
     selection = await _with_a_reviewed_item(catalog, request, selection)

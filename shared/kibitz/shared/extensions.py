@@ -70,6 +70,8 @@ class Verdict:
     closeness: NDArray[np.float64] | None = None
     """From 0 to 1, for a wish that is met by degrees, such as "cheap"."""
     distance_km: NDArray[np.float64] | None = None
+    loose: Mask | None = None
+    """Matches that are probably not what was meant. A search lists them last, and no offer has them."""
 
 
 class Filter(ABC):

@@ -108,3 +108,12 @@ async def test_spanish_number_and_gender_do_not_matter(value, expected):
     assert await Shop(rows, rule("word_in", "tipo", "tipo"), language="es").allowed(want("tipo", value)) == set(
         expected
     )
+
+
+async def test_a_word_that_only_qualifies_another_kind_is_a_loose_match():
+    tags = ["Dresses", "Summer Dresses", "Dresses & Skirts", "Dress Shirts", "Dress & Trouser Socks", "Shirt Stays"]
+    shop = Shop({tag: {"tags": [tag]} for tag in tags}, rule("word_in", "kind", "tags"))
+    selection = await shop.select(want("kind", "dress"))
+    assert len(shop.among(selection.allowed)) == 5
+    assert set(shop.among(selection.loose)) == {"Dress Shirts", "Dress & Trouser Socks"}
+    assert not (await shop.select(want("kind", "shirt"))).loose.any()

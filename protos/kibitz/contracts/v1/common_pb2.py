@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/common.proto\x12\x13kibitz.contracts.v1\")\n\x08\x41gentRef\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"\xf1\x01\n\nConstraint\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12/\n\x08operator\x18\x03 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Operator\x12/\n\x08strength\x18\x04 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Strength\x12\x0f\n\x07speaker\x18\x05 \x01(\t\x12\x19\n\x11source_message_id\x18\x06 \x01(\t\x12\x14\n\x0cspeaker_name\x18\x07 \x01(\t\x12\x0f\n\x07lasting\x18\x08 \x01(\x08\x12\x12\n\nremembered\x18\t \x01(\x08\"\xbb\x03\n\rDialogueState\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x0e\n\x06wishes\x18\x02 \x03(\t\x12\x0f\n\x07\x63urrent\x18\x03 \x03(\t\x12\x13\n\x0brecommended\x18\x04 \x03(\t\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x05 \x03(\t\x12\x10\n\x08rejected\x18\x06 \x03(\t\x12\x12\n\nlast_offer\x18\x07 \x03(\t\x12\x14\n\x0c\x61waited_keys\x18\x08 \x03(\t\x12\x13\n\x0bwaived_keys\x18\t \x03(\t\x12\x10\n\x08\x64\x65legate\x18\n \x01(\t\x12<\n\x05notes\x18\x0b \x03(\x0b\x32-.kibitz.contracts.v1.DialogueState.NotesEntry\x12\x32\n\tset_aside\x18\x0c \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x12\n\nread_up_to\x18\r \x01(\t\x12\x15\n\rcatalog_owner\x18\x0e \x01(\t\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x01\n\tUtterance\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04role\x18\x02 \x01(\x0e\x32\x19.kibitz.contracts.v1.Role\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0f\n\x07sent_at\x18\x06 \x01(\x01\x12\x10\n\x08reply_to\x18\x07 \x01(\t\"I\n\x05Usage\x12\x13\n\x0bmodel_calls\x18\x01 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x05\x12\x15\n\routput_tokens\x18\x03 \x01(\x05\"5\n\x08Progress\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x03\x12\r\n\x05total\x18\x03 \x01(\x03*y\n\x06Intent\x12\x16\n\x12INTENT_UNSPECIFIED\x10\x00\x12\x1d\n\x19INTENT_PROVIDE_PREFERENCE\x10\x01\x12\x12\n\x0eINTENT_INQUIRE\x10\x02\x12\x11\n\rINTENT_ACCEPT\x10\x03\x12\x11\n\rINTENT_REJECT\x10\x04*G\n\x08Operator\x12\x18\n\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOPERATOR_IS\x10\x01\x12\x10\n\x0cOPERATOR_NOT\x10\x02*J\n\x08Strength\x12\x18\n\x14STRENGTH_UNSPECIFIED\x10\x00\x12\x11\n\rSTRENGTH_HARD\x10\x01\x12\x11\n\rSTRENGTH_SOFT\x10\x02*?\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x12\n\x0eROLE_ASSISTANT\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/common.proto\x12\x13kibitz.contracts.v1\")\n\x08\x41gentRef\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"\x83\x02\n\nConstraint\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12/\n\x08operator\x18\x03 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Operator\x12/\n\x08strength\x18\x04 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Strength\x12\x0f\n\x07speaker\x18\x05 \x01(\t\x12\x19\n\x11source_message_id\x18\x06 \x01(\t\x12\x14\n\x0cspeaker_name\x18\x07 \x01(\t\x12\x0f\n\x07lasting\x18\x08 \x01(\x08\x12\x12\n\nremembered\x18\t \x01(\x08\x12\x10\n\x08relative\x18\n \x01(\x08\"\xbb\x03\n\rDialogueState\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x0e\n\x06wishes\x18\x02 \x03(\t\x12\x0f\n\x07\x63urrent\x18\x03 \x03(\t\x12\x13\n\x0brecommended\x18\x04 \x03(\t\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x05 \x03(\t\x12\x10\n\x08rejected\x18\x06 \x03(\t\x12\x12\n\nlast_offer\x18\x07 \x03(\t\x12\x14\n\x0c\x61waited_keys\x18\x08 \x03(\t\x12\x13\n\x0bwaived_keys\x18\t \x03(\t\x12\x10\n\x08\x64\x65legate\x18\n \x01(\t\x12<\n\x05notes\x18\x0b \x03(\x0b\x32-.kibitz.contracts.v1.DialogueState.NotesEntry\x12\x32\n\tset_aside\x18\x0c \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x12\n\nread_up_to\x18\r \x01(\t\x12\x15\n\rcatalog_owner\x18\x0e \x01(\t\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x01\n\tUtterance\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04role\x18\x02 \x01(\x0e\x32\x19.kibitz.contracts.v1.Role\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0f\n\x07sent_at\x18\x06 \x01(\x01\x12\x10\n\x08reply_to\x18\x07 \x01(\t\"I\n\x05Usage\x12\x13\n\x0bmodel_calls\x18\x01 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x05\x12\x15\n\routput_tokens\x18\x03 \x01(\x05\"5\n\x08Progress\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x03\x12\r\n\x05total\x18\x03 \x01(\x03*y\n\x06Intent\x12\x16\n\x12INTENT_UNSPECIFIED\x10\x00\x12\x1d\n\x19INTENT_PROVIDE_PREFERENCE\x10\x01\x12\x12\n\x0eINTENT_INQUIRE\x10\x02\x12\x11\n\rINTENT_ACCEPT\x10\x03\x12\x11\n\rINTENT_REJECT\x10\x04*G\n\x08Operator\x12\x18\n\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOPERATOR_IS\x10\x01\x12\x10\n\x0cOPERATOR_NOT\x10\x02*J\n\x08Strength\x12\x18\n\x14STRENGTH_UNSPECIFIED\x10\x00\x12\x11\n\rSTRENGTH_HARD\x10\x01\x12\x11\n\rSTRENGTH_SOFT\x10\x02*?\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x12\n\x0eROLE_ASSISTANT\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,26 +33,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DIALOGUESTATE_NOTESENTRY']._loaded_options = None
   _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_options = b'8\001'
-  _globals['_INTENT']._serialized_start=1064
-  _globals['_INTENT']._serialized_end=1185
-  _globals['_OPERATOR']._serialized_start=1187
-  _globals['_OPERATOR']._serialized_end=1258
-  _globals['_STRENGTH']._serialized_start=1260
-  _globals['_STRENGTH']._serialized_end=1334
-  _globals['_ROLE']._serialized_start=1336
-  _globals['_ROLE']._serialized_end=1399
+  _globals['_INTENT']._serialized_start=1082
+  _globals['_INTENT']._serialized_end=1203
+  _globals['_OPERATOR']._serialized_start=1205
+  _globals['_OPERATOR']._serialized_end=1276
+  _globals['_STRENGTH']._serialized_start=1278
+  _globals['_STRENGTH']._serialized_end=1352
+  _globals['_ROLE']._serialized_start=1354
+  _globals['_ROLE']._serialized_end=1417
   _globals['_AGENTREF']._serialized_start=57
   _globals['_AGENTREF']._serialized_end=98
   _globals['_CONSTRAINT']._serialized_start=101
-  _globals['_CONSTRAINT']._serialized_end=342
-  _globals['_DIALOGUESTATE']._serialized_start=345
-  _globals['_DIALOGUESTATE']._serialized_end=788
-  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_start=744
-  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_end=788
-  _globals['_UTTERANCE']._serialized_start=791
-  _globals['_UTTERANCE']._serialized_end=932
-  _globals['_USAGE']._serialized_start=934
-  _globals['_USAGE']._serialized_end=1007
-  _globals['_PROGRESS']._serialized_start=1009
-  _globals['_PROGRESS']._serialized_end=1062
+  _globals['_CONSTRAINT']._serialized_end=360
+  _globals['_DIALOGUESTATE']._serialized_start=363
+  _globals['_DIALOGUESTATE']._serialized_end=806
+  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_start=762
+  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_end=806
+  _globals['_UTTERANCE']._serialized_start=809
+  _globals['_UTTERANCE']._serialized_end=950
+  _globals['_USAGE']._serialized_start=952
+  _globals['_USAGE']._serialized_end=1025
+  _globals['_PROGRESS']._serialized_start=1027
+  _globals['_PROGRESS']._serialized_end=1080
 # @@protoc_insertion_point(module_scope)

@@ -56,7 +56,7 @@ class AgentRef(_message.Message):
     def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
 
 class Constraint(_message.Message):
-    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id", "speaker_name", "lasting", "remembered")
+    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id", "speaker_name", "lasting", "remembered", "relative")
     KEY_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     OPERATOR_FIELD_NUMBER: _ClassVar[int]
@@ -66,6 +66,7 @@ class Constraint(_message.Message):
     SPEAKER_NAME_FIELD_NUMBER: _ClassVar[int]
     LASTING_FIELD_NUMBER: _ClassVar[int]
     REMEMBERED_FIELD_NUMBER: _ClassVar[int]
+    RELATIVE_FIELD_NUMBER: _ClassVar[int]
     key: str
     value: str
     operator: Operator
@@ -75,7 +76,8 @@ class Constraint(_message.Message):
     speaker_name: str
     lasting: bool
     remembered: bool
-    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ..., speaker_name: _Optional[str] = ..., lasting: _Optional[bool] = ..., remembered: _Optional[bool] = ...) -> None: ...
+    relative: bool
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ..., speaker_name: _Optional[str] = ..., lasting: _Optional[bool] = ..., remembered: _Optional[bool] = ..., relative: _Optional[bool] = ...) -> None: ...
 
 class DialogueState(_message.Message):
     __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes", "set_aside", "read_up_to", "catalog_owner")

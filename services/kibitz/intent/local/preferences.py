@@ -58,7 +58,11 @@ class _Reader:
             return
         for phrase in phrases_in(clause, self._domain):
             is_feature = clause.has("having") and not (phrase.claim or phrase.label)
-            if (is_feature or isinstance(phrase.claim, Term)) and (value := self._value(phrase)):
+            # "Is it Thai?" does too, and "does it run small?" asks for no size.
+            is_kind = isinstance(phrase.claim, Term) and (
+                clause.has("having") or self._domain.keys.all[phrase.claim.key].names_kinds
+            )
+            if (is_feature or is_kind) and (value := self._value(phrase)):
                 self._draft.hint(value)
 
     def _read_complaint(self, clause: Clause) -> None:

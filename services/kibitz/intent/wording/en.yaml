@@ -39,6 +39,7 @@ words:
     matters, important, work, works, fit, fits, match, done, let, new, different, first, side, somewhat, fairly,
     reasonably, slightly, absolutely, totally, friend, friends, setting, environment, monday, tuesday, wednesday, thursday, friday,
     saturday, sunday, january, february, march, april, june, july, august, september, october, november, december,
+    wife, husband, girlfriend, boyfriend, partner,
     pm, morning, afternoon, evening, next, moment, bunch, nearby, ya, ask, asking, heard, hear, tried, saw, seen, range, around
   subject: >-
     i, im, id, ill, ive, we, wed, weve, you, youre, it, its, they, theyre, that, thats, this, there, theres, lets

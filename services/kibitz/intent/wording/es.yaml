@@ -22,7 +22,7 @@ words:
     recomendar, recomiendas, recomienda, recomiéndame, recomendación, recomendaciones, sugerir, sugieres, sugerencia,
     idea, ideas, sirva, sirvan, ofrezca, disponible, vivo, estoy, estamos, soy, somos, tengo, tenemos, zona, ciudad,
     alguien, gente, posible, cambiar, cambia, debe, tener, quedo, llevo, importa, nuevo, estado,
-    amigo, amigos, tarde, lunes, martes, miércoles, jueves, viernes, sábado, domingo
+    esposa, marido, novia, novio, amigo, amigos, tarde, lunes, martes, miércoles, jueves, viernes, sábado, domingo
   subject: yo, nosotros, me, nos, quiero, busco, necesito, prefiero, soy, estoy, tengo, ya
   auxiliary: >-
     es, son, está, están, tiene, tienen, tienes, tenéis, hay, puedo, puede, puedes, pueden, podría, podrías, acepta,

@@ -86,6 +86,9 @@ offer: |
   can you recommend something?
   could you suggest one for me
   give me a recommendation
+  so where shall we all go?
+  which one should we pick for everyone?
+  where should we go then?
   I need some ideas
   help me choose something
   can you help me find something

@@ -10,6 +10,7 @@ _UNREVIEWED = 0.8
 _REPUTATION_WEIGHT = 0.1
 _DOUBT_PASSAGES = 10
 _UNCERTAIN = 0.5
+_LOOSE = 0.1
 _PREFERENCE_WEIGHT = 0.15
 _FARTHEST = 0.5
 _HALFWAY_KM = 1.5
@@ -30,6 +31,7 @@ def reputation(index: CatalogIndex, rating_field: str | None) -> NDArray[np.floa
 def circumstances(selection: Selection) -> NDArray[np.float64]:
     """A factor up to 1, which favours what is near, sure to pass the filters, and meets soft bounds."""
     factor = np.where(selection.certain, 1, _UNCERTAIN) * (1 - _PREFERENCE_WEIGHT * (1 - selection.preference))
+    factor *= np.where(selection.loose, _LOOSE, 1)
     if selection.distance_km is not None:
         nearness = np.nan_to_num(_HALFWAY_KM / (_HALFWAY_KM + selection.distance_km))
         factor *= _FARTHEST + (1 - _FARTHEST) * nearness

@@ -20,6 +20,8 @@ class Selection:
     allowed: Mask
     certain: Mask
     """Allowed, with no hard constraint's value unknown."""
+    loose: Mask
+    """Passes a filter by a word that there means something else."""
     preference: NDArray[np.float64]
     """From 0 to 1: how far the metadata meets what is wanted and does not filter."""
     order: NDArray[np.float64] | None
@@ -54,6 +56,7 @@ def select(
     return Selection(
         allowed=tally.allowed,
         certain=tally.certain,
+        loose=tally.loose,
         preference=np.mean(tally.preferences, axis=0) if tally.preferences else np.zeros(len(offerable)),
         order=tally.order,
         distance_km=tally.distance_km,
@@ -67,6 +70,7 @@ class _Tally:
         self._reach = reach
         self.allowed = offerable.copy()
         self.certain = offerable.copy()
+        self.loose = np.zeros_like(offerable)
         self.preferences: list[NDArray[np.float64]] = []
         self.order: NDArray[np.float64] | None = None
         self.distance_km: NDArray[np.float64] | None = None
@@ -88,5 +92,7 @@ class _Tally:
             unknown = verdict.unknown & ~verdict.matches
             self.allowed &= ~verdict.matches if unwanted else verdict.matches | unknown
             self.certain &= self.allowed & ~unknown
+            if verdict.loose is not None and not unwanted:
+                self.loose |= verdict.loose
             for key in dict.fromkeys(each.key for each in constraints):
                 self.unknown_by_key[key] = self.unknown_by_key.get(key, False) | unknown

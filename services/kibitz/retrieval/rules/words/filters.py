@@ -7,7 +7,7 @@ import numpy as np
 
 from kibitz.retrieval.rules.columns import column
 from kibitz.retrieval.rules.words.index import PhraseIndex
-from kibitz.retrieval.rules.words.phrases import contains, head, phrase
+from kibitz.retrieval.rules.words.phrases import Phrase, contains, head, phrase
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.fields import entries
@@ -53,8 +53,11 @@ class WordInFilter(Filter):
         self._universal |= self._index.equal_to(catalog.spec.domain)
 
     def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
-        if found := {entry for value in values for entry in self._matching(value)}:
-            return Verdict(self._index.items_with(found), self._index.empty)
+        matching = {value: self._matching(value) for value in values}
+        if found := set().union(*matching.values()):
+            meant = set().union(*(self._meant_by(value, own) for value, own in matching.items()))
+            matches = self._index.items_with(found)
+            return Verdict(matches, self._index.empty, loose=matches & ~self._index.items_with(meant))
         # The field has no such word at all, so the Steak Barn is the best sign of steak that there is.
         return Verdict(self._traits.named(values), self._index.empty)
 
@@ -71,6 +74,14 @@ class WordInFilter(Filter):
         if specific := containing | (inside - self._broad):
             return specific
         return self._by_half(value) or (inside & self._index.containing(head(value, self.catalog.language)))
+
+    def _meant_by(self, value: str, matching: set[int]) -> set[int]:
+        """Where `Dresses` is an entry, "dress" means that or `Summer Dresses`, and hardly `Dress Shirts`."""
+        language = self.catalog.language
+        if not (equal := self._index.equal_to(value)):
+            return matching
+        kind = phrase(head(value, language), language)
+        return equal | {each for each in matching if kind in _kinds(self._index.texts[each], language)}
 
     def _by_half(self, value: str) -> set[int]:
         """`Coffee & Tea` for "coffee shop"."""
@@ -89,6 +100,13 @@ class WordInFilter(Filter):
     def _held_by(self, share: float) -> set[int]:
         fewest = max(_FEWEST_FOR_BROAD, share * len(self.catalog.items))
         return set(np.flatnonzero(self._index.item_counts >= fewest).tolist())
+
+
+def _kinds(entry: str, language: str) -> set[Phrase]:
+    """`Jackets & Coats` names two kinds, and `Dress & Trouser Socks` one."""
+    parts = re.split("[&/,]", entry)
+    shares_a_head = len(words(parts[-1])) > 1
+    return {phrase(head(part, language), language) for part in ([entry] if shares_a_head else parts)}
 
 
 def _spelling(text: str) -> list[str]:
