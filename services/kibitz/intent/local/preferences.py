@@ -59,10 +59,8 @@ class _Reader:
         for phrase in phrases_in(clause, self._domain):
             is_feature = clause.has("having") and not (phrase.claim or phrase.label)
             # "Is it Thai?" does too, and "does it run small?" asks for no size.
-            is_kind = isinstance(phrase.claim, Term) and (
-                clause.has("having") or self._domain.keys.all[phrase.claim.key].names_kinds
-            )
-            if (is_feature or is_kind) and (value := self._value(phrase)):
+            is_wanted = isinstance(phrase.claim, Term) and clause.has("having", "copula")
+            if (is_feature or is_wanted) and (value := self._value(phrase)):
                 self._draft.hint(value)
 
     def _read_complaint(self, clause: Clause) -> None:

@@ -63,6 +63,7 @@ words:
   before_verb: dont, never, cant, cannot, wont
   self: i, im, we, my
   being: im, am
+  copula: is, are
   habit: love, adore, hate, detest, dislike, allergic, intolerant, never, always, usually, favourite, favorite, fan, lover, stand
   consent: yes, yeah, yep, sure, ok, okay, fine, alright
   attaching: with

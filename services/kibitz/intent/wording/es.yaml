@@ -39,6 +39,7 @@ words:
   plural: ellos, ellas, estos, estas, esos, esas, los, las, la
   self: yo, me, soy, somos, mi, odio, detesto, nunca, siempre
   being: soy, somos
+  copula: es, son
   habit: encanta, encantan, adoro, odio, detesto, alérgico, alérgica, intolerante, nunca, siempre, favorito, favorita, soporto
   consent: sí, vale, ok, claro
   attaching: con
