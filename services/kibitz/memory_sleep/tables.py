@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy.dialects.postgresql import BIT
 
 metadata = sa.MetaData()
 
@@ -94,7 +93,7 @@ vectors = sa.Table(
     sa.Column("entry_id", RowId, sa.ForeignKey("memory_entries.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("shelf_id", sa.BigInteger, nullable=False),
     # One bit for each dimension, which is all that a search reads of most rows.
-    sa.Column("signs", BIT(varying=True).with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
+    sa.Column("signs", sa.LargeBinary, nullable=False),
     sa.Column("vector", HALFVEC().with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
     sa.Index("memory_vectors_by_shelf", "shelf_id", "entry_id", postgresql_include=["signs"]),
 )

@@ -74,7 +74,7 @@ class Finder:
         for shelf, index in indexes.items():
             if len(index):
                 usable = meaning if meaning and shelf.encoder == meaning.encoder.name else None
-                hits += await self._search(shelf, index, query, usable, vector, count + _SPARE)
+                hits += await self._search(index, query, usable, vector, count + _SPARE)
         best = {hit.id: hit for hit in sorted(hits, reverse=True)[: count + _SPARE]}
         found = await self._database.read(partial(_entries_on, shelves, list(best)))
         found.reverse()
@@ -82,14 +82,14 @@ class Finder:
         return [Found(each, best[each.id].likeness, best[each.id].coverage) for each in found]
 
     async def _search(
-        self, shelf: Shelf, index: ShelfIndex, query: Query, meaning: Meaning | None, vector: Vectors | None, count: int
+        self, index: ShelfIndex, query: Query, meaning: Meaning | None, vector: Vectors | None, count: int
     ) -> list[_Hit]:
         shortlist = _SHORTLIST + count
 
         async def by_signs() -> list[int]:
             if meaning is None or vector is None or len(index) <= shortlist:
                 return []
-            return await self._database.read(partial(_nearest, shelf, index, vector, shortlist))
+            return await asyncio.to_thread(index.nearest, vector, shortlist)
 
         by_words = asyncio.to_thread(lambda: score(index.evidence(query), query.terms))
         nearest, scores = await asyncio.gather(by_signs(), by_words)
@@ -102,12 +102,6 @@ class Finder:
             likeness[np.searchsorted(ids, list(cosines))] = meaning.likeness(np.array([*cosines.values()], np.float32))
         columns = scores.with_meaning(rows, likeness), ids[rows], likeness[rows], scores.coverage[rows]
         return list(map(_Hit, *(column.tolist() for column in columns)))
-
-
-def _nearest(shelf: Shelf, index: ShelfIndex, vector: Vectors, count: int, connection: sa.Connection) -> list[int]:
-    if vectors.is_pgvector(connection):
-        return vectors.nearest_in_pgvector(connection, shelf.id, vector, count)
-    return index.nearest(vector, count)
 
 
 def _entries_on(shelves: Sequence[Shelf], ids: Sequence[int], connection: sa.Connection) -> list[Entry]:

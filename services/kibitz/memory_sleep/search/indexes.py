@@ -39,7 +39,7 @@ class Indexes:
             if len(rows) < _PAGE:
                 index.read_up_to = max(index.read_up_to, shelf.newest_id)
         while index.signs_up_to < shelf.embedded_up_to:
-            signs = await self._database.read(partial(_signs_after, shelf.id, index.signs_up_to))
+            signs = await self._database.read(partial(vectors.signs_after, shelf.id, index.signs_up_to, _PAGE))
             await asyncio.to_thread(index.extend_signs, signs)
             if len(signs) < _PAGE:
                 index.signs_up_to = max(index.signs_up_to, shelf.embedded_up_to)
@@ -62,8 +62,3 @@ class Indexes:
 def _rows_after(shelf_id: int, after: int, connection: sa.Connection) -> list[Row]:
     later = sa.select(*entries.c[Row._fields]).where(entries.c.shelf_id == shelf_id, entries.c.id > after)
     return [Row(*row) for row in connection.execute(later.order_by(entries.c.id).limit(_PAGE))]
-
-
-def _signs_after(shelf_id: int, after: int, connection: sa.Connection) -> list[tuple[int, bytes]]:
-    """None on PostgreSQL, which searches them itself."""
-    return [] if vectors.is_pgvector(connection) else vectors.signs_after(connection, shelf_id, after, _PAGE)

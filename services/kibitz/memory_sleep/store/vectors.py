@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 import sqlalchemy as sa
-from asyncpg import BitString
 from numpy.typing import NDArray
 
 from kibitz.memory_sleep.store import people
@@ -22,10 +21,8 @@ def signs_of(vector: Vectors) -> NDArray[np.uint8]:
 
 
 def columns_of(connection: sa.Connection, vector: Vectors) -> dict[str, object]:
-    signs = signs_of(vector).tobytes()
-    if is_pgvector(connection):
-        return {"signs": BitString.frombytes(signs), "vector": vector.tolist()}
-    return {"signs": signs, "vector": vector.astype(np.float16).tobytes()}
+    stored = vector.tolist() if is_pgvector(connection) else vector.astype(np.float16).tobytes()
+    return {"signs": signs_of(vector).tobytes(), "vector": stored}
 
 
 def restart(connection: sa.Connection, shelf_id: int, encoder: str) -> None:
@@ -52,17 +49,10 @@ def add(connection: sa.Connection, shelf: Shelf, up_to: int, ids: Sequence[int],
         connection.execute(vectors.insert(), rows)
 
 
-def signs_after(connection: sa.Connection, shelf_id: int, after: int, limit: int) -> list[tuple[int, bytes]]:
+def signs_after(shelf_id: int, after: int, limit: int, connection: sa.Connection) -> list[tuple[int, bytes]]:
     later = sa.select(vectors.c.entry_id, vectors.c.signs).filter_by(shelf_id=shelf_id)
     rows = connection.execute(later.where(vectors.c.entry_id > after).order_by(vectors.c.entry_id).limit(limit))
     return [(entry_id, signs) for entry_id, signs in rows]
-
-
-def nearest_in_pgvector(connection: sa.Connection, shelf_id: int, query: Vectors, count: int) -> list[int]:
-    """A scan of one shelf's signs. A graph index over all shelves would lose its results to the filter."""
-    signs = sa.literal(BitString.frombytes(signs_of(query).tobytes()), vectors.c.signs.type)
-    on_shelf = sa.select(vectors.c.entry_id).filter_by(shelf_id=shelf_id)
-    return list(connection.scalars(on_shelf.order_by(vectors.c.signs.op("<~>")(signs)).limit(count)))
 
 
 def cosines(connection: sa.Connection, ids: Collection[int], query: Vectors) -> dict[int, float]:

@@ -3,7 +3,6 @@
 import sqlalchemy as sa
 from alembic import op
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy.dialects.postgresql import BIT
 
 revision = "0004"
 down_revision = "0003"
@@ -76,7 +75,7 @@ def upgrade() -> None:
         "memory_vectors",
         sa.Column("entry_id", RowId, sa.ForeignKey("memory_entries.id", ondelete="CASCADE"), primary_key=True),
         sa.Column("shelf_id", sa.BigInteger, nullable=False),
-        sa.Column("signs", BIT(varying=True).with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
+        sa.Column("signs", sa.LargeBinary, nullable=False),
         sa.Column("vector", HALFVEC().with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
         sa.Index("memory_vectors_by_shelf", "shelf_id", "entry_id", postgresql_include=["signs"]),
     )
