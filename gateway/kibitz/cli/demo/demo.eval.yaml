@@ -23,6 +23,7 @@ Pizza with children:
     state:
       hard: {cuisine: pizza, price: under $25}
     items: {first: Forno Rosso}
+    reply: high chairs
   - say: Does Forno Rosso deliver?
     action: answer
     items: Forno Rosso

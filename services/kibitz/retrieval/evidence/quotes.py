@@ -15,7 +15,7 @@ _QUOTES = 3
 # The similarity that a quote needs, by its share of the aspect's words. Sharing only some makes a sentence seem
 # nearer than it is: "free parking" is no evidence for "bike parking".
 _SIMILARITY_BY_COVERAGE = (0, 0.15, 0.5, 0.65, 0.9), (0.55, 0.72, 0.72, 0.5, 0.25)
-# A description lists many features in one sentence, which is then not much like any of them.
+# A sentence that lists many features is not much like any of them.
 _SIMILARITY_OF_LISTING = 0.12
 _OBJECTION_COVERAGE = 0.6
 _STANCE_WEIGHT = 0.2
@@ -54,9 +54,8 @@ def quotes_for(
     for aspect in aspects:
         matches = index.match(aspect.probe, rows)
         relevant = matches.similarity >= np.interp(matches.coverage, *_SIMILARITY_BY_COVERAGE)
-        listed = index.texts.stating(aspect.probe)[rows] & ~index.is_review[rows]
-        relevant |= listed & (matches.similarity >= _SIMILARITY_OF_LISTING)
-        supporting = _supporting(index, matches, relevant, stated[aspect.text])
+        listed = index.texts.stating(aspect.probe)[rows] & (matches.similarity >= _SIMILARITY_OF_LISTING)
+        supporting = _supporting(index, matches, relevant | listed, stated[aspect.text])
         for position, found in _best(index, matches, supporting, 1, aspect.text).items():
             quotes[position].supported.add(aspect.text)
             ranked[position] += enumerate(found)
