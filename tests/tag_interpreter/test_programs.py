@@ -44,11 +44,11 @@ async def test_a_guess_after_the_result_is_replaced_too_and_a_true_copy_is_dropp
     result = await bench.say(
         "6 * 7?",
         "<llmi:code id=a>print(6 * 7)</llmi:code>",
-        "<llmi:output id=a>41</llmi:output> It is 41.",
+        "<llmi:output id=a>777</llmi:output> It is 777.",
         "<llmi:output id=a> 42 </llmi:output> It is 42.",
     )
     assert result.text.endswith("```\n42\n```\n\nIt is 42.")
-    assert "41" not in result.text + bench.model.requests[-1].prompt
+    assert "777" not in result.text + bench.model.requests[-1].prompt
     assert [each.text for each in blocks(result, "output")] == ["42"]
 
 
