@@ -1,9 +1,9 @@
 """Gathers a reply's pieces into the turn's outcome, and passes their text on to the gateway as it comes."""
 
-from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn, TurnUpdate
 from kibitz.shared.bus.bus import Bus
+from kibitz.shared.model.usage import add_usage
 from kibitz.shared.turns.submission import storable
 
 
@@ -19,12 +19,12 @@ class GrowingReply:
         """Takes what an agent decided, in place of what the one before it did."""
         for name in ("agent", "action", "intents", "state", "items"):
             self.outcome.ClearField(name)
-        self._count(decided.usage)
+        add_usage(self.outcome.usage, decided.usage)
         decided.ClearField("usage")
         self.outcome.MergeFrom(decided)
 
     async def add(self, piece: ReplyPiece) -> None:
-        self._count(piece.usage)
+        add_usage(self.outcome.usage, piece.usage)
         self.outcome.blocks.extend(piece.blocks)
         self.outcome.files.extend(piece.files)
         self.outcome.citations.extend(piece.citations)
@@ -50,8 +50,3 @@ class GrowingReply:
     def finished(self) -> Outcome:
         self.outcome.text = self._text or " ".join(self.outcome.notices)
         return self.outcome
-
-    def _count(self, usage: Usage) -> None:
-        self.outcome.usage.model_calls += usage.model_calls
-        self.outcome.usage.input_tokens += usage.input_tokens
-        self.outcome.usage.output_tokens += usage.output_tokens

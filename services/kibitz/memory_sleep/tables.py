@@ -3,10 +3,10 @@
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC
 
+from kibitz.shared.database import RowId
+
 metadata = sa.MetaData()
 
-# SQLite numbers rows by itself only in a column declared INTEGER.
-RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 people = sa.Table(
     "memory_people",

@@ -15,6 +15,7 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING
 from kibitz.shared.errors import UnconfirmedError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_name, check_record
+from kibitz.shared.users import user_digest
 from kibitz.state import channels, forgetting, messages
 from kibitz.state.announcer import Announcer
 
@@ -91,4 +92,4 @@ class ArchiveService(ArchiveServicer):
         await self._runtime.database.purge()
         await self._transact(lambda db: forgetting.confirm(db, erasure))
         await self._runtime.database.purge()
-        await self._announcer.publish(UserForgotten(user_digest=messages.user_digest(erasure.user)))
+        await self._announcer.publish(UserForgotten(user_digest=user_digest(erasure.user)))

@@ -9,7 +9,7 @@ from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.shared.database import insert
-from kibitz.state.messages import user_digest
+from kibitz.shared.users import user_digest
 from kibitz.state.rooms import named
 from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
 from kibitz.state.turns import Ending, cancel

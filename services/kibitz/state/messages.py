@@ -1,6 +1,5 @@
 """Reading rooms and their messages."""
 
-import hashlib
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,16 +8,13 @@ from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsReques
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.v1.turn_pb2 import Outcome, Room, StoredMessage
 from kibitz.shared.errors import NotFoundError
+from kibitz.shared.users import user_digest
 from kibitz.state.tables import conversations, erasures, messages, rooms, turns
 
 PAGE = 1000
 READABLE = messages.c.role.in_(["user", "assistant"])
 
 Row = sa.Row[*tuple[Any, ...]]
-
-
-def user_digest(user: str) -> str:
-    return hashlib.sha256(user.encode()).hexdigest()
 
 
 def utterance(row: Row) -> Utterance:

@@ -2,10 +2,10 @@
 
 import sqlalchemy as sa
 
+from kibitz.shared.database import RowId
+
 metadata = sa.MetaData()
 
-# SQLite numbers rows by itself only in a column declared INTEGER.
-RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 erasures = sa.Table(
     "erasures",

@@ -17,6 +17,7 @@ from kibitz.shared.errors import KibitzError, LeaseLostError
 from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model.budget import cut
 from kibitz.shared.model.client import ModelClient
+from kibitz.shared.model.usage import add_usage
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import Tasks
 from kibitz.shared.telemetry import names
@@ -105,9 +106,3 @@ class Turn:
         if isinstance(result, TagResult):
             self.count(result.usage)
         return result
-
-
-def add_usage(total: Usage, more: Usage) -> None:
-    total.model_calls += more.model_calls
-    total.input_tokens += more.input_tokens
-    total.output_tokens += more.output_tokens

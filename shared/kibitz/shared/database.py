@@ -19,6 +19,9 @@ from kibitz.shared.settings import Settings
 Result = TypeVar("Result")
 Query = Callable[[sa.Connection], Result]
 
+# SQLite numbers rows by itself only in a column declared INTEGER.
+RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 # A frozen replica must not keep a room locked.
 _POSTGRES_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
 

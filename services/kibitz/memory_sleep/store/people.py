@@ -1,6 +1,5 @@
 """Each person's erasure epoch, and their choice about being remembered."""
 
-import hashlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON, MemoryMode
 from kibitz.memory_sleep.tables import people
 from kibitz.shared.database import insert
+from kibitz.shared.users import user_digest
 
 _LOCK_ID = int.from_bytes(b"memory")
 
@@ -22,19 +22,15 @@ class Person(NamedTuple):
         return self.epoch == epoch and self.mode != MEMORY_MODE_OFF
 
 
-def _digest(user: str) -> str:
-    return hashlib.sha256(user.encode()).hexdigest()
-
-
 def look_up(connection: sa.Connection, users: Iterable[str]) -> dict[str, Person]:
-    digests = {user: _digest(user) for user in set(users)}
+    digests = {user: user_digest(user) for user in set(users)}
     rows = connection.execute(sa.select(people).where(people.c.user_digest.in_(digests.values())))
     known = {row.user_digest: Person(row.epoch, row.mode) for row in rows}
     return {user: known.get(digest, Person()) for user, digest in digests.items()}
 
 
 def put(connection: sa.Connection, user: str, person: Person) -> None:
-    storing = insert(connection, people).values(user_digest=_digest(user), **person._asdict())
+    storing = insert(connection, people).values(user_digest=user_digest(user), **person._asdict())
     connection.execute(storing.on_conflict_do_update(index_elements=["user_digest"], set_=person._asdict()))
 
 

@@ -13,9 +13,10 @@ from kibitz.shared.agents.tags import ExpertOptions
 from kibitz.shared.markup.escaping import escape
 from kibitz.shared.markup.parser import Element
 from kibitz.shared.model.messages import Message, Text
+from kibitz.shared.model.usage import add_usage
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Gap
-from kibitz.tag_interpreter.turn import Turn, add_usage
+from kibitz.tag_interpreter.turn import Turn
 
 
 def experts_of(agent: Agent) -> ExpertOptions:

@@ -1,0 +1,7 @@
+from kibitz.contracts.v1.common_pb2 import Usage
+
+
+def add_usage(total: Usage, more: Usage) -> None:
+    total.model_calls += more.model_calls
+    total.input_tokens += more.input_tokens
+    total.output_tokens += more.output_tokens
