@@ -1,0 +1,34 @@
+"""The pages and their scripts and styles, under a policy that lets nothing else run or load."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse
+from starlette.staticfiles import StaticFiles
+
+STATIC = Path(__file__).with_name("static")
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' blob:; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors "
+)
+# Files keep their names from release to release, so a browser must ask whether its copy still holds.
+_HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
+
+router = APIRouter(include_in_schema=False)
+_assets = StaticFiles(directory=STATIC)
+
+
+def page(path: Path, framed_by: Sequence[str] = ()) -> Response:
+    """An HTML file. Only the origins in `framed_by` may put it in a frame."""
+    policy = _POLICY + (" ".join(framed_by) or "'none'")
+    return FileResponse(path, media_type="text/html", headers={**_HEADERS, "Content-Security-Policy": policy})
+
+
+@router.get("/static/{path:path}")
+async def asset(path: str, request: Request) -> Response:
+    response = await _assets.get_response(path, request.scope)
+    # A page fetched this way would otherwise run, and could be framed.
+    response.headers.update({**_HEADERS, "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'"})
+    return response
