@@ -90,6 +90,13 @@ def index(paths: Annotated[list[Path], typer.Argument(help=_PATH_HELP, metavar="
     _run(interactive.index(paths))
 
 
+def migrate() -> None:
+    """Bring the database's schema up to date, as `state` does when it starts."""
+    from kibitz.cli import server
+
+    _run(server.migrate())
+
+
 def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(**arguments: object) -> None:
@@ -114,6 +121,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "eval": evaluate,
     "sleep": sleep,
     "doctor": doctor,
+    "migrate": migrate,
     "dataset": dataset,
 }
 for _name, _command in _COMMANDS.items():

@@ -38,6 +38,16 @@ async def run(service: str, paths: Sequence[Path], port: int) -> None:
     await _until_stopped(settings, [service], paths, port)
 
 
+async def migrate() -> None:
+    from kibitz.state import service as state
+
+    settings = read_settings().model_copy(update={"nats_url": None})
+    log_to_stderr(settings)
+    async with Host.open(settings) as host, Runtime("state", host) as runtime:
+        await state.migrate(runtime)
+    log.info("The schema is up to date")
+
+
 async def _until_stopped(settings: Settings, names: Sequence[str], paths: Sequence[Path], port: int) -> None:
     listening_host(settings)
     log_to_stderr(settings)
@@ -69,7 +79,7 @@ async def _process(settings: Settings, names: Sequence[str], sources: Sequence[S
             await _index(publisher, ref)
             source.watch(runtime)
         log.info("Ready: %s", ", ".join(names))
-        await asyncio.Event().wait()
+        await runtime.stop_requested()
 
 
 async def _index(publisher: Publisher, ref: AgentRef) -> None:

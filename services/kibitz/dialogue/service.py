@@ -8,16 +8,19 @@ from kibitz.contracts.v1.dialogue_rpc import DialogueServicer
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnPending
 from kibitz.contracts.v1.state_pb2 import Assignment, ClaimRequest, CommitRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
 from kibitz.dialogue.attempt import Attempt
 from kibitz.dialogue.sorting import Sorter
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.bus.endpoint import readable_errors
+from kibitz.shared.bus.payer import payer
 from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import context_of, span
 from kibitz.shared.turns.result import action_name
+from kibitz.shared.users import user_digest
+from kibitz.shared.wordlists import wordlist
 
 log = logging.getLogger(__name__)
 
@@ -61,6 +64,7 @@ class DialogueService(DialogueServicer):
 
     async def _work_on(self, assignment: Assignment) -> None:
         turn = assignment.turn
+        payer.set(user_digest(turn.message.user))
         attributes: dict[str, str | int] = {
             names.GEN_AI_OPERATION: "invoke_agent",
             names.GEN_AI_AGENT: turn.agent.name,
@@ -95,8 +99,17 @@ class DialogueService(DialogueServicer):
         if error.retryable and turn.attempt < MAX_ATTEMPTS:
             await self._state.release(ReleaseRequest(lease=assignment.lease, retry_after_seconds=turn.attempt - 1))
         else:
-            failed = Outcome(state=assignment.state, failure=error.to_failure())
+            failed = Outcome(text=await self._apology(turn, error), state=assignment.state, failure=error.to_failure())
             await self._state.commit(CommitRequest(lease=assignment.lease, outcome=failed))
+
+    async def _apology(self, turn: Turn, error: KibitzError) -> str:
+        """What the person reads. The cause is for the owner, unless it is a limit that waiting will lift."""
+        if error.retry_after:
+            return str(error)
+        language = "en"
+        with suppress(KibitzError):
+            language = (await self._runtime.agents.get(turn.agent)).language
+        return str(wordlist(__package__, language)["apology"])
 
 
 async def start(runtime: Runtime) -> None:

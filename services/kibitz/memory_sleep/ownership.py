@@ -6,7 +6,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListRoomsRequest
+from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, UnderstandRequest
@@ -18,11 +18,12 @@ from kibitz.contracts.v1.memory_sleep_pb2 import (
     MemoryRef,
     ModeChoice,
     PersonalMemory,
+    RereadRequest,
 )
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.intake import Intake
 from kibitz.memory_sleep.search.indexes import Indexes
-from kibitz.memory_sleep.store import entries, forgetting, people, preferences, shelves
+from kibitz.memory_sleep.store import admission, entries, forgetting, people, preferences, shelves
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.store.shelves import MEMORY, MESSAGE
 from kibitz.shared.errors import InvalidInputError, NotFoundError
@@ -74,6 +75,17 @@ class Ownership:
         await self.after_deleting()
         await self._database.purge()
         return entry
+
+    async def reread(self, request: RereadRequest) -> None:
+        archive, room, ids = self._runtime.client(ArchiveClient), request.room, request.message_ids
+        agent = await self._runtime.agents.get(await self._runtime.agents.current(room.agent))
+        found = await archive.list_rooms(ListRoomsRequest(agent=room.agent, owner=room.owner, names=[room.name]))
+        for info in found.rooms:
+            # After this, a reader that still holds the old words comes too late to store them.
+            await self._intake.catch_up_on_room(info.id)
+            page = await archive.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
+            await self._database.transact(partial(admission.readmit, page=page, message_ids=ids, agent=agent))
+            await self.after_deleting()
 
     async def set_mode(self, choice: ModeChoice) -> None:
         # What was said until now falls under the choice that held until now.

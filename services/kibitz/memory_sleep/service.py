@@ -61,6 +61,10 @@ class MemorySleepService(MemorySleepServicer):
         check_name("user", request.user)
         return (await self._ownership.forget(request)).recalled()
 
+    async def reread(self, request: contract.RereadRequest) -> Empty:
+        await self._ownership.reread(request)
+        return Empty()
+
     async def set_mode(self, request: contract.ModeChoice) -> Empty:
         check_name("user", request.user)
         if request.mode not in contract.MemoryMode.values()[1:]:
@@ -91,7 +95,7 @@ async def start(runtime: Runtime) -> None:
 
 async def serve(runtime: Runtime) -> Sleeper:
     """Everything but the schedule, which a dry run must not set off."""
-    model = await runtime.enter(ModelClient(runtime.settings))
+    model = await ModelClient.metered(runtime)
     intake, embedder, indexes = Intake(runtime), Embedder(runtime), Indexes(runtime.database)
     summarizer = Summarizer(runtime, model)
     ownership = Ownership(runtime, intake, indexes)

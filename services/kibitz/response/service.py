@@ -89,5 +89,5 @@ async def start(runtime: Runtime) -> None:
         items = await runtime.agents.items(agent)
         return await asyncio.to_thread(lambda: CatalogWords(items, lexicon(agent.language)))
 
-    model = await runtime.enter(ModelClient(runtime.settings))
+    model = await ModelClient.metered(runtime)
     await runtime.serve(ResponseService(Peers.of(runtime), PerVersion(runtime, catalog_words).get, model))

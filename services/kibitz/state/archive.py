@@ -14,9 +14,10 @@ from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING
 from kibitz.shared.errors import UnconfirmedError
 from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_name, check_record
+from kibitz.shared.turns.submission import check_message, check_name, check_record
 from kibitz.shared.users import user_digest
 from kibitz.state import channels, forgetting, messages
+from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,8 @@ class ArchiveService(ArchiveServicer):
         self._read = runtime.database.read
         self._now = runtime.clock
         self._announcer = announcer
+        self._rate = runtime.settings.messages_per_minute
+        self._limits = Limits.of(runtime.settings)
 
     async def record(self, request: contract.RecordRequest) -> contract.MessageList:
         check_record(request)
@@ -42,7 +45,9 @@ class ArchiveService(ArchiveServicer):
         return await self._read(lambda db: channels.unsorted(db, request.id))
 
     async def place(self, request: contract.PlaceRequest) -> Empty:
-        for placed in await self._transact(lambda db: channels.place(db, request, self._now())):
+        for placed in await self._transact(
+            lambda db: channels.place(db, request, self._now(), self._rate, self._limits)
+        ):
             if placed.turn.status == TURN_STATUS_PENDING:
                 await self._announcer.pending(placed.turn.conversation_id, placed.turn.traceparent)
             else:
@@ -60,6 +65,11 @@ class ArchiveService(ArchiveServicer):
         for cancelled in await self._transact(lambda db: forgetting.blank(db, request, self._now())):
             await self._announcer.ended(cancelled)
         await self._runtime.database.purge()
+        return Empty()
+
+    async def edit(self, request: contract.EditRequest) -> Empty:
+        check_message(request.room, request.message)
+        await self._transact(lambda db: forgetting.edit(db, request))
         return Empty()
 
     async def expire(self, request: contract.ExpireRequest) -> Empty:

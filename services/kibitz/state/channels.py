@@ -8,10 +8,12 @@ from kibitz.contracts.v1.archive_pb2 import MessageList, PlaceRequest, RecordReq
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.shared.database import insert
+from kibitz.shared.errors import KibitzError, RateLimitedError
 from kibitz.state import turns as turn_rows
+from kibitz.state.admission import NO_LIMITS, Limits
 from kibitz.state.agents import version_in_service
 from kibitz.state.messages import READABLE, stored_message
-from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, lock_room_by_id, message_row
+from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS, add_messages, check_rate, lock_room, lock_room_by_id, message_row
 from kibitz.state.tables import conversations, messages, rooms, turns
 
 _CONTEXT_MESSAGES = 100
@@ -50,12 +52,18 @@ def unsorted(connection: sa.Connection, room_id: int) -> UnsortedMessages:
     )
 
 
-def place(connection: sa.Connection, request: PlaceRequest, now: float) -> list[turn_rows.Ending]:
+def place(
+    connection: sa.Connection,
+    request: PlaceRequest,
+    now: float,
+    per_minute: int | None = None,
+    limits: Limits = NO_LIMITS,
+) -> list[turn_rows.Ending]:
     """Gives the turns among the messages: each is now pending in its conversation, or was not for the bot."""
     lock_room_by_id(connection, request.room_id)
     waiting = sa.and_(messages.c.room_id == request.room_id, messages.c.conversation_id.is_(None))
     numbers = [placement.number for placement in request.placements]
-    found = sa.select(messages.c.number, messages.c.id, messages.c.addressed, turns.c.id.label("turn_id"))
+    found = sa.select(*messages.c["number", "id", "addressed", "user_id"], turns.c.id.label("turn_id"))
     found = found.outerjoin(turns, turns.c.message_id == messages.c.id).where(waiting, messages.c.number.in_(numbers))
     rows = {row.number: row for row in connection.execute(found)}
     # A batch's new conversations hang together, so one that is partly out of date is dropped whole.
@@ -65,6 +73,8 @@ def place(connection: sa.Connection, request: PlaceRequest, now: float) -> list[
     for placement in placements:
         row, conversation_id = rows[placement.number], placement.conversation_id
         addressed = row.addressed or placement.for_bot
+        is_follow_up = row.turn_id and placement.for_bot and not row.addressed
+        refusal = _refusal(connection, row.user_id, now, per_minute, limits) if is_follow_up else None
         conversation = {"id": conversation_id, "room_id": request.room_id}
         connection.execute(insert(connection, conversations).on_conflict_do_nothing(), conversation)
         connection.execute(
@@ -73,19 +83,37 @@ def place(connection: sa.Connection, request: PlaceRequest, now: float) -> list[
             .values(conversation_id=conversation_id, addressed=addressed)
         )
         if row.turn_id:
-            changed.append(_place_turn(connection, row.turn_id, conversation_id, addressed, now))
+            changed.append(_place_turn(connection, row.turn_id, conversation_id, addressed, refusal, now))
     if connection.scalar(sa.select(messages.c.id).where(waiting).limit(1)) is None:
         connection.execute(rooms.update().where(rooms.c.id == request.room_id).values(announce_at=None))
     return changed
 
 
+def _refusal(
+    connection: sa.Connection, user: str, now: float, per_minute: int | None, limits: Limits
+) -> KibitzError | None:
+    try:
+        check_rate(connection, user, now, per_minute)
+        limits.check_budget(connection, user, now)
+    except RateLimitedError as error:
+        return error
+    return None
+
+
 def _place_turn(
-    connection: sa.Connection, turn_id: str, conversation_id: str, addressed: bool, now: float
+    connection: sa.Connection,
+    turn_id: str,
+    conversation_id: str,
+    addressed: bool,
+    refusal: KibitzError | None,
+    now: float,
 ) -> turn_rows.Ending:
     due = sa.case((turns.c.status == "pending", now + ANNOUNCE_AGAIN_SECONDS), else_=turns.c.announce_at)
     connection.execute(
         turns.update().where(turns.c.id == turn_id).values(conversation_id=conversation_id, announce_at=due)
     )
+    if refusal:
+        return turn_rows.refuse(connection, turn_id, refusal, now)
     if addressed:
         return turn_rows.Ending(turn_rows.get_turn(connection, turn_id))
     return turn_rows.cancel(connection, turn_id, now)

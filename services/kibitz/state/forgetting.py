@@ -1,14 +1,15 @@
-"""Taking things out of the record: a person, single messages, or everything past an age."""
+"""Taking things out of the record: a person, single messages, a message's old words, or everything past an age."""
 
 from collections.abc import Callable, Collection, Sequence
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import BlankRequest, ExpireRequest
+from kibitz.contracts.v1.archive_pb2 import BlankRequest, EditRequest, ExpireRequest
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.shared.database import insert
+from kibitz.shared.language import words
 from kibitz.shared.users import user_digest
 from kibitz.state.rooms import named
 from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
@@ -74,6 +75,33 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
         connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=kept.SerializeToString()))
     _scrub(connection, {row.conversation_id for row in blanked}, lambda constraint: constraint.source_message_id in ids)
     return cancelled
+
+
+def edit(connection: sa.Connection, request: EditRequest) -> None:
+    """A constraint stays unless its very words were edited away, so mending a typo costs nothing."""
+    room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
+    new = request.message
+    this = sa.and_(
+        messages.c.room_id == room_id,
+        messages.c.given_id == new.id,
+        messages.c.user_id == new.user,
+        messages.c.role == "user",
+    )
+    old = connection.execute(sa.select(messages).where(this)).one_or_none()
+    if old is None:
+        return
+    connection.execute(messages.update().where(this).values(text=new.text))
+    dropped_words = set(words(old.text)) - set(words(new.text))
+
+    def is_gone(constraint: Constraint) -> bool:
+        return constraint.source_message_id == new.id and not dropped_words.isdisjoint(words(constraint.value))
+
+    since = sa.select(turns.c.outcome).where(
+        turns.c.conversation_id == old.conversation_id, turns.c.status == "replied", turns.c.message_id >= old.id
+    )
+    states = (Outcome.FromString(outcome).state for outcome in connection.scalars(since).all())
+    if any(is_gone(constraint) for state in states for constraint in state.constraints):
+        _scrub(connection, [old.conversation_id], is_gone)
 
 
 def expire(connection: sa.Connection, request: ExpireRequest) -> None:

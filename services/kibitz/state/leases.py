@@ -45,7 +45,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         turn=turn,
         state=snapshot_of(connection, turn.parent_id),
         history=history_before(connection, turn),
-        steps={step.name: step.result for step in connection.execute(recorded)} if token > 1 else {},
+        steps={step.name: step.result for step in connection.execute(recorded)},
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
     )

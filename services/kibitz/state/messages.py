@@ -71,6 +71,9 @@ def list_messages(connection: sa.Connection, request: ListMessagesRequest) -> Me
         query = query.where(in_history_of(request.conversation_id))
     if request.user:
         query = query.where(messages.c.user_id == request.user)
+    if ids := list(request.message_ids):
+        answers = sa.and_(messages.c.role == "assistant", messages.c.reply_to.in_(ids))
+        query = query.where(sa.or_(messages.c.given_id.in_(ids), answers))
     rows = connection.execute(query).all()
     listed = [_with_lasting(row) for row in rows]
     _add_epochs(connection, listed)

@@ -42,12 +42,15 @@ def private_conversation(connection: sa.Connection, room_id: int) -> str:
     return made
 
 
-def check_rate(connection: sa.Connection, user: str, now: float, per_minute: int) -> None:
+def check_rate(connection: sa.Connection, user: str, now: float, per_minute: int | None) -> None:
+    if not per_minute:
+        return
     recent = sa.select(sa.func.count()).where(
         messages.c.user_id == user, messages.c.sent_at > now - 60, messages.c.addressed
     )
     if connection.execute(recent).scalar_one() >= per_minute:
-        raise RateLimitedError(f"The limit is {per_minute} messages a minute. Wait a little, and send it again.")
+        message = f"The limit is {per_minute} messages a minute. Wait a little, and send it again."
+        raise RateLimitedError(message).lasting(60)
 
 
 def message_row(message: Utterance, now: float, **more: object) -> dict[str, object]:

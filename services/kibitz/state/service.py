@@ -13,10 +13,13 @@ from kibitz.shared.errors import UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry.spans import current_traceparent
 from kibitz.shared.turns.submission import check_submission
-from kibitz.state import agents, files, leases, listing, settings, turns
+from kibitz.state import agents, files, leases, listing, retries, settings, turns
+from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer
 from kibitz.state.archive import ArchiveService
 from kibitz.state.migrations.upgrade import upgrade
+from kibitz.state.overview import OverviewService
+from kibitz.state.spending import SpendingService
 
 log = logging.getLogger(__name__)
 
@@ -34,12 +37,15 @@ class StateService(StateServicer):
         self._bus = runtime.bus
         self._lease_seconds = runtime.settings.lease_seconds
         self._rate = runtime.settings.messages_per_minute
+        self._limits = Limits.of(runtime.settings)
         self.announcer = Announcer(runtime)
 
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
         traceparent = current_traceparent()
-        turn = await self._transact(lambda db: turns.submit(db, request, traceparent, self._now(), self._rate))
+        turn = await self._transact(
+            lambda db: turns.submit(db, request, traceparent, self._now(), self._rate, self._limits)
+        )
         if not turn.conversation_id:
             await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
@@ -53,6 +59,13 @@ class StateService(StateServicer):
         ending = await self._transact(lambda db: turns.cancel(db, request.id, self._now()))
         await self.announcer.ended(ending)
         return ending.turn
+
+    async def retry(self, request: contract.TurnRef) -> Turn:
+        traceparent = current_traceparent()
+        turn = await self._transact(lambda db: retries.retry(db, request.id, traceparent, self._now(), self._limits))
+        if turn.status == TURN_STATUS_PENDING:
+            await self.announcer.pending(turn.conversation_id)
+        return turn
 
     async def list_turns(self, request: contract.ListTurnsRequest) -> contract.TurnList:
         return contract.TurnList(turns=await self._read(lambda db: listing.list_turns(db, request)))
@@ -128,7 +141,7 @@ class StateService(StateServicer):
         await self._transact(lambda db: agents.drop_unused(db, self._now()))
 
 
-async def _migrate(runtime: Runtime) -> None:
+async def migrate(runtime: Runtime) -> None:
     """A database server that was started along with us gets a while to come up."""
     for _ in range(_DATABASE_WAIT_SECONDS if runtime.settings.database_url else 0):
         try:
@@ -141,11 +154,15 @@ async def _migrate(runtime: Runtime) -> None:
 
 
 async def start(runtime: Runtime) -> None:
-    await _migrate(runtime)
+    await migrate(runtime)
     service = StateService(runtime)
     await runtime.serve(service)
     archive = ArchiveService(runtime, service.announcer)
     await runtime.serve(archive)
+    await runtime.serve(OverviewService(runtime))
+    spending = SpendingService(runtime)
+    await runtime.serve(spending)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)
     runtime.every(_ERASURE_SECONDS, "Finishing erasures", archive.finish_erasures)
     runtime.every(_SWEEP_SECONDS, "The sweep", service.announcer.sweep)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.clean_up)

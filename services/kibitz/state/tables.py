@@ -95,6 +95,7 @@ turns = sa.Table(
     sa.Column("created_at", sa.Double, nullable=False),
     sa.Column("ended_at", sa.Double),
     sa.Index("turns_in_line", "conversation_id", "status", "message_id"),
+    sa.Index("turns_by_status", "status", "message_id"),
 )
 
 steps = sa.Table(
@@ -128,6 +129,18 @@ settings = sa.Table(
     sa.Column("agent", sa.Text, primary_key=True),
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("value", sa.Text, nullable=False),
+)
+
+spending = sa.Table(
+    "spending",
+    metadata,
+    # Days since the epoch, in UTC.
+    sa.Column("day", sa.Integer, primary_key=True),
+    # Empty for the day's total. A user's digest stays until the day is over, or erasure would refill their budget.
+    sa.Column("payer", sa.Text, primary_key=True),
+    sa.Column("model_calls", sa.BigInteger, nullable=False),
+    sa.Column("input_tokens", sa.BigInteger, nullable=False),
+    sa.Column("output_tokens", sa.BigInteger, nullable=False),
 )
 
 blobs = sa.Table(

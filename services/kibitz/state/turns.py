@@ -9,8 +9,9 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
-from kibitz.shared.errors import InvalidInputError, LeaseLostError, NotFoundError
+from kibitz.shared.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.shared.turns.submission import turn_id_of
+from kibitz.state.admission import NO_LIMITS, Limits
 from kibitz.state.agents import version_in_service
 from kibitz.state.files import attach
 from kibitz.state.messages import utterance
@@ -25,7 +26,7 @@ from kibitz.state.rooms import (
 )
 from kibitz.state.tables import conversations, messages, rooms, turns
 
-_STATUSES = {
+STATUSES = {
     "pending": turn_pb2.TURN_STATUS_PENDING,
     "replied": turn_pb2.TURN_STATUS_REPLIED,
     "cancelled": turn_pb2.TURN_STATUS_CANCELLED,
@@ -65,7 +66,7 @@ def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
         message=utterance(row),
         agent=AgentRef(name=row.agent, version=row.agent_version),
         parent_id=row.parent_id,
-        status=_STATUSES[row.status],
+        status=STATUSES[row.status],
         attempt=row.attempt,
         outcome=None if row.outcome is None else Outcome.FromString(row.outcome),
         traceparent=row.traceparent,
@@ -91,7 +92,12 @@ def snapshot_of(connection: sa.Connection, turn_id: str) -> DialogueState | None
 
 
 def submit(
-    connection: sa.Connection, request: SubmitRequest, traceparent: str, now: float, per_minute: int | None
+    connection: sa.Connection,
+    request: SubmitRequest,
+    traceparent: str,
+    now: float,
+    per_minute: int | None,
+    limits: Limits = NO_LIMITS,
 ) -> Turn:
     version = version_in_service(connection, request.room.agent)
     room_id = lock_room(connection, request.room)
@@ -99,9 +105,12 @@ def submit(
     if repeated := find_turn(connection, turn_id):
         return repeated
 
-    if per_minute and not request.only_if_for_bot:
+    if not request.only_if_for_bot:
         check_rate(connection, request.message.user, now, per_minute)
+        if not _is_command(request.options):
+            limits.check_budget(connection, request.message.user, now)
     message_id, conversation_id, addressed = _store_message(connection, room_id, request, now)
+    limits.check_queues(connection, conversation_id)
     if request.parent_id:
         parent = get_turn(connection, request.parent_id)
         if parent.conversation_id != conversation_id or parent.status != turn_pb2.TURN_STATUS_REPLIED:
@@ -158,7 +167,7 @@ def _store_message(
 
 
 def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> Ending:
-    turn = _locked(connection, lease.turn_id)
+    turn = locked_turn(connection, lease.turn_id)
     if turn.attempt != lease.token or turn.status == turn_pb2.TURN_STATUS_CANCELLED:
         raise LeaseLostError(f"Turn {turn.id} is no longer this worker's.")
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
@@ -181,10 +190,18 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
 
 
 def cancel(connection: sa.Connection, turn_id: str, now: float) -> Ending:
-    turn = _locked(connection, turn_id)
+    turn = locked_turn(connection, turn_id)
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
         return Ending(turn)
     return _end(connection, turn, "cancelled", Outcome(state=snapshot_of(connection, turn.parent_id)), now)
+
+
+def refuse(connection: sa.Connection, turn_id: str, error: KibitzError, now: float) -> Ending:
+    """For a message that turns out to be for the bot, when its sender is over a limit."""
+    turn = locked_turn(connection, turn_id)
+    if turn.status != turn_pb2.TURN_STATUS_PENDING:
+        return Ending(turn)
+    return _end(connection, turn, "failed", Outcome(text=str(error), failure=error.to_failure()), now)
 
 
 def confirm_delivery(connection: sa.Connection, turn_id: str) -> None:
@@ -201,7 +218,7 @@ def note_announced(connection: sa.Connection, turn_ids: Collection[str]) -> None
         )
 
 
-def _locked(connection: sa.Connection, turn_id: str) -> Turn:
+def locked_turn(connection: sa.Connection, turn_id: str) -> Turn:
     """Locks the room, and then the turn, so that no lease is granted between the check and the write."""
     if connection.dialect.name != "sqlite":  # There, a transaction has the whole database.
         lock_room_by_id(connection, get_turn(connection, turn_id).room_id)
@@ -223,7 +240,7 @@ def _end(
             announce_at=now + ANNOUNCE_AGAIN_SECONDS,
         )
     )
-    turn.status = _STATUSES[status]
+    turn.status = STATUSES[status]
     turn.outcome.CopyFrom(outcome)
     waiting = first_in_line(connection, turn.conversation_id)
     return Ending(turn, waiting["traceparent"] if waiting else None)

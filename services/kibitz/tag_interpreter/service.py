@@ -37,6 +37,6 @@ async def start(runtime: Runtime) -> None:
             return None
         return await asyncio.to_thread(CatalogTable.of, await runtime.agents.items(agent))
 
-    model = await runtime.enter(ModelClient(runtime.settings))
+    model = await ModelClient.metered(runtime)
     resources = Resources(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
     await runtime.serve(TagInterpreterService(resources))

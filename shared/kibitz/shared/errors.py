@@ -1,6 +1,6 @@
 """Errors that a person may read. They cross the bus whole, and say whether a retry can help."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from kibitz.contracts.v1.turn_pb2 import Failure
 
@@ -12,16 +12,22 @@ class KibitzError(Exception):
 
     code: ClassVar[str] = "internal"
     retryable: ClassVar[bool] = False
+    retry_after: float = 0
+    """Seconds until a person may try again, if that is known."""
 
     def __init_subclass__(cls) -> None:
         _BY_CODE.setdefault(cls.code, cls)
 
+    def lasting(self, seconds: float) -> Self:
+        self.retry_after = seconds
+        return self
+
     def to_failure(self) -> Failure:
-        return Failure(code=self.code, message=str(self))
+        return Failure(code=self.code, message=str(self), retry_after_seconds=self.retry_after)
 
     @staticmethod
     def from_failure(failure: Failure) -> "KibitzError":
-        return _BY_CODE.get(failure.code, InternalError)(failure.message)
+        return _BY_CODE.get(failure.code, InternalError)(failure.message).lasting(failure.retry_after_seconds)
 
 
 class InternalError(KibitzError):
@@ -50,6 +56,18 @@ class ForbiddenError(KibitzError):
 
 class RateLimitedError(KibitzError):
     code = "rate_limited"
+
+
+class OverBudgetError(RateLimitedError):
+    """The person has used up their tokens for the day."""
+
+    code = "insufficient_quota"
+
+
+class OverloadedError(KibitzError):
+    """Too many turns are waiting. Only the sender should try again, for a retry of ours would add to the load."""
+
+    code = "overloaded"
 
 
 class LeaseLostError(KibitzError):
@@ -85,3 +103,9 @@ class ModelUnavailableError(ModelError):
     """The model is down, too slow, or refuses us. The model client has already retried."""
 
     code = "model_unavailable"
+
+
+class ModelCappedError(ModelUnavailableError):
+    """The model is not called, for a daily limit is reached."""
+
+    code = "model_capped"

@@ -42,6 +42,7 @@ class Host:
     tracing: Tracing
     clock: Clock
     endpoints: list[Endpoint] = field(default_factory=list)
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
     @classmethod
     @asynccontextmanager
@@ -104,6 +105,13 @@ class Runtime:
     def _endpoints(self, servicer: Servicer) -> list[Endpoint]:
         system = self._host.transport.system
         return [Endpoint(servicer, method, self.actor, system) for method in servicer.descriptor.methods]
+
+    def stop(self) -> None:
+        """Asks the whole process to drain and exit, as SIGTERM does."""
+        self._host.stopping.set()
+
+    async def stop_requested(self) -> None:
+        await self._host.stopping.wait()
 
     def context(self) -> contextvars.Context:
         """For work in this service's name, outside the current trace and deadline."""

@@ -29,9 +29,15 @@ class Settings(BaseSettings):
     grpc_port: int | None = Field(None, ge=0, le=65535)
     api_keys: CommaSeparated = Field((), repr=False)
     admin_keys: CommaSeparated = Field((), repr=False)
-    messages_per_minute: PositiveInt | None = None
+    creators: CommaSeparated = ()
 
-    concurrent_turns: PositiveInt = 256
+    messages_per_minute: PositiveInt | None = None
+    daily_tokens_per_user: PositiveInt | None = None
+    daily_tokens: PositiveInt | None = None
+    daily_model_calls: PositiveInt | None = None
+
+    concurrent_turns: PositiveInt = 1024
+    max_pending_turns: PositiveInt = 5000
     turn_timeout: PositiveFloat = 600
     lease_seconds: PositiveFloat = 9
     reload_seconds: PositiveFloat = 1
@@ -47,7 +53,7 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     trace_content: bool = False
 
-    @field_validator("api_keys", "admin_keys", mode="before")
+    @field_validator("api_keys", "admin_keys", "creators", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value

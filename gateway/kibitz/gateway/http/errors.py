@@ -1,5 +1,7 @@
 """Every error in OpenAI's shape."""
 
+import math
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -16,9 +18,12 @@ _STATUS = {
     errors.NotFoundError.code: 404,
     errors.TooLargeError.code: 413,
     errors.RateLimitedError.code: 429,
+    errors.OverBudgetError.code: 429,
+    errors.ModelCappedError.code: 429,
     errors.ModelError.code: 502,
     errors.ModelUnavailableError.code: 502,
     errors.UnavailableError.code: 503,
+    errors.OverloadedError.code: 503,
     errors.UnconfirmedError.code: 503,
     errors.DeadlineError.code: 504,
 }
@@ -48,7 +53,8 @@ def error_body(error: errors.KibitzError) -> ErrorBody:
 
 def error_response(error: errors.KibitzError) -> JSONResponse:
     status = _STATUS.get(error.code, 500)
-    return JSONResponse(error_body(error).model_dump(), status, _HEADERS.get(status))
+    headers = {"Retry-After": str(math.ceil(error.retry_after))} if error.retry_after else _HEADERS.get(status)
+    return JSONResponse(error_body(error).model_dump(), status, headers)
 
 
 def handle_errors(app: FastAPI) -> None:

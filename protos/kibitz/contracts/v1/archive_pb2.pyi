@@ -79,18 +79,28 @@ class RoomList(_message.Message):
     def __init__(self, rooms: _Optional[_Iterable[_Union[RoomInfo, _Mapping]]] = ...) -> None: ...
 
 class ListMessagesRequest(_message.Message):
-    __slots__ = ("room_id", "after_number", "limit", "conversation_id", "user")
+    __slots__ = ("room_id", "after_number", "limit", "conversation_id", "user", "message_ids")
     ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     AFTER_NUMBER_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
     room_id: int
     after_number: int
     limit: int
     conversation_id: str
     user: str
-    def __init__(self, room_id: _Optional[int] = ..., after_number: _Optional[int] = ..., limit: _Optional[int] = ..., conversation_id: _Optional[str] = ..., user: _Optional[str] = ...) -> None: ...
+    message_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, room_id: _Optional[int] = ..., after_number: _Optional[int] = ..., limit: _Optional[int] = ..., conversation_id: _Optional[str] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class EditRequest(_message.Message):
+    __slots__ = ("room", "message")
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    room: _turn_pb2.Room
+    message: _common_pb2.Utterance
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ...) -> None: ...
 
 class BlankRequest(_message.Message):
     __slots__ = ("room", "message_ids")

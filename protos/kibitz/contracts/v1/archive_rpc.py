@@ -29,6 +29,9 @@ class ArchiveClient(Client):
     async def blank(self, request: archive_pb2.BlankRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Blank"], request, empty_pb2.Empty)
 
+    async def edit(self, request: archive_pb2.EditRequest) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["Edit"], request, empty_pb2.Empty)
+
     async def expire(self, request: archive_pb2.ExpireRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Expire"], request, empty_pb2.Empty)
 
@@ -56,6 +59,9 @@ class ArchiveServicer(Servicer, ABC):
 
     @abstractmethod
     async def blank(self, request: archive_pb2.BlankRequest) -> empty_pb2.Empty: ...
+
+    @abstractmethod
+    async def edit(self, request: archive_pb2.EditRequest) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def expire(self, request: archive_pb2.ExpireRequest) -> empty_pb2.Empty: ...

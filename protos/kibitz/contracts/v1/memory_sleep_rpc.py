@@ -28,6 +28,9 @@ class MemorySleepClient(Client):
     async def forget(self, request: memory_sleep_pb2.MemoryRef) -> memory_sleep_pb2.Recalled:
         return await self._caller.unary(_SERVICE.methods_by_name["Forget"], request, memory_sleep_pb2.Recalled)
 
+    async def reread(self, request: memory_sleep_pb2.RereadRequest) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["Reread"], request, empty_pb2.Empty)
+
     async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["SetMode"], request, empty_pb2.Empty)
 
@@ -55,6 +58,9 @@ class MemorySleepServicer(Servicer, ABC):
 
     @abstractmethod
     async def forget(self, request: memory_sleep_pb2.MemoryRef) -> memory_sleep_pb2.Recalled: ...
+
+    @abstractmethod
+    async def reread(self, request: memory_sleep_pb2.RereadRequest) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty: ...

@@ -20,6 +20,9 @@ class StateClient(Client):
     async def cancel(self, request: state_pb2.TurnRef) -> turn_pb2.Turn:
         return await self._caller.unary(_SERVICE.methods_by_name["Cancel"], request, turn_pb2.Turn)
 
+    async def retry(self, request: state_pb2.TurnRef) -> turn_pb2.Turn:
+        return await self._caller.unary(_SERVICE.methods_by_name["Retry"], request, turn_pb2.Turn)
+
     async def list_turns(self, request: state_pb2.ListTurnsRequest) -> state_pb2.TurnList:
         return await self._caller.unary(_SERVICE.methods_by_name["ListTurns"], request, state_pb2.TurnList)
 
@@ -83,6 +86,9 @@ class StateServicer(Servicer, ABC):
 
     @abstractmethod
     async def cancel(self, request: state_pb2.TurnRef) -> turn_pb2.Turn: ...
+
+    @abstractmethod
+    async def retry(self, request: state_pb2.TurnRef) -> turn_pb2.Turn: ...
 
     @abstractmethod
     async def list_turns(self, request: state_pb2.ListTurnsRequest) -> state_pb2.TurnList: ...

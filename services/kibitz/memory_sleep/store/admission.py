@@ -9,7 +9,7 @@ from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_EVERYWHERE
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import entries, people, preferences, shelves
+from kibitz.memory_sleep.store import entries, forgetting, people, preferences, shelves
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import MESSAGE, Place
 from kibitz.memory_sleep.tables import cursors
@@ -26,18 +26,40 @@ def positions(connection: sa.Connection, room_ids: Collection[int]) -> dict[int,
 def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
     """Does nothing if another reader came first. Gives how far the room has been read."""
     people.hold_off_erasure(connection)
-    room_id, place = page.room.id, Place.of(page.room.room)
+    room_id = page.room.id
     moving = insert(connection, cursors).values(room_id=room_id, read_up_to=page.read_up_to)
     moving = moving.on_conflict_do_update(
         index_elements=["room_id"], set_={"read_up_to": page.read_up_to}, where=cursors.c.read_up_to == after
     )
     if connection.scalar(moving.returning(cursors.c.room_id)) is None:
         return positions(connection, [room_id])[room_id]
+    _keep(connection, page, agent)
+    return page.read_up_to
 
+
+def readmit(connection: sa.Connection, page: MessageList, message_ids: Collection[str], agent: Agent) -> None:
+    """Drops the messages and all that was made from them. Of those that were held, the page's take their place."""
+    people.hold_off_writers(connection)
+    changed = [Source(page.room.id, each) for each in message_ids]
+    held = entries.find(connection, entries.among(tables.entries, changed))
+    for user in {each.user_id for each in held}:
+        forgetting.drop_changes(connection, user)
+    entries.remove(connection, entries.made_from(changed))
+    entries.remove(connection, entries.among(tables.entries, changed))
+
+    ids = {each.sources[0].message_id for each in held}
+    again = [each for each in page.messages if each.message.id in ids or each.message.role != ROLE_USER]
+    _keep(connection, MessageList(room=page.room, messages=again), agent)
+    outdated = entries.among(tables.entries, [each.sources[0] for each in held if each.outdated])
+    connection.execute(tables.entries.update().where(outdated).values(outdated=True, awaits_sleep=False))
+
+
+def _keep(connection: sa.Connection, page: MessageList, agent: Agent) -> None:
+    room_id, place = page.room.id, Place.of(page.room.room)
     persons = people.look_up(connection, (each.message.user for each in page.messages))
     kept = [each for each in page.messages if persons[each.message.user].may_keep(each.epoch)]
     if not kept:
-        return page.read_up_to
+        return
     shelf_id = shelves.lock(connection, place)
     is_shared = place.channel in agent.memory.shared_channels
     said = [
@@ -53,7 +75,6 @@ def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent
             preferences.keep(connection, message, constraint, agent.language)
     for message in said if agent.catalog else ():
         preferences.take_back(connection, message, agent.language)
-    return page.read_up_to
 
 
 def _entry(stored: StoredMessage, place: Place, room_id: int, opted_in: bool, is_shared: bool) -> Entry:

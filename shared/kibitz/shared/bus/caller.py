@@ -13,6 +13,7 @@ from opentelemetry.trace import SpanKind, Tracer
 
 from kibitz.contracts.rpc import Reply
 from kibitz.shared.bus.deadline import TIMEOUT_HEADER, seconds_left
+from kibitz.shared.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.bus.subjects import call_subject, service_name
 from kibitz.shared.bus.transport import NoAnswerError, NobodyServesError, Packet, Transport
 from kibitz.shared.errors import UnavailableError
@@ -57,6 +58,8 @@ class BusCaller:
                 packet = Packet(request.SerializeToString(), headers_of(span))
                 if (left := seconds_left()) is not None:
                     packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
+                if account := payer.get():
+                    packet.headers[PAYER_HEADER] = account
                 try:
                     async with aclosing(self._transport.call(call_subject(method, self._address), packet)) as replies:
                         async for reply in replies:

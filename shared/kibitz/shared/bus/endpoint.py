@@ -13,6 +13,7 @@ from opentelemetry.trace import SpanKind
 from kibitz.contracts.rpc import Servicer, python_name
 from kibitz.shared.bus.caller import span_attributes, span_name
 from kibitz.shared.bus.deadline import TIMEOUT_HEADER, deadline
+from kibitz.shared.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.bus.transport import Packet, Send
 from kibitz.shared.errors import InternalError, InvalidInputError, KibitzError
 from kibitz.shared.telemetry.spans import Actor, actor, context_of, ending, start_child, within
@@ -41,6 +42,7 @@ class Endpoint:
 
     async def __call__(self, packet: Packet, send: Send) -> None:
         actor.set(self.actor)
+        payer.set(packet.headers.get(PAYER_HEADER, ""))
         name, attributes = span_name(self.method), span_attributes(self.method, self.system)
         span = start_child(self.actor.tracer, name, attributes, SpanKind.SERVER, context_of(packet.headers))
         timeout = packet.headers.get(TIMEOUT_HEADER)

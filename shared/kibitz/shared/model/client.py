@@ -1,13 +1,14 @@
 """Calls a model. Every retry of a model call happens here."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 from typing import TYPE_CHECKING, Self
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
+from kibitz.shared.bus.payer import payer
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model import json_output
 from kibitz.shared.model.call import Call
@@ -16,8 +17,11 @@ from kibitz.shared.model.completion import Completion
 from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
 from kibitz.shared.model.messages import Event, Finished, Message, Text, Tool
+from kibitz.shared.model.meter import Meter
 from kibitz.shared.model.profiles import JsonMode, Profile, profile_for
 from kibitz.shared.model.spans import call_span, record_content
+from kibitz.shared.model.usage import add_usage
+from kibitz.shared.runtime import Runtime
 from kibitz.shared.settings import Settings
 from kibitz.shared.telemetry import names
 
@@ -35,13 +39,19 @@ class ModelClient:
     They use the agent's model for the `role`, unless `model` names another. Ask `available` first.
     """
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, meter: Meter | None = None) -> None:
         self._settings = settings
+        self._meter = meter
         self._endpoints: dict[Server, Endpoint] = {}
         self._connecting = asyncio.Lock()
         self._json_modes: dict[Choice, JsonMode] = {}
         # A misspelt profile stops the start, not a conversation.
         profile_for("", "", settings.model_profile, None)
+
+    @classmethod
+    async def metered(cls, runtime: Runtime) -> Self:
+        """A service's client, open until the service stops. Its calls count toward the daily limits."""
+        return await runtime.enter(cls(runtime.settings, await runtime.enter(Meter.open(runtime))))
 
     async def __aenter__(self) -> Self:
         if self._settings.has_model:
@@ -116,28 +126,43 @@ class ModelClient:
 
     async def _run(self, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
         endpoint = await self._endpoint(call.choice.server)
-        usage.model_calls += 1
-        with call_span(call.choice.model, usage) as span:
-            while True:
-                prompt = call.prompt()
-                completion = Completion(prompt, call.output_tokens)
-                try:
-                    async with aclosing(endpoint.chunks(call.body(prompt))) as chunks:
-                        async for chunk in chunks:
-                            if text := completion.read(chunk):
-                                yield Text(text)
-                    finished = completion.finish()
-                    break
-                except AttemptError as failure:
-                    wait = None if completion.text else call.recover(failure)
-                    if wait is None:
-                        raise failure.error from None
-                finally:
-                    completion.add_tokens_to(usage)
-                    if self._settings.trace_content:
-                        record_content(span, prompt, completion.text)
-                await asyncio.sleep(wait)
-            span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
+        async with self._metering(usage) as spent:
+            with call_span(call.choice.model, spent) as span:
+                while True:
+                    prompt = call.prompt()
+                    completion = Completion(prompt, call.output_tokens)
+                    try:
+                        async with aclosing(endpoint.chunks(call.body(prompt))) as chunks:
+                            async for chunk in chunks:
+                                if text := completion.read(chunk):
+                                    yield Text(text)
+                        finished = completion.finish()
+                        break
+                    except AttemptError as failure:
+                        wait = None if completion.text else call.recover(failure)
+                        if wait is None:
+                            raise failure.error from None
+                    finally:
+                        completion.add_tokens_to(spent)
+                        if self._settings.trace_content:
+                            record_content(span, prompt, completion.text)
+                    await asyncio.sleep(wait)
+                span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
         for tool_call in completion.tool_calls:
             yield tool_call
         yield finished
+
+    @asynccontextmanager
+    async def _metering(self, total: Usage) -> AsyncIterator[Usage]:
+        """Gives one call's usage to fill in."""
+        spent, account = Usage(model_calls=1), payer.get()
+        if self._meter:
+            await self._meter.check()
+        try:
+            yield spent
+        finally:
+            add_usage(total, spent)
+            if self._meter:
+                self._meter.add(account, spent)
+        if self._meter:
+            await self._meter.settle()

@@ -1,12 +1,13 @@
 """Hands a message to `state`, and follows its turn to the end."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
 from opentelemetry.context import Context
-from opentelemetry.trace import SpanKind
+from opentelemetry.trace import INVALID_SPAN, SpanKind
+from opentelemetry.util.types import Attributes
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
@@ -15,7 +16,7 @@ from kibitz.shared.errors import DeadlineError, UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import ending, within
-from kibitz.shared.turns.submission import turn_id_of
+from kibitz.shared.turns.submission import retry_id_of, turn_id_of
 
 _POLL_SECONDS = 2
 _GRACE_POLLS = 10
@@ -57,19 +58,40 @@ class Turns:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
 
-    async def follow(self, request: SubmitRequest, parent: Context | None = None) -> AsyncGenerator[Turn | Piece, None]:
+    def follow(self, request: SubmitRequest, parent: Context | None = None) -> AsyncGenerator[Turn | Piece, None]:
         """Gives the turn once it is stored, then the pieces of its reply, then the turn once it has ended.
 
         The turn goes on if the follower leaves.
         """
         turn_id = turn_id_of(request)
         attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
+        return self._follow(turn_id, lambda: self._state.submit(request), attributes, parent)
+
+    def follow_stored(self, turn_id: str) -> AsyncGenerator[Turn | Piece, None]:
+        """Like `follow`. A reply that has already begun comes whole, at its end."""
+        return self._follow(turn_id, lambda: self._state.get_turn(TurnRef(id=turn_id)))
+
+    def follow_retry(self, failed_id: str) -> AsyncGenerator[Turn | Piece, None]:
+        """Like `follow`, for a new turn that answers a failed turn's message."""
+        turn_id = retry_id_of(failed_id)
+        return self._follow(turn_id, lambda: self._state.retry(TurnRef(id=failed_id)), {names.TURN_ID: turn_id})
+
+    async def _follow(
+        self,
+        turn_id: str,
+        fetch: Callable[[], Awaitable[Turn]],
+        attributes: Attributes = None,
+        parent: Context | None = None,
+    ) -> AsyncGenerator[Turn | Piece, None]:
+        """With attributes, it opens the turn's trace."""
         updates: asyncio.Queue[TurnUpdate] = asyncio.Queue()
-        draft = Draft()
-        with ending(self._runtime.actor.tracer.start_span("turn", parent, SpanKind.SERVER, attributes)) as span:
+        draft, tracer = Draft(), self._runtime.actor.tracer
+        with ending(
+            tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN
+        ) as span:
             async with self._runtime.bus.listen(TurnUpdate, updates.put_nowait, turn_id):
                 with within(span):
-                    turn = await self._state.submit(request)
+                    turn = await fetch()
                 yield turn
                 while turn.status == TURN_STATUS_PENDING:
                     update = await self._next_update(turn_id, updates)

@@ -55,7 +55,7 @@ def utterance_of(
     return Utterance(id=message_id, role=ROLE_USER, user=user, text=storable(text), name=shown_name, reply_to=reply_to)
 
 
-def _check_message(room: Room, message: Utterance) -> None:
+def check_message(room: Room, message: Utterance) -> None:
     for what, name in {"agent": room.agent, "conversation": room.name, "id": message.id, "user": message.user}.items():
         check_name(what, name)
     _check_length(message.text)
@@ -64,7 +64,7 @@ def _check_message(room: Room, message: Utterance) -> None:
 
 
 def check_submission(request: SubmitRequest) -> None:
-    _check_message(request.room, request.message)
+    check_message(request.room, request.message)
     check_text(request.message.text)
 
 
@@ -72,7 +72,7 @@ def check_record(request: RecordRequest) -> None:
     if request.room.owner or len(request.messages) > MAX_RECORDED_MESSAGES:
         raise InvalidInputError(f"Only a channel's messages can be recorded, and {MAX_RECORDED_MESSAGES:,} at a time.")
     for message in request.messages:
-        _check_message(request.room, message)
+        check_message(request.room, message)
 
 
 def channel_room(agent: str, channel: str) -> Room:
@@ -98,3 +98,7 @@ def turn_id_of(request: SubmitRequest) -> str:
     """Derived, so that a gateway can listen for a turn before it is stored, and a repeat finds the same one."""
     identity = [request.room.agent, request.room.owner, request.room.name, request.message.id]
     return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]
+
+
+def retry_id_of(failed_id: str) -> str:
+    return hashlib.sha256(json.dumps(["retry", failed_id]).encode()).hexdigest()[:32]

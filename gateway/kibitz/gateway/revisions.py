@@ -1,0 +1,23 @@
+"""A message that its sender has edited or deleted: first in the record, and then in memory."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.archive_pb2 import BlankRequest, EditRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.shared.runtime import Runtime
+
+
+async def forget_messages(runtime: Runtime, room: Room, message_ids: Sequence[str]) -> None:
+    """With the replies to them, and all that was made from them. After an error, it is safe to call again."""
+    await runtime.client(ArchiveClient).blank(BlankRequest(room=room, message_ids=message_ids))
+    await runtime.client(MemorySleepClient).reread(RereadRequest(room=room, message_ids=message_ids))
+
+
+async def edit_message(runtime: Runtime, room: Room, message: Utterance) -> None:
+    """A reply that it already has stays as it is. After an error, it is safe to call again."""
+    await runtime.client(ArchiveClient).edit(EditRequest(room=room, message=message))
+    await runtime.client(MemorySleepClient).reread(RereadRequest(room=room, message_ids=[message.id]))

@@ -1,0 +1,69 @@
+"""Books a service's model calls with `state`, and stops them at the daily limits."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, SpendRequest
+from kibitz.contracts.v1.spending_rpc import SpendingClient
+from kibitz.shared.bus.payer import payer
+from kibitz.shared.errors import KibitzError, ModelCappedError, OverBudgetError
+from kibitz.shared.model.allowance import check_caps, check_own_budget
+from kibitz.shared.model.usage import add_usage
+from kibitz.shared.runtime import Runtime
+
+_BOOKING_SECONDS = 1
+
+
+class Meter:
+    """With no limit set, a call waits for nothing here, and is booked within a second."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._settings = settings = runtime.settings
+        self._is_limited = bool(settings.daily_tokens or settings.daily_model_calls or settings.daily_tokens_per_user)
+        self._asking = runtime.client(SpendingClient)
+        self._booking = runtime.client(SpendingClient, patience=0)
+        self._unbooked: defaultdict[str, Usage] = defaultdict(Usage)
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, runtime: Runtime) -> AsyncIterator["Meter"]:
+        meter = cls(runtime)
+        runtime.every(_BOOKING_SECONDS, "Booking model calls", meter.book)
+        try:
+            yield meter
+        finally:
+            await meter.book()
+
+    async def check(self) -> None:
+        """Raises `ModelCappedError`, so that whatever can do without a model does."""
+        if not self._is_limited:
+            return
+        await self.book()
+        spending = await self._asking.get_spending(GetSpendingRequest(payer=payer.get()))
+        check_caps(spending, self._settings)
+        try:
+            check_own_budget(spending, self._settings.daily_tokens_per_user)
+        except OverBudgetError as error:
+            raise ModelCappedError(str(error)).lasting(error.retry_after) from None
+
+    def add(self, account: str, usage: Usage) -> None:
+        add_usage(self._unbooked[account], usage)
+
+    async def settle(self) -> None:
+        """After a call, so that the next one is judged with it."""
+        if self._is_limited:
+            await self.book()
+
+    async def book(self) -> None:
+        if not self._unbooked:
+            return
+        unbooked, self._unbooked = self._unbooked, defaultdict(Usage)
+        with suppress(KibitzError):
+            # A turn that is stopped has still spent this.
+            await asyncio.shield(self._booking.spend(SpendRequest(usage=unbooked)))
+            return
+        for account, usage in unbooked.items():
+            self.add(account, usage)
