@@ -28,6 +28,8 @@ class Invocation:
     arguments: str
     agent_names: Sequence[str] = ()
     """The agents that this person may talk to. When empty, all."""
+    creator: bool = False
+    """The gateway vouches that the sender is a creator."""
 
     @property
     def user(self) -> str:
@@ -58,3 +60,6 @@ class Command:
     """How they are written: "[NAME]"."""
     private: bool = True
     """In a channel, only the sender may see the answer."""
+    creator_only: bool = False
+    choices: Callable[[Invocation], Awaitable[Sequence[str]]] | None = None
+    """Whole arguments to offer while the person types."""

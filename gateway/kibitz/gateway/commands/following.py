@@ -13,18 +13,23 @@ from kibitz.shared.turns.following import Piece, Turns
 
 
 def follow_message(
-    runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], parent: Context | None = None
+    runtime: Runtime,
+    request: SubmitRequest,
+    agent_names: Sequence[str],
+    parent: Context | None = None,
+    *,
+    creator: bool = False,
 ) -> AsyncGenerator[Turn | Piece, None]:
     """Like `Turns.follow`, for a message that may be a command."""
     if command := command_in(request.message.text):
-        return _follow_command(command, runtime, request, agent_names)
+        return _follow_command(command, runtime, request, agent_names, creator)
     return Turns(runtime).follow(request, parent)
 
 
 async def _follow_command(
-    command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str]
+    command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], creator: bool
 ) -> AsyncGenerator[Turn | Piece, None]:
-    answer = await run_command(command, runtime, request, agent_names)
+    answer = await run_command(command, runtime, request, agent_names, creator=creator)
     turn = answer.turn
     if turn is None:
         outcome = Outcome(text=answer.text, state=await Invocation(runtime, request, "").state())

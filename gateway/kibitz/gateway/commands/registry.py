@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands import conversation, memory, tools
 from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.shared.errors import ForbiddenError
 from kibitz.shared.runtime import Runtime
 
 
-async def _help(_: Invocation) -> Answer:
-    lines = [f"- `{f'/{each.name} {each.arguments}'.strip()}` {each.summary}" for each in COMMANDS.values()]
+async def _help(invocation: Invocation) -> Answer:
+    shown = commands_for(creator=invocation.creator)
+    lines = [f"- `{f'/{each.name} {each.arguments}'.strip()}` {each.summary}" for each in shown]
     return Answer("\n".join(lines))
 
 
@@ -27,13 +29,32 @@ COMMANDS = {
 }
 
 
+def commands_for(*, creator: bool) -> list[Command]:
+    return [command for command in COMMANDS.values() if creator or not command.creator_only]
+
+
 def command_in(text: str) -> Command | None:
     first = text.split(maxsplit=1)[0].lower() if text.strip() else ""
     return COMMANDS.get(first[1:]) if first.startswith("/") else None
 
 
 async def run_command(
-    command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str] = ()
+    command: Command,
+    runtime: Runtime,
+    request: SubmitRequest,
+    agent_names: Sequence[str] = (),
+    *,
+    creator: bool = False,
 ) -> Answer:
+    if command.creator_only and not creator:
+        raise ForbiddenError(f"/{command.name} is only for the people who run this bot.")
     arguments = request.message.text.strip()[len(command.name) + 1 :].strip()
-    return await command.run(Invocation(runtime, request, arguments, agent_names))
+    return await command.run(Invocation(runtime, request, arguments, agent_names, creator))
+
+
+async def suggest(command: Command, invocation: Invocation) -> list[str]:
+    """The command's choices that contain the arguments typed so far."""
+    if command.choices is None or (command.creator_only and not invocation.creator):
+        return []
+    typed = invocation.arguments.casefold()
+    return [choice for choice in await command.choices(invocation) if typed in choice.casefold()]
