@@ -1,0 +1,93 @@
+"""A turn's stored spans as a tree, for whoever shows it."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, SpansWanted, StoredTrace
+from kibitz.contracts.v1.trace_rpc import TraceClient
+from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry import names
+
+_LATE_SECONDS = 2
+"""By this long after a turn's end, every process has stored its spans unasked."""
+_POLL_SECONDS = 0.05
+
+
+@dataclass
+class Node:
+    id: str
+    parent_id: str
+    service: str
+    name: str
+    kind: str
+    start_ms: float
+    """From the start of the turn's first span."""
+    duration_ms: float
+    failed: bool
+    attributes: dict[str, Any]
+    content: dict[str, Any]
+    """What people wrote, with `KIBITZ_TRACE_CONTENT`. It is for the owner alone: a prompt holds others' words too."""
+    children: list["Node"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Tree:
+    turn: Turn
+    trace_id: str
+    roots: Sequence[Node]
+    """One, unless a process died with a span open. None, once the turn has left the history."""
+    other_turn_ids: Sequence[str]
+
+
+def walk(nodes: Sequence[Node], depth: int = 0) -> Iterator[tuple[int, Node]]:
+    for node in nodes:
+        yield depth, node
+        yield from walk(node.children, depth + 1)
+
+
+async def tree_of(runtime: Runtime, turn: str = "") -> Tree:
+    """Takes a turn's id, a trace's, the start of either, or nothing for the newest turn.
+
+    For a turn that has only just ended, it waits a moment for the spans that are still on their way.
+    """
+    client = runtime.client(TraceClient)
+    await runtime.bus.signal(SpansWanted())
+    stored = await client.get_trace(GetTraceRequest(id=turn))
+    others = list(stored.other_turn_ids)
+    for _ in range(int(_LATE_SECONDS / _POLL_SECONDS)):
+        if runtime.clock() > stored.ended_at + _LATE_SECONDS or _is_whole(_roots(stored.groups)):
+            break
+        await runtime.bus.signal(SpansWanted())
+        await asyncio.sleep(_POLL_SECONDS)
+        stored = await client.get_trace(GetTraceRequest(id=stored.turn.id))
+    return Tree(stored.turn, _trace_id(stored), _roots(stored.groups), others)
+
+
+def _trace_id(stored: StoredTrace) -> str:
+    return stored.turn.traceparent.split("-")[1] if stored.turn.traceparent else ""
+
+
+def _roots(groups: Sequence[SpanGroup]) -> list[Node]:
+    rows = sorted((row for group in groups for row in json.loads(group.spans)), key=lambda row: row[5])
+    content = {key: words for group in groups for key, words in json.loads(group.content or "{}").items()}
+    nodes = {}
+    for own, parent, service, name, kind, start, end, failed, attributes in rows:
+        start_ms, duration_ms = (start - rows[0][5]) / 1e6, (end - start) / 1e6
+        nodes[own] = Node(
+            own, parent, service, name, kind, start_ms, duration_ms, failed, attributes, content.get(own, {})
+        )
+    roots: list[Node] = []
+    for node in nodes.values():
+        (nodes[node.parent_id].children if node.parent_id in nodes else roots).append(node)
+    return roots
+
+
+def _is_whole(roots: Sequence[Node]) -> bool:
+    nodes = [node for _, node in walk(roots)]
+    calls = [node for node in nodes if node.kind == "client" and names.RPC_METHOD in node.attributes]
+    conducted = any(names.TURN_ATTEMPT in node.attributes for node in nodes)
+    return len(roots) == 1 and conducted and all(call.children or call.failed for call in calls)
