@@ -12,6 +12,7 @@ from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.tools import Toolkit
+from kibitz.shared.agents.web import WebKeys
 
 
 class Frozen(BaseModel):
@@ -181,7 +182,7 @@ class KnowledgeSpec(Frozen):
     """The name that `embeddings` gave to the documents."""
 
 
-class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys):
+class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     name: str
     title: str = ""
     description: str = ""

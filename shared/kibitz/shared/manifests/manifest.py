@@ -10,6 +10,7 @@ from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.manifests.models import ModelSection
 from kibitz.shared.manifests.tools import ToolKeys
 from kibitz.shared.manifests.vocabulary.lookup import did_you_mean
@@ -158,7 +159,7 @@ class EmbeddingsSection(Section):
     metadata: dict[str, Any] = {}
 
 
-class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys):
+class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     title: str = ""
     description: Lines = ""
     about: str = ""

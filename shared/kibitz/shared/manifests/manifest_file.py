@@ -9,6 +9,7 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.language import LANGUAGES
 from kibitz.shared.manifests.catalog_section import load_catalog
@@ -27,6 +28,7 @@ _STORED_AS_WRITTEN = (
     *TagKeys.model_fields,
     *CharacterKeys.model_fields,
     *MemoryKeys.model_fields,
+    *WebKeys.model_fields,
 )
 _LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for spelling in (code, name)}
 
