@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 AGENTS ?=
 PORT ?= 8000
 
-.PHONY: help run up servers test test-slow lint format contracts check-contracts eval lock
+.PHONY: help run up servers test test-slow lint format contracts check-contracts eval bench chaos resilience soak lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -46,6 +46,18 @@ check-contracts: contracts ## Lint the .proto files, and fail if the committed c
 
 eval: .venv/.dev ## Measure quality on the public data in KIBITZ_EVAL_DATA; ONLY=name picks sets
 	$(BIN)/python -m benchmarks.evaluation $(ONLY)
+
+bench: .venv/.dev ## Measure speed, beside Agno; ONLY=name picks parts
+	$(BIN)/python -m benchmarks.speed $(ONLY)
+
+chaos: .venv/.dev ## Run 5,000 turns while services and servers are killed, and check that nothing is lost
+	$(BIN)/python -m benchmarks.chaos turns $(ARGS)
+
+resilience: .venv/.dev ## Measure resuming, the loss of a NATS node and scaling, and show that the checker needs fencing
+	for each in resume cluster scaling unfenced; do $(BIN)/python -m benchmarks.chaos $$each || exit 1; done
+
+soak: .venv/.dev ## Watch the memory of both deployments for 20 minutes
+	$(BIN)/python -m benchmarks.chaos soak $(ARGS)
 
 lock: $(BIN)/uv ## Pin the newest version of every dependency in constraints.txt
 	$(BIN)/uv pip compile --quiet --universal --upgrade --no-header --no-annotate --all-extras \

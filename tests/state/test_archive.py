@@ -10,9 +10,10 @@ from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.threads_pb2 import Placement
-from kibitz.shared.errors import InvalidInputError, LeaseLostError, UnconfirmedError
+from kibitz.shared.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError
 from kibitz.shared.turns.submission import channel_room, private_message, utterance_of
 from kibitz.state.archive import KEEPERS
+from tests.support.turns import exchange, message
 
 CHANNEL = channel_room("bot", "general")
 
@@ -180,3 +181,33 @@ async def test_old_messages_expire_unless_a_reply_is_owed(channel, clock):
     await channel.sort("aaa")
     await channel.archive.expire(contract.ExpireRequest(agent="bot", sent_before=clock.now - 50))
     assert await channel.texts() == ["unanswered", "new"]
+
+
+async def test_an_edit_drops_only_the_constraints_whose_words_it_removes(runtime, state):
+    stated = [Constraint(key="k", value=value, source_message_id="m1") for value in ("thai", "under $20")]
+    turn = await exchange(state, message("Thai fod under $20", "m1"), state=DialogueState(constraints=stated))
+
+    async def left_after(text):
+        request = contract.EditRequest(room=turn.room, message=utterance_of("m1", "ann", text))
+        await runtime.client(ArchiveClient).edit(request)
+        edited = await state.get_turn(state_pb2.TurnRef(id=turn.id))
+        assert edited.message.text == text
+        return [each.value for each in edited.outcome.state.constraints]
+
+    assert await left_after("Thai food under $20") == ["thai", "under $20"]
+    assert await left_after("Greek food under $20") == ["under $20"]
+
+
+async def test_blanking_takes_a_replys_files_and_the_last_message_takes_loose_uploads(runtime, state):
+    room = message("any").room
+    plot, loose = [
+        await state.put_file(state_pb2.PutFileRequest(room=room, user="ann", name=name, content=b"1"))
+        for name in ("plot.png", "loose.txt")
+    ]
+    await exchange(state, message("Plot it", "m1"), files=[plot])
+    await exchange(state, message("Thanks", "m2"))
+    for message_id, file in {"m1": plot, "m2": loose}.items():
+        assert (await state.get_file(state_pb2.FileRef(id=file.id))).content == b"1"
+        await runtime.client(ArchiveClient).blank(contract.BlankRequest(room=room, message_ids=[message_id]))
+        with pytest.raises(NotFoundError):
+            await state.get_file(state_pb2.FileRef(id=file.id))

@@ -6,26 +6,10 @@ from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.events_pb2 import TurnCompleted, TurnPending
-from kibitz.contracts.v1.turn_pb2 import Failure, Outcome
+from kibitz.contracts.v1.turn_pb2 import Failure
 from kibitz.shared.errors import LeaseLostError, NotFoundError, RateLimitedError
-from kibitz.shared.turns.submission import private_message
 from kibitz.state.history import HISTORY_TURNS
-
-
-def message(text, message_id=None, user="ann", conversation="chat"):
-    return private_message("bot", user, conversation, text, message_id)
-
-
-async def claim(state, turn):
-    return await state.claim(contract.ClaimRequest(conversation_id=turn.conversation_id))
-
-
-async def commit(state, assignment, text="ok", /, **outcome):
-    return await state.commit(contract.CommitRequest(lease=assignment.lease, outcome=Outcome(text=text, **outcome)))
-
-
-async def exchange(state, request, /, **outcome):
-    return await commit(state, await claim(state, await state.submit(request)), f"re {request.message.text}", **outcome)
+from tests.support.turns import claim, commit, exchange, message
 
 
 async def events_of(runtime, kind):

@@ -11,6 +11,7 @@ from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.shared.database import insert
 from kibitz.shared.language import words
 from kibitz.shared.users import user_digest
+from kibitz.state.messages import READABLE
 from kibitz.state.rooms import named
 from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
 from kibitz.state.turns import Ending, cancel
@@ -69,10 +70,17 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
     rows = [row.id for row in blanked]
     unanswered = sa.select(turns.c.id).where(turns.c.message_id.in_(rows), turns.c.status == "pending")
     cancelled = [cancel(connection, turn_id, now) for turn_id in connection.scalars(unanswered).all()]
-    connection.execute(files.delete().where(files.c.message_id.in_(rows)))
+    connection.execute(turns.update().where(turns.c.message_id.in_(rows)).values(options=b""))
+    made = []
     for turn in connection.execute(sa.select(turns).where(turns.c.reply_id.in_(rows))).all():
-        kept = Outcome(state=Outcome.FromString(turn.outcome).state)
+        outcome = Outcome.FromString(turn.outcome)
+        made += [file.id for file in outcome.files]
+        kept = Outcome(state=outcome.state)
         connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=kept.SerializeToString()))
+    connection.execute(files.delete().where(sa.or_(files.c.message_id.in_(rows), files.c.id.in_(made))))
+    anything_left = sa.exists().where(messages.c.room_id == room_id, READABLE)
+    if blanked and request.room.owner:
+        connection.execute(files.delete().where(files.c.room_id == room_id, ~anything_left))
     _scrub(connection, {row.conversation_id for row in blanked}, lambda constraint: constraint.source_message_id in ids)
     return cancelled
 

@@ -19,6 +19,7 @@ from kibitz.state.announcer import Announcer
 from kibitz.state.archive import ArchiveService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.overview import OverviewService
+from kibitz.state.signing import SigningService
 from kibitz.state.spending import SpendingService
 
 log = logging.getLogger(__name__)
@@ -160,6 +161,7 @@ async def start(runtime: Runtime) -> None:
     archive = ArchiveService(runtime, service.announcer)
     await runtime.serve(archive)
     await runtime.serve(OverviewService(runtime))
+    await runtime.serve(SigningService(runtime))
     spending = SpendingService(runtime)
     await runtime.serve(spending)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)

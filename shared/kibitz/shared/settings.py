@@ -30,8 +30,10 @@ class Settings(BaseSettings):
     api_keys: CommaSeparated = Field((), repr=False)
     admin_keys: CommaSeparated = Field((), repr=False)
     creators: CommaSeparated = ()
+    web_secret: SecretStr | None = Field(None, min_length=32)
 
     messages_per_minute: PositiveInt | None = None
+    web_messages_per_minute: PositiveInt = 20
     daily_tokens_per_user: PositiveInt | None = None
     daily_tokens: PositiveInt | None = None
     daily_model_calls: PositiveInt | None = None

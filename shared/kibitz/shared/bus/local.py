@@ -18,6 +18,8 @@ from kibitz.shared.bus.transport import (
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
 
+MAX_WAITING_EVENTS = 20_000
+
 
 class LocalTransport:
     system = "in_process"
@@ -62,6 +64,8 @@ class LocalTransport:
 
     async def publish(self, subject: str, event: Packet) -> None:
         for queue in self._queues[subject].values():
+            if queue.qsize() >= MAX_WAITING_EVENTS:
+                queue.get_nowait()  # The oldest goes, as on NATS. The sweep says again what is still owed.
             queue.put_nowait(event)
 
     @asynccontextmanager

@@ -1,0 +1,114 @@
+"""What the owner's limits do to a person who meets them."""
+
+import asyncio
+import threading
+
+import pytest
+
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
+from kibitz.contracts.v1.spending_rpc import SpendingClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
+from kibitz.shared.turns.following import Piece, Turns
+from kibitz.shared.turns.submission import private_message
+from kibitz.shared.users import user_digest
+from tests.support.clock import Clock
+from tests.support.deployment import eventually
+from tests.support.memory import DAY, running_bot
+from tests.support.model_server import STALL, Error, ModelServer, Reply
+
+
+@pytest.fixture
+def model():
+    with ModelServer("Fine.") as server:  # Each call costs 110 tokens.
+        yield server
+
+
+@pytest.fixture
+def bot_with(model, tmp_path):
+    def bot(**settings):
+        path = tmp_path / "pal.yaml"
+        path.write_text("prompt: Be kind.\nmemory: {sleep_at: []}\n")
+        return running_bot(model.settings(sandbox="off", **{"data_dir": tmp_path} | settings), Clock(), path)
+
+    return bot
+
+
+def post(bot, user, **more):
+    return bot.http.post("/v1/turns", json={"agent": "pal", "user": user, "conversation": "c", "text": "hi", **more})
+
+
+async def test_a_spent_budget_stops_that_person_until_midnight_even_after_an_erasure(bot_with, storage):
+    async with bot_with(daily_tokens_per_user=200, **storage) as bot:
+        assert [(await post(bot, "ann")).status_code for _ in range(2)] == [200, 200]
+        await bot.erase("ann")
+        refused = await post(bot, "ann")
+        assert (refused.status_code, refused.json()["error"]["code"]) == (429, "insufficient_quota")
+        assert int(refused.headers["retry-after"]) == DAY - bot.clock.now % DAY
+        assert (await post(bot, "ann", text="/reset")).status_code == 200
+        assert (await post(bot, "bob")).status_code == 200
+
+        spending = await bot.runtime.client(SpendingClient).get_spending(GetSpendingRequest(payer=user_digest("ann")))
+        assert (spending.total.model_calls, spending.own.model_calls, spending.own.input_tokens) == (3, 2, 200)
+        bot.clock.now += DAY
+        assert (await post(bot, "ann")).status_code == 200
+
+
+async def test_neither_a_burst_nor_a_follow_up_in_a_channel_gets_round_the_budget(bot_with, model):
+    async with bot_with(daily_tokens_per_user=100) as bot:
+        burst = await asyncio.gather(*(post(bot, "ann") for _ in range(4)))
+        assert sorted(each.status_code for each in burst) == [200, 429, 429, 429]
+        first = await bot.say("bob", "Who wrote Emma?", channel="books")
+        follow_up = await post(bot, "bob", channel="books", addressed=False, reply_to=first["turn"], text="When?")
+        assert follow_up.status_code == 429
+        assert len(model.requests) == 2
+
+
+@pytest.mark.parametrize("cap", [{"daily_tokens": 200}, {"daily_model_calls": 2}])
+async def test_the_daily_cap_stops_replies_and_sleep_alike(bot_with, model, cap):
+    async with bot_with(**cap) as bot:
+        assert [(await post(bot, user, text="I live in Oslo")).status_code for user in "abc"] == [200, 200, 429]
+        report = await bot.sleep()
+        assert "daily cap" in report.notice
+        assert len(model.requests) == 2
+
+
+async def test_a_stopped_reply_is_still_paid_for(bot_with, model):
+    model.script(Reply("Once upon a time", STALL))
+    async with bot_with() as bot:
+        request, turns = private_message("pal", "ann", "c", "A story"), Turns(bot.runtime)
+        async for update in turns.follow(request):
+            if isinstance(update, Piece):
+                await turns.cancel(request)
+        asked = GetSpendingRequest(payer=user_digest("ann"))
+        while True:
+            spending = await bot.runtime.client(SpendingClient).get_spending(asked)
+            if spending.own.model_calls:
+                break
+            await asyncio.sleep(0.05)
+        assert spending.own.output_tokens > 0
+
+
+async def test_a_full_queue_refuses_at_once_and_takes_the_message_later(bot_with, model):
+    go_on = threading.Event()
+    model.script(Reply(go_on, "Done."))
+    async with bot_with(max_pending_turns=1) as bot:
+        slow = asyncio.create_task(post(bot, "ann"))
+        await asyncio.to_thread(eventually, lambda: model.requests)
+        refused = await post(bot, "bob", id="m1")
+        assert (refused.status_code, refused.headers["retry-after"]) == (503, "5")
+        go_on.set()
+        assert (await slow).json()["text"] == "Done."
+        assert (await post(bot, "bob", id="m1")).json()["text"] == "Fine."
+
+
+async def test_a_failed_turn_apologises_and_can_be_retried(bot_with, model):
+    model.script(Error(401))
+    async with bot_with() as bot:
+        turns = Turns(bot.runtime)
+        failed = await turns.take(private_message("pal", "ann", "c", "hi"))
+        assert (failed.status, failed.outcome.text[:5]) == (TURN_STATUS_FAILED, "Sorry")
+        assert "API key" in failed.outcome.failure.message
+
+        *_, retried = [each async for each in turns.follow_retry(failed.id) if isinstance(each, Turn)]
+        assert (retried.status, retried.outcome.text) == (TURN_STATUS_REPLIED, "Fine.")
+        assert [each async for each in turns.follow_stored(retried.id)] == [retried, Piece("Fine."), retried]
