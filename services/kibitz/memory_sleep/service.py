@@ -16,7 +16,7 @@ from kibitz.memory_sleep.search.finder import Finder
 from kibitz.memory_sleep.search.indexes import Indexes
 from kibitz.memory_sleep.sleep.schedule import Schedule
 from kibitz.memory_sleep.sleep.sleeper import Sleeper
-from kibitz.memory_sleep.store import sleeps
+from kibitz.memory_sleep.store import people, sleeps
 from kibitz.memory_sleep.store.shelves import KINDS
 from kibitz.memory_sleep.summarizing import Summarizer
 from kibitz.memory_sleep.upkeep import Upkeep
@@ -64,6 +64,10 @@ class MemorySleepService(MemorySleepServicer):
     async def reread(self, request: contract.RereadRequest) -> Empty:
         await self._ownership.reread(request)
         return Empty()
+
+    async def get_mode(self, request: contract.ModeChoice) -> contract.ModeChoice:
+        persons = await self._runtime.database.read(lambda db: people.look_up(db, [request.user]))
+        return contract.ModeChoice(user=request.user, mode=persons[request.user].mode)
 
     async def set_mode(self, request: contract.ModeChoice) -> Empty:
         check_name("user", request.user)

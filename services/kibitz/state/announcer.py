@@ -52,7 +52,12 @@ class Announcer:
             await self.publish(RoomUnsorted(room_id=room_id))
 
     async def _completed(self, turn: Turn, traceparent: str | None = None) -> None:
-        event = TurnCompleted(turn_id=turn.id, conversation_id=turn.conversation_id, room_id=turn.room_id)
+        event = TurnCompleted(
+            turn_id=turn.id,
+            conversation_id=turn.conversation_id,
+            room_id=turn.room_id,
+            confirms_delivery=turn.confirms_delivery,
+        )
         if await self.publish(event, traceparent):
             self._announced.append(turn.id)
 

@@ -41,8 +41,8 @@ def unsorted(connection: sa.Connection, room_id: int) -> UnsortedMessages:
     fresh = connection.execute(waiting).all()
     if room is None or not fresh:
         return UnsortedMessages()
-    placed = in_room.where(messages.c.conversation_id.is_not(None), READABLE)
-    newest = connection.execute(placed.order_by(messages.c.number.desc()).limit(_CONTEXT_MESSAGES))
+    placed = in_room.where(messages.c.conversation_id.is_not(None), messages.c.role != "blank")
+    newest = connection.execute(placed.where(READABLE).order_by(messages.c.number.desc()).limit(_CONTEXT_MESSAGES))
     replied_to = connection.execute(placed.where(messages.c.given_id.in_({row.reply_to for row in fresh} - {""})))
     context = {row.number: row for row in (*newest, *replied_to)}
     return UnsortedMessages(

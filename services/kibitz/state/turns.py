@@ -72,6 +72,7 @@ def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
         traceparent=row.traceparent,
         created_at=row.created_at,
         options=TurnOptions.FromString(row.options),
+        confirms_delivery=row.confirms_delivery,
     )
 
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/events.proto\x12\x13kibitz.contracts.v1\"&\n\x0bTurnPending\x12\x17\n\x0f\x63onversation_id\x18\x01 \x01(\t\"J\n\rTurnCompleted\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x02 \x01(\t\x12\x0f\n\x07room_id\x18\x03 \x01(\x03\"\x1f\n\x0cRoomUnsorted\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\"\x1d\n\nRoomSorted\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\"$\n\rUserForgotten\x12\x13\n\x0buser_digest\x18\x01 \x01(\t\" \n\rTurnCancelled\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\"/\n\x0e\x41gentActivated\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/events.proto\x12\x13kibitz.contracts.v1\"&\n\x0bTurnPending\x12\x17\n\x0f\x63onversation_id\x18\x01 \x01(\t\"e\n\rTurnCompleted\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x17\n\x0f\x63onversation_id\x18\x02 \x01(\t\x12\x0f\n\x07room_id\x18\x03 \x01(\x03\x12\x19\n\x11\x63onfirms_delivery\x18\x04 \x01(\x08\"\x1f\n\x0cRoomUnsorted\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\"\x1d\n\nRoomSorted\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\"$\n\rUserForgotten\x12\x13\n\x0buser_digest\x18\x01 \x01(\t\" \n\rTurnCancelled\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\"/\n\x0e\x41gentActivated\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,15 +34,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TURNPENDING']._serialized_start=57
   _globals['_TURNPENDING']._serialized_end=95
   _globals['_TURNCOMPLETED']._serialized_start=97
-  _globals['_TURNCOMPLETED']._serialized_end=171
-  _globals['_ROOMUNSORTED']._serialized_start=173
-  _globals['_ROOMUNSORTED']._serialized_end=204
-  _globals['_ROOMSORTED']._serialized_start=206
-  _globals['_ROOMSORTED']._serialized_end=235
-  _globals['_USERFORGOTTEN']._serialized_start=237
-  _globals['_USERFORGOTTEN']._serialized_end=273
-  _globals['_TURNCANCELLED']._serialized_start=275
-  _globals['_TURNCANCELLED']._serialized_end=307
-  _globals['_AGENTACTIVATED']._serialized_start=309
-  _globals['_AGENTACTIVATED']._serialized_end=356
+  _globals['_TURNCOMPLETED']._serialized_end=198
+  _globals['_ROOMUNSORTED']._serialized_start=200
+  _globals['_ROOMUNSORTED']._serialized_end=231
+  _globals['_ROOMSORTED']._serialized_start=233
+  _globals['_ROOMSORTED']._serialized_end=262
+  _globals['_USERFORGOTTEN']._serialized_start=264
+  _globals['_USERFORGOTTEN']._serialized_end=300
+  _globals['_TURNCANCELLED']._serialized_start=302
+  _globals['_TURNCANCELLED']._serialized_end=334
+  _globals['_AGENTACTIVATED']._serialized_start=336
+  _globals['_AGENTACTIVATED']._serialized_end=383
 # @@protoc_insertion_point(module_scope)

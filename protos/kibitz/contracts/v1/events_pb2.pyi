@@ -11,14 +11,16 @@ class TurnPending(_message.Message):
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
 class TurnCompleted(_message.Message):
-    __slots__ = ("turn_id", "conversation_id", "room_id")
+    __slots__ = ("turn_id", "conversation_id", "room_id", "confirms_delivery")
     TURN_ID_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
     ROOM_ID_FIELD_NUMBER: _ClassVar[int]
+    CONFIRMS_DELIVERY_FIELD_NUMBER: _ClassVar[int]
     turn_id: str
     conversation_id: str
     room_id: int
-    def __init__(self, turn_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., room_id: _Optional[int] = ...) -> None: ...
+    confirms_delivery: bool
+    def __init__(self, turn_id: _Optional[str] = ..., conversation_id: _Optional[str] = ..., room_id: _Optional[int] = ..., confirms_delivery: _Optional[bool] = ...) -> None: ...
 
 class RoomUnsorted(_message.Message):
     __slots__ = ("room_id",)

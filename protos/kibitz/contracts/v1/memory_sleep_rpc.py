@@ -31,6 +31,9 @@ class MemorySleepClient(Client):
     async def reread(self, request: memory_sleep_pb2.RereadRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Reread"], request, empty_pb2.Empty)
 
+    async def get_mode(self, request: memory_sleep_pb2.ModeChoice) -> memory_sleep_pb2.ModeChoice:
+        return await self._caller.unary(_SERVICE.methods_by_name["GetMode"], request, memory_sleep_pb2.ModeChoice)
+
     async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["SetMode"], request, empty_pb2.Empty)
 
@@ -61,6 +64,9 @@ class MemorySleepServicer(Servicer, ABC):
 
     @abstractmethod
     async def reread(self, request: memory_sleep_pb2.RereadRequest) -> empty_pb2.Empty: ...
+
+    @abstractmethod
+    async def get_mode(self, request: memory_sleep_pb2.ModeChoice) -> memory_sleep_pb2.ModeChoice: ...
 
     @abstractmethod
     async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty: ...
