@@ -1,0 +1,106 @@
+"""Writes groups of spans, and finds a turn's."""
+
+import re
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.trace_pb2 import SpanGroup, StoredTrace
+from kibitz.shared.errors import InvalidInputError, NotFoundError
+from kibitz.shared.users import user_digest
+from kibitz.state.tables import messages, turns
+from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
+from kibitz.state.turns import get_turn
+
+_GROUPS_PER_TURN = 50
+"""On average. It bounds the history even if one turn is asked for again and again."""
+_MAX_OTHER_TURNS = 20
+_RECENT_TURNS = 1000
+
+_LOCK = sa.select(content_cutoffs.c.until).where(content_cutoffs.c.scope == EVERYONE).with_for_update(read=True)
+_TURNS = (
+    sa.select(*turns.c["id", "traceparent", "created_at"], messages.c.user_id)
+    .join(messages, messages.c.id == turns.c.message_id)
+    .where(turns.c.id.in_(sa.bindparam("ids", expanding=True)), messages.c.role != "blank")
+)
+_NEWEST_TOO_OLD = (
+    sa.select(span_groups.c.turn_at).distinct().order_by(span_groups.c.turn_at.desc()).offset(sa.bindparam("kept"))
+).limit(1)
+_LAST_ID = sa.select(sa.func.max(span_groups.c.id))
+_TRIMS = (
+    span_groups.delete().where(span_groups.c.turn_at <= _NEWEST_TOO_OLD.scalar_subquery()),
+    span_groups.delete().where(
+        span_groups.c.id <= _LAST_ID.scalar_subquery() - sa.bindparam("kept", type_=sa.BigInteger) * _GROUPS_PER_TURN
+    ),
+)
+
+
+def store(connection: sa.Connection, groups: Sequence[SpanGroup], kept_turns: int) -> None:
+    cutoff = connection.scalar(_LOCK) or 0
+    known = {turn.id: turn for turn in connection.execute(_TURNS, {"ids": [group.turn_id for group in groups]})}
+    # A repeated message opens another trace, which is not the turn's.
+    pairs = [
+        (group, turn) for group in groups if (turn := known.get(group.turn_id)) and group.trace_id in turn.traceparent
+    ]
+    cutoffs = _cutoffs(connection, {turn.user_id for group, turn in pairs if group.content})
+    rows = [
+        {
+            "turn_id": turn.id,
+            "trace_id": group.trace_id,
+            "turn_at": turn.created_at,
+            "content": (group.content or None) if turn.created_at > max(cutoff, cutoffs.get(turn.user_id, 0)) else None,
+            "spans": group.spans,
+        }
+        for group, turn in pairs
+    ]
+    if rows:
+        connection.execute(span_groups.insert(), rows)
+        for trim in _TRIMS:
+            connection.execute(trim, {"kept": kept_turns})
+
+
+def _cutoffs(connection: sa.Connection, users: set[str]) -> dict[str, float]:
+    by_digest = {user_digest(user): user for user in users}
+    theirs = sa.select(content_cutoffs).where(content_cutoffs.c.scope.in_(by_digest))
+    return {by_digest[scope]: until for scope, until in connection.execute(theirs)} if users else {}
+
+
+def find(connection: sa.Connection, wanted: str) -> StoredTrace:
+    turn_id, *others = _turns_meant(connection, wanted.strip().lower())
+    rows = connection.execute(sa.select(span_groups).where(span_groups.c.turn_id == turn_id))
+    return StoredTrace(
+        turn=get_turn(connection, turn_id),
+        ended_at=connection.scalar(sa.select(turns.c.ended_at).where(turns.c.id == turn_id)),
+        groups=[SpanGroup(turn_id=turn_id, trace_id=row.trace_id, spans=row.spans, content=row.content) for row in rows],
+        other_turn_ids=others,
+    )
+
+
+def _turns_meant(connection: sa.Connection, prefix: str) -> Sequence[str]:
+    """One turn, or a trace's turns, newest first."""
+    if not re.fullmatch("[0-9a-f]{0,32}", prefix):
+        raise InvalidInputError("The id of a turn or a trace is up to 32 of the characters 0-9 and a-f.")
+    ids = sa.select(turns.c.id)
+    newest = ids.order_by(turns.c.message_id.desc(), turns.c.created_at.desc())
+    if not prefix:
+        addressed = newest.join(messages, messages.c.id == turns.c.message_id).where(messages.c.addressed)
+        if last := connection.scalars(addressed.limit(1)).all():
+            return last
+        raise NotFoundError("There has been no turn yet.")
+    # Ids are hex, and a range can use their index.
+    turn_ids = connection.scalars(ids.where(turns.c.id >= prefix, turns.c.id < prefix + "g").limit(2)).all()
+    if prefix in turn_ids:
+        return turn_ids
+    # The newest turns' spans may not be stored yet.
+    recent = sa.union(
+        sa.select(span_groups.c.turn_id),
+        sa.select(ids.order_by(turns.c.message_id.desc()).limit(_RECENT_TURNS).subquery()),
+    )
+    in_trace = newest.add_columns(sa.func.substr(turns.c.traceparent, 4, 32).label("trace_id"))
+    traced = connection.execute(in_trace.where(turns.c.id.in_(recent), turns.c.traceparent.like(f"__-{prefix}%"))).all()
+    meanings = len(turn_ids) + len({row.trace_id for row in traced if row.id not in turn_ids})
+    if not meanings:
+        raise NotFoundError(f"No turn, and no recent trace, has an id that begins with {prefix}.")
+    if meanings > 1:
+        raise InvalidInputError(f"Several turns or traces have an id that begins with {prefix}. Give more of it.")
+    return turn_ids or [row.id for row in traced[: 1 + _MAX_OTHER_TURNS]]
