@@ -42,16 +42,17 @@ def put_agent(connection: sa.Connection, agent: AgentVersion, now: float) -> Age
     return AgentRef(name=agent.ref.name, version=version)
 
 
-def activate(connection: sa.Connection, ref: AgentRef, from_files: bool) -> AgentRef:
-    versions = {"version": ref.version, "files_version": ref.version} if from_files else {"version": ref.version}
+def activate(
+    connection: sa.Connection, ref: AgentRef, from_files: bool, replaces: str = "", files_version: str = ""
+) -> AgentRef:
+    versions, conditions = {"version": ref.version}, [agents.c.version == replaces] if replaces else []
+    if from_files:
+        versions["files_version"] = files_version or ref.version
+        conditions.append(agents.c.files_version.is_distinct_from(versions["files_version"]))
     connection.execute(
         insert(connection, agents)
         .values(name=ref.name, **versions)
-        .on_conflict_do_update(
-            index_elements=["name"],
-            set_=versions,
-            where=agents.c.files_version.is_distinct_from(ref.version) if from_files else None,
-        )
+        .on_conflict_do_update(index_elements=["name"], set_=versions, where=sa.and_(sa.true(), *conditions))
     )
     return AgentRef(name=ref.name, version=version_in_service(connection, ref.name))
 

@@ -128,7 +128,9 @@ class StateService(StateServicer):
         return await self._transact(lambda db: agents.put_agent(db, request, self._now()))
 
     async def activate_agent(self, request: contract.ActivateAgentRequest) -> AgentRef:
-        ref = await self._transact(lambda db: agents.activate(db, request.ref, request.from_files))
+        ref = await self._transact(
+            lambda db: agents.activate(db, request.ref, request.from_files, request.replaces, request.files_version)
+        )
         await self._bus.signal(AgentActivated(name=ref.name, version=ref.version))
         return ref
 

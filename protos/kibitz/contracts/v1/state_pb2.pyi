@@ -225,12 +225,16 @@ class AgentVersion(_message.Message):
     def __init__(self, ref: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., definition: _Optional[str] = ..., blob_digests: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ActivateAgentRequest(_message.Message):
-    __slots__ = ("ref", "from_files")
+    __slots__ = ("ref", "from_files", "replaces", "files_version")
     REF_FIELD_NUMBER: _ClassVar[int]
     FROM_FILES_FIELD_NUMBER: _ClassVar[int]
+    REPLACES_FIELD_NUMBER: _ClassVar[int]
+    FILES_VERSION_FIELD_NUMBER: _ClassVar[int]
     ref: _common_pb2.AgentRef
     from_files: bool
-    def __init__(self, ref: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., from_files: _Optional[bool] = ...) -> None: ...
+    replaces: str
+    files_version: str
+    def __init__(self, ref: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., from_files: _Optional[bool] = ..., replaces: _Optional[str] = ..., files_version: _Optional[str] = ...) -> None: ...
 
 class AgentList(_message.Message):
     __slots__ = ("agents",)
