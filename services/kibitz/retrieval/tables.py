@@ -1,6 +1,6 @@
 """The tables that `retrieval` owns."""
 
-from sqlalchemy import Column, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Column, Float, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -10,4 +10,12 @@ embeddings = Table(
     Column("encoder", Text, primary_key=True),
     Column("digest", LargeBinary, primary_key=True),
     Column("vector", LargeBinary, nullable=False),
+)
+
+embedding_claims = Table(
+    "embedding_claims",
+    metadata,
+    Column("encoder", Text, primary_key=True),
+    Column("digest", LargeBinary, primary_key=True),
+    Column("lapses_at", Float, nullable=False),
 )
