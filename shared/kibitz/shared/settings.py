@@ -54,6 +54,7 @@ class Settings(BaseSettings):
 
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     trace_content: bool = False
+    trace_turns: int = Field(1000, ge=0)
 
     @field_validator("api_keys", "admin_keys", "creators", mode="before")
     @classmethod
