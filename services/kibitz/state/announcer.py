@@ -28,6 +28,8 @@ class Announcer:
 
     async def ended(self, ending: Ending) -> None:
         turn = ending.turn
+        if ending.is_news:
+            self._runtime.meters.note_ended(turn, self._runtime.clock())
         if turn.status == TURN_STATUS_CANCELLED:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -11,7 +12,7 @@ from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
 from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCancelled, UserForgotten
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING
 from kibitz.shared.errors import UnconfirmedError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_message, check_name, check_record
@@ -50,6 +51,9 @@ class ArchiveService(ArchiveServicer):
         ):
             if placed.turn.status == TURN_STATUS_PENDING:
                 await self._announcer.pending(placed.turn.conversation_id, placed.turn.traceparent)
+            elif placed.turn.status == TURN_STATUS_CANCELLED:
+                # It was not for the bot, so the metrics do not count it.
+                await self._announcer.ended(replace(placed, is_news=False))
             else:
                 await self._announcer.ended(placed)
         await self._announcer.publish(RoomSorted(room_id=request.room_id))
@@ -69,11 +73,11 @@ class ArchiveService(ArchiveServicer):
 
     async def edit(self, request: contract.EditRequest) -> Empty:
         check_message(request.room, request.message)
-        await self._transact(lambda db: forgetting.edit(db, request))
+        await self._transact(lambda db: forgetting.edit(db, request, self._now()))
         return Empty()
 
     async def expire(self, request: contract.ExpireRequest) -> Empty:
-        await self._transact(lambda db: forgetting.expire(db, request))
+        await self._transact(lambda db: forgetting.expire(db, request, self._now()))
         return Empty()
 
     async def erase_user(self, request: contract.UserRef) -> Empty:

@@ -1,5 +1,6 @@
 """Taking things out of the record: a person, single messages, a message's old words, or everything past an age."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 
 import sqlalchemy as sa
@@ -14,6 +15,8 @@ from kibitz.shared.users import user_digest
 from kibitz.state.messages import READABLE
 from kibitz.state.rooms import named
 from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
+from kibitz.state.traces.forgetting import drop_content, drop_spans
+from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns import Ending, cancel
 
 _CONFIRM_AGAIN_SECONDS = 30
@@ -21,6 +24,7 @@ _CONFIRM_AGAIN_SECONDS = 30
 
 def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasure, Sequence[str]]:
     """Gives what the other services must confirm, and the turns that were still pending."""
+    drop_content(connection, EVERYONE, now)
     unconfirmed = {"unconfirmed_user": user, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
     epoch = connection.execute(
         insert(connection, erasures)
@@ -60,6 +64,7 @@ def take_unconfirmed(connection: sa.Connection, now: float) -> list[Erasure]:
 
 def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[Ending]:
     """The rows stay, for the turns after them hang on them. Gives the turns that it cancelled."""
+    drop_content(connection, request.room.owner, now)
     room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
     ids = set(request.message_ids)
     answers = sa.and_(messages.c.role == "assistant", messages.c.reply_to.in_(ids))
@@ -68,6 +73,7 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
         these.values(role="blank", text="").returning(*messages.c["id", "conversation_id"])
     ).all()
     rows = [row.id for row in blanked]
+    drop_spans(connection, rows)
     unanswered = sa.select(turns.c.id).where(turns.c.message_id.in_(rows), turns.c.status == "pending")
     cancelled = [cancel(connection, turn_id, now) for turn_id in connection.scalars(unanswered).all()]
     connection.execute(turns.update().where(turns.c.message_id.in_(rows)).values(options=b""))
@@ -85,8 +91,9 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
     return cancelled
 
 
-def edit(connection: sa.Connection, request: EditRequest) -> None:
+def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
     """A constraint stays unless its very words were edited away, so mending a typo costs nothing."""
+    drop_content(connection, request.room.owner, now)
     room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
     new = request.message
     this = sa.and_(
@@ -112,11 +119,14 @@ def edit(connection: sa.Connection, request: EditRequest) -> None:
         _scrub(connection, [old.conversation_id], is_gone)
 
 
-def expire(connection: sa.Connection, request: ExpireRequest) -> None:
+def expire(connection: sa.Connection, request: ExpireRequest, now: float | None = None) -> None:
     of_agent = sa.select(rooms.c.id).where(rooms.c.agent == request.agent)
     owed = sa.select(turns.c.message_id).where(sa.or_(turns.c.status == "pending", turns.c.announce_at.is_not(None)))
     old = sa.and_(messages.c.room_id.in_(of_agent), messages.c.sent_at < request.sent_before)
-    connection.execute(messages.delete().where(old, messages.c.id.not_in(owed)))
+    expiring = sa.and_(old, messages.c.id.not_in(owed))
+    if connection.scalar(sa.select(messages.c.id).where(expiring).limit(1)):
+        drop_content(connection, EVERYONE, now or time.time())
+    connection.execute(messages.delete().where(expiring))
     connection.execute(files.delete().where(files.c.room_id.in_(of_agent), files.c.stored_at < request.sent_before))
 
 

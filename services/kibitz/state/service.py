@@ -21,6 +21,7 @@ from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.overview import OverviewService
 from kibitz.state.signing import SigningService
 from kibitz.state.spending import SpendingService
+from kibitz.state.traces import service as traces
 
 log = logging.getLogger(__name__)
 
@@ -163,6 +164,7 @@ async def start(runtime: Runtime) -> None:
     archive = ArchiveService(runtime, service.announcer)
     await runtime.serve(archive)
     await runtime.serve(OverviewService(runtime))
+    await traces.start(runtime)
     await runtime.serve(SigningService(runtime))
     spending = SpendingService(runtime)
     await runtime.serve(spending)

@@ -52,6 +52,8 @@ class Ending:
     turn: Turn
     next_traceparent: str | None = None
     """Set when another turn of the conversation is waiting."""
+    is_news: bool = False
+    """False if the turn had ended before."""
 
 
 def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
@@ -244,4 +246,4 @@ def _end(
     turn.status = STATUSES[status]
     turn.outcome.CopyFrom(outcome)
     waiting = first_in_line(connection, turn.conversation_id)
-    return Ending(turn, waiting["traceparent"] if waiting else None)
+    return Ending(turn, waiting["traceparent"] if waiting else None, is_news=True)

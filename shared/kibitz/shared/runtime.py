@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 from kibitz.contracts.rpc import Servicer
@@ -21,6 +22,7 @@ from kibitz.shared.database import Database, open_database
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.settings import Settings
 from kibitz.shared.tasks import Tasks
+from kibitz.shared.telemetry.reporter import Reporter
 from kibitz.shared.telemetry.spans import actor
 from kibitz.shared.telemetry.tracing import Tracing
 
@@ -44,19 +46,25 @@ class Host:
     endpoints: list[Endpoint] = field(default_factory=list)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
+    @cached_property
+    def reporter(self) -> Reporter:
+        return Reporter(self.transport, self.tracing)
+
     @classmethod
     @asynccontextmanager
     async def open(cls, settings: Settings, clock: Clock = time.time) -> AsyncIterator["Host"]:
         async with AsyncExitStack() as stack:
-            tracing = Tracing()
+            tracing, stopping = Tracing(settings), asyncio.Event()
             stack.push_async_callback(asyncio.to_thread, tracing.flush_and_close)
             database = await stack.enter_async_context(open_database(settings))
             transport: Transport = LocalTransport()
             if settings.nats_url:
                 from kibitz.shared.bus.nats.transport import NatsTransport
 
-                transport = await stack.enter_async_context(NatsTransport.open(settings.nats_url))
-            yield cls(settings, transport, database, tracing, clock)
+                transport = await stack.enter_async_context(NatsTransport.open(settings.nats_url, stopping.set))
+            host = cls(settings, transport, database, tracing, clock, stopping=stopping)
+            await stack.enter_async_context(host.reporter.running())
+            yield host
 
 
 class Runtime:
@@ -67,6 +75,8 @@ class Runtime:
         self.database = host.database
         self.clock = host.clock
         self.actor = host.tracing.actor(service)
+        self.meters = host.tracing.meters
+        self.roll_call = host.reporter.roll_call
         self.bus = Bus(host.transport, self.actor)
         self.agents = AgentDirectory(self.client(StateClient))
         self._host = host
@@ -74,11 +84,19 @@ class Runtime:
         self._tasks = Tasks()
 
     async def __aenter__(self) -> "Runtime":
+        reporter = self._host.reporter
+        reporter.services.append(self.actor.service)
+        self._resources.callback(reporter.services.remove, self.actor.service)
+        self._resources.push_async_callback(reporter.send_last_batch)
         await self.enter(self._tasks)
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._resources.aclose()
+        try:
+            # Before as well as after, for this service may be the one that stores them.
+            await self._host.reporter.send_last_batch()
+        finally:
+            await self._resources.aclose()
 
     async def enter(self, resource: AbstractAsyncContextManager[Result]) -> Result:
         return await self._resources.enter_async_context(resource)

@@ -9,34 +9,29 @@ import sqlalchemy as sa
 
 from kibitz.shared.database import insert
 from kibitz.shared.users import user_digest
-from kibitz.state.tables import messages, rooms, turns
+from kibitz.state.tables import messages, turns
 from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
 
 _MEMORY_LAG_SECONDS = 5
 """Memory forgets a moment after the record does."""
 
 
-def drop_content(connection: sa.Connection, doomed: sa.ColumnElement[bool], now: float) -> None:
-    """Takes a condition on `messages` and `rooms`. Call it first in the transaction that removes those messages."""
+def drop_content(connection: sa.Connection, room_owner: str, now: float) -> None:
+    """Call it before taking any other lock.
+
+    What was said in private stays with its owner. A channel has none, and what was said there may be recalled anywhere.
+    """
     connection.execute(sa.select(content_cutoffs).where(content_cutoffs.c.scope == EVERYONE).with_for_update())
-    their_owners = sa.select(rooms.c.owner).select_from(messages.join(rooms)).where(doomed).distinct()
-    owners = set(connection.scalars(their_owners))
-    if not owners:
-        return
     dropping = span_groups.update().where(span_groups.c.content.is_not(None)).values(content=None)
-    # What was said in a channel can be recalled in other rooms. What was said in private stays with its owner.
-    if "" in owners:
-        scopes = [EVERYONE]
-    else:
-        scopes = [user_digest(owner) for owner in owners]
-        asked = messages.alias()
-        theirs = sa.select(turns.c.id).join(asked, asked.c.id == turns.c.message_id)
-        dropping = dropping.where(span_groups.c.turn_id.in_(theirs.where(asked.c.user_id.in_(their_owners))))
+    if room_owner:
+        theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id)
+        dropping = dropping.where(span_groups.c.turn_id.in_(theirs.where(messages.c.user_id == room_owner)))
     connection.execute(dropping)
-    until = {"until": now + _MEMORY_LAG_SECONDS}
+    scope, until = user_digest(room_owner) if room_owner else EVERYONE, now + _MEMORY_LAG_SECONDS
     connection.execute(
-        insert(connection, content_cutoffs).on_conflict_do_update(index_elements=["scope"], set_=until),
-        [{"scope": scope, **until} for scope in scopes],
+        insert(connection, content_cutoffs)
+        .values(scope=scope, until=until)
+        .on_conflict_do_update(index_elements=["scope"], set_={"until": until})
     )
 
 

@@ -71,7 +71,9 @@ def find(connection: sa.Connection, wanted: str) -> StoredTrace:
     return StoredTrace(
         turn=get_turn(connection, turn_id),
         ended_at=connection.scalar(sa.select(turns.c.ended_at).where(turns.c.id == turn_id)),
-        groups=[SpanGroup(turn_id=turn_id, trace_id=row.trace_id, spans=row.spans, content=row.content) for row in rows],
+        groups=[
+            SpanGroup(turn_id=turn_id, trace_id=row.trace_id, spans=row.spans, content=row.content) for row in rows
+        ],
         other_turn_ids=others,
     )
 

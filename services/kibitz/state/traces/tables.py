@@ -3,7 +3,9 @@
 import sqlalchemy as sa
 
 from kibitz.shared.database import RowId
-from kibitz.state.tables import metadata
+from kibitz.state.tables import turns
+
+metadata = sa.MetaData()
 
 EVERYONE = ""
 
@@ -11,7 +13,7 @@ span_groups = sa.Table(
     "span_groups",
     metadata,
     sa.Column("id", RowId, primary_key=True),
-    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("turn_id", sa.Text, sa.ForeignKey(turns.c.id, ondelete="CASCADE"), nullable=False, index=True),
     sa.Column("trace_id", sa.Text, nullable=False),
     # When the turn was stored, so that its groups leave the history together.
     sa.Column("turn_at", sa.Double, nullable=False, index=True),

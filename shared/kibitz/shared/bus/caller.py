@@ -9,7 +9,7 @@ from functools import cache
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pb2 import MethodOptions
 from google.protobuf.message import Message
-from opentelemetry.trace import SpanKind, Tracer
+from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, Tracer, get_current_span
 
 from kibitz.contracts.rpc import Reply
 from kibitz.shared.bus.deadline import TIMEOUT_HEADER, seconds_left
@@ -20,6 +20,7 @@ from kibitz.shared.errors import UnavailableError
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import ending, headers_of, start_child
 
+IN_PROCESS = "in_process"
 _RETRY_SECONDS = 0.25
 
 
@@ -51,11 +52,11 @@ class BusCaller:
     async def stream(
         self, method: MethodDescriptor, request: Message, reply_type: type[Reply]
     ) -> AsyncGenerator[Reply, None]:
-        attributes = span_attributes(method, self._transport.system)
         give_up_at = time.monotonic() + self._patience
-        with ending(start_child(self._tracer, span_name(method), attributes, SpanKind.CLIENT, None)) as span:
+        with ending(self._span(method)) as span:
+            sender = get_current_span() if span is INVALID_SPAN else span
             while True:
-                packet = Packet(request.SerializeToString(), headers_of(span))
+                packet = Packet(request.SerializeToString(), headers_of(sender))
                 if (left := seconds_left()) is not None:
                     packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
                 if account := payer.get():
@@ -74,3 +75,9 @@ class BusCaller:
                             raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
                         raise
                 await asyncio.sleep(_RETRY_SECONDS)
+
+    def _span(self, method: MethodDescriptor) -> Span:
+        """Within a process there is none, for it would say the same as the serving side's."""
+        if (system := self._transport.system) == IN_PROCESS:
+            return INVALID_SPAN
+        return start_child(self._tracer, span_name(method), span_attributes(method, system), SpanKind.CLIENT, None)

@@ -16,7 +16,8 @@ from kibitz.shared.bus.deadline import TIMEOUT_HEADER, deadline
 from kibitz.shared.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.bus.transport import Packet, Send
 from kibitz.shared.errors import InternalError, InvalidInputError, KibitzError
-from kibitz.shared.telemetry.spans import Actor, actor, context_of, ending, start_child, within
+from kibitz.shared.telemetry.explaining import explain
+from kibitz.shared.telemetry.spans import Actor, actor, ending, start_received, within
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Endpoint:
         actor.set(self.actor)
         payer.set(packet.headers.get(PAYER_HEADER, ""))
         name, attributes = span_name(self.method), span_attributes(self.method, self.system)
-        span = start_child(self.actor.tracer, name, attributes, SpanKind.SERVER, context_of(packet.headers))
+        span = start_received(self.actor.tracer, name, attributes, SpanKind.SERVER, packet.headers)
         timeout = packet.headers.get(TIMEOUT_HEADER)
         with ending(span), within(span), readable_errors(name):
             async with deadline(float(timeout) if timeout else None, name):
@@ -57,8 +58,11 @@ class Endpoint:
             raise InvalidInputError(f"The request is no {self.method.input_type.name}.") from None
         answer = getattr(self.servicer, python_name(self.method))(request)
         if not self.method.server_streaming:
-            await send((await answer).SerializeToString())
+            reply = await answer
+            explain(request, reply)
+            await send(reply.SerializeToString())
             return
+        explain(request, None)
         async with aclosing(answer) as replies:
             async for reply in replies:
                 await send(reply.SerializeToString())

@@ -1,1 +1,1 @@
-"""One trace a turn, and logs that point into it."""
+"""One trace a turn, metrics, and logs that point into the trace."""

@@ -1,44 +1,49 @@
-"""A tracer for each service of a process, exporting over OTLP when the standard variables ask for it."""
+"""A tracer for each service of a process, and the three places where an ended span goes."""
 
-import os
+import secrets
+from typing import TYPE_CHECKING
 
-from opentelemetry.sdk.resources import SERVICE_NAME, SERVICE_NAMESPACE, Resource
-from opentelemetry.sdk.trace import TracerProvider
-from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
-
+from kibitz.shared.settings import Settings
+from kibitz.shared.telemetry.backlog import Backlog
+from kibitz.shared.telemetry.meters import Meters
+from kibitz.shared.telemetry.otlp import exporter_of
 from kibitz.shared.telemetry.spans import Actor
+from kibitz.shared.telemetry.tracer import RecordedSpan, Tracer
+
+if TYPE_CHECKING:
+    from kibitz.shared.telemetry.export import Export
 
 
-def _otlp_setting(name: str) -> str:
-    return os.environ.get(f"OTEL_EXPORTER_OTLP_TRACES_{name}") or os.environ.get(f"OTEL_EXPORTER_OTLP_{name}", "")
-
-
-def _exporter() -> SpanExporter | None:
-    endpoint = _otlp_setting("ENDPOINT")
-    if os.environ.get("OTEL_TRACES_EXPORTER", "otlp" if endpoint else "none") == "none":
+def _export() -> "Export | None":
+    if (exporter := exporter_of("traces")) is None:
         return None
-    usual_protocol = "grpc" if endpoint.rstrip("/").endswith(":4317") else "http/protobuf"
-    if (_otlp_setting("PROTOCOL") or usual_protocol) == "grpc":
-        from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as over_grpc
+    from kibitz.shared.telemetry.export import Export
 
-        return over_grpc.OTLPSpanExporter()
-    from opentelemetry.exporter.otlp.proto.http import trace_exporter as over_http
-
-    return over_http.OTLPSpanExporter()
+    return Export(exporter)
 
 
 class Tracing:
-    def __init__(self) -> None:
-        exporter = _exporter()
-        self._processor = BatchSpanProcessor(exporter) if exporter else None
+    def __init__(self, settings: Settings | None = None) -> None:
+        """With no settings, it keeps nothing for the span store."""
+        self._stores = bool(settings and settings.trace_turns)
+        self._records_content = bool(settings and settings.trace_content)
+        self._export = _export()
+        self.replica_id = secrets.token_hex(4)
+        self.backlog = Backlog(self._records_content)
+        self.meters = Meters(self.replica_id)
 
     def actor(self, service: str) -> Actor:
-        resource = Resource.create({SERVICE_NAME: service, SERVICE_NAMESPACE: "kibitz"})
-        provider = TracerProvider(resource=resource, shutdown_on_exit=False)
-        if self._processor:
-            provider.add_span_processor(self._processor)
-        return Actor(service, provider.get_tracer("kibitz"))
+        tracer = Tracer(service, self._ended, self._export.sample if self._export else None)
+        return Actor(service, tracer, self._records_content)
 
     def flush_and_close(self) -> None:
-        if self._processor:
-            self._processor.shutdown()  # type: ignore[no-untyped-call]
+        if self._export:
+            self._export.flush_and_close()
+        self.meters.flush_and_close()
+
+    def _ended(self, span: RecordedSpan) -> None:
+        self.meters.note_span(span)
+        if self._stores and span.turn_id:
+            self.backlog.add(span)
+        if self._export and span.sampled:
+            self._export.send(span)

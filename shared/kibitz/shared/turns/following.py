@@ -1,17 +1,18 @@
 """Hands a message to `state`, and follows its turn to the end."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
 from opentelemetry.context import Context
-from opentelemetry.trace import INVALID_SPAN, SpanKind
+from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode
 from opentelemetry.util.types import Attributes
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
 from kibitz.shared.errors import DeadlineError, UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
@@ -85,7 +86,8 @@ class Turns:
     ) -> AsyncGenerator[Turn | Piece, None]:
         """With attributes, it opens the turn's trace."""
         updates: asyncio.Queue[TurnUpdate] = asyncio.Queue()
-        draft, tracer = Draft(), self._runtime.actor.tracer
+        draft, tracer, began = Draft(), self._runtime.actor.tracer, time.monotonic()
+        is_timed = attributes is not None
         with ending(
             tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN
         ) as span:
@@ -98,7 +100,13 @@ class Turns:
                     if update.HasField("ended"):
                         turn = update.ended
                     elif piece := draft.extend(update.draft):
+                        if is_timed:
+                            is_timed = False
+                            self._note_first_text(span, turn, time.monotonic() - began)
                         yield piece
+            if turn.status == TURN_STATUS_FAILED:
+                span.set_attribute(names.ERROR_TYPE, turn.outcome.failure.code)
+                span.set_status(StatusCode.ERROR)
         if turn.status == TURN_STATUS_REPLIED and (piece := draft.complete(turn.outcome.text)):
             yield piece
         yield turn
@@ -110,6 +118,10 @@ class Turns:
 
     async def cancel(self, request: SubmitRequest) -> Turn:
         return await self._state.cancel(TurnRef(id=turn_id_of(request)))
+
+    def _note_first_text(self, span: Span, turn: Turn, seconds: float) -> None:
+        span.set_attribute(names.TURN_FIRST_TEXT, seconds)
+        self._runtime.meters.note_first_text(turn.room.agent, seconds)
 
     async def _next_update(self, turn_id: str, updates: asyncio.Queue[TurnUpdate]) -> TurnUpdate:
         silence = self._runtime.settings.turn_timeout
