@@ -1,6 +1,7 @@
 """Describes a model call in a span, after OpenTelemetry's GenAI conventions."""
 
 import json
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.model.messages import Message
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import actor, ending
+from kibitz.shared.telemetry.tracer import RecordedSpan
 
 
 @contextmanager
@@ -23,6 +25,11 @@ def call_span(model: str, usage: Usage) -> Iterator[Span]:
         finally:
             span.set_attribute(names.GEN_AI_INPUT_TOKENS, usage.input_tokens - earlier_input)
             span.set_attribute(names.GEN_AI_OUTPUT_TOKENS, usage.output_tokens - earlier_output)
+
+
+def note_first_chunk(span: Span) -> None:
+    if isinstance(span, RecordedSpan):
+        span.set_attribute(names.GEN_AI_FIRST_CHUNK, (time.time_ns() - span.started_at) / 1e9)
 
 
 def record_content(span: Span, prompt: Sequence[Message], answer: str) -> None:

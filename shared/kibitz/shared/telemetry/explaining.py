@@ -28,6 +28,11 @@ def table(rows: Iterable[dict[str, Any]]) -> str:
     return to_json([row for row, _ in zip(rows, range(MAX_ROWS), strict=False)]).decode()
 
 
+def note(name: str, value: str | int) -> None:
+    """For what a service knows and its reply does not say."""
+    trace.get_current_span().set_attribute(name, value)
+
+
 def explain(request: Message, reply: Message | None) -> None:
     """Adds to the current span. A stream's replies are not looked at."""
     if (explainer := _EXPLAINERS.get(type(request))) and (current := trace.get_current_span()).is_recording():
