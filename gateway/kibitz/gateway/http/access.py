@@ -44,14 +44,17 @@ class ClientRoute(APIRoute):
     admin: ClassVar[bool] = False
     max_body_bytes: ClassVar[int] = MEBIBYTE
 
+    async def admit(self, request: Request) -> None:
+        settings = context_of(request).runtime.settings
+        if not has_keys(settings) and _sent_by_browser(request):
+            raise ForbiddenError("With no keys set, a web page may not call this API. Set KIBITZ_API_KEYS.")
+        check_key(settings, request.headers.get("authorization", ""), admin=self.admin)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            settings = context_of(request).runtime.settings
-            if not has_keys(settings) and _sent_by_browser(request):
-                raise ForbiddenError("With no keys set, a web page may not call this API. Set KIBITZ_API_KEYS.")
-            check_key(settings, request.headers.get("authorization", ""), admin=self.admin)
+            await self.admit(request)
             return await handle(_limited(request, self.max_body_bytes))
 
         return guarded

@@ -1,0 +1,1 @@
+"""Chats whose clients resend the whole history with every message."""
