@@ -1,0 +1,67 @@
+"""A visitor's past conversations."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, ListChatsRequest
+from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.gateway.http.web.exchanges import Exchange, exchange_of
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
+from kibitz.gateway.revisions import forget_messages
+from kibitz.shared.turns.submission import storable
+
+router = APIRouter(route_class=PageRoute)
+
+CHATS_LISTED = 200
+TURNS_PER_PAGE = 30
+
+
+class Chat(BaseModel):
+    agent: str
+    name: str
+    opening: str
+    last_at: datetime
+
+
+class History(BaseModel):
+    exchanges: list[Exchange]
+    """Oldest first."""
+    before: str
+    """Asks for the page before this one. Empty at the start of the conversation."""
+
+
+@router.get("/chats")
+async def list_chats(visitor: AsVisitor) -> list[Chat]:
+    request = ListChatsRequest(user=visitor.user, limit=CHATS_LISTED)
+    return [
+        Chat(
+            agent=chat.room.agent,
+            name=chat.room.name,
+            opening=chat.opening,
+            last_at=datetime.fromtimestamp(chat.last_at, UTC),
+        )
+        for chat in (await visitor.site.runtime.client(OverviewClient).list_chats(request)).chats
+    ]
+
+
+@router.get("/chat")
+async def history(agent: str, chat: str, visitor: AsVisitor, before: str = "") -> History:
+    request = FindTurnsRequest(room=visitor.room(agent, chat), before_id=storable(before), limit=TURNS_PER_PAGE + 1)
+    found = (await visitor.site.runtime.client(OverviewClient).find_turns(request)).turns
+    page = found[:TURNS_PER_PAGE]
+    shown = (exchange_of(each.turn, for_owner=visitor.is_owner) for each in reversed(page) if not each.retry_id)
+    return History(
+        exchanges=await asyncio.to_thread(list, shown), before=page[-1].turn.id if len(found) > len(page) else ""
+    )
+
+
+@router.delete("/chat", status_code=204)
+async def delete_chat(agent: str, chat: str, visitor: AsVisitor) -> None:
+    """With the memories that were made from it."""
+    runtime, request = visitor.site.runtime, FindTurnsRequest(room=visitor.room(agent, chat))
+    while found := (await runtime.client(OverviewClient).find_turns(request)).turns:
+        await forget_messages(runtime, request.room, [each.turn.message.id for each in found])
+        request.before_id = found[-1].turn.id

@@ -1,0 +1,79 @@
+"""A turn as the page shows it: the person's message, and what came of it."""
+
+import re
+from typing import Literal
+
+from pydantic import BaseModel
+
+from kibitz.contracts.v1 import turn_pb2
+from kibitz.gateway.http.web.typesetting import typeset
+from kibitz.shared.turns.result import Citation, Constraint, File, Item, public_item, public_state
+
+Status = Literal["pending", "replied", "cancelled", "failed"]
+
+_STATUSES: dict[int, Status] = {
+    turn_pb2.TURN_STATUS_PENDING: "pending",
+    turn_pb2.TURN_STATUS_REPLIED: "replied",
+    turn_pb2.TURN_STATUS_CANCELLED: "cancelled",
+    turn_pb2.TURN_STATUS_FAILED: "failed",
+}
+# The page lists the sources itself, with their passages.
+_SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
+
+
+class Understood(BaseModel):
+    constraints: list[Constraint]
+    wishes: list[str]
+    accepted: list[str]
+    rejected: list[str]
+
+
+class Download(BaseModel):
+    name: str
+    text: str
+
+
+class Exchange(BaseModel):
+    turn: str = ""
+    """Empty for a command that is not stored."""
+    status: Status
+    message: str
+    """Empty once it is forgotten."""
+    attachments: list[File] = []
+    text: str = ""
+    html: str = ""
+    items: list[Item] = []
+    files: list[File] = []
+    citations: list[Citation] = []
+    notices: list[str] = []
+    understood: Understood | None = None
+    download: Download | None = None
+
+
+def exchange_of(turn: turn_pb2.Turn, *, for_owner: bool) -> Exchange:
+    outcome, status = turn.outcome, _STATUSES[turn.status]
+    understood = Understood(**dict(public_state(outcome.state))) if status == "replied" else None
+    if not turn.message.text:
+        return Exchange(turn=turn.id, status=status, message="", understood=understood)
+    cited = [citation.number for citation in outcome.citations]
+    return Exchange(
+        turn=turn.id,
+        status=status,
+        message=turn.message.text,
+        attachments=[File.model_validate(file, from_attributes=True) for file in turn.options.attachments],
+        text=outcome.text,
+        html=typeset(_SOURCES_LINE.sub("", outcome.text) if cited else outcome.text, cited),
+        items=[public_item(item) for item in outcome.items if outcome.action == turn_pb2.ACTION_RECOMMEND],
+        files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
+        citations=[Citation.model_validate(citation, from_attributes=True) for citation in outcome.citations],
+        notices=_notices(turn, for_owner),
+        understood=understood,
+    )
+
+
+def _notices(turn: turn_pb2.Turn, for_owner: bool) -> list[str]:
+    """They name the owner's models and servers, so a visitor gets only those about their own files."""
+    if for_owner:
+        return list(filter(None, [*turn.outcome.notices, turn.outcome.failure.message]))
+    names = tuple(file.name for file in turn.options.attachments)
+    return [notice for notice in turn.outcome.notices if notice.startswith(names)]

@@ -1,0 +1,45 @@
+"""A visitor's uploads, and the files that were made for them."""
+
+import math
+from contextlib import suppress
+
+from fastapi import APIRouter, Request, Response
+
+from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.http.access import MEBIBYTE
+from kibitz.gateway.http.files import download
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
+from kibitz.shared.errors import NotFoundError
+from kibitz.shared.turns.result import File
+from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, storable
+
+
+class _FileRoute(PageRoute):
+    max_body_bytes = MAX_FILE_BYTES
+
+
+router = APIRouter(route_class=_FileRoute)
+
+
+@router.post("/files")
+async def upload(agent: str, chat: str, name: str, request: Request, visitor: AsVisitor) -> File:
+    """The body is the bare file, which unlike a form is read only once the visitor is known and within their rate."""
+    mebibytes = max(1, math.ceil(int(request.headers.get("content-length", MAX_FILE_BYTES)) / MEBIBYTE))
+    visitor.site.rates.uploaded_mebibytes.take(visitor.user, mebibytes)
+    visitor.site.rates.uploaded_mebibytes_by_address.take(visitor.address, mebibytes)
+    await visitor.agent_names(including=agent)
+    file = PutFileRequest(
+        room=visitor.room(agent, chat), user=visitor.user, name=storable(name), content=await request.body()
+    )
+    return File.model_validate(await visitor.site.runtime.client(StateClient).put_file(file), from_attributes=True)
+
+
+@router.get("/files/{file}")
+async def fetch(file: str, visitor: AsVisitor) -> Response:
+    check_name("file", file)
+    with suppress(NotFoundError):
+        stored = await visitor.site.runtime.client(StateClient).get_file(FileRef(id=file))
+        if stored.room.owner == visitor.user:
+            return download(stored.file.name, stored.file.media_type, stored.content)
+    raise NotFoundError("You have no such file.")

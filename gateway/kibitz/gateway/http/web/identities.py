@@ -1,0 +1,36 @@
+"""A visitor's identity: a random id, signed, which their browser keeps."""
+
+import hmac
+import secrets
+
+from kibitz.contracts.v1.signing_pb2 import SigningPurpose
+from kibitz.contracts.v1.signing_rpc import SigningClient
+from kibitz.shared.errors import UnauthenticatedError
+from kibitz.shared.runtime import Runtime
+
+
+class UnknownVisitorError(UnauthenticatedError):
+    """The page answers this by asking for a new identity."""
+
+    code = "unknown_visitor"
+
+
+class Identities:
+    def __init__(self, runtime: Runtime) -> None:
+        self._signing = runtime.client(SigningClient)
+        chosen = runtime.settings.web_secret
+        self._secret = chosen.get_secret_value().encode() if chosen else b""
+
+    async def mint(self) -> str:
+        return await self._token(secrets.token_hex(16))
+
+    async def user_of(self, token: str) -> str:
+        visitor_id = token.partition(".")[0]
+        if not hmac.compare_digest(token.encode(), (await self._token(visitor_id)).encode()):
+            raise UnknownVisitorError("This server did not give out that identity.")
+        return f"web:{visitor_id}"
+
+    async def _token(self, visitor_id: str) -> str:
+        if not self._secret:
+            self._secret = (await self._signing.get_signing_key(SigningPurpose(name="web visitors"))).secret
+        return f"{visitor_id}.{hmac.new(self._secret, visitor_id.encode(), 'sha256').hexdigest()}"

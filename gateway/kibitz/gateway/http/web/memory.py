@@ -1,0 +1,104 @@
+"""What is remembered of a visitor, from which of their messages, and their say over it."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, UserRef
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import ROLE_USER
+from kibitz.contracts.v1.memory_sleep_pb2 import Correction, ListMemoriesRequest, MemoryRef, Recalled
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.gateway import personal_data
+from kibitz.gateway.http.memory import Choice, NewText
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
+from kibitz.gateway.personal_data import Export, Memory
+from kibitz.shared.markdown import clip
+from kibitz.shared.turns.submission import storable
+
+router = APIRouter(route_class=PageRoute)
+
+MEMORIES_SHOWN = 100
+_SOURCES_SHOWN = 3
+_SOURCE_CHARACTERS = 400
+
+
+class Source(BaseModel):
+    agent: str
+    chat: str
+    text: str
+
+
+class SourcedMemory(BaseModel):
+    memory: Memory
+    sources: list[Source]
+    """Without messages that have expired."""
+
+
+class Remembered(BaseModel):
+    mode: str
+    total: int
+    memories: list[SourcedMemory]
+
+
+@router.get("/memory")
+async def remembered(visitor: AsVisitor, words: Annotated[str, Query(max_length=200)] = "") -> Remembered:
+    """With `words`, it finds their messages too."""
+    request = ListMemoriesRequest(user=visitor.user, containing=storable(words))
+    listed = await visitor.site.runtime.client(MemorySleepClient).list_memories(request)
+    shown = listed.memories[:MEMORIES_SHOWN]
+    sources = await _sources(visitor, shown)
+    memories = [
+        SourcedMemory(memory=Memory.of(each), sources=[sources[key] for key in _keys(each) if key in sources])
+        for each in shown
+    ]
+    return Remembered(mode=personal_data.mode_name(listed.mode), total=len(listed.memories), memories=memories)
+
+
+def _keys(memory: Recalled) -> list[tuple[str, str]]:
+    return [(memory.agent, message_id) for message_id in memory.message_ids[-_SOURCES_SHOWN:]]
+
+
+async def _sources(visitor: Visitor, memories: Sequence[Recalled]) -> dict[tuple[str, str], Source]:
+    archive, found = visitor.site.runtime.client(ArchiveClient), dict[tuple[str, str], Source]()
+    wanted = {key for memory in memories for key in _keys(memory)}
+    for info in reversed((await archive.list_rooms(ListRoomsRequest(owner=visitor.user))).rooms):
+        room = info.room
+        if ids := [message_id for agent, message_id in wanted - found.keys() if agent == room.agent]:
+            listed = await archive.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
+            for said in (each.message for each in listed.messages if each.message.role == ROLE_USER):
+                text = clip(said.text, _SOURCE_CHARACTERS)
+                found[room.agent, said.id] = Source(agent=room.agent, chat=room.name, text=text)
+    return found
+
+
+@router.put("/memory", status_code=204)
+async def choose_mode(choice: Choice, visitor: AsVisitor) -> None:
+    await personal_data.choose_mode(visitor.site.runtime, visitor.user, choice.mode)
+
+
+@router.patch("/memory/{memory_id}", status_code=204)
+async def correct(memory_id: str, new: NewText, visitor: AsVisitor) -> None:
+    # Reading the new words may cost a model call.
+    visitor.count_message()
+    correction = Correction(memory=MemoryRef(user=visitor.user, id=memory_id), text=storable(new.text))
+    await visitor.site.runtime.client(MemorySleepClient).correct(correction)
+
+
+@router.delete("/memory/{memory_id}", status_code=204)
+async def forget(memory_id: str, visitor: AsVisitor) -> None:
+    await visitor.site.runtime.client(MemorySleepClient).forget(MemoryRef(user=visitor.user, id=memory_id))
+
+
+@router.get("/me")
+async def export(visitor: AsVisitor) -> Export:
+    visitor.count_message()
+    return await personal_data.export(visitor.site.runtime, visitor.user)
+
+
+@router.delete("/me", status_code=204)
+async def erase(visitor: AsVisitor) -> None:
+    visitor.count_message()
+    await visitor.site.runtime.client(ArchiveClient).erase_user(UserRef(user=visitor.user))

@@ -1,0 +1,117 @@
+"""Saying something, and following, stopping or retrying the reply."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Response
+from pydantic import AfterValidator, BaseModel, Field
+
+from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File, Gesture, Turn
+from kibitz.gateway.commands.command import Answer
+from kibitz.gateway.commands.registry import command_in, run_command
+from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_of
+from kibitz.gateway.http.web.replies import Updates
+from kibitz.gateway.http.web.streaming import event, event_stream, reply_events
+from kibitz.gateway.http.web.typesetting import typeset
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
+from kibitz.shared.errors import NotFoundError
+from kibitz.shared.turns.following import Turns
+from kibitz.shared.turns.submission import check_name, private_message, retry_id_of, storable, turn_id_of
+
+router = APIRouter(route_class=PageRoute)
+
+MAX_ATTACHMENTS = 10
+
+_Text = Annotated[str, Field(max_length=2000), AfterValidator(storable)]
+
+
+class Press(BaseModel):
+    """A button on a card or a chip."""
+
+    kind: Literal["accept", "reject", "more", "remove"]
+    item: _Text = ""
+    key: _Text = ""
+    value: _Text = ""
+
+    def gesture(self) -> Gesture:
+        return {
+            "accept": Gesture(accept_item=self.item),
+            "reject": Gesture(reject_item=self.item),
+            "more": Gesture(more=True),
+            "remove": Gesture(remove=Constraint(key=self.key, value=self.value)),
+        }[self.kind]
+
+
+class Message(BaseModel):
+    agent: str
+    chat: str
+    id: str
+    text: str
+    files: list[_Text] = Field([], max_length=MAX_ATTACHMENTS)
+    press: Press | None = None
+
+    def submission(self, user: str) -> SubmitRequest:
+        request = private_message(self.agent, user, self.chat, self.text, self.id)
+        request.options.attachments.extend(File(id=file) for file in self.files)
+        if self.press:
+            request.options.gesture.CopyFrom(self.press.gesture())
+        return request
+
+
+@router.post("/messages")
+async def say(message: Message, visitor: AsVisitor) -> Response:
+    """The status line is sent once the message is stored."""
+    visitor.count_message()
+    runtime, agent_names = visitor.site.runtime, await visitor.agent_names(including=message.agent)
+    request = message.submission(visitor.user)
+    if command := command_in(request.message.text):
+        answer = await run_command(command, runtime, request, agent_names)
+        return event_stream([event("exchange", await asyncio.to_thread(_answered, request, answer, visitor))])
+    return await _reply(turn_id_of(request), Turns(runtime).follow(request), visitor)
+
+
+@router.get("/turns/{turn}")
+async def follow(turn: str, visitor: AsVisitor) -> Response:
+    await _own_turn(turn, visitor)
+    return await _reply(turn, Turns(visitor.site.runtime).follow_stored(turn), visitor)
+
+
+@router.post("/turns/{turn}/stop", status_code=204)
+async def stop(turn: str, visitor: AsVisitor) -> None:
+    await _own_turn(turn, visitor)
+    await visitor.site.runtime.client(StateClient).cancel(TurnRef(id=turn))
+
+
+@router.post("/turns/{turn}/retry")
+async def retry(turn: str, visitor: AsVisitor) -> Response:
+    visitor.count_message()
+    await visitor.agent_names(including=(await _own_turn(turn, visitor)).room.agent)
+    return await _reply(retry_id_of(turn), Turns(visitor.site.runtime).follow_retry(turn), visitor)
+
+
+async def _reply(turn_id: str, updates: Updates, visitor: Visitor) -> Response:
+    return event_stream(reply_events(await visitor.site.replies.of(turn_id, updates), for_owner=visitor.is_owner))
+
+
+async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
+    """Someone else's turn is one that does not exist."""
+    check_name("turn", turn_id)
+    with suppress(NotFoundError):
+        turn = await visitor.site.runtime.client(StateClient).get_turn(TurnRef(id=turn_id))
+        if turn.room.owner == visitor.user:
+            return turn
+    raise NotFoundError("You have no such turn.")
+
+
+def _answered(request: SubmitRequest, answer: Answer, visitor: Visitor) -> Exchange:
+    if answer.turn:
+        return exchange_of(answer.turn, for_owner=visitor.is_owner)
+    exchange = Exchange(status="replied", message=request.message.text, text=answer.text, html=typeset(answer.text))
+    if answer.download:
+        name, content = answer.download
+        exchange.download = Download(name=name, text=content.decode())
+    return exchange

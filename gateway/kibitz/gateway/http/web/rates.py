@@ -1,0 +1,56 @@
+"""How often a visitor, and all the visitors at one address, may do something. Each replica counts for itself."""
+
+import ipaddress
+import math
+from collections import OrderedDict
+from contextlib import suppress
+
+from fastapi import Request
+
+from kibitz.shared.errors import RateLimitedError
+from kibitz.shared.runtime import Clock
+
+_MOST_REMEMBERED = 100_000
+_IPV6_HOUSEHOLD = 64
+
+
+class Rate:
+    """Allows `amount` at once, and refills evenly over `seconds`."""
+
+    def __init__(self, what: str, amount: int, seconds: float, clock: Clock) -> None:
+        self._what = what
+        self._seconds = seconds
+        self._amount = amount
+        self._clock = clock
+        self._spent: OrderedDict[str, tuple[float, float]] = OrderedDict()
+
+    def take(self, who: str, cost: int = 1) -> None:
+        now, per_second = self._clock(), self._amount / self._seconds
+        spent, then = self._spent.get(who, (0, now))
+        spent = max(0, spent - max(0, now - then) * per_second) + cost
+        if spent > self._amount:
+            wait = math.ceil((spent - self._amount) / per_second)
+            raise RateLimitedError(f"That is too many {self._what}. Try again in {wait} s.").lasting(wait)
+        self._spent[who] = spent, now
+        self._spent.move_to_end(who)
+        if len(self._spent) > _MOST_REMEMBERED:
+            self._spent.popitem(last=False)
+
+
+class Rates:
+    def __init__(self, messages_per_minute: int, clock: Clock) -> None:
+        self.requests_by_address = Rate("requests", max(1200, 20 * messages_per_minute), 60, clock)
+        self.identities_by_address = Rate("new visitors from your network", 60, 3600, clock)
+        self.messages = Rate("messages", messages_per_minute, 60, clock)
+        self.messages_by_address = Rate("messages from your network", 5 * messages_per_minute, 60, clock)
+        self.uploaded_mebibytes = Rate("uploads", 100, 3600, clock)
+        self.uploaded_mebibytes_by_address = Rate("uploads from your network", 250, 3600, clock)
+
+
+def address_of(request: Request) -> str:
+    """Uvicorn has already replaced a trusted proxy's address with the one that it forwards."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        address = ipaddress.IPv6Address(host)
+        return str(address.ipv4_mapped or ipaddress.IPv6Network((address, _IPV6_HOUSEHOLD), strict=False))
+    return host

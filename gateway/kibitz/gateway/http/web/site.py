@@ -1,0 +1,22 @@
+"""What the page's routes keep between requests."""
+
+from fastapi import Request
+
+from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.web.identities import Identities
+from kibitz.gateway.http.web.rates import Rates
+from kibitz.gateway.http.web.replies import LiveReplies
+
+
+class Site:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.runtime = context.runtime
+        self.identities = Identities(self.runtime)
+        self.rates = Rates(self.runtime.settings.web_messages_per_minute, self.runtime.clock)
+        self.replies = LiveReplies(self.runtime)
+
+
+def site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site

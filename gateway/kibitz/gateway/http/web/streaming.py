@@ -1,0 +1,81 @@
+"""A reply as server-sent events of HTML. Only its open block is set again as it grows."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+
+from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.web.exchanges import exchange_of
+from kibitz.gateway.http.web.replies import LiveReply
+from kibitz.gateway.http.web.typesetting import settled_length, typeset
+from kibitz.shared.errors import KibitzError
+
+_SHORTEST_PAUSE_SECONDS = 0.06
+_CHARACTERS_SET_PER_SECOND = 10_000
+_HEARTBEAT_SECONDS = 15
+
+
+class Draft(BaseModel):
+    restart: bool
+    """What was sent before is void."""
+    settled: str
+    """Follows the settled HTML sent before."""
+    open: str
+    """Replaces the open HTML sent before."""
+
+
+class Drafting:
+    def __init__(self) -> None:
+        self._settled = ""
+        self._open = ""
+
+    def draft(self, text: str) -> Draft:
+        restart = not self._settled or not text.startswith(self._settled)
+        rest = text if restart else text[len(self._settled) :]
+        cut = settled_length(rest)
+        self._open = rest[cut:]
+        self._settled = text[: len(text) - len(self._open)]
+        return Draft(restart=restart, settled=typeset(rest[:cut]), open=typeset(self._open))
+
+    @property
+    def pause(self) -> float:
+        """A long block is set less often, which keeps the work per second level."""
+        return max(_SHORTEST_PAUSE_SECONDS, len(self._open) / _CHARACTERS_SET_PER_SECOND)
+
+
+def event(name: str, data: BaseModel) -> str:
+    return f"event: {name}\ndata: {data.model_dump_json()}\n\n"
+
+
+def event_stream(events: AsyncIterator[str] | list[str]) -> StreamingResponse:
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return StreamingResponse(events, media_type="text/event-stream", headers=headers)
+
+
+async def reply_events(reply: LiveReply, *, for_owner: bool) -> AsyncIterator[str]:
+    """An `exchange` that is pending, `draft`s, and then the `exchange` as it ended, or an `error`."""
+    try:
+        if not reply.has_ended():
+            yield event("exchange", exchange_of(reply.turn, for_owner=for_owner))
+        async for each in _drafts(reply):
+            yield each
+        yield event("exchange", await asyncio.to_thread(exchange_of, reply.turn, for_owner=for_owner))
+    except KibitzError as error:
+        yield event("error", error_body(error))
+
+
+async def _drafts(reply: LiveReply) -> AsyncIterator[str]:
+    drafting, shown = Drafting(), ""
+    while not reply.has_ended():
+        if reply.text != shown:
+            shown = reply.text
+            yield event("draft", await asyncio.to_thread(drafting.draft, shown))
+            await asyncio.sleep(drafting.pause)
+            continue
+        try:
+            await asyncio.wait_for(reply.changed.wait(), _HEARTBEAT_SECONDS)
+        except TimeoutError:
+            # A proxy closes a stream that stays silent.
+            yield ":\n\n"

@@ -1,0 +1,37 @@
+"""A visitor's tool switches."""
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from kibitz.contracts.v1 import plugin_host_pb2
+from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
+from kibitz.gateway.http.tools import Tool, Tools
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
+from kibitz.shared.turns.submission import storable
+
+router = APIRouter(route_class=PageRoute)
+
+
+class Switching(BaseModel):
+    name: str
+    enabled: bool
+
+
+async def _with_agent(visitor: Visitor, agent: str) -> plugin_host_pb2.Visitor:
+    await visitor.agent_names(including=agent)
+    return plugin_host_pb2.Visitor(agent=await visitor.site.context.agent(agent), user=visitor.user)
+
+
+@router.get("/tools")
+async def list_tools(agent: str, visitor: AsVisitor) -> Tools:
+    listed = await visitor.site.runtime.client(PluginHostClient).list_switches(await _with_agent(visitor, agent))
+    tools = [Tool.model_validate(switch, from_attributes=True) for switch in listed.switches]
+    return Tools(tools=tools, notices=list(listed.notices) if visitor.is_owner else [])
+
+
+@router.put("/tools", status_code=204)
+async def switch_tool(agent: str, switching: Switching, visitor: AsVisitor) -> None:
+    request = plugin_host_pb2.SetSwitchRequest(
+        visitor=await _with_agent(visitor, agent), name=storable(switching.name), enabled=switching.enabled
+    )
+    await visitor.site.runtime.client(PluginHostClient).set_switch(request)

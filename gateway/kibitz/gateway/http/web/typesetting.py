@@ -1,0 +1,115 @@
+"""A reply's Markdown as HTML that runs nothing and loads nothing."""
+
+import re
+from collections.abc import Collection, Sequence
+from html import escape
+from typing import Any
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.gfm_autolink import gfm_autolink_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from kibitz.gateway.http.web import maths
+
+MAX_HIGHLIGHTED_CHARACTERS = 20_000
+
+_CITED = re.compile(r"\[(\d{1,2}(?:, ?\d{1,2})*)\](?!\()")
+# How the `note` tag opens its quotation, and how GitHub does.
+_CALLOUT_HEADING = re.compile(r"(?:\*\*(\w+)\*\*|\[!(\w+)\])\n")
+_TONES = {
+    **dict.fromkeys(("note", "nota", "important", "importante"), "info"),
+    **dict.fromkeys(("tip", "consejo"), "good"),
+    **dict.fromkeys(("warning", "advertencia"), "warning"),
+    **dict.fromkeys(("caution", "precaución"), "bad"),
+}
+
+
+def _highlighted(code: str, language: str, _: str) -> str:
+    """Empty where the code stays plain."""
+    if len(code) > MAX_HIGHLIGHTED_CHARACTERS:
+        return ""
+    try:
+        return highlight(code, get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True))
+    except ClassNotFound:
+        return ""
+
+
+def _image_as_link(_: object, tokens: Sequence[Token], at: int, *__: Any) -> str:
+    """Loading it would tell its host whatever the model was talked into putting in the address."""
+    address = str(tokens[at].attrs["src"])
+    return f'<a href="{escape(address)}">{escape(tokens[at].content or address)}</a>'
+
+
+def _citation(state: StateInline, silent: bool) -> bool:
+    found = _CITED.match(state.src, state.pos, state.posMax)
+    numbers = [int(number) for number in found[1].split(",")] if found else []
+    # A silent call looks for the end of a link's label, in which brackets must stay brackets.
+    if silent or not found or not all(number in state.env["cited"] for number in numbers):
+        return False
+    buttons = (f'<button class="cite" value="{number}">{number}</button>' for number in numbers)
+    state.push("html_inline", "", 0).content = "".join(buttons)
+    state.pos = found.end()
+    return True
+
+
+def _mark_callouts(state: StateCore) -> None:
+    for quote, text in zip(state.tokens, state.tokens[2:], strict=False):
+        if quote.type == "blockquote_open" and (found := _CALLOUT_HEADING.match(text.content)):
+            heading = found[1] or found[2]
+            if text.type == "inline" and (tone := _TONES.get(heading.lower())):
+                quote.attrSet("class", f"callout {tone}")
+                text.content = f"**{heading.capitalize()}**\n{text.content[found.end() :]}"
+
+
+def _align_by_class(state: StateCore) -> None:
+    """The page's policy refuses a style attribute."""
+    for token in state.tokens:
+        if style := token.attrs.pop("style", None):
+            token.attrSet("class", str(style).removeprefix("text-align:"))
+
+
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "tasklists": True, "highlight": _highlighted})
+_markdown.enable(["table", "strikethrough"]).use(gfm_autolink_plugin).use(maths.maths_plugin)
+_markdown.inline.ruler.before("link", "citation", _citation)
+_markdown.core.ruler.after("block", "callouts", _mark_callouts)
+_markdown.core.ruler.push("alignment", _align_by_class)
+_markdown.add_render_rule("image", _image_as_link)
+
+_cleaner = nh3.Cleaner(
+    tags={
+        *("a", "blockquote", "br", "button", "code", "em", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "input", "li"),
+        *("ol", "p", "pre", "s", "span", "strong", "table", "tbody", "td", "th", "thead", "tr", "ul", *maths.TAGS),
+    },
+    attributes={
+        "a": {"href"},
+        "button": {"class", "value"},
+        "input": {"checked"},
+        "ol": {"start"},
+        **{tag: {"class"} for tag in ("blockquote", "code", "span", "td", "th")},
+        **dict.fromkeys(maths.TAGS, maths.ATTRIBUTES),
+    },
+    set_tag_attribute_values={"a": {"target": "_blank"}, "input": {"type": "checkbox", "disabled": ""}},
+    url_schemes={"http", "https", "mailto", "tel"},
+    url_relative="deny",
+)
+
+
+def typeset(text: str, cited: Collection[int] = ()) -> str:
+    return _cleaner.clean(_markdown.render(text, {"cited": cited}))
+
+
+def settled_length(text: str) -> int:
+    """How much of a growing text lies in blocks that nothing still to come can change."""
+    # Only a whole line shows which block it starts: "2" may yet become "2. item".
+    lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)", text[: text.rfind("\n") + 1])
+    blocks: list[Token] = []
+    _markdown.block.parse("".join(line.rstrip("\r\n") + "\n" for line in lines), _markdown, {}, blocks)
+    last_start = max((block.map[0] for block in blocks if block.level == 0 and block.map), default=0)
+    return sum(map(len, lines[:last_start]))
