@@ -1,19 +1,25 @@
 """Real NATS and PostgreSQL servers on loopback, for `make up` and the tests."""
 
+import itertools
 import os
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
+from typing import Self
 
 INSTALLED = Path(__file__).resolve().parent.parent / ".servers"
 _SEARCH_PATH = os.pathsep.join(
     [f"{INSTALLED}/bin", f"{INSTALLED}/postgres/bin", f"{INSTALLED}/tools/bin", os.environ["PATH"], "/usr/sbin"]
 )
+# Below the ports that the system hands out by itself, one of which could be taken while a server restarts.
+_PORTS = itertools.cycle(range(10_000 + secrets.randbelow(20_000), 32_000))
 
 
 class NotInstalledError(Exception):
@@ -38,8 +44,9 @@ def postgres_programs() -> Path:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def is_listening(port: int) -> bool:
@@ -75,18 +82,45 @@ def running(
             process.kill()
 
 
-@contextmanager
-def nats_server(folder: Path, port: int | None = None) -> Iterator[str]:
-    """Gives its URL."""
+class Server:
+    """A server that can be stopped by any signal, and started again at the same address."""
+
+    def __init__(self, url: str, command: Sequence[str], log: Path, is_ready: Callable[[], bool]) -> None:
+        self.url = url
+        self.log = log
+        self._run = partial(running, command, log, is_ready)
+        self._runs = ExitStack()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.send_signal(signal.SIGCONT)
+        self._runs.close()
+
+    def start(self) -> None:
+        self.process = self._runs.enter_context(self._run())
+
+    def stop(self, number: signal.Signals) -> None:
+        self.process.send_signal(number)
+        self.process.wait()
+
+
+def nats_node(folder: Path, *options: str, port: int | None = None) -> Server:
     port = port or free_port()
-    command = [str(program("nats-server")), "-js", "-a", "127.0.0.1", "-p", str(port), "-sd", str(folder)]
-    with running(command, folder / "nats.log", lambda: is_listening(port)):
-        yield f"nats://127.0.0.1:{port}"
+    command = [str(program("nats-server")), "-js", "-a", "127.0.0.1", "-p", str(port), "-sd", str(folder), *options]
+    return Server(f"nats://127.0.0.1:{port}", command, folder / "nats.log", lambda: is_listening(port))
 
 
-@contextmanager
-def postgres_server(folder: Path, *options: str) -> Iterator[str]:
-    """Gives the URL of its `postgres` database."""
+def nats_cluster(folder: Path, size: int = 3) -> list[Server]:
+    routes = {f"node-{number}": f"nats://127.0.0.1:{free_port()}" for number in range(size)}
+    shared = ["--cluster_name", "kibitz", "--routes", ",".join(routes.values())]
+    return [nats_node(folder / name, "--name", name, "--cluster", route, *shared) for name, route in routes.items()]
+
+
+def postgres_node(folder: Path, *options: str) -> Server:
+    """Its URL is that of the `postgres` database."""
     programs, data, port = postgres_programs(), folder / "data", str(free_port())
     # PostgreSQL refuses to run as root. In a user namespace it is someone else, and can still reach our files.
     as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
@@ -101,5 +135,19 @@ def postgres_server(folder: Path, *options: str) -> Iterator[str]:
         ).returncode
 
     server = [str(programs / "postgres"), "-D", str(data), "-h", "127.0.0.1", "-p", port, "-k", "", "-N", "300"]
-    with running([*as_user, *server, *options], folder / "postgres.log", is_ready):
-        yield f"postgresql://kibitz@127.0.0.1:{port}/postgres"
+    url = f"postgresql://kibitz@127.0.0.1:{port}/postgres"
+    return Server(url, [*as_user, *server, *options], folder / "postgres.log", is_ready)
+
+
+@contextmanager
+def nats_server(folder: Path, port: int | None = None) -> Iterator[str]:
+    """Gives its URL."""
+    with nats_node(folder, port=port) as server:
+        yield server.url
+
+
+@contextmanager
+def postgres_server(folder: Path, *options: str) -> Iterator[str]:
+    """Gives the URL of its `postgres` database."""
+    with postgres_node(folder, *options) as server:
+        yield server.url

@@ -27,20 +27,26 @@ def eventually(check, seconds=90):
 
 
 class Deployment:
-    """One `kibitz serve` or, when the environment has KIBITZ_NATS_URL, one `kibitz run` for each service."""
+    """One `kibitz serve` or, when the environment has KIBITZ_NATS_URL, one `kibitz run` for each service.
 
-    def __init__(self, folder, paths, environment=None):
+    `replicas` gives the services to run, and how many of each. Processes are named `state`, `state-2` and so on.
+    """
+
+    def __init__(self, folder, paths, environment=None, replicas=None):
         self.folder = folder
         self.processes = {}
         self.environment = {**os.environ, "KIBITZ_DATA_DIR": str(folder / "data"), **(environment or {})}
-        port = free_port()
-        self.url = f"http://127.0.0.1:{port}"
-        self.http = httpx2.Client(base_url=self.url, timeout=120, trust_env=False)
-        gateway = [*map(str, paths), "--port", str(port)]
-        self._commands = {"serve": ["serve", *gateway]}
-        if "KIBITZ_NATS_URL" in self.environment:
-            self._commands = {name: ["run", name] for name in SERVICES} | {"http": ["run", "http", *gateway]}
+        self.ports = []
+        self.replicas = {}
+        self._paths = paths
+        self._commands = {}
         self._stack = ExitStack()
+        services = [*SERVICES, "http"] if "KIBITZ_NATS_URL" in self.environment else ["serve"]
+        for service, count in (replicas or dict.fromkeys(services, 1)).items():
+            for _ in range(count):
+                self.add(service)
+        self.url = f"http://127.0.0.1:{self.ports[0]}"
+        self.http = httpx2.Client(base_url=self.url, timeout=120, trust_env=False)
 
     def __enter__(self):
         try:
@@ -55,17 +61,33 @@ class Deployment:
     def __exit__(self, *_):
         self.http.close()
         for process in self.processes.values():
+            process.send_signal(signal.SIGCONT)
             process.terminate()
         for process in self.processes.values():
             process.wait(60)
         self._stack.close()
 
-    def start(self, name):
-        (self.folder / f"{name}.log").unlink(missing_ok=True)
-        command = [KIBITZ, *self._commands[name]]
-        self.processes[name] = self._stack.enter_context(
-            running(command, self.folder / f"{name}.log", environment=self.environment)
-        )
+    def add(self, service):
+        """Gives the name of one more replica, which is not yet started."""
+        names = self.replicas.setdefault(service, [])
+        names.append(name := f"{service}-{len(names) + 1}" if names else service)
+        self._commands[name] = ["serve"] if service == "serve" else ["run", service]
+        if service in ("serve", "http"):
+            self.ports.append(free_port())
+            self._commands[name] += [*map(str, self._paths), "--port", str(self.ports[-1])]
+        return name
+
+    def start(self, name, program=(KIBITZ,)):
+        log = self.folder / f"{name}.log"
+        if log.exists():
+            log.rename(self.folder / f"{name}.until-{time.time():.3f}.log")
+        command = [*program, *self._commands[name]]
+        self.processes[name] = self._stack.enter_context(running(command, log, environment=self.environment))
+
+    def stop(self, name):
+        """Gives its exit status, once it has drained."""
+        self.processes[name].terminate()
+        return self.processes[name].wait(60)
 
     def kill(self, name):
         self.processes[name].send_signal(signal.SIGKILL)
