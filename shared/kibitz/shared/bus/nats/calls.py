@@ -14,9 +14,9 @@ from nats.aio.msg import Msg
 
 from kibitz.contracts.v1.turn_pb2 import Failure
 from kibitz.shared.bus.nats.link import Link
-from kibitz.shared.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet
+from kibitz.shared.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet, Send
 from kibitz.shared.errors import KibitzError, UnavailableError
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
 
 _FRAME = "Kibitz-Frame"
 _NUMBER = "Kibitz-Number"
@@ -24,7 +24,11 @@ _CANCEL_SUBJECT = "kibitz.cancel"
 _NO_RESPONDERS = "503"
 _HEARTBEAT_SECONDS = 1.5
 _SILENCE_SECONDS = 6
-_DRAIN_SECONDS = 5
+MAX_CALLS_AT_ONCE = 10_000
+
+
+async def _refuse(request: Packet, send: Send) -> None:
+    raise UnavailableError(f"A replica is already answering {MAX_CALLS_AT_ONCE:,} such calls.")
 
 
 class Calls:
@@ -85,10 +89,11 @@ class Calls:
     @asynccontextmanager
     async def serve(self, subject: str, handler: CallHandler) -> AsyncIterator[None]:
         async def accept(request: Msg) -> None:
-            task = self._answering[request.reply] = running.spawn(self._answer(request, handler), contextvars.Context())
+            answer = self._answer(request, handler if len(running) < MAX_CALLS_AT_ONCE else _refuse)
+            task = self._answering[request.reply] = running.spawn(answer, contextvars.Context())
             task.add_done_callback(lambda _: self._answering.pop(request.reply))
 
-        async with Tasks(_DRAIN_SECONDS) as running, self._link.subscribed(subject, accept, queue="replicas"):
+        async with Tasks(DRAIN_SECONDS) as running, self._link.subscribed(subject, accept, queue="replicas"):
             yield
 
     async def _answer(self, request: Msg, handler: CallHandler) -> None:

@@ -13,13 +13,12 @@ from nats.js import api
 from nats.js.errors import NoStreamResponseError
 
 from kibitz.shared.bus.nats.link import translated_errors
+from kibitz.shared.bus.nats.stream import STREAM, ensure_stream
 from kibitz.shared.bus.transport import MAX_DELIVERIES, REDELIVERY_SECONDS, EventHandler, Packet
 from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
 
 log = logging.getLogger(__name__)
 
-_STREAM = "KIBITZ"
-_KEPT_SECONDS = 24 * 3600
 _ACK_WAIT_SECONDS = 10
 _FETCH_SECONDS = 3
 
@@ -28,16 +27,12 @@ class Events:
     def __init__(self, client: Client) -> None:
         self._jetstream = client.jetstream(timeout=2)
 
-    async def _ensure_stream(self) -> None:
-        with suppress(nats.js.errors.BadRequestError):  # It is there already, with an operator's own settings.
-            await self._jetstream.add_stream(name=_STREAM, subjects=["kibitz.events.>"], max_age=_KEPT_SECONDS)
-
     async def publish(self, subject: str, event: Packet) -> None:
         with translated_errors():
             try:
                 await self._jetstream.publish(subject, event.body, headers=event.headers or None)
             except NoStreamResponseError:
-                await self._ensure_stream()
+                await ensure_stream(self._jetstream)
                 await self._jetstream.publish(subject, event.body, headers=event.headers or None)
 
     @asynccontextmanager
@@ -48,7 +43,7 @@ class Events:
             while True:
                 try:
                     await self._pull_until_trouble(subject, durable, handler, deliveries, concurrency)
-                except (nats.errors.Error, TimeoutError) as error:
+                except (nats.errors.Error, OSError) as error:
                     log.warning("Cannot read %s. Is JetStream on (nats-server -js)? %s", subject, error)
                     await asyncio.sleep(1)
 
@@ -59,9 +54,9 @@ class Events:
     async def _pull_until_trouble(
         self, subject: str, durable: str, handler: EventHandler, deliveries: Tasks, concurrency: int
     ) -> None:
-        await self._ensure_stream()
+        await ensure_stream(self._jetstream)
         config = api.ConsumerConfig(ack_wait=_ACK_WAIT_SECONDS, max_deliver=MAX_DELIVERIES, max_ack_pending=-1)
-        subscription = await self._jetstream.pull_subscribe(subject, durable, _STREAM, config)
+        subscription = await self._jetstream.pull_subscribe(subject, durable, STREAM, config)
         try:
             while True:
                 await deliveries.wait_for_room(concurrency)

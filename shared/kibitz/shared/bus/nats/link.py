@@ -17,6 +17,9 @@ log = logging.getLogger(__name__)
 
 MAX_INLINE_BYTES = 512 * 1024
 _FIRST_CONNECT_SECONDS = 60
+# A server whose machine dies closes no connection. Only pings that go unanswered tell us to try another.
+_PING_SECONDS = 2
+_UNANSWERED_PINGS = 3
 _PARCEL_HEADER = "Kibitz-Parcel"
 _PARCEL_KEPT_SECONDS = 120
 _PIECE_TIMEOUT_SECONDS = 10
@@ -40,23 +43,40 @@ class Link:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, url: str) -> AsyncIterator["Link"]:
+    async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["Link"]:
+        """`url` names one server, or several with commas. `on_lost` is called if one turns us away for good."""
+
         async def report(error: Exception) -> None:
             log.warning("Trouble with NATS at KIBITZ_NATS_URL: %s", str(error) or type(error).__name__)
 
+        async def closed() -> None:
+            if is_wanted:
+                log.error("NATS at KIBITZ_NATS_URL has closed the connection for good: %s", client.last_error)
+                if on_lost:
+                    on_lost()
+
+        is_wanted = False
         try:
             async with asyncio.timeout(_FIRST_CONNECT_SECONDS):
                 client = await nats.connect(
-                    url.split(","), max_reconnect_attempts=-1, reconnect_time_wait=1, error_cb=report
+                    url.replace(",", " ").split(),
+                    max_reconnect_attempts=-1,
+                    reconnect_time_wait=1,
+                    ping_interval=_PING_SECONDS,
+                    max_outstanding_pings=_UNANSWERED_PINGS,
+                    error_cb=report,
+                    closed_cb=closed,
                 )
         except (TimeoutError, nats.errors.Error) as error:
             cause = str(error) or f"no server let us in within {_FIRST_CONNECT_SECONDS} s"
             raise UnavailableError(f"Cannot connect to KIBITZ_NATS_URL: {cause}.") from None
+        is_wanted = True
         try:
             link = cls(client)
             async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
                 yield link
         finally:
+            is_wanted = False
             with suppress(nats.errors.Error, OSError):
                 await client.close()
 
@@ -70,7 +90,8 @@ class Link:
             yield
         finally:
             with suppress(nats.errors.Error):
-                await subscription.unsubscribe()
+                # What a queue has already sent our way goes to nobody else, so we take it.
+                await (subscription.drain() if queue and self.client.is_connected else subscription.unsubscribe())
 
     async def send(self, subject: str, body: bytes, headers: dict[str, str] | None = None, reply: str = "") -> None:
         if len(body) > MAX_INLINE_BYTES:

@@ -19,8 +19,8 @@ class NatsTransport:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, url: str) -> AsyncIterator["NatsTransport"]:
-        async with Link.open(url) as link, Calls.open(link) as calls:
+    async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["NatsTransport"]:
+        async with Link.open(url, on_lost) as link, Calls.open(link) as calls:
             yield cls(link, calls)
 
     async def signal(self, subject: str, body: bytes) -> None:

@@ -1,0 +1,131 @@
+"""What only a bus between processes can suffer."""
+
+import asyncio
+import signal
+from contextlib import ExitStack, suppress
+
+import nats
+import pytest
+
+from kibitz.shared.bus.nats import calls
+from kibitz.shared.bus.nats.stream import MAX_EVENTS, STREAM, ensure_stream
+from kibitz.shared.bus.nats.transport import NatsTransport
+from kibitz.shared.bus.transport import NobodyServesError, Packet
+from kibitz.shared.errors import UnavailableError
+from scripts import servers
+
+SUBJECT = "kibitz.events.turn.pending"
+
+
+@pytest.fixture(autouse=True)
+def _needs_nats():
+    try:
+        servers.program("nats-server")
+    except servers.NotInstalledError as error:
+        pytest.skip(str(error))
+
+
+async def replies(bus, body=b""):
+    return [reply async for reply in bus.call("echo", Packet(body))]
+
+
+async def echo(request, send):
+    await send(request.body)
+
+
+async def patiently(work):
+    """Until a cluster has chosen its leaders, it refuses or is silent."""
+    while True:
+        with suppress(nats.errors.Error, UnavailableError):
+            if result := await work():
+                return result
+        await asyncio.sleep(0.2)
+
+
+async def test_a_stream_with_no_bound_gets_one_and_keeps_its_events_and_settings(nats_url):
+    async with await nats.connect(nats_url) as client:
+        jetstream = client.jetstream()
+        await jetstream.add_stream(name=STREAM, subjects=["kibitz.events.>"], max_age=600)
+        await jetstream.publish(SUBJECT, b"kept")
+        await ensure_stream(jetstream)
+        found = await jetstream.stream_info(STREAM)
+        assert (found.config.max_msgs, found.config.max_age, found.state.messages) == (MAX_EVENTS, 600, 1)
+
+        await jetstream.delete_stream(STREAM)
+        await ensure_stream(jetstream)
+        assert (await jetstream.stream_info(STREAM)).config.max_msgs == MAX_EVENTS
+
+
+async def test_calls_past_the_limit_are_refused_at_once(module_nats_url, monkeypatch):
+    monkeypatch.setattr(calls, "MAX_CALLS_AT_ONCE", 1)
+    go_on = asyncio.Event()
+
+    async def slow(request, send):
+        await go_on.wait()
+        await send(request.body)
+
+    async with NatsTransport.open(module_nats_url) as bus, bus.serve("echo", slow):
+        first = asyncio.create_task(replies(bus, b"first"))
+        await asyncio.sleep(0)
+        with pytest.raises(UnavailableError, match="already answering"):
+            await replies(bus)
+        go_on.set()
+        assert await first == [b"first"]
+
+
+async def test_a_replica_that_stops_answers_every_call_that_was_sent_its_way(module_nats_url):
+    async with NatsTransport.open(module_nats_url) as bus:
+        async with bus.serve("echo", echo):
+            sent = [asyncio.create_task(replies(bus, b"%d" % number)) for number in range(20)]
+            await asyncio.sleep(0)
+        assert await asyncio.gather(*sent) == [[b"%d" % number] for number in range(20)]
+        with pytest.raises(NobodyServesError):
+            await replies(bus)
+
+
+async def test_a_process_is_told_when_the_server_turns_it_away_for_good(tmp_path):
+    config, lost = tmp_path / "nats.conf", asyncio.Event()
+    config.write_text("authorization { token: old }")
+    with servers.nats_node(tmp_path, "-c", str(config)) as server:
+        url = server.url.replace("//", "//old@")
+        async with NatsTransport.open(url, lost.set):
+            pass
+        assert not lost.is_set()
+        async with NatsTransport.open(url, lost.set):
+            config.write_text("authorization { token: new }")
+            server.process.send_signal(signal.SIGHUP)
+            assert await lost.wait()
+
+
+@pytest.mark.slow
+async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silent(tmp_path):
+    with ExitStack() as stack:
+        nodes = [stack.enter_context(node) for node in servers.nats_cluster(tmp_path)]
+        async with await nats.connect(nodes[0].url) as client:
+            jetstream = client.jetstream(timeout=1)
+            await patiently(lambda: jetstream.add_stream(name=STREAM, subjects=["kibitz.events.>"]))
+            await patiently(lambda: jetstream.publish(SUBJECT, b"before"))
+
+            async def copied():
+                await ensure_stream(jetstream)
+                cluster = (await jetstream.stream_info(STREAM)).cluster
+                return sum(each.current for each in cluster.replicas or []) == 2 and cluster.leader
+
+            leader = nodes[int((await patiently(copied)).removeprefix("node-"))]
+
+        heard = set()
+
+        async def hear(event):
+            heard.add(event.body)
+            return True
+
+        async def hears_both():
+            await bus.publish(SUBJECT, Packet(b"after"))
+            return heard == {b"before", b"after"}
+
+        # It is given the leader alone, and learns of the others from it.
+        async with NatsTransport.open(leader.url) as bus, bus.serve("echo", echo):
+            leader.process.send_signal(signal.SIGSTOP)
+            async with bus.consume(SUBJECT, "test", hear, 4):
+                await patiently(hears_both)
+            assert await replies(bus, b"still here") == [b"still here"]
