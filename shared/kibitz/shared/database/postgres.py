@@ -1,0 +1,61 @@
+"""PostgreSQL, through asyncpg."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import asyncpg
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from kibitz.shared.database import Query, Result
+from kibitz.shared.errors import UnavailableError
+
+# A frozen replica must not keep a room locked.
+_SERVER_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
+# Connection, deadlock, resources, shutdown and system errors, for which our query is not at fault.
+_PASSING_STATES = ("08", "40", "53", "57", "58")
+
+
+class Postgres:
+    def __init__(self, url: sa.URL) -> None:
+        # Handed to asyncpg whole, so that libpq's options such as `sslmode` work.
+        dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
+        self._engine = create_async_engine(
+            "postgresql+asyncpg://",
+            async_creator=lambda: asyncpg.connect(dsn, timeout=10, server_settings=_SERVER_SETTINGS),
+            pool_size=10,
+            max_overflow=0,
+            hide_parameters=True,
+        )
+        self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
+
+    async def transact(self, query: Query[Result], *, brief: bool = False) -> Result:
+        return await self._run(self._engine, query)
+
+    async def read(self, query: Query[Result], *, brief: bool = False) -> Result:
+        return await self._run(self._snapshots, query)
+
+    @staticmethod
+    async def _run(engine: AsyncEngine, query: Query[Result]) -> Result:
+        with _translated_errors():
+            async with engine.begin() as connection:
+                return await connection.run_sync(query)
+
+    async def purge(self) -> None:
+        """That is the work of the server's own vacuum."""
+
+    async def close(self) -> None:
+        await self._engine.dispose()
+
+
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.DBAPIError as error:
+        state = str(getattr(error.orig, "sqlstate", None) or "08")
+        if error.connection_invalidated or state.startswith(_PASSING_STATES):
+            raise UnavailableError(f"The database is unavailable: {error.orig}") from error
+        raise
+    except (OSError, asyncpg.PostgresError, sa.exc.TimeoutError) as error:
+        raise UnavailableError(f"The database is unavailable: {error}") from error
