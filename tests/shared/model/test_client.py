@@ -210,3 +210,27 @@ async def test_a_server_that_refuses_the_schema_is_asked_in_json_mode_from_then_
 def test_importing_the_client_does_not_import_the_sdk():
     program = "import sys, kibitz.shared.model.client; print('openai' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
+
+
+async def test_a_login_in_the_url_is_sent_as_basic_authentication(server):
+    server.script("Hi")
+    async with ModelClient(server.settings(openai_base_url=server.url.replace("//", "//ann:p%40ss@"))) as client:
+        events = [event async for event in client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())]
+    assert events == [Text("Hi"), Finished("stop")]
+    assert server.requests[0].headers["authorization"] == "Basic YW5uOnBAc3M="
+
+
+async def test_events_are_read_however_they_are_framed_and_words_before_an_error_are_kept(server):
+    def event(text):
+        return b'data: {"choices":\r\ndata: [{"delta": {"content": "%b"}}]}\r\n\r\n' % text.encode()
+
+    together = b": ping\n\n" + event("a") + event("b") + event("é")
+    server.script(Reply(together[:-9], together[-9:-1], together[-1:] + event("c") + b'data: {"error": "broke"}\n\n'))
+    said = ""
+    async with ModelClient(server.settings()) as client:
+        events = client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())
+        while len(said) < 4:
+            said += (await anext(events)).text
+        with pytest.raises(ModelUnavailableError, match="broke"):
+            await anext(events)
+    assert said == "abéc"

@@ -1,6 +1,8 @@
 """The parts of a streamed chunk that Kibitz reads."""
 
-from pydantic import BaseModel
+from collections.abc import Iterable, Iterator
+
+from pydantic import BaseModel, JsonValue
 
 
 class FunctionFragment(BaseModel):
@@ -37,3 +39,38 @@ class Chunk(BaseModel):
 
     choices: list[Choice] | None = None
     usage: Tokens | None = None
+    error: JsonValue = None
+
+    @property
+    def plain_text(self) -> str:
+        """Its text, if it says nothing else."""
+        if self.usage or self.error or not self.choices or self.choices[0].finish_reason:
+            return ""
+        delta = self.choices[0].delta
+        if not delta or delta.tool_calls or delta.refusal or delta.reasoning or delta.reasoning_content:
+            return ""
+        return delta.content or ""
+
+
+def joined(chunks: Iterable[Chunk], *, is_first: bool) -> Iterator[Chunk]:
+    """Makes one of each run of plain text, which then crosses the services once. A reply's first words go alone."""
+    run: list[str] = []
+    try:
+        for chunk in chunks:
+            text = chunk.plain_text
+            if text and not is_first:
+                run.append(text)
+                continue
+            is_first = is_first and not text
+            yield from _as_chunk(run)
+            yield chunk
+    except ValueError:
+        yield from _as_chunk(run)
+        raise
+    yield from _as_chunk(run)
+
+
+def _as_chunk(run: list[str]) -> Iterator[Chunk]:
+    if text := "".join(run):
+        run.clear()
+        yield Chunk(choices=[Choice(delta=Delta(content=text))])

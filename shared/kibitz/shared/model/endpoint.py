@@ -2,29 +2,40 @@
 
 import asyncio
 import re
+import ssl
 from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from functools import cache
 from typing import Any
 
+import aiohttp
 import httpx2
 import openai
 
 from kibitz.shared.model import failures
 from kibitz.shared.model.choice import Server
-from kibitz.shared.model.chunks import Chunk
+from kibitz.shared.model.chunks import Chunk, joined
 from kibitz.shared.model.failures import AttemptError
 
 _CONNECT_SECONDS = 5
+_GOODBYE_SECONDS = 0.1
+_CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
+_DONE = b"[DONE]"
 
 
 class Endpoint:
     def __init__(self, server: Server, timeout: float) -> None:
         self._server = server
         self._timeout = timeout
+        url = httpx2.URL(server.url)
+        login = (url.username, url.password) if url.userinfo else None
         self._sdk = openai.AsyncOpenAI(
-            base_url=server.url,
+            base_url=url.copy_with(userinfo=b""),
             api_key=server.key or "none",  # The SDK insists on a key, and a server that needs none ignores it.
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            # The default transport takes twice the CPU, and more with every open stream.
+            http_client=openai.DefaultAioHttpClient(verify=_certificates(), limits=_CONNECTIONS, auth=login),
         )
 
     async def close(self) -> None:
@@ -34,38 +45,51 @@ class Endpoint:
         """Raises `AttemptError`. Silence is timed between events, so a server's keep-alive comments do not count."""
         try:
             async with asyncio.timeout(self._timeout):
-                stream = await self._open(body)
-            async with stream:
-                while True:
-                    async with asyncio.timeout(self._timeout):
-                        event = await anext(stream, None)
-                    if event is None:
-                        return
-                    yield Chunk.model_validate(event)
+                response = await self._sdk.post("/chat/completions", cast_to=httpx2.Response, body=body, stream=True)
+            async with aclosing(response), aclosing(self._events(response)) as batches:
+                is_first = True
+                async for events in batches:
+                    for chunk in joined(map(Chunk.model_validate_json, events), is_first=is_first):
+                        if chunk.error:
+                            raise openai.APIError("", response.request, body=chunk.error)
+                        is_first = is_first and not chunk.plain_text
+                        yield chunk
         except TimeoutError:
             raise failures.silent(self._server, self._timeout) from None
         except openai.APITimeoutError:
             raise AttemptError(failures.unreachable(self._server).error) from None
-        except (openai.APIConnectionError, httpx2.TransportError):
+        except (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError):
             raise failures.unreachable(self._server) from None
         except openai.APIError as error:
             raise self._reported(error, body["model"]) from None
         except ValueError:
             raise failures.unreadable(self._server) from None
 
-    async def _open(self, body: dict[str, Any]) -> openai.AsyncStream[object]:
-        stream = await self._sdk.post(
-            "/chat/completions", cast_to=object, body=body, stream=True, stream_cls=openai.AsyncStream[object]
-        )
-        if not stream.response.headers.get("content-type", "").startswith(("application/json", "text/html")):
-            return stream
-        # Some proxies report an error with status 200.
-        async with stream:
-            await stream.response.aread()
-        match stream.response.json():
-            case {"error": error}:
-                raise openai.APIError("", stream.response.request, body=error)
-        raise failures.unreadable(self._server)
+    async def _events(self, response: httpx2.Response) -> AsyncGenerator[list[bytes], None]:
+        """The data of the events that arrived together. The SDK's stream would hide which those are."""
+        if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
+            # Some proxies report an error with status 200.
+            async with asyncio.timeout(self._timeout):
+                error = Chunk.model_validate_json(await response.aread()).error
+            raise openai.APIError("", response.request, body=error) if error else failures.unreadable(self._server)
+        reads, unfinished = response.aiter_bytes(), b""
+        while True:
+            events: list[bytes] = []
+            async with asyncio.timeout(self._timeout):
+                while not events:
+                    if (received := await anext(reads, None)) is None:
+                        return
+                    *blocks, unfinished = (unfinished + received).replace(b"\r\n", b"\n").split(b"\n\n")
+                    events = [data for block in blocks if (data := _data_of(block))]
+            if _DONE not in events:
+                yield events
+                continue
+            yield events[: events.index(_DONE)]
+            # Read to its end, the connection can be used again.
+            with suppress(TimeoutError, httpx2.TransportError, aiohttp.ClientError):
+                async with asyncio.timeout(_GOODBYE_SECONDS):
+                    await anext(reads, None)
+            return
 
     def _reported(self, error: openai.APIError, model: str) -> AttemptError:
         detail = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or "")
@@ -77,3 +101,13 @@ class Endpoint:
             header = error.response.headers.get("retry-after", "")
             retry_after = float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
         return failures.reported(self._server, model, status, error.code or error.type or "", detail, retry_after)
+
+
+def _data_of(event: bytes) -> bytes:
+    return b"\n".join([line[5:] for line in event.split(b"\n") if line.startswith(b"data:")]).strip()
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them takes 40 ms, so every client shares one set."""
+    return httpx2.create_ssl_context()
