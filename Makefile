@@ -10,8 +10,8 @@ PORT ?= 8000
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
 
-run: .venv/.product ## Chat with the demo, or with AGENTS=path
-	@$(BIN)/kibitz chat $(AGENTS)
+run: .venv/.product ## Chat in the terminal and the browser: with the demo, or with AGENTS=path
+	@$(BIN)/kibitz chat $(AGENTS) --port $(PORT)
 
 up: .venv/.product ## Run NATS, PostgreSQL and one process for each service, until Ctrl-C
 	@$(BIN)/python -m scripts.up $(AGENTS) --port $(PORT)

@@ -24,6 +24,7 @@ from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.journal import Journal
+from kibitz.shared.users import is_anonymous
 
 log = logging.getLogger(__name__)
 
@@ -105,6 +106,8 @@ class Answering:
         return await journal.record(step, understanding) if understanding.usage.model_calls else understanding
 
     async def _recollect(self, queries: Sequence[str]) -> Recollection:
+        if is_anonymous(self._context.room.owner):
+            return Recollection()
         said = [*(each for each in self._history if each.role == ROLE_USER), self._context.message]
         request = RecollectRequest(
             context=self._context,

@@ -29,11 +29,16 @@ class Recommender:
         self._turn = turn
 
     async def catch_up(self, before: DialogueState, history: Sequence[Utterance]) -> DialogueState:
-        """In a channel, takes in what people have asked for among themselves since the bot last spoke."""
-        if self._turn.room.owner or before.read_up_to == self._turn.message.id:
+        """In a channel, takes in what people have asked for among themselves since the bot last spoke.
+
+        In a private chat, takes in the part of a client's history that was said elsewhere.
+        """
+        brought = self._turn.options.sequel.unread
+        if (self._turn.room.owner and not brought) or before.read_up_to == self._turn.message.id:
             return before
         state = copy_of(before)
-        for message in _unread(history, before.read_up_to)[-_MAX_OVERHEARD:]:
+        unread = _unread(history[-brought:], "") if brought else _unread(history, before.read_up_to)
+        for message in unread[-_MAX_OVERHEARD:]:
             request = UnderstandRequest(agent=self._turn.agent, text=message.text, state=state, without_model=True)
             heard = await self._intent.understand(request)
             wanted = Understanding(changes=heard.changes, rejected=heard.rejected)

@@ -10,6 +10,7 @@ from kibitz.memory_sleep.store.shelves import Place
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.users import is_anonymous
 
 _ROOMS_A_PAGE = 1000
 
@@ -22,7 +23,7 @@ class Intake:
 
     async def rooms(self, request: ListRoomsRequest) -> AsyncIterator[Sequence[RoomInfo]]:
         while page := (await self._archive.list_rooms(request)).rooms:
-            yield page
+            yield [room for room in page if not is_anonymous(room.room.owner)]
             if len(page) < _ROOMS_A_PAGE:
                 return
             request.after_id = page[-1].id
@@ -51,7 +52,7 @@ class Intake:
                 agent = await self._agents.get(await self._agents.current(page.room.room.agent))
             except NotFoundError:
                 return None
-            if not agent.memory.enabled:
+            if not agent.memory.enabled or is_anonymous(page.room.room.owner):
                 return None
             if page.read_up_to == after:
                 return page.room, agent

@@ -84,7 +84,9 @@ class Ownership:
             # After this, a reader that still holds the old words comes too late to store them.
             await self._intake.catch_up_on_room(info.id)
             page = await archive.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
-            await self._database.transact(partial(admission.readmit, page=page, message_ids=ids, agent=agent))
+            await self._database.transact(
+                partial(admission.readmit, page=page, message_ids=ids, agent=agent, restored=request.restored_ids)
+            )
             await self.after_deleting()
 
     async def set_mode(self, choice: ModeChoice) -> None:

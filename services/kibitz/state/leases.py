@@ -8,6 +8,7 @@ from kibitz.shared.database import insert
 from kibitz.shared.errors import LeaseLostError
 from kibitz.state.files import uploads_of
 from kibitz.state.history import history_before
+from kibitz.state.resent.sequels import with_sequel
 from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS, lock_room_by_id
 from kibitz.state.settings import get_settings
 from kibitz.state.tables import conversations, steps, turns
@@ -39,7 +40,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         return Assignment()
     turn = get_turn(connection, first["id"])
     recorded = sa.select(steps.c.name, steps.c.result).where(steps.c.turn_id == turn.id)
-    return Assignment(
+    assignment = Assignment(
         lease=Lease(turn_id=turn.id, token=token),
         lease_seconds=seconds,
         turn=turn,
@@ -49,6 +50,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
     )
+    return with_sequel(connection, assignment)
 
 
 def hold_until(connection: sa.Connection, lease: Lease, until: float) -> None:

@@ -19,6 +19,7 @@ from kibitz.state.announcer import Announcer
 from kibitz.state.archive import ArchiveService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.overview import OverviewService
+from kibitz.state.resent.service import ResentService
 from kibitz.state.signing import SigningService
 from kibitz.state.spending import SpendingService
 from kibitz.state.traces import service as traces
@@ -41,13 +42,16 @@ class StateService(StateServicer):
         self._rate = runtime.settings.messages_per_minute
         self._limits = Limits.of(runtime.settings)
         self.announcer = Announcer(runtime)
+        self.resent = ResentService(runtime)
 
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
         traceparent = current_traceparent()
-        turn = await self._transact(
-            lambda db: turns.submit(db, request, traceparent, self._now(), self._rate, self._limits)
-        )
+
+        def store(db: sa.Connection, turn_id: str | None = None) -> Turn:
+            return turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
+
+        turn = await (self.resent.submit(request, store) if request.HasField("resent") else self._transact(store))
         if not turn.conversation_id:
             await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
@@ -164,6 +168,8 @@ async def start(runtime: Runtime) -> None:
     archive = ArchiveService(runtime, service.announcer)
     await runtime.serve(archive)
     await runtime.serve(OverviewService(runtime))
+    await runtime.serve(service.resent)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", service.resent.drop_idle_anonymous_chats)
     await traces.start(runtime)
     await runtime.serve(SigningService(runtime))
     spending = SpendingService(runtime)

@@ -15,6 +15,7 @@ from kibitz.state.admission import NO_LIMITS, Limits
 from kibitz.state.agents import version_in_service
 from kibitz.state.files import attach
 from kibitz.state.messages import utterance
+from kibitz.state.resent.sequels import note_reply
 from kibitz.state.rooms import (
     ANNOUNCE_AGAIN_SECONDS,
     add_messages,
@@ -101,10 +102,11 @@ def submit(
     now: float,
     per_minute: int | None,
     limits: Limits = NO_LIMITS,
+    turn_id: str | None = None,
 ) -> Turn:
     version = version_in_service(connection, request.room.agent)
     room_id = lock_room(connection, request.room)
-    turn_id = turn_id_of(request)
+    turn_id = turn_id or turn_id_of(request)
     if repeated := find_turn(connection, turn_id):
         return repeated
 
@@ -189,6 +191,7 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
         )
         moving = moving.values(head_turn_id=None, reset_number=own_number.scalar_subquery())
     connection.execute(moving)
+    note_reply(connection, turn, outcome.text)
     return _end(connection, turn, "replied", outcome, now, reply_id)
 
 

@@ -38,6 +38,8 @@ class Settings(BaseSettings):
     daily_tokens: PositiveInt | None = None
     daily_model_calls: PositiveInt | None = None
 
+    anonymous_days: PositiveFloat = 7
+
     concurrent_turns: PositiveInt = 1024
     max_pending_turns: PositiveInt = 5000
     turn_timeout: PositiveFloat = 600

@@ -122,12 +122,14 @@ class Correction(_message.Message):
     def __init__(self, memory: _Optional[_Union[MemoryRef, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
 
 class RereadRequest(_message.Message):
-    __slots__ = ("room", "message_ids")
+    __slots__ = ("room", "message_ids", "restored_ids")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    RESTORED_IDS_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     message_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    restored_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., restored_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ModeChoice(_message.Message):
     __slots__ = ("user", "mode")

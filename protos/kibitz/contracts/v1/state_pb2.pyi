@@ -1,5 +1,6 @@
 from google.protobuf import empty_pb2 as _empty_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.v1 import resent_pb2 as _resent_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -10,20 +11,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SubmitRequest(_message.Message):
-    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options", "only_if_for_bot")
+    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options", "only_if_for_bot", "resent")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     PARENT_ID_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_DELIVERY_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     ONLY_IF_FOR_BOT_FIELD_NUMBER: _ClassVar[int]
+    RESENT_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     message: _common_pb2.Utterance
     parent_id: str
     confirms_delivery: bool
     options: _turn_pb2.TurnOptions
     only_if_for_bot: bool
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ...) -> None: ...
+    resent: _resent_pb2.Resent
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ..., resent: _Optional[_Union[_resent_pb2.Resent, _Mapping]] = ...) -> None: ...
 
 class ListTurnsRequest(_message.Message):
     __slots__ = ("room", "agent", "limit", "after_id", "step_prefix")

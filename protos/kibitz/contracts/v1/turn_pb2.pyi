@@ -133,16 +133,34 @@ class Gesture(_message.Message):
     def __init__(self, accept_item: _Optional[str] = ..., reject_item: _Optional[str] = ..., more: _Optional[bool] = ..., remove: _Optional[_Union[_common_pb2.Constraint, _Mapping]] = ..., switch_agent: _Optional[str] = ..., reset: _Optional[bool] = ...) -> None: ...
 
 class TurnOptions(_message.Message):
-    __slots__ = ("roles", "attachments", "gesture", "allowed_values")
+    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel")
     ROLES_FIELD_NUMBER: _ClassVar[int]
     ATTACHMENTS_FIELD_NUMBER: _ClassVar[int]
     GESTURE_FIELD_NUMBER: _ClassVar[int]
     ALLOWED_VALUES_FIELD_NUMBER: _ClassVar[int]
+    INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
+    MAX_TOKENS_FIELD_NUMBER: _ClassVar[int]
+    SEQUEL_FIELD_NUMBER: _ClassVar[int]
     roles: _containers.RepeatedScalarFieldContainer[str]
     attachments: _containers.RepeatedCompositeFieldContainer[File]
     gesture: Gesture
     allowed_values: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ...) -> None: ...
+    instructions: str
+    max_tokens: int
+    sequel: Sequel
+    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[Sequel, _Mapping]] = ...) -> None: ...
+
+class Sequel(_message.Message):
+    __slots__ = ("opening_turn_id", "history", "state", "unread")
+    OPENING_TURN_ID_FIELD_NUMBER: _ClassVar[int]
+    HISTORY_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    UNREAD_FIELD_NUMBER: _ClassVar[int]
+    opening_turn_id: str
+    history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
+    state: _common_pb2.DialogueState
+    unread: int
+    def __init__(self, opening_turn_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., unread: _Optional[int] = ...) -> None: ...
 
 class Lease(_message.Message):
     __slots__ = ("turn_id", "token")

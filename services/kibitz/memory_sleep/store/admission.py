@@ -37,7 +37,13 @@ def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent
     return page.read_up_to
 
 
-def readmit(connection: sa.Connection, page: MessageList, message_ids: Collection[str], agent: Agent) -> None:
+def readmit(
+    connection: sa.Connection,
+    page: MessageList,
+    message_ids: Collection[str],
+    agent: Agent,
+    restored: Collection[str] = (),
+) -> None:
     """Drops the messages and all that was made from them. Of those that were held, the page's take their place."""
     people.hold_off_writers(connection)
     changed = [Source(page.room.id, each) for each in message_ids]
@@ -47,7 +53,7 @@ def readmit(connection: sa.Connection, page: MessageList, message_ids: Collectio
     entries.remove(connection, entries.made_from(changed))
     entries.remove(connection, entries.among(tables.entries, changed))
 
-    ids = {each.sources[0].message_id for each in held}
+    ids = {each.sources[0].message_id for each in held} | set(restored)
     again = [each for each in page.messages if each.message.id in ids or each.message.role != ROLE_USER]
     _keep(connection, MessageList(room=page.room, messages=again), agent)
     outdated = entries.among(tables.entries, [each.sources[0] for each in held if each.outdated])
