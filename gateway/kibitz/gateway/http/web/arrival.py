@@ -8,6 +8,7 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from kibitz.gateway.commands.registry import commands_for
+from kibitz.gateway.http.web.messages import MAX_ATTACHMENTS
 from kibitz.gateway.http.web.pages import HEADERS, STATIC, page
 from kibitz.gateway.http.web.site import site_of
 from kibitz.gateway.http.web.visitors import AsCaller, PageRoute
@@ -49,6 +50,7 @@ class Offer(BaseModel):
     takes_keys: bool
     max_message_characters: int = MAX_MESSAGE_CHARACTERS
     max_file_bytes: int = MAX_FILE_BYTES
+    max_files: int = MAX_ATTACHMENTS
 
 
 class Identity(BaseModel):

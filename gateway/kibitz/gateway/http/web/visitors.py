@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
-from fastapi.routing import APIRoute
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.gateway.http.access import MEBIBYTE, _limited
+from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.web.rates import address_of
 from kibitz.gateway.http.web.site import Site, site_of
 from kibitz.shared.agents.agent import Agent
@@ -21,22 +20,23 @@ IDENTITY_HEADER = "Kibitz-Visitor"
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
 
-class PageRoute(APIRoute):
-    """For our own page. Who may call is settled before any of the body is read."""
+class PageRoute(ClientRoute):
+    """For our own page."""
 
-    max_body_bytes = MEBIBYTE
+    async def admit(self, request: Request) -> None:
+        _check_own_page(request)
+        site_of(request).rates.requests_by_address.take(address_of(request))
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def guarded(request: Request) -> Response:
-            _check_own_page(request)
-            site_of(request).rates.requests_by_address.take(address_of(request))
-            response = await handle(_limited(request, self.max_body_bytes))
+        async def uncached(request: Request) -> Response:
+            response = await handle(request)
+            # Visitors share these addresses, and a proxy does not know the header that tells them apart.
             response.headers["Cache-Control"] = "no-store"
             return response
 
-        return guarded
+        return uncached
 
 
 def _check_own_page(request: Request) -> None:

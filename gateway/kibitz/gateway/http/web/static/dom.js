@@ -41,7 +41,7 @@ const SECONDS = { year: 31536000, month: 2592000, week: 604800, day: 86400, hour
 export function ago(date) {
   const passed = (Date.now() - date) / 1000;
   const unit = Object.keys(SECONDS).find((name) => passed >= SECONDS[name]);
-  const words = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
-  const text = unit ? words.format(-Math.floor(passed / SECONDS[unit]), unit) : "just now";
+  const words = new Intl.RelativeTimeFormat(document.documentElement.lang || "en", { numeric: "auto" });
+  const text = unit ? words.format(-Math.floor(passed / SECONDS[unit]), unit) : words.format(0, "second");
   return h("time", { datetime: date.toISOString(), title: date.toLocaleString() }, text);
 }

@@ -1,21 +1,26 @@
-// What the browser keeps between visits. One that refuses storage still works until the page is closed.
+// What the browser keeps. One that refuses storage still works until the page is closed.
 
-const kept = new Map();
-
-export function recall(name) {
-  try {
-    return localStorage.getItem(`kibitz.${name}`);
-  } catch {
-    return kept.get(name) ?? null;
-  }
+function shelf(storage) {
+  const unsaved = new Map();
+  const recall = (name) => {
+    try {
+      return unsaved.has(name) ? unsaved.get(name) : window[storage].getItem(`kibitz.${name}`);
+    } catch {
+      return null;
+    }
+  };
+  const remember = (name, value) => {
+    try {
+      if (value) window[storage].setItem(`kibitz.${name}`, value);
+      else window[storage].removeItem(`kibitz.${name}`);
+      unsaved.delete(name);
+    } catch {
+      unsaved.set(name, value || null);
+    }
+  };
+  return [recall, remember];
 }
 
-/** An empty value removes it. */
-export function remember(name, value) {
-  try {
-    if (value) localStorage.setItem(`kibitz.${name}`, value);
-    else localStorage.removeItem(`kibitz.${name}`);
-  } catch {
-    kept.set(name, value || null);
-  }
-}
+/** Remembering an empty value removes it. */
+export const [recall, remember] = shelf("localStorage");
+export const [recallInTab, rememberInTab] = shelf("sessionStorage");

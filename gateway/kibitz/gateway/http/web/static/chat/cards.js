@@ -1,0 +1,60 @@
+// Recommended items, each with the quotes that speak for and against it.
+
+import { h } from "../dom.js";
+import { button } from "./feedback.js";
+import { t } from "./words.js";
+
+const QUOTES_SHOWN = 2;
+
+export const cards = (items, conversation) => h("ul", { class: "cards" }, items.map((item) => card(item, conversation)));
+
+export function markCards(thread, { accepted, rejected }) {
+  for (const card of thread.querySelectorAll("[data-item]")) {
+    card.querySelector(".accept").ariaPressed = accepted.includes(card.dataset.item);
+    card.querySelector(".reject").ariaPressed = rejected.includes(card.dataset.item);
+  }
+}
+
+function card(item, conversation) {
+  const link = webAddress(item.link);
+  const press = (kind, text) => () => conversation.press(text, { kind, item: item.id });
+  const facts = Object.entries(item.facts).filter(([, value]) => value !== item.price);
+  if (item.distance_km !== null) facts.push([t("distance"), distance(item.distance_km)]);
+  return h(
+    "li",
+    { class: "card item", "data-item": item.id },
+    picture(item, conversation.agent),
+    h(
+      "header",
+      {},
+      h("h3", {}, link ? h("a", { href: link, target: "_blank", rel: "noopener" }, item.name) : item.name),
+      item.price && h("span", { class: "price" }, item.price),
+    ),
+    facts.length > 0 && h("dl", {}, facts.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value)))),
+    item.evidence.slice(0, QUOTES_SHOWN).map((quote) => h("blockquote", {}, quote.text)),
+    item.objections.slice(0, 1).map((quote) => h("blockquote", { class: "against" }, h("span", { class: "label" }, t("Another view")), quote.text)),
+    item.unknown.length > 0 && h("p", { class: "aside" }, t("Not known: {}", item.unknown.join(", "))),
+    h(
+      "footer",
+      { role: "group", "aria-label": item.name },
+      button("accept", t("Choose"), press("accept", t("I’ll go with {}", item.name)), "check"),
+      button("quiet reject", t("Not this one"), press("reject", t("Not {}", item.name))),
+    ),
+  );
+}
+
+/** A catalog's cell can hold anything, `javascript:` included. */
+function webAddress(text) {
+  return /^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : null;
+}
+
+function picture(item, agent) {
+  const address = webAddress(item.image);
+  if (!agent.image_origins.includes(address?.origin)) return null;
+  return h("img", { src: address, alt: "", loading: "lazy", onerror: (event) => event.target.remove() });
+}
+
+function distance(kilometres) {
+  const [amount, unit] = kilometres >= 0.975 ? [kilometres, "kilometer"] : [Math.max(1, Math.round(kilometres * 20)) * 50, "meter"];
+  return amount.toLocaleString(document.documentElement.lang, { style: "unit", unit, maximumFractionDigits: 1 });
+}

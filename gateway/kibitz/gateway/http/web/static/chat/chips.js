@@ -1,0 +1,27 @@
+// What the assistant has understood, as chips that the person can remove.
+
+import { h, icon } from "../dom.js";
+import { t } from "./words.js";
+
+export function chips({ constraints, wishes }, conversation) {
+  const all = [...constraints, ...wishes.map((value) => ({ key: "", value, kind: "soft" }))];
+  if (!all.length) return null;
+  const label = h("span", { class: "label", id: "understood" }, t("Looking for"));
+  return [label, h("ul", { "aria-labelledby": "understood" }, all.map((each) => chip(each, conversation)))];
+}
+
+function chip({ key, value, kind, remembered }, conversation) {
+  const qualifier = { soft: t("ideally"), excluded: t("not") }[kind];
+  const words = [qualifier, value].filter(Boolean).join(" ");
+  const remove = () => conversation.press(t("Drop “{}”", words), { kind: "remove", key, value });
+  return h(
+    "li",
+    { class: `chip ${kind}`, title: [key, remembered && t("from your memory")].filter(Boolean).join(", ") },
+    remembered && icon("memory"),
+    // "yes" or "4" means nothing without its key.
+    h("span", {}, qualifier && h("i", {}, `${qualifier} `), key && needsKey(value) && `${key}: `, value),
+    h("button", { type: "button", "aria-label": t("Remove {}", key ? `${key}: ${words}` : words), onclick: remove }, icon("close")),
+  );
+}
+
+const needsKey = (value) => /\d/.test(value) ? !/\p{Sc}/u.test(value) : value.length <= 3;

@@ -1,0 +1,60 @@
+// Modal dialogs. The browser traps the focus in them, and gives it back afterwards.
+
+import { fill, h, iconButton } from "../dom.js";
+import { button, problem } from "./feedback.js";
+import { t } from "./words.js";
+
+/** `kind` is "sheet" for a tall one at the side, or "question". */
+export function openDialog(kind, title, ...content) {
+  const dialog = h(
+    "dialog",
+    { class: kind, "aria-label": title, closedby: "any", onclose: () => dialog.remove() },
+    h("header", {}, h("h2", {}, title), iconButton("close", t("Close"), () => dialog.close())),
+    content,
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/** A form that is disabled while `action` runs, and shows its error. */
+export function actionForm(action, ...content) {
+  const trouble = h("div");
+  const fields = h("fieldset", {}, content);
+  const submit = async (event) => {
+    event.preventDefault();
+    const focused = document.activeElement;
+    fields.disabled = true;
+    const error = await action().then(() => null, (refusal) => refusal);
+    fields.disabled = false;
+    fill(trouble, error && problem(error.message));
+    if (error) focused.focus();
+  };
+  return h("form", { onsubmit: submit }, fields, trouble);
+}
+
+export function confirmThen(question, consequence, verb, action) {
+  const proceed = async () => {
+    await action();
+    dialog.close();
+  };
+  const choices = h("div", { class: "choices" }, button("", t("Cancel"), () => dialog.close()), h("button", { class: "button destroy" }, verb));
+  const dialog = openDialog("question", question, actionForm(proceed, h("p", { class: "muted" }, consequence), choices));
+}
+
+/** A labelled switch that goes back, and says why, if `change` fails. */
+export function switchRow(title, description, checked, change) {
+  const trouble = h("div");
+  const input = h("input", { type: "checkbox", role: "switch", checked });
+  input.onchange = async () => {
+    fill(trouble);
+    try {
+      await change(input.checked);
+    } catch (error) {
+      input.checked = !input.checked;
+      fill(trouble, problem(error.message));
+    }
+  };
+  const words = h("span", {}, h("strong", {}, title), h("span", { class: "muted" }, description));
+  return [h("label", { class: "switch-row" }, words, input), trouble];
+}

@@ -1,0 +1,87 @@
+// A message and its reply, in whatever state that is.
+
+import { fill, h, icon } from "../dom.js";
+import { cards } from "./cards.js";
+import { button, problem, warning } from "./feedback.js";
+import { downloadChip, storedFile } from "./files.js";
+import { copyButton, prose, sources } from "./prose.js";
+import { t } from "./words.js";
+
+export class Exchange {
+  element = h("article", { class: "exchange" });
+  #said = h("div", { class: "said" });
+  #reply = h("div", { class: "reply" });
+  #text = h("div", { class: "prose" });
+  #openBlocks = [];
+
+  constructor(conversation, data) {
+    this.conversation = conversation;
+    if (data.message) {
+      fill(this.#said, h("h2", { class: "offscreen" }, t("You said")), data.attachments.map(storedFile), h("p", { dir: "auto" }, data.message));
+      fill(this.element, this.#said, h("div", { class: "answer" }, icon("mark"), h("h2", { class: "offscreen" }, t("Reply")), this.#reply));
+    }
+    this.show(data);
+  }
+
+  get spoken() {
+    return this.data.status === "cancelled" ? t("Stopped") : this.#text.innerText;
+  }
+
+  show(data) {
+    this.data = data;
+    this.element.dataset.status = data.status;
+    if (!data.message) fill(this.element, h("p", { class: "forgotten" }, t("Forgotten")));
+    else fill(this.#reply, this.#parts(data));
+  }
+
+  draft({ restart, settled, open }) {
+    if (restart) fill(this.#text);
+    this.#openBlocks.forEach((block) => block.remove());
+    this.#openBlocks = prose(open);
+    this.#text.append(...prose(settled), ...this.#openBlocks);
+  }
+
+  reconnecting(milliseconds) {
+    fill(this.#reply, this.#text, h("p", { class: "aside", role: "status" }, t("Reconnecting…")));
+    return new Promise((resolve) => setTimeout(resolve, milliseconds));
+  }
+
+  /** The message, or the request for its reply, was not accepted. */
+  refused(message, again) {
+    this.element.dataset.status = "refused";
+    fill(this.#reply, problem(message, again));
+  }
+
+  #parts(data) {
+    if (data.status === "pending") {
+      return [this.#text, h("div", { class: "writing", role: "img", "aria-label": t("Writing a reply") }, h("i"), h("i"), h("i"))];
+    }
+    if (data.status === "cancelled") return [this.#text, h("p", { class: "aside" }, t("Stopped"))];
+    const notices = data.notices.map(warning);
+    if (data.status === "failed") {
+      fill(this.#text);
+      return [problem(data.text || t("That did not work."), () => this.conversation.retry(this)), notices, this.#actions(data)];
+    }
+    const files = [...data.files.map(storedFile), data.download && downloadChip(data.download)].filter(Boolean);
+    return [
+      fill(this.#text, prose(data.html)),
+      files.length > 0 && h("div", { class: "files" }, files),
+      data.items.length > 0 && cards(data.items, this.conversation),
+      data.citations.length > 0 && sources(data.citations, this.#text),
+      notices,
+      this.#actions(data),
+    ];
+  }
+
+  #actions({ status, text, turn, items }) {
+    const { conversation } = this;
+    const more = () => conversation.press(t("Show me more"), { kind: "more" });
+    return h(
+      "div",
+      { class: "actions" },
+      items.length > 0 && button("more", t("Show me more"), more, "plus"),
+      status === "replied" && copyButton(t("Copy the reply"), () => text),
+      conversation.offer.is_owner && turn && h("a", { class: "button quiet", href: `owner#turn=${turn}` }, icon("trace"), t("Trace")),
+    );
+  }
+}

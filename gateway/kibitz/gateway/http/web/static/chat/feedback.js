@@ -1,0 +1,20 @@
+// Telling the person that something is loading, has happened or has gone wrong.
+
+import { $, h, icon } from "../dom.js";
+import { t } from "./words.js";
+
+export const button = (style, label, onclick, symbol) =>
+  h("button", { type: "button", class: `button ${style}`, onclick }, symbol && icon(symbol), label);
+
+export const loading = () =>
+  h("div", { role: "status", "aria-label": t("Loading") }, [1, 2, 3].map(() => h("div", { class: "skeleton" })));
+
+export const problem = (message, again) =>
+  h("div", { class: "notice bad", role: "alert" }, icon("alert"), h("p", {}, message), again && button("", t("Try again"), again, "retry"));
+
+export const warning = (message) => h("div", { class: "notice warning" }, icon("alert"), h("p", {}, message));
+
+/** For screen readers, which would stumble over a reply that is read out as it grows. */
+export function announce(text) {
+  $("#announcer").replaceChildren(h("p", {}, text));
+}

@@ -1,0 +1,26 @@
+// A key opens the private agents and, if it is an admin's, the owner's pages. It lasts as long as the tab.
+
+import { h } from "../dom.js";
+import { rememberInTab } from "../storage.js";
+import { fetchOffer } from "./api.js";
+import { actionForm, openDialog } from "./dialogs.js";
+import { t } from "./words.js";
+
+export function askForKey() {
+  const input = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password", pattern: "\\s*[!-~]+\\s*" });
+  const tryKey = async () => {
+    await fetchOffer(input.value.trim()).catch((error) => {
+      throw error.code === "invalid_api_key" ? new Error(t("That key is not right.")) : error;
+    });
+    useKey(input.value.trim());
+  };
+  const choices = h("div", { class: "choices" }, h("button", { class: "button primary" }, t("Continue")));
+  openDialog("question", t("Enter a key"), actionForm(tryKey, h("label", { class: "field" }, t("Key"), input), choices));
+}
+
+export const dropKey = () => useKey("");
+
+function useKey(key) {
+  rememberInTab("key", key);
+  location.reload();
+}

@@ -1,0 +1,51 @@
+// A reply's text. This is the one place that takes HTML, which the server has sanitised.
+
+import { fill, h, icon, iconButton } from "../dom.js";
+import { announce } from "./feedback.js";
+import { t } from "./words.js";
+
+export function prose(html) {
+  const { content } = Object.assign(h("template"), { innerHTML: html });
+  for (const block of content.querySelectorAll("pre")) {
+    const language = block.querySelector("code").className.replace("language-", "");
+    const heading = language && h("div", { class: "heading" }, h("span", { class: "label" }, language), copyButton(t("Copy the code"), () => block.textContent));
+    wrap(block, h("div", { class: language ? "code" : "code plain" }, heading));
+    block.tabIndex = 0;
+  }
+  for (const wide of content.querySelectorAll("table, math[display=block]")) wrap(wide, h("div", { class: "wide", tabindex: 0 }));
+  for (const mark of content.querySelectorAll(".cite")) mark.setAttribute("aria-label", t("Source {}", mark.value));
+  return [...content.childNodes];
+}
+
+function wrap(element, wrapper) {
+  element.replaceWith(wrapper);
+  wrapper.append(element);
+}
+
+export function copyButton(label, text) {
+  const copy = async () => {
+    await navigator.clipboard.writeText(text());
+    announce(t("Copied"));
+    fill(element, icon("check"));
+    setTimeout(() => fill(element, icon("copy")), 1500);
+  };
+  const element = iconButton("copy", label, copy);
+  // Browsers give a clipboard only to https and localhost.
+  return navigator.clipboard && element;
+}
+
+/** The passages that the marks in `text` open. */
+export function sources(citations, text) {
+  const passage = ({ number, title, source, text: words }) => {
+    const heading = h("summary", {}, h("span", { class: "cite" }, number), h("span", {}, title || source), title && !title.includes(source) && h("small", {}, source));
+    const details = h("details", {}, heading, h("blockquote", {}, words));
+    for (const mark of text.querySelectorAll(`.cite[value="${number}"]`)) {
+      mark.onclick = () => {
+        details.open = true;
+        heading.focus();
+      };
+    }
+    return details;
+  };
+  return h("div", { class: "sources" }, h("h3", { class: "label" }, t("Sources")), citations.map(passage));
+}

@@ -1,0 +1,65 @@
+// Files that will go with the next message. They are sent as soon as they are chosen.
+
+import { h, icon } from "../dom.js";
+import { call } from "./api.js";
+import { sizeOf } from "./files.js";
+import { t } from "./words.js";
+
+export class Uploads {
+  element = h("ul", { class: "uploads" });
+  #uploads = new Set();
+
+  constructor(conversation, complain) {
+    Object.assign(this, { conversation, complain });
+  }
+
+  get count() {
+    return this.#uploads.size;
+  }
+
+  add(files) {
+    const { max_file_bytes, max_files } = this.conversation.offer;
+    this.complain();
+    for (const file of files) {
+      if (file.size > max_file_bytes) this.complain(`${file.name}: ${t("a file can have {}.", sizeOf(max_file_bytes))}`);
+      else if (this.count >= max_files) this.complain(t("A message can have {} files.", max_files));
+      else this.#start(file);
+    }
+  }
+
+  /** Whether all of them arrived. */
+  async finished() {
+    return (await Promise.all([...this.#uploads].map((upload) => upload.arrived))).every(Boolean);
+  }
+
+  take() {
+    const stored = [...this.#uploads].map((upload) => upload.stored).filter(Boolean);
+    this.#uploads.clear();
+    this.element.replaceChildren();
+    return stored;
+  }
+
+  #start(file) {
+    const upload = {};
+    const drop = () => {
+      chip.remove();
+      return this.#uploads.delete(upload);
+    };
+    const remove = h("button", { type: "button", "aria-label": t("Remove {}", file.name), onclick: drop }, icon("close"));
+    const chip = h("li", { class: "file", "aria-busy": "true" }, icon("file"), h("span", {}, file.name), h("small", {}, sizeOf(file.size)), remove);
+    const send = async () => {
+      try {
+        const response = await call("POST", "files", { query: { ...this.conversation.address, name: file.name }, body: file });
+        upload.stored = await response.json();
+        chip.ariaBusy = false;
+        return true;
+      } catch (error) {
+        if (drop()) this.complain(`${file.name}: ${error.message}`);
+        return false;
+      }
+    };
+    this.#uploads.add(upload);
+    this.element.append(chip);
+    upload.arrived = send();
+  }
+}

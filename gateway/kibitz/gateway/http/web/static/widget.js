@@ -1,0 +1,64 @@
+// Puts an agent on another site: <script src="https://HOST/widget.js" data-agent="NAME" async></script>
+// The chat runs in a frame of Kibitz's own origin, so the site's scripts cannot read it.
+
+(() => {
+  const script = document.currentScript;
+  const { agent = "", label = "Chat", color, theme } = script.dataset;
+  const address = new URL("embed", script.src);
+  for (const [name, value] of Object.entries({ agent, color, theme })) if (value) address.searchParams.set(name, value);
+
+  // A constructed sheet needs no leave from the site's own content security policy.
+  const styles = new CSSStyleSheet();
+  styles.replaceSync(`
+    :host { all: initial !important; }
+    button, iframe { position: fixed; z-index: 2147483000; right: 20px; bottom: 20px; border: 0; }
+    button {
+      display: flex; align-items: center; gap: 9px; height: 52px; padding: 0 22px 0 15px; border-radius: 26px;
+      background: var(--fill); color: #fff; font: 600 15px/1 system-ui, sans-serif; cursor: pointer;
+      box-shadow: 0 2px 4px #0002, 0 10px 24px -6px #0005;
+    }
+    button:hover { filter: brightness(1.12); }
+    button:focus-visible { outline: 2px solid var(--fill); outline-offset: 3px; }
+    svg { width: 26px; height: 26px; fill: #fff; fill-rule: evenodd; }
+    iframe {
+      width: 410px; height: min(700px, 100dvh - 40px); border-radius: 18px; background: Canvas;
+      box-shadow: 0 0 0 1px #8883, 0 18px 56px -12px #0007;
+    }
+    [hidden] { display: none; }
+    @media (max-width: 520px), (max-height: 480px) { iframe { inset: 0; width: 100%; height: 100%; border-radius: 0; } }
+    @media print { button, iframe { display: none; } }
+  `);
+
+  const [svg, mark] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  svg.setAttribute("viewBox", "0 0 32 32");
+  svg.setAttribute("aria-hidden", "true");
+  mark.setAttribute(
+    "d",
+    "M16 2a14 14 0 1 1 0 28H4a2 2 0 0 1-2-2V16A14 14 0 0 1 16 2ZM12 10a4.2 5 0 1 0 .01 0ZM22 10a4.2 5 0 1 0 .01 0Z" +
+      "M13.5 14.2a2.1 2.1 0 1 0 .01 0ZM23.5 14.2a2.1 2.1 0 1 0 .01 0Z",
+  );
+  svg.append(mark);
+  const launcher = document.createElement("button");
+  launcher.append(svg, label);
+  // Dark enough for white letters, whatever the site's colour.
+  const fill = `oklch(from ${color} min(l, 0.52) c h)`;
+  launcher.style.setProperty("--fill", CSS.supports("color", fill) ? fill : "#1d6b53");
+  const frame = Object.assign(document.createElement("iframe"), { title: label, allow: "clipboard-write", hidden: true });
+
+  function toggle(open) {
+    // Nothing more is loaded until someone wants to chat.
+    if (!frame.src) frame.src = address;
+    frame.hidden = !open;
+    launcher.hidden = open;
+    (open ? frame : launcher).focus();
+  }
+  launcher.addEventListener("click", () => toggle(true));
+  addEventListener("message", (event) => event.source === frame.contentWindow && event.data === "kibitz:close" && toggle(false));
+
+  const host = document.createElement("kibitz-widget");
+  const shadow = host.attachShadow({ mode: "open" });
+  shadow.adoptedStyleSheets = [styles];
+  shadow.append(launcher, frame);
+  if (document.body) document.body.append(host);
+  else addEventListener("DOMContentLoaded", () => document.body.append(host));
+})();

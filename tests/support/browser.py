@@ -1,0 +1,37 @@
+"""Chromium from PATH, driven by Playwright."""
+
+import shutil
+from contextlib import asynccontextmanager
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_PATIENCE_MILLISECONDS = 60_000
+
+
+@asynccontextmanager
+async def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        pytest.skip("chromium is not on PATH")
+    expect.set_options(timeout=_PATIENCE_MILLISECONDS)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=program, args=[*_OFFLINE, "--disable-gpu"])
+        yield browser
+        await browser.close()
+
+
+@asynccontextmanager
+async def new_page(browser, **options):
+    """A new visitor's. An uncaught error, or anything that the content security policy blocks, fails the test."""
+    context = await browser.new_context(**options)
+    context.set_default_timeout(_PATIENCE_MILLISECONDS)
+    faults = []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    try:
+        yield await context.new_page()
+    finally:
+        await context.close()
+    assert not faults
