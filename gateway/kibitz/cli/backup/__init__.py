@@ -1,0 +1,1 @@
+"""`kibitz export` and `kibitz import`: a whole database as one file, which either kind can take in."""
