@@ -2,25 +2,26 @@
 
 import asyncio
 import os
+import re
 from contextlib import aclosing
 
 import nats
-import sqlalchemy as sa
 
+from kibitz.cli.checkup.database import database
 from kibitz.cli.checkup.findings import Check, Finding
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database import open_database
 from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.keys import has_keys, listening_host
 from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
 from kibitz.shared.model.messages import Message
 from kibitz.shared.settings import Settings
 
 _ANY_AGENT = Agent(name="doctor")
-_HAS_PGVECTOR = sa.text("SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'")
+_OLDEST_NATS = (2, 9)
+_DISCORD_NAME = re.compile(r"<?@.*|.*#\d{4}|discord:.*\D.*")
 
 
 async def model(settings: Settings) -> Finding:
@@ -45,6 +46,9 @@ async def bus(settings: Settings) -> Finding:
     try:
         async with await nats.connect(servers, error_cb=note, max_reconnect_attempts=1, reconnect_time_wait=0) as link:
             await link.jetstream().account_info()
+            version = link.connected_server_version
+            if (version.major, version.minor) < _OLDEST_NATS:
+                return Finding("error", f"NATS is {version.major}.{version.minor}. Upgrade it to 2.9 or newer.")
             return Finding("ok", "NATS, with JetStream.")
     except nats.js.errors.Error:
         return Finding("error", "NATS answers, but has no JetStream. Start it with -js.")
@@ -64,21 +68,27 @@ async def data_folder(settings: Settings) -> Finding:
     return Finding("error", f"Cannot write in {folder}. Set KIBITZ_DATA_DIR to a folder of this user's.")
 
 
-async def database(settings: Settings) -> Finding:
-    is_postgres = (settings.database_url or "").startswith("postgres")
-    if not settings.database_url and not (settings.data_dir / "kibitz.db").exists():
-        return Finding("ok", "SQLite, made at the first start. For PostgreSQL, set KIBITZ_DATABASE_URL.")
-    advice = "Check the server, and KIBITZ_DATABASE_URL." if is_postgres else "Check the file, or restore a backup."
-    try:
-        async with open_database(settings) as opened:
-            tables = await opened.read(lambda connection: sa.inspect(connection).get_table_names())
-            if is_postgres and not await opened.read(lambda connection: connection.scalar(_HAS_PGVECTOR)):
-                return Finding("error", "PostgreSQL answers, but lacks the pgvector extension. Install it there.")
-    except (UnavailableError, ValueError) as error:
-        return Finding("error", f"{str(error).rstrip('.')}. {advice}")
-    except sa.exc.DatabaseError as error:
-        return Finding("error", f"The database cannot be read: {error.orig}. {advice}")
-    return Finding("ok", f"{'PostgreSQL with pgvector' if is_postgres else 'SQLite'}, with {len(tables)} tables.")
+async def keys(settings: Settings) -> Finding:
+    host = listening_host(settings)
+    if not has_keys(settings):
+        return Finding("ok", f"None, so only this machine is served, on {host}. For others, set KIBITZ_API_KEYS.")
+    if not settings.admin_keys:
+        return Finding("off", "No key opens the owner's routes and pages. Set KIBITZ_ADMIN_KEYS.")
+    return Finding(
+        "ok", f"{len(settings.api_keys)} for clients and {len(settings.admin_keys)} for the owner, on {host}."
+    )
+
+
+async def creators(settings: Settings) -> Finding:
+    if not settings.creators:
+        return Finding("off", "Creator commands work only in the terminal. Set KIBITZ_CREATORS to your user id.")
+    if names := [each for each in settings.creators if _DISCORD_NAME.fullmatch(each)]:
+        return Finding(
+            "error",
+            f"{names[0]} in KIBITZ_CREATORS is not a user id. In Discord, switch on Developer Mode, "
+            "right-click the person, and choose Copy User ID.",
+        )
+    return Finding("ok", ", ".join(settings.creators))
 
 
 async def encoder(settings: Settings) -> Finding:
@@ -103,4 +113,6 @@ CHECKS: dict[str, Check] = {
     "database": database,
     "encoder": encoder,
     "sandbox": sandbox,
+    "keys": keys,
+    "creators": creators,
 }
