@@ -33,6 +33,7 @@ def test_kibitz_sleep_runs_beside_a_server(kind, request, tmp_path, model, mind)
         assert "pal: messages read 1, waiting 0" in sleep(manifest)
         assert recalled() == ["Lives in Oslo"]
         (tmp_path / "newcomer.yaml").write_text("prompt: Be brief.\n")
-        assert "newcomer: it has not run here yet" in sleep(tmp_path / "newcomer.yaml")
+        assert "newcomer: messages read 0" in sleep(tmp_path / "newcomer.yaml")
+        assert "newcomer: messages read 0" in sleep("newcomer")
         assert server.http.delete("/v1/users/ann").status_code == 200
         assert recalled() == []

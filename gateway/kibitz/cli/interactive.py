@@ -14,6 +14,7 @@ from kibitz.cli.sources import Source, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.gateway.terminal.chat import Chat
 from kibitz.shared.agents.directory import unknown_agent
+from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.runtime import Runtime
 
 
@@ -42,7 +43,25 @@ async def _indexed(sources: Sequence[Source]) -> AsyncIterator[Runtime]:
         yield runtime
 
 
-async def chat(path: Path | None, agent: str | None, user: str | None, conversation: str | None) -> None:
+async def _serve_page(runtime: Runtime, names: Sequence[str], port: int) -> None:
+    """The chat goes on whatever comes of this. It speaks on stderr, because stdout may be a transcript."""
+    from kibitz.gateway.http.server import http_server
+
+    console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    try:
+        try:
+            address = await runtime.enter(http_server(runtime, names, port))
+        except InvalidInputError:
+            address = f"{await runtime.enter(http_server(runtime, names, 0))} (port {port} is not free)"
+    except InvalidInputError as error:
+        console.print(f"warning: there is no web page. {error}", style="yellow")
+    else:
+        console.print(f"The web page is at {address}", style="cyan")
+
+
+async def chat(
+    path: Path | None, agent: str | None, user: str | None, conversation: str | None, port: int | None = None
+) -> None:
     sources = load_sources([path or DEMO])
     names = [source.name for source in sources]
     if agent and agent not in names:
@@ -52,6 +71,8 @@ async def chat(path: Path | None, agent: str | None, user: str | None, conversat
     async with _indexed(sources) as runtime:
         for source in sources:
             source.watch(runtime)
+        if port is not None:
+            await _serve_page(runtime, names, port)
         await Chat(runtime, agent, names, user or f"terminal:{getpass.getuser()}", conversation).run()
 
 

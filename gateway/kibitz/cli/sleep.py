@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from kibitz.cli.sources import Source
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
     from kibitz.shared.settings import Settings
 
 
 def sleep(
     agents: Annotated[
-        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By name or by path. Every agent, if left out.")
+        list[str] | None,
+        typer.Argument(metavar="[AGENT]...", help="A name, or a path to publish first. Every agent, if left out."),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")] = False,
 ) -> None:
@@ -21,25 +23,20 @@ def sleep(
     import asyncio
 
     from kibitz.cli.environment import log_to_file, read_settings
+    from kibitz.cli.sources import load_sources
 
     settings = read_settings()
     log_to_file(settings)
     named = [each for each in agents or [] if not Path(each).exists()]
-    by_path = [name for each in agents or [] if each not in named for name in _names_at(Path(each))]
-    asyncio.run(_sleep(settings, named, by_path, dry_run))
+    sources = load_sources([Path(each) for each in agents or [] if each not in named])
+    asyncio.run(_sleep(settings, named, sources, dry_run))
 
 
-def _names_at(place: Path) -> list[str]:
-    from kibitz.shared.manifests.load import find_agents
-
-    return [path.resolve().name if path.is_dir() else path.stem for path in find_agents(place)]
-
-
-async def _sleep(settings: "Settings", named: Sequence[str], by_path: Sequence[str], dry_run: bool) -> None:
+async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["Source"], dry_run: bool) -> None:
     from kibitz.cli.services import running
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
     from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-    from kibitz.shared.errors import NotFoundError
+    from kibitz.shared.agents.publisher import Publisher
     from kibitz.shared.runtime import Host, Runtime
 
     own_services = [] if settings.nats_url else ["state"]
@@ -48,18 +45,13 @@ async def _sleep(settings: "Settings", named: Sequence[str], by_path: Sequence[s
             from kibitz.memory_sleep.service import serve
 
             await serve(runtime)
-        names = [*named, *by_path] or [ref.name for ref in await runtime.agents.in_service()]
+        published = [(await Publisher(runtime).publish(source.bundle)).name for source in sources]
+        names = [*named, *published] or [ref.name for ref in await runtime.agents.in_service()]
         if not names:
             typer.echo("No agent has run here yet, so there is nothing to sleep on.")
         for name in dict.fromkeys(names):
-            try:
-                report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=name, dry_run=dry_run))
-            except NotFoundError:
-                if name in named:
-                    raise
-                typer.echo(f"{name}: it has not run here yet, so there is nothing to sleep on.")
-            else:
-                typer.echo("\n".join(_lines(name, report)))
+            report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=name, dry_run=dry_run))
+            typer.echo("\n".join(_lines(name, report)))
     if dry_run:
         typer.echo("This was a dry run. No memory was changed.")
 

@@ -4,8 +4,13 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.source_pb2 import Reloaded
+from kibitz.contracts.v1.source_rpc import SourceServicer
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import InvalidInputError, KibitzError
 from kibitz.shared.manifests.load import find_agents, load_agent
@@ -35,13 +40,20 @@ class Source:
         self.bundle = load_agent(path)
         self._read_at = time.monotonic()
         self._read = self._seen = _stamps(self.bundle.files)
+        self._reloading = asyncio.Lock()
 
     @property
     def name(self) -> str:
         return self.bundle.agent.name
 
     def watch(self, runtime: Runtime) -> None:
-        runtime.every(runtime.settings.reload_seconds, f"Reloading {self.name}", lambda: self._reload(runtime))
+        """Until the runtime stops, reloads when the files change, and when a creator asks."""
+        runtime.every(runtime.settings.reload_seconds, f"Reloading {self.name}", lambda: self._reload_if_due(runtime))
+        runtime.spawn(self._serve(runtime))
+
+    async def _serve(self, runtime: Runtime) -> None:
+        async with runtime.serving(_SourceService(self, runtime), self.name):
+            await asyncio.Event().wait()
 
     def _is_due(self) -> bool:
         before, self._seen = self._seen, _stamps(self._seen)
@@ -54,29 +66,54 @@ class Source:
         """A stamp from before the reading is kept, so that a change made meanwhile is noticed."""
         self._read = self._seen = {file: self._read.get(file, stamp) for file, stamp in _stamps(files).items()}
 
-    async def _reload(self, runtime: Runtime) -> None:
-        if not self._is_due():
-            return
-        read_before, self._read, self._read_at = self._read, self._seen, time.monotonic()
-        try:
-            bundle = await asyncio.to_thread(load_agent, self.path)
-            self._follow(bundle.files)
-            if bundle == self.bundle:
-                return
-            if bundle.agent.catalog:
-                check_not_truncated(self.bundle.items, bundle.items)
-            await Publisher(runtime).replace(bundle, from_files=True)
-        except KibitzError as error:
-            if isinstance(error, LoadError):
-                self._follow(error.files)
-            log.error("%s goes on with its old version. %s", self.name, error)
-            if error.retryable:
-                self._read = read_before
-            return
-        self.bundle = bundle
+    async def _reload_if_due(self, runtime: Runtime) -> None:
+        if not self._reloading.locked() and self._is_due():
+            with suppress(KibitzError):
+                await self.reload(runtime)
+
+    async def reload(self, runtime: Runtime) -> bool:
+        """Whether anything had changed. An error is logged, and raised too."""
+        async with self._reloading:
+            read_before, self._read, self._read_at = self._read, _stamps(self._seen), time.monotonic()
+            try:
+                bundle = await asyncio.to_thread(load_agent, self.path)
+                self._follow(bundle.files)
+                if bundle == self.bundle:
+                    return False
+                if bundle.agent.catalog:
+                    check_not_truncated(self.bundle.items, bundle.items)
+                await Publisher(runtime).replace(bundle, from_files=True)
+            except KibitzError as error:
+                if isinstance(error, LoadError):
+                    self._follow(error.files)
+                log.error("%s goes on with its old version. %s", self.name, error)
+                if error.retryable:
+                    self._read = read_before
+                raise
+            self.bundle = bundle
         log.info("%s is reloaded, with %d items and %d reviews", self.name, len(bundle.items), len(bundle.reviews))
         for warning in bundle.warnings:
             log.warning("%s", warning)
+        return True
+
+
+class _SourceService(SourceServicer):
+    def __init__(self, source: Source, runtime: Runtime) -> None:
+        self._source = source
+        self._runtime = runtime
+
+    async def reload(self, request: Empty) -> Reloaded:
+        # A caller that leaves must not stop it halfway, for the files already count as read.
+        outcome = await asyncio.shield(self._runtime.spawn(self._outcome()))
+        if isinstance(outcome, KibitzError):
+            raise outcome
+        return outcome
+
+    async def _outcome(self) -> Reloaded | KibitzError:
+        try:
+            return Reloaded(changed=await self._source.reload(self._runtime), warnings=self._source.bundle.warnings)
+        except KibitzError as error:
+            return error
 
 
 def load_sources(paths: Sequence[Path]) -> list[Source]:

@@ -2,9 +2,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState
+from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
+from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.following import Turns
 from kibitz.shared.turns.result import turn_result
@@ -44,11 +46,31 @@ class Invocation:
         """The agent that is answering in the room."""
         return await self.runtime.agents.current((await self.state()).delegate or self.request.room.agent)
 
+    async def visitor(self) -> Visitor:
+        """The sender, as plugins know them."""
+        return Visitor(agent=await self.agent(), user=self.user, roles=self.request.options.roles)
+
+    async def served_agents(self) -> dict[str, AgentRef]:
+        """Those in service that this person may talk to, by name."""
+        refs = await self.runtime.agents.in_service()
+        return {ref.name: ref for ref in refs if not self.agent_names or ref.name in self.agent_names}
+
+    async def named_agents(self) -> list[str]:
+        """The agent that the arguments name or, with no arguments, all."""
+        served = await self.served_agents()
+        if self.arguments and self.arguments not in served:
+            raise unknown_agent(self.arguments[:200], served)
+        return [self.arguments] if self.arguments else list(served)
+
     async def as_turn(self, gesture: Gesture) -> Answer:
         """What changes the conversation must wait its turn in it."""
         self.request.options.gesture.CopyFrom(gesture)
         turn = await Turns(self.runtime).take(self.request)
         return Answer(turn_result(turn).text, turn=turn)
+
+
+async def agent_choices(invocation: Invocation) -> list[str]:
+    return list(await invocation.served_agents())
 
 
 @dataclass(frozen=True)
@@ -63,3 +85,5 @@ class Command:
     creator_only: bool = False
     choices: Callable[[Invocation], Awaitable[Sequence[str]]] | None = None
     """Whole arguments to offer while the person types."""
+    takes_files: bool = False
+    """It reads the message's attachments."""

@@ -3,8 +3,7 @@
 from kibitz.contracts.v1.retrieval_pb2 import GetItemsRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.turn_pb2 import Gesture
-from kibitz.gateway.commands.command import Answer, Command, Invocation
-from kibitz.shared.agents.directory import unknown_agent
+from kibitz.gateway.commands.command import Answer, Command, Invocation, agent_choices
 from kibitz.shared.markdown import escape
 from kibitz.shared.turns.result import public_state
 
@@ -36,21 +35,19 @@ async def _reset(invocation: Invocation) -> Answer:
 
 
 async def _agent(invocation: Invocation) -> Answer:
-    directory = invocation.runtime.agents
-    allowed = invocation.agent_names
-    refs = {ref.name: ref for ref in await directory.in_service() if not allowed or ref.name in allowed}
-    if invocation.arguments in refs:
-        return await invocation.as_turn(Gesture(switch_agent=invocation.arguments))
     if invocation.arguments:
-        raise unknown_agent(invocation.arguments[:200], refs)
+        (name,) = await invocation.named_agents()
+        return await invocation.as_turn(Gesture(switch_agent=name))
     answering = await invocation.agent()
     lines = []
-    for name, ref in refs.items():
-        title = (await directory.get(ref)).title
+    for name, ref in (await invocation.served_agents()).items():
+        title = (await invocation.runtime.agents.get(ref)).title
         lines.append(f"- `{name}` {escape(title)}" + (" (answering now)" if name == answering.name else ""))
     return Answer("\n".join(lines))
 
 
 STATE = Command("state", "Show what the bot has understood so far.", _show_state)
 RESET = Command("reset", "Start the conversation afresh.", _reset, private=False)
-AGENT = Command("agent", "List the agents, or hand the conversation to one.", _agent, "[NAME]", private=False)
+AGENT = Command(
+    "agent", "List the agents, or hand the conversation to one.", _agent, "[NAME]", private=False, choices=agent_choices
+)

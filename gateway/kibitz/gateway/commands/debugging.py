@@ -4,8 +4,14 @@ import re
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.markdown import plain
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry.outline import outline
+from kibitz.shared.telemetry.trees import tree_of
+from kibitz.shared.turns.result import turn_result
 
+_MOST_STEPS = 100
 # Phones turn two hyphens into a dash.
 _FLAG = re.compile(r"\s*(--|\N{EM DASH}|\N{EN DASH})debug\s+(?=\S)", re.IGNORECASE)
 
@@ -18,6 +24,25 @@ def take_flag(request: SubmitRequest) -> bool:
 
 
 async def report(runtime: Runtime, turn: Turn) -> str:
-    """Markdown, for a turn that has ended."""
+    """Markdown, for a turn that has ended. It holds nothing that anyone wrote."""
     usage = turn.outcome.usage
-    return f"Turn `{turn.id}`: {usage.input_tokens:,} tokens in, {usage.output_tokens:,} out."
+    lines = [
+        f"**Turn** `{turn.id}`: {turn_result(turn).status}, attempt {turn.attempt}",
+        f"**Tokens** {usage.input_tokens:,} in, {usage.output_tokens:,} out; model calls {usage.model_calls}",
+    ]
+    if turn.outcome.HasField("failure"):
+        lines.append(f"**Failure** {plain(turn.outcome.failure.message)}")
+    return "\n\n".join([*lines, await _steps(runtime, turn)])
+
+
+async def _steps(runtime: Runtime, turn: Turn) -> str:
+    try:
+        steps = outline((await tree_of(runtime, turn.id)).roots)
+    except KibitzError as error:
+        return f"The steps cannot be shown. {plain(str(error))}"
+    if not steps:
+        return "No steps are kept for it."
+    shown = [line.replace("`", "'") for line in steps[:_MOST_STEPS]]
+    if len(steps) > _MOST_STEPS:
+        shown.append(f"and {len(steps) - _MOST_STEPS:,} more: kibitz trace {turn.id}")
+    return "\n".join(["```", *shown, "```"])

@@ -91,5 +91,11 @@ def _lines(memories: Sequence[Recalled]) -> str:
     return "\n".join(lines)
 
 
-MEMORY = Command("memory", "See, correct, export or switch off what the bot remembers.", _memory, _MEMORY_ARGUMENTS)
+async def _choices(_: Invocation) -> list[str]:
+    return ["export", *_MODES]
+
+
+MEMORY = Command(
+    "memory", "See, correct, export or switch off what the bot remembers.", _memory, _MEMORY_ARGUMENTS, choices=_choices
+)
 FORGET = Command("forget", "Forget one thing, or erase everything about you.", _forget, _FORGET_ARGUMENTS)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.commands import conversation, memory, tools
+from kibitz.gateway.commands import conversation, learning, memory, model, operating, status, tools
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.shared.errors import ForbiddenError
 from kibitz.shared.runtime import Runtime
@@ -21,10 +21,17 @@ COMMANDS = {
         conversation.STATE,
         conversation.RESET,
         conversation.AGENT,
+        model.MODEL,
         tools.TOOLS,
         memory.MEMORY,
         memory.FORGET,
         Command("help", "List the commands.", _help),
+        status.STATUS,
+        operating.RELOAD,
+        operating.SLEEP,
+        learning.LEARN,
+        learning.UNLEARN,
+        operating.RESTART,
     )
 }
 

@@ -1,6 +1,6 @@
 """`/tools`."""
 
-from kibitz.contracts.v1.plugin_host_pb2 import SetSwitchRequest, Visitor
+from kibitz.contracts.v1.plugin_host_pb2 import SetSwitchRequest
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.shared.errors import InvalidInputError
@@ -11,7 +11,7 @@ _POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
 
 async def _tools(invocation: Invocation) -> Answer:
     host = invocation.runtime.client(PluginHostClient, patience=1)
-    visitor = Visitor(agent=await invocation.agent(), user=invocation.user, roles=invocation.request.options.roles)
+    visitor = await invocation.visitor()
     words = sorted(invocation.arguments.split(), key=lambda word: word.lower() in _POSITIONS)
     if not words:
         listed = await host.list_switches(visitor)
@@ -26,4 +26,9 @@ async def _tools(invocation: Invocation) -> Answer:
     return Answer("\n\n".join(["\n".join(lines) or "This agent has no tools for you.", *map(escape, listed.notices)]))
 
 
-TOOLS = Command("tools", "List your tools, or switch one on or off.", _tools, "[on|off NAME]")
+async def _choices(invocation: Invocation) -> list[str]:
+    listed = await invocation.runtime.client(PluginHostClient, patience=0).list_switches(await invocation.visitor())
+    return [f"{'off' if switch.enabled else 'on'} {switch.name}" for switch in listed.switches]
+
+
+TOOLS = Command("tools", "List your tools, or switch one on or off.", _tools, "[on|off NAME]", choices=_choices)

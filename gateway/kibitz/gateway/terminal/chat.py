@@ -13,6 +13,8 @@ from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.commands import debugging
+from kibitz.gateway.commands.command import Command
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.presence import present
 from kibitz.gateway.terminal.lines import piped_lines, typed_lines
@@ -20,6 +22,7 @@ from kibitz.gateway.terminal.screen import Screen
 from kibitz.shared.errors import InvalidInputError, KibitzError
 from kibitz.shared.model.choice import has_model
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import Tasks
 from kibitz.shared.turns.following import Piece, Turns
 from kibitz.shared.turns.result import TurnResult, turn_result
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, private_message
@@ -58,8 +61,10 @@ class Chat:
         agent = await self._runtime.agents.get(ref)
         greeting = random.choice(agent.intro) if agent.intro else agent.description
         self._screen.greet(agent, greeting, has_model=has_model(agent, self._runtime.settings, "reply"))
-        async with present(self._runtime, Visitor(agent=ref, user=self._user), greeting):
-            await self._converse()
+        async with present(self._runtime, Visitor(agent=ref, user=self._user), greeting), Tasks() as tasks:
+            ends = [tasks.spawn(self._converse()), tasks.spawn(self._runtime.stop_requested())]
+            for ended in (await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED))[0]:
+                ended.result()
 
     async def _converse(self) -> None:
         commands = [f"/{name}" for name in (*COMMANDS, "attach", "quit")]
@@ -75,26 +80,44 @@ class Chat:
     async def _handle(self, message: SubmitRequest) -> None:
         first, _, rest = message.message.text.partition(" ")
         if command := command_in(message.message.text):
-            answer = await run_command(command, self._runtime, message, self._agent_names)
-            self._screen.markdown(f"{answer.text}\n{_OWN_COMMANDS}" if command.name == "help" else answer.text)
-            if answer.download:
-                self._save(*answer.download)
+            await self._obey(command, message, rest.strip())
         elif first == "/attach":
-            await self._attach(message, rest)
+            file = await self._attach(message, rest)
+            self._screen.line(f"{file.name} goes with your next message.", "dim")
         elif first.startswith("/") and first[1:].isalpha():
             self._screen.line(f"There is no command {first}. /help lists them.", "yellow")
         else:
-            message.options.attachments.extend(self._attachments)
-            self._attachments.clear()
-            await self._show(await self._say(message))
+            is_debugged = debugging.take_flag(message)
+            turn = await self._say(self._with_attachments(message))
+            await self._show(turn_result(turn))
+            if is_debugged:
+                self._screen.line()
+                self._screen.markdown(await debugging.report(self._runtime, turn))
 
-    async def _attach(self, message: SubmitRequest, typed_path: str) -> None:
+    async def _obey(self, command: Command, message: SubmitRequest, arguments: str) -> None:
+        if command.takes_files:
+            # Only here may a command name a local file: whoever sits at the terminal can read it anyway.
+            if arguments and "://" not in arguments:
+                await self._attach(message, arguments)
+                message.message.text = f"/{command.name}"
+            message = self._with_attachments(message)
+        answer = await run_command(command, self._runtime, message, self._agent_names, creator=True)
+        self._screen.markdown(f"{answer.text}\n{_OWN_COMMANDS}" if command.name == "help" else answer.text)
+        if answer.download:
+            self._save(*answer.download)
+
+    def _with_attachments(self, message: SubmitRequest) -> SubmitRequest:
+        message.options.attachments.extend(self._attachments)
+        self._attachments.clear()
+        return message
+
+    async def _attach(self, message: SubmitRequest, typed_path: str) -> File:
         path, content = await asyncio.to_thread(_read, typed_path)
         upload = PutFileRequest(room=message.room, user=self._user, name=path.name, content=content)
         self._attachments.append(await self._state.put_file(upload))
-        self._screen.line(f"{path.name} goes with your next message.", "dim")
+        return self._attachments[-1]
 
-    async def _say(self, message: SubmitRequest) -> TurnResult:
+    async def _say(self, message: SubmitRequest) -> Turn:
         loop = asyncio.get_running_loop()
 
         def stop_reply(*_: object) -> None:
@@ -113,7 +136,7 @@ class Chat:
                             turn = update
         finally:
             signal.signal(signal.SIGINT, usual_handler)
-        return turn_result(turn)
+        return turn
 
     async def _show(self, result: TurnResult) -> None:
         if result.status == "cancelled":

@@ -1,9 +1,11 @@
 """What the person types, or pipes in."""
 
 import asyncio
+import os
 import sys
 import threading
 from collections.abc import AsyncIterator, Iterable
+from contextlib import suppress
 
 from kibitz.gateway.terminal.screen import Screen
 
@@ -28,9 +30,13 @@ async def piped_lines(screen: Screen) -> AsyncIterator[str]:
     """Echoes each line, so that the output is a transcript."""
     loop = asyncio.get_running_loop()
     lines: asyncio.Queue[bytes] = asyncio.Queue()
+    # Python aborts if it ends while a thread is reading `sys.stdin` itself.
+    pipe = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
 
     def read_line() -> None:
-        loop.call_soon_threadsafe(lines.put_nowait, sys.stdin.buffer.readline())
+        line = pipe.readline()
+        with suppress(RuntimeError):  # The chat has ended meanwhile.
+            loop.call_soon_threadsafe(lines.put_nowait, line)
 
     while True:
         # A daemon, because a pool's thread that waits on an open pipe would keep the process from ending.

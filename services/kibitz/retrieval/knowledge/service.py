@@ -14,6 +14,7 @@ from kibitz.retrieval.knowledge.search import Shelf, searched_text
 from kibitz.retrieval.knowledge.uploads import search_uploads
 from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import unpack_passages
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.encoders.load import encoder_for
@@ -56,17 +57,21 @@ class KnowledgeService(KnowledgeServicer):
             return ConsultResult(passages=await shelf.search(vectors, query, limit))
 
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> tuple[Shelf, PassageVectors] | None:
-        if agent.knowledge is None or not (blob := agent.knowledge.passages_blob):
+        if agent.knowledge is None or not (blobs := agent.knowledge.blobs):
             return None
         database = self._runtime.database
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-        passages = await asyncio.to_thread(unpack_passages, (await self._state.get_blob(BlobRef(digest=blob))).content)
+        passages = []
+        for blob in blobs:
+            stored = await self._state.get_blob(BlobRef(digest=blob))
+            passages += await asyncio.to_thread(unpack_passages, stored.content)
         shelf = await asyncio.to_thread(Shelf, passages, agent.language, encoder)
         texts = [searched_text(passage) for passage in passages]
         embed = partial(VectorCache(encoder, database, report).vectors, texts, "Indexing documents")
         if await database.read(lambda connection: connection.dialect.name) != "postgresql":
             return shelf, await asyncio.to_thread(FaissVectors, await embed())
-        vectors = PostgresVectors(database, agent.name, f"{blob} {encoder.name}", len(passages), embed)
+        collection = blobs[0] if len(blobs) == 1 else digest("".join(blobs).encode())
+        vectors = PostgresVectors(database, agent.name, f"{collection} {encoder.name}", len(passages), embed)
         await vectors.fill()
         return shelf, vectors
 

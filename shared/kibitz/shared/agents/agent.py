@@ -3,9 +3,10 @@
 Its JSON is a stored format. A new field needs a default, and an old one keeps its meaning.
 """
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.memory import MemoryKeys
@@ -176,10 +177,23 @@ class CatalogSpec(Frozen):
         return next((spec for spec in self.constraints if spec.key == key), None)
 
 
+class LearnedDocument(Frozen):
+    name: str
+    passages_blob: str
+    passages: int
+
+
 class KnowledgeSpec(Frozen):
     passages_blob: str = ""
     store: str = ""
     """The name that `embeddings` gave to the documents."""
+    # Left out when empty, so that files which have not changed keep their version from release to release.
+    learned: tuple[LearnedDocument, ...] = Field((), exclude_if=lambda documents: not documents)
+    """What creators added with `/learn`. Each version takes these over from the one that it replaces."""
+
+    @property
+    def blobs(self) -> list[str]:
+        return [blob for blob in (self.passages_blob, *(each.passages_blob for each in self.learned)) if blob]
 
 
 class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
@@ -212,3 +226,13 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     catalog: CatalogSpec | None = None
     knowledge: KnowledgeSpec | None = None
     tools: Toolkit | None = None
+
+    @property
+    def learned(self) -> tuple[LearnedDocument, ...]:
+        return self.knowledge.learned if self.knowledge else ()
+
+    def with_learned(self, documents: Sequence[LearnedDocument]) -> Self:
+        if tuple(documents) == self.learned:
+            return self
+        knowledge = (self.knowledge or KnowledgeSpec()).model_copy(update={"learned": tuple(documents)})
+        return self.model_copy(update={"knowledge": None if knowledge == KnowledgeSpec() else knowledge})

@@ -9,7 +9,9 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.state_pb2 import ActivateAgentRequest, AgentVersion, Blob
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle, digest
+from kibitz.shared.errors import NotFoundError
 from kibitz.shared.runtime import PATIENCE_SECONDS, Runtime
 
 OnProgress = Callable[[AgentRef, Progress], None]
@@ -24,29 +26,54 @@ class Publisher:
 
     async def publish(self, bundle: Bundle) -> AgentRef:
         """Takes effect at once, so that turns wait for the index rather than get an outdated agent."""
-        return await self._state.activate_agent(ActivateAgentRequest(ref=await self._store(bundle), from_files=True))
+        return await self._put_bundle(bundle, from_files=True, indexed=False)
 
     async def replace(self, bundle: Bundle, *, from_files: bool) -> AgentRef:
         """The old version serves until the new one is indexed, and goes on serving if that fails."""
-        ref = await self._store(bundle)
-        await self.prepare(ref)
-        return await self._state.activate_agent(ActivateAgentRequest(ref=ref, from_files=from_files))
+        return await self._put_bundle(bundle, from_files=from_files, indexed=True)
+
+    async def revise(self, agent: Agent, change: Callable[[Agent], Agent]) -> AgentRef:
+        """Like `replace`, for a change to whichever version of the agent is in service."""
+        return await self._put(agent, change, ActivateAgentRequest(), indexed=True)
 
     async def prepare(self, ref: AgentRef, on_progress: OnProgress | None = None) -> None:
         """Returns when the version is indexed."""
         agent = await self._agents.get(ref)
         preparations = [service.prepare for service in self._for_catalogs if agent.catalog]
-        if agent.knowledge and agent.knowledge.passages_blob:
+        if agent.knowledge and agent.knowledge.blobs:
             preparations.append(self._for_documents.prepare)
         for prepare in preparations:
             async for progress in prepare(ref):
                 if on_progress:
                     on_progress(ref, progress)
 
-    async def _store(self, bundle: Bundle) -> AgentRef:
+    async def _put_bundle(self, bundle: Bundle, *, from_files: bool, indexed: bool) -> AgentRef:
         agent, blobs = await asyncio.to_thread(bundle.packed)
-        digests = [(await self._state.put_blob(Blob(content=blob))).digest for blob in blobs]
-        if agent.knowledge and agent.knowledge.passages_blob not in ("", *digests):
-            digests.append(agent.knowledge.passages_blob)  # A new catalog keeps the documents of the version before.
+        for blob in blobs:
+            await self._state.put_blob(Blob(content=blob))
+        request = ActivateAgentRequest(from_files=from_files, files_version=digest(agent.model_dump_json().encode()))
+        return await self._put(agent, lambda old: agent.with_learned(old.learned), request, indexed=indexed)
+
+    async def _put(
+        self, first: Agent, successor: Callable[[Agent], Agent], request: ActivateAgentRequest, *, indexed: bool
+    ) -> AgentRef:
+        """Starts again if another version came into service meanwhile, so that neither's change is lost."""
+        while True:
+            try:
+                old = await self._agents.current(first.name)
+            except NotFoundError:
+                old = AgentRef()
+            new = await self._store(successor(await self._agents.get(old) if old.version else first))
+            if indexed:
+                await self.prepare(new)
+            request.ref.CopyFrom(new)
+            request.replaces = old.version
+            serving = await self._state.activate_agent(request)
+            if serving in (new, old):
+                return serving
+
+    async def _store(self, agent: Agent) -> AgentRef:
+        digests = [agent.catalog.items_blob, agent.catalog.reviews_blob] if agent.catalog else []
+        digests += agent.knowledge.blobs if agent.knowledge else []
         version = AgentVersion(ref=AgentRef(name=agent.name), definition=agent.model_dump_json(), blob_digests=digests)
         return await self._state.put_agent(version)

@@ -1,0 +1,84 @@
+"""`/learn` and `/unlearn`. A learned document is part of the agent's version, so every replica has it."""
+
+import asyncio
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.state_pb2 import Blob
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.gateway.commands.documents import given_documents
+from kibitz.shared.agents.agent import Agent, LearnedDocument
+from kibitz.shared.agents.knowledge import pack_passages
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.markdown import plain
+
+MAX_DOCUMENTS = 200
+MAX_PASSAGES = 50_000
+
+
+async def _answering(invocation: Invocation) -> Agent:
+    return await invocation.runtime.agents.get(await invocation.agent())
+
+
+async def _learn(invocation: Invocation) -> Answer:
+    agent = await _answering(invocation)
+    added = []
+    for name, passages in (await given_documents(invocation)).items():
+        blob = Blob(content=await asyncio.to_thread(pack_passages, passages))
+        stored = await invocation.runtime.client(StateClient).put_blob(blob)
+        added.append(LearnedDocument(name=name, passages_blob=stored.digest, passages=len(passages)))
+    if not added:
+        return Answer(_listing(agent))
+    await Publisher(invocation.runtime).revise(agent, lambda old: _with(old, added))
+    known = {each.name for each in agent.learned}
+    lines = [f"- {_line(each)}" + (", in place of the earlier one" if each.name in known else "") for each in added]
+    return Answer("\n".join([f"`{agent.name}` has learned this, and may quote it to anyone:", *lines]))
+
+
+def _with(agent: Agent, added: Sequence[LearnedDocument]) -> Agent:
+    documents = list({each.name: each for each in (*agent.learned, *added)}.values())
+    if len(documents) > MAX_DOCUMENTS or sum(each.passages for each in documents) > MAX_PASSAGES:
+        raise TooLargeError(
+            f"An agent can learn {MAX_DOCUMENTS} documents, with {MAX_PASSAGES:,} passages in all. "
+            "Make room with /unlearn, or name documents under `knowledge` in its manifest."
+        )
+    return agent.with_learned(documents)
+
+
+async def _unlearn(invocation: Invocation) -> Answer:
+    agent, typed = await _answering(invocation), invocation.arguments.strip("<>`")
+    by_number = {str(number): each for number, each in enumerate(agent.learned, 1)}
+    document = {each.name: each for each in agent.learned}.get(typed) or by_number.get(typed)
+    if document is None:
+        raise InvalidInputError("Write /unlearn with a name or a number that /learn lists.")
+    await Publisher(invocation.runtime).revise(
+        agent, lambda old: old.with_learned([each for each in old.learned if each.name != document.name])
+    )
+    return Answer(f"`{agent.name}` no longer knows {plain(document.name)}.")
+
+
+async def _names(invocation: Invocation) -> list[str]:
+    return [each.name for each in (await _answering(invocation)).learned]
+
+
+def _listing(agent: Agent) -> str:
+    lines = [f"{number}. {_line(each)}" for number, each in enumerate(agent.learned, 1)]
+    return "\n".join(lines) or f"`{agent.name}` has learned nothing yet. Give /learn a URL or a file."
+
+
+def _line(document: LearnedDocument) -> str:
+    return f"{plain(document.name)} ({document.passages:,} passage{'' if document.passages == 1 else 's'})"
+
+
+LEARN = Command(
+    "learn",
+    "Teach the agent a document, or list those taught.",
+    _learn,
+    "[URL | FILE]",
+    creator_only=True,
+    takes_files=True,
+)
+UNLEARN = Command(
+    "unlearn", "Take a taught document away.", _unlearn, "NAME | NUMBER", creator_only=True, choices=_names
+)

@@ -1,0 +1,63 @@
+"""Commands that make the bot do now what it would otherwise do in its own time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.contracts.v1.source_rpc import SourceClient
+from kibitz.gateway.commands.command import Answer, Command, Invocation, agent_choices
+from kibitz.shared.bus.transport import NobodyServesError
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.markdown import plain
+from kibitz.shared.runtime import Runtime
+
+_MOST_WARNINGS = 5
+_LONGEST_ERROR = 1000
+_SECONDS_TO_ANSWER = 1
+
+
+def _for_each_agent(name: str, summary: str, work: Callable[[Runtime, str], Awaitable[str]]) -> Command:
+    """One agent's failure leaves the others to go on."""
+
+    async def run(invocation: Invocation) -> Answer:
+        lines = []
+        for agent in await invocation.named_agents():
+            try:
+                lines.append(f"- `{agent}` {await work(invocation.runtime, agent)}")
+            except KibitzError as error:
+                lines.append(f"- `{agent}` **failed.** {plain(str(error), _LONGEST_ERROR)}")
+        return Answer("\n".join(lines))
+
+    return Command(name, summary, run, "[AGENT]", creator_only=True, choices=agent_choices)
+
+
+async def _reload(runtime: Runtime, agent: str) -> str:
+    try:
+        reloaded = await runtime.client(SourceClient, patience=1, address=agent).reload(Empty())
+    except NobodyServesError:
+        return "has no files to read: no running process was given its PATH."
+    warnings = "".join(f"\n  - {plain(warning)}" for warning in reloaded.warnings[:_MOST_WARNINGS])
+    return ("is reloaded." if reloaded.changed else "is up to date with its files.") + warnings
+
+
+async def _sleep(runtime: Runtime, agent: str) -> str:
+    """Only counts, because the changes are other people's memories."""
+    report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=agent))
+    tokens = report.usage.input_tokens + report.usage.output_tokens
+    return (
+        f"messages read {report.messages_read:,}, waiting {report.messages_waiting:,}; "
+        f"changes {len(report.changes):,}; tokens {tokens:,}. {plain(report.notice)}"
+    ).strip()
+
+
+async def _restart(invocation: Invocation) -> Answer:
+    asyncio.get_running_loop().call_later(_SECONDS_TO_ANSWER, invocation.runtime.stop)
+    return Answer("Finishing what is running, then exiting for the supervisor to start me again.")
+
+
+RELOAD = _for_each_agent("reload", "Read the agents' files and URLs again.", _reload)
+SLEEP = _for_each_agent("sleep", "Turn what has been said into memories now.", _sleep)
+RESTART = Command("restart", "Drain and exit, for the supervisor to start again.", _restart, creator_only=True)

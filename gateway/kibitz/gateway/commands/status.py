@@ -1,0 +1,55 @@
+"""`/status`."""
+
+from importlib.metadata import version
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
+from kibitz.contracts.v1.spending_rpc import SpendingClient
+from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.shared.markdown import escape
+from kibitz.shared.model.choice import choose, has_model
+from kibitz.shared.runtime import Runtime
+
+
+async def _status(invocation: Invocation) -> Answer:
+    runtime = invocation.runtime
+    agents = [await _agent(runtime, ref) for ref in (await invocation.served_agents()).values()]
+    title = f"**Kibitz {version('kibitz')}**"
+    return Answer("\n\n".join([title, "\n".join(agents), await _queue(runtime), await _spending(runtime)]))
+
+
+async def _agent(runtime: Runtime, ref: AgentRef) -> str:
+    agent, settings = await runtime.agents.get(ref), runtime.settings
+    model = f"model {choose(agent, settings, 'reply', None).model}" if has_model(agent, settings) else "no model"
+    learned = f", learned documents {len(agent.learned)}" if agent.learned else ""
+    return f"- `{ref.name}` version {ref.version[:8]}, {escape(model)}{learned}"
+
+
+async def _queue(runtime: Runtime) -> str:
+    queue = await runtime.client(OverviewClient).get_queue(Empty())
+    oldest = f", the oldest {queue.oldest_seconds:,.0f} s old" if queue.waiting or queue.running else ""
+    return f"**Queue** {queue.waiting:,} waiting and {queue.running:,} running{oldest}. The limit is {queue.limit:,}."
+
+
+async def _spending(runtime: Runtime) -> str:
+    settings, spending = runtime.settings, await runtime.client(SpendingClient).get_spending(GetSpendingRequest())
+    total, each = spending.total, settings.daily_tokens_per_user
+    hours, minutes = divmod(round(spending.seconds_left_today / 60), 60)
+    return "\n".join(
+        [
+            f"**Spent today**, which ends in {hours} h {minutes} min:",
+            f"- tokens: {_against(total.input_tokens + total.output_tokens, settings.daily_tokens)}",
+            f"- model calls: {_against(total.model_calls, settings.daily_model_calls)}",
+            f"- each person may use {each:,} tokens" if each else "- each person has no budget of their own",
+        ]
+    )
+
+
+def _against(spent: int, cap: int | None) -> str:
+    return f"{spent:,} of {cap:,} ({spent / cap:.0%})" if cap else f"{spent:,}, with no cap"
+
+
+STATUS = Command("status", "Show the agents, the queue and what was spent today.", _status, creator_only=True)

@@ -1,0 +1,76 @@
+"""A turn's spans, for a terminal."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TurnStatus
+from kibitz.shared.markdown import clip, one_line, without_controls
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.outline import summary
+from kibitz.shared.telemetry.trees import Node, Tree, walk
+
+_BAR_CELLS = 16
+_MARGIN = " " * (_BAR_CELLS + 15)
+_QUOTED_CHARACTERS = 200
+
+
+def show(tree: Tree, details: bool) -> None:
+    console = Console(highlight=False, soft_wrap=True)
+    for line in (*_heading(tree), Text(), *_spans(tree, details)):
+        console.print(line)
+
+
+def _heading(tree: Tree) -> Iterator[Text]:
+    turn = tree.turn
+    status = TurnStatus.Name(turn.status).removeprefix("TURN_STATUS_").lower()
+    began = datetime.fromtimestamp(turn.created_at).astimezone()
+    facts = {
+        "turn": f"{turn.id} of {turn.room.agent}, {status}, {began:%Y-%m-%d %H:%M:%S %Z}",
+        "trace": tree.trace_id,
+        "earlier": " ".join(tree.other_turn_ids),
+        "message": clip(turn.message.text, _QUOTED_CHARACTERS),
+        "reply": clip(turn.outcome.text, _QUOTED_CHARACTERS),
+        "notices": " ".join(turn.outcome.notices),
+        "failure": turn.outcome.failure.message,
+    }
+    yield from (Text.assemble((f"{name:<9}", "dim"), one_line(fact)) for name, fact in facts.items() if fact)
+
+
+def _spans(tree: Tree, details: bool) -> Iterator[Text]:
+    if tree.turn.status == TURN_STATUS_PENDING:
+        yield Text("The turn is under way. A span is shown once it has ended.")
+    elif not tree.roots:
+        yield Text("No spans are kept for this turn. KIBITZ_TRACE_TURNS says how many turns keep theirs.")
+    nodes = list(walk(tree.roots))
+    whole_ms = max((node.start_ms + node.duration_ms for _, node in nodes), default=0) or 1
+    for depth, node in nodes:
+        tone = "red" if node.failed else "green"
+        line = Text.assemble(f"{node.duration_ms:8.1f} ms ", (f"|{_bar(node, whole_ms)}| ", tone), "  " * depth)
+        line.append_tokens([(f"{node.service}: ", "dim"), (one_line(node.name), "bold")])
+        yield line.append(f"  {told}", "red" if node.failed else "cyan") if (told := summary(node)) else line
+        for name, value in {**node.attributes, **node.content}.items() if details else ():
+            yield from (Text(_MARGIN + "  " * (depth + 1) + each) for each in _detail(name, value))
+
+
+def _bar(node: Node, whole_ms: float) -> str:
+    start = min(_BAR_CELLS - 1, int(node.start_ms / whole_ms * _BAR_CELLS))
+    length = max(1, round(node.duration_ms / whole_ms * _BAR_CELLS))
+    return (" " * start + "=" * length).ljust(_BAR_CELLS)[:_BAR_CELLS]
+
+
+def _detail(name: str, value: Any) -> list[str]:
+    text = ", ".join(value) if isinstance(value, list) else str(value)
+    try:
+        if name in names.TABLES:
+            text = "".join("\n" + "  ".join(f"{key}={cell}" for key, cell in row.items()) for row in json.loads(text))
+        elif name in (names.GEN_AI_INPUT_MESSAGES, names.GEN_AI_OUTPUT_MESSAGES):
+            text = "".join(f"\n[{each['role']}] {each['parts'][0]['content']}" for each in json.loads(text))
+    except json.JSONDecodeError:
+        pass  # It was too long, and has been cut.
+    first, *rest = without_controls(text).splitlines() or [""]
+    return [f"{name}: {first}".rstrip(), *(f"  {line}" for line in rest)]
