@@ -14,6 +14,7 @@ from kibitz.intent.threads.service import ThreadService
 from kibitz.intent.understanding import rewrite, understand
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
+from kibitz.shared.derived.cache import DerivedCache
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.runtime import Runtime
@@ -23,6 +24,7 @@ class IntentService(IntentServicer):
     def __init__(self, runtime: Runtime, model: ModelClient) -> None:
         self._runtime = runtime
         self._model = model
+        self._derived = DerivedCache(runtime.settings.data_dir, "kibitz.intent")
         self._domains = PerVersion(runtime, self._learn)
 
     def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
@@ -47,12 +49,17 @@ class IntentService(IntentServicer):
             return None
         report(Progress(task="Learning the catalog's words"))
         items = await self._runtime.agents.items(agent)
-        reviews = await self._runtime.agents.reviews(agent)
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-        return await asyncio.to_thread(Domain, agent.catalog, agent.language, items, reviews, encoder)
+        derived = self._derived.of(agent, encoder)
+        given = await asyncio.to_thread(Domain.given, agent.catalog, agent.language, items, encoder)
+        if (domain := await asyncio.to_thread(derived.load, Domain, given)) is None:
+            reviews = await self._runtime.agents.reviews(agent)
+            domain = await asyncio.to_thread(Domain, agent.catalog, agent.language, items, reviews, encoder)
+            await asyncio.to_thread(derived.save, domain, given)
+        return domain
 
 
 async def start(runtime: Runtime) -> None:
-    model = await runtime.enter(ModelClient(runtime.settings))
+    model = await ModelClient.metered(runtime)
     await runtime.serve(IntentService(runtime, model))
     await runtime.serve(ThreadService(runtime, model))

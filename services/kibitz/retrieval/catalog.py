@@ -1,7 +1,7 @@
 """One version of an agent's catalog, ready for searches and questions."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +12,11 @@ from kibitz.retrieval.index.catalog_index import CatalogIndex, build_index
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.ranking.standing import reputation
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
+from kibitz.retrieval.wording.lexicon import Lexicon, lexicon
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
+from kibitz.shared.encoders.encoder import Encoder
 
 
 @dataclass(frozen=True)
@@ -32,17 +35,26 @@ class Catalog:
 
 
 async def open_catalog(
-    agent: Agent, items: Sequence[CatalogItem], reviews: Sequence[Review], cache: VectorCache
+    agent: Agent,
+    items: Sequence[CatalogItem],
+    reviews: Sequence[Review] | Callable[[], Awaitable[Sequence[Review]]],
+    cache: VectorCache,
+    derived: Derived = NOTHING_KEPT,
 ) -> Catalog:
+    """`reviews` may be a function that fetches them, since an index that was kept has no need of them."""
     spec = agent.catalog or CatalogSpec()
     # First, so that a broken extension is reported before minutes of embedding.
-    rules = await asyncio.to_thread(CatalogRules, agent, items)
-    index = await build_index(spec, agent.language, items, reviews, cache)
+    rules = await asyncio.to_thread(CatalogRules, agent, items, derived)
+    wording = await asyncio.to_thread(lexicon, agent.language)
+    given = {Sequence[CatalogItem]: items, Lexicon: wording, Encoder: cache.encoder}
+    if (index := await asyncio.to_thread(derived.load, CatalogIndex, given)) is None:
+        index = await build_index(spec, agent.language, items, await reviews() if callable(reviews) else reviews, cache)
+        await asyncio.to_thread(derived.save, index, given)
     return Catalog(
         spec=spec,
         index=index,
         rules=rules,
-        facts=await asyncio.to_thread(FactSheet, agent, items, cache.encoder),
+        facts=await asyncio.to_thread(FactSheet, agent, items, cache.encoder, derived),
         reputation=await asyncio.to_thread(reputation, index, spec.roles.rating),
         position_by_id={item.id: position for position, item in enumerate(items)},
         names=frozenset(item.name for item in items),

@@ -22,6 +22,7 @@ from kibitz.retrieval.questions import ask
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
+from kibitz.shared.derived.cache import DerivedCache
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.runtime import Runtime
@@ -32,6 +33,7 @@ from kibitz.shared.telemetry.spans import span
 class RetrievalService(RetrievalServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
+        self._derived = DerivedCache(runtime.settings.data_dir, "kibitz.retrieval")
         self._catalogs = PerVersion(runtime, self._open)
 
     async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
@@ -57,9 +59,11 @@ class RetrievalService(RetrievalServicer):
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> Catalog:
         if agent.catalog is None:
             raise InvalidInputError(f"The agent {agent.name} has no catalog to search.")
-        encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-        items, reviews = await self._runtime.agents.items(agent), await self._runtime.agents.reviews(agent)
-        return await open_catalog(agent, items, reviews, VectorCache(encoder, self._runtime.database, report))
+        agents, settings = self._runtime.agents, self._runtime.settings
+        encoder = await asyncio.to_thread(encoder_for, agent, settings)
+        cache = VectorCache(encoder, self._runtime.database, report, settings.lease_seconds)
+        derived = self._derived.of(agent, encoder)
+        return await open_catalog(agent, await agents.items(agent), lambda: agents.reviews(agent), cache, derived)
 
 
 async def start(runtime: Runtime) -> None:

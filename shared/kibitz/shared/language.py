@@ -1,9 +1,12 @@
 """Words and sentences, compared without regard to case, accents or inflection."""
 
 import re
+import runpy
 import threading
 import unicodedata
 from functools import cache, lru_cache
+from importlib.metadata import distribution
+from typing import Any
 
 import Stemmer
 
@@ -22,6 +25,8 @@ _SENTENCE_BREAK = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|v
 
 def fold(text: str) -> str:
     """Lower case, with no accents."""
+    if text.isascii():
+        return text.lower()
     return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
 
 
@@ -34,14 +39,17 @@ def sentences(text: str) -> list[str]:
     return [sentence for piece in _SENTENCE_BREAK.split(text) if (sentence := piece.strip())]
 
 
+def _stop_lists() -> dict[str, Any]:
+    # Importing the package would import SciPy too, where that is installed: a tenth of a second at every start.
+    return runpy.run_path(str(distribution("bm25s").locate_file("bm25s/stopwords.py")))
+
+
 class Language:
     def __init__(self, code: str) -> None:
-        from bm25s import stopwords  # Slow to import, and most processes never need it.
-
         self.code = code
         self.name, stop_list = LANGUAGES[code]
         self.default_encoder = _ENGLISH_ENCODER if code == "en" else _MULTILINGUAL_ENCODER
-        self.stop_words = frozenset(word for entry in getattr(stopwords, stop_list) for word in words(entry))
+        self.stop_words = frozenset(word for entry in _stop_lists()[stop_list] for word in words(entry))
         self._stemmer = Stemmer.Stemmer(self.name, 0)
         self._stemmer_lock = threading.Lock()
         self.stem = lru_cache(maxsize=200_000)(self._stem)

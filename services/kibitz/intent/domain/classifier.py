@@ -10,6 +10,7 @@ import numpy as np
 from kibitz.intent.tokens import Reference, Token, units, written
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Examples
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.language import sentences
 
@@ -34,8 +35,12 @@ _RIDGE = 0.3
 _COMMON_VECTORS: dict[tuple[str, str], Vectors] = {}
 
 
-class Classifier:
+class Classifier(Stored):
     """Ridge regression on a clause's meaning and on its skeleton, the function words that carry over to any domain."""
+
+    _encoder: Encoder
+    _columns: dict[str, int]
+    _weights: Vectors
 
     def __init__(self, examples: Examples, wording: Wording, encoder: Encoder) -> None:
         self._encoder = encoder

@@ -9,6 +9,7 @@ from kibitz.intent.tokens import plain_words
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.fields import readable
 from kibitz.shared.language import fold
 
@@ -18,16 +19,26 @@ _LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]+\b")
 _PHRASE_BREAK = re.compile(r"[.,;:!?()\n]")
 
 
-class Corpus:
+class Corpus(Stored):
     """Reads every name, and an even sample of the reviews and descriptions."""
+
+    ubiquitous: frozenset[str]
+    """Said of nearly every item, as "food" is of restaurants."""
+    _wording: Wording
+    _counts: Counter[str]
+    _pairs: Counter[str]
+    """Of neighbours, joined by a space."""
+    _lower_case: Counter[str]
+    _in_names: Counter[str]
+    _items: dict[str, set[str]]
 
     def __init__(self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: Roles, wording: Wording) -> None:
         self._wording = wording
-        self._counts: Counter[str] = Counter()
-        self._pairs: Counter[tuple[str, str]] = Counter()
-        self._lower_case: Counter[str] = Counter()
-        self._in_names: Counter[str] = Counter()
-        self._items: dict[str, set[str]] = defaultdict(set)
+        self._counts = Counter()
+        self._pairs = Counter()
+        self._lower_case = Counter()
+        self._in_names = Counter()
+        self._items = defaultdict(set)
         texts = [(review.item_id, review.text) for review in reviews]
         texts += [(item.id, text) for item in items if (text := readable(item.fields.get(roles.description or "")))]
         texts = texts[:: len(texts) // _TEXTS_READ + 1]
@@ -39,7 +50,6 @@ class Corpus:
             for base, count in self._counts.items()
             if count > max(0.25 * len(texts), 20) and len(self._items[base]) > 0.8 * described
         )
-        """Said of nearly every item, as "food" is of restaurants."""
         for item in items:
             for base in wording.bases(item.name):
                 self._in_names[base] += 1
@@ -59,12 +69,13 @@ class Corpus:
 
     def go_together(self, first: str, second: str) -> bool:
         pair = (self._wording.base(first), self._wording.base(second))
-        return self._pairs[pair] >= max(3, 0.3 * min(self._counts[base] for base in pair))
+        return self._pairs[" ".join(pair)] >= max(3, 0.3 * min(self._counts[base] for base in pair))
 
     def is_gradable(self, word: str) -> bool:
         """People say "very spicy", so it is a quality and not a kind."""
         base = self._wording.base(word)
-        uses = sum(self._pairs[self._wording.base(degree), base] for degree in self._wording.words_of("intensifier"))
+        degrees = map(self._wording.base, self._wording.words_of("intensifier"))
+        uses = sum(self._pairs[f"{degree} {base}"] for degree in degrees)
         return uses >= max(2, 0.03 * self._counts[base])
 
     def is_in_names(self, word: str) -> bool:
@@ -79,6 +90,6 @@ class Corpus:
         for phrase in _PHRASE_BREAK.split(text):
             bases = [self._wording.base(word) for word in plain_words(phrase)]
             self._counts.update(bases)
-            self._pairs.update(pairwise(bases))
+            self._pairs.update(map(" ".join, pairwise(bases)))
             for base in bases:
                 self._items[base].add(item_id)

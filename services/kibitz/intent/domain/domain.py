@@ -11,9 +11,10 @@ from kibitz.intent.domain.names import Names
 from kibitz.intent.domain.spelling import Speller
 from kibitz.intent.domain.vocabulary import Vocabulary
 from kibitz.intent.tokens import plain_words
-from kibitz.intent.wording.wording import wording_for
+from kibitz.intent.wording.wording import Wording, wording_for
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.derived.stored import Given, Stored
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.places import Gazetteer
 
@@ -22,8 +23,25 @@ _SHORTEST_CUE_MENDED = 8
 _NAMES_SKETCHED = 3
 
 
-class Domain:
+class Domain(Stored):
     """Building one blocks. Afterwards it does not change, and any thread may read it."""
+
+    catalog: CatalogSpec
+    encoder: Encoder
+    items: dict[str, CatalogItem]
+    wording: Wording
+    corpus: Corpus
+    keys: Keys
+    vocabulary: Vocabulary
+    names: Names
+    classifier: Classifier
+    gazetteer: Gazetteer
+    cities: list[str]
+    topics: Likeness
+    """Whether a phrase is a `place`, only another word for the `items`, or too `general` to ask for anything."""
+    speller: Speller
+    learns_from_questions: bool
+    """The few-shots take "does it have a patio?" as a mild wish for one."""
 
     def __init__(
         self,
@@ -45,7 +63,6 @@ class Domain:
         self.gazetteer = Gazetteer(items, catalog.roles)
         self.cities = self.gazetteer.names("city")
         self.topics = Likeness(self._topics(), encoder)
-        """Whether a phrase is a `place`, only another word for the `items`, or too `general` to ask for anything."""
 
         own_words = plain_words(" ".join([catalog.domain, catalog.domain.removesuffix("s"), *self.keys.all]))
         cues = [word for word in wording.words if len(word) >= _SHORTEST_CUE_MENDED]
@@ -54,7 +71,11 @@ class Domain:
             example.text.rstrip().endswith("?") and example.soft != example.old_soft
             for example in catalog.examples.constraints
         )
-        """The few-shots take "does it have a patio?" as a mild wish for one."""
+
+    @staticmethod
+    def given(catalog: CatalogSpec, language: str, items: Sequence[CatalogItem], encoder: Encoder) -> Given:
+        by_id = {item.id: item for item in items}
+        return {CatalogSpec: catalog, Encoder: encoder, dict[str, CatalogItem]: by_id, Wording: wording_for(language)}
 
     def price_word(self, said: str) -> str:
         """Where prices are words, the catalog's own for the same level: "cheap" for "inexpensive"."""

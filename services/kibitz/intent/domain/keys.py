@@ -11,6 +11,7 @@ from kibitz.intent.tokens import plain_words
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.fields import label, readable, truth
 from kibitz.shared.quantities import Range, parse_range, unit_named
 
@@ -42,7 +43,25 @@ class Key:
         return self.filter if self.filter and self.filter.type in _WORD_FILTERS else None
 
 
-class Keys:
+class Keys(Stored):
+    all: dict[str, Key]
+    place: str | None
+    price: str | None
+    rating: str | None
+    catch_all: str | None
+    numeric_fields: dict[str, set[str]]
+    """Each with the bases of its name."""
+    flags: list[str]
+    headings: list[str]
+    nouns: frozenset[str]
+    """What the items themselves are called."""
+    labels: dict[str, str]
+    """Words that name one key, as "size" does in "size 10"."""
+    described: frozenset[str]
+    """Words with which the owner speaks of the keys, such as "style" or "food"."""
+    _wording: Wording
+    _by_role: dict[str, str | None]
+
     def __init__(self, catalog: CatalogSpec, items: Sequence[CatalogItem], wording: Wording) -> None:
         self._wording = wording
         samples = _sample(items)
@@ -53,20 +72,16 @@ class Keys:
         self._by_role = {"price": self.price, "rating": self.rating or (catalog.roles.rating and "rating")}
         self.catch_all = self._catch_all_key()
         self.numeric_fields = {name: self._heading(name) for name, values in samples.items() if _are_amounts(values)}
-        """Each with the bases of its name."""
         self.flags = [label(name).lower() for name, values in samples.items() if _are_flags(values)]
         self.headings = [label(name).lower() for name in samples]
         self.nouns = frozenset(self._telling(catalog.domain) | self._shared_by_kinds(samples))
-        """What the items themselves are called."""
         self.labels = self._labels()
-        """Words that name one key, as "size" does in "size 10"."""
         self.described = frozenset(
             base
             for key in self.all.values()
             for base in self._telling(_QUOTED.sub("", key.description)) - self._telling(" ".join(key.examples))
             if len(base) > 2
         )
-        """Words with which the owner speaks of the keys, such as "style" or "food"."""
 
     def label_of(self, word: str) -> str | None:
         return self.labels.get(self._wording.base(word))

@@ -1,22 +1,35 @@
 """Which key a new phrase belongs to, by its likeness to what is known of each."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
 
 
-class Likeness:
+class Likeness(Stored):
     """Named groups of texts, to compare a phrase with."""
+
+    _members: dict[str, list[str]]
+    _stacked: Vectors
+    _common: Vectors
+    _centres: Vectors
 
     def __init__(self, groups: Mapping[str, Iterable[str]], encoder: Encoder) -> None:
         listed = {name: list(dict.fromkeys(texts)) for name, texts in groups.items()}
         self._members = {name: texts for name, texts in listed.items() if texts}
-        self._vectors = {name: encoder.encode(texts) for name, texts in self._members.items()}
+        self._stacked = encoder.encode([text for texts in self._members.values() for text in texts])
         means = np.array([vectors.mean(axis=0) for vectors in self._vectors.values()]).reshape(-1, encoder.dimensions)
         self._common = means.sum(axis=0) / max(2 * len(means), 1)
         self._centres = unit_rows(means - self._common)
+
+    @cached_property
+    def _vectors(self) -> dict[str, Vectors]:
+        edges = pairwise(accumulate(map(len, self._members.values()), initial=0))
+        return {name: self._stacked[start:end] for name, (start, end) in zip(self._members, edges, strict=True)}
 
     def affinities(self, vector: Vectors) -> dict[str, float]:
         """To each group's centre, less much of what all have in common. A large group has no advantage."""

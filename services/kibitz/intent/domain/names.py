@@ -10,6 +10,7 @@ from kibitz.intent.tokens import Token, plain_words, token_at
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.fields import readable
 
 _MOST_NAMESAKES = 50
@@ -25,7 +26,12 @@ class NameMatch:
     is_whole: bool
 
 
-class Names:
+class Names(Stored):
+    _ignored: set[str]
+    _sorted: list[tuple[str, int, list[str], str]]
+    _speller: Speller
+    _by_sku: dict[str, str]
+
     def __init__(self, items: Sequence[CatalogItem], roles: Roles, wording: Wording) -> None:
         self._ignored = wording.words_of("and") | wording.words_of("definite")
         # Names are compared with no spaces, so that "Mc Donalds" finds "McDonald's".

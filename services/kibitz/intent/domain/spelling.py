@@ -6,15 +6,20 @@ from collections.abc import Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from kibitz.shared.derived.stored import Stored
+
 _SHORTEST = 4
 _LONG = 6
 _VERY_LONG = 9
 
 
-class Speller:
+class Speller(Stored):
+    _targets: frozenset[str]
+    _by_initial: dict[str, list[str]]
+
     def __init__(self, targets: Iterable[str]) -> None:
         self._targets = frozenset(targets)
-        self._by_initial: dict[str, list[str]] = defaultdict(list)
+        self._by_initial = defaultdict(list)
         for target in sorted(self._targets):
             self._by_initial[target[:1]].append(target)
 

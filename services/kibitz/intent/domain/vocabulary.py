@@ -11,6 +11,7 @@ from kibitz.intent.domain.likeness import Likeness, best
 from kibitz.intent.tokens import Term, plain_words
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.fields import entries, label, readable
 
@@ -27,20 +28,35 @@ _PLAINLY_ANOTHERS = 0.6
 Holders = dict[str, set[str]]
 
 
-class Vocabulary:
+class Vocabulary(Stored):
+    holders: dict[str, Holders]
+    """For each field, its values (the commonest first) and the ids of the items that have them."""
+    proper_fields: set[str]
+    """Fields such as brand, in which one value never stands for another."""
+    seeds: Likeness
+    likeness: Likeness
+    """A group for each key. General qualities are in the catch-all key's, or else in one with an empty name."""
+    words: frozenset[str]
+    _keys: Keys
+    _corpus: Corpus
+    _wording: Wording
+    _encoder: Encoder
+    _item_count: int
+    _terms: dict[str, Term]
+    _worded: list[Key]
+    _forms: dict[str, dict[str, list[str]]]
+
     def __init__(
         self, keys: Keys, items: Sequence[CatalogItem], corpus: Corpus, wording: Wording, encoder: Encoder
     ) -> None:
         self._keys, self._corpus, self._wording, self._encoder = keys, corpus, wording, encoder
         self._item_count = len(items)
-        self._terms: dict[str, Term] = {}
+        self._terms = {}
         self._worded = [key for key in keys.all.values() if key.name != keys.place and not key.is_flag]
         fields = {field for key in self._worded if not key.is_numeric for field in key.fields}
         self.holders = {field: self._holders(field, items) for field in sorted(fields)}
-        """For each field, its values (the commonest first) and the ids of the items that have them."""
         self._forms = {field: self._by_form(values) for field, values in self.holders.items()}
         self.proper_fields = {field for field, values in self.holders.items() if self._are_names(values)}
-        """Fields such as brand, in which one value never stands for another."""
 
         seeds = {key.name: self._seeds(key) for key in self._worded}
         self.seeds = Likeness(seeds, encoder)
@@ -51,7 +67,6 @@ class Vocabulary:
         groups = {key.name: seeds[key.name] + known[key.name][: self._prototype_count(key)] for key in self._worded}
         groups[keys.catch_all or ""] = [*groups.get(keys.catch_all or "", ()), *wording.qualities, *keys.flags]
         self.likeness = Likeness(groups, encoder)
-        """A group for each key. General qualities are in the catch-all key's, or else in one with an empty name."""
         self.words = frozenset(word for term in self._terms.values() for word in plain_words(term.value))
 
     def term(self, words: Sequence[str]) -> Term | None:

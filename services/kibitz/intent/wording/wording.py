@@ -115,7 +115,7 @@ def wording_for(code: str) -> Wording:
 
 
 def _load(name: str) -> Any:
-    return yaml.safe_load(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+    return yaml.load(files(__package__).joinpath(name).read_bytes(), yaml.CSafeLoader)
 
 
 def _entries(listed: str) -> list[str]:

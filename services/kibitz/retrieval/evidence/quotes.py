@@ -54,7 +54,7 @@ def quotes_for(
     for aspect in aspects:
         matches = index.match(aspect.probe, rows)
         relevant = matches.similarity >= np.interp(matches.coverage, *_SIMILARITY_BY_COVERAGE)
-        listed = index.texts.stating(aspect.probe)[rows] & (matches.similarity >= _SIMILARITY_OF_LISTING)
+        listed = index.texts.stating(aspect.probe, rows) & (matches.similarity >= _SIMILARITY_OF_LISTING)
         supporting = _supporting(index, matches, relevant | listed, stated[aspect.text])
         for position, found in _best(index, matches, supporting, 1, aspect.text).items():
             quotes[position].supported.add(aspect.text)

@@ -1,24 +1,34 @@
 """How near in meaning a few words are to each of a catalog's field names."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.wordlists import wordlist
 
 
-class Likeness:
+class Likeness(Stored):
     """Encoders find all single words somewhat alike. Both sides go in one sentence, and what all share is taken off."""
+
+    chance: float
+    _encoder: Encoder
+    _frame: str
+    _shared: Vectors
+    _names: Vectors
 
     def __init__(self, encoder: Encoder, names: Sequence[str], language: str) -> None:
         words = wordlist(__package__, language)
         self._encoder = encoder
-        self.chance: float = words["chance"]
-        self._frame: str = words["frame"]
+        self.chance = words["chance"]
+        self._frame = words["frame"]
         vectors = encoder.encode([self._frame.format(name) for name in [*names, *words["unrelated"]]])
         self._shared = vectors.mean(axis=0)
         self._names = unit_rows(vectors - self._shared)[: len(names)]
-        self.to = lru_cache(maxsize=1024)(self._to)
+
+    @cached_property
+    def to(self) -> Callable[[str], Vectors]:
+        return lru_cache(maxsize=1024)(self._to)
 
     def _to(self, text: str) -> Vectors:
         cosines: Vectors = self._names @ unit_rows(self._encoder.encode([self._frame.format(text)]) - self._shared)[0]

@@ -1,17 +1,19 @@
 """Finds the field that answers a question. A wrong field is worse than none, for then the reviews are not asked."""
 
 import math
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import Callable, Collection
+from functools import cached_property, lru_cache
 
 from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.likeness import Likeness
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.retrieval.facts.topics import Topics
-from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.agents.agent import FieldExample
+from kibitz.shared.derived.stored import Stored
+from kibitz.shared.encoders.encoder import Encoder, Vectors
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.fields import entries, label
-from kibitz.shared.language import language, words
+from kibitz.shared.language import Language, language, words
 
 # The likeness that a subject needs, by what else speaks for it.
 _WHEN_HINTED = 0.2
@@ -21,7 +23,16 @@ _WHEN_MEASURED = 0.4
 _SAME_AS_AN_EXAMPLE = 0.85
 
 
-class FieldMatcher:
+class FieldMatcher(Stored):
+    _speech: Language
+    _reader: QuestionReader
+    _encoder: Encoder
+    _subjects: list[Subject]
+    _topics: Topics
+    _likeness: Likeness
+    _examples: tuple[FieldExample, ...]
+    _example_vectors: Vectors
+
     def __init__(self, catalog: Catalog, encoder: Encoder, reader: QuestionReader) -> None:
         self._speech = language(catalog.language)
         self._reader = reader
@@ -29,8 +40,12 @@ class FieldMatcher:
         self._topics = Topics(catalog, self._subjects, reader)
         self._likeness = Likeness(encoder, [subject.name for subject in self._subjects], catalog.language)
         self._examples = catalog.spec.examples.fields
-        self._example_vectors = encoder.encode([each.question for each in self._examples]) if self._examples else None
-        self._encode = lru_cache(maxsize=256)(lambda text: encoder.encode([text])[0])
+        self._example_vectors = encoder.encode([each.question for each in self._examples])
+        self._encoder = encoder
+
+    @cached_property
+    def _encode(self) -> Callable[[str], Vectors]:
+        return lru_cache(maxsize=256)(lambda text: self._encoder.encode([text])[0])
 
     def subject(self, asking: Asking, item: CatalogItem, hint: str = "") -> Subject | None:
         """Chosen from the whole catalog, so that an item that lacks the right field does not get the second best."""
@@ -56,7 +71,7 @@ class FieldMatcher:
 
     def _like_example(self, asking: Asking) -> str | None:
         """The field of an example that asks the same, which is empty if only reviews can answer it."""
-        if self._example_vectors is None:
+        if not self._examples:
             return None
         similarities = self._example_vectors @ self._encode(asking.text)
         nearest = self._examples[int(similarities.argmax())]

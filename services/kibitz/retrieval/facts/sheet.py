@@ -21,10 +21,11 @@ from kibitz.retrieval.rules.words.phrases import contains, phrase
 from kibitz.retrieval.rules.words.traits import Traits
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.extensions import Catalog
 from kibitz.shared.fields import entries, truth
-from kibitz.shared.language import language, words
+from kibitz.shared.language import Language, language, words
 
 _MOST_ENTRIES = 3
 
@@ -32,12 +33,15 @@ _MOST_ENTRIES = 3
 class FactSheet:
     """Building it blocks, and so do `explain`, `answer` and `compare`, which may run the encoder."""
 
-    def __init__(self, agent: Agent, items: Sequence[CatalogItem], encoder: Encoder) -> None:
+    def __init__(
+        self, agent: Agent, items: Sequence[CatalogItem], encoder: Encoder, derived: Derived = NOTHING_KEPT
+    ) -> None:
         self._catalog = catalog = Catalog(agent.catalog or CatalogSpec(), items, agent.language)
         self._roles = catalog.spec.roles
         self._time_zone = ZoneInfo(agent.time_zone)
         self._reader = QuestionReader(catalog)
-        self._matcher = FieldMatcher(catalog, encoder, self._reader)
+        given = {Language: language(agent.language), QuestionReader: self._reader, Encoder: encoder}
+        self._matcher = derived.kept(FieldMatcher, lambda: FieldMatcher(catalog, encoder, self._reader), given)
         self._show = Presenter(catalog)
         self._hours = Hours(self._roles.hours or "", agent.language)
         self._measures = Measures(catalog)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Catalog
 from kibitz.shared.fields import label
-from kibitz.shared.language import LANGUAGES, language, words
+from kibitz.shared.language import LANGUAGES, Language, language, words
 from kibitz.shared.quantities import unit_named
 from kibitz.shared.wordlists import wordlist
 
@@ -20,10 +21,14 @@ class Topic:
     """Empty if the catalog has no such field."""
 
 
-class Topics:
+class Topics(Stored):
+    _reader: QuestionReader
+    _speech: Language
+    _topics: list[Topic]
+
     def __init__(self, catalog: Catalog, subjects: Sequence[Subject], reader: QuestionReader) -> None:
         self._reader = reader
-        self._stem = language(catalog.language).stem
+        self._speech = language(catalog.language)
         self._topics = []
         for name, topic in wordlist(__package__, catalog.language)["topics"].items():
             names = [words(each) for code in LANGUAGES for each in wordlist(__package__, code)["topics"][name]["names"]]
@@ -36,7 +41,7 @@ class Topics:
         """`own_terms` describe the item. Any other word changes the subject, as in "how much is delivery?"."""
         for topic in self._topics:
             rest, found = topic.asks.subn(" ", asking.text)
-            if found and all(self._stem(word) in own_terms for word in self._reader.content(rest)):
+            if found and all(self._speech.stem(word) in own_terms for word in self._reader.content(rest)):
                 return topic
         return None
 

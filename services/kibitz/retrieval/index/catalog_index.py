@@ -18,10 +18,11 @@ from kibitz.retrieval.wording.lexicon import lexicon
 from kibitz.retrieval.wording.stance import Labelled, stance_examples
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.derived.stored import Stored
 
 
 @dataclass(frozen=True)
-class CatalogIndex:
+class CatalogIndex(Stored):
     """An item is known by its position in `items`."""
 
     items: Sequence[CatalogItem]
@@ -40,8 +41,8 @@ async def build_index(
     traits = await asyncio.to_thread(collect_traits, items, spec.roles)
 
     example_vectors = await cache.vectors(list(examples), "Indexing examples")
-    trait_vectors = await cache.vectors([trait.text for trait in traits.distinct], "Indexing items")
-    passage_vectors = await cache.vectors(passages.texts, "Indexing reviews")
+    trait_vectors = await cache.compact_vectors([trait.text for trait in traits.distinct], "Indexing items")
+    passage_vectors = await cache.compact_vectors(passages.texts, "Indexing reviews")
 
     def assemble() -> CatalogIndex:
         labelled = Labelled(example_vectors, np.array(list(examples.values()), dtype=np.float32))

@@ -1,44 +1,86 @@
-"""Search by meaning, on FAISS."""
+"""Search by meaning."""
 
-import faiss
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.compact import AnyVectors, CompactVectors, batches, compacted
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.encoders.encoder import unit_rows
 
-_ADD_BATCH = 20_000
+if TYPE_CHECKING:
+    import faiss
+
+SCANNED_EXACTLY = 30_000
+"""Comparing this many rows takes about as long as going through the sketch of a million."""
+
+_DIMENSIONS_A_CODE = 4
+_TRAINING_ROWS = 4000
+_SHORTLIST_FACTOR = 3
+_SHORTEST_SHORTLIST = 2000
 
 
-def mean_by_group(
-    vectors: NDArray[np.float16], weights: NDArray[np.int16], group: NDArray[np.intp], groups: int
-) -> NDArray[np.float16]:
+def mean_by_group(vectors: AnyVectors, weights: NDArray[np.int16], group: NDArray[np.intp], groups: int) -> AnyVectors:
     """A unit vector for each group. `group` is sorted, and a group with no rows gets zeros."""
-    means = np.zeros((groups, vectors.shape[1]), dtype=np.float16)
-    for first in range(0, groups, _ADD_BATCH):
-        rows = slice(*np.searchsorted(group, [first, first + _ADD_BATCH]))
+    means = CompactVectors(groups, vectors.shape[1])
+    for batch in batches(len(group)):
+        rows = slice(*np.searchsorted(group, [group[batch][0], group[batch][-1] + 1]))
         present, starts = np.unique(group[rows], return_index=True)
-        if len(present):
-            means[present] = unit_rows(np.add.reduceat(vectors[rows] * weights[rows, None].astype(np.float32), starts))
+        means[present] = unit_rows(np.add.reduceat(vectors[rows] * weights[rows, None].astype(np.float32), starts))
     return means
 
 
-class DenseIndex:
-    """Exact: a graph index loses most of its results once a filter allows few rows."""
+class DenseIndex(Stored):
+    """Every allowed row is looked at, since a graph or a clustering loses its results once a filter allows few.
 
-    def __init__(self, vectors: NDArray[np.float16], unrelated: float) -> None:
+    Where they are many, a sketch of four bits for every four dimensions picks a shortlist, and the vectors order that.
+    """
+
+    _vectors: CompactVectors
+    _unrelated: float
+    _packed_sketch: NDArray[np.uint8]
+
+    def __init__(self, vectors: AnyVectors, unrelated: float, *, sketched: bool = False) -> None:
         """`unrelated` is the cosine that the encoder gives to texts that have nothing in common."""
+        self._vectors = compacted(vectors)
         self._unrelated = unrelated
-        faiss.omp_set_num_threads(1)
-        self._index = faiss.IndexScalarQuantizer(
-            vectors.shape[1], faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
-        )
-        for start in range(0, len(vectors), _ADD_BATCH):
-            self._index.add(vectors[start : start + _ADD_BATCH])
+        is_worth_it = sketched and len(vectors) > SCANNED_EXACTLY
+        self._packed_sketch = _pack_sketch(self._vectors) if is_worth_it else np.empty(0, np.uint8)
 
     def nearest(
         self, vector: NDArray[np.float32], count: int, allowed: NDArray[np.bool_] | None = None
     ) -> NDArray[np.intp]:
         """Rows, the nearest first."""
+        size = len(self._vectors) if allowed is None else np.count_nonzero(allowed)
+        if size > SCANNED_EXACTLY and len(self._packed_sketch):
+            rows = self._shortlist(vector, max(_SHORTLIST_FACTOR * count, _SHORTEST_SHORTLIST), allowed)
+        else:
+            rows = np.arange(size) if allowed is None else np.flatnonzero(allowed)
+        distances = -(self._vectors.dot(vector) if len(rows) == len(self._vectors) else self._vectors.dot(vector, rows))
+        best = np.argpartition(distances, count)[:count] if count < len(rows) else np.arange(len(rows))
+        return rows[best[np.lexsort((best, distances[best]))]]
+
+    def similarity(self, vector: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
+        """From 0 for unrelated to 1 for the same, whatever the encoder."""
+        return np.asarray((self._vectors.dot(vector, rows) - self._unrelated) / (1 - self._unrelated), dtype=np.float32)
+
+    def vectors(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
+        return self._vectors[rows]
+
+    @cached_property
+    def _sketch(self) -> "faiss.Index":
+        import faiss
+
+        return faiss.deserialize_index(self._packed_sketch)
+
+    def _shortlist(
+        self, vector: NDArray[np.float32], count: int, allowed: NDArray[np.bool_] | None
+    ) -> NDArray[np.intp]:
+        import faiss
+
         # FAISS would start a pool of threads for each of ours, and searches already run side by side.
         faiss.omp_set_num_threads(1)
         parameters = None
@@ -46,13 +88,18 @@ class DenseIndex:
             # The type stubs of FAISS lack these forms, which keep their arguments alive.
             selector = faiss.IDSelectorBitmap(np.packbits(allowed, bitorder="little"))  # type: ignore[call-arg, arg-type]
             parameters = faiss.SearchParameters(sel=selector)  # type: ignore[call-arg]
-        rows: NDArray[np.intp] = self._index.search(vector[None], count, params=parameters)[1]
-        return rows[rows >= 0]
+        rows: NDArray[np.intp] = self._sketch.search(vector[None], count, params=parameters)[1]
+        return np.sort(rows[rows >= 0])
 
-    def similarity(self, vector: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
-        """From 0 for unrelated to 1 for the same, whatever the encoder."""
-        return np.asarray((self.vectors(rows) @ vector - self._unrelated) / (1 - self._unrelated), dtype=np.float32)
 
-    def vectors(self, rows: NDArray[np.intp]) -> NDArray[np.float32]:
-        faiss.omp_set_num_threads(1)
-        return np.asarray(self._index.reconstruct_batch(rows), dtype=np.float32)
+def _pack_sketch(vectors: CompactVectors) -> NDArray[np.uint8]:
+    import faiss  # Slow to import, and most catalogs are too small for a sketch.
+
+    faiss.omp_set_num_threads(1)
+    count, dimensions = vectors.shape
+    codes = dimensions // math.gcd(dimensions, _DIMENSIONS_A_CODE)
+    sketch = faiss.IndexPQFastScan(dimensions, codes, 4, faiss.METRIC_INNER_PRODUCT)
+    sketch.train(vectors[:: count // _TRAINING_ROWS + 1])
+    for rows in batches(count):
+        sketch.add(vectors[rows])
+    return np.asarray(faiss.serialize_index(sketch))

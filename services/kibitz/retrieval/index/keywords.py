@@ -2,36 +2,48 @@
 
 from collections.abc import Sequence
 
-import bm25s
 import numpy as np
 from numpy.typing import NDArray
+
+from kibitz.retrieval.index.postings import Postings, TermLists
+from kibitz.shared.derived.stored import Stored
 
 # Passages are sentences: a repeated word says little more, and length varies less than in documents.
 _K1 = 0.6
 _B = 0.3
 
 
-class KeywordIndex:
-    def __init__(self, documents: Sequence[list[str]]) -> None:
-        self._size = len(documents)
-        self._bm25 = bm25s.BM25(k1=_K1, b=_B)
-        # bm25s cannot index a corpus that has no words.
-        self._bm25.index([*documents, [" "]], create_empty_token=False, show_progress=False)
+class KeywordIndex(Stored):
+    """Scores a few given rows without a pass over the others, which BM25 libraries do not offer."""
 
-    def coverage(self, terms: Sequence[str]) -> NDArray[np.float32]:
+    postings: Postings
+    _saturations: NDArray[np.float32]
+
+    def __init__(self, documents: Sequence[list[str]] | TermLists) -> None:
+        lists = documents if isinstance(documents, TermLists) else TermLists(documents)
+        self.postings = Postings(lists)
+        lengths = np.array(lists.lengths, dtype=np.float32)
+        usual_length = (len(lists.numbers) + 1) / (len(lengths) + 1)
+        halfway = _K1 * (1 - _B + _B * lengths / usual_length)
+        counts = self.postings.counts
+        self._saturations = ((1 + _K1) * counts.astype(np.float32)) / (counts + halfway[self.postings.rows])
+
+    def coverage(self, terms: Sequence[str], rows: NDArray[np.intp] | None = None) -> NDArray[np.float32]:
         """BM25 for each row, scaled so that one with every term has about 1. A rare term weighs the most."""
-        if not terms:
-            return np.zeros(self._size, dtype=np.float32)
-        scores = self._bm25.get_scores_from_ids(self._bm25.get_tokens_ids(terms))[: self._size]
-        return np.asarray(scores * ((1 + _K1) / sum(map(self.rarity, terms))), dtype=np.float32)
+        scores = np.zeros(self.postings.size if rows is None else len(rows), dtype=np.float32)
+        whole = sum(map(self.rarity, terms))
+        for term in terms:
+            share, saturations = self.rarity(term) / whole, self._saturations[self.postings.span(term)]
+            if rows is None:
+                np.add.at(scores, self.rows_with(term), share * saturations)
+            else:
+                places = self.postings.places(term, rows)
+                scores[places >= 0] += share * saturations[places[places >= 0]]
+        return scores
 
     def rarity(self, term: str) -> float:
         count = len(self.rows_with(term))
-        return float(np.log1p((self._size + 1.5 - count) / (count + 0.5)))
+        return float(np.log1p((self.postings.size + 1.5 - count) / (count + 0.5)))
 
     def rows_with(self, term: str) -> NDArray[np.int32]:
-        column = self._bm25.vocab_dict.get(term)
-        if column is None:
-            return np.empty(0, dtype=np.int32)
-        start, end = self._bm25.scores["indptr"][column : column + 2]
-        return np.asarray(self._bm25.scores["indices"][start:end])
+        return self.postings.rows[self.postings.span(term)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.dense import DenseIndex, mean_by_group
 from kibitz.retrieval.index.passages import Passages
 from kibitz.retrieval.index.probe import Probe
@@ -12,6 +13,7 @@ from kibitz.retrieval.index.texts import Mark, TextIndex
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.reading import read
 from kibitz.retrieval.wording.stance import Labelled, tones
+from kibitz.shared.derived.stored import Stored
 
 _WORDS_SHARE = 0.25
 _POLARITY_WEIGHT = 0.3
@@ -43,9 +45,17 @@ class Matches:
         return (1 - _WORDS_SHARE) * self.similarity + _WORDS_SHARE * self.coverage
 
 
-class PassageIndex:
+class PassageIndex(Stored):
+    passages: Passages
+    is_review: NDArray[np.bool_]
+    texts: TextIndex
+    sources: DenseIndex
+    stance: NDArray[np.float32]
+    _lexicon: Lexicon
+    _doubtful: NDArray[np.bool_]
+
     def __init__(
-        self, passages: Passages, vectors: NDArray[np.float16], lexicon: Lexicon, examples: Labelled, unrelated: float
+        self, passages: Passages, vectors: AnyVectors, lexicon: Lexicon, examples: Labelled, unrelated: float
     ) -> None:
         self.passages = passages
         self.is_review = passages.source_is_review[passages.source]
@@ -62,13 +72,13 @@ class PassageIndex:
         # In a lukewarm review, what is not plain praise is more often than not the reason for the rating.
         self._doubtful = stance < np.where(rating < _LUKEWARM, PRAISE, _COMPLAINT)
         # A seller's praise is worth nothing, and a seller does not complain.
-        self.stance: NDArray[np.float32] = stance.clip(-1, 1) * self.is_review
+        self.stance = stance.clip(-1, 1) * self.is_review
 
     def candidates(self, probe: Probe, allowed_items: NDArray[np.bool_], count: int) -> NDArray[np.intp]:
         """The passages of the allowed items that are nearest in meaning, and those nearest in words."""
-        allowed = allowed_items[self.passages.item]
-        coverage = self.texts.keywords.coverage(probe.terms) * allowed
-        worded = np.flatnonzero(coverage)
+        allowed = np.repeat(allowed_items, self.passages.counts(len(allowed_items)))
+        coverage = self.texts.keywords.coverage(probe.terms)
+        worded = np.flatnonzero((coverage > 0) & allowed)
         if len(worded) > count:
             worded = worded[np.argpartition(-coverage[worded], count)[:count]]
         return np.union1d(self.texts.dense.nearest(probe.vector, count, allowed), worded)
@@ -79,18 +89,18 @@ class PassageIndex:
         excused = np.zeros(len(rows), dtype=np.bool_)
         for term in set(probe.terms) - probe.denied:
             if self._lexicon.polarity_by_stem.get(term, 0) < 0:
-                excused |= texts.mentioning(term)[rows] & (texts.polarity[rows] >= -1)
-        faulted = texts.marked(Mark.FAULTED, probe.terms)[rows] & self.is_review[rows] & ~excused
-        disputing = faulted | texts.disagreeing(probe)[rows]
+                excused |= texts.mentioning(term, rows) & (texts.polarity[rows] >= -1)
+        faulted = texts.marked(Mark.FAULTED, probe.terms, rows) & self.is_review[rows] & ~excused
+        disputing = faulted | texts.disagreeing(probe, rows)
         # A sentence may fault one thing and praise another, and "no queue" only sounds like a complaint.
-        favoured = texts.marked(Mark.PRAISED, probe.terms) | texts.marked(Mark.DENIED, list(probe.denied))
+        favoured = texts.marked(Mark.PRAISED, probe.terms, rows) | texts.marked(Mark.DENIED, list(probe.denied), rows)
         return Matches(
             rows=rows,
             similarity=texts.dense.similarity(probe.vector, rows),
-            coverage=texts.keywords.coverage(probe.terms)[rows].clip(max=1),
+            coverage=texts.keywords.coverage(probe.terms, rows).clip(max=1),
             stance=self.stance[rows],
             disputing=disputing,
-            against=disputing | (self._doubtful[rows] & self.is_review[rows] & ~favoured[rows] & ~excused),
+            against=disputing | (self._doubtful[rows] & self.is_review[rows] & ~favoured & ~excused),
         )
 
 

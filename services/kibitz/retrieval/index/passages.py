@@ -1,13 +1,17 @@
 """Reviews and descriptions, cut into the sentences that are searched and quoted."""
 
 import re
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.compact import CompactTexts
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.language import sentences
 
 DESCRIPTION_ID = "description"
@@ -18,23 +22,27 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 
 @dataclass(frozen=True)
-class Passages:
+class Passages(Stored):
     """In order of item, so that an item's passages are one slice. A source is a review or a description."""
 
-    texts: list[str]
+    texts: CompactTexts
     lengths: NDArray[np.int16]
     item: NDArray[np.intp]
     source: NDArray[np.intp]
-    source_ids: list[str]
+    source_ids: CompactTexts
     source_ratings: NDArray[np.float32]
     """NaN where there is none."""
     source_is_review: NDArray[np.bool_]
 
     def counts(self, items: int) -> NDArray[np.intp]:
-        return np.diff(np.searchsorted(self.item, np.arange(items + 1)))
+        return np.pad(self._counts, (0, max(items - len(self._counts), 0)))[:items]
 
     def of_item(self, position: int) -> NDArray[np.intp]:
         return np.arange(*np.searchsorted(self.item, [position, position + 1]))
+
+    @cached_property
+    def _counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.item)
 
 
 def cut(text: str) -> list[str]:
@@ -48,14 +56,23 @@ def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], descrip
     sources = [(review, True) for review in reviews if review.item_id in positions]
     sources += [(description, False) for description in _descriptions(items, description_field)]
     sources.sort(key=lambda source: positions[source[0].item_id])
-    pieces = [cut(source.text) for source, _ in sources]
-    source_of_passage = np.repeat(np.arange(len(sources)), [len(texts) for texts in pieces])
+    lengths, counts = array("h"), array("i")
+
+    def pieces() -> Iterator[str]:
+        for source, _ in sources:
+            own = cut(source.text)
+            counts.append(len(own))
+            lengths.extend(map(len, own))
+            yield from own
+
+    texts = CompactTexts(pieces())
+    source_of_passage = np.repeat(np.arange(len(sources)), counts)
     return Passages(
-        texts=[text for texts in pieces for text in texts],
-        lengths=np.array([len(text) for texts in pieces for text in texts], dtype=np.int16),
+        texts=texts,
+        lengths=np.array(lengths, dtype=np.int16),
         item=np.array([positions[source.item_id] for source, _ in sources], dtype=np.intp)[source_of_passage],
         source=source_of_passage,
-        source_ids=[source.id for source, _ in sources],
+        source_ids=CompactTexts(source.id for source, _ in sources),
         source_ratings=np.array([source.rating for source, _ in sources], dtype=np.float32),
         source_is_review=np.array([is_review for _, is_review in sources], dtype=np.bool_),
     )

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.reading import read
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.encoders.encoder import Encoder, unit_rows
 from kibitz.shared.language import fold, words
 
@@ -22,7 +23,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Prober:
+class Prober(Stored):
     encoder: Encoder
     lexicon: Lexicon
     domain: str

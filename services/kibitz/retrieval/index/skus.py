@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.language import fold
 
 _PUNCTUATION = ".,;:!?¿¡()[]\"'“”#"
@@ -11,9 +12,11 @@ _PUNCTUATION = ".,;:!?¿¡()[]\"'“”#"
 _SHORTEST_IN_TEXT = 4
 
 
-class Skus:
+class Skus(Stored):
+    _positions: dict[str, list[int]]
+
     def __init__(self, items: Sequence[CatalogItem], field: str | None) -> None:
-        self._positions: dict[str, list[int]] = defaultdict(list)
+        self._positions = defaultdict(list)
         for position, item in enumerate(items):
             value = item.fields.get(field, []) if field else []
             for code in value if isinstance(value, list) else [value]:

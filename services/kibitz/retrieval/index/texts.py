@@ -1,16 +1,19 @@
 """Short texts, searchable by meaning and by words, with what each says of its terms."""
 
-from collections import defaultdict
+from array import array
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.index.keywords import KeywordIndex
+from kibitz.retrieval.index.postings import Postings, TermLists
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.wording.reading import Reading
+from kibitz.shared.derived.stored import Stored
 
 
 class Mark(Enum):
@@ -19,47 +22,50 @@ class Mark(Enum):
     PRAISED = auto()
 
 
-class TextIndex:
-    def __init__(self, readings: Iterable[Reading], vectors: NDArray[np.float16], unrelated: float) -> None:
-        terms, polarities = [], []
-        marked: dict[Mark, defaultdict[str, list[int]]] = {mark: defaultdict(list) for mark in Mark}
-        for row, reading in enumerate(readings):
+class TextIndex(Stored):
+    """A mask is for the `rows` given, or else for every text."""
+
+    size: int
+    polarity: NDArray[np.float32]
+    keywords: KeywordIndex
+    dense: DenseIndex
+    _denied: Postings
+    _faulted: Postings
+    _praised: Postings
+
+    def __init__(self, readings: Iterable[Reading], vectors: AnyVectors, unrelated: float) -> None:
+        terms, denied, faulted, praised = TermLists(), TermLists(), TermLists(), TermLists()
+        polarities = array("f")
+        for reading in readings:
             terms.append(reading.terms)
+            denied.append(reading.denied)
+            faulted.append(reading.faulted)
+            praised.append(reading.praised)
             polarities.append(reading.polarity)
-            for rows, marked_terms in zip(
-                marked.values(), (reading.denied, reading.faulted, reading.praised), strict=True
-            ):
-                for term in marked_terms:
-                    rows[term].append(row)
-        self.size = len(terms)
+        self.size = len(polarities)
         self.polarity = np.array(polarities, dtype=np.float32)
         self.keywords = KeywordIndex(terms)
-        self.dense = DenseIndex(vectors, unrelated)
-        self._marked = {
-            (mark, term): np.array(rows, dtype=np.int32) for mark in Mark for term, rows in marked[mark].items()
-        }
+        self.dense = DenseIndex(vectors, unrelated, sketched=True)
+        self._denied, self._faulted, self._praised = map(Postings, (denied, faulted, praised))
 
-    def mentioning(self, term: str) -> NDArray[np.bool_]:
-        mask = np.zeros(self.size, dtype=np.bool_)
-        mask[self.keywords.rows_with(term)] = True
-        return mask
+    def mentioning(self, term: str, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
+        return self.keywords.postings.having([term], rows)
 
-    def marked(self, mark: Mark, terms: Sequence[str]) -> NDArray[np.bool_]:
+    def marked(self, mark: Mark, terms: Sequence[str], rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         """The texts in which any of the terms has that mark."""
-        mask = np.zeros(self.size, dtype=np.bool_)
-        for term in terms:
-            mask[self._marked.get((mark, term), [])] = True
-        return mask
+        postings = {Mark.DENIED: self._denied, Mark.FAULTED: self._faulted, Mark.PRAISED: self._praised}[mark]
+        return postings.having(terms, rows)
 
-    def disagreeing(self, probe: Probe) -> NDArray[np.bool_]:
+    def disagreeing(self, probe: Probe, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         """The texts that deny what the probe wants, or affirm what it wants absent."""
-        mask = self.marked(Mark.DENIED, [term for term in probe.terms if term not in probe.denied])
+        mask = self.marked(Mark.DENIED, [term for term in probe.terms if term not in probe.denied], rows)
         for term in probe.denied:
-            mask |= self.mentioning(term) & ~self.marked(Mark.DENIED, [term])
+            mask |= self.mentioning(term, rows) & ~self.marked(Mark.DENIED, [term], rows)
         return mask
 
-    def stating(self, probe: Probe) -> NDArray[np.bool_]:
+    def stating(self, probe: Probe, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         """The texts that have every term of the probe, in the same sense."""
-        if not probe.terms:
-            return np.zeros(self.size, dtype=np.bool_)
-        return np.asarray(np.all([*map(self.mentioning, probe.terms), ~self.disagreeing(probe)], axis=0))
+        mask = ~self.disagreeing(probe, rows) & bool(probe.terms)
+        for term in probe.terms:
+            mask &= self.mentioning(term, rows)
+        return mask

@@ -5,11 +5,14 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.compact import AnyVectors
+from kibitz.retrieval.index.postings import members
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.texts import TextIndex
 from kibitz.retrieval.index.traits import Trait, Traits
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.reading import Reading, read
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.language import words
 
 _NEAREST = 500
@@ -23,11 +26,21 @@ _TRUST_IN_MEANING_BY_COVERAGE = (0, 0.2, 0.6, 1), (0.85, 0.5, 0.5, 0.85)
 _OUTWEIGHS_DENIAL = 0.7
 
 
-class TraitIndex:
+class TraitIndex(Stored):
+    _holders: NDArray[np.intp]
+    """The items that have each trait, in order of trait."""
+    _starts: NDArray[np.intp]
+    _item_count: int
+    _texts: TextIndex
+    _holds: NDArray[np.bool_]
+    _is_prose: NDArray[np.bool_]
+
     def __init__(
-        self, traits: Traits, vectors: NDArray[np.float16], lexicon: Lexicon, unrelated: float, item_count: int
+        self, traits: Traits, vectors: AnyVectors, lexicon: Lexicon, unrelated: float, item_count: int
     ) -> None:
-        self._traits = traits
+        by_trait = np.argsort(traits.trait, kind="stable")
+        self._holders = traits.item[by_trait]
+        self._starts = np.searchsorted(traits.trait[by_trait], np.arange(len(traits.distinct) + 1))
         self._item_count = item_count
         self._texts = TextIndex((_read(trait, lexicon) for trait in traits.distinct), vectors, unrelated)
         self._holds = np.array([trait.holds and not _is_none(trait, lexicon) for trait in traits.distinct], np.bool_)
@@ -74,7 +87,9 @@ class TraitIndex:
 
     def _best_by_item(self, by_trait: NDArray[np.float32]) -> NDArray[np.float32]:
         best = np.zeros(self._item_count, dtype=np.float32)
-        np.maximum.at(best, self._traits.item, by_trait[self._traits.trait])
+        traits = np.flatnonzero(by_trait > 0)
+        places, owners = members(self._starts, traits)
+        np.maximum.at(best, self._holders[places], by_trait[traits].astype(np.float32)[owners])
         return best
 
 

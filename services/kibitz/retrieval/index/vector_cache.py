@@ -1,8 +1,9 @@
-"""Vectors kept in the database by their text, so that nothing is embedded twice."""
+"""Vectors kept in the database by their text, so that nothing is embedded twice, by this replica or by another."""
 
 import asyncio
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -10,63 +11,137 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
 from kibitz.contracts.v1.common_pb2 import Progress
+from kibitz.retrieval.index.claims import Claims
+from kibitz.retrieval.index.compact import AnyVectors, CompactVectors, batches
+from kibitz.retrieval.index.postings import members
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.database import Database, insert
 from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.errors import UnavailableError
 from kibitz.shared.language import fold
 
-_READ_BATCH = 5000
+_READ_BATCH = 2000
 _EMBED_BATCH = 256
 _STORED = np.dtype("<f2")
+_DIGEST = np.dtype("V16")
+_WAIT_SECONDS = 0.2
+
+Found = dict[bytes, bytes]
 
 
 class VectorCache:
-    def __init__(self, encoder: Encoder, database: Database, report: Callable[[Progress], None]) -> None:
+    """Each batch is saved as it is made, so an interrupted run loses one batch at most."""
+
+    def __init__(
+        self, encoder: Encoder, database: Database, report: Callable[[Progress], None], lease_seconds: float = 9
+    ) -> None:
         self.encoder = encoder
         self._database = database
         self._report = report
+        self._claims = Claims(encoder.name, lease_seconds)
 
     async def vectors(self, texts: Sequence[str], task: str) -> NDArray[np.float16]:
-        """Each batch is saved as it is made, so an interrupted run loses one batch at most."""
-        by_digest, rows = await asyncio.to_thread(_distinct, texts)
-        digests = list(by_digest)
-        found: dict[bytes, bytes] = {}
-        for start in range(0, len(digests), _READ_BATCH):
-            found |= await self._database.read(partial(self._load, digests[start : start + _READ_BATCH]))
+        vectors = np.empty((len(texts), self.encoder.dimensions), np.float16)
+        await self._fill(vectors, texts, task)
+        return vectors
 
-        missing = [digest for digest in digests if digest not in found]
-        for start in range(0, len(missing), _EMBED_BATCH):
-            self._report(Progress(task=task, done=start, total=len(missing)))
-            batch = missing[start : start + _EMBED_BATCH]
-            encoded = await asyncio.to_thread(self.encoder.encode, [by_digest[digest] for digest in batch])
-            made = {digest: vector.tobytes() for digest, vector in zip(batch, encoded.astype(_STORED), strict=True)}
-            await self._database.transact(partial(self._save, made))
-            found |= made
-        if missing:
-            self._report(Progress(task=task, done=len(missing), total=len(missing)))
-        return await asyncio.to_thread(self._stack, found, rows)
+    async def compact_vectors(self, texts: Sequence[str], task: str) -> CompactVectors:
+        vectors = CompactVectors(len(texts), self.encoder.dimensions)
+        await self._fill(vectors, texts, task)
+        return vectors
 
-    def _load(self, digests: list[bytes], connection: Connection) -> dict[bytes, bytes]:
+    async def _fill(self, vectors: AnyVectors, texts: Sequence[str], task: str) -> None:
+        table = await asyncio.to_thread(_Table, texts, vectors)
+        for start in range(0, len(table.is_missing), _READ_BATCH):
+            batch = table.numbers_by_digest(range(start, min(start + _READ_BATCH, len(table.is_missing))))
+            await asyncio.to_thread(table.put, batch, await self._database.read(partial(self._load, batch)))
+        total = int(table.is_missing.sum())
+
+        def report() -> None:
+            self._report(Progress(task=task, done=total - int(np.count_nonzero(table.is_missing)), total=total))
+
+        while len(missing := table.missing()):
+            for start in range(0, len(missing), _EMBED_BATCH):
+                report()
+                batch = table.numbers_by_digest(missing[start : start + _EMBED_BATCH])
+                table.put(batch, await self._obtain({key: table.text(number) for key, number in batch.items()}))
+            report()
+            if table.is_missing.any():
+                await asyncio.sleep(_WAIT_SECONDS)
+
+    async def _obtain(self, texts: dict[bytes, str]) -> Found:
+        """Leaves out those that another replica is embedding."""
+        found, claimed = await self._database.transact(partial(self._claim, texts))
+        if not claimed:
+            return found
+        try:
+            made = await self._embed({key: texts[key] for key in sorted(claimed)})
+        except BaseException:
+            with suppress(UnavailableError):
+                await self._database.transact(partial(self._claims.release, claimed))
+            raise
+        await self._database.transact(partial(self._save, made))
+        return found | made
+
+    async def _embed(self, texts: dict[bytes, str]) -> Found:
+        encoding = asyncio.create_task(asyncio.to_thread(self.encoder.encode, list(texts.values())))
+        try:
+            while not (await asyncio.wait([encoding], timeout=self._claims.seconds / 3))[0]:
+                await self._database.transact(partial(self._claims.renew, texts))
+        finally:
+            encoding.cancel()
+        return {key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(_STORED), strict=True)}
+
+    def _claim(self, digests: Collection[bytes], connection: Connection) -> tuple[Found, set[bytes]]:
+        claimed = self._claims.take(digests, connection)
+        # Only now, for a replica saves its vectors as it lets go of their claims.
+        found = self._load(digests, connection)
+        self._claims.release(claimed & found.keys(), connection)
+        return found, claimed - found.keys()
+
+    def _load(self, digests: Collection[bytes], connection: Connection) -> Found:
         query = select(embeddings.c.digest, embeddings.c.vector).where(
             embeddings.c.encoder == self.encoder.name, embeddings.c.digest.in_(digests)
         )
-        return {row.digest: row.vector for row in connection.execute(query)}
+        return {digest: vector for digest, vector in connection.execute(query).all()}  # noqa: C416 - rows, to mypy
 
-    def _save(self, vectors: dict[bytes, bytes], connection: Connection) -> None:
-        # In key order, so that two replicas that save the same batch cannot deadlock.
+    def _save(self, vectors: Found, connection: Connection) -> None:
+        self._claims.release(vectors, connection)
         rows = [{"encoder": self.encoder.name, "digest": key, "vector": vectors[key]} for key in sorted(vectors)]
         connection.execute(insert(connection, embeddings).on_conflict_do_nothing(), rows)
 
-    def _stack(self, found: dict[bytes, bytes], rows: list[bytes]) -> NDArray[np.float16]:
-        joined = b"".join(found[digest] for digest in rows)
-        return np.frombuffer(joined, _STORED).reshape(len(rows), self.encoder.dimensions)
 
+class _Table:
+    """Puts vectors in their rows as they come. Distinct texts are numbered in the database's order, that of digests."""
 
-def _distinct(texts: Sequence[str]) -> tuple[dict[bytes, str], list[bytes]]:
-    """The texts to embed by digest, and the digest of each text given.
+    def __init__(self, texts: Sequence[str], vectors: AnyVectors) -> None:
+        self._texts, self._vectors = texts, vectors
+        joined = bytearray()
+        for text in texts:
+            # Folded, so that accents never matter.
+            joined += hashlib.blake2b(fold(text).encode(), digest_size=_DIGEST.itemsize).digest()
+        digests = np.frombuffer(joined, _DIGEST)
+        self._rows = np.lexsort(np.frombuffer(joined, ">u8").reshape(-1, 2).T[::-1])
+        self._digests = digests[self._rows]
+        is_first = np.ones(len(texts) + 1, np.bool_)
+        is_first[1:-1] = self._digests[1:] != self._digests[:-1]
+        self._starts = np.flatnonzero(is_first)
+        self.is_missing = np.ones(len(self._starts) - 1, np.bool_)
 
-    They are folded so that accents never matter, and sorted by length so that a batch needs little padding.
-    """
-    folded = [fold(text) for text in texts]
-    digests = {text: hashlib.blake2b(text.encode(), digest_size=16).digest() for text in sorted(set(folded), key=len)}
-    return {digest: text for text, digest in digests.items()}, [digests[text] for text in folded]
+    def missing(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.is_missing)
+
+    def numbers_by_digest(self, numbers: range | NDArray[np.intp]) -> dict[bytes, int]:
+        chosen = np.asarray(numbers)
+        return dict(zip(self._digests[self._starts[chosen]].tolist(), chosen.tolist(), strict=True))
+
+    def text(self, number: int) -> str:
+        return fold(self._texts[self._rows[self._starts[number]]])
+
+    def put(self, batch: dict[bytes, int], found: Found) -> None:
+        numbers = np.array([batch[digest] for digest in found], np.intp)
+        vectors = np.frombuffer(b"".join(found.values()), _STORED).reshape(len(found), self._vectors.shape[1])
+        places, owners = members(self._starts, numbers)
+        for part in batches(len(places)):
+            self._vectors[self._rows[places[part]]] = vectors[owners[part]]
+        self.is_missing[numbers] = False

@@ -37,7 +37,7 @@ def review_support(index: PassageIndex, probe: Probe, allowed: NDArray[np.bool_]
 def mentions(index: PassageIndex, probe: Probe, allowed: NDArray[np.bool_]) -> NDArray[np.float64]:
     """For each item, from 0 to 1, how much its reviews say that it has the thing, liked or not."""
     matches = index.match(probe, index.candidates(probe, allowed, _CANDIDATES))
-    affirmed = index.texts.stating(probe)[matches.rows]
+    affirmed = index.texts.stating(probe, matches.rows)
     mass = _pooled(index, matches, _strength(index, probe, matches) * affirmed, len(allowed))
     return mass / (mass + _HALF_SUPPORT)
 

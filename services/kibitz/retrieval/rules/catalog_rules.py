@@ -13,6 +13,7 @@ from kibitz.retrieval.rules.selection import Selection, select
 from kibitz.retrieval.rules.shortfall import relaxations
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, Mask
 
 __all__ = ["CatalogRules", "Selection"]
@@ -21,10 +22,10 @@ __all__ = ["CatalogRules", "Selection"]
 class CatalogRules:
     """Building it blocks. Its methods work on a thread, for a geocoder or an extension may take its time."""
 
-    def __init__(self, agent: Agent, items: Sequence[CatalogItem]) -> None:
+    def __init__(self, agent: Agent, items: Sequence[CatalogItem], derived: Derived = NOTHING_KEPT) -> None:
         self._items = items
         catalog = Catalog(agent.catalog or CatalogSpec(), items, agent.language)
-        self._rulebook = Rulebook(catalog)
+        self._rulebook = Rulebook(catalog, derived)
         self._history = History(catalog)
 
     async def select(self, state: DialogueState, only_new: bool, reach: Mask | None = None) -> Selection:

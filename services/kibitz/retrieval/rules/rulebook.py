@@ -17,6 +17,7 @@ from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
 from kibitz.retrieval.rules.words.flags import FlagFilter
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.agents.agent import FilterSpec
+from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter
 from kibitz.shared.fields import label
 from kibitz.shared.language import fold
@@ -37,12 +38,14 @@ class Rule:
 
 
 class Rulebook:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, derived: Derived = NOTHING_KEPT) -> None:
         self.catalog = catalog
         self.measures = Measures(catalog)
-        self._traits = TraitFilter(catalog)
+        self._derived = derived
+        self._traits = derived.kept(TraitFilter, lambda: TraitFilter(catalog), {Catalog: catalog})
+        flags = derived.kept(FlagFilter, lambda: FlagFilter(catalog), {Catalog: catalog})
         hours = catalog.spec.roles.hours
-        self._denials: list[Filter] = [FlagFilter(catalog), *([OpeningFilter(catalog, hours)] if hours else [])]
+        self._denials: list[Filter] = [flags, *([OpeningFilter(catalog, hours)] if hours else [])]
         self._owner_code = OwnerCode(catalog)
         self.declared = [Rule(spec.keys, self._filter(spec)) for spec in catalog.spec.filters if spec.type != "item"]
         self._filtered_keys = {key for rule in self.declared for key in rule.keys}
@@ -59,7 +62,7 @@ class Rulebook:
 
     @cached_property
     def atlas(self) -> Atlas:
-        return Atlas(self.catalog)
+        return Atlas(self.catalog, self._derived)
 
     def rules_for(self, keys: Sequence[str], compared: Collection[str] = ()) -> list[Rule]:
         """Ranges and places come last, for they give way to what the others leave.

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.index.compact import AnyVectors, compacted
 from kibitz.shared.wordlists import wordlist
 
 _TARGETS = {"praise": 1.0, "complaint": -1.0, "neutral": 0.0}
@@ -18,7 +19,7 @@ _RIDGE = 1.5
 
 @dataclass(frozen=True)
 class Labelled:
-    vectors: NDArray[np.float16]
+    vectors: AnyVectors
     targets: NDArray[np.float32]
     """1 for praise, 0 for a plain statement and -1 for a complaint."""
 
@@ -35,12 +36,11 @@ def tones(sentences: Labelled, examples: Labelled) -> NDArray[np.float32]:
     _, kind, counts = np.unique(sentences.targets[sample], return_inverse=True, return_counts=True)
     own_weights = np.minimum(len(kind) / (len(_TARGETS) * counts[kind]), _EXAMPLE_WEIGHT)
     direction, offset = _ridge_regression(
-        np.concatenate([examples.vectors, sentences.vectors[sample]], dtype=np.float32),
+        np.concatenate([examples.vectors[:], sentences.vectors[sample]], dtype=np.float32),
         np.concatenate([examples.targets, sentences.targets[sample]]),
         np.concatenate([np.full(len(examples.targets), _EXAMPLE_WEIGHT), own_weights], dtype=np.float32),
     )
-    # Unlike a matrix product, einsum makes no wide copy of the vectors.
-    return np.asarray(np.einsum("ij,j->i", sentences.vectors, direction) + offset, dtype=np.float32)
+    return np.asarray(compacted(sentences.vectors).dot(direction) + offset, dtype=np.float32)
 
 
 def _ridge_regression(

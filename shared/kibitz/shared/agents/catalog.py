@@ -1,8 +1,10 @@
 """A catalog's rows, and the blobs that they are stored as."""
 
 import gzip
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from pydantic import JsonValue, TypeAdapter
 
@@ -27,26 +29,41 @@ class Review:
     rating: float | None = None
 
 
+Row = TypeVar("Row")
+
 _ITEMS = TypeAdapter(list[CatalogItem])
 _REVIEWS = TypeAdapter(list[Review])
-
-
-def _compress(content: bytes) -> bytes:
-    # With no time stamp, the same rows give the same digest.
-    return gzip.compress(content, compresslevel=1, mtime=0)
+_ROWS_A_LINE = 200
 
 
 def pack_items(items: Sequence[CatalogItem]) -> bytes:
-    return _compress(_ITEMS.dump_json(list(items)))
+    return _pack(items, _ITEMS)
 
 
 def unpack_items(blob: bytes) -> list[CatalogItem]:
-    return _ITEMS.validate_json(gzip.decompress(blob))
+    return _unpack(blob, _ITEMS)
 
 
 def pack_reviews(reviews: Sequence[Review]) -> bytes:
-    return _compress(_REVIEWS.dump_json(list(reviews)))
+    return _pack(reviews, _REVIEWS)
 
 
 def unpack_reviews(blob: bytes) -> list[Review]:
-    return _REVIEWS.validate_json(gzip.decompress(blob))
+    return _unpack(blob, _REVIEWS)
+
+
+def _pack(rows: Sequence[Row], adapter: TypeAdapter[list[Row]]) -> bytes:
+    """One JSON list, in lines of whole rows. While pydantic works on a line, no other thread runs."""
+    blob = io.BytesIO()
+    # With no time stamp, the same rows give the same digest.
+    with gzip.GzipFile(fileobj=blob, mode="wb", compresslevel=1, mtime=0) as file:
+        file.write(b"[")
+        for start in range(0, len(rows), _ROWS_A_LINE):
+            file.write(b",\n" * bool(start) + adapter.dump_json(list(rows[start : start + _ROWS_A_LINE]))[1:-1])
+        file.write(b"]")
+    return blob.getvalue()
+
+
+def _unpack(blob: bytes, adapter: TypeAdapter[list[Row]]) -> list[Row]:
+    with gzip.open(io.BytesIO(blob)) as lines:
+        return [row for line in lines for row in adapter.validate_json(b"[%b]" % line.strip(b"[],\n"))]

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
-from threadpoolctl import threadpool_limits
 
 from kibitz.shared.encoders.encoder import Vectors
 
@@ -33,8 +32,6 @@ class BertNetwork:
         self._weights: dict[str, Vectors] = {
             name: file.get_tensor(stored).astype(np.float32, copy=False) for name, stored in names.items()
         }
-        # The threads of BLAS spin while they wait, which starves every other process on a small machine.
-        threadpool_limits(1, user_api="blas")
 
     def token_vectors(self, ids: NDArray[np.int64]) -> Vectors:
         hidden = self._embed(ids)

@@ -4,6 +4,8 @@ import threading
 from collections import defaultdict
 from functools import cache
 
+from threadpoolctl import threadpool_limits
+
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.encoders.files import find_model
@@ -20,10 +22,17 @@ def encoder_for(agent: Agent, settings: Settings) -> Encoder:
     """Blocks while the model is loaded, and the first time downloaded."""
     name = agent.encoder or settings.encoder or language(agent.language).default_encoder
     with _LOADING[name]:
+        _keep_blas_to_one_thread()
         if "://" in name:
             key = settings.encoder_api_key
             return _endpoint(name, key.get_secret_value().strip() if key else None, settings.model_timeout)
         return _local(name)
+
+
+@cache
+def _keep_blas_to_one_thread() -> None:
+    """Its threads spin while they wait, which starves every other process on a small machine."""
+    threadpool_limits(1, user_api="blas")
 
 
 @cache

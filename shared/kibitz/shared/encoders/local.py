@@ -18,7 +18,6 @@ from kibitz.shared.encoders.encoder import Vectors, unit_rows
 _DEFAULT_MAX_TOKENS = 256
 _MAX_CHARACTERS_A_TOKEN = 20
 _TOKENS_WORTH_THREADS = 500
-_MAX_THREADS = 8
 _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
     "mean_tokens": lambda tokens: tokens.mean(axis=1),
     "cls_token": lambda tokens: tokens[:, 0],
@@ -64,7 +63,7 @@ class LocalEncoder:
                 fill(batch)
         else:
             # Threads of its own, so that no call queues behind a longer one.
-            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS), "encoder") as threads:
+            with ThreadPoolExecutor(os.cpu_count(), "encoder") as threads:
                 list(threads.map(fill, batches))
         return vectors[[rows[text] for text in texts]]
 

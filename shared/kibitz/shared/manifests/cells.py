@@ -6,6 +6,7 @@ import json
 import re
 import unicodedata
 import warnings
+from functools import lru_cache
 
 from pydantic import JsonValue
 
@@ -28,6 +29,8 @@ _LONGEST_LITERAL = 100_000
 
 def plain_text(text: str) -> str:
     """Without markup or spare white space. Text such as `a < b` or `R&D` is not markup."""
+    if text.isascii() and text.isprintable() and "<" not in text and "&" not in text:
+        return " ".join(text.split())
     if "<" in text and _KNOWN_TAG.search(text):
         # WooCommerce writes a line break as a backslash and an n.
         text = _CELL_END.sub(" ", _HIDDEN.sub("", text)).replace("\\n", "\n")
@@ -73,15 +76,21 @@ def _structure(text: str) -> JsonValue:
     """Reads JSON, Python's own notation, and `{garage: False, lot: True}`."""
     if text[:1] + text[-1:] not in ("[]", "{}") or len(text) > _LONGEST_LITERAL:
         return None
+    # Read from JSON each time, so that no two cells share a list.
+    parsed: JsonValue = json.loads(_as_json(text))
+    return parsed
+
+
+@lru_cache(maxsize=1024)
+def _as_json(text: str) -> str:
     for read in (json.loads, ast.literal_eval):
         try:
             with warnings.catch_warnings(action="ignore"):  # About backslashes in the owner's text.
-                parsed: JsonValue = json.loads(json.dumps(read(text), allow_nan=False))
+                return json.dumps(read(text), allow_nan=False)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
-        return parsed
     entries = [_BARE_ENTRY.fullmatch(entry) for entry in text[1:-1].split(",")]
     if text[0] == "{" and all(entries):
         pairs = ((entry[1].strip("'\" "), entry[2].strip("'\" ")) for entry in entries if entry)
-        return {key: word if truth(word) is None else truth(word) for key, word in pairs}
-    return None
+        return json.dumps({key: word if truth(word) is None else truth(word) for key, word in pairs})
+    return "null"

@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.fields import entries, label, readable
 from kibitz.shared.language import fold
 from kibitz.shared.places.streets import (
@@ -49,14 +50,22 @@ class Mention:
     """Two for a crossing, of which the catalog may lack one."""
 
 
-class Gazetteer:
+class Gazetteer(Stored):
+    members: defaultdict[str, list[int]]
+    """The positions of the items in each city and area."""
+    _named: dict[str, tuple[Kind, str]]
+    _on_street: defaultdict[str, list[tuple[int, Street]]]
+    _kinds: defaultdict[str, set[str]]
+    _by_postal_code: defaultdict[str, list[int]]
+    _name_keys: list[str]
+    _street_names: list[str]
+
     def __init__(self, items: Sequence[CatalogItem], roles: Roles) -> None:
-        self._named: dict[str, tuple[Kind, str]] = {}
-        self.members: dict[str, list[int]] = defaultdict(list)
-        """The positions of the items in each city and area."""
-        self._on_street: dict[str, list[tuple[int, Street]]] = defaultdict(list)
-        self._kinds: dict[str, set[str]] = defaultdict(set)
-        self._by_postal_code: dict[str, list[int]] = defaultdict(list)
+        self._named = {}
+        self.members = defaultdict(list)
+        self._on_street = defaultdict(list)
+        self._kinds = defaultdict(set)
+        self._by_postal_code = defaultdict(list)
         columns = {name for item in items for name in item.fields}
         area_columns = sorted(name for name in columns - {roles.city} if fold(label(name)) in _AREA_COLUMNS)
         for position, item in enumerate(items):

@@ -10,6 +10,7 @@ from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError, 
 from kibitz.retrieval.rules.location.geometry import Coordinates, Point, meeting_point, middle
 from kibitz.retrieval.rules.location.reading import Reading, read_place
 from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.fields import entries
 from kibitz.shared.language import fold, words
@@ -29,10 +30,10 @@ class Place:
 
 
 class Atlas:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(self, catalog: Catalog, derived: Derived = NOTHING_KEPT) -> None:
         self._catalog = catalog
         items, roles = catalog.items, catalog.spec.roles
-        self.gazetteer = Gazetteer(items, roles)
+        self.gazetteer = derived.kept(Gazetteer, lambda: Gazetteer(items, roles), {})
         self.coordinates = Coordinates(column(items, roles.latitude), column(items, roles.longitude))
         self.cities = self.gazetteer.names("city")
         self._members = {name: np.array(positions) for name, positions in self.gazetteer.members.items()}

@@ -6,14 +6,14 @@ import threading
 import time
 from collections.abc import Callable
 from functools import lru_cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
-
-from geopy.adapters import URLLibAdapter
-from geopy.exc import GeopyError
-from geopy.geocoders import GoogleV3, Nominatim
 
 from kibitz.retrieval.rules.location.geometry import Point
 from kibitz.shared.agents.agent import Geocoder
+
+if TYPE_CHECKING:
+    from geopy.geocoders import GoogleV3, Nominatim
 
 _TIMEOUT_SECONDS = 3
 _LONGEST_WAIT_SECONDS = 3
@@ -42,6 +42,8 @@ class Geocoding:
         self.find = lru_cache(maxsize=10_000)(self._find)
 
     def _find(self, query: str) -> Point | None:
+        from geopy.exc import GeopyError  # Slow to import, and few agents have a geocoder.
+
         self._wait_for_slot()
         try:
             found = self._client().geocode(query)
@@ -62,7 +64,10 @@ class Geocoding:
             self._next_slot = slot + 1 / self._spec.requests_per_second
         self._sleep(slot - now)
 
-    def _client(self) -> GoogleV3 | Nominatim:
+    def _client(self) -> "GoogleV3 | Nominatim":
+        from geopy.adapters import URLLibAdapter
+        from geopy.geocoders import GoogleV3, Nominatim
+
         options = {"user_agent": "kibitz", "timeout": _TIMEOUT_SECONDS, "adapter_factory": URLLibAdapter}
         if self._spec.url:
             url = urlsplit(self._spec.url)

@@ -4,30 +4,36 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kibitz.retrieval.facts.subjects import subjects_of
+from kibitz.retrieval.facts.subjects import Subject, subjects_of
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.fields import truth
 from kibitz.shared.language import language
 
 
-class FlagFilter(Filter):
+class FlagFilter(Filter, Stored):
     """Only the field's own words count. A likeness may rank, but is too weak a reason to exclude."""
+
+    catalog: Catalog
+    field: str
+    _nothing: Mask
+    _subjects: list[Subject]
+    _lacking: Mask
+    """A row for each subject."""
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog, "")
-        self._stems = language(catalog.language).stems
         self._nothing = np.zeros(len(catalog.items), dtype=bool)
-        self._lacking = {
-            subject: np.array([truth(subject.value(item.fields)) is False for item in catalog.items])
-            for subject in subjects_of(catalog)
-            if subject.key is None and subject.is_choice
-        }
+        self._subjects = [subject for subject in subjects_of(catalog) if subject.key is None and subject.is_choice]
+        self._lacking = np.zeros((len(self._subjects), len(catalog.items)), dtype=bool)
+        for row, subject in zip(self._lacking, self._subjects, strict=True):
+            row[:] = [truth(subject.value(item.fields)) is False for item in catalog.items]
 
     def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
-        said = [set(self._stems(value)) for value in values]
+        said = [set(language(self.catalog.language).stems(value)) for value in values]
         lacking = [
             items
-            for subject, items in self._lacking.items()
+            for subject, items in zip(self._subjects, self._lacking, strict=True)
             if any(subject.terms <= stems <= subject.context for stems in said)
         ]
         return Verdict(~np.logical_or.reduce([self._nothing, *lacking]), self._nothing)

@@ -4,15 +4,27 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kibitz.retrieval.rules.words.phrases import Phrase, contains, phrase
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Mask
 
 _LONGEST_ENTRY_IN_A_VALUE = 6
 
 
-class PhraseIndex:
+class PhraseIndex(Stored):
     """An entry is one of the texts that an item lists. Each distinct entry has a number."""
+
+    texts: list[str]
+    item_counts: NDArray[np.intp]
+    empty: Mask
+    _language: str
+    _phrases: list[Phrase]
+    _entry_of_pair: NDArray[np.intp]
+    _item_of_pair: NDArray[np.intp]
+    _by_word: dict[str, set[int]]
+    _by_letters: dict[str, set[int]]
 
     def __init__(self, entries_by_item: Iterable[Iterable[str]], language: str) -> None:
         numbers: dict[str, int] = {}
@@ -23,9 +35,9 @@ class PhraseIndex:
         self._entry_of_pair = np.array([number for row in rows for number in row], dtype=np.intp)
         self._item_of_pair = np.repeat(np.arange(len(rows)), [len(row) for row in rows])
         self.item_counts = np.bincount(self._entry_of_pair, minlength=len(numbers))
-        self.empty: Mask = np.array([not row for row in rows], dtype=bool)
-        self._by_word: dict[str, set[int]] = defaultdict(set)
-        self._by_letters: dict[str, set[int]] = defaultdict(set)
+        self.empty = np.array([not row for row in rows], dtype=bool)
+        self._by_word = defaultdict(set)
+        self._by_letters = defaultdict(set)
         for number, entry in enumerate(self._phrases):
             self._by_letters["".join(entry)].add(number)
             for word in entry:

@@ -7,6 +7,7 @@ import numpy as np
 
 from kibitz.retrieval.rules.words.index import PhraseIndex
 from kibitz.retrieval.rules.words.phrases import LACKING_BEFORE, NOTHING
+from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Catalog, CatalogItem, Filter, Mask, Verdict
 from kibitz.shared.fields import entries, label, truth
 from kibitz.shared.language import language, words
@@ -47,8 +48,15 @@ class Traits:
                         yield Trait(name, f"{entry} {label(name)}")
 
 
-class TraitFilter(Filter):
+class TraitFilter(Filter, Stored):
     """Looks in the name and in every short value. What is not mentioned is taken to be absent."""
+
+    catalog: Catalog
+    field: str
+    _stop_words: frozenset[str]
+    _traits: PhraseIndex
+    _names: PhraseIndex
+    _nothing: Mask
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog, "")

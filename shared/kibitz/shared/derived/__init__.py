@@ -1,0 +1,1 @@
+"""What is slow to derive from a catalog, kept on disk for the next start."""
