@@ -5,6 +5,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.errors import OverloadedError, RateLimitedError
 from kibitz.shared.model.allowance import check_own_budget
 from kibitz.shared.settings import Settings
@@ -16,9 +17,11 @@ MAX_PENDING_IN_CONVERSATION = 500
 _COME_BACK_SECONDS = 5
 
 _pending = sa.select(sa.func.count()).where(turns.c.status == "pending")
-_QUEUES = sa.select(
-    _pending.scalar_subquery(),
-    _pending.where(turns.c.conversation_id == sa.bindparam("conversation_id")).scalar_subquery(),
+_QUEUES = Prepared(
+    sa.select(
+        _pending.scalar_subquery(),
+        _pending.where(turns.c.conversation_id == sa.bindparam("conversation_id")).scalar_subquery(),
+    )
 )
 
 
@@ -36,7 +39,7 @@ class Limits:
             check_own_budget(spent_today(connection, user_digest(user), now), self.daily_tokens_per_user)
 
     def check_queues(self, connection: sa.Connection, conversation_id: str | None) -> None:
-        in_all, in_conversation = connection.execute(_QUEUES, {"conversation_id": conversation_id}).one()
+        in_all, in_conversation = _QUEUES.first(connection, conversation_id=conversation_id)
         if in_conversation >= MAX_PENDING_IN_CONVERSATION:
             message = f"This conversation has {in_conversation:,} messages waiting for a reply. Let it catch up."
             raise RateLimitedError(message).lasting(_COME_BACK_SECONDS)

@@ -7,10 +7,12 @@ from kibitz.contracts.v1.state_pb2 import AgentVersion
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.errors import NotFoundError
 from kibitz.state.tables import agent_blobs, agent_versions, agents, blobs, turns
 
 _UNUSED_KEPT_SECONDS = 24 * 3600
+_IN_SERVICE = Prepared(sa.select(agents.c.version).where(agents.c.name == sa.bindparam("name")))
 
 
 def put_blob(connection: sa.Connection, content: bytes, now: float) -> str:
@@ -63,7 +65,7 @@ def in_service(connection: sa.Connection) -> list[AgentRef]:
 
 
 def version_in_service(connection: sa.Connection, name: str) -> str:
-    version: str | None = connection.scalar(sa.select(agents.c.version).where(agents.c.name == name))
+    version: str | None = _IN_SERVICE.scalar(connection, name=name)
     if version is None:
         raise unknown_agent(name, [ref.name for ref in in_service(connection)])
     return version

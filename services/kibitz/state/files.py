@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, StoredFile, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.errors import NotFoundError, TooLargeError
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
 from kibitz.state.rooms import lock_room
@@ -17,6 +18,15 @@ from kibitz.state.tables import conversations, files, messages, rooms
 
 _UPLOADS_LISTED = 50
 _DESCRIPTION = files.c["id", "name", "media_type", "size"]
+_conversation_id = sa.bindparam("conversation_id")
+_room_id = sa.select(conversations.c.room_id).where(conversations.c.id == _conversation_id).scalar_subquery()
+_NEWEST_UPLOADS = Prepared(
+    sa.select(*_DESCRIPTION)
+    .join(messages, messages.c.id == files.c.message_id)
+    .where(files.c.room_id == _room_id, messages.c.conversation_id == _conversation_id)
+    .order_by(files.c.message_id.desc())
+    .limit(_UPLOADS_LISTED)
+)
 
 
 def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> File:
@@ -64,12 +74,4 @@ def attach(connection: sa.Connection, room_id: int, message_id: int, request: Su
 
 
 def uploads_of(connection: sa.Connection, conversation_id: str) -> list[File]:
-    room = sa.select(conversations.c.room_id).where(conversations.c.id == conversation_id).scalar_subquery()
-    newest = (
-        sa.select(*_DESCRIPTION)
-        .join(messages, messages.c.id == files.c.message_id)
-        .where(files.c.room_id == room, messages.c.conversation_id == conversation_id)
-        .order_by(files.c.message_id.desc())
-        .limit(_UPLOADS_LISTED)
-    )
-    return [File(**row) for row in reversed(connection.execute(newest).mappings().all())]
+    return [File(**row._asdict()) for row in reversed(_NEWEST_UPLOADS.all(connection, conversation_id=conversation_id))]

@@ -5,48 +5,51 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.state_pb2 import Assignment, SettingsScope
 from kibitz.contracts.v1.turn_pb2 import Lease, Turn
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.errors import LeaseLostError
 from kibitz.state.files import uploads_of
 from kibitz.state.history import history_before
 from kibitz.state.resent.sequels import with_sequel
-from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS, lock_room_by_id
+from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.settings import get_settings
-from kibitz.state.tables import conversations, steps, turns
+from kibitz.state.tables import conversations, rooms, steps, turns
 from kibitz.state.turns import first_in_line, get_turn, snapshot_of
 
 _SWEEP_BATCH = 500
 
+_this_pending = sa.and_(turns.c.id == sa.bindparam("turn_id"), turns.c.status == "pending")
+_held = {"leased_until": sa.bindparam("until"), "announce_at": sa.bindparam("until")}
+_conversation = sa.select(conversations).where(conversations.c.id == sa.bindparam("conversation"))
+_room_id = _conversation.with_only_columns(conversations.c.room_id).scalar_subquery()
+_head = _conversation.with_only_columns(conversations.c.head_turn_id).scalar_subquery()
+_LOCK_ROOM = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id).with_for_update())
+_LEASE = Prepared(
+    turns.update()
+    .where(_this_pending, turns.c.leased_until <= sa.bindparam("now"))
+    .values(**_held, attempt=turns.c.attempt + 1, parent_id=sa.func.coalesce(turns.c.parent_id, _head, ""))
+    .returning(turns.c.attempt)
+)
+_HOLD = Prepared(turns.update().where(_this_pending, turns.c.attempt == sa.bindparam("token")).values(_held))
+_STEPS = Prepared(sa.select(steps.c.name, steps.c.result).where(steps.c.turn_id == sa.bindparam("turn_id")))
+
 
 def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: float) -> Assignment:
     if connection.dialect.name != "sqlite":
-        room = sa.select(conversations.c.room_id).where(conversations.c.id == conversation_id)
-        lock_room_by_id(connection, connection.scalar(room) or 0)
+        _LOCK_ROOM.all(connection, conversation=conversation_id)
     first = first_in_line(connection, conversation_id)
     if first is None:
         return Assignment()
-    head = sa.select(conversations.c.head_turn_id).where(conversations.c.id == conversation_id).scalar_subquery()
-    token = connection.scalar(
-        turns.update()
-        .where(turns.c.id == first["id"], turns.c.status == "pending", turns.c.leased_until <= now)
-        .values(
-            attempt=turns.c.attempt + 1,
-            leased_until=now + seconds,
-            announce_at=now + seconds,
-            parent_id=sa.func.coalesce(turns.c.parent_id, head, ""),
-        )
-        .returning(turns.c.attempt)
-    )
+    token = _LEASE.scalar(connection, turn_id=first["id"], conversation=conversation_id, now=now, until=now + seconds)
     if token is None:
         return Assignment()
     turn = get_turn(connection, first["id"])
-    recorded = sa.select(steps.c.name, steps.c.result).where(steps.c.turn_id == turn.id)
     assignment = Assignment(
         lease=Lease(turn_id=turn.id, token=token),
         lease_seconds=seconds,
         turn=turn,
         state=snapshot_of(connection, turn.parent_id),
         history=history_before(connection, turn),
-        steps={step.name: step.result for step in connection.execute(recorded)},
+        steps=dict(_STEPS.all(connection, turn_id=turn.id)),
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
     )
@@ -55,12 +58,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
 
 def hold_until(connection: sa.Connection, lease: Lease, until: float) -> None:
     """Moves the end of the lease, unless it has passed to another worker."""
-    held = connection.execute(
-        turns.update()
-        .where(turns.c.id == lease.turn_id, turns.c.attempt == lease.token, turns.c.status == "pending")
-        .values(leased_until=until, announce_at=until)
-    )
-    if not held.rowcount:
+    if not _HOLD.run(connection, turn_id=lease.turn_id, token=lease.token, until=until):
         raise LeaseLostError(f"Turn {lease.turn_id} is no longer this worker's.")
 
 

@@ -12,7 +12,7 @@ from kibitz.shared.users import user_digest
 from kibitz.state.tables import conversations, erasures, messages, rooms, turns
 
 PAGE = 1000
-READABLE = messages.c.role.in_(["user", "assistant"])
+READABLE = sa.or_(messages.c.role == "user", messages.c.role == "assistant")
 
 Row = sa.Row[*tuple[Any, ...]]
 

@@ -10,11 +10,41 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, bound
 from kibitz.shared.errors import RateLimitedError
 from kibitz.state.tables import conversations, messages, rooms
 
 ANNOUNCE_AGAIN_SECONDS = 5
+
+_room_id = sa.bindparam("room_id")
+_LOCK = Prepared.inserting(
+    rooms,
+    lambda insert: (
+        insert.values(**bound("agent", "owner", "name"), last_number=0)
+        .on_conflict_do_update(index_elements=["owner", "agent", "name"], set_={"last_number": rooms.c.last_number})
+        .returning(rooms.c.id)
+    ),
+)
+_LOCK_BY_ID = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id).with_for_update())
+_CONVERSATION = Prepared(sa.select(conversations.c.id).where(conversations.c.room_id == _room_id))
+_ADD_CONVERSATION = Prepared(conversations.insert().values(bound("id", "room_id")))
+_RECENT = Prepared(
+    sa.select(sa.func.count()).where(
+        messages.c.user_id == sa.bindparam("user"), messages.c.sent_at > sa.bindparam("since"), messages.c.addressed
+    )
+)
+_COUNT = Prepared(
+    rooms.update()
+    .where(rooms.c.id == _room_id)
+    .values(
+        last_number=rooms.c.last_number + sa.bindparam("added"),
+        announce_at=sa.func.coalesce(sa.bindparam("due", type_=sa.Double), rooms.c.announce_at),
+    )
+    .returning(rooms.c.last_number)
+)
+_ADD_MESSAGE = Prepared(
+    messages.insert().values(bound(*(each.name for each in messages.c if each.name != "id"))).returning(messages.c.id)
+)
 
 
 def named(room: Room) -> sa.ColumnElement[bool]:
@@ -23,32 +53,25 @@ def named(room: Room) -> sa.ColumnElement[bool]:
 
 def lock_room(connection: sa.Connection, room: Room) -> int:
     """Makes the room if it is new, and gives its id."""
-    statement = insert(connection, rooms).values(agent=room.agent, owner=room.owner, name=room.name, last_number=0)
-    locking = statement.on_conflict_do_update(index_elements=["owner", "agent", "name"], set_={"name": room.name})
-    return int(connection.execute(locking.returning(rooms.c.id)).scalar_one())
+    return int(_LOCK.scalar(connection, agent=room.agent, owner=room.owner, name=room.name))
 
 
 def lock_room_by_id(connection: sa.Connection, room_id: int) -> None:
-    connection.execute(sa.select(rooms.c.id).where(rooms.c.id == room_id).with_for_update())
+    _LOCK_BY_ID.all(connection, room_id=room_id)
 
 
 def private_conversation(connection: sa.Connection, room_id: int) -> str:
     """The one conversation of a private chat."""
-    found: str | None = connection.scalar(sa.select(conversations.c.id).where(conversations.c.room_id == room_id))
+    found: str | None = _CONVERSATION.scalar(connection, room_id=room_id)
     if found:
         return found
     made = uuid.uuid4().hex
-    connection.execute(conversations.insert(), {"id": made, "room_id": room_id})
+    _ADD_CONVERSATION.run(connection, id=made, room_id=room_id)
     return made
 
 
 def check_rate(connection: sa.Connection, user: str, now: float, per_minute: int | None) -> None:
-    if not per_minute:
-        return
-    recent = sa.select(sa.func.count()).where(
-        messages.c.user_id == user, messages.c.sent_at > now - 60, messages.c.addressed
-    )
-    if connection.execute(recent).scalar_one() >= per_minute:
+    if per_minute and _RECENT.scalar(connection, user=user, since=now - 60) >= per_minute:
         message = f"The limit is {per_minute} messages a minute. Wait a little, and send it again."
         raise RateLimitedError(message).lasting(60)
 
@@ -63,6 +86,7 @@ def message_row(message: Utterance, now: float, **more: object) -> dict[str, obj
         "reply_to": message.reply_to,
         "sent_at": message.sent_at or now,
         "addressed": False,
+        "conversation_id": None,
         **more,
     }
 
@@ -71,11 +95,9 @@ def add_messages(
     connection: sa.Connection, room_id: int, new: Sequence[Mapping[str, object]], unsorted_at: float | None = None
 ) -> int:
     """Numbers and stores the rows, and gives the id of the last."""
-    counting = rooms.update().where(rooms.c.id == room_id).values(last_number=rooms.c.last_number + len(new))
-    if unsorted_at is not None:
-        counting = counting.values(announce_at=unsorted_at + ANNOUNCE_AGAIN_SECONDS)
-    first = connection.execute(counting.returning(rooms.c.last_number)).scalar_one() - len(new) + 1
+    due = None if unsorted_at is None else unsorted_at + ANNOUNCE_AGAIN_SECONDS
+    first = _COUNT.scalar(connection, room_id=room_id, added=len(new), due=due) - len(new) + 1
     *earlier, last = [{"room_id": room_id, "number": number, **row} for number, row in enumerate(new, first)]
     if earlier:
         connection.execute(messages.insert(), earlier)
-    return int(connection.execute(messages.insert().returning(messages.c.id), last).scalar_one())
+    return int(_ADD_MESSAGE.scalar(connection, **last))

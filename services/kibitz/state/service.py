@@ -1,5 +1,6 @@
 import asyncio
 import logging
+from functools import partial
 
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
@@ -36,6 +37,7 @@ class StateService(StateServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._transact = runtime.database.transact
         self._read = runtime.database.read
+        self._briefly = partial(runtime.database.transact, brief=True)
         self._now = runtime.clock
         self._bus = runtime.bus
         self._lease_seconds = runtime.settings.lease_seconds
@@ -51,7 +53,7 @@ class StateService(StateServicer):
         def store(db: sa.Connection, turn_id: str | None = None) -> Turn:
             return turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
 
-        turn = await (self.resent.submit(request, store) if request.HasField("resent") else self._transact(store))
+        turn = await (self.resent.submit(request, store) if request.HasField("resent") else self._briefly(store))
         if not turn.conversation_id:
             await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
@@ -59,7 +61,7 @@ class StateService(StateServicer):
         return turn
 
     async def get_turn(self, request: contract.TurnRef) -> Turn:
-        return await self._read(lambda db: turns.get_turn(db, request.id))
+        return await self._read(lambda db: turns.get_turn(db, request.id), brief=True)
 
     async def cancel(self, request: contract.TurnRef) -> Turn:
         ending = await self._transact(lambda db: turns.cancel(db, request.id, self._now()))
@@ -81,12 +83,12 @@ class StateService(StateServicer):
         return Empty()
 
     async def claim(self, request: contract.ClaimRequest) -> contract.Assignment:
-        return await self._transact(
+        return await self._briefly(
             lambda db: leases.claim(db, request.conversation_id, self._now(), self._lease_seconds)
         )
 
     async def renew(self, request: Lease) -> Empty:
-        await self._transact(lambda db: leases.hold_until(db, request, self._now() + self._lease_seconds))
+        await self._briefly(lambda db: leases.hold_until(db, request, self._now() + self._lease_seconds))
         return Empty()
 
     async def record_step(self, request: contract.RecordStepRequest) -> Empty:
@@ -99,7 +101,7 @@ class StateService(StateServicer):
         return Empty()
 
     async def commit(self, request: contract.CommitRequest) -> Turn:
-        ending = await self._transact(lambda db: turns.commit(db, request.lease, request.outcome, self._now()))
+        ending = await self._briefly(lambda db: turns.commit(db, request.lease, request.outcome, self._now()))
         await self.announcer.ended(ending)
         return ending.turn
 
@@ -140,7 +142,7 @@ class StateService(StateServicer):
         return ref
 
     async def get_agent(self, request: AgentRef) -> contract.AgentVersion:
-        return await self._read(lambda db: agents.get_agent(db, request))
+        return await self._read(lambda db: agents.get_agent(db, request), brief=True)
 
     async def list_agents(self, request: Empty) -> contract.AgentList:
         return contract.AgentList(agents=await self._read(agents.in_service))

@@ -4,17 +4,20 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.turns.submission import check_name, check_text, storable
 from kibitz.state.tables import settings
 
+_GENERAL_FIRST = Prepared(
+    sa.select(settings.c.key, settings.c.value)
+    .where(settings.c.user_id == sa.bindparam("user"))
+    .where(sa.or_(settings.c.agent == "", settings.c.agent == sa.bindparam("agent")))
+    .order_by(settings.c.agent)
+)
+
 
 def get_settings(connection: sa.Connection, scope: SettingsScope) -> dict[str, str]:
-    general_first = (
-        sa.select(settings.c.key, settings.c.value)
-        .where(settings.c.user_id == scope.user, settings.c.agent.in_(["", scope.agent]))
-        .order_by(settings.c.agent)
-    )
-    return {row.key: row.value for row in connection.execute(general_first)}
+    return dict(_GENERAL_FIRST.all(connection, user=scope.user, agent=scope.agent))
 
 
 def put_settings(connection: sa.Connection, request: PutSettingsRequest) -> dict[str, str]:

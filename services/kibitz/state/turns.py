@@ -1,6 +1,6 @@
 """A turn's life in the database: stored once, ended once."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -9,6 +9,7 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
+from kibitz.shared.database.prepared import Prepared, bound
 from kibitz.shared.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.shared.turns.submission import turn_id_of
 from kibitz.state.admission import NO_LIMITS, Limits
@@ -21,7 +22,6 @@ from kibitz.state.rooms import (
     add_messages,
     check_rate,
     lock_room,
-    lock_room_by_id,
     message_row,
     private_conversation,
 )
@@ -33,19 +33,42 @@ STATUSES = {
     "cancelled": turn_pb2.TURN_STATUS_CANCELLED,
     "failed": turn_pb2.TURN_STATUS_FAILED,
 }
-_TURN = (
+_this_turn = turns.c.id == sa.bindparam("turn_id")
+_TURN = Prepared(
     sa.select(turns, *messages.c["room_id", "given_id", "role", "user_id", "text", "name", "sent_at", "reply_to"])
     .add_columns(rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
     .select_from(turns.join(messages, messages.c.id == turns.c.message_id).join(rooms))
-    .where(turns.c.id == sa.bindparam("turn_id"))
+    .where(_this_turn)
 )
-_FIRST_IN_LINE = (
+_FIRST_IN_LINE = Prepared(
     sa.select(*turns.c["id", "parent_id", "traceparent"])
     .where(turns.c.conversation_id == sa.bindparam("conversation_id"), turns.c.status == "pending")
     # An older message of a channel can be put to the bot while a newer one is being answered.
     .order_by(turns.c.attempt == 0, turns.c.message_id)
     .limit(1)
 )
+_OUTCOME = Prepared(sa.select(turns.c.outcome).where(_this_turn))
+_MESSAGE = Prepared(sa.select(messages).filter_by(**bound("room_id", "given_id")))
+_ADD = Prepared(
+    turns.insert().values(
+        **bound("id", "conversation_id", "message_id", "parent_id", "agent_version", "announce_at"),
+        **bound("confirms_delivery", "options", "traceparent", "created_at"),
+        status="pending",
+        attempt=0,
+        leased_until=0,
+    )
+)
+_MOVE_HEAD = Prepared(
+    conversations.update()
+    .where(conversations.c.id == sa.bindparam("conversation_id"))
+    .values(head_turn_id=sa.bindparam("turn_id"))
+)
+_END = Prepared(
+    turns.update().where(_this_turn).values(bound("status", "outcome", "reply_id", "ended_at", "announce_at"))
+)
+_room_id = sa.select(messages.c.room_id).join(turns, turns.c.message_id == messages.c.id).where(_this_turn)
+_LOCK_ROOM = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id.scalar_subquery()).with_for_update())
+_LOCK = Prepared(sa.select(turns.c.id).where(_this_turn).with_for_update())
 
 
 @dataclass(frozen=True)
@@ -58,7 +81,7 @@ class Ending:
 
 
 def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
-    row = connection.execute(_TURN, {"turn_id": turn_id}).one_or_none()
+    row = _TURN.first(connection, turn_id=turn_id)
     if row is None:
         return None
     return Turn(
@@ -75,7 +98,7 @@ def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
         traceparent=row.traceparent,
         created_at=row.created_at,
         options=TurnOptions.FromString(row.options),
-        confirms_delivery=row.confirms_delivery,
+        confirms_delivery=bool(row.confirms_delivery),
     )
 
 
@@ -85,12 +108,13 @@ def get_turn(connection: sa.Connection, turn_id: str) -> Turn:
     raise NotFoundError(f"There is no turn {turn_id}.")
 
 
-def first_in_line(connection: sa.Connection, conversation_id: str) -> sa.RowMapping | None:
-    return connection.execute(_FIRST_IN_LINE, {"conversation_id": conversation_id}).mappings().one_or_none()
+def first_in_line(connection: sa.Connection, conversation_id: str) -> Mapping[str, str] | None:
+    first = _FIRST_IN_LINE.first(connection, conversation_id=conversation_id)
+    return first._asdict() if first else None
 
 
 def snapshot_of(connection: sa.Connection, turn_id: str) -> DialogueState | None:
-    stored = connection.scalar(sa.select(turns.c.outcome).where(turns.c.id == turn_id)) if turn_id else None
+    stored = _OUTCOME.scalar(connection, turn_id=turn_id) if turn_id else None
     outcome = Outcome.FromString(stored or b"")
     return outcome.state if outcome.HasField("state") else None
 
@@ -127,16 +151,13 @@ def submit(
         "message_id": message_id,
         "parent_id": request.parent_id if request.HasField("parent_id") else None,
         "agent_version": version,
-        "status": "pending",
-        "attempt": 0,
-        "leased_until": 0,
         "announce_at": now + ANNOUNCE_AGAIN_SECONDS if conversation_id else None,
         "confirms_delivery": request.confirms_delivery,
         "options": request.options.SerializeToString(),
         "traceparent": traceparent,
         "created_at": now,
     }
-    connection.execute(turns.insert(), row)
+    _ADD.run(connection, **row)
     return cancel(connection, turn_id, now).turn if conversation_id and not addressed else get_turn(connection, turn_id)
 
 
@@ -148,13 +169,12 @@ def _store_message(
     connection: sa.Connection, room_id: int, request: SubmitRequest, now: float
 ) -> tuple[int, str | None, bool]:
     """Gives its row's id, its conversation if that is known, and whether it is said to the bot."""
-    this = sa.and_(messages.c.room_id == room_id, messages.c.given_id == request.message.id)
-    if recorded := connection.execute(sa.select(messages).where(this)).one_or_none():
+    if recorded := _MESSAGE.first(connection, room_id=room_id, given_id=request.message.id):
         # A channel's message may be recorded first, and put to the bot later.
         if (recorded.role, recorded.user_id) != ("user", request.message.user):
             raise InvalidInputError(f"Another message in this room has the id {request.message.id!r}.")
-        addressed = recorded.addressed or not request.only_if_for_bot
-        connection.execute(messages.update().where(this).values(addressed=addressed))
+        addressed = bool(recorded.addressed) or not request.only_if_for_bot
+        connection.execute(messages.update().where(messages.c.id == recorded.id).values(addressed=addressed))
         return recorded.id, recorded.conversation_id, addressed
     conversation_id = private_conversation(connection, room_id) if request.room.owner else None
     row = message_row(
@@ -184,13 +204,11 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
     reply_id = add_messages(
         connection, turn.room_id, [message_row(reply, now, conversation_id=turn.conversation_id, role=role)]
     )
-    moving = conversations.update().where(conversations.c.id == turn.conversation_id).values(head_turn_id=turn.id)
+    _MOVE_HEAD.run(connection, conversation_id=turn.conversation_id, turn_id=turn.id)
     if turn.options.gesture.reset:
-        own_number = sa.select(messages.c.number).where(
-            messages.c.room_id == turn.room_id, messages.c.given_id == turn.message.id
-        )
-        moving = moving.values(head_turn_id=None, reset_number=own_number.scalar_subquery())
-    connection.execute(moving)
+        own = _MESSAGE.first(connection, room_id=turn.room_id, given_id=turn.message.id)
+        resetting = conversations.update().where(conversations.c.id == turn.conversation_id)
+        connection.execute(resetting.values(head_turn_id=None, reset_number=own.number))
     note_reply(connection, turn, outcome.text)
     return _end(connection, turn, "replied", outcome, now, reply_id)
 
@@ -227,24 +245,22 @@ def note_announced(connection: sa.Connection, turn_ids: Collection[str]) -> None
 def locked_turn(connection: sa.Connection, turn_id: str) -> Turn:
     """Locks the room, and then the turn, so that no lease is granted between the check and the write."""
     if connection.dialect.name != "sqlite":  # There, a transaction has the whole database.
-        lock_room_by_id(connection, get_turn(connection, turn_id).room_id)
-        connection.execute(sa.select(turns.c.id).where(turns.c.id == turn_id).with_for_update())
+        _LOCK_ROOM.all(connection, turn_id=turn_id)
+        _LOCK.all(connection, turn_id=turn_id)
     return get_turn(connection, turn_id)
 
 
 def _end(
     connection: sa.Connection, turn: Turn, status: str, outcome: Outcome, now: float, reply_id: int | None = None
 ) -> Ending:
-    connection.execute(
-        turns.update()
-        .where(turns.c.id == turn.id)
-        .values(
-            status=status,
-            outcome=outcome.SerializeToString(),
-            reply_id=reply_id,
-            ended_at=now,
-            announce_at=now + ANNOUNCE_AGAIN_SECONDS,
-        )
+    _END.run(
+        connection,
+        turn_id=turn.id,
+        status=status,
+        outcome=outcome.SerializeToString(),
+        reply_id=reply_id,
+        ended_at=now,
+        announce_at=now + ANNOUNCE_AGAIN_SECONDS,
     )
     turn.status = STATUSES[status]
     turn.outcome.CopyFrom(outcome)
