@@ -26,7 +26,8 @@ async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Too
         return step
 
     step, usage = ModelStep(), Usage()
-    limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(REPLY_TOKENS)
+    longest = min(turn.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
+    limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(longest)
     echo = EchoFilter(desk.said)
     texts: list[str] = []
     try:

@@ -6,6 +6,7 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.markup.parser import FENCE
 from kibitz.shared.model.messages import Message, ToolCall
+from kibitz.shared.turns.notices import OUT_OF_TOKENS
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.echo import passages_of
 from kibitz.tag_interpreter.page import Gap
@@ -13,8 +14,6 @@ from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.step import take_step
 from kibitz.tag_interpreter.tags import answers
 from kibitz.tag_interpreter.tools import Tools
-
-_OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."
 
 
 class Writer:
@@ -46,7 +45,7 @@ class Writer:
         choice = "none" if is_last else self._tools.choice(desk.step)
         step = await take_step(desk, self.messages, self._tools.offered, choice)
         if step.cut_short:
-            desk.draft.report(_OUT_OF_TOKENS)
+            desk.draft.report(OUT_OF_TOKENS)
         told = [remark for job in desk.jobs if (remark := await job())]
         calls = tuple(ToolCall(call.id, call.name, call.arguments_json) for call in step.tool_calls)
         if not (desk.stop or calls or told):

@@ -60,6 +60,7 @@ def _system_writer(
     values = {
         "agent": agent,
         "prompt": placeholders.fill(agent, request.context, {"now": now, "articles": articles, "agents": agents}),
+        "instructions": "" if request.context.subtask else request.context.options.instructions,
         "in_channel": in_channel,
         "cites": bool(articles),
         "articles": "" if "{articles}" in agent.prompt else articles,

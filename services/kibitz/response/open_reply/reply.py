@@ -19,8 +19,8 @@ from kibitz.shared.errors import ModelError, UnavailableError
 from kibitz.shared.markup.removal import TagRemover
 from kibitz.shared.model.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.model.messages import Finished, Image, Message, Text
+from kibitz.shared.turns.notices import OUT_OF_TOKENS
 
-_OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."
 _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
 
 
@@ -80,13 +80,15 @@ class OpenReply:
         stored = [await self._peers.state.get_file(FileRef(id=image.id)) for image in images]
         newest = replace(prompt[-1], images=tuple(Image(each.file.media_type, each.content) for each in stored))
         usage, tags = Usage(), TagRemover()
+        longest = min(self._context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
+        events = self._model.stream([*prompt[:-1], newest], agent=self._agent, usage=usage, max_tokens=longest)
         try:
-            async with aclosing(self._model.stream([*prompt[:-1], newest], agent=self._agent, usage=usage)) as events:
+            async with aclosing(events):
                 async for event in events:
                     if isinstance(event, Text):
                         yield ReplyPiece(text=tags.feed(event.text))
                     elif isinstance(event, Finished):
-                        notices = [_OUT_OF_TOKENS] if event.reason == "length" else []
+                        notices = [OUT_OF_TOKENS] if event.reason == "length" else []
                         yield ReplyPiece(text=tags.finish(), usage=usage, notices=notices)
         except ModelError:
             yield ReplyPiece(usage=usage)

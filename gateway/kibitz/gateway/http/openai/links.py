@@ -1,0 +1,63 @@
+"""Shows a turn's files in a client that knows only Markdown, and whose user has no key."""
+
+import base64
+import hmac
+
+from fastapi import APIRouter, Response
+
+from kibitz.contracts.v1.signing_pb2 import SigningPurpose
+from kibitz.contracts.v1.signing_rpc import SigningClient
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.http.files import download
+from kibitz.shared.errors import NotFoundError
+from kibitz.shared.markdown import plain
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.resent import FILES_MARK
+from kibitz.shared.turns.submission import check_name
+
+router = APIRouter(tags=["openai"])
+
+_IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+# The client sends an inline image back with every later message.
+_MOST_INLINE_BYTES = 512 * 1024
+
+
+async def files_in_markdown(runtime: Runtime, turn: Turn, base_url: str) -> str:
+    """What follows the reply's text. Without a public address, only an inline image is sure to reach the browser."""
+    public_url, lines = runtime.settings.public_url, []
+    room = 0 if public_url else _MOST_INLINE_BYTES
+    for file in turn.outcome.files:
+        is_image = file.media_type in _IMAGES
+        if is_image and file.size <= room:
+            room -= file.size
+            address = await _inline(runtime, file)
+        else:
+            address = f"{(public_url or base_url).rstrip('/')}/v1/links/{file.id}/{await _signature(runtime, file.id)}"
+        label = plain(file.name).replace("[", "(").replace("]", ")")
+        lines.append(f"{'!' if is_image else ''}[{label}]({address})")
+    if not turn.id:  # A command's download is not stored, so there is nothing to link to.
+        lines += ["    " + block.text.replace("\n", "\n    ") for block in turn.outcome.blocks]
+    return "\n\n".join(["", FILES_MARK, *lines]) if lines else ""
+
+
+async def _inline(runtime: Runtime, file: File) -> str:
+    stored = await runtime.client(StateClient).get_file(FileRef(id=file.id))
+    return f"data:{file.media_type};base64,{base64.b64encode(stored.content).decode()}"
+
+
+async def _signature(runtime: Runtime, file_id: str) -> str:
+    key = await runtime.client(SigningClient).get_signing_key(SigningPurpose(name="file links"))
+    return hmac.digest(key.secret, file_id.encode(), "sha256").hex()[:32]
+
+
+@router.get("/v1/links/{file}/{signature}", response_class=Response)
+async def download_linked_file(file: str, signature: str, context: WithContext) -> Response:
+    """A file that a completion links to. The signature takes the place of a key."""
+    check_name("file", file)
+    if not (signature.isascii() and hmac.compare_digest(signature, await _signature(context.runtime, file))):
+        raise NotFoundError("There is no such file.")
+    stored = await context.runtime.client(StateClient).get_file(FileRef(id=file))
+    return download(stored.file.name, stored.file.media_type, stored.content)

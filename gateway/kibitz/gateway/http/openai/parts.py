@@ -1,0 +1,53 @@
+"""A message's content, when it is a list of text, images and files."""
+
+import base64
+import mimetypes
+from dataclasses import dataclass
+from typing import Any
+
+from kibitz.contracts.v1.resent_pb2 import Enclosure
+from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.turns.resent import digest, essence
+from kibitz.shared.turns.submission import storable
+
+MAX_FILES = 50
+
+
+@dataclass(frozen=True)
+class EncodedFile:
+    """Decoded only when it has to be stored, which is seldom for any but the newest message."""
+
+    name: str
+    data: str
+    """A `data:` URL, or bare Base64."""
+
+    def enclosure(self) -> Enclosure:
+        header, _, encoded = self.data.rpartition(",")
+        media_type = storable(header.removeprefix("data:").partition(";")[0][:100])
+        try:
+            content = base64.b64decode(essence(encoded), validate=True)
+        except ValueError:
+            raise InvalidInputError(f"{self.name or 'An image'} is not valid Base64.") from None
+        kind = "image" if media_type.startswith("image/") else "file"
+        made_up = f"{kind}-{digest(content).hex()[:8]}{mimetypes.guess_extension(media_type) or ''}"
+        return Enclosure(name=storable(self.name) or made_up, media_type=media_type, content=content)
+
+
+def read_parts(parts: list[Any], *, is_newest: bool) -> tuple[str, list[EncodedFile]]:
+    """What cannot be read is refused in the newest message. In an older one it must not block the chat for good."""
+    texts, files = [], []
+    for part in parts:
+        match part:
+            case str(text) | {"text": str(text)} | {"refusal": str(text)}:
+                texts.append(text)
+            case {"image_url": {"url": str(url)} | str(url)} if url.startswith("data:"):
+                files.append(EncodedFile("", url))
+            case {"image_url": {"url": str(url)} | str(url)}:
+                texts.append(f"[An image that was not fetched: {url}]")
+            case {"file": {"file_data": str(data), **rest}}:
+                files.append(EncodedFile(str(rest.get("filename") or ""), data))
+            case _ if is_newest:
+                raise InvalidInputError("A content part must be `text`, an `image_url`, or a `file` with `file_data`.")
+    if is_newest and len(files) > MAX_FILES:
+        raise TooLargeError(f"The message has {len(files):,} files. The limit is {MAX_FILES}.")
+    return "\n".join(texts), files

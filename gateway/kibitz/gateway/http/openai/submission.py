@@ -1,0 +1,110 @@
+"""Makes a transcript into a message for `state`, with the digests by which it knows the history."""
+
+import hashlib
+import json
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.gateway.commands.conversation import RESET
+from kibitz.gateway.commands.registry import command_in
+from kibitz.gateway.http.openai.parts import MAX_FILES
+from kibitz.gateway.http.openai.request import Caller, CompletionRequest
+from kibitz.gateway.http.openai.transcript import ASSISTANT, USER, Transcript
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, essence, reply_digest
+from kibitz.shared.turns.submission import private_message
+from kibitz.shared.users import anonymous_user
+
+_EXCHANGES_TRIED = 20
+
+
+class Submission:
+    def __init__(self, body: CompletionRequest, transcript: Transcript, caller: Caller) -> None:
+        if transcript.roles[-1:] != [USER]:
+            raise InvalidInputError("The last message must be the user's. A reply cannot be continued.")
+        self._body = body
+        self._transcript = transcript
+        self._caller = caller
+        self._newest = len(transcript.texts) - 1
+        self._scope = json.dumps([body.model, caller.user, caller.chat]).encode()
+        self._nonce = essence(caller.idempotency_key) or uuid.uuid4().bytes
+        self._contents = transcript.texts.copy()
+        for position, files in transcript.files.items():
+            self._contents[position] = "\0".join([transcript.texts[position], *(file.data for file in files)])
+
+    def request(self, *, abridged: bool) -> SubmitRequest:
+        """Abridged, it costs `state` the same however long the chat is."""
+        transcript, caller = self._transcript, self._caller
+        abridged = abridged and transcript.roles[-3:-1] == [USER, ASSISTANT]
+        *earlier, newest = self._exchanges(1 if abridged else _EXCHANGES_TRIED)
+        files = [file.enclosure() for file in transcript.files.get(self._newest, ())]
+        text = transcript.texts[-1] if transcript.texts[-1].strip() else ", ".join(file.name for file in files)
+
+        fresh = digest(self._nonce + newest.asked).hex()
+        user = caller.user or anonymous_user(digest(caller.chat.encode()).hex() if caller.chat else fresh)
+        request = private_message(self._body.model, user, caller.chat or fresh, text, fresh)
+        request.options.instructions, request.options.max_tokens = transcript.instructions, self._body.token_limit
+        request.resent.CopyFrom(
+            Resent(
+                newest=newest,
+                earlier=reversed(earlier),
+                caller=digest(essence(transcript.instructions)),
+                names_user=bool(caller.user),
+                names_chat=bool(caller.chat),
+                abridged=abridged,
+                files=files,
+            )
+        )
+        if not abridged:
+            self._add_history(request.resent)
+        return request
+
+    def _exchanges(self, most: int) -> list[Exchange]:
+        """The last so many that have a reply, oldest first, and then the new message."""
+        roles, texts = self._transcript.roles, self._transcript.texts
+        replied = (at for at in range(self._newest - 2, -1, -1) if roles[at] == USER and roles[at + 1] == ASSISTANT)
+        history, read, exchanges = hashlib.sha256(self._scope), 0, []
+        for at in [*reversed(list(islice(replied, most))), self._newest]:
+            history.update(_joined(roles[read : at + 1], self._contents[read : at + 1]))
+            read = at + 1
+            exchange = Exchange(asked=history.digest()[:DIGEST_BYTES], said=self._said(at))
+            if at < self._newest:
+                exchange.reply = reply_digest(texts[at + 1])
+                exchange.followed_by = sum(1 for _ in islice(self._spoken(since=at + 2), HISTORY_MESSAGES))
+            exchanges.append(exchange)
+        return exchanges
+
+    def _said(self, position: int) -> bytes:
+        return digest(self._scope + essence(self._contents[position]))
+
+    def _spoken(self, since: int = 0) -> Iterator[int]:
+        """Positions, newest first, back to the last reset. Commands and their answers are left out."""
+        roles, texts = self._transcript.roles, self._transcript.texts
+        for position in range(self._newest - 1, since - 1, -1):
+            asked = position if roles[position] == USER else max(position - 1, 0)
+            command = command_in(texts[asked]) if roles[asked] == USER else None
+            if command is RESET:
+                return
+            if command is None:
+                yield position
+
+    def _add_history(self, resent: Resent) -> None:
+        transcript = self._transcript
+        positions = list(islice(self._spoken(), HISTORY_MESSAGES))
+        resent.history.extend(transcript.utterances(positions))
+        for file in [file for at in reversed(positions) for file in transcript.files.get(at, ())][-MAX_FILES:]:
+            with suppress(InvalidInputError):
+                resent.history_files.append(file.enclosure())
+        if self._caller.user or self._caller.chat:
+            resent.all_said.extend({self._said(at) for at in range(self._newest) if transcript.roles[at] == USER})
+
+
+def _joined(roles: Sequence[str], contents: Sequence[str]) -> bytes:
+    """The same bytes, however the messages are split among calls."""
+    fields = ["\0"] * (3 * len(roles))
+    fields[1::3], fields[2::3] = roles, contents
+    return essence("".join(fields))

@@ -1,0 +1,79 @@
+"""Finds the turn that a resent history goes on from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.shared.database.prepared import Prepared
+from kibitz.state.resent.tables import exchanges
+from kibitz.state.tables import rooms
+
+
+def _same(*columns: str) -> list[sa.ColumnElement[bool]]:
+    return [exchanges.c[column] == sa.bindparam(column) for column in columns]
+
+
+_NEWEST = (
+    sa.select(*exchanges.c["turn_id", "opening_turn_id", "is_last"], *rooms.c["agent", "owner", "name"])
+    .join_from(exchanges, rooms, rooms.c.id == exchanges.c.room_id)
+    .order_by(exchanges.c.created_at.desc())
+    .limit(1)
+)
+_SAME_EXCHANGE = Prepared(_NEWEST.where(*_same("said", "reply")))
+# Likeliest first: with the same system message or any, the last turn of its room or not.
+_SAME_HISTORY = [
+    (_NEWEST.where(*_same("asked", "reply", *caller), exchanges.c.is_last == is_last), is_last)
+    for caller in (["caller"], [])
+    for is_last in (True, False)
+]
+_LOOKING = [Prepared(query) for query, _ in _SAME_HISTORY]
+_CLAIMING = [
+    Prepared(query.with_for_update(of=exchanges, skip_locked=True) if is_last else query)
+    for query, is_last in _SAME_HISTORY
+]
+_RETRY_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Match:
+    turn_id: str
+    room: Room
+    opening_turn_id: str
+    is_last: bool
+    is_whole: bool
+    """The record holds the very history that was sent."""
+    unread: int
+    """How many messages the client has after it."""
+
+
+def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = False) -> Match | None:
+    """With `claiming`, two transactions never get the same last turn."""
+    for exchange in resent.earlier:
+        for query in _CLAIMING if claiming else _LOOKING:
+            if row := query.first(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
+                return _match(row, exchange, is_whole=not exchange.followed_by)
+        # One exchange is too little to tell a stranger's chat from one's own.
+        if resent.names_chat or resent.names_user:
+            row = _SAME_EXCHANGE.first(connection, said=exchange.said, reply=exchange.reply)
+            if row and (resent.names_chat or row.is_last):
+                return _match(row, exchange, is_whole=False)
+    return None
+
+
+def asked_before(connection: sa.Connection, resent: Resent, now: float) -> str | None:
+    same = _NEWEST.where(
+        exchanges.c.asked == resent.newest.asked,
+        exchanges.c.caller == resent.caller,
+        exchanges.c.is_last,
+        exchanges.c.created_at > now - _RETRY_SECONDS,
+    )
+    turn_id: str | None = connection.scalar(same)
+    return turn_id
+
+
+def _match(row: Any, exchange: Exchange, is_whole: bool) -> Match:
+    room = Room(agent=row.agent, owner=row.owner, name=row.name)
+    return Match(row.turn_id, room, row.opening_turn_id, bool(row.is_last), is_whole, exchange.followed_by)

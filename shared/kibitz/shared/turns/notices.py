@@ -1,0 +1,3 @@
+"""Notices that a gateway acts on."""
+
+OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."

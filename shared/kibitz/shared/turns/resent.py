@@ -1,0 +1,30 @@
+"""What the gateway and `state` must agree on, to recognise a history that a client resends."""
+
+import hashlib
+
+from kibitz.shared.errors import NotFoundError
+
+HISTORY_MESSAGES = 100
+DIGEST_BYTES = 16
+FILES_MARK = "[//]: # (files)"
+"""Starts what the gateway adds to a reply. Markdown shows nothing for it."""
+_WHITESPACE = b" \t\n\r\f\v"
+
+
+class AbridgedHistoryError(NotFoundError):
+    """The chat does not simply go on, so `state` needs more than its last exchange."""
+
+    code = "abridged_history"
+
+
+def essence(text: str) -> bytes:
+    """Clients trim, and change line endings."""
+    return text.encode(errors="surrogatepass").translate(None, _WHITESPACE)
+
+
+def digest(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()[:DIGEST_BYTES]
+
+
+def reply_digest(text: str) -> bytes:
+    return digest(essence(text.partition(FILES_MARK)[0]))
