@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 AGENTS ?=
 PORT ?= 8000
 
-.PHONY: help run up servers test test-slow lint format contracts check-contracts eval bench chaos resilience soak lock
+.PHONY: help run up servers test test-slow lint format contracts check-contracts release eval bench chaos resilience soak lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -41,8 +41,13 @@ contracts: .venv/.dev ## Generate code from the .proto files, and the manifest's
 
 check-contracts: contracts ## Lint the .proto files, and fail if the committed code is not what they generate
 	cd protos && PATH="$(CURDIR)/.servers/tools/bin:$$PATH" buf lint
+	cd protos && PATH="$(CURDIR)/.servers/tools/bin:$$PATH" buf breaking --against released.binpb
 	git diff --exit-code -- protos
 	test -z "$$(git ls-files --others --exclude-standard protos)"
+
+release: check-contracts ## Freeze today's contracts, and keep small databases that every later version must open
+	cd protos && PATH="$(CURDIR)/.servers/tools/bin:$$PATH" buf build --exclude-source-info -o released.binpb
+	$(BIN)/python -m tests.upgrades.make_fixture
 
 eval: .venv/.dev ## Measure quality on the public data in KIBITZ_EVAL_DATA; ONLY=name picks sets
 	$(BIN)/python -m benchmarks.evaluation $(ONLY)

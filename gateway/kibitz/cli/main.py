@@ -1,6 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
 import functools
+import gc
 import sys
 from collections.abc import Callable, Coroutine
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import Annotated, Any
 
 import typer
 
+from kibitz.cli.backup.commands import export, import_
 from kibitz.cli.check import check
 from kibitz.cli.dataset import dataset
 from kibitz.cli.doctor import doctor
 from kibitz.cli.evaluate import evaluate
 from kibitz.cli.init import init
 from kibitz.cli.sleep import sleep
+from kibitz.cli.trace import trace
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -50,6 +53,8 @@ def main(
 def _run(work: Coroutine[Any, Any, None]) -> None:
     import uvloop
 
+    # At the default of 700, a fifth of the start goes on looking for cycles.
+    gc.set_threshold(50_000, 10, 10)
     uvloop.run(work)
 
 
@@ -58,11 +63,15 @@ def chat(
     agent: Annotated[str | None, typer.Option(help="Which of a folder's agents to begin with.")] = None,
     user: Annotated[str | None, typer.Option(help="Whom to speak as.")] = None,
     conversation: Annotated[str | None, typer.Option(help="A name by which to resume the conversation.")] = None,
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="Serve the web page too, on this port or, if it is busy, another."),
+    ] = None,
 ) -> None:
     """Chat in the terminal. Piped input is one message a line."""
     from kibitz.cli import interactive
 
-    _run(interactive.chat(path, agent, user, conversation))
+    _run(interactive.chat(path, agent, user, conversation, port))
 
 
 def serve(paths: Paths = None, port: Port = 8000) -> None:
@@ -120,8 +129,11 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "index": index,
     "eval": evaluate,
     "sleep": sleep,
+    "trace": trace,
     "doctor": doctor,
     "migrate": migrate,
+    "export": export,
+    "import": import_,
     "dataset": dataset,
 }
 for _name, _command in _COMMANDS.items():

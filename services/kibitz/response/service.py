@@ -11,6 +11,7 @@ from kibitz.response.checking.catalog_words import CatalogWords
 from kibitz.response.checking.lexicon import lexicon
 from kibitz.response.composing.moves import compose
 from kibitz.response.composing.phrasebook import phrasebook
+from kibitz.response.errands import ErrandService
 from kibitz.response.fallback import without_model
 from kibitz.response.open_reply.peers import Peers
 from kibitz.response.open_reply.reply import OpenReply, needs_interpreter
@@ -90,4 +91,5 @@ async def start(runtime: Runtime) -> None:
         return await asyncio.to_thread(lambda: CatalogWords(items, lexicon(agent.language)))
 
     model = await ModelClient.metered(runtime)
+    await runtime.serve(ErrandService(runtime.agents, model))
     await runtime.serve(ResponseService(Peers.of(runtime), PerVersion(runtime, catalog_words).get, model))

@@ -26,6 +26,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False, pattern=r"^(postgres|postgresql|sqlite)(\+\w+)?://")
 
     host: str = "127.0.0.1"
+    public_url: str | None = Field(None, pattern=r"^https?://")
     grpc_port: int | None = Field(None, ge=0, le=65535)
     api_keys: CommaSeparated = Field((), repr=False)
     admin_keys: CommaSeparated = Field((), repr=False)

@@ -6,6 +6,8 @@ from fastapi.security import HTTPBearer
 from kibitz.gateway.http import agents, channels, files, health, memory, notebooks, tools, turns, uploads
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
+from kibitz.gateway.http.openai import routes as openai
+from kibitz.gateway.http.web.app import add_web_page
 
 
 def create_app(context: Context) -> FastAPI:
@@ -22,6 +24,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(health.probes(context))
     # This only tells OpenAPI about keys. Each router's route class checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
-    for routes in (turns, channels, agents, files, memory, notebooks, tools, uploads):
+    for routes in (openai, turns, channels, agents, files, memory, notebooks, tools, uploads):
         app.include_router(routes.router, dependencies=described_keys)
+    add_web_page(app, context)
     return app
