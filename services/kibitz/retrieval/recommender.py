@@ -21,6 +21,8 @@ from kibitz.retrieval.ranking.standing import circumstances
 from kibitz.retrieval.rules.selection import Selection
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.language import fold
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.explaining import note
 
 MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
@@ -40,6 +42,7 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
     if not request.query and request.limit <= _SMALL_OFFER:
         # A list may end with socks for "dress". An offer may not.
         selection = replace(selection, allowed=selection.allowed & ~selection.loose)
+    note(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")
     if not selection.allowed.any():
         return SearchResult(shortfall=await catalog.rules.shortfall(request.state, request.only_new))
     selection = await _with_a_reviewed_item(catalog, request, selection)

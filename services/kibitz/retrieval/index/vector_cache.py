@@ -1,7 +1,6 @@
 """Vectors kept in the database by their text, so that nothing is embedded twice, by this replica or by another."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,21 +11,16 @@ from sqlalchemy import Connection, select
 
 from kibitz.contracts.v1.common_pb2 import Progress
 from kibitz.retrieval.index.claims import Claims
-from kibitz.retrieval.index.compact import AnyVectors, CompactVectors, batches
-from kibitz.retrieval.index.postings import members
+from kibitz.retrieval.index.compact import AnyVectors, CompactVectors
+from kibitz.retrieval.index.vector_rows import STORED, Found, VectorRows
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.database import Database, insert
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.errors import UnavailableError
-from kibitz.shared.language import fold
 
 _READ_BATCH = 2000
 _EMBED_BATCH = 256
-_STORED = np.dtype("<f2")
-_DIGEST = np.dtype("V16")
 _WAIT_SECONDS = 0.2
-
-Found = dict[bytes, bytes]
 
 
 class VectorCache:
@@ -51,22 +45,22 @@ class VectorCache:
         return vectors
 
     async def _fill(self, vectors: AnyVectors, texts: Sequence[str], task: str) -> None:
-        table = await asyncio.to_thread(_Table, texts, vectors)
-        for start in range(0, len(table.is_missing), _READ_BATCH):
-            batch = table.numbers_by_digest(range(start, min(start + _READ_BATCH, len(table.is_missing))))
-            await asyncio.to_thread(table.put, batch, await self._database.read(partial(self._load, batch)))
-        total = int(table.is_missing.sum())
+        rows = await asyncio.to_thread(VectorRows, texts, vectors)
+        for start in range(0, len(rows.is_missing), _READ_BATCH):
+            batch = rows.numbers_by_digest(range(start, min(start + _READ_BATCH, len(rows.is_missing))))
+            await asyncio.to_thread(rows.put, batch, await self._database.read(partial(self._load, batch)))
+        total = int(rows.is_missing.sum())
 
         def report() -> None:
-            self._report(Progress(task=task, done=total - int(np.count_nonzero(table.is_missing)), total=total))
+            self._report(Progress(task=task, done=total - int(np.count_nonzero(rows.is_missing)), total=total))
 
-        while len(missing := table.missing()):
+        while len(missing := rows.missing()):
             for start in range(0, len(missing), _EMBED_BATCH):
                 report()
-                batch = table.numbers_by_digest(missing[start : start + _EMBED_BATCH])
-                table.put(batch, await self._obtain({key: table.text(number) for key, number in batch.items()}))
+                batch = rows.numbers_by_digest(missing[start : start + _EMBED_BATCH])
+                rows.put(batch, await self._obtain({key: rows.text(number) for key, number in batch.items()}))
             report()
-            if table.is_missing.any():
+            if rows.is_missing.any():
                 await asyncio.sleep(_WAIT_SECONDS)
 
     async def _obtain(self, texts: dict[bytes, str]) -> Found:
@@ -90,7 +84,7 @@ class VectorCache:
                 await self._database.transact(partial(self._claims.renew, texts))
         finally:
             encoding.cancel()
-        return {key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(_STORED), strict=True)}
+        return {key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(STORED), strict=True)}
 
     def _claim(self, digests: Collection[bytes], connection: Connection) -> tuple[Found, set[bytes]]:
         claimed = self._claims.take(digests, connection)
@@ -103,45 +97,9 @@ class VectorCache:
         query = select(embeddings.c.digest, embeddings.c.vector).where(
             embeddings.c.encoder == self.encoder.name, embeddings.c.digest.in_(digests)
         )
-        return {digest: vector for digest, vector in connection.execute(query).all()}  # noqa: C416 - rows, to mypy
+        return dict(connection.execute(query).tuples().all())
 
     def _save(self, vectors: Found, connection: Connection) -> None:
         self._claims.release(vectors, connection)
         rows = [{"encoder": self.encoder.name, "digest": key, "vector": vectors[key]} for key in sorted(vectors)]
         connection.execute(insert(connection, embeddings).on_conflict_do_nothing(), rows)
-
-
-class _Table:
-    """Puts vectors in their rows as they come. Distinct texts are numbered in the database's order, that of digests."""
-
-    def __init__(self, texts: Sequence[str], vectors: AnyVectors) -> None:
-        self._texts, self._vectors = texts, vectors
-        joined = bytearray()
-        for text in texts:
-            # Folded, so that accents never matter.
-            joined += hashlib.blake2b(fold(text).encode(), digest_size=_DIGEST.itemsize).digest()
-        digests = np.frombuffer(joined, _DIGEST)
-        self._rows = np.lexsort(np.frombuffer(joined, ">u8").reshape(-1, 2).T[::-1])
-        self._digests = digests[self._rows]
-        is_first = np.ones(len(texts) + 1, np.bool_)
-        is_first[1:-1] = self._digests[1:] != self._digests[:-1]
-        self._starts = np.flatnonzero(is_first)
-        self.is_missing = np.ones(len(self._starts) - 1, np.bool_)
-
-    def missing(self) -> NDArray[np.intp]:
-        return np.flatnonzero(self.is_missing)
-
-    def numbers_by_digest(self, numbers: range | NDArray[np.intp]) -> dict[bytes, int]:
-        chosen = np.asarray(numbers)
-        return dict(zip(self._digests[self._starts[chosen]].tolist(), chosen.tolist(), strict=True))
-
-    def text(self, number: int) -> str:
-        return fold(self._texts[self._rows[self._starts[number]]])
-
-    def put(self, batch: dict[bytes, int], found: Found) -> None:
-        numbers = np.array([batch[digest] for digest in found], np.intp)
-        vectors = np.frombuffer(b"".join(found.values()), _STORED).reshape(len(found), self._vectors.shape[1])
-        places, owners = members(self._starts, numbers)
-        for part in batches(len(places)):
-            self._vectors[self._rows[places[part]]] = vectors[owners[part]]
-        self.is_missing[numbers] = False
