@@ -12,7 +12,7 @@ from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.settings import Settings
 from kibitz.state.migrations.upgrade import upgrade
 
-SERVICES = Path(__file__).parents[2] / "services"
+ROOTS = [Path(__file__).parents[2] / name for name in ("services", "gateway")]
 
 
 @pytest.fixture
@@ -22,7 +22,8 @@ async def database(storage):
 
 
 async def test_migrations_give_the_tables_that_the_services_declare(database):
-    modules = [".".join(path.relative_to(SERVICES).with_suffix("").parts) for path in SERVICES.rglob("tables.py")]
+    files = [path.relative_to(root) for root in ROOTS for path in root.rglob("tables.py")]
+    modules = [".".join(path.with_suffix("").parts) for path in files]
     declared = [module.metadata for module in map(importlib.import_module, modules) if hasattr(module, "metadata")]
     await asyncio.gather(database.transact(upgrade), database.transact(upgrade))
     assert await database.read(lambda db: compare_metadata(MigrationContext.configure(db), declared)) == []

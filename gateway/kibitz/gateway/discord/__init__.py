@@ -1,0 +1,1 @@
+"""The Discord bot. Only `settings` and `tables` can be imported without discord.py."""
