@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 AGENTS ?=
 PORT ?= 8000
 
-.PHONY: help run up servers test test-slow lint format contracts check-contracts release eval bench chaos resilience soak lock
+.PHONY: help run up servers test test-slow test-deploy lint format contracts check-contracts release eval bench chaos resilience soak lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -16,7 +16,7 @@ run: .venv/.product ## Chat in the terminal and the browser: with the demo, or w
 up: .venv/.product ## Run NATS, PostgreSQL and one process for each service, until Ctrl-C
 	@$(BIN)/python -m scripts.up $(AGENTS) --port $(PORT)
 
-servers: .venv/.product ## Install NATS, PostgreSQL with pgvector, buf and Ollama into .servers
+servers: .venv/.product ## Install NATS, PostgreSQL with pgvector, buf, Ollama and a Kubernetes API server into .servers
 	@$(BIN)/python -m scripts.install_servers
 
 test: .venv/.dev ## Run the quick tests, on real servers where they are installed
@@ -24,6 +24,11 @@ test: .venv/.dev ## Run the quick tests, on real servers where they are installe
 
 test-slow: .venv/.dev ## Run the slow tests
 	$(BIN)/pytest -m slow
+
+test-deploy: .venv/.dev ## Build the images from HEAD, and use the Compose stack on a private engine; needs root
+	scripts/install_docker.sh
+	$(BIN)/python -m scripts.fetch_image_parts
+	unshare --net $(BIN)/pytest tests/deploy/check_stack.py
 
 lint: .venv/.dev ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check
