@@ -13,8 +13,9 @@ MAX_FORMULA_CHARACTERS = 4000
 
 _FORMULA = re.compile(
     r"""
-      \\\( (?P<parentheses> .{1,1000}? ) \\\)
-    | \\\[ (?! \d+ \\\] ) (?P<brackets> .{1,4000}? ) \\\]
+    # After "]", the backslash only keeps a quoted text from being a link.
+      (?<! \] ) \\\( (?P<parentheses> .{1,1000}? ) \\\)
+    | (?<! \] ) \\\[ (?! \d+ \\\] ) (?P<brackets> .{1,4000}? ) \\\]
     # "$$" is a price level too, so the formula needs a sign.
     | (?<! \$ ) \$\$ (?= [^$]{0,4000}? [\\^_=+] ) (?P<double> [^$]{1,4000} ) \$\$ (?! [\d$] )
     # Not "$10 - $30", "$10-$30", "US$" or "$5 (in $)".

@@ -43,8 +43,12 @@ def _check_own_page(request: Request) -> None:
     # A browser asks our leave before it lets another site send that header, and we never give it.
     if IDENTITY_HEADER not in request.headers or request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
         raise ForbiddenError("Only Kibitz's own page may call this.")
-    if has_keys(site_of(request).runtime.settings):
-        return
+    if not has_keys(site_of(request).runtime.settings):
+        check_local(request)
+
+
+def check_local(request: Request) -> None:
+    """For a server with no keys: refuses another site's page, a name pointed at loopback, and a proxy."""
     own_origin = f"{request.url.scheme}://{request.url.netloc}"
     if (
         not is_loopback(request.url.hostname or "")
