@@ -20,7 +20,9 @@ def _entries(value: str) -> list[str]:
 def _id(entry: str) -> int:
     if found := _ID.fullmatch(entry):
         return int(found[1])
-    raise ValueError(f"{entry!r} is not an id. Switch on Developer Mode in Discord, then right-click and choose Copy ID")
+    raise ValueError(
+        f"{entry!r} is not an id. Switch on Developer Mode in Discord, then right-click and choose Copy ID"
+    )
 
 
 def _ids(value: object) -> object:

@@ -1,0 +1,173 @@
+"""One discord.py client, with its events wired to the gateway's parts."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any, Self
+
+import discord
+
+from kibitz.contracts.v1.events_pb2 import TurnCompleted
+from kibitz.gateway.discord.access import Access
+from kibitz.gateway.discord.attention import Attention
+from kibitz.gateway.discord.commands import Commands
+from kibitz.gateway.discord.faults import FAULTS
+from kibitz.gateway.discord.inbox import Inbox
+from kibitz.gateway.discord.intake import Intake
+from kibitz.gateway.discord.lanes import Job, Lanes, persist
+from kibitz.gateway.discord.ledger import Ledger
+from kibitz.gateway.discord.linking import Linking
+from kibitz.gateway.discord.listening import Listening
+from kibitz.gateway.discord.places import Setup
+from kibitz.gateway.discord.presses import Presses
+from kibitz.gateway.discord.replies import Replies
+from kibitz.gateway.discord.revising import Revising
+from kibitz.gateway.discord.settings import DiscordSettings
+from kibitz.gateway.discord.telling import Teller
+from kibitz.shared.errors import UnavailableError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
+
+log = logging.getLogger(__name__)
+
+_SAVE_SECONDS = 10
+_EVENTS_AT_ONCE = 16
+_INTAKE_DRAIN_SECONDS = 3
+
+
+def new_client(settings: DiscordSettings, *, reads_content: bool = True) -> discord.Client:
+    """It pings nobody, and keeps neither messages nor members in memory."""
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    options: dict[str, Any] = {
+        "intents": discord.Intents(guilds=True, messages=True, message_content=reads_content),
+        "allowed_mentions": discord.AllowedMentions.none(),
+        "max_messages": None,
+    }
+    if settings.shards == 1:
+        return discord.Client(**options)
+    shard_ids = sorted(settings.shard_ids or range(settings.shards))
+    return discord.AutoShardedClient(shard_count=settings.shards, shard_ids=shard_ids, **options)
+
+
+class Bot:
+    """Leaving it lets the replies under way finish. What comes meanwhile is caught up on at the next start."""
+
+    def __init__(
+        self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str], client: discord.Client
+    ) -> None:
+        self._setup = setup = Setup(runtime, settings, agent_names, client)
+        self._intake_tasks, self._tasks = Tasks(_INTAKE_DRAIN_SECONDS), Tasks(DRAIN_SECONDS)
+        self._resources = AsyncExitStack()
+        self._is_open = False
+
+        ledger, access, teller = Ledger(runtime.database), Access(setup), Teller(setup)
+        self._listening = Listening(setup, teller)
+        linking = Linking(setup, ledger, self._listening)
+        self._commands = Commands(setup, access, linking, teller, self._tasks)
+        self._replies = Replies(setup, ledger, teller, self._tasks)
+        self._presses = Presses(setup, access, self._replies)
+        intake = Intake(
+            setup, access, Attention(setup, ledger), self._listening, linking, self._commands, self._replies, teller
+        )
+        self._inbox = Inbox(setup, intake.take, self._intake_tasks)
+        self._revising = Revising(setup, ledger)
+        self._revisions: Lanes[int] = Lanes(self._tasks)
+        for name in dir(self):
+            if name.startswith("on_"):
+                client.event(getattr(self, name))
+
+    async def __aenter__(self) -> Self:
+        enter, bus = self._resources.enter_async_context, self._setup.runtime.bus
+        await enter(self._tasks)
+        await enter(bus.consume(TurnCompleted, self._replies.on_completed, _EVENTS_AT_ONCE))
+        await enter(self._intake_tasks)
+        self._background = await enter(Tasks())
+        self._background.spawn(self._keep_saving())
+        self._is_open = True
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._is_open = False
+        await self._resources.aclose()
+
+    async def _keep_saving(self) -> None:
+        while True:
+            await asyncio.sleep(_SAVE_SECONDS)
+            with suppress(UnavailableError):
+                await self._inbox.save()
+
+    def _in_background(self, job: Job) -> None:
+        if self._is_open:
+            self._background.spawn(persist(job))
+
+    async def on_connect(self) -> None:
+        """A new session, to which Discord replays nothing."""
+        if self._setup.settings.shards == 1:
+            await self.on_shard_connect(0)
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        self._inbox.lose_track(lambda server_id: (server_id >> 22) % self._setup.settings.shards == shard_id)
+        if shard_id == 0:
+            self._in_background(self._inbox.sweep_direct_chats)
+
+    async def register_commands(self) -> None:
+        """After logging in. They are the application's, so one process does it for all."""
+        if self._setup.settings.has_first_shard:
+            try:
+                await self._commands.tree.sync()
+            except FAULTS as error:
+                log.error("Discord did not take the slash commands. Typed ones work. %s", error)
+
+    async def on_guild_available(self, server: discord.Guild) -> None:
+        self._in_background(partial(self._inbox.sweep, server))
+        self._in_background(partial(self._listening.announce_in, server))
+
+    async def on_guild_join(self, server: discord.Guild) -> None:
+        await self.on_guild_available(server)
+
+    async def on_guild_unavailable(self, server: discord.Guild) -> None:
+        self._inbox.lose_track(server.id.__eq__)
+
+    async def on_guild_remove(self, server: discord.Guild) -> None:
+        self._in_background(partial(self._inbox.leave, server.id))
+
+    async def on_message(self, message: discord.Message) -> None:
+        if self._is_open:
+            self._inbox.receive(message)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if self._is_open and interaction.type is discord.InteractionType.component:
+            self._tasks.spawn(self._presses.take(interaction))
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        # A link's preview arrives as an edit too, and a bot may edit every second.
+        author = event.message.author
+        if event.message.edited_at and (not author.bot or author.id in self._setup.settings.allowed_bots):
+            self._revise(
+                event.guild_id, event.channel_id, event.message_id, partial(self._revising.edited, event.message)
+            )
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        forget = partial(self._revising.deleted, event.channel_id, [event.message_id])
+        self._revise(event.guild_id, event.channel_id, event.message_id, forget)
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        forget = partial(self._revising.deleted, event.channel_id, event.message_ids)
+        self._revise(event.guild_id, event.channel_id, event.channel_id, forget)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        forget = partial(self._revising.channel_deleted, event.thread_id)
+        self._revise(event.guild_id, event.thread_id, event.thread_id, forget)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        self._revise(channel.guild.id, channel.id, channel.id, partial(self._revising.channel_deleted, channel.id))
+
+    def _revise(self, server_id: int | None, channel_id: int, subject_id: int, job: Job) -> None:
+        """Once the message is stored, and then in a lane of its own, so that memory being down stops no reply."""
+
+        async def hand_over() -> None:
+            self._revisions.add(subject_id, job)
+
+        self._inbox.add(server_id, channel_id, hand_over)

@@ -1,0 +1,160 @@
+"""The shared chat commands, as slash commands and as typed text."""
+
+import asyncio
+import gzip
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.commands.command import Command, Invocation
+from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
+from kibitz.gateway.discord.access import Access
+from kibitz.gateway.discord.faults import explained
+from kibitz.gateway.discord.linking import Linking
+from kibitz.gateway.discord.parts import MAX_UPLOAD_BYTES, Part, answer_parts
+from kibitz.gateway.discord.places import Person, Place, Setup
+from kibitz.gateway.discord.reading import attach, request_for
+from kibitz.gateway.discord.telling import Teller
+from kibitz.shared.bus.deadline import deadline
+from kibitz.shared.errors import ForbiddenError, KibitzError
+from kibitz.shared.markdown import clip
+from kibitz.shared.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+# A person who is shut out can still see and erase what is stored of them.
+_OPEN_TO_ALL = ("memory", "forget", "help")
+_LONGEST_LINE = 100
+_MOST_CHOICES = 25
+_CHOICES_SECONDS = 2.5
+_IN_ORDER_SECONDS = 3
+_HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the files that you attach.\n\n"
+
+
+class Commands:
+    def __init__(self, setup: Setup, access: Access, linking: Linking, teller: Teller, tasks: Tasks) -> None:
+        self._setup = setup
+        self._runtime = setup.runtime
+        self._access = access
+        self._linking = linking
+        self._teller = teller
+        self._tasks = tasks
+        self.tree = app_commands.CommandTree(
+            setup.client,
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=False),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+        )
+        for command in COMMANDS.values():
+            self.tree.add_command(self._slash_command(command))
+
+    def refusal(self, command: Command | None, person: Person, place: Place) -> ForbiddenError | None:
+        is_open = command is not None and command.name in _OPEN_TO_ALL and place.is_direct
+        return None if is_open else self._access.refusal(person, place)
+
+    async def typed(self, command: Command, request: SubmitRequest, message: discord.Message, place: Place) -> None:
+        """Waits a little, so that the next message comes after it, but not for one that takes minutes."""
+
+        async def obey() -> None:
+            try:
+                parts = await self._run(command, request, message.author, place, message.attachments)
+            except KibitzError as error:
+                parts = answer_parts(explained(error))
+            if command.private and not place.is_direct:
+                await self._teller.privately(message, parts, ", or pick the command from the list that / opens")
+            else:
+                await self._teller.reply(message, parts)
+
+        await asyncio.wait([self._tasks.spawn(obey())], timeout=_IN_ORDER_SECONDS)
+
+    def _slash_command(self, command: Command) -> app_commands.Command[Any, ..., None]:
+        async def with_file(
+            interaction: discord.Interaction, arguments: str = "", file: discord.Attachment | None = None
+        ) -> None:
+            await self._tasks.spawn(self._invoked(command, interaction, arguments, [file] if file else []))
+
+        async def with_arguments(interaction: discord.Interaction, arguments: str = "") -> None:
+            await with_file(interaction, arguments)
+
+        async def alone(interaction: discord.Interaction) -> None:
+            await with_file(interaction)
+
+        async def choices(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+            return [
+                app_commands.Choice(name=each, value=each) for each in await self._choices(command, interaction, typed)
+            ]
+
+        callback: Any = with_file if command.takes_files else with_arguments if command.arguments else alone
+        described = {"arguments": clip(command.arguments.strip("[]"), _LONGEST_LINE)} if command.arguments else {}
+        app_commands.describe(**described, **({"file": "A document"} if command.takes_files else {}))(callback)
+        summary = clip(("Creators only. " if command.creator_only else "") + command.summary, _LONGEST_LINE)
+        slash: app_commands.Command[Any, ..., None] = app_commands.Command(
+            name=command.name, description=summary, callback=callback
+        )
+        if command.choices:
+            slash.autocomplete("arguments")(choices)
+        return slash
+
+    async def _invoked(
+        self, command: Command, interaction: discord.Interaction, arguments: str, files: Sequence[discord.Attachment]
+    ) -> None:
+        person, place = interaction.user, Place.of_interaction(interaction)
+        refusal: KibitzError | None = None if command.name in _OPEN_TO_ALL else self._access.refusal(person, place)
+        if self._access.excess(person, interaction.id, interaction.created_at):
+            refusal = self._access.too_fast()
+        if refusal:
+            await interaction.response.send_message(str(refusal), ephemeral=True)
+            return
+        # With no arguments, a command that takes them only lists the choices.
+        private = command.private or bool(command.arguments and not arguments.strip())
+        await interaction.response.defer(ephemeral=private, thinking=True)
+        try:
+            request = await request_for(self._setup, interaction, f"/{command.name} {arguments}".strip())
+            parts = await self._run(command, request, person, place, files)
+        except KibitzError as error:
+            if not private:
+                await interaction.delete_original_response()
+            parts, private = answer_parts(explained(error)), True
+        try:
+            for part in parts:
+                await interaction.followup.send(part.text, files=part.files(), ephemeral=private, suppress_embeds=True)
+        except discord.HTTPException as error:
+            # An interaction lasts 15 minutes.
+            log.warning("The answer to /%s goes by direct message: %s", command.name, error)
+            await self._teller.direct(person.id, parts)
+
+    async def _run(
+        self,
+        command: Command,
+        request: SubmitRequest,
+        person: Person,
+        place: Place,
+        files: Sequence[discord.Attachment],
+    ) -> list[Part]:
+        creator = self._setup.is_creator(person)
+        if command.takes_files and (creator or not command.creator_only):
+            await attach(self._runtime.client(StateClient), request, files)
+        if not command.private and not place.is_direct:
+            await self._linking.link_command(request, place)
+        answer = await run_command(command, self._runtime, request, self._setup.agent_names, creator=creator)
+        uploads = [answer.download] if answer.download else []
+        if answer.download and len(answer.download[1]) > MAX_UPLOAD_BYTES:
+            name, content = answer.download
+            uploads = [(f"{name}.gz", await asyncio.to_thread(gzip.compress, content))]
+        return answer_parts((_HOW_TO_TALK if command.name == "help" else "") + (answer.text or "Done."), uploads)
+
+    async def _choices(self, command: Command, interaction: discord.Interaction, typed: str) -> list[str]:
+        person = interaction.user
+        if command.name in _OPEN_TO_ALL or not self._access.refusal(person, Place.of_interaction(interaction)):
+            with suppress(KibitzError):
+                async with deadline(_CHOICES_SECONDS, "Finding the choices"):
+                    request = await request_for(self._setup, interaction, f"/{command.name}")
+                    names, creator = self._setup.agent_names, self._setup.is_creator(person)
+                    found = await suggest(command, Invocation(self._runtime, request, typed, names, creator))
+                    return [each for each in found if 0 < len(each) <= _LONGEST_LINE][:_MOST_CHOICES]
+        return []

@@ -1,0 +1,94 @@
+"""Ties a message to what it answers, so that it lands in the right conversation."""
+
+from contextlib import suppress
+
+import discord
+
+from kibitz.contracts.v1.archive_pb2 import RecordRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
+from kibitz.gateway.discord.ledger import Ledger
+from kibitz.gateway.discord.listening import Listening
+from kibitz.gateway.discord.places import Place, Setup
+from kibitz.gateway.discord.reading import quoted_in, utterance_from
+from kibitz.shared.errors import NotFoundError
+
+_TURNS_SEARCHED = 20
+_AGENT_KEPT_SECONDS = 3 * 3600
+
+
+class Linking:
+    def __init__(self, setup: Setup, ledger: Ledger, listening: Listening) -> None:
+        self._setup = setup
+        self._state = setup.runtime.client(StateClient)
+        self._ledger = ledger
+        self._listening = listening
+
+    async def reply_to(self, message: discord.Message) -> str:
+        """The record knows the bot's messages by their turn."""
+        quoted = quoted_in(message)
+        return "" if quoted is None else await self._ledger.turn_of(quoted.id) or str(quoted.id)
+
+    async def link(self, request: SubmitRequest, message: discord.Message, place: Place) -> list[discord.Attachment]:
+        """For a message to the bot. Gives the files of the message that it points at."""
+        quoted = quoted_in(message)
+        if quoted and self._setup.is_me(quoted.author):
+            if place.is_direct:
+                await self._branch(request)
+            return []
+        if not quoted and not place.is_direct:
+            turns = await self._newest(request.room, _TURNS_SEARCHED)
+            request.message.reply_to = _continued(turns, request, place)
+            quoted = None if turns else await _opening_of(message.channel)
+        if quoted is None or quoted.id == message.id or not await self._may_read(quoted, message):
+            return []
+        said = utterance_from(quoted, self._setup.bot_id)
+        if said.text and not place.is_direct:
+            await self._setup.runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[said]))
+            request.message.reply_to = said.id
+        return quoted.attachments
+
+    async def link_command(self, request: SubmitRequest, place: Place) -> None:
+        """It is about its sender's own conversation, and in a thread about the thread's."""
+        turns = await self._newest(request.room, _TURNS_SEARCHED)
+        about = turns if place.is_thread else [turn for turn in turns if turn.message.user == request.message.user]
+        request.message.reply_to = about[-1].id if about else ""
+
+    async def _newest(self, room: Room, limit: int) -> list[Turn]:
+        return [each.turn for each in (await self._state.list_turns(ListTurnsRequest(room=room, limit=limit))).turns]
+
+    async def _branch(self, request: SubmitRequest) -> None:
+        """A reply to an older answer takes the conversation up from there."""
+        with suppress(NotFoundError):
+            answered = await self._state.get_turn(TurnRef(id=request.message.reply_to))
+            is_newest = [turn.id for turn in await self._newest(request.room, 1)] == [answered.id]
+            if answered.status == TURN_STATUS_REPLIED and answered.room == request.room and not is_newest:
+                request.parent_id = answered.id
+
+    async def _may_read(self, quoted: discord.Message, message: discord.Message) -> bool:
+        author = quoted.author
+        if author == message.author:
+            return True
+        is_blocked = author.id in self._setup.settings.blocked
+        return not (self._setup.is_me(author) or is_blocked) and await self._listening.has_consent(author)
+
+
+def _continued(turns: list[Turn], request: SubmitRequest, place: Place) -> str:
+    """A thread is one conversation. Elsewhere, a person stays with an agent that they were handed to."""
+    if place.is_thread and turns:
+        return turns[-1].id
+    for turn in [turn for turn in turns if turn.message.user == request.message.user][-1:]:
+        if turn.outcome.state.delegate and request.message.sent_at - turn.message.sent_at < _AGENT_KEPT_SECONDS:
+            return turn.id
+    return ""
+
+
+async def _opening_of(channel: object) -> discord.Message | None:
+    """The message that a thread was opened on. In a forum it is in the thread, and otherwise in its channel."""
+    if isinstance(channel, discord.Thread) and not channel.is_private():
+        holder = channel.parent if isinstance(channel.parent, discord.TextChannel) else channel
+        with suppress(discord.NotFound, discord.Forbidden):
+            return await holder.fetch_message(channel.id)
+    return None

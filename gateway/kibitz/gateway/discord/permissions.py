@@ -1,0 +1,57 @@
+"""What the bot needs from Discord, and what to change when it is missing."""
+
+from collections.abc import Iterable
+
+import discord
+
+_NAMES = {
+    "view_channel": "View Channel",
+    "send_messages": "Send Messages",
+    "send_messages_in_threads": "Send Messages in Threads",
+    "read_message_history": "Read Message History",
+    "embed_links": "Embed Links",
+    "attach_files": "Attach Files",
+}
+TO_SPEAK = frozenset({"view_channel", "send_messages", "send_messages_in_threads"})
+
+_PORTAL = "https://discord.com/developers/applications"
+BAD_TOKEN = (
+    f"Discord refuses DISCORD_TOKEN. At {_PORTAL}, open your application, then Bot, and choose Reset Token. "
+    "The client secret and the public key are not the token."
+)
+NO_CONTENT_INTENT = (
+    "The Message Content intent is off, so the bot reads only direct messages and mentions. "
+    f"At {_PORTAL}, open your application, then Bot, switch on Message Content Intent, and restart Kibitz."
+)
+
+
+def invite_link(application_id: int) -> str:
+    return discord.utils.oauth_url(application_id, permissions=discord.Permissions(**dict.fromkeys(_NAMES, True)))
+
+
+def missing_in(channel: object) -> frozenset[str]:
+    """As far as this process knows the channel. In a direct chat, nothing."""
+    missing = _missing_in(channel)
+    # Discord takes the others away with these, and gives them back with them.
+    return missing & TO_SPEAK or missing
+
+
+def may_read_history(channel: object) -> bool:
+    return _missing_in(channel).isdisjoint({"view_channel", "read_message_history"})
+
+
+def _missing_in(channel: object) -> frozenset[str]:
+    if not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
+        return frozenset()
+    is_thread = isinstance(channel, discord.Thread)
+    try:
+        granted = channel.permissions_for(channel.guild.me)
+    except discord.ClientException:
+        return frozenset()
+    needed = _NAMES.keys() - {"send_messages" if is_thread else "send_messages_in_threads"}
+    return frozenset(name for name in needed if not getattr(granted, name))
+
+
+def advice(missing: Iterable[str], channel_id: int) -> str:
+    names = ", ".join(name for key, name in _NAMES.items() if key in missing)
+    return f"I lack {names} in <#{channel_id}>. An admin can grant that under Edit Channel, Permissions."
