@@ -21,7 +21,10 @@ _PIECE_BYTES = 2**16
 
 
 class Bubblewrap:
-    advice = "It needs bubblewrap 0.8 or newer, and leave to make user namespaces. Or set KIBITZ_SANDBOX=docker."
+    advice = (
+        "It needs bubblewrap 0.8 or newer, and leave to make user namespaces. Or set KIBITZ_SANDBOX=docker. "
+        "For a container or for Ubuntu, see docs/operations.md."
+    )
     libraries_advice = 'Install the extra from the checkout of Kibitz: pip install ".[sandbox]"'
 
     def __init__(self, limits: Limits, data_dir: Path) -> None:

@@ -1,0 +1,15 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: any}
+spec:
+  template:
+    spec:
+      containers:
+        - name: kibitz
+          env:
+            - {name: KIBITZ_API_KEYS, valueFrom: {fieldRef: null, secretKeyRef: {name: keys, key: KIBITZ_API_KEYS}}}
+            - {name: KIBITZ_ADMIN_KEYS, valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_ADMIN_KEYS}}}
+            - name: KIBITZ_WEB_SECRET
+              valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_WEB_SECRET, optional: true}}
+          # Only at the start. Later, a replica that cannot reach `state` should stay in sight, and answer 503.
+          startupProbe: {grpc: null, httpGet: {path: /readyz, port: http}, failureThreshold: 1800}
