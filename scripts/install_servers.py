@@ -44,6 +44,10 @@ _NEEDED: list[tuple[Callable[[], object], Callable[[], bool]]] = [
     (postgres_programs, lambda: from_conda_forge("postgres", "postgresql", "pgvector")),
     (lambda: program("buf"), lambda: from_conda_forge("tools", "buf") or from_homebrew("buf")),
     (lambda: program("ollama"), lambda: from_conda_forge("tools", "ollama=*=cpu*") or from_homebrew("ollama")),
+    (
+        lambda: [program(name) for name in ("kubectl", "kube-apiserver", "etcd")],
+        lambda: from_conda_forge("tools", "kubernetes-client", "kubernetes-server", "etcd"),
+    ),
 ]
 
 
@@ -57,7 +61,7 @@ def main() -> None:
                 missing.append(error.what)
     if missing:
         sys.exit(f"Could not install: {', '.join(missing)}. Put them on PATH, or install micromamba and try again.")
-    print("NATS, PostgreSQL with pgvector, buf and Ollama are there.")
+    print("NATS, PostgreSQL with pgvector, buf, Ollama and a Kubernetes API server are there.")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,7 @@ from packaging.requirements import Requirement
 from scripts.servers import INSTALLED, running
 
 BASE_IMAGE = "kibitz-test-base"
+BRIDGE_ADDRESS = "172.17.0.1"
 _DOCKERFILE = Path(__file__).parents[2] / "deploy" / "sandbox.Dockerfile"
 _SEARCH_PATH = f"{INSTALLED}/docker/usr/sbin:{INSTALLED}/docker/usr/bin:{os.environ['PATH']}:/usr/sbin:/sbin"
 _PROGRAMS = ("sh", "bash", "cat", "env", "head", "id", "ls", "rm", "sleep", "wc", "yes")
@@ -41,7 +42,12 @@ def why_no_engine():
 
 
 @contextmanager
-def private_engine():
+def private_engine(networks=False):
+    """With `networks`, it makes bridges and firewall rules in this process's network, which must be an empty one."""
+    if networks and subprocess.check_output(["ip", "-brief", "link", "show", "up"]).strip():
+        raise RuntimeError("This would change the machine's network. Run it under `unshare --net`.")
+    if networks:
+        subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     # Not pytest's folder, whose path is too long for a socket.
     with tempfile.TemporaryDirectory(prefix="engine-") as name:
         folder = Path(name)
@@ -49,9 +55,10 @@ def private_engine():
         # Its own network; its own /run, lest it find the machine's containerd; its own /opt, where that one writes.
         own = ["/run"] if INSTALLED.is_relative_to("/opt") else ["/run", "/opt"]
         mounts = "".join(f"mount -t tmpfs tmpfs {path} && " for path in own)
-        isolated = ["unshare", "--net", "--mount", "sh", "-c", f'{mounts}exec "$@"', "-"]
+        isolated = ["unshare", *([] if networks else ["--net"]), "--mount", "sh", "-c", f'{mounts}exec "$@"', "-"]
         engine = [
-            *("dockerd", "--iptables=false", "--bridge=none", f"--host=unix://{folder}/docker.sock"),
+            *("dockerd", f"--host=unix://{folder}/docker.sock"),
+            *([f"--bip={BRIDGE_ADDRESS}/16"] if networks else ["--iptables=false", "--bridge=none"]),
             *(f"--config-file={folder}/daemon.json", f"--pidfile={folder}/pid"),
             # In that /run, images unpack quickly, and vanish with the engine.
             *("--data-root=/run/data", "--exec-root=/run/exec"),
