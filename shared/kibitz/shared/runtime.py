@@ -77,6 +77,7 @@ class Runtime:
         self.actor = host.tracing.actor(service)
         self.meters = host.tracing.meters
         self.roll_call = host.reporter.roll_call
+        self.store_spans = host.reporter.store_spans
         self.bus = Bus(host.transport, self.actor)
         self.agents = AgentDirectory(self.client(StateClient))
         self._host = host
@@ -84,17 +85,17 @@ class Runtime:
         self._tasks = Tasks()
 
     async def __aenter__(self) -> "Runtime":
-        reporter = self._host.reporter
-        reporter.services.append(self.actor.service)
-        self._resources.callback(reporter.services.remove, self.actor.service)
-        self._resources.push_async_callback(reporter.send_last_batch)
+        services = self._host.reporter.services
+        services.append(self.actor.service)
+        self._resources.callback(services.remove, self.actor.service)
+        self._resources.push_async_callback(self.store_spans)
         await self.enter(self._tasks)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         try:
             # Before as well as after, for this service may be the one that stores them.
-            await self._host.reporter.send_last_batch()
+            await self.store_spans()
         finally:
             await self._resources.aclose()
 

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TurnStatus
-from kibitz.shared.markdown import clip, one_line, without_controls
+from kibitz.shared.markdown import clip, one_line
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.outline import summary
 from kibitz.shared.telemetry.trees import Node, Tree, walk
@@ -72,5 +72,5 @@ def _detail(name: str, value: Any) -> list[str]:
             text = "".join(f"\n[{each['role']}] {each['parts'][0]['content']}" for each in json.loads(text))
     except json.JSONDecodeError:
         pass  # It was too long, and has been cut.
-    first, *rest = without_controls(text).splitlines() or [""]
+    first, *rest = [" " * (len(line) - len(line.lstrip())) + one_line(line) for line in text.split("\n")]
     return [f"{name}: {first}".rstrip(), *(f"  {line}" for line in rest)]

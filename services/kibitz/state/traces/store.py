@@ -23,16 +23,8 @@ _TURNS = (
     .join(messages, messages.c.id == turns.c.message_id)
     .where(turns.c.id.in_(sa.bindparam("ids", expanding=True)), messages.c.role != "blank")
 )
-_NEWEST_TOO_OLD = (
-    sa.select(span_groups.c.turn_at).distinct().order_by(span_groups.c.turn_at.desc()).offset(sa.bindparam("kept"))
-).limit(1)
+_TURN_TIMES = sa.select(span_groups.c.turn_at).distinct().order_by(span_groups.c.turn_at.desc())
 _LAST_ID = sa.select(sa.func.max(span_groups.c.id))
-_TRIMS = (
-    span_groups.delete().where(span_groups.c.turn_at <= _NEWEST_TOO_OLD.scalar_subquery()),
-    span_groups.delete().where(
-        span_groups.c.id <= _LAST_ID.scalar_subquery() - sa.bindparam("kept", type_=sa.BigInteger) * _GROUPS_PER_TURN
-    ),
-)
 
 
 def store(connection: sa.Connection, groups: Sequence[SpanGroup], kept_turns: int) -> None:
@@ -55,8 +47,15 @@ def store(connection: sa.Connection, groups: Sequence[SpanGroup], kept_turns: in
     ]
     if rows:
         connection.execute(span_groups.insert(), rows)
-        for trim in _TRIMS:
-            connection.execute(trim, {"kept": kept_turns})
+        _trim(connection, kept_turns)
+
+
+def _trim(connection: sa.Connection, kept_turns: int) -> None:
+    # Not a subquery, in which some versions of SQLite give a row for an offset past the end.
+    newest_too_old = connection.scalar(_TURN_TIMES.offset(kept_turns).limit(1)) or 0
+    last_too_many = (connection.scalar(_LAST_ID) or 0) - kept_turns * _GROUPS_PER_TURN
+    surplus = sa.or_(span_groups.c.turn_at <= newest_too_old, span_groups.c.id <= last_too_many)
+    connection.execute(span_groups.delete().where(surplus))
 
 
 def _cutoffs(connection: sa.Connection, users: set[str]) -> dict[str, float]:

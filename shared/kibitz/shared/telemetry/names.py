@@ -30,6 +30,7 @@ TURN_ATTEMPT = "kibitz.turn.attempt"
 TURN_ACTION = "kibitz.turn.action"
 TURN_FIRST_TEXT = "kibitz.turn.time_to_first_text"
 CANCELLED = "kibitz.cancelled"
+TRANSIT = "kibitz.call.time_on_bus"
 
 INTENTS = "kibitz.intent.intents"
 READER = "kibitz.intent.reader"
@@ -59,6 +60,11 @@ PASSAGES = "kibitz.retrieval.passages"
 MEMORY_TEXTS = "kibitz.memory.texts"
 CODE_SOURCE = "kibitz.code.source"
 CODE_OUTPUT = "kibitz.code.output"
+
+# A list of rows, as JSON.
+TABLES = frozenset(
+    {GEN_AI_DOCUMENTS, NAMED_ITEMS, RELAXATIONS, EVIDENCE, MEMORY_CANDIDATES, CONSTRAINTS, PASSAGES, MEMORY_TEXTS}
+)
 
 CONTENT = frozenset(
     {

@@ -1,16 +1,52 @@
-"""A span tree as lines of plain text."""
+"""A span tree as lines of plain text. They hold nothing that people wrote."""
 
+import json
 from collections.abc import Iterator, Sequence
 
-from kibitz.shared.telemetry.trees import Node
+from kibitz.shared.markdown import one_line
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.trees import Node, walk
+
+_NAMED_DOCUMENTS = 3
+_LISTS = {
+    names.INTENTS: "",
+    names.CHANGED_KEYS: "changes ",
+    names.FILTER_KEYS: "filters ",
+    names.MEMORY_PREFERENCE_KEYS: "remembers ",
+    names.MOVES: "",
+}
 
 
 def outline(roots: Sequence[Node]) -> list[str]:
-    """A line a span, for a fixed-width font. It holds nothing that people wrote."""
-    return [f"{node.duration_ms:8.1f} ms  {branch}{node.service}: {node.name}" for branch, node in _branches(roots)]
+    """A line a span, for a fixed-width font."""
+    return [
+        f"{node.duration_ms:7.1f} ms"
+        + "  " * (depth + 1)
+        + one_line(f"{node.service}: {node.name}" + (f" [{told}]" if (told := summary(node)) else ""))
+        for depth, node in walk(roots)
+    ]
 
 
-def _branches(nodes: Sequence[Node], stem: str = "") -> Iterator[tuple[str, Node]]:
-    for node in nodes:
-        yield stem, node
-        yield from _branches(node.children, stem + "  ")
+def summary(node: Node) -> str:
+    """What most explains the span, in a few words."""
+    return one_line("; ".join(_remarks(node)))
+
+
+def _remarks(node: Node) -> Iterator[str]:
+    found = node.attributes
+    if names.ERROR_TYPE in found:
+        yield f"error: {found[names.ERROR_TYPE]}"
+    if names.CANCELLED in found:
+        yield "cancelled"
+    if found.get(names.TURN_ATTEMPT, 1) > 1:
+        yield f"attempt {found[names.TURN_ATTEMPT]}"
+    yield from (found[name] for name in (names.TURN_ACTION, names.CODE_STATUS) if name in found)
+    yield from (lead + ", ".join(found[name]) for name, lead in _LISTS.items() if name in found)
+    if names.ITEMS_PASSING in found:
+        yield f"{found[names.ITEMS_PASSING]} pass"
+    if documents := json.loads(found.get(names.GEN_AI_DOCUMENTS, "[]")):
+        yield ", ".join(f"{each['name']} {each.get('score', '')}".strip() for each in documents[:_NAMED_DOCUMENTS])
+    if candidates := json.loads(found.get(names.MEMORY_CANDIDATES, "[]")):
+        yield f"{sum(each['relevant'] for each in candidates)} of {len(candidates)} memories relevant"
+    if names.GEN_AI_INPUT_TOKENS in found:
+        yield f"{found[names.GEN_AI_INPUT_TOKENS]:,} tokens in, {found.get(names.GEN_AI_OUTPUT_TOKENS, 0):,} out"

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 BATCH_SECONDS = 1
 ROLL_CALL_SECONDS = 0.5
-_LAST_BATCH_SECONDS = 2
+_EARLY_BATCH_SECONDS = 2
 
 
 class Reporter:
@@ -47,10 +47,10 @@ class Reporter:
             self._tasks.spawn(self._send_batches(), contextvars.Context())
             yield
 
-    async def send_last_batch(self) -> None:
-        """For a service that stops. It does not wait long for a `state` that is stopping too."""
+    async def store_spans(self) -> None:
+        """Ahead of the next batch. It does not wait long, for `state` may be stopping too."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LAST_BATCH_SECONDS):
+            async with asyncio.timeout(_EARLY_BATCH_SECONDS):
                 await asyncio.create_task(self._send_batch(), context=contextvars.Context())
 
     async def roll_call(self) -> list[Replica]:

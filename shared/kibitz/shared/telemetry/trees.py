@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, SpansWanted, StoredTrace
+from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, SpansWanted
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.runtime import Runtime
@@ -15,6 +15,7 @@ from kibitz.shared.telemetry import names
 _LATE_SECONDS = 2
 """By this long after a turn's end, every process has stored its spans unasked."""
 _POLL_SECONDS = 0.05
+_CONTRACTS = "kibitz.contracts.v1."
 
 
 @dataclass
@@ -41,6 +42,7 @@ class Tree:
     roots: Sequence[Node]
     """One, unless a process died with a span open. None, once the turn has left the history."""
     other_turn_ids: Sequence[str]
+    ended_at: float
 
 
 def walk(nodes: Sequence[Node], depth: int = 0) -> Iterator[tuple[int, Node]]:
@@ -64,11 +66,11 @@ async def tree_of(runtime: Runtime, turn: str = "") -> Tree:
         await runtime.bus.signal(SpansWanted())
         await asyncio.sleep(_POLL_SECONDS)
         stored = await client.get_trace(GetTraceRequest(id=stored.turn.id))
-    return Tree(stored.turn, _trace_id(stored), _roots(stored.groups), others)
+    return Tree(stored.turn, trace_id_of(stored.turn), _folded(_roots(stored.groups)), others, stored.ended_at)
 
 
-def _trace_id(stored: StoredTrace) -> str:
-    return stored.turn.traceparent.split("-")[1] if stored.turn.traceparent else ""
+def trace_id_of(turn: Turn) -> str:
+    return turn.traceparent.split("-")[1] if turn.traceparent else ""
 
 
 def _roots(groups: Sequence[SpanGroup]) -> list[Node]:
@@ -77,6 +79,7 @@ def _roots(groups: Sequence[SpanGroup]) -> list[Node]:
     nodes = {}
     for own, parent, service, name, kind, start, end, failed, attributes in rows:
         start_ms, duration_ms = (start - rows[0][5]) / 1e6, (end - start) / 1e6
+        name = name.removeprefix(_CONTRACTS)
         nodes[own] = Node(
             own, parent, service, name, kind, start_ms, duration_ms, failed, attributes, content.get(own, {})
         )
@@ -86,8 +89,25 @@ def _roots(groups: Sequence[SpanGroup]) -> list[Node]:
     return roots
 
 
+def _is_call(node: Node) -> bool:
+    return node.kind == "client" and names.RPC_METHOD in node.attributes
+
+
+def _folded(nodes: Sequence[Node]) -> list[Node]:
+    """A call over NATS has a span on each side. If all went well, the serving side's stands for both."""
+    for node in nodes:
+        node.children = _folded(node.children)
+    return [_served(node) if _is_call(node) and len(node.children) == 1 and not node.failed else node for node in nodes]
+
+
+def _served(call: Node) -> Node:
+    (served,) = call.children
+    served.parent_id = call.parent_id
+    served.attributes[names.TRANSIT] = max(0, call.duration_ms - served.duration_ms) / 1000
+    return served
+
+
 def _is_whole(roots: Sequence[Node]) -> bool:
     nodes = [node for _, node in walk(roots)]
-    calls = [node for node in nodes if node.kind == "client" and names.RPC_METHOD in node.attributes]
     conducted = any(names.TURN_ATTEMPT in node.attributes for node in nodes)
-    return len(roots) == 1 and conducted and all(call.children or call.failed for call in calls)
+    return len(roots) == 1 and conducted and all(call.children or call.failed for call in filter(_is_call, nodes))

@@ -1,0 +1,1 @@
+"""The owner's pages at `/owner`, and the metrics."""

@@ -1,0 +1,49 @@
+// What several of the owner's pages show.
+
+import { fill, h, icon } from "../dom.js";
+
+const REFRESH_MS = 4000;
+const TONES = { replied: "good", failed: "bad", pending: "info", added: "good", merged: "info", refused: "warning" };
+
+export const count = (number) => number.toLocaleString("en");
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const tokens = (usage) => usage.input_tokens + usage.output_tokens;
+
+export function duration(ms) {
+  if (ms < 999.5) return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+  if (ms < 120e3) return `${(ms / 1000).toFixed(ms < 10e3 ? 2 : 0)} s`;
+  return ms < 7200e3 ? `${Math.round(ms / 60e3)} min` : `${Math.round(ms / 3600e3)} h`;
+}
+
+export const badge = (word, tone = TONES[word] ?? "") => h("span", { class: `badge ${tone}` }, word);
+export const empty = (text) => h("p", { class: "empty" }, text);
+export const skeleton = () => h("div", { "aria-busy": "true" }, [1, 2, 3].map(() => h("div", { class: "skeleton" })));
+
+export function notice(tone, text, ...more) {
+  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : null }, icon("alert"), h("p", {}, text), more);
+}
+
+export function heading(title, ...more) {
+  return h("div", { class: "heading" }, h("h1", {}, title), more);
+}
+
+/** Keeps an element filled from `load`, while it is on the page. It never redraws under the keyboard's focus. */
+export function live(element, load, draw, first) {
+  let shown;
+  const show = (data) => {
+    if (JSON.stringify(data) === shown || element.contains(document.activeElement)) return;
+    shown = JSON.stringify(data);
+    fill(element, data.error ? notice("bad", data.error) : draw(data));
+  };
+  const refresh = async () => show(await load().catch((error) => ({ error: error.message })));
+  const repeat = () =>
+    setTimeout(async () => {
+      if (!element.isConnected) return;
+      if (!document.hidden) await refresh();
+      repeat();
+    }, REFRESH_MS);
+  if (first) show(first);
+  else fill(element, skeleton());
+  (first ? Promise.resolve() : refresh()).then(repeat);
+  return element;
+}

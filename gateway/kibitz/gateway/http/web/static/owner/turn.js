@@ -1,0 +1,67 @@
+// One turn: what was said, and the spans that explain it.
+
+import { ago, fill, h, icon } from "../dom.js";
+import { ask } from "./api.js";
+import { badge, count, duration, empty, heading, notice, plural } from "./parts.js";
+import { retryControl } from "./retry.js";
+import { waterfall } from "./waterfall.js";
+
+const PENDING_REFRESH_MS = 1000;
+
+function facts(turn, spans) {
+  const firstText = spans[0]?.attributes["kibitz.turn.time_to_first_text"];
+  const { model_calls, input_tokens, output_tokens } = turn.usage;
+  const rows = {
+    Agent: turn.agent,
+    Person: turn.user,
+    Channel: turn.channel,
+    When: ago(new Date(turn.created_at)),
+    Took: turn.seconds != null && duration(turn.seconds * 1000) + (firstText ? `, first text in ${duration(firstText * 1000)}` : ""),
+    Attempts: turn.attempts > 1 && turn.attempts,
+    Model: model_calls && `${plural(model_calls, "call")}, ${count(input_tokens)} tokens in, ${count(output_tokens)} out`,
+    Turn: h("code", {}, turn.id),
+    Trace: turn.trace_id && h("code", {}, turn.trace_id),
+  };
+  const pairs = Object.entries(rows).filter(([, value]) => value);
+  return h("dl", { class: "card facts" }, pairs.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+}
+
+function exchange(turn) {
+  const said = (label, text) => [h("h2", { class: "label" }, label), h("p", { class: "said", tabindex: 0 }, text)];
+  return h("div", { class: "card exchange" }, said("Message", turn.message || "It has been forgotten."), turn.reply && said("Reply", turn.reply));
+}
+
+function hint(turn, spans) {
+  if (turn.status === "pending") return "The turn is under way. A span is shown once it has ended.";
+  if (!spans.length || spans.some((span) => Object.keys(span.content).length)) return "";
+  return ["Prompts and passages are kept only with ", h("code", {}, "KIBITZ_TRACE_CONTENT=true"), ", and until a message in their reach is forgotten."];
+}
+
+function parts({ turn, spans, other_turn_ids: others }) {
+  const links = others.map((id) => [" ", h("a", { href: `#turn=${id}` }, h("code", {}, id.slice(0, 8)))]);
+  return [
+    h("a", { class: "button quiet back", href: "#" }, icon("back"), "All turns"),
+    heading(`Turn ${turn.id.slice(0, 8)}`, badge(turn.status)),
+    turn.failure && notice("bad", turn.failure, retryControl(turn)),
+    turn.notices.map((text) => notice("warning", text)),
+    others.length > 0 && notice("info", ["Earlier turns of this trace:", links]),
+    h("div", { class: "overview" }, exchange(turn), facts(turn, spans)),
+    h("h2", {}, "Spans"),
+    h("div", { class: "card" }, spans.length ? waterfall(spans) : empty(turn.status === "pending" ? "None yet." : "None are kept for this turn.")),
+    h("p", { class: "muted footnote" }, hint(turn, spans)),
+  ];
+}
+
+export async function turnPage(id) {
+  const load = (wanted) => ask(`turns/${encodeURIComponent(wanted)}`);
+  const page = h("div", { class: "stack" });
+  let shown;
+  const draw = (trace) => {
+    if (JSON.stringify(trace) !== shown) fill(page, parts(trace));
+    shown = JSON.stringify(trace);
+    if (trace.turn.status !== "pending") return;
+    setTimeout(async () => page.isConnected && draw(await load(trace.turn.id).catch(() => trace)), PENDING_REFRESH_MS);
+  };
+  draw(await load(id));
+  return page;
+}
