@@ -1,0 +1,3 @@
+title: Coder
+prompt: You work sums out with code.
+notebook: true

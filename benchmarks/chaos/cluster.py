@@ -1,0 +1,66 @@
+"""Three NATS servers under load lose the one that leads the stream: first killed, and then gone silent."""
+
+import asyncio
+import signal
+import time
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+import nats
+from nats.js.api import ClusterInfo
+
+from benchmarks.chaos.checker import violations
+from benchmarks.chaos.stack import EVERY_SERVICE, Stack, stack_in, within
+from benchmarks.chaos.traffic import Habits, Traffic
+from kibitz.shared.bus.nats.stream import STREAM
+from scripts.servers import Server
+
+_PEOPLE = 25
+_TURNS_BEFORE = 100
+_TURNS_AFTER = 300
+
+
+async def _copies(url: str) -> ClusterInfo | None:
+    with suppress(nats.errors.Error):
+        async with await nats.connect(url) as client:
+            return (await client.jetstream().stream_info(STREAM)).cluster
+    return None
+
+
+def _leader_of_three(stack: Stack) -> Server:
+    for _ in range(60):
+        copies = asyncio.run(_copies(stack.nats[0].url))
+        if copies and copies.leader and sum(bool(each.current) for each in copies.replicas or []) == 2:
+            return next(node for node in stack.nats if node.log.parent.name == copies.leader)
+        time.sleep(1)
+    raise RuntimeError(f"The stream is not on three servers: {copies}")
+
+
+def _survives(stack: Stack, node: Server, number: signal.Signals) -> bool:
+    """The server stays away until every turn has ended."""
+    with Traffic(stack.kibitz.ports, _PEOPLE, 0, Habits()) as traffic:
+        traffic.allow(_TURNS_BEFORE + _TURNS_AFTER)
+        within(120, lambda: traffic.finished >= _TURNS_BEFORE)
+        lost_at = time.time()
+        node.process.send_signal(number)
+        stack.settle(traffic)
+    evidence = stack.evidence(traffic)
+    worked_at = sorted(call.at for call in stack.model.calls if call.at > lost_at)
+    pause = max((later - earlier for earlier, later in pairwise([lost_at, *worked_at])), default=float("nan"))
+    resumed = sum(turn.attempts > 1 for turn in evidence.turns)
+    found = [each for kind in violations(evidence).values() for each in kind]
+    print(f"{number.name:10}{len(evidence.replies):8}{resumed:9}{pause:13.1f} s{len(found):12}", *found, flush=True)
+    return len(evidence.replies) == traffic.allowed and not found
+
+
+def run(folder: Path) -> bool:
+    verdicts = []
+    with stack_in(folder, dict.fromkeys(EVERY_SERVICE, 1), clustered=True) as stack:
+        print(f"{'signal':10}{'replies':>8}{'resumed':>9}{'longest pause':>15}{'violations':>12}")
+        for number in (signal.SIGKILL, signal.SIGSTOP):
+            leader = _leader_of_three(stack)
+            verdicts.append(_survives(stack, leader, number))
+            leader.stop(signal.SIGKILL)
+            leader.start()
+    return all(verdicts)

@@ -1,0 +1,178 @@
+"""The faults. Each waits until it has something to hit, strikes, undoes itself, and says what it hit."""
+
+import itertools
+import shutil
+import signal
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from benchmarks.chaos.scripted import ModelCall, held, undisturbed
+from benchmarks.chaos.stack import EVERY_SERVICE, Stack, within
+from benchmarks.chaos.traffic import Traffic
+from tests.support.model_server import RESET, STALL, Error, Reply
+
+_PATIENCE_SECONDS = 90
+_OUTAGE_SECONDS = 2
+_OVERTAKING_SECONDS = 30
+_STALE_WORK_SECONDS = 3
+_TURNS_AMBUSHED = 4
+
+
+@dataclass(frozen=True)
+class Hit:
+    what: str
+    messages: frozenset[str] = frozenset()
+    """Those that were in flight."""
+
+
+@dataclass(frozen=True)
+class Round:
+    """One fault's part of a run."""
+
+    stack: Stack
+    traffic: Traffic
+    share: int
+
+    def load_until(self, moment: Callable[[], object]) -> bool:
+        """Lets this round's messages go, and more if they run low before the moment has come."""
+
+        def has_come() -> object:
+            self.traffic.allow(self.share // 2 - self.traffic.outstanding)
+            return moment()
+
+        self.traffic.allow(self.share)
+        return within(_PATIENCE_SECONDS, has_come)
+
+    def is_busy(self) -> bool:
+        """Some of the round's turns have ended, so the rest are at every stage of their lives."""
+        return bool(self.traffic.waiting) and self.traffic.outstanding <= self.share * 0.8
+
+    def hit(self, what: str) -> Hit:
+        return Hit(what, frozenset(self.traffic.waiting))
+
+
+Fault = Callable[[Round], Hit | None]
+
+
+def kill(service: str, round_: Round) -> Hit | None:
+    stack, counts, victims = round_.stack, {}, []
+    # These two are not called: what they receive is events, and answers to their own calls.
+    prefix = "_INBOX" if service in ("dialogue", "http") else "kibitz.calls"
+
+    def was_just_given_work() -> bool:
+        if not round_.is_busy():
+            counts.clear()
+            return False
+        for name in stack.kibitz.replicas[service]:
+            count = stack.received(name, prefix)
+            if count > counts.setdefault(name, count):
+                victims.append(name)
+                return True
+        return False
+
+    if not round_.load_until(was_just_given_work):
+        return None
+    hit = round_.hit(f"{victims[0]}, just given work")
+    stack.kibitz.kill(victims[0])
+    stack.kibitz.start(victims[0])
+    stack.kibitz.wait_until_ready()
+    return hit
+
+
+class Ambush:
+    """Holds a few attempts just before they call the tool, until another attempt has recorded that same call.
+
+    That is the worst moment for the first one to go on, and only fencing stops it.
+    """
+
+    def __init__(self) -> None:
+        self.held: set[str] = set()
+        self.overtaken: set[str] = set()
+        self.over = threading.Event()
+
+    def __call__(self, call: ModelCall) -> Reply:
+        if call.asks_for_tool and call.message not in self.held and len(self.held) < _TURNS_AMBUSHED:
+            self.held.add(call.message)
+            return held(call.reply, lambda: call.message in self.overtaken or self.over.is_set())
+        if call.message in self.held and not call.asks_for_tool:
+            self.overtaken.add(call.message)
+            return held(call.reply, self.over.is_set)
+        return call.reply
+
+
+def freeze(round_: Round) -> Hit | None:
+    kibitz, ambush, hit = round_.stack.kibitz, Ambush(), None
+    round_.stack.model.interference = ambush
+    round_.load_until(lambda: len(ambush.held) == _TURNS_AMBUSHED or (ambush.held and round_.is_busy()))
+    # Which replica holds those leases cannot be seen from outside.
+    for name in kibitz.replicas["dialogue"]:
+        in_flight, began = frozenset(round_.traffic.waiting), time.monotonic()
+        kibitz.processes[name].send_signal(signal.SIGSTOP)
+        if within(_OVERTAKING_SECONDS, lambda: ambush.overtaken):
+            time.sleep(_STALE_WORK_SECONDS)
+            hit = Hit(f"{name} for {time.monotonic() - began:.0f} s; {len(ambush.overtaken)} overtaken", in_flight)
+        kibitz.processes[name].send_signal(signal.SIGCONT)
+        if hit:
+            time.sleep(1)  # It wakes while the new holders are still at work.
+            break
+    round_.stack.model.interference = undisturbed
+    ambush.over.set()
+    return hit
+
+
+def restart_nats(round_: Round, wipe: bool = False) -> Hit | None:
+    [server] = round_.stack.nats
+    if not round_.load_until(round_.is_busy):
+        return None
+    hit = round_.hit(f"with {round_.stack.monitor.get('/jsz').json()['messages']:,} events stored")
+    server.stop(signal.SIGKILL)
+    if wipe:
+        shutil.rmtree(server.log.parent / "jetstream")
+    time.sleep(_OUTAGE_SECONDS)
+    server.start()
+    return hit
+
+
+def crash_postgres(round_: Round) -> Hit | None:
+    server = round_.stack.postgres
+    if not round_.load_until(round_.is_busy):
+        return None
+    hit, logged = round_.hit("recovered from its log"), len(server.log.read_text())
+    server.stop(signal.SIGQUIT)  # All its processes end at once, and write nothing more.
+    time.sleep(_OUTAGE_SECONDS)
+    server.start()
+    return hit if "automatic recovery" in server.log.read_text()[logged:] else None
+
+
+def spoil_model(answers: list[Callable[[Reply], Reply | Error]], round_: Round) -> Hit | None:
+    wanted, spoiled, answer = max(4, round_.share // 10), [], itertools.cycle(answers)
+
+    def spoil(call: ModelCall) -> Reply | Error:
+        if len(spoiled) >= wanted:
+            return call.reply
+        spoiled.append(call.message)
+        return next(answer)(call.reply)
+
+    round_.stack.model.interference = spoil
+    round_.load_until(lambda: len(spoiled) >= wanted and round_.is_busy())
+    round_.stack.model.interference = undisturbed
+    return Hit(f"{len(spoiled)} calls", frozenset(filter(None, spoiled))) if spoiled else None
+
+
+FREEZE = "freeze a lease holder"
+FAULTS: dict[str, Fault] = {
+    FREEZE: freeze,
+    **{f"kill {service}": partial(kill, service) for service in EVERY_SERVICE},
+    "restart NATS": restart_nats,
+    "restart NATS, wiped": partial(restart_nats, wipe=True),
+    "crash PostgreSQL": crash_postgres,
+    "model fails": partial(spoil_model, [lambda _: Error(500), lambda _: Error(429), lambda _: Error(400)]),
+    "model stalls": partial(spoil_model, [lambda _: Reply(STALL), lambda reply: Reply(reply.chunks[0], STALL)]),
+    "model is cut short": partial(
+        spoil_model,
+        [lambda reply: Reply(reply.chunks[0], finish_reason=None), lambda reply: Reply(reply.chunks[0], RESET)],
+    ),
+}

@@ -1,0 +1,104 @@
+"""Everything that a run needs, started on loopback: the servers, Kibitz, and the scripted world around it."""
+
+import json
+import shutil
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from benchmarks.chaos.evidence import Evidence, pending_turns, stored_replies, stored_turns
+from benchmarks.chaos.scripted import ScriptedModel, ToolServer
+from benchmarks.chaos.traffic import Traffic
+from kibitz.cli.services import SERVICES
+from scripts.servers import Server, free_port, nats_cluster, nats_node, postgres_node
+from tests.support.deployment import Deployment
+
+EVERY_SERVICE = (*SERVICES, "http")
+_AGENTS = (Path(__file__).parent / "agents", Path(__file__).parents[2] / "tests" / "system" / "agents")
+_STUCK_SECONDS = 120
+
+
+def within(seconds: float, condition: Callable[[], object], every: float = 0.05) -> bool:
+    give_up_at = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > give_up_at:
+            return False
+        time.sleep(every)
+    return True
+
+
+@dataclass(frozen=True)
+class Stack:
+    kibitz: Deployment
+    model: ScriptedModel
+    tool: ToolServer
+    nats: list[Server]
+    postgres: Server
+    monitor: httpx2.Client
+    """For the monitoring port of a NATS that is no cluster."""
+
+    def settle(self, traffic: Traffic) -> None:
+        """Waits until every allowed message has ended, or nothing has moved for two minutes."""
+        while not traffic.is_idle:
+            if not within(_STUCK_SECONDS, lambda before=traffic.finished: traffic.finished > before or traffic.is_idle):
+                return
+        within(_STUCK_SECONDS, lambda: not pending_turns(self.postgres.url), every=0.5)
+
+    def evidence(self, traffic: Traffic) -> Evidence:
+        own = {exchange.message for exchange in traffic.exchanges}
+        return Evidence(
+            traffic.exchanges,
+            [turn for turn in stored_turns(self.postgres.url) if turn.message in own],
+            [reply for reply in stored_replies(self.postgres.url) if reply.message in own],
+            [call for call in self.tool.calls if call.message in own],
+        )
+
+    def logged_errors(self) -> Counter[str]:
+        """A fault that Kibitz expects is a warning, so each of these is worth a look."""
+        lines = [line for log in self.kibitz.folder.glob("*.log") for line in log.read_text().splitlines()]
+        return Counter(json.loads(line)["message"][:80] for line in lines if '"level": "error"' in line)
+
+    def received(self, name: str, prefix: str) -> int:
+        """How many messages NATS has given a process, on its subscriptions whose subjects begin so."""
+        ports = {each.laddr.port for each in psutil.Process(self.kibitz.processes[name].pid).net_connections()}
+        return sum(
+            subscription["msgs"]
+            for connection in self.monitor.get("/connz?subs=detail").json()["connections"]
+            if connection["port"] in ports
+            for subscription in connection.get("subscriptions_list_detail", [])
+            if subscription["subject"].startswith(prefix)
+        )
+
+
+def agents_in(folder: Path, tool: ToolServer) -> Path:
+    for source in _AGENTS:
+        shutil.copytree(source, folder, dirs_exist_ok=True)
+    clerk = folder / "clerk.yaml"
+    clerk.write_text(clerk.read_text().replace("TOOL_SERVER", tool.url))
+    return folder
+
+
+@contextmanager
+def stack_in(
+    folder: Path,
+    replicas: Mapping[str, int],
+    settings: Mapping[str, str] | None = None,
+    model_seconds: float = 0.3,
+    clustered: bool = False,
+) -> Iterator[Stack]:
+    with ExitStack() as started:
+        enter, port = started.enter_context, free_port()
+        model, tool = enter(ScriptedModel(model_seconds)), enter(ToolServer())
+        nodes = nats_cluster(folder / "nats") if clustered else [nats_node(folder / "nats", "-m", str(port))]
+        nats, postgres = [enter(node) for node in nodes], enter(postgres_node(folder / "postgres"))
+        addresses = {"KIBITZ_NATS_URL": ",".join(node.url for node in nats), "KIBITZ_DATABASE_URL": postgres.url}
+        environment = {**model.environment, **addresses, **(settings or {})}
+        kibitz = enter(Deployment(folder, [agents_in(folder / "agents", tool)], environment, replicas))
+        monitor = enter(httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False))
+        yield Stack(kibitz, model, tool, nats, postgres, monitor)
