@@ -1,7 +1,8 @@
-"""Lets an orchestrator check on this process, and an operator call its services, over plain gRPC."""
+"""Plain gRPC: health for an orchestrator, the services for an operator, and the public API for clients."""
 
 import dataclasses
 import logging
+import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -15,22 +16,36 @@ from kibitz.shared.bus.endpoint import Endpoint
 from kibitz.shared.bus.transport import Packet, Send
 from kibitz.shared.keys import check_key, listening_host
 from kibitz.shared.settings import Settings
+from kibitz.shared.tasks import DRAIN_SECONDS
+from kibitz.shared.turns.submission import MAX_FILE_BYTES
 
 log = logging.getLogger(__name__)
 
 Context = grpc.aio.ServicerContext[bytes, bytes]
 
+_PUBLIC_PACKAGES = "kibitz.contracts.api."
+_MAX_MESSAGE_BYTES = MAX_FILE_BYTES + 2**20
+
 _STATUS = {
     errors.InvalidInputError.code: grpc.StatusCode.INVALID_ARGUMENT,
     errors.TooLargeError.code: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.RateLimitedError.code: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.OverBudgetError.code: grpc.StatusCode.RESOURCE_EXHAUSTED,
+    errors.ModelCappedError.code: grpc.StatusCode.RESOURCE_EXHAUSTED,
     errors.NotFoundError.code: grpc.StatusCode.NOT_FOUND,
     errors.UnauthenticatedError.code: grpc.StatusCode.UNAUTHENTICATED,
     errors.ForbiddenError.code: grpc.StatusCode.PERMISSION_DENIED,
     errors.LeaseLostError.code: grpc.StatusCode.ABORTED,
     errors.UnavailableError.code: grpc.StatusCode.UNAVAILABLE,
+    errors.OverloadedError.code: grpc.StatusCode.UNAVAILABLE,
+    errors.UnconfirmedError.code: grpc.StatusCode.UNAVAILABLE,
     errors.ModelUnavailableError.code: grpc.StatusCode.UNAVAILABLE,
     errors.DeadlineError.code: grpc.StatusCode.DEADLINE_EXCEEDED,
 }
+
+
+def _is_public(endpoint: Endpoint) -> bool:
+    return endpoint.method.full_name.startswith(_PUBLIC_PACKAGES)
 
 
 def _handler(endpoint: Endpoint, settings: Settings) -> "grpc.RpcMethodHandler[bytes, bytes]":
@@ -39,10 +54,13 @@ def _handler(endpoint: Endpoint, settings: Settings) -> "grpc.RpcMethodHandler[b
         if left := context.time_remaining():
             headers[TIMEOUT_HEADER] = str(left)
         try:
-            check_key(settings, headers.get("authorization", ""), admin=True)
+            check_key(settings, headers.get("authorization", ""), admin=not _is_public(endpoint))
             await endpoint(Packet(request, headers), send)
         except errors.KibitzError as error:
-            await context.abort(_STATUS.get(error.code, grpc.StatusCode.INTERNAL), str(error))
+            details = [("kibitz-error", error.code)]
+            if error.retry_after:
+                details.append(("retry-after", str(math.ceil(error.retry_after))))
+            await context.abort(_STATUS.get(error.code, grpc.StatusCode.INTERNAL), str(error), tuple(details))
 
     async def streamed(request: bytes, context: Context) -> None:
         await answer(request, context, context.write)
@@ -54,7 +72,9 @@ def _handler(endpoint: Endpoint, settings: Settings) -> "grpc.RpcMethodHandler[b
 @asynccontextmanager
 async def grpc_port(endpoints: Sequence[Endpoint], settings: Settings) -> AsyncIterator[int]:
     """Gives the port, which the system chooses unless a setting names one."""
-    server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+    server = grpc.aio.server(
+        options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", _MAX_MESSAGE_BYTES)]
+    )
     for endpoint in endpoints:
         handler = _handler(dataclasses.replace(endpoint, system="grpc"), settings)
         service = endpoint.method.containing_service.full_name
@@ -83,4 +103,4 @@ async def grpc_port(endpoints: Sequence[Endpoint], settings: Settings) -> AsyncI
         yield port
     finally:
         await checks.enter_graceful_shutdown()
-        await server.stop(grace=1)
+        await server.stop(grace=DRAIN_SECONDS if any(map(_is_public, endpoints)) else 1)

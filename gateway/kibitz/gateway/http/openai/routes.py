@@ -54,7 +54,7 @@ async def complete_chat(body: CompletionRequest, request: Request, context: With
     elif body.wants_json:
         raise InvalidInputError("An agent replies in Markdown, so `response_format` must be `text`.")
     else:
-        updates = converse(context, Submission(body, transcript, caller), caller, context_of(request.headers))
+        updates = await converse(context, Submission(body, transcript, caller), caller, context_of(request.headers))
     return CompletionResponse(context.runtime, body, updates)
 
 

@@ -26,6 +26,7 @@ class Submission:
     def __init__(self, body: CompletionRequest, transcript: Transcript, caller: Caller) -> None:
         if transcript.roles[-1:] != [USER]:
             raise InvalidInputError("The last message must be the user's. A reply cannot be continued.")
+        self.text = transcript.texts[-1]
         self._body = body
         self._transcript = transcript
         self._caller = caller
@@ -42,7 +43,7 @@ class Submission:
         abridged = abridged and transcript.roles[-3:-1] == [USER, ASSISTANT]
         *earlier, newest = self._exchanges(1 if abridged else _EXCHANGES_TRIED)
         files = [file.enclosure() for file in transcript.files.get(self._newest, ())]
-        text = transcript.texts[-1] if transcript.texts[-1].strip() else ", ".join(file.name for file in files)
+        text = self.text if self.text.strip() else ", ".join(file.name for file in files)
 
         fresh = digest(self._nonce + newest.asked).hex()
         user = caller.user or anonymous_user(digest(caller.chat.encode()).hex() if caller.chat else fresh)

@@ -1,0 +1,85 @@
+"""The turn API's servicer. Its requests and results are those of the HTTP routes, field for field."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+
+from google.protobuf.json_format import MessageToDict, ParseDict
+from pydantic import ValidationError
+
+from kibitz.contracts.api.v1 import turns_pb2 as contract
+from kibitz.contracts.api.v1.turns_rpc import TurnServicer
+from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.commands.following import follow_message
+from kibitz.gateway.http.agents import list_agents
+from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.turns import TurnRequest
+from kibitz.gateway.leaving import cancelled_if_left
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.following import Piece
+from kibitz.shared.turns.result import turn_result
+from kibitz.shared.turns.submission import check_name, private_room, storable
+
+
+class TurnService(TurnServicer):
+    def __init__(self, runtime: Runtime, agent_names: Sequence[str]) -> None:
+        self._context = Context(runtime, agent_names)
+        self._state = runtime.client(StateClient)
+
+    async def take_turn(self, request: contract.TurnRequest) -> contract.TurnResult:
+        async with aclosing(self._follow(request)) as updates:
+            return _result([update async for update in updates if isinstance(update, Turn)][-1])
+
+    async def stream_turn(self, request: contract.TurnRequest) -> AsyncGenerator[contract.TurnEvent, None]:
+        is_stored = False
+        async with aclosing(self._follow(request)) as updates:
+            async for update in updates:
+                if isinstance(update, Piece):
+                    yield contract.TurnEvent(delta=contract.Delta(delta=update.text, restart=update.restarts))
+                elif is_stored:
+                    yield contract.TurnEvent(result=_result(update))
+                else:
+                    is_stored = True
+                    yield contract.TurnEvent(stored=contract.StoredTurn(turn=update.id))
+
+    async def cancel_turn(self, request: contract.StoredTurn) -> contract.TurnResult:
+        check_name("turn", request.turn)
+        return _result(await self._state.cancel(TurnRef(id=request.turn)))
+
+    async def list_agents(self, request: contract.ListAgentsRequest) -> contract.AgentList:
+        return ParseDict((await list_agents(self._context)).model_dump(), contract.AgentList())
+
+    async def put_file(self, request: contract.Upload) -> contract.File:
+        await self._context.agent(request.agent)
+        room = private_room(request.agent, request.user, request.conversation)
+        upload = PutFileRequest(room=room, user=request.user, name=storable(request.name), content=request.content)
+        return _file(await self._state.put_file(upload))
+
+    async def get_file(self, request: contract.FileRef) -> contract.Download:
+        check_name("file", request.id)
+        stored = await self._state.get_file(FileRef(id=request.id))
+        return contract.Download(file=_file(stored.file), content=stored.content)
+
+    def _follow(self, request: contract.TurnRequest) -> AsyncGenerator[Turn | Piece, None]:
+        try:
+            body = TurnRequest.model_validate(MessageToDict(request, preserving_proto_field_name=True))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InvalidInputError(f"`{first['loc'][0]}`: {first['msg']}.") from None
+        runtime = self._context.runtime
+        self._context.check_served(body.agent)
+        updates = follow_message(runtime, body.submission(), self._context.agent_names)
+        # With no id, the client could never come back for the reply.
+        return updates if request.id else cancelled_if_left(runtime, updates)
+
+
+def _result(turn: Turn) -> contract.TurnResult:
+    # The state's `constraints` say all that these do.
+    fields = turn_result(turn).model_dump(exclude={"state": {"hard", "soft", "excluded"}})
+    return ParseDict(fields, contract.TurnResult())
+
+
+def _file(file: File) -> contract.File:
+    return contract.File(id=file.id, name=file.name, media_type=file.media_type, size=file.size)

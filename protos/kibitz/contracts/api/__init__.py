@@ -1,0 +1,1 @@
+"""Contracts for other people's programs."""
