@@ -83,6 +83,18 @@ async def test_a_replica_that_stops_answers_every_call_that_was_sent_its_way(mod
             await replies(bus)
 
 
+async def test_just_after_a_restart_a_call_waits_for_its_service_to_come_back(tmp_path):
+    with servers.nats_node(tmp_path) as server:
+        async with NatsTransport.open(server.url) as bus:
+            server.stop(signal.SIGKILL)
+            server.start()
+            await asyncio.sleep(0.2)
+            waiting = asyncio.create_task(replies(bus, b"hello"))
+            await asyncio.sleep(0.2)
+            async with bus.serve("echo", echo):
+                assert await waiting == [b"hello"]
+
+
 async def test_a_process_is_told_when_the_server_turns_it_away_for_good(tmp_path):
     config, lost = tmp_path / "nats.conf", asyncio.Event()
     config.write_text("authorization { token: old }")

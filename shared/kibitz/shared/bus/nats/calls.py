@@ -8,7 +8,7 @@ import contextvars
 import itertools
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 
 from nats.aio.msg import Msg
 
@@ -24,6 +24,7 @@ _CANCEL_SUBJECT = "kibitz.cancel"
 _NO_RESPONDERS = "503"
 _HEARTBEAT_SECONDS = 1.5
 _SILENCE_SECONDS = 6
+_ASK_AGAIN_SECONDS = 0.25
 MAX_CALLS_AT_ONCE = 10_000
 
 
@@ -51,6 +52,19 @@ class Calls:
             yield calls
 
     async def call(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]:
+        """A service that is merely slower than we are to reconnect is not reported as missing."""
+        while True:
+            try:
+                async with aclosing(self._call_once(subject, request)) as replies:
+                    async for reply in replies:
+                        yield reply
+                return
+            except NobodyServesError:
+                if self._link.is_settled:
+                    raise
+            await asyncio.sleep(_ASK_AGAIN_SECONDS)
+
+    async def _call_once(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]:
         reply_subject = f"{self._inbox}.{uuid.uuid4().hex}"
         frames = self._awaited[reply_subject] = asyncio.Queue()
         ended = False

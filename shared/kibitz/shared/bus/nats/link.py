@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
+import math
+import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
-import nats
 import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
@@ -20,6 +21,7 @@ _FIRST_CONNECT_SECONDS = 60
 # A server whose machine dies closes no connection. Only pings that go unanswered tell us to try another.
 _PING_SECONDS = 2
 _UNANSWERED_PINGS = 3
+_SETTLING_SECONDS = 4
 _PARCEL_HEADER = "Kibitz-Parcel"
 _PARCEL_KEPT_SECONDS = 120
 _PIECE_TIMEOUT_SECONDS = 10
@@ -40,45 +42,61 @@ class Link:
         self.client = client
         self._parcel_inbox = client.new_inbox()
         self._parcels: dict[str, bytes] = {}
+        self._settles_at = 0.0
+        self._on_lost: Callable[[], None] | None = None
 
     @classmethod
     @asynccontextmanager
     async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["Link"]:
         """`url` names one server, or several with commas. `on_lost` is called if one turns us away for good."""
+        link = cls(Client())
+        await link._connect(url.replace(",", " ").split())
+        link._on_lost = on_lost
+        try:
+            async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
+                yield link
+        finally:
+            link._on_lost = None
+            with suppress(nats.errors.Error, OSError):
+                await link.client.close()
 
+    async def _connect(self, urls: list[str]) -> None:
         async def report(error: Exception) -> None:
             log.warning("Trouble with NATS at KIBITZ_NATS_URL: %s", str(error) or type(error).__name__)
 
-        async def closed() -> None:
-            if is_wanted:
-                log.error("NATS at KIBITZ_NATS_URL has closed the connection for good: %s", client.last_error)
-                if on_lost:
-                    on_lost()
+        async def disconnected() -> None:
+            self._settles_at = math.inf
 
-        is_wanted = False
+        async def reconnected() -> None:
+            self._settles_at = time.monotonic() + _SETTLING_SECONDS
+
+        async def closed() -> None:
+            self._settles_at = 0
+            if self._on_lost:
+                log.error("NATS at KIBITZ_NATS_URL has closed the connection for good: %s", self.client.last_error)
+                self._on_lost()
+
         try:
             async with asyncio.timeout(_FIRST_CONNECT_SECONDS):
-                client = await nats.connect(
-                    url.replace(",", " ").split(),
+                await self.client.connect(
+                    urls,
                     max_reconnect_attempts=-1,
                     reconnect_time_wait=1,
                     ping_interval=_PING_SECONDS,
                     max_outstanding_pings=_UNANSWERED_PINGS,
                     error_cb=report,
+                    disconnected_cb=disconnected,
+                    reconnected_cb=reconnected,
                     closed_cb=closed,
                 )
         except (TimeoutError, nats.errors.Error) as error:
             cause = str(error) or f"no server let us in within {_FIRST_CONNECT_SECONDS} s"
             raise UnavailableError(f"Cannot connect to KIBITZ_NATS_URL: {cause}.") from None
-        is_wanted = True
-        try:
-            link = cls(client)
-            async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
-                yield link
-        finally:
-            is_wanted = False
-            with suppress(nats.errors.Error, OSError):
-                await client.close()
+
+    @property
+    def is_settled(self) -> bool:
+        """Not until other processes, which lost the server when we did, have had time to come back too."""
+        return time.monotonic() >= self._settles_at
 
     @asynccontextmanager
     async def subscribed(
