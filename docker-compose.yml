@@ -9,6 +9,7 @@ x-settings: &settings
   KIBITZ_TRACE_CONTENT:
   KIBITZ_TRACE_TURNS:
   KIBITZ_CREATORS:
+  KIBITZ_PUBLIC_URL:
   KIBITZ_MESSAGES_PER_MINUTE:
   KIBITZ_DAILY_TOKENS_PER_USER:
   KIBITZ_DAILY_TOKENS:
@@ -32,6 +33,10 @@ x-database: &database
 x-model: &model
   OPENAI_BASE_URL:
   OPENAI_API_KEY:
+
+# A gateway says whether a model is connected, and needs no key for that.
+x-knows-of-model: &knows-of-model
+  OPENAI_BASE_URL: ${OPENAI_BASE_URL:-${OPENAI_API_KEY:+https://api.openai.com/v1}}
 
 x-encoder: &encoder
   KIBITZ_ENCODER:
@@ -161,7 +166,7 @@ services:
     <<: *service
     command: run http /agents
     environment:
-      <<: *settings
+      <<: [*settings, *knows-of-model]
       KIBITZ_HOST: 0.0.0.0
       KIBITZ_API_KEYS: ${KIBITZ_API_KEYS:?run deploy/secrets.sh compose}
       KIBITZ_ADMIN_KEYS:
@@ -170,7 +175,7 @@ services:
       FORWARDED_ALLOW_IPS:
     volumes: *agents
     networks: [backend, outside]
-    ports: ["${HTTP_ADDRESS:-127.0.0.1:8000}:8000"]
+    ports: ["${HTTP_ADDRESS:-127.0.0.1:8000}:8000", "${GRPC_ADDRESS:-127.0.0.1:50051}:50051"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"]
       interval: 15s
@@ -181,7 +186,7 @@ services:
     <<: *service
     profiles: [discord]
     command: run discord
-    environment: {<<: [*settings, *database, *discord]}
+    environment: {<<: [*settings, *database, *knows-of-model, *discord]}
     networks: [backend, outside]
 
   # For one command at a time: docker compose run --rm kibitz doctor
