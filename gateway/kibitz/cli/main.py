@@ -22,7 +22,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 _PATH_HELP = "One manifest, or a folder with manifests or an llm-convrec domain."
 _SERVICE_HELP = (
-    "dialogue, intent, state, retrieval, response, tag-interpreter, code-exec, plugin-host, memory-sleep or http."
+    "dialogue, intent, state, retrieval, response, tag-interpreter, code-exec, plugin-host, memory-sleep, "
+    "http or discord."
 )
 Paths = Annotated[list[Path] | None, typer.Argument(help=_PATH_HELP, metavar="[PATH]...", show_default=False)]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port.")]

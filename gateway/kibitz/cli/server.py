@@ -13,6 +13,7 @@ from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import Source, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.gateway.discord.settings import read_discord_settings
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import InvalidInputError, UnavailableError
 from kibitz.shared.keys import listening_host
@@ -21,12 +22,13 @@ from kibitz.shared.settings import Settings
 
 log = logging.getLogger(__name__)
 
-GATEWAYS = ("http",)
+GATEWAYS = ("http", "discord")
 _PROGRESS_LOG_SECONDS = 5
 
 
 async def serve(paths: Sequence[Path], port: int) -> None:
-    await _until_stopped(read_settings(), [*SERVICES, *GATEWAYS], paths or [DEMO], port)
+    gateways = GATEWAYS if read_discord_settings().token else ("http",)
+    await _until_stopped(read_settings(), [*SERVICES, *gateways], paths or [DEMO], port)
 
 
 async def run(service: str, paths: Sequence[Path], port: int) -> None:
@@ -62,22 +64,32 @@ async def _process(settings: Settings, names: Sequence[str], sources: Sequence[S
     async with AsyncExitStack() as stack:
         host = await stack.enter_async_context(Host.open(settings))
         await stack.enter_async_context(running(host, [name for name in names if name in SERVICES]))
+        runtime = await stack.enter_async_context(Runtime("http" if "http" in names else names[-1], host))
+        agent_names = [source.name for source in sources]
         if settings.grpc_port is not None or len(names) == 1:
             from kibitz.shared.bus.grpc_port import grpc_port
 
+            if "http" in names:
+                from kibitz.gateway.grpc.service import TurnService
+
+                await runtime.serve(TurnService(runtime, agent_names))
             await stack.enter_async_context(grpc_port(host.endpoints, settings))
-        runtime = await stack.enter_async_context(Runtime(names[-1], host))
         publisher = Publisher(runtime, patience=math.inf)
         refs = [await publisher.publish(source.bundle) for source in sources]
         if "http" in names:
             from kibitz.gateway.http.server import http_server
 
-            await runtime.enter(http_server(runtime, [source.name for source in sources], port))
+            await stack.enter_async_context(http_server(runtime, agent_names, port))
         for source, ref in zip(sources, refs, strict=True):
             for warning in source.bundle.warnings:
                 log.warning("%s", warning)
             await _index(publisher, ref)
             source.watch(runtime)
+        if "discord" in names:
+            from kibitz.gateway.discord.gateway import discord_gateway
+
+            own = runtime if len(names) == 1 else await stack.enter_async_context(Runtime("discord", host))
+            await stack.enter_async_context(discord_gateway(own, agent_names, alone=len(names) == 1))
         log.info("Ready: %s", ", ".join(names))
         await runtime.stop_requested()
 

@@ -7,6 +7,7 @@ from kibitz.gateway.http import agents, channels, files, health, memory, noteboo
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
 from kibitz.gateway.http.openai import routes as openai
+from kibitz.gateway.http.owner import app as owner
 from kibitz.gateway.http.web.app import add_web_page
 
 
@@ -26,5 +27,6 @@ def create_app(context: Context) -> FastAPI:
     described_keys = [Depends(HTTPBearer(auto_error=False))]
     for routes in (openai, turns, channels, agents, files, memory, notebooks, tools, uploads):
         app.include_router(routes.router, dependencies=described_keys)
+    app.include_router(owner.router)
     add_web_page(app, context)
     return app

@@ -18,10 +18,8 @@ _STATUS = {
     errors.NotFoundError.code: 404,
     errors.TooLargeError.code: 413,
     errors.RateLimitedError.code: 429,
-    errors.OverBudgetError.code: 429,
     errors.ModelCappedError.code: 429,
     errors.ModelError.code: 502,
-    errors.ModelUnavailableError.code: 502,
     errors.UnavailableError.code: 503,
     errors.OverloadedError.code: 503,
     errors.UnconfirmedError.code: 503,
@@ -42,17 +40,22 @@ class ErrorBody(BaseModel):
     error: Error
 
 
+def _status_of(error: errors.KibitzError) -> int:
+    kinds = (kind for kind in type(error).__mro__ if issubclass(kind, errors.KibitzError))
+    return next((_STATUS[kind.code] for kind in kinds if kind.code in _STATUS), 500)
+
+
 def _body(status: int, message: str, code: str | None, param: str | None = None) -> ErrorBody:
     kind = _TYPES.get(status, "invalid_request_error" if status < 500 else "server_error")
     return ErrorBody(error=Error(message=storable(message), type=kind, param=param and storable(param), code=code))
 
 
 def error_body(error: errors.KibitzError) -> ErrorBody:
-    return _body(_STATUS.get(error.code, 500), str(error), error.code)
+    return _body(_status_of(error), str(error), error.code)
 
 
 def error_response(error: errors.KibitzError) -> JSONResponse:
-    status = _STATUS.get(error.code, 500)
+    status = _status_of(error)
     headers = {"Retry-After": str(math.ceil(error.retry_after))} if error.retry_after else _HEADERS.get(status)
     return JSONResponse(error_body(error).model_dump(), status, headers)
 
