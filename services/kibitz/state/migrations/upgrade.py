@@ -1,21 +1,25 @@
 from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 
 from kibitz.shared.errors import InvalidInputError
 
+_FOLDER = Path(__file__).parent
 _LOCK_ID = int.from_bytes(b"kibitz")
 
 
 def upgrade(connection: sa.Connection, to: str = "head") -> None:
     """Brings the schema up to date, or up to a revision."""
     take_turns(connection)
-    revision_of(connection)
-    command.upgrade(_config(connection), to)
+    if revision_of(connection) == known_revisions()[-1]:
+        return
+    # Slow to import, and most starts have nothing to migrate.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
+    command.upgrade(config, to)
 
 
 def take_turns(connection: sa.Connection) -> None:
@@ -26,8 +30,10 @@ def take_turns(connection: sa.Connection) -> None:
 
 def revision_of(connection: sa.Connection) -> str | None:
     """Nothing for a new database. One from a newer release is refused."""
-    found, known = MigrationContext.configure(connection).get_current_revision(), known_revisions()
-    if found and found not in known:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    if found and found not in (known := known_revisions()):
         raise InvalidInputError(
             f"The database has schema {found}, and this Kibitz knows only up to {known[-1]}. Upgrade Kibitz."
         )
@@ -35,11 +41,5 @@ def revision_of(connection: sa.Connection) -> str | None:
 
 
 def known_revisions() -> list[str]:
-    """The oldest first."""
-    return sorted(script.revision for script in ScriptDirectory.from_config(_config(None)).walk_revisions())
-
-
-def _config(connection: sa.Connection | None) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    return config
+    """The oldest first. A migration's file is named for its revision."""
+    return sorted(path.name.partition("_")[0] for path in (_FOLDER / "versions").glob("[0-9]*.py"))
