@@ -1,11 +1,14 @@
 import pytest
+import sqlalchemy as sa
 import typer
 from typer.testing import CliRunner
 
 from kibitz.cli.checkup import checks
 from kibitz.cli.checkup.findings import examine
 from kibitz.cli.doctor import doctor
+from kibitz.shared.database import open_database
 from kibitz.shared.settings import Settings
+from kibitz.state.migrations.upgrade import known_revisions, upgrade
 from scripts import servers
 from tests.support.model_server import Error, ModelServer
 
@@ -53,6 +56,54 @@ async def test_a_missing_or_damaged_database_is_named(postgres_url, tmp_path):
     assert "KIBITZ_DATABASE_URL" in missing
     assert (await found(checks.database, data_dir=tmp_path)).startswith("error The database cannot be read")
     assert "Set KIBITZ_DATA_DIR" in await found(checks.data_folder, data_dir=tmp_path / "kibitz.db" / "data")
+
+
+async def execute(statement, **settings):
+    async with open_database(Settings(**settings)) as database:
+        await database.transact(lambda db: db.execute(sa.text(statement)))
+
+
+async def test_the_schema_is_compared_with_this_release(storage):
+    async with open_database(Settings(**storage)) as database:
+        await database.transact(lambda db: upgrade(db, "0005"))
+        assert f"The next start migrates it to {known_revisions()[-1]}" in await found(checks.database, **storage)
+        await database.transact(upgrade)
+    assert (await found(checks.database, **storage)).endswith(f"at schema {known_revisions()[-1]}.")
+
+    await execute("UPDATE alembic_version SET version_num = '9999'", **storage)
+    too_new = await found(checks.database, **storage)
+    assert too_new.startswith("error The database has schema 9999")
+    assert "Upgrade Kibitz" in too_new
+
+
+async def test_a_role_that_cannot_set_the_database_up_is_told_what_it_lacks(new_database):
+    url = new_database()
+    role = url.rpartition("/")[2]
+    limited = url.replace("kibitz@", f"{role}@")
+    await execute(f"CREATE ROLE {role} LOGIN", database_url=url)
+    assert "run in this database: CREATE EXTENSION vector" in await found(checks.database, database_url=limited)
+    await execute("CREATE EXTENSION vector", database_url=url)
+    assert "may not make tables" in await found(checks.database, database_url=limited)
+    await execute(f"ALTER DATABASE {role} OWNER TO {role}", database_url=url)
+    assert (await found(checks.database, database_url=limited)).startswith("ok")
+
+    await execute("UPDATE pg_extension SET extversion = '0.5.1' WHERE extname = 'vector'", database_url=url)
+    assert "its pgvector is 0.5.1. Install 0.7" in await found(checks.database, database_url=url)
+
+
+@pytest.mark.parametrize(
+    ("check", "settings", "start"),
+    [
+        (checks.keys, {"host": "0.0.0.0"}, "error With no keys"),
+        (checks.keys, {"api_keys": "hush"}, "off No key opens"),
+        (checks.keys, {"admin_keys": "hush"}, "ok 0 for clients and 1 for the owner"),
+        (checks.creators, {"creators": "1234, discord:56, ann"}, "ok"),
+        (checks.creators, {"creators": "1234, @ann"}, "error @ann in KIBITZ_CREATORS is not a user id"),
+        (checks.creators, {"creators": "discord:ann"}, "error"),
+    ],
+)
+async def test_keys_and_creators_are_looked_over(check, settings, start):
+    assert (await found(check, **settings)).startswith(start)
 
 
 async def test_the_sandbox_is_tried(backend):

@@ -68,6 +68,12 @@ async def data_folder(settings: Settings) -> Finding:
     return Finding("error", f"Cannot write in {folder}. Set KIBITZ_DATA_DIR to a folder of this user's.")
 
 
+async def discord(_: Settings) -> Finding:
+    from kibitz.gateway.discord.checkup import check_discord  # Slow to import.
+
+    return Finding(*await check_discord())
+
+
 async def keys(settings: Settings) -> Finding:
     host = listening_host(settings)
     if not has_keys(settings):
@@ -114,5 +120,6 @@ CHECKS: dict[str, Check] = {
     "encoder": encoder,
     "sandbox": sandbox,
     "keys": keys,
+    "discord": discord,
     "creators": creators,
 }

@@ -13,9 +13,10 @@ from kibitz.state.migrations.upgrade import known_revisions, revision_of
 # The first with half-precision vectors.
 _OLDEST_PGVECTOR = (0, 7)
 _PGVECTOR = sa.text("""
-    SELECT version, installed, trusted OR NOT superuser OR current_setting('is_superuser') = 'on' AS may_install
+    SELECT coalesce(installed_version, default_version) AS version,
+           installed_version IS NOT NULL OR trusted OR current_setting('is_superuser') = 'on' AS is_usable
     FROM pg_available_extension_versions JOIN pg_available_extensions USING (name)
-    WHERE name = 'vector' AND version = coalesce(installed_version, default_version)
+    WHERE name = 'vector' AND version = default_version
 """)
 _MAY_CREATE = sa.text("SELECT has_schema_privilege(current_schema(), 'CREATE')")
 
@@ -58,7 +59,7 @@ def _pgvector_fault(connection: sa.Connection) -> str | None:
         return "lacks the pgvector extension. Install it there."
     if tuple(map(int, extension.version.split(".")[:2])) < _OLDEST_PGVECTOR:
         return f"its pgvector is {extension.version}. Install 0.7 or newer, and run: ALTER EXTENSION vector UPDATE"
-    if not (extension.installed or extension.may_install):
+    if not extension.is_usable:
         return (
             "this role may not switch pgvector on. As an administrator, run in this database: CREATE EXTENSION vector"
         )
