@@ -12,8 +12,10 @@ def is_creator(settings: Settings, user: str) -> bool:
 
 def is_creator_by_key(settings: Settings, user: str, authorization: str) -> bool:
     """For a client that names its user. Any client can name anyone, so only one with an admin key is believed."""
+    if not is_creator(settings, user):
+        return False
     try:
         check_key(settings, authorization, admin=True)
     except ForbiddenError:
         return False
-    return is_creator(settings, user)
+    return True

@@ -3,13 +3,12 @@
 import re
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.contracts.v1.turn_pb2 import Turn, TurnStatus
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.markdown import plain
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry.outline import outline
 from kibitz.shared.telemetry.trees import tree_of
-from kibitz.shared.turns.result import turn_result
 
 _MOST_STEPS = 100
 # Phones turn two hyphens into a dash.
@@ -24,10 +23,10 @@ def take_flag(request: SubmitRequest) -> bool:
 
 
 async def report(runtime: Runtime, turn: Turn) -> str:
-    """Markdown, for a turn that has ended. It holds nothing that anyone wrote."""
-    usage = turn.outcome.usage
+    """Markdown, for a turn that has ended. It holds no message and no prompt."""
+    usage, status = turn.outcome.usage, TurnStatus.Name(turn.status).removeprefix("TURN_STATUS_").lower()
     lines = [
-        f"**Turn** `{turn.id}`: {turn_result(turn).status}, attempt {turn.attempt}",
+        f"**Turn** `{turn.id}`: {status}, attempt {turn.attempt}",
         f"**Tokens** {usage.input_tokens:,} in, {usage.output_tokens:,} out; model calls {usage.model_calls}",
     ]
     if turn.outcome.HasField("failure"):

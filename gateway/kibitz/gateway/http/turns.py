@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.commands.creators import is_creator_by_key
 from kibitz.gateway.commands.following import follow_message
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import WithContext
@@ -86,7 +87,10 @@ async def _events(updates: AsyncGenerator[Turn | Piece, None]) -> AsyncGenerator
 async def take_turn(body: TurnRequest, request: Request, context: WithContext) -> TurnResult | StreamingResponse:
     """Answers one message. With `stream`, sends `delta` events and then one `result` or `error`."""
     context.check_served(body.agent)
-    updates = follow_message(context.runtime, body.submission(), context.agent_names, context_of(request.headers))
+    creator = is_creator_by_key(context.runtime.settings, body.user, request.headers.get("authorization", ""))
+    updates = follow_message(
+        context.runtime, body.submission(), context.agent_names, context_of(request.headers), creator=creator
+    )
     # The status line is the acknowledgement, so it waits until the message is stored.
     await anext(updates)
     if not body.stream:

@@ -89,10 +89,12 @@ class Chat:
         else:
             is_debugged = debugging.take_flag(message)
             turn = await self._say(self._with_attachments(message))
-            await self._show(turn_result(turn))
-            if is_debugged:
-                self._screen.line()
-                self._screen.markdown(await debugging.report(self._runtime, turn))
+            try:
+                await self._show(turn_result(turn))
+            finally:
+                if is_debugged:
+                    self._screen.line()
+                    self._screen.markdown(await debugging.report(self._runtime, turn))
 
     async def _obey(self, command: Command, message: SubmitRequest, arguments: str) -> None:
         if command.takes_files:

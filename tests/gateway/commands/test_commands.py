@@ -1,0 +1,131 @@
+import asyncio
+import re
+
+import httpx2
+import pytest
+
+from kibitz.cli.sources import Source
+from kibitz.gateway.commands import debugging
+from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.registry import COMMANDS
+from kibitz.gateway.http.app import create_app
+from kibitz.gateway.http.context import Context
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.errors import ForbiddenError, InvalidInputError, NotFoundError
+from kibitz.shared.turns.submission import private_message
+from tests.support.commanding import Commander
+from tests.support.memory import claim
+from tests.support.model_server import Error
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+FOR_CREATORS = ["status", "reload", "sleep", "learn", "unlearn", "restart"]
+MODELS = {"Quick": {"model": "small-1", "choosable": True}, "costly": "large-1"}
+
+
+async def test_a_creator_is_known_by_the_exact_id(runtime):
+    people = ["discord:1234", "boss", "1234", "discord:12345", "Boss", "discord:boss", "web:1234", ""]
+    assert [user for user in people if is_creator(runtime.settings, user)] == ["discord:1234", "boss"]
+
+
+async def test_creator_commands_are_hidden_from_others_and_refuse_them(new_agent):
+    bot = await new_agent()
+    assert re.findall(r"`/(\w+)", await bot.run("/help")) == list(COMMANDS)
+    assert set(COMMANDS) - set(re.findall(r"`/(\w+)", await bot.run("/help", creator=False))) == set(FOR_CREATORS)
+    for name in FOR_CREATORS:
+        with pytest.raises(ForbiddenError):
+            await bot.run(f"/{name}", user="boss", creator=False)
+    assert (await bot.choices("reload"), await bot.choices("reload", creator=False)) == ([bot.agent], [])
+
+
+@pytest.mark.parametrize(
+    ("key", "user", "status"), [("admin-key", "boss", 200), ("client-key", "boss", 403), ("admin-key", "ann", 403)]
+)
+async def test_over_http_a_creator_needs_an_admin_key(new_agent, runtime, key, user, status):
+    turn = {"agent": (await new_agent()).agent, "user": user, "conversation": "chat", "text": "/status"}
+    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(create_app(Context(runtime, [])))) as http:
+        answer = await http.post("http://127.0.0.1/v1/turns", json=turn, headers={"Authorization": f"Bearer {key}"})
+    assert answer.status_code == status
+
+
+async def test_a_person_chooses_among_the_models_that_the_owner_offers(new_agent, model):
+    bot = await new_agent(models=MODELS)
+
+    async def model_for(user):
+        await bot.say("Hello", user)
+        return model.requests[-1].body["model"]
+
+    assert await bot.run("/model") == "- default (yours now)\n- Quick"
+    assert await bot.choices("model", "qu") == ["Quick"]
+    with pytest.raises(InvalidInputError, match="There are: default, Quick"):
+        await bot.run("/model costly")
+    await bot.run("/model quick", creator=False)
+    assert await bot.run("/model") == "- default\n- Quick (yours now)"
+    assert (await model_for("ann"), await model_for("bob")) == ("small-1", "scripted")
+    await bot.run("/model default")
+    assert await model_for("ann") == "scripted"
+    assert "no choice" in await (await new_agent()).run("/model scripted")
+
+
+async def test_status_sets_what_was_spent_against_the_cap(new_agent):
+    bot = await new_agent()
+    await bot.say("Hello")
+    for _ in range(1200):  # Spending is booked a moment after the call.
+        if "tokens: 0 of" not in (status := await bot.run("/status")):
+            break
+        await asyncio.sleep(0.05)
+    assert re.search(r"tokens: [1-9][\d,]* of 1,000,000", status)
+    assert re.search(rf"`{bot.agent}` version \w{{8}}, model scripted", status)
+    assert "0 waiting and 0 running" in status
+    assert re.search(r"model calls: \d+, with no cap", status)
+
+
+async def test_reload_says_what_came_of_it(new_agent):
+    bot = await new_agent()
+    assert "is up to date" in await bot.run("/reload")
+    bot.manifest.write_text("prompt: Be brief.")
+    assert "is reloaded" in await bot.run(f"/reload {bot.agent}")
+    bot.manifest.write_text("prompt: [")
+    assert re.search(rf"failed.*{bot.manifest.name}", await bot.run("/reload"))
+    assert (await bot.in_service()).prompt == "Be brief."
+    with pytest.raises(NotFoundError):
+        await bot.run("/reload nobody")
+
+
+async def test_reload_says_when_no_process_has_the_files(runtime, tmp_path):
+    (path := tmp_path / "orphan.yaml").write_text("prompt: Hello.")
+    await Publisher(runtime).publish(Source(path).bundle)
+    assert "no running process was given its PATH" in await Commander(runtime, "orphan", path).run("/reload")
+
+
+async def test_sleep_makes_memories_and_shows_none_of_them(new_agent, model):
+    bot = await new_agent(memory={"sleep_at": []})
+    model.answer.claims = {"Oslo": [claim("Lives in Oslo")]}
+    await bot.say("I live in Oslo", "bob")
+    answer = await bot.run("/sleep")
+    assert "messages read 1, waiting 0; changes 1" in answer
+    assert "Oslo" not in answer
+    assert "Lives in Oslo" in await bot.run("/memory", user="bob")
+
+
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [("--debug Hi", "Hi"), (" —DEBUG\nHi", "Hi"), ("--debug", None), ("--debugger Hi", None), ("Try --debug x", None)],
+)
+async def test_only_a_leading_flag_is_taken(typed, left):
+    request = private_message("bot", "ann", "chat", typed)
+    assert (debugging.take_flag(request), request.message.text) == (left is not None, left or typed)
+
+
+async def test_a_debug_report_has_steps_timings_and_tokens_and_no_words(new_agent, runtime):
+    report = await debugging.report(runtime, await (await new_agent()).say("My secret is marzipan"))
+    assert "100 in, 10 out; model calls 1" in report
+    assert re.search(r"\d ms .*response", report)
+    assert "marzipan" not in report
+
+
+async def test_a_debug_report_gives_the_cause_of_a_failure(new_agent, runtime, model):
+    bot = await new_agent()
+    model.script(Error(401))
+    report = await debugging.report(runtime, await bot.say("Hello"))
+    assert re.search(r"failed, attempt 1.*Failure.*OPENAI_API_KEY", report, re.DOTALL)
