@@ -13,7 +13,7 @@ from kibitz.gateway.http.web.pages import HEADERS, STATIC, page
 from kibitz.gateway.http.web.site import site_of
 from kibitz.gateway.http.web.visitors import AsCaller, PageRoute
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.errors import ForbiddenError, KibitzError
 from kibitz.shared.keys import has_keys
 from kibitz.shared.model.choice import has_model
 from kibitz.shared.settings import Settings
@@ -109,5 +109,7 @@ def _on_page(agent: Agent, settings: Settings) -> AgentOnPage:
 
 @router.post("/visitors")
 async def new_visitor(caller: AsCaller) -> Identity:
+    if not await caller.agents():
+        raise ForbiddenError("No agent here is public.")
     caller.site.rates.identities_by_address.take(caller.address)
     return Identity(token=await caller.site.identities.mint())

@@ -1,6 +1,7 @@
 """A turn as the page shows it: the person's message, and what came of it."""
 
 import re
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel
@@ -44,6 +45,8 @@ class Exchange(BaseModel):
     html: str = ""
     items: list[Item] = []
     files: list[File] = []
+    programs: dict[str, str] = {}
+    """The program that made each of the files, by the file's id."""
     citations: list[Citation] = []
     notices: list[str] = []
     understood: Understood | None = None
@@ -65,10 +68,19 @@ def exchange_of(turn: turn_pb2.Turn, *, for_owner: bool) -> Exchange:
         html=typeset(_SOURCES_LINE.sub("", outcome.text) if cited else outcome.text, cited),
         items=[public_item(item) for item in outcome.items if outcome.action == turn_pb2.ACTION_RECOMMEND],
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
+        programs=_programs(outcome),
         citations=[Citation.model_validate(citation, from_attributes=True) for citation in outcome.citations],
         notices=_notices(turn, for_owner),
         understood=understood,
     )
+
+
+def _programs(outcome: turn_pb2.Outcome) -> dict[str, str]:
+    return {
+        file_id: program.text
+        for program, output in pairwise(outcome.blocks)
+        for file_id in output.attributes.get("files", "").split()
+    }
 
 
 def _notices(turn: turn_pb2.Turn, for_owner: bool) -> list[str]:

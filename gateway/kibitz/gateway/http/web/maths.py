@@ -59,6 +59,7 @@ def _mathml(latex: str, display: str) -> str:
     if len(latex) > MAX_FORMULA_CHARACTERS:
         return as_written
     try:
-        return _only_mathml.clean(convert(latex, display=display))
+        # The converter knows the one environment, and models write the other.
+        return _only_mathml.clean(convert(latex.replace("{aligned}", "{align*}"), display=display))
     except Exception:  # The converter's errors share no narrower base.
         return as_written

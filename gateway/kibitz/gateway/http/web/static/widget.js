@@ -45,15 +45,19 @@
   launcher.style.setProperty("--fill", CSS.supports("color", fill) ? fill : "#1d6b53");
   const frame = Object.assign(document.createElement("iframe"), { title: label, allow: "clipboard-write", hidden: true });
 
+  // The frame is shown only once it has spoken. One that the browser refused would have no button to close it.
+  let hasSpoken = false;
   function toggle(open) {
-    // Nothing more is loaded until someone wants to chat.
-    if (!frame.src) frame.src = address;
     frame.hidden = !open;
     launcher.hidden = open;
     (open ? frame : launcher).focus();
   }
-  launcher.addEventListener("click", () => toggle(true));
-  addEventListener("message", (event) => event.source === frame.contentWindow && event.data === "kibitz:close" && toggle(false));
+  launcher.addEventListener("click", () => (hasSpoken ? toggle(true) : (frame.src = address)));
+  addEventListener("message", ({ source, data }) => {
+    if (source !== frame.contentWindow || !["kibitz:show", "kibitz:close"].includes(data)) return;
+    hasSpoken = true;
+    toggle(data === "kibitz:show");
+  });
 
   const host = document.createElement("kibitz-widget");
   const shadow = host.attachShadow({ mode: "open" });

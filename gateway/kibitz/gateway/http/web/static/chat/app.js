@@ -7,7 +7,7 @@ import { fetchOffer } from "./api.js";
 import { Conversation } from "./conversation.js";
 import { button, problem } from "./feedback.js";
 import { askForKey } from "./key.js";
-import { closeWidget, embedded, go, here, onArrival, options } from "./place.js";
+import { closeWidget, embedded, go, here, onArrival, options, showWidget } from "./place.js";
 import { showChats, showSidebar } from "./sidebar.js";
 import { openTools } from "./tools.js";
 import { t } from "./words.js";
@@ -99,5 +99,7 @@ if (embedded) {
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.defaultPrevented && !$("dialog[open], :popover-open")) closeWidget();
   });
+  addEventListener("focus", () => document.activeElement === document.body && conversation?.composer.focus());
+  showWidget();
 }
 start();

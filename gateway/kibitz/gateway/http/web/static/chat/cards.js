@@ -30,7 +30,7 @@ function card(item, conversation) {
       h("h3", {}, link ? h("a", { href: link, target: "_blank", rel: "noopener" }, item.name) : item.name),
       item.price && h("span", { class: "price" }, item.price),
     ),
-    facts.length > 0 && h("dl", {}, facts.map(([label, value]) => h("div", {}, h("dt", {}, label), h("dd", {}, value)))),
+    facts.length > 0 && h("dl", {}, facts.map(([label, value]) => h("div", {}, h("dt", {}, `${label}:`), h("dd", {}, value)))),
     item.evidence.slice(0, QUOTES_SHOWN).map((quote) => h("blockquote", {}, quote.text)),
     item.objections.slice(0, 1).map((quote) => h("blockquote", { class: "against" }, h("span", { class: "label" }, t("Another view")), quote.text)),
     item.unknown.length > 0 && h("p", { class: "aside" }, t("Not known: {}", item.unknown.join(", "))),

@@ -3,9 +3,12 @@
 import { h, icon } from "../dom.js";
 import { t } from "./words.js";
 
+const KINDS = ["hard", "soft", "excluded"];
+
 export function chips({ constraints, wishes }, conversation) {
   const all = [...constraints, ...wishes.map((value) => ({ key: "", value, kind: "soft" }))];
   if (!all.length) return null;
+  all.sort((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
   const label = h("span", { class: "label", id: "understood" }, t("Looking for"));
   return [label, h("ul", { "aria-labelledby": "understood" }, all.map((each) => chip(each, conversation)))];
 }
@@ -24,4 +27,4 @@ function chip({ key, value, kind, remembered }, conversation) {
   );
 }
 
-const needsKey = (value) => /\d/.test(value) ? !/\p{Sc}/u.test(value) : value.length <= 3;
+const needsKey = (value) => (/\d/.test(value) ? !/\p{Sc}/u.test(value) : /^(yes|no|s[ií]|true|false|\S{1,2})$/i.test(value));

@@ -25,7 +25,7 @@ export class Conversation {
   constructor(offer, agent, chat, onchange) {
     Object.assign(this, { offer, agent, onchange, isNew: !chat, chat: chat || newId() });
     this.composer = new Composer(this);
-    this.elements = [this.#scroller.element, h("div", { class: "dock" }, this.#chips, this.composer.element)];
+    this.elements = [this.#scroller.element, h("div", { class: "dock" }, this.#scroller.downButton, this.#chips, this.composer.element)];
   }
 
   get address() {
@@ -35,18 +35,11 @@ export class Conversation {
   async open() {
     this.composer.focus();
     if (this.isNew) return this.#welcome();
-    fill(this.#thread, loading());
-    try {
-      const { exchanges, before } = await get("chat", this.address);
-      if (!before && !exchanges.some((each) => each.message)) return this.#startAfresh();
-      const shown = exchanges.map((each) => new Exchange(this, each));
-      fill(this.#thread, before && this.#earlier(before), shown.map((each) => each.element));
-      this.#scroller.follow(shown.at(-1)?.element);
-      this.#note(exchanges.findLast((each) => each.understood)?.understood);
-      shown.filter((each) => each.data.status === "pending").forEach((each) => this.#await(each));
-    } catch (error) {
-      fill(this.#thread, problem(error.message, () => this.open()));
-    }
+    const slot = h("div", { class: "earlier" });
+    this.#thread.append(slot);
+    await this.#load(slot, "");
+    if (!this.#thread.querySelector(".earlier, .said")) return this.#startAfresh();
+    this.#scroller.follow(this.#thread.lastElementChild);
   }
 
   leave() {
@@ -117,24 +110,28 @@ export class Conversation {
     markCards(this.#thread, this.#understood);
   }
 
-  #earlier(before) {
-    const load = async () => {
-      fill(slot, loading());
-      try {
-        const page = await get("chat", { ...this.address, before });
-        const shown = page.exchanges.map((each) => new Exchange(this, each).element);
-        this.#scroller.keepingPlace(() => slot.replaceWith(...(page.before ? [this.#earlier(page.before)] : []), ...shown));
-        this.#note();
-      } catch (error) {
-        fill(slot, problem(error.message, load));
-      }
-    };
-    const slot = h("div", { class: "earlier" }, button("quiet", t("Show earlier messages"), load));
-    return slot;
+  /** Puts a page of the history where `slot` is. */
+  async #load(slot, before) {
+    fill(slot, loading());
+    try {
+      const page = await get("chat", { ...this.address, before });
+      const shown = page.exchanges.map((each) => new Exchange(this, each));
+      this.#scroller.keepingPlace(() => {
+        slot.after(...shown.map((each) => each.element));
+        if (page.before) fill(slot, button("quiet", t("Show earlier messages"), () => this.#load(slot, page.before)));
+        else slot.remove();
+      });
+      this.#note(this.#understood ?? page.exchanges.findLast((each) => each.understood)?.understood);
+      shown.filter((each) => each.data.status === "pending").forEach((each) => this.#await(each));
+    } catch (error) {
+      fill(slot, problem(error.message, () => this.#load(slot, before)));
+    }
   }
 
+  /** For an address whose conversation has been deleted. */
   #startAfresh() {
     Object.assign(this, { isNew: true, chat: newId() });
+    fill(this.#chips);
     if (!this.#leaving.signal.aborted) settle(this.agent.name);
     this.#welcome();
   }

@@ -1,6 +1,6 @@
 // Modal dialogs. The browser traps the focus in them, and gives it back afterwards.
 
-import { fill, h, iconButton } from "../dom.js";
+import { $, fill, h, iconButton } from "../dom.js";
 import { button, problem } from "./feedback.js";
 import { t } from "./words.js";
 
@@ -8,13 +8,19 @@ import { t } from "./words.js";
 export function openDialog(kind, title, ...content) {
   const dialog = h(
     "dialog",
-    { class: kind, "aria-label": title, closedby: "any", onclose: () => dialog.remove() },
+    { class: kind, "aria-label": title, closedby: "any", onclose: () => closed(dialog) },
     h("header", {}, h("h2", {}, title), iconButton("close", t("Close"), () => dialog.close())),
     content,
   );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
+}
+
+function closed(dialog) {
+  dialog.remove();
+  // The button that opened it may have gone with what it deleted.
+  if (document.activeElement === document.body) ($("dialog button") ?? $(".scroller"))?.focus();
 }
 
 /** A form that is disabled while `action` runs, and shows its error. */

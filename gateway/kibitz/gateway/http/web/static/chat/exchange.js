@@ -4,7 +4,7 @@ import { fill, h, icon } from "../dom.js";
 import { cards } from "./cards.js";
 import { button, problem, warning } from "./feedback.js";
 import { downloadChip, storedFile } from "./files.js";
-import { copyButton, prose, sources } from "./prose.js";
+import { copyButton, endOfRun, prose, sources } from "./prose.js";
 import { t } from "./words.js";
 
 export class Exchange {
@@ -62,9 +62,15 @@ export class Exchange {
       fill(this.#text);
       return [problem(data.text || t("That did not work."), () => this.conversation.retry(this)), notices, this.#actions(data)];
     }
-    const files = [...data.files.map(storedFile), data.download && downloadChip(data.download)].filter(Boolean);
+    fill(this.#text, prose(data.html));
+    const files = data.download ? [downloadChip(data.download)] : [];
+    for (const file of data.files.toReversed()) {
+      const run = endOfRun(this.#text, data.programs[file.id]);
+      if (run) run.after(h("div", { class: "files" }, storedFile(file)));
+      else files.unshift(storedFile(file));
+    }
     return [
-      fill(this.#text, prose(data.html)),
+      this.#text,
       files.length > 0 && h("div", { class: "files" }, files),
       data.items.length > 0 && cards(data.items, this.conversation),
       data.citations.length > 0 && sources(data.citations, this.#text),

@@ -39,4 +39,5 @@ export function onArrival(listener) {
   addEventListener("popstate", listener);
 }
 
+export const showWidget = () => parent.postMessage("kibitz:show", "*");
 export const closeWidget = () => parent.postMessage("kibitz:close", "*");

@@ -22,6 +22,12 @@ function wrap(element, wrapper) {
   wrapper.append(element);
 }
 
+/** The block that shows that program, or the one with its output. */
+export function endOfRun(text, program) {
+  const code = [...text.querySelectorAll("pre")].findLast((block) => block.textContent.trim() === program?.trim())?.parentElement;
+  return code?.nextElementSibling?.matches(".plain") ? code.nextElementSibling : code;
+}
+
 export function copyButton(label, text) {
   const copy = async () => {
     await navigator.clipboard.writeText(text());

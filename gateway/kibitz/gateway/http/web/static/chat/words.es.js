@@ -27,6 +27,7 @@ export default {
   "Forget": "Olvidar",
   "Forget this?": "¿Olvidar esto?",
   "Forgotten": "Olvidado",
+  "Go to the end": "Ir al final",
   "How can I help?": "¿En qué puedo ayudarte?",
   "I’ll go with {}": "Me quedo con {}",
   "Key": "Clave",

@@ -1,0 +1,254 @@
+"""The page in Chromium, against `kibitz serve` with no keys, a scripted model and the real sandbox."""
+
+import json
+import threading
+from types import SimpleNamespace
+
+import pytest
+import pytest_asyncio
+import yaml
+from playwright.async_api import expect
+
+from kibitz.cli.environment import DEMO
+from tests.support.browser import chromium, new_page
+from tests.support.deployment import Deployment
+from tests.support.model_server import STALL, Error, ModelServer, Reply
+from tests.support.web_server import Page, WebServer
+
+pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
+
+PLOT = """<llmi:code>
+import pandas, matplotlib.pyplot as plt
+sales = pandas.read_csv("sales.csv")
+plt.plot(sales.total)
+plt.show()
+print(sales.total.sum())
+open("report.html", "w").write("<script>alert(1)</script>")
+</llmi:code>"""
+CLOCK_TOOL = {"name": "tell_time", "description": "Tell the time.", "parameters": {"type": "object", "properties": {}}}
+
+
+def write_agents(folder, model, shop):
+    demo = yaml.safe_load(DEMO.read_text())
+    demo["catalog"] |= {table: str(DEMO.with_name(f"{table}.csv")) for table in ("items", "reviews")}
+    scripted = {"models": {"own": {"model": "scripted", "url": model.url}}, "model": "own", "prompt": "Help."}
+    manifests = {
+        "demo": demo | {"web": {"origins": shop.url}},
+        "analyst": scripted | {"title": "Analyst", "tags": ["code"], "functions": [CLOCK_TOOL], "module": "clock.py"},
+        "librero": scripted | {"language": "es"},
+    }
+    (folder / "clock.py").write_text("def tell_time():\n    return 'noon'\n")
+    for name, manifest in manifests.items():
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(manifest))
+    return [folder / f"{name}.yaml" for name in manifests]
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    # To a browser, localhost is another site than 127.0.0.1.
+    with (
+        ModelServer("Fine.") as model,
+        WebServer("localhost") as shop,
+        Deployment(folder, write_agents(folder, model, shop)) as kibitz,
+    ):
+        yield SimpleNamespace(url=kibitz.url, model=model, shop=shop)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    async with chromium() as launched:
+        yield launched
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def page(browser):
+    async with new_page(browser, reduced_motion="reduce") as opened:
+        yield opened
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+async def after(page, action, status="replied"):
+    """The exchange that the action starts."""
+    await page.locator(".welcome, .exchange").first.wait_for()
+    exchange = page.locator(".exchange").nth(await page.locator(".exchange").count())
+    await action()
+    await expect(exchange).to_have_attribute("data-status", status)
+    return exchange
+
+
+async def say(page, text, status="replied"):
+    field = page.get_by_role("textbox", name="Message")
+    await field.fill(text)
+    return await after(page, lambda: field.press("Enter"), status)
+
+
+async def test_a_recommendation_with_its_cards_chips_and_trace(served, page):
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    await page.goto(served.url)
+    offer = await after(page, button(page, "Italian food, somewhere romantic").click)
+    card = offer.locator(".item").first
+    await expect(card.locator("blockquote").first).to_contain_text("romantic")
+    await expect(page.locator(".chip.hard")).to_have_text(["italian", "romantic"])
+
+    await say(page, "No pizza, and ideally under $40")
+    await expect(page.locator(".chip:not(.hard)")).to_have_text(["ideally under $40", "not pizza"])
+    await after(page, button(page, "Remove cuisine: not pizza").click)
+    await expect(page.locator(".chip.excluded")).to_have_count(0)
+
+    name = await card.locator("h3").inner_text()
+    others = await after(page, button(card, "Not this one").click)
+    await expect(button(card, "Not this one")).to_have_attribute("aria-pressed", "true")
+    assert name not in await others.locator(".item h3").all_inner_texts()
+    accepted = await after(page, button(card, "Choose").click)
+    await expect(accepted).to_contain_text("Enjoy your meal")
+
+    await page.reload()
+    await expect(button(card, "Choose")).to_have_attribute("aria-pressed", "true")
+    await offer.get_by_role("link", name="Trace").click()
+    await expect(page.locator("#waterfall .span", has_text="invoke_agent demo")).to_be_visible()
+    assert all(url.startswith(served.url) for url in requested)
+
+
+async def test_code_runs_on_an_upload_and_its_plot_is_shown(served, page):
+    served.model.script(PLOT, r"That is $\frac{1}{2}$ of <b>84</b>.")
+    await page.goto(served.url)
+    await button(page, "Choose an assistant").click()
+    await button(page, "Analyst").click()
+    upload = {"name": "sales.csv", "mimeType": "text/csv", "buffer": b"total\n40\n2\n"}
+    await page.locator("input[type=file]").set_input_files(upload)
+    reply = await say(page, "Plot <i>this</i>")
+
+    await expect(reply.locator(".said > p")).to_have_text("Plot <i>this</i>")
+    await expect(reply.locator(".code.plain")).to_contain_text("42")
+    await expect(reply.locator(".prose > p")).to_contain_text("<b>84</b>")
+    await expect(reply.locator("math mfrac")).to_be_visible()
+    assert await reply.locator(".prose img").evaluate("plot => plot.decode().then(() => plot.naturalWidth)") > 100
+    async with page.expect_download() as saving:
+        await button(reply, "Download report.html").click()
+    assert (await (await saving.value).path()).read_text() == "<script>alert(1)</script>"
+
+
+async def test_a_memory_is_corrected_exported_and_forgotten(served, page):
+    await page.goto(served.url)
+    await say(page, "I'm vegetarian")
+    await button(page, "My memory").click()
+    memory = page.locator(".memory")
+    await expect(memory.locator(".source")).to_have_text("“I'm vegetarian”")
+
+    await button(memory, "Correct").click()
+    await memory.get_by_role("textbox").fill("I'm vegan")
+    await button(memory, "Save").click()
+    await expect(memory.locator(".text")).to_contain_text("vegan")
+    async with page.expect_download() as saving:
+        await button(page, "Export").click()
+    assert "vegan" in json.loads((await (await saving.value).path()).read_text())["memories"][0]["text"]
+
+    await button(memory, "Forget").click()
+    await button(page.get_by_role("dialog", name="Forget this?"), "Forget").click()
+    await expect(page.get_by_text("No memories yet")).to_be_visible()
+    await expect(page.locator(".welcome")).to_be_visible()
+    await expect(page.get_by_text("vegetarian")).to_have_count(0)
+
+
+async def test_a_reply_outlasts_a_reload_and_can_be_stopped_or_retried(served, page):
+    go_on = threading.Event()
+    served.model.script(Reply("So far, ", go_on, "so good."), Reply("Well, ", STALL), Error(400), "Better now.")
+    await page.goto(f"{served.url}/#agent=analyst")
+    reply = await say(page, "One", "pending")
+    await expect(reply).to_contain_text("So far,")
+    await page.get_by_role("textbox").fill("Half a thought")
+    await page.reload()
+    await expect(reply).to_contain_text("So far,")
+    await expect(page.get_by_role("textbox")).to_have_value("Half a thought")
+    go_on.set()
+    await expect(page.locator("#announcer")).to_have_text("So far, so good.")
+
+    reply = await say(page, "Two", "pending")
+    await expect(reply).to_contain_text("Well,")
+    await button(page, "Stop").click()
+    await expect(reply).to_contain_text("Stopped")
+
+    reply = await say(page, "Three", "failed")
+    await button(reply, "Try again").click()
+    await expect(reply).to_contain_text("Better now.")
+
+
+async def test_a_message_that_did_not_get_through_can_be_sent_again(served, page):
+    await page.goto(f"{served.url}/#agent=analyst")
+    await page.route("**/web/messages", lambda route: route.abort(), times=1)
+    reply = await say(page, "Hello", "refused")
+    await button(reply, "Try again").click()
+    await expect(reply).to_contain_text("Fine.")
+
+    await page.get_by_role("link", name="Hello").hover()
+    await button(page, "Delete “Hello”").click()
+    await button(page, "Delete").click()
+    await expect(page.get_by_text("Hello")).to_have_count(0)
+
+
+async def test_a_tool_that_is_switched_off_shows_in_a_command_typed_by_keyboard(served, page):
+    await page.goto(f"{served.url}/#agent=analyst")
+    await button(page, "Tools").click()
+    async with page.expect_response(lambda response: response.request.method == "PUT"):
+        await page.get_by_role("switch", name="tell time").uncheck()
+    await page.keyboard.press("Escape")
+
+    await page.get_by_role("textbox").press_sequentially("/too")
+    await page.keyboard.press("Enter")
+    await expect(await after(page, lambda: page.keyboard.press("Enter"))).to_contain_text("tell_time off")
+
+
+async def test_the_page_speaks_its_agents_language(served, page):
+    await page.goto(f"{served.url}/#agent=librero")
+    await expect(button(page, "Mi memoria")).to_be_visible()
+
+
+async def test_the_widget_works_on_a_listed_site_with_no_cookie(served, page):
+    tag = f'<script src="{served.url}/widget.js" data-agent="demo" async></script>'
+    strict = f"default-src 'none'; script-src {served.url}; frame-src {served.url}"
+    served.shop.pages["/"] = Page(tag, headers={"Content-Type": "text/html", "Content-Security-Policy": strict})
+    await page.goto(served.shop.url)
+    await button(page, "Chat").click()
+    chat = page.frame_locator("iframe")
+    await expect((await say(chat, "Sushi")).locator(".item").first).to_be_visible()
+    await expect(chat.get_by_role("link", name="Trace")).to_have_count(0)
+
+    await page.reload()
+    await button(page, "Chat").click()
+    await expect(chat.locator(".said > p")).to_have_text("Sushi")
+    await button(chat, "Close").click()
+    await expect(button(page, "Chat")).to_be_focused()
+    assert await page.context.cookies() == []
+
+
+async def test_a_site_that_is_not_listed_can_neither_frame_the_chat_nor_call_it(served, browser):
+    with WebServer("localhost") as stranger:
+        tag = f'<script src="{served.url}/widget.js" data-agent="demo"></script>'
+        stranger.pages["/"] = Page(tag, headers={"Content-Type": "text/html"})
+        async with await browser.new_context() as context:
+            page = await context.new_page()
+            await page.goto(stranger.url)
+            async with page.expect_console_message(lambda line: "frame-ancestors" in line.text):
+                await button(page, "Chat").click()
+            await expect(page.locator("iframe")).to_be_hidden()
+            call = "url => fetch(url, {headers: {'Kibitz-Visitor': 'none'}}).then(() => 'read', () => 'refused')"
+            assert await page.evaluate(call, f"{served.url}/web/offer") == "refused"
+
+
+async def test_a_key_opens_the_private_agents_and_the_owners_pages(site, page):
+    await page.goto(str(site.http.base_url))
+    await button(page, "Enter a key").click()
+    await expect(page.get_by_role("link", name="Owner’s pages")).to_have_count(0)
+    await page.get_by_label("Key", exact=True).fill("wrong")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("alert")).to_have_text("That key is not right.")
+    await page.get_by_label("Key", exact=True).fill("admin-key")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("link", name="Owner’s pages")).to_be_visible()
+    await button(page, "Choose an assistant").click()
+    await expect(button(page, "staff")).to_be_visible()

@@ -1,0 +1,27 @@
+import pytest
+from fastapi import Request
+
+from kibitz.gateway.http.web.rates import Rate, address_of
+from kibitz.shared.errors import RateLimitedError
+
+
+def test_an_allowance_refills_evenly_and_a_refusal_costs_nothing():
+    now = 0
+    rate = Rate("messages", 3, 60, lambda: now)
+    rate.take("ann", 3)
+    rate.take("bob")
+    with pytest.raises(RateLimitedError, match="too many messages") as refusal:
+        rate.take("ann")
+    assert refusal.value.retry_after == 20
+    now = 20
+    rate.take("ann")
+    with pytest.raises(RateLimitedError):
+        rate.take("ann")
+
+
+@pytest.mark.parametrize(
+    ("host", "counted_as"),
+    [("192.0.2.7", "192.0.2.7"), ("::ffff:192.0.2.7", "192.0.2.7"), ("2001:db8:0:1:a:b:c:d", "2001:db8:0:1::/64")],
+)
+def test_one_household_is_one_address(host, counted_as):
+    assert address_of(Request({"type": "http", "client": (host, 1)})) == counted_as
