@@ -1,11 +1,12 @@
 """Gives entries their vectors, after they are stored. Until then they are found by their words alone."""
 
 import asyncio
+import hashlib
 import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -14,10 +15,11 @@ import sqlalchemy as sa
 
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import shelves, vectors
-from kibitz.memory_sleep.store.shelves import Shelf
+from kibitz.memory_sleep.store.shelves import Place, Shelf
 from kibitz.memory_sleep.tables import entries
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.encoders.encoder import Encoder, Vectors
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.errors import KibitzError
@@ -27,6 +29,15 @@ log = logging.getLogger(__name__)
 
 _BATCH = 128
 _LOAD_AGAIN_SECONDS = 300
+_QUESTIONS_KEPT = 4096
+
+_WAITING = Prepared(
+    sa.select(entries.c.id, entries.c.speaker_name, entries.c.text)
+    .where(entries.c.shelf_id == sa.bindparam("shelf_id"), entries.c.id > sa.bindparam("after"))
+    .order_by(entries.c.id)
+    .limit(sa.bindparam("limit"))
+    .offset(sa.bindparam("offset"))
+)
 
 
 @dataclass(frozen=True)
@@ -34,9 +45,21 @@ class Meaning:
     encoder: Encoder
     unrelated: float
     """The cosine that it gives to texts that have nothing in common."""
+    questions: dict[bytes, Vectors] = field(default_factory=dict, compare=False)
+    """By the digest of their text. A message is a question first, and is stored a moment later."""
 
     async def encode(self, texts: Sequence[str]) -> Vectors:
-        return await asyncio.to_thread(self.encoder.encode, texts)
+        known = [self.questions.pop(_digest(text), None) for text in texts]
+        new = [text for text, vector in zip(texts, known, strict=True) if vector is None]
+        made = iter(await asyncio.to_thread(self.encoder.encode, new) if new else ())
+        return np.array([next(made) if vector is None else vector for vector in known], np.float32)
+
+    async def encode_questions(self, texts: Sequence[str]) -> Vectors:
+        made = await self.encode(texts)
+        if len(self.questions) >= _QUESTIONS_KEPT:
+            del self.questions[next(iter(self.questions))]
+        self.questions[_digest(texts[0])] = made[0]
+        return made
 
     def likeness(self, cosines: Vectors) -> Vectors:
         """From 0 for unrelated to 1 for the same, whatever the encoder."""
@@ -57,9 +80,16 @@ class Embedder:
         if load is None or (load.done() and not load.result() and time.monotonic() > began + _LOAD_AGAIN_SECONDS):
             load = self._runtime.spawn(asyncio.to_thread(self._load, agent))
             self._loads[key] = load, time.monotonic()
+        if load.done():
+            return load.result()
         with suppress(TimeoutError):
             return await asyncio.wait_for(asyncio.shield(load), patience)
         return None
+
+    def drop_questions(self) -> None:
+        for load, _ in self._loads.values():
+            if load.done() and not load.cancelled() and not load.exception() and (meaning := load.result()):
+                meaning.questions.clear()
 
     def _load(self, agent: Agent) -> Meaning | None:
         try:
@@ -72,6 +102,13 @@ class Embedder:
 
     async def fill_where(self, agent: Agent, condition: sa.ColumnElement[bool]) -> None:
         found = await self._database.read(lambda db: shelves.find(db, condition, tables.shelves.c.newest_id > 0))
+        await self._fill_all(agent, found)
+
+    async def fill_place(self, agent: Agent, place: Place) -> None:
+        found = await self._database.read(lambda db: shelves.in_scope(db, place, ()), brief=True)
+        await self._fill_all(agent, [shelf for shelf in found if shelf.newest_id])
+
+    async def _fill_all(self, agent: Agent, found: Sequence[Shelf]) -> None:
         if found and (meaning := await self.meaning(agent)):
             for shelf in found:
                 await self.fill(shelf, meaning)
@@ -79,34 +116,40 @@ class Embedder:
     async def fill(self, shelf: Shelf, meaning: Meaning, at_most: int | None = None) -> Shelf:
         """Gives the shelf as it is afterwards. If more than `at_most` entries wait, it does not start."""
         if shelf.encoder != meaning.encoder.name:
-            await self._database.transact(partial(vectors.restart, shelf_id=shelf.id, encoder=meaning.encoder.name))
+            await self._database.transact(
+                partial(vectors.restart, shelf_id=shelf.id, encoder=meaning.encoder.name),
+                brief=not shelf.embedded_up_to,
+            )
         elif shelf.embedded_up_to >= shelf.newest_id:
             return shelf
-        if at_most and await self._database.read(partial(_has_more_waiting, shelf.id, at_most)):
+        if at_most and await self._database.read(
+            partial(_has_more_waiting, shelf.id, at_most), brief=at_most <= _BATCH
+        ):
             return shelf
         lock, wanted = self._at_work.setdefault(shelf.id, asyncio.Lock()), shelf.newest_id
         while True:
             async with lock:
-                now, waiting = await self._database.read(partial(_next_batch, shelf))
+                now, waiting = await self._database.read(partial(_next_batch, shelf), brief=True)
                 if now.embedded_up_to >= min(wanted, now.newest_id) or now.encoder != meaning.encoder.name:
                     return now
                 made = await meaning.encode(list(waiting.values())) if waiting else np.empty(0, np.float32)
                 up_to = max(waiting, default=now.newest_id)
-                await self._database.transact(partial(vectors.add, shelf=now, up_to=up_to, ids=[*waiting], made=made))
+                await self._database.transact(
+                    partial(vectors.add, shelf=now, up_to=up_to, ids=[*waiting], made=made), brief=True
+                )
 
 
-def _waiting(shelf_id: int) -> sa.Select[int, str, str]:
-    done = sa.select(tables.shelves.c.embedded_up_to).filter_by(id=shelf_id).scalar_subquery()
-    texts = sa.select(entries.c.id, entries.c.speaker_name, entries.c.text)
-    return texts.where(entries.c.shelf_id == shelf_id, entries.c.id > done).order_by(entries.c.id)
+def _digest(text: str) -> bytes:
+    return hashlib.blake2s(text.encode(errors="replace")).digest()
 
 
 def _has_more_waiting(shelf_id: int, count: int, connection: sa.Connection) -> bool:
-    return connection.scalar(_waiting(shelf_id).offset(count).limit(1)) is not None
+    now = shelves.with_id(connection, shelf_id)
+    return bool(now and _WAITING.all(connection, shelf_id=shelf_id, after=now.embedded_up_to, offset=count, limit=1))
 
 
 def _next_batch(shelf: Shelf, connection: sa.Connection) -> tuple[Shelf, dict[int, str]]:
-    for now in shelves.find(connection, tables.shelves.c.id == shelf.id):
-        rows = connection.execute(_waiting(shelf.id).limit(_BATCH))
+    if now := shelves.with_id(connection, shelf.id):
+        rows = _WAITING.all(connection, shelf_id=shelf.id, after=now.embedded_up_to, offset=0, limit=_BATCH)
         return now, {entry_id: f"{name}: {text}" if name else text for entry_id, name, text in rows}
     return Shelf(shelf.id, shelf.agent, shelf.owner, shelf.channel, shelf.kind, -1, 0, 0, ""), {}

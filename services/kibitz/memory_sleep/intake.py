@@ -13,6 +13,8 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.users import is_anonymous
 
 _ROOMS_A_PAGE = 1000
+# Most rooms are only this far behind, and a small page is read without a thread.
+_FEW_MESSAGES = 100
 
 
 class Intake:
@@ -31,7 +33,9 @@ class Intake:
     async def catch_up(self, request: ListRoomsRequest, spared: tuple[int, int] = (0, 0)) -> None:
         """`spared` is a room's id, and how many messages it may be behind."""
         async for rooms in self.rooms(request):
-            read = await self._database.read(partial(admission.positions, room_ids=[room.id for room in rooms]))
+            read = await self._database.read(
+                partial(admission.positions, room_ids=[room.id for room in rooms]), brief=True
+            )
             for room in rooms:
                 if room.last_number - read[room.id] > (spared[1] if room.id == spared[0] else 0):
                     await self._read(room.id, read[room.id])
@@ -42,13 +46,16 @@ class Intake:
 
     async def catch_up_on_room(self, room_id: int) -> tuple[RoomInfo, Agent] | None:
         """Gives nothing for a room that is gone, or whose agent has no memory."""
-        read = await self._database.read(partial(admission.positions, room_ids=[room_id]))
+        read = await self._database.read(partial(admission.positions, room_ids=[room_id]), brief=True)
         return await self._read(room_id, read[room_id])
 
     async def _read(self, room_id: int, after: int) -> tuple[RoomInfo, Agent] | None:
+        limit = _FEW_MESSAGES
         while True:
             try:
-                page = await self._archive.list_messages(ListMessagesRequest(room_id=room_id, after_number=after))
+                page = await self._archive.list_messages(
+                    ListMessagesRequest(room_id=room_id, after_number=after, limit=limit)
+                )
                 agent = await self._agents.get(await self._agents.current(page.room.room.agent))
             except NotFoundError:
                 return None
@@ -57,7 +64,10 @@ class Intake:
             if page.read_up_to == after:
                 return page.room, agent
             await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
-            after = await self._database.transact(partial(admission.admit, page=page, after=after, agent=agent))
+            admitting = partial(admission.admit, page=page, after=after, agent=agent)
+            # For a catalog agent, each message is held against the person's preferences.
+            is_brief = len(page.messages) <= _FEW_MESSAGES and not agent.catalog
+            after, limit = await self._database.transact(admitting, brief=is_brief), 0
             if after >= page.room.last_number:
                 return page.room, agent
 

@@ -12,18 +12,22 @@ from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.intake import Intake
 from kibitz.memory_sleep.search.finder import Finder, Found
-from kibitz.memory_sleep.store import entries, people, preferences, shelves, summaries
+from kibitz.memory_sleep.store import people, preferences, shelves, summaries
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import KINDS, MESSAGE, SENTIMENT, Place, Shelf
 from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.memory_sleep.summarizing import Summarizer
 from kibitz.memory_sleep.vocabulary import Vocabulary, vocabulary
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.database.prepared import Prepared, one_of
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.language import words
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.telemetry import names
+from kibitz.shared.telemetry.explaining import note, table
 
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
+_MOST_EXPLAINED = 12
 # An entry reaches a prompt if it is this like the question, or has this much of its words.
 _RELEVANT_LIKENESS, _RELEVANT_COVERAGE = 0.25, 0.5
 # A taste or a trait bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
@@ -31,6 +35,10 @@ _RELEVANT_TRAIT_LIKENESS = 0.18
 _ENCODER_PATIENCE_SECONDS = 2
 # How many entries that have no vector yet are worth waiting for.
 _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
+
+_entry = tables.entries.c
+_is_known = sa.and_(_entry.room_id == sa.bindparam("room_id"), one_of(_entry.message_id, "ids"))
+_UNKNOWN = Prepared(sa.select(_entry.id).where(_entry.shelf_id == sa.bindparam("shelf_id"), ~_is_known).limit(1))
 
 
 class _Stock(NamedTuple):
@@ -76,10 +84,12 @@ class Recaller:
             return Recollection(preferences=await self._preferences(place, request.users))
 
         known = {Source(context.room_id, message_id) for message_id in request.known_message_ids}
-        stock = await self._database.read(partial(_take_stock, request, agent, known))
+        stock = await self._database.read(partial(_take_stock, request, agent), brief=True)
         count = _MOST_SENTIMENTS + _MOST_MEMORIES + len(known)
         found = await self._find(stock.shelves, request.queries, context.message.user, agent, count, is_hurried=True)
         told = _worth_telling(found, known, context.message, vocabulary(agent.language))
+        if found:
+            note(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))
         return Recollection(
             sentiments=[each.recalled() for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS],
             memories=[each.recalled() for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES],
@@ -104,16 +114,20 @@ class Recaller:
         return await self._finder.find(scope, questions, user, agent, None, count)
 
 
-def _take_stock(request: RecollectRequest, agent: Agent, known: set[Source], connection: sa.Connection) -> _Stock:
+def _take_stock(request: RecollectRequest, agent: Agent, connection: sa.Connection) -> _Stock:
     place, user = Place.of(request.context.room), request.context.message.user
     scope = shelves.in_scope(connection, place, agent.memory.shared_channels)
     if not scope or (place.owner and people.look_up(connection, [user])[user].mode == MEMORY_MODE_OFF):
         return _Stock()
     summary = summaries.get(connection, request.context.conversation_id)
-    unknown = (
-        sa.select(tables.entries.c.id).filter_by(shelf_id=scope[0].id).where(~entries.among(tables.entries, known))
-    )
-    return _Stock(scope if len(scope) > 1 or connection.scalar(unknown.limit(1)) else (), summary)
+    known = {"room_id": request.context.room_id, "ids": list(request.known_message_ids)}
+    return _Stock(scope if len(scope) > 1 or _UNKNOWN.all(connection, shelf_id=scope[0].id, **known) else (), summary)
+
+
+def _described(found: Found, told: Sequence[Entry]) -> dict[str, object]:
+    scores = {"score": round(found.likeness, 3), "words": round(found.coverage, 2)}
+    is_told = any(each is found.entry for each in told)
+    return {"id": str(found.entry.id), "kind": found.entry.kind, **scores, "relevant": is_told}
 
 
 def _is_relevant(found: Found, asked: Utterance, wording: Vocabulary) -> bool:

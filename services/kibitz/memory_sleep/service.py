@@ -111,6 +111,7 @@ async def serve(runtime: Runtime) -> Sleeper:
     await runtime.enter(bus.consume(TurnCompleted, lambda turn: upkeep.note(turn.room_id, turn.conversation_id), 16))
     await runtime.enter(bus.consume(RoomSorted, lambda room: upkeep.note(room.room_id), 16))
     await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: runtime.spawn(indexes.drop_outdated())))
+    await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: embedder.drop_questions()))
     # A signal can be lost.
     runtime.every(_INDEX_CHECK_SECONDS, "Dropping outdated indexes", indexes.drop_outdated)
     await runtime.serve(MemoryErasure(ownership), "memory-sleep")

@@ -46,7 +46,7 @@ class Summarizer:
                 return
 
     async def _fold(self, room_id: int, conversation_id: str, agent: Agent) -> bool:
-        stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id))
+        stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id), brief=True)
         before = stored if stored and await self.text_of(room_id, stored) else None
         rest = await self._messages(room_id, conversation_id, before.last_number if before else 0, limit=200)
         older = self._giving_way(rest, agent)

@@ -54,7 +54,7 @@ class Upkeep:
             place = Place.of(room.room)
             if place in self._under_way:
                 await self.note(room_id)
-            self._begin(place, "Embedding", partial(self._embedder.fill_where, agent, place.matches()))
+            self._begin(place, "Embedding", partial(self._embedder.fill_place, agent, place))
             for each in conversation_ids:
                 self._begin(each, "Summarising", partial(self._summarizer.update, room, each, agent))
 

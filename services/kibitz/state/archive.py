@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 KEEPERS = ("memory-sleep", "code-exec", "plugin-host")
 """The other services that keep anything about people."""
 _KEEPER_PATIENCE_SECONDS = 5
+_BRIEF_MESSAGES = 200
 
 
 class ArchiveService(ArchiveServicer):
@@ -60,10 +61,12 @@ class ArchiveService(ArchiveServicer):
         return Empty()
 
     async def list_rooms(self, request: contract.ListRoomsRequest) -> contract.RoomList:
-        return contract.RoomList(rooms=await self._read(lambda db: messages.list_rooms(db, request)))
+        is_few = bool(request.owner or request.names)
+        return contract.RoomList(rooms=await self._read(lambda db: messages.list_rooms(db, request), brief=is_few))
 
     async def list_messages(self, request: contract.ListMessagesRequest) -> contract.MessageList:
-        return await self._read(lambda db: messages.list_messages(db, request))
+        is_few = 0 < request.limit <= _BRIEF_MESSAGES and not (request.user or request.message_ids)
+        return await self._read(lambda db: messages.list_messages(db, request), brief=is_few)
 
     async def blank(self, request: contract.BlankRequest) -> Empty:
         for cancelled in await self._transact(lambda db: forgetting.blank(db, request, self._now())):

@@ -98,7 +98,7 @@ def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
         traceparent=row.traceparent,
         created_at=row.created_at,
         options=TurnOptions.FromString(row.options),
-        confirms_delivery=bool(row.confirms_delivery),
+        confirms_delivery=row.confirms_delivery,
     )
 
 
@@ -173,7 +173,7 @@ def _store_message(
         # A channel's message may be recorded first, and put to the bot later.
         if (recorded.role, recorded.user_id) != ("user", request.message.user):
             raise InvalidInputError(f"Another message in this room has the id {request.message.id!r}.")
-        addressed = bool(recorded.addressed) or not request.only_if_for_bot
+        addressed = recorded.addressed or not request.only_if_for_bot
         connection.execute(messages.update().where(messages.c.id == recorded.id).values(addressed=addressed))
         return recorded.id, recorded.conversation_id, addressed
     conversation_id = private_conversation(connection, room_id) if request.room.owner else None

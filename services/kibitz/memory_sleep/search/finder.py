@@ -10,12 +10,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF
-from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Meaning
-from kibitz.memory_sleep.search.index import ShelfIndex
+from kibitz.memory_sleep.search.index import SMALL_SHELF, ShelfIndex
 from kibitz.memory_sleep.search.indexes import Indexes
 from kibitz.memory_sleep.search.query import Query, read_query
-from kibitz.memory_sleep.search.scoring import score
+from kibitz.memory_sleep.search.scoring import Scores, score
 from kibitz.memory_sleep.store import entries, people, vectors
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.store.shelves import Shelf
@@ -29,6 +28,7 @@ _SHORTLIST = 30
 # Some of the best turn out to be outdated, or switched off.
 _SPARE = 10
 _TRUST_WEIGHT = 0.5
+_BRIEF_COUNT = 100
 
 
 class _Hit(NamedTuple):
@@ -69,14 +69,14 @@ class Finder:
         vector = None
         if meaning:
             weights = np.array([list(query.texts.values())], np.float32)
-            vector = unit_rows(weights @ await meaning.encode(list(query.texts)))[0]
+            vector = unit_rows(weights @ await meaning.encode_questions(list(query.texts)))[0]
         hits: list[_Hit] = []
         for shelf, index in indexes.items():
             if len(index):
                 usable = meaning if meaning and shelf.encoder == meaning.encoder.name else None
                 hits += await self._search(index, query, usable, vector, count + _SPARE)
         best = {hit.id: hit for hit in sorted(hits, reverse=True)[: count + _SPARE]}
-        found = await self._database.read(partial(_entries_on, shelves, list(best)))
+        found = await self._database.read(partial(_entries_on, shelves, list(best)), brief=count <= _BRIEF_COUNT)
         found.reverse()
         found.sort(key=lambda each: -best[each.id].score - _TRUST_WEIGHT * trust_in(each, agent.memory))
         return [Found(each, best[each.id].likeness, best[each.id].coverage) for each in found]
@@ -86,19 +86,26 @@ class Finder:
     ) -> list[_Hit]:
         shortlist = _SHORTLIST + count
 
-        async def by_signs() -> list[int]:
+        def by_signs() -> list[int]:
             if meaning is None or vector is None or len(index) <= shortlist:
                 return []
-            return await asyncio.to_thread(index.nearest, vector, shortlist)
+            return index.nearest(vector, shortlist)
 
-        by_words = asyncio.to_thread(lambda: score(index.evidence(query), query.terms))
-        nearest, scores = await asyncio.gather(by_signs(), by_words)
+        def by_words() -> Scores:
+            return score(index.evidence(query), query.terms)
+
+        if len(index) <= SMALL_SHELF:
+            nearest, scores = by_signs(), by_words()
+        else:
+            nearest, scores = await asyncio.gather(asyncio.to_thread(by_signs), asyncio.to_thread(by_words))
         ids, rows = scores.evidence.ids, scores.best(shortlist)
         likeness = np.zeros(len(ids), np.float32)
         if meaning and vector is not None:
             rows = np.union1d(rows, np.searchsorted(ids, nearest).clip(max=len(ids) - 1))
             wanted = ids[scores.with_neighbours(rows)].tolist()
-            cosines = await self._database.read(partial(vectors.cosines, ids=wanted, query=vector))
+            cosines = await self._database.read(
+                partial(vectors.cosines, ids=wanted, query=vector), brief=count <= _BRIEF_COUNT
+            )
             likeness[np.searchsorted(ids, list(cosines))] = meaning.likeness(np.array([*cosines.values()], np.float32))
         columns = scores.with_meaning(rows, likeness), ids[rows], likeness[rows], scores.coverage[rows]
         return list(map(_Hit, *(column.tolist() for column in columns)))
@@ -106,7 +113,6 @@ class Finder:
 
 def _entries_on(shelves: Sequence[Shelf], ids: Sequence[int], connection: sa.Connection) -> list[Entry]:
     """Text comes only from here, so an index that is out of date can show nothing that is gone."""
-    in_scope = tables.entries.c.shelf_id.in_([shelf.id for shelf in shelves])
-    found = entries.find(connection, tables.entries.c.id.in_(ids), in_scope)
+    found = entries.on_shelves(connection, ids, [shelf.id for shelf in shelves])
     persons = people.look_up(connection, (each.user_id for each in found))
     return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]

@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +17,8 @@ from kibitz.memory_sleep.store.vectors import signs_of
 from kibitz.shared.encoders.encoder import Vectors
 from kibitz.shared.language import Language, words
 
+SMALL_SHELF = 3000
+"""Searching so many entries takes less than handing the work to a thread."""
 _PAUSE_SECONDS = 3600
 # People tell of a day for a few days after it.
 _TOLD_WITHIN_DAYS = 3
@@ -62,7 +63,7 @@ class ShelfIndex:
         self._speakers: dict[str, int] = {}
         self._speakers_by_name: dict[str, set[int]] = {}
         self._last_said: tuple[int | None, float] = (None, 0)
-        self._signs: faiss.IndexBinaryIDMap | None = None
+        self._signs: Any = None
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -97,6 +98,8 @@ class ShelfIndex:
     def extend_signs(self, rows: Sequence[tuple[int, bytes]]) -> None:
         with self._lock:
             if new := [row for row in rows if row[0] > self.signs_up_to]:
+                import faiss  # Slow to import, and not needed until something is recalled.
+
                 ids, signs = zip(*new, strict=True)
                 self._signs = self._signs or faiss.IndexBinaryIDMap(faiss.IndexBinaryFlat(8 * len(signs[0])))
                 self._signs.add_with_ids(np.frombuffer(b"".join(signs), np.uint8).reshape(len(ids), -1), np.array(ids))
@@ -107,6 +110,8 @@ class ShelfIndex:
         with self._lock:
             if self._signs is None:
                 return []
+            import faiss
+
             # FAISS would start a pool of threads for each of ours, and searches already run side by side.
             faiss.omp_set_num_threads(1)
             return [each for each in self._signs.search(signs_of(vector)[None], count)[1][0].tolist() if each >= 0]

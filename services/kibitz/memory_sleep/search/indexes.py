@@ -1,7 +1,10 @@
 """This replica's indexes, each brought up to its shelf before it is used."""
 
 import asyncio
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain, repeat
+from typing import TypeVar
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
@@ -12,12 +15,24 @@ from kibitz.memory_sleep.store import vectors
 from kibitz.memory_sleep.store.shelves import Shelf
 from kibitz.memory_sleep.tables import entries
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database import Database
+from kibitz.shared.database import Database, Query
+from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.language import language
+
+Item = TypeVar("Item")
 
 _PAGE = 5000
 _MOST_SHELVES = 2000
 _MOST_ENTRIES = 2_000_000
+# So few rows are read and added without a thread.
+_FEW = 64
+
+_ROWS = Prepared(
+    sa.select(*entries.c[Row._fields])
+    .where(entries.c.shelf_id == sa.bindparam("shelf_id"), entries.c.id > sa.bindparam("after"))
+    .order_by(entries.c.id)
+    .limit(sa.bindparam("limit"))
+)
 
 
 class Indexes:
@@ -25,6 +40,7 @@ class Indexes:
         self._database = database
         # By shelf, version, language and time zone. The one used last is last.
         self._held: dict[tuple[int, int, str, str], ShelfIndex] = {}
+        self._filling = 0
 
     async def of(self, shelf: Shelf, agent: Agent) -> ShelfIndex:
         key = (shelf.id, shelf.version, agent.language, agent.time_zone)
@@ -33,17 +49,31 @@ class Indexes:
             self._make_room()
             index = ShelfIndex(language(agent.language), ZoneInfo(agent.time_zone))
         self._held[key] = index
-        while index.read_up_to < shelf.newest_id:
-            rows = await self._database.read(partial(_rows_after, shelf.id, index.read_up_to))
-            await asyncio.to_thread(index.extend, rows)
-            if len(rows) < _PAGE:
+        for limit in _page_sizes():
+            if index.read_up_to >= shelf.newest_id:
+                break
+            if await self._add(partial(_rows_after, shelf.id, index.read_up_to, limit), index.extend, limit) < limit:
                 index.read_up_to = max(index.read_up_to, shelf.newest_id)
-        while index.signs_up_to < shelf.embedded_up_to:
-            signs = await self._database.read(partial(vectors.signs_after, shelf.id, index.signs_up_to, _PAGE))
-            await asyncio.to_thread(index.extend_signs, signs)
-            if len(signs) < _PAGE:
+        for limit in _page_sizes():
+            if index.signs_up_to >= shelf.embedded_up_to:
+                break
+            signs = partial(vectors.signs_after, shelf.id, index.signs_up_to, limit)
+            if await self._add(signs, index.extend_signs, limit) < limit:
                 index.signs_up_to = max(index.signs_up_to, shelf.embedded_up_to)
         return index
+
+    async def _add(self, query: Query[list[Item]], extend: Callable[[list[Item]], None], limit: int) -> int:
+        rows = await self._database.read(query, brief=limit == _FEW)
+        if limit == _FEW and not self._filling:
+            extend(rows)
+            return len(rows)
+        # While a thread holds an index's lock, the event loop must not wait for it.
+        self._filling += 1
+        try:
+            await asyncio.to_thread(extend, rows)
+        finally:
+            self._filling -= 1
+        return len(rows)
 
     async def drop_outdated(self) -> None:
         """Those of shelves that something was deleted from."""
@@ -59,6 +89,9 @@ class Indexes:
             del self._held[next(iter(self._held))]
 
 
-def _rows_after(shelf_id: int, after: int, connection: sa.Connection) -> list[Row]:
-    later = sa.select(*entries.c[Row._fields]).where(entries.c.shelf_id == shelf_id, entries.c.id > after)
-    return [Row(*row) for row in connection.execute(later.order_by(entries.c.id).limit(_PAGE))]
+def _page_sizes() -> Iterator[int]:
+    return chain([_FEW], repeat(_PAGE))
+
+
+def _rows_after(shelf_id: int, after: int, limit: int, connection: sa.Connection) -> list[Row]:
+    return [Row(*row) for row in _ROWS.all(connection, shelf_id=shelf_id, after=after, limit=limit)]

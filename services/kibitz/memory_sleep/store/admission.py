@@ -14,24 +14,33 @@ from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import MESSAGE, Place
 from kibitz.memory_sleep.tables import cursors
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, bound, one_of
+
+_POSITIONS = Prepared(sa.select(cursors).where(one_of(cursors.c.room_id, "room_ids")))
+_MOVE = Prepared.inserting(
+    cursors,
+    lambda insert: (
+        insert.values(bound("room_id", "read_up_to"))
+        .on_conflict_do_update(
+            index_elements=["room_id"],
+            set_={"read_up_to": insert.excluded.read_up_to},
+            where=cursors.c.read_up_to == sa.bindparam("after"),
+        )
+        .returning(cursors.c.room_id)
+    ),
+)
 
 
 def positions(connection: sa.Connection, room_ids: Collection[int]) -> dict[int, int]:
     """How far each room has been read."""
-    rows = connection.execute(sa.select(cursors).where(cursors.c.room_id.in_(room_ids)))
-    return dict.fromkeys(room_ids, 0) | {row.room_id: row.read_up_to for row in rows}
+    return dict.fromkeys(room_ids, 0) | dict(_POSITIONS.all(connection, room_ids=list(room_ids)))
 
 
 def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
     """Does nothing if another reader came first. Gives how far the room has been read."""
     people.hold_off_erasure(connection)
     room_id = page.room.id
-    moving = insert(connection, cursors).values(room_id=room_id, read_up_to=page.read_up_to)
-    moving = moving.on_conflict_do_update(
-        index_elements=["room_id"], set_={"read_up_to": page.read_up_to}, where=cursors.c.read_up_to == after
-    )
-    if connection.scalar(moving.returning(cursors.c.room_id)) is None:
+    if _MOVE.first(connection, room_id=room_id, read_up_to=page.read_up_to, after=after) is None:
         return positions(connection, [room_id])[room_id]
     _keep(connection, page, agent)
     return page.read_up_to

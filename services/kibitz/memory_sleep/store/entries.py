@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -13,6 +13,7 @@ from kibitz.memory_sleep.store import shelves
 from kibitz.memory_sleep.store.shelves import MESSAGE, SENTIMENT, Place
 from kibitz.memory_sleep.tables import entries, sources
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, one_of
 from kibitz.shared.language import words
 
 
@@ -55,6 +56,19 @@ class Entry:
 
 
 _COLUMNS = [field.name for field in fields(Entry) if field.name in entries.c and field.name != "id"]
+_shelved = sa.select(entries, *tables.shelves.c["agent", "owner", "channel", "kind"]).join(tables.shelves)
+_ON_SHELVES = Prepared(
+    # The sum keeps SQLite from reading a whole shelf, where it should look up a few ids.
+    _shelved.where(one_of(entries.c.id, "ids"), one_of(entries.c.shelf_id + 0, "shelf_ids")).order_by(
+        entries.c.said_at, entries.c.id
+    )
+)
+_SOURCES = Prepared(sa.select(sources).where(one_of(sources.c.entry_id, "ids")).order_by(*sources.primary_key))
+_ADD_MESSAGE = entries.insert()
+_newest = sa.select(sa.func.max(entries.c.id)).where(entries.c.shelf_id == sa.bindparam("shelf_id"))
+_NOTE_NEWEST = Prepared(
+    tables.shelves.update().filter_by(id=sa.bindparam("shelf_id")).values(newest_id=_newest.scalar_subquery())
+)
 
 
 def among(table: sa.Table, wanted: Collection[Source]) -> sa.ColumnElement[bool]:
@@ -71,13 +85,19 @@ def made_from(messages: Collection[Source]) -> sa.ColumnElement[bool]:
 
 def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], newest: int | None = None) -> list[Entry]:
     """Oldest first. A condition may name the shelf's columns too."""
-    query = sa.select(entries, *tables.shelves.c["agent", "owner", "channel", "kind"]).join(tables.shelves)
-    query = query.where(*conditions).order_by(entries.c.said_at.desc(), entries.c.id.desc()).limit(newest)
-    rows = connection.execute(query).all()[::-1]
+    query = _shelved.where(*conditions).order_by(entries.c.said_at.desc(), entries.c.id.desc()).limit(newest)
+    return _entries_of(connection, connection.execute(query).all()[::-1])
+
+
+def on_shelves(connection: sa.Connection, ids: Sequence[int], shelf_ids: Collection[int]) -> list[Entry]:
+    """Oldest first."""
+    return _entries_of(connection, _ON_SHELVES.all(connection, ids=list(ids), shelf_ids=list(shelf_ids)))
+
+
+def _entries_of(connection: sa.Connection, rows: Sequence[Any]) -> list[Entry]:
     origins = {row.id: [Source(row.room_id, row.message_id)] if row.kind == MESSAGE else [] for row in rows}
     if derived := [row.id for row in rows if row.kind != MESSAGE]:
-        listed = sa.select(sources).where(sources.c.entry_id.in_(derived)).order_by(*sources.primary_key)
-        for source in connection.execute(listed):
+        for source in _SOURCES.all(connection, ids=derived):
             origins[source.entry_id].append(Source(source.room_id, source.message_id))
     return [
         Entry(
@@ -92,7 +112,7 @@ def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], newest:
 
 
 def add_messages(connection: sa.Connection, shelf_id: int, messages: Sequence[Entry]) -> None:
-    connection.execute(entries.insert(), [_row(each, shelf_id) | each.sources[0]._asdict() for each in messages])
+    connection.execute(_ADD_MESSAGE, [_row(each, shelf_id) | each.sources[0]._asdict() for each in messages])
     _note_newest(connection, shelf_id)
 
 
@@ -148,5 +168,4 @@ def _add_sources(connection: sa.Connection, entry_id: int, added: Sequence[Sourc
 
 
 def _note_newest(connection: sa.Connection, shelf_id: int) -> None:
-    newest = sa.select(sa.func.max(entries.c.id)).where(entries.c.shelf_id == shelf_id).scalar_subquery()
-    connection.execute(tables.shelves.update().where(tables.shelves.c.id == shelf_id).values(newest_id=newest))
+    _NOTE_NEWEST.run(connection, shelf_id=shelf_id)

@@ -8,9 +8,11 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON, MemoryMode
 from kibitz.memory_sleep.tables import people
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, one_of
 from kibitz.shared.users import user_digest
 
 _LOCK_ID = int.from_bytes(b"memory")
+_KNOWN = Prepared(sa.select(people).where(one_of(people.c.user_digest, "digests")))
 
 
 class Person(NamedTuple):
@@ -24,7 +26,7 @@ class Person(NamedTuple):
 
 def look_up(connection: sa.Connection, users: Iterable[str]) -> dict[str, Person]:
     digests = {user: user_digest(user) for user in set(users)}
-    rows = connection.execute(sa.select(people).where(people.c.user_digest.in_(digests.values())))
+    rows = _KNOWN.all(connection, digests=list(digests.values()))
     known = {row.user_digest: Person(row.epoch, row.mode) for row in rows}
     return {user: known.get(digest, Person()) for user, digest in digests.items()}
 

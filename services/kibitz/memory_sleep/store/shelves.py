@@ -8,9 +8,26 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.memory_sleep.tables import shelves
-from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, bound, one_of
 
 MESSAGE, MEMORY, SENTIMENT = KINDS = ("message", "memory", "sentiment")
+
+_IN_SCOPE = Prepared(
+    sa.select(shelves)
+    .filter_by(**bound("owner", "agent"))
+    .where(one_of(shelves.c.channel, "channels"))
+    .order_by(shelves.c.id)
+)
+_WITH_ID = Prepared(sa.select(shelves).filter_by(**bound("id")))
+_IDENTITY = bound("owner", "agent", "channel", "kind")
+_LOCK = Prepared.inserting(
+    shelves,
+    lambda insert: (
+        insert.values(_IDENTITY)
+        .on_conflict_do_update(index_elements=list(_IDENTITY), set_={"version": shelves.c.version})
+        .returning(shelves.c.id)
+    ),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +70,15 @@ def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list
 
 def in_scope(connection: sa.Connection, place: Place, shared_channels: Collection[str]) -> list[Shelf]:
     """What a reply in that place may remember."""
-    return find(connection, place.matches(shared_channels))
+    channels = [place.channel, *shared_channels] if place.channel else [""]
+    return [Shelf(*row) for row in _IN_SCOPE.all(connection, owner=place.owner, agent=place.agent, channels=channels)]
+
+
+def with_id(connection: sa.Connection, shelf_id: int) -> Shelf | None:
+    row = _WITH_ID.first(connection, id=shelf_id)
+    return Shelf(*row) if row else None
 
 
 def lock(connection: sa.Connection, place: Place, kind: str = MESSAGE) -> int:
     """Makes the shelf if it is new. Whoever writes in a place first locks its messages, so ids commit in order."""
-    identity = {"owner": place.owner, "agent": place.agent, "channel": place.channel, "kind": kind}
-    locking = insert(connection, shelves).on_conflict_do_update(index_elements=list(identity), set_={"kind": kind})
-    return int(connection.execute(locking.returning(shelves.c.id), identity).scalar_one())
+    return int(_LOCK.scalar(connection, owner=place.owner, agent=place.agent, channel=place.channel, kind=kind))

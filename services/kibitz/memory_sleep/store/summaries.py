@@ -11,6 +11,9 @@ from kibitz.memory_sleep.store import entries, people
 from kibitz.memory_sleep.store.entries import Source
 from kibitz.memory_sleep.tables import summaries
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, bound
+
+_SUMMARY = Prepared(sa.select(summaries).filter_by(**bound("conversation_id")))
 
 
 class Summary(NamedTuple):
@@ -21,7 +24,7 @@ class Summary(NamedTuple):
 
 
 def get(connection: sa.Connection, conversation_id: str) -> Summary | None:
-    row = connection.execute(sa.select(summaries).filter_by(conversation_id=conversation_id)).one_or_none()
+    row = _SUMMARY.first(connection, conversation_id=conversation_id)
     return Summary(*row) if row else None
 
 

@@ -9,7 +9,27 @@ from numpy.typing import NDArray
 from kibitz.memory_sleep.store import people
 from kibitz.memory_sleep.store.shelves import Shelf
 from kibitz.memory_sleep.tables import entries, shelves, vectors
+from kibitz.shared.database.prepared import Prepared, one_of
 from kibitz.shared.encoders.encoder import Vectors
+
+_MOVE = Prepared(
+    shelves.update()
+    .filter_by(id=sa.bindparam("shelf_id"), encoder=sa.bindparam("made_by"), embedded_up_to=sa.bindparam("after"))
+    .values(embedded_up_to=sa.bindparam("up_to"))
+)
+_PRESENT = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
+_ADD = vectors.insert()
+_SIGNS = Prepared(
+    sa.select(vectors.c.entry_id, vectors.c.signs)
+    .where(vectors.c.shelf_id == sa.bindparam("shelf_id"), vectors.c.entry_id > sa.bindparam("after"))
+    .order_by(vectors.c.entry_id)
+    .limit(sa.bindparam("limit"))
+)
+_chosen = one_of(vectors.c.entry_id, "ids")
+_DISTANCES = Prepared(
+    sa.select(vectors.c.entry_id, vectors.c.vector.cosine_distance(sa.bindparam("query"))).where(_chosen)
+)
+_STORED = Prepared(sa.select(vectors.c.entry_id, vectors.c.vector).where(_chosen))
 
 
 def is_pgvector(connection: sa.Connection) -> bool:
@@ -36,30 +56,27 @@ def restart(connection: sa.Connection, shelf_id: int, encoder: str) -> None:
 def add(connection: sa.Connection, shelf: Shelf, up_to: int, ids: Sequence[int], made: Vectors) -> None:
     """Does nothing if another replica came first, and leaves out entries that were deleted meanwhile."""
     people.hold_off_erasure(connection)
-    unchanged = shelves.update().filter_by(id=shelf.id, encoder=shelf.encoder, embedded_up_to=shelf.embedded_up_to)
-    if not connection.execute(unchanged.values(embedded_up_to=up_to)).rowcount:
+    if not _MOVE.run(connection, shelf_id=shelf.id, made_by=shelf.encoder, after=shelf.embedded_up_to, up_to=up_to):
         return
-    present = set(connection.scalars(sa.select(entries.c.id).where(entries.c.id.in_(ids))))
+    present = {row.id for row in _PRESENT.all(connection, ids=list(ids))}
     rows = [
         {"entry_id": entry_id, "shelf_id": shelf.id, **columns_of(connection, vector)}
         for entry_id, vector in zip(ids, made, strict=False)
         if entry_id in present
     ]
     if rows:
-        connection.execute(vectors.insert(), rows)
+        connection.execute(_ADD, rows)
 
 
 def signs_after(shelf_id: int, after: int, limit: int, connection: sa.Connection) -> list[tuple[int, bytes]]:
-    later = sa.select(vectors.c.entry_id, vectors.c.signs).filter_by(shelf_id=shelf_id)
-    rows = connection.execute(later.where(vectors.c.entry_id > after).order_by(vectors.c.entry_id).limit(limit))
+    rows = _SIGNS.all(connection, shelf_id=shelf_id, after=after, limit=limit)
     return [(entry_id, signs) for entry_id, signs in rows]
 
 
 def cosines(connection: sa.Connection, ids: Collection[int], query: Vectors) -> dict[int, float]:
-    chosen = vectors.c.entry_id.in_(ids)
     if is_pgvector(connection):
-        distances = sa.select(vectors.c.entry_id, vectors.c.vector.cosine_distance(query.tolist())).where(chosen)
-        return {entry_id: 1 - distance for entry_id, distance in connection.execute(distances)}
-    rows = connection.execute(sa.select(vectors.c.entry_id, vectors.c.vector).where(chosen)).all()
+        distances = _DISTANCES.all(connection, ids=list(ids), query=query.tolist())
+        return {entry_id: 1 - distance for entry_id, distance in distances}
+    rows = _STORED.all(connection, ids=list(ids))
     stored = np.frombuffer(b"".join(row[1] for row in rows), np.float16).reshape(len(rows), len(query))
     return dict(zip((row[0] for row in rows), (stored.astype(np.float32) @ query).tolist(), strict=True))

@@ -1,13 +1,17 @@
 """Statements that every turn runs. Building one takes SQLAlchemy twenty times as long as SQLite takes to run it."""
 
+import json
 import sqlite3
 from collections import namedtuple
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 Insert = postgresql.Insert | sqlite.Insert
 Statement = sa.Select[*tuple[Any, ...]] | sa.sql.dml.UpdateBase
@@ -18,13 +22,13 @@ _SQLITE = sqlite.dialect(paramstyle="named")  # type: ignore[no-untyped-call]
 class Prepared:
     """Built once, with `sa.bindparam` for what varies. On SQLite it goes straight to the driver.
 
-    So its values must be numbers, text, bytes or None, a boolean comes back as 0 or 1, and `in_` cannot take a list.
+    So its values are numbers, text, bytes, booleans or None. A list goes with `one_of`, and never with `in_`.
     """
 
     def __init__(self, statement: Statement, on_sqlite: Statement | None = None) -> None:
         self._statement = statement
         self._on_sqlite = statement if on_sqlite is None else on_sqlite
-        self._row: Callable[[tuple[Any, ...]], Any] | None = None
+        self._row: Callable[[Sequence[Any]], Any] | None = None
 
     @classmethod
     def inserting(cls, table: sa.Table, finish: Callable[[Insert], Statement]) -> "Prepared":
@@ -36,8 +40,7 @@ class Prepared:
         if connection.dialect.name != "sqlite":
             return list(connection.execute(self._statement, values))
         cursor = self._execute(connection, values)
-        if self._row is None:
-            self._row = namedtuple("Row", [column[0] for column in cursor.description], rename=True)._make  # type: ignore[misc,attr-defined]
+        self._row = self._row or self._row_maker([column[0] for column in cursor.description])
         return list(map(self._row, cursor.fetchall()))
 
     def first(self, connection: sa.Connection, /, **values: object) -> Any:
@@ -57,7 +60,23 @@ class Prepared:
     def _execute(self, connection: sa.Connection, values: dict[str, object]) -> sqlite3.Cursor:
         text, constants = self._compiled
         driver: sqlite3.Connection = connection.connection.driver_connection  # type: ignore[assignment]
+        for name, value in values.items():
+            if type(value) is list:
+                values[name] = json.dumps(value)
         return driver.execute(text, constants | values)
+
+    def _row_maker(self, names: list[str]) -> Callable[[Sequence[Any]], Any]:
+        make: Callable[[Iterable[Any]], Any] = cast(Any, namedtuple("Row", names, rename=True))._make
+        columns = self._on_sqlite.exported_columns
+        flags = [place for place, column in enumerate(columns) if isinstance(column.type, sa.Boolean)]
+
+        def with_booleans(stored: Sequence[Any]) -> Any:
+            row = list(stored)
+            for place in flags:
+                row[place] = None if row[place] is None else bool(row[place])
+            return make(row)
+
+        return with_booleans if flags else make
 
     @cached_property
     def _compiled(self) -> tuple[str, dict[str, object]]:
@@ -68,3 +87,23 @@ class Prepared:
 def bound(*names: str) -> dict[str, sa.BindParameter[Any]]:
     """For the `values` of an insert: each column takes the parameter of its own name."""
     return {name: sa.bindparam(name) for name in names}
+
+
+def one_of(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
+    """The column is in the list that the parameter holds. The statement's text is the same for any length."""
+    return _OneOf(column, sa.bindparam(name, type_=postgresql.ARRAY(column.type))).as_comparison(1, 2)
+
+
+class _OneOf(FunctionElement[bool]):
+    inherit_cache = True
+
+
+@compiles(_OneOf, "postgresql")
+def _in_array(element: _OneOf, compiler: SQLCompiler, **options: Any) -> str:
+    return "{} = ANY({})".format(*(compiler.process(each, **options) for each in element.clauses))
+
+
+@compiles(_OneOf, "sqlite")
+def _in_json(element: _OneOf, compiler: SQLCompiler, **options: Any) -> str:
+    column, values = (compiler.process(each, **options) for each in element.clauses)
+    return f"{column} IN (SELECT value FROM json_each({values}))"
