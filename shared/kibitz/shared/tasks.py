@@ -6,6 +6,8 @@ import logging
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+from kibitz.shared.errors import LeaseLostError, UnavailableError
+
 Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,10 @@ class Tasks:
 
     def _forget(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
-        if not task.cancelled() and (error := task.exception()):
+        error = None if task.cancelled() else task.exception()
+        if isinstance(error, UnavailableError | LeaseLostError):
+            log.warning("A background task stopped: %s", error)
+        elif error:
             log.error("A background task failed", exc_info=error)
 
     async def wait_for_room(self, limit: int) -> None:
