@@ -148,18 +148,22 @@ def crash_postgres(round_: Round) -> Hit | None:
 
 
 def spoil_model(answers: list[Callable[[Reply], Reply | Error]], round_: Round) -> Hit | None:
-    wanted, spoiled, answer = max(4, round_.share // 10), [], itertools.cycle(answers)
+    """A catalog agent carries on without its model, and the others cannot, so each kind gets its part."""
+    wanted, answer = max(3, round_.share // 20), itertools.cycle(answers)
+    for_catalogs, for_others = [], []
 
     def spoil(call: ModelCall) -> Reply | Error:
+        spoiled = for_others if call.message else for_catalogs
         if len(spoiled) >= wanted:
             return call.reply
         spoiled.append(call.message)
         return next(answer)(call.reply)
 
     round_.stack.model.interference = spoil
-    round_.load_until(lambda: len(spoiled) >= wanted and round_.is_busy())
+    round_.load_until(lambda: for_catalogs and len(for_others) >= wanted and round_.is_busy())
     round_.stack.model.interference = undisturbed
-    return Hit(f"{len(spoiled)} calls", frozenset(filter(None, spoiled))) if spoiled else None
+    what = f"{len(for_catalogs)} calls of the catalog agent, and {len(for_others)} of the others"
+    return Hit(what, frozenset(for_others)) if for_catalogs and for_others else None
 
 
 FREEZE = "freeze a lease holder"
