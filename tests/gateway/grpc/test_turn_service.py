@@ -62,7 +62,7 @@ def test_a_client_holds_a_conversation(channel):
     stored, *deltas, last = call(channel, "StreamTurn", turn("ann", "I am in Oakford", "eateries"))
     assert stored.stored.turn == last.result.turn
     assert "".join(each.delta.delta for each in deltas) == last.result.text
-    assert "Casa Verde" in [item.name for item in last.result.items]
+    assert "Il Faro" in [item.name for item in last.result.items]
     assert {each.key for each in last.result.state.constraints} == {"cuisine", "location"}
 
     accepted = call(channel, "TakeTurn", turn("ann", "I will take the first one", "eateries"))

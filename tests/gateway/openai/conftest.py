@@ -9,7 +9,7 @@ from tests.support.model_server import ModelServer
 from tests.support.openai_chat import sdk
 
 AGENTS = Path(__file__).parents[2] / "system" / "agents"
-CODER = "prompt: You run code.\ncode: true\n"
+CODER = "prompt: You run code.\ntags: {code: , file: }\n"
 
 
 def echo(request):

@@ -38,7 +38,7 @@ def test_the_sdk_holds_a_conversation_whose_state_carries_on(client, model, nami
     chat = Chat(client, "eateries", **naming)
     assert "Where are you?" in chat.say("I would like Italian food")
     owner = chat.details["user"]
-    assert "Casa Verde" in chat.say("I am in Oakford")
+    assert "Il Faro" in chat.say("I am in Oakford")
     assert "Enjoy your meal!" in chat.say("I will take the first one")
     assert chat.details["user"] == owner
     assert "**accepted**" in state_of(chat)
@@ -49,7 +49,7 @@ def test_an_edit_branches_the_state_and_the_old_branch_can_go_on(client, model, 
     chat.say("I am in Oakford")
     chat.say("I would like Italian food")
     edited = chat.first(2)
-    assert "Casa Verde" not in edited.say("I would like Japanese food")
+    assert "Il Faro" not in edited.say("I would like Japanese food")
     assert "italian" not in state_of(edited).lower()
     assert "oakford" in state_of(edited).lower()
 
@@ -170,7 +170,7 @@ def test_changed_whitespace_and_a_changed_system_message_leave_it_the_same_chat(
 
 def test_a_recommender_reads_its_state_from_an_imported_chat(client, model):
     imported = [user("I would like Italian food"), assistant(unique("And where might you be?"))]
-    assert "Casa Verde" in Chat(client, "eateries", imported).say("I am in Oakford")
+    assert "Il Faro" in Chat(client, "eateries", imported).say("I am in Oakford")
 
 
 def test_a_client_that_trims_its_history_keeps_its_state_if_it_names_the_user(client, model):

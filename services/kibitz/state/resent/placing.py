@@ -1,6 +1,7 @@
 """Stores a message where its history says that it belongs: after a turn, on a new branch, or in a room of its own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 
 import sqlalchemy as sa
 
@@ -9,6 +10,7 @@ from kibitz.contracts.v1.resent_pb2 import Enclosure, Resent
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
 from kibitz.shared.database.prepared import Prepared, bound
+from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.turns.resent import AbridgedHistoryError
 from kibitz.shared.turns.submission import turn_id_of
 from kibitz.state.files import put_file
@@ -46,7 +48,7 @@ def submit(
     elif resent.HasField("new_room"):
         _move(request, resent.new_room)
     opens = _choose_start(connection, request, turn_id, match, previous)
-    request.options.attachments.extend(_put(connection, request, resent.files, now))
+    request.options.attachments.extend([_put(connection, request, file, now) for file in resent.files])
     turn = store(connection, turn_id)
     if opens:
         _attach_history_files(connection, request, turn_id, now)
@@ -85,8 +87,8 @@ def _choose_start(
         request.parent_id, sequel.opening_turn_id = previous.turn_id, previous.opening_turn_id
         return False
     sequel.history.extend(request.resent.history)
-    for message in sequel.history:
-        message.user = request.message.user
+    for number, message in enumerate(sequel.history):
+        message.id, message.user = f"{turn_id}-{number}", request.message.user
     sequel.opening_turn_id = turn_id if sequel.history else ""
     sequel.unread = match.unread if match else len(sequel.history)
     if match and (state := snapshot_of(connection, match.turn_id)):
@@ -110,18 +112,20 @@ def _repeat(connection: sa.Connection, request: SubmitRequest, store: Store, tur
     return turn
 
 
-def _put(connection: sa.Connection, request: SubmitRequest, enclosures: Iterable[Enclosure], now: float) -> list[File]:
-    whose = {"room": request.room, "user": request.message.user}
-    return [
-        put_file(
-            connection, PutFileRequest(name=each.name, media_type=each.media_type, content=each.content, **whose), now
-        )
-        for each in enclosures
-    ]
+def _put(connection: sa.Connection, request: SubmitRequest, file: Enclosure, now: float) -> File:
+    upload = PutFileRequest(
+        room=request.room, user=request.message.user, name=file.name, media_type=file.media_type, content=file.content
+    )
+    return put_file(connection, upload, now)
 
 
 def _attach_history_files(connection: sa.Connection, request: SubmitRequest, turn_id: str, now: float) -> None:
-    if ids := [file.id for file in _put(connection, request, request.resent.history_files, now)]:
+    ids = []
+    for file in request.resent.history_files:
+        # It was refused when it was new, and must not block the chat for good.
+        with suppress(InvalidInputError, TooLargeError):
+            ids.append(_put(connection, request, file, now).id)
+    if ids:
         message_id = sa.select(turns.c.message_id).where(turns.c.id == turn_id).scalar_subquery()
         connection.execute(files.update().where(files.c.id.in_(ids)).values(message_id=message_id))
 

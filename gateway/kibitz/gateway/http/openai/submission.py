@@ -101,7 +101,7 @@ class Submission:
             with suppress(InvalidInputError):
                 resent.history_files.append(file.enclosure())
         if self._caller.user or self._caller.chat:
-            resent.all_said.extend({self._said(at) for at in range(self._newest) if transcript.roles[at] == USER})
+            resent.all_said.extend({self._said(at) for at, role in enumerate(transcript.roles) if role == USER})
 
 
 def _joined(roles: Sequence[str], contents: Sequence[str]) -> bytes:

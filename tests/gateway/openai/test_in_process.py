@@ -1,0 +1,102 @@
+"""What needs a hand on the clock or on a worker, so only `state` and the gateway run."""
+
+import asyncio
+
+import httpx2
+import openai
+import pytest
+
+from kibitz.cli.services import running
+from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.state_pb2 import ReleaseRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TurnUpdate
+from kibitz.gateway.http.server import http_server
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.settings import Settings
+from kibitz.state.resent.service import ResentService
+from tests.support.clock import Clock
+from tests.support.openai_chat import assistant, user
+from tests.support.turns import claim, commit
+
+DAY = 86_400
+
+
+@pytest.fixture
+async def runtime(storage):
+    settings = Settings(**storage, messages_per_minute=2)
+    async with Host.open(settings, Clock()) as host, running(host, ["state"]), Runtime("http", host) as runtime:
+        await Publisher(runtime).publish(Bundle(Agent(name="bot")))
+        yield runtime
+
+
+@pytest.fixture
+async def begin(runtime):
+    """A function that opens a stream, and leases its turn."""
+    state = runtime.client(StateClient)
+    async with (
+        http_server(runtime, [], 0) as url,
+        openai.AsyncOpenAI(
+            base_url=f"{url}/v1", api_key="any", max_retries=0, http_client=httpx2.AsyncClient(trust_env=False)
+        ) as client,
+    ):
+
+        async def opened(*messages, **options):
+            stream = await client.chat.completions.create(model="bot", messages=messages, stream=True, **options)
+            turn = await state.get_turn(TurnRef(id=(await anext(stream)).id.removeprefix("chatcmpl-")))
+            return stream, await claim(state, turn)
+
+        yield opened
+
+
+@pytest.fixture
+def exchange(runtime, begin):
+    async def replied(*messages, **options):
+        stream, assignment = await begin(*messages, **options)
+        turn = await commit(runtime.client(StateClient), assignment)
+        assert [chunk.choices[0].finish_reason async for chunk in stream][-1] == "stop"
+        return turn
+
+    return replied
+
+
+async def test_a_new_attempt_ends_the_stream_with_an_error(runtime, begin):
+    state = runtime.client(StateClient)
+    stream, first = await begin(user("Hello"))
+    await runtime.bus.signal(TurnUpdate(draft=TurnUpdate.Draft(attempt=1, text="Good")), first.turn.id)
+    assert (await anext(stream)).choices[0].delta.content == "Good"
+    await state.release(ReleaseRequest(lease=first.lease))
+    await commit(state, await claim(state, first.turn), "Hi")
+    with pytest.raises(openai.APIError, match="interrupted"):
+        await anext(stream)
+
+
+async def test_an_anonymous_chat_has_a_rate_limit_of_its_own(exchange):
+    history = [user("One"), assistant("ok"), user("Two"), assistant("ok"), user("Three")]
+    await exchange(*history[:1])
+    before = await exchange(*history[:3])
+    with pytest.raises(openai.RateLimitError):
+        await exchange(*history)
+    assert (await exchange(user("Someone else"))).room != before.room
+
+
+async def test_of_two_requests_that_go_on_from_one_turn_only_one_gets_its_room(exchange):
+    first = await exchange(user("Hello"))
+    turns = await asyncio.gather(*(exchange(user("Hello"), assistant("ok"), user(name)) for name in "abcd"))
+    assert len({turn.room.owner for turn in turns}) == len({turn.conversation_id for turn in turns}) == 4
+    assert sum(turn.room == first.room for turn in turns) == 1
+
+
+async def test_only_idle_anonymous_chats_are_dropped(runtime, exchange):
+    await exchange(user("Idle"))
+    kept = [await exchange(user("Named"), user="ann"), await exchange(user("Busy"))]
+    runtime.clock.now += 6 * DAY
+    await exchange(user("Busy"), assistant("ok"), user("Still here"))
+    runtime.clock.now += 2 * DAY
+    await ResentService(runtime).drop_idle_anonymous_chats()
+    rooms = (await runtime.client(ArchiveClient).list_rooms(ListRoomsRequest())).rooms
+    assert [each.room for each in rooms] == [turn.room for turn in kept]
