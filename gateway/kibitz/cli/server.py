@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import resource
 import signal
 import time
 from collections.abc import Sequence
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 GATEWAYS = ("http", "discord")
 _PROGRESS_LOG_SECONDS = 5
+_OPEN_FILES = 10_240
 
 
 async def serve(paths: Sequence[Path], port: int) -> None:
@@ -53,11 +55,19 @@ async def migrate() -> None:
 async def _until_stopped(settings: Settings, names: Sequence[str], paths: Sequence[Path], port: int) -> None:
     listening_host(settings)
     log_to_stderr(settings)
+    _allow_many_connections()
     process = asyncio.create_task(_process(settings, names, load_sources(paths), port))
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, process.cancel)
     with suppress(asyncio.CancelledError):
         await process
+
+
+def _allow_many_connections() -> None:
+    """An open stream takes two, and most systems start a process with room for 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
 
 
 async def _process(settings: Settings, names: Sequence[str], sources: Sequence[Source], port: int) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator
+from functools import cache
 from typing import ClassVar, Protocol, TypeVar
 
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
@@ -31,4 +32,9 @@ class Servicer:
 
 def python_name(method: MethodDescriptor) -> str:
     """`GetTurn` is `get_turn` on clients and servicers."""
-    return re.sub(r"(?<=.)(?=[A-Z])", "_", method.name).lower()
+    return separated(method.name, "_")
+
+
+@cache
+def separated(camel_case: str, separator: str) -> str:
+    return re.sub(r"(?<=.)(?=[A-Z])", separator, camel_case).lower()

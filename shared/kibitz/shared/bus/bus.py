@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from google.protobuf.message import Message
 from opentelemetry.context import Context
-from opentelemetry.trace import Span, SpanKind
+from opentelemetry.trace import SpanKind
 
 from kibitz.contracts.rpc import Client
 from kibitz.shared.bus.caller import BusCaller
@@ -16,7 +16,15 @@ from kibitz.shared.bus.subjects import event_name, event_subject, signal_subject
 from kibitz.shared.bus.transport import Packet, Transport
 from kibitz.shared.errors import KibitzError, UnavailableError
 from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import Actor, actor, context_of, ending, headers_of, start_child, within
+from kibitz.shared.telemetry.spans import (
+    Actor,
+    actor,
+    ending,
+    headers_of,
+    start_child,
+    start_received,
+    within,
+)
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +41,8 @@ class Bus:
         return kind(BusCaller(self._transport, self._actor.tracer, patience, address))
 
     async def publish(self, event: Message, parent: Context | None = None) -> None:
-        with ending(self._span("send", type(event), SpanKind.PRODUCER, parent)) as span:
+        name, attributes = f"send {event_name(type(event))}", self._attributes("send", type(event))
+        with ending(start_child(self._actor.tracer, name, attributes, SpanKind.PRODUCER, parent)) as span:
             packet = Packet(event.SerializeToString(), headers_of(span))
             await self._transport.publish(event_subject(type(event)), packet)
 
@@ -41,11 +50,12 @@ class Bus:
         self, kind: type[Kind], handler: Callable[[Kind], Awaitable[object]], concurrency: int
     ) -> AbstractAsyncContextManager[None]:
         """One replica of this service gets each event, and gets it again after an error that a retry can help."""
+        name = f"process {event_name(kind)}"
+        attributes = self._attributes("process", kind) | {names.MESSAGING_CONSUMER_GROUP: self._actor.service}
 
         async def handle(packet: Packet) -> bool:
             actor.set(self._actor)
-            span = self._span("process", kind, SpanKind.CONSUMER, context_of(packet.headers))
-            span.set_attribute(names.MESSAGING_CONSUMER_GROUP, self._actor.service)
+            span = start_received(self._actor.tracer, name, attributes.copy(), SpanKind.CONSUMER, packet.headers)
             try:
                 with ending(span), within(span), readable_errors(event_name(kind)):
                     await handler(kind.FromString(packet.body))
@@ -68,11 +78,10 @@ class Bus:
 
         return self._transport.listen(signal_subject(kind, key), receive)
 
-    def _span(self, operation: str, event: type[Message], kind: SpanKind, parent: Context | None) -> Span:
-        attributes = {
+    def _attributes(self, operation: str, event: type[Message]) -> dict[str, str]:
+        return {
             names.MESSAGING_SYSTEM: self._transport.system,
             names.MESSAGING_OPERATION_NAME: operation,
             names.MESSAGING_OPERATION_TYPE: operation,
             names.MESSAGING_DESTINATION: event_name(event),
         }
-        return start_child(self._actor.tracer, f"{operation} {event_name(event)}", attributes, kind, parent)

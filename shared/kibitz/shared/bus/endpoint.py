@@ -4,9 +4,10 @@ import logging
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 from opentelemetry.trace import SpanKind
 
@@ -46,14 +47,20 @@ class Endpoint:
         payer.set(packet.headers.get(PAYER_HEADER, ""))
         name, attributes = span_name(self.method), span_attributes(self.method, self.system)
         span = start_received(self.actor.tracer, name, attributes, SpanKind.SERVER, packet.headers)
-        timeout = packet.headers.get(TIMEOUT_HEADER)
         with ending(span), within(span), readable_errors(name):
-            async with deadline(float(timeout) if timeout else None, name):
+            if timeout := packet.headers.get(TIMEOUT_HEADER):
+                async with deadline(float(timeout), name):
+                    await self._answer(packet.body, send)
+            else:
                 await self._answer(packet.body, send)
+
+    @cached_property
+    def _request_type(self) -> type[Message]:
+        return GetMessageClass(self.method.input_type)
 
     async def _answer(self, body: bytes, send: Send) -> None:
         try:
-            request = GetMessageClass(self.method.input_type).FromString(body)
+            request = self._request_type.FromString(body)
         except DecodeError:
             raise InvalidInputError(f"The request is no {self.method.input_type.name}.") from None
         answer = getattr(self.servicer, python_name(self.method))(request)

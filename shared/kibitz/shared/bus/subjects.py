@@ -1,15 +1,14 @@
 """Subjects, derived from the contracts. No text of a user's is ever part of one."""
 
-import re
-from functools import cache
-
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
+
+from kibitz.contracts.rpc import separated
 
 
 def service_name(method: MethodDescriptor) -> str:
     """`TagInterpreterService` is `tag-interpreter`, as in `kibitz run`."""
-    return _separated(method.containing_service.name.removesuffix("Service"), "-")
+    return separated(method.containing_service.name.removesuffix("Service"), "-")
 
 
 def call_subject(method: MethodDescriptor, address: str) -> str:
@@ -19,7 +18,7 @@ def call_subject(method: MethodDescriptor, address: str) -> str:
 
 def event_name(kind: type[Message]) -> str:
     """`TurnPending` is `turn.pending`."""
-    return _separated(kind.DESCRIPTOR.name, ".")
+    return separated(kind.DESCRIPTOR.name, ".")
 
 
 def event_subject(kind: type[Message]) -> str:
@@ -28,8 +27,3 @@ def event_subject(kind: type[Message]) -> str:
 
 def signal_subject(kind: type[Message], key: str) -> str:
     return f"kibitz.signals.{event_name(kind)}.{key.encode().hex() or 'all'}"
-
-
-@cache
-def _separated(name: str, separator: str) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z])", separator, name).lower()

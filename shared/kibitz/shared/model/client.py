@@ -19,7 +19,7 @@ from kibitz.shared.model.json_output import Shape
 from kibitz.shared.model.messages import Event, Finished, Message, Text, Tool
 from kibitz.shared.model.meter import Meter
 from kibitz.shared.model.profiles import JsonMode, Profile, profile_for
-from kibitz.shared.model.spans import call_span, record_content
+from kibitz.shared.model.spans import call_span, note_first_chunk, record_content
 from kibitz.shared.model.usage import add_usage
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.settings import Settings
@@ -135,6 +135,8 @@ class ModelClient:
                         async with aclosing(endpoint.chunks(call.body(prompt))) as chunks:
                             async for chunk in chunks:
                                 if text := completion.read(chunk):
+                                    if len(text) == len(completion.text):
+                                        note_first_chunk(span)
                                     yield Text(text)
                         finished = completion.finish()
                         break

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
@@ -54,6 +55,32 @@ class Draft:
         return Piece(rest) if rest else None
 
 
+class _Inbox:
+    """Updates that wait for their follower. Pieces that wait together become one, all but a reply's first."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[TurnUpdate] = deque()
+        self._woken = asyncio.Event()
+
+    def put(self, update: TurnUpdate) -> None:
+        last, new = self._waiting[-1].draft if self._waiting else None, update.draft
+        if last and last.offset and (last.attempt, last.offset + len(last.text)) == (new.attempt, new.offset):
+            last.text += new.text
+        else:
+            self._waiting.append(update)
+        self._woken.set()
+
+    async def take(self, seconds: float) -> TurnUpdate | None:
+        if not self._waiting:
+            self._woken.clear()
+            alarm = asyncio.get_running_loop().call_later(seconds, self._woken.set)
+            try:
+                await self._woken.wait()
+            finally:
+                alarm.cancel()
+        return self._waiting.popleft() if self._waiting else None
+
+
 class Turns:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
@@ -85,13 +112,13 @@ class Turns:
         parent: Context | None = None,
     ) -> AsyncGenerator[Turn | Piece, None]:
         """With attributes, it opens the turn's trace."""
-        updates: asyncio.Queue[TurnUpdate] = asyncio.Queue()
+        updates = _Inbox()
         draft, tracer, began = Draft(), self._runtime.actor.tracer, time.monotonic()
         is_timed = attributes is not None
         with ending(
             tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN
         ) as span:
-            async with self._runtime.bus.listen(TurnUpdate, updates.put_nowait, turn_id):
+            async with self._runtime.bus.listen(TurnUpdate, updates.put, turn_id):
                 with within(span):
                     turn = await fetch()
                 yield turn
@@ -123,12 +150,11 @@ class Turns:
         span.set_attribute(names.TURN_FIRST_TEXT, seconds)
         self._runtime.meters.note_first_text(turn.room.agent, seconds)
 
-    async def _next_update(self, turn_id: str, updates: asyncio.Queue[TurnUpdate]) -> TurnUpdate:
+    async def _next_update(self, turn_id: str, updates: _Inbox) -> TurnUpdate:
         silence = self._runtime.settings.turn_timeout
         for _ in range(int(silence / _POLL_SECONDS) + _GRACE_POLLS):
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    return await updates.get()
+            if update := await updates.take(_POLL_SECONDS):
+                return update
             # Updates are best effort, and the database is the record.
             with suppress(UnavailableError):
                 turn = await self._state.get_turn(TurnRef(id=turn_id))
