@@ -1,0 +1,16 @@
+"""Runs the parts that are named, or all of them, each in a process of its own."""
+
+import os
+import platform
+import subprocess
+import sys
+
+PARTS = ("turns", "streams", "long_chat", "recommendation", "startup", "search")
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part {', '.join(sorted(unknown))}. There are: {', '.join(PARTS)}.")
+print(f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+for part in sys.argv[1:] or PARTS:
+    print(f"\n## {part}\n", flush=True)
+    if failure := subprocess.run([sys.executable, "-m", f"benchmarks.speed.{part}"]).returncode:
+        sys.exit(failure)
