@@ -53,7 +53,7 @@ async def main() -> None:
         settings = Settings(data_dir=Path(folder), openai_base_url=None, openai_api_key=None, trace_turns=TURNS_A_BATCH)
         async with embedded(settings, [DEMO]) as runtime:
             taking = Turns(runtime)
-            said = "Something good for a rainy evening, under $30"
+            said = "Italian food, somewhere romantic"
             turns = [
                 await taking.take(private_message("demo", f"user-{n}", "chat", said)) for n in range(TURNS_A_BATCH)
             ]

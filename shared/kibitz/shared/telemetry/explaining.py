@@ -53,7 +53,7 @@ def _understanding(request: UnderstandRequest, found: Understanding, with_conten
 
 def _search(request: SearchRequest, found: SearchResult, with_content: bool) -> Pairs:
     constraints = request.state.constraints
-    yield names.FILTER_KEYS, _keys(each for each in constraints if each.strength != STRENGTH_SOFT)
+    yield names.HARD_KEYS, _keys(each for each in constraints if each.strength != STRENGTH_SOFT)
     yield (
         names.GEN_AI_DOCUMENTS,
         table({"id": it.id, "name": it.name, "score": round(it.score, 3)} for it in found.items),

@@ -8,6 +8,7 @@ from opentelemetry.context import Context
 from opentelemetry.sdk.resources import SERVICE_NAME, SERVICE_NAMESPACE, Resource
 from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
+from opentelemetry.sdk.trace.sampling import Decision
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import Link, SpanKind, Status, StatusCode
 
@@ -27,7 +28,9 @@ class Export:
 
     def sample(self, span: RecordedSpan) -> bool:
         above = trace.set_span_in_context(span.parent or trace.INVALID_SPAN, Context())
-        return bool(self._sampler.should_sample(above, int(span.trace_id, 16), span.name).decision.is_sampled())
+        return (
+            self._sampler.should_sample(above, int(span.trace_id, 16), span.name).decision is Decision.RECORD_AND_SAMPLE
+        )
 
     def send(self, span: RecordedSpan) -> None:
         parent = span.parent.get_span_context() if span.parent else None

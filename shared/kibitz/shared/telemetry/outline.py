@@ -11,7 +11,7 @@ _NAMED_DOCUMENTS = 3
 _LISTS = {
     names.INTENTS: "",
     names.CHANGED_KEYS: "changes ",
-    names.FILTER_KEYS: "filters ",
+    names.HARD_KEYS: "requires ",
     names.MEMORY_PREFERENCE_KEYS: "remembers ",
     names.MOVES: "",
 }

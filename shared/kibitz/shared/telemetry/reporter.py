@@ -13,6 +13,7 @@ from kibitz.contracts.v1.trace_pb2 import Replica, RollCall, SpansWanted, StoreS
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.shared.bus.bus import Bus
 from kibitz.shared.bus.caller import IN_PROCESS
+from kibitz.shared.bus.endpoint import readable_errors
 from kibitz.shared.bus.transport import Transport
 from kibitz.shared.errors import KibitzError, UnavailableError
 from kibitz.shared.tasks import Tasks
@@ -82,7 +83,8 @@ class Reporter:
                 async with asyncio.timeout(BATCH_SECONDS):
                     await self._wanted.wait()
             self._wanted.clear()
-            await self._send_batch()
+            with suppress(KibitzError), readable_errors("Storing spans"):
+                await self._send_batch()
 
     async def _send_batch(self) -> None:
         async with self._sending:

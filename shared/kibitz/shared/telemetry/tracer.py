@@ -1,6 +1,6 @@
 """OpenTelemetry's tracing API, with ids as plain strings and no locks.
 
-Every turn is recorded, sampled or not, and the SDK's spans would cost about as much as the rest of the turn.
+Every turn is recorded, sampled or not, and the SDK's spans cost several times as much as these.
 """
 
 import random
@@ -113,6 +113,7 @@ class Tracer(trace.Tracer):
         start_time: int | None = None,
         record_exception: bool = True,
         set_status_on_exception: bool = True,
+        **_: Any,
     ) -> RecordedSpan:
         return self.start_under(place_of(trace.get_current_span(context)), name, kind, attributes, start_time)
 

@@ -43,6 +43,8 @@ class Tree:
     """One, unless a process died with a span open. None, once the turn has left the history."""
     other_turn_ids: Sequence[str]
     ended_at: float
+    is_whole: bool
+    """It has the gateway's span, an attempt, and both sides of every call."""
 
 
 def walk(nodes: Sequence[Node], depth: int = 0) -> Iterator[tuple[int, Node]]:
@@ -66,7 +68,9 @@ async def tree_of(runtime: Runtime, turn: str = "") -> Tree:
         await runtime.bus.signal(SpansWanted())
         await asyncio.sleep(_POLL_SECONDS)
         stored = await client.get_trace(GetTraceRequest(id=stored.turn.id))
-    return Tree(stored.turn, trace_id_of(stored.turn), _folded(_roots(stored.groups)), others, stored.ended_at)
+    roots = _roots(stored.groups)
+    is_whole = _is_whole(roots)
+    return Tree(stored.turn, trace_id_of(stored.turn), _folded(roots), others, stored.ended_at, is_whole)
 
 
 def trace_id_of(turn: Turn) -> str:
@@ -110,4 +114,5 @@ def _served(call: Node) -> Node:
 def _is_whole(roots: Sequence[Node]) -> bool:
     nodes = [node for _, node in walk(roots)]
     conducted = any(names.TURN_ATTEMPT in node.attributes for node in nodes)
-    return len(roots) == 1 and conducted and all(call.children or call.failed for call in filter(_is_call, nodes))
+    from_gateway = len(roots) == 1 and roots[0].kind == "server" and names.TURN_ID in roots[0].attributes
+    return from_gateway and conducted and all(call.children or call.failed for call in filter(_is_call, nodes))

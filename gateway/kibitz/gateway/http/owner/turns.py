@@ -88,6 +88,7 @@ class Span(BaseModel):
 class Trace(BaseModel):
     turn: TurnRecord
     spans: list[Span] = Field(description="Each is followed by its children, in the order that they began.")
+    whole: bool = Field(description="False while spans are on their way, or if some were lost.")
     other_turn_ids: list[str] = Field(description="When a trace was asked for: its earlier turns.")
 
 
@@ -115,6 +116,7 @@ async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_leng
     return Trace(
         turn=TurnRecord.of(FoundTurn(turn=tree.turn, ended_at=tree.ended_at, retry_id=retry_id)),
         spans=[Span(**vars(node), depth=depth, summary=summary(node)) for depth, node in walk(tree.roots)],
+        whole=tree.is_whole,
         other_turn_ids=list(tree.other_turn_ids),
     )
 

@@ -59,7 +59,7 @@ function block(title, draw, text) {
   } catch {
     body = verbatim(text); // It was too long, and has been cut.
   }
-  return h("section", {}, h("h3", { class: "label" }, title), body);
+  return h("section", { class: draw === table ? null : "long" }, h("h3", { class: "label" }, title), body);
 }
 
 export function attributes(span) {

@@ -31,8 +31,10 @@ export function heading(title, ...more) {
 export function live(element, load, draw, first) {
   let shown;
   const show = (data) => {
-    if (JSON.stringify(data) === shown || element.contains(document.activeElement)) return;
-    shown = JSON.stringify(data);
+    // With the minute, so that "just now" does not stay for ever.
+    const current = JSON.stringify([data, new Date().getMinutes()]);
+    if (current === shown || element.contains(document.activeElement)) return;
+    shown = current;
     fill(element, data.error ? notice("bad", data.error) : draw(data));
   };
   const refresh = async () => show(await load().catch((error) => ({ error: error.message })));

@@ -9,7 +9,7 @@ function tile(label, draw, path) {
     const { figure, note, share, isBad } = draw(data);
     return [
       h("p", { class: `figure ${isBad ? "alarming" : ""}` }, figure),
-      share != null && h("meter", { value: share, high: 0.8, optimum: 0, "aria-label": "Share of the limit" }),
+      share != null && h("div", { class: `share ${share < 0.8 ? "good" : isBad ? "bad" : "warning"}`, style: { "--share": `${share * 100}%` } }),
       h("p", { class: "muted" }, note),
     ];
   };
@@ -38,7 +38,7 @@ const spent = (used, limit, otherwise) => ({
 
 export function tiles() {
   const inAndOut = (usage) => `${count(usage.input_tokens)} in, ${count(usage.output_tokens)} out`;
-  const left = (seconds) => `The day ends in ${plural(Math.ceil(seconds / 3600), "hour")}`;
+  const left = (seconds) => `Resets in ${plural(Math.ceil(seconds / 3600), "hour")}`;
   return h(
     "div",
     { class: "tiles" },

@@ -7,6 +7,7 @@ import { retryControl } from "./retry.js";
 import { waterfall } from "./waterfall.js";
 
 const PENDING_REFRESH_MS = 1000;
+const LATE_MS = 30_000;
 
 function facts(turn, spans) {
   const firstText = spans[0]?.attributes["kibitz.turn.time_to_first_text"];
@@ -28,16 +29,17 @@ function facts(turn, spans) {
 
 function exchange(turn) {
   const said = (label, text) => [h("h2", { class: "label" }, label), h("p", { class: "said", tabindex: 0 }, text)];
-  return h("div", { class: "card exchange" }, said("Message", turn.message || "It has been forgotten."), turn.reply && said("Reply", turn.reply));
+  return h("div", { class: "card exchange" }, said("Message", turn.message || "It has been forgotten."), turn.reply && said("Reply, as written", turn.reply));
 }
 
-function hint(turn, spans) {
+function hint(turn, spans, whole) {
   if (turn.status === "pending") return "The turn is under way. A span is shown once it has ended.";
+  if (spans.length && !whole && turn.status === "replied") return "Some spans have not arrived, or were lost with their process.";
   if (!spans.length || spans.some((span) => Object.keys(span.content).length)) return "";
   return ["Prompts and passages are kept only with ", h("code", {}, "KIBITZ_TRACE_CONTENT=true"), ", and until a message in their reach is forgotten."];
 }
 
-function parts({ turn, spans, other_turn_ids: others }) {
+function parts({ turn, spans, whole, other_turn_ids: others }) {
   const links = others.map((id) => [" ", h("a", { href: `#turn=${id}` }, h("code", {}, id.slice(0, 8)))]);
   return [
     h("a", { class: "button quiet back", href: "#" }, icon("back"), "All turns"),
@@ -48,7 +50,7 @@ function parts({ turn, spans, other_turn_ids: others }) {
     h("div", { class: "overview" }, exchange(turn), facts(turn, spans)),
     h("h2", {}, "Spans"),
     h("div", { class: "card" }, spans.length ? waterfall(spans) : empty(turn.status === "pending" ? "None yet." : "None are kept for this turn.")),
-    h("p", { class: "muted footnote" }, hint(turn, spans)),
+    h("p", { class: "muted footnote" }, hint(turn, spans, whole)),
   ];
 }
 
@@ -59,7 +61,8 @@ export async function turnPage(id) {
   const draw = (trace) => {
     if (JSON.stringify(trace) !== shown) fill(page, parts(trace));
     shown = JSON.stringify(trace);
-    if (trace.turn.status !== "pending") return;
+    const endedAt = Date.parse(trace.turn.created_at) + trace.turn.seconds * 1000;
+    if (trace.turn.status !== "pending" && (trace.whole || Date.now() > endedAt + LATE_MS)) return;
     setTimeout(async () => page.isConnected && draw(await load(trace.turn.id).catch(() => trace)), PENDING_REFRESH_MS);
   };
   draw(await load(id));

@@ -9,6 +9,8 @@ import { tiles } from "./tiles.js";
 const PAGE = 50;
 const QUOTED = 300;
 
+const withoutMarkdown = (text) => text.replace(/```\w*|`|\*+(?=\S)|(?<=\S)\*+/g, "");
+
 function row(turn) {
   const failed = turn.status === "failed";
   const figures = [turn.seconds != null && duration(turn.seconds * 1000), tokens(turn.usage) && plural(tokens(turn.usage), "token")];
@@ -22,7 +24,7 @@ function row(turn) {
         "div",
         { class: "words" },
         h("a", { href: `#turn=${turn.id}` }, turn.message.slice(0, QUOTED) || "A forgotten message"),
-        h("p", { class: failed ? "alarming" : "muted" }, turn.failure ?? turn.reply.slice(0, QUOTED)),
+        h("p", { class: failed ? "alarming" : "muted" }, turn.failure ?? withoutMarkdown(turn.reply.slice(0, QUOTED))),
       ),
       h("div", { class: "who" }, h("p", {}, turn.agent), h("p", { class: "muted" }, turn.user)),
       h("div", { class: "cost" }, h("p", {}, ago(new Date(turn.created_at))), h("p", { class: "muted" }, figures.filter(Boolean).join(" · "))),
