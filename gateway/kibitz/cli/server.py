@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import math
+import os
 import resource
 import signal
 import time
@@ -77,6 +78,8 @@ async def _process(settings: Settings, names: Sequence[str], sources: Sequence[S
         runtime = await stack.enter_async_context(Runtime("http" if "http" in names else names[-1], host))
         agent_names = [source.name for source in sources]
         if settings.grpc_port is not None or len(names) == 1:
+            # Children only start other programs, and its fork handlers would write among our JSON logs.
+            os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
             from kibitz.shared.bus.grpc_port import grpc_port
 
             if "http" in names:

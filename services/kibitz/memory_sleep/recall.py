@@ -1,5 +1,6 @@
 """What is remembered in a place, for a reply or for a client."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -131,21 +132,37 @@ def _described(found: Found, told: Sequence[Entry]) -> dict[str, object]:
 
 
 def _is_relevant(found: Found, asked: Utterance, wording: Vocabulary) -> bool:
+    if found.coverage >= _RELEVANT_COVERAGE or found.likeness >= _RELEVANT_LIKENESS:
+        return True
     entry = found.entry
     describes = entry.kind != MESSAGE or (wording.is_about_oneself(entry.text) and not entry.text.endswith("?"))
     describes_asker = describes and entry.personal and entry.user_id == asked.user
     is_trait = describes_asker or entry.kind == SENTIMENT
-    return (
-        found.coverage >= _RELEVANT_COVERAGE
-        or found.likeness >= (_RELEVANT_TRAIT_LIKENESS if is_trait else _RELEVANT_LIKENESS)
-        or (describes_asker and wording.asks_what_is_remembered(asked.text))
+    return (is_trait and found.likeness >= _RELEVANT_TRAIT_LIKENESS) or (
+        describes_asker and wording.asks_what_is_remembered(asked.text)
     )
 
 
-def _is_reversed(entry: Entry, found: Sequence[Found], wording: Vocabulary) -> bool:
+def _unreversed(relevant: Sequence[Entry], found: Sequence[Found], wording: Vocabulary) -> list[Entry]:
     """A change of heart must hold before a sleep has read it."""
-    later = (each.entry for each in found if each.entry.user_id == entry.user_id and each.entry.said_at > entry.said_at)
-    return any(each.kind == MESSAGE and wording.reverses(each.text, entry.text) for each in later)
+    if not relevant:
+        return []
+    stances = {each.entry.id: wording.stance(each.entry.text) for each in found}
+    by_stance = defaultdict(list)
+    for each in found:
+        if each.entry.kind == MESSAGE and (stance := stances[each.entry.id]):
+            by_stance[stance].append(each.entry)
+
+    def is_reversed(entry: Entry) -> bool:
+        stance = stances[entry.id]
+        return stance is not None and any(
+            other.user_id == entry.user_id
+            and other.said_at > entry.said_at
+            and wording.reverses(other.text, entry.text)
+            for other in by_stance[stance._replace(likes=not stance.likes)]
+        )
+
+    return [each for each in relevant if not is_reversed(each)]
 
 
 def _worth_telling(found: Sequence[Found], known: set[Source], asked: Utterance, wording: Vocabulary) -> list[Entry]:
@@ -153,13 +170,15 @@ def _worth_telling(found: Sequence[Found], known: set[Source], asked: Utterance,
     relevant = [
         each.entry
         for each in found
-        if _is_relevant(each, asked, wording)
         if each.entry.kind != MESSAGE or not (each.entry.outdated or each.entry.sources[0] in known)
+        if _is_relevant(each, asked, wording)
     ]
-    relevant = [each for each in relevant if not _is_reversed(each, found, wording)]
+    relevant = _unreversed(relevant, found, wording)
     digested = {source for each in relevant if each.kind not in (MESSAGE, SENTIMENT) for source in each.sources}
     by_wording: dict[tuple[str, ...], Entry] = {}
+    question = words(asked.text)
     for each in relevant:
-        if each.kind != MESSAGE or (each.sources[0] not in digested and words(each.text) != words(asked.text)):
-            by_wording.setdefault((each.user_id if each.personal else "", *words(each.text)), each)
+        said = words(each.text)
+        if each.kind != MESSAGE or (each.sources[0] not in digested and said != question):
+            by_wording.setdefault((each.user_id if each.personal else "", *said), each)
     return list(by_wording.values())

@@ -3,12 +3,18 @@
 import re
 from functools import cache
 from itertools import dropwhile, islice, takewhile
+from typing import NamedTuple
 
 from kibitz.shared.language import fold, language, sentences, words
 from kibitz.shared.wordlists import any_of, wordlist
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_TOPIC_WORDS = 3
+
+
+class Stance(NamedTuple):
+    likes: bool
+    about: frozenset[str]
 
 
 class Vocabulary:
@@ -89,10 +95,14 @@ class Vocabulary:
 
     def reverses(self, later: str, earlier: str) -> bool:
         """As "I hate jazz" does "I love jazz". The earlier text must say nothing else."""
-        if {self.feeling_in(later), self.feeling_in(earlier)} != {"likes", "dislikes"} or "?" in later:
+        before, after = self.stance(earlier), self.stance(later)
+        if not before or not before.about or after != before._replace(likes=not before.likes) or "?" in later:
             return False
-        before, after = (self.content(text) - self._adverbs for text in (earlier, later))
-        return bool(before) and before == after and self.is_own_feeling(later) and not self.supposes(later)
+        return self.is_own_feeling(later) and not self.supposes(later)
+
+    def stance(self, text: str) -> Stance | None:
+        feeling = self.feeling_in(text)
+        return None if feeling == "none" else Stance(feeling == "likes", frozenset(self.content(text) - self._adverbs))
 
     def feeling_in(self, text: str) -> str:
         """`likes`, `dislikes` or `none`."""

@@ -18,6 +18,7 @@ _OWN_WORDS, _NEARBY_WORDS, _STRETCH_WORDS = 1.0, 4.0, 2.0
 # What a word is worth to the message so many places later.
 _NEARBY = {-2: 0.5, -1: 0.5, 2: 0.6, 1: 0.8, 0: 1.0}
 _STRETCH_REACH = 8
+_REACH = np.arange(-_STRETCH_REACH, _STRETCH_REACH + 1)[:, None]
 # What the meaning of the message so many places later is worth.
 _MEANING = {0: 7.0, -1: 2.5, 1: 1.5}
 _BY_NAMED, _IN_MONTH, _ON_DAY, _OPENS, _ASKS = 3.0, 4.5, 3.5, 0.8, -0.7
@@ -75,13 +76,14 @@ def _rarity(count: int, size: int) -> float:
 
 def _credit_around(evidence: Evidence, rows: Rows) -> Vectors:
     credit = np.zeros(len(evidence.ids), np.float32)
-    credit[_step(evidence, rows, np.arange(-_STRETCH_REACH, _STRETCH_REACH + 1)[:, None])] = _STRETCH_WORDS
+    reached = _step(evidence, rows, _REACH)
+    credit[reached] = _STRETCH_WORDS
     for offset, worth in _NEARBY.items():
-        credit[_step(evidence, rows, offset)] = _STRETCH_WORDS + worth * _NEARBY_WORDS
+        credit[reached[offset + _STRETCH_REACH]] = _STRETCH_WORDS + worth * _NEARBY_WORDS
     return credit
 
 
 def _step(evidence: Evidence, rows: Rows, offset: int | Rows) -> Rows:
     """A row stays where it is if the step would leave its stretch."""
-    moved = np.clip(rows + offset, 0, len(evidence.ids) - 1)
+    moved = np.minimum(np.maximum(rows + offset, 0), len(evidence.ids) - 1)
     return np.where(evidence.stretch[moved] == evidence.stretch[rows], moved, rows)

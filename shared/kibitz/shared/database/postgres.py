@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import asyncpg
 import sqlalchemy as sa
@@ -27,6 +28,7 @@ class Postgres:
             max_overflow=0,
             hide_parameters=True,
         )
+        sa.event.listen(self._engine.sync_engine, "checkout", _refuse_if_closed)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
 
     async def transact(self, query: Query[Result], *, brief: bool = False) -> Result:
@@ -46,6 +48,12 @@ class Postgres:
 
     async def close(self) -> None:
         await self._engine.dispose()
+
+
+def _refuse_if_closed(connection: Any, *_: object) -> None:
+    """The pool then makes a new one. Unlike a ping this costs no round trip, for the driver has seen the server go."""
+    if connection.driver_connection.is_closed():
+        raise sa.exc.DisconnectionError
 
 
 @contextmanager
