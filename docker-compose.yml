@@ -9,6 +9,7 @@ x-settings: &settings
   KIBITZ_TRACE_CONTENT:
   KIBITZ_TRACE_TURNS:
   KIBITZ_CREATORS:
+  KIBITZ_ANONYMOUS_DAYS:
   KIBITZ_PUBLIC_URL:
   KIBITZ_MESSAGES_PER_MINUTE:
   KIBITZ_DAILY_TOKENS_PER_USER:
@@ -197,6 +198,7 @@ services:
     environment: {<<: [*settings, *database, *model, *encoder, *sandbox, *discord]}
     volumes: *agents
     security_opt: *makes-sandboxes
+    depends_on: {nats: {condition: service_healthy}, postgres: {condition: service_healthy}}
     restart: "no"
     healthcheck: {disable: true}
 
