@@ -106,6 +106,7 @@ def test_max_tokens_reaches_the_model(client, model, agent):
         ({"messages": [{"role": "system", "content": "a" * 32_001}, user("Hello")]}, 413, "32,000"),
         ({"messages": [user([{"type": "input_audio"}])]}, 400, "content part"),
         ({"messages": [user([{"image_url": {"url": "data:image/png;base64,?"}}])]}, 400, "Base64"),
+        ({"messages": [user([{"image_url": "data:image/png;base64,AAAA"}] * 51)]}, 413, "50"),
         ({"n": 2}, 400, "`n`"),
         ({"response_format": {"type": "json_object"}}, 400, "`response_format`"),
         ({"user": "a\0b"}, 400, "NUL"),

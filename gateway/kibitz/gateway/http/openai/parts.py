@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.contracts.v1.resent_pb2 import Enclosure
-from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.turns.resent import digest, essence
 from kibitz.shared.turns.submission import storable
-
-MAX_FILES = 50
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,4 @@ def read_parts(parts: list[Any], *, is_newest: bool) -> tuple[str, list[EncodedF
                 files.append(EncodedFile(str(rest.get("filename") or ""), data))
             case _ if is_newest:
                 raise InvalidInputError("A content part must be `text`, an `image_url`, or a `file` with `file_data`.")
-    if is_newest and len(files) > MAX_FILES:
-        raise TooLargeError(f"The message has {len(files):,} files. The limit is {MAX_FILES}.")
     return "\n".join(texts), files

@@ -11,14 +11,14 @@ from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands.conversation import RESET
 from kibitz.gateway.commands.registry import command_in
-from kibitz.gateway.http.openai.parts import MAX_FILES
 from kibitz.gateway.http.openai.request import Caller, CompletionRequest
 from kibitz.gateway.http.openai.transcript import ASSISTANT, USER, Transcript
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, essence, reply_digest
 from kibitz.shared.turns.submission import private_message
 from kibitz.shared.users import anonymous_user
 
+MAX_FILES = 50
 _EXCHANGES_TRIED = 20
 
 
@@ -26,6 +26,8 @@ class Submission:
     def __init__(self, body: CompletionRequest, transcript: Transcript, caller: Caller) -> None:
         if transcript.roles[-1:] != [USER]:
             raise InvalidInputError("The last message must be the user's. A reply cannot be continued.")
+        if len(transcript.files.get(len(transcript.texts) - 1, ())) > MAX_FILES:
+            raise TooLargeError(f"The message has too many files. The limit is {MAX_FILES}.")
         self.text = transcript.texts[-1]
         self._body = body
         self._transcript = transcript
