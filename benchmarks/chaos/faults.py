@@ -16,9 +16,9 @@ from tests.support.model_server import RESET, STALL, Error, Reply
 
 _PATIENCE_SECONDS = 90
 _OUTAGE_SECONDS = 2
-_OVERTAKING_SECONDS = 30
+_OVERTAKING_SECONDS = 20
 _STALE_WORK_SECONDS = 3
-_TURNS_AMBUSHED = 4
+_TURNS_AMBUSHED = 8
 
 
 @dataclass(frozen=True)
