@@ -24,7 +24,7 @@ const BLOCKS = {
 };
 
 function verbatim(text) {
-  return h("pre", { tabindex: 0 }, text);
+  return h("pre", { tabindex: 0 }, text || h("span", { class: "muted" }, "(empty)"));
 }
 
 function indented(json) {
