@@ -85,8 +85,11 @@ async def widget() -> Response:
 @router.get("/offer")
 async def offer(caller: AsCaller) -> Offer:
     settings = caller.site.runtime.settings
+    # The page opens with the first, which is the first on the command line.
+    places = {name: place for place, name in enumerate(caller.site.context.agent_names)}
+    agents = sorted(await caller.agents(), key=lambda agent: places.get(agent.name, len(places)))
     return Offer(
-        agents=[_on_page(agent, settings) for _, agent in await caller.agents()],
+        agents=[_on_page(agent, settings) for agent in agents],
         commands=[CommandOnPage.model_validate(each, from_attributes=True) for each in commands_for(creator=False)],
         is_owner=caller.is_owner,
         takes_keys=has_keys(settings),

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request, Response
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.web.rates import address_of
@@ -66,14 +65,14 @@ class Caller:
     """Or needs none."""
     is_owner: bool
 
-    async def agents(self) -> list[tuple[AgentRef, Agent]]:
+    async def agents(self) -> list[Agent]:
         directory = self.site.runtime.agents
-        served = [(ref, await directory.get(ref)) for ref in self.site.context.served(await directory.in_service())]
-        return [(ref, agent) for ref, agent in served if self.has_key or agent.web.is_public]
+        served = [await directory.get(ref) for ref in self.site.context.served(await directory.in_service())]
+        return [agent for agent in served if self.has_key or agent.web.is_public]
 
     async def agent_names(self, including: str) -> list[str]:
         """An agent that is not theirs to see is one that does not exist."""
-        names = [ref.name for ref, _ in await self.agents()]
+        names = [agent.name for agent in await self.agents()]
         if including not in names:
             raise NotFoundError(f"There is no agent named {including[:200]!r} here.")
         return names

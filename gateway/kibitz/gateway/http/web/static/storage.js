@@ -14,13 +14,15 @@ function shelf(storage) {
       if (value) window[storage].setItem(`kibitz.${name}`, value);
       else window[storage].removeItem(`kibitz.${name}`);
       unsaved.delete(name);
+      return true;
     } catch {
       unsaved.set(name, value || null);
+      return false;
     }
   };
   return [recall, remember];
 }
 
-/** Remembering an empty value removes it. */
+/** `remember` says whether the value will last. An empty one removes it. */
 export const [recall, remember] = shelf("localStorage");
 export const [recallInTab, rememberInTab] = shelf("sessionStorage");

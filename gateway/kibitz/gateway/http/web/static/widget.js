@@ -1,5 +1,5 @@
 // Puts an agent on another site: <script src="https://HOST/widget.js" data-agent="NAME" async></script>
-// The chat runs in a frame of Kibitz's own origin, so the site's scripts cannot read it.
+// The chat runs in a frame of Kibitz's own origin, apart from the site's styles and scripts.
 
 (() => {
   const script = document.currentScript;
@@ -47,22 +47,43 @@
 
   // The frame is shown only once it has spoken. One that the browser refused would have no button to close it.
   let hasSpoken = false;
+  function load() {
+    // Inserting it anew loads it again after a failure, which an address that differs only after "#" would not.
+    frame.remove();
+    frame.src = `${address}#${keptForFrame()}`;
+    launcher.after(frame);
+  }
   function toggle(open) {
     frame.hidden = !open;
     launcher.hidden = open;
     (open ? frame : launcher).focus();
   }
-  launcher.addEventListener("click", () => (hasSpoken ? toggle(true) : (frame.src = address)));
-  addEventListener("message", ({ source, data }) => {
-    if (source !== frame.contentWindow || !["kibitz:show", "kibitz:close"].includes(data)) return;
+  launcher.addEventListener("click", () => (hasSpoken ? toggle(true) : load()));
+  addEventListener("message", ({ source, origin, data }) => {
+    if (source !== frame.contentWindow || origin !== address.origin) return;
     hasSpoken = true;
-    toggle(data === "kibitz:show");
+    if (data.keep) keptForFrame(data.keep);
+    else toggle(data.open);
   });
+
+  /** What a frame with no storage of its own has asked us to keep, after an optional change. */
+  function keptForFrame([name, value] = []) {
+    const entry = `kibitz ${address.origin}`;
+    try {
+      const kept = new URLSearchParams(localStorage.getItem(entry) ?? "");
+      if (value) kept.set(name, value);
+      else kept.delete(name);
+      if (name) localStorage.setItem(entry, kept);
+      return kept;
+    } catch {
+      return "";
+    }
+  }
 
   const host = document.createElement("kibitz-widget");
   const shadow = host.attachShadow({ mode: "open" });
   shadow.adoptedStyleSheets = [styles];
-  shadow.append(launcher, frame);
+  shadow.append(launcher);
   if (document.body) document.body.append(host);
   else addEventListener("DOMContentLoaded", () => document.body.append(host));
 })();

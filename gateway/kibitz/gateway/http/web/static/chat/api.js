@@ -1,6 +1,7 @@
 // Calls to the server, in this visitor's name.
 
-import { recall, recallInTab, remember } from "../storage.js";
+import { recallInTab } from "../storage.js";
+import { keep, kept } from "./frame.js";
 import { embedded } from "./place.js";
 import { t } from "./words.js";
 
@@ -13,7 +14,7 @@ export class Refusal extends Error {
 
 const unreachable = () => new Refusal({ message: t("The server cannot be reached."), code: "unavailable" });
 
-export const hasIdentity = () => Boolean(recall("visitor"));
+export const hasIdentity = () => Boolean(kept("visitor"));
 
 let minting = null;
 
@@ -21,9 +22,9 @@ let minting = null;
 async function identity() {
   if (!hasIdentity()) {
     minting ??= request("POST", "visitors", {}, "none").then((response) => response.json()).finally(() => (minting = null));
-    remember("visitor", (await minting).token);
+    keep("visitor", (await minting).token);
   }
-  return recall("visitor");
+  return kept("visitor");
 }
 
 async function request(method, path, { query, json, body, signal, key = embedded ? null : recallInTab("key") }, token) {
@@ -45,7 +46,7 @@ export async function call(method, path, options = {}) {
     return await request(method, path, options, token);
   } catch (error) {
     if (error.code !== "unknown_visitor") throw error;
-    if (recall("visitor") === token) remember("visitor", "");
+    if (kept("visitor") === token) keep("visitor", "");
     return request(method, path, options, await identity());
   }
 }

@@ -1,6 +1,7 @@
 // Where the page is: on its own or in a site's widget, and at which conversation.
 
 import { recall, remember } from "../storage.js";
+import { keep, kept } from "./frame.js";
 
 export const options = new URLSearchParams(location.search);
 export const embedded = location.pathname.endsWith("/embed");
@@ -13,7 +14,7 @@ export function newId() {
 }
 
 export function here() {
-  if (embedded) return { agent: options.get("agent"), chat: recall(resumed) };
+  if (embedded) return { agent: options.get("agent"), chat: kept(resumed) };
   const place = new URLSearchParams(location.hash.slice(1));
   return { agent: place.get("agent") ?? recall("agent"), chat: place.get("chat") };
 }
@@ -22,7 +23,7 @@ export const linkTo = (agent, chat) => `#${new URLSearchParams(chat ? { agent, c
 
 /** So that a reload comes back here. The widget keeps out of its site's history. */
 export function settle(agent, chat) {
-  if (embedded) return remember(resumed, chat);
+  if (embedded) return keep(resumed, chat);
   remember("agent", agent);
   history.replaceState(null, "", linkTo(agent, chat));
 }
@@ -38,6 +39,3 @@ export function onArrival(listener) {
   listeners.push(listener);
   addEventListener("popstate", listener);
 }
-
-export const showWidget = () => parent.postMessage("kibitz:show", "*");
-export const closeWidget = () => parent.postMessage("kibitz:close", "*");
