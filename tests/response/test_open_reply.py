@@ -9,6 +9,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_pb2 import StoredFile
 from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOptions
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
+from kibitz.shared.bus.transport import NobodyServesError
 from kibitz.shared.errors import ModelUnavailableError, UnavailableError
 from tests.response.scene import AGENT, CHAT, CRANE, OFFER, answer, found, pieces, reply, speak, tell
 from tests.support.model_server import STALL, Error, Reply
@@ -81,15 +82,17 @@ async def test_an_agent_with_tags_or_tools_is_handed_to_the_interpreter(server, 
 
 async def test_an_interpreter_that_is_down_costs_only_its_feature(server, model):
     server.script("Plain")
-    peers = Services(generated=[UnavailableError("down")])
+    peers = Services(generated=[NobodyServesError("down")])
     notice, text, _ = await pieces(CHAT, agent=TAGGED, model=model, peers=peers, text="Hi")
     assert "tag interpreter" in notice.notices[0]
     assert text.text == "Plain"
 
 
-async def test_an_interpreter_that_dies_halfway_leaves_the_turn_to_be_resumed(model):
+@pytest.mark.parametrize("written", [[], ["Half"]])
+async def test_an_interpreter_that_dies_halfway_leaves_the_turn_to_be_resumed(model, written):
+    peers = Services(generated=[*written, UnavailableError()])
     with pytest.raises(UnavailableError):
-        await pieces(CHAT, agent=TAGGED, model=model, peers=Services(generated=["Half", UnavailableError()]), text="Hi")
+        await pieces(CHAT, agent=TAGGED, model=model, peers=peers, text="Hi")
 
 
 @pytest.mark.parametrize("agent", [LIBRARIAN, SHOP])

@@ -22,6 +22,7 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import Tasks
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import span
+from kibitz.shared.turns.images import with_sight
 from kibitz.shared.turns.journal import Journal
 from kibitz.shared.wordlists import wordlist
 from kibitz.tag_interpreter.allowance import Allowance
@@ -50,7 +51,7 @@ class Turn:
         self.resources = resources
         self.runtime = resources.runtime
         self.model = resources.model
-        self.agent = agent.with_model_choice(context.settings.get("model"))
+        self.agent = with_sight(agent.with_model_choice(context.settings.get("model")), context)
         self.context = context
         self.tasks = tasks
         self.journal = Journal(self.runtime.client(StateClient), context)

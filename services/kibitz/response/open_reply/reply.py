@@ -15,12 +15,15 @@ from kibitz.response.open_reply.peers import Peers
 from kibitz.response.open_reply.placeholders import describe_agents
 from kibitz.response.open_reply.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ModelError, UnavailableError
+from kibitz.shared.bus.transport import NobodyServesError
+from kibitz.shared.errors import ModelError
 from kibitz.shared.markup.removal import TagRemover
 from kibitz.shared.model.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.model.messages import Finished, Image, Message, Text
+from kibitz.shared.turns.images import can_be_shown, with_sight
 from kibitz.shared.turns.notices import OUT_OF_TOKENS
 
+_BLIND = "This model cannot see images. The agent's owner can give the role `vision` to one that can."
 _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
 
 
@@ -32,7 +35,7 @@ class OpenReply:
     def __init__(self, request: ReplyRequest, agent: Agent, model: ModelClient, peers: Peers) -> None:
         self._request = request
         self._context = request.context
-        self._agent = agent
+        self._agent = with_sight(agent, request.context)
         self._model = model
         self._peers = peers
 
@@ -43,6 +46,8 @@ class OpenReply:
         prompt = build_prompt(self._request, self._agent, passages, agents, room)
         route = self._interpreted if needs_interpreter(self._agent, self._context) else self._direct
         text = ""
+        if unseen := self._unseen(sees=profile.sees_images):
+            yield ReplyPiece(notices=unseen)
         async with aclosing(route(prompt, self._images(sees=profile.sees_images))) as pieces:
             async for piece in pieces:
                 text += piece.text
@@ -52,26 +57,33 @@ class OpenReply:
 
     def _images(self, *, sees: bool) -> list[File]:
         """This message's or else, for a question that follows on, the newest of the conversation."""
+        attached = list(filter(can_be_shown, self._context.options.attachments))
+        return attached or (list(filter(can_be_shown, self._context.uploads))[-1:] if sees else [])
+
+    def _unseen(self, *, sees: bool) -> list[str]:
+        """Code can still open an image that the model is not shown."""
+        if "code" in self._agent.switched_on:
+            return []
         attached = list(filter(sources.is_image, self._context.options.attachments))
-        return attached or (list(filter(sources.is_image, self._context.uploads))[-1:] if sees else [])
+        if attached and not sees:
+            return [_BLIND]
+        return [
+            f"{file.name}: a model sees only PNG, JPEG, GIF and WebP." for file in attached if not can_be_shown(file)
+        ]
 
     async def _interpreted(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
         messages = [PromptMessage(role=message.role, text=message.content) for message in prompt]
         messages[-1].images.extend(images)
-        has_begun = False
         try:
             async with aclosing(
                 self._peers.tags.generate(GenerateRequest(context=self._context, messages=messages))
             ) as pieces:
                 async for piece in pieces:
-                    has_begun = True
                     yield piece
             return
-        except UnavailableError:
-            # Tools may have run by now, and only a new attempt at the turn replays them.
-            if has_begun:
-                raise
-        yield ReplyPiece(notices=[_NO_INTERPRETER])
+        except NobodyServesError:
+            # Once it is reached, tools may have run, and only a new attempt at the turn replays them.
+            yield ReplyPiece(notices=[_NO_INTERPRETER])
         async with aclosing(self._direct(prompt, images)) as pieces:
             async for piece in pieces:
                 yield piece

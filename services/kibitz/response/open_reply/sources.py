@@ -65,10 +65,15 @@ async def for_unanswered(request: ReplyRequest, knowledge: KnowledgeClient) -> C
         for answer in move.tell.answers
         if not answer.question.HasField("comparison") and not any(item.facts or item.evidence for item in answer.items)
     ]
-    if questions:
+    if not questions:
+        return None
+    documents = [file for file in request.context.uploads if not is_image(file)]
+    # The agent's documents first, and then the person's own.
+    for files in [[], documents] if documents else [[]]:
         with suppress(KibitzError):
-            found = await knowledge.consult(ConsultRequest(agent=request.agent, query=" ".join(questions), limit=1))
-            return next(iter(found.passages), None)
+            asked = ConsultRequest(agent=request.agent, query=" ".join(questions), limit=1, files=files)
+            for passage in (await knowledge.consult(asked)).passages:
+                return passage
     return None
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
-Role = Literal["understand", "reply", "code", "sleep"]
+Role = Literal["understand", "reply", "code", "sleep", "vision"]
 
 
 class NamedModel(BaseModel):
@@ -31,7 +31,7 @@ class ModelKeys(BaseModel):
 
     models: dict[str, Annotated[NamedModel, BeforeValidator(_name_alone)]] = {}
     model_roles: dict[Role, str] = {}
-    """A role that is left out uses `model`, except that `code` first follows `reply`."""
+    """A role that is left out uses `model`, except that `code` first follows `reply`, and `vision` always does."""
 
     @property
     def choosable_models(self) -> list[str]:
