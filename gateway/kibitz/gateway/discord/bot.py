@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any, Self
@@ -20,7 +20,7 @@ from kibitz.gateway.discord.lanes import Job, Lanes, persist
 from kibitz.gateway.discord.ledger import Ledger
 from kibitz.gateway.discord.linking import Linking
 from kibitz.gateway.discord.listening import Listening
-from kibitz.gateway.discord.places import Setup
+from kibitz.gateway.discord.places import Channel, Setup
 from kibitz.gateway.discord.presses import Presses
 from kibitz.gateway.discord.replies import Replies
 from kibitz.gateway.discord.revising import Revising
@@ -90,6 +90,8 @@ class Bot:
 
     async def __aexit__(self, *_: object) -> None:
         self._is_open = False
+        if self._tasks:
+            log.info("Finishing the replies that are under way")
         await self._resources.aclose()
 
     async def _keep_saving(self) -> None:
@@ -110,7 +112,11 @@ class Bot:
     async def on_shard_connect(self, shard_id: int) -> None:
         self._inbox.lose_track(lambda server_id: (server_id >> 22) % self._setup.settings.shards == shard_id)
         if shard_id == 0:
-            self._in_background(self._inbox.sweep_direct_chats)
+            self._in_background(partial(self._catch_up, self._inbox.sweep_direct_chats))
+
+    async def _catch_up(self, sweep: Callable[[], Awaitable[Sequence[Channel]]]) -> None:
+        for channel in await self._revising.lately_used(await sweep()):
+            await persist(partial(self._revising.compare, channel))
 
     async def register_commands(self) -> None:
         """After logging in. They are the application's, so one process does it for all."""
@@ -120,8 +126,14 @@ class Bot:
             except FAULTS as error:
                 log.error("Discord did not take the slash commands. Typed ones work. %s", error)
 
+    async def on_ready(self) -> None:
+        """discord.py does not announce a server that arrives just as it stops waiting for them."""
+        for server in self._setup.client.guilds:
+            if not server.unavailable:
+                await self.on_guild_available(server)
+
     async def on_guild_available(self, server: discord.Guild) -> None:
-        self._in_background(partial(self._inbox.sweep, server))
+        self._in_background(partial(self._catch_up, partial(self._inbox.sweep, server)))
         self._in_background(partial(self._listening.announce_in, server))
 
     async def on_guild_join(self, server: discord.Guild) -> None:
@@ -170,4 +182,5 @@ class Bot:
         async def hand_over() -> None:
             self._revisions.add(subject_id, job)
 
-        self._inbox.add(server_id, channel_id, hand_over)
+        if self._is_open:
+            self._inbox.add(server_id, channel_id, hand_over)

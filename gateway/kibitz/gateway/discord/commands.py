@@ -34,6 +34,7 @@ _LONGEST_LINE = 100
 _MOST_CHOICES = 25
 _CHOICES_SECONDS = 2.5
 _IN_ORDER_SECONDS = 3
+_DEFER_SECONDS = 1
 _HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the files that you attach.\n\n"
 
 
@@ -110,19 +111,30 @@ class Commands:
         if refusal:
             await interaction.response.send_message(str(refusal), ephemeral=True)
             return
+
+        async def answer() -> tuple[list[Part], bool]:
+            try:
+                request = await request_for(self._setup, interaction, f"/{command.name} {arguments}".strip())
+                return await self._run(command, request, person, place, files), private
+            except KibitzError as error:
+                return answer_parts(explained(error)), True
+
         # With no arguments, a command that takes them only lists the choices.
         private = command.private or bool(command.arguments and not arguments.strip())
-        await interaction.response.defer(ephemeral=private, thinking=True)
-        try:
-            request = await request_for(self._setup, interaction, f"/{command.name} {arguments}".strip())
-            parts = await self._run(command, request, person, place, files)
-        except KibitzError as error:
-            if not private:
-                await interaction.delete_original_response()
-            parts, private = answer_parts(explained(error)), True
+        if private:
+            # First, because Discord refuses this for an event that it repeats. The others are turns, and end once.
+            await interaction.response.defer(ephemeral=True, thinking=True)
+        answering = self._tasks.spawn(answer())
+        # Deferring settles who sees the answer, and a mistake should be seen by its maker alone.
+        if not private and not (await asyncio.wait([answering], timeout=_DEFER_SECONDS))[0]:
+            await interaction.response.defer(thinking=True)
+        parts, hidden = await answering
         try:
             for part in parts:
-                await interaction.followup.send(part.text, files=part.files(), ephemeral=private, suppress_embeds=True)
+                send = (
+                    interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
+                )
+                await send(part.text, files=part.files(), ephemeral=hidden, suppress_embeds=True)
         except discord.HTTPException as error:
             # An interaction lasts 15 minutes.
             log.warning("The answer to /%s goes by direct message: %s", command.name, error)

@@ -106,10 +106,6 @@ class Connection:
             if len(drops) == drops.maxlen and drops[-1] - drops[0] < _DROPS_WITHIN_SECONDS:
                 connected.cancel()
 
-        @client.event
-        async def on_ready() -> None:
-            await self._report(client)
-
         async with client:
             await client.login(token)
             log.info("Invite the bot to a server: %s", permissions.invite_link(client.application_id or 0))
@@ -117,6 +113,7 @@ class Connection:
             try:
                 async with bot, Tasks() as background:
                     background.spawn(bot.register_commands())
+                    background.spawn(self._report(client))
                     await asyncio.wait([connected])
             finally:
                 connected.cancel()
@@ -125,6 +122,7 @@ class Connection:
             connected.result()
 
     async def _report(self, client: discord.Client) -> None:
+        await client.wait_until_ready()
         log.info("Connected to Discord as %s, in %d servers", client.user, len(client.guilds))
         if not self._runtime.settings.creators and client.application and not client.application.team:
             log.info("For the creator commands, set KIBITZ_CREATORS=%d", client.application.owner.id)

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 import discord
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from kibitz.gateway.discord import cursors, permissions
 from kibitz.gateway.discord.lanes import Job, Lanes, persist
-from kibitz.gateway.discord.places import Setup
+from kibitz.gateway.discord.places import Channel, ServerChannel, Setup
 from kibitz.shared.tasks import Tasks
 
 log = logging.getLogger(__name__)
@@ -21,9 +21,6 @@ _DIRECT_CHATS_CAUGHT_UP = 200
 # Ten seconds, as a difference of ids. Across channels, events do not come strictly in the order of their ids.
 _SLACK = 10_000 << 22
 _DIRECT = 0
-
-ServerChannel = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
-Channel = ServerChannel | discord.DMChannel | discord.GroupChannel | discord.PartialMessageable
 
 
 class Inbox:
@@ -63,24 +60,31 @@ class Inbox:
             self._swept.discard(server_id)
             self._seen_to.pop(server_id, None)
 
-    async def sweep(self, server: discord.Guild) -> None:
-        """Discord says which message each channel had last, so a quiet one costs no request."""
+    async def sweep(self, server: discord.Guild) -> Sequence[Channel]:
+        """Once a session. Gives the channels whose history can be read."""
         channels = [each for each in (*server.channels, *server.threads) if isinstance(each, ServerChannel)]
         starts = await self._database.read(partial(_starts, server_id=server.id, ids=[each.id for each in channels]))
-        for channel in channels:
-            has_news = channel.id in starts and (channel.last_message_id or 0) > starts[channel.id]
-            if has_news and permissions.may_read_history(channel):
+        if server.id in self._swept:
+            return []
+        readable = list(filter(permissions.may_read_history, channels))
+        for channel in readable:
+            # Discord says which message each had last, so a quiet one costs no request.
+            if channel.id in starts and (channel.last_message_id or 0) > starts[channel.id]:
                 self._catch_up_once(server.id, channel)
         self._swept.add(server.id)
         self._seen_to.pop(server.id, None)
         newest = [self._newest.get(server.id, server.id), *(each.last_message_id or 0 for each in channels)]
         self._newest[server.id] = max(newest)
         await self.save()
+        return readable
 
-    async def sweep_direct_chats(self) -> None:
+    async def sweep_direct_chats(self) -> Sequence[Channel]:
         """Discord lists none to a bot, so these are the ones on record. Any other is seen to at its next message."""
-        for channel_id in await self._database.read(partial(cursors.direct_chats, most=_DIRECT_CHATS_CAUGHT_UP)):
-            self._catch_up_once(_DIRECT, self._client.get_partial_messageable(channel_id))
+        known = await self._database.read(partial(cursors.direct_chats, most=_DIRECT_CHATS_CAUGHT_UP))
+        channels = list(map(self._client.get_partial_messageable, known))
+        for channel in channels:
+            self._catch_up_once(_DIRECT, channel)
+        return channels
 
     async def save(self) -> None:
         """Moves the cursors of the servers that have nothing waiting."""

@@ -16,7 +16,8 @@ from kibitz.shared.turns.submission import channel_room, private_room
 _PREFIX = "discord:"
 
 Person = discord.User | discord.Member
-Channel = discord.abc.GuildChannel | discord.Thread | discord.abc.PrivateChannel | discord.PartialMessageable
+ServerChannel = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.Thread
+Channel = ServerChannel | discord.DMChannel | discord.GroupChannel | discord.PartialMessageable
 
 
 def name_of(discord_id: int) -> str:
@@ -41,7 +42,7 @@ class Place:
     is_thread: bool = False
 
     @classmethod
-    def of(cls, channel: Channel) -> Self:
+    def of(cls, channel: Channel | discord.abc.GuildChannel) -> Self:
         if isinstance(channel, discord.Thread):
             above = [channel.parent_id, channel.parent.category_id if channel.parent else None, channel.guild.id]
         elif isinstance(channel, discord.abc.GuildChannel):

@@ -31,7 +31,7 @@ class Posting:
         self._turn_id = turn.id
         self._question_id = int(turn.message.id.partition(":")[0])
         self._sent: dict[str, int] = {}
-        self._shown: dict[str, tuple[str, bool]] = {}
+        self._shown: dict[str, str] = {}
         self.channel = setup.client.get_partial_messageable(channel_id)
         self.missing = permissions.missing_in(setup.client.get_channel(channel_id))
 
@@ -76,10 +76,10 @@ class Posting:
         if part.slot not in self._sent:
             await self._note(part.slot, await self._send(part))
         # A repeated nonce gives the message as it was first sent, which may be an older draft.
-        if part.text and self._shown.get(part.slot) != (wanted := (part.text, bool(part.buttons))):
+        if part.text and self._shown.get(part.slot) != part.text:
             message = self.channel.get_partial_message(self._sent[part.slot])
             await message.edit(content=part.text, view=view_of(part.buttons) if part.buttons else None)
-            self._shown[part.slot] = wanted
+            self._shown[part.slot] = part.text
 
     async def _send(self, part: Part) -> discord.Message:
         reference = discord.MessageReference(
@@ -97,5 +97,5 @@ class Posting:
         )
 
     async def _note(self, slot: str, message: discord.Message) -> None:
-        self._sent[slot], self._shown[slot] = message.id, (message.content, bool(message.components))
+        self._sent[slot], self._shown[slot] = message.id, message.content
         await self._ledger.add_part(self._turn_id, slot, message.id)
