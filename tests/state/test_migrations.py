@@ -24,7 +24,7 @@ async def database(storage):
 async def test_migrations_give_the_tables_that_the_services_declare(database):
     files = [path.relative_to(root) for root in ROOTS for path in root.rglob("tables.py")]
     modules = [".".join(path.with_suffix("").parts) for path in files]
-    declared = [module.metadata for module in map(importlib.import_module, modules) if hasattr(module, "metadata")]
+    declared = list({each.metadata for each in map(importlib.import_module, modules) if hasattr(each, "metadata")})
     await asyncio.gather(database.transact(upgrade), database.transact(upgrade))
     assert await database.read(lambda db: compare_metadata(MigrationContext.configure(db), declared)) == []
 
