@@ -15,8 +15,8 @@ from tests.support.clock import Clock
 from tests.support.model_server import ModelServer
 
 MANIFESTS = {
-    "pal": "prompt: Be kind.\nmemory: {sleep_at: []}\nweb: {origins: https://shop.example, images: https://cdn.example}",
-    "staff": "prompt: Be discreet.\nmemory: false",
+    "pal": "prompt: Be kind.\ntags: [file]\nmemory: {sleep_at: []}\nweb: {origins: https://shop.example}",
+    "staff": "prompt: Be discreet.\nmemory: false\nweb: {images: https://cdn.example}",
 }
 
 

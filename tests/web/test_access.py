@@ -70,6 +70,11 @@ async def test_only_listed_sites_may_frame_the_page(site, path, framed_by):
     assert "set-cookie" not in response.headers
 
 
+async def test_pictures_load_only_from_where_the_agent_says(site):
+    for agent, sources in {"pal": "'self' blob:;", "staff": "'self' blob: https://cdn.example;"}.items():
+        assert f"img-src {sources}" in (await site.http.get(f"/embed?agent={agent}")).headers["content-security-policy"]
+
+
 async def test_an_identity_holds_on_every_replica_and_cannot_be_made_up(site):
     ann, bob = await Visitor.arriving(site.http), await Visitor.arriving(site.http)
     assert await Visitor(site.replica, ann.headers).get("chats") == []
@@ -110,8 +115,9 @@ async def test_a_visitor_reaches_no_private_agent_no_creators_command_and_not_th
         await ann.ask("GET", "tools", agent="staff"),
         await ann.ask("POST", "messages", message("/restart")),
         await site.http.get("/v1/agents", headers={"Authorization": f"Bearer {ann.headers['Kibitz-Visitor']}"}),
+        await site.http.get("/owner/api/turns", headers=ann.headers),
     ]
-    assert [each.status_code for each in refusals] == [404, 404, 404, 404, 403, 401]
+    assert [each.status_code for each in refusals] == [404, 404, 404, 404, 403, 401, 401]
     assert "staff" not in (await ann.say("/agent"))["text"]
 
 

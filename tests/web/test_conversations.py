@@ -65,7 +65,8 @@ async def test_history_comes_in_pages(site, monkeypatch):
 async def test_deleting_a_conversation_takes_its_files_and_memories_and_spares_the_others(site):
     ann = await Visitor.arriving(site.http)
     file = (await ann.ask("POST", "files", content=b"x", agent="pal", chat="cats", name="a.bin")).json()["id"]
-    await ann.say("My cat is called Miso", chat="cats", files=[file])
+    site.model.script('<llmi:file name="cat.txt">Miso</llmi:file>')
+    [made] = (await ann.say("My cat is called Miso", chat="cats", files=[file]))["files"]
     await ann.say("My dog is called Rex", chat="dogs")
     [found] = (await ann.get("memory", words="miso"))["memories"]
     assert found["sources"] == [{"agent": "pal", "chat": "cats", "text": "My cat is called Miso"}]
@@ -73,7 +74,7 @@ async def test_deleting_a_conversation_takes_its_files_and_memories_and_spares_t
     await ann.ask("DELETE", "chat", agent="pal", chat="cats")
     assert [chat["opening"] for chat in await ann.get("chats")] == ["My dog is called Rex"]
     assert (await ann.get("memory", words="miso"))["memories"] == []
-    assert (await ann.ask("GET", f"files/{file}")).status_code == 404
+    assert [(await ann.ask("GET", f"files/{each}")).status_code for each in (file, made["id"])] == [404, 404]
     assert "Miso" not in str(await ann.history(chat="cats"))
 
 

@@ -52,10 +52,9 @@ async def history(agent: str, chat: str, visitor: AsVisitor, before: str = "") -
     request = FindTurnsRequest(room=visitor.room(agent, chat), before_id=storable(before), limit=TURNS_PER_PAGE + 1)
     found = (await visitor.site.runtime.client(OverviewClient).find_turns(request)).turns
     page = found[:TURNS_PER_PAGE]
-    shown = (exchange_of(each.turn, for_owner=visitor.is_owner) for each in reversed(page) if not each.retry_id)
-    return History(
-        exchanges=await asyncio.to_thread(list, shown), before=page[-1].turn.id if len(found) > len(page) else ""
-    )
+    shown = [each.turn for each in reversed(page) if not each.retry_id]
+    exchanges = await asyncio.to_thread(lambda: [exchange_of(turn, for_owner=visitor.is_owner) for turn in shown])
+    return History(exchanges=exchanges, before=page[-1].turn.id if len(found) > len(page) else "")
 
 
 @router.delete("/chat", status_code=204)

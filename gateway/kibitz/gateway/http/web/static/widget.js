@@ -43,7 +43,11 @@
   // Dark enough for white letters, whatever the site's colour.
   const fill = `oklch(from ${color} min(l, 0.52) c h)`;
   launcher.style.setProperty("--fill", CSS.supports("color", fill) ? fill : "#1d6b53");
-  const frame = Object.assign(document.createElement("iframe"), { title: label, allow: "clipboard-write", hidden: true });
+  const frame = Object.assign(document.createElement("iframe"), {
+    title: label,
+    allow: "clipboard-write",
+    hidden: true,
+  });
 
   // The frame is shown only once it has spoken. One that the browser refused would have no button to close it.
   let hasSpoken = false;

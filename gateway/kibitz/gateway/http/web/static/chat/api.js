@@ -21,7 +21,9 @@ let minting = null;
 /** Asked for only when it is needed, so that people who merely look use up no allowance. */
 async function identity() {
   if (!hasIdentity()) {
-    minting ??= request("POST", "visitors", {}, "none").then((response) => response.json()).finally(() => (minting = null));
+    minting ??= request("POST", "visitors", {}, "none")
+      .then((response) => response.json())
+      .finally(() => (minting = null));
     keep("visitor", (await minting).token);
   }
   return kept("visitor");
@@ -32,7 +34,9 @@ async function request(method, path, { query, json, body, signal, key = embedded
   if (key) headers.Authorization = `Bearer ${key}`;
   if (json) headers["Content-Type"] = "application/json";
   const address = `web/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
-  const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(() => null);
+  const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(
+    () => null,
+  );
   if (response?.ok) return response;
   const answer = await response?.json().catch(() => null);
   if (answer?.error) throw new Refusal(answer.error);

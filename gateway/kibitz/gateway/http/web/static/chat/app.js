@@ -53,7 +53,9 @@ function show(offer) {
   root.lang = agent.language;
   document.title = agent.title;
   conversation?.leave();
-  conversation = new Conversation(offer, agent, agent.name === place.agent ? place.chat : null, () => showChats(offer, agent));
+  conversation = new Conversation(offer, agent, agent.name === place.agent ? place.chat : null, () =>
+    showChats(offer, agent),
+  );
   showSidebar(offer, agent);
   fill($("#main"), header(offer, agent), conversation.elements);
   conversation.open();
@@ -85,7 +87,11 @@ function picker(offer, current) {
       agent.description && h("span", { class: "muted" }, agent.description),
     );
   return [
-    h("button", { type: "button", class: "pick", popovertarget: "agents", "aria-label": t("Choose an assistant") }, icon("chevron")),
+    h(
+      "button",
+      { type: "button", class: "pick", popovertarget: "agents", "aria-label": t("Choose an assistant") },
+      icon("chevron"),
+    ),
     h("div", { id: "agents", class: "card menu", popover: true }, offer.agents.map(choice)),
   ];
 }

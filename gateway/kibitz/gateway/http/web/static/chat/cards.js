@@ -6,7 +6,12 @@ import { t } from "./words.js";
 
 const QUOTES_SHOWN = 2;
 
-export const cards = (items, conversation) => h("ul", { class: "cards" }, items.map((item) => card(item, conversation)));
+export const cards = (items, conversation) =>
+  h(
+    "ul",
+    { class: "cards" },
+    items.map((item) => card(item, conversation)),
+  );
 
 export function markCards(thread, { accepted, rejected }) {
   for (const card of thread.querySelectorAll("[data-item]")) {
@@ -30,9 +35,18 @@ function card(item, conversation) {
       h("h3", {}, link ? h("a", { href: link, target: "_blank", rel: "noopener" }, item.name) : item.name),
       item.price && h("span", { class: "price" }, item.price),
     ),
-    facts.length > 0 && h("dl", {}, facts.map(([label, value]) => h("div", {}, h("dt", {}, `${label}:`), h("dd", {}, value)))),
+    facts.length > 0 &&
+      h(
+        "dl",
+        {},
+        facts.map(([label, value]) => h("div", {}, h("dt", {}, `${label}:`), h("dd", {}, value))),
+      ),
     item.evidence.slice(0, QUOTES_SHOWN).map((quote) => h("blockquote", {}, quote.text)),
-    item.objections.slice(0, 1).map((quote) => h("blockquote", { class: "against" }, h("span", { class: "label" }, t("Another view")), quote.text)),
+    item.objections
+      .slice(0, 1)
+      .map((quote) =>
+        h("blockquote", { class: "against" }, h("span", { class: "label" }, t("Another view")), quote.text),
+      ),
     item.unknown.length > 0 && h("p", { class: "aside" }, t("Not known: {}", item.unknown.join(", "))),
     h(
       "footer",
@@ -55,6 +69,7 @@ function picture(item, agent) {
 }
 
 function distance(kilometres) {
-  const [amount, unit] = kilometres >= 0.975 ? [kilometres, "kilometer"] : [Math.max(1, Math.round(kilometres * 20)) * 50, "meter"];
+  const [amount, unit] =
+    kilometres >= 0.975 ? [kilometres, "kilometer"] : [Math.max(1, Math.round(kilometres * 20)) * 50, "meter"];
   return amount.toLocaleString(document.documentElement.lang, { style: "unit", unit, maximumFractionDigits: 1 });
 }

@@ -10,7 +10,14 @@ export function chips({ constraints, wishes }, conversation) {
   if (!all.length) return null;
   all.sort((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
   const label = h("span", { class: "label", id: "understood" }, t("Looking for"));
-  return [label, h("ul", { "aria-labelledby": "understood" }, all.map((each) => chip(each, conversation)))];
+  return [
+    label,
+    h(
+      "ul",
+      { "aria-labelledby": "understood" },
+      all.map((each) => chip(each, conversation)),
+    ),
+  ];
 }
 
 function chip({ key, value, kind, remembered }, conversation) {
@@ -23,8 +30,13 @@ function chip({ key, value, kind, remembered }, conversation) {
     remembered && icon("memory"),
     // "yes" or "4" means nothing without its key.
     h("span", {}, qualifier && h("i", {}, `${qualifier} `), key && needsKey(value) && `${key}: `, value),
-    h("button", { type: "button", "aria-label": t("Remove {}", key ? `${key}: ${words}` : words), onclick: remove }, icon("close")),
+    h(
+      "button",
+      { type: "button", "aria-label": t("Remove {}", key ? `${key}: ${words}` : words), onclick: remove },
+      icon("close"),
+    ),
   );
 }
 
-const needsKey = (value) => (/\d/.test(value) ? !/\p{Sc}/u.test(value) : /^(yes|no|s[ií]|true|false|\S{1,2})$/i.test(value));
+const needsKey = (value) =>
+  /\d/.test(value) ? !/\p{Sc}/u.test(value) : /^(yes|no|s[ií]|true|false|\S{1,2})$/i.test(value);

@@ -45,7 +45,12 @@ export class CommandMenu {
     const option = (command, index) =>
       h(
         "li",
-        { id: `command-${index}`, role: "option", "aria-selected": String(index === chosen), onclick: () => this.#complete(command) },
+        {
+          id: `command-${index}`,
+          role: "option",
+          "aria-selected": String(index === chosen),
+          onclick: () => this.#complete(command),
+        },
         h("span", {}, h("strong", {}, `/${command.name} `), h("small", {}, command.arguments)),
         h("span", { class: "muted" }, command.summary),
       );

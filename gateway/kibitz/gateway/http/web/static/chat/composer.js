@@ -17,11 +17,20 @@ export class Composer {
   constructor(conversation) {
     this.conversation = conversation;
     this.draftName = `draft.${conversation.agent.name}`;
-    this.field = h("textarea", { rows: 1, dir: "auto", placeholder: t("Write a message"), "aria-label": t("Message"), enterkeyhint: "send" });
+    this.field = h("textarea", {
+      rows: 1,
+      dir: "auto",
+      placeholder: t("Write a message"),
+      "aria-label": t("Message"),
+      enterkeyhint: "send",
+    });
     this.field.value = recallInTab(this.draftName) ?? "";
     this.field.oninput = () => this.#typed();
     this.field.onkeydown = (event) => this.#key(event);
-    this.field.addEventListener("paste", ({ clipboardData }) => clipboardData.getData("text") || this.uploads.add(clipboardData.files));
+    this.field.addEventListener(
+      "paste",
+      ({ clipboardData }) => clipboardData.getData("text") || this.uploads.add(clipboardData.files),
+    );
     this.commands = new CommandMenu(conversation.offer.commands, this.field);
     this.uploads = new Uploads(conversation, (message) => this.#complain(message));
     const chooser = h("input", { type: "file", multiple: true, hidden: true });
@@ -29,7 +38,13 @@ export class Composer {
       this.uploads.add(chooser.files);
       chooser.value = "";
     };
-    const row = h("div", { class: "row" }, iconButton("attach", t("Attach a file"), () => chooser.click()), this.field, this.#button);
+    const row = h(
+      "div",
+      { class: "row" },
+      iconButton("attach", t("Attach a file"), () => chooser.click()),
+      this.field,
+      this.#button,
+    );
     const box = h("div", { class: "box" }, this.commands.element, this.uploads.element, row, chooser);
     this.element = h("form", { class: "composer", onsubmit: (event) => this.#submit(event) }, this.#problem, box);
     document.ondragover = (event) => !event.dataTransfer.types.includes("Files");
@@ -104,7 +119,10 @@ export class Composer {
     const text = this.field.value.trim();
     const limit = this.conversation.offer.max_message_characters;
     if (!text) return this.uploads.count && this.#complain(t("Write a message to go with the file."));
-    if ([...text].length > limit) return this.#complain(t("A message can have {} characters. Attach longer text as a file.", limit.toLocaleString()));
+    if ([...text].length > limit)
+      return this.#complain(
+        t("A message can have {} characters. Attach longer text as a file.", limit.toLocaleString()),
+      );
     this.field.value = "";
     this.#changed();
     // The draft is kept until the server has the message.

@@ -25,7 +25,10 @@ export class Conversation {
   constructor(offer, agent, chat, onchange) {
     Object.assign(this, { offer, agent, onchange, isNew: !chat, chat: chat || newId() });
     this.composer = new Composer(this);
-    this.elements = [this.#scroller.element, h("div", { class: "dock" }, this.#scroller.downButton, this.#chips, this.composer.element)];
+    this.elements = [
+      this.#scroller.element,
+      h("div", { class: "dock" }, this.#scroller.downButton, this.#chips, this.composer.element),
+    ];
   }
 
   get address() {
@@ -86,7 +89,8 @@ export class Conversation {
           const response = await send(...(exchange.data.turn ? ["GET", `turns/${exchange.data.turn}`] : request));
           onstored?.();
           this.onchange();
-          for await (const [name, data] of events(response)) name === "draft" ? exchange.draft(data) : exchange.show(data);
+          for await (const [name, data] of events(response))
+            name === "draft" ? exchange.draft(data) : exchange.show(data);
         } catch (error) {
           if (this.#leaving.signal.aborted) return;
           if (!exchange.data.turn || !PASSING_FAULTS.includes(error.code)) throw error;
@@ -118,13 +122,20 @@ export class Conversation {
       const shown = page.exchanges.map((each) => new Exchange(this, each));
       this.#scroller.keepingPlace(() => {
         slot.after(...shown.map((each) => each.element));
-        if (page.before) fill(slot, button("quiet", t("Show earlier messages"), () => this.#load(slot, page.before)));
+        if (page.before)
+          fill(
+            slot,
+            button("quiet", t("Show earlier messages"), () => this.#load(slot, page.before)),
+          );
         else slot.remove();
       });
       this.#note(this.#understood ?? page.exchanges.findLast((each) => each.understood)?.understood);
       shown.filter((each) => each.data.status === "pending").forEach((each) => this.#await(each));
     } catch (error) {
-      fill(slot, problem(error.message, () => this.#load(slot, before)));
+      fill(
+        slot,
+        problem(error.message, () => this.#load(slot, before)),
+      );
     }
   }
 
@@ -138,8 +149,11 @@ export class Conversation {
 
   #welcome() {
     const { greeting, samples, has_model } = this.agent;
-    const sample = (text) => h("li", {}, h("button", { type: "button", onclick: () => this.press(text) }, h("span", {}, text), icon("send")));
-    const hint = t("No language model is connected. Set OPENAI_API_KEY, or OPENAI_BASE_URL and KIBITZ_MODEL, for freer conversation.");
+    const sample = (text) =>
+      h("li", {}, h("button", { type: "button", onclick: () => this.press(text) }, h("span", {}, text), icon("send")));
+    const hint = t(
+      "No language model is connected. Set OPENAI_API_KEY, or OPENAI_BASE_URL and KIBITZ_MODEL, for freer conversation.",
+    );
     fill(
       this.#thread,
       h(
@@ -147,7 +161,8 @@ export class Conversation {
         { class: "welcome" },
         icon("mark"),
         h("p", { class: "greeting" }, greeting || t("How can I help?")),
-        samples.length > 0 && h("ul", { class: "samples", "aria-label": t("Things to ask") }, samples.slice(0, 6).map(sample)),
+        samples.length > 0 &&
+          h("ul", { class: "samples", "aria-label": t("Things to ask") }, samples.slice(0, 6).map(sample)),
         this.offer.is_owner && !has_model && h("p", { class: "hint" }, hint),
       ),
     );

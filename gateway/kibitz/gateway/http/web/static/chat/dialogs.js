@@ -9,7 +9,12 @@ export function openDialog(kind, title, ...content) {
   const dialog = h(
     "dialog",
     { class: kind, "aria-label": title, closedby: "any", onclose: () => closed(dialog) },
-    h("header", {}, h("h2", {}, title), iconButton("close", t("Close"), () => dialog.close())),
+    h(
+      "header",
+      {},
+      h("h2", {}, title),
+      iconButton("close", t("Close"), () => dialog.close()),
+    ),
     content,
   );
   document.body.append(dialog);
@@ -31,7 +36,10 @@ export function actionForm(action, ...content) {
     event.preventDefault();
     const focused = document.activeElement;
     fields.disabled = true;
-    const error = await action().then(() => null, (refusal) => refusal);
+    const error = await action().then(
+      () => null,
+      (refusal) => refusal,
+    );
     fields.disabled = false;
     fill(trouble, error && problem(error.message));
     if (error) focused.focus();
@@ -44,8 +52,17 @@ export function confirmThen(question, consequence, verb, action) {
     await action();
     dialog.close();
   };
-  const choices = h("div", { class: "choices" }, button("", t("Cancel"), () => dialog.close()), h("button", { class: "button destroy" }, verb));
-  const dialog = openDialog("question", question, actionForm(proceed, h("p", { class: "muted" }, consequence), choices));
+  const choices = h(
+    "div",
+    { class: "choices" },
+    button("", t("Cancel"), () => dialog.close()),
+    h("button", { class: "button destroy" }, verb),
+  );
+  const dialog = openDialog(
+    "question",
+    question,
+    actionForm(proceed, h("p", { class: "muted" }, consequence), choices),
+  );
 }
 
 /** A labelled switch that goes back, and says why, if `change` fails. */

@@ -17,8 +17,17 @@ export class Exchange {
   constructor(conversation, data) {
     this.conversation = conversation;
     if (data.message) {
-      fill(this.#said, h("h2", { class: "offscreen" }, t("You said")), data.attachments.map(storedFile), h("p", { dir: "auto" }, data.message));
-      fill(this.element, this.#said, h("div", { class: "answer" }, icon("mark"), h("h2", { class: "offscreen" }, t("Reply")), this.#reply));
+      fill(
+        this.#said,
+        h("h2", { class: "offscreen" }, t("You said")),
+        data.attachments.map(storedFile),
+        h("p", { dir: "auto" }, data.message),
+      );
+      fill(
+        this.element,
+        this.#said,
+        h("div", { class: "answer" }, icon("mark"), h("h2", { class: "offscreen" }, t("Reply")), this.#reply),
+      );
     }
     this.show(data);
   }
@@ -54,13 +63,20 @@ export class Exchange {
 
   #parts(data) {
     if (data.status === "pending") {
-      return [this.#text, h("div", { class: "writing", role: "img", "aria-label": t("Writing a reply") }, h("i"), h("i"), h("i"))];
+      return [
+        this.#text,
+        h("div", { class: "writing", role: "img", "aria-label": t("Writing a reply") }, h("i"), h("i"), h("i")),
+      ];
     }
     if (data.status === "cancelled") return [this.#text, h("p", { class: "aside" }, t("Stopped"))];
     const notices = data.notices.map(warning);
     if (data.status === "failed") {
       fill(this.#text);
-      return [problem(data.text || t("That did not work."), () => this.conversation.retry(this)), notices, this.#actions(data)];
+      return [
+        problem(data.text || t("That did not work."), () => this.conversation.retry(this)),
+        notices,
+        this.#actions(data),
+      ];
     }
     fill(this.#text, prose(data.html));
     const files = data.download ? [downloadChip(data.download)] : [];
@@ -87,7 +103,9 @@ export class Exchange {
       { class: "actions" },
       items.length > 0 && button("more", t("Show me more"), more, "plus"),
       status === "replied" && copyButton(t("Copy the reply"), () => text),
-      conversation.offer.is_owner && turn && h("a", { class: "button quiet", href: `owner#turn=${turn}` }, icon("trace"), t("Trace")),
+      conversation.offer.is_owner &&
+        turn &&
+        h("a", { class: "button quiet", href: `owner#turn=${turn}` }, icon("trace"), t("Trace")),
     );
   }
 }

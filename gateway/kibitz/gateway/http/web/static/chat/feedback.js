@@ -7,10 +7,20 @@ export const button = (style, label, onclick, symbol) =>
   h("button", { type: "button", class: `button ${style}`, onclick }, symbol && icon(symbol), label);
 
 export const loading = () =>
-  h("div", { role: "status", "aria-label": t("Loading") }, [1, 2, 3].map(() => h("div", { class: "skeleton" })));
+  h(
+    "div",
+    { role: "status", "aria-label": t("Loading") },
+    [1, 2, 3].map(() => h("div", { class: "skeleton" })),
+  );
 
 export const problem = (message, again) =>
-  h("div", { class: "notice bad", role: "alert" }, icon("alert"), h("p", {}, message), again && button("", t("Try again"), again, "retry"));
+  h(
+    "div",
+    { class: "notice bad", role: "alert" },
+    icon("alert"),
+    h("p", {}, message),
+    again && button("", t("Try again"), again, "retry"),
+  );
 
 export const warning = (message) => h("div", { class: "notice warning" }, icon("alert"), h("p", {}, message));
 

@@ -7,7 +7,13 @@ import { actionForm, openDialog } from "./dialogs.js";
 import { t } from "./words.js";
 
 export function askForKey() {
-  const input = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password", pattern: "\\s*[!-~]+\\s*" });
+  const input = h("input", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    autocomplete: "current-password",
+    pattern: "\\s*[!-~]+\\s*",
+  });
   const tryKey = async () => {
     await fetchOffer(input.value.trim()).catch((error) => {
       throw error.code === "invalid_api_key" ? new Error(t("That key is not right.")) : error;
@@ -15,7 +21,11 @@ export function askForKey() {
     useKey(input.value.trim());
   };
   const choices = h("div", { class: "choices" }, h("button", { class: "button primary" }, t("Continue")));
-  openDialog("question", t("Enter a key"), actionForm(tryKey, h("label", { class: "field" }, t("Key"), input), choices));
+  openDialog(
+    "question",
+    t("Enter a key"),
+    actionForm(tryKey, h("label", { class: "field" }, t("Key"), input), choices),
+  );
 }
 
 export const dropKey = () => useKey("");

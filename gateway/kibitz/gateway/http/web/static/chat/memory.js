@@ -13,7 +13,12 @@ const TYPING_PAUSE_MS = 250;
 export function openMemory(offer, agent) {
   const mode = h("div");
   const list = h("div", { class: "memories", "aria-live": "polite" }, loading());
-  const search = h("input", { type: "search", maxlength: 200, placeholder: t("Search memories and messages"), "aria-label": t("Search memories and messages") });
+  const search = h("input", {
+    type: "search",
+    maxlength: 200,
+    placeholder: t("Search memories and messages"),
+    "aria-label": t("Search memories and messages"),
+  });
   let typing;
   search.oninput = () => {
     clearTimeout(typing);
@@ -40,27 +45,55 @@ export function openMemory(offer, agent) {
 
   const download = async () => save("memory.json", JSON.stringify(await get("me"), null, 2));
   const erase = () =>
-    confirmThen(t("Erase everything?"), t("Your conversations, files, settings and memories are erased for good."), t("Erase"), async () => {
-      await call("DELETE", "me");
-      await changed();
-    });
-  const footer = actionForm(download, h("button", { class: "button" }, icon("download"), t("Export")), button("danger", t("Erase everything"), erase, "trash"));
-  const dialog = openDialog("sheet", t("My memory"), h("div", { class: "body" }, mode, search, list), h("footer", {}, footer));
+    confirmThen(
+      t("Erase everything?"),
+      t("Your conversations, files, settings and memories are erased for good."),
+      t("Erase"),
+      async () => {
+        await call("DELETE", "me");
+        await changed();
+      },
+    );
+  const footer = actionForm(
+    download,
+    h("button", { class: "button" }, icon("download"), t("Export")),
+    button("danger", t("Erase everything"), erase, "trash"),
+  );
+  const dialog = openDialog(
+    "sheet",
+    t("My memory"),
+    h("div", { class: "body" }, mode, search, list),
+    h("footer", {}, footer),
+  );
   load();
 }
 
 function modeSwitch(mode) {
   const choose = (on) => call("PUT", "memory", { json: { mode: on ? "on" : "off" } });
-  return switchRow(t("Remember me"), t("What you say shapes later answers. When this is off, nothing is recalled or added."), mode !== "off", choose);
+  return switchRow(
+    t("Remember me"),
+    t("What you say shapes later answers. When this is off, nothing is recalled or added."),
+    mode !== "off",
+    choose,
+  );
 }
 
 function listing({ memories, total }, words, panel) {
   if (!memories.length) {
-    const why = words ? t("Nothing has those words.") : t("No memories yet. Your messages can be recalled too: search to find one.");
+    const why = words
+      ? t("Nothing has those words.")
+      : t("No memories yet. Your messages can be recalled too: search to find one.");
     return h("div", { class: "empty" }, icon("memory"), h("p", {}, why));
   }
   const rest = total - memories.length;
-  return [h("ul", {}, memories.map((each) => entry(each, panel))), rest > 0 && h("p", { class: "empty" }, t("Search to find the other {}.", rest))];
+  return [
+    h(
+      "ul",
+      {},
+      memories.map((each) => entry(each, panel)),
+    ),
+    rest > 0 && h("p", { class: "empty" }, t("Search to find the other {}.", rest)),
+  ];
 }
 
 function entry({ memory, sources }, { offer, changed, leave }) {
@@ -68,17 +101,26 @@ function entry({ memory, sources }, { offer, changed, leave }) {
   const isMessage = memory.kind === "message";
   const element = h("li", { class: "card memory" });
   const forget = () =>
-    confirmThen(t("Forget this?"), t("The messages that it came from, and the replies to them, go too."), t("Forget"), async () => {
-      await call("DELETE", path);
-      await changed();
-    });
+    confirmThen(
+      t("Forget this?"),
+      t("The messages that it came from, and the replies to them, go too."),
+      t("Forget"),
+      async () => {
+        await call("DELETE", path);
+        await changed();
+      },
+    );
   const source = ({ agent, chat, text }) => {
     const open = () => {
       leave();
       go(agent, chat);
     };
     const isOffered = offer.agents.some((each) => each.name === agent);
-    return h("button", { type: "button", class: "source", disabled: !isOffered, title: t("Open the conversation"), onclick: open }, `“${text}”`);
+    return h(
+      "button",
+      { type: "button", class: "source", disabled: !isOffered, title: t("Open the conversation"), onclick: open },
+      `“${text}”`,
+    );
   };
   const edit = () => {
     const field = h("textarea", { rows: 3, required: true, maxlength: 1000, "aria-label": t("Memory") }, memory.text);
@@ -86,7 +128,12 @@ function entry({ memory, sources }, { offer, changed, leave }) {
       await call("PATCH", path, { json: { text: field.value } });
       await changed();
     };
-    const choices = h("div", { class: "choices" }, button("quiet", t("Cancel"), show), h("button", { class: "button primary" }, t("Save")));
+    const choices = h(
+      "div",
+      { class: "choices" },
+      button("quiet", t("Cancel"), show),
+      h("button", { class: "button primary" }, t("Save")),
+    );
     fill(element, actionForm(correct, field, choices));
     field.focus();
   };
@@ -94,7 +141,9 @@ function entry({ memory, sources }, { offer, changed, leave }) {
     fill(
       element,
       h("p", { class: "text" }, memory.text),
-      !isMessage && sources.length > 0 && h("div", { class: "from" }, h("span", { class: "label" }, t("You said")), sources.map(source)),
+      !isMessage &&
+        sources.length > 0 &&
+        h("div", { class: "from" }, h("span", { class: "label" }, t("You said")), sources.map(source)),
       h(
         "div",
         { class: "choices" },

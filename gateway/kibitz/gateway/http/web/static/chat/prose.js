@@ -8,11 +8,19 @@ export function prose(html) {
   const { content } = Object.assign(h("template"), { innerHTML: html });
   for (const block of content.querySelectorAll("pre")) {
     const language = block.querySelector("code").className.replace("language-", "");
-    const heading = language && h("div", { class: "heading" }, h("span", { class: "label" }, language), copyButton(t("Copy the code"), () => block.textContent));
+    const heading =
+      language &&
+      h(
+        "div",
+        { class: "heading" },
+        h("span", { class: "label" }, language),
+        copyButton(t("Copy the code"), () => block.textContent),
+      );
     wrap(block, h("div", { class: language ? "code" : "code plain" }, heading));
     block.tabIndex = 0;
   }
-  for (const wide of content.querySelectorAll("table, math[display=block]")) wrap(wide, h("div", { class: "wide", tabindex: 0 }));
+  for (const wide of content.querySelectorAll("table, math[display=block]"))
+    wrap(wide, h("div", { class: "wide", tabindex: 0 }));
   for (const mark of content.querySelectorAll(".cite")) mark.setAttribute("aria-label", t("Source {}", mark.value));
   return [...content.childNodes];
 }
@@ -24,7 +32,9 @@ function wrap(element, wrapper) {
 
 /** The block that shows that program, or the one with its output. */
 export function endOfRun(text, program) {
-  const code = [...text.querySelectorAll("pre")].findLast((block) => block.textContent.trim() === program?.trim())?.parentElement;
+  const code = [...text.querySelectorAll("pre")].findLast(
+    (block) => block.textContent.trim() === program?.trim(),
+  )?.parentElement;
   return code?.nextElementSibling?.matches(".plain") ? code.nextElementSibling : code;
 }
 
@@ -43,7 +53,13 @@ export function copyButton(label, text) {
 /** The passages that the marks in `text` open. */
 export function sources(citations, text) {
   const passage = ({ number, title, source, text: words }) => {
-    const heading = h("summary", {}, h("span", { class: "cite" }, number), h("span", {}, title || source), title && !title.includes(source) && h("small", {}, source));
+    const heading = h(
+      "summary",
+      {},
+      h("span", { class: "cite" }, number),
+      h("span", {}, title || source),
+      title && !title.includes(source) && h("small", {}, source),
+    );
     const details = h("details", {}, heading, h("blockquote", {}, words));
     for (const mark of text.querySelectorAll(`.cite[value="${number}"]`)) {
       mark.onclick = () => {

@@ -16,12 +16,19 @@ let newestListing = 0;
 
 export function showSidebar(offer, agent) {
   const sidebar = $("#sidebar");
-  const keyButton = recallInTab("key") ? button("quiet", t("Sign out"), dropKey, "key") : button("quiet", t("Enter a key"), askForKey, "key");
+  const keyButton = recallInTab("key")
+    ? button("quiet", t("Sign out"), dropKey, "key")
+    : button("quiet", t("Enter a key"), askForKey, "key");
   sidebar.togglePopover(false);
   sidebar.setAttribute("aria-label", t("Conversations"));
   fill(
     sidebar,
-    h("div", { class: "top" }, h("span", { class: "brand" }, icon("mark"), "Kibitz"), iconButton("theme", t("Light or dark"), toggleTheme)),
+    h(
+      "div",
+      { class: "top" },
+      h("span", { class: "brand" }, icon("mark"), "Kibitz"),
+      iconButton("theme", t("Light or dark"), toggleTheme),
+    ),
     button("", t("New conversation"), () => go(agent.name), "plus"),
     h("h2", { class: "label" }, t("Conversations")),
     list,
@@ -42,11 +49,14 @@ export async function showChats(offer, agent) {
   let rows;
   try {
     const chats = hasIdentity() ? await get("chats") : [];
-    rows = chats.filter((chat) => titles.has(chat.agent)).map((chat) => row(chat, titles, () => showChats(offer, agent)));
+    rows = chats
+      .filter((chat) => titles.has(chat.agent))
+      .map((chat) => row(chat, titles, () => showChats(offer, agent)));
   } catch (error) {
     rows = [h("li", {}, problem(error.message))];
   }
-  if (listing === newestListing) fill(list, rows.length ? rows : h("li", { class: "none" }, t("Your conversations will be kept here.")));
+  if (listing === newestListing)
+    fill(list, rows.length ? rows : h("li", { class: "none" }, t("Your conversations will be kept here.")));
 }
 
 function row(chat, titles, refresh) {
@@ -57,10 +67,15 @@ function row(chat, titles, refresh) {
     go(chat.agent, chat.name);
   };
   const remove = () =>
-    confirmThen(t("Delete this conversation?"), t("What was remembered from it is forgotten too."), t("Delete"), async () => {
-      await call("DELETE", "chat", { query: { agent: chat.agent, chat: chat.name } });
-      return isOpen ? go(chat.agent) : refresh();
-    });
+    confirmThen(
+      t("Delete this conversation?"),
+      t("What was remembered from it is forgotten too."),
+      t("Delete"),
+      async () => {
+        await call("DELETE", "chat", { query: { agent: chat.agent, chat: chat.name } });
+        return isOpen ? go(chat.agent) : refresh();
+      },
+    );
   return h(
     "li",
     {},

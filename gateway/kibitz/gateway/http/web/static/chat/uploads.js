@@ -21,7 +21,8 @@ export class Uploads {
     const { max_file_bytes, max_files } = this.conversation.offer;
     this.complain();
     for (const file of files) {
-      if (file.size > max_file_bytes) this.complain(`${file.name}: ${t("a file can have {}.", sizeOf(max_file_bytes))}`);
+      if (file.size > max_file_bytes)
+        this.complain(`${file.name}: ${t("a file can have {}.", sizeOf(max_file_bytes))}`);
       else if (this.count >= max_files) this.complain(t("A message can have {} files.", max_files));
       else this.#start(file);
     }
@@ -45,11 +46,25 @@ export class Uploads {
       chip.remove();
       return this.#uploads.delete(upload);
     };
-    const remove = h("button", { type: "button", "aria-label": t("Remove {}", file.name), onclick: drop }, icon("close"));
-    const chip = h("li", { class: "file", "aria-busy": "true" }, icon("file"), h("span", {}, file.name), h("small", {}, sizeOf(file.size)), remove);
+    const remove = h(
+      "button",
+      { type: "button", "aria-label": t("Remove {}", file.name), onclick: drop },
+      icon("close"),
+    );
+    const chip = h(
+      "li",
+      { class: "file", "aria-busy": "true" },
+      icon("file"),
+      h("span", {}, file.name),
+      h("small", {}, sizeOf(file.size)),
+      remove,
+    );
     const send = async () => {
       try {
-        const response = await call("POST", "files", { query: { ...this.conversation.address, name: file.name }, body: file });
+        const response = await call("POST", "files", {
+          query: { ...this.conversation.address, name: file.name },
+          body: file,
+        });
         upload.stored = await response.json();
         chip.ariaBusy = false;
         return true;
