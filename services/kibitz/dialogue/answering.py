@@ -86,7 +86,9 @@ class Answering:
         recommender = Recommender(self._runtime, self._agent.catalog, self._agent.language, self._context)
         state = await recommender.catch_up(before, self._history)
         understanding, recollection = await asyncio.gather(self._understand(state), self._recollect([]))
-        if understanding.off_catalog:
+        # A message with a file is about that file, unless it only asks for items.
+        asks_for_items = (understanding.changes or understanding.wants_offer) and not understanding.questions
+        if understanding.off_catalog or (self._context.options.attachments and not asks_for_items):
             return understanding, state, _CHAT
         state, moves = await recommender.decide(before, state, understanding, recollection.preferences, self._now)
         return understanding, state, moves or _CHAT

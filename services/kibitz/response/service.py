@@ -41,7 +41,9 @@ class ResponseService(ResponseServicer):
         async with aclosing(self._worded(request, agent)) as pieces:
             async for piece in pieces:
                 yield piece
-        if agent.knowledge and (passage := await for_unanswered(request, self._peers.knowledge)):
+        if (agent.knowledge or request.context.uploads) and (
+            passage := await for_unanswered(request, self._peers.knowledge)
+        ):
             yield ReplyPiece(text=PARAGRAPH_BREAK)
             yield quoted(passage, phrasebook(agent.language))
 
