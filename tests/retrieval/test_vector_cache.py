@@ -1,8 +1,16 @@
+import asyncio
+import threading
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+import sqlalchemy as sa
 
+from kibitz.retrieval.index import claims
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.tables import metadata
+from kibitz.retrieval.index.vector_rows import digest_of
+from kibitz.retrieval.tables import embedding_claims, metadata
 from kibitz.shared.database import open_database
 from kibitz.shared.settings import Settings
 
@@ -58,3 +66,70 @@ async def test_an_interrupted_run_keeps_its_batches_and_the_next_reports_the_res
     assert failing.seen
     assert sorted(failing.seen + resumed.seen) == sorted(texts)
     assert (reports[0].done, reports[-1].done, reports[-1].total) == (0, len(resumed.seen), len(resumed.seen))
+
+
+class HeldEncoder(CountingEncoder):
+    def __init__(self):
+        super().__init__()
+        self.began, self.may_end = threading.Event(), threading.Event()
+
+    def encode(self, texts):
+        self.began.set()
+        self.may_end.wait(30)
+        return super().encode(texts)
+
+
+@pytest.fixture
+async def replicas(storage):
+    async with open_database(Settings(**storage)) as first, open_database(Settings(**storage)) as second:
+        await first.transact(metadata.create_all)
+        yield first, second
+
+
+TEXTS = [f"text {number}" for number in range(700)]
+LENGTHS = [len(text) for text in TEXTS]
+
+
+async def test_replicas_that_start_together_embed_each_text_once(replicas):
+    encoders = [CountingEncoder(), CountingEncoder()]
+    first, second = await asyncio.gather(
+        embed(replicas[0], encoders[0], TEXTS), embed(replicas[1], encoders[1], [*TEXTS[50:], "one more"])
+    )
+    assert sorted(encoders[0].seen + encoders[1].seen) == sorted([*TEXTS, "one more"])
+    assert first[:, 0].tolist() == LENGTHS
+    assert (second[:-1] == first[50:]).all()
+
+
+async def test_a_slow_replica_keeps_its_batch_past_the_lease_while_the_other_does_the_rest(replicas, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(claims, "time", SimpleNamespace(time=lambda: now[0]))
+    slow, quick = HeldEncoder(), CountingEncoder()
+    slowly = asyncio.create_task(VectorCache(slow, replicas[0], lambda progress: None, 0.06).vectors(TEXTS, ""))
+    await asyncio.to_thread(slow.began.wait)
+    now[0] = 100
+    while await replicas[1].read(lambda db: db.scalar(sa.select(sa.func.min(embedding_claims.c.lapses_at)))) < 100:
+        pass
+    reports = asyncio.Queue()
+    quickly = asyncio.create_task(embed(replicas[1], quick, TEXTS, reports.put_nowait))
+    while (await reports.get()).done < len(TEXTS) - 256:
+        pass
+    slow.may_end.set()
+    assert (await slowly == await quickly).all()
+    assert sorted(slow.seen + quick.seen) == sorted(TEXTS)
+
+
+async def test_the_texts_of_a_replica_that_died_are_taken_over(replicas):
+    await replicas[0].transact(partial(claims.Claims("counting", 0.3).take, list(map(digest_of, TEXTS[:9]))))
+    survivor = CountingEncoder()
+    assert (await embed(replicas[1], survivor, TEXTS))[:, 0].tolist() == LENGTHS
+    assert sorted(survivor.seen) == sorted(TEXTS)
+
+
+async def test_a_replica_that_is_stopped_lets_go_of_its_batch(database):
+    held = HeldEncoder()
+    embedding = asyncio.create_task(embed(database, held, TEXTS))
+    await asyncio.to_thread(held.began.wait)
+    embedding.cancel()
+    await asyncio.wait([embedding])
+    held.may_end.set()
+    assert not await database.read(lambda connection: connection.execute(embedding_claims.select()).all())

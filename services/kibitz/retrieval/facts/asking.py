@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.fields import readable
@@ -34,12 +35,14 @@ class QuestionReader:
 
     def read(self, question: str, item: CatalogItem) -> Asking:
         text = fold(question[:_LONGEST_QUESTION]).replace("’", "'")
-        name = words(item.name)
-        if code := words(readable(item.fields.get(self._sku or ""))):
+        whole_name = words(item.name)
+        # Compiling a pattern for each item is slow, so only a name whose words are there gets one.
+        name = list(takewhile(text.__contains__, whole_name))
+        if (code := words(readable(item.fields.get(self._sku or "")))) and all(part in text for part in code):
             text = re.sub(r"\b" + r"\W*".join(code) + r"\b", "it", text)
         # People shorten a name from its end. One word of it may as well be the subject: "is the pizza good?".
         for length in range(min(len(name), _LONGEST_NAME), 0, -1):
-            before = rf"\b({self._asks['before_name'].pattern}) " if length == 1 < len(name) else r"\b()"
+            before = rf"\b({self._asks['before_name'].pattern}) " if length == 1 < len(whole_name) else r"\b()"
             text = re.sub(before + r"\W+".join(name[:length]) + r"\b", r"\1 it", text)
         text = " ".join(text.split())
         is_yes_or_no = not self._asks["open_question"].search(text)

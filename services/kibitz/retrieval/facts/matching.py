@@ -43,6 +43,15 @@ class FieldMatcher(Stored):
         self._example_vectors = encoder.encode([each.question for each in self._examples])
         self._encoder = encoder
 
+    # An offer asks the same of each of its items, so what does not depend on the item is remembered.
+    @cached_property
+    def _mentioned(self) -> Callable[[frozenset[str]], list[Subject]]:
+        return lru_cache(maxsize=256)(lambda stems: [each for each in self._subjects if _names(each, stems)])
+
+    @cached_property
+    def _nearest(self) -> Callable[[Asking, str, frozenset[str], str], Subject | None]:
+        return lru_cache(maxsize=256)(self._find_nearest)
+
     @cached_property
     def _encode(self) -> Callable[[str], Vectors]:
         return lru_cache(maxsize=256)(lambda text: self._encoder.encode([text])[0])
@@ -53,16 +62,20 @@ class FieldMatcher(Stored):
         if (topic := self._topics.asked(asking, own_terms)) and topic.subjects:
             return _first_with_value(topic.subjects, item)
         content = self._reader.content(asking.text)
-        stems = {self._speech.stem(word) for word in content}
-        if named := [each for each in self._subjects if _is_just(each, stems, own_terms)]:
+        stems = frozenset(map(self._speech.stem, content))
+        mentioned = self._mentioned(stems)
+        if named := [each for each in mentioned if _is_just(each, stems, own_terms)]:
             most = max(len(each.terms) for each in named)
             return _first_with_value([each for each in named if len(each.terms) == most], item)
         if (example := self._like_example(asking)) is not None:
             return self._called(example)
         if asking.seeks_opinion or not content or not self._subjects:
             return None
-        likeness = dict(zip(self._subjects, self._likeness.to(" ".join(content)), strict=True))
-        eligible = (each for each in self._subjects if each.key is None or _names(each, stems))
+        return self._nearest(asking, " ".join(content), stems, hint)
+
+    def _find_nearest(self, asking: Asking, content: str, stems: frozenset[str], hint: str) -> Subject | None:
+        likeness = dict(zip(self._subjects, self._likeness.to(content), strict=True))
+        eligible = (each for each in self._subjects if each.key is None or each in self._mentioned(stems))
         nearest = max(eligible, key=likeness.__getitem__)
         if likeness[nearest] >= _needed(nearest, stems, asking, self._likeness.chance):
             return nearest
@@ -90,18 +103,18 @@ def _first_with_value(subjects: list[Subject], item: CatalogItem) -> Subject:
     return next((each for each in subjects if each.value(item.fields) is not None), subjects[0])
 
 
-def _is_just(subject: Subject, stems: set[str], own_terms: Collection[str]) -> bool:
-    """The question names the subject and nothing else, but for the item itself."""
+def _is_just(subject: Subject, stems: frozenset[str], own_terms: Collection[str]) -> bool:
+    """The question names nothing other than the subject, but for the item itself."""
     # Beside a flag, a word of the item's own changes the meaning: "hot dogs" at a place for hot dogs.
     allowed = subject.context | subject.scale | (set() if subject.is_choice else set(own_terms))
-    return _names(subject, stems) and all(_among(stem, allowed) for stem in stems)
+    return all(_among(stem, allowed) for stem in stems)
 
 
-def _names(subject: Subject, stems: set[str]) -> bool:
+def _names(subject: Subject, stems: frozenset[str]) -> bool:
     return all(_among(term, stems) for term in subject.terms)
 
 
-def _needed(subject: Subject, stems: set[str], asking: Asking, chance: float) -> float:
+def _needed(subject: Subject, stems: frozenset[str], asking: Asking, chance: float) -> float:
     # A shared word makes the encoder see a likeness that may not be there: "table tennis" and "table service".
     if any(_among(term, stems) for term in subject.terms):
         return _WHEN_MEASURED if subject.is_amount and asking.seeks_amount else _WHEN_HALF_NAMED

@@ -153,14 +153,15 @@ class FactSheet:
             return [fact for fact in self._hours.meeting(aspect, week) if fact.holds] if week else []
         code = self._catalog.language
         wanted = phrase(aspect, code)
-        for trait in sorted(self._traits.of(item), key=lambda trait: len(trait.text)):
+        traits = list(self._traits.of(item))
+        for trait in sorted(traits, key=lambda trait: len(trait.text)):
             if wanted and contains(phrase(trait.text, code), wanted):
                 return self._trait(item, trait.field, trait.text)
         asking = self._reader.read(aspect, item)
         if (subject := self._matcher.subject(asking, item)) and truth(subject.value(item.fields)):
             return self._about(item, subject, asking)
         # The 7 of "a 7 year old" is not the 7 of a field.
-        worded = (trait for trait in self._traits.of(item) if not trait.text.isdigit())
+        worded = (trait for trait in traits if not trait.text.isdigit())
         inside = [trait for trait in worded if (own := phrase(trait.text, code)) and contains(wanted, own)]
         return [fact for trait in inside[:1] for fact in self._trait(item, trait.field, trait.text)]
 

@@ -1,7 +1,8 @@
 """Vectors and texts in forms that are small enough for a million of each."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any, overload
 
 import numpy as np
@@ -84,7 +85,13 @@ class CompactTexts(Stored, Sequence[str]):
     def __getitem__(self, at: slice) -> list[str]: ...
 
     def __getitem__(self, at: int | slice) -> str | list[str]:
-        rows = range(len(self))[at]
-        if isinstance(rows, range):
-            return [self[row] for row in rows]
-        return self._content[self._starts[rows] : self._starts[rows + 1]].tobytes().decode()
+        if isinstance(at, slice):
+            return list(self._between(self._starts[:-1][at], self._starts[1:][at]))
+        return str(self._content.data[self._starts[:-1][at] : self._starts[1:][at]], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(self[rows] for rows in batches(len(self)))
+
+    def _between(self, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> Iterator[str]:
+        content = self._content.data
+        return (str(content[start:end], "utf-8") for start, end in zip(starts.tolist(), ends.tolist(), strict=True))

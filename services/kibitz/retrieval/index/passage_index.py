@@ -9,9 +9,9 @@ from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.dense import DenseIndex, mean_by_group
 from kibitz.retrieval.index.passages import Passages
 from kibitz.retrieval.index.probe import Probe
+from kibitz.retrieval.index.readings import read_all
 from kibitz.retrieval.index.texts import Mark, TextIndex
 from kibitz.retrieval.wording.lexicon import Lexicon
-from kibitz.retrieval.wording.reading import read
 from kibitz.retrieval.wording.stance import Labelled, tones
 from kibitz.shared.derived.stored import Stored
 
@@ -59,7 +59,7 @@ class PassageIndex(Stored):
     ) -> None:
         self.passages = passages
         self.is_review = passages.source_is_review[passages.source]
-        self.texts = TextIndex((read(text, lexicon) for text in passages.texts), vectors, unrelated)
+        self.texts = TextIndex(read_all(passages.texts, lexicon), vectors, unrelated)
         self.sources = DenseIndex(
             mean_by_group(vectors, passages.lengths, passages.source, len(passages.source_ids)), unrelated
         )

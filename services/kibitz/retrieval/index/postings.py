@@ -23,6 +23,11 @@ class TermLists:
         self.numbers.extend([self.number_of.setdefault(term, len(self.number_of)) for term in terms])
         self.lengths.append(len(terms))
 
+    def extend(self, more: "TermLists") -> None:
+        own = np.array([self.number_of.setdefault(term, len(self.number_of)) for term in more.number_of], np.intc)
+        self.numbers.frombytes(own[np.array(more.numbers, np.intc)].tobytes())
+        self.lengths.extend(more.lengths)
+
 
 class Postings(Stored):
     """`rows` and `counts` are in order of term, and then of row."""

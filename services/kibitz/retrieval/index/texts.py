@@ -1,6 +1,5 @@
 """Short texts, searchable by meaning and by words, with what each says of its terms."""
 
-from array import array
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 
@@ -10,8 +9,9 @@ from numpy.typing import NDArray
 from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.index.keywords import KeywordIndex
-from kibitz.retrieval.index.postings import Postings, TermLists
+from kibitz.retrieval.index.postings import Postings
 from kibitz.retrieval.index.probe import Probe
+from kibitz.retrieval.index.readings import Readings
 from kibitz.retrieval.wording.reading import Reading
 from kibitz.shared.derived.stored import Stored
 
@@ -33,20 +33,13 @@ class TextIndex(Stored):
     _faulted: Postings
     _praised: Postings
 
-    def __init__(self, readings: Iterable[Reading], vectors: AnyVectors, unrelated: float) -> None:
-        terms, denied, faulted, praised = TermLists(), TermLists(), TermLists(), TermLists()
-        polarities = array("f")
-        for reading in readings:
-            terms.append(reading.terms)
-            denied.append(reading.denied)
-            faulted.append(reading.faulted)
-            praised.append(reading.praised)
-            polarities.append(reading.polarity)
-        self.size = len(polarities)
-        self.polarity = np.array(polarities, dtype=np.float32)
-        self.keywords = KeywordIndex(terms)
+    def __init__(self, readings: Iterable[Reading] | Readings, vectors: AnyVectors, unrelated: float) -> None:
+        own = readings if isinstance(readings, Readings) else Readings(readings)
+        self.size = len(own.polarities)
+        self.polarity = np.array(own.polarities, dtype=np.float32)
+        self.keywords = KeywordIndex(own.terms)
         self.dense = DenseIndex(vectors, unrelated, sketched=True)
-        self._denied, self._faulted, self._praised = map(Postings, (denied, faulted, praised))
+        self._denied, self._faulted, self._praised = map(Postings, (own.denied, own.faulted, own.praised))
 
     def mentioning(self, term: str, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         return self.keywords.postings.having([term], rows)

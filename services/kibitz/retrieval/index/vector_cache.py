@@ -97,7 +97,7 @@ class VectorCache:
         query = select(embeddings.c.digest, embeddings.c.vector).where(
             embeddings.c.encoder == self.encoder.name, embeddings.c.digest.in_(digests)
         )
-        return dict(connection.execute(query).tuples().all())
+        return dict(connection.execute(query).all())
 
     def _save(self, vectors: Found, connection: Connection) -> None:
         self._claims.release(vectors, connection)

@@ -1,12 +1,11 @@
 """A catalog's rows, and the blobs that they are stored as."""
 
 import gzip
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from pydantic import JsonValue, TypeAdapter
+from pydantic import JsonValue, TypeAdapter, ValidationError
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +32,10 @@ Row = TypeVar("Row")
 
 _ITEMS = TypeAdapter(list[CatalogItem])
 _REVIEWS = TypeAdapter(list[Review])
-_ROWS_A_LINE = 200
+# While pydantic works no other thread runs, so it gets a piece at a time.
+_ROWS_A_PIECE = 200
+_BYTES_A_PIECE = 100_000
+_BETWEEN_ROWS = b'},{"id":"'
 
 
 def pack_items(items: Sequence[CatalogItem]) -> bytes:
@@ -53,17 +55,21 @@ def unpack_reviews(blob: bytes) -> list[Review]:
 
 
 def _pack(rows: Sequence[Row], adapter: TypeAdapter[list[Row]]) -> bytes:
-    """One JSON list, in lines of whole rows. While pydantic works on a line, no other thread runs."""
-    blob = io.BytesIO()
-    # With no time stamp, the same rows give the same digest.
-    with gzip.GzipFile(fileobj=blob, mode="wb", compresslevel=1, mtime=0) as file:
-        file.write(b"[")
-        for start in range(0, len(rows), _ROWS_A_LINE):
-            file.write(b",\n" * bool(start) + adapter.dump_json(list(rows[start : start + _ROWS_A_LINE]))[1:-1])
-        file.write(b"]")
-    return blob.getvalue()
+    """The same rows give the same bytes in every release, or unchanged files would pass for a new version."""
+    starts = range(0, len(rows), _ROWS_A_PIECE)
+    pieces = (adapter.dump_json(list(rows[start : start + _ROWS_A_PIECE]))[1:-1] for start in starts)
+    return gzip.compress(b"[%b]" % b",".join(pieces), compresslevel=1, mtime=0)
 
 
 def _unpack(blob: bytes, adapter: TypeAdapter[list[Row]]) -> list[Row]:
-    with gzip.open(io.BytesIO(blob)) as lines:
-        return [row for line in lines for row in adapter.validate_json(b"[%b]" % line.strip(b"[],\n"))]
+    content = gzip.decompress(blob)
+    rows: list[Row] = []
+    start, size = 1, _BYTES_A_PIECE
+    while (end := content.find(_BETWEEN_ROWS, start + size)) >= 0:
+        try:
+            rows += adapter.validate_json(b"[%b}]" % content[start:end])
+        except ValidationError:
+            size *= 2  # The cut fell between two objects inside a row.
+        else:
+            start, size = end + len(b"},"), _BYTES_A_PIECE
+    return rows + adapter.validate_json(b"[" + content[start:])

@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.events_pb2 import AgentActivated
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.background import giving_way_to_turns
 from kibitz.shared.bus.endpoint import readable_errors
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
@@ -86,7 +87,7 @@ class PerVersion(Generic[Built]):
             build.progress = progress
 
         try:
-            with readable_errors(f"Preparing {agent.name}"):
+            with readable_errors(f"Preparing {agent.name}"), giving_way_to_turns():
                 return await self._build(agent, report)
         except KibitzError as error:
             self._builds[agent.name].pop(version, None)

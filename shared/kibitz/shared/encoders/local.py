@@ -1,5 +1,6 @@
 """A sentence encoder that runs in this process: tokenize, run the network, pool."""
 
+import hashlib
 import json
 import os
 from collections import defaultdict
@@ -18,6 +19,8 @@ from kibitz.shared.encoders.encoder import Vectors, unit_rows
 _DEFAULT_MAX_TOKENS = 256
 _MAX_CHARACTERS_A_TOKEN = 20
 _TOKENS_WORTH_THREADS = 500
+_FEW_TEXTS = 3
+_RECENT_VECTORS = 1024
 _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
     "mean_tokens": lambda tokens: tokens.mean(axis=1),
     "cls_token": lambda tokens: tokens[:, 0],
@@ -46,10 +49,26 @@ class LocalEncoder:
         self._tokenizer = tokenizer.compile()
         self._network = _network(model.weights, config)
         self._pool = _pooling(_read_config(model.folder / files.POOLING_CONFIG))
+        self._recent: dict[bytes, Vectors] = {}
         self.name = model.identity
         self.dimensions: int = self._run([self._tokenize("")]).shape[1]
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        if not 0 < len(texts) <= _FEW_TEXTS:
+            return self._encode_many(texts)
+        return np.stack([self._encode_one(text) for text in texts])
+
+    def _encode_one(self, text: str) -> Vectors:
+        """Services ask about the same phrase in one turn, and again in the next. The text itself is not kept."""
+        tokens = self._tokenize(text)
+        key = hashlib.blake2b(np.array(tokens).tobytes(), digest_size=16).digest()
+        if (vector := self._recent.get(key)) is None:
+            if len(self._recent) >= _RECENT_VECTORS:
+                self._recent.clear()
+            vector = self._recent[key] = self._run([tokens])[0]
+        return vector
+
+    def _encode_many(self, texts: Sequence[str]) -> Vectors:
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         tokens = [self._tokenize(text) for text in rows]
         vectors = np.empty((len(rows), self.dimensions), np.float32)

@@ -1,9 +1,9 @@
 """A network in ONNX format."""
 
+import os
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from kibitz.shared.encoders.encoder import Vectors
@@ -15,6 +15,10 @@ class OnnxNetwork:
     batch_tokens = 1
 
     def __init__(self, weights: Path) -> None:
+        # Otherwise it reports to its makers. It reads this as it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         # With no pool of its own, a run stays on the calling thread: nothing spins, and nothing queues.
         options.intra_op_num_threads = 1

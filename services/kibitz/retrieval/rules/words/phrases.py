@@ -22,6 +22,7 @@ def _singular(word: str, language: str) -> str:
     return word
 
 
+@lru_cache(maxsize=10_000)
 def phrase(text: str, language: str) -> Phrase:
     """A word for something that is lacking gets a minus sign, so that "nuts" is not found in "nut-free"."""
     result: list[str] = []

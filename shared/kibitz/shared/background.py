@@ -1,0 +1,22 @@
+"""Long work in Python, on a thread beside the event loop."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SHORT_SWITCH_SECONDS = 0.0002
+_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
+_running: set[object] = set()
+
+
+@contextmanager
+def giving_way_to_turns() -> Iterator[None]:
+    """A turn waits for the interpreter's lock hundreds of times, by default 5 ms each."""
+    _running.add(work := object())
+    sys.setswitchinterval(_SHORT_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        _running.remove(work)
+        if not _running:
+            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
