@@ -12,6 +12,7 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.source_pb2 import Reloaded
 from kibitz.contracts.v1.source_rpc import SourceServicer
 from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.background import giving_way_to_turns
 from kibitz.shared.errors import InvalidInputError, KibitzError
 from kibitz.shared.manifests.load import find_agents, load_agent
 from kibitz.shared.manifests.replace import check_not_truncated
@@ -76,7 +77,8 @@ class Source:
         async with self._reloading:
             read_before, self._read, self._read_at = self._read, _stamps(self._seen), time.monotonic()
             try:
-                bundle = await asyncio.to_thread(load_agent, self.path)
+                with giving_way_to_turns():
+                    bundle = await asyncio.to_thread(load_agent, self.path)
                 self._follow(bundle.files)
                 if bundle == self.bundle:
                     return False
