@@ -28,6 +28,11 @@ x-settings: &settings
   # Jaeger takes no metrics. They are at /metrics.
   OTEL_METRICS_EXPORTER: ${OTEL_METRICS_EXPORTER:-none}
 
+x-keys: &keys
+  KIBITZ_HOST: 0.0.0.0
+  KIBITZ_API_KEYS: ${KIBITZ_API_KEYS:?run deploy/secrets.sh compose}
+  KIBITZ_ADMIN_KEYS:
+
 x-database: &database
   KIBITZ_DATABASE_URL: postgresql://kibitz:${POSTGRES_PASSWORD:?run deploy/secrets.sh compose}@postgres:5432/kibitz
 
@@ -167,10 +172,7 @@ services:
     <<: *service
     command: run http /agents
     environment:
-      <<: [*settings, *knows-of-model]
-      KIBITZ_HOST: 0.0.0.0
-      KIBITZ_API_KEYS: ${KIBITZ_API_KEYS:?run deploy/secrets.sh compose}
-      KIBITZ_ADMIN_KEYS:
+      <<: [*settings, *keys, *knows-of-model]
       KIBITZ_WEB_SECRET:
       KIBITZ_WEB_MESSAGES_PER_MINUTE:
       FORWARDED_ALLOW_IPS:
@@ -195,7 +197,7 @@ services:
     <<: *calls-out
     profiles: [commands]
     command: doctor
-    environment: {<<: [*settings, *database, *model, *encoder, *sandbox, *discord]}
+    environment: {<<: [*settings, *keys, *database, *model, *encoder, *sandbox, *discord]}
     volumes: *agents
     security_opt: *makes-sandboxes
     depends_on: {nats: {condition: service_healthy}, postgres: {condition: service_healthy}}
