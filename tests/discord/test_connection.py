@@ -11,11 +11,14 @@ import pytest
 import pytest_asyncio
 
 from kibitz.cli.embedded import embedded
-from kibitz.gateway.discord import gateway
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.discord import gateway, inbox
 from kibitz.gateway.discord.checkup import check_discord
 from kibitz.gateway.discord.gateway import discord_gateway
 from kibitz.gateway.discord.streaming import EDIT_SECONDS
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.errors import InvalidInputError, UnavailableError
+from kibitz.shared.turns.submission import channel_room
 from tests.support.discord_server import BOT, CHANNELS, DiscordServer
 from tests.support.model_server import STALL, ModelServer, Reply
 from tests.support.waiting import until
@@ -23,7 +26,7 @@ from tests.support.waiting import until
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
 PIRATE = Path(__file__).parent / "agents/pirate.yaml"
-ANN = 601
+ANN, BOB = 601, 602
 _channels = iter(CHANNELS)
 
 
@@ -114,6 +117,30 @@ async def test_a_repeated_event_a_resume_and_a_new_session_each_give_one_answer(
     answered = [str(each["message_reference"]["message_id"]) for each in discord.said_in(channel)]
     assert sorted(answered) == [each["id"] for each in asked]
     assert len([write for write in discord.writes if (write.method, write.channel) == ("POST", channel)]) == 4
+
+
+async def test_a_message_waits_out_an_outage_in_order_and_holds_up_no_other_channel(
+    connected, runtime, discord, channel, monkeypatch
+):
+    submit, is_down = StateClient.submit, True
+
+    async def flaky(client, request):
+        if is_down and not request.room.owner:
+            raise UnavailableError("down")
+        return await submit(client, request)
+
+    monkeypatch.setattr(StateClient, "submit", flaky)
+    monkeypatch.setattr(inbox, "_MOST_WAITING", 1)
+    async with connected():
+        asked = [discord.say(channel, ANN, text) for text in ("one", "two", "three", "four")]
+        discord.say(BOB, BOB, "elsewhere")
+        await until(lambda: discord.said_in(BOB))
+        assert discord.said_in(channel) == []
+        is_down = False
+        await until(lambda: len(discord.said_in(channel)) == len(asked))
+    listing = ListTurnsRequest(room=channel_room("pirate", f"discord:{channel}"))
+    turns = (await runtime.client(StateClient).list_turns(listing)).turns
+    assert [each.turn.message.id for each in turns] == [each["id"] for each in asked]
 
 
 async def test_a_send_whose_answer_is_lost_is_not_shown_twice(connected, discord, channel):

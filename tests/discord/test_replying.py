@@ -24,7 +24,7 @@ async def test_a_catalog_agent_reads_a_document_too(world, server):
     ann = server.member("Ann").user
     await ann.send_dm("Japanese food in Oakford")
     await world.send_files(ann, "How much is the rent?", ("lease.txt", b"The rent is 940 crowns."))
-    assert "940 crowns" in world.model.requests[-1].prompt
+    assert "940 crowns" in world.texts_in(ann.dm_channel)[-1]
 
 
 async def test_an_image_goes_to_the_model_that_can_see(world, server):

@@ -143,7 +143,8 @@ class Bot:
         self._inbox.lose_track(server.id.__eq__)
 
     async def on_guild_remove(self, server: discord.Guild) -> None:
-        self._in_background(partial(self._inbox.leave, server.id))
+        self._in_background(partial(self._inbox.leave, server))
+        self._listening.leave(server)
 
     async def on_message(self, message: discord.Message) -> None:
         if self._is_open:

@@ -57,8 +57,9 @@ def keep_notice(connection: sa.Connection, channel_id: int, notice_id: int) -> N
     connection.execute(adding.on_conflict_do_update(index_elements=["id"], set_={"notice_id": notice_id}))
 
 
-def drop_server(connection: sa.Connection, server_id: int) -> None:
+def drop_server(connection: sa.Connection, server_id: int, channel_ids: Collection[int]) -> None:
     connection.execute(servers.delete().where(servers.c.id == server_id))
+    connection.execute(channels.delete().where(channels.c.id.in_(channel_ids)))
 
 
 def drop_channel(connection: sa.Connection, channel_id: int) -> None:

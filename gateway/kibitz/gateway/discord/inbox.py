@@ -50,7 +50,7 @@ class Inbox:
         elif channel.id not in self._overflowing:
             # Discord keeps the rest, and they are read from there.
             self._overflowing.add(channel.id)
-            self.add(server_id, channel.id, partial(self._catch_up, server_id, channel))
+            self.add(server_id, channel.id, partial(self._read_overflow, channel, message.id))
         if server_id != _DIRECT:
             self._newest[server_id] = max(message.id, self._newest.get(server_id, 0))
 
@@ -92,23 +92,28 @@ class Inbox:
         if read := {server_id: self._newest.pop(server_id) for server_id in idle & self._newest.keys()}:
             await self._database.transact(partial(cursors.advance_servers, newest=read))
 
-    async def leave(self, server_id: int) -> None:
-        self.lose_track(server_id.__eq__)
-        await self._database.transact(partial(cursors.drop_server, server_id=server_id))
+    async def leave(self, server: discord.Guild) -> None:
+        """Should the bot be invited again, it reads nothing from the time between."""
+        self.lose_track(server.id.__eq__)
+        channel_ids = [each.id for each in (*server.channels, *server.threads)]
+        await self._database.transact(partial(cursors.drop_server, server_id=server.id, channel_ids=channel_ids))
 
     def _catch_up_once(self, server_id: int, channel: Channel) -> None:
         if channel.id not in self._seen_to[server_id]:
             self._seen_to[server_id].add(channel.id)
             self.add(server_id, channel.id, partial(self._catch_up, server_id, channel))
 
-    async def _catch_up(self, server_id: int, channel: Channel) -> None:
+    async def _read_overflow(self, channel: Channel, first_id: int) -> None:
         self._overflowing.discard(channel.id)
+        await self._read(channel, first_id - 1)
+
+    async def _catch_up(self, server_id: int, channel: Channel) -> None:
         starts = await self._database.read(partial(_starts, server_id=server_id, ids=[channel.id]))
-        if channel.id not in starts:
-            return
-        newest_first = channel.history(
-            after=discord.Object(starts[channel.id]), limit=MOST_CAUGHT_UP, oldest_first=False
-        )
+        if channel.id in starts:
+            await self._read(channel, starts[channel.id])
+
+    async def _read(self, channel: Channel, after_id: int) -> None:
+        newest_first = channel.history(after=discord.Object(after_id), limit=MOST_CAUGHT_UP, oldest_first=False)
         missed = [message async for message in newest_first]
         if len(missed) == MOST_CAUGHT_UP:
             log.warning("Only the newest %d missed messages of channel %d are read", MOST_CAUGHT_UP, channel.id)
@@ -119,7 +124,5 @@ class Inbox:
 def _starts(connection: sa.Connection, server_id: int, ids: list[int]) -> dict[int, int]:
     """After which message each channel is unread. Of a server that is new to the bot, nothing old is."""
     starts = cursors.of_channels(connection, ids)
-    if server_id == _DIRECT:
-        return starts
     read_up_to = cursors.of_server(connection, server_id)
-    return {each: max(starts.get(each, 0), read_up_to - _SLACK) for each in ids} if read_up_to else {}
+    return {each: max(starts.get(each, 0), read_up_to - _SLACK) for each in ids} if read_up_to else starts

@@ -103,8 +103,8 @@ class Intake:
             # In a channel, a refusal would be a way to make the bot speak where it should not.
             if place.is_direct and self._teller.is_news(message.author.id, str(refusal)):
                 raise refusal
-            return
-        if excess := self._access.excess(message.author, message.id, message.created_at):
+            await self._advance(message, place)
+        elif excess := self._access.excess(message.author, message.id, message.created_at):
             if excess == 1:
                 raise self._access.too_fast()
             await self._advance(message, place)

@@ -40,6 +40,10 @@ class Listening:
             if channel := self._notice_board(server.get_channel_or_thread(channel_id)):
                 await self._notice_in(channel)
 
+    def leave(self, server: discord.Guild) -> None:
+        for channel in (*server.channels, *server.threads):
+            self._notices.pop(channel.id, None)
+
     async def hears(self, message: discord.Message) -> bool:
         board = self._notice_board(message.channel)
         notice_id = await self._notice_in(board) if board else None
