@@ -16,7 +16,7 @@ from sqlalchemy.sql.functions import FunctionElement
 Insert = postgresql.Insert | sqlite.Insert
 Statement = sa.Select[*tuple[Any, ...]] | sa.sql.dml.UpdateBase
 
-_SQLITE = sqlite.dialect(paramstyle="named")  # type: ignore[no-untyped-call]
+_SQLITE = sqlite.dialect(paramstyle="named")
 
 
 class Prepared:

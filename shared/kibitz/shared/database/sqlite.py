@@ -13,6 +13,9 @@ import sqlalchemy as sa
 from kibitz.shared.database import Query, Result
 from kibitz.shared.errors import UnavailableError
 
+# Only a write in the thread makes a checkpoint, without which the log would grow for good.
+_BRIEF_WRITES_PER_HOP = 200
+
 
 class Sqlite:
     """A whole transaction is one hop to a thread, where an asynchronous driver would hop for every statement.
@@ -30,6 +33,7 @@ class Sqlite:
         self._readers = ThreadPoolExecutor(2, "sqlite-reader")
         self._writing = asyncio.Lock()
         self._own: sa.Connection | None = None
+        self._brief_writes = 0
 
     def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -43,7 +47,8 @@ class Sqlite:
     async def transact(self, query: Query[Result], *, brief: bool = False) -> Result:
         # Taking the write lock first makes another process wait for it, where an upgrade would fail.
         await self._writing.acquire()
-        if brief and (connection := self._begun("BEGIN IMMEDIATE")):
+        self._brief_writes += brief
+        if brief and self._brief_writes % _BRIEF_WRITES_PER_HOP and (connection := self._begun("BEGIN IMMEDIATE")):
             try:
                 return _finish(connection, query)
             finally:
@@ -120,8 +125,13 @@ def _run(connection: sa.Connection, begin: str, query: Query[Result]) -> Result:
 
 
 def _finish(connection: sa.Connection, query: Query[Result]) -> Result:
-    with _translated_errors(), connection.begin():
-        return query(connection)
+    driver = _driver(connection)
+    try:
+        with _translated_errors(), connection.begin():
+            return query(connection)
+    except Exception:
+        driver.rollback()  # SQLAlchemy does not, if it was the commit that failed.
+        raise
 
 
 @contextmanager
