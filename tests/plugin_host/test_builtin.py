@@ -78,6 +78,15 @@ async def test_an_image_is_given_to_the_person_and_a_stranger_gets_no_key(worksh
     assert "Authorization" not in site.visits[0].headers
 
 
+async def test_an_image_counts_as_a_model_call_and_stops_at_the_cap(workshop):
+    workshop.site.pages["/v1/images/generations"] = {"data": [{"b64_json": base64.b64encode(PNG).decode()}]}
+    await workshop.boot(daily_model_calls=1)
+    await workshop.agent(plugins={"make_image": {"url": f"{workshop.site.url}/v1"}})
+    results = [await workshop.call("make_image", {"prompt": "A heron"}) for _ in range(2)]
+    assert ["daily cap" in each.text for each in results] == [False, True]
+    assert len(workshop.site.visits) == 1
+
+
 async def test_a_misspelt_option_is_named(workshop):
     await workshop.agent(plugins={"make_image": {"sise": "large"}})
     assert "`sise`: Extra inputs" in (await workshop.host.list_switches(workshop.visitor())).notices[0]

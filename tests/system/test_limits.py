@@ -8,6 +8,7 @@ import pytest
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
+from kibitz.response.errands import MOST_AT_ONCE_FOR_A_PERSON
 from kibitz.shared.turns.following import Piece, Turns
 from kibitz.shared.turns.submission import private_message
 from kibitz.shared.users import user_digest
@@ -86,6 +87,43 @@ async def test_a_stopped_reply_is_still_paid_for(bot_with, model):
                 break
             await asyncio.sleep(0.05)
         assert spending.own.output_tokens > 0
+
+
+async def test_a_reply_that_is_stopped_before_its_first_word_pays_for_its_prompt(bot_with, model):
+    model.script(Reply(STALL))
+    async with bot_with(daily_tokens_per_user=1) as bot:
+        request = private_message("pal", "ann", "c", "A story")
+        taking = asyncio.create_task(Turns(bot.runtime).take(request))
+        await asyncio.to_thread(eventually, lambda: model.requests)
+        await Turns(bot.runtime).cancel(request)
+        await taking
+        await asyncio.to_thread(model.requests[0].abandoned.wait, 60)
+        assert (await post(bot, "ann")).status_code == 429
+
+
+def ask_for_title(bot, **headers):
+    body = {"model": "pal", "messages": [{"role": "user", "content": "### Task: Name this chat."}]}
+    return bot.http.post("/v1/chat/completions", json=body, headers=headers)
+
+
+@pytest.mark.parametrize("limit", [{"daily_tokens_per_user": 100}, {"daily_model_calls": 1}], ids=str)
+async def test_a_title_counts_toward_the_limits_and_stops_at_them(bot_with, model, limit):
+    chat = {"X-Kibitz-Chat": "anonymous"}
+    async with bot_with(**limit) as bot:
+        titles = [(await ask_for_title(bot, **chat)).json()["choices"][0]["message"]["content"] for _ in range(2)]
+        assert (titles, len(model.requests)) == (["Fine.", "New chat"], 1)
+
+
+@pytest.mark.parametrize(("limit", "most"), [({"daily_model_calls": 2}, 2), ({}, MOST_AT_ONCE_FOR_A_PERSON)], ids=str)
+async def test_calls_that_are_under_way_count_too(bot_with, model, limit, most):
+    go_on = threading.Event()
+    model.script(*[Reply(go_on, "Done.")] * most)
+    async with bot_with(**limit) as bot:
+        running = asyncio.gather(*(ask_for_title(bot) for _ in range(most)))
+        await asyncio.to_thread(eventually, lambda: len(model.requests) == most)
+        assert "New chat" in (await ask_for_title(bot)).text
+        go_on.set()
+        assert all("Done." in each.text for each in await running)
 
 
 async def test_a_full_queue_refuses_at_once_and_takes_the_message_later(bot_with, model):

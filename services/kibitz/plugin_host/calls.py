@@ -2,8 +2,10 @@
 
 import json
 import mimetypes
+from contextlib import nullcontext
 from typing import Any
 
+from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, ToolResult
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
@@ -17,16 +19,20 @@ from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.errors import KibitzError
+from kibitz.shared.model.meter import Meter
 from kibitz.shared.plugins import ToolError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import storable
 
+_CALLING_A_MODEL = ("make_image",)
+
 
 class Calls:
-    def __init__(self, runtime: Runtime, desk: Desk, secrets: Secrets) -> None:
+    def __init__(self, runtime: Runtime, desk: Desk, secrets: Secrets, meter: Meter | None = None) -> None:
         self._runtime = runtime
         self._desk = desk
         self._secrets = secrets
+        self._meter = meter
 
     async def run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
         try:
@@ -64,7 +70,9 @@ class Calls:
                 return await run_action(item.name, item.action, arguments, self._secrets)
         if item.pool:
             request = Request(entry=item.entry.name, scene=audience.scene, arguments=arguments)
-            return await self._desk.ask(item.pool, audience.ref, request, seconds)
+            meter = self._meter if item.entry.name in _CALLING_A_MODEL else None
+            async with meter.counting(Usage(model_calls=1)) if meter else nullcontext():
+                return await self._desk.ask(item.pool, audience.ref, request, seconds)
         return Reply(text=json.dumps(arguments, ensure_ascii=False))
 
     def _fit(self, text: str) -> str:

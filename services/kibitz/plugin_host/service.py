@@ -22,6 +22,7 @@ from kibitz.plugin_host.presence import Presence
 from kibitz.plugin_host.scenes import scene_in_turn, visitor_scene
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.switches import settings_to_switch, switch_list
+from kibitz.shared.model.meter import Meter
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import Tasks
 
@@ -101,7 +102,8 @@ async def start(runtime: Runtime) -> None:
     secrets = Secrets()
     pools, desk = await runtime.enter(Pools(runtime, secrets)), Desk(runtime, secrets)
     presence = Presence(runtime, pools, desk, await runtime.enter(Tasks()))
-    await runtime.serve(PluginHostService(runtime, presence, Calls(runtime, desk, secrets), secrets))
+    calls = Calls(runtime, desk, secrets, await runtime.enter(Meter.open(runtime)))
+    await runtime.serve(PluginHostService(runtime, presence, calls, secrets))
     await runtime.serve(Forgetting(presence), address="plugin-host")
     await runtime.enter(runtime.bus.listen(AgentActivated, presence.notice_new_agent))
     await runtime.enter(runtime.bus.consume(TurnCompleted, presence.turn_completed, _TURNS_TOLD_AT_ONCE))

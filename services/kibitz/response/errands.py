@@ -1,23 +1,28 @@
 """The servicer for what a front end asks of the model on its own account."""
 
+from collections import Counter
 from contextlib import suppress
 
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage
 from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandServicer
 from kibitz.shared.agents.directory import AgentDirectory
+from kibitz.shared.bus.payer import payer
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.model.messages import Message, Text
 from kibitz.shared.turns.submission import storable
 
 _MOST_TOKENS = 1024
+# An errand is no turn, so no rate limit holds it, and a budget sees a call only once it has ended.
+MOST_AT_ONCE_FOR_A_PERSON = 8
 
 
 class ErrandService(ErrandServicer):
     def __init__(self, agents: AgentDirectory, model: ModelClient) -> None:
         self._agents = agents
         self._model = model
+        self._running: Counter[str] = Counter()
 
     async def run(self, request: Errand) -> ErrandResult:
         agent = await self._agents.get(await self._agents.current(request.agent))
@@ -26,8 +31,13 @@ class ErrandService(ErrandServicer):
             Message("assistant" if each.role == ROLE_ASSISTANT else "user", each.text) for each in request.messages
         ]
         text, usage, tokens = "", Usage(), min(request.max_tokens or _MOST_TOKENS, _MOST_TOKENS)
-        if self._model.available(agent):
-            with suppress(ModelError):
-                events = self._model.stream(prompt, agent=agent, usage=usage, max_tokens=tokens)
-                text = "".join([event.text async for event in events if isinstance(event, Text)])
+        own = Counter([account := payer.get()])
+        if self._model.available(agent) and self._running[account] < MOST_AT_ONCE_FOR_A_PERSON:
+            self._running += own
+            try:
+                with suppress(ModelError):
+                    events = self._model.stream(prompt, agent=agent, usage=usage, max_tokens=tokens)
+                    text = "".join([event.text async for event in events if isinstance(event, Text)])
+            finally:
+                self._running -= own
         return ErrandResult(text=storable(text), usage=usage)

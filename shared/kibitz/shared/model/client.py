@@ -2,13 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from contextlib import aclosing, asynccontextmanager
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
-from kibitz.shared.bus.payer import payer
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model import json_output
 from kibitz.shared.model.call import Call
@@ -49,9 +48,10 @@ class ModelClient:
         profile_for("", "", settings.model_profile, None)
 
     @classmethod
-    async def metered(cls, runtime: Runtime) -> Self:
+    async def metered(cls, runtime: Runtime) -> "ModelClient":
         """A service's client, open until the service stops. Its calls count toward the daily limits."""
-        return await runtime.enter(cls(runtime.settings, await runtime.enter(Meter.open(runtime))))
+        client: ModelClient = cls(runtime.settings, await runtime.enter(Meter.open(runtime)))
+        return await runtime.enter(client)
 
     async def __aenter__(self) -> Self:
         if self._settings.has_model:
@@ -140,6 +140,9 @@ class ModelClient:
                                     yield Text(text)
                         finished = completion.finish()
                         break
+                    except asyncio.CancelledError:
+                        completion.was_stopped = True
+                        raise
                     except AttemptError as failure:
                         wait = None if completion.text else call.recover(failure)
                         if wait is None:
@@ -157,14 +160,9 @@ class ModelClient:
     @asynccontextmanager
     async def _metering(self, total: Usage) -> AsyncIterator[Usage]:
         """Gives one call's usage to fill in."""
-        spent, account = Usage(model_calls=1), payer.get()
-        if self._meter:
-            await self._meter.check()
-        try:
-            yield spent
-        finally:
-            add_usage(total, spent)
-            if self._meter:
-                self._meter.add(account, spent)
-        if self._meter:
-            await self._meter.settle()
+        spent = Usage(model_calls=1)
+        async with self._meter.counting(spent) if self._meter else nullcontext():
+            try:
+                yield spent
+            finally:
+                add_usage(total, spent)

@@ -18,6 +18,7 @@ _MOST_CHARACTERS_PER_TOKEN = 64
 class Completion:
     def __init__(self, prompt: list[Message], max_tokens: int) -> None:
         self.text = ""
+        self.was_stopped = False
         self._prompt = prompt
         self._continues = prompt[-1].role == "assistant"
         self.tool_calls: list[ToolCall] = []
@@ -74,8 +75,8 @@ class Completion:
         raise AttemptError(ModelError("The model's answer was empty. Try again, or choose another KIBITZ_MODEL."))
 
     def add_tokens_to(self, usage: Usage) -> None:
-        """Estimates what the server did not report. A request that produced nothing is taken to cost nothing."""
+        """Estimates what the server did not report. A request that failed with nothing is taken to cost nothing."""
         reported = self._reported
-        if self._generated or self._reason or reported:
+        if self._generated or self._reason or reported or self.was_stopped:
             usage.input_tokens += (reported and reported.prompt_tokens) or prompt_tokens(self._prompt)
             usage.output_tokens += (reported and reported.completion_tokens) or count_tokens(self._generated)

@@ -26,6 +26,7 @@ class Meter:
         self._asking = runtime.client(SpendingClient)
         self._booking = runtime.client(SpendingClient, patience=0)
         self._unbooked: defaultdict[str, Usage] = defaultdict(Usage)
+        self._running = 0
 
     @classmethod
     @asynccontextmanager
@@ -37,25 +38,30 @@ class Meter:
         finally:
             await meter.book()
 
-    async def check(self) -> None:
-        """Raises `ModelCappedError`, so that whatever can do without a model does."""
-        if not self._is_limited:
-            return
+    @asynccontextmanager
+    async def counting(self, spent: Usage) -> AsyncIterator[None]:
+        """Around one call, which fills in `spent`. Raises `ModelCappedError`, so that what can do without it does."""
+        account = payer.get()
+        if self._is_limited:
+            await self._check(account)
+        self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
+            add_usage(self._unbooked[account], spent)
+        if self._is_limited:  # So that the next call is judged with this one.
+            await self.book()
+
+    async def _check(self, account: str) -> None:
         await self.book()
-        spending = await self._asking.get_spending(GetSpendingRequest(payer=payer.get()))
+        spending = await self._asking.get_spending(GetSpendingRequest(payer=account))
+        spending.total.model_calls += self._running
         check_caps(spending, self._settings)
         try:
             check_own_budget(spending, self._settings.daily_tokens_per_user)
         except OverBudgetError as error:
             raise ModelCappedError(str(error)).lasting(error.retry_after) from None
-
-    def add(self, account: str, usage: Usage) -> None:
-        add_usage(self._unbooked[account], usage)
-
-    async def settle(self) -> None:
-        """After a call, so that the next one is judged with it."""
-        if self._is_limited:
-            await self.book()
 
     async def book(self) -> None:
         if not self._unbooked:
@@ -66,4 +72,4 @@ class Meter:
             await asyncio.shield(self._booking.spend(SpendRequest(usage=unbooked)))
             return
         for account, usage in unbooked.items():
-            self.add(account, usage)
+            add_usage(self._unbooked[account], usage)
