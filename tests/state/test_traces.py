@@ -1,21 +1,25 @@
 """The span store: what it finds, how much it keeps, and what forgetting takes out of it."""
 
+import asyncio
+
 import pytest
+from opentelemetry.trace import get_current_span
 
 from kibitz.contracts.v1 import archive_pb2
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.events_pb2 import TurnPending
 from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.errors import InvalidInputError, NotFoundError
-from kibitz.shared.telemetry.spans import context_of, span
+from kibitz.shared.telemetry.spans import TURN_HEADER, context_of, headers_of, span
 from kibitz.shared.turns.submission import private_message
 from kibitz.state import forgetting
 from kibitz.state.traces import store
 from kibitz.state.traces.tables import span_groups
 from kibitz.state.turns import note_announced
-from tests.support.turns import exchange
+from tests.support.turns import claim, commit, exchange, message
 
 TRACE = "ab" * 16
 
@@ -77,6 +81,22 @@ async def test_a_turn_is_found_by_either_id_or_its_start_and_the_history_is_boun
     assert [len(await traces.contents(turn)) for turn in (first, second, third)] == [0, 2, 1]
     await runtime.database.transact(lambda db: store.store(db, more * 500, kept_turns=2))
     assert len(await traces.contents(second)) == 100
+
+
+async def test_a_turn_that_waited_in_line_is_announced_under_its_own_id(runtime, state):
+    announced = asyncio.Queue()
+
+    async def note(_):
+        announced.put_nowait(headers_of(get_current_span()).get(TURN_HEADER))
+
+    async def submit():
+        with span("test", parent=context_of({"traceparent": f"00-{TRACE}-{'1' * 16}-01"})):
+            return await state.submit(message("hello"))
+
+    async with runtime.bus.consume(TurnPending, note, 1):
+        first, second = [await runtime.spawn(submit()) for _ in range(2)]
+        await commit(state, await claim(state, first))
+        assert [await announced.get() for _ in range(3)][-1] == second.id
 
 
 async def test_forgetting_in_private_reaches_that_persons_spans_even_late_ones(runtime, traces):

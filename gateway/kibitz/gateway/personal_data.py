@@ -79,7 +79,7 @@ async def export(runtime: Runtime, user: str) -> Export:
 
 
 async def _messages(archive: ArchiveClient, room: RoomInfo, user: str) -> AsyncIterator[ExportedMessage]:
-    request = ListMessagesRequest(room_id=room.id, user=user)
+    request = ListMessagesRequest(room_id=room.id, user=user, with_abandoned=True)
     while (page := await archive.list_messages(request)).messages:
         for message in (each.message for each in page.messages):
             yield ExportedMessage(

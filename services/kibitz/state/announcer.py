@@ -10,7 +10,7 @@ from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnComp
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry.spans import context_of
+from kibitz.shared.telemetry.spans import TURN_HEADER, context_of
 from kibitz.state import channels, leases
 from kibitz.state.turns import Ending, note_announced
 
@@ -23,8 +23,8 @@ class Announcer:
         # Written down by the next sweep, which spares every turn a transaction.
         self._announced: list[str] = []
 
-    async def pending(self, conversation_id: str, traceparent: str | None = None) -> None:
-        await self.publish(TurnPending(conversation_id=conversation_id), traceparent)
+    async def pending(self, conversation_id: str, traceparent: str | None = None, turn_id: str = "") -> None:
+        await self.publish(TurnPending(conversation_id=conversation_id), traceparent, turn_id)
 
     async def ended(self, ending: Ending) -> None:
         turn = ending.turn
@@ -34,7 +34,7 @@ class Announcer:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)
         if ending.next_traceparent is not None:
-            await self.pending(turn.conversation_id, ending.next_traceparent)
+            await self.pending(turn.conversation_id, ending.next_traceparent, ending.next_turn_id)
         await self._completed(turn)
 
     async def sweep(self) -> None:
@@ -47,7 +47,7 @@ class Announcer:
         turns, room_ids = await self._runtime.database.transact(take_overdue)
         for turn in turns:
             if turn.status == TURN_STATUS_PENDING:
-                await self.pending(turn.conversation_id, turn.traceparent)
+                await self.pending(turn.conversation_id, turn.traceparent, turn.id)
             else:
                 await self._completed(turn, turn.traceparent)
         for room_id in room_ids:
@@ -60,11 +60,11 @@ class Announcer:
             room_id=turn.room_id,
             confirms_delivery=turn.confirms_delivery,
         )
-        if await self.publish(event, traceparent):
+        if await self.publish(event, traceparent, turn.id):
             self._announced.append(turn.id)
 
-    async def publish(self, event: Message, traceparent: str | None = None) -> bool:
-        parent = None if traceparent is None else context_of({"traceparent": traceparent})
+    async def publish(self, event: Message, traceparent: str | None = None, turn_id: str = "") -> bool:
+        parent = None if traceparent is None else context_of({"traceparent": traceparent, TURN_HEADER: turn_id})
         try:
             await self._runtime.bus.publish(event, parent)
         except UnavailableError as error:

@@ -51,7 +51,7 @@ class ArchiveService(ArchiveServicer):
             lambda db: channels.place(db, request, self._now(), self._rate, self._limits)
         ):
             if placed.turn.status == TURN_STATUS_PENDING:
-                await self._announcer.pending(placed.turn.conversation_id, placed.turn.traceparent)
+                await self._announcer.pending(placed.turn.conversation_id, placed.turn.traceparent, placed.turn.id)
             elif placed.turn.status == TURN_STATUS_CANCELLED:
                 # It was not for the bot, so the metrics do not count it.
                 await self._announcer.ended(replace(placed, is_news=False))

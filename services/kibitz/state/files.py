@@ -18,7 +18,7 @@ from kibitz.state.tables import conversations, files, messages, rooms
 
 _UPLOADS_LISTED = 50
 _DESCRIPTION = files.c["id", "name", "media_type", "size"]
-_conversation_id = sa.bindparam("conversation_id")
+_conversation_id: sa.BindParameter[str] = sa.bindparam("conversation_id")
 _room_id = sa.select(conversations.c.room_id).where(conversations.c.id == _conversation_id).scalar_subquery()
 _NEWEST_UPLOADS = Prepared(
     sa.select(*_DESCRIPTION)

@@ -1,7 +1,7 @@
 """Taking things out of the record: a person, single messages, a message's old words, or everything past an age."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 
@@ -12,9 +12,11 @@ from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.shared.database import insert
 from kibitz.shared.language import words
 from kibitz.shared.users import user_digest
-from kibitz.state.messages import READABLE
+from kibitz.state.messages import ABANDONED, READABLE
+from kibitz.state.resent.copies import drop_copies
 from kibitz.state.rooms import named
-from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
+from kibitz.state.snapshots import scrub
+from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, turns
 from kibitz.state.traces.forgetting import drop_content, drop_spans
 from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns import Ending, cancel
@@ -43,7 +45,7 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     shared = set(connection.scalars(sa.select(messages.c.conversation_id).where(theirs).distinct())) - {None}
     for table in (messages, files, settings):
         connection.execute(table.delete().where(table.c.user_id == user))
-    _scrub(connection, shared, lambda constraint: constraint.speaker == user)
+    scrub(connection, shared, lambda constraint: constraint.speaker == user)
     for conversation_id in shared:
         _find_head_again(connection, conversation_id)
     return Erasure(user=user, epoch=epoch), pending
@@ -67,7 +69,9 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
     drop_content(connection, request.room.owner, now)
     room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
     ids = set(request.message_ids)
-    answers = sa.and_(messages.c.role == "assistant", messages.c.reply_to.in_(ids))
+    owner = request.room.owner
+    with_copies, copy_ids = drop_copies(connection, owner, room_id, ids) if owner else (set(), set())
+    answers = sa.and_(messages.c.role.in_(["assistant", ABANDONED]), messages.c.reply_to.in_(ids))
     these = messages.update().where(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
     blanked = connection.execute(
         these.values(role="blank", text="").returning(*messages.c["id", "conversation_id"])
@@ -85,9 +89,10 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
         connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=kept.SerializeToString()))
     connection.execute(files.delete().where(sa.or_(files.c.message_id.in_(rows), files.c.id.in_(made))))
     anything_left = sa.exists().where(messages.c.room_id == room_id, READABLE)
-    if blanked and request.room.owner:
+    if blanked and owner:
         connection.execute(files.delete().where(files.c.room_id == room_id, ~anything_left))
-    _scrub(connection, {row.conversation_id for row in blanked}, lambda constraint: constraint.source_message_id in ids)
+    affected, gone = {row.conversation_id for row in blanked} | with_copies, ids | copy_ids
+    scrub(connection, affected, lambda constraint: constraint.source_message_id in gone)
     return cancelled
 
 
@@ -115,8 +120,8 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
         turns.c.conversation_id == old.conversation_id, turns.c.status == "replied", turns.c.message_id >= old.id
     )
     states = (Outcome.FromString(outcome).state for outcome in connection.scalars(since).all())
-    if any(is_gone(constraint) for state in states for constraint in state.constraints):
-        _scrub(connection, [old.conversation_id], is_gone)
+    if any(is_gone(constraint) for state in states for constraint in (*state.constraints, *state.set_aside)):
+        scrub(connection, [old.conversation_id], is_gone)
 
 
 def expire(connection: sa.Connection, request: ExpireRequest, now: float | None = None) -> None:
@@ -128,31 +133,6 @@ def expire(connection: sa.Connection, request: ExpireRequest, now: float | None 
         drop_content(connection, EVERYONE, now or time.time())
     connection.execute(messages.delete().where(expiring))
     connection.execute(files.delete().where(files.c.room_id.in_(of_agent), files.c.stored_at < request.sent_before))
-
-
-def _scrub(connection: sa.Connection, conversation_ids: Collection[str], is_gone: Callable[[Constraint], bool]) -> None:
-    """Later turns carry a constraint along in their snapshots, and a recorded step may quote anything said before."""
-    affected = turns.c.conversation_id.in_(conversation_ids)
-    ended = sa.select(turns.c.id).where(affected, turns.c.status != "pending")
-    connection.execute(steps.delete().where(steps.c.turn_id.in_(sa.select(turns.c.id).where(affected))))
-    # A worker in the middle of a turn has read the old snapshot. A new token makes it start again.
-    connection.execute(
-        turns.update()
-        .where(affected, turns.c.status == "pending", turns.c.attempt > 0)
-        .values(attempt=turns.c.attempt + 1)
-    )
-    for turn in connection.execute(ended.add_columns(turns.c.outcome)).all():
-        outcome = Outcome.FromString(turn.outcome)
-        state = outcome.state
-        for constraints in (state.constraints, state.set_aside):
-            kept = [constraint for constraint in constraints if not is_gone(constraint)]
-            del constraints[:]
-            constraints.extend(kept)
-        # These name no source, so nobody can tell whose words they hold.
-        state.ClearField("wishes")
-        state.ClearField("notes")
-        if (scrubbed := outcome.SerializeToString()) != turn.outcome:
-            connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=scrubbed))
 
 
 def _find_head_again(connection: sa.Connection, conversation_id: str) -> None:

@@ -18,7 +18,8 @@ from kibitz.state.turns import first_in_line, get_turn, snapshot_of
 _SWEEP_BATCH = 500
 
 _this_pending = sa.and_(turns.c.id == sa.bindparam("turn_id"), turns.c.status == "pending")
-_held = {"leased_until": sa.bindparam("until"), "announce_at": sa.bindparam("until")}
+_until: sa.BindParameter[float] = sa.bindparam("until")
+_held = {"leased_until": _until, "announce_at": _until}
 _conversation = sa.select(conversations).where(conversations.c.id == sa.bindparam("conversation"))
 _room_id = _conversation.with_only_columns(conversations.c.room_id).scalar_subquery()
 _head = _conversation.with_only_columns(conversations.c.head_turn_id).scalar_subquery()

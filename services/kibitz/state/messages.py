@@ -15,6 +15,8 @@ from kibitz.state.tables import conversations, erasures, messages, rooms, turns
 
 PAGE = 1000
 READABLE = sa.or_(messages.c.role == "user", messages.c.role == "assistant")
+ABANDONED = "abandoned"
+"""The role of both a message and its reply, on a branch that a client has left."""
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -70,17 +72,18 @@ def _rooms_by(*names: str) -> Prepared:
 
 
 @cache
-def _messages_by(*names: str) -> Prepared:
+def _messages_by(*names: str, with_abandoned: bool) -> Prepared:
     answers = sa.and_(messages.c.role == "assistant", one_of(messages.c.reply_to, "ids"))
     conditions = {
         "conversation": in_history_of(sa.bindparam("conversation")),
         "user": messages.c.user_id == sa.bindparam("user"),
         "ids": sa.or_(one_of(messages.c.given_id, "ids"), answers),
     }
+    shown = sa.or_(READABLE, messages.c.role == ABANDONED) if with_abandoned else READABLE
     return Prepared(
         sa.select(messages, turns.c.outcome)
         .outerjoin(turns, turns.c.reply_id == messages.c.id)
-        .where(_in_room, READABLE, messages.c.number > sa.bindparam("after"), messages.c.number <= sa.bindparam("end"))
+        .where(_in_room, shown, messages.c.number > sa.bindparam("after"), messages.c.number <= sa.bindparam("end"))
         .where(*(conditions[name] for name in names))
         .order_by(messages.c.number)
         .limit(sa.bindparam("limit"))
@@ -95,7 +98,7 @@ def list_messages(connection: sa.Connection, request: ListMessagesRequest) -> Me
     limit = min(request.limit or PAGE, PAGE)
     given = {"conversation": request.conversation_id, "user": request.user, "ids": list(request.message_ids)}
     wanted = {name: value for name, value in given.items() if value}
-    rows = _messages_by(*wanted).all(
+    rows = _messages_by(*wanted, with_abandoned=request.with_abandoned).all(
         connection, room_id=room.id, after=request.after_number, end=end, limit=limit, **wanted
     )
     listed = [_with_lasting(row) for row in rows]
@@ -111,6 +114,8 @@ def in_history_of(conversation_id: str | sa.BindParameter[str]) -> sa.ColumnElem
 
 def _with_lasting(row: Row) -> StoredMessage:
     stored = stored_message(row)
+    if row.outcome is not None:  # On an abandoned branch, only this tells a reply.
+        stored.message.role = ROLE_ASSISTANT
     for each in Outcome.FromString(row.outcome).state.constraints if row.outcome else ():
         if each.lasting and not each.remembered and each.source_message_id == row.reply_to:
             stored.lasting.append(each)

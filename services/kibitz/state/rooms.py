@@ -16,7 +16,7 @@ from kibitz.state.tables import conversations, messages, rooms
 
 ANNOUNCE_AGAIN_SECONDS = 5
 
-_room_id = sa.bindparam("room_id")
+_room_id: sa.BindParameter[int] = sa.bindparam("room_id")
 _LOCK = Prepared.inserting(
     rooms,
     lambda insert: (

@@ -54,7 +54,7 @@ class StateService(StateServicer):
             return turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
 
         turn = await (self.resent.submit(request, store) if request.HasField("resent") else self._briefly(store))
-        if not turn.conversation_id:
+        if turn.id and not turn.conversation_id:
             await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
             await self.announcer.pending(turn.conversation_id)

@@ -54,7 +54,7 @@ messages = sa.Table(
     sa.Column("given_id", sa.Text, nullable=False),
     # Null until a channel's message is sorted.
     sa.Column("conversation_id", sa.Text),
-    # "user" or "assistant"; or "command" or "blank", which no prompt and no memory sees.
+    # "user" or "assistant"; or "command", "blank" or "abandoned", which no prompt and no memory sees.
     sa.Column("role", sa.Text, nullable=False),
     # Who wrote it or, for the bot's own, whom it answers.
     sa.Column("user_id", sa.Text, nullable=False),

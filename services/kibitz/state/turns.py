@@ -78,6 +78,7 @@ class Ending:
     """Set when another turn of the conversation is waiting."""
     is_news: bool = False
     """False if the turn had ended before."""
+    next_turn_id: str = ""
 
 
 def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
@@ -264,5 +265,6 @@ def _end(
     )
     turn.status = STATUSES[status]
     turn.outcome.CopyFrom(outcome)
-    waiting = first_in_line(connection, turn.conversation_id)
-    return Ending(turn, waiting["traceparent"] if waiting else None, is_news=True)
+    if waiting := first_in_line(connection, turn.conversation_id):
+        return Ending(turn, waiting["traceparent"], is_news=True, next_turn_id=waiting["id"])
+    return Ending(turn, is_news=True)

@@ -12,6 +12,8 @@ from scripts.servers import free_port
 from tests.support.deployment import Deployment, eventually
 from tests.support.model_server import STALL, ModelServer, Reply
 
+pytestmark = pytest.mark.slow
+
 AGENTS = Path(__file__).parents[2] / "system" / "agents"
 KEY = [("authorization", "Bearer client-key")]
 SERVICE = api.DESCRIPTOR.services_by_name["TurnService"]

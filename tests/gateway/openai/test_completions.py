@@ -91,7 +91,6 @@ def test_max_tokens_reaches_the_model(client, model, agent):
     assert model.requests[0].body["max_completion_tokens"] < 4096
 
 
-@pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
@@ -113,10 +112,11 @@ def test_max_tokens_reaches_the_model(client, model, agent):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_request_is_refused_with_its_cause(kibitz, body, status, cause, stream):
-    response = post(kibitz, **body, stream=stream)
-    assert response.status_code == status
-    assert cause in response.json()["error"]["message"]
+def test_a_bad_request_is_refused_with_its_cause(kibitz, body, status, cause):
+    for stream in (False, True):
+        response = post(kibitz, **body, stream=stream)
+        assert response.status_code == status
+        assert cause in response.json()["error"]["message"]
 
 
 def test_a_long_chat_fits(kibitz, model):

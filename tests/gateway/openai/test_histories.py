@@ -5,12 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.deployment import eventually
 from tests.support.openai_chat import Chat, assistant, unique, user
 
 PIXEL = "data:image/png;base64," + base64.b64encode(b"\x89PNG pixel").decode()
 
 
-@pytest.fixture(params=["nobody", "user", "chat", "both"])
+@pytest.fixture(params=["nobody", "both", *(pytest.param(each, marks=pytest.mark.slow) for each in ("user", "chat"))])
 def naming(request):
     """What a client may say of who is talking, and where."""
     person, chat = {"user": unique("ann")}, {"extra_headers": {"X-OpenWebUI-Chat-Id": unique("chat")}}
@@ -208,6 +209,43 @@ def test_a_placeholder_that_was_not_filled_in_names_nobody(client, model):
     for chat in chats:
         chat.say("Hello")
     assert chats[0].details["user"] != chats[1].details["user"]
+
+
+def exported(kibitz, name):
+    return [(each["role"], each["text"]) for each in kibitz.http.get(f"/v1/users/{name}/export").json()["messages"]]
+
+
+def test_an_export_has_the_branches_that_were_left(kibitz, client, model):
+    chat = Chat(client, user=unique("ann"))
+    chat.say("Hello")
+    reply = chat.say("My pet is a llama")
+    chat.first(2).say("My pet is a goat")
+    assert exported(kibitz, chat.options["user"])[2:4] == [("user", "My pet is a llama"), ("assistant", reply)]
+
+
+def test_a_branch_is_one_trace_with_no_error(kibitz, client, model):
+    chat = Chat(client, user=unique("ann"))
+    chat.say("One")
+    chat.say("Two")
+    branch = chat.first(2)
+    branch.say("Three")
+    path, admin = f"/owner/api/turns/{branch.details['turn']}", {"Authorization": "Bearer admin-key"}
+    spans = eventually(lambda: (found := kibitz.http.get(path, headers=admin).json())["whole"] and found["spans"])
+    assert [span["name"] for span in spans if not span["depth"]] == ["turn"]
+    assert [span["name"] for span in spans].count("StateService/Submit") == 2
+    assert not any("error.type" in span["attributes"] for span in spans)
+
+
+@pytest.mark.slow
+def test_a_branch_drops_the_summary_of_what_it_left(client, model):
+    chat = Chat(client, user=unique("ann"))
+    model.answer = lambda request: "Summed up." if "Said next:" in request.prompt else "I see."
+    chat.say("Hello")
+    for number in range(5):
+        chat.say(f"{number} " + "é" * 31_000)
+    eventually(lambda: chat.say("Go on") and any("Summed up." in each.prompt for each in model.requests[-2:]))
+    chat.first(2).say("Something else")
+    assert "Summed up." not in next(each.prompt for each in model.requests if "Something else" in each.prompt)
 
 
 def test_an_anonymous_chat_can_be_erased(kibitz, client, model):

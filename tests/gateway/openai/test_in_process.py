@@ -5,10 +5,12 @@ import asyncio
 import httpx2
 import openai
 import pytest
+import sqlalchemy as sa
 
 from kibitz.cli.services import running
-from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
+from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.state_pb2 import ReleaseRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnUpdate
@@ -19,6 +21,7 @@ from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.runtime import Host, Runtime
 from kibitz.shared.settings import Settings
 from kibitz.state.resent.service import ResentService
+from kibitz.state.tables import files, turns
 from tests.support.clock import Clock
 from tests.support.openai_chat import assistant, user
 from tests.support.turns import claim, commit
@@ -26,31 +29,42 @@ from tests.support.turns import claim, commit
 DAY = 86_400
 
 
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+def storage(request, tmp_path):
+    url = request.getfixturevalue("new_database")() if request.param == "postgres" else None
+    return {"data_dir": tmp_path, "database_url": url}
+
+
 @pytest.fixture
-async def runtime(storage):
-    settings = Settings(**storage, messages_per_minute=2)
+async def runtime(request, storage):
+    settings = Settings(**storage, messages_per_minute=getattr(request, "param", 100))
     async with Host.open(settings, Clock()) as host, running(host, ["state"]), Runtime("http", host) as runtime:
         await Publisher(runtime).publish(Bundle(Agent(name="bot")))
         yield runtime
 
 
 @pytest.fixture
-async def begin(runtime):
-    """A function that opens a stream, and leases its turn."""
-    state = runtime.client(StateClient)
+async def client(runtime):
     async with (
         http_server(runtime, [], 0) as url,
         openai.AsyncOpenAI(
             base_url=f"{url}/v1", api_key="any", max_retries=0, http_client=httpx2.AsyncClient(trust_env=False)
-        ) as client,
+        ) as opened,
     ):
-
-        async def opened(*messages, **options):
-            stream = await client.chat.completions.create(model="bot", messages=messages, stream=True, **options)
-            turn = await state.get_turn(TurnRef(id=(await anext(stream)).id.removeprefix("chatcmpl-")))
-            return stream, await claim(state, turn)
-
         yield opened
+
+
+@pytest.fixture
+def begin(runtime, client):
+    """A function that opens a stream, and leases its turn."""
+    state = runtime.client(StateClient)
+
+    async def opened(*messages, **options):
+        stream = await client.chat.completions.create(model="bot", messages=messages, stream=True, **options)
+        turn = await state.get_turn(TurnRef(id=(await anext(stream)).id.removeprefix("chatcmpl-")))
+        return stream, await claim(state, turn)
+
+    return opened
 
 
 @pytest.fixture
@@ -75,6 +89,7 @@ async def test_a_new_attempt_ends_the_stream_with_an_error(runtime, begin):
         await anext(stream)
 
 
+@pytest.mark.parametrize("runtime", [2], indirect=True)
 async def test_an_anonymous_chat_has_a_rate_limit_of_its_own(exchange):
     history = [user("One"), assistant("ok"), user("Two"), assistant("ok"), user("Three")]
     await exchange(*history[:1])
@@ -89,6 +104,46 @@ async def test_of_two_requests_that_go_on_from_one_turn_only_one_gets_its_room(e
     turns = await asyncio.gather(*(exchange(user("Hello"), assistant("ok"), user(name)) for name in "abcd"))
     assert len({turn.room.owner for turn in turns}) == len({turn.conversation_id for turn in turns}) == 4
     assert sum(turn.room == first.room for turn in turns) == 1
+
+
+async def test_requests_with_one_key_that_come_together_are_one_turn(client):
+    def send(naming):
+        headers = naming | {"Idempotency-Key": "once"}
+        return client.chat.completions.create(model="bot", messages=[user("Hi")], stream=True, extra_headers=headers)
+
+    for naming in ({}, {"X-Kibitz-User": "ann"}, {"X-Kibitz-Chat": "c"}):
+        streams = await asyncio.gather(*(send(naming) for _ in range(4)))
+        assert len({(await anext(stream)).id for stream in streams}) == 1
+
+
+@pytest.mark.parametrize("chat", ["first", "second"], ids=["same chat", "forked chat"])
+async def test_forgetting_reaches_the_copy_in_a_history_that_was_brought_along(runtime, begin, exchange, chat):
+    state, first = runtime.client(StateClient), {"user": "ann", "extra_headers": {"X-Kibitz-Chat": "first"}}
+    later = first | {"extra_headers": {"X-Kibitz-Chat": chat}}
+    secret = user([{"text": "My llama"}, {"file": {"filename": "llama.txt", "file_data": "bGxhbWE="}}])
+    _, assignment = await begin(secret, **first)
+    said = assignment.turn.message.id
+    wanted = DialogueState(constraints=[Constraint(key="pet", value="llama", source_message_id=said)])
+    turn = await commit(state, assignment, "A llama!", state=wanted)
+    history = [secret, assistant("A llama!"), user("Elsewhere"), assistant("Indeed."), user("And now?")]
+    await exchange(*history, **later)
+
+    await runtime.client(ArchiveClient).blank(BlankRequest(room=turn.room, message_ids=[said]))
+    for table in (turns, files):
+        assert "llama" not in str(
+            await runtime.database.read(lambda db, table=table: db.execute(sa.select(table)).all())
+        )
+    _, following = await begin(*history, assistant("ok"), user("More"), **later)
+    assert [each.text for each in following.history] == ["Elsewhere", "Indeed.", "And now?", "ok"]
+
+
+async def test_forgetting_a_message_of_an_abandoned_branch_takes_its_reply_too(runtime, exchange):
+    naming, archive = {"extra_headers": {"X-Kibitz-Chat": "c"}}, runtime.client(ArchiveClient)
+    left = await exchange(user("Left"), **naming)
+    await exchange(user("Kept"), **naming)
+    await archive.blank(BlankRequest(room=left.room, message_ids=[left.message.id]))
+    listed = await archive.list_messages(ListMessagesRequest(room_id=left.room_id, with_abandoned=True))
+    assert [each.message.text for each in listed.messages] == ["Kept", "ok"]
 
 
 async def test_only_idle_anonymous_chats_are_dropped(runtime, exchange):

@@ -79,20 +79,22 @@ class RoomList(_message.Message):
     def __init__(self, rooms: _Optional[_Iterable[_Union[RoomInfo, _Mapping]]] = ...) -> None: ...
 
 class ListMessagesRequest(_message.Message):
-    __slots__ = ("room_id", "after_number", "limit", "conversation_id", "user", "message_ids")
+    __slots__ = ("room_id", "after_number", "limit", "conversation_id", "user", "message_ids", "with_abandoned")
     ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     AFTER_NUMBER_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    WITH_ABANDONED_FIELD_NUMBER: _ClassVar[int]
     room_id: int
     after_number: int
     limit: int
     conversation_id: str
     user: str
     message_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, room_id: _Optional[int] = ..., after_number: _Optional[int] = ..., limit: _Optional[int] = ..., conversation_id: _Optional[str] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    with_abandoned: bool
+    def __init__(self, room_id: _Optional[int] = ..., after_number: _Optional[int] = ..., limit: _Optional[int] = ..., conversation_id: _Optional[str] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., with_abandoned: _Optional[bool] = ...) -> None: ...
 
 class EditRequest(_message.Message):
     __slots__ = ("room", "message")

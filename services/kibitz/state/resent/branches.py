@@ -6,11 +6,9 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnOptions
-from kibitz.state.messages import READABLE
+from kibitz.state.messages import ABANDONED, READABLE
 from kibitz.state.resent.tables import exchanges
 from kibitz.state.tables import files, messages, turns
-
-_ABANDONED = "abandoned"
 
 
 def switch_branch(
@@ -33,10 +31,10 @@ def switch_branch(
 
     # A message that the client still has stays, though its reply was stopped, edited or written elsewhere.
     left = [row for row in rows if row.role == "user" and row.turn_id not in branch and row.said not in all_said]
-    back = [row for row in rows if row.role == _ABANDONED and row.turn_id in branch]
-    is_hidden = messages.c.role == _ABANDONED
+    back = [row for row in rows if row.role == ABANDONED and row.turn_id in branch]
+    is_hidden = messages.c.role == ABANDONED
     for ids, having, role in (
-        ([each for row in left for each in (row.message_id, row.reply_id) if each], READABLE, _ABANDONED),
+        ([each for row in left for each in (row.message_id, row.reply_id) if each], READABLE, ABANDONED),
         ([row.message_id for row in back], is_hidden, "user"),
         ([row.reply_id for row in back], is_hidden, "assistant"),
     ):

@@ -11,7 +11,6 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
 from kibitz.shared.database.prepared import Prepared, bound
 from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.turns.resent import AbridgedHistoryError
 from kibitz.shared.turns.submission import turn_id_of
 from kibitz.state.files import put_file
 from kibitz.state.resent.branches import switch_branch
@@ -24,9 +23,14 @@ Store = Callable[[sa.Connection, str], Turn]
 """Stores the request, as it then stands, under a turn id."""
 
 _this = exchanges.c.turn_id == sa.bindparam("id")
+_LOCK_ID = Prepared(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(sa.bindparam("id"), 0))))
 _KNOWN = Prepared(sa.select(exchanges.c.turn_id).where(_this))
 _GO_ON_FROM = Prepared(exchanges.update().where(_this, exchanges.c.is_last).values(is_last=False))
 _INSERT = Prepared(exchanges.insert().values(bound(*exchanges.c.keys())))
+
+
+class AbridgedHistoryError(Exception):
+    """The chat does not simply go on, so its last exchange is not enough. The transaction must be undone."""
 
 
 def submit(
@@ -34,6 +38,9 @@ def submit(
 ) -> tuple[Turn, RereadRequest | None]:
     # Of the request as it came, for that is what the gateway listens to.
     turn_id, resent = turn_id_of(request), request.resent
+    if connection.dialect.name != "sqlite":
+        # A repeated request may choose another room than the first, so no room's lock keeps the two apart.
+        _LOCK_ID.all(connection, id=turn_id)
     if _KNOWN.first(connection, id=turn_id):
         return get_turn(connection, turn_id), None
     if resent.repeats_turn_id and _GO_ON_FROM.run(connection, id=resent.repeats_turn_id):
@@ -41,7 +48,7 @@ def submit(
 
     match = find_match(connection, resent, claiming=not (resent.names_user or resent.names_chat))
     if resent.abridged and not (match and match.is_whole and match.is_last):
-        raise AbridgedHistoryError("Send the whole history.")
+        raise AbridgedHistoryError
     previous = match if match and _stays_in_room(match, resent) else None
     if previous:
         _move(request, previous.room)
@@ -50,15 +57,15 @@ def submit(
     opens = _choose_start(connection, request, turn_id, match, previous)
     request.options.attachments.extend([_put(connection, request, file, now) for file in resent.files])
     turn = store(connection, turn_id)
-    if opens:
-        _attach_history_files(connection, request, turn_id, now)
 
     previous_id, changed = previous.turn_id if previous else "", None
     goes_on = previous and _GO_ON_FROM.run(connection, id=previous_id)
     if not goes_on and (previous or resent.names_chat):
         if resent.abridged:
-            raise AbridgedHistoryError("Send the whole history.")
+            raise AbridgedHistoryError
         changed = switch_branch(connection, turn, previous_id, set(resent.all_said))
+    if opens:
+        _attach_history_files(connection, request, turn_id, now)
     _note(connection, turn, resent, previous_id, now)
     return turn, changed
 
@@ -127,7 +134,9 @@ def _attach_history_files(connection: sa.Connection, request: SubmitRequest, tur
             ids.append(_put(connection, request, file, now).id)
     if ids:
         message_id = sa.select(turns.c.message_id).where(turns.c.id == turn_id).scalar_subquery()
-        connection.execute(files.update().where(files.c.id.in_(ids)).values(message_id=message_id))
+        # One that hangs on its own message stays there, to be forgotten with it.
+        loose = files.update().where(files.c.id.in_(ids), files.c.message_id.is_(None))
+        connection.execute(loose.values(message_id=message_id))
 
 
 def _note(connection: sa.Connection, turn: Turn, resent: Resent, previous_id: str, now: float) -> None:

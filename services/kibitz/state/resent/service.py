@@ -41,12 +41,18 @@ class ResentService(ResentServicer):
         return await self._database.read(look)
 
     async def submit(self, request: SubmitRequest, store: placing.Store) -> Turn:
-        """The caller announces the turn, so by then memory has dropped the branch that was left."""
+        """The caller announces the turn, so by then memory has dropped the branch that was left.
+
+        An empty turn asks for the whole history.
+        """
         resent = request.resent
         is_brief = not resent.files and (resent.abridged or not (resent.earlier or resent.history or resent.names_chat))
-        turn, changed = await self._database.transact(
-            lambda db: placing.submit(db, request, store, self._runtime.clock()), brief=is_brief
-        )
+        try:
+            turn, changed = await self._database.transact(
+                lambda db: placing.submit(db, request, store, self._runtime.clock()), brief=is_brief
+            )
+        except placing.AbridgedHistoryError:
+            return Turn()
         if changed and changed.message_ids and not is_anonymous(turn.room.owner):
             await asyncio.wait([self._runtime.spawn(self._tell_memory(changed))], timeout=_MEMORY_WAIT_SECONDS)
         return turn

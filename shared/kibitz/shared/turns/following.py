@@ -86,14 +86,21 @@ class Turns:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
 
-    def follow(self, request: SubmitRequest, parent: Context | None = None) -> AsyncGenerator[Turn | Piece, None]:
+    def follow(
+        self, request: SubmitRequest, parent: Context | None = None, whole: Callable[[], SubmitRequest] | None = None
+    ) -> AsyncGenerator[Turn | Piece, None]:
         """Gives the turn once it is stored, then the pieces of its reply, then the turn once it has ended.
 
-        The turn goes on if the follower leaves.
+        The turn goes on if the follower leaves. `whole` is sent if `state` cannot place an abridged history.
         """
+
+        async def submit() -> Turn:
+            turn = await self._state.submit(request)
+            return await self._state.submit(whole()) if whole and not turn.id else turn
+
         turn_id = turn_id_of(request)
         attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
-        return self._follow(turn_id, lambda: self._state.submit(request), attributes, parent)
+        return self._follow(turn_id, submit, attributes, parent)
 
     def follow_stored(self, turn_id: str) -> AsyncGenerator[Turn | Piece, None]:
         """Like `follow`. A reply that has already begun comes whole, at its end."""

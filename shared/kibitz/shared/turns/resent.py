@@ -2,19 +2,11 @@
 
 import hashlib
 
-from kibitz.shared.errors import NotFoundError
-
 HISTORY_MESSAGES = 100
 DIGEST_BYTES = 16
 FILES_MARK = "[//]: # (files)"
 """Starts what the gateway adds to a reply. Markdown shows nothing for it."""
 _WHITESPACE = b" \t\n\r\f\v"
-
-
-class AbridgedHistoryError(NotFoundError):
-    """The chat does not simply go on, so `state` needs more than its last exchange."""
-
-    code = "abridged_history"
 
 
 def essence(text: str) -> bytes:

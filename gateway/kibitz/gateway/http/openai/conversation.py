@@ -1,7 +1,6 @@
 """Takes the turn that a request stands for, once."""
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
 
 from opentelemetry.context import Context as Trace
 
@@ -17,9 +16,7 @@ from kibitz.gateway.http.openai.submission import Submission
 from kibitz.gateway.leaving import cancelled_if_left
 from kibitz.shared.errors import ForbiddenError, InvalidInputError, NotFoundError
 from kibitz.shared.markdown import escape
-from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.following import Piece, Turns
-from kibitz.shared.turns.resent import AbridgedHistoryError
 
 Updates = AsyncGenerator[Turn | Piece, None]
 """As `Turns.follow` gives them."""
@@ -45,21 +42,9 @@ async def converse(context: Context, submission: Submission, caller: Caller, tra
         elif before.id:
             updates = Turns(runtime).follow_stored(before.id)
             # With no name on it, the turn may be that of someone else who typed the same.
-            return cancelled_if_left(runtime, updates) if caller.user or caller.chat else updates
-    return cancelled_if_left(runtime, _follow(runtime, request, submission, trace))
-
-
-async def _follow(runtime: Runtime, request: SubmitRequest, submission: Submission, trace: Trace) -> Updates:
-    updates = Turns(runtime).follow(request, trace)
-    try:
-        stored = await anext(updates)
-    except AbridgedHistoryError:
-        updates = Turns(runtime).follow(submission.request(abridged=False), trace)
-        stored = await anext(updates)
-    async with aclosing(updates):
-        yield stored
-        async for update in updates:
-            yield update
+            return cancelled_if_left(runtime, updates) if caller.person else updates
+    updates = Turns(runtime).follow(request, trace, whole=lambda: submission.request(abridged=False))
+    return cancelled_if_left(runtime, updates)
 
 
 async def _run(command: Command, context: Context, request: SubmitRequest, caller: Caller) -> Updates:

@@ -39,7 +39,7 @@ async def run_errand(runtime: Runtime, body: CompletionRequest, transcript: Tran
     errand = Errand(
         agent=body.model, instructions=transcript.instructions, messages=messages, max_tokens=body.token_limit
     )
-    booked_to = payer.set(user_digest(caller.user) if caller.user else "")
+    booked_to = payer.set(caller.person and user_digest(caller.person))
     try:
         result = await runtime.client(ErrandClient).run(errand)
     finally:

@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field, SkipValidation
 from starlette.datastructures import Headers
 from typing_extensions import TypedDict
 
+from kibitz.shared.turns.resent import digest
 from kibitz.shared.turns.submission import check_name
+from kibitz.shared.users import anonymous_user
 
 MAX_MESSAGES = 100_000
 
@@ -68,6 +70,11 @@ class Caller:
     idempotency_key: str
     is_retrying: bool
     names_task: bool
+
+    @property
+    def person(self) -> str:
+        """With no user, a chat is a person of its own. Empty if neither is named."""
+        return self.user or (self.chat and anonymous_user(digest(self.chat.encode()).hex()))
 
     @classmethod
     def of(cls, body: CompletionRequest, headers: Headers) -> Self:

@@ -11,6 +11,7 @@ from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.openai import links
 from kibitz.gateway.http.openai.conversation import converse
 from kibitz.gateway.http.openai.errands import is_errand, run_errand
+from kibitz.gateway.http.openai.parsing import QuickJsonRoute
 from kibitz.gateway.http.openai.request import Caller, CompletionRequest
 from kibitz.gateway.http.openai.responding import CompletionResponse
 from kibitz.gateway.http.openai.submission import Submission
@@ -19,7 +20,7 @@ from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.telemetry.spans import context_of
 
 
-class _HistoryRoute(ClientRoute):
+class _HistoryRoute(ClientRoute, QuickJsonRoute):
     max_body_bytes = 64 * MEBIBYTE
 
 

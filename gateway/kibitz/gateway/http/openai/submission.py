@@ -37,7 +37,7 @@ class Submission:
         self._nonce = essence(caller.idempotency_key) or uuid.uuid4().bytes
         self._contents = transcript.texts.copy()
         for position, files in transcript.files.items():
-            self._contents[position] = "\0".join([transcript.texts[position], *(file.data for file in files)])
+            self._contents[position] = "\0".join([transcript.texts[position].strip(), *(file.data for file in files)])
 
     def request(self, *, abridged: bool) -> SubmitRequest:
         """Abridged, it costs `state` the same however long the chat is."""
@@ -48,7 +48,7 @@ class Submission:
         text = self.text if self.text.strip() else ", ".join(file.name for file in files)
 
         fresh = digest(self._nonce + newest.asked).hex()
-        user = caller.user or anonymous_user(digest(caller.chat.encode()).hex() if caller.chat else fresh)
+        user = caller.person or anonymous_user(fresh)
         request = private_message(self._body.model, user, caller.chat or fresh, text, fresh)
         request.options.instructions, request.options.max_tokens = transcript.instructions, self._body.token_limit
         request.resent.CopyFrom(
@@ -102,12 +102,12 @@ class Submission:
         for file in [file for at in reversed(positions) for file in transcript.files.get(at, ())][-MAX_FILES:]:
             with suppress(InvalidInputError):
                 resent.history_files.append(file.enclosure())
-        if self._caller.user or self._caller.chat:
+        if self._caller.person:
             resent.all_said.extend({self._said(at) for at, role in enumerate(transcript.roles) if role == USER})
 
 
 def _joined(roles: Sequence[str], contents: Sequence[str]) -> bytes:
-    """The same bytes, however the messages are split among calls."""
-    fields = ["\0"] * (3 * len(roles))
-    fields[1::3], fields[2::3] = roles, contents
-    return essence("".join(fields))
+    """The same bytes, however the messages are split among calls. Their `essence` would take three times as long."""
+    fields = [""] * (2 * len(roles) + 1)
+    fields[1::2], fields[2::2] = roles, map(str.strip, contents)
+    return "\0".join(fields).encode(errors="surrogatepass").replace(b"\r", b"")

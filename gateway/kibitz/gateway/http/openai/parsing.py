@@ -1,0 +1,25 @@
+"""Parsing its body is most of what a long chat costs, and Pydantic's parser takes half the time of Python's."""
+
+import json
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic_core import from_json
+
+
+class _QuickRequest(Request):
+    async def json(self) -> Any:
+        body = await self.body()
+        try:
+            return from_json(body, cache_strings="keys")
+        except ValueError:
+            # It refuses half an emoji, which a client leaves when it cuts a text.
+            return json.loads(body)
+
+
+class QuickJsonRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        return lambda request: handle(_QuickRequest(request.scope, request.receive))
