@@ -1,8 +1,9 @@
 """A search from end to end: filter, rank, and explain."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,16 +118,22 @@ def _rests_on_words_alone(catalog: Catalog, request: SearchRequest, selection: S
 
 
 def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int) -> list[int]:
-    candidates = np.flatnonzero(allowed)
-    ranked: list[int] = candidates[np.argsort(-scores[candidates], kind="stable")].tolist()
+    ranked = _best_first(scores, np.flatnonzero(allowed))
     if limit > _SMALL_OFFER:
-        return ranked[:limit]
+        return list(islice(ranked, limit))
     by_name: dict[str, int] = {}
     for position in ranked:
         by_name.setdefault(fold(catalog.index.items[position].name), position)
         if len(by_name) == limit:
             break
     return list(by_name.values())
+
+
+def _best_first(scores: NDArray[np.float64], positions: NDArray[np.intp]) -> Iterator[int]:
+    """Among equals, the earlier. The tail is seldom reached, and is sorted only then."""
+    is_leading = scores[positions] >= np.sort(scores[positions])[-MAX_RESULTS:][0]
+    for part in (positions[is_leading], positions[~is_leading]):
+        yield from part[np.argsort(-scores[part], kind="stable")].tolist()
 
 
 def _explain(

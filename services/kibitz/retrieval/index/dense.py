@@ -61,7 +61,7 @@ class DenseIndex(Stored):
             rows = np.arange(size) if allowed is None else np.flatnonzero(allowed)
         distances = -(self._vectors.dot(vector) if len(rows) == len(self._vectors) else self._vectors.dot(vector, rows))
         best = np.argpartition(distances, count)[:count] if count < len(rows) else np.arange(len(rows))
-        return rows[best[np.lexsort((best, distances[best]))]]
+        return rows[best[np.argsort(distances[best])]]
 
     def similarity(self, vector: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """From 0 for unrelated to 1 for the same, whatever the encoder."""

@@ -81,7 +81,8 @@ class PassageIndex(Stored):
         worded = np.flatnonzero((coverage > 0) & allowed)
         if len(worded) > count:
             worded = worded[np.argpartition(-coverage[worded], count)[:count]]
-        return np.union1d(self.texts.dense.nearest(probe.vector, count, allowed), worded)
+        rows = np.sort(np.concatenate([self.texts.dense.nearest(probe.vector, count, allowed), worded]))
+        return rows[np.diff(rows, prepend=-1) > 0]  # Several times as quick as `union1d`.
 
     def match(self, probe: Probe, rows: NDArray[np.intp]) -> Matches:
         texts = self.texts

@@ -35,7 +35,7 @@ class Passages(Stored):
     source_is_review: NDArray[np.bool_]
 
     def counts(self, items: int) -> NDArray[np.intp]:
-        return np.pad(self._counts, (0, max(items - len(self._counts), 0)))[:items]
+        return np.concatenate([self._counts[:items], np.zeros(max(items - len(self._counts), 0), np.intp)])
 
     def of_item(self, position: int) -> NDArray[np.intp]:
         return np.arange(*np.searchsorted(self.item, [position, position + 1]))

@@ -1,7 +1,9 @@
 """One score for each item, from every aspect and from what the filters know."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,9 @@ _SILENCE_ON_ABSENCE = 0.35
 _CONTRADICTION = 0.6
 _STATED = 0.66
 _RELATED = 0.1
+# From this size, the work is mostly in numpy and FAISS, which let other threads run.
+_PASSAGES_WORTH_THREADS = 50_000
+_MOST_THREADS = 4
 
 
 @dataclass(frozen=True)
@@ -32,23 +37,31 @@ class Fit:
 
 def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.bool_]) -> Fit:
     """A weighted geometric mean, so that excelling in one aspect does not make up for missing another."""
+    judge = partial(_fit_to, index, allowed)
+    if len(aspects) > 1 and index.passages.texts.size > _PASSAGES_WORTH_THREADS:
+        with ThreadPoolExecutor(min(len(aspects), _MOST_THREADS), "aspect") as threads:
+            fits = list(threads.map(judge, aspects))
+    else:
+        fits = list(map(judge, aspects))
     logarithms = np.zeros(len(allowed))
     stated = {}
     related = np.zeros(len(allowed), dtype=np.bool_)
-    for aspect in aspects:
-        metadata = index.traits.support(aspect.probe)
-        if aspect.unwanted:
-            reviews = mentions(index.passages, aspect.probe, allowed)
-            satisfaction = 1 - _either(metadata, reviews)
-        else:
-            stated[aspect.text] = metadata >= _STATED
-            reviews = review_support(index.passages, aspect.probe, allowed)
-            related |= _either(metadata, reviews) >= _RELATED
-            contradiction = _CONTRADICTION * _either(-metadata, -reviews)
-            silence = _SILENCE_ON_ABSENCE if aspect.probe.denied.issuperset(aspect.probe.terms) else _SILENCE
-            satisfaction = (silence + (1 - silence) * _either(metadata, reviews)) * (1 - contradiction)
-        logarithms += aspect.weight * np.log(satisfaction)
+    for aspect, fit in zip(aspects, fits, strict=True):
+        logarithms += aspect.weight * np.log(fit.scores)
+        stated |= fit.stated
+        related |= fit.related
     return Fit(np.exp(logarithms / (sum(aspect.weight for aspect in aspects) or 1)), stated, related)
+
+
+def _fit_to(index: CatalogIndex, allowed: NDArray[np.bool_], aspect: Aspect) -> Fit:
+    metadata = index.traits.support(aspect.probe)
+    if aspect.unwanted:
+        return Fit(1 - _either(metadata, mentions(index.passages, aspect.probe, allowed)), {}, np.zeros_like(allowed))
+    reviews = review_support(index.passages, aspect.probe, allowed)
+    support, contradiction = _either(metadata, reviews), _CONTRADICTION * _either(-metadata, -reviews)
+    silence = _SILENCE_ON_ABSENCE if aspect.probe.denied.issuperset(aspect.probe.terms) else _SILENCE
+    satisfaction = (silence + (1 - silence) * support) * (1 - contradiction)
+    return Fit(satisfaction, {aspect.text: metadata >= _STATED}, support >= _RELATED)
 
 
 def _either(metadata: NDArray[np.float32], reviews: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -55,7 +55,9 @@ def _completeness(index: PassageIndex, probe: Probe, items: int) -> NDArray[np.f
     rarities = [keywords.rarity(term) for term in probe.terms]
     share = np.zeros(items)
     for term, rarity in zip(probe.terms, rarities, strict=True):
-        share[index.passages.item[keywords.rows_with(term)]] += rarity / sum(rarities)
+        has_it = np.zeros(items, dtype=np.bool_)
+        has_it[index.passages.item.take(keywords.rows_with(term))] = True
+        share += has_it * (rarity / sum(rarities))
     return _WORDLESS + (1 - _WORDLESS) * share**2
 
 
@@ -67,5 +69,6 @@ def _pooled(index: PassageIndex, matches: Matches, values: NDArray[np.float64], 
     order = order[np.argsort(index.passages.item[matches.rows[order]], kind="stable")]
     item = index.passages.item[matches.rows[order]]
     rank = np.arange(len(item)) - np.searchsorted(item, item)
-    volume = (1 + index.passages.counts(items) / _FEW_PASSAGES) ** _VOLUME_DISCOUNT
-    return np.bincount(item, values[order] / (1 + rank) ** _RANK_DECAY, minlength=items) / volume
+    volume = (1 + index.passages.counts(items)[item] / _FEW_PASSAGES) ** _VOLUME_DISCOUNT
+    pooled = np.bincount(item, values[order] / (1 + rank) ** _RANK_DECAY / volume, minlength=items)
+    return np.asarray(pooled, dtype=np.float64)
