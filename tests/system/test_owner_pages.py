@@ -36,7 +36,7 @@ def test_another_site_can_neither_read_nor_retry(kibitz, headers):
 
 @pytest.mark.slow
 async def test_the_owner_retries_a_failed_turn_and_reads_its_prompt_by_keyboard(kibitz, model_server):
-    model_server.script(Error(400, "out of cheese"), "Second time lucky.")
+    model_server.script(Error(400, "out of cheese"), "**Second** time <i>lucky</i>.")
     kibitz.chat("plain").post(MARKUP)
     async with chromium() as browser, new_page(browser) as page:
         await page.goto(f"{kibitz.url}/owner")
@@ -47,7 +47,7 @@ async def test_the_owner_retries_a_failed_turn_and_reads_its_prompt_by_keyboard(
         await expect(page.get_by_text("out of cheese")).to_be_visible()
         await page.get_by_role("button", name="Retry").click()
 
-        await expect(page.locator(".said").last).to_have_text("Second time lucky.")
+        await expect(page.locator(".prose")).to_have_text("Second time <i>lucky</i>.")
         call = page.locator("#waterfall .span", has_text="chat scripted")
         await call.locator("summary").press("Enter")
         await expect(call.locator("pre", has_text="You are terse.")).to_be_visible()

@@ -1,7 +1,11 @@
 """What a visitor, and another site, can and cannot reach."""
 
+import itertools
+from types import SimpleNamespace
+
 import pytest
 
+from kibitz.gateway.http.web import visitors
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
 from tests.support.model_server import Error
 from tests.support.web_visitors import Visitor, message
@@ -40,6 +44,8 @@ async def test_with_no_keys_the_person_at_the_machine_is_the_owner(site):
         {**FROM_THE_PAGE, "Sec-Fetch-Site": "same-site"},
         {**FROM_THE_PAGE, "Host": "rebound.example", "Origin": "http://rebound.example"},
         {**FROM_THE_PAGE, "X-Forwarded-For": "192.0.2.1"},
+        {**FROM_THE_PAGE, "X-Forwarded-Proto": "https"},
+        {**FROM_THE_PAGE, "Via": "1.1 proxy"},
     ],
 )
 async def test_nobody_else_drives_a_keyless_server(site, headers):
@@ -146,6 +152,15 @@ async def test_messages_are_limited_for_a_visitor_and_for_their_address(site):
     assert (await neighbours[0].ask("POST", "messages", message("Hello"))).headers["retry-after"] == "3"
     site.clock.now += 3
     assert (await neighbours[0].say("Hello"))["status"] == "replied"
+
+
+async def test_replies_that_are_slow_to_set_use_up_an_allowance(site, monkeypatch):
+    ann, bob = await Visitor.arriving(site.http), await Visitor.arriving(site.http)
+    await ann.say("Hello")
+    monkeypatch.setattr(visitors, "time", SimpleNamespace(thread_time=itertools.count(step=10).__next__))
+    assert [(await ann.ask("GET", "chat", agent="pal", chat="chat")).status_code for _ in range(3)] == [200, 200, 429]
+    monkeypatch.undo()
+    assert (await bob.say("Hello"))["status"] == "replied"
 
 
 async def test_new_identities_are_limited_for_an_address(site):

@@ -155,6 +155,79 @@ async def test_a_memory_is_corrected_exported_and_forgotten(served, page):
     await expect(page.get_by_text("vegetarian")).to_have_count(0)
 
 
+async def test_erasing_leaves_no_words_in_this_tab_or_another(served, page):
+    served.model.script("Miso is a fine name.")
+    await page.goto(f"{served.url}/#agent=analyst")
+    await say(page, "My cat is called Miso")
+    other = await page.context.new_page()
+    await other.goto(page.url)
+    await expect(other.locator(".prose")).to_contain_text("Miso")
+    await page.get_by_role("textbox").fill("Miso is ill")
+    await button(page, "My memory").click()
+    await button(page, "Erase everything").click()
+    await button(page, "Erase").click()
+    for tab in (page, other):
+        await expect(tab.locator(".welcome")).to_be_visible()
+        await expect(tab.locator("body")).not_to_contain_text("Miso")
+    assert "Miso" not in await page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
+async def test_a_phone_shows_the_cards_first_and_a_double_click_presses_once(served, page):
+    await page.set_viewport_size({"width": 390, "height": 760})
+    await page.goto(served.url)
+    offer = await say(page, "Italian food, somewhere romantic")
+    card = offer.locator(".item").first
+    await expect(card).to_be_in_viewport(ratio=1)
+    await expect(page.locator("#announcer")).to_contain_text(await card.locator("h3").inner_text())
+    await offer.get_by_text("Read why").click()
+    await expect(offer.locator(".reasons > p").first).to_be_visible()
+
+    await after(page, button(card, "Choose").dblclick)
+    await expect(page.locator(".exchange")).to_have_count(2)
+
+
+async def test_neither_a_compositions_enter_nor_a_double_click_on_send_does_more_than_was_meant(served, page):
+    go_on = threading.Event()
+    served.model.script(Reply("Well, ", go_on, "hello."))
+    await page.goto(f"{served.url}/#agent=analyst")
+    field = page.get_by_role("textbox")
+    await field.fill("こんにちは")
+    for composing in ({"isComposing": True}, {"keyCode": 229}):
+        await field.dispatch_event("keydown", {"key": "Enter", **composing})
+    await expect(field).to_have_value("こんにちは")
+
+    reply = await after(page, button(page, "Send").click, "pending")
+    await expect(reply).to_contain_text("Well,")
+    stops = []
+    page.on("request", lambda request: request.url.endswith("/stop") and stops.append(request))
+    await page.mouse.down(click_count=2)
+    await page.mouse.up(click_count=2)
+    go_on.set()
+    await expect(reply).to_contain_text("Well, hello.")
+    assert not stops
+
+
+async def test_a_long_message_leaves_its_reply_in_sight_and_a_files_name_reads_forwards(served, page):
+    await page.goto(f"{served.url}/#agent=analyst")
+    upload = {"name": "<b>a\N{RIGHT-TO-LEFT OVERRIDE}gnp.exe", "mimeType": "text/plain", "buffer": b"x"}
+    await page.locator("input[type=file]").set_input_files(upload)
+    reply = await say(page, "A line.\n" * 200)
+    await expect(reply.locator(".prose")).to_be_in_viewport()
+    await expect(reply.locator(".file span")).to_have_text("<b>agnp.exe")
+
+
+async def test_a_stream_that_has_gone_silent_is_opened_again(served, page):
+    served.model.script(Reply("Well, ", STALL))
+    await page.clock.install()
+    await page.goto(f"{served.url}/#agent=analyst")
+    reply = await say(page, "Hello", "pending")
+    await expect(reply).to_contain_text("Well,")
+    async with page.expect_request("**/web/turns/*"):
+        await page.clock.fast_forward("01:00")
+    await button(page, "Stop").click()
+    await expect(reply).to_contain_text("Stopped")
+
+
 async def test_a_reply_outlasts_a_reload_and_can_be_stopped_or_retried(served, page):
     go_on = threading.Event()
     served.model.script(Reply("So far, ", go_on, "so good."), Reply("Well, ", STALL), Error(400), "Better now.")
@@ -224,6 +297,14 @@ async def test_the_widget_works_on_a_listed_site_with_no_cookie(served, page):
     await button(chat, "Close").click()
     await expect(button(page, "Chat")).to_be_focused()
     assert await page.context.cookies() == []
+
+
+async def test_the_widget_stays_in_sight_whatever_the_sites_styles(served, page):
+    styles = "body { height: 9000px; transform: scale(1) } button, iframe, body > * { display: none !important }"
+    html = f'<style>{styles}</style><script src="{served.url}/widget.js" data-agent="demo"></script>'
+    served.shop.pages["/"] = Page(html, headers={"Content-Type": "text/html"})
+    await page.goto(served.shop.url)
+    await expect(button(page, "Chat")).to_be_in_viewport()
 
 
 async def test_a_site_that_is_not_listed_can_neither_frame_the_chat_nor_call_it(served, browser):

@@ -19,6 +19,14 @@ def test_an_allowance_refills_evenly_and_a_refusal_costs_nothing():
         rate.take("ann")
 
 
+def test_a_debt_is_paid_off_before_anything_more_is_allowed():
+    rate = Rate("seconds", 10, 60, lambda: 0)
+    rate.owe("ann", 30)
+    with pytest.raises(RateLimitedError) as refusal:
+        rate.take("ann", 0)
+    assert refusal.value.retry_after == 120
+
+
 @pytest.mark.parametrize(
     ("host", "counted_as"),
     [("192.0.2.7", "192.0.2.7"), ("::ffff:192.0.2.7", "192.0.2.7"), ("2001:db8:0:1:a:b:c:d", "2001:db8:0:1::/64")],

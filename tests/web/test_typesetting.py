@@ -115,6 +115,29 @@ def test_nothing_in_a_reply_runs_or_loads(text):
     assert ("class", "splash") not in parsed.attributes
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$\newcommand{\dd}[1]{{#1#1#1#1#1#1#1#1}}\dd{\dd{\dd{\dd{x}}}}$",
+        "|a" * 100 + "\n" + "|-" * 100 + "\n" + "a|\n" * 100,
+        "[a]: https://example.com/" + "x" * 1000 + "\n\n" + "[a] " * 200,
+    ],
+    ids=["macros", "padded rows", "references"],
+)
+def test_a_short_reply_cannot_fill_a_long_page(text):
+    assert len(typeset(text)) < 10 * len(text)
+
+
+def test_a_line_that_looks_like_a_links_definition_is_shown():
+    assert Parsed(typeset("[Price]: unknown")).text.strip() == "[Price]: unknown"
+
+
+def test_a_table_takes_a_short_row_and_not_the_sentence_under_it():
+    html = typeset("| a | b | c |\n|---|---|---|\n| 1 | 2 |\nThat is all.")
+    assert html.count("<td>") == 3
+    assert html.endswith("<p>That is all.</p>\n")
+
+
 def test_an_image_becomes_a_link():
     assert '<a href="https://example.com/a.png"' in typeset("![a chart](https://example.com/a.png)")
 

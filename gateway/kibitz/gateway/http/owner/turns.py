@@ -1,9 +1,10 @@
 """Recent turns, their spans, and a retry."""
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel, Field
@@ -13,6 +14,8 @@ from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, FoundTurn
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.owner.access import OwnerRoute
+from kibitz.gateway.http.web.exchanges import Status, status_of
+from kibitz.gateway.http.web.typesetting import typeset
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.telemetry.outline import summary
 from kibitz.shared.telemetry.trees import trace_id_of, tree_of, walk
@@ -22,7 +25,6 @@ from kibitz.shared.turns.submission import MAX_NAME_CHARACTERS, storable
 
 router = APIRouter(prefix="/owner/api", route_class=OwnerRoute, tags=["owner"])
 
-Status = Literal["pending", "replied", "cancelled", "failed"]
 _ID = "^[0-9a-f]{32}$"
 _STATUS_PREFIX = "TURN_STATUS_"
 
@@ -54,7 +56,7 @@ class TurnRecord(BaseModel):
             agent=turn.room.agent,
             user=turn.message.user,
             channel=None if turn.room.owner else turn.room.name,
-            status=turn_pb2.TurnStatus.Name(turn.status).removeprefix(_STATUS_PREFIX).lower(),
+            status=status_of(turn),
             action=action_name(outcome.action) if outcome.action else None,
             attempts=turn.attempt,
             created_at=datetime.fromtimestamp(turn.created_at, UTC),
@@ -87,6 +89,7 @@ class Span(BaseModel):
 
 class Trace(BaseModel):
     turn: TurnRecord
+    reply_html: str = Field(description="The reply's Markdown, rendered and sanitised.")
     spans: list[Span] = Field(description="Each is followed by its children, in the order that they began.")
     whole: bool = Field(description="False while spans are on their way, or if some were lost.")
     other_turn_ids: list[str] = Field(description="When a trace was asked for: its earlier turns.")
@@ -115,6 +118,7 @@ async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_leng
     retry_id = listed.turns[0].retry_id if listed.turns else ""
     return Trace(
         turn=TurnRecord.of(FoundTurn(turn=tree.turn, ended_at=tree.ended_at, retry_id=retry_id)),
+        reply_html=await asyncio.to_thread(typeset, tree.turn.outcome.text),
         spans=[Span(**vars(node), depth=depth, summary=summary(node)) for depth, node in walk(tree.roots)],
         whole=tree.is_whole,
         other_turn_ids=list(tree.other_turn_ids),

@@ -1,6 +1,5 @@
 """A visitor's past conversations."""
 
-import asyncio
 from datetime import UTC, datetime
 
 from fastapi import APIRouter
@@ -8,7 +7,7 @@ from pydantic import BaseModel
 
 from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, ListChatsRequest
 from kibitz.contracts.v1.overview_rpc import OverviewClient
-from kibitz.gateway.http.web.exchanges import Exchange, exchange_of
+from kibitz.gateway.http.web.exchanges import Exchange, exchange_for
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
 from kibitz.gateway.revisions import forget_messages
 from kibitz.shared.turns.submission import storable
@@ -52,8 +51,7 @@ async def history(agent: str, chat: str, visitor: AsVisitor, before: str = "") -
     request = FindTurnsRequest(room=visitor.room(agent, chat), before_id=storable(before), limit=TURNS_PER_PAGE + 1)
     found = (await visitor.site.runtime.client(OverviewClient).find_turns(request)).turns
     page = found[:TURNS_PER_PAGE]
-    shown = [each.turn for each in reversed(page) if not each.retry_id]
-    exchanges = await asyncio.to_thread(lambda: [exchange_of(turn, for_owner=visitor.is_owner) for turn in shown])
+    exchanges = [await exchange_for(visitor, each.turn) for each in reversed(page) if not each.retry_id]
     return History(exchanges=exchanges, before=page[-1].turn.id if len(found) > len(page) else "")
 
 

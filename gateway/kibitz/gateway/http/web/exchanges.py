@@ -7,8 +7,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from kibitz.contracts.v1 import turn_pb2
+from kibitz.gateway.http.web.offers import Card, card_of, typeset_offer
 from kibitz.gateway.http.web.typesetting import typeset
-from kibitz.shared.turns.result import Citation, Constraint, File, Item, public_item, public_state
+from kibitz.gateway.http.web.visitors import Visitor
+from kibitz.shared.turns.result import Citation, Constraint, File, public_state
 
 Status = Literal["pending", "replied", "cancelled", "failed"]
 
@@ -20,6 +22,7 @@ _STATUSES: dict[int, Status] = {
 }
 # The page lists the sources itself, with their passages.
 _SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
+_FILE_NAME = re.compile(r".*\.\w+|\S+")
 
 
 class Understood(BaseModel):
@@ -43,7 +46,7 @@ class Exchange(BaseModel):
     attachments: list[File] = []
     text: str = ""
     html: str = ""
-    items: list[Item] = []
+    items: list[Card] = []
     files: list[File] = []
     programs: dict[str, str] = {}
     """The program that made each of the files, by the file's id."""
@@ -53,20 +56,30 @@ class Exchange(BaseModel):
     download: Download | None = None
 
 
-def exchange_of(turn: turn_pb2.Turn, *, for_owner: bool) -> Exchange:
-    outcome, status = turn.outcome, _STATUSES[turn.status]
+def status_of(turn: turn_pb2.Turn) -> Status:
+    return _STATUSES[turn.status]
+
+
+async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
+    return await visitor.typesetting(lambda: _exchange(turn, visitor.is_owner))
+
+
+def _exchange(turn: turn_pb2.Turn, for_owner: bool) -> Exchange:
+    outcome, status = turn.outcome, status_of(turn)
     understood = Understood(**dict(public_state(outcome.state))) if status == "replied" else None
     if not turn.message.text:
         return Exchange(turn=turn.id, status=status, message="", understood=understood)
     cited = [citation.number for citation in outcome.citations]
+    cards = [card_of(item) for item in outcome.items if outcome.action == turn_pb2.ACTION_RECOMMEND]
+    text = _SOURCES_LINE.sub("", outcome.text) if cited else outcome.text
     return Exchange(
         turn=turn.id,
         status=status,
         message=turn.message.text,
         attachments=[File.model_validate(file, from_attributes=True) for file in turn.options.attachments],
         text=outcome.text,
-        html=typeset(_SOURCES_LINE.sub("", outcome.text) if cited else outcome.text, cited),
-        items=[public_item(item) for item in outcome.items if outcome.action == turn_pb2.ACTION_RECOMMEND],
+        html=typeset_offer(text, cards) if cards and not cited else typeset(text, cited),
+        items=cards,
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),
         citations=[Citation.model_validate(citation, from_attributes=True) for citation in outcome.citations],
@@ -87,5 +100,6 @@ def _notices(turn: turn_pb2.Turn, for_owner: bool) -> list[str]:
     """They name the owner's models and servers, so a visitor gets only those about their own files."""
     if for_owner:
         return list(filter(None, [*turn.outcome.notices, turn.outcome.failure.message]))
-    names = tuple(file.name for file in turn.options.attachments)
-    return [notice for notice in turn.outcome.notices if notice.startswith(names)]
+    # Such a notice opens with the file's name. With no extension, a name could be the opening of any other.
+    openings = tuple(f"{file.name}: " for file in turn.options.attachments if _FILE_NAME.fullmatch(file.name))
+    return [notice for notice in turn.outcome.notices if notice.startswith(openings)]

@@ -24,6 +24,8 @@ _FORMULA = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+# A few dozen characters of macros can expand without bound.
+_DEFINITION = re.compile(r"\\(?:def|(?:re)?new(?:command|environment))(?![a-zA-Z])")
 TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace"),
     *("msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover"),
@@ -56,7 +58,7 @@ def _formula(state: StateInline, silent: bool) -> bool:
 
 def _mathml(latex: str, display: str) -> str:
     as_written = f"<code>{escape(latex.strip())}</code>"
-    if len(latex) > MAX_FORMULA_CHARACTERS:
+    if len(latex) > MAX_FORMULA_CHARACTERS or _DEFINITION.search(latex):
         return as_written
     try:
         # The converter knows the one environment, and models write the other.

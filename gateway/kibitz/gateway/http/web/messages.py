@@ -1,6 +1,5 @@
 """Saying something, and following, stopping or retrying the reply."""
 
-import asyncio
 from contextlib import suppress
 from typing import Annotated, Literal
 
@@ -13,7 +12,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Gesture, Turn
 from kibitz.gateway.commands.command import Answer
 from kibitz.gateway.commands.registry import command_in, run_command
-from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_of
+from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
 from kibitz.gateway.http.web.replies import Updates
 from kibitz.gateway.http.web.streaming import event, event_stream, reply_events
 from kibitz.gateway.http.web.typesetting import typeset
@@ -70,7 +69,7 @@ async def say(message: Message, visitor: AsVisitor) -> Response:
     request = message.submission(visitor.user)
     if command := command_in(request.message.text):
         answer = await run_command(command, runtime, request, agent_names)
-        return event_stream([event("exchange", await asyncio.to_thread(_answered, request, answer, visitor))])
+        return event_stream([event("exchange", await _answered(request, answer, visitor))])
     return await _reply(turn_id_of(request), Turns(runtime).follow(request), visitor)
 
 
@@ -94,7 +93,7 @@ async def retry(turn: str, visitor: AsVisitor) -> Response:
 
 
 async def _reply(turn_id: str, updates: Updates, visitor: Visitor) -> Response:
-    return event_stream(reply_events(await visitor.site.replies.of(turn_id, updates), for_owner=visitor.is_owner))
+    return event_stream(reply_events(await visitor.site.replies.of(turn_id, updates), visitor))
 
 
 async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
@@ -107,10 +106,11 @@ async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
     raise NotFoundError("You have no such turn.")
 
 
-def _answered(request: SubmitRequest, answer: Answer, visitor: Visitor) -> Exchange:
+async def _answered(request: SubmitRequest, answer: Answer, visitor: Visitor) -> Exchange:
     if answer.turn:
-        return exchange_of(answer.turn, for_owner=visitor.is_owner)
-    exchange = Exchange(status="replied", message=request.message.text, text=answer.text, html=typeset(answer.text))
+        return await exchange_for(visitor, answer.turn)
+    html = await visitor.typesetting(lambda: typeset(answer.text))
+    exchange = Exchange(status="replied", message=request.message.text, text=answer.text, html=html)
     if answer.download:
         name, content = answer.download
         exchange.download = Download(name=name, text=content.decode())

@@ -25,16 +25,21 @@ class Rate:
         self._spent: OrderedDict[str, tuple[float, float]] = OrderedDict()
 
     def take(self, who: str, cost: int = 1) -> None:
-        now, per_second = self._clock(), self._amount / self._seconds
-        spent, then = self._spent.get(who, (0, now))
-        spent = max(0, spent - max(0, now - then) * per_second) + cost
-        if spent > self._amount:
-            wait = math.ceil((spent - self._amount) / per_second)
+        if (excess := self._spent_by(who) + cost - self._amount) > 0:
+            wait = math.ceil(excess * self._seconds / self._amount)
             raise RateLimitedError(f"That is too many {self._what}. Try again in {wait} s.").lasting(wait)
-        self._spent[who] = spent, now
+        self.owe(who, cost)
+
+    def owe(self, who: str, cost: float) -> None:
+        """For a cost that is known only afterwards. It may overdraw the allowance."""
+        self._spent[who] = self._spent_by(who) + cost, self._clock()
         self._spent.move_to_end(who)
         if len(self._spent) > _MOST_REMEMBERED:
             self._spent.popitem(last=False)
+
+    def _spent_by(self, who: str) -> float:
+        spent, then = self._spent.get(who, (0, 0))
+        return max(0, spent - max(0, self._clock() - then) * self._amount / self._seconds)
 
 
 class Rates:
@@ -45,6 +50,8 @@ class Rates:
         self.messages_by_address = Rate("messages from your network", 5 * messages_per_minute, 60, clock)
         self.uploaded_mebibytes = Rate("uploads", 100, 3600, clock)
         self.uploaded_mebibytes_by_address = Rate("uploads from your network", 250, 3600, clock)
+        self.typesetting_seconds = Rate("long replies to show", 15, 60, clock)
+        self.typesetting_seconds_by_address = Rate("long replies to show to your network", 30, 60, clock)
 
 
 def address_of(request: Request) -> str:

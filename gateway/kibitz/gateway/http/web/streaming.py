@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from functools import partial
 
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from kibitz.gateway.http.errors import error_body
-from kibitz.gateway.http.web.exchanges import exchange_of
+from kibitz.gateway.http.web.exchanges import exchange_for
 from kibitz.gateway.http.web.replies import LiveReply
 from kibitz.gateway.http.web.typesetting import settled_length, typeset
+from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.shared.errors import KibitzError
 
 _SHORTEST_PAUSE_SECONDS = 0.06
@@ -54,24 +56,24 @@ def event_stream(events: AsyncIterator[str] | list[str]) -> StreamingResponse:
     return StreamingResponse(events, media_type="text/event-stream", headers=headers)
 
 
-async def reply_events(reply: LiveReply, *, for_owner: bool) -> AsyncIterator[str]:
+async def reply_events(reply: LiveReply, visitor: Visitor) -> AsyncIterator[str]:
     """An `exchange` that is pending, `draft`s, and then the `exchange` as it ended, or an `error`."""
     try:
         if not reply.has_ended():
-            yield event("exchange", exchange_of(reply.turn, for_owner=for_owner))
-        async for each in _drafts(reply):
+            yield event("exchange", await exchange_for(visitor, reply.turn))
+        async for each in _drafts(reply, visitor):
             yield each
-        yield event("exchange", await asyncio.to_thread(exchange_of, reply.turn, for_owner=for_owner))
+        yield event("exchange", await exchange_for(visitor, reply.turn))
     except KibitzError as error:
         yield event("error", error_body(error))
 
 
-async def _drafts(reply: LiveReply) -> AsyncIterator[str]:
+async def _drafts(reply: LiveReply, visitor: Visitor) -> AsyncIterator[str]:
     drafting, shown = Drafting(), ""
     while not reply.has_ended():
         if reply.text != shown:
             shown = reply.text
-            yield event("draft", await asyncio.to_thread(drafting.draft, shown))
+            yield event("draft", await visitor.typesetting(partial(drafting.draft, shown)))
             await asyncio.sleep(drafting.pause)
             continue
         try:

@@ -7,6 +7,7 @@ from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
@@ -59,6 +60,18 @@ def _citation(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """It ends at a row that lacks half of its cells. Padding such rows would let a short text fill megabytes."""
+
+    def bars(line: int) -> int:
+        return state.src.count("|", state.bMarks[line], state.eMarks[line])
+
+    if not (starts := table(state, start, end, True)) or silent:
+        return starts
+    fewest = max(1, bars(start + 1) // 2)
+    return table(state, start, next((line for line in range(start + 2, end) if bars(line) < fewest), end), False)
+
+
 def _mark_callouts(state: StateCore) -> None:
     for quote, text in zip(state.tokens, state.tokens[2:], strict=False):
         if quote.type == "blockquote_open" and (found := _CALLOUT_HEADING.match(text.content)):
@@ -77,6 +90,9 @@ def _align_by_class(state: StateCore) -> None:
 
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "tasklists": True, "highlight": _highlighted})
 _markdown.enable(["table", "strikethrough"]).use(gfm_autolink_plugin).use(maths.maths_plugin)
+# A definition is hidden, would change blocks that are already sent, and copies its address to every use.
+_markdown.disable("reference")
+_markdown.block.ruler.at("table", _table, {"alt": ["paragraph"]})
 _markdown.inline.ruler.before("link", "citation", _citation)
 _markdown.core.ruler.after("block", "callouts", _mark_callouts)
 _markdown.core.ruler.push("alignment", _align_by_class)

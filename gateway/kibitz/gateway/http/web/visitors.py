@@ -1,60 +1,36 @@
 """Who is calling from the page, and what they may see. No cookie is involved, so no other site can act as them."""
 
-from collections.abc import Callable, Coroutine
+import asyncio
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, TypeVar
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Request
 
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.gateway.http.web.rates import address_of
 from kibitz.gateway.http.web.site import Site, site_of
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ForbiddenError, NotFoundError
-from kibitz.shared.keys import check_key, has_keys, is_loopback
+from kibitz.shared.keys import check_key, has_keys
 from kibitz.shared.turns.submission import private_room
 
 IDENTITY_HEADER = "Kibitz-Visitor"
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+
+_Set = TypeVar("_Set")
 
 
-class PageRoute(ClientRoute):
+class PageRoute(SameOriginRoute):
     """For our own page."""
 
     async def admit(self, request: Request) -> None:
-        _check_own_page(request)
+        # A browser asks our leave before it lets another site send that header, and we never give it.
+        if IDENTITY_HEADER not in request.headers:
+            raise ForbiddenError("Only Kibitz's own page may call this.")
+        await super().admit(request)
         site_of(request).rates.requests_by_address.take(address_of(request))
-
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-
-        async def uncached(request: Request) -> Response:
-            response = await handle(request)
-            # Visitors share these addresses, and a proxy does not know the header that tells them apart.
-            response.headers["Cache-Control"] = "no-store"
-            return response
-
-        return uncached
-
-
-def _check_own_page(request: Request) -> None:
-    # A browser asks our leave before it lets another site send that header, and we never give it.
-    if IDENTITY_HEADER not in request.headers or request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
-        raise ForbiddenError("Only Kibitz's own page may call this.")
-    if not has_keys(site_of(request).runtime.settings):
-        check_local(request)
-
-
-def check_local(request: Request) -> None:
-    """For a server with no keys: refuses another site's page, a name pointed at loopback, and a proxy."""
-    own_origin = f"{request.url.scheme}://{request.url.netloc}"
-    if (
-        not is_loopback(request.url.hostname or "")
-        or request.headers.get("origin", own_origin) != own_origin
-        or any(header in request.headers for header in _PROXY_HEADERS)
-    ):
-        raise ForbiddenError("With no keys set, the page works only at localhost. Set KIBITZ_ADMIN_KEYS.")
 
 
 @dataclass(frozen=True)
@@ -88,6 +64,28 @@ class Visitor(Caller):
     def count_message(self) -> None:
         self.site.rates.messages.take(self.user)
         self.site.rates.messages_by_address.take(self.address)
+
+    async def typesetting(self, work: Callable[[], _Set]) -> _Set:
+        """A model can be talked into a reply that is slow to set, and that can be asked for again and again."""
+        rates = self.site.rates
+        accounts = (rates.typesetting_seconds, self.user), (rates.typesetting_seconds_by_address, self.address)
+        for rate, who in accounts:
+            rate.take(who, 0)
+
+        def book(done: "asyncio.Future[tuple[_Set, float]]") -> None:
+            if not done.cancelled() and not done.exception():
+                for rate, who in accounts:
+                    rate.owe(who, done.result()[1])
+
+        working = asyncio.get_running_loop().run_in_executor(None, _timed, work)
+        working.add_done_callback(book)
+        # Hanging up does not stop the thread, so it must not stop the booking.
+        return (await asyncio.shield(working))[0]
+
+
+def _timed(work: Callable[[], _Set]) -> tuple[_Set, float]:
+    began = time.thread_time()
+    return work(), time.thread_time() - began
 
 
 async def _caller(request: Request) -> Caller:

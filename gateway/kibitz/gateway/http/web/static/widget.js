@@ -88,6 +88,8 @@
   const shadow = host.attachShadow({ mode: "open" });
   shadow.adoptedStyleSheets = [styles];
   shadow.append(launcher);
-  if (document.body) document.body.append(host);
-  else addEventListener("DOMContentLoaded", () => document.body.append(host));
+  // Inside a body with a transform or a filter, what is fixed would scroll away with the page.
+  const attach = () => document.body.after(host);
+  if (document.body) attach();
+  else addEventListener("DOMContentLoaded", attach);
 })();

@@ -5,6 +5,9 @@ import { keep, kept } from "./frame.js";
 import { embedded } from "./place.js";
 import { t } from "./words.js";
 
+// The server says something every 15 s.
+const LONGEST_SILENCE_MS = 45000;
+
 export class Refusal extends Error {
   constructor({ message, code }) {
     super(message);
@@ -65,7 +68,12 @@ export async function* events(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
   for (;;) {
-    const { done, value } = await reader.read().catch(() => Promise.reject(unreachable()));
+    // A connection that a sleeping laptop or a change of network has cut gives no error.
+    const silence = setTimeout(() => reader.cancel(), LONGEST_SILENCE_MS);
+    const { done, value } = await reader
+      .read()
+      .catch(() => Promise.reject(unreachable()))
+      .finally(() => clearTimeout(silence));
     if (done) return;
     const whole = (unread + value).split("\n\n");
     unread = whole.pop();

@@ -5,7 +5,7 @@ import { rememberInTab } from "../storage.js";
 import "../theme.js";
 import { fetchOffer } from "./api.js";
 import { Conversation } from "./conversation.js";
-import { button, problem } from "./feedback.js";
+import { announce, button, problem } from "./feedback.js";
 import { closeWidget, showWidget } from "./frame.js";
 import { askForKey } from "./key.js";
 import { embedded, go, here, onArrival, options } from "./place.js";
@@ -51,6 +51,8 @@ function show(offer) {
   const place = here();
   const agent = offer.agents.find((each) => each.name === place.agent) ?? offer.agents[0];
   root.lang = agent.language;
+  // The last reply may have just been forgotten.
+  announce("");
   document.title = agent.title;
   conversation?.leave();
   conversation = new Conversation(offer, agent, agent.name === place.agent ? place.chat : null, () =>
@@ -96,6 +98,14 @@ function picker(offer, current) {
   ];
 }
 
+/** The second click would send the same again, or land on the Stop that has taken Send's place. */
+function ignoreDoubleClick(event) {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+$("#main").addEventListener("click", ignoreDoubleClick, { capture: true });
 if (embedded) {
   root.classList.add("embedded");
   root.dataset.theme = options.get("theme") ?? root.dataset.theme;
@@ -104,7 +114,8 @@ if (embedded) {
     root.classList.add("branded");
   }
   addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !event.defaultPrevented && !$("dialog[open], :popover-open")) closeWidget();
+    const isTaken = event.defaultPrevented || event.isComposing || $("dialog[open], :popover-open");
+    if (event.key === "Escape" && !isTaken) closeWidget();
   });
   addEventListener("focus", () => document.activeElement === document.body && conversation?.composer.focus());
   showWidget();

@@ -5,6 +5,7 @@ import { button } from "./feedback.js";
 import { t } from "./words.js";
 
 const QUOTES_SHOWN = 2;
+const narrow = matchMedia("(max-width: 36rem)");
 
 export const cards = (items, conversation) =>
   h(
@@ -12,6 +13,14 @@ export const cards = (items, conversation) =>
     { class: "cards" },
     items.map((item) => card(item, conversation)),
   );
+
+/** On a narrow page, the paragraphs that repeat the cards would push them out of sight. */
+export function foldReasons(text) {
+  const reasons = text.querySelector(".reasons");
+  if (!reasons) return;
+  reasons.prepend(h("summary", { hidden: !narrow.matches }, t("Read why")));
+  reasons.open = !narrow.matches;
+}
 
 export function markCards(thread, { accepted, rejected }) {
   for (const card of thread.querySelectorAll("[data-item]")) {
@@ -48,6 +57,7 @@ function card(item, conversation) {
         h("blockquote", { class: "against" }, h("span", { class: "label" }, t("Another view")), quote.text),
       ),
     item.unknown.length > 0 && h("p", { class: "aside" }, t("Not known: {}", item.unknown.join(", "))),
+    item.unconfirmed.length > 0 && h("p", { class: "aside" }, t("Not confirmed: {}", item.unconfirmed.join(", "))),
     h(
       "footer",
       { role: "group", "aria-label": item.name },

@@ -7,7 +7,12 @@ import { problem } from "./feedback.js";
 import { Uploads } from "./uploads.js";
 import { t } from "./words.js";
 
+const COMPOSING = 229;
 const touchOnly = matchMedia("(hover: none)");
+
+const draftName = (agent) => `draft.${agent.name}`;
+
+export const dropDrafts = (agents) => agents.forEach((agent) => rememberInTab(draftName(agent), ""));
 
 export class Composer {
   #problem = h("div");
@@ -16,7 +21,7 @@ export class Composer {
 
   constructor(conversation) {
     this.conversation = conversation;
-    this.draftName = `draft.${conversation.agent.name}`;
+    this.draftName = draftName(conversation.agent);
     this.field = h("textarea", {
       rows: 1,
       dir: "auto",
@@ -95,7 +100,8 @@ export class Composer {
   }
 
   #key(event) {
-    if (event.isComposing || this.commands.takes(event)) return;
+    // Safari ends a composition before it sends the Enter that ended it.
+    if (event.isComposing || event.keyCode === COMPOSING || this.commands.takes(event)) return;
     if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
       if (!this.#stops) this.element.requestSubmit();

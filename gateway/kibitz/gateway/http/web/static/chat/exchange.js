@@ -1,7 +1,7 @@
 // A message and its reply, in whatever state that is.
 
 import { fill, h, icon } from "../dom.js";
-import { cards } from "./cards.js";
+import { cards, foldReasons } from "./cards.js";
 import { button, problem, warning } from "./feedback.js";
 import { downloadChip, storedFile } from "./files.js";
 import { copyButton, endOfRun, prose, sources } from "./prose.js";
@@ -33,7 +33,9 @@ export class Exchange {
   }
 
   get spoken() {
-    return this.data.status === "cancelled" ? t("Stopped") : this.#text.innerText;
+    if (this.data.status === "cancelled") return t("Stopped");
+    const blocks = this.#text.querySelectorAll(":scope > :not(.reasons), .reasons > p");
+    return Array.from(blocks, (block) => block.textContent).join("\n");
   }
 
   show(data) {
@@ -79,6 +81,7 @@ export class Exchange {
       ];
     }
     fill(this.#text, prose(data.html));
+    foldReasons(this.#text);
     const files = data.download ? [downloadChip(data.download)] : [];
     for (const file of data.files.toReversed()) {
       const run = endOfRun(this.#text, data.programs[file.id]);

@@ -6,6 +6,8 @@ import { problem } from "./feedback.js";
 import { t } from "./words.js";
 
 const PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+// They can make a program's name read as a picture's.
+const DIRECTION_MARKS = /\p{Bidi_Control}/gu;
 
 export function save(name, content) {
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
@@ -32,7 +34,7 @@ function chip(name, size, content) {
     "button",
     { type: "button", class: "file", "aria-label": t("Download {}", name), onclick: download },
     icon("download"),
-    h("span", {}, name),
+    h("span", {}, name.replace(DIRECTION_MARKS, "")),
     h("small", {}, sizeOf(size)),
   );
   return element;

@@ -2,10 +2,11 @@
 
 import { ago, fill, h, icon } from "../dom.js";
 import { call, get } from "./api.js";
+import { dropDrafts } from "./composer.js";
 import { actionForm, confirmThen, openDialog, switchRow } from "./dialogs.js";
 import { button, loading, problem } from "./feedback.js";
 import { save } from "./files.js";
-import { go, here } from "./place.js";
+import { go, here, redrawOtherTabs } from "./place.js";
 import { t } from "./words.js";
 
 const TYPING_PAUSE_MS = 250;
@@ -39,6 +40,7 @@ export function openMemory(offer, agent) {
 
   /** Forgetting takes messages out of the conversation behind the dialog too. */
   async function changed() {
+    redrawOtherTabs();
     go(agent.name, here().chat);
     await load();
   }
@@ -51,6 +53,7 @@ export function openMemory(offer, agent) {
       t("Erase"),
       async () => {
         await call("DELETE", "me");
+        dropDrafts(offer.agents);
         await changed();
       },
     );

@@ -38,4 +38,8 @@ export function go(agent, chat) {
 export function onArrival(listener) {
   listeners.push(listener);
   addEventListener("popstate", listener);
+  addEventListener("storage", ({ key }) => key === "kibitz.forgotten" && listener());
 }
+
+/** Other tabs may be showing what has just been forgotten. */
+export const redrawOtherTabs = () => remember("forgotten", newId());

@@ -8,7 +8,7 @@ import { confirmThen } from "./dialogs.js";
 import { button, problem } from "./feedback.js";
 import { askForKey, dropKey } from "./key.js";
 import { openMemory } from "./memory.js";
-import { embedded, go, here, linkTo } from "./place.js";
+import { embedded, go, here, linkTo, redrawOtherTabs } from "./place.js";
 import { t } from "./words.js";
 
 const list = h("ul", { class: "chats" });
@@ -73,6 +73,7 @@ function row(chat, titles, refresh) {
       t("Delete"),
       async () => {
         await call("DELETE", "chat", { query: { agent: chat.agent, chat: chat.name } });
+        redrawOtherTabs();
         return isOpen ? go(chat.agent) : refresh();
       },
     );

@@ -42,6 +42,8 @@ export default {
   "No assistant is here yet": "Aún no hay ningún asistente",
   "No language model is connected. Set OPENAI_API_KEY, or OPENAI_BASE_URL and KIBITZ_MODEL, for freer conversation.": "No hay un modelo de lenguaje conectado. Define OPENAI_API_KEY, o bien OPENAI_BASE_URL y KIBITZ_MODEL, para conversar con más libertad.",
   "No memories yet. Your messages can be recalled too: search to find one.": "Aún no hay recuerdos. Tus mensajes también se pueden recordar: búscalos aquí.",
+  "Not confirmed: {}": "Sin confirmar: {}",
+  "Read why": "Leer por qué",
   "Not known: {}": "Sin datos: {}",
   "Not this one": "Descartar",
   "Not {}": "Descarta {}",

@@ -1,5 +1,6 @@
 // One turn: what was said, and the spans that explain it.
 
+import { prose } from "../chat/prose.js";
 import { ago, fill, h, icon } from "../dom.js";
 import { ask } from "./api.js";
 import { badge, count, duration, empty, heading, notice, plural } from "./parts.js";
@@ -27,9 +28,15 @@ function facts(turn, spans) {
   return h("dl", { class: "card facts" }, pairs.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
 }
 
-function exchange(turn) {
-  const said = (label, text) => [h("h2", { class: "label" }, label), h("p", { class: "said", tabindex: 0 }, text)];
-  return h("div", { class: "card exchange" }, said("Message", turn.message || "It has been forgotten."), turn.reply && said("Reply, as written", turn.reply));
+function exchange(turn, replyHtml) {
+  const label = (text) => h("h2", { class: "label" }, text);
+  const said = (text) => h("p", { class: "said", tabindex: 0 }, text);
+  const reply = () => [
+    label("Reply"),
+    h("div", { class: "prose", tabindex: 0 }, prose(replyHtml)),
+    h("details", {}, h("summary", { class: "muted footnote" }, "As written"), said(turn.reply)),
+  ];
+  return h("div", { class: "card exchange" }, label("Message"), said(turn.message || "It has been forgotten."), turn.reply && reply());
 }
 
 function hint(turn, spans, whole) {
@@ -39,7 +46,7 @@ function hint(turn, spans, whole) {
   return ["Prompts and passages are kept only with ", h("code", {}, "KIBITZ_TRACE_CONTENT=true"), ", and until a message in their reach is forgotten."];
 }
 
-function parts({ turn, spans, whole, other_turn_ids: others }) {
+function parts({ turn, reply_html, spans, whole, other_turn_ids: others }) {
   const links = others.map((id) => [" ", h("a", { href: `#turn=${id}` }, h("code", {}, id.slice(0, 8)))]);
   return [
     h("a", { class: "button quiet back", href: "#" }, icon("back"), "All turns"),
@@ -47,7 +54,7 @@ function parts({ turn, spans, whole, other_turn_ids: others }) {
     turn.failure && notice("bad", turn.failure, retryControl(turn)),
     turn.notices.map((text) => notice("warning", text)),
     others.length > 0 && notice("info", ["Earlier turns of this trace:", links]),
-    h("div", { class: "overview" }, exchange(turn), facts(turn, spans)),
+    h("div", { class: "overview" }, exchange(turn, reply_html), facts(turn, spans)),
     h("h2", {}, "Spans"),
     h("div", { class: "card" }, spans.length ? waterfall(spans) : empty(turn.status === "pending" ? "None yet." : "None are kept for this turn.")),
     h("p", { class: "muted footnote" }, hint(turn, spans, whole)),
