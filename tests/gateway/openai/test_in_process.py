@@ -26,13 +26,9 @@ from tests.support.clock import Clock
 from tests.support.openai_chat import assistant, user
 from tests.support.turns import claim, commit
 
+pytestmark = pytest.mark.slow
+
 DAY = 86_400
-
-
-@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
-def storage(request, tmp_path):
-    url = request.getfixturevalue("new_database")() if request.param == "postgres" else None
-    return {"data_dir": tmp_path, "database_url": url}
 
 
 @pytest.fixture
