@@ -1,7 +1,7 @@
 """What is remembered in a place, for a reply or for a client."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
 
 _entry = tables.entries.c
 _is_known = sa.and_(_entry.room_id == sa.bindparam("room_id"), one_of(_entry.message_id, "ids"))
+_KNOWN = Prepared(sa.select(_entry.id).where(_is_known))
 _UNKNOWN = Prepared(sa.select(_entry.id).where(_entry.shelf_id == sa.bindparam("shelf_id"), ~_is_known).limit(1))
 
 
@@ -46,6 +47,8 @@ class _Stock(NamedTuple):
     shelves: Sequence[Shelf] = ()
     """Empty if they hold nothing that the prompt lacks."""
     summary: Summary | None = None
+    known_ids: Collection[int] = ()
+    """The entries of the messages that the prompt has."""
 
 
 class Recaller:
@@ -86,8 +89,8 @@ class Recaller:
 
         known = {Source(context.room_id, message_id) for message_id in request.known_message_ids}
         stock = await self._database.read(partial(_take_stock, request, agent), brief=True)
-        count = _MOST_SENTIMENTS + _MOST_MEMORIES + len(known)
-        found = await self._find(stock.shelves, request.queries, context.message.user, agent, count, is_hurried=True)
+        count, asker = _MOST_SENTIMENTS + _MOST_MEMORIES, context.message.user
+        found = await self._find(stock.shelves, request.queries, asker, agent, count, stock.known_ids, is_hurried=True)
         told = _worth_telling(found, known, context.message, vocabulary(agent.language))
         if found:
             note(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))
@@ -101,7 +104,15 @@ class Recaller:
         return await self._database.read(lambda db: preferences.current(db, place, users))
 
     async def _find(
-        self, scope: Sequence[Shelf], questions: Sequence[str], user: str, agent: Agent, count: int, is_hurried: bool
+        self,
+        scope: Sequence[Shelf],
+        questions: Sequence[str],
+        user: str,
+        agent: Agent,
+        count: int,
+        uncounted: Collection[int] = (),
+        *,
+        is_hurried: bool,
     ) -> list[Found]:
         if not scope:
             return []
@@ -109,10 +120,10 @@ class Recaller:
             at_most = _EMBEDDED_FOR_A_REPLY if is_hurried else _EMBEDDED_FOR_A_CLIENT
             try:
                 scope = [await self._embedder.fill(shelf, meaning, at_most) for shelf in scope]
-                return await self._finder.find(scope, questions, user, agent, meaning, count)
+                return await self._finder.find(scope, questions, user, agent, meaning, count, uncounted)
             except UnavailableError:
                 pass  # An encoder behind an endpoint is down, and words still find much.
-        return await self._finder.find(scope, questions, user, agent, None, count)
+        return await self._finder.find(scope, questions, user, agent, None, count, uncounted)
 
 
 def _take_stock(request: RecollectRequest, agent: Agent, connection: sa.Connection) -> _Stock:
@@ -122,7 +133,9 @@ def _take_stock(request: RecollectRequest, agent: Agent, connection: sa.Connecti
         return _Stock()
     summary = summaries.get(connection, request.context.conversation_id)
     known = {"room_id": request.context.room_id, "ids": list(request.known_message_ids)}
-    return _Stock(scope if len(scope) > 1 or _UNKNOWN.all(connection, shelf_id=scope[0].id, **known) else (), summary)
+    if len(scope) == 1 and not _UNKNOWN.all(connection, shelf_id=scope[0].id, **known):
+        return _Stock((), summary)
+    return _Stock(scope, summary, {row.id for row in _KNOWN.all(connection, **known)})
 
 
 def _described(found: Found, told: Sequence[Entry]) -> dict[str, object]:

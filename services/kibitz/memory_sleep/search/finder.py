@@ -1,7 +1,7 @@
 """Searches a list of shelves: a shortlist by words and by the signs of vectors, and then exact cosines."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -58,8 +58,9 @@ class Finder:
         agent: Agent,
         meaning: Meaning | None,
         count: int,
+        uncounted: Collection[int] = (),
     ) -> list[Found]:
-        """Best first, and some more than `count`."""
+        """Best first, and some more than `count`. Entries with the `uncounted` ids come on top of those."""
         indexes = {shelf: await self._indexes.of(shelf, agent) for shelf in shelves}
 
         def is_name(word: str) -> bool:
@@ -74,8 +75,12 @@ class Finder:
         for shelf, index in indexes.items():
             if len(index):
                 usable = meaning if meaning and shelf.encoder == meaning.encoder.name else None
-                hits += await self._search(index, query, usable, vector, count + _SPARE)
-        best = {hit.id: hit for hit in sorted(hits, reverse=True)[: count + _SPARE]}
+                hits += await self._search(index, query, usable, vector, count + len(uncounted) + _SPARE)
+        best, wanted = {}, count + _SPARE
+        for hit in sorted(hits, reverse=True):
+            best[hit.id] = hit
+            if not (wanted := wanted - (hit.id not in uncounted)):
+                break
         found = await self._database.read(partial(_entries_on, shelves, list(best)), brief=count <= _BRIEF_COUNT)
         found.reverse()
         found.sort(key=lambda each: -best[each.id].score - _TRUST_WEIGHT * trust_in(each, agent.memory))
