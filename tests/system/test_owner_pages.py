@@ -15,25 +15,6 @@ def kibitz(deploy, model_server):
         yield deployment
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"Sec-Fetch-Site": "cross-site"},
-        {"Sec-Fetch-Site": "same-site"},
-        {"Origin": "http://localhost:1"},
-        {"Origin": "null"},
-        {"Host": "rebound.example", "Sec-Fetch-Site": "same-origin"},
-        {"X-Forwarded-For": "192.0.2.1"},
-    ],
-    ids=str,
-)
-def test_another_site_can_neither_read_nor_retry(kibitz, headers):
-    assert kibitz.http.get("/owner/api/turns").status_code == 200
-    assert kibitz.http.get("/owner/api/turns", headers=headers).status_code == 403
-    assert kibitz.http.get("/metrics", headers=headers).status_code == 403
-    assert kibitz.http.post(f"/owner/api/turns/{'0' * 32}/retry", headers=headers).status_code == 403
-
-
 @pytest.mark.slow
 async def test_the_owner_retries_a_failed_turn_and_reads_its_prompt_by_keyboard(kibitz, model_server):
     model_server.script(Error(400, "out of cheese"), "**Second** time <i>lucky</i>.")

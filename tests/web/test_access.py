@@ -52,6 +52,25 @@ async def test_nobody_else_drives_a_keyless_server(site, headers):
     assert (await site.keyless.post("/web/visitors", headers=headers)).status_code == 403
 
 
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+        {"Host": "rebound.example", "Sec-Fetch-Site": "same-origin"},
+        {"X-Forwarded-For": "192.0.2.1"},
+    ],
+    ids=str,
+)
+async def test_nobody_else_reads_or_retries_a_keyless_servers_turns(site, headers):
+    assert (await site.keyless.get("/owner/api/turns")).status_code == 200
+    assert (await site.keyless.get("/owner/api/turns", headers=headers)).status_code == 403
+    assert (await site.keyless.get("/metrics", headers=headers)).status_code == 403
+    assert (await site.keyless.post(f"/owner/api/turns/{'0' * 32}/retry", headers=headers)).status_code == 403
+
+
 async def test_no_site_is_given_leave_to_call(site):
     asking = {"Origin": "https://shop.example", "Access-Control-Request-Method": "POST"}
     assert "access-control-allow-origin" not in (await site.http.options("/web/messages", headers=asking)).headers

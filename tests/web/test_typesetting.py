@@ -119,10 +119,11 @@ def test_nothing_in_a_reply_runs_or_loads(text):
     "text",
     [
         r"$\newcommand{\dd}[1]{{#1#1#1#1#1#1#1#1}}\dd{\dd{\dd{\dd{x}}}}$",
+        r"$\DeclareMathOperator{\op}{" + "x" * 400 + "}" + r"\op" * 100 + "$",
         "|a" * 100 + "\n" + "|-" * 100 + "\n" + "a|\n" * 100,
         "[a]: https://example.com/" + "x" * 1000 + "\n\n" + "[a] " * 200,
     ],
-    ids=["macros", "padded rows", "references"],
+    ids=["macros", "operators", "padded rows", "references"],
 )
 def test_a_short_reply_cannot_fill_a_long_page(text):
     assert len(typeset(text)) < 10 * len(text)

@@ -25,7 +25,7 @@ _FORMULA = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # A few dozen characters of macros can expand without bound.
-_DEFINITION = re.compile(r"\\(?:def|(?:re)?new(?:command|environment))(?![a-zA-Z])")
+_DEFINITION = re.compile(r"\\(?:def|DeclareMathOperator|(?:re)?new(?:command|environment))(?![a-zA-Z])")
 TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace"),
     *("msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover"),
