@@ -6,7 +6,8 @@ python -m benchmarks.speed.search travel         The share of the exact top ten 
 The shop is made up, as benchmarks/speed/made_up_shop.py says. A fresh process runs every service, reads the shop's
 files and publishes it; only the passages' vectors are there already. A search is one call to `retrieval`, with filters,
 encoding, ranking and quotes. The exact top ten is that of the same search comparing every allowed passage's stored
-16-bit vector. Memory is the whole process's resident set. Turns ask the demo for one same recommendation, ten a second.
+16-bit vector. Memory is the process's resident set. Turns ask the demo for one same recommendation, ten a second.
+The encoder remembers recent phrases, and about half of the searches' phrases are repeats.
 """
 
 import asyncio

@@ -41,7 +41,7 @@ def _is_ready(port: int) -> bool:
 
 
 def _starts(path: Path, environment: dict[str, str], log: Path) -> Iterator[tuple[float, float, float]]:
-    subprocess.run([_KIBITZ, "index", path], env=environment, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run([_KIBITZ, "index", path], env=environment, capture_output=True, check=True)
     for _ in range(1 + _RUNS):
         port, began = free_port(), time.perf_counter()
         command = [_KIBITZ, "serve", path, "--port", str(port)]

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 SCANNED_EXACTLY = 30_000
 """Comparing this many rows takes about as long as going through the sketch of a million."""
 
-_DIMENSIONS_A_CODE = 4
+# A code is four bits. Fewer rows can afford finer codes, which tell apart texts as alike as a product line's names.
+_MOST_ROWS_BY_DIMENSIONS_A_CODE = {1: 100_000, 2: 400_000, 4: math.inf}
 _TRAINING_ROWS = 4000
 _SHORTLIST_FACTOR = 3
 _SHORTEST_SHORTLIST = 2000
@@ -36,7 +37,7 @@ def mean_by_group(vectors: AnyVectors, weights: NDArray[np.int16], group: NDArra
 class DenseIndex(Stored):
     """Every allowed row is looked at, since a graph or a clustering loses its results once a filter allows few.
 
-    Where they are many, a sketch of four bits for every four dimensions picks a shortlist, and the vectors order that.
+    Where they are many, a product-quantized sketch picks a shortlist, and the vectors order that.
     """
 
     _vectors: CompactVectors
@@ -97,7 +98,8 @@ def _pack_sketch(vectors: CompactVectors) -> NDArray[np.uint8]:
 
     faiss.omp_set_num_threads(1)
     count, dimensions = vectors.shape
-    codes = dimensions // math.gcd(dimensions, _DIMENSIONS_A_CODE)
+    width = next(width for width, most in _MOST_ROWS_BY_DIMENSIONS_A_CODE.items() if count <= most)
+    codes = dimensions // math.gcd(dimensions, width)
     sketch = faiss.IndexPQFastScan(dimensions, codes, 4, faiss.METRIC_INNER_PRODUCT)
     sketch.train(vectors[:: count // _TRAINING_ROWS + 1])
     for rows in batches(count):

@@ -44,7 +44,7 @@ def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.b
     else:
         fits = list(map(judge, aspects))
     logarithms = np.zeros(len(allowed))
-    stated = {}
+    stated: dict[str, NDArray[np.bool_]] = {}
     related = np.zeros(len(allowed), dtype=np.bool_)
     for aspect, fit in zip(aspects, fits, strict=True):
         logarithms += aspect.weight * np.log(fit.scores)

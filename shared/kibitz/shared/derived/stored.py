@@ -27,7 +27,7 @@ def flatten(whole: Stored, given: Given) -> Arrays:
     def put(part: Stored) -> int:
         if id(part) not in numbers:
             number = numbers[id(part)] = len(numbers)
-            hints = _attributes(type(part))
+            hints = get_type_hints(type(part))
             if unlisted := [name for name in vars(part) if name not in hints and not hasattr(type(part), name)]:
                 raise TypeError(f"{type(part).__name__} does not annotate {', '.join(unlisted)}.")
             for name, hint in hints.items():
@@ -52,7 +52,7 @@ def restore(kind: type[Kind], arrays: Arrays, given: Given) -> Kind:
     def part(own_kind: type[Kind], number: int) -> Kind:
         if number not in parts:
             parts[number] = object.__new__(own_kind)
-            for name, hint in _attributes(own_kind).items():
+            for name, hint in get_type_hints(own_kind).items():
                 vars(parts[number])[name] = given[hint] if hint in given else value(f"{number}.{name}", hint)
         found: Kind = parts[number]
         return found
@@ -65,11 +65,6 @@ def restore(kind: type[Kind], arrays: Arrays, given: Given) -> Kind:
         return _adapter(hint).validate_json(arrays[f"{key}.json"].tobytes())[0]
 
     return part(kind, 0)
-
-
-@cache
-def _attributes(kind: type) -> dict[str, Any]:
-    return get_type_hints(kind)
 
 
 @cache
