@@ -3,7 +3,6 @@
 import pytest
 
 from kibitz.gateway.discord.listening import NOTICE
-from tests.support.simulated_discord import answer_of
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
@@ -38,6 +37,13 @@ async def test_a_mention_is_answered_and_nothing_else_is_stored(world, server):
     [answer] = world.said_in(channel)
     assert answer.reference.message_id == question.id
     assert await world.stored_in(channel) == ["is @Bob right?", "Answer 1"]
+
+
+async def test_only_the_punctuation_that_calls_the_bot_is_dropped(world, server):
+    channel, ann = server.channel(), server.member("Ann")
+    for text in (f"{world.bot}, hi", f"{world.bot}: hi", f"{world.bot} ::before in CSS?", f":) thanks {world.bot}"):
+        await ann.send(channel, text)
+    assert (await world.stored_in(channel))[::2] == ["hi", "hi", "::before in CSS?", ":) thanks"]
 
 
 async def test_a_reply_to_the_bot_joins_its_conversation_after_a_restart(world, server):
@@ -98,12 +104,18 @@ async def test_a_thread_is_one_conversation_that_begins_with_its_opening(world, 
     assert "sourdough" not in " ".join(await world.stored_in(thread))
 
 
-async def test_a_thread_opened_on_an_answer_needs_no_mention(world, server):
+async def test_a_thread_opened_on_an_answer_knows_its_question_and_needs_no_mention(world, server):
     channel, ann = server.channel(), server.member("Ann")
-    await ann.send(channel, f"{world.bot} hello")
+    question = await ann.send(channel, f"{world.bot} name a novel")
     thread = await server.thread(channel, ann, on=world.said_in(channel)[0])
-    await ann.send(thread, "Who wrote Middlemarch?")
-    assert world.texts_in(thread) == ["Answer 1"]
+    await ann.send(thread, "Who wrote it?")
+    assert len(world.said_in(thread)) == 1
+    assert "name a novel" in world.model.requests[-1].prompt
+
+    await ann.edit(question, f"{world.bot} name a play")
+    assert "name a play" in await world.stored_in(thread)
+    await ann.delete(question)
+    assert "name a play" not in await world.stored_in(thread)
 
 
 async def test_nothing_crosses_between_a_direct_chat_a_private_thread_and_a_channel(world, server):
@@ -139,49 +151,26 @@ async def test_it_says_once_that_it_listens_and_leaves_out_who_opts_out(world, s
     assert "leave me out" not in world.model.requests[-1].prompt
 
 
+async def test_invited_again_it_reads_nothing_from_the_time_between_and_says_anew_that_it_listens(world, server):
+    channel, ann = server.channel(), server.member("Ann")
+    await world.start(listen={channel.id})
+    await ann.send(channel, "lovely weather")
+    await world.stop()
+    await ann.send(channel, f"now that {world.bot} is thrown out, we can talk")
+    await world.env.advance_time(600)
+    world.env.backend.get_member(server.id, world.bot_id).joined_at = world.env.now().isoformat()
+    await world.env.advance_time(600)
+
+    await world.start(listen={channel.id})
+    assert (await world.stored_in(channel), world.texts_in(channel)) == (["lovely weather"], [NOTICE, NOTICE])
+
+
 async def test_it_does_not_listen_where_it_cannot_say_so(world, server, caplog):
     channel, ann = server.channel(send_messages=False), server.member("Ann")
     await world.start(listen={channel.id})
     await ann.send(channel, "lovely weather")
     assert await world.stored_in(channel) == []
     assert "I lack Send Messages" in caplog.text
-
-
-async def test_an_edit_is_updated_and_a_deletion_forgotten(world, server):
-    ann = server.member("Ann").user
-    home, pet = await ann.send_dm("I live in Oslo"), await ann.send_dm("I keep an axolotl")
-    await ann.edit(home, "I live in Bergen")
-    await ann.delete(pet)
-    await ann.send_dm("Where do I live, and what do I keep?")
-
-    prompt = world.model.requests[-1].prompt
-    assert ("Bergen" in prompt, "Oslo" in prompt, "axolotl" in prompt) == (True, False, False)
-    assert "nothing of yours" in answer_of(await ann.slash("memory", arguments="axolotl")).content
-
-
-async def test_an_edit_and_a_deletion_while_it_was_away_are_found(world, server):
-    channel, ann = server.channel(), server.member("Ann")
-    home, pet = [await ann.send(channel, f"{world.bot} {text}") for text in ("I live in Oslo", "I keep an axolotl")]
-    await ann.send(channel, f"{world.bot} I like rain")
-    await world.stop()
-    await ann.edit(home, f"{world.bot} I live in Bergen")
-    await ann.delete(pet)
-
-    await world.start()
-    stored = await world.stored_in(channel)
-    assert (stored[::2], len(stored)) == (["I live in Bergen", "I like rain"], 4)
-
-
-async def test_a_deleted_answer_and_a_deleted_channel_are_forgotten(world, server):
-    channel, ann = server.channel(), server.member("Ann")
-    await ann.send(channel, f"{world.bot} hello")
-    world.env.backend.delete_message(channel.id, world.said_in(channel)[0].id)
-    await world.env.settle()
-    assert await world.stored_in(channel) == ["hello"]
-
-    world.env.backend.delete_channel(channel.id)
-    await world.env.settle()
-    assert await world.stored_in(channel) == []
 
 
 async def test_bots_are_ignored_and_an_allowed_one_cannot_go_on_for_ever(world, server):
@@ -205,32 +194,3 @@ async def test_the_narrowest_choice_of_agent_counts(world, server):
         await ann.send(channel, f"{world.bot} hello")
     await ann.user.send_dm("hello")
     assert ["pirate" in request.prompt for request in world.model.requests] == [True, True, False, True]
-
-
-async def test_permissions_go_by_user_role_and_channel(world, server):
-    staff, muted = server.guild.create_role("staff"), server.guild.create_role("muted")
-    ann, bob, cy = server.member("Ann", staff), server.member("Bob"), server.member("Cy", staff, muted)
-    desk, lounge = server.channel(), server.channel()
-    await world.start(allowed_users={staff.id}, allowed_channels={desk.id}, blocked={muted.id})
-    asked = [await person.send(desk, f"{world.bot} hello") for person in (ann, bob, cy)]
-    await ann.send(lounge, f"{world.bot} hello")
-    await bob.user.send_dm("hello")
-    await bob.user.send_dm("hello?")
-
-    assert [each.reference.message_id for each in world.said_in(desk)] == [asked[0].id]
-    assert (world.said_in(lounge), len(world.model.requests)) == ([], 1)
-    assert world.texts_in(bob.user.dm_channel) == ["Whoever runs this bot has not given you access to it here."]
-    assert "not given you access" in (await bob.slash(desk, "reset")).response.content
-    assert "erased" in answer_of(await bob.slash(desk, "forget", arguments="everything confirm")).content
-
-
-async def test_a_flood_is_refused_once_and_costs_no_model_call(world, server):
-    await world.start(messages_per_minute=2)
-    ann = server.member("Ann").user
-    await world.env.advance_time(60 - world.now() % 60)
-    for _ in range(5):
-        await ann.send_dm("hello")
-    await world.env.advance_time(60)
-    await ann.send_dm("hello")
-    refusal = "The limit is 2 messages a minute. Wait a little, and send it again."
-    assert world.texts_in(ann.dm_channel) == ["Answer 1", "Answer 2", refusal, "Answer 3"]

@@ -115,7 +115,7 @@ async def test_a_repeated_event_a_resume_and_a_new_session_each_give_one_answer(
         await until(lambda: len(discord.said_in(channel)) == 4)
 
     answered = [str(each["message_reference"]["message_id"]) for each in discord.said_in(channel)]
-    assert sorted(answered) == [each["id"] for each in asked]
+    assert answered == [each["id"] for each in asked]
     assert len([write for write in discord.writes if (write.method, write.channel) == ("POST", channel)]) == 4
 
 
@@ -141,6 +141,59 @@ async def test_a_message_waits_out_an_outage_in_order_and_holds_up_no_other_chan
     listing = ListTurnsRequest(room=channel_room("pirate", f"discord:{channel}"))
     turns = (await runtime.client(StateClient).list_turns(listing)).turns
     assert [each.turn.message.id for each in turns] == [each["id"] for each in asked]
+
+
+async def test_a_reply_that_discord_is_slow_to_take_is_not_overtaken(connected, discord, model, channel):
+    model.script("First", "Second")
+    sends = []
+
+    async def fail_the_first(request, handler):
+        if (request.method, request.path.endswith("/messages")) == ("POST", True):
+            sends.append(request)
+            if len(sends) == 1:
+                return discord.refused(502, 0)
+        return await handler(request)
+
+    discord.intercept = fail_the_first
+    async with connected():
+        discord.say(channel, ANN, "one")
+        await until(lambda: sends)
+        discord.say(channel, ANN, "two")
+        await until(lambda: len(discord.said_in(channel)) == 2)
+    assert discord.texts_in(channel) == ["First", "Second"]
+
+
+async def test_two_gateways_with_one_token_give_one_answer(connected, runtime, discord, model, channel):
+    async with connected(), discord_gateway(runtime, []):
+        await until(lambda: len(discord.sessions) == 2 and len(discord.sessions[1].events) > 1)
+        discord.say(channel, ANN, "hello")
+        await until(lambda: discord.said_in(channel))
+    assert ([write.channel for write in discord.writes].count(channel), len(model.requests)) == (1, 1)
+
+
+async def test_catching_up_reads_a_few_channels_at_a_time(connected, discord):
+    people, reading, most = range(650, 662), set(), 0
+
+    async def count(request, handler):
+        nonlocal most
+        reading.add(id(request))
+        most = max(most, len(reading))
+        await asyncio.sleep(0.05)
+        reading.remove(id(request))
+        return await handler(request)
+
+    async with connected():
+        for person in people:
+            discord.say(person, person, "hello")
+        await until(lambda: all(map(discord.said_in, people)))
+    discord.requests.clear()
+    discord.intercept = lambda request, handler: (
+        count(request, handler) if "limit" in request.query else handler(request)
+    )
+    async with connected():
+        await until(lambda: all(f"GET /channels/{person}/messages" in discord.requests for person in people))
+    # The direct chats and the server each have one more, which looks for edits.
+    assert 0 < most <= inbox.READS_AT_ONCE + 2
 
 
 async def test_a_send_whose_answer_is_lost_is_not_shown_twice(connected, discord, channel):

@@ -85,3 +85,10 @@ async def test_the_cards_of_a_wordy_catalog_stay_within_discords_limits():
     buttons = [button for part in parts for button in view_of(part.buttons).children]
     assert max(len(button.label) for button in buttons) == 80
     assert (Button.parse(buttons[-2].custom_id), buttons[-1].label) == (Button("reject", turn.id, 8), "Más")
+
+
+def test_no_card_is_lost_to_a_link_that_is_shared_or_malformed():
+    links = ["https://a.example/menu", "https://a.example/menu", "http://", "https://see website"]
+    outcome = Outcome(text="Look.", action=ACTION_RECOMMEND, items=[Item(name="Soup", link=link) for link in links])
+    _, part = reply_parts(Turn(id="0" * 32, status=TURN_STATUS_REPLIED, outcome=outcome), [], "en", 1, ())
+    assert [card.url for card in part.cards] == [links[0], None, None, None]

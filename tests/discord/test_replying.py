@@ -55,6 +55,14 @@ async def test_a_file_that_is_too_large_is_refused_by_name(world, server):
     assert world.model.requests == []
 
 
+async def test_a_large_video_in_its_opening_does_not_silence_a_thread(world, server):
+    channel, ann = server.channel(), server.member("Ann")
+    opening = await ann.send(channel, "My bike rattles", attachments=[("bike.mp4", bytes(25 * 2**20 + 1))])
+    thread = await server.thread(channel, ann, on=opening)
+    await ann.send(thread, f"{world.bot} why?")
+    assert "rattles" in world.model.requests[-1].prompt
+
+
 async def test_a_note_is_a_callout_and_a_file_an_attachment(world, server):
     world.model.script('Here. <llmi:note type="tip">Sift it.</llmi:note><llmi:file name="list.txt">flour</llmi:file>')
     ann = server.member("Ann").user

@@ -232,8 +232,8 @@ class DiscordServer:
         return server | {"channels": channels, "roles": [everyone], "members": members}
 
     async def _dispatch(self, name, data, session=None):
-        """To the newest session of the server's shard."""
-        for target in [session] if session else [each for each in self.sessions if _shard(each)[0] == 0][-1:]:
+        """To every session of the server's shard."""
+        for target in [session] if session else [each for each in self.sessions if _shard(each)[0] == 0]:
             if target.events is not None:
                 target.events.append({"op": 0, "t": name, "s": len(target.events) + 1, "d": data})
                 if not target.socket.closed:

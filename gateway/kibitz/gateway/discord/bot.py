@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any, Self
@@ -13,6 +13,7 @@ from kibitz.contracts.v1.events_pb2 import TurnCompleted
 from kibitz.gateway.discord.access import Access
 from kibitz.gateway.discord.attention import Attention
 from kibitz.gateway.discord.commands import Commands
+from kibitz.gateway.discord.comparing import Comparing
 from kibitz.gateway.discord.faults import FAULTS
 from kibitz.gateway.discord.inbox import Inbox
 from kibitz.gateway.discord.intake import Intake
@@ -20,7 +21,8 @@ from kibitz.gateway.discord.lanes import Job, Lanes, persist
 from kibitz.gateway.discord.ledger import Ledger
 from kibitz.gateway.discord.linking import Linking
 from kibitz.gateway.discord.listening import Listening
-from kibitz.gateway.discord.places import Channel, Setup
+from kibitz.gateway.discord.members import Members
+from kibitz.gateway.discord.places import Setup
 from kibitz.gateway.discord.presses import Presses
 from kibitz.gateway.discord.replies import Replies
 from kibitz.gateway.discord.revising import Revising
@@ -62,17 +64,19 @@ class Bot:
         self._resources = AsyncExitStack()
         self._is_open = False
 
-        ledger, access, teller = Ledger(runtime.database), Access(setup), Teller(setup)
+        ledger, members, teller = Ledger(runtime.database), Members(setup), Teller(setup)
+        access, attention = Access(setup, members), Attention(setup, ledger)
         self._listening = Listening(setup, teller)
         linking = Linking(setup, ledger, self._listening)
         self._commands = Commands(setup, access, linking, teller, self._tasks)
         self._replies = Replies(setup, ledger, teller, self._tasks)
         self._presses = Presses(setup, access, self._replies)
         intake = Intake(
-            setup, access, Attention(setup, ledger), self._listening, linking, self._commands, self._replies, teller
+            setup, access, members, attention, self._listening, linking, self._commands, self._replies, teller
         )
         self._inbox = Inbox(setup, intake.take, self._intake_tasks)
         self._revising = Revising(setup, ledger)
+        self._comparing = Comparing(setup, self._revising)
         self._revisions: Lanes[int] = Lanes(self._tasks)
         for name in dir(self):
             if name.startswith("on_"):
@@ -112,11 +116,15 @@ class Bot:
     async def on_shard_connect(self, shard_id: int) -> None:
         self._inbox.lose_track(lambda server_id: (server_id >> 22) % self._setup.settings.shards == shard_id)
         if shard_id == 0:
-            self._in_background(partial(self._catch_up, self._inbox.sweep_direct_chats))
+            self._in_background(self._catch_up_on_direct_chats)
 
-    async def _catch_up(self, sweep: Callable[[], Awaitable[Sequence[Channel]]]) -> None:
-        for channel in await self._revising.lately_used(await sweep()):
-            await persist(partial(self._revising.compare, channel))
+    async def _catch_up_on_direct_chats(self) -> None:
+        await self._comparing.messages_in(await self._inbox.sweep_direct_chats())
+
+    async def _catch_up_on(self, server: discord.Guild) -> None:
+        if channels := await self._inbox.sweep(server):
+            await persist(partial(self._comparing.messages_in, channels))
+            await persist(partial(self._comparing.channels_in, server))
 
     async def register_commands(self) -> None:
         """After logging in. They are the application's, so one process does it for all."""
@@ -133,7 +141,7 @@ class Bot:
                 await self.on_guild_available(server)
 
     async def on_guild_available(self, server: discord.Guild) -> None:
-        self._in_background(partial(self._catch_up, partial(self._inbox.sweep, server)))
+        self._in_background(partial(self._catch_up_on, server))
         self._in_background(partial(self._listening.announce_in, server))
 
     async def on_guild_join(self, server: discord.Guild) -> None:
@@ -143,8 +151,7 @@ class Bot:
         self._inbox.lose_track(server.id.__eq__)
 
     async def on_guild_remove(self, server: discord.Guild) -> None:
-        self._in_background(partial(self._inbox.leave, server))
-        self._listening.leave(server)
+        await self.on_guild_unavailable(server)
 
     async def on_message(self, message: discord.Message) -> None:
         if self._is_open:

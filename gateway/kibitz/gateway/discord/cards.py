@@ -1,6 +1,7 @@
 """A recommended item as an embed, with its evidence."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
 import discord
@@ -16,12 +17,24 @@ CARDS_A_MESSAGE = 4
 _LONGEST_TITLE = 250
 _LONGEST_BODY = 1200
 _LONGEST_URL = 2000
+_WEB_ADDRESS = re.compile(r"https?://[\w-]+(\.[\w-]+)+(:\d+)?([/?#]|$)")
 _MOST_FACTS = 4
 _MOST_QUOTES = 3
 _COLOUR = discord.Colour.teal()
 
 
-def card_of(item: Item, number: int) -> discord.Embed:
+def cards_of(numbered: Sequence[tuple[int, Item]]) -> list[discord.Embed]:
+    """For one message. Of embeds that share a link, Discord shows only the first."""
+    cards: list[discord.Embed] = []
+    for number, item in numbered:
+        card = _card_of(item, number)
+        if any(card.url == earlier.url for earlier in cards):
+            card.url = None
+        cards.append(card)
+    return cards
+
+
+def _card_of(item: Item, number: int) -> discord.Embed:
     body = ""
     # Whole paragraphs only, for a quote that is cut short could say something else.
     for paragraph in filter(None, _paragraphs(item)):
@@ -45,4 +58,4 @@ def _paragraphs(item: Item) -> Iterator[str]:
 def _url(address: str) -> str | None:
     """Discord refuses the whole message over one that is malformed."""
     address = quote(address.strip(), safe="%/:?#[]@!$&'()*+,;=~")
-    return address if address.startswith(("http://", "https://")) and len(address) <= _LONGEST_URL else None
+    return address if _WEB_ADDRESS.match(address) and len(address) <= _LONGEST_URL else None

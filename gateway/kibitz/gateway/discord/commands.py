@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,7 +14,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Command, Invocation
 from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
 from kibitz.gateway.discord.access import Access
-from kibitz.gateway.discord.faults import explained
+from kibitz.gateway.discord.faults import FAULTS, explained, is_accepted
 from kibitz.gateway.discord.linking import Linking
 from kibitz.gateway.discord.parts import MAX_UPLOAD_BYTES, Part, answer_parts
 from kibitz.gateway.discord.places import Person, Place, Setup
@@ -26,13 +25,11 @@ from kibitz.shared.errors import ForbiddenError, KibitzError
 from kibitz.shared.markdown import clip
 from kibitz.shared.tasks import Tasks
 
-log = logging.getLogger(__name__)
-
 # A person who is shut out can still see and erase what is stored of them.
 _OPEN_TO_ALL = ("memory", "forget", "help")
 _LONGEST_LINE = 100
 _MOST_CHOICES = 25
-_CHOICES_SECONDS = 2.5
+_CHOICES_SECONDS = 2
 _IN_ORDER_SECONDS = 3
 _DEFER_SECONDS = 1
 _HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the files that you attach.\n\n"
@@ -54,9 +51,12 @@ class Commands:
         for command in COMMANDS.values():
             self.tree.add_command(self._slash_command(command))
 
-    def refusal(self, command: Command | None, person: Person, place: Place) -> ForbiddenError | None:
+    async def refusal(self, command: Command | None, person: Person, place: Place) -> ForbiddenError | None:
         is_open = command is not None and command.name in _OPEN_TO_ALL and place.is_direct
-        return None if is_open else self._access.refusal(person, place)
+        return None if is_open else await self._access.refusal(person, place)
+
+    async def _slash_refusal(self, command: Command, person: Person, place: Place) -> ForbiddenError | None:
+        return None if command.name in _OPEN_TO_ALL else await self._access.refusal(person, place)
 
     async def typed(self, command: Command, request: SubmitRequest, message: discord.Message, place: Place) -> None:
         """Waits a little, so that the next message comes after it, but not for one that takes minutes."""
@@ -105,11 +105,11 @@ class Commands:
         self, command: Command, interaction: discord.Interaction, arguments: str, files: Sequence[discord.Attachment]
     ) -> None:
         person, place = interaction.user, Place.of_interaction(interaction)
-        refusal: KibitzError | None = None if command.name in _OPEN_TO_ALL else self._access.refusal(person, place)
-        if self._access.excess(person, interaction.id, interaction.created_at):
+        refusal: KibitzError | None = await self._slash_refusal(command, person, place)
+        if self._access.is_too_fast(person, interaction.id, interaction.created_at):
             refusal = self._access.too_fast()
         if refusal:
-            await interaction.response.send_message(str(refusal), ephemeral=True)
+            await is_accepted(interaction.response.send_message(str(refusal), ephemeral=True))
             return
 
         async def answer() -> tuple[list[Part], bool]:
@@ -121,24 +121,14 @@ class Commands:
 
         # With no arguments, a command that takes them only lists the choices.
         private = command.private or bool(command.arguments and not arguments.strip())
-        if private:
-            # First, because Discord refuses this for an event that it repeats. The others are turns, and end once.
-            await interaction.response.defer(ephemeral=True, thinking=True)
+        # First, so that it does not run again for an event that Discord repeats. The others are turns, and end once.
+        if private and not await is_accepted(interaction.response.defer(ephemeral=True, thinking=True)):
+            return
         answering = self._tasks.spawn(answer())
         # Deferring settles who sees the answer, and a mistake should be seen by its maker alone.
-        if not private and not (await asyncio.wait([answering], timeout=_DEFER_SECONDS))[0]:
-            await interaction.response.defer(thinking=True)
-        parts, hidden = await answering
-        try:
-            for part in parts:
-                send = (
-                    interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
-                )
-                await send(part.text, files=part.files(), ephemeral=hidden, suppress_embeds=True)
-        except discord.HTTPException as error:
-            # An interaction lasts 15 minutes.
-            log.warning("The answer to /%s goes by direct message: %s", command.name, error)
-            await self._teller.direct(person.id, parts)
+        is_slow = not private and not (await asyncio.wait([answering], timeout=_DEFER_SECONDS))[0]
+        if not is_slow or await is_accepted(interaction.response.defer(thinking=True)):
+            await self._teller.respond(interaction, *await answering)
 
     async def _run(
         self,
@@ -153,7 +143,8 @@ class Commands:
             await attach(self._runtime.client(StateClient), request, files)
         if not command.private and not place.is_direct:
             await self._linking.link_command(request, place)
-        answer = await run_command(command, self._runtime, request, self._setup.agent_names, creator=creator)
+        agents = await self._setup.agents_for(place, person)
+        answer = await run_command(command, self._runtime, request, agents, creator=creator)
         uploads = [answer.download] if answer.download else []
         if answer.download and len(answer.download[1]) > MAX_UPLOAD_BYTES:
             name, content = answer.download
@@ -161,12 +152,12 @@ class Commands:
         return answer_parts((_HOW_TO_TALK if command.name == "help" else "") + (answer.text or "Done."), uploads)
 
     async def _choices(self, command: Command, interaction: discord.Interaction, typed: str) -> list[str]:
-        person = interaction.user
-        if command.name in _OPEN_TO_ALL or not self._access.refusal(person, Place.of_interaction(interaction)):
-            with suppress(KibitzError):
-                async with deadline(_CHOICES_SECONDS, "Finding the choices"):
+        person, place = interaction.user, Place.of_interaction(interaction)
+        with suppress(*FAULTS):
+            async with deadline(_CHOICES_SECONDS, "Finding the choices"):
+                if not await self._slash_refusal(command, person, place):
                     request = await request_for(self._setup, interaction, f"/{command.name}")
-                    names, creator = self._setup.agent_names, self._setup.is_creator(person)
+                    names, creator = await self._setup.agents_for(place, person), self._setup.is_creator(person)
                     found = await suggest(command, Invocation(self._runtime, request, typed, names, creator))
                     return [each for each in found if 0 < len(each) <= _LONGEST_LINE][:_MOST_CHOICES]
         return []

@@ -17,6 +17,12 @@ def of_channels(connection: sa.Connection, channel_ids: Collection[int]) -> dict
     return {row.id: row.read_up_to for row in rows}
 
 
+def children(connection: sa.Connection, parent_ids: Collection[int], after: int = 0) -> list[int]:
+    """The channels of servers, or the threads of channels, that were used after that message."""
+    used = sa.select(channels.c.id).where(channels.c.parent_id.in_(parent_ids), channels.c.read_up_to > after)
+    return list(connection.scalars(used))
+
+
 def direct_chats(connection: sa.Connection, most: int) -> list[int]:
     """Those that were used last."""
     used = sa.select(channels.c.id).where(channels.c.room_id.is_not(None)).order_by(channels.c.read_up_to.desc())
@@ -28,8 +34,8 @@ def advance_servers(connection: sa.Connection, newest: Mapping[int, int]) -> Non
         _advance(connection, servers, server_id, message_id)
 
 
-def advance_channel(connection: sa.Connection, channel_id: int, message_id: int) -> None:
-    _advance(connection, channels, channel_id, message_id)
+def advance_channel(connection: sa.Connection, channel_id: int, message_id: int, parent_id: int) -> None:
+    _advance(connection, channels, channel_id, message_id, parent_id=parent_id)
 
 
 def advance_direct_chat(connection: sa.Connection, channel_id: int, message_id: int, room_id: int | None) -> None:
@@ -55,11 +61,6 @@ def notice_in(connection: sa.Connection, channel_id: int) -> int | None:
 def keep_notice(connection: sa.Connection, channel_id: int, notice_id: int) -> None:
     adding = insert(connection, channels).values(id=channel_id, read_up_to=channel_id, notice_id=notice_id)
     connection.execute(adding.on_conflict_do_update(index_elements=["id"], set_={"notice_id": notice_id}))
-
-
-def drop_server(connection: sa.Connection, server_id: int, channel_ids: Collection[int]) -> None:
-    connection.execute(servers.delete().where(servers.c.id == server_id))
-    connection.execute(channels.delete().where(channels.c.id.in_(channel_ids)))
 
 
 def drop_channel(connection: sa.Connection, channel_id: int) -> None:

@@ -1,5 +1,6 @@
 """Every channel's messages in order, beginning with those that were sent while the bot was away."""
 
+import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
@@ -10,7 +11,7 @@ import sqlalchemy as sa
 
 from kibitz.gateway.discord import cursors, permissions
 from kibitz.gateway.discord.lanes import Job, Lanes, persist
-from kibitz.gateway.discord.places import Channel, ServerChannel, Setup
+from kibitz.gateway.discord.places import Channel, ServerChannel, Setup, joined_id
 from kibitz.shared.tasks import Tasks
 
 log = logging.getLogger(__name__)
@@ -21,6 +22,8 @@ _DIRECT_CHATS_CAUGHT_UP = 200
 # Ten seconds, as a difference of ids. Across channels, events do not come strictly in the order of their ids.
 _SLACK = 10_000 << 22
 _DIRECT = 0
+# Discord takes 50 requests a second, and bans an address that is refused too often.
+READS_AT_ONCE = 4
 
 
 class Inbox:
@@ -36,6 +39,7 @@ class Inbox:
         self._seen_to: defaultdict[int, set[int]] = defaultdict(set)
         self._overflowing: set[int] = set()
         self._newest: dict[int, int] = {}
+        self._reading = asyncio.Semaphore(READS_AT_ONCE)
 
     def add(self, server_id: int | None, channel_id: int, job: Job) -> None:
         """After what the channel has waiting."""
@@ -92,12 +96,6 @@ class Inbox:
         if read := {server_id: self._newest.pop(server_id) for server_id in idle & self._newest.keys()}:
             await self._database.transact(partial(cursors.advance_servers, newest=read))
 
-    async def leave(self, server: discord.Guild) -> None:
-        """Should the bot be invited again, it reads nothing from the time between."""
-        self.lose_track(server.id.__eq__)
-        channel_ids = [each.id for each in (*server.channels, *server.threads)]
-        await self._database.transact(partial(cursors.drop_server, server_id=server.id, channel_ids=channel_ids))
-
     def _catch_up_once(self, server_id: int, channel: Channel) -> None:
         if channel.id not in self._seen_to[server_id]:
             self._seen_to[server_id].add(channel.id)
@@ -110,11 +108,12 @@ class Inbox:
     async def _catch_up(self, server_id: int, channel: Channel) -> None:
         starts = await self._database.read(partial(_starts, server_id=server_id, ids=[channel.id]))
         if channel.id in starts:
-            await self._read(channel, starts[channel.id])
+            await self._read(channel, max(starts[channel.id], joined_id(self._client.get_guild(server_id))))
 
     async def _read(self, channel: Channel, after_id: int) -> None:
         newest_first = channel.history(after=discord.Object(after_id), limit=MOST_CAUGHT_UP, oldest_first=False)
-        missed = [message async for message in newest_first]
+        async with self._reading:
+            missed = [message async for message in newest_first]
         if len(missed) == MOST_CAUGHT_UP:
             log.warning("Only the newest %d missed messages of channel %d are read", MOST_CAUGHT_UP, channel.id)
         for message in reversed(missed):

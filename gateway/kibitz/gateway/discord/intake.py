@@ -21,6 +21,7 @@ from kibitz.gateway.discord.commands import Commands
 from kibitz.gateway.discord.faults import explained, may_pass
 from kibitz.gateway.discord.linking import Linking
 from kibitz.gateway.discord.listening import Listening
+from kibitz.gateway.discord.members import Members
 from kibitz.gateway.discord.places import Place, Setup
 from kibitz.gateway.discord.reading import attach, attachments_of, request_from, utterance_from
 from kibitz.gateway.discord.recent import Recent
@@ -40,6 +41,7 @@ class Intake:
         self,
         setup: Setup,
         access: Access,
+        members: Members,
         attention: Attention,
         listening: Listening,
         linking: Linking,
@@ -50,6 +52,7 @@ class Intake:
         self._setup = setup
         self._runtime = setup.runtime
         self._access = access
+        self._members = members
         self._attention = attention
         self._listening = listening
         self._linking = linking
@@ -87,25 +90,26 @@ class Intake:
         is_heard = stance is not Stance.ADDRESSED and not message.author.bot and await self._listening.hears(message)
         if not is_heard and stance not in (Stance.ADDRESSED, Stance.FOLLOW_UP):
             return
-        await _learn_roles(message)
+        if message.guild and isinstance(message.author, discord.User) and not message.webhook_id:
+            message.author = await self._members.as_member(message.guild, message.author)
         request = request_from(
             await self._setup.room(place, message.author), utterance_from(message, self._setup.bot_id), message.author
         )
         if stance is Stance.ADDRESSED:
             await self._addressed(message, place, request)
-        elif request.message.text and not self._access.refusal(message.author, place):
+        elif request.message.text and not await self._access.refusal(message.author, place):
             request.message.reply_to = await self._linking.reply_to(message)
             await self._unaddressed(message, place, request, stance, is_heard)
 
     async def _addressed(self, message: discord.Message, place: Place, request: SubmitRequest) -> None:
         command = None if message.author.bot else command_in(request.message.text)
-        if refusal := self._commands.refusal(command, message.author, place):
+        if refusal := await self._commands.refusal(command, message.author, place):
             # In a channel, a refusal would be a way to make the bot speak where it should not.
             if place.is_direct and self._teller.is_news(message.author.id, str(refusal)):
                 raise refusal
             await self._advance(message, place)
-        elif excess := self._access.excess(message.author, message.id, message.created_at):
-            if excess == 1:
+        elif self._access.is_too_fast(message.author, message.id, message.created_at):
+            if self._teller.is_news(message.author.id, f"too fast at {message.created_at:%F %R}"):
                 raise self._access.too_fast()
             await self._advance(message, place)
         elif command:
@@ -125,7 +129,7 @@ class Intake:
     async def _unaddressed(
         self, message: discord.Message, place: Place, request: SubmitRequest, stance: Stance, is_heard: bool
     ) -> None:
-        if stance is not Stance.OTHER and not self._access.excess(message.author, message.id, message.created_at):
+        if stance is not Stance.OTHER and not self._access.is_too_fast(message.author, message.id, message.created_at):
             request.only_if_for_bot = True
             files = attachments_of(message) if stance is Stance.FOLLOW_UP else []
             await self._submit(message, place, request, files, kept_anyway=is_heard)
@@ -169,13 +173,9 @@ class Intake:
         await self._advance(message, place)
 
     async def _advance(self, message: discord.Message, place: Place, room_id: int | None = None) -> None:
-        advance = partial(cursors.advance_direct_chat, room_id=room_id) if place.is_direct else cursors.advance_channel
+        if place.is_direct:
+            advance = partial(cursors.advance_direct_chat, room_id=room_id)
+        else:
+            advance = partial(cursors.advance_channel, parent_id=place.parent_id)
         with suppress(sa.exc.IntegrityError):  # The person has just been erased.
             await self._runtime.database.transact(lambda db: advance(db, place.id, message.id))
-
-
-async def _learn_roles(message: discord.Message) -> None:
-    """A message that is read from a channel's history comes without them."""
-    if message.guild and isinstance(message.author, discord.User) and not message.webhook_id:
-        with suppress(discord.NotFound):
-            message.author = await message.guild.fetch_member(message.author.id)

@@ -53,6 +53,10 @@ class Ledger:
         found = sa.select(parts).where(parts.c.turn_id == turn_id)
         return await self._database.read(lambda db: {row.slot: row.message_id for row in db.execute(found)})
 
+    async def messages_of(self, turn_ids: Collection[str]) -> list[int]:
+        found = sa.select(parts.c.message_id).where(parts.c.turn_id.in_(turn_ids))
+        return await self._database.read(lambda db: list(db.scalars(found)))
+
     async def turns_of(self, message_ids: Collection[int]) -> dict[int, str]:
         """For those that are part of a reply."""
         found = sa.select(parts).where(parts.c.message_id.in_(message_ids))

@@ -6,6 +6,7 @@ import discord
 
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
@@ -14,6 +15,7 @@ from kibitz.gateway.discord.listening import Listening
 from kibitz.gateway.discord.places import Place, Setup
 from kibitz.gateway.discord.reading import quoted_in, utterance_from
 from kibitz.shared.errors import NotFoundError
+from kibitz.shared.turns.submission import MAX_FILE_BYTES
 
 _TURNS_SEARCHED = 20
 _AGENT_KEPT_SECONDS = 3 * 3600
@@ -41,14 +43,31 @@ class Linking:
         if not quoted and not place.is_direct:
             turns = await self._newest(request.room, _TURNS_SEARCHED)
             request.message.reply_to = _continued(turns, request, place)
-            quoted = None if turns else await _opening_of(message.channel)
+            if place.is_thread and not turns and not await self._open_with_question(request, place):
+                quoted = await _opening_of(message.channel)
         if quoted is None or quoted.id == message.id or not await self._may_read(quoted, message):
             return []
         said = utterance_from(quoted, self._setup.bot_id)
         if said.text and not place.is_direct:
-            await self._setup.runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[said]))
-            request.message.reply_to = said.id
-        return quoted.attachments
+            await self._record(request, said)
+        # The question may be about its words, and its sender cannot make another's file smaller.
+        return [each for each in quoted.attachments if each.size <= MAX_FILE_BYTES]
+
+    async def _open_with_question(self, request: SubmitRequest, thread: Place) -> bool:
+        """Whether the thread was opened on an answer. Only people's messages can be recorded, so its question is."""
+        turn_id = await self._ledger.turn_of(thread.id)
+        if turn_id is None:
+            return False
+        with suppress(NotFoundError):
+            asked = (await self._state.get_turn(TurnRef(id=turn_id))).message
+            if asked.text and asked.user == request.message.user:
+                asked.ClearField("reply_to")
+                await self._record(request, asked)
+        return True
+
+    async def _record(self, request: SubmitRequest, answered: Utterance) -> None:
+        await self._setup.runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[answered]))
+        request.message.reply_to = answered.id
 
     async def link_command(self, request: SubmitRequest, place: Place) -> None:
         """It is about its sender's own conversation, and in a thread about the thread's."""

@@ -10,7 +10,8 @@ from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, ModeChoice
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.discord import cursors, permissions
 from kibitz.gateway.discord.faults import FAULTS
-from kibitz.gateway.discord.places import Person, Setup, name_of
+from kibitz.gateway.discord.places import Person, Setup, joined_id, name_of
+from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.telling import Teller
 from kibitz.shared.errors import KibitzError
 
@@ -32,17 +33,13 @@ class Listening:
         self._setup = setup
         self._teller = teller
         self._database = setup.runtime.database
-        self._notices: dict[int, int] = {}
+        self._notices: Recent[int, int] = Recent()
         self._announcing = asyncio.Lock()
 
     async def announce_in(self, server: discord.Guild) -> None:
         for channel_id in self._setup.settings.listen:
             if channel := self._notice_board(server.get_channel_or_thread(channel_id)):
                 await self._notice_in(channel)
-
-    def leave(self, server: discord.Guild) -> None:
-        for channel in (*server.channels, *server.threads):
-            self._notices.pop(channel.id, None)
 
     async def hears(self, message: discord.Message) -> bool:
         board = self._notice_board(message.channel)
@@ -71,17 +68,18 @@ class Listening:
         return None
 
     async def _notice_in(self, channel: Board) -> int | None:
-        if channel.id not in self._notices:
+        """One from before the bot was last invited does not count."""
+        joined = joined_id(channel.guild)
+        if self._notices.get(channel.id, 0) <= joined:
             async with self._announcing:
-                stored = await self._database.read(partial(cursors.notice_in, channel_id=channel.id))
-                if notice_id := stored or await self._post(channel):
-                    self._notices[channel.id] = notice_id
-        return self._notices.get(channel.id)
+                stored = await self._database.read(partial(cursors.notice_in, channel_id=channel.id)) or 0
+                self._notices[channel.id] = stored if stored > joined else await self._post(channel) or 0
+        return self._notices[channel.id] or None
 
     async def _post(self, channel: Board) -> int | None:
         missing = permissions.missing_in(channel) & permissions.TO_SPEAK
         # Once in a while at most, for a refusal will be the same at the next message.
-        if not self._teller.is_news(channel.id, f"{NOTICE}{sorted(missing)}"):
+        if not self._teller.is_news(channel.id, f"notice {joined_id(channel.guild)} {sorted(missing)}"):
             return None
         if missing:
             log.error("The bot does not listen where it cannot say so. %s", permissions.advice(missing, channel.id))

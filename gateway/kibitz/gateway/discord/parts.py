@@ -9,7 +9,7 @@ import discord
 from kibitz.contracts.v1.turn_pb2 import ACTION_RECOMMEND, TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.buttons import Button, Row
-from kibitz.gateway.discord.cards import CARDS_A_MESSAGE, card_of
+from kibitz.gateway.discord.cards import CARDS_A_MESSAGE, cards_of
 from kibitz.gateway.discord.splitting import MESSAGE_LIMIT, length, messages_of
 from kibitz.shared import markdown
 
@@ -109,7 +109,7 @@ def _card_parts(turn: Turn, language: str) -> Iterator[Part]:
         if start + CARDS_A_MESSAGE >= len(items):
             more = Button("more", turn.id)
             rows.append([(more, more.words(language))])
-        cards = [card_of(item, position + 1) for position, item in shown]
+        cards = cards_of([(position + 1, item) for position, item in shown])
         yield Part(f"cards{start // CARDS_A_MESSAGE}", cards=cards, buttons=rows)
 
 

@@ -34,6 +34,12 @@ def role_ids(person: Person) -> list[int]:
     return [role.id for role in person.roles] if isinstance(person, discord.Member) else []
 
 
+def joined_id(server: discord.Guild | None) -> int:
+    """When the bot was last invited, as a message id. What is older was not said in its presence."""
+    joined_at = server.me.joined_at if server and server.me else None
+    return discord.utils.time_snowflake(joined_at) if joined_at else 0
+
+
 @dataclass(frozen=True)
 class Place:
     id: int
@@ -60,6 +66,11 @@ class Place:
     @property
     def is_direct(self) -> bool:
         return not self.above
+
+    @property
+    def parent_id(self) -> int:
+        """What takes it along when it is deleted, which a category does not."""
+        return self.above[0 if self.is_thread else -1]
 
     @property
     def ids(self) -> tuple[int, ...]:
@@ -92,10 +103,21 @@ class Setup:
             return private_room(agent, name_of(person.id), name_of(place.id))
         return channel_room(agent, name_of(place.id))
 
+    async def agents_for(self, place: Place, person: Person) -> Sequence[str]:
+        """Those that a command may name. One that is set for certain places is kept to them."""
+        if self.is_creator(person):
+            return self.agent_names
+        elsewhere = set(self.settings.agents.values()).difference(self._agents_set_for(place))
+        return [await self._agent(place), *(name for name in await self._served() if name not in elsewhere)]
+
     async def _agent(self, place: Place) -> str:
-        chosen = self.settings.agents
-        keys: Sequence[int | str] = [DIRECT_MESSAGES] if place.is_direct else place.ids
-        names = [chosen[key] for key in [*keys, DEFAULT] if key in chosen] or self.agent_names
-        for name in names or [ref.name for ref in await self.runtime.agents.in_service()]:
+        for name in self._agents_set_for(place) or await self._served():
             return name
         raise NotFoundError("There is no agent yet. Whoever runs this bot must start it with a manifest.")
+
+    def _agents_set_for(self, place: Place) -> list[str]:
+        keys: Sequence[int | str] = [DIRECT_MESSAGES] if place.is_direct else place.ids
+        return [self.settings.agents[key] for key in [*keys, DEFAULT] if key in self.settings.agents]
+
+    async def _served(self) -> Sequence[str]:
+        return self.agent_names or [ref.name for ref in await self.runtime.agents.in_service()]

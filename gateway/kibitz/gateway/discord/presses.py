@@ -10,7 +10,7 @@ from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.access import Access
 from kibitz.gateway.discord.buttons import Button
-from kibitz.gateway.discord.faults import explained
+from kibitz.gateway.discord.faults import explained, is_accepted
 from kibitz.gateway.discord.places import Place, Setup, name_of
 from kibitz.gateway.discord.posting import press_id
 from kibitz.gateway.discord.reading import request_for
@@ -30,12 +30,10 @@ class Presses:
 
     async def take(self, interaction: discord.Interaction) -> None:
         button = Button.parse(str(interaction.data.get("custom_id")) if interaction.data else "")
-        if button is None or interaction.message is None:
+        if button is None or interaction.message is None or not await is_accepted(interaction.response.defer()):
             return
-        # Discord refuses this for an event that it repeats, which ends it here.
-        await interaction.response.defer()
         try:
-            self._check(interaction)
+            await self._check(interaction)
             turn = await self._turn_of(button, interaction)
             if button.verb == "retry":
                 await self._retry(turn, interaction)
@@ -44,11 +42,15 @@ class Presses:
         except KibitzError as error:
             await interaction.followup.send(explained(error), ephemeral=True)
 
-    def _check(self, interaction: discord.Interaction) -> None:
+    async def _check(self, interaction: discord.Interaction) -> None:
         place = Place.of_interaction(interaction)
-        if refusal := self._access.refusal(interaction.user, place):
+        if refusal := await self._access.refusal(interaction.user, place):
             raise refusal
-        if self._access.excess(interaction.user, interaction.id, interaction.created_at):
+        # Discord lets whoever can see a button press it, and the answer is shown to all.
+        granted = interaction.permissions
+        if not (place.is_direct or (granted.send_messages_in_threads if place.is_thread else granted.send_messages)):
+            raise ForbiddenError("The buttons are for those who may write here.")
+        if self._access.is_too_fast(interaction.user, interaction.id, interaction.created_at):
             raise self._access.too_fast()
         if missing := permissions.missing_in(self._setup.client.get_channel(place.id)) & permissions.TO_SPEAK:
             raise ForbiddenError(permissions.advice(missing, place.id))

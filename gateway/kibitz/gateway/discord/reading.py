@@ -1,5 +1,6 @@
 """A message of Discord's, as Kibitz stores it."""
 
+import re
 from collections.abc import Sequence
 
 import discord
@@ -39,7 +40,8 @@ def text_of(message: discord.Message, bot_id: int) -> str:
     names |= {each.mention: f"@{each.name}" for each in message.role_mentions}
     names |= {each.mention: f"#{each.name}" for each in message.channel_mentions}
     own = [f"<@{bot_id}>", f"<@!{bot_id}>", *([role.mention] if role else [])]
-    said = _replaced(message.content, names | dict.fromkeys(own, "")).strip().lstrip(",:").lstrip()
+    uncalled = re.sub(rf"^(?:{'|'.join(own)})(?: ?[,:](?!\S)|,)", "", message.content)
+    said = _replaced(uncalled, names | dict.fromkeys(own, "")).strip()
     forwarded = [f"> {line}" for each in message.message_snapshots for line in each.content.splitlines()]
     # A person's embeds are previews of their links. A bot's are what it says.
     cards = [each for card in message.embeds if message.author.bot for each in _words_on(card) if each]

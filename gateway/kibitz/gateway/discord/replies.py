@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
+from weakref import WeakValueDictionary
 
 import discord
 
@@ -42,6 +43,7 @@ class Replies:
         self._teller = teller
         self._tasks = tasks
         self._in_hand: set[str] = set()
+        self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def begin(self, events: Events, *, certain: bool = True, afterwards: Afterwards | None = None) -> Turn:
         """Returns as soon as the turn is stored. Unless `certain`, the message may turn out not to be for the bot."""
@@ -77,19 +79,24 @@ class Replies:
             return
         self._in_hand.add(turn.id)
         try:
-            hold = await self._ledger.hold(turn.id, self._runtime.clock(), self._hold_ends_at())
-            if hold in (Hold.FRESH, Hold.TAKEN_OVER):
-                async with Tasks() as background:
-                    background.spawn(self._keep_hold(turn.id))
-                    posting = Posting(self._setup, self._ledger, turn, channel_id)
-                    if hold is Hold.TAKEN_OVER:
-                        await posting.take_over()
-                    await self._deliver(turn, events, posting, certain)
-                await self._ledger.close(turn.id)
-            if hold is not Hold.BUSY:
-                await self._state.confirm_delivery(TurnRef(id=turn.id))
+            # A person's replies come in order, though the next may be ready before Discord has taken all of the last.
+            async with self._queues.setdefault((turn.room.name, turn.message.user), asyncio.Lock()):
+                await self._deliver_if_free(turn, events, channel_id, certain)
         finally:
             self._in_hand.discard(turn.id)
+
+    async def _deliver_if_free(self, turn: Turn, events: Events, channel_id: int, certain: bool) -> None:
+        hold = await self._ledger.hold(turn.id, self._runtime.clock(), self._hold_ends_at())
+        if hold in (Hold.FRESH, Hold.TAKEN_OVER):
+            async with Tasks() as background:
+                background.spawn(self._keep_hold(turn.id))
+                posting = Posting(self._setup, self._ledger, turn, channel_id)
+                if hold is Hold.TAKEN_OVER:
+                    await posting.take_over()
+                await self._deliver(turn, events, posting, certain)
+            await self._ledger.close(turn.id)
+        if hold is not Hold.BUSY:
+            await self._state.confirm_delivery(TurnRef(id=turn.id))
 
     def _hold_ends_at(self) -> float:
         return self._runtime.clock() + self._runtime.settings.lease_seconds

@@ -1,25 +1,22 @@
 """What is edited or deleted in Discord is edited or forgotten here."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import discord
 
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands import debugging
 from kibitz.gateway.discord import cursors
+from kibitz.gateway.discord.lanes import persist
 from kibitz.gateway.discord.ledger import Ledger
-from kibitz.gateway.discord.places import Channel, Setup, name_of
-from kibitz.gateway.discord.reading import text_of, utterance_from
+from kibitz.gateway.discord.places import Setup, name_of
+from kibitz.gateway.discord.reading import utterance_from
 from kibitz.gateway.revisions import edit_message, forget_messages
-
-_LATELY = timedelta(days=7)
-_COMPARED = 100
+from kibitz.shared.turns.submission import turn_id_of
 
 
 class Revising:
@@ -35,7 +32,7 @@ class Revising:
         request = SubmitRequest(message=utterance_from(message, self._setup.bot_id))
         if self._setup.is_creator(message.author):
             debugging.take_flag(request)
-        for room in await self._rooms(message.channel.id, [message.id]) if request.message.text else ():
+        for room in await self._holding(message.channel.id, [message.id]) if request.message.text else ():
             await edit_message(self._runtime, room.room, request.message)
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
@@ -43,43 +40,39 @@ class Revising:
         turn_ids = set((await self._ledger.turns_of(message_ids)).values())
         for turn_id in turn_ids:
             await self._runtime.client(StateClient).cancel(TurnRef(id=turn_id))
-        for room in await self._rooms(channel_id, message_ids):
-            await forget_messages(self._runtime, room.room, [*map(str, message_ids), *turn_ids])
+        for room in await self._holding(channel_id, message_ids, turn_ids):
+            await self._forget(room, [*map(str, message_ids), *turn_ids])
 
     async def channel_deleted(self, channel_id: int) -> None:
-        """Discord reports no deletion of its messages."""
-        for room in await self._rooms(channel_id, []):
+        """Discord reports no deletion of its messages, or of its archived threads."""
+        for thread_id in await self._runtime.database.read(partial(cursors.children, parent_ids=[channel_id])):
+            await self.channel_deleted(thread_id)
+        for room in await self.rooms(channel_id, []):
             request = ListMessagesRequest(room_id=room.id)
             while (page := await self._archive.list_messages(request)).messages:
-                await forget_messages(self._runtime, room.room, [each.message.id for each in page.messages])
+                await self._forget(room, [each.message.id for each in page.messages])
                 request.after_number = page.read_up_to
         await self._runtime.database.transact(partial(cursors.drop_channel, channel_id=channel_id))
 
-    async def lately_used(self, channels: Sequence[Channel]) -> list[Channel]:
-        read = await self._runtime.database.read(
-            partial(cursors.of_channels, channel_ids=[each.id for each in channels])
-        )
-        since = discord.utils.time_snowflake(datetime.fromtimestamp(self._runtime.clock(), UTC) - _LATELY)
-        return [channel for channel in channels if read.get(channel.id, 0) > since]
+    async def _holding(
+        self, channel_id: int, message_ids: Collection[int], turn_ids: Collection[str] = ()
+    ) -> list[RoomInfo]:
+        """The channel's, and those of the threads that were opened on the messages or on the answers to them."""
+        ids, rooms = [*map(str, message_ids), *turn_ids], await self.rooms(channel_id, [])
+        answers = [turn_id_of(SubmitRequest(room=room.room, message={"id": each})) for room in rooms for each in ids]
+        openings = [*message_ids, *await self._ledger.messages_of(answers)]
+        return [room for room in await self.rooms(channel_id, openings) if await self._may_hold(room, ids)]
 
-    async def compare(self, channel: Channel) -> None:
-        """Finds what was edited or deleted among the newest messages, while the bot was away."""
-        stored: dict[int, str] = {}
-        # The record first: a message that is stored meanwhile must not be taken for a deleted one.
-        for room in await self._rooms(channel.id, []):
-            newest = ListMessagesRequest(room_id=room.id, after_number=max(0, room.last_number - _COMPARED))
-            said = [each.message for each in (await self._archive.list_messages(newest)).messages]
-            stored |= {int(each.id): each.text for each in said if each.role == ROLE_USER and each.id.isdecimal()}
-        shown = {message.id: message async for message in channel.history(limit=_COMPARED)} if stored else {}
-        if not shown:  # Which is also what Discord gives to a bot that may not read them.
-            return
-        before_all = min(shown) if len(shown) == _COMPARED else channel.id
-        if gone := [message_id for message_id in stored.keys() - shown.keys() if message_id > before_all]:
-            await self.deleted(channel.id, gone)
-        for message_id in stored.keys() & shown.keys():
-            if shown[message_id].edited_at and text_of(shown[message_id], self._setup.bot_id) != stored[message_id]:
-                await self.edited(shown[message_id])
+    async def _may_hold(self, room: RoomInfo, ids: Sequence[str]) -> bool:
+        """Most of a channel's messages were never stored, and revising one drops the content of every trace."""
+        asked = ListMessagesRequest(room_id=room.id, message_ids=ids, with_abandoned=True)
+        page = await self._archive.list_messages(asked)
+        return bool(page.messages) or page.read_up_to < page.room.last_number
 
-    async def _rooms(self, channel_id: int, message_ids: Collection[int]) -> Sequence[RoomInfo]:
+    async def _forget(self, room: RoomInfo, ids: Sequence[str]) -> None:
+        """Tries again here, for once the record has let them go, nothing shows that memory has not."""
+        await persist(partial(forget_messages, self._runtime, room.room, ids))
+
+    async def rooms(self, channel_id: int, message_ids: Collection[int]) -> Sequence[RoomInfo]:
         """Of every agent that the channel has had. A thread, which has its id, holds the message it was opened on."""
         return (await self._archive.list_rooms(ListRoomsRequest(names=map(name_of, [channel_id, *message_ids])))).rooms

@@ -29,6 +29,8 @@ channels = sa.Table(
     sa.Column("notice_id", sa.BigInteger),
     # Set for a direct message's channel, whose id leads to a person.
     sa.Column("room_id", RowId, sa.ForeignKey(_room_id, ondelete="CASCADE"), index=True),
+    # A thread's channel, or a channel's server.
+    sa.Column("parent_id", sa.BigInteger, index=True),
 )
 
 replies = sa.Table(

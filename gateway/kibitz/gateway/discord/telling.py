@@ -3,11 +3,12 @@
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import discord
 
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.faults import FAULTS
+from kibitz.gateway.discord.faults import FAULTS, is_accepted
 from kibitz.gateway.discord.parts import Part, answer_parts
 from kibitz.gateway.discord.places import Setup
 from kibitz.gateway.discord.recent import Recent
@@ -43,6 +44,22 @@ class Teller:
             await _send(message.channel, parts, str(message.id), reference)
         except FAULTS as error:
             log.warning("An answer in channel %d was not sent: %s", message.channel.id, error)
+
+    async def respond(self, interaction: discord.Interaction, parts: Sequence[Part], hidden: bool) -> None:
+        """To a slash command."""
+        for number, part in enumerate(parts):
+            shown: dict[str, Any] = {"files": part.files(), "ephemeral": hidden, "suppress_embeds": True}
+            if not interaction.response.is_done():
+                if await is_accepted(interaction.response.send_message(part.text, **shown)):
+                    continue
+                return
+            try:
+                await interaction.followup.send(part.text, **shown)
+            except FAULTS as error:
+                # An interaction lasts 15 minutes.
+                log.warning("The answer to a command goes by direct message: %s", error)
+                await self.direct(interaction.user.id, parts[number:])
+                return
 
     async def privately(self, message: discord.Message, parts: Sequence[Part] | str, otherwise: str = "") -> None:
         """To the sender alone. If they take no direct messages, nothing of it is shown."""
