@@ -144,7 +144,7 @@ async def test_a_message_waits_out_an_outage_in_order_and_holds_up_no_other_chan
 
 
 async def test_a_reply_that_discord_is_slow_to_take_is_not_overtaken(connected, discord, model, channel):
-    model.script("First", "Second")
+    model.script("First " * 400, "Second")
     sends = []
 
     async def fail_the_first(request, handler):
@@ -159,8 +159,8 @@ async def test_a_reply_that_discord_is_slow_to_take_is_not_overtaken(connected, 
         discord.say(channel, ANN, "one")
         await until(lambda: sends)
         discord.say(channel, ANN, "two")
-        await until(lambda: len(discord.said_in(channel)) == 2)
-    assert discord.texts_in(channel) == ["First", "Second"]
+        await until(lambda: len(discord.said_in(channel)) == 3)
+    assert [text.split()[0] for text in discord.texts_in(channel)] == ["First", "First", "Second"]
 
 
 async def test_two_gateways_with_one_token_give_one_answer(connected, runtime, discord, model, channel):

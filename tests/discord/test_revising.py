@@ -65,7 +65,7 @@ async def test_an_archived_thread_is_forgotten_with_its_channel(world, server):
     thread = await server.thread(channel, ann)
     await ann.send(thread, f"{world.bot} hello")
     world.env.backend.edit_channel(thread.id, {}, thread_metadata={"archived": True})
-    await world.start()
+    await world.env.settle()
     assert await world.stored_in(thread) == ["hello", "Answer 1"]
 
     world.env.backend.delete_channel(channel.id)
