@@ -79,14 +79,27 @@ async def test_each_question_is_answered_for_each_item_or_not_known():
     )
     assert text.split("\n\n") == [
         "*Is there outdoor seating?* I don't know that about **Paper Crane**. One reviewer says, “Huge portions.”",
-        "Yes, **Mr. Noodle** is listed with outdoor seating. *Are portions big?* I don't know that about Mr. Noodle.",
+        "Yes, **Mr. Noodle** lists *outdoor seating* among its features. "
+        "*Are portions big?* I don't know that about Mr. Noodle.",
     ]
 
 
 async def test_a_question_in_other_words_than_the_fact_gets_no_bare_yes():
     cards = Fact(field="cards", label="credit cards", value="yes", holds=True)
     text = await reply(tell(answer("Is it cash only?", found(CRANE, facts=[cards]))))
-    assert text == "**Paper Crane** is listed with credit cards."
+    assert text == "**Paper Crane** lists *credit cards* among its features."
+
+
+@pytest.mark.parametrize(
+    ("holds", "expected"),
+    [
+        (True, "Yes, **Paper Crane** lists *parking lot* among its features."),
+        (False, "No, **Paper Crane** is listed as having no parking lot."),
+    ],
+)
+async def test_a_label_that_can_be_counted_needs_no_article(holds, expected):
+    lot = Fact(field="lot", label="parking lot", value="yes" if holds else "no", holds=holds)
+    assert await reply(tell(answer("Is there a parking lot?", found(CRANE, facts=[lot])))) == expected
 
 
 @pytest.mark.parametrize(

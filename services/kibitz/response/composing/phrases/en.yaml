@@ -60,8 +60,9 @@ distance_label: "distance"
 describing_label: '^(good|open|closed|suitable|made|in|on|by|for) |(friendly|free|proof|able|ible|ed|only|open|ic|an)$'
 # One that matches this is a statement already ("pets allowed").
 stating_label: ' (allowed|accepted|included|required|available)$'
-has: "{name} is listed with {label}."
-has_not: "{name} is listed without {label}."
+# A label comes with no article, so these two must read well with both "parking lot" and "credit cards".
+has: "{name} lists *{label}* among its features."
+has_not: "{name} is listed as having no {label}."
 is: "{name} is {label}."
 is_not: "{name} is not {label}."
 affirmed: "Yes, {statement}"
