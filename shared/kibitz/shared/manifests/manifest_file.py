@@ -64,6 +64,11 @@ def _agent(name: str, manifest: Manifest, document: Document, sources: Sources, 
     models, model_warnings = read_models(manifest.model, manifest)
     warnings += [f"{document.where(('model',))}: {warning}" for warning in model_warnings]
     warnings += unmatched_inserts(manifest, document, sources.folder)
+    experts = manifest.tags.expert
+    if experts and not (experts.models or experts.agents or models["models"] or manifest.agents):
+        warnings.append(
+            f"{document.where(('tags',))}: the tag `expert` has no one to ask. Name experts under `models` or `agents`."
+        )
     store = manifest.embeddings.name if manifest.embeddings else ""
     return Agent(
         name=name,

@@ -98,6 +98,11 @@ def load_tools(
         for name in actions
         if name not in names
     ]
+    warnings += [
+        f"{document.where(('actions', name))}: `initiate: false` is ignored. The next agent answers at once."
+        for name, action in actions.items()
+        if not action.emit_data.initiate
+    ]
     in_module = [name for name in names if name not in actions]
     if not keys.module:
         warnings += [
