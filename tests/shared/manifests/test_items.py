@@ -148,3 +148,16 @@ def test_one_column_may_hold_both_coordinates(load_shop):
 def test_bad_items_get_file_row_and_cause(load_shop, items, keys, message):
     with pytest.raises(InvalidInputError, match=message):
         load_shop(items, **keys)
+
+
+def test_full_width_numbers_read_like_plain_ones(load_shop):
+    plain = 'name,price,rating,weight\nTea,"$1,250.50",4.5,"1,200"\nJam,$3.25,4,-2.5\n'
+    wide = 'name,price,rating,weight\nTea,"＄１,２５０.５０",４．５,１，２００\nJam,$３．２５,４,－２．５\n'
+    assert column(load_shop(wide), "price") == ["$1250.50", "$3.25"]
+    assert load_shop(wide).items == load_shop(plain).items
+
+
+def test_dates_saved_as_day_counts_are_warned_of(load_shop):
+    bundle = load_shop("name,Release date,mileage,Date built\nVan,45123,45000,1999\nCar,45200,52000,2004\n")
+    (warning,) = [warning for warning in bundle.warnings if "If it is a date" in warning]
+    assert "“45123” under “Release date”" in warning

@@ -10,7 +10,7 @@ from kibitz.shared.manifests import numbers
 from kibitz.shared.manifests.cells import as_text, truth
 from kibitz.shared.manifests.columns import filled_column, means
 from kibitz.shared.manifests.vocabulary.lookup import values
-from kibitz.shared.tables.table import Row, Table
+from kibitz.shared.tables.table import Row, Table, heading_words
 
 _LIST_SEPARATOR = re.compile(r"\s*(?:[|;]|(?<!\\),(?!\d)|(?<![\\\d]),|\s>\s)\s*")
 _WEB_ADDRESS = re.compile(r"(?:https?://|www\.)(?:(?!,\s*https?://|,\s|\|).)+", re.IGNORECASE)
@@ -22,6 +22,9 @@ def type_fields(table: Table, roles: Roles, layout: Layout, language: str) -> No
     """Rewrites the cells in place."""
     role_of = {column: role for role, column in roles.model_dump().items() if column}
     amounts = [column for column, role in role_of.items() if role in ("price", "rating", "latitude", "longitude")]
+    for column in table.columns:
+        if column in amounts or all(numbers.is_number(numbers.narrowed(cell)) for cell in table.values(column)):
+            _convert(table, column, numbers.narrowed)
     file_mark = numbers.decimal_mark(cell for column in amounts for cell in table.values(column))
 
     def mark_of(column: str) -> str:
@@ -50,10 +53,27 @@ def _type_other(table: Table, column: str, mark_of: Callable[[str], str]) -> Non
     elif known and all(map(numbers.is_number, known)) and not means(column, "several"):
         mark = mark_of(column)
         _convert(table, column, lambda cell: None if cell == "None" else numbers.to_number(cell, mark))
+        _warn_of_day_counts(table, column)
     elif _holds_lists(column, cells):
         _convert(table, column, lambda cell: _parts(cell) if isinstance(cell, str) else _text_or_structure(cell))
     else:
         _convert(table, column, _text_or_structure)
+
+
+def _warn_of_day_counts(table: Table, column: str) -> None:
+    """They are not converted, because spreadsheets count from either 1900 or 1904."""
+    cells = table.values(column)
+    if values("date_word").intersection(heading_words(column)) and all(_is_day_count(cell) for cell in cells):
+        first = next(row for row in table.rows if column in row.cells)
+        table.warnings.append(
+            f"{table.where(first)}: “{first.text(column)}” under “{column}” was read as a number. "
+            "If it is a date, format the column as dates in the spreadsheet and save it again."
+        )
+
+
+def _is_day_count(cell: JsonValue) -> bool:
+    """As a spreadsheet stores a date from 1927 to 2119."""
+    return isinstance(cell, int | float) and 10_000 <= cell < 80_000
 
 
 def _convert(table: Table, column: str, convert: Callable[[JsonValue], JsonValue]) -> None:

@@ -15,6 +15,12 @@ _LONGEST_NUMBER = 24
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 _CODES = "USD|EUR|GBP|CAD|AUD|NZD|CHF|JPY|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|ARS|CLP|COP|PEN|UYU"
 CURRENCY = re.compile(rf"[$€£¥₹]|(?<![a-z])(?:{_CODES})(?![a-z])", re.IGNORECASE)
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－／＄￥￡", "0123456789.,+-/$¥£")
+
+
+def narrowed(value: JsonValue) -> JsonValue:
+    """With plain digits and signs for the full-width ones that an East Asian keyboard types."""
+    return value.translate(_FULL_WIDTH) if isinstance(value, str) and not value.isascii() else value
 
 
 def is_number(value: JsonValue) -> bool:
