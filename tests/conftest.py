@@ -28,10 +28,17 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """One parent for all, because `mktemp` lists every folder that it has made each time it numbers a new one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def _own_folders(tmp_path_factory, monkeypatch):
+def _own_folders(homes, monkeypatch):
     """Keeps a test away from the developer's data and `.env`."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = homes / uuid.uuid4().hex[:12]
+    folder.mkdir()
     monkeypatch.setenv("KIBITZ_DATA_DIR", str(folder / "data"))
     monkeypatch.chdir(folder)
 
