@@ -3,14 +3,7 @@
 import asyncio
 
 from kibitz.contracts.v1.catalog_pb2 import Question
-from kibitz.contracts.v1.common_pb2 import (
-    OPERATOR_IS,
-    OPERATOR_NOT,
-    STRENGTH_HARD,
-    STRENGTH_SOFT,
-    Constraint,
-    DialogueState,
-)
+from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, SearchRequest
 from kibitz.retrieval import questions, recommender
 from kibitz.retrieval.catalog import open_catalog
@@ -21,6 +14,7 @@ from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.database import open_database
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.settings import Settings
+from tests.support.rules import refuse, want
 
 
 def indexed(folder, rows, language="en", **spec):
@@ -44,8 +38,7 @@ def indexed(folder, rows, language="en", **spec):
 
 
 def wanted(key, value, *, soft=False, negated=False):
-    strength = STRENGTH_SOFT if soft else STRENGTH_HARD
-    return Constraint(key=key, value=value, strength=strength, operator=OPERATOR_NOT if negated else OPERATOR_IS)
+    return (refuse if negated else want)(key, value, soft)
 
 
 def search(catalog, *constraints, query="", limit=50, **state):
