@@ -115,7 +115,10 @@ def nats_node(folder: Path, *options: str, port: int | None = None) -> Server:
 
 def nats_cluster(folder: Path, size: int = 3) -> list[Server]:
     routes = {f"node-{number}": f"nats://127.0.0.1:{free_port()}" for number in range(size)}
-    shared = ["--cluster_name", "kibitz", "--routes", ",".join(routes.values())]
+    folder.mkdir(parents=True, exist_ok=True)
+    # As in deploy/nats.conf.
+    (config := folder / "cluster.conf").write_text('ping_interval: "5s"\nping_max: 3\n')
+    shared = ["-c", str(config), "--cluster_name", "kibitz", "--routes", ",".join(routes.values())]
     return [nats_node(folder / name, "--name", name, "--cluster", route, *shared) for name, route in routes.items()]
 
 

@@ -1,4 +1,4 @@
-"""Three NATS servers under load lose the one that leads the stream: first killed, and then gone silent."""
+"""Three NATS servers under load lose the one that leads the stream."""
 
 import asyncio
 import signal
@@ -54,13 +54,7 @@ def _survives(stack: Stack, node: Server, number: signal.Signals) -> bool:
     return len(evidence.replies) == traffic.allowed and not found
 
 
-def run(folder: Path) -> bool:
-    verdicts = []
+def run(folder: Path, silent: bool = False) -> bool:
     with stack_in(folder, dict.fromkeys(EVERY_SERVICE, 1), clustered=True) as stack:
         print(f"{'signal':10}{'replies':>8}{'resumed':>9}{'longest pause':>15}{'violations':>12}")
-        for number in (signal.SIGKILL, signal.SIGSTOP):
-            leader = _leader_of_three(stack)
-            verdicts.append(_survives(stack, leader, number))
-            leader.stop(signal.SIGKILL)
-            leader.start()
-    return all(verdicts)
+        return _survives(stack, _leader_of_three(stack), signal.SIGSTOP if silent else signal.SIGKILL)
