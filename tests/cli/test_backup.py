@@ -86,7 +86,11 @@ def target(storage):
     return Settings(**storage)
 
 
-async def test_every_value_of_every_table_comes_back_through_either_database(full, backup, target, tmp_path):
+async def test_every_value_of_every_table_comes_back_through_either_database(
+    full, backup, target, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("kibitz.cli.backup.exporting._BATCH_ROWS", 2)
+    monkeypatch.setattr("kibitz.cli.backup.importing._BATCH_ROWS", 2)
     imported = await import_file(target, backup)
     await export_file(target, tmp_path / "again")
     back = Settings(data_dir=tmp_path / "back")

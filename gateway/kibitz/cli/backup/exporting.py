@@ -42,11 +42,14 @@ def export_to(target: IO[bytes], connection: sa.Connection) -> Counter[str]:
 
 
 def _rows(table: sa.Table, connection: sa.Connection) -> Iterator[Row]:
+    """Page by page, because the driver's cursor reads 50 rows ahead however large they are."""
     encoders = [codec_of(column, connection.dialect.name).encode for column in table.columns]
-    query = table.select().order_by(*table.primary_key).execution_options(yield_per=_batch_size(table, connection))
-    with connection.execute(query) as rows:
+    key = list(table.primary_key)
+    query = first = table.select().order_by(*key).limit(_batch_size(table, connection))
+    while rows := connection.execute(query).all():
         for row in rows:
             yield [None if value is None else encode(value) for encode, value in zip(encoders, row, strict=True)]
+        query = first.where(sa.tuple_(*key) > tuple(rows[-1]._mapping[column] for column in key))
 
 
 def _batch_size(table: sa.Table, connection: sa.Connection) -> int:
