@@ -8,9 +8,12 @@ import pytest
 from dotenv import dotenv_values
 
 from kibitz.cli.services import SERVICES
+from scripts.servers import program
 from tests.support.compose_stack import Stack, export
+from tests.support.discord_server import CHANNELS, OWNER, DiscordServer
 from tests.support.docker_engine import BRIDGE_ADDRESS, private_engine
 from tests.support.image_mirror import image_mirror
+from tests.support.waiting import until
 
 pytestmark = pytest.mark.timeout(1800)
 
@@ -50,7 +53,7 @@ def built(tmp_path_factory):
         stack.run("sh", "-c", "cp gateway/kibitz/cli/demo/* agents && echo 'tags: [code]' >agents/coder.yaml")
         stack.run("deploy/secrets.sh", "compose")
         with (folder / ".env").open("a") as settings:
-            settings.write("AGENTS=./agents\n")
+            settings.write("AGENTS=./agents\nKIBITZ_DISCORD_AGENTS=demo\n")
         stack.build(mirror)
         yield stack
 
@@ -96,7 +99,7 @@ def test_nothing_starts_without_secrets(built):
     assert "run deploy/secrets.sh compose" in built.compose("--env-file=/dev/null", "up", "--detach", check=False)
 
 
-def test_three_replicas_of_response_share_the_turns(stack):
+def test_turns_are_answered_with_three_replicas_of_response(stack):
     turns = [say(stack, "Pizza under $25", f"dinner {number}") for number in range(20)]
 
     assert all(turn["action"] == "recommend" and turn["items"] and not turn["notices"] for turn in turns)
@@ -128,15 +131,33 @@ def test_the_bus_wants_its_password(stack):
     assert "Authorization Violation" in stack.compose("exec", "dialogue", "python", "-c", connect, check=False)
 
 
-def test_a_conversation_outlives_every_container(stack):
+def test_a_conversation_outlives_the_containers_and_by_a_backup_the_volumes(stack):
     before = say(stack, "Pizza under $25", "lasting")
     stack.compose("stop")
     exits = stack.compose("ps", "--all", "--format={{.ExitCode}}", *SERVICES, "http")
     stack.compose("down")
+    compose = program("docker-compose")
+    stack.run("sh", "-c", f"{compose} run --rm -T kibitz export - >backup && {compose} down --volumes")
+    stack.run("sh", "-c", f"{compose} run --rm -T kibitz import - <backup")
     stack.compose("up", "--detach", "--wait")
 
     assert set(exits.split()) == {"0"}
-    assert say(stack, "Somewhere quiet", "lasting")["state"]["hard"] == before["state"]["hard"] != {}
+    assert say(stack, "Any others?", "lasting")["state"]["hard"] == before["state"]["hard"] != {}
+
+
+async def test_the_discord_profile_answers_a_mention(stack):
+    with DiscordServer() as discord:
+        # Within this private network, containers reach our loopback at the bridge's address.
+        stack.run("sysctl", "net.ipv4.conf.all.route_localnet=1")
+        stack.run(*f"iptables -t nat -A PREROUTING -d {BRIDGE_ADDRESS} -j DNAT --to-destination 127.0.0.1".split())
+        settings = {name: value.replace("127.0.0.1", BRIDGE_ADDRESS) for name, value in discord.environment.items()}
+        stack.compose("--profile=discord", "up", "--detach", "--wait", "discord", **settings)
+        await until(lambda: "Connected to Discord" in stack.compose("logs", "discord"))
+
+        discord.say(CHANNELS[0], OWNER, "Pizza under $25")
+
+        await until(lambda: "Forno Rosso" in str(discord.said_in(CHANNELS[0])))
+        stack.compose("rm", "--stop", "--force", "discord")
 
 
 def test_code_runs_in_bubblewrap_with_no_network_socket_or_secret(with_model):

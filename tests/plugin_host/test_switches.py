@@ -31,7 +31,7 @@ async def test_a_role_can_limit_a_whole_plugin_and_a_misspelt_limit_opens_nothin
     assert await offered(workshop) == ["look"]
     await workshop.agent(plugins="ask_file", tool_roles={"ask_flie": "staff"})
     assert await offered(workshop) == []
-    assert "names “ask_flie”" in await workshop.tools_command()
+    assert "names “ask_flie”" in await workshop.tools_command(creator=True)
 
 
 async def test_a_switch_is_one_person_s_own(workshop):

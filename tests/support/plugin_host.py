@@ -104,8 +104,9 @@ class Workshop:
         written = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
         return await self.host.call_tool(CallToolRequest(context=context, name=tool, arguments_json=written))
 
-    async def tools_command(self, arguments="", **who):
-        return (await TOOLS.run(Invocation(self.runtime, self.message("/tools", **who), arguments))).text
+    async def tools_command(self, arguments="", creator=False, **who):
+        invocation = Invocation(self.runtime, self.message("/tools", **who), arguments, creator=creator)
+        return (await TOOLS.run(invocation)).text
 
     async def content(self, file):
         return (await self.runtime.client(StateClient).get_file(FileRef(id=file.id))).content

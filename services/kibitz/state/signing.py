@@ -9,14 +9,7 @@ from kibitz.contracts.v1.signing_rpc import SigningServicer
 from kibitz.shared.database import insert
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_name
-from kibitz.state.tables import metadata
-
-signing_keys = sa.Table(
-    "signing_keys",
-    metadata,
-    sa.Column("purpose", sa.Text, primary_key=True),
-    sa.Column("secret", sa.LargeBinary, nullable=False),
-)
+from kibitz.state.tables import signing_keys
 
 
 class SigningService(SigningServicer):

@@ -175,3 +175,10 @@ agents = sa.Table(
     # What the owner's files last gave. It differs from `version` after an upload.
     sa.Column("files_version", sa.Text),
 )
+
+signing_keys = sa.Table(
+    "signing_keys",
+    metadata,
+    sa.Column("purpose", sa.Text, primary_key=True),
+    sa.Column("secret", sa.LargeBinary, nullable=False),
+)

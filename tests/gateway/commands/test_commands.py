@@ -5,15 +5,17 @@ import httpx2
 import pytest
 
 from kibitz.cli.sources import Source
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands import debugging
 from kibitz.gateway.commands.creators import is_creator
-from kibitz.gateway.commands.registry import COMMANDS
+from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import ForbiddenError, InvalidInputError, NotFoundError
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.turns.submission import channel_room, private_message, utterance_of
 from tests.support.commanding import Commander
+from tests.support.deployment import eventually
 from tests.support.memory import claim
 from tests.support.model_server import Error
 
@@ -65,6 +67,39 @@ async def test_a_person_chooses_among_the_models_that_the_owner_offers(new_agent
     await bot.run("/model default")
     assert await model_for("ann") == "scripted"
     assert "no choice" in await (await new_agent()).run("/model scripted")
+
+
+@pytest.mark.slow
+async def test_plugins_hear_of_the_choice_at_once(new_agent, tmp_path):
+    (tmp_path / "listener.py").write_text(
+        "import pathlib\nfrom kibitz.shared.plugins import Context, on\n"
+        "@on('model_changed')\ndef hear(context: Context):\n"
+        f"    pathlib.Path({str(tmp_path)!r}, context.text).touch()\n"
+    )
+    bot = await new_agent(models=MODELS, plugins=["listener.py"])
+    await bot.say("Hello")
+    await bot.run("/model Quick")
+    assert await asyncio.to_thread(eventually, (tmp_path / "Quick").exists)
+
+
+async def test_in_a_channel_a_command_is_for_the_agent_that_answers_its_sender(new_agent, runtime):
+    bot, other = await new_agent(), await new_agent()
+
+    async def run(user, text):
+        request = SubmitRequest(room=channel_room(bot.agent, "lobby"), message=utterance_of(None, user, text))
+        return (await run_command(command_in(text), runtime, request, creator=True)).text
+
+    await run("bob", f"/agent {other.agent}")
+    assert f"`{other.agent}`" in await run("bob", "/learn")
+    assert f"`{bot.agent}`" in await run("ann", "/learn")
+
+
+@pytest.mark.slow
+async def test_only_a_creator_reads_why_a_tool_failed(new_agent, tmp_path):
+    (tmp_path / "broken.py").write_text("raise RuntimeError('no route to vault')")
+    bot = await new_agent(plugins=["broken.py"])
+    assert "no route to vault" in await bot.run("/tools")
+    assert (await bot.run("/tools", creator=False)).endswith("for you.\n\nSome tools could not be loaded.")
 
 
 async def test_status_sets_what_was_spent_against_the_cap(new_agent):

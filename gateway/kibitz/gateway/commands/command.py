@@ -11,6 +11,8 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.following import Turns
 from kibitz.shared.turns.result import turn_result
 
+_CHANNEL_TURNS_SEARCHED = 20
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -43,8 +45,12 @@ class Invocation:
         return listed.turns[0].turn.outcome.state if listed.turns else DialogueState()
 
     async def agent(self) -> AgentRef:
-        """The agent that is answering in the room."""
-        return await self.runtime.agents.current((await self.state()).delegate or self.request.room.agent)
+        """The agent that is answering the sender. In a channel, another person's hand-over is not theirs."""
+        room = self.request.room
+        listing = ListTurnsRequest(room=room, limit=1 if room.owner else _CHANNEL_TURNS_SEARCHED)
+        listed = await self.runtime.client(StateClient).list_turns(listing)
+        theirs = [each.turn.outcome.state for each in listed.turns if each.turn.message.user == self.user]
+        return await self.runtime.agents.current((theirs[-1].delegate if theirs else "") or room.agent)
 
     async def visitor(self) -> Visitor:
         """The sender, as plugins know them."""

@@ -23,7 +23,9 @@ async def _tools(invocation: Invocation) -> Answer:
         f"- `{switch.name}` **{'on' if switch.enabled else 'off'}** {escape(switch.description)}".strip()
         for switch in listed.switches
     ]
-    return Answer("\n\n".join(["\n".join(lines) or "This agent has no tools for you.", *map(escape, listed.notices)]))
+    # Why a tool failed can name the owner's files and servers.
+    notices = listed.notices if invocation.creator or not listed.notices else ["Some tools could not be loaded."]
+    return Answer("\n\n".join(["\n".join(lines) or "This agent has no tools for you.", *map(escape, notices)]))
 
 
 async def _choices(invocation: Invocation) -> list[str]:

@@ -11,6 +11,7 @@ from kibitz.shared.tables.text import decode
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
 _PAGE_START = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
+_OPENING_FENCE = re.compile(r"\s*```\w*(?=[\r\n])")
 
 
 def read_table(file: TableFile, is_heading: IsHeading = lambda _: False) -> Table:
@@ -24,9 +25,15 @@ def read_table(file: TableFile, is_heading: IsHeading = lambda _: False) -> Tabl
         return read_workbook(name, content, is_heading)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InvalidInputError(f"{name}: this is an old or password-protected Excel file. Save it as xlsx or CSV.")
-    text = decode(name, content)
+    text = _unfenced(decode(name, content))
     if _PAGE_START.match(text):
         raise InvalidInputError(f"{name}: this is a web page or XML, not CSV, TSV, JSON, JSON Lines or xlsx.")
     if _JSON_START.match(text) or name.lower().endswith((".json", ".jsonl", ".ndjson")):
         return read_json(name, text)
     return read_delimited(name, text, is_heading)
+
+
+def _unfenced(text: str) -> str:
+    """A table that was copied from a chat comes in a Markdown fence. Its rows keep their numbers."""
+    fence = _OPENING_FENCE.match(text)
+    return text[fence.end() :].rstrip().removesuffix("```") if fence else text

@@ -108,8 +108,11 @@ class Link:
             yield
         finally:
             with suppress(nats.errors.Error):
-                # What a queue has already sent our way goes to nobody else, so we take it.
-                await (subscription.drain() if queue and self.client.is_connected else subscription.unsubscribe())
+                if queue and self.client.is_connected:
+                    # What a queue has already sent our way goes to nobody else, so we take it.
+                    await subscription.drain()  # type: ignore[no-untyped-call]
+                else:
+                    await subscription.unsubscribe()
 
     async def send(self, subject: str, body: bytes, headers: dict[str, str] | None = None, reply: str = "") -> None:
         if len(body) > MAX_INLINE_BYTES:
