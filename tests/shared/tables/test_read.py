@@ -42,6 +42,8 @@ SAME_TABLE = {
     "clean": CLEAN,
     "semicolons": delimited(";"),
     "tabs": delimited("\t"),
+    "CSV in a Markdown fence": f"```csv\n{CLEAN}```\n",
+    "JSON in a Markdown fence": f"\n```\n{json.dumps(ROWS)}\n```",
     "separator hint": "sep=|\r\n" + delimited("|"),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "byte order mark": CLEAN.encode("utf-8-sig"),
