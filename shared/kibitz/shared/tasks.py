@@ -12,6 +12,13 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20
+_CANCEL_AGAIN_SECONDS = 3
+
+
+def _cancel_until_done(task: asyncio.Task[Any]) -> None:
+    """A cancellation can be lost: by the NATS client, and by Python 3.11's `wait_for` if a result comes with it."""
+    if task.cancel():
+        task.get_loop().call_later(_CANCEL_AGAIN_SECONDS, _cancel_until_done, task)
 
 
 class Tasks:
@@ -53,5 +60,5 @@ class Tasks:
                 await asyncio.wait(self._running, timeout=self._grace_seconds)
         finally:
             for task in self._running:
-                task.cancel()
+                _cancel_until_done(task)
             await asyncio.gather(*self._running, return_exceptions=True)
