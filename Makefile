@@ -23,7 +23,7 @@ test: .venv/.dev ## Run the quick tests, on real servers where they are installe
 	$(BIN)/pytest -m 'not slow' -n 2 --dist loadfile
 
 test-slow: .venv/.dev ## Run the slow tests
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n 3 --dist loadfile
 
 test-deploy: .venv/.dev ## Build the images from HEAD, and use the Compose stack on a private engine; needs root
 	scripts/install_docker.sh

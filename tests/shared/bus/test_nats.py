@@ -33,6 +33,10 @@ async def echo(request, send):
     await send(request.body)
 
 
+def has_stored(node, body):
+    return any(body in block.read_bytes() for block in node.log.parent.glob(f"**/streams/{STREAM}/msgs/*.blk"))
+
+
 async def patiently(work):
     """Until a cluster has chosen its leaders, it refuses or is silent."""
     while True:
@@ -121,7 +125,9 @@ async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silen
             async def copied():
                 await ensure_stream(jetstream)
                 cluster = (await jetstream.stream_info(STREAM)).cluster
-                return sum(each.current for each in cluster.replicas or []) == 2 and cluster.leader
+                # A new copy calls itself current while it is still fetching the old events.
+                has_all = all(has_stored(node, b"before") for node in nodes)
+                return has_all and sum(each.current for each in cluster.replicas or []) == 2 and cluster.leader
 
             leader = nodes[int((await patiently(copied)).removeprefix("node-"))]
 
