@@ -64,7 +64,7 @@ chaos: .venv/.dev ## Run 5,000 turns while services and servers are killed, and 
 	$(BIN)/python -m benchmarks.chaos turns $(ARGS)
 
 resilience: .venv/.dev ## Measure resuming, the loss of a NATS node and scaling, and show that the checker needs fencing
-	for each in resume cluster scaling unfenced; do $(BIN)/python -m benchmarks.chaos $$each || exit 1; done
+	missed=0; for each in resume cluster scaling unfenced; do $(BIN)/python -m benchmarks.chaos $$each || missed=1; done; exit $$missed
 
 soak: .venv/.dev ## Watch the memory of both deployments for 20 minutes
 	$(BIN)/python -m benchmarks.chaos soak $(ARGS)
