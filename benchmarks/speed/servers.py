@@ -94,6 +94,8 @@ def _openai_request(chat: Chat) -> dict[str, Any]:
 
 
 def _openai_text(event: Any) -> str:
+    if "error" in event:
+        raise RuntimeError(event["error"]["message"])
     return "".join(choice["delta"].get("content") or "" for choice in event["choices"])
 
 

@@ -17,7 +17,7 @@ def dataset(
         list[str] | None, typer.Argument(metavar="[AGENT]...", help="By name. Every agent that opts in, if left out.")
     ] = None,
 ) -> None:
-    """Print the turns that used tags or tools as chat JSONL, for fine-tuning. An agent opts in with `dataset: true`."""
+    """Print turns that used tags or tools, for fine-tuning. It is chat JSONL, of agents with `dataset: true`."""
     import asyncio
 
     from kibitz.cli.environment import log_to_file, read_settings

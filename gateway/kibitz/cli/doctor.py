@@ -6,7 +6,7 @@ _COLOURS = {"ok": "green", "off": "yellow", "error": "red"}
 
 
 def doctor() -> None:
-    """Check the settings against the real things, and say how to mend each. Exits with 1 if there is an error."""
+    """Check the settings against the real things. It says how to mend each, and exits with 1 on an error."""
     import asyncio
 
     if not asyncio.run(_report()):

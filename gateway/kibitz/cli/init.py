@@ -21,7 +21,7 @@ def init(
     language: Annotated[str | None, typer.Option(help="en or es.", show_default="detected")] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite the manifest if it exists.")] = False,
 ) -> None:
-    """Write a manifest for a catalog, with constraints and filters inferred from its columns."""
+    """Write a manifest for a catalog. Constraints and filters are inferred from its columns."""
     from kibitz.shared.errors import InvalidInputError
     from kibitz.shared.language import LANGUAGES
     from kibitz.shared.manifests.draft import detect_language, draft_manifest

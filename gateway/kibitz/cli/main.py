@@ -18,7 +18,8 @@ from kibitz.cli.init import init
 from kibitz.cli.sleep import sleep
 from kibitz.cli.trace import trace
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Help is plain, since drawing it in boxes takes longer than all the rest.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 _PATH_HELP = "One manifest, or a folder with manifests or an llm-convrec domain."
 _SERVICE_HELP = (
@@ -101,7 +102,7 @@ def index(paths: Annotated[list[Path], typer.Argument(help=_PATH_HELP, metavar="
 
 
 def migrate() -> None:
-    """Bring the database's schema up to date, as `state` does when it starts."""
+    """Bring the database's schema up to date. `state` does the same when it starts."""
     from kibitz.cli import server
 
     _run(server.migrate())
