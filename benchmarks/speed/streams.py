@@ -36,7 +36,7 @@ async def _open_streams(name: str, target: Target) -> None:
         f"{whole[9]:.1f} / {whole[18]:.1f} s | {target.megabytes():,.0f} MB |",
         flush=True,
     )
-    for cause, count in Counter(repr(each)[:200] for each in results if isinstance(each, BaseException)).items():
+    for cause, count in Counter(str(each)[:200] for each in results if isinstance(each, BaseException)).items():
         print(f"  {count} failed: {cause}")
 
 

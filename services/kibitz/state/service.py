@@ -88,7 +88,8 @@ class StateService(StateServicer):
         )
 
     async def renew(self, request: Lease) -> Empty:
-        await self._briefly(lambda db: leases.hold_until(db, request, self._now() + self._lease_seconds))
+        # Behind a crowd of new turns, the leases of those under way would run out, and their work be done again.
+        await self._briefly(lambda db: leases.hold_until(db, request, self._now() + self._lease_seconds), urgent=True)
         return Empty()
 
     async def record_step(self, request: contract.RecordStepRequest) -> Empty:

@@ -20,8 +20,11 @@ RowId = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 class Database(Protocol):
-    async def transact(self, query: Query[Result], *, brief: bool = False) -> Result:
-        """Runs the function in one transaction. A `brief` one touches a few rows, and may run on the event loop."""
+    async def transact(self, query: Query[Result], *, brief: bool = False, urgent: bool = False) -> Result:
+        """Runs the function in one transaction. A `brief` one touches a few rows, and may run on the event loop.
+
+        An `urgent` one goes ahead of those that wait for a connection to a server.
+        """
 
     async def read(self, query: Query[Result], *, brief: bool = False) -> Result:
         """Runs a function that writes nothing, on one snapshot. It waits for no writer."""

@@ -1,5 +1,6 @@
 """PostgreSQL, through asyncpg."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,8 @@ from kibitz.shared.errors import UnavailableError
 _SERVER_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
 # Connection, deadlock, resources, shutdown and system errors, for which our query is not at fault.
 _PASSING_STATES = ("08", "40", "53", "57", "58")
+_CONNECTIONS = 10
+_QUEUE_SECONDS = 30
 
 
 class Postgres:
@@ -24,18 +27,31 @@ class Postgres:
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
             async_creator=lambda: asyncpg.connect(dsn, timeout=10, server_settings=_SERVER_SETTINGS),
-            pool_size=10,
+            pool_size=_CONNECTIONS,
             max_overflow=0,
             hide_parameters=True,
         )
         sa.event.listen(self._engine.sync_engine, "checkout", _refuse_if_closed)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
+        # Queries queue here and not at the pool, so that an urgent one gets the next connection that comes free.
+        self._places = asyncio.Semaphore(_CONNECTIONS)
 
-    async def transact(self, query: Query[Result], *, brief: bool = False) -> Result:
-        return await self._run(self._engine, query)
+    async def transact(self, query: Query[Result], *, brief: bool = False, urgent: bool = False) -> Result:
+        return await (self._run if urgent else self._run_in_turn)(self._engine, query)
 
     async def read(self, query: Query[Result], *, brief: bool = False) -> Result:
-        return await self._run(self._snapshots, query)
+        return await self._run_in_turn(self._snapshots, query)
+
+    async def _run_in_turn(self, engine: AsyncEngine, query: Query[Result]) -> Result:
+        try:
+            async with asyncio.timeout(_QUEUE_SECONDS):
+                await self._places.acquire()
+        except TimeoutError:
+            raise UnavailableError(f"The database is unavailable: no connection in {_QUEUE_SECONDS} s.") from None
+        try:
+            return await self._run(engine, query)
+        finally:
+            self._places.release()
 
     @staticmethod
     async def _run(engine: AsyncEngine, query: Query[Result]) -> Result:

@@ -44,7 +44,7 @@ class Sqlite:
         connection.execute("PRAGMA secure_delete=ON")
         return connection
 
-    async def transact(self, query: Query[Result], *, brief: bool = False) -> Result:
+    async def transact(self, query: Query[Result], *, brief: bool = False, urgent: bool = False) -> Result:
         # Taking the write lock first makes another process wait for it, where an upgrade would fail.
         await self._writing.acquire()
         self._brief_writes += brief
