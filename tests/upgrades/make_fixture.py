@@ -1,4 +1,4 @@
-"""Keeps what this release stores, for every later one to open: `make fixture`.
+"""Keeps what this release stores, for every later one to open: `make release`.
 
 It uses a real server on each database, through HTTP, as a person would. The story and the agents only ever grow,
 because test_fixtures.py expects them of every fixture.
