@@ -5,7 +5,7 @@ INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/pyth
 AGENTS ?=
 PORT ?= 8000
 
-.PHONY: help run up servers test test-slow test-deploy lint format contracts check-contracts release eval bench chaos resilience soak lock
+.PHONY: help run up servers test test-slow test-long test-deploy lint format contracts check-contracts release eval bench chaos resilience soak lock
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile
@@ -23,7 +23,10 @@ test: .venv/.dev ## Run the quick tests, on real servers where they are installe
 	$(BIN)/pytest -m 'not slow' -n 2 --dist loadfile
 
 test-slow: .venv/.dev ## Run the slow tests
-	$(BIN)/pytest -m slow -n 3 --dist loadfile
+	$(BIN)/pytest -m 'slow and not long' -n 3 --dist loadfile
+
+test-long: .venv/.dev ## Run the few tests that CI has no time for, such as those with a real model
+	$(BIN)/pytest -m long
 
 test-deploy: .venv/.dev ## Build the images from HEAD, and use the Compose stack on a private engine; needs root
 	scripts/install_docker.sh

@@ -19,7 +19,9 @@ def name_of(manifest):
     return manifest.stem
 
 
-@pytest.mark.parametrize("manifest", [DEMO, SHOP, pytest.param(BOOKSHOP, marks=pytest.mark.slow)], ids=name_of)
+@pytest.mark.parametrize(
+    "manifest", [DEMO, SHOP, pytest.param(BOOKSHOP, marks=[pytest.mark.slow, pytest.mark.long])], ids=name_of
+)
 def test_its_conversations_go_as_expected(manifest, tmp_path):
     run = run_eval(tmp_path, manifest, manifest.with_suffix(".eval.yaml"))
     assert run.returncode == 0, run.stdout + run.stderr

@@ -64,7 +64,11 @@ def fuzz(kibitz, operation, mode, headers, turn):
     return statuses
 
 
-@pytest.mark.parametrize("mode", list(schemathesis.GenerationMode), ids=lambda mode: mode.value)
+@pytest.mark.parametrize(
+    "mode",
+    [schemathesis.GenerationMode.POSITIVE, pytest.param(schemathesis.GenerationMode.NEGATIVE, marks=pytest.mark.long)],
+    ids=lambda mode: mode.value,
+)
 @pytest.mark.parametrize("part", ["api", "web"])
 def test_no_route_answers_with_a_server_error(kibitz, part, mode):
     turn = kibitz.chat("eateries", "ann").say("Italian food in Oakford")["turn"]

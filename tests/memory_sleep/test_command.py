@@ -7,7 +7,7 @@ from tests.support.memory import claim
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["embedded", "distributed"])
+@pytest.mark.parametrize("kind", ["embedded", pytest.param("distributed", marks=pytest.mark.long)])
 def test_kibitz_sleep_runs_beside_a_server(kind, request, tmp_path, model, mind):
     manifest = tmp_path / "pal.yaml"
     manifest.write_text("prompt: Be kind.\nmemory: {sleep_at: []}\n")

@@ -8,7 +8,7 @@ from huggingface_hub import snapshot_download
 
 from scripts import servers
 
-pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+pytestmark = [pytest.mark.slow, pytest.mark.long, pytest.mark.timeout(600)]
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

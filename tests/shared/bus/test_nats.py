@@ -34,7 +34,9 @@ async def echo(request, send):
 
 
 def has_stored(node, body):
-    return any(body in block.read_bytes() for block in node.log.parent.glob(f"**/streams/{STREAM}/msgs/*.blk"))
+    with suppress(FileNotFoundError):  # The server replaces its files while it catches up.
+        return any(body in block.read_bytes() for block in node.log.parent.glob(f"**/streams/{STREAM}/msgs/*.blk"))
+    return False
 
 
 async def patiently(work):
@@ -127,7 +129,7 @@ async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silen
                 cluster = (await jetstream.stream_info(STREAM)).cluster
                 # A new copy calls itself current while it is still fetching the old events.
                 has_all = all(has_stored(node, b"before") for node in nodes)
-                return has_all and sum(each.current for each in cluster.replicas or []) == 2 and cluster.leader
+                return has_all and sum(bool(each.current) for each in cluster.replicas or []) == 2 and cluster.leader
 
             leader = nodes[int((await patiently(copied)).removeprefix("node-"))]
 
@@ -146,4 +148,5 @@ async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silen
             leader.process.send_signal(signal.SIGSTOP)
             async with bus.consume(SUBJECT, "test", hear, 4):
                 await patiently(hears_both)
-            assert await replies(bus, b"still here") == [b"still here"]
+            # For a while the others still send some calls to the silent server.
+            assert await patiently(lambda: replies(bus, b"still here")) == [b"still here"]
