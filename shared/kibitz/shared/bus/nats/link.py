@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 import nats.errors
-from nats.aio.client import Client
+from nats.aio.client import DEFAULT_FLUSH_TIMEOUT, Client
 from nats.aio.msg import Msg
 
 from kibitz.shared.errors import UnavailableError
@@ -35,6 +35,13 @@ def translated_errors() -> Iterator[None]:
         raise UnavailableError(f"The bus is unavailable ({error}).") from error
 
 
+class _Client(Client):
+    async def flush(self, timeout: int = DEFAULT_FLUSH_TIMEOUT) -> None:
+        """A ping overtakes what is still buffered, so a drain would end with calls on their way. A second cannot."""
+        await super().flush(timeout)
+        await super().flush(timeout)
+
+
 class Link:
     """Sends a body of any size. A large one stays here as a parcel, which its receiver fetches piece by piece."""
 
@@ -49,7 +56,7 @@ class Link:
     @asynccontextmanager
     async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["Link"]:
         """`url` names one server, or several with commas. `on_lost` is called if one turns us away for good."""
-        link = cls(Client())
+        link = cls(_Client())
         await link._connect(url.replace(",", " ").split())
         link._on_lost = on_lost
         try:
