@@ -9,6 +9,7 @@ from tests.support.shop_exports import SHOPIFY, WOOCOMMERCE
 
 ENGLISH = 'name,"Kind: #1 ""x""",price,cost\nLa Casa de Pepe,no,3,1\nEl Toro,no,4,2\nMug,a,5,2\n'
 SPANISH = "name;price;description\nTaza;3,50;Una taza de barro para el té de la tarde.\n"
+MODELS = "name,price,gpu\n" + "".join(f"Aero {n},9,Nova Force GTX 10{n}0 Ti\n" for n in range(9))
 
 
 @pytest.fixture(autouse=True)
@@ -41,7 +42,8 @@ def test_costs_are_marked_private_and_paths_start_at_the_manifest():
 
 
 @pytest.mark.parametrize(
-    ("items", "options", "language"), [(ENGLISH, [], "en"), (SPANISH, [], "es"), (SPANISH, ["--language", "en"], "en")]
+    ("items", "options", "language"),
+    [(ENGLISH, [], "en"), (MODELS, [], "en"), (SPANISH, [], "es"), (SPANISH, ["--language", "en"], "en")],
 )
 def test_the_language_is_detected_or_given(items, options, language):
     Path("items.csv").write_text(items, encoding="utf-8")

@@ -1,7 +1,6 @@
 """Drafts a commented manifest from an owner's tables."""
 
 import json
-from collections import Counter
 from importlib.resources import files
 
 import jinja2
@@ -23,11 +22,12 @@ def detect_language(items: Table, reviews: Table | None) -> str:
     cells = [cell for table in tables for row in table.rows[:_ROWS_SAMPLED] for cell in row.cells.values()]
     # Short cells are names and labels, which are often foreign: "La Casa de Pepe".
     texts = [found for cell in cells if "://" not in as_text(cell) and len(found := words(as_text(cell)[:1000])) > 4]
-    counts = Counter(word for text in texts for word in text if len(word) > 1)
+    # Each word counts once: a model name that is a small word by chance ("GTX 1050 Ti") stands in many rows.
+    used = {word for text in texts for word in text if len(word) > 1}
 
     def evidence(code: str) -> int:
         headings = sum(heading_key(column) in known_headings(code) for column in items.columns)
-        return headings + sum(counts[word] for word in language(code).stop_words)
+        return headings + len(used & language(code).stop_words)
 
     return max(LANGUAGES, key=evidence)
 
