@@ -20,6 +20,8 @@ LANGUAGES = {
 
 _WORD = re.compile(r"[^\W_]+")
 _COMBINING_MARKS = re.compile(r"[\u0300-\u036f]")
+# These would unfold to letters, and join the word before them.
+_TRADE_MARKS = re.compile("[™℠]")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Sr)\.)\s+|\s*\n\s*")
 
 
@@ -27,7 +29,7 @@ def fold(text: str) -> str:
     """Lower case, with no accents."""
     if text.isascii():
         return text.lower()
-    return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return _COMBINING_MARKS.sub("", unicodedata.normalize("NFKD", _TRADE_MARKS.sub("", text).casefold()))
 
 
 def words(text: str) -> list[str]:
