@@ -5,7 +5,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.model.budget import fit
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.model.messages import Finished, Image, Message, Text, Tool, ToolCall
-from tests.support.model_server import ModelServer, Reply, calling
+from tests.support.model_server import Error, ModelServer, Reply, calling
 
 QUESTION = Message("user", "Weather?")
 WEATHER = Tool("weather", "Looks outside.", {"type": "object", "properties": {"city": {"type": "string"}}})
@@ -82,3 +82,14 @@ async def test_a_partial_reply_is_continued_with_its_spacing():
     events, request = await exchange(" wet.", [QUESTION, Message("assistant", "It is")], profile="prefill")
     assert events[0] == Text(" wet.")
     assert (request.body["continue_final_message"], request.body["add_generation_prompt"]) == (True, False)
+
+
+async def test_an_optional_tool_is_left_out_for_a_model_that_takes_none():
+    optional = Tool("search", "", {"type": "object"}, is_optional=True)
+    with ModelServer(lambda request: Error(400, "no tools") if request.tool_names else "Fine") as server:
+        async with ModelClient(server.settings()) as client:
+            for _ in range(2):
+                events = client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage(), tools=[optional])
+                assert Text("Fine") in [event async for event in events]
+    assert [request.tool_names for request in server.requests] == [["search"], [], []]
+    assert set(server.requests[0].body["tools"][0]["function"]) == {"name", "description", "parameters"}

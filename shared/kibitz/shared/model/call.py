@@ -33,6 +33,7 @@ class Call:
     json_mode: JsonMode = "schema"
     retries: int = 0
     shortenings: int = 0
+    dropped_tools: bool = False
 
     @property
     def profile(self) -> Profile:
@@ -78,6 +79,9 @@ class Call:
                 return 0
             case Remedy.SIMPLER_REQUEST if self.shape and self.json_mode == "schema":
                 self.json_mode = "object"
+                return 0
+            case Remedy.SIMPLER_REQUEST if self.tools and all(tool.is_optional for tool in self.tools):
+                self.tools, self.dropped_tools = (), True
                 return 0
         return None
 

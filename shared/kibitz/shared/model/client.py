@@ -44,6 +44,7 @@ class ModelClient:
         self._endpoints: dict[Server, Endpoint] = {}
         self._connecting = asyncio.Lock()
         self._json_modes: dict[Choice, JsonMode] = {}
+        self._without_tools: set[Choice] = set()
         # A misspelt profile stops the start, not a conversation.
         profile_for("", "", settings.model_profile, None)
 
@@ -86,6 +87,8 @@ class ModelClient:
         `prefills`, the messages may end with a partial assistant message, and the events are what follows it.
         """
         choice = choose(agent, self._settings, role, model)
+        if choice in self._without_tools:
+            tools = [tool for tool in tools if not tool.is_optional]
         return self._run(Call(choice, list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
 
     async def structured(
@@ -104,8 +107,6 @@ class ModelClient:
         json_mode = self._json_modes.get(choice, choice.profile.json_mode)
         call = Call(choice, list(messages), max_tokens, temperature=0, shape=shape, json_mode=json_mode)
         events = [event async for event in self._run(call, usage)]
-        if call.json_mode != choice.profile.json_mode:
-            self._json_modes[choice] = call.json_mode
         try:
             return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
         except ModelError:
@@ -153,9 +154,17 @@ class ModelClient:
                             record_content(span, prompt, completion.text)
                     await asyncio.sleep(wait)
                 span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
+        self._learn_from(call)
         for tool_call in completion.tool_calls:
             yield tool_call
         yield finished
+
+    def _learn_from(self, call: Call) -> None:
+        """A simpler request that worked is the one to start with next time."""
+        if call.shape and call.json_mode != call.profile.json_mode:
+            self._json_modes[call.choice] = call.json_mode
+        if call.dropped_tools:
+            self._without_tools.add(call.choice)
 
     @asynccontextmanager
     async def _metering(self, total: Usage) -> AsyncIterator[Usage]:

@@ -10,6 +10,8 @@ class Tool:
     description: str
     parameters: dict[str, Any]
     """A JSON schema."""
+    is_optional: bool = False
+    """The reply can do without it, if the model takes no tools."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """Messages and tools in the shape of the chat completions API."""
 
 from base64 import b64encode
-from dataclasses import asdict
 from typing import Any
 
 from kibitz.shared.model.messages import Image, Message, Tool
@@ -25,7 +24,10 @@ def message_json(message: Message) -> dict[str, Any]:
 
 
 def tool_json(tool: Tool) -> dict[str, Any]:
-    return {"type": "function", "function": asdict(tool)}
+    return {
+        "type": "function",
+        "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters},
+    }
 
 
 def tool_choice_json(choice: str) -> str | dict[str, Any]:
