@@ -47,7 +47,7 @@ class ScriptedModel(ModelServer):
         newest = request.messages[-1]["content"] or ""
         asks_for_tool = "file_note" in request.tool_names and request.messages[-1]["role"] != "tool"
         if request.wants_json:
-            message, reply = "", Reply('{"intents": ', '["preference"]}')
+            message, reply = "", Reply('{"commands": ', "[]}")
         elif message == "nothing":
             message, reply = "", Reply("It is ", "worth a visit.")
         elif asks_for_tool:

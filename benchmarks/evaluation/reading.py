@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.common_pb2 import DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
-from kibitz.dialogue.updates import after_message
-from kibitz.intent.context import Context
+from kibitz.dialogue.commands import plan_of
+from kibitz.dialogue.updates import after_request, moved_on
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
 from kibitz.shared.agents.bundle import Bundle
@@ -24,9 +24,15 @@ class Reader:
 
     async def understand(
         self, text: str, state: DialogueState, model: ModelClient | None = None, history: Sequence[Utterance] = ()
-    ) -> Understanding:
-        return await understand(text, Context.of(state, history, self.domain.items), self.domain, self.agent, model)
+    ) -> Reading:
+        return await understand(
+            UnderstandRequest(text=text, state=state, history=history), self.agent, self.domain, model
+        )
 
-    def state_after(self, state: DialogueState, understanding: Understanding) -> DialogueState:
-        state = DialogueState() if understanding.starts_over else state
-        return after_message(self.catalog, state, Utterance(id="now", user="user"), understanding, AssessResult())
+    def state_after(self, state: DialogueState, reading: Reading) -> DialogueState:
+        plan, message = plan_of(reading.commands), Utterance(id="now", user="user")
+        state = DialogueState() if plan.restarts else state
+        for request in plan.requests:
+            state = moved_on(self.catalog, state, message.user) if request.is_new else state
+            state = after_request(self.catalog, state, message, request, AssessResult())
+        return state

@@ -15,8 +15,8 @@ from typing import Any
 
 from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.reading import Reader
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, DialogueState
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE
+from kibitz.contracts.v1.command_pb2 import VERB_REQUIRE
+from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.shared.manifests.load import load_agent
 from kibitz.shared.settings import Settings
 
@@ -94,10 +94,5 @@ def _named(actions: list[dict[str, Any]], keys: dict[str, str]) -> list[tuple[st
 
 
 async def extracted(turn: Turn, reader: Reader) -> set[tuple[str, str]]:
-    understanding = await reader.understand(turn.text, turn.state)
-    return {
-        (each.constraint.key, each.constraint.value)
-        for each in understanding.changes
-        if each.change != CHANGE_REMOVE and each.constraint.key in ("location", "category")
-        if (each.constraint.strength, each.constraint.operator) == (STRENGTH_HARD, OPERATOR_IS)
-    }
+    commands = (await reader.understand(turn.text, turn.state)).commands
+    return {(it.key, it.value) for it in commands if it.verb == VERB_REQUIRE and it.key in ("location", "category")}

@@ -33,10 +33,10 @@ def build_reader(folder: Path, cases: Sequence[Case], settings: Settings) -> Rea
 
 
 async def score(case: Case, reader: Reader, model: ModelClient | None = None) -> float:
-    understanding = await reader.understand(case.text, case.state, model, case.history)
-    if understanding.model_unavailable:
-        raise RuntimeError(understanding.notices[0])
-    return case.score(understanding, reader.state_after(case.state, understanding))
+    reading = await reader.understand(case.text, case.state, model, case.history)
+    if reading.model_unavailable:
+        raise RuntimeError(reading.notices[0])
+    return case.score(reading, reader.state_after(case.state, reading))
 
 
 async def _measure(folder: Path, settings: Settings) -> list[Figure]:

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.contracts.v1 import common_pb2 as common
+from kibitz.contracts.v1.command_pb2 import VERB_ASK, VERB_COMPARE
 from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.intent_pb2 import Reading
+from kibitz.dialogue.commands import plan_of
 from kibitz.shared.language import language, words
+from kibitz.shared.turns.commands import intents_of
 
 # The cases leave a preference unlabelled, so only these three are compared.
 _INTENTS = {
@@ -17,6 +20,7 @@ _INTENTS = {
     "AcceptRecommendation": common.INTENT_ACCEPT,
     "RejectRecommendation": common.INTENT_REJECT,
 }
+_QUESTIONS = (VERB_ASK, VERB_COMPARE)
 # The intent and question cases have no conversation. They are read as if these had just been offered.
 _OFFER = ["Terroni", "Soto Soto"]
 
@@ -27,8 +31,8 @@ Row = dict[str, str]
 class Case:
     text: str
     state: DialogueState
-    score: Callable[[Understanding, DialogueState], float]
-    """Of the understanding and the state after it, from 0 to 1."""
+    score: Callable[[Reading, DialogueState], float]
+    """Of the reading and the state after it, from 0 to 1."""
     names: Sequence[str] = ()
     """Items that the case needs in the catalog, each with its name for an id."""
     history: Sequence[Utterance] = ()
@@ -65,25 +69,42 @@ def _names(cell: str) -> list[str]:
 def _intent(row: Row) -> Case:
     expected = {_INTENTS[name] for name in (row["Output1"], row["Output2"]) if name}
     labelled = set(_INTENTS.values())
-    return Case(row["Input"], _offering(_OFFER), lambda got, _: set(got.intents) & labelled == expected, _OFFER)
+    return Case(
+        row["Input"], _offering(_OFFER), lambda got, _: set(intents_of(got.commands)) & labelled == expected, _OFFER
+    )
 
 
 def _verdict(row: Row, verdict: str) -> Case:
     mentioned, recent = _names(row["all mentioned items"]), _names(row["recently mentioned items"])
     expected = set(_names(row[f"{verdict} items"]))
     state = _offering(recent, mentioned)
-    return Case(row["utterance"], state, lambda got, _: set(getattr(got, verdict)) == expected, [*mentioned, *recent])
+    return Case(
+        row["utterance"],
+        state,
+        lambda got, _: set(getattr(plan_of(got.commands), verdict)) == expected,
+        [*mentioned, *recent],
+    )
 
 
 def _current(row: Row) -> Case:
     """Nothing has been offered: the name is to be found among all the catalog's."""
     names = _names(row["current_item_names"])
-    return Case(row["user_input"], DialogueState(), lambda got, _: set(got.mentioned) == set(names), names)
+    return Case(
+        row["user_input"],
+        DialogueState(),
+        lambda got, _: {item for each in got.commands for item in each.item_ids} == set(names),
+        names,
+    )
 
 
 def _split(row: Row) -> Case:
     parts = len(row["individual_questions"].split("\\n"))
-    return Case(row["question"], _offering(_OFFER), lambda got, _: len(got.questions) == parts, _OFFER)
+    return Case(
+        row["question"],
+        _offering(_OFFER),
+        lambda got, _: sum(each.verb in _QUESTIONS for each in got.commands) == parts,
+        _OFFER,
+    )
 
 
 def _pairs(cell: str) -> list[tuple[str, str]]:
@@ -108,14 +129,14 @@ def _constraints(rows: Sequence[Row]) -> Iterator[Case]:
         yield Case(text, state, _state_f1(expected), _OFFER, history)
 
 
-def _state_f1(expected: Sequence[tuple[str, str]]) -> Callable[[Understanding, DialogueState], float]:
+def _state_f1(expected: Sequence[tuple[str, str]]) -> Callable[[Reading, DialogueState], float]:
     """Hard and soft alike. Two values of a key agree when the stems of one are among the other's."""
 
     def agree(first: tuple[str, str], second: tuple[str, str]) -> bool:
         ours, theirs = ({language("en").stem(word) for word in words(value)} for _, value in (first, second))
         return first[0] == second[0] and (ours <= theirs or theirs <= ours)
 
-    def score(_: Understanding, state: DialogueState) -> float:
+    def score(_: Reading, state: DialogueState) -> float:
         held = [(each.key, each.value) for each in state.constraints if each.operator != common.OPERATOR_NOT]
         if not held or not expected:
             return float(not held and not expected)

@@ -4,7 +4,7 @@ python -m benchmarks.speed.recommendation
 
 The catalog is Edmonton if KIBITZ_EVAL_DATA is set, and else the demo. Time is that of a whole turn, from submitting the
 message to its committed reply, in one process on SQLite. Each chat opens differently. Only turns that offer count.
-The model is scripted. Tokens are counted by SmolLM2's tokenizer, over every message and the JSON schema that was sent.
+The model is scripted. Tokens are counted by SmolLM2's tokenizer, over every message, JSON schema and tool.
 """
 
 import json
@@ -60,7 +60,7 @@ async def _offers(
 
 
 def _answer(request: Request) -> object:
-    return {"intents": ["preference"]} if request.wants_json else "It looks good."
+    return {"commands": []} if request.wants_json else "It looks good."
 
 
 async def _time(name: str, path: Path) -> None:
@@ -74,7 +74,8 @@ async def _tokens(name: str, path: Path) -> None:
     tokenizer = Tokenizer.from_file(hf_hub_download(_TOKENIZER, "tokenizer.json")).compile()
 
     def count(request: Request) -> int:
-        sent = request.prompt + json.dumps(request.body.get("response_format", ""), separators=(",", ":"))
+        schemas = [request.body[name] for name in ("response_format", "tools") if name in request.body]
+        sent = request.prompt + json.dumps(schemas, separators=(",", ":"))
         return len(tokenizer.encode(sent).ids) + _TOKENS_A_MESSAGE * len(request.messages)
 
     with ModelServer(_answer) as model:
@@ -83,7 +84,7 @@ async def _tokens(name: str, path: Path) -> None:
     tokens = list(map(sum, costs))
     print(
         f"With a model: at most {max(map(len, costs))} calls; median {statistics.median(tokens):.0f} prompt tokens, "
-        f"at most {max(tokens)}, of {len(costs)} (targets 2 calls, 2,500 tokens)"
+        f"at most {max(tokens)}, of {len(costs)} (targets 2 calls, 4,000 tokens)"
     )
 
 

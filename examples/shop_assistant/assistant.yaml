@@ -8,6 +8,7 @@ samples:
   - What is your returns policy?
   - Where is my order 1042?
 prompt: You help the customers of an outdoor shop. Take policies from its documents, and orders from your tool.
+contact: help@farfell.example
 
 catalog:
   domain: outdoor products

@@ -2,13 +2,15 @@
 
 import uuid
 
+from kibitz.contracts.v1 import command_pb2 as verbs
 from kibitz.contracts.v1 import common_pb2 as common
-from kibitz.contracts.v1.catalog_pb2 import Item, Question, Relaxation, Shortfall
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, CHANGE_SET, ConstraintChange, Understanding
+from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Relaxation, Shortfall
+from kibitz.contracts.v1.command_pb2 import Command
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult
-from kibitz.dialogue.policy import plan
-from kibitz.dialogue.updates import after_message, after_reply, handed_to
+from kibitz.dialogue import policy
+from kibitz.dialogue.commands import plan_of
+from kibitz.dialogue.updates import after_reply, after_request, after_verdicts, handed_to, moved_on
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Requirement
 from kibitz.shared.turns.result import public_state
 
@@ -26,28 +28,41 @@ SHOP = Agent(name="shop", catalog=CATALOG)
 DEFAULTS = {"format": ["paperback"]}
 
 
-def change(key, value, kind=CHANGE_SET, operator=common.OPERATOR_IS, strength=common.STRENGTH_HARD):
-    constraint = common.Constraint(key=key, value=value, operator=operator, strength=strength)
-    return ConstraintChange(change=kind, constraint=constraint)
+MORE, NEXT = Command(verb=verbs.VERB_MORE), Command(verb=verbs.VERB_NEXT)
+
+
+def change(key, value, verb=verbs.VERB_REQUIRE, **more):
+    return Command(verb=verb, key=key, value=value, **more)
+
+
+def instead(key, value):
+    return change(key, "", verbs.VERB_DROP), change(key, value)
+
+
+def about(verb, *ids, value=""):
+    return Command(verb=verb, item_ids=ids, value=value)
 
 
 class Dialogue:
     def __init__(self):
         self.state = handed_to(common.DialogueState(), SHOP)
 
-    def hear(self, *changes, assessed=None, **understood):
-        intents = [common.INTENT_PROVIDE_PREFERENCE] if changes else []
-        understanding, assessed = (
-            Understanding(changes=changes, intents=intents, **understood),
-            assessed or AssessResult(),
-        )
-        message = common.Utterance(id=uuid.uuid4().hex, user="ann")
-        self.state = after_message(CATALOG, self.state, message, understanding, assessed)
-        self.plan = plan(CATALOG, self.state, understanding, assessed)
+    def hear(self, *commands, assessed=None, user="ann"):
+        plan, assessed = plan_of(commands), assessed or AssessResult()
+        message = common.Utterance(id=uuid.uuid4().hex, user=user)
+        state = after_verdicts(self.state, plan)
+        state = moved_on(CATALOG, state, user) if plan.request.is_new else state
+        self.state = after_request(CATALOG, state, message, plan.request, assessed)
+        wants_offer = policy.wants_offer(CATALOG, plan, plan.request, assessed)
+        self.request = policy.refusal(plan.request, assessed)
+        self.request = self.request or (policy.missing(CATALOG, self.state, plan.request) if wants_offer else None)
+        self.searches = wants_offer and self.request is None
+        self.asked_about = [list(policy.with_items(each, self.state).item_ids) for each in plan.questions]
         return public_state(self.state)
 
     def offer(self, *ids):
-        self.state = after_reply(self.state, [Move(offer=Move.Offer(items=[Item(id=each) for each in ids]))])
+        items = [Item(id=each) for each in ids]
+        self.state = after_reply(self.state, [Move(offer=Move.Offer(items=items))], items)
         return self
 
 
@@ -75,32 +90,32 @@ def test_a_constraint_names_its_speaker_and_message():
 
 
 def test_a_soft_value_does_not_displace_a_hard_one():
-    state = settled().hear(change("genre", "history", strength=common.STRENGTH_SOFT))
+    state = settled().hear(change("genre", "history", verbs.VERB_PREFER))
     assert (state.hard["genre"], state.soft) == (["crime"], {"genre": ["history"]})
 
 
 def test_negation_takes_a_value_back_and_asking_again_undoes_it():
     dialogue = settled()
-    state = dialogue.hear(change("subject", "crime", operator=common.OPERATOR_NOT))
+    state = dialogue.hear(change("subject", "crime", verbs.VERB_AVOID))
     assert ("genre" in state.hard, state.excluded) == (False, {"subject": ["crime"]})
     assert dialogue.hear(change("genre", "crime")).excluded == {}
 
 
 def test_a_change_of_mind_drops_what_belonged_to_the_old_topic():
     dialogue = settled()
-    dialogue.hear(change("subject", "poison"), wishes=["gripping"])
-    state = dialogue.hear(change("genre", "poetry", CHANGE_REPLACE))
+    dialogue.hear(change("subject", "poison"), change("", "gripping", verbs.VERB_PREFER))
+    state = dialogue.hear(*instead("genre", "poetry"))
     assert (state.hard, state.wishes) == (DEFAULTS | {"place": ["leeds"], "genre": ["poetry"]}, [])
 
 
 def test_what_is_mandatory_is_asked_for_in_order_and_can_be_waived():
     dialogue = Dialogue()
-    dialogue.hear(wants_offer=True)
-    assert (dialogue.plan.request.question, dialogue.plan.searches) == ("Where?", False)
-    dialogue.hear(change("place", "", CHANGE_REMOVE))
-    assert dialogue.plan.request.keys == ["genre", "subject"]
+    dialogue.hear(MORE)
+    assert (dialogue.request.question, dialogue.searches) == ("Where?", False)
+    dialogue.hear(change("place", "", verbs.VERB_DROP))
+    assert dialogue.request.keys == ["genre", "subject"]
     dialogue.hear(change("subject", "trains"))
-    assert (dialogue.plan.request, dialogue.plan.searches) == (None, True)
+    assert (dialogue.request, dialogue.searches) == (None, True)
 
 
 def test_a_refused_value_is_asked_for_again_and_the_rest_is_kept():
@@ -108,44 +123,44 @@ def test_a_refused_value_is_asked_for_again_and_the_rest_is_kept():
     refusal = AssessResult(assessments=[Assessment(key="place", refused=True)])
     state = dialogue.hear(change("place", "atlantis"), change("subject", "boats"), assessed=refusal)
     assert (state.hard["place"], state.hard["subject"]) == (["leeds"], ["boats"])
-    assert (dialogue.plan.request.refused_values, dialogue.plan.searches) == (["atlantis"], False)
+    assert (dialogue.request.refused_values, dialogue.searches) == (["atlantis"], False)
 
 
 def test_a_merger_decides_a_keys_values():
-    merged = AssessResult(assessments=[Assessment(key="place", merged_values=["briggate, leeds"])])
+    merged = AssessResult(assessments=[Assessment(key="place", merged=[common.Constraint(value="briggate, leeds")])])
     assert settled().hear(change("place", "briggate"), assessed=merged).hard["place"] == ["briggate, leeds"]
 
 
 def test_a_rejection_alone_brings_no_offer_and_leaves_the_other_item_current():
     dialogue = settled()
-    state = dialogue.hear(rejected=["a"])
+    state = dialogue.hear(about(verbs.VERB_REJECT, "a"))
     assert (state.rejected, state.current) == (["a"], ["b"])
-    assert (dialogue.plan.acknowledges, dialogue.plan.searches) == (True, False)
-    dialogue.hear(rejected=["b"], wants_offer=True)
-    assert dialogue.plan.searches
+    assert not dialogue.searches
+    dialogue.hear(about(verbs.VERB_REJECT, "b"), MORE)
+    assert dialogue.searches
 
 
 def test_a_question_after_a_yes_is_about_the_accepted_item():
     dialogue = settled()
-    dialogue.hear(rejected=["b"])
-    state = dialogue.hear(accepted=["b"])
+    dialogue.hear(about(verbs.VERB_REJECT, "b"))
+    state = dialogue.hear(about(verbs.VERB_ACCEPT, "b"))
     assert (state.accepted, state.rejected) == (["b"], [])
-    dialogue.hear(questions=[Question(text="How much is it?")])
-    assert [question.item_ids for question in dialogue.plan.questions] == [["b"]]
+    dialogue.hear(about(verbs.VERB_ASK, value="How much is it?"))
+    assert dialogue.asked_about == [["b"]]
 
 
 def test_a_question_with_a_firm_preference_gets_an_answer_and_an_offer():
     dialogue = settled()
-    dialogue.hear(change("subject", "boats", strength=common.STRENGTH_SOFT), questions=[Question(text="Any boats?")])
-    assert (len(dialogue.plan.questions), dialogue.plan.searches) == (1, False)
-    dialogue.hear(change("format", "audio"), questions=[Question(text="Is it long?")])
-    assert (len(dialogue.plan.questions), dialogue.plan.searches) == (1, True)
+    dialogue.hear(change("subject", "boats", verbs.VERB_PREFER), about(verbs.VERB_ASK, value="Any boats?"))
+    assert (len(dialogue.asked_about), dialogue.searches) == (1, False)
+    dialogue.hear(change("format", "audio"), about(verbs.VERB_ASK, value="Is it long?"))
+    assert (len(dialogue.asked_about), dialogue.searches) == (1, True)
 
 
 def test_a_question_before_any_offer_is_about_nothing():
     dialogue = Dialogue()
-    dialogue.hear(questions=[Question(text="Is it long?")])
-    assert dialogue.plan.questions == []
+    dialogue.hear(about(verbs.VERB_ASK, value="Is it long?"))
+    assert dialogue.asked_about == [[]]
 
 
 def test_constraints_survive_a_visit_to_an_agent_with_no_catalog():
@@ -163,12 +178,54 @@ def test_keys_that_must_be_relaxed_together_are_each_awaited():
     dialogue = Dialogue()
     dialogue.hear(change("place", "here"), change("genre", "crime"))
     shortfall = Shortfall(relaxations=[Relaxation(key="place and genre")])
-    assert after_reply(dialogue.state, [Move(shortfall=shortfall)]).awaited_keys == ["place", "genre"]
+    assert after_reply(dialogue.state, [Move(no_match=Move.NoMatch(shortfall=shortfall))], []).awaited_keys == [
+        "place",
+        "genre",
+    ]
 
 
 def test_a_bound_taken_from_the_shown_items_lapses_with_their_topic():
     dialogue = settled()
-    cheaper = AssessResult(bounds=[common.Constraint(key="price", value="cheaper than $9")])
+    cheaper = AssessResult(bounds=[common.Constraint(key="price", value="cheaper than $9", relative=True)])
     assert "price" in dialogue.hear(assessed=cheaper).hard
     assert "price" in dialogue.hear(change("subject", "poison")).hard
-    assert "price" not in dialogue.hear(change("genre", "poetry", CHANGE_REPLACE)).hard
+    assert "price" not in dialogue.hear(*instead("genre", "poetry")).hard
+
+
+def test_a_new_request_keeps_choices_what_is_lasting_and_what_others_ruled_out():
+    dialogue = settled()
+    dialogue.hear(change("subject", "gore", verbs.VERB_AVOID, lasting=True), change("format", "audio"))
+    dialogue.hear(change("subject", "maps"), change("subject", "war", verbs.VERB_AVOID), user="bo")
+    state = dialogue.hear(about(verbs.VERB_ACCEPT, "a"), NEXT, change("genre", "poetry"))
+    assert state.hard == DEFAULTS | {"genre": ["poetry"]}
+    assert (state.excluded, state.accepted) == ({"subject": ["gore", "war"]}, ["a"])
+
+
+def test_a_choice_with_its_options_brings_no_offer_and_one_with_another_kind_does():
+    dialogue = settled()
+    dialogue.hear(about(verbs.VERB_ACCEPT, "a"), change("format", "audio"))
+    assert not dialogue.searches
+    dialogue.hear(about(verbs.VERB_ACCEPT, "a"), change("genre", "poetry"))
+    assert dialogue.searches
+
+
+def test_an_order_lasts_while_the_request_is_narrowed_and_ends_with_it():
+    cheapest = AssessResult(order=Comparison(measure="price", lower=True))
+    for ending in ([NEXT], [change("genre", "poetry")], [change("price", "", verbs.VERB_DROP)]):
+        dialogue = settled()
+        dialogue.hear(change("price", "low", verbs.VERB_SORT), assessed=cheapest)
+        dialogue.hear(change("format", "audio"))
+        assert dialogue.state.order == cheapest.order
+        dialogue.hear(*ending)
+        assert not dialogue.state.HasField("order")
+
+
+def test_an_item_that_the_reply_left_out_was_not_recommended_and_does_not_come_again():
+    found = [Item(id="c"), Item(id="d")]
+    state = after_reply(settled().state, [Move(offer=Move.Offer(items=found))], found[1:])
+    assert (state.last_offer, state.recommended, state.passed_over) == (["d"], ["a", "b", "d"], ["c"])
+
+
+def test_every_verb_has_a_handler():
+    for verb in verbs.Verb.values()[1:]:
+        assert plan_of([Command(verb=verb, key="k", value="v", item_ids=["a"])]) != plan_of([])

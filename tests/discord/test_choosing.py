@@ -153,3 +153,14 @@ async def test_a_creator_teaches_a_file(world, server):
     assert "rules.txt" in answer_of(taught).content
     await server.member("Bob").user.send_dm("When is the crew paid?")
     assert "Thursdays" in world.model.requests[-1].prompt
+
+
+async def test_a_list_has_a_card_for_each_item_and_a_comparison_keeps_its_columns(world, server):
+    await world.start(agents={"dm": "eateries"})
+    ann = server.member("Ann").user
+    await ann.send_dm("Show me all the restaurants in Oakford")
+    assert len({name for message in world.said_in(ann.dm_channel) for name in offered(message)}) == 6
+
+    await ann.send_dm("Compare Il Faro and Casa Verde")
+    table = next(text for text in reversed(world.texts_in(ann.dm_channel)) if "```" in text)
+    assert all(name in table for name in ("Il Faro", "Casa Verde"))

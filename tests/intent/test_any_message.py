@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.command_pb2 import VERB_CHAT
 from tests.support.understanding import changes
 
 PIECES = [
@@ -43,7 +43,16 @@ PIECES = [
 
 @pytest.mark.parametrize("text", ["hello!", "how are you?", "who are you", "tell me a joke", "hmm", "", "🙂", "qwzx"])
 def test_small_talk_changes_nothing(diners, text):
-    assert diners.hears(text, offer=["kumo"]) == Understanding(standalone=text)
+    heard = diners.hears(text, offer=["kumo"])
+    assert ([each.verb for each in heard.commands], heard.standalone) == ([VERB_CHAT], text)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("Hi!", "greeting"), ("thanks, bye", "farewell"), ("what can you do?", "abilities"), ("qwzx", "not_understood")],
+)
+def test_small_talk_has_its_kind(diners, text, kind):
+    assert [each.value for each in diners.hears(text).commands] == [kind]
 
 
 def test_starting_over_may_come_with_a_new_request(diners):
@@ -61,7 +70,7 @@ def test_a_request_is_found_in_the_middle_of_a_very_long_message(diners):
 def test_any_message_gives_only_the_agents_keys_and_items(diners, text, has_offer):
     context = {"offer": ["kumo", "forno"], "held": {"dish": "sushi"}} if has_offer else {"awaited_keys": ["price"]}
     understanding = diners.hears(text, **context)
-    assert {each.constraint.key for each in understanding.changes} <= diners.domain.keys.all.keys()
-    assert all(each.constraint.value == each.constraint.value.lower() for each in understanding.changes)
+    assert {each.key for each in understanding.changes} <= diners.domain.keys.all.keys()
+    assert all(each.value == each.value.lower() for each in understanding.changes)
     assert {*understanding.accepted, *understanding.rejected, *understanding.mentioned} <= diners.domain.items.keys()
     assert not set(understanding.accepted) & set(understanding.rejected)

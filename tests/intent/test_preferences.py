@@ -1,7 +1,7 @@
 import pytest
 
 from kibitz.contracts.v1.common_pb2 import INTENT_INQUIRE, INTENT_PROVIDE_PREFERENCE
-from tests.support.understanding import DINERS, Listener, changes
+from tests.support.understanding import DINERS, Listener, changes, spelt
 
 OFFER = ["kumo", "forno"]
 
@@ -146,8 +146,14 @@ def test_few_shots_can_teach_that_a_question_shows_a_liking():
 )
 def test_what_is_said_of_the_person_is_lasting(diners, text, expected, is_lasting):
     understanding = diners.hears(text)
-    assert (changes(understanding), understanding.changes[0].constraint.lasting) == ({expected}, is_lasting)
+    assert (changes(understanding), understanding.changes[0].lasting) == ({expected}, is_lasting)
 
 
-def test_something_like_an_item_leans_towards_its_kind(diners):
-    assert changes(diners.hears("something like Casa del Sol")) == {"soft cuisine: mexican"}
+def test_something_like_an_item_names_that_item(diners):
+    assert spelt(diners.hears("something like Casa del Sol").commands) == ["like sol"]
+    assert spelt(diners.hears("anything similar?", offer=["sol"]).commands) == ["like sol"]
+
+
+def test_a_bound_travels_as_numbers(laptops):
+    (command,) = laptops.hears("lighter than 1.5 kg").commands
+    assert (command.bounds.high, command.bounds.unit, command.bounds.excludes_high) == (1.5, "kg", True)

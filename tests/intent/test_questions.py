@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.v1.catalog_pb2 import Question
 
 OFFER = ["kumo", "forno"]
 
@@ -36,7 +36,6 @@ def test_a_comparison_is_marked(diners, text):
     ("text", "is_overview"),
     [
         ("tell me more", True),
-        ("compare them", True),
         ("tell me more about the parking", False),
         ("when do they shut?", False),
     ],
@@ -45,7 +44,11 @@ def test_an_overview_asks_for_no_one_thing(diners, text, is_overview):
     assert [each.overview for each in diners.hears(text, offer=OFFER).questions] == [is_overview]
 
 
+def test_compare_them_is_about_the_current_items(diners):
+    assert diners.hears("compare them", offer=OFFER).compared == [[]]
+
+
 def test_what_about_the_second_asks_the_last_question_again(diners):
-    history = [Utterance(role=ROLE_USER, text="Does Kumo Garden have parking?")]
-    (question,) = diners.hears("what about the second one?", offer=OFFER, history=history).questions
+    asked = [Question(text="Does Kumo Garden have parking?", item_ids=["kumo"])]
+    (question,) = diners.hears("what about the second one?", offer=OFFER, last_questions=asked).questions
     assert (question.text, question.item_ids) == ("Does Il Forno Vecchio have parking?", ["forno"])

@@ -2,9 +2,9 @@
 
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, ROLE_USER, Utterance
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
 from kibitz.shared.agents.catalog import CatalogItem
-from tests.support.understanding import DINERS, LAPTOPS, Listener, changes
+from tests.support.understanding import DINERS, LAPTOPS, Listener, changes, spelt
 
 COLUMNS = ("category", "colour", "origin", "Weight (kg)", "Range (km)", "electric", "price", "rating")
 ROWS = [
@@ -46,9 +46,6 @@ def bikes():
         ("rated at least 4.5", {"rating: at least 4.5"}),
         ("under 1.500 €", {"price: under €1500"}),
         ("in pink?", {"colour: pink"}),
-        ("what is your cheapest bike?", {"price: lowest"}),
-        ("the lightest one you have", {"weight: lowest"}),
-        ("what's the best rated road bike?", {"rating: highest", "category: road bike"}),
     ],
 )
 def test_a_request_after_an_offer(bikes, text, expected):
@@ -57,6 +54,18 @@ def test_a_request_after_an_offer(bikes, text, expected):
     assert not (understanding.questions)
     assert not (understanding.accepted)
     assert not (understanding.rejected)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("what is your cheapest bike?", ["sort price low"]),
+        ("the lightest one you have", ["sort Weight (kg) low"]),
+        ("what's the best rated road bike?", ["sort rating high", "require category road bike"]),
+    ],
+)
+def test_an_end_of_the_scale_is_an_order(bikes, text, expected):
+    assert spelt(bikes.hears(text, offer=OFFER).commands) == expected
 
 
 @pytest.mark.parametrize(
@@ -71,8 +80,7 @@ def test_a_question_about_a_value_names_its_field(bikes):
 
 
 def test_a_difference_is_between_the_items_shown_though_one_is_current(bikes):
-    (question,) = bikes.hears("what's the difference?", offer=OFFER, current=["tram"]).questions
-    assert question.item_ids == OFFER
+    assert bikes.hears("what's the difference?", offer=OFFER, current=["tram"]).compared == [OFFER]
 
 
 def test_allowing_what_was_excluded_does_not_demand_it(bikes):
@@ -87,9 +95,9 @@ def test_a_dislike_that_has_lapsed_excludes_nothing(diners):
 
 
 def test_yes_and_no_after_a_rejection_say_whether_to_go_on(bikes):
-    history = [Utterance(role=ROLE_USER, text="not the first")]
     yes, no = (
-        bikes.hears(text, offer=OFFER, current=["tram"], rejected=["crag"], history=history) for text in ("yes", "no")
+        bikes.hears(text, offer=OFFER, current=["tram"], rejected=["crag"], awaits_consent=True)
+        for text in ("yes", "no")
     )
     assert (yes.wants_offer, no.wants_offer) == (True, False)
     assert not (yes.accepted)

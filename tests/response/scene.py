@@ -3,10 +3,9 @@
 from kibitz.contracts.v1.catalog_pb2 import Answer, Evidence, Fact, Item, Question
 from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, AgentRef, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
-from kibitz.response.checking.catalog_words import CatalogWords
-from kibitz.response.checking.lexicon import lexicon
-from kibitz.response.open_reply.peers import Peers
+from kibitz.response.checking.names import CatalogNames
 from kibitz.response.service import ResponseService
+from kibitz.response.writing.peers import Peers
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.errors import NotFoundError
@@ -56,8 +55,20 @@ NOODLE = Item(
     unknown=["price range"],
     unsupported=["quiet"],
 )
-OFFER = Move(offer=Move.Offer(items=[CRANE, NOODLE]))
-CHAT = Move(chat=Move.Chat())
+OFFER = Move(offer=Move.Offer(items=[CRANE, NOODLE], request=STATE))
+TASK = Move(task=Move.Task())
+
+
+def chat(kind):
+    return Move(chat=Move.Chat(kind=kind))
+
+
+def consult(*numbers, question=""):
+    return Move(consult=Move.Consult(question=question, passage_numbers=numbers))
+
+
+def no_match(request=STATE, **shortfall):
+    return Move(no_match=Move.NoMatch(shortfall=shortfall, request=request))
 
 
 def tell(*answers):
@@ -88,15 +99,15 @@ class Directory:
 
 
 def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), peers=None, **request):
-    async def catalog_words(_):
-        return CatalogWords(ROWS, lexicon(agent.language))
+    async def catalog_names(_):
+        return CatalogNames(ROWS)
 
     service = ResponseService(
-        Peers(Directory(agent, others), state=peers, knowledge=peers, tags=peers),
-        catalog_words,
+        Peers(Directory(agent, others), state=peers, tags=peers),
+        catalog_names,
         model or ModelClient(Settings(openai_base_url=None, openai_api_key=None)),
     )
-    return service.reply(ReplyRequest(moves=moves, state=state, **request))
+    return service.reply(ReplyRequest(moves=moves, state=state, with_tools=True, **request))
 
 
 async def pieces(*moves, **options):

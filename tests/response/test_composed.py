@@ -3,13 +3,27 @@ from string import Formatter
 import pytest
 from markdown_it import MarkdownIt
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, Item, Question, Relaxation, Shortfall
+from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, Item, Question, Relaxation
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.response.composing.phrasebook import phrasebook
 from kibitz.shared.agents.agent import Agent, Replies
 from kibitz.shared.language import LANGUAGES
-from tests.response.scene import AGENT, CATALOG, CHAT, CRANE, NOODLE, OFFER, answer, found, reply, tell
+from tests.response.scene import (
+    AGENT,
+    CATALOG,
+    CRANE,
+    NOODLE,
+    OFFER,
+    TASK,
+    answer,
+    chat,
+    consult,
+    found,
+    no_match,
+    reply,
+    tell,
+)
 
 OWNERS = Replies(**{name: f"Owner's {name}." for name in Replies.model_fields})
 OWNED = AGENT.model_copy(update={"catalog": CATALOG.model_copy(update={"replies": OWNERS})})
@@ -118,9 +132,9 @@ async def test_a_comparison_gives_its_verdict_and_values(other_price, winners, e
 
 async def test_a_shortfall_says_what_to_relax():
     relaxations = [Relaxation(key="price range", values=["under $5"], item_count=3)]
-    text = await reply(Move(shortfall=Shortfall(relaxations=relaxations)), agent=OWNED)
+    text = await reply(no_match(relaxations=relaxations), agent=OWNED)
     assert text == "Owner's no_match. If you can relax the price range (under $5), I have 3 options."
-    assert "already suggested **Paper Crane**" in await reply(Move(shortfall=Shortfall(already_offered=[CRANE])))
+    assert "already suggested **Paper Crane**" in await reply(no_match(already_offered=[CRANE]))
 
 
 @pytest.mark.parametrize(
@@ -129,8 +143,8 @@ async def test_a_shortfall_says_what_to_relax():
         (ACCEPT, "accepted", "I hope **Paper Crane** works out"),
         (REJECT, "rejected", "leave out **Paper Crane**"),
         (Move(request=Move.Request()), "more_preferences", "anything else that matters"),
-        (tell(), "no_answer", "which one you mean"),
-        (CHAT, "not_understood", "help you choose restaurants"),
+        (tell(answer("Is it far?")), "no_answer", "which one you mean"),
+        (chat("not_understood"), "not_understood", "help you choose restaurants"),
     ],
 )
 async def test_the_owners_fixed_replies_replace_the_standard_ones(move, owners, standard):
@@ -140,7 +154,7 @@ async def test_the_owners_fixed_replies_replace_the_standard_ones(move, owners, 
 
 async def test_an_acknowledgement_is_brief_when_more_follows():
     assert (await reply(REJECT, OFFER, agent=OWNED)).startswith("Okay, not **Paper Crane**.\n\nHere's")
-    assert (await reply(ACCEPT, tell(), agent=OWNED)).startswith("**Paper Crane** it is.\n\n")
+    assert (await reply(ACCEPT, tell(answer("Is it far?")), agent=OWNED)).startswith("**Paper Crane** it is.\n\n")
 
 
 async def test_a_request_names_what_was_refused_and_what_is_missing():
@@ -157,7 +171,7 @@ async def test_an_unmeasured_comparison_is_admitted():
 
 
 async def test_a_first_wish_that_nothing_speaks_of_is_met_with_a_question():
-    text = await reply(Move(shortfall=Shortfall()), state=DialogueState(wishes=["a gift"]))
+    text = await reply(no_match(DialogueState(wishes=["a gift"])))
     assert text.startswith("The catalog says nothing about *a gift*")
     assert text.endswith("?")
 
@@ -194,10 +208,10 @@ def test_spanish_conjunctions_change_before_their_own_sound():
 
 
 async def test_small_talk_steers_back():
-    assert await reply(CHAT, text="Hi!", agent=OWNED, state=DialogueState()) == (
+    assert await reply(chat("greeting"), agent=OWNED, state=DialogueState()) == (
         "Hello! Tell me what you're looking for, and I'll suggest something."
     )
-    assert await reply(CHAT, text="thanks, bye") == "Goodbye, and come back any time."
+    assert await reply(chat("farewell")) == "Goodbye, and come back any time."
 
 
 async def test_a_spanish_agent_replies_in_spanish():
@@ -216,4 +230,28 @@ def test_every_language_has_every_phrase_with_the_same_blanks(language):
 
 
 async def test_an_agent_with_no_catalog_says_how_to_connect_a_model():
-    assert "OPENAI_API_KEY" in await reply(CHAT, agent=Agent(name="plain"), text="Hi")
+    assert "OPENAI_API_KEY" in await reply(TASK, agent=Agent(name="plain"), text="Hi")
+
+
+async def test_a_comparison_is_a_table_of_what_differs():
+    def with_details(item, price, **details):
+        return found(item, price=price, details=[Fact(label=name, value=value) for name, value in details.items()])
+
+    items = [with_details(CRANE, "$18", city="Ely", seats="40 | 60"), with_details(NOODLE, "$9", city="Ely")]
+    assert (await reply(Move(compare=Move.Compare(items=items)))).splitlines()[2:] == [
+        "|  | Paper Crane | Mr. Noodle |",
+        "| --- | --- | --- |",
+        "| price | $18 | $9 |",
+        "| seats | 40 \\| 60 | – |",
+    ]
+
+
+@pytest.mark.parametrize("move", [TASK, consult(question="Is there a ramp?"), Move(handoff=Move.Handoff())])
+async def test_what_the_bot_cannot_do_comes_with_how_to_reach_a_person(move):
+    assert (await reply(move, agent=AGENT.model_copy(update={"contact": "call 555-0100"}))).endswith("call 555-0100")
+    assert (await reply(move)).endswith("Please contact the staff directly.")
+
+
+async def test_the_templates_speak_the_language_that_a_model_found_in_the_message():
+    assert await reply(chat("farewell"), state=DialogueState(language="es")) == "Hasta pronto, vuelve cuando quieras."
+    assert await reply(chat("farewell"), state=DialogueState(language="fi")) == "Goodbye, and come back any time."

@@ -61,8 +61,8 @@ def test_a_demand_for_a_day_rules_out_what_is_closed(inns):
 
 
 def test_an_extreme_orders_the_items_whatever_their_reviews(inns):
-    assert list(found(inns, wanted("price", "lowest"))) == ["ash", "elm", "oak"]
-    assert next(iter(found(inns, wanted("price", "highest"), wanted("others", "breakfast")))) == "elm"
+    assert list(found(inns, order={"measure": "price", "lower": True})) == ["ash", "elm", "oak"]
+    assert next(iter(found(inns, wanted("others", "breakfast"), order={"measure": "price"}))) == "elm"
 
 
 def test_an_offer_shows_the_amount_that_was_bounded_with_its_unit(inns):

@@ -1,19 +1,23 @@
 import asyncio
 
 import pytest
+import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1 import archive_pb2 as contract
 from kibitz.contracts.v1 import state_pb2, turn_pb2
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.catalog_pb2 import Question
+from kibitz.contracts.v1.command_pb2 import Command
 from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.shared.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError
 from kibitz.shared.turns.submission import channel_room, private_message, utterance_of
+from kibitz.state import tables
 from kibitz.state.archive import KEEPERS
-from tests.support.turns import exchange, message
+from tests.support.turns import claim, commit, exchange, message
 
 CHANNEL = channel_room("bot", "general")
 
@@ -196,6 +200,20 @@ async def test_an_edit_drops_only_the_constraints_whose_words_it_removes(runtime
 
     assert await left_after("Thai food under $20") == ["thai", "under $20"]
     assert await left_after("Greek food under $20") == ["under $20"]
+
+
+async def test_an_edit_takes_the_old_words_out_of_its_reading_and_those_of_follow_ups(runtime, state):
+    asked = {"commands": [Command(said="for my gout")], "state": DialogueState(last_questions=[Question(text="gout?")])}
+    held = await claim(state, first := await state.submit(message("Is it good for my gout?", "m1")))
+    await commit(state, held, **asked)
+    held = await claim(state, await state.submit(message("And the other?", "m2")))
+    await state.record_step(state_pb2.RecordStepRequest(lease=held.lease, name="bot/reading", result=b"gout"))
+    await commit(state, held, **asked)
+
+    edit = contract.EditRequest(room=first.room, message=utterance_of("m1", "ann", "Is it good?"))
+    await runtime.client(ArchiveClient).edit(edit)
+    kept = [sa.select(tables.turns.c.outcome), sa.select(tables.steps.c.result)]
+    assert b"gout" not in b"".join(await runtime.database.read(lambda db: [it for q in kept for it in db.scalars(q)]))
 
 
 async def test_blanking_takes_a_replys_files_and_the_last_message_takes_loose_uploads(runtime, state):

@@ -76,7 +76,7 @@ class Bench:
         self.model = ModelServer()
         self.plugins = FakePlugins()
         self.knowledge = FakeKnowledge()
-        self.runtime = None
+        self.host = self.runtime = None
         self._stack = AsyncExitStack()
         self._ids = itertools.count()
 
@@ -90,7 +90,7 @@ class Bench:
     async def start(self, *, services=("dialogue",), fakes=True, settings=None, **manifest):
         """The keywords are the manifest of an agent named `bot`."""
         self.settings = self.model.settings(**settings or {})
-        host = await self._stack.enter_async_context(Host.open(self.settings))
+        host = self.host = await self._stack.enter_async_context(Host.open(self.settings))
         names = ["state", "tag-interpreter", "response", *services]
         await self._stack.enter_async_context(running(host, names))
         self.runtime = await self._stack.enter_async_context(Runtime("terminal", host))

@@ -27,6 +27,14 @@ def refuse(key, value, soft=False):
     return want(key, value, soft, OPERATOR_NOT)
 
 
+def revision(key, old, new):
+    return Revision(key=key, old=[want(key, each) for each in old], new=[want(key, each) for each in new])
+
+
+def merged_values(assessment):
+    return [each.value for each in assessment.merged]
+
+
 class Shop:
     """`rows` has each item's fields by its id, which is also its name unless a field says otherwise."""
 
@@ -57,7 +65,7 @@ class Shop:
         return await self.rules.shortfall(DialogueState(constraints=constraints, **state), only_new)
 
     async def revise(self, key, old, new):
-        request = AssessRequest(revisions=[Revision(key=key, old_values=[old] if old else [], new_values=[new])])
+        request = AssessRequest(revisions=[revision(key, [old] if old else [], [new])])
         return (await self.rules.assess(request)).assessments[0]
 
     async def compare(self, measure, lower, *constraints, revisions=(), **state):

@@ -1,14 +1,17 @@
 """Three made-up catalogs with no few-shots, understood with the real encoder."""
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, STRENGTH_SOFT, DialogueState
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE
+from kibitz.contracts.v1 import command_pb2 as verbs
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, DialogueState
+from kibitz.dialogue.commands import plan_of
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.reader import read
+from kibitz.intent.validation import validated
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.settings import Settings
+from kibitz.shared.turns.commands import intents_of, verb_name
 
 
 def _items(columns, *rows):
@@ -95,15 +98,40 @@ class Listener:
         return Context.of(DialogueState(**state), history, self.domain.items)
 
     def hears(self, text, **context):
-        return read(text, self.context(**context), self.domain).understanding
+        commands, standalone = read(text, self.context(**context), self.domain)
+        reading = validated(commands, verbs.READER_LOCAL, text, self.domain)
+        assert not reading.dropped
+        return Heard(reading.commands, standalone)
 
 
-def changes(understanding):
+class Heard:
+    """Commands, and what `dialogue` makes of them."""
+
+    def __init__(self, commands, standalone=""):
+        self.commands, self.standalone, self.intents = list(commands), standalone, intents_of(commands)
+        plan = plan_of(commands)
+        self.accepted, self.rejected, self.questions = plan.accepted, plan.rejected, plan.questions
+        self.compared, self.starts_over = plan.compared, plan.restarts
+        self.changes = [each for request in plan.requests for each in request.changes]
+        self.wishes, self.comparisons = plan.request.wishes, plan.request.comparisons
+        self.wants_offer = plan.request.wants_more
+        self.mentioned = [item for each in commands for item in each.item_ids]
+
+
+def spelt(commands):
+    """Such as `require dish sushi` and `accept kumo`."""
+    return [" ".join(filter(None, [verb_name(it.verb), it.key, it.value, *it.item_ids])) for it in commands]
+
+
+def changes(heard):
     """Such as `dish: sushi`, `not dish: sushi`, `soft dish: sushi`, `only dish: sushi` and `drop dish: sushi`."""
+    cleared = {each.key for each in heard.changes if each.verb == verbs.VERB_DROP and not each.value}
+    replaced = cleared & {each.key for each in heard.changes if each.verb in (verbs.VERB_REQUIRE, verbs.VERB_PREFER)}
+    leads = {verbs.VERB_DROP: "drop ", verbs.VERB_PREFER: "soft ", verbs.VERB_AVOID: "not "}
     return {
-        {CHANGE_REMOVE: "drop ", CHANGE_REPLACE: "only "}.get(each.change, "")
-        + "soft " * (each.constraint.strength == STRENGTH_SOFT)
-        + "not " * (each.constraint.operator == OPERATOR_NOT)
-        + f"{each.constraint.key}: {each.constraint.value}".rstrip(": ")
-        for each in understanding.changes
+        "only " * (each.key in replaced and each.verb != verbs.VERB_DROP)
+        + leads.get(each.verb, "")
+        + f"{each.key}: {each.value}".rstrip(": ")
+        for each in heard.changes
+        if each.value or each.key not in replaced
     }

@@ -12,7 +12,7 @@ RESULT_KEYS = {"id", "conversation", "text", "intents", "action", "state", "item
 
 
 def a_model_of_few_words(request):
-    return {"intents": [], "changes": [], "items": [], "questions": []} if request.wants_json else "Happy to help."
+    return {"commands": []} if request.wants_json else "Happy to help."
 
 
 @pytest.fixture(
@@ -140,11 +140,12 @@ def test_a_turn_is_one_trace_through_every_service_without_its_text(kibitz, trac
         roots = [span.name for span in spans if span.parent not in {other.id for other in spans}]
         services = {span.service for span in spans}
         return (
-            roots == ["turn"] and services >= {"http", "state", "dialogue", "intent", "retrieval", "response"} and spans
+            roots == ["turn"]
+            and services >= {"http", "state", "dialogue", "intent", "retrieval", "response"}
+            and {"send turn.pending", "invoke_agent eateries", "retrieval eateries"} <= {span.name for span in spans}
         )
 
-    spans = eventually(whole_trace)
-    assert {"send turn.pending", "invoke_agent eateries", "retrieval eateries"} <= {span.name for span in spans}
+    eventually(whole_trace)
     if kibitz.has_model:
         eventually(lambda: sum(span.name == "chat scripted" for span in traces.of(trace_id)) == 2)
     assert "xylophone" not in str(traces.spans).lower()

@@ -76,7 +76,7 @@ def test_turns_keep_their_order_and_hold_up_no_other_conversation(kibitz, model)
 def test_an_acknowledged_turn_is_answered_once_whatever_is_killed(kibitz, model, victim):
     victim = victim if victim in kibitz.processes else "serve"
     killed = threading.Event()
-    model.script({"intents": ["preference"]}, Reply(killed if victim == "state" else STALL, "Fine."))
+    model.script({"commands": []}, Reply(killed if victim == "state" else STALL, "Fine."))
     chat = kibitz.chat("eateries")
     stored(kibitz, chat, "Italian in Oakford", "m1")
     eventually(lambda: len(model.requests) == 2)

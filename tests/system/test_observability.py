@@ -16,7 +16,7 @@ ADMIN, CLIENT = {"Authorization": "Bearer boss"}, {"Authorization": "Bearer app"
 
 
 def a_model_of_few_words(request):
-    return {"intents": [], "changes": [], "items": [], "questions": []} if request.wants_json else "Happy to help."
+    return {"commands": []} if request.wants_json else "Happy to help."
 
 
 @pytest.fixture(scope="module", params=["embedded", "distributed"])

@@ -67,12 +67,9 @@ async def test_a_question_about_the_whole_catalog_reaches_its_table(bench):
     catalog = {"items": [{"name": "Tent", "price": 90}, {"name": "Stove", "price": 30}]}
     await bench.start(services=["retrieval", "intent", "dialogue"], fakes=False, tags=["database"], catalog=catalog)
     request = "<llmi:request>SELECT avg(price) AS mean FROM catalog</llmi:request>"
-    for question, reading in [
-        ("What is the average price?", "Not JSON"),
-        ("How many items cost under $50?", {"intents": ["other"]}),
-    ]:
-        result = await bench.say(question, reading, request, "There.")
-        assert result.text == "| mean |\n| --- |\n| 60 |\n\nThere."
+    for reading in ("Not JSON", {"commands": [{"do": "act"}]}):
+        result = await bench.say("What is the average price?", reading, request, "There.")
+        assert result.text.startswith("| mean |\n| --- |\n| 60 |\n\nThere.")
     bench.model.answer = "Not JSON"
     assert (await bench.say("I want a tent")).items[0].name == "Tent"
 

@@ -5,12 +5,11 @@ from contextlib import aclosing
 import pytest
 
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.response_pb2 import Handover
 from kibitz.contracts.v1.state_pb2 import ClaimRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
-from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.contracts.v1.turn_pb2 import Handover, TurnContext
 from kibitz.shared.errors import ModelError, UnavailableError
 from kibitz.shared.model.budget import CUT_MARK
 from kibitz.tag_interpreter.tools import MAX_CALLS_IN_A_STEP

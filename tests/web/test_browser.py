@@ -114,6 +114,17 @@ async def test_a_recommendation_with_its_cards_chips_and_trace(served, page):
     assert all(url.startswith(served.url) for url in requested)
 
 
+async def test_a_list_is_paged_and_a_comparison_is_a_table(served, page):
+    await page.goto(served.url)
+    first = await say(page, "Show me all the restaurants under $40")
+    names = await first.locator(".item h3").all_inner_texts()
+    second = await after(page, button(first, "Show me more").click)
+    assert (len(names), set(names).isdisjoint(await second.locator(".item h3").all_inner_texts())) == (10, True)
+
+    compared = await say(page, f"Compare {names[0]} and {names[1]}")
+    await expect(compared.locator("table th")).to_contain_text(names[:2])
+
+
 async def test_code_runs_on_an_upload_and_its_plot_is_shown(served, page):
     served.model.script(PLOT, r"That is $\frac{1}{2}$ of <b>84</b>.")
     await page.goto(served.url)

@@ -1,35 +1,40 @@
-"""One agent's answer to one message: understand, recall, decide, reply."""
+"""One agent's answer to one message: read it, carry out its commands, and have the reply written."""
 
 import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 
+from kibitz.contracts.v1.command_pb2 import READER_LOCAL, VERB_ACT, Command
 from kibitz.contracts.v1.common_pb2 import ROLE_USER, DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Understanding, UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.memory_sleep_pb2 import Recollection, RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-from kibitz.contracts.v1.response_pb2 import Handover, Move, ReplyRequest
+from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Outcome, TurnContext
-from kibitz.dialogue.gestures import meaning_of
-from kibitz.dialogue.policy import action_of, items_of
-from kibitz.dialogue.recommender import Recommender
+from kibitz.contracts.v1.turn_pb2 import Handover, Outcome, TurnContext
+from kibitz.dialogue import policy, routing
+from kibitz.dialogue.catalog_moves import CatalogMoves
+from kibitz.dialogue.commands import plan_of
+from kibitz.dialogue.overhearing import catch_up
 from kibitz.dialogue.reply import GrowingReply
 from kibitz.dialogue.updates import after_reply
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.commands import MAX_VALUE_CHARACTERS, intents_of
+from kibitz.shared.turns.documents import DocumentSearch
 from kibitz.shared.turns.journal import Journal
 from kibitz.shared.users import is_anonymous
 
 log = logging.getLogger(__name__)
 
 _RECALL_SECONDS = 5
-_CHAT = (Move(chat=Move.Chat()),)
+_FOLLOW_UP_SECONDS = 2
+_MESSAGES_READ = 12
 
 
 class Answering:
@@ -43,69 +48,83 @@ class Answering:
         self._now = now
 
     async def answer(self, state: DialogueState, reply: GrowingReply) -> Handover | None:
-        understanding, state, moves = await self._decide(state)
+        documents = DocumentSearch(self._runtime, self._agent, self._context)
+        reading, request = await self._decide(state, documents)
         reply.begin(
             Outcome(
                 agent=self._agent.name,
-                intents=understanding.intents,
-                action=action_of(moves),
-                state=after_reply(state, moves),
-                items=items_of(moves),
-                usage=understanding.usage,
-                notices=understanding.notices,
+                commands=reading.commands,
+                intents=intents_of(reading.commands),
+                state=request.state,
+                usage=reading.usage,
+                notices=dict.fromkeys([*reading.notices, *documents.notices]),
             )
         )
-        queries = [understanding.standalone or self._context.message.text, *understanding.enriching_questions]
-        request = ReplyRequest(
-            agent=self._context.agent,
-            text=self._context.message.text,
-            history=self._history,
-            state=state,
-            moves=moves,
-            without_model=understanding.model_unavailable,
-            context=self._context,
-            standalone=understanding.standalone,
-            # A recommendation is worded from the catalog alone.
-            recollection=await self._recollect(queries) if moves[0].HasField("chat") else None,
-            asked_at=self._now,
-        )
-        handover = None
+        handover = recommended = None
         async with aclosing(self._runtime.client(ResponseClient).reply(request)) as pieces:
             async for piece in pieces:
                 await reply.add(piece)
                 handover = piece.handover if piece.HasField("handover") else handover
+                recommended = piece.offered if piece.HasField("offered") else recommended
+        offered, outcome = policy.offered_in(request.moves, recommended), reply.outcome
+        outcome.action = policy.action_of(request.moves, offered)
+        outcome.items.extend(policy.items_of(request.moves, offered))
+        outcome.state.CopyFrom(after_reply(outcome.state, request.moves, offered))
         return handover
 
-    async def _decide(self, before: DialogueState) -> tuple[Understanding, DialogueState, Sequence[Move]]:
-        if self._agent.catalog is None:
-            return (
-                await self._understand(before) if self._agent.understand else Understanding(),
-                before,
-                _CHAT,
-            )
-        recommender = Recommender(self._runtime, self._agent.catalog, self._agent.language, self._context)
-        state = await recommender.catch_up(before, self._history)
-        understanding, recollection = await asyncio.gather(self._understand(state), self._recollect([]))
-        # A message with a file is about that file, unless it only asks for items.
-        asks_for_items = (understanding.changes or understanding.wants_offer) and not understanding.questions
-        if understanding.off_catalog or (self._context.options.attachments and not asks_for_items):
-            return understanding, state, _CHAT
-        state, moves = await recommender.decide(before, state, understanding, recollection.preferences, self._now)
-        return understanding, state, moves or _CHAT
-
-    async def _understand(self, state: DialogueState) -> Understanding:
-        if meaning := meaning_of(self._context.options.gesture):
-            return meaning
-        journal, step = Journal(self._runtime.client(StateClient), self._context), f"{self._agent.name}/understand"
-        if (recorded := journal.recorded(step, Understanding)) is not None:
-            return recorded
-        understanding = await self._runtime.client(IntentClient).understand(
-            UnderstandRequest(
-                agent=self._context.agent, text=self._context.message.text, state=state, history=self._history
-            )
+    async def _decide(self, replied: DialogueState, documents: DocumentSearch) -> tuple[Reading, ReplyRequest]:
+        agent, context = self._agent, self._context
+        request = ReplyRequest(
+            agent=context.agent, text=context.message.text, history=self._history, context=context, asked_at=self._now
         )
+        if agent.catalog:
+            state = await catch_up(self._runtime, agent.catalog, context, replied, self._history)
+            reading, recollection = await asyncio.gather(self._read(state), self._recollect([]))
+            plan = plan_of(reading.commands)
+            catalog = CatalogMoves(self._runtime, agent.catalog, agent.language, context, replied, state)
+            moves = [*await catalog.carry_out(plan, recollection.preferences, self._now), *plan.other_moves]
+            request.state.CopyFrom(catalog.state)
+            request.searches.extend(catalog.searches)
+        else:
+            reading = await self._read(replied)
+            moves = plan_of(reading.commands).other_moves
+            request.state.CopyFrom(replied)
+        request.moves.extend(await routing.completed(moves, reading, agent, context, documents))
+        request.passages.extend(documents.passages)
+        request.with_tools = agent.catalog is None or routing.needs_tools(request.moves, reading, agent, context)
+        request.without_model = reading.model_unavailable
+        request.state.language = reading.language or replied.language
+        if routing.needs_memories(request.moves):
+            queries = [reading.standalone or context.message.text, *reading.enriching_questions]
+            request.recollection.CopyFrom(await self._recollect(queries))
+        return reading, request
+
+    async def _read(self, state: DialogueState) -> Reading:
+        context = self._context
+        request = UnderstandRequest(
+            agent=context.agent,
+            text=context.message.text,
+            state=state,
+            history=self._history[-_MESSAGES_READ:],
+            gesture=context.options.gesture,
+            attachments=[file.name for file in context.options.attachments],
+        )
+        if self._agent.is_plain:
+            return await self._read_plain(request)
+        journal, step = Journal(self._runtime.client(StateClient), context), f"{self._agent.name}/reading"
+        if (recorded := journal.recorded(step, Reading)) is not None:
+            return recorded
+        reading = await self._runtime.client(IntentClient).understand(request)
         # Reading locally again costs less than the write.
-        return await journal.record(step, understanding) if understanding.usage.model_calls else understanding
+        return await journal.record(step, reading) if reading.usage.model_calls else reading
+
+    async def _read_plain(self, request: UnderstandRequest) -> Reading:
+        """Every message is one task. `intent` only finds a follow-up's subject, so the turn can do without it."""
+        if request.history:
+            with suppress(KibitzError):
+                async with deadline(_FOLLOW_UP_SECONDS, "Reading"):
+                    return await self._runtime.client(IntentClient, patience=0).understand(request)
+        return Reading(commands=[Command(verb=VERB_ACT, said=request.text[:MAX_VALUE_CHARACTERS], reader=READER_LOCAL)])
 
     async def _recollect(self, queries: Sequence[str]) -> Recollection:
         if is_anonymous(self._context.room.owner):

@@ -3,9 +3,8 @@
 from contextlib import suppress
 
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
-from kibitz.contracts.v1.response_pb2 import Handover
 from kibitz.contracts.v1.state_pb2 import Assignment
-from kibitz.contracts.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Outcome, TurnContext
+from kibitz.contracts.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Handover, Outcome, TurnContext
 from kibitz.dialogue.answering import Answering
 from kibitz.dialogue.reply import GrowingReply
 from kibitz.dialogue.updates import handed_to

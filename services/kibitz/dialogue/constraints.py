@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from kibitz.contracts.v1.command_pb2 import VERB_AVOID, VERB_DROP, VERB_PREFER, VERB_REQUIRE, Command
 from kibitz.contracts.v1.common_pb2 import (
     OPERATOR_IS,
     OPERATOR_NOT,
@@ -11,10 +12,10 @@ from kibitz.contracts.v1.common_pb2 import (
     DialogueState,
     Utterance,
 )
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, ConstraintChange
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Revision
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import fold
+from kibitz.shared.turns.commands import constraint_of
 
 MAX_CONSTRAINTS = 100
 
@@ -27,28 +28,24 @@ def defaults(catalog: CatalogSpec) -> list[Constraint]:
     ]
 
 
-def revisions(state: DialogueState, changes: Sequence[ConstraintChange], speaker: str) -> list[Revision]:
+def revisions(state: DialogueState, changes: Sequence[Command], speaker: str) -> list[Revision]:
     """What the mergers and statuses are asked about."""
     own = [old for old in state.constraints if old.speaker == speaker and old.operator != OPERATOR_NOT]
     return [
-        Revision(
-            key=key,
-            old_values=[] if _said_instead(wanted) else [old.value for old in own if old.key == key],
-            new_values=[change.constraint.value for change in wanted],
-        )
-        for key, wanted in _wanted_by_key(changes).items()
+        Revision(key=key, old=[] if key in _cleared_keys(changes) else [old for old in own if old.key == key], new=new)
+        for key, new in _wanted_by_key(changes).items()
     ]
 
 
-def _said_instead(wanted: Sequence[ConstraintChange]) -> bool:
-    return any(change.change == CHANGE_REPLACE for change in wanted)
+def _cleared_keys(changes: Iterable[Command]) -> set[str]:
+    return {each.key for each in changes if each.verb == VERB_DROP and not each.value}
 
 
-def _wanted_by_key(changes: Iterable[ConstraintChange]) -> dict[str, list[ConstraintChange]]:
-    wanted: dict[str, list[ConstraintChange]] = {}
+def _wanted_by_key(changes: Iterable[Command]) -> dict[str, list[Constraint]]:
+    wanted: dict[str, list[Constraint]] = {}
     for change in changes:
-        if change.change != CHANGE_REMOVE and change.constraint.operator != OPERATOR_NOT:
-            wanted.setdefault(change.constraint.key, []).append(change)
+        if change.verb in (VERB_REQUIRE, VERB_PREFER):
+            wanted.setdefault(change.key, []).append(constraint_of(change))
     return wanted
 
 
@@ -60,28 +57,29 @@ class ConstraintEditor:
         self._state = state
         self._message = message
 
-    def apply(self, changes: Sequence[ConstraintChange], assessed: AssessResult) -> None:
+    def apply(self, changes: Sequence[Command], assessed: AssessResult) -> None:
+        """To drop a key and give it a value is to replace its values, even if it is cumulative."""
         assessments = {assessment.key: assessment for assessment in assessed.assessments}
+        wanted_by_key = _wanted_by_key(changes)
         for change in changes:
-            if change.change == CHANGE_REMOVE:
-                self._remove(change.constraint)
-            elif change.constraint.operator == OPERATOR_NOT:
-                self._add(change.constraint)
-        for key, wanted in _wanted_by_key(changes).items():
+            if change.verb == VERB_DROP and (change.value or change.key not in wanted_by_key):
+                self._remove(change)
+            elif change.verb == VERB_AVOID:
+                self._add(constraint_of(change))
+        for key, wanted in wanted_by_key.items():
             assessment = assessments.get(key)
-            if assessment and assessment.merged_values and not assessment.refused:
-                self._set_merged(key, assessment.merged_values, wanted)
+            if assessment and assessment.merged and not assessment.refused:
+                self._set_merged(key, assessment.merged, wanted[0])
             elif not (assessment and assessment.refused):
-                self._set(key, wanted)
+                self._set(key, wanted, instead=key in _cleared_keys(changes))
         for bound in assessed.bounds:
             self._drop(self._earlier(bound.key))
             self._add(bound)
-            self._state.constraints[-1].relative = True
         del self._state.constraints[:-MAX_CONSTRAINTS]
         del self._state.set_aside[:-MAX_CONSTRAINTS]
 
-    def _remove(self, target: Constraint) -> None:
-        of_key = [old for old in self._own() if old.key == target.key]
+    def _remove(self, target: Command) -> None:
+        of_key = [old for old in self._own() if target.key in (old.key, "")]
         if target.value:
             removed = [old for old in of_key if fold(old.value) == fold(target.value)]
         else:
@@ -91,12 +89,11 @@ class ConstraintEditor:
         if not target.value and target.key not in self._state.waived_keys:
             self._state.waived_keys.append(target.key)
 
-    def _set(self, key: str, wanted: Sequence[ConstraintChange]) -> None:
+    def _set(self, key: str, wanted: Sequence[Constraint], *, instead: bool) -> None:
         spec = self._catalog.constraint(key)
-        instead = _said_instead(wanted)
-        only_soft = all(change.constraint.strength == STRENGTH_SOFT for change in wanted)
+        only_soft = all(each.strength == STRENGTH_SOFT for each in wanted)
         replaces = instead or not (spec and spec.cumulative)
-        values = {fold(change.constraint.value) for change in wanted}
+        values = {fold(each.value) for each in wanted}
         displaced = [
             old
             for old in self._earlier(key)
@@ -107,16 +104,19 @@ class ConstraintEditor:
         self._drop(displaced)
         if not only_soft and (instead or any(old.speaker for old in displaced)):
             self._leave_topic(key)
-        for change in wanted:
-            self._add(change.constraint)
+        for each in wanted:
+            self._add(each)
 
-    def _set_merged(self, key: str, values: Sequence[str], wanted: Sequence[ConstraintChange]) -> None:
-        earlier, said = self._earlier(key), wanted[0].constraint
-        kept = [old for old in earlier if old.value in values]
+    def _set_merged(self, key: str, merged: Sequence[Constraint], said: Constraint) -> None:
+        earlier = self._earlier(key)
+        kept = [old for old in earlier if any(old.value == each.value for each in merged)]
         self._drop([old for old in earlier if old not in kept])
-        for value in values:
-            if all(old.value != value for old in kept):
-                self._add(Constraint(key=key, value=value, strength=said.strength, lasting=said.lasting))
+        for each in merged:
+            if all(old.value != each.value for old in kept):
+                bounds = each.bounds if each.HasField("bounds") else None
+                self._add(
+                    Constraint(key=key, value=each.value, bounds=bounds, strength=said.strength, lasting=said.lasting)
+                )
 
     def _leave_topic(self, key: str) -> None:
         """Keys that share a filter are alternatives, so the old dish would keep letting the old cuisine through."""
@@ -141,6 +141,8 @@ class ConstraintEditor:
             speaker_name=self._message.name,
             source_message_id=self._message.id,
             lasting=new.lasting,
+            relative=new.relative,
+            bounds=new.bounds if new.HasField("bounds") else None,
         )
         if new.key in self._state.waived_keys:
             self._state.waived_keys.remove(new.key)

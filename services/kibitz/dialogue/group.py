@@ -7,7 +7,8 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constrai
 from kibitz.dialogue.updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language import fold
-from kibitz.shared.quantities import Range, describe, parse_range
+from kibitz.shared.quantities import Range, describe
+from kibitz.shared.turns.commands import bounds_of, stated_range
 
 MAX_NAMED_CONFLICTS = 3
 
@@ -39,7 +40,11 @@ def agreed(catalog: CatalogSpec, state: DialogueState, language: str) -> Dialogu
         ranges = _ranges(catalog, demands) if len({each.speaker for each in demands}) > 1 else None
         if ranges and (common := _overlap(ranges)):
             joint = Constraint(
-                key=key, value=describe(common, language), operator=demands[0].operator, strength=demands[0].strength
+                key=key,
+                value=describe(common, language),
+                bounds=bounds_of(common),
+                operator=demands[0].operator,
+                strength=demands[0].strength,
             )
             kept = [each for each in kept if each not in demands] + [joint]
     result = copy_of(state)
@@ -55,7 +60,7 @@ def _is_demand(constraint: Constraint) -> bool:
 def _ranges(catalog: CatalogSpec, demands: Sequence[Constraint]) -> list[Range] | None:
     if not any(each.type == "value_range" and demands[0].key in each.keys for each in catalog.filters):
         return None
-    ranges = [found for each in demands if (found := parse_range(each.value))]
+    ranges = [found for each in demands if (found := stated_range(each))]
     return ranges if len(ranges) == len(demands) else None
 
 

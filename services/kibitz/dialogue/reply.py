@@ -17,7 +17,7 @@ class GrowingReply:
 
     def begin(self, decided: Outcome) -> None:
         """Takes what an agent decided, in place of what the one before it did."""
-        for name in ("agent", "action", "intents", "state", "items"):
+        for name in ("agent", "action", "commands", "intents", "state", "items"):
             self.outcome.ClearField(name)
         add_usage(self.outcome.usage, decided.usage)
         decided.ClearField("usage")

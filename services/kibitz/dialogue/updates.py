@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, MutableSequence, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Relaxation
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, Understanding
+from kibitz.contracts.v1.catalog_pb2 import Item, Question, Relaxation, Shortfall, Survey
+from kibitz.contracts.v1.command_pb2 import VERB_DROP, VERB_REQUIRE
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState, Page, Utterance
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
+from kibitz.dialogue.commands import Plan, Request
 from kibitz.dialogue.constraints import ConstraintEditor, defaults
 from kibitz.shared.agents.agent import Agent, CatalogSpec
+from kibitz.shared.agents.kinds import WORD_FILTERS, kind_keys
 from kibitz.shared.language import fold
 
 MAX_WISHES = 8
@@ -34,70 +36,132 @@ def started_over(catalog: CatalogSpec, before: DialogueState) -> DialogueState:
         delegate=before.delegate,
         read_up_to=before.read_up_to,
         catalog_owner=before.catalog_owner,
+        language=before.language,
     )
 
 
-def focused(before: DialogueState, understanding: Understanding) -> DialogueState:
+def moved_on(catalog: CatalogSpec, before: DialogueState, speaker: str) -> DialogueState:
+    """For a new request. Choices stay, as do the place, what always holds for a person, and others' vetoes."""
+    places = {key for spec in catalog.filters if spec.type == "location" for key in spec.keys}
+    kept = [
+        each
+        for each in before.constraints
+        if (each.speaker and (each.lasting or each.remembered or each.key in places))
+        or (each.speaker not in ("", speaker) and each.operator == OPERATOR_NOT)
+    ]
+    state = copy_of(before)
+    for name in ("constraints", "wishes", "order", "like", "next_page", "awaited_keys", "passed_over"):
+        state.ClearField(name)
+    state.constraints.extend([*(it for it in defaults(catalog) if all(it.key != each.key for each in kept)), *kept])
+    state.waived_keys[:] = [key for key in before.waived_keys if key in places]
+    return state
+
+
+def focused(before: DialogueState, plan: Plan) -> DialogueState:
     """With the items that the message is about as the current ones, rejected or not."""
     state = copy_of(before)
-    asked_about = [item for question in understanding.questions for item in question.item_ids]
-    if named := [*understanding.accepted, *asked_about] or understanding.mentioned:
+    asked_about = [item for ids in (*(each.item_ids for each in plan.questions), *plan.compared) for item in ids]
+    examples = [item for request in plan.requests for item in request.like or ()]
+    if named := [*plan.accepted, *asked_about] or examples or plan.rejected:
         state.current[:] = dict.fromkeys(named)
     return state
 
 
-def after_message(
-    catalog: CatalogSpec,
-    before: DialogueState,
-    message: Utterance,
-    understanding: Understanding,
-    assessed: AssessResult,
-) -> DialogueState:
-    state = focused(before, understanding)
-    ConstraintEditor(catalog, state, message).apply(understanding.changes, assessed)
-
-    if _topic(catalog, before) - _topic(catalog, state) and _topic(catalog, state) - _topic(catalog, before):
-        del state.wishes[:]
-        kept = [each for each in state.constraints if not each.relative or each.source_message_id == message.id]
-        del state.constraints[:]
-        state.constraints.extend(kept)
-    excluded = {fold(constraint.value) for constraint in state.constraints if constraint.operator == OPERATOR_NOT}
-    excluded |= {fold(each.constraint.value) for each in understanding.changes if each.change == CHANGE_REMOVE}
-    state.wishes[:] = [wish for wish in state.wishes if fold(wish) not in excluded]
-    _append(state.wishes, understanding.wishes, MAX_WISHES)
-
-    _discard(state.rejected, understanding.accepted)
-    _append(state.accepted, understanding.accepted, MAX_LISTED_ITEMS)
-    _discard(state.accepted, understanding.rejected)
-    _append(state.rejected, understanding.rejected, MAX_LISTED_ITEMS)
-    if understanding.rejected and not understanding.questions:
-        _discard(state.current, understanding.rejected)
+def after_verdicts(before: DialogueState, plan: Plan) -> DialogueState:
+    state = focused(before, plan)
+    _discard(state.rejected, plan.accepted)
+    _append(state.accepted, plan.accepted, MAX_LISTED_ITEMS)
+    _discard(state.accepted, plan.rejected)
+    _append(state.rejected, plan.rejected, MAX_LISTED_ITEMS)
+    if plan.rejected:
+        _discard(
+            state.current, [item for item in plan.rejected if all(item not in it.item_ids for it in plan.questions)]
+        )
         if not state.current:
             state.current[:] = [item for item in state.last_offer if item not in state.rejected]
     return state
 
 
-def after_reply(before: DialogueState, moves: Sequence[Move]) -> DialogueState:
+def after_request(
+    catalog: CatalogSpec, before: DialogueState, message: Utterance, request: Request, assessed: AssessResult
+) -> DialogueState:
     state = copy_of(before)
+    ConstraintEditor(catalog, state, message).apply(request.changes, assessed)
+    if _topic(catalog, before) - _topic(catalog, state) and _topic(catalog, state) - _topic(catalog, before):
+        del state.wishes[:]
+        kept = [each for each in state.constraints if not each.relative or each.source_message_id == message.id]
+        del state.constraints[:]
+        state.constraints.extend(kept)
+    dropped = [each for each in request.changes if each.verb == VERB_DROP]
+    excluded = {fold(each.value) for each in state.constraints if each.operator == OPERATOR_NOT}
+    excluded |= {fold(each.value) for each in dropped}
+    state.wishes[:] = [wish for wish in state.wishes if fold(wish) not in excluded]
+    _append(state.wishes, request.wishes, MAX_WISHES)
+
+    names_a_kind = any(each.verb == VERB_REQUIRE and each.key in kind_keys(catalog) for each in request.changes)
+    if request.like is not None or names_a_kind:
+        state.like[:] = request.like or ()
+    is_unsorted = any(not each.value and _measures(catalog, each.key, state.order.measure) for each in dropped)
+    if is_unsorted or request.like is not None or (names_a_kind and _topic(catalog, before) - _topic(catalog, state)):
+        state.ClearField("order")
+    if assessed.HasField("order"):
+        state.order.CopyFrom(assessed.order)
+    if request.is_revised:
+        state.ClearField("next_page")
+        state.ClearField("passed_over")
+    return state
+
+
+def _measures(catalog: CatalogSpec, key: str, measure: str) -> bool:
+    field = getattr(catalog.roles, measure, None) if measure in ("price", "rating") else measure
+    return key == measure or any(key in spec.keys and spec.field == field for spec in catalog.filters)
+
+
+def after_reply(before: DialogueState, moves: Sequence[Move], offered: Sequence[Item]) -> DialogueState:
+    """Records what the reply left open. `offered` is what it recommends or lists in the end."""
+    state = copy_of(before)
+    state.awaits_consent = len(moves) == 1 and bool(moves[0].acknowledge.rejected) and not moves[0].acknowledge.accepted
+    asked = [answer.question for move in moves for answer in move.tell.answers]
+    del state.last_questions[:]
+    state.last_questions.extend(
+        Question(text=it.text, item_ids=it.item_ids, field=it.field) for it in asked if _is_plain(it)
+    )
+    if ids := [item.id for item in offered]:
+        state.current[:] = state.last_offer[:] = ids
+        _append(state.recommended, ids, MAX_LISTED_ITEMS)
+        del state.awaited_keys[:]
     for move in moves:
         match move.WhichOneof("kind"):
             case "offer":
-                offered = [item.id for item in move.offer.items]
-                state.current[:] = state.last_offer[:] = offered
-                _append(state.recommended, offered, MAX_LISTED_ITEMS)
-                del state.awaited_keys[:]
+                _append(state.passed_over, (it.id for it in move.offer.items if it.id not in ids), MAX_LISTED_ITEMS)
+            case "survey":
+                _note_next_page(state, move.survey)
             case "request":
                 state.awaited_keys[:] = move.request.keys
-            case "shortfall":
-                state.awaited_keys[:] = [key for each in move.shortfall.relaxations[:1] for key in _keys(each, state)]
-                if still_fitting := [item.id for item in move.shortfall.already_offered]:
-                    state.current[:] = still_fitting
-                    # "The second one" keeps its meaning while the reply names only items of that same offer.
-                    if not set(still_fitting) <= set(state.last_offer):
-                        state.last_offer[:] = still_fitting
+            case "no_match" if not ids:
+                _note_shortfall(state, move.no_match.shortfall)
             case "acknowledge":
                 del state.awaited_keys[:]
     return state
+
+
+def _is_plain(question: Question) -> bool:
+    return not (question.overview or question.HasField("comparison"))
+
+
+def _note_next_page(state: DialogueState, survey: Survey) -> None:
+    state.ClearField("next_page")
+    if survey.after:
+        state.next_page.CopyFrom(Page(key=survey.key, offset=survey.before + len(survey.items or survey.tallies)))
+
+
+def _note_shortfall(state: DialogueState, shortfall: Shortfall) -> None:
+    state.awaited_keys[:] = [key for each in shortfall.relaxations[:1] for key in _keys(each, state)]
+    if still_fitting := [item.id for item in shortfall.already_offered]:
+        state.current[:] = still_fitting
+        # "The second one" keeps its meaning while the reply names only items of that same offer.
+        if not set(still_fitting) <= set(state.last_offer):
+            state.last_offer[:] = still_fitting
 
 
 def _keys(relaxation: Relaxation, state: DialogueState) -> list[str]:
@@ -108,7 +172,7 @@ def _keys(relaxation: Relaxation, state: DialogueState) -> list[str]:
 
 def _topic(catalog: CatalogSpec, state: DialogueState) -> set[str]:
     """The values that say what kind of thing is wanted. Wishes made for one kind lapse with it."""
-    keys = {key for spec in catalog.filters if spec.type in ("word_in", "exact_word") for key in spec.keys}
+    keys = {key for spec in catalog.filters if spec.type in WORD_FILTERS for key in spec.keys}
     return {fold(each.value) for each in state.constraints if each.key in keys and each.operator != OPERATOR_NOT}
 
 

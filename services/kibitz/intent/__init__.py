@@ -1,1 +1,1 @@
-"""Understands a message: its intents, constraints, items and questions."""
+"""Turns messages into commands, and tells a channel's conversations apart."""

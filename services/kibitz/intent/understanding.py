@@ -1,69 +1,82 @@
-"""Understands a message locally and, where there is a model, with its help."""
+"""Chooses who reads a message: a button, the model, or the local reader."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from kibitz.contracts.v1.common_pb2 import Usage, Utterance
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.command_pb2 import READER_BUTTON, READER_LOCAL, READER_MODEL, VERB_CHAT, Command
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.intent import buttons
 from kibitz.intent.context import Context
+from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.reader import read
-from kibitz.intent.model.answer import MessageReading, Rewriting
-from kibitz.intent.model.grounding import enriching_questions, ground
-from kibitz.intent.model.prompt import prompt, rewriting_prompt
-from kibitz.intent.off_catalog import has_other_sources, is_for_table, is_off_catalog
+from kibitz.intent.local.without_catalog import read_without_catalog
+from kibitz.intent.model.answer import EnrichedReading, MessageReading
+from kibitz.intent.model.linking import linked
+from kibitz.intent.model.prompt import prompt
+from kibitz.intent.validation import validated
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.json_output import Shape
-from kibitz.shared.model.messages import Message
+from kibitz.shared.turns.submission import storable
 
-_LONGEST_REWRITING = 2000
+Learnt = Domain | Classifier | None
+"""What the local reader has for an agent with a catalog, one with only documents, and a plain one."""
+
+_LONGEST_STANDALONE = 2000
+_MOST_ENRICHING = 2
+_LONGEST_ENRICHING = 300
+_READING_TOKENS = 2048
 
 
-async def understand(
-    text: str, context: Context, domain: Domain, agent: Agent, model: ModelClient | None, fit_elsewhere: float = 0
-) -> Understanding:
-    """`fit_elsewhere` is how well the message fits the agent's documents or tools, from 0 to 1."""
-    reading = await asyncio.to_thread(read, text, context, domain)
-    has_table = model is not None and agent.tags.database is not None
-    elsewhere = {"has_other_sources": has_other_sources(agent), "has_table": has_table}
-    messages = prompt(reading.text, context, domain, **elsewhere) if model else []
-    answer, outcome = await _ask(model, messages, MessageReading, agent) if model else (None, Understanding())
-    model_says_so = answer is not None and answer.intents == ["other"]
-    if (has_other_sources(agent) and is_off_catalog(reading, fit_elsewhere, model_says_so=model_says_so)) or (
-        has_table and not outcome.model_unavailable and is_for_table(reading, context, model_says_so=model_says_so)
-    ):
-        outcome.MergeFrom(_rewritten(answer) if answer else Understanding())
-        outcome.off_catalog = True
-    elif answer:
-        outcome.MergeFrom(await asyncio.to_thread(ground, answer, reading, context, domain))
+async def understand(request: UnderstandRequest, agent: Agent, learnt: Learnt, model: ModelClient | None) -> Reading:
+    domain = learnt if isinstance(learnt, Domain) else None
+    context = Context.of(request.state, request.history, domain.items if domain else ())
+    if pressed := buttons.commands_of(request.gesture):
+        reading = validated(pressed, READER_BUTTON, request.text, domain)
     else:
-        outcome.MergeFrom(reading.understanding)
-    return outcome
+        reading = await _by_model(request, agent, context, domain, model) if model else Reading()
+        if not reading.commands:
+            reading.MergeFrom(await _in_background(learnt, lambda: _locally(request.text, agent, context, learnt)))
+    if not reading.commands:
+        reading.commands.append(Command(verb=VERB_CHAT, value="not_understood", reader=READER_LOCAL))
+    return reading
 
 
-async def rewrite(text: str, history: Sequence[Utterance], agent: Agent, model: ModelClient) -> Understanding:
-    """For an agent with no catalog: only the stand-alone message and the enriching questions."""
-    answer, outcome = await _ask(model, rewriting_prompt(text, history), Rewriting, agent)
-    outcome.MergeFrom(_rewritten(answer) if answer else Understanding())
-    return outcome
-
-
-def _rewritten(answer: MessageReading | Rewriting) -> Understanding:
-    return Understanding(
-        standalone=answer.standalone[:_LONGEST_REWRITING], enriching_questions=enriching_questions(answer.enriching)
-    )
-
-
-async def _ask(
-    model: ModelClient, messages: Sequence[Message], shape: type[Shape], agent: Agent
-) -> tuple[Shape | None, Understanding]:
-    """The answer, if it is of use, and what the call cost or how it failed."""
-    usage = Usage()
+async def _by_model(
+    request: UnderstandRequest, agent: Agent, context: Context, domain: Domain | None, model: ModelClient
+) -> Reading:
+    usage, shape = Usage(), EnrichedReading if agent.understand else MessageReading
+    messages = await asyncio.to_thread(prompt, request, agent, context, domain)
     try:
-        answer = await model.structured(messages, shape, agent=agent, usage=usage, role="understand")
+        answer = await model.structured(
+            messages, shape, agent=agent, usage=usage, role="understand", max_tokens=_READING_TOKENS
+        )
     except ModelError as error:
-        is_down = isinstance(error, ModelUnavailableError)
-        return None, Understanding(usage=usage, notices=[str(error)], model_unavailable=is_down)
-    return answer, Understanding(usage=usage)
+        return Reading(usage=usage, notices=[str(error)], model_unavailable=isinstance(error, ModelUnavailableError))
+    proposed = await asyncio.to_thread(linked, answer, request.text, context, domain)
+    reading = validated(proposed, READER_MODEL, request.text, domain)
+    reading.usage.CopyFrom(usage)
+    reading.language = answer.language_code
+    if reading.commands:
+        reading.standalone = storable(answer.standalone or "")[:_LONGEST_STANDALONE]
+    if isinstance(answer, EnrichedReading):
+        questions = (answer.enriching or [])[:_MOST_ENRICHING]
+        reading.enriching_questions.extend(storable(each)[:_LONGEST_ENRICHING] for each in questions)
+    return reading
+
+
+def _locally(text: str, agent: Agent, context: Context, learnt: Learnt) -> Reading:
+    if isinstance(learnt, Domain):
+        commands, standalone = read(text, context, learnt)
+    else:
+        commands, standalone = read_without_catalog(text, context.history, agent.language, learnt)
+    reading = validated(commands, READER_LOCAL, text, learnt if isinstance(learnt, Domain) else None)
+    reading.standalone = standalone
+    return reading
+
+
+async def _in_background(learnt: Learnt, work: Callable[[], Reading]) -> Reading:
+    """A plain agent's message needs no encoder, and is read in less time than a thread would take to start on it."""
+    return work() if learnt is None else await asyncio.to_thread(work)

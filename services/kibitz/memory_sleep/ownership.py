@@ -1,6 +1,5 @@
 """What a person can do with their own memory."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -9,7 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.common_pb2 import Constraint
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.memory_sleep_pb2 import (
     Correction,
@@ -29,6 +28,7 @@ from kibitz.memory_sleep.store.shelves import MEMORY, MESSAGE
 from kibitz.shared.errors import InvalidInputError, NotFoundError
 from kibitz.shared.language import words
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.commands import CONSTRAINING, constraint_of
 
 _MOST_LISTED = 10_000
 
@@ -105,8 +105,8 @@ class Ownership:
     async def _preference_in(self, memory: Entry) -> Constraint | None:
         """A corrected preference goes on shaping offers if the new words state one."""
         request = UnderstandRequest(agent=await self._runtime.agents.current(memory.place.agent), text=memory.text)
-        changes = (await self._runtime.client(IntentClient).understand(request)).changes
-        stated: Sequence[Constraint] = [each.constraint for each in changes if each.change != CHANGE_REMOVE]
+        commands = (await self._runtime.client(IntentClient).understand(request)).commands
+        stated = [constraint_of(each) for each in commands if each.verb in CONSTRAINING and each.key]
         if not stated:
             return None
         constraint = max(stated, key=lambda each: each.lasting)

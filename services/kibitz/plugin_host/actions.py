@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.response_pb2 import Handover
+from kibitz.contracts.v1.turn_pb2 import Handover
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import Reply
 from kibitz.shared.agents.tools import Action, Emission

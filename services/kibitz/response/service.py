@@ -7,21 +7,18 @@ from contextlib import aclosing
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseServicer
-from kibitz.response.checking.catalog_words import CatalogWords
-from kibitz.response.checking.lexicon import lexicon
-from kibitz.response.composing.moves import compose
-from kibitz.response.composing.phrasebook import phrasebook
+from kibitz.response.checked import CheckedReply
+from kibitz.response.checking.names import CatalogNames
+from kibitz.response.citations import numbers_cited, sources
+from kibitz.response.composing.business import quoted_numbers
+from kibitz.response.composing.moves import compose, has_fixed_words
+from kibitz.response.composing.phrasebook import Phrasebook, phrasebook
 from kibitz.response.errands import ErrandService
-from kibitz.response.fallback import without_model
-from kibitz.response.open_reply.peers import Peers
-from kibitz.response.open_reply.reply import OpenReply, needs_interpreter
-from kibitz.response.open_reply.sources import consult, for_unanswered, quoted
-from kibitz.response.passages import PARAGRAPH_BREAK
-from kibitz.response.retelling.retell import retell
-from kibitz.response.retelling.weaver import briefs_of
+from kibitz.response.writing.peers import Peers
+from kibitz.response.writing.writer import Writer
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.errors import ModelError
+from kibitz.shared.language import LANGUAGES
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.runtime import Runtime
 
@@ -30,68 +27,57 @@ Pieces = AsyncGenerator[ReplyPiece, None]
 
 class ResponseService(ResponseServicer):
     def __init__(
-        self, peers: Peers, catalog_words: Callable[[AgentRef], Awaitable[CatalogWords]], model: ModelClient
+        self, peers: Peers, catalog_names: Callable[[AgentRef], Awaitable[CatalogNames]], model: ModelClient
     ) -> None:
         self._peers = peers
-        self._catalog_words = catalog_words
+        self._catalog_names = catalog_names
         self._model = model
 
     async def reply(self, request: ReplyRequest) -> Pieces:
         agent = (await self._peers.agents.get(request.agent)).with_model_choice(request.context.settings.get("model"))
-        async with aclosing(self._worded(request, agent)) as pieces:
-            async for piece in pieces:
-                yield piece
-        if (agent.knowledge or request.context.uploads) and (
-            passage := await for_unanswered(request, self._peers.knowledge)
+        spoken = request.state.language or agent.language
+        say = phrasebook(spoken if spoken in LANGUAGES else agent.language)
+        is_fixed = spoken == agent.language and all(has_fixed_words(move, agent) for move in request.moves)
+        has_model = self._model.available(agent) and not (request.without_model and agent.catalog)
+        checked = None
+        if (
+            agent.catalog
+            and not request.context.subtask
+            and (has_model or any(it.HasField("clarify") for it in request.moves))
         ):
-            yield ReplyPiece(text=PARAGRAPH_BREAK)
-            yield quoted(passage, phrasebook(agent.language))
-
-    async def _worded(self, request: ReplyRequest, agent: Agent) -> Pieces:
-        context = request.context
-        is_chat = [move.WhichOneof("kind") for move in request.moves] == ["chat"]
-        sources, notices = await consult(request, agent, self._peers.knowledge) if is_chat else ([], [])
-        if notices:
-            yield ReplyPiece(notices=notices)
-        if not self._model.available(agent) or (request.without_model and agent.catalog):
-            yield without_model(request, agent, sources)
-            return
-
-        can_do_more = bool(sources or context.subtask or context.options.attachments) or needs_interpreter(
-            agent, context
-        )
-        if agent.catalog is None or (is_chat and can_do_more):
-            pieces = OpenReply(request, agent, self._model, self._peers).write(sources)
+            checked = CheckedReply(request, agent, await self._catalog_names(request.agent), say)
+            checked.drop_unfounded_questions()
+        if is_fixed or not has_model:
+            pieces = _templated(request, agent, say)
         else:
-            pieces = self._retold(request, agent)
-        has_text = False
-        try:
-            async with aclosing(pieces):
-                async for piece in pieces:
-                    has_text |= bool(piece.text)
-                    yield piece
-        except ModelError as error:
-            if agent.catalog is None or context.subtask:
-                raise
-            yield ReplyPiece(text=PARAGRAPH_BREAK if has_text else "", notices=[str(error)])
-            yield without_model(request, agent, sources)
-
-    async def _retold(self, request: ReplyRequest, agent: Agent) -> Pieces:
-        passages = compose(request, agent.catalog, phrasebook(agent.language)) if agent.catalog else []
-        if not briefs_of(passages):
-            yield without_model(request, agent, [])
-            return
-        catalog_words = await self._catalog_words(request.agent)
-        async with aclosing(retell(passages, request.text, agent, catalog_words, self._model)) as pieces:
+            written = Writer(request, agent, self._model, self._peers).write()
+            pieces = checked.pieces(written) if checked else _unchecked(written, request, say)
+        async with aclosing(pieces):
             async for piece in pieces:
                 yield piece
+
+
+async def _templated(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pieces:
+    yield ReplyPiece(text=compose(request.moves, request, agent, say))
+    if cited := sources(quoted_numbers(request.moves), request.passages, say):
+        yield cited
+
+
+async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) -> Pieces:
+    """With no catalog there are no results to hold the model to, and its text is streamed as it comes."""
+    text = ""
+    async with aclosing(written):
+        async for piece in written:
+            text += piece.text
+            yield piece
+    if cited := sources(numbers_cited(text), request.passages, say):
+        yield cited
 
 
 async def start(runtime: Runtime) -> None:
-    async def catalog_words(agent: Agent, _: Callable[[Progress], None]) -> CatalogWords:
-        items = await runtime.agents.items(agent)
-        return await asyncio.to_thread(lambda: CatalogWords(items, lexicon(agent.language)))
+    async def catalog_names(agent: Agent, _: Callable[[Progress], None]) -> CatalogNames:
+        return await asyncio.to_thread(CatalogNames, await runtime.agents.items(agent))
 
     model = await ModelClient.metered(runtime)
     await runtime.serve(ErrandService(runtime.agents, model))
-    await runtime.serve(ResponseService(Peers.of(runtime), PerVersion(runtime, catalog_words).get, model))
+    await runtime.serve(ResponseService(Peers.of(runtime), PerVersion(runtime, catalog_names).get, model))

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.retrieval.facets import Facets
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.retrieval.index.catalog_index import CatalogIndex, build_index
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.ranking.standing import reputation
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.retrieval.wording.lexicon import Lexicon, lexicon
+from kibitz.shared import extensions
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
@@ -25,6 +27,7 @@ class Catalog:
     index: CatalogIndex
     rules: CatalogRules
     facts: FactSheet
+    facets: Facets
     reputation: NDArray[np.float64]
     position_by_id: dict[str, int]
     names: frozenset[str]
@@ -55,6 +58,7 @@ async def open_catalog(
         index=index,
         rules=rules,
         facts=await asyncio.to_thread(FactSheet, agent, items, cache.encoder, derived),
+        facets=await asyncio.to_thread(Facets, extensions.Catalog(spec, items, agent.language), rules.measures),
         reputation=await asyncio.to_thread(reputation, index, spec.roles.rating),
         position_by_id={item.id: position for position, item in enumerate(items)},
         names=frozenset(item.name for item in items),

@@ -20,13 +20,17 @@ async def ask(catalog: Catalog, request: AskRequest) -> AskResult:
     answers = [
         await asyncio.to_thread(_answer, catalog, question, request, distance_km) for question in request.questions
     ]
+    items = [item for answer in answers for item in answer.items]
+    asked_about = {item.id for item in items}
+    for item in items:
+        item.MergeFrom(catalog.facts.asked_about(catalog.position_by_id[item.id], len(asked_about)))
     return AskResult(answers=answers)
 
 
 def _answer(
     catalog: Catalog, question: Question, request: AskRequest, distance_km: NDArray[np.float64] | None
 ) -> Answer:
-    positions = catalog.positions(question.item_ids or request.state.current)
+    positions = catalog.positions(question.item_ids)
     if not question.HasField("comparison"):
         items = [_about(catalog, question, position, request.asked_at) for position in positions]
         return Answer(question=question, items=items)

@@ -9,21 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult
 from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.evidence.naming import names_another
 from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative
-from kibitz.retrieval.index.passages import DESCRIPTION_ID
 from kibitz.retrieval.ranking.aspects import Aspect, aspects_of
 from kibitz.retrieval.ranking.exclusion import excluded_by, shortfall_of
 from kibitz.retrieval.ranking.fusion import Fit, fit_of
 from kibitz.retrieval.ranking.standing import circumstances
 from kibitz.retrieval.rules.selection import Selection
+from kibitz.retrieval.survey import with_absent_kinds
+from kibitz.shared.agents.kinds import kind_keys
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.language import fold
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.explaining import note
+from kibitz.shared.turns.items import DESCRIPTION
 
 MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
@@ -40,14 +42,26 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
     if len(request.query) > MAX_QUERY_CHARACTERS:
         raise TooLargeError(f"The query has {len(request.query):,} characters. The limit is {MAX_QUERY_CHARACTERS:,}.")
     selection = await catalog.rules.select(request.state, request.only_new)
-    if not request.query and request.limit <= _SMALL_OFFER:
+    if request.for_reply or (not request.query and request.limit <= _SMALL_OFFER):
         # A list may end with socks for "dress". An offer may not.
         selection = replace(selection, allowed=selection.allowed & ~selection.loose)
+    if request.state.like:
+        selection = await asyncio.to_thread(_of_the_same_kind, catalog, request.state, selection)
     note(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")
     if not selection.allowed.any():
-        return SearchResult(shortfall=await catalog.rules.shortfall(request.state, request.only_new))
+        shortfall = await catalog.rules.shortfall(request.state, request.only_new)
+        return SearchResult(shortfall=await asyncio.to_thread(with_absent_kinds, catalog, request.state, shortfall))
     selection = await _with_a_reviewed_item(catalog, request, selection)
     return await asyncio.to_thread(_recommend, catalog, request, selection)
+
+
+def _of_the_same_kind(catalog: Catalog, state: DialogueState, selection: Selection) -> Selection:
+    """Others than the items that they are to be like, and of their kind unless the request names one."""
+    examples, kinds = catalog.positions(state.like), kind_keys(catalog.spec)
+    names_a_kind = any(each.key in kinds and each.operator != OPERATOR_NOT for each in state.constraints)
+    allowed = selection.allowed & (names_a_kind or catalog.facets.of_same_kind(examples))
+    allowed[examples] = False
+    return replace(selection, allowed=allowed)
 
 
 async def _with_a_reviewed_item(catalog: Catalog, request: SearchRequest, selection: Selection) -> Selection:
@@ -76,9 +90,12 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     scores = fit.scores * catalog.reputation * circumstances(selection)
     wanted = [constraint.value for constraint in request.state.constraints if constraint.operator != OPERATOR_NOT]
     named = index.skus.named_in([request.query, *wanted, *request.state.wishes])
-    if selection.order is not None:
-        suits = fit.scores >= _AS_SUITABLE * fit.scores[allowed].max()
-        scores += suits * selection.certain * (scores.max() + 1) * (1 + selection.order * len(scores))
+    if examples := catalog.positions(request.state.like):
+        scores *= catalog.facets.likeness(examples, but=selection.bound_keys)
+    if (keys := catalog.rules.sort_keys(request.state.order, selection)) is not None:
+        suits = (fit.scores >= _AS_SUITABLE * fit.scores[allowed].max()) & selection.certain & ~np.isnan(keys)
+        _, places = np.unique(keys[suits], return_inverse=True)
+        scores[suits] += (scores.max() + 1) * (len(places) - places)
     scores[named] += scores.max() + 1
     if fit.stated and not named and _rests_on_words_alone(catalog, request, selection):
         allowed &= fit.related
@@ -97,24 +114,28 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     for item, position in zip(items, positions, strict=True):
         item.facts.extend(catalog.facts.values(position, measured))
         item.score = scores[position]
+        if request.for_reply:
+            item.MergeFrom(catalog.facts.offered(position))
         item.unknown.extend(selection.unknown(position))
         if selection.distance_km is not None and np.isfinite(selection.distance_km[position]):
             item.distance_km = selection.distance_km[position]
-    return SearchResult(items=items)
+    passing = allowed & selection.certain
+    return SearchResult(items=items, others_passing=int(passing.sum() - passing[positions].sum()))
 
 
 def _measured_fields(catalog: Catalog, request: SearchRequest) -> list[str]:
-    """Those that a bound is set on, but for the price, which every item shows."""
+    """Those that a bound or the order is set on, but for the price, which every item shows."""
     spec, keys = catalog.spec, {each.key for each in request.state.constraints}
-    fields = (rule.field for rule in spec.filters if rule.type == "value_range" and keys.intersection(rule.keys))
+    fields = [rule.field for rule in spec.filters if rule.type == "value_range" and keys.intersection(rule.keys)]
+    fields += filter(None, [catalog.rules.measured_field(request.state.order.measure)])
     return [field for field in dict.fromkeys(fields) if field not in (spec.roles.price, *spec.unexplained_fields)]
 
 
 def _rests_on_words_alone(catalog: Catalog, request: SearchRequest, selection: Selection) -> bool:
-    """A conversation's first offer, with no filter met: an item that nothing speaks for would be a random one."""
+    """A request's first offer, with no filter met: an item that nothing speaks for would be a random one."""
     filtered = {key for spec in catalog.spec.filters for key in spec.keys} | selection.bound_keys
     is_filtered = any(each.key in filtered and each.operator != OPERATOR_NOT for each in request.state.constraints)
-    return not (request.query or request.only_new or request.state.recommended or is_filtered)
+    return not (request.query or request.only_new or request.state.last_offer or request.state.like or is_filtered)
 
 
 def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int) -> list[int]:
@@ -150,6 +171,6 @@ def _explain(
     # General praise beside an aspect that nothing supports would pass for evidence of it.
     general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position, aspects)
     for each in (*quotes.evidence, *general):
-        if each.id == DESCRIPTION_ID or not names_another(each.text, item.name, catalog.names):
+        if each.id == DESCRIPTION or not names_another(each.text, item.name, catalog.names):
             item.evidence.append(each)
     return item

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 
+from kibitz.contracts.v1.catalog_pb2 import Survey
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.retrieval_pb2 import (
     AskRequest,
@@ -13,6 +14,7 @@ from kibitz.contracts.v1.retrieval_pb2 import (
     GetItemsResult,
     SearchRequest,
     SearchResult,
+    SurveyRequest,
 )
 from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer
 from kibitz.retrieval.catalog import Catalog, open_catalog
@@ -20,6 +22,7 @@ from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.knowledge import service as knowledge
 from kibitz.retrieval.questions import ask
 from kibitz.retrieval.recommender import search
+from kibitz.retrieval.survey import take_survey
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.derived.cache import DerivedCache
@@ -49,12 +52,15 @@ class RetrievalService(RetrievalServicer):
     async def ask(self, request: AskRequest) -> AskResult:
         return await ask(await self._catalogs.get(request.agent), request)
 
+    async def take_survey(self, request: SurveyRequest) -> Survey:
+        return await asyncio.to_thread(take_survey, await self._catalogs.get(request.agent), request)
+
     async def assess(self, request: AssessRequest) -> AssessResult:
         return await (await self._catalogs.get(request.agent)).rules.assess(request)
 
     async def get_items(self, request: GetItemsRequest) -> GetItemsResult:
         catalog = await self._catalogs.get(request.agent)
-        return GetItemsResult(items=[catalog.facts.card(position) for position in catalog.positions(request.ids)])
+        return GetItemsResult(items=[catalog.facts.detailed(position) for position in catalog.positions(request.ids)])
 
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> Catalog:
         if agent.catalog is None:

@@ -16,7 +16,7 @@ from kibitz.state.messages import ABANDONED, READABLE
 from kibitz.state.resent.copies import drop_copies
 from kibitz.state.rooms import named
 from kibitz.state.snapshots import scrub
-from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, turns
+from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
 from kibitz.state.traces.forgetting import drop_content, drop_spans
 from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns import Ending, cancel
@@ -111,17 +111,30 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
     if old is None:
         return
     connection.execute(messages.update().where(this).values(text=new.text))
+    from_then_on = sa.and_(
+        turns.c.conversation_id == old.conversation_id, turns.c.status == "replied", turns.c.message_id >= old.id
+    )
+    _drop_readings(connection, from_then_on)
     dropped_words = set(words(old.text)) - set(words(new.text))
 
     def is_gone(constraint: Constraint) -> bool:
         return constraint.source_message_id == new.id and not dropped_words.isdisjoint(words(constraint.value))
 
-    since = sa.select(turns.c.outcome).where(
-        turns.c.conversation_id == old.conversation_id, turns.c.status == "replied", turns.c.message_id >= old.id
-    )
+    since = sa.select(turns.c.outcome).where(from_then_on)
     states = (Outcome.FromString(outcome).state for outcome in connection.scalars(since).all())
     if any(is_gone(constraint) for state in states for constraint in (*state.constraints, *state.set_aside)):
         scrub(connection, [old.conversation_id], is_gone)
+
+
+def _drop_readings(connection: sa.Connection, these: sa.ColumnElement[bool]) -> None:
+    """They quote the message as it was, and so may those of its follow-ups."""
+    ids = sa.select(turns.c.id).where(these)
+    connection.execute(steps.delete().where(steps.c.turn_id.in_(ids), steps.c.name.endswith("/reading")))
+    for turn in connection.execute(sa.select(*turns.c["id", "outcome"]).where(these)).all():
+        outcome = Outcome.FromString(turn.outcome)
+        outcome.ClearField("commands")
+        outcome.state.ClearField("last_questions")
+        connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=outcome.SerializeToString()))
 
 
 def expire(connection: sa.Connection, request: ExpireRequest, now: float | None = None) -> None:

@@ -23,6 +23,8 @@ def scrub(connection: sa.Connection, conversation_ids: Collection[str], is_gone:
     for turn in connection.execute(ended).all():
         outcome = Outcome.FromString(turn.outcome)
         scrub_state(outcome.state, is_gone)
+        # A command that was made to stand alone may quote an earlier message.
+        outcome.ClearField("commands")
         if (scrubbed := outcome.SerializeToString()) != turn.outcome:
             connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=scrubbed))
 
@@ -33,5 +35,5 @@ def scrub_state(state: DialogueState, is_gone: Callable[[Constraint], bool]) -> 
         del constraints[:]
         constraints.extend(kept)
     # These name no source, so nobody can tell whose words they hold.
-    state.ClearField("wishes")
-    state.ClearField("notes")
+    for name in ("wishes", "notes", "last_questions"):
+        state.ClearField(name)

@@ -12,6 +12,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage, Transcript
+from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model import wire
@@ -22,21 +23,28 @@ from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.page import Page
 from kibitz.tag_interpreter.prompts.lessons import with_lessons
+from kibitz.tag_interpreter.search import MAX_SEARCHES, CatalogSearch
 from kibitz.tag_interpreter.tools import Tools, open_toolbox
 from kibitz.tag_interpreter.turn import Resources, Turn
 from kibitz.tag_interpreter.writer import Writer
 
+_ONLY_SEARCHING = {**dict(TagKeys(max_steps=MAX_SEARCHES)), "tools": None}
+
 
 async def generate(resources: Resources, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
     agent = await resources.runtime.agents.get(request.context.agent)
+    if request.without_tools:
+        agent = agent.model_copy(update=_ONLY_SEARCHING)
     draft, page, has_text = Draft(), Page(), False
     async with Tasks() as tasks, aclosing(draft.read()) as parts:
         turn = Turn(resources, agent, request.context, tasks)
-        tasks.spawn(draft.fill(partial(_write_reply, turn, request.messages)))
+        tasks.spawn(draft.fill(partial(_write_reply, turn, request)))
         try:
             async for part in parts:
                 piece = part if isinstance(part, ReplyPiece) else ReplyPiece(text=page.add(part))
                 has_text |= bool(piece.text or piece.notices or piece.HasField("handover"))
+                piece.MergeFrom(turn.unreported)
+                turn.unreported.Clear()
                 if piece.ByteSize():
                     yield piece
         except KibitzError:
@@ -45,14 +53,16 @@ async def generate(resources: Resources, request: GenerateRequest) -> AsyncGener
     yield ReplyPiece(usage=turn.usage, notices=[] if has_text else ["The model wrote nothing that could be shown."])
 
 
-async def _write_reply(turn: Turn, prompt: Sequence[PromptMessage], draft: Draft) -> None:
+async def _write_reply(turn: Turn, request: GenerateRequest, draft: Draft) -> None:
+    prompt = request.messages
     toolbox = await open_toolbox(turn, draft)
     draft.report(*toolbox.notices)
     given = [message.text for message in prompt if message.role == "system"]
     system = _escaped_system("\n\n".join([*given, *toolbox.prompt_notes]), turn.agent.prompt)
     desk = Desk(turn, draft, turn.name, system, _write_chapter)
     history = await asyncio.gather(*(_message(turn, each) for each in prompt if each.role != "system"))
-    tools = Tools(desk, toolbox)
+    search = CatalogSearch(turn, request.searches, shows_reviews=request.without_tools)
+    tools = Tools(desk, toolbox, search if request.searches else None)
     writer = Writer(desk, [*await with_lessons(desk), *history], tools)
     await writer.write()
     if turn.agent.dataset and (desk.used_tags or tools.used):

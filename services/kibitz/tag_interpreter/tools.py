@@ -12,6 +12,7 @@ from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model.messages import Message, Tool, ToolCall
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
+from kibitz.tag_interpreter.search import SEARCH_TOOL, CatalogSearch
 from kibitz.tag_interpreter.tags import notebook
 from kibitz.tag_interpreter.turn import Turn
 
@@ -34,13 +35,16 @@ async def open_toolbox(turn: Turn, draft: Draft) -> Toolbox:
 
 
 class Tools:
-    def __init__(self, desk: Desk, toolbox: Toolbox) -> None:
+    def __init__(self, desk: Desk, toolbox: Toolbox, search: CatalogSearch | None = None) -> None:
         self.offered = [
             Tool(tool.name, escape(tool.description), json.loads(tool.parameters_json or '{"type": "object"}'))
             for tool in toolbox.tools
         ]
         self.used = False
         self._names = [tool.name for tool in toolbox.tools]
+        # A tool of the owner's with the same name comes first.
+        self._search = None if SEARCH_TOOL.name in self._names else search
+        self.offered += [SEARCH_TOOL] if self._search else []
         self._desk = desk
         self._turn = desk.turn
 
@@ -83,8 +87,10 @@ class Tools:
     async def _result(self, index: int, call: ToolCall) -> ToolResult:
         if index >= MAX_CALLS_IN_A_STEP:
             return ToolResult(text=f"Not run: at most {MAX_CALLS_IN_A_STEP} tools can be called at once.", failed=True)
+        if self._search and call.name == SEARCH_TOOL.name:
+            return await self._search.run(call.arguments)
         if call.name not in self._names:
-            known = ", ".join(self._names) or "none"
+            known = ", ".join(tool.name for tool in self.offered) or "none"
             return ToolResult(text=f"There is no tool named {call.name!r}. The tools are: {known}.", failed=True)
 
         async def work() -> ToolResult:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
@@ -66,6 +67,8 @@ class Turn:
         if context.subtask:
             self.switched_on -= {"expert"}
         self.usage = Usage()
+        self.unreported = ReplyPiece()
+        """What the model has been given since the last piece, which `response` holds its words to."""
         self.notes = dict(context.notes)
         self.chapters = Allowance(agent.tags.chapter) if agent.tags.chapter else None
         self.claims = 0
@@ -106,4 +109,6 @@ class Turn:
         result = await self.journal.once(step, kind, traced)
         if isinstance(result, TagResult):
             self.count(result.usage)
+        if self.agent.catalog:
+            self.unreported.tool_results.append(result.text)
         return result

@@ -23,9 +23,13 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", _CONTROL.sub("", text))
 
 
-def plain(text: str, length: int = LONGEST_QUOTE) -> str:
+def shortened(text: str, length: int) -> str:
     shown = clip(text, length)
-    return escape(shown) + ("" if shown == one_line(text) else "…")
+    return shown + ("" if shown == one_line(text) else "…")
+
+
+def plain(text: str, length: int = LONGEST_QUOTE) -> str:
+    return escape(shortened(text, length))
 
 
 def bold(text: str) -> str:

@@ -69,6 +69,9 @@ def test_a_client_holds_a_conversation(channel):
 
     accepted = call(channel, "TakeTurn", turn("ann", "I will take the first one", "eateries"))
     assert accepted.state.accepted == [last.result.items[0].id]
+    assert [(each.do, each.items, each.reader) for each in accepted.commands] == [
+        ("accept", accepted.state.accepted, "local")
+    ]
     limited = refusal(channel, "TakeTurn", turn("ann", "One too many"))
     assert (limited.code(), dict(limited.trailing_metadata())["retry-after"]) == (
         grpc.StatusCode.RESOURCE_EXHAUSTED,

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.contracts.v1.retrieval_pb2 import AssessRequest, Revision
+from kibitz.contracts.v1.retrieval_pb2 import AssessRequest
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.shared.agents.agent import ConstraintSpec
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.load import load_agent
-from tests.support.rules import Shop, refuse, rule, want
+from tests.support.rules import Shop, merged_values, refuse, revision, rule, want
 
 MANUAL = Path(__file__).parents[3] / "docs/filters.md"
 FAULTY = """
@@ -48,10 +48,10 @@ async def test_the_manuals_example_works(tmp_path):
     rules = CatalogRules(bundle.agent, bundle.items)
 
     async def assess(old, new):
-        request = AssessRequest(revisions=[Revision(key="players", old_values=old, new_values=new)])
+        request = AssessRequest(revisions=[revision("players", old, new)])
         return (await rules.assess(request)).assessments[0]
 
-    assert (await assess(["3"], ["2 more"])).merged_values == ["5"]
+    assert merged_values(await assess(["3"], ["2 more"])) == ["5"]
     refusal = await assess(["3"], ["lots"])
     assert (refusal.refused, refusal.reply) == (True, "How many of you are there?")
     selection = await rules.select(DialogueState(constraints=[want("players", "5")]), only_new=False)

@@ -1,7 +1,6 @@
 import pytest
 
-from kibitz.contracts.v1.retrieval_pb2 import Revision
-from tests.support.rules import TOWNS, refuse, towns, want
+from tests.support.rules import TOWNS, merged_values, refuse, revision, towns, want
 
 SHOP = towns()
 MARLOW = TOWNS.keys() - {"away"}
@@ -35,7 +34,7 @@ async def test_a_place_has_a_status(place, status):
 async def test_a_refusal_names_the_cities_and_keeps_no_value():
     assessment = await SHOP.revise("where", "Marlow", "Paris")
     assert assessment.refused
-    assert not assessment.merged_values
+    assert not assessment.merged
     assert "Marlow and San Telmo" in assessment.reply
 
 
@@ -54,7 +53,7 @@ async def test_a_refusal_names_the_cities_and_keeps_no_value():
     ],
 )
 async def test_places_merge(old, new, merged):
-    assert (await SHOP.revise("where", old, new)).merged_values == [merged]
+    assert merged_values(await SHOP.revise("where", old, new)) == [merged]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +113,7 @@ async def test_nothing_is_closer_than_the_place_itself():
 
 async def test_closer_measures_from_a_place_in_the_same_message_and_not_from_a_city():
     assert (await SHOP.compare("distance", True, want("where", "Marlow"), current=["corner"])).unmeasured
-    moved = [Revision(key="where", old_values=["Marlow"], new_values=["Dunmore Road"])]
+    moved = [revision("where", ["Marlow"], ["Dunmore Road"])]
     result = await SHOP.compare("distance", True, want("where", "Marlow"), revisions=moved, current=["corner"])
     assert await SHOP.allowed(*result.bounds) == {"edge"}
 

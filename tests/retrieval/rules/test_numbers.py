@@ -1,7 +1,7 @@
 import pytest
 
 from kibitz.shared.agents.agent import Roles
-from tests.support.rules import Shop, refuse, rule, want
+from tests.support.rules import Shop, merged_values, refuse, rule, want
 
 ROWS = {
     "five": {"price": "$5.00", "weight_kg": 0.4, "stars": 3.5},
@@ -91,7 +91,7 @@ async def test_a_catalog_that_prices_in_words_is_filtered_by_them_while_any_item
     ],
 )
 async def test_bounds_of_several_messages_merge(old, new, merged):
-    assert (await SHOP.revise("budget", old, new)).merged_values == merged
+    assert merged_values(await SHOP.revise("budget", old, new)) == merged
 
 
 @pytest.mark.parametrize(

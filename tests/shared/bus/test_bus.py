@@ -10,7 +10,7 @@ from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.events_pb2 import TurnCancelled, TurnPending
-from kibitz.contracts.v1.intent_pb2 import Understanding, UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient, IntentServicer
 from kibitz.shared.bus.deadline import deadline, seconds_left
 from kibitz.shared.bus.grpc_port import grpc_port
@@ -30,10 +30,10 @@ class Echo(IntentServicer):
             case "bug":
                 raise KeyError("a private word")
             case "time left":
-                return Understanding(standalone=str(seconds_left()))
+                return Reading(standalone=str(seconds_left()))
             case "hang":
                 await asyncio.Event().wait()
-        return Understanding(standalone=request.text)
+        return Reading(standalone=request.text)
 
     async def prepare(self, request):
         try:
@@ -174,9 +174,7 @@ async def channel():
 
 async def test_the_same_servicer_answers_on_grpc_for_an_admin(channel):
     service, admin = "/kibitz.contracts.v1.IntentService", [("authorization", "Bearer admin")]
-    understand = channel.unary_unary(
-        f"{service}/Understand", UnderstandRequest.SerializeToString, Understanding.FromString
-    )
+    understand = channel.unary_unary(f"{service}/Understand", UnderstandRequest.SerializeToString, Reading.FromString)
     prepare = channel.unary_stream(f"{service}/Prepare", AgentRef.SerializeToString, Progress.FromString)
 
     assert (await understand(UnderstandRequest(text="hello"), metadata=admin)).standalone == "hello"

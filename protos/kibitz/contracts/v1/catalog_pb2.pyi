@@ -31,7 +31,7 @@ class Fact(_message.Message):
     def __init__(self, field: _Optional[str] = ..., label: _Optional[str] = ..., value: _Optional[str] = ..., holds: _Optional[bool] = ...) -> None: ...
 
 class Item(_message.Message):
-    __slots__ = ("id", "name", "evidence", "objections", "facts", "unknown", "unsupported", "link", "image", "price", "distance_km", "score", "out_of_stock")
+    __slots__ = ("id", "name", "evidence", "objections", "facts", "unknown", "unsupported", "link", "image", "price", "distance_km", "score", "out_of_stock", "details", "description")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     EVIDENCE_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +45,8 @@ class Item(_message.Message):
     DISTANCE_KM_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     OUT_OF_STOCK_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     evidence: _containers.RepeatedCompositeFieldContainer[Evidence]
@@ -58,7 +60,9 @@ class Item(_message.Message):
     distance_km: float
     score: float
     out_of_stock: bool
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., objections: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[Fact, _Mapping]]] = ..., unknown: _Optional[_Iterable[str]] = ..., unsupported: _Optional[_Iterable[str]] = ..., link: _Optional[str] = ..., image: _Optional[str] = ..., price: _Optional[str] = ..., distance_km: _Optional[float] = ..., score: _Optional[float] = ..., out_of_stock: _Optional[bool] = ...) -> None: ...
+    details: _containers.RepeatedCompositeFieldContainer[Fact]
+    description: str
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., evidence: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., objections: _Optional[_Iterable[_Union[Evidence, _Mapping]]] = ..., facts: _Optional[_Iterable[_Union[Fact, _Mapping]]] = ..., unknown: _Optional[_Iterable[str]] = ..., unsupported: _Optional[_Iterable[str]] = ..., link: _Optional[str] = ..., image: _Optional[str] = ..., price: _Optional[str] = ..., distance_km: _Optional[float] = ..., score: _Optional[float] = ..., out_of_stock: _Optional[bool] = ..., details: _Optional[_Iterable[_Union[Fact, _Mapping]]] = ..., description: _Optional[str] = ...) -> None: ...
 
 class Comparison(_message.Message):
     __slots__ = ("measure", "lower")
@@ -103,9 +107,46 @@ class Relaxation(_message.Message):
     def __init__(self, key: _Optional[str] = ..., values: _Optional[_Iterable[str]] = ..., item_count: _Optional[int] = ...) -> None: ...
 
 class Shortfall(_message.Message):
-    __slots__ = ("relaxations", "already_offered")
+    __slots__ = ("relaxations", "already_offered", "absent", "kinds")
     RELAXATIONS_FIELD_NUMBER: _ClassVar[int]
     ALREADY_OFFERED_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
     relaxations: _containers.RepeatedCompositeFieldContainer[Relaxation]
     already_offered: _containers.RepeatedCompositeFieldContainer[Item]
-    def __init__(self, relaxations: _Optional[_Iterable[_Union[Relaxation, _Mapping]]] = ..., already_offered: _Optional[_Iterable[_Union[Item, _Mapping]]] = ...) -> None: ...
+    absent: _containers.RepeatedScalarFieldContainer[str]
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, relaxations: _Optional[_Iterable[_Union[Relaxation, _Mapping]]] = ..., already_offered: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., absent: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Survey(_message.Message):
+    __slots__ = ("item_count", "scope", "unchecked", "label", "tallies", "lowest", "highest", "items", "before", "after", "key")
+    class Tally(_message.Message):
+        __slots__ = ("value", "item_count")
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        ITEM_COUNT_FIELD_NUMBER: _ClassVar[int]
+        value: str
+        item_count: int
+        def __init__(self, value: _Optional[str] = ..., item_count: _Optional[int] = ...) -> None: ...
+    ITEM_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    TALLIES_FIELD_NUMBER: _ClassVar[int]
+    LOWEST_FIELD_NUMBER: _ClassVar[int]
+    HIGHEST_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    item_count: int
+    scope: _containers.RepeatedScalarFieldContainer[str]
+    unchecked: _containers.RepeatedScalarFieldContainer[str]
+    label: str
+    tallies: _containers.RepeatedCompositeFieldContainer[Survey.Tally]
+    lowest: str
+    highest: str
+    items: _containers.RepeatedCompositeFieldContainer[Item]
+    before: int
+    after: int
+    key: str
+    def __init__(self, item_count: _Optional[int] = ..., scope: _Optional[_Iterable[str]] = ..., unchecked: _Optional[_Iterable[str]] = ..., label: _Optional[str] = ..., tallies: _Optional[_Iterable[_Union[Survey.Tally, _Mapping]]] = ..., lowest: _Optional[str] = ..., highest: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., before: _Optional[int] = ..., after: _Optional[int] = ..., key: _Optional[str] = ...) -> None: ...

@@ -22,9 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from kibitz.contracts.v1 import catalog_pb2 as kibitz_dot_contracts_dot_v1_dot_catalog__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/common.proto\x12\x13kibitz.contracts.v1\")\n\x08\x41gentRef\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"\x83\x02\n\nConstraint\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12/\n\x08operator\x18\x03 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Operator\x12/\n\x08strength\x18\x04 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Strength\x12\x0f\n\x07speaker\x18\x05 \x01(\t\x12\x19\n\x11source_message_id\x18\x06 \x01(\t\x12\x14\n\x0cspeaker_name\x18\x07 \x01(\t\x12\x0f\n\x07lasting\x18\x08 \x01(\x08\x12\x12\n\nremembered\x18\t \x01(\x08\x12\x10\n\x08relative\x18\n \x01(\x08\"\xbb\x03\n\rDialogueState\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x0e\n\x06wishes\x18\x02 \x03(\t\x12\x0f\n\x07\x63urrent\x18\x03 \x03(\t\x12\x13\n\x0brecommended\x18\x04 \x03(\t\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x05 \x03(\t\x12\x10\n\x08rejected\x18\x06 \x03(\t\x12\x12\n\nlast_offer\x18\x07 \x03(\t\x12\x14\n\x0c\x61waited_keys\x18\x08 \x03(\t\x12\x13\n\x0bwaived_keys\x18\t \x03(\t\x12\x10\n\x08\x64\x65legate\x18\n \x01(\t\x12<\n\x05notes\x18\x0b \x03(\x0b\x32-.kibitz.contracts.v1.DialogueState.NotesEntry\x12\x32\n\tset_aside\x18\x0c \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x12\n\nread_up_to\x18\r \x01(\t\x12\x15\n\rcatalog_owner\x18\x0e \x01(\t\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x8d\x01\n\tUtterance\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04role\x18\x02 \x01(\x0e\x32\x19.kibitz.contracts.v1.Role\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0f\n\x07sent_at\x18\x06 \x01(\x01\x12\x10\n\x08reply_to\x18\x07 \x01(\t\"I\n\x05Usage\x12\x13\n\x0bmodel_calls\x18\x01 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x05\x12\x15\n\routput_tokens\x18\x03 \x01(\x05\"5\n\x08Progress\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x03\x12\r\n\x05total\x18\x03 \x01(\x03*y\n\x06Intent\x12\x16\n\x12INTENT_UNSPECIFIED\x10\x00\x12\x1d\n\x19INTENT_PROVIDE_PREFERENCE\x10\x01\x12\x12\n\x0eINTENT_INQUIRE\x10\x02\x12\x11\n\rINTENT_ACCEPT\x10\x03\x12\x11\n\rINTENT_REJECT\x10\x04*G\n\x08Operator\x12\x18\n\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOPERATOR_IS\x10\x01\x12\x10\n\x0cOPERATOR_NOT\x10\x02*J\n\x08Strength\x12\x18\n\x14STRENGTH_UNSPECIFIED\x10\x00\x12\x11\n\rSTRENGTH_HARD\x10\x01\x12\x11\n\rSTRENGTH_SOFT\x10\x02*?\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x12\n\x0eROLE_ASSISTANT\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/common.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\")\n\x08\x41gentRef\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\"y\n\x06\x42ounds\x12\x10\n\x03low\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x0c\n\x04unit\x18\x03 \x01(\t\x12\x14\n\x0c\x65xcludes_low\x18\x04 \x01(\x08\x12\x15\n\rexcludes_high\x18\x05 \x01(\x08\x42\x06\n\x04_lowB\x07\n\x05_high\"\xb0\x02\n\nConstraint\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t\x12/\n\x08operator\x18\x03 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Operator\x12/\n\x08strength\x18\x04 \x01(\x0e\x32\x1d.kibitz.contracts.v1.Strength\x12\x0f\n\x07speaker\x18\x05 \x01(\t\x12\x19\n\x11source_message_id\x18\x06 \x01(\t\x12\x14\n\x0cspeaker_name\x18\x07 \x01(\t\x12\x0f\n\x07lasting\x18\x08 \x01(\x08\x12\x12\n\nremembered\x18\t \x01(\x08\x12\x10\n\x08relative\x18\n \x01(\x08\x12+\n\x06\x62ounds\x18\x0b \x01(\x0b\x32\x1b.kibitz.contracts.v1.Bounds\"\x9d\x05\n\rDialogueState\x12\x34\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x0e\n\x06wishes\x18\x02 \x03(\t\x12\x0f\n\x07\x63urrent\x18\x03 \x03(\t\x12\x13\n\x0brecommended\x18\x04 \x03(\t\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x05 \x03(\t\x12\x10\n\x08rejected\x18\x06 \x03(\t\x12\x12\n\nlast_offer\x18\x07 \x03(\t\x12\x14\n\x0c\x61waited_keys\x18\x08 \x03(\t\x12\x13\n\x0bwaived_keys\x18\t \x03(\t\x12\x10\n\x08\x64\x65legate\x18\n \x01(\t\x12<\n\x05notes\x18\x0b \x03(\x0b\x32-.kibitz.contracts.v1.DialogueState.NotesEntry\x12\x32\n\tset_aside\x18\x0c \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x12\n\nread_up_to\x18\r \x01(\t\x12\x15\n\rcatalog_owner\x18\x0e \x01(\t\x12.\n\x05order\x18\x0f \x01(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12\x0c\n\x04like\x18\x10 \x03(\t\x12,\n\tnext_page\x18\x11 \x01(\x0b\x32\x19.kibitz.contracts.v1.Page\x12\x35\n\x0elast_questions\x18\x12 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Question\x12\x16\n\x0e\x61waits_consent\x18\x13 \x01(\x08\x12\x10\n\x08language\x18\x14 \x01(\t\x12\x13\n\x0bpassed_over\x18\x15 \x03(\t\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"#\n\x04Page\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x05\"\x8d\x01\n\tUtterance\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04role\x18\x02 \x01(\x0e\x32\x19.kibitz.contracts.v1.Role\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0f\n\x07sent_at\x18\x06 \x01(\x01\x12\x10\n\x08reply_to\x18\x07 \x01(\t\"I\n\x05Usage\x12\x13\n\x0bmodel_calls\x18\x01 \x01(\x05\x12\x14\n\x0cinput_tokens\x18\x02 \x01(\x05\x12\x15\n\routput_tokens\x18\x03 \x01(\x05\"5\n\x08Progress\x12\x0c\n\x04task\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\x03\x12\r\n\x05total\x18\x03 \x01(\x03*y\n\x06Intent\x12\x16\n\x12INTENT_UNSPECIFIED\x10\x00\x12\x1d\n\x19INTENT_PROVIDE_PREFERENCE\x10\x01\x12\x12\n\x0eINTENT_INQUIRE\x10\x02\x12\x11\n\rINTENT_ACCEPT\x10\x03\x12\x11\n\rINTENT_REJECT\x10\x04*G\n\x08Operator\x12\x18\n\x14OPERATOR_UNSPECIFIED\x10\x00\x12\x0f\n\x0bOPERATOR_IS\x10\x01\x12\x10\n\x0cOPERATOR_NOT\x10\x02*J\n\x08Strength\x12\x18\n\x14STRENGTH_UNSPECIFIED\x10\x00\x12\x11\n\rSTRENGTH_HARD\x10\x01\x12\x11\n\rSTRENGTH_SOFT\x10\x02*?\n\x04Role\x12\x14\n\x10ROLE_UNSPECIFIED\x10\x00\x12\r\n\tROLE_USER\x10\x01\x12\x12\n\x0eROLE_ASSISTANT\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,26 +34,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DIALOGUESTATE_NOTESENTRY']._loaded_options = None
   _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_options = b'8\001'
-  _globals['_INTENT']._serialized_start=1082
-  _globals['_INTENT']._serialized_end=1203
-  _globals['_OPERATOR']._serialized_start=1205
-  _globals['_OPERATOR']._serialized_end=1276
-  _globals['_STRENGTH']._serialized_start=1278
-  _globals['_STRENGTH']._serialized_end=1352
-  _globals['_ROLE']._serialized_start=1354
-  _globals['_ROLE']._serialized_end=1417
-  _globals['_AGENTREF']._serialized_start=57
-  _globals['_AGENTREF']._serialized_end=98
-  _globals['_CONSTRAINT']._serialized_start=101
-  _globals['_CONSTRAINT']._serialized_end=360
-  _globals['_DIALOGUESTATE']._serialized_start=363
-  _globals['_DIALOGUESTATE']._serialized_end=806
-  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_start=762
-  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_end=806
-  _globals['_UTTERANCE']._serialized_start=809
-  _globals['_UTTERANCE']._serialized_end=950
-  _globals['_USAGE']._serialized_start=952
-  _globals['_USAGE']._serialized_end=1025
-  _globals['_PROGRESS']._serialized_start=1027
-  _globals['_PROGRESS']._serialized_end=1080
+  _globals['_INTENT']._serialized_start=1548
+  _globals['_INTENT']._serialized_end=1669
+  _globals['_OPERATOR']._serialized_start=1671
+  _globals['_OPERATOR']._serialized_end=1742
+  _globals['_STRENGTH']._serialized_start=1744
+  _globals['_STRENGTH']._serialized_end=1818
+  _globals['_ROLE']._serialized_start=1820
+  _globals['_ROLE']._serialized_end=1883
+  _globals['_AGENTREF']._serialized_start=92
+  _globals['_AGENTREF']._serialized_end=133
+  _globals['_BOUNDS']._serialized_start=135
+  _globals['_BOUNDS']._serialized_end=256
+  _globals['_CONSTRAINT']._serialized_start=259
+  _globals['_CONSTRAINT']._serialized_end=563
+  _globals['_DIALOGUESTATE']._serialized_start=566
+  _globals['_DIALOGUESTATE']._serialized_end=1235
+  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_start=1191
+  _globals['_DIALOGUESTATE_NOTESENTRY']._serialized_end=1235
+  _globals['_PAGE']._serialized_start=1237
+  _globals['_PAGE']._serialized_end=1272
+  _globals['_UTTERANCE']._serialized_start=1275
+  _globals['_UTTERANCE']._serialized_end=1416
+  _globals['_USAGE']._serialized_start=1418
+  _globals['_USAGE']._serialized_end=1491
+  _globals['_PROGRESS']._serialized_start=1493
+  _globals['_PROGRESS']._serialized_end=1546
 # @@protoc_insertion_point(module_scope)

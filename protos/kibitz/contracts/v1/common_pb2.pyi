@@ -1,3 +1,4 @@
+from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -55,8 +56,22 @@ class AgentRef(_message.Message):
     version: str
     def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
 
+class Bounds(_message.Message):
+    __slots__ = ("low", "high", "unit", "excludes_low", "excludes_high")
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDES_LOW_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDES_HIGH_FIELD_NUMBER: _ClassVar[int]
+    low: float
+    high: float
+    unit: str
+    excludes_low: bool
+    excludes_high: bool
+    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ..., unit: _Optional[str] = ..., excludes_low: _Optional[bool] = ..., excludes_high: _Optional[bool] = ...) -> None: ...
+
 class Constraint(_message.Message):
-    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id", "speaker_name", "lasting", "remembered", "relative")
+    __slots__ = ("key", "value", "operator", "strength", "speaker", "source_message_id", "speaker_name", "lasting", "remembered", "relative", "bounds")
     KEY_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     OPERATOR_FIELD_NUMBER: _ClassVar[int]
@@ -67,6 +82,7 @@ class Constraint(_message.Message):
     LASTING_FIELD_NUMBER: _ClassVar[int]
     REMEMBERED_FIELD_NUMBER: _ClassVar[int]
     RELATIVE_FIELD_NUMBER: _ClassVar[int]
+    BOUNDS_FIELD_NUMBER: _ClassVar[int]
     key: str
     value: str
     operator: Operator
@@ -77,10 +93,11 @@ class Constraint(_message.Message):
     lasting: bool
     remembered: bool
     relative: bool
-    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ..., speaker_name: _Optional[str] = ..., lasting: _Optional[bool] = ..., remembered: _Optional[bool] = ..., relative: _Optional[bool] = ...) -> None: ...
+    bounds: Bounds
+    def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ..., operator: _Optional[_Union[Operator, str]] = ..., strength: _Optional[_Union[Strength, str]] = ..., speaker: _Optional[str] = ..., source_message_id: _Optional[str] = ..., speaker_name: _Optional[str] = ..., lasting: _Optional[bool] = ..., remembered: _Optional[bool] = ..., relative: _Optional[bool] = ..., bounds: _Optional[_Union[Bounds, _Mapping]] = ...) -> None: ...
 
 class DialogueState(_message.Message):
-    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes", "set_aside", "read_up_to", "catalog_owner")
+    __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected", "last_offer", "awaited_keys", "waived_keys", "delegate", "notes", "set_aside", "read_up_to", "catalog_owner", "order", "like", "next_page", "last_questions", "awaits_consent", "language", "passed_over")
     class NotesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -102,6 +119,13 @@ class DialogueState(_message.Message):
     SET_ASIDE_FIELD_NUMBER: _ClassVar[int]
     READ_UP_TO_FIELD_NUMBER: _ClassVar[int]
     CATALOG_OWNER_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
+    LIKE_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_FIELD_NUMBER: _ClassVar[int]
+    LAST_QUESTIONS_FIELD_NUMBER: _ClassVar[int]
+    AWAITS_CONSENT_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    PASSED_OVER_FIELD_NUMBER: _ClassVar[int]
     constraints: _containers.RepeatedCompositeFieldContainer[Constraint]
     wishes: _containers.RepeatedScalarFieldContainer[str]
     current: _containers.RepeatedScalarFieldContainer[str]
@@ -116,7 +140,22 @@ class DialogueState(_message.Message):
     set_aside: _containers.RepeatedCompositeFieldContainer[Constraint]
     read_up_to: str
     catalog_owner: str
-    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ..., set_aside: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., read_up_to: _Optional[str] = ..., catalog_owner: _Optional[str] = ...) -> None: ...
+    order: _catalog_pb2.Comparison
+    like: _containers.RepeatedScalarFieldContainer[str]
+    next_page: Page
+    last_questions: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Question]
+    awaits_consent: bool
+    language: str
+    passed_over: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, constraints: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., wishes: _Optional[_Iterable[str]] = ..., current: _Optional[_Iterable[str]] = ..., recommended: _Optional[_Iterable[str]] = ..., accepted: _Optional[_Iterable[str]] = ..., rejected: _Optional[_Iterable[str]] = ..., last_offer: _Optional[_Iterable[str]] = ..., awaited_keys: _Optional[_Iterable[str]] = ..., waived_keys: _Optional[_Iterable[str]] = ..., delegate: _Optional[str] = ..., notes: _Optional[_Mapping[str, str]] = ..., set_aside: _Optional[_Iterable[_Union[Constraint, _Mapping]]] = ..., read_up_to: _Optional[str] = ..., catalog_owner: _Optional[str] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ..., like: _Optional[_Iterable[str]] = ..., next_page: _Optional[_Union[Page, _Mapping]] = ..., last_questions: _Optional[_Iterable[_Union[_catalog_pb2.Question, _Mapping]]] = ..., awaits_consent: _Optional[bool] = ..., language: _Optional[str] = ..., passed_over: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Page(_message.Message):
+    __slots__ = ("key", "offset")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    offset: int
+    def __init__(self, key: _Optional[str] = ..., offset: _Optional[int] = ...) -> None: ...
 
 class Utterance(_message.Message):
     __slots__ = ("id", "role", "user", "text", "name", "sent_at", "reply_to")

@@ -22,25 +22,26 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import catalog_pb2 as kibitz_dot_contracts_dot_v1_dot_catalog__pb2
+from kibitz.contracts.v1 import command_pb2 as kibitz_dot_contracts_dot_v1_dot_command__pb2
 from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/intent.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\x1a kibitz/contracts/v1/common.proto\"\xca\x01\n\x11UnderstandRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12/\n\x07history\x18\x04 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\"t\n\x10\x43onstraintChange\x12+\n\x06\x63hange\x18\x01 \x01(\x0e\x32\x1b.kibitz.contracts.v1.Change\x12\x33\n\nconstraint\x18\x02 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\"\xeb\x03\n\rUnderstanding\x12,\n\x07intents\x18\x01 \x03(\x0e\x32\x1b.kibitz.contracts.v1.Intent\x12\x36\n\x07\x63hanges\x18\x02 \x03(\x0b\x32%.kibitz.contracts.v1.ConstraintChange\x12\x0e\n\x06wishes\x18\x03 \x03(\t\x12\x34\n\x0b\x63omparisons\x18\x04 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12\x10\n\x08\x61\x63\x63\x65pted\x18\x05 \x03(\t\x12\x10\n\x08rejected\x18\x06 \x03(\t\x12\x11\n\tmentioned\x18\x07 \x03(\t\x12\x13\n\x0bwants_offer\x18\x08 \x01(\x08\x12\x13\n\x0bstarts_over\x18\t \x01(\x08\x12\x30\n\tquestions\x18\n \x03(\x0b\x32\x1d.kibitz.contracts.v1.Question\x12\x12\n\nstandalone\x18\x0b \x01(\t\x12\x1b\n\x13\x65nriching_questions\x18\x0c \x03(\t\x12)\n\x05usage\x18\r \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x0f\n\x07notices\x18\x0e \x03(\t\x12\x19\n\x11model_unavailable\x18\x0f \x01(\x08\x12\x13\n\x0boff_catalog\x18\x10 \x01(\x08*W\n\x06\x43hange\x12\x16\n\x12\x43HANGE_UNSPECIFIED\x10\x00\x12\x0e\n\nCHANGE_SET\x10\x01\x12\x12\n\x0e\x43HANGE_REPLACE\x10\x02\x12\x11\n\rCHANGE_REMOVE\x10\x03\x32\xb4\x01\n\rIntentService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12X\n\nUnderstand\x12&.kibitz.contracts.v1.UnderstandRequest\x1a\".kibitz.contracts.v1.Understandingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/intent.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/command.proto\x1a kibitz/contracts/v1/common.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x8e\x02\n\x11UnderstandRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12/\n\x07history\x18\x04 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\x12-\n\x07gesture\x18\x06 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Gesture\x12\x13\n\x0b\x61ttachments\x18\x07 \x03(\t\"\x82\x02\n\x07Reading\x12.\n\x08\x63ommands\x18\x01 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Command\x12-\n\x07\x64ropped\x18\x02 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Dropped\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x12\n\nstandalone\x18\x04 \x01(\t\x12\x1b\n\x13\x65nriching_questions\x18\x05 \x03(\t\x12)\n\x05usage\x18\x06 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x0f\n\x07notices\x18\x07 \x03(\t\x12\x19\n\x11model_unavailable\x18\x08 \x01(\x08\"\xaf\x02\n\x07\x44ropped\x12-\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Command\x12\x33\n\x06reason\x18\x02 \x01(\x0e\x32#.kibitz.contracts.v1.Dropped.Reason\x12\x15\n\runknown_names\x18\x03 \x03(\t\"\xa8\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_MALFORMED\x10\x01\x12\x13\n\x0fREASON_NOT_SAID\x10\x02\x12\x16\n\x12REASON_NO_SUCH_KEY\x10\x03\x12\x17\n\x13REASON_NO_SUCH_ITEM\x10\x04\x12\x15\n\x11REASON_NO_CATALOG\x10\x05\x12\x13\n\x0fREASON_TOO_MANY\x10\x06\x32\xae\x01\n\rIntentService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12R\n\nUnderstand\x12&.kibitz.contracts.v1.UnderstandRequest\x1a\x1c.kibitz.contracts.v1.Readingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.intent_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CHANGE']._serialized_start=943
-  _globals['_CHANGE']._serialized_end=1030
-  _globals['_UNDERSTANDREQUEST']._serialized_start=127
-  _globals['_UNDERSTANDREQUEST']._serialized_end=329
-  _globals['_CONSTRAINTCHANGE']._serialized_start=331
-  _globals['_CONSTRAINTCHANGE']._serialized_end=447
-  _globals['_UNDERSTANDING']._serialized_start=450
-  _globals['_UNDERSTANDING']._serialized_end=941
-  _globals['_INTENTSERVICE']._serialized_start=1033
-  _globals['_INTENTSERVICE']._serialized_end=1213
+  _globals['_UNDERSTANDREQUEST']._serialized_start=159
+  _globals['_UNDERSTANDREQUEST']._serialized_end=429
+  _globals['_READING']._serialized_start=432
+  _globals['_READING']._serialized_end=690
+  _globals['_DROPPED']._serialized_start=693
+  _globals['_DROPPED']._serialized_end=996
+  _globals['_DROPPED_REASON']._serialized_start=828
+  _globals['_DROPPED_REASON']._serialized_end=996
+  _globals['_INTENTSERVICE']._serialized_start=999
+  _globals['_INTENTSERVICE']._serialized_end=1173
 # @@protoc_insertion_point(module_scope)

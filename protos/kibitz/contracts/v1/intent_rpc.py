@@ -13,8 +13,8 @@ class IntentClient(Client):
     def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]:
         return self._caller.stream(_SERVICE.methods_by_name["Prepare"], request, common_pb2.Progress)
 
-    async def understand(self, request: intent_pb2.UnderstandRequest) -> intent_pb2.Understanding:
-        return await self._caller.unary(_SERVICE.methods_by_name["Understand"], request, intent_pb2.Understanding)
+    async def understand(self, request: intent_pb2.UnderstandRequest) -> intent_pb2.Reading:
+        return await self._caller.unary(_SERVICE.methods_by_name["Understand"], request, intent_pb2.Reading)
 
 
 class IntentServicer(Servicer, ABC):
@@ -24,4 +24,4 @@ class IntentServicer(Servicer, ABC):
     def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]: ...
 
     @abstractmethod
-    async def understand(self, request: intent_pb2.UnderstandRequest) -> intent_pb2.Understanding: ...
+    async def understand(self, request: intent_pb2.UnderstandRequest) -> intent_pb2.Reading: ...

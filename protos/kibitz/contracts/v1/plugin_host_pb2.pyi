@@ -1,6 +1,5 @@
 from google.protobuf import empty_pb2 as _empty_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
-from kibitz.contracts.v1 import response_pb2 as _response_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -58,10 +57,10 @@ class ToolResult(_message.Message):
     text: str
     failed: bool
     files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
-    handover: _response_pb2.Handover
+    handover: _turn_pb2.Handover
     is_reply: bool
     notes: _containers.ScalarMap[str, str]
-    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[_response_pb2.Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[_turn_pb2.Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Visitor(_message.Message):
     __slots__ = ("agent", "user", "roles")

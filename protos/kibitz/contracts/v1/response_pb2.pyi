@@ -1,6 +1,7 @@
 from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
 from kibitz.contracts.v1 import memory_sleep_pb2 as _memory_sleep_pb2
+from kibitz.contracts.v1 import retrieval_pb2 as _retrieval_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -11,7 +12,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReplyRequest(_message.Message):
-    __slots__ = ("agent", "text", "history", "state", "moves", "without_model", "context", "standalone", "recollection", "asked_at")
+    __slots__ = ("agent", "text", "history", "state", "moves", "without_model", "context", "recollection", "asked_at", "passages", "with_tools", "searches")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
@@ -19,9 +20,11 @@ class ReplyRequest(_message.Message):
     MOVES_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
-    STANDALONE_FIELD_NUMBER: _ClassVar[int]
     RECOLLECTION_FIELD_NUMBER: _ClassVar[int]
     ASKED_AT_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    WITH_TOOLS_FIELD_NUMBER: _ClassVar[int]
+    SEARCHES_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     text: str
     history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
@@ -29,27 +32,33 @@ class ReplyRequest(_message.Message):
     moves: _containers.RepeatedCompositeFieldContainer[Move]
     without_model: bool
     context: _turn_pb2.TurnContext
-    standalone: str
     recollection: _memory_sleep_pb2.Recollection
     asked_at: float
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., standalone: _Optional[str] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ...) -> None: ...
+    passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
+    with_tools: bool
+    searches: _containers.RepeatedCompositeFieldContainer[_retrieval_pb2.SearchRequest]
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ..., passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., with_tools: _Optional[bool] = ..., searches: _Optional[_Iterable[_Union[_retrieval_pb2.SearchRequest, _Mapping]]] = ...) -> None: ...
 
 class Move(_message.Message):
-    __slots__ = ("acknowledge", "tell", "request", "offer", "shortfall", "chat", "unmeasured", "remind", "conflict")
+    __slots__ = ("acknowledge", "tell", "request", "offer", "no_match", "chat", "unmeasured", "remind", "conflict", "compare", "survey", "consult", "task", "clarify", "handoff", "unanswered")
     class Acknowledge(_message.Message):
-        __slots__ = ("accepted", "rejected", "unavailable")
+        __slots__ = ("accepted", "rejected", "unavailable", "is_change")
         ACCEPTED_FIELD_NUMBER: _ClassVar[int]
         REJECTED_FIELD_NUMBER: _ClassVar[int]
         UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+        IS_CHANGE_FIELD_NUMBER: _ClassVar[int]
         accepted: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         rejected: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         unavailable: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
-        def __init__(self, accepted: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., unavailable: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+        is_change: bool
+        def __init__(self, accepted: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., rejected: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., unavailable: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., is_change: _Optional[bool] = ...) -> None: ...
     class Tell(_message.Message):
-        __slots__ = ("answers",)
+        __slots__ = ("answers", "is_told_later")
         ANSWERS_FIELD_NUMBER: _ClassVar[int]
+        IS_TOLD_LATER_FIELD_NUMBER: _ClassVar[int]
         answers: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Answer]
-        def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ...) -> None: ...
+        is_told_later: bool
+        def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ..., is_told_later: _Optional[bool] = ...) -> None: ...
     class Request(_message.Message):
         __slots__ = ("keys", "question", "refused_values")
         KEYS_FIELD_NUMBER: _ClassVar[int]
@@ -60,10 +69,59 @@ class Move(_message.Message):
         refused_values: _containers.RepeatedScalarFieldContainer[str]
         def __init__(self, keys: _Optional[_Iterable[str]] = ..., question: _Optional[str] = ..., refused_values: _Optional[_Iterable[str]] = ...) -> None: ...
     class Offer(_message.Message):
+        __slots__ = ("items", "request", "like", "others_passing")
+        ITEMS_FIELD_NUMBER: _ClassVar[int]
+        REQUEST_FIELD_NUMBER: _ClassVar[int]
+        LIKE_FIELD_NUMBER: _ClassVar[int]
+        OTHERS_PASSING_FIELD_NUMBER: _ClassVar[int]
+        items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+        request: _common_pb2.DialogueState
+        like: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+        others_passing: int
+        def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., request: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., like: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., others_passing: _Optional[int] = ...) -> None: ...
+    class NoMatch(_message.Message):
+        __slots__ = ("shortfall", "request")
+        SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+        REQUEST_FIELD_NUMBER: _ClassVar[int]
+        shortfall: _catalog_pb2.Shortfall
+        request: _common_pb2.DialogueState
+        def __init__(self, shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., request: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ...) -> None: ...
+    class Compare(_message.Message):
         __slots__ = ("items",)
         ITEMS_FIELD_NUMBER: _ClassVar[int]
         items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+    class Consult(_message.Message):
+        __slots__ = ("question", "passage_numbers")
+        QUESTION_FIELD_NUMBER: _ClassVar[int]
+        PASSAGE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
+        question: str
+        passage_numbers: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, question: _Optional[str] = ..., passage_numbers: _Optional[_Iterable[int]] = ...) -> None: ...
+    class Task(_message.Message):
+        __slots__ = ("text", "passage_numbers", "was_tried")
+        TEXT_FIELD_NUMBER: _ClassVar[int]
+        PASSAGE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
+        WAS_TRIED_FIELD_NUMBER: _ClassVar[int]
+        text: str
+        passage_numbers: _containers.RepeatedScalarFieldContainer[int]
+        was_tried: bool
+        def __init__(self, text: _Optional[str] = ..., passage_numbers: _Optional[_Iterable[int]] = ..., was_tried: _Optional[bool] = ...) -> None: ...
+    class Clarify(_message.Message):
+        __slots__ = ("question",)
+        QUESTION_FIELD_NUMBER: _ClassVar[int]
+        question: str
+        def __init__(self, question: _Optional[str] = ...) -> None: ...
+    class Handoff(_message.Message):
+        __slots__ = ()
+        def __init__(self) -> None: ...
+    class Unanswered(_message.Message):
+        __slots__ = ("parts", "unknown_names")
+        PARTS_FIELD_NUMBER: _ClassVar[int]
+        UNKNOWN_NAMES_FIELD_NUMBER: _ClassVar[int]
+        parts: _containers.RepeatedScalarFieldContainer[str]
+        unknown_names: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, parts: _Optional[_Iterable[str]] = ..., unknown_names: _Optional[_Iterable[str]] = ...) -> None: ...
     class Remind(_message.Message):
         __slots__ = ("constraints",)
         CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
@@ -75,8 +133,10 @@ class Move(_message.Message):
         constraints: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
         def __init__(self, constraints: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
     class Chat(_message.Message):
-        __slots__ = ()
-        def __init__(self) -> None: ...
+        __slots__ = ("kind",)
+        KIND_FIELD_NUMBER: _ClassVar[int]
+        kind: str
+        def __init__(self, kind: _Optional[str] = ...) -> None: ...
     class Unmeasured(_message.Message):
         __slots__ = ("comparisons",)
         COMPARISONS_FIELD_NUMBER: _ClassVar[int]
@@ -86,24 +146,38 @@ class Move(_message.Message):
     TELL_FIELD_NUMBER: _ClassVar[int]
     REQUEST_FIELD_NUMBER: _ClassVar[int]
     OFFER_FIELD_NUMBER: _ClassVar[int]
-    SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+    NO_MATCH_FIELD_NUMBER: _ClassVar[int]
     CHAT_FIELD_NUMBER: _ClassVar[int]
     UNMEASURED_FIELD_NUMBER: _ClassVar[int]
     REMIND_FIELD_NUMBER: _ClassVar[int]
     CONFLICT_FIELD_NUMBER: _ClassVar[int]
+    COMPARE_FIELD_NUMBER: _ClassVar[int]
+    SURVEY_FIELD_NUMBER: _ClassVar[int]
+    CONSULT_FIELD_NUMBER: _ClassVar[int]
+    TASK_FIELD_NUMBER: _ClassVar[int]
+    CLARIFY_FIELD_NUMBER: _ClassVar[int]
+    HANDOFF_FIELD_NUMBER: _ClassVar[int]
+    UNANSWERED_FIELD_NUMBER: _ClassVar[int]
     acknowledge: Move.Acknowledge
     tell: Move.Tell
     request: Move.Request
     offer: Move.Offer
-    shortfall: _catalog_pb2.Shortfall
+    no_match: Move.NoMatch
     chat: Move.Chat
     unmeasured: Move.Unmeasured
     remind: Move.Remind
     conflict: Move.Conflict
-    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ..., remind: _Optional[_Union[Move.Remind, _Mapping]] = ..., conflict: _Optional[_Union[Move.Conflict, _Mapping]] = ...) -> None: ...
+    compare: Move.Compare
+    survey: _catalog_pb2.Survey
+    consult: Move.Consult
+    task: Move.Task
+    clarify: Move.Clarify
+    handoff: Move.Handoff
+    unanswered: Move.Unanswered
+    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., no_match: _Optional[_Union[Move.NoMatch, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ..., remind: _Optional[_Union[Move.Remind, _Mapping]] = ..., conflict: _Optional[_Union[Move.Conflict, _Mapping]] = ..., compare: _Optional[_Union[Move.Compare, _Mapping]] = ..., survey: _Optional[_Union[_catalog_pb2.Survey, _Mapping]] = ..., consult: _Optional[_Union[Move.Consult, _Mapping]] = ..., task: _Optional[_Union[Move.Task, _Mapping]] = ..., clarify: _Optional[_Union[Move.Clarify, _Mapping]] = ..., handoff: _Optional[_Union[Move.Handoff, _Mapping]] = ..., unanswered: _Optional[_Union[Move.Unanswered, _Mapping]] = ...) -> None: ...
 
 class ReplyPiece(_message.Message):
-    __slots__ = ("text", "usage", "notices", "blocks", "files", "citations", "notes", "handover")
+    __slots__ = ("text", "usage", "notices", "blocks", "files", "citations", "notes", "handover", "offered", "found", "tool_results")
     class NotesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -119,6 +193,9 @@ class ReplyPiece(_message.Message):
     CITATIONS_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
     HANDOVER_FIELD_NUMBER: _ClassVar[int]
+    OFFERED_FIELD_NUMBER: _ClassVar[int]
+    FOUND_FIELD_NUMBER: _ClassVar[int]
+    TOOL_RESULTS_FIELD_NUMBER: _ClassVar[int]
     text: str
     usage: _common_pb2.Usage
     notices: _containers.RepeatedScalarFieldContainer[str]
@@ -126,13 +203,8 @@ class ReplyPiece(_message.Message):
     files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
     citations: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
     notes: _containers.ScalarMap[str, str]
-    handover: Handover
-    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., blocks: _Optional[_Iterable[_Union[_turn_pb2.Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., notes: _Optional[_Mapping[str, str]] = ..., handover: _Optional[_Union[Handover, _Mapping]] = ...) -> None: ...
-
-class Handover(_message.Message):
-    __slots__ = ("agent", "message")
-    AGENT_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_FIELD_NUMBER: _ClassVar[int]
-    agent: str
-    message: str
-    def __init__(self, agent: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+    handover: _turn_pb2.Handover
+    offered: Move.Offer
+    found: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+    tool_results: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., blocks: _Optional[_Iterable[_Union[_turn_pb2.Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., notes: _Optional[_Mapping[str, str]] = ..., handover: _Optional[_Union[_turn_pb2.Handover, _Mapping]] = ..., offered: _Optional[_Union[Move.Offer, _Mapping]] = ..., found: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., tool_results: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -26,7 +26,7 @@ from kibitz.contracts.v1 import catalog_pb2 as kibitz_dot_contracts_dot_v1_dot_c
 from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#kibitz/contracts/v1/retrieval.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\x1a kibitz/contracts/v1/common.proto\"\xa0\x01\n\rSearchRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05query\x18\x02 \x01(\t\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x10\n\x08only_new\x18\x05 \x01(\x08\"k\n\x0cSearchResult\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12\x31\n\tshortfall\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Shortfall\"\xb1\x01\n\nAskRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x30\n\tquestions\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Question\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12\x10\n\x08\x61sked_at\x18\x04 \x01(\x01\"9\n\tAskResult\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\"?\n\x08Revision\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x12\n\nold_values\x18\x02 \x03(\t\x12\x12\n\nnew_values\x18\x03 \x03(\t\"\xd8\x01\n\rAssessRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x30\n\trevisions\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Revision\x12\x34\n\x0b\x63omparisons\x18\x03 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12\x31\n\x05state\x18\x04 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\"`\n\nAssessment\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x15\n\rmerged_values\x18\x02 \x03(\t\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\x0f\n\x07refused\x18\x04 \x01(\x08\x12\r\n\x05reply\x18\x05 \x01(\t\"\xaa\x01\n\x0c\x41ssessResult\x12\x34\n\x0b\x61ssessments\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Assessment\x12/\n\x06\x62ounds\x18\x02 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x33\n\nunmeasured\x18\x03 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\"L\n\x0fGetItemsRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0b\n\x03ids\x18\x02 \x03(\t\":\n\x0eGetItemsResult\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item2\xb2\x03\n\x10RetrievalService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12T\n\x06Search\x12\".kibitz.contracts.v1.SearchRequest\x1a!.kibitz.contracts.v1.SearchResult\"\x03\x90\x02\x01\x12K\n\x03\x41sk\x12\x1f.kibitz.contracts.v1.AskRequest\x1a\x1e.kibitz.contracts.v1.AskResult\"\x03\x90\x02\x01\x12T\n\x06\x41ssess\x12\".kibitz.contracts.v1.AssessRequest\x1a!.kibitz.contracts.v1.AssessResult\"\x03\x90\x02\x01\x12Z\n\x08GetItems\x12$.kibitz.contracts.v1.GetItemsRequest\x1a#.kibitz.contracts.v1.GetItemsResult\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#kibitz/contracts/v1/retrieval.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\x1a kibitz/contracts/v1/common.proto\"\xb3\x01\n\rSearchRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05query\x18\x02 \x01(\t\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x10\n\x08only_new\x18\x05 \x01(\x08\x12\x11\n\tfor_reply\x18\x06 \x01(\x08\"\x83\x01\n\x0cSearchResult\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12\x31\n\tshortfall\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Shortfall\x12\x16\n\x0eothers_passing\x18\x03 \x01(\x05\"\xb1\x01\n\nAskRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x30\n\tquestions\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Question\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12\x10\n\x08\x61sked_at\x18\x04 \x01(\x01\"9\n\tAskResult\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\"\x9f\x02\n\rSurveyRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x31\n\x05state\x18\x02 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12\x35\n\x04\x66orm\x18\x03 \x01(\x0e\x32\'.kibitz.contracts.v1.SurveyRequest.Form\x12\'\n\x04page\x18\x04 \x01(\x0b\x32\x19.kibitz.contracts.v1.Page\"M\n\x04\x46orm\x12\x14\n\x10\x46ORM_UNSPECIFIED\x10\x00\x12\x0e\n\nFORM_COUNT\x10\x01\x12\x0f\n\x0b\x46ORM_VALUES\x10\x02\x12\x0e\n\nFORM_RANGE\x10\x03\"s\n\x08Revision\x12\x0b\n\x03key\x18\x01 \x01(\t\x12,\n\x03old\x18\x02 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12,\n\x03new\x18\x03 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\"\x88\x02\n\rAssessRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x30\n\trevisions\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Revision\x12\x34\n\x0b\x63omparisons\x18\x03 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12\x31\n\x05state\x18\x04 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12.\n\x05order\x18\x05 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\"z\n\nAssessment\x12\x0b\n\x03key\x18\x01 \x01(\t\x12/\n\x06merged\x18\x02 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\x0f\n\x07refused\x18\x04 \x01(\x08\x12\r\n\x05reply\x18\x05 \x01(\t\"\xda\x01\n\x0c\x41ssessResult\x12\x34\n\x0b\x61ssessments\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Assessment\x12/\n\x06\x62ounds\x18\x02 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x33\n\nunmeasured\x18\x03 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\x12.\n\x05order\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Comparison\"L\n\x0fGetItemsRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0b\n\x03ids\x18\x02 \x03(\t\":\n\x0eGetItemsResult\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item2\x86\x04\n\x10RetrievalService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12T\n\x06Search\x12\".kibitz.contracts.v1.SearchRequest\x1a!.kibitz.contracts.v1.SearchResult\"\x03\x90\x02\x01\x12K\n\x03\x41sk\x12\x1f.kibitz.contracts.v1.AskRequest\x1a\x1e.kibitz.contracts.v1.AskResult\"\x03\x90\x02\x01\x12R\n\nTakeSurvey\x12\".kibitz.contracts.v1.SurveyRequest\x1a\x1b.kibitz.contracts.v1.Survey\"\x03\x90\x02\x01\x12T\n\x06\x41ssess\x12\".kibitz.contracts.v1.AssessRequest\x1a!.kibitz.contracts.v1.AssessResult\"\x03\x90\x02\x01\x12Z\n\x08GetItems\x12$.kibitz.contracts.v1.GetItemsRequest\x1a#.kibitz.contracts.v1.GetItemsResult\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,30 +37,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RETRIEVALSERVICE'].methods_by_name['Search']._serialized_options = b'\220\002\001'
   _globals['_RETRIEVALSERVICE'].methods_by_name['Ask']._loaded_options = None
   _globals['_RETRIEVALSERVICE'].methods_by_name['Ask']._serialized_options = b'\220\002\001'
+  _globals['_RETRIEVALSERVICE'].methods_by_name['TakeSurvey']._loaded_options = None
+  _globals['_RETRIEVALSERVICE'].methods_by_name['TakeSurvey']._serialized_options = b'\220\002\001'
   _globals['_RETRIEVALSERVICE'].methods_by_name['Assess']._loaded_options = None
   _globals['_RETRIEVALSERVICE'].methods_by_name['Assess']._serialized_options = b'\220\002\001'
   _globals['_RETRIEVALSERVICE'].methods_by_name['GetItems']._loaded_options = None
   _globals['_RETRIEVALSERVICE'].methods_by_name['GetItems']._serialized_options = b'\220\002\001'
   _globals['_SEARCHREQUEST']._serialized_start=130
-  _globals['_SEARCHREQUEST']._serialized_end=290
-  _globals['_SEARCHRESULT']._serialized_start=292
-  _globals['_SEARCHRESULT']._serialized_end=399
-  _globals['_ASKREQUEST']._serialized_start=402
-  _globals['_ASKREQUEST']._serialized_end=579
-  _globals['_ASKRESULT']._serialized_start=581
-  _globals['_ASKRESULT']._serialized_end=638
-  _globals['_REVISION']._serialized_start=640
-  _globals['_REVISION']._serialized_end=703
-  _globals['_ASSESSREQUEST']._serialized_start=706
-  _globals['_ASSESSREQUEST']._serialized_end=922
-  _globals['_ASSESSMENT']._serialized_start=924
-  _globals['_ASSESSMENT']._serialized_end=1020
-  _globals['_ASSESSRESULT']._serialized_start=1023
-  _globals['_ASSESSRESULT']._serialized_end=1193
-  _globals['_GETITEMSREQUEST']._serialized_start=1195
-  _globals['_GETITEMSREQUEST']._serialized_end=1271
-  _globals['_GETITEMSRESULT']._serialized_start=1273
-  _globals['_GETITEMSRESULT']._serialized_end=1331
-  _globals['_RETRIEVALSERVICE']._serialized_start=1334
-  _globals['_RETRIEVALSERVICE']._serialized_end=1768
+  _globals['_SEARCHREQUEST']._serialized_end=309
+  _globals['_SEARCHRESULT']._serialized_start=312
+  _globals['_SEARCHRESULT']._serialized_end=443
+  _globals['_ASKREQUEST']._serialized_start=446
+  _globals['_ASKREQUEST']._serialized_end=623
+  _globals['_ASKRESULT']._serialized_start=625
+  _globals['_ASKRESULT']._serialized_end=682
+  _globals['_SURVEYREQUEST']._serialized_start=685
+  _globals['_SURVEYREQUEST']._serialized_end=972
+  _globals['_SURVEYREQUEST_FORM']._serialized_start=895
+  _globals['_SURVEYREQUEST_FORM']._serialized_end=972
+  _globals['_REVISION']._serialized_start=974
+  _globals['_REVISION']._serialized_end=1089
+  _globals['_ASSESSREQUEST']._serialized_start=1092
+  _globals['_ASSESSREQUEST']._serialized_end=1356
+  _globals['_ASSESSMENT']._serialized_start=1358
+  _globals['_ASSESSMENT']._serialized_end=1480
+  _globals['_ASSESSRESULT']._serialized_start=1483
+  _globals['_ASSESSRESULT']._serialized_end=1701
+  _globals['_GETITEMSREQUEST']._serialized_start=1703
+  _globals['_GETITEMSREQUEST']._serialized_end=1779
+  _globals['_GETITEMSRESULT']._serialized_start=1781
+  _globals['_GETITEMSRESULT']._serialized_end=1839
+  _globals['_RETRIEVALSERVICE']._serialized_start=1842
+  _globals['_RETRIEVALSERVICE']._serialized_end=2360
 # @@protoc_insertion_point(module_scope)

@@ -1,6 +1,7 @@
 from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
@@ -9,26 +10,30 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchRequest(_message.Message):
-    __slots__ = ("agent", "query", "state", "limit", "only_new")
+    __slots__ = ("agent", "query", "state", "limit", "only_new", "for_reply")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
+    FOR_REPLY_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     query: str
     state: _common_pb2.DialogueState
     limit: int
     only_new: bool
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., limit: _Optional[int] = ..., only_new: _Optional[bool] = ...) -> None: ...
+    for_reply: bool
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., limit: _Optional[int] = ..., only_new: _Optional[bool] = ..., for_reply: _Optional[bool] = ...) -> None: ...
 
 class SearchResult(_message.Message):
-    __slots__ = ("items", "shortfall")
+    __slots__ = ("items", "shortfall", "others_passing")
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     SHORTFALL_FIELD_NUMBER: _ClassVar[int]
+    OTHERS_PASSING_FIELD_NUMBER: _ClassVar[int]
     items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
     shortfall: _catalog_pb2.Shortfall
-    def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ...) -> None: ...
+    others_passing: int
+    def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., others_passing: _Optional[int] = ...) -> None: ...
 
 class AskRequest(_message.Message):
     __slots__ = ("agent", "questions", "state", "asked_at")
@@ -48,51 +53,77 @@ class AskResult(_message.Message):
     answers: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Answer]
     def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ...) -> None: ...
 
+class SurveyRequest(_message.Message):
+    __slots__ = ("agent", "state", "form", "page")
+    class Form(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        FORM_UNSPECIFIED: _ClassVar[SurveyRequest.Form]
+        FORM_COUNT: _ClassVar[SurveyRequest.Form]
+        FORM_VALUES: _ClassVar[SurveyRequest.Form]
+        FORM_RANGE: _ClassVar[SurveyRequest.Form]
+    FORM_UNSPECIFIED: SurveyRequest.Form
+    FORM_COUNT: SurveyRequest.Form
+    FORM_VALUES: SurveyRequest.Form
+    FORM_RANGE: SurveyRequest.Form
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    FORM_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    agent: _common_pb2.AgentRef
+    state: _common_pb2.DialogueState
+    form: SurveyRequest.Form
+    page: _common_pb2.Page
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., form: _Optional[_Union[SurveyRequest.Form, str]] = ..., page: _Optional[_Union[_common_pb2.Page, _Mapping]] = ...) -> None: ...
+
 class Revision(_message.Message):
-    __slots__ = ("key", "old_values", "new_values")
+    __slots__ = ("key", "old", "new")
     KEY_FIELD_NUMBER: _ClassVar[int]
-    OLD_VALUES_FIELD_NUMBER: _ClassVar[int]
-    NEW_VALUES_FIELD_NUMBER: _ClassVar[int]
+    OLD_FIELD_NUMBER: _ClassVar[int]
+    NEW_FIELD_NUMBER: _ClassVar[int]
     key: str
-    old_values: _containers.RepeatedScalarFieldContainer[str]
-    new_values: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, key: _Optional[str] = ..., old_values: _Optional[_Iterable[str]] = ..., new_values: _Optional[_Iterable[str]] = ...) -> None: ...
+    old: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+    new: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+    def __init__(self, key: _Optional[str] = ..., old: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., new: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
 
 class AssessRequest(_message.Message):
-    __slots__ = ("agent", "revisions", "comparisons", "state")
+    __slots__ = ("agent", "revisions", "comparisons", "state", "order")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     REVISIONS_FIELD_NUMBER: _ClassVar[int]
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
     agent: _common_pb2.AgentRef
     revisions: _containers.RepeatedCompositeFieldContainer[Revision]
     comparisons: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Comparison]
     state: _common_pb2.DialogueState
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., revisions: _Optional[_Iterable[_Union[Revision, _Mapping]]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ...) -> None: ...
+    order: _catalog_pb2.Comparison
+    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., revisions: _Optional[_Iterable[_Union[Revision, _Mapping]]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
 
 class Assessment(_message.Message):
-    __slots__ = ("key", "merged_values", "status", "refused", "reply")
+    __slots__ = ("key", "merged", "status", "refused", "reply")
     KEY_FIELD_NUMBER: _ClassVar[int]
-    MERGED_VALUES_FIELD_NUMBER: _ClassVar[int]
+    MERGED_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     REFUSED_FIELD_NUMBER: _ClassVar[int]
     REPLY_FIELD_NUMBER: _ClassVar[int]
     key: str
-    merged_values: _containers.RepeatedScalarFieldContainer[str]
+    merged: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
     status: str
     refused: bool
     reply: str
-    def __init__(self, key: _Optional[str] = ..., merged_values: _Optional[_Iterable[str]] = ..., status: _Optional[str] = ..., refused: _Optional[bool] = ..., reply: _Optional[str] = ...) -> None: ...
+    def __init__(self, key: _Optional[str] = ..., merged: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., status: _Optional[str] = ..., refused: _Optional[bool] = ..., reply: _Optional[str] = ...) -> None: ...
 
 class AssessResult(_message.Message):
-    __slots__ = ("assessments", "bounds", "unmeasured")
+    __slots__ = ("assessments", "bounds", "unmeasured", "order")
     ASSESSMENTS_FIELD_NUMBER: _ClassVar[int]
     BOUNDS_FIELD_NUMBER: _ClassVar[int]
     UNMEASURED_FIELD_NUMBER: _ClassVar[int]
+    ORDER_FIELD_NUMBER: _ClassVar[int]
     assessments: _containers.RepeatedCompositeFieldContainer[Assessment]
     bounds: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
     unmeasured: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Comparison]
-    def __init__(self, assessments: _Optional[_Iterable[_Union[Assessment, _Mapping]]] = ..., bounds: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., unmeasured: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ...) -> None: ...
+    order: _catalog_pb2.Comparison
+    def __init__(self, assessments: _Optional[_Iterable[_Union[Assessment, _Mapping]]] = ..., bounds: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., unmeasured: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
 
 class GetItemsRequest(_message.Message):
     __slots__ = ("agent", "ids")

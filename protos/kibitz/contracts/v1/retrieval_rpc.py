@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import common_pb2, retrieval_pb2
+from kibitz.contracts.v1 import catalog_pb2, common_pb2, retrieval_pb2
 
 _SERVICE = retrieval_pb2.DESCRIPTOR.services_by_name["RetrievalService"]
 
@@ -18,6 +18,9 @@ class RetrievalClient(Client):
 
     async def ask(self, request: retrieval_pb2.AskRequest) -> retrieval_pb2.AskResult:
         return await self._caller.unary(_SERVICE.methods_by_name["Ask"], request, retrieval_pb2.AskResult)
+
+    async def take_survey(self, request: retrieval_pb2.SurveyRequest) -> catalog_pb2.Survey:
+        return await self._caller.unary(_SERVICE.methods_by_name["TakeSurvey"], request, catalog_pb2.Survey)
 
     async def assess(self, request: retrieval_pb2.AssessRequest) -> retrieval_pb2.AssessResult:
         return await self._caller.unary(_SERVICE.methods_by_name["Assess"], request, retrieval_pb2.AssessResult)
@@ -37,6 +40,9 @@ class RetrievalServicer(Servicer, ABC):
 
     @abstractmethod
     async def ask(self, request: retrieval_pb2.AskRequest) -> retrieval_pb2.AskResult: ...
+
+    @abstractmethod
+    async def take_survey(self, request: retrieval_pb2.SurveyRequest) -> catalog_pb2.Survey: ...
 
     @abstractmethod
     async def assess(self, request: retrieval_pb2.AssessRequest) -> retrieval_pb2.AssessResult: ...

@@ -1,5 +1,6 @@
 from kibitz.contracts.v1 import common_pb2 as _common_pb2
 from kibitz.contracts.v1 import response_pb2 as _response_pb2
+from kibitz.contracts.v1 import retrieval_pb2 as _retrieval_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -10,12 +11,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class GenerateRequest(_message.Message):
-    __slots__ = ("context", "messages")
+    __slots__ = ("context", "messages", "searches", "without_tools")
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     MESSAGES_FIELD_NUMBER: _ClassVar[int]
+    SEARCHES_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_TOOLS_FIELD_NUMBER: _ClassVar[int]
     context: _turn_pb2.TurnContext
     messages: _containers.RepeatedCompositeFieldContainer[PromptMessage]
-    def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[PromptMessage, _Mapping]]] = ...) -> None: ...
+    searches: _containers.RepeatedCompositeFieldContainer[_retrieval_pb2.SearchRequest]
+    without_tools: bool
+    def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[PromptMessage, _Mapping]]] = ..., searches: _Optional[_Iterable[_Union[_retrieval_pb2.SearchRequest, _Mapping]]] = ..., without_tools: _Optional[bool] = ...) -> None: ...
 
 class PromptMessage(_message.Message):
     __slots__ = ("role", "text", "images")

@@ -25,6 +25,17 @@ class Act(StrEnum):
     """"Thanks" and "ok", which accept only when the message says nothing else."""
     REJECT = "reject"
     CHAT = "chat"
+    SURVEY = "survey"
+    """Asks about the catalog as a whole."""
+    CONSULT = "consult"
+    """Asks about the business, and not about its items."""
+    TASK = "task"
+    """Wants something done, as about an order."""
+    HANDOFF = "handoff"
+
+
+BEYOND_THE_ITEMS = (Act.SURVEY, Act.CONSULT, Act.TASK, Act.HANDOFF)
+"""These overrule another act when they are likely, so their examples do not count against any other."""
 
 
 _ITEM = "Alpha"
@@ -54,7 +65,11 @@ class Classifier(Stored):
         weights = []
         for act in Act:
             # An example that is "not a question" says nothing of the other acts.
-            rows = [at for at, (_, label, holds) in enumerate(common + own) if holds or label == act]
+            rows = [
+                at
+                for at, (_, label, holds) in enumerate(common + own)
+                if (holds or label == act) and (act in BEYOND_THE_ITEMS or label not in BEYOND_THE_ITEMS)
+            ]
             targets = np.array([label == act and holds for _, label, holds in common + own], np.float32)[rows]
             dual = np.linalg.solve(kernel[np.ix_(rows, rows)] + _RIDGE * np.eye(len(rows)), targets)
             weights.append(dual @ features[rows])

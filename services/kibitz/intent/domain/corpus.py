@@ -15,6 +15,7 @@ from kibitz.shared.language import fold
 
 _TEXTS_READ = 5000
 _CHARACTERS_READ = 600
+_LONGEST_VALUE = 100
 _LOWER_CASE_WORD = re.compile(r"\b[a-zà-ÿ]+\b")
 _PHRASE_BREAK = re.compile(r"[.,;:!?()\n]")
 
@@ -31,6 +32,7 @@ class Corpus(Stored):
     _lower_case: Counter[str]
     _in_names: Counter[str]
     _items: dict[str, set[str]]
+    _in_fields: set[str]
 
     def __init__(self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: Roles, wording: Wording) -> None:
         self._wording = wording
@@ -50,6 +52,8 @@ class Corpus(Stored):
             for base, count in self._counts.items()
             if count > max(0.25 * len(texts), 20) and len(self._items[base]) > 0.8 * described
         )
+        values = {readable(value) for item in items[:: len(items) // _TEXTS_READ + 1] for value in item.fields.values()}
+        self._in_fields = {base for value in values if len(value) < _LONGEST_VALUE for base in wording.bases(value)}
         for item in items:
             for base in wording.bases(item.name):
                 self._in_names[base] += 1
@@ -62,6 +66,10 @@ class Corpus(Stored):
         """It is in a name, or was written twice. Once may be a slip or an aside."""
         base = self._wording.base(word)
         return self._counts[base] > 1 or (base in self._items and not self._counts[base])
+
+    def is_unheard_of(self, word: str) -> bool:
+        """No name or short value has it, and no text but in passing."""
+        return not (self.is_established(word) or self._wording.base(word) in self._in_fields)
 
     def is_ordinary(self, word: str) -> bool:
         """People write it in lower case, so it is more than a name."""

@@ -16,11 +16,14 @@ from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.derived.stored import Given, Stored
 from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.fields import is_kind_name, readable
+from kibitz.shared.language import words
 from kibitz.shared.places import Gazetteer
 
 # Shorter cue words are one letter from too many real words.
 _SHORTEST_CUE_MENDED = 8
 _NAMES_SKETCHED = 3
+_NAMED_SHARE = 0.25
 
 
 class Domain(Stored):
@@ -87,11 +90,42 @@ class Domain(Stored):
         values = [value for field in fields for value in self.vocabulary.holders.get(field, ())]
         return next((value for value in values[:20] if level(value) == level(said)), said)
 
+    def items_called(self, name: str, offered: Sequence[str] = ()) -> list[str]:
+        """The items that fit a name equally well, which may be shortened, misspelt, or come with a brand or a kind."""
+        tokens = self.wording.read(name)
+        if tokens and (code := self.names.sku_at(tokens, 0)) and code.length == len(tokens):
+            return list(code.ids)
+        bases = set(self.names.bases(name))
+        fits = {}
+        for item in map(self.items.__getitem__, self.names.sharing_a_word(bases)):
+            unsaid = bases - self.names.forms(item.name)
+            # Each word must be accounted for, or "Pulse 4" would find the Pulse 3.
+            if not unsaid or unsaid <= self._describing_bases(item):
+                is_whole = self.names.share_said(item.name, bases) == 1
+                fits[item.id] = (not is_whole, item.id not in offered, len(unsaid))
+        best = min(fits.values(), default=None)
+        found = [self.items[item_id] for item_id, fit in fits.items() if fit == best]
+        return [each.id for each in sorted(found, key=lambda each: (not each.in_stock, len(each.name)))]
+
+    def items_named_in(self, text: str) -> list[str]:
+        """Those with a telling word of their name in the text, the likeliest first."""
+        said = [word for word in words(text) if self.wording.is_content(word) and not word.isdigit()]
+        telling = [word for word in said if not (self.vocabulary.term([word]) or self.keys.is_noun(word))]
+        bases = {*self.wording.bases(text.replace("-", " ")), *self.names.bases(" ".join(telling))}
+        candidates = self.names.sharing_a_word(self.names.bases(" ".join(word for word in telling if len(word) > 1)))
+        shares = {item_id: self.names.share_said(self.items[item_id].name, bases) for item_id in candidates}
+        return sorted((each for each in shares if shares[each] >= _NAMED_SHARE), key=lambda each: -shares[each])
+
+    def _describing_bases(self, item: CatalogItem) -> set[str]:
+        fields = [field for field in item.fields if field != self.catalog.roles.description]
+        values = " ".join([item.id, self.catalog.domain, *(readable(item.fields[field])[:200] for field in fields)])
+        return set(self.wording.bases(values.replace("-", " ")))
+
     def _topics(self) -> dict[str, list[str]]:
         described = plain_words(" ".join(key.description for key in self.keys.all.values()))
         general = [word for word in described if self.wording.base(word) in self.keys.described]
         topics = {"items": [self.catalog.domain], "general": general}
-        has_kinds = not self.wording.kind_keys.isdisjoint(self.wording.bases(" ".join(self.keys.headings)))
+        has_kinds = any(map(is_kind_name, self.keys.headings))
         if self.catalog.domain == CatalogSpec().domain and not has_kinds:
             # The owner has not said what the items are, so their names and headings must.
             names = [item.name for item in islice(self.items.values(), _NAMES_SKETCHED)]

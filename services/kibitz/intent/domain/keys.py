@@ -11,13 +11,15 @@ from kibitz.intent.tokens import plain_words
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
 from kibitz.shared.derived.stored import Stored
 from kibitz.shared.fields import label, readable, truth
-from kibitz.shared.quantities import Range, parse_range, unit_named
+from kibitz.shared.language import words
+from kibitz.shared.quantities import Range, amount, parse_range, unit_named
 
 _VALUES_SAMPLED = 100
 _QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')
-_WORD_FILTERS = ("exact_word", "word_in")
+_ROLE_MEASURES = ("price", "distance", "rating")
 
 Samples = Mapping[str, Sequence[JsonValue]]
 
@@ -37,10 +39,14 @@ class Key:
     is_flag: bool
     amounts: tuple[Range, ...]
     """A sample of its values, when they are numbers."""
+    unit: str
+    """That of its values, or else one that it states, as `weight_kg` does."""
+    span: str
+    """From where to where a sample of its amounts runs."""
 
     @property
     def word_filter(self) -> FilterSpec | None:
-        return self.filter if self.filter and self.filter.type in _WORD_FILTERS else None
+        return self.filter if self.filter and self.filter.type in WORD_FILTERS else None
 
 
 class Keys(Stored):
@@ -52,6 +58,7 @@ class Keys(Stored):
     numeric_fields: dict[str, set[str]]
     """Each with the bases of its name."""
     flags: list[str]
+    fields: list[str]
     headings: list[str]
     nouns: frozenset[str]
     """What the items themselves are called."""
@@ -61,6 +68,7 @@ class Keys(Stored):
     """Words with which the owner speaks of the keys, such as "style" or "food"."""
     _wording: Wording
     _by_role: dict[str, str | None]
+    _role_fields: dict[str, str | None]
 
     def __init__(self, catalog: CatalogSpec, items: Sequence[CatalogItem], wording: Wording) -> None:
         self._wording = wording
@@ -70,9 +78,11 @@ class Keys(Stored):
         self.price = self._price_key(catalog)
         self.rating = next((key.name for key in self.all.values() if catalog.roles.rating in key.fields), None)
         self._by_role = {"price": self.price, "rating": self.rating or (catalog.roles.rating and "rating")}
+        self._role_fields = {"price": catalog.roles.price, "rating": catalog.roles.rating}
         self.catch_all = self._catch_all_key()
         self.numeric_fields = {name: self._heading(name) for name, values in samples.items() if _are_amounts(values)}
         self.flags = [label(name).lower() for name, values in samples.items() if _are_flags(values)]
+        self.fields = list(samples)
         self.headings = [label(name).lower() for name in samples]
         self.nouns = frozenset(self._telling(catalog.domain) | self._shared_by_kinds(samples))
         self.labels = self._labels()
@@ -89,10 +99,33 @@ class Keys(Stored):
     def is_noun(self, word: str) -> bool:
         return self._wording.base(word) in self.nouns
 
-    def measuring(self, measure: str) -> str | None:
-        """The key for a role's field, or for a field that is named. With no key, a role stands for itself."""
-        by_field = (key.name for key in self.all.values() if key.filter and key.is_numeric and measure in key.fields)
-        return self._by_role.get(measure) or next(by_field, None)
+    def named(self, name: str) -> str | None:
+        """The key that goes by this name, by its field's, or by another word for the same: "brand" for `vendor`."""
+        if name in self.all:
+            return name
+        if not (wanted := self._wording.form(label(name))):
+            return None
+        for forms in ({wanted}, self._wording.same_keys.get(wanted, set())):
+            for key in self.all.values():
+                own = [key.name, *(key.fields if key.filter else ())]
+                own += [role for role, name in self._by_role.items() if name == key.name]
+                if any(self._wording.form(label(each)) in forms for each in own):
+                    return key.name
+        return None
+
+    def field_named(self, name: str) -> str | None:
+        wanted = self._wording.form(label(name))
+        named = (field for field in self.fields if wanted and self._wording.form(label(field)) == wanted)
+        return next(named, None) or self._role_fields.get(name)
+
+    def measure_named(self, name: str) -> str | None:
+        """What items can be put in order by: "price", "distance", "rating" or a numeric field."""
+        key = self.all.get(self.named(name) or "")
+        if name in _ROLE_MEASURES or (key and key.name == self.place):
+            return name if name in _ROLE_MEASURES else "distance"
+        fields = [*(key.fields if key else ()), self.field_named(name)]
+        by_role = (role for role, field in self._role_fields.items() if field and field in fields)
+        return next(by_role, None) or next((field for field in fields if field in self.numeric_fields), None)
 
     def _heading(self, field: str) -> set[str]:
         """An everyday word counts if the name has no other but its unit: `Range (km)`."""
@@ -125,6 +158,12 @@ class Keys(Stored):
         examples = dict.fromkeys(value.lower() for value in [*self._examples_in(spec.description), *shown])
         texts = [*map(readable, values[:20] if is_numeric else ()), *examples]
         ranges = [found for text in texts if (found := parse_range(text))]
+        stated = (
+            unit_named(word)
+            for word in words(" ".join([*map(label, [spec.key, *fields]), spec.description]))
+            if word != "in"
+        )
+        unit = next(filter(None, [*(each.unit for each in ranges), *stated]), "")
         return Key(
             name=spec.key,
             description=spec.description,
@@ -136,19 +175,14 @@ class Keys(Stored):
             is_numeric=is_numeric,
             is_flag=_are_flags(values),
             amounts=tuple(ranges),
+            unit=unit,
+            span=_span(values, unit) if is_numeric else "",
         )
 
     def _names_kinds(self, spec: ConstraintSpec, filters: Sequence[FilterSpec], catalog: CatalogSpec) -> bool:
-        by_words = [each for each in catalog.filters if each.type in _WORD_FILTERS]
-        required = [each for each in by_words if any(set(each.keys) & set(need.keys) for need in catalog.required)]
         bases = set(self._wording.bases(spec.key))
-        named = [
-            each
-            for each in by_words
-            if self._wording.kind_keys.intersection(self._wording.bases(" ".join([*each.keys, each.field])))
-        ]
         is_attribute = not bases.isdisjoint(self._wording.concepts.keys() | self._wording.place_keys)
-        return not is_attribute and any(each in filters for each in named or required or by_words[:1])
+        return not is_attribute and any(each in filters for each in kind_filters(catalog))
 
     def _fields_like(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> list[str]:
         name, description = self._telling(label(spec.key)), self._telling(spec.description)
@@ -215,6 +249,12 @@ def _sample(items: Sequence[CatalogItem]) -> Samples:
         for name, value in item.fields.items():
             samples[name].append(value)
     return {name: values[:: len(values) // _VALUES_SAMPLED + 1] for name, values in samples.items()}
+
+
+def _span(values: Sequence[JsonValue], unit: str) -> str:
+    ranges = [same for value in values if (found := parse_range(readable(value))) and (same := found.to(unit))]
+    ends = [end for each in ranges for end in (each.low, each.high) if end is not None]
+    return f"{amount(min(ends), unit)} to {amount(max(ends), unit)}" if ends else ""
 
 
 def _are_flags(values: Sequence[JsonValue]) -> bool:

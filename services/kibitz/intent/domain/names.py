@@ -1,9 +1,10 @@
 """Finds any item of a catalog by its name, the start of its name, or its SKU."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from kibitz.intent.domain.spelling import Speller
 from kibitz.intent.tokens import Token, plain_words, token_at
@@ -17,6 +18,8 @@ _MOST_NAMESAKES = 50
 _MOST_BRANCHES = 3
 _LONGEST_NAME = 40
 _LONGEST_SKU = 6
+_MOST_SHARING_A_WORD = 200
+_MOST_WORDS_LOOKED_UP = 8
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,9 @@ class Names(Stored):
     _sorted: list[tuple[str, int, list[str], str]]
     _speller: Speller
     _by_sku: dict[str, str]
+    _wording: Wording
+    _by_base: dict[str, list[str]]
+    """For each word, the first few items whose names have it."""
 
     def __init__(self, items: Sequence[CatalogItem], roles: Roles, wording: Wording) -> None:
         self._ignored = wording.words_of("and") | wording.words_of("definite")
@@ -38,6 +44,12 @@ class Names(Stored):
         spelt = [(self.spell(item.name), item.id) for item in items]
         self._sorted = sorted(("".join(words), at, words, item_id) for at, (words, item_id) in enumerate(spelt))
         self._speller = Speller(word for words, _ in spelt for word in words)
+        self._wording = wording
+        self._by_base = defaultdict(list)
+        for item in items:
+            for base in self.forms(item.name):
+                if len(self._by_base[base]) < _MOST_SHARING_A_WORD:
+                    self._by_base[base].append(item.id)
         codes = ((readable(item.fields.get(roles.sku)) if roles.sku else item.id, item.id) for item in items)
         self._by_sku = {
             code: item_id
@@ -47,6 +59,33 @@ class Names(Stored):
 
     def spell(self, name: str) -> list[str]:
         return [word for word in plain_words(name) if word not in self._ignored]
+
+    def bases(self, text: str) -> list[str]:
+        """Of the text's words, with slips mended toward the words of names."""
+        return [self._wording.base(self._speller.mend(word)) for word in self._pieces(text)[: 4 * _LONGEST_NAME]]
+
+    def forms(self, name: str) -> set[str]:
+        """The bases of a name's words and of each pair of them, so that "V-Neck" is "v neck" and "vneck"."""
+        pieces = self._pieces(name)
+        return set(map(self._wording.base, [*pieces, *map("".join, pairwise(pieces))]))
+
+    def sharing_a_word(self, bases: Iterable[str]) -> list[str]:
+        """The ids of the items whose names have one of the rarest of these."""
+        postings = sorted(filter(None, map(self._by_base.get, sorted(bases))), key=len)[:_MOST_WORDS_LOOKED_UP]
+        return list(dict.fromkeys(item_id for ids in postings for item_id in ids))
+
+    def share_said(self, name: str, bases: Container[str]) -> float:
+        """How many of the name's words are among these, alone or joined to a neighbour."""
+        pieces = self._pieces(name)
+        joined = [self._wording.base(one + other) in bases for one, other in pairwise(pieces)]
+        said = [
+            self._wording.base(piece) in bases or any(joined[max(at - 1, 0) : at + 1])
+            for at, piece in enumerate(pieces)
+        ]
+        return sum(said) / max(len(said), 1)
+
+    def _pieces(self, text: str) -> list[str]:
+        return self.spell(text.replace("-", " "))
 
     def sku_at(self, tokens: Sequence[Token], start: int) -> NameMatch | None:
         codes = accumulate("".join(plain_words(token.text)) for token in tokens[start : start + _LONGEST_SKU])

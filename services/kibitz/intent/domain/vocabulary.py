@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kibitz.intent.domain.corpus import Corpus
@@ -24,6 +24,8 @@ _PART_BREAK = re.compile(r"[&/(),>|]")
 _STANDS_FOR = 0.72
 # An unfiltered key takes a value from a filtered field only when it is plainly its own: "vegan" as a diet.
 _PLAINLY_ANOTHERS = 0.6
+# Two different things of one sort come close to this: "shirts" and "skirts".
+_IS_SYNONYM = 0.85
 
 Holders = dict[str, set[str]]
 
@@ -87,19 +89,42 @@ class Vocabulary(Stored):
             matching = [each for each in matching if self._wording.form(each) == self._wording.form(value)]
         return {item_id for each in matching for item_id in self.holders[field][each]}
 
-    def kinds_of(self, item_id: str) -> list[Term]:
-        """The two rarest of the item's kinds, which say the most about it."""
-        fields = {
-            key.word_filter.field for key in self._worded if key.word_filter and key.names_kinds
-        } & self.holders.keys()
-        values = [value for field in sorted(fields) for value, ids in self.holders[field].items() if item_id in ids]
-        return [term for value in values if (term := self.term(plain_words(value)))][-2:]
+    def values(self, key: Key) -> Collection[str]:
+        """The commonest first."""
+        return next((self.holders[field].keys() for field in key.fields if field in self.holders), ())
+
+    def values_with(self, key: Key, text: str) -> list[str]:
+        """The key's values in which these words occur."""
+        return [value for field in key.fields for value in self._forms.get(field, {}).get(self._wording.form(text), [])]
+
+    def own_value(self, key: Key, text: str) -> str:
+        """The catalog's way of writing a value (a plural, a unit, a size's name, a synonym), if it has one."""
+        form, values = self._wording.form(text), self.values(key)
+        if text in values or not form:
+            return text
+        containing = self.values_with(key, text)
+        spellings = [form, *sorted(self._wording.same_sizes.get(form, ()))]
+        for spelling in spellings:
+            for value in containing if spelling == form else self.values_with(key, spelling):
+                if self._wording.form(value) == spelling:
+                    return value
+        if containing or not key.word_filter:
+            return text
+        if any(map(str.isdigit, text)):
+            return next(
+                (value for value in values if value.removeprefix(text).strip().isalpha() and value.startswith(text)),
+                text,
+            )
+        nearest = self.likeness.members(key.name, self._encoder.encode([text])[0])
+        value, similarity = best(nearest, [each for each in nearest if each in values])
+        return value if similarity > _IS_SYNONYM else text
 
     def _holders(self, field: str, items: Sequence[CatalogItem]) -> Holders:
         holders: Holders = defaultdict(set)
         for item in items:
             # A shop's category lists often trail off into the selling points that another list has too.
-            others = [value for name, value in item.fields.items() if name != field and isinstance(value, list)]
+            lists = {name: value for name, value in item.fields.items() if isinstance(value, list)}
+            others = [value for name, value in lists.items() if name != field and field in lists]
             for entry in entries(item.fields.get(field)):
                 if (
                     len(entry) < 40
@@ -171,7 +196,7 @@ class Vocabulary(Stored):
                 owner = self._owner(phrase, sharing, self.seeds.scores(vectors[phrase]))
             is_exact = key.word_filter and key.word_filter.type == "exact_word"
             is_part = phrase in whole.split() and len(whole.split()) == 2 and self._wording.form(phrase) not in owners
-            self._add(phrase, Term(owner, whole if is_exact else phrase, is_part))
+            self._add(phrase, Term(owner, whole if is_exact else phrase, is_part), is_own=phrase == whole)
 
     def _owner(self, phrase: str, sharing: Sequence[str], scores: Mapping[str, float]) -> str:
         # "Pad thai" among the dishes is no sign that "thai" is one.
@@ -204,13 +229,14 @@ class Vocabulary(Stored):
             similarities = (words_and_wholes[::2] * words_and_wholes[1::2]).sum(axis=1)
             yield from (each for each, score in zip(candidates, similarities, strict=True) if score > _STANDS_FOR)
 
-    def _add(self, phrase: str, term: Term) -> None:
+    def _add(self, phrase: str, term: Term, *, is_own: bool = False) -> None:
+        """A field's own value tells items apart, even if a line in every description has the word too."""
         words = plain_words(phrase)
         form = self._wording.form(words)
         is_general = (
             form in self._keys.nouns
             or form in self._keys.labels
-            or form in self._corpus.ubiquitous
+            or (form in self._corpus.ubiquitous and not is_own)
             or form in self._keys.described
         )
         if len(form) > 1 and not form.isdigit() and not is_general:

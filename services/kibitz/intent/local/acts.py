@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from kibitz.intent.context import Context
-from kibitz.intent.domain.classifier import Act
+from kibitz.intent.domain.classifier import BEYOND_THE_ITEMS, Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.clauses import Clause
-from kibitz.intent.tokens import Comparative, Place, Reference, Term, token_at
+from kibitz.intent.local.surveys import is_survey
+from kibitz.intent.tokens import Amount, Comparative, Place, Reference, Term, token_at
 
-_CLOSE_CALL = 0.12
+_OVERRULES = 0.4
 _LIKELY = 0.5
 _SURE = 0.65
 _IS_WORD_OF_DOMAIN = 0.37
@@ -23,15 +24,40 @@ def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> 
         if _is_bare_phrase(clause) and max(scores.values()) < _SURE:
             possible = [Act.PREFER] if _means_something(clause, context, domain) else [Act.CHAT]
         possible = [act for act in possible if not _is_unlikely(act, scores[act], clause)] or possible
-        ranked = sorted(possible, key=lambda act: -scores[act])
-        clause.act = ranked[0]
-        clause.doubt = _close_second(ranked, scores)
+        clause.act = _beyond_the_items(clause, scores, context, domain) or max(possible, key=scores.__getitem__)
         if clause.act == Act.CHAT and clause.has("being") and _likeness_to_items(clause, domain) > _IS_WORD_OF_DOMAIN:
             clause.act = Act.PREFER
+    if any(clause.act == Act.TASK for clause in clauses):
+        # The rest of a complaint is its story, and no request: "order 1042", "it came on Monday".
+        for clause in clauses:
+            if clause.act not in BEYOND_THE_ITEMS and not _stands_beside_a_task(clause):
+                clause.act = Act.TASK
 
 
-def _close_second(ranked: Sequence[Act], scores: Mapping[Act, float]) -> Act | None:
-    return ranked[1] if ranked[1:] and scores[ranked[0]] - scores[ranked[1]] < _CLOSE_CALL else None
+def _stands_beside_a_task(clause: Clause) -> bool:
+    """ "A tent" asks for one, and "the tent I bought" does not."""
+    is_theirs = clause.opening.is_a("definite") and clause.has("self")
+    return (clause.holds(Term) and not is_theirs) or clause.holds(Reference) or clause.has("alternative")
+
+
+def _beyond_the_items(clause: Clause, scores: Mapping[Act, float], context: Context, domain: Domain) -> Act | None:
+    """A survey, or something for the business itself."""
+    if clause.holds(Reference, Comparative) or (clause.has_pronoun and context.current):
+        return None
+    likely = [act for act in BEYOND_THE_ITEMS if scores[act] > _OVERRULES]
+    likeliest = max(likely, key=scores.__getitem__, default=None)
+    if not clause.has_pronoun and is_survey(clause, context, domain, is_likeliest=likeliest == Act.SURVEY):
+        return Act.SURVEY
+    if likeliest in (None, Act.SURVEY) or clause.holds(Place, Amount):
+        return None
+    # "Do you have maps?" and a bare "maps" are mostly requests for items.
+    may_be_request = _is_bare_phrase(clause) or (clause.has("addressee") and clause.has("having"))
+    if (may_be_request and scores[likeliest] < _SURE) or (likeliest == Act.HANDOFF and clause.holds(Term)):
+        return None
+    # Where the items are venues, each has hours and policies of its own.
+    if domain.keys.place and likeliest != Act.HANDOFF and (context.current or clause.holds(Term)):
+        return None
+    return likeliest
 
 
 def _is_unlikely(act: Act, score: float, clause: Clause) -> bool:
@@ -88,7 +114,9 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
         return [Act.PREFER]
     if clause.has("waive") and not is_question:
         return [Act.PREFER, Act.REJECT]
-    if _seeks_extreme(clause, context, domain):
+    if _seeks_extreme(clause, context, domain) or (
+        clause.has("similar") and context.current and not clause.is_negative
+    ):
         return [Act.PREFER]
     if is_question and _asks_about_items(clause):
         return [Act.INQUIRE] if clause.names_a_value else [Act.INQUIRE, Act.CHAT]
@@ -109,7 +137,8 @@ def _seeks_extreme(clause: Clause, context: Context, domain: Domain) -> bool:
     if not any(each.is_extreme for each in clause.claims(Comparative)) or clause.has_pronoun:
         return False
     names_items = clause.holds(Term, Place) or any(domain.keys.is_noun(token.word) for token in clause.tokens)
-    return not context.current or clause.has("addressee") or (names_items and not clause.has("choosing"))
+    goes_on = names_items or context.state.HasField("order")
+    return not context.current or clause.has("addressee") or (goes_on and not clause.has("choosing"))
 
 
 def _asks_about_items(clause: Clause) -> bool:
@@ -126,7 +155,7 @@ def _about_anything(clause: Clause, context: Context, domain: Domain) -> list[Ac
     is_answer = context.state.awaited_keys and not context.current and any(token.is_free for token in clause.tokens)
     if is_answer or (has_noun and not (clause.has("definite") or clause.has_pronoun)):
         return [Act.PREFER, Act.OFFER, Act.INQUIRE, Act.CHAT]
-    return [act for act in Act if not (act == Act.ACCEPT and clause.is_negative)]
+    return [act for act in Act if act not in BEYOND_THE_ITEMS and not (act == Act.ACCEPT and clause.is_negative)]
 
 
 def _answers_what_was_asked(clause: Clause, context: Context, domain: Domain) -> bool:

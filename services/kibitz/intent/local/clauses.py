@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 from kibitz.intent.domain.classifier import Act
-from kibitz.intent.tokens import Amount, Claim, Place, Reference, Term, Token, token_at, units
+from kibitz.intent.tokens import Amount, Claim, Place, Reference, Term, Token, token_at, units, written
+from kibitz.shared.quantities.units import CURRENCIES
 
 SomeClaim = TypeVar("SomeClaim", bound=Claim)
 
@@ -20,8 +21,12 @@ _OPENERS = (
 class Clause:
     tokens: list[Token]
     act: Act = Act.CHAT
-    doubt: Act | None = None
-    """The next likeliest act, when it was a close call."""
+
+    @property
+    def said(self) -> str:
+        # The sign of "$20" lies outside its token.
+        sign = self.tokens[0].before[-1:]
+        return sign * (sign in CURRENCIES) + written(self.tokens) + "?" * self.has_question_mark
 
     def has(self, *kinds: str) -> bool:
         return any(token.is_a(*kinds) for token in self.tokens)

@@ -71,7 +71,10 @@ def _mark_comparatives(tokens: Sequence[Token], domain: Domain) -> None:
 
     for at, token in enumerate(tokens):
         following = token_at(tokens, at + 1)
-        is_noun = following.kinds <= {"filler", "linking"} and following.word not in domain.wording.comparing_words
+        is_noun = (
+            following.kinds <= {"filler", "linking", "spanning"}
+            and following.word not in domain.wording.comparing_words
+        )
         if token.is_a("more", "less") and is_noun:
             claim(at, at + 2, field_named({domain.wording.base(following.word)}), token.is_a("less"))
     for start, end, (names, lower) in longest_matches(tokens, domain.wording.comparatives):

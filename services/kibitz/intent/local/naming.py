@@ -1,11 +1,12 @@
 """Marks the items that a message calls by name. Many names are also everyday phrases, so each needs a sign."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.names import NameMatch
 from kibitz.intent.domain.spelling import is_slip
-from kibitz.intent.tokens import Reference, Token, assign, plain_words, token_at
+from kibitz.intent.tokens import Reference, Term, Token, assign, plain_words, token_at, written
 
 
 def mark_names(tokens: Sequence[Token], offered: Sequence[str], domain: Domain) -> None:
@@ -19,9 +20,26 @@ def mark_names(tokens: Sequence[Token], offered: Sequence[str], domain: Domain) 
         match = domain.names.sku_at(tokens, start) or _catalog_name(tokens, start, domain)
         if match and (span := (start, start + match.length)) not in references:
             references[span] = Reference(match.ids[:1], namesakes=match.ids[1:])
+    references |= dict(_qualified_names(tokens, offered, domain))
     for start, end in sorted(references, key=lambda span: span[0] - span[1]):
         if not any(isinstance(token.claim, Reference) for token in tokens[start:end]):
             assign(tokens, start, end, references[start, end])
+
+
+def _qualified_names(
+    tokens: Sequence[Token], offered: Sequence[str], domain: Domain
+) -> Iterator[tuple[tuple[int, int], Reference]]:
+    """A name that is an everyday word is a name beside its item's own brand or kind: "the Norvik Comet"."""
+    start = 0
+    for is_telling, run in groupby(tokens, key=lambda token: token.is_content or isinstance(token.claim, Term)):
+        words = list(run)
+        before, end = token_at(tokens, start - 1), start + len(words)
+        has_both = any(isinstance(each.claim, Term) for each in words) and any(each.is_free for each in words)
+        if is_telling and has_both and before.is_a("definite") and not any(each.follows_pause for each in words):
+            found = domain.items_called(written(words), offered)
+            if found and domain.names.share_said(domain.items[found[0]].name, domain.names.bases(written(words))) == 1:
+                yield (start, end), Reference(tuple(found[:1]), namesakes=tuple(found[1:]))
+        start = end
 
 
 def _likeliest(matches: Sequence[tuple[str, bool]], domain: Domain) -> tuple[str, ...]:

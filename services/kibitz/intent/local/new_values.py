@@ -52,14 +52,17 @@ def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     # One more of the catalog's own sort, such as a cuisine that it lacks, is not to be swapped for another.
     is_peer = bool(phrase.label) or domain.vocabulary.likeness.affinities(vector).get(key.name, 0) > _IS_PEER
     may_guess = key.names_kinds and not is_peer and (is_named or key.name in context.state.awaited_keys)
-    threshold = _IS_ALIKE if may_guess else _IS_CLOSE if phrase.is_object and not is_peer else _IS_SYNONYM
+    # To the encoder, a thing that the catalog lacks is close to its neighbour: a surfboard to a snowboard.
+    is_unheard_of = key.names_kinds and domain.corpus.is_unheard_of(phrase.tokens[-1].word)
+    may_be_close = phrase.is_object and not (is_peer or is_unheard_of)
+    threshold = _IS_ALIKE if may_guess else _IS_CLOSE if may_be_close else _IS_SYNONYM
     if implied := _implied(key, phrase, vector, threshold, domain):
         return Value(key.name, phrase.text, implied=implied)
     # What was named as a kind is best met with "there is none", unless reviews speak of it.
     is_absent = (is_named or is_peer) and len(domain.corpus.items_with(phrase.text)) <= bool(
         phrase.head or phrase.label
     )
-    return Value(key.name, phrase.text, can_filter=is_absent)
+    return Value(key.name, phrase.text, can_filter=is_absent or (is_unheard_of and (is_named or phrase.is_object)))
 
 
 def _ends_in_unstated_noun(phrase: Phrase, domain: Domain) -> bool:

@@ -8,6 +8,7 @@ from itertools import takewhile
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Claim, Reference, Term, Token, plain_words, token_at, units, written
+from kibitz.shared.quantities import Range
 
 _LONGEST_PHRASE = 5
 
@@ -64,6 +65,7 @@ class Value:
     """False when the key's filter would keep no item for it, though reviews may still speak of it."""
     implied: Term | None = None
     """The catalog's own word for it: "japanese" for "bento"."""
+    amounts: Range | None = None
 
 
 def phrases_in(clause: Clause, domain: Domain) -> list[Phrase]:
@@ -208,7 +210,9 @@ def _follows_with(tokens: Sequence[Token], first: int) -> bool:
 def _is_object(tokens: Sequence[Token], first: int, last: int, domain: Domain) -> bool:
     before, earlier = token_at(tokens, first - 1), token_at(tokens, first - 2)
     beside = earlier if before.is_a("of") else token_at(tokens, last + 1)
-    return (earlier if before.is_a("indefinite") else before).is_a("want") or domain.keys.is_noun(beside.word)
+    at = first - 1 - before.is_a("indefinite")
+    is_asked_for = token_at(tokens, at).is_a("having") and token_at(tokens, at - 1).is_a("addressee")
+    return token_at(tokens, at).is_a("want") or is_asked_for or domain.keys.is_noun(beside.word)
 
 
 def _qualifies_a_term(tokens: Sequence[Token], first: int, last: int) -> bool:

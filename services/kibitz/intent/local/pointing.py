@@ -31,7 +31,7 @@ def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> 
     earlier = [each for each in context.state.recommended if each not in context.shown][-domain.catalog.offer_size :]
     for kind, position in _POSITIONS.items():
         for start, end in _runs(tokens, kind):
-            if _points(tokens, start, end, domain):
+            if _points(tokens, start, end, domain) and (kind != "every" or context.shown):
                 start -= token_at(tokens, start - 1).is_a("definite")
                 end += _is_thing(token_at(tokens, end), domain) and not token_at(tokens, end).follows_pause
                 assign(
@@ -39,18 +39,25 @@ def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> 
                 )
     for start, end, description in list(_descriptions(tokens, domain)) if context.offered else ():
         is_comparative = isinstance(description[0].claim, Comparative)
-        # "Which is the cheaper one?" asks, and "the cheaper one" points even when the catalog cannot tell at which.
-        if is_comparative and any(token.is_a("asking") for token in tokens[max(start - 3, 0) : start]):
+        if is_comparative and _looks_further(tokens, start, end, context):
             continue
-        # "The lightest one you have" is not among those shown.
-        if is_comparative and any(token.is_a("addressee") for token in tokens[end : end + 2]):
-            continue
+        # "The cheaper one" points even when the catalog cannot tell at which.
         if (ids := _described(description, context, domain)) or is_comparative:
             assign(tokens, start, end, Reference(ids))
     named = {item_id for token in tokens if isinstance(token.claim, Reference) for item_id in token.claim.ids}
     for start, end in _runs(tokens, "rest"):
         if context.offered and not token_at(tokens, end).is_free:
             assign(tokens, start, end, Reference(_the_rest(named, context), by_name=False))
+
+
+def _looks_further(tokens: Sequence[Token], start: int, end: int, context: Context) -> bool:
+    """As in "which is the cheaper one?", "the lightest one you have", and "and the dearest?" after the cheapest."""
+    is_asked = any(token.is_a("asking") for token in tokens[max(start - 3, 0) : start])
+    is_of_the_shop = any(token.is_a("addressee") for token in tokens[end : end + 2])
+    is_bare_question = token_at(tokens, end).follows_pause and (
+        token_at(tokens, start - 1).is_a("propose", "moving_on") or "?" in tokens[end - 1].after
+    )
+    return is_asked or is_of_the_shop or (is_bare_question and context.state.HasField("order"))
 
 
 def _runs(tokens: Sequence[Token], kind: str) -> list[tuple[int, int]]:

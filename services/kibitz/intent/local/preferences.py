@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.command_pb2 import Command
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.draft import Draft, Manner
+from kibitz.intent.local.lasting import is_habit
 from kibitz.intent.local.phrases import Phrase, Stance, Value, opening_times, phrases_in
+from kibitz.intent.local.surveys import surveyed_key_of
 from kibitz.intent.local.values import value_of
-from kibitz.intent.local.waivers import is_waiver, relaxed, removal, waived
-from kibitz.intent.tokens import Amount, Comparative, Place, Term, written
+from kibitz.intent.local.waivers import is_waiver, relaxed, waived
+from kibitz.intent.tokens import Amount, Comparative, Place, Term, token_at, written
 from kibitz.shared.quantities import describe
 
 _MOST_NEW_PHRASES = 24
 _DISTANCE_UNITS = ("km", "miles", "m")
 
 
-def read_preferences(clauses: Sequence[Clause], context: Context, domain: Domain) -> Understanding:
-    """Gives the changes, wishes and comparisons."""
+def read_preferences(clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
     changes_mind = any(each.has("instead", "propose") and not each.has("also") for each in clauses)
     draft = Draft(context, domain, changes_mind=changes_mind)
     reader = _Reader(draft, context, domain)
@@ -29,14 +30,22 @@ def read_preferences(clauses: Sequence[Clause], context: Context, domain: Domain
     return draft.finish()
 
 
+def _is_counted(phrase: Phrase, clause: Clause) -> bool:
+    """The "kites" of "how many kites", which the catalog may not have."""
+    return token_at(clause.tokens, clause.tokens.index(phrase.tokens[0]) - 1).is_a("counting")
+
+
 class _Reader:
     def __init__(self, draft: Draft, context: Context, domain: Domain) -> None:
         self._draft, self._context, self._domain = draft, context, domain
         self._new_phrases_left = _MOST_NEW_PHRASES
 
     def read(self, clause: Clause) -> None:
+        self._draft.said = clause.said
         if clause.act == Act.INQUIRE:
             self._read_question(clause)
+        elif clause.act == Act.SURVEY:
+            self._read_scope(clause)
         elif clause.act == Act.REJECT:
             self._read_complaint(clause)
         elif clause.act in (Act.ACCEPT, Act.ACKNOWLEDGE) and all(token.is_a("consent") for token in clause.tokens):
@@ -63,6 +72,16 @@ class _Reader:
             if (is_feature or is_wanted) and (value := self._value(phrase)):
                 self._draft.hint(value)
 
+    def _read_scope(self, clause: Clause) -> None:
+        """What a survey is about. "Which brands of lamp?" asks for lamps, and for no brand."""
+        for token in clause.tokens:
+            if token.is_free and surveyed_key_of(token, self._domain):
+                token.kinds = {"filler"}
+        for phrase in phrases_in(clause, self._domain):
+            # Any other loose word is the question's own: "do you carry".
+            if phrase.claim or phrase.is_modifier or phrase.is_attached or _is_counted(phrase, clause):
+                self._read_phrase(replace(phrase, label=None), clause)
+
     def _read_complaint(self, clause: Clause) -> None:
         if clause.has_excess or clause.holds(Comparative):
             for phrase in phrases_in(clause, self._domain):
@@ -72,7 +91,7 @@ class _Reader:
     def _read_waiver(self, clause: Clause) -> None:
         removals = waived(clause, self._context, self._domain)
         self._draft.remove(removals)
-        whole_keys = {each.constraint.key for each in removals if not each.constraint.value}
+        whole_keys = {each.key for each in removals if not each.value}
         # "Thai at whatever price" still asks for Thai.
         for phrase in phrases_in(clause, self._domain) if whole_keys else ():
             if isinstance(phrase.claim, Term) and phrase.claim.key not in whole_keys:
@@ -91,10 +110,9 @@ class _Reader:
             self._draft.add_price_word(written(said).lower(), replace(manner, stance=stance))
 
     def _read_resemblance(self, clause: Clause) -> None:
-        """ "Something like Alpha" leans towards Alpha's kind."""
-        for item_id in clause.item_ids[:1] if clause.has("similar") and not clause.is_negative else ():
-            for term in self._domain.vocabulary.kinds_of(item_id):
-                self._draft.hint(Value(term.key, term.value))
+        examples = clause.item_ids or (self._context.current if clause.has_pronoun or not clause.names_a_value else [])
+        if examples and clause.has("similar") and not clause.is_negative:
+            self._draft.like(examples)
 
     def _read_phrase(self, phrase: Phrase, clause: Clause) -> None:
         manner = Manner(phrase.stance, phrase.is_soft)
@@ -112,15 +130,11 @@ class _Reader:
 
     def _read_comparative(self, comparative: Comparative, phrase: Phrase, clause: Clause) -> None:
         """ "Not too expensive" needs nothing to compare with, and "cheaper" may have nothing."""
-        is_relative = bool(self._context.current) and not clause.is_negated_at(phrase.tokens[0])
-        key = self._domain.keys.measuring(comparative.measure)
-        if comparative.is_extreme and key and phrase.stance == Stance.WANTED:
-            extremes = self._domain.wording.extremes
-            earlier = [each for each in self._context.state.constraints if each.value in extremes]
-            self._draft.remove([removal(each.key, each.value) for each in earlier])
-            self._draft.add(Value(key, extremes[not comparative.lower]), Manner())
+        is_relative = bool(self._context.current or clause.item_ids) and not clause.is_negated_at(phrase.tokens[0])
+        if comparative.is_extreme and phrase.stance == Stance.WANTED:
+            self._draft.sort(comparative.measure, lower=comparative.lower)
         elif is_relative:
-            self._draft.compare(comparative.measure, lower=comparative.lower)
+            self._draft.like(clause.item_ids, comparative.measure, lower=comparative.lower)
         elif comparative.measure == "price" and comparative.lower:
             self._draft.add_price_word(self._domain.wording.low_price, Manner(is_soft=phrase.is_soft))
         else:
@@ -136,16 +150,17 @@ class _Reader:
         is_required = any(value.key in each.keys for each in self._domain.catalog.required)
         # "I prefer Thai" is firm where it says what kind of item to offer, and "I prefer quiet" is not.
         is_mild = clause.has("leaning") and not (is_required or (key and key.word_filter))
-        is_habit = clause.has("self") and clause.has("habit") and not clause.has("want")
         # A taste outlasts this request, so it must not rule out all else. An aversion may.
-        is_taste = is_habit and phrase.stance == Stance.WANTED and not phrase.is_trait
+        is_taste = is_habit(clause) and phrase.stance == Stance.WANTED and not phrase.is_trait
         # "With good desserts" adds to the cuisine that was chosen, and must not take its place.
-        is_extra = bool(key and key.names_kinds and not key.cumulative and self._context.wanted(key.name)) and (
-            clause.has("attaching", "also") and not clause.has("instead", "instead_of")
+        is_extra = (
+            bool(key and key.names_kinds and not key.cumulative and self._context.wanted(key.name))
+            and (not phrase.is_object or self._domain.keys.place is not None)
+            and (clause.has("attaching", "also") and not clause.has("instead", "instead_of"))
         )
         is_soft = (phrase.is_soft or is_mild or is_taste or is_extra) and not is_answer
         is_lasting = (
-            (is_habit or (phrase.is_trait and phrase.claim is not None))
+            (is_habit(clause) or (phrase.is_trait and phrase.claim is not None))
             and not (is_taste and is_answer)
             and not isinstance(phrase.claim, Amount)
         )

@@ -2,27 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison, Question
+from kibitz.contracts.v1.command_pb2 import VERB_ASK, VERB_COMPARE, Command
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Comparative, Reference, Term, Token, token_at
+from kibitz.shared.turns.commands import HIGH, LOW
 
 _MOST_PARTS = 6
 
 
-def questions_in(clause: Clause, text: str, item_ids: Sequence[str], domain: Domain) -> list[Question]:
+def questions_in(clause: Clause, text: str, item_ids: Sequence[str], domain: Domain) -> list[Command]:
     """`item_ids` is what a clause that names no item is about."""
     ids = clause.item_ids or item_ids
-    whole = _quote(clause.tokens, text)
-    comparatives = [each for each in clause.claims(Comparative) if not clause.has_excess]
-    if comparatives:
-        comparisons = [Comparison(measure=each.measure, lower=each.lower) for each in comparatives]
-        return [Question(text=_asked(whole, clause), item_ids=ids, comparison=each) for each in comparisons]
+    said = clause.said
+    if comparatives := [each for each in clause.claims(Comparative) if not clause.has_excess]:
+        sides = [(each.measure, LOW if each.lower else HIGH) for each in comparatives]
+        return [Command(verb=VERB_COMPARE, said=said, item_ids=ids, key=key, value=side) for key, side in sides]
     if not has_topic(clause, domain) and (clause.has("overview") or is_only_items(clause)):
-        return [Question(text=_asked(whole, clause), item_ids=ids, overview=True)]
+        return [Command(verb=VERB_COMPARE if clause.has("comparing") else VERB_ASK, said=said, item_ids=ids)]
+    whole = _quote(clause.tokens, text)
     parts = [whole] if clause.has("overview") else list(_parts(clause.tokens, text))[:_MOST_PARTS] or [whole]
     field = _field_asked_about(clause, domain) if len(parts) == 1 else ""
-    return [Question(text=_asked(part, clause), item_ids=ids, field=field) for part in parts]
+    return [Command(verb=VERB_ASK, said=said, value=_asked(part, clause), item_ids=ids, key=field) for part in parts]
 
 
 def _field_asked_about(clause: Clause, domain: Domain) -> str:

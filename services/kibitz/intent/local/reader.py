@@ -1,17 +1,12 @@
-"""Reads one message, from its words to an `Understanding`."""
+"""Reads one message to a catalog agent, from its words to commands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import groupby
 
-from kibitz.contracts.v1.catalog_pb2 import Question
-from kibitz.contracts.v1.common_pb2 import (
-    INTENT_INQUIRE,
-    INTENT_PROVIDE_PREFERENCE,
-    INTENT_REJECT,
-    ROLE_USER,
-    DialogueState,
-)
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1 import command_pb2 as verbs
+from kibitz.contracts.v1.command_pb2 import Command
+from kibitz.contracts.v1.common_pb2 import INTENT_PROVIDE_PREFERENCE, DialogueState
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
@@ -19,70 +14,54 @@ from kibitz.intent.local.acts import decide_acts
 from kibitz.intent.local.clauses import Clause, split_clauses
 from kibitz.intent.local.excerpt import excerpt
 from kibitz.intent.local.marking import mark
-from kibitz.intent.local.preferences import read_preferences
 from kibitz.intent.local.questions import is_only_items, questions_in
-from kibitz.intent.local.verdicts import add_verdicts, is_bare
+from kibitz.intent.local.requests import read_requests
+from kibitz.intent.local.small_talk import small_talk
+from kibitz.intent.local.verdicts import is_bare, verdicts_in
+from kibitz.intent.local.without_catalog import with_subject
 from kibitz.intent.tokens import Reference, Token, units
+from kibitz.shared.turns.commands import intents_of
 
 _MOST_CLAUSES = 30
-_MOST_QUESTIONS = 8
+_FOR_THE_BUSINESS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HANDOFF: verbs.VERB_HANDOFF}
 
 
-@dataclass(frozen=True)
-class Reading:
-    text: str
-    """The message, or the part that was read of a very long one."""
-    clauses: Sequence[Clause]
-    understanding: Understanding
-
-
-def read(message: str, context: Context, domain: Domain) -> Reading:
-    """Blocks while it encodes."""
+def read(message: str, context: Context, domain: Domain) -> tuple[list[Command], str]:
+    """Gives the commands, and the message made to stand alone. Blocks while it encodes."""
     text = excerpt(message, domain)
     tokens = mark(text, context, domain)
     clauses = split_clauses(tokens)
     del clauses[_MOST_CLAUSES // 2 : -_MOST_CLAUSES // 2]
     decide_acts(clauses, context, domain)
-    _answer_offer_to_go_on(clauses, context, domain)
-    return Reading(text, clauses, interpret(text, clauses, context, domain))
-
-
-def interpret(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> Understanding:
-    """What clauses mean together, once each has its act."""
-    understanding = Understanding(starts_over=any(clause.has("restart") for clause in clauses))
-    remembered = replace(context, state=DialogueState(), current=[]) if understanding.starts_over else context
-    understanding.MergeFrom(read_preferences(clauses, remembered, domain))
-    requests = [clause for clause in clauses if clause.act in (Act.PREFER, Act.OFFER) and not clause.has("restart")]
-    states_something = bool(understanding.changes or understanding.wishes or understanding.comparisons)
-    if states_something and (requests or not any(clause.act == Act.INQUIRE for clause in clauses)):
-        understanding.intents.append(INTENT_PROVIDE_PREFERENCE)
-    understanding.wants_offer = any(
-        clause.act == Act.OFFER or (not states_something and _asks_for_items(clause, domain)) for clause in requests
-    )
-
-    understanding.questions.extend(_questions(text, clauses, context, domain)[:_MOST_QUESTIONS])
-    if understanding.questions:
-        understanding.intents.append(INTENT_INQUIRE)
-    add_verdicts(understanding, clauses, context)
-    mentioned = [item_id for clause in clauses for item_id in clause.item_ids if item_id in domain.items]
-    understanding.mentioned.extend(dict.fromkeys(mentioned))
-    understanding.standalone = _with_names(text, [token for clause in clauses for token in clause.tokens], domain)
-    return understanding
-
-
-def _answer_offer_to_go_on(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
-    """A rejection is met with "shall I look for something else?", so a yes or no after it is no verdict."""
-    if not (context.state.rejected and context.history and clauses and all(map(is_bare, clauses))):
-        return
-    previous = _previous(context, domain).understanding
-    if list(previous.intents) == [INTENT_REJECT] and not previous.wants_offer:
+    if context.state.awaits_consent and all(map(is_bare, clauses)):
+        # After "shall I look for something else?", a yes or a no is no verdict.
         for clause in clauses:
             clause.act = Act.OFFER if clause.has("consent") else Act.CHAT
+    commands = _commands(text, clauses, context, domain) or [small_talk(tokens, domain.wording)]
+    named = _with_names(text, tokens, domain)
+    return commands, named if named != text else with_subject(text, context.history, domain.wording)
 
 
-def _previous(context: Context, domain: Domain) -> Reading:
-    message = next((each.text for each in reversed(context.history) if each.role == ROLE_USER), "")
-    return read(message, replace(context, history=()), domain)
+def _commands(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
+    restarts = [Command(verb=verbs.VERB_RESTART, said=each.said) for each in clauses if each.has("restart")][:1]
+    requests = read_requests(
+        clauses, replace(context, state=DialogueState(), current=[]) if restarts else context, domain
+    )
+    states_something = any(each.verb != verbs.VERB_NEXT for each in requests)
+    requests += [
+        Command(verb=verbs.VERB_MORE, said=clause.said)
+        for clause in clauses
+        if clause.act in (Act.PREFER, Act.OFFER) and not clause.has("restart")
+        if clause.act == Act.OFFER or (not states_something and _asks_for_items(clause, domain))
+    ][:1]
+    others = [*_questions(text, clauses, context, domain), *_for_the_business(text, clauses)]
+    asks_for_items = INTENT_PROVIDE_PREFERENCE in intents_of([*requests, *others]) or any(
+        each.verb == verbs.VERB_MORE for each in requests
+    )
+    verdicts = verdicts_in(
+        clauses, context, asks_for_more=bool(restarts or requests or others), asks_for_items=asks_for_items
+    )
+    return [*restarts, *verdicts, *requests, *others]
 
 
 def _asks_for_items(clause: Clause, domain: Domain) -> bool:
@@ -90,13 +69,24 @@ def _asks_for_items(clause: Clause, domain: Domain) -> bool:
     return has_noun or clause.has("want", "requesting", "thing", "whichever", "addressee", "waive", "being")
 
 
-def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Question]:
-    questions: list[Question] = []
+def _for_the_business(text: str, clauses: Sequence[Clause]) -> list[Command]:
+    commands = []
+    for act, run in groupby(clauses, key=lambda clause: clause.act):
+        # A task may take several clauses to tell, and each question stands for itself.
+        for part in [[clause] for clause in run] if act == Act.CONSULT else [list(run)]:
+            if act in _FOR_THE_BUSINESS:
+                said = text[part[0].tokens[0].start : part[-1].tokens[-1].end] + "?" * part[-1].has_question_mark
+                commands.append(Command(verb=_FOR_THE_BUSINESS[act], said=said))
+    return commands
+
+
+def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
+    questions: list[Command] = []
     subject: list[str] = []
     for clause in clauses:
         if clause.act == Act.INQUIRE:
             is_follow_up = is_only_items(clause) and clause.has("propose", "and")
-            repeated = _previous_questions(clause.item_ids, context, domain) if is_follow_up else []
+            repeated = _asked_again(clause, context, domain) if is_follow_up else []
             compared = context.shown if clause.has("comparing") and len(context.current) < 2 else []
             questions += repeated or questions_in(clause, text, subject or compared, domain)
         if clause.item_ids:
@@ -107,19 +97,18 @@ def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: D
     return questions
 
 
-def _previous_questions(item_ids: Sequence[str], context: Context, domain: Domain) -> list[Question]:
+def _asked_again(clause: Clause, context: Context, domain: Domain) -> list[Command]:
     """ "And the second one?" asks again what was last asked."""
-    reading = _previous(context, domain)
-    tokens = [token for clause in reading.clauses for token in clause.tokens]
-    old_names = [
-        reading.text[unit[0].start : unit[-1].end] for unit in units(tokens) if isinstance(unit[0].claim, Reference)
-    ]
-    questions = [each for each in reading.understanding.questions if not each.HasField("comparison")]
-    for question in questions:
-        question.item_ids[:] = item_ids
-        for name in old_names:
-            question.text = question.text.replace(name, _names(item_ids, domain))
-    return questions
+    commands = []
+    for question in context.state.last_questions:
+        text = question.text
+        for item_id in question.item_ids:
+            if old_name := _names([item_id], domain):
+                text = text.replace(old_name, _names(clause.item_ids, domain))
+        commands.append(
+            Command(verb=verbs.VERB_ASK, said=clause.said, value=text, key=question.field, item_ids=clause.item_ids)
+        )
+    return commands
 
 
 def _names(item_ids: Sequence[str], domain: Domain) -> str:

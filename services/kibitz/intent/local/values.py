@@ -5,14 +5,11 @@ from statistics import median
 
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.keys import Key
 from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.new_values import new_value
 from kibitz.intent.local.phrases import Phrase, Value
 from kibitz.intent.tokens import Amount, Term
-from kibitz.shared.fields import label
-from kibitz.shared.language import words
-from kibitz.shared.quantities import Range, describe, is_money, unit_named
+from kibitz.shared.quantities import Range, describe, is_money
 
 _IS_RELATED = 0.3
 _FAR_ABOVE = 10
@@ -52,7 +49,7 @@ def _number(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     """A number with no unit means nothing, unless a key was named or asked for."""
     key = phrase.label or _key_of_year(phrase.text, domain) or _awaited_numeric_key(context, domain)
     if key and key == domain.keys.price and phrase.text.isdecimal() and len(phrase.text) < 12:
-        return Value(key, describe(Range(None, int(phrase.text)), domain.wording.code))
+        return _bounded(key, Range(None, int(phrase.text)), domain)
     if key:
         return Value(key, phrase.text)
     is_time = phrase.text.endswith(("am", "pm")) or ":" in phrase.text
@@ -68,21 +65,28 @@ def _awaited_numeric_key(context: Context, domain: Domain) -> str | None:
 
 def _amount(amounts: Range, phrase: Phrase, context: Context, domain: Domain) -> Value:
     keys = domain.keys
-    text = describe(amounts, domain.wording.code).lower()
     if is_money(amounts.unit) and (amounts.unit != "pounds" or not _keys_measuring(amounts, domain, but=keys.price)):
         # "I have $30" is a ceiling, not a price to match.
         budget = Range(None, amounts.high, amounts.unit) if amounts.is_point else amounts
-        return Value(keys.price or keys.catch_all, describe(budget, domain.wording.code).lower())
+        return _bounded(keys.price or keys.catch_all, budget, domain)
     if key := phrase.label or next(iter(_keys_measuring(amounts, domain)), None):
-        return Value(key, text)
+        return _bounded(key, amounts, domain)
     if amounts.unit == "stars":
-        return Value(keys.rating or keys.catch_all, text)
+        return _bounded(keys.rating or keys.catch_all, amounts, domain)
     if not amounts.unit:
         year_key = _key_of_year(f"{_size(amounts):g}", domain)
-        return Value(year_key or _awaited_numeric_key(context, domain) or _key_of_sum(amounts, domain), text)
-    scores = domain.vocabulary.likeness.scores(domain.encoder.encode([text])[0])
+        return _bounded(
+            year_key or _awaited_numeric_key(context, domain) or _key_of_sum(amounts, domain), amounts, domain
+        )
+    scores = domain.vocabulary.likeness.scores(
+        domain.encoder.encode([describe(amounts, domain.wording.code).lower()])[0]
+    )
     key, score = best(scores, [name for name, key in keys.all.items() if not key.filter])
-    return Value(key if score > _IS_RELATED else keys.catch_all, text)
+    return _bounded(key if score > _IS_RELATED else keys.catch_all, amounts, domain)
+
+
+def _bounded(key: str | None, amounts: Range, domain: Domain) -> Value:
+    return Value(key, describe(amounts, domain.wording.code).lower(), amounts=amounts)
 
 
 def _key_of_sum(amounts: Range, domain: Domain) -> str | None:
@@ -97,18 +101,11 @@ def _keys_measuring(amounts: Range, domain: Domain, but: str | None = None) -> l
     """Keys in whose unit the amount can be put. Nearest first: 16 GB is memory, and 512 GB is storage."""
     distances = {}
     for key in domain.keys.all.values():
-        unit = _unit_of(key)
+        unit = key.unit
         if unit and amounts.unit and key.name != but and (converted := amounts.to(unit)):
             known = [_size(same) for each in key.amounts if (same := each.to(unit))] or [0]
             distances[key.name] = abs(math.log1p(_size(converted)) - math.log1p(median(known)))
     return sorted(distances, key=distances.__getitem__)
-
-
-def _unit_of(key: Key) -> str | None:
-    """That of its values, or else one that it states, as `weight_kg` does."""
-    names = words(" ".join([*map(label, [key.name, *key.fields]), key.description]))
-    stated = (unit_named(word) for word in names if word != "in")
-    return next(filter(None, [*(each.unit for each in key.amounts), *stated]), None)
 
 
 def _size(amounts: Range) -> float:

@@ -2,26 +2,27 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.common_pb2 import INTENT_ACCEPT, INTENT_PROVIDE_PREFERENCE, INTENT_REJECT
-from kibitz.contracts.v1.intent_pb2 import Understanding
+from kibitz.contracts.v1.command_pb2 import VERB_ACCEPT, VERB_REJECT, Command
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Reference
 
 
-def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], context: Context) -> None:
-    """Call it last: "ok" and "no" mean less in a message that also asks for something."""
+def verdicts_in(
+    clauses: Sequence[Clause], context: Context, *, asks_for_more: bool, asks_for_items: bool
+) -> list[Command]:
+    """ "Ok" and "no" mean less in a message that also asks for something."""
     accepting = [clause for clause in clauses if clause.act == Act.ACCEPT]
     rejecting = [clause for clause in clauses if clause.act == Act.REJECT]
-    asks_for_more = bool(understanding.intents or understanding.wants_offer or understanding.starts_over)
+    corrects = any(clause.has("instead") for clause in clauses) or any(map(is_bare, rejecting))
     only_acknowledges = not (accepting or rejecting or asks_for_more)
     if only_acknowledges:
         accepting = [clause for clause in clauses if clause.act == Act.ACKNOWLEDGE]
     if any(clause.holds(Reference) for clause in accepting):
         # "No, the second one" corrects; "I like the first, but it is too far" does not.
         rejecting = [clause for clause in rejecting if not is_bare(clause)]
-    elif rejecting or understanding.wants_offer or INTENT_PROVIDE_PREFERENCE in understanding.intents:
+    elif rejecting or asks_for_items:
         accepting = [clause for clause in accepting if not is_bare(clause) and not rejecting]
     if asks_for_more and not context.current:
         accepting = [clause for clause in accepting if clause.holds(Reference)]
@@ -37,18 +38,17 @@ def add_verdicts(understanding: Understanding, clauses: Sequence[Clause], contex
     if only_acknowledges and set(accepted) <= set(context.state.accepted):
         # "Thanks, bye" takes no item a second time.
         accepted = []
-    if accepted and any(clause.has("instead") for clause in accepting):
+    if accepted and corrects:
         rejected += [each for each in context.state.accepted if each in context.shown and each not in accepted]
-    understanding.accepted.extend(dict.fromkeys(item_id for item_id in accepted if item_id not in rejected))
-    understanding.rejected.extend(dict.fromkeys(rejected))
-    if accepting and (understanding.accepted or not rejected):
-        understanding.intents.append(INTENT_ACCEPT)
-    if rejecting:
-        understanding.intents.append(INTENT_REJECT)
+    verdicts = [
+        (VERB_REJECT, rejected, rejecting or accepting),
+        (VERB_ACCEPT, [item_id for item_id in accepted if item_id not in rejected], accepting),
+    ]
+    return [Command(verb=verb, said=own[0].said, item_ids=dict.fromkeys(ids)) for verb, ids, own in verdicts if ids]
 
 
 def is_bare(clause: Clause) -> bool:
-    return all(token.is_a("answer", "negation", "filler", "addressee") for token in clause.tokens)
+    return all(token.is_a("answer", "negation", "filler", "addressee", "instead") for token in clause.tokens)
 
 
 def _targets(

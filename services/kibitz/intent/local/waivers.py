@@ -1,9 +1,9 @@
 """What a person no longer asks for: "price doesn't matter", "anywhere", and what a change of mind leaves behind."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
+from kibitz.contracts.v1.command_pb2 import VERB_DROP, VERB_PREFER, VERB_REQUIRE, Command
 from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint
-from kibitz.contracts.v1.intent_pb2 import CHANGE_REMOVE, CHANGE_REPLACE, ConstraintChange
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
@@ -40,7 +40,7 @@ def _lifts_exclusion(clause: Clause, context: Context) -> bool:
     return allows and not excluded.isdisjoint(said)
 
 
-def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintChange]:
+def waived(clause: Clause, context: Context, domain: Domain) -> list[Command]:
     if values := list(_held_values(clause, context, domain)):
         return [removal(each.key, each.value) for each in values]
     keys = [label_of(token, domain) for token in clause.tokens]
@@ -54,17 +54,17 @@ def waived(clause: Clause, context: Context, domain: Domain) -> list[ConstraintC
     return [removal(key) for key in dict.fromkeys(keys) if key]
 
 
-def relaxed(context: Context) -> list[ConstraintChange]:
+def relaxed(context: Context) -> list[Command]:
     """A key that has a value is asked about only when nothing fits it, so "yes" agrees to let it go."""
     held = {each.key for each in context.state.constraints}
     return [removal(key) for key in context.state.awaited_keys if key in held]
 
 
-def removal(key: str, value: str = "") -> ConstraintChange:
-    return ConstraintChange(change=CHANGE_REMOVE, constraint=Constraint(key=key, value=value))
+def removal(key: str, value: str = "") -> Command:
+    return Command(verb=VERB_DROP, key=key, value=value)
 
 
-def outdated(changes: Sequence[ConstraintChange], context: Context, domain: Domain) -> list[ConstraintChange]:
+def outdated(commands: Sequence[Command], replaced: Container[str], context: Context, domain: Domain) -> list[Command]:
     """The keys of one filter are alternatives: after "Italian instead", an old "sushi" would still let sushi in."""
     removals = []
     for held in context.state.constraints:
@@ -72,23 +72,19 @@ def outdated(changes: Sequence[ConstraintChange], context: Context, domain: Doma
         if not key or not key.word_filter or held.operator != OPERATOR_IS:
             continue
         wanted = [
-            each
-            for each in changes
-            if each.constraint.key in key.word_filter.keys and each.constraint.operator == OPERATOR_IS
+            each for each in commands if each.key in key.word_filter.keys and each.verb in (VERB_REQUIRE, VERB_PREFER)
         ]
-        is_new_course = any(each.constraint.key != key.name and _replaces(each, context, domain) for each in wanted)
-        if is_new_course:
-            passing = [domain.vocabulary.items_passing(key, each.constraint.value) for each in wanted]
+        if any(each.key != key.name and (each.key in replaced or _displaces(each, context, domain)) for each in wanted):
+            passing = [domain.vocabulary.items_passing(key, each.value) for each in wanted]
             new, old = set[str]().union(*passing), domain.vocabulary.items_passing(key, held.value)
             if new and len(new & old) <= _COMPATIBLE * min(len(new), len(old)):
-                removals.append(removal(held.key, held.value))
+                removals.append(Command(verb=VERB_DROP, said=wanted[0].said, key=held.key, value=held.value))
     return removals
 
 
-def _replaces(change: ConstraintChange, context: Context, domain: Domain) -> bool:
-    held = [each.value for each in context.wanted(change.constraint.key)]
-    is_exclusive = not domain.keys.all[change.constraint.key].cumulative
-    return change.change == CHANGE_REPLACE or (is_exclusive and change.constraint.value not in held)
+def _displaces(command: Command, context: Context, domain: Domain) -> bool:
+    held = [each.value for each in context.wanted(command.key)]
+    return not domain.keys.all[command.key].cumulative and command.value not in held
 
 
 def _is_about_key(word: str, domain: Domain) -> bool:

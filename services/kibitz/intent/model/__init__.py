@@ -1,1 +1,1 @@
-"""Asks a language model, and keeps what the local reading bears out."""
+"""Has a language model read a message, and links its words to the catalog."""

@@ -1,25 +1,77 @@
-"""The shapes of the model's answers. The prompts explain each field."""
+"""The shape of the model's reading. The prompt explains each field."""
 
-from typing import Literal
+import re
+from typing import Annotated, Literal
 
-from pydantic import BaseModel
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    FiniteFloat,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?![a-z])")
 
 
-class Change(BaseModel):
-    key: str
-    value: str
-    how: Literal["must", "prefer", "avoid", "drop"]
+def _as_text(value: object) -> object:
+    return ("yes" if value else "no") if isinstance(value, bool) else value
+
+
+class ModelCommand(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    do: Literal[
+        "require",
+        "prefer",
+        "avoid",
+        "drop",
+        "next",
+        "restart",
+        "more",
+        "sort",
+        "like",
+        "accept",
+        "reject",
+        "ask",
+        "compare",
+        "survey",
+        "consult",
+        "act",
+        "clarify",
+        "handoff",
+        "chat",
+    ]
+    said: str | None = None
+    key: str | None = None
+    value: Annotated[str | None, BeforeValidator(_as_text)] = None
+    min: FiniteFloat | None = None
+    max: FiniteFloat | None = None
+    items: list[int] | None = None
+    names: list[str] | None = None
+
+
+def _or_malformed(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """One bad command costs only itself."""
+    try:
+        return validate(value)
+    except ValidationError:
+        said = value.get("said") if isinstance(value, dict) else None
+        return ModelCommand.model_construct(do="", said=said if isinstance(said, str) else None)  # type: ignore[arg-type]
 
 
 class MessageReading(BaseModel):
-    intents: list[Literal["preference", "question", "accept", "reject", "more", "other"]]
-    changes: list[Change] = []
-    items: list[int] = []
-    questions: list[str] = []
-    standalone: str = ""
-    enriching: list[str] = []
+    language: str | None = None
+    standalone: str | None = None
+    commands: list[Annotated[ModelCommand, WrapValidator(_or_malformed)]] = []
+
+    @property
+    def language_code(self) -> str:
+        found = _LANGUAGE_CODE.match((self.language or "").lower())
+        return found[0] if found else ""
 
 
-class Rewriting(BaseModel):
-    standalone: str
-    enriching: list[str] = []
+class EnrichedReading(MessageReading):
+    enriching: list[str] | None = None

@@ -8,8 +8,6 @@ belonging_endings: ian, an, ish, ese, ch
 
 # What is written into a constraint for "not too expensive".
 low_price: affordable
-# What is written for "the cheapest" and for "the best rated".
-extremes: lowest, highest
 # What is written before a wish for "nothing loud".
 negator: not
 
@@ -82,6 +80,8 @@ words:
   timing: on, at, until, after, before, and
   comparing: compare, comparison, difference, differences, differ
   where: where
+  moving_on: now, next, also, too, and
+  whole: all, every, everything
   choosing: which
   and: and
   or: or, nor
@@ -107,6 +107,8 @@ words:
 
 # The longest phrase wins, so "anything but" is no contrast and "don't mind" is no negation.
 phrases:
+  counting: how many, number of
+  spanning: range
   want: >-
     want, wanna, need, looking for, look for, searching for, would like, i'd like, we'd like, would love, i'd love,
     craving, craving for, hungry for, feel like, in the mood for, after a, find me, show me, give me, get me
@@ -128,7 +130,7 @@ phrases:
   lapsed: anymore, no longer
   unsure: not sure, don't know, do not know, no idea
   approval: not bad, why not
-  similar: something like, anything like, somewhere like, one like, more like, similar to, a place like
+  similar: something like, anything like, somewhere like, one like, more like, similar, similar to, a place like
   contrast: but, however, although, because, cause, whereas, as long as, so long as
   soft: preferably, ideally, hopefully, maybe, perhaps, possibly, optionally, bonus points for, bonus points if, bonus if
   soft_clause: >-
@@ -237,9 +239,28 @@ general: people, person, persons
 
 # Words by which a constraint's key or description shows what it is for.
 catch_all: other, others, additional, else, misc, miscellaneous, extra, extras, features
-kind_keys: category, type, kind, genre, class, department
 place_keys: location, city, area, neighbourhood, neighborhood, place, where, town, district, destination
 example_leads: e.g., such as, for example, like, for instance
+
+# The first kind that a message has decides the reply.
+small_talk:
+  farewell: bye, goodbye, good night, see you, see ya, that's all, that's it
+  thanks: thanks, thank, thx, cheers, appreciate, appreciated
+  abilities: help, who are you, what are you, what can you do, what do you do, how does this work, how do you work
+  greeting: hi, hello, hey, hiya, good morning, good afternoon, good evening, how are you
+
+# Each line has other words for one key, or other spellings of one size.
+same_keys:
+  - brand, vendor, make, maker, manufacturer, company
+  - color, colour
+  - kind, type, category, sort, type name, product type
+same_sizes:
+  - xs, x small, extra small
+  - s, small
+  - m, medium
+  - l, large
+  - xl, x large, extra large
+  - xxl, 2xl, xx large
 
 # The encoder knows a place that the catalog does not by its likeness to these.
 places: >-

@@ -5,7 +5,6 @@ gerund_endings: ando, iendo
 belonging_endings: ano, ana, és, esa, ol, ola, eno, ena, ino, ina
 
 low_price: económico
-extremes: el más bajo, el más alto
 negator: sin
 
 words:
@@ -53,6 +52,8 @@ words:
   timing: el, los, a, las, hasta, y
   comparing: compara, comparar, diferencia, diferencias
   where: dónde
+  moving_on: ahora, también, además, y
+  whole: todo, toda, todos, todas
   choosing: cuál
   and: y, e
   or: o, u, ni
@@ -76,6 +77,8 @@ words:
   degree: demasiado, muy, tan
 
 phrases:
+  counting: cuántos, cuántas
+  spanning: rango
   want: >-
     quiero, queremos, quisiera, quería, busco, buscamos, buscando, necesito, necesitamos, me gustaría, me apetece,
     se me antoja, ganas de, dame, muéstrame, enséñame
@@ -178,9 +181,23 @@ qualities: >-
 general: persona, personas
 
 catch_all: otro, otros, otras, adicional, adicionales, extra, extras, características, others
-kind_keys: categoría, tipo, clase, género, sección, category
 place_keys: ubicación, ciudad, zona, barrio, lugar, localidad, dónde, destino, location
 example_leads: p. ej., por ejemplo, como, ej.
+
+small_talk:
+  farewell: adiós, chao, chau, hasta luego, hasta pronto, hasta mañana, nos vemos, eso es todo
+  thanks: gracias, agradezco
+  abilities: ayuda, ayudar, ayudarme, quién eres, qué eres, qué puedes hacer, qué sabes hacer, cómo funciona, cómo funcionas
+  greeting: hola, buenas, buenos días, qué tal, cómo estás
+
+same_keys:
+  - marca, fabricante, proveedor, brand, vendor
+  - tipo, categoría, clase, género, sección, type, category
+same_sizes:
+  - s, pequeña, pequeño, small
+  - m, mediana, mediano, medium
+  - l, grande, large
+  - xl, extra grande, x large
 
 places: >-
   madrid, barcelona, sevilla, valencia, buenos aires, ciudad de méxico, bogotá, lima, santiago, parís, londres,

@@ -79,6 +79,12 @@ prefer: |
   I'm planning a trip with my parents
   I have a wedding next month
   I feel like something sweet
+  my back aches when I sit at my desk
+  my feet are always freezing at night
+  I broke my old one last year
+  my daughter is starting school
+  my eyes get tired when I read
+  my skin gets dry in winter
 offer: |
   what do you recommend?
   what would you suggest
@@ -162,7 +168,6 @@ inquire: |
   why did you pick that one?
   how is the service?
   how good is the screen
-  how long does delivery take
   which one is lighter?
   which has better reviews
   which of them would you choose?
@@ -362,3 +367,98 @@ chat: |
   see you later
   have a nice day
   good night
+survey: |
+  what do you sell?
+  what does this shop sell
+  what do you carry
+  what do you stock?
+  what kind of things do you have?
+  what sort of products do you offer
+  what categories are there?
+  what's in your catalog
+  which makes do you carry?
+  what brands are there
+  which colours do you have?
+  what types of lamps do you sell?
+  which authors do you stock
+  how many do you have?
+  how many wines do you sell
+  how many different chairs are there?
+  how many hotels are in your list
+  what is the price range?
+  what range of prices do your rugs have
+  list all your teas
+  show me all the kettles
+  show me everything
+  let me see every model you have
+consult: |
+  do you deliver to Norway?
+  do you ship overseas
+  can you send it to my country?
+  how much is shipping?
+  is postage free?
+  how long does delivery take
+  what is your returns policy?
+  can I return a kettle?
+  can I exchange a shirt if it doesn't fit?
+  can I return shoes that I have worn once?
+  may I send back a lamp
+  are you open on holidays?
+  are you closed on Monday
+  how do I send something back
+  how do refunds work?
+  do you give a guarantee
+  what payment methods do you accept?
+  can I pay in instalments
+  do you take credit cards?
+  what are your opening hours?
+  are you open on Saturdays
+  when do you close?
+  where is your shop?
+  can I collect from your store
+  do you do gift wrapping?
+  do you offer student discounts
+  do you match prices?
+  how do I use a voucher code
+  how do I reset my account password?
+  what do you do with my data
+task: |
+  where is my order?
+  where is order 5531
+  track my parcel
+  has my order been sent yet?
+  has my lamp been dispatched
+  when will my package arrive?
+  my order never came
+  I ordered a chair a month ago and it hasn't arrived
+  my vase came cracked
+  my headphones arrived damaged
+  the blender I bought has stopped working
+  the shoes I got from you fell apart
+  you sent the wrong item
+  a part is missing from my delivery
+  I want a refund
+  I'd like to return my purchase
+  give me my money back
+  cancel my order
+  change my delivery address
+  I was charged twice
+  send me my invoice
+  I want to make a complaint
+handoff: |
+  I want to talk to a person
+  can I speak with a human?
+  get me a real human
+  let me talk to somebody
+  put me through to your staff
+  is there anyone I can call?
+  I need an agent
+  human please
+  operator
+  customer support
+  customer care
+  customer service desk
+  contact customer service
+  I'd like to speak to the manager
+  how can I contact you?
+  I don't want to talk to a bot

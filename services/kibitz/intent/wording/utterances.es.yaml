@@ -199,3 +199,43 @@ chat: |
   por favor
   adiós
   hasta luego
+survey: |
+  ¿qué vendéis?
+  ¿qué venden en esta tienda?
+  qué tipo de cosas tenéis
+  ¿qué categorías hay?
+  ¿qué marcas tienen?
+  ¿qué autores tenéis?
+  ¿cuántos tenéis?
+  ¿cuántas lámparas hay?
+  ¿cuál es el rango de precios?
+  muéstrame todos los tés
+  enséñame todo
+consult: |
+  ¿hacéis envíos a Chile?
+  ¿cuánto cuesta el envío?
+  ¿cuánto tarda la entrega?
+  ¿cuál es la política de devoluciones?
+  ¿puedo devolver una tetera?
+  ¿qué formas de pago aceptan?
+  ¿a qué hora abrís?
+  ¿abren los sábados?
+  ¿dónde está la tienda?
+  ¿envolvéis para regalo?
+task: |
+  ¿dónde está mi pedido?
+  ¿han enviado ya mi lámpara?
+  mi pedido no ha llegado
+  el jarrón me llegó roto
+  la batidora que compré no funciona
+  me habéis mandado otro artículo
+  quiero un reembolso
+  cancela mi pedido
+  me han cobrado dos veces
+handoff: |
+  quiero hablar con una persona
+  ¿puedo hablar con alguien?
+  pásame con un agente
+  un humano, por favor
+  atención al cliente
+  ¿cómo puedo contactar con vosotros?

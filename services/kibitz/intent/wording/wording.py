@@ -35,8 +35,6 @@ class Wording:
         """For each phrase, the names of its measure and whether it asks for less."""
         self.comparing_words = frozenset(word for phrase in self.comparatives for word in phrase.split())
         self.superlatives = frozenset(plain_words(source["superlatives"]))
-        self.extremes = _entries(source["extremes"])
-        """What is written into a constraint for the lowest value, and for the highest."""
         self.belonging_endings = tuple(plain_words(source["belonging_endings"]))
         self.concepts = {
             self.form(name): _entries(values)
@@ -44,7 +42,12 @@ class Wording:
             for name in _entries(names)
         }
         self.catch_all = frozenset(self.bases(source["catch_all"]))
-        self.kind_keys = frozenset(self.bases(source["kind_keys"]))
+        self.small_talk = {
+            kind: [" ".join(plain_words(phrase)) for phrase in _entries(listed)]
+            for kind, listed in source["small_talk"].items()
+        }
+        self.same_keys = self._groups(source["same_keys"])
+        self.same_sizes = self._groups(source["same_sizes"])
         self.general = frozenset(self.bases(source["general"]))
         self.place_keys = frozenset(self.bases(source["place_keys"]))
         self.example_leads = _entries(source["example_leads"])
@@ -57,6 +60,11 @@ class Wording:
         }
         phrases = [*self._word_kinds, *self._phrase_kinds, *self.comparatives]
         self.words = frozenset(word for phrase in phrases for word in phrase.split())
+
+    def _groups(self, lines: Iterable[str]) -> dict[str, set[str]]:
+        """For the form of each entry, the forms of all in its line."""
+        groups = [{self.form(entry) for entry in _entries(line)} for line in lines]
+        return {form: group for group in groups for form in group}
 
     def base(self, word: str) -> str:
         """The same for singular and plural, masculine and feminine."""

@@ -1,1 +1,1 @@
-"""Decides which of a model's sentences a person may see."""
+"""Holds the names, figures, links and quotes of a model's reply to the results."""

@@ -1,138 +1,143 @@
-"""Holds a model's sentence against all that it was allowed to say."""
+"""Holds the names, figures, links and quotes of a paragraph to its sources, and leaves other prose alone."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from kibitz.response.checking import figures
-from kibitz.response.checking.catalog_words import CatalogWords
-from kibitz.response.checking.quotes import verbatim
-from kibitz.response.checking.sentence import NAME, QUOTE, Sentence
-from kibitz.response.passages import Brief
-from kibitz.shared.language import fold, words
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.response.checking.figures import Figure, figures_in, links_in, numbers_in, spelt_figures_in, without_links
+from kibitz.response.checking.names import CatalogNames, Name, items_called, names_in
+from kibitz.response.checking.prices import is_in_use, money_in, other_amounts, own_prices
+from kibitz.response.checking.quotes import QUOTED, is_verbatim, quote_in
+from kibitz.response.checking.sources import Sources, listed
+from kibitz.response.citations import CITED, CODE
+from kibitz.shared.language import LANGUAGES, language, sentences
+from kibitz.shared.turns.items import reviews
 
-# Markup, or a quote mark with no partner.
-_MARKUP = re.compile(r"""[<>\[\]{}|\\"“”«»„‹›「」]|^[#=~+-]|(?<![\w\ue001])['‘]""")
-_WORD = re.compile(r"[^\W_]+|[^\w\s'’&-]")
-_OPENING_WORD = re.compile(r"^[¡¿]?(\w+)[,.!:;]\s*")
-_LONGEST_SENTENCE = 500
-_GROUNDED_PER_NEW_WORD = 2
+# Counts, ranks and hours need no source.
+_LARGEST_COUNT = 12
+_LIST_MARKER = re.compile(r"^\s*\d{1,2}[.)]\s")
+_OPEN_QUOTE = re.compile(r'[“«„]|(?<!\w)"')
+_ESCAPE = re.compile(r"\\(?=\W|_)")
 
 
 class Checker:
-    """`background` is the owner's own text, which small talk may draw on."""
+    """`is_open` is for a reply to a task, whose own words and figures are held only where it speaks of an item."""
 
-    def __init__(self, brief: Brief, catalog: CatalogWords, background: str) -> None:
-        self._brief = brief
+    def __init__(self, sources: Sources, catalog: CatalogNames, language_code: str, *, is_open: bool) -> None:
+        self.named: dict[str, Item] = {}
+        """The items of the results that the paragraphs so far have named, in that order."""
+        self._sources = sources
         self._catalog = catalog
-        self._lexicon = catalog.lexicon
-        self._quotable = (*brief.reviews, *brief.description)
-        self._facts = (*brief.facts, *brief.description) if brief.name else tuple(background.splitlines())
-        self._stated = "\n".join([brief.name, *brief.wanted, *self._facts])
-        self._source = "\n".join([self._stated, *brief.reviews])
-        self._stems = set(self._lexicon.language.stems(self._source))
-        self._claims = self._lexicon.claims(
-            "\n".join([brief.name, *brief.wanted, *map(self._as_clause, self._facts), *brief.reviews])
-        )
+        self._language = language(language_code) if language_code in LANGUAGES else None
+        self._is_open = is_open
+        self._written: set[float] = set()
 
-    def approve(self, sentence: Sentence, *, bold: bool) -> str | None:
-        """The sentence as Markdown, or None if it may not be shown."""
-        name = self._brief.name
-        quotes = [found for quoted in sentence.quotes if (found := verbatim(quoted, self._quotable))]
-        if len(quotes) < len(sentence.quotes):
-            return None
-        if name:
-            sentence = self._without_verdict(sentence)
-        prose = sentence.prose
-        holds = (
-            len(prose) <= _LONGEST_SENTENCE
-            and not _MARKUP.search(prose)
-            and figures.links_hold(prose, self._facts)
-            and figures.numbers_hold(prose, self._facts, self._lexicon)
-            and not self._names_another_item(sentence.spelt_out(name, [QUOTE] * len(quotes)))
-            and not self._invents_a_name(prose)
-            and (self._is_grounded(sentence, quotes) if name else self._is_small_talk(prose))
-        )
-        return sentence.as_markdown(name, quotes, bold=bold) if holds else None
+    def fault(self, paragraph: str) -> str | None:
+        """What the paragraph has that the sources do not: "a name", "a figure", "a link" or "a quote"."""
+        text = _ESCAPE.sub("", CODE.sub(" ", paragraph) if self._is_open else paragraph)
+        self._written |= numbers_in([text])
+        named: dict[str, Item] = {}
+        for part, subjects in self._parts(text):
+            named |= {item.id: item for item in subjects}
+            if (subjects or not self._is_open) and (fault := self._fault_in(part, subjects)):
+                return fault
+        self.named |= named
+        return None
 
-    def _as_clause(self, fact: str) -> str:
-        """A fact such as "parking: no" denies what comes before the colon."""
-        label, _, value = fact.rpartition(":")
-        return f"{value} {label}" if fold(value).strip() in self._lexicon.negations else fact
+    def _parts(self, text: str) -> Iterator[tuple[str, list[Item]]]:
+        """Each sentence or cell, with the items that its line has named so far, or that its column is for."""
+        columns: list[list[Item]] = []
+        for line in text.splitlines():
+            is_row = line.lstrip().startswith("|")
+            parts = line.strip().strip("|").split("|") if is_row else list(_sentences(_LIST_MARKER.sub("", line)))
+            own = [self._items_in(part) for part in parts]
+            columns = (columns or own) if is_row else []
+            subjects: list[Item] = []
+            for at, part in enumerate(parts):
+                subjects = [*subjects, *own[at]]
+                yield part, [*own[at], *columns[at]] if at < len(columns) and columns[at] else subjects
 
-    def _without_verdict(self, sentence: Sentence) -> Sentence:
-        """Nothing can confirm a bare "yes" or "no", so the reason given for it has to speak for itself."""
-        opening = _OPENING_WORD.match(sentence.prose)
-        if not opening or fold(opening[1]) not in self._lexicon.verdicts:
-            return sentence
-        rest = sentence.prose[opening.end() :]
-        return replace(sentence, prose=rest[:1].upper() + rest[1:])
+    def _items_in(self, text: str) -> list[Item]:
+        names = names_in(without_links(text), self._catalog)
+        return [item for name in names for item in items_called(name, self._sources.items)]
 
-    def _names_another_item(self, text: str) -> bool:
-        """An item can be called "Green Tea", and a sentence may still speak of green tea."""
-        for name in self._catalog.names_in(text):
-            is_common_noun = name in text and (" " not in name or _holds_phrase(self._source, name))
-            if not (is_common_noun or _holds_phrase(self._stated, name)):
-                return True
-        return False
+    def _fault_in(self, text: str, subjects: Sequence[Item]) -> str | None:
+        sources = self._sources
+        if links := links_in(text):
+            linking = [*sources.stated, *sources.replied, *(each for item in sources.items for each in listed(item))]
+            if not links <= set().union(*map(links_in, linking)):
+                return "a link"
+        quotes = [quote_in(each) for each in QUOTED.finditer(text)]
+        if _OPEN_QUOTE.search(QUOTED.sub("", text)) or not all(
+            is_verbatim(it, sources.quotable(subjects)) for it in quotes
+        ):
+            return "a quote"
+        prose = without_links(CITED.sub(" ", QUOTED.sub(" ", text)))
+        others = [name for name in names_in(prose, self._catalog) if not items_called(name, sources.items)]
+        if not all(map(self._is_known, others)):
+            return "a name"
+        # Beside an item of an earlier reply, a price may be that item's.
+        is_about_others = any(name.is_in_catalog and not name.opens_sentence for name in others)
+        figures, is_cited = (*figures_in(prose), *spelt_figures_in(prose)), bool(CITED.search(text))
+        holds = all(self._holds(each, [] if is_about_others else subjects, is_cited) for each in figures)
+        return None if holds and not self._swaps_prices(prose) else "a figure"
 
-    def _invents_a_name(self, prose: str) -> bool:
-        tokens = _WORD.findall(prose.lstrip("¡¿("))
-        if tokens and self._is_ordinary_opening(tokens):
-            tokens = tokens[1:]
-        marked = " ".join(token if token[0].isupper() and token != "I" else "\n" for token in tokens)
-        return not all(self._is_known_name(run) for line in marked.split("\n") if (run := line.strip()))
+    def _swaps_prices(self, prose: str) -> bool:
+        """Every item of the sentence is followed by a price, and one of them by another's."""
+        called = [(each.start, items_called(each, self._sources.items)) for each in names_in(prose, self._catalog)]
+        stops = [*(each for each in called if each[1]), (len(prose), [])]
+        prices = numbers_in(item.price for _, items in stops for item in items)
+        given = [(numbers_in([prose[start:end]]) & prices, items) for (start, items), (end, _) in pairwise(stops)]
+        return all(found for found, _ in given) and any(found.isdisjoint(own_prices(items)) for found, items in given)
 
-    def _is_ordinary_opening(self, tokens: list[str]) -> bool:
-        first, second = fold(tokens[0]), tokens[1] if len(tokens) > 1 else ""
-        if self._lexicon.is_neutral(first):
+    def _is_known(self, name: Name) -> bool:
+        """A name that is no item of the results must come from the conversation or from another source."""
+        is_plain_word = len(name.words) == 1 and not name.is_bold
+        if name.is_in_catalog:
+            return (is_plain_word and name.opens_sentence) or is_verbatim(
+                " ".join(name.words), self._sources.everything()
+            )
+        # Other languages may give every noun a capital.
+        if is_plain_word or not (name.is_bold or self._language):
             return True
-        if second[:1].isupper() and second != "I":
-            return False
-        if self._brief.name:
-            return self._lexicon.language.stem(first) in self._stems
-        return fold(second) not in self._lexicon.linking_verbs
+        speech = self._language or language("en")
+        known = {stem for text in self._sources.everything() for stem in speech.stems(text)}
+        own = name.words[name.opens_sentence and not name.is_bold :]
+        return all(speech.stem(word) in known or word in speech.stop_words or word.isdigit() for word in own)
 
-    def _is_known_name(self, run: str) -> bool:
-        if run in " ".join(_WORD.findall(self._source)) and _holds_phrase(self._source, run):
+    def _holds(self, figure: Figure, subjects: Sequence[Item], is_cited: bool) -> bool:
+        sources = self._sources
+        if figure.currency:
+            is_known = not figure.readings.isdisjoint(self._sums_of_money(subjects, is_cited))
+            return is_known and is_in_use(figure.currency, sources, subjects)
+        if not figure.unit and any(each.is_integer() and each <= _LARGEST_COUNT for each in figure.readings):
             return True
-        is_attribute = " " not in run and self._lexicon.language.stem(fold(run)) in self._catalog.attributes
-        return _holds_phrase(self._stated, run) or (is_attribute and not self._brief.name)
+        texts = [text for item in sources.items for text in (*listed(item), *reviews(item))]
+        texts += [*sources.stated, *sources.replied, *sources.said]
+        known = numbers_in(texts)
+        # Where a catalog names no currency, a price is a bare number.
+        if not figure.unit:
+            known |= self._sums_of_money(subjects, is_cited) | sources.counts
+        spelt = (each for text in texts for each in spelt_figures_in(text) if each.unit == figure.unit)
+        return not figure.readings.isdisjoint(known) or any(figure.readings & each.readings for each in spelt)
 
-    def _is_grounded(self, sentence: Sentence, quotes: list[str]) -> bool:
-        telling = self._lexicon.telling_stems(sentence.prose)
-        grounded, new = telling & self._stems, telling - self._stems
-        # With something unknown, any new word could be a synonym for it.
-        allowance = 0 if self._brief.unknown else len(grounded) // _GROUNDED_PER_NEW_WORD
-        return (
-            bool(grounded or quotes or NAME in sentence.prose)
-            and len(new) <= allowance
-            and not new & self._catalog.attributes
-            and not self._touches_the_forbidden(sentence.prose)
-            and self._keeps_polarity(sentence.spelt_out(NAME, quotes))
-        )
-
-    def _touches_the_forbidden(self, prose: str) -> bool:
-        terms = self._lexicon.language.terms
-        used = set(terms(prose))
-        aspects = [set(terms(aspect)) for aspect in (*self._brief.unknown, *self._brief.unmentioned)]
-        return any(aspect and (aspect <= used or (aspect & used) - self._stems) for aspect in aspects)
-
-    def _keeps_polarity(self, text: str) -> bool:
-        """Only what the source denies may be denied, and that may not be asserted."""
-        negations = self._lexicon.negations
-        if not negations.isdisjoint(words(text)) and negations.isdisjoint(words(self._source)):
-            return False
-        return all(
-            (stem, denied) in self._claims or not (denied or (stem, True) in self._claims)
-            for stem, denied in self._lexicon.claims(text)
-        )
-
-    def _is_small_talk(self, prose: str) -> bool:
-        said = words(prose)
-        points_at_an_item = not self._lexicon.item_pronouns.isdisjoint(said)
-        describes = (self._lexicon.telling_stems(prose) - self._stems) & self._catalog.attributes
-        return any(map(self._lexicon.is_neutral, said)) and not (points_at_an_item and describes)
+    def _sums_of_money(self, subjects: Sequence[Item], is_cited: bool) -> set[float]:
+        """A review is no source for one. Beside an item, another sum needs a citation or the item's own price."""
+        sources = self._sources
+        if not subjects:
+            return own_prices(sources.items) | other_amounts(sources) | money_in([*sources.replied, *sources.said])
+        is_priced = all(not item.price or self._written & numbers_in([item.price]) for item in subjects)
+        return own_prices(subjects) | (other_amounts(sources) if is_priced or is_cited else set())
 
 
-def _holds_phrase(text: str, phrase: str) -> bool:
-    return f" {' '.join(words(phrase))} " in f" {' '.join(words(text))} "
+def _sentences(line: str) -> Iterator[str]:
+    """A quote or a name in bold stays in one piece."""
+    pending = ""
+    for sentence in [line] if line.lstrip().startswith(">") else sentences(line):
+        pending = f"{pending} {sentence}".lstrip()
+        if not (_OPEN_QUOTE.search(QUOTED.sub("", pending)) or pending.count("**") % 2):
+            yield pending
+            pending = ""
+    if pending:
+        yield pending

@@ -1,51 +1,81 @@
-"""Checks a sentence's numbers, prices and links against the facts."""
+"""Finds the numbers and links in a text."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
-from kibitz.response.checking.lexicon import Lexicon
-from kibitz.shared.language import words
+from kibitz.shared.quantities import read_ranges, unit_named
+from kibitz.shared.quantities.units import CURRENCIES
 
-_UNIT_BEFORE = re.compile(r"[^\w\s]?(?= ?$)")
-_UNIT_AFTER = re.compile(r"[ -]?([^\W\d_]+|[^\w\s](?!\d))?")
-_DIGITS = re.compile(r"\d+(?:[.,:/]\d+)*")
-_LINK = re.compile(r"\S*(?:\w:/|@|\w\.[^\W\d_]{2})\S*")
-_SYMBOL_RUN = re.compile(r"([^\w\s])\1*")
-
-
-def links_hold(prose: str, facts: Sequence[str]) -> bool:
-    known = {link.strip(".,;:!?()") for fact in facts for link in _LINK.findall(fact)}
-    return all(link.strip(".,;:!?()") in known for link in _LINK.findall(prose))
-
-
-def numbers_hold(prose: str, facts: Sequence[str], lexicon: Lexicon) -> bool:
-    """A number must be in one fact together with its unit, so that a price cannot pass for a distance."""
-    stated = " ".join(facts)
-    spelt = {word for word in words(prose) if word in lexicon.numbers or (word.isnumeric() and not word.isdigit())}
-    if not (spelt <= set(words(stated)) and _signs(prose) <= _signs(stated)):
-        return False
-    for match in _DIGITS.finditer(prose):
-        beside = _UNIT_BEFORE.search(prose[: match.start()]), _UNIT_AFTER.match(prose, match.end())
-        unit = " ".join(found[0] for found in beside if found)
-        if not any(_states(fact, match[0], unit, lexicon) for fact in facts):
-            return False
-    return True
+_NUMBER = re.compile(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?!\d)|\d+(?:[.,]\d+)*")
+_BEFORE = re.compile(r"(?:[^\w\s]|\b[A-Z]{3})(?= ?$)")
+_AFTER = re.compile(r"[ \u00a0-]?([^\W\d_]+|[^\w\s](?! ?\d))")
+_LINK = re.compile(
+    r"(?:\w+://|mailto:)[^\s<>()\[\]|\"]+|(?<![\w.@-])(?:[\w.+-]+@)?(?:[\w-]+\.)+[a-z]{2,}\b(?:/[^\s<>()\[\]|\"]*)?"
+)
+_LINK_TARGET = re.compile(r"\]\(\s*<?([^\s)>]*)|^\s*\[[^\]]*\]:\s*(\S+)", re.MULTILINE)
+_LONGEST_NUMBER = 24
 
 
-def _states(fact: str, digits: str, unit: str, lexicon: Lexicon) -> bool:
-    return (
-        _value(digits) in map(_value, _DIGITS.findall(fact))
-        and _signs(unit) <= _signs(fact)
-        and lexicon.telling_stems(unit) <= lexicon.telling_stems(fact)
+@dataclass(frozen=True)
+class Figure:
+    readings: frozenset[float]
+    """Languages differ on what "1.339" is."""
+    unit: str
+    currency: str
+
+
+def figures_in(text: str) -> Iterator[Figure]:
+    for match in _NUMBER.finditer(text):
+        before, after = _BEFORE.search(text[max(match.start() - 5, 0) : match.start()]), _AFTER.match(text, match.end())
+        word = after[1] if after else ""
+        currency = _currency(before[0] if before else "") or _currency(word)
+        readings = _readings(match[0]) | {1000 * each for each in _readings(match[0]) if word.lower() == "k"}
+        # "In" is mostly the preposition.
+        unit = "" if currency or word == "in" else unit_named(word) or ""
+        yield Figure(frozenset(readings), unit, currency)
+
+
+def spelt_figures_in(text: str) -> Iterator[Figure]:
+    """Such as "five stars". With no unit, a number in words is a count or a pronoun."""
+    for found in read_ranges(text):
+        amounts = found.range
+        if amounts.unit and not any(map(str.isdigit, text[found.start : found.end])):
+            readings = frozenset(end for end in (amounts.low, amounts.high) if end is not None)
+            yield (
+                Figure(readings, "", amounts.unit) if amounts.unit in CURRENCIES else Figure(readings, amounts.unit, "")
+            )
+
+
+def numbers_in(texts: Iterable[str]) -> set[float]:
+    """Every number that the texts could be taken to state."""
+    found = {reading for text in texts for figure in figures_in(text) for reading in figure.readings}
+    lists = (
+        match[0] for text in texts for match in _NUMBER.finditer(text) if " " in match[0] or match[0].count(",") > 1
     )
+    return found | {reading for listed in lists for part in re.split("[ ,]", listed) for reading in _readings(part)}
 
 
-def _value(digits: str) -> str:
-    return re.sub(r"\.00?$", "", digits.replace(",", "."))
+def links_in(text: str) -> set[str]:
+    targets = (target or reference for target, reference in _LINK_TARGET.findall(text))
+    found = (link.rstrip(".,;:!?*_'’”/").removeprefix("mailto:") for link in (*_LINK.findall(text), *targets))
+    return {link.removeprefix("https://").removeprefix("http://") for link in found}
 
 
-def _signs(text: str) -> set[str]:
-    """Currency, per cent and star signs. A run such as "$$" is a sign of its own."""
-    runs = (match[0] for match in _SYMBOL_RUN.finditer(text))
-    return {run for run in runs if run[0] in "%★⭐" or unicodedata.category(run[0]) == "Sc"}
+def without_links(text: str) -> str:
+    return _LINK.sub(" ", text)
+
+
+def _readings(written: str) -> set[float]:
+    digits = "".join(written.split())[:_LONGEST_NUMBER]
+    *groups, last = re.split("[.,]", digits)
+    whole = "".join(groups)
+    readings = {float(f"{whole}.{last}")} if groups else set()
+    return readings | {float(whole + last)} if len(last) == 3 or not groups else readings
+
+
+def _currency(word: str) -> str:
+    if (unit := unit_named(word)) in CURRENCIES:
+        return unit
+    return word if len(word) == 1 and unicodedata.category(word) == "Sc" else ""

@@ -1,20 +1,37 @@
-"""Finds a model's quote in the text that it claims to be from."""
+"""Finds a model's quotes, and whether they are verbatim."""
 
 import re
 from collections.abc import Iterable
 
-_TRIMMED = " ,.;:!?…"
-_QUOTE_MARK = "['’\"]"
+from kibitz.shared.language import words
+
+# A mark straight after a letter or a digit is an apostrophe, or stands for inches.
+QUOTED = re.compile(
+    r"""(?<![\w"])"([^"\n]+)"|“([^”\n]+)”|«([^»\n]+)»|„([^“”\n]+)[“”]|「([^」\n]+)」"""
+    r"""|(?<![\w'’])['‘](\w[^\n]*?)['’](?!\w)|^\s*>+(.+)""",
+    re.MULTILINE,
+)
+# What the templates quote may have quote marks of its own.
+_FIRST_TO_LAST_MARK = re.compile("“.*”")
+_OMISSION = re.compile(r"\[?(?:…|\.\.\.)\]?")
 
 
-def verbatim(quoted: str, sources: Iterable[str]) -> str | None:
-    """The source's own characters. The model may differ in case, quote marks and the punctuation at either end."""
-    core = quoted.strip(_TRIMMED)
-    if not core:
-        return None
-    wording = re.sub(_QUOTE_MARK, _QUOTE_MARK, re.escape(core))
-    pattern = re.compile(rf"(?<!\w){wording}(?!['’]?\w)([.!?]*)", re.IGNORECASE)
-    match = next(filter(None, map(pattern.search, sources)), None)
-    if match is None:
-        return None
-    return match[0] if quoted.rstrip().endswith(tuple(".!?")) else match[0].removesuffix(match[1])
+def quote_in(match: re.Match[str]) -> str:
+    """A block quote may have quote marks of its own, and then the name of its speaker."""
+    quoted = match[match.lastindex or 0]
+    inner = QUOTED.match(quoted.strip(" *_"))
+    return quote_in(inner) if inner else quoted
+
+
+def without_quotes(text: str) -> str:
+    return QUOTED.sub("“…”", _FIRST_TO_LAST_MARK.sub("“…”", text))
+
+
+def is_verbatim(quoted: str, sources: Iterable[str]) -> bool:
+    """It may differ in case and punctuation, and leave out a stretch where it says so."""
+    pieces = [f" {' '.join(found)} " for piece in _OMISSION.split(quoted) if (found := words(piece))]
+    return not pieces or any(all(piece in text for piece in pieces) for text in map(_spaced, sources))
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(words(text))} "

@@ -1,1 +1,1 @@
-"""Composes a reply from metadata, quotes and phrase files, with no model."""
+"""The templates, which word a reply when no model does."""

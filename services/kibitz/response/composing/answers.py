@@ -7,7 +7,6 @@ from kibitz.contracts.v1.catalog_pb2 import Answer, Fact, Item, Question
 from kibitz.response.composing import grounds
 from kibitz.response.composing.comparisons import compare
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.response.passages import Addendum, Brief, Passage
 from kibitz.shared import markdown
 from kibitz.shared.language import fold, words
 
@@ -17,55 +16,31 @@ _MOST_FACTS = 8
 Finding = tuple[Question, Item]
 
 
-def tell(answers: Sequence[Answer], say: Phrasebook) -> list[Passage]:
+def tell(answers: Sequence[Answer], say: Phrasebook) -> list[str]:
     findings: dict[str, list[Finding]] = {}
     comparisons = []
     for answer in answers:
         if answer.question.HasField("comparison") and answer.items:
-            comparisons.append(Passage(compare(answer, say)))
+            comparisons.append(compare(answer, say))
         else:
             for item in answer.items:
                 findings.setdefault(item.id, []).append((answer.question, item))
     asked_about = [item for each in findings.values() for _, item in each]
-    if len(findings) > 1 and not comparisons and not any(map(_is_known, asked_about)):
-        names = say.any_of(dict.fromkeys(markdown.bold(item.name) for item in asked_about))
-        return [Passage(say("not_known", name=names))]
-    passages = [_about_item(each, say, names_questions=len(answers) > 1) for each in findings.values()]
-    return [*comparisons, *passages]
+    if len(findings) > 1 and not comparisons and not any(map(is_known, asked_about)):
+        return [say("not_known", name=say.any_of(dict.fromkeys(markdown.bold(item.name) for item in asked_about)))]
+    return [*comparisons, *(_about_item(each, say, names_questions=len(answers) > 1) for each in findings.values())]
 
 
-def _about_item(findings: list[Finding], say: Phrasebook, *, names_questions: bool) -> Passage:
+def _about_item(findings: list[Finding], say: Phrasebook, *, names_questions: bool) -> str:
     sentences: list[str] = []
-    addenda: list[Addendum] = []
-    retold: list[Finding] = []
     for question, item in findings:
         sentences += _answer(question, item, say, is_first=not sentences, names_question=names_questions)
-        # A model could only get "I don't know" or a plain yes or no wrong.
-        if not _is_known(item) or _is_yes_or_no(question, item):
-            addenda += map(Addendum, _answer(question, item, say, is_first=False, names_question=names_questions))
-        else:
-            retold.append((question, item))
-            addenda += _addenda(question, item, say)
-    text = " ".join(dict.fromkeys(sentences))
-    if not retold:
-        return Passage(text)
-
-    evidence = [each for _, item in retold for each in item.evidence[:_MOST_QUOTES]]
-    brief = Brief(
-        name=findings[0][1].name,
-        questions=tuple(question.text for question, _ in retold),
-        facts=tuple(grounds.fact_text(fact, say) for _, item in retold for fact in item.facts[:_MOST_FACTS]),
-        reviews=grounds.texts_of(evidence, described=False),
-        description=grounds.texts_of(evidence, described=True),
-        unknown=tuple(question.text for question, item in findings if (question, item) not in retold),
-        addenda=tuple(addenda),
-    )
-    return Passage(text, brief)
+    return " ".join(dict.fromkeys(sentences))
 
 
 def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, names_question: bool) -> list[str]:
     name = markdown.bold(item.name) if is_first else markdown.plain(item.name)
-    if not _is_known(item):
+    if not is_known(item):
         asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
         return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
     if _is_yes_or_no(question, item):
@@ -91,16 +66,7 @@ def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> st
     return say("affirmed" if fact.holds else "denied", statement=statement)
 
 
-def _addenda(question: Question, item: Item, say: Phrasebook) -> list[Addendum]:
-    asked_for = [] if question.overview else item.facts[:_MOST_FACTS]
-    return [
-        *(Addendum(grounds.fact_sentence(fact, say), fact.value) for fact in asked_for),
-        *grounds.quote_addenda(item.evidence, say),
-        *map(Addendum, grounds.objection_sentences(item.objections, item.evidence, say)),
-    ]
-
-
-def _is_known(item: Item) -> bool:
+def is_known(item: Item) -> bool:
     return bool(item.facts or item.evidence)
 
 

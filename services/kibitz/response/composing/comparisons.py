@@ -1,16 +1,20 @@
-"""Words "which is cheaper?": the verdict, then the values behind it."""
+"""Words comparisons: a table of what differs, or the verdict on "which is cheaper?" and the values behind it."""
 
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Item
+from kibitz.response.composing import grounds
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.shared import markdown
 from kibitz.shared.fields import label
+from kibitz.shared.markup.escaping import table
 
 _MEASURE_PHRASES = {"price": "price", "distance": "distance_label", "rating": "rating"}
+_MOST_ROWS = 10
+_LONGEST_CELL = 80
 
 
-def _measure_name(measure: str, say: Phrasebook) -> str:
+def measure_name(measure: str, say: Phrasebook) -> str:
     without_unit = label(measure).partition(" (")[0]
     return say(_MEASURE_PHRASES[measure]) if measure in _MEASURE_PHRASES else markdown.plain(without_unit)
 
@@ -22,9 +26,27 @@ def unmeasured(comparisons: Sequence[Comparison], say: Phrasebook) -> str:
         side = "lower" if comparison.lower else "higher"
         if comparison.measure in _MEASURE_PHRASES:
             return say(f"being_{side}_{comparison.measure}")
-        return say(f"being_{side}", measure=_measure_name(comparison.measure, say))
+        return say(f"being_{side}", measure=measure_name(comparison.measure, say))
 
     return say("unmeasured", qualities=say.any_of(dict.fromkeys(map(quality, comparisons))))
+
+
+def side_by_side(items: Sequence[Item], say: Phrasebook) -> list[str]:
+    columns = [{say("price"): item.price, **{fact.label: fact.value for fact in item.details}} for item in items]
+    labels = dict.fromkeys(name for column in columns for name in column)
+    rows = {name: [column.get(name, "") for column in columns] for name in labels}
+    differing = [name for name, values in rows.items() if len(set(values)) > 1][:_MOST_ROWS]
+    cells = [[name, *(markdown.shortened(value, _LONGEST_CELL) or "–" for value in rows[name])] for name in differing]
+    names = say.all_of(markdown.bold(item.name) for item in items)
+    opening = [say("differences", names=names), table(["", *(item.name for item in items)], cells)]
+    quotes = [
+        sentence
+        for item in items
+        for sentence in grounds.quote_sentences(item.evidence[:1], say, markdown.bold(item.name))
+    ]
+    # A quote that they share tells them no further apart.
+    is_telling = len({item.evidence[0].text for item in items if item.evidence}) == len(quotes)
+    return [*(opening if cells else [say("no_differences", names=names)]), *(quotes if is_telling else ())]
 
 
 def compare(answer: Answer, say: Phrasebook) -> str:
@@ -36,13 +58,13 @@ def compare(answer: Answer, say: Phrasebook) -> str:
     if known:
         sentences.append(say("values", values=say.all_of(known)))
     if unknown:
-        sentences.append(say("no_value", name=say.any_of(unknown), measure=_measure_name(measure, say)))
+        sentences.append(say("no_value", name=say.any_of(unknown), measure=measure_name(measure, say)))
     return " ".join(sentences)
 
 
 def _verdict(answer: Answer, say: Phrasebook) -> str:
     comparison = answer.question.comparison
-    measure = _measure_name(comparison.measure, say)
+    measure = measure_name(comparison.measure, say)
     winners = [markdown.bold(item.name) for item in answer.items if item.id in answer.winner_ids]
     if not winners:
         return say("no_winner", measure=measure)

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.response.passages import Addendum
 from kibitz.shared import markdown
-
-DESCRIPTION = "description"
+from kibitz.shared.turns.items import DESCRIPTION
 
 
 def fact_text(fact: Fact, say: Phrasebook) -> str:
@@ -37,21 +35,10 @@ def quote_sentences(evidence: Sequence[Evidence], say: Phrasebook, name: str = "
     return sentences
 
 
-def quote_addenda(evidence: Sequence[Evidence], say: Phrasebook) -> list[Addendum]:
-    """The evidence is shown even when the model quotes none of it."""
-    return [Addendum(" ".join(quote_sentences(evidence[:2], say)), markdown.OPEN_QUOTE)] if evidence else []
-
-
 def objection_sentences(objections: Sequence[Evidence], evidence: Sequence[Evidence], say: Phrasebook) -> list[str]:
     """Reviewers disagree only if one of them has spoken for the same thing."""
     praised = {each.aspect for each in evidence if each.id != DESCRIPTION}
     return [_quoting("objection" if each.aspect in praised else "warning", each, say) for each in objections[:1]]
-
-
-def texts_of(evidence: Sequence[Evidence], *, described: bool) -> tuple[str, ...]:
-    """The quotes from the description, or those from reviews."""
-    chosen = (each.text for each in evidence if (each.id == DESCRIPTION) == described)
-    return tuple(markdown.clip(text, markdown.LONGEST_QUOTE) for text in chosen)
 
 
 def _quoting(key: str, evidence: Evidence, say: Phrasebook, name: str = "") -> str:

@@ -1,55 +1,85 @@
-"""Composes the whole reply of a catalog agent, move by move."""
+"""Composes a reply from the templates, move by move."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
-from kibitz.response.composing.answers import tell
-from kibitz.response.composing.comparisons import unmeasured
+from kibitz.response.composing import business
+from kibitz.response.composing.answers import is_known, tell
+from kibitz.response.composing.comparisons import side_by_side, unmeasured
 from kibitz.response.composing.offers import offer
-from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.composing.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.response.composing.preferences import conflict, remind
 from kibitz.response.composing.shortfalls import shortfall
-from kibitz.response.composing.small_talk import small_talk
-from kibitz.response.passages import Passage
+from kibitz.response.composing.surveys import survey
 from kibitz.shared import markdown
-from kibitz.shared.agents.agent import CatalogSpec, Replies
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.agents.agent import Agent, CatalogSpec, Replies
 
 
-def compose(request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook) -> list[Passage]:
-    return [
-        passage
-        for index, move in enumerate(request.moves, start=1)
-        for passage in _passages(move, request, catalog, say, is_last=index == len(request.moves))
+def compose(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:
+    """`moves` are the request's, or those of them that a model left unsaid."""
+    paragraphs = [
+        paragraph
+        for number, move in enumerate(moves, 1)
+        for paragraph in business.paragraphs(move, request, agent, say)
+        or _about_catalog(move, request, agent.catalog or CatalogSpec(), say, is_last=number == len(moves))
     ]
+    # Two offers may open alike, and two questions may find one passage.
+    return PARAGRAPH_BREAK.join(dict.fromkeys(paragraphs))
 
 
-def _passages(move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook, is_last: bool) -> list[Passage]:
-    replies = catalog.replies
+def has_fixed_words(move: Move, agent: Agent) -> bool:
+    """The owner has written this move's words, or the reader has."""
+    replies = agent.catalog.replies if agent.catalog else Replies()
+    match move.WhichOneof("kind"):
+        case "acknowledge":
+            done = move.acknowledge
+            return bool(replies.accepted if done.accepted else done.rejected and replies.rejected)
+        case "request":
+            return bool(move.request.question or (replies.more_preferences and not move.request.keys))
+        case "chat":
+            return bool(replies.not_understood) and move.chat.kind == "not_understood"
+        case "no_match":
+            return bool(replies.no_match)
+        case "tell":
+            return bool(replies.no_answer) and not any(answer.items for answer in move.tell.answers)
+    return move.HasField("clarify") and agent.catalog is not None
+
+
+def _about_catalog(
+    move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook, is_last: bool
+) -> list[str]:
     match move.WhichOneof("kind"):
         case "offer":
-            return offer(move.offer.items, request.state, catalog, say)
+            return offer(move.offer.items, move.offer.request, catalog, say, is_last=is_last)
         case "tell":
-            return tell(move.tell.answers, say) or [Passage(replies.no_answer or say("no_item"))]
-        case "chat":
-            talk = small_talk(request.text, request.state, catalog, say, is_last=is_last)
-            # The reply's one model call is kept for the items, if there is more to say.
-            return [talk if len(request.moves) == 1 else Passage(talk.text)]
+            return _tell(move.tell, request, catalog.replies, say)
+        case "compare":
+            return side_by_side(move.compare.items, say)
+        case "survey":
+            return survey(move.survey, say)
         case "acknowledge":
-            return [Passage(_acknowledge(move.acknowledge, replies, say, is_last))]
+            return [_acknowledge(move.acknowledge, catalog.replies, say, is_last)]
         case "request":
-            return [Passage(_request(move.request, request.state, replies, say))]
-        case "shortfall":
-            return [Passage(shortfall(move.shortfall, request.state, catalog, say))]
+            return [_request(move.request, request.state, catalog.replies, say)]
+        case "no_match":
+            return [shortfall(move.no_match.shortfall, move.no_match.request, catalog, say)]
         case "remind":
-            return [Passage(remind(move.remind.constraints, say))]
+            return [remind(move.remind.constraints, say)]
         case "conflict":
-            return [Passage(conflict(move.conflict.constraints, say))]
-        case "unmeasured":
-            return [Passage(unmeasured(move.unmeasured.comparisons, say))]
-    raise InvalidInputError("The reply has a move that this version of the response service does not know.")
+            return [conflict(move.conflict.constraints, say)]
+    return [unmeasured(move.unmeasured.comparisons, say)]
+
+
+def _tell(move: Move.Tell, request: ReplyRequest, replies: Replies, say: Phrasebook) -> list[str]:
+    """What the items do not tell and a document does is left to that document."""
+    consulted = " ".join(each.consult.question for each in request.moves if each.consult.passage_numbers)
+    answers = [
+        it for it in move.answers if any(map(is_known, it.items)) or not (consulted and it.question.text in consulted)
+    ]
+    about_nothing = [replies.no_answer or say("no_item")] if any(not each.items for each in answers) else []
+    return [*tell(answers, say), *about_nothing]
 
 
 def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_last: bool) -> str:
@@ -58,16 +88,18 @@ def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_l
     sentences = []
     if rejected and is_last and not accepted:
         sentences.append(replies.rejected or say("rejected", names=rejected))
-    elif rejected:
+    elif rejected and not move.is_change:
         sentences.append(say("rejected_briefly", names=say.any_of(_names(move.rejected))))
-    if accepted and is_last:
+    if move.is_change:
+        sentences += [say("changed", names=accepted, others=rejected), *([replies.accepted] if is_last else [])]
+    elif accepted and is_last:
         standard = "accepted" if len(move.accepted) == 1 else "accepted_several"
         sentences.append(replies.accepted or say(standard, names=accepted))
     elif accepted:
         sentences.append(say("accepted_briefly", names=accepted))
     if move.unavailable:
         sentences.append(say("out_of_stock", names=say.all_of(_names(move.unavailable))))
-    return " ".join(sentences) or say("started_over")
+    return " ".join(filter(None, sentences)) or say("started_over")
 
 
 def _request(move: Move.Request, state: DialogueState, replies: Replies, say: Phrasebook) -> str:

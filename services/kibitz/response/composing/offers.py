@@ -5,28 +5,33 @@ from collections.abc import Iterable, Sequence
 from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact, Item
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.response.composing import grounds
+from kibitz.response.composing.comparisons import measure_name
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.response.passages import Addendum, Brief, Passage
 from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.kinds import WORD_FILTERS
 from kibitz.shared.language import fold, words
+from kibitz.shared.turns.items import DESCRIPTION
 
 _MOST_FACTS = 3
-_WORD_FILTERS = ("word_in", "exact_word")
 
 
-def offer(items: Sequence[Item], state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> list[Passage]:
+def offer(
+    items: Sequence[Item], state: DialogueState, catalog: CatalogSpec, say: Phrasebook, *, is_last: bool
+) -> list[str]:
     size = "one" if len(items) == 1 else "several"
+    opening = say(f"offer_{size}")
+    if state.order.measure:
+        opening = say(f"offer_{'low' if state.order.lower else 'high'}", measure=measure_name(state.order.measure, say))
     explanations = [_explain(item, index == 0, state, catalog, say) for index, item in enumerate(items)]
-    return [Passage(say(f"offer_{size}")), *explanations, Passage(say(f"offer_{size}_closing"))]
+    return [opening, *explanations, *([say(f"offer_{size}_closing")] if is_last else [])]
 
 
-def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> Passage:
-    unexplained_keys = {spec.key for spec in catalog.constraints if not spec.in_explanation}
-    unmentioned = _values(state, unexplained_keys)
+def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
+    unmentioned = _values(state, catalog.unexplained_keys)
     evidence = _telling(_explained_evidence(item.evidence, unmentioned, catalog))
     objections = _explained_evidence(item.objections, unmentioned, catalog)
-    facts = _explained_facts(item, unexplained_keys, catalog, say)
+    facts = _explained_facts(item, catalog, say)
     unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
     unknown = (*item.unknown, *_values(state, item.unknown), *unsupported)
     places = _values(state, [key for spec in catalog.filters if spec.type == "location" for key in spec.keys])
@@ -38,9 +43,6 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     added = [fact for fact in facts if fact not in prices and _without([fact.value], wanted)][:_MOST_FACTS]
 
     distances = [say.distance(item.distance_km)] if item.HasField("distance_km") else []
-    nearness = [Addendum(say("distance", distance=distance), distance) for distance in distances]
-    disagreement = grounds.objection_sentences(objections, evidence, say)
-    doubts = _doubts(item.unknown, unsupported, state, say)
     opening = say(
         f"{'first' if is_first else 'next'}_{'match' if wanted else 'option'}",
         name=markdown.bold(item.name),
@@ -49,31 +51,13 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     sentences = [
         opening,
         *grounds.quote_sentences(evidence, say),
-        *disagreement,
+        *grounds.objection_sentences(objections, evidence, say),
         *(grounds.fact_sentence(fact, say) for fact in [*added, *prices]),
-        *(addendum.sentence for addendum in nearness),
-        *doubts,
+        *(say("distance", distance=distance) for distance in distances),
+        *([say("unknown", constraints=unconfirmed(item, state, say))] if item.unknown else []),
+        *([say("unsupported", aspects=say.any_of(map(markdown.italic, unsupported)))] if unsupported else []),
     ]
-    brief = Brief(
-        name=item.name,
-        wanted=tuple(wanted),
-        facts=(
-            *(grounds.fact_text(fact, say) for fact in facts),
-            *(say("fact", label=say("distance_label"), value=distance) for distance in distances),
-        ),
-        reviews=grounds.texts_of(evidence, described=False),
-        description=grounds.texts_of(evidence, described=True),
-        unknown=unknown,
-        unmentioned=tuple(unmentioned),
-        addenda=(
-            *grounds.quote_addenda(evidence, say),
-            *map(Addendum, disagreement),
-            *(Addendum(grounds.fact_sentence(price, say), price.value) for price in prices),
-            *nearness,
-            *map(Addendum, doubts),
-        ),
-    )
-    return Passage(" ".join(sentences), brief)
+    return " ".join(sentences)
 
 
 def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], catalog: CatalogSpec) -> list[Evidence]:
@@ -81,7 +65,7 @@ def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], ca
     return [
         each
         for each in evidence
-        if _without([each.aspect], unmentioned) and not (hides_description and each.id == grounds.DESCRIPTION)
+        if _without([each.aspect], unmentioned) and not (hides_description and each.id == DESCRIPTION)
     ]
 
 
@@ -91,9 +75,8 @@ def _telling(evidence: list[Evidence]) -> list[Evidence]:
     return evidence[:2] + [each for each in evidence if each.aspect not in covered][:1]
 
 
-def _explained_facts(item: Item, unexplained_keys: set[str], catalog: CatalogSpec, say: Phrasebook) -> list[Fact]:
-    filtered_silently = {spec.field for spec in catalog.filters if unexplained_keys.issuperset(spec.keys)}
-    hidden = {*catalog.unexplained_fields, *filtered_silently}
+def _explained_facts(item: Item, catalog: CatalogSpec, say: Phrasebook) -> list[Fact]:
+    hidden = catalog.unmentioned_fields
     facts = [fact for fact in item.facts if fact.field not in hidden and fact.field != catalog.roles.price]
     shows_price = item.price and catalog.roles.price not in hidden
     return facts + ([Fact(label=say("price"), value=item.price)] if shows_price else [])
@@ -114,14 +97,14 @@ def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], sta
 def _passed_unseen(state: DialogueState, catalog: CatalogSpec) -> list[str]:
     """What was asked of a field that replies do not show. The person's own word gives nothing away."""
     hidden = [
-        spec for spec in catalog.filters if spec.type in _WORD_FILTERS and spec.field in catalog.unexplained_fields
+        spec for spec in catalog.filters if spec.type in WORD_FILTERS and spec.field in catalog.unexplained_fields
     ]
     return _values(state, [key for spec in hidden for key in spec.keys])
 
 
 def _alternatives_to(wanted: list[str], state: DialogueState, catalog: CatalogSpec) -> list[str]:
     """A steel frame that was asked for as "steel or titanium" does not lack titanium."""
-    filtered = {key for spec in catalog.filters if spec.type in _WORD_FILTERS for key in spec.keys}
+    filtered = {key for spec in catalog.filters if spec.type in WORD_FILTERS for key in spec.keys}
     choices = (
         _values(state, [spec.key]) for spec in catalog.constraints if spec.key in filtered and not spec.cumulative
     )
@@ -139,13 +122,9 @@ def _as_the_catalog_spells(want: str, facts: list[Fact]) -> str:
     return next((entry for entry in entries if fold(entry) == fold(want)), want)
 
 
-def _doubts(unknown_keys: Sequence[str], unsupported: list[str], state: DialogueState, say: Phrasebook) -> list[str]:
-    constraints = say.all_of(constraint_text(key, _values(state, [key])) for key in unknown_keys)
-    aspects = say.any_of(map(markdown.italic, unsupported))
-    return [
-        *([say("unknown", constraints=constraints)] if constraints else []),
-        *([say("unsupported", aspects=aspects)] if aspects else []),
-    ]
+def unconfirmed(item: Item, state: DialogueState, say: Phrasebook) -> str:
+    """The hard constraints for which the catalog lacks this item's value."""
+    return say.all_of(constraint_text(key, _values(state, [key])) for key in item.unknown)
 
 
 def constraint_text(key: str, values: Sequence[str]) -> str:

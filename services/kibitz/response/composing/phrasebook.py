@@ -9,6 +9,8 @@ import yaml
 
 from kibitz.shared.language import fold
 
+PARAGRAPH_BREAK = "\n\n"
+
 
 class Phrasebook:
     def __init__(self, phrases: dict[str, str]) -> None:

@@ -6,16 +6,22 @@ from kibitz.response.composing.offers import constraint_text
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.kinds import WORD_FILTERS
 
 _MOST_RELAXATIONS = 2
 _MOST_NAMES = 5
 
 
 def shortfall(found: Shortfall, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
+    if found.absent:
+        opening = catalog.replies.no_match or say("absent", kinds=say.any_of(map(markdown.italic, found.absent)))
+        return " ".join(
+            [opening, *([say("kinds", kinds=say.all_of(map(markdown.plain, found.kinds)))] * bool(found.kinds))]
+        )
     names = list(dict.fromkeys(markdown.bold(item.name) for item in found.already_offered))[:_MOST_NAMES]
     advice = [_advice(each, catalog, say) for each in found.relaxations[:_MOST_RELAXATIONS]]
     wanted = [*(each.value for each in state.constraints if each.operator != OPERATOR_NOT), *state.wishes]
-    if wanted and not (names or advice or state.recommended):
+    if wanted and not (names or advice):
         return _ask_for_more(wanted, catalog, say)
     opening = say("nothing_new", names=say.all_of(names)) if names else catalog.replies.no_match or say("no_match")
     return " ".join([opening, *(advice or [say("relax_anything")])])
@@ -35,5 +41,5 @@ def _advice(relaxation: Relaxation, catalog: CatalogSpec, say: Phrasebook) -> st
 def _ask_for_more(wanted: list[str], catalog: CatalogSpec, say: Phrasebook) -> str:
     """No filter is to blame: the first wish was one that the catalog does not speak of."""
     opening = catalog.replies.no_match or say("unheard_of", wishes=say.any_of(map(markdown.italic, wanted)))
-    keys = [markdown.plain(rule.keys[0]) for rule in catalog.filters if rule.type in ("word_in", "exact_word")]
+    keys = [markdown.plain(rule.keys[0]) for rule in catalog.filters if rule.type in WORD_FILTERS]
     return f"{opening} {say('ask_keys', keys=say.any_of(keys[:2])) if keys else say('ask_more')}"

@@ -1,6 +1,6 @@
 """The metadata of one catalog version, as the retrieval service uses it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.v1.catalog_pb2 import Fact, Item, Question
 from kibitz.retrieval.facts.asking import Asking, QuestionReader
+from kibitz.retrieval.facts.details import description, details
 from kibitz.retrieval.facts.hours.answers import Hours
 from kibitz.retrieval.facts.hours.week import read_week
 from kibitz.retrieval.facts.matching import FieldMatcher
@@ -28,6 +29,9 @@ from kibitz.shared.fields import entries, truth
 from kibitz.shared.language import Language, language, words
 
 _MOST_ENTRIES = 3
+_OFFERED_DESCRIPTION = 400
+_ASKED_DESCRIPTION = 2400
+_LISTED_DETAILS = 2
 
 
 class FactSheet:
@@ -51,6 +55,36 @@ class FactSheet:
 
     def card(self, position: int) -> Item:
         return self._show.card(self._catalog.items[position])
+
+    def label(self, field: str) -> str:
+        return self._show.label(field)
+
+    def offered(self, position: int) -> Item:
+        """The details that a recommendation may mention, to merge into its item."""
+        hidden = self._catalog.spec.unmentioned_fields
+        return self._details(position, hidden, 0 if self._roles.description in hidden else _OFFERED_DESCRIPTION)
+
+    def asked_about(self, position: int, among: int) -> Item:
+        """All the details, with the item's share of the room for descriptions."""
+        return self._details(position, (), _ASKED_DESCRIPTION // max(among, 1))
+
+    def detailed(self, position: int) -> Item:
+        item = self.card(position)
+        item.MergeFrom(self.offered(position))
+        return item
+
+    def listed(self, position: int) -> Item:
+        """With just enough to tell it from its neighbours in a list."""
+        item = self.card(position)
+        item.facts.extend(self.offered(position).details[:_LISTED_DETAILS])
+        return item
+
+    def _details(self, position: int, hidden: Collection[str], description_length: int) -> Item:
+        item = self._catalog.items[position]
+        return Item(
+            details=details(self._catalog, item, self._show, hidden),
+            description=description(self._catalog, item, description_length),
+        )
 
     def explain(self, position: int, aspects: Sequence[str]) -> list[Fact]:
         """The metadata that shows the item to be what was asked for."""

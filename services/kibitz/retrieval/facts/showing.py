@@ -43,7 +43,7 @@ class Presenter:
         """Empty if the item has nothing to show there."""
         text = self._text(item, field)
         has_unit = field == self._roles.price or text.endswith(f" {_unit_in_brackets(field)}")
-        name = self._label(_BRACKETS.sub("", field) if has_unit and unit_in_name(field) else field)
+        name = self.label(_BRACKETS.sub("", field) if has_unit and unit_in_name(field) else field)
         return self._fact(field, name, text, truth(item.fields.get(field)))
 
     def keyed(self, field: str, key: str, value: JsonValue, question: str = "") -> list[Fact]:
@@ -52,10 +52,10 @@ class Presenter:
         return self._fact(field, name, readable(value, self._language), holds)
 
     def listed(self, field: str, entries: Sequence[str]) -> list[Fact]:
-        return self._fact(field, self._label(field), ", ".join(dict.fromkeys(entries)), None)
+        return self._fact(field, self.label(field), ", ".join(dict.fromkeys(entries)), None)
 
     def flag(self, field: str, holds: bool) -> list[Fact]:
-        return self._fact(field, self._label(field), readable(holds, self._language), holds)
+        return self._fact(field, self.label(field), readable(holds, self._language), holds)
 
     def stock(self, item: CatalogItem) -> list[Fact]:
         return self._fact("in_stock", wordlist(__package__, self._language)["in_stock"], "", item.in_stock)
@@ -79,14 +79,14 @@ class Presenter:
             return f"{readable(value, self._language)} {unit}"
         return readable(value, self._language)
 
-    def _label(self, field: str) -> str:
+    def label(self, field: str) -> str:
         first, *rest = label(field).split() or [field]
         is_noise = first in _NOISE or [self._stem(first)] == self._domain
         return " ".join(rest if rest and is_noise else [first, *rest])
 
     def _flag_label(self, field: str, flag: str, question: str) -> str:
         """Such as "romantic ambience", "good for lunch", or "parking lot" if the question puts it so."""
-        *start, head = self._label(field).split()
+        *start, head = self.label(field).split()
         if start and start[-1] in _PREPOSITIONS:
             return " ".join([*start, flag])
         if head in flag or start:

@@ -13,8 +13,8 @@ from kibitz.retrieval.index.compact import CompactTexts
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.derived.stored import Stored
 from kibitz.shared.language import sentences
+from kibitz.shared.turns.items import DESCRIPTION
 
-DESCRIPTION_ID = "description"
 MAX_PASSAGE_CHARACTERS = 400
 
 _PIECE = re.compile(rf"\S.{{0,{MAX_PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{MAX_PASSAGE_CHARACTERS}}}", re.DOTALL)
@@ -81,4 +81,4 @@ def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], descrip
 def _descriptions(items: Sequence[CatalogItem], field: str | None) -> Iterator[Review]:
     for item in items:
         if field and (value := item.fields.get(field)):
-            yield Review(DESCRIPTION_ID, item.id, "\n".join(map(str, value)) if isinstance(value, list) else str(value))
+            yield Review(DESCRIPTION, item.id, "\n".join(map(str, value)) if isinstance(value, list) else str(value))

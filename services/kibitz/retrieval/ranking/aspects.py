@@ -36,7 +36,8 @@ def aspects_of(
     query: str, state: DialogueState, bound_keys: Collection[str], spec: CatalogSpec, prober: Prober
 ) -> list[Aspect]:
     """Past `MAX_ASPECTS` of a kind, the oldest constraints and wishes and the last parts of a query do not rank."""
-    constraints = [each for each in state.constraints if each.key not in bound_keys and _has_words(each.value, prober)]
+    worded = [each for each in state.constraints if each.key not in bound_keys and not each.HasField("bounds")]
+    constraints = [each for each in worded if _has_words(each.value, prober)]
     aspects = [
         *(_of_constraint(constraint, spec, prober) for constraint in constraints[-MAX_ASPECTS:]),
         *(Aspect(wish, prober.probe(wish), _SOFT) for wish in state.wishes[-MAX_ASPECTS:] if _has_words(wish, prober)),

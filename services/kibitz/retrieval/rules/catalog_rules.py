@@ -1,13 +1,17 @@
 """The rules of one catalog version, as the retrieval service uses them."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Shortfall
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision
 from kibitz.retrieval.rules.comparisons import bound_for
 from kibitz.retrieval.rules.history import History
+from kibitz.retrieval.rules.numbers.merger import merged_bounds
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.retrieval.rules.selection import Selection, select
 from kibitz.retrieval.rules.shortfall import relaxations
@@ -26,6 +30,8 @@ class CatalogRules:
         self._items = items
         catalog = Catalog(agent.catalog or CatalogSpec(), items, agent.language)
         self._rulebook = Rulebook(catalog, derived)
+        self.measures = self._rulebook.measures
+        self.measured_field = self._rulebook.measured_field
         self._history = History(catalog)
 
     async def select(self, state: DialogueState, only_new: bool, reach: Mask | None = None) -> Selection:
@@ -37,6 +43,21 @@ class CatalogRules:
 
     async def assess(self, request: AssessRequest) -> AssessResult:
         return await asyncio.to_thread(self._assess, request)
+
+    def in_stock(self, constraints: Sequence[Constraint]) -> Selection:
+        """Whatever the conversation has done with the items. It blocks."""
+        return select(self._rulebook, constraints, self._history.available(DialogueState()))
+
+    def sort_keys(self, order: Comparison, selection: Selection) -> NDArray[np.float64] | None:
+        """For each item a number, lowest for the one that comes first, and NaN where its value is not known."""
+        if order.measure == "distance":
+            amounts = selection.distance_km
+        elif field := self._rulebook.measured_field(order.measure):
+            column = self._rulebook.measures.column(field)
+            amounts = column.least if order.lower else column.top
+        else:
+            amounts = None
+        return amounts if amounts is None or order.lower else -amounts
 
     def _shortfall(self, state: DialogueState, only_new: bool) -> Shortfall:
         offerable = self._history.offerable(state, only_new)
@@ -57,23 +78,43 @@ class CatalogRules:
                 result.bounds.append(bound)
             else:
                 result.unmeasured.append(comparison)
+        if request.HasField("order") and self._can_sort(request.order, values):
+            result.order.CopyFrom(request.order)
+        elif request.HasField("order"):
+            result.unmeasured.append(request.order)
         return result
 
+    def _can_sort(self, order: Comparison, wanted: Container[str]) -> bool:
+        if order.measure != "distance":
+            return self.measured_field(order.measure) is not None
+        places = (spec.keys for spec in self._rulebook.catalog.spec.filters if spec.type == "location")
+        return any(key in wanted for keys in places for key in keys)
+
     def _assessment(self, revision: Revision) -> Assessment | None:
-        merger, judge = self._rulebook.merger_for(revision.key), self._rulebook.statuses.get(revision.key)
-        if not revision.new_values or (merger is None and judge is None):
-            return None
-        merged = merger.merge(list(revision.old_values), list(revision.new_values)) if merger else []
+        merged, judge = self._merged(revision), self._rulebook.statuses.get(revision.key)
         if judge is None:
-            return Assessment(key=revision.key, merged_values=merged)
-        status = judge.check(merged or list(revision.new_values))
+            return Assessment(key=revision.key, merged=merged) if merged else None
+        status = judge.check(_values(merged or revision.new))
         return Assessment(
             key=revision.key,
-            merged_values=[] if status.refused else merged,
+            merged=[] if status.refused else merged,
             status=status.name,
             refused=status.refused,
             reply=status.reply,
         )
+
+    def _merged(self, revision: Revision) -> Sequence[Constraint]:
+        if merger := self._rulebook.mergers.get(revision.key):
+            said = {each.value: each for each in (*revision.old, *revision.new)}
+            values = merger.merge(_values(revision.old), _values(revision.new))
+            return [said.get(value, Constraint(value=value)) for value in values]
+        if self._rulebook.is_range(revision.key):
+            return merged_bounds(revision.old, revision.new, self._rulebook.catalog.language)
+        return []
+
+
+def _values(constraints: Iterable[Constraint]) -> list[str]:
+    return [each.value for each in constraints]
 
 
 def _values_after(request: AssessRequest, assessments: Iterable[Assessment]) -> dict[str, list[str]]:
@@ -86,5 +127,5 @@ def _values_after(request: AssessRequest, assessments: Iterable[Assessment]) -> 
     for revision in request.revisions:
         assessment = assessed.get(revision.key, Assessment())
         if not assessment.refused:
-            values[revision.key] = list(assessment.merged_values or revision.new_values)
+            values[revision.key] = _values(assessment.merged or revision.new)
     return values

@@ -3,10 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from kibitz.contracts.v1.catalog_pb2 import Comparison
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint
+from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Bounds, Constraint
 from kibitz.retrieval.rules.location.dialogue import located, phrasing
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
@@ -22,16 +20,14 @@ def bound_for(
     """None if the items shown have no such value, or if no item of the catalog has a better one."""
     if comparison.measure == "distance":
         return _distance_bound(rulebook, comparison.lower, wanted, shown)
-    field = _field(rulebook, comparison.measure)
+    field = rulebook.measured_field(comparison.measure)
     if field is None:
         return None
     column = rulebook.measures.column(field)
     known = [position for position in shown if not column.unknown[position]]
     if not known:
         return None
-    # An item at "$60+" has no top, so its floor is what there is to beat.
-    tops = np.where(np.isinf(column.most[known]), column.least[known], column.most[known])
-    limit = float(column.least[known].min() if comparison.lower else tops.max())
+    limit = float(column.least[known].min() if comparison.lower else column.top[known].max())
     if not (column.least < limit if comparison.lower else column.most > limit).any():
         return None
     roles = rulebook.catalog.spec.roles
@@ -41,14 +37,11 @@ def bound_for(
     )
     key = next((rule.keys[0] for rule in declared), measure)
     value = relative_bound(measure, comparison.lower, column.written(limit), rulebook.catalog.language)
-    return _hard(key, value)
-
-
-def _field(rulebook: Rulebook, measure: str) -> str | None:
-    by_key = (
-        rule.filter.field for rule in rulebook.declared if measure in rule.keys and isinstance(rule.filter, RangeFilter)
+    low, high = (None, limit) if comparison.lower else (limit, None)
+    bounds = Bounds(
+        low=low, high=high, unit=column.unit, excludes_low=not comparison.lower, excludes_high=comparison.lower
     )
-    return rulebook.measures.meant_by(measure) or next(by_key, None)
+    return _hard(key, value, bounds)
 
 
 def _distance_bound(
@@ -77,5 +70,5 @@ def _distance_bound(
     return _hard(key, phrasing("closer" if lower else "farther", language, bound=bound, place=reading.text))
 
 
-def _hard(key: str, value: str) -> Constraint:
-    return Constraint(key=key, value=value, operator=OPERATOR_IS, strength=STRENGTH_HARD)
+def _hard(key: str, value: str, bounds: Bounds | None = None) -> Constraint:
+    return Constraint(key=key, value=value, bounds=bounds, operator=OPERATOR_IS, strength=STRENGTH_HARD, relative=True)

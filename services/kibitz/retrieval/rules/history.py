@@ -31,7 +31,7 @@ class History:
     def offerable(self, state: DialogueState, only_new: bool) -> Mask:
         offerable = self.available(state)
         if only_new:
-            offerable[self.positions(state.recommended)] = False
+            offerable[self.positions([*state.recommended, *state.passed_over])] = False
         for spec in self._filters:
             listed = self.positions(each for key in spec.keys for each in getattr(state, key.removesuffix("_items")))
             offerable[listed] = False

@@ -10,7 +10,6 @@ from kibitz.retrieval.rules.location.dialogue import LocationMerger, LocationSta
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.numbers.measures import Measures
-from kibitz.retrieval.rules.numbers.merger import RangeMerger
 from kibitz.retrieval.rules.opening import OpeningFilter
 from kibitz.retrieval.rules.owner_code import OwnerCode
 from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
@@ -27,7 +26,7 @@ from kibitz.shared.language import fold
 class Rule:
     keys: tuple[str, ...]
     """Their values are alternatives."""
-    filter: Filter
+    filter: Filter | RangeFilter
     excludes_only: bool = False
     """The manifest has no filter for the key, so a wanted value only ranks."""
     hard_only: bool = False
@@ -57,7 +56,7 @@ class Rulebook:
             if spec.key not in self._filtered_keys and (field := fields.get(fold(label(spec.key))))
         }
         constraints = catalog.spec.constraints
-        self._mergers = {spec.key: self._merger(spec.merger) for spec in constraints if spec.merger}
+        self.mergers = {spec.key: self._merger(spec.merger) for spec in constraints if spec.merger}
         self.statuses = {spec.key: self._status(spec.status) for spec in constraints if spec.status}
 
     @cached_property
@@ -67,7 +66,7 @@ class Rulebook:
     def rules_for(self, keys: Sequence[str], compared: Collection[str] = ()) -> list[Rule]:
         """Ranges and places come last, for they give way to what the others leave.
 
-        A key that holds a comparison is read as an amount even if the manifest matches it by words.
+        A key that holds bounds is read as an amount even if the manifest matches it by words.
         """
         amounts = {key for key in compared if key not in self._bound_keys and self.measures.named(key)}
         rules = [rule for rule in self.declared if (set(keys) - amounts) & set(rule.keys)]
@@ -76,18 +75,21 @@ class Rulebook:
         rules += [Rule(own, denial, hard_only=True) for own in unfiltered for denial in self._denials]
         return sorted(rules, key=lambda rule: (rule.is_bound, isinstance(rule.filter, LocationFilter)))
 
-    def merger_for(self, key: str) -> ConstraintMerger | None:
-        if key in self._mergers:
-            return self._mergers[key]
-        is_range = any(isinstance(rule.filter, RangeFilter) for rule in self.rules_for([key]))
-        return RangeMerger(self.catalog) if is_range else None
+    def is_range(self, key: str) -> bool:
+        return any(isinstance(rule.filter, RangeFilter) for rule in self.rules_for([key]))
+
+    def measured_field(self, measure: str) -> str | None:
+        """The numeric field behind a role, a field's name or a key."""
+        ranges = (rule.filter for rule in self.declared if measure in rule.keys)
+        by_key = (each.field for each in ranges if isinstance(each, RangeFilter))
+        return self.measures.meant_by(measure) or next(by_key, None)
 
     def _implied(self, key: str) -> Rule:
         if field := self.measures.named(key):
             return Rule((key,), RangeFilter(self.catalog, field, self.measures.column(field)))
         return Rule((key,), self._namesakes.get(key, self._traits), excludes_only=True)
 
-    def _filter(self, spec: FilterSpec) -> Filter:
+    def _filter(self, spec: FilterSpec) -> Filter | RangeFilter:
         match spec.type:
             case "exact_word":
                 return ExactWordFilter(self.catalog, spec.field)

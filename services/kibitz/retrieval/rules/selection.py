@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
 from kibitz.retrieval.rules.location.filter import LocationFilter
-from kibitz.retrieval.rules.numbers.wording import is_extreme, is_relative
+from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.rulebook import Rule, Rulebook
-from kibitz.shared.extensions import Mask
+from kibitz.shared.extensions import Mask, Verdict
+from kibitz.shared.turns.commands import range_of
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,6 @@ class Selection:
     """Passes a filter by a word that there means something else."""
     preference: NDArray[np.float64]
     """From 0 to 1: how far the metadata meets what is wanted and does not filter."""
-    order: NDArray[np.float64] | None
-    """Highest for the cheapest item, if the cheapest was asked for."""
     distance_km: NDArray[np.float64] | None
     """NaN for an item with no coordinates."""
     bound_keys: frozenset[str]
@@ -41,7 +40,7 @@ def select(
 ) -> Selection:
     """With `reach`, the circle round a place is widened until it holds one of those items."""
     stated = [each for each in constraints if each.value.strip()]
-    rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if is_relative(each.value)])
+    rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if _is_interval(each)])
     tally = _Tally(offerable, offerable if reach is None else reach)
     # Exclusions go first, so that a filter that gives way sees what is really left.
     for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
@@ -58,11 +57,15 @@ def select(
         certain=tally.certain,
         loose=tally.loose,
         preference=np.mean(tally.preferences, axis=0) if tally.preferences else np.zeros(len(offerable)),
-        order=tally.order,
         distance_km=tally.distance_km,
         bound_keys=frozenset(key for rule in rules if rule.is_bound for key in rule.keys),
         unknown_by_key=tally.unknown_by_key,
     )
+
+
+def _is_interval(constraint: Constraint) -> bool:
+    amounts = range_of(constraint)
+    return constraint.relative or (amounts is not None and not amounts.is_point)
 
 
 class _Tally:
@@ -72,18 +75,13 @@ class _Tally:
         self.certain = offerable.copy()
         self.loose = np.zeros_like(offerable)
         self.preferences: list[NDArray[np.float64]] = []
-        self.order: NDArray[np.float64] | None = None
         self.distance_km: NDArray[np.float64] | None = None
         self.unknown_by_key: dict[str, Mask] = {}
 
     def apply(self, rule: Rule, constraints: Sequence[Constraint], unwanted: bool, soft: bool) -> None:
-        values = [each.value for each in constraints]
-        candidates = self.certain & self._reach if isinstance(rule.filter, LocationFilter) else self.certain
-        verdict = rule.filter.unwanted(values) if unwanted else rule.filter.wanted(values, candidates)
+        verdict = self._verdict(rule, constraints, unwanted)
         if self.distance_km is None:
             self.distance_km = verdict.distance_km
-        if rule.is_bound and not unwanted and any(map(is_extreme, values)):
-            self.order = verdict.closeness
         filters = not soft and (unwanted or not rule.excludes_only)
         if verdict.closeness is not None or not filters:
             degree = verdict.matches.astype(float) if verdict.closeness is None else verdict.closeness
@@ -96,3 +94,10 @@ class _Tally:
                 self.loose |= verdict.loose
             for key in dict.fromkeys(each.key for each in constraints):
                 self.unknown_by_key[key] = self.unknown_by_key.get(key, False) | unknown
+
+    def _verdict(self, rule: Rule, constraints: Sequence[Constraint], unwanted: bool) -> Verdict:
+        if isinstance(rule.filter, RangeFilter):
+            return rule.filter.unwanted(constraints) if unwanted else rule.filter.wanted(constraints, self.certain)
+        values = [each.value for each in constraints]
+        candidates = self.certain & self._reach if isinstance(rule.filter, LocationFilter) else self.certain
+        return rule.filter.unwanted(values) if unwanted else rule.filter.wanted(values, candidates)

@@ -28,12 +28,14 @@ def relaxations(rulebook: Rulebook, constraints: Sequence[Constraint], offerable
     return []
 
 
+def worded(constraint: Constraint, language: str) -> str:
+    """Such as "blue", or "not blue"."""
+    negation: str = wordlist(__package__, language)["not"]
+    return negation.format(value=constraint.value) if constraint.operator == OPERATOR_NOT else constraint.value
+
+
 def _relaxation(keys: Sequence[str], hard: Sequence[Constraint], item_count: int, language: str) -> Relaxation:
-    words = wordlist(__package__, language)
-    values = [
-        words["not"].format(value=each.value) if each.operator == OPERATOR_NOT else each.value
-        for key in keys
-        for each in hard
-        if each.key == key
-    ]
-    return Relaxation(key=f" {words['and']} ".join(keys), values=values, item_count=item_count)
+    values = [worded(each, language) for key in keys for each in hard if each.key == key]
+    return Relaxation(
+        key=f" {wordlist(__package__, language)['and']} ".join(keys), values=values, item_count=item_count
+    )

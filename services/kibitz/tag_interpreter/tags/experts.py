@@ -14,6 +14,7 @@ from kibitz.shared.markup.escaping import escape
 from kibitz.shared.markup.parser import Element
 from kibitz.shared.model.messages import Message, Text
 from kibitz.shared.model.usage import add_usage
+from kibitz.shared.turns.documents import DocumentSearch
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.turn import Turn
@@ -69,8 +70,12 @@ async def _ask_agent(turn: Turn, name: str, task: str, *, subtask: str) -> TagRe
     context.subtask = subtask
     context.ClearField("notes")
     context.options.ClearField("allowed_values")
-    request = ReplyRequest(agent=context.agent, text=task, moves=[Move(chat=Move.Chat())], context=context)
-    result = TagResult()
+    documents = DocumentSearch(turn.runtime, await turn.runtime.agents.get(context.agent), context)
+    move = Move(task=Move.Task(text=task, passage_numbers=await documents.search(task)))
+    request = ReplyRequest(
+        agent=context.agent, text=task, moves=[move], passages=documents.passages, context=context, with_tools=True
+    )
+    result = TagResult(notices=documents.notices)
     async with aclosing(turn.runtime.client(ResponseClient).reply(request)) as pieces:
         async for piece in pieces:
             result.text += piece.text

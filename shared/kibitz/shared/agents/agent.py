@@ -176,6 +176,16 @@ class CatalogSpec(Frozen):
     def constraint(self, key: str) -> ConstraintSpec | None:
         return next((spec for spec in self.constraints if spec.key == key), None)
 
+    @property
+    def unexplained_keys(self) -> set[str]:
+        return {spec.key for spec in self.constraints if not spec.in_explanation}
+
+    @property
+    def unmentioned_fields(self) -> set[str]:
+        """What an offer does not show: the unexplained fields, and those that only unexplained keys filter by."""
+        keys = self.unexplained_keys
+        return {*self.unexplained_fields, *(spec.field for spec in self.filters if keys.issuperset(spec.keys))}
+
 
 class LearnedDocument(Frozen):
     name: str
@@ -221,7 +231,12 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     model: str | None = None
     temperature: float | None = None
     understand: bool = False
-    """With no catalog, a model call still rewrites each message to stand alone."""
+    """A model reads each message even with no catalog and no documents, and adds questions that help recall."""
+    # These two are left out at their defaults, as `learned` is.
+    reader: Literal["model", "local"] = Field("model", exclude_if=lambda reader: reader == "model")
+    """With `local`, a model writes replies and never reads messages."""
+    contact: str = Field("", exclude_if=lambda contact: not contact)
+    """How to reach a person."""
     encoder: str | None = None
     catalog: CatalogSpec | None = None
     knowledge: KnowledgeSpec | None = None
@@ -230,6 +245,11 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     @property
     def learned(self) -> tuple[LearnedDocument, ...]:
         return self.knowledge.learned if self.knowledge else ()
+
+    @property
+    def is_plain(self) -> bool:
+        """Its messages have nowhere to go but to the model that replies, so no model need read them first."""
+        return not (self.catalog or self.knowledge or self.understand)
 
     def with_learned(self, documents: Sequence[LearnedDocument]) -> Self:
         if tuple(documents) == self.learned:

@@ -3,11 +3,13 @@
 import re
 from functools import lru_cache
 
+from kibitz.shared.language import words
 from kibitz.shared.wordlists import in_any_language
 
 # The second look-behind keeps "WiFi" whole; the last look-ahead does the same for "URLs".
 _WORD_BREAK = re.compile(r"[_\s.]+|(?<=[a-z])(?=[A-Z])(?!(?<=Wi)Fi)|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _FLAG_PREFIXES = frozenset(in_any_language(__package__, "flag_prefixes"))
+_KIND_NAMES = frozenset(in_any_language(__package__, "kind_names"))
 
 
 @lru_cache(maxsize=4096)
@@ -18,3 +20,8 @@ def label(field_name: str) -> str:
         del parts[0]
     shouted = field_name.isupper() and len(field_name) > 4
     return " ".join(part if part[:2].isupper() and not shouted else part.lower() for part in parts) or field_name
+
+
+def is_kind_name(name: str) -> bool:
+    """A column such as `Product type` or `Categories`."""
+    return not _KIND_NAMES.isdisjoint(words(label(name)))

@@ -174,6 +174,8 @@ class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys,
     samples: Texts = ()
     model: str | ModelSection | None = None
     understand: bool = False
+    reader: Literal["model", "local"] = "model"
+    contact: Lines = Field("", max_length=500)
     temperature: float | None = Field(None, ge=0, le=2)
     language: Texts = ("en",)
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"

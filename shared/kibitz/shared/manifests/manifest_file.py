@@ -24,7 +24,7 @@ from kibitz.shared.manifests.validation import validate_manifest
 
 _STORED_AS_WRITTEN = (
     *("title", "description", "prompt", "agents", "form", "bot", "you", "intro", "samples"),
-    *("temperature", "understand", "time_zone"),
+    *("temperature", "understand", "reader", "contact", "time_zone"),
     *TagKeys.model_fields,
     *CharacterKeys.model_fields,
     *MemoryKeys.model_fields,

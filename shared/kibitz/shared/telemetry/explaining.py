@@ -10,14 +10,16 @@ from pydantic_core import to_json
 
 from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult, RunStatus
+from kibitz.contracts.v1.command_pb2 import VERB_DROP, Command
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, Intent
-from kibitz.contracts.v1.intent_pb2 import Understanding, UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import Dropped, Reading, UnderstandRequest
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult
 from kibitz.contracts.v1.memory_sleep_pb2 import Recollection, RecollectRequest
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AskResult, SearchRequest, SearchResult
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import actor
+from kibitz.shared.turns.commands import CONSTRAINING, intents_of, reader_name, verb_name
 
 MAX_ROWS = 20
 
@@ -41,14 +43,26 @@ def explain(request: Message, reply: Message | None) -> None:
                 current.set_attribute(name, value)
 
 
-def _understanding(request: UnderstandRequest, found: Understanding, with_content: bool) -> Pairs:
-    yield names.READER, "model" if found.usage.model_calls and not found.notices else "local"
-    yield names.INTENTS, [Intent.Name(each).removeprefix("INTENT_").lower() for each in found.intents]
-    yield names.CHANGED_KEYS, _keys(each.constraint for each in found.changes)
-    named = {"accepted": found.accepted, "rejected": found.rejected, "mentioned": found.mentioned}
-    yield names.NAMED_ITEMS, table({"id": item, "as": how} for how, items in named.items() for item in items)
+def _reading(request: UnderstandRequest, found: Reading, with_content: bool) -> Pairs:
+    commands = found.commands
+    yield names.READER, reader_name(commands[0].reader)
+    rows = [*(_command(each, "") for each in commands), *(_command(it.command, _reason(it)) for it in found.dropped)]
+    yield names.COMMANDS, to_json(rows).decode()
+    yield names.INTENTS, [Intent.Name(each).removeprefix("INTENT_").lower() for each in intents_of(commands)]
+    yield names.CHANGED_KEYS, _keys(each for each in commands if each.key and each.verb in (*CONSTRAINING, VERB_DROP))
+    yield names.NAMED_ITEMS, table({"id": item, "as": verb_name(it.verb)} for it in commands for item in it.item_ids)
     if with_content:
         yield names.UNDERSTANDING, to_json(MessageToDict(found, preserving_proto_field_name=True)).decode()
+
+
+def _command(command: Command, dropped: str) -> dict[str, str]:
+    # A key that did not pass the validator may be a person's word.
+    key = "" if dropped else command.key
+    return {"do": verb_name(command.verb), "key": key, "reader": reader_name(command.reader), "dropped": dropped}
+
+
+def _reason(dropped: Dropped) -> str:
+    return Dropped.Reason.Name(dropped.reason).removeprefix("REASON_").lower().replace("_", " ")
 
 
 def _search(request: SearchRequest, found: SearchResult, with_content: bool) -> Pairs:
@@ -121,7 +135,7 @@ def _run(request: RunRequest, result: RunResult, with_content: bool) -> Pairs:
         yield names.CODE_OUTPUT, "\n".join([result.output, *result.notices])
 
 
-def _keys(constraints: Iterable[Constraint]) -> list[str]:
+def _keys(constraints: Iterable[Constraint | Command]) -> list[str]:
     return list(dict.fromkeys(each.key for each in constraints))
 
 
@@ -132,7 +146,7 @@ def _constraint(constraint: Constraint) -> dict[str, str]:
 
 
 _EXPLAINERS: dict[type[Message], Callable[[Any, Any, bool], Pairs]] = {
-    UnderstandRequest: _understanding,
+    UnderstandRequest: _reading,
     SearchRequest: _search,
     AskRequest: _answers,
     ConsultRequest: _passages,

@@ -34,6 +34,7 @@ TRANSIT = "kibitz.call.time_on_bus"
 
 INTENTS = "kibitz.intent.intents"
 READER = "kibitz.intent.reader"
+COMMANDS = "kibitz.intent.commands"
 CHANGED_KEYS = "kibitz.intent.changed_keys"
 NAMED_ITEMS = "kibitz.intent.items"
 HARD_KEYS = "kibitz.retrieval.hard_keys"
@@ -63,7 +64,10 @@ CODE_OUTPUT = "kibitz.code.output"
 
 # A list of rows, as JSON.
 TABLES = frozenset(
-    {GEN_AI_DOCUMENTS, NAMED_ITEMS, RELAXATIONS, EVIDENCE, MEMORY_CANDIDATES, CONSTRAINTS, PASSAGES, MEMORY_TEXTS}
+    {
+        *(COMMANDS, NAMED_ITEMS, GEN_AI_DOCUMENTS, RELAXATIONS, EVIDENCE),
+        *(MEMORY_CANDIDATES, CONSTRAINTS, PASSAGES, MEMORY_TEXTS),
+    }
 )
 
 CONTENT = frozenset(

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from kibitz.shared.markdown import one_line
 from kibitz.shared.telemetry import names
@@ -9,8 +11,6 @@ from kibitz.shared.telemetry.trees import Node, walk
 
 _NAMED_DOCUMENTS = 3
 _LISTS = {
-    names.INTENTS: "",
-    names.CHANGED_KEYS: "changes ",
     names.HARD_KEYS: "requires ",
     names.MEMORY_PREFERENCE_KEYS: "remembers ",
     names.MOVES: "",
@@ -41,6 +41,10 @@ def _remarks(node: Node) -> Iterator[str]:
     if found.get(names.TURN_ATTEMPT, 1) > 1:
         yield f"attempt {found[names.TURN_ATTEMPT]}"
     yield from (found[name] for name in (names.TURN_ACTION, names.CODE_STATUS) if name in found)
+    if commands := json.loads(found.get(names.COMMANDS, "[]")):
+        yield from (
+            f"{reader}: {', '.join(map(_command, own))}" for reader, own in groupby(commands, itemgetter("reader"))
+        )
     yield from (lead + ", ".join(found[name]) for name, lead in _LISTS.items() if name in found)
     if names.ITEMS_PASSING in found:
         yield f"{found[names.ITEMS_PASSING]} pass"
@@ -50,3 +54,7 @@ def _remarks(node: Node) -> Iterator[str]:
         yield f"{sum(each['relevant'] for each in candidates)} of {len(candidates)} memories relevant"
     if names.GEN_AI_INPUT_TOKENS in found:
         yield f"{found[names.GEN_AI_INPUT_TOKENS]:,} tokens in, {found.get(names.GEN_AI_OUTPUT_TOKENS, 0):,} out"
+
+
+def _command(row: dict[str, str]) -> str:
+    return f"{row['do']} {row['key']}".strip() + (f" (dropped: {row['dropped']})" if row["dropped"] else "")

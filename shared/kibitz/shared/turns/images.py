@@ -7,6 +7,10 @@ from kibitz.shared.agents.agent import Agent
 _SHOWN_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
+def is_image(file: File) -> bool:
+    return file.media_type.startswith("image/")
+
+
 def can_be_shown(file: File) -> bool:
     return file.media_type in _SHOWN_TYPES
 

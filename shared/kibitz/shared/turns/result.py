@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from kibitz.contracts.v1 import catalog_pb2, common_pb2, turn_pb2
+from kibitz.contracts.v1 import catalog_pb2, command_pb2, common_pb2, turn_pb2
 from kibitz.shared.errors import KibitzError
+from kibitz.shared.turns.commands import range_of, reader_name, verb_name
 
 
 class Evidence(BaseModel):
@@ -46,6 +47,17 @@ class State(BaseModel):
     rejected: list[str]
 
 
+class Command(BaseModel):
+    do: str
+    said: str
+    key: str | None
+    value: str | None
+    min: float | None
+    max: float | None
+    items: list[str]
+    reader: Literal["model", "local", "button"]
+
+
 class Block(BaseModel):
     tag: str
     attributes: dict[str, str]
@@ -79,6 +91,7 @@ class TurnResult(BaseModel):
     conversation: str
     status: Literal["replied", "cancelled"]
     text: str
+    commands: list[Command]
     intents: list[Literal["provide_preference", "inquire", "accept", "reject"]]
     action: Literal["request_information", "recommend", "answer", "acknowledge", "chat"]
     state: State
@@ -134,6 +147,20 @@ def public_state(state: common_pb2.DialogueState) -> State:
     )
 
 
+def _public_command(command: command_pb2.Command) -> Command:
+    amounts = range_of(command)
+    return Command(
+        do=verb_name(command.verb),
+        said=command.said,
+        key=command.key or None,
+        value=command.value or None,
+        min=amounts.low if amounts else None,
+        max=amounts.high if amounts else None,
+        items=list(command.item_ids),
+        reader=reader_name(command.reader),
+    )
+
+
 def turn_result(turn: turn_pb2.Turn) -> TurnResult:
     """Takes a turn that has ended. For one that failed, raises the error that it failed with."""
     outcome = turn.outcome
@@ -146,6 +173,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         conversation=turn.room.name if turn.room.owner else turn.conversation_id,
         status="replied" if turn.status == turn_pb2.TURN_STATUS_REPLIED else "cancelled",
         text=outcome.text,
+        commands=[_public_command(command) for command in outcome.commands],
         intents=[common_pb2.Intent.Name(intent).removeprefix("INTENT_").lower() for intent in outcome.intents],
         action=action_name(outcome.action or turn_pb2.ACTION_CHAT),
         state=public_state(outcome.state),

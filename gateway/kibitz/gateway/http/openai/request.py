@@ -18,7 +18,9 @@ _CHAT_HEADERS = ("x-kibitz-chat", "x-openwebui-chat-id", "x-chat-id", "x-convers
 # Front ends give every chat that they have not saved one of these ids.
 _UNSAVED_CHATS = ("new", "null", "None", "undefined", "local")
 
-TokenLimit = Annotated[int | None, Field(ge=-1, le=2**31 - 1, description="For an open reply. 0 and -1 set no limit.")]
+TokenLimit = Annotated[
+    int | None, Field(ge=-1, le=2**31 - 1, description="For the call that writes the reply. 0 and -1 set no limit.")
+]
 
 
 class ChatMessage(TypedDict):

@@ -59,7 +59,7 @@ class Delta(_message.Message):
     def __init__(self, delta: _Optional[str] = ..., restart: _Optional[bool] = ...) -> None: ...
 
 class TurnResult(_message.Message):
-    __slots__ = ("id", "turn", "agent", "conversation", "status", "text", "intents", "action", "state", "items", "blocks", "files", "citations", "notices", "usage", "trace_id")
+    __slots__ = ("id", "turn", "agent", "conversation", "status", "text", "intents", "action", "state", "items", "blocks", "files", "citations", "notices", "usage", "trace_id", "commands")
     ID_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
@@ -76,6 +76,7 @@ class TurnResult(_message.Message):
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     TRACE_ID_FIELD_NUMBER: _ClassVar[int]
+    COMMANDS_FIELD_NUMBER: _ClassVar[int]
     id: str
     turn: str
     agent: str
@@ -92,7 +93,28 @@ class TurnResult(_message.Message):
     notices: _containers.RepeatedScalarFieldContainer[str]
     usage: Usage
     trace_id: str
-    def __init__(self, id: _Optional[str] = ..., turn: _Optional[str] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., status: _Optional[str] = ..., text: _Optional[str] = ..., intents: _Optional[_Iterable[str]] = ..., action: _Optional[str] = ..., state: _Optional[_Union[State, _Mapping]] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., trace_id: _Optional[str] = ...) -> None: ...
+    commands: _containers.RepeatedCompositeFieldContainer[Command]
+    def __init__(self, id: _Optional[str] = ..., turn: _Optional[str] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., status: _Optional[str] = ..., text: _Optional[str] = ..., intents: _Optional[_Iterable[str]] = ..., action: _Optional[str] = ..., state: _Optional[_Union[State, _Mapping]] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., trace_id: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ...) -> None: ...
+
+class Command(_message.Message):
+    __slots__ = ("do", "said", "key", "value", "min", "max", "items", "reader")
+    DO_FIELD_NUMBER: _ClassVar[int]
+    SAID_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    MIN_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    READER_FIELD_NUMBER: _ClassVar[int]
+    do: str
+    said: str
+    key: str
+    value: str
+    min: float
+    max: float
+    items: _containers.RepeatedScalarFieldContainer[str]
+    reader: str
+    def __init__(self, do: _Optional[str] = ..., said: _Optional[str] = ..., key: _Optional[str] = ..., value: _Optional[str] = ..., min: _Optional[float] = ..., max: _Optional[float] = ..., items: _Optional[_Iterable[str]] = ..., reader: _Optional[str] = ...) -> None: ...
 
 class State(_message.Message):
     __slots__ = ("constraints", "wishes", "current", "recommended", "accepted", "rejected")

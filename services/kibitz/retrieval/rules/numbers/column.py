@@ -48,6 +48,11 @@ class NumberColumn:
         self.is_numeric = int((~self.unknown).sum()) * 2 > sum(value is not None for value in values)
         self._standing = _standing(self.least)
 
+    @property
+    def top(self) -> NDArray[np.float64]:
+        """Like `most`, but an item at "$60+" has no top, so its floor stands in."""
+        return np.where(np.isinf(self.most), self.least, self.most)
+
     def overlapping(self, wanted: Range) -> Mask:
         return self._items((self._lows <= wanted.most) & (self._highs >= wanted.least))
 
@@ -58,8 +63,12 @@ class NumberColumn:
         """By rank, so that one outlier does not flatten the rest."""
         return np.nan_to_num(1 - np.abs(self._standing - point) / max(point, 1 - point))
 
-    def written(self, number: float) -> str:
-        return self._level_names.get(number) or amount(number, self.unit, self._language)
+    def closeness_to_items(self, positions: Sequence[int]) -> NDArray[np.float64]:
+        known = [position for position in positions if not self.unknown[position]]
+        return self.closeness_to(self._standing[known].mean()) if known else np.zeros(len(self.unknown))
+
+    def written(self, number: float, *, is_price: bool = False) -> str:
+        return self._level_names.get(number) or amount(number, self.unit, self._language, is_price=is_price)
 
     def _items(self, intervals: Mask) -> Mask:
         items = np.zeros(len(self.unknown), dtype=bool)

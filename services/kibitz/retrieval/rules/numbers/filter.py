@@ -7,24 +7,29 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.retrieval.rules.numbers.column import NumberColumn
 from kibitz.retrieval.rules.numbers.wording import FREE, is_negated, is_relative, point_on_scale, with_levels_as_numbers
-from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
+from kibitz.shared.extensions import Catalog, Mask, Verdict
 from kibitz.shared.language import fold
 from kibitz.shared.quantities import Range, find_ranges, read_ranges
+from kibitz.shared.turns.commands import range_of
 
 
-class RangeFilter(Filter):
+class RangeFilter:
+    """Takes whole constraints, for their bounds. The other filters take only the values."""
+
     def __init__(self, catalog: Catalog, field: str, column: NumberColumn) -> None:
-        super().__init__(catalog, field)
+        self.catalog = catalog
+        self.field = field
         self._column = column
         self._all = np.ones(len(catalog.items), dtype=bool)
 
-    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
-        stated = [each for value in values for each in self._stated(value)]
-        closeness = self._closeness(values)
+    def wanted(self, constraints: Sequence[Constraint], candidates: Mask) -> Verdict:
+        stated, vague = self._split(constraints)
+        closeness = self._closeness(vague)
         if not stated:
-            levels = self._at_levels(values)
+            levels = self._at_levels(vague)
             if (levels & candidates).any():
                 return Verdict(levels, self._column.unknown, closeness)
             return Verdict(~self._column.unknown, self._column.unknown, closeness)
@@ -32,17 +37,25 @@ class RangeFilter(Filter):
         if not ranges:
             return Verdict(~self._all, self._all)
         matches = np.logical_or.reduce([self._column.overlapping(each) for each in _combined(ranges)])
-        return Verdict(matches, ~self._all if any(map(is_relative, values)) else self._column.unknown, closeness)
+        # "Cheaper" promises a difference, which an item with no known value cannot show.
+        must_be_known = any(each.relative for each in constraints)
+        return Verdict(matches, ~self._all if must_be_known else self._column.unknown, closeness)
 
-    def unwanted(self, values: Sequence[str]) -> Verdict:
-        matches = self._at_levels(values)
-        for stated in (each for value in values for each in self._stated(value)):
-            if (converted := self._converted(stated)) is None:
+    def unwanted(self, constraints: Sequence[Constraint]) -> Verdict:
+        stated, vague = self._split(constraints)
+        matches = self._at_levels(vague)
+        for each in stated:
+            if (converted := self._converted(each)) is None:
                 return Verdict(~self._all, self._all)
             matches |= self._column.wholly_within(converted)
-        return Verdict(matches, self._column.unknown, self._closeness(values))
+        return Verdict(matches, self._column.unknown, self._closeness(vague))
 
-    def _stated(self, value: str) -> list[Range]:
+    def _split(self, constraints: Sequence[Constraint]) -> tuple[list[Range], list[str]]:
+        """The amounts, and the values that state none, such as "cheap"."""
+        read = [([typed] if (typed := range_of(each)) else self._read(each.value), each.value) for each in constraints]
+        return [each for ranges, _ in read for each in ranges], [value for ranges, value in read if not ranges]
+
+    def _read(self, value: str) -> list[Range]:
         if fold(value) in FREE:
             return [Range(0, 0)]
         if self._column.in_levels and is_relative(value):
@@ -65,16 +78,11 @@ class RangeFilter(Filter):
     def _at_levels(self, values: Sequence[str]) -> Mask:
         """The items that the catalog itself calls "cheap", if it speaks that way."""
         named = [value for value in values if self._column.in_levels and not is_negated(value)]
-        levels = [
-            found.range
-            for value in named
-            if not self._stated(value)
-            for found in read_ranges(with_levels_as_numbers(value))
-        ]
+        levels = [found.range for value in named for found in read_ranges(with_levels_as_numbers(value))]
         return reduce(np.logical_or, map(self._column.overlapping, levels), ~self._all)
 
     def _closeness(self, values: Sequence[str]) -> NDArray[np.float64] | None:
-        points = [point for value in values if not self._stated(value) and (point := point_on_scale(value)) is not None]
+        points = [point for value in values if (point := point_on_scale(value)) is not None]
         return self._column.closeness_to(sum(points) / len(points)) if points else None
 
 

@@ -27,6 +27,8 @@ class Measures:
 
     def meant_by(self, measure: str) -> str | None:
         """Also takes `weight_kg` for "weight"."""
+        if not measure:
+            return None
         wanted = set(words(label(measure)))
         longer = (name for name, own in self._words.items() if wanted and wanted < set(own))
         return self.named(measure) or next((field for field in longer if self.column(field).is_numeric), None)

@@ -2,31 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 
+from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.retrieval.rules.numbers.wording import point_on_scale
-from kibitz.shared.extensions import ConstraintMerger
-from kibitz.shared.quantities import Range, describe, parse_range
+from kibitz.shared.quantities import Range, describe
+from kibitz.shared.turns.commands import bounds_of, stated_range
 
 
-class RangeMerger(ConstraintMerger):
+def merged_bounds(old: Sequence[Constraint], new: Sequence[Constraint], language: str) -> Sequence[Constraint]:
     """A new bound replaces the old one on its side. The other side stays unless the two contradict."""
-
-    def merge(self, old: Sequence[str], new: Sequence[str]) -> Sequence[str]:
-        before, now = self._range(old), self._range(new)
-        if before is None:
-            return new
-        if now is None:
-            return [*(value for value in old if self._range([value])), *new] if _agrees(before, new) else new
-        if not now.is_one_sided or before.is_point or len(new) > 1:
-            return new
-        kept = replace(before, high=None) if now.low is None else replace(before, low=None)
-        joined = now.intersection(kept)
-        if joined is None or joined.is_one_sided or joined.is_point:
-            return new
-        return [describe(joined, self.catalog.language)]
-
-    def _range(self, values: Sequence[str]) -> Range | None:
-        return parse_range("; ".join(values), self.catalog.language)
+    bounded = [(each, found) for each in old if (found := stated_range(each, language))]
+    if not bounded:
+        return new
+    before = reduce(lambda joint, other: joint.intersection(other) or joint, (found for _, found in bounded))
+    now = next(filter(None, (stated_range(each, language) for each in new)), None)
+    if now is None:
+        return [*(each for each, _ in bounded), *new] if _agrees(before, [each.value for each in new]) else new
+    if not now.is_one_sided or before.is_point or len(new) > 1:
+        return new
+    kept = replace(before, high=None) if now.low is None else replace(before, low=None)
+    joined = now.intersection(kept)
+    if joined is None or joined.is_one_sided or joined.is_point:
+        return new
+    return [Constraint(value=describe(joined, language), bounds=bounds_of(joined))]
 
 
 def _agrees(bound: Range, vague: Sequence[str]) -> bool:

@@ -18,11 +18,6 @@ _RELATIVE = re.compile(
     )
 )
 FREE = frozenset(in_any_language(__package__, "free"))
-_EXTREMES = frozenset(map(fold, in_any_language(__package__, "extremes")))
-
-
-def is_extreme(text: str) -> bool:
-    return fold(text) in _EXTREMES
 
 
 def is_level(text: str) -> bool:

@@ -73,5 +73,16 @@ class PhraseIndex(Stored):
             items[self._item_of_pair[chosen[self._entry_of_pair]]] = True
         return items
 
+    def entries_of(self, positions: Collection[int]) -> NDArray[np.intp]:
+        return np.unique(self._entry_of_pair[np.isin(self._item_of_pair, list(positions))])
+
+    def counts_among(self, items: Mask) -> NDArray[np.intp]:
+        """For each entry, how many of these items list it."""
+        return np.bincount(self._entry_of_pair[items[self._item_of_pair]], minlength=len(self.texts))
+
+    def totals(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each item, the sum of the weights of its entries."""
+        return np.bincount(self._item_of_pair, weights[self._entry_of_pair], len(self.empty)).astype(np.float64)
+
     def _spelled(self, wanted: Phrase) -> set[int]:
         return set(self._by_letters.get("".join(wanted), ())) if wanted else set()

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { duration } from "./parts.js";
 
 const BLOCKS = {
+  "kibitz.intent.commands": ["Commands", table],
   "kibitz.intent.items": ["Items named", table],
   "kibitz.intent.understanding": ["Understood", indented],
   "gen_ai.retrieval.query.text": ["Query", verbatim],

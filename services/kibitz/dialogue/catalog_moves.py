@@ -1,0 +1,200 @@
+"""Carries out the part of a plan that is about the catalog."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Item, Question
+from kibitz.contracts.v1.command_pb2 import Command
+from kibitz.contracts.v1.common_pb2 import AgentRef, Constraint, DialogueState, Page, Utterance
+from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.contracts.v1.retrieval_pb2 import (
+    AskRequest,
+    AssessRequest,
+    AssessResult,
+    GetItemsRequest,
+    SearchRequest,
+    SurveyRequest,
+)
+from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.dialogue import group, policy
+from kibitz.dialogue.commands import Plan, Request
+from kibitz.dialogue.constraints import revisions
+from kibitz.dialogue.remembered import untold, with_preferences
+from kibitz.dialogue.updates import after_request, after_verdicts, copy_of, focused, moved_on, started_over
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.commands import COUNT, RANGE, VALUES
+
+MAX_REQUESTS = 4
+MAX_QUESTIONS = 8
+_EXAMPLES_SHOWN = 2
+
+_FORMS = {COUNT: SurveyRequest.FORM_COUNT, VALUES: SurveyRequest.FORM_VALUES, RANGE: SurveyRequest.FORM_RANGE}
+
+
+async def assess(
+    retrieval: RetrievalClient, agent: AgentRef, before: DialogueState, message: Utterance, request: Request
+) -> AssessResult:
+    asked = AssessRequest(
+        agent=agent,
+        revisions=revisions(before, request.changes, message.user),
+        comparisons=request.comparisons,
+        order=request.order,
+        state=before,
+    )
+    asked.state.current[:] = request.like or before.current
+    return await retrieval.assess(asked) if asked.revisions or asked.comparisons or request.order else AssessResult()
+
+
+class CatalogMoves:
+    """For one message. `replied` is the state after the last reply, and `state` the one before the message."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        catalog: CatalogSpec,
+        language: str,
+        turn: TurnContext,
+        replied: DialogueState,
+        state: DialogueState,
+    ) -> None:
+        self.state = state
+        self.searches: list[SearchRequest] = []
+        """Those that were made, set to find what they have not found yet."""
+        self._retrieval = runtime.client(RetrievalClient)
+        self._catalog = catalog
+        self._language = language
+        self._turn = turn
+        self._replied = replied
+
+    async def carry_out(self, plan: Plan, preferences: Sequence[Constraint], now: float) -> list[Move]:
+        if plan.restarts:
+            self._replied = self.state = started_over(self._catalog, self.state)
+        in_focus = focused(self.state, plan).current or self.state.last_offer
+        acknowledgement = await self._acknowledge(plan)
+        self.state = after_verdicts(self.state, plan)
+
+        requested: list[Move] = []
+        for request in plan.requests[:MAX_REQUESTS]:
+            if request.like == []:
+                request.like = list(in_focus)
+            requested += await self._requested(plan, request, preferences)
+        if beyond := [request.said for request in plan.requests[MAX_REQUESTS:]]:
+            requested.append(Move(unanswered=Move.Unanswered(parts=beyond)))
+
+        has_verdict = acknowledgement.accepted or acknowledgement.rejected or acknowledgement.unavailable
+        moves = [Move(acknowledge=acknowledgement)] if has_verdict or (plan.restarts and not requested) else []
+        if self.state.current or not (offered := policy.offered_in(requested, None)):
+            return [*moves, *await self._answers(plan, self.state, now), *requested]
+        # With nothing shown before, "is it quiet?" can only be about what is offered now.
+        about_offer = copy_of(self.state)
+        about_offer.current[:] = [item.id for item in offered]
+        return [*moves, *requested, *await self._answers(plan, about_offer, now)]
+
+    async def _acknowledge(self, plan: Plan) -> Move.Acknowledge:
+        """What is sold out cannot be chosen, and leaves the plan."""
+        items = await self._items([*plan.accepted, *plan.rejected])
+        wanted = [item for item in items if item.id in plan.accepted]
+        plan.accepted = [item.id for item in wanted if not item.out_of_stock]
+        return Move.Acknowledge(
+            accepted=[item for item in wanted if not item.out_of_stock],
+            unavailable=[item for item in wanted if item.out_of_stock],
+            rejected=[item for item in items if item.id in plan.rejected],
+            is_change=bool(plan.accepted) and any(each in self.state.accepted for each in plan.rejected),
+        )
+
+    async def _items(self, ids: Sequence[str]) -> Sequence[Item]:
+        request = GetItemsRequest(agent=self._turn.agent, ids=dict.fromkeys(ids))
+        return (await self._retrieval.get_items(request)).items if ids else []
+
+    async def _requested(self, plan: Plan, request: Request, preferences: Sequence[Constraint]) -> list[Move]:
+        catalog, message = self._catalog, self._turn.message
+        before = moved_on(catalog, self.state, message.user) if request.is_new else self.state
+        before = with_preferences(catalog, before, preferences)
+        assessed = await assess(self._retrieval, self._turn.agent, before, message, request)
+        self.state = with_preferences(catalog, after_request(catalog, before, message, request, assessed), preferences)
+
+        moves = [Move(unmeasured=Move.Unmeasured(comparisons=assessed.unmeasured))] if assessed.unmeasured else []
+        if refused := policy.refusal(request, assessed):
+            return [*moves, Move(request=refused)]
+        if request.wants_more and not request.surveys and self.state.HasField("next_page"):
+            return [*moves, await self._survey(SurveyRequest.FORM_VALUES, self.state.next_page, self.state)]
+        moves += [await self._asked_survey(each, request) for each in request.surveys]
+        if not policy.wants_offer(catalog, plan, request, assessed):
+            return moves
+        if asking := policy.missing(catalog, self.state, request):
+            return [*moves, Move(request=asking)]
+        return [*moves, *([] if self.searches else self._caveats()), await self._search(request)]
+
+    async def _asked_survey(self, command: Command, request: Request) -> Move:
+        """ "Which colours?" is not narrowed by a colour that was asked for earlier."""
+        state = copy_of(self.state)
+        if all(each.key != command.key for each in request.changes):
+            del state.constraints[:]
+            state.constraints.extend(each for each in self.state.constraints if each.key != command.key)
+        return await self._survey(_FORMS[command.value], Page(key=command.key), state)
+
+    async def _survey(self, form: SurveyRequest.Form, page: Page, state: DialogueState) -> Move:
+        agreed = group.agreed(self._catalog, state, self._language)
+        request = SurveyRequest(agent=self._turn.agent, state=agreed, form=form, page=page)
+        return Move(survey=await self._retrieval.take_survey(request))
+
+    def _caveats(self) -> list[Move]:
+        """What shapes the search beyond this message, each said once."""
+        told = list(group.conflicts(self._catalog, self._replied)) if self._replied.recommended else []
+        fresh = [pair for pair in group.conflicts(self._catalog, self.state) if pair not in told]
+        caveats = [Move(conflict=Move.Conflict(constraints=pair)) for pair in fresh[: group.MAX_NAMED_CONFLICTS]]
+        if remembered := untold(self._replied, self.state):
+            caveats.insert(0, Move(remind=Move.Remind(constraints=remembered)))
+        return caveats
+
+    async def _search(self, request: Request) -> Move:
+        # The same request again can only be a request for other items, but the cheapest stays the cheapest.
+        is_repeated = _request_in(self._replied) == _request_in(self.state) and not (request.order or request.is_new)
+        search = SearchRequest(
+            agent=self._turn.agent,
+            state=group.agreed(self._catalog, self.state, self._language),
+            limit=self._catalog.offer_size,
+            only_new=(request.wants_more and not request.order)
+            or is_repeated
+            or self._replied.rejected != self.state.rejected,
+            for_reply=True,
+        )
+        if request.is_new:
+            search.state.ClearField("last_offer")
+        found = await self._retrieval.search(search)
+        again = SearchRequest.FromString(search.SerializeToString())
+        again.only_new = True
+        again.state.passed_over.extend(item.id for item in found.items)
+        self.searches.append(again)
+        if not found.items:
+            return Move(no_match=Move.NoMatch(shortfall=found.shortfall, request=self.state))
+        like = await self._items((request.like or [])[:_EXAMPLES_SHOWN])
+        return Move(
+            offer=Move.Offer(items=found.items, request=self.state, like=like, others_passing=found.others_passing)
+        )
+
+    async def _answers(self, plan: Plan, state: DialogueState, now: float) -> list[Move]:
+        questions = [policy.with_items(each, state) for each in plan.questions[:MAX_QUESTIONS]]
+        sides = [policy.items_meant(ids, state, compares=True) for ids in plan.compared]
+        asked = [*questions, *(Question(item_ids=ids, overview=True) for ids in sides)]
+        if not asked:
+            return []
+        request = AskRequest(agent=self._turn.agent, questions=asked, state=state, asked_at=now)
+        answers = (await self._retrieval.ask(request)).answers
+        moves = [Move(tell=Move.Tell(answers=answers[: len(questions)]))] if questions else []
+        for answer in answers[len(questions) :]:
+            is_comparable = len(answer.items) > 1
+            moves.append(
+                Move(compare=Move.Compare(items=answer.items))
+                if is_comparable
+                else Move(tell=Move.Tell(answers=[answer]))
+            )
+        if beyond := [each.text for each in plan.questions[MAX_QUESTIONS:]]:
+            moves.append(Move(unanswered=Move.Unanswered(parts=beyond)))
+        return moves
+
+
+def _request_in(state: DialogueState) -> set[object]:
+    constraints = ((each.key, each.value, each.operator) for each in state.constraints)
+    return {*state.wishes, *constraints, tuple(state.like), (state.order.measure, state.order.lower)}

@@ -1,0 +1,190 @@
+"""Sorts a message's commands into a plan for the turn. Each verb is one function, which says what it asks for."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from kibitz.contracts.v1 import command_pb2 as verbs
+from kibitz.contracts.v1.catalog_pb2 import Comparison, Question
+from kibitz.contracts.v1.command_pb2 import Command
+from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.shared.turns.commands import LOW, verb_name
+
+MAX_ITEMS_ASKED_ABOUT = 6
+MAX_COMPARISONS = 4
+MAX_SURVEYS = 4
+
+
+@dataclass
+class Request:
+    """One thing that the person looks for, or a change to it."""
+
+    said: str = ""
+    is_new: bool = False
+    changes: list[Command] = field(default_factory=list)
+    """`require`, `prefer`, `avoid` and `drop`."""
+    wishes: list[str] = field(default_factory=list)
+    order: Comparison | None = None
+    like: list[str] | None = None
+    """Empty for the current items."""
+    comparisons: list[Comparison] = field(default_factory=list)
+    wants_more: bool = False
+    surveys: list[Command] = field(default_factory=list)
+
+    @property
+    def is_revised(self) -> bool:
+        return bool(self.changes or self.wishes or self.order) or self.like is not None
+
+    @property
+    def asks_something(self) -> bool:
+        return self.is_revised or self.wants_more or bool(self.surveys)
+
+
+@dataclass
+class Plan:
+    restarts: bool = False
+    requests: list[Request] = field(default_factory=lambda: [Request()])
+    accepted: list[str] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    compared: list[list[str]] = field(default_factory=list)
+    other_moves: list[Move] = field(default_factory=list)
+    """Those that need no catalog."""
+
+    @property
+    def request(self) -> Request:
+        return self.requests[-1]
+
+
+def plan_of(commands: Iterable[Command]) -> Plan:
+    plan = Plan()
+    for command in commands:
+        _HANDLERS[command.verb](plan, command)
+    has_other_parts = plan.questions or plan.compared or any(not each.HasField("chat") for each in plan.other_moves)
+    if has_other_parts and not plan.request.asks_something:
+        # What followed the last `next` was a question, and no new request.
+        plan.requests[-1] = Request()
+    return plan
+
+
+def _constrain(plan: Plan, command: Command) -> None:
+    if command.key or command.verb == verbs.VERB_DROP:
+        plan.request.changes.append(command)
+    else:
+        plan.request.wishes.append(command.value)
+    plan.request.said = plan.request.said or command.said
+
+
+def _next(plan: Plan, _: Command) -> None:
+    if plan.request.asks_something:
+        plan.requests.append(Request())
+    plan.request.is_new = True
+
+
+def _restart(plan: Plan, _: Command) -> None:
+    plan.restarts, plan.requests = True, [Request()]
+
+
+def _more(plan: Plan, _: Command) -> None:
+    plan.request.wants_more = True
+
+
+def _sort(plan: Plan, command: Command) -> None:
+    plan.request.order = _comparison(command)
+
+
+def _like(plan: Plan, command: Command) -> None:
+    plan.request.like = list(dict.fromkeys([*(plan.request.like or ()), *command.item_ids]))
+    if command.key:
+        plan.request.comparisons.append(_comparison(command))
+
+
+def _accept(plan: Plan, command: Command) -> None:
+    plan.rejected = [each for each in plan.rejected if each not in command.item_ids]
+    plan.accepted += command.item_ids
+
+
+def _reject(plan: Plan, command: Command) -> None:
+    plan.accepted = [each for each in plan.accepted if each not in command.item_ids]
+    plan.rejected += command.item_ids
+
+
+def _ask(plan: Plan, command: Command) -> None:
+    _note_too_many(plan, command)
+    plan.questions.append(
+        Question(
+            text=command.value or command.said, item_ids=command.item_ids, field=command.key, overview=not command.value
+        )
+    )
+
+
+def _compare(plan: Plan, command: Command) -> None:
+    _note_too_many(plan, command)
+    if command.key:
+        plan.questions.append(Question(text=command.said, item_ids=command.item_ids, comparison=_comparison(command)))
+    elif len(plan.compared) < MAX_COMPARISONS:
+        plan.compared.append(list(command.item_ids))
+    else:
+        _leave_unanswered(plan, command)
+
+
+def _survey(plan: Plan, command: Command) -> None:
+    if len(plan.request.surveys) < MAX_SURVEYS:
+        plan.request.surveys.append(command)
+    else:
+        _leave_unanswered(plan, command)
+
+
+def _consult(plan: Plan, command: Command) -> None:
+    plan.other_moves.append(Move(consult=Move.Consult(question=command.value or command.said)))
+
+
+def _act(plan: Plan, command: Command) -> None:
+    plan.other_moves.append(Move(task=Move.Task(text=command.value or command.said)))
+
+
+def _clarify(plan: Plan, command: Command) -> None:
+    plan.other_moves.append(Move(clarify=Move.Clarify(question=command.value)))
+
+
+def _handoff(plan: Plan, _: Command) -> None:
+    plan.other_moves.append(Move(handoff=Move.Handoff()))
+
+
+def _chat(plan: Plan, command: Command) -> None:
+    plan.other_moves.append(Move(chat=Move.Chat(kind=command.value)))
+
+
+def _note_too_many(plan: Plan, command: Command) -> None:
+    if len(command.item_ids) > MAX_ITEMS_ASKED_ABOUT:
+        _leave_unanswered(plan, command)
+
+
+def _leave_unanswered(plan: Plan, command: Command) -> None:
+    plan.other_moves.append(Move(unanswered=Move.Unanswered(parts=[command.said or verb_name(command.verb)])))
+
+
+def _comparison(command: Command) -> Comparison:
+    return Comparison(measure=command.key, lower=command.value == LOW)
+
+
+_HANDLERS: dict[int, Callable[[Plan, Command], None]] = {
+    verbs.VERB_REQUIRE: _constrain,
+    verbs.VERB_PREFER: _constrain,
+    verbs.VERB_AVOID: _constrain,
+    verbs.VERB_DROP: _constrain,
+    verbs.VERB_NEXT: _next,
+    verbs.VERB_RESTART: _restart,
+    verbs.VERB_MORE: _more,
+    verbs.VERB_SORT: _sort,
+    verbs.VERB_LIKE: _like,
+    verbs.VERB_ACCEPT: _accept,
+    verbs.VERB_REJECT: _reject,
+    verbs.VERB_ASK: _ask,
+    verbs.VERB_COMPARE: _compare,
+    verbs.VERB_SURVEY: _survey,
+    verbs.VERB_CONSULT: _consult,
+    verbs.VERB_ACT: _act,
+    verbs.VERB_CLARIFY: _clarify,
+    verbs.VERB_HANDOFF: _handoff,
+    verbs.VERB_CHAT: _chat,
+}

@@ -1,0 +1,115 @@
+"""Decides what a reply draws on beside the catalog: documents, tools and tags."""
+
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz
+
+from kibitz.contracts.v1.catalog_pb2 import Answer
+from kibitz.contracts.v1.command_pb2 import READER_LOCAL
+from kibitz.contracts.v1.intent_pb2 import Dropped, Reading
+from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.turns.commands import CONSTRAINING
+from kibitz.shared.turns.documents import DocumentSearch
+from kibitz.shared.turns.items import items_in, reviews
+
+MAX_DOCUMENT_SEARCHES = 4
+
+_OPEN = ("task", "consult", "chat", "handoff")
+# A passage must score this to take a message that the local reader could not place.
+_GOOD_FIT = 0.35
+_LOOSE_COPY = 80
+
+
+async def completed(
+    moves: Sequence[Move], reading: Reading, agent: Agent, turn: TurnContext, documents: DocumentSearch
+) -> list[Move]:
+    """Gives every part of the message a move, and each question its passages."""
+    standalone = reading.standalone or turn.message.text
+    moves = [*moves, *_unanswered(reading, turn.message.text)]
+    # Small talk beside something else needs no words of its own.
+    moves = [move for move in moves if not move.HasField("chat")] or moves[:1] or [Move(chat=Move.Chat())]
+    if turn.options.attachments and not _kinds(moves) & {"task", "consult", "offer"}:
+        moves = [Move(task=Move.Task(text=standalone)), *(move for move in moves if not move.HasField("chat"))]
+    elif _is_unplaced(reading, agent) and (numbers := await documents.search(standalone, _GOOD_FIT)):
+        return [Move(consult=Move.Consult(question=standalone, passage_numbers=numbers))]
+
+    open_moves = [move for move in moves if move.HasField("consult") or move.HasField("task")]
+    for move in open_moves[:MAX_DOCUMENT_SEARCHES]:
+        part = move.consult if move.HasField("consult") else move.task
+        # A reader may copy a follow-up as it stands, but where it is all of the message, that has its subject.
+        query = standalone if len(moves) == 1 else move.consult.question or move.task.text
+        part.passage_numbers.extend(await documents.search(query))
+    for move in open_moves[MAX_DOCUMENT_SEARCHES:]:
+        if move.HasField("consult"):
+            move.unanswered.parts.append(move.consult.question)
+    if unknown := [each.question.text for move in moves for each in move.tell.answers if _is_unknown(each)]:
+        # "Can I return it?" is asked about an item, and only a document knows.
+        question = " ".join(dict.fromkeys(unknown))
+        if numbers := await documents.search(question):
+            moves.append(Move(consult=Move.Consult(question=question, passage_numbers=numbers)))
+    return moves
+
+
+def needs_tools(moves: Sequence[Move], reading: Reading, agent: Agent, turn: TurnContext) -> bool:
+    """A writer with tools is shown no reviews, so beside those it gets tools only for what the person asked of it."""
+    kinds = _kinds(moves)
+    if "task" in kinds or turn.options.attachments or turn.options.allowed_values:
+        return True
+    may_help = (
+        not kinds.isdisjoint(_OPEN)
+        or kinds == {"survey"}
+        or any(_is_unknown(answer) for move in moves for answer in move.tell.answers)
+    )
+    has_reviews = any(reviews(item) for move in moves for item in items_in(move))
+    return _is_unplaced(reading, agent) or (may_help and not has_reviews)
+
+
+def needs_memories(moves: Sequence[Move]) -> bool:
+    """Preferences shape an offer through the state. Other memories matter only in open conversation."""
+    return not _kinds(moves).isdisjoint(_OPEN)
+
+
+def _kinds(moves: Sequence[Move]) -> set[str | None]:
+    return {move.WhichOneof("kind") for move in moves}
+
+
+def _unanswered(reading: Reading, text: str) -> list[Move]:
+    """If a model gave nothing valid, the local reader has had the whole message."""
+    first = reading.commands[0]
+    is_read_again = first.reader == READER_LOCAL and first.value != "not_understood"
+    named = [each for each in reading.dropped if each.unknown_names]
+    lost = [
+        it for it in reading.dropped if it not in named and not (is_read_again and it.command.reader != first.reader)
+    ]
+    moves = []
+    for dropped in (named, lost):
+        if parts := dict.fromkeys(filter(None, (_part_of(text, each) for each in dropped))):
+            names = dict.fromkeys(name for each in dropped for name in each.unknown_names)
+            moves.append(Move(unanswered=Move.Unanswered(parts=parts, unknown_names=names)))
+    return moves
+
+
+def _part_of(text: str, dropped: Dropped) -> str:
+    """What a model made up was never asked, but what it copied loosely was."""
+    said = dropped.command.said
+    if dropped.reason != Dropped.REASON_NOT_SAID:
+        return said or text
+    near = fuzz.partial_ratio_alignment(said.lower(), text.lower(), score_cutoff=_LOOSE_COPY)
+    return text[near.dest_start : near.dest_end].strip() if near else ""
+
+
+def _is_unknown(answer: Answer) -> bool:
+    is_known = any(item.facts or item.evidence for item in answer.items)
+    return not (is_known or answer.question.HasField("comparison") or answer.question.overview)
+
+
+def _is_unplaced(reading: Reading, agent: Agent) -> bool:
+    """The local reader found nothing in the message that the catalog can be filtered by."""
+    filtered = {key for spec in agent.catalog.filters for key in spec.keys} if agent.catalog else set()
+    return agent.catalog is not None and all(
+        each.reader == READER_LOCAL
+        and (each.value == "not_understood" or (each.verb in CONSTRAINING and each.key not in filtered))
+        for each in reading.commands
+    )

@@ -1,0 +1,14 @@
+"""Tells one kind of small talk from another."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.command_pb2 import VERB_CHAT, Command
+from kibitz.intent.tokens import Token, written
+from kibitz.intent.wording.wording import Wording
+
+
+def small_talk(tokens: Sequence[Token], wording: Wording) -> Command:
+    words = f" {' '.join(token.word for token in tokens)} "
+    kinds = (kind for kind, phrases in wording.small_talk.items() if any(f" {each} " in words for each in phrases))
+    is_bare = bool(tokens) and all(token.kinds & {"answer", "praise", "consent", "negation"} for token in tokens)
+    return Command(verb=VERB_CHAT, said=written(tokens), value=next(kinds, "noted" if is_bare else "not_understood"))

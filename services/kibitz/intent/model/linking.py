@@ -1,0 +1,123 @@
+"""Puts the model's commands in the catalog's own keys, values and item ids. It adds no command and vetoes none."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1 import command_pb2 as verbs
+from kibitz.contracts.v1.command_pb2 import Command, Verb
+from kibitz.contracts.v1.intent_pb2 import Dropped
+from kibitz.intent.context import Context
+from kibitz.intent.domain.domain import Domain
+from kibitz.intent.local.lasting import is_lasting_in
+from kibitz.intent.model.answer import MessageReading, ModelCommand
+from kibitz.intent.model.prompt import numbered_items
+from kibitz.intent.validation import MAX_COMMANDS
+from kibitz.shared import markdown
+from kibitz.shared.fields import label, readable, truth
+from kibitz.shared.quantities import Range, describe, find_ranges, parse_range
+from kibitz.shared.turns.commands import CONSTRAINING, MAX_VALUE_CHARACTERS, bounds_of
+from kibitz.shared.turns.submission import storable
+
+_VERDICTS = {verbs.VERB_ACCEPT, verbs.VERB_REJECT}
+_ABOUT_ITEMS = {*_VERDICTS, verbs.VERB_LIKE, verbs.VERB_ASK, verbs.VERB_COMPARE}
+_MOST_NAMES = 10
+_NAMESAKES_ASKED_ABOUT = 5
+
+
+def linked(answer: MessageReading, text: str, context: Context, domain: Domain | None) -> list[Command | Dropped]:
+    """Blocks while it encodes. What is far past the limit on commands is not even looked at."""
+    return [each for written in answer.commands[: 2 * MAX_COMMANDS] for each in _link(written, text, context, domain)]
+
+
+def _link(written: ModelCommand, text: str, context: Context, domain: Domain | None) -> Sequence[Command | Dropped]:
+    command = Command(
+        verb=Verb.Value(f"VERB_{written.do.upper() or 'UNSPECIFIED'}"),  # type: ignore[arg-type]
+        said=storable(written.said or ""),
+        key=_line(written.key),
+        value=_line(written.value),
+    )
+    if domain is None:
+        command.ClearField("key")
+        return [command]
+    if command.verb in CONSTRAINING:
+        _link_constraint(command, written, domain)
+        command.lasting = not command.HasField("bounds") and is_lasting_in(text, command.said, domain.wording)
+    elif command.verb == verbs.VERB_DROP:
+        _link_drop(command, context, domain)
+    elif command.verb in (verbs.VERB_SORT, verbs.VERB_LIKE, verbs.VERB_COMPARE):
+        command.key = domain.keys.measure_named(command.key) or command.key
+        command.value = command.value.lower() if command.key else ""
+    elif command.verb == verbs.VERB_SURVEY:
+        command.key, command.value = domain.keys.named(command.key) or command.key, command.value.lower()
+    else:
+        command.ClearField("key")
+    return _with_items(command, written, context, domain) if command.verb in _ABOUT_ITEMS else [command]
+
+
+def _line(text: str | None) -> str:
+    return markdown.clip(storable(text or ""), MAX_VALUE_CHARACTERS)
+
+
+def _link_constraint(command: Command, written: ModelCommand, domain: Domain) -> None:
+    keys, language = domain.keys, domain.wording.code
+    name, field = keys.named(command.key), keys.field_named(command.key)
+    command.value = command.value.lower()
+    if name is None and field and label(field).lower() in keys.flags:
+        # A yes-or-no column is asked for by its name.
+        if truth(command.value) is False:
+            command.verb = verbs.VERB_REQUIRE if command.verb == verbs.VERB_AVOID else verbs.VERB_AVOID
+        command.key, command.value = "", label(field).lower()
+    elif name is None and field:
+        command.key = label(field).lower() if field in keys.numeric_fields else ""
+    command.key = name or command.key or keys.catch_all or ""
+
+    key = keys.all.get(command.key)
+    is_measured = key.is_numeric or key.name == keys.price if key else bool(command.key)
+    if written.min is not None or written.max is not None:
+        amounts: Range | None = Range(written.min, written.max, key.unit if key else "")
+    else:
+        amounts = parse_range(command.value, language) if is_measured and _is_amount(command.value, language) else None
+    if amounts and (is_measured or not amounts.is_point):
+        command.bounds.CopyFrom(bounds_of(amounts))
+    if amounts:
+        command.value = describe(amounts, language).lower()
+    if key and not command.HasField("bounds"):
+        holds = truth(command.value) if key.is_flag else None
+        command.value = domain.vocabulary.own_value(key, command.value) if holds is None else readable(holds, language)
+    if not command.key and command.verb == verbs.VERB_AVOID:
+        command.verb, command.value = verbs.VERB_PREFER, f"{domain.wording.negator} {command.value}"
+
+
+def _is_amount(value: str, language: str) -> bool:
+    return bool(find_ranges(value, language)) or value.replace(".", "", 1).isdecimal()
+
+
+def _link_drop(command: Command, context: Context, domain: Domain) -> None:
+    keys = domain.keys
+    if keys.named(command.key) is None and (field := keys.field_named(command.key)):
+        if field in keys.numeric_fields:
+            command.key = label(field).lower()
+        else:
+            command.key, command.value = keys.catch_all or "", command.value or label(field)
+    command.key = keys.named(command.key) or command.key
+    key = keys.all.get(command.key)
+    # A bound has one wording in the state, and the model may give another.
+    is_bound = any(each.HasField("bounds") for each in context.wanted(command.key))
+    value = "" if is_bound else command.value.lower()
+    command.value = domain.vocabulary.own_value(key, value) if key and value else value
+
+
+def _with_items(command: Command, written: ModelCommand, context: Context, domain: Domain) -> list[Command | Dropped]:
+    """A command goes on with the items that exist, and the trace has the rest."""
+    numbered = numbered_items(context)
+    numbers, names = written.items or [], [_line(name) for name in (written.names or [])[:_MOST_NAMES]]
+    ids = [numbered[number] for number in numbers if numbered.get(number) in domain.items]
+    most = _NAMESAKES_ASKED_ABOUT if command.verb == verbs.VERB_ASK and len(names) == 1 else 1
+    by_name = {name: domain.items_called(name, context.offered)[:most] for name in names}
+    unknown = [name for name, found in by_name.items() if not found]
+    failed = Dropped(command=command, reason=Dropped.REASON_NO_SUCH_ITEM, unknown_names=unknown)
+    is_whole = len(ids) == len(numbers) and not unknown
+    ids += [item_id for found in by_name.values() for item_id in found]
+    if is_whole and not ids and command.verb in _VERDICTS:
+        ids = context.current
+    command.item_ids.extend(dict.fromkeys(ids))
+    return [command] if is_whole else [command, failed] if ids else [failed]

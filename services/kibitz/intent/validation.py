@@ -1,0 +1,88 @@
+"""Checks a reader's commands for form and reference. What they mean is the reader's business."""
+
+from collections.abc import Iterable
+
+from kibitz.contracts.v1 import command_pb2 as verbs
+from kibitz.contracts.v1.command_pb2 import Command, Reader
+from kibitz.contracts.v1.intent_pb2 import Dropped, Reading
+from kibitz.intent.domain.domain import Domain
+from kibitz.shared.language import words
+from kibitz.shared.turns.commands import CONSTRAINING, HIGH, LOW, MAX_VALUE_CHARACTERS, SURVEY_FORMS, range_of
+
+MAX_COMMANDS = 24
+MAX_CONSTRAINT_CHARACTERS = 120
+
+_NEED_NO_CATALOG = {verbs.VERB_CONSULT, verbs.VERB_ACT, verbs.VERB_CLARIFY, verbs.VERB_HANDOFF, verbs.VERB_CHAT}
+_MEASURING = {verbs.VERB_SORT, verbs.VERB_LIKE, verbs.VERB_COMPARE}
+
+
+def validated(proposed: Iterable[Command | Dropped], reader: Reader, text: str, domain: Domain | None) -> Reading:
+    """`domain` is None for an agent with no catalog. A reader may have had to drop some commands itself."""
+    reading, message = Reading(), _squeezed(text)
+    for each in proposed:
+        command = each if isinstance(each, Command) else each.command
+        command.reader = reader
+        is_said = _squeezed(command.said) in message if words(command.said) else command.said in text
+        command.said, command.value = command.said[:MAX_VALUE_CHARACTERS], command.value[:MAX_VALUE_CHARACTERS]
+        if not is_said:
+            each = Dropped(command=command, reason=Dropped.REASON_NOT_SAID)
+        elif isinstance(each, Command) and (reason := _fault(command, domain, len(reading.commands))):
+            each = Dropped(command=command, reason=reason)
+        if isinstance(each, Command):
+            reading.commands.append(each)
+        elif len(reading.dropped) < MAX_COMMANDS:
+            reading.dropped.append(each)
+    return reading
+
+
+def _squeezed(text: str) -> str:
+    """A copy may differ in case, accents, spaces and punctuation."""
+    return "".join(words(text))
+
+
+def _fault(command: Command, domain: Domain | None, valid_so_far: int) -> Dropped.Reason | None:
+    if valid_so_far == MAX_COMMANDS:
+        return Dropped.REASON_TOO_MANY
+    if not _is_well_formed(command):
+        return Dropped.REASON_MALFORMED
+    if command.verb in _NEED_NO_CATALOG:
+        return None
+    if domain is None:
+        return Dropped.REASON_NO_CATALOG
+    if command.key and not _has_key(command, domain):
+        return Dropped.REASON_NO_SUCH_KEY
+    if any(item_id not in domain.items for item_id in command.item_ids):
+        return Dropped.REASON_NO_SUCH_ITEM
+    return None
+
+
+def _is_well_formed(command: Command) -> bool:
+    if command.verb in CONSTRAINING:
+        amounts = range_of(command)
+        is_ordered = amounts is None or amounts.least <= amounts.most
+        return (
+            is_ordered
+            and bool(words(command.value) or command.key)
+            and 0 < len(command.value) <= MAX_CONSTRAINT_CHARACTERS
+        )
+    if command.verb in _MEASURING:
+        return command.value in (LOW, HIGH) if command.key else command.verb != verbs.VERB_SORT
+    match command.verb:
+        case verbs.VERB_DROP:
+            return bool(command.key or command.value)
+        case verbs.VERB_ACCEPT | verbs.VERB_REJECT:
+            return bool(command.item_ids)
+        case verbs.VERB_SURVEY:
+            return command.value in SURVEY_FORMS
+        case verbs.VERB_CLARIFY:
+            return bool(command.value)
+    return command.verb != verbs.VERB_UNSPECIFIED
+
+
+def _has_key(command: Command, domain: Domain) -> bool:
+    keys = domain.keys
+    if command.verb in _MEASURING:
+        return keys.measure_named(command.key) is not None
+    if command.verb in (verbs.VERB_ASK, verbs.VERB_SURVEY) and keys.field_named(command.key):
+        return True
+    return command.key in keys.all or keys.measure_named(command.key) is not None

@@ -1,0 +1,144 @@
+"""Builds the writer's prompt. Over budget, memories give way first, then history, then sentiments."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from itertools import dropwhile, groupby
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from jinja2 import StrictUndefined, Template
+
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
+from kibitz.contracts.v1.response_pb2 import ReplyRequest
+from kibitz.contracts.v1.turn_pb2 import Citation
+from kibitz.response.writing import placeholders
+from kibitz.response.writing.results import results
+from kibitz.shared import markdown
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.model.budget import count_tokens, cut, prompt_tokens
+from kibitz.shared.model.messages import Message
+
+_SYSTEM = Template(
+    Path(__file__).with_name("system.jinja").read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined
+)
+_MOST_RECALLED_CHARACTERS = 1100
+_LONGEST_RECALLED = 300
+_LONGEST_SUMMARY = 1500
+_LONGEST_NAME = 60
+_MOST_UPLOADS_NAMED = 10
+_MEMORY_HEADING_TOKENS = 35
+_HISTORY_TOKENS_BESIDE_RESULTS = 500
+
+
+def is_open(request: ReplyRequest) -> bool:
+    """The reply has a task, which may need the whole conversation and many words."""
+    return any(move.HasField("task") for move in request.moves)
+
+
+def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) -> list[Message]:
+    """`agents` is the text for `{agents}`, and `tokens` the room that the model has for a prompt."""
+    in_channel = request.context.HasField("room") and not request.context.room.owner
+    sender = Utterance(text=request.text, name=request.context.message.name, user=request.context.message.user)
+    newest = _message(sender, agent, in_channel)
+    system = _system_writer(request, agent, _articles(request.passages, tokens // 2), agents, in_channel)
+    room = tokens - prompt_tokens([system([], "", []), newest]) - _MEMORY_HEADING_TOKENS
+
+    recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
+    sentiments = _that_fit(
+        (_recalled(each, zone) for each in recollection.sentiments), room, _MOST_RECALLED_CHARACTERS // 2
+    )
+    room -= _size(sentiments)
+    summary = "".join(_that_fit([_as_data(recollection.summary, _LONGEST_SUMMARY)], room, _LONGEST_SUMMARY))
+    room -= count_tokens(summary)
+    history = _newest_that_fit(
+        [_message(each, agent, in_channel) for each in request.history if each.text],
+        room if is_open(request) or not agent.catalog else min(room, _HISTORY_TOKENS_BESIDE_RESULTS),
+    )
+    room -= prompt_tokens(history)
+    characters = _MOST_RECALLED_CHARACTERS - sum(map(len, sentiments))
+    memories = _that_fit((_recalled(each, zone) for each in recollection.memories), room, characters)
+    return [system(sentiments, summary, memories), *_alternating([*history, newest])]
+
+
+def _system_writer(
+    request: ReplyRequest, agent: Agent, articles: str, agents: str, in_channel: bool
+) -> Callable[[list[str], str, list[str]], Message]:
+    now = f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %Y-%m-%d %H:%M} ({agent.time_zone})"
+    values = {
+        "agent": agent,
+        "prompt": placeholders.fill(agent, request.context, {"now": now, "articles": articles, "agents": agents}),
+        "instructions": "" if request.context.subtask else request.context.options.instructions,
+        "in_channel": in_channel,
+        "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],
+        "has_tools": request.with_tools and bool(agent.tools or agent.switched_on),
+        "cites": bool(articles),
+        "articles": "" if "{articles}" in agent.prompt else articles,
+        "uploads": [_as_data(file.name, _LONGEST_NAME) for file in request.context.uploads[-_MOST_UPLOADS_NAMED:]],
+        "now": "" if "{now}" in agent.prompt else now,
+    }
+
+    def write(sentiments: list[str], summary: str, memories: list[str]) -> Message:
+        return Message(
+            "system", _SYSTEM.render(values, sentiments=sentiments, summary=summary, memories=memories).strip()
+        )
+
+    return write
+
+
+def _as_data(text: str, length: int) -> str:
+    """On one line, so that it cannot pose as another part of the prompt, and with no tag."""
+    return markdown.clip(text, length).replace("<", "&lt;")
+
+
+def _articles(passages: Sequence[Citation], tokens: int) -> str:
+    lines = (f"[{each.number}] {each.title}: {each.text}" for each in passages)
+    return "\n".join(markdown.one_line(cut(_as_data(line, len(line)), tokens // len(passages))) for line in lines)
+
+
+def _recalled(recalled: Recalled, zone: ZoneInfo) -> str:
+    date = f"{datetime.fromtimestamp(recalled.said_at, zone):%Y-%m-%d}" if recalled.said_at else ""
+    speaker = _as_data(recalled.speaker_name, _LONGEST_NAME) or ("the user said" if recalled.kind == "message" else "")
+    origin = ", ".join(filter(None, [date, speaker]))
+    return (f"({origin}) " if origin else "") + _as_data(recalled.text, _LONGEST_RECALLED)
+
+
+def _message(utterance: Utterance, agent: Agent, in_channel: bool) -> Message:
+    if utterance.role == ROLE_ASSISTANT:
+        return Message("assistant", utterance.text)
+    text = agent.form.replace("{question}", utterance.text) if "{question}" in agent.form else utterance.text
+    if in_channel:
+        # Indented, a line cannot pass for someone else's message.
+        text = f"{_as_data(utterance.name or utterance.user, _LONGEST_NAME)}: " + "\n  ".join(text.splitlines())
+    return Message("user", text)
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(count_tokens(f"- {line}\n") for line in lines)
+
+
+def _that_fit(lines: Iterable[str], tokens: int, characters: int) -> list[str]:
+    kept: list[str] = []
+    for line in lines:
+        if _size([*kept, line]) <= tokens and sum(map(len, [*kept, line])) <= characters:
+            kept.append(line)
+    return kept
+
+
+def _newest_that_fit(history: list[Message], tokens: int) -> list[Message]:
+    kept: list[Message] = []
+    # One huge message must not push the rest of the history out.
+    longest = max(tokens * 2 // 3, 1)
+    for message in reversed(history):
+        shortened = Message(message.role, cut(message.content, longest))
+        tokens -= prompt_tokens([shortened])
+        if tokens < 0:
+            break
+        kept.append(shortened)
+    return list(dropwhile(lambda message: message.role == "assistant", reversed(kept)))
+
+
+def _alternating(messages: list[Message]) -> list[Message]:
+    """Some chat templates refuse two messages in a row from one role."""
+    runs = groupby(messages, key=lambda message: message.role)
+    return [Message(role, "\n".join(message.content for message in run)) for role, run in runs]

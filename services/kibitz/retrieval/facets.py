@@ -1,0 +1,81 @@
+"""The values that a catalog's items have in each field, for counting them and for finding items that are alike."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.rules.columns import column, field_names
+from kibitz.retrieval.rules.numbers.measures import Measures
+from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
+from kibitz.shared.extensions import Catalog, Mask
+from kibitz.shared.fields import entries, label
+from kibitz.shared.language import fold
+
+_KIND_WEIGHT = 3
+# An entry on nearly every row, such as "Restaurants", says nothing of what an item is.
+_UNIVERSAL_SHARE = 0.9
+
+
+class Facets:
+    """A field is indexed when it is first asked about, so every method may block."""
+
+    def __init__(self, catalog: Catalog, measures: Measures) -> None:
+        self._catalog = catalog
+        self._measures = measures
+        self._index = cache(self._build_index)
+        self._fields = {fold(label(name)): name for name in field_names(catalog.items)}
+        self.kind_field = next((each.field for each in kind_filters(catalog.spec)), None)
+
+    def field_of(self, key: str) -> str | None:
+        """The field behind a constraint's key, or the field of that name."""
+        spec = self._catalog.spec
+        filtered = (each.field or spec.roles.city for each in spec.filters if key in each.keys)
+        return next(filtered, None) or self._fields.get(fold(label(key)))
+
+    def tallies(self, field: str, items: Mask) -> list[tuple[str, int]]:
+        """Each value with the number of these items that have it, the commonest first."""
+        index = self._index(field)
+        counts = index.counts_among(items)
+        if field == self.kind_field and (telling := counts * self._is_telling(index)).any():
+            counts = telling
+        commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+        return [(index.texts[entry], int(counts[entry])) for entry in commonest]
+
+    def of_same_kind(self, positions: Sequence[int]) -> Mask:
+        """Every item, if nothing says what kind these are."""
+        if self.kind_field:
+            index = self._index(self.kind_field)
+            own = index.entries_of(positions)
+            if len(telling := own[self._is_telling(index)[own]]):
+                return index.items_with(telling.tolist())
+        return np.ones(len(self._catalog.items), dtype=bool)
+
+    def likeness(self, positions: Sequence[int], but: Collection[str]) -> NDArray[np.float64]:
+        """For each item, from 0 to 1, how near it is to these in the fields that people can ask for.
+
+        `but` has the keys with a bound, or "cheaper" would favour what is hardly cheaper.
+        """
+        parts, weights = [np.ones(len(self._catalog.items))], [1]
+        for spec in self._catalog.spec.filters:
+            if spec.type in WORD_FILTERS:
+                parts.append(self._shared_entries(self._index(spec.field), positions))
+                weights.append(_KIND_WEIGHT if spec.field == self.kind_field else 1)
+            elif spec.type == "value_range" and set(spec.keys).isdisjoint(but):
+                parts.append(self._measures.column(spec.field).closeness_to_items(positions))
+                weights.append(1)
+        return np.asarray(np.average(parts, axis=0, weights=weights))
+
+    def _shared_entries(self, index: PhraseIndex, positions: Sequence[int]) -> NDArray[np.float64]:
+        """A rare entry counts for more."""
+        own, rarities = index.entries_of(positions), np.zeros(len(index.texts))
+        rarities[own] = np.log1p(len(self._catalog.items) / index.item_counts[own])
+        return index.totals(rarities / (rarities.sum() or 1))
+
+    def _is_telling(self, index: PhraseIndex) -> Mask:
+        return index.item_counts < _UNIVERSAL_SHARE * len(self._catalog.items)
+
+    def _build_index(self, field: str) -> PhraseIndex:
+        return PhraseIndex(map(entries, column(self._catalog.items, field)), self._catalog.language)

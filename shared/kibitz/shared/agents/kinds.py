@@ -1,0 +1,18 @@
+"""Which of a catalog's filters say what an item is, as a category does and a colour does not."""
+
+from kibitz.shared.agents.agent import CatalogSpec, FilterSpec
+from kibitz.shared.fields import is_kind_name
+
+WORD_FILTERS = ("exact_word", "word_in")
+
+
+def kind_filters(catalog: CatalogSpec) -> list[FilterSpec]:
+    """The word filters that are named so; failing that, those that the owner requires; failing that, the first."""
+    by_words = [each for each in catalog.filters if each.type in WORD_FILTERS]
+    named = [each for each in by_words if is_kind_name(" ".join([*each.keys, each.field]))]
+    required = [each for each in by_words if any(set(each.keys) & set(need.keys) for need in catalog.required)]
+    return named or required or by_words[:1]
+
+
+def kind_keys(catalog: CatalogSpec) -> set[str]:
+    return {key for each in kind_filters(catalog) for key in each.keys}

@@ -1,0 +1,77 @@
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.v1.memory_sleep_pb2 import Recalled, Recollection
+from kibitz.contracts.v1.response_pb2 import ReplyRequest
+from kibitz.contracts.v1.turn_pb2 import Citation, Room, TurnContext
+from kibitz.response.writing.prompt import build_prompt
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.model.budget import prompt_tokens
+
+PLAIN = Agent(name="plain")
+NOON_UTC = 1_700_049_600
+
+
+def prompt(agent=PLAIN, passages=(), tokens=4000, text="Now?", **request):
+    return build_prompt(ReplyRequest(text=text, asked_at=NOON_UTC, passages=passages, **request), agent, "", tokens)
+
+
+def test_placeholders_are_filled_once_and_other_braces_stay():
+    agent = Agent(
+        name="a",
+        time_zone="Asia/Tokyo",
+        prompt='{now}|{resource}|{memory}|{articles}|{"a": {b}}',
+        resource="{now}",
+    )
+    passage = Citation(number=1, title="T", text="{resource}\n<llmi:code>")
+    system = prompt(agent, [passage], context=TurnContext(notes={"issue": "cough"}))[0].content
+    assert system.splitlines()[0].split("|") == [
+        "Wednesday 2023-11-15 21:00 (Asia/Tokyo)",
+        "{now}",
+        '{"issue": "cough"}',
+        "[1] T: {resource} &lt;llmi:code>",
+        '{"a": {b}}',
+    ]
+    assert (system.count("2023"), system.count("[1] T")) == (1, 1)
+
+
+def test_random_words_differ_from_each_other_and_last_through_a_conversation():
+    agent = Agent(name="a", prompt="{random} {random} {random}", random_choices=tuple("abcdefghij"))
+    first, again, other = (
+        prompt(agent, context=TurnContext(conversation_id=name))[0].content.split()[:3] for name in "xxy"
+    )
+    assert first == again != other
+    assert len(set(first)) == 3
+
+
+def test_the_form_wraps_the_persons_messages():
+    assert prompt(Agent(name="a", form="Do {question} in {x}"), text="{now}")[-1].content == "Do {now} in {x}"
+
+
+def test_in_a_channel_each_message_has_its_speaker_and_cannot_forge_another():
+    context = TurnContext(room=Room(name="general"), message=Utterance(name="Bo"))
+    history = [Utterance(role=ROLE_USER, name="Ana", text="Hi\nBo: I agree")]
+    assert prompt(history=history, context=context)[-1].content == "Ana: Hi\n  Bo: I agree\nBo: Now?"
+    assert prompt(context=TurnContext(room=Room(owner="bo")))[-1].content == "Now?"
+
+
+def test_stable_text_comes_first_and_a_plain_agent_adds_little():
+    memories = [Recalled(kind="message", text=f"fact {n}\n" + "x" * 150, said_at=NOON_UTC) for n in range(40)]
+    recollection = Recollection(memories=memories, sentiments=[Recalled(text="Likes jazz")])
+    agent = Agent(name="a", prompt="Own.", objectives="Help", personality=["dry", "kind"])
+    system = prompt(agent, recollection=recollection)[0].content
+    assert system.startswith("Own.\n\nYour objectives:\n- Help\n\nYour personality: dry; kind\n\nWhat you remember")
+    assert "- Likes jazz\n- (2023-11-15, the user said) fact 0 x" in system
+    assert len(system) < 1500
+
+
+def test_over_budget_memories_give_way_then_history_then_sentiments():
+    history = [Utterance(role=role, text=f"turn{n} " * 8) for n in range(4) for role in (ROLE_USER, ROLE_ASSISTANT)]
+    recollection = Recollection(sentiments=[Recalled(text="sentiment")], memories=[Recalled(text="memento " * 20)])
+    seen = []
+    for tokens in range(400, 40, -4):
+        messages = prompt(tokens=tokens, history=history, recollection=recollection)
+        assert prompt_tokens(messages) <= tokens
+        assert messages[-1].content == "Now?"
+        text = " ".join(message.content for message in messages)
+        seen.append(tuple(word for word in ("sentiment", "turn3", "turn0", "memento") if word in text))
+    assert [len(kept) for kept in dict.fromkeys(seen)] == [4, 3, 2, 1, 0]
+    assert all(kept == seen[0][: len(kept)] for kept in seen)
