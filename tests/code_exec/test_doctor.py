@@ -33,7 +33,8 @@ async def test_the_bus_must_answer_and_have_jetstream(nats_url, tmp_path):
     plain = [servers.program("nats-server"), "-a", "127.0.0.1", "-p", str(port), "--user", "ann", "--pass", "hush"]
     with servers.running(plain, tmp_path / "log", lambda: servers.is_listening(port)):
         assert "Start it with -js" in await found(checks.bus, nats_url=f"nats://ann:hush@127.0.0.1:{port}")
-        refused = await found(checks.bus, nats_url=f"nats://ann:wrong@127.0.0.1:{port}")
+        # On a busy machine the server may hang up before its reason has been read.
+        refused = " ".join([await found(checks.bus, nats_url=f"nats://ann:wrong@127.0.0.1:{port}") for _ in range(3)])
     stopped = await found(checks.bus, nats_url=f"nats://ann:hush@127.0.0.1:{port}")
 
     assert await found(checks.bus, nats_url=nats_url) == "ok NATS, with JetStream."

@@ -9,6 +9,7 @@ import nats
 
 from kibitz.cli.checkup.database import database
 from kibitz.cli.checkup.findings import Check, Finding
+from kibitz.cli.checkup.reading import reading
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
 from kibitz.contracts.v1.common_pb2 import Usage
@@ -114,6 +115,7 @@ async def sandbox(settings: Settings) -> Finding:
 
 CHECKS: dict[str, Check] = {
     "model": model,
+    "reading": reading,
     "bus": bus,
     "data": data_folder,
     "database": database,

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.settings import Settings
 
-_PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 180
 
 
 class Finding(NamedTuple):
@@ -22,8 +22,8 @@ Check = Callable[[Settings], Awaitable[Finding]]
 
 async def examine(check: Check, settings: Settings) -> Finding:
     try:
-        return await asyncio.wait_for(check(settings), _PATIENCE_SECONDS)
+        return await asyncio.wait_for(check(settings), PATIENCE_SECONDS)
     except KibitzError as error:
         return Finding("error", str(error))
     except TimeoutError:
-        return Finding("error", f"There was no answer in {_PATIENCE_SECONDS} seconds. Check its address.")
+        return Finding("error", f"There was no answer in {PATIENCE_SECONDS} seconds. Check its address.")
