@@ -159,6 +159,13 @@ async def test_drop_and_reject_undo_what_came_before(chat):
     assert "gale" in ids(await person.say("money is no object", do("drop", "price", "200")))
 
 
+async def test_after_a_comparison_the_second_one_is_its_second_column(chat):
+    person = chat()
+    await person.say("cheap jackets", *CHEAP_JACKETS)
+    await person.say("the tub or the dart?", do("compare", names=["Tub", "Dart"]))
+    assert (await person.say("the second", do("accept", items=[2]))).state.accepted == ["dart"]
+
+
 async def test_next_between_questions_starts_no_request(chat):
     person = chat()
     await person.say("cheap jackets", *CHEAP_JACKETS)

@@ -134,6 +134,8 @@ def after_reply(before: DialogueState, moves: Sequence[Move], offered: Sequence[
         match move.WhichOneof("kind"):
             case "offer":
                 _append(state.passed_over, (it.id for it in move.offer.items if it.id not in ids), MAX_LISTED_ITEMS)
+            case "compare" if not ids:
+                _note_compared(state, [item.id for item in move.compare.items])
             case "survey":
                 _note_next_page(state, move.survey)
             case "request":
@@ -147,6 +149,12 @@ def after_reply(before: DialogueState, moves: Sequence[Move], offered: Sequence[
 
 def _is_plain(question: Question) -> bool:
     return not (question.overview or question.HasField("comparison"))
+
+
+def _note_compared(state: DialogueState, ids: Sequence[str]) -> None:
+    """After a table, "the second one" is its second column, unless the items are from a longer list just shown."""
+    if not set(ids) < set(state.last_offer):
+        state.last_offer[:] = ids
 
 
 def _note_next_page(state: DialogueState, survey: Survey) -> None:
