@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from kibitz.intent.threads.features import WINDOW, Features
-from kibitz.intent.threads.lines import Line, Vectors, read_lines
+from kibitz.intent.threads.lines import Line, Vectors, read_lines, with_vectors
 from kibitz.intent.threads.scorer import WEIGHTS, Layers, activations
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.encoders.load import encoder_for
@@ -60,7 +60,8 @@ def examples_from(log: Path) -> Iterator[Example]:
         for message in messages:  # So that a notice is known by more than the marks before it.
             message.text = message.text.removeprefix("=== ")
     encode = encoder_for(Agent(name="training"), Settings()).encode
-    lines = dict(enumerate(read_lines(messages, language("en"), encode), first))
+    read = read_lines(messages, language("en"))
+    lines = dict(enumerate(with_vectors(read, encode([line.text for line in read])), first))
     yield from examples_in(lines, links)
 
     talks = [members for members in conversations_in(links) if len(members) > 2]

@@ -25,6 +25,7 @@ from kibitz.shared.tasks import Tasks
 from kibitz.shared.telemetry.reporter import Reporter
 from kibitz.shared.telemetry.spans import actor
 from kibitz.shared.telemetry.tracing import Tracing
+from kibitz.shared.workers.pools import Workers
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ class Host:
     database: Database
     tracing: Tracing
     clock: Clock
+    workers: Workers
     endpoints: list[Endpoint] = field(default_factory=list)
     stopping: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -62,7 +64,8 @@ class Host:
                 from kibitz.shared.bus.nats.transport import NatsTransport
 
                 transport = await stack.enter_async_context(NatsTransport.open(settings.nats_url, stopping.set))
-            host = cls(settings, transport, database, tracing, clock, stopping=stopping)
+            workers = await stack.enter_async_context(Workers.open())
+            host = cls(settings, transport, database, tracing, clock, workers, stopping=stopping)
             await stack.enter_async_context(host.reporter.running())
             yield host
 
@@ -74,6 +77,7 @@ class Runtime:
         self.settings = host.settings
         self.database = host.database
         self.clock = host.clock
+        self.workers = host.workers
         self.actor = host.tracing.actor(service)
         self.meters = host.tracing.meters
         self.roll_call = host.reporter.roll_call

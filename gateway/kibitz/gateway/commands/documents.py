@@ -1,6 +1,6 @@
 """The documents that a command was given, as attachments or by URL."""
 
-import asyncio
+from functools import partial
 from urllib.parse import urlsplit
 
 from kibitz.contracts.v1.state_pb2 import FileRef
@@ -8,10 +8,12 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Invocation
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.documents.isolated import read_in
 from kibitz.shared.documents.passages import read_passages
 from kibitz.shared.errors import InvalidInputError, NotFoundError, TooLargeError
 from kibitz.shared.markdown import one_line
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.users import user_digest
 
 MAX_AT_ONCE = 10
 _DOWNLOAD_SECONDS = 60
@@ -24,7 +26,9 @@ async def given_documents(invocation: Invocation) -> dict[str, list[Passage]]:
     files = invocation.request.options.attachments
     if len(urls) + len(files) > MAX_AT_ONCE:
         raise TooLargeError(f"Give at most {MAX_AT_ONCE} URLs and files at a time.")
-    found = [await _downloaded(url) for url in urls] + [await _attached(invocation, file.id) for file in files]
+    found = [await _downloaded(invocation, url) for url in urls] + [
+        await _attached(invocation, file.id) for file in files
+    ]
     documents = dict(found)
     if len(documents) < len(found):
         raise InvalidInputError("Two of those have the same name. Rename one, or leave it out.")
@@ -36,10 +40,10 @@ async def _attached(invocation: Invocation, file_id: str) -> tuple[str, list[Pas
     if stored.user != invocation.user:
         raise NotFoundError("You have uploaded no such file.")
     name = one_line(stored.file.name)
-    return name, await asyncio.to_thread(read_passages, name, stored.content, name)
+    return name, await _read(invocation, name, stored.content)
 
 
-async def _downloaded(url: str) -> tuple[str, list[Passage]]:
+async def _downloaded(invocation: Invocation, url: str) -> tuple[str, list[Passage]]:
     from kibitz.shared.web.fetch import FetchError, fetch  # Slow to import.
 
     try:
@@ -54,4 +58,9 @@ async def _downloaded(url: str) -> tuple[str, list[Passage]]:
     if fetched.is_cut:
         raise TooLargeError(f"{source}: it is larger than {MAX_FILE_BYTES // 2**20} MiB.")
     name = f"{source} (query {digest(parts.query.encode())[:6]})" if parts.query else source
-    return name, await asyncio.to_thread(read_passages, source, fetched.content, source)
+    return name, await _read(invocation, source, fetched.content)
+
+
+async def _read(invocation: Invocation, name: str, content: bytes) -> list[Passage]:
+    async with invocation.runtime.workers.long_jobs.worker(user_digest(invocation.user)) as worker:
+        return await read_in(worker, name, partial(read_passages, name, content, name))

@@ -1,8 +1,8 @@
 """A channel's messages, reduced to who speaks to whom, when, and about what."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,11 @@ from kibitz.shared.language import Language, fold
 
 BOT = "\0bot"
 """No person's id can hold a NUL."""
-_READ_CHARACTERS = 600
+READ_CHARACTERS = 600
 _TOKEN = re.compile(r"[^\s,;!?<>()@]+")
 
 Vectors = NDArray[np.float32]
+_NO_VECTOR = np.empty(0, np.float32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,25 +30,27 @@ class Line:
     vector: Vectors
 
 
-def read_lines(messages: Sequence[Utterance], language: Language, encode: Callable[[list[str]], Vectors]) -> list[Line]:
-    """A name counts as a mention only once its bearer has spoken."""
+def read_lines(messages: Sequence[Utterance], language: Language) -> list[Line]:
+    """They have no vectors yet. A name counts as a mention only once its bearer has spoken."""
     people: dict[str, str] = {}
     senders: dict[str, str] = {}
     read = []
     for message in messages:
         speaker = BOT if message.role == ROLE_ASSISTANT else message.user
-        mentions, text = _without_names(message.text[:_READ_CHARACTERS], people)
+        mentions, text = _without_names(message.text[:READ_CHARACTERS], people)
         mentions |= {message.user if speaker == BOT else senders.get(message.reply_to, speaker)}
-        read.append((speaker, message.sent_at, frozenset(mentions - {speaker}), text))
+        terms = frozenset(language.terms(text))
+        read.append(Line(speaker, message.sent_at, frozenset(mentions - {speaker}), text, terms, _NO_VECTOR))
         senders[message.id] = speaker
         if speaker != BOT:
             people |= {
                 name: speaker for name in _names_of(message) if len(name) > 1 and name not in language.stop_words
             }
-    vectors = encode([text for *_, text in read])
-    return [
-        Line(*each, frozenset(language.terms(each[-1])), vector) for each, vector in zip(read, vectors, strict=True)
-    ]
+    return read
+
+
+def with_vectors(lines: Sequence[Line], vectors: Vectors) -> list[Line]:
+    return [replace(line, vector=vector) for line, vector in zip(lines, vectors, strict=True)]
 
 
 def _names_of(message: Utterance) -> set[str]:

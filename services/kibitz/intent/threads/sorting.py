@@ -42,7 +42,17 @@ class Sorting:
         self._features = Features(lines)
         self._positions = {each.message.id: position for position, each in enumerate(messages)}
 
-    def guess(self, position: int) -> Guess:
+    def place_while_sure(self, start: int, *, can_ask: bool) -> tuple[list[Placement], Guess | None]:
+        """Stops at a message that is worth asking the model about, and gives the guess for it."""
+        placements: list[Placement] = []
+        for position in range(start, len(self.messages)):
+            guess = self._guess(position)
+            if can_ask and guess.is_doubtful and self.messages[position].addressed:
+                return placements, guess
+            placements.append(self.place(position, guess.best))
+        return placements, None
+
+    def _guess(self, position: int) -> Guess:
         if (answered := self._answered(position)) is not None:
             return Guess([(self.messages[answered].conversation_id, 1)])
         *links, none = link_chances(self._features.of(position))

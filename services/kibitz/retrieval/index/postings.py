@@ -48,6 +48,10 @@ class Postings(Stored):
         self.counts = counts.astype(np.uint16)
         self._starts = np.searchsorted(pairs, np.arange(len(self._number_of) + 1) * size)
 
+    def terms(self) -> tuple[Iterable[str], NDArray[np.intp]]:
+        """In order, with the length of each one's span."""
+        return self._number_of, np.diff(self._starts)
+
     def span(self, term: str) -> slice:
         number = self._number_of.get(term)
         return slice(0, 0) if number is None else slice(*self._starts[number : number + 2])

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.retrieval.index.keywords import KeywordIndex
+from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.vectors import PassageVectors
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.encoders.encoder import Encoder, Vectors
@@ -18,10 +19,6 @@ _CANDIDATES = 50
 _WORDS_SHARE = 0.3
 _LEAST_SCORE = 0.2
 _LEAST_SHARE_OF_BEST = 0.6
-
-
-def searched_text(passage: Passage) -> str:
-    return f"{passage.title}\n{passage.text}"
 
 
 def encode(encoder: Encoder, texts: Sequence[str]) -> Vectors:
@@ -37,7 +34,7 @@ class Shelf:
         self.encoder = encoder
         self._language = language(language_code)
         self._keywords = KeywordIndex([self._language.terms(searched_text(passage)) for passage in passages])
-        self._unrelated = _unrelated_cosine(encoder, language_code)
+        self._unrelated = unrelated_cosine(encoder, language_code)
 
     def coverage(self, query: str) -> NDArray[np.float32]:
         return self._keywords.coverage(list(dict.fromkeys(self._language.terms(query)))).clip(max=1)
@@ -46,14 +43,18 @@ class Shelf:
         coverage = await asyncio.to_thread(self.coverage, query)
         (vector,) = await asyncio.to_thread(encode, self.encoder, [query])
         cosines = await vectors.cosines(vector, max(limit, _CANDIDATES), best_worded(coverage, _CANDIDATES))
-        scores = {at: self._score(cosine, float(coverage[at])) for at, cosine in cosines.items()}
-        least = max(_LEAST_SCORE, _LEAST_SHARE_OF_BEST * max(scores.values(), default=0))
-        best = sorted((at for at in scores if scores[at] >= least), key=lambda at: (-scores[at], at))[:limit]
-        return citations([(self.passages[at], scores[at]) for at in best])
+        candidates = [(self.passages[at], cosines[at], float(coverage[at])) for at in sorted(cosines)]
+        return relevant(candidates, self._unrelated, limit)
 
-    def _score(self, cosine: float, coverage: float) -> float:
-        meaning = max(0, cosine - self._unrelated) / (1 - self._unrelated)
-        return (1 - _WORDS_SHARE) * meaning + _WORDS_SHARE * coverage
+
+def relevant(candidates: Sequence[tuple[Passage, float, float]], unrelated: float, limit: int) -> list[Citation]:
+    """Takes each passage with its cosine and its coverage of the query's words. Among equals, the earlier wins."""
+    scored = [
+        (passage, (1 - _WORDS_SHARE) * max(0, cosine - unrelated) / (1 - unrelated) + _WORDS_SHARE * min(coverage, 1))
+        for passage, cosine, coverage in candidates
+    ]
+    least = max(_LEAST_SCORE, _LEAST_SHARE_OF_BEST * max((score for _, score in scored), default=0))
+    return citations(sorted((each for each in scored if each[1] >= least), key=lambda each: -each[1])[:limit])
 
 
 def best_worded(coverage: NDArray[np.float32], count: int) -> list[int]:
@@ -68,6 +69,6 @@ def citations(scored: Sequence[tuple[Passage, float]]) -> list[Citation]:
     ]
 
 
-def _unrelated_cosine(encoder: Encoder, language_code: str) -> float:
+def unrelated_cosine(encoder: Encoder, language_code: str) -> float:
     vectors = encode(encoder, wordlist("kibitz.retrieval.knowledge", language_code)["unrelated"])
     return float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))

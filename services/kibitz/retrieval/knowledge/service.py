@@ -7,11 +7,12 @@ from functools import partial
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
-from kibitz.contracts.v1.state_pb2 import BlobRef, FileRef
+from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.knowledge.search import Shelf, searched_text
-from kibitz.retrieval.knowledge.uploads import search_uploads
+from kibitz.retrieval.knowledge.search import Shelf
+from kibitz.retrieval.knowledge.texts import searched_text
+from kibitz.retrieval.knowledge.uploads import Uploads
 from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import digest
@@ -33,6 +34,7 @@ class KnowledgeService(KnowledgeServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
+        self._uploads = Uploads(runtime)
         self._indexes = PerVersion(runtime, self._open)
 
     async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
@@ -47,9 +49,8 @@ class KnowledgeService(KnowledgeServicer):
         with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
             if request.files:
                 agent = await self._runtime.agents.get(request.agent)
-                files = [await self._state.get_file(FileRef(id=file.id)) for file in request.files]
                 encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-                return await search_uploads(files, query, limit, agent.language, encoder)
+                return await self._uploads.search(request.files, query, limit, agent.language, encoder)
             index = await self._indexes.get(request.agent)
             if index is None or not query:
                 return ConsultResult()

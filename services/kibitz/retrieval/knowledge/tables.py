@@ -4,6 +4,8 @@ import sqlalchemy as sa
 from pgvector.sqlalchemy import VECTOR
 
 metadata = sa.MetaData()
+# It belongs to `state`.
+_files = sa.Table("files", sa.MetaData(), sa.Column("id", sa.Text, primary_key=True))
 
 # Empty on SQLite, where FAISS searches.
 knowledge_vectors = sa.Table(
@@ -14,4 +16,23 @@ knowledge_vectors = sa.Table(
     sa.Column("position", sa.Integer, primary_key=True),
     sa.Column("vector", VECTOR().with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
     sa.Column("stored_at", sa.DateTime(timezone=True), nullable=False),
+)
+
+upload_readings = sa.Table(
+    "upload_readings",
+    metadata,
+    sa.Column("file_id", sa.Text, sa.ForeignKey(_files.c.id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("language", sa.Text, nullable=False),
+    sa.Column("passages", sa.Integer, nullable=False),
+    sa.Column("shards", sa.Integer, nullable=False),
+    sa.Column("problem", sa.Text, nullable=False),
+)
+
+upload_parts = sa.Table(
+    "upload_parts",
+    metadata,
+    sa.Column("file_id", sa.Text, sa.ForeignKey(_files.c.id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("content", sa.LargeBinary, nullable=False),
 )

@@ -1,48 +1,133 @@
-"""Searches a person's uploads. All that is made from them lasts for one request, so an erasure has nothing to find."""
+"""Reads a person's uploads, each once, and searches them."""
 
 import asyncio
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
+import sqlalchemy as sa
 
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
-from kibitz.contracts.v1.state_pb2 import StoredFile
-from kibitz.retrieval.knowledge.search import Shelf, best_worded, citations, encode, searched_text
-from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.documents.passages import read_passages
-from kibitz.shared.encoders.encoder import Encoder, Vectors
-from kibitz.shared.errors import InvalidInputError
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File
+from kibitz.retrieval.index.keywords import rarity
+from kibitz.retrieval.knowledge import upload_store as store
+from kibitz.retrieval.knowledge.search import best_worded, citations, relevant, unrelated_cosine
+from kibitz.retrieval.knowledge.texts import searched_text
+from kibitz.retrieval.knowledge.upload_index import (
+    PASSAGES_A_BLOCK,
+    Postings,
+    index_upload,
+    postings_in,
+    term_key,
+)
+from kibitz.retrieval.knowledge.upload_store import UploadReading
+from kibitz.shared.agents.knowledge import Passage, unpack_passages
+from kibitz.shared.bus.payer import payer
+from kibitz.shared.documents.isolated import read_in
+from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.encoders.in_steps import encode_in_steps
+from kibitz.shared.errors import InvalidInputError, NotFoundError
+from kibitz.shared.language import fold, language
+from kibitz.shared.runtime import Runtime
 
 # A person is waiting, so only the passages that share the most words with the query are embedded.
 _EMBEDDED_PASSAGES = 32
 
-
-class _FreshVectors:
-    def __init__(self, shelf: Shelf, query: str) -> None:
-        self._positions = best_worded(shelf.coverage(query), _EMBEDDED_PASSAGES)
-        self._vectors = encode(shelf.encoder, [searched_text(shelf.passages[at]) for at in self._positions])
-
-    async def cosines(self, query: Vectors, count: int, also: Sequence[int]) -> dict[int, float]:
-        return dict(zip(self._positions, np.dot(self._vectors, query).tolist(), strict=True))
+Position = tuple[str, int]
+"""A file's id, and the number of one of its passages."""
 
 
-async def search_uploads(
-    files: Sequence[StoredFile], query: str, limit: int, language_code: str, encoder: Encoder
-) -> ConsultResult:
-    """With no query, gives the opening passages."""
-    passages, unread = await asyncio.to_thread(_passages, files)
-    if not (query and passages):
-        return ConsultResult(passages=citations([(passage, 0) for passage in passages[:limit]]), unread=unread)
-    shelf = await asyncio.to_thread(Shelf, passages, language_code, encoder)
-    found = await shelf.search(await asyncio.to_thread(_FreshVectors, shelf, query), query, limit)
-    return ConsultResult(passages=found, unread=unread)
+class Uploads:
+    def __init__(self, runtime: Runtime) -> None:
+        self._database = runtime.database
+        self._workers = runtime.workers
+        self._state = runtime.client(StateClient)
+        self._unrelated: dict[tuple[str, str], float] = {}
 
+    async def search(
+        self, files: Sequence[File], query: str, limit: int, language_code: str, encoder: Encoder
+    ) -> ConsultResult:
+        """With no query, gives the opening passages."""
+        known = await self._database.read(partial(store.readings_of, [file.id for file in files]), brief=True)
+        readings = [known.get(file.id) or await self._read(file.id, language_code) for file in files]
+        unread = {each.file_id: each.problem for each in readings if each.problem}
+        readings = [each for each in readings if each.passages]
+        if not (query and readings):
+            opening = [(each.file_id, at) for each in readings for at in range(min(limit, each.passages))][:limit]
+            found = await self._passages(opening)
+            return ConsultResult(passages=citations([(passage, 0) for passage in found.values()]), unread=unread)
+        coverage = await self._best_worded(readings, query)
+        passages = await self._passages(list(coverage))
+        texts = [fold(text) for text in (query, *map(searched_text, passages.values()))]
+        vectors = await encode_in_steps(encoder, texts, self._workers.threads, payer.get())
+        if (key := (encoder.name, language_code)) not in self._unrelated:
+            self._unrelated[key] = await asyncio.to_thread(unrelated_cosine, encoder, language_code)
+        candidates = zip(
+            passages.values(), (vectors[1:] @ vectors[0]).tolist(), [coverage[at] for at in passages], strict=True
+        )
+        return ConsultResult(passages=relevant(list(candidates), self._unrelated[key], limit), unread=unread)
 
-def _passages(files: Sequence[StoredFile]) -> tuple[list[Passage], dict[str, str]]:
-    passages, unread = [], {}
-    for stored in files:
-        try:
-            passages += read_passages(stored.file.name, stored.content, stored.file.name)
-        except InvalidInputError as error:
-            unread[stored.file.id] = str(error)
-    return passages, unread
+    async def _read(self, file_id: str, language_code: str) -> UploadReading:
+        async with self._workers.long_jobs.worker(payer.get()) as worker:
+            # Another search may have been ahead of this one in the queue.
+            if known := await self._database.read(partial(store.readings_of, [file_id]), brief=True):
+                return known[file_id]
+            stored = await self._state.get_file(FileRef(id=file_id))
+            name, batches = stored.file.name, []
+            try:
+                index = await read_in(worker, name, partial(index_upload, name, stored.content, language_code))
+                reading = UploadReading(file_id, language_code, index.passages, len(index.shards))
+                batches = store.rows_in_batches(file_id, index)
+            except InvalidInputError as error:
+                reading = UploadReading(file_id, language_code, problem=str(error))
+            try:
+                for rows in batches:
+                    await self._database.transact(partial(store.add_parts, rows))
+                await self._database.transact(partial(store.add_reading, reading))
+            except sa.exc.IntegrityError:
+                raise NotFoundError("A file was deleted while it was being read.") from None
+            return reading
+
+    async def _best_worded(self, readings: Sequence[UploadReading], query: str) -> dict[Position, float]:
+        """The passages that cover most of the query's words, with how much. The files count as one collection."""
+        keys = {code: set(map(term_key, language(code).terms(query))) for code in {it.language for it in readings}}
+        postings = [await self._postings(each, keys[each.language]) for each in readings]
+
+        def rank() -> dict[Position, float]:
+            size, counts = sum(each.passages for each in readings), Counter[int]()
+            for own in postings:
+                counts.update({key: len(rows) for key, (rows, _) in own.items()})
+            best: dict[Position, float] = {}
+            for reading, own in zip(readings, postings, strict=True):
+                weights = {key: rarity(counts[key], size) for key in keys[reading.language]}
+                scores, whole = np.zeros(reading.passages, np.float32), 100 * sum(weights.values())
+                for key, (rows, saturations) in own.items():
+                    scores[rows] += weights[key] / whole * saturations
+                best |= {(reading.file_id, at): float(scores[at]) for at in best_worded(scores, _EMBEDDED_PASSAGES)}
+            return dict(sorted(best.items(), key=lambda each: -each[1])[:_EMBEDDED_PASSAGES])
+
+        return await self._workers.threads.run(payer.get(), rank)
+
+    async def _postings(self, reading: UploadReading, keys: set[int]) -> dict[int, Postings]:
+        by_shard = defaultdict(list)
+        for key in keys:
+            by_shard[key % reading.shards].append(key)
+        shards = await self._database.read(partial(store.parts_of, reading.file_id, store.SHARD, list(by_shard)))
+
+        def unpack() -> dict[int, Postings]:
+            return {key: own for at, shard in shards.items() for key, own in postings_in(shard, by_shard[at]).items()}
+
+        return await self._workers.threads.run(payer.get(), unpack)
+
+    async def _passages(self, positions: Sequence[Position]) -> dict[Position, Passage]:
+        """Without those of a file that has just been deleted."""
+        found: dict[Position, Passage] = {}
+        for file_id in dict.fromkeys(file_id for file_id, _ in positions):
+            numbers = {at // PASSAGES_A_BLOCK for own_id, at in positions if own_id == file_id}
+            blocks = await self._database.read(partial(store.parts_of, file_id, store.BLOCK, numbers))
+            for number, block in blocks.items():
+                found |= {(file_id, at): it for at, it in enumerate(unpack_passages(block), number * PASSAGES_A_BLOCK)}
+        return {position: found[position] for position in positions if position in found}

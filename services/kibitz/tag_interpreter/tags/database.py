@@ -1,9 +1,10 @@
 """`database` and `request`: a table that the model writes, and SQL over it."""
 
-import asyncio
+from functools import partial
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.agents.tags import DatabaseOptions
+from kibitz.shared.bus.payer import payer
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.markup.escaping import program, table
 from kibitz.shared.markup.parser import Element, Text
@@ -48,7 +49,9 @@ def run_request(desk: Desk, element: Element) -> None:
     async def query() -> TagResult:
         catalog = await turn.resources.catalogs.get(turn.context.agent)
         limits = turn.agent.tags.database or DatabaseOptions()
-        found, has_more = await asyncio.to_thread(run_query, sql, desk.tables, catalog, limits)
+        found, has_more = await turn.runtime.workers.threads.run(
+            payer.get(), partial(run_query, sql, desk.tables, catalog, limits)
+        )
         more = f"\n| … {'| ' * (len(found.columns) - 1)}|" if has_more else ""
         attributes = {"rows": str(len(found.rows)), "more": str(has_more).lower()}
         return TagResult(text=storable(table(found.columns, found.rows)) + more, attributes=attributes)

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer, Truncation
 
 from kibitz.shared.encoders import files
 from kibitz.shared.encoders.encoder import Vectors, unit_rows
+from kibitz.shared.workers.threads import on_worker_thread
 
 _DEFAULT_MAX_TOKENS = 256
 _MAX_CHARACTERS_A_TOKEN = 20
@@ -77,7 +78,7 @@ class LocalEncoder:
             vectors[batch] = self._run([tokens[row] for row in batch])
 
         batches = _equal_length_batches(tokens, self._network.batch_tokens)
-        if sum(map(len, tokens)) < _TOKENS_WORTH_THREADS:
+        if sum(map(len, tokens)) < _TOKENS_WORTH_THREADS or on_worker_thread():
             for batch in batches:
                 fill(batch)
         else:

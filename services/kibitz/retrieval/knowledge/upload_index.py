@@ -1,0 +1,51 @@
+"""An upload's passages and the index of their words, in parts, so that a search loads only a few."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kibitz.retrieval.index.keywords import KeywordIndex
+from kibitz.retrieval.index.postings import TermLists
+from kibitz.retrieval.knowledge.texts import searched_text
+from kibitz.shared.agents.knowledge import pack_passages
+from kibitz.shared.documents.passages import read_passages
+from kibitz.shared.language import language
+
+PASSAGES_A_BLOCK = 32
+_POSTINGS_A_SHARD = 16_384
+
+Postings = tuple[NDArray[np.uint32], NDArray[np.uint32]]
+"""The passages that have a term, and its BM25 saturation in each, in hundredths."""
+
+
+@dataclass(frozen=True)
+class UploadIndex:
+    passages: int
+    blocks: list[bytes]
+    shards: list[bytes]
+
+
+def term_key(term: str) -> int:
+    """The rest of its division by the number of shards says which one has the term."""
+    return zlib.crc32(term.encode())
+
+
+def index_upload(name: str, content: bytes, language_code: str) -> UploadIndex:
+    passages, terms_of = read_passages(name, content, name), language(language_code).terms
+    blocks = [pack_passages(passages[at : at + PASSAGES_A_BLOCK]) for at in range(0, len(passages), PASSAGES_A_BLOCK)]
+    keywords = KeywordIndex(TermLists(terms_of(searched_text(passage)) for passage in passages))
+    terms, sizes = keywords.postings.terms()
+    keys = np.repeat(np.fromiter(map(term_key, terms), np.uint32, len(sizes)), sizes)
+    columns = np.array([keys, keywords.postings.rows, np.rint(100 * keywords.saturations)], "<u4")
+    count = 1 + len(keys) // _POSTINGS_A_SHARD
+    shard_of = keys % count
+    shards = [zlib.compress(columns[:, shard_of == number].tobytes(), 1) for number in range(count)]
+    return UploadIndex(len(passages), blocks, shards)
+
+
+def postings_in(shard: bytes, keys: Sequence[int]) -> dict[int, Postings]:
+    all_keys, rows, saturations = np.frombuffer(zlib.decompress(shard), "<u4").reshape(3, -1)
+    return {key: (rows[own], saturations[own]) for key in keys if (own := all_keys == key).any()}

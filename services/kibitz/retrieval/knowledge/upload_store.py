@@ -1,0 +1,62 @@
+"""Keeps each upload's index. Its rows go with the file's own, so whatever deletes a file leaves nothing of it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from kibitz.retrieval.knowledge.tables import upload_parts, upload_readings
+from kibitz.retrieval.knowledge.upload_index import UploadIndex
+from kibitz.shared.database import insert
+
+BLOCK, SHARD = "block", "shard"
+_BYTES_A_WRITE = 2**20
+
+
+@dataclass(frozen=True)
+class UploadReading:
+    file_id: str
+    language: str
+    passages: int = 0
+    shards: int = 0
+    problem: str = ""
+    """Why the file cannot be read."""
+
+
+def readings_of(file_ids: Sequence[str], connection: sa.Connection) -> dict[str, UploadReading]:
+    rows = connection.execute(sa.select(upload_readings).where(upload_readings.c.file_id.in_(file_ids)))
+    return {row.file_id: UploadReading(**row._asdict()) for row in rows}
+
+
+def parts_of(file_id: str, kind: str, numbers: Collection[int], connection: sa.Connection) -> dict[int, bytes]:
+    query = sa.select(*upload_parts.c["number", "content"]).filter_by(file_id=file_id, kind=kind)
+    return {row.number: row.content for row in connection.execute(query.where(upload_parts.c.number.in_(numbers)))}
+
+
+def rows_in_batches(file_id: str, index: UploadIndex) -> list[list[dict[str, object]]]:
+    """Turns wait for whoever is writing to SQLite, so no write is large."""
+    batches: list[list[dict[str, object]]] = []
+    size = _BYTES_A_WRITE
+    for kind, parts in ((BLOCK, index.blocks), (SHARD, index.shards)):
+        for number, content in enumerate(parts):
+            if size >= _BYTES_A_WRITE:
+                batches.append([])
+                size = 0
+            batches[-1].append({"file_id": file_id, "kind": kind, "number": number, "content": content})
+            size += len(content)
+    return batches
+
+
+def add_parts(rows: list[dict[str, object]], connection: sa.Connection) -> None:
+    adding = insert(connection, upload_parts)
+    connection.execute(
+        adding.on_conflict_do_update(
+            index_elements=upload_parts.primary_key, set_={"content": adding.excluded.content}
+        ),
+        rows,
+    )
+
+
+def add_reading(reading: UploadReading, connection: sa.Connection) -> None:
+    """Comes last, and says that the parts are all there."""
+    connection.execute(insert(connection, upload_readings).on_conflict_do_nothing(), vars(reading))

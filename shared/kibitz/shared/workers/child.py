@@ -1,0 +1,50 @@
+"""A worker process: `python -m kibitz.shared.workers.child NICENESS BYTES`. It takes pickled calls on stdin."""
+
+import os
+import pickle
+import resource
+import signal
+import struct
+import sys
+import traceback
+from contextlib import suppress
+
+from kibitz.shared.errors import KibitzError
+
+LENGTH = struct.Struct("!Q")
+
+
+def _outcome(call: bytes) -> bytes:
+    work, seconds = pickle.loads(call)
+    # The kernel ends the process, even inside a library's C code. Time spent waiting for a core does not count.
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    result = None
+    failure: Exception | None = None
+    try:
+        result = work()
+    except KibitzError as error:
+        failure = error
+    except MemoryError:
+        os._exit(1)
+    except Exception:
+        failure = RuntimeError(traceback.format_exc())
+    left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
+    return pickle.dumps((result, failure, max(0, seconds - left)))
+
+
+def main(niceness: int, most_bytes: int) -> None:
+    os.nice(niceness)
+    # A container may have a lower limit already.
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (most_bytes, most_bytes))
+    calls, outcomes = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    with suppress(BrokenPipeError):
+        while head := calls.read(LENGTH.size):
+            outcome = _outcome(calls.read(*LENGTH.unpack(head)))
+            outcomes.writelines([LENGTH.pack(len(outcome)), outcome])
+            outcomes.flush()
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
