@@ -7,7 +7,7 @@ from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, 
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.response.composing.phrasebook import phrasebook
-from kibitz.shared.agents.agent import Agent, Replies
+from kibitz.shared.agents.agent import Replies
 from kibitz.shared.language import LANGUAGES
 from tests.response.scene import (
     AGENT,
@@ -227,10 +227,6 @@ def test_every_language_has_every_phrase_with_the_same_blanks(language):
         return {key: {part[1] for part in Formatter().parse(phrase) if part[1]} for key, phrase in phrases.items()}
 
     assert blanks(language) == blanks("en")
-
-
-async def test_an_agent_with_no_catalog_says_how_to_connect_a_model():
-    assert "OPENAI_API_KEY" in await reply(TASK, agent=Agent(name="plain"), text="Hi")
 
 
 async def test_a_comparison_is_a_table_of_what_differs():

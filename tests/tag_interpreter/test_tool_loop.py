@@ -76,7 +76,8 @@ async def test_a_model_that_never_stops_meets_the_step_limit(bench):
     result = await bench.say("Go")
     assert len(bench.plugins.calls) == 2
     assert [request.body.get("tool_choice") for request in bench.model.requests] == [None, None, "none"]
-    assert "limit of 2 steps" in result.text
+    assert result.text.startswith("Sorry")
+    assert "limit of 2 steps" in result.notices[0]
 
 
 async def test_function_call_forces_only_the_first_step(bench):
@@ -118,7 +119,7 @@ async def test_without_the_plugin_host_and_the_sandbox_the_turn_goes_on(bench):
     await bench.start(has_tools=True, tags=["code"], fakes=False)
     result = await bench.say("6 * 7?", "<llmi:code>print(6 * 7)</llmi:code>", "I could not run it.")
     assert result.text.endswith("I could not run it.")
-    assert "not running" in bench.told
+    assert "no sandbox" in bench.told
     assert ["not running" in notice for notice in result.notices] == [True, True]
 
 

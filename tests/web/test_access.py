@@ -1,12 +1,9 @@
 """What a visitor, and another site, can and cannot reach."""
 
-import itertools
-from types import SimpleNamespace
-
 import pytest
 
-from kibitz.gateway.http.web import visitors
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.workers.processes import Worker
 from tests.support.model_server import Error
 from tests.support.web_visitors import Visitor, message
 
@@ -176,7 +173,7 @@ async def test_messages_are_limited_for_a_visitor_and_for_their_address(site):
 async def test_replies_that_are_slow_to_set_use_up_an_allowance(site, monkeypatch):
     ann, bob = await Visitor.arriving(site.http), await Visitor.arriving(site.http)
     await ann.say("Hello")
-    monkeypatch.setattr(visitors, "time", SimpleNamespace(thread_time=itertools.count(step=10).__next__))
+    monkeypatch.setattr(Worker, "seconds_used", property(lambda _: 10, lambda *_: None), raising=False)
     assert [(await ann.ask("GET", "chat", agent="pal", chat="chat")).status_code for _ in range(3)] == [200, 200, 429]
     monkeypatch.undo()
     assert (await bob.say("Hello"))["status"] == "replied"

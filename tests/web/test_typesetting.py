@@ -1,3 +1,4 @@
+import asyncio
 from html.parser import HTMLParser
 from itertools import pairwise
 
@@ -5,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.gateway.http.web import streaming
+from kibitz.gateway.http.web import typesetting
 from kibitz.gateway.http.web.streaming import Drafting
 from kibitz.gateway.http.web.typesetting import typeset
 from kibitz.shared.markdown import escape
@@ -167,11 +168,22 @@ def test_only_real_citations_are_marked():
     assert "not [3]" in html
 
 
+class Here:
+    """A visitor whose typesetting is done on the spot."""
+
+    async def typesetting(self, work):
+        return work()
+
+
+def drafted(drafting, text):
+    return asyncio.run(drafting.draft(text, Here()))
+
+
 def shown_after(pieces):
     drafting, text, settled = Drafting(), "", ""
     for piece in pieces:
         text += piece
-        draft = drafting.draft(text)
+        draft = drafted(drafting, text)
         settled = draft.settled if draft.restart else settled + draft.settled
     return settled + draft.open
 
@@ -185,20 +197,20 @@ def test_drafts_add_up_to_the_whole_however_it_is_cut(cuts, line_end):
 
 def test_a_new_attempt_takes_the_draft_back():
     drafting = Drafting()
-    drafting.draft("One.\n\nTwo.\n")
-    draft = drafting.draft("Other.")
+    drafted(drafting, "One.\n\nTwo.\n")
+    draft = drafted(drafting, "Other.")
     assert (draft.restart, draft.settled + draft.open) == (True, "<p>Other.</p>\n")
 
 
 def test_settled_blocks_are_not_set_again(monkeypatch):
     lengths = []
-    monkeypatch.setattr(streaming, "typeset", lambda text: lengths.append(len(text)) or "")
+    monkeypatch.setattr(typesetting, "typeset", lambda text: lengths.append(len(text)) or "")
     shown_after(["A paragraph of some words.\n\n"] * 200)
     assert max(lengths) < 100
 
 
 def test_a_long_open_block_is_set_less_often():
     short, long = Drafting(), Drafting()
-    short.draft("```\n" + "line\n" * 200)
-    long.draft("```\n" + "line\n" * 2000)
+    drafted(short, "```\n" + "line\n" * 200)
+    drafted(long, "```\n" + "line\n" * 2000)
     assert long.pause > 9 * short.pause

@@ -57,9 +57,9 @@ class Answering:
                 intents=intents_of(reading.commands),
                 state=request.state,
                 usage=reading.usage,
-                notices=dict.fromkeys([*reading.notices, *documents.notices]),
             )
         )
+        reply.notify(owner=[*reading.notices, *documents.notices], person=documents.personal_notices)
         handover = recommended = None
         async with aclosing(self._runtime.client(ResponseClient).reply(request)) as pieces:
             async for piece in pieces:

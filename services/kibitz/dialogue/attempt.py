@@ -26,6 +26,7 @@ class Attempt:
         if gesture.reset or gesture.switch_agent:
             return await self._switch(gesture.switch_agent or self._turn.agent.name)
         ref, state = await self._in_charge()
+        language = (await self._runtime.agents.get(ref)).language
         handover = await self._answer(ref, state, self._turn.message.text)
         # No agent gets the message twice: that would be a loop, and its recorded steps would be mistaken for new ones.
         visited = [ref.name]
@@ -36,14 +37,14 @@ class Attempt:
             try:
                 ref = await self._runtime.agents.current(handover.agent)
             except NotFoundError as error:
-                self._reply.notice(str(error))
-                return self._reply.finished()
+                self._reply.notify(owner=[str(error)])
+                return self._reply.finished(language)
             self._reply.end_paragraph()
             state = await self._state_for(ref, self._reply.outcome.state)
             handover = await self._answer(ref, state, handover.message or self._turn.message.text)
         if handover:
-            self._reply.notice(f"The message went from {' to '.join(visited)}, and is not handed on again.")
-        return self._reply.finished()
+            self._reply.notify(owner=[f"The message went from {' to '.join(visited)}, and is not handed on again."])
+        return self._reply.finished(language)
 
     async def _in_charge(self) -> tuple[AgentRef, DialogueState]:
         ref, state = self._turn.agent, self._assignment.state

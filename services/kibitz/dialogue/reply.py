@@ -1,10 +1,13 @@
 """Gathers a reply's pieces into the turn's outcome, and passes their text on to the gateway as it comes."""
 
+from collections.abc import Sequence
+
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn, TurnUpdate
 from kibitz.shared.bus.bus import Bus
 from kibitz.shared.model.usage import add_usage
 from kibitz.shared.turns.submission import storable
+from kibitz.shared.wordlists import wordlist
 
 
 class GrowingReply:
@@ -28,8 +31,7 @@ class GrowingReply:
         self.outcome.blocks.extend(piece.blocks)
         self.outcome.files.extend(piece.files)
         self.outcome.citations.extend(piece.citations)
-        for notice in piece.notices:
-            self.notice(notice)
+        self.notify(owner=piece.notices, person=piece.personal_notices)
         for name, note in piece.notes.items():
             self.outcome.state.notes[name] = note
             if not note:
@@ -40,13 +42,16 @@ class GrowingReply:
             self._text += text
             await self._bus.signal(TurnUpdate(draft=draft), self._turn.id)
 
-    def notice(self, text: str) -> None:
-        if text not in self.outcome.notices:
-            self.outcome.notices.append(text)
+    def notify(self, *, owner: Sequence[str] = (), person: Sequence[str] = ()) -> None:
+        """The owner sees what the person is told too."""
+        outcome = self.outcome
+        outcome.notices[:] = dict.fromkeys([*outcome.notices, *owner, *person])
+        outcome.personal_notices[:] = dict.fromkeys([*outcome.personal_notices, *person])
 
     def end_paragraph(self) -> None:
         self._separator = "\n\n" if self._text else ""
 
-    def finished(self) -> Outcome:
-        self.outcome.text = self._text or " ".join(self.outcome.notices)
+    def finished(self, language: str) -> Outcome:
+        apology = str(wordlist(__package__, language)["apology"]) if self.outcome.notices else ""
+        self.outcome.text = self._text or " ".join(self.outcome.personal_notices) or apology
         return self.outcome

@@ -56,7 +56,7 @@ class CheckedReply:
                     self._found += piece.found
                     self._has_acted |= bool(piece.tool_results)
                     is_done_otherwise |= piece.HasField("handover") or bool(piece.files or piece.blocks)
-                    is_cut_short |= OUT_OF_TOKENS in piece.notices
+                    is_cut_short |= OUT_OF_TOKENS in piece.personal_notices
                     piece.text = self._whole_paragraphs(piece.text)
                     piece.ClearField("found")
                     piece.ClearField("tool_results")

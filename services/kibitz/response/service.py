@@ -14,6 +14,7 @@ from kibitz.response.composing.business import quoted_numbers
 from kibitz.response.composing.moves import compose, has_fixed_words
 from kibitz.response.composing.phrasebook import Phrasebook, phrasebook
 from kibitz.response.errands import ErrandService
+from kibitz.response.notices import shortcomings
 from kibitz.response.writing.peers import Peers
 from kibitz.response.writing.writer import Writer
 from kibitz.shared.agents.agent import Agent
@@ -47,7 +48,10 @@ class ResponseService(ResponseServicer):
         ):
             checked = CheckedReply(request, agent, await self._catalog_names(request.agent), say)
             checked.drop_unfounded_questions()
-        if is_fixed or not has_model:
+        is_templated = is_fixed or not has_model
+        if (lacking := shortcomings(request, agent, self._model, say, is_templated=is_templated)).ByteSize():
+            yield lacking
+        if is_templated:
             pieces = _templated(request, agent, say)
         else:
             written = Writer(request, agent, self._model, self._peers).write()

@@ -34,6 +34,7 @@ class Draft:
         self.add(ReplyPiece(blocks=[Block(tag=tag, attributes=attributes, text=text)]))
 
     def report(self, *notices: str, files: Iterable[File] = ()) -> None:
+        """The notices are for the owner."""
         self.add(ReplyPiece(notices=notices, files=files))
 
     def reserve(self) -> "Draft":

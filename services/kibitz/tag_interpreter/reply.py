@@ -42,7 +42,7 @@ async def generate(resources: Resources, request: GenerateRequest) -> AsyncGener
         try:
             async for part in parts:
                 piece = part if isinstance(part, ReplyPiece) else ReplyPiece(text=page.add(part))
-                has_text |= bool(piece.text or piece.notices or piece.HasField("handover"))
+                has_text |= bool(piece.text or piece.notices or piece.personal_notices or piece.HasField("handover"))
                 piece.MergeFrom(turn.unreported)
                 turn.unreported.Clear()
                 if piece.ByteSize():

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.markup.parser import FENCE
@@ -45,7 +46,7 @@ class Writer:
         choice = "none" if is_last else self._tools.choice(desk.step)
         step = await take_step(desk, self.messages, self._tools.offered, choice)
         if step.cut_short:
-            desk.draft.report(OUT_OF_TOKENS)
+            desk.draft.add(ReplyPiece(personal_notices=[OUT_OF_TOKENS]))
         told = [remark for job in desk.jobs if (remark := await job())]
         calls = tuple(ToolCall(call.id, call.name, call.arguments_json) for call in step.tool_calls)
         if not (desk.stop or calls or told):

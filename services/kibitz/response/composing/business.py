@@ -18,8 +18,9 @@ def paragraphs(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook)
             return _quoted(move.consult.passage_numbers, request, say) or _not_in_documents(move, request, agent, say)
         case "task":
             quoted = _quoted(move.task.passage_numbers, request, say)
-            excuse = say("tried" if move.task.was_tried else "cannot_act")
-            return [*quoted, f"{excuse} {contact(agent, say)}"] if agent.catalog else quoted or [say("no_model")]
+            if agent.catalog is None:
+                return quoted or _not_in_documents(move, request, agent, say)
+            return [*quoted, f"{say('tried' if move.task.was_tried else 'cannot_act')} {contact(agent, say)}"]
         case "handoff":
             return [f"{say('handoff')} {contact(agent, say)}"]
         case "clarify":
@@ -56,7 +57,15 @@ def _quoted(numbers: Sequence[int], request: ReplyRequest, say: Phrasebook) -> l
 
 def _not_in_documents(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook) -> list[str]:
     if agent.catalog is None:
-        return [" ".join([say("no_passage"), *([contact(agent, say)] if agent.contact else [])])]
+        has_documents = agent.knowledge or move.HasField("consult")
+        return [
+            " ".join(
+                [
+                    say("no_passage" if has_documents else "cannot_answer"),
+                    *([contact(agent, say)] if agent.contact else []),
+                ]
+            )
+        ]
     about = say("not_known_about", question=markdown.italic(move.consult.question)) if len(request.moves) > 1 else ""
     return [f"{about or say('not_known_here')} {contact(agent, say)}"]
 

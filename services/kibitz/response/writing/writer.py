@@ -19,10 +19,9 @@ from kibitz.shared.errors import ModelError
 from kibitz.shared.markup.removal import TagRemover
 from kibitz.shared.model.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.model.messages import Finished, Image, Message, Text
-from kibitz.shared.turns.images import can_be_shown, is_image, with_sight
+from kibitz.shared.turns.images import can_be_shown, with_sight
 from kibitz.shared.turns.notices import OUT_OF_TOKENS
 
-_BLIND = "This model cannot see images. The agent's owner can give the role `vision` to one that can."
 _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
 # A small model may go round in circles, and every word of it would be waited for.
 _TOKENS_ABOUT_RESULTS = 1000
@@ -49,8 +48,6 @@ class Writer:
         agents = await describe_agents(self._agent, self._peers.agents)
         prompt = build_prompt(self._request, self._agent, agents, room)
         route = self._interpreted if self._has_tools or self._request.searches else self._direct
-        if unseen := self._unseen(sees=profile.sees_images):
-            yield ReplyPiece(notices=unseen)
         async with aclosing(route(prompt, self._images(sees=profile.sees_images))) as pieces:
             async for piece in pieces:
                 yield piece
@@ -59,17 +56,6 @@ class Writer:
         """This message's or else, for a question that follows on, the newest of the conversation."""
         attached = list(filter(can_be_shown, self._context.options.attachments))
         return attached or (list(filter(can_be_shown, self._context.uploads))[-1:] if sees else [])
-
-    def _unseen(self, *, sees: bool) -> list[str]:
-        """Code can still open an image that the model is not shown."""
-        if "code" in self._agent.switched_on:
-            return []
-        attached = list(filter(is_image, self._context.options.attachments))
-        if attached and not sees:
-            return [_BLIND]
-        return [
-            f"{file.name}: a model sees only PNG, JPEG, GIF and WebP." for file in attached if not can_be_shown(file)
-        ]
 
     async def _interpreted(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
         messages = [PromptMessage(role=message.role, text=message.content) for message in prompt]
@@ -101,7 +87,7 @@ class Writer:
                         yield ReplyPiece(text=tags.feed(event.text))
                     elif isinstance(event, Finished):
                         notices = [OUT_OF_TOKENS] if event.reason == "length" else []
-                        yield ReplyPiece(text=tags.finish(), usage=usage, notices=notices)
+                        yield ReplyPiece(text=tags.finish(), usage=usage, personal_notices=notices)
         except ModelError:
             yield ReplyPiece(usage=usage)
             raise

@@ -75,11 +75,11 @@ async def _ask_agent(turn: Turn, name: str, task: str, *, subtask: str) -> TagRe
     request = ReplyRequest(
         agent=context.agent, text=task, moves=[move], passages=documents.passages, context=context, with_tools=True
     )
-    result = TagResult(notices=documents.notices)
+    result = TagResult(notices=[*documents.notices, *documents.personal_notices])
     async with aclosing(turn.runtime.client(ResponseClient).reply(request)) as pieces:
         async for piece in pieces:
             result.text += piece.text
             result.files.extend(piece.files)
-            result.notices.extend(piece.notices)
+            result.notices.extend([*piece.notices, *piece.personal_notices])
             add_usage(result.usage, piece.usage)
     return result

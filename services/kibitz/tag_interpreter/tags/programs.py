@@ -18,6 +18,7 @@ from kibitz.tag_interpreter.desk import Desk, Shown
 from kibitz.tag_interpreter.turn import Turn
 
 PYTHON = ("python", "python3", "py", "ipython")
+_NOT_RUN = "[The code was not run, for there is no sandbox at the moment.]"
 _MAX_SHOWN_CHARACTERS = 4000
 
 
@@ -98,6 +99,8 @@ async def _kept(turn: Turn, run: Callable[[], Awaitable[RunResult]]) -> TagResul
     ran = await run()
     result = TagResult(text=storable(transcript(ran)), failed=ran.status != RUN_STATUS_OK)
     if ran.status == RUN_STATUS_UNAVAILABLE:
+        # The cause names the owner's settings, and the text is shown to the person.
+        result.text = _NOT_RUN
         result.notices.extend(ran.notices)
     await _store(turn, [*ran.plots, *ran.files], result)
     result.attributes["status"] = RunStatus.Name(ran.status).removeprefix("RUN_STATUS_").lower()

@@ -12,6 +12,7 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.images import is_image
 
 _PASSAGES_PER_SEARCH = 4
+_NOT_SEARCHED = "Some documents could not be searched just now, so this reply may miss what they say."
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
 _PATIENCE_SECONDS = 1
 
@@ -22,6 +23,7 @@ class DocumentSearch:
     def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext) -> None:
         self.passages: list[Citation] = []
         self.notices: list[str] = []
+        self.personal_notices: list[str] = []
         self._knowledge = runtime.client(KnowledgeClient, _PATIENCE_SECONDS)
         self._agent = agent
         self._context = context
@@ -45,6 +47,7 @@ class DocumentSearch:
             return found
         except KibitzError as error:
             self.notices.append(f"The documents could not be searched. {error}")
+            self.personal_notices.append(_NOT_SEARCHED)
             return []
 
     async def _ask(self, query: str, files: Sequence[File]) -> Sequence[Citation]:
@@ -52,7 +55,7 @@ class DocumentSearch:
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
         if "code" not in self._agent.switched_on:
-            self.notices += [found.unread[file.id] for file in self._attached if file.id in found.unread]
+            self.personal_notices += [found.unread[file.id] for file in self._attached if file.id in found.unread]
         return found.passages
 
     def _numbered(self, passage: Citation) -> int:

@@ -1,3 +1,3 @@
-"""Notices that a gateway acts on."""
+"""Notices that more than one service gives or acts on."""
 
 OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."

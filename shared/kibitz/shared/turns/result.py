@@ -100,6 +100,7 @@ class TurnResult(BaseModel):
     files: list[File]
     citations: list[Citation]
     notices: list[str]
+    personal_notices: list[str]
     usage: Usage
     trace_id: str
 
@@ -182,6 +183,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         citations=[Citation.model_validate(passage, from_attributes=True) for passage in outcome.citations],
         notices=list(outcome.notices),
+        personal_notices=list(outcome.personal_notices),
         usage=Usage.model_validate(outcome.usage, from_attributes=True),
         trace_id=turn.traceparent.split("-")[1] if turn.traceparent else "",
     )

@@ -1,9 +1,9 @@
 """Recent turns, their spans, and a retry."""
 
-import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Path, Query
@@ -15,13 +15,14 @@ from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.owner.access import OwnerRoute
 from kibitz.gateway.http.web.exchanges import Status, status_of
-from kibitz.gateway.http.web.typesetting import typeset
+from kibitz.gateway.http.web.typesetting import as_written, typeset
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.telemetry.outline import summary
 from kibitz.shared.telemetry.trees import trace_id_of, tree_of, walk
 from kibitz.shared.turns.following import Turns
 from kibitz.shared.turns.result import Usage, action_name
 from kibitz.shared.turns.submission import MAX_NAME_CHARACTERS, storable
+from kibitz.shared.workers.processes import TooHeavyError
 
 router = APIRouter(prefix="/owner/api", route_class=OwnerRoute, tags=["owner"])
 
@@ -116,9 +117,13 @@ async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_leng
     tree = await tree_of(context.runtime, storable(turn))
     listed = await context.runtime.client(OverviewClient).find_turns(FindTurnsRequest(id_prefix=tree.turn.id))
     retry_id = listed.turns[0].retry_id if listed.turns else ""
+    try:
+        reply_html = await context.runtime.workers.short_jobs.run("owner", partial(typeset, tree.turn.outcome.text))
+    except TooHeavyError:
+        reply_html = as_written(tree.turn.outcome.text)
     return Trace(
         turn=TurnRecord.of(FoundTurn(turn=tree.turn, ended_at=tree.ended_at, retry_id=retry_id)),
-        reply_html=await asyncio.to_thread(typeset, tree.turn.outcome.text),
+        reply_html=reply_html,
         spans=[Span(**vars(node), depth=depth, summary=summary(node)) for depth, node in walk(tree.roots)],
         whole=tree.is_whole,
         other_turn_ids=list(tree.other_turn_ids),

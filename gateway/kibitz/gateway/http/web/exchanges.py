@@ -1,14 +1,15 @@
 """A turn as the page shows it: the person's message, and what came of it."""
 
 import re
+from functools import partial
 from itertools import pairwise
 from typing import Literal
 
 from pydantic import BaseModel
 
 from kibitz.contracts.v1 import turn_pb2
-from kibitz.gateway.http.web.offers import Card, card_of, typeset_offer
-from kibitz.gateway.http.web.typesetting import typeset
+from kibitz.gateway.http.web.offers import Card, card_of
+from kibitz.gateway.http.web.typesetting import as_written, typeset, typeset_offer
 from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.shared.turns.result import Citation, Constraint, File, public_state
 
@@ -22,7 +23,6 @@ _STATUSES: dict[int, Status] = {
 }
 # The page lists the sources itself, with their passages.
 _SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
-_FILE_NAME = re.compile(r".*\.\w+|\S+")
 
 
 class Understood(BaseModel):
@@ -61,10 +61,6 @@ def status_of(turn: turn_pb2.Turn) -> Status:
 
 
 async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
-    return await visitor.typesetting(lambda: _exchange(turn, visitor.is_owner))
-
-
-def _exchange(turn: turn_pb2.Turn, for_owner: bool) -> Exchange:
     outcome, status = turn.outcome, status_of(turn)
     understood = Understood(**dict(public_state(outcome.state))) if status == "replied" else None
     if not turn.message.text:
@@ -72,18 +68,20 @@ def _exchange(turn: turn_pb2.Turn, for_owner: bool) -> Exchange:
     cited = [citation.number for citation in outcome.citations]
     cards = [card_of(item) for item in outcome.items if outcome.action == turn_pb2.ACTION_RECOMMEND]
     text = _SOURCES_LINE.sub("", outcome.text) if cited else outcome.text
+    names = [] if cited else [card.name for card in cards]
+    setting = partial(typeset_offer, text, names) if names else partial(typeset, text, cited)
     return Exchange(
         turn=turn.id,
         status=status,
         message=turn.message.text,
         attachments=[File.model_validate(file, from_attributes=True) for file in turn.options.attachments],
         text=outcome.text,
-        html=typeset_offer(text, cards) if cards and not cited else typeset(text, cited),
+        html=text and (await visitor.typesetting(setting) or as_written(text)),
         items=cards,
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),
         citations=[Citation.model_validate(citation, from_attributes=True) for citation in outcome.citations],
-        notices=_notices(turn, for_owner),
+        notices=_notices(turn, visitor.is_owner),
         understood=understood,
     )
 
@@ -97,9 +95,6 @@ def _programs(outcome: turn_pb2.Outcome) -> dict[str, str]:
 
 
 def _notices(turn: turn_pb2.Turn, for_owner: bool) -> list[str]:
-    """They name the owner's models and servers, so a visitor gets only those about their own files."""
-    if for_owner:
-        return list(filter(None, [*turn.outcome.notices, turn.outcome.failure.message]))
-    # Such a notice opens with the file's name. With no extension, a name could be the opening of any other.
-    openings = tuple(f"{file.name}: " for file in turn.options.attachments if _FILE_NAME.fullmatch(file.name))
-    return [notice for notice in turn.outcome.notices if notice.startswith(openings)]
+    outcome = turn.outcome
+    told = [*outcome.notices, outcome.failure.message] if for_owner else outcome.personal_notices
+    return [notice for notice in told if notice and notice != outcome.text]

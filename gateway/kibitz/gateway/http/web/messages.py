@@ -1,6 +1,7 @@
 """Saying something, and following, stopping or retrying the reply."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
@@ -15,7 +16,7 @@ from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
 from kibitz.gateway.http.web.replies import Updates
 from kibitz.gateway.http.web.streaming import event, event_stream, reply_events
-from kibitz.gateway.http.web.typesetting import typeset
+from kibitz.gateway.http.web.typesetting import as_written, typeset
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.turns.following import Turns
@@ -109,7 +110,7 @@ async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
 async def _answered(request: SubmitRequest, answer: Answer, visitor: Visitor) -> Exchange:
     if answer.turn:
         return await exchange_for(visitor, answer.turn)
-    html = await visitor.typesetting(lambda: typeset(answer.text))
+    html = await visitor.typesetting(partial(typeset, answer.text)) or as_written(answer.text)
     exchange = Exchange(status="replied", message=request.message.text, text=answer.text, html=html)
     if answer.download:
         name, content = answer.download

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.web.exchanges import exchange_for
 from kibitz.gateway.http.web.replies import LiveReply
-from kibitz.gateway.http.web.typesetting import settled_length, typeset
+from kibitz.gateway.http.web.typesetting import as_written, typeset_growing
 from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.shared.errors import KibitzError
 
@@ -33,13 +33,17 @@ class Drafting:
         self._settled = ""
         self._open = ""
 
-    def draft(self, text: str) -> Draft:
+    async def draft(self, text: str, visitor: Visitor) -> Draft:
         restart = not self._settled or not text.startswith(self._settled)
         rest = text if restart else text[len(self._settled) :]
-        cut = settled_length(rest)
+        cut, settled, still_open = await visitor.typesetting(partial(typeset_growing, rest)) or (
+            0,
+            "",
+            as_written(rest),
+        )
         self._open = rest[cut:]
         self._settled = text[: len(text) - len(self._open)]
-        return Draft(restart=restart, settled=typeset(rest[:cut]), open=typeset(self._open))
+        return Draft(restart=restart, settled=settled, open=still_open)
 
     @property
     def pause(self) -> float:
@@ -73,7 +77,7 @@ async def _drafts(reply: LiveReply, visitor: Visitor) -> AsyncIterator[str]:
     while not reply.has_ended():
         if reply.text != shown:
             shown = reply.text
-            yield event("draft", await visitor.typesetting(partial(drafting.draft, shown)))
+            yield event("draft", await drafting.draft(shown, visitor))
             await asyncio.sleep(drafting.pause)
             continue
         try:

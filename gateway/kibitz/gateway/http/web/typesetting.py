@@ -18,9 +18,11 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from kibitz.gateway.http.web import maths
+from kibitz.shared.markdown import bold
 
 MAX_HIGHLIGHTED_CHARACTERS = 20_000
 
+_PARAGRAPH_BREAK = "\n\n"
 _CITED = re.compile(r"\[(\d{1,2}(?:, ?\d{1,2})*)\](?!\()")
 # How the `note` tag opens its quotation, and how GitHub does.
 _CALLOUT_HEADING = re.compile(r"(?:\*\*(\w+)\*\*|\[!(\w+)\])\n")
@@ -121,7 +123,31 @@ def typeset(text: str, cited: Collection[int] = ()) -> str:
     return _cleaner.clean(_markdown.render(text, {"cited": cited}))
 
 
-def settled_length(text: str) -> int:
+def as_written(text: str) -> str:
+    """In place of what takes too long to set."""
+    return f"<pre><code>{escape(text)}</code></pre>"
+
+
+def typeset_offer(text: str, item_names: Sequence[str]) -> str:
+    """An offer has a paragraph for each item, in order. They are set apart, so that a narrow page can fold them."""
+    paragraphs, names = text.split(_PARAGRAPH_BREAK), [bold(name) for name in item_names]
+    # An answer about the same items may come before the offer.
+    for start in range(len(paragraphs) - len(names), -1, -1):
+        end = start + len(names)
+        if all(name in paragraph for name, paragraph in zip(names, paragraphs[start:end], strict=True)):
+            parts = paragraphs[:start], paragraphs[start:end], paragraphs[end:]
+            before, reasons, after = (typeset(_PARAGRAPH_BREAK.join(part)) for part in parts)
+            return f'{before}<details class="reasons" open>{reasons}</details>{after}'
+    return typeset(text)
+
+
+def typeset_growing(text: str) -> tuple[int, str, str]:
+    """How much of the text is settled; that part's HTML; and the rest's."""
+    cut = _settled_length(text)
+    return cut, typeset(text[:cut]), typeset(text[cut:])
+
+
+def _settled_length(text: str) -> int:
     """How much of a growing text lies in blocks that nothing still to come can change."""
     # Only a whole line shows which block it starts: "2" may yet become "2. item".
     lines = re.findall(r"[^\r\n]*(?:\r\n?|\n)", text[: text.rfind("\n") + 1])

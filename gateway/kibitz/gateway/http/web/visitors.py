@@ -1,10 +1,8 @@
 """Who is calling from the page, and what they may see. No cookie is involved, so no other site can act as them."""
 
-import asyncio
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Request
 
@@ -16,10 +14,9 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ForbiddenError, NotFoundError
 from kibitz.shared.keys import check_key, has_keys
 from kibitz.shared.turns.submission import private_room
+from kibitz.shared.workers.processes import Result, TooHeavyError
 
 IDENTITY_HEADER = "Kibitz-Visitor"
-
-_Set = TypeVar("_Set")
 
 
 class PageRoute(SameOriginRoute):
@@ -65,27 +62,20 @@ class Visitor(Caller):
         self.site.rates.messages.take(self.user)
         self.site.rates.messages_by_address.take(self.address)
 
-    async def typesetting(self, work: Callable[[], _Set]) -> _Set:
-        """A model can be talked into a reply that is slow to set, and that can be asked for again and again."""
+    async def typesetting(self, work: Callable[[], Result]) -> Result | None:
+        """A model can be talked into a reply that is slow to set. That gives nothing, and costs the visitor its time."""
         rates = self.site.rates
         accounts = (rates.typesetting_seconds, self.user), (rates.typesetting_seconds_by_address, self.address)
-        for rate, who in accounts:
-            rate.take(who, 0)
-
-        def book(done: "asyncio.Future[tuple[_Set, float]]") -> None:
-            if not done.cancelled() and not done.exception():
+        async with self.site.runtime.workers.short_jobs.worker(self.user) as worker:
+            for rate, who in accounts:
+                rate.take(who, 0)
+            try:
+                return await worker.run(work)
+            except TooHeavyError:
+                return None
+            finally:
                 for rate, who in accounts:
-                    rate.owe(who, done.result()[1])
-
-        working = asyncio.get_running_loop().run_in_executor(None, _timed, work)
-        working.add_done_callback(book)
-        # Hanging up does not stop the thread, so it must not stop the booking.
-        return (await asyncio.shield(working))[0]
-
-
-def _timed(work: Callable[[], _Set]) -> tuple[_Set, float]:
-    began = time.thread_time()
-    return work(), time.thread_time() - began
+                    rate.owe(who, worker.seconds_used)
 
 
 async def _caller(request: Request) -> Caller:

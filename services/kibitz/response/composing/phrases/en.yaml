@@ -160,6 +160,6 @@ no_such_item: "I found no item for {parts}."
 passage: "This is the closest that I found: {quote} [{number}]"
 no_passage: "I don't know: I found nothing about that in my documents."
 sources: "Sources: {sources}"
-no_model: >-
-  I need a language model to reply, and none is connected. Set `OPENAI_API_KEY` to use OpenAI, or `OPENAI_BASE_URL` and
-  `KIBITZ_MODEL` to use a compatible server such as Ollama, in the environment or in `.env`. Then restart Kibitz.
+cannot_answer: "Sorry, I can't answer that at the moment."
+picture_unseen: "{name}: I can't see pictures. Could you describe it in words?"
+picture_format: "{name}: I can see only PNG, JPEG, GIF and WebP pictures."

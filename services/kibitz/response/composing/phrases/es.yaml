@@ -156,7 +156,6 @@ no_such_item: "No he encontrado ningún artículo para {parts}."
 passage: "Esto es lo más cercano que he encontrado: {quote} [{number}]"
 no_passage: "No lo sé: no he encontrado nada sobre eso en mis documentos."
 sources: "Fuentes: {sources}"
-no_model: >-
-  Necesito un modelo de lenguaje para responder y no hay ninguno conectado. Define `OPENAI_API_KEY` para usar OpenAI, u
-  `OPENAI_BASE_URL` y `KIBITZ_MODEL` para usar un servidor compatible como Ollama, en el entorno o en `.env`. Después,
-  reinicia Kibitz.
+cannot_answer: "Lo siento, ahora mismo no puedo responder a eso."
+picture_unseen: "{name}: no puedo ver imágenes. ¿Podrías describirla con palabras?"
+picture_format: "{name}: solo puedo ver imágenes PNG, JPEG, GIF y WebP."
