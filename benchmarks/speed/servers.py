@@ -45,7 +45,7 @@ class Target:
         return sum(process.memory_info().rss for process in self.processes) / 1e6
 
 
-def _environment(**more: str) -> dict[str, str]:
+def environment_with(**more: str) -> dict[str, str]:
     ours = ("KIBITZ_", "OPENAI_", "OTEL_", "DISCORD_", "PYTHONDONTWRITEBYTECODE")
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | more
 
@@ -68,7 +68,7 @@ def kibitz(folder: Path, model_url: str, *, distributed: bool = False) -> Iterat
     (manifest := folder / "pal.yaml").write_text(f"prompt: {PROMPT}\n")
     port = free_port()
     gateway = [str(manifest), "--port", str(port)]
-    environment = _environment(OPENAI_BASE_URL=model_url, KIBITZ_MODEL="stub", KIBITZ_DATA_DIR=str(folder))
+    environment = environment_with(OPENAI_BASE_URL=model_url, KIBITZ_MODEL="stub", KIBITZ_DATA_DIR=str(folder))
     commands = [["serve", *gateway]]
     with ExitStack() as stack:
         if distributed:
@@ -106,7 +106,7 @@ def agno(folder: Path, model_url: str, mode: str) -> Iterator[Target]:
     script = Path(__file__).with_name("agno_server.py")
     command = [_agno_python(), "-P", script, str(port), model_url, folder / "agno.db", PROMPT, mode]
     with running(
-        command, folder / "agno.log", lambda: is_listening(port), _environment(AGNO_TELEMETRY="false")
+        command, folder / "agno.log", lambda: is_listening(port), environment_with(AGNO_TELEMETRY="false")
     ) as server:
         yield Target(
             f"http://127.0.0.1:{port}/agents/pal/runs", _agno_request, _agno_text, [psutil.Process(server.pid)]

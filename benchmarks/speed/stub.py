@@ -1,6 +1,7 @@
 """A model server that costs almost nothing: every reply is 40 tokens, each an event of its own.
 
-`/v1` answers at once, and `/slow/v1` takes ten seconds over a reply. `GET /count` says what was asked since last time.
+`/v1` answers at once, and `/slow/v1` takes ten seconds over a reply. `/echo/v1` repeats the last message.
+`GET /count` says what was asked since last time.
 """
 
 import asyncio
@@ -73,6 +74,8 @@ class Stub:
             writer.write(_whole({**_COMMON, "object": "chat.completion", "choices": choices, "usage": _USAGE}))
             return
         events = [_STREAM_HEAD + _event({"role": "assistant", "content": opening}), *_EVENTS]
+        if b"/echo/" in head:
+            events = [_STREAM_HEAD + _event({"role": "assistant", "content": request["messages"][-1]["content"]})]
         if b"/slow/" in head:
             for event in events:
                 writer.write(event)
