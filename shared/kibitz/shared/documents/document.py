@@ -25,12 +25,16 @@ class Section:
 class Document:
     title: str
     sections: list[Section]
+    has_hidden_text: bool = False
+    """Some text was left out, because a reader would not see it."""
 
 
 class Outline:
     """Gathers headings and paragraphs, in reading order, into sections."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._characters = 0
         self._title = ""
         self._headings: dict[int, str] = {}
         self._sections: list[Section] = []
@@ -49,16 +53,25 @@ class Outline:
         if self._is_new_section:
             self._sections.append(Section(" > ".join(self._headings.values()), []))
             self._is_new_section = False
+            self._characters += len(self._sections[-1].heading)
         self._sections[-1].paragraphs.append(text)
+        # Counted as it grows, since every row and section repeats its headings.
+        self._characters += len(text)
+        check_length(self._name, self._characters)
 
-    def document(self, stated_title: str = "") -> Document:
+    def document(self, stated_title: str = "", has_hidden_text: bool = False) -> Document:
         self._keep_bare_heading()
-        return Document(self._title or stated_title, self._sections)
+        return Document(self._title or stated_title, self._sections, has_hidden_text)
 
     def _keep_bare_heading(self) -> None:
         """A heading with nothing under it is a statement: "Closed on Mondays"."""
         if self._is_new_section and self._headings:
             self.paragraph(self._headings[max(self._headings)])
+
+
+def check_length(name: str, characters: int) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InvalidInputError(f"{name}: it has more than {MAX_CHARACTERS:,} characters.")
 
 
 def table_row(headings: list[str], cells: list[str]) -> str:

@@ -1,11 +1,12 @@
 """HTML, and Markdown by way of HTML."""
 
 import re
-from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 
-from kibitz.shared.documents.document import Document, Outline, table_row
+from kibitz.shared.documents.document import Document, Outline, check_length, table_row
+from kibitz.shared.documents.html_parser import PageParser
+from kibitz.shared.documents.visibility import without_hidden
 
 _NOT_CONTENT = {"script", "style", "template", "noscript", "nav", "svg", "select", "iframe"}
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -15,26 +16,32 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTA
 _STATED_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 
 
-def read_html(text: str, stated_title: str = "") -> Document:
-    reader = _Reader(stated_title)
-    reader.feed(text)
-    return reader.finish()
+def read_html(text: str, stated_title: str = "", *, name: str = "The page") -> Document:
+    visible, has_hidden_text = without_hidden(text)
+    reader = _Reader(name, stated_title)
+    reader.read(visible)
+    return reader.finish(has_hidden_text)
 
 
-def read_markdown(text: str) -> Document:
+def read_markdown(text: str, *, name: str = "The page") -> Document:
     title = None
     if front := _FRONT_MATTER.match(text):
         text, title = text[front.end() :], _STATED_TITLE.search(front[1])
-    markup = MarkdownIt("commonmark").enable("table").render(text)
-    return read_html(markup, title[1].strip("\"' ") if title else "")
+    markdown = MarkdownIt("commonmark").enable("table")
+    blocks = markdown.parse(text)
+    # Each use of a reference repeats its address.
+    attributes = (value for block in blocks for token in block.children or () for value in token.attrs.values())
+    check_length(name, sum(len(str(value)) for value in attributes))
+    markup = markdown.renderer.render(blocks, markdown.options, {})
+    return read_html(markup, title[1].strip("\"' ") if title else "", name=name)
 
 
-class _Reader(HTMLParser):
+class _Reader(PageParser):
     """Keeps no tree, so that neither depth nor unclosed tags matter."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, name: str, title: str) -> None:
         super().__init__()
-        self._outline = Outline()
+        self._outline = Outline(name)
         self._title = title
         self._pieces: list[str] = []
         self._block = ""
@@ -44,10 +51,9 @@ class _Reader(HTMLParser):
         self._row_is_header = False
         self._column_headings: list[str] = []
 
-    def finish(self) -> Document:
-        self.close()
+    def finish(self, has_hidden_text: bool) -> Document:
         self._end_row()
-        return self._outline.document(self._title)
+        return self._outline.document(self._title, has_hidden_text)
 
     def handle_data(self, data: str) -> None:
         if not self._skipped:
