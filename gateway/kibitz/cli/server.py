@@ -5,15 +5,16 @@ import logging
 import math
 import os
 import resource
-import signal
 import time
 from collections.abc import Sequence
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
+from functools import partial
 from pathlib import Path
 
 from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import Source, load_sources
+from kibitz.cli.stopping import until_stopped
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.gateway.discord.settings import read_discord_settings
 from kibitz.shared.agents.publisher import Publisher
@@ -31,7 +32,7 @@ _OPEN_FILES = 10_240
 
 async def serve(paths: Sequence[Path], port: int) -> None:
     gateways = GATEWAYS if read_discord_settings().token else ("http",)
-    await _until_stopped(read_settings(), [*SERVICES, *gateways], paths or [DEMO], port)
+    await _serve(read_settings(), [*SERVICES, *gateways], paths or [DEMO], port)
 
 
 async def run(service: str, paths: Sequence[Path], port: int) -> None:
@@ -40,7 +41,7 @@ async def run(service: str, paths: Sequence[Path], port: int) -> None:
     settings = read_settings()
     if not settings.nats_url:
         raise InvalidInputError("A service on its own needs KIBITZ_NATS_URL. For one process, use `kibitz serve`.")
-    await _until_stopped(settings, [service], paths, port)
+    await _serve(settings, [service], paths, port)
 
 
 async def migrate() -> None:
@@ -53,15 +54,11 @@ async def migrate() -> None:
     log.info("The schema is up to date")
 
 
-async def _until_stopped(settings: Settings, names: Sequence[str], paths: Sequence[Path], port: int) -> None:
+async def _serve(settings: Settings, names: Sequence[str], paths: Sequence[Path], port: int) -> None:
     listening_host(settings)
     log_to_stderr(settings)
     _allow_many_connections()
-    process = asyncio.create_task(_process(settings, names, load_sources(paths), port))
-    for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, process.cancel)
-    with suppress(asyncio.CancelledError):
-        await process
+    await until_stopped(partial(_process, settings, names, load_sources(paths), port))
 
 
 def _allow_many_connections() -> None:
@@ -71,40 +68,41 @@ def _allow_many_connections() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
 
 
-async def _process(settings: Settings, names: Sequence[str], sources: Sequence[Source], port: int) -> None:
-    async with AsyncExitStack() as stack:
-        host = await stack.enter_async_context(Host.open(settings))
-        await stack.enter_async_context(running(host, [name for name in names if name in SERVICES]))
-        runtime = await stack.enter_async_context(Runtime("http" if "http" in names else names[-1], host))
-        agent_names = [source.name for source in sources]
-        if settings.grpc_port is not None or len(names) == 1:
-            # Children only start other programs, and its fork handlers would write among our JSON logs.
-            os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-            from kibitz.shared.bus.grpc_port import grpc_port
+async def _process(
+    settings: Settings, names: Sequence[str], sources: Sequence[Source], port: int, stack: AsyncExitStack
+) -> None:
+    host = await stack.enter_async_context(Host.open(settings))
+    await stack.enter_async_context(running(host, [name for name in names if name in SERVICES]))
+    runtime = await stack.enter_async_context(Runtime("http" if "http" in names else names[-1], host))
+    agent_names = [source.name for source in sources]
+    if settings.grpc_port is not None or len(names) == 1:
+        # Children only start other programs, and its fork handlers would write among our JSON logs.
+        os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+        from kibitz.shared.bus.grpc_port import grpc_port
 
-            if "http" in names:
-                from kibitz.gateway.grpc.service import TurnService
-
-                await runtime.serve(TurnService(runtime, agent_names))
-            await stack.enter_async_context(grpc_port(host.endpoints, settings))
-        publisher = Publisher(runtime, patience=math.inf)
-        refs = [await publisher.publish(source.bundle) for source in sources]
         if "http" in names:
-            from kibitz.gateway.http.server import http_server
+            from kibitz.gateway.grpc.service import TurnService
 
-            await stack.enter_async_context(http_server(runtime, agent_names, port))
-        for source, ref in zip(sources, refs, strict=True):
-            for warning in source.bundle.warnings:
-                log.warning("%s", warning)
-            await _index(publisher, ref)
-            source.watch(runtime)
-        if "discord" in names:
-            from kibitz.gateway.discord.gateway import discord_gateway
+            await runtime.serve(TurnService(runtime, agent_names))
+        await stack.enter_async_context(grpc_port(host.endpoints, settings))
+    publisher = Publisher(runtime, patience=math.inf)
+    refs = [await publisher.publish(source.bundle) for source in sources]
+    if "http" in names:
+        from kibitz.gateway.http.server import http_server
 
-            own = runtime if len(names) == 1 else await stack.enter_async_context(Runtime("discord", host))
-            await stack.enter_async_context(discord_gateway(own, agent_names, alone=len(names) == 1))
-        log.info("Ready: %s", ", ".join(names))
-        await runtime.stop_requested()
+        await stack.enter_async_context(http_server(runtime, agent_names, port))
+    for source, ref in zip(sources, refs, strict=True):
+        for warning in source.bundle.warnings:
+            log.warning("%s", warning)
+        await _index(publisher, ref)
+        source.watch(runtime)
+    if "discord" in names:
+        from kibitz.gateway.discord.gateway import discord_gateway
+
+        own = runtime if len(names) == 1 else await stack.enter_async_context(Runtime("discord", host))
+        await stack.enter_async_context(discord_gateway(own, agent_names, alone=len(names) == 1))
+    log.info("Ready: %s", ", ".join(names))
+    await runtime.stop_requested()
 
 
 async def _index(publisher: Publisher, ref: AgentRef) -> None:

@@ -16,6 +16,7 @@ from kibitz.shared.bus.endpoint import readable_errors
 from kibitz.shared.bus.payer import payer
 from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import cancel
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import context_of, span
 from kibitz.shared.turns.result import action_name
@@ -49,7 +50,7 @@ class DialogueService(DialogueServicer):
         except (LeaseLostError, NotFoundError):
             log.info("Turn %s has ended, or passed to another worker", turn_id)
         finally:
-            work.cancel()
+            cancel(work)
             if self._working.get(turn_id) is work:
                 del self._working[turn_id]
         return Empty()
@@ -60,7 +61,7 @@ class DialogueService(DialogueServicer):
 
     def stop_work(self, cancelled: TurnCancelled) -> None:
         if work := self._working.get(cancelled.turn_id):
-            work.cancel()
+            cancel(work)
 
     async def _work_on(self, assignment: Assignment) -> None:
         turn = assignment.turn

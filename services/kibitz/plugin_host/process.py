@@ -13,6 +13,7 @@ import psutil
 
 from kibitz.plugin_host.wire import MAX_LINE_BYTES, Answer, Question, Reply, Request, Start
 from kibitz.shared.plugins import ToolError
+from kibitz.shared.tasks import cancel
 
 Answerer = Callable[[Question], Awaitable[Answer]]
 
@@ -90,7 +91,7 @@ class Process:
                 await self._replies.read()
                 await self._draining
                 await self._process.wait()
-        self._draining.cancel()
+        cancel(self._draining)
 
     async def _drain(self, output: asyncio.StreamReader) -> None:
         while chunk := await output.read(2**18):

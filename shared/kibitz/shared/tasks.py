@@ -3,6 +3,8 @@
 import asyncio
 import contextvars
 import logging
+import math
+import time
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
@@ -12,13 +14,31 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20
+"""From being asked to stop, a process ends within this."""
+_CLOSING_SECONDS = 2
 _CANCEL_AGAIN_SECONDS = 3
 
+_work_ends_at = math.inf
 
-def _cancel_until_done(task: asyncio.Task[Any]) -> None:
-    """A cancellation can be lost: by the NATS client, and by Python 3.11's `wait_for` if a result comes with it."""
+
+def begin_draining() -> None:
+    """The process's parts stop one after another, so from now on they share one time to finish their work in."""
+    global _work_ends_at
+    _work_ends_at = min(_work_ends_at, time.monotonic() + DRAIN_SECONDS - _CLOSING_SECONDS)
+
+
+def grace(seconds: float = DRAIN_SECONDS) -> float:
+    """So many seconds for work under way, or as many of them as the process has left."""
+    return max(0, min(seconds, _work_ends_at - time.monotonic()))
+
+
+def cancel(task: asyncio.Task[Any]) -> None:
+    """Again and again, until the task is done.
+
+    A cancellation can be lost: by the NATS client, and by Python 3.11's `wait_for` if a result comes with it.
+    """
     if task.cancel():
-        task.get_loop().call_later(_CANCEL_AGAIN_SECONDS, _cancel_until_done, task)
+        task.get_loop().call_later(_CANCEL_AGAIN_SECONDS, cancel, task)
 
 
 class Tasks:
@@ -57,8 +77,8 @@ class Tasks:
     async def __aexit__(self, *_: object) -> None:
         try:
             if self._running and self._grace_seconds:
-                await asyncio.wait(self._running, timeout=self._grace_seconds)
+                await asyncio.wait(self._running, timeout=grace(self._grace_seconds))
         finally:
             for task in self._running:
-                _cancel_until_done(task)
+                cancel(task)
             await asyncio.gather(*self._running, return_exceptions=True)

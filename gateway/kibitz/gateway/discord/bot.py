@@ -93,6 +93,9 @@ class Bot:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.drain()
+
+    async def drain(self) -> None:
         self._is_open = False
         if self._tasks:
             log.info("Finishing the replies that are under way")

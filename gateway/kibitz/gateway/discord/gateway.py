@@ -16,7 +16,7 @@ from kibitz.gateway.discord.settings import DiscordSettings, read_discord_settin
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.errors import InvalidInputError, UnavailableError
 from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.tasks import Tasks, cancel
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,10 @@ async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone
     with pointed_by(settings):
         async with Tasks() as tasks:
             tasks.spawn(run(), runtime.context())
-            yield
+            try:
+                yield
+            finally:
+                await connection.drain()
     if refusals:
         raise refusals[0]
 
@@ -68,6 +71,12 @@ class Connection:
         self._settings = settings
         self._agent_names = agent_names
         self._reads_content = True
+        self._bot: Bot | None = None
+
+    async def drain(self) -> None:
+        """Before `keep` is cancelled, which would give the replies under way only a moment."""
+        if self._bot:
+            await self._bot.drain()
 
     async def keep(self, token: str) -> None:
         wait = _FIRST_WAIT_SECONDS
@@ -95,16 +104,16 @@ class Connection:
             wait *= 2
 
     async def _connect(self, token: str) -> None:
-        """Returns if the connection drops too often. When cancelled, stays connected until the bot has drained."""
+        """Returns if the connection drops too often."""
         client = new_client(self._settings, reads_content=self._reads_content)
-        bot = Bot(self._runtime, self._settings, self._agent_names, client)
+        bot = self._bot = Bot(self._runtime, self._settings, self._agent_names, client)
         drops: deque[float] = deque(maxlen=_DROPS_BORNE * (len(self._settings.shard_ids) or self._settings.shards))
 
         @client.event
         async def on_disconnect() -> None:
             drops.append(time.monotonic())
             if len(drops) == drops.maxlen and drops[-1] - drops[0] < _DROPS_WITHIN_SECONDS:
-                connected.cancel()
+                cancel(connected)
 
         async with client:
             await client.login(token)
@@ -116,7 +125,7 @@ class Connection:
                     background.spawn(self._report(client))
                     await asyncio.wait([connected])
             finally:
-                connected.cancel()
+                cancel(connected)
                 await asyncio.wait([connected])
         if not connected.cancelled():
             connected.result()

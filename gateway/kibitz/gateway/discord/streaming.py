@@ -8,7 +8,7 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.gateway.discord.faults import FAULTS, may_pass
 from kibitz.gateway.discord.parts import draft_parts
 from kibitz.gateway.discord.posting import Posting
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.tasks import Tasks, cancel
 from kibitz.shared.turns.following import Piece
 
 log = logging.getLogger(__name__)
@@ -44,13 +44,13 @@ async def stream(turn: Turn, events: AsyncIterator[Turn | Piece], posting: Posti
             while not (await asyncio.wait([reading], timeout=_LOOK_SECONDS))[0]:
                 if text.strip() and text != shown:
                     # After the first message it would outlast the reply, for an edit does not end it.
-                    typing.cancel()
+                    cancel(typing)
                     shown = text
                     await _draft(posting, turn, shown)
                     await asyncio.sleep(EDIT_SECONDS)
         return reading.result()
     finally:
-        reading.cancel()
+        cancel(reading)
         await asyncio.gather(reading, return_exceptions=True)
 
 

@@ -10,7 +10,7 @@ from kibitz.gateway.http.context import Context
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.keys import listening_host
 from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import DRAIN_SECONDS
+from kibitz.shared.tasks import grace
 
 log = logging.getLogger(__name__)
 
@@ -34,14 +34,13 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
     # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     app = create_app(Context(runtime, agent_names))
-    server = _Server(
-        uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, timeout_graceful_shutdown=DRAIN_SECONDS)
-    )
+    server = _Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     address = f"http://{shown}:{listener.getsockname()[1]}"
     serving = runtime.spawn(server.serve([listener]))
     log.info("HTTP is on %s", address)
     try:
         yield address
     finally:
+        server.config.timeout_graceful_shutdown = int(grace())
         server.should_exit = True
         await serving

@@ -17,6 +17,7 @@ from kibitz.retrieval.tables import embeddings
 from kibitz.shared.database import Database, insert
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.errors import UnavailableError
+from kibitz.shared.tasks import cancel
 
 _READ_BATCH = 2000
 _EMBED_BATCH = 256
@@ -83,7 +84,7 @@ class VectorCache:
             while not (await asyncio.wait([encoding], timeout=self._claims.seconds / 3))[0]:
                 await self._database.transact(partial(self._claims.renew, texts))
         finally:
-            encoding.cancel()
+            cancel(encoding)
         return {key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(STORED), strict=True)}
 
     def _claim(self, digests: Collection[bytes], connection: Connection) -> tuple[Found, set[bytes]]:

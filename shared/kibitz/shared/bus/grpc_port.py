@@ -16,7 +16,7 @@ from kibitz.shared.bus.endpoint import Endpoint
 from kibitz.shared.bus.transport import Packet, Send
 from kibitz.shared.keys import check_key, listening_host
 from kibitz.shared.settings import Settings
-from kibitz.shared.tasks import DRAIN_SECONDS
+from kibitz.shared.tasks import DRAIN_SECONDS, grace
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
 
 log = logging.getLogger(__name__)
@@ -103,4 +103,4 @@ async def grpc_port(endpoints: Sequence[Endpoint], settings: Settings) -> AsyncI
         yield port
     finally:
         await checks.enter_graceful_shutdown()
-        await server.stop(grace=DRAIN_SECONDS if any(map(_is_public, endpoints)) else 1)
+        await server.stop(grace(DRAIN_SECONDS if any(map(_is_public, endpoints)) else 1))

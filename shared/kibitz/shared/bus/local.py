@@ -16,7 +16,7 @@ from kibitz.shared.bus.transport import (
     Packet,
 )
 from kibitz.shared.errors import KibitzError
-from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
+from kibitz.shared.tasks import DRAIN_SECONDS, Tasks, cancel
 
 MAX_WAITING_EVENTS = 20_000
 
@@ -60,7 +60,7 @@ class LocalTransport:
                     raise reply
                 yield reply
         finally:
-            task.cancel()
+            cancel(task)
 
     async def publish(self, subject: str, event: Packet) -> None:
         for queue in self._queues[subject].values():

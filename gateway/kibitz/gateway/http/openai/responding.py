@@ -15,6 +15,7 @@ from kibitz.gateway.http.openai.request import CompletionRequest
 from kibitz.gateway.http.openai.wire import Completion, error_chunk
 from kibitz.shared.errors import KibitzError, NotFoundError, UnavailableError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import cancel
 from kibitz.shared.turns.following import Piece
 
 _STREAM_HEADERS = [
@@ -49,7 +50,7 @@ class CompletionResponse(Response):
                 try:
                     await self._respond(Completion(self._model, stored, self._runtime.clock()), scope, receive, send)
                 finally:
-                    watching.cancel()
+                    cancel(watching)
         except TimeoutError:
             if not attention.expired():
                 raise

@@ -16,7 +16,7 @@ from kibitz.contracts.v1.turn_pb2 import Failure
 from kibitz.shared.bus.nats.link import Link
 from kibitz.shared.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet, Send
 from kibitz.shared.errors import KibitzError, UnavailableError
-from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
+from kibitz.shared.tasks import DRAIN_SECONDS, Tasks, cancel
 
 _FRAME = "Kibitz-Frame"
 _NUMBER = "Kibitz-Number"
@@ -136,4 +136,4 @@ class Calls:
 
     async def _on_cancel(self, message: Msg) -> None:
         if task := self._answering.get(message.data.decode()):
-            task.cancel()
+            cancel(task)
