@@ -1,0 +1,34 @@
+"""The steps that say what a turn was given, by which forgetting finds what its reply may have repeated."""
+
+import re
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.v1.turn_pb2 import Citation, File
+from kibitz.shared.turns.journal import Journal
+
+_TOOL_CALL = re.compile(r"/call-\d+$")
+_TAG = re.compile(r"/\d+/\d+-\w+$")
+_UPLOAD = "/upload/"
+
+
+def result_in(name: str, recorded: bytes) -> str:
+    """What a tool or a tag answered. Empty for any other step."""
+    if _TOOL_CALL.search(name):
+        return ToolResult.FromString(recorded).text
+    return TagResult.FromString(recorded).text if _TAG.search(name) else ""
+
+
+async def record_upload_passages(
+    journal: Journal, agent: str, uploads: Sequence[File], passages: Sequence[Citation]
+) -> None:
+    for file in uploads:
+        if read := [each.text for each in passages if each.source == file.name]:
+            await journal.record(f"{agent}{_UPLOAD}{file.id}", Citation(source=file.name, text="\n".join(read)))
+
+
+def upload_in(name: str) -> str:
+    """The id of the file whose passages the step holds, as a `Citation`. Empty for any other step."""
+    _, is_upload, file_id = name.rpartition(_UPLOAD)
+    return file_id if is_upload else ""
