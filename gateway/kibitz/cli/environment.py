@@ -2,11 +2,13 @@
 
 import logging
 import logging.handlers
+from io import TextIOWrapper
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.private_files import keep_private, make_private_file
 from kibitz.shared.settings import Settings
 from kibitz.shared.telemetry.logs import configure_logs
 
@@ -27,11 +29,17 @@ def log_to_stderr(settings: Settings) -> None:
     configure_logs(settings.log_level, logging.StreamHandler())
 
 
+class _PrivateLog(logging.handlers.RotatingFileHandler):
+    def _open(self) -> TextIOWrapper:
+        make_private_file(Path(self.baseFilename))
+        return super()._open()
+
+
 def log_to_file(settings: Settings) -> None:
     """For commands whose terminal belongs to a person."""
     try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        handler = logging.handlers.RotatingFileHandler(settings.data_dir / "kibitz.log", "a", 5_000_000, 1, "utf-8")
+        keep_private(settings.data_dir / "kibitz.log.1")
+        handler = _PrivateLog(settings.data_dir / "kibitz.log", "a", 5_000_000, 1, "utf-8")
     except OSError as error:
         raise InvalidInputError(
             f"Cannot write in {settings.data_dir}: {error.strerror}. Set KIBITZ_DATA_DIR."

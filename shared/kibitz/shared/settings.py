@@ -1,5 +1,6 @@
 """Every setting, read from the environment or `.env`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -7,6 +8,11 @@ from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validat
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode]
+
+
+def list_entries(text: str) -> list[str]:
+    """Only commas and line breaks separate them, for a key or a name may hold a space."""
+    return [entry for each in re.split(r"[,\n]", text) if (entry := each.strip())]
 
 
 class Settings(BaseSettings):
@@ -62,7 +68,7 @@ class Settings(BaseSettings):
     @field_validator("api_keys", "admin_keys", "creators", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
+        return list_entries(value) if isinstance(value, str) else value
 
     @field_validator("log_level", mode="before")
     @classmethod

@@ -18,11 +18,11 @@ from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.keys import has_keys, listening_host
 from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
 from kibitz.shared.model.messages import Message
-from kibitz.shared.settings import Settings
+from kibitz.shared.settings import Settings, list_entries
 
 _ANY_AGENT = Agent(name="doctor")
 _OLDEST_NATS = (2, 9)
-_DISCORD_NAME = re.compile(r"<?@.*|.*#\d{4}|discord:.*\D.*")
+_DISCORD_NAME = re.compile(r"<?@.*|.*#\d{4}|discord:.*\D.*|\d+(\s+\d+)+")
 
 
 async def model(settings: Settings) -> Finding:
@@ -43,7 +43,7 @@ async def bus(settings: Settings) -> Finding:
     async def note(error: Exception) -> None:
         causes.append(error)
 
-    servers = settings.nats_url.split(",")
+    servers = list_entries(settings.nats_url)
     try:
         async with await nats.connect(servers, error_cb=note, max_reconnect_attempts=1, reconnect_time_wait=0) as link:
             await link.jetstream().account_info()
@@ -93,7 +93,7 @@ async def creators(settings: Settings) -> Finding:
         return Finding(
             "error",
             f"{names[0]} in KIBITZ_CREATORS is not a user id. In Discord, switch on Developer Mode, "
-            "right-click the person, and choose Copy User ID.",
+            "right-click the person, and choose Copy User ID. Put commas between ids.",
         )
     return Finding("ok", ", ".join(settings.creators))
 

@@ -14,7 +14,10 @@ _ID = re.compile(r"(?:discord:|<(?:#|@[!&]?))?([0-9]{1,19})>?")
 
 
 def _entries(value: str) -> list[str]:
-    return [entry for entry in re.split(r"[\s,;\[\]\"']+", value) if entry]
+    """An id holds no space, so between two ids one separates them too. Any other entry stays whole, to be named."""
+    return [
+        entry for entry in re.split(r"(?:\s*[,;\n\[\]\"']\s*)+|(?<=[\d>])\s+(?=[\d<]|discord:)", value.strip()) if entry
+    ]
 
 
 def _id(entry: str) -> int:

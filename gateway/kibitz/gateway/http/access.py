@@ -5,20 +5,62 @@ from typing import Any, ClassVar
 
 from fastapi import HTTPException, Request, Response
 from fastapi.routing import APIRoute
-from starlette.types import Message
+from starlette.routing import Match
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kibitz.gateway.http.context import context_of
-from kibitz.shared.errors import ForbiddenError
-from kibitz.shared.keys import check_key, has_keys, is_loopback
+from kibitz.gateway.http.errors import error_response
+from kibitz.shared.errors import KibitzError, NotFoundError
+from kibitz.shared.keys import OPEN, Access, Browsers, Trust, admit, require
+from kibitz.shared.settings import Settings
 
 MEBIBYTE = 1024 * 1024
 
+# Any path that is in neither table takes an admin key.
+_BY_PATH = {
+    # The pages are empty until they have called the routes behind them.
+    **dict.fromkeys(("/healthz", "/readyz", "/openapi.json", "/", "/embed", "/widget.js", "/owner"), OPEN),
+    # No label names a person.
+    "/metrics": Access(Trust.CLIENT, Browsers.OWN_PAGES),
+}
+_BY_PREFIX = {
+    "/static/": OPEN,
+    # The signature takes the place of a key.
+    "/v1/links/": OPEN,
+    "/v1/": Access(Trust.CLIENT),
+    "/web/": Access(Trust.PUBLIC, Browsers.OWN_PAGES),
+    "/owner/api/": Access(Trust.OWNER, Browsers.OWN_PAGES),
+}
+_TRUST = "kibitz.trust"
 
-def _sent_by_browser(request: Request) -> bool:
-    if "origin" in request.headers or "sec-fetch-site" in request.headers:
-        return True
-    # A page whose own name was pointed at loopback sends neither header with a GET.
-    return request.headers.get("user-agent", "").startswith("Mozilla/") and not is_loopback(request.url.hostname or "")
+
+class AccessMiddleware:
+    """It stands before the router, so that no route or mounted app can be left out."""
+
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app = app
+        self._settings = settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "lifespan":
+            headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+            # Unless it is told otherwise, nginx rewrites Host and adds no header, but it speaks HTTP/1.0.
+            is_relayed = scope.get("http_version") == "1.0"
+            try:
+                scope[_TRUST] = admit(self._settings, _access_to(scope["path"]), headers, is_relayed=is_relayed)
+            except KibitzError as error:
+                # A mistyped base URL must not look like a wrong key.
+                exists = any(route.matches(scope)[0] is not Match.NONE for route in scope["app"].routes)
+                return await error_response(error if exists else NotFoundError("Not Found"))(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+
+def _access_to(path: str) -> Access:
+    return _BY_PATH.get(path) or next((each for start, each in _BY_PREFIX.items() if path.startswith(start)), Access())
+
+
+def trust_of(request: Request) -> Trust:
+    trust: Trust = request.scope[_TRUST]
+    return trust
 
 
 def _limited(request: Request, limit: int) -> Request:
@@ -39,16 +81,12 @@ def _limited(request: Request, limit: int) -> Request:
 
 
 class ClientRoute(APIRoute):
-    """For a trusted client, which names the user."""
+    """A route whose body has a limit."""
 
-    admin: ClassVar[bool] = False
     max_body_bytes: ClassVar[int] = MEBIBYTE
 
     async def admit(self, request: Request) -> None:
-        settings = context_of(request).runtime.settings
-        if not has_keys(settings) and _sent_by_browser(request):
-            raise ForbiddenError("With no keys set, a web page may not call this API. Set KIBITZ_API_KEYS.")
-        check_key(settings, request.headers.get("authorization", ""), admin=self.admin)
+        """For a route that asks more of its caller than its path does."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -61,5 +99,7 @@ class ClientRoute(APIRoute):
 
 
 class AdminRoute(ClientRoute):
-    admin = True
     max_body_bytes = 256 * MEBIBYTE
+
+    async def admit(self, request: Request) -> None:
+        require(Trust.OWNER, trust_of(request))

@@ -4,6 +4,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from kibitz.gateway.http import agents, channels, files, health, memory, notebooks, tools, turns, uploads
+from kibitz.gateway.http.access import AccessMiddleware
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
 from kibitz.gateway.http.openai import routes as openai
@@ -22,8 +23,9 @@ def create_app(context: Context) -> FastAPI:
     )
     app.state.context = context
     handle_errors(app)
+    app.add_middleware(AccessMiddleware, settings=context.runtime.settings)
     app.include_router(health.probes(context))
-    # This only tells OpenAPI about keys. Each router's route class checks them.
+    # This only tells OpenAPI about keys. The middleware checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
     for routes in (openai, turns, channels, agents, files, memory, notebooks, tools, uploads):
         app.include_router(routes.router, dependencies=described_keys)

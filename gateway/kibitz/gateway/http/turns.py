@@ -10,12 +10,13 @@ from pydantic import BaseModel, Field
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Turn
-from kibitz.gateway.commands.creators import is_creator_by_key
+from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.commands.following import follow_message
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.access import ClientRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.errors import error_body
 from kibitz.shared.errors import KibitzError
+from kibitz.shared.keys import Trust
 from kibitz.shared.telemetry.spans import context_of
 from kibitz.shared.turns.following import Piece
 from kibitz.shared.turns.result import TurnResult, turn_result
@@ -87,7 +88,8 @@ async def _events(updates: AsyncGenerator[Turn | Piece, None]) -> AsyncGenerator
 async def take_turn(body: TurnRequest, request: Request, context: WithContext) -> TurnResult | StreamingResponse:
     """Answers one message. With `stream`, sends `delta` events and then one `result` or `error`."""
     context.check_served(body.agent)
-    creator = is_creator_by_key(context.runtime.settings, body.user, request.headers.get("authorization", ""))
+    # Any client can name anyone, so only the owner's is believed.
+    creator = trust_of(request) is Trust.OWNER and is_creator(context.runtime.settings, body.user)
     updates = follow_message(
         context.runtime, body.submission(), context.agent_names, context_of(request.headers), creator=creator
     )

@@ -3,8 +3,9 @@
 import dataclasses
 import logging
 import math
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
+from typing import Any
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -13,8 +14,8 @@ from grpc_reflection.v1alpha import reflection
 from kibitz.shared import errors
 from kibitz.shared.bus.deadline import TIMEOUT_HEADER
 from kibitz.shared.bus.endpoint import Endpoint
-from kibitz.shared.bus.transport import Packet, Send
-from kibitz.shared.keys import check_key, listening_host
+from kibitz.shared.bus.transport import Packet
+from kibitz.shared.keys import OPEN, Access, Trust, admit, listening_host
 from kibitz.shared.settings import Settings
 from kibitz.shared.tasks import DRAIN_SECONDS, grace
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
@@ -48,35 +49,68 @@ def _is_public(endpoint: Endpoint) -> bool:
     return endpoint.method.full_name.startswith(_PUBLIC_PACKAGES)
 
 
-def _handler(endpoint: Endpoint, settings: Settings) -> "grpc.RpcMethodHandler[bytes, bytes]":
-    async def answer(request: bytes, context: Context, send: Send) -> None:
-        headers = {key: value for key, value in context.invocation_metadata() or () if isinstance(value, str)}
+def _access_to(path: str) -> Access:
+    service = path.removeprefix("/").partition("/")[0]
+    if service in (health.SERVICE_NAME, reflection.SERVICE_NAME):
+        return OPEN
+    return Access(Trust.CLIENT) if service.startswith(_PUBLIC_PACKAGES) else Access()
+
+
+def _headers(metadata: Iterable[Sequence[str | bytes]] | None) -> dict[str, str]:
+    return {str(key): value for key, value in metadata or () if isinstance(value, str)}
+
+
+async def _abort(error: errors.KibitzError, context: Context) -> None:
+    details = [("kibitz-error", error.code)]
+    if error.retry_after:
+        details.append(("retry-after", str(math.ceil(error.retry_after))))
+    await context.abort(_STATUS.get(error.code, grpc.StatusCode.INTERNAL), str(error), tuple(details))
+
+
+class _AccessInterceptor(grpc.aio.ServerInterceptor):
+    """It stands before every method, so that none can be left out."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    async def intercept_service(
+        self, continuation: Callable[[grpc.HandlerCallDetails], Awaitable[Any]], details: grpc.HandlerCallDetails
+    ) -> Any:
+        try:
+            admit(self._settings, _access_to(details.method), _headers(details.invocation_metadata))
+        except errors.KibitzError as error:
+            refusal = error
+
+            async def refuse(_: object, context: Context) -> None:
+                await _abort(refusal, context)
+
+            return grpc.stream_stream_rpc_method_handler(refuse)
+        return await continuation(details)
+
+
+def _handler(endpoint: Endpoint) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    async def answer(request: bytes, context: Context) -> None:
+        headers = _headers(context.invocation_metadata())
         if left := context.time_remaining():
             headers[TIMEOUT_HEADER] = str(left)
         try:
-            check_key(settings, headers.get("authorization", ""), admin=not _is_public(endpoint))
-            await endpoint(Packet(request, headers), send)
+            await endpoint(Packet(request, headers), context.write)
         except errors.KibitzError as error:
-            details = [("kibitz-error", error.code)]
-            if error.retry_after:
-                details.append(("retry-after", str(math.ceil(error.retry_after))))
-            await context.abort(_STATUS.get(error.code, grpc.StatusCode.INTERNAL), str(error), tuple(details))
-
-    async def streamed(request: bytes, context: Context) -> None:
-        await answer(request, context, context.write)
+            await _abort(error, context)
 
     # On the wire, a unary reply is a stream of one.
-    return grpc.unary_stream_rpc_method_handler(streamed)
+    return grpc.unary_stream_rpc_method_handler(answer)
 
 
 @asynccontextmanager
 async def grpc_port(endpoints: Sequence[Endpoint], settings: Settings) -> AsyncIterator[int]:
     """Gives the port, which the system chooses unless a setting names one."""
     server = grpc.aio.server(
-        options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", _MAX_MESSAGE_BYTES)]
+        interceptors=[_AccessInterceptor(settings)],
+        options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", _MAX_MESSAGE_BYTES)],
     )
     for endpoint in endpoints:
-        handler = _handler(dataclasses.replace(endpoint, system="grpc"), settings)
+        handler = _handler(dataclasses.replace(endpoint, system="grpc"))
         service = endpoint.method.containing_service.full_name
         server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service, {endpoint.method.name: handler})]

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from kibitz.shared.database import Query, Result
 from kibitz.shared.errors import UnavailableError
+from kibitz.shared.private_files import keep_private, make_private_file
 
 # Only a write in the thread makes a checkpoint, without which the log would grow for good.
 _BRIEF_WRITES_PER_HOP = 200
@@ -36,7 +37,10 @@ class Sqlite:
         self._brief_writes = 0
 
     def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private_file(path := self._path.resolve())
+        # New ones get the database's mode.
+        for suffix in ("-wal", "-shm"):
+            keep_private(path.with_name(path.name + suffix))
         connection = sqlite3.connect(
             self._path, timeout=30, isolation_level=None, check_same_thread=False, cached_statements=512
         )

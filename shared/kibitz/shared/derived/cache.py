@@ -20,6 +20,7 @@ import numpy as np
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.derived.stored import Given, Kind, Stored, flatten, restore
 from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.private_files import make_private_file
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ class Derived:
             return
         unfinished = self.folder / f"{uuid.uuid4().hex}.unfinished.npz"
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_file(unfinished)
             np.savez(unfinished, allow_pickle=False, **flatten(value, given))
             unfinished.replace(self.folder / f"{type(value).__name__}.npz")
             _drop_unused(self.folder)

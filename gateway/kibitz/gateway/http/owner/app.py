@@ -8,7 +8,7 @@ from kibitz.gateway.http.web.pages import STATIC, page
 
 router = APIRouter()
 for _routes in (turns, system, metrics):
-    # This only tells OpenAPI about keys. Each router's route class checks them.
+    # This only tells OpenAPI about keys. The middleware checks them.
     router.include_router(_routes.router, dependencies=[Depends(HTTPBearer(auto_error=False))])
 
 

@@ -8,12 +8,12 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.owner.access import MetricsRoute
+from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry.meters import Metric, queue_gauges
 
-router = APIRouter(route_class=MetricsRoute, tags=["health"])
+router = APIRouter(route_class=SameOriginRoute, tags=["health"])
 
 _QUEUE_SECONDS = 3
 

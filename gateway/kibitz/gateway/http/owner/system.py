@@ -15,11 +15,11 @@ from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.owner.access import OwnerRoute
+from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.result import Usage
 
-router = APIRouter(prefix="/owner/api", route_class=OwnerRoute, tags=["owner"])
+router = APIRouter(prefix="/owner/api", route_class=SameOriginRoute, tags=["owner"])
 
 NEEDED = (
     *("state", "dialogue", "intent", "retrieval", "response"),

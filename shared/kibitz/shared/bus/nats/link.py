@@ -13,6 +13,7 @@ from nats.aio.client import DEFAULT_FLUSH_TIMEOUT, Client
 from nats.aio.msg import Msg
 
 from kibitz.shared.errors import UnavailableError
+from kibitz.shared.settings import list_entries
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +58,7 @@ class Link:
     async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["Link"]:
         """`url` names one server, or several with commas. `on_lost` is called if one turns us away for good."""
         link = cls(_Client())
-        await link._connect(url.replace(",", " ").split())
+        await link._connect(list_entries(url))
         link._on_lost = on_lost
         try:
             async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
