@@ -23,6 +23,16 @@ class Delta(BaseModel):
     reasoning: str | None = None
     reasoning_content: str | None = None
 
+    @property
+    def calls_a_tool(self) -> bool:
+        functions = (fragment.function for fragment in self.tool_calls or () if fragment.function)
+        return any((each.arguments or "").strip() for each in functions)
+
+    @property
+    def is_blank(self) -> bool:
+        texts = self.content, self.refusal, self.reasoning, self.reasoning_content
+        return not (any(text and text.strip() for text in texts) or self.calls_a_tool)
+
 
 class Choice(BaseModel):
     delta: Delta | None = None

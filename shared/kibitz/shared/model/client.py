@@ -17,6 +17,7 @@ from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
 from kibitz.shared.model.messages import Event, Finished, Message, Text, Tool
 from kibitz.shared.model.meter import Meter
+from kibitz.shared.model.patience import Patience
 from kibitz.shared.model.profiles import JsonMode, Profile, profile_for
 from kibitz.shared.model.spans import call_span, note_first_chunk, record_content
 from kibitz.shared.model.usage import add_usage
@@ -118,7 +119,7 @@ class ModelClient:
         def connect() -> "Endpoint":
             from kibitz.shared.model.endpoint import Endpoint  # The SDK takes a second to import.
 
-            return Endpoint(server, self._settings.model_timeout)
+            return Endpoint(server)
 
         if server not in self._endpoints:
             async with self._connecting:
@@ -132,13 +133,15 @@ class ModelClient:
                 while True:
                     prompt = call.prompt()
                     completion = Completion(prompt, call.output_tokens)
+                    patience = Patience(call.choice.server, self._settings)
                     try:
-                        async with aclosing(endpoint.chunks(call.body(prompt))) as chunks:
+                        async with aclosing(endpoint.chunks(call.body(prompt), patience)) as chunks:
                             async for chunk in chunks:
                                 if text := completion.read(chunk):
                                     if len(text) == len(completion.text):
                                         note_first_chunk(span)
                                     yield Text(text)
+                                patience.note(chunk, text)
                         finished = completion.finish()
                         break
                     except asyncio.CancelledError:

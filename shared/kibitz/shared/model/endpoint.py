@@ -16,6 +16,7 @@ from kibitz.shared.model import failures
 from kibitz.shared.model.choice import Server
 from kibitz.shared.model.chunks import Chunk, joined
 from kibitz.shared.model.failures import AttemptError
+from kibitz.shared.model.patience import Patience
 
 _CONNECT_SECONDS = 5
 _GOODBYE_SECONDS = 0.1
@@ -24,9 +25,8 @@ _DONE = b"[DONE]"
 
 
 class Endpoint:
-    def __init__(self, server: Server, timeout: float) -> None:
+    def __init__(self, server: Server) -> None:
         self._server = server
-        self._timeout = timeout
         url = httpx2.URL(server.url)
         login = (url.username, url.password) if url.userinfo else None
         self._sdk = openai.AsyncOpenAI(
@@ -41,12 +41,12 @@ class Endpoint:
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def chunks(self, body: dict[str, Any]) -> AsyncGenerator[Chunk, None]:
-        """Raises `AttemptError`. Silence is timed between events, so a server's keep-alive comments do not count."""
+    async def chunks(self, body: dict[str, Any], patience: Patience) -> AsyncGenerator[Chunk, None]:
+        """Raises `AttemptError`. The caller tells the patience of each chunk."""
         try:
-            async with asyncio.timeout(self._timeout):
+            async with patience.waiting():
                 response = await self._sdk.post("/chat/completions", cast_to=httpx2.Response, body=body, stream=True)
-            async with aclosing(response), aclosing(self._events(response)) as batches:
+            async with aclosing(response), aclosing(self._events(response, patience)) as batches:
                 is_first = True
                 async for events in batches:
                     for chunk in joined(map(Chunk.model_validate_json, events), is_first=is_first):
@@ -55,7 +55,7 @@ class Endpoint:
                         is_first = is_first and not chunk.plain_text
                         yield chunk
         except TimeoutError:
-            raise failures.silent(self._server, self._timeout) from None
+            raise patience.failure() from None
         except openai.APITimeoutError:
             raise AttemptError(failures.unreachable(self._server).error) from None
         except (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError):
@@ -65,22 +65,20 @@ class Endpoint:
         except ValueError:
             raise failures.unreadable(self._server) from None
 
-    async def _events(self, response: httpx2.Response) -> AsyncGenerator[list[bytes], None]:
+    async def _events(self, response: httpx2.Response, patience: Patience) -> AsyncGenerator[list[bytes], None]:
         """The data of the events that arrived together. The SDK's stream would hide which those are."""
         if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
             # Some proxies report an error with status 200.
-            async with asyncio.timeout(self._timeout):
+            async with patience.waiting():
                 error = Chunk.model_validate_json(await response.aread()).error
             raise openai.APIError("", response.request, body=error) if error else failures.unreadable(self._server)
         reads, unfinished = response.aiter_bytes(), b""
         while True:
-            events: list[bytes] = []
-            async with asyncio.timeout(self._timeout):
-                while not events:
-                    if (received := await anext(reads, None)) is None:
-                        return
-                    *blocks, unfinished = (unfinished + received).replace(b"\r\n", b"\n").split(b"\n\n")
-                    events = [data for block in blocks if (data := _data_of(block))]
+            async with patience.waiting():
+                if (received := await anext(reads, None)) is None:
+                    return
+            *blocks, unfinished = (unfinished + received).replace(b"\r\n", b"\n").split(b"\n\n")
+            events = [data for block in blocks if (data := _data_of(block))]
             if _DONE not in events:
                 yield events
                 continue

@@ -34,11 +34,8 @@ def unreachable(server: Server) -> AttemptError:
     return AttemptError(ModelUnavailableError(message), Remedy.RETRY)
 
 
-def silent(server: Server, seconds: float) -> AttemptError:
-    message = (
-        f"The model server at {server.host} timed out: it sent nothing for {seconds:g} seconds. "
-        "Choose a faster model, or raise KIBITZ_MODEL_TIMEOUT."
-    )
+def timed_out(server: Server, how: str, setting: str = "KIBITZ_MODEL_TIMEOUT") -> AttemptError:
+    message = f"The model server at {server.host} timed out: it {how}. Choose a faster model, or raise {setting}."
     return AttemptError(ModelUnavailableError(message))
 
 
