@@ -6,6 +6,7 @@ from typing import Self
 import sqlalchemy as sa
 
 from kibitz.shared.database.prepared import Prepared
+from kibitz.shared.database.room import check_room
 from kibitz.shared.errors import OverloadedError, RateLimitedError
 from kibitz.shared.model.allowance import check_own_budget
 from kibitz.shared.settings import Settings
@@ -39,6 +40,7 @@ class Limits:
             check_own_budget(spent_today(connection, user_digest(user), now), self.daily_tokens_per_user)
 
     def check_queues(self, connection: sa.Connection, conversation_id: str | None) -> None:
+        check_room(connection)
         in_all, in_conversation = _QUEUES.first(connection, conversation_id=conversation_id)
         if in_conversation >= MAX_PENDING_IN_CONVERSATION:
             message = f"This conversation has {in_conversation:,} messages waiting for a reply. Let it catch up."

@@ -9,6 +9,7 @@ from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_name, retry_id_of
 from kibitz.state.rooms import named
+from kibitz.state.storage import StorageCheck
 from kibitz.state.tables import messages, rooms, turns
 from kibitz.state.turns import STATUSES, get_turn
 
@@ -21,6 +22,7 @@ class OverviewService(OverviewServicer):
         self._read = runtime.database.read
         self._now = runtime.clock
         self._limit = runtime.settings.max_pending_turns
+        self._storage = StorageCheck(runtime.database)
 
     async def find_turns(self, request: contract.FindTurnsRequest) -> contract.FoundTurns:
         return contract.FoundTurns(turns=await self._read(lambda db: _find_turns(db, request)))
@@ -33,6 +35,10 @@ class OverviewService(OverviewServicer):
         pending, running, oldest = await self._read(lambda db: db.execute(counts).one())
         age = max(0, now - (oldest or now))
         return contract.Queue(waiting=pending - running, running=running, oldest_seconds=age, limit=self._limit)
+
+    async def check_storage(self, request: Empty) -> Empty:
+        await self._storage.check()
+        return Empty()
 
     async def list_chats(self, request: contract.ListChatsRequest) -> contract.ChatList:
         check_name("user", request.user)

@@ -83,6 +83,12 @@ class UnavailableError(KibitzError):
     retryable = True
 
 
+class UnwritableError(UnavailableError):
+    """The database is full or read-only. That lasts until its owner acts, so no caller waits for it."""
+
+    code = "database_unwritable"
+
+
 class UnconfirmedError(KibitzError):
     """The work is recorded, and goes on in the background."""
 

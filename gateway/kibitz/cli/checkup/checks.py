@@ -14,6 +14,7 @@ from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.database.room import is_full
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.keys import has_keys, listening_host
 from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
@@ -64,6 +65,8 @@ async def bus(settings: Settings) -> Finding:
 async def data_folder(settings: Settings) -> Finding:
     folder = settings.data_dir.absolute()
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if is_full(nearest):
+        return Finding("error", f"The disk of {folder} is full. Make room on it, or set KIBITZ_DATA_DIR.")
     if nearest.is_dir() and os.access(nearest, os.W_OK):
         return Finding("ok", str(folder))
     return Finding("error", f"Cannot write in {folder}. Set KIBITZ_DATA_DIR to a folder of this user's.")

@@ -6,9 +6,10 @@ import sqlalchemy as sa
 
 from kibitz.cli.checkup.findings import Finding
 from kibitz.shared.database import open_database
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.errors import UnavailableError, UnwritableError
 from kibitz.shared.settings import Settings
 from kibitz.state.migrations.upgrade import known_revisions, revision_of
+from kibitz.state.storage import try_writing
 
 # The first with half-precision vectors.
 _OLDEST_PGVECTOR = (0, 7)
@@ -29,7 +30,12 @@ async def database(settings: Settings) -> Finding:
     advice = "Check the server, and KIBITZ_DATABASE_URL." if is_postgres else "Check the file, or import a backup."
     try:
         async with open_database(settings) as opened:
-            return await opened.read(_examine)
+            finding = await opened.read(_examine)
+            if finding.level == "ok" and await opened.read(revision_of):
+                await opened.transact(try_writing)
+            return finding
+    except UnwritableError as error:
+        return Finding("error", str(error))
     except (UnavailableError, ValueError) as error:
         return Finding("error", f"{str(error).rstrip('.')}. {advice}")
     except (sa.exc.DBAPIError, sqlite3.Error) as error:

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.context import Context
 from kibitz.shared.agents.publisher import Publisher
@@ -23,6 +24,7 @@ class Readiness:
 
     async def check(self) -> None:
         runtime = self._context.runtime
+        await runtime.client(OverviewClient, patience=0).check_storage(Empty())
         refs = self._context.served((await runtime.client(StateClient, patience=0).list_agents(Empty())).agents)
         if not refs or len(refs) < len(self._context.agent_names):
             raise UnavailableError("The agents are not published yet.")
@@ -56,7 +58,7 @@ def probes(context: Context) -> APIRouter:
 
     @router.get("/readyz")
     async def ready() -> dict[str, str]:
-        """200 once every agent is loaded and indexed, and 503 with the reason until then."""
+        """200 while every agent is indexed and the database takes writes, and otherwise 503 with the reason."""
         await readiness.check()
         return {"status": "ready"}
 

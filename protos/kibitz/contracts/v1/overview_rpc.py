@@ -17,6 +17,9 @@ class OverviewClient(Client):
     async def get_queue(self, request: empty_pb2.Empty) -> overview_pb2.Queue:
         return await self._caller.unary(_SERVICE.methods_by_name["GetQueue"], request, overview_pb2.Queue)
 
+    async def check_storage(self, request: empty_pb2.Empty) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["CheckStorage"], request, empty_pb2.Empty)
+
     async def list_chats(self, request: overview_pb2.ListChatsRequest) -> overview_pb2.ChatList:
         return await self._caller.unary(_SERVICE.methods_by_name["ListChats"], request, overview_pb2.ChatList)
 
@@ -29,6 +32,9 @@ class OverviewServicer(Servicer, ABC):
 
     @abstractmethod
     async def get_queue(self, request: empty_pb2.Empty) -> overview_pb2.Queue: ...
+
+    @abstractmethod
+    async def check_storage(self, request: empty_pb2.Empty) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def list_chats(self, request: overview_pb2.ListChatsRequest) -> overview_pb2.ChatList: ...

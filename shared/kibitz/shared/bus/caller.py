@@ -16,7 +16,7 @@ from kibitz.shared.bus.deadline import TIMEOUT_HEADER, seconds_left
 from kibitz.shared.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.bus.subjects import call_subject, service_name
 from kibitz.shared.bus.transport import NoAnswerError, NobodyServesError, Packet, Transport
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.errors import UnavailableError, UnwritableError
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import ending, headers_of, start_child
 
@@ -70,7 +70,7 @@ class BusCaller:
                     if time.monotonic() >= give_up_at:
                         raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
                 except UnavailableError as error:
-                    if time.monotonic() >= give_up_at or not _may_repeat(method):
+                    if time.monotonic() >= give_up_at or not _may_repeat(method) or isinstance(error, UnwritableError):
                         if isinstance(error, NoAnswerError):
                             raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
                         raise

@@ -38,6 +38,7 @@ _STATUS = {
     errors.ForbiddenError.code: grpc.StatusCode.PERMISSION_DENIED,
     errors.LeaseLostError.code: grpc.StatusCode.ABORTED,
     errors.UnavailableError.code: grpc.StatusCode.UNAVAILABLE,
+    errors.UnwritableError.code: grpc.StatusCode.UNAVAILABLE,
     errors.OverloadedError.code: grpc.StatusCode.UNAVAILABLE,
     errors.UnconfirmedError.code: grpc.StatusCode.UNAVAILABLE,
     errors.ModelUnavailableError.code: grpc.StatusCode.UNAVAILABLE,

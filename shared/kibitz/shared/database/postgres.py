@@ -10,12 +10,14 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from kibitz.shared.database import Query, Result
+from kibitz.shared.database.room import disk_full, read_only
 from kibitz.shared.errors import UnavailableError
 
 # A frozen replica must not keep a room locked.
 _SERVER_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
 # Connection, deadlock, resources, shutdown and system errors, for which our query is not at fault.
 _PASSING_STATES = ("08", "40", "53", "57", "58")
+_DISK_FULL, _READ_ONLY = "53100", "25006"
 _CONNECTIONS = 10
 _QUEUE_SECONDS = 30
 
@@ -32,6 +34,7 @@ class Postgres:
             hide_parameters=True,
         )
         sa.event.listen(self._engine.sync_engine, "checkout", _refuse_if_closed)
+        sa.event.listen(self._engine.sync_engine, "handle_error", _reconnect_if_read_only)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         # Queries queue here and not at the pool, so that an urgent one gets the next connection that comes free.
         self._places = asyncio.Semaphore(_CONNECTIONS)
@@ -72,12 +75,20 @@ def _refuse_if_closed(connection: Any, *_: object) -> None:
         raise sa.exc.DisconnectionError
 
 
+def _reconnect_if_read_only(context: sa.engine.ExceptionContext) -> None:
+    """After a failover, the same address leads to the server that takes writes."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
+
+
 @contextmanager
 def _translated_errors() -> Iterator[None]:
     try:
         yield
     except sa.exc.DBAPIError as error:
         state = str(getattr(error.orig, "sqlstate", None) or "08")
+        if state in (_DISK_FULL, _READ_ONLY):
+            raise (disk_full() if state == _DISK_FULL else read_only()) from error
         if error.connection_invalidated or state.startswith(_PASSING_STATES):
             raise UnavailableError(f"The database is unavailable: {error.orig}") from error
         raise

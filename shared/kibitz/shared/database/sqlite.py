@@ -1,6 +1,7 @@
 """SQLite, in a file that other processes may have open too."""
 
 import asyncio
+import errno
 import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,11 +12,15 @@ from typing import cast
 import sqlalchemy as sa
 
 from kibitz.shared.database import Query, Result
+from kibitz.shared.database.room import disk_full, read_only
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.private_files import keep_private, make_private_file
 
 # Only a write in the thread makes a checkpoint, without which the log would grow for good.
 _BRIEF_WRITES_PER_HOP = 200
+# A quota, or a limit on a file's size, shows as a write that failed.
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+_PRIMARY_CODE = 0xFF
 
 
 class Sqlite:
@@ -28,7 +33,10 @@ class Sqlite:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._engine = sa.create_engine(
-            "sqlite://", creator=self._connect, poolclass=sa.QueuePool, hide_parameters=True
+            sa.URL.create("sqlite", database=str(path.absolute())),
+            creator=self._connect,
+            poolclass=sa.QueuePool,
+            hide_parameters=True,
         )
         self._writer = ThreadPoolExecutor(1, "sqlite-writer")
         self._readers = ThreadPoolExecutor(2, "sqlite-reader")
@@ -145,6 +153,11 @@ def _translated_errors() -> Iterator[None]:
         yield
     except (sa.exc.OperationalError, sqlite3.OperationalError, sa.exc.TimeoutError, OSError) as error:
         cause = getattr(error, "orig", error)
-        if getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_ERROR:
+        code = getattr(cause, "sqlite_errorcode", 0)
+        if code == sqlite3.SQLITE_ERROR:
             raise
+        if code in _NO_ROOM or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise disk_full() from error
+        if code & _PRIMARY_CODE == sqlite3.SQLITE_READONLY:
+            raise read_only() from error
         raise UnavailableError(f"The database is unavailable: {cause}") from error

@@ -4,17 +4,19 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import dataclass
 
+from google.protobuf.empty_pb2 import Empty
 from opentelemetry.context import Context
 from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode
 from opentelemetry.util.types import Attributes
 
+from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
-from kibitz.shared.errors import DeadlineError, UnavailableError
+from kibitz.shared.errors import DeadlineError, UnavailableError, UnwritableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import ending, within
@@ -163,10 +165,16 @@ class Turns:
             if update := await updates.take(_POLL_SECONDS):
                 return update
             # Updates are best effort, and the database is the record.
-            with suppress(UnavailableError):
+            try:
                 turn = await self._state.get_turn(TurnRef(id=turn_id))
                 if turn.status != TURN_STATUS_PENDING:
                     return TurnUpdate(ended=turn)
+                # A turn that cannot be committed goes on only once there is room, which may take hours.
+                await self._runtime.client(OverviewClient, patience=0).check_storage(Empty())
+            except UnwritableError:
+                raise
+            except UnavailableError:
+                continue
         raise DeadlineError(
             f"The turn is stored, and has had no answer for {silence:.0f} s. Send the same id to wait on."
         )

@@ -1,0 +1,47 @@
+"""Finds out whether the database takes writes, by making one."""
+
+import asyncio
+import math
+import os
+import time
+
+import sqlalchemy as sa
+
+from kibitz.shared.database import Database
+from kibitz.shared.database.room import check_room
+from kibitz.shared.errors import UnwritableError
+from kibitz.state.tables import blobs
+
+# About what a turn stores. It is random, for PostgreSQL would compress anything else.
+_TRIAL_BYTES = 32 * 1024
+_BELIEVED_SECONDS = 1
+
+
+def try_writing(connection: sa.Connection) -> None:
+    """Raises `UnwritableError`, here or at the commit. It leaves nothing behind."""
+    check_room(connection)
+    name = os.urandom(16).hex()
+    connection.execute(blobs.insert().values(digest=name, stored_at=0, content=os.urandom(_TRIAL_BYTES)))
+    connection.execute(blobs.delete().where(blobs.c.digest == name))
+
+
+class StorageCheck:
+    """Anyone may ask for readiness, so a finding stands for a moment."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._trying = asyncio.Lock()
+        self._tried_at = -math.inf
+        self._fault = ""
+
+    async def check(self) -> None:
+        async with self._trying:
+            if time.monotonic() - self._tried_at > _BELIEVED_SECONDS:
+                try:
+                    await self._database.transact(try_writing)
+                    self._fault = ""
+                except UnwritableError as error:
+                    self._fault = str(error)
+                self._tried_at = time.monotonic()
+        if self._fault:
+            raise UnwritableError(self._fault)
