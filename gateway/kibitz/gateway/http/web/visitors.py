@@ -63,7 +63,7 @@ class Visitor(Caller):
         self.site.rates.messages_by_address.take(self.address)
 
     async def typesetting(self, work: Callable[[], Result]) -> Result | None:
-        """A model can be talked into a reply that is slow to set. That gives nothing, and costs the visitor its time."""
+        """A model can be talked into a reply that is slow to set. That gives None, and costs the visitor its time."""
         rates = self.site.rates
         accounts = (rates.typesetting_seconds, self.user), (rates.typesetting_seconds_by_address, self.address)
         async with self.site.runtime.workers.short_jobs.worker(self.user) as worker:
