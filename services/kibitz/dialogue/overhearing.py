@@ -1,5 +1,6 @@
 """Takes in what was said while the bot was not listening."""
 
+import logging
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.command_pb2 import VERB_DROP, VERB_REJECT
@@ -12,8 +13,11 @@ from kibitz.dialogue.catalog_moves import assess
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.updates import after_request, after_verdicts, copy_of
 from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.commands import CONSTRAINING
+
+log = logging.getLogger(__name__)
 
 _MAX_OVERHEARD = 20
 _OVERHEARD = {*CONSTRAINING, VERB_DROP}
@@ -32,13 +36,25 @@ async def catch_up(
     state = copy_of(before)
     unread = _unread(history[-brought:], "") if brought else _unread(history, before.read_up_to)
     for message in unread[-_MAX_OVERHEARD:]:
-        request = UnderstandRequest(agent=turn.agent, text=message.text, state=state, without_model=True)
-        heard = (await runtime.client(IntentClient).understand(request)).commands
-        plan = plan_of(each for each in heard if each.verb == VERB_REJECT or (each.verb in _OVERHEARD and each.key))
-        assessed = await assess(runtime.client(RetrievalClient), turn.agent, state, message, plan.request)
-        state = after_request(catalog, after_verdicts(state, plan), message, plan.request, assessed)
+        try:
+            state = await _after(runtime, catalog, turn, state, message)
+        except Exception as error:
+            if isinstance(error, KibitzError) and error.retryable:
+                raise
+            # It stays in the history, so failing on it would fail every later turn.
+            log.exception("Passed over a message that could not be read.")
     state.read_up_to = turn.message.id
     return state
+
+
+async def _after(
+    runtime: Runtime, catalog: CatalogSpec, turn: TurnContext, state: DialogueState, message: Utterance
+) -> DialogueState:
+    request = UnderstandRequest(agent=turn.agent, text=message.text, state=state, without_model=True)
+    heard = (await runtime.client(IntentClient).understand(request)).commands
+    plan = plan_of(each for each in heard if each.verb == VERB_REJECT or (each.verb in _OVERHEARD and each.key))
+    assessed = await assess(runtime.client(RetrievalClient), turn.agent, state, message, plan.request)
+    return after_request(catalog, after_verdicts(state, plan), message, plan.request, assessed)
 
 
 def _unread(history: Sequence[Utterance], read_up_to: str) -> list[Utterance]:

@@ -99,16 +99,16 @@ NOTHING = Token("", "", 0, 0, "", "", opens_sentence=True, kinds={"edge"})
 
 
 def plain_words(text: str) -> list[str]:
-    return [_plain(word) for word in _WORD.findall(text)]
+    return [word for _, word in _words(text)]
 
 
 def tokenize(text: str) -> list[Token]:
-    matches = list(_WORD.finditer(text))
-    edges = [0, *(edge for match in matches for edge in match.span()), len(text)]
+    words = _words(text)
+    edges = [0, *(edge for match, _ in words for edge in match.span()), len(text)]
     gaps = [text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2)]
     return [
-        Token(match[0], _plain(match[0]), *match.span(), gaps[at], gaps[at + 1], not at or _ends_sentence(gaps[at]))
-        for at, match in enumerate(matches)
+        Token(match[0], word, *match.span(), gaps[at], gaps[at + 1], not at or _ends_sentence(gaps[at]))
+        for at, (match, word) in enumerate(words)
     ]
 
 
@@ -133,6 +133,11 @@ def assign(tokens: Sequence[Token], start: int, end: int, claim: Claim) -> None:
 def units(tokens: Sequence[Token]) -> Iterator[list[Token]]:
     """The tokens of each claim together, and the others one by one."""
     return (list(unit) for _, unit in groupby(tokens, key=lambda token: token.claim or token))
+
+
+def _words(text: str) -> list[tuple[re.Match[str], str]]:
+    """Each with its plain form. Accents on no letter, as in an emoticon, fold to nothing and are no word."""
+    return [(match, word) for match in _WORD.finditer(text) if (word := _plain(match[0]).strip())]
 
 
 def _plain(word: str) -> str:
