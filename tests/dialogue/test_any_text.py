@@ -25,9 +25,9 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 EMOTICONS = ["tacos ( ͡° ͜ʖ ͡°)", "\u0301", "near \u0301", "¯\\_(ツ)_/¯", "z\u0335a\u0336l \u0334\u0321go", "\u037a", "ﷺ"]
 WORDS = (
-    "tacos, pizza, jacket, in, near, at, on, not, no, and, or, the second, number, under, over, between, $, €, km, "
-    "Street, size, is it, open, how many, cheaper, I want, what about, ship, Canada, 1, 20, 1/, /0, 1e999, ., ?, -, '"
-).split(", ")
+    "tacos pizza jacket in near at on not no and or the second number under over between $ € km Street size "
+    "is it open how many cheaper I want what about ship Canada 1 20 1/ /0 1e999 . ? - '"
+)
 
 
 def alphabets():
@@ -45,7 +45,7 @@ ALPHABETS = alphabets()
 def any_text(chance):
     def piece():
         if chance.random() < 0.5:
-            return chance.choice(WORDS)
+            return chance.choice(WORDS.split())
         return "".join(chance.choices(chance.choice(ALPHABETS), k=chance.choice([1, 1, 1, 2, 5])))
 
     text = "".join(piece() + chance.choice(["", " ", " "]) for _ in range(chance.randint(1, 6)))
