@@ -1,6 +1,5 @@
 """Chooses who reads a message: a button, the model, or the local reader."""
 
-import asyncio
 from collections.abc import Callable
 
 from kibitz.contracts.v1.command_pb2 import READER_BUTTON, READER_LOCAL, READER_MODEL, VERB_CHAT, Command
@@ -20,6 +19,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.turns.submission import storable
+from kibitz.shared.workers.turn_steps import run_step
 
 Learnt = Domain | Classifier | None
 """What the local reader has for an agent with a catalog, one with only documents, and a plain one."""
@@ -48,14 +48,14 @@ async def _by_model(
     request: UnderstandRequest, agent: Agent, context: Context, domain: Domain | None, model: ModelClient
 ) -> Reading:
     usage, shape = Usage(), EnrichedReading if agent.understand else MessageReading
-    messages = await asyncio.to_thread(prompt, request, agent, context, domain)
+    messages = await run_step(prompt, request, agent, context, domain)
     try:
         answer = await model.structured(
             messages, shape, agent=agent, usage=usage, role="understand", max_tokens=_READING_TOKENS
         )
     except ModelError as error:
         return Reading(usage=usage, notices=[str(error)], model_unavailable=isinstance(error, ModelUnavailableError))
-    proposed = await asyncio.to_thread(linked, answer, request.text, context, domain)
+    proposed = await run_step(linked, answer, request.text, context, domain)
     reading = validated(proposed, READER_MODEL, request.text, domain)
     reading.usage.CopyFrom(usage)
     reading.language = answer.language_code
@@ -79,4 +79,4 @@ def _locally(text: str, agent: Agent, context: Context, learnt: Learnt) -> Readi
 
 async def _in_background(learnt: Learnt, work: Callable[[], Reading]) -> Reading:
     """A plain agent's message needs no encoder, and is read in less time than a thread would take to start on it."""
-    return work() if learnt is None else await asyncio.to_thread(work)
+    return work() if learnt is None else await run_step(work)

@@ -1,7 +1,5 @@
 """Questions about items, answered from metadata first, then from each item's own reviews."""
 
-import asyncio
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,15 +9,14 @@ from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.evidence.answers import answering, bearing_out
 from kibitz.retrieval.evidence.naming import without_name
 from kibitz.retrieval.evidence.quotes import complaints, representative
+from kibitz.shared.workers.turn_steps import run_step
 
 
 async def ask(catalog: Catalog, request: AskRequest) -> AskResult:
     distance_km = None
     if any(question.HasField("comparison") for question in request.questions):
         distance_km = (await catalog.rules.select(request.state, only_new=False)).distance_km
-    answers = [
-        await asyncio.to_thread(_answer, catalog, question, request, distance_km) for question in request.questions
-    ]
+    answers = [await run_step(_answer, catalog, question, request, distance_km) for question in request.questions]
     items = [item for answer in answers for item in answer.items]
     asked_about = {item.id for item in items}
     for item in items:

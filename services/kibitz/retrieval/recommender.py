@@ -1,6 +1,5 @@
 """A search from end to end: filter, rank, and explain."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -26,6 +25,7 @@ from kibitz.shared.language import fold
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.explaining import note
 from kibitz.shared.turns.items import DESCRIPTION
+from kibitz.shared.workers.turn_steps import run_step
 
 MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
@@ -46,13 +46,13 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
         # A list may end with socks for "dress". An offer may not.
         selection = replace(selection, allowed=selection.allowed & ~selection.loose)
     if request.state.like:
-        selection = await asyncio.to_thread(_of_the_same_kind, catalog, request.state, selection)
+        selection = await run_step(_of_the_same_kind, catalog, request.state, selection)
     note(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")
     if not selection.allowed.any():
         shortfall = await catalog.rules.shortfall(request.state, request.only_new)
-        return SearchResult(shortfall=await asyncio.to_thread(with_absent_kinds, catalog, request.state, shortfall))
+        return SearchResult(shortfall=await run_step(with_absent_kinds, catalog, request.state, shortfall))
     selection = await _with_a_reviewed_item(catalog, request, selection)
-    return await asyncio.to_thread(_recommend, catalog, request, selection)
+    return await run_step(_recommend, catalog, request, selection)
 
 
 def _of_the_same_kind(catalog: Catalog, state: DialogueState, selection: Selection) -> Selection:

@@ -31,6 +31,7 @@ from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import span
+from kibitz.shared.workers.turn_steps import run_step
 
 
 class RetrievalService(RetrievalServicer):
@@ -53,7 +54,7 @@ class RetrievalService(RetrievalServicer):
         return await ask(await self._catalogs.get(request.agent), request)
 
     async def take_survey(self, request: SurveyRequest) -> Survey:
-        return await asyncio.to_thread(take_survey, await self._catalogs.get(request.agent), request)
+        return await run_step(take_survey, await self._catalogs.get(request.agent), request)
 
     async def assess(self, request: AssessRequest) -> AssessResult:
         return await (await self._catalogs.get(request.agent)).rules.assess(request)

@@ -1,19 +1,20 @@
 """Who gets in, and with how large a body. Both are settled before any of the body is read."""
 
 from collections.abc import Callable, Coroutine
+from contextlib import AsyncExitStack
 from typing import Any, ClassVar
 
-from fastapi import HTTPException, Request, Response
+from fastapi import Request, Response
 from fastapi.routing import APIRoute
 from starlette.routing import Match
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
+from kibitz.gateway.http.bodies import MEBIBYTE, limited
 from kibitz.gateway.http.errors import error_response
 from kibitz.shared.errors import KibitzError, NotFoundError
 from kibitz.shared.keys import OPEN, Access, Browsers, Trust, admit, require
 from kibitz.shared.settings import Settings
-
-MEBIBYTE = 1024 * 1024
+from kibitz.shared.workers.fair_queue import FairQueue
 
 # Any path that is in neither table takes an admin key.
 _BY_PATH = {
@@ -63,23 +64,6 @@ def trust_of(request: Request) -> Trust:
     return trust
 
 
-def _limited(request: Request, limit: int) -> Request:
-    too_large = HTTPException(413, f"The request is too large. The limit is {limit // MEBIBYTE} MiB.")
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise too_large
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        if received > limit:
-            raise too_large
-        return message
-
-    return Request(request.scope, receive)
-
-
 class ClientRoute(APIRoute):
     """A route whose body has a limit."""
 
@@ -89,11 +73,12 @@ class ClientRoute(APIRoute):
         """For a route that asks more of its caller than its path does."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+        handle, large_bodies = super().get_route_handler(), FairQueue(1)
 
         async def guarded(request: Request) -> Response:
             await self.admit(request)
-            return await handle(_limited(request, self.max_body_bytes))
+            async with AsyncExitStack() as until_answered:
+                return await handle(limited(request, self.max_body_bytes, large_bodies, until_answered))
 
         return guarded
 

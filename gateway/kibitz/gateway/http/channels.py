@@ -1,5 +1,6 @@
 """Recording what is said in a channel."""
 
+import asyncio
 from datetime import UTC, datetime
 
 from fastapi import APIRouter
@@ -10,11 +11,13 @@ from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.dialogue_rpc import DialogueClient
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted
-from kibitz.gateway.http.access import MEBIBYTE, ClientRoute
+from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
-from kibitz.shared.turns.submission import MAX_RECORDED_MESSAGES, channel_room, utterance_of
+from kibitz.shared.turns.submission import MAX_RECORDED_MESSAGES, channel_room, check_record, utterance_of
 
 _FIRST_YEAR, _LAST_YEAR = 1900, 2999
+_PORTION_CHARACTERS = 500_000
 
 
 class _BatchRoute(ClientRoute):
@@ -64,14 +67,31 @@ class Recorded(BaseModel):
 async def record_messages(channel: str, body: Batch, context: WithContext) -> Recorded:
     """Records messages in order, with no reply, and says which conversation each belongs to."""
     context.check_served(body.agent)
-    request = RecordRequest(
-        room=channel_room(body.agent, channel), messages=[each.utterance() for each in body.messages]
-    )
-    archive = context.runtime.client(ArchiveClient)
-    recorded = await archive.record(request)
-    if not all(each.conversation_id for each in recorded.messages):
-        await context.runtime.client(DialogueClient).sort(RoomUnsorted(room_id=recorded.room.id))
-        recorded = await archive.record(request)
-    return Recorded(
-        messages=[Placed(id=each.message.id, conversation=each.conversation_id) for each in recorded.messages]
-    )
+    room, archive, portions = channel_room(body.agent, channel), context.runtime.client(ArchiveClient), []
+    # All are checked before any is stored.
+    for messages in _portions(body.messages):
+        portions.append(RecordRequest(room=room, messages=[each.utterance() for each in messages]))
+        check_record(portions[-1])
+        await asyncio.sleep(0)
+    body.messages.clear()
+    placed = []
+    for portion in portions:
+        recorded = await archive.record(portion)
+        if not all(each.conversation_id for each in recorded.messages):
+            await context.runtime.client(DialogueClient).sort(RoomUnsorted(room_id=recorded.room.id))
+            recorded = await archive.record(portion)
+        placed += [Placed(id=each.message.id, conversation=each.conversation_id) for each in recorded.messages]
+    return Recorded(messages=placed)
+
+
+def _portions(messages: list[Message]) -> list[list[Message]]:
+    """Storing one holds the database's write lock, which turns wait for."""
+    portions: list[list[Message]] = [[]]
+    characters = 0
+    for message in messages:
+        if characters > _PORTION_CHARACTERS:
+            portions.append([])
+            characters = 0
+        portions[-1].append(message)
+        characters += len(message.text)
+    return portions

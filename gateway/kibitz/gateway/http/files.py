@@ -7,7 +7,8 @@ from fastapi import APIRouter, Form, Response, UploadFile
 
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.http.access import MEBIBYTE, ClientRoute
+from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
 from kibitz.shared.turns.result import File
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, private_room, storable

@@ -12,7 +12,8 @@ from fastapi import APIRouter, Response
 from kibitz.contracts.v1.state_pb2 import FileRef, ListTurnsRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Block, Turn
-from kibitz.gateway.http.access import MEBIBYTE, ClientRoute
+from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.files import download
 from kibitz.shared import markdown

@@ -1,6 +1,5 @@
 """Scores passages by meaning and by words together, and keeps those that bear on the query."""
 
-import asyncio
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +13,7 @@ from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.encoders.encoder import Encoder, Vectors
 from kibitz.shared.language import fold, language
 from kibitz.shared.wordlists import wordlist
+from kibitz.shared.workers.turn_steps import run_step
 
 _CANDIDATES = 50
 _WORDS_SHARE = 0.3
@@ -40,8 +40,8 @@ class Shelf:
         return self._keywords.coverage(list(dict.fromkeys(self._language.terms(query)))).clip(max=1)
 
     async def search(self, vectors: PassageVectors, query: str, limit: int) -> list[Citation]:
-        coverage = await asyncio.to_thread(self.coverage, query)
-        (vector,) = await asyncio.to_thread(encode, self.encoder, [query])
+        coverage = await run_step(self.coverage, query)
+        (vector,) = await run_step(encode, self.encoder, [query])
         cosines = await vectors.cosines(vector, max(limit, _CANDIDATES), best_worded(coverage, _CANDIDATES))
         candidates = [(self.passages[at], cosines[at], float(coverage[at])) for at in sorted(cosines)]
         return relevant(candidates, self._unrelated, limit)

@@ -1,6 +1,5 @@
 """The vectors of one set of passages: in FAISS, or in pgvector, where replicas share them."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Protocol
@@ -13,6 +12,7 @@ from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.knowledge.tables import knowledge_vectors as table
 from kibitz.shared.database import Database, insert
 from kibitz.shared.encoders.encoder import Vectors
+from kibitz.shared.workers.turn_steps import run_step
 
 _INSERT_BATCH = 200
 # The one in service, and its successor or the one that running turns still pin.
@@ -33,7 +33,7 @@ class FaissVectors:
             rows = np.union1d(self._index.nearest(query, count), np.array(also, dtype=np.intp))
             return dict(zip(rows.tolist(), self._index.similarity(query, rows).tolist(), strict=True))
 
-        return await asyncio.to_thread(search)
+        return await run_step(search)
 
 
 class PostgresVectors:

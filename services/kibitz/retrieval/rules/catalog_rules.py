@@ -1,6 +1,5 @@
 """The rules of one catalog version, as the retrieval service uses them."""
 
-import asyncio
 from collections.abc import Container, Iterable, Sequence
 
 import numpy as np
@@ -19,6 +18,7 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, Mask
+from kibitz.shared.workers.turn_steps import run_step
 
 __all__ = ["CatalogRules", "Selection"]
 
@@ -36,13 +36,13 @@ class CatalogRules:
 
     async def select(self, state: DialogueState, only_new: bool, reach: Mask | None = None) -> Selection:
         offerable = self._history.offerable(state, only_new)
-        return await asyncio.to_thread(select, self._rulebook, state.constraints, offerable, reach)
+        return await run_step(select, self._rulebook, state.constraints, offerable, reach)
 
     async def shortfall(self, state: DialogueState, only_new: bool) -> Shortfall:
-        return await asyncio.to_thread(self._shortfall, state, only_new)
+        return await run_step(self._shortfall, state, only_new)
 
     async def assess(self, request: AssessRequest) -> AssessResult:
-        return await asyncio.to_thread(self._assess, request)
+        return await run_step(self._assess, request)
 
     def in_stock(self, constraints: Sequence[Constraint]) -> Selection:
         """Whatever the conversation has done with the items. It blocks."""

@@ -14,6 +14,7 @@ from kibitz.shared.markup.escaping import escape
 from kibitz.shared.markup.parser import Element
 from kibitz.shared.model.budget import count_tokens, cut
 from kibitz.shared.model.messages import Message
+from kibitz.shared.workers.turn_steps import run_step
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.prompts.render import render
@@ -100,7 +101,7 @@ async def _sources(turn: Turn, statement: str, page: str, result: TagResult) -> 
             raise outcome
         else:
             found += outcome
-    return await asyncio.to_thread(_most_relevant, found, statement, turn.agent.language)
+    return await run_step(_most_relevant, found, statement, turn.agent.language)
 
 
 def _most_relevant(sources: list[Source], statement: str, code: str) -> list[Source]:

@@ -1,4 +1,4 @@
-"""Whose budget the work counts against. It follows the work from service to service."""
+"""Whose budget, and whose share of the workers, the work counts against. It follows it from service to service."""
 
 from contextvars import ContextVar
 

@@ -6,7 +6,8 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
-from kibitz.gateway.http.access import MEBIBYTE, ClientRoute
+from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.openai import links
 from kibitz.gateway.http.openai.conversation import converse

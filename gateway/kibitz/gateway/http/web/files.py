@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.http.access import MEBIBYTE
+from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.files import download
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
 from kibitz.shared.errors import NotFoundError

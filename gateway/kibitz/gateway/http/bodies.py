@@ -1,0 +1,83 @@
+"""A request's body: its limit, and the care that a large one needs."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+from fastapi import HTTPException, Request
+from starlette.types import Message
+
+from kibitz.shared.workers.fair_queue import FairQueue
+
+MEBIBYTE = 1024 * 1024
+LARGE_BYTES = 2 * MEBIBYTE
+MAX_SPOOLED_BYTES = 384 * MEBIBYTE
+
+_BODY = "kibitz.body"
+_spooled: dict["LargeBody", int] = {}
+
+
+class LargeBody:
+    """It waits on disk until it is whole and its turn has come.
+
+    So a route has one in memory at a time, and a slow sender holds nobody up. None of it is read until the route asks.
+    """
+
+    def __init__(self, request: Request, limit: int, queue: FairQueue, until_answered: AsyncExitStack) -> None:
+        self._request = request
+        self._limit = limit
+        self._queue = queue
+        self._held = until_answered
+        self._file: IO[bytes] | None = None
+        self._has_ended = False
+
+    async def path(self) -> Path | None:
+        """For a route that has it read elsewhere. None if it turns out to be small."""
+        file = await self._spool()
+        return Path(file.name) if _spooled[self] > LARGE_BYTES else None
+
+    async def receive(self) -> Message:
+        if self._has_ended:
+            return await self._request.receive()
+        chunk = (await self._spool()).read(MEBIBYTE)
+        self._has_ended = len(chunk) < MEBIBYTE
+        await asyncio.sleep(0)
+        return {"type": "http.request", "body": chunk, "more_body": not self._has_ended}
+
+    async def _spool(self) -> IO[bytes]:
+        if self._file is None:
+            self._file = self._held.enter_context(NamedTemporaryFile(prefix="kibitz-"))  # noqa: SIM115
+            _spooled[self] = 0
+            self._held.callback(_spooled.pop, self)
+            async for chunk in self._request.stream():
+                _spooled[self] += len(chunk)
+                _check_size(_spooled[self], self._limit)
+                if _spooled[self] > LARGE_BYTES and sum(_spooled.values()) > MAX_SPOOLED_BYTES:
+                    raise HTTPException(503, "Too many large requests are waiting.", {"Retry-After": "5"})
+                self._file.write(chunk)
+            self._file.seek(0)
+            if _spooled[self] > LARGE_BYTES:
+                client = self._request.client
+                await self._held.enter_async_context(self._queue.slot(client.host if client else ""))
+        return self._file
+
+
+def limited(request: Request, limit: int, queue: FairQueue, until_answered: AsyncExitStack) -> Request:
+    size = int(request.headers.get("content-length", 0))
+    _check_size(size, limit)
+    if size <= LARGE_BYTES and "transfer-encoding" not in request.headers:
+        return request
+    body = request.scope[_BODY] = LargeBody(request, limit, queue, until_answered)
+    return Request(request.scope, body.receive)
+
+
+async def path_of_large_body(request: Request) -> Path | None:
+    body: LargeBody | None = request.scope.get(_BODY)
+    return await body.path() if body else None
+
+
+def _check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise HTTPException(413, f"The request is too large. The limit is {limit // MEBIBYTE} MiB.")
