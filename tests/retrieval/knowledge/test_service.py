@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,8 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.retrieval.knowledge import service
-from kibitz.retrieval.knowledge.tables import knowledge_vectors
+from kibitz.retrieval.knowledge import service, uploads
+from kibitz.retrieval.knowledge.tables import knowledge_vectors, upload_parts, upload_readings
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
@@ -20,6 +21,7 @@ from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.manifests.load import load_agent
 from kibitz.shared.runtime import Host, Runtime
 from kibitz.shared.settings import Settings
+from kibitz.state.tables import rooms
 from tests.support.documents import pdf
 
 GAMES = load_agent(Path(__file__).parents[3] / "examples" / "games")
@@ -68,7 +70,7 @@ async def test_each_version_has_its_own_passages_and_only_new_text_is_embedded(s
         assert await consult(runtime, await publisher.replace(kept, from_files=False), "sauna")
 
 
-async def test_an_upload_is_searched_and_nothing_of_it_is_stored(tmp_path):
+async def test_an_upload_is_searched_and_no_vector_of_it_is_stored(tmp_path):
     async with knowledge(data_dir=tmp_path) as runtime:
         agent = await Publisher(runtime).publish(Bundle(Agent(name="plain")))
         lease = pdf(["The rent is 900 a month."], ["Cats are allowed, and dogs are not."])
@@ -85,3 +87,21 @@ async def test_an_upload_is_searched_and_nothing_of_it_is_stored(tmp_path):
             found = await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, query="pets", files=some))
             assert list(found.unread) == [files[0].id]
             assert found.unread[files[0].id].startswith("photo.png")
+
+
+async def test_an_upload_is_read_once_and_its_reading_goes_with_its_chat(storage, monkeypatch):
+    read, read_in = [], uploads.read_in
+    monkeypatch.setattr(uploads, "read_in", lambda worker, name, work: read.append(name) or read_in(worker, name, work))
+    async with knowledge(**storage) as runtime:
+        agent = await Publisher(runtime).publish(Bundle(Agent(name="plain")))
+        room, state = Room(agent="plain", owner="ann", name="chat"), runtime.client(StateClient)
+        files = [
+            await state.put_file(PutFileRequest(room=room, user="ann", name=name, content=b"Cats are allowed."))
+            for name in ("lease.txt", "broken.docx")
+        ]
+        assert all(await asyncio.gather(*(consult(runtime, agent, "Are cats allowed?", files=files) for _ in range(3))))
+    async with knowledge(**storage) as restarted:
+        assert await consult(restarted, agent, "Are cats allowed?", files=files)
+        assert read == ["lease.txt", "broken.docx"]
+        await restarted.database.transact(lambda db: db.execute(rooms.delete()))
+        assert (await count(restarted, upload_readings), await count(restarted, upload_parts)) == (0, 0)
