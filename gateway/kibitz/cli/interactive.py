@@ -1,14 +1,17 @@
 """`kibitz chat` and `kibitz index`: the commands that a person watches."""
 
 import getpass
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from rich import progress as bars
 from rich.console import Console
 
-from kibitz.cli.embedded import serving
+from kibitz.cli.drafts import settings_for_chat, start_draft
+from kibitz.cli.embedded import Publish, serving
 from kibitz.cli.environment import DEMO, log_to_file, read_settings
 from kibitz.cli.sources import Source, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
@@ -16,15 +19,12 @@ from kibitz.gateway.terminal.chat import Chat
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.settings import Settings
 
 
 @asynccontextmanager
-async def _indexed(sources: Sequence[Source]) -> AsyncIterator[Runtime]:
-    settings = read_settings()
-    log_to_file(settings)
+async def _indexed(settings: Settings, sources: Sequence[Source], publish: Publish) -> AsyncIterator[Runtime]:
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    for warning in (warning for source in sources for warning in source.bundle.warnings):
-        console.print(f"warning: {warning}", style="yellow")
     columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn()
     display = bars.Progress(*columns, bars.TimeRemainingColumn(), console=console, transient=True)
     tasks: dict[str, bars.TaskID] = {}
@@ -39,7 +39,9 @@ async def _indexed(sources: Sequence[Source]) -> AsyncIterator[Runtime]:
 
     async with AsyncExitStack() as stack:
         with display if console.is_terminal else nullcontext():
-            runtime = await stack.enter_async_context(serving(settings, sources, show))
+            runtime = await stack.enter_async_context(serving(settings, sources, show, publish))
+        for warning in (warning for source in sources for warning in source.warnings):
+            console.print(f"warning: {warning}", style="yellow")
         yield runtime
 
 
@@ -66,9 +68,14 @@ async def chat(
     names = [source.name for source in sources]
     if agent and agent not in names:
         raise unknown_agent(agent, names)
-    dispatchers = [source.name for source in sources if source.bundle.agent.agents]
-    agent = agent or [*dispatchers, *names][0]
-    async with _indexed(sources) as runtime:
+    settings = read_settings()
+    log_to_file(settings)
+    settings, remark = await settings_for_chat(settings, sources)
+    if remark:
+        print(remark, file=sys.stderr)
+    async with _indexed(settings, sources, start_draft) as runtime:
+        dispatchers = [name for name in names if (await runtime.agents.get(AgentRef(name=name))).agents]
+        agent = agent or [*dispatchers, *names][0]
         for source in sources:
             source.watch(runtime)
         if port is not None:
@@ -76,9 +83,10 @@ async def chat(
         await Chat(runtime, agent, names, user or f"terminal:{getpass.getuser()}", conversation).run()
 
 
-async def index(paths: Sequence[Path]) -> None:
-    sources = load_sources(paths)
-    async with _indexed(sources):
+async def index(paths: Sequence[Path], *, force: bool, take_over: bool) -> None:
+    sources, settings = load_sources(paths), read_settings()
+    log_to_file(settings)
+    async with _indexed(settings, sources, partial(Source.publish, force=force, take_over=take_over)):
         for source in sources:
             print(
                 f"{source.name}: {len(source.bundle.items):,} items and {len(source.bundle.reviews):,} reviews indexed."

@@ -94,11 +94,17 @@ def run(
     _run(server.run(service, paths or [], port))
 
 
-def index(paths: Annotated[list[Path], typer.Argument(help=_PATH_HELP, metavar="PATH...")]) -> None:
-    """Publish agents and embed their catalogs ahead of time."""
+def index(
+    paths: Annotated[list[Path], typer.Argument(help=_PATH_HELP, metavar="PATH...")],
+    force: Annotated[bool, typer.Option("--force", help="Accept a catalog that looks cut short.")] = False,
+    take_over: Annotated[
+        bool, typer.Option("--take-over", help="Move here the agent of this name, with its conversations.")
+    ] = False,
+) -> None:
+    """Publish agents and embed their catalogs ahead of time. A server may be running."""
     from kibitz.cli import interactive
 
-    _run(interactive.index(paths))
+    _run(interactive.index(paths, force=force, take_over=take_over))
 
 
 def migrate() -> None:

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
+from kibitz.cli.homes import holding
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import Source, load_sources
 from kibitz.cli.stopping import until_stopped
@@ -86,13 +87,15 @@ async def _process(
             await runtime.serve(TurnService(runtime, agent_names))
         await stack.enter_async_context(grpc_port(host.endpoints, settings))
     publisher = Publisher(runtime, patience=math.inf)
-    refs = [await publisher.publish(source.bundle) for source in sources]
+    refs = [await source.start(runtime, patience=math.inf) for source in sources]
+    if sources or set(names) & set(GATEWAYS):
+        await stack.enter_async_context(holding(runtime, agent_names))
     if "http" in names:
         from kibitz.gateway.http.server import http_server
 
         await stack.enter_async_context(http_server(runtime, agent_names, port))
     for source, ref in zip(sources, refs, strict=True):
-        for warning in source.bundle.warnings:
+        for warning in source.warnings:
             log.warning("%s", warning)
         await _index(publisher, ref)
         source.watch(runtime)

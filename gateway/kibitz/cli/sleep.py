@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 def sleep(
     agents: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[AGENT]...", help="A name, or a path to publish first. Every agent, if left out."),
+        typer.Argument(
+            metavar="[AGENT]...",
+            help="A name, or a path, which is published unless it is a dry run. Every agent, if left out.",
+        ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")] = False,
 ) -> None:
@@ -36,7 +39,6 @@ async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["
     from kibitz.cli.services import running
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
     from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-    from kibitz.shared.agents.publisher import Publisher
     from kibitz.shared.runtime import Host, Runtime
 
     own_services = [] if settings.nats_url else ["state"]
@@ -45,10 +47,12 @@ async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["
             from kibitz.memory_sleep.service import serve
 
             await serve(runtime)
-        published = [(await Publisher(runtime).publish(source.bundle)).name for source in sources]
-        names = [*named, *published] or [ref.name for ref in await runtime.agents.in_service()]
+        for source in sources:
+            await (source.home(runtime) if dry_run else source.publish(runtime))
+        known = [ref.name for ref in await runtime.agents.in_service()]
+        names = [*named, *(source.name for source in sources if source.name in known)] if named or sources else known
         if not names:
-            typer.echo("No agent has run here yet, so there is nothing to sleep on.")
+            typer.echo(f"No {'such ' if sources else ''}agent has run here yet, so there is nothing to sleep on.")
         for name in dict.fromkeys(names):
             report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=name, dry_run=dry_run))
             typer.echo("\n".join(_lines(name, report)))

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shlex
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -9,17 +10,27 @@ from pathlib import Path
 
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.cli.homes import checked_home, move_home
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.homes_pb2 import Home
+from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.contracts.v1.source_pb2 import Reloaded
 from kibitz.contracts.v1.source_rpc import SourceServicer
-from kibitz.shared.agents.publisher import Publisher
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.publisher import Publisher, Reconcile
 from kibitz.shared.background import giving_way_to_turns
-from kibitz.shared.errors import InvalidInputError, KibitzError
-from kibitz.shared.manifests.load import find_agents, load_agent
-from kibitz.shared.manifests.replace import check_not_truncated
+from kibitz.shared.errors import InvalidInputError, KibitzError, UnavailableError
+from kibitz.shared.manifests.load import agent_name, find_agents, load_agent
 from kibitz.shared.manifests.sources import LoadError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.manifests.truncation import sign_of_cut
+from kibitz.shared.manifests.uploads import keeping_uploads, with_origins
+from kibitz.shared.runtime import PATIENCE_SECONDS, Runtime
 
 log = logging.getLogger(__name__)
+
+# For a source that was broken at the start, since it may be a URL.
+_RETRY_SECONDS = 60
 
 Stamps = dict[Path, tuple[int, int] | None]
 
@@ -38,14 +49,69 @@ def _stamps(files: Iterable[Path]) -> Stamps:
 class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.bundle = load_agent(path)
+        self.name = agent_name(path)
+        self.warnings: list[str] = []
+        self._refresh_seconds: float | None = _RETRY_SECONDS
+        self._loaded: Bundle | LoadError
+        try:
+            self._loaded = load_agent(path)
+            self._refresh_seconds = self._loaded.refresh_seconds
+        except LoadError as error:
+            self._loaded = error  # The database may have a version to go on with.
+        self._published = AgentRef()
         self._read_at = time.monotonic()
-        self._read = self._seen = _stamps(self.bundle.files)
+        self._read = self._seen = _stamps(self._loaded.files)
         self._reloading = asyncio.Lock()
 
     @property
-    def name(self) -> str:
-        return self.bundle.agent.name
+    def bundle(self) -> Bundle:
+        if isinstance(self._loaded, LoadError):
+            raise self._loaded
+        return self._loaded
+
+    async def publish(self, runtime: Runtime, *, force: bool = False, take_over: bool = False) -> AgentRef:
+        """`force` accepts files that look cut short, and `take_over` a name that belongs to another manifest."""
+        homes, bundle = runtime.client(HomeClient), self.bundle
+        home = await (homes.get_home(AgentRef(name=self.name)) if take_over else self.home(runtime))
+        await move_home(homes, self.name, self.path, home)
+        return await Publisher(runtime).publish(bundle, self._after(runtime, bundle, home, force))
+
+    async def start(self, runtime: Runtime, patience: float = PATIENCE_SECONDS, *, claims: bool = True) -> AgentRef:
+        """Publishes or, if the files are broken or cut short, goes on with the last good version and says so."""
+        home = await self.home(runtime, patience)
+        if isinstance(self._loaded, LoadError) and not home.files_version:
+            raise self._loaded
+        if claims:
+            await move_home(runtime.client(HomeClient, patience), self.name, self.path, home)
+        try:
+            reconcile = self._after(runtime, self.bundle, home)
+            self._published = await Publisher(runtime, patience).publish(self.bundle, reconcile)
+        except LoadError as error:
+            self.warnings = [f"{self.name} goes on with its old version. {error}"]
+            return await runtime.agents.current(self.name)
+        return self._published
+
+    async def home(self, runtime: Runtime, patience: float = PATIENCE_SECONDS) -> Home:
+        return await checked_home(runtime.client(HomeClient, patience), self.name, self.path)
+
+    def _after(self, runtime: Runtime, bundle: Bundle, home: Home, force: bool = False) -> Reconcile:
+        self.warnings = bundle.warnings
+
+        async def reconcile(agent: Agent) -> Bundle:
+            if not (agent.catalog and bundle.agent.catalog):
+                return bundle
+            agent = await asyncio.to_thread(with_origins, agent, home.files_version, bundle)
+            if agent.origins == bundle.agent.origins and not agent.uploaded:
+                return bundle
+            old = await runtime.agents.bundle(agent)
+            new = await asyncio.to_thread(keeping_uploads, old, bundle)
+            if not force and (cause := await asyncio.to_thread(sign_of_cut, old, new)):
+                way_through = f"If it is whole, run: kibitz index --force {shlex.quote(str(self.path))}"
+                raise LoadError(f"{self.path}: {cause} {way_through}", bundle.files)
+            self.warnings = new.warnings
+            return new
+
+        return reconcile
 
     def watch(self, runtime: Runtime) -> None:
         """Until the runtime stops, reloads when the files change, and when a creator asks."""
@@ -60,7 +126,7 @@ class Source:
         before, self._seen = self._seen, _stamps(self._seen)
         if self._seen != before:
             return False  # Someone is still writing.
-        refresh = self.bundle.refresh_seconds
+        refresh = self._refresh_seconds
         return self._seen != self._read or (refresh is not None and time.monotonic() - self._read_at >= refresh)
 
     def _follow(self, files: Iterable[Path]) -> None:
@@ -80,11 +146,14 @@ class Source:
                 with giving_way_to_turns():
                     bundle = await asyncio.to_thread(load_agent, self.path)
                 self._follow(bundle.files)
-                if bundle == self.bundle:
+                self._refresh_seconds = bundle.refresh_seconds
+                before = await runtime.agents.current(self.name)
+                if bundle == self._loaded and before == self._published:
                     return False
-                if bundle.agent.catalog:
-                    check_not_truncated(self.bundle.items, bundle.items)
-                await Publisher(runtime).replace(bundle, from_files=True)
+                if _stamps(self._read) != self._read:
+                    raise UnavailableError("Its files changed while they were read.")
+                reconcile = self._after(runtime, bundle, await self.home(runtime))
+                self._published = await Publisher(runtime).replace(bundle, reconcile, from_files=True)
             except KibitzError as error:
                 if isinstance(error, LoadError):
                     self._follow(error.files)
@@ -92,9 +161,13 @@ class Source:
                 if error.retryable:
                     self._read = read_before
                 raise
-            self.bundle = bundle
-        log.info("%s is reloaded, with %d items and %d reviews", self.name, len(bundle.items), len(bundle.reviews))
-        for warning in bundle.warnings:
+            self._loaded = bundle
+            if self._published == before:
+                return False
+        log.info(
+            "%s is reloaded. Its files have %d items and %d reviews", self.name, len(bundle.items), len(bundle.reviews)
+        )
+        for warning in self.warnings:
             log.warning("%s", warning)
         return True
 
@@ -113,7 +186,7 @@ class _SourceService(SourceServicer):
 
     async def _outcome(self) -> Reloaded | KibitzError:
         try:
-            return Reloaded(changed=await self._source.reload(self._runtime), warnings=self._source.bundle.warnings)
+            return Reloaded(changed=await self._source.reload(self._runtime), warnings=self._source.warnings)
         except KibitzError as error:
             return error
 

@@ -18,6 +18,8 @@ from kibitz.state import agents, files, leases, listing, retries, settings, turn
 from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer
 from kibitz.state.archive import ArchiveService
+from kibitz.state.drafts import Drafts
+from kibitz.state.homes import HomeService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.overview import OverviewService
 from kibitz.state.resent.service import ResentService
@@ -45,13 +47,16 @@ class StateService(StateServicer):
         self._limits = Limits.of(runtime.settings)
         self.announcer = Announcer(runtime)
         self.resent = ResentService(runtime)
+        self.homes = HomeService(runtime)
+        self._drafts = Drafts(self.homes)
 
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
         traceparent = current_traceparent()
 
         def store(db: sa.Connection, turn_id: str | None = None) -> Turn:
-            return turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
+            turn = turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
+            return self._drafts.pin(db, turn)
 
         turn = await (self.resent.submit(request, store) if request.HasField("resent") else self._briefly(store))
         if turn.id and not turn.conversation_id:
@@ -70,7 +75,9 @@ class StateService(StateServicer):
 
     async def retry(self, request: contract.TurnRef) -> Turn:
         traceparent = current_traceparent()
-        turn = await self._transact(lambda db: retries.retry(db, request.id, traceparent, self._now(), self._limits))
+        turn = await self._transact(
+            lambda db: self._drafts.pin(db, retries.retry(db, request.id, traceparent, self._now(), self._limits))
+        )
         if turn.status == TURN_STATUS_PENDING:
             await self.announcer.pending(turn.conversation_id)
         return turn
@@ -136,6 +143,8 @@ class StateService(StateServicer):
         return await self._transact(lambda db: agents.put_agent(db, request, self._now()))
 
     async def activate_agent(self, request: contract.ActivateAgentRequest) -> AgentRef:
+        if await self._drafts.take(request):
+            return request.ref
         ref = await self._transact(
             lambda db: agents.activate(db, request.ref, request.from_files, request.replaces, request.files_version)
         )
@@ -143,12 +152,18 @@ class StateService(StateServicer):
         return ref
 
     async def get_agent(self, request: AgentRef) -> contract.AgentVersion:
-        return await self._read(lambda db: agents.get_agent(db, request), brief=True)
+        return await self._read(lambda db: agents.get_agent(db, self._drafts.resolve(request)), brief=True)
 
     async def list_agents(self, request: Empty) -> contract.AgentList:
         return contract.AgentList(agents=await self._read(agents.in_service))
 
+    async def sweep(self) -> None:
+        # A chat would answer the server's waiting turns, with its own settings.
+        if not await self.homes.is_beside_server():
+            await self.announcer.sweep()
+
     async def clean_up(self) -> None:
+        await self._transact(lambda db: self._drafts.keep(db, self._now()))
         await self._transact(lambda db: agents.drop_unused(db, self._now()))
 
 
@@ -168,6 +183,7 @@ async def start(runtime: Runtime) -> None:
     await migrate(runtime)
     service = StateService(runtime)
     await runtime.serve(service)
+    await runtime.serve(service.homes)
     archive = ArchiveService(runtime, service.announcer)
     await runtime.serve(archive)
     await runtime.serve(OverviewService(runtime))
@@ -179,5 +195,5 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(spending)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)
     runtime.every(_ERASURE_SECONDS, "Finishing erasures", archive.finish_erasures)
-    runtime.every(_SWEEP_SECONDS, "The sweep", service.announcer.sweep)
+    runtime.every(_SWEEP_SECONDS, "The sweep", service.sweep)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.clean_up)

@@ -176,6 +176,26 @@ agents = sa.Table(
     sa.Column("files_version", sa.Text),
 )
 
+agent_homes = sa.Table(
+    "agent_homes",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    # The manifest, as it was named and with links followed.
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("real_path", sa.Text, nullable=False),
+    # Where the row was written. It means nothing in a copy.
+    sa.Column("database", sa.Text, nullable=False),
+)
+
+agent_holds = sa.Table(
+    "agent_holds",
+    metadata,
+    # Empty for a server of every agent.
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("database", sa.Text, nullable=False),
+    sa.Column("held_until", sa.Double, nullable=False),
+)
+
 signing_keys = sa.Table(
     "signing_keys",
     metadata,

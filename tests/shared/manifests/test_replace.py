@@ -3,7 +3,7 @@ import pytest
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.replace import check_not_truncated, replace_catalog
+from kibitz.shared.manifests.replace import replace_catalog
 from kibitz.shared.tables.table import TableFile
 
 
@@ -49,12 +49,3 @@ def test_new_reviews_keep_the_items(replace):
 def test_a_file_that_does_not_fit_is_refused(replace, items, message):
     with pytest.raises(InvalidInputError, match=message):
         replace(items=items)
-
-
-def test_only_a_small_first_part_counts_as_truncated():
-    old = [CatalogItem(f"id-{at}", "Tea") for at in range(10)]
-    for whole in (old, old[:5], old[7:], [CatalogItem("new", "Pot")]):
-        check_not_truncated(old, whole)
-    for cut in ([], old[:1], old[:4], [*old[:3], CatalogItem("id", "Tea")]):
-        with pytest.raises(InvalidInputError, match=r"no items|cut short"):
-            check_not_truncated(old, cut)

@@ -3,6 +3,7 @@
 import textwrap
 import uuid
 from collections.abc import AsyncIterator, Mapping, Sequence
+from functools import partial
 
 import typer
 
@@ -33,7 +34,7 @@ async def run_conversations(settings: Settings, source: Source, conversations: S
             typer.echo(f"{agent.name}: {progress.task}", err=True)
 
     passed = 0
-    async with serving(apart, [source], announce) as runtime:
+    async with serving(apart, [source], announce, partial(Source.publish, force=True, take_over=True)) as runtime:
         for conversation in conversations:
             faults = [fault async for fault in _faults(Turns(runtime), source.bundle.agent, item_names, conversation)]
             verdict = typer.style("FAIL", fg="red") if faults else typer.style("ok  ", fg="green")

@@ -7,9 +7,12 @@ from pydantic import BaseModel
 
 from kibitz.gateway.http.access import AdminRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.replace import check_not_truncated, replace_catalog
+from kibitz.shared.manifests.replace import replace_catalog
+from kibitz.shared.manifests.truncation import sign_of_cut
 from kibitz.shared.tables.table import TableFile
 
 router = APIRouter(route_class=AdminRoute, tags=["admin"])
@@ -41,11 +44,15 @@ async def upload_catalog(
     old = await directory.get(await context.agent(agent))
     if old.catalog is None:
         raise InvalidInputError(f"Agent {agent!r} has no catalog to replace.")
-    old_items, old_reviews = await directory.items(old), await directory.reviews(old)
-    bundle = await asyncio.to_thread(
-        replace_catalog, old, await _table(items), await _table(reviews), old_items, old_reviews
-    )
-    if not force:
-        check_not_truncated(old_items, bundle.items)
-    ref = await Publisher(context.runtime).replace(bundle, from_files=False)
+    files, bundle = (await _table(items), await _table(reviews)), Bundle(old)
+
+    async def read_for(serving: Agent) -> Bundle:
+        nonlocal bundle
+        before = await directory.bundle(serving)
+        bundle = await asyncio.to_thread(replace_catalog, serving, *files, before.items, before.reviews)
+        if not force and (cause := await asyncio.to_thread(sign_of_cut, before, bundle)):
+            raise InvalidInputError(f"{cause} If it is whole, send it with ?force=true.")
+        return bundle
+
+    ref = await Publisher(context.runtime).replace(bundle, read_for, from_files=False)
     return Replaced(version=ref.version, items=len(bundle.items), reviews=len(bundle.reviews), warnings=bundle.warnings)

@@ -187,6 +187,16 @@ class CatalogSpec(Frozen):
         return {*self.unexplained_fields, *(spec.field for spec in self.filters if keys.issuperset(spec.keys))}
 
 
+Part = Literal["items", "reviews"]
+
+
+class Origin(Frozen):
+    """The owner's file of items or of reviews, as it was last accepted."""
+
+    digest: str
+    rows: int
+
+
 class LearnedDocument(Frozen):
     name: str
     passages_blob: str
@@ -239,6 +249,9 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     """How to reach a person."""
     encoder: str | None = None
     catalog: CatalogSpec | None = None
+    origins: dict[Part, Origin] = Field({}, exclude_if=lambda origins: not origins)
+    uploaded: tuple[Part, ...] = Field((), exclude_if=lambda parts: not parts)
+    """The parts of the catalog that an upload has replaced, until their files change."""
     knowledge: KnowledgeSpec | None = None
     tools: Toolkit | None = None
 

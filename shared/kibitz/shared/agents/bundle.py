@@ -1,13 +1,14 @@
 """An agent together with its data, ready to be published."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.agent import Agent, Part
 from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
 from kibitz.shared.agents.knowledge import Passage, pack_passages
+from kibitz.shared.tables.table import Ending
 
 
 def digest(content: bytes) -> str:
@@ -26,6 +27,8 @@ class Bundle:
     """How often to read it again, when some of it came from a URL."""
     passages: Sequence[Passage] = ()
     """With none, the agent keeps any that it already names."""
+    endings: Mapping[Part, Ending] = field(default_factory=dict)
+    """Of the tables that were just read."""
 
     def packed(self) -> tuple[Agent, list[bytes]]:
         """The agent naming its blobs, and those blobs."""

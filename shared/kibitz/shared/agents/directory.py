@@ -9,6 +9,7 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem, Review, unpack_items, unpack_reviews
 from kibitz.shared.errors import NotFoundError
 
@@ -48,6 +49,9 @@ class AgentDirectory:
         if agent.catalog is None:
             return []
         return await asyncio.to_thread(unpack_reviews, await self._blob(agent.catalog.reviews_blob))
+
+    async def bundle(self, agent: Agent) -> Bundle:
+        return Bundle(agent, await self.items(agent), await self.reviews(agent))
 
     async def _blob(self, digest: str) -> bytes:
         return (await self._state.get_blob(BlobRef(digest=digest))).content

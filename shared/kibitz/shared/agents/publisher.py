@@ -1,7 +1,7 @@
 """Puts agents in service."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.intent_rpc import IntentClient
@@ -15,6 +15,8 @@ from kibitz.shared.errors import NotFoundError
 from kibitz.shared.runtime import PATIENCE_SECONDS, Runtime
 
 OnProgress = Callable[[AgentRef, Progress], None]
+Reconcile = Callable[[Agent], Awaitable[Bundle]]
+"""Given the version in service, the bundle to follow it. It may refuse."""
 
 
 class Publisher:
@@ -24,17 +26,21 @@ class Publisher:
         self._for_catalogs = runtime.client(RetrievalClient, patience), runtime.client(IntentClient, patience)
         self._for_documents = runtime.client(KnowledgeClient, patience)
 
-    async def publish(self, bundle: Bundle) -> AgentRef:
+    async def publish(self, bundle: Bundle, reconcile: Reconcile | None = None) -> AgentRef:
         """Takes effect at once, so that turns wait for the index rather than get an outdated agent."""
-        return await self._put_bundle(bundle, from_files=True, indexed=False)
+        return await self._put_bundle(bundle, reconcile, from_files=True, indexed=False)
 
-    async def replace(self, bundle: Bundle, *, from_files: bool) -> AgentRef:
+    async def replace(self, bundle: Bundle, reconcile: Reconcile | None = None, *, from_files: bool) -> AgentRef:
         """The old version serves until the new one is indexed, and goes on serving if that fails."""
-        return await self._put_bundle(bundle, from_files=from_files, indexed=True)
+        return await self._put_bundle(bundle, reconcile, from_files=from_files, indexed=True)
 
     async def revise(self, agent: Agent, change: Callable[[Agent], Agent]) -> AgentRef:
         """Like `replace`, for a change to whichever version of the agent is in service."""
-        return await self._put(agent, change, ActivateAgentRequest(), indexed=True)
+
+        async def successor(old: Agent | None) -> Agent:
+            return change(old or agent)
+
+        return await self._put(agent.name, successor, ActivateAgentRequest(), indexed=True)
 
     async def prepare(self, ref: AgentRef, on_progress: OnProgress | None = None) -> None:
         """Returns when the version is indexed."""
@@ -47,23 +53,37 @@ class Publisher:
                 if on_progress:
                     on_progress(ref, progress)
 
-    async def _put_bundle(self, bundle: Bundle, *, from_files: bool, indexed: bool) -> AgentRef:
-        agent, blobs = await asyncio.to_thread(bundle.packed)
-        for blob in blobs:
-            await self._state.put_blob(Blob(content=blob))
-        request = ActivateAgentRequest(from_files=from_files, files_version=digest(agent.model_dump_json().encode()))
-        return await self._put(agent, lambda old: agent.with_learned(old.learned), request, indexed=indexed)
+    async def _put_bundle(
+        self, bundle: Bundle, reconcile: Reconcile | None, *, from_files: bool, indexed: bool
+    ) -> AgentRef:
+        packed = await asyncio.to_thread(bundle.packed)
+
+        async def successor(old: Agent | None) -> Agent:
+            new = await reconcile(old) if old and reconcile else bundle
+            agent, blobs = packed if new is bundle else await asyncio.to_thread(new.packed)
+            for blob in blobs:
+                await self._state.put_blob(Blob(content=blob))
+            return agent.with_learned(old.learned) if old else agent
+
+        files_version = digest(packed[0].model_dump_json().encode())
+        request = ActivateAgentRequest(from_files=from_files, files_version=files_version)
+        return await self._put(bundle.agent.name, successor, request, indexed=indexed)
 
     async def _put(
-        self, first: Agent, successor: Callable[[Agent], Agent], request: ActivateAgentRequest, *, indexed: bool
+        self,
+        name: str,
+        successor: Callable[[Agent | None], Awaitable[Agent]],
+        request: ActivateAgentRequest,
+        *,
+        indexed: bool,
     ) -> AgentRef:
         """Starts again if another version came into service meanwhile, so that neither's change is lost."""
         while True:
             try:
-                old = await self._agents.current(first.name)
+                old = await self._agents.current(name)
             except NotFoundError:
                 old = AgentRef()
-            new = await self._store(successor(await self._agents.get(old) if old.version else first))
+            new = await self._store(await successor(await self._agents.get(old) if old.version else None))
             if indexed:
                 await self.prepare(new)
             request.ref.CopyFrom(new)

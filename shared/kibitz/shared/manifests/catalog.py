@@ -1,16 +1,17 @@
 """Joins what the owner declared with what the tables hold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout
+from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part
+from kibitz.shared.agents.bundle import Bundle, digest
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.columns import listing, named_column, read_catalog_table
 from kibitz.shared.manifests.items import Items, read_items
 from kibitz.shared.manifests.reviews import ItemFinder, in_order, own_reviews, read_reviews
 from kibitz.shared.manifests.rules import has_places, infer_constraints, infer_filters, with_implied_rules
-from kibitz.shared.tables.table import Table, TableFile, heading_key
+from kibitz.shared.tables.table import Ending, Table, TableFile, heading_key
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,15 @@ class Catalog:
     warnings: list[str]
     found: Layout
     """The columns that were used, whether named or recognised."""
+    origins: dict[Part, Origin]
+    endings: dict[Part, Ending]
+
+    def added_to(self, bundle: Bundle) -> Bundle:
+        agent = bundle.agent.model_copy(update={"catalog": self.spec, "origins": self.origins})
+        warnings = bundle.warnings + self.warnings
+        return replace(
+            bundle, agent=agent, items=self.items, reviews=self.reviews, warnings=warnings, endings=self.endings
+        )
 
 
 def build_catalog(
@@ -44,11 +54,20 @@ def build_catalog(
     )
     warnings = table.warnings + _doubts(declared.layout, read)
     all_reviews = [review for held in read.reviews for review in own_reviews(table, *held)]
+    origins: dict[Part, Origin] = {"items": _origin(items, len(read.items))}
+    endings: dict[Part, Ending] = {"items": table.ending}
     if reviews:
         reviews_table = _as_table(reviews, declared.layout)
         all_reviews += read_reviews(reviews_table, read.layout, ItemFinder(read.items, read.roles))
         warnings += reviews_table.warnings
-    return Catalog(with_implied_rules(spec), read.items, in_order(all_reviews, read.items), warnings, read.layout)
+        origins["reviews"], endings["reviews"] = _origin(reviews, len(all_reviews)), reviews_table.ending
+    ordered = in_order(all_reviews, read.items)
+    return Catalog(with_implied_rules(spec), read.items, ordered, warnings, read.layout, origins, endings)
+
+
+def _origin(source: Table | TableFile, rows: int) -> Origin:
+    content = source.content if isinstance(source, TableFile) else ascii([row.cells for row in source.rows]).encode()
+    return Origin(digest=digest(content), rows=rows)
 
 
 def _as_table(source: Table | TableFile, layout: Layout) -> Table:

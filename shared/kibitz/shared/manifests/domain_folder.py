@@ -45,12 +45,13 @@ def load_domain_folder(folder: Path) -> Bundle:
         extensions=read_extensions(extensions, files.sources, name),
         **declared,
     )
-    items, reviews = files.file("PATH_TO_ITEM_METADATA"), files.file("PATH_TO_REVIEWS")
-    if items is None:
-        raise InvalidInputError(f"{folder / CONFIG_NAME}: PATH_TO_ITEM_METADATA is missing.")
-    catalog = build_catalog(spec, "en", items, reviews)
-    agent = Agent(name=name, title=spec.domain.capitalize(), intro=(intro,) if intro else (), catalog=catalog.spec)
-    return Bundle(agent, catalog.items, catalog.reviews, files.warnings + catalog.warnings, files.sources.files)
+    with files.sources.noting_files():
+        items, reviews = files.file("PATH_TO_ITEM_METADATA"), files.file("PATH_TO_REVIEWS")
+        if items is None:
+            raise InvalidInputError(f"{folder / CONFIG_NAME}: PATH_TO_ITEM_METADATA is missing.")
+        catalog = build_catalog(spec, "en", items, reviews)
+    agent = Agent(name=name, title=spec.domain.capitalize(), intro=(intro,) if intro else ())
+    return catalog.added_to(Bundle(agent, warnings=files.warnings, files=files.sources.files))
 
 
 def _constraints(files: DomainFiles) -> tuple[ConstraintSpec, ...]:

@@ -41,6 +41,11 @@ def find_agents(path: Path) -> list[Path]:
     return found
 
 
+def agent_name(path: Path) -> str:
+    path = find_agents(path)[0]
+    return path.resolve().name if path.is_dir() else path.stem
+
+
 def load_agent(path: Path) -> Bundle:
     """Blocks while files are read and URLs fetched."""
     path, *others = find_agents(path)

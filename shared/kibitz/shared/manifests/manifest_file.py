@@ -18,7 +18,7 @@ from kibitz.shared.manifests.inserts import read_resource, unmatched_inserts
 from kibitz.shared.manifests.knowledge import load_passages
 from kibitz.shared.manifests.manifest import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.manifests.models import read_models
-from kibitz.shared.manifests.sources import LoadError, Sources
+from kibitz.shared.manifests.sources import Sources
 from kibitz.shared.manifests.tools import load_tools
 from kibitz.shared.manifests.validation import validate_manifest
 
@@ -35,28 +35,23 @@ _LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for s
 
 def load_manifest(path: Path) -> Bundle:
     sources = Sources(path.parent)
-    try:
-        return _bundle(path, sources)
-    except InvalidInputError as error:
-        raise LoadError(str(error), sources.files) from error
-
-
-def _bundle(path: Path, sources: Sources) -> Bundle:
     file = sources.read_path(path, MAX_DOCUMENT_BYTES)
     document = read_document(file.name, file.content)
     manifest, warnings = validate_manifest(document)
-    agent = _agent(path.stem, manifest, document, sources, warnings)
+    with sources.noting_files():
+        return _bundle(path.stem, manifest, document, sources, warnings)
+
+
+def _bundle(name: str, manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> Bundle:
+    agent = _agent(name, manifest, document, sources, warnings)
     passages = load_passages(manifest, document, sources, warnings)
     for_documents = manifest.knowledge.refresh_seconds if manifest.knowledge else DOCUMENT_REFRESH_SECONDS
     intervals = [for_documents] if sources.urls else []
     bundle = Bundle(agent, warnings=warnings, files=sources.files, passages=passages)
     if manifest.catalog:
         urls_before = sources.urls
-        catalog = load_catalog(manifest.catalog, agent.language, document, sources)
-        warnings += catalog.warnings
+        bundle = load_catalog(manifest.catalog, agent.language, document, sources).added_to(bundle)
         intervals += [manifest.catalog.refresh_seconds] if sources.urls > urls_before else []
-        agent = agent.model_copy(update={"catalog": catalog.spec})
-        bundle = replace(bundle, agent=agent, items=catalog.items, reviews=catalog.reviews)
     return replace(bundle, refresh_seconds=min(intervals, default=None))
 
 

@@ -96,6 +96,11 @@ def in_order(reviews: Sequence[Review], items: Sequence[CatalogItem]) -> list[Re
     return ordered
 
 
+def reviews_of(items: Sequence[CatalogItem], reviews: Sequence[Review]) -> list[Review]:
+    ids = {item.id for item in items}
+    return in_order([review for review in reviews if review.item_id in ids], items)
+
+
 def _rating(row: Row, column: str | None) -> float | None:
     rating = measure(row.cells.get(column or ""))
     return None if rating is None else float(rating)

@@ -1,8 +1,9 @@
 """The files and URLs that an agent names, and a record of those that were read."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from pathlib import Path
@@ -20,6 +21,8 @@ def is_url(reference: str) -> bool:
 
 
 class LoadError(InvalidInputError):
+    """The manifest is valid, and what it names cannot be used."""
+
     def __init__(self, message: str, files: Sequence[Path]) -> None:
         super().__init__(message)
         self.files = files
@@ -32,6 +35,13 @@ class Sources:
     files: list[Path] = field(default_factory=list)
     urls: int = 0
     """How many were fetched."""
+
+    @contextmanager
+    def noting_files(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInputError as error:
+            raise LoadError(str(error), self.files) from error
 
     def find(self, reference: str) -> Path | None:
         """Looks from the folder, then from each of its ancestors."""

@@ -5,11 +5,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.tables.grid import IsHeading, table_from_grid
-from kibitz.shared.tables.table import MAX_CELL_CHARACTERS, Table
+from kibitz.shared.tables.table import MAX_CELL_CHARACTERS, Ending, Table
 
 _SEPARATORS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?(?=[\r\n])', re.IGNORECASE)
@@ -23,7 +24,9 @@ def read_delimited(name: str, text: str, is_heading: IsHeading) -> Table:
         separator, text = hint[1], text[hint.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate, is_heading))
-    return table_from_grid(name, _records(name, text, separator), is_heading)
+    table = table_from_grid(name, _records(name, text, separator), is_heading)
+    is_closed = text.rstrip(" ").endswith(("\n", "\r", '"'))
+    return replace(table, ending=Ending(after_any_row=True, inside="" if is_closed else table.columns[-1]))
 
 
 def _fit(sample: str, separator: str, is_heading: IsHeading) -> tuple[int, int, int]:

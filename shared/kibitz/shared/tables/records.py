@@ -4,11 +4,12 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from pydantic import JsonValue
 
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.tables.table import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_DEPTH, MAX_ROWS, Row, Table
+from kibitz.shared.tables.table import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_DEPTH, MAX_ROWS, Ending, Row, Table
 
 _NOT_SPACE = re.compile(r"\S")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -18,7 +19,7 @@ def read_json(name: str, text: str) -> Table:
     documents = list(json_documents(name, text))
     if len(documents) == 1:
         return table_from_records(name, enumerate(_records_in(documents[0][1]), 1), "record")
-    return table_from_records(name, documents, "line")
+    return replace(table_from_records(name, documents, "line"), ending=Ending(after_any_row=True))
 
 
 def json_documents(name: str, text: str) -> Iterator[tuple[int, JsonValue]]:

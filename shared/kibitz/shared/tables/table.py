@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from pydantic import JsonValue
@@ -37,6 +37,15 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Ending:
+    """Where a file could have been cut, and still be read."""
+
+    after_any_row: bool = False
+    inside: str = ""
+    """The column of the last cell, if neither a line break nor a quote closes that."""
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     columns: list[str]
@@ -44,6 +53,7 @@ class Table:
     unit: str = "row"
     """What a row's number counts, in the word that the file's editor uses."""
     warnings: list[str] = field(default_factory=list)
+    ending: Ending = Ending()
 
     def find(self, *headings: str) -> str | None:
         """The column with the earliest of these headings, in any case, spacing or accents."""
@@ -68,7 +78,7 @@ class Table:
         if gone:
             rows = [Row(row.number, {key: cell for key, cell in row.cells.items() if key not in gone}) for row in rows]
         columns = dict.fromkeys(self.columns) | {column: None for row in rows for column in row.cells}
-        return Table(self.name, [column for column in columns if column not in gone], rows, self.unit, self.warnings)
+        return replace(self, columns=[column for column in columns if column not in gone], rows=rows)
 
 
 def heading_words(heading: str) -> list[str]:

@@ -1,0 +1,41 @@
+"""Keeps `kibitz chat` from changing what a server serves, and out of another agent's conversations."""
+
+from collections.abc import Sequence
+
+from kibitz.cli.homes import OtherAgentError, spellings
+from kibitz.cli.services import running
+from kibitz.cli.sources import Source
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.homes_pb2 import OpenDraftRequest
+from kibitz.contracts.v1.homes_rpc import HomeClient
+from kibitz.shared.agents.bundle import digest
+from kibitz.shared.manifests.uploads import has_unrecorded_upload
+from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.settings import Settings
+
+
+async def settings_for_chat(settings: Settings, sources: Sequence[Source]) -> tuple[Settings, str]:
+    """With a remark for the person, if a name is taken and the chat gets a data folder of its own."""
+    # On a server's bus, its services would answer that server's calls.
+    settings = settings.model_copy(update={"nats_url": None})
+    async with Host.open(settings) as host, running(host, ["state"]), Runtime("terminal", host) as runtime:
+        for source in sources:
+            try:
+                await source.home(runtime)
+            except OtherAgentError as error:
+                folder = settings.data_dir / "namesakes" / digest(spellings(source.path)[1].encode())[:12]
+                remark = f"Another {source.name} comes from {error.home}, so this one keeps its data in {folder}."
+                return settings.model_copy(update={"data_dir": folder, "database_url": None}), remark
+    return settings, ""
+
+
+async def start_draft(source: Source, runtime: Runtime) -> AgentRef:
+    home, homes = await source.home(runtime), runtime.client(HomeClient)
+    if home.path or not home.files_version:
+        await homes.open_draft(OpenDraftRequest(agent=source.name))
+        return await source.start(runtime)
+    # The database is restored, or from before homes were recorded. It may be another manifest's, so a server decides.
+    agent = await runtime.agents.get(AgentRef(name=source.name))
+    has_upload = bool(agent.uploaded) or has_unrecorded_upload(agent, home.files_version)
+    await homes.open_draft(OpenDraftRequest(agent=source.name, always=has_upload))
+    return await source.start(runtime, claims=False)

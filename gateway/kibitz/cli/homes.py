@@ -1,0 +1,108 @@
+"""An agent's name belongs to one manifest, so that another of that name cannot take its place or its conversations."""
+
+import asyncio
+import logging
+import math
+import os
+import shlex
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from kibitz.cli.environment import DEMO
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest
+from kibitz.contracts.v1.homes_rpc import HomeClient
+from kibitz.shared.errors import InvalidInputError, KibitzError
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import Tasks
+
+log = logging.getLogger(__name__)
+
+HOLD_SECONDS = 12.0
+_POLL_SECONDS = 0.5
+# Its path changes with the installation.
+_BUNDLED = "the bundled demo"
+
+
+class OtherAgentError(InvalidInputError):
+    def __init__(self, name: str, path: Path, home: str) -> None:
+        super().__init__(
+            f"{path}: the agent {name!r} in this database comes from {home}. If this is another agent, rename its "
+            "file or give it its own KIBITZ_DATA_DIR. If it is the same one, move it here, with its conversations: "
+            f"kibitz index --take-over {shlex.quote(str(path))}"
+        )
+        self.home = home
+
+
+def spellings(path: Path) -> tuple[str, str]:
+    """As given, and with links followed. A deployment keeps the first, and changes where it leads."""
+    if path.resolve() == DEMO.resolve():
+        return _BUNDLED, _BUNDLED
+    given, real = (os.fsencode(each).decode(errors="replace") for each in (path.absolute(), path.resolve()))
+    return given, real
+
+
+async def checked_home(homes: HomeClient, name: str, path: Path) -> Home:
+    """Refuses if the name belongs to another manifest that is still there, or still served."""
+    seconds_before = math.inf
+    while True:
+        home = await homes.get_home(AgentRef(name=name))
+        if not home.path or _is_at(home, path):
+            return home
+        if home.path == _BUNDLED or _exists(home) or home.watched_seconds > seconds_before:
+            raise OtherAgentError(name, path, home.path)
+        if not (seconds_before := home.watched_seconds):
+            return home
+        # A server that was killed holds on for a moment. One that runs renews its hold.
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+def _exists(home: Home) -> bool:
+    """A folder that this user may not enter may well hold it."""
+    try:
+        return Path(home.path).exists() or Path(home.real_path).exists()
+    except OSError:
+        return True
+
+
+def _is_at(home: Home, path: Path) -> bool:
+    with suppress(OSError):
+        if path.samefile(home.path):
+            return True
+    return not {home.path, home.real_path}.isdisjoint(spellings(path))
+
+
+async def move_home(homes: HomeClient, name: str, path: Path, old: Home) -> None:
+    given, real = spellings(path)
+    if (given, real) == (old.path, old.real_path) or (old.path and given == real == old.real_path):
+        return
+    home = await homes.move_home(MoveHomeRequest(agent=name, path=given, real_path=real, from_path=old.path))
+    if not _is_at(home, path):
+        raise OtherAgentError(name, path, home.path)
+    if old.path and not _is_at(old, path):
+        log.warning("%s has moved from %s to %s, and keeps its conversations", name, old.path, given)
+
+
+@asynccontextmanager
+async def holding(runtime: Runtime, names: Sequence[str]) -> AsyncIterator[None]:
+    """Tells other processes that these agents, or with none all agents, are being served."""
+
+    async def hold(seconds: float, patience: float) -> None:
+        with suppress(KibitzError):
+            await runtime.client(HomeClient, patience).hold(HoldRequest(agents=names, seconds=seconds))
+
+    async def renew() -> None:
+        while True:
+            await asyncio.sleep(HOLD_SECONDS / 4)
+            await hold(HOLD_SECONDS, HOLD_SECONDS)
+
+    await hold(HOLD_SECONDS, patience=0)
+    try:
+        async with Tasks() as tasks:
+            tasks.spawn(renew(), runtime.context())
+            yield
+    finally:
+        # Replicas share a hold, so one of them may not end it.
+        if not (runtime.settings.nats_url or runtime.settings.database_url):
+            await hold(0, patience=0)

@@ -1,0 +1,49 @@
+from google.protobuf import empty_pb2 as _empty_pb2
+from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable
+from typing import ClassVar as _ClassVar, Optional as _Optional
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Home(_message.Message):
+    __slots__ = ("path", "real_path", "watched_seconds", "files_version")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    REAL_PATH_FIELD_NUMBER: _ClassVar[int]
+    WATCHED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    FILES_VERSION_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    real_path: str
+    watched_seconds: float
+    files_version: str
+    def __init__(self, path: _Optional[str] = ..., real_path: _Optional[str] = ..., watched_seconds: _Optional[float] = ..., files_version: _Optional[str] = ...) -> None: ...
+
+class MoveHomeRequest(_message.Message):
+    __slots__ = ("agent", "path", "real_path", "from_path")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    REAL_PATH_FIELD_NUMBER: _ClassVar[int]
+    FROM_PATH_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    path: str
+    real_path: str
+    from_path: str
+    def __init__(self, agent: _Optional[str] = ..., path: _Optional[str] = ..., real_path: _Optional[str] = ..., from_path: _Optional[str] = ...) -> None: ...
+
+class HoldRequest(_message.Message):
+    __slots__ = ("agents", "seconds")
+    AGENTS_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    agents: _containers.RepeatedScalarFieldContainer[str]
+    seconds: float
+    def __init__(self, agents: _Optional[_Iterable[str]] = ..., seconds: _Optional[float] = ...) -> None: ...
+
+class OpenDraftRequest(_message.Message):
+    __slots__ = ("agent", "always")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    ALWAYS_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    always: bool
+    def __init__(self, agent: _Optional[str] = ..., always: _Optional[bool] = ...) -> None: ...

@@ -1,0 +1,79 @@
+"""Which manifest each agent belongs to, and which agents a server is serving."""
+
+from pathlib import Path
+
+import sqlalchemy as sa
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest, OpenDraftRequest
+from kibitz.contracts.v1.homes_rpc import HomeServicer
+from kibitz.shared.agents.bundle import digest
+from kibitz.shared.database import insert
+from kibitz.shared.runtime import Runtime
+from kibitz.shared.settings import Settings
+from kibitz.state.tables import agent_holds, agent_homes, agents
+
+_EVERY_AGENT = ""
+
+
+def _database_id(settings: Settings) -> str:
+    """A copy of the database has another, so it is bound by neither the homes nor the servers of its original."""
+    url = sa.make_url(settings.database_url or "sqlite://")
+    if url.get_backend_name() == "sqlite":
+        return digest(bytes(Path(url.database or settings.data_dir / "kibitz.db").resolve()))
+    # One server goes by many addresses.
+    return digest(f"postgresql:{url.database}".encode())
+
+
+class HomeService(HomeServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._database = runtime.database
+        self._id = _database_id(runtime.settings)
+        self._now = runtime.clock
+        self.drafted: dict[str, bool] = {}
+        """The agents of which this process has a draft, and whether it is kept apart even with no server."""
+
+    async def get_home(self, request: AgentRef) -> Home:
+        return await self._database.read(lambda db: self._home(db, request.name))
+
+    async def move_home(self, request: MoveHomeRequest) -> Home:
+        def move(db: sa.Connection) -> Home:
+            home = {"path": request.path, "real_path": request.real_path, "database": self._id}
+            is_free = (agent_homes.c.path == request.from_path) | (agent_homes.c.database != self._id)
+            statement = insert(db, agent_homes).values(name=request.agent, **home)
+            db.execute(statement.on_conflict_do_update(index_elements=["name"], set_=home, where=is_free))
+            return self._home(db, request.agent)
+
+        return await self._database.transact(move)
+
+    async def hold(self, request: HoldRequest) -> Empty:
+        def hold(db: sa.Connection) -> None:
+            held = {"database": self._id, "held_until": self._now() + request.seconds}
+            statement = insert(db, agent_holds).on_conflict_do_update(index_elements=["name"], set_=held)
+            db.execute(statement, [{"name": name, **held} for name in sorted(request.agents) or [_EVERY_AGENT]])
+
+        await self._database.transact(hold, urgent=True)
+        return Empty()
+
+    async def open_draft(self, request: OpenDraftRequest) -> Empty:
+        self.drafted[request.agent] = request.always
+        return Empty()
+
+    async def is_beside_server(self, agent: str | None = None) -> bool:
+        """Whether this process has a draft of the agent, or of any, and a server is serving that."""
+        if not self.drafted:
+            return False
+        names = () if agent is None else (agent, _EVERY_AGENT)
+        return await self._database.read(lambda db: self._held_seconds(db, *names)) > 0
+
+    def _held_seconds(self, db: sa.Connection, *names: str) -> float:
+        query = sa.select(sa.func.max(agent_holds.c.held_until)).where(agent_holds.c.database == self._id)
+        until: float | None = db.scalar(query.where(agent_holds.c.name.in_(names)) if names else query)
+        return max((until or 0) - self._now(), 0)
+
+    def _home(self, db: sa.Connection, name: str) -> Home:
+        home = Home(files_version=db.scalar(sa.select(agents.c.files_version).filter_by(name=name)))
+        if row := db.execute(sa.select(agent_homes).filter_by(name=name, database=self._id)).first():
+            home.path, home.real_path, home.watched_seconds = row.path, row.real_path, self._held_seconds(db, name)
+        return home
