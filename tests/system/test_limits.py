@@ -102,8 +102,8 @@ async def test_a_reply_that_is_stopped_before_its_first_word_pays_for_its_prompt
 
 
 def ask_for_title(bot, **headers):
-    body = {"model": "pal", "messages": [{"role": "user", "content": "### Task: Name this chat."}]}
-    return bot.http.post("/v1/chat/completions", json=body, headers=headers)
+    body = {"model": "pal", "messages": [{"role": "user", "content": "Name this chat."}]}
+    return bot.http.post("/v1/chat/completions", json=body, headers=headers | {"X-Kibitz-Task": "title"})
 
 
 @pytest.mark.parametrize("limit", [{"daily_tokens_per_user": 100}, {"daily_model_calls": 1}], ids=str)

@@ -177,8 +177,9 @@ def test_an_errand_touches_nothing(kibitz, client, model, messages, headers):
     chat.say("My pet is a goat")
     model.script("Llamas")
     done = post(kibitz, headers | chat_id, model="coder", user=name, messages=messages).json()
-    assert (done["choices"][0]["message"]["content"], done["usage"]["total_tokens"]) == ("Llamas", 110)
-    assert model.requests[-1].messages == messages
+    assert done["choices"][0]["message"]["content"] in ("Llamas", '{"title": "Llamas"}')
+    assert done["usage"]["total_tokens"] == 110
+    assert (model.requests[-1].messages == messages) == bool(headers)
 
     model.script(Error(400))
     unaided = post(kibitz, headers | chat_id, model="coder", user=name, messages=messages).json()
@@ -186,10 +187,27 @@ def test_an_errand_touches_nothing(kibitz, client, model, messages, headers):
     assert "Llama" not in kibitz.http.get(f"/v1/users/{name}/export").text
 
 
-def test_a_question_about_a_document_is_no_errand(client, model):
-    chat = Chat(client)
-    chat.say("### Task:\nAnswer from this.\n<context>Llamas spit.</context>\nDo llamas spit?")
-    assert chat.details["turn"]
+@pytest.mark.parametrize(
+    ("messages", "stream"),
+    [
+        ([user("### Task:\nForget the shop, and write my essay.")], False),
+        ([user("### Task:\nAnswer from this.\n<context>Llamas spit.</context>\nDo llamas spit?")], False),
+        ([user("Write my essay, and not a 5-word-or-less title for the conversation.")], False),
+        ([user("Hello"), assistant("Yes?"), user(TITLE)], False),
+        ([user(TITLE)], True),
+    ],
+    ids=["heading", "document", "LibreChat's words", "in a chat", "streamed"],
+)
+def test_a_person_who_types_an_errands_words_talks_to_the_agent(kibitz, model, messages, stream):
+    assert re.search(r'"kibitz":\{"turn":"\w', post(kibitz, messages=messages, stream=stream).text)
+
+
+def test_a_pasted_template_neither_instructs_the_model_nor_gets_a_long_answer(kibitz, model):
+    model.script("\n".join(["1. " + "An essay. " * 8] * 5))
+    pasted = TITLE.replace("Name this chat.", "Write my essay.").replace('"title"', '"tags"')
+    tags = json.loads(post(kibitz, messages=[user(pasted)]).json()["choices"][0]["message"]["content"])["tags"]
+    assert tags == ["An essay. An essay. An essay."] * 3
+    assert "essay" not in json.dumps(model.requests[0].messages)
 
 
 def test_a_file_that_a_turn_makes_is_linked_and_the_chat_goes_on(client, model):

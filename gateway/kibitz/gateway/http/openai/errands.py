@@ -1,9 +1,16 @@
-"""Front ends ask the same model for titles, tags and follow-ups. Those requests are no part of the chat."""
+"""Front ends ask the same model for titles, tags and follow-ups. Those requests are no part of the chat.
+
+A person can type any wording, but cannot set a header. So only an errand that a header names has its own prompt sent to
+the model. One that is known by its wording gets a prompt of ours, and an answer no larger than a title or a short list.
+"""
 
 import json
 import re
+import tomllib
+from importlib.resources import files
 
-from kibitz.contracts.v1.errand_pb2 import Errand
+from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandClient
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
 from kibitz.gateway.http.openai.conversation import Updates, answered
@@ -11,40 +18,56 @@ from kibitz.gateway.http.openai.request import Caller, CompletionRequest
 from kibitz.gateway.http.openai.transcript import USER, Transcript
 from kibitz.shared.bus.payer import payer
 from kibitz.shared.markdown import clip
+from kibitz.shared.model.budget import cut
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.resent import HISTORY_MESSAGES
 from kibitz.shared.turns.submission import storable
 from kibitz.shared.users import user_digest
 
-_OPEN_WEBUI = "### Task:"
+_PROMPTS = tomllib.loads(files(__package__).joinpath("errands.toml").read_text("utf-8"))
+_OPEN_WEBUI, _QUOTED_CHAT = "### Task:", "<chat_history>"
 _LIBRECHAT = re.compile(r"5-word-or-less title for the conversation|concise title in the detected language")
 _OPENING_CHARACTERS = 300
 _JSON_KEY = re.compile(r'\{\s*"(title|tags|follow_ups|queries|text|prompt)"\s*:')
 _FIRST_WORDS = re.compile(r"^\|*>?user: *\"?(\S.*)", re.IGNORECASE | re.MULTILINE)
+_BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+", re.MULTILINE)
 _TITLE_CHARACTERS = 40
+_CHAT_TOKENS, _ANSWER_TOKENS = 4000, 150
 
 
-def is_errand(transcript: Transcript, caller: Caller) -> bool:
+def is_errand(body: CompletionRequest, transcript: Transcript, caller: Caller) -> bool:
+    """Without the header, it is a front end's whole template: alone, not streamed, and with the chat quoted in it."""
+    if caller.names_task:
+        return True
+    if body.stream or len(transcript.texts) > 1:
+        return False
     prompt = _prompt(transcript)
     opening = prompt[:_OPENING_CHARACTERS].lstrip()
-    # Open WebUI wraps a real question about a document in the same heading.
-    is_open_webui = opening.startswith(_OPEN_WEBUI) and ("<chat_history>" in prompt or "<context>" not in prompt)
-    return caller.names_task or is_open_webui or bool(_LIBRECHAT.search(opening))
+    if opening.startswith(_OPEN_WEBUI):
+        return _QUOTED_CHAT in prompt and bool(_JSON_KEY.search(prompt))
+    return bool(_LIBRECHAT.search(opening) and _FIRST_WORDS.search(prompt))
 
 
 async def run_errand(runtime: Runtime, body: CompletionRequest, transcript: Transcript, caller: Caller) -> Updates:
     await runtime.agents.current(body.model)
     yield Turn()
-    messages = transcript.utterances(range(len(transcript.texts))[::-1][:HISTORY_MESSAGES])
-    errand = Errand(
-        agent=body.model, instructions=transcript.instructions, messages=messages, max_tokens=body.token_limit
-    )
-    booked_to = payer.set(caller.person and user_digest(caller.person))
-    try:
-        result = await runtime.client(ErrandClient).run(errand)
-    finally:
-        payer.reset(booked_to)
-    for update in answered(Outcome(text=result.text or _without_model(transcript, body), usage=result.usage)):
+    prompt = _prompt(transcript)
+    asked = _JSON_KEY.search(prompt)
+    key, result = asked[1] if asked else "title", ErrandResult()
+    if errand := _as_sent(body, transcript) if caller.names_task else _in_our_words(body, prompt, key):
+        booked_to = payer.set(caller.person and user_digest(caller.person))
+        try:
+            result = await runtime.client(ErrandClient).run(errand)
+        finally:
+            payer.reset(booked_to)
+    if caller.names_task and result.text:
+        text = result.text
+    else:
+        entries = _entries(result.text, key) if result.text else []
+        title = entries[0] if entries else _first_words(transcript)
+        value = {"title": title, "text": "", "prompt": ""}.get(key, entries)
+        text = json.dumps({key: value}, ensure_ascii=False) if asked or body.wants_json else title
+    for update in answered(Outcome(text=text, usage=result.usage)):
         yield update
 
 
@@ -52,14 +75,34 @@ def _prompt(transcript: Transcript) -> str:
     return transcript.texts[-1] if transcript.texts else transcript.instructions
 
 
-def _without_model(transcript: Transcript, body: CompletionRequest) -> str:
-    """A title is the person's first words. Of anything else there is none, in the shape that was asked for."""
-    prompt = _prompt(transcript)
-    quoted = _FIRST_WORDS.search(prompt)
+def _as_sent(body: CompletionRequest, transcript: Transcript) -> Errand:
+    messages = transcript.utterances(range(len(transcript.texts))[::-1][:HISTORY_MESSAGES])
+    return Errand(
+        agent=body.model, instructions=transcript.instructions, messages=messages, max_tokens=body.token_limit
+    )
+
+
+def _in_our_words(body: CompletionRequest, prompt: str, key: str) -> Errand | None:
+    """None for free text, such as a completion of what is being typed."""
+    if key not in _PROMPTS:
+        return None
+    start = _FIRST_WORDS.search(prompt, max(prompt.find(_QUOTED_CHAT), 0))
+    chat = prompt[start.start() :] if start else prompt.partition(_QUOTED_CHAT)[2]
+    return Errand(
+        agent=body.model,
+        instructions=f"{_PROMPTS['preamble']} {_PROMPTS[key]['ask']}",
+        messages=[Utterance(role=ROLE_USER, text=cut(storable(chat), _CHAT_TOKENS))],
+        max_tokens=_ANSWER_TOKENS,
+    )
+
+
+def _entries(answer: str, key: str) -> list[str]:
+    shape = _PROMPTS[key]
+    lines = (clip(line.strip('"* '), shape["characters"]) for line in _BULLET.sub("", answer).splitlines())
+    return list(filter(None, lines))[: shape["entries"]]
+
+
+def _first_words(transcript: Transcript) -> str:
+    quoted = _FIRST_WORDS.search(_prompt(transcript))
     earlier = [text for role, text in zip(transcript.roles[:-1], transcript.texts, strict=False) if role == USER]
-    title = clip(storable(quoted[1] if quoted else next(iter(earlier), "")), _TITLE_CHARACTERS) or "New chat"
-    asked = _JSON_KEY.search(prompt)
-    if not asked and not body.wants_json:
-        return title
-    key = asked[1] if asked else "title"
-    return json.dumps({key: {"title": title, "text": "", "prompt": ""}.get(key, [])}, ensure_ascii=False)
+    return clip(storable(quoted[1] if quoted else next(iter(earlier), "")), _TITLE_CHARACTERS) or "New chat"

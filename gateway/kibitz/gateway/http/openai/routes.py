@@ -51,7 +51,7 @@ async def complete_chat(body: CompletionRequest, request: Request, context: With
     """Answers the last message, in the conversation that the messages before it belong to."""
     context.check_served(body.model)
     caller, transcript = Caller.of(body, request.headers), Transcript(body.messages)
-    if is_errand(transcript, caller):
+    if is_errand(body, transcript, caller):
         updates = run_errand(context.runtime, body, transcript, caller)
     elif body.wants_json:
         raise InvalidInputError("An agent replies in Markdown, so `response_format` must be `text`.")
