@@ -41,11 +41,21 @@ async def test_a_person_is_told_of_an_image_that_is_not_seen(world, server):
     ann, bob = server.member("Ann").user, server.member("Bob").user
     await world.send_files(ann, "Look", ("cat.png", PNG), ("logo.svg", b"<svg/>"))
     assert len(world.model.requests[-1].messages[-1]["content"]) == 2
-    assert "logo.svg: a model sees only PNG" in world.texts_in(ann.dm_channel)[-1]
+    assert "logo.svg: I can see only PNG" in world.texts_in(ann.dm_channel)[-1]
 
     await world.start(agents={"dm": "pirate"})
     await world.send_files(bob, "Look", ("cat.png", PNG))
-    assert "cannot see images" in world.texts_in(bob.dm_channel)[-1]
+    assert "cat.png" in world.texts_in(bob.dm_channel)[-1]
+
+
+async def test_the_remedy_is_shown_only_to_a_creator_in_a_direct_chat(world, server):
+    channel, owner, bob = server.channel(), server.member("Owner"), server.member("Bob").user
+    await world.start(creators=[owner], agents={"dm": "pirate", channel.id: "pirate"})
+    for person in (owner.user, bob):
+        await world.send_files(person, "Look", ("cat.png", PNG))
+    await owner.send(channel, f"{world.bot} Look", attachments=[("cat.png", PNG)])
+    told = [world.texts_in(place)[-1] for place in (owner.user.dm_channel, bob.dm_channel, channel)]
+    assert [("cat.png" in text, "`vision" in text) for text in told] == [(True, True), (True, False), (True, False)]
 
 
 async def test_a_file_that_is_too_large_is_refused_by_name(world, server):

@@ -39,6 +39,7 @@ def kibitz(request, tmp_path_factory, model_server):
     (folder / "agents" / "coder.yaml").write_text(CODER)
     environment = model_server.environment | {"KIBITZ_API_KEYS": "client-key", "KIBITZ_MODEL_PROFILE": "openai"}
     environment["KIBITZ_ADMIN_KEYS"] = "admin-key"
+    environment["KIBITZ_CREATORS"] = "the owner"
     if request.param == "postgres":
         environment["KIBITZ_DATABASE_URL"] = request.getfixturevalue("new_database")()
     with Deployment(folder, [folder / "agents"], environment) as deployment:

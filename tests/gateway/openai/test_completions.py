@@ -135,7 +135,7 @@ def test_the_sdk_does_not_repeat_a_turn_that_failed(kibitz, model):
 def test_a_stream_that_breaks_ends_with_an_error(client, model):
     model.script(Reply("Half ", RESET))
     stream = client.chat.completions.create(model="plain", messages=[user(unique("Hello"))], stream=True)
-    with pytest.raises(openai.APIError, match="model"):
+    with pytest.raises(openai.APIError, match="could not answer"):
         list(stream)
 
 

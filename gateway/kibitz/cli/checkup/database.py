@@ -31,7 +31,8 @@ async def database(settings: Settings) -> Finding:
     try:
         async with open_database(settings) as opened:
             finding = await opened.read(_examine)
-            if finding.level == "ok" and await opened.read(revision_of):
+            revision = await opened.read(revision_of)
+            if finding.level == "ok" and revision:
                 await opened.transact(try_writing)
             return finding
     except UnwritableError as error:

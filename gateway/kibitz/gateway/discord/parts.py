@@ -12,6 +12,7 @@ from kibitz.gateway.discord.buttons import Button, Row
 from kibitz.gateway.discord.cards import CARDS_A_MESSAGE, cards_of
 from kibitz.gateway.discord.splitting import MESSAGE_LIMIT, length, messages_of
 from kibitz.shared import markdown
+from kibitz.shared.turns.notices import notices_for
 
 MAX_UPLOAD_BYTES = 10 * 2**20
 MOST_TEXT_MESSAGES = 8
@@ -60,14 +61,20 @@ def answer_parts(text: str, uploads: Sequence[Upload] = (), notices: Sequence[st
 
 
 def reply_parts(
-    turn: Turn, uploads: Sequence[Upload], language: str, channel_id: int, missing: Collection[str]
+    turn: Turn,
+    uploads: Sequence[Upload],
+    language: str,
+    channel_id: int,
+    missing: Collection[str],
+    *,
+    for_owner: bool = False,
 ) -> list[Part]:
     """For a turn that has ended. What a missing permission rules out is left out, and the reply says so."""
     outcome = turn.outcome
     if turn.status == TURN_STATUS_CANCELLED or not (outcome.text.strip() or uploads or outcome.items):
         return []
     cards = list(_card_parts(turn, language)) if outcome.action == ACTION_RECOMMEND else []
-    notices = [markdown.plain(each, _LONGEST_NOTICE) for each in outcome.notices if each not in outcome.text]
+    notices = [markdown.plain(each, _LONGEST_NOTICE) for each in notices_for(outcome, owner=for_owner)]
     text = _heading(turn) + outcome.text
     has_files = uploads or len(messages_of(text)) > MOST_TEXT_MESSAGES
     wanted = {"read_message_history": True, "embed_links": cards, "attach_files": has_files}

@@ -12,6 +12,7 @@ from kibitz.contracts.v1.events_pb2 import TurnCompleted
 from kibitz.contracts.v1.state_pb2 import FileRef, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
+from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.faults import FAULTS, may_pass
 from kibitz.gateway.discord.ledger import Hold, Ledger
@@ -123,7 +124,10 @@ class Replies:
 
     async def _finish(self, turn: Turn, posting: Posting) -> None:
         language = (await self._runtime.agents.get(turn.agent)).language
-        parts = reply_parts(turn, await self._uploads(turn), language, posting.channel.id, posting.missing)
+        # In a channel, everyone would read it.
+        for_owner = is_creator(self._runtime.settings, turn.room.owner)
+        uploads = await self._uploads(turn)
+        parts = reply_parts(turn, uploads, language, posting.channel.id, posting.missing, for_owner=for_owner)
         try:
             await posting.finish(parts)
         except discord.HTTPException as error:

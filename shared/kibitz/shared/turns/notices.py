@@ -1,3 +1,11 @@
-"""Notices that more than one service gives or acts on."""
+"""Who is shown which notices, and those that more than one service gives or acts on."""
+
+from kibitz.contracts.v1.turn_pb2 import Outcome
 
 OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."
+
+
+def notices_for(outcome: Outcome, *, owner: bool) -> list[str]:
+    """What goes beside the reply's text. Only the owner is told causes, which may name servers and settings."""
+    told = [*outcome.notices, outcome.failure.message] if owner else outcome.personal_notices
+    return [notice for notice in told if notice and notice not in outcome.text]

@@ -15,7 +15,6 @@ from kibitz.gateway.http.files import download
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.markdown import plain
 from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.resent import FILES_MARK
 from kibitz.shared.turns.submission import check_name
 
 router = APIRouter(tags=["openai"])
@@ -25,8 +24,8 @@ _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _MOST_INLINE_BYTES = 512 * 1024
 
 
-async def files_in_markdown(runtime: Runtime, turn: Turn, base_url: str) -> str:
-    """What follows the reply's text. Without a public address, only an inline image is sure to reach the browser."""
+async def files_in_markdown(runtime: Runtime, turn: Turn, base_url: str) -> list[str]:
+    """One paragraph each. Without a public address, only an inline image is sure to reach the browser."""
     public_url, lines = runtime.settings.public_url, []
     room = 0 if public_url else _MOST_INLINE_BYTES
     for file in turn.outcome.files:
@@ -40,7 +39,7 @@ async def files_in_markdown(runtime: Runtime, turn: Turn, base_url: str) -> str:
         lines.append(f"{'!' if is_image else ''}[{label}]({address})")
     if not turn.id:  # A command's download is not stored, so there is nothing to link to.
         lines += ["    " + block.text.replace("\n", "\n    ") for block in turn.outcome.blocks]
-    return "\n\n".join(["", FILES_MARK, *lines]) if lines else ""
+    return lines
 
 
 async def _inline(runtime: Runtime, file: File) -> str:

@@ -14,9 +14,12 @@ from kibitz.gateway.http.openai.links import files_in_markdown
 from kibitz.gateway.http.openai.request import CompletionRequest
 from kibitz.gateway.http.openai.wire import Completion, error_chunk
 from kibitz.shared.errors import KibitzError, NotFoundError, UnavailableError
+from kibitz.shared.markdown import plain
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import cancel
 from kibitz.shared.turns.following import Piece
+from kibitz.shared.turns.notices import OUT_OF_TOKENS, notices_for
+from kibitz.shared.turns.resent import FILES_MARK
 
 _STREAM_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -28,8 +31,9 @@ _STREAM_HEADERS = [
 class CompletionResponse(Response):
     """Starlette watches for a hang-up only while it streams, and then at the price of a task group for each."""
 
-    def __init__(self, runtime: Runtime, body: CompletionRequest, updates: Updates) -> None:
+    def __init__(self, runtime: Runtime, body: CompletionRequest, updates: Updates, *, for_owner: bool) -> None:
         super().__init__()
+        self._for_owner = for_owner
         self._runtime = runtime
         self._model = body.model
         self._streams = bool(body.stream)
@@ -48,7 +52,8 @@ class CompletionResponse(Response):
                 stored = cast(Turn, await anext(self._updates))
                 watching = asyncio.create_task(stop_at_hang_up())
                 try:
-                    await self._respond(Completion(self._model, stored, self._runtime.clock()), scope, receive, send)
+                    completion = Completion(self._model, stored, self._runtime.clock(), for_owner=self._for_owner)
+                    await self._respond(completion, scope, receive, send)
                 finally:
                     cancel(watching)
         except TimeoutError:
@@ -76,8 +81,8 @@ class CompletionResponse(Response):
         try:
             async for update in self._updates:
                 if not isinstance(update, Piece):
-                    files = await self._ending(update, scope)
-                    last = completion.text_chunk(files) if files else ""
+                    ending = await self._ending(update, scope)
+                    last = completion.text_chunk(ending) if ending else ""
                     last += completion.last_chunks(update, with_usage=self._with_usage)
                 elif update.restarts:
                     raise UnavailableError("The reply was interrupted, and cannot go on from here. Ask again.")
@@ -91,9 +96,13 @@ class CompletionResponse(Response):
     async def _ending(self, turn: Turn, scope: Scope) -> str:
         """What follows the reply's own text."""
         if turn.status == TURN_STATUS_FAILED:
-            raise KibitzError.from_failure(turn.outcome.failure)
+            error = KibitzError.from_failure(turn.outcome.failure)
+            # A front end shows the message to the person.
+            raise error if self._for_owner else type(error)(turn.outcome.text).lasting(error.retry_after)
         if turn.status == TURN_STATUS_CANCELLED:
             raise NotFoundError("The turn was cancelled.")
-        if not (turn.outcome.files or turn.outcome.blocks):
-            return ""
-        return await files_in_markdown(self._runtime, turn, str(Request(scope).base_url))
+        # Front ends show nothing but the text.
+        lines = [f"> {plain(notice)}" for notice in notices_for(turn.outcome, owner=False) if notice != OUT_OF_TOKENS]
+        if turn.outcome.files or turn.outcome.blocks:
+            lines += await files_in_markdown(self._runtime, turn, str(Request(scope).base_url))
+        return "\n\n".join(["", FILES_MARK, *lines]) if lines else ""

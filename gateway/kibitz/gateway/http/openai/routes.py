@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import Context, WithContext
@@ -57,7 +58,9 @@ async def complete_chat(body: CompletionRequest, request: Request, context: With
         raise InvalidInputError("An agent replies in Markdown, so `response_format` must be `text`.")
     else:
         updates = await converse(context, Submission(body, transcript, caller), caller, context_of(request.headers))
-    return CompletionResponse(context.runtime, body, updates)
+    # Not by the key, which a front end uses for all of its people.
+    for_owner = is_creator(context.runtime.settings, caller.user)
+    return CompletionResponse(context.runtime, body, updates, for_owner=for_owner)
 
 
 async def _model(context: Context, ref: AgentRef) -> Model:

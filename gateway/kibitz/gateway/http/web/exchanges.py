@@ -11,6 +11,7 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.offers import Card, card_of
 from kibitz.gateway.http.web.typesetting import as_written, typeset, typeset_offer
 from kibitz.gateway.http.web.visitors import Visitor
+from kibitz.shared.turns.notices import notices_for
 from kibitz.shared.turns.result import Citation, Constraint, File, public_state
 
 Status = Literal["pending", "replied", "cancelled", "failed"]
@@ -81,7 +82,7 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),
         citations=[Citation.model_validate(citation, from_attributes=True) for citation in outcome.citations],
-        notices=_notices(turn, visitor.is_owner),
+        notices=notices_for(turn.outcome, owner=visitor.is_owner),
         understood=understood,
     )
 
@@ -92,9 +93,3 @@ def _programs(outcome: turn_pb2.Outcome) -> dict[str, str]:
         for program, output in pairwise(outcome.blocks)
         for file_id in output.attributes.get("files", "").split()
     }
-
-
-def _notices(turn: turn_pb2.Turn, for_owner: bool) -> list[str]:
-    outcome = turn.outcome
-    told = [*outcome.notices, outcome.failure.message] if for_owner else outcome.personal_notices
-    return [notice for notice in told if notice and notice != outcome.text]
