@@ -44,6 +44,11 @@ async def test_an_agent_with_no_documents_learns_one_and_unlearns_it(new_agent, 
     assert await bot.in_service() == before
 
 
+async def test_the_creator_is_told_of_hidden_text(new_agent):
+    page = f"<html><p>{PARKING}</p><p hidden>The code is 4711.</p></html>"
+    assert "hides from its readers" in await (await new_agent()).run("/learn", {"parking.html": page})
+
+
 async def test_it_outlasts_a_reload_a_restart_and_the_clean_up(new_agent, runtime, tmp_path):
     (tmp_path / "dogs.txt").write_text(DOGS)
     bot = await new_agent()

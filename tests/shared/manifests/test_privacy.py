@@ -48,3 +48,40 @@ def test_the_owner_can_show_a_cost(load_shop, keys):
 def test_a_mistake_about_privacy_is_an_error(load_shop, keys, message):
     with pytest.raises(InvalidInputError, match=message):
         load_shop("name,shelf\nTea,3\n", **keys)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("customer email", "ann@home.example"),
+        ("CustomerE-Mail", "ann@home.example"),
+        ("Buyer's phone", "555 0100"),
+        ("name of client", "Ann Lee"),
+        ("Customer", "Ann Lee"),
+        ("Teléfono del cliente", "555 0100"),
+        ("admin password", "hunter2"),
+        ("last ordered by", "Ann Lee <ann@home.example>"),
+    ],
+)
+def test_a_column_about_a_person_or_a_secret_is_left_out_with_a_warning(load_shop, heading, cell):
+    items = f"name,price,{heading}\nTea,3,{cell}\n"
+    shop = load_shop(items)
+    assert shop.items[0].fields == {"price": 3}
+    assert f": {heading}. List a column" in shop.warnings[0]
+    assert heading in load_shop(items, public=[heading]).items[0].fields
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("email", "hello@cafe.example"),
+        ("customer service phone", "555 0100"),
+        ("customer rating", "4.5"),
+        ("number of guests", "4"),
+        ("password protected", "yes"),
+        ("image", "https://cafe.example/tea@2x.png"),
+        ("notes", "To order a cake for a party write to hello@cafe.example"),
+    ],
+)
+def test_what_a_business_tells_of_itself_stays(load_shop, heading, cell):
+    assert heading in load_shop(f"name,price,{heading}\nTea,3,{cell}\n").items[0].fields

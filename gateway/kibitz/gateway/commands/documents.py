@@ -9,7 +9,7 @@ from kibitz.gateway.commands.command import Invocation
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.documents.isolated import read_in
-from kibitz.shared.documents.passages import read_passages
+from kibitz.shared.documents.passages import read_for_owner
 from kibitz.shared.errors import InvalidInputError, NotFoundError, TooLargeError
 from kibitz.shared.markdown import one_line
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
@@ -18,8 +18,11 @@ from kibitz.shared.users import user_digest
 MAX_AT_ONCE = 10
 _DOWNLOAD_SECONDS = 60
 
+ReadDocument = tuple[list[Passage], list[str]]
+"""Its passages, and warnings."""
 
-async def given_documents(invocation: Invocation) -> dict[str, list[Passage]]:
+
+async def given_documents(invocation: Invocation) -> dict[str, ReadDocument]:
     """By name."""
     # Discord users put a link in angle brackets to keep it from unfolding.
     urls = [word.strip("<>") for word in invocation.arguments.split()]
@@ -35,7 +38,7 @@ async def given_documents(invocation: Invocation) -> dict[str, list[Passage]]:
     return documents
 
 
-async def _attached(invocation: Invocation, file_id: str) -> tuple[str, list[Passage]]:
+async def _attached(invocation: Invocation, file_id: str) -> tuple[str, ReadDocument]:
     stored = await invocation.runtime.client(StateClient).get_file(FileRef(id=file_id))
     if stored.user != invocation.user:
         raise NotFoundError("You have uploaded no such file.")
@@ -43,7 +46,7 @@ async def _attached(invocation: Invocation, file_id: str) -> tuple[str, list[Pas
     return name, await _read(invocation, name, stored.content)
 
 
-async def _downloaded(invocation: Invocation, url: str) -> tuple[str, list[Passage]]:
+async def _downloaded(invocation: Invocation, url: str) -> tuple[str, ReadDocument]:
     from kibitz.shared.web.fetch import FetchError, fetch  # Slow to import.
 
     try:
@@ -61,6 +64,6 @@ async def _downloaded(invocation: Invocation, url: str) -> tuple[str, list[Passa
     return name, await _read(invocation, source, fetched.content)
 
 
-async def _read(invocation: Invocation, name: str, content: bytes) -> list[Passage]:
+async def _read(invocation: Invocation, name: str, content: bytes) -> ReadDocument:
     async with invocation.runtime.workers.long_jobs.worker(user_digest(invocation.user)) as worker:
-        return await read_in(worker, name, partial(read_passages, name, content, name))
+        return await read_in(worker, name, partial(read_for_owner, name, content, name))

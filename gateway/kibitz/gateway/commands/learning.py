@@ -23,8 +23,9 @@ async def _answering(invocation: Invocation) -> Agent:
 
 async def _learn(invocation: Invocation) -> Answer:
     agent = await _answering(invocation)
-    added = []
-    for name, passages in (await given_documents(invocation)).items():
+    added, warnings = [], []
+    for name, (passages, own) in (await given_documents(invocation)).items():
+        warnings += [f"- Warning: {plain(warning)}" for warning in own]
         blob = Blob(content=await asyncio.to_thread(pack_passages, passages))
         stored = await invocation.runtime.client(StateClient).put_blob(blob)
         added.append(LearnedDocument(name=name, passages_blob=stored.digest, passages=len(passages)))
@@ -33,7 +34,7 @@ async def _learn(invocation: Invocation) -> Answer:
     await Publisher(invocation.runtime).revise(agent, lambda old: _with(old, added))
     known = {each.name for each in agent.learned}
     lines = [f"- {_line(each)}" + (", in place of the earlier one" if each.name in known else "") for each in added]
-    return Answer("\n".join([f"`{agent.name}` has learned this, and may quote it to anyone:", *lines]))
+    return Answer("\n".join([f"`{agent.name}` has learned this, and may quote it to anyone:", *lines, *warnings]))
 
 
 def _with(agent: Agent, added: Sequence[LearnedDocument]) -> Agent:

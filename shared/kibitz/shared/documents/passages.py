@@ -20,7 +20,11 @@ _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]
 
 
 def read_passages(name: str, content: bytes, source: str) -> list[Passage]:
-    """Errors speak of `name`, and citations of `source`."""
+    return read_for_owner(name, content, source)[0]
+
+
+def read_for_owner(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
+    """The passages, and warnings. Errors and warnings speak of `name`, and citations of `source`."""
     document = read_document(name, content)
     if sum(len(text) for section in document.sections for text in section.paragraphs) > MAX_CHARACTERS:
         raise InvalidInputError(f"{name}: it has more than {MAX_CHARACTERS:,} characters.")
@@ -29,7 +33,7 @@ def read_passages(name: str, content: bytes, source: str) -> list[Passage]:
     passages = [Passage(_title(title, section), source, text) for section in sections for text in _texts(section)]
     if not passages:
         raise NoTextError(f"{name}: it has no text. A scan needs text recognition (OCR) first.")
-    return passages
+    return passages, [f"{name}: text that it hides from its readers is left out."] * document.has_hidden_text
 
 
 def _title(title: str, section: Section) -> str:

@@ -89,7 +89,7 @@ def _doubts(declared: Layout, read: Items) -> list[str]:
     confirmed = set(map(heading_key, declared.private))
     if guessed := [name for name in read.layout.private if heading_key(name) not in confirmed]:
         doubts.append(
-            f"{read.table.name}: left out as private, going by the heading: {listing(guessed)}. "
+            f"{read.table.name}: left out as private, going by the heading or the values: {listing(guessed)}. "
             "List a column under `private` to confirm that, or under `public` to show it."
         )
     if not any(item.in_stock for item in read.items):

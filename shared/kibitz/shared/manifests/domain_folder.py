@@ -37,7 +37,7 @@ def load_domain_folder(folder: Path) -> Bundle:
         domain=files.text("DOMAIN") or name,
         constraints=constraints,
         required=required,
-        layout=Layout(hide_costs=False),  # The format cannot mark a column as public, so every one is.
+        layout=Layout(hide_costs=False),  # The format cannot mark a column as public.
         unexplained_fields=files.names("EXPLANATION_METADATA_BLACKLIST"),
         replies=Replies(**replies),
         examples=read_examples(files),

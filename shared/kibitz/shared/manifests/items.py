@@ -20,7 +20,7 @@ from kibitz.shared.manifests.columns import (
     with_word,
 )
 from kibitz.shared.manifests.fields import type_fields
-from kibitz.shared.manifests.privacy import check_all_dropped, drop_private
+from kibitz.shared.manifests.privacy import check_all_dropped, drop_hidden, drop_private
 from kibitz.shared.manifests.shop_exports import fold_shop_export
 from kibitz.shared.manifests.stock import is_offered, stock_columns, unread_stock
 from kibitz.shared.manifests.vocabulary.lookup import values
@@ -45,7 +45,8 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
     if not table.rows:
         raise InvalidInputError(f"{table.name}: it has no items.")
     layout = spec.layout
-    table, private = drop_private(_cleaned(_without_total(table), layout), spec)
+    table, unshown = drop_hidden(_without_total(table), spec)
+    table, private = drop_private(_cleaned(table, layout), spec)
     if (folded := fold_shop_export(table, layout)) is not table:
         table, attributes = drop_private(folded, spec)
         private += attributes
@@ -62,6 +63,7 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
     reviews = _take_reviews(table, ids)
     table = table.with_rows(table.rows, without={id_column or "", name_column} - set(roles.model_dump().values()))
     type_fields(table, roles, layout, language)
+    table = table.with_rows(table.rows, without=unshown)
     items = [CatalogItem(*item) for item in zip(ids, names, (row.cells for row in table.rows), offered, strict=True)]
     found = {
         "id": id_column or layout.id,
@@ -106,7 +108,7 @@ def _name_column(table: Table, layout: Layout) -> str:
         return found
     raise InvalidInputError(
         f"{table.name}: no column holds the items' names. Head one “name”, or set `columns.name`. "
-        f"It has {listing(table.columns)}."
+        f"It has {listing(table.columns)}." + f" The sheet hides {listing(table.hidden)}." * bool(table.hidden)
     )
 
 

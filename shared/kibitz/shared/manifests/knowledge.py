@@ -6,13 +6,14 @@ from pathlib import Path
 
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.documents.document import MAX_BYTES, NoTextError
-from kibitz.shared.documents.passages import read_passages
+from kibitz.shared.documents.passages import read_for_owner
 from kibitz.shared.documents.read import SUFFIXES
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.columns import listing
 from kibitz.shared.manifests.document import Document
 from kibitz.shared.manifests.manifest import Manifest
 from kibitz.shared.manifests.sources import Sources, is_url, shown
+from kibitz.shared.tables.table import TableFile
 
 MAX_FILES = 20_000
 MAX_PASSAGES = 200_000
@@ -45,7 +46,7 @@ def _passages_at(reference: str, where: str, sources: Sources, warnings: list[st
     folder = None if is_url(reference) else sources.find(reference)
     if folder is None or not folder.is_dir():
         file = sources.read(reference, where, MAX_BYTES)
-        yield from read_passages(file.name, file.content, file.name if is_url(reference) else Path(file.name).name)
+        yield from _read(file, file.name if is_url(reference) else Path(file.name).name, warnings)
         return
     paths = list(_files_under(folder, sources))
     if others := [path.name for path in paths if path.suffix.lower() not in SUFFIXES]:
@@ -56,9 +57,15 @@ def _passages_at(reference: str, where: str, sources: Sources, warnings: list[st
         if path.suffix.lower() in SUFFIXES:
             file = sources.read_path(path, MAX_BYTES)
             try:
-                yield from read_passages(file.name, file.content, path.relative_to(folder).as_posix())
+                yield from _read(file, path.relative_to(folder).as_posix(), warnings)
             except NoTextError as error:
                 warnings.append(str(error))
+
+
+def _read(file: TableFile, source: str, warnings: list[str]) -> list[Passage]:
+    passages, own = read_for_owner(file.name, file.content, source)
+    warnings += own
+    return passages
 
 
 def _files_under(folder: Path, sources: Sources) -> Iterator[Path]:

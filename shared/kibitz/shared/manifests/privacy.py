@@ -1,13 +1,45 @@
-"""Drops private columns, before anything else can read them."""
+"""Drops private and hidden columns, before anything else can read them."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.vocabulary.lookup import did_you_mean, match
-from kibitz.shared.tables.table import Row, Table, heading_key
+from kibitz.shared.manifests.columns import listing, means
+from kibitz.shared.manifests.vocabulary.lookup import did_you_mean, match, values
+from kibitz.shared.tables.table import Row, Table, heading_key, heading_words
+
+_EMAIL = re.compile(r"[\w.+-]@[\w-]{1,63}\.\w")
+_LONGEST_EMAIL_CELL = 200
+# Without these, a sold-out item would be offered, or a row tied to the wrong item.
+_WORKINGS = (
+    "id", "currency", "stock", "listed", "withdrawn", "shop_handle", "shop_parent", "shop_tracker", "shop_policy",
+    "shop_visibility",
+)  # fmt: skip
+
+
+def shown_keys(spec: CatalogSpec) -> set[str]:
+    """Of the columns that the owner has put to use, or made public."""
+    layout = spec.layout
+    used = [*layout.roles.model_dump().values(), layout.id, layout.name, *(rule.field for rule in spec.filters)]
+    return {heading_key(name) for name in (*used, *layout.public) if name}
+
+
+def drop_hidden(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
+    """The table without its hidden columns, but for some that it names: read those, and then drop them."""
+    asked_for = shown_keys(spec) | set(map(heading_key, spec.layout.private))
+    hidden = [column for column in table.hidden if heading_key(column) not in asked_for]
+    if not hidden:
+        return table, []
+    table.warnings.append(
+        f"{table.name}: left out as hidden in the sheet: {listing(hidden)}. "
+        "List a column under `private` to confirm that, or under `public` to show it."
+    )
+    stock = table.find(spec.layout.stock or "")
+    needed = [column for column in hidden if column == stock or any(means(column, each) for each in _WORKINGS)]
+    return table.with_rows(table.rows, without=set(hidden) - set(needed)), needed
 
 
 def drop_private(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
@@ -15,8 +47,7 @@ def drop_private(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
     layout = spec.layout
     names = dict.fromkeys([*table.columns, *(key for row in table.rows for key in _keys(row.cells.values()))])
     declared = {heading_key(name): name for name in layout.private}
-    used = [*layout.roles.model_dump().values(), layout.id, layout.name, *(rule.field for rule in spec.filters)]
-    shown = {heading_key(name) for name in (*used, *layout.public) if name}
+    shown = shown_keys(spec)
     if both := [name for key, name in declared.items() if key in shown]:
         raise InvalidInputError(
             f"{table.name}: “{both[0]}” is private, so it cannot also be under `columns`, `filters` or `public`."
@@ -24,7 +55,8 @@ def drop_private(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
     private = [
         name
         for name in names
-        if heading_key(name) in declared or (layout.hide_costs and heading_key(name) not in shown and _is_cost(name))
+        if heading_key(name) in declared
+        or (heading_key(name) not in shown and ((layout.hide_costs and _is_cost(name)) or _is_personal(name, table)))
     ]
     if not private:
         return table, []
@@ -44,6 +76,24 @@ def check_all_dropped(table: Table, declared: Iterable[str], dropped: Iterable[s
 
 def _is_cost(name: str) -> bool:
     return bool(match("private", name)) and not match("not_private", name)
+
+
+def _is_personal(name: str, table: Table) -> bool:
+    """About a person, or a secret. A business's own e-mail address and phone number are there to be told."""
+    words = set(heading_words(name))
+
+    def has(meaning: str) -> bool:
+        return not words.isdisjoint(values(meaning))
+
+    if match("personal", name) or (has("person_word") and has("identity_word") and not has("helpdesk_word")):
+        return True
+    if has("contact_word") or has("helpdesk_word"):
+        return False
+    cells = table.values(name)
+    short = (cell for cell in cells if isinstance(cell, str) and "@" in cell and len(cell) <= _LONGEST_EMAIL_CELL)
+    return sum("://" not in cell and len(cell.split()) < 5 and bool(_EMAIL.search(cell)) for cell in short) * 2 > len(
+        cells
+    )
 
 
 def _keys(cells: Iterable[JsonValue]) -> Iterator[str]:

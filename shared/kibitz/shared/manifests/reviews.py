@@ -50,6 +50,7 @@ def read_reviews(table: Table, layout: Layout, finder: ItemFinder) -> list[Revie
     if not table.rows:
         table.warnings.append(f"{table.name}: it has no reviews.")
         return []
+    table = _without_hidden(table, layout)
     text_column = _text_column(table, layout)
     item_column = _item_column(table, layout, finder, text_column)
     id_column = _id_column(table, item_column)
@@ -71,6 +72,18 @@ def read_reviews(table: Table, layout: Layout, finder: ItemFinder) -> list[Revie
             raise table.error(strays[0], f"{cause}, and no other review fits an item. Set `review_columns.item`.")
         table.warnings.append(f"{table.where(strays[0])}: {cause}, so the review is left out ({len(strays)} in all).")
     return reviews
+
+
+def _without_hidden(table: Table, layout: Layout) -> Table:
+    """Nothing but a review's text and rating is ever shown, so other hidden columns may stay."""
+    named = {table.find(name) for name in (layout.review_text, layout.review_rating) if name}
+    shown = {*columns_meaning(table, "review_text"), *columns_meaning(table, "rating")} - named
+    if hidden := [column for column in table.hidden if column in shown]:
+        table.warnings.append(
+            f"{table.name}: left out as hidden in the sheet: {listing(hidden)}. "
+            "Name a column under `review_columns` to use it."
+        )
+    return table.with_rows(table.rows, without=hidden) if hidden else table
 
 
 def own_reviews(table: Table, row: Row, item_id: str, entries: list[JsonValue]) -> list[Review]:
@@ -113,7 +126,7 @@ def _text_column(table: Table, layout: Layout) -> str:
         return found
     raise InvalidInputError(
         f"{table.name}: no column holds the reviews. Head one “review”, or set `review_columns.text`. "
-        f"It has {listing(table.columns)}."
+        f"It has {listing(table.columns)}." + f" The sheet hides {listing(table.hidden)}." * bool(table.hidden)
     )
 
 

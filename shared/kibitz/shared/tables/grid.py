@@ -1,6 +1,6 @@
 """Finds the table in the rows of a spreadsheet: below any title, and without blank rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain, islice
 from statistics import median_high
 
@@ -16,7 +16,10 @@ IsHeading = Callable[[str], bool]
 _LINES_SEARCHED = 50
 
 
-def table_from_grid(name: str, grid: Iterable[Sequence[JsonValue]], is_heading: IsHeading) -> Table:
+def table_from_grid(
+    name: str, grid: Iterable[Sequence[JsonValue]], is_heading: IsHeading, hidden: Collection[int] = ()
+) -> Table:
+    """`hidden` has the positions of hidden columns."""
     lines = (line for line in (_line(name, number, cells) for number, cells in enumerate(grid, 1)) if line[1])
     top = list(islice(lines, _LINES_SEARCHED))
     if not top:
@@ -26,7 +29,10 @@ def table_from_grid(name: str, grid: Iterable[Sequence[JsonValue]], is_heading: 
     headings = _headings(name, top[start])
     first, last = min(headings), max(headings)
     rows = []
-    for number, cells in chain(top[start + 1 :], lines):
+    for number, filled in chain(top[start + 1 :], lines):
+        cells = {at: cell for at, cell in filled.items() if at in headings or at not in hidden} if hidden else filled
+        if not cells:
+            continue
         if max(cells) > last:
             raise InvalidInputError(
                 f"{name}, row {number}: it has {max(cells) + 1} cells and the header has {last + 1}. "
@@ -34,7 +40,7 @@ def table_from_grid(name: str, grid: Iterable[Sequence[JsonValue]], is_heading: 
             )
         if cells != header:  # Exports that were joined repeat their header.
             rows.append(Row(number, {headings.get(at) or f"column {at + 1}": cell for at, cell in cells.items()}))
-    table = Table(name, list(headings.values()), [])
+    table = Table(name, list(headings.values()), [], hidden=tuple(headings[at] for at in headings if at in hidden))
     # Data frames write their row numbers to the left of the first heading.
     numbering = [f"column {at + 1}" for at in range(first)]
     numbering = [column for column in numbering if all(row.text(column).isdigit() for row in rows)]

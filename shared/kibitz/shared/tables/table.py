@@ -54,6 +54,8 @@ class Table:
     """What a row's number counts, in the word that the file's editor uses."""
     warnings: list[str] = field(default_factory=list)
     ending: Ending = Ending()
+    hidden: tuple[str, ...] = ()
+    """The columns that the spreadsheet does not show."""
 
     def find(self, *headings: str) -> str | None:
         """The column with the earliest of these headings, in any case, spacing or accents."""

@@ -6,7 +6,9 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
+from xml.parsers import expat
 
 import openpyxl
 from pydantic import JsonValue
@@ -17,6 +19,10 @@ from kibitz.shared.tables.table import MAX_BYTES, Table
 
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 
+_LAST_COLUMN = 16_384
+# In points for a row's height, and in characters for a column's width.
+_SMALLEST_SEEN = 0.5
+_SHOWS_NOTHING = ";;;"
 _LOCALE_TAG = re.compile(r"\[\$([^\]-]*)[^\]]*\]")
 _CURRENCY = re.compile(r"[$€£¥₹]|\b(?!YYY|MMM|DDD|RED)[A-Z]{3}\b")
 
@@ -24,7 +30,7 @@ _CURRENCY = re.compile(r"[$€£¥₹]|\b(?!YYY|MMM|DDD|RED)[A-Z]{3}\b")
 def read_workbook(name: str, content: bytes, is_heading: IsHeading) -> Table:
     """The first visible sheet with a table under known headings, or else the first with any table."""
     try:
-        sheets = _sheets(name, content, is_heading)
+        sheets, hidden_rows = _sheets(name, content, is_heading)
     except InvalidInputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
@@ -38,24 +44,67 @@ def read_workbook(name: str, content: bytes, is_heading: IsHeading) -> Table:
     chosen = (known or list(tables))[0]
     if others := [title for title in sheets if title != chosen]:
         tables[chosen].warnings.append(f"{name}: read the sheet “{chosen}”, and not {', '.join(others)}.")
-    return tables[chosen]
+    return _without_rows(tables[chosen], hidden_rows[chosen])
 
 
-def _sheets(name: str, content: bytes, is_heading: IsHeading) -> dict[str, Table | InvalidInputError]:
+def _without_rows(table: Table, hidden: set[int]) -> Table:
+    shown = [row for row in table.rows if row.number not in hidden]
+    if not shown:
+        raise InvalidInputError(f"{table.name}: every row is hidden. Unhide them, or clear the sheet's filter.")
+    if first := next((row for row in table.rows if row.number in hidden), None):
+        table.warnings.append(
+            f"{table.where(first)}: it is hidden, and left out ({len(table.rows) - len(shown):,} in all). "
+            "To use such rows, unhide them or clear the sheet's filter."
+        )
+    return replace(table, rows=shown)
+
+
+def _sheets(
+    name: str, content: bytes, is_heading: IsHeading
+) -> tuple[dict[str, Table | InvalidInputError], dict[str, set[int]]]:
+    """By title: each visible sheet's table, and the numbers of its hidden rows."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InvalidInputError(f"{name}: it unpacks to more than {MAX_UNPACKED_BYTES // 2**20:,} MiB.")
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
         workbook: Any = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     sheets: dict[str, Table | InvalidInputError] = {}
+    hidden_rows: dict[str, set[int]] = {}
     for sheet in workbook.worksheets:
         sheet.reset_dimensions()  # Some programs state the size wrongly.
         if sheet.sheet_state == "visible" and any(cell is not None for row in sheet.values for cell in row):
+            hidden_rows[sheet.title], hidden_columns = _hidden(sheet)
             try:
-                sheets[sheet.title] = table_from_grid(name, _grid(sheet), is_heading)
+                sheets[sheet.title] = table_from_grid(name, _grid(sheet), is_heading, hidden_columns)
             except InvalidInputError as error:
                 sheets[sheet.title] = error
-    return sheets
+    return sheets, hidden_rows
+
+
+def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
+    """Rows from 1 and columns from 0. openpyxl tells them only if it holds the whole workbook in memory."""
+    rows: set[int] = set()
+    columns: set[int] = set()
+    number = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal number
+        if tag.endswith(" row") and "spreadsheetml" in tag:
+            number = int(float(attributes.get("r", number + 1)))
+            if _is_hidden(attributes, "ht"):
+                rows.add(number)
+        elif tag.endswith(" col") and _is_hidden(attributes, "width"):
+            columns.update(range(max(int(attributes["min"]) - 1, 0), min(int(attributes["max"]), _LAST_COLUMN)))
+
+    parser = expat.ParserCreate(namespace_separator=" ")
+    parser.StartElementHandler = start
+    with sheet._get_source() as source:
+        parser.ParseFile(source)
+    return rows, columns
+
+
+def _is_hidden(attributes: dict[str, str], size: str) -> bool:
+    return attributes.get("hidden") in ("1", "true") or float(attributes.get(size, 1)) < _SMALLEST_SEEN
 
 
 def _grid(sheet: Any) -> Iterator[list[JsonValue]]:
@@ -65,6 +114,8 @@ def _grid(sheet: Any) -> Iterator[list[JsonValue]]:
 
 def _shown(value: object, number_format: str) -> JsonValue:
     """The value, with the leading zeros or the currency that the cell's format shows."""
+    if number_format == _SHOWS_NOTHING:
+        return None
     if value is None or isinstance(value, str | bool):
         return value
     if isinstance(value, int | float):
