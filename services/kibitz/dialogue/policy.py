@@ -44,7 +44,9 @@ def refusal(request: Request, assessed: AssessResult) -> Move.Request | None:
     for assessment in assessed.assessments:
         if assessment.refused:
             given = [each.value for each in request.changes if each.key == assessment.key and each.value]
-            return Move.Request(keys=[assessment.key], question=assessment.reply, refused_values=given)
+            return Move.Request(
+                keys=[assessment.key], question=assessment.reply, refused_values=given, currency=assessment.currency
+            )
     return None
 
 

@@ -42,10 +42,12 @@ async def test_units_are_converted_to_that_of_the_column():
     assert await SHOP.certain(want("weight", "over 5 lb")) == {"twenty"}
 
 
-async def test_another_currency_leaves_every_price_unknown():
-    selection = await SHOP.select(want("budget", "under 10 €"))
-    assert selection.allowed.all()
-    assert not selection.certain.any()
+async def test_no_known_price_meets_a_bound_in_another_currency():
+    priced = await SHOP.certain(want("budget", "under $1000000"))
+    for bound in (want("budget", "under 10 €"), refuse("budget", "over 10 CHF")):
+        selection = await SHOP.select(bound)
+        assert not selection.certain.any()
+        assert (~selection.allowed).sum() >= len(priced) > 0
 
 
 async def test_a_refused_range_excludes_what_lies_wholly_in_it():

@@ -60,14 +60,16 @@ class Move(_message.Message):
         is_told_later: bool
         def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ..., is_told_later: _Optional[bool] = ...) -> None: ...
     class Request(_message.Message):
-        __slots__ = ("keys", "question", "refused_values")
+        __slots__ = ("keys", "question", "refused_values", "currency")
         KEYS_FIELD_NUMBER: _ClassVar[int]
         QUESTION_FIELD_NUMBER: _ClassVar[int]
         REFUSED_VALUES_FIELD_NUMBER: _ClassVar[int]
+        CURRENCY_FIELD_NUMBER: _ClassVar[int]
         keys: _containers.RepeatedScalarFieldContainer[str]
         question: str
         refused_values: _containers.RepeatedScalarFieldContainer[str]
-        def __init__(self, keys: _Optional[_Iterable[str]] = ..., question: _Optional[str] = ..., refused_values: _Optional[_Iterable[str]] = ...) -> None: ...
+        currency: str
+        def __init__(self, keys: _Optional[_Iterable[str]] = ..., question: _Optional[str] = ..., refused_values: _Optional[_Iterable[str]] = ..., currency: _Optional[str] = ...) -> None: ...
     class Offer(_message.Message):
         __slots__ = ("items", "request", "like", "others_passing")
         ITEMS_FIELD_NUMBER: _ClassVar[int]

@@ -100,18 +100,20 @@ class AssessRequest(_message.Message):
     def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., revisions: _Optional[_Iterable[_Union[Revision, _Mapping]]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
 
 class Assessment(_message.Message):
-    __slots__ = ("key", "merged", "status", "refused", "reply")
+    __slots__ = ("key", "merged", "status", "refused", "reply", "currency")
     KEY_FIELD_NUMBER: _ClassVar[int]
     MERGED_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     REFUSED_FIELD_NUMBER: _ClassVar[int]
     REPLY_FIELD_NUMBER: _ClassVar[int]
+    CURRENCY_FIELD_NUMBER: _ClassVar[int]
     key: str
     merged: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
     status: str
     refused: bool
     reply: str
-    def __init__(self, key: _Optional[str] = ..., merged: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., status: _Optional[str] = ..., refused: _Optional[bool] = ..., reply: _Optional[str] = ...) -> None: ...
+    currency: str
+    def __init__(self, key: _Optional[str] = ..., merged: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., status: _Optional[str] = ..., refused: _Optional[bool] = ..., reply: _Optional[str] = ..., currency: _Optional[str] = ...) -> None: ...
 
 class AssessResult(_message.Message):
     __slots__ = ("assessments", "bounds", "unmeasured", "order")

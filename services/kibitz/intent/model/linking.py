@@ -14,6 +14,7 @@ from kibitz.intent.validation import MAX_COMMANDS
 from kibitz.shared import markdown
 from kibitz.shared.fields import label, readable, truth
 from kibitz.shared.quantities import Range, describe, find_ranges, parse_range
+from kibitz.shared.quantities.units import is_money, is_other_currency
 from kibitz.shared.turns.commands import CONSTRAINING, MAX_VALUE_CHARACTERS, bounds_of
 from kibitz.shared.turns.submission import storable
 
@@ -39,7 +40,7 @@ def _link(written: ModelCommand, text: str, context: Context, domain: Domain | N
         command.ClearField("key")
         return [command]
     if command.verb in CONSTRAINING:
-        _link_constraint(command, written, domain)
+        _link_constraint(command, written, text, domain)
         command.lasting = not command.HasField("bounds") and is_lasting_in(text, command.said, domain.wording)
     elif command.verb == verbs.VERB_DROP:
         _link_drop(command, context, domain)
@@ -57,7 +58,7 @@ def _line(text: str | None) -> str:
     return markdown.clip(storable(text or ""), MAX_VALUE_CHARACTERS)
 
 
-def _link_constraint(command: Command, written: ModelCommand, domain: Domain) -> None:
+def _link_constraint(command: Command, written: ModelCommand, text: str, domain: Domain) -> None:
     keys, language = domain.keys, domain.wording.code
     name, field = keys.named(command.key), keys.field_named(command.key)
     command.value = command.value.lower()
@@ -76,6 +77,9 @@ def _link_constraint(command: Command, written: ModelCommand, domain: Domain) ->
         amounts: Range | None = Range(written.min, written.max, key.unit if key else "")
     else:
         amounts = parse_range(command.value, language) if is_measured and _is_amount(command.value, language) else None
+    if key and amounts and (foreign := _in_other_currency(command.said, text, key.unit, language)):
+        # The model's figures are in the key's unit, at a rate of its own or at none.
+        amounts, command.verb = foreign, verbs.VERB_REQUIRE if command.verb == verbs.VERB_AVOID else command.verb
     if amounts and (is_measured or not amounts.is_point):
         command.bounds.CopyFrom(bounds_of(amounts))
     if amounts:
@@ -85,6 +89,15 @@ def _link_constraint(command: Command, written: ModelCommand, domain: Domain) ->
         command.value = domain.vocabulary.own_value(key, command.value) if holds is None else readable(holds, language)
     if not command.key and command.verb == verbs.VERB_AVOID:
         command.verb, command.value = verbs.VERB_PREFER, f"{domain.wording.negator} {command.value}"
+
+
+def _in_other_currency(said: str, text: str, unit: str, language: str) -> Range | None:
+    """The person's sum, unless they gave one in the catalog's currency too. `said` may stop short of its sign."""
+    start = max(text.lower().find(said.lower()), 0)
+    end = start + len(said or text)
+    found = find_ranges(text, language) if is_money(unit) else []
+    sums = [each.range for each in found if is_money(each.range.unit) and each.start < end and each.end > start]
+    return sums[0] if sums and all(is_other_currency(each.unit, unit) for each in sums) else None
 
 
 def _is_amount(value: str, language: str) -> bool:

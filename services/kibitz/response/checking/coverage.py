@@ -11,6 +11,7 @@ from kibitz.response.composing.phrasebook import PARAGRAPH_BREAK
 from kibitz.response.reviews import can_act, is_answered_by_reviews
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language import LANGUAGES, language, sentences, words
+from kibitz.shared.quantities.writing import currency_name
 from kibitz.shared.turns.items import items_in
 from kibitz.shared.wordlists import in_any_language
 
@@ -61,6 +62,8 @@ class Coverage:
         match kind := move.WhichOneof("kind"):
             case "no_match" | "unmeasured" | "unanswered":
                 return self._may_deny
+            case "request" if currency := move.request.currency:
+                return self._is_foreign or currency_name(currency, self._agent.language).lower() in self._text.lower()
             case "request" | "clarify":
                 return any(mark in self._text for mark in "?？؟")
             case "remind" | "conflict":

@@ -15,6 +15,7 @@ from kibitz.response.composing.shortfalls import shortfall
 from kibitz.response.composing.surveys import survey
 from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Replies
+from kibitz.shared.quantities.writing import currency_name
 
 
 def compose(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:
@@ -30,14 +31,15 @@ def compose(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phr
 
 
 def has_fixed_words(move: Move, agent: Agent) -> bool:
-    """The owner has written this move's words, or the reader has."""
+    """The owner has written this move's words, or the reader has, or they must be exact."""
     replies = agent.catalog.replies if agent.catalog else Replies()
     match move.WhichOneof("kind"):
         case "acknowledge":
             done = move.acknowledge
             return bool(replies.accepted if done.accepted else done.rejected and replies.rejected)
         case "request":
-            return bool(move.request.question or (replies.more_preferences and not move.request.keys))
+            asked = move.request
+            return bool(asked.question or asked.currency or (replies.more_preferences and not asked.keys))
         case "chat":
             return bool(replies.not_understood) and move.chat.kind == "not_understood"
         case "no_match":
@@ -103,6 +105,8 @@ def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_l
 
 
 def _request(move: Move.Request, state: DialogueState, replies: Replies, say: Phrasebook) -> str:
+    if move.currency:
+        return say("other_currency", currency=currency_name(move.currency, say.language))
     if move.question:
         question = move.question
     elif move.keys:

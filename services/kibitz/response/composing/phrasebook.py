@@ -13,7 +13,8 @@ PARAGRAPH_BREAK = "\n\n"
 
 
 class Phrasebook:
-    def __init__(self, phrases: dict[str, str]) -> None:
+    def __init__(self, language: str, phrases: dict[str, str]) -> None:
+        self.language = language
         self.phrases = phrases
 
     def __call__(self, key: str, /, **values: object) -> str:
@@ -39,4 +40,4 @@ class Phrasebook:
 
 @cache
 def phrasebook(language: str) -> Phrasebook:
-    return Phrasebook(yaml.safe_load(files(__package__).joinpath("phrases", f"{language}.yaml").read_bytes()))
+    return Phrasebook(language, yaml.safe_load(files(__package__).joinpath("phrases", f"{language}.yaml").read_bytes()))

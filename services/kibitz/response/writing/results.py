@@ -6,6 +6,7 @@ from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Survey
 from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.quantities.writing import currency_name
 from kibitz.shared.turns.commands import for_prompt
 from kibitz.shared.turns.items import compact_json, item_json, merged
 
@@ -78,6 +79,12 @@ def _about_request(move: Move, catalog: CatalogSpec) -> Json | None:
             }
         case "request":
             asked = move.request
+            if asked.currency:
+                return {
+                    "say_that_prices_are_in": currency_name(asked.currency),
+                    "never_convert": list(asked.refused_values),
+                    "ask": "Their budget in that currency",
+                }
             wanted = f"Which {' or '.join(asked.keys)} they want" if asked.keys else "What they are looking for"
             return {"not_recognised": list(asked.refused_values), "ask": asked.question or wanted}
         case "remind":

@@ -91,6 +91,8 @@ class CatalogRules:
         return any(key in wanted for keys in places for key in keys)
 
     def _assessment(self, revision: Revision) -> Assessment | None:
+        if currency := self._rulebook.currency_if_other(revision.key, revision.new):
+            return Assessment(key=revision.key, refused=True, currency=currency)
         merged, judge = self._merged(revision), self._rulebook.statuses.get(revision.key)
         if judge is None:
             return Assessment(key=revision.key, merged=merged) if merged else None

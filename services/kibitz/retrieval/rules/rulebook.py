@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.retrieval.rules.columns import field_names
 from kibitz.retrieval.rules.location.atlas import Atlas
 from kibitz.retrieval.rules.location.dialogue import LocationMerger, LocationStatus
@@ -77,6 +78,11 @@ class Rulebook:
 
     def is_range(self, key: str) -> bool:
         return any(isinstance(rule.filter, RangeFilter) for rule in self.rules_for([key]))
+
+    def currency_if_other(self, key: str, constraints: Sequence[Constraint]) -> str:
+        compared = [key for each in constraints if each.HasField("bounds")]
+        filters = (rule.filter for rule in self.rules_for([key], compared))
+        return next((each.currency_if_other(constraints) for each in filters if isinstance(each, RangeFilter)), "")
 
     def measured_field(self, measure: str) -> str | None:
         """The numeric field behind a role, a field's name or a key."""

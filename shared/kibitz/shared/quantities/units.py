@@ -3,7 +3,7 @@
 from kibitz.shared.language import fold
 from kibitz.shared.wordlists import meanings
 
-CURRENCIES = ("$", "€", "£", "¥", "₹")
+CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "SEK", "NOK", "DKK", "PLN", "BRL", "CNY")
 # Exchange rates move, so each currency is a dimension of its own. "Pounds" is in two, and the catalog decides.
 _DIMENSIONS: tuple[dict[str, float], ...] = (
     {"mm": 0.001, "cm": 0.01, "m": 1, "km": 1000, "inches": 0.0254, "ft": 0.3048, "miles": 1609.344},
@@ -23,6 +23,10 @@ def unit_named(name: str) -> str | None:
 
 def is_money(unit: str) -> bool:
     return unit in CURRENCIES or unit == "pounds"
+
+
+def is_other_currency(stated: str, own: str) -> bool:
+    return is_money(stated) and is_money(own) and factor(stated, own) is None
 
 
 def factor(source: str, target: str) -> float | None:

@@ -11,9 +11,13 @@ def amount(number: float, unit: str, language: str = "en", *, is_price: bool = F
     if (is_price or unit in CURRENCIES) and len(figures.partition(".")[2]) == 1:
         figures += "0"
     figures = figures.replace(".", words["decimal_mark"])
-    if unit in CURRENCIES and unit not in words["currencies_after"]:
+    if unit in CURRENCIES and not unit.isalpha() and unit not in words["currencies_after"]:
         return f"{unit}{figures}"
     return f"{figures} {words['units'].get(unit, [unit])[0]}" if unit else figures
+
+
+def currency_name(sign_or_code: str, language: str = "en") -> str:
+    return str(wordlist(__package__, language)["currency_names"].get(sign_or_code, sign_or_code))
 
 
 def describe(range: Range, language: str = "en") -> str:

@@ -22,6 +22,7 @@ ask_keys: "What {keys} do you have in mind?"
 ask_anything: "What are you looking for?"
 ask_more: "Is there anything else that matters to you?"
 refused: "Sorry, I don't recognize {values}."
+other_currency: "Prices here are in {currency}, and I can't convert your budget. What is it in {currency}?"
 
 remind: "I remember that {preferences}, so I've kept that in mind."
 conflict: "I can't please everyone: {first}, while {others}."

@@ -21,6 +21,7 @@ ask_keys: "¿Qué {keys} tienes en mente?"
 ask_anything: "¿Qué estás buscando?"
 ask_more: "¿Hay algo más que te importe?"
 refused: "Lo siento, no reconozco {values}."
+other_currency: "Los precios están en {currency} y no puedo convertir tu presupuesto. ¿Cuánto es en {currency}?"
 
 remind: "Recuerdo que {preferences}, así que lo he tenido en cuenta."
 conflict: "No puedo contentar a todos: {first}, mientras que {others}."

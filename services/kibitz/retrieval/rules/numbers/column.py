@@ -1,5 +1,6 @@
 """One field of every item, as intervals in one unit."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
@@ -34,6 +35,7 @@ class NumberColumn:
         found = [(position, each) for position, piece in pieces for each in read(piece)]
         units = Counter(each.unit for _, each in found if each.unit)
         self.unit = units.most_common(1)[0][0] if units else unit_in_name(field)
+        self._example = next((piece for piece in distinct if any(each.unit == self.unit for each in read(piece))), "")
         convert = cache(lambda each: each.to(self.unit))
         intervals = [(position, converted) for position, each in found if (converted := convert(each))]
         self._owners = np.array([position for position, _ in intervals], dtype=np.intp)
@@ -52,6 +54,12 @@ class NumberColumn:
     def top(self) -> NDArray[np.float64]:
         """Like `most`, but an item at "$60+" has no top, so its floor stands in."""
         return np.where(np.isinf(self.most), self.least, self.most)
+
+    @property
+    def currency(self) -> str:
+        """As the catalog writes it, since "$" stands for many."""
+        codes = re.findall(r"\b[A-Z]{3}\b", self._example)
+        return next((code for code in codes if unit_named(code) == self.unit), self.unit)
 
     def overlapping(self, wanted: Range) -> Mask:
         return self._items((self._lows <= wanted.most) & (self._highs >= wanted.least))

@@ -13,6 +13,7 @@ from kibitz.retrieval.rules.numbers.wording import FREE, is_negated, is_relative
 from kibitz.shared.extensions import Catalog, Mask, Verdict
 from kibitz.shared.language import fold
 from kibitz.shared.quantities import Range, find_ranges, read_ranges
+from kibitz.shared.quantities.units import is_other_currency
 from kibitz.shared.turns.commands import range_of
 
 
@@ -35,7 +36,7 @@ class RangeFilter:
             return Verdict(~self._column.unknown, self._column.unknown, closeness)
         ranges = [self._as_meant(converted) for each in stated if (converted := self._converted(each))]
         if not ranges:
-            return Verdict(~self._all, self._all)
+            return Verdict(~self._all, self._column.unknown if self.currency_if_other(constraints) else self._all)
         matches = np.logical_or.reduce([self._column.overlapping(each) for each in _combined(ranges)])
         # "Cheaper" promises a difference, which an item with no known value cannot show.
         must_be_known = any(each.relative for each in constraints)
@@ -43,12 +44,20 @@ class RangeFilter:
 
     def unwanted(self, constraints: Sequence[Constraint]) -> Verdict:
         stated, vague = self._split(constraints)
+        if self.currency_if_other(constraints):
+            return Verdict(~self._column.unknown, self._column.unknown)
         matches = self._at_levels(vague)
         for each in stated:
             if (converted := self._converted(each)) is None:
                 return Verdict(~self._all, self._all)
             matches |= self._column.wholly_within(converted)
         return Verdict(matches, self._column.unknown, self._closeness(vague))
+
+    def currency_if_other(self, constraints: Sequence[Constraint]) -> str:
+        """The catalog's currency, if every amount is stated in another. No price is known to meet those."""
+        stated, _ = self._split(constraints)
+        is_other = bool(stated) and all(is_other_currency(each.unit, self._column.unit) for each in stated)
+        return self._column.currency if is_other else ""
 
     def _split(self, constraints: Sequence[Constraint]) -> tuple[list[Range], list[str]]:
         """The amounts, and the values that state none, such as "cheap"."""
