@@ -82,3 +82,14 @@ def test_the_bot_hears_a_follow_up_and_does_not_butt_in(channel):
     assert channel.ask("Ann", "How much is the first one?", addressed=False)["action"] == "answer"
     aside = channel.ask("Bob", "Ann, are you coming to the match?", addressed=False)
     assert (aside["status"], aside["text"]) == ("cancelled", "")
+
+
+def test_a_large_batch_is_stored_in_order_or_not_at_all(kibitz, channel):
+    said = [(str(n), "Ann", f"Printer jam {n}. " + "paper " * 5000, str(n - 1) if n else None) for n in range(80)]
+    bad = [{"id": name, "user": "ann", "text": text} for name, _, text, _ in said]
+    bad.append({"id": "last", "user": "ann", "text": "x" * 32_001})
+    refused = kibitz.http.post(f"/v1/channels/{channel.name}/messages", json={"agent": "eateries", "messages": bad})
+    assert refused.status_code == 413
+    assert kibitz.http.get("/v1/users/ann/export").text.count("Printer jam") == 0
+    conversations = channel.record(*said)
+    assert conversations == conversations[:1] * 80

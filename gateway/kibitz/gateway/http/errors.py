@@ -1,6 +1,7 @@
 """Every error in OpenAI's shape."""
 
 import math
+from collections.abc import Sequence
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,6 +11,8 @@ from starlette.exceptions import HTTPException
 
 from kibitz.shared import errors
 from kibitz.shared.turns.submission import storable
+
+NOT_AN_OBJECT = "The body must be a JSON object, sent as application/json."
 
 _STATUS = {
     errors.InvalidInputError.code: 400,
@@ -60,6 +63,12 @@ def error_response(error: errors.KibitzError) -> JSONResponse:
     return JSONResponse(error_body(error).model_dump(), status, headers)
 
 
+def described(location: Sequence[str | int], problem: str) -> tuple[str, str | None]:
+    """A fault in a body, and the parameter that has it."""
+    param = ".".join(map(str, location))[:200]
+    return (f"`{param}`: {problem}.", param) if param else (NOT_AN_OBJECT, None)
+
+
 def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(errors.KibitzError)
     async def ours(_: Request, error: errors.KibitzError) -> JSONResponse:
@@ -68,10 +77,7 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
-        param = None if first["type"] == "json_invalid" else ".".join(map(str, first["loc"][1:]))[:200] or None
-        message = (
-            f"`{param}`: {first['msg']}." if param else "The body must be a JSON object, sent as application/json."
-        )
+        message, param = described(() if first["type"] == "json_invalid" else first["loc"][1:], first["msg"])
         return JSONResponse(_body(400, message, errors.InvalidInputError.code, param).model_dump(), 400)
 
     @app.exception_handler(HTTPException)

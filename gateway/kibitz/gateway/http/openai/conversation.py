@@ -12,7 +12,7 @@ from kibitz.gateway.commands.following import follow_message
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.openai.request import Caller
-from kibitz.gateway.http.openai.submission import Submission
+from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
 from kibitz.gateway.leaving import cancelled_if_left
 from kibitz.shared.errors import ForbiddenError, InvalidInputError, NotFoundError
 from kibitz.shared.markdown import escape
@@ -30,7 +30,7 @@ def answered(outcome: Outcome) -> list[Turn | Piece]:
     return [Piece(outcome.text), Turn(status=TURN_STATUS_REPLIED, outcome=outcome)]
 
 
-async def converse(context: Context, submission: Submission, caller: Caller, trace: Trace) -> Updates:
+async def converse(context: Context, submission: Submission | ReadySubmission, caller: Caller, trace: Trace) -> Updates:
     runtime = context.runtime
     if command := command_in(submission.text):
         return _run(command, context, submission.request(abridged=False), caller)

@@ -9,14 +9,17 @@ from fastapi.routing import APIRoute
 from pydantic_core import from_json
 
 
+def parse_json(body: bytes) -> Any:
+    try:
+        return from_json(body, cache_strings="keys")
+    except ValueError:
+        # It refuses half an emoji, which a client leaves when it cuts a text.
+        return json.loads(body)
+
+
 class _QuickRequest(Request):
     async def json(self) -> Any:
-        body = await self.body()
-        try:
-            return from_json(body, cache_strings="keys")
-        except ValueError:
-            # It refuses half an emoji, which a client leaves when it cuts a text.
-            return json.loads(body)
+        return parse_json(await self.body())
 
 
 class QuickJsonRoute(APIRoute):

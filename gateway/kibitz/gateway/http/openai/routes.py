@@ -1,28 +1,52 @@
 """`/v1/models` and `/v1/chat/completions`."""
 
-from typing import Literal
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
+from starlette.datastructures import Headers
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.http.access import ClientRoute
-from kibitz.gateway.http.bodies import MEBIBYTE
-from kibitz.gateway.http.context import Context, WithContext
+from kibitz.gateway.http.bodies import MEBIBYTE, path_of_large_body
+from kibitz.gateway.http.context import Context, WithContext, context_of
 from kibitz.gateway.http.openai import links
 from kibitz.gateway.http.openai.conversation import converse
-from kibitz.gateway.http.openai.errands import is_errand, run_errand
+from kibitz.gateway.http.openai.errands import run_errand
 from kibitz.gateway.http.openai.parsing import QuickJsonRoute
-from kibitz.gateway.http.openai.request import Caller, CompletionRequest
+from kibitz.gateway.http.openai.question import Question, question_in
+from kibitz.gateway.http.openai.request import CompletionRequest
 from kibitz.gateway.http.openai.responding import CompletionResponse
-from kibitz.gateway.http.openai.submission import Submission
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.telemetry.spans import context_of
+from kibitz.shared.errors import TooLargeError
+from kibitz.shared.telemetry import spans
+from kibitz.shared.workers.pools import BATCHES
+from kibitz.shared.workers.processes import TooHeavyError
 
 
-class _HistoryRoute(ClientRoute, QuickJsonRoute):
+class _LongHistoryRoute(QuickJsonRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def unless_long(request: Request) -> Response:
+            is_json = request.headers.get("content-type", "").startswith("application/json")
+            if not (self.body_field and is_json and (path := await path_of_large_body(request))):
+                return await handle(request)
+            context = context_of(request)
+            reading = partial(question_in, path, Headers(raw=request.headers.raw))
+            try:
+                question = await context.runtime.workers.short_jobs.run(BATCHES, reading)
+            except TooHeavyError as error:
+                raise TooLargeError(f"The request is too large: reading it {error}.") from None
+            return await _answer(question, request, context)
+
+        return unless_long
+
+
+class _HistoryRoute(ClientRoute, _LongHistoryRoute):
     max_body_bytes = 64 * MEBIBYTE
 
 
@@ -50,14 +74,16 @@ class ModelList(BaseModel):
 )
 async def complete_chat(body: CompletionRequest, request: Request, context: WithContext) -> Response:
     """Answers the last message, in the conversation that the messages before it belong to."""
+    return await _answer(Question.of(body, request.headers), request, context)
+
+
+async def _answer(question: Question, request: Request, context: Context) -> Response:
+    body, caller = question.body, question.caller
     context.check_served(body.model)
-    caller, transcript = Caller.of(body, request.headers), Transcript(body.messages)
-    if is_errand(body, transcript, caller):
-        updates = run_errand(context.runtime, body, transcript, caller)
-    elif body.wants_json:
-        raise InvalidInputError("An agent replies in Markdown, so `response_format` must be `text`.")
+    if isinstance(question.subject, Transcript):
+        updates = run_errand(context.runtime, body, question.subject, caller)
     else:
-        updates = await converse(context, Submission(body, transcript, caller), caller, context_of(request.headers))
+        updates = await converse(context, question.subject, caller, spans.context_of(request.headers))
     # Not by the key, which a front end uses for all of its people.
     for_owner = is_creator(context.runtime.settings, caller.user)
     return CompletionResponse(context.runtime, body, updates, for_owner=for_owner)

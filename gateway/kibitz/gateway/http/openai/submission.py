@@ -35,9 +35,6 @@ class Submission:
         self._newest = len(transcript.texts) - 1
         self._scope = json.dumps([body.model, caller.user, caller.chat]).encode()
         self._nonce = essence(caller.idempotency_key) or uuid.uuid4().bytes
-        self._contents = transcript.texts.copy()
-        for position, files in transcript.files.items():
-            self._contents[position] = "\0".join([transcript.texts[position].strip(), *(file.data for file in files)])
 
     def request(self, *, abridged: bool) -> SubmitRequest:
         """Abridged, it costs `state` the same however long the chat is."""
@@ -59,9 +56,9 @@ class Submission:
                 names_user=bool(caller.user),
                 names_chat=bool(caller.chat),
                 abridged=abridged,
-                files=files,
             )
         )
+        request.resent.files.extend(files)
         if not abridged:
             self._add_history(request.resent)
         return request
@@ -72,7 +69,8 @@ class Submission:
         replied = (at for at in range(self._newest - 2, -1, -1) if roles[at] == USER and roles[at + 1] == ASSISTANT)
         history, read, exchanges = hashlib.sha256(self._scope), 0, []
         for at in [*reversed(list(islice(replied, most))), self._newest]:
-            history.update(_joined(roles[read : at + 1], self._contents[read : at + 1]))
+            for text in self._fingerprinted(read, at + 1):
+                history.update(text.encode(errors="surrogatepass").replace(b"\r", b""))
             read = at + 1
             exchange = Exchange(asked=history.digest()[:DIGEST_BYTES], said=self._said(at))
             if at < self._newest:
@@ -82,7 +80,19 @@ class Submission:
         return exchanges
 
     def _said(self, position: int) -> bytes:
-        return digest(self._scope + essence(self._contents[position]))
+        text, files = self._transcript.texts[position], self._transcript.files.get(position, ())
+        parts = [text.strip(), *(file.data for file in files)] if files else [text]
+        return digest(self._scope + b"\0".join(map(essence, parts)))
+
+    def _fingerprinted(self, start: int, end: int) -> Iterator[str]:
+        """Files come apart from the text, for one emoji beside them would make them take four times the memory."""
+        roles, texts, files = self._transcript.roles, self._transcript.texts, self._transcript.files
+        for position in (at for at in files if start <= at < end):
+            yield _joined(roles[start : position + 1], texts[start : position + 1])
+            *others, last = (file.data for file in files[position])
+            yield from (f"\0{data}" for data in (*others, last.rstrip()))
+            start = position + 1
+        yield _joined(roles[start:end], texts[start:end])
 
     def _spoken(self, since: int = 0) -> Iterator[int]:
         """Positions, newest first, back to the last reset. Commands and their answers are left out."""
@@ -106,8 +116,21 @@ class Submission:
             resent.all_said.extend({self._said(at) for at, role in enumerate(transcript.roles) if role == USER})
 
 
-def _joined(roles: Sequence[str], contents: Sequence[str]) -> bytes:
-    """The same bytes, however the messages are split among calls. Their `essence` would take three times as long."""
+class ReadySubmission:
+    """Its requests, made beforehand, without the transcript."""
+
+    def __init__(self, submission: "Submission | ReadySubmission") -> None:
+        self.text: str = submission.text
+        self._whole: SubmitRequest = submission.request(abridged=False)
+        # A second copy of the message's files would cost more than abridging saves.
+        self._abridged: SubmitRequest = self._whole if self._whole.resent.files else submission.request(abridged=True)
+
+    def request(self, *, abridged: bool) -> SubmitRequest:
+        return self._abridged if abridged else self._whole
+
+
+def _joined(roles: Sequence[str], contents: Sequence[str]) -> str:
+    """The same text, however the messages are split among calls. Their `essence` would take three times as long."""
     fields = [""] * (2 * len(roles) + 1)
     fields[1::2], fields[2::2] = roles, map(str.strip, contents)
-    return "\0".join(fields).encode(errors="surrogatepass").replace(b"\r", b"")
+    return "\0".join(fields)

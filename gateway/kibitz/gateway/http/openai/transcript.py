@@ -8,7 +8,7 @@ from kibitz.gateway.http.openai.parts import EncodedFile, read_parts
 from kibitz.gateway.http.openai.request import MAX_MESSAGES
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.model.budget import cut
-from kibitz.shared.turns.resent import FILES_MARK
+from kibitz.shared.turns.resent import FILES_MARK, HISTORY_MESSAGES
 from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, storable
 
 USER, ASSISTANT = "user", "assistant"
@@ -60,6 +60,11 @@ class Transcript:
                     self.texts.append(text if role == ASSISTANT else f"[The result of a tool: {text}]")
             case _:
                 raise InvalidInputError("A message's `role` must be system, developer, user, assistant or tool.")
+
+    def keep_only_the_end(self) -> None:
+        """As much as an errand reads."""
+        del self.roles[:-HISTORY_MESSAGES], self.texts[:-HISTORY_MESSAGES]
+        self.files.clear()
 
     def utterances(self, positions: Iterable[int]) -> list[Utterance]:
         """Takes the newest first, and gives the oldest first, as many as a prompt could use."""
