@@ -18,6 +18,14 @@ _SERVER_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
 # Connection, deadlock, resources, shutdown and system errors, for which our query is not at fault.
 _PASSING_STATES = ("08", "40", "53", "57", "58")
 _DISK_FULL, _READ_ONLY = "53100", "25006"
+# SQLAlchemy wraps the driver's errors only once a connection is set up, and the server can die before that.
+_WHILE_CONNECTING = (
+    OSError,
+    asyncpg.PostgresError,
+    asyncpg.InterfaceError,
+    asyncpg.InternalClientError,
+    sa.exc.TimeoutError,
+)
 _CONNECTIONS = 10
 _QUEUE_SECONDS = 30
 
@@ -92,5 +100,5 @@ def _translated_errors() -> Iterator[None]:
         if error.connection_invalidated or state.startswith(_PASSING_STATES):
             raise UnavailableError(f"The database is unavailable: {error.orig}") from error
         raise
-    except (OSError, asyncpg.PostgresError, sa.exc.TimeoutError) as error:
+    except _WHILE_CONNECTING as error:
         raise UnavailableError(f"The database is unavailable: {error}") from error
