@@ -1,3 +1,4 @@
+import asyncio
 import logging
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
@@ -7,12 +8,15 @@ import uvicorn
 
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.draining import Draining
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.keys import listening_host
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import grace
 
 log = logging.getLogger(__name__)
+
+_LAST_WORDS_SECONDS = 1
 
 
 class _Server(uvicorn.Server):
@@ -33,7 +37,7 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
         raise InvalidInputError(f"Cannot listen on {shown}:{port}: {error.strerror}. Choose another --port.") from None
     # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    app = create_app(Context(runtime, agent_names))
+    app = Draining(create_app(Context(runtime, agent_names)))
     server = _Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     address = f"http://{shown}:{listener.getsockname()[1]}"
     serving = runtime.spawn(server.serve([listener]))
@@ -41,6 +45,8 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
     try:
         yield address
     finally:
-        server.config.timeout_graceful_shutdown = int(grace())
+        server.config.timeout_graceful_shutdown = int(grace()) + _LAST_WORDS_SECONDS
         server.should_exit = True
+        await asyncio.wait([serving], timeout=int(grace()))
+        app.cut_requests()
         await serving
