@@ -1,11 +1,14 @@
+import asyncio
 import base64
 import json
+import threading
 
 import pytest
 
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from tests.support.model_server import calling
+from tests.support.plugin_host import eventually
 from tests.support.web_server import Page, WebServer, redirect
 
 pytestmark = pytest.mark.slow
@@ -36,6 +39,21 @@ async def test_search_with_serpapi(workshop, monkeypatch):
     result = await workshop.call("news_search", {"query": "storm"})
     assert json.loads(result.text) == [story | {"link": "https://example.com/?key=[secret]"}]
     assert workshop.site.visits[0].query["api_key"] == "hush-hush"
+
+
+async def test_one_persons_heavy_pages_hold_up_nobody_elses(workshop):
+    site, let_go, begun = workshop.site, threading.Event(), []
+    page = Page(b"<html><p>Open daily.</p></html>", headers={"Content-Type": "text/html"})
+    site.pages |= {"/heavy": lambda visit: begun.append(visit) or (let_go.wait(100) and page), "/light": page}
+    await workshop.agent(plugins={"read_page": {"allow": site.url}}, tool_seconds=200)
+    heavy = asyncio.gather(*(workshop.call("read_page", {"url": f"{site.url}/heavy"}) for _ in range(6)))
+    try:
+        await eventually(lambda: len(begun) >= 2)
+        light = workshop.call("read_page", {"url": f"{site.url}/light"}, user="bob")
+        assert (await asyncio.wait_for(light, 12)).text == "Open daily."
+    finally:
+        let_go.set()
+    assert [result.text for result in await heavy] == ["Open daily."] * 6
 
 
 async def test_a_page_is_read_in_parts_and_only_where_the_owner_allows(workshop):

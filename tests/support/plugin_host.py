@@ -97,9 +97,9 @@ class Workshop:
         """A whole turn in which the model calls one tool."""
         return await self.say("Go on.", calling((tool, arguments)))
 
-    async def call(self, tool, arguments=None, roles=()):
+    async def call(self, tool, arguments=None, roles=(), user="ann"):
         """One call with no turn around it."""
-        sent = self.message("Hello")
+        sent = self.message("Hello", user)
         context = TurnContext(agent=self.ref, room=sent.room, message=sent.message, options=TurnOptions(roles=roles))
         written = arguments if isinstance(arguments, str) else json.dumps(arguments or {})
         return await self.host.call_tool(CallToolRequest(context=context, name=tool, arguments_json=written))

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from urllib.parse import quote
+from weakref import WeakValueDictionary
 
 from kibitz.plugin_host.process import Answerer, Process
 from kibitz.plugin_host.secrets import Secrets
@@ -36,6 +37,9 @@ class Pool:
         self._processes: set[Process] = set()
         self._idle: list[Process] = []
         self._slots = asyncio.Semaphore(1)
+        # A person's other calls wait here, and not ahead of everyone else's.
+        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._share_size = 1
         self._entries: list[Entry] | None = None
         self._describing: asyncio.Task[None] | None = None
         self._failure = ""
@@ -55,15 +59,15 @@ class Pool:
 
     async def ask(self, request: Request, seconds: float, answer: Answerer) -> Reply:
         await self.entries()
-        async with deadline(WAIT_SECONDS, f"Waiting for {self.name} to be free"):
-            await self._slots.acquire()
-        try:
+        share = self._shares.setdefault(request.scene.user, asyncio.Semaphore(self._share_size))
+        async with AsyncExitStack() as held:
+            async with deadline(WAIT_SECONDS, f"Waiting for {self.name} to be free"):
+                await held.enter_async_context(share)
+                await held.enter_async_context(self._slots)
             process = await self._free_process()
             reply = await self._exchange(process, request, seconds, answer)
             self._idle.append(process)
             return reply
-        finally:
-            self._slots.release()
 
     async def close(self) -> None:
         await asyncio.gather(*map(self._end, list(self._processes)))
@@ -78,7 +82,7 @@ class Pool:
         # What listens, and a server of our own, may keep things in memory. Those stay in one process.
         has_state = any(set(entry.events) - {"enabled", "disabled"} for entry in self._entries or ())
         if not has_state and not (self._start.server and self._start.server.command):
-            self._slots = asyncio.Semaphore(MAX_WORKERS)
+            self._slots, self._share_size = asyncio.Semaphore(MAX_WORKERS), MAX_WORKERS // 2
 
     async def _free_process(self) -> Process:
         while self._idle:
