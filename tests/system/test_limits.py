@@ -16,6 +16,7 @@ from tests.support.clock import Clock
 from tests.support.deployment import eventually
 from tests.support.memory import DAY, running_bot
 from tests.support.model_server import STALL, Error, ModelServer, Reply
+from tests.support.waiting import until
 
 
 @pytest.fixture
@@ -71,6 +72,41 @@ async def test_the_daily_cap_stops_replies_and_sleep_alike(bot_with, model, cap)
         report = await bot.sleep()
         assert "daily cap" in report.notice
         assert len(model.requests) == 2
+
+
+async def test_with_no_budget_set_the_public_has_a_limit_and_trusted_clients_have_none(bot_with, model, storage):
+    model.answer = lambda _: Reply("Fine.", usage=(2_000_000, 0))
+    async with bot_with(**storage) as bot:
+
+        async def status(user):
+            return (await post(bot, user)).status_code
+
+        assert await status("web:0") == 200
+        spending = bot.runtime.client(SpendingClient)
+
+        async def is_booked():
+            return (await spending.get_spending(GetSpendingRequest())).total.model_calls
+
+        await until(is_booked)
+        assert await status("web:0") == 429
+        # New identities get round a person's share, but not round the whole.
+        assert [await status(f"web:{number}") for number in range(1, 11)] == [200] * 9 + [429]
+        assert [await status(user) for user in ("discord:1", "ann", "ann")] == [429, 200, 200]
+        assert len(model.requests) == 12
+        bot.clock.now += DAY
+        assert await status("web:0") == 200
+
+
+@pytest.mark.parametrize("setting", [{"daily_public_tokens": 0}, {"daily_tokens": 10**9}], ids=str)
+async def test_the_owner_can_lift_the_publics_limit_or_replace_it_with_a_cap(bot_with, model, setting):
+    model.answer = lambda _: Reply("Fine.", usage=(30_000_000, 0))
+    async with bot_with(**setting) as bot:
+        assert [(await post(bot, "web:0")).status_code for _ in range(3)] == [200] * 3
+
+
+async def test_calls_that_report_few_tokens_reach_the_publics_limit_too(bot_with):
+    async with bot_with(daily_public_tokens=2000) as bot:
+        assert [(await post(bot, f"web:{number}")).status_code for number in range(3)] == [200, 200, 429]
 
 
 async def test_a_stopped_reply_is_still_paid_for(bot_with, model):

@@ -13,14 +13,13 @@ from kibitz.dialogue.attempt import Attempt
 from kibitz.dialogue.sorting import Sorter
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.bus.endpoint import readable_errors
-from kibitz.shared.bus.payer import payer
+from kibitz.shared.bus.payer import payer, payer_of
 from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import cancel
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import context_of, span
 from kibitz.shared.turns.result import action_name
-from kibitz.shared.users import user_digest
 from kibitz.shared.wordlists import wordlist
 
 log = logging.getLogger(__name__)
@@ -65,7 +64,7 @@ class DialogueService(DialogueServicer):
 
     async def _work_on(self, assignment: Assignment) -> None:
         turn = assignment.turn
-        payer.set(user_digest(turn.message.user))
+        payer.set(payer_of(turn.message.user))
         attributes: dict[str, str | int] = {
             names.GEN_AI_OPERATION: "invoke_agent",
             names.GEN_AI_AGENT: turn.agent.name,

@@ -12,6 +12,7 @@ from kibitz.memory_sleep.prompting import as_line, prompt
 from kibitz.memory_sleep.store import summaries
 from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.bus.payer import booked_to, payer_for_all
 from kibitz.shared.language import language
 from kibitz.shared.model.budget import count_tokens
 from kibitz.shared.model.client import ModelClient
@@ -75,7 +76,8 @@ class Summarizer:
         material = "\n".join([f"Summary so far: {so_far or '(none)'}", "Said next:", *lines])
         asked = prompt("summary", material, language=language(agent.language).name.title())
         events = self._model.stream(asked, agent=agent, usage=Usage(), role="sleep", max_tokens=_SUMMARY_TOKENS)
-        return storable("".join([event.text async for event in events if isinstance(event, Text)]).strip())
+        with booked_to(payer_for_all(each.message.user for each in said)):
+            return storable("".join([event.text async for event in events if isinstance(event, Text)]).strip())
 
     async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[StoredMessage]:
         request = ListMessagesRequest(room_id=room_id, conversation_id=conversation_id, after_number=after, limit=limit)

@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.database.room import check_room
 from kibitz.shared.errors import OverloadedError, RateLimitedError
-from kibitz.shared.model.allowance import check_own_budget
+from kibitz.shared.model.allowance import check_own_budget, public_tokens_each
 from kibitz.shared.settings import Settings
-from kibitz.shared.users import user_digest
+from kibitz.shared.users import is_public, user_digest
 from kibitz.state.spending import spent_today
 from kibitz.state.tables import turns
 
@@ -30,14 +30,15 @@ _QUEUES = Prepared(
 class Limits:
     daily_tokens_per_user: int | None = None
     max_pending_turns: int | None = None
+    daily_tokens_per_public_user: int | None = None
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        return cls(settings.daily_tokens_per_user, settings.max_pending_turns)
+        return cls(settings.daily_tokens_per_user, settings.max_pending_turns, public_tokens_each(settings))
 
     def check_budget(self, connection: sa.Connection, user: str, now: float) -> None:
-        if self.daily_tokens_per_user:
-            check_own_budget(spent_today(connection, user_digest(user), now), self.daily_tokens_per_user)
+        if budget := self.daily_tokens_per_public_user if is_public(user) else self.daily_tokens_per_user:
+            check_own_budget(spent_today(connection, user_digest(user), now), budget)
 
     def check_queues(self, connection: sa.Connection, conversation_id: str | None) -> None:
         check_room(connection)

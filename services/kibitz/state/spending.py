@@ -8,7 +8,9 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingServicer
+from kibitz.shared.bus.payer import PUBLIC
 from kibitz.shared.database import insert
+from kibitz.shared.database.prepared import Prepared, one_of
 from kibitz.shared.model.usage import add_usage
 from kibitz.shared.runtime import Runtime
 from kibitz.state.tables import spending
@@ -16,6 +18,7 @@ from kibitz.state.tables import spending
 _DAY_SECONDS = 86_400
 _EVERYONE = ""
 _COUNTS = ("model_calls", "input_tokens", "output_tokens")
+_TODAY = Prepared(sa.select(spending).where(spending.c.day == sa.bindparam("day"), one_of(spending.c.payer, "payers")))
 
 
 class SpendingService(SpendingServicer):
@@ -37,17 +40,21 @@ class SpendingService(SpendingServicer):
 
 def spent_today(connection: sa.Connection, payer: str, now: float) -> Spending:
     day, elapsed = divmod(now, _DAY_SECONDS)
-    today = sa.select(spending).where(spending.c.day == int(day), spending.c.payer.in_([_EVERYONE, payer]))
-    rows = connection.execute(today).mappings()
-    spent = {row["payer"]: Usage(**{name: row[name] for name in _COUNTS}) for row in rows}
-    own = spent.get(payer) if payer else None
+    account = _own_account(payer)
+    rows = _TODAY.all(connection, day=int(day), payers=[_EVERYONE, account])
+    spent = {row.payer: Usage(**{name: getattr(row, name) for name in _COUNTS}) for row in rows}
+    own = spent.get(account) if account else None
     return Spending(total=spent.get(_EVERYONE), own=own, seconds_left_today=_DAY_SECONDS - elapsed)
+
+
+def _own_account(payer: str) -> str:
+    return payer.removeprefix(PUBLIC) or payer
 
 
 def _add(connection: sa.Connection, request: SpendRequest, now: float) -> None:
     sums: defaultdict[str, Usage] = defaultdict(Usage)
     for payer, usage in request.usage.items():
-        for account in {payer, _EVERYONE}:
+        for account in {_own_account(payer), PUBLIC if payer.startswith(PUBLIC) else _EVERYONE, _EVERYONE}:
             add_usage(sums[account], usage)
     adding = insert(connection, spending)
     adding = adding.on_conflict_do_update(

@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     daily_tokens_per_user: PositiveInt | None = None
     daily_tokens: PositiveInt | None = None
     daily_model_calls: PositiveInt | None = None
+    daily_public_tokens: int | None = Field(None, ge=0)
 
     anonymous_days: PositiveFloat = 7
 

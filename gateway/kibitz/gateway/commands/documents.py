@@ -8,12 +8,12 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Invocation
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.bus.payer import payer_of
 from kibitz.shared.documents.isolated import read_in
 from kibitz.shared.documents.passages import read_for_owner
 from kibitz.shared.errors import InvalidInputError, NotFoundError, TooLargeError
 from kibitz.shared.markdown import one_line
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
-from kibitz.shared.users import user_digest
 
 MAX_AT_ONCE = 10
 _DOWNLOAD_SECONDS = 60
@@ -65,5 +65,5 @@ async def _downloaded(invocation: Invocation, url: str) -> tuple[str, ReadDocume
 
 
 async def _read(invocation: Invocation, name: str, content: bytes) -> ReadDocument:
-    async with invocation.runtime.workers.long_jobs.worker(user_digest(invocation.user)) as worker:
+    async with invocation.runtime.workers.long_jobs.worker(payer_of(invocation.user)) as worker:
         return await read_in(worker, name, partial(read_for_owner, name, content, name))

@@ -9,9 +9,12 @@ from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.shared.bus.payer import PUBLIC
 from kibitz.shared.markdown import escape
+from kibitz.shared.model.allowance import public_tokens, public_tokens_each, tokens_of
 from kibitz.shared.model.choice import choose, has_model
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.settings import Settings
 
 
 async def _status(invocation: Invocation) -> Answer:
@@ -36,16 +39,26 @@ async def _queue(runtime: Runtime) -> str:
 
 async def _spending(runtime: Runtime) -> str:
     settings, spending = runtime.settings, await runtime.client(SpendingClient).get_spending(GetSpendingRequest())
-    total, each = spending.total, settings.daily_tokens_per_user
+    total = spending.total
+    public = (await runtime.client(SpendingClient).get_spending(GetSpendingRequest(payer=PUBLIC))).own
     hours, minutes = divmod(round(spending.seconds_left_today / 60), 60)
     return "\n".join(
         [
             f"**Spent today**, which ends in {hours} h {minutes} min:",
-            f"- tokens: {_against(total.input_tokens + total.output_tokens, settings.daily_tokens)}",
+            f"- tokens: {_against(tokens_of(total), settings.daily_tokens)}",
+            f"- of those, on the web page and Discord: {_against(tokens_of(public), public_tokens(settings))}",
             f"- model calls: {_against(total.model_calls, settings.daily_model_calls)}",
-            f"- each person may use {each:,} tokens" if each else "- each person has no budget of their own",
+            _personal_budget(settings),
         ]
     )
+
+
+def _personal_budget(settings: Settings) -> str:
+    if settings.daily_tokens_per_user:
+        return f"- each person may use {settings.daily_tokens_per_user:,} tokens"
+    if each := public_tokens_each(settings):
+        return f"- each person on the web page or Discord may use {each:,} tokens"
+    return "- each person has no budget of their own"
 
 
 def _against(spent: int, cap: int | None) -> str:

@@ -11,6 +11,7 @@ from kibitz.intent.threads.nameless import NEW
 from kibitz.intent.threads.sorting import Guess, Sorting
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.bus.deadline import deadline
+from kibitz.shared.bus.payer import booked_to, payer_for_all
 from kibitz.shared.errors import DeadlineError, ModelError
 from kibitz.shared.markdown import clip
 from kibitz.shared.model.client import ModelClient
@@ -47,7 +48,8 @@ async def settle(guess: Guess, sorting: Sorting, position: int, agent: Agent, mo
     prompt = [Message("system", _INSTRUCTIONS), Message("user", question)]
     try:
         async with deadline(_PATIENCE_SECONDS, "Placing a message"):
-            choice = await model.structured(prompt, Choice, agent=agent, usage=Usage(), role="understand")
+            with booked_to(payer_for_all([sorting.messages[position].message.user])):
+                choice = await model.structured(prompt, Choice, agent=agent, usage=Usage(), role="understand")
     except (ModelError, DeadlineError) as error:
         log.warning("The scorer's guess stands: %s", error)
         return guess.best

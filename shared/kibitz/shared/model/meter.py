@@ -1,16 +1,17 @@
 """Books a service's model calls with `state`, and stops them at the daily limits."""
 
 import asyncio
+import math
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from kibitz.contracts.v1.common_pb2 import Usage
-from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, SpendRequest
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
-from kibitz.shared.bus.payer import payer
+from kibitz.shared.bus.payer import PUBLIC, payer
 from kibitz.shared.errors import KibitzError, ModelCappedError, OverBudgetError
-from kibitz.shared.model.allowance import check_caps, check_own_budget
+from kibitz.shared.model.allowance import check_caps, check_own_budget, check_public, public_tokens
 from kibitz.shared.model.usage import add_usage
 from kibitz.shared.runtime import Runtime
 
@@ -18,7 +19,7 @@ _BOOKING_SECONDS = 1
 
 
 class Meter:
-    """With no limit set, a call waits for nothing here, and is booked within a second."""
+    """With no limit set, a call is booked within a second, and only the public's wait here, for one read a second."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._settings = settings = runtime.settings
@@ -27,6 +28,10 @@ class Meter:
         self._booking = runtime.client(SpendingClient, patience=0)
         self._unbooked: defaultdict[str, Usage] = defaultdict(Usage)
         self._running = 0
+        self._clock = runtime.clock
+        self._public_tokens = public_tokens(settings)
+        self._public = Spending()
+        self._public_read_at = -math.inf
 
     @classmethod
     @asynccontextmanager
@@ -44,12 +49,16 @@ class Meter:
         account = payer.get()
         if self._is_limited:
             await self._check(account)
+        if self._public_tokens and account.startswith(PUBLIC):
+            check_public(await self._spent_by_public(), self._public_tokens)
         self._running += 1
         try:
             yield
         finally:
             self._running -= 1
             add_usage(self._unbooked[account], spent)
+            if account.startswith(PUBLIC):
+                add_usage(self._public.own, spent)
         if self._is_limited:  # So that the next call is judged with this one.
             await self.book()
 
@@ -62,6 +71,14 @@ class Meter:
             check_own_budget(spending, self._settings.daily_tokens_per_user)
         except OverBudgetError as error:
             raise ModelCappedError(str(error)).lasting(error.retry_after) from None
+
+    async def _spent_by_public(self) -> Spending:
+        """As `state` last said, with what has been spent here since."""
+        if self._clock() - self._public_read_at >= _BOOKING_SECONDS:
+            await self.book()
+            self._public = await self._asking.get_spending(GetSpendingRequest(payer=PUBLIC))
+            self._public_read_at = self._clock()
+        return self._public
 
     async def book(self) -> None:
         if not self._unbooked:

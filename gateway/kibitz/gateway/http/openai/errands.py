@@ -16,13 +16,12 @@ from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
 from kibitz.gateway.http.openai.conversation import Updates, answered
 from kibitz.gateway.http.openai.request import Caller, CompletionRequest
 from kibitz.gateway.http.openai.transcript import USER, Transcript
-from kibitz.shared.bus.payer import payer
+from kibitz.shared.bus.payer import booked_to, payer_of
 from kibitz.shared.markdown import clip
 from kibitz.shared.model.budget import cut
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.resent import HISTORY_MESSAGES
 from kibitz.shared.turns.submission import storable
-from kibitz.shared.users import user_digest
 
 _PROMPTS = tomllib.loads(files(__package__).joinpath("errands.toml").read_text("utf-8"))
 _OPEN_WEBUI, _QUOTED_CHAT = "### Task:", "<chat_history>"
@@ -55,11 +54,8 @@ async def run_errand(runtime: Runtime, body: CompletionRequest, transcript: Tran
     asked = _JSON_KEY.search(prompt)
     key, result = asked[1] if asked else "title", ErrandResult()
     if errand := _as_sent(body, transcript) if caller.names_task else _in_our_words(body, prompt, key):
-        booked_to = payer.set(caller.person and user_digest(caller.person))
-        try:
+        with booked_to(caller.person and payer_of(caller.person)):
             result = await runtime.client(ErrandClient).run(errand)
-        finally:
-            payer.reset(booked_to)
     if caller.names_task and result.text:
         text = result.text
     else:
