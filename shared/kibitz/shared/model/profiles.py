@@ -20,6 +20,8 @@ class Profile(BaseModel):
     """A pattern that is looked for in the model's name."""
     servers: str = ""
     """A pattern that is looked for in the server's URL."""
+    is_partial: bool = False
+    """Later profiles that match fill in what this one leaves unsaid, such as the server's window."""
     context_tokens: int = 8192
     length_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     takes_temperature: bool = True
@@ -63,8 +65,10 @@ def _named(name: str) -> Profile:
 
 
 def _matching(model: str, url: str) -> Profile:
-    return next(
-        profile
-        for profile in _profiles().values()
-        if re.search(profile.models, model, re.IGNORECASE) and re.search(profile.servers, url)
-    )
+    values: dict[str, object] = {}
+    for profile in _profiles().values():
+        if re.search(profile.models, model, re.IGNORECASE) and re.search(profile.servers, url):
+            values = profile.model_dump(exclude_unset=True) | values
+            if not profile.is_partial:
+                break
+    return Profile.model_validate(values)

@@ -28,16 +28,19 @@ openai:
 # It accepts a schema and does not enforce it.
 ollama-cloud:
   servers: '//ollama\.com'
+  is_partial: true
   context_tokens: 32000
   json_mode: object
   reasoning_tokens: 4000
 
 thinking:
   models: 'qwen-?3(?!.*(instruct|coder))|qwq|deepseek-r|reason|think|gpt-oss|magistral'
+  is_partial: true
   reasoning_tokens: 2000
 
 vision:
   models: 'vision|llava|[-.\d]vl\b|pixtral|gemma-?[34]|llama-?4|claude|gemini'
+  is_partial: true
   sees_images: true
 
 # Past its default window, Ollama drops old turns without saying so.
