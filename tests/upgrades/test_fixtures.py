@@ -12,6 +12,7 @@ from kibitz.cli.backup.transfers import import_file
 from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
+from kibitz.shared.agents.agent import Agent
 from kibitz.shared.database import open_database
 from kibitz.state.migrations.upgrade import upgrade
 from scripts import servers
@@ -63,6 +64,15 @@ async def test_migrating_keeps_every_row(fixture, settings):
         await database.transact(upgrade)
         assert await database.read(lambda db: rows_of(old.sorted_tables, db)) == before
     assert all(before[name] for name in ("messages", "turns", "files", "settings", "memory_entries", "memory_vectors"))
+
+
+async def test_an_agent_is_written_as_it_was_stored(fixture, settings):
+    """Or else an old version would pass for an upload, and outlast its files."""
+    put_in_place(fixture, settings)
+    async with open_database(settings) as database:
+        stored = await database.read(lambda db: db.scalars(sa.text("SELECT definition FROM agent_versions")).all())
+    assert stored
+    assert [Agent.model_validate_json(each).model_dump_json() for each in stored] == stored
 
 
 @pytest.mark.slow

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from kibitz.cli.main import app
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.manifests.truncation import sign_of_cut
 
 ITEMS = [
     ["id", "name", "price", "shelf", "floor", "stock"],
@@ -66,6 +67,12 @@ def test_hidden_ids_and_stock_still_do_their_job():
 def test_the_owner_confirms_or_shows_a_hidden_column():
     shop = load(workbook("items.xlsx", ITEMS, hide_columns="DE"), private=["shelf"], public=["floor"])
     assert (shop.items[0].fields, shop.warnings) == ({"price": 3, "floor": "F1", "stock": 5}, [])
+
+
+def test_hiding_most_rows_is_no_cut():
+    whole = load(workbook("items.xlsx", ITEMS))
+    assert sign_of_cut(whole, load(workbook("items.xlsx", ITEMS, [3, 4]))) is None
+    assert "cut short" in sign_of_cut(whole, load(workbook("items.xlsx", ITEMS[:2])))
 
 
 def test_a_hidden_header_is_still_the_header():

@@ -161,3 +161,8 @@ def test_dates_saved_as_day_counts_are_warned_of(load_shop):
     bundle = load_shop("name,Release date,mileage,Date built\nVan,45123,45000,1999\nCar,45200,52000,2004\n")
     (warning,) = [warning for warning in bundle.warnings if "If it is a date" in warning]
     assert "“45123” under “Release date”" in warning
+
+
+def test_an_empty_column_of_names_is_named_as_the_cause(load_shop):
+    with pytest.raises(InvalidInputError, match="“name” is empty in every row"):
+        load_shop("id,name,price\n1,,3\n2,,4\n")

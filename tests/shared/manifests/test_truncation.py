@@ -29,6 +29,7 @@ def test_a_cut_anywhere_in_the_last_price_is_noticed(load_shop, currency):
         (items(ROWS), items(ROWS[::-1][:20])),
         (items(ROWS), items(["new,Tablet,9", *ROWS[:20]])),
         (items(ROWS), items([*ROWS[:38], "p38,Laptop 38,13"], end="")),
+        (items(ROWS), items([*ROWS[:39], "p39,Laptop 39,139"], end="")),
         (items(ROWS[:3]), items(ROWS[:1])),
         ('name,price\nTea,3\nPot,"1,254.50"\n', "name,price\nTea,3\nPot,1"),
         ("name;price\nTea;3,10 €\nPot;12,54 €\n", "name;price\nTea;3,10 €\nPot;12,5"),

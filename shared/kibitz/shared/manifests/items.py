@@ -106,6 +106,10 @@ def _name_column(table: Table, layout: Layout) -> str:
     candidates = [column for column in with_word(table, "name_word") if _is_distinct_text(table, column)]
     if found := filled_column(table, "name") or next(iter(candidates), None) or _first_distinct_text(table):
         return found
+    if empty := columns_meaning(table, "name"):
+        raise InvalidInputError(
+            f"{table.name}: the items have no names, for “{empty[0]}” is empty in every {table.unit}."
+        )
     raise InvalidInputError(
         f"{table.name}: no column holds the items' names. Head one “name”, or set `columns.name`. "
         f"It has {listing(table.columns)}." + f" The sheet hides {listing(table.hidden)}." * bool(table.hidden)

@@ -7,11 +7,13 @@ from kibitz.shared.agents.agent import Part
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.manifests.cells import as_text
+from kibitz.shared.quantities import parse_range
 from kibitz.shared.tables.table import Ending, heading_key
 
 # What an ordinary edit takes off the end: so many rows, or this share of them.
 _FEW_ROWS = 2
 _SMALL_SHARE = 0.1
+_DROP_OF_A_CUT = 5
 _PADDING = re.compile(r"(?:(?<=\.\d)0)?(?: [A-Z]{3}| €)?$")
 
 
@@ -30,7 +32,7 @@ def sign_of_cut(old: Bundle, new: Bundle) -> str | None:
 
 
 def _fewer(part: Part, ending: Ending, old: Bundle, lost: int) -> str | None:
-    before = len(getattr(old, part))
+    before, lost = len(getattr(old, part)), lost - ending.hidden_rows
     if lost * 2 > before or (ending.after_any_row and lost > max(_FEW_ROWS, before * _SMALL_SHARE)):
         return f"it lacks {lost:,} of the {before:,} {part} in service"
     return None
@@ -62,7 +64,7 @@ def _cut_item(old: Bundle, new: Bundle, column: str) -> str | None:
     if before := next((item for item in old.items if item.id == last.id), None):
         cells = _cell(last, column), _cell(before, column)
         now, then = cells if any(cells) else (last.name, before.name)
-        is_cut = _stops_short(now, then) or (now != then and _items_lost(old, new) > 0)
+        is_cut = _stops_short(now, then) or _lacks_a_digit(now, then) or (now != then and _items_lost(old, new) > 0)
     else:
         gone = (item for item in old.items if item.id not in ids)
         is_cut = not _cell(last, column) and any(
@@ -86,6 +88,12 @@ def _cut_review(old: Bundle, new: Bundle, column: str) -> str | None:
 def _cell(item: CatalogItem, column: str) -> str:
     """Empty for the columns of the id and the name, which are not among the fields."""
     return next((as_text(cell) for name, cell in item.fields.items() if heading_key(name) == heading_key(column)), "")
+
+
+def _lacks_a_digit(now: str, then: str) -> bool:
+    """The amount may have changed before it was cut, and a lost digit leaves a tenth of it."""
+    new, old = parse_range(now), parse_range(then)
+    return bool(new and old and new.is_point and 0 < new.most * _DROP_OF_A_CUT < old.least)
 
 
 def _stops_short(now: str, then: str) -> bool:

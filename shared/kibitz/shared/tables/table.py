@@ -43,6 +43,8 @@ class Ending:
     after_any_row: bool = False
     inside: str = ""
     """The column of the last cell, if neither a line break nor a quote closes that."""
+    hidden_rows: int = 0
+    """They are left out, and no sign of a cut."""
 
 
 @dataclass(frozen=True)

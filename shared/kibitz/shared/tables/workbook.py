@@ -15,7 +15,7 @@ from pydantic import JsonValue
 
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.tables.grid import IsHeading, table_from_grid
-from kibitz.shared.tables.table import MAX_BYTES, Table
+from kibitz.shared.tables.table import MAX_BYTES, Ending, Table
 
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
 
@@ -51,12 +51,13 @@ def _without_rows(table: Table, hidden: set[int]) -> Table:
     shown = [row for row in table.rows if row.number not in hidden]
     if not shown:
         raise InvalidInputError(f"{table.name}: every row is hidden. Unhide them, or clear the sheet's filter.")
+    count = len(table.rows) - len(shown)
     if first := next((row for row in table.rows if row.number in hidden), None):
         table.warnings.append(
-            f"{table.where(first)}: it is hidden, and left out ({len(table.rows) - len(shown):,} in all). "
+            f"{table.where(first)}: it is hidden, and left out ({count:,} in all). "
             "To use such rows, unhide them or clear the sheet's filter."
         )
-    return replace(table, rows=shown)
+    return replace(table, rows=shown, ending=Ending(hidden_rows=count))
 
 
 def _sheets(
