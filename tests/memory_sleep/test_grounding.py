@@ -24,6 +24,7 @@ def kept(said, claimed, language="en"):
         ("I hate jazz", "Loves jazz"),
         ("Do I own a cat?", "Owns a cat"),
         ("If I lived in Paris, I would walk everywhere", "Lives in Paris"),
+        ('My brother says "I can\'t stand sushi"', "Hates sushi"),
         ("Hello", ""),
     ],
 )

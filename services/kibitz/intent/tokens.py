@@ -7,6 +7,7 @@ from itertools import groupby
 
 from kibitz.shared.language import fold
 from kibitz.shared.quantities import Range
+from kibitz.shared.speech.reported import reported_spans
 
 _LETTERS = r"[^\W\d_]"
 _WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f]|(?<={_LETTERS})['’`´-](?={_LETTERS})|(?<=\d)[.,:](?=\d))+")
@@ -72,6 +73,8 @@ class Token:
     kinds: set[str] = field(default_factory=set)
     """What the language's wording says of it."""
     claim: Claim | None = None
+    is_reported: bool = False
+    """It is someone else's word, which the message only passes on."""
 
     def is_a(self, *kinds: str) -> bool:
         """A word inside a name or a value has lost its everyday job."""
@@ -106,10 +109,14 @@ def tokenize(text: str) -> list[Token]:
     words = _words(text)
     edges = [0, *(edge for match, _ in words for edge in match.span()), len(text)]
     gaps = [text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2)]
-    return [
+    tokens = [
         Token(match[0], word, *match.span(), gaps[at], gaps[at + 1], not at or _ends_sentence(gaps[at]))
         for at, (match, word) in enumerate(words)
     ]
+    reported = {at for start, end in reported_spans(text) for at in range(start, end)}
+    for token in tokens if reported else ():
+        token.is_reported = token.start in reported
+    return tokens
 
 
 def token_at(tokens: Sequence[Token], position: int) -> Token:

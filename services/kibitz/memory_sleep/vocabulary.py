@@ -6,6 +6,7 @@ from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
 from kibitz.shared.language import fold, language, sentences, words
+from kibitz.shared.speech.reported import own_words
 from kibitz.shared.wordlists import any_of, wordlist
 
 _WORD = re.compile(r"[^\W_]+")
@@ -65,7 +66,7 @@ class Vocabulary:
     def takes_back(self, text: str, value: str, was_unwanted: bool) -> bool:
         """As "I'm not vegan anymore" and "I no longer hate jazz" do, and "I don't want vegan tonight" does not."""
         named = self.language.terms(value)
-        for clause in (clause for sentence in sentences(text) for clause in self.clauses(sentence)):
+        for clause in (clause for sentence in sentences(own_words(text)) for clause in self.clauses(sentence)):
             terms = self.language.terms(clause)
             rest = [each for each in terms if each not in self._liking | self._disliking | self._adverbs]
             is_denial = self.is_about_oneself(clause) and self.is_negated(clause) and not clause.endswith("?")
@@ -95,7 +96,7 @@ class Vocabulary:
 
     def reverses(self, later: str, earlier: str) -> bool:
         """As "I hate jazz" does "I love jazz". The earlier text must say nothing else."""
-        before, after = self.stance(earlier), self.stance(later)
+        before, after = self.stance(earlier), self.stance(own_words(later))
         if not before or not before.about or after != before._replace(likes=not before.likes) or "?" in later:
             return False
         return self.is_own_feeling(later) and not self.supposes(later)

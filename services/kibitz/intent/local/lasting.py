@@ -8,7 +8,8 @@ _CHARACTERS_READ = 2000
 
 
 def is_habit(clause: Clause) -> bool:
-    return clause.has("self") and clause.has("habit") and not clause.has("want")
+    own = Clause([token for token in clause.tokens if not token.is_reported])
+    return own.has("self") and own.has("habit") and not own.has("want")
 
 
 def is_lasting_in(text: str, said: str, wording: Wording) -> bool:
@@ -16,7 +17,7 @@ def is_lasting_in(text: str, said: str, wording: Wording) -> bool:
     telling = {word for word in plain_words(said) if wording.is_content(word)}
     for clause in split_clauses(wording.read(text[:_CHARACTERS_READ])):
         for at, token in enumerate(clause.tokens):
-            if token.word in telling:
+            if token.word in telling and not token.is_reported:
                 before = token_at(clause.tokens, at - 1 - token_at(clause.tokens, at - 1).is_a("indefinite"))
                 is_state = before.is_a("being") and not token.word.endswith(wording.gerund_endings)
                 return is_habit(clause) or (is_state and token_at(clause.tokens, at + 1).follows_pause)

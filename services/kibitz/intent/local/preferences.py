@@ -163,5 +163,6 @@ class _Reader:
             (is_habit(clause) or (phrase.is_trait and phrase.claim is not None))
             and not (is_taste and is_answer)
             and not isinstance(phrase.claim, Amount)
+            and not phrase.tokens[0].is_reported
         )
         return Manner(phrase.stance, is_soft, is_lasting)

@@ -10,6 +10,7 @@ from kibitz.memory_sleep.store.shelves import MEMORY, SENTIMENT
 from kibitz.memory_sleep.vocabulary import Vocabulary
 from kibitz.shared.language import fold, sentences
 from kibitz.shared.markdown import clip, one_line
+from kibitz.shared.speech.reported import own_words
 from kibitz.shared.turns.submission import storable
 
 _LONGEST_MEMORY, _LONGEST_TOPIC = 300, 60
@@ -87,8 +88,8 @@ def _polarity(text: str, vocabulary: Vocabulary) -> bool:
 
 
 def _statements(text: str, vocabulary: Vocabulary) -> Iterator[str]:
-    """The clauses that state something, which a question or a supposition does not."""
-    for sentence in sentences(text):
+    """The clauses that state something, which a question, a supposition or someone else's speech does not."""
+    for sentence in sentences(own_words(text)):
         if not vocabulary.supposes(sentence):
             yield from (clause for clause in vocabulary.clauses(sentence) if not clause.endswith("?"))
 
