@@ -72,3 +72,42 @@ def test_the_manifest_takes_keys_as_people_type_them(tmp_path):
     path.write_text("prompt: Hi\nmemory:\n  sleep_at: noon\n")
     with pytest.raises(InvalidInputError, match="time of day"):
         load_agent(path)
+
+
+async def test_a_command_in_a_channel_shows_nothing_that_was_said_elsewhere(bot, mind):
+    mind.claims = {"gout": [claim("Has gout")], "chess": [claim("Plays chess")]}
+    await bot.say("ann", "I have gout")
+    await bot.say("ann", "I play chess", channel="club")
+    await bot.say("ann", "/memory off")
+    await bot.say("ann", "My gout is worse")
+    await bot.say("ann", "/memory on")
+    await bot.sleep()
+    number = (await bot.memories("ann"))["Has gout"]["id"]
+    assert "Plays chess" in (await bot.say("ann", "/memory", channel="club"))["text"]
+    for command in ("memory", "memory gout", "memory export", "forget it", "forget worse", f"forget {number}"):
+        assert "gout" not in str(await bot.say("ann", f"/{command}", channel="club"))
+    assert list(await bot.memories("ann")) == ["Plays chess"]
+
+
+async def test_forgetting_names_what_goes_and_takes_only_that(bot, mind):
+    mind.claims = {"Oslo": [claim("Lives in Oslo"), claim("Is allergic to peanuts")]}
+    await bot.say("ann", "I live in Oslo and I am allergic to peanuts, remember it")
+    await bot.sleep()
+    assert (await bot.say("ann", "/forget it"))["text"].startswith("Which one?")
+    asked = (await bot.say("ann", "/forget remember"))["text"]
+    assert (asked.startswith("All of this would go"), "Is allergic to peanuts" in asked) == (True, True)
+    assert len(await bot.memories("ann")) == 2
+
+    assert "Lives in Oslo" in (await bot.say("ann", "/forget Oslo"))["text"]
+    await bot.sleep()
+    assert list(await bot.memories("ann")) == ["Is allergic to peanuts"]
+    assert "Oslo" not in await bot.everything_stored()
+
+
+async def test_a_correction_reaches_the_model_in_the_chat_that_said_otherwise(bot, mind):
+    mind.claims = {"vegetarian": [claim("Is vegetarian")]}
+    await bot.say("ann", "I am vegetarian")
+    await bot.sleep()
+    await bot.say("ann", f"/memory correct {(await bot.memories('ann'))['Is vegetarian']['id']} I eat meat now")
+    await bot.say("ann", "Any ideas?")
+    assert "holds over what they said earlier in this conversation) I eat meat now" in mind.prompts[-1]

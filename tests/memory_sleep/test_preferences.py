@@ -1,5 +1,6 @@
 """Memory meets the recommender, with no model."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from kibitz.cli.environment import DEMO
 from kibitz.shared.settings import Settings
 from tests.support.clock import Clock
 from tests.support.memory import DAY, running_bot
+from tests.support.stored import everything_in
 
 
 @pytest.fixture(scope="module")
@@ -72,3 +74,49 @@ async def test_what_was_said_in_a_channel_counts_there_alone(bot):
     bot.clock.now += 7 * DAY
     assert "vegetarian" in wanted(await bot.say("di", "Italian food please", channel="team"))
     assert "vegetarian" not in wanted(await bot.say("di", "Italian food please", channel="family"))
+
+
+async def test_a_correction_keeps_every_preference_that_it_states(bot):
+    await bot.say("flo", "I'm allergic to peanuts", "one")
+    [memory] = (await bot.memories("flo")).values()
+    await bot.say("flo", f"/memory correct {memory['id']} allergic to peanuts and shellfish")
+    excluded = str((await bot.say("flo", "Italian food please", "two"))["state"]["excluded"])
+    assert ("peanut" in excluded, "shellfish" in excluded) == (True, True)
+
+
+async def test_a_correction_applies_at_once_in_an_open_chat(bot):
+    assert "vegetarian" in wanted(await bot.say("gus", "I'm vegetarian"))
+    [memory] = (await bot.memories("gus")).values()
+    await bot.say("gus", f"/memory correct {memory['id']} I eat meat now")
+    assert wanted(await bot.say("gus", "Italian food please")) == ["italian"]
+
+
+async def test_forgetting_one_of_two_preferences_from_a_message_leaves_the_other(bot):
+    await bot.say("hal", "I'm allergic to peanuts and I hate Thai food")
+    thai = (await bot.memories("hal"))["cuisine: not thai"]
+    gone = await bot.call("DELETE", f"/v1/memories/{thai['id']}", user="hal")
+    assert [each["text"] for each in gone["forgotten"] if each["kind"] != "message"] == ["cuisine: not thai"]
+    for conversation in ("chat", "another"):
+        excluded = str((await bot.say("hal", "Italian food please", conversation))["state"]["excluded"])
+        assert ("peanut" in excluded, "thai" in excluded) == (True, False)
+
+
+async def test_a_question_and_a_wish_go_from_every_later_state(bot):
+    await bot.say("ivy", "Italian food with a zqterrace please", channel="team", name="Zqivy")
+    asked = await bot.say("ivy", "Does the first one have a zqjukebox?", channel="team", name="Zqivy")
+    await bot.say("jo", "And the second one?", channel="team", reply_to=asked["turn"])
+    await bot.erase("ivy")
+    assert [
+        name for name, text in (await everything_in(bot.host)).items() if re.search("(?i)zq(ter|juk|ivy)", text)
+    ] == []
+
+
+async def test_someone_elses_taste_is_not_the_speakers(bot):
+    for number, text in enumerate(
+        ['My brother says "I can\'t stand sushi"', "“I'm vegan,” my boss told me", "My brother hates sushi"]
+    ):
+        await bot.say("kim", text, str(number))
+    assert list(await bot.memories("kim")) == []
+    await bot.say("kim", 'I hate "Thai" food', "own")
+    await bot.say("kim", "Sam wrote: I no longer hate Thai food", "own")
+    assert list(await bot.memories("kim")) == ["cuisine: not thai"]

@@ -1,9 +1,11 @@
 import asyncio
+from datetime import UTC, datetime
 
 import pytest
 
 from kibitz.memory_sleep import embedding, upkeep
 from kibitz.shared.errors import InvalidInputError
+from tests.support.memory import DAY
 
 
 async def test_a_large_channel_is_searched_by_meaning(start, storage):
@@ -124,3 +126,13 @@ async def test_what_gives_way_is_summarised_recursively_and_goes_with_its_source
     assert "Summary number" not in mind.prompts[-1]
     await bot.erase("ann")
     assert "Summary number" not in await bot.everything_stored()
+
+
+@pytest.mark.parametrize("conversation", ["chat", "another"])
+async def test_what_was_said_months_ago_reaches_the_model_with_its_date(bot, mind, conversation):
+    await bot.say("ann", "My exam is tomorrow")
+    day = f"{datetime.fromtimestamp(bot.clock.now, UTC):%Y-%m-%d}"
+    bot.clock.now += 90 * DAY
+    await bot.say("ann", "When is my exam?", conversation)
+    [line] = [each for each in mind.prompts[-1].splitlines() if "My exam is tomorrow" in each]
+    assert day in line

@@ -15,6 +15,8 @@ from kibitz.memory_sleep import tables
 from kibitz.shared.agents.publisher import Publisher
 from kibitz.shared.manifests.load import load_agent
 from kibitz.shared.runtime import Host, Runtime
+from kibitz.state.tables import turns
+from tests.support.waiting import until
 
 DAY = 24 * 3600
 
@@ -94,6 +96,11 @@ class Bot:
 
     async def sleep(self, dry_run=False):
         return await self.memory.sleep(SleepRequest(agent=self.agent, dry_run=dry_run))
+
+    async def announced(self):
+        """Until then a turn's message does not expire."""
+        owed = sa.select(turns.c.id).where(turns.c.announce_at.is_not(None))
+        await until(lambda: self.host.database.read(lambda db: not db.scalar(owed)))
 
     async def everything_stored(self):
         """Every row of memory's tables, and every byte of SQLite's files."""

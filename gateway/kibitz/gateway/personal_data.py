@@ -1,19 +1,24 @@
-"""A person's memories and messages, as they are shown to them."""
+"""What is kept of a person, as it is shown to them."""
 
+import json
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo, UserRef
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.common_pb2 import ROLE_USER
+from kibitz.contracts.v1.export_rpc import ExportClient
 from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, MemoryMode, ModeChoice, Recalled
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.shared.exporting import EXPORTERS
 from kibitz.shared.runtime import Runtime
 
 Mode = Literal["on", "off", "everywhere"]
+Records = list[dict[str, Any]]
 _MODE_PREFIX = "MEMORY_MODE_"
 
 
@@ -56,6 +61,12 @@ class Export(BaseModel):
     mode: str
     memories: list[Memory]
     messages: list[ExportedMessage]
+    files: Records = Field([], description="Uploaded or made for them. The content is in `text` or `base64`.")
+    settings: Records = Field([], description="Their choice of model and tools.")
+    turns: Records = Field([], description="What each message brought along, and what was understood and found.")
+    summaries: Records = Field([], description="Of their private chats.")
+    sleep_changes: Records = Field([], description="What the last sleep did to their memories.")
+    visits: Records = Field([], description="What plugins were told of them, and added to their prompt.")
 
 
 def mode_name(mode: MemoryMode) -> str:
@@ -67,15 +78,18 @@ async def choose_mode(runtime: Runtime, user: str, mode: str) -> None:
 
 
 async def export(runtime: Runtime, user: str) -> Export:
-    """From every agent: their memories, their own messages, and the replies to those."""
+    """From every agent: what an erasure would remove."""
     listed = await runtime.client(MemorySleepClient).list_memories(ListMemoriesRequest(user=user))
     archive, rooms, messages = runtime.client(ArchiveClient), ListRoomsRequest(speaker=user), []
     while page := (await archive.list_rooms(rooms)).rooms:
         messages += [message for room in page async for message in _messages(archive, room, user)]
         rooms.after_id = page[-1].id
-    return Export(
-        user=user, mode=mode_name(listed.mode), memories=[*map(Memory.of, listed.memories)], messages=messages
-    )
+    sections = defaultdict(list)
+    for exporter in EXPORTERS:
+        async for record in runtime.client(ExportClient, address=exporter).export(UserRef(user=user)):
+            sections[record.section].append(json.loads(record.json))
+    memories = [*map(Memory.of, listed.memories)]
+    return Export(user=user, mode=mode_name(listed.mode), memories=memories, messages=messages, **sections)
 
 
 async def _messages(archive: ArchiveClient, room: RoomInfo, user: str) -> AsyncIterator[ExportedMessage]:

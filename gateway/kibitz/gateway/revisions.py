@@ -17,7 +17,10 @@ async def forget_messages(runtime: Runtime, room: Room, message_ids: Sequence[st
     await runtime.client(MemorySleepClient).reread(RereadRequest(room=room, message_ids=message_ids))
 
 
-async def edit_message(runtime: Runtime, room: Room, message: Utterance) -> None:
-    """A reply that it already has stays as it is. After an error, it is safe to call again."""
-    await runtime.client(ArchiveClient).edit(EditRequest(room=room, message=message))
+async def edit_message(
+    runtime: Runtime, room: Room, message: Utterance, file_names: Sequence[str] | None = None
+) -> None:
+    """Replies lose the words that were edited away. After an error, it is safe to call again."""
+    files = None if file_names is None else EditRequest.FileNames(names=file_names)
+    await runtime.client(ArchiveClient).edit(EditRequest(room=room, message=message, files=files))
     await runtime.client(MemorySleepClient).reread(RereadRequest(room=room, message_ids=[message.id]))

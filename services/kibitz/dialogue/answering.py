@@ -28,6 +28,7 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.commands import MAX_VALUE_CHARACTERS, intents_of
 from kibitz.shared.turns.documents import DocumentSearch
 from kibitz.shared.turns.journal import Journal
+from kibitz.shared.turns.steps import record_upload_passages
 from kibitz.shared.users import is_anonymous
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,7 @@ class Answering:
         self._context = context
         self._history = history
         self._now = now
+        self._journal = Journal(runtime.client(StateClient), context)
 
     async def answer(self, state: DialogueState, reply: GrowingReply) -> Handover | None:
         documents = DocumentSearch(self._runtime, self._agent, self._context)
@@ -91,6 +93,7 @@ class Answering:
             request.state.CopyFrom(replied)
         request.moves.extend(await routing.completed(moves, reading, agent, context, documents))
         request.passages.extend(documents.passages)
+        await record_upload_passages(self._journal, agent.name, context.uploads, documents.passages)
         request.with_tools = agent.catalog is None or routing.needs_tools(request.moves, reading, agent, context)
         request.without_model = reading.model_unavailable
         request.state.language = reading.language or replied.language
@@ -111,7 +114,7 @@ class Answering:
         )
         if self._agent.is_plain:
             return await self._read_plain(request)
-        journal, step = Journal(self._runtime.client(StateClient), context), f"{self._agent.name}/reading"
+        journal, step = self._journal, f"{self._agent.name}/reading"
         if (recorded := journal.recorded(step, Reading)) is not None:
             return recorded
         reading = await self._runtime.client(IntentClient).understand(request)

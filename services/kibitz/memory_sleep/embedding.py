@@ -5,7 +5,7 @@ import hashlib
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakValueDictionary
@@ -19,11 +19,15 @@ from kibitz.memory_sleep.store.shelves import Place, Shelf
 from kibitz.memory_sleep.tables import entries
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.bus.payer import payer
 from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.encoders.encoder import Encoder, Vectors
+from kibitz.shared.encoders.in_steps import encode_in_steps, encode_on_workers
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.workers.pools import BATCHES
+from kibitz.shared.workers.threads import WorkerThreads
 
 log = logging.getLogger(__name__)
 
@@ -45,17 +49,20 @@ class Meaning:
     encoder: Encoder
     unrelated: float
     """The cosine that it gives to texts that have nothing in common."""
+    threads: WorkerThreads
     questions: dict[bytes, Vectors] = field(default_factory=dict, compare=False)
     """By the digest of their text. A message is a question first, and is stored a moment later."""
 
-    async def encode(self, texts: Sequence[str]) -> Vectors:
+    async def encode(self, texts: Sequence[str], person: str = BATCHES, *, is_awaited: bool = False) -> Vectors:
+        """Only the few texts that a reply waits for may use the threads of turns."""
         known = [self.questions.pop(_digest(text), None) for text in texts]
         new = [text for text, vector in zip(texts, known, strict=True) if vector is None]
-        made = iter(await asyncio.to_thread(self.encoder.encode, new) if new else ())
+        encoding = encode_in_steps if is_awaited else encode_on_workers
+        made = iter(await encoding(self.encoder, new, self.threads, person) if new else ())
         return np.array([next(made) if vector is None else vector for vector in known], np.float32)
 
     async def encode_questions(self, texts: Sequence[str]) -> Vectors:
-        made = await self.encode(texts)
+        made = await self.encode(texts, payer.get(), is_awaited=True)
         if len(self.questions) >= _QUESTIONS_KEPT:
             del self.questions[next(iter(self.questions))]
         self.questions[_digest(texts[0])] = made[0]
@@ -72,6 +79,8 @@ class Embedder:
         self._database = runtime.database
         self._loads: dict[tuple[str | None, str], tuple[asyncio.Task[Meaning | None], float]] = {}
         self._at_work: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        # Held for one batch, so that large imports leave gaps for everyone else.
+        self._in_background = asyncio.Semaphore(2)
 
     async def meaning(self, agent: Agent, patience: float | None = None) -> Meaning | None:
         """Nothing if the encoder cannot be had, or is still loading after `patience` seconds."""
@@ -98,7 +107,8 @@ class Embedder:
         except KibitzError as error:
             log.warning("Memory searches by words alone for now: %s", error)
             return None
-        return Meaning(encoder, float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean()))
+        cosine = float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean())
+        return Meaning(encoder, cosine, self._runtime.workers.threads)
 
     async def fill_where(self, agent: Agent, condition: sa.ColumnElement[bool]) -> None:
         found = await self._database.read(lambda db: shelves.find(db, condition, tables.shelves.c.newest_id > 0))
@@ -128,11 +138,11 @@ class Embedder:
             return shelf
         lock, wanted = self._at_work.setdefault(shelf.id, asyncio.Lock()), shelf.newest_id
         while True:
-            async with lock:
+            async with nullcontext() if at_most else self._in_background, lock:
                 now, waiting = await self._database.read(partial(_next_batch, shelf), brief=True)
                 if now.embedded_up_to >= min(wanted, now.newest_id) or now.encoder != meaning.encoder.name:
                     return now
-                made = await meaning.encode(list(waiting.values())) if waiting else np.empty(0, np.float32)
+                made = await meaning.encode([*waiting.values()], shelf.owner or BATCHES, is_awaited=bool(at_most))
                 up_to = max(waiting, default=now.newest_id)
                 await self._database.transact(
                     partial(vectors.add, shelf=now, up_to=up_to, ids=[*waiting], made=made), brief=True

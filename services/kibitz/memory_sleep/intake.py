@@ -3,8 +3,10 @@
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep.portions import BRIEF_CHARACTERS, portions
 from kibitz.memory_sleep.store import admission, forgetting, people
 from kibitz.memory_sleep.store.shelves import Place
 from kibitz.shared.agents.agent import Agent
@@ -15,6 +17,10 @@ from kibitz.shared.users import is_anonymous
 _ROOMS_A_PAGE = 1000
 # Most rooms are only this far behind, and a small page is read without a thread.
 _FEW_MESSAGES = 100
+
+
+def _characters(stored: StoredMessage) -> int:
+    return len(stored.message.text)
 
 
 class Intake:
@@ -64,12 +70,24 @@ class Intake:
             if page.read_up_to == after:
                 return page.room, agent
             await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
-            admitting = partial(admission.admit, page=page, after=after, agent=agent)
-            # For a catalog agent, each message is held against the person's preferences.
-            is_brief = len(page.messages) <= _FEW_MESSAGES and not agent.catalog
-            after, limit = await self._database.transact(admitting, brief=is_brief), 0
+            after, limit = await self._admit(page, after, agent), 0
             if after >= page.room.last_number:
                 return page.room, agent
+
+    async def _admit(self, page: MessageList, after: int, agent: Agent) -> int:
+        """Gives how far the room has been read."""
+        for messages in portions(page.messages, _characters):
+            is_last = not messages or messages[-1].number == page.messages[-1].number
+            part = MessageList(
+                room=page.room, messages=messages, read_up_to=page.read_up_to if is_last else messages[-1].number
+            )
+            is_small = len(messages) <= _FEW_MESSAGES and sum(map(_characters, messages)) <= BRIEF_CHARACTERS
+            admitting = partial(admission.admit, page=part, after=after, agent=agent)
+            # For a catalog agent, each message is held against the person's preferences.
+            after = await self._database.transact(admitting, brief=is_small and not agent.catalog)
+            if after != part.read_up_to:  # Another reader came first.
+                break
+        return after
 
     async def _follow_erasures(self, epochs: dict[str, int]) -> None:
         """A person may speak again before their erasure gets here. It must not take their new words with it."""

@@ -7,13 +7,20 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Constraint, Utterance
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, RecallRequest, Recollection, RecollectRequest
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.memory_sleep_pb2 import (
+    MEMORY_MODE_OFF,
+    Recalled,
+    RecallRequest,
+    Recollection,
+    RecollectRequest,
+)
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.intake import Intake
 from kibitz.memory_sleep.search.finder import Finder, Found
-from kibitz.memory_sleep.store import people, preferences, shelves, summaries
+from kibitz.memory_sleep.store import entries, people, preferences, recalls, shelves, summaries
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import KINDS, MESSAGE, SENTIMENT, Place, Shelf
 from kibitz.memory_sleep.store.summaries import Summary
@@ -21,7 +28,7 @@ from kibitz.memory_sleep.summarizing import Summarizer
 from kibitz.memory_sleep.vocabulary import Vocabulary, vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.errors import NotFoundError, UnavailableError
 from kibitz.shared.language import words
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
@@ -39,7 +46,7 @@ _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
 
 _entry = tables.entries.c
 _is_known = sa.and_(_entry.room_id == sa.bindparam("room_id"), one_of(_entry.message_id, "ids"))
-_KNOWN = Prepared(sa.select(_entry.id).where(_is_known))
+_KNOWN = Prepared(sa.select(_entry.id, _entry.message_id, _entry.outdated).where(_is_known))
 _UNKNOWN = Prepared(sa.select(_entry.id).where(_entry.shelf_id == sa.bindparam("shelf_id"), ~_is_known).limit(1))
 
 
@@ -49,6 +56,8 @@ class _Stock(NamedTuple):
     summary: Summary | None = None
     known_ids: Collection[int] = ()
     """The entries of the messages that the prompt has."""
+    overruling: Sequence[Entry] = ()
+    """What holds in place of those of them that were corrected."""
 
 
 class Recaller:
@@ -85,7 +94,8 @@ class Recaller:
         spared = 2 * len(request.known_message_ids) - 1 if place.owner else 1
         await self._intake.catch_up_on_scope(place, agent, (context.room_id, spared))
         if not request.queries:
-            return Recollection(preferences=await self._preferences(place, request.users))
+            held = await self._database.read(lambda db: preferences.current(db, place, request.users))
+            return Recollection(preferences=map(preferences.constraint_of, await self._noted(context, held)))
 
         known = {Source(context.room_id, message_id) for message_id in request.known_message_ids}
         stock = await self._database.read(partial(_take_stock, request, agent), brief=True)
@@ -94,14 +104,25 @@ class Recaller:
         told = _worth_telling(found, known, context.message, vocabulary(agent.language))
         if found:
             note(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))
+        told = [*stock.overruling, *(each for each in told if each not in stock.overruling)]
+        sentiments = [each for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS]
+        memories = [each for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES]
+        recalled = [_recalled(each, stock) for each in await self._noted(context, [*sentiments, *memories])]
         return Recollection(
-            sentiments=[each.recalled() for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS],
-            memories=[each.recalled() for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES],
-            summary=await self._summarizer.text_of(context.room_id, stock.summary) if stock.summary else "",
+            sentiments=[each for each in recalled if each.kind == SENTIMENT],
+            memories=[each for each in recalled if each.kind != SENTIMENT],
+            summary=await self._summarizer.dated_text(context.room_id, stock.summary, agent) if stock.summary else "",
         )
 
-    async def _preferences(self, place: Place, users: Sequence[str]) -> list[Constraint]:
-        return await self._database.read(lambda db: preferences.current(db, place, users))
+    async def _noted(self, context: TurnContext, told: Sequence[Entry]) -> Sequence[Entry]:
+        """A turn is told only what is on record as told to it."""
+        if not (told and context.lease.turn_id):
+            return told
+        try:
+            noting = partial(recalls.note, turn_id=context.lease.turn_id, told=told)
+            return await self._database.transact(noting, brief=True)
+        except sa.exc.IntegrityError:
+            raise NotFoundError("The turn has been erased.") from None
 
     async def _find(
         self,
@@ -135,7 +156,16 @@ def _take_stock(request: RecollectRequest, agent: Agent, connection: sa.Connecti
     known = {"room_id": request.context.room_id, "ids": list(request.known_message_ids)}
     if len(scope) == 1 and not _UNKNOWN.all(connection, shelf_id=scope[0].id, **known):
         return _Stock((), summary)
-    return _Stock(scope, summary, {row.id for row in _KNOWN.all(connection, **known)})
+    rows = _KNOWN.all(connection, **known)
+    outdated = [Source(request.context.room_id, row.message_id) for row in rows if row.outdated]
+    overruling = entries.find(connection, entries.made_from(outdated))[::-1] if outdated else []
+    return _Stock(scope, summary, {row.id for row in rows}, overruling)
+
+
+def _recalled(entry: Entry, stock: _Stock) -> Recalled:
+    recalled = entry.recalled()
+    recalled.overrules = entry in stock.overruling
+    return recalled
 
 
 def _described(found: Found, told: Sequence[Entry]) -> dict[str, object]:

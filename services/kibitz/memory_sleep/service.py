@@ -9,6 +9,7 @@ from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCompleted
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepServicer
 from kibitz.memory_sleep.embedding import Embedder
+from kibitz.memory_sleep.exporting import MemoryExport
 from kibitz.memory_sleep.intake import Intake
 from kibitz.memory_sleep.ownership import Ownership
 from kibitz.memory_sleep.recall import Recaller
@@ -55,11 +56,11 @@ class MemorySleepService(MemorySleepServicer):
         check_name("user", request.memory.user)
         if not request.text.strip() or len(request.text) > MAX_CORRECTION_CHARACTERS:
             raise InvalidInputError(f"A correction has 1 to {MAX_CORRECTION_CHARACTERS:,} characters.")
-        return (await self._ownership.correct(request)).recalled()
+        return await self._ownership.correct(request)
 
     async def forget(self, request: contract.MemoryRef) -> contract.Recalled:
         check_name("user", request.user)
-        return (await self._ownership.forget(request)).recalled()
+        return await self._ownership.forget(request)
 
     async def reread(self, request: contract.RereadRequest) -> Empty:
         await self._ownership.reread(request)
@@ -94,17 +95,17 @@ class MemoryErasure(ErasureServicer):
 
 
 async def start(runtime: Runtime) -> None:
-    Schedule(runtime, await serve(runtime)).start()
+    (await serve(runtime)).start()
 
 
-async def serve(runtime: Runtime) -> Sleeper:
+async def serve(runtime: Runtime) -> Schedule:
     """Everything but the schedule, which a dry run must not set off."""
     model = await ModelClient.metered(runtime)
-    intake, embedder, indexes = Intake(runtime), Embedder(runtime), Indexes(runtime.database)
+    intake, embedder, indexes = Intake(runtime), Embedder(runtime), Indexes(runtime.database, runtime.workers.threads)
     summarizer = Summarizer(runtime, model)
     ownership = Ownership(runtime, intake, indexes)
     recaller = Recaller(runtime, intake, embedder, Finder(runtime.database, indexes), summarizer)
-    sleeper = Sleeper(runtime, model, intake, embedder)
+    sleeper = Sleeper(runtime, model, intake, embedder, ownership)
     upkeep = Upkeep(runtime, intake, embedder, summarizer)
 
     bus = runtime.bus
@@ -114,6 +115,8 @@ async def serve(runtime: Runtime) -> Sleeper:
     await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: embedder.drop_questions()))
     # A signal can be lost.
     runtime.every(_INDEX_CHECK_SECONDS, "Dropping outdated indexes", indexes.drop_outdated)
+    runtime.every(_INDEX_CHECK_SECONDS, "Retracting what was forgotten", ownership.retract)
+    await runtime.serve(MemoryExport(runtime), "memory-sleep")
     await runtime.serve(MemoryErasure(ownership), "memory-sleep")
     await runtime.serve(MemorySleepService(runtime, recaller, ownership, sleeper))
-    return sleeper
+    return Schedule(runtime, sleeper, ownership)

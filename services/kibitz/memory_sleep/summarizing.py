@@ -1,8 +1,10 @@
 """Folds the older part of a long conversation into its summary, before the history has to drop it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, groupby
+from zoneinfo import ZoneInfo
 
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, RoomInfo
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
@@ -28,16 +30,23 @@ _MESSAGE_TOKENS = 300
 _SUMMARY_TOKENS = 300
 
 
+def _day_of(said: StoredMessage, agent: Agent) -> str:
+    return f"{datetime.fromtimestamp(said.message.sent_at, ZoneInfo(agent.time_zone)):%Y-%m-%d}"
+
+
 class Summarizer:
     def __init__(self, runtime: Runtime, model: ModelClient) -> None:
         self._database = runtime.database
         self._archive = runtime.client(ArchiveClient)
         self._model = model
 
-    async def text_of(self, room_id: int, summary: Summary) -> str:
-        """Empty once the conversation has been reset."""
+    async def dated_text(self, room_id: int, summary: Summary, agent: Agent) -> str:
+        """With the days that it covers, whatever the model made of "tomorrow". Empty after a reset."""
         first = await self._messages(room_id, summary.conversation_id, after=0, limit=1)
-        return summary.text if first and first[0].number == summary.first_number else ""
+        if not first or first[0].number != summary.first_number:
+            return ""
+        last = await self._messages(room_id, summary.conversation_id, after=summary.last_number - 1, limit=1)
+        return f"({' to '.join(dict.fromkeys(_day_of(each, agent) for each in (*first, *last)))}) {summary.text}"
 
     async def update(self, room: RoomInfo, conversation_id: str, agent: Agent) -> None:
         if room.last_number < _SHORTEST_CONVERSATION or not self._model.available(agent, "sleep"):
@@ -48,7 +57,7 @@ class Summarizer:
 
     async def _fold(self, room_id: int, conversation_id: str, agent: Agent) -> bool:
         stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id), brief=True)
-        before = stored if stored and await self.text_of(room_id, stored) else None
+        before = stored if stored and await self.dated_text(room_id, stored, agent) else None
         rest = await self._messages(room_id, conversation_id, before.last_number if before else 0, limit=200)
         older = self._giving_way(rest, agent)
         if not older:
@@ -72,7 +81,10 @@ class Summarizer:
         return messages[: min(len(messages) // 2, fitting)]
 
     async def _summarize(self, so_far: str, said: Sequence[StoredMessage], agent: Agent) -> str:
-        lines = [as_line(f"{each.message.name or 'User'}: {each.message.text}", _MESSAGE_TOKENS) for each in said]
+        lines = []
+        for day, on_day in groupby(said, key=partial(_day_of, agent=agent)):
+            lines += [f"On {day}:"]
+            lines += [as_line(f"{it.message.name or 'User'}: {it.message.text}", _MESSAGE_TOKENS) for it in on_day]
         material = "\n".join([f"Summary so far: {so_far or '(none)'}", "Said next:", *lines])
         asked = prompt("summary", material, language=language(agent.language).name.title())
         events = self._model.stream(asked, agent=agent, usage=Usage(), role="sleep", max_tokens=_SUMMARY_TOKENS)

@@ -7,6 +7,8 @@ from kibitz.shared.database import RowId
 
 metadata = sa.MetaData()
 
+# The key of `state` that rows here hang on.
+_turn_id = sa.Table("turns", sa.MetaData(), sa.Column("id", sa.Text, primary_key=True)).c.id
 
 people = sa.Table(
     "memory_people",
@@ -128,4 +130,33 @@ changes = sa.Table(
     sa.Column("user_id", sa.Text, nullable=False, index=True),
     # A `SleepChange` message.
     sa.Column("change", sa.LargeBinary, nullable=False),
+)
+
+# What each turn was told, and so may have repeated.
+recalls = sa.Table(
+    "memory_recalls",
+    metadata,
+    sa.Column("turn_id", sa.Text, sa.ForeignKey(_turn_id, ondelete="CASCADE"), primary_key=True),
+    # A digest of a source message's room and id. It outlasts the entry, which another may have superseded.
+    sa.Column("source", sa.Text, primary_key=True),
+    sa.Index("memory_recalls_by_source", "source"),
+)
+
+# Turns that are older than that table.
+unrecorded_recalls = sa.Table(
+    "memory_unrecorded_recalls",
+    metadata,
+    sa.Column("turn_id", sa.Text, sa.ForeignKey(_turn_id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("room_id", sa.BigInteger, nullable=False, index=True),
+    sa.Column("ended_at", sa.Double, nullable=False),
+)
+
+# Written as entries are deleted, and kept until `state` has carried them out.
+retractions = sa.Table(
+    "memory_retractions",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    # A `Retraction` message.
+    sa.Column("retraction", sa.LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
 )

@@ -7,10 +7,12 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from kibitz.contracts.v1.archive_pb2 import RoomInfo
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.intake import Intake
 from kibitz.memory_sleep.store.shelves import Place
 from kibitz.memory_sleep.summarizing import Summarizer
+from kibitz.shared.agents.agent import Agent
 from kibitz.shared.bus.endpoint import readable_errors
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.runtime import Runtime
@@ -39,7 +41,7 @@ class Upkeep:
         self._summarizer = summarizer
         self._noted: defaultdict[int, set[str]] = defaultdict(set)
         self._under_way: set[Place | str] = set()
-        self._turns = {"Embedding": asyncio.Semaphore(2), "Summarising": asyncio.Semaphore(2)}
+        self._summarizing = asyncio.Semaphore(2)
         runtime.every(GATHER_SECONDS, "Remembering", self._work)
 
     async def note(self, room_id: int, *conversation_ids: str) -> None:
@@ -56,16 +58,19 @@ class Upkeep:
                 await self.note(room_id)
             self._begin(place, "Embedding", partial(self._embedder.fill_place, agent, place))
             for each in conversation_ids:
-                self._begin(each, "Summarising", partial(self._summarizer.update, room, each, agent))
+                self._begin(each, "Summarising", partial(self._summarize, room, each, agent))
+
+    async def _summarize(self, room: RoomInfo, conversation_id: str, agent: Agent) -> None:
+        async with self._summarizing:
+            await self._summarizer.update(room, conversation_id, agent)
 
     def _begin(self, subject: Place | str, name: str, work: Callable[[], Awaitable[None]]) -> None:
         """A large import or a slow model must not hold up the reading of other rooms."""
 
         async def in_turn() -> None:
             try:
-                async with self._turns[name]:
-                    with put_off_on_error(name):
-                        await work()
+                with put_off_on_error(name):
+                    await work()
             finally:
                 self._under_way.remove(subject)
 

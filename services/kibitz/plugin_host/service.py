@@ -17,6 +17,7 @@ from kibitz.plugin_host import visits
 from kibitz.plugin_host.audience import Audience
 from kibitz.plugin_host.calls import Calls
 from kibitz.plugin_host.desk import Desk, note_key
+from kibitz.plugin_host.exporting import VisitExport
 from kibitz.plugin_host.pool import Pools
 from kibitz.plugin_host.presence import Presence
 from kibitz.plugin_host.scenes import scene_in_turn, visitor_scene
@@ -105,6 +106,7 @@ async def start(runtime: Runtime) -> None:
     calls = Calls(runtime, desk, secrets, await runtime.enter(Meter.open(runtime)))
     await runtime.serve(PluginHostService(runtime, presence, calls, secrets))
     await runtime.serve(Forgetting(presence), address="plugin-host")
+    await runtime.serve(VisitExport(runtime), address="plugin-host")
     await runtime.enter(runtime.bus.listen(AgentActivated, presence.notice_new_agent))
     await runtime.enter(runtime.bus.consume(TurnCompleted, presence.turn_completed, _TURNS_TOLD_AT_ONCE))
     runtime.every(SWEEP_SECONDS, "Ending silent visits", presence.end_silent_visits)

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from dataclasses import replace
+from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -17,7 +18,7 @@ from kibitz.shared.errors import UnconfirmedError
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_message, check_name, check_record
 from kibitz.shared.users import user_digest
-from kibitz.state import channels, forgetting, messages
+from kibitz.state import channels, files, finding, forgetting, messages
 from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer
 
@@ -68,10 +69,21 @@ class ArchiveService(ArchiveServicer):
         is_few = 0 < request.limit <= _BRIEF_MESSAGES and not (request.user or request.message_ids)
         return await self._read(lambda db: messages.list_messages(db, request), brief=is_few)
 
+    async def find_said(self, request: contract.FindSaidRequest) -> contract.SaidList:
+        return contract.SaidList(found=await self._read(lambda db: finding.find_said(db, request)))
+
     async def blank(self, request: contract.BlankRequest) -> Empty:
         for cancelled in await self._transact(lambda db: forgetting.blank(db, request, self._now())):
             await self._announcer.ended(cancelled)
         await self._runtime.database.purge()
+        return Empty()
+
+    async def retract(self, request: contract.Retraction) -> Empty:
+        await self._transact(lambda db: forgetting.retract(db, request))
+        return Empty()
+
+    async def drop_constraint(self, request: contract.DropConstraintRequest) -> Empty:
+        await self._transact(lambda db: forgetting.drop_constraint(db, request))
         return Empty()
 
     async def edit(self, request: contract.EditRequest) -> Empty:
@@ -80,8 +92,19 @@ class ArchiveService(ArchiveServicer):
         return Empty()
 
     async def expire(self, request: contract.ExpireRequest) -> Empty:
-        await self._transact(lambda db: forgetting.expire(db, request, self._now()))
+        for room_id in await self._read(lambda db: forgetting.expiring_rooms(db, request)):
+            await self._transact(
+                partial(forgetting.expire, room_id=room_id, sent_before=request.sent_before, now=self._now())
+            )
         return Empty()
+
+    async def discard_uploads(self, request: contract.DiscardUploadsRequest) -> Empty:
+        await self._transact(lambda db: files.discard(db, request))
+        return Empty()
+
+    async def drop_unattached_uploads(self) -> None:
+        while await self._transact(lambda db: files.drop_stale_uploads(db, self._now())):
+            pass
 
     async def erase_user(self, request: contract.UserRef) -> Empty:
         check_name("user", request.user)

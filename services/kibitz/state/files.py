@@ -3,10 +3,12 @@
 import hashlib
 import json
 import mimetypes
+from collections.abc import Collection
 from pathlib import PureWindowsPath
 
 import sqlalchemy as sa
 
+from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, StoredFile, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room
 from kibitz.shared.database import insert
@@ -15,7 +17,11 @@ from kibitz.shared.errors import NotFoundError, TooLargeError
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
 from kibitz.state.rooms import lock_room
 from kibitz.state.tables import conversations, files, messages, rooms
+from kibitz.state.uploads.tables import unattached_uploads
 
+UNATTACHED_SECONDS = 24 * 3600
+
+_DROPPED_AT_ONCE = 20
 _UPLOADS_LISTED = 50
 _DESCRIPTION = files.c["id", "name", "media_type", "size"]
 _conversation_id: sa.BindParameter[str] = sa.bindparam("conversation_id")
@@ -44,7 +50,14 @@ def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> 
     }
     row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": request.content}
     size = len(request.content)
-    connection.execute(insert(connection, files).on_conflict_do_nothing(), {**described, **row, "size": size})
+    storing = insert(connection, files).on_conflict_do_nothing().returning(files.c.id)
+    is_new = connection.scalar(storing, {**described, **row, "size": size})
+    if request.HasField("lease"):
+        note_attached(connection, [described["id"]])
+    elif is_new:
+        connection.execute(unattached_uploads.insert().values(file_id=described["id"], uploaded_at=now))
+    else:
+        connection.execute(unattached_uploads.update().filter_by(file_id=described["id"]).values(uploaded_at=now))
     return File(**described, size=size)
 
 
@@ -71,6 +84,27 @@ def attach(connection: sa.Connection, room_id: int, message_id: int, request: Su
         if found is None:
             raise NotFoundError(f"This user uploaded no file {attachment.id} to this conversation.")
         attachment.CopyFrom(File(**found))
+        note_attached(connection, [attachment.id])
+
+
+def note_attached(connection: sa.Connection, file_ids: Collection[str]) -> None:
+    connection.execute(unattached_uploads.delete().where(unattached_uploads.c.file_id.in_(file_ids)))
+
+
+def discard(connection: sa.Connection, request: DiscardUploadsRequest) -> int:
+    theirs = files.c.user_id == request.user, files.c.id.in_(list(request.file_ids))
+    return _drop_unattached(connection, sa.select(unattached_uploads.c.file_id), *theirs)
+
+
+def drop_stale_uploads(connection: sa.Connection, now: float) -> int:
+    stale = unattached_uploads.c.uploaded_at < now - UNATTACHED_SECONDS
+    return _drop_unattached(connection, sa.select(unattached_uploads.c.file_id).where(stale).limit(_DROPPED_AT_ONCE))
+
+
+def _drop_unattached(connection: sa.Connection, ids: sa.Select[str], *conditions: sa.ColumnElement[bool]) -> int:
+    # A message that attaches one meanwhile changes its row, which is then looked at again.
+    unattached = files.c.id.in_(ids), files.c.message_id.is_(None)
+    return connection.execute(files.delete().where(*unattached, *conditions)).rowcount
 
 
 def uploads_of(connection: sa.Connection, conversation_id: str) -> list[File]:

@@ -1,26 +1,36 @@
 """Taking things out of the record: a person, single messages, a message's old words, or everything past an age."""
 
-import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import PurePath
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import BlankRequest, EditRequest, ExpireRequest
+from kibitz.contracts.v1.archive_pb2 import BlankRequest, DropConstraintRequest, EditRequest, ExpireRequest, Retraction
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.erasure_pb2 import Erasure
-from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.turn_pb2 import Outcome, TurnOptions
 from kibitz.shared.database import insert
-from kibitz.shared.language import words
+from kibitz.shared.database.prepared import Prepared, one_of
+from kibitz.shared.language import fold, words
 from kibitz.shared.users import user_digest
+from kibitz.state.history import HISTORY_TURNS
 from kibitz.state.messages import ABANDONED, READABLE
-from kibitz.state.resent.copies import drop_copies
-from kibitz.state.rooms import named
-from kibitz.state.snapshots import scrub
+from kibitz.state.repeats.conversation import redact_conversation
+from kibitz.state.repeats.sources import Forgotten, brought_by
+from kibitz.state.resent.copies import abandoned_twins, drop_copies
+from kibitz.state.rooms import lock_room_by_id, named
+from kibitz.state.snapshots import drop_from_snapshots, keep_only, restart_turns
 from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
 from kibitz.state.traces.forgetting import drop_content, drop_spans
 from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns import Ending, cancel
 
+_TOLD = Prepared(
+    sa.select(*turns.c["conversation_id", "message_id"], conversations.c.room_id)
+    .join_from(turns, conversations)
+    .where(one_of(turns.c.id, "ids"))
+)
 _CONFIRM_AGAIN_SECONDS = 30
 
 
@@ -42,11 +52,12 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     pending = connection.scalars(their_turns.where(turns.c.status == "pending")).all()
     connection.execute(rooms.delete().where(rooms.c.owner == user))
 
-    shared = set(connection.scalars(sa.select(messages.c.conversation_id).where(theirs).distinct())) - {None}
+    shared = brought_by(connection, theirs, with_names=True)
     for table in (messages, files, settings):
         connection.execute(table.delete().where(table.c.user_id == user))
-    scrub(connection, shared, lambda constraint: constraint.speaker == user)
-    for conversation_id in shared:
+    restart_turns(connection, shared.keys())
+    for conversation_id, forgotten in shared.items():
+        redact_conversation(connection, conversation_id, forgotten, lambda constraint: constraint.speaker == user)
         _find_head_again(connection, conversation_id)
     return Erasure(user=user, epoch=epoch), pending
 
@@ -66,38 +77,89 @@ def take_unconfirmed(connection: sa.Connection, now: float) -> list[Erasure]:
 
 def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[Ending]:
     """The rows stay, for the turns after them hang on them. Gives the turns that it cancelled."""
-    drop_content(connection, request.room.owner, now)
-    room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
-    ids = set(request.message_ids)
     owner = request.room.owner
-    with_copies, copy_ids = drop_copies(connection, owner, room_id, ids) if owner else (set(), set())
+    drop_content(connection, owner, now)
+    room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
+    ids = {*request.message_ids, *abandoned_twins(connection, room_id, request.message_ids)}
     answers = sa.and_(messages.c.role.in_(["assistant", ABANDONED]), messages.c.reply_to.in_(ids))
-    these = messages.update().where(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
-    blanked = connection.execute(
-        these.values(role="blank", text="").returning(*messages.c["id", "conversation_id"])
+    these = sa.and_(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
+    affected = brought_by(connection, these)
+    if owner:
+        drop_copies(connection, owner, room_id, ids, affected)
+    rows = connection.scalars(
+        messages.update().where(these).values(role="blank", text="").returning(messages.c.id)
     ).all()
-    rows = [row.id for row in blanked]
     drop_spans(connection, rows)
     unanswered = sa.select(turns.c.id).where(turns.c.message_id.in_(rows), turns.c.status == "pending")
     cancelled = [cancel(connection, turn_id, now) for turn_id in connection.scalars(unanswered).all()]
-    connection.execute(turns.update().where(turns.c.message_id.in_(rows)).values(options=b""))
-    made = []
-    for turn in connection.execute(sa.select(turns).where(turns.c.reply_id.in_(rows))).all():
-        outcome = Outcome.FromString(turn.outcome)
-        made += [file.id for file in outcome.files]
-        kept = Outcome(state=outcome.state)
-        connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=kept.SerializeToString()))
+    _empty_turns(connection, rows)
+    made = {file_id for each in affected.values() for file_id in each.made_files}
     connection.execute(files.delete().where(sa.or_(files.c.message_id.in_(rows), files.c.id.in_(made))))
-    anything_left = sa.exists().where(messages.c.room_id == room_id, READABLE)
-    if blanked and owner:
-        connection.execute(files.delete().where(files.c.room_id == room_id, ~anything_left))
-    affected, gone = {row.conversation_id for row in blanked} | with_copies, ids | copy_ids
-    scrub(connection, affected, lambda constraint: constraint.source_message_id in gone)
+    in_room = sa.select(messages.c.id).where(messages.c.room_id == room_id)
+    if rows and owner and not connection.scalar(in_room.where(READABLE).limit(1)):
+        connection.execute(files.delete().where(files.c.room_id == room_id))
+        blanked = turns.c.message_id.in_(in_room.where(messages.c.role == "blank"))
+        connection.execute(turns.update().where(blanked).values(options=b""))
+    restart_turns(connection, affected.keys())
+    for conversation_id, forgotten in affected.items():
+        forgotten.texts[min(forgotten.texts, default=0)] += request.memories
+        redact_conversation(connection, conversation_id, forgotten, forgotten.is_source_of, request.kept)
     return cancelled
 
 
+def _empty_turns(connection: sa.Connection, message_rows: Collection[int]) -> None:
+    """Only what the next turn goes on from stays: the snapshot, and a history that was brought along."""
+    these = sa.select(turns).where(sa.or_(turns.c.message_id.in_(message_rows), turns.c.reply_id.in_(message_rows)))
+    connection.execute(steps.delete().where(steps.c.turn_id.in_(these.with_only_columns(turns.c.id))))
+    for turn in connection.execute(these).all():
+        outcome, options = Outcome.FromString(turn.outcome), TurnOptions.FromString(turn.options)
+        if turn.reply_id:
+            outcome = Outcome(state=outcome.state)
+            outcome.state.ClearField("last_questions")
+        if turn.message_id in message_rows:
+            options = TurnOptions(sequel=options.sequel if options.HasField("sequel") else None)
+        kept = {"outcome": outcome.SerializeToString(), "options": options.SerializeToString()}
+        connection.execute(turns.update().where(turns.c.id == turn.id).values(kept))
+
+
+def retract(connection: sa.Connection, request: Retraction) -> None:
+    told = _TOLD.all(connection, ids=list(request.turn_ids))
+    for room_id in sorted({turn.room_id for turn in told}):
+        lock_room_by_id(connection, room_id)
+    since = defaultdict(list)
+    for turn in told:
+        since[turn.conversation_id].append(turn.message_id)
+    kept, sources = list(request.kept), set(request.message_ids)
+    if request.is_uncertain:
+        # Then only a word that nobody else used shows that it was repeated.
+        others = sa.select(messages.c.text).where(messages.c.role == "user", messages.c.given_id.not_in(sources))
+        kept += connection.scalars(others.where(messages.c.conversation_id.in_(since)))
+
+    def is_gone(constraint: Constraint) -> bool:
+        return constraint.remembered and constraint.speaker == request.user and constraint.source_message_id in sources
+
+    restart_turns(connection, since.keys())
+    for conversation_id, rows in since.items():
+        forgotten = Forgotten(names=set(request.names))
+        forgotten.texts[min(rows)] += request.texts
+        redact_conversation(connection, conversation_id, forgotten, is_gone, kept)
+
+
+def drop_constraint(connection: sa.Connection, request: DropConstraintRequest) -> None:
+    lock_room_by_id(connection, request.room_id)
+    old, sources = request.constraint, set(request.message_ids)
+
+    def is_gone(each: Constraint) -> bool:
+        return each.source_message_id in sources and (each.speaker, fold(each.value)) == (old.speaker, fold(old.value))
+
+    said = sa.select(messages.c.conversation_id).filter_by(room_id=request.room_id).distinct()
+    for conversation_id in connection.scalars(said.where(messages.c.given_id.in_(sources))).all():
+        if drop_from_snapshots(connection, conversation_id, is_gone):
+            restart_turns(connection, [conversation_id])
+
+
 def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
-    """A constraint stays unless its very words were edited away, so mending a typo costs nothing."""
+    """Only what has the very words that were edited away goes, so mending a typo costs nothing."""
     drop_content(connection, request.room.owner, now)
     room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
     new = request.message
@@ -111,41 +173,65 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
     if old is None:
         return
     connection.execute(messages.update().where(this).values(text=new.text))
-    from_then_on = sa.and_(
-        turns.c.conversation_id == old.conversation_id, turns.c.status == "replied", turns.c.message_id >= old.id
-    )
-    _drop_readings(connection, from_then_on)
+    if old.conversation_id is None:
+        return
     dropped_words = set(words(old.text)) - set(words(new.text))
 
     def is_gone(constraint: Constraint) -> bool:
         return constraint.source_message_id == new.id and not dropped_words.isdisjoint(words(constraint.value))
 
-    since = sa.select(turns.c.outcome).where(from_then_on)
-    states = (Outcome.FromString(outcome).state for outcome in connection.scalars(since).all())
-    if any(is_gone(constraint) for state in states for constraint in (*state.constraints, *state.set_aside)):
-        scrub(connection, [old.conversation_id], is_gone)
+    if drop_from_snapshots(connection, old.conversation_id, is_gone):
+        restart_turns(connection, [old.conversation_id])
+    forgotten = Forgotten()
+    forgotten.texts[old.id].append(old.text)
+    if request.HasField("files"):
+        forgotten.uploads = _detach_all_but(connection, old.id, request.files.names)
+        forgotten.texts[old.id] += (PurePath(name).stem for name in forgotten.uploads.values())
+    redact_conversation(connection, old.conversation_id, forgotten, is_gone)
 
 
-def _drop_readings(connection: sa.Connection, these: sa.ColumnElement[bool]) -> None:
-    """They quote the message as it was, and so may those of its follow-ups."""
-    ids = sa.select(turns.c.id).where(these)
-    connection.execute(steps.delete().where(steps.c.turn_id.in_(ids), steps.c.name.endswith("/reading")))
-    for turn in connection.execute(sa.select(*turns.c["id", "outcome"]).where(these)).all():
-        outcome = Outcome.FromString(turn.outcome)
-        outcome.ClearField("commands")
-        outcome.state.ClearField("last_questions")
-        connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=outcome.SerializeToString()))
+def _detach_all_but(connection: sa.Connection, message_row: int, names: Collection[str]) -> dict[str, str]:
+    """Gives the names of the files that it deleted, by id."""
+    others = files.delete().where(files.c.message_id == message_row, files.c.name.not_in(list(names)))
+    gone = {file.id: file.name for file in connection.execute(others.returning(*files.c["id", "name"]))}
+    for turn in connection.execute(sa.select(turns).filter_by(message_id=message_row)).all() if gone else ():
+        options = TurnOptions.FromString(turn.options)
+        keep_only(options.attachments, lambda file: file.id not in gone)
+        connection.execute(turns.update().filter_by(id=turn.id).values(options=options.SerializeToString()))
+    return gone
 
 
-def expire(connection: sa.Connection, request: ExpireRequest, now: float | None = None) -> None:
-    of_agent = sa.select(rooms.c.id).where(rooms.c.agent == request.agent)
+def expiring_rooms(connection: sa.Connection, request: ExpireRequest) -> Sequence[int]:
+    is_due = sa.or_(
+        sa.exists().where(messages.c.room_id == rooms.c.id, messages.c.sent_at < request.sent_before),
+        sa.exists().where(files.c.room_id == rooms.c.id, files.c.stored_at < request.sent_before),
+    )
+    return connection.scalars(sa.select(rooms.c.id).where(rooms.c.agent == request.agent, is_due)).all()
+
+
+def expire(connection: sa.Connection, room_id: int, sent_before: float, now: float) -> None:
+    """A reply goes with its message."""
+    owner = connection.scalar(sa.select(rooms.c.owner).filter_by(id=room_id))
+    if owner is None:
+        return
+    drop_content(connection, EVERYONE, now)
+    lock_room_by_id(connection, room_id)
     owed = sa.select(turns.c.message_id).where(sa.or_(turns.c.status == "pending", turns.c.announce_at.is_not(None)))
-    old = sa.and_(messages.c.room_id.in_(of_agent), messages.c.sent_at < request.sent_before)
-    expiring = sa.and_(old, messages.c.id.not_in(owed))
-    if connection.scalar(sa.select(messages.c.id).where(expiring).limit(1)):
-        drop_content(connection, EVERYONE, now or time.time())
+    old = sa.and_(messages.c.room_id == room_id, messages.c.sent_at < sent_before, messages.c.id.not_in(owed))
+    replies = sa.select(turns.c.reply_id).where(turns.c.message_id.in_(sa.select(messages.c.id).where(old)))
+    expiring = sa.and_(messages.c.room_id == room_id, sa.or_(old, messages.c.id.in_(replies.correlate(None))))
+    affected = brought_by(connection, expiring)
+    if owner:
+        ids = {message_id for each in affected.values() for message_id in each.message_ids}
+        drop_copies(connection, owner, room_id, ids, affected, with_turns=True)
+    made = {file_id for each in affected.values() for file_id in each.made_files}
     connection.execute(messages.delete().where(expiring))
-    connection.execute(files.delete().where(files.c.room_id.in_(of_agent), files.c.stored_at < request.sent_before))
+    is_old = sa.or_(files.c.stored_at < sent_before, files.c.id.in_(made))
+    connection.execute(files.delete().where(files.c.room_id == room_id, is_old))
+    restart_turns(connection, affected.keys())
+    for conversation_id, forgotten in affected.items():
+        # In time a long chat has had every common word expire, so only what a history could hold counts.
+        redact_conversation(connection, conversation_id, forgotten, forgotten.is_source_of, reach=2 * HISTORY_TURNS)
 
 
 def _find_head_again(connection: sa.Connection, conversation_id: str) -> None:

@@ -19,6 +19,7 @@ from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer
 from kibitz.state.archive import ArchiveService
 from kibitz.state.drafts import Drafts
+from kibitz.state.exporting import StateExport
 from kibitz.state.homes import HomeService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.overview import OverviewService
@@ -186,6 +187,8 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(service.homes)
     archive = ArchiveService(runtime, service.announcer)
     await runtime.serve(archive)
+    await runtime.serve(StateExport(runtime), "state")
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", archive.drop_unattached_uploads)
     await runtime.serve(OverviewService(runtime))
     await runtime.serve(service.resent)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", service.resent.drop_idle_anonymous_chats)

@@ -1,6 +1,7 @@
-"""Later turns carry a constraint along in their snapshots, so what is forgotten must be taken out of each."""
+"""Later turns carry a constraint along in their snapshots, so what no longer holds must be taken out of each."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, MutableSequence
+from typing import TypeVar
 
 import sqlalchemy as sa
 
@@ -8,32 +9,33 @@ from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.state.tables import steps, turns
 
+Element = TypeVar("Element")
 
-def scrub(connection: sa.Connection, conversation_ids: Collection[str], is_gone: Callable[[Constraint], bool]) -> None:
-    """Recorded steps go too, for one may quote anything said before."""
-    affected = turns.c.conversation_id.in_(conversation_ids)
-    connection.execute(steps.delete().where(steps.c.turn_id.in_(sa.select(turns.c.id).where(affected))))
-    # A worker in the middle of a turn has read the old snapshot. A new token makes it start again.
-    connection.execute(
-        turns.update()
-        .where(affected, turns.c.status == "pending", turns.c.attempt > 0)
-        .values(attempt=turns.c.attempt + 1)
-    )
-    ended = sa.select(*turns.c["id", "outcome"]).where(affected, turns.c.status != "pending")
-    for turn in connection.execute(ended).all():
+
+def keep_only(elements: MutableSequence[Element], stays: Callable[[Element], bool]) -> list[Element]:
+    """Gives the others."""
+    gone = [position for position, each in enumerate(elements) if not stays(each)]
+    return [elements.pop(position) for position in reversed(gone)]
+
+
+def drop_constraints(state: DialogueState, is_gone: Callable[[Constraint], bool]) -> list[Constraint]:
+    return [it for held in (state.constraints, state.set_aside) for it in keep_only(held, lambda it: not is_gone(it))]
+
+
+def drop_from_snapshots(connection: sa.Connection, conversation_id: str, is_gone: Callable[[Constraint], bool]) -> bool:
+    """Gives whether any had one."""
+    ended = sa.select(*turns.c["id", "outcome"]).filter_by(conversation_id=conversation_id)
+    had_one = False
+    for turn in connection.execute(ended.where(turns.c.status != "pending")).all():
         outcome = Outcome.FromString(turn.outcome)
-        scrub_state(outcome.state, is_gone)
-        # A command that was made to stand alone may quote an earlier message.
-        outcome.ClearField("commands")
-        if (scrubbed := outcome.SerializeToString()) != turn.outcome:
-            connection.execute(turns.update().where(turns.c.id == turn.id).values(outcome=scrubbed))
+        if drop_constraints(outcome.state, is_gone):
+            connection.execute(turns.update().filter_by(id=turn.id).values(outcome=outcome.SerializeToString()))
+            had_one = True
+    return had_one
 
 
-def scrub_state(state: DialogueState, is_gone: Callable[[Constraint], bool]) -> None:
-    for constraints in (state.constraints, state.set_aside):
-        kept = [constraint for constraint in constraints if not is_gone(constraint)]
-        del constraints[:]
-        constraints.extend(kept)
-    # These name no source, so nobody can tell whose words they hold.
-    for name in ("wishes", "notes", "last_questions"):
-        state.ClearField(name)
+def restart_turns(connection: sa.Connection, conversation_ids: Collection[str]) -> None:
+    """A worker in the middle of a turn has read the old snapshot and history. A new token makes it start again."""
+    pending = sa.and_(turns.c.conversation_id.in_(conversation_ids), turns.c.status == "pending")
+    connection.execute(steps.delete().where(steps.c.turn_id.in_(sa.select(turns.c.id).where(pending))))
+    connection.execute(turns.update().where(pending, turns.c.attempt > 0).values(attempt=turns.c.attempt + 1))

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from kibitz.shared.language import LANGUAGES, fold
+from kibitz.shared.language import LANGUAGES, fold, language
 
 
 @cache
@@ -18,6 +18,12 @@ def wordlist(package: str, code: str) -> dict[str, Any]:
 def in_any_language(package: str, name: str) -> list[str]:
     """A catalog's values need not be in the language that its agent speaks."""
     return [fold(phrase) for code in LANGUAGES for phrase in wordlist(package, code)[name]]
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    """Of every language."""
+    return frozenset(word for code in LANGUAGES for word in language(code).stop_words)
 
 
 def meanings(package: str, table: str) -> dict[str, str]:

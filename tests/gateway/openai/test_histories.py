@@ -255,3 +255,22 @@ def test_an_anonymous_chat_can_be_erased(kibitz, client, model):
     assert kibitz.http.delete(f"/v1/users/{owner}").is_success
     chat.say("Again")
     assert chat.details["user"] != owner
+
+
+def test_anonymous_people_with_the_same_history_never_get_each_others_chat(client, model):
+    hello, chats = unique("Hello"), [Chat(client) for _ in range(3)]
+    for chat in chats:
+        chat.say(hello)
+    owners = [chat.details["user"] for chat in chats]
+    for number, chat in enumerate(chats):
+        chat.say(f"I am number {number}")
+        assert chat.details["user"] not in set(owners) - {owners[number]}
+
+
+def test_a_regenerated_message_is_remembered_once(kibitz, client, model):
+    name = unique("ann")
+    chat = Chat(client, user=name)
+    chat.say("Hello")
+    chat.say("My pet is a llama")
+    chat.first(2).say("My pet is a llama")
+    eventually(lambda: remembered(kibitz, name) == ["Hello", "My pet is a llama"])

@@ -34,6 +34,8 @@ class Invocation:
     """The agents that this person may talk to. When empty, all."""
     creator: bool = False
     """The gateway vouches that the sender is a creator."""
+    in_public: bool = False
+    """The whole channel may read the answer, for the gateway has no way to the sender alone."""
 
     @property
     def user(self) -> str:

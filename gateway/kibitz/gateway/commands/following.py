@@ -29,7 +29,9 @@ def follow_message(
 async def _follow_command(
     command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], creator: bool
 ) -> AsyncGenerator[Turn | Piece, None]:
-    answer = await run_command(command, runtime, request, agent_names, creator=creator)
+    answer = await run_command(
+        command, runtime, request, agent_names, creator=creator, in_public=not request.room.owner
+    )
     turn = answer.turn
     if turn is None:
         outcome = Outcome(text=answer.text, state=await Invocation(runtime, request, "").state())

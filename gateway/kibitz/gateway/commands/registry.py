@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.commands import conversation, learning, memory, model, operating, status, tools
+from kibitz.gateway.commands import conversation, forget, learning, memory, model, operating, status, tools
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.shared.errors import ForbiddenError
 from kibitz.shared.runtime import Runtime
@@ -24,7 +24,7 @@ COMMANDS = {
         model.MODEL,
         tools.TOOLS,
         memory.MEMORY,
-        memory.FORGET,
+        forget.FORGET,
         Command("help", "List the commands.", _help),
         status.STATUS,
         operating.RELOAD,
@@ -52,11 +52,12 @@ async def run_command(
     agent_names: Sequence[str] = (),
     *,
     creator: bool = False,
+    in_public: bool = False,
 ) -> Answer:
     if command.creator_only and not creator:
         raise ForbiddenError(f"/{command.name} is only for the people who run this bot.")
     arguments = request.message.text.strip()[len(command.name) + 1 :].strip()
-    return await command.run(Invocation(runtime, request, arguments, agent_names, creator))
+    return await command.run(Invocation(runtime, request, arguments, agent_names, creator, in_public))
 
 
 async def suggest(command: Command, invocation: Invocation) -> list[str]:

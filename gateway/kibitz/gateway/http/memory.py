@@ -56,6 +56,10 @@ class Erased(BaseModel):
     erased: bool = True
 
 
+class Forgotten(Erased):
+    forgotten: list[Memory]
+
+
 @router.post("/v1/recall")
 async def recall(body: Question, context: WithContext) -> Results:
     """The best matches among what a reply in that place may remember."""
@@ -84,7 +88,7 @@ async def list_memories(user: str, context: WithContext) -> Memories:
 
 @router.get("/v1/users/{user:any}/export")
 async def export_user(user: str, context: WithContext) -> Export:
-    """A person's memories, their messages, and the replies to those."""
+    """All that erasing the person would remove."""
     return await personal_data.export(context.runtime, user)
 
 
@@ -111,7 +115,7 @@ async def correct_memory(memory_id: str, user: str, body: NewText, context: With
 
 
 @router.delete("/v1/memories/{memory_id}")
-async def forget_memory(memory_id: str, user: str, context: WithContext) -> Erased:
-    """Forgets one of the person's memories or messages, with its source messages and all else made from them."""
-    await context.runtime.client(MemorySleepClient).forget(MemoryRef(user=user, id=memory_id))
-    return Erased()
+async def forget_memory(memory_id: str, user: str, context: WithContext) -> Forgotten:
+    """Forgets a memory with its source messages, or a message with the memories made from it."""
+    gone = await context.runtime.client(MemorySleepClient).forget(MemoryRef(user=user, id=memory_id))
+    return Forgotten(forgotten=[Memory.of(each) for each in (gone, *gone.others)])

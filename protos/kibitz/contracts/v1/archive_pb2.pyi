@@ -97,6 +97,79 @@ class ListMessagesRequest(_message.Message):
     def __init__(self, room_id: _Optional[int] = ..., after_number: _Optional[int] = ..., limit: _Optional[int] = ..., conversation_id: _Optional[str] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., with_abandoned: _Optional[bool] = ...) -> None: ...
 
 class EditRequest(_message.Message):
+    __slots__ = ("room", "message", "files")
+    class FileNames(_message.Message):
+        __slots__ = ("names",)
+        NAMES_FIELD_NUMBER: _ClassVar[int]
+        names: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    room: _turn_pb2.Room
+    message: _common_pb2.Utterance
+    files: EditRequest.FileNames
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., files: _Optional[_Union[EditRequest.FileNames, _Mapping]] = ...) -> None: ...
+
+class BlankRequest(_message.Message):
+    __slots__ = ("room", "message_ids", "kept", "memories")
+    ROOM_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
+    MEMORIES_FIELD_NUMBER: _ClassVar[int]
+    room: _turn_pb2.Room
+    message_ids: _containers.RepeatedScalarFieldContainer[str]
+    kept: _containers.RepeatedScalarFieldContainer[str]
+    memories: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., kept: _Optional[_Iterable[str]] = ..., memories: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Retraction(_message.Message):
+    __slots__ = ("turn_ids", "texts", "user", "message_ids", "names", "kept", "is_uncertain")
+    TURN_IDS_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
+    IS_UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
+    turn_ids: _containers.RepeatedScalarFieldContainer[str]
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    user: str
+    message_ids: _containers.RepeatedScalarFieldContainer[str]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    kept: _containers.RepeatedScalarFieldContainer[str]
+    is_uncertain: bool
+    def __init__(self, turn_ids: _Optional[_Iterable[str]] = ..., texts: _Optional[_Iterable[str]] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., names: _Optional[_Iterable[str]] = ..., kept: _Optional[_Iterable[str]] = ..., is_uncertain: _Optional[bool] = ...) -> None: ...
+
+class DropConstraintRequest(_message.Message):
+    __slots__ = ("constraint", "room_id", "message_ids")
+    CONSTRAINT_FIELD_NUMBER: _ClassVar[int]
+    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    constraint: _common_pb2.Constraint
+    room_id: int
+    message_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, constraint: _Optional[_Union[_common_pb2.Constraint, _Mapping]] = ..., room_id: _Optional[int] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DiscardUploadsRequest(_message.Message):
+    __slots__ = ("user", "file_ids")
+    USER_FIELD_NUMBER: _ClassVar[int]
+    FILE_IDS_FIELD_NUMBER: _ClassVar[int]
+    user: str
+    file_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, user: _Optional[str] = ..., file_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class FindSaidRequest(_message.Message):
+    __slots__ = ("agent", "user", "words")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    user: str
+    words: str
+    def __init__(self, agent: _Optional[str] = ..., user: _Optional[str] = ..., words: _Optional[str] = ...) -> None: ...
+
+class Said(_message.Message):
     __slots__ = ("room", "message")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
@@ -104,13 +177,11 @@ class EditRequest(_message.Message):
     message: _common_pb2.Utterance
     def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ...) -> None: ...
 
-class BlankRequest(_message.Message):
-    __slots__ = ("room", "message_ids")
-    ROOM_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
-    message_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+class SaidList(_message.Message):
+    __slots__ = ("found",)
+    FOUND_FIELD_NUMBER: _ClassVar[int]
+    found: _containers.RepeatedCompositeFieldContainer[Said]
+    def __init__(self, found: _Optional[_Iterable[_Union[Said, _Mapping]]] = ...) -> None: ...
 
 class ExpireRequest(_message.Message):
     __slots__ = ("agent", "sent_before")

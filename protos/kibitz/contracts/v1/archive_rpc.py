@@ -26,14 +26,26 @@ class ArchiveClient(Client):
     async def list_messages(self, request: archive_pb2.ListMessagesRequest) -> archive_pb2.MessageList:
         return await self._caller.unary(_SERVICE.methods_by_name["ListMessages"], request, archive_pb2.MessageList)
 
+    async def find_said(self, request: archive_pb2.FindSaidRequest) -> archive_pb2.SaidList:
+        return await self._caller.unary(_SERVICE.methods_by_name["FindSaid"], request, archive_pb2.SaidList)
+
     async def blank(self, request: archive_pb2.BlankRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Blank"], request, empty_pb2.Empty)
+
+    async def retract(self, request: archive_pb2.Retraction) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["Retract"], request, empty_pb2.Empty)
+
+    async def drop_constraint(self, request: archive_pb2.DropConstraintRequest) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["DropConstraint"], request, empty_pb2.Empty)
 
     async def edit(self, request: archive_pb2.EditRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Edit"], request, empty_pb2.Empty)
 
     async def expire(self, request: archive_pb2.ExpireRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Expire"], request, empty_pb2.Empty)
+
+    async def discard_uploads(self, request: archive_pb2.DiscardUploadsRequest) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["DiscardUploads"], request, empty_pb2.Empty)
 
     async def erase_user(self, request: archive_pb2.UserRef) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["EraseUser"], request, empty_pb2.Empty)
@@ -58,13 +70,25 @@ class ArchiveServicer(Servicer, ABC):
     async def list_messages(self, request: archive_pb2.ListMessagesRequest) -> archive_pb2.MessageList: ...
 
     @abstractmethod
+    async def find_said(self, request: archive_pb2.FindSaidRequest) -> archive_pb2.SaidList: ...
+
+    @abstractmethod
     async def blank(self, request: archive_pb2.BlankRequest) -> empty_pb2.Empty: ...
+
+    @abstractmethod
+    async def retract(self, request: archive_pb2.Retraction) -> empty_pb2.Empty: ...
+
+    @abstractmethod
+    async def drop_constraint(self, request: archive_pb2.DropConstraintRequest) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def edit(self, request: archive_pb2.EditRequest) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def expire(self, request: archive_pb2.ExpireRequest) -> empty_pb2.Empty: ...
+
+    @abstractmethod
+    async def discard_uploads(self, request: archive_pb2.DiscardUploadsRequest) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def erase_user(self, request: archive_pb2.UserRef) -> empty_pb2.Empty: ...

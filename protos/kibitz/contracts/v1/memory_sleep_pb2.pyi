@@ -34,7 +34,7 @@ class RecollectRequest(_message.Message):
     def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., queries: _Optional[_Iterable[str]] = ..., known_message_ids: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Recalled(_message.Message):
-    __slots__ = ("kind", "text", "message_ids", "speaker_name", "said_at", "id", "agent", "channel")
+    __slots__ = ("kind", "text", "message_ids", "speaker_name", "said_at", "id", "agent", "channel", "others", "overrules")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
@@ -43,6 +43,8 @@ class Recalled(_message.Message):
     ID_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    OTHERS_FIELD_NUMBER: _ClassVar[int]
+    OVERRULES_FIELD_NUMBER: _ClassVar[int]
     kind: str
     text: str
     message_ids: _containers.RepeatedScalarFieldContainer[str]
@@ -51,7 +53,9 @@ class Recalled(_message.Message):
     id: str
     agent: str
     channel: str
-    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., speaker_name: _Optional[str] = ..., said_at: _Optional[float] = ..., id: _Optional[str] = ..., agent: _Optional[str] = ..., channel: _Optional[str] = ...) -> None: ...
+    others: _containers.RepeatedCompositeFieldContainer[Recalled]
+    overrules: bool
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., speaker_name: _Optional[str] = ..., said_at: _Optional[float] = ..., id: _Optional[str] = ..., agent: _Optional[str] = ..., channel: _Optional[str] = ..., others: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., overrules: _Optional[bool] = ...) -> None: ...
 
 class Recollection(_message.Message):
     __slots__ = ("sentiments", "memories", "summary", "preferences")
@@ -106,12 +110,14 @@ class PersonalMemory(_message.Message):
     def __init__(self, memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., mode: _Optional[_Union[MemoryMode, str]] = ...) -> None: ...
 
 class MemoryRef(_message.Message):
-    __slots__ = ("user", "id")
+    __slots__ = ("user", "id", "dry_run")
     USER_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     user: str
     id: str
-    def __init__(self, user: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
+    dry_run: bool
+    def __init__(self, user: _Optional[str] = ..., id: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
 class Correction(_message.Message):
     __slots__ = ("memory", "text")
@@ -122,14 +128,16 @@ class Correction(_message.Message):
     def __init__(self, memory: _Optional[_Union[MemoryRef, _Mapping]] = ..., text: _Optional[str] = ...) -> None: ...
 
 class RereadRequest(_message.Message):
-    __slots__ = ("room", "message_ids", "restored_ids")
+    __slots__ = ("room", "message_ids", "restored_ids", "are_hidden")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
     RESTORED_IDS_FIELD_NUMBER: _ClassVar[int]
+    ARE_HIDDEN_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     message_ids: _containers.RepeatedScalarFieldContainer[str]
     restored_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., restored_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    are_hidden: bool
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., restored_ids: _Optional[_Iterable[str]] = ..., are_hidden: _Optional[bool] = ...) -> None: ...
 
 class ModeChoice(_message.Message):
     __slots__ = ("user", "mode")

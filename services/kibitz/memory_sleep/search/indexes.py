@@ -1,6 +1,5 @@
 """This replica's indexes, each brought up to its shelf before it is used."""
 
-import asyncio
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, repeat
@@ -10,6 +9,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.portions import BRIEF_CHARACTERS, portions
 from kibitz.memory_sleep.search.index import Row, ShelfIndex
 from kibitz.memory_sleep.store import vectors
 from kibitz.memory_sleep.store.shelves import Shelf
@@ -18,10 +18,13 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.database import Database, Query
 from kibitz.shared.database.prepared import Prepared
 from kibitz.shared.language import language
+from kibitz.shared.workers.pools import BATCHES
+from kibitz.shared.workers.threads import WorkerThreads
+from kibitz.shared.workers.turn_steps import run_step
 
 Item = TypeVar("Item")
 
-_PAGE = 5000
+_PAGE = 1000
 _MOST_SHELVES = 2000
 _MOST_ENTRIES = 2_000_000
 # So few rows are read and added without a thread.
@@ -36,8 +39,9 @@ _ROWS = Prepared(
 
 
 class Indexes:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, threads: WorkerThreads) -> None:
         self._database = database
+        self._threads = threads
         # By shelf, version, language and time zone. The one used last is last.
         self._held: dict[tuple[int, int, str, str], ShelfIndex] = {}
         self._filling = 0
@@ -64,13 +68,16 @@ class Indexes:
 
     async def _add(self, query: Query[list[Item]], extend: Callable[[list[Item]], None], limit: int) -> int:
         rows = await self._database.read(query, brief=limit == _FEW)
-        if limit == _FEW and not self._filling:
+        if limit == _FEW and not self._filling and sum(map(_characters, rows)) <= BRIEF_CHARACTERS:
             extend(rows)
             return len(rows)
         # While a thread holds an index's lock, the event loop must not wait for it.
         self._filling += 1
         try:
-            await asyncio.to_thread(extend, rows)
+            for portion in portions(rows, _characters):
+                # A few rows are a turn's, which must not queue behind an import.
+                step = partial(extend, portion)
+                await (run_step(step) if len(rows) < _FEW else self._threads.run(BATCHES, step))
         finally:
             self._filling -= 1
         return len(rows)
@@ -87,6 +94,10 @@ class Indexes:
     def _make_room(self) -> None:
         while len(self._held) >= _MOST_SHELVES or sum(map(len, self._held.values())) > _MOST_ENTRIES:
             del self._held[next(iter(self._held))]
+
+
+def _characters(row: object) -> int:
+    return len(row.text) if isinstance(row, Row) else 0
 
 
 def _page_sizes() -> Iterator[int]:

@@ -32,7 +32,7 @@ class Plan:
     def merge(self, kept: Entry, repeat: Entry) -> None:
         if kept in self._added:
             sources = tuple(dict.fromkeys(kept.sources + repeat.sources))
-            both = replace(kept, sources=sources, said_at=max(kept.said_at, repeat.said_at))
+            both = replace(kept, sources=sources, said_at=entries.merged_date(kept, repeat))
             self._added[self._added.index(kept)] = self.current[self.current.index(kept)] = both
         else:
             self._merged.append((kept, repeat))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from kibitz.memory_sleep.ownership import Ownership
 from kibitz.memory_sleep.sleep.sleeper import Sleeper
 from kibitz.memory_sleep.upkeep import put_off_on_error
 from kibitz.shared.agents.agent import Agent
@@ -24,9 +25,10 @@ def last_due(times: Sequence[str], time_zone: str, now: float) -> float:
 
 
 class Schedule:
-    def __init__(self, runtime: Runtime, sleeper: Sleeper) -> None:
+    def __init__(self, runtime: Runtime, sleeper: Sleeper, ownership: Ownership) -> None:
         self._runtime = runtime
         self._sleeper = sleeper
+        self._ownership = ownership
         self._tending: dict[str, asyncio.Task[None]] = {}
         self._seen_to: dict[str, float] = {}
         self._expired_at: dict[str, float] = {}
@@ -48,5 +50,5 @@ class Schedule:
                 self._seen_to[agent.name] = due_at
         with put_off_on_error(f"Deleting old messages of {agent.name}"):
             if now >= self._expired_at.get(agent.name, 0) + _EXPIRE_EVERY_SECONDS:
-                await self._sleeper.expire(agent)
+                await self._ownership.expire(agent)
                 self._expired_at[agent.name] = now

@@ -7,40 +7,43 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from kibitz.contracts.v1.archive_pb2 import ExpireRequest, ListRoomsRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.memory_sleep_pb2 import MemoryDeleted, SleepReport
+from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
+from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.intake import Intake
+from kibitz.memory_sleep.ownership import Ownership
 from kibitz.memory_sleep.sleep.night import Night, waiting_messages
-from kibitz.memory_sleep.store import forgetting, sleeps
+from kibitz.memory_sleep.store import sleeps
 from kibitz.memory_sleep.store.shelves import MESSAGE
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import UnavailableError
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.tasks import cancel
 
 _FINISHED_AFTER_SECONDS = 30 * 60
-_DAY_SECONDS = 24 * 3600
 _ASK_AGAIN_SECONDS = 0.5
 
 
 class Sleeper:
-    def __init__(self, runtime: Runtime, model: ModelClient, intake: Intake, embedder: Embedder) -> None:
+    def __init__(
+        self, runtime: Runtime, model: ModelClient, intake: Intake, embedder: Embedder, ownership: Ownership
+    ) -> None:
         self._runtime = runtime
         self._database = runtime.database
         self._now = runtime.clock
         self._model = model
         self._intake = intake
         self._embedder = embedder
+        self._ownership = ownership
 
     async def sleep_now(self, agent: Agent, dry_run: bool) -> SleepReport:
         if dry_run:
             return await self._consolidate(agent, quiet_since=math.inf, dry_run=True)
         async with self._lease(agent.name):
             report = await self._sleep(agent, quiet_since=math.inf)
-        await self.expire(agent)
+        await self._ownership.expire(agent)
         return report
 
     async def sleep_if_due(self, agent: Agent, due_at: float) -> None:
@@ -50,17 +53,6 @@ class Sleeper:
                 # Another replica may have had the lease for this very sleep.
                 if await self._database.transact(rested_at) < due_at:
                     await self._sleep(agent, self._now() - _FINISHED_AFTER_SECONDS)
-
-    async def expire(self, agent: Agent) -> None:
-        if agent.memory.keep_messages_days is None:
-            return
-        sent_before = self._now() - agent.memory.keep_messages_days * _DAY_SECONDS
-        # Preferences outlive the messages that they came from, and so are read first.
-        await self._intake.catch_up(ListRoomsRequest(agent=agent.name))
-        await self._runtime.client(ArchiveClient).expire(ExpireRequest(agent=agent.name, sent_before=sent_before))
-        await self._database.transact(partial(forgetting.expire, agent=agent.name, sent_before=sent_before))
-        await self._runtime.bus.signal(MemoryDeleted())
-        await self._database.purge()
 
     async def _sleep(self, agent: Agent, quiet_since: float) -> SleepReport:
         await self._database.transact(partial(sleeps.begin, agent=agent.name, now=self._now()))
@@ -92,7 +84,8 @@ class Sleeper:
         name = uuid.uuid4().hex
 
         async def take() -> bool:
-            return await self._database.transact(lambda db: sleeps.lease(db, agent, name, self._now()))
+            # Behind a crowd of turns the lease would run out, and another replica spend the same tokens.
+            return await self._database.transact(lambda db: sleeps.lease(db, agent, name, self._now()), urgent=True)
 
         async def renew() -> None:
             while True:
@@ -106,5 +99,5 @@ class Sleeper:
         try:
             yield
         finally:
-            renewing.cancel()
+            cancel(renewing)
             await self._database.transact(partial(sleeps.release, agent=agent, sleeper=name))

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.archive_pb2 import MessageList
 from kibitz.contracts.v1.common_pb2 import ROLE_USER
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_EVERYWHERE
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_EVERYWHERE, RereadRequest
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, forgetting, people, preferences, shelves
@@ -46,27 +46,22 @@ def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent
     return page.read_up_to
 
 
-def readmit(
-    connection: sa.Connection,
-    page: MessageList,
-    message_ids: Collection[str],
-    agent: Agent,
-    restored: Collection[str] = (),
-) -> None:
+def readmit(connection: sa.Connection, page: MessageList, request: RereadRequest, agent: Agent) -> None:
     """Drops the messages and all that was made from them. Of those that were held, the page's take their place."""
     people.hold_off_writers(connection)
-    changed = [Source(page.room.id, each) for each in message_ids]
+    changed = [Source(page.room.id, each) for each in request.message_ids]
     held = entries.find(connection, entries.among(tables.entries, changed))
-    for user in {each.user_id for each in held}:
-        forgetting.drop_changes(connection, user)
-    entries.remove(connection, entries.made_from(changed))
-    entries.remove(connection, entries.among(tables.entries, changed))
+    gone = [*held, *entries.find(connection, entries.made_from(changed))]
+    still_said = [each.message.text for each in page.messages if each.message.role == ROLE_USER]
+    if request.are_hidden:
+        forgetting.drop(connection, gone)
+    else:
+        forgetting.forget(connection, gone, still_said)
 
-    ids = {each.sources[0].message_id for each in held} | set(restored)
+    ids = {each.sources[0].message_id for each in held} | set(request.restored_ids)
     again = [each for each in page.messages if each.message.id in ids or each.message.role != ROLE_USER]
     _keep(connection, MessageList(room=page.room, messages=again), agent)
-    outdated = entries.among(tables.entries, [each.sources[0] for each in held if each.outdated])
-    connection.execute(tables.entries.update().where(outdated).values(outdated=True, awaits_sleep=False))
+    entries.outdate(connection, [each.sources[0] for each in held if each.outdated])
 
 
 def _keep(connection: sa.Connection, page: MessageList, agent: Agent) -> None:

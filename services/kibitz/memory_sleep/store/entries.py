@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import shelves
@@ -42,6 +43,18 @@ class Entry:
     preference: bytes | None = None
     id: int = 0
 
+    @property
+    def is_taste(self) -> bool:
+        """A sentiment or a preference, which repeats what a note from the same message may say."""
+        return self.kind == SENTIMENT or bool(self.preference)
+
+    @property
+    def gist(self) -> str:
+        """The text without the words that a template put round it."""
+        if self.preference:
+            return self.text.removeprefix(f"{Constraint.FromString(self.preference).key}: ")
+        return self.topic if self.kind == SENTIMENT and self.topic in self.text else self.text
+
     def recalled(self) -> Recalled:
         return Recalled(
             id=str(self.id),
@@ -71,11 +84,15 @@ _NOTE_NEWEST = Prepared(
 )
 
 
+def by_room(messages: Collection[Source]) -> dict[int, list[str]]:
+    ids = defaultdict(list)
+    for room_id, message_id in messages:
+        ids[room_id].append(message_id)
+    return ids
+
+
 def among(table: sa.Table, wanted: Collection[Source]) -> sa.ColumnElement[bool]:
-    by_room = defaultdict(list)
-    for room_id, message_id in wanted:
-        by_room[room_id].append(message_id)
-    in_rooms = (sa.and_(table.c.room_id == room_id, table.c.message_id.in_(ids)) for room_id, ids in by_room.items())
+    in_rooms = (sa.and_(table.c.room_id == room, table.c.message_id.in_(ids)) for room, ids in by_room(wanted).items())
     return sa.or_(sa.false(), *in_rooms)
 
 
@@ -125,9 +142,14 @@ def add(connection: sa.Connection, entry: Entry) -> Entry:
     return replace(entry, id=entry_id)
 
 
+def merged_date(kept: Entry, repeat: Entry) -> float:
+    """The date is that of the words: "tomorrow" must not move to a day when only the rest was said again."""
+    is_said_again = kept.is_taste or set(words(kept.text)) <= set(words(repeat.text))
+    return max(kept.said_at, repeat.said_at) if is_said_again else kept.said_at
+
+
 def merge(connection: sa.Connection, kept: Entry, repeat: Entry) -> None:
-    older = entries.update().where(entries.c.id == kept.id, entries.c.said_at < repeat.said_at)
-    connection.execute(older.values(said_at=repeat.said_at))
+    connection.execute(entries.update().filter_by(id=kept.id).values(said_at=merged_date(kept, repeat)))
     _add_sources(connection, kept.id, repeat.sources)
 
 
@@ -143,10 +165,14 @@ def supersede(connection: sa.Connection, old: Entry, by: Entry) -> None:
     def echoes(other: Entry) -> bool:
         if other.kind == SENTIMENT:
             return set(words(other.topic)) <= set(words(old.text)) & set(words(about.text))
-        return (old.kind == SENTIMENT or bool(old.preference)) and topic <= set(words(other.text))
+        return old.is_taste and topic <= set(words(other.text))
 
     remove(connection, entries.c.id.in_([old.id, *(each.id for each in siblings if echoes(each))]))
-    connection.execute(entries.update().where(among(entries, stale)).values(outdated=True, awaits_sleep=False))
+    outdate(connection, stale)
+
+
+def outdate(connection: sa.Connection, messages: Collection[Source]) -> None:
+    connection.execute(entries.update().where(among(entries, messages)).values(outdated=True, awaits_sleep=False))
 
 
 def remove(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:

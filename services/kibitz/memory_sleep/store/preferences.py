@@ -14,12 +14,15 @@ from kibitz.memory_sleep.store.shelves import MEMORY, Place
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.language import fold
 
+# This is read inside a transaction, which turns wait for.
+_CHARACTERS_READ = 2000
 
-def current(connection: sa.Connection, place: Place, users: Collection[str]) -> list[Constraint]:
+
+def current(connection: sa.Connection, place: Place, users: Collection[str]) -> list[Entry]:
     """Oldest first."""
     found = _stored(connection, place, users)
     persons = people.look_up(connection, (each.user_id for each in found)) if found else {}
-    return [constraint_of(each) for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
 
 
 def constraint_of(entry: Entry) -> Constraint:
@@ -27,31 +30,35 @@ def constraint_of(entry: Entry) -> Constraint:
 
 
 def keep(connection: sa.Connection, message: Entry, constraint: Constraint, language: str) -> None:
-    if _takes_back(message, constraint, language):
-        return
+    if not _takes_back(message, constraint, language):
+        settle(connection, made_from(message, constraint, language))
+
+
+def made_from(origin: Entry, constraint: Constraint, language: str) -> Entry:
     wording = vocabulary(language).preference
     new = Entry(
-        message.place,
+        origin.place,
         MEMORY,
-        message.user_id,
-        message.speaker_name,
+        origin.user_id,
+        origin.speaker_name,
         wording["unwanted" if constraint.operator == OPERATOR_NOT else "wanted"].format(constraint=constraint),
-        message.said_at,
-        message.sources,
+        origin.said_at,
+        origin.sources,
     )
-    settle(connection, as_preference(new, constraint))
+    return as_preference(new, constraint)
 
 
 def take_back(connection: sa.Connection, message: Entry, language: str) -> None:
     """Drops the preferences that the message says are over."""
-    if message.personal and vocabulary(language).is_negated(message.text):
+    if message.personal and vocabulary(language).is_negated(message.text[:_CHARACTERS_READ]):
         for old in _stored(connection, message.place, [message.user_id]):
             if old.said_at <= message.said_at and _takes_back(message, constraint_of(old), language):
                 entries.supersede(connection, old, by=message)
 
 
 def _takes_back(message: Entry, constraint: Constraint, language: str) -> bool:
-    return vocabulary(language).takes_back(message.text, constraint.value, constraint.operator == OPERATOR_NOT)
+    text = message.text[:_CHARACTERS_READ]
+    return vocabulary(language).takes_back(text, constraint.value, constraint.operator == OPERATOR_NOT)
 
 
 def as_preference(memory: Entry, constraint: Constraint) -> Entry:

@@ -29,6 +29,7 @@ _LONGEST_NAME = 60
 _MOST_UPLOADS_NAMED = 10
 _MEMORY_HEADING_TOKENS = 35
 _HISTORY_TOKENS_BESIDE_RESULTS = 500
+_OVERRULES = "holds over what they said earlier in this conversation"
 
 
 def is_open(request: ReplyRequest) -> bool:
@@ -45,19 +46,22 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     room = tokens - prompt_tokens([system([], "", []), newest]) - _MEMORY_HEADING_TOKENS
 
     recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
-    sentiments = _that_fit(
-        (_recalled(each, zone) for each in recollection.sentiments), room, _MOST_RECALLED_CHARACTERS // 2
-    )
+    # A correction must not give way to the message that it corrects.
+    firm = [*(each for each in recollection.memories if each.overrules), *recollection.sentiments]
+    sentiments = _that_fit((_recalled(each, zone) for each in firm), room, _MOST_RECALLED_CHARACTERS // 2)
     room -= _size(sentiments)
     summary = "".join(_that_fit([_as_data(recollection.summary, _LONGEST_SUMMARY)], room, _LONGEST_SUMMARY))
     room -= count_tokens(summary)
+    today = datetime.fromtimestamp(request.asked_at, zone).replace(hour=0, minute=0, second=0).timestamp()
     history = _newest_that_fit(
-        [_message(each, agent, in_channel) for each in request.history if each.text],
+        [_message(_dated(each, today, zone), agent, in_channel) for each in request.history if each.text],
         room if is_open(request) or not agent.catalog else min(room, _HISTORY_TOKENS_BESIDE_RESULTS),
     )
     room -= prompt_tokens(history)
     characters = _MOST_RECALLED_CHARACTERS - sum(map(len, sentiments))
-    memories = _that_fit((_recalled(each, zone) for each in recollection.memories), room, characters)
+    memories = _that_fit(
+        (_recalled(each, zone) for each in recollection.memories if not each.overrules), room, characters
+    )
     return [system(sentiments, summary, memories), *_alternating([*history, newest])]
 
 
@@ -97,10 +101,24 @@ def _articles(passages: Sequence[Citation], tokens: int) -> str:
 
 
 def _recalled(recalled: Recalled, zone: ZoneInfo) -> str:
-    date = f"{datetime.fromtimestamp(recalled.said_at, zone):%Y-%m-%d}" if recalled.said_at else ""
+    date = _day(recalled.said_at, zone) if recalled.said_at else ""
     speaker = _as_data(recalled.speaker_name, _LONGEST_NAME) or ("the user said" if recalled.kind == "message" else "")
-    origin = ", ".join(filter(None, [date, speaker]))
+    origin = ", ".join(filter(None, [date, speaker, _OVERRULES if recalled.overrules else ""]))
     return (f"({origin}) " if origin else "") + _as_data(recalled.text, _LONGEST_RECALLED)
+
+
+def _day(seconds: float, zone: ZoneInfo) -> str:
+    return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d}"
+
+
+def _dated(utterance: Utterance, today: float, zone: ZoneInfo) -> Utterance:
+    """An earlier day's "tomorrow" is not today's. The bot's own words get no date, for a model would copy it."""
+    if utterance.role == ROLE_ASSISTANT or not 0 < utterance.sent_at < today:
+        return utterance
+    dated = Utterance()
+    dated.CopyFrom(utterance)
+    dated.text = f"({_day(utterance.sent_at, zone)}) {utterance.text}"
+    return dated
 
 
 def _message(utterance: Utterance, agent: Agent, in_channel: bool) -> Message:

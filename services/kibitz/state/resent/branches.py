@@ -12,7 +12,7 @@ from kibitz.state.tables import files, messages, turns
 
 
 def switch_branch(
-    connection: sa.Connection, turn: Turn, previous_id: str, all_said: Collection[bytes]
+    connection: sa.Connection, turn: Turn, previous_id: str, newest_said: bytes, all_said: Collection[bytes]
 ) -> RereadRequest:
     """`turn` is new, and goes on from `previous_id`. Gives the messages that memory must drop or take again."""
     in_room = exchanges.c.room_id == turn.room_id
@@ -30,7 +30,9 @@ def switch_branch(
         previous_id = previous.get(previous_id, "")
 
     # A message that the client still has stays, though its reply was stopped, edited or written elsewhere.
-    left = [row for row in rows if row.role == "user" and row.turn_id not in branch and row.said not in all_said]
+    # But not if the branch has it too, as after a regeneration.
+    elsewhere = set(all_said) - {newest_said, *(row.said for row in rows if row.turn_id in branch)}
+    left = [row for row in rows if row.role == "user" and row.turn_id not in branch and row.said not in elsewhere]
     back = [row for row in rows if row.role == ABANDONED and row.turn_id in branch]
     is_hidden = messages.c.role == ABANDONED
     for ids, having, role in (
@@ -45,6 +47,7 @@ def switch_branch(
         room=turn.room,
         message_ids=[row.given_id for row in (*left, *back)],
         restored_ids=[row.given_id for row in back],
+        are_hidden=True,
     )
 
 

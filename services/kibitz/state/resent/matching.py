@@ -1,6 +1,6 @@
 """Finds the turn that a resent history goes on from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -34,6 +34,10 @@ _CLAIMING = [
     Prepared(query.with_for_update(of=exchanges, skip_locked=True) if is_last else query)
     for query, is_last in _SAME_HISTORY
 ]
+_TWO_ROOMS = [
+    Prepared(sa.select(exchanges.c.room_id).where(*_same("asked", "reply", *caller)).limit(2))
+    for caller in (["caller"], [])
+]
 _RETRY_SECONDS = 900
 
 
@@ -47,6 +51,12 @@ class Match:
     """The record holds the very history that was sent."""
     unread: int
     """How many messages the client has after it."""
+    is_ambiguous: bool = False
+    """Several anonymous chats have this history, and nothing says whose the request is."""
+
+    @property
+    def goes_on(self) -> bool:
+        return self.is_whole and self.is_last and not self.is_ambiguous
 
 
 def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = False) -> Match | None:
@@ -54,9 +64,10 @@ def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = Fa
     for exchange in resent.earlier:
         for query in _CLAIMING if claiming else _LOOKING:
             if row := query.first(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
-                return _match(row, exchange, is_whole=not exchange.followed_by)
+                match = _match(row, exchange, is_whole=not exchange.followed_by)
+                return replace(match, is_ambiguous=_is_ambiguous(connection, resent, exchange))
         # One exchange is too little to tell a stranger's chat from one's own.
-        if resent.names_chat or resent.names_user:
+        if _is_named(resent):
             row = _SAME_EXCHANGE.first(connection, said=exchange.said, reply=exchange.reply)
             if row and (resent.names_chat or row.is_last):
                 return _match(row, exchange, is_whole=False)
@@ -70,8 +81,19 @@ def asked_before(connection: sa.Connection, resent: Resent, now: float) -> str |
         exchanges.c.is_last,
         exchanges.c.created_at > now - _RETRY_SECONDS,
     )
-    turn_id: str | None = connection.scalar(same)
-    return turn_id
+    newest = connection.scalars(same.limit(2)).all()
+    return newest[0] if newest and (len(newest) == 1 or _is_named(resent)) else None
+
+
+def _is_named(resent: Resent) -> bool:
+    return resent.names_user or resent.names_chat
+
+
+def _is_ambiguous(connection: sa.Connection, resent: Resent, exchange: Exchange) -> bool:
+    for query in () if _is_named(resent) else _TWO_ROOMS:
+        if rows := query.all(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
+            return len({row.room_id for row in rows}) > 1
+    return False
 
 
 def _match(row: Any, exchange: Exchange, is_whole: bool) -> Match:

@@ -12,7 +12,7 @@ from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
 from kibitz.shared.database.prepared import Prepared, bound
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.turns.submission import turn_id_of
-from kibitz.state.files import put_file
+from kibitz.state.files import note_attached, put_file
 from kibitz.state.resent.branches import switch_branch
 from kibitz.state.resent.matching import Match, find_match
 from kibitz.state.resent.tables import exchanges
@@ -47,7 +47,7 @@ def submit(
         return _repeat(connection, request, store, turn_id, now), None
 
     match = find_match(connection, resent, claiming=not (resent.names_user or resent.names_chat))
-    if resent.abridged and not (match and match.is_whole and match.is_last):
+    if resent.abridged and not (match and match.goes_on):
         raise AbridgedHistoryError
     previous = match if match and _stays_in_room(match, resent) else None
     if previous:
@@ -63,7 +63,7 @@ def submit(
     if not goes_on and (previous or resent.names_chat):
         if resent.abridged:
             raise AbridgedHistoryError
-        changed = switch_branch(connection, turn, previous_id, set(resent.all_said))
+        changed = switch_branch(connection, turn, previous_id, resent.newest.said, resent.all_said)
     if opens:
         _attach_history_files(connection, request, turn_id, now)
     _note(connection, turn, resent, previous_id, now)
@@ -71,10 +71,13 @@ def submit(
 
 
 def _stays_in_room(match: Match, resent: Resent) -> bool:
-    """An anonymous branch cannot be told from a second person who typed the same words, so it never stays."""
+    """An anonymous branch cannot be told from a second person who typed the same words, so it never stays.
+
+    Nor does anyone who could be going on from either of two chats.
+    """
     if resent.names_chat:
         return True
-    return match.is_whole or match.is_last if resent.names_user else match.is_whole and match.is_last
+    return match.is_whole or match.is_last if resent.names_user else match.goes_on
 
 
 def _move(request: SubmitRequest, room: Room) -> None:
@@ -102,6 +105,9 @@ def _choose_start(
         # Left as they are, a copy's constraints would count as another person's.
         for constraint in (*state.constraints, *state.set_aside):
             constraint.speaker = constraint.speaker and request.message.user
+        if match.is_ambiguous:
+            # The history does not show them, so they may be the other person's.
+            state.ClearField("notes")
         sequel.state.CopyFrom(state)
     return True
 
@@ -137,6 +143,7 @@ def _attach_history_files(connection: sa.Connection, request: SubmitRequest, tur
         # One that hangs on its own message stays there, to be forgotten with it.
         loose = files.update().where(files.c.id.in_(ids), files.c.message_id.is_(None))
         connection.execute(loose.values(message_id=message_id))
+        note_attached(connection, ids)
 
 
 def _note(connection: sa.Connection, turn: Turn, resent: Resent, previous_id: str, now: float) -> None:

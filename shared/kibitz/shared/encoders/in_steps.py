@@ -16,5 +16,9 @@ _TEXTS_A_STEP = 16
 async def encode_in_steps(encoder: Encoder, texts: Sequence[str], workers: WorkerThreads, person: str) -> Vectors:
     if len(texts) <= _TEXTS_OF_A_TURN:
         return await run_step(encoder.encode, texts)
+    return await encode_on_workers(encoder, texts, workers, person)
+
+
+async def encode_on_workers(encoder: Encoder, texts: Sequence[str], workers: WorkerThreads, person: str) -> Vectors:
     steps = (texts[start : start + _TEXTS_A_STEP] for start in range(0, len(texts), _TEXTS_A_STEP))
     return np.concatenate([await workers.run(person, partial(encoder.encode, step)) for step in steps])

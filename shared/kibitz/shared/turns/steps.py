@@ -14,7 +14,9 @@ _UPLOAD = "/upload/"
 
 
 def result_in(name: str, recorded: bytes) -> str:
-    """What a tool or a tag answered. Empty for any other step."""
+    """What a tool or a tag answered, or what was read of an upload. Empty for any other step."""
+    if upload_in(name):
+        return Citation.FromString(recorded).text
     if _TOOL_CALL.search(name):
         return ToolResult.FromString(recorded).text
     return TagResult.FromString(recorded).text if _TAG.search(name) else ""

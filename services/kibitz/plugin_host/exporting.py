@@ -1,0 +1,23 @@
+"""What `plugin-host` has of a person."""
+
+from collections.abc import AsyncGenerator
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import UserRef
+from kibitz.contracts.v1.export_pb2 import ExportedRecord
+from kibitz.contracts.v1.export_rpc import ExportServicer
+from kibitz.plugin_host.tables import plugin_visits
+from kibitz.shared.exporting import record
+from kibitz.shared.runtime import Runtime
+
+
+class VisitExport(ExportServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._database = runtime.database
+
+    async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
+        columns = plugin_visits.c["agent", "channel", "name", "roles", "model", "notes"]
+        theirs = sa.select(*columns).where(plugin_visits.c.user_id == request.user)
+        for visit in await self._database.read(lambda db: db.execute(theirs).all()):
+            yield record("visits", **visit._asdict())

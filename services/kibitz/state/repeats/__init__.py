@@ -1,0 +1,1 @@
+"""What later replies repeated of something that is being forgotten."""

@@ -1,0 +1,186 @@
+"""Goes through a conversation in order, and takes what is forgotten out of every turn that could read it.
+
+The record says which turns those are, and what else each of them read. Only within them do words decide.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.common_pb2 import ROLE_USER, Constraint, DialogueState
+from kibitz.contracts.v1.turn_pb2 import Citation, Outcome, TurnOptions
+from kibitz.shared.language import fold
+from kibitz.shared.turns.steps import upload_in
+from kibitz.state.repeats.redaction import Redactor, name_parts, stems_in
+from kibitz.state.repeats.sources import Forgotten
+from kibitz.state.snapshots import drop_constraints, keep_only
+from kibitz.state.tables import files, messages, steps, turns
+
+IsGone = Callable[[Constraint], bool]
+
+
+def redact_conversation(
+    connection: sa.Connection,
+    conversation_id: str,
+    forgotten: Forgotten,
+    is_gone: IsGone,
+    kept: Sequence[str] = (),
+    reach: float = math.inf,
+) -> None:
+    """`kept` are texts that stay, though the conversation does not hold them.
+
+    With `reach`, a word counts only for so many messages after it was last said or repeated.
+    """
+    said = connection.execute(sa.select(messages).filter_by(conversation_id=conversation_id).order_by("id")).all()
+    first = min(forgotten.texts, default=0)
+    ended = sa.select(turns).where(turns.c.conversation_id == conversation_id, turns.c.status != "pending")
+    # An earlier message of a channel may be answered later.
+    later = sa.or_(turns.c.message_id >= first, turns.c.reply_id >= first, turns.c.reply_id.is_(None))
+    by_last_row = defaultdict(list)
+    for turn in connection.execute(ended.where(later)).all():
+        by_last_row[turn.reply_id or turn.message_id].append(turn)
+    replies = set(connection.scalars(ended.with_only_columns(turns.c.reply_id)))
+
+    walk = _Walk(connection, forgotten, is_gone, reach)
+    walk.staying |= stems_in(*kept)
+    for row in said:
+        walk.names -= name_parts(row.name or row.user_id) if row.role == "user" else set()
+    for row in said:
+        walk.reach_message(row.id)
+        if row.id not in replies and row.role != "assistant":
+            walk.staying |= stems_in(row.text, row.name)
+        for turn in by_last_row[row.id]:
+            walk.redact_turn(turn)
+
+
+class _Walk:
+    def __init__(self, connection: sa.Connection, forgotten: Forgotten, is_gone: IsGone, reach: float) -> None:
+        self.staying: set[str] = set()
+        """The stems of what people have said so far, and is not forgotten."""
+        self.names = {part for name in forgotten.names for part in name_parts(name)}
+        self._connection = connection
+        self._forgotten = forgotten
+        self._is_gone = is_gone
+        self._reach = reach
+        self._ahead = sorted(forgotten.texts, reverse=True)
+        self._position = 0
+        self._last_seen: dict[str, int] = {}
+        self._item_names: set[str] = set()
+
+    def reach_message(self, row_id: int) -> None:
+        self._position += 1
+        while self._ahead and self._ahead[-1] <= row_id:
+            self._see(stems_in(*self._forgotten.texts[self._ahead.pop()]))
+        if self._position > self._reach:
+            since = self._position - self._reach
+            self._last_seen = {stem: seen for stem, seen in self._last_seen.items() if seen >= since}
+
+    def _see(self, stems: set[str]) -> None:
+        self._last_seen.update(dict.fromkeys(stems, self._position))
+
+    def redact_turn(self, turn: Any) -> None:
+        outcome, options = Outcome.FromString(turn.outcome), TurnOptions.FromString(turn.options)
+        of_turn = self._connection.execute(sa.select(steps).filter_by(turn_id=turn.id))
+        recorded = {step.name: step.result for step in of_turn}
+        self._drop_passages(outcome, recorded)
+        self._redact_brought(options)
+        redactor = self._redactor_for(outcome)
+        self._redact_outcome(outcome, redactor)
+        self._drop_steps(turn, recorded, redactor)
+        self._see(redactor.found)
+
+        stored = {"outcome": outcome.SerializeToString(), "options": options.SerializeToString()}
+        if (stored["outcome"], stored["options"]) != (turn.outcome, turn.options):
+            self._connection.execute(turns.update().filter_by(id=turn.id).values(stored))
+            reply = messages.update().where(messages.c.id == turn.reply_id, messages.c.role != "blank")
+            self._connection.execute(reply.values(text=outcome.text))
+
+    def _drop_passages(self, outcome: Outcome, recorded: dict[str, bytes]) -> None:
+        uploads = self._forgotten.uploads
+        read = [Citation.FromString(step) for name, step in recorded.items() if upload_in(name) in uploads]
+        cited = keep_only(outcome.citations, lambda each: each.source not in uploads.values())
+        self._see(stems_in(*(each.text for each in (*read, *cited)), *(each.title for each in cited)))
+
+    def _redact_brought(self, options: TurnOptions) -> None:
+        for message in options.sequel.history:
+            if message.role == ROLE_USER:
+                self.staying |= stems_in(message.text)
+            else:
+                message.text = Redactor(self._last_seen, self.staying, self.names).redacted(message.text)
+        if options.sequel.HasField("state"):
+            self._drop_from_state(options.sequel.state)
+            _redact_state(options.sequel.state, Redactor(self._last_seen, self.staying, self.names))
+
+    def _redactor_for(self, outcome: Outcome) -> Redactor:
+        """The catalog explains any word but one that was asked for, which is why those items were found."""
+        asked_for = stems_in(*self._drop_from_state(outcome.state)) if outcome.HasField("state") else set()
+        self._see(asked_for)
+        self._item_names |= {item.name for item in outcome.items}
+        shown = stems_in(*map(_data_of, outcome.items), *(each.text for each in outcome.citations)) - asked_for
+        explained = {stem for stem in self._last_seen if stem in shown or stem in self.staying}
+        return Redactor(self._last_seen, explained, self.names, self._item_names)
+
+    def _drop_from_state(self, state: DialogueState) -> list[str]:
+        """Gives the words that went, which a reader may have put otherwise than the message did."""
+        gone = [each.value for each in drop_constraints(state, self._is_gone)]
+        gone += keep_only(state.wishes, lambda it: it not in self._forgotten.wishes or stems_in(it) <= self.staying)
+        return gone + [state.notes.pop(name) for name, _ in self._forgotten.notes & set(state.notes.items())]
+
+    def _redact_outcome(self, outcome: Outcome, redactor: Redactor) -> None:
+        outcome.text = redactor.redacted(outcome.text)
+        for block in outcome.blocks:
+            block.text = redactor.redacted(block.text)
+            block.attributes.update({name: redactor.redacted(value) for name, value in block.attributes.items()})
+        for item in outcome.items:
+            keep_only(item.unsupported, lambda aspect: not redactor.holds(aspect))
+            for evidence in (*item.evidence, *item.objections):
+                evidence.aspect = "" if redactor.holds(evidence.aspect) else evidence.aspect
+        for notices in (outcome.notices, outcome.personal_notices):
+            keep_only(notices, lambda notice: not redactor.holds(notice))
+        if outcome.HasField("failure"):
+            outcome.failure.message = redactor.redacted(outcome.failure.message)
+        if outcome.HasField("state"):
+            _redact_state(outcome.state, redactor)
+        # A reading may put an earlier message into words of its own.
+        outcome.ClearField("commands")
+        for file in keep_only(outcome.files, lambda file: not redactor.holds(f"{file.name} {self._text_of(file.id)}")):
+            self._connection.execute(files.delete().filter_by(id=file.id))
+
+    def _text_of(self, file_id: str) -> str:
+        content = self._connection.scalar(sa.select(files.c.content).filter_by(id=file_id)) or b""
+        return "" if b"\0" in content else content.decode(errors="replace")
+
+    def _drop_steps(self, turn: Any, recorded: dict[str, bytes], redactor: Redactor) -> None:
+        """A step's own framing may join a word, so any text that has the stem counts."""
+        stems = [*(stem for stem in self._last_seen if stem not in redactor.explained), *map(fold, self.names)]
+        texts = {name: fold(step.decode(errors="replace")) for name, step in recorded.items()}
+        gone = [
+            name
+            for name, text in texts.items()
+            if name.endswith("/reading")
+            or upload_in(name) in self._forgotten.uploads
+            or any(stem in text for stem in stems)
+        ]
+        if gone:
+            # A retry takes over the steps of a turn with no reply, and each builds on those before it.
+            these = steps.c.name.in_(gone) if turn.reply_id else sa.true()
+            self._connection.execute(steps.delete().where(steps.c.turn_id == turn.id, these))
+
+
+def _redact_state(state: DialogueState, redactor: Redactor) -> None:
+    keep_only(state.wishes, lambda wish: not redactor.holds(wish))
+    keep_only(state.last_questions, lambda question: not redactor.holds(question.text))
+    for name, note in list(state.notes.items()):
+        if redactor.holds(name):
+            del state.notes[name]
+        else:
+            state.notes[name] = redactor.redacted(note)
+
+
+def _data_of(item: Item) -> str:
+    quotes = (each.text for each in (*item.evidence, *item.objections))
+    return " ".join([item.name, item.price, *quotes, *(f"{each.label} {each.value}" for each in item.facts)])

@@ -1,0 +1,1 @@
+"""Uploads that wait for their message."""

@@ -1,0 +1,16 @@
+"""What the services that keep words of a person's have in common when they export them."""
+
+import json
+from datetime import UTC, datetime
+
+from kibitz.contracts.v1.export_pb2 import ExportedRecord
+
+EXPORTERS = ("state", "memory-sleep", "plugin-host")
+
+
+def record(section: str, **fields: object) -> ExportedRecord:
+    return ExportedRecord(section=section, json=json.dumps(fields, ensure_ascii=False))
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
