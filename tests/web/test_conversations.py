@@ -101,3 +101,17 @@ async def test_bad_input_gets_no_server_error(site, bad):
         await site.http.get("/embed", params={"agent": bad}),
     ]
     assert max(each.status_code for each in responses) < 500
+
+
+async def test_a_removed_file_and_those_of_a_refused_message_are_deleted(site):
+    ann, bob = await Visitor.arriving(site.http), await Visitor.arriving(site.http)
+    removed, refused, sent = [
+        (await ann.ask("POST", "files", content=b"Words", agent="pal", chat="chat", name=f"{name}.txt")).json()["id"]
+        for name in "abc"
+    ]
+    await bob.ask("DELETE", f"files/{sent}")
+    await ann.say("Read this", files=[sent])
+    for file in (removed, sent):
+        await ann.ask("DELETE", f"files/{file}")
+    assert (await ann.ask("POST", "messages", message("x" * 100_000, files=[refused, sent]))).is_client_error
+    assert [(await ann.ask("GET", f"files/{each}")).status_code for each in (removed, refused, sent)] == [404, 404, 200]

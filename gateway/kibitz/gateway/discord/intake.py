@@ -27,6 +27,7 @@ from kibitz.gateway.discord.reading import attach, attachments_of, request_from,
 from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.replies import Replies
 from kibitz.gateway.discord.telling import Teller
+from kibitz.gateway.refusals import discarding_files_if_refused
 from kibitz.gateway.revisions import forget_messages
 from kibitz.shared.errors import InvalidInputError, KibitzError
 from kibitz.shared.turns.following import Turns
@@ -153,13 +154,14 @@ class Intake:
             elif debugs:
                 await self._teller.privately(message, await debugging.report(self._runtime, turn))
 
-        await attach(self._runtime.client(StateClient), request, files)
         request.confirms_delivery = True
-        turn = await self._replies.begin(
-            Turns(self._runtime).follow(request),
-            certain=not request.only_if_for_bot,
-            afterwards=afterwards if debugs or not kept_anyway else None,
-        )
+        async with discarding_files_if_refused(self._runtime, request.message.user, request.options.attachments):
+            await attach(self._runtime.client(StateClient), request, files)
+            turn = await self._replies.begin(
+                Turns(self._runtime).follow(request),
+                certain=not request.only_if_for_bot,
+                afterwards=afterwards if debugs or not kept_anyway else None,
+            )
         await self._advance(message, place, turn.room_id)
 
     async def _record(self, message: discord.Message, place: Place, request: SubmitRequest) -> None:

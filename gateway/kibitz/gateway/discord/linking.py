@@ -13,7 +13,7 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
 from kibitz.gateway.discord.ledger import Ledger
 from kibitz.gateway.discord.listening import Listening
 from kibitz.gateway.discord.places import Place, Setup
-from kibitz.gateway.discord.reading import quoted_in, utterance_from
+from kibitz.gateway.discord.reading import attachments_of, quoted_in, utterance_from
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.turns.submission import MAX_FILE_BYTES
 
@@ -92,6 +92,15 @@ class Linking:
             return True
         is_blocked = author.id in self._setup.settings.blocked
         return not (self._setup.is_me(author) or is_blocked) and await self._listening.has_consent(author)
+
+
+async def file_names_of(message: discord.Message) -> list[str] | None:
+    """Its own, and those of a message that it may point at. None if Discord does not say which those are."""
+    quoted = quoted_in(message)
+    if message.type is discord.MessageType.reply and quoted is None:
+        return None
+    pointed_at = quoted or await _opening_of(message.channel)
+    return [each.filename for each in (*attachments_of(message), *(pointed_at.attachments if pointed_at else ()))]
 
 
 def _continued(turns: list[Turn], request: SubmitRequest, place: Place) -> str:

@@ -13,6 +13,7 @@ from kibitz.gateway.commands import debugging
 from kibitz.gateway.discord import cursors
 from kibitz.gateway.discord.lanes import persist
 from kibitz.gateway.discord.ledger import Ledger
+from kibitz.gateway.discord.linking import file_names_of
 from kibitz.gateway.discord.places import Setup, name_of
 from kibitz.gateway.discord.reading import utterance_from
 from kibitz.gateway.revisions import edit_message, forget_messages
@@ -33,7 +34,7 @@ class Revising:
         if self._setup.is_creator(message.author):
             debugging.take_flag(request)
         for room in await self._holding(message.channel.id, [message.id]) if request.message.text else ():
-            await edit_message(self._runtime, room.room, request.message)
+            await edit_message(self._runtime, room.room, request.message, await file_names_of(message))
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
         """One of the bot's own stands for its whole reply, which stops if it is still being written."""

@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 
+from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.bodies import MEBIBYTE
@@ -43,3 +45,11 @@ async def fetch(file: str, visitor: AsVisitor) -> Response:
         if stored.room.owner == visitor.user:
             return download(stored.file.name, stored.file.media_type, stored.content)
     raise NotFoundError("You have no such file.")
+
+
+@router.delete("/files/{file}", status_code=204)
+async def remove(file: str, visitor: AsVisitor) -> None:
+    """One that a message has is forgotten with that message."""
+    check_name("file", file)
+    discarding = DiscardUploadsRequest(user=visitor.user, file_ids=[file])
+    await visitor.site.runtime.client(ArchiveClient).discard_uploads(discarding)

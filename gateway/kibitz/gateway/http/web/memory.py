@@ -87,6 +87,13 @@ async def correct(memory_id: str, new: NewText, visitor: AsVisitor) -> None:
     await visitor.site.runtime.client(MemorySleepClient).correct(correction)
 
 
+@router.get("/memory/{memory_id}/forgetting")
+async def what_would_go(memory_id: str, visitor: AsVisitor) -> list[Memory]:
+    ref = MemoryRef(user=visitor.user, id=memory_id, dry_run=True)
+    going = await visitor.site.runtime.client(MemorySleepClient).forget(ref)
+    return [Memory.of(each) for each in (going, *going.others)]
+
+
 @router.delete("/memory/{memory_id}", status_code=204)
 async def forget(memory_id: str, visitor: AsVisitor) -> None:
     await visitor.site.runtime.client(MemorySleepClient).forget(MemoryRef(user=visitor.user, id=memory_id))

@@ -18,6 +18,7 @@ from kibitz.gateway.http.web.replies import Updates
 from kibitz.gateway.http.web.streaming import event, event_stream, reply_events
 from kibitz.gateway.http.web.typesetting import as_written, typeset
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
+from kibitz.gateway.refusals import discarding_files_if_refused
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.turns.following import Turns
 from kibitz.shared.turns.submission import check_name, private_message, retry_id_of, storable, turn_id_of
@@ -65,13 +66,15 @@ class Message(BaseModel):
 @router.post("/messages")
 async def say(message: Message, visitor: AsVisitor) -> Response:
     """The status line is sent once the message is stored."""
-    visitor.count_message()
-    runtime, agent_names = visitor.site.runtime, await visitor.agent_names(including=message.agent)
-    request = message.submission(visitor.user)
-    if command := command_in(request.message.text):
-        answer = await run_command(command, runtime, request, agent_names)
-        return event_stream([event("exchange", await _answered(request, answer, visitor))])
-    return await _reply(turn_id_of(request), Turns(runtime).follow(request), visitor)
+    runtime = visitor.site.runtime
+    async with discarding_files_if_refused(runtime, visitor.user, [File(id=file) for file in message.files]):
+        visitor.count_message()
+        agent_names = await visitor.agent_names(including=message.agent)
+        request = message.submission(visitor.user)
+        if command := command_in(request.message.text):
+            answer = await run_command(command, runtime, request, agent_names)
+            return event_stream([event("exchange", await _answered(request, answer, visitor))])
+        return await _reply(turn_id_of(request), Turns(runtime).follow(request), visitor)
 
 
 @router.get("/turns/{turn}")

@@ -9,6 +9,7 @@ import { Exchange } from "./exchange.js";
 import { announce, button, loading, problem } from "./feedback.js";
 import { newId, settle } from "./place.js";
 import { Scroller } from "./scroller.js";
+import { store } from "./uploads.js";
 import { t } from "./words.js";
 
 const LONGEST_WAIT_MS = 15000;
@@ -59,7 +60,7 @@ export class Conversation {
     this.#scroller.follow(exchange.element);
     // Sending the same id again does nothing twice.
     const json = { ...this.address, id: newId(), text, press, files: files.map((file) => file.id) };
-    this.#await(exchange, ["POST", "messages", json], onstored);
+    this.#await(exchange, ["POST", "messages", json], onstored, files);
   }
 
   press(text, press) {
@@ -78,12 +79,14 @@ export class Conversation {
     }
   }
 
-  async #await(exchange, request, onstored) {
+  async #await(exchange, request, onstored, files = [], wasRefused = false) {
     const send = (method, path, json) => call(method, path, { json, signal: this.#leaving.signal });
     if (request) exchange.show({ ...exchange.data, status: "pending", turn: "" });
     this.#pending.add(exchange);
     this.composer.busy = true;
     try {
+      // The server deletes the files of a message that it refuses.
+      if (wasRefused) for (const file of files) await store(this.address, file.original);
       for (let wait = 500; exchange.data.status === "pending"; wait = Math.min(2 * wait, LONGEST_WAIT_MS)) {
         try {
           const response = await send(...(exchange.data.turn ? ["GET", `turns/${exchange.data.turn}`] : request));
@@ -100,7 +103,7 @@ export class Conversation {
       this.#note(exchange.data.understood);
       announce(exchange.spoken);
     } catch (error) {
-      exchange.refused(error.message, () => this.#await(exchange, request, onstored));
+      exchange.refused(error.message, () => this.#await(exchange, request, onstored, files, true));
     } finally {
       this.#pending.delete(exchange);
       this.composer.busy = this.#pending.size > 0;

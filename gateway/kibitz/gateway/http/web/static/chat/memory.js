@@ -103,16 +103,21 @@ function entry({ memory, sources }, { offer, changed, leave }) {
   const path = `memory/${memory.id}`;
   const isMessage = memory.kind === "message";
   const element = h("li", { class: "card memory" });
-  const forget = () =>
+  const forget = async () => {
+    const going = await get(`${path}/forgetting`).catch(() => [memory]);
     confirmThen(
       t("Forget this?"),
-      t("The messages that it came from, and the replies to them, go too."),
+      [
+        ...going.flatMap(({ text }) => [h("q", {}, text.length > 200 ? `${text.slice(0, 200)}…` : text), h("br")]),
+        t("The messages that it came from, and the replies to them, go too."),
+      ],
       t("Forget"),
       async () => {
         await call("DELETE", path);
         await changed();
       },
     );
+  };
   const source = ({ agent, chat, text }) => {
     const open = () => {
       leave();

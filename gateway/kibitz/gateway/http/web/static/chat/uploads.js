@@ -5,6 +5,12 @@ import { call } from "./api.js";
 import { sizeOf } from "./files.js";
 import { t } from "./words.js";
 
+/** The same file gets the same id each time. */
+export async function store(address, file) {
+  const response = await call("POST", "files", { query: { ...address, name: file.name }, body: file });
+  return { ...(await response.json()), original: file };
+}
+
 export class Uploads {
   element = h("ul", { class: "uploads" });
   #uploads = new Set();
@@ -40,6 +46,13 @@ export class Uploads {
     return stored;
   }
 
+  /** If this fails, the server deletes it later. */
+  async #discard(upload) {
+    if (!(await upload.arrived)) return;
+    const { id } = upload.stored;
+    if (![...this.#uploads].some((other) => other.stored?.id === id)) await call("DELETE", `files/${id}`).catch(() => {});
+  }
+
   #start(file) {
     const upload = {};
     const drop = () => {
@@ -48,7 +61,7 @@ export class Uploads {
     };
     const remove = h(
       "button",
-      { type: "button", "aria-label": t("Remove {}", file.name), onclick: drop },
+      { type: "button", "aria-label": t("Remove {}", file.name), onclick: () => drop() && this.#discard(upload) },
       icon("close"),
     );
     const chip = h(
@@ -61,11 +74,7 @@ export class Uploads {
     );
     const send = async () => {
       try {
-        const response = await call("POST", "files", {
-          query: { ...this.conversation.address, name: file.name },
-          body: file,
-        });
-        upload.stored = await response.json();
+        upload.stored = await store(this.conversation.address, file);
         chip.ariaBusy = false;
         return true;
       } catch (error) {

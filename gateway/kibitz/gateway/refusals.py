@@ -1,0 +1,23 @@
+"""What a refused message leaves behind."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.turn_pb2 import File
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.runtime import Runtime
+
+
+@asynccontextmanager
+async def discarding_files_if_refused(runtime: Runtime, user: str, files: Sequence[File]) -> AsyncIterator[None]:
+    """Those that cannot be deleted now go when they have waited too long for a message."""
+    try:
+        yield
+    except KibitzError:
+        if ids := [file.id for file in files]:
+            discarding = DiscardUploadsRequest(user=user, file_ids=ids)
+            with suppress(KibitzError):
+                await runtime.client(ArchiveClient, patience=0).discard_uploads(discarding)
+        raise
