@@ -22,6 +22,6 @@ Color,"Red, Blue, Tan",x
 11,variation,hood-r,Hoodie - Red,1,visible,,,,taxable,1,,35,45,,,hood,Color,Red,
 12,variation,hood-b,Hoodie - Blue,1,visible,,,,taxable,backorder,0,,45,,,id:10,Color,Blue,
 13,variation,hood-t,Hoodie - Tan,1,visible,,,,taxable,0,0,,50,,,hood,Color,Tan,
-14,simple,belt,Belt,1,visible,Leather.,,2030-01-01,taxable,1,5,10,20,Accessories,,,,,
+14,simple,belt,Belt,1,visible,Leather.,,2999-01-01,taxable,1,5,10,20,Accessories,,,,,
 15,simple,sock,Sock,-1,visible,,,,taxable,1,5,,3,Accessories,,,,,
 """

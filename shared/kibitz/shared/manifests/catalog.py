@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part
 from kibitz.shared.agents.bundle import Bundle, digest
@@ -11,6 +12,7 @@ from kibitz.shared.manifests.columns import listing, named_column, read_catalog_
 from kibitz.shared.manifests.items import Items, read_items
 from kibitz.shared.manifests.reviews import ItemFinder, in_order, own_reviews, read_reviews
 from kibitz.shared.manifests.rules import has_places, infer_constraints, infer_filters, with_implied_rules
+from kibitz.shared.manifests.sales import sale_columns
 from kibitz.shared.tables.table import Ending, Table, TableFile, heading_key
 
 
@@ -24,6 +26,7 @@ class Catalog:
     """The columns that were used, whether named or recognised."""
     origins: dict[Part, Origin]
     endings: dict[Part, Ending]
+    has_dated_sales: bool
 
     def added_to(self, bundle: Bundle) -> Bundle:
         agent = bundle.agent.model_copy(update={"catalog": self.spec, "origins": self.origins})
@@ -34,10 +37,19 @@ class Catalog:
 
 
 def build_catalog(
-    declared: CatalogSpec, language: str, items: Table | TableFile, reviews: Table | TableFile | None
+    declared: CatalogSpec,
+    language: str,
+    items: Table | TableFile,
+    reviews: Table | TableFile | None,
+    today: date | None = None,
 ) -> Catalog:
-    """Constraints or filters that `declared` was not given at all are inferred."""
-    read = read_items(_as_table(items, declared.layout), declared, language)
+    """Constraints or filters that `declared` was not given at all are inferred.
+
+    `today` is for files that will be read again tomorrow. Without it, a sale that has dates is ignored.
+    """
+    given = _as_table(items, declared.layout)
+    has_dated_sales = any(sale_columns(given))
+    read = read_items(given, declared, language, today)
     table = read.table
     constraints, filters = declared.constraints, declared.filters
     if "constraints" not in declared.model_fields_set:
@@ -62,7 +74,9 @@ def build_catalog(
         warnings += reviews_table.warnings
         origins["reviews"], endings["reviews"] = _origin(reviews, len(all_reviews)), reviews_table.ending
     ordered = in_order(all_reviews, read.items)
-    return Catalog(with_implied_rules(spec), read.items, ordered, warnings, read.layout, origins, endings)
+    return Catalog(
+        with_implied_rules(spec), read.items, ordered, warnings, read.layout, origins, endings, has_dated_sales
+    )
 
 
 def _origin(source: Table | TableFile, rows: int) -> Origin:

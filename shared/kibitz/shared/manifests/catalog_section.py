@@ -1,6 +1,7 @@
 """Reads a manifest's `catalog` section, and the files that it names."""
 
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from pydantic import JsonValue
@@ -18,7 +19,7 @@ from kibitz.shared.tables.records import table_from_records
 from kibitz.shared.tables.table import Table, TableFile
 
 
-def load_catalog(section: CatalogSection, language: str, document: Document, sources: Sources) -> Catalog:
+def load_catalog(section: CatalogSection, language: str, document: Document, sources: Sources, today: date) -> Catalog:
     rules: dict[str, Any] = {}
     if section.constraints is not None:
         rules["constraints"] = _constraints(section, document)
@@ -40,7 +41,7 @@ def load_catalog(section: CatalogSection, language: str, document: Document, sou
     )
     items = _source(section.items, "items", document, sources)
     reviews = _source(section.reviews, "reviews", document, sources) if section.reviews else None
-    catalog = build_catalog(declared, language, items, reviews)
+    catalog = build_catalog(declared, language, items, reviews, today)
     keys = [constraint.key for constraint in catalog.spec.constraints]
     where = document.where(("catalog", "required"))
     required = tuple(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from datetime import date
 
 from pydantic import JsonValue
 
@@ -41,13 +42,13 @@ class Items:
     """The reviews that items hold themselves, with each item's row and id."""
 
 
-def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
+def read_items(table: Table, spec: CatalogSpec, language: str, today: date | None) -> Items:
     if not table.rows:
         raise InvalidInputError(f"{table.name}: it has no items.")
     layout = spec.layout
     table, unshown = drop_hidden(_without_total(table), spec)
     table, private = drop_private(_cleaned(table, layout), spec)
-    if (folded := fold_shop_export(table, layout)) is not table:
+    if (folded := fold_shop_export(table, layout, today)) is not table:
         table, attributes = drop_private(folded, spec)
         private += attributes
     check_all_dropped(table, layout.private, private)

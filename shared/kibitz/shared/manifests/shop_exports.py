@@ -1,6 +1,7 @@
 """Shopify and WooCommerce give each variant of a product a row. This folds them into one row a product."""
 
 from collections.abc import Iterable
+from datetime import date
 
 from pydantic import JsonValue
 
@@ -8,6 +9,7 @@ from kibitz.shared.agents.agent import Layout
 from kibitz.shared.manifests.cells import as_text, truth
 from kibitz.shared.manifests.columns import columns_meaning, means
 from kibitz.shared.manifests.numbers import decimal_mark, is_number, to_number
+from kibitz.shared.manifests.sales import rows_on_sale
 from kibitz.shared.manifests.stock import is_offered, stock_columns
 from kibitz.shared.manifests.vocabulary.lookup import match, values
 from kibitz.shared.tables.table import Row, Table, heading_key
@@ -19,14 +21,14 @@ _IN_STOCK = "In stock"
 _PRICE = "Price"
 
 
-def fold_shop_export(table: Table, layout: Layout) -> Table:
+def fold_shop_export(table: Table, layout: Layout, today: date | None) -> Table:
     """Any other table is returned as it is."""
     options = _option_columns(table)
     if _column(table, "shop_handle") and (options or table.find("Variant Price", "Variant SKU")):
         products, price = _shopify_products(table), _column(table, "price")
         spent = []
     elif all(_column(table, meaning) for meaning in ("shop_regular_price", "shop_parent")):
-        products, price = _woocommerce_products(table), _PRICE
+        products, price = _woocommerce_products(table, today), _PRICE
         spent = [_column(table, meaning) for meaning in ("shop_type", "shop_sale_price")]
     else:
         return table
@@ -74,9 +76,9 @@ def _shopify_products(table: Table) -> list[Product]:
     ]
 
 
-def _woocommerce_products(table: Table) -> list[Product]:
+def _woocommerce_products(table: Table, today: date | None) -> list[Product]:
     parent, id_column, sku = (_column(table, meaning) for meaning in ("shop_parent", "id", "sku"))
-    _simplify_woocommerce_rows(table)
+    _simplify_woocommerce_rows(table, today)
     products: list[Product] = [(row, []) for row in table.rows if parent not in row.cells]
     by_reference = {key: found for row, found in products for key in (f"id:{row.text(id_column)}", row.text(sku))}
     for row in table.rows:
@@ -87,15 +89,14 @@ def _woocommerce_products(table: Table) -> list[Product]:
     return [(row, variants or [row]) for row, variants in products]
 
 
-def _simplify_woocommerce_rows(table: Table) -> None:
+def _simplify_woocommerce_rows(table: Table, today: date | None) -> None:
     """Leaves each row one price, one description and one word on stock."""
     regular, sale = _column(table, "shop_regular_price"), _column(table, "shop_sale_price")
     description, short = _column(table, "description"), _column(table, "shop_short_description")
-    dates, stock = columns_meaning(table, "shop_sale_dates"), columns_meaning(table, "stock")
+    on_sale, stock = rows_on_sale(table, today), columns_meaning(table, "stock")
     for row in table.rows:
         cells = row.cells
-        # A sale with dates may not be on when the question is asked.
-        if sale in cells and not any(column in cells for column in dates):
+        if sale in cells and row.number in on_sale:
             cells[_PRICE] = cells[sale]
         elif regular in cells:
             cells[_PRICE] = cells.pop(regular)
