@@ -13,7 +13,7 @@ import pytest_asyncio
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.discord import gateway, inbox
+from kibitz.gateway.discord import commands, gateway, inbox
 from kibitz.gateway.discord.checkup import check_discord
 from kibitz.gateway.discord.gateway import discord_gateway
 from kibitz.gateway.discord.streaming import EDIT_SECONDS
@@ -67,6 +67,23 @@ def connected(runtime, discord):
             yield
 
     return connect
+
+
+async def test_two_replicas_run_a_typed_command_once(connected, discord, channel, monkeypatch):
+    ran = []
+
+    async def run_command(command, *arguments, **options):
+        ran.append(command.name)
+        return await really_run(command, *arguments, **options)
+
+    really_run = commands.run_command
+    monkeypatch.setattr(commands, "run_command", run_command)
+    async with connected(), connected():
+        await until(lambda: len(discord.sessions) == 2 and len(discord.sessions[1].events) > 1)
+        discord.say(channel, BOB, "/help")
+        discord.say(ANN, ANN, "/memory")
+        await until(lambda: discord.said_in(ANN) and discord.said_in(BOB))
+    assert sorted(ran) == ["help", "memory"]
 
 
 async def test_a_reply_streams_through_429s_and_pings_nobody(connected, discord, model, channel, caplog):

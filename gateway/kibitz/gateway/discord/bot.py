@@ -34,6 +34,7 @@ from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
 
 log = logging.getLogger(__name__)
 
+_CLEAN_UP_SECONDS = 600
 _SAVE_SECONDS = 10
 _EVENTS_AT_ONCE = 16
 _INTAKE_DRAIN_SECONDS = 3
@@ -66,9 +67,10 @@ class Bot:
 
         ledger, members, teller = Ledger(runtime.database), Members(setup), Teller(setup)
         access, attention = Access(setup, members), Attention(setup, ledger)
+        self._ledger = ledger
         self._listening = Listening(setup, teller)
         linking = Linking(setup, ledger, self._listening)
-        self._commands = Commands(setup, access, linking, teller, self._tasks)
+        self._commands = Commands(setup, access, ledger, linking, teller, self._tasks)
         self._replies = Replies(setup, ledger, teller, self._tasks)
         self._presses = Presses(setup, access, self._replies)
         intake = Intake(
@@ -89,6 +91,7 @@ class Bot:
         await enter(self._intake_tasks)
         self._background = await enter(Tasks())
         self._background.spawn(self._keep_saving())
+        self._background.spawn(self._keep_dropping_claims())
         self._is_open = True
         return self
 
@@ -106,6 +109,12 @@ class Bot:
             await asyncio.sleep(_SAVE_SECONDS)
             with suppress(UnavailableError):
                 await self._inbox.save()
+
+    async def _keep_dropping_claims(self) -> None:
+        while True:
+            await asyncio.sleep(_CLEAN_UP_SECONDS)
+            with suppress(UnavailableError):
+                await self._ledger.drop_old_claims(self._setup.runtime.clock())
 
     def _in_background(self, job: Job) -> None:
         if self._is_open:

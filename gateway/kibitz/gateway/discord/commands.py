@@ -15,6 +15,7 @@ from kibitz.gateway.commands.command import Command, Invocation
 from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
 from kibitz.gateway.discord.access import Access
 from kibitz.gateway.discord.faults import FAULTS, explained, is_accepted
+from kibitz.gateway.discord.ledger import Ledger
 from kibitz.gateway.discord.linking import Linking
 from kibitz.gateway.discord.parts import MAX_UPLOAD_BYTES, Part, answer_parts
 from kibitz.gateway.discord.places import Person, Place, Setup
@@ -36,7 +37,10 @@ _HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the
 
 
 class Commands:
-    def __init__(self, setup: Setup, access: Access, linking: Linking, teller: Teller, tasks: Tasks) -> None:
+    def __init__(
+        self, setup: Setup, access: Access, ledger: Ledger, linking: Linking, teller: Teller, tasks: Tasks
+    ) -> None:
+        self._ledger = ledger
         self._setup = setup
         self._runtime = setup.runtime
         self._access = access
@@ -71,7 +75,10 @@ class Commands:
             else:
                 await self._teller.reply(message, parts)
 
-        await asyncio.wait([self._tasks.spawn(obey())], timeout=_IN_ORDER_SECONDS)
+        if await self._ledger.claim_command(message.id, self._runtime.clock()):
+            await asyncio.wait([self._tasks.spawn(obey())], timeout=_IN_ORDER_SECONDS)
+        else:  # Another replica runs it, and this one must not go ahead with the next message either.
+            await asyncio.sleep(_IN_ORDER_SECONDS)
 
     def _slash_command(self, command: Command) -> app_commands.Command[Any, ..., None]:
         async def with_file(

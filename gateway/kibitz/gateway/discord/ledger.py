@@ -1,13 +1,16 @@
-"""Which replies have been delivered, who is writing the others, and which of Discord's messages they are."""
+"""What replicas must agree on: who runs a command, who writes a reply, and which of Discord's messages it is."""
 
 from collections.abc import Collection
 from enum import Enum, auto
 
 import sqlalchemy as sa
 
-from kibitz.gateway.discord.tables import parts, replies
+from kibitz.gateway.discord.tables import commands, parts, replies
 from kibitz.shared.database import Database, Query, Result, insert
 from kibitz.shared.errors import NotFoundError
+
+# Only a replica that is connected at the time can meet the command too. Others start from the channel's cursor.
+_CLAIM_SECONDS = 3600
 
 
 class Hold(Enum):
@@ -21,6 +24,18 @@ class Hold(Enum):
 class Ledger:
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    async def claim_command(self, message_id: int, now: float) -> bool:
+        """True for the first to ask."""
+
+        def claim(db: sa.Connection) -> bool:
+            new = insert(db, commands).values(message_id=message_id, claimed_at=now)
+            return db.scalar(new.on_conflict_do_nothing().returning(commands.c.message_id)) is not None
+
+        return await self._database.transact(claim)
+
+    async def drop_old_claims(self, now: float) -> None:
+        await self._execute(commands.delete().where(commands.c.claimed_at < now - _CLAIM_SECONDS))
 
     async def hold(self, turn_id: str, now: float, until: float) -> Hold:
         def take(db: sa.Connection) -> Hold:

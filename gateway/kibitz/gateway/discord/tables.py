@@ -50,3 +50,11 @@ parts = sa.Table(
     # Which of the reply's messages it is: "text0", "cards0", "files0".
     sa.Column("slot", sa.Text, nullable=False),
 )
+
+commands = sa.Table(
+    "discord_commands",
+    metadata,
+    # A typed command that a replica has taken on. It is kept for about an hour.
+    sa.Column("message_id", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("claimed_at", sa.Double, nullable=False),
+)
