@@ -21,6 +21,7 @@ from kibitz.shared.turns.steps import result_in
 from kibitz.state.snapshots import keep_only
 from kibitz.state.tables import files, messages, rooms, settings, steps, turns
 from kibitz.state.turns import STATUSES, find_turn
+from kibitz.state.uploads.parts import content_of
 
 MOST_FILE_BYTES = 20 * 2**20
 """Of all the contents in one export."""
@@ -53,7 +54,7 @@ def _files(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
     room = MOST_FILE_BYTES
     for file in connection.execute(theirs.order_by(files.c.size)).all():
         room -= file.size
-        content = connection.scalar(sa.select(files.c.content).filter_by(id=file.id)) if room >= 0 else None
+        content = content_of(connection, file.id) if room >= 0 else None
         yield record("files", **file._asdict() | {"stored_at": iso_time(file.stored_at)}, **_encoded(content))
 
 

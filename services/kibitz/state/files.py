@@ -17,6 +17,7 @@ from kibitz.shared.errors import NotFoundError, TooLargeError
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
 from kibitz.state.rooms import lock_room
 from kibitz.state.tables import conversations, files, messages, rooms
+from kibitz.state.uploads.parts import Content, add_part, content_of
 from kibitz.state.uploads.tables import unattached_uploads
 
 UNATTACHED_SECONDS = 24 * 3600
@@ -36,20 +37,28 @@ _NEWEST_UPLOADS = Prepared(
 
 
 def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> File:
+    """Within a transaction that does more."""
+    file = start_file(connection, request, content := Content.of(request.content), now)
+    for start in content.later_starts:
+        add_part(connection, file.id, content, start)
+    return file
+
+
+def start_file(connection: sa.Connection, request: PutFileRequest, content: Content, now: float) -> File:
+    """Stores the first part."""
     # Either kind of slash ends a folder's name, and no folder may come along.
     name = PureWindowsPath(request.name).name
     check_name("file name", name.strip("."))
     check_name("user", request.user)
-    if len(request.content) > MAX_FILE_BYTES:
+    if (size := len(content.whole)) > MAX_FILE_BYTES:
         raise TooLargeError(f"{name} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB.")
     room_id = lock_room(connection, request.room)
     described = {
-        "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + request.content).hexdigest(),
+        "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + content.digest).hexdigest(),
         "name": name,
         "media_type": mimetypes.guess_type(name)[0] or request.media_type or "application/octet-stream",
     }
-    row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": request.content}
-    size = len(request.content)
+    row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": content.part(0)}
     storing = insert(connection, files).on_conflict_do_nothing().returning(files.c.id)
     is_new = connection.scalar(storing, {**described, **row, "size": size})
     if request.HasField("lease"):
@@ -62,15 +71,15 @@ def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> 
 
 
 def get_file(connection: sa.Connection, file_id: str) -> StoredFile:
-    query = sa.select(files, rooms.c.agent, rooms.c.owner, rooms.c.name.label("room")).join(rooms)
-    row = connection.execute(query.where(files.c.id == file_id)).one_or_none()
-    if row is None:
+    query = sa.select(*_DESCRIPTION, files.c.user_id, rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
+    row = connection.execute(query.join_from(files, rooms).where(files.c.id == file_id)).one_or_none()
+    if row is None or len(content := content_of(connection, file_id)) < row.size:
         raise NotFoundError(f"There is no file {file_id}.")
     return StoredFile(
         file=File(id=row.id, name=row.name, media_type=row.media_type, size=row.size),
         room=Room(agent=row.agent, owner=row.owner, name=row.room),
         user=row.user_id,
-        content=row.content,
+        content=content,
     )
 
 

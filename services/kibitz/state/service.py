@@ -27,6 +27,7 @@ from kibitz.state.resent.service import ResentService
 from kibitz.state.signing import SigningService
 from kibitz.state.spending import SpendingService
 from kibitz.state.traces import service as traces
+from kibitz.state.uploads import parts
 
 log = logging.getLogger(__name__)
 
@@ -115,13 +116,18 @@ class StateService(StateServicer):
         return ending.turn
 
     async def put_file(self, request: contract.PutFileRequest) -> File:
-        def put(db: sa.Connection) -> File:
-            stored = files.put_file(db, request, self._now())
+        content = await asyncio.to_thread(parts.Content.of, request.content)
+
+        def begin(db: sa.Connection) -> File:
+            stored = files.start_file(db, request, content, self._now())
             if request.HasField("lease"):
                 leases.hold_until(db, request.lease, self._now() + self._lease_seconds)
             return stored
 
-        return await self._transact(put)
+        file = await self._transact(begin)
+        for start in content.later_starts:
+            await self._transact(partial(parts.add_part, file_id=file.id, content=content, start=start))
+        return file
 
     async def get_file(self, request: contract.FileRef) -> contract.StoredFile:
         return await self._read(lambda db: files.get_file(db, request.id))

@@ -19,6 +19,7 @@ from kibitz.state.repeats.redaction import Redactor, name_parts, stems_in
 from kibitz.state.repeats.sources import Forgotten
 from kibitz.state.snapshots import drop_constraints, keep_only
 from kibitz.state.tables import files, messages, steps, turns
+from kibitz.state.uploads.parts import content_of
 
 IsGone = Callable[[Constraint], bool]
 
@@ -151,7 +152,7 @@ class _Walk:
             self._connection.execute(files.delete().filter_by(id=file.id))
 
     def _text_of(self, file_id: str) -> str:
-        content = self._connection.scalar(sa.select(files.c.content).filter_by(id=file_id)) or b""
+        content = content_of(self._connection, file_id)
         return "" if b"\0" in content else content.decode(errors="replace")
 
     def _drop_steps(self, turn: Any, recorded: dict[str, bytes], redactor: Redactor) -> None:

@@ -70,8 +70,9 @@ def drop_copies(
             copies = affected[turn.conversation_id]
             copies.texts[turn.message_id] += [each.text for each in dropped if each.role == ROLE_USER]
             copies.message_ids |= {*message_ids, *(each.id for each in dropped)}
-    attached = sa.select(files.c.content).where(files.c.message_id.in_(forgotten)).correlate(None)
-    connection.execute(files.delete().where(files.c.message_id.in_(bringers), files.c.content.in_(attached)))
+    likeness = files.c["size", "content"]
+    attached = sa.select(*likeness).where(files.c.message_id.in_(forgotten)).correlate(None)
+    connection.execute(files.delete().where(files.c.message_id.in_(bringers), sa.tuple_(*likeness).in_(attached)))
 
 
 def _drop_from_history(sequel: Sequel, likenesses: Collection[bytes]) -> list[Utterance]:
