@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 
 MAX_BYTES = 512 * 2**20
 _IDLE_SECONDS = 60
+_PIECE_BYTES = 256 * 1024
 # Workers parse what strangers send, and need no secret.
 _INHERITED = ("PATH", "PYTHON", "LANG", "LC_", "LD_", "TMPDIR")
 # Each of these threads reserves memory that counts towards the limit.
@@ -50,8 +51,10 @@ class Worker:
         try:
             call = pickle.dumps((work, self._seconds))
             process.stdin.write(child.LENGTH.pack(len(call)))
-            process.stdin.write(call)
-            await process.stdin.drain()
+            # The stream would copy whatever the pipe does not take at once.
+            for start in range(0, len(call), _PIECE_BYTES):
+                process.stdin.write(call[start : start + _PIECE_BYTES])
+                await process.stdin.drain()
             (size,) = child.LENGTH.unpack(await process.stdout.readexactly(child.LENGTH.size))
             outcome: tuple[Result, Exception | None, float] = pickle.loads(await process.stdout.readexactly(size))
         except (asyncio.IncompleteReadError, ConnectionError):
@@ -60,9 +63,13 @@ class Worker:
             await self.stop()
             raise
         result, error, self.seconds_used = outcome
-        if error:
+        if error is None:
+            return result
+        try:
             raise error
-        return result
+        finally:
+            # Or the error and this frame would keep each other, and the job's input, until the next collection.
+            del error, outcome
 
     async def _started(self) -> Process:
         if self._process is None or self._process.returncode is not None:
