@@ -159,10 +159,14 @@ class _Reader:
             and (clause.has("attaching", "also") and not clause.has("instead", "instead_of"))
         )
         is_soft = (phrase.is_soft or is_mild or is_taste or is_extra) and not is_answer
+        # The "son" of "my son is allergic to nuts" is who the sentence is about, and no taste.
+        is_subject = not phrase.claim and token_at(clause.tokens, clause.tokens.index(phrase.tokens[0]) - 1).is_a(
+            "self"
+        )
         is_lasting = (
             (is_habit(clause) or (phrase.is_trait and phrase.claim is not None))
             and not (is_taste and is_answer)
             and not isinstance(phrase.claim, Amount)
-            and not phrase.tokens[0].is_reported
+            and not (phrase.tokens[0].is_reported or is_subject)
         )
         return Manner(phrase.stance, is_soft, is_lasting)
