@@ -5,8 +5,12 @@ import json
 import random
 import re
 from collections import defaultdict
+from importlib import import_module
 
 import pytest
+import sqlalchemy as sa
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from kibitz.gateway.revisions import edit_message
 from kibitz.shared.turns.submission import channel_room, private_room, utterance_of
@@ -216,3 +220,18 @@ async def test_a_file_that_is_edited_off_a_message_goes_with_what_was_repeated_o
     await edit_message(bot.runtime, private_room("pal", "ann", "chat"), edited, ["kept.txt"])
     assert await world.places_of({"zq8x", "zq9x"}) == {}
     assert [each["name"] for each in json.loads(await world.exported("ann"))["files"]] == ["kept.txt"]
+
+
+async def test_forgetting_reaches_replies_from_before_recalls_were_recorded(world):
+    await world.bot.say("ann", "My locker code is zq9x", "one")
+    assert "zq9x" in (await world.bot.say("ann", "What is my locker code?", "two"))["text"]
+
+    def upgrade_again(connection):
+        for table in ("memory_recalls", "memory_unrecorded_recalls", "memory_retractions", "unattached_uploads"):
+            connection.execute(sa.text(f"DROP TABLE {table}"))
+        with Operations.context(MigrationContext.configure(connection)):
+            import_module("kibitz.state.migrations.versions.0015_forgetting").upgrade()
+
+    await world.bot.host.database.transact(upgrade_again)
+    await world.bot.say("ann", "/forget zq9x")
+    assert await world.places_of({"zq9x"}) == {}

@@ -101,14 +101,24 @@ async def test_forgetting_one_of_two_preferences_from_a_message_leaves_the_other
         assert ("peanut" in excluded, "thai" in excluded) == (True, False)
 
 
-async def test_a_question_and_a_wish_go_from_every_later_state(bot):
-    await bot.say("ivy", "Italian food with a zqterrace please", channel="team", name="Zqivy")
-    asked = await bot.say("ivy", "Does the first one have a zqjukebox?", channel="team", name="Zqivy")
-    await bot.say("jo", "And the second one?", channel="team", reply_to=asked["turn"])
+async def test_a_wish_and_a_question_that_another_was_told_go_with_their_speaker(bot):
+    said = [
+        ("ivy", "I'm vegan. Italian food please"),
+        ("jo", "Something cheap for me"),
+        ("ivy", "Does the first one have a zqjukebox?"),
+        ("jo", "And the second one?"),
+    ]
+    turn = None
+    for user, text in said:
+        turn = (await bot.say(user, text, channel="group", name=f"Zq{user}", reply_to=turn))["turn"]
+
+    async def told_to_jo():
+        return " ".join(each["text"] for each in (await bot.call("GET", "/v1/users/jo/export"))["messages"])
+
+    assert "vegan" in await told_to_jo()
     await bot.erase("ivy")
-    assert [
-        name for name, text in (await everything_in(bot.host)).items() if re.search("(?i)zq(ter|juk|ivy)", text)
-    ] == []
+    assert ("vegan" in await told_to_jo(), "Trattoria del Molo" in await told_to_jo()) == (False, True)
+    assert not re.search("(?i)zqjukebox|zqivy", " ".join((await everything_in(bot.host)).values()))
 
 
 async def test_someone_elses_taste_is_not_the_speakers(bot):
@@ -117,6 +127,8 @@ async def test_someone_elses_taste_is_not_the_speakers(bot):
     ):
         await bot.say("kim", text, str(number))
     assert list(await bot.memories("kim")) == []
+    await bot.say("lu", "My son is allergic to nuts")
+    assert list(await bot.memories("lu")) == ["others: not nuts"]
     await bot.say("kim", 'I hate "Thai" food', "own")
     await bot.say("kim", "Sam wrote: I no longer hate Thai food", "own")
     assert list(await bot.memories("kim")) == ["cuisine: not thai"]

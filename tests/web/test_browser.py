@@ -160,7 +160,9 @@ async def test_a_memory_is_corrected_exported_and_forgotten(served, page):
     assert "vegan" in json.loads((await (await saving.value).path()).read_text())["memories"][0]["text"]
 
     await button(memory, "Forget").click()
-    await button(page.get_by_role("dialog", name="Forget this?"), "Forget").click()
+    question = page.get_by_role("dialog", name="Forget this?")
+    await expect(question).to_contain_text("I'm vegan")
+    await button(question, "Forget").click()
     await expect(page.get_by_text("No memories yet")).to_be_visible()
     await expect(page.locator(".welcome")).to_be_visible()
     await expect(page.get_by_text("vegetarian")).to_have_count(0)
@@ -225,6 +227,25 @@ async def test_a_long_message_leaves_its_reply_in_sight_and_a_files_name_reads_f
     reply = await say(page, "A line.\n" * 200)
     await expect(reply.locator(".prose")).to_be_in_viewport()
     await expect(reply.locator(".file span")).to_have_text("<b>agnp.exe")
+
+
+async def test_a_removed_file_is_deleted_and_a_refused_messages_files_are_sent_again(served, page):
+    await page.goto(f"{served.url}/#agent=analyst")
+    uploads = [{"name": name, "mimeType": "text/plain", "buffer": b"x"} for name in ("a.txt", "b.txt")]
+    await page.locator("input[type=file]").set_input_files(uploads)
+    async with page.expect_response(lambda response: response.request.method == "DELETE") as deleting:
+        await button(page, "Remove a.txt").click()
+    assert (await deleting.value).status == 204
+
+    async def too_long(route):
+        await route.continue_(post_data=route.request.post_data_json | {"text": "x" * 100_000})
+
+    await page.route("**/web/messages", too_long, times=1)
+    await page.get_by_role("textbox", name="Message").fill("Read this")
+    await button(page, "Send").click()
+    await button(page, "Try again").click()
+    await expect(page.locator(".prose")).to_contain_text("Fine.")
+    await expect(page.locator(".file span")).to_have_text("b.txt")
 
 
 async def test_a_stream_that_has_gone_silent_is_opened_again(served, page):

@@ -14,8 +14,8 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 
 def stems_in(*texts: str) -> set[str]:
     """In every language, for a person need not write in the agent's."""
-    meaningful = {word for text in texts for word in words(text) if len(word) > 1} - stop_words()
-    return {language(code).stem(word) for code in LANGUAGES for word in meaningful}
+    meaningful = [word for word in set(words(" ".join(texts))) - stop_words() if len(word) > 1]
+    return {stem for code in LANGUAGES for stem in map(language(code).stem, meaningful)}
 
 
 def name_parts(name: str) -> set[str]:
@@ -37,6 +37,8 @@ class Redactor:
     """The stems that were taken out."""
 
     def holds(self, text: str) -> bool:
+        if not self.names and stems_in(text).isdisjoint(self.forgotten):
+            return False
         return any(self._is_name(word) or self._is_forgotten(word) for word in set(_WORD.findall(text)))
 
     def redacted(self, text: str) -> str:
