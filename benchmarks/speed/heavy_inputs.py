@@ -1,5 +1,6 @@
 """The heaviest input of each kind that the limits allow, sent by one person from several threads at once."""
 
+import base64
 import io
 import json
 import random
@@ -96,6 +97,13 @@ def _history() -> Send:
     return lambda http: _post(http, "/v1/chat/completions", content=body, headers=_JSON)
 
 
+def _enclosures() -> Send:
+    encoded = base64.b64encode(random.randbytes(23 * 2**20)).decode()
+    parts = [{"type": "file", "file": {"filename": f"{n}.bin", "file_data": encoded}} for n in range(2)]
+    body = json.dumps({"model": "pal", "user": _USER, "messages": [{"role": "user", "content": parts}]}).encode()
+    return lambda http: _post(http, "/v1/chat/completions", content=body, headers=_JSON)
+
+
 def _slow_markup(http: httpx.Client) -> None:
     text = random.choice(["[![", "*a **b ", "$x^{", "> - "]) * MAX_MESSAGE_CHARACTERS
     message = {"agent": "parrot", "chat": uuid.uuid4().hex, "id": "m", "text": text[:MAX_MESSAGE_CHARACTERS]}
@@ -119,5 +127,6 @@ KINDS: dict[str, tuple[int, Callable[[], Send]]] = {
     "Replies that are slow to typeset": (6, lambda: _slow_markup),
     "Longest searches": (6, lambda: _searches),
     "OpenAI histories of 100,000 messages": (2, _history),
+    "OpenAI messages with 46 MiB of files": (2, _enclosures),
 }
 """How many are sent at once, and what prepares the sending."""

@@ -9,18 +9,20 @@ from pathlib import PureWindowsPath
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
-from kibitz.contracts.v1.state_pb2 import PutFileRequest, StoredFile, SubmitRequest
+from kibitz.contracts.v1.state_pb2 import FilePart, FileRef, PutFileRequest, StoredFile, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room
 from kibitz.shared.database import insert
 from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.errors import NotFoundError, TooLargeError
+from kibitz.shared.errors import NotFoundError, RateLimitedError, TooLargeError
+from kibitz.shared.turns.file_parts import PART_BYTES, later_starts
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
 from kibitz.state.rooms import lock_room
 from kibitz.state.tables import conversations, files, messages, rooms
-from kibitz.state.uploads.parts import Content, add_part, content_of
+from kibitz.state.uploads.parts import add_part, content_of, part_of
 from kibitz.state.uploads.tables import unattached_uploads
 
 UNATTACHED_SECONDS = 24 * 3600
+MAX_BYTES_AN_HOUR = 2**30
 
 _DROPPED_AT_ONCE = 20
 _UPLOADS_LISTED = 50
@@ -37,30 +39,28 @@ _NEWEST_UPLOADS = Prepared(
 
 
 def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> File:
-    """Within a transaction that does more."""
-    file = start_file(connection, request, content := Content.of(request.content), now)
-    for start in content.later_starts:
-        add_part(connection, file.id, content, start)
-    return file
-
-
-def start_file(connection: sa.Connection, request: PutFileRequest, content: Content, now: float) -> File:
-    """Stores the first part."""
+    content = request.content
     # Either kind of slash ends a folder's name, and no folder may come along.
     name = PureWindowsPath(request.name).name
     check_name("file name", name.strip("."))
     check_name("user", request.user)
-    if (size := len(content.whole)) > MAX_FILE_BYTES:
+    if (size := request.size or len(content)) > MAX_FILE_BYTES:
         raise TooLargeError(f"{name} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB.")
     room_id = lock_room(connection, request.room)
+    digest = request.digest or hashlib.sha256(content).digest()
     described = {
-        "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + content.digest).hexdigest(),
+        "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + digest).hexdigest(),
         "name": name,
         "media_type": mimetypes.guess_type(name)[0] or request.media_type or "application/octet-stream",
     }
-    row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": content.part(0)}
+    row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": content[:PART_BYTES]}
     storing = insert(connection, files).on_conflict_do_nothing().returning(files.c.id)
     is_new = connection.scalar(storing, {**described, **row, "size": size})
+    for start in later_starts(len(content)):
+        part = FilePart(file_id=described["id"], start=start, content=content[start : start + PART_BYTES])
+        add_part(connection, part)
+    if is_new and size > PART_BYTES:
+        _check_rate(connection, request.user, now)
     if request.HasField("lease"):
         note_attached(connection, [described["id"]])
     elif is_new:
@@ -70,11 +70,20 @@ def start_file(connection: sa.Connection, request: PutFileRequest, content: Cont
     return File(**described, size=size)
 
 
-def get_file(connection: sa.Connection, file_id: str) -> StoredFile:
+def _check_rate(connection: sa.Connection, user: str, now: float) -> None:
+    recent = sa.select(sa.func.sum(files.c.size)).where(files.c.user_id == user, files.c.stored_at > now - 3600)
+    if (connection.scalar(recent) or 0) > MAX_BYTES_AN_HOUR:
+        limit = f"The limit is {MAX_BYTES_AN_HOUR // 2**20:,} MiB an hour."
+        raise RateLimitedError(f"You have stored too many large files. {limit}").lasting(600)
+
+
+def get_file(connection: sa.Connection, ref: FileRef) -> StoredFile:
     query = sa.select(*_DESCRIPTION, files.c.user_id, rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
-    row = connection.execute(query.join_from(files, rooms).where(files.c.id == file_id)).one_or_none()
-    if row is None or len(content := content_of(connection, file_id)) < row.size:
-        raise NotFoundError(f"There is no file {file_id}.")
+    row = connection.execute(query.join_from(files, rooms).where(files.c.id == ref.id)).one_or_none()
+    is_part = ref.HasField("part_start")
+    content = part_of(connection, ref.id, ref.part_start) if is_part else content_of(connection, ref.id)
+    if row is None or len(content) < (min(PART_BYTES, row.size - ref.part_start) if is_part else row.size):
+        raise NotFoundError(f"There is no file {ref.id}.")
     return StoredFile(
         file=File(id=row.id, name=row.name, media_type=row.media_type, size=row.size),
         room=Room(agent=row.agent, owner=row.owner, name=row.room),

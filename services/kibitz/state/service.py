@@ -116,21 +116,20 @@ class StateService(StateServicer):
         return ending.turn
 
     async def put_file(self, request: contract.PutFileRequest) -> File:
-        content = await asyncio.to_thread(parts.Content.of, request.content)
-
-        def begin(db: sa.Connection) -> File:
-            stored = files.start_file(db, request, content, self._now())
+        def put(db: sa.Connection) -> File:
+            stored = files.put_file(db, request, self._now())
             if request.HasField("lease"):
                 leases.hold_until(db, request.lease, self._now() + self._lease_seconds)
             return stored
 
-        file = await self._transact(begin)
-        for start in content.later_starts:
-            await self._transact(partial(parts.add_part, file_id=file.id, content=content, start=start))
-        return file
+        return await self._transact(put)
+
+    async def put_file_part(self, request: contract.FilePart) -> Empty:
+        await self._transact(lambda db: parts.add_part(db, request))
+        return Empty()
 
     async def get_file(self, request: contract.FileRef) -> contract.StoredFile:
-        return await self._read(lambda db: files.get_file(db, request.id))
+        return await self._read(lambda db: files.get_file(db, request))
 
     async def get_settings(self, request: contract.SettingsScope) -> contract.PersonalSettings:
         return contract.PersonalSettings(values=await self._read(lambda db: settings.get_settings(db, request)))

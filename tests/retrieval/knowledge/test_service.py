@@ -90,8 +90,8 @@ async def test_an_upload_is_searched_and_no_vector_of_it_is_stored(tmp_path):
 
 
 async def test_an_upload_is_read_once_and_its_reading_goes_with_its_chat(storage, monkeypatch):
-    read, read_in = [], uploads.read_in
-    monkeypatch.setattr(uploads, "read_in", lambda worker, name, work: read.append(name) or read_in(worker, name, work))
+    read, naming = [], uploads.naming_the_file
+    monkeypatch.setattr(uploads, "naming_the_file", lambda name, work: read.append(name) or naming(name, work))
     async with knowledge(**storage) as runtime:
         agent = await Publisher(runtime).publish(Bundle(Agent(name="plain")))
         room, state = Room(agent="plain", owner="ann", name="chat"), runtime.client(StateClient)

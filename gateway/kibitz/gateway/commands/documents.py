@@ -9,7 +9,7 @@ from kibitz.gateway.commands.command import Invocation
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.bus.payer import payer_of
-from kibitz.shared.documents.isolated import read_in
+from kibitz.shared.documents.isolated import naming_the_file
 from kibitz.shared.documents.passages import read_for_owner
 from kibitz.shared.errors import InvalidInputError, NotFoundError, TooLargeError
 from kibitz.shared.markdown import one_line
@@ -66,4 +66,4 @@ async def _downloaded(invocation: Invocation, url: str) -> tuple[str, ReadDocume
 
 async def _read(invocation: Invocation, name: str, content: bytes) -> ReadDocument:
     async with invocation.runtime.workers.long_jobs.worker(payer_of(invocation.user)) as worker:
-        return await read_in(worker, name, partial(read_for_owner, name, content, name))
+        return await naming_the_file(name, worker.run(partial(read_for_owner, name, content, name)))

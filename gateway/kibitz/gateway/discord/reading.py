@@ -13,6 +13,7 @@ from kibitz.gateway.discord.faults import FAULTS
 from kibitz.gateway.discord.places import Person, Place, Setup, name_of, role_ids
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.markdown import plain
+from kibitz.shared.turns.file_parts import put_in_parts
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS, utterance_of
 
 _MOST_FILES = 10
@@ -98,6 +99,5 @@ async def attach(state: StateClient, request: SubmitRequest, attachments: Sequen
             user=request.message.user,
             name=attachment.filename,
             media_type=(attachment.content_type or "").partition(";")[0],
-            content=content,
         )
-        request.options.attachments.append(await state.put_file(upload))
+        request.options.attachments.append(await put_in_parts(state, upload, content))

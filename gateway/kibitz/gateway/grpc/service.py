@@ -18,6 +18,7 @@ from kibitz.gateway.http.turns import TurnRequest
 from kibitz.gateway.leaving import cancelled_if_left
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.file_parts import put_in_parts
 from kibitz.shared.turns.following import Piece
 from kibitz.shared.turns.result import turn_result
 from kibitz.shared.turns.submission import check_name, private_room, storable
@@ -54,8 +55,8 @@ class TurnService(TurnServicer):
     async def put_file(self, request: contract.Upload) -> contract.File:
         await self._context.agent(request.agent)
         room = private_room(request.agent, request.user, request.conversation)
-        upload = PutFileRequest(room=room, user=request.user, name=storable(request.name), content=request.content)
-        return _file(await self._state.put_file(upload))
+        upload = PutFileRequest(room=room, user=request.user, name=storable(request.name))
+        return _file(await put_in_parts(self._state, upload, request.content))
 
     async def get_file(self, request: contract.FileRef) -> contract.Download:
         check_name("file", request.id)

@@ -2,8 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
-from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO
 
 from fastapi import HTTPException, Request
@@ -33,10 +32,10 @@ class LargeBody:
         self._file: IO[bytes] | None = None
         self._has_ended = False
 
-    async def path(self) -> Path | None:
-        """For a route that has it read elsewhere. None if it turns out to be small."""
-        file = await self._spool()
-        return Path(file.name) if _spooled[self] > LARGE_BYTES else None
+    async def is_large(self) -> bool:
+        """Its size may not have been stated."""
+        await self._spool()
+        return _spooled[self] > LARGE_BYTES
 
     async def receive(self) -> Message:
         if self._has_ended:
@@ -48,7 +47,7 @@ class LargeBody:
 
     async def _spool(self) -> IO[bytes]:
         if self._file is None:
-            self._file = self._held.enter_context(NamedTemporaryFile(prefix="kibitz-"))  # noqa: SIM115
+            self._file = self._held.enter_context(TemporaryFile())  # noqa: SIM115
             _spooled[self] = 0
             self._held.callback(_spooled.pop, self)
             async for chunk in self._request.stream():
@@ -73,9 +72,9 @@ def limited(request: Request, limit: int, queue: FairQueue, until_answered: Asyn
     return Request(request.scope, body.receive)
 
 
-async def path_of_large_body(request: Request) -> Path | None:
+async def has_large_body(request: Request) -> bool:
     body: LargeBody | None = request.scope.get(_BODY)
-    return await body.path() if body else None
+    return body is not None and await body.is_large()
 
 
 def _check_size(size: int, limit: int) -> None:

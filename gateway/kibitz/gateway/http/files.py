@@ -4,12 +4,14 @@ from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi.responses import StreamingResponse
 
-from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
+from kibitz.contracts.v1.state_pb2 import PutFileRequest, StoredFile
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
+from kibitz.shared.turns.file_parts import all_parts, get_first_part, put_in_parts
 from kibitz.shared.turns.result import File
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, private_room, storable
 
@@ -21,14 +23,22 @@ class _FileRoute(ClientRoute):
 router = APIRouter(route_class=_FileRoute, tags=["files"])
 
 
-def download(name: str, media_type: str, content: bytes) -> Response:
+def _download_headers(name: str) -> dict[str, str]:
     """A browser saves it, and never runs it as a page of ours."""
-    headers = {
+    return {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "Content-Security-Policy": "sandbox",
         "X-Content-Type-Options": "nosniff",
     }
-    return Response(content, media_type=media_type, headers=headers)
+
+
+def download(name: str, media_type: str, content: bytes) -> Response:
+    return Response(content, media_type=media_type, headers=_download_headers(name))
+
+
+def download_stored(state: StateClient, first: StoredFile) -> Response:
+    headers = _download_headers(first.file.name) | {"Content-Length": str(first.file.size)}
+    return StreamingResponse(all_parts(state, first), media_type=first.file.media_type, headers=headers)
 
 
 @router.post("/v1/files")
@@ -45,14 +55,14 @@ async def upload_file(
         room=private_room(agent, user, conversation),
         user=user,
         name=storable(file.filename or "upload"),
-        content=await file.read(),
     )
-    return File.model_validate(await context.runtime.client(StateClient).put_file(request), from_attributes=True)
+    stored = await put_in_parts(context.runtime.client(StateClient), request, await file.read())
+    return File.model_validate(stored, from_attributes=True)
 
 
 @router.get("/v1/files/{file}", response_class=Response)
 async def download_file(file: str, context: WithContext) -> Response:
     """An upload, or one of a result's `files`."""
     check_name("file", file)
-    stored = await context.runtime.client(StateClient).get_file(FileRef(id=file))
-    return download(stored.file.name, stored.file.media_type, stored.content)
+    state = context.runtime.client(StateClient)
+    return download_stored(state, await get_first_part(state, file))

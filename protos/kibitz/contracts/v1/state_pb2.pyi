@@ -64,26 +64,42 @@ class RecordedTurn(_message.Message):
     def __init__(self, turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., steps: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class PutFileRequest(_message.Message):
-    __slots__ = ("room", "user", "name", "media_type", "content", "lease")
+    __slots__ = ("room", "user", "name", "media_type", "content", "lease", "size", "digest")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
     LEASE_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    DIGEST_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     user: str
     name: str
     media_type: str
     content: bytes
     lease: _turn_pb2.Lease
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ...) -> None: ...
+    size: int
+    digest: bytes
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., size: _Optional[int] = ..., digest: _Optional[bytes] = ...) -> None: ...
+
+class FilePart(_message.Message):
+    __slots__ = ("file_id", "start", "content")
+    FILE_ID_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    file_id: str
+    start: int
+    content: bytes
+    def __init__(self, file_id: _Optional[str] = ..., start: _Optional[int] = ..., content: _Optional[bytes] = ...) -> None: ...
 
 class FileRef(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "part_start")
     ID_FIELD_NUMBER: _ClassVar[int]
+    PART_START_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    part_start: int
+    def __init__(self, id: _Optional[str] = ..., part_start: _Optional[int] = ...) -> None: ...
 
 class StoredFile(_message.Message):
     __slots__ = ("file", "room", "user", "content")

@@ -47,6 +47,9 @@ class StateClient(Client):
     async def put_file(self, request: state_pb2.PutFileRequest) -> turn_pb2.File:
         return await self._caller.unary(_SERVICE.methods_by_name["PutFile"], request, turn_pb2.File)
 
+    async def put_file_part(self, request: state_pb2.FilePart) -> empty_pb2.Empty:
+        return await self._caller.unary(_SERVICE.methods_by_name["PutFilePart"], request, empty_pb2.Empty)
+
     async def get_file(self, request: state_pb2.FileRef) -> state_pb2.StoredFile:
         return await self._caller.unary(_SERVICE.methods_by_name["GetFile"], request, state_pb2.StoredFile)
 
@@ -113,6 +116,9 @@ class StateServicer(Servicer, ABC):
 
     @abstractmethod
     async def put_file(self, request: state_pb2.PutFileRequest) -> turn_pb2.File: ...
+
+    @abstractmethod
+    async def put_file_part(self, request: state_pb2.FilePart) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def get_file(self, request: state_pb2.FileRef) -> state_pb2.StoredFile: ...

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,8 +34,8 @@ def term_key(term: str) -> int:
     return zlib.crc32(term.encode())
 
 
-def index_upload(name: str, content: bytes, language_code: str) -> UploadIndex:
-    passages, terms_of = read_passages(name, content, name), language(language_code).terms
+def index_upload(name: str, language_code: str, content: BytesIO) -> UploadIndex:
+    passages, terms_of = read_passages(name, content.getvalue(), name), language(language_code).terms
     blocks = [pack_passages(passages[at : at + PASSAGES_A_BLOCK]) for at in range(0, len(passages), PASSAGES_A_BLOCK)]
     keywords = KeywordIndex(TermLists(terms_of(searched_text(passage)) for passage in passages))
     terms, sizes = keywords.postings.terms()

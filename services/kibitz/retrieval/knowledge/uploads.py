@@ -9,7 +9,6 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
-from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.retrieval.index.keywords import rarity
@@ -26,12 +25,13 @@ from kibitz.retrieval.knowledge.upload_index import (
 from kibitz.retrieval.knowledge.upload_store import UploadReading
 from kibitz.shared.agents.knowledge import Passage, unpack_passages
 from kibitz.shared.bus.payer import payer
-from kibitz.shared.documents.isolated import read_in
+from kibitz.shared.documents.isolated import naming_the_file
 from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.encoders.in_steps import encode_in_steps
 from kibitz.shared.errors import InvalidInputError, NotFoundError
 from kibitz.shared.language import fold, language
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.file_parts import all_parts, get_first_part
 
 # A person is waiting, so only the passages that share the most words with the query are embedded.
 _EMBEDDED_PASSAGES = 32
@@ -75,10 +75,11 @@ class Uploads:
             # Another search may have been ahead of this one in the queue.
             if known := await self._database.read(partial(store.readings_of, [file_id]), brief=True):
                 return known[file_id]
-            stored = await self._state.get_file(FileRef(id=file_id))
-            name, batches = stored.file.name, []
+            first = await get_first_part(self._state, file_id)
+            name, batches = first.file.name, []
             try:
-                index = await read_in(worker, name, partial(index_upload, name, stored.content, language_code))
+                indexing = worker.run_on(partial(index_upload, name, language_code), all_parts(self._state, first))
+                index = await naming_the_file(name, indexing)
                 reading = UploadReading(file_id, language_code, index.passages, len(index.shards))
                 batches = store.rows_in_batches(file_id, index)
             except InvalidInputError as error:

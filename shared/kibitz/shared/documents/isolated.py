@@ -1,13 +1,13 @@
 """Reading what a person sent, in a process that can be stopped."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable
 
 from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.workers.processes import Result, TooHeavyError, Worker
+from kibitz.shared.workers.processes import Result, TooHeavyError
 
 
-async def read_in(worker: Worker, name: str, read: Callable[[], Result]) -> Result:
+async def naming_the_file(name: str, reading: Awaitable[Result]) -> Result:
     try:
-        return await worker.run(read)
+        return await reading
     except TooHeavyError as error:
         raise InvalidInputError(f"{name}: it {error} to read. Split it.") from None

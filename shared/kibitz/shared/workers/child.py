@@ -8,14 +8,26 @@ import struct
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
+from io import BytesIO
+from typing import BinaryIO
 
 from kibitz.shared.errors import KibitzError
 
 LENGTH = struct.Struct("!Q")
 
 
-def _outcome(call: bytes) -> bytes:
-    work, seconds = pickle.loads(call)
+def _frame(stream: BinaryIO) -> bytes:
+    head = stream.read(LENGTH.size)
+    return head and stream.read(*LENGTH.unpack(head))
+
+
+def _outcome(call: bytes, calls: BinaryIO) -> bytes:
+    work, has_input, seconds = pickle.loads(call)
+    if has_input:
+        work = partial(work, given := BytesIO())
+        while piece := _frame(calls):
+            given.write(piece)
     # The kernel ends the process, even inside a library's C code. Time spent waiting for a core does not count.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     result = None
@@ -40,8 +52,8 @@ def main(niceness: int, most_bytes: int) -> None:
     calls, outcomes = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     with suppress(BrokenPipeError):
-        while head := calls.read(LENGTH.size):
-            outcome = _outcome(calls.read(*LENGTH.unpack(head)))
+        while call := _frame(calls):
+            outcome = _outcome(call, calls)
             outcomes.writelines([LENGTH.pack(len(outcome)), outcome])
             outcomes.flush()
 

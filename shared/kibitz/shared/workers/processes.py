@@ -9,8 +9,9 @@ import pickle
 import signal
 import sys
 from asyncio.subprocess import PIPE, Process
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from io import BytesIO
 from typing import TypeVar
 
 from kibitz.shared.errors import TooLargeError, UnavailableError
@@ -21,7 +22,6 @@ Result = TypeVar("Result")
 
 MAX_BYTES = 512 * 2**20
 _IDLE_SECONDS = 60
-_PIECE_BYTES = 256 * 1024
 # Workers parse what strangers send, and need no secret.
 _INHERITED = ("PATH", "PYTHON", "LANG", "LC_", "LD_", "TMPDIR")
 # Each of these threads reserves memory that counts towards the limit.
@@ -30,6 +30,11 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 class TooHeavyError(TooLargeError):
     """The work passed a worker's limit of time or memory. The message reads on from "it"."""
+
+
+async def _send(stream: asyncio.StreamWriter, frame: bytes) -> None:
+    stream.writelines([child.LENGTH.pack(len(frame)), frame])
+    await stream.drain()
 
 
 class Worker:
@@ -44,17 +49,24 @@ class Worker:
 
     async def run(self, work: Callable[[], Result]) -> Result:
         """`work` and its result must be picklable. Cancelling kills the process."""
+        return await self._run(work, None)
+
+    async def run_on(self, work: Callable[[BytesIO], Result], pieces: AsyncIterable[bytes]) -> Result:
+        """For a large input, which this process then never holds whole."""
+        return await self._run(work, pieces)
+
+    async def _run(self, work: Callable[..., Result], pieces: AsyncIterable[bytes] | None) -> Result:
         self.seconds_used = self._seconds
         process = await self._started()
         assert process.stdin
         assert process.stdout
         try:
-            call = pickle.dumps((work, self._seconds))
-            process.stdin.write(child.LENGTH.pack(len(call)))
-            # The stream would copy whatever the pipe does not take at once.
-            for start in range(0, len(call), _PIECE_BYTES):
-                process.stdin.write(call[start : start + _PIECE_BYTES])
-                await process.stdin.drain()
+            await _send(process.stdin, pickle.dumps((work, pieces is not None, self._seconds)))
+            if pieces is not None:
+                async for piece in pieces:
+                    if piece:
+                        await _send(process.stdin, piece)
+                await _send(process.stdin, b"")
             (size,) = child.LENGTH.unpack(await process.stdout.readexactly(child.LENGTH.size))
             outcome: tuple[Result, Exception | None, float] = pickle.loads(await process.stdout.readexactly(size))
         except (asyncio.IncompleteReadError, ConnectionError):

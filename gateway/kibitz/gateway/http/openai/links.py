@@ -11,10 +11,11 @@ from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.files import download
+from kibitz.gateway.http.files import download_stored
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.markdown import plain
 from kibitz.shared.runtime import Runtime
+from kibitz.shared.turns.file_parts import get_first_part
 from kibitz.shared.turns.submission import check_name
 
 router = APIRouter(tags=["openai"])
@@ -58,5 +59,5 @@ async def download_linked_file(file: str, signature: str, context: WithContext) 
     check_name("file", file)
     if not (signature.isascii() and hmac.compare_digest(signature, await _signature(context.runtime, file))):
         raise NotFoundError("There is no such file.")
-    stored = await context.runtime.client(StateClient).get_file(FileRef(id=file))
-    return download(stored.file.name, stored.file.media_type, stored.content)
+    state = context.runtime.client(StateClient)
+    return download_stored(state, await get_first_part(state, file))

@@ -1,7 +1,7 @@
 """What a completion request asks for. A long one is read in a worker, and only what a turn can use comes back."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from io import BytesIO
 from typing import Self
 
 from pydantic import ValidationError
@@ -33,9 +33,10 @@ class Question:
         return cls(body, caller, Submission(body, transcript, caller))
 
 
-def question_in(path: Path, headers: Headers) -> Question:
+def question_in(headers: Headers, content: BytesIO) -> Question:
     try:
-        body = CompletionRequest.model_validate(parse_json(path.read_bytes()))
+        with content:
+            body = CompletionRequest.model_validate(parse_json(content.getvalue()))
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(described(first["loc"], first["msg"])[0]) from None

@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.http.access import ClientRoute
-from kibitz.gateway.http.bodies import MEBIBYTE, path_of_large_body
+from kibitz.gateway.http.bodies import MEBIBYTE, has_large_body
 from kibitz.gateway.http.context import Context, WithContext, context_of
 from kibitz.gateway.http.openai import links
 from kibitz.gateway.http.openai.conversation import converse
@@ -33,12 +33,13 @@ class _LongHistoryRoute(QuickJsonRoute):
 
         async def unless_long(request: Request) -> Response:
             is_json = request.headers.get("content-type", "").startswith("application/json")
-            if not (self.body_field and is_json and (path := await path_of_large_body(request))):
+            if not (self.body_field and is_json and await has_large_body(request)):
                 return await handle(request)
             context = context_of(request)
-            reading = partial(question_in, path, Headers(raw=request.headers.raw))
+            reading = partial(question_in, Headers(raw=request.headers.raw))
             try:
-                question = await context.runtime.workers.short_jobs.run(BATCHES, reading)
+                async with context.runtime.workers.short_jobs.worker(BATCHES) as worker:
+                    question = await worker.run_on(reading, request.stream())
             except TooHeavyError as error:
                 raise TooLargeError(f"The request is too large: reading it {error}.") from None
             return await _answer(question, request, context)

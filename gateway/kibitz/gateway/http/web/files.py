@@ -7,12 +7,13 @@ from fastapi import APIRouter, Request, Response
 
 from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
+from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.bodies import MEBIBYTE
-from kibitz.gateway.http.files import download
+from kibitz.gateway.http.files import download_stored
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
 from kibitz.shared.errors import NotFoundError
+from kibitz.shared.turns.file_parts import get_first_part, put_in_parts
 from kibitz.shared.turns.result import File
 from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, storable
 
@@ -31,19 +32,19 @@ async def upload(agent: str, chat: str, name: str, request: Request, visitor: As
     visitor.site.rates.uploaded_mebibytes.take(visitor.user, mebibytes)
     visitor.site.rates.uploaded_mebibytes_by_address.take(visitor.address, mebibytes)
     await visitor.agent_names(including=agent)
-    file = PutFileRequest(
-        room=visitor.room(agent, chat), user=visitor.user, name=storable(name), content=await request.body()
-    )
-    return File.model_validate(await visitor.site.runtime.client(StateClient).put_file(file), from_attributes=True)
+    described = PutFileRequest(room=visitor.room(agent, chat), user=visitor.user, name=storable(name))
+    file = await put_in_parts(visitor.site.runtime.client(StateClient), described, await request.body())
+    return File.model_validate(file, from_attributes=True)
 
 
 @router.get("/files/{file}")
 async def fetch(file: str, visitor: AsVisitor) -> Response:
     check_name("file", file)
+    state = visitor.site.runtime.client(StateClient)
     with suppress(NotFoundError):
-        stored = await visitor.site.runtime.client(StateClient).get_file(FileRef(id=file))
-        if stored.room.owner == visitor.user:
-            return download(stored.file.name, stored.file.media_type, stored.content)
+        first = await get_first_part(state, file)
+        if first.room.owner == visitor.user:
+            return download_stored(state, first)
     raise NotFoundError("You have no such file.")
 
 
