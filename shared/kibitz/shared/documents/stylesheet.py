@@ -21,9 +21,10 @@ _HIDING_VALUES = {
 _HIDES = {name: re.compile(values) for name, values in _HIDING_VALUES.items()}
 INHERITED = ("visibility", "font-size", "color")
 """These hide text only until an inner element sets them again."""
+_MOTION = ("animation", "transition", "transform")
 _SIZES = ("height", "max-height", "width", "max-width")
 
-MAY_HIDE = re.compile(rf"hidden|hide|d-none|(?:{'|'.join(_HIDES)})\s*:", re.IGNORECASE)
+MAY_HIDE = re.compile(rf"hidden|hide|d-none|(?:font|{'|'.join(_HIDES)})\s*:", re.IGNORECASE)
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _BLOCK = re.compile(r"([^{}]*)([{}]|\Z)")
@@ -36,7 +37,14 @@ _RULES_A_NAME = 20
 def read_style(declarations: str) -> Style:
     pairs = (declaration.partition(":") for declaration in _COMMENT.sub("", declarations).lower().split(";"))
     values = {name.strip(): value.partition("!")[0].strip() for name, _, value in pairs}
-    return {name: bool(_HIDES[name].fullmatch(value[:20])) for name, value in values.items() if name in _HIDES}
+    style = {name: bool(_HIDES[name].fullmatch(value[:20])) for name, value in values.items() if name in _HIDES}
+    if "font" in values:
+        style.setdefault("font-size", bool(_HIDES["font-size"].fullmatch(re.split("[/ ]", values["font"][:20])[0])))
+    if "text" in (values.get("background-clip"), values.get("-webkit-background-clip")):
+        style["color"] = False  # The letters show the background.
+    if style.get("opacity") and any(name.startswith(_MOTION) for name in values):
+        style["opacity"] = False  # It fades in.
+    return style
 
 
 def removes(style: Style) -> bool:
@@ -60,22 +68,29 @@ class Stylesheet:
             # `.open .answer` and `.tab.active` name a state that a script brings about.
             if not is_plain or outer or len(own) > 1:
                 for name in own:
-                    if name[0] in ".#":
-                        self._shown_at_times.setdefault(name, set()).update(key for key in style if not style[key])
+                    self._shown_at_times.setdefault(name, set()).update(key for key in style if not style[key])
             if is_plain and len(rules := self._rules.setdefault(own[-1], [])) < _RULES_A_NAME:
                 rules.append((set(own), {name for part in outer for name in _NAME.findall(part)}, style))
 
     def style(self, names: list[str], around: dict[str, int]) -> Style:
-        """For an element with these names, within elements that have those `around`. The later name wins."""
+        """For an element with these names, within elements that have those `around`. The tag comes first.
+
+        A later name wins, so what shows a tag at times does not undo what hides a class.
+        """
         style: Style = {}
         own = set(names)
         for name in names:
             for needed, outer, declared in self._rules.get(name, ()):
                 if needed <= own and all(map(around.get, outer)):
                     style |= declared
-        for name in names:
-            style |= {key: False for key in self._shown_at_times.get(name, ()) if key in style}
+            if name == names[0]:
+                style |= self._shown(name, style)
+        for name in names[1:]:
+            style |= self._shown(name, style)
         return style
+
+    def _shown(self, name: str, style: Style) -> Style:
+        return {key: False for key in self._shown_at_times.get(name, ()) if key in style}
 
 
 def _rules(css: str) -> Iterator[tuple[str, Style, bool]]:

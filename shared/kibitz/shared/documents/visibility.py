@@ -28,6 +28,8 @@ _PANEL_CLASS = re.compile(r"accordion|collaps|answer|respuesta|\btabs?(?:\b|_|pa
 _CONTROL_CLASS = re.compile(r"accordion|collaps|toggle|question|pregunta", re.IGNORECASE)
 _POINTERS = ("aria-controls", "popovertarget", "href", "data-target", "data-bs-target", "data-tab", "onclick")
 _WORD = re.compile(r"[\w-]+")
+_ID_IN_SCRIPT = re.compile(r"""[(,]\s?["']#?([\w:-]{1,100})["'](?=\s?\))""")
+_QUESTION_TAGS = ("button", "label", "dt", "h2", "h3", "h4", "h5", "h6")
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,24 +68,31 @@ class _Tokens(PageParser):
         self.all: list[_Tag | str] = []
         self.css: list[str] = []
         self.targets: set[str] = set()
-        """The ids that a link or a button points at."""
+        """The ids that a link, a button or a script points at."""
         self._code = ""
+        self._in_noscript = False
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in reversed(attrs)}
         for name in _POINTERS:
             if (value := attributes.get(name)) and (name != "href" or value.startswith("#")):
                 self.targets.update(_WORD.findall(value))
-        self._code = tag if tag in _CODE and attributes.get("media") != "print" else "script" if tag in _CODE else ""
+        self._in_noscript |= tag == "noscript"
+        self._code = tag if tag in _CODE else ""
+        if tag == "style" and (self._in_noscript or attributes.get("media") == "print"):
+            self._code = "unused style"
         self.all.append(_Tag(tag, attributes, self.get_starttag_text() or ""))
 
     def handle_endtag(self, tag: str) -> None:
         self._code = ""
+        self._in_noscript &= tag != "noscript"
         self.all.append(_Tag(tag, None, f"</{tag}>"))
 
     def handle_data(self, data: str) -> None:
         if self._code == "style":
             self.css.append(data)
+        elif self._code == "script":
+            self.targets.update(_ID_IN_SCRIPT.findall(data))
         elif not self._code:
             self.all.append(data)
 
@@ -106,7 +115,7 @@ class _Viewer:
         if element.is_removed or any(element.inherited.values()):
             self.has_hidden_text |= element.is_content
             return ""
-        is_question = text.rstrip().endswith("?") and any(map(self._around.get, ("button", "label", "dt")))
+        is_question = text.rstrip().endswith("?") and any(map(self._around.get, _QUESTION_TAGS))
         self._follows_control = element.is_control or is_question or (self._follows_control and len(text.strip()) < 2)
         return html.escape(text, quote=False)
 
@@ -141,6 +150,9 @@ class _Viewer:
         ):
             style["display"] = True
         style |= self._stylesheet.style(names, self._around) | read_style(attributes.get("style", ""))
+        # Site builders fade in whole sections, by a script that finds them by a data attribute.
+        if style.get("opacity") and any(name.startswith("data-") for name in attributes):
+            style["opacity"] = False
         if any(style.values()) and self._can_be_opened(tag, attributes):
             style, self._follows_control = {}, False
         # An accordion's container has the same words in its class as its buttons.
@@ -159,7 +171,7 @@ class _Viewer:
             tag in ("html", "body")  # Until a script has loaded.
             or attributes.get("hidden") == "until-found"
             or attributes.get("id") in self._targets
-            or attributes.get("role") == "tabpanel"
+            or attributes.get("role") in ("tabpanel", "dialog")
             or "aria-labelledby" in attributes
             or "x-show" in attributes
             or bool(_PANEL_CLASS.search(attributes.get("class", "")))
