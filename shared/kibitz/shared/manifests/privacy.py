@@ -7,11 +7,12 @@ from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.manifests.cells import truth
 from kibitz.shared.manifests.columns import listing, means
 from kibitz.shared.manifests.vocabulary.lookup import did_you_mean, match, values
 from kibitz.shared.tables.table import Row, Table, heading_key, heading_words
 
-_EMAIL = re.compile(r"[\w.+-]@[\w-]{1,63}\.\w")
+_EMAIL = re.compile(r"[\w.+-]@(?:[\w-]{1,63}\.)+[^\W\d_]{2,}\b")
 _LONGEST_EMAIL_CELL = 200
 # Without these, a sold-out item would be offered, or a row tied to the wrong item.
 _WORKINGS = (
@@ -85,15 +86,20 @@ def _is_personal(name: str, table: Table) -> bool:
     def has(meaning: str) -> bool:
         return not words.isdisjoint(values(meaning))
 
-    if match("personal", name) or (has("person_word") and has("identity_word") and not has("helpdesk_word")):
-        return True
-    if has("contact_word") or has("helpdesk_word"):
-        return False
     cells = table.values(name)
-    short = (cell for cell in cells if isinstance(cell, str) and "@" in cell and len(cell) <= _LONGEST_EMAIL_CELL)
-    return sum("://" not in cell and len(cell.split()) < 5 and bool(_EMAIL.search(cell)) for cell in short) * 2 > len(
-        cells
-    )
+    if match("personal", name) or (has("person_word") and has("identity_word") and not has("helpdesk_word")):
+        # Yes or no names a feature, and gives nobody away. A nested key has no cells to go by.
+        return not cells or any(truth(cell) is None for cell in cells)
+    if has("contact_word") or has("helpdesk_word") or means(name, "image"):
+        return False
+    return sum(map(_is_email, cells)) * 2 > len(cells)
+
+
+def _is_email(cell: JsonValue) -> bool:
+    """An address, alone or with a name, and not a sentence or a link that has one."""
+    if not isinstance(cell, str) or "@" not in cell or len(cell) > _LONGEST_EMAIL_CELL:
+        return False
+    return "://" not in cell and len(cell.split()) < 5 and bool(_EMAIL.search(cell))
 
 
 def _keys(cells: Iterable[JsonValue]) -> Iterator[str]:
