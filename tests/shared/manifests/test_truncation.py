@@ -54,11 +54,21 @@ def test_items_that_are_cut_short(load_shop, old, new):
         items(ROWS[:37]),
         items(ROWS[30:]),
         items(ROWS[::-1]),
+        items([ROWS[20], *ROWS[1:20:2], *ROWS[21:]]),
+        items([ROWS[0], *(f"t{at},Tablet {at},9" for at in range(30))]),
+        items([row[:-2] for row in ROWS], end=""),
+        items([row[:-4] for row in ROWS], end=""),
         items([f"t{at},Tablet {at},9" for at in range(5)]),
     ],
 )
 def test_ordinary_edits_are_whole(load_shop, new):
     assert sign_of_cut(load_shop(items(ROWS)), load_shop(new)) is None
+
+
+@pytest.mark.parametrize("left", [48, 8, 4, 0])
+def test_the_last_item_may_sell_in_a_sheet_that_ends_with_no_line_break(load_shop, left):
+    sheet = "name,price,stock\nTea,3,20\nPot,9,{}"
+    assert sign_of_cut(load_shop(sheet.format(49)), load_shop(sheet.format(left))) is None
 
 
 @pytest.mark.parametrize("new", [reviews(REVIEWS[:1]), reviews(REVIEWS[:30]), reviews([]), reviews(REVIEWS)[:-9]])

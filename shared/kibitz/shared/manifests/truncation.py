@@ -1,12 +1,15 @@
 """A file that is cut at the end of a row, or in its last cell, looks whole. Only the one before can give it away."""
 
+import operator
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from kibitz.shared.agents.agent import Part
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.manifests.cells import as_text
+from kibitz.shared.manifests.columns import means
 from kibitz.shared.quantities import parse_range
 from kibitz.shared.tables.table import Ending, heading_key
 
@@ -21,6 +24,9 @@ def sign_of_cut(old: Bundle, new: Bundle) -> str | None:
     """A sentence that says why the tables in `new.endings` look cut short, if they do."""
     cause = None
     if ending := new.endings.get("items"):
+        # A file that ends on a new item is not the first part of the old one.
+        if new.items[-1].id not in {item.id for item in old.items}:
+            ending = replace(ending, after_any_row=False)
         cause = _cut_item(old, new, ending.inside) or _fewer("items", ending, old, _items_lost(old, new))
     if not cause and (ending := new.endings.get("reviews")):
         ids = {item.id for item in new.items}
@@ -52,7 +58,7 @@ def _items_lost(old: Bundle, new: Bundle) -> int:
     lost = len(old.items) - len(new.items)
     if not kept and len(new.items) > len(old.items) * _SMALL_SHARE:
         return 0  # It is another catalog.
-    if kept and kept == sorted(kept):
+    if kept and kept[-1] == max(kept):
         lost = min(lost, len(old.items) - 1 - kept[-1])
     return _of_file("items", old, new, lost)
 
@@ -61,10 +67,14 @@ def _cut_item(old: Bundle, new: Bundle, column: str) -> str | None:
     if not (column and new.items):
         return None
     last, ids = new.items[-1], {item.id for item in new.items}
-    if before := next((item for item in old.items if item.id == last.id), None):
-        cells = _cell(last, column), _cell(before, column)
-        now, then = cells if any(cells) else (last.name, before.name)
-        is_cut = _stops_short(now, then) or _lacks_a_digit(now, then) or (now != then and _items_lost(old, new) > 0)
+    before = {item.id: item for item in old.items}
+    if last.id in before:
+        *others, own = (_now_and_then(item, before[item.id], column) for item in new.items if item.id in before)
+        signs = [_stops_short, _lacks_a_digit, *([operator.ne] if _items_lost(old, new) > 0 else [])]
+        # A cut touches one cell. The same change in another row is an edit.
+        is_cut = any(sign(*own) and not any(sign(*other) for other in others) for sign in signs)
+        # Counts fall all day, and only whether any are left is acted on.
+        is_cut &= not (means(column, "stock") and own[0].isdigit())
     else:
         gone = (item for item in old.items if item.id not in ids)
         is_cut = not _cell(last, column) and any(
@@ -83,6 +93,11 @@ def _cut_review(old: Bundle, new: Bundle, column: str) -> str | None:
         if short in after and whole in before and short[0] == whole[0] and whole[1].startswith(short[1]):
             return f"it stops, with no line break, inside the review “{short[1][:60]}”"
     return None
+
+
+def _now_and_then(now: CatalogItem, then: CatalogItem, column: str) -> tuple[str, str]:
+    cells = _cell(now, column), _cell(then, column)
+    return cells if any(cells) else (now.name, then.name)
 
 
 def _cell(item: CatalogItem, column: str) -> str:
