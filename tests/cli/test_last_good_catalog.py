@@ -1,6 +1,7 @@
 """What is in service after files change, across restarts."""
 
 from contextlib import asynccontextmanager
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx2
@@ -139,3 +140,30 @@ async def test_a_column_that_becomes_private_leaves_the_upload_too():
     save("shop.yaml", MANIFEST + "  private: [shelf]\n")
     async with started() as server:
         assert (await server.serves()).items[0].fields == {"Price": 5}
+
+
+@pytest.mark.parametrize("is_uploaded", [False, True])
+async def test_sales_start_and_end_on_their_days(is_uploaded, monkeypatch):
+    def day(later):
+        return datetime.now(UTC) + timedelta(days=later)
+
+    export = (
+        "ID,Name,Parent,Regular price,Sale price,Date sale price starts,Date sale price ends\n"
+        f"1,Belt,,20,15,{day(-2)},{day(2)}\n2,Cap,,,,,\n3,Cap S,id:2,10,8,{day(4)},\n4,Cap L,id:2,12,,,\n"
+    )
+    save("shop.yaml", "catalog: {items: items.csv, currency: USD}")
+    save("items.csv", "name,price\nTea,3\n" if is_uploaded else export)
+
+    async def prices():
+        return [item.fields["Price"] for item in (await server.serves()).items]
+
+    async with started() as server:
+        if is_uploaded:
+            await server.upload(items=export)
+        save("shop.yaml", "intro: Hi\ncatalog: {items: items.csv, currency: USD}")
+        await server.source.reload(server.runtime)
+        assert await prices() == ["$15", "$10 - $12"]
+        for later, expected in [(2, ["$15", "$10 - $12"]), (3, ["$20", "$10 - $12"]), (4, ["$20", "$8 - $12"])]:
+            monkeypatch.setattr(server.runtime, "clock", day(later).timestamp)
+            await server.source.reprice(server.runtime)
+            assert await prices() == expected

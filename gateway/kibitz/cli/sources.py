@@ -22,6 +22,7 @@ from kibitz.shared.agents.publisher import Publisher, Reconcile
 from kibitz.shared.background import giving_way_to_turns
 from kibitz.shared.errors import InvalidInputError, KibitzError, UnavailableError
 from kibitz.shared.manifests.load import agent_name, find_agents, load_agent
+from kibitz.shared.manifests.sales import has_prices_due, with_prices_due
 from kibitz.shared.manifests.sources import LoadError
 from kibitz.shared.manifests.truncation import sign_of_cut
 from kibitz.shared.manifests.uploads import keeping_uploads, with_origins
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 
 # For a source that was broken at the start, since it may be a URL.
 _RETRY_SECONDS = 60
+_REPRICE_SECONDS = 60
 
 Stamps = dict[Path, tuple[int, int] | None]
 
@@ -104,7 +106,7 @@ class Source:
             if agent.origins == bundle.agent.origins and not agent.uploaded:
                 return bundle
             old = await runtime.agents.bundle(agent)
-            new = await asyncio.to_thread(keeping_uploads, old, bundle)
+            new = with_prices_due(await asyncio.to_thread(keeping_uploads, old, bundle), runtime.clock())
             if not force and (cause := await asyncio.to_thread(sign_of_cut, old, new)):
                 way_through = f"If it is whole, run: kibitz index --force {shlex.quote(str(self.path))}"
                 raise LoadError(f"{self.path}: {cause} {way_through}", bundle.files)
@@ -116,7 +118,18 @@ class Source:
     def watch(self, runtime: Runtime) -> None:
         """Until the runtime stops, reloads when the files change, and when a creator asks."""
         runtime.every(runtime.settings.reload_seconds, f"Reloading {self.name}", lambda: self._reload_if_due(runtime))
+        runtime.every(_REPRICE_SECONDS, f"Repricing {self.name}", lambda: self.reprice(runtime))
         runtime.spawn(self._serve(runtime))
+
+    async def reprice(self, runtime: Runtime) -> None:
+        """Starts and ends the sales whose day has come, in whichever catalog is in service."""
+
+        async def repriced(agent: Agent) -> Bundle:
+            return with_prices_due(await runtime.agents.bundle(agent), runtime.clock())
+
+        agent = await runtime.agents.get(await runtime.agents.current(self.name))
+        if has_prices_due(agent, runtime.clock()):
+            await Publisher(runtime).replace(Bundle(agent), repriced, from_files=False)
 
     async def _serve(self, runtime: Runtime) -> None:
         async with runtime.serving(_SourceService(self, runtime), self.name):

@@ -37,7 +37,7 @@ def test_woocommerce_variations_join_their_parent_at_the_price_paid(load_shop):
     assert (belt.fields["Price"], belt.fields["Description"], sock.in_stock) == (20, "Leather.", False)
 
 
-def test_a_sale_with_dates_holds_on_its_days_and_is_read_again_at_midnight(load_shop):
+def test_a_sale_with_dates_holds_on_its_days(load_shop):
     before, after = (datetime.now(UTC).date() + timedelta(days=days) for days in (-2, 2))
     sales = [f"{before} 0:00:00,{after} 23:59:59", f",{after}", f"{after},", f",{before}", "1/2/27,"]
     shop = load_shop(
@@ -46,7 +46,6 @@ def test_a_sale_with_dates_holds_on_its_days_and_is_read_again_at_midnight(load_
     )
     assert [item.fields["Price"] for item in shop.items] == [15, 15, 20, 20, 20]
     assert "row 6: a day of the sale is not written as" in shop.warnings[0]
-    assert 0 < shop.refresh_seconds <= 24 * 3600
 
 
 def test_an_attribute_can_be_private(load_shop):

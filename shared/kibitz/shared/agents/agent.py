@@ -4,9 +4,10 @@ Its JSON is a stored format. A new field needs a default, and an old one keeps i
 """
 
 from collections.abc import Sequence
+from datetime import date
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.memory import MemoryKeys
@@ -197,6 +198,14 @@ class Origin(Frozen):
     rows: int
 
 
+class PriceChange(Frozen):
+    """Where a sale starts or ends."""
+
+    day: date
+    item_id: str
+    price: JsonValue
+
+
 class LearnedDocument(Frozen):
     name: str
     passages_blob: str
@@ -252,6 +261,8 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     origins: dict[Part, Origin] = Field({}, exclude_if=lambda origins: not origins)
     uploaded: tuple[Part, ...] = Field((), exclude_if=lambda parts: not parts)
     """The parts of the catalog that an upload has replaced, until their files change."""
+    price_changes: tuple[PriceChange, ...] = Field((), exclude_if=lambda changes: not changes)
+    """Those still to be made to the items, the earliest first."""
     knowledge: KnowledgeSpec | None = None
     tools: Toolkit | None = None
 

@@ -24,7 +24,7 @@ class Bundle:
     files: list[Path] = field(default_factory=list)
     """Everything that was read, so that a change can be noticed."""
     refresh_seconds: float | None = None
-    """How often to read it again, when some of it came from a URL or depends on the day."""
+    """How often to read it again, when some of it came from a URL."""
     passages: Sequence[Passage] = ()
     """With none, the agent keeps any that it already names."""
     endings: Mapping[Part, Ending] = field(default_factory=dict)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
-from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part
+from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part, PriceChange
 from kibitz.shared.agents.bundle import Bundle, digest
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.errors import InvalidInputError
@@ -12,7 +11,6 @@ from kibitz.shared.manifests.columns import listing, named_column, read_catalog_
 from kibitz.shared.manifests.items import Items, read_items
 from kibitz.shared.manifests.reviews import ItemFinder, in_order, own_reviews, read_reviews
 from kibitz.shared.manifests.rules import has_places, infer_constraints, infer_filters, with_implied_rules
-from kibitz.shared.manifests.sales import sale_columns
 from kibitz.shared.tables.table import Ending, Table, TableFile, heading_key
 
 
@@ -26,10 +24,12 @@ class Catalog:
     """The columns that were used, whether named or recognised."""
     origins: dict[Part, Origin]
     endings: dict[Part, Ending]
-    has_dated_sales: bool
+    price_changes: tuple[PriceChange, ...]
+    """Until these are made, no sale that has dates is on."""
 
     def added_to(self, bundle: Bundle) -> Bundle:
-        agent = bundle.agent.model_copy(update={"catalog": self.spec, "origins": self.origins})
+        update = {"catalog": self.spec, "origins": self.origins, "price_changes": self.price_changes}
+        agent = bundle.agent.model_copy(update=update)
         warnings = bundle.warnings + self.warnings
         return replace(
             bundle, agent=agent, items=self.items, reviews=self.reviews, warnings=warnings, endings=self.endings
@@ -37,19 +37,10 @@ class Catalog:
 
 
 def build_catalog(
-    declared: CatalogSpec,
-    language: str,
-    items: Table | TableFile,
-    reviews: Table | TableFile | None,
-    today: date | None = None,
+    declared: CatalogSpec, language: str, items: Table | TableFile, reviews: Table | TableFile | None
 ) -> Catalog:
-    """Constraints or filters that `declared` was not given at all are inferred.
-
-    `today` is for files that will be read again tomorrow. Without it, a sale that has dates is ignored.
-    """
-    given = _as_table(items, declared.layout)
-    has_dated_sales = any(sale_columns(given))
-    read = read_items(given, declared, language, today)
+    """Constraints or filters that `declared` was not given at all are inferred."""
+    read = read_items(_as_table(items, declared.layout), declared, language)
     table = read.table
     constraints, filters = declared.constraints, declared.filters
     if "constraints" not in declared.model_fields_set:
@@ -75,7 +66,14 @@ def build_catalog(
         origins["reviews"], endings["reviews"] = _origin(reviews, len(all_reviews)), reviews_table.ending
     ordered = in_order(all_reviews, read.items)
     return Catalog(
-        with_implied_rules(spec), read.items, ordered, warnings, read.layout, origins, endings, has_dated_sales
+        with_implied_rules(spec),
+        read.items,
+        ordered,
+        warnings,
+        read.layout,
+        origins,
+        endings,
+        tuple(read.price_changes),
     )
 
 

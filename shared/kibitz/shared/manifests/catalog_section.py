@@ -1,7 +1,6 @@
 """Reads a manifest's `catalog` section, and the files that it names."""
 
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from pydantic import JsonValue
@@ -19,7 +18,7 @@ from kibitz.shared.tables.records import table_from_records
 from kibitz.shared.tables.table import Table, TableFile
 
 
-def load_catalog(section: CatalogSection, language: str, document: Document, sources: Sources, today: date) -> Catalog:
+def load_catalog(section: CatalogSection, language: str, document: Document, sources: Sources) -> Catalog:
     rules: dict[str, Any] = {}
     if section.constraints is not None:
         rules["constraints"] = _constraints(section, document)
@@ -41,7 +40,7 @@ def load_catalog(section: CatalogSection, language: str, document: Document, sou
     )
     items = _source(section.items, "items", document, sources)
     reviews = _source(section.reviews, "reviews", document, sources) if section.reviews else None
-    catalog = build_catalog(declared, language, items, reviews, today)
+    catalog = build_catalog(declared, language, items, reviews)
     keys = [constraint.key for constraint in catalog.spec.constraints]
     where = document.where(("catalog", "required"))
     required = tuple(

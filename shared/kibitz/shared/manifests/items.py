@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import CatalogSpec, Layout, Roles
+from kibitz.shared.agents.agent import CatalogSpec, Layout, PriceChange, Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.language import words
@@ -40,15 +39,17 @@ class Items:
     """With the columns that were recognised."""
     reviews: list[tuple[Row, str, list[JsonValue]]]
     """The reviews that items hold themselves, with each item's row and id."""
+    price_changes: list[PriceChange]
 
 
-def read_items(table: Table, spec: CatalogSpec, language: str, today: date | None) -> Items:
+def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
     if not table.rows:
         raise InvalidInputError(f"{table.name}: it has no items.")
     layout = spec.layout
     table, unshown = drop_hidden(_without_total(table), spec)
     table, private = drop_private(_cleaned(table, layout), spec)
-    if (folded := fold_shop_export(table, layout, today)) is not table:
+    folded, later_prices = fold_shop_export(table, layout)
+    if folded is not table:
         table, attributes = drop_private(folded, spec)
         private += attributes
     check_all_dropped(table, layout.private, private)
@@ -63,7 +64,17 @@ def read_items(table: Table, spec: CatalogSpec, language: str, today: date | Non
     offered = [is_offered(row, stock) for row in table.rows]
     reviews = _take_reviews(table, ids)
     table = table.with_rows(table.rows, without={id_column or "", name_column} - set(roles.model_dump().values()))
-    type_fields(table, roles, layout, language)
+    # As rows of the same table, later prices get its currency and its decimal mark.
+    later = [
+        (day, item_id, Row(row.number, row.cells | {roles.price: price}))
+        for item_id, row in zip(ids, table.rows, strict=True)
+        for day, price in later_prices.get(row.number, {}).items()
+        if roles.price
+    ]
+    type_fields(table.with_rows([*table.rows, *(row for *_, row in later)]), roles, layout, language)
+    changes = [
+        PriceChange(day=day, item_id=item_id, price=row.cells.get(roles.price or "")) for day, item_id, row in later
+    ]
     table = table.with_rows(table.rows, without=unshown)
     items = [CatalogItem(*item) for item in zip(ids, names, (row.cells for row in table.rows), offered, strict=True)]
     found = {
@@ -72,7 +83,9 @@ def read_items(table: Table, spec: CatalogSpec, language: str, today: date | Non
         "stock": next(iter(stock), None),
         "private": tuple(private),
     }
-    return Items(items, table, roles, layout.model_copy(update=found), reviews)
+    return Items(
+        items, table, roles, layout.model_copy(update=found), reviews, sorted(changes, key=lambda each: each.day)
+    )
 
 
 def _without_total(table: Table) -> Table:

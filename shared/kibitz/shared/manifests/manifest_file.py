@@ -1,10 +1,9 @@
 """Reads one manifest into an agent."""
 
 import re
+import time
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.bundle import Bundle
@@ -20,7 +19,7 @@ from kibitz.shared.manifests.inserts import read_resource, unmatched_inserts
 from kibitz.shared.manifests.knowledge import load_passages
 from kibitz.shared.manifests.manifest import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.manifests.models import read_models
-from kibitz.shared.manifests.sales import seconds_left_of_day
+from kibitz.shared.manifests.sales import with_prices_due
 from kibitz.shared.manifests.sources import Sources
 from kibitz.shared.manifests.tools import load_tools
 from kibitz.shared.manifests.validation import validate_manifest
@@ -52,10 +51,9 @@ def _bundle(name: str, manifest: Manifest, document: Document, sources: Sources,
     intervals = [for_documents] if sources.urls else []
     bundle = Bundle(agent, warnings=warnings, files=sources.files, passages=passages)
     if manifest.catalog:
-        urls_before, now = sources.urls, datetime.now(ZoneInfo(agent.time_zone))
-        catalog = load_catalog(manifest.catalog, agent.language, document, sources, now.date())
-        bundle = catalog.added_to(bundle)
-        intervals += [seconds_left_of_day(now)] if catalog.has_dated_sales else []
+        urls_before = sources.urls
+        catalog = load_catalog(manifest.catalog, agent.language, document, sources)
+        bundle = with_prices_due(catalog.added_to(bundle), time.time())
         intervals += [manifest.catalog.refresh_seconds] if sources.urls > urls_before else []
     return replace(bundle, refresh_seconds=min(intervals, default=None))
 

@@ -1,5 +1,6 @@
 """Gives a running agent new items or reviews, read as its own files were."""
 
+import time
 from collections.abc import Iterable, Sequence
 
 from kibitz.shared.agents.agent import Agent, Part
@@ -9,6 +10,7 @@ from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.manifests.catalog import build_catalog
 from kibitz.shared.manifests.columns import read_catalog_table
 from kibitz.shared.manifests.reviews import ItemFinder, in_order, read_reviews, reviews_of
+from kibitz.shared.manifests.sales import with_prices_due
 from kibitz.shared.tables.table import TableFile
 
 
@@ -38,8 +40,11 @@ def replace_catalog(
         new_reviews = reviews_of(catalog.items, old_reviews)
         if lost := len(old_reviews) - len(new_reviews):
             warnings.append(f"{items.name}: reviews of items that are no longer in it are left out ({lost} in all).")
-    agent = _with_uploaded(agent.model_copy(update={"catalog": catalog.spec}), catalog.endings)
-    return Bundle(agent, catalog.items, new_reviews, warnings, endings=catalog.endings)
+    agent = agent.model_copy(update={"catalog": catalog.spec, "price_changes": catalog.price_changes})
+    bundle = Bundle(
+        _with_uploaded(agent, catalog.endings), catalog.items, new_reviews, warnings, endings=catalog.endings
+    )
+    return with_prices_due(bundle, time.time())
 
 
 def _with_uploaded(agent: Agent, parts: Iterable[Part]) -> Agent:

@@ -9,37 +9,44 @@ from kibitz.shared.agents.agent import Layout
 from kibitz.shared.manifests.cells import as_text, truth
 from kibitz.shared.manifests.columns import columns_meaning, means
 from kibitz.shared.manifests.numbers import decimal_mark, is_number, to_number
-from kibitz.shared.manifests.sales import rows_on_sale
+from kibitz.shared.manifests.sales import Sale, dated_sales
 from kibitz.shared.manifests.stock import is_offered, stock_columns
 from kibitz.shared.manifests.vocabulary.lookup import match, values
 from kibitz.shared.tables.table import Row, Table, heading_key
 
 Product = tuple[Row, list[Row]]
 """A product's own row, and the rows of what can be bought."""
+LaterPrices = dict[int, dict[date, JsonValue]]
+"""By the number of a product's row, its price from each day on which a sale starts or ends."""
 
 _IN_STOCK = "In stock"
 _PRICE = "Price"
 
 
-def fold_shop_export(table: Table, layout: Layout, today: date | None) -> Table:
+def fold_shop_export(table: Table, layout: Layout) -> tuple[Table, LaterPrices]:
     """Any other table is returned as it is."""
     options = _option_columns(table)
+    sales: dict[int, Sale] = {}
     if _column(table, "shop_handle") and (options or table.find("Variant Price", "Variant SKU")):
         products, price = _shopify_products(table), _column(table, "price")
         spent = []
     elif all(_column(table, meaning) for meaning in ("shop_regular_price", "shop_parent")):
-        products, price = _woocommerce_products(table, today), _PRICE
+        sales = dated_sales(table)
+        products, price = _woocommerce_products(table, sales), _PRICE
         spent = [_column(table, meaning) for meaning in ("shop_type", "shop_sale_price")]
     else:
-        return table
+        return table, {}
     stock = stock_columns(table, layout.stock)
     in_stock = table.find(layout.stock or "") or _IN_STOCK
     hidden = _column(table, "shop_visibility")
-    sku = _column(table, "sku")
+    sku, sale_price = _column(table, "sku"), _column(table, "shop_sale_price")
+    later: LaterPrices = {}
     for product, variants in products:
         offered = [variant for variant in variants if is_offered(variant, stock)]
         withdrawn = not is_offered(product, [column for column in stock if means(column, "listed")])
         withdrawn |= product.text(hidden) in values("unavailable")
+        if prices := _later_prices(offered or variants, sales, sale_price):
+            later[product.number] = prices
         merged = {
             **_options(product, offered or variants, options),
             price: _price_range(offered or variants, price),
@@ -49,7 +56,7 @@ def fold_shop_export(table: Table, layout: Layout, today: date | None) -> Table:
         product.cells.update({column: cell for column, cell in merged.items() if column and cell not in (None, [])})
     kept = {in_stock, *(table.find(name) for name in (*layout.public, *layout.roles.model_dump().values()) if name)}
     internal = [column for column in table.columns if match("shop_internal", column)]
-    return table.with_rows([product for product, _ in products], without={*internal, *stock, *spent} - kept)
+    return table.with_rows([product for product, _ in products], without={*internal, *stock, *spent} - kept), later
 
 
 def _column(table: Table, meaning: str) -> str:
@@ -76,9 +83,9 @@ def _shopify_products(table: Table) -> list[Product]:
     ]
 
 
-def _woocommerce_products(table: Table, today: date | None) -> list[Product]:
+def _woocommerce_products(table: Table, sales: dict[int, Sale]) -> list[Product]:
     parent, id_column, sku = (_column(table, meaning) for meaning in ("shop_parent", "id", "sku"))
-    _simplify_woocommerce_rows(table, today)
+    _simplify_woocommerce_rows(table, sales)
     products: list[Product] = [(row, []) for row in table.rows if parent not in row.cells]
     by_reference = {key: found for row, found in products for key in (f"id:{row.text(id_column)}", row.text(sku))}
     for row in table.rows:
@@ -89,21 +96,32 @@ def _woocommerce_products(table: Table, today: date | None) -> list[Product]:
     return [(row, variants or [row]) for row, variants in products]
 
 
-def _simplify_woocommerce_rows(table: Table, today: date | None) -> None:
+def _simplify_woocommerce_rows(table: Table, sales: dict[int, Sale]) -> None:
     """Leaves each row one price, one description and one word on stock."""
     regular, sale = _column(table, "shop_regular_price"), _column(table, "shop_sale_price")
     description, short = _column(table, "description"), _column(table, "shop_short_description")
-    on_sale, stock = rows_on_sale(table, today), columns_meaning(table, "stock")
+    stock = columns_meaning(table, "stock")
     for row in table.rows:
         cells = row.cells
-        if sale in cells and row.number in on_sale:
+        if sale in cells and row.number not in sales:
             cells[_PRICE] = cells[sale]
         elif regular in cells:
-            cells[_PRICE] = cells.pop(regular)
+            cells[_PRICE] = cells[regular] if sale in cells else cells.pop(regular)
         if description not in cells and short in cells:
             cells[description] = cells.pop(short)
         for count in [column for column in stock if column in cells][1:]:
             del cells[count]  # The flag before it already allows for back orders.
+
+
+def _later_prices(variants: list[Row], sales: dict[int, Sale], sale_price: str) -> dict[date, JsonValue]:
+    own = {row.number: sales[row.number] for row in variants if row.number in sales and sale_price in row.cells}
+
+    def on(day: date, row: Row) -> Row:
+        is_on = (sale := own.get(row.number)) and sale.starts <= day < sale.ends
+        return Row(row.number, {_PRICE: row.cells[sale_price]}) if is_on else row
+
+    days = {day for sale in own.values() for day in (sale.starts, sale.ends)} - {date.max}
+    return {day: _price_range([on(day, row) for row in variants], _PRICE) for day in days}
 
 
 def _option_columns(table: Table) -> list[tuple[str, str]]:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pydantic import JsonValue
+
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Part
 from kibitz.shared.agents.bundle import Bundle, digest
 from kibitz.shared.agents.catalog import CatalogItem
@@ -19,12 +21,13 @@ def keeping_uploads(old: Bundle, files: Bundle) -> Bundle:
     kept = tuple(part for part in old.agent.uploaded if part in unchanged)
     if not (kept and old.agent.catalog and files.agent.catalog):
         return new
-    spec, items = files.agent.catalog, files.items
+    spec, items, changes = files.agent.catalog, files.items, files.agent.price_changes
     if "items" in kept:
         spec, items = _under(spec, old.agent.catalog, old)
+        changes = tuple(each.model_copy(update={"price": _price(each.price, spec)}) for each in old.agent.price_changes)
     reviews = old.reviews if "reviews" in unchanged else files.reviews
     warning = f"{files.agent.name} keeps its uploaded {' and '.join(kept)}, until their file changes."
-    agent = files.agent.model_copy(update={"catalog": spec, "uploaded": kept})
+    agent = files.agent.model_copy(update={"catalog": spec, "uploaded": kept, "price_changes": changes})
     return replace(new, agent=agent, items=items, reviews=reviews_of(items, reviews), warnings=[*new.warnings, warning])
 
 
@@ -41,16 +44,19 @@ def _under(spec: CatalogSpec, read_as: CatalogSpec, upload: Bundle) -> tuple[Cat
         role: table.find((column or "") if declared[role] is None else declared[role])
         for role, column in read_as.roles.model_dump().items()
     }
-    if spec.layout.currency and (price := roles["price"]):
-        for row in table.rows:
-            if is_number(row.cells.get(price)):
-                row.cells[price] = to_price(row.cells[price], ".", spec.layout.currency)
+    for row in table.rows:
+        if (price := roles["price"]) and price in row.cells:
+            row.cells[price] = _price(row.cells[price], spec)
     spelling = {heading_key(column): column for column in table.columns}
     filters = [
         rule.model_copy(update={"field": spelling.get(heading_key(rule.field), rule.field)}) for rule in spec.filters
     ]
     spec = spec.model_copy(update={"roles": spec.roles.model_copy(update=roles), "filters": tuple(filters)})
     return spec, [replace(item, fields=row.cells) for item, row in zip(upload.items, table.rows, strict=True)]
+
+
+def _price(cell: JsonValue, spec: CatalogSpec) -> JsonValue:
+    return to_price(cell, ".", spec.layout.currency) if spec.layout.currency and is_number(cell) else cell
 
 
 def has_unrecorded_upload(agent: Agent, files_version: str) -> bool:
