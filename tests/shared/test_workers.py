@@ -1,5 +1,6 @@
 import asyncio
 import os
+import site
 import threading
 import time
 from functools import partial
@@ -12,6 +13,7 @@ from kibitz.shared.errors import InvalidInputError, RateLimitedError
 from kibitz.shared.turns.submission import check_text
 from kibitz.shared.workers import fair_queue
 from kibitz.shared.workers.fair_queue import FairQueue
+from kibitz.shared.workers.pools import Workers
 from kibitz.shared.workers.processes import MAX_BYTES, TooHeavyError, WorkerProcesses
 from kibitz.shared.workers.turn_steps import run_step
 
@@ -93,3 +95,10 @@ async def test_a_persons_slow_steps_take_one_thread():
     assert len(started) <= 1
     may_end.set()
     assert all(await slow)
+
+
+async def test_a_worker_finds_the_packages_in_its_owners_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("PYTHONUSERBASE", raising=False)
+    async with Workers.open() as workers:
+        assert (await workers.short_jobs.run("ann", site.getuserbase)).startswith(str(tmp_path))

@@ -22,8 +22,8 @@ Result = TypeVar("Result")
 
 MAX_BYTES = 512 * 2**20
 _IDLE_SECONDS = 60
-# Workers parse what strangers send, and need no secret.
-_INHERITED = ("PATH", "PYTHON", "LANG", "LC_", "LD_", "TMPDIR")
+# Workers parse what strangers send, and need no secret. HOME leads to what `pip install --user` put there.
+_INHERITED = ("PATH", "HOME", "PYTHON", "LANG", "LC_", "LD_", "TMPDIR")
 # Each of these threads reserves memory that counts towards the limit.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
