@@ -13,6 +13,9 @@ from kibitz.shared.workers.fair_queue import FairQueue
 MEBIBYTE = 1024 * 1024
 LARGE_BYTES = 2 * MEBIBYTE
 MAX_SPOOLED_BYTES = 384 * MEBIBYTE
+# How long a body may pause, or lag behind the slowest rate. Stalled ones would otherwise fill the spool for good.
+PATIENCE_SECONDS = 60
+_SLOWEST_BYTES_A_SECOND = 16 * 1024
 
 _BODY = "kibitz.body"
 _spooled: dict["LargeBody", int] = {}
@@ -50,17 +53,27 @@ class LargeBody:
             self._file = self._held.enter_context(TemporaryFile())  # noqa: SIM115
             _spooled[self] = 0
             self._held.callback(_spooled.pop, self)
-            async for chunk in self._request.stream():
-                _spooled[self] += len(chunk)
-                _check_size(_spooled[self], self._limit)
-                if _spooled[self] > LARGE_BYTES and sum(_spooled.values()) > MAX_SPOOLED_BYTES:
-                    raise HTTPException(503, "Too many large requests are waiting.", {"Retry-After": "5"})
-                self._file.write(chunk)
+            try:
+                await self._copy_to(self._file)
+            except TimeoutError:
+                raise HTTPException(408, "The request's body came too slowly. Send it again.") from None
             self._file.seek(0)
             if _spooled[self] > LARGE_BYTES:
                 client = self._request.client
                 await self._held.enter_async_context(self._queue.slot(client.host if client else ""))
         return self._file
+
+    async def _copy_to(self, file: IO[bytes]) -> None:
+        now = asyncio.get_running_loop().time
+        began = now()
+        async with asyncio.timeout(PATIENCE_SECONDS) as deadline:
+            async for chunk in self._request.stream():
+                _spooled[self] += len(chunk)
+                _check_size(_spooled[self], self._limit)
+                if _spooled[self] > LARGE_BYTES and sum(_spooled.values()) > MAX_SPOOLED_BYTES:
+                    raise HTTPException(503, "Too many large requests are waiting.", {"Retry-After": "5"})
+                file.write(chunk)
+                deadline.reschedule(min(now(), began + _spooled[self] / _SLOWEST_BYTES_A_SECOND) + PATIENCE_SECONDS)
 
 
 def limited(request: Request, limit: int, queue: FairQueue, until_answered: AsyncExitStack) -> Request:
