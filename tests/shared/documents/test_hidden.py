@@ -104,3 +104,18 @@ def test_what_word_hides_is_left_out():
     document = read_word("a.docx", content.getvalue())
 
     assert (text_of(document), document.has_hidden_text) == ("Tea. Cake.", True)
+
+
+@pytest.mark.parametrize(
+    ("gone", "side", "text"), [(0, "gridBefore", "Size: L; Price: 9"), (2, "gridAfter", "Item: Pot; Size: L")]
+)
+def test_a_word_row_that_skips_a_column_keeps_its_headings(gone, side, text):
+    file = docx.Document()
+    head, row = file.add_table(2, 3).rows
+    for cell, content in zip([*head.cells, *row.cells], ["Item", "Size", "Price", "Pot", "L", "9"], strict=True):
+        cell.text = content
+    row._tr.remove(row.cells[gone]._tc)
+    row._tr.get_or_add_trPr().append(parse_xml(f'<w:{side} {nsdecls("w")} w:val="1"/>'))
+    file.save(content := io.BytesIO())
+
+    assert text_of(read_word("a.docx", content.getvalue())) == text

@@ -48,6 +48,11 @@ def _vanishes(element: Any) -> bool | None:
     return None if value is None else value not in ("0", "false", "off")
 
 
+def _left_out(row: Any, side: str) -> list[str]:
+    """Empty cells for the columns that a row skips at its start or its end."""
+    return [""] * min(int(_property(row, "w:trPr", side) or 0), _MAX_COLUMNS)
+
+
 class _Styles:
     def __init__(self, root: Any) -> None:
         styles = {style.get(qn("w:styleId")): style for style in root.iterchildren(qn("w:style"))}
@@ -118,7 +123,7 @@ class _Reader:
         rows: list[list[str]] = []
         characters = 0
         for row in self._within(table, _ROW):
-            cells: list[str] = []
+            cells = _left_out(row, "w:gridBefore")
             for cell in self._within(row, _CELL):
                 if _property(cell, "w:tcPr", "w:vMerge") in ("", "continue") and rows and len(cells) < len(rows[-1]):
                     text = rows[-1][len(cells)]
@@ -127,7 +132,7 @@ class _Reader:
                 span = min(int(_property(cell, "w:tcPr", "w:gridSpan") or 1), _MAX_COLUMNS)
                 cells += [text.strip()] * span
                 check_length(self._name, characters := characters + (len(text) + 1) * span)
-            rows.append(cells)
+            rows.append(cells + _left_out(row, "w:gridAfter"))
         # Word does not say which row is a header. Two columns are more often labels beside values.
         headings = rows.pop(0) if len(rows) > 1 and len(rows[0]) > 2 else []
         return filter(None, (table_row(headings, cells) for cells in rows))
