@@ -22,7 +22,7 @@ from kibitz.cli.environment import DEMO
 from kibitz.shared.tasks import DRAIN_SECONDS
 from scripts.servers import free_port, running
 
-QUIET_SECONDS, BUSY_SECONDS = 8, 20
+SECONDS = 20
 _PAUSE_SECONDS = 0.05
 _WISHES = ["Pizza under ${}", "Something with noodles for ${}", "A quiet place for tacos, ${} at most"]
 
@@ -44,7 +44,7 @@ def _send_heavy(url: str, kind: str, is_prepared: Event, may_start: Event) -> No
             try:
                 send(http)
             except httpx.HTTPStatusError as error:
-                if error.response.status_code != 429:
+                if error.response.status_code not in (429, 503):
                     print(f"  {kind}: {error.response.status_code} {error.response.text[:200]}", file=sys.stderr)
                 time.sleep(1)
             except httpx.TransportError:
@@ -106,10 +106,10 @@ def _measure(kind: str, folder: Path, stub: str) -> str:
         is_prepared.wait(120)
         http = _visitor(url)
         _turns(http, 2)
-        quiet = _turns(http, QUIET_SECONDS)
+        quiet = _turns(http, SECONDS)
         may_start.set()
         with _memory_samples(psutil.Process(server.pid)) as memory:
-            busy = _turns(http, BUSY_SECONDS)
+            busy = _turns(http, SECONDS)
         began = time.monotonic()
         server.terminate()
         server.wait(3 * DRAIN_SECONDS)

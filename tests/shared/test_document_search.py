@@ -63,4 +63,4 @@ async def test_a_new_attachment_that_the_message_does_not_match_is_read_from_its
 async def test_an_unreadable_upload_is_reported_when_it_arrives_unless_code_can_read_it(agent, is_new, notices):
     documents = Knowledge(unread={"r": "No text."}).searched_by(agent, [REPORT], [REPORT] * is_new)
     await documents.search("Look")
-    assert set(documents.notices) == notices
+    assert set(documents.personal_notices) == notices

@@ -120,7 +120,7 @@ def test_constraints_survive_a_visit_to_another_agent(kibitz):
     chat.say("/agent plain")
     visit = chat.say("Who are you?")
     assert (visit["agent"], visit["action"]) == ("plain", "chat")
-    assert ("Happy to help." if kibitz.has_model else "OPENAI_") in visit["text"]
+    assert "Happy to help." in visit["text"] if kibitz.has_model else "OPENAI_" in visit["notices"][0]
     chat.say("/agent eateries")
     assert chat.say("In Oakford")["action"] == "recommend"
 
