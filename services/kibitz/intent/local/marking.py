@@ -7,6 +7,7 @@ from rapidfuzz.distance import OSA
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.vocabulary import LONGEST_VALUE
+from kibitz.intent.local.attribution import mark_attributions
 from kibitz.intent.local.naming import mark_names
 from kibitz.intent.local.places import mark_known_places, mark_other_places
 from kibitz.intent.local.pointing import mark_pointers
@@ -31,6 +32,7 @@ def mark(text: str, context: Context, domain: Domain) -> list[Token]:
     _mark_exceptions(tokens, domain)
     mark_names(tokens, context.offered, domain)
     mark_pointers(tokens, context, domain)
+    mark_attributions(tokens)
     if domain.keys.place:
         _mark_landmarks(tokens, domain)
         mark_other_places(tokens, domain, is_awaited=list(context.state.awaited_keys) == [domain.keys.place])

@@ -23,6 +23,10 @@ def _listed(name: str) -> frozenset[str]:
     return frozenset(in_any_language(__package__, name))
 
 
+def is_reporting_verb(word: str) -> bool:
+    return word in _listed("reporting")
+
+
 def reported_spans(text: str) -> Iterator[tuple[int, int]]:
     for match in _CANDIDATE.finditer(text):
         start, end = match.span()
@@ -44,7 +48,7 @@ def _is_reported(candidate: str, before: list[str], after: list[str]) -> bool:
     is_quotation = not candidate.startswith(":")
     beside = (before[-_NEAR_WORDS - 1 :], after[:_NEAR_WORDS] if is_quotation else [])
     for near in beside:
-        if verbs := [at for at, word in enumerate(near) if word in _listed("reporting")]:
+        if verbs := [at for at, word in enumerate(near) if is_reporting_verb(word)]:
             return _listed("speaker").isdisjoint(near[: verbs[-1]])
     # With no verb of saying, marks may only set off a title: I love "My Girl".
     is_speech = not _listed("first_person").isdisjoint(words(candidate)[:1])
