@@ -9,7 +9,7 @@ from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.gateway.commands.memory_lists import MOST_SHOWN, SHOWN_CHARACTERS, lines, listed_for, nothing_found
 from kibitz.gateway.revisions import forget_messages
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.errors import InvalidInputError, NotFoundError
 from kibitz.shared.language import language, words
 from kibitz.shared.markdown import plain
 
@@ -30,8 +30,18 @@ async def _forget(invocation: Invocation) -> Answer:
             await invocation.runtime.client(ArchiveClient).erase_user(UserRef(user=invocation.user))
             return Answer("Everything that I had of you is erased.")
         case [number] if number.strip("#`").isdigit():
-            return await _forget_one(invocation, number.strip("#`"))
+            return await _forget_by_number(invocation, number.strip("#`"))
     return await _forget_by_words(invocation)
+
+
+async def _forget_by_number(invocation: Invocation, number: str) -> Answer:
+    try:
+        return await _forget_one(invocation, number)
+    except NotFoundError:
+        # It may be a phone number or a code that they gave, or a slip, so nothing goes yet.
+        if found := (await listed_for(invocation, number)).memories:
+            return Answer(f"{_WHICH}\n{lines(invocation, found)}")
+        raise
 
 
 async def _forget_by_words(invocation: Invocation) -> Answer:
