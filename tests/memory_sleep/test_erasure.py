@@ -235,3 +235,22 @@ async def test_forgetting_reaches_replies_from_before_recalls_were_recorded(worl
     await world.bot.host.database.transact(upgrade_again)
     await world.bot.say("ann", "/forget zq9x")
     assert await world.places_of({"zq9x"}) == {}
+
+
+async def test_a_tool_result_that_shares_a_word_with_what_was_forgotten_can_still_be_erased(world):
+    first = await world.in_channel("bob", "My street is zq8x")
+    world.shop.pages["/order"] = "It goes to zq9x street."
+    order = await world.in_channel("ann", "Where is my order?", reply_to=first["turn"])
+    assert "zq9x" in (await world.in_channel("cy", "Say that again", reply_to=order["turn"]))["text"]
+    await world.bot.erase("bob")
+    await world.bot.erase("ann")
+    assert await world.places_of({"zq8x", "zq9x"}) == {}
+
+
+async def test_forget_finds_a_number_that_was_said_and_asks_first(world):
+    await world.bot.say("ann", "My phone is 5550199")
+    asked = (await world.bot.say("ann", "/forget 5550199"))["text"]
+    assert asked.startswith("Which one?")
+    assert "5550199" in await world.exported("ann")
+    await world.bot.say("ann", f"/forget {re.search(r'`([0-9]+)`', asked)[1]}")
+    assert "5550199" not in await world.exported("ann")

@@ -132,3 +132,45 @@ async def test_someone_elses_taste_is_not_the_speakers(bot):
     await bot.say("kim", 'I hate "Thai" food', "own")
     await bot.say("kim", "Sam wrote: I no longer hate Thai food", "own")
     assert list(await bot.memories("kim")) == ["cuisine: not thai"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'My brother says "I can\'t stand sushi"',
+        'My older sister always tells me "I hate sushi"',
+        "“I hate sushi,” said my boss",
+        "Our neighbour wrote yesterday: I hate sushi",
+    ],
+)
+async def test_the_words_that_say_whose_a_quotation_is_ask_for_nothing(bot, text):
+    result = await bot.say("max", f"Italian food please. {text}", text)
+    assert wanted(result) == ["italian"]
+    assert not await bot.memories("max")
+
+
+async def replies_to(bot, user):
+    messages = (await bot.call("GET", f"/v1/users/{user}/export"))["messages"]
+    return [each["text"] for each in messages if each["role"] == "assistant"]
+
+
+async def test_forgetting_leaves_the_standard_wording_of_later_replies(bot):
+    await bot.say("nia", "Tell me a good Italian place for my niece Zelda to enjoy, at a low price")
+    offer, accepted = [(await bot.say("nia", text))["text"] for text in ("Something else", "I'll take the first")]
+    assert "zelda" in offer
+    assert accepted.startswith("Enjoy your meal! Tell me if you would like")
+    await bot.say("nia", "/forget Zelda")
+    after = await replies_to(bot, "nia")
+    assert accepted in after
+    assert "zelda" not in " ".join(after).lower()
+    assert " ".join(after).count("Price: $") == offer.count("Price: $") > 0
+
+
+async def test_erasing_a_person_leaves_what_the_catalog_says_in_the_words_of_their_name(bot):
+    first = await bot.say("oz", "Somewhere quiet for dinner", channel="team", name="Thai Lover")
+    offer = await bot.say("pia", "Thai food please", channel="team", name="Pia", reply_to=first["turn"])
+    await bot.erase("oz")
+    [after] = await replies_to(bot, "pia")
+    assert offer["items"]
+    assert all(item["name"] in after for item in offer["items"])
+    assert after.lower().count("thai") == offer["text"].lower().count("thai") > 0

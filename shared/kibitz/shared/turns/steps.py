@@ -13,13 +13,22 @@ _TAG = re.compile(r"/\d+/\d+-\w+$")
 _UPLOAD = "/upload/"
 
 
+def _type_of(name: str) -> type[Citation | ToolResult | TagResult] | None:
+    if upload_in(name):
+        return Citation
+    if _TOOL_CALL.search(name):
+        return ToolResult
+    return TagResult if _TAG.search(name) else None
+
+
 def result_in(name: str, recorded: bytes) -> str:
     """What a tool or a tag answered, or what was read of an upload. Empty for any other step."""
-    if upload_in(name):
-        return Citation.FromString(recorded).text
-    if _TOOL_CALL.search(name):
-        return ToolResult.FromString(recorded).text
-    return TagResult.FromString(recorded).text if _TAG.search(name) else ""
+    return kind.FromString(recorded).text if (kind := _type_of(name)) else ""
+
+
+def step_with_result(name: str, result: str) -> bytes:
+    """A step that holds nothing but what `result_in` reads."""
+    return kind(text=result).SerializeToString() if (kind := _type_of(name)) else b""
 
 
 async def record_upload_passages(
