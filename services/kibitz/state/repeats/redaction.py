@@ -5,17 +5,25 @@ from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from kibitz.shared.language import LANGUAGES, fold, language, sentences, words
+from kibitz.shared.language import LANGUAGES, fold, language, sentences
 from kibitz.shared.wordlists import stop_words
 
 GAP = "[…]"
 
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_UNSPACED = r"[\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff]"
+_RUN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+# Chinese and Japanese mark no word's end, so there every two characters in a row count as a word.
+_WORD = re.compile(rf"(?=({_UNSPACED}{{2}}))|((?:(?!{_UNSPACED})[^\W_]|[\u0300-\u036f])+)")
+_UNSPACED_SENTENCE = re.compile(r"[^\u3002\uff01\uff1f]+[\u3002\uff01\uff1f]*")
+
+
+def written_words(text: str) -> list[str]:
+    return [pair or word for pair, word in _WORD.findall(text)]
 
 
 @lru_cache(maxsize=100_000)
 def _stems_of(piece: str) -> frozenset[str]:
-    meaningful = [word for word in words(piece) if len(word) > 1 and word not in stop_words()]
+    meaningful = [word for word in map(fold, written_words(piece)) if len(word) > 1 and word not in stop_words()]
     return frozenset(language(code).stem(word) for code in LANGUAGES for word in meaningful)
 
 
@@ -29,11 +37,11 @@ def stems_in(*texts: str) -> set[str]:
 
 def name_parts(name: str) -> set[str]:
     """One that is also a common word, as "Will" is, counts only as it was written."""
-    return {word if fold(word) in stop_words() else fold(word) for word in _WORD.findall(name) if len(word) > 1}
+    return {word if fold(word) in stop_words() else fold(word) for word in written_words(name) if len(word) > 1}
 
 
 def without_words_containing(parts: Collection[str], text: str) -> str:
-    return _WORD.sub(lambda word: GAP if any(part in fold(word[0]) for part in parts) else word[0], text)
+    return _RUN.sub(lambda word: GAP if any(part in fold(word[0]) for part in parts) else word[0], text)
 
 
 @dataclass(frozen=True)
@@ -59,17 +67,19 @@ class Redactor:
         for each in self.catalog_texts:
             searched = searched.replace(each, " " * len(each))
         pieces, copied, end = [], 0, 0
-        for sentence in sentences(text):
+        for sentence in (part for each in sentences(text) for part in _UNSPACED_SENTENCE.findall(each)):
             start = text.index(sentence, end)
             end = start + len(sentence)
-            if any(word in sentence for word in telling):
-                hits = [each for each in _WORD.finditer(searched, start, end) if each[0] in telling]
-                self.found.update(stems_in(*(each[0] for each in hits)))
-                if hits:
-                    # One shared word may be chance, and goes alone. A name or a second word shows the subject.
-                    gap = hits[0].span() if len(hits) == 1 and not self._is_name(hits[0][0]) else (start, end)
-                    pieces += [text[copied : gap[0]], GAP]
-                    copied = gap[1]
+            if not any(word in sentence for word in telling):
+                continue
+            spans = (each.span(each.lastindex or 0) for each in _WORD.finditer(searched, start, end))
+            hits = [span for span in spans if text[slice(*span)] in telling]
+            if said := [text[slice(*span)] for span in hits]:
+                self.found.update(stems_in(*said))
+                # One shared word may be chance, and goes alone. A name or a second word shows the subject.
+                gap = hits[0] if len(said) == 1 and not self._is_name(said[0]) else (start, end)
+                pieces += [text[copied : gap[0]], GAP]
+                copied = gap[1]
         return "".join([*pieces, text[copied:]])
 
     def _telling_words(self, text: str) -> set[str]:
@@ -78,10 +88,10 @@ class Redactor:
         present = set[str]().union(*map(_stems_of, pieces))
         stems = {stem for stem in self.forgotten & present if stem not in self.explained}
         suspects = [piece for piece in pieces if not stems.isdisjoint(_stems_of(piece))] if stems else []
-        telling = {word for word in _WORD.findall(" ".join(suspects)) if self._is_forgotten(word)}
+        telling = {word for word in written_words(" ".join(suspects)) if self._is_forgotten(word)}
         folded = fold(text) if self.names else ""
         if any(fold(name) in folded for name in self.names):
-            telling.update(filter(self._is_name, _WORD.findall(" ".join(pieces))))
+            telling.update(filter(self._is_name, written_words(" ".join(pieces))))
         return telling
 
     def _is_name(self, word: str) -> bool:

@@ -7,9 +7,10 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.turn_pb2 import Outcome, TurnOptions
-from kibitz.shared.language import words
+from kibitz.shared.language import fold
 from kibitz.shared.turns.images import is_image
 from kibitz.shared.turns.steps import result_in
+from kibitz.state.repeats.redaction import written_words
 from kibitz.state.tables import files, messages, steps, turns
 from kibitz.state.turns import snapshot_of
 
@@ -30,6 +31,10 @@ class Forgotten:
 
     def is_source_of(self, constraint: Constraint) -> bool:
         return constraint.source_message_id in self.message_ids
+
+
+def _words(text: str) -> list[str]:
+    return [fold(word) for word in written_words(text)]
 
 
 def brought_by(
@@ -53,16 +58,20 @@ def brought_by(
     rows = sa.select(messages.c.id).where(placed).correlate(None)
     theirs = sa.and_(sa.or_(turns.c.message_id.in_(rows), turns.c.reply_id.in_(rows)), turns.c.status == "replied")
     # Memory may have brought these from one conversation into another.
-    own_words = {word for each in found.values() for texts in each.texts.values() for word in words(" ".join(texts))}
+    own_words = {word for each in found.values() for texts in each.texts.values() for word in _words(" ".join(texts))}
     results: defaultdict[str, set[str]] = defaultdict(set)
     for step in connection.execute(sa.select(steps).join(turns).where(theirs)):
-        results[step.turn_id] |= set(words(result_in(step.name, step.result)))
+        results[step.turn_id] |= set(_words(result_in(step.name, step.result)))
     for turn in connection.execute(sa.select(turns).where(theirs)).all():
         forgotten, outcome = found[turn.conversation_id], Outcome.FromString(turn.outcome)
         # A reply's other words are the bot's own, and any reply may have them.
         tells_of_image = any(map(is_image, TurnOptions.FromString(turn.options).attachments))
         given = results[turn.id]
-        passed_on = [word for word in words(outcome.text) if tells_of_image or word in given or word in own_words]
+        passed_on = [
+            word
+            for word in written_words(outcome.text)
+            if tells_of_image or fold(word) in given or fold(word) in own_words
+        ]
         forgotten.texts[turn.message_id] += passed_on
         forgotten.made_files |= {file.id for file in outcome.files}
         if outcome.state.wishes or outcome.state.notes:
