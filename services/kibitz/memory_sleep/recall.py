@@ -33,9 +33,11 @@ from kibitz.shared.language import words
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.explaining import note, table
+from kibitz.shared.workers.turn_steps import run_step
 
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
 _MOST_EXPLAINED = 12
+_CHARACTERS_WORTH_A_THREAD = 20_000
 # An entry reaches a prompt if it is this like the question, or has this much of its words.
 _RELEVANT_LIKENESS, _RELEVANT_COVERAGE = 0.25, 0.5
 # A taste or a trait bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
@@ -101,7 +103,9 @@ class Recaller:
         stock = await self._database.read(partial(_take_stock, request, agent), brief=True)
         count, asker = _MOST_SENTIMENTS + _MOST_MEMORIES, context.message.user
         found = await self._find(stock.shelves, request.queries, asker, agent, count, stock.known_ids, is_hurried=True)
-        told = _worth_telling(found, known, context.message, vocabulary(agent.language))
+        choosing = partial(_worth_telling, found, known, context.message, vocabulary(agent.language))
+        is_long = sum(len(each.entry.text) + len(context.message.text) for each in found) > _CHARACTERS_WORTH_A_THREAD
+        told = await run_step(choosing) if is_long else choosing()
         if found:
             note(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))
         told = [*stock.overruling, *(each for each in told if each not in stock.overruling)]

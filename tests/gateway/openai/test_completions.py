@@ -229,11 +229,11 @@ def test_a_plot_is_shown_and_twins_share_no_variables(client, model):
         return code(asked.removeprefix("Run ")) if asked.startswith("Run ") else "Done."
 
     model.answer = answer
-    opening, twins = f"Run names = []  # {unique('')}", [Chat(client, "coder"), Chat(client, "coder")]
+    opening, twins = f"Run print()  # {unique('')}", [Chat(client, "coder"), Chat(client, "coder")]
     for chat in twins:
         chat.say(opening)
     for chat, name in zip(twins, ("ann", "bob"), strict=True):
-        assert f"['{name}']" in chat.say(f"Run names.append('{name}'); print(names)")
+        assert f"['{name}']" in chat.say(f"Run globals().setdefault('names', []).append('{name}'); print(names)")
     assert "](data:image/png;base64," in twins[0].say("Run import matplotlib.pyplot as p; p.plot([1]); p.show()")
     assert "['ann']" in twins[0].say("Run print(names)")
 
