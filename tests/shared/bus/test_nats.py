@@ -101,6 +101,21 @@ async def test_just_after_a_restart_a_call_waits_for_its_service_to_come_back(tm
                 assert await waiting == [b"hello"]
 
 
+@pytest.mark.parametrize("error", [RuntimeError("the handler is closed"), ConnectionResetError()])
+async def test_writing_to_a_socket_that_has_just_closed_can_be_retried(tmp_path, monkeypatch, error):
+    async def fail(*_, **__):
+        raise error
+
+    with servers.nats_node(tmp_path) as server:
+        async with NatsTransport.open(server.url) as bus:
+            with monkeypatch.context() as patch:
+                patch.setattr(nats.NATS, "_flush_pending", fail)
+                with pytest.raises(UnavailableError):
+                    await bus.publish(SUBJECT, Packet(b"", {}))
+                with pytest.raises(UnavailableError):
+                    await replies(bus, b"hello")
+
+
 async def test_a_process_is_told_when_the_server_turns_it_away_for_good(tmp_path):
     config, lost = tmp_path / "nats.conf", asyncio.Event()
     config.write_text("authorization { token: old }")

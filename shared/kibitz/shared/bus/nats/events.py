@@ -6,13 +6,12 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import NoStreamResponseError
 
-from kibitz.shared.bus.nats.link import translated_errors
+from kibitz.shared.bus.nats.link import CONNECTION_ERRORS, translated_errors
 from kibitz.shared.bus.nats.stream import STREAM, ensure_stream
 from kibitz.shared.bus.transport import MAX_DELIVERIES, REDELIVERY_SECONDS, EventHandler, Packet
 from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
@@ -43,7 +42,7 @@ class Events:
             while True:
                 try:
                     await self._pull_until_trouble(subject, durable, handler, deliveries, concurrency)
-                except (nats.errors.Error, OSError) as error:
+                except CONNECTION_ERRORS as error:
                     log.warning("Cannot read %s. Is JetStream on (nats-server -js)? %s", subject, error)
                     await asyncio.sleep(1)
 
@@ -69,7 +68,7 @@ class Events:
                 else:
                     deliveries.spawn(_deliver(message, handler), contextvars.Context())
         finally:
-            with suppress(nats.errors.Error):
+            with suppress(*CONNECTION_ERRORS):
                 await subscription.unsubscribe()
 
 
@@ -77,11 +76,11 @@ async def _deliver(message: Msg, handler: EventHandler) -> None:
     async def keep_alive() -> None:
         while True:
             await asyncio.sleep(_ACK_WAIT_SECONDS / 3)
-            with suppress(nats.errors.Error):
+            with suppress(*CONNECTION_ERRORS):
                 await message.in_progress()
 
     async with Tasks() as background:
         background.spawn(keep_alive())
         handled = await handler(Packet(message.data, message.headers or {}))
-    with suppress(nats.errors.Error):
+    with suppress(*CONNECTION_ERRORS):
         await (message.ack() if handled else message.nak(REDELIVERY_SECONDS))

@@ -17,6 +17,8 @@ from kibitz.shared.settings import list_entries
 
 log = logging.getLogger(__name__)
 
+# Until the client notices that its socket has closed, it lets the socket's errors through. uvloop's is a RuntimeError.
+CONNECTION_ERRORS = (nats.errors.Error, OSError, RuntimeError)
 MAX_INLINE_BYTES = 512 * 1024
 _FIRST_CONNECT_SECONDS = 60
 # A server whose machine dies closes no connection. Only pings that go unanswered tell us to try another.
@@ -32,7 +34,7 @@ _PIECE_TIMEOUT_SECONDS = 10
 def translated_errors() -> Iterator[None]:
     try:
         yield
-    except nats.errors.Error as error:
+    except CONNECTION_ERRORS as error:
         raise UnavailableError(f"The bus is unavailable ({error}).") from error
 
 
@@ -65,7 +67,7 @@ class Link:
                 yield link
         finally:
             link._on_lost = None
-            with suppress(nats.errors.Error, OSError):
+            with suppress(*CONNECTION_ERRORS):
                 await link.client.close()
 
     async def _connect(self, urls: list[str]) -> None:
@@ -115,7 +117,7 @@ class Link:
         try:
             yield
         finally:
-            with suppress(nats.errors.Error):
+            with suppress(*CONNECTION_ERRORS):
                 if queue and self.client.is_connected:
                     # What a queue has already sent our way goes to nobody else, so we take it.
                     await subscription.drain()  # type: ignore[no-untyped-call]
