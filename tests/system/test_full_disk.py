@@ -143,3 +143,14 @@ async def test_whoever_waits_for_a_turn_that_cannot_be_committed_is_told(new_dat
         await administer(settings, ROOM)
         bot.clock.now += settings.lease_seconds + 1
         assert (await post(bot, "one")).json()["status"] == "replied"
+
+
+@pytest.mark.slow
+async def test_a_connection_that_only_read_from_a_read_only_server_is_not_kept_for_writing(new_database):
+    settings = Settings(database_url=new_database())
+    await administer(settings, [READ_ONLY.format("on")])
+    async with open_database(settings) as database:
+        assert await database.read(lambda db: db.scalar(sa.text("SHOW transaction_read_only"))) == "on"
+        await administer(settings, [READ_ONLY.format("off")])
+        await database.transact(lambda db: db.execute(sa.text("CREATE TABLE written AS SELECT 1 AS one")))
+        assert await database.read(lambda db: db.scalar(sa.text("SELECT one FROM written"))) == 1

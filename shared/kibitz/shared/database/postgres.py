@@ -42,6 +42,7 @@ class Postgres:
             hide_parameters=True,
         )
         sa.event.listen(self._engine.sync_engine, "checkout", _refuse_if_closed)
+        sa.event.listen(self._engine.sync_engine, "checkin", _discard_if_read_only)
         sa.event.listen(self._engine.sync_engine, "handle_error", _reconnect_if_read_only)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         # Queries queue here and not at the pool, so that an urgent one gets the next connection that comes free.
@@ -81,6 +82,17 @@ def _refuse_if_closed(connection: Any, *_: object) -> None:
     """The pool then makes a new one. Unlike a ping this costs no round trip, for the driver has seen the server go."""
     if connection.driver_connection.is_closed():
         raise sa.exc.DisconnectionError
+
+
+def _discard_if_read_only(connection: Any, record: sa.pool.ConnectionPoolEntry) -> None:
+    """Kept in the pool, it would refuse a turn after the database takes writes again.
+
+    PostgreSQL 14 and later report these settings unasked, so the check costs no round trip.
+    """
+    if connection is not None and not connection.driver_connection.is_closed():
+        reported = connection.driver_connection.get_settings()
+        if any(getattr(reported, name, "off") == "on" for name in ("default_transaction_read_only", "in_hot_standby")):
+            record.invalidate()
 
 
 def _reconnect_if_read_only(context: sa.engine.ExceptionContext) -> None:
