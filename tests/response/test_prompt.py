@@ -5,6 +5,7 @@ from kibitz.contracts.v1.turn_pb2 import Citation, Room, TurnContext
 from kibitz.response.writing.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.model.budget import prompt_tokens
+from kibitz.shared.model.messages import one_system
 
 PLAIN = Agent(name="plain")
 NOON_UTC = 1_700_049_600
@@ -57,7 +58,7 @@ def test_stable_text_comes_first_and_a_plain_agent_adds_little():
     memories = [Recalled(kind="message", text=f"fact {n}\n" + "x" * 150, said_at=NOON_UTC) for n in range(40)]
     recollection = Recollection(memories=memories, sentiments=[Recalled(text="Likes jazz")])
     agent = Agent(name="a", prompt="Own.", objectives="Help", personality=["dry", "kind"])
-    system = prompt(agent, recollection=recollection)[0].content
+    system = one_system(prompt(agent, recollection=recollection))[0].content
     assert system.startswith("Own.\n\nYour objectives:\n- Help\n\nYour personality: dry; kind\n\nWhat you remember")
     assert "- Likes jazz\n- (2023-11-15, the user said) fact 0 x" in system
     assert len(system) < 1500

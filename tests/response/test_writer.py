@@ -69,7 +69,7 @@ async def test_a_reply_that_is_dropped_cancels_the_model_call(server, model):
 async def test_an_agent_with_tags_or_tools_is_handed_to_the_interpreter(server, model, agent):
     peers = Services(generated=["Noted", "."])
     assert await reply(TASK, agent=agent, model=model, peers=peers, text="<llmi:x>") == "Noted."
-    assert [(each.role, each.text) for each in peers.requests[0].messages[1:]] == [("user", "<llmi:x>")]
+    assert [(each.role, each.text) for each in peers.requests[0].messages[2:]] == [("user", "<llmi:x>")]
     assert server.requests == []
 
 
@@ -140,7 +140,7 @@ async def test_a_dispatcher_is_told_of_the_agents_in_service(server, model):
 async def test_passages_do_not_keep_a_model_from_its_tools(model):
     peers, agent = Services(), Agent(name="handy", knowledge=KnowledgeSpec(), tools={})
     await reply(consult(1), agent=agent, model=model, peers=peers, passages=[RETURNS], text="Has my return arrived?")
-    assert "use your tools" in peers.requests[-1].messages[0].text
+    assert "use your tools" in peers.requests[-1].messages[1].text
 
 
 async def test_a_question_that_a_document_answers_is_not_also_said_to_be_unknown():

@@ -72,7 +72,7 @@ class Request:
 
     @property
     def prompt(self):
-        contents = [message["content"] for message in self.messages]
+        contents = [message["content"] or "" for message in self.messages]
         return "\n".join(each if isinstance(each, str) else each[0].get("text", "") for each in contents)
 
     @property
@@ -90,6 +90,8 @@ class ModelServer:
     def __init__(self, answer=None):
         self.answer = answer or Error(400, "the test scripted no answer")
         self.requests = []
+        self.pages = {}
+        """JSON by path, or a function that gives it, for what a server tells of its models."""
         self.closing = threading.Event()
         self._script = deque()
         self._http = _Listener(("127.0.0.1", 0), _Handler)
@@ -144,11 +146,18 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             super().handle()
 
+    def do_GET(self):
+        self.close_connection = True
+        if (page := self.server.model.pages.get(self.path)) is None:
+            self._send_error(Error(404, "no such page"))
+        else:
+            self._send_json(200, page() if callable(page) else page)
+
     def do_POST(self):
         self.close_connection = True
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.path != "/v1/chat/completions":
-            self._send_error(Error(404, "no such page"))
+            self.do_GET()
             return
         request = Request(body, {name.lower(): value for name, value in self.headers.items()})
         answer = self.server.model.answer_to(request)
@@ -167,8 +176,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _send_error(self, error):
-        content = json.dumps({"error": {"message": error.message, "type": "error", "code": error.code}}).encode()
-        self._start(error.status, {"Content-Type": "application/json", "Content-Length": len(content), **error.headers})
+        body = {"error": {"message": error.message, "type": "error", "code": error.code}}
+        self._send_json(error.status, body, **error.headers)
+
+    def _send_json(self, status, body, **headers):
+        content = json.dumps(body).encode()
+        self._start(status, {"Content-Type": "application/json", "Content-Length": len(content), **headers})
         self.wfile.write(content)
 
     def _stream(self, reply, request):

@@ -49,11 +49,23 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
         return False
     for line in summarise(bundle):
         typer.echo(f"  {line}")
+    if problem := _prompt_problem(bundle.agent):
+        _report("error", problem)
+        return False
     for warning in (*bundle.warnings, *_missing_settings(bundle.agent)):
         _report("warning", warning)
     if (first := named.setdefault(bundle.agent.name, path)) != path:
         _report("warning", f"{first} has the same name, so the two cannot be served together.")
     return True
+
+
+def _prompt_problem(agent: "Agent") -> str | None:
+    import asyncio
+
+    from kibitz.cli.environment import read_settings
+    from kibitz.cli.prompt_size import prompt_problem
+
+    return asyncio.run(prompt_problem(agent, read_settings()))
 
 
 def _missing_settings(agent: "Agent") -> Iterator[str]:

@@ -4,9 +4,9 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.model.client import ModelClient
-from kibitz.shared.turns.images import can_be_shown, is_image, with_sight
+from kibitz.shared.turns.images import can_be_shown, is_image
 
-_BLIND = "This model cannot see images. Give the role `vision` to one that can."
+_BLIND = "The model did not take an image. If it cannot see, give the role `vision` to one that can."
 _NO_MODEL = (
     "No model is connected, and this message needs one. Set OPENAI_API_KEY to use OpenAI, or OPENAI_BASE_URL and "
     "KIBITZ_MODEL to use a compatible server such as Ollama, in the environment or in .env. Then restart Kibitz."
@@ -21,12 +21,16 @@ def shortcomings(
     is_unanswered = any(move.HasField("task") and not move.task.passage_numbers for move in request.moves)
     if is_templated and (images or (is_unanswered and not agent.catalog)) and not model.available(agent):
         piece.notices.append(_NO_MODEL)
-    # Code can still open an image that the model is not shown.
-    if not images or ("code" in agent.switched_on and not is_templated):
-        return piece
-    if is_templated or not model.profile(with_sight(agent, request.context)).sees_images:
-        piece.notices.extend([] if is_templated else [_BLIND])
+    if is_templated:
         piece.personal_notices.extend(say("picture_unseen", name=file.name) for file in images)
-    else:
+    elif "code" not in agent.switched_on:  # Code can still open an image that the model is not shown.
         piece.personal_notices.extend(say("picture_format", name=it.name) for it in images if not can_be_shown(it))
     return piece
+
+
+def unseen_images(request: ReplyRequest, agent: Agent, say: Phrasebook) -> ReplyPiece:
+    """For a reply whose model turned out not to take them."""
+    images = list(filter(can_be_shown, request.context.options.attachments))
+    if not images or "code" in agent.switched_on:
+        return ReplyPiece()
+    return ReplyPiece(notices=[_BLIND], personal_notices=[say("picture_unseen", name=file.name) for file in images])

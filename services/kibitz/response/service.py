@@ -14,7 +14,7 @@ from kibitz.response.composing.business import quoted_numbers
 from kibitz.response.composing.moves import compose, has_fixed_words
 from kibitz.response.composing.phrasebook import Phrasebook, phrasebook
 from kibitz.response.errands import ErrandService
-from kibitz.response.notices import shortcomings
+from kibitz.response.notices import shortcomings, unseen_images
 from kibitz.response.writing.peers import Peers
 from kibitz.response.writing.writer import Writer
 from kibitz.shared.agents.agent import Agent
@@ -58,6 +58,8 @@ class ResponseService(ResponseServicer):
             pieces = checked.pieces(written) if checked else _unchecked(written, request, say)
         async with aclosing(pieces):
             async for piece in pieces:
+                if piece.images_unseen:
+                    piece.MergeFrom(unseen_images(request, agent, say))
                 yield piece
 
 

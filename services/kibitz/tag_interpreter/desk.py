@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.markup.parser import Element, Text
+from kibitz.shared.model.messages import Message
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.sql.tables import Table
 from kibitz.tag_interpreter.turn import Turn, digest
@@ -40,7 +41,7 @@ class Desk:
     turn: Turn
     draft: Draft
     name: str
-    system: str
+    system: list[Message]
     """The system text without the lessons, which a chapter starts from too."""
     write: Callable[["Desk", str], Awaitable[None]]
     """Has the model answer a request at another desk."""

@@ -15,8 +15,8 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessa
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.markup.escaping import escape
-from kibitz.shared.model import wire
-from kibitz.shared.model.messages import Image, Message, Tool
+from kibitz.shared.model import chat_api
+from kibitz.shared.model.messages import Image, Message, Tool, one_system
 from kibitz.shared.tasks import Tasks
 from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
 from kibitz.tag_interpreter.desk import Desk
@@ -37,7 +37,7 @@ async def generate(resources: Resources, request: GenerateRequest) -> AsyncGener
         agent = agent.model_copy(update=_ONLY_SEARCHING)
     draft, page, has_text = Draft(), Page(), False
     async with Tasks() as tasks, aclosing(draft.read()) as parts:
-        turn = Turn(resources, agent, request.context, tasks)
+        turn = await Turn.start(resources, agent, request.context, tasks)
         tasks.spawn(draft.fill(partial(_write_reply, turn, request)))
         try:
             async for part in parts:
@@ -57,10 +57,11 @@ async def _write_reply(turn: Turn, request: GenerateRequest, draft: Draft) -> No
     prompt = request.messages
     toolbox = await open_toolbox(turn, draft)
     draft.report(*toolbox.notices)
-    given = [message.text for message in prompt if message.role == "system"]
-    system = _escaped_system("\n\n".join([*given, *toolbox.prompt_notes]), turn.agent.prompt)
+    system = [Message("system", _escaped_system(it.text, turn.agent.prompt)) for it in prompt if it.role == "system"]
+    context = [*(message.text for message in prompt if message.role == "context"), *toolbox.prompt_notes]
+    system += [Message("context", escape(text)) for text in context]
     desk = Desk(turn, draft, turn.name, system, _write_chapter)
-    history = await asyncio.gather(*(_message(turn, each) for each in prompt if each.role != "system"))
+    history = await asyncio.gather(*(_message(turn, each) for each in prompt if each.role in ("user", "assistant")))
     search = CatalogSearch(turn, request.searches, shows_reviews=request.without_tools)
     tools = Tools(desk, toolbox, search if request.searches else None)
     writer = Writer(desk, [*await with_lessons(desk), *history], tools)
@@ -71,8 +72,10 @@ async def _write_reply(turn: Turn, request: GenerateRequest, draft: Draft) -> No
 
 async def _record_transcript(turn: Turn, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
     if may_be_exported(turn.context.room) and not turn.context.subtask and messages[-1].role == "assistant":
-        chat = {"messages": [wire.message_json(replace(message, images=())) for message in messages]}
-        chat |= {"tools": list(map(wire.tool_json, tools))} if tools else {}
+        chat = {
+            "messages": [chat_api.message_json(replace(it, images=(), reasoning="")) for it in one_system(messages)]
+        }
+        chat |= {"tools": list(map(chat_api.tool_json, tools))} if tools else {}
         transcript = Transcript(chat_json=json.dumps(chat, ensure_ascii=False))
         await turn.journal.record(transcript_step(turn.agent.name), transcript)
 
@@ -82,7 +85,7 @@ async def _write_chapter(desk: Desk, request: str) -> None:
 
 
 def _escaped_system(text: str, owners_prompt: str) -> str:
-    """It holds documents and memories too. The owner's own lines may show the model a tag."""
+    """It may hold documents and notes too. The owner's own lines may show the model a tag."""
     own = set(owners_prompt.splitlines())
     return "\n".join(line if line in own else escape(line) for line in text.split("\n"))
 

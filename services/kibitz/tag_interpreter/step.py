@@ -47,6 +47,7 @@ async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Too
                         step.tool_calls.add(id=event.id, name=event.name, arguments_json=storable(event.arguments))
                     elif isinstance(event, Finished):
                         step.cut_short = event.reason == "length"
+                        step.reasoning, step.images_unseen = event.reasoning, event.images_unseen
                     else:
                         texts.append(echo.feed(storable(event.text)))
                         reader.feed(texts[-1])

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
@@ -18,6 +18,7 @@ from kibitz.shared.errors import KibitzError, LeaseLostError
 from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model.budget import cut
 from kibitz.shared.model.client import ModelClient
+from kibitz.shared.model.profiles import Profile
 from kibitz.shared.model.usage import add_usage
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.tasks import Tasks
@@ -33,6 +34,8 @@ from kibitz.tag_interpreter.wikipedia import Wikipedia
 Result = TypeVar("Result", TagResult, ToolResult)
 
 _WINDOW_SHARE_OF_RESULTS = 4
+# Every later step pays for a result again.
+_MOST_RESULT_TOKENS = 32_000
 
 
 def digest(*texts: str) -> str:
@@ -48,6 +51,14 @@ class Resources:
 
 
 class Turn:
+    profile: Profile
+
+    @classmethod
+    async def start(cls, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> Self:
+        turn = cls(resources, agent, context, tasks)
+        turn.profile = await turn.model.profile(turn.agent, turn.role)
+        return turn
+
     def __init__(self, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> None:
         self.resources = resources
         self.runtime = resources.runtime
@@ -57,7 +68,6 @@ class Turn:
         self.tasks = tasks
         self.journal = Journal(self.runtime.client(StateClient), context)
         self.role: Role = "code" if "code" in agent.switched_on else "reply"
-        self.profile = self.model.profile(self.agent, role=self.role)
         self.words = wordlist(__package__, agent.language)
         # One agent can be asked as an expert several times in a turn.
         self.name = f"{agent.name}/{digest(context.subtask)}" if context.subtask else agent.name
@@ -83,7 +93,7 @@ class Turn:
 
     @property
     def result_tokens(self) -> int:
-        return self.profile.context_tokens // _WINDOW_SHARE_OF_RESULTS
+        return min(self.profile.context_tokens // _WINDOW_SHARE_OF_RESULTS, _MOST_RESULT_TOKENS)
 
     async def once(
         self, step: str, tool: str, arguments: str, kind: type[Result], work: Callable[[], Awaitable[Result]]

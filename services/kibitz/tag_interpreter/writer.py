@@ -45,8 +45,8 @@ class Writer:
         is_last = desk.step == self._max_steps
         choice = "none" if is_last else self._tools.choice(desk.step)
         step = await take_step(desk, self.messages, self._tools.offered, choice)
-        if step.cut_short:
-            desk.draft.add(ReplyPiece(personal_notices=[OUT_OF_TOKENS]))
+        notices = [OUT_OF_TOKENS] if step.cut_short else []
+        desk.draft.add(ReplyPiece(personal_notices=notices, images_unseen=step.images_unseen))
         told = [remark for job in desk.jobs if (remark := await job())]
         calls = tuple(ToolCall(call.id, call.name, call.arguments_json) for call in step.tool_calls)
         if not (desk.stop or calls or told):
@@ -59,7 +59,7 @@ class Writer:
             return False
 
         told += [await desk.stop.job() or ""] if desk.stop else []
-        self._said(self._repaired(step, told), calls)
+        self._said(self._repaired(step, told), calls, step.reasoning)
         for result_id in desk.results:
             desk.said |= passages_of(desk.output_tag(result_id))
         desk.said |= passages_of(step.text, desk.stop) if desk.stop or calls else {}
@@ -84,9 +84,9 @@ class Writer:
             return step.text + (f"\n{FENCE}" if stop.element.name == FENCE else f"</llmi:{stop.element.name}>")
         return step.text
 
-    def _said(self, text: str, calls: tuple[ToolCall, ...] = ()) -> None:
+    def _said(self, text: str, calls: tuple[ToolCall, ...] = (), reasoning: str = "") -> None:
         earlier = self.messages.pop() if self.messages[-1].role == "assistant" else Message("assistant", "")
-        self.messages.append(replace(earlier, content=earlier.content + text, tool_calls=calls))
+        self.messages.append(replace(earlier, content=earlier.content + text, tool_calls=calls, reasoning=reasoning))
 
     def _tell(self, results: str) -> None:
         desk = self._desk

@@ -48,7 +48,7 @@ async def test_an_agent_with_its_own_server_needs_no_settings():
     client = ModelClient(NO_MODEL)
     assert (client.available(agent), client.available(agent, "sleep")) == (True, False)
     with pytest.raises(ModelUnavailableError, match="No server is set"):
-        client.profile(agent, role="sleep")
+        await client.profile(agent, role="sleep")
 
 
 @pytest.mark.parametrize(

@@ -114,8 +114,8 @@ async def test_passing_faults_are_retried(server):
         (Reply({"content": ["a", "list"]}), "did not answer as a model server", 1),
         (Reply({"refusal": "No."}), "declined", 1),
         (Reply(), "empty", 1),
-        (Reply({"reasoning": "hmm"}, finish_reason="length"), "reasoned and gave no answer", 1),
-        (Reply("x" * 300_000), "past its length limit", 1),
+        (Reply({"reasoning": "hmm"}, finish_reason="length"), "reasoned and gave no answer", 2),
+        (Reply({"reasoning": "x" * 900_000}), "past its length limit", 1),
     ],
 )
 async def test_a_failure_names_its_cause_and_never_the_key(server, answer, advice, requests):
@@ -149,7 +149,7 @@ async def test_the_prompt_is_cut_to_the_window(server):
 
 async def test_a_prompt_that_overflows_is_sent_again_shorter(server):
     server.script(Error(400, "the request exceeds the available context size"), "Hi")
-    assert await say(server, [Message("user", "word " * 1000)]) == "Hi"
+    assert await say(server, [Message("user", "word " * 50_000)]) == "Hi"
     assert len(server.requests[1].prompt) < len(server.requests[0].prompt) * 0.6
 
 

@@ -28,7 +28,7 @@ async def span_of(answer, **settings):
 
 async def test_a_call_is_one_span_with_its_usage():
     span = await span_of(Reply("Hi", usage=(12, 3)))
-    assert span.name == "chat scripted"
+    assert (span.name, span.attributes["gen_ai.provider.name"]) == ("chat scripted", "127.0.0.1")
     assert (span.attributes["gen_ai.usage.input_tokens"], span.attributes["gen_ai.usage.output_tokens"]) == (12, 3)
     assert span.attributes["gen_ai.response.finish_reasons"] == ("stop",)
 

@@ -26,7 +26,7 @@ async def reply_from(pieces, pause=0.02, status=200, kind="text/event-stream", *
             time.sleep(pause)
 
     with WebServer() as server:
-        server.pages["*"] = lambda _: Page(slowly(), status, {"Content-Type": kind})
+        server.pages["/chat/completions"] = lambda _: Page(slowly(), status, {"Content-Type": kind})
         async with ModelClient(Settings(openai_base_url=server.url, **{"model_timeout": 0.2} | settings)) as client:
             return [each async for each in client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())]
 

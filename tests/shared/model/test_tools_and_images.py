@@ -72,7 +72,7 @@ def test_a_calls_arguments_count_against_the_budget():
 async def test_an_image_goes_only_to_a_model_that_can_see():
     messages = [Message("user", "What is this?", images=(Image("image/png", b"png"),))]
     _, seeing = await exchange("A cat.", messages, model="gpt-4o")
-    _, blind = await exchange("No idea.", messages)
+    _, blind = await exchange("No idea.", messages, profile="text-only")
     assert (seeing.body["model"], blind.body["model"]) == ("gpt-4o", "agents")
     assert seeing.messages[0]["content"][1]["image_url"]["url"] == "data:image/png;base64,cG5n"
     assert "cannot see images" in blind.messages[0]["content"]

@@ -3,37 +3,24 @@
 import asyncio
 import os
 import re
-from contextlib import aclosing
 
 import nats
 
 from kibitz.cli.checkup.database import database
 from kibitz.cli.checkup.findings import Check, Finding
+from kibitz.cli.checkup.model import model, tools
 from kibitz.cli.checkup.reading import reading
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
-from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.database.room import is_full
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.keys import has_keys, listening_host
-from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
-from kibitz.shared.model.messages import Message
 from kibitz.shared.settings import Settings, list_entries
 
 _ANY_AGENT = Agent(name="doctor")
 _OLDEST_NATS = (2, 9)
 _DISCORD_NAME = re.compile(r"<?@.*|.*#\d{4}|discord:.*\D.*|\d+(\s+\d+)+")
-
-
-async def model(settings: Settings) -> Finding:
-    if not settings.has_model:
-        return Finding("off", "Only catalog agents reply. Set OPENAI_API_KEY, or OPENAI_BASE_URL and KIBITZ_MODEL.")
-    async with ModelClient(settings) as client:
-        reply = client.stream([Message("user", "Say OK.")], agent=_ANY_AGENT, usage=Usage(), max_tokens=16)
-        async with aclosing(reply):
-            await anext(reply)
-    return Finding("ok", f"{settings.model or DEFAULT_MODEL} answers.")
 
 
 async def bus(settings: Settings) -> Finding:
@@ -119,6 +106,7 @@ async def sandbox(settings: Settings) -> Finding:
 CHECKS: dict[str, Check] = {
     "model": model,
     "reading": reading,
+    "tools": tools,
     "bus": bus,
     "data": data_folder,
     "database": database,

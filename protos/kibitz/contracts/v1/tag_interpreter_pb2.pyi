@@ -33,7 +33,7 @@ class PromptMessage(_message.Message):
     def __init__(self, role: _Optional[str] = ..., text: _Optional[str] = ..., images: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ...) -> None: ...
 
 class ModelStep(_message.Message):
-    __slots__ = ("text", "tool_calls", "usage", "cut_short")
+    __slots__ = ("text", "tool_calls", "usage", "cut_short", "reasoning", "images_unseen")
     class Call(_message.Message):
         __slots__ = ("id", "name", "arguments_json")
         ID_FIELD_NUMBER: _ClassVar[int]
@@ -47,11 +47,15 @@ class ModelStep(_message.Message):
     TOOL_CALLS_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     CUT_SHORT_FIELD_NUMBER: _ClassVar[int]
+    REASONING_FIELD_NUMBER: _ClassVar[int]
+    IMAGES_UNSEEN_FIELD_NUMBER: _ClassVar[int]
     text: str
     tool_calls: _containers.RepeatedCompositeFieldContainer[ModelStep.Call]
     usage: _common_pb2.Usage
     cut_short: bool
-    def __init__(self, text: _Optional[str] = ..., tool_calls: _Optional[_Iterable[_Union[ModelStep.Call, _Mapping]]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., cut_short: _Optional[bool] = ...) -> None: ...
+    reasoning: str
+    images_unseen: bool
+    def __init__(self, text: _Optional[str] = ..., tool_calls: _Optional[_Iterable[_Union[ModelStep.Call, _Mapping]]] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., cut_short: _Optional[bool] = ..., reasoning: _Optional[str] = ..., images_unseen: _Optional[bool] = ...) -> None: ...
 
 class TagResult(_message.Message):
     __slots__ = ("text", "failed", "files", "notices", "usage", "attributes")

@@ -1,6 +1,6 @@
 """Builds the writer's prompt. Over budget, memories give way first, then history, then sentiments."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import dropwhile, groupby
 from pathlib import Path
@@ -19,8 +19,9 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.model.budget import count_tokens, cut, prompt_tokens
 from kibitz.shared.model.messages import Message
 
-_SYSTEM = Template(
-    Path(__file__).with_name("system.jinja").read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined
+_SYSTEM, _CONTEXT = (
+    Template(Path(__file__).with_name(name).read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined)
+    for name in ("system.jinja", "context.jinja")
 )
 _MOST_RECALLED_CHARACTERS = 1100
 _LONGEST_RECALLED = 300
@@ -42,8 +43,9 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     in_channel = request.context.HasField("room") and not request.context.room.owner
     sender = Utterance(text=request.text, name=request.context.message.name, user=request.context.message.user)
     newest = _message(sender, agent, in_channel)
-    system = _system_writer(request, agent, _articles(request.passages, tokens // 2), agents, in_channel)
-    room = tokens - prompt_tokens([system([], "", []), newest]) - _MEMORY_HEADING_TOKENS
+    values = _template_values(request, agent, _articles(request.passages, tokens // 2), agents, in_channel)
+    system = Message("system", _SYSTEM.render(values).strip())
+    room = tokens - prompt_tokens([system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
 
     recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
     # A correction must not give way to the message that it corrects.
@@ -62,14 +64,14 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     memories = _that_fit(
         (_recalled(each, zone) for each in recollection.memories if not each.overrules), room, characters
     )
-    return [system(sentiments, summary, memories), *_alternating([*history, newest])]
+    return [system, _context(values, sentiments, summary, memories), *_alternating([*history, newest])]
 
 
-def _system_writer(
+def _template_values(
     request: ReplyRequest, agent: Agent, articles: str, agents: str, in_channel: bool
-) -> Callable[[list[str], str, list[str]], Message]:
+) -> dict[str, object]:
     now = f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %Y-%m-%d %H:%M} ({agent.time_zone})"
-    values = {
+    return {
         "agent": agent,
         "prompt": placeholders.fill(agent, request.context, {"now": now, "articles": articles, "agents": agents}),
         "instructions": "" if request.context.subtask else request.context.options.instructions,
@@ -82,12 +84,10 @@ def _system_writer(
         "now": "" if "{now}" in agent.prompt else now,
     }
 
-    def write(sentiments: list[str], summary: str, memories: list[str]) -> Message:
-        return Message(
-            "system", _SYSTEM.render(values, sentiments=sentiments, summary=summary, memories=memories).strip()
-        )
 
-    return write
+def _context(values: dict[str, object], sentiments: list[str], summary: str, memories: list[str]) -> Message:
+    text = _CONTEXT.render(values, sentiments=sentiments, summary=summary, memories=memories)
+    return Message("context", text.strip())
 
 
 def _as_data(text: str, length: int) -> str:

@@ -43,7 +43,7 @@ class Writer:
         self._longest = min(request.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
 
     async def write(self) -> AsyncGenerator[ReplyPiece, None]:
-        profile = self._model.profile(self._agent)
+        profile = await self._model.profile(self._agent)
         room = profile.context_tokens - profile.output_tokens(self._longest)
         agents = await describe_agents(self._agent, self._peers.agents)
         prompt = build_prompt(self._request, self._agent, agents, room)
@@ -87,7 +87,9 @@ class Writer:
                         yield ReplyPiece(text=tags.feed(event.text))
                     elif isinstance(event, Finished):
                         notices = [OUT_OF_TOKENS] if event.reason == "length" else []
-                        yield ReplyPiece(text=tags.finish(), usage=usage, personal_notices=notices)
+                        yield ReplyPiece(
+                            text=tags.finish(), usage=usage, personal_notices=notices, images_unseen=event.images_unseen
+                        )
         except ModelError:
             yield ReplyPiece(usage=usage)
             raise

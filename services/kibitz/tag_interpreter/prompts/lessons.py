@@ -10,7 +10,7 @@ _COLUMNS_TAUGHT = 60
 
 
 async def with_lessons(desk: Desk) -> list[Message]:
-    """The system message, if there is anything to say. Some chat templates allow only one."""
+    """The parts of the system message."""
     turn = desk.turn
     taught = turn.switched_on - (set() if chapters.may_nest(desk) else {"chapter"})
     catalog = await turn.resources.catalogs.get(turn.context.agent) if "database" in taught else None
@@ -25,5 +25,4 @@ async def with_lessons(desk: Desk) -> list[Message]:
         notes=sorted(turn.context.notes),
         allowed_values=answers.allowed_values(desk),
     )
-    system = "\n\n".join(filter(None, [desk.system, lessons]))
-    return [Message("system", system)] if system else []
+    return [*desk.system, Message("system", lessons)]

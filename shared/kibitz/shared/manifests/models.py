@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import Field
 
 from kibitz.shared.agents.models import ModelKeys, NamedModel
-from kibitz.shared.model.profiles import profile_names
+from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.model import profiles
 
 _RETIRED = re.compile(r"palm2?|vicuna|llama2|code_llama2?|gpt-?3\.?5.*|gpt-?4(-\d{4}|-32k.*)?", re.IGNORECASE)
 _INLINE_NAME = "default"
@@ -38,9 +39,9 @@ def read_models(model: str | ModelSection | None, keys: ModelKeys) -> tuple[dict
     if model and model not in models and _RETIRED.fullmatch(model):
         warnings.append(f"“{model}” is retired, so the default model is used. To keep it, list it under `models`.")
         model = None
-    warnings += [
-        f"The model “{name}” will fail: its profile “{named.profile}” is not one of {', '.join(profile_names())}."
-        for name, named in models.items()
-        if named.profile and named.profile not in profile_names()
-    ]
+    for name, named in models.items():
+        try:
+            profiles.named(named.profile)
+        except InvalidInputError as error:
+            warnings.append(f"The model “{name}” will fail. {error}")
     return {"model": model, "models": models, "model_roles": keys.model_roles}, warnings

@@ -1,9 +1,10 @@
 """Fits a prompt to a model's window."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kibitz.shared.model.messages import Message
+from kibitz.shared.model.messages import Message, Tool
 
 CUT_MARK = "\n[… cut to fit …]\n"
 # Every model has its own tokenizer. English prose takes about 4.2 bytes a token, so this errs on the safe side.
@@ -11,6 +12,9 @@ _BYTES_PER_TOKEN = 3.5
 _TOKENS_PER_MESSAGE = 5
 _TOKENS_PER_IMAGE = 1000
 _SHORTEST_CUT = 32
+_TOKENS_PER_TOOL = 25
+# Beside the instructions, a window must hold this much of a message, and as much of a reply.
+SHORTEST_MESSAGE = 256
 
 
 def count_tokens(text: str) -> int:
@@ -19,6 +23,27 @@ def count_tokens(text: str) -> int:
 
 def prompt_tokens(messages: Sequence[Message]) -> int:
     return sum(count_tokens(message.content) + _uncuttable_tokens(message) for message in messages)
+
+
+def tool_tokens(tools: Sequence[Tool]) -> int:
+    return sum(count_tokens(it.name + it.description + json.dumps(it.parameters)) + _TOKENS_PER_TOOL for it in tools)
+
+
+def no_room(messages: Sequence[Message], tools: Sequence[Tool], window: int) -> str | None:
+    """Says so, if what may not be cut leaves no room for a conversation."""
+    prompt, of_tools = fixed_tokens(messages), tool_tokens(tools)
+    if prompt + of_tools + 2 * SHORTEST_MESSAGE <= window:
+        return None
+    and_tools = f" and the tools {of_tools:,}" if tools else ""
+    return (
+        f"The prompt takes about {prompt:,} tokens{and_tools}, which leaves no room in the model's window of "
+        f"{window:,}. Shorten it, offer fewer tools, or give the model a larger window (on Ollama, "
+        "OLLAMA_CONTEXT_LENGTH). If the window is larger, set KIBITZ_MODEL_CONTEXT_TOKENS."
+    )
+
+
+def fixed_tokens(messages: Sequence[Message]) -> int:
+    return prompt_tokens([message for message in messages if message.role == "system"])
 
 
 def cut(text: str, tokens: int) -> str:
@@ -32,15 +57,16 @@ def cut(text: str, tokens: int) -> str:
 
 
 def fit(messages: Sequence[Message], tokens: int) -> list[Message]:
-    """Keeps the system text, the newest user message, the newest tool round and any reply to continue.
+    """Keeps the system text whole, and the context, newest user message, newest tool round and any reply to continue.
 
-    Those are cut if need be. The rest stays, newest first, while there is room.
+    Those four are cut if need be. The rest stays, newest first, while there is room.
     """
     if prompt_tokens(messages) <= tokens:
         return list(messages)
     units = _units(messages)
     newest_user = max((index for index, unit in enumerate(units) if unit[0].role == "user"), default=0)
-    essential = {index for index, unit in enumerate(units) if unit[0].role == "system"} | {newest_user, len(units) - 1}
+    essential = {index for index, unit in enumerate(units) if unit[0].role in ("system", "context")}
+    essential |= {newest_user, len(units) - 1}
     if messages[-1].role == "assistant":
         essential.add(max(len(units) - 2, 0))
     kept = {index: units[index] for index in essential}
@@ -78,11 +104,13 @@ def _units(messages: Sequence[Message]) -> list[list[Message]]:
 
 def _shrink(messages: list[Message], tokens: int) -> list[Message]:
     """Cuts the longest messages to one length, and leaves the short ones whole."""
-    room = tokens - sum(map(_uncuttable_tokens, messages))
-    sizes = sorted(count_tokens(message.content) for message in messages)
+    cuttable = [message for message in messages if message.role != "system"]
+    room = tokens - fixed_tokens(messages) - sum(map(_uncuttable_tokens, cuttable))
+    sizes = sorted(count_tokens(message.content) for message in cuttable)
     for index, size in enumerate(sizes):
         share = room // (len(sizes) - index)
         if size > share:
-            return [replace(message, content=cut(message.content, max(share, _SHORTEST_CUT))) for message in messages]
+            length = max(share, _SHORTEST_CUT)
+            return [it if it.role == "system" else replace(it, content=cut(it.content, length)) for it in messages]
         room -= size
     return messages

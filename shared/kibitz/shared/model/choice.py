@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import NamedModel, Role
 from kibitz.shared.errors import ModelUnavailableError
-from kibitz.shared.model.profiles import Profile, profile_for
 from kibitz.shared.settings import Settings
 
 DEFAULT_MODEL = "gpt-5.4-mini"
@@ -26,12 +25,18 @@ class Server:
     def host(self) -> str:
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
+    @property
+    def hostname(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
 
 @dataclass(frozen=True)
 class Choice:
     model: str
-    profile: Profile
     server: Server
+    profile_names: str | None
+    context_tokens: int | None
+    """What the owner says of it."""
 
 
 def has_model(agent: Agent, settings: Settings, role: Role = "reply") -> bool:
@@ -50,7 +55,7 @@ def choose(agent: Agent, settings: Settings, role: Role, name: str | None) -> Ch
     # The settings describe the default server, and no other.
     profile = named.profile or (None if named.url else settings.model_profile)
     window = named.context_tokens or (None if named.url else settings.model_context_tokens)
-    return Choice(model, profile_for(model, server.url, profile, window), server)
+    return Choice(model, server, profile, window)
 
 
 def default_server(settings: Settings) -> Server:

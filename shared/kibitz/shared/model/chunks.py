@@ -14,14 +14,40 @@ class ToolCallFragment(BaseModel):
     index: int = 0
     id: str | None = None
     function: FunctionFragment | None = None
+    extra_content: JsonValue = None
+    """Gemini's thought signature."""
+
+
+class Part(BaseModel):
+    """Of content that comes as a list, as Mistral's does."""
+
+    type: str
+    text: str = ""
+    thinking: "str | list[Part]" = ""
 
 
 class Delta(BaseModel):
     tool_calls: list[ToolCallFragment] | None = None
-    content: str | None = None
+    content: str | list[Part] | None = None
     refusal: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
+    reasoning_details: list[dict[str, JsonValue]] | None = None
+    """OpenRouter's form of any provider's signed reasoning."""
+    output_item: dict[str, JsonValue] | None = None
+    """A whole item from the Responses API."""
+
+    @property
+    def text(self) -> str:
+        return _text_of(self.content or "")
+
+    @property
+    def thinking_parts(self) -> str:
+        return "".join(_text_of(part.thinking) for part in self.content) if isinstance(self.content, list) else ""
+
+    @property
+    def thoughts(self) -> str:
+        return self.reasoning_content or self.reasoning or self.thinking_parts
 
     @property
     def calls_a_tool(self) -> bool:
@@ -30,8 +56,13 @@ class Delta(BaseModel):
 
     @property
     def is_blank(self) -> bool:
-        texts = self.content, self.refusal, self.reasoning, self.reasoning_content
-        return not (any(text and text.strip() for text in texts) or self.calls_a_tool)
+        return not (
+            any(text and text.strip() for text in (self.text, self.refusal, self.thoughts)) or self.calls_a_tool
+        )
+
+
+def _text_of(content: str | list[Part]) -> str:
+    return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
 
 
 class Choice(BaseModel):
@@ -57,9 +88,9 @@ class Chunk(BaseModel):
         if self.usage or self.error or not self.choices or self.choices[0].finish_reason:
             return ""
         delta = self.choices[0].delta
-        if not delta or delta.tool_calls or delta.refusal or delta.reasoning or delta.reasoning_content:
+        if not delta or delta.tool_calls or delta.refusal or delta.reasoning_details or delta.thoughts:
             return ""
-        return delta.content or ""
+        return delta.text
 
 
 def joined(chunks: Iterable[Chunk], *, is_first: bool) -> Iterator[Chunk]:

@@ -9,16 +9,18 @@ from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
 from kibitz.shared.errors import ModelError
-from kibitz.shared.model import json_output
+from kibitz.shared.model import json_output, profiles
 from kibitz.shared.model.call import Call
 from kibitz.shared.model.choice import DEFAULT_MODEL, Choice, Server, choose, default_server, has_model
 from kibitz.shared.model.completion import Completion
 from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
+from kibitz.shared.model.known_model import KnownModel
 from kibitz.shared.model.messages import Event, Finished, Message, Text, Tool
 from kibitz.shared.model.meter import Meter
 from kibitz.shared.model.patience import Patience
-from kibitz.shared.model.profiles import JsonMode, Profile, profile_for
+from kibitz.shared.model.profiles import Profile
+from kibitz.shared.model.request import Request
 from kibitz.shared.model.spans import call_span, note_first_chunk, record_content
 from kibitz.shared.model.usage import add_usage
 from kibitz.shared.runtime import Runtime
@@ -44,10 +46,9 @@ class ModelClient:
         self._meter = meter
         self._endpoints: dict[Server, Endpoint] = {}
         self._connecting = asyncio.Lock()
-        self._json_modes: dict[Choice, JsonMode] = {}
-        self._without_tools: set[Choice] = set()
+        self._models: dict[Choice, KnownModel] = {}
         # A misspelt profile stops the start, not a conversation.
-        profile_for("", "", settings.model_profile, None)
+        profiles.named(settings.model_profile)
 
     @classmethod
     async def metered(cls, runtime: Runtime) -> "ModelClient":
@@ -61,14 +62,16 @@ class ModelClient:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        for known in self._models.values():
+            await known.close()
         for endpoint in self._endpoints.values():
             await endpoint.close()
 
     def available(self, agent: Agent, role: Role = "reply") -> bool:
         return has_model(agent, self._settings, role)
 
-    def profile(self, agent: Agent, model: str | None = None, role: Role = "reply") -> Profile:
-        return choose(agent, self._settings, role, model).profile
+    async def profile(self, agent: Agent, role: Role = "reply") -> Profile:
+        return await (await self._known(choose(agent, self._settings, role, None))).profile()
 
     def stream(
         self,
@@ -88,9 +91,7 @@ class ModelClient:
         `prefills`, the messages may end with a partial assistant message, and the events are what follows it.
         """
         choice = choose(agent, self._settings, role, model)
-        if choice in self._without_tools:
-            tools = [tool for tool in tools if not tool.is_optional]
-        return self._run(Call(choice, list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
+        return self._run(choice, Call(list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
 
     async def structured(
         self,
@@ -105,9 +106,7 @@ class ModelClient:
     ) -> Shape:
         """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
         choice = choose(agent, self._settings, role, model)
-        json_mode = self._json_modes.get(choice, choice.profile.json_mode)
-        call = Call(choice, list(messages), max_tokens, temperature=0, shape=shape, json_mode=json_mode)
-        events = [event async for event in self._run(call, usage)]
+        events = [event async for event in self._run(choice, Call(messages, max_tokens, shape=shape), usage)]
         try:
             return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
         except ModelError:
@@ -119,55 +118,65 @@ class ModelClient:
         def connect() -> "Endpoint":
             from kibitz.shared.model.endpoint import Endpoint  # The SDK takes a second to import.
 
-            return Endpoint(server)
+            return Endpoint(server, self._settings.model_timeout)
 
         if server not in self._endpoints:
             async with self._connecting:
                 self._endpoints[server] = self._endpoints.get(server) or await asyncio.to_thread(connect)
         return self._endpoints[server]
 
-    async def _run(self, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
-        endpoint = await self._endpoint(call.choice.server)
+    async def _known(self, choice: Choice) -> KnownModel:
+        endpoint = await self._endpoint(choice.server)
+        if choice not in self._models:
+            self._models[choice] = KnownModel(choice, endpoint.ask)
+        return self._models[choice]
+
+    async def _run(self, choice: Choice, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
+        known = await self._known(choice)
+        profile = await known.profile()
+        request = call.request(choice.model, profile)
         async with self._metering(usage) as spent:
-            with call_span(call.choice.model, spent) as span:
+            with call_span(choice.model, profile.provider, spent) as span:
                 while True:
-                    prompt = call.prompt()
-                    completion = Completion(prompt, call.output_tokens)
-                    patience = Patience(call.choice.server, self._settings)
+                    completion = Completion(request, call.max_tokens)
                     try:
-                        async with aclosing(endpoint.chunks(call.body(prompt), patience)) as chunks:
-                            async for chunk in chunks:
-                                if text := completion.read(chunk):
-                                    if len(text) == len(completion.text):
-                                        note_first_chunk(span)
-                                    yield Text(text)
-                                patience.note(chunk, text)
-                        finished = completion.finish()
+                        async with aclosing(self._attempt(choice.server, request, completion)) as texts:
+                            async for text in texts:
+                                if len(text) == len(completion.text):
+                                    note_first_chunk(span)
+                                    # The caller may stop reading before the end.
+                                    known.note_answer(call.lessons)
+                                yield Text(text)
+                        finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
                         break
                     except asyncio.CancelledError:
                         completion.was_stopped = True
                         raise
                     except AttemptError as failure:
-                        wait = None if completion.text else call.recover(failure)
+                        wait = None if completion.text else call.recover(failure, request)
                         if wait is None:
                             raise failure.error from None
                     finally:
                         completion.add_tokens_to(spent)
                         if self._settings.trace_content:
-                            record_content(span, prompt, completion.text)
+                            record_content(span, request.messages, completion.text)
                     await asyncio.sleep(wait)
+                    request = call.request(choice.model, profile)
                 span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
-        self._learn_from(call)
+        known.note_answer(call.lessons)
         for tool_call in completion.tool_calls:
             yield tool_call
         yield finished
 
-    def _learn_from(self, call: Call) -> None:
-        """A simpler request that worked is the one to start with next time."""
-        if call.shape and call.json_mode != call.profile.json_mode:
-            self._json_modes[call.choice] = call.json_mode
-        if call.dropped_tools:
-            self._without_tools.add(call.choice)
+    async def _attempt(self, server: Server, request: Request, completion: Completion) -> AsyncGenerator[str, None]:
+        patience = Patience(server, self._settings)
+        async with aclosing(self._endpoints[server].chunks(request, patience)) as chunks:
+            async for chunk in chunks:
+                if text := completion.read(chunk):
+                    yield text
+                if completion.is_full:
+                    return
+                patience.note(chunk, text)
 
     @asynccontextmanager
     async def _metering(self, total: Usage) -> AsyncIterator[Usage]:

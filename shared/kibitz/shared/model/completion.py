@@ -8,22 +8,30 @@ from kibitz.shared.model import failures
 from kibitz.shared.model.budget import count_tokens, prompt_tokens
 from kibitz.shared.model.chunks import Chunk, Tokens, ToolCallFragment
 from kibitz.shared.model.failures import AttemptError
-from kibitz.shared.model.messages import Finished, Message, ToolCall
-from kibitz.shared.model.reasoning import ReasoningFilter
+from kibitz.shared.model.messages import Finished, ToolCall
+from kibitz.shared.model.reasoning import Reasoning, ReasoningFilter
+from kibitz.shared.model.request import Request
 
 # Stops a server that ignores the length limit, and is far above any tokenizer's average.
 _MOST_CHARACTERS_PER_TOKEN = 64
+# A little over the average of English prose, and well over that of other scripts.
+_CHARACTERS_PER_TOKEN = 5
 
 
 class Completion:
-    def __init__(self, prompt: list[Message], max_tokens: int) -> None:
+    def __init__(self, request: Request, max_tokens: int) -> None:
+        """The server's limit has room for reasoning, so text is held to `max_tokens` here. JSON is of no use cut."""
         self.text = ""
         self.was_stopped = False
-        self._prompt = prompt
-        self._continues = prompt[-1].role == "assistant"
+        self.is_full = False
+        self._prompt = request.messages
+        self._continues = request.messages[-1].role == "assistant"
+        is_held = request.output_tokens > max_tokens and not request.shape
+        self._longest_text = max_tokens * _CHARACTERS_PER_TOKEN if is_held else None
+        self._reasoning = Reasoning()
         self.tool_calls: list[ToolCall] = []
         self._call_positions: dict[int, int] = {}
-        self._most_characters = max_tokens * _MOST_CHARACTERS_PER_TOKEN
+        self._most_characters = request.output_tokens * _MOST_CHARACTERS_PER_TOKEN
         self._filter = ReasoningFilter(mid_reply=self._continues)
         self._generated = ""
         self._refused = False
@@ -37,41 +45,49 @@ class Completion:
             return ""
         choice, visible = chunk.choices[0], ""
         if delta := choice.delta:
-            self._generated += (delta.reasoning or delta.reasoning_content or "") + (delta.content or "")
+            text = delta.text
+            self._generated += delta.thoughts + text
+            self._reasoning.add(delta)
             for fragment in delta.tool_calls or []:
                 self._join(fragment)
             self._refused |= bool(delta.refusal)
-            visible = self._filter.feed(delta.content or "")
+            visible = self._filter.feed(text)
         if len(self._generated) > self._most_characters:
             raise AttemptError(ModelError("The model wrote far past its length limit. Check KIBITZ_MODEL_PROFILE."))
         if choice.finish_reason and not self._reason:
             self._reason = choice.finish_reason
             visible += self._filter.flush()
+        if self._longest_text is not None and len(self.text) + len(visible) > self._longest_text:
+            visible = visible[: self._longest_text - len(self.text)]
+            self.is_full, self._reason = True, "length"
+            self.tool_calls.clear()
         self.text += visible
         return visible
 
     def _join(self, fragment: ToolCallFragment) -> None:
         position = self._call_positions.get(fragment.index)
-        # Some servers give every call the index 0.
-        if position is None or (fragment.id and fragment.id != self.tool_calls[position].id):
+        if position is None or _starts_another(fragment, self.tool_calls[position]):
             position = self._call_positions[fragment.index] = len(self.tool_calls)
             self.tool_calls.append(ToolCall(fragment.id or f"call_{uuid4().hex[:24]}", "", ""))
         if function := fragment.function:
             call, name, arguments = self.tool_calls[position], function.name or "", function.arguments or ""
             self.tool_calls[position] = ToolCall(call.id, call.name or name, call.arguments + arguments)
             self._generated += name + arguments
+        if fragment.extra_content:
+            self._reasoning.signatures[self.tool_calls[position].id] = fragment.extra_content
 
-    def finish(self) -> Finished:
+    def finish(self, *, images_unseen: bool) -> Finished:
         if self._reason in (None, "error"):
             raise failures.unfinished()
         if self._refused or self._reason == "content_filter":
             raise AttemptError(ModelError("The model declined to answer. Try other words."))
         # A reply that is being continued may have nothing to add.
         if self.text or self.tool_calls or self._continues:
-            return Finished(self._reason or "")
-        if self._generated.strip():
-            message = "The model reasoned and gave no answer. Set KIBITZ_MODEL_PROFILE=thinking to give it more room."
-            raise AttemptError(ModelError(message))
+            return Finished(self._reason or "", self._reasoning.written() if self.tool_calls else "", images_unseen)
+        # Some servers do not show the reasoning that used up the limit.
+        if self._generated.strip() or self._reason == "length":
+            message = "The model reasoned and gave no answer. Give it a larger window, or choose another KIBITZ_MODEL."
+            raise AttemptError(ModelError(message), only_reasoned=self._reason == "length")
         raise AttemptError(ModelError("The model's answer was empty. Try again, or choose another KIBITZ_MODEL."))
 
     def add_tokens_to(self, usage: Usage) -> None:
@@ -80,3 +96,10 @@ class Completion:
         if self._generated or self._reason or reported or self.was_stopped:
             usage.input_tokens += (reported and reported.prompt_tokens) or prompt_tokens(self._prompt)
             usage.output_tokens += (reported and reported.completion_tokens) or count_tokens(self._generated)
+
+
+def _starts_another(fragment: ToolCallFragment, call: ToolCall) -> bool:
+    """Some servers give every call the index 0, or none, and some of those give no id either."""
+    if fragment.id:
+        return fragment.id != call.id
+    return bool(fragment.function and fragment.function.name and call.name and call.arguments.endswith("}"))

@@ -1,6 +1,7 @@
 """One request to one server. The only module that needs the `openai` SDK loaded."""
 
 import asyncio
+import json
 import re
 import ssl
 from collections.abc import AsyncGenerator
@@ -12,21 +13,24 @@ import aiohttp
 import httpx2
 import openai
 
-from kibitz.shared.model import failures
+from kibitz.shared.model import chat_api, failures, responses_api
 from kibitz.shared.model.choice import Server
 from kibitz.shared.model.chunks import Chunk, joined
-from kibitz.shared.model.failures import AttemptError
+from kibitz.shared.model.failures import AttemptError, Refusal
 from kibitz.shared.model.patience import Patience
+from kibitz.shared.model.request import Request
 
 _CONNECT_SECONDS = 5
 _GOODBYE_SECONDS = 0.1
 _CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
 _DONE = b"[DONE]"
+_LOOKUP_SECONDS = 5
 
 
 class Endpoint:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, loading_seconds: float) -> None:
         self._server = server
+        self._loading_seconds = loading_seconds
         url = httpx2.URL(server.url)
         login = (url.username, url.password) if url.userinfo else None
         self._sdk = openai.AsyncOpenAI(
@@ -41,15 +45,35 @@ class Endpoint:
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def chunks(self, body: dict[str, Any], patience: Patience) -> AsyncGenerator[Chunk, None]:
+    async def ask(self, path: str, body: dict[str, Any] | None) -> Any:
+        """See `discovery.Ask`. Raises `AttemptError` if the server may answer later."""
+        url = str(self._sdk.base_url.join(path))
+        try:
+            # A post may have to load the model.
+            async with asyncio.timeout(self._loading_seconds if body else min(self._loading_seconds, _LOOKUP_SECONDS)):
+                asking = self._sdk.post(url, cast_to=bytes, body=body) if body else self._sdk.get(url, cast_to=bytes)
+                return json.loads(await asking)
+        except openai.APIStatusError as error:
+            if error.status_code not in (429, 502, 503, 504):
+                return None
+        except ValueError:
+            return None
+        except (TimeoutError, openai.APIError, httpx2.TransportError, aiohttp.ClientError):
+            pass
+        raise failures.unreachable(self._server)
+
+    async def chunks(self, request: Request, patience: Patience) -> AsyncGenerator[Chunk, None]:
         """Raises `AttemptError`. The caller tells the patience of each chunk."""
+        api = responses_api if request.profile.api == "responses" else chat_api
+        omitted = request.profile.omitted
+        body = {name: value for name, value in api.body(request).items() if value is not None and name not in omitted}
         try:
             async with patience.waiting():
-                response = await self._sdk.post("/chat/completions", cast_to=httpx2.Response, body=body, stream=True)
+                response = await self._sdk.post(api.PATH, cast_to=httpx2.Response, body=body, stream=True)
             async with aclosing(response), aclosing(self._events(response, patience)) as batches:
                 is_first = True
                 async for events in batches:
-                    for chunk in joined(map(Chunk.model_validate_json, events), is_first=is_first):
+                    for chunk in joined(map(api.read_event, events), is_first=is_first):
                         if chunk.error:
                             raise openai.APIError("", response.request, body=chunk.error)
                         is_first = is_first and not chunk.plain_text
@@ -61,7 +85,7 @@ class Endpoint:
         except (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError):
             raise failures.unreachable(self._server) from None
         except openai.APIError as error:
-            raise self._reported(error, body["model"]) from None
+            raise failures.reported(self._server, request.model, _refusal(error)) from None
         except ValueError:
             raise failures.unreadable(self._server) from None
 
@@ -89,16 +113,12 @@ class Endpoint:
                     await anext(reads, None)
             return
 
-    def _reported(self, error: openai.APIError, model: str) -> AttemptError:
-        detail = str(error.body.get("message", error.body) if isinstance(error.body, dict) else error.body or "")
-        if self._server.key:
-            detail = re.sub(rf"(?<!\w){re.escape(self._server.key)}(?!\w)", "[key]", detail)
-        status, retry_after = None, 0.0
-        if isinstance(error, openai.APIStatusError):
-            status = error.status_code
-            header = error.response.headers.get("retry-after", "")
-            retry_after = float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0
-        return failures.reported(self._server, model, status, error.code or error.type or "", detail, retry_after)
+
+def _refusal(error: openai.APIError) -> Refusal:
+    if not isinstance(error, openai.APIStatusError):
+        return Refusal.read(None, error.body)
+    header = error.response.headers.get("retry-after", "")
+    return Refusal.read(error.status_code, error.body, float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0)
 
 
 def _data_of(event: bytes) -> bytes:

@@ -1,21 +1,48 @@
-"""Says why a model server failed, and what to do about it."""
+"""Says why a model server failed, and what its owner can do about it."""
 
 import re
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model.choice import Server
 
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum context|prompt is too long", re.IGNORECASE)
-_LONGEST_DETAIL = 200
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window)|maximum context|(prompt|input) is too long|request too large"
+    r"|input token count|reduce the length",
+    re.IGNORECASE,
+)
+_LONGEST_DETAIL = 300
 
 
-class Remedy(Enum):
-    NONE = auto()
-    RETRY = auto()
-    SHORTER_PROMPT = auto()
-    SIMPLER_REQUEST = auto()
+@dataclass(frozen=True)
+class Refusal:
+    """An error that a server sent."""
+
+    status: int | None
+    """One sent inside a stream has none."""
+    reason: str
+    code: str = ""
+    parameter: str = ""
+    retry_after: float = 0
+
+    @classmethod
+    def read(cls, status: int | None, body: object, retry_after: float = 0) -> "Refusal":
+        """Gemini wraps OpenAI's shape in a list, Mistral nests its reasons, and OpenRouter quotes its provider."""
+        error = body[0] if isinstance(body, list) and body else body
+        error = error.get("error", error) if isinstance(error, dict) else error
+        if not isinstance(error, dict):
+            return cls(status, _words(error), retry_after=retry_after)
+        code = error.get("code")
+        if status is None and isinstance(code, int) and 400 <= code < 600:
+            status = code
+        quoted = metadata.get("raw") if isinstance(metadata := error.get("metadata"), dict) else None
+        reason = _words([error.get("message", error), quoted])
+        kind = code if isinstance(code, str) else error.get("type")
+        return cls(status, reason, _words(kind), _words(error.get("param")), retry_after)
+
+    @property
+    def is_overflow(self) -> bool:
+        return bool(_OVERFLOW.search(f"{self.code} {self.reason}"))
 
 
 @dataclass
@@ -23,15 +50,18 @@ class AttemptError(Exception):
     """One request failed. It never leaves the client, which raises `error` once no remedy is left."""
 
     error: ModelError
-    remedy: Remedy = Remedy.NONE
-    retry_after: float = 0
+    may_pass: bool = False
+    """The same request may succeed later."""
+    refusal: Refusal | None = None
+    """Set if another request may succeed."""
+    only_reasoned: bool = False
 
 
 def unreachable(server: Server) -> AttemptError:
     message = (
         f"The connection to the model server at {server.host} failed. Check that it runs, and {server.url_setting}."
     )
-    return AttemptError(ModelUnavailableError(message), Remedy.RETRY)
+    return AttemptError(ModelUnavailableError(message), may_pass=True)
 
 
 def timed_out(server: Server, how: str, setting: str = "KIBITZ_MODEL_TIMEOUT") -> AttemptError:
@@ -49,31 +79,41 @@ def unreadable(server: Server) -> AttemptError:
 
 def unfinished() -> AttemptError:
     message = "The model's reply was cut off: the stream ended with no finish reason. See the model server's log."
-    return AttemptError(ModelError(message), Remedy.RETRY)
+    return AttemptError(ModelError(message), may_pass=True)
 
 
-def reported(
-    server: Server, model: str, status: int | None, code: str, detail: str, retry_after: float
-) -> AttemptError:
-    """An error that the server sent. One sent inside a stream has no status."""
-    cause = ": ".join(filter(None, [f"HTTP {status}" if status else "", " ".join(detail.split())[:_LONGEST_DETAIL]]))
-    remedy = Remedy.NONE
-    if status in (401, 403):
+def reported(server: Server, model: str, refusal: Refusal) -> AttemptError:
+    def failure(problem: str, *, may_pass: bool = False, is_final: bool = False) -> AttemptError:
+        error = ModelUnavailableError(f"The model server at {server.host} {problem}")
+        return AttemptError(error, may_pass, None if is_final else refusal)
+
+    status, reason = refusal.status, refusal.reason
+    if server.key:
+        reason = re.sub(rf"(?<!\w){re.escape(server.key)}(?!\w)", "[key]", reason)
+    cause = ": ".join(filter(None, [f"HTTP {status}" if status else "", reason[:_LONGEST_DETAIL]]))
+    if status in (401, 403) or (status == 400 and "api key" in reason.lower()):
         # Servers quote a part of the key in this answer.
-        problem = f"refused the API key (HTTP {status}). Check {server.key_setting}."
-    elif status == 402 or code == "insufficient_quota":
-        problem = "says that the account is out of credit or quota. Check its billing."
-    elif status == 404:
-        problem = f"does not have the model {model!r} ({cause}). Check KIBITZ_MODEL, and that the URL ends in /v1."
-    elif status == 413 or _OVERFLOW.search(f"{code} {detail}"):
-        problem = "says that the prompt is too long. Set KIBITZ_MODEL_CONTEXT_TOKENS to the model's window."
-        remedy = Remedy.SHORTER_PROMPT
-    elif status == 429:
-        problem, remedy = f"is limiting our rate ({cause}). Try again shortly.", Remedy.RETRY
-    elif status in (400, 422, 501):
-        problem = f"refused the request ({cause}). Check KIBITZ_MODEL and KIBITZ_MODEL_PROFILE."
-        remedy = Remedy.SIMPLER_REQUEST
-    else:
-        problem = f"failed ({cause}). Try again, or see its log."
-        remedy = Remedy.RETRY if status is None or status in (408, 409) or status >= 500 else Remedy.NONE
-    return AttemptError(ModelUnavailableError(f"The model server at {server.host} {problem}"), remedy, retry_after)
+        return failure(f"refused the API key (HTTP {status}). Check {server.key_setting}.", is_final=True)
+    if status == 402 or refusal.code == "insufficient_quota":
+        return failure("says that the account is out of credit or quota. Check its billing.", is_final=True)
+    if refusal.code == "content_filter":
+        return AttemptError(ModelError(f"The model's content filter refused the message ({cause})."))
+    if status == 413 or refusal.is_overflow:
+        return failure(f"says that the prompt is too long ({cause}). Set KIBITZ_MODEL_CONTEXT_TOKENS to its window.")
+    if status == 404:
+        return failure(f"cannot serve the model {model!r} ({cause}). Check KIBITZ_MODEL, and that the URL ends in /v1.")
+    if status == 429:
+        return failure(f"is limiting our rate ({cause}). Try again shortly.", may_pass=True)
+    if status in (400, 422, 501):
+        return failure(f"refused the request ({cause}). Check KIBITZ_MODEL and KIBITZ_MODEL_PROFILE.")
+    may_pass = status is None or status in (408, 409) or status >= 500
+    return failure(f"failed ({cause}). Try again, or see its log.", may_pass=may_pass)
+
+
+def _words(value: object) -> str:
+    """On one line. A validation error's `input` repeats the request, which may hold what a person wrote."""
+    if isinstance(value, dict):
+        value = [each for name, each in value.items() if name != "input"]
+    if isinstance(value, list):
+        return " ".join(filter(None, map(_words, value)))
+    return "" if value is None else " ".join(str(value).split())

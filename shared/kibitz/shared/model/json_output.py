@@ -1,7 +1,6 @@
 """Asks for JSON of a given shape, and reads it."""
 
 import json
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -9,27 +8,17 @@ from pydantic import BaseModel, ValidationError
 
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model.messages import Message
-from kibitz.shared.model.profiles import JsonMode
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
 
-def response_format(shape: type[BaseModel], mode: JsonMode) -> dict[str, Any] | None:
-    if mode == "schema":
-        return {
-            "type": "json_schema",
-            "json_schema": {"name": shape.__name__, "strict": True, "schema": _schema(shape)},
-        }
-    return {"type": "json_object"} if mode == "object" else None
+def strict_schema(shape: type[BaseModel]) -> dict[str, Any]:
+    return {"name": shape.__name__, "strict": True, "schema": _schema(shape)}
 
 
-def with_schema(messages: Sequence[Message], shape: type[BaseModel]) -> list[Message]:
-    """Some chat templates allow only one system message, so the schema joins it."""
+def schema_instruction(shape: type[BaseModel]) -> Message:
     schema = json.dumps(_schema(shape), ensure_ascii=False, separators=(",", ":"))
-    instruction = f"Reply with one JSON object that follows this schema:\n{schema}"
-    if messages[0].role == "system":
-        return [Message("system", f"{messages[0].content}\n\n{instruction}"), *messages[1:]]
-    return [Message("system", instruction), *messages]
+    return Message("system", f"Reply with one JSON object that follows this schema:\n{schema}")
 
 
 def parse(text: str, shape: type[Shape]) -> Shape:

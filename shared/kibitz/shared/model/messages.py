@@ -1,5 +1,7 @@
 """What goes to a model, and what comes back."""
 
+from base64 import b64encode
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -29,16 +31,32 @@ class Image:
     media_type: str
     content: bytes = field(repr=False)
 
+    @property
+    def data_url(self) -> str:
+        return f"data:{self.media_type};base64,{b64encode(self.content).decode()}"
+
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    role: Literal["system", "user", "assistant", "tool"]
-    """A `tool` message is a result of the assistant message before it."""
+    role: Literal["system", "context", "user", "assistant", "tool"]
+    """`system` is never cut. `context`, such as passages, may be. They come first, and are sent as one message.
+
+    A `tool` message is a result of the assistant message before it.
+    """
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str = ""
     """A `tool` message with none, such as the result of a tag, is sent in the user's role."""
     images: tuple[Image, ...] = ()
+    reasoning: str = ""
+    """With `tool_calls`: what `Finished` gave."""
+
+
+def one_system(messages: Sequence[Message]) -> list[Message]:
+    """Joins the `system` and `context` messages, since some chat templates allow only one."""
+    text = "\n\n".join(it.content for it in messages if it.role in ("system", "context") and it.content)
+    rest = [message for message in messages if message.role not in ("system", "context")]
+    return [Message("system", text), *rest] if text else rest
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +72,9 @@ class Finished:
 
     reason: str
     """`stop`, `tool_calls`, or `length` when the model ran out of tokens."""
+    reasoning: str = ""
+    """After tool calls, what the provider needs back with them, such as signatures. Only the client reads it."""
+    images_unseen: bool = False
 
 
 Event = Text | ToolCall | Finished

@@ -1,9 +1,10 @@
-"""What a model can do, as data."""
+"""What a model can do and how to ask it, as data."""
 
 import re
-from functools import cache, lru_cache
+from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import BaseModel, ConfigDict
@@ -11,64 +12,77 @@ from pydantic import BaseModel, ConfigDict
 from kibitz.shared.errors import InvalidInputError
 
 JsonMode = Literal["schema", "object", "prompt"]
+Facts = Mapping[str, Any]
+"""Some of a profile's fields."""
 
 
 class Profile(BaseModel):
+    """The defaults are for a current model of which nothing is known."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    models: str = ""
-    """A pattern that is looked for in the model's name."""
-    servers: str = ""
-    """A pattern that is looked for in the server's URL."""
-    is_partial: bool = False
-    """Later profiles that match fill in what this one leaves unsaid, such as the server's window."""
-    context_tokens: int = 8192
+    provider: str = ""
+    """For traces."""
+    api: Literal["chat", "responses"] = "chat"
+    context_tokens: int = 128_000
+    max_output_tokens: int = 128_000
     length_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
-    takes_temperature: bool = True
     reasoning_effort: str | None = None
-    reasoning_tokens: int = 0
+    reasoning_tokens: int = 8000
     """Added to the length limit, which counts reasoning too."""
     json_mode: JsonMode = "schema"
     """`schema` is enforced by the server. With `object` (JSON mode) and `prompt`, the prompt carries the schema."""
-    reports_usage: bool = True
-    sees_images: bool = False
+    json_temperature: float | None = None
+    sees_images: bool = True
     """Otherwise a note takes an image's place."""
     prefills: bool = False
     """A prompt may end with a partial assistant message, which the model continues."""
+    user_may_follow_tool: bool = True
+    """Otherwise a word from the assistant goes between a tool's result and a user's message."""
+    needs_reasoning_content: bool = False
+    """Every assistant message must have that field, even if empty."""
+    omitted: frozenset[str] = frozenset()
+    """What the server refuses: parameters by name, or `optional tools`, `forced tool` and `returned reasoning`."""
+
+    @property
+    def room_to_reason(self) -> int:
+        return 0 if self.reasoning_effort == "none" else self.reasoning_tokens
 
     def output_tokens(self, wanted: int) -> int:
-        return min(wanted + self.reasoning_tokens, self.context_tokens // 2)
+        return min(wanted + self.room_to_reason, self.max_output_tokens, self.context_tokens // 2)
+
+
+def combine(*layers: Facts) -> Profile:
+    """Later facts override earlier ones, except that what is omitted adds up."""
+    values = {name: value for layer in layers for name, value in layer.items()}
+    return Profile.model_validate(values | {"omitted": {name for each in layers for name in each.get("omitted", ())}})
+
+
+def matching(model: str, url: str) -> list[Facts]:
+    return [
+        _facts(entry)
+        for entry in _table().values()
+        if entry.keys() & {"models", "servers"}
+        and re.search(entry.get("models", ""), model, re.IGNORECASE)
+        and re.search(entry.get("servers", ""), url)
+    ]
+
+
+def named(names: str | None) -> list[Facts]:
+    """For one name, or several with commas between them."""
+    wanted = re.findall(r"[^\s,]+", names or "")
+    if unknown := [name for name in wanted if name not in _table()]:
+        raise InvalidInputError(
+            f"KIBITZ_MODEL_PROFILE, or a model's `profile`, names {unknown[0]!r}, "
+            f"which is not one of {', '.join(_table())}."
+        )
+    return [_facts(_table()[name]) for name in wanted]
+
+
+def _facts(entry: Facts) -> Facts:
+    return {name: value for name, value in entry.items() if name not in ("models", "servers")}
 
 
 @cache
-def _profiles() -> dict[str, Profile]:
-    table = yaml.safe_load(files(__package__).joinpath("profiles.yaml").read_bytes())
-    return {name: Profile(**values) for name, values in table.items()}
-
-
-def profile_names() -> list[str]:
-    return list(_profiles())
-
-
-@lru_cache(maxsize=256)
-def profile_for(model: str, url: str, name: str | None, context_tokens: int | None) -> Profile:
-    profile = _named(name) if name else _matching(model, url)
-    return profile.model_copy(update={"context_tokens": context_tokens or profile.context_tokens})
-
-
-def _named(name: str) -> Profile:
-    if name not in _profiles():
-        raise InvalidInputError(
-            f"KIBITZ_MODEL_PROFILE, or a model's `profile`, is {name!r}, which is not one of {', '.join(_profiles())}."
-        )
-    return _profiles()[name]
-
-
-def _matching(model: str, url: str) -> Profile:
-    values: dict[str, object] = {}
-    for profile in _profiles().values():
-        if re.search(profile.models, model, re.IGNORECASE) and re.search(profile.servers, url):
-            values = profile.model_dump(exclude_unset=True) | values
-            if not profile.is_partial:
-                break
-    return Profile.model_validate(values)
+def _table() -> dict[str, Facts]:
+    return dict(yaml.safe_load(files(__package__).joinpath("profiles.yaml").read_bytes()))

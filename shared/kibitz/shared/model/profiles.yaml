@@ -1,64 +1,71 @@
-# What differs between models. The first profile whose `models` and `servers` both match is used, unless
-# KIBITZ_MODEL_PROFILE names one. profiles.py explains each key and gives its default.
+# What is known before a server is asked. Every profile applies whose `models` pattern is found in the model's name
+# and whose `servers` pattern is found in the URL, and later ones override earlier ones. One with neither pattern
+# applies only where the owner names it. profiles.py explains each key and gives its default.
+#
+# A new model needs no entry: a refusal teaches the same things, at the cost of one request.
 
-# The newer of these refuse tools unless reasoning is off.
-openai-optional-reasoning:
-  models: '^(openai/)?gpt-(5\.\d|[6-9])(?!.*(codex|pro|chat))'
-  context_tokens: 128000
-  sees_images: true
+thinking:
+  models: 'qwen-?3(?!.*(instruct|coder))|qwq|deepseek-r|reason|think|gpt-oss|magistral'
+  reasoning_tokens: 16000
+
+openai:
+  models: '^(openai/)?(gpt-4[o.]|chatgpt)'
   length_parameter: max_completion_tokens
-  takes_temperature: false
-  reasoning_effort: none
+  reasoning_tokens: 0
+  json_temperature: 0
 
 openai-reasoning:
   models: '^(openai/)?(gpt-[5-9](?!.*(pro|chat))|o\d)'
-  context_tokens: 128000
-  sees_images: true
   length_parameter: max_completion_tokens
-  takes_temperature: false
   reasoning_effort: low
-  reasoning_tokens: 4000
+  omitted: [temperature]
 
-openai:
-  models: '^(openai/)?(gpt-4[o.]|gpt-5|chatgpt)'
-  context_tokens: 128000
-  sees_images: true
+# With reasoning off these answer sooner, and take tools in chat completions.
+openai-optional-reasoning:
+  models: '^(openai/)?gpt-5\.\d(?!.*(codex|pro|chat))'
   length_parameter: max_completion_tokens
+  reasoning_effort: none
+  omitted: [temperature]
+
+responses:
+  models: '^gpt-[6-9]'
+  servers: '//api\.openai\.com/'
+  api: responses
 
 # It accepts a schema and does not enforce it.
 ollama-cloud:
   servers: '//ollama\.com'
-  is_partial: true
-  context_tokens: 32000
+  provider: ollama
   json_mode: object
-  reasoning_tokens: 4000
 
-thinking:
-  models: 'qwen-?3(?!.*(instruct|coder))|qwq|deepseek-r|reason|think|gpt-oss|magistral'
-  is_partial: true
-  reasoning_tokens: 2000
-
-vision:
-  models: 'vision|llava|[-.\d]vl\b|pixtral|gemma-?[34]|llama-?4|claude|gemini'
-  is_partial: true
-  sees_images: true
-
-# Past its default window, Ollama drops old turns without saying so.
+# Ollama drops the start of a prompt past its window, and an image that the model cannot see, without saying so.
+# So until it has told, the least is assumed.
 ollama:
   servers: ':11434\b'
+  provider: ollama
   context_tokens: 4096
+  sees_images: false
 
-compatible: {}
+vision:
+  sees_images: true
 
-# The rest are used only by name.
+# For a server that ignores an image instead of refusing it.
+text-only:
+  sees_images: false
 
-# vLLM and llama.cpp, which a URL does not give away.
+# For a model whose name is one of OpenAI's, on a server that is not like OpenAI's.
+compatible:
+  api: chat
+  length_parameter: max_tokens
+  reasoning_effort: null
+
+# vLLM and llama.cpp.
 prefill:
   prefills: true
 
-# For a server that refuses every optional parameter.
+# For a server that refuses optional parameters without naming them.
 minimal:
   context_tokens: 4096
-  takes_temperature: false
   json_mode: prompt
-  reports_usage: false
+  reasoning_effort: null
+  omitted: [temperature, stream_options]
