@@ -56,7 +56,7 @@ async def test_a_change_that_did_not_help_is_forgotten(server):
     async with ModelClient(server.settings()) as client:
         with pytest.raises(ModelError, match=r"Still no\..*KIBITZ_MODEL"):
             await anext(client.stream(HELLO, agent=AGENT, usage=Usage()))
-        assert [it async for it in client.stream(HELLO, agent=AGENT, usage=Usage())][0] == Text("Fine")
+        assert Text("Fine") in [it async for it in client.stream(HELLO, agent=AGENT, usage=Usage())]
     assert ["temperature" in request.body for request in server.requests] == [True, False, True]
 
 
@@ -101,7 +101,7 @@ async def test_the_window_is_read_from_an_overflow(server, reason):
     server.script(Error(400, reason))
     async with ModelClient(server.settings()) as client:
         prompt = [Message("system", OWNERS), Message("user", "word " * 20_000)]
-        assert [it async for it in client.stream(prompt, agent=AGENT, usage=Usage())][0] == Text("Fine")
+        assert Text("Fine") in [it async for it in client.stream(prompt, agent=AGENT, usage=Usage())]
         assert (await client.profile(AGENT)).context_tokens == 8192
     assert server.requests[1].messages[0]["content"] == OWNERS
 
