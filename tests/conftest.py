@@ -7,6 +7,7 @@ import hypothesis
 import pytest
 
 from scripts import servers
+from tests.support.ollama import ollama_server
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[hypothesis.HealthCheck.too_slow]
@@ -65,6 +66,11 @@ def module_nats_url(tmp_path_factory):
 @pytest.fixture(scope="session")
 def postgres_url(tmp_path_factory):
     yield from _started_or_skipped(servers.postgres_server(tmp_path_factory.mktemp("postgres"), "-F"))
+
+
+@pytest.fixture(scope="session")
+def ollama_url(tmp_path_factory):
+    yield from _started_or_skipped(ollama_server(tmp_path_factory.mktemp("ollama")))
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,28 @@
+"""A real Ollama server, with a very small model named `tiny` that has neither tools nor sight."""
+
+import os
+import subprocess
+from contextlib import contextmanager
+
+from scripts import servers
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+WEIGHTS = servers.INSTALLED / "models" / MODEL
+WINDOW = 2048
+"""Neither Ollama's default nor the model's own, so a client can only have it from the server."""
+
+
+@contextmanager
+def ollama_server(folder):
+    from huggingface_hub import snapshot_download  # Slow to import, and every test run imports this module.
+
+    ollama, port = servers.program("ollama"), servers.free_port()
+    snapshot_download(MODEL, local_dir=WEIGHTS, allow_patterns=["*.json", "*.safetensors", "*.txt"])
+    # One thread: two slow down twentyfold when anything else wants a core.
+    (folder / "Modelfile").write_text(f"FROM {WEIGHTS}\nPARAMETER num_thread 1\n")
+    environment = os.environ | {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1", "HOME": str(folder)}
+    environment["OLLAMA_CONTEXT_LENGTH"] = str(WINDOW)
+    with servers.running([ollama, "serve"], folder / "log", lambda: servers.is_listening(port), environment):
+        create = [ollama, "create", "tiny", "--quantize", "q8_0", "-f", folder / "Modelfile"]
+        subprocess.run(create, env=environment, check=True, capture_output=True)
+        yield f"http://127.0.0.1:{port}/v1"
