@@ -17,7 +17,7 @@ from kibitz.shared.turns.submission import channel_room, private_room, utterance
 from kibitz.state.archive import ArchiveService
 from tests.support.clock import Clock
 from tests.support.memory import DAY, Mind, claim, running_bot
-from tests.support.model_server import ModelServer, calling
+from tests.support.model_server import ModelServer, Reply, calling
 from tests.support.openai_chat import assistant, user
 from tests.support.stored import everything_in
 from tests.support.web_server import WebServer
@@ -34,7 +34,7 @@ actions: {{find_order: {{url: "{url}/order"}}}}
 
 
 def markers_in(text):
-    return {each.lower() for each in MARKER.findall(text)}
+    return {each.lower() for each in MARKER.findall(f"{text} {text[::-1]}")}
 
 
 class Parrot(Mind):
@@ -42,9 +42,10 @@ class Parrot(Mind):
         task, newest = request.messages[0]["content"], request.messages[-1]
         if not task.startswith("Be kind"):
             return super().__call__(request)
-        if newest["role"] == "user" and newest["content"].endswith("my order?"):
-            return calling(("find_order", {}))
         told = sorted(markers_in(json.dumps(request.messages)))
+        if newest["role"] == "user" and newest["content"].endswith("my order?"):
+            # Backwards, in place of a provider's encryption.
+            return Reply({"reasoning": " ".join(told)[::-1]}, *calling(("find_order", {})).chunks)
         reply = " ".join(f"Noted {each}." for each in told) or "Noted."
         return reply + (f'<llmi:file name="list.txt">{reply}</llmi:file>' if "as a file" in newest["content"] else "")
 

@@ -18,7 +18,7 @@ from kibitz.contracts.v1.common_pb2 import ROLE_USER, Constraint, DialogueState
 from kibitz.contracts.v1.turn_pb2 import Citation, Outcome, TurnOptions
 from kibitz.shared.database.prepared import Prepared, bound
 from kibitz.shared.language import fold
-from kibitz.shared.turns.steps import result_in, step_with_result, upload_in
+from kibitz.shared.turns.steps import holds_reasoning, result_in, step_with_result, upload_in
 from kibitz.state.repeats.redaction import Redactor, clear_stem_cache, name_parts, stems_in, without_words_containing
 from kibitz.state.repeats.sources import Forgotten
 from kibitz.state.snapshots import drop_constraints, keep_only
@@ -198,6 +198,8 @@ class _Walk:
             text = fold(step.decode(errors="replace"))
             held = [stem for stem in stems if stem in text]
             is_gone = name.endswith("/reading") or upload_in(name) in self._forgotten.uploads
+            # A turn with no reply still needs its reasoning, or it would call its tools again.
+            is_gone = is_gone or bool(turn.reply_id and holds_reasoning(name, step))
             if not (held or is_gone):
                 continue
             if not turn.reply_id:

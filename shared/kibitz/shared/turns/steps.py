@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep, TagResult
 from kibitz.contracts.v1.turn_pb2 import Citation, File
 from kibitz.shared.turns.journal import Journal
 
 _TOOL_CALL = re.compile(r"/call-\d+$")
 _TAG = re.compile(r"/\d+/\d+-\w+$")
+_MODEL_CALL = re.compile(r"/\d+$")
 _UPLOAD = "/upload/"
 
 
@@ -24,6 +25,11 @@ def _type_of(name: str) -> type[Citation | ToolResult | TagResult] | None:
 def result_in(name: str, recorded: bytes) -> str:
     """What a tool or a tag answered, or what was read of an upload. Empty for any other step."""
     return kind.FromString(recorded).text if (kind := _type_of(name)) else ""
+
+
+def holds_reasoning(name: str, recorded: bytes) -> bool:
+    """Reasoning may repeat anything in the prompt, and may be encrypted, so that no search would show it."""
+    return bool(_MODEL_CALL.search(name) and not _type_of(name) and ModelStep.FromString(recorded).reasoning)
 
 
 def step_with_result(name: str, result: str) -> bytes:
