@@ -60,6 +60,9 @@ class Stub:
             writer.close()
 
     async def _answer(self, head: bytes, body: bytes, writer: asyncio.StreamWriter) -> None:
+        if head.startswith(b"get") and b"/count " not in head:
+            writer.write(_whole({"data": []}))
+            return
         if head.startswith(b"get"):
             writer.write(_whole(self._count))
             self._count = dict.fromkeys(self._count, 0)
