@@ -10,7 +10,7 @@ import pytest
 from tokenizers import Tokenizer
 
 from kibitz.shared.errors import KibitzError
-from tests.support.front_desk import RESTAURANTS, TEAL_PNG, house_rules
+from tests.support.front_desk import RESTAURANTS, TEAL_PNG, house_rules, price_list
 from tests.support.ollama import WEIGHTS, WINDOW
 from tests.support.providers.exchange import Request
 from tests.support.web_server import Page, WebServer
@@ -91,6 +91,13 @@ async def test_the_servers_window_is_used_and_never_overrun(ollama, desk):
             await ann.say(f"Letter {number}. {'The parcel has still not come to the right door. ' * 40}Say OK.")
     assert all(rules in request.instructions for request, _, _ in ollama.calls)
     assert max(read for _, _, read in ollama.calls) > WINDOW / 3
+    ollama.assert_nothing_was_dropped()
+
+
+async def test_a_message_of_figures_does_not_push_the_prompt_out(ollama, desk):
+    async with desk.open(temperature=0, prompt=house_rules(5)) as ann:
+        await ann.say(f"{price_list(130)}\nSay OK.")
+    assert ollama.statuses == [200]
     ollama.assert_nothing_was_dropped()
 
 

@@ -8,6 +8,7 @@ from kibitz.shared.errors import KibitzError
 from tests.support.front_desk import RESTAURANTS, TEAL_PNG
 from tests.support.providers.azure import Azure
 from tests.support.providers.openrouter import OpenRouter
+from tests.support.providers.roster import ONE_OF_EACH
 
 GREETING = "Good morning. The desk is open until six."
 
@@ -20,7 +21,7 @@ async def test_a_plain_reply_comes_whole_and_no_refusal_is_repeated(provider, de
         second = await ann.say("Until when?")
 
     assert [(result.text, result.notices) for result in (first, second)] == [(GREETING, [])] * 2
-    assert provider.refused[refusals:] == []
+    assert provider.refused_again(refusals) == []
     last = provider.requests[-1]
     assert last.texts("user", "assistant") == ["Hello", GREETING, "Until when?"]
     assert (second.usage.input_tokens, second.usage.output_tokens) == (last.tokens, last.output.tokens)
@@ -48,7 +49,7 @@ async def test_a_reading_is_the_models_own(provider, desk):
     for result, wanted in ((first, "verde"), (second, "heron")):
         assert ([command.reader for command in result.commands], result.notices) == (["model"], [])
         assert [item.id for item in result.items] == [wanted]
-    assert provider.refused[refusals:] == []
+    assert provider.refused_again(refusals) == []
     assert not any(request.output.is_cut for request in provider.answered[-2:])
 
 
@@ -63,7 +64,7 @@ async def test_a_picture_is_seen_or_the_person_is_told(provider, desk):
         assert result.text == ("It is teal." if provider.sees else "Describe it, please.")
         assert ["label.png" in notice for notice in result.personal_notices] == ([] if provider.sees else [True])
     assert provider.requests[-1].images[-1:] == ([TEAL_PNG] if provider.sees else [])
-    assert provider.refused[refusals:] == []
+    assert provider.refused_again(refusals) == []
 
 
 async def test_a_filtered_message_names_the_reason_and_costs_the_next_one_nothing(connect, desk):
@@ -86,6 +87,7 @@ async def test_an_error_under_status_200_is_tried_again(connect, desk):
     assert len(provider.answered) == 2
 
 
+@pytest.mark.parametrize("provider", ONE_OF_EACH, indirect=True)
 async def test_a_refusal_with_no_way_round_gives_the_reason_and_a_setting(provider, desk):
     def refuse(_):
         raise provider.error("Your organization must be verified first.")

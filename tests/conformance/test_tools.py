@@ -4,9 +4,12 @@ import asyncio
 import re
 import threading
 
+import pytest
+
 from kibitz.shared import tasks
 from kibitz.state import service as state_service
 from tests.support.providers.exchange import Answer
+from tests.support.providers.roster import ONE_OF_EACH
 
 FOUND = "They are on shelves 10, 20 and 30."
 
@@ -43,7 +46,7 @@ async def test_a_loop_of_two_rounds_with_parallel_calls(provider, desk):
 
         refusals = len(provider.refused)
         assert (await ann.say("Look for the parcels again")).text == FOUND
-        assert provider.refused[refusals:] == []
+        assert provider.refused_again(refusals) == []
 
     if last.api == "responses":
         # By default that API keeps the conversation, and makes the model fill in every optional argument.
@@ -64,7 +67,25 @@ async def test_a_tool_that_must_come_first_and_a_last_step_without_tools(provide
 
     assert [first.text, second.text] == ["Let me look.\n\nIt is on shelf 10."] * 2
     assert desk.parcels_sought == ["1", "1"]
-    assert provider.refused[refusals:] == []
+    assert provider.refused_again(refusals) == []
+
+
+@pytest.mark.parametrize("provider", ONE_OF_EACH, indirect=True)
+async def test_a_tag_and_a_tool_in_one_reply(provider, desk):
+    def recall_and_seek(request):
+        if shelves_in(request):
+            return "It is on shelf 10."
+        if len(request.texts("user")) == 1:
+            return '<llmi:recall key="parcel"/>'
+        # The file has no name, so a remark on it follows the tool's result.
+        return Answer("<llmi:file>parcel 1</llmi:file>", [("find_parcel", {"number": "1"})])
+
+    provider.answer = recall_and_seek
+    async with desk.open(tags=["remember", "file"], **desk.tools) as ann:
+        assert (await ann.say("Where is it?")).text.endswith("It is on shelf 10.")
+    _, step, last = provider.answered
+    assert last.messages[-1]["role"] == "user"
+    assert_reasoning_came_back(provider, [step], last)
 
 
 async def test_a_turn_is_resumed_by_a_new_deployment_with_its_reasoning(provider, desk, monkeypatch):

@@ -34,6 +34,13 @@ def house_rules(count):
     return "\n".join(rules)
 
 
+def price_list(rows, first=0):
+    """As pasted from a spreadsheet. Figures take far more tokens than prose of their length."""
+    return "\n".join(
+        f"{50100000000 + n * 7919},{n * 37 % 900}.{n % 90 + 10},{n % 48}" for n in range(first, first + rows)
+    )
+
+
 class FrontDesk(WebServer):
     """The server is the depot, which the tool `find_parcel` asks."""
 

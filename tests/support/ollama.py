@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from scripts import servers
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-WEIGHTS = servers.INSTALLED / "models" / MODEL
+# Ollama refuses a folder that is reached through a link.
+WEIGHTS = servers.INSTALLED.resolve() / "models" / MODEL
 WINDOW = 2048
 """Neither Ollama's default nor the model's own, so a client can only have it from the server."""
 

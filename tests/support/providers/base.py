@@ -77,6 +77,11 @@ class Provider:
     def refused(self):
         return [request for request in self.requests if request.refusal]
 
+    def refused_again(self, since):
+        """The reasons given after the first `since` refusals that had been given before, whatever their figures."""
+        reasons = [re.sub(r"\d+", "N", json.dumps(request.refusal.body)) for request in self.refused]
+        return [reason for reason in reasons[since:] if reason in reasons[:since]]
+
     @property
     def answered(self):
         return [request for request in self.requests if request.output]

@@ -1,6 +1,8 @@
 """What a stand-in is asked, and what a test has its model answer, in no provider's own shape."""
 
 import json
+import math
+import string
 from base64 import b64decode
 from dataclasses import dataclass, field
 
@@ -9,7 +11,9 @@ _IMAGE_TOKENS = 800
 
 
 def tokens_in(text):
-    return -(-len(text) // CHARACTERS_IN_A_TOKEN)
+    """Each digit is a token, as in the tokenizers of Gemini, Mistral and Qwen."""
+    digits = sum(map(text.count, string.digits))
+    return digits + math.ceil((len(text) - digits) / CHARACTERS_IN_A_TOKEN)
 
 
 def parts_of(message):

@@ -29,3 +29,5 @@ PROVIDERS = {
     "openrouter-gemini": OpenRouter,
     "openrouter-llama": partial(OpenRouter, model="meta-llama/llama-3.3-70b-instruct", **_PLAIN),
 }
+ONE_OF_EACH = ["azure-gpt-6", "anthropic", "gemini", "deepseek", "mistral-magistral", "groq-llama", "openrouter-gemini"]
+"""For a case in which only the provider matters, and not its model."""
