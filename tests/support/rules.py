@@ -38,7 +38,7 @@ def merged_values(assessment):
 class Shop:
     """`rows` has each item's fields by its id, which is also its name unless a field says otherwise."""
 
-    def __init__(self, rows, *filters, language="en", sold_out=(), **spec):
+    def __init__(self, rows, *filters, language="en", sold_out=(), geocoding=None, **spec):
         self.ids = list(rows)
         items = [
             CatalogItem(
@@ -50,7 +50,7 @@ class Shop:
             for item_id, fields in rows.items()
         ]
         agent = Agent(name="shop", language=language, catalog=CatalogSpec(filters=filters, **spec))
-        self.rules = CatalogRules(agent, items)
+        self.rules = CatalogRules(agent, items, geocoding=geocoding)
 
     async def select(self, *constraints, only_new=False, **state):
         return await self.rules.select(DialogueState(constraints=constraints, **state), only_new)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
@@ -13,8 +14,9 @@ from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.plugin_host import visits
 from kibitz.plugin_host.pool import Pool
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.wire import Answer, Note, Question, Reply, Request, Scene
+from kibitz.plugin_host.wire import Answer, Note, PlaceSearch, Question, Reply, Request, Scene
 from kibitz.shared.errors import KibitzError
+from kibitz.shared.geocoding import Geocoding, nominatim_search
 from kibitz.shared.plugins import Excerpt
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import storable
@@ -22,6 +24,7 @@ from kibitz.shared.turns.submission import storable
 MAX_NOTE_CHARACTERS = 4000
 MAX_NOTES = 100
 _EXCERPTS = 6
+_SEARCH_SECONDS = 8
 
 
 class Desk:
@@ -39,6 +42,8 @@ class Desk:
     async def _answer(self, ref: AgentRef, scene: Scene, question: Question) -> Answer:
         if question.about == "secret":
             return Answer(secret=self._secrets.read(question.text))
+        if question.search:
+            return await self._search_places(question.search)
         files = [File(**vars(upload)) for upload in scene.uploads if upload.id in question.upload_ids]
         if question.upload_ids and not files:
             return Answer(error="Those files were not uploaded in this conversation.")
@@ -50,6 +55,14 @@ class Desk:
         if found.unread and len(found.unread) == len(files):
             return Answer(error=" ".join(found.unread.values()))
         return Answer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.passages])
+
+    async def _search_places(self, search: PlaceSearch) -> Answer:
+        geocoding = Geocoding(self._runtime.client(GeocodingClient))
+        lookup = nominatim_search(search.url, search.query, search.requests_per_second)
+        try:
+            return Answer(places=await geocoding.look_up(lookup, _SEARCH_SECONDS))
+        except KibitzError as error:
+            return Answer(error=str(error))
 
     async def _keep_notes(self, ref: AgentRef, pool: Pool, notes: Sequence[Note]) -> None:
         texts = defaultdict(list)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from kibitz.shared.agents.tools import McpServer, PluginSpec
 from kibitz.shared.plugins import Excerpt, Upload
@@ -85,15 +85,23 @@ class Reply(Line):
     """In the reply to `Start`."""
 
 
+class PlaceSearch(Line):
+    query: dict[str, str]
+    url: str
+    requests_per_second: float = Field(gt=0, allow_inf_nan=False)
+
+
 class Question(Line):
     """A worker's, in the middle of a request."""
 
-    about: Literal["secret", "documents"]
-    text: str
+    about: Literal["secret", "documents", "places"]
+    text: str = ""
     upload_ids: list[str] = []
+    search: PlaceSearch | None = None
 
 
 class Answer(Line):
     secret: str = ""
     excerpts: list[Excerpt] = []
+    places: list[dict[str, Any]] = []
     error: str = ""

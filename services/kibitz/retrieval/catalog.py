@@ -19,6 +19,7 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.encoders.encoder import Encoder
+from kibitz.shared.geocoding import Geocoding
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,12 @@ async def open_catalog(
     reviews: Sequence[Review] | Callable[[], Awaitable[Sequence[Review]]],
     cache: VectorCache,
     derived: Derived = NOTHING_KEPT,
+    geocoding: Geocoding | None = None,
 ) -> Catalog:
     """`reviews` may be a function that fetches them, since an index that was kept has no need of them."""
     spec = agent.catalog or CatalogSpec()
     # First, so that a broken extension is reported before minutes of embedding.
-    rules = await asyncio.to_thread(CatalogRules, agent, items, derived)
+    rules = await asyncio.to_thread(CatalogRules, agent, items, derived, geocoding)
     wording = await asyncio.to_thread(lexicon, agent.language)
     given = {Sequence[CatalogItem]: items, Lexicon: wording, Encoder: cache.encoder}
     if (index := await asyncio.to_thread(derived.load, CatalogIndex, given)) is None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -50,7 +51,9 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
     note(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")
     if not selection.allowed.any():
         shortfall = await catalog.rules.shortfall(request.state, request.only_new)
-        return SearchResult(shortfall=await run_step(with_absent_kinds, catalog, request.state, shortfall))
+        return SearchResult(
+            shortfall=await catalog.rules.run(partial(with_absent_kinds, catalog, request.state, shortfall))
+        )
     selection = await _with_a_reviewed_item(catalog, request, selection)
     return await run_step(_recommend, catalog, request, selection)
 

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
+from functools import partial
 
 from kibitz.contracts.v1.catalog_pb2 import Survey
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.contracts.v1.retrieval_pb2 import (
     AskRequest,
     AskResult,
@@ -28,10 +30,10 @@ from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.derived.cache import DerivedCache
 from kibitz.shared.encoders.load import encoder_for
 from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.geocoding import Geocoding
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.telemetry import names
 from kibitz.shared.telemetry.spans import span
-from kibitz.shared.workers.turn_steps import run_step
 
 
 class RetrievalService(RetrievalServicer):
@@ -54,7 +56,8 @@ class RetrievalService(RetrievalServicer):
         return await ask(await self._catalogs.get(request.agent), request)
 
     async def take_survey(self, request: SurveyRequest) -> Survey:
-        return await run_step(take_survey, await self._catalogs.get(request.agent), request)
+        catalog = await self._catalogs.get(request.agent)
+        return await catalog.rules.run(partial(take_survey, catalog, request))
 
     async def assess(self, request: AssessRequest) -> AssessResult:
         return await (await self._catalogs.get(request.agent)).rules.assess(request)
@@ -70,7 +73,8 @@ class RetrievalService(RetrievalServicer):
         encoder = await asyncio.to_thread(encoder_for, agent, settings)
         cache = VectorCache(encoder, self._runtime.database, report, settings.lease_seconds)
         derived = self._derived.of(agent, encoder)
-        return await open_catalog(agent, await agents.items(agent), lambda: agents.reviews(agent), cache, derived)
+        items, geocoding = await agents.items(agent), Geocoding(self._runtime.client(GeocodingClient))
+        return await open_catalog(agent, items, lambda: agents.reviews(agent), cache, derived, geocoding)
 
 
 async def start(runtime: Runtime) -> None:

@@ -14,6 +14,7 @@ from kibitz.shared.database import insert
 from kibitz.shared.database.prepared import Prepared, one_of
 from kibitz.shared.language import fold, words
 from kibitz.shared.users import user_digest
+from kibitz.state.geocoding import cache as geocoder_cache
 from kibitz.state.history import HISTORY_TURNS
 from kibitz.state.messages import ABANDONED, READABLE
 from kibitz.state.repeats.conversation import redact_conversation
@@ -37,6 +38,8 @@ _CONFIRM_AGAIN_SECONDS = 30
 def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasure, Sequence[str]]:
     """Gives what the other services must confirm, and the turns that were still pending."""
     drop_content(connection, EVERYONE, now)
+    # All of it, since nothing records who asked for what.
+    geocoder_cache.clear(connection)
     unconfirmed = {"unconfirmed_user": user, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
     epoch = connection.execute(
         insert(connection, erasures)

@@ -20,6 +20,7 @@ from kibitz.state.announcer import Announcer
 from kibitz.state.archive import ArchiveService
 from kibitz.state.drafts import Drafts
 from kibitz.state.exporting import StateExport
+from kibitz.state.geocoding import service as geocoding
 from kibitz.state.homes import HomeService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.overview import OverviewService
@@ -198,6 +199,7 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(service.resent)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", service.resent.drop_idle_anonymous_chats)
     await traces.start(runtime)
+    await geocoding.start(runtime)
     await runtime.serve(SigningService(runtime))
     spending = SpendingService(runtime)
     await runtime.serve(spending)

@@ -1,26 +1,24 @@
 """Finds places near an address, in OpenStreetMap's data through Nominatim."""
 
-import asyncio
 from typing import Annotated, Any
 
 from geopy.distance import great_circle
 from pydantic import Field
 
 from kibitz.shared.plugins import Context, Options, ToolError, tool
-from kibitz.shared.web.fetch import fetch
 
 _NORTH, _EAST, _SOUTH, _WEST = 0, 90, 180, 270
 _DETAILS = ("opening_hours", "phone", "website", "cuisine")
 
 
 class Places(Options):
-    url: str = "https://nominatim.openstreetmap.org"
+    url: str = ""
     requests_per_second: float = Field(1, gt=0)
     results: int = Field(8, ge=1, le=40)
 
 
 @tool
-async def places_nearby(
+def places_nearby(
     what: Annotated[str, "A kind of place, or a name: pharmacy, cafe.", Field(min_length=1, max_length=200)],
     near: Annotated[str, "An address or a landmark, with its town.", Field(min_length=1, max_length=300)],
     options: Places,
@@ -28,7 +26,7 @@ async def places_nearby(
     kilometres: Annotated[float, "How far to look.", Field(gt=0, le=50)] = 2,
 ) -> dict[str, Any]:
     """Find places near an address, nearest first."""
-    centres = await _look_up({"q": near, "limit": "1"}, options, context)
+    centres = _look_up({"q": near, "limit": "1"}, options, context)
     if not centres:
         raise ToolError(f"No place called “{near}” was found. Ask the person for a fuller address.")
     centre = _point(centres[0])
@@ -36,9 +34,7 @@ async def places_nearby(
         great_circle(kilometres).destination(centre, way) for way in (_NORTH, _EAST, _SOUTH, _WEST)
     )
     box = f"{west.longitude},{north.latitude},{east.longitude},{south.latitude}"
-    found = await _look_up(
-        {"q": what, "viewbox": box, "bounded": "1", "extratags": "1", "limit": "40"}, options, context
-    )
+    found = _look_up({"q": what, "viewbox": box, "bounded": "1", "extratags": "1", "limit": "40"}, options, context)
     places = sorted((_described(place, centre) for place in found), key=lambda place: place["kilometres"])
     return {
         "near": centres[0]["display_name"],
@@ -47,13 +43,8 @@ async def places_nearby(
     }
 
 
-async def _look_up(query: dict[str, str], options: Places, context: Context) -> Any:
-    url = options.url.rstrip("/") + "/search"
-    asked = query | {"format": "jsonv2", "accept-language": context.language}
-    fetched, _ = await asyncio.gather(
-        fetch(url, query=asked, trusted=[url]), asyncio.sleep(1 / options.requests_per_second)
-    )
-    return fetched.json()
+def _look_up(query: dict[str, str], options: Places, context: Context) -> list[dict[str, Any]]:
+    return context.nominatim(query | {"accept-language": context.language}, options.url, options.requests_per_second)
 
 
 def _point(place: dict[str, Any]) -> tuple[float, float]:

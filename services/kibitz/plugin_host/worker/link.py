@@ -2,11 +2,22 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from kibitz.plugin_host.wire import MAX_FILES, MAX_FILES_BYTES, Answer, Line, Note, Question, Reply, Request, Scene
+from kibitz.plugin_host.wire import (
+    MAX_FILES,
+    MAX_FILES_BYTES,
+    Answer,
+    Line,
+    Note,
+    PlaceSearch,
+    Question,
+    Reply,
+    Request,
+    Scene,
+)
 from kibitz.shared.plugins import Context, Excerpt, ToolError, Upload
 
 Kind = TypeVar("Kind", bound=Line)
@@ -75,6 +86,12 @@ class _Context(Context):
     def consult(self, question: str, uploads: Sequence[Upload] = ()) -> list[Excerpt]:
         ids = [upload.id for upload in uploads]
         return self._link.ask(Question(about="documents", text=question, upload_ids=ids)).excerpts
+
+    def nominatim(
+        self, query: Mapping[str, str], url: str = "", requests_per_second: float = 1
+    ) -> list[dict[str, Any]]:
+        search = PlaceSearch(query=dict(query), url=url, requests_per_second=requests_per_second)
+        return self._link.ask(Question(about="places", search=search)).places
 
     def attach(self, name: str, content: bytes) -> None:
         self._link.attach(name, content)

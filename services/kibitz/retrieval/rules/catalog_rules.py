@@ -1,6 +1,7 @@
 """The rules of one catalog version, as the retrieval service uses them."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueSta
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision
 from kibitz.retrieval.rules.comparisons import bound_for
 from kibitz.retrieval.rules.history import History
+from kibitz.retrieval.rules.location.geocoding import Result, run_with_geocoder
 from kibitz.retrieval.rules.numbers.merger import merged_bounds
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.retrieval.rules.selection import Selection, select
@@ -18,15 +20,23 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, Mask
+from kibitz.shared.geocoding import Geocoding
 from kibitz.shared.workers.turn_steps import run_step
 
 __all__ = ["CatalogRules", "Selection"]
 
 
 class CatalogRules:
-    """Building it blocks. Its methods work on a thread, for a geocoder or an extension may take its time."""
+    """Building it blocks. Its methods work on a thread, for an extension may take its time."""
 
-    def __init__(self, agent: Agent, items: Sequence[CatalogItem], derived: Derived = NOTHING_KEPT) -> None:
+    def __init__(
+        self,
+        agent: Agent,
+        items: Sequence[CatalogItem],
+        derived: Derived = NOTHING_KEPT,
+        geocoding: Geocoding | None = None,
+    ) -> None:
+        self._geocoding = geocoding
         self._items = items
         catalog = Catalog(agent.catalog or CatalogSpec(), items, agent.language)
         self._rulebook = Rulebook(catalog, derived)
@@ -34,18 +44,23 @@ class CatalogRules:
         self.measured_field = self._rulebook.measured_field
         self._history = History(catalog)
 
+    async def run(self, step: Callable[[], Result]) -> Result:
+        """For any step that applies the rules, since they may need the geocoder."""
+        spec = self._rulebook.catalog.spec.geocoder
+        return await (run_with_geocoder(step, spec, self._geocoding) if spec else run_step(step))
+
     async def select(self, state: DialogueState, only_new: bool, reach: Mask | None = None) -> Selection:
         offerable = self._history.offerable(state, only_new)
-        return await run_step(select, self._rulebook, state.constraints, offerable, reach)
+        return await self.run(partial(select, self._rulebook, state.constraints, offerable, reach))
 
     async def shortfall(self, state: DialogueState, only_new: bool) -> Shortfall:
-        return await run_step(self._shortfall, state, only_new)
+        return await self.run(partial(self._shortfall, state, only_new))
 
     async def assess(self, request: AssessRequest) -> AssessResult:
-        return await run_step(self._assess, request)
+        return await self.run(partial(self._assess, request))
 
     def in_stock(self, constraints: Sequence[Constraint]) -> Selection:
-        """Whatever the conversation has done with the items. It blocks."""
+        """Whatever the conversation has done with the items. It blocks, and belongs inside `run`."""
         return select(self._rulebook, constraints, self._history.available(DialogueState()))
 
     def sort_keys(self, order: Comparison, selection: Selection) -> NDArray[np.float64] | None:

@@ -1,8 +1,9 @@
 """What a plugin knows about the person, and what it can ask of Kibitz."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,12 @@ class Context(ABC):
     @abstractmethod
     def consult(self, question: str, uploads: Sequence[Upload] = ()) -> list[Excerpt]:
         """The passages that bear on the question, from the uploads or else from the agent's documents."""
+
+    @abstractmethod
+    def nominatim(
+        self, query: Mapping[str, str], url: str = "", requests_per_second: float = 1
+    ) -> list[dict[str, Any]]:
+        """What a Nominatim search finds, through the deployment's queue and cache. With no `url`, OpenStreetMap's."""
 
     @abstractmethod
     def attach(self, name: str, content: bytes) -> None:

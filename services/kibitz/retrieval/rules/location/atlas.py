@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kibitz.retrieval.rules.columns import column
-from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError, Geocoding
+from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError, geocoded
 from kibitz.retrieval.rules.location.geometry import Coordinates, Point, meeting_point, middle
 from kibitz.retrieval.rules.location.reading import Reading, read_place
 from kibitz.retrieval.rules.words.index import PhraseIndex
@@ -41,8 +41,7 @@ class Atlas:
         self.in_no_area = ~self.members_of(self.gazetteer.names("area"))
         self._landmarks = PhraseIndex(([item.name] for item in items), catalog.language)
         self._addresses = PhraseIndex((entries(value) for value in column(items, roles.address)), catalog.language)
-        geocoder = catalog.spec.geocoder
-        self._geocoding = Geocoding(geocoder) if geocoder and self.coordinates.known.any() else None
+        self._has_geocoder = bool(catalog.spec.geocoder and self.coordinates.known.any())
 
     def read(self, values: Sequence[str]) -> Reading:
         return read_place(", ".join(values), self.gazetteer, self._catalog.spec.region, self._catalog.language)
@@ -135,10 +134,10 @@ class Atlas:
 
     def _looked_up(self, reading: Reading, district: Mask | None) -> Place | None:
         region = self._catalog.spec.region
-        if self._geocoding is None or reading.is_plain:
+        if not self._has_geocoder or reading.is_plain:
             return None
         query = reading.text if fold(region) in fold(reading.text) else f"{reading.text}, {region}"
-        point = self._geocoding.find(fold(query))
+        point = geocoded(fold(query))
         if point is None:
             return None
         near = self.coordinates.distances((point,)) <= REACH_KM

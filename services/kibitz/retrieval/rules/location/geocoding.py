@@ -1,77 +1,82 @@
 """Looks up places that the catalog's own addresses do not show."""
 
-import logging
 import os
-import threading
 import time
 from collections.abc import Callable
-from functools import lru_cache
-from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Literal, TypeVar
+
+from pydantic import AliasPath, BaseModel, Field
 
 from kibitz.retrieval.rules.location.geometry import Point
 from kibitz.shared.agents.agent import Geocoder
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.geocoding import Geocoding, Lookup, nominatim_search
+from kibitz.shared.workers.turn_steps import run_step
 
-if TYPE_CHECKING:
-    from geopy.geocoders import GoogleV3, Nominatim
+Result = TypeVar("Result")
 
+_GOOGLE = "https://maps.googleapis.com"
 _TIMEOUT_SECONDS = 3
-_LONGEST_WAIT_SECONDS = 3
-_REST_AFTER_FAILURE_SECONDS = 30
-_log = logging.getLogger(__name__)
+_SECONDS_FOR_A_STEP = 5
+
+_answers: ContextVar[dict[str, Point | Literal["unavailable"] | None]] = ContextVar("answers")
 
 
 class GeocoderUnavailableError(Exception):
     pass
 
 
-class Geocoding:
-    """Blocks, so it runs on a worker thread. Answers are cached, "not found" too; failures are not."""
+class _NotAskedError(Exception):
+    def __init__(self, query: str) -> None:
+        self.query = query
 
-    def __init__(
-        self,
-        spec: Geocoder,
-        clock: Callable[[], float] = time.monotonic,
-        sleep: Callable[[float], None] = time.sleep,
-    ) -> None:
-        self._spec = spec
-        self._clock = clock
-        self._sleep = sleep
-        self._lock = threading.Lock()
-        self._next_slot = -float("inf")
-        self.find = lru_cache(maxsize=10_000)(self._find)
 
-    def _find(self, query: str) -> Point | None:
-        from geopy.exc import GeopyError  # Slow to import, and few agents have a geocoder.
+def geocoded(query: str) -> Point | None:
+    """Only within `run_with_geocoder`."""
+    if query not in _answers.get():
+        raise _NotAskedError(query)
+    if isinstance(answer := _answers.get()[query], str):
+        raise GeocoderUnavailableError
+    return answer
 
-        self._wait_for_slot()
+
+async def run_with_geocoder(step: Callable[[], Result], spec: Geocoder, geocoding: Geocoding | None) -> Result:
+    """A step that needs a place is left, and run again with it. To wait on its thread would hold up others' turns."""
+    _answers.set({})
+    answers, ask = _answers.get(), _ask_google if spec.provider == "google" else _ask_nominatim
+    give_up_at = time.monotonic() + _SECONDS_FOR_A_STEP
+    while True:
         try:
-            found = self._client().geocode(query)
-        except (GeopyError, LookupError, ValueError, TypeError, AttributeError) as error:
-            # The last four come from a reply of another shape. The message is left out, for it may hold the key.
-            _log.warning("The geocoder %s failed: %s", self._spec.provider, type(error).__name__)
-            with self._lock:
-                self._next_slot = self._clock() + _REST_AFTER_FAILURE_SECONDS
-            raise GeocoderUnavailableError from None
-        return (found.latitude, found.longitude) if found else None
+            return await run_step(step)
+        except _NotAskedError as missing:
+            query = missing.query
+        answers[query] = "unavailable"
+        if geocoding and (len(answers) == 1 or time.monotonic() < give_up_at):
+            with suppress(KibitzError):
+                answers[query] = await ask(geocoding, spec, query)
 
-    def _wait_for_slot(self) -> None:
-        with self._lock:
-            now = self._clock()
-            slot = max(now, self._next_slot)
-            if slot - now > _LONGEST_WAIT_SECONDS:
-                raise GeocoderUnavailableError
-            self._next_slot = slot + 1 / self._spec.requests_per_second
-        self._sleep(slot - now)
 
-    def _client(self) -> "GoogleV3 | Nominatim":
-        from geopy.adapters import URLLibAdapter
-        from geopy.geocoders import GoogleV3, Nominatim
+async def _ask_nominatim(geocoding: Geocoding, spec: Geocoder, query: str) -> Point | None:
+    lookup = nominatim_search(spec.url, {"q": query, "limit": "1"}, spec.requests_per_second)
+    places = await geocoding.look_up(lookup, _TIMEOUT_SECONDS)
+    return (float(places[0]["lat"]), float(places[0]["lon"])) if places else None
 
-        options = {"user_agent": "kibitz", "timeout": _TIMEOUT_SECONDS, "adapter_factory": URLLibAdapter}
-        if self._spec.url:
-            url = urlsplit(self._spec.url)
-            options |= {"scheme": url.scheme, "domain": url.netloc + url.path.rstrip("/")}
-        if self._spec.provider == "google":
-            return GoogleV3(api_key=os.environ.get(self._spec.api_key_variable), **options)
-        return Nominatim(**options)
+
+class _GooglePlace(BaseModel):
+    lat: float = Field(validation_alias=AliasPath("geometry", "location", "lat"))
+    lng: float = Field(validation_alias=AliasPath("geometry", "location", "lng"))
+
+
+class _GoogleAnswer(BaseModel):
+    status: Literal["OK", "ZERO_RESULTS"]
+    results: list[_GooglePlace]
+
+
+async def _ask_google(geocoding: Geocoding, spec: Geocoder, query: str) -> Point | None:
+    url = (spec.url or _GOOGLE).rstrip("/") + "/maps/api/geocode/json"
+    asked = {"address": query, "key": os.environ.get(spec.api_key_variable, "")}
+    lookup = Lookup(url, asked, spec.requests_per_second, _GoogleAnswer.model_validate)
+    places = _GoogleAnswer.model_validate(await geocoding.look_up(lookup, _TIMEOUT_SECONDS)).results
+    return (places[0].lat, places[0].lng) if places else None

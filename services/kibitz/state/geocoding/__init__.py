@@ -1,0 +1,1 @@
+"""The queue and the cache that every use of a geocoder goes through."""
