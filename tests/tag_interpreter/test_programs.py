@@ -162,6 +162,13 @@ async def test_a_notebook_runs_fences_keeps_variables_and_reads_uploads(bench):
     assert "NameError" in blocks(elsewhere, "output")[0].text
 
 
+@pytest.mark.parametrize("ending", ["\n```", "\n```\n", ""])
+async def test_what_follows_a_cell_that_prints_nothing_starts_a_line(bench, ending):
+    await bench.start_with_sandbox(notebook=True)
+    result = await bench.say("Keep 5", f"```python\nx = 5{ending}", "It is kept.")
+    assert result.text == "```python\nx = 5\n```\nIt is kept."
+
+
 async def test_with_skip_function_result_the_first_run_that_works_ends_the_reply(bench):
     await bench.start_with_sandbox(notebook=True, skip_function_result=True, result_form="It gives {result}.")
     result = await bench.say("6 * 7?", "```python\n1 / 0\n```\n", "```python\n6 * 7\n```\n")

@@ -9,6 +9,7 @@ from kibitz.shared.markup.parser import Text
 # Dropping a tag can join the halves of another, as in `<ll<llmi:x>mi:code>`.
 _JOINED_TAG = re.compile(r"(?<=<llmi):|(?<=</llmi):", re.IGNORECASE)
 _TAIL_CHARACTERS = len("</llmi")
+_FENCES = ("```", "~~~")
 
 
 class Gap(IntEnum):
@@ -60,6 +61,9 @@ class Page:
         if not words:
             self._blank += mark.text
             return ""
+        if self._gap is not None and (self._tail.endswith(_FENCES) or words.startswith(_FENCES)):
+            # A fence that shares its line neither opens nor closes a block.
+            self._gap = max(self._gap, Gap.LINE)
         before, _, after = mark.text.partition(words)
         space, self._blank, self._gap = self._space(self._blank + before), after, None
         if self._heading:

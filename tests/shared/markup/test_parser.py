@@ -86,6 +86,13 @@ def test_no_tag_is_shown_outside_a_fence(text):
     assert not re.search("</?llmi:", shown, re.IGNORECASE)
 
 
+@pytest.mark.parametrize("block", ["```\nx\n```", "~~~~\nx\n~~~~"])
+@pytest.mark.parametrize("gap", [Gap.NONE, Gap.WORD])
+def test_a_fence_that_a_tag_gave_has_its_lines_to_itself(block, gap):
+    marks = [Text("See "), gap, Text(block), gap, Text(" and"), gap, Text(" so on")]
+    assert "".join(map(Page().add, marks)) == f"See\n{block}\nand so on"
+
+
 @settings(max_examples=100)
 @given(streams)
 def test_escaped_text_holds_no_tag(text):
