@@ -1,7 +1,11 @@
 import asyncio
 import base64
 import json
+import os
+import sys
 import threading
+import time
+from itertools import pairwise
 
 import pytest
 
@@ -14,6 +18,24 @@ from tests.support.web_server import Page, WebServer, redirect
 pytestmark = pytest.mark.slow
 
 PNG = b"\x89PNG\r\n\x1a\n and pixels"
+ANOTHER_REPLICA = """
+import asyncio, sys
+from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
+from kibitz.shared.geocoding import Geocoding, nominatim_search
+from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.settings import Settings
+from kibitz.state.geocoding.service import start
+
+async def main():
+    async with Host.open(Settings()) as host, Runtime("state", host) as runtime:
+        await start(runtime)
+        input("ready\\n")
+        for place in ("the mill", "the square"):
+            search = nominatim_search(sys.argv[1], {"q": place, "limit": "1", "accept-language": "en"}, 1)
+            print((await Geocoding(runtime.client(GeocodingClient)).look_up(search, 30))[0]["display_name"])
+
+asyncio.run(main())
+"""
 
 
 async def test_search_with_searxng(workshop):
@@ -83,6 +105,27 @@ async def test_places_are_within_the_distance_and_nearest_first(workshop):
     assert [(each["name"], each["kilometres"]) for each in found["places"]] == [("Nearest", 0.11), ("Near", 1.11)]
 
 
+async def test_places_share_their_pace_and_cache_with_another_process(workshop):
+    site, arrivals = workshop.site, []
+    square = {"display_name": "Square", "lat": "50", "lon": "10"}
+    site.pages["/search"] = lambda _: arrivals.append(time.monotonic()) or [square]
+    await workshop.agent(plugins={"places": {"url": site.url}})
+    pipe, environment = (
+        asyncio.subprocess.PIPE,
+        {**os.environ, "KIBITZ_DATA_DIR": str(workshop.runtime.settings.data_dir)},
+    )
+    other = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", ANOTHER_REPLICA, site.url, stdin=pipe, stdout=pipe, env=environment
+    )
+    await asyncio.gather(other.stdout.readline(), workshop.host.list_switches(workshop.visitor()))
+    arguments = {"what": "pharmacy", "near": "the square"}
+    (printed, _), result = await asyncio.gather(other.communicate(b"\n"), workshop.call("places_nearby", arguments))
+    assert (printed.split(), json.loads(result.text)["near"]) == ([b"Square"] * 2, "Square")
+    assert sorted(visit.query["q"] for visit in site.visits) == ["pharmacy", "the mill", "the square"]
+    # A busy machine can hold up one request on its way.
+    assert min(later - earlier for earlier, later in pairwise(arrivals)) > 0.5
+
+
 async def test_an_image_is_given_to_the_person_and_a_stranger_gets_no_key(workshop, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "hush-hush")
     site = workshop.site
@@ -92,8 +135,26 @@ async def test_an_image_is_given_to_the_person_and_a_stranger_gets_no_key(worksh
         site.pages["/v1/images/generations"] = {"data": [image]}
         (file,) = (await workshop.use("make_image", prompt="A heron")).files
         assert (file.media_type, await workshop.content(file)) == ("image/png", PNG)
-    assert site.visits[0].json["prompt"] == "A heron"
+    assert site.visits[0].json == {"prompt": "A heron", "model": "gpt-image-2.6-flare"}
     assert "Authorization" not in site.visits[0].headers
+
+
+async def test_a_refused_image_names_the_reason_and_the_setting(workshop, monkeypatch):
+    monkeypatch.setenv("IMAGES_KEY", "hush-hush")
+    options = {"url": workshop.site.url, "api_key_variable": "IMAGES_KEY", "size": "9x9", "quality": "max"}
+    await workshop.agent(plugins={"make_image": options})
+    for status, error, advice in [
+        (404, {"message": "It is shut down.", "code": "model_not_found"}, "`model` (now gpt-image-2.6-flare)"),
+        (400, {"message": "Not for this model and quality.", "param": "size"}, "`size` (now 9x9)"),
+        (400, {"message": "Unknown quality."}, "`quality` (now max)"),
+        (401, {"message": "Wrong key for this model."}, "the key in IMAGES_KEY"),
+        (404, {"message": "No such page."}, "set `url`"),
+        (400, {"message": "The model will not draw that.", "code": "moderation_blocked"}, ""),
+    ]:
+        workshop.site.pages["/images/generations"] = Page({"error": error}, status)
+        reason, _, given = (await workshop.call("make_image", {"prompt": "A heron"})).text.partition("\n")
+        assert reason == f"The image server answered {status}: {error['message']}"
+        assert advice in given if advice else not given
 
 
 async def test_an_image_counts_as_a_model_call_and_stops_at_the_cap(workshop):

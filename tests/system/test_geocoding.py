@@ -10,7 +10,7 @@ from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer, calling
 from tests.support.web_server import WebServer
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.long
 
 ITEMS = "id,name,address,city,latitude,longitude\n1,Copper Kettle,5 Dunmore Road,Marlow,45,10\n"
 

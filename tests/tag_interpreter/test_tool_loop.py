@@ -5,7 +5,7 @@ from contextlib import aclosing
 import pytest
 
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.state_pb2 import ClaimRequest, ReleaseRequest
+from kibitz.contracts.v1.state_pb2 import ClaimRequest, PutFileRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
@@ -129,9 +129,24 @@ async def test_a_failing_model_fails_the_turn(bench):
         await bench.say("Hello", Error(400))
 
 
+async def photos(bench, *contents):
+    state, room = bench.runtime.client(StateClient), bench.message("Hello").room
+    requests = [PutFileRequest(room=room, user="ann", name="photo.png", content=each) for each in contents]
+    files = [await state.put_file(request) for request in requests]
+    return ToolResult(text="paid", files=files, image_ids=[file.id for file in files])
+
+
+async def test_a_reply_is_shown_only_so_many_images(bench):
+    await bench.start(has_tools=True, settings={"model": "gpt-4o"})
+    bench.plugins.tools = {"look": await photos(bench, *(bytes([number]) for number in range(7)))}
+    await bench.say("Look", *[calling(("look", {}))] * 3, "Seen.")
+    sent = str(bench.model.requests[-1].messages)
+    assert (sent.count("data:image/png"), sent.count("You are not shown")) == (16, 1)
+
+
 async def test_a_resumed_turn_repeats_no_step(bench):
-    await bench.start(has_tools=True, services=[], tags=["database"])
-    bench.plugins.tools = {"pay": "paid"}
+    await bench.start(has_tools=True, services=[], tags=["database"], settings={"model": "gpt-4o"})
+    bench.plugins.tools = {"pay": await photos(bench, b"receipt")}
     state, interpreter = bench.runtime.client(StateClient), bench.runtime.client(TagInterpreterClient)
     turn = await state.submit(bench.message("Pay"))
 
@@ -158,4 +173,5 @@ async def test_a_resumed_turn_repeats_no_step(bench):
     first, second = await attempt(until="Lost"), await attempt(until="Done.")
     assert second == first.replace("Lost", "Done.")
     assert (len(bench.plugins.calls), bench.plugins.opened, len(bench.model.requests)) == (1, 1, 4)
+    assert "data:image/png;base64,cmVjZWlwdA==" in str(bench.model.requests[-1].messages)
     assert bench.model.requests[3].messages == bench.model.requests[2].messages

@@ -1,7 +1,6 @@
 """Runs one call, and makes its result fit for a model."""
 
 import json
-import mimetypes
 from contextlib import nullcontext
 from typing import Any
 
@@ -14,6 +13,7 @@ from kibitz.plugin_host.actions import handover, run_action
 from kibitz.plugin_host.arguments import checked_arguments
 from kibitz.plugin_host.audience import Audience
 from kibitz.plugin_host.desk import Desk
+from kibitz.plugin_host.images import image_format
 from kibitz.plugin_host.inventory import Item
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
@@ -55,13 +55,15 @@ class Calls:
         reply = await self._reply(audience, item, arguments)
         if reply.failed:
             raise ToolError(reply.text)
-        toolkit, text = audience.inventory.toolkit, self._fit(reply.text)
-        files = list(reply.files.items())[:MAX_FILES]
-        return ToolResult(
-            text=toolkit.formed(text),
-            files=[await self._stored(request.context, name, content) for name, content in files],
-            is_reply=toolkit.skip_function_result,
-        )
+        toolkit, parts = audience.inventory.toolkit, list(filter(None, [reply.text, reply.data]))
+        # A result that is itself the reply is for a person, who wants the text alone.
+        text = self._fit("\n".join(parts[:1] if toolkit.skip_function_result else parts))
+        result = ToolResult(text=toolkit.formed(text), is_reply=toolkit.skip_function_result)
+        for name, content in list(reply.files.items())[:MAX_FILES]:
+            result.files.append(file := await self._stored(request.context, name, content))
+            if reply.shows_images and image_format(content):
+                result.image_ids.append(file.id)
+        return result
 
     async def _reply(self, audience: Audience, item: Item, arguments: dict[str, Any]) -> Reply:
         seconds = audience.inventory.toolkit.seconds
@@ -87,7 +89,7 @@ class Calls:
             lease=context.lease,
             user=context.message.user,
             name=self._fit(name),
-            media_type=mimetypes.guess_type(name)[0] or "",
+            media_type=f"image/{kind}" if (kind := image_format(content)) else "",
             content=self._secrets.hide_in_file(content),
         )
         return await self._runtime.client(StateClient).put_file(request)

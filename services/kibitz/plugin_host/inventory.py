@@ -58,7 +58,7 @@ class Inventory:
         self.items.setdefault(name, Item(name, entry, action, pool))
 
 
-async def take_inventory(agent: Agent, pools: Pools, *, with_mcp: bool = True) -> Inventory:
+async def take_inventory(agent: Agent, pools: Pools, *, with_mcp: bool = True, relist: bool = False) -> Inventory:
     """A module is not started until it is called, since the manifest says what it offers."""
     toolkit = agent.tools or Toolkit()
     inventory = Inventory(toolkit)
@@ -75,7 +75,8 @@ async def take_inventory(agent: Agent, pools: Pools, *, with_mcp: bool = True) -
         for name, server in toolkit.mcp.items()
         if with_mcp
     ]
-    for source, entries in zip(sources, await asyncio.gather(*map(_entries, sources)), strict=True):
+    listed = await asyncio.gather(*(_entries(source, relist=relist) for source in sources))
+    for source, entries in zip(sources, listed, strict=True):
         if isinstance(entries, ToolError):
             inventory.notices.append(str(entries))
             continue
@@ -83,13 +84,15 @@ async def take_inventory(agent: Agent, pools: Pools, *, with_mcp: bool = True) -
             inventory.add(entry, source)
     if not inventory.notices and (with_mcp or not toolkit.mcp):
         _check_roles(inventory)
+    inventory.notices += [source.notice for source in sources if source.notice]
     if len(inventory.items) > MAX_TOOLS:
         inventory.notices.append(f"There are {len(inventory.items)} tools, and only the first {MAX_TOOLS} are offered.")
         inventory.items = dict(list(inventory.items.items())[:MAX_TOOLS])
     return inventory
 
 
-async def _entries(pool: Pool) -> list[Entry] | ToolError:
+async def _entries(pool: Pool, *, relist: bool) -> list[Entry] | ToolError:
+    await pool.refresh(always=relist)
     try:
         return await pool.entries()
     except ToolError as error:

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
+import time
 from contextlib import AsyncExitStack, suppress
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
 from kibitz.plugin_host.process import Answerer, Process
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.wire import Answer, Entry, Question, Reply, Request, Start
+from kibitz.plugin_host.wire import LISTING_SECONDS, Answer, Entry, Question, Relist, Reply, Request, Start
 from kibitz.shared.agents.tools import McpServer
 from kibitz.shared.bus.deadline import deadline
 from kibitz.shared.errors import KibitzError
@@ -21,6 +22,8 @@ log = logging.getLogger(__name__)
 START_SECONDS = 60
 WAIT_SECONDS = 120
 RETRY_SECONDS = 10
+RELIST_SECONDS = 60
+RELIST_PATIENCE_SECONDS = 2
 IDLE_SECONDS = 3600
 MAX_WORKERS = 4
 _LOGGED_CHARACTERS = 2000
@@ -44,6 +47,11 @@ class Pool:
         self._describing: asyncio.Task[None] | None = None
         self._failure = ""
         self._failed_at = 0.0
+        self._listed_at = 0.0
+        self._relisting: asyncio.Task[None] | None = None
+        self._patient_until = 0.0
+        self.notice = ""
+        """Why the list of an MCP server's tools may be out of date."""
 
     async def entries(self) -> list[Entry]:
         """Only the first attempt to start is waited for, so that a broken plugin does not slow every turn."""
@@ -56,6 +64,20 @@ class Pool:
         if self._entries is None:
             raise ToolError(self._failure)
         return self._entries
+
+    async def refresh(self, *, always: bool) -> None:
+        """Catches up with an MCP server's tools. One that is busy, slow or down keeps its last list meanwhile."""
+        if not (self._start.server and self._entries is not None):
+            return
+        now = self._runtime.clock()
+        if self._relisting is None or self._relisting.done():
+            due_at = self._failed_at + RETRY_SECONDS if self.notice else self._listed_at + RELIST_SECONDS
+            is_due, is_ready = always or now > due_at, bool(self._idle and not self.notice)
+            if not (is_due or is_ready):
+                return
+            self._relisting = self._runtime.spawn(self._relist(Relist(always=is_due)))
+            self._patient_until = time.monotonic() + (RELIST_PATIENCE_SECONDS if always or is_ready else 0)
+        await asyncio.wait([self._relisting], timeout=max(self._patient_until - time.monotonic(), 0))
 
     async def ask(self, request: Request, seconds: float, answer: Answerer) -> Reply:
         await self.entries()
@@ -84,6 +106,18 @@ class Pool:
         if not has_state and not (self._start.server and self._start.server.command):
             self._slots, self._share_size = asyncio.Semaphore(MAX_WORKERS), MAX_WORKERS // 2
 
+    async def _relist(self, request: Relist) -> None:
+        try:
+            async with self._slots:
+                process = await self._free_process()
+                reply = await self._exchange(process, request, 2 * LISTING_SECONDS, _not_yet)
+                self._idle.append(process)
+            if reply.failed:
+                raise ToolError(f"“{self.name}” did not list its tools. {reply.text}")
+        except KibitzError as error:
+            self.notice, self._failed_at = self._secrets.hide(str(error))[:_LOGGED_CHARACTERS], self._runtime.clock()
+            log.warning("%s", self.notice)
+
     async def _free_process(self) -> Process:
         while self._idle:
             if (process := self._idle.pop()).is_alive:
@@ -103,7 +137,6 @@ class Pool:
                 raise ToolError(reply.text)
         except (KibitzError, OSError) as error:
             raise ToolError(f"“{self.name}” did not start. {error}") from error
-        self._entries = reply.entries
         return process
 
     def _with_secret(self, server: McpServer) -> McpServer:
@@ -111,7 +144,9 @@ class Pool:
         headers = {name: fill(value, lambda _: key) for name, value in server.headers.items()}
         return server.model_copy(update={"url": fill(server.url, lambda _: quote(key, safe="")), "headers": headers})
 
-    async def _exchange(self, process: Process, request: Start | Request, seconds: float, answer: Answerer) -> Reply:
+    async def _exchange(
+        self, process: Process, request: Start | Request | Relist, seconds: float, answer: Answerer
+    ) -> Reply:
         try:
             async with deadline(seconds, "The tool"):
                 reply = await process.exchange(request, answer)
@@ -123,6 +158,8 @@ class Pool:
                 # Once it has started, what it prints may be a person's words.
                 level = logging.INFO if isinstance(request, Start) else logging.DEBUG
                 log.log(level, "%s printed: %s", self.name, output)
+        if reply.entries is not None:
+            self._entries, self._listed_at, self.notice = reply.entries, self._runtime.clock(), ""
         if reply.traceback:
             log.warning("%s failed:\n%s", self.name, self._secrets.hide(reply.traceback)[-_LOGGED_CHARACTERS:])
         return reply

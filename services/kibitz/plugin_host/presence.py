@@ -43,9 +43,10 @@ class Presence:
         self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._no_plugins_until = 0.0
 
-    async def audience(self, ref: AgentRef, scene: Scene, *, with_mcp: bool = False) -> Audience:
+    async def audience(self, ref: AgentRef, scene: Scene, *, with_mcp: bool = False, relist: bool = False) -> Audience:
         agent = await self._runtime.agents.get(ref)
-        return Audience(self._desk, ref, agent, await take_inventory(agent, self._pools, with_mcp=with_mcp), scene)
+        inventory = await take_inventory(agent, self._pools, with_mcp=with_mcp, relist=relist)
+        return Audience(self._desk, ref, agent, inventory, scene)
 
     def notice_new_agent(self, _: object) -> None:
         self._no_plugins_until = 0

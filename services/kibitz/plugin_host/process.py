@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from kibitz.plugin_host.wire import MAX_LINE_BYTES, Answer, Question, Reply, Request, Start
+from kibitz.plugin_host.wire import MAX_LINE_BYTES, Answer, Question, Relist, Reply, Request, Start
 from kibitz.shared.plugins import ToolError
 from kibitz.shared.tasks import cancel
 
@@ -58,8 +58,8 @@ class Process:
         output, self._output = self._output, b""
         return output.decode(errors="replace")
 
-    async def exchange(self, request: Start | Request, answer: Answerer) -> Reply:
-        outgoing: Start | Request | Answer = request
+    async def exchange(self, request: Start | Request | Relist, answer: Answerer) -> Reply:
+        outgoing: Start | Request | Relist | Answer = request
         try:
             for _ in range(MAX_QUESTIONS):
                 self._requests.write(outgoing.model_dump_json().encode() + b"\n")

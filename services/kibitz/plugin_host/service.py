@@ -57,7 +57,11 @@ class PluginHostService(PluginHostServicer):
         )
 
     async def call_tool(self, request: contract.CallToolRequest) -> contract.ToolResult:
-        return await self._calls.run(await self._in_turn(request.context), request)
+        audience = await self._in_turn(request.context)
+        if request.name not in audience.inventory.items:
+            # The replica that opened the turn may have a newer list.
+            audience = await self._in_turn(request.context, relist=True)
+        return await self._calls.run(audience, request)
 
     async def list_switches(self, request: contract.Visitor) -> contract.SwitchList:
         return switch_list(await self._visited(request))
@@ -76,8 +80,9 @@ class PluginHostService(PluginHostServicer):
         await self._presence.announce(request)
         return Empty()
 
-    async def _in_turn(self, context: TurnContext) -> Audience:
-        return await self._presence.audience(context.agent, await scene_in_turn(self._runtime, context), with_mcp=True)
+    async def _in_turn(self, context: TurnContext, *, relist: bool = False) -> Audience:
+        scene = await scene_in_turn(self._runtime, context)
+        return await self._presence.audience(context.agent, scene, with_mcp=True, relist=relist)
 
     async def _visited(self, visitor: contract.Visitor) -> Audience:
         return await self._presence.audience(visitor.agent, await visitor_scene(self._runtime, visitor), with_mcp=True)

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from kibitz.shared.agents.tools import McpServer, PluginSpec
 from kibitz.shared.plugins import Excerpt, Upload
@@ -12,6 +12,7 @@ MAX_LINE_BYTES = 32 * 2**20
 MAX_RESULT_CHARACTERS = 50_000
 MAX_FILES = 8
 MAX_FILES_BYTES = 20 * 2**20
+LISTING_SECONDS = 20
 
 
 class Line(BaseModel):
@@ -63,6 +64,16 @@ class Request(Line):
     arguments: dict[str, Any] = {}
 
 
+class Relist(Line):
+    """Asks for an MCP server's tools again."""
+
+    always: bool
+    """Otherwise only if there is a sign that they have changed."""
+
+
+Task = RootModel[Request | Relist]
+
+
 class Note(Line):
     """It names its person, because a plugin may keep a callback and use it during someone else's event."""
 
@@ -75,14 +86,18 @@ class Note(Line):
 
 class Reply(Line):
     text: str = ""
+    data: str = ""
+    """JSON that says more than the text."""
     failed: bool = False
     traceback: str = ""
     files: dict[str, bytes] = {}
+    shows_images: bool = False
+    """The images among the files are for the model too."""
     notes: list[Note] = []
     settings: dict[str, str] = {}
     """To change for the request's person."""
-    entries: list[Entry] = []
-    """In the reply to `Start`."""
+    entries: list[Entry] | None = None
+    """In the reply to `Start`, and to a `Relist` that asked the server."""
 
 
 class PlaceSearch(Line):

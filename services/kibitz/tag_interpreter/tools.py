@@ -12,6 +12,7 @@ from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model.messages import Message, Tool, ToolCall
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
+from kibitz.tag_interpreter.images import ToolImages
 from kibitz.tag_interpreter.search import SEARCH_TOOL, CatalogSearch
 from kibitz.tag_interpreter.tags import notebook
 from kibitz.tag_interpreter.turn import Turn
@@ -47,6 +48,7 @@ class Tools:
         self.offered += [SEARCH_TOOL] if self._search else []
         self._desk = desk
         self._turn = desk.turn
+        self._images = ToolImages(desk.turn)
 
     def choice(self, step: int) -> str | None:
         """A call that were forced at every step would never let the model answer."""
@@ -79,10 +81,12 @@ class Tools:
             draft.add(ReplyPiece(handover=handover))
         if handover or any(result.is_reply for result in results):
             return None
-        return [
-            Message("tool", self._turn.for_model(_worded(result), among=len(calls)), tool_call_id=call.id)
-            for call, result in zip(calls, results, strict=True)
-        ]
+        return [await self._message(call, result, len(calls)) for call, result in zip(calls, results, strict=True)]
+
+    async def _message(self, call: ToolCall, result: ToolResult, among: int) -> Message:
+        images, remark = await self._images.of(result, among)
+        text = self._turn.for_model(_worded(result) + remark, among)
+        return Message("tool", text, tool_call_id=call.id, images=images)
 
     async def _result(self, index: int, call: ToolCall) -> ToolResult:
         if index >= MAX_CALLS_IN_A_STEP:

@@ -40,7 +40,7 @@ class CallToolRequest(_message.Message):
     def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., name: _Optional[str] = ..., arguments_json: _Optional[str] = ...) -> None: ...
 
 class ToolResult(_message.Message):
-    __slots__ = ("text", "failed", "files", "handover", "is_reply", "notes")
+    __slots__ = ("text", "failed", "files", "handover", "is_reply", "notes", "image_ids")
     class NotesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -54,13 +54,15 @@ class ToolResult(_message.Message):
     HANDOVER_FIELD_NUMBER: _ClassVar[int]
     IS_REPLY_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    IMAGE_IDS_FIELD_NUMBER: _ClassVar[int]
     text: str
     failed: bool
     files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
     handover: _turn_pb2.Handover
     is_reply: bool
     notes: _containers.ScalarMap[str, str]
-    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[_turn_pb2.Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ..., notes: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    image_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[_turn_pb2.Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ..., notes: _Optional[_Mapping[str, str]] = ..., image_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Visitor(_message.Message):
     __slots__ = ("agent", "user", "roles")

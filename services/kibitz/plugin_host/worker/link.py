@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from pydantic import BaseModel
+
 from kibitz.plugin_host.wire import (
     MAX_FILES,
     MAX_FILES_BYTES,
     Answer,
-    Line,
     Note,
     PlaceSearch,
     Question,
@@ -20,7 +21,7 @@ from kibitz.plugin_host.wire import (
 )
 from kibitz.shared.plugins import Context, Excerpt, ToolError, Upload
 
-Kind = TypeVar("Kind", bound=Line)
+Kind = TypeVar("Kind", bound=BaseModel)
 
 
 class Link:

@@ -8,12 +8,12 @@ from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Protocol
 
-from kibitz.plugin_host.wire import Entry, Request, Start
+from kibitz.plugin_host.wire import Entry, Reply, Request, Start
 from kibitz.plugin_host.worker.base_tools import serve_base_tools
 from kibitz.plugin_host.worker.link import Link
-from kibitz.plugin_host.worker.running import Served, finished
+from kibitz.plugin_host.worker.running import Served, as_text, finished
 from kibitz.plugin_host.worker.typed_tools import serve_functions
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import ToolError
@@ -23,22 +23,44 @@ _PACKAGE = "kibitz_plugin"
 _NOT_IMPORTED = ("test_*", "*_test.py", "tests/*", "conftest.py", "setup.py", "__main__.py")
 
 
-def load(start: Start, link: Link) -> dict[str, Served]:
+class Tools(Protocol):
+    def entries(self) -> list[Entry]: ...
+
+    def relist(self, *, always: bool) -> list[Entry] | None:
+        """None if they are taken to be the same."""
+
+    def answer(self, request: Request) -> Reply: ...
+
+
+class _ImportedTools:
+    def __init__(self, served: list[Served], link: Link) -> None:
+        self._served = {each.entry.name: each for each in served}
+        self._link = link
+
+    def entries(self) -> list[Entry]:
+        return [each.entry for each in self._served.values()]
+
+    def relist(self, *, always: bool) -> list[Entry] | None:
+        return self.entries() if always else None
+
+    def answer(self, request: Request) -> Reply:
+        return self._link.reply(as_text(self._served[request.entry].answer(request)))
+
+
+def load(start: Start, link: Link) -> Tools:
     folder = Path(start.folder, _PACKAGE)
     source = start.code or start.server
     for name, text in (source.files if source else {}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8", newline="")
     if start.code is None:
-        from kibitz.plugin_host.worker.mcp_client import serve_mcp  # The SDK is slow to import.
+        from kibitz.plugin_host.worker.mcp.tools import McpTools  # The SDK is slow to import.
 
         assert start.server
-        served = serve_mcp(start.server, folder, link)
-    else:
-        # Its files may import each other by a relative name, or by a bare one.
-        sys.path += [start.folder, str(folder)]
-        served = _module() if start.kind == "module" else _plugin(start.code, link)
-    return {each.entry.name: each for each in served}
+        return McpTools(start.server, folder, link)
+    # Its files may import each other by a relative name, or by a bare one.
+    sys.path += [start.folder, str(folder)]
+    return _ImportedTools(_module() if start.kind == "module" else _plugin(start.code, link), link)
 
 
 def _module() -> list[Served]:

@@ -11,10 +11,10 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from kibitz.plugin_host.wire import Reply, Request, Start
+from kibitz.plugin_host.wire import Relist, Reply, Request, Start, Task
 from kibitz.plugin_host.worker.link import Link
-from kibitz.plugin_host.worker.loading import load
-from kibitz.plugin_host.worker.running import Served, as_text
+from kibitz.plugin_host.worker.loading import Tools, load
+from kibitz.plugin_host.worker.running import as_text
 from kibitz.shared.errors import KibitzError
 
 MAX_MEMORY_BYTES = 4 * 2**30
@@ -25,19 +25,20 @@ def main() -> None:
     with suppress(ValueError):  # A lower limit is in force already.
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     threading.Thread(target=_end_with_host, args=(os.getppid(),), daemon=True).start()
-    served: dict[str, Served] = {}
+    tools: Tools
 
     def start() -> Reply:
-        served.update(load(link.receive(Start), link))
-        return Reply(entries=[each.entry for each in served.values()])
+        nonlocal tools
+        tools = load(link.receive(Start), link)
+        return Reply(entries=tools.entries())
 
-    def answer(request: Request) -> Reply:
+    def answer(task: Request | Relist) -> Reply:
         link.begin()
-        return link.reply(as_text(served[request.entry].answer(request)))
+        return Reply(entries=tools.relist(always=task.always)) if isinstance(task, Relist) else tools.answer(task)
 
     link.send(_guarded(start))
     while True:
-        link.send(_guarded(answer, link.receive(Request)))
+        link.send(_guarded(answer, link.receive(Task).root))
 
 
 def _guarded(work: Callable[..., Reply], *arguments: object) -> Reply:

@@ -1,0 +1,89 @@
+"""Turns an MCP tool's result into text, data and files."""
+
+import base64
+import json
+import mimetypes
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from mcp import types
+
+from kibitz.plugin_host.images import image_file_name
+from kibitz.plugin_host.wire import Reply
+from kibitz.plugin_host.worker.link import Link
+from kibitz.plugin_host.worker.running import as_text
+from kibitz.shared.plugins import ToolError
+
+_Binary = types.ImageContent | types.AudioContent | types.BlobResourceContents
+_TEXT_TYPE = re.compile(r"text/.*|application/(?:.*\+)?(?:json|xml|yaml)(?:;.*)?")
+
+
+def reply_for(result: types.CallToolResult, tool: str, link: Link) -> Reply:
+    parts = [each.resource if isinstance(each, types.EmbeddedResource) else each for each in result.content]
+    stem, lines, data = re.sub(r"[^\w-]", "_", tool), [], _unrepeated_data(result)
+    for number, part in enumerate(parts, 1):
+        if isinstance(part, types.TextContent):
+            lines.append(part.text)
+        elif isinstance(part, types.TextResourceContents):
+            lines.append(f"{part.uri}:\n{part.text}")
+        elif isinstance(part, types.ResourceLink):
+            lines.append(
+                f"{part.title or part.name}: {part.uri}" + (f" ({part.description})" if part.description else "")
+            )
+        elif not result.is_error:
+            lines.append(_attached(part, f"{stem}-{number}", link))
+    if result.is_error:
+        raise ToolError("\n".join(filter(None, [*lines, data])))
+    reply = link.reply(as_text("\n".join(lines)))
+    return reply.model_copy(update={"data": as_text(data), "shows_images": True})
+
+
+def _attached(part: _Binary, stem: str, link: Link) -> str:
+    """The tool has run, so a file that cannot be kept does not cost the rest of its result."""
+    try:
+        content = base64.b64decode(_encoded(part))
+        name = image_file_name(stem, content) or stem + (mimetypes.guess_extension(part.mime_type or "") or ".bin")
+        link.attach(name, content)
+    except (ToolError, ValueError) as error:
+        return f"A file is left out. {error}"
+    given = f"The person is given the file {name}."
+    return (
+        f"{given} It reads:\n{content.decode(errors='replace')}"
+        if _TEXT_TYPE.fullmatch(part.mime_type or "")
+        else given
+    )
+
+
+def _encoded(part: _Binary) -> str:
+    return part.blob if isinstance(part, types.BlobResourceContents) else part.data
+
+
+def _unrepeated_data(result: types.CallToolResult) -> str:
+    """`structuredContent` as JSON, unless the text already says it all."""
+    data = result.structured_content
+    texts = [each.text for each in result.content if isinstance(each, types.TextContent)]
+    if data is None or _is_among(data, texts):
+        return ""
+    # SDKs wrap a result that is no object under one key, and write a list as one text for each member.
+    if isinstance(data, dict) and len(data) == 1 and texts:
+        (inner,) = data.values()
+        is_listed = isinstance(inner, list) and len(inner) == len(texts) and all(map(_says, texts, inner))
+        if is_listed or _is_among(inner, texts):
+            return ""
+    written = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    for each in result.content:
+        part = each.resource if isinstance(each, types.EmbeddedResource) else each
+        if isinstance(part, _Binary):
+            written = written.replace(json.dumps(_encoded(part)), '"(the file)"')
+    return written
+
+
+def _is_among(value: object, texts: Sequence[str]) -> bool:
+    return any(_says(text, value) for text in texts)
+
+
+def _says(text: str, value: object) -> bool:
+    with suppress(ValueError, RecursionError):
+        return text == value or bool(json.loads(text) == value)
+    return False
