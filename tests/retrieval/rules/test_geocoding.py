@@ -94,6 +94,7 @@ async def test_a_failure_leaves_the_catalogs_own_knowledge(server, town, fault):
     server.fault = fault
     shop = town()
     assert (await shop.revise("where", "", "Old Mill, Marlow")).status == "valid"
+    assert "look that place up just now" in (await shop.revise("where", "", "Old Mill")).reply
     selection = await shop.select(want("where", "Old Mill"))
     assert selection.allowed.all()
     assert selection.unknown(0) == ["where"]

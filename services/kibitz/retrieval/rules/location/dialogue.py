@@ -62,7 +62,11 @@ class LocationStatus(ConstraintStatus):
         self._atlas = atlas
 
     def check(self, values: Sequence[str]) -> Status:
-        if place := located(self._atlas, values):
+        try:
+            place = self._atlas.locate(self._atlas.read(values))
+        except GeocoderUnavailableError:
+            return Status("invalid", refused=True, reply=phrasing("unavailable", self.catalog.language))
+        if place:
             return Status("specific" if place.is_specific else "valid")
         return Status("invalid", refused=True, reply=self._coverage())
 
