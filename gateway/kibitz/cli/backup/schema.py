@@ -1,13 +1,9 @@
 """The tables as the database itself describes them, so that a new one needs no code here."""
 
-from collections.abc import Mapping
-from functools import cache
-
 import sqlalchemy as sa
 
-from kibitz.state.migrations.upgrade import upgrade
+from kibitz.state.migrations.upgrade import REVISION_TABLE, rows_when_new
 
-_REVISION_TABLE = "alembic_version"
 _SQLITE_SEQUENCES = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
@@ -22,17 +18,8 @@ def tables_at(revision: str, connection: sa.Connection) -> list[sa.Table]:
     return metadata.sorted_tables
 
 
-@cache
-def rows_when_new(revision: str) -> Mapping[str, int]:
-    """Every table that the migrations make, with the number of rows that they put into it."""
-    with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as model:
-        upgrade(model, revision)
-        names = [name for name in sa.inspect(model).get_table_names() if name != _REVISION_TABLE]
-        return {name: len(model.execute(sa.select(1).select_from(sa.table(name))).all()) for name in names}
-
-
 def drop(tables: list[sa.Table], connection: sa.Connection) -> None:
-    for table in [*reversed(tables), sa.Table(_REVISION_TABLE, sa.MetaData())]:
+    for table in [*reversed(tables), sa.Table(REVISION_TABLE, sa.MetaData())]:
         connection.execute(sa.schema.DropTable(table))
 
 

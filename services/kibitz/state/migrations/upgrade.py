@@ -1,9 +1,13 @@
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from kibitz.shared.errors import InvalidInputError
+from kibitz.state.migrations import grants
 
+REVISION_TABLE = "alembic_version"
 _FOLDER = Path(__file__).parent
 _LOCK_ID = int.from_bytes(b"kibitz")
 
@@ -20,6 +24,17 @@ def upgrade(connection: sa.Connection, to: str = "head") -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     command.upgrade(config, to)
+    if roles := grants.web_roles(connection):
+        grants.revoke(connection, [REVISION_TABLE, *rows_when_new(to)], roles)
+
+
+@cache
+def rows_when_new(revision: str) -> Mapping[str, int]:
+    """Every table that the migrations make, with the number of rows that they put into it."""
+    with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as model:
+        upgrade(model, revision)
+        names = [name for name in sa.inspect(model).get_table_names() if name != REVISION_TABLE]
+        return {name: len(model.execute(sa.select(1).select_from(sa.table(name))).all()) for name in names}
 
 
 def take_turns(connection: sa.Connection) -> None:
@@ -30,7 +45,7 @@ def take_turns(connection: sa.Connection) -> None:
 
 def revision_of(connection: sa.Connection) -> str | None:
     """Nothing for a new database. One from a newer release is refused."""
-    if not sa.inspect(connection).has_table("alembic_version"):
+    if not sa.inspect(connection).has_table(REVISION_TABLE):
         return None
     found: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
     if found and found not in (known := known_revisions()):
