@@ -14,10 +14,9 @@ from kibitz.state.storage import try_writing
 # The first with half-precision vectors.
 _OLDEST_PGVECTOR = (0, 7)
 _PGVECTOR = sa.text("""
-    SELECT coalesce(installed_version, default_version) AS version,
-           installed_version IS NOT NULL OR trusted OR current_setting('is_superuser') = 'on' AS is_usable
-    FROM pg_available_extension_versions JOIN pg_available_extensions USING (name)
-    WHERE name = 'vector' AND version = default_version
+    SELECT coalesce(installed_version, default_version) AS version, to_regtype('vector') IS NOT NULL AS is_in_reach,
+           (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = name) AS schema
+    FROM pg_available_extensions WHERE name = 'vector'
 """)
 _MAY_CREATE = sa.text("SELECT has_schema_privilege(current_schema(), 'CREATE')")
 
@@ -66,8 +65,25 @@ def _pgvector_fault(connection: sa.Connection) -> str | None:
         return "lacks the pgvector extension. Install it there."
     if tuple(map(int, extension.version.split(".")[:2])) < _OLDEST_PGVECTOR:
         return f"its pgvector is {extension.version}. Install 0.7 or newer, and run: ALTER EXTENSION vector UPDATE"
-    if not extension.is_usable:
+    if extension.schema and not extension.is_in_reach:
+        return (
+            f"pgvector is in the schema {extension.schema}, which this role may not use or which holds another "
+            "installation. Grant USAGE on it, or give pgvector a schema of its own."
+        )
+    if not extension.schema and not _may_create_pgvector(connection):
         return (
             "this role may not switch pgvector on. As an administrator, run in this database: CREATE EXTENSION vector"
         )
     return None
+
+
+def _may_create_pgvector(connection: sa.Connection) -> bool:
+    """Managed servers let roles do it that are no superusers, by rules of their own. Only trying tells."""
+    trial = connection.begin_nested()
+    try:
+        connection.execute(sa.text("CREATE EXTENSION IF NOT EXISTS vector"))
+    except sa.exc.ProgrammingError:
+        return False
+    finally:
+        trial.rollback()
+    return True
