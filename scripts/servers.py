@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
+from urllib.parse import urlsplit
 
 INSTALLED = Path(__file__).resolve().parent.parent / ".servers"
 _SEARCH_PATH = os.pathsep.join(
@@ -122,15 +123,18 @@ def nats_cluster(folder: Path, size: int = 3) -> list[Server]:
     return [nats_node(folder / name, "--name", name, "--cluster", route, *shared) for name, route in routes.items()]
 
 
+def _as_user() -> list[str]:
+    """These servers refuse to run as root. In a user namespace they are someone else, and can still reach our files."""
+    return ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+
+
 def postgres_node(folder: Path, *options: str) -> Server:
     """Its URL is that of the `postgres` database."""
     programs, data, port = postgres_programs(), folder / "data", str(free_port())
-    # PostgreSQL refuses to run as root. In a user namespace it is someone else, and can still reach our files.
-    as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
     if not data.exists():
         folder.mkdir(parents=True, exist_ok=True)
         initdb = [str(programs / "initdb"), "-D", str(data), "-U", "kibitz", "-A", "trust", "-E", "UTF8", "--no-locale"]
-        subprocess.run([*as_user, *initdb, "--no-sync"], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*_as_user(), *initdb, "--no-sync"], check=True, stdout=subprocess.DEVNULL)
 
     def is_ready() -> bool:
         return not subprocess.run(
@@ -139,7 +143,23 @@ def postgres_node(folder: Path, *options: str) -> Server:
 
     server = [str(programs / "postgres"), "-D", str(data), "-h", "127.0.0.1", "-p", port, "-k", "", "-N", "300"]
     url = f"postgresql://kibitz@127.0.0.1:{port}/postgres"
-    return Server(url, [*as_user, *server, *options], folder / "postgres.log", is_ready)
+    return Server(url, [*_as_user(), *server, *options], folder / "postgres.log", is_ready)
+
+
+def pgbouncer_node(folder: Path, postgres_url: str, mode: str, *settings: str) -> Server:
+    """Before every database of that server. Its URL is that of the `postgres` database."""
+    port = free_port()
+    folder.mkdir(parents=True, exist_ok=True)
+    (users := folder / "users.txt").write_text('"kibitz" ""\n')
+    lines = [
+        *("[databases]", f"* = host=127.0.0.1 port={urlsplit(postgres_url).port}"),
+        *("[pgbouncer]", "listen_addr = 127.0.0.1", f"listen_port = {port}", "unix_socket_dir ="),
+        *(f"pool_mode = {mode}", "auth_type = trust", f"auth_file = {users}", *settings),
+    ]
+    (config := folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
+    command = [*_as_user(), str(program("pgbouncer")), str(config)]
+    url = f"postgresql://kibitz@127.0.0.1:{port}/postgres"
+    return Server(url, command, folder / "pgbouncer.log", lambda: is_listening(port))
 
 
 @contextmanager

@@ -62,13 +62,14 @@ def model_stub(folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def kibitz(folder: Path, model_url: str, *, distributed: bool = False) -> Iterator[Target]:
+def kibitz(folder: Path, model_url: str, *, distributed: bool = False, database_url: str = "") -> Iterator[Target]:
     """With its defaults: durable turns, memory and tracing are on."""
     folder.mkdir(parents=True)
     (manifest := folder / "pal.yaml").write_text(f"prompt: {PROMPT}\n")
     port = free_port()
     gateway = [str(manifest), "--port", str(port)]
     environment = environment_with(OPENAI_BASE_URL=model_url, KIBITZ_MODEL="stub", KIBITZ_DATA_DIR=str(folder))
+    environment["KIBITZ_DATABASE_URL"] = database_url
     commands = [["serve", *gateway]]
     with ExitStack() as stack:
         if distributed:

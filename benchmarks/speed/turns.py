@@ -60,13 +60,13 @@ async def _both_kinds_of_people(name: str, target: Target, stub: str) -> list[Re
     return [await _measure(name, target, stub, None), await _measure(name, target, stub, users)]
 
 
-def main(names: Iterable[str] = SERVERS) -> list[Result]:
+def main(starts: dict[str, Start] = SERVERS) -> list[Result]:
     print("| server | people | turns a second | first token, alone | among 32 | CPU a turn | prompt characters |")
     results = []
     with tempfile.TemporaryDirectory() as scratch, servers.model_stub(Path(scratch)) as stub:
         Path(scratch).chmod(0o755)  # As root, PostgreSQL runs as another user.
-        for number, name in enumerate(names):
-            with SERVERS[name](Path(scratch, str(number)), f"{stub}/v1") as target:
+        for number, (name, start) in enumerate(starts.items()):
+            with start(Path(scratch, str(number)), f"{stub}/v1") as target:
                 for each in uvloop.run(_both_kinds_of_people(name, target, stub)):
                     results.append(each)
                     print(

@@ -9,7 +9,7 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest, OpenDraftRequest
 from kibitz.contracts.v1.homes_rpc import HomeServicer
 from kibitz.shared.agents.bundle import digest
-from kibitz.shared.database import insert
+from kibitz.shared.database import insert, location_of
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.settings import Settings
 from kibitz.state.tables import agent_holds, agent_homes, agents
@@ -19,11 +19,10 @@ _EVERY_AGENT = ""
 
 def _database_id(settings: Settings) -> str:
     """A copy of the database has another, so it is bound by neither the homes nor the servers of its original."""
-    url = sa.make_url(settings.database_url or "sqlite://")
-    if url.get_backend_name() == "sqlite":
-        return digest(bytes(Path(url.database or settings.data_dir / "kibitz.db").resolve()))
+    if isinstance(location := location_of(settings), Path):
+        return digest(bytes(location.resolve()))
     # One server goes by many addresses.
-    return digest(f"postgresql:{url.database}".encode())
+    return digest(f"postgresql:{location.database}".encode())
 
 
 class HomeService(HomeServicer):

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.dialects import sqlite as sqlite_dialect
 
+from kibitz.shared.database.postgres_url import PostgresUrl, parse_url
 from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.settings import Settings
 
@@ -40,24 +41,28 @@ def insert(connection: sa.Connection, table: sa.Table) -> postgresql.Insert | sq
     return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite_dialect.insert(table)
 
 
+def location_of(settings: Settings) -> Path | PostgresUrl:
+    url = settings.database_url or "sqlite://"
+    if not url.startswith("sqlite"):
+        return parse_url(url)
+    try:
+        return Path(sa.make_url(url).database or settings.data_dir / "kibitz.db")
+    except (ValueError, sa.exc.ArgumentError):
+        raise InvalidInputError("For SQLite, KIBITZ_DATABASE_URL must look like sqlite:///PATH.") from None
+
+
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """Connects at the first query."""
-    try:
-        url = sa.make_url(settings.database_url or "sqlite://")
-    except (ValueError, sa.exc.ArgumentError):
-        raise InvalidInputError(
-            "KIBITZ_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST:PORT/NAME."
-        ) from None
     database: Database
-    if url.get_backend_name() == "sqlite":
+    if isinstance(location := location_of(settings), Path):
         from kibitz.shared.database.sqlite import Sqlite
 
-        database = Sqlite(Path(url.database) if url.database else settings.data_dir / "kibitz.db")
+        database = Sqlite(location)
     else:
         from kibitz.shared.database.postgres import Postgres
 
-        database = Postgres(url)
+        database = Postgres(location)
     try:
         yield database
     finally:

@@ -10,14 +10,16 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from kibitz.shared.database import Query, Result
+from kibitz.shared.database.postgres_connection import Connector
+from kibitz.shared.database.postgres_url import PostgresUrl
 from kibitz.shared.database.room import disk_full, read_only
 from kibitz.shared.errors import UnavailableError
 
-# A frozen replica must not keep a room locked.
-_SERVER_SETTINGS = {"idle_in_transaction_session_timeout": "30s"}
 # Connection, deadlock, resources, shutdown and system errors, for which our query is not at fault.
 _PASSING_STATES = ("08", "40", "53", "57", "58")
 _DISK_FULL, _READ_ONLY = "53100", "25006"
+_MISREAD_STATES = ("08P01", "22P03")
+_READ_ONLY_SETTINGS = ("default_transaction_read_only", "in_hot_standby")
 # SQLAlchemy wraps the driver's errors only once a connection is set up, and the server can die before that.
 _WHILE_CONNECTING = (
     OSError,
@@ -31,19 +33,20 @@ _QUEUE_SECONDS = 30
 
 
 class Postgres:
-    def __init__(self, url: sa.URL) -> None:
-        # Handed to asyncpg whole, so that libpq's options such as `sslmode` work.
-        dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
+    def __init__(self, url: PostgresUrl) -> None:
         self._engine = create_async_engine(
             "postgresql+asyncpg://",
-            async_creator=lambda: asyncpg.connect(dsn, timeout=10, server_settings=_SERVER_SETTINGS),
+            async_creator=Connector(url).connect,
             pool_size=_CONNECTIONS,
             max_overflow=0,
+            # So that the connections which a burst opened fall idle.
+            pool_use_lifo=True,
             hide_parameters=True,
         )
-        sa.event.listen(self._engine.sync_engine, "checkout", _refuse_if_closed)
-        sa.event.listen(self._engine.sync_engine, "checkin", _discard_if_read_only)
+        sa.event.listen(self._engine.sync_engine, "checkout", _check_out)
+        sa.event.listen(self._engine.sync_engine, "checkin", _check_in)
         sa.event.listen(self._engine.sync_engine, "handle_error", _reconnect_if_read_only)
+        sa.event.listen(self._engine.sync_engine, "handle_error", _reconnect_if_out_of_step)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         # Queries queue here and not at the pool, so that an urgent one gets the next connection that comes free.
         self._places = asyncio.Semaphore(_CONNECTIONS)
@@ -78,26 +81,42 @@ class Postgres:
         await self._engine.dispose()
 
 
-def _refuse_if_closed(connection: Any, *_: object) -> None:
-    """The pool then makes a new one. Unlike a ping this costs no round trip, for the driver has seen the server go."""
-    if connection.driver_connection.is_closed():
+def _check_out(connection: Any, *_: object) -> None:
+    """The pool replaces a closed one. Unlike a ping this costs no round trip, for the driver has seen the server go."""
+    driver = connection.driver_connection
+    if driver.is_closed():
         raise sa.exc.DisconnectionError
+    if driver.is_pooled:
+        driver.keep_open()
 
 
-def _discard_if_read_only(connection: Any, record: sa.pool.ConnectionPoolEntry) -> None:
-    """Kept in the pool, it would refuse a turn after the database takes writes again.
+def _check_in(connection: Any, record: sa.pool.ConnectionPoolEntry) -> None:
+    """Kept in the pool, a read-only connection would refuse a turn after the database takes writes again.
 
-    PostgreSQL 14 and later report these settings unasked, so the check costs no round trip.
+    PostgreSQL 14 and later report these settings unasked, so the check costs no round trip. A pooler reports those
+    of the first session that it ever had.
     """
-    if connection is not None and not connection.driver_connection.is_closed():
-        reported = connection.driver_connection.get_settings()
-        if any(getattr(reported, name, "off") == "on" for name in ("default_transaction_read_only", "in_hot_standby")):
-            record.invalidate()
+    if connection is None or (driver := connection.driver_connection).is_closed():
+        return
+    if driver.is_pooled:
+        driver.close_when_idle()
+    elif any(getattr(driver.get_settings(), name, "off") == "on" for name in _READ_ONLY_SETTINGS):
+        record.invalidate()
 
 
 def _reconnect_if_read_only(context: sa.engine.ExceptionContext) -> None:
-    """After a failover, the same address leads to the server that takes writes."""
+    """After a failover, the same address leads to the server that takes writes.
+
+    A pooler, too, drops the session of a client that leaves in the middle of a transaction.
+    """
     if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY:
+        context.is_disconnect = True
+
+
+def _reconnect_if_out_of_step(context: sa.engine.ExceptionContext) -> None:
+    """Behind a pooler only we remember a statement's types, and another replica's migration may have changed them."""
+    error = context.original_exception
+    if isinstance(error, BufferError) or getattr(error, "sqlstate", None) in _MISREAD_STATES:
         context.is_disconnect = True
 
 
@@ -112,5 +131,5 @@ def _translated_errors() -> Iterator[None]:
         if error.connection_invalidated or state.startswith(_PASSING_STATES):
             raise UnavailableError(f"The database is unavailable: {error.orig}") from error
         raise
-    except _WHILE_CONNECTING as error:
+    except (*_WHILE_CONNECTING, BufferError) as error:
         raise UnavailableError(f"The database is unavailable: {error}") from error
