@@ -12,6 +12,7 @@ QUICK_DRAIN = "from kibitz.shared import tasks; tasks.DRAIN_SECONDS = 5; from ki
 REQUESTS = {
     "/v1/turns": {"agent": "pal", "conversation": "c", "text": "Hello"},
     "/v1/chat/completions": {"model": "pal", "messages": [{"role": "user", "content": "Hello"}]},
+    "/v1/responses": {"model": "pal", "input": "Hello"},
 }
 
 
@@ -26,7 +27,7 @@ def test_a_request_that_is_cut_is_told_to_try_again(tmp_path):
     with (
         ModelServer(lambda _: Reply("Well", STALL)) as model,
         QuicklyDrained(tmp_path, [tmp_path / "pal.yaml"], model.environment) as kibitz,
-        ThreadPoolExecutor(4) as pool,
+        ThreadPoolExecutor(6) as pool,
     ):
 
         def post(stream):
@@ -34,12 +35,14 @@ def test_a_request_that_is_cut_is_told_to_try_again(tmp_path):
             return [pool.submit(kibitz.http.post, path, json=body) for path, body in bodies.items()]
 
         whole, streamed = post(False), post(True)
-        eventually(lambda: len(model.requests) == 4)
+        eventually(lambda: len(model.requests) == 6)
         assert kibitz.stop("serve") == 0
         for response in (each.result() for each in whole):
             assert (response.status_code, response.json()["error"]["code"]) == (503, "unavailable")
             assert response.headers["retry-after"]
-        for response in (each.result() for each in streamed):
-            assert response.text.split("\n\n")[-2].startswith('event: error\ndata: {"error"')
+        turn, completion, response = (each.result().text.split("\n\n") for each in streamed)
+        assert all(events[-2].startswith('event: error\ndata: {"error"') for events in (turn, completion))
+        assert response[-3].startswith('event: error\ndata: {"type":"error","sequence_number":5,"code":"unavailable"')
+        assert response[-2].startswith("event: response.failed")
         assert "Traceback" not in kibitz.log("serve")
         assert '"error"' not in kibitz.log("serve").lower()

@@ -42,3 +42,21 @@ class Chat:
     def first(self, count):
         """The chat as it was at that many messages."""
         return Chat(self.client, self.model, self.messages[:count], **self.options)
+
+
+class Chain:
+    """A client of `/v1/responses` that keeps only the last id."""
+
+    def __init__(self, client, model="plain", last=None, **options):
+        self.client = client
+        self.model = model
+        self.last = last
+        self.options = options
+
+    def say(self, content, **more):
+        previous = {"previous_response_id": self.last.id} if self.last else {}
+        self.last = self.client.responses.create(model=self.model, input=content, **previous, **self.options, **more)
+        return self.last.output_text
+
+    def fork(self):
+        return Chain(self.client, self.model, self.last, **self.options)

@@ -79,6 +79,7 @@ def _turn(turn: Turn, results: Sequence[str]) -> ExportedRecord:
     """What a tool answered in a channel may be of others, or more than the reply was meant to show."""
     # A client's system prompt is not the person's.
     turn.options.ClearField("instructions")
+    turn.options.ClearField("own_instructions")
     return record(
         "turns",
         id=turn.id,

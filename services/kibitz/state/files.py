@@ -23,9 +23,9 @@ from kibitz.state.uploads.tables import unattached_uploads
 
 UNATTACHED_SECONDS = 24 * 3600
 MAX_BYTES_AN_HOUR = 2**30
+UPLOADS_LISTED = 50
 
 _DROPPED_AT_ONCE = 20
-_UPLOADS_LISTED = 50
 _DESCRIPTION = files.c["id", "name", "media_type", "size"]
 _conversation_id: sa.BindParameter[str] = sa.bindparam("conversation_id")
 _room_id = sa.select(conversations.c.room_id).where(conversations.c.id == _conversation_id).scalar_subquery()
@@ -34,7 +34,7 @@ _NEWEST_UPLOADS = Prepared(
     .join(messages, messages.c.id == files.c.message_id)
     .where(files.c.room_id == _room_id, messages.c.conversation_id == _conversation_id)
     .order_by(files.c.message_id.desc())
-    .limit(_UPLOADS_LISTED)
+    .limit(UPLOADS_LISTED)
 )
 
 

@@ -102,6 +102,11 @@ def _is_local(headers: Mapping[str, str]) -> bool:
     )
 
 
+def key_in(settings: Settings, authorization: str) -> str:
+    """The key of a request that was admitted with one. With no keys set, tokens are ignored."""
+    return authorization.partition(" ")[2].strip() if has_keys(settings) else ""
+
+
 def _trust_by_key(settings: Settings, authorization: str) -> Trust:
     scheme, _, key = authorization.partition(" ")
     if scheme.lower() != "bearer":  # Any other is meant for a proxy in front of us.

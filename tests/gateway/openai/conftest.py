@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer
-from tests.support.openai_chat import sdk
+from tests.support.openai_chat import sdk, unique
 
 AGENTS = Path(__file__).parents[2] / "system" / "agents"
 CODER = "prompt: You run code.\ntags: {code: , file: }\n"
@@ -37,7 +37,12 @@ def kibitz(request, tmp_path_factory, model_server):
     folder = tmp_path_factory.mktemp("openai")
     shutil.copytree(AGENTS, folder / "agents")
     (folder / "agents" / "coder.yaml").write_text(CODER)
-    environment = model_server.environment | {"KIBITZ_API_KEYS": "client-key", "KIBITZ_MODEL_PROFILE": "openai"}
+    (folder / "agents" / "guide.yaml").write_text("knowledge: [../returns.md]\nreader: local\n")
+    (folder / "returns.md").write_text("# Returns\n\nYou may return a bicycle within 30 days.\n")
+    environment = model_server.environment | {
+        "KIBITZ_API_KEYS": "client-key,other-key",
+        "KIBITZ_MODEL_PROFILE": "openai",
+    }
     environment["KIBITZ_ADMIN_KEYS"] = "admin-key"
     environment["KIBITZ_CREATORS"] = "the owner"
     if request.param == "postgres":
@@ -51,3 +56,10 @@ def kibitz(request, tmp_path_factory, model_server):
 def client(kibitz):
     with sdk(kibitz.url) as opened:
         yield opened
+
+
+@pytest.fixture(params=["nobody", "both", *(pytest.param(each, marks=pytest.mark.slow) for each in ("user", "chat"))])
+def naming(request):
+    """What a client may say of who is talking, and where."""
+    person, chat = {"user": unique("ann")}, {"extra_headers": {"X-OpenWebUI-Chat-Id": unique("chat")}}
+    return {"nobody": {}, "user": person, "chat": chat, "both": person | chat}[request.param]

@@ -37,7 +37,7 @@ def code(source):
 
 
 def test_an_agent_is_a_model(kibitz, client):
-    assert sorted(each.id for each in client.models.list()) == ["coder", "eateries", "plain"]
+    assert sorted(each.id for each in client.models.list()) == ["coder", "eateries", "guide", "plain"]
     assert client.models.retrieve("plain").name == "Plain"
     with pytest.raises(openai.NotFoundError, match="eateries"):
         client.models.retrieve("gpt")

@@ -11,13 +11,6 @@ from tests.support.openai_chat import Chat, assistant, unique, user
 PIXEL = "data:image/png;base64," + base64.b64encode(b"\x89PNG pixel").decode()
 
 
-@pytest.fixture(params=["nobody", "both", *(pytest.param(each, marks=pytest.mark.slow) for each in ("user", "chat"))])
-def naming(request):
-    """What a client may say of who is talking, and where."""
-    person, chat = {"user": unique("ann")}, {"extra_headers": {"X-OpenWebUI-Chat-Id": unique("chat")}}
-    return {"nobody": {}, "user": person, "chat": chat, "both": person | chat}[request.param]
-
-
 def seen(model):
     return [message["content"] for message in model.requests[-1].messages[1:]]
 

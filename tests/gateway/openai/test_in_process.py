@@ -10,10 +10,11 @@ import sqlalchemy as sa
 from kibitz.cli.services import running
 from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Constraint, DialogueState
 from kibitz.contracts.v1.state_pb2 import ReleaseRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnUpdate
+from kibitz.gateway.http.openai.responses.ids import ResponseId
 from kibitz.gateway.http.server import http_server
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
@@ -140,6 +141,76 @@ async def test_forgetting_a_message_of_an_abandoned_branch_takes_its_reply_too(r
     await archive.blank(BlankRequest(room=left.room, message_ids=[left.message.id]))
     listed = await archive.list_messages(ListMessagesRequest(room_id=left.room_id, with_abandoned=True))
     assert [each.message.text for each in listed.messages] == ["Kept", "ok"]
+
+
+@pytest.fixture
+def respond(runtime, client):
+    """A function that asks for a response, and gives its id and its waiting turn."""
+
+    async def begun(text, previous=None, **options):
+        stream = await client.responses.create(
+            model="bot", input=text, previous_response_id=previous, stream=True, **options
+        )
+        streams.append(stream)
+        response_id = (await anext(stream)).response.id
+        return response_id, await runtime.client(StateClient).get_turn(
+            TurnRef(id=ResponseId.parse(response_id).turn_id)
+        )
+
+    streams = []
+    return begun
+
+
+async def test_a_turn_keeps_its_history_if_another_branch_is_taken_while_it_waits(runtime, respond):
+    state = runtime.client(StateClient)
+    root, turn = await respond("Root", user="ann")
+    await commit(state, await claim(state, turn))
+    left, turn = await respond("Left", root, user="ann")
+    await commit(state, await claim(state, turn))
+    _, waiting = await respond("Further left", left, user="ann")
+    await respond("Right", root, user="ann")
+    history = (await claim(state, waiting)).history
+    assert [(each.role, each.text) for each in history[2:]] == [(ROLE_USER, "Left"), (ROLE_ASSISTANT, "ok")]
+
+
+async def test_of_anonymous_requests_that_name_one_response_only_one_gets_its_room(runtime, respond):
+    state = runtime.client(StateClient)
+    root, first = await respond("Root")
+    await commit(state, await claim(state, first))
+    turns = [turn for _, turn in await asyncio.gather(*(respond(name, root) for name in "abcd"))]
+    assert len({turn.conversation_id for turn in turns}) == 4
+    assert sum(turn.room == first.room for turn in turns) == 1
+    assert {turn.room.owner for turn in turns} == {first.room.owner}
+
+
+async def test_a_response_that_has_no_reply_says_so_and_nothing_goes_on_from_it(runtime, client, respond):
+    response_id, turn = await respond("Hello")
+    assert (await client.responses.retrieve(response_id)).status == "in_progress"
+    with pytest.raises(openai.BadRequestError, match="still being written"):
+        await respond("More", response_id)
+    await runtime.client(StateClient).cancel(TurnRef(id=turn.id))
+    assert (await client.responses.retrieve(response_id)).status == "cancelled"
+
+
+async def test_forgetting_a_message_reaches_its_response_and_its_branches(runtime, client, respond):
+    state = runtime.client(StateClient)
+    root, first = await respond("My llama")
+    await commit(state, await claim(state, first), "A llama!")
+    for text in ("Left", "Right"):
+        await commit(state, await claim(state, (await respond(text, root))[1]))
+    await runtime.client(ArchiveClient).blank(BlankRequest(room=first.room, message_ids=[first.message.id]))
+    assert "llama" not in str(await runtime.database.read(lambda db: db.execute(sa.select(turns)).all()))
+    with pytest.raises(openai.NotFoundError):
+        await client.responses.retrieve(root)
+
+
+async def test_an_id_works_with_a_gateway_that_did_not_make_it(runtime, client, respond):
+    state = runtime.client(StateClient)
+    root, first = await respond("Root")
+    await commit(state, await claim(state, first))
+    async with http_server(runtime, [], 0) as url:
+        other = client.with_options(base_url=f"{url}/v1", api_key="ignored, as no keys are set")
+        assert (await other.responses.retrieve(root)).output_text == "ok"
 
 
 async def test_only_idle_anonymous_chats_are_dropped(runtime, exchange):

@@ -6,6 +6,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.signing_pb2 import SigningPurpose
+from kibitz.contracts.v1.signing_rpc import SigningClient
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.submission import check_name
@@ -16,6 +18,7 @@ class Context:
         """With no names, it serves whatever has been published."""
         self.runtime = runtime
         self.agent_names = agent_names
+        self._signing_keys: dict[str, bytes] = {}
 
     def check_served(self, name: str) -> None:
         check_name("agent", name)
@@ -25,6 +28,13 @@ class Context:
     async def agent(self, name: str) -> AgentRef:
         self.check_served(name)
         return await self.runtime.agents.current(name)
+
+    async def signing_key(self, purpose: str) -> bytes:
+        """The same for every replica, and for good."""
+        if purpose not in self._signing_keys:
+            key = await self.runtime.client(SigningClient).get_signing_key(SigningPurpose(name=purpose))
+            self._signing_keys[purpose] = key.secret
+        return self._signing_keys[purpose]
 
     def served(self, refs: Sequence[AgentRef]) -> list[AgentRef]:
         return [ref for ref in refs if not self.agent_names or ref.name in self.agent_names]

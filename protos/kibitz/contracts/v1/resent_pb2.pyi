@@ -21,7 +21,7 @@ class Exchange(_message.Message):
     def __init__(self, asked: _Optional[bytes] = ..., said: _Optional[bytes] = ..., reply: _Optional[bytes] = ..., followed_by: _Optional[int] = ...) -> None: ...
 
 class Resent(_message.Message):
-    __slots__ = ("newest", "earlier", "caller", "names_user", "names_chat", "abridged", "all_said", "history", "history_files", "files", "repeats_turn_id", "new_room")
+    __slots__ = ("newest", "earlier", "caller", "names_user", "names_chat", "abridged", "all_said", "history", "history_files", "files", "repeats_turn_id", "new_room", "previous_turn_id")
     NEWEST_FIELD_NUMBER: _ClassVar[int]
     EARLIER_FIELD_NUMBER: _ClassVar[int]
     CALLER_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,7 @@ class Resent(_message.Message):
     FILES_FIELD_NUMBER: _ClassVar[int]
     REPEATS_TURN_ID_FIELD_NUMBER: _ClassVar[int]
     NEW_ROOM_FIELD_NUMBER: _ClassVar[int]
+    PREVIOUS_TURN_ID_FIELD_NUMBER: _ClassVar[int]
     newest: Exchange
     earlier: _containers.RepeatedCompositeFieldContainer[Exchange]
     caller: bytes
@@ -46,7 +47,8 @@ class Resent(_message.Message):
     files: _containers.RepeatedCompositeFieldContainer[Enclosure]
     repeats_turn_id: str
     new_room: _turn_pb2.Room
-    def __init__(self, newest: _Optional[_Union[Exchange, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[Exchange, _Mapping]]] = ..., caller: _Optional[bytes] = ..., names_user: _Optional[bool] = ..., names_chat: _Optional[bool] = ..., abridged: _Optional[bool] = ..., all_said: _Optional[_Iterable[bytes]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., history_files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., repeats_turn_id: _Optional[str] = ..., new_room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ...) -> None: ...
+    previous_turn_id: str
+    def __init__(self, newest: _Optional[_Union[Exchange, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[Exchange, _Mapping]]] = ..., caller: _Optional[bytes] = ..., names_user: _Optional[bool] = ..., names_chat: _Optional[bool] = ..., abridged: _Optional[bool] = ..., all_said: _Optional[_Iterable[bytes]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., history_files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., repeats_turn_id: _Optional[str] = ..., new_room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., previous_turn_id: _Optional[str] = ...) -> None: ...
 
 class Enclosure(_message.Message):
     __slots__ = ("name", "media_type", "content")

@@ -134,7 +134,7 @@ class Gesture(_message.Message):
     def __init__(self, accept_item: _Optional[str] = ..., reject_item: _Optional[str] = ..., more: _Optional[bool] = ..., remove: _Optional[_Union[_common_pb2.Constraint, _Mapping]] = ..., switch_agent: _Optional[str] = ..., reset: _Optional[bool] = ...) -> None: ...
 
 class TurnOptions(_message.Message):
-    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel")
+    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel", "own_instructions")
     ROLES_FIELD_NUMBER: _ClassVar[int]
     ATTACHMENTS_FIELD_NUMBER: _ClassVar[int]
     GESTURE_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +142,7 @@ class TurnOptions(_message.Message):
     INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     MAX_TOKENS_FIELD_NUMBER: _ClassVar[int]
     SEQUEL_FIELD_NUMBER: _ClassVar[int]
+    OWN_INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
     roles: _containers.RepeatedScalarFieldContainer[str]
     attachments: _containers.RepeatedCompositeFieldContainer[File]
     gesture: Gesture
@@ -149,7 +150,8 @@ class TurnOptions(_message.Message):
     instructions: str
     max_tokens: int
     sequel: Sequel
-    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[Sequel, _Mapping]] = ...) -> None: ...
+    own_instructions: int
+    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[Sequel, _Mapping]] = ..., own_instructions: _Optional[int] = ...) -> None: ...
 
 class Sequel(_message.Message):
     __slots__ = ("opening_turn_id", "history", "state", "unread")

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.database.prepared import Prepared
+from kibitz.shared.errors import InvalidInputError, NotFoundError
 from kibitz.state.resent.tables import exchanges
 from kibitz.state.tables import rooms
 
@@ -38,6 +39,10 @@ _TWO_ROOMS = [
     Prepared(sa.select(exchanges.c.room_id).where(*_same("asked", "reply", *caller)).limit(2))
     for caller in (["caller"], [])
 ]
+_this = exchanges.c.turn_id == sa.bindparam("turn_id")
+_BY_ID = Prepared(_NEWEST.add_columns(exchanges.c.reply).where(_this))
+_its_room = sa.select(exchanges.c.room_id).where(_this).scalar_subquery()
+_LOCK_ROOM = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _its_room).with_for_update())
 _RETRY_SECONDS = 900
 
 
@@ -61,6 +66,8 @@ class Match:
 
 def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = False) -> Match | None:
     """With `claiming`, two transactions never get the same last turn."""
+    if resent.previous_turn_id:
+        return _named_turn(connection, resent, claiming)
     for exchange in resent.earlier:
         for query in _CLAIMING if claiming else _LOOKING:
             if row := query.first(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
@@ -72,6 +79,20 @@ def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = Fa
             if row and (resent.names_chat or row.is_last):
                 return _match(row, exchange, is_whole=False)
     return None
+
+
+def _named_turn(connection: sa.Connection, resent: Resent, claiming: bool) -> Match:
+    if claiming and connection.dialect.name != "sqlite":
+        # An erasure waits for this too, and so finds the room that a branch makes.
+        _LOCK_ROOM.all(connection, turn_id=resent.previous_turn_id)
+    row = _BY_ID.first(connection, turn_id=resent.previous_turn_id)
+    if row is None:
+        raise NotFoundError("The previous response has been deleted. Start a new conversation.")
+    if row.reply is None:
+        raise InvalidInputError(
+            "The previous response is still being written, failed or was cancelled. Go on from one that has a reply."
+        )
+    return _match(row, Exchange(followed_by=len(resent.history)), is_whole=not resent.history)
 
 
 def asked_before(connection: sa.Connection, resent: Resent, now: float) -> str | None:

@@ -1,7 +1,8 @@
 """Stores a message where its history says that it belongs: after a turn, on a new branch, or in a room of its own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 
 import sqlalchemy as sa
 
@@ -11,9 +12,11 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
 from kibitz.shared.database.prepared import Prepared, bound
 from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.turns.resent import HISTORY_MESSAGES
 from kibitz.shared.turns.submission import turn_id_of
 from kibitz.state.files import note_attached, put_file
 from kibitz.state.resent.branches import switch_branch
+from kibitz.state.resent.chains import carry_instructions, recorded_history, recorded_uploads
 from kibitz.state.resent.matching import Match, find_match
 from kibitz.state.resent.tables import exchanges
 from kibitz.state.tables import files, steps, turns
@@ -54,6 +57,7 @@ def submit(
         _move(request, previous.room)
     elif resent.HasField("new_room"):
         _move(request, resent.new_room)
+    recorded_files = _take_over(connection, request, match, previous) if match and resent.previous_turn_id else ()
     opens = _choose_start(connection, request, turn_id, match, previous)
     request.options.attachments.extend([_put(connection, request, file, now) for file in resent.files])
     turn = store(connection, turn_id)
@@ -65,7 +69,7 @@ def submit(
             raise AbridgedHistoryError
         changed = switch_branch(connection, turn, previous_id, resent.newest.said, resent.all_said)
     if opens:
-        _attach_history_files(connection, request, turn_id, now)
+        _attach_history_files(connection, request, chain(recorded_files, resent.history_files), turn_id, now)
     _note(connection, turn, resent, previous_id, now)
     return turn, changed
 
@@ -77,7 +81,21 @@ def _stays_in_room(match: Match, resent: Resent) -> bool:
     """
     if resent.names_chat:
         return True
+    if resent.previous_turn_id:
+        return resent.names_user or match.is_last
     return match.is_whole or match.is_last if resent.names_user else match.goes_on
+
+
+def _take_over(
+    connection: sa.Connection, request: SubmitRequest, named: Match, previous: Match | None
+) -> Iterable[Enclosure]:
+    """From a turn that the client named. Gives the uploads that a room of its own needs copies of."""
+    carry_instructions(connection, named.turn_id, request.options)
+    if previous:
+        return ()
+    # Erasing the chat's person must reach this copy too.
+    _move(request, Room(agent=named.room.agent, owner=named.room.owner, name=request.room.name))
+    return recorded_uploads(connection, named.turn_id)
 
 
 def _move(request: SubmitRequest, room: Room) -> None:
@@ -96,7 +114,8 @@ def _choose_start(
     if previous and previous.is_whole:
         request.parent_id, sequel.opening_turn_id = previous.turn_id, previous.opening_turn_id
         return False
-    sequel.history.extend(request.resent.history)
+    recorded = recorded_history(connection, match) if match and request.resent.previous_turn_id else []
+    sequel.history.extend([*recorded, *request.resent.history][-HISTORY_MESSAGES:])
     for number, message in enumerate(sequel.history):
         message.id, message.user = f"{turn_id}-{number}", request.message.user
     sequel.opening_turn_id = turn_id if sequel.history else ""
@@ -132,9 +151,11 @@ def _put(connection: sa.Connection, request: SubmitRequest, file: Enclosure, now
     return put_file(connection, upload, now)
 
 
-def _attach_history_files(connection: sa.Connection, request: SubmitRequest, turn_id: str, now: float) -> None:
+def _attach_history_files(
+    connection: sa.Connection, request: SubmitRequest, history_files: Iterable[Enclosure], turn_id: str, now: float
+) -> None:
     ids = []
-    for file in request.resent.history_files:
+    for file in history_files:
         # It was refused when it was new, and must not block the chat for good.
         with suppress(InvalidInputError, TooLargeError):
             ids.append(_put(connection, request, file, now).id)

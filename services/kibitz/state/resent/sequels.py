@@ -18,13 +18,17 @@ def note_reply(connection: sa.Connection, turn: Turn, text: str) -> None:
         _NOTE_REPLY.run(connection, id=turn.id, reply=reply_digest(text))
 
 
+def options_of(connection: sa.Connection, turn_id: str) -> TurnOptions:
+    return TurnOptions.FromString(_OPTIONS.scalar(connection, id=turn_id) or b"")
+
+
 def with_sequel(connection: sa.Connection, assignment: Assignment) -> Assignment:
     """Puts the history that the client brought along before the branch's own."""
     sequel = assignment.turn.options.sequel
     if sequel.HasField("state") and not assignment.turn.parent_id:
         assignment.state.CopyFrom(sequel.state)
     if sequel.opening_turn_id and len(assignment.history) < HISTORY_MESSAGES:
-        opening = TurnOptions.FromString(_OPTIONS.scalar(connection, id=sequel.opening_turn_id) or b"")
+        opening = options_of(connection, sequel.opening_turn_id)
         history = [*opening.sequel.history, *assignment.history][-HISTORY_MESSAGES:]
         del assignment.history[:]
         assignment.history.extend(history)

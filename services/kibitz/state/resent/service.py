@@ -46,7 +46,8 @@ class ResentService(ResentServicer):
         An empty turn asks for the whole history.
         """
         resent = request.resent
-        is_brief = not resent.files and (resent.abridged or not (resent.earlier or resent.history or resent.names_chat))
+        has_past = resent.earlier or resent.history or resent.names_chat or resent.previous_turn_id
+        is_brief = not resent.files and (resent.abridged or not has_past)
         try:
             turn, changed = await self._database.transact(
                 lambda db: placing.submit(db, request, store, self._runtime.clock()), brief=is_brief

@@ -14,7 +14,7 @@ from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandClient
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
 from kibitz.gateway.http.openai.conversation import Updates, answered
-from kibitz.gateway.http.openai.request import Caller, CompletionRequest
+from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
 from kibitz.shared.bus.payer import booked_to, payer_of
 from kibitz.shared.markdown import clip
@@ -34,11 +34,11 @@ _TITLE_CHARACTERS = 40
 _CHAT_TOKENS, _ANSWER_TOKENS = 4000, 150
 
 
-def is_errand(body: CompletionRequest, transcript: Transcript, caller: Caller) -> bool:
+def is_errand(body: AgentRequest, transcript: Transcript, caller: Caller) -> bool:
     """Without the header, it is a front end's whole template: alone, not streamed, and with the chat quoted in it."""
     if caller.names_task:
         return True
-    if body.stream or len(transcript.texts) > 1:
+    if body.stream or body.previous_turn_id or len(transcript.texts) > 1:
         return False
     prompt = _prompt(transcript)
     opening = prompt[:_OPENING_CHARACTERS].lstrip()
@@ -47,7 +47,7 @@ def is_errand(body: CompletionRequest, transcript: Transcript, caller: Caller) -
     return bool(_LIBRECHAT.search(opening) and _FIRST_WORDS.search(prompt))
 
 
-async def run_errand(runtime: Runtime, body: CompletionRequest, transcript: Transcript, caller: Caller) -> Updates:
+async def run_errand(runtime: Runtime, body: AgentRequest, transcript: Transcript, caller: Caller) -> Updates:
     await runtime.agents.current(body.model)
     yield Turn()
     prompt = _prompt(transcript)
@@ -62,7 +62,7 @@ async def run_errand(runtime: Runtime, body: CompletionRequest, transcript: Tran
         entries = _entries(result.text, key) if result.text else []
         title = entries[0] if entries else _first_words(transcript)
         value = {"title": title, "text": "", "prompt": ""}.get(key, entries)
-        text = json.dumps({key: value}, ensure_ascii=False) if asked or body.wants_json else title
+        text = json.dumps({key: value}, ensure_ascii=False) if asked or body.json_field else title
     for update in answered(Outcome(text=text, usage=result.usage)):
         yield update
 
@@ -71,14 +71,14 @@ def _prompt(transcript: Transcript) -> str:
     return transcript.texts[-1] if transcript.texts else transcript.instructions
 
 
-def _as_sent(body: CompletionRequest, transcript: Transcript) -> Errand:
+def _as_sent(body: AgentRequest, transcript: Transcript) -> Errand:
     messages = transcript.utterances(range(len(transcript.texts))[::-1][:HISTORY_MESSAGES])
     return Errand(
         agent=body.model, instructions=transcript.instructions, messages=messages, max_tokens=body.token_limit
     )
 
 
-def _in_our_words(body: CompletionRequest, prompt: str, key: str) -> Errand | None:
+def _in_our_words(body: AgentRequest, prompt: str, key: str) -> Errand | None:
     """None for free text, such as a completion of what is being typed."""
     if key not in _PROMPTS:
         return None

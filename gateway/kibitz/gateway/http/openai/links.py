@@ -5,12 +5,10 @@ import hmac
 
 from fastapi import APIRouter, Response
 
-from kibitz.contracts.v1.signing_pb2 import SigningPurpose
-from kibitz.contracts.v1.signing_rpc import SigningClient
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
-from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.files import download_stored
 from kibitz.shared.errors import NotFoundError
 from kibitz.shared.markdown import plain
@@ -18,24 +16,24 @@ from kibitz.shared.runtime import Runtime
 from kibitz.shared.turns.file_parts import get_first_part
 from kibitz.shared.turns.submission import check_name
 
-router = APIRouter(tags=["openai"])
+router = APIRouter()
 
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 # The client sends an inline image back with every later message.
 _MOST_INLINE_BYTES = 512 * 1024
 
 
-async def files_in_markdown(runtime: Runtime, turn: Turn, base_url: str) -> list[str]:
+async def files_in_markdown(context: Context, turn: Turn, base_url: str) -> list[str]:
     """One paragraph each. Without a public address, only an inline image is sure to reach the browser."""
-    public_url, lines = runtime.settings.public_url, []
+    public_url, lines = context.runtime.settings.public_url, []
     room = 0 if public_url else _MOST_INLINE_BYTES
     for file in turn.outcome.files:
         is_image = file.media_type in _IMAGES
         if is_image and file.size <= room:
             room -= file.size
-            address = await _inline(runtime, file)
+            address = await _inline(context.runtime, file)
         else:
-            address = f"{(public_url or base_url).rstrip('/')}/v1/links/{file.id}/{await _signature(runtime, file.id)}"
+            address = f"{(public_url or base_url).rstrip('/')}/v1/links/{file.id}/{await _signature(context, file.id)}"
         label = plain(file.name).replace("[", "(").replace("]", ")")
         lines.append(f"{'!' if is_image else ''}[{label}]({address})")
     if not turn.id:  # A command's download is not stored, so there is nothing to link to.
@@ -48,16 +46,15 @@ async def _inline(runtime: Runtime, file: File) -> str:
     return f"data:{file.media_type};base64,{base64.b64encode(stored.content).decode()}"
 
 
-async def _signature(runtime: Runtime, file_id: str) -> str:
-    key = await runtime.client(SigningClient).get_signing_key(SigningPurpose(name="file links"))
-    return hmac.digest(key.secret, file_id.encode(), "sha256").hex()[:32]
+async def _signature(context: Context, file_id: str) -> str:
+    return hmac.digest(await context.signing_key("file links"), file_id.encode(), "sha256").hex()[:32]
 
 
 @router.get("/v1/links/{file}/{signature}", response_class=Response)
 async def download_linked_file(file: str, signature: str, context: WithContext) -> Response:
-    """A file that a completion links to. The signature takes the place of a key."""
+    """A file that a reply links to. The signature takes the place of a key."""
     check_name("file", file)
-    if not (signature.isascii() and hmac.compare_digest(signature, await _signature(context.runtime, file))):
+    if not (signature.isascii() and hmac.compare_digest(signature, await _signature(context, file))):
         raise NotFoundError("There is no such file.")
     state = context.runtime.client(StateClient)
     return download_stored(state, await get_first_part(state, file))

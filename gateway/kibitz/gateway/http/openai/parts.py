@@ -42,8 +42,10 @@ def read_parts(parts: list[Any], *, is_newest: bool) -> tuple[str, list[EncodedF
                 files.append(EncodedFile("", url))
             case {"image_url": {"url": str(url)} | str(url)}:
                 texts.append(f"[An image that was not fetched: {url}]")
-            case {"file": {"file_data": str(data), **rest}}:
+            case {"file_url": str(url)}:
+                texts.append(f"[A file that was not fetched: {url}]")
+            case {"file": {"file_data": str(data), **rest}} | {"file_data": str(data), **rest}:
                 files.append(EncodedFile(str(rest.get("filename") or ""), data))
             case _ if is_newest:
-                raise InvalidInputError("A content part must be `text`, an `image_url`, or a `file` with `file_data`.")
+                raise InvalidInputError("A content part must have `text`, an `image_url` or a file's `file_data`.")
     return "\n".join(texts), files

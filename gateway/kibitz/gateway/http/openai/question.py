@@ -1,8 +1,8 @@
-"""What a completion request asks for. A long one is read in a worker, and only what a turn can use comes back."""
+"""What a request asks for. A long one is read in a worker, and only what a turn can use comes back."""
 
 from dataclasses import dataclass, replace
 from io import BytesIO
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 from pydantic import ValidationError
 from starlette.datastructures import Headers
@@ -10,33 +10,41 @@ from starlette.datastructures import Headers
 from kibitz.gateway.http.errors import NOT_AN_OBJECT, described
 from kibitz.gateway.http.openai.errands import is_errand
 from kibitz.gateway.http.openai.parsing import parse_json
-from kibitz.gateway.http.openai.request import Caller, CompletionRequest
+from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.shared.errors import InvalidInputError
 
+Body = TypeVar("Body", bound=AgentRequest)
+
 
 @dataclass(frozen=True)
-class Question:
-    body: CompletionRequest
+class Question(Generic[Body]):
+    body: Body
     caller: Caller
     subject: Transcript | Submission | ReadySubmission
     """An errand's transcript, or a turn's message."""
+    adds_only_its_message: bool = False
+    """It brings no history, and no system message that opens a conversation."""
 
     @classmethod
-    def of(cls, body: CompletionRequest, headers: Headers) -> Self:
-        caller, transcript = Caller.of(body, headers), Transcript(body.messages)
+    def of(cls, body: Body, headers: Headers) -> Self:
+        caller, transcript = Caller.of(body, headers), body.transcript()
         if is_errand(body, transcript, caller):
+            if body.previous_turn_id:
+                raise InvalidInputError("A task cannot read a stored conversation. Send the messages with it.")
             return cls(body, caller, transcript)
-        if body.wants_json:
-            raise InvalidInputError("An agent replies in Markdown, so `response_format` must be `text`.")
-        return cls(body, caller, Submission(body, transcript, caller))
+        if body.json_field:
+            raise InvalidInputError(f"An agent replies in Markdown, so `{body.json_field}` must be `text`.")
+        opens_with_system = len(transcript.instructions) > transcript.own_instructions and not body.previous_turn_id
+        is_alone = len(transcript.texts) == 1 and not opens_with_system
+        return cls(body, caller, Submission(body, transcript, caller), is_alone)
 
 
-def question_in(headers: Headers, content: BytesIO) -> Question:
+def question_in(shape: type[Body], headers: Headers, content: BytesIO) -> Question[Body]:
     try:
         with content:
-            body = CompletionRequest.model_validate(parse_json(content.getvalue()))
+            body = shape.model_validate(parse_json(content.getvalue()))
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(described(first["loc"], first["msg"])[0]) from None

@@ -1,17 +1,16 @@
-"""The body of a completion request, and who sends it."""
+"""What any request asks of an agent, and who sends it."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, NotRequired, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, SkipValidation
+from pydantic import BaseModel, Field
 from starlette.datastructures import Headers
-from typing_extensions import TypedDict
 
+from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.shared.turns.resent import digest
 from kibitz.shared.turns.submission import check_name
 from kibitz.shared.users import anonymous_user
-
-MAX_MESSAGES = 100_000
 
 _USER_HEADERS = ("x-kibitz-user", "x-openwebui-user-id", "x-user-id")
 _CHAT_HEADERS = ("x-kibitz-chat", "x-openwebui-chat-id", "x-chat-id", "x-conversation-id")
@@ -23,15 +22,6 @@ TokenLimit = Annotated[
 ]
 
 
-class ChatMessage(TypedDict):
-    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: NotRequired[str | list[dict[str, Any]] | None]
-
-
-class StreamOptions(BaseModel):
-    include_usage: bool | None = None
-
-
 class ResponseFormat(BaseModel):
     type: str = Field("text", description="A turn is answered only as `text`.")
 
@@ -40,28 +30,32 @@ class Account(BaseModel):
     id: str
 
 
-class CompletionRequest(BaseModel):
-    """Any other field is ignored."""
+class AgentRequest(BaseModel):
+    """What a request for a completion and one for a response have in common."""
 
     model: str = Field(description="An agent's name.")
     # `Transcript` checks them as it reads them, at a fraction of the cost.
-    messages: SkipValidation[list[ChatMessage]]
+    messages: Any
     stream: bool | None = None
-    stream_options: StreamOptions | None = None
     user: str | Account | None = None
     safety_identifier: str | None = Field(None, description="In place of `user`.")
-    n: Literal[1] | None = None
-    max_tokens: TokenLimit = None
-    max_completion_tokens: TokenLimit = None
-    response_format: ResponseFormat | None = None
 
     @property
-    def token_limit(self) -> int:
-        return max(self.max_completion_tokens or self.max_tokens or 0, 0)
+    @abstractmethod
+    def token_limit(self) -> int: ...
 
     @property
-    def wants_json(self) -> bool:
-        return self.response_format is not None and self.response_format.type != "text"
+    @abstractmethod
+    def json_field(self) -> str:
+        """The name of the field that asks for JSON, if it does."""
+
+    @property
+    def previous_turn_id(self) -> str:
+        """The turn that its messages come after, if it names one."""
+        return ""
+
+    @abstractmethod
+    def transcript(self) -> Transcript: ...
 
 
 @dataclass(frozen=True)
@@ -79,10 +73,10 @@ class Caller:
         return self.user or (self.chat and anonymous_user(digest(self.chat.encode()).hex()))
 
     @classmethod
-    def of(cls, body: CompletionRequest, headers: Headers) -> Self:
+    def of(cls, body: AgentRequest, headers: Headers) -> Self:
         given = dict(headers.items())
         in_body = body.user.id if isinstance(body.user, Account) else body.user
-        user = _first(given, *_USER_HEADERS) or in_body or body.safety_identifier or ""
+        user = user_in(given) or in_body or body.safety_identifier or ""
         chat = _first(given, *_CHAT_HEADERS)
         for what, name in (("user", user), ("chat", chat)):
             if name:
@@ -94,6 +88,10 @@ class Caller:
             is_retrying=given.get("x-stainless-retry-count", "0") != "0",
             names_task=bool(_first(given, "x-kibitz-task")),
         )
+
+
+def user_in(headers: dict[str, str]) -> str:
+    return _first(headers, *_USER_HEADERS)
 
 
 def _first(headers: dict[str, str], *names: str) -> str:

@@ -11,7 +11,7 @@ from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands.conversation import RESET
 from kibitz.gateway.commands.registry import command_in
-from kibitz.gateway.http.openai.request import Caller, CompletionRequest
+from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import ASSISTANT, USER, Transcript
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, essence, reply_digest
@@ -23,7 +23,7 @@ _EXCHANGES_TRIED = 20
 
 
 class Submission:
-    def __init__(self, body: CompletionRequest, transcript: Transcript, caller: Caller) -> None:
+    def __init__(self, body: AgentRequest, transcript: Transcript, caller: Caller) -> None:
         if transcript.roles[-1:] != [USER]:
             raise InvalidInputError("The last message must be the user's. A reply cannot be continued.")
         if len(transcript.files.get(len(transcript.texts) - 1, ())) > MAX_FILES:
@@ -34,12 +34,14 @@ class Submission:
         self._caller = caller
         self._newest = len(transcript.texts) - 1
         self._scope = json.dumps([body.model, caller.user, caller.chat]).encode()
+        self._previous_turn_id = body.previous_turn_id
         self._nonce = essence(caller.idempotency_key) or uuid.uuid4().bytes
 
     def request(self, *, abridged: bool) -> SubmitRequest:
         """Abridged, it costs `state` the same however long the chat is."""
         transcript, caller = self._transcript, self._caller
-        abridged = abridged and transcript.roles[-3:-1] == [USER, ASSISTANT]
+        simply_goes_on = not self._newest if self._previous_turn_id else transcript.roles[-3:-1] == [USER, ASSISTANT]
+        abridged = abridged and simply_goes_on
         *earlier, newest = self._exchanges(1 if abridged else _EXCHANGES_TRIED)
         files = [file.enclosure() for file in transcript.files.get(self._newest, ())]
         text = self.text if self.text.strip() else ", ".join(file.name for file in files)
@@ -48,6 +50,7 @@ class Submission:
         user = caller.person or anonymous_user(fresh)
         request = private_message(self._body.model, user, caller.chat or fresh, text, fresh)
         request.options.instructions, request.options.max_tokens = transcript.instructions, self._body.token_limit
+        request.options.own_instructions = transcript.own_instructions
         request.resent.CopyFrom(
             Resent(
                 newest=newest,
@@ -56,6 +59,7 @@ class Submission:
                 names_user=bool(caller.user),
                 names_chat=bool(caller.chat),
                 abridged=abridged,
+                previous_turn_id=self._previous_turn_id,
             )
         )
         request.resent.files.extend(files)
@@ -67,7 +71,7 @@ class Submission:
         """The last so many that have a reply, oldest first, and then the new message."""
         roles, texts = self._transcript.roles, self._transcript.texts
         replied = (at for at in range(self._newest - 2, -1, -1) if roles[at] == USER and roles[at + 1] == ASSISTANT)
-        history, read, exchanges = hashlib.sha256(self._scope), 0, []
+        history, read, exchanges = hashlib.sha256(self._scope + self._previous_turn_id.encode()), 0, []
         for at in [*reversed(list(islice(replied, most))), self._newest]:
             for text in self._fingerprinted(read, at + 1):
                 history.update(text.encode(errors="surrogatepass").replace(b"\r", b""))

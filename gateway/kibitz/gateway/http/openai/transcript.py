@@ -5,29 +5,35 @@ from typing import Any
 
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.gateway.http.openai.parts import EncodedFile, read_parts
-from kibitz.gateway.http.openai.request import MAX_MESSAGES
 from kibitz.shared.errors import InvalidInputError, TooLargeError
 from kibitz.shared.model.budget import cut
 from kibitz.shared.turns.resent import FILES_MARK, HISTORY_MESSAGES
 from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, storable
 
+MAX_MESSAGES = 100_000
 USER, ASSISTANT = "user", "assistant"
 _LONGEST_CARRIED_TOKENS = 10_000
 _MOST_CARRIED_CHARACTERS = 400_000
 
 
+def check_count(messages: list[Any]) -> None:
+    if len(messages) > MAX_MESSAGES:
+        raise TooLargeError(f"There are {len(messages):,} messages. The limit is {MAX_MESSAGES:,}.")
+
+
 class Transcript:
     """The user's and the assistant's messages by position, and the system messages as one text."""
 
-    def __init__(self, messages: Any) -> None:
+    def __init__(self, messages: Any, instructions: str = "") -> None:
+        """`instructions` go before the system messages."""
         if not isinstance(messages, list) or not messages:
             raise InvalidInputError("`messages` must be a list of at least one message.")
-        if len(messages) > MAX_MESSAGES:
-            raise TooLargeError(f"There are {len(messages):,} messages. The limit is {MAX_MESSAGES:,}.")
+        check_count(messages)
         self.roles: list[str] = []
         self.texts: list[str] = []
         self.files: dict[int, list[EncodedFile]] = {}
-        self._system: list[str] = []
+        self._system = [instructions.strip()]
+        self.own_instructions = len(self._system[0])
         add_role, add_text = self.roles.append, self.texts.append
         for message in messages:
             if type(message) is dict and type(text := message.get("content")) is str:

@@ -3,10 +3,8 @@
 import hmac
 import secrets
 
-from kibitz.contracts.v1.signing_pb2 import SigningPurpose
-from kibitz.contracts.v1.signing_rpc import SigningClient
+from kibitz.gateway.http.context import Context
 from kibitz.shared.errors import UnauthenticatedError
-from kibitz.shared.runtime import Runtime
 
 
 class UnknownVisitorError(UnauthenticatedError):
@@ -16,9 +14,9 @@ class UnknownVisitorError(UnauthenticatedError):
 
 
 class Identities:
-    def __init__(self, runtime: Runtime) -> None:
-        self._signing = runtime.client(SigningClient)
-        chosen = runtime.settings.web_secret
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        chosen = context.runtime.settings.web_secret
         self._secret = chosen.get_secret_value().encode() if chosen else b""
 
     async def mint(self) -> str:
@@ -31,6 +29,5 @@ class Identities:
         return f"web:{visitor_id}"
 
     async def _token(self, visitor_id: str) -> str:
-        if not self._secret:
-            self._secret = (await self._signing.get_signing_key(SigningPurpose(name="web visitors"))).secret
-        return f"{visitor_id}.{hmac.new(self._secret, visitor_id.encode(), 'sha256').hexdigest()}"
+        secret = self._secret or await self._context.signing_key("web visitors")
+        return f"{visitor_id}.{hmac.new(secret, visitor_id.encode(), 'sha256').hexdigest()}"

@@ -12,7 +12,7 @@ class Site:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.runtime = context.runtime
-        self.identities = Identities(self.runtime)
+        self.identities = Identities(context)
         self.rates = Rates(self.runtime.settings.web_messages_per_minute, self.runtime.clock)
         self.replies = LiveReplies(self.runtime)
 

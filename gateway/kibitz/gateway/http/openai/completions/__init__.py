@@ -1,0 +1,1 @@
+"""The shapes of `/v1/chat/completions`."""

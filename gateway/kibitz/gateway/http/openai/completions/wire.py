@@ -1,0 +1,55 @@
+"""A completion as OpenAI writes it, whole or in chunks."""
+
+import uuid
+from typing import Any
+
+from fastapi.sse import format_sse_event
+
+from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.openai.completions.request import CompletionRequest
+from kibitz.gateway.http.openai.wire import details, to_json
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.turns.notices import OUT_OF_TOKENS
+
+
+class CompletionWire:
+    def __init__(self, body: CompletionRequest, now: float, turn: Turn, for_owner: bool) -> None:
+        self._for_owner = for_owner
+        self._with_usage = bool(body.stream_options and body.stream_options.include_usage)
+        self._identity = {"id": f"chatcmpl-{turn.id or uuid.uuid4().hex}", "created": int(now), "model": body.model}
+        self._opening = f"{to_json({**self._identity, 'object': 'chat.completion.chunk'})[:-1]},"
+
+    def whole(self, turn: Turn, text: str) -> bytes:
+        message = {"role": "assistant", "content": text, "refusal": None}
+        choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(turn)}
+        told = {"object": "chat.completion", "choices": [choice], "usage": _usage(turn)}
+        return to_json(self._identity | told | {"kibitz": details(turn, for_owner=self._for_owner)}).encode()
+
+    def first_events(self) -> bytes:
+        return self._chunk(choices=[{"index": 0, "delta": {"role": "assistant", "content": ""}, "finish_reason": None}])
+
+    def text_event(self, text: str) -> bytes:
+        choices = f'"choices":[{{"index":0,"delta":{{"content":{to_json(text)}}},"finish_reason":null}}]}}'
+        return format_sse_event(data_str=self._opening + choices)
+
+    def last_events(self, turn: Turn, text: str) -> bytes:
+        choice = {"index": 0, "delta": {}, "finish_reason": _finish_reason(turn)}
+        finish = self._chunk(choices=[choice], kibitz=details(turn, for_owner=self._for_owner))
+        usage = self._chunk(choices=[], usage=_usage(turn)) if self._with_usage else b""
+        return finish + usage + format_sse_event(data_str="[DONE]")
+
+    def error_events(self, error: KibitzError) -> bytes:
+        return format_sse_event(data_str=error_body(error).model_dump_json())
+
+    def _chunk(self, **fields: Any) -> bytes:
+        return format_sse_event(data_str=self._opening + to_json(fields)[1:])
+
+
+def _finish_reason(turn: Turn) -> str:
+    return "length" if OUT_OF_TOKENS in turn.outcome.notices else "stop"
+
+
+def _usage(turn: Turn) -> dict[str, int]:
+    read, written = turn.outcome.usage.input_tokens, turn.outcome.usage.output_tokens
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}

@@ -1,0 +1,132 @@
+"""A response as OpenAI writes it, whole or as events."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from fastapi.sse import format_sse_event
+
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Outcome, Turn
+from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.openai.responses.ids import ResponseId
+from kibitz.gateway.http.openai.wire import details, to_json
+from kibitz.shared.errors import KibitzError
+from kibitz.shared.turns.notices import OUT_OF_TOKENS
+
+Json = dict[str, Any]
+
+
+class ResponseWire:
+    """Its output is one message, with one part."""
+
+    def __init__(self, response_id: ResponseId, created_at: float, settings: Json, *, for_owner: bool) -> None:
+        """`settings` are those of the request that the response repeats."""
+        self._for_owner = for_owner
+        self._item_id = response_id.with_prefix("msg")
+        self._part_place = {"item_id": self._item_id, "output_index": 0, "content_index": 0}
+        self._numbers = count()
+        self._begun = {
+            "id": response_id.with_prefix("resp"),
+            "object": "response",
+            "created_at": int(created_at),
+            "status": "in_progress",
+            "error": None,
+            "incomplete_details": None,
+            "output": [],
+            "usage": None,
+            "parallel_tool_calls": False,
+            "tool_choice": "auto",
+            "tools": [],
+            **settings,
+        }
+
+    def whole(self, turn: Turn, text: str) -> bytes:
+        return to_json(self._ended(turn, text)).encode()
+
+    def unanswered(self, turn: Turn, error: KibitzError | None) -> bytes:
+        status = {TURN_STATUS_PENDING: "in_progress", TURN_STATUS_CANCELLED: "cancelled"}.get(turn.status)
+        return to_json(self._failed(error) if error else self._begun | {"status": status}).encode()
+
+    def first_events(self) -> bytes:
+        return (
+            self._event("response.created", response=self._begun)
+            + self._event("response.in_progress", response=self._begun)
+            + self._event("response.output_item.added", output_index=0, item=self._message("in_progress", []))
+            + self._event("response.content_part.added", **self._part_place, part=_part("", []))
+        )
+
+    def text_event(self, text: str) -> bytes:
+        return self._event("response.output_text.delta", **self._part_place, delta=text, logprobs=[])
+
+    def last_events(self, turn: Turn, text: str) -> bytes:
+        response, place = self._ended(turn, text), self._part_place
+        [message] = response["output"]
+        [part] = message["content"]
+        annotations = b"".join(
+            self._event("response.output_text.annotation.added", **place, annotation_index=index, annotation=annotation)
+            for index, annotation in enumerate(part["annotations"])
+        )
+        return (
+            annotations
+            + self._event("response.output_text.done", **place, text=text, logprobs=[])
+            + self._event("response.content_part.done", **place, part=part)
+            + self._event("response.output_item.done", output_index=0, item=message)
+            + self._event(f"response.{response['status']}", response=response)
+        )
+
+    def error_events(self, error: KibitzError) -> bytes:
+        # The event's type has the fields at its top, but the SDKs raise only for those under `error`.
+        told = error_body(error).error.model_dump()
+        event = self._event("error", code=told["code"], message=told["message"], param=None, error=told)
+        return event + self._event("response.failed", response=self._failed(error))
+
+    def _event(self, kind: str, **fields: Any) -> bytes:
+        data = to_json({"type": kind, "sequence_number": next(self._numbers), **fields})
+        return format_sse_event(event=kind, data_str=data)
+
+    def _message(self, status: str, content: list[Json]) -> Json:
+        return {"id": self._item_id, "type": "message", "role": "assistant", "status": status, "content": content}
+
+    def _ended(self, turn: Turn, text: str) -> Json:
+        is_cut = OUT_OF_TOKENS in turn.outcome.notices
+        status = "incomplete" if is_cut else "completed"
+        return self._begun | {
+            "status": status,
+            "incomplete_details": {"reason": "max_output_tokens"} if is_cut else None,
+            "output": [self._message(status, [_part(text, list(_annotations(turn.outcome)))])],
+            "usage": _usage(turn.outcome),
+            "kibitz": details(turn, for_owner=self._for_owner),
+        }
+
+    def _failed(self, error: KibitzError) -> Json:
+        told = error_body(error).error
+        code = "rate_limit_exceeded" if told.type == "rate_limit_error" else "server_error"
+        return self._begun | {"status": "failed", "error": {"code": code, "message": told.message}}
+
+
+def _part(text: str, annotations: list[Json]) -> Json:
+    return {"type": "output_text", "text": text, "annotations": annotations, "logprobs": []}
+
+
+def _annotations(outcome: Outcome) -> Iterator[Json]:
+    """Each is on its number in the list of sources that ends the reply."""
+    for citation in outcome.citations:
+        mark, source = f"[{citation.number}]", citation.source
+        if (start := outcome.text.rfind(mark)) < 0:
+            continue
+        if source.startswith(("http://", "https://")):
+            span = {"start_index": start, "end_index": start + len(mark)}
+            yield {"type": "url_citation", "url": source, "title": citation.title, **span}
+        else:
+            yield {"type": "file_citation", "file_id": source, "filename": source, "index": start}
+
+
+def _usage(outcome: Outcome) -> Json:
+    read, written = outcome.usage.input_tokens, outcome.usage.output_tokens
+    return {
+        "input_tokens": read,
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens": written,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": read + written,
+    }
