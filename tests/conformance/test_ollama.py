@@ -43,7 +43,7 @@ class Relay(WebServer):
         return [status for _, status, _ in self.calls]
 
     def assert_nothing_was_dropped(self):
-        tokenizer = Tokenizer.from_file(str(WEIGHTS / "tokenizer.json"))
+        tokenizer = Tokenizer.from_file(WEIGHTS / "tokenizer.json").compile()
         for request, status, read in self.calls:
             assert status != 200 or len(tokenizer.encode(request.prompt).ids) <= read < WINDOW
 
@@ -67,6 +67,13 @@ async def test_a_reading_is_asked_for_by_its_schema_and_the_turn_is_answered(oll
     assert (ollama.calls[0][0].format, ollama.statuses[0]) == ("json_schema", 200)
     assert [item.id for item in result.items] == ["verde"]
     ollama.assert_nothing_was_dropped()
+
+
+async def test_a_tool_is_called_and_its_result_is_used(ollama, desk, monkeypatch):
+    monkeypatch.setenv("KIBITZ_MODEL", "tiny-tools")
+    async with desk.open(temperature=0, **desk.tools) as ann:
+        result = await ann.say("Where is parcel 7?")
+    assert (result.text, desk.parcels_sought, ollama.statuses) == ("It is on shelf 70.", ["7"], [200, 200])
 
 
 async def test_tools_for_a_model_without_them_fail_with_the_reason(ollama, desk):

@@ -1,8 +1,9 @@
-"""A real Ollama server, with a very small model named `tiny` that has neither tools nor sight."""
+"""A real Ollama server, with a very small, blind model: `tiny` takes no tools, and `tiny-tools` does."""
 
 import os
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 
 from scripts import servers
 
@@ -11,6 +12,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 WEIGHTS = servers.INSTALLED.resolve() / "models" / MODEL
 WINDOW = 2048
 """Neither Ollama's default nor the model's own, so a client can only have it from the server."""
+_WITH_TOOLS = Path(__file__).with_name("ollama_tools.Modelfile")
 
 
 @contextmanager
@@ -24,6 +26,6 @@ def ollama_server(folder):
     environment = os.environ | {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_NO_CLOUD": "1", "HOME": str(folder)}
     environment["OLLAMA_CONTEXT_LENGTH"] = str(WINDOW)
     with servers.running([ollama, "serve"], folder / "log", lambda: servers.is_listening(port), environment):
-        create = [ollama, "create", "tiny", "--quantize", "q8_0", "-f", folder / "Modelfile"]
-        subprocess.run(create, env=environment, check=True, capture_output=True)
+        for model in (["tiny", "--quantize", "q8_0", "-f", folder / "Modelfile"], ["tiny-tools", "-f", _WITH_TOOLS]):
+            subprocess.run([ollama, "create", *model], env=environment, check=True, capture_output=True)
         yield f"http://127.0.0.1:{port}/v1"
