@@ -66,7 +66,7 @@ def test_stable_text_comes_first_and_a_plain_agent_adds_little():
 
 def test_over_budget_memories_give_way_then_history_then_sentiments():
     history = [Utterance(role=role, text=f"turn{n} " * 8) for n in range(4) for role in (ROLE_USER, ROLE_ASSISTANT)]
-    recollection = Recollection(sentiments=[Recalled(text="sentiment")], memories=[Recalled(text="memento " * 20)])
+    recollection = Recollection(sentiments=[Recalled(text="sentiment")], memories=[Recalled(text="memento " * 30)])
     seen = []
     for tokens in range(400, 40, -4):
         messages = prompt(tokens=tokens, history=history, recollection=recollection)

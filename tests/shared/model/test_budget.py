@@ -7,7 +7,7 @@ NEWEST = Message("user", "And now?")
 
 def test_old_turns_go_first_and_the_history_opens_with_the_user():
     history = [Message(role, f"{role} {turn} " * 20) for turn in range(20) for role in ("user", "assistant")]
-    for tokens in range(200, 900, 13):
+    for tokens in range(250, 900, 13):
         system, *kept, newest = fit([SYSTEM, *history, NEWEST], tokens)
         assert (system, newest) == (SYSTEM, NEWEST)
         assert kept == history[-len(kept) :]
@@ -38,3 +38,10 @@ def test_a_cut_keeps_both_ends_in_any_script():
     text = cut("start " + "寿司" * 2000 + " end?", 100)
     assert (text[:5], text[-4:]) == ("start", "end?")
     assert count_tokens(text) <= 100
+
+
+def test_figures_count_for_more_than_prose_and_a_cut_allows_for_them():
+    figures = "1037-001 13.70\n" * 200
+    assert count_tokens(figures) >= len(figures) * 0.95
+    for tokens in range(20, 3000, 97):
+        assert tokens * 0.7 < count_tokens(cut(figures + "plain words " * 2000 + figures, tokens)) <= tokens

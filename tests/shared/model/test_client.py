@@ -189,7 +189,7 @@ async def test_structured_output_asks_for_a_strict_schema_and_tolerates_fences(s
     [
         ("Just prose.", "was not JSON"),
         ({"title": 3}, "did not follow"),
-        (Reply('{"title": "a', finish_reason="length"), "ran out of tokens"),
+        (Reply('{"title": "' + "a " * 2000, finish_reason="length"), "ran out of tokens"),
     ],
 )
 async def test_a_bad_structured_answer_costs_one_request(server, answer, cause):
@@ -197,6 +197,18 @@ async def test_a_bad_structured_answer_costs_one_request(server, answer, cause):
     with pytest.raises(ModelError, match=cause):
         await judge(server)
     assert len(server.requests) == 1
+
+
+async def test_json_that_unseen_thinking_cut_short_is_asked_for_with_more_room(server):
+    server.script(Reply('{"title": "a', finish_reason="length"), {"title": "a"})
+    assert await judge(server) == [Verdict(title="a")]
+    assert server.requests[1].body["max_tokens"] > 2 * server.requests[0].body["max_tokens"]
+
+
+async def test_a_reply_to_a_prompt_that_the_server_cut_is_a_failure(server):
+    server.script(Reply("Anything you say.", usage=(2048, 5)))
+    with pytest.raises(ModelUnavailableError, match="cut the prompt to its window of 2,048"):
+        await say(server, model_context_tokens=2048)
 
 
 async def test_a_server_that_refuses_the_schema_is_asked_in_json_mode_from_then_on(server):

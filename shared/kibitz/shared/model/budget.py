@@ -1,24 +1,35 @@
 """Fits a prompt to a model's window."""
 
 import json
+import math
+import string
 from collections.abc import Sequence
 from dataclasses import replace
 
 from kibitz.shared.model.messages import Message, Tool
 
 CUT_MARK = "\n[… cut to fit …]\n"
-# Every model has its own tokenizer. English prose takes about 4.2 bytes a token, so this errs on the safe side.
-_BYTES_PER_TOKEN = 3.5
+# Every model has its own tokenizer, and many make a token of each digit. For prose, Markdown, JSON and figures these
+# weights give 1 to 1.3 times SmolLM2's count. Newer tokenizers need fewer.
+_TOKENS_PER_BYTE = 0.25
+_MORE_TOKENS_PER_BYTE = {
+    string.digits.encode(): 0.85,
+    f"{string.punctuation}\n".encode(): 0.45,
+    bytes(range(128, 256)): 0.08,
+}
 _TOKENS_PER_MESSAGE = 5
 _TOKENS_PER_IMAGE = 1000
 _SHORTEST_CUT = 32
-_TOKENS_PER_TOOL = 25
+_TOKENS_PER_TOOL = 36
 # Beside the instructions, a window must hold this much of a message, and as much of a reply.
 SHORTEST_MESSAGE = 256
 
 
 def count_tokens(text: str) -> int:
-    return int(len(text.encode()) / _BYTES_PER_TOKEN + 0.999)
+    content = text.encode()
+    size = len(content)
+    more = sum((size - len(content.translate(None, kind))) * each for kind, each in _MORE_TOKENS_PER_BYTE.items())
+    return math.ceil(size * _TOKENS_PER_BYTE + more)
 
 
 def prompt_tokens(messages: Sequence[Message]) -> int:
@@ -48,12 +59,11 @@ def fixed_tokens(messages: Sequence[Message]) -> int:
 
 def cut(text: str, tokens: int) -> str:
     """Takes out the middle, because a long message often has its question at the end."""
-    if count_tokens(text) <= tokens:
-        return text
-    content = text.encode()
-    room = max(int(tokens * _BYTES_PER_TOKEN) - len(CUT_MARK.encode()), 0)
-    head, tail = content[: room - room // 4], content[len(content) - room // 4 :]
-    return head.decode(errors="ignore") + CUT_MARK + tail.decode(errors="ignore")
+    kept, length = text, len(text)
+    while length and (count := count_tokens(kept)) > tokens:
+        length = max(length * tokens // count, 0)
+        kept = text[: length - length // 4] + CUT_MARK + text[len(text) - length // 4 :]
+    return kept
 
 
 def fit(messages: Sequence[Message], tokens: int) -> list[Message]:

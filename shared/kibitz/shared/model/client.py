@@ -5,10 +5,11 @@ from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
+from opentelemetry.trace import Span
+
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
-from kibitz.shared.errors import ModelError
 from kibitz.shared.model import json_output, profiles
 from kibitz.shared.model.call import Call
 from kibitz.shared.model.choice import DEFAULT_MODEL, Choice, Server, choose, default_server, has_model
@@ -16,7 +17,7 @@ from kibitz.shared.model.completion import Completion
 from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.json_output import Shape
 from kibitz.shared.model.known_model import KnownModel
-from kibitz.shared.model.messages import Event, Finished, Message, Text, Tool
+from kibitz.shared.model.messages import Event, Message, Text, Tool
 from kibitz.shared.model.meter import Meter
 from kibitz.shared.model.patience import Patience
 from kibitz.shared.model.profiles import Profile
@@ -107,12 +108,7 @@ class ModelClient:
         """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
         choice = choose(agent, self._settings, role, model)
         events = [event async for event in self._run(choice, Call(messages, max_tokens, shape=shape), usage)]
-        try:
-            return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
-        except ModelError:
-            if events[-1] == Finished("length"):
-                raise ModelError("The model ran out of tokens before its JSON answer was complete.") from None
-            raise
+        return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
 
     async def _endpoint(self, server: Server) -> "Endpoint":
         def connect() -> "Endpoint":
@@ -140,12 +136,10 @@ class ModelClient:
                 while True:
                     completion = Completion(request, call.max_tokens)
                     try:
-                        async with aclosing(self._attempt(choice.server, request, completion)) as texts:
+                        async with aclosing(self._attempt(choice.server, request, completion, span)) as texts:
                             async for text in texts:
                                 if len(text) == len(completion.text):
-                                    note_first_chunk(span)
-                                    # The caller may stop reading before the end.
-                                    known.note_answer(call.lessons)
+                                    known.note_answer(call.lessons)  # The caller may stop reading before the end.
                                 yield Text(text)
                         finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
                         break
@@ -153,7 +147,7 @@ class ModelClient:
                         completion.was_stopped = True
                         raise
                     except AttemptError as failure:
-                        wait = None if completion.text else call.recover(failure, request)
+                        wait = None if completion.text and not call.shape else call.recover(failure, request)
                         if wait is None:
                             raise failure.error from None
                     finally:
@@ -164,15 +158,23 @@ class ModelClient:
                     request = call.request(choice.model, profile)
                 span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
         known.note_answer(call.lessons)
+        if call.shape:
+            yield Text(completion.text)
         for tool_call in completion.tool_calls:
             yield tool_call
         yield finished
 
-    async def _attempt(self, server: Server, request: Request, completion: Completion) -> AsyncGenerator[str, None]:
+    async def _attempt(
+        self, server: Server, request: Request, completion: Completion, span: Span
+    ) -> AsyncGenerator[str, None]:
+        """JSON is held back, so that it can be asked for again."""
         patience = Patience(server, self._settings)
         async with aclosing(self._endpoints[server].chunks(request, patience)) as chunks:
             async for chunk in chunks:
-                if text := completion.read(chunk):
+                text = completion.read(chunk)
+                if text and len(text) == len(completion.text):
+                    note_first_chunk(span)
+                if text and not request.shape:
                     yield text
                 if completion.is_full:
                     return

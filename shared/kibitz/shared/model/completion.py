@@ -3,7 +3,7 @@
 from uuid import uuid4
 
 from kibitz.contracts.v1.common_pb2 import Usage
-from kibitz.shared.errors import ModelError
+from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model import failures
 from kibitz.shared.model.budget import count_tokens, prompt_tokens
 from kibitz.shared.model.chunks import Chunk, Tokens, ToolCallFragment
@@ -25,6 +25,9 @@ class Completion:
         self.was_stopped = False
         self.is_full = False
         self._prompt = request.messages
+        self._window = request.profile.context_tokens
+        self._is_json = bool(request.shape)
+        self._max_tokens = max_tokens
         self._continues = request.messages[-1].role == "assistant"
         is_held = request.output_tokens > max_tokens and not request.shape
         self._longest_text = max_tokens * _CHARACTERS_PER_TOKEN if is_held else None
@@ -81,13 +84,22 @@ class Completion:
             raise failures.unfinished()
         if self._refused or self._reason == "content_filter":
             raise AttemptError(ModelError("The model declined to answer. Try other words."))
+        # Ollama drops the start of a prompt that is too long, and the owner's instructions with it.
+        if self._reported and self._reported.prompt_tokens == self._window:
+            message = (
+                f"The model's server cut the prompt to its window of {self._window:,} tokens. Give it a larger one."
+            )
+            raise AttemptError(ModelUnavailableError(message))
+        if self._is_json and self._reason == "length":
+            message = "The model ran out of tokens before its JSON answer was complete."
+            raise AttemptError(ModelError(message), needs_room=count_tokens(self.text) < self._max_tokens // 2)
         # A reply that is being continued may have nothing to add.
         if self.text or self.tool_calls or self._continues:
             return Finished(self._reason or "", self._reasoning.written() if self.tool_calls else "", images_unseen)
         # Some servers do not show the reasoning that used up the limit.
         if self._generated.strip() or self._reason == "length":
             message = "The model reasoned and gave no answer. Give it a larger window, or choose another KIBITZ_MODEL."
-            raise AttemptError(ModelError(message), only_reasoned=self._reason == "length")
+            raise AttemptError(ModelError(message), needs_room=self._reason == "length")
         raise AttemptError(ModelError("The model's answer was empty. Try again, or choose another KIBITZ_MODEL."))
 
     def add_tokens_to(self, usage: Usage) -> None:

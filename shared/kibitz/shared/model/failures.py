@@ -54,7 +54,8 @@ class AttemptError(Exception):
     """The same request may succeed later."""
     refusal: Refusal | None = None
     """Set if another request may succeed."""
-    only_reasoned: bool = False
+    needs_room: bool = False
+    """Reasoning used up the length limit."""
 
 
 def unreachable(server: Server) -> AttemptError:

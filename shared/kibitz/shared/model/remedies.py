@@ -24,7 +24,7 @@ class Remedy(NamedTuple):
 
 
 def remedy_for(failure: AttemptError, request: Request) -> Remedy | None:
-    if failure.only_reasoned:
+    if failure.needs_room:
         return _more_room_to_reason(request)
     if (refusal := failure.refusal) is None:
         return None
