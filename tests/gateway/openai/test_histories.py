@@ -28,6 +28,14 @@ def remembered(kibitz, name):
     return sorted(each["text"] for each in kibitz.http.post("/v1/recall", json=asking).json()["results"])
 
 
+def test_a_command_shows_nothing_that_was_said_after_its_history(client, model, naming):
+    chat = Chat(client, "eateries", **naming)
+    for text in (unique("Hello"), "I am in Oakford", "I would like Japanese food"):
+        chat.say(text)
+    state = state_of(chat.first(4))
+    assert ("oakford" in state, "japanese" in state) == (True, False)
+
+
 def test_the_sdk_holds_a_conversation_whose_state_carries_on(client, model, naming):
     chat = Chat(client, "eateries", **naming)
     assert "Where are you?" in chat.say("I would like Italian food")

@@ -30,6 +30,17 @@ def test_state_carries_on_and_branches(client, model, naming):
     assert "japanese" not in chain.say("/state").lower()
 
 
+def test_a_command_reads_its_own_branch_and_not_the_one_that_went_on(client, model, naming):
+    first = Chain(client, "eateries", **naming)
+    first.say("I am in Oakford")
+    second = first.fork()
+    first.say("I would like Japanese food")
+    first.say("/agent plain")
+    assert second.say("/state") == "- **hard** location: oakford"
+    assert "Eateries (answering now)" in second.say("/agent")
+    assert "Plain (answering now)" in first.say("/agent")
+
+
 def test_the_model_sees_only_the_branch_and_its_uploads(client, model, naming):
     chain, hello = Chain(client, **naming), unique("Hello")
     said = [hello, chain.say(hello), "early.txt", chain.say(with_file("early.txt"))]

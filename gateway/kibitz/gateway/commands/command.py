@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState
 from kibitz.contracts.v1.plugin_host_pb2 import Visitor
-from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
 from kibitz.shared.agents.directory import unknown_agent
@@ -42,17 +42,24 @@ class Invocation:
         return self.request.message.user
 
     async def state(self) -> DialogueState:
-        """After the room's newest reply."""
-        listed = await self.runtime.client(StateClient).list_turns(ListTurnsRequest(room=self.request.room, limit=1))
-        return listed.turns[0].turn.outcome.state if listed.turns else DialogueState()
+        """After the reply that the message follows."""
+        turns = await self._turns_before(1)
+        return turns[0].outcome.state if turns else DialogueState()
 
     async def agent(self) -> AgentRef:
         """The agent that is answering the sender. In a channel, another person's hand-over is not theirs."""
         room = self.request.room
-        listing = ListTurnsRequest(room=room, limit=1 if room.owner else _CHANNEL_TURNS_SEARCHED)
-        listed = await self.runtime.client(StateClient).list_turns(listing)
-        theirs = [each.turn.outcome.state for each in listed.turns if each.turn.message.user == self.user]
+        turns = await self._turns_before(1 if room.owner else _CHANNEL_TURNS_SEARCHED)
+        theirs = [turn.outcome.state for turn in turns if turn.message.user == self.user]
         return await self.runtime.agents.current((theirs[-1].delegate if theirs else "") or room.agent)
+
+    async def _turns_before(self, limit: int) -> list[Turn]:
+        """The one that the message branches from or, if it names none, the room's newest."""
+        state = self.runtime.client(StateClient)
+        if self.request.parent_id:
+            return [await state.get_turn(TurnRef(id=self.request.parent_id))]
+        listed = await state.list_turns(ListTurnsRequest(room=self.request.room, limit=limit))
+        return [each.turn for each in listed.turns]
 
     async def visitor(self) -> Visitor:
         """The sender, as plugins know them."""

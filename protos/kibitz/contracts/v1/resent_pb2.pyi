@@ -61,9 +61,11 @@ class Enclosure(_message.Message):
     def __init__(self, name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
 
 class Location(_message.Message):
-    __slots__ = ("room", "asked_before")
+    __slots__ = ("room", "asked_before", "turn_id")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     ASKED_BEFORE_FIELD_NUMBER: _ClassVar[int]
+    TURN_ID_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
     asked_before: _turn_pb2.Turn
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., asked_before: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ...) -> None: ...
+    turn_id: str
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., asked_before: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., turn_id: _Optional[str] = ...) -> None: ...

@@ -36,7 +36,10 @@ class ResentService(ResentServicer):
     async def locate(self, request: Resent) -> Location:
         def look(db: sa.Connection) -> Location:
             match, turn_id = find_match(db, request), asked_before(db, request, self._runtime.clock())
-            return Location(room=match.room if match else None, asked_before=get_turn(db, turn_id) if turn_id else None)
+            before = get_turn(db, turn_id) if turn_id else None
+            if match is None:
+                return Location(asked_before=before)
+            return Location(room=match.room, turn_id=match.turn_id, asked_before=before)
 
         return await self._database.read(look)
 

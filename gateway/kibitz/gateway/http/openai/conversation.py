@@ -54,7 +54,7 @@ async def _run(command: Command, context: Context, request: SubmitRequest, calle
     if location.HasField("room"):
         request.resent.new_room.CopyFrom(request.room)
         request.room.CopyFrom(location.room)
-        request.message.user = location.room.owner
+        request.message.user, request.parent_id = location.room.owner, location.turn_id
     try:
         if not caller.user and command.name not in _ANONYMOUS_COMMANDS:
             raise ForbiddenError(f"/{command.name} needs to know who you are, and this client names no user.")
