@@ -104,6 +104,27 @@ async def test_over_stdio(workshop):
     assert "refund" not in [each.name for each in (await switches(workshop)).switches]
 
 
+async def test_a_limit_on_a_prefixed_name_holds_while_the_other_server_is_down(workshop):
+    async with HttpServer().running() as tips, HttpServer().running() as bank:
+        tips.fault = lambda *_: 503
+        await workshop.agent(mcp={"a_tips": tips.url, "bank": bank.url}, tool_roles={"bank_pay": "staff"})
+        assert (await workshop.call("pay")).failed
+        assert not (await workshop.call("pay", roles=["staff"])).failed
+        assert bank.runs == ["pay"]
+
+
+async def test_a_limited_tool_that_its_server_renames_is_not_left_open(workshop):
+    async with HttpServer().running() as site:
+        await workshop.agent(mcp={"shop": site.url}, tool_roles={"pay": "staff"})
+        await until_offered(workshop, "give")
+        site.server.remove_tool("pay")
+        site.server.add_tool(lambda: "Paid.", name="pay_now")
+        workshop.seconds_skipped += 61
+        listed = await switches(workshop)
+        assert (await workshop.call("pay_now")).failed
+        assert "names “pay”" in listed.notices[0]
+
+
 @pytest.mark.parametrize("is_modern", [True, False])
 async def test_over_http(workshop, is_modern):
     site = HttpServer(is_modern=is_modern)

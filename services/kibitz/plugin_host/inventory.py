@@ -54,7 +54,7 @@ class Inventory:
     def add(self, entry: Entry, pool: Pool | None, action: Action | None = None) -> None:
         name = _acceptable(entry.name)
         if name in self.items and pool:
-            name = _acceptable(f"{pool.name}_{name}")
+            name = _prefixed(pool, name)
         self.items.setdefault(name, Item(name, entry, action, pool))
 
 
@@ -110,7 +110,7 @@ def _entry(function: Function, action: Action | None, agents: Sequence[str]) -> 
 
 
 def _check_roles(inventory: Inventory) -> None:
-    """A misspelt name would leave the tool that was meant open to all."""
+    """A name that is misspelt, or that a server has since changed, would leave the tool open to all."""
     known = {name for item in inventory.items.values() for name in _names(item)}
     if unknown := [name for name in inventory.toolkit.roles if name not in known]:
         inventory.notices.append(f"No tool is offered, because `tool_roles` names “{unknown[0]}”, which is not one.")
@@ -118,7 +118,13 @@ def _check_roles(inventory: Inventory) -> None:
 
 
 def _names(item: Item) -> set[str]:
-    return {item.name, item.entry.name, item.pool.name if item.pool else item.name}
+    """Which name it is offered under depends on what other servers have just now. Its limits must not."""
+    names = {item.entry.name, _acceptable(item.entry.name)}
+    return names | {item.pool.name, _prefixed(item.pool, item.entry.name)} if item.pool else names
+
+
+def _prefixed(pool: Pool, name: str) -> str:
+    return _acceptable(f"{pool.name}_{name}")
 
 
 def _acceptable(name: str) -> str:
