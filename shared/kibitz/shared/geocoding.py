@@ -43,12 +43,16 @@ class Lookup:
     requests_per_second: float
     check: Callable[[Any], object]
     """Raises `ValueError` at JSON that is no answer, and so must not be cached."""
+    key_variable: str = ""
+    """A server limits and refuses each key apart, so each has its own queue."""
 
     def permit_request(self) -> PermitRequest:
         address = urlsplit(self.url)
         server, rate = address.netloc.rpartition("@")[2].lower(), self.requests_per_second
         if (address.hostname or "").rstrip(".") in _PUBLIC_HOSTS:
             server, rate = _PUBLIC_HOSTS[0], min(rate, 1)
+        elif self.key_variable:
+            server += f" (with {self.key_variable})"
         return PermitRequest(server=server, digest=self._hash("digest").hex(), interval_seconds=_MARGIN / rate)
 
     def encrypted(self, answer: bytes) -> bytes:

@@ -61,9 +61,9 @@ async def town(server):
     settings = Settings(data_dir=os.environ["KIBITZ_DATA_DIR"])
     async with Host.open(settings) as host, running(host, ["state"]), Runtime("retrieval", host) as runtime:
 
-        def town(provider="nominatim", **spec):
+        def town(provider="nominatim", key_variable="GOOGLE_API_KEY", **spec):
             url = f"http://127.0.0.1:{server.server_port}"
-            geocoder = Geocoder(provider=provider, url=url, requests_per_second=1000)
+            geocoder = Geocoder(provider=provider, url=url, api_key_variable=key_variable, requests_per_second=1000)
             return towns(geocoder=geocoder, geocoding=Geocoding(runtime.client(GeocodingClient)), **spec)
 
         yield town
@@ -99,6 +99,14 @@ async def test_a_failure_leaves_the_catalogs_own_knowledge(server, town, fault):
     assert selection.allowed.all()
     assert selection.unknown(0) == ["where"]
     assert len(server.queries) == 1
+
+
+async def test_one_agents_refused_key_is_named_and_stops_no_other_agent(server, town, caplog):
+    server.fault = (200, json.dumps({"status": "REQUEST_DENIED", "results": []}))
+    assert (await town("google", "OLD_KEY", region="Marlow").revise("where", "", "Old Mill")).status != "specific"
+    assert "OLD_KEY" in caplog.text
+    server.fault = None
+    assert (await town("google", region="Marlow").revise("where", "", "Old Mill")).status == "specific"
 
 
 async def test_agents_share_the_answers_and_a_step_may_need_several(server, town):

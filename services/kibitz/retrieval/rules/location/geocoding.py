@@ -77,6 +77,6 @@ class _GoogleAnswer(BaseModel):
 async def _ask_google(geocoding: Geocoding, spec: Geocoder, query: str) -> Point | None:
     url = (spec.url or _GOOGLE).rstrip("/") + "/maps/api/geocode/json"
     asked = {"address": query, "key": os.environ.get(spec.api_key_variable, "")}
-    lookup = Lookup(url, asked, spec.requests_per_second, _GoogleAnswer.model_validate)
+    lookup = Lookup(url, asked, spec.requests_per_second, _GoogleAnswer.model_validate, spec.api_key_variable)
     places = _GoogleAnswer.model_validate(await geocoding.look_up(lookup, _TIMEOUT_SECONDS)).results
     return (places[0].lat, places[0].lng) if places else None
