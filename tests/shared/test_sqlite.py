@@ -57,3 +57,12 @@ async def test_the_log_is_reused_though_every_transaction_is_brief(database, tmp
             await database.transact(running("INSERT INTO notes VALUES (NULL, NULL)"), brief=True)
         sizes.append((tmp_path / "db-wal").stat().st_size)
     assert sizes[1] < 1.2 * sizes[0]
+
+
+async def test_a_new_file_opens_while_another_program_is_setting_it_up(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        asyncio.get_running_loop().call_later(0.05, other.rollback)
+        opened = Sqlite(tmp_path / "db")
+        assert await opened.read(lambda db: db.exec_driver_sql("PRAGMA journal_mode").scalar()) == "wal"
+        await opened.close()

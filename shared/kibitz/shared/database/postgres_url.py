@@ -128,6 +128,8 @@ def _parameters(text: str) -> dict[str, str]:
             # It may be a piece of a password that was not escaped.
             raise _ambiguous() if "@" in query or follows_password else _unknown(name)
         follows_password = name.endswith("password")
+        if re.search(r"\?\w+=", value):
+            raise _error("has a second `?`. Join its parameters with `&`")
         # Form encoders write the spaces between options as `+`. Elsewhere it is itself, as in libpq.
         if value := _decoded(value.replace("+", " ") if name == "options" else value):
             _check(name, value, "KIBITZ_DATABASE_URL")

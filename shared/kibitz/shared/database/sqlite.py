@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import sqlite3
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -52,7 +53,8 @@ class Sqlite:
         connection = sqlite3.connect(
             self._path, timeout=30, isolation_level=None, check_same_thread=False, cached_statements=512
         )
-        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+        _switch_to_wal(connection)
+        connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
         connection.execute("PRAGMA secure_delete=ON")
         return connection
 
@@ -125,6 +127,19 @@ class Sqlite:
                 self._own = None
                 own.close()
             self._engine.dispose()
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """When two processes switch a new file at once, SQLite refuses one of them without waiting."""
+    for pause in (0.01, 0.1, 1):
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & _PRIMARY_CODE != sqlite3.SQLITE_BUSY:
+                raise
+        time.sleep(pause)
+    connection.execute("PRAGMA journal_mode=WAL")
 
 
 def _driver(connection: sa.Connection) -> sqlite3.Connection:
