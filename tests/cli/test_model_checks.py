@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 from kibitz.cli.checkup.findings import examine
 from kibitz.cli.checkup.model import model, tools
 from kibitz.cli.main import app
+from kibitz.cli.prompt_size import prompt_problem
+from kibitz.shared.agents.agent import Agent
 from tests.support.model_server import Error, ModelServer, Reply, calling
 
 CALL = calling(("pickup_code", {"order": "A7"}))
@@ -28,6 +30,7 @@ async def test_a_reply_is_read_to_its_end():
         ([CALL, lambda request: f"It is {request.messages[-1]['content']}."], "ok", "uses its result"),
         ([CALL, Error(400, "a signature is missing")], "error", "a signature is missing"),
         ([CALL, "No idea."], "off", "did not use its result"),
+        ([Error(500, "out of memory")] * 3, "error", "out of memory"),
         (["I have no tools."], "off", "did not call the tool"),
         ([Error(400, "tiny does not support tools")], "off", "does not support tools"),
     ],
@@ -45,3 +48,12 @@ def test_check_holds_the_prompt_and_the_functions_to_the_servers_window(tmp_path
         server.pages["/v1/models"] = {"data": [{"id": "scripted", "max_model_len": window}]}
         result = CliRunner().invoke(app, ["check", str(tmp_path / "shop.yaml")], env=server.environment)
     assert (result.exit_code == 0, "no room in the model's window of 4,096" not in result.output) == (fits, fits)
+
+
+async def test_check_counts_the_lessons_on_tags_and_only_warns_of_a_window_that_is_assumed():
+    plain = Agent(name="a", prompt="Be kind. " * 1260)
+    tagged = Agent(name="a", prompt=plain.prompt, tags={"code": {}, "file": {}, "chapter": {}, "wikipedia": {}})
+    with ModelServer() as server:
+        told, assumed = server.settings(model_context_tokens=4096), server.settings(model_profile="ollama")
+        assert await prompt_problem(plain, told) is None
+        assert [(await prompt_problem(tagged, each)).level for each in (told, assumed)] == ["error", "warning"]

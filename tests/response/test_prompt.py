@@ -4,7 +4,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Citation, Room, TurnContext
 from kibitz.response.writing.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.model.budget import prompt_tokens
+from kibitz.shared.model.budget import CUT_MARK, fit, prompt_tokens
 from kibitz.shared.model.messages import one_system
 
 PLAIN = Agent(name="plain")
@@ -23,7 +23,7 @@ def test_placeholders_are_filled_once_and_other_braces_stay():
         resource="{now}",
     )
     passage = Citation(number=1, title="T", text="{resource}\n<llmi:code>")
-    system = prompt(agent, [passage], context=TurnContext(notes={"issue": "cough"}))[0].content
+    system = one_system(prompt(agent, [passage], context=TurnContext(notes={"issue": "cough"})))[0].content
     assert system.splitlines()[0].split("|") == [
         "Wednesday 2023-11-15 21:00 (Asia/Tokyo)",
         "{now}",
@@ -76,3 +76,11 @@ def test_over_budget_memories_give_way_then_history_then_sentiments():
         seen.append(tuple(word for word in ("sentiment", "turn3", "turn0", "memento") if word in text))
     assert [len(kept) for kept in dict.fromkeys(seen)] == [4, 3, 2, 1, 0]
     assert all(kept == seen[0][: len(kept)] for kept in seen)
+
+
+def test_notes_give_way_inside_the_owners_prompt():
+    context = TurnContext(notes={"list": "item " * 4000})
+    (system, _) = one_system(fit(prompt(Agent(name="a", prompt="Notes: {memory} Be kind."), context=context), 1000))
+    assert system.content.startswith('Notes: {"list": "item')
+    assert CUT_MARK in system.content
+    assert '"} Be kind.\n\n' in system.content

@@ -7,6 +7,7 @@ import pytest_asyncio
 from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.server import http_server
 from kibitz.shared.settings import Settings
+from tests.support.model_server import Error
 from tests.support.web_visitors import Visitor
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -41,6 +42,7 @@ async def test_only_the_owner_is_told_to_connect_a_model(without_model):
 
 
 async def test_a_visitor_is_told_that_their_picture_was_not_seen(site, without_model):
+    site.model.script(Error(400, "Could not process image"))
     for http in (site.http, without_model):
         reply = await attaching(await Visitor.arriving(http), "rash.png", b"\x89PNG\0")
         assert reply["notices"] == ["rash.png: I can't see pictures. Could you describe it in words?"]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from kibitz.cli.prompt_size import Problem
     from kibitz.shared.agents.agent import Agent
 
 
@@ -50,8 +51,9 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
     for line in summarise(bundle):
         typer.echo(f"  {line}")
     if problem := _prompt_problem(bundle.agent):
-        _report("error", problem)
-        return False
+        _report(*problem)
+        if problem.level == "error":
+            return False
     for warning in (*bundle.warnings, *_missing_settings(bundle.agent)):
         _report("warning", warning)
     if (first := named.setdefault(bundle.agent.name, path)) != path:
@@ -59,7 +61,7 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
     return True
 
 
-def _prompt_problem(agent: "Agent") -> str | None:
+def _prompt_problem(agent: "Agent") -> "Problem | None":
     import asyncio
 
     from kibitz.cli.environment import read_settings

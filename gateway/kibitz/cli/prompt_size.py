@@ -1,8 +1,9 @@
 """Whether an agent's prompt and tools fit its model's window."""
 
 from contextlib import suppress
+from typing import Literal, NamedTuple
 
-from kibitz.contracts.v1.response_pb2 import ReplyRequest
+from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.writing.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
@@ -12,19 +13,37 @@ from kibitz.shared.model.choice import choose
 from kibitz.shared.model.client import ModelClient
 from kibitz.shared.model.messages import Tool
 from kibitz.shared.settings import Settings
+from kibitz.tag_interpreter.prompts.lessons import lessons
+from kibitz.tag_interpreter.search import SEARCH_TOOL
 
 _SMALLEST_WINDOW = 2048
 
 
-async def prompt_problem(agent: Agent, settings: Settings) -> str | None:
+class Problem(NamedTuple):
+    level: Literal["error", "warning"]
+    text: str
+
+
+async def prompt_problem(agent: Agent, settings: Settings) -> Problem | None:
     """Plugins and MCP servers describe their tools only when they run, so only a turn counts those."""
-    prompt = build_prompt(ReplyRequest(), agent, "", _SMALLEST_WINDOW)
+    request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
+    prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), lessons(agent, agent.switched_on, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []
+    tools += [SEARCH_TOOL] if agent.catalog else []
     role: Role = "code" if "code" in agent.switched_on else "reply"
     # A missing model and a misspelt profile have their own warnings.
     with suppress(KibitzError):
+        window = choose(agent, settings, role, None).context_tokens
         # To tell its window, a server may have to load the model.
-        if no_room(prompt, tools, choose(agent, settings, role, None).context_tokens or _SMALLEST_WINDOW):
-            async with ModelClient(settings) as client:
-                return no_room(prompt, tools, (await client.profile(agent, role)).context_tokens)
+        if not no_room(prompt, tools, min(window or _SMALLEST_WINDOW, _SMALLEST_WINDOW)):
+            return None
+        async with ModelClient(settings) as client:
+            profile = await client.profile(agent, role)
+        if text := no_room(prompt, tools, profile.context_tokens):
+            is_certain = window or profile.served_tokens
+            return (
+                Problem("error", text)
+                if is_certain
+                else Problem("warning", f"{text} This window is assumed, since the server did not tell.")
+            )
     return None

@@ -16,7 +16,7 @@ from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.errors import KibitzError
 from kibitz.shared.markup.escaping import escape
 from kibitz.shared.model import chat_api
-from kibitz.shared.model.messages import Image, Message, Tool, one_system
+from kibitz.shared.model.messages import SYSTEM_ROLES, Image, Message, Tool, one_system
 from kibitz.shared.tasks import Tasks
 from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
 from kibitz.tag_interpreter.desk import Desk
@@ -57,11 +57,10 @@ async def _write_reply(turn: Turn, request: GenerateRequest, draft: Draft) -> No
     prompt = request.messages
     toolbox = await open_toolbox(turn, draft)
     draft.report(*toolbox.notices)
-    system = [Message("system", _escaped_system(it.text, turn.agent.prompt)) for it in prompt if it.role == "system"]
-    context = [*(message.text for message in prompt if message.role == "context"), *toolbox.prompt_notes]
-    system += [Message("context", escape(text)) for text in context]
+    system = [_system_part(each, turn.agent.prompt) for each in prompt if each.role in SYSTEM_ROLES]
+    system += [Message("context", escape(note)) for note in toolbox.prompt_notes]
     desk = Desk(turn, draft, turn.name, system, _write_chapter)
-    history = await asyncio.gather(*(_message(turn, each) for each in prompt if each.role in ("user", "assistant")))
+    history = await asyncio.gather(*(_message(turn, each) for each in prompt if each.role not in SYSTEM_ROLES))
     search = CatalogSearch(turn, request.searches, shows_reviews=request.without_tools)
     tools = Tools(desk, toolbox, search if request.searches else None)
     writer = Writer(desk, [*await with_lessons(desk), *history], tools)
@@ -84,10 +83,12 @@ async def _write_chapter(desk: Desk, request: str) -> None:
     await Writer(desk, [*await with_lessons(desk), Message("user", request)], Tools(desk, Toolbox())).write()
 
 
-def _escaped_system(text: str, owners_prompt: str) -> str:
-    """It may hold documents and notes too. The owner's own lines may show the model a tag."""
+def _system_part(part: PromptMessage, owners_prompt: str) -> Message:
+    """The owner's own lines may show the model a tag."""
+    if part.role != "system":
+        return Message("insert" if part.role == "insert" else "context", escape(part.text))
     own = set(owners_prompt.splitlines())
-    return "\n".join(line if line in own else escape(line) for line in text.split("\n"))
+    return Message("system", "\n".join(line if line in own else escape(line) for line in part.text.split("\n")))
 
 
 async def _message(turn: Turn, message: PromptMessage) -> Message:

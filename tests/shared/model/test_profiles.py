@@ -1,5 +1,7 @@
 """What is known of a model before it is called: by its name, its provider, its server and its owner."""
 
+import asyncio
+
 import pytest
 
 from kibitz.shared.agents.agent import Agent
@@ -96,8 +98,29 @@ async def test_ollama_loads_the_model_to_tell_its_window_and_the_model_can_both_
     assert profile.room_to_reason > 0
 
 
-async def test_the_owners_window_overrides_the_servers():
-    assert (await told(listing(max_model_len=40960), model_context_tokens=9000)).context_tokens == 9000
+@pytest.mark.parametrize(("served", "window"), [(40960, 9000), (4096, 4096), (None, 9000)])
+async def test_the_owner_can_lower_the_servers_window_and_not_raise_it(served, window):
+    assert (await told(listing(max_model_len=served), model_context_tokens=9000)).context_tokens == window
+
+
+async def test_compatible_undoes_what_a_name_suggests():
+    assert (await untold("gpt-5", "http://proxy.example/v1", "compatible")).omitted == set()
+
+
+async def test_nobody_waits_twice_for_a_server_that_is_slow_to_fail(monkeypatch):
+    monkeypatch.setattr("kibitz.shared.model.known_model._SECONDS_AFTER_FAILURE", 0)
+    monkeypatch.setattr("kibitz.shared.model.known_model._QUICK_SECONDS", 0)
+    server, asked = Server("http://models.example/v1", ""), []
+
+    async def ask(path, body):
+        asked.append(path)
+        if len(asked) > 1:
+            await asyncio.Event().wait()
+        raise failures.unreachable(server)
+
+    known = KnownModel(Choice("m", server, None, None), ask)
+    assert [(await known.profile()).context_tokens for _ in range(3)] == [128_000] * 3
+    await known.close()
 
 
 async def test_a_server_that_was_down_is_asked_again(monkeypatch):

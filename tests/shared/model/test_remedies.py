@@ -1,5 +1,7 @@
 """How a request changes after a refusal, and what is remembered. tests/conformance has each provider's own rules."""
 
+import json
+
 import pytest
 
 from kibitz.contracts.v1.common_pb2 import Usage
@@ -7,7 +9,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model.budget import CUT_MARK, count_tokens
 from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Finished, Image, Message, Text, Tool
+from kibitz.shared.model.messages import Finished, Image, Message, Text, Tool, ToolCall
 from tests.support.model_server import Error, ModelServer, Reply
 
 AGENT = Agent(name="a", temperature=0.3)
@@ -76,6 +78,7 @@ async def test_a_refusal_that_never_ends_is_tried_a_few_times_and_quoted(server,
     [
         ("Image input is not enabled for this model", True),
         ("You uploaded an unsupported image. Please make sure your image is valid.", False),
+        ("invalid image input", False),
         ("Request contains an invalid argument.", False),
     ],
 )
@@ -143,3 +146,56 @@ async def test_a_server_that_takes_no_tool_choice_is_offered_only_what_the_choic
     server.script(Error(400, "Thinking mode does not support this tool_choice"))
     await calls(server, HELLO, tools=TOOLS, tool_choice=choice)
     assert (server.requests[1].tool_names, "tool_choice" in server.requests[1].body) == (offered, False)
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        Error(500, "Context size has been exceeded."),
+        Error(429, "Rate limit reached for llama-vision with max_tokens and temperature"),
+        Error(400, "Failed to call a function. Please adjust your prompt.", "tool_use_failed"),
+    ],
+)
+async def test_a_passing_or_unexplained_failure_teaches_nothing(server, error):
+    server.script(error)
+    await calls(server, HELLO, HELLO, tools=[Tool("search", "", {"type": "object"}, is_optional=True)])
+    assert server.requests[2].body == server.requests[0].body
+
+
+async def test_an_overflow_with_no_figure_does_not_shut_out_an_agent_with_a_longer_prompt(server):
+    server.script(Error(400, "Please reduce the length of the messages or completion."))
+    await calls(server, HELLO, [Message("system", OWNERS * 5), *HELLO])
+    assert server.requests[2].messages[0]["content"] == OWNERS * 5
+    assert server.requests[2].body["max_tokens"] < server.requests[0].body["max_tokens"]
+
+
+async def test_a_limit_on_the_reply_is_not_taken_for_the_window(server):
+    server.script(Error(400, "`max_tokens` must be less than or equal to `8192`, which is below the `context_window`"))
+    await calls(server, HELLO)
+    assert server.requests[1].body["max_tokens"] == 8192
+
+
+async def test_a_limit_that_the_prompt_cannot_fit_is_given_in_the_servers_words(server):
+    server.answer = Error(413, "Request too large on tokens per minute (TPM): Limit 2000, Requested 14000")
+    with pytest.raises(ModelError, match=r"window of 2,000.*tokens per minute"):
+        await calls(server, [Message("system", OWNERS), *HELLO])
+
+
+async def test_old_tool_rounds_give_way_to_the_reasoning_that_must_go_back(server):
+    thought = json.dumps({"fields": {"reasoning_content": "Hmm so " * 800}})
+    rounds = [
+        message
+        for name in "abcd"
+        for message in (
+            Message("assistant", "", (ToolCall(name, "look", "{}"),), reasoning=thought),
+            Message("tool", "Seen", tool_call_id=name),
+        )
+    ]
+    await calls(server, [*HELLO, *rounds], settings={"model_context_tokens": 8192})
+    assert [each["tool_call_id"] for each in server.requests[0].messages if each["role"] == "tool"] == ["c", "d"]
+
+
+async def test_a_limit_holds_in_any_script(server):
+    server.script(Reply(*["寿司"] * 500))
+    ((*texts, _),) = await calls(server, HELLO, max_tokens=100)
+    assert 100 <= len("".join(each.text for each in texts)) <= 130

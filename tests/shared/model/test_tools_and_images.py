@@ -86,7 +86,9 @@ async def test_a_partial_reply_is_continued_with_its_spacing():
 
 async def test_an_optional_tool_is_left_out_for_a_model_that_takes_none():
     optional = Tool("search", "", {"type": "object"}, is_optional=True)
-    with ModelServer(lambda request: Error(400, "no tools") if request.tool_names else "Fine") as server:
+    with ModelServer(
+        lambda request: Error(400, "tiny does not support tools") if request.tool_names else "Fine"
+    ) as server:
         async with ModelClient(server.settings()) as client:
             for _ in range(2):
                 events = client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage(), tools=[optional])

@@ -1,5 +1,6 @@
 """Asks the connected model for a streamed reply and a round with a tool, as a turn does."""
 
+import re
 import secrets
 from collections.abc import Sequence
 
@@ -9,6 +10,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.errors import ModelError
 from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
 from kibitz.shared.model.messages import Finished, Message, Text, Tool, ToolCall
+from kibitz.shared.model.remedies import NO_TOOLS
 from kibitz.shared.settings import Settings
 
 _AGENT = Agent(name="doctor")
@@ -41,7 +43,8 @@ async def tools(settings: Settings) -> Finding:
         try:
             asked = await _reply(client, messages, [_TOOL])
         except ModelError as error:
-            # If the model fails altogether, the first check has said so.
+            if not re.search(NO_TOOLS, str(error), re.IGNORECASE):
+                raise
             return Finding("off", f"{name} takes no tools. {error}")
         if not asked.tool_calls:
             return Finding("off", f"{name} did not call the tool that it was asked to. {_WITHOUT_TOOLS}")

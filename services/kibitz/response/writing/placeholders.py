@@ -12,18 +12,26 @@ from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.errors import NotFoundError
+from kibitz.shared.model.messages import Message
 
 _PLACEHOLDER = re.compile(r"\{(now|resource|articles|agents|memory|random)\}")
+_MARK = re.compile("\0(memory|articles)\0")
 
 
 def fill(agent: Agent, context: TurnContext, values: Mapping[str, str]) -> str:
-    """In one pass, so that what is filled in is never read for placeholders itself."""
-    notes = json.dumps(dict(sorted(context.notes.items())), ensure_ascii=False)
-    known = {"resource": agent.resource, "memory": notes, **values}
+    """In one pass, so that what is filled in is never read for placeholders. Two are only marked, for `split`."""
+    known = {"resource": agent.resource, "memory": "\0memory\0", "articles": "\0articles\0", **values}
     # The same draw for the whole conversation: a lesson must not change its words halfway.
     choices = random.Random(context.conversation_id).sample(agent.random_choices, len(agent.random_choices))
     draws = itertools.cycle(choices or [""])
     return _PLACEHOLDER.sub(lambda match: next(draws) if match[1] == "random" else known[match[1]], agent.prompt)
+
+
+def split(system: str, context: TurnContext, articles: str) -> list[Message]:
+    """Notes and passages are not the owner's words and can be of any size, so they become parts that may be cut."""
+    inserts = {"memory": json.dumps(dict(sorted(context.notes.items())), ensure_ascii=False), "articles": articles}
+    parts = enumerate(_MARK.split(system))
+    return [Message("insert", inserts[part]) if at % 2 else Message("system", part) for at, part in parts]
 
 
 async def describe_agents(agent: Agent, directory: AgentDirectory) -> str:

@@ -43,9 +43,10 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     in_channel = request.context.HasField("room") and not request.context.room.owner
     sender = Utterance(text=request.text, name=request.context.message.name, user=request.context.message.user)
     newest = _message(sender, agent, in_channel)
-    values = _template_values(request, agent, _articles(request.passages, tokens // 2), agents, in_channel)
-    system = Message("system", _SYSTEM.render(values).strip())
-    room = tokens - prompt_tokens([system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
+    articles = _articles(request.passages, tokens // 2)
+    values = _template_values(request, agent, articles, agents, in_channel)
+    system = placeholders.split(_SYSTEM.render(values).strip(), request.context, articles)
+    room = tokens - prompt_tokens([*system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
 
     recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
     # A correction must not give way to the message that it corrects.
@@ -64,7 +65,7 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     memories = _that_fit(
         (_recalled(each, zone) for each in recollection.memories if not each.overrules), room, characters
     )
-    return [system, _context(values, sentiments, summary, memories), *_alternating([*history, newest])]
+    return [*system, _context(values, sentiments, summary, memories), *_alternating([*history, newest])]
 
 
 def _template_values(
@@ -73,7 +74,7 @@ def _template_values(
     now = f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %Y-%m-%d %H:%M} ({agent.time_zone})"
     return {
         "agent": agent,
-        "prompt": placeholders.fill(agent, request.context, {"now": now, "articles": articles, "agents": agents}),
+        "prompt": placeholders.fill(agent, request.context, {"now": now, "agents": agents}),
         "instructions": "" if request.context.subtask else request.context.options.instructions,
         "in_channel": in_channel,
         "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],

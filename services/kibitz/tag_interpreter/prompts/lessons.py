@@ -1,5 +1,8 @@
 """Teaches the model the tags that are switched on, and no others."""
 
+from collections.abc import Mapping, Sequence, Set
+
+from kibitz.shared.agents.agent import Agent
 from kibitz.shared.model.messages import Message
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.prompts.render import render
@@ -14,15 +17,26 @@ async def with_lessons(desk: Desk) -> list[Message]:
     turn = desk.turn
     taught = turn.switched_on - (set() if chapters.may_nest(desk) else {"chapter"})
     catalog = await turn.resources.catalogs.get(turn.context.agent) if "database" in taught else None
-    panel = experts.experts_of(turn.agent)
-    lessons = render(
+    uploads = [upload.name for upload in turn.context.uploads]
+    return [
+        *desk.system,
+        lessons(turn.agent, taught, catalog.sample if catalog else {}, answers.allowed_values(desk)),
+        Message(
+            "context", render("notes_and_files.jinja", on=taught, uploads=uploads, notes=sorted(turn.context.notes))
+        ),
+    ]
+
+
+def lessons(
+    agent: Agent, taught: Set[str], sample_row: Mapping[str, object], allowed_values: Sequence[str] = ()
+) -> Message:
+    panel = experts.experts_of(agent)
+    text = render(
         "lessons.jinja",
         on=taught,
-        agent=turn.agent,
-        columns=[(quoted(name), value) for name, value in catalog.sample.items()][:_COLUMNS_TAUGHT] if catalog else [],
+        agent=agent,
+        columns=[(quoted(name), value) for name, value in sample_row.items()][:_COLUMNS_TAUGHT],
         experts=panel.models | panel.agents,
-        uploads=[upload.name for upload in turn.context.uploads],
-        notes=sorted(turn.context.notes),
-        allowed_values=answers.allowed_values(desk),
+        allowed_values=allowed_values,
     )
-    return [*desk.system, Message("system", lessons)]
+    return Message("system", text)

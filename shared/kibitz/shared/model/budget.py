@@ -6,7 +6,7 @@ import string
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kibitz.shared.model.messages import Message, Tool
+from kibitz.shared.model.messages import SYSTEM_ROLES, Message, Tool
 
 CUT_MARK = "\n[… cut to fit …]\n"
 # Every model has its own tokenizer, and many make a token of each digit. For prose, Markdown, JSON and figures these
@@ -26,10 +26,15 @@ SHORTEST_MESSAGE = 256
 
 
 def count_tokens(text: str) -> int:
+    return math.ceil(weigh(text))
+
+
+def weigh(text: str) -> float:
+    """In tokens, not rounded, so that the pieces of a text add up."""
     content = text.encode()
     size = len(content)
     more = sum((size - len(content.translate(None, kind))) * each for kind, each in _MORE_TOKENS_PER_BYTE.items())
-    return math.ceil(size * _TOKENS_PER_BYTE + more)
+    return size * _TOKENS_PER_BYTE + more
 
 
 def prompt_tokens(messages: Sequence[Message]) -> int:
@@ -49,7 +54,7 @@ def no_room(messages: Sequence[Message], tools: Sequence[Tool], window: int) -> 
     return (
         f"The prompt takes about {prompt:,} tokens{and_tools}, which leaves no room in the model's window of "
         f"{window:,}. Shorten it, offer fewer tools, or give the model a larger window (on Ollama, "
-        "OLLAMA_CONTEXT_LENGTH). If the window is larger, set KIBITZ_MODEL_CONTEXT_TOKENS."
+        "OLLAMA_CONTEXT_LENGTH; also KIBITZ_MODEL_CONTEXT_TOKENS, if that is set or the server does not tell)."
     )
 
 
@@ -75,7 +80,7 @@ def fit(messages: Sequence[Message], tokens: int) -> list[Message]:
         return list(messages)
     units = _units(messages)
     newest_user = max((index for index, unit in enumerate(units) if unit[0].role == "user"), default=0)
-    essential = {index for index, unit in enumerate(units) if unit[0].role in ("system", "context")}
+    essential = {index for index, unit in enumerate(units) if unit[0].role in SYSTEM_ROLES}
     essential |= {newest_user, len(units) - 1}
     if messages[-1].role == "assistant":
         essential.add(max(len(units) - 2, 0))
@@ -98,7 +103,8 @@ def fit(messages: Sequence[Message], tokens: int) -> list[Message]:
 
 def _uncuttable_tokens(message: Message) -> int:
     calls = sum(count_tokens(call.name + call.arguments) + _TOKENS_PER_MESSAGE for call in message.tool_calls)
-    return _TOKENS_PER_MESSAGE + calls + _TOKENS_PER_IMAGE * len(message.images)
+    reasoning = int(len(message.reasoning) * _TOKENS_PER_BYTE)
+    return _TOKENS_PER_MESSAGE + calls + reasoning + _TOKENS_PER_IMAGE * len(message.images)
 
 
 def _units(messages: Sequence[Message]) -> list[list[Message]]:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from kibitz.shared.errors import ModelUnavailableError
 from kibitz.shared.model import budget, profiles
-from kibitz.shared.model.failures import AttemptError
+from kibitz.shared.model.failures import LONGEST_QUOTED, AttemptError
 from kibitz.shared.model.json_output import schema_instruction
 from kibitz.shared.model.messages import Message, Tool, one_system
 from kibitz.shared.model.profiles import Facts, Profile
@@ -35,6 +35,7 @@ class Call:
     """What the changes say of the model, and not only of this prompt."""
     _changes: list[Facts] = field(default_factory=list)
     _retries: int = 0
+    _overflow: str = ""
 
     @property
     def has_images(self) -> bool:
@@ -47,9 +48,10 @@ class Call:
         if self.shape and profile.json_mode != "schema":
             messages.insert(int(messages[0].role == "system"), schema_instruction(self.shape))
         if problem := budget.no_room(messages, tools, profile.context_tokens):
-            raise ModelUnavailableError(problem)
-        window, of_tools = profile.context_tokens, budget.tool_tokens(tools)
+            raise ModelUnavailableError(problem + (self._overflow and f" The server said: {self._overflow}"))
+        of_tools = budget.tool_tokens(tools)
         fixed = budget.fixed_tokens(messages) + of_tools
+        window = min(profile.context_tokens, fixed + (profile.spare_tokens or profile.context_tokens))
         # The reply gives way to the instructions, and shares what they leave with the conversation.
         output = min(profile.output_tokens(self.max_tokens), (window - fixed) // 2)
         prompt = list(_in_plain_roles(budget.fit(messages, window - of_tools - output), profile))
@@ -62,6 +64,8 @@ class Call:
         if remedy and remedy.change not in self._changes and len(self._changes) < _MOST_CHANGES:
             self._changes.append(remedy.change)
             self.lessons.append(remedy.lesson)
+            if failure.refusal and failure.refusal.is_overflow:
+                self._overflow = failure.refusal.reason[:LONGEST_QUOTED]
             return 0
         retry_after = failure.refusal.retry_after if failure.refusal else 0
         if failure.may_pass and self._retries < len(_RETRY_SECONDS) and retry_after <= _LONGEST_WAIT_SECONDS:

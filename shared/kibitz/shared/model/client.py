@@ -139,7 +139,7 @@ class ModelClient:
                         async with aclosing(self._attempt(choice.server, request, completion, span)) as texts:
                             async for text in texts:
                                 if len(text) == len(completion.text):
-                                    known.note_answer(call.lessons)  # The caller may stop reading before the end.
+                                    known.learn(call.lessons)  # The caller may stop reading before the end.
                                 yield Text(text)
                         finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
                         break
@@ -157,7 +157,7 @@ class ModelClient:
                     await asyncio.sleep(wait)
                     request = call.request(choice.model, profile)
                 span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
-        known.note_answer(call.lessons)
+        known.learn(call.lessons)
         if call.shape:
             yield Text(completion.text)
         for tool_call in completion.tool_calls:

@@ -1,11 +1,12 @@
 """Reads the chunks of one attempt."""
 
+import math
 from uuid import uuid4
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model import failures
-from kibitz.shared.model.budget import count_tokens, prompt_tokens
+from kibitz.shared.model.budget import count_tokens, prompt_tokens, weigh
 from kibitz.shared.model.chunks import Chunk, Tokens, ToolCallFragment
 from kibitz.shared.model.failures import AttemptError
 from kibitz.shared.model.messages import Finished, ToolCall
@@ -14,8 +15,8 @@ from kibitz.shared.model.request import Request
 
 # Stops a server that ignores the length limit, and is far above any tokenizer's average.
 _MOST_CHARACTERS_PER_TOKEN = 64
-# A little over the average of English prose, and well over that of other scripts.
-_CHARACTERS_PER_TOKEN = 5
+# Estimates err high, and a reply should not end before its limit.
+_LEEWAY = 1.25
 
 
 class Completion:
@@ -25,12 +26,12 @@ class Completion:
         self.was_stopped = False
         self.is_full = False
         self._prompt = request.messages
-        self._window = request.profile.context_tokens
+        self._window = request.profile.served_tokens or request.profile.context_tokens
         self._is_json = bool(request.shape)
         self._max_tokens = max_tokens
         self._continues = request.messages[-1].role == "assistant"
         is_held = request.output_tokens > max_tokens and not request.shape
-        self._longest_text = max_tokens * _CHARACTERS_PER_TOKEN if is_held else None
+        self._tokens_left = max_tokens * _LEEWAY if is_held else math.inf
         self._reasoning = Reasoning()
         self.tool_calls: list[ToolCall] = []
         self._call_positions: dict[int, int] = {}
@@ -60,8 +61,10 @@ class Completion:
         if choice.finish_reason and not self._reason:
             self._reason = choice.finish_reason
             visible += self._filter.flush()
-        if self._longest_text is not None and len(self.text) + len(visible) > self._longest_text:
-            visible = visible[: self._longest_text - len(self.text)]
+        weight = weigh(visible)
+        self._tokens_left -= weight
+        if self._tokens_left < 0:
+            visible = visible[: round(len(visible) * (1 + self._tokens_left / weight))]
             self.is_full, self._reason = True, "length"
             self.tool_calls.clear()
         self.text += visible

@@ -61,7 +61,12 @@ class _Description(BaseModel):
     @property
     def facts(self) -> Facts:
         sees = "image" in self.inputs if self.inputs else self.sees
-        told = {"context_tokens": self.window, "max_output_tokens": self.longest_reply, "sees_images": sees}
+        told = {
+            "context_tokens": self.window,
+            "served_tokens": self.window,
+            "max_output_tokens": self.longest_reply,
+            "sees_images": sees,
+        }
         return {name: value for name, value in told.items() if value is not None}
 
 

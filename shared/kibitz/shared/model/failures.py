@@ -1,7 +1,7 @@
 """Says why a model server failed, and what its owner can do about it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kibitz.shared.errors import ModelError, ModelUnavailableError
 from kibitz.shared.model.choice import Server
@@ -11,7 +11,8 @@ _OVERFLOW = re.compile(
     r"|input token count|reduce the length",
     re.IGNORECASE,
 )
-_LONGEST_DETAIL = 300
+LONGEST_QUOTED = 300
+_LONGEST_READ = 2000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Refusal:
         reason = _words([error.get("message", error), quoted])
         kind = code if isinstance(code, str) else error.get("type")
         return cls(status, reason, _words(kind), _words(error.get("param")), retry_after)
+
+    @property
+    def is_passing(self) -> bool:
+        """Its status is that of a server that is busy or unwell."""
+        return self.status is not None and (self.status in (408, 409, 429) or self.status == 500 or self.status > 501)
 
     @property
     def is_overflow(self) -> bool:
@@ -86,12 +92,12 @@ def unfinished() -> AttemptError:
 def reported(server: Server, model: str, refusal: Refusal) -> AttemptError:
     def failure(problem: str, *, may_pass: bool = False, is_final: bool = False) -> AttemptError:
         error = ModelUnavailableError(f"The model server at {server.host} {problem}")
-        return AttemptError(error, may_pass, None if is_final else refusal)
+        return AttemptError(error, may_pass, None if is_final else replace(refusal, reason=reason[:_LONGEST_READ]))
 
     status, reason = refusal.status, refusal.reason
     if server.key:
         reason = re.sub(rf"(?<!\w){re.escape(server.key)}(?!\w)", "[key]", reason)
-    cause = ": ".join(filter(None, [f"HTTP {status}" if status else "", reason[:_LONGEST_DETAIL]]))
+    cause = ": ".join(filter(None, [f"HTTP {status}" if status else "", reason[:LONGEST_QUOTED]]))
     if status in (401, 403) or (status == 400 and "api key" in reason.lower()):
         # Servers quote a part of the key in this answer.
         return failure(f"refused the API key (HTTP {status}). Check {server.key_setting}.", is_final=True)
@@ -107,7 +113,7 @@ def reported(server: Server, model: str, refusal: Refusal) -> AttemptError:
         return failure(f"is limiting our rate ({cause}). Try again shortly.", may_pass=True)
     if status in (400, 422, 501):
         return failure(f"refused the request ({cause}). Check KIBITZ_MODEL and KIBITZ_MODEL_PROFILE.")
-    may_pass = status is None or status in (408, 409) or status >= 500
+    may_pass = status is None or refusal.is_passing
     return failure(f"failed ({cause}). Try again, or see its log.", may_pass=may_pass)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+SYSTEM_ROLES = ("system", "insert", "context")
+
 
 @dataclass(frozen=True, slots=True)
 class Tool:
@@ -38,8 +40,9 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    role: Literal["system", "context", "user", "assistant", "tool"]
-    """`system` is never cut. `context`, such as passages, may be. They come first, and are sent as one message.
+    role: Literal["system", "insert", "context", "user", "assistant", "tool"]
+    """The first three are sent as one message. `system` is never cut. An `insert` fills a placeholder between two of
+    those, and `context`, such as passages, follows them.
 
     A `tool` message is a result of the assistant message before it.
     """
@@ -53,9 +56,12 @@ class Message:
 
 
 def one_system(messages: Sequence[Message]) -> list[Message]:
-    """Joins the `system` and `context` messages, since some chat templates allow only one."""
-    text = "\n\n".join(it.content for it in messages if it.role in ("system", "context") and it.content)
-    rest = [message for message in messages if message.role not in ("system", "context")]
+    """Some chat templates allow only one system message."""
+    text, before = "", ""
+    for part in (message for message in messages if message.role in SYSTEM_ROLES):
+        is_paragraph = text and part.content and "insert" not in (before, part.role)
+        text, before = text + ("\n\n" if is_paragraph else "") + part.content, part.role
+    rest = [message for message in messages if message.role not in SYSTEM_ROLES]
     return [Message("system", text), *rest] if text else rest
 
 

@@ -25,6 +25,10 @@ class Profile(BaseModel):
     """For traces."""
     api: Literal["chat", "responses"] = "chat"
     context_tokens: int = 128_000
+    served_tokens: int | None = None
+    """The window as the server told it. No setting can make it larger."""
+    spare_tokens: int | None = None
+    """For conversation and reply together: what has fitted, on a server that does not say what would."""
     max_output_tokens: int = 128_000
     length_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     reasoning_effort: str | None = None
@@ -53,9 +57,14 @@ class Profile(BaseModel):
 
 
 def combine(*layers: Facts) -> Profile:
-    """Later facts override earlier ones, except that what is omitted adds up."""
-    values = {name: value for layer in layers for name, value in layer.items()}
-    return Profile.model_validate(values | {"omitted": {name for each in layers for name in each.get("omitted", ())}})
+    """Later facts override earlier ones, except that what is omitted adds up until a layer says null."""
+    values: dict[str, Any] = {"omitted": set()}
+    for layer in layers:
+        more = layer.get("omitted", ())
+        values |= {**layer, "omitted": set() if more is None else values["omitted"] | set(more)}
+    if served := values.get("served_tokens"):
+        values["context_tokens"] = min(values["context_tokens"], served)
+    return Profile.model_validate(values)
 
 
 def matching(model: str, url: str) -> list[Facts]:

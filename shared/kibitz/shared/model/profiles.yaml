@@ -58,6 +58,7 @@ compatible:
   api: chat
   length_parameter: max_tokens
   reasoning_effort: null
+  omitted: null
 
 # vLLM and llama.cpp.
 prefill:

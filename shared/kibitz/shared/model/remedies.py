@@ -14,6 +14,13 @@ _STATED_WINDOW = re.compile(
     r"|\b(\d{3,9}) maximum",
     re.IGNORECASE,
 )
+_LENGTH_PARAMETER = r"max_?(completion_|output_?)?tokens"
+_NO_SIGHT = (
+    r"image input is not|support image|not a multimodal|image_url\W+(is \w+ supported|expected\W+text)"
+    r"|content must be a string"
+)
+NO_TOOLS = r"support tool|tool\w*( \w+)? (is|are) not (supported|enabled)|enable-auto-tool"
+_TAKEN_BY_ALL = ("image/png", "image/jpeg")
 _MOST_REASONING_TOKENS = 32_000
 
 
@@ -28,11 +35,19 @@ def remedy_for(failure: AttemptError, request: Request) -> Remedy | None:
         return _more_room_to_reason(request)
     if (refusal := failure.refusal) is None:
         return None
-    return next(filter(None, (rule(refusal, request) for rule in _RULES)), None)
+    # llama.cpp refuses long prompts and images with 500.
+    rules = [_window, _images] if refusal.is_passing else _RULES
+    remedy = next(filter(None, (rule(refusal, request) for rule in rules)), None)
+    # A busy server's words say nothing of the model, unless they state a limit.
+    return _once(**remedy.change) if remedy and refusal.is_passing and not _stated_window(refusal) else remedy
 
 
 def _lasting(**change: object) -> Remedy:
     return Remedy(change, change)
+
+
+def _once(**change: object) -> Remedy:
+    return Remedy(change, {})
 
 
 def _says(refusal: Refusal, pattern: str) -> bool:
@@ -46,17 +61,20 @@ def _more_room_to_reason(request: Request) -> Remedy | None:
     return _lasting(reasoning_tokens=_MOST_REASONING_TOKENS) if helps else None
 
 
+def _stated_window(refusal: Refusal) -> int:
+    match = _STATED_WINDOW.search(refusal.reason) if refusal.is_overflow else None
+    return int(match[1] or match[2]) if match else 0
+
+
 def _window(refusal: Refusal, request: Request) -> Remedy | None:
-    if not refusal.is_overflow and (refusal.status != 413 or request.has_images):
+    stated, is_body_too_large = _stated_window(refusal), refusal.status == 413 and not request.has_images
+    if not (stated or is_body_too_large or (refusal.is_overflow and not _says(refusal, _LENGTH_PARAMETER))):
         return None
     asked = budget.prompt_tokens(request.messages) + budget.tool_tokens(request.tools) + request.output_tokens
-    match = _STATED_WINDOW.search(refusal.reason)
-    stated = int(match[1] or match[2]) if match else 0
     if 0 < stated < asked:
         return _lasting(context_tokens=stated)
     # The server names no size, or it counts more tokens in this prompt than were estimated.
-    spare = max((asked - request.fixed_tokens) // 2, 2 * budget.SHORTEST_MESSAGE)
-    change = {"context_tokens": request.fixed_tokens + spare}
+    change = {"spare_tokens": max((asked - request.fixed_tokens) // 2, 2 * budget.SHORTEST_MESSAGE)}
     if stated:
         return Remedy(change, {"context_tokens": min(stated, request.profile.context_tokens)})
     return Remedy(change, change if refusal.is_overflow and not request.has_images else {})
@@ -72,14 +90,14 @@ def _images(refusal: Refusal, request: Request) -> Remedy | None:
     """One person's broken picture must not blind the model for everyone."""
     if not request.has_images:
         return None
-    no_sight = r"image input|multimodal|vision|image_url\W+(is \w+ supported|expected\W+text)|content must be a string"
-    if _says(refusal, no_sight):
-        return _lasting(sees_images=False)
-    return Remedy({"sees_images": False}, {}) if refusal.status == 413 or _says(refusal, "image") else None
+    kinds = (image.media_type for message in request.messages for image in message.images)
+    if _says(refusal, _NO_SIGHT):
+        return _lasting(sees_images=False) if all(it in _TAKEN_BY_ALL for it in kinds) else _once(sees_images=False)
+    return _once(sees_images=False) if refusal.status == 413 or _says(refusal, "image") else None
 
 
 def _length(refusal: Refusal, request: Request) -> Remedy | None:
-    if not _says(refusal, r"max_?(completion_|output_?)?tokens"):
+    if not _says(refusal, _LENGTH_PARAMETER):
         return None
     if _says(refusal, r"too large|range|less than|greater than|at most|exceed|maximum"):
         named = (int(digits) for digits in re.findall(r"\b\d{4,9}\b", refusal.reason))
@@ -100,12 +118,12 @@ def _parameter(refusal: Refusal, request: Request) -> Remedy | None:
 
 
 def _json_mode(refusal: Refusal, request: Request) -> Remedy | None:
-    return _simpler_json(request) if _says(refusal, r"response.format|text\.format|schema|json_object") else None
+    is_named = _says(refusal, r"response.format|text\.format|schema|json_object")
+    return _lasting(json_mode=mode) if is_named and (mode := _simpler_json(request)) else None
 
 
-def _simpler_json(request: Request) -> Remedy | None:
-    simpler = {"schema": "object", "object": "prompt"}.get(request.profile.json_mode)
-    return _lasting(json_mode=simpler) if request.shape and simpler else None
+def _simpler_json(request: Request) -> str | None:
+    return {"schema": "object", "object": "prompt"}.get(request.profile.json_mode) if request.shape else None
 
 
 def _tool_choice(refusal: Refusal, request: Request) -> Remedy | None:
@@ -131,19 +149,27 @@ def _effort(refusal: Refusal, request: Request) -> Remedy | None:
     return _lasting(reasoning_effort="low" if effort == "none" else None)
 
 
+def _tools(refusal: Refusal, request: Request) -> Remedy | None:
+    is_named = _says(refusal, NO_TOOLS)
+    return _lasting(omitted=["optional tools"]) if is_named and _needs_no_tools(request) else None
+
+
+def _needs_no_tools(request: Request) -> bool:
+    return bool(request.tools) and all(tool.is_optional for tool in request.tools)
+
+
 def _guess(refusal: Refusal, request: Request) -> Remedy | None:
-    """For a refusal that names nothing above: leaves out what the call can do without."""
-    is_about_tools = _says(refusal, r"support tool")
-    if refusal.status not in (400, 422, 501) and not is_about_tools:
+    """For a refusal that names nothing above: leaves out, of this call alone, what it can do without."""
+    if refusal.status not in (400, 422, 501):
         return None
-    if request.has_images and not is_about_tools:
-        return Remedy({"sees_images": False}, {})
-    if request.tools and all(tool.is_optional for tool in request.tools):
-        return _lasting(omitted=["optional tools"])
-    return _simpler_json(request)
+    if request.has_images:
+        return _once(sees_images=False)
+    if _needs_no_tools(request):
+        return _once(omitted=["optional tools"])
+    return _once(json_mode=mode) if (mode := _simpler_json(request)) else None
 
 
-_RULES: tuple[Callable[[Refusal, Request], Remedy | None], ...] = (
+_RULES: list[Callable[[Refusal, Request], Remedy | None]] = [
     *(_window, _api, _images, _length, _parameter),
-    *(_json_mode, _tool_choice, _history, _effort, _guess),
-)
+    *(_json_mode, _tool_choice, _history, _effort, _tools, _guess),
+]
