@@ -45,7 +45,7 @@ format: .venv/.dev ## Format the code, and sort its imports
 
 contracts: .venv/.dev ## Generate code from the .proto files, and the manifest's JSON Schema
 	$(BIN)/python -m scripts.generate_contracts
-	$(BIN)/python -m kibitz.shared.manifests.schema > docs/manifest.schema.json
+	$(BIN)/python -m kibitz.shared.authoring.manifest.schema > docs/manifest.schema.json
 
 check-contracts: contracts ## Lint the .proto files, and fail if the committed code is not what they generate
 	cd protos && PATH="$(CURDIR)/.servers/tools/bin:$$PATH" buf lint

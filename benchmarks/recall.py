@@ -21,17 +21,18 @@ import sqlalchemy as sa
 from kibitz.cli.services import running
 from kibitz.contracts.v1.memory_sleep_pb2 import RecallRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.gateway.publisher import Publisher
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, shelves, vectors
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import MESSAGE, Place
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.database import Database
-from kibitz.shared.encoders.encoder import Encoder, unit_rows
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.database import Database
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 CHANNEL_MESSAGES, CHANNELS, QUESTIONS = 100_000, 10, 300
 _BATCH = 2000

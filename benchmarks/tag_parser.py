@@ -2,7 +2,7 @@
 
 import time
 
-from kibitz.shared.markup.parser import Parser
+from kibitz.shared.models.markup.parser import Parser
 
 _MEGABYTES = (0.1, 1, 10)
 _PROSE = "A sentence of an ordinary reply, which goes on for a while and says that 1 < 2. " * 3

@@ -15,12 +15,12 @@ from opentelemetry.trace import SpanKind, get_current_span
 from kibitz.cli.embedded import embedded
 from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.settings import Settings
-from kibitz.shared.telemetry.spans import context_of, ending, headers_of, span, start_received, within
-from kibitz.shared.telemetry.trees import Node, tree_of, walk
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.traces.trees import Node, tree_of, walk
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.telemetry.spans import context_of, ending, headers_of, span, start_received, within
 
 TURNS_A_BATCH = 100
 BATCHES = 30

@@ -31,7 +31,7 @@ COPY gateway/kibitz/cli/demo /opt/kibitz/demo
 ENV PATH=/opt/kibitz/bin:$PATH HF_HOME=/opt/encoders ORT_DISABLE_TELEMETRY=1
 
 ARG ENCODERS="Xenova/all-MiniLM-L6-v2"
-RUN python -c "import sys; from kibitz.shared.encoders.files import find_model; [*map(find_model, sys.argv[1:])]" ${ENCODERS} \
+RUN python -c "import sys; from kibitz.shared.models.encoders.files import find_model; [*map(find_model, sys.argv[1:])]" ${ENCODERS} \
     && mkdir -p /opt/encoders && chmod -R a+rX /opt/encoders /opt/kibitz/demo /opt/kibitz/healthcheck.py
 
 ENV HF_HUB_OFFLINE=1 KIBITZ_DATA_DIR=/home/kibitz/data

@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kibitz.shared.encoders.files import find_model
-from kibitz.shared.language import language
+from kibitz.shared.language.text import language
+from kibitz.shared.models.encoders.files import find_model
 from scripts.install_servers import from_conda_forge
 from scripts.servers import INSTALLED, NotInstalledError, program
 

@@ -17,9 +17,9 @@ from kibitz.intent.threads.features import WINDOW, Features
 from kibitz.intent.threads.lines import Line, Vectors, read_lines, with_vectors
 from kibitz.intent.threads.scorer import WEIGHTS, Layers, activations
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.language import language
-from kibitz.shared.settings import Settings
+from kibitz.shared.language.text import language
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.settings import Settings
 from scripts.irc_logs import FIRST_ANNOTATED, read_links, read_log
 
 LOGS = 100

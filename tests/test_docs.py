@@ -10,7 +10,7 @@ import typer.main
 
 from kibitz.cli.main import app
 from kibitz.gateway.discord.settings import DiscordSettings
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"

@@ -16,8 +16,8 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constrain
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.language import words
-from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.language.text import words
 
 _CASES = Path("llm-convrec/cases/information_retriever")
 

@@ -20,9 +20,9 @@ from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Roles
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.settings import Settings
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.settings import Settings
 
 _CASES = Path("llm-convrec/cases/rec_action/qa_category_extraction_restaurants_test.csv")
 _NAME = re.compile(r"(?<= )[A-Z]\w+(?: [A-Z]\w+)*")

@@ -23,7 +23,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_H
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.shared.agents.agent import Agent, CatalogSpec, FilterSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 
 _CASES = Path("llm-convrec/cases/information_retriever/filter")
 _ROLES = Roles(address="address", city="city", latitude="latitude", longitude="longitude", price="price")

@@ -15,9 +15,9 @@ from pathlib import Path
 from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.turn_pb2 import Outcome
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.settings import Settings
 
 _PROMPT = "Solve the problem briefly. End with the answer as a number."
 _AGENTS: dict[str, list[str]] = {"plain": [], "coder": ["code"]}

@@ -19,7 +19,7 @@ from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 # The weights of the ranking were fitted on the other conversations.
 _HELD_BACK = ("conv-30", "conv-43")

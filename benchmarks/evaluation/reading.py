@@ -10,9 +10,9 @@ from kibitz.dialogue.updates import after_request, moved_on
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.settings import Settings
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.settings import Settings
 
 
 class Reader:

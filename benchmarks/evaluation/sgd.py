@@ -17,8 +17,8 @@ from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.reading import Reader
 from kibitz.contracts.v1.command_pb2 import VERB_REQUIRE
 from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.settings import Settings
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.settings import Settings
 
 # The data set names its slots differently in each split.
 SLOTS = {"dev": {"location": "location", "category": "category"}, "train": {"city": "location", "cuisine": "category"}}

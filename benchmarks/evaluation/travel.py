@@ -21,7 +21,7 @@ from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.language import language
+from kibitz.shared.language.text import language
 
 AGENT = Agent(name="travel", catalog=CatalogSpec(domain="cities and travel destinations"))
 

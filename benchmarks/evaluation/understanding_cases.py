@@ -11,8 +11,8 @@ from kibitz.contracts.v1.command_pb2 import VERB_ASK, VERB_COMPARE
 from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState, Utterance
 from kibitz.contracts.v1.intent_pb2 import Reading
 from kibitz.dialogue.commands import plan_of
-from kibitz.shared.language import language, words
-from kibitz.shared.turns.commands import intents_of
+from kibitz.shared.agents.turns.commands import intents_of
+from kibitz.shared.language.text import language, words
 
 # The cases leave a preference unlabelled, so only these three are compared.
 _INTENTS = {

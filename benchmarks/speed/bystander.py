@@ -19,7 +19,7 @@ import psutil
 from benchmarks.speed import servers
 from benchmarks.speed.heavy_inputs import KINDS
 from kibitz.cli.environment import DEMO
-from kibitz.shared.tasks import DRAIN_SECONDS
+from kibitz.shared.platform.tasks import DRAIN_SECONDS
 from scripts.servers import free_port, running
 
 SECONDS = 20

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kibitz.cli.environment import DEMO
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 
 def catalogs() -> dict[str, Path]:

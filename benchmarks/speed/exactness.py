@@ -17,11 +17,11 @@ from kibitz.retrieval.catalog import Catalog, open_catalog
 from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.recommender import search
-from kibitz.shared.database import Database, open_database
-from kibitz.shared.derived.cache import DerivedCache
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.index_cache import DerivedCache
+from kibitz.shared.platform.database import Database, open_database
+from kibitz.shared.platform.settings import Settings
 
 
 class _FullScan:

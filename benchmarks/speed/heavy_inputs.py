@@ -16,8 +16,8 @@ import httpx2 as httpx
 import pypdf
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
-from kibitz.shared.documents.document import MAX_PAGES
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS, MAX_RECORDED_MESSAGES
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS, MAX_RECORDED_MESSAGES
+from kibitz.shared.formats.documents.document import MAX_PAGES
 
 Send = Callable[[httpx.Client], None]
 _USER = "heavy"

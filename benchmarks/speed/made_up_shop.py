@@ -21,10 +21,10 @@ from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.index.compact import batches
 from kibitz.retrieval.index.vector_rows import STORED, digest_of
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.runtime import Host
-from kibitz.shared.settings import Settings
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 SENTENCES_AN_ITEM = 20
 

@@ -22,10 +22,10 @@ from tokenizers import Tokenizer
 from benchmarks.speed.catalogs import catalogs, embedded_settings, kept_data_dir, spread
 from kibitz.cli.embedded import embedded
 from kibitz.cli.main import _run as run_like_a_command
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.settings import Settings
 from tests.support.model_server import ModelServer, Request
 
 _TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"

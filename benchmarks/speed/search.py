@@ -32,13 +32,13 @@ from kibitz.cli.environment import DEMO
 from kibitz.cli.main import _run as run_like_a_command
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
+from kibitz.gateway.publisher import Publisher
+from kibitz.gateway.turns.following import Turns
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.background import giving_way_to_turns
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.background import giving_way_to_turns
 
 _SEARCHES = 200
 _COMPARED = 40

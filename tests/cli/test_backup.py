@@ -19,9 +19,9 @@ from kibitz.cli.backup import schema
 from kibitz.cli.backup.exporting import export_to
 from kibitz.cli.backup.file import read_lines
 from kibitz.cli.backup.transfers import export_file, import_file
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import known_revisions, revision_of, rows_when_new, upgrade
 from tests.support.deployment import KIBITZ
 

@@ -11,10 +11,11 @@ from kibitz.cli.services import running
 from kibitz.cli.sources import Source
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 ITEMS = "id,name,price\n" + "".join(f"p{at},Laptop {at},{1215 + at}\n" for at in range(40))
 REVIEWS = "item_id,text\n" + "".join(f"p{at},Runs cool.\n" for at in range(40))

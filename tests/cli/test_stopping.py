@@ -7,7 +7,7 @@ import pytest
 
 SERVER = """
 import asyncio, contextlib, threading
-from kibitz.shared import tasks
+from kibitz.shared.platform import tasks
 tasks.DRAIN_SECONDS, tasks._CANCEL_AGAIN_SECONDS = 4, 0.01
 from kibitz.cli.stopping import until_stopped
 

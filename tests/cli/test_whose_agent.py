@@ -17,11 +17,12 @@ from kibitz.cli.sources import Source
 from kibitz.contracts.v1.homes_pb2 import HoldRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from tests.support.deployment import KIBITZ, Deployment
 
 

@@ -6,9 +6,10 @@ import pytest
 from kibitz.cli.services import running
 from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.sandbox import Sandbox
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
+from kibitz.tag_interpreter.sandbox import Sandbox
 from tests.support import docker_engine
 from tests.support.clock import Clock
 

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from kibitz.cli.checkup import checks
 from kibitz.cli.checkup.findings import examine
 from kibitz.cli.doctor import doctor
-from kibitz.shared.database import open_database
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import known_revisions, upgrade
 from scripts import servers
 from tests.support.model_server import Error, ModelServer

@@ -15,9 +15,9 @@ from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_TIME_LIMIT, RUN_STATUS_
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
 from kibitz.contracts.v1.turn_pb2 import Lease
-from kibitz.shared.errors import LeaseLostError, UnavailableError
-from kibitz.shared.sandbox import transcript
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.errors import LeaseLostError, UnavailableError
+from kibitz.shared.platform.settings import Settings
+from kibitz.tag_interpreter.sandbox import transcript
 from tests.support.clock import Clock
 from tests.support.deployment import eventually
 
@@ -25,7 +25,7 @@ BUSY_UNTIL_KILLED = """
 import asyncio, time
 from kibitz.code_exec.exchange import Job
 from kibitz.code_exec.pool import Owner, Pool
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 async def main():
     async with Pool(Settings(sandbox_seconds=600), time.time) as pool, pool.borrow(Owner("ann", "chat")) as sandbox:

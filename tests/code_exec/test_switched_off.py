@@ -10,10 +10,11 @@ from kibitz.code_exec.limits import Limits
 from kibitz.code_exec.probe import probe
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_UNAVAILABLE
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.sandbox import Sandbox, transcript
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
+from kibitz.tag_interpreter.sandbox import Sandbox, transcript
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from kibitz.cli.checkup import model
 from kibitz.cli.checkup.findings import examine
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from tests.support.providers.exchange import Answer
 from tests.support.providers.roster import ONE_OF_EACH
 

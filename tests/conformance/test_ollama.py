@@ -9,7 +9,7 @@ import httpx2
 import pytest
 from tokenizers import Tokenizer
 
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 from tests.support.front_desk import RESTAURANTS, TEAL_PNG, house_rules, price_list
 from tests.support.ollama import WEIGHTS, WINDOW
 from tests.support.providers.exchange import Request

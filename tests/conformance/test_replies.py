@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 from tests.support.front_desk import RESTAURANTS, TEAL_PNG
 from tests.support.providers.azure import Azure
 from tests.support.providers.openrouter import OpenRouter

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from kibitz.shared import tasks
+from kibitz.shared.platform import tasks
 from kibitz.state import service as state_service
 from tests.support.providers.exchange import Answer
 from tests.support.providers.roster import ONE_OF_EACH

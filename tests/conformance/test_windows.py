@@ -2,7 +2,7 @@
 
 import pytest
 
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 from tests.support.front_desk import house_rules, price_list
 from tests.support.providers.anthropic import Anthropic
 from tests.support.providers.exchange import Answer

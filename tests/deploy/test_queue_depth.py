@@ -2,11 +2,12 @@ import asyncpg
 
 from kibitz.cli.services import running
 from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from tests.support.turns import claim, exchange, message
 
 

@@ -8,7 +8,7 @@ import yaml
 from kibitz.cli.server import GATEWAYS
 from kibitz.cli.services import SERVICES
 from kibitz.gateway.discord.settings import DiscordSettings
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from tests.support.kubernetes import ROOT
 
 PROCESSES = {*SERVICES, *GATEWAYS}

@@ -13,12 +13,12 @@ from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
 from kibitz.intent import understanding
-from kibitz.shared.language import fold
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import channel_room, utterance_of
+from kibitz.shared.agents.turns.submission import channel_room, utterance_of
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.settings import Settings
 from tests.support.shop import open_shop
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -5,7 +5,7 @@ import json
 import pytest
 import pytest_asyncio
 
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from tests.support.model_server import ModelServer
 from tests.support.shop import do, open_shop
 

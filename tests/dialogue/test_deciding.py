@@ -11,8 +11,8 @@ from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult
 from kibitz.dialogue import policy
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.updates import after_reply, after_request, after_verdicts, handed_to, moved_on
+from kibitz.gateway.turns.result import public_state
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Requirement
-from kibitz.shared.turns.result import public_state
 
 CATALOG = CatalogSpec(
     constraints=[

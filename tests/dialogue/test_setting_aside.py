@@ -12,12 +12,13 @@ from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_PENDING, TURN_STATUS_REPLIED
 from kibitz.dialogue.service import MAX_ATTEMPTS
+from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from tests.support.clock import Clock
 from tests.support.turns import claim, message
 

@@ -5,7 +5,7 @@ import pytest_asyncio
 
 from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.turn_pb2 import Gesture
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from tests.support.shop import CONTACT, done, ids, open_shop
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -6,9 +6,9 @@ import json
 import pytest
 import pytest_asyncio
 
-from kibitz.shared.model.budget import count_tokens
-from kibitz.shared.telemetry.outline import outline
-from kibitz.shared.telemetry.trees import tree_of
+from kibitz.gateway.traces.outline import outline
+from kibitz.gateway.traces.trees import tree_of
+from kibitz.shared.models.chat.budget import count_tokens
 from tests.support.model_server import ModelServer, calling
 from tests.support.shop import CONTACT, do, done, ids, open_shop
 

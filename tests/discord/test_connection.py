@@ -17,8 +17,8 @@ from kibitz.gateway.discord import commands, gateway, inbox
 from kibitz.gateway.discord.checkup import check_discord
 from kibitz.gateway.discord.gateway import discord_gateway
 from kibitz.gateway.discord.streaming import EDIT_SECONDS
-from kibitz.shared.errors import InvalidInputError, UnavailableError
-from kibitz.shared.turns.submission import channel_room
+from kibitz.shared.agents.turns.submission import channel_room
+from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
 from tests.support.discord_server import BOT, CHANNELS, DiscordServer
 from tests.support.model_server import STALL, ModelServer, Reply
 from tests.support.waiting import until

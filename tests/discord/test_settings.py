@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from kibitz.gateway.discord.settings import read_discord_settings
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 
 def test_settings_are_read_as_people_paste_them(monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from kibitz.cli.environment import DEMO
-from kibitz.shared.language import fold
-from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.language.text import fold
 from tests.support.eval_command import run_eval
 
 ROOT = Path(__file__).parents[2]

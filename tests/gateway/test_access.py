@@ -13,13 +13,14 @@ from fastapi import FastAPI
 from fastapi.routing import iter_route_contexts
 
 from kibitz.cli.services import SERVICES, running
+from kibitz.gateway.grpc.port import grpc_port
 from kibitz.gateway.grpc.service import TurnService
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.server import http_server
-from kibitz.shared.bus.grpc_port import grpc_port
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -5,7 +5,7 @@ import pytest
 from fastapi import HTTPException, Request
 
 from kibitz.gateway.http import bodies
-from kibitz.shared.workers.fair_queue import FairQueue
+from kibitz.shared.platform.workers.fair_queue import FairQueue
 
 PIECE = b"x" * bodies.MEBIBYTE
 

@@ -8,7 +8,9 @@ import pytest
 from tests.support.deployment import Deployment, eventually
 from tests.support.model_server import STALL, ModelServer, Reply
 
-QUICK_DRAIN = "from kibitz.shared import tasks; tasks.DRAIN_SECONDS = 5; from kibitz.cli.main import app; app()"
+QUICK_DRAIN = (
+    "from kibitz.shared.platform import tasks; tasks.DRAIN_SECONDS = 5; from kibitz.cli.main import app; app()"
+)
 REQUESTS = {
     "/v1/turns": {"agent": "pal", "conversation": "c", "text": "Hello"},
     "/v1/chat/completions": {"model": "pal", "messages": [{"role": "user", "content": "Hello"}]},

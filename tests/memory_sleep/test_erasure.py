@@ -13,7 +13,7 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from kibitz.gateway.revisions import edit_message
-from kibitz.shared.turns.submission import channel_room, private_room, utterance_of
+from kibitz.shared.agents.turns.submission import channel_room, private_room, utterance_of
 from kibitz.state.archive import ArchiveService
 from tests.support.clock import Clock
 from tests.support.memory import DAY, Mind, claim, running_bot

@@ -2,8 +2,8 @@ import asyncio
 import threading
 
 from kibitz.memory_sleep import upkeep
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.workers.threads import on_worker_thread
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.workers.threads import on_worker_thread
 from tests.support.waiting import until
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.memory import claim
 
 

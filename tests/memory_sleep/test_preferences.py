@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kibitz.cli.environment import DEMO
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from tests.support.clock import Clock
 from tests.support.memory import DAY, running_bot
 from tests.support.stored import everything_in

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from kibitz.memory_sleep import embedding, upkeep
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.memory import DAY
 
 

@@ -21,9 +21,10 @@ PNG = b"\x89PNG\r\n\x1a\n and pixels"
 ANOTHER_REPLICA = """
 import asyncio, sys
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
-from kibitz.shared.geocoding import Geocoding, nominatim_search
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.web.geocoding import Geocoding, nominatim_search
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.geocoding.service import start
 
 async def main():

@@ -5,7 +5,7 @@ from fastapi import FastAPI
 from kibitz.gateway.http import tools
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.errors import handle_errors
-from kibitz.shared.errors import InvalidInputError, NotFoundError
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from tests.support.plugin_host import function
 
 MANIFEST = {"functions": [function("look"), function("refund")], "tool_roles": {"refund": ["staff", "owner"]}}

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.model.client import ModelClient
+from kibitz.shared.models.chat.client import ModelClient
 from tests.support.model_server import ModelServer
 
 

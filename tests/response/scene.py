@@ -8,9 +8,9 @@ from kibitz.response.service import ResponseService
 from kibitz.response.writing.peers import Peers
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.settings import Settings
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.settings import Settings
 
 CATALOG = CatalogSpec(
     domain="restaurants",

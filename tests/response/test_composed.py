@@ -8,7 +8,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueSta
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.response.composing.phrasebook import phrasebook
 from kibitz.shared.agents.agent import Replies
-from kibitz.shared.language import LANGUAGES
+from kibitz.shared.language.text import LANGUAGES
 from tests.response.scene import (
     AGENT,
     CATALOG,

@@ -4,8 +4,8 @@ from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Citation, Room, TurnContext
 from kibitz.response.writing.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.model.budget import CUT_MARK, fit, prompt_tokens
-from kibitz.shared.model.messages import one_system
+from kibitz.shared.models.chat.budget import CUT_MARK, fit, prompt_tokens
+from kibitz.shared.models.chat.messages import one_system
 
 PLAIN = Agent(name="plain")
 NOON_UTC = 1_700_049_600

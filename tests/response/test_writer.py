@@ -8,8 +8,8 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_pb2 import StoredFile
 from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOptions
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
-from kibitz.shared.bus.transport import NobodyServesError
-from kibitz.shared.errors import ModelUnavailableError, UnavailableError
+from kibitz.shared.platform.bus.transport import NobodyServesError
+from kibitz.shared.platform.errors import ModelUnavailableError, UnavailableError
 from tests.response.scene import AGENT, CRANE, TASK, answer, consult, found, pieces, reply, speak, tell
 from tests.support.model_server import STALL, Error, Reply
 

@@ -6,8 +6,8 @@ from kibitz.retrieval.index import dense, readings
 from kibitz.retrieval.index.compact import CompactTexts, compacted
 from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.wording.lexicon import lexicon
-from kibitz.shared.derived.stored import flatten, restore
-from kibitz.shared.encoders.encoder import unit_rows
+from kibitz.shared.models.encoders.encoder import unit_rows
+from kibitz.shared.platform.stored import flatten, restore
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from tests.support.catalogs import found, indexed, search, wanted
 
 

@@ -4,11 +4,11 @@ import pytest
 
 from kibitz.cli.embedded import embedded
 from kibitz.cli.environment import DEMO
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.directory import AgentDirectory
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.settings import Settings
 
 CHAT = [
     "Itallian food, somewhere romantic and not noisy",

@@ -4,8 +4,8 @@ from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.catalog_pb2 import Question
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, GetItemsRequest, SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
 
 
 async def test_a_published_catalog_is_served_over_the_bus_and_a_plain_agent_is_refused(tmp_path):

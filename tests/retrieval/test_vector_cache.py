@@ -11,8 +11,8 @@ from kibitz.retrieval.index import claims
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.index.vector_rows import digest_of
 from kibitz.retrieval.tables import embedding_claims, metadata
-from kibitz.shared.database import open_database
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.settings import Settings
 
 
 class CountingEncoder:

@@ -1,12 +1,12 @@
 import pytest
 
 from kibitz.contracts.v1.state_pb2 import BlobRef
+from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.errors import NotFoundError
 from kibitz.state.agents import drop_unused
 
 

@@ -13,8 +13,8 @@ from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.threads_pb2 import Placement
-from kibitz.shared.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError
-from kibitz.shared.turns.submission import channel_room, private_message, utterance_of
+from kibitz.shared.agents.turns.submission import channel_room, private_message, utterance_of
+from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError
 from kibitz.state import tables
 from kibitz.state.archive import KEEPERS
 from tests.support.turns import claim, commit, exchange, message

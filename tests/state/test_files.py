@@ -5,10 +5,10 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import NotFoundError, RateLimitedError
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.file_parts import PART_BYTES, all_parts, get_first_part, put_in_parts
+from kibitz.shared.agents.turns.file_parts import PART_BYTES, all_parts, get_first_part, put_in_parts
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import NotFoundError, RateLimitedError
+from kibitz.shared.platform.settings import Settings
 from kibitz.state import files as file_rows
 from kibitz.state.files import get_file
 from kibitz.state.migrations.upgrade import upgrade

@@ -5,10 +5,10 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer, PermitRequest
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
-from kibitz.shared.bus.payer import booked_to
-from kibitz.shared.errors import RateLimitedError
-from kibitz.shared.geocoding import Geocoding, nominatim_search
+from kibitz.shared.platform.bus.payer import booked_to
+from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.shared.web.fetch import FetchError
+from kibitz.shared.web.geocoding import Geocoding, nominatim_search
 from kibitz.state.forgetting import erase_user
 from kibitz.state.geocoding import cache
 from kibitz.state.geocoding.service import GeocodingService

@@ -7,9 +7,9 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import upgrade
 
 ROOTS = [Path(__file__).parents[2] / name for name in ("services", "gateway")]

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.archive_pb2 import BlankRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_pb2 import RecordStepRequest, TurnRef
-from kibitz.shared.errors import InvalidInputError, RateLimitedError
+from kibitz.shared.platform.errors import InvalidInputError, RateLimitedError
 from tests.support.turns import claim, commit, exchange, message
 
 BROKEN = turn_pb2.Failure(code="model_error", message="broken")

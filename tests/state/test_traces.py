@@ -12,9 +12,9 @@ from kibitz.contracts.v1.events_pb2 import TurnPending
 from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.errors import InvalidInputError, NotFoundError
-from kibitz.shared.telemetry.spans import TURN_HEADER, context_of, headers_of, span
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
+from kibitz.shared.platform.telemetry.spans import TURN_HEADER, context_of, headers_of, span
 from kibitz.state import forgetting
 from kibitz.state.traces import store
 from kibitz.state.traces.tables import span_groups

@@ -7,7 +7,7 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.events_pb2 import TurnCompleted, TurnPending
 from kibitz.contracts.v1.turn_pb2 import Failure
-from kibitz.shared.errors import LeaseLostError, NotFoundError, RateLimitedError
+from kibitz.shared.platform.errors import LeaseLostError, NotFoundError, RateLimitedError
 from kibitz.state.history import HISTORY_TURNS
 from tests.support.turns import claim, commit, exchange, message
 

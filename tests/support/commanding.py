@@ -4,8 +4,8 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command, suggest
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.agents.turns.submission import private_message
 
 
 class Commander:

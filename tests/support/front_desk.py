@@ -10,11 +10,11 @@ import yaml
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.file_parts import put_in_parts
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.turns.file_parts import put_in_parts
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.settings import Settings
 from tests.support.web_server import WebServer
 
 TEAL_PNG = b64decode(

@@ -18,13 +18,14 @@ from kibitz.contracts.v1.plugin_host_rpc import PluginHostServicer
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Citation
-from kibitz.shared.agents.publisher import Publisher
+from kibitz.gateway.publisher import Publisher
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.tools import Toolkit
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.runtime import Host
 from tests.support.model_server import ModelServer
 
 

@@ -11,10 +11,11 @@ from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
+from kibitz.gateway.publisher import Publisher
 from kibitz.memory_sleep import tables
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.runtime import Host
 from kibitz.state.tables import turns
 from tests.support.waiting import until
 

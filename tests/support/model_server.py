@@ -17,7 +17,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 STALL = object()
 """As a chunk: stays silent until the client hangs up."""

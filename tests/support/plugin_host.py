@@ -16,12 +16,13 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext, TurnOptions
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.commands.tools import TOOLS
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.publisher import Publisher
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.runtime import Host
 from tests.support.model_server import ModelServer, calling
 from tests.support.web_server import WebServer
 

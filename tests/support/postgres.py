@@ -3,8 +3,8 @@ import subprocess
 import pytest
 import sqlalchemy as sa
 
-from kibitz.shared.database import open_database
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.settings import Settings
 from scripts import servers
 
 

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 import yaml
 
 from kibitz.cli.embedded import embedded
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.turns.submission import private_message
 
 _COLUMNS = ("id", "name", "type", "vendor", "size", "price", "waterproof", "stock", "barcode", "description")
 _ROWS = [

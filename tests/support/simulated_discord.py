@@ -16,8 +16,9 @@ from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.gateway.discord.addresses import pointed_by
 from kibitz.gateway.discord.bot import Bot, new_client
 from kibitz.gateway.discord.settings import DiscordSettings
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.runtime import Host, Runtime
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
 from tests.support.waiting import until
 
 # Should a request ever get past simcord, it stays on this machine.

@@ -2,7 +2,7 @@
 
 from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1.turn_pb2 import Outcome
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message
 
 
 def message(text, message_id=None, user="ann", conversation="chat"):

@@ -9,9 +9,9 @@ from kibitz.intent.local.reader import read
 from kibitz.intent.validation import validated
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.commands import intents_of, verb_name
+from kibitz.shared.agents.turns.commands import intents_of, verb_name
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.settings import Settings
 
 
 def _items(columns, *rows):

@@ -13,8 +13,9 @@ from kibitz.cli.services import SERVICES, running
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.retrieval.knowledge.service import KnowledgeService
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from scripts import servers
 from tests.support.commanding import Commander
 from tests.support.deployment import KIBITZ, eventually

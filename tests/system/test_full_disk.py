@@ -11,9 +11,9 @@ import pytest
 import sqlalchemy as sa
 
 from kibitz.cli.checkup.database import database as check_database
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import UnwritableError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import UnwritableError
+from kibitz.shared.platform.settings import Settings
 from tests.support.clock import Clock
 from tests.support.deployment import eventually
 from tests.support.memory import running_bot

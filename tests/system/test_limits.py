@@ -8,10 +8,10 @@ import pytest
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
+from kibitz.gateway.turns.following import Piece, Turns
 from kibitz.response.errands import MOST_AT_ONCE_FOR_A_PERSON
-from kibitz.shared.turns.following import Piece, Turns
-from kibitz.shared.turns.submission import private_message
-from kibitz.shared.users import user_digest
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.users import user_digest
 from tests.support.clock import Clock
 from tests.support.deployment import eventually
 from tests.support.memory import DAY, running_bot

@@ -12,9 +12,9 @@ from sqlalchemy.util import await_
 from kibitz.cli.backup.transfers import export_file, import_file
 from kibitz.cli.checkup.database import database as check_database
 from kibitz.memory_sleep.tables import vectors
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import UnavailableError, UnwritableError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import UnavailableError, UnwritableError
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import upgrade
 from tests.support.clock import Clock
 from tests.support.memory import running_bot
@@ -134,7 +134,7 @@ async def test_the_pooler_s_read_only_sessions_go_once_the_database_takes_writes
 
 
 async def test_an_idle_process_gives_its_session_to_one_that_waits(behind, postgres_url, monkeypatch):
-    monkeypatch.setattr("kibitz.shared.database.postgres_connection._IDLE_SECONDS", 0.1)
+    monkeypatch.setattr("kibitz.shared.platform.database.postgres_connection._IDLE_SECONDS", 0.1)
     settings = Settings(database_url=behind(postgres_url, "session", "default_pool_size = 1"))
     async with open_database(settings) as one, open_database(settings) as other:
         for database in (one, other, one):

@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from kibitz.shared.errors import ModelError
+from kibitz.shared.platform.errors import ModelError
 from tests.support.model_server import RESET, Error, Reply
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.tags import DatabaseOptions
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.tag_interpreter.sql.query import run_query
 from kibitz.tag_interpreter.sql.tables import CatalogTable, Table, read_table
 from tests.support.interpreter import blocks

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.turns.transcripts import may_be_exported
+from kibitz.shared.agents.turns.transcripts import may_be_exported
 from tests.support.deployment import KIBITZ
 
 REQUEST = "<llmi:request>SELECT 6 * 7 AS n</llmi:request>"

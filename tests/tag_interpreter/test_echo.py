@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kibitz.shared.markup.parser import Parser
+from kibitz.shared.models.markup.parser import Parser
 from kibitz.tag_interpreter.desk import Stop
 from kibitz.tag_interpreter.echo import EchoFilter, passages_of
 from tests.support.interpreter import blocks

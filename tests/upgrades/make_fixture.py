@@ -17,7 +17,7 @@ from contextlib import chdir, closing
 from pathlib import Path
 
 from kibitz.cli.backup.transfers import export_file
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from scripts import servers
 from tests.support.deployment import KIBITZ, Deployment, eventually
 from tests.support.memory import Mind, claim

@@ -13,7 +13,7 @@ from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database import open_database
+from kibitz.shared.platform.database import open_database
 from kibitz.state.migrations.upgrade import upgrade
 from scripts import servers
 from tests.support.memory import Mind

@@ -8,9 +8,10 @@ from pydantic import SecretStr
 
 from kibitz.cli.services import SERVICES, running
 from kibitz.gateway.http.server import http_server
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Host, Runtime
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.runtime import Host
 from tests.support.clock import Clock
 from tests.support.model_server import ModelServer
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from kibitz.shared.turns.submission import MAX_FILE_BYTES
-from kibitz.shared.workers.processes import Worker
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.platform.workers.processes import Worker
 from tests.support.model_server import Error
 from tests.support.web_visitors import Visitor, message
 

@@ -1,8 +1,8 @@
 import pytest
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.errors import InvalidInputError
 
 
 def agent_with(tmp_path, keys):

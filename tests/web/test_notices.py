@@ -6,7 +6,7 @@ import pytest_asyncio
 
 from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.server import http_server
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 from tests.support.model_server import Error
 from tests.support.web_visitors import Visitor
 

@@ -2,7 +2,7 @@ import pytest
 from fastapi import Request
 
 from kibitz.gateway.http.web.rates import Rate, address_of
-from kibitz.shared.errors import RateLimitedError
+from kibitz.shared.platform.errors import RateLimitedError
 
 
 def test_an_allowance_refills_evenly_and_a_refusal_costs_nothing():

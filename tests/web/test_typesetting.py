@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kibitz.gateway.http.web import typesetting
 from kibitz.gateway.http.web.streaming import Drafting
 from kibitz.gateway.http.web.typesetting import typeset
-from kibitz.shared.markdown import escape
+from kibitz.shared.language.markdown import escape
 
 REPLY = """\
 # Heading

@@ -18,8 +18,8 @@ def check(
     ],
 ) -> None:
     """Validate agents and their data. Exits with 1 if there is an error."""
-    from kibitz.shared.errors import KibitzError
-    from kibitz.shared.manifests.load import find_agents
+    from kibitz.shared.authoring.manifest.load import find_agents
+    from kibitz.shared.platform.errors import KibitzError
 
     agents: dict[Path, Path] = {}
     errors = 0
@@ -38,9 +38,9 @@ def check(
 
 
 def _check_agent(path: Path, named: dict[str, Path]) -> bool:
-    from kibitz.shared.errors import KibitzError
-    from kibitz.shared.manifests.load import load_agent
-    from kibitz.shared.manifests.summary import summarise
+    from kibitz.shared.authoring.manifest.load import load_agent
+    from kibitz.shared.authoring.manifest.summary import summarise
+    from kibitz.shared.platform.errors import KibitzError
 
     typer.secho(str(path), bold=True)
     try:
@@ -72,7 +72,7 @@ def _prompt_problem(agent: "Agent") -> "Problem | None":
 
 def _missing_settings(agent: "Agent") -> Iterator[str]:
     from kibitz.cli.environment import read_settings
-    from kibitz.shared.model.choice import has_model
+    from kibitz.shared.models.chat.choice import has_model
     from kibitz.shared.plugins.variables import read_variable
 
     if not has_model(agent, read_settings()):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from kibitz.shared.runtime import Runtime
-    from kibitz.shared.settings import Settings
+    from kibitz.shared.agents.runtime import Runtime
+    from kibitz.shared.platform.settings import Settings
 
 _TURNS_AT_ONCE = 50
 
@@ -30,7 +30,8 @@ def dataset(
 
 async def _export(settings: "Settings", names: Sequence[str]) -> int:
     from kibitz.cli.services import running
-    from kibitz.shared.runtime import Host, Runtime
+    from kibitz.shared.agents.runtime import Runtime
+    from kibitz.shared.platform.runtime import Host
 
     count = 0
     own_services = [] if settings.nats_url else ["state"]
@@ -43,7 +44,7 @@ async def _export(settings: "Settings", names: Sequence[str]) -> int:
 
 
 async def _opted_in(runtime: "Runtime", names: Sequence[str]) -> list[str]:
-    from kibitz.shared.errors import InvalidInputError
+    from kibitz.shared.platform.errors import InvalidInputError
 
     refs = [await runtime.agents.current(name) for name in dict.fromkeys(names)] or await runtime.agents.in_service()
     willing = [ref.name for ref in refs if (await runtime.agents.get(ref)).dataset]
@@ -58,7 +59,7 @@ async def _chats(runtime: "Runtime", agent: str) -> AsyncIterator[str]:
     from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
     from kibitz.contracts.v1.state_rpc import StateClient
     from kibitz.contracts.v1.tag_interpreter_pb2 import Transcript
-    from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
+    from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_step
 
     step = transcript_step(agent)
     request = ListTurnsRequest(agent=agent, limit=_TURNS_AT_ONCE, after_id="", step_prefix=step)

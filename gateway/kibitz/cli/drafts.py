@@ -9,9 +9,10 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import OpenDraftRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.shared.agents.bundle import digest
-from kibitz.shared.manifests.uploads import has_unrecorded_upload
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.catalog.uploads import has_unrecorded_upload
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 
 async def settings_for_chat(settings: Settings, sources: Sequence[Source]) -> tuple[Settings, str]:

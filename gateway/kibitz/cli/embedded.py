@@ -8,9 +8,10 @@ from pathlib import Path
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import Source, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef
-from kibitz.shared.agents.publisher import OnProgress, Publisher
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.gateway.publisher import OnProgress, Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 Publish = Callable[[Source, Runtime], Awaitable[AgentRef]]
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.private_files import keep_private, make_private_file
-from kibitz.shared.settings import Settings
-from kibitz.shared.telemetry.logs import configure_logs
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.private_files import keep_private, make_private_file
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.telemetry.logs import configure_logs
 
 DEMO = Path(__file__).parent / "demo" / "demo.yaml"
 

@@ -13,9 +13,9 @@ from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
-from kibitz.shared.errors import InvalidInputError, KibitzError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
+from kibitz.shared.platform.tasks import Tasks
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import typer
 
 if TYPE_CHECKING:
-    from kibitz.shared.tables.table import Table
+    from kibitz.shared.formats.tables.table import Table
 
 
 def init(
@@ -22,13 +22,13 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Overwrite the manifest if it exists.")] = False,
 ) -> None:
     """Write a manifest for a catalog. Constraints and filters are inferred from its columns."""
-    from kibitz.shared.errors import InvalidInputError
-    from kibitz.shared.language import LANGUAGES
-    from kibitz.shared.manifests.draft import detect_language, draft_manifest
-    from kibitz.shared.manifests.load import load_agent
-    from kibitz.shared.manifests.manifest_file import language_code
-    from kibitz.shared.manifests.sources import is_url
-    from kibitz.shared.manifests.summary import summarise
+    from kibitz.shared.authoring.manifest.draft import detect_language, draft_manifest
+    from kibitz.shared.authoring.manifest.load import load_agent
+    from kibitz.shared.authoring.manifest.manifest_file import language_code
+    from kibitz.shared.authoring.manifest.sources import is_url
+    from kibitz.shared.authoring.manifest.summary import summarise
+    from kibitz.shared.language.text import LANGUAGES
+    from kibitz.shared.platform.errors import InvalidInputError
 
     stem = (PurePosixPath(urlsplit(items).path) if is_url(items) else Path(items)).stem or "catalog"
     output = output or Path(f"{stem}.yaml")
@@ -67,8 +67,8 @@ def init(
 def _source(reference: str, output: Path) -> tuple[str, "Table"]:
     """The table, and how the manifest refers to it."""
     from kibitz.shared.agents.agent import Layout
-    from kibitz.shared.manifests.columns import read_catalog_table
-    from kibitz.shared.manifests.sources import Sources, download, is_url
+    from kibitz.shared.authoring.catalog.columns import read_catalog_table
+    from kibitz.shared.authoring.manifest.sources import Sources, download, is_url
 
     if is_url(reference):
         return reference, read_catalog_table(download(reference), Layout())

@@ -17,9 +17,9 @@ from kibitz.cli.sources import Source, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.gateway.terminal.chat import Chat
 from kibitz.shared.agents.directory import unknown_agent
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
 
 
 @asynccontextmanager

@@ -117,7 +117,7 @@ def migrate() -> None:
 def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(**arguments: object) -> None:
-        from kibitz.shared.errors import KibitzError
+        from kibitz.shared.platform.errors import KibitzError
 
         try:
             command(**arguments)

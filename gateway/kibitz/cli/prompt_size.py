@@ -7,12 +7,12 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.writing.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.model.budget import no_room
-from kibitz.shared.model.choice import choose
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Tool
-from kibitz.shared.settings import Settings
+from kibitz.shared.models.chat.budget import no_room
+from kibitz.shared.models.chat.choice import choose
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.messages import Tool
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.settings import Settings
 from kibitz.tag_interpreter.prompts.lessons import lessons
 from kibitz.tag_interpreter.search import SEARCH_TOOL
 

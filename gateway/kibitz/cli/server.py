@@ -18,11 +18,12 @@ from kibitz.cli.sources import Source, load_sources
 from kibitz.cli.stopping import until_stopped
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.gateway.discord.settings import read_discord_settings
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError, UnavailableError
-from kibitz.shared.keys import listening_host
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.gateway.keys import listening_host
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ async def _process(
     if settings.grpc_port is not None or len(names) == 1:
         # Children only start other programs, and its fork handlers would write among our JSON logs.
         os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
-        from kibitz.shared.bus.grpc_port import grpc_port
+        from kibitz.gateway.grpc.port import grpc_port
 
         if "http" in names:
             from kibitz.gateway.grpc.service import TurnService

@@ -5,7 +5,8 @@ import importlib
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
 
 # In the order that they start in one process. They stop in reverse, so running turns can finish.
 SERVICES = (

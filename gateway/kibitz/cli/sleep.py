@@ -9,7 +9,7 @@ import typer
 if TYPE_CHECKING:
     from kibitz.cli.sources import Source
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
-    from kibitz.shared.settings import Settings
+    from kibitz.shared.platform.settings import Settings
 
 
 def sleep(
@@ -39,7 +39,8 @@ async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["
     from kibitz.cli.services import running
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
     from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-    from kibitz.shared.runtime import Host, Runtime
+    from kibitz.shared.agents.runtime import Runtime
+    from kibitz.shared.platform.runtime import Host
 
     own_services = [] if settings.nats_url else ["state"]
     async with Host.open(settings) as host, running(host, own_services), Runtime("terminal", host) as runtime:
@@ -61,7 +62,7 @@ async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["
 
 
 def _lines(agent: str, report: "SleepReport") -> Iterator[str]:
-    from kibitz.shared.markdown import one_line
+    from kibitz.shared.language.markdown import one_line
 
     tokens = report.usage.input_tokens + report.usage.output_tokens
     yield f"{agent}: messages read {report.messages_read:,}, waiting {report.messages_waiting:,}; tokens {tokens:,}"

@@ -16,17 +16,18 @@ from kibitz.contracts.v1.homes_pb2 import Home
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.contracts.v1.source_pb2 import Reloaded
 from kibitz.contracts.v1.source_rpc import SourceServicer
+from kibitz.gateway.publisher import Publisher, Reconcile
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher, Reconcile
-from kibitz.shared.background import giving_way_to_turns
-from kibitz.shared.errors import InvalidInputError, KibitzError, UnavailableError
-from kibitz.shared.manifests.load import agent_name, find_agents, load_agent
-from kibitz.shared.manifests.sales import has_prices_due, with_prices_due
-from kibitz.shared.manifests.sources import LoadError
-from kibitz.shared.manifests.truncation import sign_of_cut
-from kibitz.shared.manifests.uploads import keeping_uploads, with_origins
-from kibitz.shared.runtime import PATIENCE_SECONDS, Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.catalog.truncation import sign_of_cut
+from kibitz.shared.authoring.catalog.uploads import keeping_uploads, with_origins
+from kibitz.shared.authoring.importers.sales import has_prices_due, with_prices_due
+from kibitz.shared.authoring.manifest.load import agent_name, find_agents, load_agent
+from kibitz.shared.authoring.manifest.sources import LoadError
+from kibitz.shared.platform.background import giving_way_to_turns
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError, UnavailableError
+from kibitz.shared.platform.runtime import PATIENCE_SECONDS
 
 log = logging.getLogger(__name__)
 

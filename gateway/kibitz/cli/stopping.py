@@ -9,7 +9,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
 from typing import Any
 
-from kibitz.shared.tasks import DRAIN_SECONDS, begin_draining, cancel
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, begin_draining, cancel
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ from contextlib import aclosing
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.following import Piece
+from kibitz.gateway.turns.following import Piece
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 

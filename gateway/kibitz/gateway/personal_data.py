@@ -14,8 +14,8 @@ from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.contracts.v1.export_rpc import ExportClient
 from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, MemoryMode, ModeChoice, Recalled
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-from kibitz.shared.exporting import EXPORTERS
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.exporting import EXPORTERS
 
 Mode = Literal["on", "off", "everywhere"]
 Records = list[dict[str, Any]]

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 from kibitz.contracts.v1.plugin_host_pb2 import Announcement, Visitor
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager, suppress
 from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.turn_pb2 import File
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
 
 
 @asynccontextmanager

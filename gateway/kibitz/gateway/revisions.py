@@ -8,7 +8,7 @@ from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
 
 
 async def forget_messages(runtime: Runtime, room: Room, message_ids: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from kibitz.code_exec.pool import Owner
 from kibitz.code_exec.tables import sandbox_holders as holders
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 
 _OWNED = (holders.c.user_id == sa.bindparam("user")) & (holders.c.conversation_id == sa.bindparam("conversation"))
 _HOLDER = sa.select(holders.c.replica).where(_OWNED)

@@ -13,7 +13,7 @@ from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderServicer
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File
-from kibitz.shared.errors import NotFoundError, UnavailableError
+from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 
 log = logging.getLogger(__name__)
 

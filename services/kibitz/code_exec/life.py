@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack
 
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.sandbox import Sandbox
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks
 
 
 class Life:

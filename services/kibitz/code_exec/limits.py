@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kibitz.contracts.v1 import code_exec_pb2 as contract
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.platform.settings import Settings
 
 MEBIBYTE = 2**20
 MAX_PROCESSES = 32

@@ -12,9 +12,9 @@ from kibitz.code_exec.backends.choice import make_backend
 from kibitz.code_exec.life import Life
 from kibitz.code_exec.limits import Limits
 from kibitz.code_exec.sandbox import Sandbox
-from kibitz.shared.runtime import Clock
-from kibitz.shared.settings import Settings
-from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
+from kibitz.shared.platform.runtime import Clock
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
 
 WARM_SANDBOXES = 2
 MAX_WAITING_RUNS = 16

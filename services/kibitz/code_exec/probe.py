@@ -6,7 +6,7 @@ from kibitz.code_exec.backends.choice import make_backend
 from kibitz.code_exec.exchange import Job
 from kibitz.code_exec.limits import Limits
 from kibitz.code_exec.sandbox import Sandbox
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 _LIST_MISSING = """
 from importlib.util import find_spec

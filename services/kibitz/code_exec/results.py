@@ -7,7 +7,8 @@ from kibitz.code_exec.exchange import Reply
 from kibitz.code_exec.limits import MAX_FILES, MAX_SHOWN_CHARACTERS, MAX_TRANSFER_BYTES, MEBIBYTE, Limits
 from kibitz.code_exec.requests import is_file_name
 from kibitz.contracts.v1.code_exec_pb2 import RunResult, RunStatus, SandboxFile
-from kibitz.shared.turns.submission import MAX_NAME_CHARACTERS, storable
+from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
+from kibitz.shared.platform.storable import storable
 
 _NAMES_LISTED = 5
 

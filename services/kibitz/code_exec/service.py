@@ -17,9 +17,9 @@ from kibitz.contracts.v1.sandbox_holder_pb2 import DestroyRequest, RunHereReques
 from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderClient
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Lease
-from kibitz.shared.bus.transport import NobodyServesError
-from kibitz.shared.errors import LeaseLostError, UnavailableError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.bus.transport import NobodyServesError
+from kibitz.shared.platform.errors import LeaseLostError, UnavailableError
 
 _REAP_SECONDS = 30
 

@@ -22,14 +22,14 @@ from kibitz.dialogue.overhearing import catch_up
 from kibitz.dialogue.reply import GrowingReply
 from kibitz.dialogue.updates import after_reply
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.commands import MAX_VALUE_CHARACTERS, intents_of
-from kibitz.shared.turns.documents import DocumentSearch
-from kibitz.shared.turns.journal import Journal
-from kibitz.shared.turns.steps import record_upload_passages
-from kibitz.shared.users import is_anonymous
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.commands import MAX_VALUE_CHARACTERS, intents_of
+from kibitz.shared.agents.turns.documents import DocumentSearch
+from kibitz.shared.agents.turns.journal import Journal
+from kibitz.shared.agents.turns.steps import record_upload_passages
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.users import is_anonymous
 
 log = logging.getLogger(__name__)
 

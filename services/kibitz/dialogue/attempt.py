@@ -8,8 +8,8 @@ from kibitz.contracts.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Handover, Outcome, 
 from kibitz.dialogue.answering import Answering
 from kibitz.dialogue.reply import GrowingReply
 from kibitz.dialogue.updates import handed_to
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import NotFoundError
 
 MAX_HANDOVERS = 3
 

@@ -22,8 +22,8 @@ from kibitz.dialogue.constraints import revisions
 from kibitz.dialogue.remembered import untold, with_preferences
 from kibitz.dialogue.updates import after_request, after_verdicts, copy_of, focused, moved_on, started_over
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.commands import COUNT, RANGE, VALUES
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.commands import COUNT, RANGE, VALUES
 
 MAX_REQUESTS = 4
 MAX_QUESTIONS = 8

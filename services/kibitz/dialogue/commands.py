@@ -7,7 +7,7 @@ from kibitz.contracts.v1 import command_pb2 as verbs
 from kibitz.contracts.v1.catalog_pb2 import Comparison, Question
 from kibitz.contracts.v1.command_pb2 import Command
 from kibitz.contracts.v1.response_pb2 import Move
-from kibitz.shared.turns.commands import LOW, verb_name
+from kibitz.shared.agents.turns.commands import LOW, verb_name
 
 MAX_ITEMS_ASKED_ABOUT = 6
 MAX_COMPARISONS = 4

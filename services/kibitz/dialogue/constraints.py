@@ -14,8 +14,8 @@ from kibitz.contracts.v1.common_pb2 import (
 )
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Revision
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.language import fold
-from kibitz.shared.turns.commands import constraint_of
+from kibitz.shared.agents.turns.commands import constraint_of
+from kibitz.shared.language.text import fold
 
 MAX_CONSTRAINTS = 100
 

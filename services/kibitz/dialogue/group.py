@@ -6,9 +6,9 @@ from itertools import combinations
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.dialogue.updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.language import fold
+from kibitz.shared.agents.turns.commands import bounds_of, stated_range
+from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range, describe
-from kibitz.shared.turns.commands import bounds_of, stated_range
 
 MAX_NAMED_CONFLICTS = 3
 

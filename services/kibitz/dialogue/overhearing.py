@@ -13,9 +13,9 @@ from kibitz.dialogue.catalog_moves import assess
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.updates import after_request, after_verdicts, copy_of
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.commands import CONSTRAINING
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.commands import CONSTRAINING
+from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 

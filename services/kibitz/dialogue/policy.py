@@ -11,7 +11,7 @@ from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.dialogue.commands import MAX_ITEMS_ASKED_ABOUT, Plan, Request
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.kinds import kind_keys
-from kibitz.shared.turns.items import merged
+from kibitz.shared.agents.turns.items import merged
 
 # Unless a reply recommends, the first of these kinds of move that it has names its action.
 _ACTIONS = {

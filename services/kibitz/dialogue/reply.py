@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn, TurnUpdate
-from kibitz.shared.bus.bus import Bus
-from kibitz.shared.model.usage import add_usage
-from kibitz.shared.turns.submission import storable
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.platform.bus.bus import Bus
+from kibitz.shared.platform.storable import storable
 
 
 class GrowingReply:

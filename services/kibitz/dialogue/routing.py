@@ -10,9 +10,9 @@ from kibitz.contracts.v1.intent_pb2 import Dropped, Reading
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.turns.commands import CONSTRAINING
-from kibitz.shared.turns.documents import DocumentSearch
-from kibitz.shared.turns.items import items_in, reviews
+from kibitz.shared.agents.turns.commands import CONSTRAINING
+from kibitz.shared.agents.turns.documents import DocumentSearch
+from kibitz.shared.agents.turns.items import items_in, reviews
 
 MAX_DOCUMENT_SEARCHES = 4
 

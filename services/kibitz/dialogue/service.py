@@ -11,16 +11,16 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
 from kibitz.dialogue.attempt import Attempt
 from kibitz.dialogue.sorting import Sorter
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.bus.endpoint import readable_errors
-from kibitz.shared.bus.payer import payer, payer_of
-from kibitz.shared.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import cancel
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import context_of, span
-from kibitz.shared.turns.result import action_name
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.commands import action_name
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.bus.endpoint import readable_errors
+from kibitz.shared.platform.bus.payer import payer, payer_of
+from kibitz.shared.platform.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
+from kibitz.shared.platform.tasks import cancel
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import context_of, span
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from kibitz.contracts.v1.archive_pb2 import PlaceRequest, RoomRef
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.threads_pb2 import Placement, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from kibitz.dialogue.commands import Plan, Request
 from kibitz.dialogue.constraints import ConstraintEditor, defaults
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_keys
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 
 MAX_WISHES = 8
 MAX_LISTED_ITEMS = 1000

@@ -13,10 +13,10 @@ from kibitz.intent.understanding import Learnt, understand
 from kibitz.intent.wording.wording import wording_for
 from kibitz.shared.agents.agent import Agent, Examples
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.derived.cache import DerivedCache
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.index_cache import DerivedCache
 
 
 class IntentService(IntentServicer):

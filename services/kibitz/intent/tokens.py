@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from kibitz.shared.language import fold
+from kibitz.shared.language.speech.reported import reported_spans
+from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range
-from kibitz.shared.speech.reported import reported_spans
 
 _LETTERS = r"[^\W\d_]"
 _WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f]|(?<={_LETTERS})['’`´-](?={_LETTERS})|(?<=\d)[.,:](?=\d))+")

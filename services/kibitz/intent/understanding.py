@@ -16,10 +16,10 @@ from kibitz.intent.model.linking import linked
 from kibitz.intent.model.prompt import prompt
 from kibitz.intent.validation import validated
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ModelError, ModelUnavailableError
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.turns.submission import storable
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
+from kibitz.shared.platform.storable import storable
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 Learnt = Domain | Classifier | None
 """What the local reader has for an agent with a catalog, one with only documents, and a plain one."""

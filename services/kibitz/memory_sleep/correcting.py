@@ -11,8 +11,8 @@ from kibitz.memory_sleep.store import entries, forgetting, preferences, shelves
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.store.shelves import MEMORY
 from kibitz.memory_sleep.vocabulary import vocabulary
-from kibitz.shared.language import fold
-from kibitz.shared.turns.commands import CONSTRAINING, constraint_of
+from kibitz.shared.agents.turns.commands import CONSTRAINING, constraint_of
+from kibitz.shared.language.text import fold
 
 
 def with_preferences(new: Entry, read: Sequence[Command], old: Sequence[Entry], language: str) -> list[Entry]:

@@ -19,15 +19,15 @@ from kibitz.memory_sleep.store.shelves import Place, Shelf
 from kibitz.memory_sleep.tables import entries
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.bus.payer import payer
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.encoders.encoder import Encoder, Vectors
-from kibitz.shared.encoders.in_steps import encode_in_steps, encode_on_workers
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.workers.pools import BATCHES
-from kibitz.shared.workers.threads import WorkerThreads
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.models.encoders.in_steps import encode_in_steps, encode_on_workers
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.bus.payer import payer
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.workers.pools import BATCHES
+from kibitz.shared.platform.workers.threads import WorkerThreads
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.contracts.v1.memory_sleep_pb2 import SleepChange
 from kibitz.memory_sleep.tables import changes, entries, shelves, summaries
-from kibitz.shared.exporting import record
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.exporting import record
 
 
 class MemoryExport(ExportServicer):

@@ -10,9 +10,9 @@ from kibitz.memory_sleep.portions import BRIEF_CHARACTERS, portions
 from kibitz.memory_sleep.store import admission, forgetting, people
 from kibitz.memory_sleep.store.shelves import Place
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.users import is_anonymous
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.users import is_anonymous
 
 _ROOMS_A_PAGE = 1000
 # Most rooms are only this far behind, and a small page is read without a thread.

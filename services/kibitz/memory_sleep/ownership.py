@@ -35,9 +35,9 @@ from kibitz.memory_sleep.store.preferences import constraint_of
 from kibitz.memory_sleep.store.shelves import MESSAGE
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import InvalidInputError, NotFoundError
-from kibitz.shared.language import LANGUAGES, words
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.text import LANGUAGES, words
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 _MOST_LISTED = 10_000
 _DAY_SECONDS = 24 * 3600

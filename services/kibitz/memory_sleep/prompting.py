@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kibitz.shared.markdown import one_line
-from kibitz.shared.model.budget import cut
-from kibitz.shared.model.messages import Message
+from kibitz.shared.language.markdown import one_line
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.messages import Message
 
 _TEMPLATES = Environment(loader=PackageLoader("kibitz.memory_sleep", "prompts"), undefined=StrictUndefined)
 

@@ -27,13 +27,13 @@ from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.memory_sleep.summarizing import Summarizer
 from kibitz.memory_sleep.vocabulary import Vocabulary, vocabulary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.errors import NotFoundError, UnavailableError
-from kibitz.shared.language import words
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.explaining import note, table
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.text import words
+from kibitz.shared.platform.database.prepared import Prepared, one_of
+from kibitz.shared.platform.errors import NotFoundError, UnavailableError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.explaining import note, table
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
 _MOST_EXPLAINED = 12

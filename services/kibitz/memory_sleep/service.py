@@ -21,10 +21,10 @@ from kibitz.memory_sleep.store import people, sleeps
 from kibitz.memory_sleep.store.shelves import KINDS
 from kibitz.memory_sleep.summarizing import Summarizer
 from kibitz.memory_sleep.upkeep import Upkeep
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_name, check_text
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_name, check_text
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_RESULTS = 1000
 MAX_CORRECTION_CHARACTERS = 1000

@@ -14,13 +14,13 @@ from kibitz.memory_sleep.prompting import as_line, prompt
 from kibitz.memory_sleep.store import summaries
 from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.bus.payer import booked_to, payer_for_all
-from kibitz.shared.language import language
-from kibitz.shared.model.budget import count_tokens
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Text
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.text import language
+from kibitz.shared.models.chat.budget import count_tokens
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.messages import Text
+from kibitz.shared.platform.bus.payer import booked_to, payer_for_all
+from kibitz.shared.platform.storable import storable
 
 _SHORTEST_CONVERSATION = 8
 # A history holds 100 messages.

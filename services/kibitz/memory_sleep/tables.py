@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC
 
-from kibitz.shared.database import RowId
+from kibitz.shared.platform.database import RowId
 
 metadata = sa.MetaData()
 

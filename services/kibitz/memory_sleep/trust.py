@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.shared.agents.memory import MemorySpec
-from kibitz.shared.language import words
+from kibitz.shared.language.text import words
 
 
 class Trust(IntEnum):

@@ -13,9 +13,9 @@ from kibitz.memory_sleep.intake import Intake
 from kibitz.memory_sleep.store.shelves import Place
 from kibitz.memory_sleep.summarizing import Summarizer
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.bus.endpoint import readable_errors
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.bus.endpoint import readable_errors
+from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from functools import cache
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
-from kibitz.shared.language import fold, language, sentences, words
-from kibitz.shared.speech.reported import own_words
-from kibitz.shared.wordlists import any_of, wordlist
+from kibitz.shared.language.speech.reported import own_words
+from kibitz.shared.language.text import fold, language, sentences, words
+from kibitz.shared.language.wordlists import any_of, wordlist
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_TOPIC_WORDS = 3

@@ -13,9 +13,10 @@ from kibitz.contracts.v1.turn_pb2 import Handover
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import Reply
 from kibitz.shared.agents.tools import Action, Emission
+from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
+from kibitz.shared.platform.storable import storable
 from kibitz.shared.plugins import ToolError
 from kibitz.shared.plugins.templates import fill
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, storable
 from kibitz.shared.web.fetch import Fetched, fetch
 
 Arguments = Mapping[str, Any]

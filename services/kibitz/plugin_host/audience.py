@@ -9,7 +9,7 @@ from kibitz.plugin_host.desk import Desk
 from kibitz.plugin_host.inventory import Inventory, Item
 from kibitz.plugin_host.wire import Request, Scene
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.plugins.declaring import Event
 
 log = logging.getLogger(__name__)

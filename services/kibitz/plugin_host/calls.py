@@ -17,12 +17,12 @@ from kibitz.plugin_host.images import image_format
 from kibitz.plugin_host.inventory import Item
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.model.meter import Meter
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.meter import Meter
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.storable import storable
 from kibitz.shared.plugins import ToolError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import storable
 
 _CALLING_A_MODEL = ("make_image",)
 

@@ -15,11 +15,11 @@ from kibitz.plugin_host import visits
 from kibitz.plugin_host.pool import Pool
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import Answer, Note, PlaceSearch, Question, Reply, Request, Scene
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.geocoding import Geocoding, nominatim_search
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.storable import storable
 from kibitz.shared.plugins import Excerpt
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.web.geocoding import Geocoding, nominatim_search
 
 MAX_NOTE_CHARACTERS = 4000
 MAX_NOTES = 100

@@ -8,8 +8,8 @@ from kibitz.contracts.v1.archive_pb2 import UserRef
 from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.plugin_host.tables import plugin_visits
-from kibitz.shared.exporting import record
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.exporting import record
 
 
 class VisitExport(ExportServicer):

@@ -10,12 +10,12 @@ from weakref import WeakValueDictionary
 from kibitz.plugin_host.process import Answerer, Process
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.wire import LISTING_SECONDS, Answer, Entry, Question, Relist, Reply, Request, Start
+from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.tools import McpServer
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.plugins import ToolError
 from kibitz.shared.plugins.templates import fill
-from kibitz.shared.runtime import Runtime
 
 log = logging.getLogger(__name__)
 

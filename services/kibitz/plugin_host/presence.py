@@ -20,10 +20,10 @@ from kibitz.plugin_host.inventory import take_inventory
 from kibitz.plugin_host.pool import Pools
 from kibitz.plugin_host.scenes import settings_of, turn_scene, visitor_scene
 from kibitz.plugin_host.wire import Scene
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.errors import KibitzError, NotFoundError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import KibitzError, NotFoundError
+from kibitz.shared.platform.tasks import Tasks
 
 REPLY_WAITS_SECONDS = 5
 SILENCE_SECONDS = 15 * 60

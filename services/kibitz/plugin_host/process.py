@@ -12,8 +12,8 @@ from contextlib import suppress
 import psutil
 
 from kibitz.plugin_host.wire import MAX_LINE_BYTES, Answer, Question, Relist, Reply, Request, Start
+from kibitz.shared.platform.tasks import cancel
 from kibitz.shared.plugins import ToolError
-from kibitz.shared.tasks import cancel
 
 Answerer = Callable[[Question], Awaitable[Answer]]
 

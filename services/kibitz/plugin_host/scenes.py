@@ -7,9 +7,9 @@ from kibitz.contracts.v1.state_pb2 import SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.plugin_host.wire import Scene
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_name
 from kibitz.shared.plugins import Upload
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_name
 
 
 def turn_scene(context: TurnContext, settings: Mapping[str, str]) -> Scene:

@@ -23,9 +23,9 @@ from kibitz.plugin_host.presence import Presence
 from kibitz.plugin_host.scenes import scene_in_turn, visitor_scene
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.switches import settings_to_switch, switch_list
-from kibitz.shared.model.meter import Meter
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.meter import Meter
+from kibitz.shared.platform.tasks import Tasks
 
 SWEEP_SECONDS = 30
 _TURNS_TOLD_AT_ONCE = 32

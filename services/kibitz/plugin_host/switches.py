@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from kibitz.contracts.v1.plugin_host_pb2 import Switch, SwitchList
 from kibitz.plugin_host.audience import Audience
 from kibitz.plugin_host.inventory import OFF, ON
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.markdown import clip
+from kibitz.shared.language.markdown import clip
+from kibitz.shared.platform.errors import NotFoundError
 
 _DESCRIPTION_CHARACTERS = 300
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from kibitz.plugin_host.tables import plugin_events_told as told
 from kibitz.plugin_host.tables import plugin_visits as visits
 from kibitz.plugin_host.wire import Scene
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 
 _TOLD_KEPT_SECONDS = 24 * 3600
 

@@ -14,10 +14,10 @@ from kibitz.response.composing.business import quoted_numbers
 from kibitz.response.composing.moves import compose
 from kibitz.response.composing.offers import unconfirmed
 from kibitz.response.composing.phrasebook import PARAGRAPH_BREAK, Phrasebook
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ModelError
-from kibitz.shared.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.language import markdown
+from kibitz.shared.platform.errors import ModelError
 
 _FAILED = "The model's reply had {fault} that is not in the results, so the templates worded the reply."
 _EMPTY = "The model's reply said nothing of the results, so the templates worded the reply."

@@ -7,11 +7,11 @@ from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage
 from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandServicer
 from kibitz.shared.agents.directory import AgentDirectory
-from kibitz.shared.bus.payer import payer
-from kibitz.shared.errors import ModelError
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Message, Text
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.messages import Message, Text
+from kibitz.shared.platform.bus.payer import payer
+from kibitz.shared.platform.errors import ModelError
+from kibitz.shared.platform.storable import storable
 
 _MOST_TOKENS = 1024
 # An errand is no turn, so no rate limit holds it, and a budget sees a call only once it has ended.

@@ -3,8 +3,8 @@
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.response.composing.phrasebook import Phrasebook
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.turns.images import can_be_shown, is_image
+from kibitz.shared.agents.turns.images import can_be_shown, is_image
+from kibitz.shared.models.chat.client import ModelClient
 
 _BLIND = "The model did not take an image. If it cannot see, give the role `vision` to one that can."
 _NO_MODEL = (

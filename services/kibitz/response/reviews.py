@@ -4,7 +4,7 @@ from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checking.quotes import without_quotes
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.turns.items import drop_reviews, items_in, reviews
+from kibitz.shared.agents.turns.items import drop_reviews, items_in, reviews
 
 
 def can_act(request: ReplyRequest, agent: Agent) -> bool:

@@ -19,9 +19,9 @@ from kibitz.response.writing.peers import Peers
 from kibitz.response.writing.writer import Writer
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.language import LANGUAGES
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.models.chat.client import ModelClient
 
 Pieces = AsyncGenerator[ReplyPiece, None]
 

@@ -17,9 +17,9 @@ from kibitz.retrieval.wording.lexicon import Lexicon, lexicon
 from kibitz.shared import extensions
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
-from kibitz.shared.encoders.encoder import Encoder
-from kibitz.shared.geocoding import Geocoding
+from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.web.geocoding import Geocoding
 
 
 @dataclass(frozen=True)

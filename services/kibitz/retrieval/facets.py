@@ -11,8 +11,8 @@ from kibitz.retrieval.rules.numbers.measures import Measures
 from kibitz.retrieval.rules.words.index import PhraseIndex
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
 from kibitz.shared.extensions import Catalog, Mask
-from kibitz.shared.fields import entries, label
-from kibitz.shared.language import fold
+from kibitz.shared.language.fields import entries, label
+from kibitz.shared.language.text import fold
 
 _KIND_WEIGHT = 3
 # An entry on nearly every row, such as "Restaurants", says nothing of what an item is.

@@ -9,7 +9,7 @@ from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.evidence.answers import answering, bearing_out
 from kibitz.retrieval.evidence.naming import without_name
 from kibitz.retrieval.evidence.quotes import complaints, representative
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 
 async def ask(catalog: Catalog, request: AskRequest) -> AskResult:

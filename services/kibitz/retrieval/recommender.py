@@ -21,12 +21,12 @@ from kibitz.retrieval.ranking.standing import circumstances
 from kibitz.retrieval.rules.selection import Selection
 from kibitz.retrieval.survey import with_absent_kinds
 from kibitz.shared.agents.kinds import kind_keys
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.language import fold
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.explaining import note
-from kibitz.shared.turns.items import DESCRIPTION
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.agents.turns.items import DESCRIPTION
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.explaining import note
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000

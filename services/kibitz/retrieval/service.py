@@ -27,13 +27,13 @@ from kibitz.retrieval.recommender import search
 from kibitz.retrieval.survey import take_survey
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.derived.cache import DerivedCache
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.geocoding import Geocoding
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import span
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.index_cache import DerivedCache
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import span
+from kibitz.shared.web.geocoding import Geocoding
 
 
 class RetrievalService(RetrievalServicer):

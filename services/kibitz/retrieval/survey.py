@@ -10,7 +10,7 @@ from kibitz.retrieval.rules.selection import Selection
 from kibitz.retrieval.rules.shortfall import worded
 from kibitz.shared.agents.kinds import kind_keys
 from kibitz.shared.extensions import Mask
-from kibitz.shared.fields import label
+from kibitz.shared.language.fields import label
 
 ITEMS_A_PAGE = 10
 VALUES_A_PAGE = 30

@@ -5,12 +5,12 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.database.room import check_room
-from kibitz.shared.errors import OverloadedError, RateLimitedError
-from kibitz.shared.model.allowance import check_own_budget, public_tokens_each
-from kibitz.shared.settings import Settings
-from kibitz.shared.users import is_public, user_digest
+from kibitz.shared.models.chat.allowance import check_own_budget, public_tokens_each
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.database.room import check_room
+from kibitz.shared.platform.errors import OverloadedError, RateLimitedError
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.users import is_public, user_digest
 from kibitz.state.spending import spent_today
 from kibitz.state.tables import turns
 

@@ -6,9 +6,9 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import AgentVersion
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.directory import unknown_agent
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.errors import NotFoundError
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import NotFoundError
 from kibitz.state.tables import agent_blobs, agent_versions, agents, blobs, turns
 
 _UNUSED_KEPT_SECONDS = 24 * 3600

@@ -8,9 +8,9 @@ from google.protobuf.message import Message
 
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnCompleted, TurnPending
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry.spans import TURN_HEADER, context_of
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.telemetry.spans import TURN_HEADER, context_of
 from kibitz.state import channels, leases
 from kibitz.state.turns import Ending, note_announced
 

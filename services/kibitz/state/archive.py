@@ -14,10 +14,10 @@ from kibitz.contracts.v1.erasure_rpc import ErasureClient
 from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCancelled, UserForgotten
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING
-from kibitz.shared.errors import UnconfirmedError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_message, check_name, check_record
-from kibitz.shared.users import user_digest
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_message, check_name, check_record
+from kibitz.shared.platform.errors import UnconfirmedError
+from kibitz.shared.platform.users import user_digest
 from kibitz.state import channels, files, finding, forgetting, messages
 from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer

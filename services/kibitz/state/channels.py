@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.archive_pb2 import MessageList, PlaceRequest, RecordRequest, RoomInfo
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
-from kibitz.shared.database import insert
-from kibitz.shared.errors import KibitzError, RateLimitedError
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.errors import KibitzError, RateLimitedError
 from kibitz.state import turns as turn_rows
 from kibitz.state.admission import NO_LIMITS, Limits
 from kibitz.state.agents import version_in_service

@@ -15,9 +15,9 @@ from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
-from kibitz.shared.exporting import iso_time, record
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.steps import result_in
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.steps import result_in
+from kibitz.shared.platform.exporting import iso_time, record
 from kibitz.state.snapshots import keep_only
 from kibitz.state.tables import files, messages, rooms, settings, steps, turns
 from kibitz.state.turns import STATUSES, find_turn

@@ -11,11 +11,11 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
 from kibitz.contracts.v1.state_pb2 import FilePart, FileRef, PutFileRequest, StoredFile, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.errors import NotFoundError, RateLimitedError, TooLargeError
-from kibitz.shared.turns.file_parts import PART_BYTES, later_starts
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name
+from kibitz.shared.agents.turns.file_parts import PART_BYTES, later_starts
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, check_name
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import NotFoundError, RateLimitedError, TooLargeError
 from kibitz.state.rooms import lock_room
 from kibitz.state.tables import conversations, files, messages, rooms
 from kibitz.state.uploads.parts import add_part, content_of, part_of

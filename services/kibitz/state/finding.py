@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.archive_pb2 import FindSaidRequest, Said
 from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.contracts.v1.turn_pb2 import Room, TurnOptions
-from kibitz.shared.language import words
+from kibitz.shared.language.text import words
 from kibitz.state.messages import ABANDONED, utterance
 from kibitz.state.tables import messages, rooms, turns
 

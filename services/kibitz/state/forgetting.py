@@ -10,10 +10,10 @@ from kibitz.contracts.v1.archive_pb2 import BlankRequest, DropConstraintRequest,
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.turn_pb2 import Outcome, TurnOptions
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.language import fold, words
-from kibitz.shared.users import user_digest
+from kibitz.shared.language.text import fold, words
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared, one_of
+from kibitz.shared.platform.users import user_digest
 from kibitz.state.geocoding import cache as geocoder_cache
 from kibitz.state.history import HISTORY_TURNS
 from kibitz.state.messages import ABANDONED, READABLE

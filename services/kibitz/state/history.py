@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.shared.database.prepared import Prepared
+from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.state.messages import ABANDONED, READABLE, in_history_of, utterance
 from kibitz.state.tables import messages, turns
 

@@ -9,9 +9,9 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest, OpenDraftRequest
 from kibitz.contracts.v1.homes_rpc import HomeServicer
 from kibitz.shared.agents.bundle import digest
-from kibitz.shared.database import insert, location_of
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.database import insert, location_of
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.tables import agent_holds, agent_homes, agents
 
 _EVERY_AGENT = ""

@@ -4,9 +4,9 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import Assignment, SettingsScope
 from kibitz.contracts.v1.turn_pb2 import Lease, Turn
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.errors import LeaseLostError
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import LeaseLostError
 from kibitz.state.files import uploads_of
 from kibitz.state.history import history_before
 from kibitz.state.resent.sequels import with_sequel

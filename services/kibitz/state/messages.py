@@ -8,9 +8,9 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.v1.turn_pb2 import Outcome, Room, StoredMessage
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.users import user_digest
+from kibitz.shared.platform.database.prepared import Prepared, one_of
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.users import user_digest
 from kibitz.state.tables import conversations, erasures, messages, rooms, turns
 
 PAGE = 1000

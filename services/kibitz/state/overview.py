@@ -6,8 +6,8 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1 import overview_pb2 as contract
 from kibitz.contracts.v1.overview_rpc import OverviewServicer
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_name, retry_id_of
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_name, retry_id_of
 from kibitz.state.rooms import named
 from kibitz.state.storage import StorageCheck
 from kibitz.state.tables import messages, rooms, turns

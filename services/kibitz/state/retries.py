@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, Turn
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.turns.submission import retry_id_of
+from kibitz.shared.agents.turns.submission import retry_id_of
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.admission import Limits
 from kibitz.state.agents import version_in_service
 from kibitz.state.rooms import ANNOUNCE_AGAIN_SECONDS

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.database.prepared import Prepared, bound
-from kibitz.shared.errors import RateLimitedError
+from kibitz.shared.platform.database.prepared import Prepared, bound
+from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.state.tables import conversations, messages, rooms
 
 ANNOUNCE_AGAIN_SECONDS = 5

@@ -10,10 +10,10 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.events_pb2 import AgentActivated, RoomUnsorted
 from kibitz.contracts.v1.state_rpc import StateServicer
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, File, Lease, Turn
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry.spans import current_traceparent
-from kibitz.shared.turns.submission import check_submission
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_submission
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.telemetry.spans import current_traceparent
 from kibitz.state import agents, files, leases, listing, retries, settings, turns
 from kibitz.state.admission import Limits
 from kibitz.state.announcer import Announcer

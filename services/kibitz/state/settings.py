@@ -3,9 +3,10 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.turns.submission import check_name, check_text, storable
+from kibitz.shared.agents.turns.submission import check_name, check_text
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.storable import storable
 from kibitz.state.tables import settings
 
 _GENERAL_FIRST = Prepared(

@@ -6,9 +6,9 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.signing_pb2 import SigningKey, SigningPurpose
 from kibitz.contracts.v1.signing_rpc import SigningServicer
-from kibitz.shared.database import insert
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_name
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_name
+from kibitz.shared.platform.database import insert
 from kibitz.state.tables import signing_keys
 
 

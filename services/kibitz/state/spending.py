@@ -8,11 +8,11 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingServicer
-from kibitz.shared.bus.payer import PUBLIC
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.model.usage import add_usage
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.platform.bus.payer import PUBLIC
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.state.tables import spending
 
 _DAY_SECONDS = 86_400

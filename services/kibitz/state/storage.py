@@ -7,9 +7,9 @@ import time
 
 import sqlalchemy as sa
 
-from kibitz.shared.database import Database
-from kibitz.shared.database.room import check_room
-from kibitz.shared.errors import UnwritableError
+from kibitz.shared.platform.database import Database
+from kibitz.shared.platform.database.room import check_room
+from kibitz.shared.platform.errors import UnwritableError
 from kibitz.state.tables import blobs
 
 # About what a turn stores. It is random, for PostgreSQL would compress anything else.

@@ -9,9 +9,9 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
-from kibitz.shared.database.prepared import Prepared, bound
-from kibitz.shared.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
-from kibitz.shared.turns.submission import turn_id_of
+from kibitz.shared.agents.turns.submission import turn_id_of
+from kibitz.shared.platform.database.prepared import Prepared, bound
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.admission import NO_LIMITS, Limits
 from kibitz.state.agents import version_in_service
 from kibitz.state.files import attach

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.tags import ChapterOptions
-from kibitz.shared.model.client import REPLY_TOKENS
+from kibitz.shared.models.chat.client import REPLY_TOKENS
 
 PARALLEL_CHAPTERS = 4
 _FEWEST_USEFUL_TOKENS = 25

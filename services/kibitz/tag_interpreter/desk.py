@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
-from kibitz.shared.markup.parser import Element, Text
-from kibitz.shared.model.messages import Message
+from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.models.markup.parser import Element, Text
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.sql.tables import Table
 from kibitz.tag_interpreter.turn import Turn, digest

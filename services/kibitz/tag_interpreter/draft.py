@@ -6,7 +6,7 @@ from contextlib import aclosing
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Block, File
-from kibitz.shared.markup.parser import Text
+from kibitz.shared.models.markup.parser import Text
 from kibitz.tag_interpreter.page import Gap, Mark
 
 

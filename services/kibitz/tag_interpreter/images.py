@@ -5,9 +5,9 @@ from contextlib import suppress
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.model.budget import prompt_tokens
-from kibitz.shared.model.messages import Image, Message
+from kibitz.shared.models.chat.budget import prompt_tokens
+from kibitz.shared.models.chat.messages import Image, Message
+from kibitz.shared.platform.errors import NotFoundError
 from kibitz.tag_interpreter.turn import Turn
 
 # As base64, an image is then under 5 MB and all of them under 20, above which providers refuse the whole request.

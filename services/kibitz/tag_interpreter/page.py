@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 
-from kibitz.shared.markup.parser import Text
+from kibitz.shared.models.markup.parser import Text
 
 # Dropping a tag can join the halves of another, as in `<ll<llmi:x>mi:code>`.
 _JOINED_TAG = re.compile(r"(?<=<llmi):|(?<=</llmi):", re.IGNORECASE)

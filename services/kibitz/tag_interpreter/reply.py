@@ -13,12 +13,12 @@ from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage, Transcript
 from kibitz.shared.agents.tags import TagKeys
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.markup.escaping import escape
-from kibitz.shared.model import chat_api
-from kibitz.shared.model.messages import SYSTEM_ROLES, Image, Message, Tool, one_system
-from kibitz.shared.tasks import Tasks
-from kibitz.shared.turns.transcripts import may_be_exported, transcript_step
+from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_step
+from kibitz.shared.models.chat import chat_api
+from kibitz.shared.models.chat.messages import SYSTEM_ROLES, Image, Message, Tool, one_system
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.tasks import Tasks
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.page import Page

@@ -8,9 +8,9 @@ from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
-from kibitz.shared.model.messages import Tool
-from kibitz.shared.turns.items import compact_json, drop_reviews, item_json
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.agents.turns.items import compact_json, drop_reviews, item_json
+from kibitz.shared.models.chat.messages import Tool
+from kibitz.shared.platform.storable import storable
 from kibitz.tag_interpreter.turn import Turn
 
 MAX_SEARCHES = 2

@@ -10,9 +10,9 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterServicer
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.tag_interpreter.reply import generate
 from kibitz.tag_interpreter.sql.tables import CatalogTable
 from kibitz.tag_interpreter.turn import Resources

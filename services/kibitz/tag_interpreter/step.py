@@ -5,9 +5,9 @@ from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
-from kibitz.shared.model.client import REPLY_TOKENS
-from kibitz.shared.model.messages import Finished, Message, Tool, ToolCall
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.models.chat.client import REPLY_TOKENS
+from kibitz.shared.models.chat.messages import Finished, Message, Tool, ToolCall
+from kibitz.shared.platform.storable import storable
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.echo import EchoFilter
 from kibitz.tag_interpreter.tags.reader import Reader

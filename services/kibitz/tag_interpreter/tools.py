@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, Toolbox, ToolResult
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.markup.escaping import escape
-from kibitz.shared.model.messages import Message, Tool, ToolCall
+from kibitz.shared.models.chat.messages import Message, Tool, ToolCall
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.platform.errors import KibitzError
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.images import ToolImages

@@ -14,19 +14,19 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.errors import KibitzError, LeaseLostError
-from kibitz.shared.markup.escaping import escape
-from kibitz.shared.model.budget import cut
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.profiles import Profile
-from kibitz.shared.model.usage import add_usage
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import span
-from kibitz.shared.turns.images import with_sight
-from kibitz.shared.turns.journal import Journal
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.images import with_sight
+from kibitz.shared.agents.turns.journal import Journal
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.profiles import Profile
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.platform.errors import KibitzError, LeaseLostError
+from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import span
 from kibitz.tag_interpreter.allowance import Allowance
 from kibitz.tag_interpreter.sql.tables import CatalogTable
 from kibitz.tag_interpreter.wikipedia import Wikipedia

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pydantic import BaseModel, ValidationError
 
 from kibitz.shared.agents.tags import WikipediaOptions
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.web.fetch import fetch
 
 MAX_ANSWER_BYTES = 2 * 2**20

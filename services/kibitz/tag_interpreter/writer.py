@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
-from kibitz.shared.errors import ModelError, ModelUnavailableError
-from kibitz.shared.markup.parser import FENCE
-from kibitz.shared.model.messages import Message, ToolCall
-from kibitz.shared.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.models.chat.messages import Message, ToolCall
+from kibitz.shared.models.markup.parser import FENCE
+from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.echo import passages_of
 from kibitz.tag_interpreter.page import Gap

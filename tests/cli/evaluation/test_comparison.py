@@ -3,8 +3,8 @@ import pytest
 from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.expectations import ExpectedTurn
 from kibitz.contracts.v1 import common_pb2, turn_pb2
-from kibitz.shared.language import language
-from kibitz.shared.turns.result import turn_result
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.language.text import language
 
 NAMES = {"1": "Thé vert", "2": "Baker's Blend", "3": "Assam"}
 OUTCOME = turn_pb2.Outcome(

@@ -4,7 +4,7 @@ from kibitz.cli.evaluation.reading import MAX_TURNS, read_conversations
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 BUNDLE = Bundle(
     Agent(name="teas", catalog=CatalogSpec(constraints=(ConstraintSpec(key="kind"),))),

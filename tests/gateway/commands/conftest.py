@@ -6,7 +6,7 @@ import yaml
 
 from kibitz.cli.embedded import serving
 from kibitz.cli.sources import Source
-from kibitz.shared.agents.publisher import Publisher
+from kibitz.gateway.publisher import Publisher
 from tests.support.commanding import Commander
 from tests.support.memory import Mind
 from tests.support.model_server import ModelServer

@@ -11,9 +11,9 @@ from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import ForbiddenError, InvalidInputError, NotFoundError
-from kibitz.shared.turns.submission import channel_room, private_message, utterance_of
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.turns.submission import channel_room, private_message, utterance_of
+from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError
 from tests.support.commanding import Commander
 from tests.support.deployment import eventually
 from tests.support.memory import claim

@@ -7,8 +7,8 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.gateway.commands import learning
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError, TooLargeError
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.web import fetch
 from kibitz.state.agents import drop_unused
 from tests.support.web_server import Page, WebServer

@@ -16,11 +16,12 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnUpdate
 from kibitz.gateway.http.openai.responses.ids import ResponseId
 from kibitz.gateway.http.server import http_server
+from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.resent.service import ResentService
 from kibitz.state.tables import files, turns
 from tests.support.clock import Clock

@@ -5,11 +5,12 @@ from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.gateway.publisher import Publisher
 from kibitz.intent.threads import sorting
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.runtime import Host, Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.runtime import Host
 from tests.support.model_server import Error, ModelServer
 
 

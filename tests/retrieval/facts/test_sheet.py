@@ -7,8 +7,8 @@ from kibitz.contracts.v1.catalog_pb2 import Comparison, Question
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Examples, FieldExample, FilterSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.settings import Settings
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.settings import Settings
 
 PINE = {
     "kind": ["Campsite", "Cabins"],

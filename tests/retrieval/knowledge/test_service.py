@@ -11,16 +11,17 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.gateway.publisher import Publisher
 from kibitz.retrieval.knowledge import service, uploads
 from kibitz.retrieval.knowledge.tables import knowledge_vectors, upload_parts, upload_readings
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.manifests.load import load_agent
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.tables import rooms
 from tests.support.documents import pdf
 

@@ -7,8 +7,8 @@ from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import AssessRequest
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.shared.agents.agent import ConstraintSpec
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.load import load_agent
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.rules import Shop, merged_values, refuse, revision, rule, want
 
 MANUAL = Path(__file__).parents[3] / "docs/filters.md"

@@ -10,10 +10,11 @@ import pytest
 from kibitz.cli.services import running
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.shared.agents.agent import Geocoder
-from kibitz.shared.bus.payer import booked_to
-from kibitz.shared.geocoding import Geocoding
-from kibitz.shared.runtime import Host, Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.bus.payer import booked_to
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.web.geocoding import Geocoding
 from tests.support.plugin_host import eventually
 from tests.support.rules import refuse, towns, want
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from kibitz.cli.backup import schema
 from kibitz.cli.backup.file import End, Header, Line, Row, TableStart, write_lines
 from kibitz.cli.backup.values import codec_of
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.migrations.upgrade import revision_of
 
 _BATCH_BYTES = 8 * 2**20

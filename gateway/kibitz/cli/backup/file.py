@@ -12,7 +12,7 @@ from typing import IO, Any, Literal
 
 from pydantic import BaseModel, TypeAdapter
 
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 FORMAT = 1
 MAX_LINE_BYTES = 2**30

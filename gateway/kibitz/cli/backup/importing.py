@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from kibitz.cli.backup import schema
 from kibitz.cli.backup.file import DamagedError, Row, TableStart, read_lines
 from kibitz.cli.backup.values import codec_of
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.migrations.upgrade import known_revisions, revision_of, rows_when_new, take_turns, upgrade
 
 _BATCH_CHARACTERS = 8 * 2**20

@@ -18,9 +18,9 @@ import sqlalchemy as sa
 from kibitz.cli.backup.exporting import export_to
 from kibitz.cli.backup.file import is_backup
 from kibitz.cli.backup.importing import import_from
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
 
 PIPE = Path("-")
 

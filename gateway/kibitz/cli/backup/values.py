@@ -9,7 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 from pgvector.sqlalchemy import HALFVEC, VECTOR
 
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.platform.storable import storable
 
 
 class Codec(NamedTuple):

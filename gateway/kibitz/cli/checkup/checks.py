@@ -12,11 +12,11 @@ from kibitz.cli.checkup.model import model, tools
 from kibitz.cli.checkup.reading import reading
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
+from kibitz.gateway.keys import has_keys, listening_host
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database.room import is_full
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.keys import has_keys, listening_host
-from kibitz.shared.settings import Settings, list_entries
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.database.room import is_full
+from kibitz.shared.platform.settings import Settings, list_entries
 
 _ANY_AGENT = Agent(name="doctor")
 _OLDEST_NATS = (2, 9)

@@ -5,9 +5,9 @@ import sqlite3
 import sqlalchemy as sa
 
 from kibitz.cli.checkup.findings import Finding
-from kibitz.shared.database import open_database
-from kibitz.shared.errors import UnavailableError, UnwritableError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.database import open_database
+from kibitz.shared.platform.errors import UnavailableError, UnwritableError
+from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import known_revisions, revision_of
 from kibitz.state.storage import try_writing
 

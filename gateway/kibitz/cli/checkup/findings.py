@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple
 
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.settings import Settings
 
 PATIENCE_SECONDS = 180
 

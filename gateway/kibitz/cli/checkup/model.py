@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from kibitz.cli.checkup.findings import Finding
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ModelError
-from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
-from kibitz.shared.model.messages import Finished, Message, Text, Tool, ToolCall
-from kibitz.shared.model.remedies import NO_TOOLS
-from kibitz.shared.settings import Settings
+from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
+from kibitz.shared.models.chat.messages import Finished, Message, Text, Tool, ToolCall
+from kibitz.shared.models.chat.remedies import NO_TOOLS
+from kibitz.shared.platform.errors import ModelError
+from kibitz.shared.platform.settings import Settings
 
 _AGENT = Agent(name="doctor")
 _SYSTEM = Message("system", "You are a shop's assistant. Reply in one short sentence.")

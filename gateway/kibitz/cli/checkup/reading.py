@@ -15,10 +15,10 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.model.client import DEFAULT_MODEL, ModelClient
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.commands import verb_name
+from kibitz.shared.agents.turns.commands import verb_name
+from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.settings import Settings
 
 _CATALOG = CatalogSpec(
     domain="home furnishings",

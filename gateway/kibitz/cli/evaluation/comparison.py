@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz.cli.evaluation.expectations import ExpectedTurn, Members, Phrases
-from kibitz.shared.language import Language, fold
-from kibitz.shared.turns.result import TurnResult
+from kibitz.gateway.turns.result import TurnResult
+from kibitz.shared.language.text import Language, fold
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _LETTERS = re.compile(r"[^\W\d_]+")

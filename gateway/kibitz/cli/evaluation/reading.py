@@ -10,13 +10,13 @@ from pydantic_core import ErrorDetails
 
 from kibitz.cli.evaluation.comparison import plain
 from kibitz.cli.evaluation.expectations import ExpectedState, ExpectedTurn, Members, Phrases
+from kibitz.gateway.turns.result import TurnResult
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.document import MAX_DOCUMENT_BYTES, Document, KeyPath, read_document
-from kibitz.shared.manifests.sources import Sources
-from kibitz.shared.manifests.vocabulary.lookup import did_you_mean
-from kibitz.shared.turns.result import TurnResult
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS
+from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, Document, KeyPath, read_document
+from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_TURNS = 10_000
 _PROBLEMS_SHOWN = 10

@@ -12,13 +12,13 @@ from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.reading import Conversation
 from kibitz.cli.sources import Source
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.language import language
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.language.text import language
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.settings import Settings
 
 
 async def run_conversations(settings: Settings, source: Source, conversations: Sequence[Conversation]) -> int:

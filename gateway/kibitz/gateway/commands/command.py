@@ -6,10 +6,10 @@ from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.directory import unknown_agent
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import turn_result
+from kibitz.shared.agents.runtime import Runtime
 
 _CHANNEL_TURNS_SEARCHED = 20
 

@@ -1,6 +1,6 @@
 """Who runs the bot."""
 
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 
 def is_creator(settings: Settings, user: str) -> bool:

@@ -4,11 +4,11 @@ import re
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnStatus
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.markdown import plain
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry.outline import outline
-from kibitz.shared.telemetry.trees import tree_of
+from kibitz.gateway.traces.outline import outline
+from kibitz.gateway.traces.trees import tree_of
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.errors import KibitzError
 
 _MOST_STEPS = 100
 # Phones turn two hyphens into a dash.

@@ -8,8 +8,8 @@ from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Outcome, Turn
 from kibitz.gateway.commands.command import Command, Invocation
 from kibitz.gateway.commands.registry import command_in, run_command
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.following import Piece, Turns
+from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.shared.agents.runtime import Runtime
 
 
 def follow_message(

@@ -7,11 +7,11 @@ from kibitz.contracts.v1.state_pb2 import Blob
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.gateway.commands.documents import given_documents
+from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent, LearnedDocument
 from kibitz.shared.agents.knowledge import pack_passages
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.markdown import plain
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 
 MAX_DOCUMENTS = 200
 MAX_PASSAGES = 50_000

@@ -5,7 +5,7 @@ from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway import personal_data
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.gateway.commands.memory_lists import lines, listed_for, nothing_found
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 _MODES = {
     "on": "Memory is on. I make memories of what you say to me.",

@@ -6,7 +6,7 @@ from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, PersonalMe
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.personal_data import Memory
-from kibitz.shared.markdown import plain
+from kibitz.shared.language.markdown import plain
 
 MOST_SHOWN = 20
 SHOWN_CHARACTERS = 160

@@ -5,8 +5,8 @@ from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.gateway.presence import announce
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.markdown import bold, escape
+from kibitz.shared.language.markdown import bold, escape
+from kibitz.shared.platform.errors import InvalidInputError
 
 _DEFAULT = "default"
 

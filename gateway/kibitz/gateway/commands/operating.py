@@ -9,10 +9,10 @@ from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.source_rpc import SourceClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation, agent_choices
-from kibitz.shared.bus.transport import NobodyServesError
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.markdown import plain
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.bus.transport import NobodyServesError
+from kibitz.shared.platform.errors import KibitzError
 
 _MOST_WARNINGS = 5
 _LONGEST_ERROR = 1000

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands import conversation, forget, learning, memory, model, operating, status, tools
 from kibitz.gateway.commands.command import Answer, Command, Invocation
-from kibitz.shared.errors import ForbiddenError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import ForbiddenError
 
 
 async def _help(invocation: Invocation) -> Answer:

@@ -9,12 +9,12 @@ from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
-from kibitz.shared.bus.payer import PUBLIC
-from kibitz.shared.markdown import escape
-from kibitz.shared.model.allowance import public_tokens, public_tokens_each, tokens_of
-from kibitz.shared.model.choice import choose, has_model
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.settings import Settings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.markdown import escape
+from kibitz.shared.models.chat.allowance import public_tokens, public_tokens_each, tokens_of
+from kibitz.shared.models.chat.choice import choose, has_model
+from kibitz.shared.platform.bus.payer import PUBLIC
+from kibitz.shared.platform.settings import Settings
 
 
 async def _status(invocation: Invocation) -> Answer:

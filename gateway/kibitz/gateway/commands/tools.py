@@ -3,8 +3,8 @@
 from kibitz.contracts.v1.plugin_host_pb2 import SetSwitchRequest
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.markdown import escape
+from kibitz.shared.language.markdown import escape
+from kibitz.shared.platform.errors import InvalidInputError
 
 _POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from kibitz.gateway.discord.members import Members
 from kibitz.gateway.discord.places import Person, Place, Setup, role_ids
 from kibitz.gateway.discord.recent import Recent
-from kibitz.shared.errors import ForbiddenError, RateLimitedError
+from kibitz.shared.platform.errors import ForbiddenError, RateLimitedError
 
 
 class Access:

@@ -15,7 +15,7 @@ from kibitz.gateway.discord.ledger import Ledger
 from kibitz.gateway.discord.places import Place, Setup, name_of
 from kibitz.gateway.discord.reading import own_role, quoted_in
 from kibitz.gateway.discord.recent import Recent
-from kibitz.shared.errors import NotFoundError
+from kibitz.shared.platform.errors import NotFoundError
 
 _FOLLOW_UP = timedelta(minutes=5)
 _BOT_MESSAGES_IN_A_ROW = 5

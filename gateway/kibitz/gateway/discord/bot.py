@@ -28,9 +28,9 @@ from kibitz.gateway.discord.replies import Replies
 from kibitz.gateway.discord.revising import Revising
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.discord.telling import Teller
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import DRAIN_SECONDS, Tasks
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
 
 log = logging.getLogger(__name__)
 

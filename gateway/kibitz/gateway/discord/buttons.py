@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Self, cast
 import discord
 
 from kibitz.gateway.discord.splitting import start_of
-from kibitz.shared.markdown import one_line
+from kibitz.shared.language.markdown import one_line
 
 Verb = Literal["accept", "reject", "more", "retry"]
 

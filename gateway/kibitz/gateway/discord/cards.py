@@ -8,7 +8,7 @@ import discord
 
 from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.gateway.discord.splitting import length, start_of
-from kibitz.shared import markdown
+from kibitz.shared.language import markdown
 
 CARDS_A_MESSAGE = 4
 """Each has a row of buttons, and the fifth row is for "more"."""

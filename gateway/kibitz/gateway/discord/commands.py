@@ -21,10 +21,10 @@ from kibitz.gateway.discord.parts import MAX_UPLOAD_BYTES, Part, answer_parts
 from kibitz.gateway.discord.places import Person, Place, Setup
 from kibitz.gateway.discord.reading import attach, request_for
 from kibitz.gateway.discord.telling import Teller
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.errors import ForbiddenError, KibitzError
-from kibitz.shared.markdown import clip
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.language.markdown import clip
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import ForbiddenError, KibitzError
+from kibitz.shared.platform.tasks import Tasks
 
 # A person who is shut out can still see and erase what is stored of them.
 _OPEN_TO_ALL = ("memory", "forget", "help")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import sqlalchemy as sa
 
 from kibitz.gateway.discord.tables import channels, servers
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 
 
 def of_server(connection: sa.Connection, server_id: int) -> int | None:

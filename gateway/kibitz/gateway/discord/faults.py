@@ -6,7 +6,7 @@ from collections.abc import Awaitable
 import aiohttp
 import discord
 
-from kibitz.shared.errors import DeadlineError, InternalError, KibitzError, UnavailableError
+from kibitz.shared.platform.errors import DeadlineError, InternalError, KibitzError, UnavailableError
 
 log = logging.getLogger(__name__)
 

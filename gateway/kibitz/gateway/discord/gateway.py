@@ -14,9 +14,9 @@ from kibitz.gateway.discord.addresses import pointed_by
 from kibitz.gateway.discord.bot import Bot, new_client
 from kibitz.gateway.discord.settings import DiscordSettings, read_discord_settings
 from kibitz.shared.agents.directory import unknown_agent
-from kibitz.shared.errors import InvalidInputError, UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks, cancel
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
+from kibitz.shared.platform.tasks import Tasks, cancel
 
 log = logging.getLogger(__name__)
 

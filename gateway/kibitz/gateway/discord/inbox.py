@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from kibitz.gateway.discord import cursors, permissions
 from kibitz.gateway.discord.lanes import Job, Lanes, persist
 from kibitz.gateway.discord.places import Channel, ServerChannel, Setup, joined_id
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks
 
 log = logging.getLogger(__name__)
 

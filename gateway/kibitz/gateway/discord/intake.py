@@ -29,8 +29,8 @@ from kibitz.gateway.discord.replies import Replies
 from kibitz.gateway.discord.telling import Teller
 from kibitz.gateway.refusals import discarding_files_if_refused
 from kibitz.gateway.revisions import forget_messages
-from kibitz.shared.errors import InvalidInputError, KibitzError
-from kibitz.shared.turns.following import Turns
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 
 log = logging.getLogger(__name__)
 

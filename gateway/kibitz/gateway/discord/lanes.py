@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable, KeysView
 from typing import Generic, TypeVar
 
 from kibitz.gateway.discord.faults import FAULTS, may_pass
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from enum import Enum, auto
 import sqlalchemy as sa
 
 from kibitz.gateway.discord.tables import commands, parts, replies
-from kibitz.shared.database import Database, Query, Result, insert
-from kibitz.shared.errors import NotFoundError
+from kibitz.shared.platform.database import Database, Query, Result, insert
+from kibitz.shared.platform.errors import NotFoundError
 
 # Only a replica that is connected at the time can meet the command too. Others start from the channel's cursor.
 _CLAIM_SECONDS = 3600

@@ -14,8 +14,8 @@ from kibitz.gateway.discord.ledger import Ledger
 from kibitz.gateway.discord.listening import Listening
 from kibitz.gateway.discord.places import Place, Setup
 from kibitz.gateway.discord.reading import attachments_of, quoted_in, utterance_from
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.platform.errors import NotFoundError
 
 _TURNS_SEARCHED = 20
 _AGENT_KEPT_SECONDS = 3 * 3600

@@ -13,7 +13,7 @@ from kibitz.gateway.discord.faults import FAULTS
 from kibitz.gateway.discord.places import Person, Setup, joined_id, name_of
 from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.telling import Teller
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.buttons import Button, Row
 from kibitz.gateway.discord.cards import CARDS_A_MESSAGE, cards_of
 from kibitz.gateway.discord.splitting import MESSAGE_LIMIT, length, messages_of
-from kibitz.shared import markdown
-from kibitz.shared.turns.notices import notices_for
+from kibitz.shared.agents.turns.notices import notices_for
+from kibitz.shared.language import markdown
 
 MAX_UPLOAD_BYTES = 10 * 2**20
 MOST_TEXT_MESSAGES = 8

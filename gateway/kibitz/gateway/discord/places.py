@@ -9,9 +9,9 @@ import discord
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.discord.settings import DEFAULT, DIRECT_MESSAGES, DiscordSettings
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import channel_room, private_room
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import channel_room, private_room
+from kibitz.shared.platform.errors import NotFoundError
 
 _PREFIX = "discord:"
 

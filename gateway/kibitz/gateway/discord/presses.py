@@ -15,8 +15,8 @@ from kibitz.gateway.discord.places import Place, Setup, name_of
 from kibitz.gateway.discord.posting import press_id
 from kibitz.gateway.discord.reading import request_for
 from kibitz.gateway.discord.replies import Replies
-from kibitz.shared.errors import ForbiddenError, KibitzError, NotFoundError
-from kibitz.shared.turns.following import Turns
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.platform.errors import ForbiddenError, KibitzError, NotFoundError
 
 _GONE = "I no longer have that reply. Ask me again."
 

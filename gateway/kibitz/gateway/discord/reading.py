@@ -11,10 +11,10 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Room, TurnOptions
 from kibitz.gateway.discord.faults import FAULTS
 from kibitz.gateway.discord.places import Person, Place, Setup, name_of, role_ids
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.markdown import plain
-from kibitz.shared.turns.file_parts import put_in_parts
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS, utterance_of
+from kibitz.shared.agents.turns.file_parts import put_in_parts
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS, utterance_of
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 
 _MOST_FILES = 10
 

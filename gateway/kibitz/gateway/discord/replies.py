@@ -21,11 +21,11 @@ from kibitz.gateway.discord.places import Setup, id_in
 from kibitz.gateway.discord.posting import Posting
 from kibitz.gateway.discord.streaming import stream
 from kibitz.gateway.discord.telling import Teller
-from kibitz.shared.errors import NotFoundError, UnavailableError
-from kibitz.shared.tasks import Tasks
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import context_of, span
-from kibitz.shared.turns.following import Piece, Turns
+from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.shared.platform.errors import NotFoundError, UnavailableError
+from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import context_of, span
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from kibitz.gateway.discord.linking import file_names_of
 from kibitz.gateway.discord.places import Setup, name_of
 from kibitz.gateway.discord.reading import utterance_from
 from kibitz.gateway.revisions import edit_message, forget_messages
-from kibitz.shared.turns.submission import turn_id_of
+from kibitz.shared.agents.turns.submission import turn_id_of
 
 
 class Revising:

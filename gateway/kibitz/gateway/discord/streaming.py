@@ -8,8 +8,8 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.gateway.discord.faults import FAULTS, may_pass
 from kibitz.gateway.discord.parts import draft_parts
 from kibitz.gateway.discord.posting import Posting
-from kibitz.shared.tasks import Tasks, cancel
-from kibitz.shared.turns.following import Piece
+from kibitz.gateway.turns.following import Piece
+from kibitz.shared.platform.tasks import Tasks, cancel
 
 log = logging.getLogger(__name__)
 

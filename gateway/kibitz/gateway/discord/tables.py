@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.shared.database import RowId
+from kibitz.shared.platform.database import RowId
 
 metadata = sa.MetaData()
 

@@ -16,12 +16,13 @@ from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.turns import TurnRequest
 from kibitz.gateway.leaving import cancelled_if_left
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.file_parts import put_in_parts
-from kibitz.shared.turns.following import Piece
-from kibitz.shared.turns.result import turn_result
-from kibitz.shared.turns.submission import check_name, private_room, storable
+from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.file_parts import put_in_parts
+from kibitz.shared.agents.turns.submission import check_name, private_room
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.storable import storable
 
 
 class TurnService(TurnServicer):

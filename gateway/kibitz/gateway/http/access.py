@@ -11,10 +11,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kibitz.gateway.http.bodies import MEBIBYTE, limited
 from kibitz.gateway.http.errors import error_response
-from kibitz.shared.errors import KibitzError, NotFoundError
-from kibitz.shared.keys import OPEN, Access, Browsers, Trust, admit, require
-from kibitz.shared.settings import Settings
-from kibitz.shared.workers.fair_queue import FairQueue
+from kibitz.gateway.keys import OPEN, Access, Browsers, Trust, admit, require
+from kibitz.shared.platform.errors import KibitzError, NotFoundError
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.workers.fair_queue import FairQueue
 
 # Any path that is in neither table takes an admin key.
 _BY_PATH = {

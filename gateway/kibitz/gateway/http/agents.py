@@ -11,13 +11,13 @@ from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.turns.result import Item, public_item
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.language import fold
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import context_of, span
-from kibitz.shared.turns.result import Item, public_item
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.storable import storable
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import context_of, span
 
 router = APIRouter(route_class=ClientRoute, tags=["agents"])
 

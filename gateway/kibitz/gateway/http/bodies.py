@@ -8,7 +8,7 @@ from typing import IO
 from fastapi import HTTPException, Request
 from starlette.types import Message
 
-from kibitz.shared.workers.fair_queue import FairQueue
+from kibitz.shared.platform.workers.fair_queue import FairQueue
 
 MEBIBYTE = 1024 * 1024
 LARGE_BYTES = 2 * MEBIBYTE

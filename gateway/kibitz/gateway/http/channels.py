@@ -14,7 +14,7 @@ from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
-from kibitz.shared.turns.submission import MAX_RECORDED_MESSAGES, channel_room, check_record, utterance_of
+from kibitz.shared.agents.turns.submission import MAX_RECORDED_MESSAGES, channel_room, check_record, utterance_of
 
 _FIRST_YEAR, _LAST_YEAR = 1900, 2999
 _PORTION_CHARACTERS = 500_000

@@ -9,8 +9,8 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.signing_pb2 import SigningPurpose
 from kibitz.contracts.v1.signing_rpc import SigningClient
 from kibitz.shared.agents.directory import unknown_agent
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.submission import check_name
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_name
 
 
 class Context:

@@ -8,8 +8,8 @@ from fastapi.sse import format_sse_event
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kibitz.gateway.http.errors import error_body, error_response
-from kibitz.shared.errors import KibitzError, UnavailableError
-from kibitz.shared.tasks import cancel
+from kibitz.shared.platform.errors import KibitzError, UnavailableError
+from kibitz.shared.platform.tasks import cancel
 
 log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from kibitz.shared import errors
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.platform import errors
+from kibitz.shared.platform.storable import storable
 
 NOT_AN_OBJECT = "The body must be a JSON object, sent as application/json."
 

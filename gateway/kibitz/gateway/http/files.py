@@ -11,9 +11,10 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
-from kibitz.shared.turns.file_parts import all_parts, get_first_part, put_in_parts
-from kibitz.shared.turns.result import File
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, private_room, storable
+from kibitz.gateway.turns.result import File
+from kibitz.shared.agents.turns.file_parts import all_parts, get_first_part, put_in_parts
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, check_name, private_room
+from kibitz.shared.platform.storable import storable
 
 
 class _FileRoute(ClientRoute):

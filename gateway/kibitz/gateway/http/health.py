@@ -9,8 +9,8 @@ from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.context import Context
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import KibitzError, UnavailableError
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.platform.errors import KibitzError, UnavailableError
 
 _WAIT_SECONDS = 0.5
 

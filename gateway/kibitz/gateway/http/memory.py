@@ -14,7 +14,8 @@ from kibitz.gateway import personal_data
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.personal_data import Export, Memory, Mode
-from kibitz.shared.turns.submission import check_name, storable
+from kibitz.shared.agents.turns.submission import check_name
+from kibitz.shared.platform.storable import storable
 
 
 class _AnyText(PathConvertor):

@@ -16,9 +16,9 @@ from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.files import download
-from kibitz.shared import markdown
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.turns.submission import private_room
+from kibitz.shared.agents.turns.submission import private_room
+from kibitz.shared.language import markdown
+from kibitz.shared.platform.errors import NotFoundError
 
 router = APIRouter(route_class=ClientRoute, tags=["files"])
 

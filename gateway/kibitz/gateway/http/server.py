@@ -9,10 +9,10 @@ import uvicorn
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.draining import Draining
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.keys import listening_host
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import grace
+from kibitz.gateway.keys import listening_host
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.tasks import grace
 
 log = logging.getLogger(__name__)
 

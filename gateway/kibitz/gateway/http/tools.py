@@ -10,7 +10,8 @@ from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.turns import Names
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, check_name, storable
+from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS, check_name
+from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=ClientRoute, tags=["tools"])
 

@@ -15,19 +15,19 @@ from kibitz.gateway.commands.following import follow_message
 from kibitz.gateway.http.access import ClientRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.errors import error_body
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.keys import Trust
-from kibitz.shared.telemetry.spans import context_of
-from kibitz.shared.turns.following import Piece
-from kibitz.shared.turns.result import TurnResult, turn_result
-from kibitz.shared.turns.submission import (
+from kibitz.gateway.keys import Trust
+from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.result import TurnResult, turn_result
+from kibitz.shared.agents.turns.submission import (
     MAX_MESSAGE_CHARACTERS,
     MAX_NAME_CHARACTERS,
     channel_room,
     private_room,
-    storable,
     utterance_of,
 )
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.storable import storable
+from kibitz.shared.platform.telemetry.spans import context_of
 
 router = APIRouter(route_class=ClientRoute, tags=["turns"])
 

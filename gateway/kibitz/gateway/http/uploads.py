@@ -7,13 +7,13 @@ from pydantic import BaseModel
 
 from kibitz.gateway.http.access import AdminRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.publisher import Publisher
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.manifests.replace import replace_catalog
-from kibitz.shared.manifests.truncation import sign_of_cut
-from kibitz.shared.tables.table import TableFile
+from kibitz.shared.authoring.catalog.replace import replace_catalog
+from kibitz.shared.authoring.catalog.truncation import sign_of_cut
+from kibitz.shared.formats.tables.table import TableFile
+from kibitz.shared.platform.errors import InvalidInputError
 
 router = APIRouter(route_class=AdminRoute, tags=["admin"])
 

@@ -19,13 +19,13 @@ from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.presence import present
 from kibitz.gateway.terminal.lines import piped_lines, typed_lines
 from kibitz.gateway.terminal.screen import Screen
-from kibitz.shared.errors import InvalidInputError, KibitzError
-from kibitz.shared.model.choice import has_model
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import Tasks
-from kibitz.shared.turns.following import Piece, Turns
-from kibitz.shared.turns.result import TurnResult, turn_result
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, private_message
+from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.gateway.turns.result import TurnResult, turn_result
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, private_message
+from kibitz.shared.models.chat.choice import has_model
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
+from kibitz.shared.platform.tasks import Tasks
 
 _OWN_COMMANDS = (
     "- `/attach FILE` Send a file with your next message.\n- `/quit` Leave, as does Ctrl-D. Ctrl-C stops a reply."

@@ -11,8 +11,8 @@ from rich.panel import Panel
 from rich.spinner import Spinner
 from rich.text import Text
 
+from kibitz.gateway.turns.result import Item
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.turns.result import Item
 
 # A review or a model must not be able to move the cursor or retitle the window.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.text import Text
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TurnStatus
-from kibitz.shared.markdown import clip, one_line
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.outline import summary
-from kibitz.shared.telemetry.trees import Node, Tree, walk
+from kibitz.gateway.traces.outline import summary
+from kibitz.gateway.traces.trees import Node, Tree, walk
+from kibitz.shared.language.markdown import clip, one_line
+from kibitz.shared.platform.telemetry import names
 
 _BAR_CELLS = 16
 _MARGIN = " " * (_BAR_CELLS + 15)

@@ -3,7 +3,7 @@
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
-from kibitz.shared.errors import UnavailableError
+from kibitz.shared.platform.errors import UnavailableError
 
 
 class NoSandboxError(UnavailableError):

@@ -2,7 +2,7 @@
 
 from kibitz.code_exec.backends.backend import Backend, NoSandboxError
 from kibitz.code_exec.limits import Limits
-from kibitz.shared.settings import Settings
+from kibitz.shared.platform.settings import Settings
 
 
 def make_backend(settings: Settings) -> Backend:

@@ -10,9 +10,9 @@ import numpy as np
 from kibitz.intent.tokens import Reference, Token, units, written
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Examples
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.language import sentences
+from kibitz.shared.language.text import sentences
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
+from kibitz.shared.platform.stored import Stored
 
 
 class Act(StrEnum):

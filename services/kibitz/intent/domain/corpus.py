@@ -9,9 +9,9 @@ from kibitz.intent.tokens import plain_words
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.fields import readable
-from kibitz.shared.language import fold
+from kibitz.shared.language.fields import readable
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.stored import Stored
 
 _TEXTS_READ = 5000
 _CHARACTERS_READ = 600

@@ -14,11 +14,11 @@ from kibitz.intent.tokens import plain_words
 from kibitz.intent.wording.wording import Wording, wording_for
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.derived.stored import Given, Stored
-from kibitz.shared.encoders.encoder import Encoder
-from kibitz.shared.fields import is_kind_name, readable
-from kibitz.shared.language import words
-from kibitz.shared.places import Gazetteer
+from kibitz.shared.language.fields import is_kind_name, readable
+from kibitz.shared.language.places import Gazetteer
+from kibitz.shared.language.text import words
+from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.platform.stored import Given, Stored
 
 # Shorter cue words are one letter from too many real words.
 _SHORTEST_CUE_MENDED = 8
@@ -63,7 +63,7 @@ class Domain(Stored):
         self.vocabulary = Vocabulary(self.keys, items, self.corpus, wording, encoder)
         self.names = Names(items, catalog.roles, wording)
         self.classifier = Classifier(catalog.examples, wording, encoder)
-        self.gazetteer = Gazetteer(items, catalog.roles)
+        self.gazetteer = Gazetteer([item.fields for item in items], *catalog.roles.address_columns)
         self.cities = self.gazetteer.names("city")
         self.topics = Likeness(self._topics(), encoder)
 

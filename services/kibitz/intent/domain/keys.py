@@ -12,9 +12,9 @@ from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.fields import label, readable, truth
-from kibitz.shared.language import words
+from kibitz.shared.language.fields import label, readable, truth
+from kibitz.shared.language.text import words
+from kibitz.shared.platform.stored import Stored
 from kibitz.shared.quantities import Range, amount, parse_range, unit_named
 
 _VALUES_SAMPLED = 100

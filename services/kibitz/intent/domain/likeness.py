@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
+from kibitz.shared.platform.stored import Stored
 
 
 class Likeness(Stored):

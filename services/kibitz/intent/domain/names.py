@@ -11,8 +11,8 @@ from kibitz.intent.tokens import Token, plain_words, token_at
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.fields import readable
+from kibitz.shared.language.fields import readable
+from kibitz.shared.platform.stored import Stored
 
 _MOST_NAMESAKES = 50
 _MOST_BRANCHES = 3

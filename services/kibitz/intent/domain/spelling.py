@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from kibitz.shared.derived.stored import Stored
+from kibitz.shared.platform.stored import Stored
 
 _SHORTEST = 4
 _LONG = 6

@@ -11,9 +11,9 @@ from kibitz.intent.domain.likeness import Likeness, best
 from kibitz.intent.tokens import Term, plain_words
 from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import Encoder
-from kibitz.shared.fields import entries, label, readable
+from kibitz.shared.language.fields import entries, label, readable
+from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.platform.stored import Stored
 
 LONGEST_VALUE = 5
 

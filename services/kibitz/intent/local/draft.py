@@ -11,7 +11,7 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.phrases import Stance, Value
 from kibitz.intent.local.waivers import outdated, removal
 from kibitz.intent.tokens import Term
-from kibitz.shared.turns.commands import HIGH, LOW, bounds_of
+from kibitz.shared.agents.turns.commands import HIGH, LOW, bounds_of
 
 
 @dataclass(frozen=True)

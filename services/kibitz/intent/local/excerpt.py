@@ -4,7 +4,7 @@ from textwrap import wrap
 
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.tokens import plain_words
-from kibitz.shared.language import sentences
+from kibitz.shared.language.text import sentences
 
 _CHARACTERS_READ = 1500
 _LONGEST_SENTENCE = 500

@@ -13,7 +13,7 @@ from kibitz.intent.local.places import mark_known_places, mark_other_places
 from kibitz.intent.local.pointing import mark_pointers
 from kibitz.intent.tokens import Amount, Comparative, Place, Reference, Term, Token, assign, token_at, tokenize, units
 from kibitz.intent.wording.wording import longest_matches, unbroken_ends
-from kibitz.shared.fields import readable
+from kibitz.shared.language.fields import readable
 from kibitz.shared.quantities import find_ranges
 
 _ROLE_MEASURES = ("price", "distance", "rating")

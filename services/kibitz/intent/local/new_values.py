@@ -10,7 +10,7 @@ from kibitz.intent.domain.keys import Key
 from kibitz.intent.domain.likeness import best
 from kibitz.intent.local.phrases import Phrase, Stance, Value
 from kibitz.intent.tokens import Term
-from kibitz.shared.encoders.encoder import Vectors
+from kibitz.shared.models.encoders.encoder import Vectors
 
 # Cosine similarities, chosen on the default encoders: to the centre of a key's values,
 _FITS_KEY = 0.28

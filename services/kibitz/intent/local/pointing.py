@@ -7,7 +7,7 @@ from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.tokens import Amount, Comparative, Reference, Term, Token, assign, token_at, written
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.fields import entries, readable, truth
+from kibitz.shared.language.fields import entries, readable, truth
 from kibitz.shared.quantities import parse_range
 
 _POSITIONS = {

@@ -6,7 +6,7 @@ from kibitz.contracts.v1.command_pb2 import VERB_ASK, VERB_COMPARE, Command
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Comparative, Reference, Term, Token, token_at
-from kibitz.shared.turns.commands import HIGH, LOW
+from kibitz.shared.agents.turns.commands import HIGH, LOW
 
 _MOST_PARTS = 6
 

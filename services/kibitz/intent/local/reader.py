@@ -20,7 +20,7 @@ from kibitz.intent.local.small_talk import small_talk
 from kibitz.intent.local.verdicts import is_bare, verdicts_in
 from kibitz.intent.local.without_catalog import with_subject
 from kibitz.intent.tokens import Reference, Token, units
-from kibitz.shared.turns.commands import intents_of
+from kibitz.shared.agents.turns.commands import intents_of
 
 _MOST_CLAUSES = 30
 _FOR_THE_BUSINESS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HANDOFF: verbs.VERB_HANDOFF}

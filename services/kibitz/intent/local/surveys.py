@@ -6,7 +6,7 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.phrases import label_of
 from kibitz.intent.tokens import Term, Token, token_at
-from kibitz.shared.turns.commands import COUNT, RANGE, VALUES
+from kibitz.shared.agents.turns.commands import COUNT, RANGE, VALUES
 
 
 def is_survey(clause: Clause, context: Context, domain: Domain, *, is_likeliest: bool) -> bool:

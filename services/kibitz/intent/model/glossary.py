@@ -6,9 +6,9 @@ from itertools import islice
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.keys import Key
 from kibitz.intent.tokens import plain_words
-from kibitz.shared import markdown
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.fields import entries, label, readable
+from kibitz.shared.language import markdown
+from kibitz.shared.language.fields import entries, label, readable
 
 # Shared by all the keys, so that a catalog with many costs no more than one with few.
 _DESCRIPTION_CHARACTERS = 700

@@ -11,12 +11,12 @@ from kibitz.intent.local.lasting import is_lasting_in
 from kibitz.intent.model.answer import MessageReading, ModelCommand
 from kibitz.intent.model.prompt import numbered_items
 from kibitz.intent.validation import MAX_COMMANDS
-from kibitz.shared import markdown
-from kibitz.shared.fields import label, readable, truth
+from kibitz.shared.agents.turns.commands import CONSTRAINING, MAX_VALUE_CHARACTERS, bounds_of
+from kibitz.shared.language import markdown
+from kibitz.shared.language.fields import label, readable, truth
+from kibitz.shared.platform.storable import storable
 from kibitz.shared.quantities import Range, describe, find_ranges, parse_range
 from kibitz.shared.quantities.units import is_money, is_other_currency
-from kibitz.shared.turns.commands import CONSTRAINING, MAX_VALUE_CHARACTERS, bounds_of
-from kibitz.shared.turns.submission import storable
 
 _VERDICTS = {verbs.VERB_ACCEPT, verbs.VERB_REJECT}
 _ABOUT_ITEMS = {*_VERDICTS, verbs.VERB_LIKE, verbs.VERB_ASK, verbs.VERB_COMPARE}

@@ -9,12 +9,12 @@ from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.model import glossary
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent, CatalogSpec
-from kibitz.shared.model.budget import cut
-from kibitz.shared.model.messages import Message
-from kibitz.shared.turns.commands import HIGH, LOW, for_prompt
-from kibitz.shared.turns.items import compact_json
+from kibitz.shared.agents.turns.commands import HIGH, LOW, for_prompt
+from kibitz.shared.agents.turns.items import compact_json
+from kibitz.shared.language import markdown
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.messages import Message
 
 _ITEMS_LISTED = 8
 _CONSTRAINTS_LISTED = 16

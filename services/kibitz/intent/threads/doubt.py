@@ -10,12 +10,12 @@ from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage, Utterance
 from kibitz.intent.threads.nameless import NEW
 from kibitz.intent.threads.sorting import Guess, Sorting
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.bus.deadline import deadline
-from kibitz.shared.bus.payer import booked_to, payer_for_all
-from kibitz.shared.errors import DeadlineError, ModelError
-from kibitz.shared.markdown import clip
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.messages import Message
+from kibitz.shared.language.markdown import clip
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.bus.payer import booked_to, payer_for_all
+from kibitz.shared.platform.errors import DeadlineError, ModelError
 
 log = logging.getLogger(__name__)
 

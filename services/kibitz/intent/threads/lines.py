@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Utterance
-from kibitz.shared.language import Language, fold
+from kibitz.shared.language.text import Language, fold
 
 BOT = "\0bot"
 """No person's id can hold a NUL."""

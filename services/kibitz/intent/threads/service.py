@@ -12,12 +12,12 @@ from kibitz.intent.threads.lines import READ_CHARACTERS, Vectors, read_lines, wi
 from kibitz.intent.threads.nameless import catalog_subjects
 from kibitz.intent.threads.sorting import Sorting
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.encoders.in_steps import encode_in_steps
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.language import language
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.workers.pools import BATCHES
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.text import language
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.encoders.in_steps import encode_in_steps
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.workers.pools import BATCHES
 
 _VECTORS_KEPT = 20_000
 # So few take less time than the trip to a worker.

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import yaml
 
 from kibitz.intent.tokens import Token, plain_words, tokenize
-from kibitz.shared.language import language
+from kibitz.shared.language.text import language
 
 Meaning = TypeVar("Meaning")
 

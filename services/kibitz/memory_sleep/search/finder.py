@@ -21,8 +21,8 @@ from kibitz.memory_sleep.store.shelves import Shelf
 from kibitz.memory_sleep.trust import trust_in
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database import Database
-from kibitz.shared.encoders.encoder import Vectors, unit_rows
+from kibitz.shared.models.encoders.encoder import Vectors, unit_rows
+from kibitz.shared.platform.database import Database
 
 _SHORTLIST = 30
 # Some of the best turn out to be outdated, or switched off.

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from kibitz.memory_sleep.search.query import Query
 from kibitz.memory_sleep.store.vectors import signs_of
-from kibitz.shared.encoders.encoder import Vectors
-from kibitz.shared.language import Language, words
+from kibitz.shared.language.text import Language, words
+from kibitz.shared.models.encoders.encoder import Vectors
 
 SMALL_SHELF = 3000
 """Searching so many entries takes less than handing the work to a thread."""

@@ -15,12 +15,12 @@ from kibitz.memory_sleep.store import vectors
 from kibitz.memory_sleep.store.shelves import Shelf
 from kibitz.memory_sleep.tables import entries
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database import Database, Query
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.language import language
-from kibitz.shared.workers.pools import BATCHES
-from kibitz.shared.workers.threads import WorkerThreads
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.language.text import language
+from kibitz.shared.platform.database import Database, Query
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.workers.pools import BATCHES
+from kibitz.shared.platform.workers.threads import WorkerThreads
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 Item = TypeVar("Item")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from kibitz.memory_sleep.vocabulary import Vocabulary
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.text import fold, words
 
 MAX_QUERY_CHARACTERS = 2000
 _MOST_QUESTIONS = 5

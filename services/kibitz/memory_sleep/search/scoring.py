@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.memory_sleep.search.index import Evidence
-from kibitz.shared.encoders.encoder import Vectors
+from kibitz.shared.models.encoders.encoder import Vectors
 
 Rows = NDArray[np.intp]
 

@@ -8,10 +8,10 @@ from kibitz.memory_sleep.sleep.reader import Claim
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import MEMORY, SENTIMENT
 from kibitz.memory_sleep.vocabulary import Vocabulary
-from kibitz.shared.language import fold, sentences
-from kibitz.shared.markdown import clip, one_line
-from kibitz.shared.speech.reported import own_words
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.language.markdown import clip, one_line
+from kibitz.shared.language.speech.reported import own_words
+from kibitz.shared.language.text import fold, sentences
+from kibitz.shared.platform.storable import storable
 
 _LONGEST_MEMORY, _LONGEST_TOPIC = 300, 60
 _SUPPORTED_SHARE = 0.7

@@ -19,10 +19,10 @@ from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.store.shelves import MESSAGE, Place
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ModelError, ModelUnavailableError
-from kibitz.shared.model.budget import count_tokens
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.budget import count_tokens
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 
 _MOST_MESSAGES = 10_000
 _MOST_MEMORIES_COMPARED = 5000

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.memory_sleep.prompting import as_line, prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.model.budget import prompt_tokens
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.model.json_output import Shape
-from kibitz.shared.model.messages import Message
+from kibitz.shared.models.chat.budget import prompt_tokens
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.json_output import Shape
+from kibitz.shared.models.chat.messages import Message
 
 MESSAGE_TOKENS = 600
 _NOTE_TOKENS = 100

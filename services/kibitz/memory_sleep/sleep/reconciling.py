@@ -15,7 +15,7 @@ from kibitz.memory_sleep.store.shelves import MEMORY, SENTIMENT
 from kibitz.memory_sleep.trust import may_overwrite, same_author, share_a_subject, trust_in
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.encoders.encoder import Vectors
+from kibitz.shared.models.encoders.encoder import Vectors
 
 _RELATED = 0.4
 _MOST_COMPARED = 3

@@ -9,7 +9,7 @@ from kibitz.memory_sleep.ownership import Ownership
 from kibitz.memory_sleep.sleep.sleeper import Sleeper
 from kibitz.memory_sleep.upkeep import put_off_on_error
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
 
 CHECK_SECONDS = 15.0
 _EXPIRE_EVERY_SECONDS = 3600

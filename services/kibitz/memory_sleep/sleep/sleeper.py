@@ -17,10 +17,10 @@ from kibitz.memory_sleep.sleep.night import Night, waiting_messages
 from kibitz.memory_sleep.store import sleeps
 from kibitz.memory_sleep.store.shelves import MESSAGE
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.model.client import ModelClient
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.tasks import cancel
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.tasks import cancel
 
 _FINISHED_AFTER_SECONDS = 30 * 60
 _ASK_AGAIN_SECONDS = 0.5

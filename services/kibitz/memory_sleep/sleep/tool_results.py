@@ -12,7 +12,7 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
 from kibitz.memory_sleep.sleep.grounding import is_supported
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.vocabulary import Vocabulary
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
 
 _NEWEST_TURNS = 100
 

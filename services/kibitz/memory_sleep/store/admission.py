@@ -14,7 +14,7 @@ from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.shelves import MESSAGE, Place
 from kibitz.memory_sleep.tables import cursors
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.database.prepared import Prepared, bound, one_of
+from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
 _POSITIONS = Prepared(sa.select(cursors).where(one_of(cursors.c.room_id, "room_ids")))
 _MOVE = Prepared.inserting(

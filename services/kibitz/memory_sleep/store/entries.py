@@ -13,9 +13,9 @@ from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import shelves
 from kibitz.memory_sleep.store.shelves import MESSAGE, SENTIMENT, Place
 from kibitz.memory_sleep.tables import entries, sources
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.language import words
+from kibitz.shared.language.text import words
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared, one_of
 
 
 class Source(NamedTuple):

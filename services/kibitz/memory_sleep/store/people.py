@@ -7,9 +7,9 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON, MemoryMode
 from kibitz.memory_sleep.tables import people
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.users import user_digest
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared, one_of
+from kibitz.shared.platform.users import user_digest
 
 _LOCK_ID = int.from_bytes(b"memory")
 _KNOWN = Prepared(sa.select(people).where(one_of(people.c.user_digest, "digests")))

@@ -12,7 +12,7 @@ from kibitz.memory_sleep.store import entries, people
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.store.shelves import MEMORY, Place
 from kibitz.memory_sleep.vocabulary import vocabulary
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 
 # This is read inside a transaction, which turns wait for.
 _CHARACTERS_READ = 2000

@@ -10,7 +10,7 @@ from kibitz.contracts.v1.archive_pb2 import Retraction
 from kibitz.memory_sleep.store import people
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.tables import entries, recalls, retractions, shelves, unrecorded_recalls
-from kibitz.shared.database.prepared import Prepared, bound, one_of
+from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
 _PRESENT = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
 _NOTE = Prepared.inserting(recalls, lambda insert: insert.values(bound("turn_id", "source")).on_conflict_do_nothing())

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.memory_sleep.tables import shelves
-from kibitz.shared.database.prepared import Prepared, bound, one_of
+from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
 MESSAGE, MEMORY, SENTIMENT = KINDS = ("message", "memory", "sentiment")
 

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.memory_sleep_pb2 import SleepChange, SleepReport
 from kibitz.memory_sleep.tables import changes, sleeps
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 
 LEASE_SECONDS = 20
 MOST_CHANGES_SHOWN = 1000

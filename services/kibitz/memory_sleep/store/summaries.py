@@ -10,8 +10,8 @@ from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people
 from kibitz.memory_sleep.store.entries import Source
 from kibitz.memory_sleep.tables import summaries
-from kibitz.shared.database import insert
-from kibitz.shared.database.prepared import Prepared, bound
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared, bound
 
 _SUMMARY = Prepared(sa.select(summaries).filter_by(**bound("conversation_id")))
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from kibitz.memory_sleep.store import people
 from kibitz.memory_sleep.store.shelves import Shelf
 from kibitz.memory_sleep.tables import entries, shelves, vectors
-from kibitz.shared.database.prepared import Prepared, one_of
-from kibitz.shared.encoders.encoder import Vectors
+from kibitz.shared.models.encoders.encoder import Vectors
+from kibitz.shared.platform.database.prepared import Prepared, one_of
 
 _MOVE = Prepared(
     shelves.update()

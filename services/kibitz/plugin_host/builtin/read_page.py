@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
-from kibitz.shared.documents.read import read_document
+from kibitz.shared.formats.documents.read import read_document
 from kibitz.shared.plugins import Options, ToolError, tool
 from kibitz.shared.web.fetch import fetch
 

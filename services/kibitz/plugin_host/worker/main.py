@@ -15,7 +15,7 @@ from kibitz.plugin_host.wire import Relist, Reply, Request, Start, Task
 from kibitz.plugin_host.worker.link import Link
 from kibitz.plugin_host.worker.loading import Tools, load
 from kibitz.plugin_host.worker.running import as_text
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 
 MAX_MEMORY_BYTES = 4 * 2**30
 

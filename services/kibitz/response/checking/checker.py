@@ -11,8 +11,8 @@ from kibitz.response.checking.prices import is_in_use, money_in, other_amounts, 
 from kibitz.response.checking.quotes import QUOTED, is_verbatim, quote_in
 from kibitz.response.checking.sources import Sources, listed
 from kibitz.response.citations import CITED, CODE
-from kibitz.shared.language import LANGUAGES, language, sentences
-from kibitz.shared.turns.items import reviews
+from kibitz.shared.agents.turns.items import reviews
+from kibitz.shared.language.text import LANGUAGES, language, sentences
 
 # Counts, ranks and hours need no source.
 _LARGEST_COUNT = 12

@@ -10,10 +10,10 @@ from kibitz.response.citations import numbers_cited
 from kibitz.response.composing.phrasebook import PARAGRAPH_BREAK
 from kibitz.response.reviews import can_act, is_answered_by_reviews
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.language import LANGUAGES, language, sentences, words
+from kibitz.shared.agents.turns.items import items_in
+from kibitz.shared.language.text import LANGUAGES, language, sentences, words
+from kibitz.shared.language.wordlists import in_any_language
 from kibitz.shared.quantities.writing import currency_name
-from kibitz.shared.turns.items import items_in
-from kibitz.shared.wordlists import in_any_language
 
 _REFUSALS = frozenset(in_any_language(__package__, "refusals"))
 _DENIALS = _REFUSALS | frozenset(in_any_language(__package__, "negations"))

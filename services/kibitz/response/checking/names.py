@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.text import fold, words
 
 _WORD = re.compile(r"[^\W_]+")
 _BOLD = re.compile(r"\*\*(.+?)\*\*(:?)")

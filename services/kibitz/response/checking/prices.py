@@ -6,8 +6,8 @@ from itertools import combinations
 from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.response.checking.figures import figures_in, numbers_in
 from kibitz.response.checking.sources import Sources, listed
-from kibitz.shared.language import words
-from kibitz.shared.wordlists import in_any_language
+from kibitz.shared.language.text import words
+from kibitz.shared.language.wordlists import in_any_language
 
 _PRICE_NAMES = frozenset(in_any_language(__package__, "price_names"))
 _MOST_COMPARED = 4

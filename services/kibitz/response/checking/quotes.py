@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from kibitz.shared.language import words
+from kibitz.shared.language.text import words
 
 # A mark straight after a letter or a digit is an apostrophe, or stands for inches.
 QUOTED = re.compile(

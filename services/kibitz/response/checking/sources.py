@@ -9,7 +9,7 @@ from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.response.checking.quotes import without_quotes
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.turns.items import DESCRIPTION, items_in, merged, reviews
+from kibitz.shared.agents.turns.items import DESCRIPTION, items_in, merged, reviews
 
 _MESSAGES_KEPT = 12
 

@@ -7,8 +7,8 @@ from kibitz.contracts.v1.catalog_pb2 import Answer, Fact, Item, Question
 from kibitz.response.composing import grounds
 from kibitz.response.composing.comparisons import compare
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
-from kibitz.shared.language import fold, words
+from kibitz.shared.language import markdown
+from kibitz.shared.language.text import fold, words
 
 _MOST_QUOTES = 3
 _MOST_FACTS = 8

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent, CatalogSpec
+from kibitz.shared.language import markdown
 
 _LONGEST_QUOTED_PASSAGE = 900
 _SMALL_TALK = ("farewell", "thanks", "abilities", "greeting", "noted", "not_understood")

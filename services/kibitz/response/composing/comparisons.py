@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Item
 from kibitz.response.composing import grounds
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
-from kibitz.shared.fields import label
-from kibitz.shared.markup.escaping import table
+from kibitz.shared.language import markdown
+from kibitz.shared.language.fields import label
+from kibitz.shared.models.markup.escaping import table
 
 _MEASURE_PHRASES = {"price": "price", "distance": "distance_label", "rating": "rating"}
 _MOST_ROWS = 10

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
-from kibitz.shared.turns.items import DESCRIPTION
+from kibitz.shared.agents.turns.items import DESCRIPTION
+from kibitz.shared.language import markdown
 
 
 def fact_text(fact: Fact, say: Phrasebook) -> str:

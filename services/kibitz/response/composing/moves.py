@@ -13,8 +13,8 @@ from kibitz.response.composing.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.response.composing.preferences import conflict, remind
 from kibitz.response.composing.shortfalls import shortfall
 from kibitz.response.composing.surveys import survey
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Replies
+from kibitz.shared.language import markdown
 from kibitz.shared.quantities.writing import currency_name
 
 

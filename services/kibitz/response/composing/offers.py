@@ -7,11 +7,11 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.response.composing import grounds
 from kibitz.response.composing.comparisons import measure_name
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.kinds import WORD_FILTERS
-from kibitz.shared.language import fold, words
-from kibitz.shared.turns.items import DESCRIPTION
+from kibitz.shared.agents.turns.items import DESCRIPTION
+from kibitz.shared.language import markdown
+from kibitz.shared.language.text import fold, words
 
 _MOST_FACTS = 3
 

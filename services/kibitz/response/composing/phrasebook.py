@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import yaml
 
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 
 PARAGRAPH_BREAK = "\n\n"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
+from kibitz.shared.language import markdown
 
 
 def remind(constraints: Sequence[Constraint], say: Phrasebook) -> str:

@@ -4,9 +4,9 @@ from kibitz.contracts.v1.catalog_pb2 import Relaxation, Shortfall
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.response.composing.offers import constraint_text
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.kinds import WORD_FILTERS
+from kibitz.shared.language import markdown
 
 _MOST_RELAXATIONS = 2
 _MOST_NAMES = 5

@@ -2,7 +2,7 @@
 
 from kibitz.contracts.v1.catalog_pb2 import Item, Survey
 from kibitz.response.composing.phrasebook import Phrasebook
-from kibitz.shared import markdown
+from kibitz.shared.language import markdown
 
 
 def survey(found: Survey, say: Phrasebook) -> list[str]:

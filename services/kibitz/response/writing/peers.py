@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.shared.agents.directory import AgentDirectory
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
 
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
 _PATIENCE_SECONDS = 1

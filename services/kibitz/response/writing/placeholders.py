@@ -8,11 +8,11 @@ import re
 from collections.abc import Mapping
 
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.model.messages import Message
+from kibitz.shared.language import markdown
+from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.platform.errors import NotFoundError
 
 _PLACEHOLDER = re.compile(r"\{(now|resource|articles|agents|memory|random)\}")
 _MARK = re.compile("\0(memory|articles)\0")

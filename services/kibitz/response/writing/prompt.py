@@ -14,10 +14,10 @@ from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.response.writing import placeholders
 from kibitz.response.writing.results import results
-from kibitz.shared import markdown
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.model.budget import count_tokens, cut, prompt_tokens
-from kibitz.shared.model.messages import Message
+from kibitz.shared.language import markdown
+from kibitz.shared.models.chat.budget import count_tokens, cut, prompt_tokens
+from kibitz.shared.models.chat.messages import Message
 
 _SYSTEM, _CONTEXT = (
     Template(Path(__file__).with_name(name).read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined)

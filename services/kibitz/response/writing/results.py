@@ -6,9 +6,9 @@ from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Survey
 from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.turns.commands import for_prompt
+from kibitz.shared.agents.turns.items import compact_json, item_json, merged
 from kibitz.shared.quantities.writing import currency_name
-from kibitz.shared.turns.commands import for_prompt
-from kibitz.shared.turns.items import compact_json, item_json, merged
 
 Json = dict[str, object]
 

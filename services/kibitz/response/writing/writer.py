@@ -14,13 +14,13 @@ from kibitz.response.writing.peers import Peers
 from kibitz.response.writing.placeholders import describe_agents
 from kibitz.response.writing.prompt import build_prompt, is_open
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.bus.transport import NobodyServesError
-from kibitz.shared.errors import ModelError
-from kibitz.shared.markup.removal import TagRemover
-from kibitz.shared.model.client import REPLY_TOKENS, ModelClient
-from kibitz.shared.model.messages import Finished, Image, Message, Text
-from kibitz.shared.turns.images import can_be_shown, with_sight
-from kibitz.shared.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.agents.turns.images import can_be_shown, with_sight
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
+from kibitz.shared.models.chat.messages import Finished, Image, Message, Text
+from kibitz.shared.models.markup.removal import TagRemover
+from kibitz.shared.platform.bus.transport import NobodyServesError
+from kibitz.shared.platform.errors import ModelError
 
 _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
 # A small model may go round in circles, and every word of it would be waited for.

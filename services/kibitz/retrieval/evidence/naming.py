@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from difflib import SequenceMatcher
 
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.text import fold, words
 
 _WORD = re.compile(r"[^\W_]+")
 _CAPITALISED = re.compile(r"\b[A-Z][\w'’]*(?: [A-Z][\w'’]*){1,5}")

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from kibitz.shared.extensions import Catalog, CatalogItem
-from kibitz.shared.fields import readable
-from kibitz.shared.language import fold, language, words
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.fields import readable
+from kibitz.shared.language.text import fold, language, words
+from kibitz.shared.language.wordlists import wordlist
 
 _LONGEST_QUESTION = 500
 _LONGEST_NAME = 12

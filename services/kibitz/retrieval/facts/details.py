@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from kibitz.contracts.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.showing import Presenter
-from kibitz.shared import markdown
 from kibitz.shared.extensions import Catalog, CatalogItem
-from kibitz.shared.fields import readable
+from kibitz.shared.language import markdown
+from kibitz.shared.language.fields import readable
 
 _MOST_DETAILS = 24
 # Barcodes and addresses on the web tell a person nothing about the item.

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
+from kibitz.shared.platform.stored import Stored
 
 
 class Likeness(Stored):

@@ -9,11 +9,11 @@ from kibitz.retrieval.facts.likeness import Likeness
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.retrieval.facts.topics import Topics
 from kibitz.shared.agents.agent import FieldExample
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import Encoder, Vectors
 from kibitz.shared.extensions import Catalog, CatalogItem
-from kibitz.shared.fields import entries, label
-from kibitz.shared.language import Language, language, words
+from kibitz.shared.language.fields import entries, label
+from kibitz.shared.language.text import Language, language, words
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.platform.stored import Stored
 
 # The likeness that a subject needs, by what else speaks for it.
 _WHEN_HINTED = 0.2

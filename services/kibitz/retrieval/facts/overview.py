@@ -6,7 +6,7 @@ from kibitz.contracts.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.showing import Presenter
 from kibitz.retrieval.rules.words.phrases import phrase
 from kibitz.shared.extensions import Catalog, CatalogItem
-from kibitz.shared.fields import entries, truth
+from kibitz.shared.language.fields import entries, truth
 
 _MOST_FACTS = 5
 _MOST_KINDS = 5

@@ -22,11 +22,11 @@ from kibitz.retrieval.rules.words.phrases import contains, phrase
 from kibitz.retrieval.rules.words.traits import Traits
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
-from kibitz.shared.encoders.encoder import Encoder
 from kibitz.shared.extensions import Catalog
-from kibitz.shared.fields import entries, truth
-from kibitz.shared.language import Language, language, words
+from kibitz.shared.language.fields import entries, truth
+from kibitz.shared.language.text import Language, language, words
+from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
 
 _MOST_ENTRIES = 3
 _OFFERED_DESCRIPTION = 400

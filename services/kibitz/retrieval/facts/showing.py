@@ -8,10 +8,10 @@ from pydantic import JsonValue
 from kibitz.contracts.v1.catalog_pb2 import Fact, Item
 from kibitz.retrieval.rules.numbers.column import unit_in_name
 from kibitz.shared.extensions import Catalog, CatalogItem
-from kibitz.shared.fields import label, readable, truth
-from kibitz.shared.language import language
+from kibitz.shared.language.fields import label, readable, truth
+from kibitz.shared.language.text import language
+from kibitz.shared.language.wordlists import in_any_language, wordlist
 from kibitz.shared.quantities import amount, unit_named
-from kibitz.shared.wordlists import in_any_language, wordlist
 
 _LONGEST_VALUE = 400
 _WEB_ADDRESS = re.compile(r"https?://[^\s/<>\"][^\s<>\"]*", re.IGNORECASE)

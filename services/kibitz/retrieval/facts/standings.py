@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.v1.catalog_pb2 import Fact
+from kibitz.shared.language.wordlists import wordlist
 from kibitz.shared.quantities import amount
-from kibitz.shared.wordlists import wordlist
 
 
 def leaders(values: Mapping[int, tuple[float, ...]], lower: bool) -> list[int]:

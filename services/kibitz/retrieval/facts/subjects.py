@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from kibitz.shared.extensions import Catalog
-from kibitz.shared.fields import label, readable, truth
-from kibitz.shared.language import language, words
-from kibitz.shared.wordlists import in_any_language
+from kibitz.shared.language.fields import label, readable, truth
+from kibitz.shared.language.text import language, words
+from kibitz.shared.language.wordlists import in_any_language
 
 _MOST_SUBJECTS = 1000
 _MOST_CHOICES = 8

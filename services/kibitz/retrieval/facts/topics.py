@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject
-from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Catalog
-from kibitz.shared.fields import label
-from kibitz.shared.language import LANGUAGES, Language, language, words
+from kibitz.shared.language.fields import label
+from kibitz.shared.language.text import LANGUAGES, Language, language, words
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.platform.stored import Stored
 from kibitz.shared.quantities import unit_named
-from kibitz.shared.wordlists import wordlist
 
 
 @dataclass(frozen=True)

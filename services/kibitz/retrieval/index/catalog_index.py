@@ -18,7 +18,7 @@ from kibitz.retrieval.wording.lexicon import lexicon
 from kibitz.retrieval.wording.stance import Labelled, stance_examples
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.derived.stored import Stored
+from kibitz.shared.platform.stored import Stored
 
 
 @dataclass(frozen=True)

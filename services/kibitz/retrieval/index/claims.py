@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from kibitz.retrieval.tables import embedding_claims as claims
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.shared.derived.stored import Stored
+from kibitz.shared.platform.stored import Stored
 
 Rows = NDArray[np.intp] | slice
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors, CompactVectors, batches, compacted
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import unit_rows
+from kibitz.shared.models.encoders.encoder import unit_rows
+from kibitz.shared.platform.stored import Stored
 
 if TYPE_CHECKING:
     import faiss

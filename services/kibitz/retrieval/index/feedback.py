@@ -6,7 +6,7 @@ import numpy as np
 
 from kibitz.retrieval.index.passage_index import PassageIndex
 from kibitz.retrieval.index.probe import Probe
-from kibitz.shared.encoders.encoder import unit_rows
+from kibitz.shared.models.encoders.encoder import unit_rows
 
 _PASSAGES = 50
 _ON_TOPIC = 0.3

@@ -13,7 +13,7 @@ from kibitz.retrieval.index.readings import read_all
 from kibitz.retrieval.index.texts import Mark, TextIndex
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.stance import Labelled, tones
-from kibitz.shared.derived.stored import Stored
+from kibitz.shared.platform.stored import Stored
 
 _WORDS_SHARE = 0.25
 _POLARITY_WEIGHT = 0.3

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import CompactTexts
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.language import sentences
-from kibitz.shared.turns.items import DESCRIPTION
+from kibitz.shared.agents.turns.items import DESCRIPTION
+from kibitz.shared.language.text import sentences
+from kibitz.shared.platform.stored import Stored
 
 MAX_PASSAGE_CHARACTERS = 400
 

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.reading import read
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.encoders.encoder import Encoder, unit_rows
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.text import fold, words
+from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
+from kibitz.shared.platform.stored import Stored
 
 _WHOLE_TEXT_WEIGHT = 0.5
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.stored import Stored
 
 _PUNCTUATION = ".,;:!?¿¡()[]\"'“”#"
 # Among other words, a shorter code could be a size or a count.

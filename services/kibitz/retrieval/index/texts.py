@@ -13,7 +13,7 @@ from kibitz.retrieval.index.postings import Postings
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.readings import Readings
 from kibitz.retrieval.wording.reading import Reading
-from kibitz.shared.derived.stored import Stored
+from kibitz.shared.platform.stored import Stored
 
 
 class Mark(Enum):

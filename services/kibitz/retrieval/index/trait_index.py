@@ -12,8 +12,8 @@ from kibitz.retrieval.index.texts import TextIndex
 from kibitz.retrieval.index.traits import Trait, Traits
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.retrieval.wording.reading import Reading, read
-from kibitz.shared.derived.stored import Stored
-from kibitz.shared.language import words
+from kibitz.shared.language.text import words
+from kibitz.shared.platform.stored import Stored
 
 _NEAREST = 500
 _LONGEST_PHRASE = 40

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from kibitz.retrieval.index.passages import cut
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.fields import label, truth
+from kibitz.shared.language.fields import label, truth
 
 
 @dataclass(frozen=True, slots=True)

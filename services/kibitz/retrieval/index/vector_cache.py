@@ -14,10 +14,10 @@ from kibitz.retrieval.index.claims import Claims
 from kibitz.retrieval.index.compact import AnyVectors, CompactVectors
 from kibitz.retrieval.index.vector_rows import STORED, Found, VectorRows
 from kibitz.retrieval.tables import embeddings
-from kibitz.shared.database import Database, insert
-from kibitz.shared.encoders.encoder import Encoder
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.tasks import cancel
+from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.platform.database import Database, insert
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.tasks import cancel
 
 _READ_BATCH = 2000
 _EMBED_BATCH = 256

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors, batches
 from kibitz.retrieval.index.postings import members
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 
 STORED = np.dtype("<f2")
 _DIGEST = np.dtype("V16")

@@ -10,10 +10,10 @@ from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.vectors import PassageVectors
 from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.encoders.encoder import Encoder, Vectors
-from kibitz.shared.language import fold, language
-from kibitz.shared.wordlists import wordlist
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.language.text import fold, language
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 _CANDIDATES = 50
 _WORDS_SHARE = 0.3

@@ -18,11 +18,11 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import unpack_passages
 from kibitz.shared.agents.per_version import PerVersion
-from kibitz.shared.encoders.load import encoder_for
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry import names
-from kibitz.shared.telemetry.spans import span
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import span
 
 DEFAULT_PASSAGES = 4
 MAX_PASSAGES = 100

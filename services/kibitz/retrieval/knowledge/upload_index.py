@@ -12,8 +12,8 @@ from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.index.postings import TermLists
 from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.shared.agents.knowledge import pack_passages
-from kibitz.shared.documents.passages import read_passages
-from kibitz.shared.language import language
+from kibitz.shared.formats.documents.passages import read_passages
+from kibitz.shared.language.text import language
 
 PASSAGES_A_BLOCK = 32
 _POSTINGS_A_SHARD = 16_384

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from kibitz.retrieval.knowledge.tables import upload_parts, upload_readings
 from kibitz.retrieval.knowledge.upload_index import UploadIndex
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 
 BLOCK, SHARD = "block", "shard"
 _BYTES_A_WRITE = 2**20

@@ -24,14 +24,14 @@ from kibitz.retrieval.knowledge.upload_index import (
 )
 from kibitz.retrieval.knowledge.upload_store import UploadReading
 from kibitz.shared.agents.knowledge import Passage, unpack_passages
-from kibitz.shared.bus.payer import payer
-from kibitz.shared.documents.isolated import naming_the_file
-from kibitz.shared.encoders.encoder import Encoder
-from kibitz.shared.encoders.in_steps import encode_in_steps
-from kibitz.shared.errors import InvalidInputError, NotFoundError
-from kibitz.shared.language import fold, language
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.file_parts import all_parts, get_first_part
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.file_parts import all_parts, get_first_part
+from kibitz.shared.formats.documents.isolated import naming_the_file
+from kibitz.shared.language.text import fold, language
+from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.models.encoders.in_steps import encode_in_steps
+from kibitz.shared.platform.bus.payer import payer
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 # A person is waiting, so only the passages that share the most words with the query are embedded.
 _EMBEDDED_PASSAGES = 32

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.knowledge.tables import knowledge_vectors as table
-from kibitz.shared.database import Database, insert
-from kibitz.shared.encoders.encoder import Vectors
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.models.encoders.encoder import Vectors
+from kibitz.shared.platform.database import Database, insert
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 _INSERT_BATCH = 200
 # The one in service, and its successor or the one that running turns still pin.

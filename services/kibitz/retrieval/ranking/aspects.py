@@ -8,7 +8,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constrai
 from kibitz.retrieval.index.probe import Probe, Prober
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.text import fold, words
 from kibitz.shared.quantities import find_ranges
 
 MAX_ASPECTS = 24

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kibitz.contracts.v1.catalog_pb2 import Relaxation, Shortfall
 from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.ranking.aspects import Aspect
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.wordlists import wordlist
 
 
 def excluded_by(index: CatalogIndex, aspects: Sequence[Aspect]) -> list[tuple[Aspect, NDArray[np.bool_]]]:

@@ -18,10 +18,10 @@ from kibitz.retrieval.rules.selection import Selection, select
 from kibitz.retrieval.rules.shortfall import relaxations
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, Mask
-from kibitz.shared.geocoding import Geocoding
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.platform.workers.turn_steps import run_step
+from kibitz.shared.web.geocoding import Geocoding
 
 __all__ = ["CatalogRules", "Selection"]
 

@@ -10,7 +10,7 @@ from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.numbers.wording import relative_bound
 from kibitz.retrieval.rules.rulebook import Rulebook
-from kibitz.shared.fields import label
+from kibitz.shared.language.fields import label
 from kibitz.shared.quantities import amount
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from kibitz.contracts.v1.common_pb2 import DialogueState
 from kibitz.shared.extensions import Catalog, Mask
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 
 
 class History:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from kibitz.shared.errors import InvalidInputError
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter, Mask, Status, Verdict
+from kibitz.shared.platform.errors import InvalidInputError
 
 
 @contextmanager

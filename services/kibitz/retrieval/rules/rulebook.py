@@ -17,10 +17,10 @@ from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
 from kibitz.retrieval.rules.words.flags import FlagFilter
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.agents.agent import FilterSpec
-from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter
-from kibitz.shared.fields import label
-from kibitz.shared.language import fold
+from kibitz.shared.language.fields import label
+from kibitz.shared.language.text import fold
+from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constrai
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.rulebook import Rule, Rulebook
+from kibitz.shared.agents.turns.commands import range_of
 from kibitz.shared.extensions import Mask, Verdict
-from kibitz.shared.turns.commands import range_of
 
 
 @dataclass(frozen=True)

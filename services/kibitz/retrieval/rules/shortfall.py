@@ -8,7 +8,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constrai
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.retrieval.rules.selection import select
 from kibitz.shared.extensions import Mask
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.wordlists import wordlist
 
 _MOST_TRIES_OF_A_SIZE = 60
 

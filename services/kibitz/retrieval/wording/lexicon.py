@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from kibitz.shared.language import Language, fold, language, words
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.text import Language, fold, language, words
+from kibitz.shared.language.wordlists import wordlist
 
 
 @dataclass(frozen=True, eq=False)

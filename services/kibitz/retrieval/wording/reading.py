@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from kibitz.retrieval.wording.lexicon import Lexicon
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.text import fold, words
 
 _NEGATION_REACH = 3
 _VERDICT_REACH = 5

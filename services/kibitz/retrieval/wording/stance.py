@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors, compacted
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.wordlists import wordlist
 
 _TARGETS = {"praise": 1.0, "complaint": -1.0, "neutral": 0.0}
 _EXAMPLE_WEIGHT = 4

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer
-from kibitz.shared.database import insert
+from kibitz.shared.platform.database import insert
 from kibitz.state.geocoding.tables import geocoder_answers as answers
 
 KEPT_SECONDS = 7 * 24 * 3600

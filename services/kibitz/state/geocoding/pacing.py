@@ -6,10 +6,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.geocoding_pb2 import GeocoderPause, PermitRequest
-from kibitz.shared.database import insert
-from kibitz.shared.errors import RateLimitedError
-from kibitz.shared.geocoding import BUSY, LONGEST_WAIT_SECONDS
-from kibitz.shared.runtime import Clock
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.errors import RateLimitedError
+from kibitz.shared.platform.runtime import Clock
+from kibitz.shared.web.geocoding import BUSY, LONGEST_WAIT_SECONDS
 from kibitz.state.geocoding.tables import geocoder_queues as queues
 
 

@@ -5,8 +5,8 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer, GeocoderPause, Permit, PermitRequest
 from kibitz.contracts.v1.geocoding_rpc import GeocodingServicer
-from kibitz.shared.bus.payer import payer
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.bus.payer import payer
 from kibitz.state.geocoding import cache, pacing
 
 _TRIM_SECONDS = 300

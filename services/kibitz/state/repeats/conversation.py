@@ -16,9 +16,9 @@ from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.command_pb2 import READER_MODEL
 from kibitz.contracts.v1.common_pb2 import ROLE_USER, Constraint, DialogueState
 from kibitz.contracts.v1.turn_pb2 import Citation, Outcome, TurnOptions
-from kibitz.shared.database.prepared import Prepared, bound
-from kibitz.shared.language import fold
-from kibitz.shared.turns.steps import holds_reasoning, result_in, step_with_result, upload_in
+from kibitz.shared.agents.turns.steps import holds_reasoning, result_in, step_with_result, upload_in
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.state.repeats.redaction import Redactor, clear_stem_cache, name_parts, stems_in, without_words_containing
 from kibitz.state.repeats.sources import Forgotten
 from kibitz.state.snapshots import drop_constraints, keep_only

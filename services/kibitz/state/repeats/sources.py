@@ -7,9 +7,9 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.turn_pb2 import Outcome, TurnOptions
-from kibitz.shared.language import fold
-from kibitz.shared.turns.images import is_image
-from kibitz.shared.turns.steps import result_in
+from kibitz.shared.agents.turns.images import is_image
+from kibitz.shared.agents.turns.steps import result_in
+from kibitz.shared.language.text import fold
 from kibitz.state.repeats.redaction import written_words
 from kibitz.state.tables import files, messages, steps, turns
 from kibitz.state.turns import snapshot_of

@@ -7,8 +7,8 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.resent_pb2 import Enclosure
 from kibitz.contracts.v1.turn_pb2 import TurnOptions
-from kibitz.shared.errors import TooLargeError
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS
+from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
+from kibitz.shared.platform.errors import TooLargeError
 from kibitz.state.files import UPLOADS_LISTED
 from kibitz.state.history import branch_up_to
 from kibitz.state.resent.matching import Match

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.v1.turn_pb2 import Sequel, TurnOptions
-from kibitz.shared.turns.resent import essence
+from kibitz.shared.agents.turns.resent import essence
 from kibitz.state.messages import ABANDONED
 from kibitz.state.repeats.sources import Forgotten
 from kibitz.state.resent.tables import exchanges

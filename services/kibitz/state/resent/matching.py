@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.shared.database.prepared import Prepared
-from kibitz.shared.errors import InvalidInputError, NotFoundError
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from kibitz.state.resent.tables import exchanges
 from kibitz.state.tables import rooms
 

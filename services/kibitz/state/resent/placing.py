@@ -10,10 +10,10 @@ from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.resent_pb2 import Enclosure, Resent
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
-from kibitz.shared.database.prepared import Prepared, bound
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.turns.resent import HISTORY_MESSAGES
-from kibitz.shared.turns.submission import turn_id_of
+from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
+from kibitz.shared.agents.turns.submission import turn_id_of
+from kibitz.shared.platform.database.prepared import Prepared, bound
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.state.files import note_attached, put_file
 from kibitz.state.resent.branches import switch_branch
 from kibitz.state.resent.chains import carry_instructions, recorded_history, recorded_uploads

@@ -4,8 +4,8 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnOptions
-from kibitz.shared.database.prepared import Prepared, bound
-from kibitz.shared.turns.resent import HISTORY_MESSAGES, reply_digest
+from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES, reply_digest
+from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.state.resent.tables import exchanges
 from kibitz.state.tables import turns
 

@@ -11,9 +11,9 @@ from kibitz.contracts.v1.resent_pb2 import Location, Resent
 from kibitz.contracts.v1.resent_rpc import ResentServicer
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.users import ANONYMOUS_PREFIX, is_anonymous
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.users import ANONYMOUS_PREFIX, is_anonymous
 from kibitz.state.resent import placing
 from kibitz.state.resent.matching import asked_before, find_match
 from kibitz.state.tables import messages, rooms

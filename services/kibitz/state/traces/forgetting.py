@@ -7,8 +7,8 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from kibitz.shared.database import insert
-from kibitz.shared.users import user_digest
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.users import user_digest
 from kibitz.state.tables import messages, turns
 from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
 

@@ -5,7 +5,7 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, StoredTrace, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceServicer
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
 from kibitz.state.traces import store
 
 _QUEUE_GAUGE_SECONDS = 5

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.trace_pb2 import SpanGroup, StoredTrace
-from kibitz.shared.errors import InvalidInputError, NotFoundError
-from kibitz.shared.users import user_digest
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
+from kibitz.shared.platform.users import user_digest
 from kibitz.state.tables import messages, turns
 from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
 from kibitz.state.turns import get_turn

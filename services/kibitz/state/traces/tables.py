@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.shared.database import RowId
+from kibitz.shared.platform.database import RowId
 from kibitz.state.tables import turns
 
 metadata = sa.MetaData()

@@ -3,9 +3,9 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.state_pb2 import FilePart
-from kibitz.shared.database import insert
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.turns.file_parts import PART_BYTES
+from kibitz.shared.agents.turns.file_parts import PART_BYTES
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.errors import NotFoundError
 from kibitz.state.tables import files
 from kibitz.state.uploads.tables import file_parts
 

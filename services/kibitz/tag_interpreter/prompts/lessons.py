@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence, Set
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.model.messages import Message
+from kibitz.shared.models.chat.messages import Message
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.sql.tables import quoted

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import closing
 
 from kibitz.shared.agents.tags import DatabaseOptions
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.tag_interpreter.sql.tables import CATALOG, CatalogTable, Table
 
 MAX_VALUE_BYTES = 200_000

@@ -12,7 +12,7 @@ from html.parser import HTMLParser
 from pydantic import JsonValue
 
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 CATALOG = "catalog"
 MAX_COLUMNS = 500

@@ -2,9 +2,9 @@
 
 import re
 
-from kibitz.shared.language import fold
-from kibitz.shared.markup.escaping import escape
-from kibitz.shared.markup.parser import Element, Text
+from kibitz.shared.language.text import fold
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.models.markup.parser import Element, Text
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Gap
 

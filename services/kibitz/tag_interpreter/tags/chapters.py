@@ -1,8 +1,8 @@
 """`chapter`: a summary that another call to the model writes out in full, in its place."""
 
-from kibitz.shared.errors import ModelError
-from kibitz.shared.markup.parser import Element
-from kibitz.shared.model.budget import cut
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.markup.parser import Element
+from kibitz.shared.platform.errors import ModelError
 from kibitz.tag_interpreter.allowance import SpentError
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft

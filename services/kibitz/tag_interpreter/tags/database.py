@@ -4,11 +4,11 @@ from functools import partial
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.agents.tags import DatabaseOptions
-from kibitz.shared.bus.payer import payer
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.markup.escaping import program, table
-from kibitz.shared.markup.parser import Element, Text
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.models.markup.escaping import program, table
+from kibitz.shared.models.markup.parser import Element, Text
+from kibitz.shared.platform.bus.payer import payer
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.storable import storable
 from kibitz.tag_interpreter.desk import Desk, Shown
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.sql.query import run_query

@@ -10,11 +10,11 @@ from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.tags import ExpertOptions
-from kibitz.shared.markup.escaping import escape
-from kibitz.shared.markup.parser import Element
-from kibitz.shared.model.messages import Message, Text
-from kibitz.shared.model.usage import add_usage
-from kibitz.shared.turns.documents import DocumentSearch
+from kibitz.shared.agents.turns.documents import DocumentSearch
+from kibitz.shared.models.chat.messages import Message, Text
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.turn import Turn

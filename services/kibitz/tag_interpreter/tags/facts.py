@@ -8,13 +8,13 @@ from pydantic import BaseModel
 
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.agents.tags import FactOptions
-from kibitz.shared.errors import KibitzError, ModelError
-from kibitz.shared.language import language, words
-from kibitz.shared.markup.escaping import escape
-from kibitz.shared.markup.parser import Element
-from kibitz.shared.model.budget import count_tokens, cut
-from kibitz.shared.model.messages import Message
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.language.text import language, words
+from kibitz.shared.models.chat.budget import count_tokens, cut
+from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.models.markup.parser import Element
+from kibitz.shared.platform.errors import KibitzError, ModelError
+from kibitz.shared.platform.workers.turn_steps import run_step
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.draft import Draft
 from kibitz.tag_interpreter.prompts.render import render

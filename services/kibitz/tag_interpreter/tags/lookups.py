@@ -7,8 +7,8 @@ from typing import NamedTuple
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
-from kibitz.shared.markup.parser import Element
-from kibitz.shared.model.budget import cut
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Gap
 from kibitz.tag_interpreter.turn import Turn

@@ -12,11 +12,11 @@ from pydantic import BaseModel, ValidationError
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, SandboxFile
 from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.shared.markup.escaping import program
-from kibitz.shared.markup.parser import Element
-from kibitz.shared.model.messages import ToolCall
-from kibitz.shared.sandbox import Sandbox
+from kibitz.shared.models.chat.messages import ToolCall
+from kibitz.shared.models.markup.escaping import program
+from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.desk import Desk
+from kibitz.tag_interpreter.sandbox import Sandbox
 from kibitz.tag_interpreter.tags import programs
 from kibitz.tag_interpreter.turn import Turn, digest
 

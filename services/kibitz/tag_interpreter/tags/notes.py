@@ -1,8 +1,8 @@
 """`remember` and `recall`: notes that stay with a conversation when its early messages no longer fit."""
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.shared.language import words
-from kibitz.shared.markup.parser import Element
+from kibitz.shared.language.text import words
+from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Gap
 

@@ -9,12 +9,12 @@ from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILA
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.markup.escaping import escape, fenced, inline, program
-from kibitz.shared.markup.parser import PROGRAM_LANGUAGES, Element, Text
-from kibitz.shared.sandbox import Sandbox, transcript
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.models.markup.escaping import escape, fenced, inline, program
+from kibitz.shared.models.markup.parser import PROGRAM_LANGUAGES, Element, Text
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+from kibitz.shared.platform.storable import storable
 from kibitz.tag_interpreter.desk import Desk, Shown
+from kibitz.tag_interpreter.sandbox import Sandbox, transcript
 from kibitz.tag_interpreter.turn import Turn
 
 PYTHON = ("python", "python3", "py", "ipython")

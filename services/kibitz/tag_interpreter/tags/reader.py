@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from kibitz.shared.agents.tags import SWITCH_OF
-from kibitz.shared.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text
-from kibitz.shared.markup.removal import readable
+from kibitz.shared.models.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text
+from kibitz.shared.models.markup.removal import readable
 from kibitz.tag_interpreter.desk import Desk
 from kibitz.tag_interpreter.page import Callout, Gap
 from kibitz.tag_interpreter.tags import (

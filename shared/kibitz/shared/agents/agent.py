@@ -65,6 +65,10 @@ class Roles(Frozen):
     latitude: str | None = None
     longitude: str | None = None
 
+    @property
+    def address_columns(self) -> tuple[str | None, str | None, str | None]:
+        return self.city, self.address, self.postal_code
+
 
 class Layout(Frozen):
     """How the owner's files become items and reviews. A column that is not named is recognised by its heading."""

@@ -8,11 +8,21 @@ from pathlib import Path
 from kibitz.shared.agents.agent import Agent, Part
 from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
 from kibitz.shared.agents.knowledge import Passage, pack_passages
-from kibitz.shared.tables.table import Ending
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+@dataclass(frozen=True)
+class FileEnding:
+    """Where a file could have been cut, and still be read."""
+
+    after_any_row: bool = False
+    inside: str = ""
+    """The column of the last cell, if neither a line break nor a quote closes that."""
+    hidden_rows: int = 0
+    """They are left out, and no sign of a cut."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +37,7 @@ class Bundle:
     """How often to read it again, when some of it came from a URL."""
     passages: Sequence[Passage] = ()
     """With none, the agent keeps any that it already names."""
-    endings: Mapping[Part, Ending] = field(default_factory=dict)
+    endings: Mapping[Part, FileEnding] = field(default_factory=dict)
     """Of the tables that were just read."""
 
     def packed(self) -> tuple[Agent, list[bytes]]:

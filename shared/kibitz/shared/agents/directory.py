@@ -11,7 +11,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem, Review, unpack_items, unpack_reviews
-from kibitz.shared.errors import NotFoundError
+from kibitz.shared.platform.errors import NotFoundError
 
 _VERSIONS_KEPT = 512
 

@@ -1,7 +1,7 @@
 """Which of a catalog's filters say what an item is, as a category does and a colour does not."""
 
 from kibitz.shared.agents.agent import CatalogSpec, FilterSpec
-from kibitz.shared.fields import is_kind_name
+from kibitz.shared.language.fields import is_kind_name
 
 WORD_FILTERS = ("exact_word", "word_in")
 

@@ -9,10 +9,10 @@ from typing import Generic, TypeVar
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.events_pb2 import AgentActivated
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.background import giving_way_to_turns
-from kibitz.shared.bus.endpoint import readable_errors
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.runtime import Runtime
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.background import giving_way_to_turns
+from kibitz.shared.platform.bus.endpoint import readable_errors
+from kibitz.shared.platform.errors import KibitzError
 
 Built = TypeVar("Built")
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict
 
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 
 Event = Literal[
     "connected", "greeted", "message", "replied", "disconnected", "model_changed", "enabled", "disabled", "forgotten"

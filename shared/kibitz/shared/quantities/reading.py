@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings, wordlist
 from kibitz.shared.quantities.ranges import Range
 from kibitz.shared.quantities.units import CURRENCIES, UNIT_BY_NAME
-from kibitz.shared.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings, wordlist
 
 _LEEWAY_OF_ABOUT = 0.2
 _BOUND_BEFORE = meanings(__package__, "before")

@@ -1,7 +1,7 @@
 """Units, and the factors between them."""
 
-from kibitz.shared.language import fold
-from kibitz.shared.wordlists import meanings
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import meanings
 
 CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "SEK", "NOK", "DKK", "PLN", "BRL", "CNY")
 # Exchange rates move, so each currency is a dimension of its own. "Pounds" is in two, and the catalog decides.

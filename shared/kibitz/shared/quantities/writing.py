@@ -1,8 +1,8 @@
 """Puts a range into words that `parse_range` reads back."""
 
+from kibitz.shared.language.wordlists import wordlist
 from kibitz.shared.quantities.ranges import Range
 from kibitz.shared.quantities.units import CURRENCIES
-from kibitz.shared.wordlists import wordlist
 
 
 def amount(number: float, unit: str, language: str = "en", *, is_price: bool = False) -> str:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import httpx2
 
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.web.addresses import is_public
 
 MAX_BYTES = 2 * 2**20

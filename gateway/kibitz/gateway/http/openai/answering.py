@@ -20,10 +20,10 @@ from kibitz.gateway.http.openai.question import Body, Question, question_in
 from kibitz.gateway.http.openai.responding import TurnResponse
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.gateway.http.openai.wire import Wire
-from kibitz.shared.errors import TooLargeError
-from kibitz.shared.telemetry import spans
-from kibitz.shared.workers.pools import BATCHES
-from kibitz.shared.workers.processes import TooHeavyError
+from kibitz.shared.platform.errors import TooLargeError
+from kibitz.shared.platform.telemetry import spans
+from kibitz.shared.platform.workers.pools import BATCHES
+from kibitz.shared.platform.workers.processes import TooHeavyError
 
 ANSWERS: dict[int | str, dict[str, Any]] = {200: {"content": {"application/json": {}, "text/event-stream": {}}}}
 

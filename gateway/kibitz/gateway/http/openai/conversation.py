@@ -14,9 +14,9 @@ from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.openai.request import Caller
 from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
 from kibitz.gateway.leaving import cancelled_if_left
-from kibitz.shared.errors import ForbiddenError, InvalidInputError, NotFoundError
-from kibitz.shared.markdown import escape
-from kibitz.shared.turns.following import Piece, Turns
+from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.shared.language.markdown import escape
+from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError
 
 Updates = AsyncGenerator[Turn | Piece, None]
 """As `Turns.follow` gives them."""

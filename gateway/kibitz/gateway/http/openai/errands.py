@@ -16,12 +16,12 @@ from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
 from kibitz.gateway.http.openai.conversation import Updates, answered
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
-from kibitz.shared.bus.payer import booked_to, payer_of
-from kibitz.shared.markdown import clip
-from kibitz.shared.model.budget import cut
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.resent import HISTORY_MESSAGES
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
+from kibitz.shared.language.markdown import clip
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.platform.bus.payer import booked_to, payer_of
+from kibitz.shared.platform.storable import storable
 
 _PROMPTS = tomllib.loads(files(__package__).joinpath("errands.toml").read_text("utf-8"))
 _OPEN_WEBUI, _QUOTED_CHAT = "### Task:", "<chat_history>"

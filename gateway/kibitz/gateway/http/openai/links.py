@@ -10,11 +10,11 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
 from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.files import download_stored
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.markdown import plain
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.file_parts import get_first_part
-from kibitz.shared.turns.submission import check_name
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.file_parts import get_first_part
+from kibitz.shared.agents.turns.submission import check_name
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.errors import NotFoundError
 
 router = APIRouter()
 

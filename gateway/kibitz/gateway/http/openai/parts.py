@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.contracts.v1.resent_pb2 import Enclosure
-from kibitz.shared.errors import InvalidInputError
-from kibitz.shared.turns.resent import digest, essence
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.agents.turns.resent import digest, essence
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.storable import storable
 
 
 @dataclass(frozen=True)

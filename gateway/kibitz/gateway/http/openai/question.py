@@ -13,7 +13,7 @@ from kibitz.gateway.http.openai.parsing import parse_json
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 Body = TypeVar("Body", bound=AgentRequest)
 

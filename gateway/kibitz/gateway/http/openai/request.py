@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import Headers
 
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.shared.turns.resent import digest
-from kibitz.shared.turns.submission import check_name
-from kibitz.shared.users import anonymous_user
+from kibitz.shared.agents.turns.resent import digest
+from kibitz.shared.agents.turns.submission import check_name
+from kibitz.shared.platform.users import anonymous_user
 
 _USER_HEADERS = ("x-kibitz-user", "x-openwebui-user-id", "x-user-id")
 _CHAT_HEADERS = ("x-kibitz-chat", "x-openwebui-chat-id", "x-chat-id", "x-conversation-id")

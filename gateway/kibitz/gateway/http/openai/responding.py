@@ -14,12 +14,12 @@ from kibitz.gateway.http.errors import error_response
 from kibitz.gateway.http.openai.conversation import Updates
 from kibitz.gateway.http.openai.links import files_in_markdown
 from kibitz.gateway.http.openai.wire import Wire
-from kibitz.shared.errors import KibitzError, NotFoundError, UnavailableError
-from kibitz.shared.markdown import plain
-from kibitz.shared.tasks import cancel
-from kibitz.shared.turns.following import Piece
-from kibitz.shared.turns.notices import OUT_OF_TOKENS, notices_for
-from kibitz.shared.turns.resent import FILES_MARK
+from kibitz.gateway.turns.following import Piece
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
+from kibitz.shared.agents.turns.resent import FILES_MARK
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.errors import KibitzError, NotFoundError, UnavailableError
+from kibitz.shared.platform.tasks import cancel
 
 _STREAM_HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),

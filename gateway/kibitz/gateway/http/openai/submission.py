@@ -13,10 +13,10 @@ from kibitz.gateway.commands.conversation import RESET
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import ASSISTANT, USER, Transcript
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, essence, reply_digest
-from kibitz.shared.turns.submission import private_message
-from kibitz.shared.users import anonymous_user
+from kibitz.shared.agents.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, essence, reply_digest
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+from kibitz.shared.platform.users import anonymous_user
 
 MAX_FILES = 50
 _EXCHANGES_TRIED = 20

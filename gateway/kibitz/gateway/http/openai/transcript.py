@@ -5,10 +5,11 @@ from typing import Any
 
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.gateway.http.openai.parts import EncodedFile, read_parts
-from kibitz.shared.errors import InvalidInputError, TooLargeError
-from kibitz.shared.model.budget import cut
-from kibitz.shared.turns.resent import FILES_MARK, HISTORY_MESSAGES
-from kibitz.shared.turns.submission import MAX_MESSAGE_CHARACTERS, storable
+from kibitz.shared.agents.turns.resent import FILES_MARK, HISTORY_MESSAGES
+from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+from kibitz.shared.platform.storable import storable
 
 MAX_MESSAGES = 100_000
 USER, ASSISTANT = "user", "assistant"

@@ -4,8 +4,8 @@ import json
 from typing import Any, Protocol
 
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.turns.notices import notices_for
+from kibitz.shared.agents.turns.notices import notices_for
+from kibitz.shared.platform.errors import KibitzError
 
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 

@@ -9,9 +9,9 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.web.origins import SameOriginRoute
-from kibitz.shared.errors import UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.telemetry.meters import Metric, queue_gauges
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.telemetry.meters import Metric, queue_gauges
 
 router = APIRouter(route_class=SameOriginRoute, tags=["health"])
 

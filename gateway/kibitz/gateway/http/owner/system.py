@@ -16,8 +16,8 @@ from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.web.origins import SameOriginRoute
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.result import Usage
+from kibitz.gateway.turns.result import Usage
+from kibitz.shared.agents.runtime import Runtime
 
 router = APIRouter(prefix="/owner/api", route_class=SameOriginRoute, tags=["owner"])
 

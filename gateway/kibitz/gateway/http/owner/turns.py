@@ -16,13 +16,15 @@ from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.owner.access import OwnerRoute
 from kibitz.gateway.http.web.exchanges import Status, status_of
 from kibitz.gateway.http.web.typesetting import as_written, typeset
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.telemetry.outline import summary
-from kibitz.shared.telemetry.trees import trace_id_of, tree_of, walk
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.result import Usage, action_name
-from kibitz.shared.turns.submission import MAX_NAME_CHARACTERS, storable
-from kibitz.shared.workers.processes import TooHeavyError
+from kibitz.gateway.traces.outline import summary
+from kibitz.gateway.traces.trees import trace_id_of, tree_of, walk
+from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.result import Usage
+from kibitz.shared.agents.turns.commands import action_name
+from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.storable import storable
+from kibitz.shared.platform.workers.processes import TooHeavyError
 
 router = APIRouter(prefix="/owner/api", route_class=OwnerRoute, tags=["owner"])
 

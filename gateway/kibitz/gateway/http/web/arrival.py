@@ -12,12 +12,12 @@ from kibitz.gateway.http.web.messages import MAX_ATTACHMENTS
 from kibitz.gateway.http.web.pages import HEADERS, STATIC, page
 from kibitz.gateway.http.web.site import site_of
 from kibitz.gateway.http.web.visitors import AsCaller, PageRoute
+from kibitz.gateway.keys import has_keys
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ForbiddenError, KibitzError
-from kibitz.shared.keys import has_keys
-from kibitz.shared.model.choice import has_model
-from kibitz.shared.settings import Settings
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS
+from kibitz.shared.models.chat.choice import has_model
+from kibitz.shared.platform.errors import ForbiddenError, KibitzError
+from kibitz.shared.platform.settings import Settings
 
 pages = APIRouter()
 router = APIRouter(route_class=PageRoute)

@@ -10,7 +10,7 @@ from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.web.exchanges import Exchange, exchange_for
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
 from kibitz.gateway.revisions import forget_messages
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)
 

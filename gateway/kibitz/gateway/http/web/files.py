@@ -12,10 +12,11 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.files import download_stored
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.turns.file_parts import get_first_part, put_in_parts
-from kibitz.shared.turns.result import File
-from kibitz.shared.turns.submission import MAX_FILE_BYTES, check_name, storable
+from kibitz.gateway.turns.result import File
+from kibitz.shared.agents.turns.file_parts import get_first_part, put_in_parts
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, check_name
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.storable import storable
 
 
 class _FileRoute(PageRoute):

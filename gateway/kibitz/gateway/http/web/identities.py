@@ -4,7 +4,7 @@ import hmac
 import secrets
 
 from kibitz.gateway.http.context import Context
-from kibitz.shared.errors import UnauthenticatedError
+from kibitz.shared.platform.errors import UnauthenticatedError
 
 
 class UnknownVisitorError(UnauthenticatedError):

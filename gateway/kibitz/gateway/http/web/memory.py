@@ -15,8 +15,8 @@ from kibitz.gateway import personal_data
 from kibitz.gateway.http.memory import Choice, NewText
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.personal_data import Export, Memory
-from kibitz.shared.markdown import clip
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.language.markdown import clip
+from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)
 

@@ -19,9 +19,10 @@ from kibitz.gateway.http.web.streaming import event, event_stream, reply_events
 from kibitz.gateway.http.web.typesetting import as_written, typeset
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.refusals import discarding_files_if_refused
-from kibitz.shared.errors import NotFoundError
-from kibitz.shared.turns.following import Turns
-from kibitz.shared.turns.submission import check_name, private_message, retry_id_of, storable, turn_id_of
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.agents.turns.submission import check_name, private_message, retry_id_of, turn_id_of
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)
 

@@ -1,7 +1,7 @@
 """A recommendation's cards."""
 
 from kibitz.contracts.v1 import catalog_pb2
-from kibitz.shared.turns.result import Item, public_item
+from kibitz.gateway.turns.result import Item, public_item
 
 
 class Card(Item):

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from fastapi import Request
 
-from kibitz.shared.errors import RateLimitedError
-from kibitz.shared.runtime import Clock
+from kibitz.shared.platform.errors import RateLimitedError
+from kibitz.shared.platform.runtime import Clock
 
 _MOST_REMEMBERED = 100_000
 _IPV6_HOUSEHOLD = 64

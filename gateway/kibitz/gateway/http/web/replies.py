@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.shared.errors import KibitzError, UnavailableError
-from kibitz.shared.runtime import Runtime
-from kibitz.shared.turns.following import Piece
+from kibitz.gateway.turns.following import Piece
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError, UnavailableError
 
 Updates = AsyncGenerator[Turn | Piece, None]
 

@@ -12,7 +12,7 @@ from kibitz.gateway.http.web.exchanges import exchange_for
 from kibitz.gateway.http.web.replies import LiveReply
 from kibitz.gateway.http.web.typesetting import as_written, typeset_growing
 from kibitz.gateway.http.web.visitors import Visitor
-from kibitz.shared.errors import KibitzError
+from kibitz.shared.platform.errors import KibitzError
 
 _SHORTEST_PAUSE_SECONDS = 0.06
 _CHARACTERS_SET_PER_SECOND = 10_000

@@ -7,7 +7,7 @@ from kibitz.contracts.v1 import plugin_host_pb2
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.gateway.http.tools import Tool, Tools
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
-from kibitz.shared.turns.submission import storable
+from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)
 

@@ -18,7 +18,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from kibitz.gateway.http.web import maths
-from kibitz.shared.markdown import bold
+from kibitz.shared.language.markdown import bold
 
 MAX_HIGHLIGHTED_CHARACTERS = 20_000
 

@@ -10,11 +10,11 @@ from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.gateway.http.web.rates import address_of
 from kibitz.gateway.http.web.site import Site, site_of
+from kibitz.gateway.keys import check_key, has_keys
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.errors import ForbiddenError, NotFoundError
-from kibitz.shared.keys import check_key, has_keys
-from kibitz.shared.turns.submission import private_room
-from kibitz.shared.workers.processes import Result, TooHeavyError
+from kibitz.shared.agents.turns.submission import private_room
+from kibitz.shared.platform.errors import ForbiddenError, NotFoundError
+from kibitz.shared.platform.workers.processes import Result, TooHeavyError
 
 IDENTITY_HEADER = "Kibitz-Visitor"
 

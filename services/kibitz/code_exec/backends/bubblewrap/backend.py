@@ -14,7 +14,7 @@ from kibitz.code_exec.backends.bubblewrap import seccomp
 from kibitz.code_exec.backends.bubblewrap.command import Command
 from kibitz.code_exec.backends.bubblewrap.memory import MemoryGauge
 from kibitz.code_exec.limits import Limits
-from kibitz.shared.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks
 
 _WATCH_SECONDS = 0.1
 _PIECE_BYTES = 2**16

@@ -10,7 +10,7 @@ from kibitz.plugin_host.worker.mcp.connection import Connection
 from kibitz.plugin_host.worker.mcp.results import reply_for
 from kibitz.plugin_host.worker.running import finished
 from kibitz.shared.agents.tools import McpServer
-from kibitz.shared.bus.deadline import deadline
+from kibitz.shared.platform.bus.deadline import deadline
 
 MAX_PAGES = 20
 

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from kibitz.contracts.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.hours.week import CLOCK, DAY, DAYS, Span, Week, minutes, with_clock_times
-from kibitz.shared.fields import readable
-from kibitz.shared.language import fold
-from kibitz.shared.wordlists import any_of, in_any_language, wordlist
+from kibitz.shared.language.fields import readable
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import any_of, in_any_language, wordlist
 
 _DAY_NAMED = re.compile(any_of(DAYS))
 _TIME_NAMED = re.compile(

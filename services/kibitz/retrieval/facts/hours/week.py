@@ -6,8 +6,8 @@ from itertools import groupby
 
 from pydantic import JsonValue
 
-from kibitz.shared.language import fold
-from kibitz.shared.wordlists import any_of, in_any_language, meanings
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import any_of, in_any_language, meanings
 
 DAY = 24 * 60
 Span = tuple[int, int]

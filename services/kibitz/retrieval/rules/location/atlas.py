@@ -10,11 +10,11 @@ from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError, 
 from kibitz.retrieval.rules.location.geometry import Coordinates, Point, meeting_point, middle
 from kibitz.retrieval.rules.location.reading import Reading, read_place
 from kibitz.retrieval.rules.words.index import PhraseIndex
-from kibitz.shared.derived.cache import NOTHING_KEPT, Derived
 from kibitz.shared.extensions import Catalog, Mask
-from kibitz.shared.fields import entries
-from kibitz.shared.language import fold, words
-from kibitz.shared.places import Gazetteer, Mention, Street
+from kibitz.shared.language.fields import entries
+from kibitz.shared.language.places import Gazetteer, Mention, Street
+from kibitz.shared.language.text import fold, words
+from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
 
 REACH_KM = 50
 _WIDEST_CROSSING_KM = 3
@@ -33,7 +33,9 @@ class Atlas:
     def __init__(self, catalog: Catalog, derived: Derived = NOTHING_KEPT) -> None:
         self._catalog = catalog
         items, roles = catalog.items, catalog.spec.roles
-        self.gazetteer = derived.kept(Gazetteer, lambda: Gazetteer(items, roles), {})
+        self.gazetteer = derived.kept(
+            Gazetteer, lambda: Gazetteer([it.fields for it in items], *roles.address_columns), {}
+        )
         self.coordinates = Coordinates(column(items, roles.latitude), column(items, roles.longitude))
         self.cities = self.gazetteer.names("city")
         self._members = {name: np.array(positions) for name, positions in self.gazetteer.members.items()}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from kibitz.retrieval.rules.location.atlas import Atlas, Place
 from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Status
-from kibitz.shared.wordlists import wordlist
+from kibitz.shared.language.wordlists import wordlist
 
 _MOST_NAMED_IN_A_REFUSAL = 6
 

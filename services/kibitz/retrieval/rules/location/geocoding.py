@@ -11,9 +11,9 @@ from pydantic import AliasPath, BaseModel, Field
 
 from kibitz.retrieval.rules.location.geometry import Point
 from kibitz.shared.agents.agent import Geocoder
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.geocoding import Geocoding, Lookup, nominatim_search
-from kibitz.shared.workers.turn_steps import run_step
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.workers.turn_steps import run_step
+from kibitz.shared.web.geocoding import Geocoding, Lookup, nominatim_search
 
 Result = TypeVar("Result")
 

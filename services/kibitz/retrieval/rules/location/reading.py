@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from kibitz.shared.language import fold
-from kibitz.shared.places import Gazetteer, Mention, tokens
+from kibitz.shared.language.places import Gazetteer, Mention, tokens
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language
 from kibitz.shared.quantities import Range, find_ranges
-from kibitz.shared.wordlists import any_of, fold_keeping_offsets, in_any_language
 
 _LONGEST_PLACE = 300
 _FILLER = frozenset(in_any_language(__package__, "filler"))

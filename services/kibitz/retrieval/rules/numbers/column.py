@@ -11,8 +11,8 @@ from pydantic import JsonValue
 
 from kibitz.retrieval.rules.numbers.wording import FREE, is_level, with_levels_as_numbers
 from kibitz.shared.extensions import Mask
-from kibitz.shared.fields import label
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.fields import label
+from kibitz.shared.language.text import fold, words
 from kibitz.shared.quantities import Range, amount, read_ranges, unit_named
 
 # Longer text is prose that happens to hold a number.

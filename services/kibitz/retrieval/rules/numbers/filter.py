@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.retrieval.rules.numbers.column import NumberColumn
 from kibitz.retrieval.rules.numbers.wording import FREE, is_negated, is_relative, point_on_scale, with_levels_as_numbers
+from kibitz.shared.agents.turns.commands import range_of
 from kibitz.shared.extensions import Catalog, Mask, Verdict
-from kibitz.shared.language import fold
+from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range, find_ranges, read_ranges
 from kibitz.shared.quantities.units import is_other_currency
-from kibitz.shared.turns.commands import range_of
 
 
 class RangeFilter:

@@ -3,8 +3,8 @@
 from kibitz.retrieval.rules.columns import column, field_names
 from kibitz.retrieval.rules.numbers.column import NumberColumn
 from kibitz.shared.extensions import Catalog
-from kibitz.shared.fields import label
-from kibitz.shared.language import words
+from kibitz.shared.language.fields import label
+from kibitz.shared.language.text import words
 
 
 class Measures:

@@ -6,8 +6,8 @@ from functools import reduce
 
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.retrieval.rules.numbers.wording import point_on_scale
+from kibitz.shared.agents.turns.commands import bounds_of, stated_range
 from kibitz.shared.quantities import Range, describe
-from kibitz.shared.turns.commands import bounds_of, stated_range
 
 
 def merged_bounds(old: Sequence[Constraint], new: Sequence[Constraint], language: str) -> Sequence[Constraint]:

@@ -2,8 +2,8 @@
 
 import re
 
-from kibitz.shared.language import LANGUAGES, fold
-from kibitz.shared.wordlists import any_of, in_any_language, meanings, wordlist
+from kibitz.shared.language.text import LANGUAGES, fold
+from kibitz.shared.language.wordlists import any_of, in_any_language, meanings, wordlist
 
 _LEVELS = meanings(__package__, "levels")
 _ENDS = {"low": 0.0, "high": 1.0, "1": 0.0, "2": 0.5, "3": 1.0, "4": 1.0}

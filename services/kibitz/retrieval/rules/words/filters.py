@@ -10,8 +10,8 @@ from kibitz.retrieval.rules.words.index import PhraseIndex
 from kibitz.retrieval.rules.words.phrases import Phrase, contains, head, phrase
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
-from kibitz.shared.fields import entries
-from kibitz.shared.language import fold, words
+from kibitz.shared.language.fields import entries
+from kibitz.shared.language.text import fold, words
 
 # In a smaller catalog, how often an entry occurs says nothing about it.
 _FEWEST_FOR_BROAD = 20

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
-from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
-from kibitz.shared.fields import truth
-from kibitz.shared.language import language
+from kibitz.shared.language.fields import truth
+from kibitz.shared.language.text import language
+from kibitz.shared.platform.stored import Stored
 
 
 class FlagFilter(Filter, Stored):

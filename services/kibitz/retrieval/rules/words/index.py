@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.rules.words.phrases import Phrase, contains, phrase
-from kibitz.shared.derived.stored import Stored
 from kibitz.shared.extensions import Mask
+from kibitz.shared.platform.stored import Stored
 
 _LONGEST_ENTRY_IN_A_VALUE = 6
 

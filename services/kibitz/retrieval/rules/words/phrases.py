@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
-from kibitz.shared.language import words
-from kibitz.shared.wordlists import in_any_language, wordlist
+from kibitz.shared.language.text import words
+from kibitz.shared.language.wordlists import in_any_language, wordlist
 
 Phrase = tuple[str, ...]
 

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from kibitz.shared.database import RowId
+from kibitz.shared.platform.database import RowId
 
 revision = "0008"
 down_revision = "0007"

@@ -9,8 +9,8 @@ from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.completions.request import CompletionRequest
 from kibitz.gateway.http.openai.wire import details, to_json
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.platform.errors import KibitzError
 
 
 class CompletionWire:

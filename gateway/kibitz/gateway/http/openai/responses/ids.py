@@ -8,7 +8,7 @@ import secrets
 from dataclasses import dataclass
 from typing import Self
 
-from kibitz.shared.errors import NotFoundError
+from kibitz.shared.platform.errors import NotFoundError
 
 _ID = re.compile(r"(?:resp|msg)_([\w-]{56})", re.ASCII)
 _TURN_BYTES, _NONCE_BYTES, _CHAT_BYTES, _SIGNATURE_BYTES = 16, 6, 8, 12

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kibitz.gateway.http.openai.transcript import check_count
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 _SYSTEM_ROLES = ("system", "developer")
 

@@ -8,7 +8,7 @@ from kibitz.gateway.http.openai.request import AgentRequest, ResponseFormat, Tok
 from kibitz.gateway.http.openai.responses.ids import ResponseId
 from kibitz.gateway.http.openai.responses.items import read_items
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.shared.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError
 
 # To ignore one of these would give something other than what was asked for.
 _UNSUPPORTED = {

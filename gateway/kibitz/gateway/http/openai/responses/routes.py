@@ -16,8 +16,8 @@ from kibitz.gateway.http.openai.responding import ending_of, failure_of
 from kibitz.gateway.http.openai.responses.ids import IdSigner, ResponseId, not_found
 from kibitz.gateway.http.openai.responses.request import ResponseRequest
 from kibitz.gateway.http.openai.responses.wire import ResponseWire
-from kibitz.shared.errors import InvalidInputError, NotFoundError
-from kibitz.shared.keys import key_in
+from kibitz.gateway.keys import key_in
+from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 
 async def _respond(question: Question[ResponseRequest], request: Request, context: Context) -> Response:

@@ -10,8 +10,8 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PEND
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.responses.ids import ResponseId
 from kibitz.gateway.http.openai.wire import details, to_json
-from kibitz.shared.errors import KibitzError
-from kibitz.shared.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.platform.errors import KibitzError
 
 Json = dict[str, Any]
 

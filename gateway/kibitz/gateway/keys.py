@@ -1,0 +1,131 @@
+"""Who may call. This one rule holds for every port that Kibitz listens on."""
+
+import hmac
+import ipaddress
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+
+from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
+from kibitz.shared.platform.settings import Settings
+
+# Headers by which a proxy, a tunnel or a CDN says whom it speaks for.
+_RELAYED = re.compile(
+    r"forward|(real|client|connecting|remote|originating)-?(ip|addr)|^(via|cdn-loop)$|^(cf|tailscale|x-envoy|x-original)-"
+)
+_PORT = re.compile(r":\d*$")
+
+
+class Trust(IntEnum):
+    PUBLIC = auto()
+    CLIENT = auto()
+    OWNER = auto()
+
+
+class Browsers(Enum):
+    """Which web pages may make a request."""
+
+    ANY = auto()
+    OWN_PAGES = auto()
+    WITH_A_KEY = auto()
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a route or a method asks of its caller. The default is the strictest."""
+
+    needs: Trust = Trust.OWNER
+    browsers: Browsers = Browsers.WITH_A_KEY
+
+
+OPEN = Access(Trust.PUBLIC, Browsers.ANY)
+"""For what holds nothing private."""
+
+
+def has_keys(settings: Settings) -> bool:
+    return bool(settings.api_keys or settings.admin_keys)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def listening_host(settings: Settings) -> str:
+    if not has_keys(settings) and not is_loopback(settings.host):
+        raise InvalidInputError(
+            f"With no keys, Kibitz listens only on loopback. Set KIBITZ_API_KEYS to use {settings.host}."
+        )
+    return settings.host
+
+
+def admit(settings: Settings, access: Access, headers: Mapping[str, str], *, is_relayed: bool = False) -> Trust:
+    """Raises, or says how far the caller is trusted. The headers' names are in lower case.
+
+    With no keys, whoever is on this machine is the owner, and nobody else gets in.
+    """
+    if access == OPEN:
+        return Trust.PUBLIC
+    # "none" is an address that a person typed.
+    if access.browsers is Browsers.OWN_PAGES and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+        raise ForbiddenError("Another site may not call this.")
+    if has_keys(settings):
+        trust = _trust_by_key(settings, headers.get("authorization", ""))
+        require(access.needs, trust)
+        return trust
+    if is_relayed or not _is_local(headers):
+        raise ForbiddenError(
+            "With no keys set, Kibitz answers only at localhost, and not through a proxy or to another site. "
+            "Set KIBITZ_API_KEYS and KIBITZ_ADMIN_KEYS."
+        )
+    if access.browsers is Browsers.WITH_A_KEY and not headers.keys().isdisjoint(("origin", "sec-fetch-site")):
+        raise ForbiddenError("With no keys set, a web page may not call this API. Set KIBITZ_API_KEYS.")
+    return Trust.OWNER
+
+
+def require(needed: Trust, trust: Trust) -> None:
+    if trust < needed:
+        raise _no_key() if trust is Trust.PUBLIC else ForbiddenError("This needs one of the keys in KIBITZ_ADMIN_KEYS.")
+
+
+def _is_local(headers: Mapping[str, str]) -> bool:
+    """Not a name pointed at loopback, another site's page, or a proxy. gRPC does not show its host."""
+    host = headers.get("host", "localhost").lower()
+    own = f"http://{host}/"
+    return (
+        is_loopback(_PORT.sub("", host).strip("[]"))
+        and all(f"{headers[name]}/".startswith(own) for name in ("origin", "referer") if name in headers)
+        and not any(map(_RELAYED.search, headers))
+    )
+
+
+def key_in(settings: Settings, authorization: str) -> str:
+    """The key of a request that was admitted with one. With no keys set, tokens are ignored."""
+    return authorization.partition(" ")[2].strip() if has_keys(settings) else ""
+
+
+def _trust_by_key(settings: Settings, authorization: str) -> Trust:
+    scheme, _, key = authorization.partition(" ")
+    if scheme.lower() != "bearer":  # Any other is meant for a proxy in front of us.
+        return Trust.PUBLIC
+    if _is_among(key.strip(), settings.admin_keys):
+        return Trust.OWNER
+    if _is_among(key.strip(), settings.api_keys):
+        return Trust.CLIENT
+    raise _no_key()
+
+
+def _no_key() -> UnauthenticatedError:
+    return UnauthenticatedError("Send a valid key as `Authorization: Bearer KEY`.")
+
+
+def _is_among(offered: str, keys: Iterable[str]) -> bool:
+    return any(hmac.compare_digest(offered.encode(), key.encode()) for key in keys)
+
+
+def check_key(settings: Settings, authorization: str, *, admin: bool) -> None:
+    if has_keys(settings):
+        require(Trust.OWNER if admin else Trust.CLIENT, _trust_by_key(settings, authorization))

@@ -1,0 +1,100 @@
+"""Puts agents in service."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.intent_rpc import IntentClient
+from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
+from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
+from kibitz.contracts.v1.state_pb2 import ActivateAgentRequest, AgentVersion, Blob
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.bundle import Bundle, digest
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.runtime import PATIENCE_SECONDS
+
+OnProgress = Callable[[AgentRef, Progress], None]
+Reconcile = Callable[[Agent], Awaitable[Bundle]]
+"""Given the version in service, the bundle to follow it. It may refuse."""
+
+
+class Publisher:
+    def __init__(self, runtime: Runtime, patience: float = PATIENCE_SECONDS) -> None:
+        self._agents = runtime.agents
+        self._state = runtime.client(StateClient, patience)
+        self._for_catalogs = runtime.client(RetrievalClient, patience), runtime.client(IntentClient, patience)
+        self._for_documents = runtime.client(KnowledgeClient, patience)
+
+    async def publish(self, bundle: Bundle, reconcile: Reconcile | None = None) -> AgentRef:
+        """Takes effect at once, so that turns wait for the index rather than get an outdated agent."""
+        return await self._put_bundle(bundle, reconcile, from_files=True, indexed=False)
+
+    async def replace(self, bundle: Bundle, reconcile: Reconcile | None = None, *, from_files: bool) -> AgentRef:
+        """The old version serves until the new one is indexed, and goes on serving if that fails."""
+        return await self._put_bundle(bundle, reconcile, from_files=from_files, indexed=True)
+
+    async def revise(self, agent: Agent, change: Callable[[Agent], Agent]) -> AgentRef:
+        """Like `replace`, for a change to whichever version of the agent is in service."""
+
+        async def successor(old: Agent | None) -> Agent:
+            return change(old or agent)
+
+        return await self._put(agent.name, successor, ActivateAgentRequest(), indexed=True)
+
+    async def prepare(self, ref: AgentRef, on_progress: OnProgress | None = None) -> None:
+        """Returns when the version is indexed."""
+        agent = await self._agents.get(ref)
+        preparations = [service.prepare for service in self._for_catalogs if agent.catalog]
+        if agent.knowledge and agent.knowledge.blobs:
+            preparations.append(self._for_documents.prepare)
+        for prepare in preparations:
+            async for progress in prepare(ref):
+                if on_progress:
+                    on_progress(ref, progress)
+
+    async def _put_bundle(
+        self, bundle: Bundle, reconcile: Reconcile | None, *, from_files: bool, indexed: bool
+    ) -> AgentRef:
+        packed = await asyncio.to_thread(bundle.packed)
+
+        async def successor(old: Agent | None) -> Agent:
+            new = await reconcile(old) if old and reconcile else bundle
+            agent, blobs = packed if new is bundle else await asyncio.to_thread(new.packed)
+            for blob in blobs:
+                await self._state.put_blob(Blob(content=blob))
+            return agent.with_learned(old.learned) if old else agent
+
+        files_version = digest(packed[0].model_dump_json().encode())
+        request = ActivateAgentRequest(from_files=from_files, files_version=files_version)
+        return await self._put(bundle.agent.name, successor, request, indexed=indexed)
+
+    async def _put(
+        self,
+        name: str,
+        successor: Callable[[Agent | None], Awaitable[Agent]],
+        request: ActivateAgentRequest,
+        *,
+        indexed: bool,
+    ) -> AgentRef:
+        """Starts again if another version came into service meanwhile, so that neither's change is lost."""
+        while True:
+            try:
+                old = await self._agents.current(name)
+            except NotFoundError:
+                old = AgentRef()
+            new = await self._store(await successor(await self._agents.get(old) if old.version else None))
+            if indexed:
+                await self.prepare(new)
+            request.ref.CopyFrom(new)
+            request.replaces = old.version
+            serving = await self._state.activate_agent(request)
+            if serving in (new, old):
+                return serving
+
+    async def _store(self, agent: Agent) -> AgentRef:
+        digests = [agent.catalog.items_blob, agent.catalog.reviews_blob] if agent.catalog else []
+        digests += agent.knowledge.blobs if agent.knowledge else []
+        version = AgentVersion(ref=AgentRef(name=agent.name), definition=agent.model_dump_json(), blob_digests=digests)
+        return await self._state.put_agent(version)

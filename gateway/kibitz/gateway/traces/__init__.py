@@ -1,0 +1,1 @@
+"""Stored spans, arranged for the terminal and the owner's pages."""

@@ -1,0 +1,180 @@
+"""Hands a message to `state`, and follows its turn to the end."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from google.protobuf.empty_pb2 import Empty
+from opentelemetry.context import Context
+from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode
+from opentelemetry.util.types import Attributes
+
+from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import retry_id_of, turn_id_of
+from kibitz.shared.platform.errors import DeadlineError, UnavailableError, UnwritableError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import ending, within
+
+_POLL_SECONDS = 2
+_GRACE_POLLS = 10
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    restarts: bool = False
+    """Everything before it is taken back, for a new attempt has begun."""
+
+
+class Draft:
+    """Makes pieces that may be lost or start again into ones that add up to the reply."""
+
+    def __init__(self) -> None:
+        self._attempt = 0
+        self._text = ""
+
+    def extend(self, piece: TurnUpdate.Draft) -> Piece | None:
+        if piece.attempt > self._attempt and piece.offset == 0:
+            restarts = bool(self._text)
+            self._attempt, self._text = piece.attempt, piece.text
+            return Piece(piece.text, restarts)
+        if piece.attempt != self._attempt or piece.offset != len(self._text):
+            return None
+        self._text += piece.text
+        return Piece(piece.text)
+
+    def complete(self, reply: str) -> Piece | None:
+        if not reply.startswith(self._text):
+            return Piece(reply, restarts=True)
+        rest = reply[len(self._text) :]
+        return Piece(rest) if rest else None
+
+
+class _Inbox:
+    """Updates that wait for their follower. Pieces that wait together become one, all but a reply's first."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[TurnUpdate] = deque()
+        self._woken = asyncio.Event()
+
+    def put(self, update: TurnUpdate) -> None:
+        last, new = self._waiting[-1].draft if self._waiting else None, update.draft
+        if last and last.offset and (last.attempt, last.offset + len(last.text)) == (new.attempt, new.offset):
+            last.text += new.text
+        else:
+            self._waiting.append(update)
+        self._woken.set()
+
+    async def take(self, seconds: float) -> TurnUpdate | None:
+        if not self._waiting:
+            self._woken.clear()
+            alarm = asyncio.get_running_loop().call_later(seconds, self._woken.set)
+            try:
+                await self._woken.wait()
+            finally:
+                alarm.cancel()
+        return self._waiting.popleft() if self._waiting else None
+
+
+class Turns:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._state = runtime.client(StateClient)
+
+    def follow(
+        self, request: SubmitRequest, parent: Context | None = None, whole: Callable[[], SubmitRequest] | None = None
+    ) -> AsyncGenerator[Turn | Piece, None]:
+        """Gives the turn once it is stored, then the pieces of its reply, then the turn once it has ended.
+
+        The turn goes on if the follower leaves. `whole` is sent if `state` cannot place an abridged history.
+        """
+
+        async def submit() -> Turn:
+            turn = await self._state.submit(request)
+            return await self._state.submit(whole()) if whole and not turn.id else turn
+
+        turn_id = turn_id_of(request)
+        attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
+        return self._follow(turn_id, submit, attributes, parent)
+
+    def follow_stored(self, turn_id: str) -> AsyncGenerator[Turn | Piece, None]:
+        """Like `follow`. A reply that has already begun comes whole, at its end."""
+        return self._follow(turn_id, lambda: self._state.get_turn(TurnRef(id=turn_id)))
+
+    def follow_retry(self, failed_id: str) -> AsyncGenerator[Turn | Piece, None]:
+        """Like `follow`, for a new turn that answers a failed turn's message."""
+        turn_id = retry_id_of(failed_id)
+        return self._follow(turn_id, lambda: self._state.retry(TurnRef(id=failed_id)), {names.TURN_ID: turn_id})
+
+    async def _follow(
+        self,
+        turn_id: str,
+        fetch: Callable[[], Awaitable[Turn]],
+        attributes: Attributes = None,
+        parent: Context | None = None,
+    ) -> AsyncGenerator[Turn | Piece, None]:
+        """With attributes, it opens the turn's trace."""
+        updates = _Inbox()
+        draft, tracer, began = Draft(), self._runtime.actor.tracer, time.monotonic()
+        is_timed = attributes is not None
+        with ending(
+            tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN
+        ) as span:
+            async with self._runtime.bus.listen(TurnUpdate, updates.put, turn_id):
+                with within(span):
+                    turn = await fetch()
+                yield turn
+                while turn.status == TURN_STATUS_PENDING:
+                    update = await self._next_update(turn_id, updates)
+                    if update.HasField("ended"):
+                        turn = update.ended
+                    elif piece := draft.extend(update.draft):
+                        if is_timed:
+                            is_timed = False
+                            self._note_first_text(span, turn, time.monotonic() - began)
+                        yield piece
+            if turn.status == TURN_STATUS_FAILED:
+                span.set_attribute(names.ERROR_TYPE, turn.outcome.failure.code)
+                span.set_status(StatusCode.ERROR)
+        if turn.status == TURN_STATUS_REPLIED and (piece := draft.complete(turn.outcome.text)):
+            yield piece
+        yield turn
+
+    async def take(self, request: SubmitRequest, parent: Context | None = None) -> Turn:
+        """The turn, once it has ended."""
+        async with aclosing(self.follow(request, parent)) as events:
+            return [event async for event in events if isinstance(event, Turn)][-1]
+
+    async def cancel(self, request: SubmitRequest) -> Turn:
+        return await self._state.cancel(TurnRef(id=turn_id_of(request)))
+
+    def _note_first_text(self, span: Span, turn: Turn, seconds: float) -> None:
+        span.set_attribute(names.TURN_FIRST_TEXT, seconds)
+        self._runtime.meters.note_first_text(turn.room.agent, seconds)
+
+    async def _next_update(self, turn_id: str, updates: _Inbox) -> TurnUpdate:
+        silence = self._runtime.settings.turn_timeout
+        for _ in range(int(silence / _POLL_SECONDS) + _GRACE_POLLS):
+            if update := await updates.take(_POLL_SECONDS):
+                return update
+            # Updates are best effort, and the database is the record.
+            try:
+                turn = await self._state.get_turn(TurnRef(id=turn_id))
+                if turn.status != TURN_STATUS_PENDING:
+                    return TurnUpdate(ended=turn)
+                # A turn that cannot be committed goes on only once there is room, which may take hours.
+                await self._runtime.client(OverviewClient, patience=0).check_storage(Empty())
+            except UnwritableError:
+                raise
+            except UnavailableError:
+                continue
+        raise DeadlineError(
+            f"The turn is stored, and has had no answer for {silence:.0f} s. Send the same id to wait on."
+        )

@@ -1,0 +1,51 @@
+"""Running code for a turn. A sandbox that is not there costs the run, not the turn."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.code_exec_pb2 import (
+    RUN_STATUS_FAILED,
+    RUN_STATUS_UNAVAILABLE,
+    RunRequest,
+    RunResult,
+    SandboxFile,
+)
+from kibitz.contracts.v1.code_exec_rpc import CodeExecClient
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError, UnavailableError
+
+_PATIENCE_SECONDS = 1
+
+
+class Sandbox:
+    """The sender's own sandbox in the turn's conversation. The conversation's uploads are files inside."""
+
+    def __init__(self, runtime: Runtime, context: TurnContext) -> None:
+        self._client = runtime.client(CodeExecClient, patience=_PATIENCE_SECONDS)
+        self._context = context
+
+    async def python(self, code: str, files: Sequence[SandboxFile] = ()) -> RunResult:
+        return await self._run(RunRequest(python=code, files=files))
+
+    async def shell(self, command: str, files: Sequence[SandboxFile] = ()) -> RunResult:
+        return await self._run(RunRequest(shell=command, files=files))
+
+    async def write(self, files: Sequence[SandboxFile]) -> RunResult:
+        return await self._run(RunRequest(files=files))
+
+    async def _run(self, request: RunRequest) -> RunResult:
+        request.user = self._context.message.user
+        request.conversation_id = self._context.conversation_id
+        request.lease.CopyFrom(self._context.lease)
+        request.uploads.extend(self._context.uploads)
+        try:
+            return await self._client.run(request)
+        except (InvalidInputError, TooLargeError) as error:
+            return RunResult(status=RUN_STATUS_FAILED, notices=[str(error)])
+        except UnavailableError as error:
+            return RunResult(status=RUN_STATUS_UNAVAILABLE, notices=[str(error)])
+
+
+def transcript(result: RunResult) -> str:
+    """The output, and under it each notice in brackets."""
+    return "\n".join(filter(None, [result.output.rstrip("\n"), *(f"[{notice}]" for notice in result.notices)]))

@@ -1,0 +1,1 @@
+"""The parts of a turn that several services must agree on."""

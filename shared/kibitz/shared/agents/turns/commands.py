@@ -1,0 +1,82 @@
+"""What commands mean to more than one service."""
+
+from collections.abc import Sequence
+
+from kibitz.contracts.v1 import command_pb2 as verbs
+from kibitz.contracts.v1 import common_pb2 as common
+from kibitz.contracts.v1.command_pb2 import Command, Reader, Verb
+from kibitz.contracts.v1.common_pb2 import Bounds, Constraint
+from kibitz.contracts.v1.turn_pb2 import Action
+from kibitz.shared.quantities import Range, parse_range
+
+MAX_VALUE_CHARACTERS = 500
+LOW, HIGH = "low", "high"
+"""The values of `sort`, `like` and `compare`."""
+SURVEY_FORMS = COUNT, VALUES, RANGE = "count", "values", "range"
+CONSTRAINING = frozenset({verbs.VERB_REQUIRE, verbs.VERB_PREFER, verbs.VERB_AVOID})
+
+_INTENTS = {
+    common.INTENT_PROVIDE_PREFERENCE: {*CONSTRAINING, verbs.VERB_DROP, verbs.VERB_SORT, verbs.VERB_LIKE},
+    common.INTENT_INQUIRE: {verbs.VERB_ASK, verbs.VERB_COMPARE, verbs.VERB_SURVEY},
+    common.INTENT_ACCEPT: {verbs.VERB_ACCEPT},
+    common.INTENT_REJECT: {verbs.VERB_REJECT},
+}
+
+
+def verb_name(verb: Verb) -> str:
+    return Verb.Name(verb).removeprefix("VERB_").lower()
+
+
+def reader_name(reader: Reader) -> str:
+    return Reader.Name(reader).removeprefix("READER_").lower()
+
+
+def intents_of(commands: Sequence[Command]) -> list[common.Intent]:
+    """A liking that a question only hints at is no stated preference."""
+    questions = {each.said for each in commands if each.verb == verbs.VERB_ASK}
+    stated = {each.verb for each in commands if not (each.verb == verbs.VERB_PREFER and each.said in questions)}
+    return [intent for intent, own in _INTENTS.items() if own & stated]
+
+
+def constraint_of(command: Command) -> Constraint:
+    """For `require`, `prefer` and `avoid`."""
+    return Constraint(
+        key=command.key,
+        value=command.value,
+        bounds=command.bounds if command.HasField("bounds") else None,
+        operator=common.OPERATOR_NOT if command.verb == verbs.VERB_AVOID else common.OPERATOR_IS,
+        strength=common.STRENGTH_SOFT if command.soft or command.verb == verbs.VERB_PREFER else common.STRENGTH_HARD,
+        lasting=command.lasting,
+    )
+
+
+def for_prompt(constraint: Constraint) -> str:
+    is_soft, is_unwanted = constraint.strength == common.STRENGTH_SOFT, constraint.operator == common.OPERATOR_NOT
+    return f"{constraint.key}: {'ideally ' * is_soft}{'not ' * is_unwanted}{constraint.value}"
+
+
+def bounds_of(amounts: Range) -> Bounds:
+    return Bounds(
+        low=amounts.low,
+        high=amounts.high,
+        unit=amounts.unit,
+        excludes_low=amounts.excludes_low,
+        excludes_high=amounts.excludes_high,
+    )
+
+
+def range_of(holder: Command | Constraint) -> Range | None:
+    if not holder.HasField("bounds"):
+        return None
+    bounds = holder.bounds
+    low, high = bounds.low if bounds.HasField("low") else None, bounds.high if bounds.HasField("high") else None
+    return Range(low, high, bounds.unit, bounds.excludes_low, bounds.excludes_high)
+
+
+def stated_range(constraint: Constraint, language: str = "en") -> Range | None:
+    """Also for a value that came as text."""
+    return range_of(constraint) or parse_range(constraint.value, language)
+
+
+def action_name(action: Action) -> str:
+    return Action.Name(action).removeprefix("ACTION_").lower()

@@ -1,0 +1,67 @@
+"""Finds the passages that a reply may rest on: in the person's own files, and in the agent's documents."""
+
+import asyncio
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
+from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
+from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.images import is_image
+from kibitz.shared.platform.errors import KibitzError
+
+_PASSAGES_PER_SEARCH = 4
+_NOT_SEARCHED = "Some documents could not be searched just now, so this reply may miss what they say."
+# Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
+_PATIENCE_SECONDS = 1
+
+
+class DocumentSearch:
+    """Gathers the passages of one reply, each once and numbered from 1."""
+
+    def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext) -> None:
+        self.passages: list[Citation] = []
+        self.notices: list[str] = []
+        self.personal_notices: list[str] = []
+        self._knowledge = runtime.client(KnowledgeClient, _PATIENCE_SECONDS)
+        self._agent = agent
+        self._context = context
+        self._uploads = [file for file in context.uploads if not is_image(file)]
+        self._attached = [file for file in self._uploads if file in context.options.attachments]
+
+    async def search(self, query: str, least_score: float = 0) -> list[int]:
+        """The numbers of the passages that bear on the query, with those of the person's own files first."""
+        scopes = [*([self._uploads] if self._uploads else []), *([[]] if self._agent.knowledge else [])]
+        found = await asyncio.gather(*(self._search(query, files) for files in scopes))
+        fitting = (passage for passages in found for passage in passages if passage.score >= least_score)
+        return list(dict.fromkeys(map(self._numbered, fitting)))
+
+    async def _search(self, query: str, files: Sequence[File]) -> Sequence[Citation]:
+        try:
+            found = await self._ask(query, files)
+            attached = {file.name for file in self._attached}
+            if files and attached and attached.isdisjoint(each.source for each in found):
+                # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
+                return [*await self._ask("", self._attached), *found]
+            return found
+        except KibitzError as error:
+            self.notices.append(f"The documents could not be searched. {error}")
+            self.personal_notices.append(_NOT_SEARCHED)
+            return []
+
+    async def _ask(self, query: str, files: Sequence[File]) -> Sequence[Citation]:
+        request = ConsultRequest(agent=self._context.agent, query=query, limit=_PASSAGES_PER_SEARCH, files=files)
+        found = await self._knowledge.consult(request)
+        # Said once, when the file arrives. Code may read what is not a document.
+        if "code" not in self._agent.switched_on:
+            self.personal_notices += [found.unread[file.id] for file in self._attached if file.id in found.unread]
+        return found.passages
+
+    def _numbered(self, passage: Citation) -> int:
+        for known in self.passages:
+            if (known.source, known.text) == (passage.source, passage.text):
+                return known.number
+        self.passages.append(passage)
+        passage.number = len(self.passages)
+        return passage.number

@@ -1,0 +1,1 @@
+"""Reads what an owner writes into an agent with its data."""

@@ -1,0 +1,1 @@
+"""Turns an owner's tables into items, reviews, constraints and filters."""

@@ -1,0 +1,109 @@
+"""Joins what the owner declared with what the tables hold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part, PriceChange
+from kibitz.shared.agents.bundle import Bundle, FileEnding, digest
+from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.authoring.catalog.columns import listing, named_column, read_catalog_table
+from kibitz.shared.authoring.catalog.items import Items, read_items
+from kibitz.shared.authoring.catalog.reviews import ItemFinder, in_order, own_reviews, read_reviews
+from kibitz.shared.authoring.catalog.rules import has_places, infer_constraints, infer_filters, with_implied_rules
+from kibitz.shared.formats.tables.table import Table, TableFile, heading_key
+from kibitz.shared.platform.errors import InvalidInputError
+
+
+@dataclass(frozen=True)
+class Catalog:
+    spec: CatalogSpec
+    items: Sequence[CatalogItem]
+    reviews: Sequence[Review]
+    warnings: list[str]
+    found: Layout
+    """The columns that were used, whether named or recognised."""
+    origins: dict[Part, Origin]
+    endings: dict[Part, FileEnding]
+    price_changes: tuple[PriceChange, ...]
+    """Until these are made, no sale that has dates is on."""
+
+    def added_to(self, bundle: Bundle) -> Bundle:
+        update = {"catalog": self.spec, "origins": self.origins, "price_changes": self.price_changes}
+        agent = bundle.agent.model_copy(update=update)
+        warnings = bundle.warnings + self.warnings
+        return replace(
+            bundle, agent=agent, items=self.items, reviews=self.reviews, warnings=warnings, endings=self.endings
+        )
+
+
+def build_catalog(
+    declared: CatalogSpec, language: str, items: Table | TableFile, reviews: Table | TableFile | None
+) -> Catalog:
+    """Constraints or filters that `declared` was not given at all are inferred."""
+    read = read_items(_as_table(items, declared.layout), declared, language)
+    table = read.table
+    constraints, filters = declared.constraints, declared.filters
+    if "constraints" not in declared.model_fields_set:
+        constraints = infer_constraints(table, read.roles, language, filters)
+    if "filters" not in declared.model_fields_set:
+        filters = infer_filters(table, read.roles, constraints)
+    spec = declared.model_copy(
+        update={
+            "roles": read.roles,
+            "constraints": constraints,
+            "filters": tuple(_on_real_column(rule, read) for rule in filters),
+            "unexplained_fields": tuple(table.find(name) or name for name in declared.unexplained_fields),
+        }
+    )
+    warnings = table.warnings + _doubts(declared.layout, read)
+    all_reviews = [review for held in read.reviews for review in own_reviews(table, *held)]
+    origins: dict[Part, Origin] = {"items": _origin(items, len(read.items))}
+    endings: dict[Part, FileEnding] = {"items": table.ending}
+    if reviews:
+        reviews_table = _as_table(reviews, declared.layout)
+        all_reviews += read_reviews(reviews_table, read.layout, ItemFinder(read.items, read.roles))
+        warnings += reviews_table.warnings
+        origins["reviews"], endings["reviews"] = _origin(reviews, len(all_reviews)), reviews_table.ending
+    ordered = in_order(all_reviews, read.items)
+    return Catalog(
+        with_implied_rules(spec),
+        read.items,
+        ordered,
+        warnings,
+        read.layout,
+        origins,
+        endings,
+        tuple(read.price_changes),
+    )
+
+
+def _origin(source: Table | TableFile, rows: int) -> Origin:
+    content = source.content if isinstance(source, TableFile) else ascii([row.cells for row in source.rows]).encode()
+    return Origin(digest=digest(content), rows=rows)
+
+
+def _as_table(source: Table | TableFile, layout: Layout) -> Table:
+    return source if isinstance(source, Table) else read_catalog_table(source, layout)
+
+
+def _on_real_column(rule: FilterSpec, read: Items) -> FilterSpec:
+    if rule.type == "location" and not (has_places(read.roles) or read.roles.city):
+        raise InvalidInputError(f"{read.table.name}: the location filter needs an address, a city or coordinates.")
+    if rule.type == "item" or not rule.field:
+        return rule
+    own = {heading_key(read.layout.name or ""): "name", "name": "name", "itemid": "item_id"}
+    field = read.table.find(rule.field) or own.get(heading_key(rule.field))
+    return rule.model_copy(update={"field": field or named_column(read.table, rule.field, "a filter")})
+
+
+def _doubts(declared: Layout, read: Items) -> list[str]:
+    doubts = []
+    confirmed = set(map(heading_key, declared.private))
+    if guessed := [name for name in read.layout.private if heading_key(name) not in confirmed]:
+        doubts.append(
+            f"{read.table.name}: left out as private, going by the heading or the values: {listing(guessed)}. "
+            "List a column under `private` to confirm that, or under `public` to show it."
+        )
+    if not any(item.in_stock for item in read.items):
+        doubts.append(f"{read.table.name}: no item is in stock, so nothing can be recommended.")
+    return doubts

@@ -1,0 +1,96 @@
+"""One cell, as the value that it spells: plain text for HTML, a real list or mapping for one written as text."""
+
+import ast
+import html
+import json
+import re
+import unicodedata
+import warnings
+from functools import lru_cache
+
+from pydantic import JsonValue
+
+from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.formats.tables.table import MAX_DEPTH
+
+_BLOCKS = "p|div|br|hr|li|ul|ol|h[1-6]|tr|table|tbody|thead|blockquote|section|article|dl|dt|dd|figure|pre"
+_INLINE = "a|b|i|u|s|em|strong|span|font|img|sup|sub|small|big|td|th|meta|link|iframe|center|code|html|body|o:p"
+_ATTRIBUTES = r"(?:\s[^<>=]*=[^<>]*|\s*/?)"
+_HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL)
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS}){_ATTRIBUTES}>", re.IGNORECASE)
+_KNOWN_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_INLINE}|script|style){_ATTRIBUTES}>", re.IGNORECASE)
+_ANY_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w{1,10};")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
+_BARE_ENTRY = re.compile(r"([^:,{}]+):([^,{}]*)")
+_LONGEST_LITERAL = 100_000
+
+
+def plain_text(text: str) -> str:
+    """Without markup or spare white space. Text such as `a < b` or `R&D` is not markup."""
+    if text.isascii() and text.isprintable() and "<" not in text and "&" not in text:
+        return " ".join(text.split())
+    if "<" in text and _KNOWN_TAG.search(text):
+        # WooCommerce writes a line break as a backslash and an n.
+        text = _CELL_END.sub(" ", _HIDDEN.sub("", text)).replace("\\n", "\n")
+        text = _ANY_TAG.sub("", _BLOCK_TAG.sub("\n", text))
+    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    lines = (" ".join(line.split()) for line in _CONTROL.sub("", text).splitlines())
+    return unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
+
+
+def truth(value: JsonValue) -> bool | None:
+    if isinstance(value, str):
+        word = value.strip().casefold()
+        return True if word in values("yes") else False if word in values("no") else None
+    return value if isinstance(value, bool) else None
+
+
+def cell_value(value: JsonValue, depth: int = 0) -> JsonValue:
+    """None if the value is unknown or empty."""
+    if depth > MAX_DEPTH:
+        return None
+    if isinstance(value, str):
+        if (structure := _structure(value.strip())) is None:
+            text = plain_text(value)
+            return None if not text or text.casefold() in values("unknown") else text
+        value = structure
+    if isinstance(value, list):
+        return [entry for raw in value if (entry := cell_value(raw, depth + 1)) is not None] or None
+    if isinstance(value, dict):
+        entries = ((plain_text(key), cell_value(raw, depth + 1)) for key, raw in value.items() if raw != "None")
+        return {key: entry for key, entry in entries if entry is not None} or None
+    return value
+
+
+def as_text(value: JsonValue) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {as_text(entry)}" for key, entry in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(as_text, value))
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _structure(text: str) -> JsonValue:
+    """Reads JSON, Python's own notation, and `{garage: False, lot: True}`."""
+    if text[:1] + text[-1:] not in ("[]", "{}") or len(text) > _LONGEST_LITERAL:
+        return None
+    # Read from JSON each time, so that no two cells share a list.
+    parsed: JsonValue = json.loads(_as_json(text))
+    return parsed
+
+
+@lru_cache(maxsize=1024)
+def _as_json(text: str) -> str:
+    for read in (json.loads, ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):  # About backslashes in the owner's text.
+                return json.dumps(read(text), allow_nan=False)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    entries = [_BARE_ENTRY.fullmatch(entry) for entry in text[1:-1].split(",")]
+    if text[0] == "{" and all(entries):
+        pairs = ((entry[1].strip("'\" "), entry[2].strip("'\" ")) for entry in entries if entry)
+        return json.dumps({key: word if truth(word) is None else truth(word) for key, word in pairs})
+    return "null"

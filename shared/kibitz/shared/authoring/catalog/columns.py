@@ -1,0 +1,99 @@
+"""Which column is which: as the owner says, or else by its heading and its values."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.agent import Layout, Roles
+from kibitz.shared.authoring.catalog.numbers import CURRENCY, has_amount, is_number, to_number
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean, headings, is_known_heading
+from kibitz.shared.formats.tables.read import read_table
+from kibitz.shared.formats.tables.table import Table, TableFile, heading_key, heading_words
+from kibitz.shared.platform.errors import InvalidInputError
+
+_UNIT = re.compile(rf"\([^()]*\)|\[[^\[\]]*\]|{CURRENCY.pattern}", re.IGNORECASE)
+_WEB_ADDRESS = re.compile(r"https?://|www\.", re.IGNORECASE)
+
+
+def read_catalog_table(file: TableFile, layout: Layout) -> Table:
+    named = {heading_key(name) for name in (layout.id, layout.name, layout.review_item, layout.review_text) if name}
+    return read_table(file, lambda text: is_known_heading(without_unit(text[:100])) or heading_key(text[:100]) in named)
+
+
+def without_unit(heading: str) -> str:
+    """`Price` for `Price (EUR)` and `price_usd`."""
+    return _UNIT.sub("", heading)
+
+
+@lru_cache(maxsize=4096)
+def means(column: str, meaning: str) -> bool:
+    return heading_key(without_unit(column)) in headings(meaning)
+
+
+def columns_meaning(table: Table, meaning: str) -> list[str]:
+    """The likeliest first."""
+    found = [column for column in table.columns if means(column, meaning)]
+    return sorted(found, key=lambda column: headings(meaning).index(heading_key(without_unit(column))))
+
+
+def filled_column(table: Table, meaning: str) -> str | None:
+    return next((column for column in columns_meaning(table, meaning) if table.values(column)), None)
+
+
+def with_word(table: Table, meaning: str) -> list[str]:
+    """Columns such as `hotel_name` or `Nombre del vino`, of which one word has the meaning."""
+    return [column for column in table.columns if set(heading_words(column)) & set(headings(meaning))]
+
+
+def named_column(table: Table, name: str, named_by: str) -> str:
+    if found := table.find(name):
+        return found
+    hint = did_you_mean(name, table.columns) or f" It has {listing(table.columns)}."
+    raise InvalidInputError(f"{table.name}: there is no column “{name}”, which {named_by} names.{hint}")
+
+
+def listing(names: Iterable[str], limit: int = 20) -> str:
+    shown = [name[:40] for name in names]
+    return ", ".join(shown[:limit]) + (f" and {len(shown) - limit} more" if len(shown) > limit else "")
+
+
+def find_roles(table: Table, declared: Roles) -> Roles:
+    """A role that is declared as empty text has no column."""
+    found = {
+        role: named_column(table, name, f"`columns.{role}`") if name else None
+        for role, name in declared.model_dump(exclude_none=True).items()
+    }
+    for role in Roles.model_fields:
+        if role not in found:
+            free = (column for column in columns_meaning(table, role) if column not in found.values())
+            found[role] = next((column for column in free if _mostly(table.values(column), role)), None)
+    if not (found["latitude"] and found["longitude"]):  # Alone, `longitud` is a length.
+        found["latitude"] = found["longitude"] = None
+    return Roles(**found)
+
+
+def _mostly(cells: list[JsonValue], role: str) -> bool:
+    fits = _FITS.get(role, lambda _: True)
+    return bool(cells) and sum(map(fits, cells)) * 2 >= len(cells)
+
+
+def _is_web_address(value: JsonValue) -> bool:
+    return bool(_WEB_ADDRESS.search(str(value)))
+
+
+def _is_degrees(value: JsonValue) -> bool:
+    return is_number(value) and abs(to_number(value, ".")) <= 180
+
+
+_FITS: dict[str, Callable[[JsonValue], bool]] = {
+    "description": lambda value: isinstance(value, str | list),
+    "link": _is_web_address,
+    "image": _is_web_address,
+    "price": has_amount,
+    "rating": has_amount,
+    "address": lambda value: isinstance(value, str),
+    "latitude": _is_degrees,
+    "longitude": _is_degrees,
+}

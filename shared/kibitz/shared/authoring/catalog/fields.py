@@ -1,0 +1,173 @@
+"""Gives each column one type, judged from all its cells, so that a CSV file reads like the same data in JSON."""
+
+import re
+from collections.abc import Callable
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.agent import Layout, Roles
+from kibitz.shared.authoring.catalog import numbers
+from kibitz.shared.authoring.catalog.cells import as_text, truth
+from kibitz.shared.authoring.catalog.columns import filled_column, means
+from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.formats.tables.table import Row, Table, heading_words
+
+_LIST_SEPARATOR = re.compile(r"\s*(?:[|;]|(?<!\\),(?!\d)|(?<![\\\d]),|\s>\s)\s*")
+_WEB_ADDRESS = re.compile(r"(?:https?://|www\.)(?:(?!,\s*https?://|,\s|\|).)+", re.IGNORECASE)
+_CODE = re.compile(r"0\d+|\+\d.*|\d{12,}")
+_OUT_OF = re.compile(r"[/ ].*")
+
+
+def type_fields(table: Table, roles: Roles, layout: Layout, language: str) -> None:
+    """Rewrites the cells in place."""
+    role_of = {column: role for role, column in roles.model_dump().items() if column}
+    amounts = [column for column, role in role_of.items() if role in ("price", "rating", "latitude", "longitude")]
+    for column in table.columns:
+        if column in amounts or all(numbers.is_number(numbers.narrowed(cell)) for cell in table.values(column)):
+            _convert(table, column, numbers.narrowed)
+    file_mark = numbers.decimal_mark(cell for column in amounts for cell in table.values(column))
+
+    def mark_of(column: str) -> str:
+        mark = layout.decimal or numbers.decimal_mark(table.values(column)) or file_mark
+        return mark or _assumed_mark(table, column, role_of.get(column), language)
+
+    for column in table.columns:
+        role = role_of.get(column)
+        if role == "price":
+            _type_prices(table, column, mark_of(column), layout.currency)
+        elif role in ("rating", "latitude", "longitude"):
+            _type_measures(table, column, role)
+        elif role:
+            _convert(table, column, _BY_ROLE.get(role, _text_or_structure))
+        else:
+            _type_other(table, column, mark_of)
+
+
+def _type_other(table: Table, column: str, mark_of: Callable[[str], str]) -> None:
+    cells = table.values(column)
+    known = [cell for cell in cells if cell != "None"]
+    if known and all(truth(cell) is not None for cell in known):
+        _convert(table, column, truth)
+    elif means(column, "code") or means(column, "id") or any(_CODE.fullmatch(str(cell)) for cell in known):
+        _convert(table, column, _text_or_structure)
+    elif known and all(map(numbers.is_number, known)) and not means(column, "several"):
+        mark = mark_of(column)
+        _convert(table, column, lambda cell: None if cell == "None" else numbers.to_number(cell, mark))
+        _warn_of_day_counts(table, column)
+    elif _holds_lists(column, cells):
+        _convert(table, column, lambda cell: _parts(cell) if isinstance(cell, str) else _text_or_structure(cell))
+    else:
+        _convert(table, column, _text_or_structure)
+
+
+def _warn_of_day_counts(table: Table, column: str) -> None:
+    """They are not converted, because spreadsheets count from either 1900 or 1904."""
+    cells = table.values(column)
+    if values("date_word").intersection(heading_words(column)) and all(_is_day_count(cell) for cell in cells):
+        first = next(row for row in table.rows if column in row.cells)
+        table.warnings.append(
+            f"{table.where(first)}: “{first.text(column)}” under “{column}” was read as a number. "
+            "If it is a date, format the column as dates in the spreadsheet and save it again."
+        )
+
+
+def _is_day_count(cell: JsonValue) -> bool:
+    """As a spreadsheet stores a date from 1927 to 2119."""
+    return isinstance(cell, int | float) and 10_000 <= cell < 80_000
+
+
+def _convert(table: Table, column: str, convert: Callable[[JsonValue], JsonValue]) -> None:
+    for row in table.rows:
+        if column in row.cells:
+            row.cells[column] = convert(row.cells[column])
+            if row.cells[column] in (None, []):
+                del row.cells[column]
+
+
+def _assumed_mark(table: Table, column: str, role: str | None, language: str) -> str:
+    """No cell shows the decimal mark. A price has no three decimals; other numbers follow the language."""
+    for row in table.rows:
+        if amount := numbers.ambiguous_amount(row.cells.get(column)):
+            usual = "." if language == "en" else ","
+            mark = numbers.other_mark(amount[-4]) if role == "price" else usual
+            if (mark, language) != (".", "en"):
+                table.warnings.append(
+                    f"{table.where(row)}: “{amount}” under “{column}” was read as {numbers.to_number(amount, mark)}. "
+                    f'If that is wrong, set `decimal: "{numbers.other_mark(mark)}"`.'
+                )
+            return mark
+    return "."
+
+
+def _type_prices(table: Table, column: str, mark: str, currency: str) -> None:
+    in_heading = numbers.CURRENCY.search(column)
+    currency_column = filled_column(table, "currency")
+    unread: list[Row] = []
+    for row in table.rows:
+        if (cell := row.cells.get(column)) is None:
+            continue
+        if str(cell).casefold() in values("free"):
+            cell = 0
+        if not numbers.has_amount(cell):
+            unread.append(row)
+        unit = row.text(currency_column) or (in_heading[0] if in_heading else currency)
+        row.cells[column] = numbers.to_price(cell, mark, unit)
+    if unread:
+        table.warnings.append(
+            f"{table.where(unread[0])}: the price “{unread[0].text(column)[:40]}” has no amount, "
+            f"so it counts as unknown ({len(unread)} in all)."
+        )
+
+
+def measure(cell: JsonValue) -> int | float | None:
+    """A rating or a coordinate, which never reaches a thousand: `4,5`, `4.5/5`, `4 stars`."""
+    if isinstance(cell, str):
+        cell = _OUT_OF.sub("", cell).replace(",", ".")
+    return numbers.to_number(cell, ".") if numbers.is_number(cell) else None
+
+
+def _type_measures(table: Table, column: str, role: str) -> None:
+    if unread := [row for row in table.rows if column in row.cells and measure(row.cells[column]) is None]:
+        table.warnings.append(
+            f"{table.where(unread[0])}: the {role} “{unread[0].text(column)[:40]}” is not a number, "
+            f"so it counts as unknown ({len(unread)} in all)."
+        )
+    _convert(table, column, measure)
+
+
+def _holds_lists(column: str, cells: list[JsonValue]) -> bool:
+    """Whether text such as `wifi, pool` lists values: its heading says so, or the same short parts keep coming."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    lists = [_parts(text) for text in texts]
+    divided = sum(len(parts) > 1 for parts in lists)
+    if not divided or means(column, "several"):
+        return divided > 0
+    parts = [str(part).casefold() for parts in lists for part in parts]
+    short = all(len(part.split()) <= 4 for part in parts)
+    return short and divided * 4 >= len(texts) and len(set(parts)) * 2 <= len(parts) and len(set(texts)) > 2
+
+
+def _parts(text: str) -> list[JsonValue]:
+    return list(dict.fromkeys(part.replace("\\,", ",") for part in _LIST_SEPARATOR.split(text) if part))
+
+
+def _text_or_structure(cell: JsonValue) -> JsonValue:
+    if isinstance(cell, list):
+        return [as_text(entry) for entry in cell]
+    return cell if isinstance(cell, dict | bool) else as_text(cell)
+
+
+def _first_web_address(cell: JsonValue) -> JsonValue:
+    """Only http and https, because a page makes a link of it."""
+    found = _WEB_ADDRESS.search(as_text(cell))
+    if found is None:
+        return None
+    address = found[0].replace(" ", "%20")
+    return address if address.lower().startswith("http") else f"https://{address}"
+
+
+_BY_ROLE: dict[str, Callable[[JsonValue], JsonValue]] = {
+    "description": lambda cell: "\n".join(map(as_text, cell)) if isinstance(cell, list) else as_text(cell),
+    "link": _first_web_address,
+    "image": _first_web_address,
+}

@@ -1,0 +1,213 @@
+"""Turns a table into a catalog's items."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.agent import CatalogSpec, Layout, PriceChange, Roles
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.authoring.catalog.cells import as_text, cell_value, plain_text
+from kibitz.shared.authoring.catalog.columns import (
+    columns_meaning,
+    filled_column,
+    find_roles,
+    listing,
+    named_column,
+    with_word,
+)
+from kibitz.shared.authoring.catalog.fields import type_fields
+from kibitz.shared.authoring.catalog.privacy import check_all_dropped, drop_hidden, drop_private
+from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, unread_stock
+from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.authoring.importers.shop_exports import fold_shop_export
+from kibitz.shared.formats.tables.table import Row, Table, heading_key
+from kibitz.shared.language.text import words
+from kibitz.shared.platform.errors import InvalidInputError
+
+_COORDINATES = re.compile(r"(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)")
+
+
+@dataclass(frozen=True)
+class Items:
+    items: list[CatalogItem]
+    table: Table
+    """What is left for fields: typed, and without ids, names or private columns."""
+    roles: Roles
+    layout: Layout
+    """With the columns that were recognised."""
+    reviews: list[tuple[Row, str, list[JsonValue]]]
+    """The reviews that items hold themselves, with each item's row and id."""
+    price_changes: list[PriceChange]
+
+
+def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
+    if not table.rows:
+        raise InvalidInputError(f"{table.name}: it has no items.")
+    layout = spec.layout
+    table, unshown = drop_hidden(_without_total(table), spec)
+    table, private = drop_private(_cleaned(table, layout), spec)
+    folded, later_prices = fold_shop_export(table, layout)
+    if folded is not table:
+        table, attributes = drop_private(folded, spec)
+        private += attributes
+    check_all_dropped(table, layout.private, private)
+    name_column = _name_column(table, layout)
+    id_column = _id_column(table, layout, name_column)
+    table = _with_coordinates(_without_repeats(table))
+    roles = find_roles(table, layout.roles)
+    names = [_name(table, row, name_column) for row in table.rows]
+    ids = _ids(table, id_column, names)
+    stock = stock_columns(table, layout.stock)
+    table.warnings.extend(unread_stock(table, stock))
+    offered = [is_offered(row, stock) for row in table.rows]
+    reviews = _take_reviews(table, ids)
+    table = table.with_rows(table.rows, without={id_column or "", name_column} - set(roles.model_dump().values()))
+    # As rows of the same table, later prices get its currency and its decimal mark.
+    later = [
+        (day, item_id, Row(row.number, row.cells | {roles.price: price}))
+        for item_id, row in zip(ids, table.rows, strict=True)
+        for day, price in later_prices.get(row.number, {}).items()
+        if roles.price
+    ]
+    type_fields(table.with_rows([*table.rows, *(row for *_, row in later)]), roles, layout, language)
+    changes = [
+        PriceChange(day=day, item_id=item_id, price=row.cells.get(roles.price or "")) for day, item_id, row in later
+    ]
+    table = table.with_rows(table.rows, without=unshown)
+    items = [CatalogItem(*item) for item in zip(ids, names, (row.cells for row in table.rows), offered, strict=True)]
+    found = {
+        "id": id_column or layout.id,
+        "name": name_column,
+        "stock": next(iter(stock), None),
+        "private": tuple(private),
+    }
+    return Items(
+        items, table, roles, layout.model_copy(update=found), reviews, sorted(changes, key=lambda each: each.day)
+    )
+
+
+def _without_total(table: Table) -> Table:
+    last = table.rows[-1]
+    label, *rest = map(str, last.cells.values())
+    if len(table.rows) > 1 and heading_key(label) in values("total") and not any(map(str.isalpha, "".join(rest))):
+        table.warnings.append(f"{table.where(last)}: this looks like a total, so it is not an item.")
+        return table.with_rows(table.rows[:-1])
+    return table
+
+
+def _cleaned(table: Table, layout: Layout) -> Table:
+    """With real values in its cells, and the entries of `optional` as columns."""
+    optional = table.find("optional")
+    # An item may well be called "N/A" or "[1]".
+    literal = {table.find(layout.id or ""), table.find(layout.name or "")}
+    literal |= {filled_column(table, "id"), filled_column(table, "name")}
+    rows = []
+    for row in table.rows:
+        cells = {key: cell if key in literal else cell_value(cell) for key, cell in row.cells.items()}
+        if isinstance(extra := cells.get(optional or ""), dict):
+            del cells[optional or ""]
+            cells |= {key: value for key, value in extra.items() if cells.get(key) is None}
+        rows.append(Row(row.number, {key: cell for key, cell in cells.items() if cell is not None}))
+    table = table.with_rows(rows)
+    return table.with_rows(rows, without=[optional]) if optional and not table.values(optional) else table
+
+
+def _name_column(table: Table, layout: Layout) -> str:
+    if layout.name:
+        return named_column(table, layout.name, "`columns.name`")
+    candidates = [column for column in with_word(table, "name_word") if _is_distinct_text(table, column)]
+    if found := filled_column(table, "name") or next(iter(candidates), None) or _first_distinct_text(table):
+        return found
+    if empty := columns_meaning(table, "name"):
+        raise InvalidInputError(
+            f"{table.name}: the items have no names, for “{empty[0]}” is empty in every {table.unit}."
+        )
+    raise InvalidInputError(
+        f"{table.name}: no column holds the items' names. Head one “name”, or set `columns.name`. "
+        f"It has {listing(table.columns)}." + f" The sheet hides {listing(table.hidden)}." * bool(table.hidden)
+    )
+
+
+def _first_distinct_text(table: Table) -> str | None:
+    """A column headed by what the items are, such as `Wine`. With no known heading, the header itself is missing."""
+    meanings = ("id", "price", "description", "kind", "facet", "sku", "address", "rating")
+    known = {column for meaning in meanings for column in columns_meaning(table, meaning)}
+    for column in table.columns if known else ():
+        if column not in known | set(with_word(table, "id_word")) and _is_distinct_text(table, column):
+            table.warnings.append(f"{table.name}: “{column}” was taken for the items' names. Set `columns.name`.")
+            return column
+    return None
+
+
+def _is_distinct_text(table: Table, column: str) -> bool:
+    texts = {cell for cell in table.values(column) if isinstance(cell, str) and any(map(str.isalpha, cell))}
+    return len(texts) * 3 >= len(table.rows) * 2
+
+
+def _id_column(table: Table, layout: Layout, name_column: str) -> str | None:
+    if layout.id is not None:
+        return named_column(table, layout.id, "`columns.id`") if layout.id else None
+    if found := filled_column(table, "id"):
+        return found
+    for column in (*columns_meaning(table, "slug"), *columns_meaning(table, "sku"), *with_word(table, "id_word")):
+        cells = table.values(column)
+        distinct = {str(cell) for cell in cells if not isinstance(cell, list)}
+        if column != name_column and len(distinct) == len(table.rows):
+            return column
+    return None
+
+
+def _name(table: Table, row: Row, column: str) -> str:
+    if name := " ".join(plain_text(as_text(row.cells.get(column, ""))).split()):
+        return name
+    raise table.error(row, f"the item has no name under “{column}”.")
+
+
+def _without_repeats(table: Table) -> Table:
+    first: dict[str, Row] = {}
+    if repeats := [row for row in table.rows if first.setdefault(repr(row.cells), row) is not row]:
+        table.warnings.append(
+            f"{table.where(repeats[0])}: it repeats an earlier {table.unit}, and counts once ({len(repeats)} in all)."
+        )
+    return table.with_rows(list(first.values()))
+
+
+def _ids(table: Table, column: str | None, names: list[str]) -> list[str]:
+    """An item with no id gets one from its name, which does not change when rows are added or moved."""
+    given: dict[str, Row] = {}
+    for row in table.rows:
+        if (item_id := row.text(column)) and given.setdefault(item_id, row) is not row:
+            raise table.error(row, f"the id “{item_id}” is already used by {table.unit} {given[item_id].number}.")
+    ids, taken, uses = [], set(given), Counter[str]()
+    for row, name in zip(table.rows, names, strict=True):
+        if not (item_id := row.text(column)):
+            item_id = slug = "-".join(words(name)) or "item"
+            while item_id in taken:
+                uses[slug] += 1
+                item_id = f"{slug}-{uses[slug] + 1}"
+            taken.add(item_id)
+        ids.append(item_id)
+    return ids
+
+
+def _with_coordinates(table: Table) -> Table:
+    """Divides a column that holds both latitude and longitude."""
+    for column in () if filled_column(table, "latitude") else columns_meaning(table, "coordinates"):
+        pairs = [(row, _COORDINATES.fullmatch(as_text(row.cells[column]))) for row in table.rows if column in row.cells]
+        if pairs and all(pair for _, pair in pairs):
+            for row, pair in pairs:
+                row.cells.update(zip(("latitude", "longitude"), pair.groups() if pair else (), strict=True))
+            return table.with_rows(table.rows, without=[column])
+    return table
+
+
+def _take_reviews(table: Table, ids: list[str]) -> list[tuple[Row, str, list[JsonValue]]]:
+    column = filled_column(table, "reviews") or ""
+    taken = []
+    for row, item_id in zip(table.rows, ids, strict=True):
+        if isinstance(reviews := row.cells.get(column), list):
+            taken.append((row, item_id, reviews))
+            del row.cells[column]
+    return taken

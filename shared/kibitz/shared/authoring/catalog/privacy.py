@@ -1,0 +1,121 @@
+"""Drops private and hidden columns, before anything else can read them."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.authoring.catalog.cells import truth
+from kibitz.shared.authoring.catalog.columns import listing, means
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean, match, values
+from kibitz.shared.formats.tables.table import Row, Table, heading_key, heading_words
+from kibitz.shared.platform.errors import InvalidInputError
+
+_EMAIL = re.compile(r"[\w.+-]@(?:[\w-]{1,63}\.)+[^\W\d_]{2,}\b")
+_LONGEST_EMAIL_CELL = 200
+# Without these, a sold-out item would be offered, or a row tied to the wrong item.
+_WORKINGS = (
+    "id", "currency", "stock", "listed", "withdrawn", "shop_handle", "shop_parent", "shop_tracker", "shop_policy",
+    "shop_visibility",
+)  # fmt: skip
+
+
+def shown_keys(spec: CatalogSpec) -> set[str]:
+    """Of the columns that the owner has put to use, or made public."""
+    layout = spec.layout
+    used = [*layout.roles.model_dump().values(), layout.id, layout.name, *(rule.field for rule in spec.filters)]
+    return {heading_key(name) for name in (*used, *layout.public) if name}
+
+
+def drop_hidden(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
+    """The table without its hidden columns, but for some that it names: read those, and then drop them."""
+    asked_for = shown_keys(spec) | set(map(heading_key, spec.layout.private))
+    hidden = [column for column in table.hidden if heading_key(column) not in asked_for]
+    if not hidden:
+        return table, []
+    table.warnings.append(
+        f"{table.name}: left out as hidden in the sheet: {listing(hidden)}. "
+        "List a column under `private` to confirm that, or under `public` to show it."
+    )
+    stock = table.find(spec.layout.stock or "")
+    needed = [column for column in hidden if column == stock or any(means(column, each) for each in _WORKINGS)]
+    return table.with_rows(table.rows, without=set(hidden) - set(needed)), needed
+
+
+def drop_private(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
+    """The table without its private columns and nested keys, and the names of those."""
+    layout = spec.layout
+    names = dict.fromkeys([*table.columns, *(key for row in table.rows for key in _keys(row.cells.values()))])
+    declared = {heading_key(name): name for name in layout.private}
+    shown = shown_keys(spec)
+    if both := [name for key, name in declared.items() if key in shown]:
+        raise InvalidInputError(
+            f"{table.name}: “{both[0]}” is private, so it cannot also be under `columns`, `filters` or `public`."
+        )
+    private = [
+        name
+        for name in names
+        if heading_key(name) in declared
+        or (heading_key(name) not in shown and ((layout.hide_costs and _is_cost(name)) or _is_personal(name, table)))
+    ]
+    if not private:
+        return table, []
+    gone = set(private)
+    rows = [Row(row.number, _mapping_without(row.cells, gone)) for row in table.rows]
+    return table.with_rows(rows, without=gone), private
+
+
+def check_all_dropped(table: Table, declared: Iterable[str], dropped: Iterable[str]) -> None:
+    """A private column that is not there has probably been misspelt or renamed, and would be shown."""
+    keys = set(map(heading_key, dropped))
+    for name in declared:
+        if heading_key(name) not in keys:
+            hint = did_you_mean(name, [*table.columns, *dropped])
+            raise InvalidInputError(f"{table.name}: there is no column “{name}”, which `private` names.{hint}")
+
+
+def _is_cost(name: str) -> bool:
+    return bool(match("private", name)) and not match("not_private", name)
+
+
+def _is_personal(name: str, table: Table) -> bool:
+    """About a person, or a secret. A business's own e-mail address and phone number are there to be told."""
+    words = set(heading_words(name))
+
+    def has(meaning: str) -> bool:
+        return not words.isdisjoint(values(meaning))
+
+    cells = table.values(name)
+    if match("personal", name) or (has("person_word") and has("identity_word") and not has("helpdesk_word")):
+        # Yes or no names a feature, and gives nobody away. A nested key has no cells to go by.
+        return not cells or any(truth(cell) is None for cell in cells)
+    if has("contact_word") or has("helpdesk_word") or means(name, "image"):
+        return False
+    return sum(map(_is_email, cells)) * 2 > len(cells)
+
+
+def _is_email(cell: JsonValue) -> bool:
+    """An address, alone or with a name, and not a sentence or a link that has one."""
+    if not isinstance(cell, str) or "@" not in cell or len(cell) > _LONGEST_EMAIL_CELL:
+        return False
+    return "://" not in cell and len(cell.split()) < 5 and bool(_EMAIL.search(cell))
+
+
+def _keys(cells: Iterable[JsonValue]) -> Iterator[str]:
+    for cell in cells:
+        if isinstance(cell, dict):
+            yield from cell
+            yield from _keys(cell.values())
+        elif isinstance(cell, list):
+            yield from _keys(cell)
+
+
+def _mapping_without(mapping: dict[str, JsonValue], gone: set[str]) -> dict[str, JsonValue]:
+    return {key: _without(value, gone) for key, value in mapping.items() if key not in gone}
+
+
+def _without(value: JsonValue, gone: set[str]) -> JsonValue:
+    if isinstance(value, list):
+        return [_without(entry, gone) for entry in value]
+    return _mapping_without(value, gone) if isinstance(value, dict) else value

@@ -1,0 +1,57 @@
+"""Looks words up in every language at once, because a Spanish shop's export may have English headings."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from pydantic import BaseModel
+from rapidfuzz import fuzz, process
+
+from kibitz.shared.formats.tables.table import heading_key, heading_words
+from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.language.wordlists import wordlist
+
+
+class Vocabulary(BaseModel):
+    headings: dict[str, list[str]]
+    patterns: dict[str, str]
+    values: dict[str, list[str]]
+    phrases: dict[str, str]
+
+
+@cache
+def vocabulary(language: str) -> Vocabulary:
+    return Vocabulary.model_validate(wordlist("kibitz.shared.authoring.catalog.vocabulary", language))
+
+
+@cache
+def headings(meaning: str) -> tuple[str, ...]:
+    """Heading keys, the likeliest first."""
+    return tuple(heading_key(word) for code in LANGUAGES for word in vocabulary(code).headings.get(meaning, ()))
+
+
+@cache
+def known_headings(language: str) -> frozenset[str]:
+    return frozenset(heading_key(word) for listed in vocabulary(language).headings.values() for word in listed)
+
+
+def is_known_heading(text: str) -> bool:
+    return len(text) < 80 and any(heading_key(text) in known_headings(code) for code in LANGUAGES)
+
+
+@cache
+def values(meaning: str) -> frozenset[str]:
+    """In lower case, and also as heading keys unless that would lose their punctuation."""
+    listed = [word for code in LANGUAGES for word in vocabulary(code).values[meaning]]
+    return frozenset(listed) | {heading_key(word) for word in listed if word.replace(" ", "").isalpha()}
+
+
+def match(pattern: str, heading: str) -> re.Match[str] | None:
+    text = " ".join(heading_words(heading))
+    return next(filter(None, (re.fullmatch(vocabulary(code).patterns[pattern], text) for code in LANGUAGES)), None)
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to a message, or nothing."""
+    closest = process.extractOne(word, list(choices), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=65)
+    return f" Did you mean “{closest[0]}”?" if closest else ""

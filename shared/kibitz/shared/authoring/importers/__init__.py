@@ -1,0 +1,1 @@
+"""Other systems' formats, read as a manifest or a catalog."""

@@ -1,0 +1,1 @@
+"""Domain folders in the layout of llm-convrec."""

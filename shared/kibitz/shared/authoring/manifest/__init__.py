@@ -1,0 +1,1 @@
+"""Reads and checks a manifest, and the files that it names."""

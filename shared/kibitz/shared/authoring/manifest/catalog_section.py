@@ -1,0 +1,99 @@
+"""Reads a manifest's `catalog` section, and the files that it names."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Geocoder, Layout, Requirement, Roles
+from kibitz.shared.authoring.catalog.assembly import Catalog, build_catalog
+from kibitz.shared.authoring.catalog.vocabulary.lookup import vocabulary
+from kibitz.shared.authoring.manifest.declarations import check_new_key, checked_filter, is_extension, known_keys
+from kibitz.shared.authoring.manifest.document import Document
+from kibitz.shared.authoring.manifest.extensions import read_extensions
+from kibitz.shared.authoring.manifest.keys import CatalogSection
+from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.formats.tables.records import table_from_records
+from kibitz.shared.formats.tables.table import Table, TableFile
+from kibitz.shared.platform.errors import InvalidInputError
+
+
+def load_catalog(section: CatalogSection, language: str, document: Document, sources: Sources) -> Catalog:
+    rules: dict[str, Any] = {}
+    if section.constraints is not None:
+        rules["constraints"] = _constraints(section, document)
+    if section.filters is not None:
+        rules["filters"] = _filters(section, document)
+    named = [name for spec in rules.get("constraints", ()) for name in (spec.merger, spec.status)]
+    named += [rule.type for rule in rules.get("filters", ())]
+    declared = CatalogSpec(
+        domain=section.domain or vocabulary(language).phrases["items"],
+        layout=_layout(section),
+        unexplained_fields=section.unexplained,
+        offer_size=section.offer_size,
+        replies=section.replies,
+        examples=section.examples,
+        region=section.region,
+        geocoder=Geocoder(**section.geocoder.model_dump()) if section.geocoder else None,
+        extensions=read_extensions(filter(is_extension, named), sources, document.name),
+        **rules,
+    )
+    items = _source(section.items, "items", document, sources)
+    reviews = _source(section.reviews, "reviews", document, sources) if section.reviews else None
+    catalog = build_catalog(declared, language, items, reviews)
+    keys = [constraint.key for constraint in catalog.spec.constraints]
+    where = document.where(("catalog", "required"))
+    required = tuple(
+        Requirement(keys=known_keys(where, need.keys, keys), question=need.question) for need in section.required
+    )
+    return replace(catalog, spec=catalog.spec.model_copy(update={"required": required}))
+
+
+def _layout(section: CatalogSection) -> Layout:
+    columns, of_reviews = section.columns, section.review_columns
+    return Layout(
+        id=columns.id,
+        name=columns.name,
+        stock=columns.stock,
+        roles=Roles(**columns.model_dump(include=set(Roles.model_fields))),
+        review_item=of_reviews.item,
+        review_text=of_reviews.text,
+        review_rating=of_reviews.rating,
+        private=section.private,
+        public=section.public,
+        currency=section.currency,
+        decimal=section.decimal,
+    )
+
+
+def _constraints(section: CatalogSection, document: Document) -> tuple[ConstraintSpec, ...]:
+    constraints: list[ConstraintSpec] = []
+    for at, constraint in enumerate(section.constraints or ()):
+        where = document.where(("catalog", "constraints", at))
+        check_new_key(where, constraint.key, constraints)
+        for name in (constraint.merger, constraint.status):
+            if name not in (None, "location") and not is_extension(name):
+                raise InvalidInputError(f"{where}: a merger or a status is `location` or file.py:Class, not “{name}”.")
+        constraints.append(ConstraintSpec(**constraint.model_dump()))
+    return tuple(constraints)
+
+
+def _filters(section: CatalogSection, document: Document) -> tuple[FilterSpec, ...]:
+    """With no `constraints`, any key will do: it becomes a constraint."""
+    filters = section.filters or ()
+    keys = [key for rule in filters for key in rule.keys]
+    if section.constraints is not None:
+        keys = [constraint.key for constraint in section.constraints]
+    return tuple(
+        checked_filter(document.where(("catalog", "filters", at)), rule.type, rule.keys, rule.field, keys)
+        for at, rule in enumerate(filters)
+    )
+
+
+def _source(source: JsonValue, key: str, document: Document, sources: Sources) -> Table | TableFile:
+    if not isinstance(source, list):
+        return sources.read(str(source), document.where(("catalog", key)))
+    if not document.lines:
+        return table_from_records(f"{document.name}, {key}", enumerate(source, 1), "record")
+    lines = (document.lines.get(("catalog", key, at), 1) for at in range(len(source)))
+    return table_from_records(document.name, zip(lines, source, strict=True), "line")

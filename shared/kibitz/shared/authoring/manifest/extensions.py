@@ -1,0 +1,42 @@
+"""Reads the owner's Python files, and checks them without running them."""
+
+import ast
+from collections.abc import Iterable
+
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.manifest.sources import Sources, is_url
+from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.platform.errors import InvalidInputError
+
+MAX_EXTENSION_BYTES = 2**20
+
+
+def read_extensions(references: Iterable[str], sources: Sources, named_by: str) -> dict[str, str]:
+    """The source of each file that a `file.py:Class` names, by that file name."""
+    extensions = {}
+    for reference in references:
+        file_name, _, class_name = reference.rpartition(":")
+        if is_url(file_name):
+            raise InvalidInputError(f"{named_by}: an extension must be a file, not a URL.")
+        file = sources.read(file_name, named_by, MAX_EXTENSION_BYTES)
+        extensions[file_name] = source = decode(file.name, file.content)
+        classes = _classes(file.name, source)
+        if class_name not in classes:
+            raise InvalidInputError(
+                f"{file.name}: there is no class “{class_name}”.{did_you_mean(class_name, classes)}"
+            )
+    return extensions
+
+
+def _classes(name: str, source: str) -> list[str]:
+    """The classes that the file defines, and the names that it imports, which may be classes."""
+    try:
+        module = ast.parse(source, name)
+        compile(module, name, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise InvalidInputError(f"{name}, line {error.lineno}: not valid Python ({error.msg}).") from error
+    except (RecursionError, MemoryError) as error:
+        raise InvalidInputError(f"{name}: it is nested too deeply for Python to compile.") from error
+    imports = [alias for node in module.body if isinstance(node, ast.ImportFrom) for alias in node.names]
+    defined = [node.name for node in module.body if isinstance(node, ast.ClassDef)]
+    return defined + [alias.asname or alias.name for alias in imports]

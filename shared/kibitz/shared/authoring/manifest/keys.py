@@ -1,0 +1,197 @@
+"""The keys of a manifest, and the forms that their values may take."""
+
+import zoneinfo
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
+
+from kibitz.shared.agents.agent import Examples, Replies, Roles
+from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.memory import MemoryKeys
+from kibitz.shared.agents.models import ModelKeys
+from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.agents.web import WebKeys
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.manifest.models import ModelSection
+from kibitz.shared.authoring.manifest.tools import ToolKeys
+
+DOCUMENT_REFRESH_SECONDS = 3600
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _as_lines(value: object) -> object:
+    if isinstance(value, list) and all(isinstance(line, str | None) for line in value):
+        return "\n".join(line or "" for line in value)
+    return value
+
+
+def _shorthand_for(key: str, section: Any) -> BeforeValidator:
+    return BeforeValidator(
+        lambda value: value if isinstance(value, dict) else {key: value},
+        json_schema_input_type=section | str | list[Any],
+    )
+
+
+def _constraint_list(value: object) -> object:
+    """Also a mapping from each key to its description or its settings."""
+    if not isinstance(value, dict):
+        return _as_list(value)
+    return [{"key": key, **(own if isinstance(own, dict) else {"description": own})} for key, own in value.items()]
+
+
+def _holds_the_question(form: str) -> str:
+    if form and "{question}" not in form:
+        raise ValueError("it has no {question}, so the model would never see the message.")
+    return form
+
+
+def _time_zone(name: str) -> str:
+    if name != "UTC" and name not in (known := zoneinfo.available_timezones()):
+        raise ValueError(f"“{name}” is not a time zone such as Europe/Madrid.{did_you_mean(name, known)}")
+    return name
+
+
+def _rows_or_reference(value: JsonValue) -> JsonValue:
+    if not isinstance(value, str | list) or value == "":
+        raise ValueError("expected a file, a URL or a list of rows.")
+    return value
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float])]
+Lines = Annotated[str, BeforeValidator(_as_lines, json_schema_input_type=str | list[str | None])]
+Seconds = Annotated[float, Field(ge=1, le=31 * 24 * 3600)]
+Source = Annotated[JsonValue, AfterValidator(_rows_or_reference)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+class ColumnsSection(Roles):
+    id: str | None = None
+    name: str | None = None
+    stock: str | None = None
+
+
+class ReviewColumnsSection(Section):
+    item: str | None = None
+    text: str | None = None
+    rating: str | None = None
+
+
+class ConstraintSection(Section):
+    key: str = Field(min_length=1)
+    description: str = ""
+    cumulative: bool = False
+    in_explanation: bool = True
+    default: Texts = ()
+    merger: str | None = None
+    status: str | None = None
+
+
+class RequirementSection(Section):
+    keys: Texts = Field(min_length=1)
+    question: str = ""
+
+
+class FilterSection(Section):
+    type: str
+    keys: Texts = ()
+    field: str = ""
+
+
+class GeocoderSection(Section):
+    provider: Literal["nominatim", "google"]
+    url: str | None = Field(None, pattern=r"^https?://")
+    api_key_variable: str = "GOOGLE_API_KEY"
+    requests_per_second: float = Field(1, gt=0, le=1000)
+
+
+_Constraint = Annotated[ConstraintSection, _shorthand_for("key", ConstraintSection)]
+_Requirement = Annotated[RequirementSection, _shorthand_for("keys", RequirementSection)]
+Constraints = Annotated[
+    tuple[_Constraint, ...] | None,
+    BeforeValidator(_constraint_list, json_schema_input_type=list[_Constraint] | dict[str, Any] | str),
+]
+Requirements = Annotated[
+    tuple[_Requirement, ...], BeforeValidator(_as_list, json_schema_input_type=list[_Requirement] | _Requirement)
+]
+
+
+class CatalogSection(Section):
+    items: Source
+    reviews: Source | None = None
+    refresh_seconds: Seconds = 300
+    domain: str = ""
+    columns: ColumnsSection = ColumnsSection()
+    review_columns: ReviewColumnsSection = ReviewColumnsSection()
+    private: Texts = ()
+    public: Texts = ()
+    currency: str = Field("", max_length=8)
+    decimal: Literal[".", ","] | None = None
+    constraints: Constraints = None
+    required: Requirements = ()
+    filters: tuple[FilterSection, ...] | None = None
+    unexplained: Texts = ()
+    offer_size: int = Field(2, ge=1, le=10)
+    replies: Replies = Replies()
+    examples: Examples = Examples()
+    region: str = ""
+    geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider", GeocoderSection)] = None
+
+
+class KnowledgeSection(Section):
+    documents: Texts
+    refresh_seconds: Seconds = DOCUMENT_REFRESH_SECONDS
+
+
+class EmbeddingsSection(Section):
+    """SlashGPT's. Only the name matters, because Kibitz keeps the store itself."""
+
+    name: str = Field(pattern=r"^\w[\w .-]*$")
+    db_type: str = ""
+    engine_type: str = ""
+    api_key: str = ""
+    api_env: str = ""
+    metadata: dict[str, Any] = {}
+
+
+class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
+    title: str = ""
+    description: Lines = ""
+    about: str = ""
+    prompt: Lines = ""
+    resource: str = ""
+    list: Texts = ()
+    agents: Texts = ()
+    form: Annotated[str, AfterValidator(_holds_the_question)] = ""
+    bot: str = ""
+    you: str = ""
+    intro: Texts = ()
+    samples: Texts = ()
+    model: str | ModelSection | None = None
+    understand: bool = False
+    reader: Literal["model", "local"] = "model"
+    contact: Lines = Field("", max_length=500)
+    temperature: float | None = Field(None, ge=0, le=2)
+    language: Texts = ("en",)
+    time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    encoder: str | None = None
+    catalog: Annotated[CatalogSection | None, _shorthand_for("items", CatalogSection)] = None
+    knowledge: Annotated[KnowledgeSection | None, _shorthand_for("documents", KnowledgeSection)] = None
+    embeddings: Annotated[EmbeddingsSection | None, _shorthand_for("name", EmbeddingsSection)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_samples(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """Every key that starts with `sample` gives samples."""
+        listed = [value if isinstance(value, list) else [value] for key, value in keys.items() if is_sample(key)]
+        others = {key: value for key, value in keys.items() if not is_sample(key)}
+        return others | {"samples": [sample for samples in listed for sample in samples]}
+
+
+def is_sample(key: str) -> bool:
+    return key.startswith("sample")

@@ -1,0 +1,83 @@
+"""Reads the documents that a manifest names under `knowledge` and `embeddings`."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.authoring.catalog.columns import listing
+from kibitz.shared.authoring.manifest.document import Document
+from kibitz.shared.authoring.manifest.keys import Manifest
+from kibitz.shared.authoring.manifest.sources import Sources, is_url, shown
+from kibitz.shared.formats.documents.document import MAX_BYTES, NoTextError
+from kibitz.shared.formats.documents.passages import read_for_owner
+from kibitz.shared.formats.documents.read import SUFFIXES
+from kibitz.shared.formats.tables.table import TableFile
+from kibitz.shared.platform.errors import InvalidInputError
+
+MAX_FILES = 20_000
+MAX_PASSAGES = 200_000
+STORES_FOLDER = "knowledge"
+
+
+def load_passages(manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> list[Passage]:
+    references = list(manifest.knowledge.documents if manifest.knowledge else ())
+    if manifest.embeddings:
+        store = f"{STORES_FOLDER}/{manifest.embeddings.name}"
+        if sources.find(store):
+            references.append(store)
+        else:
+            sources.files.append((sources.folder / store).absolute())  # So that making it is noticed.
+            warnings.append(
+                f"{document.where(('embeddings',))}: Kibitz keeps the store “{manifest.embeddings.name}” itself, and "
+                f"it is empty. To fill it, put its documents in {shown(sources.folder / store)}."
+            )
+    passages: dict[Passage, None] = {}
+    where = document.where(("knowledge",))
+    for reference in references:
+        for passage in _passages_at(reference, where, sources, warnings):
+            passages[passage] = None
+            if len(passages) > MAX_PASSAGES:
+                raise InvalidInputError(f"{where}: the documents make more than {MAX_PASSAGES:,} passages.")
+    return list(passages)
+
+
+def _passages_at(reference: str, where: str, sources: Sources, warnings: list[str]) -> Iterator[Passage]:
+    folder = None if is_url(reference) else sources.find(reference)
+    if folder is None or not folder.is_dir():
+        file = sources.read(reference, where, MAX_BYTES)
+        yield from _read(file, file.name if is_url(reference) else Path(file.name).name, warnings)
+        return
+    paths = list(_files_under(folder, sources))
+    if others := [path.name for path in paths if path.suffix.lower() not in SUFFIXES]:
+        warnings.append(f"{shown(folder)}: not Markdown, text, HTML, PDF or docx, and left out: {listing(others, 5)}.")
+    if not paths:
+        warnings.append(f"{shown(folder)}: the folder has no documents yet.")
+    for path in paths:
+        if path.suffix.lower() in SUFFIXES:
+            file = sources.read_path(path, MAX_BYTES)
+            try:
+                yield from _read(file, path.relative_to(folder).as_posix(), warnings)
+            except NoTextError as error:
+                warnings.append(str(error))
+
+
+def _read(file: TableFile, source: str, warnings: list[str]) -> list[Passage]:
+    passages, own = read_for_owner(file.name, file.content, source)
+    warnings += own
+    return passages
+
+
+def _files_under(folder: Path, sources: Sources) -> Iterator[Path]:
+    """Without hidden files and Word's locks. Folders are watched too: a new file changes the one that it is in."""
+    count = 0
+    for parent, folders, names in os.walk(folder, onerror=_refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        sources.files.append(Path(parent).absolute())
+        if (count := count + len(names) + 1) > MAX_FILES:
+            raise InvalidInputError(f"{shown(folder)}: it holds more than {MAX_FILES:,} files.")
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~")))
+
+
+def _refuse(error: OSError) -> None:
+    raise InvalidInputError(f"{error.filename}: it cannot be read ({error.strerror}).") from error

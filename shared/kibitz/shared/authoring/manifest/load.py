@@ -1,0 +1,104 @@
+"""Finds and loads the agents at a PATH of the command line."""
+
+from pathlib import Path
+
+from pydantic import JsonValue
+
+from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.importers.llm_convrec.files import CONFIG_NAME
+from kibitz.shared.authoring.importers.llm_convrec.folder import load_domain_folder
+from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, read_document
+from kibitz.shared.authoring.manifest.keys import Manifest, is_sample
+from kibitz.shared.authoring.manifest.manifest_file import load_manifest
+from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.formats.tables.records import json_documents
+from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.platform.errors import InvalidInputError
+
+MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def find_agents(path: Path) -> list[Path]:
+    """One path for each agent, to hand to `load_agent`."""
+    try:
+        if not path.exists():
+            hint = did_you_mean(path.name, (entry.name for entry in path.parent.glob("*")))
+            raise InvalidInputError(f"{path}: there is no such file or folder.{hint}")
+        if path.name == CONFIG_NAME:
+            return [path.parent]
+        if not path.is_dir() or _is_domain(path):
+            return [path]
+        found = _agents_in(path)
+    except OSError as error:
+        raise InvalidInputError(f"{path}: it cannot be read ({error.strerror}).") from error
+    if not found:
+        raise InvalidInputError(f"{path}: it has no manifest and no {CONFIG_NAME}. `kibitz init` writes a manifest.")
+    named: dict[str, Path] = {}
+    for agent in found:
+        if (first := named.setdefault(agent.name if agent.is_dir() else agent.stem, agent)) != agent:
+            raise InvalidInputError(f"{first} and {agent} would be agents of the same name. Rename one.")
+    return found
+
+
+def agent_name(path: Path) -> str:
+    path = find_agents(path)[0]
+    return path.resolve().name if path.is_dir() else path.stem
+
+
+def load_agent(path: Path) -> Bundle:
+    """Blocks while files are read and URLs fetched."""
+    path, *others = find_agents(path)
+    if others:
+        raise InvalidInputError(f"{path.parent}: it has {len(others) + 1} agents. Name one of them, such as {path}.")
+    if path.is_dir():
+        return load_domain_folder(path)
+    if path.suffix.lower() not in MANIFEST_SUFFIXES:
+        raise InvalidInputError(f"{path}: a manifest is YAML or JSON. If these are items, run `kibitz init {path}`.")
+    return load_manifest(path)
+
+
+def _is_domain(folder: Path) -> bool:
+    return (folder / CONFIG_NAME).is_file()
+
+
+def _agents_in(folder: Path) -> list[Path]:
+    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "~")))
+    contents = {
+        entry: _peek(entry)
+        for entry in entries
+        if entry.suffix.lower() in MANIFEST_SUFFIXES and entry.is_file() and not entry.stem.endswith(".eval")
+    }
+    data = {folder / name for content in contents.values() for name in _data_files(content)}
+    manifests = {path for path, content in contents.items() if path not in data and _may_be_manifest(content)}
+    return [entry for entry in entries if entry in manifests or (entry.is_dir() and _is_domain(entry))]
+
+
+def _peek(path: Path) -> JsonValue:
+    """The file's content: a list for data, and None if it is broken, which loading it will explain."""
+    is_json = path.suffix.lower() == ".json"
+    if is_json and path.stat().st_size > MAX_DOCUMENT_BYTES:
+        return []
+    try:
+        file = Sources(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
+        if not is_json:
+            return read_document(file.name, file.content).content
+        text = decode(file.name, file.content).strip()
+        if text.startswith("["):
+            return []
+        _, first = next(json_documents(file.name, text), (1, None))
+        return [] if "}\n{" in text.replace("\r", "") else first
+    except InvalidInputError:
+        return None
+
+
+def _data_files(content: JsonValue) -> list[str]:
+    catalog = content.get("catalog") if isinstance(content, dict) else None
+    named = [catalog.get("items"), catalog.get("reviews")] if isinstance(catalog, dict) else [catalog]
+    return [name for name in named if isinstance(name, str)]
+
+
+def _may_be_manifest(content: JsonValue) -> bool:
+    if isinstance(content, dict):
+        return any(key in Manifest.model_fields or is_sample(key) for key in content)
+    return content is None

@@ -1,0 +1,108 @@
+"""Reads one manifest into an agent."""
+
+import re
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from kibitz.shared.agents.agent import Agent, KnowledgeSpec
+from kibitz.shared.agents.bundle import Bundle
+from kibitz.shared.agents.character import CharacterKeys
+from kibitz.shared.agents.memory import MemoryKeys
+from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.agents.web import WebKeys
+from kibitz.shared.authoring.importers.sales import with_prices_due
+from kibitz.shared.authoring.manifest.catalog_section import load_catalog
+from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, Document, read_document
+from kibitz.shared.authoring.manifest.inserts import read_resource, unmatched_inserts
+from kibitz.shared.authoring.manifest.keys import DOCUMENT_REFRESH_SECONDS, Manifest
+from kibitz.shared.authoring.manifest.knowledge import load_passages
+from kibitz.shared.authoring.manifest.models import read_models
+from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.manifest.tools import load_tools
+from kibitz.shared.authoring.manifest.validation import validate_manifest
+from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.platform.errors import InvalidInputError
+
+_STORED_AS_WRITTEN = (
+    *("title", "description", "prompt", "agents", "form", "bot", "you", "intro", "samples"),
+    *("temperature", "understand", "reader", "contact", "time_zone"),
+    *TagKeys.model_fields,
+    *CharacterKeys.model_fields,
+    *MemoryKeys.model_fields,
+    *WebKeys.model_fields,
+)
+_LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for spelling in (code, name)}
+
+
+def load_manifest(path: Path) -> Bundle:
+    sources = Sources(path.parent)
+    file = sources.read_path(path, MAX_DOCUMENT_BYTES)
+    document = read_document(file.name, file.content)
+    manifest, warnings = validate_manifest(document)
+    with sources.noting_files():
+        return _bundle(path.stem, manifest, document, sources, warnings)
+
+
+def _bundle(name: str, manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> Bundle:
+    agent = _agent(name, manifest, document, sources, warnings)
+    passages = load_passages(manifest, document, sources, warnings)
+    for_documents = manifest.knowledge.refresh_seconds if manifest.knowledge else DOCUMENT_REFRESH_SECONDS
+    intervals = [for_documents] if sources.urls else []
+    bundle = Bundle(agent, warnings=warnings, files=sources.files, passages=passages)
+    if manifest.catalog:
+        urls_before = sources.urls
+        catalog = load_catalog(manifest.catalog, agent.language, document, sources)
+        bundle = with_prices_due(catalog.added_to(bundle), time.time())
+        intervals += [manifest.catalog.refresh_seconds] if sources.urls > urls_before else []
+    return replace(bundle, refresh_seconds=min(intervals, default=None))
+
+
+def _agent(name: str, manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> Agent:
+    models, model_warnings = read_models(manifest.model, manifest)
+    warnings += [f"{document.where(('model',))}: {warning}" for warning in model_warnings]
+    warnings += unmatched_inserts(manifest, document, sources.folder)
+    experts = manifest.tags.expert
+    if experts and not (experts.models or experts.agents or models["models"] or manifest.agents):
+        warnings.append(
+            f"{document.where(('tags',))}: the tag `expert` has no one to ask. Name experts under `models` or `agents`."
+        )
+    store = manifest.embeddings.name if manifest.embeddings else ""
+    return Agent(
+        name=name,
+        language=_language(manifest, document, warnings),
+        resource=read_resource(manifest, document, sources),
+        random_choices=manifest.list,
+        encoder=_encoder(manifest.encoder, document, sources),
+        knowledge=KnowledgeSpec(store=store) if manifest.knowledge or store else None,
+        tools=load_tools(manifest, document, sources, warnings, notebook=manifest.notebook),
+        **models,
+        **{key: getattr(manifest, key) for key in _STORED_AS_WRITTEN},
+    )
+
+
+def language_code(name: str) -> str | None:
+    """`es` for `es`, `es-MX` and `Spanish`."""
+    return _LANGUAGE_CODES.get(re.split("[-_]", name.casefold())[0])
+
+
+def _language(manifest: Manifest, document: Document, warnings: list[str]) -> str:
+    if code := next(filter(None, map(language_code, manifest.language)), None):
+        return code
+    where, given = document.where(("language",)), ", ".join(manifest.language)
+    cause = f"{where}: `language` is {' or '.join(LANGUAGES)}, not “{given}”."
+    if manifest.catalog:
+        raise InvalidInputError(cause)
+    warnings.append(f"{cause} Fixed replies will be in English; the model follows the prompt.")
+    return "en"
+
+
+def _encoder(name: str | None, document: Document, sources: Sources) -> str | None:
+    """A folder is made absolute, because services do not know where the manifest was."""
+    if not name or "://" in name:
+        return name or None
+    if (folder := sources.find(name)) and folder.is_dir():
+        return str(folder.resolve())
+    if name.startswith((".", "/", "~")):
+        raise InvalidInputError(f"{document.where(('encoder',))}: there is no encoder folder “{name}”.")
+    return name

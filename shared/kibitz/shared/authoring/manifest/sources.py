@@ -1,0 +1,102 @@
+"""The files and URLs that an agent names, and a record of those that were read."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http import HTTPStatus
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.formats.tables.table import MAX_BYTES, TableFile
+from kibitz.shared.platform.errors import InvalidInputError
+
+DOWNLOAD_SECONDS = 120
+
+
+def is_url(reference: str) -> bool:
+    return reference.lower().startswith(("http://", "https://"))
+
+
+class LoadError(InvalidInputError):
+    """The manifest is valid, and what it names cannot be used."""
+
+    def __init__(self, message: str, files: Sequence[Path]) -> None:
+        super().__init__(message)
+        self.files = files
+        """Those that were read or looked for, since a change to any may mend it."""
+
+
+@dataclass
+class Sources:
+    folder: Path
+    files: list[Path] = field(default_factory=list)
+    urls: int = 0
+    """How many were fetched."""
+
+    @contextmanager
+    def noting_files(self) -> Iterator[None]:
+        try:
+            yield
+        except InvalidInputError as error:
+            raise LoadError(str(error), self.files) from error
+
+    def find(self, reference: str) -> Path | None:
+        """Looks from the folder, then from each of its ancestors."""
+        folder = self.folder.resolve()
+        try:
+            relative = Path(reference.replace("\\", "/")).expanduser()
+            return next((path for base in (folder, *folder.parents) if (path := base / relative).exists()), None)
+        except (OSError, RuntimeError):  # Too long to be a name, or in the home of no user.
+            return None
+
+    def read(self, reference: str, named_by: str, limit: int = MAX_BYTES) -> TableFile:
+        if is_url(reference):
+            self.urls += 1
+            return download(reference, limit)
+        path = self.find(reference)
+        if path is None:
+            self.files.append((self.folder / reference).absolute())
+            hint = did_you_mean(reference, (entry.name for entry in self.folder.iterdir()))
+            raise InvalidInputError(f"{named_by}: there is no file “{reference}” in {self.folder} or above it.{hint}")
+        return self.read_path(path, limit)
+
+    def read_path(self, path: Path, limit: int = MAX_BYTES) -> TableFile:
+        name = shown(path)
+        self.files.append(path.absolute())
+        try:
+            if not path.is_file():
+                raise InvalidInputError(f"{name}: {'this is not a file' if path.exists() else 'no such file'}.")
+            if path.stat().st_size > limit:
+                raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
+            content = path.read_bytes()
+        except OSError as error:
+            raise InvalidInputError(f"{name}: it cannot be read ({error.strerror}).") from error
+        return TableFile(name, content)
+
+
+def shown(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def download(url: str, limit: int = MAX_BYTES) -> TableFile:
+    from kibitz.shared.web.fetch import FetchError, fetch  # Slow to import, and most sources are files.
+
+    name = "a URL"
+    try:
+        # The query and the user name may be secrets, so no message shows them.
+        parts = urlsplit(url)
+        name = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        # No part of it is a model's or a person's, so it may redirect anywhere.
+        fetching = fetch(url, trusted="all", max_bytes=limit, seconds=DOWNLOAD_SECONDS)
+        with ThreadPoolExecutor(1) as thread:  # The caller's own may have an event loop already.
+            fetched = thread.submit(asyncio.run, fetching).result()
+    except (FetchError, ValueError) as error:
+        raise InvalidInputError(f"{name}: the download failed. {error}") from error
+    if fetched.status != HTTPStatus.OK:
+        raise InvalidInputError(f"{name}: the server answered {fetched.status}.")
+    if fetched.is_cut:
+        raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
+    return TableFile(name, fetched.content)

@@ -1,0 +1,190 @@
+"""A manifest's keys for tools, read into a `Toolkit`."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
+
+from kibitz.shared.agents.tools import Action, Function, McpServer, Toolkit, Variable
+from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.manifest.document import Document, KeyPath
+from kibitz.shared.authoring.manifest.functions import read_functions
+from kibitz.shared.authoring.manifest.plugin_files import read_mcp_command, read_module, read_plugin, read_text
+from kibitz.shared.authoring.manifest.sources import Sources, is_url
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.plugins.templates import placeholders
+
+# With `notebook`, the tag interpreter answers this one.
+_CELL = "run_python_code"
+_NEEDED = {"rest": "url", "graphQL": "url", "message_template": "message", "data_url": "template"}
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _plugin_options(value: object) -> object:
+    """Takes names, a mapping from names to options, or a list with both."""
+    options: dict[object, object] = {}
+    for entry in value if isinstance(value, list) else [value]:
+        options |= entry if isinstance(entry, dict) else {name.strip(): {} for name in str(entry).split(",")}
+    return {name: {} if own in (None, True, "true") else own for name, own in options.items()}
+
+
+def _one_line(value: object) -> object:
+    return {"url" if is_url(value) else "command": value} if isinstance(value, str) else value
+
+
+def _named_servers(value: object) -> object:
+    if isinstance(value, dict):
+        return value
+    lines = value if isinstance(value, list) else [value]
+    return {f"mcp{number}" if number > 1 else "mcp": line for number, line in enumerate(lines, 1)}
+
+
+class McpSection(BaseModel):
+    url: str = ""
+    headers: dict[str, str] = {}
+    appkey: Variable | None = None
+    command: str = ""
+    secrets: Annotated[tuple[Variable, ...], BeforeValidator(_listed)] = ()
+
+
+_Server = Annotated[McpSection, BeforeValidator(_one_line, json_schema_input_type=str | McpSection)]
+_Options = dict[str, dict[str, JsonValue]]
+
+
+class ToolKeys(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+    functions: JsonValue = None
+    """What the model may call: a list, or a file that holds one."""
+    actions: dict[str, Action] = {}
+    module: str = ""
+    """A Python file that defines the functions that have no action."""
+    plugins: Annotated[
+        _Options, BeforeValidator(_plugin_options, json_schema_input_type=str | _Options | list[str | _Options])
+    ] = {}
+    """Built-in or installed plugins by name, and others by their file or folder."""
+    mcp: Annotated[
+        dict[str, _Server],
+        BeforeValidator(_named_servers, json_schema_input_type=str | list[_Server] | dict[str, _Server]),
+    ] = {}
+    """MCP servers, each a command or a URL."""
+    secrets: Annotated[tuple[Variable, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])] = ()
+    """The environment variables that the module and the plugins are started with."""
+    tool_roles: dict[
+        str, Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+    ] = {}
+    """The roles that may use a tool, a plugin or an MCP server, by its name."""
+    tool_seconds: float = Field(30, gt=0, le=300)
+    """The longest that one call may take."""
+    skip_function_result: bool = False
+    """A tool's result is the reply."""
+    result_form: str = ""
+    """Wraps each result, which stands for `{result}`."""
+
+
+def load_tools(
+    keys: ToolKeys, document: Document, sources: Sources, warnings: list[str], *, notebook: bool
+) -> Toolkit | None:
+    functions = read_functions(keys.functions, document, sources, warnings)
+    actions = {name: _action(name, action, document, sources) for name, action in keys.actions.items()}
+    names = [function.name for function in functions]
+    warnings += [
+        f"{document.where(('actions', name))}: no function is named “{name}”, so this action is never run."
+        f"{did_you_mean(name, names)}"
+        for name in actions
+        if name not in names
+    ]
+    warnings += [
+        f"{document.where(('actions', name))}: `initiate: false` is ignored. The next agent answers at once."
+        for name, action in actions.items()
+        if not action.emit_data.initiate
+    ]
+    in_module = [name for name in names if name not in actions]
+    if not keys.module:
+        warnings += [
+            f"{document.where(('functions',))}: “{name}” has no action and there is no `module`, so a call only "
+            "gives back its arguments."
+            for name in in_module
+            if not (notebook and name == _CELL)
+        ]
+    for function in functions:
+        if action := actions.get(function.name):
+            warnings += _unfilled(function, action, document)
+    toolkit = Toolkit(
+        functions=functions,
+        actions=actions,
+        module=read_module(keys.module, in_module, document.where(("module",)), sources) if keys.module else None,
+        plugins=tuple(
+            read_plugin(name, options, document.where(("plugins",)), sources) for name, options in keys.plugins.items()
+        ),
+        mcp={name: _server(name, section, document, sources) for name, section in keys.mcp.items()},
+        secrets=keys.secrets,
+        roles=keys.tool_roles,
+        seconds=keys.tool_seconds,
+        skip_function_result=keys.skip_function_result,
+        result_form=keys.result_form,
+    )
+    if not (toolkit.plugins or toolkit.mcp):
+        _check_roles(toolkit, document)
+    # A notebook has results to shape, and needs no function for them.
+    is_needed = toolkit.functions or toolkit.plugins or toolkit.mcp or (notebook and toolkit.skip_function_result)
+    return toolkit if is_needed else None
+
+
+def _action(name: str, action: Action, document: Document, sources: Sources) -> Action:
+    path = ("actions", name)
+    start = f"{document.where(path)}: the action “{name}”"
+    if action.type == "emit":
+        if not (action.emit_data.agent or action.emit_data.manifest):
+            raise InvalidInputError(f"{start} needs `emit_data.agent`.")
+    elif not getattr(action, _NEEDED[action.type]):
+        raise InvalidInputError(f"{start} needs `{_NEEDED[action.type]}`.")
+    if action.url:
+        _check_url(action.url, action.appkey, (*path, "url"), document)
+    if action.type == "data_url":
+        return action.model_copy(update={"template": read_text(action.template, document.where(path), sources)})
+    return action
+
+
+def _check_url(url: str, appkey: str | None, path: KeyPath, document: Document) -> None:
+    if not re.match(r"https?://[^/?#\s]", url, re.IGNORECASE):
+        raise InvalidInputError(f"{document.where(path)}: a `url` starts with http:// or https:// and a host.")
+    try:
+        host = urlsplit(url).netloc
+    except ValueError as error:
+        raise InvalidInputError(f"{document.where(path)}: the `url` is malformed ({error}).") from error
+    if placeholders(host) - ({"appkey"} if appkey else set()):
+        raise InvalidInputError(f"{document.where(path)}: an argument cannot choose the host. Put it after a “/”.")
+
+
+def _unfilled(function: Function, action: Action, document: Document) -> list[str]:
+    properties = function.parameters.get("properties")
+    known = [*(properties if isinstance(properties, dict) else ()), *(["appkey"] if action.appkey else [])]
+    return [
+        f"{document.where(('actions', function.name))}: nothing fills {{{name}}}.{did_you_mean(name, known)}"
+        for name in sorted(placeholders(" ".join([action.url, *action.headers.values()])) - set(known))
+    ]
+
+
+def _server(name: str, section: McpSection, document: Document, sources: Sources) -> McpServer:
+    where = document.where(("mcp", name))
+    if bool(section.url) == bool(section.command.strip()):
+        raise InvalidInputError(f"{where}: the MCP server “{name}” needs either a `command` or a `url`.")
+    if section.url:
+        _check_url(section.url, section.appkey, ("mcp", name), document)
+        return McpServer(url=section.url, headers=section.headers, appkey=section.appkey)
+    command, files = read_mcp_command(section.command, where, sources)
+    return McpServer(command=command, files=files, secrets=section.secrets)
+
+
+def _check_roles(toolkit: Toolkit, document: Document) -> None:
+    """A misspelt name would leave the tool open to all."""
+    names = [function.name for function in toolkit.functions]
+    for name in toolkit.roles:
+        if name not in names:
+            where = document.where(("tool_roles", name))
+            raise InvalidInputError(f"{where}: there is no tool “{name}” to limit.{did_you_mean(name, names)}")

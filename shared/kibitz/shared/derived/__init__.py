@@ -1,1 +1,0 @@
-"""What is slow to derive from a catalog, kept on disk for the next start."""

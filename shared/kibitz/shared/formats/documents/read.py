@@ -1,0 +1,54 @@
+"""Reads a document. The content decides the format where it can, because a URL may have no useful name."""
+
+import re
+from collections.abc import Callable
+
+from kibitz.shared.formats.documents.document import MAX_BYTES, MAX_CHARACTERS, Document, Section
+from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.platform.errors import InvalidInputError
+
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+_HTML_SUFFIXES = (".html", ".htm")
+SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", ".pdf", ".docx")
+
+_PAGE_START = re.compile(r"\s*<(!doctype html|!--|\?xml|html|head|body|div|h1|p)\b", re.IGNORECASE)
+
+
+def read_document(name: str, content: bytes) -> Document:
+    """Each format's library is imported when it is needed, since all are slow to import."""
+    if len(content) > MAX_BYTES:
+        raise InvalidInputError(f"{name}: it is larger than {MAX_BYTES // 2**20} MiB.")
+    if content.startswith(b"%PDF-"):
+        from kibitz.shared.formats.documents.pdf import read_pdf
+
+        return _read_binary(read_pdf, name, content)
+    if content.startswith(b"PK\x03\x04"):
+        from kibitz.shared.formats.documents.word import read_word
+
+        return _read_binary(read_word, name, content)
+    if content.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
+        raise InvalidInputError(f"{name}: this is an old or password-protected Office file. Save it as docx or PDF.")
+    if name.lower().endswith((".pdf", ".docx")):
+        raise InvalidInputError(f"{name}: it is not what its name says. It may be empty, or a sign-in page.")
+    return _read_text(name, decode(name, content).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _read_binary(read: Callable[[str, bytes], Document], name: str, content: bytes) -> Document:
+    try:
+        return read(name, content)
+    except InvalidInputError:
+        raise
+    except Exception as error:  # Both libraries pass on whatever their zip, XML and stream readers raise.
+        raise InvalidInputError(f"{name}: it is damaged or cut short ({error}).") from error
+
+
+def _read_text(name: str, text: str) -> Document:
+    from kibitz.shared.formats.documents.markup import read_html, read_markdown
+
+    if len(text) > MAX_CHARACTERS:
+        raise InvalidInputError(f"{name}: it has more than {MAX_CHARACTERS:,} characters.")
+    if name.lower().endswith(_MARKDOWN_SUFFIXES):
+        return read_markdown(text)
+    if name.lower().endswith(_HTML_SUFFIXES) or _PAGE_START.match(text):
+        return read_html(text)
+    return Document("", [Section("", text.split("\n\n"))])

@@ -1,0 +1,179 @@
+"""Takes out of HTML what no reader can see. What a reader can open, such as a tab or an FAQ's answer, stays."""
+
+import html
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from kibitz.shared.formats.documents.html_parser import PageParser
+from kibitz.shared.formats.documents.stylesheet import INHERITED, MAY_HIDE, Style, Stylesheet, read_style, removes
+
+_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+_CODE = ("script", "style")
+_NEVER_READ = (*_CODE, "template", "noscript", "nav", "svg", "select", "iframe")
+_PARAGRAPH_ENDERS = "p div ul ol dl table h1 h2 h3 h4 h5 h6 section article aside header footer blockquote pre hr"
+# The open elements that a start tag ends.
+_ENDS = {
+    **{tag: {"p"} for tag in _PARAGRAPH_ENDERS.split()},
+    "li": {"p", "li"},
+    **{tag: {"p", "dt", "dd"} for tag in ("dt", "dd")},
+    **{tag: {"p", "td", "th"} for tag in ("td", "th")},
+    "tr": {"p", "td", "th", "tr"},
+    **{tag: {"p", "td", "th", "tr", "thead", "tbody"} for tag in ("tbody", "tfoot")},
+}
+# The usual frameworks hide by these classes, in files that are not fetched. A second class may undo it on wide screens.
+_HIDING_CLASSES = {"hidden", "hide", "d-none", "is-hidden"}
+_SHOWING_CLASS = re.compile(r"(?:d-\w+-|:)(?:block|flex|grid|inline|table)")
+_PANEL_CLASS = re.compile(r"accordion|collaps|answer|respuesta|\btabs?(?:\b|_|pan|content)|slide|carousel", re.I)
+_CONTROL_CLASS = re.compile(r"accordion|collaps|toggle|question|pregunta", re.IGNORECASE)
+_POINTERS = ("aria-controls", "popovertarget", "href", "data-target", "data-bs-target", "data-tab", "onclick")
+_WORD = re.compile(r"[\w-]+")
+_ID_IN_SCRIPT = re.compile(r"""[(,]\s?["']#?([\w:-]{1,100})["'](?=\s?\))""")
+_QUESTION_TAGS = ("button", "label", "dt", "h2", "h3", "h4", "h5", "h6")
+
+
+@dataclass(frozen=True, slots=True)
+class _Tag:
+    name: str
+    attributes: dict[str, str] | None
+    """None for an end tag."""
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Element:
+    names: list[str]
+    is_removed: bool
+    inherited: Style
+    is_control: bool
+    is_content: bool
+
+
+def without_hidden(page: str) -> tuple[str, bool]:
+    """The page, and whether any words were taken out of it."""
+    if not MAY_HIDE.search(page):
+        return page, False
+    tokens = _Tokens()
+    tokens.read(page)
+    viewer = _Viewer(Stylesheet("".join(tokens.css)), tokens.targets)
+    seen = [viewer.text(token) if isinstance(token, str) else viewer.tag(token) for token in tokens.all]
+    return ("".join(seen), True) if viewer.has_hidden_text else (page, False)
+
+
+class _Tokens(PageParser):
+    """Read first, since a style or a button may come after what it applies to."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.all: list[_Tag | str] = []
+        self.css: list[str] = []
+        self.targets: set[str] = set()
+        """The ids that a link, a button or a script points at."""
+        self._code = ""
+        self._in_noscript = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = {name: value or "" for name, value in reversed(attrs)}
+        for name in _POINTERS:
+            if (value := attributes.get(name)) and (name != "href" or value.startswith("#")):
+                self.targets.update(_WORD.findall(value))
+        self._in_noscript |= tag == "noscript"
+        self._code = tag if tag in _CODE else ""
+        if tag == "style" and (self._in_noscript or attributes.get("media") == "print"):
+            self._code = "unused style"
+        self.all.append(_Tag(tag, attributes, self.get_starttag_text() or ""))
+
+    def handle_endtag(self, tag: str) -> None:
+        self._code = ""
+        self._in_noscript &= tag != "noscript"
+        self.all.append(_Tag(tag, None, f"</{tag}>"))
+
+    def handle_data(self, data: str) -> None:
+        if self._code == "style":
+            self.css.append(data)
+        elif self._code == "script":
+            self.targets.update(_ID_IN_SCRIPT.findall(data))
+        elif not self._code:
+            self.all.append(data)
+
+
+class _Viewer:
+    """Gives back each token as it is seen. Tags always stay, so that a table keeps its shape."""
+
+    def __init__(self, stylesheet: Stylesheet, targets: set[str]) -> None:
+        self.has_hidden_text = False
+        self._stylesheet = stylesheet
+        self._targets = targets
+        self._open = [_Element([""], is_removed=False, inherited={}, is_control=False, is_content=True)]
+        self._around = Counter[str]()
+        self._follows_control = False
+
+    def text(self, text: str) -> str:
+        element = self._open[-1]
+        if not text.strip():
+            return text
+        if element.is_removed or any(element.inherited.values()):
+            self.has_hidden_text |= element.is_content
+            return ""
+        is_question = text.rstrip().endswith("?") and any(map(self._around.get, _QUESTION_TAGS))
+        self._follows_control = element.is_control or is_question or (self._follows_control and len(text.strip()) < 2)
+        return html.escape(text, quote=False)
+
+    def tag(self, tag: _Tag) -> str:
+        if tag.attributes is None:
+            while self._around[tag.name] and self._close() != tag.name:
+                pass
+            return tag.source
+        while self._open[-1].names[0] in _ENDS.get(tag.name, ()):
+            self._close()
+        if tag.name in _VOID:
+            return tag.source
+        element = self._element(tag.name, tag.attributes)
+        self._open.append(element)
+        self._around.update(element.names)
+        if element.is_removed and "href" in tag.attributes:
+            self.has_hidden_text |= element.is_content
+            return f"<{tag.name}>"
+        return tag.source
+
+    def _close(self) -> str:
+        names = self._open.pop().names
+        self._around.subtract(names)
+        return names[0]
+
+    def _element(self, tag: str, attributes: dict[str, str]) -> _Element:
+        parent, classes = self._open[-1], attributes.get("class", "")
+        names = [tag, *(f".{name}" for name in dict.fromkeys(classes.split())), f"#{attributes.get('id', '')}"]
+        style: Style = {}
+        if "hidden" in attributes or not (
+            _HIDING_CLASSES.isdisjoint(classes.split()) or _SHOWING_CLASS.search(classes)
+        ):
+            style["display"] = True
+        style |= self._stylesheet.style(names, self._around) | read_style(attributes.get("style", ""))
+        # Site builders fade in whole sections, by a script that finds them by a data attribute.
+        if style.get("opacity") and any(name.startswith("data-") for name in attributes):
+            style["opacity"] = False
+        if any(style.values()) and self._can_be_opened(tag, attributes):
+            style, self._follows_control = {}, False
+        # An accordion's container has the same words in its class as its buttons.
+        is_named_control = _CONTROL_CLASS.search(classes) and (tag != "div" or "question" in classes)
+        is_control = "aria-expanded" in attributes or "onclick" in attributes or bool(is_named_control)
+        return _Element(
+            names,
+            is_removed=parent.is_removed or removes(style),
+            inherited=parent.inherited | {name: style[name] for name in INHERITED if name in style},
+            is_control=is_control or (parent.is_control and tag not in _ENDS),
+            is_content=parent.is_content and tag not in _NEVER_READ,
+        )
+
+    def _can_be_opened(self, tag: str, attributes: dict[str, str]) -> bool:
+        return (
+            tag in ("html", "body")  # Until a script has loaded.
+            or attributes.get("hidden") == "until-found"
+            or attributes.get("id") in self._targets
+            or attributes.get("role") in ("tabpanel", "dialog")
+            or "aria-labelledby" in attributes
+            or "x-show" in attributes
+            or bool(_PANEL_CLASS.search(attributes.get("class", "")))
+            or (self._follows_control and not self._around["button"])
+        )

@@ -1,0 +1,1 @@
+"""Words, places and field names, with one folder of word lists for each language."""

@@ -1,0 +1,1 @@
+"""The chat client, the encoders, and the tags in a model's output."""

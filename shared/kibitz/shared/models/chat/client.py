@@ -1,0 +1,191 @@
+"""Calls a model. Every retry of a model call happens here."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager, nullcontext
+from typing import TYPE_CHECKING, Self
+
+from opentelemetry.trace import Span
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.models import Role
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat import json_output, profiles
+from kibitz.shared.models.chat.call import Call
+from kibitz.shared.models.chat.choice import DEFAULT_MODEL, Choice, Server, choose, default_server, has_model
+from kibitz.shared.models.chat.completion import Completion
+from kibitz.shared.models.chat.failures import AttemptError
+from kibitz.shared.models.chat.json_output import Shape
+from kibitz.shared.models.chat.known_model import KnownModel
+from kibitz.shared.models.chat.messages import Event, Message, Text, Tool
+from kibitz.shared.models.chat.meter import Meter
+from kibitz.shared.models.chat.patience import Patience
+from kibitz.shared.models.chat.profiles import Profile
+from kibitz.shared.models.chat.request import Request
+from kibitz.shared.models.chat.spans import call_span, note_first_chunk, record_content
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.telemetry import names
+
+__all__ = ["DEFAULT_MODEL", "REPLY_TOKENS", "ModelClient"]
+
+if TYPE_CHECKING:
+    from kibitz.shared.models.chat.endpoint import Endpoint
+
+REPLY_TOKENS = 4096
+
+
+class ModelClient:
+    """Both kinds of call fit the prompt to the window, raise `ModelError`, and add to `usage` however they end.
+
+    They use the agent's model for the `role`, unless `model` names another. Ask `available` first.
+    """
+
+    def __init__(self, settings: Settings, meter: Meter | None = None) -> None:
+        self._settings = settings
+        self._meter = meter
+        self._endpoints: dict[Server, Endpoint] = {}
+        self._connecting = asyncio.Lock()
+        self._models: dict[Choice, KnownModel] = {}
+        # A misspelt profile stops the start, not a conversation.
+        profiles.named(settings.model_profile)
+
+    @classmethod
+    async def metered(cls, runtime: Runtime) -> "ModelClient":
+        """A service's client, open until the service stops. Its calls count toward the daily limits."""
+        client: ModelClient = cls(runtime.settings, await runtime.enter(Meter.open(runtime)))
+        return await runtime.enter(client)
+
+    async def __aenter__(self) -> Self:
+        if self._settings.has_model:
+            await self._endpoint(default_server(self._settings))
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for known in self._models.values():
+            await known.close()
+        for endpoint in self._endpoints.values():
+            await endpoint.close()
+
+    def available(self, agent: Agent, role: Role = "reply") -> bool:
+        return has_model(agent, self._settings, role)
+
+    async def profile(self, agent: Agent, role: Role = "reply") -> Profile:
+        return await (await self._known(choose(agent, self._settings, role, None))).profile()
+
+    def stream(
+        self,
+        messages: Sequence[Message],
+        *,
+        agent: Agent,
+        usage: Usage,
+        role: Role = "reply",
+        model: str | None = None,
+        max_tokens: int = REPLY_TOKENS,
+        tools: Sequence[Tool] = (),
+        tool_choice: str | None = None,
+    ) -> AsyncGenerator[Event, None]:
+        """Closing the generator cancels the call.
+
+        `tool_choice` is `auto`, `none`, `required` or a tool's name; some servers ignore it. Where the profile
+        `prefills`, the messages may end with a partial assistant message, and the events are what follows it.
+        """
+        choice = choose(agent, self._settings, role, model)
+        return self._run(choice, Call(list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
+
+    async def structured(
+        self,
+        messages: Sequence[Message],
+        shape: type[Shape],
+        *,
+        agent: Agent,
+        usage: Usage,
+        role: Role = "reply",
+        model: str | None = None,
+        max_tokens: int = 1024,
+    ) -> Shape:
+        """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
+        choice = choose(agent, self._settings, role, model)
+        events = [event async for event in self._run(choice, Call(messages, max_tokens, shape=shape), usage)]
+        return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
+
+    async def _endpoint(self, server: Server) -> "Endpoint":
+        def connect() -> "Endpoint":
+            from kibitz.shared.models.chat.endpoint import Endpoint  # The SDK takes a second to import.
+
+            return Endpoint(server, self._settings.model_timeout)
+
+        if server not in self._endpoints:
+            async with self._connecting:
+                self._endpoints[server] = self._endpoints.get(server) or await asyncio.to_thread(connect)
+        return self._endpoints[server]
+
+    async def _known(self, choice: Choice) -> KnownModel:
+        endpoint = await self._endpoint(choice.server)
+        if choice not in self._models:
+            self._models[choice] = KnownModel(choice, endpoint.ask)
+        return self._models[choice]
+
+    async def _run(self, choice: Choice, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
+        known = await self._known(choice)
+        profile = await known.profile()
+        request = call.request(choice.model, profile)
+        async with self._metering(usage) as spent:
+            with call_span(choice.model, profile.provider, spent) as span:
+                while True:
+                    completion = Completion(request, call.max_tokens)
+                    try:
+                        async with aclosing(self._attempt(choice.server, request, completion, span)) as texts:
+                            async for text in texts:
+                                if len(text) == len(completion.text):
+                                    known.learn(call.lessons)  # The caller may stop reading before the end.
+                                yield Text(text)
+                        finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
+                        break
+                    except asyncio.CancelledError:
+                        completion.was_stopped = True
+                        raise
+                    except AttemptError as failure:
+                        wait = None if completion.text and not call.shape else call.recover(failure, request)
+                        if wait is None:
+                            raise failure.error from None
+                    finally:
+                        completion.add_tokens_to(spent)
+                        if self._settings.trace_content:
+                            record_content(span, request.messages, completion.text)
+                    await asyncio.sleep(wait)
+                    request = call.request(choice.model, profile)
+                span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
+        known.learn(call.lessons)
+        if call.shape:
+            yield Text(completion.text)
+        for tool_call in completion.tool_calls:
+            yield tool_call
+        yield finished
+
+    async def _attempt(
+        self, server: Server, request: Request, completion: Completion, span: Span
+    ) -> AsyncGenerator[str, None]:
+        """JSON is held back, so that it can be asked for again."""
+        patience = Patience(server, self._settings)
+        async with aclosing(self._endpoints[server].chunks(request, patience)) as chunks:
+            async for chunk in chunks:
+                text = completion.read(chunk)
+                if text and len(text) == len(completion.text):
+                    note_first_chunk(span)
+                if text and not request.shape:
+                    yield text
+                if completion.is_full:
+                    return
+                patience.note(chunk, text)
+
+    @asynccontextmanager
+    async def _metering(self, total: Usage) -> AsyncIterator[Usage]:
+        """Gives one call's usage to fill in."""
+        spent = Usage(model_calls=1)
+        async with self._meter.counting(spent) if self._meter else nullcontext():
+            try:
+                yield spent
+            finally:
+                add_usage(total, spent)

@@ -1,0 +1,127 @@
+"""Finds out a model's window and abilities: from its server where that tells, else from `genai-prices`."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
+
+from kibitz.shared.models.chat.choice import Server
+from kibitz.shared.models.chat.profiles import Facts, named
+
+Ask = Callable[[str, dict[str, Any] | None], Awaitable[Any]]
+"""Gets the JSON at a path, or posts a body to it. It gives None if the server has no such page."""
+
+# OpenTelemetry's names, where they differ from those of `genai-prices`.
+_PROVIDERS = {
+    "aws": "aws.bedrock",
+    "azure": "azure.ai.openai",
+    "google": "gcp.gemini",
+    "mistral": "mistral_ai",
+    "x-ai": "x_ai",
+}
+SILENT_PROVIDERS = ("openai", "azure.ai.openai", "anthropic", "gcp.gemini", "deepseek")
+"""Their lists of models say nothing that is read here."""
+# These servers sample at 0.8 or more by default, at which a small model misreads more.
+_SELF_HOSTED: Facts = {"json_temperature": 0}
+
+
+class _Description(BaseModel):
+    """A model as servers describe it: each has its own words."""
+
+    owned_by: str | None = None
+    window: int | None = Field(
+        None,
+        ge=256,
+        validation_alias=AliasChoices(
+            "max_model_len",  # vLLM
+            "context_length",  # OpenRouter, Ollama
+            "context_window",  # Groq
+            "max_context_length",  # Mistral
+            AliasPath("default_generation_settings", "n_ctx"),  # llama.cpp
+        ),
+    )
+    longest_reply: int | None = Field(
+        None,
+        ge=256,
+        validation_alias=AliasChoices("max_completion_tokens", AliasPath("top_provider", "max_completion_tokens")),
+    )
+    sees: bool | None = Field(
+        None, validation_alias=AliasChoices(AliasPath("capabilities", "vision"), AliasPath("modalities", "vision"))
+    )
+    inputs: list[str] | None = Field(None, validation_alias=AliasPath("architecture", "input_modalities"))
+
+    @classmethod
+    def of(cls, entry: object) -> "_Description":
+        try:
+            return cls.model_validate(entry)
+        except ValidationError:
+            return cls.model_validate({})
+
+    @property
+    def facts(self) -> Facts:
+        sees = "image" in self.inputs if self.inputs else self.sees
+        told = {
+            "context_tokens": self.window,
+            "served_tokens": self.window,
+            "max_output_tokens": self.longest_reply,
+            "sees_images": sees,
+        }
+        return {name: value for name, value in told.items() if value is not None}
+
+
+async def published_facts(model: str, server: Server) -> Facts:
+    """Only for a provider's own address: elsewhere the same model may run with a smaller window."""
+    return await asyncio.to_thread(_look_up, model, server.url) if server.url.startswith("https:") else {}
+
+
+async def server_facts(model: str, ask: Ask) -> Facts:
+    listed = _entries(await ask("models", None), "data")
+    # llama.cpp serves its one model under any name.
+    entry = _entry_for(model, listed, "id") or next((it for it in listed if it.get("owned_by") == "llamacpp"), {})
+    described = _Description.of(entry)
+    if described.owned_by == "llamacpp":
+        return {**_SELF_HOSTED, "provider": "llama.cpp", **_Description.of(await ask("../props", None)).facts}
+    if described.owned_by == "vllm":
+        return {**_SELF_HOSTED, "provider": "vllm", **described.facts}
+    return described.facts or (await _ollama_facts(model, ask) if entry else {})
+
+
+async def _ollama_facts(model: str, ask: Ask) -> Facts:
+    """The window depends on the server's memory and settings, and is known only once the model is loaded."""
+    running = await ask("../api/ps", None)
+    if not (isinstance(running, dict) and "models" in running):
+        return {}
+    if not _entry_for(model, _entries(running, "models"), "name"):
+        await ask("../api/generate", {"model": model, "stream": False})
+        running = await ask("../api/ps", None)
+    facts = {**_SELF_HOSTED, **named("ollama")[0]}
+    facts |= _Description.of(_entry_for(model, _entries(running, "models"), "name")).facts
+    shown = await ask("../api/show", {"model": model})
+    if isinstance(shown, dict) and isinstance(abilities := shown.get("capabilities"), list):
+        facts["sees_images"] = "vision" in abilities
+        facts |= {"json_temperature": None} if "thinking" in abilities else {"reasoning_tokens": 0}
+    return facts
+
+
+def _entries(answer: object, key: str) -> list[dict[str, Any]]:
+    entries = answer.get(key) if isinstance(answer, dict) else None
+    return [each for each in entries if isinstance(each, dict)] if isinstance(entries, list) else []
+
+
+def _entry_for(model: str, entries: list[dict[str, Any]], key: str) -> dict[str, Any]:
+    names = (model.lower(), f"{model.lower()}:latest")
+    return next((each for each in entries if str(each.get(key)).lower() in names), {})
+
+
+def _look_up(model: str, url: str) -> Facts:
+    from genai_prices.data_snapshot import get_snapshot  # Needed only with a hosted model.
+
+    snapshot = get_snapshot()
+    try:
+        provider = snapshot.find_provider(None, None, url)
+    except LookupError:
+        return {}
+    known = provider.find_model(model.lower(), all_providers=snapshot.providers)
+    window = {"context_tokens": known.context_window} if known and known.context_window else {}
+    return {"provider": _PROVIDERS.get(provider.id, provider.id), **window}

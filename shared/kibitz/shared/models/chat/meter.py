@@ -1,0 +1,92 @@
+"""Books a service's model calls with `state`, and stops them at the daily limits."""
+
+import asyncio
+import math
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
+from kibitz.contracts.v1.spending_rpc import SpendingClient
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.allowance import check_caps, check_own_budget, check_public, public_tokens
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.platform.bus.payer import PUBLIC, payer
+from kibitz.shared.platform.errors import KibitzError, ModelCappedError, OverBudgetError
+
+_BOOKING_SECONDS = 1
+
+
+class Meter:
+    """With no limit set, a call is booked within a second, and only the public's wait here, for one read a second."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._settings = settings = runtime.settings
+        self._is_limited = bool(settings.daily_tokens or settings.daily_model_calls or settings.daily_tokens_per_user)
+        self._asking = runtime.client(SpendingClient)
+        self._booking = runtime.client(SpendingClient, patience=0)
+        self._unbooked: defaultdict[str, Usage] = defaultdict(Usage)
+        self._running = 0
+        self._clock = runtime.clock
+        self._public_tokens = public_tokens(settings)
+        self._public = Spending()
+        self._public_read_at = -math.inf
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, runtime: Runtime) -> AsyncIterator["Meter"]:
+        meter = cls(runtime)
+        runtime.every(_BOOKING_SECONDS, "Booking model calls", meter.book)
+        try:
+            yield meter
+        finally:
+            await meter.book()
+
+    @asynccontextmanager
+    async def counting(self, spent: Usage) -> AsyncIterator[None]:
+        """Around one call, which fills in `spent`. Raises `ModelCappedError`, so that what can do without it does."""
+        account = payer.get()
+        if self._is_limited:
+            await self._check(account)
+        if self._public_tokens and account.startswith(PUBLIC):
+            check_public(await self._spent_by_public(), self._public_tokens)
+        self._running += 1
+        try:
+            yield
+        finally:
+            self._running -= 1
+            add_usage(self._unbooked[account], spent)
+            if account.startswith(PUBLIC):
+                add_usage(self._public.own, spent)
+        if self._is_limited:  # So that the next call is judged with this one.
+            await self.book()
+
+    async def _check(self, account: str) -> None:
+        await self.book()
+        spending = await self._asking.get_spending(GetSpendingRequest(payer=account))
+        spending.total.model_calls += self._running
+        check_caps(spending, self._settings)
+        try:
+            check_own_budget(spending, self._settings.daily_tokens_per_user)
+        except OverBudgetError as error:
+            raise ModelCappedError(str(error)).lasting(error.retry_after) from None
+
+    async def _spent_by_public(self) -> Spending:
+        """As `state` last said, with what has been spent here since."""
+        if self._clock() - self._public_read_at >= _BOOKING_SECONDS:
+            await self.book()
+            self._public = await self._asking.get_spending(GetSpendingRequest(payer=PUBLIC))
+            self._public_read_at = self._clock()
+        return self._public
+
+    async def book(self) -> None:
+        if not self._unbooked:
+            return
+        unbooked, self._unbooked = self._unbooked, defaultdict(Usage)
+        with suppress(KibitzError):
+            # A turn that is stopped has still spent this.
+            await asyncio.shield(self._booking.spend(SpendRequest(usage=unbooked)))
+            return
+        for account, usage in unbooked.items():
+            add_usage(self._unbooked[account], usage)

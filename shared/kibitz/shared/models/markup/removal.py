@@ -1,0 +1,40 @@
+"""What is left of tags that nothing carries out."""
+
+from collections.abc import Iterable
+
+from kibitz.shared.models.markup.escaping import fenced, program
+from kibitz.shared.models.markup.parser import FENCE, FLOWING, PROGRAM_LANGUAGES, Element, Event, Parser, Text
+
+_PRIVATE = frozenset({"think", "remember"})
+_LOOKUPS = frozenset({"wikipedia", "context", "recall"})
+
+
+def readable(element: Element) -> str:
+    """A look-up with no end tag has taken in the reply that follows it."""
+    is_hidden = element.name in _PRIVATE or (element.name in _LOOKUPS and element.closed)
+    return "" if is_hidden else " ".join(each.body.strip() for each in (element, *element.parts))
+
+
+class TagRemover:
+    """For a reply that does not pass the interpreter. Its model may write a tag all the same."""
+
+    def __init__(self) -> None:
+        self._parser = Parser()
+
+    def feed(self, chunk: str) -> str:
+        return _text_of(self._parser.feed(chunk))
+
+    def finish(self) -> str:
+        return _text_of(self._parser.finish())
+
+
+def _text_of(events: Iterable[Event]) -> str:
+    texts = []
+    for event in events:
+        if isinstance(event, Text):
+            texts.append(event.text)
+        elif isinstance(event, Element) and event.name in PROGRAM_LANGUAGES:
+            texts.append(f"\n{fenced(program(event.body), PROGRAM_LANGUAGES[event.name])}\n")
+        elif isinstance(event, Element) and event.name not in {FENCE, *FLOWING}:
+            texts.append(readable(event))
+    return "".join(texts)

@@ -1,0 +1,79 @@
+"""The bus as one service sees it: typed, traced, and the same on every transport."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, suppress
+from typing import TypeVar
+
+from google.protobuf.message import Message
+from opentelemetry.context import Context
+from opentelemetry.trace import SpanKind
+
+from kibitz.contracts.rpc import Client
+from kibitz.shared.platform.bus.caller import BusCaller
+from kibitz.shared.platform.bus.endpoint import readable_errors
+from kibitz.shared.platform.bus.subjects import event_name, event_subject, signal_subject
+from kibitz.shared.platform.bus.transport import Packet, Transport
+from kibitz.shared.platform.errors import KibitzError, UnavailableError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import Actor, actor, ending, headers_of, start_child, start_received, within
+
+log = logging.getLogger(__name__)
+
+Kind = TypeVar("Kind", bound=Message)
+SomeClient = TypeVar("SomeClient", bound=Client)
+
+
+class Bus:
+    def __init__(self, transport: Transport, own: Actor) -> None:
+        self._transport = transport
+        self._actor = own
+
+    def client(self, kind: type[SomeClient], patience: float, address: str) -> SomeClient:
+        return kind(BusCaller(self._transport, self._actor.tracer, patience, address))
+
+    async def publish(self, event: Message, parent: Context | None = None) -> None:
+        name, attributes = f"send {event_name(type(event))}", self._attributes("send", type(event))
+        with ending(start_child(self._actor.tracer, name, attributes, SpanKind.PRODUCER, parent)) as span:
+            packet = Packet(event.SerializeToString(), headers_of(span))
+            await self._transport.publish(event_subject(type(event)), packet)
+
+    def consume(
+        self, kind: type[Kind], handler: Callable[[Kind], Awaitable[object]], concurrency: int
+    ) -> AbstractAsyncContextManager[None]:
+        """One replica of this service gets each event, and gets it again after an error that a retry can help."""
+        name = f"process {event_name(kind)}"
+        attributes = self._attributes("process", kind) | {names.MESSAGING_CONSUMER_GROUP: self._actor.service}
+
+        async def handle(packet: Packet) -> bool:
+            actor.set(self._actor)
+            span = start_received(self._actor.tracer, name, attributes.copy(), SpanKind.CONSUMER, packet.headers)
+            try:
+                with ending(span), within(span), readable_errors(event_name(kind)):
+                    await handler(kind.FromString(packet.body))
+            except KibitzError as error:
+                log.warning("%s was not handled: %s", event_name(kind), error)
+                return not error.retryable
+            return True
+
+        return self._transport.consume(event_subject(kind), self._actor.service, handle, concurrency)
+
+    async def signal(self, message: Message, key: str = "") -> None:
+        with suppress(UnavailableError):
+            await self._transport.signal(signal_subject(type(message), key), message.SerializeToString())
+
+    def listen(
+        self, kind: type[Kind], callback: Callable[[Kind], object], key: str = ""
+    ) -> AbstractAsyncContextManager[None]:
+        def receive(body: bytes) -> None:
+            callback(kind.FromString(body))
+
+        return self._transport.listen(signal_subject(kind, key), receive)
+
+    def _attributes(self, operation: str, event: type[Message]) -> dict[str, str]:
+        return {
+            names.MESSAGING_SYSTEM: self._transport.system,
+            names.MESSAGING_OPERATION_NAME: operation,
+            names.MESSAGING_OPERATION_TYPE: operation,
+            names.MESSAGING_DESTINATION: event_name(event),
+        }

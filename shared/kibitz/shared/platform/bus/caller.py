@@ -1,0 +1,83 @@
+"""The calling side of a service method."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from functools import cache
+
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor_pb2 import MethodOptions
+from google.protobuf.message import Message
+from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, Tracer, get_current_span
+
+from kibitz.contracts.rpc import Reply
+from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER, seconds_left
+from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
+from kibitz.shared.platform.bus.subjects import call_subject, service_name
+from kibitz.shared.platform.bus.transport import NoAnswerError, NobodyServesError, Packet, Transport
+from kibitz.shared.platform.errors import UnavailableError, UnwritableError
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import ending, headers_of, start_child
+
+IN_PROCESS = "in_process"
+_RETRY_SECONDS = 0.25
+
+
+@cache
+def span_name(method: MethodDescriptor) -> str:
+    return f"{method.containing_service.full_name}/{method.name}"
+
+
+def span_attributes(method: MethodDescriptor, system: str) -> dict[str, str]:
+    return {names.RPC_SYSTEM: system, names.RPC_METHOD: span_name(method)}
+
+
+def _may_repeat(method: MethodDescriptor) -> bool:
+    return method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
+
+
+class BusCaller:
+    """For `patience` seconds it repeats a call that reached no one, or that the contract marks as safe to repeat."""
+
+    def __init__(self, transport: Transport, tracer: Tracer, patience: float, address: str) -> None:
+        self._transport = transport
+        self._tracer = tracer
+        self._patience = patience
+        self._address = address
+
+    async def unary(self, method: MethodDescriptor, request: Message, reply_type: type[Reply]) -> Reply:
+        return [reply async for reply in self.stream(method, request, reply_type)][-1]
+
+    async def stream(
+        self, method: MethodDescriptor, request: Message, reply_type: type[Reply]
+    ) -> AsyncGenerator[Reply, None]:
+        give_up_at = time.monotonic() + self._patience
+        with ending(self._span(method)) as span:
+            sender = get_current_span() if span is INVALID_SPAN else span
+            while True:
+                packet = Packet(request.SerializeToString(), headers_of(sender))
+                if (left := seconds_left()) is not None:
+                    packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
+                if account := payer.get():
+                    packet.headers[PAYER_HEADER] = account
+                try:
+                    async with aclosing(self._transport.call(call_subject(method, self._address), packet)) as replies:
+                        async for reply in replies:
+                            yield reply_type.FromString(reply)
+                    return
+                except NobodyServesError:
+                    if time.monotonic() >= give_up_at:
+                        raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
+                except UnavailableError as error:
+                    if time.monotonic() >= give_up_at or not _may_repeat(method) or isinstance(error, UnwritableError):
+                        if isinstance(error, NoAnswerError):
+                            raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
+                        raise
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    def _span(self, method: MethodDescriptor) -> Span:
+        """Within a process there is none, for it would say the same as the serving side's."""
+        if (system := self._transport.system) == IN_PROCESS:
+            return INVALID_SPAN
+        return start_child(self._tracer, span_name(method), span_attributes(method, system), SpanKind.CLIENT, None)

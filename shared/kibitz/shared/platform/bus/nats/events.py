@@ -1,0 +1,86 @@
+"""Events on one JetStream stream, with a durable pull consumer for each group and subject."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.js import api
+from nats.js.errors import NoStreamResponseError
+
+from kibitz.shared.platform.bus.nats.link import CONNECTION_ERRORS, translated_errors
+from kibitz.shared.platform.bus.nats.stream import STREAM, ensure_stream
+from kibitz.shared.platform.bus.transport import MAX_DELIVERIES, REDELIVERY_SECONDS, EventHandler, Packet
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
+
+log = logging.getLogger(__name__)
+
+_ACK_WAIT_SECONDS = 10
+_FETCH_SECONDS = 3
+
+
+class Events:
+    def __init__(self, client: Client) -> None:
+        self._jetstream = client.jetstream(timeout=2)
+
+    async def publish(self, subject: str, event: Packet) -> None:
+        with translated_errors():
+            try:
+                await self._jetstream.publish(subject, event.body, headers=event.headers or None)
+            except NoStreamResponseError:
+                await ensure_stream(self._jetstream)
+                await self._jetstream.publish(subject, event.body, headers=event.headers or None)
+
+    @asynccontextmanager
+    async def consume(self, subject: str, group: str, handler: EventHandler, concurrency: int) -> AsyncIterator[None]:
+        durable = f"{group}_{subject.removeprefix('kibitz.events.')}".replace(".", "_")
+
+        async def pull() -> None:
+            while True:
+                try:
+                    await self._pull_until_trouble(subject, durable, handler, deliveries, concurrency)
+                except CONNECTION_ERRORS as error:
+                    log.warning("Cannot read %s. Is JetStream on (nats-server -js)? %s", subject, error)
+                    await asyncio.sleep(1)
+
+        async with Tasks(DRAIN_SECONDS) as deliveries, Tasks() as puller:
+            puller.spawn(pull())
+            yield
+
+    async def _pull_until_trouble(
+        self, subject: str, durable: str, handler: EventHandler, deliveries: Tasks, concurrency: int
+    ) -> None:
+        await ensure_stream(self._jetstream)
+        config = api.ConsumerConfig(ack_wait=_ACK_WAIT_SECONDS, max_deliver=MAX_DELIVERIES, max_ack_pending=-1)
+        subscription = await self._jetstream.pull_subscribe(subject, durable, STREAM, config)
+        try:
+            while True:
+                await deliveries.wait_for_room(concurrency)
+                try:
+                    # One at a time: a larger batch waits to be filled, and keeps work from other replicas.
+                    [message] = await subscription.fetch(1, _FETCH_SECONDS)
+                except TimeoutError:
+                    # A server that lost its storage is just as silent as an idle one. Then this raises.
+                    await subscription.consumer_info()
+                else:
+                    deliveries.spawn(_deliver(message, handler), contextvars.Context())
+        finally:
+            with suppress(*CONNECTION_ERRORS):
+                await subscription.unsubscribe()
+
+
+async def _deliver(message: Msg, handler: EventHandler) -> None:
+    async def keep_alive() -> None:
+        while True:
+            await asyncio.sleep(_ACK_WAIT_SECONDS / 3)
+            with suppress(*CONNECTION_ERRORS):
+                await message.in_progress()
+
+    async with Tasks() as background:
+        background.spawn(keep_alive())
+        handled = await handler(Packet(message.data, message.headers or {}))
+    with suppress(*CONNECTION_ERRORS):
+        await (message.ack() if handled else message.nak(REDELIVERY_SECONDS))

@@ -1,0 +1,152 @@
+"""The connection, and bodies that are too large for it."""
+
+import asyncio
+import logging
+import math
+import time
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import nats.errors
+from nats.aio.client import DEFAULT_FLUSH_TIMEOUT, Client
+from nats.aio.msg import Msg
+
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.settings import list_entries
+
+log = logging.getLogger(__name__)
+
+# Until the client notices that its socket has closed, it lets the socket's errors through. uvloop's is a RuntimeError.
+CONNECTION_ERRORS = (nats.errors.Error, OSError, RuntimeError)
+MAX_INLINE_BYTES = 512 * 1024
+_FIRST_CONNECT_SECONDS = 60
+# A server whose machine dies closes no connection. Only pings that go unanswered tell us to try another.
+_PING_SECONDS = 2
+_UNANSWERED_PINGS = 3
+_SETTLING_SECONDS = 4
+_PARCEL_HEADER = "Kibitz-Parcel"
+_PARCEL_KEPT_SECONDS = 120
+_PIECE_TIMEOUT_SECONDS = 10
+
+
+@contextmanager
+def translated_errors() -> Iterator[None]:
+    try:
+        yield
+    except CONNECTION_ERRORS as error:
+        raise UnavailableError(f"The bus is unavailable ({error}).") from error
+
+
+class _Client(Client):
+    async def flush(self, timeout: int = DEFAULT_FLUSH_TIMEOUT) -> None:
+        """A ping overtakes what is still buffered, so a drain would end with calls on their way. A second cannot."""
+        await super().flush(timeout)
+        await super().flush(timeout)
+
+
+class Link:
+    """Sends a body of any size. A large one stays here as a parcel, which its receiver fetches piece by piece."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._parcel_inbox = client.new_inbox()
+        self._parcels: dict[str, bytes] = {}
+        self._settles_at = 0.0
+        self._on_lost: Callable[[], None] | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["Link"]:
+        """`url` names one server, or several with commas. `on_lost` is called if one turns us away for good."""
+        link = cls(_Client())
+        await link._connect(list_entries(url))
+        link._on_lost = on_lost
+        try:
+            async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
+                yield link
+        finally:
+            link._on_lost = None
+            with suppress(*CONNECTION_ERRORS):
+                await link.client.close()
+
+    async def _connect(self, urls: list[str]) -> None:
+        async def report(error: Exception) -> None:
+            log.warning("Trouble with NATS at KIBITZ_NATS_URL: %s", str(error) or type(error).__name__)
+
+        async def disconnected() -> None:
+            self._settles_at = math.inf
+
+        async def reconnected() -> None:
+            self._settles_at = time.monotonic() + _SETTLING_SECONDS
+
+        async def closed() -> None:
+            self._settles_at = 0
+            if self._on_lost:
+                log.error("NATS at KIBITZ_NATS_URL has closed the connection for good: %s", self.client.last_error)
+                self._on_lost()
+
+        try:
+            async with asyncio.timeout(_FIRST_CONNECT_SECONDS):
+                await self.client.connect(
+                    urls,
+                    max_reconnect_attempts=-1,
+                    reconnect_time_wait=1,
+                    ping_interval=_PING_SECONDS,
+                    max_outstanding_pings=_UNANSWERED_PINGS,
+                    error_cb=report,
+                    disconnected_cb=disconnected,
+                    reconnected_cb=reconnected,
+                    closed_cb=closed,
+                )
+        except (TimeoutError, nats.errors.Error) as error:
+            cause = str(error) or f"no server let us in within {_FIRST_CONNECT_SECONDS} s"
+            raise UnavailableError(f"Cannot connect to KIBITZ_NATS_URL: {cause}.") from None
+
+    @property
+    def is_settled(self) -> bool:
+        """Not until other processes, which lost the server when we did, have had time to come back too."""
+        return time.monotonic() >= self._settles_at
+
+    @asynccontextmanager
+    async def subscribed(
+        self, subject: str, callback: Callable[[Msg], Awaitable[None]], queue: str = ""
+    ) -> AsyncIterator[None]:
+        with translated_errors():
+            subscription = await self.client.subscribe(subject, queue, callback)
+        try:
+            yield
+        finally:
+            with suppress(*CONNECTION_ERRORS):
+                if queue and self.client.is_connected:
+                    # What a queue has already sent our way goes to nobody else, so we take it.
+                    await subscription.drain()  # type: ignore[no-untyped-call]
+                else:
+                    await subscription.unsubscribe()
+
+    async def send(self, subject: str, body: bytes, headers: dict[str, str] | None = None, reply: str = "") -> None:
+        if len(body) > MAX_INLINE_BYTES:
+            parcel = f"{self._parcel_inbox}.{uuid.uuid4().hex}"
+            self._parcels[parcel] = body
+            asyncio.get_running_loop().call_later(_PARCEL_KEPT_SECONDS, self._parcels.pop, parcel, None)
+            body, headers = str(len(body)).encode(), {**(headers or {}), _PARCEL_HEADER: parcel}
+        with translated_errors():
+            await self.client.publish(subject, body, reply, headers or None)
+
+    async def body_of(self, message: Msg) -> bytes:
+        parcel = (message.headers or {}).get(_PARCEL_HEADER)
+        if parcel is None:
+            return message.data
+        with translated_errors():
+            pieces = [
+                await self.client.request(parcel, str(offset).encode(), _PIECE_TIMEOUT_SECONDS)
+                for offset in range(0, int(message.data), MAX_INLINE_BYTES)
+            ]
+        return b"".join(piece.data for piece in pieces)
+
+    async def _hand_out(self, request: Msg) -> None:
+        if body := self._parcels.get(request.subject):
+            start = int(request.data)
+            if start + MAX_INLINE_BYTES >= len(body):
+                del self._parcels[request.subject]
+            await request.respond(body[start : start + MAX_INLINE_BYTES])

@@ -1,0 +1,53 @@
+"""What a bus must do, in bytes. Messages, deadlines and traces are added above it, once for every kind."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from kibitz.shared.platform.errors import UnavailableError
+
+REDELIVERY_SECONDS = 2
+MAX_DELIVERIES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Packet:
+    body: bytes
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+Send = Callable[[bytes], Awaitable[None]]
+CallHandler = Callable[[Packet, Send], Awaitable[None]]
+"""Answers with any number of replies. It raises only `KibitzError`, and is cancelled when its caller leaves."""
+EventHandler = Callable[[Packet], Awaitable[bool]]
+"""Returns false to have the event delivered again."""
+
+
+class NobodyServesError(UnavailableError):
+    """The call reached no one, so it is safe to make again."""
+
+
+class NoAnswerError(UnavailableError):
+    """The call may have been carried out, and its answer did not come whole."""
+
+
+class Transport(Protocol):
+    system: str
+
+    def serve(self, subject: str, handler: CallHandler) -> AbstractAsyncContextManager[None]:
+        """Each call goes to one of the replicas that serve its subject."""
+
+    def call(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]: ...
+
+    async def publish(self, subject: str, event: Packet) -> None: ...
+
+    def consume(
+        self, subject: str, group: str, handler: EventHandler, concurrency: int
+    ) -> AbstractAsyncContextManager[None]:
+        """Each event goes, at least once, to one replica of every group."""
+
+    async def signal(self, subject: str, body: bytes) -> None: ...
+
+    def listen(self, subject: str, callback: Callable[[bytes], None]) -> AbstractAsyncContextManager[None]:
+        """Each signal goes, at most once, to everyone who listens at that moment."""

@@ -1,0 +1,178 @@
+"""SQLite, in a file that other processes may have open too."""
+
+import asyncio
+import errno
+import sqlite3
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import cast
+
+import sqlalchemy as sa
+
+from kibitz.shared.platform.database import Query, Result
+from kibitz.shared.platform.database.room import disk_full, read_only
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.private_files import keep_private, make_private_file
+
+# Only a write in the thread makes a checkpoint, without which the log would grow for good.
+_BRIEF_WRITES_PER_HOP = 200
+# A quota, or a limit on a file's size, shows as a write that failed.
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+_PRIMARY_CODE = 0xFF
+
+
+class Sqlite:
+    """A whole transaction is one hop to a thread, where an asynchronous driver would hop for every statement.
+
+    A brief one makes no hop: a thread would wait for the interpreter lock after each statement, far longer than the
+    statements take. It never waits for another process or for a checkpoint, which are left to the thread.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path.absolute())),
+            creator=self._connect,
+            poolclass=sa.QueuePool,
+            hide_parameters=True,
+        )
+        self._writer = ThreadPoolExecutor(1, "sqlite-writer")
+        self._readers = ThreadPoolExecutor(2, "sqlite-reader")
+        self._writing = asyncio.Lock()
+        self._own: sa.Connection | None = None
+        self._brief_writes = 0
+
+    def _connect(self) -> sqlite3.Connection:
+        make_private_file(path := self._path.resolve())
+        # New ones get the database's mode.
+        for suffix in ("-wal", "-shm"):
+            keep_private(path.with_name(path.name + suffix))
+        connection = sqlite3.connect(
+            self._path, timeout=30, isolation_level=None, check_same_thread=False, cached_statements=512
+        )
+        _switch_to_wal(connection)
+        connection.executescript("PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA secure_delete=ON")
+        return connection
+
+    async def transact(self, query: Query[Result], *, brief: bool = False, urgent: bool = False) -> Result:
+        # Taking the write lock first makes another process wait for it, where an upgrade would fail.
+        await self._writing.acquire()
+        self._brief_writes += brief
+        if brief and self._brief_writes % _BRIEF_WRITES_PER_HOP and (connection := self._begun("BEGIN IMMEDIATE")):
+            try:
+                return _finish(connection, query)
+            finally:
+                self._writing.release()
+        return await self._in_writer(lambda connection: _run(connection, "BEGIN IMMEDIATE", query))
+
+    async def read(self, query: Query[Result], *, brief: bool = False) -> Result:
+        if brief and not self._writing.locked() and (connection := self._begun("BEGIN")):
+            return _finish(connection, query)
+
+        def on_any_connection() -> Result:
+            with _translated_errors(), self._engine.connect() as connection:
+                return _run(connection, "BEGIN", query)
+
+        return await asyncio.get_running_loop().run_in_executor(self._readers, on_any_connection)
+
+    async def purge(self) -> None:
+        def empty_the_log(connection: sa.Connection) -> None:
+            if _driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise UnavailableError("Another program is holding the database open, so its log cannot be emptied.")
+
+        await self._writing.acquire()
+        await self._in_writer(empty_the_log)
+
+    def _begun(self, begin: str) -> sa.Connection | None:
+        """Nothing if it would have to wait."""
+        if self._own:
+            with suppress(sqlite3.OperationalError):
+                _driver(self._own).execute(begin)
+                return self._own
+        return None
+
+    async def _in_writer(self, work: Query[Result]) -> Result:
+        """Takes over the lock, and gives it back when the thread is done, even if the caller has left."""
+
+        def patiently() -> Result:
+            with _translated_errors():
+                self._own = self._own or self._engine.connect()
+                _driver(self._own).executescript("PRAGMA busy_timeout=30000; PRAGMA wal_autocheckpoint=1000")
+                try:
+                    return work(self._own)
+                finally:
+                    _driver(self._own).executescript("PRAGMA busy_timeout=0; PRAGMA wal_autocheckpoint=0")
+
+        def release(done: asyncio.Future[Result]) -> None:
+            self._writing.release()
+            done.exception()  # Marks it as seen, for a caller that has left.
+
+        try:
+            running = asyncio.get_running_loop().run_in_executor(self._writer, patiently)
+        except RuntimeError:
+            self._writing.release()
+            raise UnavailableError("The database has been closed.") from None
+        running.add_done_callback(release)
+        return await asyncio.shield(running)
+
+    async def close(self) -> None:
+        async with self._writing:
+            for threads in (self._writer, self._readers):
+                await asyncio.to_thread(threads.shutdown)
+            if own := self._own:
+                self._own = None
+                own.close()
+            self._engine.dispose()
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """When two processes switch a new file at once, SQLite refuses one of them without waiting."""
+    for pause in (0.01, 0.1, 1):
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & _PRIMARY_CODE != sqlite3.SQLITE_BUSY:
+                raise
+        time.sleep(pause)
+    connection.execute("PRAGMA journal_mode=WAL")
+
+
+def _driver(connection: sa.Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+def _run(connection: sa.Connection, begin: str, query: Query[Result]) -> Result:
+    _driver(connection).execute(begin)
+    return _finish(connection, query)
+
+
+def _finish(connection: sa.Connection, query: Query[Result]) -> Result:
+    driver = _driver(connection)
+    try:
+        with _translated_errors(), connection.begin():
+            return query(connection)
+    except Exception:
+        driver.rollback()  # SQLAlchemy does not, if it was the commit that failed.
+        raise
+
+
+@contextmanager
+def _translated_errors() -> Iterator[None]:
+    """Those for which the disk or another process is at fault, rather than our query."""
+    try:
+        yield
+    except (sa.exc.OperationalError, sqlite3.OperationalError, sa.exc.TimeoutError, OSError) as error:
+        cause = getattr(error, "orig", error)
+        code = getattr(cause, "sqlite_errorcode", 0)
+        if code == sqlite3.SQLITE_ERROR:
+            raise
+        if code in _NO_ROOM or getattr(cause, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+            raise disk_full() from error
+        if code & _PRIMARY_CODE == sqlite3.SQLITE_READONLY:
+            raise read_only() from error
+        raise UnavailableError(f"The database is unavailable: {cause}") from error

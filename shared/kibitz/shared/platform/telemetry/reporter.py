@@ -1,0 +1,98 @@
+"""A process's voice on the bus: it sends its spans to `state`, and answers a roll call."""
+
+import asyncio
+import contextvars
+import logging
+import secrets
+import socket
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from kibitz.contracts.v1.trace_pb2 import Replica, RollCall, SpansWanted, StoreSpansRequest
+from kibitz.contracts.v1.trace_rpc import TraceClient
+from kibitz.shared.platform.bus.bus import Bus
+from kibitz.shared.platform.bus.caller import IN_PROCESS
+from kibitz.shared.platform.bus.endpoint import readable_errors
+from kibitz.shared.platform.bus.transport import Transport
+from kibitz.shared.platform.errors import KibitzError, UnavailableError
+from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.telemetry.tracing import Tracing
+
+log = logging.getLogger(__name__)
+
+BATCH_SECONDS = 1
+ROLL_CALL_SECONDS = 0.5
+_EARLY_BATCH_SECONDS = 2
+
+
+class Reporter:
+    def __init__(self, transport: Transport, tracing: Tracing) -> None:
+        self.services: list[str] = []
+        self._tracing = tracing
+        self._bus = Bus(transport, tracing.actor("kibitz"))
+        self._is_alone = transport.system == IN_PROCESS
+        self._store = self._bus.client(TraceClient, patience=0, address="")
+        self._started_at = time.time()
+        self._wanted = asyncio.Event()
+        self._sending = asyncio.Lock()
+        self._tasks = Tasks()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with (
+            self._tasks,
+            self._bus.listen(SpansWanted, lambda _: self._wanted.set()),
+            self._bus.listen(RollCall, self._answer),
+        ):
+            self._tasks.spawn(self._send_batches(), contextvars.Context())
+            yield
+
+    async def store_spans(self) -> None:
+        """Ahead of the next batch. It does not wait long, for `state` may be stopping too."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_EARLY_BATCH_SECONDS):
+                await asyncio.create_task(self._send_batch(), context=contextvars.Context())
+
+    async def roll_call(self) -> list[Replica]:
+        """The processes that answer in time. Nobody knows how many there are, so it always waits that long."""
+        if self._is_alone:
+            return [self._replica()]
+        replicas: list[Replica] = []
+        call = RollCall(key=secrets.token_hex(8))
+        async with self._bus.listen(Replica, replicas.append, call.key):
+            await self._bus.signal(call)
+            await asyncio.sleep(ROLL_CALL_SECONDS)
+        return replicas or [self._replica()]
+
+    def _answer(self, call: RollCall) -> None:
+        self._tasks.spawn(self._bus.signal(self._replica(), call.key))
+
+    def _replica(self) -> Replica:
+        return Replica(
+            id=self._tracing.replica_id,
+            host=socket.gethostname(),
+            services=self.services,
+            started_at=self._started_at,
+            samples=self._tracing.meters.samples(),
+        )
+
+    async def _send_batches(self) -> None:
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(BATCH_SECONDS):
+                    await self._wanted.wait()
+            self._wanted.clear()
+            with suppress(KibitzError), readable_errors("Storing spans"):
+                await self._send_batch()
+
+    async def _send_batch(self) -> None:
+        async with self._sending:
+            if not (groups := self._tracing.backlog.take()):
+                return
+            try:
+                await self._store.store_spans(StoreSpansRequest(groups=groups))
+            except UnavailableError:
+                self._tracing.backlog.put_back(groups)
+            except KibitzError as error:
+                log.warning("The spans of %d turns are lost: %s", len(groups), error)

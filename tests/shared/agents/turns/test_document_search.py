@@ -1,0 +1,66 @@
+from types import SimpleNamespace
+
+import pytest
+
+from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
+from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOptions
+from kibitz.shared.agents.agent import Agent, KnowledgeSpec
+from kibitz.shared.agents.turns.documents import DocumentSearch
+from kibitz.shared.platform.errors import UnavailableError
+
+PLAIN, LIBRARIAN = Agent(name="plain"), Agent(name="librarian", knowledge=KnowledgeSpec())
+RETURNS = Citation(title="Returns", source="policy.md", text="Bring it back within 30 days.", score=0.5)
+SHIPPING = Citation(title="Shipping", source="policy.md", text="We ship on Mondays.", score=0.3)
+REPORT = File(id="r", name="r.pdf", media_type="application/pdf")
+
+
+class Knowledge:
+    def __init__(self, passages=(), unread=None):
+        self.passages, self.unread, self.requests = passages, unread, []
+
+    async def consult(self, request):
+        self.requests.append(request)
+        if isinstance(self.passages, Exception):
+            raise self.passages
+        return ConsultResult(passages=self.passages, unread=self.unread)
+
+    def searched_by(self, agent, uploads=(), attached=()):
+        context = TurnContext(uploads=uploads, options=TurnOptions(attachments=attached))
+        return DocumentSearch(SimpleNamespace(client=lambda *_: self), agent, context)
+
+
+async def test_a_passage_that_two_questions_find_has_one_number():
+    knowledge = Knowledge([SHIPPING])
+    documents = knowledge.searched_by(LIBRARIAN)
+    first = await documents.search("When?")
+    knowledge.passages = [RETURNS, SHIPPING]
+    assert (first, await documents.search("And back?"), await documents.search("Back?", 0.4)) == ([1], [2, 1], [2])
+    assert [each.title for each in documents.passages] == ["Shipping", "Returns"]
+
+
+async def test_documents_that_cannot_be_searched_cost_only_a_notice():
+    documents = Knowledge(UnavailableError("Down.")).searched_by(LIBRARIAN)
+    assert (await documents.search("Hi"), documents.notices) == ([], ["The documents could not be searched. Down."])
+
+
+async def test_uploaded_documents_are_searched_and_images_are_not():
+    knowledge = Knowledge()
+    await knowledge.searched_by(PLAIN, [REPORT, File(id="p", media_type="image/png")]).search("See?")
+    assert [list(request.files) for request in knowledge.requests] == [[REPORT]]
+
+
+@pytest.mark.parametrize("in_older_uploads", [[], [RETURNS]])
+async def test_a_new_attachment_that_the_message_does_not_match_is_read_from_its_start(in_older_uploads):
+    knowledge = Knowledge(in_older_uploads)
+    await knowledge.searched_by(PLAIN, [REPORT], [REPORT]).search("Summarise this")
+    assert [request.query for request in knowledge.requests] == ["Summarise this", ""]
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_new", "notices"),
+    [(PLAIN, True, {"No text."}), (PLAIN, False, set()), (Agent(name="coder", tags=["code"]), True, set())],
+)
+async def test_an_unreadable_upload_is_reported_when_it_arrives_unless_code_can_read_it(agent, is_new, notices):
+    documents = Knowledge(unread={"r": "No text."}).searched_by(agent, [REPORT], [REPORT] * is_new)
+    await documents.search("Look")
+    assert set(documents.personal_notices) == notices

@@ -1,0 +1,43 @@
+from pathlib import Path
+
+import pytest
+
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.platform.errors import InvalidInputError
+from tests.support.documents import pdf
+
+
+def test_a_folder_gives_its_documents_and_is_watched(load_yaml, tmp_path):
+    docs = tmp_path / "docs"
+    (docs / "more").mkdir(parents=True)
+    files = {"a.md": b"One.", "more/b.txt": b"Two.", ".c.md": b"No.", "~$d.docx": b"", "e.png": b"", "f.pdf": pdf([])}
+    for name, content in files.items():
+        (docs / name).write_bytes(content)
+    bundle = load_yaml("knowledge: [docs, docs/a.md]")
+    assert [(passage.source, passage.text) for passage in bundle.passages] == [("a.md", "One."), ("more/b.txt", "Two.")]
+    assert {docs, docs / "more", docs / "a.md"} <= set(bundle.files)
+    assert "left out: e.png" in bundle.warnings[0]
+    assert "f.pdf: it has no text" in bundle.warnings[1]
+
+    (docs / "f.pdf").write_bytes(pdf(["Three."])[:-99])
+    with pytest.raises(InvalidInputError, match="cut short"):
+        load_yaml("knowledge: docs")
+
+
+def test_a_named_store_says_how_to_fill_it_and_is_filled_so(load_yaml, tmp_path):
+    manifest = "embeddings: {db_type: pinecone, api_key: KEY, name: notes-7f3a}"
+    store = tmp_path / "knowledge" / "notes-7f3a"
+    empty = load_yaml(manifest)
+    assert (empty.passages, store in empty.files) == ([], True)
+    assert empty.warnings[0].endswith(f"put its documents in {store}.")
+
+    store.mkdir(parents=True)
+    (store / "a.txt").write_text("One.")
+    filled = load_yaml(manifest)
+    assert (len(filled.passages), filled.warnings) == (1, [])
+
+
+def test_the_brand_manager_is_a_plain_agent():
+    bundle = load_agent(Path(__file__).parents[3] / "examples" / "brand_manager.yaml")
+    assert (bundle.agent.catalog, bundle.agent.knowledge, bundle.warnings) == (None, None, [])
+    assert bundle.agent.prompt.count("\n") == 1
