@@ -16,7 +16,7 @@ import pytest
 import sqlalchemy as sa
 
 from kibitz.cli.backup import schema
-from kibitz.cli.backup.exporting import export_to
+from kibitz.cli.backup.dump import export_to
 from kibitz.cli.backup.file import read_lines
 from kibitz.cli.backup.transfers import export_file, import_file
 from kibitz.shared.platform.database import open_database
@@ -89,8 +89,8 @@ def target(storage):
 async def test_every_value_of_every_table_comes_back_through_either_database(
     full, backup, target, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("kibitz.cli.backup.exporting._BATCH_ROWS", 2)
-    monkeypatch.setattr("kibitz.cli.backup.importing._BATCH_ROWS", 2)
+    monkeypatch.setattr("kibitz.cli.backup.dump._BATCH_ROWS", 2)
+    monkeypatch.setattr("kibitz.cli.backup.restore._BATCH_ROWS", 2)
     imported = await import_file(target, backup)
     await export_file(target, tmp_path / "again")
     back = Settings(data_dir=tmp_path / "back")

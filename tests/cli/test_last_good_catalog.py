@@ -8,7 +8,7 @@ import httpx2
 import pytest
 
 from kibitz.cli.services import running
-from kibitz.cli.sources import Source
+from kibitz.cli.sources import AgentSource
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.publisher import Publisher
@@ -40,7 +40,7 @@ def shop(monkeypatch):
 
 class Server:
     def __init__(self, runtime):
-        self.runtime, self.source = runtime, Source(Path("shop.yaml"))
+        self.runtime, self.source = runtime, AgentSource(Path("shop.yaml"))
 
     async def serves(self):
         return await self.runtime.agents.bundle(
@@ -101,7 +101,7 @@ async def test_the_owner_can_shrink_a_catalog():
         save("items.csv", ITEMS[: ITEMS.index("p3")])
         with pytest.raises(InvalidInputError, match=r"kibitz index --force shop.yaml"):
             await server.source.reload(server.runtime)
-        await Source(Path("shop.yaml")).publish(server.runtime, force=True)
+        await AgentSource(Path("shop.yaml")).publish(server.runtime, force=True)
     async with started() as server:
         assert len((await server.serves()).items) == 3
 

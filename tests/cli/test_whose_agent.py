@@ -13,7 +13,7 @@ from kibitz.cli.drafts import settings_for_chat, start_draft
 from kibitz.cli.environment import DEMO
 from kibitz.cli.homes import OtherAgentError, holding
 from kibitz.cli.services import running
-from kibitz.cli.sources import Source
+from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.homes_pb2 import HoldRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.contracts.v1.state_rpc import StateClient
@@ -45,13 +45,13 @@ async def answering(runtime):
 
 async def test_a_second_manifest_is_refused_until_it_takes_over(storage):
     async with process(Settings(**storage)) as runtime:
-        first = Source(manifest("shop"))
+        first = AgentSource(manifest("shop"))
         await first.start(runtime)
         with pytest.raises(OtherAgentError, match=r"comes from .*shop/stock.yaml.*--take-over"):
-            await Source(manifest("draft")).start(runtime)
+            await AgentSource(manifest("draft")).start(runtime)
         assert await answering(runtime) == "shop"
 
-        await Source(manifest("draft")).publish(runtime, take_over=True)
+        await AgentSource(manifest("draft")).publish(runtime, take_over=True)
         manifest("shop", "edited")
         with pytest.raises(OtherAgentError):
             await first.reload(runtime)
@@ -60,21 +60,21 @@ async def test_a_second_manifest_is_refused_until_it_takes_over(storage):
 
 async def test_a_moved_folder_keeps_its_agent_even_after_a_crash():
     async with process() as runtime:
-        await Source(manifest("shop")).start(runtime)
+        await AgentSource(manifest("shop")).start(runtime)
         await runtime.client(HomeClient).hold(HoldRequest(agents=["stock"], seconds=0.3))
         shutil.move("shop", "moved")
-        await Source(manifest("moved")).start(runtime)
+        await AgentSource(manifest("moved")).start(runtime)
         assert await answering(runtime) == "moved"
 
 
 async def test_a_server_on_another_machine_keeps_its_agent(monkeypatch):
     monkeypatch.setattr(homes, "HOLD_SECONDS", 2)
     async with process() as runtime:
-        await Source(manifest("shop")).start(runtime)
+        await AgentSource(manifest("shop")).start(runtime)
         shutil.rmtree("shop")
         async with holding(runtime, ["stock"]):
             with pytest.raises(OtherAgentError):
-                await Source(manifest("draft")).start(runtime)
+                await AgentSource(manifest("draft")).start(runtime)
 
 
 async def test_a_link_may_lead_to_each_new_release():
@@ -85,7 +85,7 @@ async def test_a_link_may_lead_to_each_new_release():
     async with process() as runtime:
         for release in ("one", "two"):
             deploy(release)
-            await Source(Path("current/stock.yaml")).start(runtime)
+            await AgentSource(Path("current/stock.yaml")).start(runtime)
         assert await answering(runtime) == "two"
 
 
@@ -93,27 +93,27 @@ async def test_the_demo_is_the_same_agent_in_another_installation(monkeypatch):
     async with process() as runtime:
         for installation in ("old", "new"):
             monkeypatch.setattr(homes, "DEMO", manifest(installation, name=DEMO.stem))
-            ref = await Source(homes.DEMO).start(runtime)
+            ref = await AgentSource(homes.DEMO).start(runtime)
         assert (await runtime.agents.get(ref)).title == "new"
 
 
 async def test_a_restored_backup_serves_a_copy_of_the_project():
     async with process() as runtime:
-        await Source(manifest("shop")).start(runtime)
+        await AgentSource(manifest("shop")).start(runtime)
         async with holding(runtime, ["stock"]):
             await export_file(Settings(), Path("backup"))
     await import_file(restored := Settings(data_dir="restored"), Path("backup"))
     async with process(restored) as runtime:
-        await Source(manifest("copy")).start(runtime)
+        await AgentSource(manifest("copy")).start(runtime)
         assert await answering(runtime) == "copy"
 
 
 @pytest.mark.parametrize("held", [["stock"], []])
 async def test_beside_a_server_a_chat_has_its_own_version(storage, held):
     async with process(Settings(**storage)) as server, process(Settings(**storage)) as chat:
-        await Source(manifest("shop")).start(server)
+        await AgentSource(manifest("shop")).start(server)
         await server.client(HomeClient).hold(HoldRequest(agents=held, seconds=60))
-        draft = await start_draft(Source(manifest("shop", "edited")), chat)
+        draft = await start_draft(AgentSource(manifest("shop", "edited")), chat)
         with pytest.raises(InvalidInputError, match="Do it on the server"):
             await Publisher(chat).revise(await chat.agents.get(draft), lambda old: old)
         assert (await answering(server), await answering(chat)) == ("shop", "edited")
@@ -121,10 +121,10 @@ async def test_beside_a_server_a_chat_has_its_own_version(storage, held):
 
 async def test_the_chat_of_a_namesake_keeps_one_folder_of_its_own():
     async def folder(path):
-        return (await settings_for_chat(Settings(), [Source(path)]))[0].data_dir
+        return (await settings_for_chat(Settings(), [AgentSource(path)]))[0].data_dir
 
     async with process() as runtime:
-        await Source(manifest("shop")).start(runtime)
+        await AgentSource(manifest("shop")).start(runtime)
     folders = [await folder(manifest(name)) for name in ("shop", "draft", "other")]
     assert folders[0] == Settings().data_dir
     assert len(set(folders)) == 3

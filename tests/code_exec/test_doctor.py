@@ -3,9 +3,9 @@ import sqlalchemy as sa
 import typer
 from typer.testing import CliRunner
 
-from kibitz.cli.checkup import checks
-from kibitz.cli.checkup.findings import examine
-from kibitz.cli.doctor import doctor
+from kibitz.cli.doctor import checks
+from kibitz.cli.doctor.command import doctor
+from kibitz.cli.doctor.findings import examine
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import known_revisions, upgrade

@@ -2,8 +2,8 @@
 
 import pytest
 
-from kibitz.cli.checkup import model
-from kibitz.cli.checkup.findings import examine
+from kibitz.cli.doctor import model
+from kibitz.cli.doctor.findings import examine
 from kibitz.shared.platform.settings import Settings
 from tests.support.providers.exchange import Answer
 from tests.support.providers.roster import ONE_OF_EACH

@@ -13,8 +13,8 @@ from kibitz.cli.sources import load_sources
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.events_pb2 import RoomUnsorted
-from kibitz.gateway.discord.addresses import pointed_by
-from kibitz.gateway.discord.bot import Bot, new_client
+from kibitz.gateway.discord.connection.bot import Bot, new_client
+from kibitz.gateway.discord.connection.client import using_urls_of
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
@@ -51,7 +51,7 @@ class World:
             publisher = Publisher(world.runtime)
             for source in sources:
                 await publisher.prepare(await publisher.publish(source.bundle))
-            with pointed_by(_NOWHERE):
+            with using_urls_of(_NOWHERE):
                 async with simcord.run(new_client(_NOWHERE), settle_timeout=90) as world.env, world._bot:
                     yield world
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 import sqlalchemy as sa
 
-from kibitz.cli.checkup.database import database as check_database
+from kibitz.cli.doctor.database import database as check_database
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import UnwritableError
 from kibitz.shared.platform.settings import Settings

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.util import await_
 
 from kibitz.cli.backup.transfers import export_file, import_file
-from kibitz.cli.checkup.database import database as check_database
+from kibitz.cli.doctor.database import database as check_database
 from kibitz.memory_sleep.tables import vectors
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import UnavailableError, UnwritableError

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kibitz.cli.homes import OtherAgentError, spellings
 from kibitz.cli.services import running
-from kibitz.cli.sources import Source
+from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import OpenDraftRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
@@ -15,7 +15,7 @@ from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 
 
-async def settings_for_chat(settings: Settings, sources: Sequence[Source]) -> tuple[Settings, str]:
+async def settings_for_chat(settings: Settings, sources: Sequence[AgentSource]) -> tuple[Settings, str]:
     """With a remark for the person, if a name is taken and the chat gets a data folder of its own."""
     # On a server's bus, its services would answer that server's calls.
     settings = settings.model_copy(update={"nats_url": None})
@@ -30,7 +30,7 @@ async def settings_for_chat(settings: Settings, sources: Sequence[Source]) -> tu
     return settings, ""
 
 
-async def start_draft(source: Source, runtime: Runtime) -> AgentRef:
+async def start_draft(source: AgentSource, runtime: Runtime) -> AgentRef:
     home, homes = await source.home(runtime), runtime.client(HomeClient)
     if home.path or not home.files_version:
         await homes.open_draft(OpenDraftRequest(agent=source.name))

@@ -6,22 +6,22 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from kibitz.cli.services import SERVICES, running
-from kibitz.cli.sources import Source, load_sources
+from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.gateway.publisher import OnProgress, Publisher
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 
-Publish = Callable[[Source, Runtime], Awaitable[AgentRef]]
+Publish = Callable[[AgentSource, Runtime], Awaitable[AgentRef]]
 
 
 @asynccontextmanager
 async def serving(
     settings: Settings,
-    sources: Sequence[Source],
+    sources: Sequence[AgentSource],
     on_progress: OnProgress | None = None,
-    publish: Publish = Source.start,
+    publish: Publish = AgentSource.start,
 ) -> AsyncIterator[Runtime]:
     """Gives a gateway's runtime, once the agents are indexed."""
     async with Host.open(settings) as host, running(host, SERVICES), Runtime("terminal", host) as runtime:

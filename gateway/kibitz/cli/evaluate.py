@@ -16,11 +16,11 @@ def evaluate(
     import asyncio
 
     from kibitz.cli.environment import log_to_file, read_settings
-    from kibitz.cli.evaluation.reading import read_conversations
-    from kibitz.cli.evaluation.run import run_conversations
-    from kibitz.cli.sources import Source
+    from kibitz.cli.evaluation.conversations import read_conversations
+    from kibitz.cli.evaluation.runner import run_conversations
+    from kibitz.cli.sources import AgentSource
 
-    source = Source(agent)
+    source = AgentSource(agent)
     for warning in source.bundle.warnings:
         typer.echo(f"warning: {warning}", err=True)
     conversations = [conversation for file in files for conversation in read_conversations(file, source.bundle)]

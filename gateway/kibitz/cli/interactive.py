@@ -13,7 +13,7 @@ from rich.console import Console
 from kibitz.cli.drafts import settings_for_chat, start_draft
 from kibitz.cli.embedded import Publish, serving
 from kibitz.cli.environment import DEMO, log_to_file, read_settings
-from kibitz.cli.sources import Source, load_sources
+from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.gateway.terminal.chat import Chat
 from kibitz.shared.agents.directory import unknown_agent
@@ -23,7 +23,7 @@ from kibitz.shared.platform.settings import Settings
 
 
 @asynccontextmanager
-async def _indexed(settings: Settings, sources: Sequence[Source], publish: Publish) -> AsyncIterator[Runtime]:
+async def _indexed(settings: Settings, sources: Sequence[AgentSource], publish: Publish) -> AsyncIterator[Runtime]:
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
     columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn()
     display = bars.Progress(*columns, bars.TimeRemainingColumn(), console=console, transient=True)
@@ -86,7 +86,7 @@ async def chat(
 async def index(paths: Sequence[Path], *, force: bool, take_over: bool) -> None:
     sources, settings = load_sources(paths), read_settings()
     log_to_file(settings)
-    async with _indexed(settings, sources, partial(Source.publish, force=force, take_over=take_over)):
+    async with _indexed(settings, sources, partial(AgentSource.publish, force=force, take_over=take_over)):
         for source in sources:
             print(
                 f"{source.name}: {len(source.bundle.items):,} items and {len(source.bundle.reviews):,} reviews indexed."

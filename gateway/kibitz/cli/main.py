@@ -12,7 +12,7 @@ import typer
 from kibitz.cli.backup.commands import export, import_
 from kibitz.cli.check import check
 from kibitz.cli.dataset import dataset
-from kibitz.cli.doctor import doctor
+from kibitz.cli.doctor.command import doctor
 from kibitz.cli.evaluate import evaluate
 from kibitz.cli.init import init
 from kibitz.cli.sleep import sleep

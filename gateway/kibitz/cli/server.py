@@ -14,8 +14,8 @@ from pathlib import Path
 from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
 from kibitz.cli.homes import holding
 from kibitz.cli.services import SERVICES, running
-from kibitz.cli.sources import Source, load_sources
-from kibitz.cli.stopping import until_stopped
+from kibitz.cli.shutdown import until_stopped
+from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.gateway.discord.settings import read_discord_settings
 from kibitz.gateway.keys import listening_host
@@ -71,7 +71,7 @@ def _allow_many_connections() -> None:
 
 
 async def _process(
-    settings: Settings, names: Sequence[str], sources: Sequence[Source], port: int, stack: AsyncExitStack
+    settings: Settings, names: Sequence[str], sources: Sequence[AgentSource], port: int, stack: AsyncExitStack
 ) -> None:
     host = await stack.enter_async_context(Host.open(settings))
     await stack.enter_async_context(running(host, [name for name in names if name in SERVICES]))
@@ -101,7 +101,7 @@ async def _process(
         await _index(publisher, ref)
         source.watch(runtime)
     if "discord" in names:
-        from kibitz.gateway.discord.gateway import discord_gateway
+        from kibitz.gateway.discord.connection.gateway import discord_gateway
 
         own = runtime if len(names) == 1 else await stack.enter_async_context(Runtime("discord", host))
         await stack.enter_async_context(discord_gateway(own, agent_names, alone=len(names) == 1))

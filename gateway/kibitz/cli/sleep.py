@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from kibitz.cli.sources import Source
+    from kibitz.cli.sources import AgentSource
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
     from kibitz.shared.platform.settings import Settings
 
@@ -35,7 +35,7 @@ def sleep(
     asyncio.run(_sleep(settings, named, sources, dry_run))
 
 
-async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["Source"], dry_run: bool) -> None:
+async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["AgentSource"], dry_run: bool) -> None:
     from kibitz.cli.services import running
     from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
     from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient

@@ -49,7 +49,7 @@ def _stamps(files: Iterable[Path]) -> Stamps:
     return {file: stamp(file) for file in files}
 
 
-class Source:
+class AgentSource:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.name = agent_name(path)
@@ -187,7 +187,7 @@ class Source:
 
 
 class _SourceService(SourceServicer):
-    def __init__(self, source: Source, runtime: Runtime) -> None:
+    def __init__(self, source: AgentSource, runtime: Runtime) -> None:
         self._source = source
         self._runtime = runtime
 
@@ -205,10 +205,10 @@ class _SourceService(SourceServicer):
             return error
 
 
-def load_sources(paths: Sequence[Path]) -> list[Source]:
-    sources: dict[str, Source] = {}
+def load_sources(paths: Sequence[Path]) -> list[AgentSource]:
+    sources: dict[str, AgentSource] = {}
     for found in dict.fromkeys(found for path in paths for found in find_agents(path)):
-        source = Source(found)
+        source = AgentSource(found)
         if other := sources.get(source.name):
             raise InvalidInputError(f"{other.path} and {found} are both named {source.name!r}. Rename one.")
         sources[source.name] = source

@@ -5,7 +5,7 @@ import pytest_asyncio
 import yaml
 
 from kibitz.cli.embedded import serving
-from kibitz.cli.sources import Source
+from kibitz.cli.sources import AgentSource
 from kibitz.gateway.publisher import Publisher
 from tests.support.commanding import Commander
 from tests.support.memory import Mind
@@ -41,7 +41,7 @@ def new_agent(runtime, tmp_path):
     async def publish(**manifest):
         path = tmp_path / f"agent-{next(NUMBERS)}.yaml"
         path.write_text(yaml.safe_dump({"prompt": "Be kind.", "memory": False, **manifest}))
-        source = Source(path)
+        source = AgentSource(path)
         await Publisher(runtime).publish(source.bundle)
         source.watch(runtime)
         return Commander(runtime, source.name, path)

@@ -4,9 +4,9 @@ import re
 import httpx2
 import pytest
 
-from kibitz.cli.sources import Source
+from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.commands import debugging
+from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.http.app import create_app
@@ -129,7 +129,7 @@ async def test_reload_says_what_came_of_it(new_agent):
 
 async def test_reload_says_when_no_process_has_the_files(runtime, tmp_path):
     (path := tmp_path / "orphan.yaml").write_text("prompt: Hello.")
-    await Publisher(runtime).publish(Source(path).bundle)
+    await Publisher(runtime).publish(AgentSource(path).bundle)
     assert "no running process was given its PATH" in await Commander(runtime, "orphan", path).run("/reload")
 
 
@@ -149,11 +149,11 @@ async def test_sleep_makes_memories_and_shows_none_of_them(new_agent, model):
 )
 async def test_only_a_leading_flag_is_taken(typed, left):
     request = private_message("bot", "ann", "chat", typed)
-    assert (debugging.take_flag(request), request.message.text) == (left is not None, left or typed)
+    assert (debug.take_flag(request), request.message.text) == (left is not None, left or typed)
 
 
 async def test_a_debug_report_has_steps_timings_and_tokens_and_no_words(new_agent, runtime):
-    report = await debugging.report(runtime, await (await new_agent()).say("My secret is marzipan"))
+    report = await debug.report(runtime, await (await new_agent()).say("My secret is marzipan"))
     assert "100 in, 10 out; model calls 1" in report
     assert re.search(r"\d ms .*response", report)
     assert "marzipan" not in report
@@ -162,5 +162,5 @@ async def test_a_debug_report_has_steps_timings_and_tokens_and_no_words(new_agen
 async def test_a_debug_report_gives_the_cause_of_a_failure(new_agent, runtime, model):
     bot = await new_agent()
     model.script(Error(401))
-    report = await debugging.report(runtime, await bot.say("Hello"))
+    report = await debug.report(runtime, await bot.say("Hello"))
     assert re.search(r"failed, attempt 1.*Failure.*OPENAI_API_KEY", report, re.DOTALL)

@@ -15,9 +15,9 @@ from typing import IO
 
 import sqlalchemy as sa
 
-from kibitz.cli.backup.exporting import export_to
+from kibitz.cli.backup.dump import export_to
 from kibitz.cli.backup.file import is_backup
-from kibitz.cli.backup.importing import import_from
+from kibitz.cli.backup.restore import import_from
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.commands import conversation, forget, learning, memory, model, operating, status, tools
+from kibitz.gateway.commands import conversation, forget, learn, maintenance, memory, model, status, tools
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import ForbiddenError
@@ -27,11 +27,11 @@ COMMANDS = {
         forget.FORGET,
         Command("help", "List the commands.", _help),
         status.STATUS,
-        operating.RELOAD,
-        operating.SLEEP,
-        learning.LEARN,
-        learning.UNLEARN,
-        operating.RESTART,
+        maintenance.RELOAD,
+        maintenance.SLEEP,
+        learn.LEARN,
+        learn.UNLEARN,
+        maintenance.RESTART,
     )
 }
 

@@ -11,7 +11,7 @@ from kibitz.contracts.api.v1.turns_rpc import TurnServicer
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
-from kibitz.gateway.commands.following import follow_message
+from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.turns import TurnRequest

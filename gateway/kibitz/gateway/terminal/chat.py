@@ -13,11 +13,11 @@ from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Turn
-from kibitz.gateway.commands import debugging
+from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.command import Command
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.presence import present
-from kibitz.gateway.terminal.lines import piped_lines, typed_lines
+from kibitz.gateway.terminal.input import piped_lines, typed_lines
 from kibitz.gateway.terminal.screen import Screen
 from kibitz.gateway.turns.following import Piece, Turns
 from kibitz.gateway.turns.result import TurnResult, turn_result
@@ -87,14 +87,14 @@ class Chat:
         elif first.startswith("/") and first[1:].isalpha():
             self._screen.line(f"There is no command {first}. /help lists them.", "yellow")
         else:
-            is_debugged = debugging.take_flag(message)
+            is_debugged = debug.take_flag(message)
             turn = await self._say(self._with_attachments(message))
             try:
                 await self._show(turn_result(turn))
             finally:
                 if is_debugged:
                     self._screen.line()
-                    self._screen.markdown(await debugging.report(self._runtime, turn))
+                    self._screen.markdown(await debug.report(self._runtime, turn))
 
     async def _obey(self, command: Command, message: SubmitRequest, arguments: str) -> None:
         if command.takes_files:

@@ -9,7 +9,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 import sqlalchemy as sa
 
-from kibitz.cli.checkup.database import database as check_database
+from kibitz.cli.doctor.database import database as check_database
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.settings import Settings

@@ -7,8 +7,8 @@ from opentelemetry.context import Context as Trace
 from kibitz.contracts.v1.resent_rpc import ResentClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_REPLIED, Outcome, Turn
+from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import Command
-from kibitz.gateway.commands.following import follow_message
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.openai.request import Caller

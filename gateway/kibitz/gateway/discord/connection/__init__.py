@@ -1,0 +1,1 @@
+"""The client: logging in, staying connected, and wiring Discord's events to their handlers."""

@@ -1,0 +1,206 @@
+"""One discord.py client, with its events wired to the gateway's parts."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from functools import partial
+from typing import Any, Self
+
+import discord
+
+from kibitz.contracts.v1.events_pb2 import TurnCompleted
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.errors import EXPECTED_ERRORS
+from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.addressee import AddresseeDetector
+from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
+from kibitz.gateway.discord.inbound.commands import CommandHandler
+from kibitz.gateway.discord.inbound.inbox import Inbox
+from kibitz.gateway.discord.inbound.listener import Listener
+from kibitz.gateway.discord.inbound.members import Members
+from kibitz.gateway.discord.inbound.missed_revisions import MissedRevisions
+from kibitz.gateway.discord.inbound.queues import Job, SerialQueues, with_retries
+from kibitz.gateway.discord.inbound.references import References
+from kibitz.gateway.discord.inbound.revisions import Revisions
+from kibitz.gateway.discord.inbound.router import MessageRouter
+from kibitz.gateway.discord.outbound.replies import Replies
+from kibitz.gateway.discord.outbound.responder import Responder
+from kibitz.gateway.discord.settings import DiscordSettings
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
+
+log = logging.getLogger(__name__)
+
+_CLEAN_UP_SECONDS = 600
+_SAVE_SECONDS = 10
+_EVENTS_AT_ONCE = 16
+_INBOX_DRAIN_SECONDS = 3
+
+
+def new_client(settings: DiscordSettings, *, reads_content: bool = True) -> discord.Client:
+    """It pings nobody, and keeps neither messages nor members in memory."""
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    options: dict[str, Any] = {
+        "intents": discord.Intents(guilds=True, messages=True, message_content=reads_content),
+        "allowed_mentions": discord.AllowedMentions.none(),
+        "max_messages": None,
+    }
+    if settings.shards == 1:
+        return discord.Client(**options)
+    shard_ids = sorted(settings.shard_ids or range(settings.shards))
+    return discord.AutoShardedClient(shard_count=settings.shards, shard_ids=shard_ids, **options)
+
+
+class Bot:
+    """Leaving it lets the replies under way finish. What comes meanwhile is caught up on at the next start."""
+
+    def __init__(
+        self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str], client: discord.Client
+    ) -> None:
+        self._context = context = BotContext(runtime, settings, agent_names, client)
+        self._inbox_tasks, self._tasks = Tasks(_INBOX_DRAIN_SECONDS), Tasks(DRAIN_SECONDS)
+        self._resources = AsyncExitStack()
+        self._is_open = False
+
+        store, members, responder = DeliveryStore(runtime.database), Members(context), Responder(context)
+        access, addressee = Access(context, members), AddresseeDetector(context, store)
+        self._store = store
+        self._listener = Listener(context, responder)
+        references = References(context, store, self._listener)
+        self._commands = CommandHandler(context, access, store, references, responder, self._tasks)
+        self._replies = Replies(context, store, responder, self._tasks)
+        self._buttons = ButtonHandler(context, access, self._replies)
+        router = MessageRouter(
+            context, access, members, addressee, self._listener, references, self._commands, self._replies, responder
+        )
+        self._inbox = Inbox(context, router.take, self._inbox_tasks)
+        self._revisions = Revisions(context, store)
+        self._missed_revisions = MissedRevisions(context, self._revisions)
+        self._revision_queues: SerialQueues[int] = SerialQueues(self._tasks)
+        for name in dir(self):
+            if name.startswith("on_"):
+                client.event(getattr(self, name))
+
+    async def __aenter__(self) -> Self:
+        enter, bus = self._resources.enter_async_context, self._context.runtime.bus
+        await enter(self._tasks)
+        await enter(bus.consume(TurnCompleted, self._replies.on_completed, _EVENTS_AT_ONCE))
+        await enter(self._inbox_tasks)
+        self._background = await enter(Tasks())
+        self._background.spawn(self._keep_saving())
+        self._background.spawn(self._keep_dropping_claims())
+        self._is_open = True
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.drain()
+
+    async def drain(self) -> None:
+        self._is_open = False
+        if self._tasks:
+            log.info("Finishing the replies that are under way")
+        await self._resources.aclose()
+
+    async def _keep_saving(self) -> None:
+        while True:
+            await asyncio.sleep(_SAVE_SECONDS)
+            with suppress(UnavailableError):
+                await self._inbox.save()
+
+    async def _keep_dropping_claims(self) -> None:
+        while True:
+            await asyncio.sleep(_CLEAN_UP_SECONDS)
+            with suppress(UnavailableError):
+                await self._store.drop_old_claims(self._context.runtime.clock())
+
+    def _in_background(self, job: Job) -> None:
+        if self._is_open:
+            self._background.spawn(with_retries(job))
+
+    async def on_connect(self) -> None:
+        """A new session, to which Discord replays nothing."""
+        if self._context.settings.shards == 1:
+            await self.on_shard_connect(0)
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        self._inbox.lose_track(lambda server_id: (server_id >> 22) % self._context.settings.shards == shard_id)
+        if shard_id == 0:
+            self._in_background(self._catch_up_on_direct_chats)
+
+    async def _catch_up_on_direct_chats(self) -> None:
+        await self._missed_revisions.messages_in(await self._inbox.sweep_direct_chats())
+
+    async def _catch_up_on(self, server: discord.Guild) -> None:
+        if channels := await self._inbox.sweep(server):
+            await with_retries(partial(self._missed_revisions.messages_in, channels))
+            await with_retries(partial(self._missed_revisions.channels_in, server))
+
+    async def register_commands(self) -> None:
+        """After logging in. They are the application's, so one process does it for all."""
+        if self._context.settings.has_first_shard:
+            try:
+                await self._commands.tree.sync()
+            except EXPECTED_ERRORS as error:
+                log.error("Discord did not take the slash commands. Typed ones work. %s", error)
+
+    async def on_ready(self) -> None:
+        """discord.py does not announce a server that arrives just as it stops waiting for them."""
+        for server in self._context.client.guilds:
+            if not server.unavailable:
+                await self.on_guild_available(server)
+
+    async def on_guild_available(self, server: discord.Guild) -> None:
+        self._in_background(partial(self._catch_up_on, server))
+        self._in_background(partial(self._listener.announce_in, server))
+
+    async def on_guild_join(self, server: discord.Guild) -> None:
+        await self.on_guild_available(server)
+
+    async def on_guild_unavailable(self, server: discord.Guild) -> None:
+        self._inbox.lose_track(server.id.__eq__)
+
+    async def on_guild_remove(self, server: discord.Guild) -> None:
+        await self.on_guild_unavailable(server)
+
+    async def on_message(self, message: discord.Message) -> None:
+        if self._is_open:
+            self._inbox.receive(message)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if self._is_open and interaction.type is discord.InteractionType.component:
+            self._tasks.spawn(self._buttons.take(interaction))
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        # A link's preview arrives as an edit too, and a bot may edit every second.
+        author = event.message.author
+        if event.message.edited_at and (not author.bot or author.id in self._context.settings.allowed_bots):
+            self._revise(
+                event.guild_id, event.channel_id, event.message_id, partial(self._revisions.edited, event.message)
+            )
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        forget = partial(self._revisions.deleted, event.channel_id, [event.message_id])
+        self._revise(event.guild_id, event.channel_id, event.message_id, forget)
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        forget = partial(self._revisions.deleted, event.channel_id, event.message_ids)
+        self._revise(event.guild_id, event.channel_id, event.channel_id, forget)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        forget = partial(self._revisions.channel_deleted, event.thread_id)
+        self._revise(event.guild_id, event.thread_id, event.thread_id, forget)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        self._revise(channel.guild.id, channel.id, channel.id, partial(self._revisions.channel_deleted, channel.id))
+
+    def _revise(self, server_id: int | None, channel_id: int, subject_id: int, job: Job) -> None:
+        """Once the message is stored, and then in a lane of its own, so that memory being down stops no reply."""
+
+        async def hand_over() -> None:
+            self._revision_queues.add(subject_id, job)
+
+        if self._is_open:
+            self._inbox.add(server_id, channel_id, hand_over)

@@ -1,0 +1,151 @@
+"""Keeps the bot connected, and stops trying when only the owner can help."""
+
+import asyncio
+import logging
+import time
+from collections import deque
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import discord
+
+from kibitz.gateway.discord import permissions
+from kibitz.gateway.discord.connection.bot import Bot, new_client
+from kibitz.gateway.discord.connection.client import using_urls_of
+from kibitz.gateway.discord.settings import DiscordSettings, read_discord_settings
+from kibitz.shared.agents.directory import unknown_agent
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
+from kibitz.shared.platform.tasks import Tasks, cancel
+
+log = logging.getLogger(__name__)
+
+# Discord resets the token of a bot that begins 1,000 sessions in a day, and discord.py reconnects without a pause.
+_DROPS_BORNE = 10
+_DROPS_WITHIN_SECONDS = 900
+_FIRST_WAIT_SECONDS = 2
+_LONGEST_WAIT_SECONDS = 60
+_LONGEST_WAIT_AFTER_DROPS_SECONDS = 1800
+_STEADY_SECONDS = 3600
+_CLOSED_FOR_GOOD = {
+    4004: permissions.BAD_TOKEN,
+    4010: "Discord refuses the shard. Check KIBITZ_DISCORD_SHARDS and KIBITZ_DISCORD_SHARD_IDS.",
+    4011: "The bot is in too many servers for its shards. Set KIBITZ_DISCORD_SHARDS to one for every 1,000 servers.",
+    4012: "Discord no longer speaks this version of its API. Upgrade Kibitz.",
+    4013: "Discord no longer knows an intent that the bot asks for. Upgrade Kibitz.",
+}
+
+
+@asynccontextmanager
+async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone: bool = False) -> AsyncIterator[None]:
+    """Connects in the background. What only the owner can mend is logged or, when `alone`, ends the process."""
+    settings = read_discord_settings()
+    if settings.token is None:
+        raise InvalidInputError("The Discord gateway needs DISCORD_TOKEN. docs/discord.md says where to get one.")
+    connection = Connection(runtime, settings, agent_names)
+    refusals: list[InvalidInputError] = []
+
+    async def run() -> None:
+        try:
+            await connection.keep(settings.token.get_secret_value() if settings.token else "")
+        except InvalidInputError as error:
+            log.error("The Discord bot is off. %s", error)
+            if alone:
+                refusals.append(error)
+                runtime.stop()
+
+    with using_urls_of(settings):
+        async with Tasks() as tasks:
+            tasks.spawn(run(), runtime.context())
+            try:
+                yield
+            finally:
+                await connection.drain()
+    if refusals:
+        raise refusals[0]
+
+
+class Connection:
+    def __init__(self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str]) -> None:
+        self._runtime = runtime
+        self._settings = settings
+        self._agent_names = agent_names
+        self._reads_content = True
+        self._bot: Bot | None = None
+
+    async def drain(self) -> None:
+        """Before `keep` is cancelled, which would give the replies under way only a moment."""
+        if self._bot:
+            await self._bot.drain()
+
+    async def keep(self, token: str) -> None:
+        wait = _FIRST_WAIT_SECONDS
+        while True:
+            began_at, longest = time.monotonic(), _LONGEST_WAIT_SECONDS
+            try:
+                await self._connect(token)
+                cause, longest = "It keeps dropping the connection.", _LONGEST_WAIT_AFTER_DROPS_SECONDS
+                wait = max(wait, _LONGEST_WAIT_SECONDS)
+            except discord.LoginFailure:
+                raise InvalidInputError(permissions.BAD_TOKEN) from None
+            except discord.PrivilegedIntentsRequired:
+                if not self._reads_content:
+                    raise InvalidInputError(_CLOSED_FOR_GOOD[4013]) from None
+                cause, self._reads_content = permissions.NO_CONTENT_INTENT, False
+            except discord.ConnectionClosed as error:
+                if error.code in _CLOSED_FOR_GOOD:
+                    raise InvalidInputError(_CLOSED_FOR_GOOD[error.code]) from None
+                cause = str(error)
+            except Exception as error:  # discord.py passes on whatever a failed connection leads to.
+                cause = f"Check the network, KIBITZ_DISCORD_API_URL and KIBITZ_DISCORD_GATEWAY_URL. {error!r}"
+            wait = _FIRST_WAIT_SECONDS if time.monotonic() - began_at > _STEADY_SECONDS else min(wait, longest)
+            log.error("The bot connects to Discord again in %d s. %s", wait, cause)
+            await asyncio.sleep(wait)
+            wait *= 2
+
+    async def _connect(self, token: str) -> None:
+        """Returns if the connection drops too often."""
+        client = new_client(self._settings, reads_content=self._reads_content)
+        bot = self._bot = Bot(self._runtime, self._settings, self._agent_names, client)
+        drops: deque[float] = deque(maxlen=_DROPS_BORNE * (len(self._settings.shard_ids) or self._settings.shards))
+
+        @client.event
+        async def on_disconnect() -> None:
+            drops.append(time.monotonic())
+            if len(drops) == drops.maxlen and drops[-1] - drops[0] < _DROPS_WITHIN_SECONDS:
+                cancel(connected)
+
+        async with client:
+            await client.login(token)
+            log.info("Invite the bot to a server: %s", permissions.invite_link(client.application_id or 0))
+            connected = asyncio.create_task(client.connect())
+            try:
+                async with bot, Tasks() as background:
+                    background.spawn(bot.register_commands())
+                    background.spawn(self._report(client))
+                    await asyncio.wait([connected])
+            finally:
+                cancel(connected)
+                await asyncio.wait([connected])
+        if not connected.cancelled():
+            connected.result()
+
+    async def _report(self, client: discord.Client) -> None:
+        await client.wait_until_ready()
+        log.info("Connected to Discord as %s, in %d servers", client.user, len(client.guilds))
+        if not self._runtime.settings.creators and client.application and not client.application.team:
+            log.info("For the creator commands, set KIBITZ_CREATORS=%d", client.application.owner.id)
+        for problem in await _mistakes(self._settings, client, self._runtime):
+            log.warning("%s", problem)
+
+
+async def _mistakes(settings: DiscordSettings, client: discord.Client, runtime: Runtime) -> list[str]:
+    """Settings that name nothing."""
+    unseen = [] if settings.shard_ids else [each for each in settings.listen if not client.get_channel(each)]
+    found = [f"KIBITZ_DISCORD_LISTEN names {each}, which is no channel that the bot can see." for each in unseen]
+    try:
+        known = [ref.name for ref in await runtime.agents.in_service()]
+    except UnavailableError:
+        return found
+    unknown = sorted(set(settings.agents.values()) - set(known))
+    return found + [f"KIBITZ_DISCORD_AGENTS: {unknown_agent(name, known)}" for name in unknown]

@@ -1,0 +1,57 @@
+"""What every part of the bot is given, and which agent answers in a channel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import discord
+
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.discord.channels import DiscordChannel, Person, name_of
+from kibitz.gateway.discord.settings import DEFAULT, DIRECT_MESSAGES, DiscordSettings
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import channel_room, private_room
+from kibitz.shared.platform.errors import NotFoundError
+
+
+@dataclass(frozen=True)
+class BotContext:
+    runtime: Runtime
+    settings: DiscordSettings
+    agent_names: Sequence[str]
+    client: discord.Client
+
+    def is_creator(self, person: Person) -> bool:
+        return is_creator(self.runtime.settings, name_of(person.id))
+
+    @property
+    def bot_id(self) -> int:
+        return self.client.user.id if self.client.user else 0
+
+    def is_me(self, person: Person) -> bool:
+        return person.id == self.bot_id
+
+    async def room(self, channel: DiscordChannel, person: Person) -> Room:
+        agent = await self._agent(channel)
+        if channel.is_direct:
+            return private_room(agent, name_of(person.id), name_of(channel.id))
+        return channel_room(agent, name_of(channel.id))
+
+    async def agents_for(self, channel: DiscordChannel, person: Person) -> Sequence[str]:
+        """Those that a command may name. One that is set for certain places is kept to them."""
+        if self.is_creator(person):
+            return self.agent_names
+        elsewhere = set(self.settings.agents.values()).difference(self._agents_set_for(channel))
+        return [await self._agent(channel), *(name for name in await self._served() if name not in elsewhere)]
+
+    async def _agent(self, channel: DiscordChannel) -> str:
+        for name in self._agents_set_for(channel) or await self._served():
+            return name
+        raise NotFoundError("There is no agent yet. Whoever runs this bot must start it with a manifest.")
+
+    def _agents_set_for(self, channel: DiscordChannel) -> list[str]:
+        keys: Sequence[int | str] = [DIRECT_MESSAGES] if channel.is_direct else channel.ids
+        return [self.settings.agents[key] for key in [*keys, DEFAULT] if key in self.settings.agents]
+
+    async def _served(self) -> Sequence[str]:
+        return self.agent_names or [ref.name for ref in await self.runtime.agents.in_service()]

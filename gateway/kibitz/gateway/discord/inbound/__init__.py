@@ -1,0 +1,1 @@
+"""What comes from Discord: messages, commands, button presses, edits and deletions."""

@@ -1,0 +1,113 @@
+"""Whether a message is for the bot, judged by Discord's own marks and by the message before it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from functools import partial
+
+import discord
+
+from kibitz.contracts.v1.state_pb2 import TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.discord.channels import DiscordChannel, name_of
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.inbound.messages import own_role, quoted_in
+from kibitz.gateway.discord.recent import Recent
+from kibitz.gateway.discord.storage import cursors
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore
+from kibitz.shared.platform.errors import NotFoundError
+
+_FOLLOW_UP = timedelta(minutes=5)
+_BOT_MESSAGES_IN_A_ROW = 5
+
+
+class Addressing(Enum):
+    ADDRESSED = auto()
+    FOLLOW_UP = auto()
+    """Straight after its sender's own exchange with the bot. Its subject will decide."""
+    NEAR = auto()
+    """Soon after the bot spoke, with others in between. Only a channel that is listened to can tell."""
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class ChannelActivity:
+    """How things stand in a channel after its newest message."""
+
+    newest_id: int = 0
+    partner: str = ""
+    """Who was talking with the bot, if nobody has spoken since."""
+    own_message_id: int = 0
+    """Set when the bot spoke last. Its turn names the partner."""
+    exchange_at: datetime | None = None
+    bots_answered: int = 0
+
+
+class AddresseeDetector:
+    def __init__(self, context: BotContext, store: DeliveryStore) -> None:
+        self._context = context
+        self._store = store
+        self._activity: Recent[int, ChannelActivity] = Recent()
+
+    async def judge(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
+        activity = self._activity.get(channel.id) or await self._activity_before(message, channel)
+        self._activity[channel.id] = activity
+        is_called = channel.is_direct or self._is_called(message)
+        if message.author.bot:
+            may_go_on = message.author.id in self._context.settings.allowed_bots
+            answers = is_called and may_go_on and activity.bots_answered < _BOT_MESSAGES_IN_A_ROW
+            return Addressing.ADDRESSED if answers else Addressing.OTHER
+        if is_called:
+            return Addressing.ADDRESSED
+        if _names_another(message):
+            return Addressing.OTHER
+        is_soon = activity.exchange_at is not None and message.created_at - activity.exchange_at <= _FOLLOW_UP
+        if (is_soon or channel.is_thread) and await self._partner(activity) == name_of(message.author.id):
+            return Addressing.ADDRESSED if channel.is_thread else Addressing.FOLLOW_UP
+        return Addressing.NEAR if is_soon else Addressing.OTHER
+
+    def note(self, message: discord.Message, addressing: Addressing) -> None:
+        activity = self._activity.get(message.channel.id, ChannelActivity())
+        if message.id > activity.newest_id:
+            self._activity[message.channel.id] = self._after(activity, message, addressing)
+
+    def _after(self, activity: ChannelActivity, message: discord.Message, addressing: Addressing) -> ChannelActivity:
+        activity, author = replace(activity, newest_id=message.id), message.author
+        if self._context.is_me(author):
+            return replace(activity, own_message_id=message.id, exchange_at=message.created_at)
+        bots_answered = activity.bots_answered + (addressing is Addressing.ADDRESSED) if author.bot else 0
+        if addressing is Addressing.ADDRESSED:
+            return ChannelActivity(message.id, name_of(author.id), 0, message.created_at, bots_answered)
+        if addressing is Addressing.FOLLOW_UP:
+            return activity
+        return replace(activity, partner="", own_message_id=0, bots_answered=bots_answered)
+
+    def _is_called(self, message: discord.Message) -> bool:
+        """Not by @everyone."""
+        quoted = quoted_in(message)
+        named = [*message.mentions, *([quoted.author] if quoted else [])]
+        return any(map(self._context.is_me, named)) or own_role(message) in message.role_mentions
+
+    async def _partner(self, activity: ChannelActivity) -> str:
+        if activity.own_message_id and (turn_id := await self._store.turn_of(activity.own_message_id)):
+            with suppress(NotFoundError):
+                return (await self._context.runtime.client(StateClient).get_turn(TurnRef(id=turn_id))).message.user
+        return activity.partner
+
+    async def _activity_before(self, message: discord.Message, channel: DiscordChannel) -> ChannelActivity:
+        """For the first message that this process sees in a channel."""
+        if channel.is_direct:
+            return ChannelActivity()
+        if await self._context.runtime.database.read(partial(cursors.of_channels, channel_ids=[channel.id])):
+            with suppress(discord.Forbidden, discord.NotFound):
+                async for earlier in message.channel.history(before=message, limit=1):
+                    return self._after(ChannelActivity(), earlier, Addressing.OTHER)
+        # A thread has the id of the message that it was opened on, which may be one of the bot's.
+        return ChannelActivity(own_message_id=channel.id if channel.is_thread else 0)
+
+
+def _names_another(message: discord.Message) -> bool:
+    quoted = quoted_in(message)
+    named = [*message.mentions, *([quoted.author] if quoted else [])]
+    return bool(message.mention_everyone or message.role_mentions or any(each != message.author for each in named))

@@ -1,0 +1,179 @@
+"""The shared chat commands, as slash commands and as typed text."""
+
+import asyncio
+import gzip
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.commands.command import Command, Invocation
+from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
+from kibitz.gateway.discord.channels import DiscordChannel, Person
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.errors import EXPECTED_ERRORS, error_text, is_accepted
+from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.messages import attach, request_for
+from kibitz.gateway.discord.inbound.references import References
+from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, MessagePart, answer_parts
+from kibitz.gateway.discord.outbound.responder import Responder
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore
+from kibitz.shared.language.markdown import clip
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import ForbiddenError, KibitzError
+from kibitz.shared.platform.tasks import Tasks
+
+# A person who is shut out can still see and erase what is stored of them.
+_OPEN_TO_ALL = ("memory", "forget", "help")
+_LONGEST_LINE = 100
+_MOST_CHOICES = 25
+_CHOICES_SECONDS = 2
+_IN_ORDER_SECONDS = 3
+_DEFER_SECONDS = 1
+_HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the files that you attach.\n\n"
+
+
+class CommandHandler:
+    def __init__(
+        self,
+        context: BotContext,
+        access: Access,
+        store: DeliveryStore,
+        references: References,
+        responder: Responder,
+        tasks: Tasks,
+    ) -> None:
+        self._store = store
+        self._context = context
+        self._runtime = context.runtime
+        self._access = access
+        self._references = references
+        self._responder = responder
+        self._tasks = tasks
+        self.tree = app_commands.CommandTree(
+            context.client,
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=False),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
+        )
+        for command in COMMANDS.values():
+            self.tree.add_command(self._slash_command(command))
+
+    async def refusal(self, command: Command | None, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
+        is_open = command is not None and command.name in _OPEN_TO_ALL and channel.is_direct
+        return None if is_open else await self._access.refusal(person, channel)
+
+    async def _slash_refusal(self, command: Command, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
+        return None if command.name in _OPEN_TO_ALL else await self._access.refusal(person, channel)
+
+    async def typed(
+        self, command: Command, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
+    ) -> None:
+        """Waits a little, so that the next message comes after it, but not for one that takes minutes."""
+
+        async def obey() -> None:
+            try:
+                parts = await self._run(command, request, message.author, channel, message.attachments)
+            except KibitzError as error:
+                parts = answer_parts(error_text(error))
+            if command.private and not channel.is_direct:
+                await self._responder.privately(message, parts, ", or pick the command from the list that / opens")
+            else:
+                await self._responder.reply(message, parts)
+
+        if await self._store.claim_command(message.id, self._runtime.clock()):
+            await asyncio.wait([self._tasks.spawn(obey())], timeout=_IN_ORDER_SECONDS)
+        else:  # Another replica runs it, and this one must not go ahead with the next message either.
+            await asyncio.sleep(_IN_ORDER_SECONDS)
+
+    def _slash_command(self, command: Command) -> app_commands.Command[Any, ..., None]:
+        async def with_file(
+            interaction: discord.Interaction, arguments: str = "", file: discord.Attachment | None = None
+        ) -> None:
+            await self._tasks.spawn(self._invoked(command, interaction, arguments, [file] if file else []))
+
+        async def with_arguments(interaction: discord.Interaction, arguments: str = "") -> None:
+            await with_file(interaction, arguments)
+
+        async def alone(interaction: discord.Interaction) -> None:
+            await with_file(interaction)
+
+        async def choices(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
+            return [
+                app_commands.Choice(name=each, value=each) for each in await self._choices(command, interaction, typed)
+            ]
+
+        callback: Any = with_file if command.takes_files else with_arguments if command.arguments else alone
+        described = {"arguments": clip(command.arguments.strip("[]"), _LONGEST_LINE)} if command.arguments else {}
+        app_commands.describe(**described, **({"file": "A document"} if command.takes_files else {}))(callback)
+        summary = clip(("Creators only. " if command.creator_only else "") + command.summary, _LONGEST_LINE)
+        slash: app_commands.Command[Any, ..., None] = app_commands.Command(
+            name=command.name, description=summary, callback=callback
+        )
+        if command.choices:
+            slash.autocomplete("arguments")(choices)
+        return slash
+
+    async def _invoked(
+        self, command: Command, interaction: discord.Interaction, arguments: str, files: Sequence[discord.Attachment]
+    ) -> None:
+        person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
+        refusal: KibitzError | None = await self._slash_refusal(command, person, channel)
+        if self._access.is_too_fast(person, interaction.id, interaction.created_at):
+            refusal = self._access.too_fast()
+        if refusal:
+            await is_accepted(interaction.response.send_message(str(refusal), ephemeral=True))
+            return
+
+        async def answer() -> tuple[list[MessagePart], bool]:
+            try:
+                request = await request_for(self._context, interaction, f"/{command.name} {arguments}".strip())
+                return await self._run(command, request, person, channel, files), private
+            except KibitzError as error:
+                return answer_parts(error_text(error)), True
+
+        # With no arguments, a command that takes them only lists the choices.
+        private = command.private or bool(command.arguments and not arguments.strip())
+        # First, so that it does not run again for an event that Discord repeats. The others are turns, and end once.
+        if private and not await is_accepted(interaction.response.defer(ephemeral=True, thinking=True)):
+            return
+        answering = self._tasks.spawn(answer())
+        # Deferring settles who sees the answer, and a mistake should be seen by its maker alone.
+        is_slow = not private and not (await asyncio.wait([answering], timeout=_DEFER_SECONDS))[0]
+        if not is_slow or await is_accepted(interaction.response.defer(thinking=True)):
+            await self._responder.respond(interaction, *await answering)
+
+    async def _run(
+        self,
+        command: Command,
+        request: SubmitRequest,
+        person: Person,
+        channel: DiscordChannel,
+        files: Sequence[discord.Attachment],
+    ) -> list[MessagePart]:
+        creator = self._context.is_creator(person)
+        if command.takes_files and (creator or not command.creator_only):
+            await attach(self._runtime.client(StateClient), request, files)
+        if not command.private and not channel.is_direct:
+            await self._references.link_command(request, channel)
+        agents = await self._context.agents_for(channel, person)
+        answer = await run_command(command, self._runtime, request, agents, creator=creator)
+        uploads = [answer.download] if answer.download else []
+        if answer.download and len(answer.download[1]) > MAX_UPLOAD_BYTES:
+            name, content = answer.download
+            uploads = [(f"{name}.gz", await asyncio.to_thread(gzip.compress, content))]
+        return answer_parts((_HOW_TO_TALK if command.name == "help" else "") + (answer.text or "Done."), uploads)
+
+    async def _choices(self, command: Command, interaction: discord.Interaction, typed: str) -> list[str]:
+        person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
+        with suppress(*EXPECTED_ERRORS):
+            async with deadline(_CHOICES_SECONDS, "Finding the choices"):
+                if not await self._slash_refusal(command, person, channel):
+                    request = await request_for(self._context, interaction, f"/{command.name}")
+                    names, creator = await self._context.agents_for(channel, person), self._context.is_creator(person)
+                    found = await suggest(command, Invocation(self._runtime, request, typed, names, creator))
+                    return [each for each in found if 0 < len(each) <= _LONGEST_LINE][:_MOST_CHOICES]
+        return []

@@ -1,0 +1,104 @@
+"""A message of Discord's, as Kibitz stores it."""
+
+import re
+from collections.abc import Sequence
+
+import discord
+
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import Room, TurnOptions
+from kibitz.gateway.discord.channels import DiscordChannel, Person, name_of, role_ids
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.errors import EXPECTED_ERRORS
+from kibitz.shared.agents.turns.file_parts import put_in_parts
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS, utterance_of
+from kibitz.shared.language.markdown import plain
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+
+_MOST_FILES = 10
+
+
+def quoted_in(message: discord.Message) -> discord.Message | None:
+    """The message that it replies to, unless that is gone."""
+    quoted = message.reference.resolved if message.reference and message.type is discord.MessageType.reply else None
+    return quoted if isinstance(quoted, discord.Message) else None
+
+
+def own_role(message: discord.Message) -> discord.Role | None:
+    """It has the bot's name, and people pick it from the list by mistake."""
+    return message.guild.self_role if message.guild else None
+
+
+def attachments_of(message: discord.Message) -> list[discord.Attachment]:
+    return [*message.attachments, *(each for forwarded in message.message_snapshots for each in forwarded.attachments)]
+
+
+def text_of(message: discord.Message, bot_id: int) -> str:
+    """With names for mentions, and without the bot's own unless there is nothing else."""
+    role = own_role(message)
+    names = {f"<@{mark}{each.id}>": f"@{each.display_name}" for each in message.mentions for mark in ("", "!")}
+    names |= {each.mention: f"@{each.name}" for each in message.role_mentions}
+    names |= {each.mention: f"#{each.name}" for each in message.channel_mentions}
+    own = [f"<@{bot_id}>", f"<@!{bot_id}>", *([role.mention] if role else [])]
+    uncalled = re.sub(rf"^(?:{'|'.join(own)})(?: ?[,:](?!\S)|,)", "", message.content)
+    said = _replaced(uncalled, names | dict.fromkeys(own, "")).strip()
+    forwarded = [f"> {line}" for each in message.message_snapshots for line in each.content.splitlines()]
+    # A person's embeds are previews of their links. A bot's are what it says.
+    cards = [each for card in message.embeds if message.author.bot for each in _words_on(card) if each]
+    text = "\n".join([said, *forwarded, *cards]).strip()
+    shown = [each.filename for each in attachments_of(message)] + [each.name for each in message.stickers]
+    return (text or " ".join(f"[{name}]" for name in shown) or _replaced(message.content, names))[
+        :MAX_MESSAGE_CHARACTERS
+    ]
+
+
+def _replaced(text: str, names: dict[str, str]) -> str:
+    for mention, name in names.items():
+        text = text.replace(mention, name)
+    return text
+
+
+def _words_on(card: discord.Embed) -> list[str | None]:
+    return [card.title, card.description, *(f"{field.name}: {field.value}" for field in card.fields)]
+
+
+def utterance_from(message: discord.Message, bot_id: int) -> Utterance:
+    author = message.author
+    utterance = utterance_of(str(message.id), name_of(author.id), text_of(message, bot_id), author.display_name)
+    utterance.sent_at = message.created_at.timestamp()
+    return utterance
+
+
+def request_from(room: Room, message: Utterance, sender: Person) -> SubmitRequest:
+    return SubmitRequest(room=room, message=message, options=TurnOptions(roles=map(name_of, role_ids(sender))))
+
+
+async def request_for(context: BotContext, interaction: discord.Interaction, text: str) -> SubmitRequest:
+    """The message that a command or a press stands for."""
+    person = interaction.user
+    said = utterance_of(str(interaction.id), name_of(person.id), text, person.display_name)
+    said.sent_at = interaction.created_at.timestamp()
+    return request_from(await context.room(DiscordChannel.of_interaction(interaction), person), said, person)
+
+
+async def attach(state: StateClient, request: SubmitRequest, attachments: Sequence[discord.Attachment]) -> None:
+    """Now, for their addresses expire."""
+    for attachment in attachments:
+        if attachment.size > MAX_FILE_BYTES:
+            raise TooLargeError(
+                f"{plain(attachment.filename)} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB."
+            )
+    for attachment in attachments[:_MOST_FILES]:
+        try:
+            content = await attachment.read()
+        except EXPECTED_ERRORS:
+            raise InvalidInputError(f"Discord did not give me {plain(attachment.filename)}. Send it again.") from None
+        upload = PutFileRequest(
+            room=request.room,
+            user=request.message.user,
+            name=attachment.filename,
+            media_type=(attachment.content_type or "").partition(";")[0],
+        )
+        request.options.attachments.append(await put_in_parts(state, upload, content))

@@ -1,0 +1,72 @@
+"""Finds what was edited or deleted while the bot was away, of which Discord tells it nothing."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from functools import partial
+
+import discord
+
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import ROLE_USER
+from kibitz.gateway.discord.channels import AnyChannel
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.inbound.messages import text_of
+from kibitz.gateway.discord.inbound.queues import with_retries
+from kibitz.gateway.discord.inbound.revisions import Revisions
+from kibitz.gateway.discord.storage import cursors
+
+_LATELY = timedelta(days=7)
+_COMPARED = 100
+
+
+class MissedRevisions:
+    def __init__(self, context: BotContext, revisions: Revisions) -> None:
+        self._context = context
+        self._read = context.runtime.database.read
+        self._archive = context.runtime.client(ArchiveClient)
+        self._revisions = revisions
+
+    async def messages_in(self, channels: Sequence[AnyChannel]) -> None:
+        read = await self._read(partial(cursors.of_channels, channel_ids=[each.id for each in channels]))
+        for channel in channels:
+            if read.get(channel.id, 0) > self._lately():
+                await with_retries(partial(self._compare, channel))
+
+    async def channels_in(self, server: discord.Guild) -> None:
+        channel_ids = await self._read(partial(cursors.children, parent_ids=[server.id]))
+        parent_ids = [each.id for each in server.channels]
+        thread_ids = await self._read(partial(cursors.children, parent_ids=parent_ids, after=self._lately()))
+        for channel_id in [*channel_ids, *thread_ids]:
+            if not server.get_channel_or_thread(channel_id) and await self._is_deleted(channel_id):
+                await self._revisions.channel_deleted(channel_id)
+
+    def _lately(self) -> int:
+        return discord.utils.time_snowflake(datetime.fromtimestamp(self._context.runtime.clock(), UTC) - _LATELY)
+
+    async def _is_deleted(self, channel_id: int) -> bool:
+        """One that is not listed may only be archived, or hidden from the bot."""
+        try:
+            with suppress(discord.Forbidden):
+                await self._context.client.fetch_channel(channel_id)
+        except discord.NotFound:
+            return True
+        return False
+
+    async def _compare(self, channel: AnyChannel) -> None:
+        stored: dict[int, str] = {}
+        # The record first: a message that is stored meanwhile must not be taken for a deleted one.
+        for room in await self._revisions.rooms(channel.id, []):
+            newest = ListMessagesRequest(room_id=room.id, after_number=max(0, room.last_number - _COMPARED))
+            said = [each.message for each in (await self._archive.list_messages(newest)).messages]
+            stored |= {int(each.id): each.text for each in said if each.role == ROLE_USER and each.id.isdecimal()}
+        shown = {message.id: message async for message in channel.history(limit=_COMPARED)} if stored else {}
+        if not shown:  # Which is also what Discord gives to a bot that may not read them.
+            return
+        before_all = min(shown) if len(shown) == _COMPARED else channel.id
+        if gone := [message_id for message_id in stored.keys() - shown.keys() if message_id > before_all]:
+            await self._revisions.deleted(channel.id, gone)
+        for message_id in stored.keys() & shown.keys():
+            if shown[message_id].edited_at and text_of(shown[message_id], self._context.bot_id) != stored[message_id]:
+                await self._revisions.edited(shown[message_id])

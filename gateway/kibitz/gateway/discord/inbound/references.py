@@ -1,0 +1,125 @@
+"""Ties a message to what it answers, so that it lands in the right conversation."""
+
+from contextlib import suppress
+
+import discord
+
+from kibitz.contracts.v1.archive_pb2 import RecordRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
+from kibitz.gateway.discord.channels import DiscordChannel
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.inbound.listener import Listener
+from kibitz.gateway.discord.inbound.messages import attachments_of, quoted_in, utterance_from
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
+from kibitz.shared.platform.errors import NotFoundError
+
+_TURNS_SEARCHED = 20
+_AGENT_KEPT_SECONDS = 3 * 3600
+
+
+class References:
+    def __init__(self, context: BotContext, store: DeliveryStore, listener: Listener) -> None:
+        self._context = context
+        self._state = context.runtime.client(StateClient)
+        self._store = store
+        self._listener = listener
+
+    async def reply_to(self, message: discord.Message) -> str:
+        """The record knows the bot's messages by their turn."""
+        quoted = quoted_in(message)
+        return "" if quoted is None else await self._store.turn_of(quoted.id) or str(quoted.id)
+
+    async def link(
+        self, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
+    ) -> list[discord.Attachment]:
+        """For a message to the bot. Gives the files of the message that it points at."""
+        quoted = quoted_in(message)
+        if quoted and self._context.is_me(quoted.author):
+            if channel.is_direct:
+                await self._branch(request)
+            return []
+        if not quoted and not channel.is_direct:
+            turns = await self._newest(request.room, _TURNS_SEARCHED)
+            request.message.reply_to = _continued(turns, request, channel)
+            if channel.is_thread and not turns and not await self._open_with_question(request, channel):
+                quoted = await _opening_of(message.channel)
+        if quoted is None or quoted.id == message.id or not await self._may_read(quoted, message):
+            return []
+        said = utterance_from(quoted, self._context.bot_id)
+        if said.text and not channel.is_direct:
+            await self._record(request, said)
+        # The question may be about its words, and its sender cannot make another's file smaller.
+        return [each for each in quoted.attachments if each.size <= MAX_FILE_BYTES]
+
+    async def _open_with_question(self, request: SubmitRequest, thread: DiscordChannel) -> bool:
+        """Whether the thread was opened on an answer. Only people's messages can be recorded, so its question is."""
+        turn_id = await self._store.turn_of(thread.id)
+        if turn_id is None:
+            return False
+        with suppress(NotFoundError):
+            asked = (await self._state.get_turn(TurnRef(id=turn_id))).message
+            if asked.text and asked.user == request.message.user:
+                asked.ClearField("reply_to")
+                await self._record(request, asked)
+        return True
+
+    async def _record(self, request: SubmitRequest, answered: Utterance) -> None:
+        await self._context.runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[answered]))
+        request.message.reply_to = answered.id
+
+    async def link_command(self, request: SubmitRequest, channel: DiscordChannel) -> None:
+        """It is about its sender's own conversation, and in a thread about the thread's."""
+        turns = await self._newest(request.room, _TURNS_SEARCHED)
+        about = turns if channel.is_thread else [turn for turn in turns if turn.message.user == request.message.user]
+        request.message.reply_to = about[-1].id if about else ""
+
+    async def _newest(self, room: Room, limit: int) -> list[Turn]:
+        return [each.turn for each in (await self._state.list_turns(ListTurnsRequest(room=room, limit=limit))).turns]
+
+    async def _branch(self, request: SubmitRequest) -> None:
+        """A reply to an older answer takes the conversation up from there."""
+        with suppress(NotFoundError):
+            answered = await self._state.get_turn(TurnRef(id=request.message.reply_to))
+            is_newest = [turn.id for turn in await self._newest(request.room, 1)] == [answered.id]
+            if answered.status == TURN_STATUS_REPLIED and answered.room == request.room and not is_newest:
+                request.parent_id = answered.id
+
+    async def _may_read(self, quoted: discord.Message, message: discord.Message) -> bool:
+        author = quoted.author
+        if author == message.author:
+            return True
+        is_blocked = author.id in self._context.settings.blocked
+        return not (self._context.is_me(author) or is_blocked) and await self._listener.has_consent(author)
+
+
+async def file_names_of(message: discord.Message) -> list[str] | None:
+    """Its own, and those of a message that it may point at. None if Discord does not say which those are."""
+    quoted = quoted_in(message)
+    if message.type is discord.MessageType.reply and quoted is None:
+        return None
+    pointed_at = quoted or await _opening_of(message.channel)
+    return [each.filename for each in (*attachments_of(message), *(pointed_at.attachments if pointed_at else ()))]
+
+
+def _continued(turns: list[Turn], request: SubmitRequest, channel: DiscordChannel) -> str:
+    """A thread is one conversation. Elsewhere, a person stays with an agent that they were handed to."""
+    if channel.is_thread and turns:
+        return turns[-1].id
+    for turn in [turn for turn in turns if turn.message.user == request.message.user][-1:]:
+        if turn.outcome.state.delegate and request.message.sent_at - turn.message.sent_at < _AGENT_KEPT_SECONDS:
+            return turn.id
+    return ""
+
+
+async def _opening_of(channel: object) -> discord.Message | None:
+    """The message that a thread was opened on. In a forum it is in the thread, and otherwise in its channel."""
+    if isinstance(channel, discord.Thread) and not channel.is_private():
+        holder = channel.parent if isinstance(channel.parent, discord.TextChannel) else channel
+        with suppress(discord.NotFound, discord.Forbidden):
+            return await holder.fetch_message(channel.id)
+    return None

@@ -1,0 +1,198 @@
+"""One message of Discord's: it is answered, obeyed, stored, refused or passed over, and only once."""
+
+import logging
+from contextlib import suppress
+from functools import partial
+
+import discord
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import RecordRequest
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, Turn
+from kibitz.gateway.commands import debug
+from kibitz.gateway.commands.registry import command_in
+from kibitz.gateway.discord import permissions
+from kibitz.gateway.discord.channels import DiscordChannel
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.errors import error_text, is_transient
+from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.addressee import AddresseeDetector, Addressing
+from kibitz.gateway.discord.inbound.commands import CommandHandler
+from kibitz.gateway.discord.inbound.listener import Listener
+from kibitz.gateway.discord.inbound.members import Members
+from kibitz.gateway.discord.inbound.messages import attach, attachments_of, request_from, utterance_from
+from kibitz.gateway.discord.inbound.references import References
+from kibitz.gateway.discord.outbound.replies import Replies
+from kibitz.gateway.discord.outbound.responder import Responder
+from kibitz.gateway.discord.recent import Recent
+from kibitz.gateway.discord.storage import cursors
+from kibitz.gateway.refusals import discarding_files_if_refused
+from kibitz.gateway.revisions import forget_messages
+from kibitz.gateway.turns.following import Turns
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
+
+log = logging.getLogger(__name__)
+
+_SAID = (discord.MessageType.default, discord.MessageType.reply)
+
+
+class MessageRouter:
+    def __init__(
+        self,
+        context: BotContext,
+        access: Access,
+        members: Members,
+        addressee: AddresseeDetector,
+        listener: Listener,
+        references: References,
+        commands: CommandHandler,
+        replies: Replies,
+        responder: Responder,
+    ) -> None:
+        self._context = context
+        self._runtime = context.runtime
+        self._access = access
+        self._members = members
+        self._addressee = addressee
+        self._listener = listener
+        self._references = references
+        self._commands = commands
+        self._replies = replies
+        self._responder = responder
+        self._taken: Recent[int, None] = Recent()
+
+    async def take(self, message: discord.Message) -> None:
+        """A channel's messages must come one at a time. After an error, it is safe to call again."""
+        if message.id in self._taken or message.type not in _SAID or message.flags.ephemeral:
+            return
+        addressing = Addressing.OTHER
+        if not self._context.is_me(message.author):
+            channel = await self._channel_of(message)
+            addressing = await self._addressee.judge(message, channel)
+            try:
+                await self._handle(message, channel, addressing)
+            except KibitzError as error:
+                if is_transient(error):
+                    raise
+                await self._refuse(message, channel, addressing, error)
+        self._addressee.note(message, addressing)
+        self._taken[message.id] = None
+
+    async def _channel_of(self, message: discord.Message) -> DiscordChannel:
+        if isinstance(message.channel, discord.PartialMessageable) and message.channel.guild_id:
+            # What is set for a channel holds for its threads, so the parent must be known.
+            fetched = await self._context.client.fetch_channel(message.channel.id)
+            if isinstance(fetched, discord.Thread | discord.TextChannel):
+                message.channel = fetched
+        return DiscordChannel.of(message.channel)
+
+    async def _handle(self, message: discord.Message, channel: DiscordChannel, addressing: Addressing) -> None:
+        is_heard = (
+            addressing is not Addressing.ADDRESSED and not message.author.bot and await self._listener.hears(message)
+        )
+        if not is_heard and addressing not in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
+            return
+        if message.guild and isinstance(message.author, discord.User) and not message.webhook_id:
+            message.author = await self._members.as_member(message.guild, message.author)
+        request = request_from(
+            await self._context.room(channel, message.author),
+            utterance_from(message, self._context.bot_id),
+            message.author,
+        )
+        if addressing is Addressing.ADDRESSED:
+            await self._addressed(message, channel, request)
+        elif request.message.text and not await self._access.refusal(message.author, channel):
+            request.message.reply_to = await self._references.reply_to(message)
+            await self._unaddressed(message, channel, request, addressing, is_heard)
+
+    async def _addressed(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
+        command = None if message.author.bot else command_in(request.message.text)
+        if refusal := await self._commands.refusal(command, message.author, channel):
+            # In a channel, a refusal would be a way to make the bot speak where it should not.
+            if channel.is_direct and self._responder.is_news(message.author.id, str(refusal)):
+                raise refusal
+            await self._advance(message, channel)
+        elif self._access.is_too_fast(message.author, message.id, message.created_at):
+            if self._responder.is_news(message.author.id, f"too fast at {message.created_at:%F %R}"):
+                raise self._access.too_fast()
+            await self._advance(message, channel)
+        elif command:
+            # First, for a command such as /restart must not be met again when catching up.
+            await self._advance(message, channel)
+            await self._commands.typed(command, request, message, channel)
+        elif missing := permissions.missing_in(message.channel) & permissions.TO_SPEAK:
+            await self._responder.cannot_speak(message.author.id, permissions.advice(missing, channel.id))
+            await self._advance(message, channel)
+        elif request.message.text:
+            request.message.reply_to = await self._references.reply_to(message)
+            pointed_at = await self._references.link(request, message, channel)
+            await self._submit(message, channel, request, [*attachments_of(message), *pointed_at])
+        elif not self._context.client.intents.message_content:
+            raise InvalidInputError(f"I cannot read that. Mention me in it. {permissions.NO_CONTENT_INTENT}")
+
+    async def _unaddressed(
+        self,
+        message: discord.Message,
+        channel: DiscordChannel,
+        request: SubmitRequest,
+        addressing: Addressing,
+        is_heard: bool,
+    ) -> None:
+        if addressing is not Addressing.OTHER and not self._access.is_too_fast(
+            message.author, message.id, message.created_at
+        ):
+            request.only_if_for_bot = True
+            files = attachments_of(message) if addressing is Addressing.FOLLOW_UP else []
+            await self._submit(message, channel, request, files, kept_anyway=is_heard)
+        elif is_heard:
+            await self._record(message, channel, request)
+
+    async def _submit(
+        self,
+        message: discord.Message,
+        channel: DiscordChannel,
+        request: SubmitRequest,
+        files: list[discord.Attachment],
+        *,
+        kept_anyway: bool = True,
+    ) -> None:
+        debugs = self._context.is_creator(message.author) and debug.take_flag(request)
+
+        async def afterwards(turn: Turn) -> None:
+            if turn.status == TURN_STATUS_CANCELLED and not kept_anyway:
+                await forget_messages(self._runtime, turn.room, [turn.message.id])
+            elif debugs:
+                await self._responder.privately(message, await debug.report(self._runtime, turn))
+
+        request.confirms_delivery = True
+        async with discarding_files_if_refused(self._runtime, request.message.user, request.options.attachments):
+            await attach(self._runtime.client(StateClient), request, files)
+            turn = await self._replies.begin(
+                Turns(self._runtime).follow(request),
+                certain=not request.only_if_for_bot,
+                afterwards=afterwards if debugs or not kept_anyway else None,
+            )
+        await self._advance(message, channel, turn.room_id)
+
+    async def _record(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
+        await self._runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[request.message]))
+        await self._advance(message, channel)
+
+    async def _refuse(
+        self, message: discord.Message, channel: DiscordChannel, addressing: Addressing, error: KibitzError
+    ) -> None:
+        log.info("Message %d was refused: %s", message.id, error.code)
+        if addressing in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
+            await self._responder.reply(message, error_text(error))
+        await self._advance(message, channel)
+
+    async def _advance(self, message: discord.Message, channel: DiscordChannel, room_id: int | None = None) -> None:
+        if channel.is_direct:
+            advance = partial(cursors.advance_direct_chat, room_id=room_id)
+        else:
+            advance = partial(cursors.advance_channel, parent_id=channel.parent_id)
+        with suppress(sa.exc.IntegrityError):  # The person has just been erased.
+            await self._runtime.database.transact(lambda db: advance(db, channel.id, message.id))

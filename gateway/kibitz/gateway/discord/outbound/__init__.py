@@ -1,0 +1,1 @@
+"""What goes to Discord: replies, laid out as messages and delivered once."""

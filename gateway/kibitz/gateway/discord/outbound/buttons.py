@@ -1,0 +1,53 @@
+"""A button carries its turn's id, so it needs nothing from the process that made it."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Self, cast
+
+import discord
+
+from kibitz.gateway.discord.outbound.markdown import start_of
+from kibitz.shared.language.markdown import one_line
+
+Verb = Literal["accept", "reject", "more", "retry"]
+
+_CUSTOM_ID = re.compile(r"kibitz:(accept|reject|more|retry):([0-9a-f]{32}):([0-9]{1,4})")
+_LONGEST_LABEL = 80
+_WORDS: dict[str, dict[Verb, str]] = {
+    "en": {"accept": "This one", "reject": "Not this", "more": "More", "retry": "Try again"},
+    "es": {"accept": "Este", "reject": "Este no", "more": "Más", "retry": "Reintentar"},
+}
+
+
+class Button(NamedTuple):
+    verb: Verb
+    turn_id: str
+    position: int = 0
+    """Of the item, in the turn's offer."""
+
+    @classmethod
+    def parse(cls, custom_id: str) -> Self | None:
+        found = _CUSTOM_ID.fullmatch(custom_id)
+        return cls(cast(Verb, found[1]), found[2], int(found[3])) if found else None
+
+    def words(self, language: str, item_name: str = "") -> str:
+        said = _WORDS.get(language.partition("-")[0], _WORDS["en"])[self.verb]
+        return f"{said}: {one_line(item_name)}" if item_name else said
+
+
+Row = Sequence[tuple[Button, str]]
+"""Buttons with their labels."""
+
+
+def view_of(rows: Sequence[Row]) -> discord.ui.View:
+    view = discord.ui.View(timeout=None)
+    for number, row in enumerate(rows):
+        for button, label in row:
+            style = discord.ButtonStyle.success if button.verb == "accept" else discord.ButtonStyle.secondary
+            custom_id = ":".join(["kibitz", *map(str, button)])
+            view.add_item(
+                discord.ui.Button(style=style, label=start_of(label, _LONGEST_LABEL), custom_id=custom_id, row=number)
+            )
+    # Or else discord.py would keep every view for good, to dispatch to it.
+    view.stop()
+    return view

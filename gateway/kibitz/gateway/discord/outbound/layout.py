@@ -1,0 +1,131 @@
+"""A reply, laid out as the messages that Discord will show."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from io import BytesIO
+
+import discord
+
+from kibitz.contracts.v1.turn_pb2 import ACTION_RECOMMEND, TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
+from kibitz.gateway.discord import permissions
+from kibitz.gateway.discord.outbound.buttons import Button, Row
+from kibitz.gateway.discord.outbound.cards import CARDS_A_MESSAGE, cards_of
+from kibitz.gateway.discord.outbound.markdown import MESSAGE_LIMIT, length, messages_of
+from kibitz.shared.agents.turns.notices import notices_for
+from kibitz.shared.language import markdown
+
+MAX_UPLOAD_BYTES = 10 * 2**20
+MOST_TEXT_MESSAGES = 8
+_FILES_A_MESSAGE = 10
+_MOST_NOTICES = 5
+_LONGEST_NOTICE = 300
+_UNFINISHED = " …"
+
+Upload = tuple[str, bytes]
+
+
+@dataclass(frozen=True)
+class MessagePart:
+    slot: str
+    """The same for the same part of a reply, in every draft and after a restart."""
+    text: str = ""
+    cards: Sequence[discord.Embed] = ()
+    buttons: Sequence[Row] = ()
+    uploads: Sequence[Upload] = ()
+
+    def files(self) -> list[discord.File]:
+        return [discord.File(BytesIO(content), name) for name, content in self.uploads]
+
+
+def kind_of(message: discord.Message) -> str:
+    """What the slot of a part that has been sent begins with."""
+    return "text" if message.content else "files" if message.attachments else "cards"
+
+
+def draft_parts(turn: Turn, text: str) -> list[MessagePart]:
+    *full, last = messages_of(_heading(turn) + text)[:MOST_TEXT_MESSAGES] or [""]
+    marked = last + ("\n" if last.endswith("`") else "") + _UNFINISHED
+    return _text_parts([*full, marked if length(marked) <= MESSAGE_LIMIT else last])
+
+
+def answer_parts(text: str, uploads: Sequence[Upload] = (), notices: Sequence[str] = ()) -> list[MessagePart]:
+    """What is too long for a few messages comes whole as a file, too."""
+    messages = messages_of(text)
+    if len(messages) > MOST_TEXT_MESSAGES:
+        uploads, notices = [("reply.md", text.encode()), *uploads], ["The whole reply is in reply.md.", *notices]
+    too_large = [_too_large(name) for name, content in uploads if len(content) > MAX_UPLOAD_BYTES]
+    messages = messages[:MOST_TEXT_MESSAGES]
+    if footer := "\n".join(f"-# {each}" for each in [*notices, *too_large]):
+        messages[-1:] = messages_of("\n".join([*messages[-1:], footer]))
+    return [*_text_parts(messages), *_file_parts([each for each in uploads if len(each[1]) <= MAX_UPLOAD_BYTES])]
+
+
+def reply_parts(
+    turn: Turn,
+    uploads: Sequence[Upload],
+    language: str,
+    channel_id: int,
+    missing: Collection[str],
+    *,
+    for_owner: bool = False,
+) -> list[MessagePart]:
+    """For a turn that has ended. What a missing permission rules out is left out, and the reply says so."""
+    outcome = turn.outcome
+    if turn.status == TURN_STATUS_CANCELLED or not (outcome.text.strip() or uploads or outcome.items):
+        return []
+    cards = list(_card_parts(turn, language)) if outcome.action == ACTION_RECOMMEND else []
+    notices = [markdown.plain(each, _LONGEST_NOTICE) for each in notices_for(outcome, owner=for_owner)]
+    text = _heading(turn) + outcome.text
+    has_files = uploads or len(messages_of(text)) > MOST_TEXT_MESSAGES
+    wanted = {"read_message_history": True, "embed_links": cards, "attach_files": has_files}
+    lacking = [name for name in missing if wanted.get(name)]
+    notices[_MOST_NOTICES:] = [permissions.advice(lacking, channel_id)] if lacking else []
+    parts = answer_parts(text, uploads, notices)
+    if turn.status == TURN_STATUS_FAILED:
+        retry = Button("retry", turn.id)
+        parts[-1] = replace(parts[-1], buttons=[[(retry, retry.words(language))]])
+    texts = [part for part in parts if part.text]
+    files = [part for part in parts if part.uploads and "attach_files" not in missing]
+    return [*texts, *([] if "embed_links" in missing else cards), *files]
+
+
+def _heading(turn: Turn) -> str:
+    """A press leaves no message of its own, so the reply says what it answers."""
+    if not turn.options.HasField("gesture"):
+        return ""
+    who = "" if turn.room.owner else f"{markdown.plain(turn.message.name)} · "
+    return f"-# {who}{markdown.plain(turn.message.text)}\n"
+
+
+def _too_large(name: str) -> str:
+    return f"{markdown.plain(name, 100)} is left out, for Discord takes {MAX_UPLOAD_BYTES // 2**20} MiB at most."
+
+
+def _text_parts(messages: Sequence[str]) -> list[MessagePart]:
+    return [MessagePart(f"text{number}", text.strip()) for number, text in enumerate(messages)]
+
+
+def _card_parts(turn: Turn, language: str) -> Iterator[MessagePart]:
+    items = list(enumerate(turn.outcome.items))
+    for start in range(0, len(items), CARDS_A_MESSAGE):
+        shown, rows = items[start : start + CARDS_A_MESSAGE], []
+        for position, item in shown:
+            accept, reject = Button("accept", turn.id, position), Button("reject", turn.id, position)
+            name = item.name if len(items) > 1 else ""
+            rows.append([(accept, accept.words(language, name)), (reject, reject.words(language))])
+        if start + CARDS_A_MESSAGE >= len(items):
+            more = Button("more", turn.id)
+            rows.append([(more, more.words(language))])
+        cards = cards_of([(position + 1, item) for position, item in shown])
+        yield MessagePart(f"cards{start // CARDS_A_MESSAGE}", cards=cards, buttons=rows)
+
+
+def _file_parts(uploads: Sequence[Upload]) -> list[MessagePart]:
+    batches: list[list[Upload]] = []
+    for upload in uploads:
+        grown = [*batches[-1], upload] if batches else []
+        if 0 < len(grown) <= _FILES_A_MESSAGE and sum(len(content) for _, content in grown) <= MAX_UPLOAD_BYTES:
+            batches[-1] = grown
+        else:
+            batches.append([upload])
+    return [MessagePart(f"files{number}", uploads=batch) for number, batch in enumerate(batches)]

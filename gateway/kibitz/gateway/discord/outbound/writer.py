@@ -1,0 +1,101 @@
+"""Makes a reply's messages in Discord match its parts, with each sent once.
+
+Every message answers the one before it. That is how one that was sent, and never noted, is recognised.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import discord
+
+from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.gateway.discord import permissions
+from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.outbound.buttons import view_of
+from kibitz.gateway.discord.outbound.layout import MessagePart, kind_of
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore
+
+_SEARCHED_FOR_A_STRAY = 500
+_NONCE_ID_CHARACTERS = 16
+
+
+def press_id(pressed_message_id: int, interaction_id: int) -> str:
+    """The id of the message that a press stands for. It begins with the one that the reply should answer."""
+    return f"{pressed_message_id}:{interaction_id}"
+
+
+class ReplyWriter:
+    def __init__(self, context: BotContext, store: DeliveryStore, turn: Turn, channel_id: int) -> None:
+        self._context = context
+        self._store = store
+        self._turn_id = turn.id
+        self._question_id = int(turn.message.id.partition(":")[0])
+        self._sent: dict[str, int] = {}
+        self._shown: dict[str, str] = {}
+        self.channel = context.client.get_partial_messageable(channel_id)
+        self.missing = permissions.missing_in(context.client.get_channel(channel_id))
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._sent)
+
+    async def take_over(self) -> None:
+        """Finds what an earlier writer sent. A nonce alone would do only for a few minutes."""
+        self._sent = await self._store.parts_of(self._turn_id)
+        newest = self._newest_id()
+        with suppress(discord.Forbidden, discord.NotFound):
+            async for message in self.channel.history(after=discord.Object(newest), limit=_SEARCHED_FOR_A_STRAY):
+                follows = message.reference and message.reference.message_id == newest
+                if follows and self._context.is_me(message.author) and not await self._store.turn_of(message.id):
+                    kind = kind_of(message)
+                    await self._note(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
+                    return
+
+    async def draft(self, parts: Sequence[MessagePart]) -> None:
+        """What a new attempt has taken back is emptied and kept, for its nonce is spent."""
+        for part in [*parts, *(MessagePart(slot, "…") for slot in self._surplus(parts))]:
+            await self._show(part)
+
+    async def finish(self, parts: Sequence[MessagePart]) -> None:
+        for slot in self._surplus(parts):
+            message_id = self._sent.pop(slot)
+            # First, or Discord's word of the deletion would make the bot forget the reply.
+            await self._store.drop_part(message_id)
+            with suppress(discord.NotFound):
+                await self.channel.get_partial_message(message_id).delete()
+        for part in parts:
+            await self._show(part)
+
+    def _surplus(self, parts: Sequence[MessagePart]) -> list[str]:
+        return sorted(self._sent.keys() - {part.slot for part in parts})
+
+    def _newest_id(self) -> int:
+        return max(self._sent.values(), default=self._question_id)
+
+    async def _show(self, part: MessagePart) -> None:
+        if part.slot not in self._sent:
+            await self._note(part.slot, await self._send(part))
+        # A repeated nonce gives the message as it was first sent, which may be an older draft.
+        if part.text and self._shown.get(part.slot) != part.text:
+            message = self.channel.get_partial_message(self._sent[part.slot])
+            await message.edit(content=part.text, view=view_of(part.buttons) if part.buttons else None)
+            self._shown[part.slot] = part.text
+
+    async def _send(self, part: MessagePart) -> discord.Message:
+        reference = discord.MessageReference(
+            message_id=self._newest_id(), channel_id=self.channel.id, fail_if_not_exists=False
+        )
+        return await self.channel.send(
+            part.text or None,
+            embeds=part.cards,
+            files=part.files(),
+            view=view_of(part.buttons),
+            nonce=self._turn_id[:_NONCE_ID_CHARACTERS] + part.slot,
+            reference=None if "read_message_history" in self.missing else reference,  # type: ignore[arg-type]
+            # For a preview, Discord would fetch any address that a model can be talked into writing.
+            suppress_embeds=not part.cards,
+        )
+
+    async def _note(self, slot: str, message: discord.Message) -> None:
+        self._sent[slot], self._shown[slot] = message.id, message.content
+        await self._store.add_part(self._turn_id, slot, message.id)

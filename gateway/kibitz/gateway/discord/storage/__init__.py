@@ -1,0 +1,1 @@
+"""The gateway's own tables, which its replicas share."""

@@ -1,0 +1,90 @@
+"""What replicas must agree on: who runs a command, who writes a reply, and which of Discord's messages it is."""
+
+from collections.abc import Collection
+from enum import Enum, auto
+
+import sqlalchemy as sa
+
+from kibitz.gateway.discord.storage.tables import commands, parts, replies
+from kibitz.shared.platform.database import Database, Query, Result, insert
+from kibitz.shared.platform.errors import NotFoundError
+
+# Only a replica that is connected at the time can meet the command too. Others start from the channel's cursor.
+_CLAIM_SECONDS = 3600
+
+
+class Lease(Enum):
+    FRESH = auto()
+    TAKEN_OVER = auto()
+    """From a writer that stopped, perhaps between sending a message and noting it."""
+    BUSY = auto()
+    DELIVERED = auto()
+
+
+class DeliveryStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def claim_command(self, message_id: int, now: float) -> bool:
+        """True for the first to ask."""
+
+        def claim(db: sa.Connection) -> bool:
+            new = insert(db, commands).values(message_id=message_id, claimed_at=now)
+            return db.scalar(new.on_conflict_do_nothing().returning(commands.c.message_id)) is not None
+
+        return await self._database.transact(claim)
+
+    async def drop_old_claims(self, now: float) -> None:
+        await self._execute(commands.delete().where(commands.c.claimed_at < now - _CLAIM_SECONDS))
+
+    async def hold(self, turn_id: str, now: float, until: float) -> Lease:
+        def take(db: sa.Connection) -> Lease:
+            new = insert(db, replies).values(turn_id=turn_id, held_until=until, delivered=False)
+            if db.scalar(new.on_conflict_do_nothing().returning(replies.c.turn_id)):
+                return Lease.FRESH
+            this = replies.c.turn_id == turn_id
+            free = replies.update().where(this, ~replies.c.delivered, replies.c.held_until <= now)
+            if db.execute(free.values(held_until=until)).rowcount:
+                return Lease.TAKEN_OVER
+            return Lease.DELIVERED if db.scalar(sa.select(replies.c.delivered).where(this)) else Lease.BUSY
+
+        return await self._about_a_turn(take)
+
+    async def hold_until(self, turn_id: str, until: float) -> None:
+        await self._execute(replies.update().where(replies.c.turn_id == turn_id).values(held_until=until))
+
+    async def close(self, turn_id: str) -> None:
+        await self._execute(replies.update().where(replies.c.turn_id == turn_id).values(delivered=True))
+
+    async def add_part(self, turn_id: str, slot: str, message_id: int) -> None:
+        row = {"message_id": message_id, "turn_id": turn_id, "slot": slot}
+        await self._about_a_turn(lambda db: db.execute(insert(db, parts).on_conflict_do_nothing(), row).close())
+
+    async def drop_part(self, message_id: int) -> None:
+        await self._execute(parts.delete().where(parts.c.message_id == message_id))
+
+    async def parts_of(self, turn_id: str) -> dict[str, int]:
+        """Message ids by slot."""
+        found = sa.select(parts).where(parts.c.turn_id == turn_id)
+        return await self._database.read(lambda db: {row.slot: row.message_id for row in db.execute(found)})
+
+    async def messages_of(self, turn_ids: Collection[str]) -> list[int]:
+        found = sa.select(parts.c.message_id).where(parts.c.turn_id.in_(turn_ids))
+        return await self._database.read(lambda db: list(db.scalars(found)))
+
+    async def turns_of(self, message_ids: Collection[int]) -> dict[int, str]:
+        """For those that are part of a reply."""
+        found = sa.select(parts).where(parts.c.message_id.in_(message_ids))
+        return await self._database.read(lambda db: {row.message_id: row.turn_id for row in db.execute(found)})
+
+    async def turn_of(self, message_id: int) -> str | None:
+        return (await self.turns_of([message_id])).get(message_id)
+
+    async def _execute(self, statement: sa.Executable) -> None:
+        await self._database.transact(lambda db: db.execute(statement).close())
+
+    async def _about_a_turn(self, query: Query[Result]) -> Result:
+        try:
+            return await self._database.transact(query)
+        except sa.exc.IntegrityError:
+            raise NotFoundError("The turn has been erased.") from None
