@@ -15,8 +15,8 @@ from opentelemetry.trace import SpanKind, get_current_span
 from kibitz.cli.embedded import embedded
 from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.traces.trees import Node, tree_of, walk
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.traces.tree import Node, tree_of, walk
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.settings import Settings
@@ -52,7 +52,7 @@ async def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         settings = Settings(data_dir=Path(folder), openai_base_url=None, openai_api_key=None, trace_turns=TURNS_A_BATCH)
         async with embedded(settings, [DEMO]) as runtime:
-            taking = Turns(runtime)
+            taking = TurnClient(runtime)
             said = "Italian food, somewhere romantic"
             turns = [
                 await taking.take(private_message("demo", f"user-{n}", "chat", said)) for n in range(TURNS_A_BATCH)

@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.turn_pb2 import Outcome
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.settings import Settings
 
@@ -39,7 +39,7 @@ async def _outcomes(settings: Settings, questions: list[str]) -> dict[str, list[
         async with embedded(own, paths) as runtime:
             return {
                 name: [
-                    (await Turns(runtime).take(private_message(name, "pupil", str(number), question))).outcome
+                    (await TurnClient(runtime).take(private_message(name, "pupil", str(number), question))).outcome
                     for number, question in enumerate(questions)
                 ]
                 for name in _AGENTS

@@ -22,7 +22,7 @@ from tokenizers import Tokenizer
 from benchmarks.speed.catalogs import catalogs, embedded_settings, kept_data_dir, spread
 from kibitz.cli.embedded import embedded
 from kibitz.cli.main import _run as run_like_a_command
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.settings import Settings
@@ -47,7 +47,7 @@ async def _offers(
 ) -> AsyncIterator[tuple[float, float]]:
     """The seconds and CPU seconds of each turn that offers items."""
     async with embedded(settings, [path]) as runtime:
-        turns = Turns(runtime)
+        turns = TurnClient(runtime)
         for chat in chats:
             user = uuid.uuid4().hex
             for text in chat:

@@ -33,7 +33,7 @@ from kibitz.cli.main import _run as run_like_a_command
 from kibitz.contracts.v1.common_pb2 import AgentRef
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.gateway.publisher import Publisher
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
@@ -47,7 +47,7 @@ _TURN_SECONDS = 0.1
 
 
 async def _turns_during(runtime: Runtime, work: Awaitable[object]) -> str:
-    working, turns, samples = asyncio.ensure_future(work), Turns(runtime), []
+    working, turns, samples = asyncio.ensure_future(work), TurnClient(runtime), []
     due = time.perf_counter()
     while not working.done():
         await turns.take(private_message(DEMO.stem, uuid.uuid4().hex, "chat", "Italian food, somewhere romantic"))

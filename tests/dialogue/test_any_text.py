@@ -13,7 +13,7 @@ from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.intent import understanding
 from kibitz.shared.agents.turns.submission import channel_room, utterance_of
@@ -70,7 +70,7 @@ class Channel:
 
     async def say(self, text, reply_to):
         request = SubmitRequest(room=self._room, message=utterance_of(None, "bob", text, reply_to=reply_to))
-        return turn_result(await Turns(self._runtime).take(request))
+        return turn_result(await TurnClient(self._runtime).take(request))
 
 
 @pytest.mark.parametrize("text", EMOTICONS)

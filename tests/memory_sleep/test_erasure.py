@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
-from kibitz.gateway.revisions import edit_message
+from kibitz.gateway.message_edits import edit_message
 from kibitz.shared.agents.turns.submission import channel_room, private_room, utterance_of
 from kibitz.state.archive import ArchiveService
 from tests.support.clock import Clock

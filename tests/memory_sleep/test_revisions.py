@@ -1,6 +1,6 @@
 """Messages that their senders edit or delete."""
 
-from kibitz.gateway.revisions import edit_message, forget_messages
+from kibitz.gateway.message_edits import edit_message, forget_messages
 from kibitz.shared.agents.turns.submission import channel_room, private_room, utterance_of
 from tests.support.memory import claim
 

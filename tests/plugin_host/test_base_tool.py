@@ -7,7 +7,7 @@ from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.presence import present
+from kibitz.gateway.presence import connected
 from kibitz.plugin_host.tables import plugin_visits
 from tests.support.plugin_host import eventually
 
@@ -101,7 +101,7 @@ async def test_a_tool_is_offered_with_its_edited_args_and_run(workshop, diary):
 
 async def test_a_gateway_that_knows_who_is_there_gives_all_six_events(workshop, diary):
     await publish(workshop, diary)
-    async with present(workshop.runtime, workshop.visitor(), "Welcome!"):
+    async with connected(workshop.runtime, workshop.visitor(), "Welcome!"):
         await workshop.say("Hi", "Hello, Ann.")
         assert "Be kind to ann" in workshop.asked.prompt
         await eventually(lambda: "OnResponseEnd" in events(diary))

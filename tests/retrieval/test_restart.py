@@ -4,7 +4,7 @@ import pytest
 
 from kibitz.cli.embedded import embedded
 from kibitz.cli.environment import DEMO
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.agents.turns.submission import private_message
@@ -20,7 +20,7 @@ CHAT = [
 
 async def replies(settings, manifest, user):
     async with embedded(settings, [manifest]) as runtime:
-        turns = [await Turns(runtime).take(private_message("demo", user, "chat", text)) for text in CHAT]
+        turns = [await TurnClient(runtime).take(private_message("demo", user, "chat", text)) for text in CHAT]
     compared = {"intents": True, "action": True, "items": True, "state": {"hard", "soft", "excluded", "current"}}
     return [turn_result(turn).model_dump(include=compared) for turn in turns]
 

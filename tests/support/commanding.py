@@ -4,7 +4,7 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command, suggest
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.turns.submission import private_message
 
 
@@ -23,7 +23,7 @@ class Commander:
         return (await run_command(command_in(text), self.runtime, request, [self.agent], creator=creator)).text
 
     async def say(self, text, user="ann"):
-        return await Turns(self.runtime).take(self.message(text, user))
+        return await TurnClient(self.runtime).take(self.message(text, user))
 
     async def choices(self, name, typed="", creator=True):
         return await suggest(COMMANDS[name], Invocation(self.runtime, self.message("/"), typed, [self.agent], creator))

@@ -10,7 +10,7 @@ import yaml
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.turns.file_parts import put_in_parts
 from kibitz.shared.agents.turns.submission import private_message
@@ -81,4 +81,4 @@ class Visitor:
         if picture:
             file = PutFileRequest(room=request.room, user="ann", name="label.png", media_type="image/png")
             request.options.attachments.append(await put_in_parts(self._runtime.client(StateClient), file, picture))
-        return turn_result(await Turns(self._runtime).take(request))
+        return turn_result(await TurnClient(self._runtime).take(request))

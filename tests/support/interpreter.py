@@ -19,7 +19,7 @@ from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.gateway.publisher import Publisher
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.tools import Toolkit
@@ -116,7 +116,7 @@ class Bench:
         return private_message(agent, user, conversation, text, f"m{next(self._ids)}")
 
     async def take(self, message):
-        return turn_result(await Turns(self.runtime).take(message))
+        return turn_result(await TurnClient(self.runtime).take(message))
 
     async def say(self, text, *answers, **who):
         """Scripts the model's answers, and gives the turn's public result."""

@@ -17,7 +17,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext, TurnOptions
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.commands.tools import TOOLS
 from kibitz.gateway.publisher import Publisher
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
@@ -88,7 +88,7 @@ class Workshop:
         return Visitor(agent=self.ref, user=user)
 
     async def take(self, message):
-        return turn_result(await Turns(self.runtime).take(message))
+        return turn_result(await TurnClient(self.runtime).take(message))
 
     async def say(self, text, *answers, **who):
         self.model.script(*answers)

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import yaml
 
 from kibitz.cli.embedded import embedded
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.turns.submission import private_message
 
@@ -107,7 +107,7 @@ class Chat:
         request = private_message(self._agent, self.user, self.conversation, text, f"m{next(self._ids)}")
         if gesture:
             request.options.gesture.CopyFrom(gesture)
-        return turn_result(await Turns(self.runtime).take(request))
+        return turn_result(await TurnClient(self.runtime).take(request))
 
 
 def do(verb, key=None, value=None, **fields):

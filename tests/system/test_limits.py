@@ -8,7 +8,7 @@ import pytest
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
-from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.response.errands import MOST_AT_ONCE_FOR_A_PERSON
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.users import user_digest
@@ -112,9 +112,9 @@ async def test_calls_that_report_few_tokens_reach_the_publics_limit_too(bot_with
 async def test_a_stopped_reply_is_still_paid_for(bot_with, model):
     model.script(Reply("Once upon a time", STALL))
     async with bot_with() as bot:
-        request, turns = private_message("pal", "ann", "c", "A story"), Turns(bot.runtime)
+        request, turns = private_message("pal", "ann", "c", "A story"), TurnClient(bot.runtime)
         async for update in turns.follow(request):
-            if isinstance(update, Piece):
+            if isinstance(update, Delta):
                 await turns.cancel(request)
         asked = GetSpendingRequest(payer=user_digest("ann"))
         while True:
@@ -129,9 +129,9 @@ async def test_a_reply_that_is_stopped_before_its_first_word_pays_for_its_prompt
     model.script(Reply(STALL))
     async with bot_with(daily_tokens_per_user=1) as bot:
         request = private_message("pal", "ann", "c", "A story")
-        taking = asyncio.create_task(Turns(bot.runtime).take(request))
+        taking = asyncio.create_task(TurnClient(bot.runtime).take(request))
         await asyncio.to_thread(eventually, lambda: model.requests)
-        await Turns(bot.runtime).cancel(request)
+        await TurnClient(bot.runtime).cancel(request)
         await taking
         await asyncio.to_thread(model.requests[0].abandoned.wait, 60)
         assert (await post(bot, "ann")).status_code == 429
@@ -178,11 +178,11 @@ async def test_a_full_queue_refuses_at_once_and_takes_the_message_later(bot_with
 async def test_a_failed_turn_apologises_and_can_be_retried(bot_with, model):
     model.script(Error(401))
     async with bot_with() as bot:
-        turns = Turns(bot.runtime)
+        turns = TurnClient(bot.runtime)
         failed = await turns.take(private_message("pal", "ann", "c", "hi"))
         assert (failed.status, failed.outcome.text[:5]) == (TURN_STATUS_FAILED, "Sorry")
         assert "API key" in failed.outcome.failure.message
 
         *_, retried = [each async for each in turns.follow_retry(failed.id) if isinstance(each, Turn)]
         assert (retried.status, retried.outcome.text) == (TURN_STATUS_REPLIED, "Fine.")
-        assert [each async for each in turns.follow_stored(retried.id)] == [retried, Piece("Fine."), retried]
+        assert [each async for each in turns.follow_stored(retried.id)] == [retried, Delta("Fine."), retried]

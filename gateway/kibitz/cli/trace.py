@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from kibitz.gateway.traces.trees import Tree
+    from kibitz.gateway.traces.tree import Tree
     from kibitz.shared.platform.settings import Settings
 
 _TURN_HELP = "A turn's id, a trace's, or the start of either. The newest turn, if left out."
@@ -29,7 +29,7 @@ def trace(
 async def _tree(settings: "Settings", turn: str) -> "Tree":
     import sqlalchemy as sa
 
-    from kibitz.gateway.traces.trees import tree_of
+    from kibitz.gateway.traces.tree import tree_of
     from kibitz.shared.agents.runtime import Runtime
     from kibitz.shared.platform.errors import NotFoundError
     from kibitz.shared.platform.runtime import Host

@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
-async def present(runtime: Runtime, visitor: Visitor, greeting: str = "") -> AsyncIterator[None]:
+async def connected(runtime: Runtime, visitor: Visitor, greeting: str = "") -> AsyncIterator[None]:
     await announce(runtime, Announcement(visitor=visitor, connected=greeting))
     try:
         yield

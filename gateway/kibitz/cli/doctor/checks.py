@@ -12,7 +12,7 @@ from kibitz.cli.doctor.model import model, tools
 from kibitz.cli.doctor.reader import reading
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
-from kibitz.gateway.keys import has_keys, listening_host
+from kibitz.gateway.auth import has_keys, listening_host
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.load import encoder_for
 from kibitz.shared.platform.database.room import is_full

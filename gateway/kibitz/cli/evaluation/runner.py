@@ -12,7 +12,7 @@ from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.conversations import Conversation
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.submission import private_message
@@ -36,7 +36,9 @@ async def run_conversations(settings: Settings, source: AgentSource, conversatio
     passed = 0
     async with serving(apart, [source], announce, partial(AgentSource.publish, force=True, take_over=True)) as runtime:
         for conversation in conversations:
-            faults = [fault async for fault in _faults(Turns(runtime), source.bundle.agent, item_names, conversation)]
+            faults = [
+                fault async for fault in _faults(TurnClient(runtime), source.bundle.agent, item_names, conversation)
+            ]
             verdict = typer.style("FAIL", fg="red") if faults else typer.style("ok  ", fg="green")
             typer.echo(f"{verdict} {conversation.name}")
             for fault in faults:
@@ -46,7 +48,7 @@ async def run_conversations(settings: Settings, source: AgentSource, conversatio
 
 
 async def _faults(
-    turns: Turns, agent: Agent, item_names: Mapping[str, str], conversation: Conversation
+    turns: TurnClient, agent: Agent, item_names: Mapping[str, str], conversation: Conversation
 ) -> AsyncIterator[str]:
     """A report on each turn that differs."""
     stranger = f"eval:{uuid.uuid4().hex}"

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Outcome, Turn
 from kibitz.gateway.commands.command import Command, Invocation
 from kibitz.gateway.commands.registry import command_in, run_command
-from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.agents.runtime import Runtime
 
 
@@ -19,16 +19,16 @@ def follow_message(
     parent: Context | None = None,
     *,
     creator: bool = False,
-) -> AsyncGenerator[Turn | Piece, None]:
-    """Like `Turns.follow`, for a message that may be a command."""
+) -> AsyncGenerator[Turn | Delta, None]:
+    """Like `TurnClient.follow`, for a message that may be a command."""
     if command := command_in(request.message.text):
         return _follow_command(command, runtime, request, agent_names, creator)
-    return Turns(runtime).follow(request, parent)
+    return TurnClient(runtime).follow(request, parent)
 
 
 async def _follow_command(
     command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], creator: bool
-) -> AsyncGenerator[Turn | Piece, None]:
+) -> AsyncGenerator[Turn | Delta, None]:
     answer = await run_command(
         command, runtime, request, agent_names, creator=creator, in_public=not request.room.owner
     )
@@ -40,5 +40,5 @@ async def _follow_command(
             outcome.blocks.add(tag="file", attributes={"name": name}, text=content.decode())
         turn = Turn(room=request.room, message=request.message, status=TURN_STATUS_REPLIED, outcome=outcome)
     yield turn
-    yield Piece(answer.text)
+    yield Delta(answer.text)
     yield turn

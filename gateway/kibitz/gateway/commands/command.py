@@ -6,7 +6,7 @@ from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime
@@ -80,7 +80,7 @@ class Invocation:
     async def as_turn(self, gesture: Gesture) -> Answer:
         """What changes the conversation must wait its turn in it."""
         self.request.options.gesture.CopyFrom(gesture)
-        turn = await Turns(self.runtime).take(self.request)
+        turn = await TurnClient(self.runtime).take(self.request)
         return Answer(turn_result(turn).text, turn=turn)
 
 

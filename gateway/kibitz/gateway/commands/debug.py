@@ -5,7 +5,7 @@ import re
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnStatus
 from kibitz.gateway.traces.outline import outline
-from kibitz.gateway.traces.trees import tree_of
+from kibitz.gateway.traces.tree import tree_of
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import KibitzError

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRef, Recalled
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.commands.command import Answer, Command, Invocation
 from kibitz.gateway.commands.memory_lists import MOST_SHOWN, SHOWN_CHARACTERS, lines, listed_for, nothing_found
-from kibitz.gateway.revisions import forget_messages
+from kibitz.gateway.message_edits import forget_messages
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.language.text import language, words
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError

@@ -11,7 +11,7 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from kibitz.gateway.keys import OPEN, Access, Trust, admit, listening_host
+from kibitz.gateway.auth import OPEN, Access, Trust, admit, listening_host
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
 from kibitz.shared.platform import errors
 from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER

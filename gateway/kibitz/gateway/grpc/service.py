@@ -15,8 +15,8 @@ from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.turns import TurnRequest
-from kibitz.gateway.leaving import cancelled_if_left
-from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.cancellation import cancelled_if_left
+from kibitz.gateway.turns.client import Delta
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import put_in_parts
@@ -38,7 +38,7 @@ class TurnService(TurnServicer):
         is_stored = False
         async with aclosing(self._follow(request)) as updates:
             async for update in updates:
-                if isinstance(update, Piece):
+                if isinstance(update, Delta):
                     yield contract.TurnEvent(delta=contract.Delta(delta=update.text, restart=update.restarts))
                 elif is_stored:
                     yield contract.TurnEvent(result=_result(update))
@@ -64,7 +64,7 @@ class TurnService(TurnServicer):
         stored = await self._state.get_file(FileRef(id=request.id))
         return contract.Download(file=_file(stored.file), content=stored.content)
 
-    def _follow(self, request: contract.TurnRequest) -> AsyncGenerator[Turn | Piece, None]:
+    def _follow(self, request: contract.TurnRequest) -> AsyncGenerator[Turn | Delta, None]:
         try:
             body = TurnRequest.model_validate(MessageToDict(request, preserving_proto_field_name=True))
         except ValidationError as error:

@@ -9,9 +9,9 @@ from fastapi.routing import APIRoute
 from starlette.routing import Match
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from kibitz.gateway.auth import OPEN, Access, Browsers, Trust, admit, require
 from kibitz.gateway.http.bodies import MEBIBYTE, limited
 from kibitz.gateway.http.errors import error_response
-from kibitz.gateway.keys import OPEN, Access, Browsers, Trust, admit, require
 from kibitz.shared.platform.errors import KibitzError, NotFoundError
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.workers.fair_queue import FairQueue

@@ -3,7 +3,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from kibitz.gateway.http import agents, channels, files, health, memory, notebooks, tools, turns, uploads
+from kibitz.gateway.http import agents, catalogs, channels, files, health, memory, notebooks, tools, turns
 from kibitz.gateway.http.access import AccessMiddleware
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
@@ -27,7 +27,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(health.probes(context))
     # This only tells OpenAPI about keys. The middleware checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
-    for routes in (openai, turns, channels, agents, files, memory, notebooks, tools, uploads):
+    for routes in (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs):
         app.include_router(routes.router, dependencies=described_keys)
     app.include_router(owner.router)
     add_web_page(app, context)

@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 
+from kibitz.gateway.auth import listening_host
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.draining import Draining
-from kibitz.gateway.keys import listening_host
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.tasks import grace

@@ -10,13 +10,13 @@ from pydantic import BaseModel, Field
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.gateway.auth import Trust
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.http.access import ClientRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.errors import error_body
-from kibitz.gateway.keys import Trust
-from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.client import Delta
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.turns.submission import (
     MAX_MESSAGE_CHARACTERS,
@@ -63,7 +63,7 @@ class TurnRequest(BaseModel):
         return request
 
 
-class Delta(BaseModel):
+class DeltaEvent(BaseModel):
     delta: str
     restart: bool
 
@@ -72,12 +72,12 @@ def _event(name: str, data: BaseModel) -> str:
     return f"event: {name}\ndata: {data.model_dump_json()}\n\n"
 
 
-async def _events(updates: AsyncGenerator[Turn | Piece, None]) -> AsyncGenerator[str, None]:
+async def _events(updates: AsyncGenerator[Turn | Delta, None]) -> AsyncGenerator[str, None]:
     async with aclosing(updates):
         try:
             async for update in updates:
-                if isinstance(update, Piece):
-                    yield _event("delta", Delta(delta=update.text, restart=update.restarts))
+                if isinstance(update, Delta):
+                    yield _event("delta", DeltaEvent(delta=update.text, restart=update.restarts))
                 else:
                     yield _event("result", turn_result(update))
         except KibitzError as error:

@@ -16,10 +16,10 @@ from kibitz.contracts.v1.turn_pb2 import File, Turn
 from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.command import Command
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
-from kibitz.gateway.presence import present
+from kibitz.gateway.presence import connected
 from kibitz.gateway.terminal.input import piped_lines, typed_lines
 from kibitz.gateway.terminal.screen import Screen
-from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, private_message
@@ -48,7 +48,7 @@ class Chat:
     ) -> None:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
-        self._turns = Turns(runtime)
+        self._turns = TurnClient(runtime)
         self._screen = Screen(Console(highlight=False))
         self._agent = agent
         self._agent_names = agent_names
@@ -61,7 +61,7 @@ class Chat:
         agent = await self._runtime.agents.get(ref)
         greeting = random.choice(agent.intro) if agent.intro else agent.description
         self._screen.greet(agent, greeting, has_model=has_model(agent, self._runtime.settings, "reply"))
-        async with present(self._runtime, Visitor(agent=ref, user=self._user), greeting), Tasks() as tasks:
+        async with connected(self._runtime, Visitor(agent=ref, user=self._user), greeting), Tasks() as tasks:
             ends = [tasks.spawn(self._converse()), tasks.spawn(self._runtime.stop_requested())]
             for ended in (await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()
@@ -131,7 +131,7 @@ class Chat:
             with self._screen.reply() as show:
                 async with aclosing(self._turns.follow(message)) as updates:
                     async for update in updates:
-                        if isinstance(update, Piece):
+                        if isinstance(update, Delta):
                             text = update.text if update.restarts else text + update.text
                             show(text)
                         else:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TurnStatus
 from kibitz.gateway.traces.outline import summary
-from kibitz.gateway.traces.trees import Node, Tree, walk
+from kibitz.gateway.traces.tree import Node, Tree, walk
 from kibitz.shared.language.markdown import clip, one_line
 from kibitz.shared.platform.telemetry import names
 

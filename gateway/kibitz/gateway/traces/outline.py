@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from kibitz.gateway.traces.trees import Node, walk
+from kibitz.gateway.traces.tree import Node, walk
 from kibitz.shared.language.markdown import one_line
 from kibitz.shared.platform.telemetry import names
 

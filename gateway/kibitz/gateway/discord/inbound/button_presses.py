@@ -16,7 +16,7 @@ from kibitz.gateway.discord.inbound.messages import request_for
 from kibitz.gateway.discord.outbound.buttons import Button
 from kibitz.gateway.discord.outbound.replies import Replies
 from kibitz.gateway.discord.outbound.writer import press_id
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.platform.errors import ForbiddenError, KibitzError, NotFoundError
 
 _GONE = "I no longer have that reply. Ask me again."
@@ -69,7 +69,7 @@ class ButtonHandler:
     async def _retry(self, failed: Turn, interaction: discord.Interaction) -> None:
         if failed.message.user != name_of(interaction.user.id):
             raise ForbiddenError("Only the person who asked can have it tried again.")
-        await self._replies.begin(Turns(self._runtime).follow_retry(failed.id))
+        await self._replies.begin(TurnClient(self._runtime).follow_retry(failed.id))
         await interaction.edit_original_response(view=None)
 
     async def _choose(self, button: Button, offer: Turn, interaction: discord.Interaction, pressed_id: int) -> None:
@@ -83,4 +83,4 @@ class ButtonHandler:
         request.message.id, request.message.reply_to = press_id(pressed_id, interaction.id), offer.id
         request.options.gesture.CopyFrom(gestures.get(button.verb, Gesture(more=True)))
         request.confirms_delivery = True
-        await self._replies.begin(Turns(self._runtime).follow(request))
+        await self._replies.begin(TurnClient(self._runtime).follow(request))

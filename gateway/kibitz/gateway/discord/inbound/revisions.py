@@ -17,7 +17,7 @@ from kibitz.gateway.discord.inbound.queues import with_retries
 from kibitz.gateway.discord.inbound.references import file_names_of
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
-from kibitz.gateway.revisions import edit_message, forget_messages
+from kibitz.gateway.message_edits import edit_message, forget_messages
 from kibitz.shared.agents.turns.submission import turn_id_of
 
 

@@ -29,9 +29,9 @@ from kibitz.gateway.discord.outbound.replies import Replies
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.storage import cursors
-from kibitz.gateway.refusals import discarding_files_if_refused
-from kibitz.gateway.revisions import forget_messages
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.message_edits import forget_messages
+from kibitz.gateway.turns.attachments import discarding_files_if_refused
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 
 log = logging.getLogger(__name__)
@@ -171,7 +171,7 @@ class MessageRouter:
         async with discarding_files_if_refused(self._runtime, request.message.user, request.options.attachments):
             await attach(self._runtime.client(StateClient), request, files)
             turn = await self._replies.begin(
-                Turns(self._runtime).follow(request),
+                TurnClient(self._runtime).follow(request),
                 certain=not request.only_if_for_bot,
                 afterwards=afterwards if debugs or not kept_anyway else None,
             )

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
 from kibitz.gateway.discord.outbound.layout import draft_parts
 from kibitz.gateway.discord.outbound.writer import ReplyWriter
-from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.client import Delta
 from kibitz.shared.platform.tasks import Tasks, cancel
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ _TYPING_SECONDS = 8
 _DOUBT_SECONDS = 1.5
 
 
-async def stream(turn: Turn, events: AsyncIterator[Turn | Piece], writer: ReplyWriter, *, certain: bool) -> Turn:
+async def stream(turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, *, certain: bool) -> Turn:
     """Gives the turn once it has ended, and the next edit is due. Drafts are best effort."""
     text, shown = "", ""
 
@@ -29,7 +29,7 @@ async def stream(turn: Turn, events: AsyncIterator[Turn | Piece], writer: ReplyW
         nonlocal text
         ended = turn
         async for event in events:
-            if isinstance(event, Piece):
+            if isinstance(event, Delta):
                 text = event.text if event.restarts else text + event.text
             else:
                 ended = event

@@ -22,7 +22,7 @@ from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_p
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore, Lease
-from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import Tasks
 from kibitz.shared.platform.telemetry import names
@@ -30,7 +30,7 @@ from kibitz.shared.platform.telemetry.spans import context_of, span
 
 log = logging.getLogger(__name__)
 
-Events = AsyncGenerator[Turn | Piece, None]
+Events = AsyncGenerator[Turn | Delta, None]
 Afterwards = Callable[[Turn], Awaitable[None]]
 
 _STRIPPED = "Discord refused part of this reply, so only its text is here. The bot's log has the cause."
@@ -58,7 +58,7 @@ class Replies:
         """`state` says it again every few seconds, until the delivery is confirmed."""
         if event.confirms_delivery and event.turn_id not in self._in_hand and self._context.client.is_ready():
             with suppress(NotFoundError):
-                await self.begin(Turns(self._runtime).follow_stored(event.turn_id))
+                await self.begin(TurnClient(self._runtime).follow_stored(event.turn_id))
 
     async def _follow(self, turn: Turn, events: Events, certain: bool, afterwards: Afterwards | None) -> None:
         async with aclosing(events):
@@ -72,7 +72,7 @@ class Replies:
                 log.warning("The reply of turn %s is put off: %s", turn.id, error)
 
     async def _ended(self, turn: Turn) -> Turn:
-        async with aclosing(Turns(self._runtime).follow_stored(turn.id)) as events:
+        async with aclosing(TurnClient(self._runtime).follow_stored(turn.id)) as events:
             return [event async for event in events if isinstance(event, Turn)][-1]
 
     async def _deliver_once(self, turn: Turn, events: Events, certain: bool) -> None:
@@ -110,7 +110,7 @@ class Replies:
                 await self._store.hold_until(turn_id, self._hold_ends_at())
 
     async def _deliver(
-        self, turn: Turn, events: AsyncIterator[Turn | Piece], writer: ReplyWriter, certain: bool
+        self, turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, certain: bool
     ) -> None:
         """Raises only what another try may cure."""
         try:

@@ -13,12 +13,12 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, FoundTurn
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.owner.access import OwnerRoute
 from kibitz.gateway.http.web.exchanges import Status, status_of
-from kibitz.gateway.http.web.typesetting import as_written, typeset
+from kibitz.gateway.http.web.origins import SameOriginRoute
+from kibitz.gateway.http.web.rendering import as_written, typeset
 from kibitz.gateway.traces.outline import summary
-from kibitz.gateway.traces.trees import trace_id_of, tree_of, walk
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.traces.tree import trace_id_of, tree_of, walk
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import Usage
 from kibitz.shared.agents.turns.commands import action_name
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
@@ -26,7 +26,7 @@ from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.processes import TooHeavyError
 
-router = APIRouter(prefix="/owner/api", route_class=OwnerRoute, tags=["owner"])
+router = APIRouter(prefix="/owner/api", route_class=SameOriginRoute, tags=["owner"])
 
 _ID = "^[0-9a-f]{32}$"
 _STATUS_PREFIX = "TURN_STATUS_"
@@ -135,7 +135,7 @@ async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_leng
 @router.post("/turns/{turn}/retry", status_code=202)
 async def retry_turn(context: WithContext, turn: Annotated[str, Path(pattern=_ID)]) -> TurnRecord:
     """Gives the new turn for a failed turn's message. Asking again gives the same one."""
-    updates = Turns(context.runtime).follow_retry(turn)
+    updates = TurnClient(context.runtime).follow_retry(turn)
     stored = await anext(updates)
     assert isinstance(stored, turn_pb2.Turn)
     context.runtime.spawn(_follow_to_the_end(updates))

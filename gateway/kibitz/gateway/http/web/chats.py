@@ -9,7 +9,7 @@ from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, ListChatsRequest
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.web.exchanges import Exchange, exchange_for
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
-from kibitz.gateway.revisions import forget_messages
+from kibitz.gateway.message_edits import forget_messages
 from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)

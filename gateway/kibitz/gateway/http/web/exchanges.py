@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.offers import Card, card_of
-from kibitz.gateway.http.web.typesetting import as_written, typeset, typeset_offer
+from kibitz.gateway.http.web.rendering import as_written, typeset, typeset_offer
 from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.gateway.turns.result import Citation, Constraint, File, public_state
 from kibitz.shared.agents.turns.notices import notices_for

@@ -14,12 +14,12 @@ from kibitz.contracts.v1.turn_pb2 import File, Gesture, Turn
 from kibitz.gateway.commands.command import Answer
 from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
-from kibitz.gateway.http.web.replies import Updates
-from kibitz.gateway.http.web.streaming import event, event_stream, reply_events
-from kibitz.gateway.http.web.typesetting import as_written, typeset
+from kibitz.gateway.http.web.live_replies import Updates
+from kibitz.gateway.http.web.rendering import as_written, typeset
+from kibitz.gateway.http.web.reply_events import event, event_stream, reply_events
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
-from kibitz.gateway.refusals import discarding_files_if_refused
-from kibitz.gateway.turns.following import Turns
+from kibitz.gateway.turns.attachments import discarding_files_if_refused
+from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.turns.submission import check_name, private_message, retry_id_of, turn_id_of
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.storable import storable
@@ -75,13 +75,13 @@ async def say(message: Message, visitor: AsVisitor) -> Response:
         if command := command_in(request.message.text):
             answer = await run_command(command, runtime, request, agent_names)
             return event_stream([event("exchange", await _answered(request, answer, visitor))])
-        return await _reply(turn_id_of(request), Turns(runtime).follow(request), visitor)
+        return await _reply(turn_id_of(request), TurnClient(runtime).follow(request), visitor)
 
 
 @router.get("/turns/{turn}")
 async def follow(turn: str, visitor: AsVisitor) -> Response:
     await _own_turn(turn, visitor)
-    return await _reply(turn, Turns(visitor.site.runtime).follow_stored(turn), visitor)
+    return await _reply(turn, TurnClient(visitor.site.runtime).follow_stored(turn), visitor)
 
 
 @router.post("/turns/{turn}/stop", status_code=204)
@@ -94,7 +94,7 @@ async def stop(turn: str, visitor: AsVisitor) -> None:
 async def retry(turn: str, visitor: AsVisitor) -> Response:
     visitor.count_message()
     await visitor.agent_names(including=(await _own_turn(turn, visitor)).room.agent)
-    return await _reply(retry_id_of(turn), Turns(visitor.site.runtime).follow_retry(turn), visitor)
+    return await _reply(retry_id_of(turn), TurnClient(visitor.site.runtime).follow_retry(turn), visitor)
 
 
 async def _reply(turn_id: str, updates: Updates, visitor: Visitor) -> Response:

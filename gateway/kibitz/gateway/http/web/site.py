@@ -4,8 +4,8 @@ from fastapi import Request
 
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.web.identities import Identities
-from kibitz.gateway.http.web.rates import Rates
-from kibitz.gateway.http.web.replies import LiveReplies
+from kibitz.gateway.http.web.live_replies import LiveReplies
+from kibitz.gateway.http.web.rate_limits import Rates
 
 
 class Site:

@@ -7,10 +7,10 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.gateway.auth import check_key, has_keys
 from kibitz.gateway.http.web.origins import SameOriginRoute
-from kibitz.gateway.http.web.rates import address_of
+from kibitz.gateway.http.web.rate_limits import address_of
 from kibitz.gateway.http.web.site import Site, site_of
-from kibitz.gateway.keys import check_key, has_keys
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.submission import private_room
 from kibitz.shared.platform.errors import ForbiddenError, NotFoundError

@@ -5,10 +5,10 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 
 from kibitz.gateway.http.context import Context, WithContext
-from kibitz.gateway.http.openai.answering import ANSWERS, answer, history_route
 from kibitz.gateway.http.openai.completions.request import CompletionRequest
-from kibitz.gateway.http.openai.completions.wire import CompletionWire
-from kibitz.gateway.http.openai.question import Question
+from kibitz.gateway.http.openai.completions.serializer import CompletionWire
+from kibitz.gateway.http.openai.dispatch import ANSWERS, answer, history_route
+from kibitz.gateway.http.openai.parsed_request import Question
 
 
 async def _complete(question: Question[CompletionRequest], request: Request, context: Context) -> Response:

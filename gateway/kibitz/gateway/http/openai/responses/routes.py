@@ -7,16 +7,16 @@ from fastapi import APIRouter, Request, Response
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
+from kibitz.gateway.auth import key_in
 from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.draining import ERROR_EVENTS
-from kibitz.gateway.http.openai.answering import ANSWERS, answer, history_route
-from kibitz.gateway.http.openai.question import Question
+from kibitz.gateway.http.openai.dispatch import ANSWERS, answer, history_route
+from kibitz.gateway.http.openai.parsed_request import Question
 from kibitz.gateway.http.openai.request import user_in
-from kibitz.gateway.http.openai.responding import ending_of, failure_of
 from kibitz.gateway.http.openai.responses.ids import IdSigner, ResponseId, not_found
 from kibitz.gateway.http.openai.responses.request import ResponseRequest
-from kibitz.gateway.http.openai.responses.wire import ResponseWire
-from kibitz.gateway.keys import key_in
+from kibitz.gateway.http.openai.responses.serializer import ResponseWire
+from kibitz.gateway.http.openai.turn_response import ending_of, failure_of
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 

@@ -8,7 +8,7 @@ from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer
 from tests.support.openai_chat import sdk, unique
 
-AGENTS = Path(__file__).parents[2] / "system" / "agents"
+AGENTS = Path(__file__).parents[3] / "system" / "agents"
 CODER = "prompt: You run code.\ntags: {code: , file: }\n"
 
 

@@ -9,14 +9,14 @@ import schemathesis
 from fastapi import FastAPI
 from hypothesis import strategies as st
 
-from kibitz.gateway.http.web import arrival, chats, files, memory, messages, tools
+from kibitz.gateway.http.web import bootstrap, chats, files, memory, messages, tools
 from kibitz.gateway.http.web.visitors import IDENTITY_HEADER
 from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer
 
 pytestmark = pytest.mark.slow
 
-AGENTS = Path(__file__).parents[1] / "system" / "agents"
+AGENTS = Path(__file__).parents[2] / "system" / "agents"
 EXAMPLES = 12
 KEY = {"Authorization": "Bearer admin-key"}
 
@@ -24,7 +24,7 @@ KEY = {"Authorization": "Bearer admin-key"}
 def web_description():
     """The page's own routes are left out of `/openapi.json`."""
     app = FastAPI()
-    for routes in (arrival, chats, files, memory, messages, tools):
+    for routes in (bootstrap, chats, files, memory, messages, tools):
         app.include_router(routes.router, prefix="/web")
     return app.openapi()
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.gateway.http.web import typesetting
-from kibitz.gateway.http.web.streaming import Drafting
-from kibitz.gateway.http.web.typesetting import typeset
+from kibitz.gateway.http.web import rendering
+from kibitz.gateway.http.web.rendering import typeset
+from kibitz.gateway.http.web.reply_events import Drafting
 from kibitz.shared.language.markdown import escape
 
 REPLY = """\
@@ -204,7 +204,7 @@ def test_a_new_attempt_takes_the_draft_back():
 
 def test_settled_blocks_are_not_set_again(monkeypatch):
     lengths = []
-    monkeypatch.setattr(typesetting, "typeset", lambda text: lengths.append(len(text)) or "")
+    monkeypatch.setattr(rendering, "typeset", lambda text: lengths.append(len(text)) or "")
     shown_after(["A paragraph of some words.\n\n"] * 200)
     assert max(lengths) < 100
 

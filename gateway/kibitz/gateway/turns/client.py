@@ -27,34 +27,34 @@ _GRACE_POLLS = 10
 
 
 @dataclass(frozen=True)
-class Piece:
+class Delta:
     text: str
     restarts: bool = False
     """Everything before it is taken back, for a new attempt has begun."""
 
 
-class Draft:
+class DeltaSequencer:
     """Makes pieces that may be lost or start again into ones that add up to the reply."""
 
     def __init__(self) -> None:
         self._attempt = 0
         self._text = ""
 
-    def extend(self, piece: TurnUpdate.Draft) -> Piece | None:
+    def extend(self, piece: TurnUpdate.Draft) -> Delta | None:
         if piece.attempt > self._attempt and piece.offset == 0:
             restarts = bool(self._text)
             self._attempt, self._text = piece.attempt, piece.text
-            return Piece(piece.text, restarts)
+            return Delta(piece.text, restarts)
         if piece.attempt != self._attempt or piece.offset != len(self._text):
             return None
         self._text += piece.text
-        return Piece(piece.text)
+        return Delta(piece.text)
 
-    def complete(self, reply: str) -> Piece | None:
+    def complete(self, reply: str) -> Delta | None:
         if not reply.startswith(self._text):
-            return Piece(reply, restarts=True)
+            return Delta(reply, restarts=True)
         rest = reply[len(self._text) :]
-        return Piece(rest) if rest else None
+        return Delta(rest) if rest else None
 
 
 class _Inbox:
@@ -83,14 +83,14 @@ class _Inbox:
         return self._waiting.popleft() if self._waiting else None
 
 
-class Turns:
+class TurnClient:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
 
     def follow(
         self, request: SubmitRequest, parent: Context | None = None, whole: Callable[[], SubmitRequest] | None = None
-    ) -> AsyncGenerator[Turn | Piece, None]:
+    ) -> AsyncGenerator[Turn | Delta, None]:
         """Gives the turn once it is stored, then the pieces of its reply, then the turn once it has ended.
 
         The turn goes on if the follower leaves. `whole` is sent if `state` cannot place an abridged history.
@@ -104,11 +104,11 @@ class Turns:
         attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
         return self._follow(turn_id, submit, attributes, parent)
 
-    def follow_stored(self, turn_id: str) -> AsyncGenerator[Turn | Piece, None]:
+    def follow_stored(self, turn_id: str) -> AsyncGenerator[Turn | Delta, None]:
         """Like `follow`. A reply that has already begun comes whole, at its end."""
         return self._follow(turn_id, lambda: self._state.get_turn(TurnRef(id=turn_id)))
 
-    def follow_retry(self, failed_id: str) -> AsyncGenerator[Turn | Piece, None]:
+    def follow_retry(self, failed_id: str) -> AsyncGenerator[Turn | Delta, None]:
         """Like `follow`, for a new turn that answers a failed turn's message."""
         turn_id = retry_id_of(failed_id)
         return self._follow(turn_id, lambda: self._state.retry(TurnRef(id=failed_id)), {names.TURN_ID: turn_id})
@@ -119,10 +119,10 @@ class Turns:
         fetch: Callable[[], Awaitable[Turn]],
         attributes: Attributes = None,
         parent: Context | None = None,
-    ) -> AsyncGenerator[Turn | Piece, None]:
+    ) -> AsyncGenerator[Turn | Delta, None]:
         """With attributes, it opens the turn's trace."""
         updates = _Inbox()
-        draft, tracer, began = Draft(), self._runtime.actor.tracer, time.monotonic()
+        draft, tracer, began = DeltaSequencer(), self._runtime.actor.tracer, time.monotonic()
         is_timed = attributes is not None
         with ending(
             tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN

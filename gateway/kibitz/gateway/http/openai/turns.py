@@ -13,21 +13,21 @@ from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.openai.request import Caller
 from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
-from kibitz.gateway.leaving import cancelled_if_left
-from kibitz.gateway.turns.following import Piece, Turns
+from kibitz.gateway.turns.cancellation import cancelled_if_left
+from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.language.markdown import escape
 from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError
 
-Updates = AsyncGenerator[Turn | Piece, None]
-"""As `Turns.follow` gives them."""
+Updates = AsyncGenerator[Turn | Delta, None]
+"""As `TurnClient.follow` gives them."""
 
 # The others keep something for a person, and an anonymous chat may pass to anyone who types the same words.
 _ANONYMOUS_COMMANDS = ("help", "state", "reset", "agent")
 
 
-def answered(outcome: Outcome) -> list[Turn | Piece]:
+def answered(outcome: Outcome) -> list[Turn | Delta]:
     """The updates that end an answer that is no turn."""
-    return [Piece(outcome.text), Turn(status=TURN_STATUS_REPLIED, outcome=outcome)]
+    return [Delta(outcome.text), Turn(status=TURN_STATUS_REPLIED, outcome=outcome)]
 
 
 async def converse(context: Context, submission: Submission | ReadySubmission, caller: Caller, trace: Trace) -> Updates:
@@ -40,10 +40,10 @@ async def converse(context: Context, submission: Submission | ReadySubmission, c
         if before.status == TURN_STATUS_CANCELLED:
             request.resent.repeats_turn_id = before.id
         elif before.id:
-            updates = Turns(runtime).follow_stored(before.id)
+            updates = TurnClient(runtime).follow_stored(before.id)
             # With no name on it, the turn may be that of someone else who typed the same.
             return cancelled_if_left(runtime, updates) if caller.person else updates
-    updates = Turns(runtime).follow(request, trace, whole=lambda: submission.request(abridged=False))
+    updates = TurnClient(runtime).follow(request, trace, whole=lambda: submission.request(abridged=False))
     return cancelled_if_left(runtime, updates)
 
 

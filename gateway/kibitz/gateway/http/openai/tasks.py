@@ -13,9 +13,9 @@ from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandClient
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
-from kibitz.gateway.http.openai.conversation import Updates, answered
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
+from kibitz.gateway.http.openai.turns import Updates, answered
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
 from kibitz.shared.language.markdown import clip
@@ -23,7 +23,7 @@ from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.platform.bus.payer import booked_to, payer_of
 from kibitz.shared.platform.storable import storable
 
-_PROMPTS = tomllib.loads(files(__package__).joinpath("errands.toml").read_text("utf-8"))
+_PROMPTS = tomllib.loads(files(__package__).joinpath("task_prompts.toml").read_text("utf-8"))
 _OPEN_WEBUI, _QUOTED_CHAT = "### Task:", "<chat_history>"
 _LIBRECHAT = re.compile(r"5-word-or-less title for the conversation|concise title in the detected language")
 _OPENING_CHARACTERS = 300

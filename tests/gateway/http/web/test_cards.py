@@ -1,6 +1,6 @@
 from kibitz.contracts.v1.catalog_pb2 import Item
 from kibitz.gateway.http.web.offers import card_of
-from kibitz.gateway.http.web.typesetting import typeset, typeset_offer
+from kibitz.gateway.http.web.rendering import typeset, typeset_offer
 
 CARDS = [card_of(Item(id="1", name="Pots & *Pans*", unsupported=["quiet"])), card_of(Item(id="2", name="Nook"))]
 NAMES = [card.name for card in CARDS]

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.web.exchanges import exchange_for
-from kibitz.gateway.http.web.replies import LiveReply
-from kibitz.gateway.http.web.typesetting import as_written, typeset_growing
+from kibitz.gateway.http.web.live_replies import LiveReply
+from kibitz.gateway.http.web.rendering import as_written, typeset_growing
 from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.shared.platform.errors import KibitzError
 

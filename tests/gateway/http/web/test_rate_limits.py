@@ -1,7 +1,7 @@
 import pytest
 from fastapi import Request
 
-from kibitz.gateway.http.web.rates import Rate, address_of
+from kibitz.gateway.http.web.rate_limits import Rate, address_of
 from kibitz.shared.platform.errors import RateLimitedError
 
 

@@ -8,7 +8,7 @@ from fastapi.sse import format_sse_event
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.completions.request import CompletionRequest
-from kibitz.gateway.http.openai.wire import details, to_json
+from kibitz.gateway.http.openai.serializer import details, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.platform.errors import KibitzError
 

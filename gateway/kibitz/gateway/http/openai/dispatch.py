@@ -13,13 +13,13 @@ from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE, has_large_body
 from kibitz.gateway.http.context import Context, context_of
-from kibitz.gateway.http.openai.conversation import converse
-from kibitz.gateway.http.openai.errands import run_errand
-from kibitz.gateway.http.openai.parsing import QuickJsonRoute
-from kibitz.gateway.http.openai.question import Body, Question, question_in
-from kibitz.gateway.http.openai.responding import TurnResponse
+from kibitz.gateway.http.openai.json_body import QuickJsonRoute
+from kibitz.gateway.http.openai.parsed_request import Body, Question, question_in
+from kibitz.gateway.http.openai.serializer import Wire
+from kibitz.gateway.http.openai.tasks import run_errand
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.gateway.http.openai.wire import Wire
+from kibitz.gateway.http.openai.turn_response import TurnResponse
+from kibitz.gateway.http.openai.turns import converse
 from kibitz.shared.platform.errors import TooLargeError
 from kibitz.shared.platform.telemetry import spans
 from kibitz.shared.platform.workers.pools import BATCHES

@@ -11,10 +11,10 @@ from starlette.types import Receive, Scope, Send
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
 from kibitz.gateway.http.context import context_of
 from kibitz.gateway.http.errors import error_response
-from kibitz.gateway.http.openai.conversation import Updates
 from kibitz.gateway.http.openai.links import files_in_markdown
-from kibitz.gateway.http.openai.wire import Wire
-from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.http.openai.serializer import Wire
+from kibitz.gateway.http.openai.turns import Updates
+from kibitz.gateway.turns.client import Delta
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
 from kibitz.shared.agents.turns.resent import FILES_MARK
 from kibitz.shared.language.markdown import plain
@@ -77,7 +77,7 @@ class TurnResponse(Response):
         last = b""
         try:
             async for update in self._updates:
-                if not isinstance(update, Piece):
+                if not isinstance(update, Delta):
                     ending = await self._ending(update, scope)
                     last = wire.text_event(ending) if ending else b""
                     last += wire.last_events(update, update.outcome.text + ending)

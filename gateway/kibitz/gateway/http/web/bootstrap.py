@@ -7,12 +7,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
+from kibitz.gateway.auth import has_keys
 from kibitz.gateway.commands.registry import commands_for
 from kibitz.gateway.http.web.messages import MAX_ATTACHMENTS
 from kibitz.gateway.http.web.pages import HEADERS, STATIC, page
 from kibitz.gateway.http.web.site import site_of
 from kibitz.gateway.http.web.visitors import AsCaller, PageRoute
-from kibitz.gateway.keys import has_keys
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS
 from kibitz.shared.models.chat.choice import has_model

@@ -9,7 +9,7 @@ from fastapi.sse import format_sse_event
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Outcome, Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.responses.ids import ResponseId
-from kibitz.gateway.http.openai.wire import details, to_json
+from kibitz.gateway.http.openai.serializer import details, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.platform.errors import KibitzError
 

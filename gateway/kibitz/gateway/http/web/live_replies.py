@@ -5,11 +5,11 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.client import Delta
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
 
-Updates = AsyncGenerator[Turn | Piece, None]
+Updates = AsyncGenerator[Turn | Delta, None]
 
 
 class LiveReply:
@@ -30,7 +30,7 @@ class LiveReply:
         try:
             async with aclosing(updates):
                 async for update in updates:
-                    if isinstance(update, Piece):
+                    if isinstance(update, Delta):
                         self.text = update.text if update.restarts else self.text + update.text
                     else:
                         self.turn = update

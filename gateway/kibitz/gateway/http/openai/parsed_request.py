@@ -8,10 +8,10 @@ from pydantic import ValidationError
 from starlette.datastructures import Headers
 
 from kibitz.gateway.http.errors import NOT_AN_OBJECT, described
-from kibitz.gateway.http.openai.errands import is_errand
-from kibitz.gateway.http.openai.parsing import parse_json
+from kibitz.gateway.http.openai.json_body import parse_json
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
+from kibitz.gateway.http.openai.tasks import is_errand
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.shared.platform.errors import InvalidInputError
 

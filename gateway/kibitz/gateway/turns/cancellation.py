@@ -7,7 +7,7 @@ from contextlib import aclosing
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.gateway.turns.following import Piece
+from kibitz.gateway.turns.client import Delta
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 
@@ -15,8 +15,8 @@ log = logging.getLogger(__name__)
 
 
 async def cancelled_if_left(
-    runtime: Runtime, updates: AsyncGenerator[Turn | Piece, None]
-) -> AsyncGenerator[Turn | Piece, None]:
+    runtime: Runtime, updates: AsyncGenerator[Turn | Delta, None]
+) -> AsyncGenerator[Turn | Delta, None]:
     """The same updates. If they end or are closed before the turn has ended, it is cancelled."""
     pending = ""
     try:

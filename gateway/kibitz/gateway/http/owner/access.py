@@ -1,3 +1,0 @@
-from kibitz.gateway.http.web.origins import SameOriginRoute as OwnerRoute
-
-__all__ = ["OwnerRoute"]
