@@ -23,9 +23,10 @@ from kibitz.contracts.v1.memory_sleep_pb2 import RecallRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.publisher import Publisher
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import entries, shelves, vectors
+from kibitz.memory_sleep.store import entries, vectors
+from kibitz.memory_sleep.store import partitions as shelves
 from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.shelves import MESSAGE, Place
+from kibitz.memory_sleep.store.partitions import MESSAGE, Place
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.manifest.load import load_agent
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows

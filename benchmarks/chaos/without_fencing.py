@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from kibitz.cli.main import app
 from kibitz.contracts.v1.turn_pb2 import Lease
-from kibitz.state import leases, turns
+from kibitz.state.turns import leases
+from kibitz.state.turns import lifecycle as turns
 
 
 def _taking_any_token(write: Callable[..., Any]) -> Callable[..., Any]:

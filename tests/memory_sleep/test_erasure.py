@@ -14,7 +14,7 @@ from alembic.operations import Operations
 
 from kibitz.gateway.message_edits import edit_message
 from kibitz.shared.agents.turns.submission import channel_room, private_room, utterance_of
-from kibitz.state.archive import ArchiveService
+from kibitz.state.rooms.service import ArchiveService
 from tests.support.clock import Clock
 from tests.support.memory import DAY, Mind, claim, running_bot
 from tests.support.model_server import ModelServer, Reply, calling

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kibitz.memory_sleep import embedding, upkeep
+from kibitz.memory_sleep import background as upkeep
+from kibitz.memory_sleep import embedding
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.memory import DAY
 

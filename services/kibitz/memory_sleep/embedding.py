@@ -14,8 +14,9 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import shelves, vectors
-from kibitz.memory_sleep.store.shelves import Place, Shelf
+from kibitz.memory_sleep.store import partitions as shelves
+from kibitz.memory_sleep.store import vectors
+from kibitz.memory_sleep.store.partitions import Place, Shelf
 from kibitz.memory_sleep.tables import entries
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent

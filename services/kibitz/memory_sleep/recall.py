@@ -18,13 +18,14 @@ from kibitz.contracts.v1.memory_sleep_pb2 import (
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.memory_sleep.intake import Intake
-from kibitz.memory_sleep.search.finder import Finder, Found
-from kibitz.memory_sleep.store import entries, people, preferences, recalls, shelves, summaries
+from kibitz.memory_sleep.ingestion import Intake
+from kibitz.memory_sleep.search.searcher import Finder, Found
+from kibitz.memory_sleep.store import entries, people, preferences, recalls, summaries
+from kibitz.memory_sleep.store import partitions as shelves
 from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.shelves import KINDS, MESSAGE, SENTIMENT, Place, Shelf
+from kibitz.memory_sleep.store.partitions import KINDS, MESSAGE, SENTIMENT, Place, Shelf
 from kibitz.memory_sleep.store.summaries import Summary
-from kibitz.memory_sleep.summarizing import Summarizer
+from kibitz.memory_sleep.summarizer import Summarizer
 from kibitz.memory_sleep.vocabulary import Vocabulary, vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime

@@ -8,19 +8,19 @@ from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCompleted
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepServicer
+from kibitz.memory_sleep.background import Upkeep
+from kibitz.memory_sleep.editor import Ownership
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.memory_sleep.exporting import MemoryExport
-from kibitz.memory_sleep.intake import Intake
-from kibitz.memory_sleep.ownership import Ownership
+from kibitz.memory_sleep.export import MemoryExport
+from kibitz.memory_sleep.ingestion import Intake
 from kibitz.memory_sleep.recall import Recaller
-from kibitz.memory_sleep.search.finder import Finder
-from kibitz.memory_sleep.search.indexes import Indexes
+from kibitz.memory_sleep.search.index_cache import Indexes
+from kibitz.memory_sleep.search.searcher import Finder
+from kibitz.memory_sleep.sleep.runner import Sleeper
 from kibitz.memory_sleep.sleep.schedule import Schedule
-from kibitz.memory_sleep.sleep.sleeper import Sleeper
 from kibitz.memory_sleep.store import people, sleeps
-from kibitz.memory_sleep.store.shelves import KINDS
-from kibitz.memory_sleep.summarizing import Summarizer
-from kibitz.memory_sleep.upkeep import Upkeep
+from kibitz.memory_sleep.store.partitions import KINDS
+from kibitz.memory_sleep.summarizer import Summarizer
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name, check_text
 from kibitz.shared.models.chat.client import ModelClient

@@ -14,21 +14,26 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_submission
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.spans import current_traceparent
-from kibitz.state import agents, files, leases, listing, retries, settings, turns
-from kibitz.state.admission import Limits
-from kibitz.state.announcer import Announcer
-from kibitz.state.archive import ArchiveService
-from kibitz.state.drafts import Drafts
-from kibitz.state.exporting import StateExport
+from kibitz.state.accounts import settings
+from kibitz.state.accounts.signing_keys import SigningService
+from kibitz.state.accounts.spending import SpendingService
+from kibitz.state.agents import versions as agents
+from kibitz.state.agents.drafts import Drafts
+from kibitz.state.agents.registry import HomeService
+from kibitz.state.client_history.service import ResentService
+from kibitz.state.files import parts
+from kibitz.state.files import store as files
 from kibitz.state.geocoding import service as geocoding
-from kibitz.state.homes import HomeService
 from kibitz.state.migrations.upgrade import upgrade
-from kibitz.state.overview import OverviewService
-from kibitz.state.resent.service import ResentService
-from kibitz.state.signing import SigningService
-from kibitz.state.spending import SpendingService
+from kibitz.state.privacy.export import StateExport
+from kibitz.state.rooms.service import ArchiveService
 from kibitz.state.traces import service as traces
-from kibitz.state.uploads import parts
+from kibitz.state.turns import leases, retries
+from kibitz.state.turns import lifecycle as turns
+from kibitz.state.turns import queries as listing
+from kibitz.state.turns.admission import Limits
+from kibitz.state.turns.events import Announcer
+from kibitz.state.turns.overview import OverviewService
 
 log = logging.getLogger(__name__)
 

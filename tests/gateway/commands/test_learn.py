@@ -10,7 +10,7 @@ from kibitz.gateway.commands import learn
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.web import fetch
-from kibitz.state.agents import drop_unused
+from kibitz.state.agents.versions import drop_unused
 from tests.support.web_server import Page, WebServer
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -8,8 +8,8 @@ from kibitz.cli.doctor.findings import Finding
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import UnavailableError, UnwritableError
 from kibitz.shared.platform.settings import Settings
+from kibitz.state.health import try_writing
 from kibitz.state.migrations.upgrade import known_revisions, revision_of
-from kibitz.state.storage import try_writing
 
 # The first with half-precision vectors.
 _OLDEST_PGVECTOR = (0, 7)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kibitz.memory_sleep.sleep.reader import Claim
+from kibitz.memory_sleep.sleep.model import Claim
 from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.shelves import MEMORY, SENTIMENT
+from kibitz.memory_sleep.store.partitions import MEMORY, SENTIMENT
 from kibitz.memory_sleep.vocabulary import Vocabulary
 from kibitz.shared.language.markdown import clip, one_line
 from kibitz.shared.language.speech.reported import own_words

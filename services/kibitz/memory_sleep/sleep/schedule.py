@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from kibitz.memory_sleep.ownership import Ownership
-from kibitz.memory_sleep.sleep.sleeper import Sleeper
-from kibitz.memory_sleep.upkeep import put_off_on_error
+from kibitz.memory_sleep.background import put_off_on_error
+from kibitz.memory_sleep.editor import Ownership
+from kibitz.memory_sleep.sleep.runner import Sleeper
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 

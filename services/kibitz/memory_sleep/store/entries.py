@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.common_pb2 import Constraint
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import shelves
-from kibitz.memory_sleep.store.shelves import MESSAGE, SENTIMENT, Place
+from kibitz.memory_sleep.store import partitions as shelves
+from kibitz.memory_sleep.store.partitions import MESSAGE, SENTIMENT, Place
 from kibitz.memory_sleep.tables import entries, sources
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.database import insert

@@ -10,7 +10,7 @@ from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people
 from kibitz.memory_sleep.store.entries import Entry
-from kibitz.memory_sleep.store.shelves import MEMORY, Place
+from kibitz.memory_sleep.store.partitions import MEMORY, Place
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.language.text import fold
 

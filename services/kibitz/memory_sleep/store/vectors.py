@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from kibitz.memory_sleep.store import people
-from kibitz.memory_sleep.store.shelves import Shelf
+from kibitz.memory_sleep.store.partitions import Shelf
 from kibitz.memory_sleep.tables import entries, shelves, vectors
 from kibitz.shared.models.encoders.encoder import Vectors
 from kibitz.shared.platform.database.prepared import Prepared, one_of

@@ -7,7 +7,8 @@ from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer, GeocoderPause, Per
 from kibitz.contracts.v1.geocoding_rpc import GeocodingServicer
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.payer import payer
-from kibitz.state.geocoding import cache, pacing
+from kibitz.state.geocoding import cache
+from kibitz.state.geocoding import queue as pacing
 
 _TRIM_SECONDS = 300
 

@@ -10,7 +10,7 @@ from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from kibitz.shared.platform.users import user_digest
 from kibitz.state.tables import messages, turns
 from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
-from kibitz.state.turns import get_turn
+from kibitz.state.turns.lifecycle import get_turn
 
 _GROUPS_PER_TURN = 50
 """On average. It bounds the history even if one turn is asked for again and again."""

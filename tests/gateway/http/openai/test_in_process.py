@@ -22,7 +22,7 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.resent.service import ResentService
+from kibitz.state.client_history.service import ResentService
 from kibitz.state.tables import files, turns
 from tests.support.clock import Clock
 from tests.support.openai_chat import assistant, user

@@ -1,0 +1,100 @@
+"""Reads rooms from where it left off. An event only says where to look, so a lost one loses nothing."""
+
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
+
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep.batches import BRIEF_CHARACTERS, portions
+from kibitz.memory_sleep.store import deletion as forgetting
+from kibitz.memory_sleep.store import messages as admission
+from kibitz.memory_sleep.store import people
+from kibitz.memory_sleep.store.partitions import Place
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.users import is_anonymous
+
+_ROOMS_A_PAGE = 1000
+# Most rooms are only this far behind, and a small page is read without a thread.
+_FEW_MESSAGES = 100
+
+
+def _characters(stored: StoredMessage) -> int:
+    return len(stored.message.text)
+
+
+class Intake:
+    def __init__(self, runtime: Runtime) -> None:
+        self._agents = runtime.agents
+        self._database = runtime.database
+        self._archive = runtime.client(ArchiveClient)
+
+    async def rooms(self, request: ListRoomsRequest) -> AsyncIterator[Sequence[RoomInfo]]:
+        while page := (await self._archive.list_rooms(request)).rooms:
+            yield [room for room in page if not is_anonymous(room.room.owner)]
+            if len(page) < _ROOMS_A_PAGE:
+                return
+            request.after_id = page[-1].id
+
+    async def catch_up(self, request: ListRoomsRequest, spared: tuple[int, int] = (0, 0)) -> None:
+        """`spared` is a room's id, and how many messages it may be behind."""
+        async for rooms in self.rooms(request):
+            read = await self._database.read(
+                partial(admission.positions, room_ids=[room.id for room in rooms]), brief=True
+            )
+            for room in rooms:
+                if room.last_number - read[room.id] > (spared[1] if room.id == spared[0] else 0):
+                    await self._read(room.id, read[room.id])
+
+    async def catch_up_on_scope(self, place: Place, agent: Agent, spared: tuple[int, int] = (0, 0)) -> None:
+        names = [place.channel, *agent.memory.shared_channels] if place.channel else []
+        await self.catch_up(ListRoomsRequest(agent=place.agent, owner=place.owner, names=names), spared)
+
+    async def catch_up_on_room(self, room_id: int) -> tuple[RoomInfo, Agent] | None:
+        """Gives nothing for a room that is gone, or whose agent has no memory."""
+        read = await self._database.read(partial(admission.positions, room_ids=[room_id]), brief=True)
+        return await self._read(room_id, read[room_id])
+
+    async def _read(self, room_id: int, after: int) -> tuple[RoomInfo, Agent] | None:
+        limit = _FEW_MESSAGES
+        while True:
+            try:
+                page = await self._archive.list_messages(
+                    ListMessagesRequest(room_id=room_id, after_number=after, limit=limit)
+                )
+                agent = await self._agents.get(await self._agents.current(page.room.room.agent))
+            except NotFoundError:
+                return None
+            if not agent.memory.enabled or is_anonymous(page.room.room.owner):
+                return None
+            if page.read_up_to == after:
+                return page.room, agent
+            await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
+            after, limit = await self._admit(page, after, agent), 0
+            if after >= page.room.last_number:
+                return page.room, agent
+
+    async def _admit(self, page: MessageList, after: int, agent: Agent) -> int:
+        """Gives how far the room has been read."""
+        for messages in portions(page.messages, _characters):
+            is_last = not messages or messages[-1].number == page.messages[-1].number
+            part = MessageList(
+                room=page.room, messages=messages, read_up_to=page.read_up_to if is_last else messages[-1].number
+            )
+            is_small = len(messages) <= _FEW_MESSAGES and sum(map(_characters, messages)) <= BRIEF_CHARACTERS
+            admitting = partial(admission.admit, page=part, after=after, agent=agent)
+            # For a catalog agent, each message is held against the person's preferences.
+            after = await self._database.transact(admitting, brief=is_small and not agent.catalog)
+            if after != part.read_up_to:  # Another reader came first.
+                break
+        return after
+
+    async def _follow_erasures(self, epochs: dict[str, int]) -> None:
+        """A person may speak again before their erasure gets here. It must not take their new words with it."""
+        if not epochs:
+            return
+        for user, person in (await self._database.read(partial(people.look_up, users=epochs))).items():
+            if person.epoch < epochs[user]:
+                await self._database.transact(partial(forgetting.erase, user=user, epoch=epochs[user]))

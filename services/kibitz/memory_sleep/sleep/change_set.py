@@ -1,0 +1,78 @@
+"""Changes to one place's memories: gathered first, and then written at once or not at all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.memory_sleep_pb2 import SleepChange
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import entries, people, sleeps
+from kibitz.memory_sleep.store import partitions as shelves
+from kibitz.memory_sleep.store.entries import Entry
+from kibitz.memory_sleep.store.partitions import Place
+
+
+@dataclass
+class Plan:
+    place: Place
+    current: list[Entry]
+    """The memories and sentiments, as they will be."""
+    read: Sequence[Entry] = ()
+    """What it rests on."""
+    changes: list[SleepChange] = field(default_factory=list)
+    _added: list[Entry] = field(default_factory=list)
+    _merged: list[tuple[Entry, Entry]] = field(default_factory=list)
+    _superseded: list[tuple[Entry, Entry]] = field(default_factory=list)
+
+    def add(self, new: Entry) -> None:
+        self.current.append(new)
+        self._added.append(new)
+        self._note("added", new)
+
+    def merge(self, kept: Entry, repeat: Entry) -> None:
+        if kept in self._added:
+            sources = tuple(dict.fromkeys(kept.sources + repeat.sources))
+            both = replace(kept, sources=sources, said_at=entries.merged_date(kept, repeat))
+            self._added[self._added.index(kept)] = self.current[self.current.index(kept)] = both
+        else:
+            self._merged.append((kept, repeat))
+            self._note("merged", repeat)
+
+    def supersede(self, old: Entry, by: Entry) -> None:
+        for listed in (self.current, self._added):
+            if old in listed:
+                listed.remove(old)
+        self._superseded.append((old, by))
+        self._note("superseded", old)
+
+    def refuse(self, new: Entry) -> None:
+        self._note("refused", new)
+
+    def _note(self, action: str, entry: Entry) -> None:
+        self.changes.append(
+            SleepChange(action=action, kind=entry.kind, text=entry.text, user=entry.user_id, channel=self.place.channel)
+        )
+
+    def write(self, connection: sa.Connection, epochs: dict[str, int]) -> bool:
+        """Writes nothing if a person was erased, or anything that it rests on has changed, since it was read."""
+        people.hold_off_erasure(connection)
+        persons = people.look_up(connection, epochs)
+        if not all(persons[user].may_keep(epoch) for user, epoch in epochs.items()):
+            return False
+        shelves.lock(connection, self.place)
+        relied_on = {each.id: each for each in (*self.read, *(old for old, _ in self._merged + self._superseded))}
+        relied_on.pop(0, None)
+        found = entries.find(connection, tables.entries.c.id.in_(relied_on))
+        if {each.id: each for each in found} != relied_on:
+            return False
+        read = tables.entries.update().where(tables.entries.c.id.in_([each.id for each in self.read]))
+        connection.execute(read.values(awaits_sleep=False))
+        for kept, repeat in self._merged:
+            entries.merge(connection, kept, repeat)
+        for new in self._added:
+            entries.add(connection, new)
+        for old, by in self._superseded:
+            entries.supersede(connection, old, by)
+        sleeps.log(connection, self.place.agent, self.changes)
+        return True

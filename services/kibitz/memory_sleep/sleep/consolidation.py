@@ -1,0 +1,137 @@
+"""One sleep of one agent. Each step commits alone, so it can be killed at any point and loses only that step."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, SleepReport
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.embedding import Meaning
+from kibitz.memory_sleep.sleep import grounding
+from kibitz.memory_sleep.sleep.change_set import Plan
+from kibitz.memory_sleep.sleep.model import MESSAGE_TOKENS, Claim, OutOfTokensError, Reader
+from kibitz.memory_sleep.sleep.reconciler import Reconciler
+from kibitz.memory_sleep.sleep.tool_results import tool_answers
+from kibitz.memory_sleep.store import entries, people, sleeps
+from kibitz.memory_sleep.store.entries import Entry
+from kibitz.memory_sleep.store.partitions import MESSAGE, Place
+from kibitz.memory_sleep.vocabulary import vocabulary
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.budget import count_tokens
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
+
+_MOST_MESSAGES = 10_000
+_MOST_MEMORIES_COMPARED = 5000
+_STEP_TOKENS, _STEP_MESSAGES = 1000, 20
+
+
+class Night:
+    def __init__(
+        self,
+        runtime: Runtime,
+        model: ModelClient,
+        agent: Agent,
+        meaning: Meaning | None,
+        report: SleepReport,
+        dry: bool,
+    ) -> None:
+        self._runtime = runtime
+        self._database = runtime.database
+        self._agent = agent
+        self._vocabulary = vocabulary(agent.language)
+        self._reader = Reader(model, agent, report.usage)
+        self._reconciler = Reconciler(agent, self._reader, meaning)
+        self._report = report
+        # In a dry run, the memories as they would be.
+        self._imagined: dict[Place, list[Entry]] | None = {} if dry else None
+
+    async def consolidate(self, waiting: Sequence[Entry], quiet_since: float) -> None:
+        speakers: dict[tuple[Place, str], None] = {}
+        try:
+            for messages in _steps(waiting, quiet_since):
+                place, user = messages[0].place, messages[0].user_id
+                if await self._step(place, user, partial(self._read, messages)):
+                    self._report.messages_read += len(messages)
+                    self._report.messages_waiting -= len(messages)
+                    speakers[place, user] = None
+            for place, user in speakers:
+                await self._step(place, user, partial(self._revisit, user))
+        except OutOfTokensError:
+            self._report.notice = "It spent its `sleep_tokens`. The rest waits for the next sleep."
+        except ModelUnavailableError as error:
+            self._report.notice = str(error)
+
+    async def _step(self, place: Place, user: str, work: Callable[[Plan], Awaitable[None]]) -> bool:
+        person, stored = await self._database.read(partial(_stock, place, user))
+        plan = Plan(place, list(stored if self._imagined is None else self._imagined.get(place, stored)))
+        try:
+            await work(plan)
+        except ModelUnavailableError:
+            raise
+        except ModelError as error:
+            self._report.notice = str(error)
+            return False
+        if self._imagined is not None:
+            self._imagined[place] = plan.current
+        elif plan.read and not await self._database.transact(partial(plan.write, epochs={user: person.epoch})):
+            return False
+        self._report.changes.extend(plan.changes[: sleeps.MOST_CHANGES_SHOWN - len(self._report.changes)])
+        return True
+
+    async def _read(self, listed: Sequence[Entry], plan: Plan) -> None:
+        # A sleep is long. What was forgotten since it began must not reach the model.
+        still = tables.entries.c.id.in_([each.id for each in listed]), tables.entries.c.awaits_sleep == sa.true()
+        plan.read = messages = await self._database.read(lambda db: entries.find(db, *still))
+        if not messages:
+            return
+        await self._note(await self._reader.claims([each.text for each in messages], from_tool=False), messages, plan)
+        for answer in await tool_answers(self._runtime, messages) if self._agent.tools else ():
+            claims = await self._reader.claims([answer.result.text], from_tool=True)
+            vouched = [each for each in claims if answer.vouches_for(each.text, self._vocabulary)]
+            await self._note(vouched, [answer.result], plan)
+
+    async def _note(self, claims: Sequence[Claim], sources: Sequence[Entry], plan: Plan) -> None:
+        grounded = filter(None, (grounding.entries_for(each, sources, self._vocabulary) for each in claims))
+        for memory, *sentiments in sorted(grounded, key=lambda made: made[0].said_at):
+            if await self._reconciler.fit_in(memory, plan):
+                for sentiment in sentiments:
+                    await self._reconciler.fit_in(sentiment, plan)
+
+    async def _revisit(self, user: str, plan: Plan) -> None:
+        theirs = [each for each in plan.current if each.user_id == user]
+        await self._reconciler.revisit_sentiments(plan, user)
+        plan.read = theirs if plan.changes else ()
+
+
+def waiting_messages(connection: sa.Connection, agent: str) -> list[Entry]:
+    awaiting = tables.shelves.c.agent == agent, tables.entries.c.awaits_sleep == sa.true()
+    found = entries.find(connection, *awaiting, newest=_MOST_MESSAGES)
+    persons = people.look_up(connection, (each.user_id for each in found))
+    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+
+
+def _stock(place: Place, user: str, connection: sa.Connection) -> tuple[people.Person, list[Entry]]:
+    made = entries.find(connection, place.matches(), tables.shelves.c.kind != MESSAGE, newest=_MOST_MEMORIES_COMPARED)
+    return people.look_up(connection, [user])[user], made
+
+
+def _steps(waiting: Sequence[Entry], quiet_since: float) -> Iterator[list[Entry]]:
+    """One person's messages in one finished conversation, so that no memory rests on another's words."""
+    going_on = {each.conversation_id for each in waiting if each.said_at > quiet_since}
+    by_speaker = defaultdict(list)
+    for each in waiting:
+        if each.conversation_id not in going_on:
+            by_speaker[each.conversation_id, each.user_id].append(each)
+    for messages in by_speaker.values():
+        step: list[Entry] = []
+        for message in messages:
+            tokens = sum(min(count_tokens(each.text), MESSAGE_TOKENS) for each in (*step, message))
+            if tokens > _STEP_TOKENS or len(step) == _STEP_MESSAGES:
+                yield step
+                step = []
+            step.append(message)
+        yield step

@@ -1,0 +1,103 @@
+"""Puts an agent to sleep, on one replica at a time."""
+
+import asyncio
+import math
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
+from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.editor import Ownership
+from kibitz.memory_sleep.embedding import Embedder
+from kibitz.memory_sleep.ingestion import Intake
+from kibitz.memory_sleep.sleep.consolidation import Night, waiting_messages
+from kibitz.memory_sleep.store import sleeps
+from kibitz.memory_sleep.store.partitions import MESSAGE
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.tasks import cancel
+
+_FINISHED_AFTER_SECONDS = 30 * 60
+_ASK_AGAIN_SECONDS = 0.5
+
+
+class Sleeper:
+    def __init__(
+        self, runtime: Runtime, model: ModelClient, intake: Intake, embedder: Embedder, ownership: Ownership
+    ) -> None:
+        self._runtime = runtime
+        self._database = runtime.database
+        self._now = runtime.clock
+        self._model = model
+        self._intake = intake
+        self._embedder = embedder
+        self._ownership = ownership
+
+    async def sleep_now(self, agent: Agent, dry_run: bool) -> SleepReport:
+        if dry_run:
+            return await self._consolidate(agent, quiet_since=math.inf, dry_run=True)
+        async with self._lease(agent.name):
+            report = await self._sleep(agent, quiet_since=math.inf)
+        await self._ownership.expire(agent)
+        return report
+
+    async def sleep_if_due(self, agent: Agent, due_at: float) -> None:
+        rested_at = partial(sleeps.rested_at, agent=agent.name, now=self._now())
+        if await self._database.transact(rested_at) < due_at:
+            async with self._lease(agent.name):
+                # Another replica may have had the lease for this very sleep.
+                if await self._database.transact(rested_at) < due_at:
+                    await self._sleep(agent, self._now() - _FINISHED_AFTER_SECONDS)
+
+    async def _sleep(self, agent: Agent, quiet_since: float) -> SleepReport:
+        await self._database.transact(partial(sleeps.begin, agent=agent.name, now=self._now()))
+        report = await self._consolidate(agent, quiet_since, dry_run=False)
+        await self._database.transact(partial(sleeps.finish, agent=agent.name, report=report))
+        await self._embedder.fill_where(
+            agent, (tables.shelves.c.agent == agent.name) & (tables.shelves.c.kind != MESSAGE)
+        )
+        return report
+
+    async def _consolidate(self, agent: Agent, quiet_since: float, dry_run: bool) -> SleepReport:
+        report = SleepReport(started_at=self._now())
+        if not agent.memory.enabled:
+            report.notice = "Its manifest switches memory off."
+            return report
+        await self._intake.catch_up(ListRoomsRequest(agent=agent.name))
+        waiting = await self._database.read(partial(waiting_messages, agent=agent.name))
+        report.messages_waiting = len(waiting)
+        if waiting and not self._model.available(agent, "sleep"):
+            report.notice = "Making memories takes a model. Until there is one, the messages themselves are recalled."
+        elif waiting:
+            night = Night(self._runtime, self._model, agent, await self._embedder.meaning(agent), report, dry_run)
+            await night.consolidate(waiting, quiet_since)
+        return report
+
+    @asynccontextmanager
+    async def _lease(self, agent: str) -> AsyncIterator[None]:
+        """It saves tokens. If it is lost, each step's own check still keeps a message from being read twice."""
+        name = uuid.uuid4().hex
+
+        async def take() -> bool:
+            # Behind a crowd of turns the lease would run out, and another replica spend the same tokens.
+            return await self._database.transact(lambda db: sleeps.lease(db, agent, name, self._now()), urgent=True)
+
+        async def renew() -> None:
+            while True:
+                await asyncio.sleep(sleeps.LEASE_SECONDS / 4)
+                with suppress(UnavailableError):
+                    await take()
+
+        while not await take():  # noqa: ASYNC110 - the holder may be another process.
+            await asyncio.sleep(_ASK_AGAIN_SECONDS)
+        renewing = self._runtime.spawn(renew())
+        try:
+            yield
+        finally:
+            cancel(renewing)
+            await self._database.transact(partial(sleeps.release, agent=agent, sleeper=name))

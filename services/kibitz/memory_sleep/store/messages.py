@@ -1,0 +1,106 @@
+"""Stores a page of a room's messages, once."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import MessageList
+from kibitz.contracts.v1.common_pb2 import ROLE_USER
+from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_EVERYWHERE, RereadRequest
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.store import deletion as forgetting
+from kibitz.memory_sleep.store import entries, people, preferences
+from kibitz.memory_sleep.store import partitions as shelves
+from kibitz.memory_sleep.store.entries import Entry, Source
+from kibitz.memory_sleep.store.partitions import MESSAGE, Place
+from kibitz.memory_sleep.tables import cursors
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
+
+_POSITIONS = Prepared(sa.select(cursors).where(one_of(cursors.c.room_id, "room_ids")))
+_MOVE = Prepared.inserting(
+    cursors,
+    lambda insert: (
+        insert.values(bound("room_id", "read_up_to"))
+        .on_conflict_do_update(
+            index_elements=["room_id"],
+            set_={"read_up_to": insert.excluded.read_up_to},
+            where=cursors.c.read_up_to == sa.bindparam("after"),
+        )
+        .returning(cursors.c.room_id)
+    ),
+)
+
+
+def positions(connection: sa.Connection, room_ids: Collection[int]) -> dict[int, int]:
+    """How far each room has been read."""
+    return dict.fromkeys(room_ids, 0) | dict(_POSITIONS.all(connection, room_ids=list(room_ids)))
+
+
+def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
+    """Does nothing if another reader came first. Gives how far the room has been read."""
+    people.hold_off_erasure(connection)
+    room_id = page.room.id
+    if _MOVE.first(connection, room_id=room_id, read_up_to=page.read_up_to, after=after) is None:
+        return positions(connection, [room_id])[room_id]
+    _keep(connection, page, agent)
+    return page.read_up_to
+
+
+def readmit(connection: sa.Connection, page: MessageList, request: RereadRequest, agent: Agent) -> None:
+    """Drops the messages and all that was made from them. Of those that were held, the page's take their place."""
+    people.hold_off_writers(connection)
+    changed = [Source(page.room.id, each) for each in request.message_ids]
+    held = entries.find(connection, entries.among(tables.entries, changed))
+    gone = [*held, *entries.find(connection, entries.made_from(changed))]
+    still_said = [each.message.text for each in page.messages if each.message.role == ROLE_USER]
+    if request.are_hidden:
+        forgetting.drop(connection, gone)
+    else:
+        forgetting.forget(connection, gone, still_said)
+
+    ids = {each.sources[0].message_id for each in held} | set(request.restored_ids)
+    again = [each for each in page.messages if each.message.id in ids or each.message.role != ROLE_USER]
+    _keep(connection, MessageList(room=page.room, messages=again), agent)
+    entries.outdate(connection, [each.sources[0] for each in held if each.outdated])
+
+
+def _keep(connection: sa.Connection, page: MessageList, agent: Agent) -> None:
+    room_id, place = page.room.id, Place.of(page.room.room)
+    persons = people.look_up(connection, (each.message.user for each in page.messages))
+    kept = [each for each in page.messages if persons[each.message.user].may_keep(each.epoch)]
+    if not kept:
+        return
+    shelf_id = shelves.lock(connection, place)
+    is_shared = place.channel in agent.memory.shared_channels
+    said = [
+        _entry(each, place, room_id, persons[each.message.user].mode == MEMORY_MODE_EVERYWHERE, is_shared)
+        for each in kept
+        if each.message.role == ROLE_USER and each.message.text.strip()
+    ]
+    if said:
+        entries.add_messages(connection, shelf_id, said)
+    for constraint in (constraint for each in kept for constraint in each.lasting):
+        source = entries.among(tables.entries, [Source(room_id, constraint.source_message_id)])
+        for message in entries.find(connection, source, tables.entries.c.personal):
+            preferences.keep(connection, message, constraint, agent.language)
+    for message in said if agent.catalog else ():
+        preferences.take_back(connection, message, agent.language)
+
+
+def _entry(stored: StoredMessage, place: Place, room_id: int, opted_in: bool, is_shared: bool) -> Entry:
+    message = stored.message
+    personal = bool(place.owner) or stored.addressed or opted_in
+    return Entry(
+        place,
+        MESSAGE,
+        message.user,
+        message.name,
+        message.text,
+        message.sent_at,
+        (Source(room_id, message.id),),
+        personal=personal,
+        conversation_id=stored.conversation_id,
+        awaits_sleep=personal or is_shared,
+    )

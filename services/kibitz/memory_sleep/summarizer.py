@@ -1,0 +1,96 @@
+"""Folds the older part of a long conversation into its summary, before the history has to drop it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from itertools import accumulate, groupby
+from zoneinfo import ZoneInfo
+
+from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, RoomInfo
+from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.memory_sleep.prompt_builder import as_line, prompt
+from kibitz.memory_sleep.store import summaries
+from kibitz.memory_sleep.store.summaries import Summary
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.language.text import language
+from kibitz.shared.models.chat.budget import count_tokens
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.messages import Text
+from kibitz.shared.platform.bus.payer import booked_to, payer_for_all
+from kibitz.shared.platform.storable import storable
+
+_SHORTEST_CONVERSATION = 8
+# A history holds 100 messages.
+_MOST_UNSUMMARIZED = 90
+_MOST_FOLDS_AT_ONCE = 4
+_MESSAGE_TOKENS = 300
+_SUMMARY_TOKENS = 300
+
+
+def _day_of(said: StoredMessage, agent: Agent) -> str:
+    return f"{datetime.fromtimestamp(said.message.sent_at, ZoneInfo(agent.time_zone)):%Y-%m-%d}"
+
+
+class Summarizer:
+    def __init__(self, runtime: Runtime, model: ModelClient) -> None:
+        self._database = runtime.database
+        self._archive = runtime.client(ArchiveClient)
+        self._model = model
+
+    async def dated_text(self, room_id: int, summary: Summary, agent: Agent) -> str:
+        """With the days that it covers, whatever the model made of "tomorrow". Empty after a reset."""
+        first = await self._messages(room_id, summary.conversation_id, after=0, limit=1)
+        if not first or first[0].number != summary.first_number:
+            return ""
+        last = await self._messages(room_id, summary.conversation_id, after=summary.last_number - 1, limit=1)
+        return f"({' to '.join(dict.fromkeys(_day_of(each, agent) for each in (*first, *last)))}) {summary.text}"
+
+    async def update(self, room: RoomInfo, conversation_id: str, agent: Agent) -> None:
+        if room.last_number < _SHORTEST_CONVERSATION or not self._model.available(agent, "sleep"):
+            return
+        for _ in range(_MOST_FOLDS_AT_ONCE):
+            if not await self._fold(room.id, conversation_id, agent):
+                return
+
+    async def _fold(self, room_id: int, conversation_id: str, agent: Agent) -> bool:
+        stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id), brief=True)
+        before = stored if stored and await self.dated_text(room_id, stored, agent) else None
+        rest = await self._messages(room_id, conversation_id, before.last_number if before else 0, limit=200)
+        older = await self._giving_way(rest, agent)
+        if not older:
+            return False
+        said = await self._database.read(partial(summaries.usable, room_id=room_id, messages=older))
+        if not said and not before:
+            return False
+        so_far = before.text if before else ""
+        text = await self._summarize(so_far, said, agent) if said else so_far
+        new = Summary(conversation_id, before.first_number if before else older[0].number, older[-1].number, text)
+        storing = partial(summaries.put, new=new, old=stored, room_id=room_id, sources=said)
+        return bool(text) and await self._database.transact(storing)
+
+    async def _giving_way(self, messages: Sequence[StoredMessage], agent: Agent) -> Sequence[StoredMessage]:
+        """Once the history is near its limit, its older half, or as much of that as one call can read."""
+        room, readable = [(await self._model.profile(agent, role)).context_tokens // 2 for role in ("reply", "sleep")]
+        sizes = [count_tokens(each.message.text) for each in messages]
+        if len(messages) < _SHORTEST_CONVERSATION or (len(messages) <= _MOST_UNSUMMARIZED and sum(sizes) <= room):
+            return []
+        fitting = sum(total <= readable for total in accumulate(min(size, _MESSAGE_TOKENS) for size in sizes))
+        return messages[: min(len(messages) // 2, fitting)]
+
+    async def _summarize(self, so_far: str, said: Sequence[StoredMessage], agent: Agent) -> str:
+        lines = []
+        for day, on_day in groupby(said, key=partial(_day_of, agent=agent)):
+            lines += [f"On {day}:"]
+            lines += [as_line(f"{it.message.name or 'User'}: {it.message.text}", _MESSAGE_TOKENS) for it in on_day]
+        material = "\n".join([f"Summary so far: {so_far or '(none)'}", "Said next:", *lines])
+        asked = prompt("summary", material, language=language(agent.language).name.title())
+        events = self._model.stream(asked, agent=agent, usage=Usage(), role="sleep", max_tokens=_SUMMARY_TOKENS)
+        with booked_to(payer_for_all(each.message.user for each in said)):
+            return storable("".join([event.text async for event in events if isinstance(event, Text)]).strip())
+
+    async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[StoredMessage]:
+        request = ListMessagesRequest(room_id=room_id, conversation_id=conversation_id, after_number=after, limit=limit)
+        return (await self._archive.list_messages(request)).messages

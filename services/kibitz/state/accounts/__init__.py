@@ -1,0 +1,1 @@
+"""People's settings and spending, and the keys that sign their sessions."""

@@ -1,0 +1,183 @@
+"""Stores a message where its history says that it belongs: after a turn, on a new branch, or in a room of its own."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import chain
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
+from kibitz.contracts.v1.resent_pb2 import Enclosure, Resent
+from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
+from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
+from kibitz.shared.agents.turns.submission import turn_id_of
+from kibitz.shared.platform.database.prepared import Prepared, bound
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+from kibitz.state.client_history.branches import switch_branch
+from kibitz.state.client_history.chains import carry_instructions, recorded_history, recorded_uploads
+from kibitz.state.client_history.matching import Match, find_match
+from kibitz.state.client_history.tables import exchanges
+from kibitz.state.files.store import note_attached, put_file
+from kibitz.state.tables import files, steps, turns
+from kibitz.state.turns.lifecycle import get_turn, snapshot_of
+
+Store = Callable[[sa.Connection, str], Turn]
+"""Stores the request, as it then stands, under a turn id."""
+
+_this = exchanges.c.turn_id == sa.bindparam("id")
+_LOCK_ID = Prepared(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(sa.bindparam("id"), 0))))
+_KNOWN = Prepared(sa.select(exchanges.c.turn_id).where(_this))
+_GO_ON_FROM = Prepared(exchanges.update().where(_this, exchanges.c.is_last).values(is_last=False))
+_INSERT = Prepared(exchanges.insert().values(bound(*exchanges.c.keys())))
+
+
+class AbridgedHistoryError(Exception):
+    """The chat does not simply go on, so its last exchange is not enough. The transaction must be undone."""
+
+
+def submit(
+    connection: sa.Connection, request: SubmitRequest, store: Store, now: float
+) -> tuple[Turn, RereadRequest | None]:
+    # Of the request as it came, for that is what the gateway listens to.
+    turn_id, resent = turn_id_of(request), request.resent
+    if connection.dialect.name != "sqlite":
+        # A repeated request may choose another room than the first, so no room's lock keeps the two apart.
+        _LOCK_ID.all(connection, id=turn_id)
+    if _KNOWN.first(connection, id=turn_id):
+        return get_turn(connection, turn_id), None
+    if resent.repeats_turn_id and _GO_ON_FROM.run(connection, id=resent.repeats_turn_id):
+        return _repeat(connection, request, store, turn_id, now), None
+
+    match = find_match(connection, resent, claiming=not (resent.names_user or resent.names_chat))
+    if resent.abridged and not (match and match.goes_on):
+        raise AbridgedHistoryError
+    previous = match if match and _stays_in_room(match, resent) else None
+    if previous:
+        _move(request, previous.room)
+    elif resent.HasField("new_room"):
+        _move(request, resent.new_room)
+    recorded_files = _take_over(connection, request, match, previous) if match and resent.previous_turn_id else ()
+    opens = _choose_start(connection, request, turn_id, match, previous)
+    request.options.attachments.extend([_put(connection, request, file, now) for file in resent.files])
+    turn = store(connection, turn_id)
+
+    previous_id, changed = previous.turn_id if previous else "", None
+    goes_on = previous and _GO_ON_FROM.run(connection, id=previous_id)
+    if not goes_on and (previous or resent.names_chat):
+        if resent.abridged:
+            raise AbridgedHistoryError
+        changed = switch_branch(connection, turn, previous_id, resent.newest.said, resent.all_said)
+    if opens:
+        _attach_history_files(connection, request, chain(recorded_files, resent.history_files), turn_id, now)
+    _note(connection, turn, resent, previous_id, now)
+    return turn, changed
+
+
+def _stays_in_room(match: Match, resent: Resent) -> bool:
+    """An anonymous branch cannot be told from a second person who typed the same words, so it never stays.
+
+    Nor does anyone who could be going on from either of two chats.
+    """
+    if resent.names_chat:
+        return True
+    if resent.previous_turn_id:
+        return resent.names_user or match.is_last
+    return match.is_whole or match.is_last if resent.names_user else match.goes_on
+
+
+def _take_over(
+    connection: sa.Connection, request: SubmitRequest, named: Match, previous: Match | None
+) -> Iterable[Enclosure]:
+    """From a turn that the client named. Gives the uploads that a room of its own needs copies of."""
+    carry_instructions(connection, named.turn_id, request.options)
+    if previous:
+        return ()
+    # Erasing the chat's person must reach this copy too.
+    _move(request, Room(agent=named.room.agent, owner=named.room.owner, name=request.room.name))
+    return recorded_uploads(connection, named.turn_id)
+
+
+def _move(request: SubmitRequest, room: Room) -> None:
+    request.room.CopyFrom(room)
+    request.message.user = room.owner
+
+
+def _choose_start(
+    connection: sa.Connection, request: SubmitRequest, turn_id: str, match: Match | None, previous: Match | None
+) -> bool:
+    """Says where the turn's state and history come from. True if the history is the client's."""
+    sequel, request.parent_id = request.options.sequel, ""
+    sequel.SetInParent()
+    if request.options.gesture.reset:
+        return False
+    if previous and previous.is_whole:
+        request.parent_id, sequel.opening_turn_id = previous.turn_id, previous.opening_turn_id
+        return False
+    recorded = recorded_history(connection, match) if match and request.resent.previous_turn_id else []
+    sequel.history.extend([*recorded, *request.resent.history][-HISTORY_MESSAGES:])
+    for number, message in enumerate(sequel.history):
+        message.id, message.user = f"{turn_id}-{number}", request.message.user
+    sequel.opening_turn_id = turn_id if sequel.history else ""
+    sequel.unread = match.unread if match else len(sequel.history)
+    if match and (state := snapshot_of(connection, match.turn_id)):
+        # Left as they are, a copy's constraints would count as another person's.
+        for constraint in (*state.constraints, *state.set_aside):
+            constraint.speaker = constraint.speaker and request.message.user
+        if match.is_ambiguous:
+            # The history does not show them, so they may be the other person's.
+            state.ClearField("notes")
+        sequel.state.CopyFrom(state)
+    return True
+
+
+def _repeat(connection: sa.Connection, request: SubmitRequest, store: Store, turn_id: str, now: float) -> Turn:
+    cancelled = get_turn(connection, request.resent.repeats_turn_id)
+    _move(request, cancelled.room)
+    request.parent_id = cancelled.parent_id
+    request.options.CopyFrom(cancelled.options)
+    turn = store(connection, turn_id)
+    recorded = sa.select(sa.literal(turn_id), steps.c.name, steps.c.result).where(steps.c.turn_id == cancelled.id)
+    connection.execute(steps.insert().from_select(["turn_id", "name", "result"], recorded))
+    previous_id = connection.execute(sa.select(exchanges.c.previous_id).filter_by(turn_id=cancelled.id)).scalar_one()
+    _note(connection, turn, request.resent, previous_id, now)
+    return turn
+
+
+def _put(connection: sa.Connection, request: SubmitRequest, file: Enclosure, now: float) -> File:
+    upload = PutFileRequest(
+        room=request.room, user=request.message.user, name=file.name, media_type=file.media_type, content=file.content
+    )
+    return put_file(connection, upload, now)
+
+
+def _attach_history_files(
+    connection: sa.Connection, request: SubmitRequest, history_files: Iterable[Enclosure], turn_id: str, now: float
+) -> None:
+    ids = []
+    for file in history_files:
+        # It was refused when it was new, and must not block the chat for good.
+        with suppress(InvalidInputError, TooLargeError):
+            ids.append(_put(connection, request, file, now).id)
+    if ids:
+        message_id = sa.select(turns.c.message_id).where(turns.c.id == turn_id).scalar_subquery()
+        # One that hangs on its own message stays there, to be forgotten with it.
+        loose = files.update().where(files.c.id.in_(ids), files.c.message_id.is_(None))
+        connection.execute(loose.values(message_id=message_id))
+        note_attached(connection, ids)
+
+
+def _note(connection: sa.Connection, turn: Turn, resent: Resent, previous_id: str, now: float) -> None:
+    row = {
+        "turn_id": turn.id,
+        "room_id": turn.room_id,
+        "previous_id": previous_id,
+        "asked": resent.newest.asked,
+        "said": resent.newest.said,
+        "reply": None,
+        "caller": resent.caller,
+        "opening_turn_id": turn.options.sequel.opening_turn_id,
+        "is_last": True,
+        "created_at": now,
+    }
+    _INSERT.run(connection, **row)

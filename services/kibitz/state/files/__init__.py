@@ -1,0 +1,1 @@
+"""Uploads, and files that turns made."""

@@ -1,0 +1,129 @@
+"""Uploads, and files that turns made."""
+
+import hashlib
+import json
+import mimetypes
+from collections.abc import Collection
+from pathlib import PureWindowsPath
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.state_pb2 import FilePart, FileRef, PutFileRequest, StoredFile, SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import File, Room
+from kibitz.shared.agents.turns.file_parts import PART_BYTES, later_starts
+from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, check_name
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import NotFoundError, RateLimitedError, TooLargeError
+from kibitz.state.files.parts import add_part, content_of, part_of
+from kibitz.state.files.tables import unattached_uploads
+from kibitz.state.rooms.store import lock_room
+from kibitz.state.tables import conversations, files, messages, rooms
+
+UNATTACHED_SECONDS = 24 * 3600
+MAX_BYTES_AN_HOUR = 2**30
+UPLOADS_LISTED = 50
+
+_DROPPED_AT_ONCE = 20
+_DESCRIPTION = files.c["id", "name", "media_type", "size"]
+_conversation_id: sa.BindParameter[str] = sa.bindparam("conversation_id")
+_room_id = sa.select(conversations.c.room_id).where(conversations.c.id == _conversation_id).scalar_subquery()
+_NEWEST_UPLOADS = Prepared(
+    sa.select(*_DESCRIPTION)
+    .join(messages, messages.c.id == files.c.message_id)
+    .where(files.c.room_id == _room_id, messages.c.conversation_id == _conversation_id)
+    .order_by(files.c.message_id.desc())
+    .limit(UPLOADS_LISTED)
+)
+
+
+def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> File:
+    content = request.content
+    # Either kind of slash ends a folder's name, and no folder may come along.
+    name = PureWindowsPath(request.name).name
+    check_name("file name", name.strip("."))
+    check_name("user", request.user)
+    if (size := request.size or len(content)) > MAX_FILE_BYTES:
+        raise TooLargeError(f"{name} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB.")
+    room_id = lock_room(connection, request.room)
+    digest = request.digest or hashlib.sha256(content).digest()
+    described = {
+        "id": hashlib.sha256(json.dumps([room_id, request.user, name]).encode() + digest).hexdigest(),
+        "name": name,
+        "media_type": mimetypes.guess_type(name)[0] or request.media_type or "application/octet-stream",
+    }
+    row = {"room_id": room_id, "user_id": request.user, "stored_at": now, "content": content[:PART_BYTES]}
+    storing = insert(connection, files).on_conflict_do_nothing().returning(files.c.id)
+    is_new = connection.scalar(storing, {**described, **row, "size": size})
+    for start in later_starts(len(content)):
+        part = FilePart(file_id=described["id"], start=start, content=content[start : start + PART_BYTES])
+        add_part(connection, part)
+    if is_new and size > PART_BYTES:
+        _check_rate(connection, request.user, now)
+    if request.HasField("lease"):
+        note_attached(connection, [described["id"]])
+    elif is_new:
+        connection.execute(unattached_uploads.insert().values(file_id=described["id"], uploaded_at=now))
+    else:
+        connection.execute(unattached_uploads.update().filter_by(file_id=described["id"]).values(uploaded_at=now))
+    return File(**described, size=size)
+
+
+def _check_rate(connection: sa.Connection, user: str, now: float) -> None:
+    recent = sa.select(sa.func.sum(files.c.size)).where(files.c.user_id == user, files.c.stored_at > now - 3600)
+    if (connection.scalar(recent) or 0) > MAX_BYTES_AN_HOUR:
+        limit = f"The limit is {MAX_BYTES_AN_HOUR // 2**20:,} MiB an hour."
+        raise RateLimitedError(f"You have stored too many large files. {limit}").lasting(600)
+
+
+def get_file(connection: sa.Connection, ref: FileRef) -> StoredFile:
+    query = sa.select(*_DESCRIPTION, files.c.user_id, rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
+    row = connection.execute(query.join_from(files, rooms).where(files.c.id == ref.id)).one_or_none()
+    is_part = ref.HasField("part_start")
+    content = part_of(connection, ref.id, ref.part_start) if is_part else content_of(connection, ref.id)
+    if row is None or len(content) < (min(PART_BYTES, row.size - ref.part_start) if is_part else row.size):
+        raise NotFoundError(f"There is no file {ref.id}.")
+    return StoredFile(
+        file=File(id=row.id, name=row.name, media_type=row.media_type, size=row.size),
+        room=Room(agent=row.agent, owner=row.owner, name=row.room),
+        user=row.user_id,
+        content=content,
+    )
+
+
+def attach(connection: sa.Connection, room_id: int, message_id: int, request: SubmitRequest) -> None:
+    """Only the sender's own uploads to this room can be attached. Their descriptions are filled in."""
+    for attachment in request.options.attachments:
+        own = files.update().where(
+            files.c.id == attachment.id, files.c.room_id == room_id, files.c.user_id == request.message.user
+        )
+        found = connection.execute(own.values(message_id=message_id).returning(*_DESCRIPTION)).mappings().one_or_none()
+        if found is None:
+            raise NotFoundError(f"This user uploaded no file {attachment.id} to this conversation.")
+        attachment.CopyFrom(File(**found))
+        note_attached(connection, [attachment.id])
+
+
+def note_attached(connection: sa.Connection, file_ids: Collection[str]) -> None:
+    connection.execute(unattached_uploads.delete().where(unattached_uploads.c.file_id.in_(file_ids)))
+
+
+def discard(connection: sa.Connection, request: DiscardUploadsRequest) -> int:
+    theirs = files.c.user_id == request.user, files.c.id.in_(list(request.file_ids))
+    return _drop_unattached(connection, sa.select(unattached_uploads.c.file_id), *theirs)
+
+
+def drop_stale_uploads(connection: sa.Connection, now: float) -> int:
+    stale = unattached_uploads.c.uploaded_at < now - UNATTACHED_SECONDS
+    return _drop_unattached(connection, sa.select(unattached_uploads.c.file_id).where(stale).limit(_DROPPED_AT_ONCE))
+
+
+def _drop_unattached(connection: sa.Connection, ids: sa.Select[str], *conditions: sa.ColumnElement[bool]) -> int:
+    # A message that attaches one meanwhile changes its row, which is then looked at again.
+    unattached = files.c.id.in_(ids), files.c.message_id.is_(None)
+    return connection.execute(files.delete().where(*unattached, *conditions)).rowcount
+
+
+def uploads_of(connection: sa.Connection, conversation_id: str) -> list[File]:
+    return [File(**row._asdict()) for row in reversed(_NEWEST_UPLOADS.all(connection, conversation_id=conversation_id))]

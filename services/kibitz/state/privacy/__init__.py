@@ -1,0 +1,1 @@
+"""Deleting and exporting what is stored about a person."""

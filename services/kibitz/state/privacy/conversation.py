@@ -1,0 +1,234 @@
+"""Goes through a conversation in order, and takes what is forgotten out of every turn that could read it.
+
+The record says which turns those are, and what else each of them read. Only within them do words decide.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.command_pb2 import READER_MODEL
+from kibitz.contracts.v1.common_pb2 import ROLE_USER, Constraint, DialogueState
+from kibitz.contracts.v1.turn_pb2 import Citation, Outcome, TurnOptions
+from kibitz.shared.agents.turns.steps import holds_reasoning, result_in, step_with_result, upload_in
+from kibitz.shared.language.text import fold
+from kibitz.shared.platform.database.prepared import Prepared, bound
+from kibitz.state.files.parts import content_of
+from kibitz.state.privacy.forgotten import Forgotten
+from kibitz.state.privacy.redaction import Redactor, clear_stem_cache, name_parts, stems_in, without_words_containing
+from kibitz.state.tables import files, messages, steps, turns
+from kibitz.state.turns.snapshots import drop_constraints, keep_only
+
+IsGone = Callable[[Constraint], bool]
+
+_EMPHASIZED = re.compile(r"(?<!\*)\*((?:\\.|[^*\n\\])+)\*(?!\*)")
+_LABEL = re.compile(r"\b\w[\w ]{0,40}: ")
+_STEPS = Prepared(sa.select(*steps.c["name", "result"]).where(steps.c.turn_id == sa.bindparam("turn_id")))
+_SET_TURN = Prepared(turns.update().where(turns.c.id == sa.bindparam("turn_id")).values(bound("outcome", "options")))
+_SET_REPLY = Prepared(
+    messages.update().where(messages.c.id == sa.bindparam("reply_id"), messages.c.role != "blank").values(bound("text"))
+)
+
+
+def redact_conversation(
+    connection: sa.Connection,
+    conversation_id: str,
+    forgotten: Forgotten,
+    is_gone: IsGone,
+    kept: Sequence[str] = (),
+    reach: float = math.inf,
+) -> None:
+    """`kept` are texts that stay, though the conversation does not hold them.
+
+    With `reach`, a word counts only for so many messages after it was last said or repeated.
+    """
+    said = connection.execute(sa.select(messages).filter_by(conversation_id=conversation_id).order_by("id")).all()
+    first = min(forgotten.texts, default=0)
+    ended = sa.select(turns).where(turns.c.conversation_id == conversation_id, turns.c.status != "pending")
+    # An earlier message of a channel may be answered later.
+    later = sa.or_(turns.c.message_id >= first, turns.c.reply_id >= first, turns.c.reply_id.is_(None))
+    by_last_row = defaultdict(list)
+    for turn in connection.execute(ended.where(later)).all():
+        by_last_row[turn.reply_id or turn.message_id].append(turn)
+    replies = set(connection.scalars(ended.with_only_columns(turns.c.reply_id)))
+
+    walk = _Walk(connection, forgotten, is_gone, reach)
+    walk.staying |= stems_in(*kept)
+    for name in {row.name or row.user_id for row in said if row.role == "user"}:
+        walk.names -= name_parts(name)
+    for row in said:
+        walk.reach_message(row.id)
+        if row.id not in replies and row.role != "assistant":
+            walk.staying |= stems_in(row.text, row.name)
+        for turn in by_last_row[row.id]:
+            walk.redact_turn(turn)
+    clear_stem_cache()
+
+
+class _Walk:
+    def __init__(self, connection: sa.Connection, forgotten: Forgotten, is_gone: IsGone, reach: float) -> None:
+        self.staying: set[str] = set()
+        """The stems of what people have said so far, and is not forgotten."""
+        self.names = {part for name in forgotten.names for part in name_parts(name)}
+        self._connection = connection
+        self._forgotten = forgotten
+        self._is_gone = is_gone
+        self._reach = reach
+        self._ahead = sorted(forgotten.texts, reverse=True)
+        self._position = 0
+        self._last_seen: dict[str, int] = {}
+        self._item_names: set[str] = set()
+
+    def reach_message(self, row_id: int) -> None:
+        self._position += 1
+        while self._ahead and self._ahead[-1] <= row_id:
+            self._see(stems_in(*self._forgotten.texts[self._ahead.pop()]))
+        if self._position > self._reach:
+            since = self._position - self._reach
+            self._last_seen = {stem: seen for stem, seen in self._last_seen.items() if seen >= since}
+
+    def _see(self, stems: set[str]) -> None:
+        self._last_seen.update(dict.fromkeys(stems, self._position))
+
+    def redact_turn(self, turn: Any) -> None:
+        outcome, options = Outcome.FromString(turn.outcome), TurnOptions.FromString(turn.options)
+        text = outcome.text
+        recorded = {step.name: step.result for step in _STEPS.all(self._connection, turn_id=turn.id)}
+        passages = self._drop_passages(outcome, recorded)
+        self._redact_brought(options)
+        asked_for = stems_in(*self._drop_from_state(outcome.state)) if outcome.HasField("state") else set()
+        self._see(asked_for)
+        redactor = self._redactor_for(outcome, asked_for)
+        of_reply = redactor
+        if _is_from_templates(outcome, recorded):
+            # The rest of such a reply is the same for everyone.
+            repeatable = passages | asked_for | stems_in(*_EMPHASIZED.findall(text))
+            labels = [] if passages else _LABEL.findall(_EMPHASIZED.sub("*", text))
+            of_reply = replace(
+                redactor, forgotten=redactor.forgotten & repeatable, catalog_texts=[*redactor.catalog_texts, *labels]
+            )
+        outcome.text = of_reply.redacted(text)
+        for block in outcome.blocks:
+            block.text = of_reply.redacted(block.text)
+        self._redact_details(outcome, redactor)
+        self._redact_steps(turn, recorded, redactor)
+        self._see(redactor.found)
+
+        stored = {"outcome": outcome.SerializeToString(), "options": options.SerializeToString()}
+        if (stored["outcome"], stored["options"]) != (turn.outcome, turn.options):
+            _SET_TURN.run(self._connection, turn_id=turn.id, **stored)
+        if outcome.text != text:
+            _SET_REPLY.run(self._connection, reply_id=turn.reply_id, text=outcome.text)
+
+    def _drop_passages(self, outcome: Outcome, recorded: dict[str, bytes]) -> set[str]:
+        """Those of forgotten uploads. Gives their stems."""
+        uploads = self._forgotten.uploads
+        read = [Citation.FromString(step) for name, step in recorded.items() if upload_in(name) in uploads]
+        cited = keep_only(outcome.citations, lambda each: each.source not in uploads.values())
+        stems = stems_in(*(each.text for each in (*read, *cited)), *(f"{each.title} {each.source}" for each in cited))
+        self._see(stems)
+        return stems
+
+    def _redact_brought(self, options: TurnOptions) -> None:
+        redactor = Redactor(self._last_seen.keys(), self.staying, self.names)
+        for message in options.sequel.history:
+            if message.role == ROLE_USER:
+                self.staying |= stems_in(message.text)
+            else:
+                message.text = redactor.redacted(message.text)
+        if options.sequel.HasField("state"):
+            self._drop_from_state(options.sequel.state)
+            _redact_state(options.sequel.state, redactor)
+
+    def _redactor_for(self, outcome: Outcome, asked_for: set[str]) -> Redactor:
+        """The catalog explains any word but one that was asked for, which is why those items were found."""
+        self._item_names |= {item.name for item in outcome.items}
+        data = [each for item in outcome.items for each in _data_of(item)]
+        shown = stems_in(*data, *(each.text for each in outcome.citations))
+        forgotten = self._last_seen.keys()
+        explained = (forgotten & self.staying) | ((forgotten & shown) - asked_for)
+        # The "Burton" of a "Burton Fan" stays where someone else asked for that brand.
+        names = {name for name in self.names if stems_in(name).isdisjoint(shown & self.staying)}
+        verbatim = [text for text in data if len(text.split()) > 1 and asked_for.isdisjoint(stems_in(text))]
+        return Redactor(forgotten, explained, names, [*verbatim, *self._item_names])
+
+    def _drop_from_state(self, state: DialogueState) -> list[str]:
+        """Gives the words that went, which a reader may have put otherwise than the message did."""
+        gone = [each.value for each in drop_constraints(state, self._is_gone)]
+        gone += keep_only(state.wishes, lambda it: it not in self._forgotten.wishes or stems_in(it) <= self.staying)
+        return gone + [state.notes.pop(name) for name, _ in self._forgotten.notes & set(state.notes.items())]
+
+    def _redact_details(self, outcome: Outcome, redactor: Redactor) -> None:
+        for block in outcome.blocks:
+            block.attributes.update({name: redactor.redacted(value) for name, value in block.attributes.items()})
+        for item in outcome.items:
+            keep_only(item.unsupported, lambda aspect: not redactor.holds(aspect))
+            for evidence in (*item.evidence, *item.objections):
+                evidence.aspect = "" if redactor.holds(evidence.aspect) else evidence.aspect
+        for notices in (outcome.notices, outcome.personal_notices):
+            keep_only(notices, lambda notice: not redactor.holds(notice))
+        if outcome.HasField("failure"):
+            outcome.failure.message = redactor.redacted(outcome.failure.message)
+        if outcome.HasField("state"):
+            _redact_state(outcome.state, redactor)
+        # A model's reading may put an earlier message into words of its own.
+        keep_only(outcome.commands, lambda command: command.reader != READER_MODEL)
+        for command in outcome.commands:
+            command.said, command.value = redactor.redacted(command.said), redactor.redacted(command.value)
+        for file in keep_only(outcome.files, lambda file: not redactor.holds(f"{file.name} {self._text_of(file.id)}")):
+            self._connection.execute(files.delete().filter_by(id=file.id))
+
+    def _text_of(self, file_id: str) -> str:
+        content = content_of(self._connection, file_id)
+        return "" if b"\0" in content else content.decode(errors="replace")
+
+    def _redact_steps(self, turn: Any, recorded: dict[str, bytes], redactor: Redactor) -> None:
+        """A step's own framing may join a word, so any text that has the stem counts."""
+        if not recorded:
+            return
+        stems = [*(redactor.forgotten - redactor.explained), *map(fold, redactor.names)]
+        of_turn = steps.c.turn_id == turn.id
+        for name, step in recorded.items():
+            text = fold(step.decode(errors="replace"))
+            held = [stem for stem in stems if stem in text]
+            is_gone = name.endswith("/reading") or upload_in(name) in self._forgotten.uploads
+            # A turn with no reply still needs its reasoning, or it would call its tools again.
+            is_gone = is_gone or bool(turn.reply_id and holds_reasoning(name, step))
+            if not (held or is_gone):
+                continue
+            if not turn.reply_id:
+                # A retry takes over the steps of a turn with no reply, and each builds on those before it.
+                self._connection.execute(steps.delete().where(of_turn))
+                return
+            if not is_gone and (result := result_in(name, step)):
+                # Its other words show what later replies repeated, should this turn be forgotten too.
+                rest = step_with_result(name, without_words_containing(held, result))
+                self._connection.execute(steps.update().where(of_turn, steps.c.name == name).values(result=rest))
+            else:
+                self._connection.execute(steps.delete().where(of_turn, steps.c.name == name))
+
+
+def _is_from_templates(outcome: Outcome, recorded: dict[str, bytes]) -> bool:
+    """No model wrote it. It has a person's words only in emphasis, or in a quoted passage."""
+    return bool(outcome.commands) and not outcome.usage.model_calls and all(map(upload_in, recorded))
+
+
+def _redact_state(state: DialogueState, redactor: Redactor) -> None:
+    keep_only(state.wishes, lambda wish: not redactor.holds(wish))
+    keep_only(state.last_questions, lambda question: not redactor.holds(question.text))
+    for name, note in list(state.notes.items()):
+        if redactor.holds(name):
+            del state.notes[name]
+        else:
+            state.notes[name] = redactor.redacted(note)
+
+
+def _data_of(item: Item) -> list[str]:
+    facts = [f"{each.label[:1].upper()}{each.label[1:]}: {each.value}" for each in item.facts]
+    return [item.name, item.price, *facts, *(each.text for each in (*item.evidence, *item.objections))]

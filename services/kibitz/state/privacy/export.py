@@ -1,0 +1,108 @@
+"""What the record has of a person beside their messages."""
+
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+from google.protobuf.json_format import MessageToDict
+from google.protobuf.message import Message
+
+from kibitz.contracts.v1.archive_pb2 import UserRef
+from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.v1.export_pb2 import ExportedRecord
+from kibitz.contracts.v1.export_rpc import ExportServicer
+from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.steps import result_in
+from kibitz.shared.platform.exporting import iso_time, record
+from kibitz.state.files.parts import content_of
+from kibitz.state.tables import files, messages, rooms, settings, steps, turns
+from kibitz.state.turns.lifecycle import STATUSES, find_turn
+from kibitz.state.turns.snapshots import keep_only
+
+MOST_FILE_BYTES = 20 * 2**20
+"""Of all the contents in one export."""
+_TURNS_AT_ONCE = 200
+
+
+class StateExport(ExportServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._read = runtime.database.read
+
+    async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
+        user = request.user
+        for each in await self._read(lambda db: [*_settings(db, user), *_files(db, user)]):
+            yield each
+        theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).filter_by(user_id=user)
+        ids = await self._read(lambda db: db.scalars(theirs.order_by(turns.c.message_id)).all())
+        for start in range(0, len(ids), _TURNS_AT_ONCE):
+            for each in await self._read(partial(_turns, ids[start : start + _TURNS_AT_ONCE])):
+                yield each
+
+
+def _settings(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
+    for row in connection.execute(sa.select(settings).filter_by(user_id=user)):
+        yield record("settings", agent=row.agent or None, key=row.key, value=row.value)
+
+
+def _files(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
+    described = sa.select(*files.c["id", "name", "media_type", "size"], rooms.c.agent, rooms.c.name.label("room"))
+    theirs = described.add_columns(files.c.stored_at).join_from(files, rooms).where(files.c.user_id == user)
+    room = MOST_FILE_BYTES
+    for file in connection.execute(theirs.order_by(files.c.size)).all():
+        room -= file.size
+        content = content_of(connection, file.id) if room >= 0 else None
+        yield record("files", **file._asdict() | {"stored_at": iso_time(file.stored_at)}, **_encoded(content))
+
+
+def _encoded(content: bytes | None) -> dict[str, str]:
+    if content is None:
+        return {}
+    try:
+        return {"text": content.decode()}
+    except UnicodeDecodeError:
+        return {"base64": b64encode(content).decode()}
+
+
+def _turns(ids: Sequence[str], connection: sa.Connection) -> list[ExportedRecord]:
+    recorded: defaultdict[str, list[str]] = defaultdict(list)
+    for step in connection.execute(sa.select(steps).where(steps.c.turn_id.in_(ids)).order_by(steps.c.name)):
+        recorded[step.turn_id] += filter(None, [result_in(step.name, step.result)])
+    found = filter(None, (find_turn(connection, turn_id) for turn_id in ids))
+    return [_turn(turn, recorded[turn.id]) for turn in found]
+
+
+def _turn(turn: Turn, results: Sequence[str]) -> ExportedRecord:
+    """What a tool answered in a channel may be of others, or more than the reply was meant to show."""
+    # A client's system prompt is not the person's.
+    turn.options.ClearField("instructions")
+    turn.options.ClearField("own_instructions")
+    return record(
+        "turns",
+        id=turn.id,
+        agent=turn.room.agent,
+        room=turn.room.name,
+        status=next(name for name, status in STATUSES.items() if status == turn.status),
+        message=_fields(turn.message),
+        options=_fields(turn.options),
+        outcome=_fields(_own_part(turn)),
+        results=list(results) if turn.room.owner else [],
+    )
+
+
+def _own_part(turn: Turn) -> Outcome:
+    """Without what is for the agent's owner, and without what others asked for."""
+    outcome = turn.outcome
+    outcome.notices[:] = outcome.personal_notices
+    outcome.ClearField("failure")
+    if not turn.room.owner:
+        keep_only(outcome.state.constraints, lambda constraint: constraint.speaker == turn.message.user)
+        outcome.state.CopyFrom(DialogueState(constraints=outcome.state.constraints))
+    return outcome
+
+
+def _fields(message: Message) -> dict[str, Any]:
+    return MessageToDict(message, preserving_proto_field_name=True)

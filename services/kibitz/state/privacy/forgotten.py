@@ -1,0 +1,81 @@
+"""What messages brought into their conversations. It is gathered before they go."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.v1.turn_pb2 import Outcome, TurnOptions
+from kibitz.shared.agents.turns.images import is_image
+from kibitz.shared.agents.turns.steps import result_in
+from kibitz.shared.language.text import fold
+from kibitz.state.privacy.redaction import written_words
+from kibitz.state.tables import files, messages, steps, turns
+from kibitz.state.turns.lifecycle import snapshot_of
+
+
+@dataclass
+class Forgotten:
+    """Of one conversation."""
+
+    texts: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """By the id of the message row from which on a reply could read them."""
+    names: set[str] = field(default_factory=set)
+    message_ids: set[str] = field(default_factory=set)
+    uploads: dict[str, str] = field(default_factory=dict)
+    """Names by id."""
+    made_files: set[str] = field(default_factory=set)
+    wishes: set[str] = field(default_factory=set)
+    notes: set[tuple[str, str]] = field(default_factory=set)
+
+    def is_source_of(self, constraint: Constraint) -> bool:
+        return constraint.source_message_id in self.message_ids
+
+
+def _words(text: str) -> list[str]:
+    return [fold(word) for word in written_words(text)]
+
+
+def brought_by(
+    connection: sa.Connection, these: sa.ColumnElement[bool], *, with_names: bool = False
+) -> defaultdict[str, Forgotten]:
+    """By conversation. `these` is a condition on messages."""
+    found: defaultdict[str, Forgotten] = defaultdict(Forgotten)
+    is_reply = sa.exists().where(turns.c.reply_id == messages.c.id)
+    placed = sa.and_(these, messages.c.conversation_id.is_not(None))
+    for row in connection.execute(sa.select(messages).where(placed, ~is_reply, messages.c.role != "assistant")):
+        forgotten = found[row.conversation_id]
+        forgotten.texts[row.id].append(row.text)
+        forgotten.message_ids.add(row.given_id)
+        if with_names:
+            forgotten.names.add(row.name or row.user_id)
+    attached = sa.select(*files.c["id", "name", "message_id"], messages.c.conversation_id).join_from(files, messages)
+    for row in connection.execute(attached.where(placed)):
+        found[row.conversation_id].uploads[row.id] = row.name
+        found[row.conversation_id].texts[row.message_id].append(row.name.rpartition(".")[0] or row.name)
+
+    rows = sa.select(messages.c.id).where(placed).correlate(None)
+    theirs = sa.and_(sa.or_(turns.c.message_id.in_(rows), turns.c.reply_id.in_(rows)), turns.c.status == "replied")
+    # Memory may have brought these from one conversation into another.
+    own_words = {word for each in found.values() for texts in each.texts.values() for word in _words(" ".join(texts))}
+    results: defaultdict[str, set[str]] = defaultdict(set)
+    for step in connection.execute(sa.select(steps).join(turns).where(theirs)):
+        results[step.turn_id] |= set(_words(result_in(step.name, step.result)))
+    for turn in connection.execute(sa.select(turns).where(theirs)).all():
+        forgotten, outcome = found[turn.conversation_id], Outcome.FromString(turn.outcome)
+        # A reply's other words are the bot's own, and any reply may have them.
+        tells_of_image = any(map(is_image, TurnOptions.FromString(turn.options).attachments))
+        given = results[turn.id]
+        passed_on = [
+            word
+            for word in written_words(outcome.text)
+            if tells_of_image or fold(word) in given or fold(word) in own_words
+        ]
+        forgotten.texts[turn.message_id] += passed_on
+        forgotten.made_files |= {file.id for file in outcome.files}
+        if outcome.state.wishes or outcome.state.notes:
+            before = snapshot_of(connection, turn.parent_id) or Outcome().state
+            forgotten.wishes |= set(outcome.state.wishes) - set(before.wishes)
+            forgotten.notes |= set(outcome.state.notes.items()) - set(before.notes.items())
+    return found

@@ -1,1 +1,0 @@
-"""What later replies repeated of something that is being forgotten."""

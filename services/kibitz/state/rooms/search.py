@@ -1,0 +1,37 @@
+"""Finds what a person said, wherever the record has it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.archive_pb2 import FindSaidRequest, Said
+from kibitz.contracts.v1.common_pb2 import ROLE_USER
+from kibitz.contracts.v1.turn_pb2 import Room, TurnOptions
+from kibitz.shared.language.text import words
+from kibitz.state.rooms.messages import ABANDONED, utterance
+from kibitz.state.tables import messages, rooms, turns
+
+_MOST_FOUND = 100
+
+
+def find_said(connection: sa.Connection, request: FindSaidRequest) -> list[Said]:
+    wanted = set(words(request.words))
+    found = (each for each in _all_said(connection, request) if wanted and wanted.issubset(words(each.message.text)))
+    return list(islice(found, _MOST_FOUND))
+
+
+def _all_said(connection: sa.Connection, request: FindSaidRequest) -> Iterator[Said]:
+    is_reply = sa.exists().where(turns.c.reply_id == messages.c.id).correlate(messages)
+    theirs = (
+        sa.select(messages, rooms.c.owner, rooms.c.name.label("room"), turns.c.options)
+        .select_from(messages.join(rooms).outerjoin(turns, turns.c.message_id == messages.c.id))
+        .where(messages.c.user_id == request.user, rooms.c.agent == request.agent)
+        .where(messages.c.role.in_(["user", "blank", ABANDONED]), ~is_reply)
+        .order_by(messages.c.id.desc())
+    )
+    for row in connection.execute(theirs).all():
+        room = Room(agent=request.agent, owner=row.owner, name=row.room)
+        brought = TurnOptions.FromString(row.options or b"").sequel.history
+        for message in (utterance(row), *(each for each in reversed(brought) if each.role == ROLE_USER)):
+            yield Said(room=room, message=message)

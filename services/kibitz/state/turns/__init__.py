@@ -1,0 +1,1 @@
+"""Submitting, leasing, ending and listing turns."""

@@ -1,0 +1,74 @@
+"""Tells the bus what the database has recorded. What the bus loses, the sweep says again."""
+
+import logging
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+from google.protobuf.message import Message
+
+from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnCompleted, TurnPending
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.telemetry.spans import TURN_HEADER, context_of
+from kibitz.state.rooms import channels
+from kibitz.state.turns import leases
+from kibitz.state.turns.lifecycle import Ending, note_announced
+
+log = logging.getLogger(__name__)
+
+
+class Announcer:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        # Written down by the next sweep, which spares every turn a transaction.
+        self._announced: list[str] = []
+
+    async def pending(self, conversation_id: str, traceparent: str | None = None, turn_id: str = "") -> None:
+        await self.publish(TurnPending(conversation_id=conversation_id), traceparent, turn_id)
+
+    async def ended(self, ending: Ending) -> None:
+        turn = ending.turn
+        if ending.is_news:
+            self._runtime.meters.note_ended(turn, self._runtime.clock())
+        if turn.status == TURN_STATUS_CANCELLED:
+            await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
+        await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)
+        if ending.next_traceparent is not None:
+            await self.pending(turn.conversation_id, ending.next_traceparent, ending.next_turn_id)
+        await self._completed(turn)
+
+    async def sweep(self) -> None:
+        announced, self._announced, now = self._announced, [], self._runtime.clock()
+
+        def take_overdue(connection: sa.Connection) -> tuple[list[Turn], Sequence[int]]:
+            note_announced(connection, announced)
+            return leases.take_overdue(connection, now), channels.take_overdue(connection, now)
+
+        turns, room_ids = await self._runtime.database.transact(take_overdue)
+        for turn in turns:
+            if turn.status == TURN_STATUS_PENDING:
+                await self.pending(turn.conversation_id, turn.traceparent, turn.id)
+            else:
+                await self._completed(turn, turn.traceparent)
+        for room_id in room_ids:
+            await self.publish(RoomUnsorted(room_id=room_id))
+
+    async def _completed(self, turn: Turn, traceparent: str | None = None) -> None:
+        event = TurnCompleted(
+            turn_id=turn.id,
+            conversation_id=turn.conversation_id,
+            room_id=turn.room_id,
+            confirms_delivery=turn.confirms_delivery,
+        )
+        if await self.publish(event, traceparent, turn.id):
+            self._announced.append(turn.id)
+
+    async def publish(self, event: Message, traceparent: str | None = None, turn_id: str = "") -> bool:
+        parent = None if traceparent is None else context_of({"traceparent": traceparent, TURN_HEADER: turn_id})
+        try:
+            await self._runtime.bus.publish(event, parent)
+        except UnavailableError as error:
+            log.warning("%s was not announced: %s", type(event).__name__, error)
+            return False
+        return True

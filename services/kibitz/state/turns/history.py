@@ -1,0 +1,51 @@
+"""What was said before a turn."""
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.state.rooms.messages import ABANDONED, READABLE, in_history_of, utterance
+from kibitz.state.tables import messages, turns
+
+HISTORY_TURNS = 50
+
+_links = turns.c["parent_id", "message_id", "reply_id"]
+_newest = sa.select(*_links, sa.literal_column("1").label("depth")).where(turns.c.id == sa.bindparam("turn_id"))
+_chain = _newest.cte("chain", recursive=True)
+_chain = _chain.union_all(
+    sa.select(*_links, _chain.c.depth + 1).where(turns.c.id == _chain.c.parent_id, _chain.c.depth < HISTORY_TURNS)
+)
+_role = sa.case((messages.c.id == _chain.c.reply_id, "assistant"), else_="user")
+_BRANCH = Prepared(
+    sa.select(*messages.c["given_id", "user_id", "text", "name", "sent_at", "reply_to"], _role.label("role"))
+    .join_from(_chain, messages, messages.c.id.in_([_chain.c.message_id, _chain.c.reply_id]))
+    # A turn may still be waiting when its client moves to another branch.
+    .where(sa.or_(READABLE, messages.c.role == ABANDONED))
+    .order_by(_chain.c.depth.desc(), messages.c.id)
+)
+
+
+def branch_up_to(connection: sa.Connection, turn_id: str) -> list[Utterance]:
+    """Oldest first, and with that turn's own message and reply."""
+    return list(map(utterance, _BRANCH.all(connection, turn_id=turn_id)))
+
+
+def history_before(connection: sa.Connection, turn: Turn) -> list[Utterance]:
+    """Oldest first. In a private chat it is the turn's own branch, and in a channel all of its conversation."""
+    if turn.room.owner:
+        return branch_up_to(connection, turn.parent_id) if turn.parent_id else []
+    own_id = sa.select(turns.c.message_id).where(turns.c.id == turn.id).scalar_subquery()
+    newest = (
+        sa.select(messages)
+        .where(messages.c.room_id == turn.room_id)
+        # The reply to an earlier message may have been stored after this one.
+        .where(
+            in_history_of(turn.conversation_id),
+            READABLE,
+            sa.or_(messages.c.id < own_id, messages.c.role == "assistant"),
+        )
+        .order_by(messages.c.number.desc())
+        .limit(2 * HISTORY_TURNS)
+    )
+    return [utterance(row) for row in reversed(connection.execute(newest).all())]

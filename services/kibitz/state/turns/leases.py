@@ -1,0 +1,82 @@
+"""Who may work on a conversation. Only its oldest pending turn can be leased, so that lease is the conversation's."""
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.state_pb2 import Assignment, SettingsScope
+from kibitz.contracts.v1.turn_pb2 import Lease, Turn
+from kibitz.shared.platform.database import insert
+from kibitz.shared.platform.database.prepared import Prepared
+from kibitz.shared.platform.errors import LeaseLostError
+from kibitz.state.accounts.settings import get_settings
+from kibitz.state.client_history.imported import with_sequel
+from kibitz.state.files.store import uploads_of
+from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
+from kibitz.state.tables import conversations, rooms, steps, turns
+from kibitz.state.turns.history import history_before
+from kibitz.state.turns.lifecycle import first_in_line, get_turn, snapshot_of
+
+_SWEEP_BATCH = 500
+
+_this_pending = sa.and_(turns.c.id == sa.bindparam("turn_id"), turns.c.status == "pending")
+_until: sa.BindParameter[float] = sa.bindparam("until")
+_held = {"leased_until": _until, "announce_at": _until}
+_conversation = sa.select(conversations).where(conversations.c.id == sa.bindparam("conversation"))
+_room_id = _conversation.with_only_columns(conversations.c.room_id).scalar_subquery()
+_head = _conversation.with_only_columns(conversations.c.head_turn_id).scalar_subquery()
+_LOCK_ROOM = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id).with_for_update())
+_LEASE = Prepared(
+    turns.update()
+    .where(_this_pending, turns.c.leased_until <= sa.bindparam("now"))
+    .values(**_held, attempt=turns.c.attempt + 1, parent_id=sa.func.coalesce(turns.c.parent_id, _head, ""))
+    .returning(turns.c.attempt)
+)
+_HOLD = Prepared(turns.update().where(_this_pending, turns.c.attempt == sa.bindparam("token")).values(_held))
+_STEPS = Prepared(sa.select(steps.c.name, steps.c.result).where(steps.c.turn_id == sa.bindparam("turn_id")))
+
+
+def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: float) -> Assignment:
+    if connection.dialect.name != "sqlite":
+        _LOCK_ROOM.all(connection, conversation=conversation_id)
+    first = first_in_line(connection, conversation_id)
+    if first is None:
+        return Assignment()
+    token = _LEASE.scalar(connection, turn_id=first["id"], conversation=conversation_id, now=now, until=now + seconds)
+    if token is None:
+        return Assignment()
+    turn = get_turn(connection, first["id"])
+    assignment = Assignment(
+        lease=Lease(turn_id=turn.id, token=token),
+        lease_seconds=seconds,
+        turn=turn,
+        state=snapshot_of(connection, turn.parent_id),
+        history=history_before(connection, turn),
+        steps=dict(_STEPS.all(connection, turn_id=turn.id)),
+        settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
+        uploads=uploads_of(connection, conversation_id),
+    )
+    return with_sequel(connection, assignment)
+
+
+def hold_until(connection: sa.Connection, lease: Lease, until: float) -> None:
+    """Moves the end of the lease, unless it has passed to another worker."""
+    if not _HOLD.run(connection, turn_id=lease.turn_id, token=lease.token, until=until):
+        raise LeaseLostError(f"Turn {lease.turn_id} is no longer this worker's.")
+
+
+def record_step(connection: sa.Connection, lease: Lease, name: str, result: bytes, until: float) -> None:
+    hold_until(connection, lease, until)
+    step = {"turn_id": lease.turn_id, "name": name, "result": result}
+    connection.execute(insert(connection, steps).on_conflict_do_nothing(), step)
+
+
+def take_overdue(connection: sa.Connection, now: float) -> list[Turn]:
+    """Turns that are pending with no live lease, or ended and not delivered. Each replica's sweep gets its own."""
+    overdue = (
+        sa.select(turns.c.id)
+        .where(turns.c.announce_at <= now)
+        .order_by(turns.c.announce_at)
+        .limit(_SWEEP_BATCH)
+        .with_for_update(skip_locked=True)
+    )
+    taking = turns.update().where(turns.c.id.in_(overdue)).values(announce_at=now + ANNOUNCE_AGAIN_SECONDS)
+    return [get_turn(connection, turn_id) for turn_id in connection.scalars(taking.returning(turns.c.id)).all()]

@@ -1,0 +1,270 @@
+"""A turn's life in the database: stored once, ended once."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1 import turn_pb2
+from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
+from kibitz.shared.agents.turns.submission import turn_id_of
+from kibitz.shared.platform.database.prepared import Prepared, bound
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
+from kibitz.state.agents.versions import version_in_service
+from kibitz.state.client_history.imported import note_reply
+from kibitz.state.files.store import attach
+from kibitz.state.rooms.messages import utterance
+from kibitz.state.rooms.store import (
+    ANNOUNCE_AGAIN_SECONDS,
+    add_messages,
+    check_rate,
+    lock_room,
+    message_row,
+    private_conversation,
+)
+from kibitz.state.tables import conversations, messages, rooms, turns
+from kibitz.state.turns.admission import NO_LIMITS, Limits
+
+STATUSES = {
+    "pending": turn_pb2.TURN_STATUS_PENDING,
+    "replied": turn_pb2.TURN_STATUS_REPLIED,
+    "cancelled": turn_pb2.TURN_STATUS_CANCELLED,
+    "failed": turn_pb2.TURN_STATUS_FAILED,
+}
+_this_turn = turns.c.id == sa.bindparam("turn_id")
+_TURN = Prepared(
+    sa.select(turns, *messages.c["room_id", "given_id", "role", "user_id", "text", "name", "sent_at", "reply_to"])
+    .add_columns(rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
+    .select_from(turns.join(messages, messages.c.id == turns.c.message_id).join(rooms))
+    .where(_this_turn)
+)
+_FIRST_IN_LINE = Prepared(
+    sa.select(*turns.c["id", "parent_id", "traceparent"])
+    .where(turns.c.conversation_id == sa.bindparam("conversation_id"), turns.c.status == "pending")
+    # An older message of a channel can be put to the bot while a newer one is being answered.
+    .order_by(turns.c.attempt == 0, turns.c.message_id)
+    .limit(1)
+)
+_OUTCOME = Prepared(sa.select(turns.c.outcome).where(_this_turn))
+_MESSAGE = Prepared(sa.select(messages).filter_by(**bound("room_id", "given_id")))
+_ADD = Prepared(
+    turns.insert().values(
+        **bound("id", "conversation_id", "message_id", "parent_id", "agent_version", "announce_at"),
+        **bound("confirms_delivery", "options", "traceparent", "created_at"),
+        status="pending",
+        attempt=0,
+        leased_until=0,
+    )
+)
+_MOVE_HEAD = Prepared(
+    conversations.update()
+    .where(conversations.c.id == sa.bindparam("conversation_id"))
+    .values(head_turn_id=sa.bindparam("turn_id"))
+)
+_END = Prepared(
+    turns.update().where(_this_turn).values(bound("status", "outcome", "reply_id", "ended_at", "announce_at"))
+)
+_room_id = sa.select(messages.c.room_id).join(turns, turns.c.message_id == messages.c.id).where(_this_turn)
+_LOCK_ROOM = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id.scalar_subquery()).with_for_update())
+_LOCK = Prepared(sa.select(turns.c.id).where(_this_turn).with_for_update())
+
+
+@dataclass(frozen=True)
+class Ending:
+    turn: Turn
+    next_traceparent: str | None = None
+    """Set when another turn of the conversation is waiting."""
+    is_news: bool = False
+    """False if the turn had ended before."""
+    next_turn_id: str = ""
+
+
+def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
+    row = _TURN.first(connection, turn_id=turn_id)
+    if row is None:
+        return None
+    return Turn(
+        id=row.id,
+        room=Room(agent=row.agent, owner=row.owner, name=row.room),
+        room_id=row.room_id,
+        conversation_id=row.conversation_id,
+        message=utterance(row),
+        agent=AgentRef(name=row.agent, version=row.agent_version),
+        parent_id=row.parent_id,
+        status=STATUSES[row.status],
+        attempt=row.attempt,
+        outcome=None if row.outcome is None else Outcome.FromString(row.outcome),
+        traceparent=row.traceparent,
+        created_at=row.created_at,
+        options=TurnOptions.FromString(row.options),
+        confirms_delivery=row.confirms_delivery,
+    )
+
+
+def get_turn(connection: sa.Connection, turn_id: str) -> Turn:
+    if turn := find_turn(connection, turn_id):
+        return turn
+    raise NotFoundError(f"There is no turn {turn_id}.")
+
+
+def first_in_line(connection: sa.Connection, conversation_id: str) -> Mapping[str, str] | None:
+    first = _FIRST_IN_LINE.first(connection, conversation_id=conversation_id)
+    return first._asdict() if first else None
+
+
+def snapshot_of(connection: sa.Connection, turn_id: str) -> DialogueState | None:
+    stored = _OUTCOME.scalar(connection, turn_id=turn_id) if turn_id else None
+    outcome = Outcome.FromString(stored or b"")
+    return outcome.state if outcome.HasField("state") else None
+
+
+def submit(
+    connection: sa.Connection,
+    request: SubmitRequest,
+    traceparent: str,
+    now: float,
+    per_minute: int | None,
+    limits: Limits = NO_LIMITS,
+    turn_id: str | None = None,
+) -> Turn:
+    version = version_in_service(connection, request.room.agent)
+    room_id = lock_room(connection, request.room)
+    turn_id = turn_id or turn_id_of(request)
+    if repeated := find_turn(connection, turn_id):
+        return repeated
+
+    if not request.only_if_for_bot:
+        check_rate(connection, request.message.user, now, per_minute)
+        if not _is_command(request.options):
+            limits.check_budget(connection, request.message.user, now)
+    message_id, conversation_id, addressed = _store_message(connection, room_id, request, now)
+    limits.check_queues(connection, conversation_id)
+    if request.parent_id:
+        parent = get_turn(connection, request.parent_id)
+        if parent.conversation_id != conversation_id or parent.status != turn_pb2.TURN_STATUS_REPLIED:
+            raise NotFoundError(f"This conversation has no reply in turn {request.parent_id} to branch from.")
+    attach(connection, room_id, message_id, request)
+    row = {
+        "id": turn_id,
+        "conversation_id": conversation_id,
+        "message_id": message_id,
+        "parent_id": request.parent_id if request.HasField("parent_id") else None,
+        "agent_version": version,
+        "announce_at": now + ANNOUNCE_AGAIN_SECONDS if conversation_id else None,
+        "confirms_delivery": request.confirms_delivery,
+        "options": request.options.SerializeToString(),
+        "traceparent": traceparent,
+        "created_at": now,
+    }
+    _ADD.run(connection, **row)
+    return cancel(connection, turn_id, now).turn if conversation_id and not addressed else get_turn(connection, turn_id)
+
+
+def _is_command(options: TurnOptions) -> bool:
+    return options.gesture.WhichOneof("kind") in ("switch_agent", "reset")
+
+
+def _store_message(
+    connection: sa.Connection, room_id: int, request: SubmitRequest, now: float
+) -> tuple[int, str | None, bool]:
+    """Gives its row's id, its conversation if that is known, and whether it is said to the bot."""
+    if recorded := _MESSAGE.first(connection, room_id=room_id, given_id=request.message.id):
+        # A channel's message may be recorded first, and put to the bot later.
+        if (recorded.role, recorded.user_id) != ("user", request.message.user):
+            raise InvalidInputError(f"Another message in this room has the id {request.message.id!r}.")
+        addressed = recorded.addressed or not request.only_if_for_bot
+        connection.execute(messages.update().where(messages.c.id == recorded.id).values(addressed=addressed))
+        return recorded.id, recorded.conversation_id, addressed
+    conversation_id = private_conversation(connection, room_id) if request.room.owner else None
+    row = message_row(
+        request.message,
+        now,
+        conversation_id=conversation_id,
+        role="command" if _is_command(request.options) else "user",
+        addressed=not request.only_if_for_bot,
+    )
+    return (
+        add_messages(connection, room_id, [row], None if conversation_id else now),
+        conversation_id,
+        not request.only_if_for_bot,
+    )
+
+
+def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> Ending:
+    turn = locked_turn(connection, lease.turn_id)
+    if turn.attempt != lease.token or turn.status == turn_pb2.TURN_STATUS_CANCELLED:
+        raise LeaseLostError(f"Turn {turn.id} is no longer this worker's.")
+    if turn.status != turn_pb2.TURN_STATUS_PENDING:
+        return Ending(turn)
+    if outcome.HasField("failure"):
+        return _end(connection, turn, "failed", outcome, now)
+    reply = Utterance(id=turn.id, user=turn.message.user, text=outcome.text, reply_to=turn.message.id)
+    role = "command" if _is_command(turn.options) else "assistant"
+    reply_id = add_messages(
+        connection, turn.room_id, [message_row(reply, now, conversation_id=turn.conversation_id, role=role)]
+    )
+    _MOVE_HEAD.run(connection, conversation_id=turn.conversation_id, turn_id=turn.id)
+    if turn.options.gesture.reset:
+        own = _MESSAGE.first(connection, room_id=turn.room_id, given_id=turn.message.id)
+        resetting = conversations.update().where(conversations.c.id == turn.conversation_id)
+        connection.execute(resetting.values(head_turn_id=None, reset_number=own.number))
+    note_reply(connection, turn, outcome.text)
+    return _end(connection, turn, "replied", outcome, now, reply_id)
+
+
+def cancel(connection: sa.Connection, turn_id: str, now: float) -> Ending:
+    turn = locked_turn(connection, turn_id)
+    if turn.status != turn_pb2.TURN_STATUS_PENDING:
+        return Ending(turn)
+    return _end(connection, turn, "cancelled", Outcome(state=snapshot_of(connection, turn.parent_id)), now)
+
+
+def refuse(connection: sa.Connection, turn_id: str, error: KibitzError, now: float) -> Ending:
+    """For a message that turns out to be for the bot, when its sender is over a limit."""
+    turn = locked_turn(connection, turn_id)
+    if turn.status != turn_pb2.TURN_STATUS_PENDING:
+        return Ending(turn)
+    return _end(connection, turn, "failed", Outcome(text=str(error), failure=error.to_failure()), now)
+
+
+def confirm_delivery(connection: sa.Connection, turn_id: str) -> None:
+    connection.execute(
+        turns.update().where(turns.c.id == turn_id, turns.c.status != "pending").values(announce_at=None)
+    )
+
+
+def note_announced(connection: sa.Connection, turn_ids: Collection[str]) -> None:
+    """The bus has their `turn.completed`, which is all that is owed unless a gateway confirms delivery."""
+    if turn_ids:
+        connection.execute(
+            turns.update().where(turns.c.id.in_(turn_ids), ~turns.c.confirms_delivery).values(announce_at=None)
+        )
+
+
+def locked_turn(connection: sa.Connection, turn_id: str) -> Turn:
+    """Locks the room, and then the turn, so that no lease is granted between the check and the write."""
+    if connection.dialect.name != "sqlite":  # There, a transaction has the whole database.
+        _LOCK_ROOM.all(connection, turn_id=turn_id)
+        _LOCK.all(connection, turn_id=turn_id)
+    return get_turn(connection, turn_id)
+
+
+def _end(
+    connection: sa.Connection, turn: Turn, status: str, outcome: Outcome, now: float, reply_id: int | None = None
+) -> Ending:
+    _END.run(
+        connection,
+        turn_id=turn.id,
+        status=status,
+        outcome=outcome.SerializeToString(),
+        reply_id=reply_id,
+        ended_at=now,
+        announce_at=now + ANNOUNCE_AGAIN_SECONDS,
+    )
+    turn.status = STATUSES[status]
+    turn.outcome.CopyFrom(outcome)
+    if waiting := first_in_line(connection, turn.conversation_id):
+        return Ending(turn, waiting["traceparent"], is_news=True, next_turn_id=waiting["id"])
+    return Ending(turn, is_news=True)

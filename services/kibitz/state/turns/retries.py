@@ -1,0 +1,49 @@
+"""A failed turn stays failed. Trying again is a new turn for the same message."""
+
+import sqlalchemy as sa
+
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, Turn
+from kibitz.shared.agents.turns.submission import retry_id_of
+from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.state.agents.versions import version_in_service
+from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
+from kibitz.state.tables import messages, steps, turns
+from kibitz.state.turns.admission import Limits
+from kibitz.state.turns.lifecycle import find_turn, get_turn, locked_turn
+
+
+def retry(connection: sa.Connection, turn_id: str, traceparent: str, now: float, limits: Limits) -> Turn:
+    failed, retry_id = locked_turn(connection, turn_id), retry_id_of(turn_id)
+    if failed.status != TURN_STATUS_FAILED:
+        raise InvalidInputError(f"Turn {turn_id} did not fail, so there is nothing to retry.")
+    if repeated := find_turn(connection, retry_id):
+        return repeated
+    row = connection.execute(sa.select(turns).where(turns.c.id == turn_id)).mappings().one()
+    if connection.scalar(sa.select(messages.c.role).where(messages.c.id == row["message_id"])) == "blank":
+        raise InvalidInputError("That message has been forgotten, so there is nothing to retry.")
+    limits.check_budget(connection, failed.message.user, now)
+    limits.check_queues(connection, failed.conversation_id)
+
+    later_reply = sa.select(turns.c.id).where(
+        turns.c.conversation_id == failed.conversation_id,
+        turns.c.status == "replied",
+        turns.c.message_id > row["message_id"],
+    )
+    afresh = {
+        "id": retry_id,
+        # Branching from its old place would drop all that has been said since.
+        "parent_id": None if connection.scalar(later_reply.limit(1)) else row["parent_id"],
+        "agent_version": version_in_service(connection, failed.room.agent),
+        "status": "pending",
+        "attempt": 0,
+        "leased_until": 0,
+        "announce_at": now + ANNOUNCE_AGAIN_SECONDS,
+        "outcome": None,
+        "traceparent": traceparent or failed.traceparent,
+        "created_at": now,
+        "ended_at": None,
+    }
+    connection.execute(turns.insert(), {**row, **afresh})
+    recorded = sa.select(sa.literal(retry_id), steps.c.name, steps.c.result).where(steps.c.turn_id == turn_id)
+    connection.execute(steps.insert().from_select(["turn_id", "name", "result"], recorded))
+    return get_turn(connection, retry_id)

@@ -1,1 +1,0 @@
-"""Uploads that wait for their message."""
