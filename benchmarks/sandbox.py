@@ -17,7 +17,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.sandbox import Sandbox, transcript
+from kibitz.tag_interpreter.clients.sandbox import Sandbox, transcript
 
 _RUNS = 500
 _CONVERSATIONS = 10

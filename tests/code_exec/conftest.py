@@ -9,7 +9,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.sandbox import Sandbox
+from kibitz.tag_interpreter.clients.sandbox import Sandbox
 from tests.support import docker_engine
 from tests.support.clock import Clock
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from kibitz.contracts.v1 import code_exec_pb2 as contract
-from kibitz.tag_interpreter.sandbox import transcript
+from kibitz.tag_interpreter.clients.sandbox import transcript
 
 SPIN = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
 SLEEPERS = "import os, time\nfor _ in range(60):\n    if not os.fork():\n        time.sleep(60); os._exit(0)"

@@ -9,22 +9,22 @@ from docker import DockerClient
 
 from kibitz.code_exec import claims
 from kibitz.code_exec.backends.docker import LABEL
-from kibitz.code_exec.exchange import Job
-from kibitz.code_exec.pool import WARM_SANDBOXES, Owner, Pool
+from kibitz.code_exec.sandboxes.pool import WARM_SANDBOXES, Owner, Pool
+from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_TIME_LIMIT, RUN_STATUS_UNAVAILABLE
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
 from kibitz.contracts.v1.turn_pb2 import Lease
 from kibitz.shared.platform.errors import LeaseLostError, UnavailableError
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.sandbox import transcript
+from kibitz.tag_interpreter.clients.sandbox import transcript
 from tests.support.clock import Clock
 from tests.support.deployment import eventually
 
 BUSY_UNTIL_KILLED = """
 import asyncio, time
-from kibitz.code_exec.exchange import Job
-from kibitz.code_exec.pool import Owner, Pool
+from kibitz.code_exec.sandboxes.protocol import Job
+from kibitz.code_exec.sandboxes.pool import Owner, Pool
 from kibitz.shared.platform.settings import Settings
 
 async def main():

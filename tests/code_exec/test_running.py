@@ -4,7 +4,7 @@ from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_CRASHED, RUN_STATUS_FAI
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import File, Room
-from kibitz.tag_interpreter.sandbox import transcript
+from kibitz.tag_interpreter.clients.sandbox import transcript
 
 PNG = b"\x89PNG"
 

@@ -14,7 +14,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.sandbox import Sandbox, transcript
+from kibitz.tag_interpreter.clients.sandbox import Sandbox, transcript
 
 
 @pytest.mark.parametrize(

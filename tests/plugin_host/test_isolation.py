@@ -117,7 +117,7 @@ LISTENER = """
 
 
 async def test_a_busy_listener_holds_up_no_reply_and_hears_afterwards(workshop, monkeypatch):
-    monkeypatch.setattr("kibitz.plugin_host.presence.REPLY_WAITS_SECONDS", 0.05)
+    monkeypatch.setattr("kibitz.plugin_host.events.dispatcher.REPLY_WAITS_SECONDS", 0.05)
     workshop.write("busy.py", UNRULY + LISTENER)
     await workshop.agent(plugins="busy.py", tool_seconds=200)
     signal, heard = workshop.folder / "go", workshop.folder / "heard"

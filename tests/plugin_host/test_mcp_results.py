@@ -5,7 +5,7 @@ import pytest
 from mcp import Client, types
 from mcp.server import MCPServer
 
-from kibitz.plugin_host.worker.link import Link
+from kibitz.plugin_host.worker.host import Link
 from kibitz.plugin_host.worker.mcp.results import reply_for
 from kibitz.shared.plugins import ToolError
 from tests.support.mcp_server import PNG, image

@@ -10,10 +10,10 @@ from kibitz.contracts.v1.catalog_pb2 import Fact, Item, Survey
 from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, DialogueState, Utterance
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Citation
-from kibitz.response.checked import CheckedReply
-from kibitz.response.checking.names import CatalogNames
-from kibitz.response.composing.phrasebook import phrasebook
-from tests.response.scene import AGENT, CRANE, NOODLE, OFFER, ROWS, STATE, TASK, answer, consult, found, reply, tell
+from kibitz.response.checker.checked_reply import CheckedReply
+from kibitz.response.checker.names import CatalogNames
+from kibitz.response.templates.phrasebook import phrasebook
+from tests.response.samples import AGENT, CRANE, NOODLE, OFFER, ROWS, STATE, TASK, answer, consult, found, reply, tell
 
 NAMES = CatalogNames(ROWS)
 LAPTOP = Item(

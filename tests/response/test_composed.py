@@ -6,10 +6,10 @@ from markdown_it import MarkdownIt
 from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, Item, Question, Relaxation
 from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
-from kibitz.response.composing.phrasebook import phrasebook
+from kibitz.response.templates.phrasebook import phrasebook
 from kibitz.shared.agents.agent import Replies
 from kibitz.shared.language.text import LANGUAGES
-from tests.response.scene import (
+from tests.response.samples import (
     AGENT,
     CATALOG,
     CRANE,

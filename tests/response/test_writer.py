@@ -10,7 +10,7 @@ from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOption
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import ModelUnavailableError, UnavailableError
-from tests.response.scene import AGENT, CRANE, TASK, answer, consult, found, pieces, reply, speak, tell
+from tests.response.samples import AGENT, CRANE, TASK, answer, consult, found, pieces, reply, speak, tell
 from tests.support.model_server import STALL, Error, Reply
 
 PIRATE = Agent(name="pirate", prompt="Talk like a pirate.")

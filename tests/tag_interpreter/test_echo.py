@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz.shared.models.markup.parser import Parser
-from kibitz.tag_interpreter.desk import Stop
-from kibitz.tag_interpreter.echo import EchoFilter, passages_of
+from kibitz.tag_interpreter.loop.repetition import EchoFilter, passages_of
+from kibitz.tag_interpreter.scope import Stop
 from tests.support.interpreter import blocks
 
 LEAD, TAG = "Let me count.\n", "<llmi:request>SELECT 6 * 7</llmi:request>"

@@ -12,7 +12,7 @@ from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.contracts.v1.turn_pb2 import Handover, TurnContext
 from kibitz.shared.models.chat.budget import CUT_MARK
 from kibitz.shared.platform.errors import ModelError, UnavailableError
-from kibitz.tag_interpreter.tools import MAX_CALLS_IN_A_STEP
+from kibitz.tag_interpreter.tools.calls import MAX_CALLS_IN_A_STEP
 from tests.support.model_server import STALL, Error, Reply, calling
 
 

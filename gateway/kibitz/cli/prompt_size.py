@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
-from kibitz.response.writing.prompt import build_prompt
+from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
 from kibitz.shared.models.chat.budget import no_room
@@ -13,8 +13,8 @@ from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Tool
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.prompts.lessons import lessons
-from kibitz.tag_interpreter.search import SEARCH_TOOL
+from kibitz.tag_interpreter.prompts.instructions import lessons
+from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL
 
 _SMALLEST_WINDOW = 2048
 

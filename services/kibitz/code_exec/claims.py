@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.code_exec.pool import Owner
+from kibitz.code_exec.sandboxes.pool import Owner
 from kibitz.code_exec.tables import sandbox_holders as holders
 from kibitz.shared.platform.database import insert
 

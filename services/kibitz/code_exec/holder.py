@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Sequence
 
-from kibitz.code_exec.exchange import Job
-from kibitz.code_exec.pool import Owner, Pool
 from kibitz.code_exec.requests import is_file_name, job_of
-from kibitz.code_exec.sandbox import Sandbox
+from kibitz.code_exec.sandboxes.pool import Owner, Pool
+from kibitz.code_exec.sandboxes.protocol import Job
+from kibitz.code_exec.sandboxes.sandbox import Sandbox
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE, RunResult, SandboxFile
 from kibitz.contracts.v1.sandbox_holder_pb2 import DestroyRequest, DestroyResult, RunHereRequest
 from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderServicer

@@ -2,10 +2,10 @@
 
 import asyncio
 
-from kibitz.code_exec.backends.choice import make_backend
-from kibitz.code_exec.exchange import Job
+from kibitz.code_exec.backends.factory import make_backend
 from kibitz.code_exec.limits import Limits
-from kibitz.code_exec.sandbox import Sandbox
+from kibitz.code_exec.sandboxes.protocol import Job
+from kibitz.code_exec.sandboxes.sandbox import Sandbox
 from kibitz.shared.platform.settings import Settings
 
 _LIST_MISSING = """

@@ -2,8 +2,8 @@
 
 from pathlib import PurePosixPath
 
-from kibitz.code_exec.exchange import Job
 from kibitz.code_exec.limits import MAX_CODE_BYTES, MAX_FILES, MAX_TRANSFER_BYTES, MEBIBYTE
+from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS, check_name
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError

@@ -7,8 +7,8 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.code_exec import claims
 from kibitz.code_exec.holder import SandboxHolder
-from kibitz.code_exec.pool import Owner, Pool
 from kibitz.code_exec.requests import check_request
+from kibitz.code_exec.sandboxes.pool import Owner, Pool
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult
 from kibitz.contracts.v1.code_exec_rpc import CodeExecServicer
 from kibitz.contracts.v1.erasure_pb2 import Erasure

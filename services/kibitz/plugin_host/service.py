@@ -13,16 +13,16 @@ from kibitz.contracts.v1.plugin_host_rpc import PluginHostServicer
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.plugin_host import visits
-from kibitz.plugin_host.audience import Audience
-from kibitz.plugin_host.calls import Calls
-from kibitz.plugin_host.desk import Desk, note_key
-from kibitz.plugin_host.exporting import VisitExport
-from kibitz.plugin_host.pool import Pools
-from kibitz.plugin_host.presence import Presence
-from kibitz.plugin_host.scenes import scene_in_turn, visitor_scene
+from kibitz.plugin_host.contexts import scene_in_turn, visitor_scene
+from kibitz.plugin_host.events import sessions as visits
+from kibitz.plugin_host.events.dispatcher import Presence
+from kibitz.plugin_host.events.export import VisitExport
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.switches import settings_to_switch, switch_list
+from kibitz.plugin_host.supervisor.client import Desk, note_key
+from kibitz.plugin_host.supervisor.pool import Pools
+from kibitz.plugin_host.tools.calls import Calls
+from kibitz.plugin_host.tools.toggles import settings_to_switch, switch_list
+from kibitz.plugin_host.tools.user_tools import Audience
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.meter import Meter
 from kibitz.shared.platform.tasks import Tasks

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Citation
-from kibitz.response.composing.phrasebook import PARAGRAPH_BREAK, Phrasebook
+from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.shared.language import markdown
 
 CITED = re.compile(r"\[(\d{1,2}(?:, ?\d{1,2})*)\]")

@@ -1,7 +1,7 @@
 """What a reply must do without, told to the person in their words and to the owner with the remedy."""
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
-from kibitz.response.composing.phrasebook import Phrasebook
+from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.images import can_be_shown, is_image
 from kibitz.shared.models.chat.client import ModelClient

@@ -7,16 +7,16 @@ from contextlib import aclosing
 from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseServicer
-from kibitz.response.checked import CheckedReply
-from kibitz.response.checking.names import CatalogNames
+from kibitz.response.checker.checked_reply import CheckedReply
+from kibitz.response.checker.names import CatalogNames
 from kibitz.response.citations import numbers_cited, sources
-from kibitz.response.composing.business import quoted_numbers
-from kibitz.response.composing.moves import compose, has_fixed_words
-from kibitz.response.composing.phrasebook import Phrasebook, phrasebook
 from kibitz.response.errands import ErrandService
 from kibitz.response.notices import shortcomings, unseen_images
-from kibitz.response.writing.peers import Peers
-from kibitz.response.writing.writer import Writer
+from kibitz.response.templates.general import quoted_numbers
+from kibitz.response.templates.moves import compose, has_fixed_words
+from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
+from kibitz.response.writer.model_writer import Writer
+from kibitz.response.writer.peers import Peers
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime

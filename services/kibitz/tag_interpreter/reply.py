@@ -19,14 +19,14 @@ from kibitz.shared.models.chat.messages import SYSTEM_ROLES, Image, Message, Too
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.tasks import Tasks
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.page import Page
-from kibitz.tag_interpreter.prompts.lessons import with_lessons
-from kibitz.tag_interpreter.search import MAX_SEARCHES, CatalogSearch
-from kibitz.tag_interpreter.tools import Tools, open_toolbox
-from kibitz.tag_interpreter.turn import Resources, Turn
-from kibitz.tag_interpreter.writer import Writer
+from kibitz.tag_interpreter.loop.agent_loop import Writer
+from kibitz.tag_interpreter.output.buffer import Draft
+from kibitz.tag_interpreter.output.layout import Page
+from kibitz.tag_interpreter.prompts.instructions import with_lessons
+from kibitz.tag_interpreter.reply_state import Resources, Turn
+from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.tools.calls import Tools, open_toolbox
+from kibitz.tag_interpreter.tools.catalog_search import MAX_SEARCHES, CatalogSearch
 
 _ONLY_SEARCHING = {**dict(TagKeys(max_steps=MAX_SEARCHES)), "tools": None}
 

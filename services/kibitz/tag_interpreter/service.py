@@ -13,10 +13,10 @@ from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
 from kibitz.tag_interpreter.reply import generate
+from kibitz.tag_interpreter.reply_state import Resources
 from kibitz.tag_interpreter.sql.tables import CatalogTable
-from kibitz.tag_interpreter.turn import Resources
-from kibitz.tag_interpreter.wikipedia import Wikipedia
 
 
 class TagInterpreterService(TagInterpreterServicer):

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from pydantic import JsonValue
 
-from kibitz.plugin_host.wire import Entry, Request
-from kibitz.plugin_host.worker.link import Link
-from kibitz.plugin_host.worker.running import Served, as_text, finished
+from kibitz.plugin_host.protocol import Entry, Request
+from kibitz.plugin_host.worker.execution import Served, as_text, finished
+from kibitz.plugin_host.worker.host import Link
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import BaseTool, ToolError
 from kibitz.shared.plugins.declaring import Event

@@ -11,10 +11,10 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from kibitz.plugin_host.wire import Relist, Reply, Request, Start, Task
-from kibitz.plugin_host.worker.link import Link
-from kibitz.plugin_host.worker.loading import Tools, load
-from kibitz.plugin_host.worker.running import as_text
+from kibitz.plugin_host.protocol import Relist, Reply, Request, Start, Task
+from kibitz.plugin_host.worker.execution import as_text
+from kibitz.plugin_host.worker.host import Link
+from kibitz.plugin_host.worker.loader import Tools, load
 from kibitz.shared.platform.errors import KibitzError
 
 MAX_MEMORY_BYTES = 4 * 2**30

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from kibitz.plugin_host.wire import Entry, Request
-from kibitz.plugin_host.worker.link import Link
-from kibitz.plugin_host.worker.running import Served, as_text, finished
+from kibitz.plugin_host.protocol import Entry, Request
+from kibitz.plugin_host.worker.execution import Served, as_text, finished
+from kibitz.plugin_host.worker.host import Link
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import Options
 from kibitz.shared.plugins.declaring import EVENTS, IS_TOOL, Event

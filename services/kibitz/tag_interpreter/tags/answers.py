@@ -5,8 +5,8 @@ import re
 from kibitz.shared.language.text import fold
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element, Text
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.page import Gap
+from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.scope import Desk
 
 _DECORATION = " \t\r\n\"'“”«»*`.!"
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")

@@ -3,11 +3,11 @@
 from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.models.markup.parser import Element
 from kibitz.shared.platform.errors import ModelError
-from kibitz.tag_interpreter.allowance import SpentError
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.draft import Draft
-from kibitz.tag_interpreter.page import Gap
+from kibitz.tag_interpreter.loop.chapter_budget import SpentError
+from kibitz.tag_interpreter.output.buffer import Draft
+from kibitz.tag_interpreter.output.layout import Gap
 from kibitz.tag_interpreter.prompts.render import render
+from kibitz.tag_interpreter.scope import Desk
 
 _PREVIOUS_CHARACTERS = 600
 

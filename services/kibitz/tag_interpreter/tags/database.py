@@ -9,8 +9,8 @@ from kibitz.shared.models.markup.parser import Element, Text
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.storable import storable
-from kibitz.tag_interpreter.desk import Desk, Shown
-from kibitz.tag_interpreter.page import Gap
+from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.scope import Desk, Shown
 from kibitz.tag_interpreter.sql.query import run_query
 from kibitz.tag_interpreter.sql.tables import CATALOG, Table, read_table
 from kibitz.tag_interpreter.tags import programs

@@ -15,9 +15,9 @@ from kibitz.shared.models.chat.messages import Message, Text
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.page import Gap
-from kibitz.tag_interpreter.turn import Turn
+from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.reply_state import Turn
+from kibitz.tag_interpreter.scope import Desk
 
 
 def experts_of(agent: Agent) -> ExpertOptions:

@@ -15,11 +15,11 @@ from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element
 from kibitz.shared.platform.errors import KibitzError, ModelError
 from kibitz.shared.platform.workers.turn_steps import run_step
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.draft import Draft
+from kibitz.tag_interpreter.output.buffer import Draft
 from kibitz.tag_interpreter.prompts.render import render
+from kibitz.tag_interpreter.reply_state import Turn
+from kibitz.tag_interpreter.scope import Desk
 from kibitz.tag_interpreter.tags.lookups import Source, from_knowledge, from_wikipedia
-from kibitz.tag_interpreter.turn import Turn
 
 _SOURCE_TOKENS = 900
 _MAX_SEARCH_WORDS = 12

@@ -9,10 +9,10 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.page import Gap
-from kibitz.tag_interpreter.turn import Turn
-from kibitz.tag_interpreter.wikipedia import Site
+from kibitz.tag_interpreter.clients.wikipedia import Site
+from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.reply_state import Turn
+from kibitz.tag_interpreter.scope import Desk
 
 _PASSAGES = 4
 

@@ -15,10 +15,10 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.models.chat.messages import ToolCall
 from kibitz.shared.models.markup.escaping import program
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.sandbox import Sandbox
+from kibitz.tag_interpreter.clients.sandbox import Sandbox
+from kibitz.tag_interpreter.reply_state import Turn, digest
+from kibitz.tag_interpreter.scope import Desk
 from kibitz.tag_interpreter.tags import programs
-from kibitz.tag_interpreter.turn import Turn, digest
 
 # The function that SlashGPT's manifests declare for their notebook.
 _CELL_FUNCTION = "run_python_code"

@@ -3,8 +3,8 @@
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.language.text import words
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.desk import Desk
-from kibitz.tag_interpreter.page import Gap
+from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.scope import Desk
 
 MAX_NOTES = 100
 MAX_KEY_CHARACTERS = 60

@@ -13,9 +13,9 @@ from kibitz.shared.models.markup.escaping import escape, fenced, inline, program
 from kibitz.shared.models.markup.parser import PROGRAM_LANGUAGES, Element, Text
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.storable import storable
-from kibitz.tag_interpreter.desk import Desk, Shown
-from kibitz.tag_interpreter.sandbox import Sandbox, transcript
-from kibitz.tag_interpreter.turn import Turn
+from kibitz.tag_interpreter.clients.sandbox import Sandbox, transcript
+from kibitz.tag_interpreter.reply_state import Turn
+from kibitz.tag_interpreter.scope import Desk, Shown
 
 PYTHON = ("python", "python3", "py", "ipython")
 _NOT_RUN = "[The code was not run, for there is no sandbox at the moment.]"

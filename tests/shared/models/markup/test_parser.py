@@ -9,7 +9,7 @@ from kibitz.shared.agents.tags import SWITCH_OF
 from kibitz.shared.models.markup.escaping import escape, fenced, program
 from kibitz.shared.models.markup.parser import FENCE, Element, Opened, Parser, Text
 from kibitz.shared.models.markup.scanner import MAX_TAG_CHARACTERS
-from kibitz.tag_interpreter.page import Callout, Gap, Page
+from kibitz.tag_interpreter.output.layout import Callout, Gap, Page
 
 NAMES = [*SWITCH_OF, "unknown"]
 FRAGMENTS = [

@@ -17,7 +17,7 @@ from mcp.client.streamable_http import MCP_SESSION_ID, streamable_http_client
 from mcp.client.subscriptions import ListenNotSupportedError, SubscriptionLost
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
-from kibitz.plugin_host.wire import MAX_LINE_BYTES
+from kibitz.plugin_host.protocol import MAX_LINE_BYTES
 from kibitz.shared.agents.tools import McpServer
 from kibitz.shared.plugins import ToolError
 

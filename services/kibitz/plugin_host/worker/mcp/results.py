@@ -10,9 +10,9 @@ from contextlib import suppress
 from mcp import types
 
 from kibitz.plugin_host.images import image_file_name
-from kibitz.plugin_host.wire import Reply
-from kibitz.plugin_host.worker.link import Link
-from kibitz.plugin_host.worker.running import as_text
+from kibitz.plugin_host.protocol import Reply
+from kibitz.plugin_host.worker.execution import as_text
+from kibitz.plugin_host.worker.host import Link
 from kibitz.shared.plugins import ToolError
 
 _Binary = types.ImageContent | types.AudioContent | types.BlobResourceContents

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from mcp import Client
 
-from kibitz.plugin_host.wire import LISTING_SECONDS, Entry, Reply, Request
-from kibitz.plugin_host.worker.link import Link
+from kibitz.plugin_host.protocol import LISTING_SECONDS, Entry, Reply, Request
+from kibitz.plugin_host.worker.execution import finished
+from kibitz.plugin_host.worker.host import Link
 from kibitz.plugin_host.worker.mcp.connection import Connection
 from kibitz.plugin_host.worker.mcp.results import reply_for
-from kibitz.plugin_host.worker.running import finished
 from kibitz.shared.agents.tools import McpServer
 from kibitz.shared.platform.bus.deadline import deadline
 

@@ -1,0 +1,1 @@
+"""The sandboxes of one replica, on any back end."""

@@ -1,0 +1,55 @@
+"""The guest's answer as the contract words it."""
+
+import mimetypes
+from collections.abc import Iterator
+
+from kibitz.code_exec.limits import MAX_FILES, MAX_SHOWN_CHARACTERS, MAX_TRANSFER_BYTES, MEBIBYTE, Limits
+from kibitz.code_exec.requests import is_file_name
+from kibitz.code_exec.sandboxes.protocol import Reply
+from kibitz.contracts.v1.code_exec_pb2 import RunResult, RunStatus, SandboxFile
+from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
+from kibitz.shared.platform.storable import storable
+
+_NAMES_LISTED = 5
+
+
+def result_of(output: str, reply: Reply, limits: Limits, plots_before: int) -> RunResult:
+    if output and reply.conclusion and not output.endswith("\n"):
+        output += "\n"
+    result = RunResult(
+        status=f"RUN_STATUS_{reply.status}",
+        output=storable(_shortened(output + reply.conclusion)),
+        files=_files(reply),
+        plots=[
+            SandboxFile(name=f"plot-{number}.png", content=content, media_type="image/png")
+            for number, content in enumerate(reply.plots, plots_before + 1)
+        ],
+    )
+    result.notices.extend(_notices(result.status, reply, limits))
+    return result
+
+
+def _shortened(text: str) -> str:
+    if (excess := len(text) - MAX_SHOWN_CHARACTERS) <= 0:
+        return text
+    half = MAX_SHOWN_CHARACTERS // 2
+    return f"{text[:half]}\n[{excess:,} characters left out]\n{text[-half:]}"
+
+
+def _files(reply: Reply) -> Iterator[SandboxFile]:
+    for name, content in reply.files.items():
+        if is_file_name(name):
+            media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+            yield SandboxFile(name=name, content=content, media_type=media_type)
+
+
+def _notices(status: RunStatus, reply: Reply, limits: Limits) -> Iterator[str]:
+    if notice := limits.notice(status):
+        yield notice
+    if left := [*reply.left_behind, *(name for name in reply.files if not is_file_name(name))]:
+        names = ", ".join(storable(name[:MAX_NAME_CHARACTERS]) for name in left[:_NAMES_LISTED])
+        more = f" and {len(left) - _NAMES_LISTED:,} more" if len(left) > _NAMES_LISTED else ""
+        yield (
+            f"Not handed out: {names}{more}. A run hands out up to {MAX_FILES} files and as many plots, "
+            f"{MAX_TRANSFER_BYTES // MEBIBYTE} MiB in all, with names of up to {MAX_NAME_CHARACTERS} characters."
+        )

@@ -1,0 +1,1 @@
+"""Sends plugins the events that they listen for."""

@@ -1,0 +1,200 @@
+"""The workers of one plugin, module or MCP server. Each has one request at a time, so a failure costs only that."""
+
+import asyncio
+import logging
+import time
+from contextlib import AsyncExitStack, suppress
+from urllib.parse import quote
+from weakref import WeakValueDictionary
+
+from kibitz.plugin_host.protocol import LISTING_SECONDS, Answer, Entry, Question, Relist, Reply, Request, Start
+from kibitz.plugin_host.secrets import Secrets
+from kibitz.plugin_host.supervisor.process import Answerer, Process
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.tools import McpServer
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.plugins import ToolError
+from kibitz.shared.plugins.templates import fill
+
+log = logging.getLogger(__name__)
+
+START_SECONDS = 60
+WAIT_SECONDS = 120
+RETRY_SECONDS = 10
+RELIST_SECONDS = 60
+RELIST_PATIENCE_SECONDS = 2
+IDLE_SECONDS = 3600
+MAX_WORKERS = 4
+_LOGGED_CHARACTERS = 2000
+
+
+class Pool:
+    def __init__(self, runtime: Runtime, start: Start, variables: tuple[str, ...], secrets: Secrets) -> None:
+        self.name = start.name
+        self.last_used = runtime.clock()
+        self._runtime = runtime
+        self._start = start
+        self._variables = variables
+        self._secrets = secrets
+        self._processes: set[Process] = set()
+        self._idle: list[Process] = []
+        self._slots = asyncio.Semaphore(1)
+        # A person's other calls wait here, and not ahead of everyone else's.
+        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._share_size = 1
+        self._entries: list[Entry] | None = None
+        self._describing: asyncio.Task[None] | None = None
+        self._failure = ""
+        self._failed_at = 0.0
+        self._listed_at = 0.0
+        self._relisting: asyncio.Task[None] | None = None
+        self._patient_until = 0.0
+        self.notice = ""
+        """Why the list of an MCP server's tools may be out of date."""
+
+    async def entries(self) -> list[Entry]:
+        """Only the first attempt to start is waited for, so that a broken plugin does not slow every turn."""
+        self.last_used = self._runtime.clock()
+        is_due = self.last_used > self._failed_at + RETRY_SECONDS
+        if self._describing is None or (self._entries is None and self._describing.done() and is_due):
+            self._describing = self._runtime.spawn(self._describe())
+        if not self._failure:
+            await asyncio.shield(self._describing)
+        if self._entries is None:
+            raise ToolError(self._failure)
+        return self._entries
+
+    async def refresh(self, *, always: bool) -> None:
+        """Catches up with an MCP server's tools. One that is busy, slow or down keeps its last list meanwhile."""
+        if not (self._start.server and self._entries is not None):
+            return
+        now = self._runtime.clock()
+        if self._relisting is None or self._relisting.done():
+            due_at = self._failed_at + RETRY_SECONDS if self.notice else self._listed_at + RELIST_SECONDS
+            is_due, is_ready = always or now > due_at, bool(self._idle and not self.notice)
+            if not (is_due or is_ready):
+                return
+            self._relisting = self._runtime.spawn(self._relist(Relist(always=is_due)))
+            self._patient_until = time.monotonic() + (RELIST_PATIENCE_SECONDS if always or is_ready else 0)
+        await asyncio.wait([self._relisting], timeout=max(self._patient_until - time.monotonic(), 0))
+
+    async def ask(self, request: Request, seconds: float, answer: Answerer) -> Reply:
+        await self.entries()
+        share = self._shares.setdefault(request.scene.user, asyncio.Semaphore(self._share_size))
+        async with AsyncExitStack() as held:
+            async with deadline(WAIT_SECONDS, f"Waiting for {self.name} to be free"):
+                await held.enter_async_context(share)
+                await held.enter_async_context(self._slots)
+            process = await self._free_process()
+            reply = await self._exchange(process, request, seconds, answer)
+            self._idle.append(process)
+            return reply
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self._end, list(self._processes)))
+
+    async def _describe(self) -> None:
+        try:
+            self._idle.append(await self._started())
+        except KibitzError as error:
+            self._failure, self._failed_at = self._secrets.hide(str(error))[:_LOGGED_CHARACTERS], self._runtime.clock()
+            log.warning("%s", self._failure)
+            return
+        # What listens, and a server of our own, may keep things in memory. Those stay in one process.
+        has_state = any(set(entry.events) - {"enabled", "disabled"} for entry in self._entries or ())
+        if not has_state and not (self._start.server and self._start.server.command):
+            self._slots, self._share_size = asyncio.Semaphore(MAX_WORKERS), MAX_WORKERS // 2
+
+    async def _relist(self, request: Relist) -> None:
+        try:
+            async with self._slots:
+                process = await self._free_process()
+                reply = await self._exchange(process, request, 2 * LISTING_SECONDS, _not_yet)
+                self._idle.append(process)
+            if reply.failed:
+                raise ToolError(f"“{self.name}” did not list its tools. {reply.text}")
+        except KibitzError as error:
+            self.notice, self._failed_at = self._secrets.hide(str(error))[:_LOGGED_CHARACTERS], self._runtime.clock()
+            log.warning("%s", self.notice)
+
+    async def _free_process(self) -> Process:
+        while self._idle:
+            if (process := self._idle.pop()).is_alive:
+                return process
+            await self._end(process)
+        return await self._started()
+
+    async def _started(self) -> Process:
+        try:
+            server = self._start.server and self._with_secret(self._start.server)
+            process = await Process.spawn({name: self._secrets.require(name) for name in self._variables})
+            self._processes.add(process)
+            start = self._start.model_copy(update={"folder": process.folder, "server": server})
+            reply = await self._exchange(process, start, START_SECONDS, _not_yet)
+            if reply.failed:
+                await self._end(process)
+                raise ToolError(reply.text)
+        except (KibitzError, OSError) as error:
+            raise ToolError(f"“{self.name}” did not start. {error}") from error
+        return process
+
+    def _with_secret(self, server: McpServer) -> McpServer:
+        key = self._secrets.require(server.appkey) if server.appkey else ""
+        headers = {name: fill(value, lambda _: key) for name, value in server.headers.items()}
+        return server.model_copy(update={"url": fill(server.url, lambda _: quote(key, safe="")), "headers": headers})
+
+    async def _exchange(
+        self, process: Process, request: Start | Request | Relist, seconds: float, answer: Answerer
+    ) -> Reply:
+        try:
+            async with deadline(seconds, "The tool"):
+                reply = await process.exchange(request, answer)
+        except BaseException:
+            await asyncio.shield(self._end(process))
+            raise
+        finally:
+            if output := self._secrets.hide(process.take_output())[-_LOGGED_CHARACTERS:]:
+                # Once it has started, what it prints may be a person's words.
+                level = logging.INFO if isinstance(request, Start) else logging.DEBUG
+                log.log(level, "%s printed: %s", self.name, output)
+        if reply.entries is not None:
+            self._entries, self._listed_at, self.notice = reply.entries, self._runtime.clock(), ""
+        if reply.traceback:
+            log.warning("%s failed:\n%s", self.name, self._secrets.hide(reply.traceback)[-_LOGGED_CHARACTERS:])
+        return reply
+
+    async def _end(self, process: Process) -> None:
+        with suppress(KeyError):
+            self._processes.remove(process)
+            await process.end()
+
+
+async def _not_yet(_: Question) -> Answer:
+    return Answer(error="Kibitz answers only during a call or an event.")
+
+
+class Pools:
+    """By content, so that a new version of an agent keeps the workers of the plugins that did not change."""
+
+    def __init__(self, runtime: Runtime, secrets: Secrets) -> None:
+        self._runtime = runtime
+        self._secrets = secrets
+        self._pools: dict[tuple[str, str, tuple[str, ...]], Pool] = {}
+
+    def get(self, agent: str, start: Start, variables: tuple[str, ...]) -> Pool:
+        key = (agent, start.model_dump_json(), variables)
+        if key not in self._pools:
+            self._pools[key] = Pool(self._runtime, start, variables, self._secrets)
+        return self._pools[key]
+
+    async def close_idle(self) -> None:
+        oldest = self._runtime.clock() - IDLE_SECONDS
+        idle = [self._pools.pop(key) for key, pool in list(self._pools.items()) if pool.last_used < oldest]
+        await asyncio.gather(*(pool.close() for pool in idle))
+
+    async def __aenter__(self) -> "Pools":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(*(pool.close() for pool in self._pools.values()))

@@ -1,0 +1,95 @@
+"""Runs one call, and makes its result fit for a model."""
+
+import json
+from contextlib import nullcontext
+from typing import Any
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, ToolResult
+from kibitz.contracts.v1.state_pb2 import PutFileRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import File, TurnContext
+from kibitz.plugin_host.images import image_format
+from kibitz.plugin_host.protocol import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
+from kibitz.plugin_host.secrets import Secrets
+from kibitz.plugin_host.supervisor.client import Desk
+from kibitz.plugin_host.tools.actions import handover, run_action
+from kibitz.plugin_host.tools.arguments import checked_arguments
+from kibitz.plugin_host.tools.registry import Item
+from kibitz.plugin_host.tools.user_tools import Audience
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.chat.meter import Meter
+from kibitz.shared.platform.bus.deadline import deadline
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.storable import storable
+from kibitz.shared.plugins import ToolError
+
+_CALLING_A_MODEL = ("make_image",)
+
+
+class Calls:
+    def __init__(self, runtime: Runtime, desk: Desk, secrets: Secrets, meter: Meter | None = None) -> None:
+        self._runtime = runtime
+        self._desk = desk
+        self._secrets = secrets
+        self._meter = meter
+
+    async def run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
+        try:
+            return await self._run(audience, request)
+        except KibitzError as error:
+            return ToolResult(text=self._fit(str(error)), failed=True)
+
+    async def _run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
+        item = next((each for each in audience.enabled if each.name == request.name and each.entry.usable_by_bot), None)
+        if item is None:
+            raise ToolError(f"There is no tool named {request.name!r} that this person may use.")
+        arguments = checked_arguments(request.arguments_json, item.entry.parameters)
+        if item.action and item.action.type == "emit":
+            result = handover(item.action.emit_data, arguments, request.context.notes)
+            if result.handover.agent == audience.ref.name:
+                # This is how a manifest rewrites its own `{memory}`.
+                return ToolResult(text="Noted. Now answer the person yourself.", notes=result.notes)
+            await self._runtime.agents.current(result.handover.agent)
+            return result
+        reply = await self._reply(audience, item, arguments)
+        if reply.failed:
+            raise ToolError(reply.text)
+        toolkit, parts = audience.inventory.toolkit, list(filter(None, [reply.text, reply.data]))
+        # A result that is itself the reply is for a person, who wants the text alone.
+        text = self._fit("\n".join(parts[:1] if toolkit.skip_function_result else parts))
+        result = ToolResult(text=toolkit.formed(text), is_reply=toolkit.skip_function_result)
+        for name, content in list(reply.files.items())[:MAX_FILES]:
+            result.files.append(file := await self._stored(request.context, name, content))
+            if reply.shows_images and image_format(content):
+                result.image_ids.append(file.id)
+        return result
+
+    async def _reply(self, audience: Audience, item: Item, arguments: dict[str, Any]) -> Reply:
+        seconds = audience.inventory.toolkit.seconds
+        if item.action:
+            async with deadline(seconds, "The tool"):
+                return await run_action(item.name, item.action, arguments, self._secrets)
+        if item.pool:
+            request = Request(entry=item.entry.name, scene=audience.scene, arguments=arguments)
+            meter = self._meter if item.entry.name in _CALLING_A_MODEL else None
+            async with meter.counting(Usage(model_calls=1)) if meter else nullcontext():
+                return await self._desk.ask(item.pool, audience.ref, request, seconds)
+        return Reply(text=json.dumps(arguments, ensure_ascii=False))
+
+    def _fit(self, text: str) -> str:
+        shown = storable(self._secrets.hide(text))
+        if len(shown) <= MAX_RESULT_CHARACTERS:
+            return shown
+        return f"{shown[:MAX_RESULT_CHARACTERS]}\n[Cut after {MAX_RESULT_CHARACTERS:,} characters.]"
+
+    async def _stored(self, context: TurnContext, name: str, content: bytes) -> File:
+        request = PutFileRequest(
+            room=context.room,
+            lease=context.lease,
+            user=context.message.user,
+            name=self._fit(name),
+            media_type=f"image/{kind}" if (kind := image_format(content)) else "",
+            content=self._secrets.hide_in_file(content),
+        )
+        return await self._runtime.client(StateClient).put_file(request)

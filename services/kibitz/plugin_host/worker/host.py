@@ -1,0 +1,98 @@
+"""A worker's end of the pipes, and what it gathers for its next reply."""
+
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from kibitz.plugin_host.protocol import (
+    MAX_FILES,
+    MAX_FILES_BYTES,
+    Answer,
+    Note,
+    PlaceSearch,
+    Question,
+    Reply,
+    Request,
+    Scene,
+)
+from kibitz.shared.plugins import Context, Excerpt, ToolError, Upload
+
+Kind = TypeVar("Kind", bound=BaseModel)
+
+
+class Link:
+    def __init__(self) -> None:
+        self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        # So that a plugin's `print` and `input` stay out of the conversation with the host.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._asking = threading.Lock()
+        self._files: dict[str, bytes] = {}
+        self._notes: list[Note] = []
+        self.settings: dict[str, str] = {}
+
+    def receive(self, kind: type[Kind]) -> Kind:
+        if not (line := self._incoming.readline()):
+            os._exit(0)  # A plugin's own threads must not keep the process alive.
+        return kind.model_validate_json(line)
+
+    def send(self, line: Reply | Question) -> None:
+        mark = b"?" if isinstance(line, Question) else b"="
+        self._outgoing.write(mark + line.model_dump_json().encode() + b"\n")
+        self._outgoing.flush()
+
+    def ask(self, question: Question) -> Answer:
+        with self._asking:
+            self.send(question)
+            answer = self.receive(Answer)
+        if answer.error:
+            raise ToolError(answer.error)
+        return answer
+
+    def begin(self) -> None:
+        """What a failed request left behind was for another person."""
+        self._files, self.settings = {}, {}
+
+    def attach(self, name: str, content: bytes) -> None:
+        files = self._files | {name: content}
+        if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_FILES_BYTES:
+            raise ToolError(f"A call can give {MAX_FILES} files, of {MAX_FILES_BYTES // 2**20} MiB together.")
+        self._files = files
+
+    def note(self, request: Request, text: str) -> None:
+        scene, event = request.scene, request.event or "message"
+        self._notes.append(Note(user=scene.user, channel=scene.channel, entry=request.entry, event=event, text=text))
+
+    def reply(self, text: str) -> Reply:
+        notes, self._notes = self._notes, []
+        return Reply(text=text, files=self._files, notes=notes, settings=self.settings)
+
+    def context(self, scene: Scene) -> Context:
+        return _Context(
+            scene.user, scene.name, scene.roles, scene.agent, scene.language, scene.text, scene.uploads, self
+        )
+
+
+@dataclass(frozen=True)
+class _Context(Context):
+    _link: Link
+
+    def secret(self, variable: str) -> str:
+        return self._link.ask(Question(about="secret", text=variable)).secret
+
+    def consult(self, question: str, uploads: Sequence[Upload] = ()) -> list[Excerpt]:
+        ids = [upload.id for upload in uploads]
+        return self._link.ask(Question(about="documents", text=question, upload_ids=ids)).excerpts
+
+    def nominatim(
+        self, query: Mapping[str, str], url: str = "", requests_per_second: float = 1
+    ) -> list[dict[str, Any]]:
+        search = PlaceSearch(query=dict(query), url=url, requests_per_second=requests_per_second)
+        return self._link.ask(Question(about="places", search=search)).places
+
+    def attach(self, name: str, content: bytes) -> None:
+        self._link.attach(name, content)

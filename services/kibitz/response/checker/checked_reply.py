@@ -1,0 +1,136 @@
+"""A catalog agent's reply as a model writes it. Each paragraph is checked before it is shown."""
+
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
+from kibitz.response.checker.coverage import Coverage
+from kibitz.response.checker.names import CatalogNames
+from kibitz.response.checker.paragraphs import Checker
+from kibitz.response.checker.sources import Sources
+from kibitz.response.citations import numbers_cited, sources
+from kibitz.response.templates.general import quoted_numbers
+from kibitz.response.templates.moves import compose
+from kibitz.response.templates.offers import unconfirmed
+from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.language import markdown
+from kibitz.shared.platform.errors import ModelError
+
+_FAILED = "The model's reply had {fault} that is not in the results, so the templates worded the reply."
+_EMPTY = "The model's reply said nothing of the results, so the templates worded the reply."
+_ABOUT_NO_ITEM = {"task", "consult", "chat", "handoff", "unanswered"}
+
+
+class CheckedReply:
+    def __init__(self, request: ReplyRequest, agent: Agent, names: CatalogNames, say: Phrasebook) -> None:
+        self._cited: set[int] = set()
+        self._request = request
+        self._agent = agent
+        self._say = say
+        self._sources = Sources(request, agent)
+        kinds = {move.WhichOneof("kind") for move in request.moves}
+        is_open = "task" in kinds and kinds <= _ABOUT_NO_ITEM
+        self._checker = Checker(self._sources, names, request.state.language or agent.language, is_open=is_open)
+        self._found: list[Item] = []
+        self._shown = ""
+        self._pending = ""
+        self._problem = ""
+        self._has_acted = False
+
+    def drop_unfounded_questions(self) -> None:
+        """A question to the person that the reader wrote is a model's words too."""
+        for move in self._request.moves:
+            if move.HasField("clarify") and self._checker.fault(move.clarify.question):
+                move.clarify.ClearField("question")
+
+    async def pieces(self, written: AsyncGenerator[ReplyPiece, None]) -> AsyncGenerator[ReplyPiece, None]:
+        """After a fault the model is still heard out, for its usage, and nothing more of its text is shown."""
+        is_done_otherwise = is_cut_short = False
+        try:
+            async with aclosing(written):
+                async for piece in written:
+                    self._sources.add(piece)
+                    self._found += piece.found
+                    self._has_acted |= bool(piece.tool_results)
+                    is_done_otherwise |= piece.HasField("handover") or bool(piece.files or piece.blocks)
+                    is_cut_short |= OUT_OF_TOKENS in piece.personal_notices
+                    piece.text = self._whole_paragraphs(piece.text)
+                    piece.ClearField("found")
+                    piece.ClearField("tool_results")
+                    if piece.ByteSize():
+                        yield piece
+        except ModelError as error:
+            self._problem = self._problem or str(error)
+        if is_cut_short:
+            self._pending = self._pending[: self._pending.rfind("\n") + 1 or self._pending.rfind(". ") + 1]
+        yield self._ending(is_done_otherwise)
+        if cited := sources(self._cited, self._request.passages, self._say):
+            yield cited
+
+    def _whole_paragraphs(self, text: str) -> str:
+        self._pending += text
+        end = self._pending.rfind(PARAGRAPH_BREAK)
+        ready, rest = self._pending[:end], self._pending[end:]
+        # A lead-in stands or falls with what it leads to.
+        if end <= 0 or ready.count("```") % 2 or ready.rstrip("* ").endswith(":") or not rest.strip():
+            return ""
+        self._pending = rest
+        return self._approved(ready)
+
+    def _approved(self, text: str) -> str:
+        if not self._problem and (fault := self._checker.fault(text)):
+            self._problem = _FAILED.format(fault=fault)
+        if self._problem or not text.strip():
+            return ""
+        text = text if self._shown else text.lstrip()
+        self._shown += text
+        return text
+
+    def _ending(self, is_done_otherwise: bool) -> ReplyPiece:
+        was_empty, moves = not self._shown, self._request.moves
+        last = self._approved(self._pending.rstrip())
+        coverage = Coverage(self._shown, self._checker.named, self._request, self._agent, has_acted=self._has_acted)
+        is_replaced = any(item.id in self._checker.named for item in self._found)
+        unsaid = [move for move in moves if not (coverage.covers(move) or (is_replaced and move.HasField("offer")))]
+        if not self._problem and ((was_empty and len(unsaid) == len(moves)) or not (self._shown or is_done_otherwise)):
+            self._problem, self._shown, last = _EMPTY, "", ""
+            self._checker.named.clear()
+        if self._problem:
+            unsaid = [move for move in moves if not (self._shown and coverage.settles(move))]
+        for move in unsaid:
+            if move.HasField("task"):
+                move.task.was_tried = self._has_acted
+
+        templated = [item for move in unsaid for item in move.offer.items]
+        offerable = {item.id: item for move in moves for item in move.offer.items} | {it.id: it for it in self._found}
+        written = [offerable[each] for each in self._checker.named if each in offerable]
+        written = [item for item in written if item not in templated]
+        added = [*self._caveats(written, unsaid, coverage), compose(unsaid, self._request, self._agent, self._say)]
+        self._cited = numbers_cited(self._shown) | quoted_numbers(unsaid)
+        return ReplyPiece(
+            text=last + self._after(PARAGRAPH_BREAK.join(filter(None, added))),
+            offered=Move.Offer(items=[*written, *templated]),
+            notices=filter(None, [self._problem]),
+        )
+
+    def _caveats(self, offered: Sequence[Item], unsaid: Sequence[Move], coverage: Coverage) -> list[str]:
+        """What the guarantees need said, whatever the model has made of it."""
+        requests = {item.id: move.offer.request for move in self._request.moves for item in move.offer.items}
+        say, state = self._say, self._request.state
+        unknown = [
+            say(
+                "unknown_of", name=markdown.plain(it.name), constraints=unconfirmed(it, requests.get(it.id, state), say)
+            )
+            for it in offered
+            if it.unknown
+        ]
+        refused = [item for move in self._request.moves if move not in unsaid for item in move.acknowledge.unavailable]
+        unsold = (item for item in (*self._checker.named.values(), *refused) if item.out_of_stock)
+        sold_out = dict.fromkeys(markdown.bold(item.name) for item in unsold if not coverage.says_sold_out(item))
+        return [" ".join(unknown), say("out_of_stock", names=say.all_of(sold_out)) if sold_out else ""]
+
+    def _after(self, text: str) -> str:
+        return PARAGRAPH_BREAK + text if self._shown and text else text

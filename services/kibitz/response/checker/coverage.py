@@ -1,0 +1,111 @@
+"""Finds what a model's reply has left unsaid, so that the templates can say it."""
+
+from collections.abc import Collection, Iterable
+
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
+from kibitz.response.checker.figures import links_in, numbers_in
+from kibitz.response.checker.quotes import is_verbatim
+from kibitz.response.citations import numbers_cited
+from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK
+from kibitz.response.writer.review_guard import can_act, is_answered_by_reviews
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.turns.items import items_in
+from kibitz.shared.language.text import LANGUAGES, language, sentences, words
+from kibitz.shared.language.wordlists import in_any_language
+from kibitz.shared.quantities.writing import currency_name
+
+_REFUSALS = frozenset(in_any_language(__package__, "refusals"))
+_DENIALS = _REFUSALS | frozenset(in_any_language(__package__, "negations"))
+_SOLD_OUT = in_any_language(__package__, "sold_out")
+
+
+class Coverage:
+    """It goes by a shared name, figure or word, so it catches a part that is missing and not one that is poorly put."""
+
+    def __init__(
+        self, text: str, named: Collection[str], request: ReplyRequest, agent: Agent, *, has_acted: bool
+    ) -> None:
+        self._has_acted = has_acted
+        self._text = text
+        self._named = named
+        self._request = request
+        self._agent = agent
+        self._speech = language(agent.language)
+        self._is_foreign = (request.state.language or agent.language) != agent.language
+        # Kibitz cannot tell a no in a language that it does not know.
+        self._may_deny = (
+            not _DENIALS.isdisjoint(words(text)) or (request.state.language or agent.language) not in LANGUAGES
+        )
+
+    def covers(self, move: Move) -> bool:
+        match move.WhichOneof("kind"):
+            case "offer":
+                return self._names(move.offer.items) or self._says_there_is_none(move.offer)
+            case "compare":
+                return self._names(move.compare.items)
+            case "tell":
+                return self._tells(move)
+            case "survey":
+                survey = move.survey
+                texts = [f"{survey.item_count}", survey.lowest, *(each.value for each in survey.tallies)]
+                return self._names(survey.items) or self._echoes(texts) or (self._may_deny and not survey.item_count)
+            case "consult":
+                own = [each for each in self._request.passages if each.number in move.consult.passage_numbers]
+                is_cited = not numbers_cited(self._text).isdisjoint(move.consult.passage_numbers)
+                return self._may_deny or is_cited or self._has_acted or self._echoes(each.text for each in own)
+            case "task":
+                return self._sees_to(move.task)
+        return self._covers_remark(move)
+
+    def _covers_remark(self, move: Move) -> bool:
+        match kind := move.WhichOneof("kind"):
+            case "no_match" | "unmeasured" | "unanswered":
+                return self._may_deny
+            case "request" if currency := move.request.currency:
+                return self._is_foreign or currency_name(currency, self._agent.language).lower() in self._text.lower()
+            case "request" | "clarify":
+                return any(mark in self._text for mark in "?？؟")
+            case "remind" | "conflict":
+                return self._echoes(each.value for each in getattr(move, kind).constraints)
+            case "handoff":
+                contact = self._agent.contact
+                return links_in(contact) <= links_in(self._text) and (not contact or self._echoes([contact]))
+        return True
+
+    def settles(self, move: Move) -> bool:
+        """The text surely has all that the move needs, even if it was broken off."""
+        done = move.acknowledge
+        if move.HasField("consult"):
+            return not numbers_cited(self._text).isdisjoint(move.consult.passage_numbers)
+        return bool(done.accepted) and all(item.id in self._named for item in (*done.accepted, *done.unavailable))
+
+    def says_sold_out(self, item: Item) -> bool:
+        naming = [each for each in sentences(self._text) if is_verbatim(item.name, [each])]
+        return any(is_verbatim(phrase, naming) for phrase in _SOLD_OUT)
+
+    def _tells(self, move: Move) -> bool:
+        if can_act(self._request, self._agent) and is_answered_by_reviews(move):
+            return False
+        items = items_in(move)
+        found = (text for it in items for text in (*(f.value for f in it.facts), *(e.text for e in it.evidence)))
+        return self._may_deny or self._names(items) or self._echoes(found)
+
+    def _sees_to(self, task: Move.Task) -> bool:
+        """A task may be any conversation, so a paragraph with no item in it will do."""
+        is_apart = any("**" not in paragraph for paragraph in self._text.strip().split(PARAGRAPH_BREAK))
+        is_alone = len(self._request.moves) == 1
+        return self._may_deny or self._has_acted or is_alone or is_apart or self._echoes([task.text])
+
+    def _says_there_is_none(self, offer: Move.Offer) -> bool:
+        asked = [self._request.text, *(each.value for each in offer.request.constraints)]
+        is_doubtful = any(item.unsupported for item in offer.items)
+        return self._may_deny and (is_doubtful or self._echoes(asked) or not _REFUSALS.isdisjoint(words(self._text)))
+
+    def _names(self, items: Iterable[Item]) -> bool:
+        return any(item.id in self._named for item in items)
+
+    def _echoes(self, texts: Iterable[str]) -> bool:
+        texts = list(texts)
+        shares_a_word = not set(self._speech.terms(" ".join(texts))).isdisjoint(self._speech.terms(self._text))
+        return self._is_foreign or shares_a_word or not numbers_in(texts).isdisjoint(numbers_in([self._text]))

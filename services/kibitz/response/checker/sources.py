@@ -1,0 +1,81 @@
+"""All that a reply may draw on, sorted by how far it can be trusted."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT
+from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
+from kibitz.response.checker.quotes import without_quotes
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.turns.items import DESCRIPTION, items_in, merged, reviews
+
+_MESSAGES_KEPT = 12
+
+
+class Sources:
+    def __init__(self, request: ReplyRequest, agent: Agent) -> None:
+        self.items = merged(item for move in request.moves for item in items_in(move))
+        self.stated = [
+            *(agent.title, agent.description, agent.prompt, agent.resource, agent.contact, *agent.objectives),
+            *(agent.catalog.replies.model_dump().values() if agent.catalog else ()),
+            request.context.options.instructions,
+            *(text for passage in request.passages for text in (passage.title, passage.source, passage.text)),
+            *(text for move in request.moves for text in (move.request.question, *move.no_match.shortfall.kinds)),
+            *(text for move in request.moves for text in (move.survey.lowest, move.survey.highest)),
+            *(each.value for move in request.moves for each in move.survey.tallies),
+        ]
+        """By the owner, the documents, the tools, or code."""
+        self.counts = {count for move in request.moves for count in _counts_in(move)}
+        history, recalled = request.history[-_MESSAGES_KEPT:], request.recollection
+        self._replies = [each.text for each in history if each.role == ROLE_ASSISTANT]
+        self.replied = list(map(without_quotes, self._replies))
+        """A review is no more to be trusted for having been quoted."""
+        self.said = [
+            *(request.text, request.context.message.name, recalled.summary),
+            *(text for each in history if each.role != ROLE_ASSISTANT for text in (each.text, each.name)),
+            *(each.text for each in (*recalled.sentiments, *recalled.memories)),
+            *(text for each in request.state.constraints for text in (each.value, each.speaker_name)),
+            f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %B %Y-%m-%d %H:%M}",
+        ]
+        """By people, who may be wrong about an item, or want the bot to be."""
+        states = [
+            request.state,
+            *(each for move in request.moves for each in (move.offer.request, move.no_match.request)),
+        ]
+        self.bounds = [each.value for state in states for each in state.constraints if each.HasField("bounds")]
+
+    def add(self, piece: ReplyPiece) -> None:
+        self.items = merged([*self.items, *piece.found]) if piece.found else self.items
+        self.stated += piece.tool_results
+
+    def quotable(self, items: Sequence[Item]) -> list[str]:
+        """Beside an item, a quote passes for a reviewer's words about that item."""
+        return [*_texts(items), *self.stated] if items else self.everything()
+
+    def everything(self) -> list[str]:
+        return [*_texts(self.items), *self.stated, *self._replies, *self.said]
+
+
+def _texts(items: Iterable[Item]) -> list[str]:
+    return [text for item in items for text in (item.price, *listed(item), *reviews(item))]
+
+
+def listed(item: Item) -> list[str]:
+    """What the catalog itself says of an item, but for its price."""
+    facts = (f"{fact.label}: {fact.value}" for fact in (*item.facts, *item.details) if fact.value != item.price)
+    kilometres = item.distance_km
+    distances = [f"{kilometres:.1f} km, {round(kilometres, 1) * 1000:.0f} m"] if item.HasField("distance_km") else []
+    described = (each.text for each in item.evidence if each.id == DESCRIPTION)
+    return [item.name, item.link, item.description, *facts, *distances, *described]
+
+
+def _counts_in(move: Move) -> list[int]:
+    survey, offer = move.survey, move.offer
+    return [
+        *(survey.item_count, survey.after, survey.before + len(survey.items), len(survey.tallies) + survey.after),
+        *(each.item_count for each in survey.tallies),
+        *(each.item_count for each in move.no_match.shortfall.relaxations),
+        *(offer.others_passing, offer.others_passing + len(offer.items)),
+    ]

@@ -1,0 +1,74 @@
+"""Words the answers to a person's questions, in a paragraph for each item."""
+
+import re
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Answer, Fact, Item, Question
+from kibitz.response.templates import evidence as grounds
+from kibitz.response.templates.comparisons import compare
+from kibitz.response.templates.phrasebook import Phrasebook
+from kibitz.shared.language import markdown
+from kibitz.shared.language.text import fold, words
+
+_MOST_QUOTES = 3
+_MOST_FACTS = 8
+
+Finding = tuple[Question, Item]
+
+
+def tell(answers: Sequence[Answer], say: Phrasebook) -> list[str]:
+    findings: dict[str, list[Finding]] = {}
+    comparisons = []
+    for answer in answers:
+        if answer.question.HasField("comparison") and answer.items:
+            comparisons.append(compare(answer, say))
+        else:
+            for item in answer.items:
+                findings.setdefault(item.id, []).append((answer.question, item))
+    asked_about = [item for each in findings.values() for _, item in each]
+    if len(findings) > 1 and not comparisons and not any(map(is_known, asked_about)):
+        return [say("not_known", name=say.any_of(dict.fromkeys(markdown.bold(item.name) for item in asked_about)))]
+    return [*comparisons, *(_about_item(each, say, names_questions=len(answers) > 1) for each in findings.values())]
+
+
+def _about_item(findings: list[Finding], say: Phrasebook, *, names_questions: bool) -> str:
+    sentences: list[str] = []
+    for question, item in findings:
+        sentences += _answer(question, item, say, is_first=not sentences, names_question=names_questions)
+    return " ".join(dict.fromkeys(sentences))
+
+
+def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, names_question: bool) -> list[str]:
+    name = markdown.bold(item.name) if is_first else markdown.plain(item.name)
+    if not is_known(item):
+        asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
+        return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
+    if _is_yes_or_no(question, item):
+        verdict, *others = item.facts[:_MOST_FACTS]
+        stated = [_yes_or_no(question, verdict, name, say), *(grounds.fact_sentence(fact, say) for fact in others)]
+    elif item.facts:
+        details = "; ".join(markdown.plain(grounds.fact_text(fact, say)) for fact in item.facts[:_MOST_FACTS])
+        stated = [say("about", name=name, details=details.removesuffix("."))]
+    else:
+        stated = []
+    quoted = grounds.quote_sentences(item.evidence[:_MOST_QUOTES], say, name=name if is_first and not stated else "")
+    return [*stated, *quoted, *grounds.objection_sentences(item.objections, item.evidence, say)]
+
+
+def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> str:
+    verb = "is" if re.search(say.phrases["describing_label"], fold(fact.label)) else "has"
+    statement = say(verb if fact.holds else f"{verb}_not", name=name, label=markdown.plain(fact.label))
+    if re.search(say.phrases["stating_label"], fold(fact.label)):
+        return say("about", name=name, details=markdown.plain(grounds.fact_text(fact, say)))
+    # "Is it cash only?" is answered by "credit cards", with the opposite word.
+    if not set(words(fact.label)) <= set(words(question.text)):
+        return statement
+    return say("affirmed" if fact.holds else "denied", statement=statement)
+
+
+def is_known(item: Item) -> bool:
+    return bool(item.facts or item.evidence)
+
+
+def _is_yes_or_no(question: Question, item: Item) -> bool:
+    return not question.overview and bool(item.facts) and item.facts[0].HasField("holds")

@@ -1,0 +1,123 @@
+"""Composes a reply from the templates, move by move."""
+
+from collections.abc import Iterable, Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
+from kibitz.response.templates import general as business
+from kibitz.response.templates.answers import is_known, tell
+from kibitz.response.templates.comparisons import side_by_side, unmeasured
+from kibitz.response.templates.no_match import shortfall
+from kibitz.response.templates.offers import offer
+from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
+from kibitz.response.templates.preferences import conflict, remind
+from kibitz.response.templates.surveys import survey
+from kibitz.shared.agents.agent import Agent, CatalogSpec, Replies
+from kibitz.shared.language import markdown
+from kibitz.shared.quantities.writing import currency_name
+
+
+def compose(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:
+    """`moves` are the request's, or those of them that a model left unsaid."""
+    paragraphs = [
+        paragraph
+        for number, move in enumerate(moves, 1)
+        for paragraph in business.paragraphs(move, request, agent, say)
+        or _about_catalog(move, request, agent.catalog or CatalogSpec(), say, is_last=number == len(moves))
+    ]
+    # Two offers may open alike, and two questions may find one passage.
+    return PARAGRAPH_BREAK.join(dict.fromkeys(paragraphs))
+
+
+def has_fixed_words(move: Move, agent: Agent) -> bool:
+    """The owner has written this move's words, or the reader has, or they must be exact."""
+    replies = agent.catalog.replies if agent.catalog else Replies()
+    match move.WhichOneof("kind"):
+        case "acknowledge":
+            done = move.acknowledge
+            return bool(replies.accepted if done.accepted else done.rejected and replies.rejected)
+        case "request":
+            asked = move.request
+            return bool(asked.question or asked.currency or (replies.more_preferences and not asked.keys))
+        case "chat":
+            return bool(replies.not_understood) and move.chat.kind == "not_understood"
+        case "no_match":
+            return bool(replies.no_match)
+        case "tell":
+            return bool(replies.no_answer) and not any(answer.items for answer in move.tell.answers)
+    return move.HasField("clarify") and agent.catalog is not None
+
+
+def _about_catalog(
+    move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook, is_last: bool
+) -> list[str]:
+    match move.WhichOneof("kind"):
+        case "offer":
+            return offer(move.offer.items, move.offer.request, catalog, say, is_last=is_last)
+        case "tell":
+            return _tell(move.tell, request, catalog.replies, say)
+        case "compare":
+            return side_by_side(move.compare.items, say)
+        case "survey":
+            return survey(move.survey, say)
+        case "acknowledge":
+            return [_acknowledge(move.acknowledge, catalog.replies, say, is_last)]
+        case "request":
+            return [_request(move.request, request.state, catalog.replies, say)]
+        case "no_match":
+            return [shortfall(move.no_match.shortfall, move.no_match.request, catalog, say)]
+        case "remind":
+            return [remind(move.remind.constraints, say)]
+        case "conflict":
+            return [conflict(move.conflict.constraints, say)]
+    return [unmeasured(move.unmeasured.comparisons, say)]
+
+
+def _tell(move: Move.Tell, request: ReplyRequest, replies: Replies, say: Phrasebook) -> list[str]:
+    """What the items do not tell and a document does is left to that document."""
+    consulted = " ".join(each.consult.question for each in request.moves if each.consult.passage_numbers)
+    answers = [
+        it for it in move.answers if any(map(is_known, it.items)) or not (consulted and it.question.text in consulted)
+    ]
+    about_nothing = [replies.no_answer or say("no_item")] if any(not each.items for each in answers) else []
+    return [*tell(answers, say), *about_nothing]
+
+
+def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_last: bool) -> str:
+    """The full responses close a reply ("anything else?"), so a few words do when more follows."""
+    accepted, rejected = say.all_of(_names(move.accepted)), say.all_of(_names(move.rejected))
+    sentences = []
+    if rejected and is_last and not accepted:
+        sentences.append(replies.rejected or say("rejected", names=rejected))
+    elif rejected and not move.is_change:
+        sentences.append(say("rejected_briefly", names=say.any_of(_names(move.rejected))))
+    if move.is_change:
+        sentences += [say("changed", names=accepted, others=rejected), *([replies.accepted] if is_last else [])]
+    elif accepted and is_last:
+        standard = "accepted" if len(move.accepted) == 1 else "accepted_several"
+        sentences.append(replies.accepted or say(standard, names=accepted))
+    elif accepted:
+        sentences.append(say("accepted_briefly", names=accepted))
+    if move.unavailable:
+        sentences.append(say("out_of_stock", names=say.all_of(_names(move.unavailable))))
+    return " ".join(filter(None, sentences)) or say("started_over")
+
+
+def _request(move: Move.Request, state: DialogueState, replies: Replies, say: Phrasebook) -> str:
+    if move.currency:
+        return say("other_currency", currency=currency_name(move.currency, say.language))
+    if move.question:
+        question = move.question
+    elif move.keys:
+        question = say("ask_keys", keys=say.any_of(map(markdown.plain, move.keys)))
+    elif state.constraints or state.wishes:
+        question = replies.more_preferences or say("ask_more")
+    else:
+        question = say("ask_anything")
+    refused = say.any_of(map(markdown.italic, move.refused_values))
+    return f"{say('refused', values=refused)} {question}" if refused else question
+
+
+def _names(items: Iterable[Item]) -> list[str]:
+    return list(dict.fromkeys(markdown.bold(item.name) for item in items))

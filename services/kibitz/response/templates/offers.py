@@ -1,0 +1,141 @@
+"""Words a recommendation: why each item fits, and what is not known about it."""
+
+from collections.abc import Iterable, Sequence
+
+from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact, Item
+from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.response.templates import evidence as grounds
+from kibitz.response.templates.comparisons import measure_name
+from kibitz.response.templates.phrasebook import Phrasebook
+from kibitz.shared.agents.agent import CatalogSpec
+from kibitz.shared.agents.kinds import WORD_FILTERS
+from kibitz.shared.agents.turns.items import DESCRIPTION
+from kibitz.shared.language import markdown
+from kibitz.shared.language.text import fold, words
+
+_MOST_FACTS = 3
+
+
+def offer(
+    items: Sequence[Item], state: DialogueState, catalog: CatalogSpec, say: Phrasebook, *, is_last: bool
+) -> list[str]:
+    size = "one" if len(items) == 1 else "several"
+    opening = say(f"offer_{size}")
+    if state.order.measure:
+        opening = say(f"offer_{'low' if state.order.lower else 'high'}", measure=measure_name(state.order.measure, say))
+    explanations = [_explain(item, index == 0, state, catalog, say) for index, item in enumerate(items)]
+    return [opening, *explanations, *([say(f"offer_{size}_closing")] if is_last else [])]
+
+
+def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
+    unmentioned = _values(state, catalog.unexplained_keys)
+    evidence = _telling(_explained_evidence(item.evidence, unmentioned, catalog))
+    objections = _explained_evidence(item.objections, unmentioned, catalog)
+    facts = _explained_facts(item, catalog, say)
+    unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
+    unknown = (*item.unknown, *_values(state, item.unknown), *unsupported)
+    places = _values(state, [key for spec in catalog.filters if spec.type == "location" for key in spec.keys])
+    met = [*_supported_wants(item.name, evidence, facts, state), *_passed_unseen(state, catalog)]
+    wanted = _without(dict.fromkeys(met), [*unmentioned, *unknown, *places])
+    unsupported = _without(unsupported, _alternatives_to(wanted, state, catalog))
+    prices = [fact for fact in facts if fact.value == item.price]
+    # What the opening names needs no sentence of its own.
+    added = [fact for fact in facts if fact not in prices and _without([fact.value], wanted)][:_MOST_FACTS]
+
+    distances = [say.distance(item.distance_km)] if item.HasField("distance_km") else []
+    opening = say(
+        f"{'first' if is_first else 'next'}_{'match' if wanted else 'option'}",
+        name=markdown.bold(item.name),
+        wanted=say.all_of(markdown.italic(_as_the_catalog_spells(want, facts)) for want in _distinct(wanted)),
+    )
+    sentences = [
+        opening,
+        *grounds.quote_sentences(evidence, say),
+        *grounds.objection_sentences(objections, evidence, say),
+        *(grounds.fact_sentence(fact, say) for fact in [*added, *prices]),
+        *(say("distance", distance=distance) for distance in distances),
+        *([say("unknown", constraints=unconfirmed(item, state, say))] if item.unknown else []),
+        *([say("unsupported", aspects=say.any_of(map(markdown.italic, unsupported)))] if unsupported else []),
+    ]
+    return " ".join(sentences)
+
+
+def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], catalog: CatalogSpec) -> list[Evidence]:
+    hides_description = catalog.roles.description in catalog.unexplained_fields
+    return [
+        each
+        for each in evidence
+        if _without([each.aspect], unmentioned) and not (hides_description and each.id == DESCRIPTION)
+    ]
+
+
+def _telling(evidence: list[Evidence]) -> list[Evidence]:
+    """Two quotes are plenty, unless a third speaks to something else."""
+    covered = {each.aspect for each in evidence[:2]}
+    return evidence[:2] + [each for each in evidence if each.aspect not in covered][:1]
+
+
+def _explained_facts(item: Item, catalog: CatalogSpec, say: Phrasebook) -> list[Fact]:
+    hidden = catalog.unmentioned_fields
+    facts = [fact for fact in item.facts if fact.field not in hidden and fact.field != catalog.roles.price]
+    shows_price = item.price and catalog.roles.price not in hidden
+    return facts + ([Fact(label=say("price"), value=item.price)] if shows_price else [])
+
+
+def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], state: DialogueState) -> list[str]:
+    """The wishes and wanted values that a quote speaks to, or that the name or a fact spells out."""
+    wants = [*(each.value for each in state.constraints if each.operator != OPERATOR_NOT), *state.wishes]
+    quoted = {fold(each.aspect) for each in evidence}
+    stated = [f"{fact.label} {fact.value}" for fact in facts if fact.holds or not fact.HasField("holds")]
+    stated += [each.text for each in evidence if each.aspect]
+    spelt_out = set(words(" ".join([name, *stated])))
+    return [
+        want for want in dict.fromkeys(wants) if fold(want) in quoted or (words(want) and spelt_out >= set(words(want)))
+    ]
+
+
+def _passed_unseen(state: DialogueState, catalog: CatalogSpec) -> list[str]:
+    """What was asked of a field that replies do not show. The person's own word gives nothing away."""
+    hidden = [
+        spec for spec in catalog.filters if spec.type in WORD_FILTERS and spec.field in catalog.unexplained_fields
+    ]
+    return _values(state, [key for spec in hidden for key in spec.keys])
+
+
+def _alternatives_to(wanted: list[str], state: DialogueState, catalog: CatalogSpec) -> list[str]:
+    """A steel frame that was asked for as "steel or titanium" does not lack titanium."""
+    filtered = {key for spec in catalog.filters if spec.type in WORD_FILTERS for key in spec.keys}
+    choices = (
+        _values(state, [spec.key]) for spec in catalog.constraints if spec.key in filtered and not spec.cumulative
+    )
+    return [value for values in choices if set(values) & set(wanted) for value in values]
+
+
+def _distinct(wants: list[str]) -> list[str]:
+    """Of "steak" and "steakhouse", one is enough."""
+    folded = [fold(want) for want in wants]
+    return [want for want in wants if not any(other != fold(want) and other.startswith(fold(want)) for other in folded)]
+
+
+def _as_the_catalog_spells(want: str, facts: list[Fact]) -> str:
+    entries = (entry.strip() for fact in facts for entry in fact.value.split(","))
+    return next((entry for entry in entries if fold(entry) == fold(want)), want)
+
+
+def unconfirmed(item: Item, state: DialogueState, say: Phrasebook) -> str:
+    """The hard constraints for which the catalog lacks this item's value."""
+    return say.all_of(constraint_text(key, _values(state, [key])) for key in item.unknown)
+
+
+def constraint_text(key: str, values: Sequence[str]) -> str:
+    return markdown.plain(key) + (f" ({markdown.plain(', '.join(values))})" if values else "")
+
+
+def _values(state: DialogueState, keys: Iterable[str]) -> list[str]:
+    chosen = set(keys)
+    return [each.value for each in state.constraints if each.key in chosen and each.operator != OPERATOR_NOT]
+
+
+def _without(texts: Iterable[str], unwanted: Iterable[str]) -> list[str]:
+    folded = set(map(fold, unwanted))
+    return [text for text in texts if fold(text) not in folded]

@@ -1,0 +1,95 @@
+"""Has the model write a reply: through the tag interpreter if it may use a tool or a tag, and otherwise directly."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import replace
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
+from kibitz.contracts.v1.turn_pb2 import File
+from kibitz.response.writer.peers import Peers
+from kibitz.response.writer.placeholders import describe_agents
+from kibitz.response.writer.prompt import build_prompt, is_open
+from kibitz.response.writer.review_guard import can_act, without_reviews
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.turns.images import can_be_shown, with_sight
+from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
+from kibitz.shared.models.chat.messages import Finished, Image, Message, Text
+from kibitz.shared.models.markup.removal import TagRemover
+from kibitz.shared.platform.bus.transport import NobodyServesError
+from kibitz.shared.platform.errors import ModelError
+
+_NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
+# A small model may go round in circles, and every word of it would be waited for.
+_TOKENS_ABOUT_RESULTS = 1000
+
+
+class Writer:
+    def __init__(self, request: ReplyRequest, agent: Agent, model: ModelClient, peers: Peers) -> None:
+        self._has_tools = can_act(request, agent)
+        if agent.catalog and self._has_tools:
+            request = without_reviews(request)
+        self._request = request
+        self._context = request.context
+        self._agent = with_sight(agent, request.context)
+        self._model = model
+        self._peers = peers
+        if agent.catalog and not is_open(request):
+            options = request.context.options
+            options.max_tokens = min(options.max_tokens or _TOKENS_ABOUT_RESULTS, _TOKENS_ABOUT_RESULTS)
+        self._longest = min(request.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
+
+    async def write(self) -> AsyncGenerator[ReplyPiece, None]:
+        profile = await self._model.profile(self._agent)
+        room = profile.context_tokens - profile.output_tokens(self._longest)
+        agents = await describe_agents(self._agent, self._peers.agents)
+        prompt = build_prompt(self._request, self._agent, agents, room)
+        route = self._interpreted if self._has_tools or self._request.searches else self._direct
+        async with aclosing(route(prompt, self._images(sees=profile.sees_images))) as pieces:
+            async for piece in pieces:
+                yield piece
+
+    def _images(self, *, sees: bool) -> list[File]:
+        """This message's or else, for a question that follows on, the newest of the conversation."""
+        attached = list(filter(can_be_shown, self._context.options.attachments))
+        return attached or (list(filter(can_be_shown, self._context.uploads))[-1:] if sees else [])
+
+    async def _interpreted(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
+        messages = [PromptMessage(role=message.role, text=message.content) for message in prompt]
+        messages[-1].images.extend(images)
+        request = GenerateRequest(
+            context=self._context, messages=messages, searches=self._request.searches, without_tools=not self._has_tools
+        )
+        try:
+            async with aclosing(self._peers.tags.generate(request)) as pieces:
+                async for piece in pieces:
+                    yield piece
+            return
+        except NobodyServesError:
+            # Once it is reached, tools may have run, and only a new attempt at the turn replays them.
+            yield ReplyPiece(notices=[_NO_INTERPRETER] if self._has_tools else [])
+        async with aclosing(self._direct(prompt, images)) as pieces:
+            async for piece in pieces:
+                yield piece
+
+    async def _direct(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
+        stored = [await self._peers.state.get_file(FileRef(id=image.id)) for image in images]
+        newest = replace(prompt[-1], images=tuple(Image(each.file.media_type, each.content) for each in stored))
+        usage, tags = Usage(), TagRemover()
+        events = self._model.stream([*prompt[:-1], newest], agent=self._agent, usage=usage, max_tokens=self._longest)
+        try:
+            async with aclosing(events):
+                async for event in events:
+                    if isinstance(event, Text):
+                        yield ReplyPiece(text=tags.feed(event.text))
+                    elif isinstance(event, Finished):
+                        notices = [OUT_OF_TOKENS] if event.reason == "length" else []
+                        yield ReplyPiece(
+                            text=tags.finish(), usage=usage, personal_notices=notices, images_unseen=event.images_unseen
+                        )
+        except ModelError:
+            yield ReplyPiece(usage=usage)
+            raise

@@ -1,0 +1,163 @@
+"""Builds the writer's prompt. Over budget, memories give way first, then history, then sentiments."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from itertools import dropwhile, groupby
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from jinja2 import StrictUndefined, Template
+
+from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
+from kibitz.contracts.v1.response_pb2 import ReplyRequest
+from kibitz.contracts.v1.turn_pb2 import Citation
+from kibitz.response.writer import placeholders
+from kibitz.response.writer.results import results
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.language import markdown
+from kibitz.shared.models.chat.budget import count_tokens, cut, prompt_tokens
+from kibitz.shared.models.chat.messages import Message
+
+_SYSTEM, _CONTEXT = (
+    Template(Path(__file__).with_name(name).read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined)
+    for name in ("system.jinja", "context.jinja")
+)
+_MOST_RECALLED_CHARACTERS = 1100
+_LONGEST_RECALLED = 300
+_LONGEST_SUMMARY = 1500
+_LONGEST_NAME = 60
+_MOST_UPLOADS_NAMED = 10
+_MEMORY_HEADING_TOKENS = 35
+_HISTORY_TOKENS_BESIDE_RESULTS = 500
+_OVERRULES = "holds over what they said earlier in this conversation"
+
+
+def is_open(request: ReplyRequest) -> bool:
+    """The reply has a task, which may need the whole conversation and many words."""
+    return any(move.HasField("task") for move in request.moves)
+
+
+def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) -> list[Message]:
+    """`agents` is the text for `{agents}`, and `tokens` the room that the model has for a prompt."""
+    in_channel = request.context.HasField("room") and not request.context.room.owner
+    sender = Utterance(text=request.text, name=request.context.message.name, user=request.context.message.user)
+    newest = _message(sender, agent, in_channel)
+    articles = _articles(request.passages, tokens // 2)
+    values = _template_values(request, agent, articles, agents, in_channel)
+    system = placeholders.split(_SYSTEM.render(values).strip(), request.context, articles)
+    room = tokens - prompt_tokens([*system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
+
+    recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
+    # A correction must not give way to the message that it corrects.
+    firm = [*(each for each in recollection.memories if each.overrules), *recollection.sentiments]
+    sentiments = _that_fit((_recalled(each, zone) for each in firm), room, _MOST_RECALLED_CHARACTERS // 2)
+    room -= _size(sentiments)
+    summary = "".join(_that_fit([_as_data(recollection.summary, _LONGEST_SUMMARY)], room, _LONGEST_SUMMARY))
+    room -= count_tokens(summary)
+    today = datetime.fromtimestamp(request.asked_at, zone).replace(hour=0, minute=0, second=0).timestamp()
+    history = _newest_that_fit(
+        [_message(_dated(each, today, zone), agent, in_channel) for each in request.history if each.text],
+        room if is_open(request) or not agent.catalog else min(room, _HISTORY_TOKENS_BESIDE_RESULTS),
+    )
+    room -= prompt_tokens(history)
+    characters = _MOST_RECALLED_CHARACTERS - sum(map(len, sentiments))
+    memories = _that_fit(
+        (_recalled(each, zone) for each in recollection.memories if not each.overrules), room, characters
+    )
+    return [*system, _context(values, sentiments, summary, memories), *_alternating([*history, newest])]
+
+
+def _template_values(
+    request: ReplyRequest, agent: Agent, articles: str, agents: str, in_channel: bool
+) -> dict[str, object]:
+    now = f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %Y-%m-%d %H:%M} ({agent.time_zone})"
+    return {
+        "agent": agent,
+        "prompt": placeholders.fill(agent, request.context, {"now": now, "agents": agents}),
+        "instructions": "" if request.context.subtask else request.context.options.instructions,
+        "in_channel": in_channel,
+        "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],
+        "has_tools": request.with_tools and bool(agent.tools or agent.switched_on),
+        "cites": bool(articles),
+        "articles": "" if "{articles}" in agent.prompt else articles,
+        "uploads": [_as_data(file.name, _LONGEST_NAME) for file in request.context.uploads[-_MOST_UPLOADS_NAMED:]],
+        "now": "" if "{now}" in agent.prompt else now,
+    }
+
+
+def _context(values: dict[str, object], sentiments: list[str], summary: str, memories: list[str]) -> Message:
+    text = _CONTEXT.render(values, sentiments=sentiments, summary=summary, memories=memories)
+    return Message("context", text.strip())
+
+
+def _as_data(text: str, length: int) -> str:
+    """On one line, so that it cannot pose as another part of the prompt, and with no tag."""
+    return markdown.clip(text, length).replace("<", "&lt;")
+
+
+def _articles(passages: Sequence[Citation], tokens: int) -> str:
+    lines = (f"[{each.number}] {each.title}: {each.text}" for each in passages)
+    return "\n".join(markdown.one_line(cut(_as_data(line, len(line)), tokens // len(passages))) for line in lines)
+
+
+def _recalled(recalled: Recalled, zone: ZoneInfo) -> str:
+    date = _day(recalled.said_at, zone) if recalled.said_at else ""
+    speaker = _as_data(recalled.speaker_name, _LONGEST_NAME) or ("the user said" if recalled.kind == "message" else "")
+    origin = ", ".join(filter(None, [date, speaker, _OVERRULES if recalled.overrules else ""]))
+    return (f"({origin}) " if origin else "") + _as_data(recalled.text, _LONGEST_RECALLED)
+
+
+def _day(seconds: float, zone: ZoneInfo) -> str:
+    return f"{datetime.fromtimestamp(seconds, zone):%Y-%m-%d}"
+
+
+def _dated(utterance: Utterance, today: float, zone: ZoneInfo) -> Utterance:
+    """An earlier day's "tomorrow" is not today's. The bot's own words get no date, for a model would copy it."""
+    if utterance.role == ROLE_ASSISTANT or not 0 < utterance.sent_at < today:
+        return utterance
+    dated = Utterance()
+    dated.CopyFrom(utterance)
+    dated.text = f"({_day(utterance.sent_at, zone)}) {utterance.text}"
+    return dated
+
+
+def _message(utterance: Utterance, agent: Agent, in_channel: bool) -> Message:
+    if utterance.role == ROLE_ASSISTANT:
+        return Message("assistant", utterance.text)
+    text = agent.form.replace("{question}", utterance.text) if "{question}" in agent.form else utterance.text
+    if in_channel:
+        # Indented, a line cannot pass for someone else's message.
+        text = f"{_as_data(utterance.name or utterance.user, _LONGEST_NAME)}: " + "\n  ".join(text.splitlines())
+    return Message("user", text)
+
+
+def _size(lines: Iterable[str]) -> int:
+    return sum(count_tokens(f"- {line}\n") for line in lines)
+
+
+def _that_fit(lines: Iterable[str], tokens: int, characters: int) -> list[str]:
+    kept: list[str] = []
+    for line in lines:
+        if _size([*kept, line]) <= tokens and sum(map(len, [*kept, line])) <= characters:
+            kept.append(line)
+    return kept
+
+
+def _newest_that_fit(history: list[Message], tokens: int) -> list[Message]:
+    kept: list[Message] = []
+    # One huge message must not push the rest of the history out.
+    longest = max(tokens * 2 // 3, 1)
+    for message in reversed(history):
+        shortened = Message(message.role, cut(message.content, longest))
+        tokens -= prompt_tokens([shortened])
+        if tokens < 0:
+            break
+        kept.append(shortened)
+    return list(dropwhile(lambda message: message.role == "assistant", reversed(kept)))
+
+
+def _alternating(messages: list[Message]) -> list[Message]:
+    """Some chat templates refuse two messages in a row from one role."""
+    runs = groupby(messages, key=lambda message: message.role)
+    return [Message(role, "\n".join(message.content for message in run)) for role, run in runs]

@@ -1,0 +1,1 @@
+"""Clients for the sandbox and for Wikipedia."""

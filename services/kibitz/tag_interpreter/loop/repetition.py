@@ -1,0 +1,65 @@
+"""A model that is resumed often starts again from the top. What the person has already read is dropped."""
+
+import re
+from collections.abc import Mapping
+
+from kibitz.tag_interpreter.scope import Stop
+
+_LAST_CHARACTERS = (".", ":", "!", "?", ">")
+
+
+def passages_of(text: str, stop: Stop | None = None) -> dict[str, str]:
+    """What the model might repeat of a step, each passage with the request that it ends in."""
+    prose = text[: stop.element.start] if stop else text
+    tag = text.removeprefix(prose)
+    if stop and stop.element.name == "output" and not stop.invented:
+        # It was refused, so the model will write its sentence again with another.
+        passages = {prose: ""}
+    else:
+        request = "" if stop and stop.invented else tag
+        passages = {text: request, tag: request} if tag else {}
+        # Words that break off, as in "The sum is", may well open the answer too.
+        if len(prose.split()) > 1 and prose.rstrip().endswith(_LAST_CHARACTERS):
+            passages[prose] = ""
+    return {_squashed(passage): ending for passage, ending in passages.items() if passage.strip()}
+
+
+class EchoFilter:
+    """Holds the start of a step for as long as it could be a run of earlier passages, blank space aside."""
+
+    def __init__(self, passages: Mapping[str, str]) -> None:
+        self._passages = passages
+        self._held = self._letters = self._request = ""
+
+    def feed(self, chunk: str) -> str:
+        if not self._passages:
+            return chunk
+        self._held += chunk
+        self._letters += _squashed(chunk)
+        while not any(passage.startswith(self._letters) for passage in self._passages):
+            if not self._drop_passage():
+                return self._release()
+        return ""
+
+    def finish(self) -> str:
+        """A model that repeats a request and then waits, as it was taught to, does want it carried out again."""
+        while self._drop_passage():
+            pass
+        return self._release() if self._letters else self._request
+
+    def _drop_passage(self) -> bool:
+        passage = max(filter(self._letters.startswith, self._passages), key=len, default="")
+        rest = re.split(r"\S", self._held, maxsplit=len(passage))[-1]
+        if not passage or (passage[-1].isalnum() and rest[:1].isalnum()):
+            return False
+        self._held, self._letters, self._request = rest, self._letters[len(passage) :], self._passages[passage]
+        return True
+
+    def _release(self) -> str:
+        held, self._passages = self._held, {}
+        self._held = self._letters = self._request = ""
+        return held
+
+
+def _squashed(text: str) -> str:
+    return re.sub(r"\s+", "", text)

@@ -1,0 +1,66 @@
+"""A reply whose parts are written at once and read in order."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
+from contextlib import aclosing
+
+from kibitz.contracts.v1.response_pb2 import ReplyPiece
+from kibitz.contracts.v1.turn_pb2 import Block, File
+from kibitz.shared.models.markup.parser import Text
+from kibitz.tag_interpreter.output.layout import Gap, Mark
+
+
+class Draft:
+    def __init__(self) -> None:
+        self._queue: asyncio.Queue[Mark | ReplyPiece | Draft | Exception | None] = asyncio.Queue()
+        self._texts: list[str] = []
+
+    @property
+    def own_text(self) -> str:
+        return "".join(self._texts)
+
+    def add(self, *parts: Mark | ReplyPiece) -> None:
+        for part in parts:
+            self._texts += [part.text] if isinstance(part, Text) else []
+            self._queue.put_nowait(part)
+
+    def phrase(self, text: str) -> None:
+        self.add(Gap.NONE, Text(text), Gap.NONE)
+
+    def paragraph(self, text: str, *, fenced: bool = False) -> None:
+        self.add(Gap.PARAGRAPH, Text(text, fenced), Gap.PARAGRAPH)
+
+    def block(self, tag: str, attributes: dict[str, str], text: str) -> None:
+        self.add(ReplyPiece(blocks=[Block(tag=tag, attributes=attributes, text=text)]))
+
+    def report(self, *notices: str, files: Iterable[File] = ()) -> None:
+        """The notices are for the owner."""
+        self.add(ReplyPiece(notices=notices, files=files))
+
+    def reserve(self) -> "Draft":
+        """A place for a later `fill`. The reader waits there."""
+        place = Draft()
+        self._queue.put_nowait(place)
+        return place
+
+    async def fill(self, write: Callable[["Draft"], Awaitable[None]]) -> None:
+        """An error is raised in the reader, after whatever came before it."""
+        try:
+            await write(self)
+        except Exception as error:
+            self._queue.put_nowait(error)
+        self.end()
+
+    def end(self) -> None:
+        self._queue.put_nowait(None)
+
+    async def read(self) -> AsyncGenerator[Mark | ReplyPiece, None]:
+        while (part := await self._queue.get()) is not None:
+            if isinstance(part, Exception):
+                raise part
+            if isinstance(part, Draft):
+                async with aclosing(part.read()) as inner:
+                    async for each in inner:
+                        yield each
+            else:
+                yield part

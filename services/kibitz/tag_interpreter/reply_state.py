@@ -1,0 +1,124 @@
+"""What everything that works on one reply shares."""
+
+import hashlib
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Self, TypeVar
+
+from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.v1.response_pb2 import ReplyPiece
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.models import Role
+from kibitz.shared.agents.per_version import PerVersion
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.images import with_sight
+from kibitz.shared.agents.turns.journal import Journal
+from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.profiles import Profile
+from kibitz.shared.models.chat.usage import add_usage
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.platform.errors import KibitzError, LeaseLostError
+from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import span
+from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
+from kibitz.tag_interpreter.loop.chapter_budget import Allowance
+from kibitz.tag_interpreter.sql.tables import CatalogTable
+
+Result = TypeVar("Result", TagResult, ToolResult)
+
+_WINDOW_SHARE_OF_RESULTS = 4
+# Every later step pays for a result again.
+_MOST_RESULT_TOKENS = 32_000
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256(repr(texts).encode()).hexdigest()[:8]
+
+
+@dataclass(frozen=True)
+class Resources:
+    runtime: Runtime
+    model: ModelClient
+    wikipedia: Wikipedia
+    catalogs: PerVersion[CatalogTable | None]
+
+
+class Turn:
+    profile: Profile
+
+    @classmethod
+    async def start(cls, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> Self:
+        turn = cls(resources, agent, context, tasks)
+        turn.profile = await turn.model.profile(turn.agent, turn.role)
+        return turn
+
+    def __init__(self, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> None:
+        self.resources = resources
+        self.runtime = resources.runtime
+        self.model = resources.model
+        self.agent = with_sight(agent.with_model_choice(context.settings.get("model")), context)
+        self.context = context
+        self.tasks = tasks
+        self.journal = Journal(self.runtime.client(StateClient), context)
+        self.role: Role = "code" if "code" in agent.switched_on else "reply"
+        self.words = wordlist(__package__, agent.language)
+        # One agent can be asked as an expert several times in a turn.
+        self.name = f"{agent.name}/{digest(context.subtask)}" if context.subtask else agent.name
+        self.switched_on = agent.switched_on
+        if context.options.allowed_values:
+            self.switched_on |= {"output"}
+        if context.subtask:
+            self.switched_on -= {"expert"}
+        self.usage = Usage()
+        self.unreported = ReplyPiece()
+        """What the model has been given since the last piece, which `response` holds its words to."""
+        self.notes = dict(context.notes)
+        self.chapters = Allowance(agent.tags.chapter) if agent.tags.chapter else None
+        self.claims = 0
+        self.pages_read: list[str] = []
+
+    def count(self, usage: Usage) -> None:
+        add_usage(self.usage, usage)
+
+    def for_model(self, result: str, among: int = 1) -> str:
+        """Escaped, and cut to its share of the window."""
+        return cut(escape(result), self.result_tokens // among)
+
+    @property
+    def result_tokens(self) -> int:
+        return min(self.profile.context_tokens // _WINDOW_SHARE_OF_RESULTS, _MOST_RESULT_TOKENS)
+
+    async def once(
+        self, step: str, tool: str, arguments: str, kind: type[Result], work: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        """Does the work unless an earlier attempt did. A service that fails gives a failed result."""
+
+        async def traced() -> Result:
+            attributes = {names.GEN_AI_OPERATION: "execute_tool", names.GEN_AI_TOOL_NAME: tool}
+            with span(f"execute_tool {tool}", attributes) as current:
+                try:
+                    result = await work()
+                except LeaseLostError:
+                    raise
+                except KibitzError as error:
+                    result = kind(text=str(error), failed=True)
+                if result.failed:
+                    current.set_attribute(names.ERROR_TYPE, "tool_error")
+                if self.runtime.settings.trace_content:
+                    current.set_attribute(names.GEN_AI_TOOL_ARGUMENTS, arguments)
+                    current.set_attribute(names.GEN_AI_TOOL_RESULT, result.text)
+                return result
+
+        result = await self.journal.once(step, kind, traced)
+        if isinstance(result, TagResult):
+            self.count(result.usage)
+        if self.agent.catalog:
+            self.unreported.tool_results.append(result.text)
+        return result

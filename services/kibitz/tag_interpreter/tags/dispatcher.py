@@ -1,0 +1,112 @@
+"""Hands what the parser finds in one step to the tag that it belongs to."""
+
+from collections.abc import Callable
+
+from kibitz.shared.agents.tags import SWITCH_OF
+from kibitz.shared.models.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text
+from kibitz.shared.models.markup.removal import readable
+from kibitz.tag_interpreter.output.layout import Callout, Gap
+from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.tags import (
+    answers,
+    chapters,
+    database,
+    experts,
+    facts,
+    lookups,
+    notebook,
+    notes,
+    programs,
+)
+
+Handler = Callable[[Desk, Element], None]
+
+
+def _as_text(desk: Desk, element: Element) -> None:
+    desk.draft.phrase(readable(element))
+
+
+def _think(desk: Desk, element: Element) -> None:
+    desk.draft.add(Gap.NONE)
+    if not element.closed:
+        desk.tell(element, "All that you wrote inside <llmi:think> is hidden. Now write what the person should read.")
+
+
+# What a tag does, and what becomes of it when it is switched off or was cut short.
+_HANDLERS: dict[str, tuple[Handler, Handler]] = {
+    "code": (programs.run_code, programs.show),
+    "shell": (programs.run_shell, programs.show),
+    "file": (programs.write_file, programs.show),
+    "database": (database.keep_table, database.show_table),
+    "request": (database.run_request, programs.show),
+    "chapter": (chapters.write, chapters.show_summary),
+    "wikipedia": (lookups.read_wikipedia, _as_text),
+    "context": (lookups.read_knowledge, _as_text),
+    "fact": (facts.check, _as_text),
+    "think": (_think, _as_text),
+    "remember": (notes.remember, _as_text),
+    "recall": (notes.recall, _as_text),
+    "expert": (experts.consult, _as_text),
+}
+
+
+class Reader:
+    """Ignores all that follows the element at which the model is stopped."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._parser = Parser()
+        self._cut_short = False
+        self._in_callout = False
+
+    def feed(self, chunk: str) -> None:
+        self._read(self._parser.feed(chunk))
+
+    def finish(self, *, cut_short: bool) -> None:
+        self._cut_short = cut_short
+        self._read(self._parser.finish())
+        self._end_callout()
+
+    def _read(self, events: list[Event]) -> None:
+        for event in events:
+            if self._desk.stop:
+                return
+            if isinstance(event, Text):
+                self._desk.draft.add(event)
+            elif isinstance(event, Opened):
+                self._open(event)
+            else:
+                self._close(event)
+
+    def _open(self, tag: Opened) -> None:
+        turn = self._desk.turn
+        if tag.name == "note" and "note" in turn.switched_on:
+            headings = turn.words["callouts"]
+            self._desk.draft.add(Callout(headings.get(tag.attributes.get("type", "").lower(), headings["note"])))
+            self._in_callout = True
+        else:
+            self._desk.draft.add(Gap.LINE if tag.name == FENCE else Gap.NONE)
+
+    def _close(self, element: Element) -> None:
+        desk, is_whole = self._desk, element.closed or not self._cut_short
+        is_on = SWITCH_OF.get(element.name) in desk.turn.switched_on
+        desk.used_tags |= is_on
+        if element.name == FENCE:
+            if is_whole:
+                notebook.run_fence(desk, element)
+        elif element.name in FLOWING:
+            desk.draft.add(Gap.NONE)
+            if element.name == "note":
+                self._end_callout()
+            if is_on:
+                desk.draft.block(element.name, element.attributes, element.body.strip())
+        elif element.name == "output":
+            answers.read_output(desk, element)
+        else:
+            act, degrade = _HANDLERS[element.name]
+            (act if is_on and is_whole else degrade)(desk, element)
+
+    def _end_callout(self) -> None:
+        if self._in_callout:
+            self._desk.draft.add(Callout(""))
+            self._in_callout = False

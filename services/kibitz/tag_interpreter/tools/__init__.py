@@ -1,0 +1,1 @@
+"""Native function calls, as opposed to tags."""
