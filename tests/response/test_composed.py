@@ -8,7 +8,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueSta
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.response.templates.phrasebook import phrasebook
 from kibitz.shared.agents.agent import Replies
-from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.language.loader import LANGUAGES
 from tests.response.samples import (
     AGENT,
     CATALOG,

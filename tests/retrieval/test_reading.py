@@ -3,7 +3,7 @@ import pytest
 from kibitz.retrieval.index.passages import MAX_PASSAGE_CHARACTERS, cut
 from kibitz.retrieval.wording.lexicon import lexicon
 from kibitz.retrieval.wording.reading import read
-from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.language.loader import LANGUAGES
 
 
 def verdict(sentence, word, code):

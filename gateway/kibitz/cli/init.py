@@ -27,7 +27,7 @@ def init(
     from kibitz.shared.authoring.manifest.manifest_file import language_code
     from kibitz.shared.authoring.manifest.sources import is_url
     from kibitz.shared.authoring.manifest.summary import summarise
-    from kibitz.shared.language.text import LANGUAGES
+    from kibitz.shared.language.loader import LANGUAGES
     from kibitz.shared.platform.errors import InvalidInputError
 
     stem = (PurePosixPath(urlsplit(items).path) if is_url(items) else Path(items)).stem or "catalog"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Outcome, Turn, TurnUpdate
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.bus.bus import Bus
 from kibitz.shared.platform.storable import storable
@@ -52,6 +52,6 @@ class GrowingReply:
         self._separator = "\n\n" if self._text else ""
 
     def finished(self, language: str) -> Outcome:
-        apology = str(wordlist(__package__, language)["apology"]) if self.outcome.notices else ""
+        apology = str(language_data(language, "replies.apology")) if self.outcome.notices else ""
         self.outcome.text = self._text or " ".join(self.outcome.personal_notices) or apology
         return self.outcome

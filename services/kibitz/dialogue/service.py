@@ -13,7 +13,7 @@ from kibitz.dialogue.attempt import Attempt
 from kibitz.dialogue.sorting import Sorter
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import action_name
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.platform.bus.deadline import deadline
 from kibitz.shared.platform.bus.endpoint import readable_errors
 from kibitz.shared.platform.bus.payer import payer, payer_of
@@ -109,7 +109,7 @@ class DialogueService(DialogueServicer):
         language = "en"
         with suppress(KibitzError):
             language = (await self._runtime.agents.get(turn.agent)).language
-        return str(wordlist(__package__, language)["apology"])
+        return str(language_data(language, "replies.apology"))
 
 
 async def start(runtime: Runtime) -> None:

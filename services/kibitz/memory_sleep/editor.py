@@ -39,7 +39,8 @@ from kibitz.memory_sleep.store.preferences import constraint_of
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.language.text import LANGUAGES, words
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 _MOST_LISTED = 10_000

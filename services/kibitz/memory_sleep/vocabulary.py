@@ -5,9 +5,10 @@ from functools import cache
 from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.speech.reported import own_words
 from kibitz.shared.language.text import fold, language, sentences, words
-from kibitz.shared.language.wordlists import any_of, wordlist
+from kibitz.shared.language.wordlists import any_of
 
 _WORD = re.compile(r"[^\W_]+")
 _LONGEST_TOPIC_WORDS = 3
@@ -20,7 +21,7 @@ class Stance(NamedTuple):
 
 class Vocabulary:
     def __init__(self, code: str) -> None:
-        listed = wordlist("kibitz.memory_sleep", code)
+        listed = language_data(code, "memory")
         self.language = language(code)
         self.months: list[str] = listed["months"]
         self.before_months = frozenset(listed["before_months"])

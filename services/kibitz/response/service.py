@@ -20,7 +20,7 @@ from kibitz.response.writer.peers import Peers
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.models.chat.client import ModelClient
 
 Pieces = AsyncGenerator[ReplyPiece, None]

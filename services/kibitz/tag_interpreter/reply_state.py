@@ -17,7 +17,7 @@ from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.images import with_sight
 from kibitz.shared.agents.turns.journal import Journal
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.profiles import Profile
@@ -68,7 +68,7 @@ class Turn:
         self.tasks = tasks
         self.journal = Journal(self.runtime.client(StateClient), context)
         self.role: Role = "code" if "code" in agent.switched_on else "reply"
-        self.words = wordlist(__package__, agent.language)
+        self.words = language_data(agent.language, "replies")
         # One agent can be asked as an expert several times in a turn.
         self.name = f"{agent.name}/{digest(context.subtask)}" if context.subtask else agent.name
         self.switched_on = agent.switched_on

@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
-from typing import Any, TypeVar
-
-import yaml
+from typing import TypeVar
 
 from kibitz.intent.tokens import Token, plain_words, tokenize
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import language
 
 Meaning = TypeVar("Meaning")
@@ -18,52 +16,49 @@ _LONGEST_PHRASE = 5
 
 class Wording:
     def __init__(self, code: str) -> None:
-        source = _load(f"{code}.yaml")
+        source = language_data(code, "requests")
         self.code = code
         self._stem = language(code).stem
-        self._derived_endings = tuple(plain_words(source["derived_endings"]))
-        self.gerund_endings = tuple(plain_words(source["gerund_endings"]))
+        self._derived_endings = tuple(_words(source["derived_endings"]))
+        self.gerund_endings = tuple(_words(source["gerund_endings"]))
         self._word_kinds = _kinds_by_phrase(source["words"])
-        self._words_by_kind = {kind: set(plain_words(listed)) for kind, listed in source["words"].items()}
+        self._words_by_kind = {kind: set(_words(listed)) for kind, listed in source["words"].items()}
         self._phrase_kinds = _kinds_by_phrase(source["phrases"])
         self.comparatives = {
             " ".join(plain_words(phrase)): (_entries(measures), direction == "lower")
             for measures, directions in source["comparisons"].items()
             for direction, phrases in directions.items()
-            for phrase in _entries(phrases)
+            for phrase in phrases
         }
         """For each phrase, the names of its measure and whether it asks for less."""
         self.comparing_words = frozenset(word for phrase in self.comparatives for word in phrase.split())
-        self.superlatives = frozenset(plain_words(source["superlatives"]))
-        self.belonging_endings = tuple(plain_words(source["belonging_endings"]))
+        self.superlatives = frozenset(_words(source["superlatives"]))
+        self.belonging_endings = tuple(_words(source["belonging_endings"]))
         self.concepts = {
-            self.form(name): _entries(values)
-            for names, values in source["concepts"].items()
-            for name in _entries(names)
+            self.form(name): values for names, values in source["concepts"].items() for name in _entries(names)
         }
-        self.catch_all = frozenset(self.bases(source["catch_all"]))
+        self.catch_all = frozenset(map(self.base, _words(source["catch_all"])))
         self.small_talk = {
-            kind: [" ".join(plain_words(phrase)) for phrase in _entries(listed)]
-            for kind, listed in source["small_talk"].items()
+            kind: [" ".join(plain_words(phrase)) for phrase in listed] for kind, listed in source["small_talk"].items()
         }
         self.same_keys = self._groups(source["same_keys"])
         self.same_sizes = self._groups(source["same_sizes"])
-        self.general = frozenset(self.bases(source["general"]))
-        self.place_keys = frozenset(self.bases(source["place_keys"]))
-        self.example_leads = _entries(source["example_leads"])
-        self.qualities = _entries(source["qualities"])
-        self.places = _entries(source["places"])
+        self.general = frozenset(map(self.base, _words(source["general"])))
+        self.place_keys = frozenset(map(self.base, _words(source["place_keys"])))
+        self.example_leads: list[str] = source["example_leads"]
+        self.qualities: list[str] = source["qualities"]
+        self.places: list[str] = source["places"]
         self.low_price: str = source["low_price"]
         self.negator: str = source["negator"]
         self.utterances: dict[str, list[str]] = {
-            act: lines.splitlines() for act, lines in _load(f"utterances.{code}.yaml").items()
+            act: lines.splitlines() for act, lines in language_data(code, "examples.acts").items()
         }
         phrases = [*self._word_kinds, *self._phrase_kinds, *self.comparatives]
         self.words = frozenset(word for phrase in phrases for word in phrase.split())
 
-    def _groups(self, lines: Iterable[str]) -> dict[str, set[str]]:
+    def _groups(self, lines: Iterable[list[str]]) -> dict[str, set[str]]:
         """For the form of each entry, the forms of all in its line."""
-        groups = [{self.form(entry) for entry in _entries(line)} for line in lines]
+        groups = [{self.form(entry) for entry in line} for line in lines]
         return {form: group for group in groups for form in group}
 
     def base(self, word: str) -> str:
@@ -122,18 +117,18 @@ def wording_for(code: str) -> Wording:
     return Wording(code)
 
 
-def _load(name: str) -> Any:
-    return yaml.load(files(__package__).joinpath(name).read_bytes(), yaml.CSafeLoader)
+def _words(listed: list[str]) -> list[str]:
+    return plain_words(", ".join(listed))
 
 
 def _entries(listed: str) -> list[str]:
     return [entry.strip() for entry in listed.split(",")]
 
 
-def _kinds_by_phrase(section: Mapping[str, str]) -> dict[str, set[str]]:
+def _kinds_by_phrase(section: Mapping[str, list[str]]) -> dict[str, set[str]]:
     kinds: dict[str, set[str]] = defaultdict(set)
     for kind, listed in section.items():
-        for phrase in _entries(listed):
+        for phrase in listed:
             words = plain_words(phrase)
             kinds[" ".join(words)].add(kind)
             # A hyphen makes one token of "high-end".

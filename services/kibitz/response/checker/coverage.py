@@ -11,13 +11,14 @@ from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK
 from kibitz.response.writer.review_guard import can_act, is_answered_by_reviews
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.items import items_in
-from kibitz.shared.language.text import LANGUAGES, language, sentences, words
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.text import language, sentences, words
 from kibitz.shared.language.wordlists import in_any_language
 from kibitz.shared.quantities.writing import currency_name
 
-_REFUSALS = frozenset(in_any_language(__package__, "refusals"))
-_DENIALS = _REFUSALS | frozenset(in_any_language(__package__, "negations"))
-_SOLD_OUT = in_any_language(__package__, "sold_out")
+_REFUSALS = frozenset(in_any_language("replies.checking.refusals"))
+_DENIALS = _REFUSALS | frozenset(in_any_language("replies.checking.negations"))
+_SOLD_OUT = in_any_language("replies.checking.sold_out")
 
 
 class Coverage:

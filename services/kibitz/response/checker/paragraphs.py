@@ -12,7 +12,8 @@ from kibitz.response.checker.quotes import QUOTED, is_verbatim, quote_in
 from kibitz.response.checker.sources import Sources, listed
 from kibitz.response.citations import CITED, CODE
 from kibitz.shared.agents.turns.items import reviews
-from kibitz.shared.language.text import LANGUAGES, language, sentences
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.text import language, sentences
 
 # Counts, ranks and hours need no source.
 _LARGEST_COUNT = 12

@@ -9,7 +9,7 @@ from kibitz.response.checker.sources import Sources, listed
 from kibitz.shared.language.text import words
 from kibitz.shared.language.wordlists import in_any_language
 
-_PRICE_NAMES = frozenset(in_any_language(__package__, "price_names"))
+_PRICE_NAMES = frozenset(in_any_language("catalog.price_names"))
 _MOST_COMPARED = 4
 
 

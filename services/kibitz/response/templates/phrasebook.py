@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 
-import yaml
-
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
 
 PARAGRAPH_BREAK = "\n\n"
@@ -40,4 +38,4 @@ class Phrasebook:
 
 @cache
 def phrasebook(language: str) -> Phrasebook:
-    return Phrasebook(language, yaml.safe_load(files(__package__).joinpath("phrases", f"{language}.yaml").read_bytes()))
+    return Phrasebook(language, language_data(language, "replies.phrases"))

@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import readable
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold, language, words
-from kibitz.shared.language.wordlists import wordlist
 
 _LONGEST_QUESTION = 500
 _LONGEST_NAME = 12
@@ -27,7 +27,7 @@ class Asking:
 class QuestionReader:
     def __init__(self, catalog: Catalog) -> None:
         self._speech = language(catalog.language)
-        own = wordlist(__package__, catalog.language)
+        own = language_data(catalog.language, "questions")
         self._asks = {name: re.compile(pattern) for name, pattern in own["asks"].items()}
         self._filler = self._speech.stop_words | {fold(word) for word in own["filler"]}
         self._sku = catalog.spec.roles.sku

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.platform.stored import Stored
 
@@ -18,7 +18,7 @@ class Likeness(Stored):
     _names: Vectors
 
     def __init__(self, encoder: Encoder, names: Sequence[str], language: str) -> None:
-        words = wordlist(__package__, language)
+        words = language_data(language, "questions")
         self._encoder = encoder
         self.chance = words["chance"]
         self._frame = words["frame"]

@@ -9,8 +9,9 @@ from kibitz.contracts.v1.catalog_pb2 import Fact, Item
 from kibitz.retrieval.rules.numbers.column import unit_in_name
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import label, readable, truth
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import language
-from kibitz.shared.language.wordlists import in_any_language, wordlist
+from kibitz.shared.language.wordlists import in_any_language
 from kibitz.shared.quantities import amount, unit_named
 
 _LONGEST_VALUE = 400
@@ -18,8 +19,8 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/<>\"][^\s<>\"]*", re.IGNORECASE)
 _BETWEEN_ADDRESSES = re.compile(r"[\s,;|]+(?=https?://)")
 _BRACKETS = re.compile(r"(?<=\S)\s*[(\[]([^()\[\]]+)[)\]]$")
 _CENTS = re.compile(r"(?<=\d)\.(?=\d\d\b)")
-_NOISE = frozenset(in_any_language(__package__, "noise_in_labels"))
-_PREPOSITIONS = frozenset(in_any_language(__package__, "prepositions"))
+_NOISE = frozenset(in_any_language("questions.noise_in_labels"))
+_PREPOSITIONS = frozenset(in_any_language("questions.prepositions"))
 
 
 class Presenter:
@@ -58,7 +59,7 @@ class Presenter:
         return self._fact(field, self.label(field), readable(holds, self._language), holds)
 
     def stock(self, item: CatalogItem) -> list[Fact]:
-        return self._fact("in_stock", wordlist(__package__, self._language)["in_stock"], "", item.in_stock)
+        return self._fact("in_stock", language_data(self._language, "questions.in_stock"), "", item.in_stock)
 
     def _fact(self, field: str, name: str, text: str, holds: bool | None) -> list[Fact]:
         if holds is not None:
@@ -74,7 +75,7 @@ class Presenter:
         if field == self._roles.price and isinstance(value, int | float):
             return amount(round(value, 2), unit_in_name(field), self._language, is_price=True)
         if field == self._roles.price and isinstance(value, str):
-            return _CENTS.sub(wordlist("kibitz.shared.quantities", self._language)["decimal_mark"], value)
+            return _CENTS.sub(language_data(self._language, "quantities.decimal_mark"), value)
         if isinstance(value, int | float) and truth(value) is None and (unit := _unit_in_brackets(field)):
             return f"{readable(value, self._language)} {unit}"
         return readable(value, self._language)
@@ -93,7 +94,7 @@ class Presenter:
             return flag
         if f"{head} {flag}" in question:
             return f"{head} {flag}"
-        return str(wordlist(__package__, self._language)["flag_label"]).format(flag=flag, head=head)
+        return str(language_data(self._language, "questions.flag_label")).format(flag=flag, head=head)
 
 
 def _unit_in_brackets(field: str) -> str:

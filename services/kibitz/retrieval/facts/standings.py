@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.v1.catalog_pb2 import Fact
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.quantities import amount
 
 
@@ -28,4 +28,4 @@ def distance_facts(distance_km: NDArray[np.float64], position: int, language: st
         if kilometres < 1
         else amount(round(kilometres, 1), "km", language)
     )
-    return [Fact(field="distance", label=wordlist(__package__, language)["distance"], value=value)]
+    return [Fact(field="distance", label=language_data(language, "questions.distance"), value=value)]

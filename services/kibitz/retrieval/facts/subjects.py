@@ -13,8 +13,8 @@ from kibitz.shared.language.wordlists import in_any_language
 
 _MOST_SUBJECTS = 1000
 _MOST_CHOICES = 8
-_NOISE = frozenset(in_any_language(__package__, "noise_in_labels"))
-_WEAK = frozenset(in_any_language(__package__, "weak_in_labels"))
+_NOISE = frozenset(in_any_language("questions.noise_in_labels"))
+_WEAK = frozenset(in_any_language("questions.weak_in_labels"))
 
 
 @dataclass(frozen=True)

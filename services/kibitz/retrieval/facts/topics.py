@@ -8,8 +8,8 @@ from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject
 from kibitz.shared.extensions import Catalog
 from kibitz.shared.language.fields import label
-from kibitz.shared.language.text import LANGUAGES, Language, language, words
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.language.text import Language, language, words
 from kibitz.shared.platform.stored import Stored
 from kibitz.shared.quantities import unit_named
 
@@ -30,8 +30,10 @@ class Topics(Stored):
         self._reader = reader
         self._speech = language(catalog.language)
         self._topics = []
-        for name, topic in wordlist(__package__, catalog.language)["topics"].items():
-            names = [words(each) for code in LANGUAGES for each in wordlist(__package__, code)["topics"][name]["names"]]
+        for name, topic in language_data(catalog.language, "questions.topics").items():
+            names = [
+                words(each) for code in LANGUAGES for each in language_data(code, "questions.topics")[name]["names"]
+            ]
             role = getattr(catalog.spec.roles, topic["role"]) if "role" in topic else None
             by_role = [each for each in subjects if each.field == role and each.key is None]
             by_name = [each for each in subjects if _without_unit(each.key or each.field) in names]

@@ -10,8 +10,8 @@ from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.vectors import PassageVectors
 from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold, language
-from kibitz.shared.language.wordlists import wordlist
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
 from kibitz.shared.platform.workers.turn_steps import run_step
 
@@ -70,5 +70,5 @@ def citations(scored: Sequence[tuple[Passage, float]]) -> list[Citation]:
 
 
 def unrelated_cosine(encoder: Encoder, language_code: str) -> float:
-    vectors = encode(encoder, wordlist("kibitz.retrieval.knowledge", language_code)["unrelated"])
+    vectors = encode(encoder, language_data(language_code, "examples.unrelated"))
     return float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))

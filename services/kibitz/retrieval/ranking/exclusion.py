@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kibitz.contracts.v1.catalog_pb2 import Relaxation, Shortfall
 from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.ranking.aspects import Aspect
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 
 
 def excluded_by(index: CatalogIndex, aspects: Sequence[Aspect]) -> list[tuple[Aspect, NDArray[np.bool_]]]:
@@ -20,7 +20,7 @@ def shortfall_of(
     exclusions: Sequence[tuple[Aspect, NDArray[np.bool_]]], allowed: NDArray[np.bool_], language_code: str
 ) -> Shortfall:
     """For when they leave none of the items that the rules allow."""
-    negation = wordlist("kibitz.retrieval.rules", language_code)["not"]
+    negation = language_data(language_code, "replies.not")
     relaxations = []
     for key in dict.fromkeys(aspect.key for aspect, _ in exclusions):
         others = [~excluded for aspect, excluded in exclusions if aspect.key != key]

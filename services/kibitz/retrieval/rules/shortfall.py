@@ -8,7 +8,7 @@ from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constrai
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.retrieval.rules.selection import select
 from kibitz.shared.extensions import Mask
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 
 _MOST_TRIES_OF_A_SIZE = 60
 
@@ -30,12 +30,12 @@ def relaxations(rulebook: Rulebook, constraints: Sequence[Constraint], offerable
 
 def worded(constraint: Constraint, language: str) -> str:
     """Such as "blue", or "not blue"."""
-    negation: str = wordlist(__package__, language)["not"]
+    negation: str = language_data(language, "replies.not")
     return negation.format(value=constraint.value) if constraint.operator == OPERATOR_NOT else constraint.value
 
 
 def _relaxation(keys: Sequence[str], hard: Sequence[Constraint], item_count: int, language: str) -> Relaxation:
     values = [worded(each, language) for key in keys for each in hard if each.key == key]
     return Relaxation(
-        key=f" {wordlist(__package__, language)['and']} ".join(keys), values=values, item_count=item_count
+        key=f" {language_data(language, 'grammar.and')[0]} ".join(keys), values=values, item_count=item_count
     )

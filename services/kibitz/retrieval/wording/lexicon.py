@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import Language, fold, language, words
-from kibitz.shared.language.wordlists import wordlist
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +29,26 @@ class Lexicon:
 
 @cache
 def lexicon(code: str) -> Lexicon:
-    entries = wordlist(__package__, code)
+    entries = language_data(code, "opinions")
     stems = language(code).stems
-    contrasts = _any_of([*entries["contrasts"].split(), *entries["contrasting_idioms"]])
+    contrasts = _any_of([*entries["contrasts"], *entries["contrasting_idioms"]])
     return Lexicon(
         language=language(code),
-        negators=frozenset(words(entries["negators"])),
-        absence_suffixes=frozenset(words(entries["absence_suffixes"])),
-        phrase_starts=frozenset(words(entries["phrase_starts"])),
-        alternatives=frozenset(words(entries["alternatives"])),
-        joiners=frozenset(words(entries["joiners"])),
-        exclusions=frozenset(words(entries["exclusions"])),
-        excess=frozenset(words(entries["excess"])),
+        negators=frozenset(words(" ".join(entries["negators"]))),
+        absence_suffixes=frozenset(words(" ".join(entries["absence_suffixes"]))),
+        phrase_starts=frozenset(words(" ".join(entries["phrase_starts"]))),
+        alternatives=frozenset(words(" ".join(entries["alternatives"]))),
+        joiners=frozenset(words(" ".join(entries["joiners"]))),
+        exclusions=frozenset(words(" ".join(entries["exclusions"]))),
+        excess=frozenset(words(" ".join(entries["excess"]))),
         clause_breaks=re.compile(rf"[,;:()!?—–]|\s-+\s|--|\.\.+|{contrasts}"),
         praising_idioms=re.compile(_any_of(entries["praising_idioms"])),
         complaining_idioms=re.compile(_any_of(entries["complaining_idioms"])),
-        polarity_by_stem=dict.fromkeys(stems(entries["praise"]), 1) | dict.fromkeys(stems(entries["complaint"]), -1),
-        expected_stems=frozenset(stems(entries["expected"])),
-        openers=frozenset(words(entries["openers"])),
-        fillers=frozenset(words(entries["fillers"])),
+        polarity_by_stem=dict.fromkeys(stems(" ".join(entries["praise"])), 1)
+        | dict.fromkeys(stems(" ".join(entries["complaint"])), -1),
+        expected_stems=frozenset(stems(" ".join(entries["expected"]))),
+        openers=frozenset(words(" ".join(entries["openers"]))),
+        fillers=frozenset(words(" ".join(entries["fillers"]))),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors, compacted
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 
 _TARGETS = {"praise": 1.0, "complaint": -1.0, "neutral": 0.0}
 _EXAMPLE_WEIGHT = 4
@@ -25,7 +25,7 @@ class Labelled:
 
 
 def stance_examples(language_code: str) -> dict[str, float]:
-    stances = wordlist(__package__, language_code)["stances"]
+    stances = language_data(language_code, "examples.stances")
     return {example: _TARGETS[label] for label, examples in stances.items() for example in examples}
 
 

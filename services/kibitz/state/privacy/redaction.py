@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Set
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from kibitz.shared.language.text import LANGUAGES, fold, language, sentences
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.text import fold, language, sentences
 from kibitz.shared.language.wordlists import stop_words
 
 GAP = "[…]"

@@ -10,13 +10,7 @@ from typing import Any
 
 import Stemmer
 
-_ENGLISH_ENCODER = "Xenova/all-MiniLM-L6-v2"
-_MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-# ISO 639-1 code: (Snowball's name for the language, the stop list of bm25s).
-LANGUAGES = {
-    "en": ("english", "STOPWORDS_EN_PLUS"),
-    "es": ("spanish", "STOPWORDS_SPANISH"),
-}
+from kibitz.shared.language.loader import language_data
 
 _WORD = re.compile(r"[^\W_]+")
 _COMBINING_MARKS = re.compile(r"[\u0300-\u036f]")
@@ -49,8 +43,9 @@ def _stop_lists() -> dict[str, Any]:
 class Language:
     def __init__(self, code: str) -> None:
         self.code = code
-        self.name, stop_list = LANGUAGES[code]
-        self.default_encoder = _ENGLISH_ENCODER if code == "en" else _MULTILINGUAL_ENCODER
+        self.name: str = language_data(code, "grammar.name")
+        self.default_encoder: str = language_data(code, "grammar.encoder")
+        stop_list = language_data(code, "grammar.stop_list")
         self.stop_words = frozenset(word for entry in _stop_lists()[stop_list] for word in words(entry))
         self._stemmer = Stemmer.Stemmer(self.name, 0)
         self._stemmer_lock = threading.Lock()

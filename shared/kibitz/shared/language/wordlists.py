@@ -1,23 +1,16 @@
-"""The words of each language, which a package keeps beside its code as `en.toml`, `es.toml` and so on."""
+"""Word lists joined across all languages, and patterns that find their phrases."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
-from typing import Any
 
-from kibitz.shared.language.text import LANGUAGES, fold, language
-
-
-@cache
-def wordlist(package: str, code: str) -> dict[str, Any]:
-    return tomllib.loads(files(package).joinpath(f"{code}.toml").read_text(encoding="utf-8"))
+from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.language.text import fold, language
 
 
-def in_any_language(package: str, name: str) -> list[str]:
+def in_any_language(name: str) -> list[str]:
     """A catalog's values need not be in the language that its agent speaks."""
-    return [fold(phrase) for code in LANGUAGES for phrase in wordlist(package, code)[name]]
+    return [fold(phrase) for code in LANGUAGES for phrase in language_data(code, name)]
 
 
 @cache
@@ -26,12 +19,12 @@ def stop_words() -> frozenset[str]:
     return frozenset(word for code in LANGUAGES for word in language(code).stop_words)
 
 
-def meanings(package: str, table: str) -> dict[str, str]:
+def meanings(table: str) -> dict[str, str]:
     """A table of `meaning = [phrases]` in every language, turned round."""
     return {
         fold(phrase): meaning
         for code in LANGUAGES
-        for meaning, phrases in wordlist(package, code)[table].items()
+        for meaning, phrases in language_data(code, table).items()
         for phrase in phrases
     }
 

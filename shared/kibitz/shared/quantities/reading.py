@@ -3,19 +3,20 @@
 import re
 from dataclasses import dataclass
 
-from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings, wordlist
+from kibitz.shared.language.loader import language_data
+from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings
 from kibitz.shared.quantities.ranges import Range
 from kibitz.shared.quantities.units import CURRENCIES, UNIT_BY_NAME
 
 _LEEWAY_OF_ABOUT = 0.2
-_BOUND_BEFORE = meanings(__package__, "before")
-_BOUND_AFTER = meanings(__package__, "after")
-_NUMBER_WORDS = meanings(__package__, "numbers")
+_BOUND_BEFORE = meanings("quantities.before")
+_BOUND_AFTER = meanings("quantities.after")
+_NUMBER_WORDS = meanings("quantities.numbers")
 _OPPOSITE = {"under": "at_least", "over": "at_most", "at_most": "over", "at_least": "under"}
 
 
 def _words(name: str) -> str:
-    return any_of(in_any_language(__package__, name))
+    return any_of(in_any_language(f"quantities.{name}"))
 
 
 def _amount(name: str) -> str:
@@ -52,7 +53,7 @@ class FoundRange:
 
 def read_ranges(text: str, language: str = "en") -> list[FoundRange]:
     """Every amount, bare numbers too. The words of all languages count; `language` decides what "1.000" is."""
-    decimal_mark = wordlist(__package__, language)["decimal_mark"]
+    decimal_mark = language_data(language, "quantities.decimal_mark")
     return [
         FoundRange(found, *match.span())
         for match in _RANGE.finditer(fold_keeping_offsets(text))

@@ -14,7 +14,7 @@ _DIMENSIONS: tuple[dict[str, float], ...] = (
     {"W": 1, "kW": 1000},
     {"£": 1, "pounds": 1},
 )
-UNIT_BY_NAME = meanings(__package__, "units")
+UNIT_BY_NAME = meanings("quantities.units")
 
 
 def unit_named(name: str) -> str | None:

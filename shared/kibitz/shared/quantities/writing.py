@@ -1,12 +1,12 @@
 """Puts a range into words that `parse_range` reads back."""
 
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.quantities.ranges import Range
 from kibitz.shared.quantities.units import CURRENCIES
 
 
 def amount(number: float, unit: str, language: str = "en", *, is_price: bool = False) -> str:
-    words = wordlist(__package__, language)
+    words = language_data(language, "quantities")
     figures = f"{number:.9f}".rstrip("0").rstrip(".")
     if (is_price or unit in CURRENCIES) and len(figures.partition(".")[2]) == 1:
         figures += "0"
@@ -17,11 +17,11 @@ def amount(number: float, unit: str, language: str = "en", *, is_price: bool = F
 
 
 def currency_name(sign_or_code: str, language: str = "en") -> str:
-    return str(wordlist(__package__, language)["currency_names"].get(sign_or_code, sign_or_code))
+    return str(language_data(language, "quantities.currency_names").get(sign_or_code, sign_or_code))
 
 
 def describe(range: Range, language: str = "en") -> str:
-    words = wordlist(__package__, language)
+    words = language_data(language, "quantities")
     low, high = ("" if end is None else amount(end, range.unit, language) for end in (range.low, range.high))
     if low and high and not range.excludes_low and not range.excludes_high:
         return low if range.is_point else f"{low}-{high}"

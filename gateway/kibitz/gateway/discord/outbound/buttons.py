@@ -7,16 +7,13 @@ from typing import Literal, NamedTuple, Self, cast
 import discord
 
 from kibitz.gateway.discord.outbound.markdown import start_of
+from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.language.markdown import one_line
 
 Verb = Literal["accept", "reject", "more", "retry"]
 
 _CUSTOM_ID = re.compile(r"kibitz:(accept|reject|more|retry):([0-9a-f]{32}):([0-9]{1,4})")
 _LONGEST_LABEL = 80
-_WORDS: dict[str, dict[Verb, str]] = {
-    "en": {"accept": "This one", "reject": "Not this", "more": "More", "retry": "Try again"},
-    "es": {"accept": "Este", "reject": "Este no", "more": "Más", "retry": "Reintentar"},
-}
 
 
 class Button(NamedTuple):
@@ -31,7 +28,8 @@ class Button(NamedTuple):
         return cls(cast(Verb, found[1]), found[2], int(found[3])) if found else None
 
     def words(self, language: str, item_name: str = "") -> str:
-        said = _WORDS.get(language.partition("-")[0], _WORDS["en"])[self.verb]
+        code = language.partition("-")[0]
+        said: str = language_data(code if code in LANGUAGES else "en", f"replies.buttons.{self.verb}")
         return f"{said}: {one_line(item_name)}" if item_name else said
 
 

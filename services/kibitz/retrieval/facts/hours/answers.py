@@ -8,15 +8,16 @@ from itertools import groupby
 from kibitz.contracts.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.hours.week import CLOCK, DAY, DAYS, Span, Week, minutes, with_clock_times
 from kibitz.shared.language.fields import readable
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
-from kibitz.shared.language.wordlists import any_of, in_any_language, wordlist
+from kibitz.shared.language.wordlists import any_of, in_any_language
 
 _DAY_NAMED = re.compile(any_of(DAYS))
 _TIME_NAMED = re.compile(
-    rf"(?P<word>{any_of(in_any_language(__package__, 'before_time'))} )(?P<clock>{CLOCK})"
+    rf"(?P<word>{any_of(in_any_language('hours.before_time'))} )(?P<clock>{CLOCK})"
     r"|\b(?P<alone>\d[\d:]* ?[ap]m)\b"
 )
-_JUST_BEFORE = frozenset(in_any_language(__package__, "up_to_time"))
+_JUST_BEFORE = frozenset(in_any_language("hours.up_to_time"))
 _NIGHT_ENDS = 5 * 60
 
 
@@ -24,7 +25,7 @@ class Hours:
     def __init__(self, field: str, language: str) -> None:
         self._field = field
         self._language = language
-        self._words = wordlist(__package__, language)
+        self._words = language_data(language, "hours")
 
     def are_asked_for(self, question: str) -> bool:
         return self._asks("hours", fold(question))

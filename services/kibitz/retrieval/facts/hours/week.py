@@ -13,16 +13,16 @@ DAY = 24 * 60
 Span = tuple[int, int]
 """Minutes from the day's start. The end is past `DAY` when it is after midnight."""
 
-DAYS = meanings(__package__, "days")
+DAYS = meanings("hours.days")
 CLOCK = r"\d{1,2}(?:[:.h]\d{1,2})?(?::00)?(?!\d)\s?(?:[ap]\.?m\b\.?|h\b)?"
-_ANY_DAYS = DAYS | meanings(__package__, "short_days")
-_NAMED_TIMES = meanings(__package__, "named_times")
-_THROUGH = rf"\.?\s*(?:[-–—]|{any_of(in_any_language(__package__, 'through'))})\s*"
+_ANY_DAYS = DAYS | meanings("hours.short_days")
+_NAMED_TIMES = meanings("hours.named_times")
+_THROUGH = rf"\.?\s*(?:[-–—]|{any_of(in_any_language('hours.through'))})\s*"
 _PIECE = re.compile(
     rf"(?P<first>{any_of(_ANY_DAYS)})(?:{_THROUGH}(?P<last>{any_of(_ANY_DAYS)}))?"
     rf"|(?P<opens>{CLOCK}){_THROUGH}(?P<closes>{CLOCK})"
-    rf"|(?P<all_day>{any_of(in_any_language(__package__, 'all_day'))})"
-    rf"|(?P<closed>{any_of(in_any_language(__package__, 'closed'))})"
+    rf"|(?P<all_day>{any_of(in_any_language('hours.all_day'))})"
+    rf"|(?P<closed>{any_of(in_any_language('hours.closed'))})"
 )
 _NO_HOURS_GIVEN = (0, 0)
 

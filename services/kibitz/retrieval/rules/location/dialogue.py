@@ -6,13 +6,13 @@ from contextlib import suppress
 from kibitz.retrieval.rules.location.atlas import Atlas, Place
 from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Status
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import language_data
 
 _MOST_NAMED_IN_A_REFUSAL = 6
 
 
 def phrasing(name: str, language: str, **parts: str) -> str:
-    return str(wordlist(__package__, language)["replies"][name]).format(**parts)
+    return str(language_data(language, f"replies.location.{name}")).format(**parts)
 
 
 def located(atlas: Atlas, values: Sequence[str]) -> Place | None:
@@ -77,5 +77,7 @@ class LocationStatus(ConstraintStatus):
             return ""
         if len(names) > _MOST_NAMED_IN_A_REFUSAL:
             names = [*names[:_MOST_NAMED_IN_A_REFUSAL], phrasing("elsewhere", language)]
-        covered = f" {phrasing('and', language)} ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+        covered = f" {language_data(language, 'grammar.and')[0]} ".join(
+            filter(None, [", ".join(names[:-1]), names[-1]])
+        )
         return phrasing("coverage", language, covered=covered)

@@ -9,10 +9,10 @@ from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_an
 from kibitz.shared.quantities import Range, find_ranges
 
 _LONGEST_PLACE = 300
-_FILLER = frozenset(in_any_language(__package__, "filler"))
-_PARTS = frozenset(in_any_language(__package__, "parts_of_a_city"))
-_BEFORE_PLACE = re.compile(rf"\s*{any_of(in_any_language(__package__, 'before_place'))}?")
-_BEFORE_CITY = re.compile(rf",|{any_of(in_any_language(__package__, 'before_city'))}")
+_FILLER = frozenset(in_any_language("places.filler"))
+_PARTS = frozenset(in_any_language("places.parts_of_a_city"))
+_BEFORE_PLACE = re.compile(rf"\s*{any_of(in_any_language('places.before_place'))}?")
+_BEFORE_CITY = re.compile(rf",|{any_of(in_any_language('places.before_city'))}")
 
 
 @dataclass(frozen=True)

@@ -2,22 +2,26 @@
 
 import re
 
-from kibitz.shared.language.text import LANGUAGES, fold
-from kibitz.shared.language.wordlists import any_of, in_any_language, meanings, wordlist
+from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import any_of, in_any_language, meanings
 
-_LEVELS = meanings(__package__, "levels")
+_LEVELS = meanings("quantities.levels")
 _ENDS = {"low": 0.0, "high": 1.0, "1": 0.0, "2": 0.5, "3": 1.0, "4": 1.0}
-_END_BY_WORD = {word: _ENDS[meaning] for word, meaning in (meanings(__package__, "ends") | _LEVELS).items()}
+_END_BY_WORD = {word: _ENDS[meaning] for word, meaning in (meanings("quantities.ends") | _LEVELS).items()}
 _SIGNS = r"(?<![\w$€£])[$€£]{1,4}(?![\w$€£]|\s\d)"
 _LEVEL = re.compile(rf"{any_of(_LEVELS)}|{_SIGNS}")
 _END = re.compile(rf"{any_of(_END_BY_WORD)}|{_SIGNS}")
-_NEGATION = re.compile(any_of(in_any_language(__package__, "negations")))
+_NEGATION = re.compile(any_of(in_any_language("quantities.level_negations")))
 _RELATIVE = re.compile(
     any_of(
-        fold(each) for code in LANGUAGES for pair in wordlist(__package__, code)["relative"].values() for each in pair
+        fold(each)
+        for code in LANGUAGES
+        for pair in language_data(code, "quantities.relative").values()
+        for each in pair
     )
 )
-FREE = frozenset(in_any_language(__package__, "free"))
+FREE = frozenset(in_any_language("quantities.free"))
 
 
 def is_level(text: str) -> bool:
@@ -44,7 +48,7 @@ def point_on_scale(text: str) -> float | None:
 
 
 def relative_bound(measure: str, lower: bool, limit: str, language: str) -> str:
-    phrases = wordlist(__package__, language)["relative"]
+    phrases = language_data(language, "quantities.relative")
     return f"{phrases.get(measure, phrases['other'])[0 if lower else 1]} {limit}"
 
 

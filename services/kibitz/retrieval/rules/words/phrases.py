@@ -3,21 +3,22 @@
 import re
 from functools import lru_cache
 
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import words
-from kibitz.shared.language.wordlists import in_any_language, wordlist
+from kibitz.shared.language.wordlists import in_any_language
 
 Phrase = tuple[str, ...]
 
 _POSSESSIVE = re.compile(r"['’][sS]\b")
-LACKING_BEFORE = frozenset(in_any_language(__package__, "lacking_before"))
-_LACKING_AFTER = frozenset(in_any_language(__package__, "lacking_after"))
-_AND = frozenset(in_any_language(__package__, "and"))
-NOTHING = frozenset(in_any_language(__package__, "nothing"))
+LACKING_BEFORE = frozenset(in_any_language("grammar.lacking_before"))
+_LACKING_AFTER = frozenset(in_any_language("grammar.lacking_after"))
+_AND = frozenset(in_any_language("grammar.and"))
+NOTHING = frozenset(in_any_language("grammar.nothing"))
 
 
 @lru_cache(maxsize=100_000)
 def _singular(word: str, language: str) -> str:
-    for pattern, replacement in wordlist(__package__, language)["inflections"]:
+    for pattern, replacement in language_data(language, "grammar.inflections"):
         word = re.sub(pattern, replacement, word, count=1)
     return word
 
@@ -43,7 +44,7 @@ def phrase(text: str, language: str) -> Phrase:
 
 def head(text: str, language: str) -> str:
     """The word that says what kind of thing the phrase names."""
-    return str((words(text) or [""])[wordlist(__package__, language)["head"]])
+    return str((words(text) or [""])[language_data(language, "grammar.head")])
 
 
 def contains(longer: Phrase, shorter: Phrase) -> bool:

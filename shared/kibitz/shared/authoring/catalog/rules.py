@@ -9,7 +9,7 @@ from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, 
 from kibitz.shared.authoring.catalog.columns import columns_meaning, means, without_unit
 from kibitz.shared.authoring.catalog.vocabulary.lookup import vocabulary
 from kibitz.shared.formats.tables.table import Table, heading_key, heading_words
-from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.language.loader import LANGUAGES
 
 MAX_INFERRED_COLUMNS = 12
 _WITH_UNIT = re.compile(r"\d[\d.,]*(?: [^\W\d]{1,8}| ?[%\"″]|[a-z]{1,3}|[KMGT]B|k?W)")

@@ -11,7 +11,8 @@ from kibitz.shared.authoring.catalog.cells import as_text
 from kibitz.shared.authoring.catalog.numbers import CURRENCY
 from kibitz.shared.authoring.catalog.vocabulary.lookup import is_known_heading, known_headings, vocabulary
 from kibitz.shared.formats.tables.table import Table, heading_key
-from kibitz.shared.language.text import LANGUAGES, language, words
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.text import language, words
 
 _ROWS_SAMPLED = 200
 

@@ -21,7 +21,7 @@ from kibitz.shared.authoring.manifest.models import read_models
 from kibitz.shared.authoring.manifest.sources import Sources
 from kibitz.shared.authoring.manifest.tools import load_tools
 from kibitz.shared.authoring.manifest.validation import validate_manifest
-from kibitz.shared.language.text import LANGUAGES
+from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.platform.errors import InvalidInputError
 
 _STORED_AS_WRITTEN = (
@@ -32,7 +32,7 @@ _STORED_AS_WRITTEN = (
     *MemoryKeys.model_fields,
     *WebKeys.model_fields,
 )
-_LANGUAGE_CODES = {spelling: code for code, (name, _) in LANGUAGES.items() for spelling in (code, name)}
+_LANGUAGE_CODES = {spelling: code for code in LANGUAGES for spelling in (code, language_data(code, "grammar.name"))}
 
 
 def load_manifest(path: Path) -> Bundle:

@@ -8,8 +8,8 @@ from kibitz.shared.language.wordlists import in_any_language
 
 # The second look-behind keeps "WiFi" whole; the last look-ahead does the same for "URLs".
 _WORD_BREAK = re.compile(r"[_\s.]+|(?<=[a-z])(?=[A-Z])(?!(?<=Wi)Fi)|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_FLAG_PREFIXES = frozenset(in_any_language(__package__, "flag_prefixes"))
-_KIND_NAMES = frozenset(in_any_language(__package__, "kind_names"))
+_FLAG_PREFIXES = frozenset(in_any_language("catalog.flag_prefixes"))
+_KIND_NAMES = frozenset(in_any_language("catalog.kind_names"))
 
 
 @lru_cache(maxsize=4096)

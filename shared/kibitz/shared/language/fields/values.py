@@ -5,12 +5,11 @@ import re
 from pydantic import JsonValue
 
 from kibitz.shared.language.fields.names import label
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
-from kibitz.shared.language.wordlists import in_any_language, wordlist
+from kibitz.shared.language.wordlists import in_any_language
 
-_TRUTHS = dict.fromkeys(in_any_language(__package__, "yes"), True) | dict.fromkeys(
-    in_any_language(__package__, "no"), False
-)
+_TRUTHS = dict.fromkeys(in_any_language("grammar.yes"), True) | dict.fromkeys(in_any_language("grammar.no"), False)
 _LIST_SEPARATOR = re.compile(r"[;|]|(?<!\d),|,(?!\d)")
 _IDENTIFIER = re.compile(r"[a-z]+(?:_[a-z]+)+")
 
@@ -39,9 +38,9 @@ def readable(value: JsonValue, language: str = "en") -> str:
         case None:
             return ""
         case bool():
-            return str(wordlist(__package__, language)["yes" if value else "no"][0])
+            return str(language_data(language, "grammar.yes" if value else "grammar.no")[0])
         case int() | float():
-            return f"{value:.15g}".replace(".", wordlist(__package__, language)["decimal_mark"])
+            return f"{value:.15g}".replace(".", language_data(language, "quantities.decimal_mark"))
         case str():
             return value.replace("_", " ") if _IDENTIFIER.fullmatch(value) else value.strip()
         case list():

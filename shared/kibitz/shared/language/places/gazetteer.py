@@ -31,10 +31,10 @@ Kind = Literal["city", "area", "street", "postal_code"]
 
 _LONGEST_NAME = 5
 _SHORTEST_START = 5
-_AREA_COLUMNS = frozenset(in_any_language(__package__, "area_columns"))
-_EVERYDAY_KINDS = frozenset(in_any_language(__package__, "everyday_kinds"))
-_NOT_NAMES = frozenset(in_any_language(__package__, "connectives")) | PARTICLES
-_CROSSING = re.compile(rf"\.?\s*(?:[&/@]|{any_of(in_any_language(__package__, 'crossings'))})\s*")
+_AREA_COLUMNS = frozenset(in_any_language("places.area_columns"))
+_EVERYDAY_KINDS = frozenset(in_any_language("places.everyday_kinds"))
+_NOT_NAMES = frozenset(in_any_language("places.connectives")) | PARTICLES
+_CROSSING = re.compile(rf"\.?\s*(?:[&/@]|{any_of(in_any_language('places.crossings'))})\s*")
 
 
 @dataclass(frozen=True, slots=True)

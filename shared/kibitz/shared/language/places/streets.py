@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings
 
-_KINDS_AFTER = meanings(__package__, "kinds_after_name")
-_KINDS_BEFORE = meanings(__package__, "kinds_before_name")
-_DIRECTIONS = meanings(__package__, "directions")
-_SPELLINGS = meanings(__package__, "spellings") | _KINDS_AFTER | _KINDS_BEFORE | _DIRECTIONS
+_KINDS_AFTER = meanings("places.kinds_after_name")
+_KINDS_BEFORE = meanings("places.kinds_before_name")
+_DIRECTIONS = meanings("places.directions")
+_SPELLINGS = meanings("places.spellings") | _KINDS_AFTER | _KINDS_BEFORE | _DIRECTIONS
 KINDS_AFTER_NAME = frozenset(_KINDS_AFTER.values())
 KINDS_BEFORE_NAME = frozenset(_KINDS_BEFORE.values())
 DIRECTIONS = frozenset(_DIRECTIONS.values())
-PARTICLES = frozenset(in_any_language(__package__, "particles"))
+PARTICLES = frozenset(in_any_language("places.particles"))
 
 _TOKEN = re.compile(r"c/|[^\W_]+(?:'s\b)?")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
 _ADDRESS_BREAK = re.compile(r"[,;&()\n](?!\s*\d+\w?\s*(?:,|$))")
-_UNIT = re.compile(rf"(?:{any_of(in_any_language(__package__, 'units'))}\.?|#)\s*[\w-]+")
+_UNIT = re.compile(rf"(?:{any_of(in_any_language('places.units'))}\.?|#)\s*[\w-]+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ _NEAR_WORDS = 3
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    return frozenset(in_any_language(__package__, name))
+    return frozenset(in_any_language(f"grammar.{name}"))
 
 
 def is_reporting_verb(word: str) -> bool:

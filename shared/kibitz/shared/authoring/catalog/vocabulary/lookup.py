@@ -8,8 +8,7 @@ from pydantic import BaseModel
 from rapidfuzz import fuzz, process
 
 from kibitz.shared.formats.tables.table import heading_key, heading_words
-from kibitz.shared.language.text import LANGUAGES
-from kibitz.shared.language.wordlists import wordlist
+from kibitz.shared.language.loader import LANGUAGES, language_data
 
 
 class Vocabulary(BaseModel):
@@ -21,7 +20,7 @@ class Vocabulary(BaseModel):
 
 @cache
 def vocabulary(language: str) -> Vocabulary:
-    return Vocabulary.model_validate(wordlist("kibitz.shared.authoring.catalog.vocabulary", language))
+    return Vocabulary.model_validate(language_data(language, "catalog"))
 
 
 @cache
