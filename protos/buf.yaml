@@ -8,8 +8,5 @@ lint:
     - RPC_RESPONSE_STANDARD_NAME
 breaking:
   use: [FILE]
-  # Only services speak these, and nothing that a release stored is read with them.
-  ignore:
-    - kibitz/contracts/v1/intent.proto
-    - kibitz/contracts/v1/response.proto
-    - kibitz/contracts/v1/retrieval.proto
+  # Only Kibitz's own services speak these, and they are upgraded together.
+  ignore: [kibitz/contracts/v1]

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 
 FIRST_ANNOTATED = 1000
 SERVER = "server"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import asyncpg
 
-from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 
 RECEIPT = re.compile(r"receipt-[0-9a-f]{32}")
 

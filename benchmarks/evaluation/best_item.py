@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.indexing import indexed
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.bundle import Bundle

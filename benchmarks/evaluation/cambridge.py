@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.indexing import indexed
-from kibitz.contracts.v1.catalog_pb2 import Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Question
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest
 from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.questions import ask

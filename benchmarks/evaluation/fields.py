@@ -15,7 +15,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from benchmarks.evaluation.figure import Figure
-from kibitz.contracts.v1.catalog_pb2 import Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Question
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Roles
 from kibitz.shared.agents.bundle import Bundle

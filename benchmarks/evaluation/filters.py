@@ -19,7 +19,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.evaluation.figure import Figure
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
+    OPERATOR_IS,
+    OPERATOR_NOT,
+    STRENGTH_HARD,
+    Constraint,
+    DialogueState,
+)
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.shared.agents.agent import Agent, CatalogSpec, FilterSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
-from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.progress import Progress as ProgressBars
 
-from kibitz.contracts.v1.common_pb2 import Progress
+from kibitz.contracts.v1.agent_pb2 import Progress
 from kibitz.retrieval.catalog import Catalog, open_catalog
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.tables import metadata

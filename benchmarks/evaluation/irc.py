@@ -10,10 +10,10 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.dialogue_rpc import DialogueClient
-from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.shared.agents.turns.submission import channel_room
 from kibitz.shared.platform.settings import Settings
 from scripts.irc_logs import FIRST_ANNOTATED, read_log

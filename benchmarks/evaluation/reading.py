@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.common_pb2 import DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.contracts.stored.v1.command_pb2 import Reading
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.updates import after_request, moved_on

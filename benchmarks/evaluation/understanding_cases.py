@@ -6,19 +6,26 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kibitz.contracts.v1 import common_pb2 as common
-from kibitz.contracts.v1.command_pb2 import VERB_ASK, VERB_COMPARE
-from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Reading
+from kibitz.contracts.stored.v1.command_pb2 import VERB_ASK, VERB_COMPARE, Reading
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
+    OPERATOR_IS,
+    OPERATOR_NOT,
+    STRENGTH_HARD,
+    STRENGTH_SOFT,
+    Constraint,
+    DialogueState,
+)
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import INTENT_ACCEPT, INTENT_INQUIRE, INTENT_REJECT
 from kibitz.dialogue.commands import plan_of
 from kibitz.shared.agents.turns.commands import intents_of
 from kibitz.shared.language.text import language, words
 
 # The cases leave a preference unlabelled, so only these three are compared.
 _INTENTS = {
-    "Inquire": common.INTENT_INQUIRE,
-    "AcceptRecommendation": common.INTENT_ACCEPT,
-    "RejectRecommendation": common.INTENT_REJECT,
+    "Inquire": INTENT_INQUIRE,
+    "AcceptRecommendation": INTENT_ACCEPT,
+    "RejectRecommendation": INTENT_REJECT,
 }
 _QUESTIONS = (VERB_ASK, VERB_COMPARE)
 # The intent and question cases have no conversation. They are read as if these had just been offered.
@@ -119,13 +126,13 @@ def _constraints(rows: Sequence[Row]) -> Iterator[Case]:
         asks = reply.startswith(("Could you", "Can you", "Is there"))
         state = _offering(_OFFER if reply and not asks else [])
         state.awaited_keys.extend(key for key in ("location", "cuisine type", "dish type") if asks and key in reply)
-        for strength, column in ((common.STRENGTH_HARD, "hard"), (common.STRENGTH_SOFT, "soft")):
+        for strength, column in ((STRENGTH_HARD, "hard"), (STRENGTH_SOFT, "soft")):
             state.constraints.extend(
-                Constraint(key=key, value=value, operator=common.OPERATOR_IS, strength=strength, speaker="user")
+                Constraint(key=key, value=value, operator=OPERATOR_IS, strength=strength, speaker="user")
                 for key, value in _pairs(row[f"old {column} constraints"])
             )
         expected = _pairs(row["new hard constraints"]) + _pairs(row["new soft constraints"])
-        history = [Utterance(role=common.ROLE_ASSISTANT, text=reply)] if reply else []
+        history = [Utterance(role=ROLE_ASSISTANT, text=reply)] if reply else []
         yield Case(text, state, _state_f1(expected), _OFFER, history)
 
 
@@ -137,7 +144,7 @@ def _state_f1(expected: Sequence[tuple[str, str]]) -> Callable[[Reading, Dialogu
         return first[0] == second[0] and (ours <= theirs or theirs <= ours)
 
     def score(_: Reading, state: DialogueState) -> float:
-        held = [(each.key, each.value) for each in state.constraints if each.operator != common.OPERATOR_NOT]
+        held = [(each.key, each.value) for each in state.constraints if each.operator != OPERATOR_NOT]
         if not held or not expected:
             return float(not held and not expected)
         precision = sum(any(agree(one, other) for other in expected) for one in held) / len(held)

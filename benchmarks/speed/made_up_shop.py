@@ -16,7 +16,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.cli.services import running
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.index.compact import batches
 from kibitz.retrieval.index.vector_rows import STORED, digest_of

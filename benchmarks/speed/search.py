@@ -30,7 +30,7 @@ from benchmarks.speed.exactness import share_of_exact, travel_share_of_exact
 from kibitz.cli.embedded import embedded
 from kibitz.cli.environment import DEMO
 from kibitz.cli.main import _run as run_like_a_command
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.gateway.publisher import Publisher
 from kibitz.gateway.turns.client import TurnClient

@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from kibitz.cli.services import running
-from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host

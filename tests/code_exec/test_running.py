@@ -1,9 +1,10 @@
 import pytest
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_CRASHED, RUN_STATUS_FAILED, RUN_STATUS_OK, SandboxFile
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File, Room
+from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.tag_interpreter.clients.sandbox import transcript
 
 PNG = b"\x89PNG"

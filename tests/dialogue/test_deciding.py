@@ -2,12 +2,13 @@
 
 import uuid
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1 import common_pb2 as common
-from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Relaxation, Shortfall
-from kibitz.contracts.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Item
+from kibitz.contracts.stored.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.response_pb2 import Move
-from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult
+from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult, Relaxation, Shortfall
 from kibitz.dialogue import policy
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.updates import after_reply, after_request, after_verdicts, handed_to, moved_on
@@ -45,11 +46,11 @@ def about(verb, *ids, value=""):
 
 class Dialogue:
     def __init__(self):
-        self.state = handed_to(common.DialogueState(), SHOP)
+        self.state = handed_to(DialogueState(), SHOP)
 
     def hear(self, *commands, assessed=None, user="ann"):
         plan, assessed = plan_of(commands), assessed or AssessResult()
-        message = common.Utterance(id=uuid.uuid4().hex, user=user)
+        message = Utterance(id=uuid.uuid4().hex, user=user)
         state = after_verdicts(self.state, plan)
         state = moved_on(CATALOG, state, user) if plan.request.is_new else state
         self.state = after_request(CATALOG, state, message, plan.request, assessed)
@@ -127,7 +128,7 @@ def test_a_refused_value_is_asked_for_again_and_the_rest_is_kept():
 
 
 def test_a_merger_decides_a_keys_values():
-    merged = AssessResult(assessments=[Assessment(key="place", merged=[common.Constraint(value="briggate, leeds")])])
+    merged = AssessResult(assessments=[Assessment(key="place", merged=[Constraint(value="briggate, leeds")])])
     assert settled().hear(change("place", "briggate"), assessed=merged).hard["place"] == ["briggate, leeds"]
 
 
@@ -186,7 +187,7 @@ def test_keys_that_must_be_relaxed_together_are_each_awaited():
 
 def test_a_bound_taken_from_the_shown_items_lapses_with_their_topic():
     dialogue = settled()
-    cheaper = AssessResult(bounds=[common.Constraint(key="price", value="cheaper than $9", relative=True)])
+    cheaper = AssessResult(bounds=[Constraint(key="price", value="cheaper than $9", relative=True)])
     assert "price" in dialogue.hear(assessed=cheaper).hard
     assert "price" in dialogue.hear(change("subject", "poison")).hard
     assert "price" not in dialogue.hear(*instead("genre", "poetry")).hard

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from kibitz.cli.services import running
-from kibitz.contracts.v1.events_pb2 import TurnPending
+from kibitz.contracts.stored.v1.events_pb2 import TurnPending
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.response_rpc import ResponseServicer
 from kibitz.contracts.v1.state_pb2 import TurnRef

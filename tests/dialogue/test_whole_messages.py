@@ -4,7 +4,7 @@ import pytest
 import pytest_asyncio
 
 from kibitz.cli.environment import DEMO
-from kibitz.contracts.v1.turn_pb2 import Gesture
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.shared.platform.settings import Settings
 from tests.support.shop import CONTACT, done, ids, open_shop
 

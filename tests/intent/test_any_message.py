@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.contracts.v1.command_pb2 import VERB_CHAT
+from kibitz.contracts.stored.v1.command_pb2 import VERB_CHAT
 from tests.support.understanding import changes
 
 PIECES = [

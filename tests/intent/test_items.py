@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import INTENT_ACCEPT, INTENT_INQUIRE, INTENT_REJECT
+from kibitz.contracts.stored.v1.turn_pb2 import INTENT_ACCEPT, INTENT_INQUIRE, INTENT_REJECT
 
 OFFER = ["kumo", "forno", "lotus"]
 

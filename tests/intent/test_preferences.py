@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import INTENT_INQUIRE, INTENT_PROVIDE_PREFERENCE
+from kibitz.contracts.stored.v1.turn_pb2 import INTENT_INQUIRE, INTENT_PROVIDE_PREFERENCE
 from tests.support.understanding import DINERS, Listener, changes, spelt
 
 OFFER = ["kumo", "forno"]

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.contracts.v1.catalog_pb2 import Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Question
 
 OFFER = ["kumo", "forno"]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT
 from kibitz.shared.agents.catalog import CatalogItem
 from tests.support.understanding import DINERS, LAPTOPS, Listener, changes, spelt
 

@@ -1,8 +1,10 @@
 """A small made-up catalog, and the response service speaking for it."""
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Evidence, Fact, Item, Question
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, AgentRef, Constraint, DialogueState
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Fact, Item, Question
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
+from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.service import ResponseService
 from kibitz.response.writer.peers import Peers

@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import pytest
 
-from kibitz.contracts.v1.catalog_pb2 import Fact, Item, Survey
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, DialogueState, Utterance
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
-from kibitz.contracts.v1.turn_pb2 import Citation
+from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.templates.phrasebook import phrasebook

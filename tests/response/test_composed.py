@@ -3,9 +3,10 @@ from string import Formatter
 import pytest
 from markdown_it import MarkdownIt
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Evidence, Fact, Item, Question, Relaxation
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Evidence, Fact, Item, Question
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.contracts.v1.retrieval_pb2 import Answer, Relaxation
 from kibitz.response.templates.phrasebook import phrasebook
 from kibitz.shared.agents.agent import Replies
 from kibitz.shared.language.loader import LANGUAGES

@@ -1,7 +1,8 @@
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled, Recollection
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
-from kibitz.contracts.v1.turn_pb2 import Citation, Room, TurnContext
+from kibitz.contracts.v1.turn_pb2 import Room, TurnContext
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.budget import CUT_MARK, fit, prompt_tokens

@@ -3,10 +3,11 @@ from contextlib import aclosing
 
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Usage, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, File, Usage, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Citation, TurnOptions
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_pb2 import StoredFile
-from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOptions
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import ModelUnavailableError, UnavailableError

@@ -1,7 +1,7 @@
 import pytest
 
 from kibitz.cli.embedded import embedded
-from kibitz.contracts.v1.catalog_pb2 import Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Question
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, GetItemsRequest, SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.shared.platform.errors import InvalidInputError

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from kibitz.contracts.v1.catalog_pb2 import Question
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.stored.v1.catalog_pb2 import Question
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, SearchRequest
 from kibitz.retrieval import questions, recommender
 from kibitz.retrieval.catalog import open_catalog

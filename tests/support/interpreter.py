@@ -11,13 +11,13 @@ import yaml
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.cli.services import running
+from kibitz.contracts.stored.v1.steps_pb2 import Tool, Toolbox, ToolResult
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
-from kibitz.contracts.v1.plugin_host_pb2 import Tool, Toolbox, ToolResult
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostServicer
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.gateway.publisher import Publisher
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result

@@ -9,11 +9,12 @@ from contextlib import AsyncExitStack
 import yaml
 
 from kibitz.cli.services import running
+from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, Visitor
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import TurnContext, TurnOptions
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.commands.tools import TOOLS
 from kibitz.gateway.publisher import Publisher

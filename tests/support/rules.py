@@ -1,7 +1,7 @@
 """Rules over small made-up catalogs."""
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison
-from kibitz.contracts.v1.common_pb2 import (
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
     OPERATOR_IS,
     OPERATOR_NOT,
     STRENGTH_HARD,

@@ -10,9 +10,9 @@ import simcord
 
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import load_sources
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.gateway.discord.connection.bot import Bot, new_client
 from kibitz.gateway.discord.connection.client import using_urls_of
 from kibitz.gateway.discord.settings import DiscordSettings

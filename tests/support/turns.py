@@ -1,7 +1,7 @@
 """A gateway's and a worker's steps, taken by hand against `state`."""
 
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1 import state_pb2 as contract
-from kibitz.contracts.v1.turn_pb2 import Outcome
 from kibitz.shared.agents.turns.submission import private_message
 
 

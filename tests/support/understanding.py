@@ -1,7 +1,7 @@
 """Three made-up catalogs with no few-shots, understood with the real encoder."""
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, DialogueState
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, DialogueState
 from kibitz.dialogue.commands import plan_of
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain

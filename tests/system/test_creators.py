@@ -10,7 +10,7 @@ import httpx2
 import pytest
 
 from kibitz.cli.services import SERVICES, running
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.retrieval.knowledge.service import KnowledgeService
 from kibitz.shared.agents.runtime import Runtime

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
 from kibitz.contracts.v1.state_pb2 import ClaimRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage

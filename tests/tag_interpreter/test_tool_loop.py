@@ -4,12 +4,12 @@ from contextlib import aclosing
 
 import pytest
 
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.stored.v1.steps_pb2 import Handover, ToolResult
 from kibitz.contracts.v1.state_pb2 import ClaimRequest, PutFileRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
-from kibitz.contracts.v1.turn_pb2 import Handover, TurnContext
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.models.chat.budget import CUT_MARK
 from kibitz.shared.platform.errors import ModelError, UnavailableError
 from kibitz.tag_interpreter.tools.calls import MAX_CALLS_IN_A_STEP

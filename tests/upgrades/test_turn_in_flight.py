@@ -1,7 +1,7 @@
 """A turn that a released version had begun. The steps are the bytes that it recorded."""
 
 from kibitz.cli.services import running
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
 from kibitz.contracts.v1.state_pb2 import RecordStepRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from tests.support.interpreter import Bench

@@ -56,9 +56,9 @@ async def _opted_in(runtime: "Runtime", names: Sequence[str]) -> list[str]:
 
 
 async def _chats(runtime: "Runtime", agent: str) -> AsyncIterator[str]:
+    from kibitz.contracts.stored.v1.steps_pb2 import Transcript
     from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
     from kibitz.contracts.v1.state_rpc import StateClient
-    from kibitz.contracts.v1.tag_interpreter_pb2 import Transcript
     from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_step
 
     step = transcript_step(agent)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kibitz.cli.homes import OtherAgentError, spellings
 from kibitz.cli.services import running
 from kibitz.cli.sources import AgentSource
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import OpenDraftRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.shared.agents.bundle import digest

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import AgentSource, load_sources
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.gateway.publisher import OnProgress, Publisher
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host

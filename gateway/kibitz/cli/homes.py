@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from kibitz.cli.environment import DEMO
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.shared.agents.runtime import Runtime

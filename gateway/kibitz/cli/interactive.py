@@ -14,7 +14,7 @@ from kibitz.cli.drafts import settings_for_chat, start_draft
 from kibitz.cli.embedded import Publish, serving
 from kibitz.cli.environment import DEMO, log_to_file, read_settings
 from kibitz.cli.sources import AgentSource, load_sources
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.gateway.terminal.chat import Chat
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime

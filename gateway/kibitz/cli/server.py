@@ -16,7 +16,7 @@ from kibitz.cli.homes import holding
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.shutdown import until_stopped
 from kibitz.cli.sources import AgentSource, load_sources
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.gateway.auth import listening_host
 from kibitz.gateway.discord.settings import read_discord_settings
 from kibitz.gateway.publisher import Publisher

@@ -8,7 +8,7 @@ import typer
 
 if TYPE_CHECKING:
     from kibitz.cli.sources import AgentSource
-    from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
+    from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
     from kibitz.shared.platform.settings import Settings
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.cli.homes import checked_home, move_home
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import Home
 from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.contracts.v1.source_pb2 import Reloaded

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.archive_pb2 import BlankRequest, EditRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.turn_pb2 import Room

@@ -8,11 +8,12 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field
 
+from kibitz.contracts.stored.v1.memory_pb2 import MemoryMode
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo, UserRef
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.contracts.v1.export_rpc import ExportClient
-from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, MemoryMode, ModeChoice, Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, ModeChoice, Recalled
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.exporting import EXPORTERS

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient

@@ -1,1 +1,1 @@
-"""The protobuf contracts between services, and the code generated from them."""
+"""The protobuf contracts, and the code generated from them. `protos/README.md` says which may change."""

@@ -7,12 +7,12 @@ from kibitz.code_exec.requests import is_file_name, job_of
 from kibitz.code_exec.sandboxes.pool import Owner, Pool
 from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.code_exec.sandboxes.sandbox import Sandbox
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE, RunResult, SandboxFile
 from kibitz.contracts.v1.sandbox_holder_pb2 import DestroyRequest, DestroyResult, RunHereRequest
 from kibitz.contracts.v1.sandbox_holder_rpc import SandboxHolderServicer
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 
 log = logging.getLogger(__name__)

@@ -5,16 +5,19 @@ import logging
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
 
-from kibitz.contracts.v1.command_pb2 import READER_LOCAL, VERB_ACT, Command
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, DialogueState, Utterance
-from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.contracts.stored.v1.command_pb2 import READER_LOCAL, VERB_ACT, Command, Reading
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.steps_pb2 import Handover
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.memory_sleep_pb2 import Recollection, RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Handover, Outcome, TurnContext
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import policy, routing
 from kibitz.dialogue.catalog_moves import CatalogMoves
 from kibitz.dialogue.commands import plan_of

@@ -2,9 +2,13 @@
 
 from contextlib import suppress
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.stored.v1.steps_pb2 import Handover
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Outcome
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import Assignment
-from kibitz.contracts.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Handover, Outcome, TurnContext
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue.answering import Answering
 from kibitz.dialogue.reply import GrowingReply
 from kibitz.dialogue.updates import handed_to

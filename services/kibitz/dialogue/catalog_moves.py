@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Question
-from kibitz.contracts.v1.command_pb2 import Command
-from kibitz.contracts.v1.common_pb2 import AgentRef, Constraint, DialogueState, Page, Utterance
+from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
+from kibitz.contracts.stored.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState, Page
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import (
     AskRequest,

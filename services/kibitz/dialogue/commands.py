@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.catalog_pb2 import Comparison, Question
-from kibitz.contracts.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Question
+from kibitz.contracts.stored.v1.command_pb2 import Command
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.shared.agents.turns.commands import LOW, verb_name
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
-from kibitz.contracts.v1.command_pb2 import VERB_AVOID, VERB_DROP, VERB_PREFER, VERB_REQUIRE, Command
-from kibitz.contracts.v1.common_pb2 import (
+from kibitz.contracts.stored.v1.command_pb2 import VERB_AVOID, VERB_DROP, VERB_PREFER, VERB_REQUIRE, Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
     OPERATOR_IS,
     OPERATOR_NOT,
     STRENGTH_HARD,
     STRENGTH_SOFT,
     Constraint,
     DialogueState,
-    Utterance,
 )
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Revision
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import constraint_of

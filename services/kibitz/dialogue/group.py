@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.dialogue.updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import bounds_of, stated_range

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.command_pb2 import VERB_DROP, VERB_REJECT
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, DialogueState, Utterance
+from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP, VERB_REJECT
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1 import turn_pb2
-from kibitz.contracts.v1.catalog_pb2 import Item, Question
-from kibitz.contracts.v1.command_pb2 import VERB_PREFER, VERB_REQUIRE
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.stored.v1 import turn_pb2
+from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
+from kibitz.contracts.stored.v1.command_pb2 import VERB_PREFER, VERB_REQUIRE
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.dialogue.commands import MAX_ITEMS_ASKED_ABOUT, Plan, Request

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.dialogue.updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language.text import fold

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.contracts.v1.turn_pb2 import Outcome, Turn, TurnUpdate
+from kibitz.contracts.v1.turn_pb2 import Turn, TurnUpdate
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.bus.bus import Bus

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz
 
-from kibitz.contracts.v1.catalog_pb2 import Answer
-from kibitz.contracts.v1.command_pb2 import READER_LOCAL
-from kibitz.contracts.v1.intent_pb2 import Dropped, Reading
+from kibitz.contracts.stored.v1.command_pb2 import READER_LOCAL, Dropped, Reading
 from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.commands import CONSTRAINING

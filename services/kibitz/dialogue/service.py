@@ -4,11 +4,13 @@ from contextlib import suppress
 
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted, TurnPending
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.dialogue_rpc import DialogueServicer
-from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnPending
+from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.state_pb2 import Assignment, ClaimRequest, CommitRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.dialogue.attempt import Attempt
 from kibitz.dialogue.sorting import Sorter
 from kibitz.shared.agents.runtime import Runtime

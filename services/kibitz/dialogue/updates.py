@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, MutableSequence, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Question, Relaxation, Shortfall, Survey
-from kibitz.contracts.v1.command_pb2 import VERB_DROP, VERB_REQUIRE
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState, Page, Utterance
+from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
+from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP, VERB_REQUIRE
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState, Page
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.response_pb2 import Move
-from kibitz.contracts.v1.retrieval_pb2 import AssessResult
+from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Relaxation, Shortfall, Survey
 from kibitz.dialogue.commands import Plan, Request
 from kibitz.dialogue.constraints import ConstraintEditor, defaults
 from kibitz.shared.agents.agent import Agent, CatalogSpec

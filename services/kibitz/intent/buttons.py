@@ -1,7 +1,7 @@
 """The commands that a button stands for."""
 
-from kibitz.contracts.v1.command_pb2 import VERB_ACCEPT, VERB_DROP, VERB_MORE, VERB_REJECT, Command
-from kibitz.contracts.v1.turn_pb2 import Gesture
+from kibitz.contracts.stored.v1.command_pb2 import VERB_ACCEPT, VERB_DROP, VERB_MORE, VERB_REJECT, Command
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 
 
 def commands_of(gesture: Gesture) -> list[Command]:

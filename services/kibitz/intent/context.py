@@ -3,7 +3,8 @@
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState, Utterance
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint, DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 
 _OFFERS_REMEMBERED = 30
 

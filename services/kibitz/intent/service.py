@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
-from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.contracts.stored.v1.command_pb2 import Reading
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
 from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.domain import Domain

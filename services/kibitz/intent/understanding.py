@@ -2,9 +2,16 @@
 
 from collections.abc import Callable
 
-from kibitz.contracts.v1.command_pb2 import READER_BUTTON, READER_LOCAL, READER_MODEL, VERB_CHAT, Command
-from kibitz.contracts.v1.common_pb2 import Usage
-from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.contracts.stored.v1.command_pb2 import (
+    READER_BUTTON,
+    READER_LOCAL,
+    READER_MODEL,
+    VERB_CHAT,
+    Command,
+    Reading,
+)
+from kibitz.contracts.stored.v1.message_pb2 import Usage
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent import buttons
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Classifier

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.command_pb2 import Command, Reader
-from kibitz.contracts.v1.intent_pb2 import Dropped, Reading
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command, Dropped, Reader, Reading
 from kibitz.intent.domain.domain import Domain
 from kibitz.shared.agents.turns.commands import CONSTRAINING, HIGH, LOW, MAX_VALUE_CHARACTERS, SURVEY_FORMS, range_of
 from kibitz.shared.language.text import words

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.command_pb2 import VERB_AVOID, VERB_REQUIRE, Command
-from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.stored.v1.command_pb2 import VERB_AVOID, VERB_REQUIRE, Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.memory_sleep.store import deletion as forgetting
 from kibitz.memory_sleep.store import entries, preferences
 from kibitz.memory_sleep.store import partitions as shelves

@@ -7,14 +7,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Utterance
-from kibitz.contracts.v1.memory_sleep_pb2 import (
-    MEMORY_MODE_OFF,
-    Recalled,
-    RecallRequest,
-    Recollection,
-    RecollectRequest,
-)
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.memory_sleep_pb2 import Recalled, RecallRequest, Recollection, RecollectRequest
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Embedder

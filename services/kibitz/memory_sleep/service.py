@@ -2,11 +2,12 @@
 
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1.events_pb2 import RoomSorted, TurnCompleted
+from kibitz.contracts.stored.v1.memory_pb2 import MemoryMode, SleepReport
 from kibitz.contracts.v1 import memory_sleep_pb2 as contract
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
-from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCompleted
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepServicer
 from kibitz.memory_sleep.background import Upkeep
 from kibitz.memory_sleep.editor import Ownership
@@ -72,16 +73,16 @@ class MemorySleepService(MemorySleepServicer):
 
     async def set_mode(self, request: contract.ModeChoice) -> Empty:
         check_name("user", request.user)
-        if request.mode not in contract.MemoryMode.values()[1:]:
+        if request.mode not in MemoryMode.values()[1:]:
             raise InvalidInputError("The mode is on, off or everywhere.")
         await self._ownership.set_mode(request)
         return Empty()
 
-    async def sleep(self, request: contract.SleepRequest) -> contract.SleepReport:
+    async def sleep(self, request: contract.SleepRequest) -> SleepReport:
         agent = await self._runtime.agents.get(await self._runtime.agents.current(request.agent))
         return await self._sleeper.sleep_now(agent, dry_run=request.dry_run)
 
-    async def get_last_sleep(self, request: AgentRef) -> contract.SleepReport:
+    async def get_last_sleep(self, request: AgentRef) -> SleepReport:
         return await self._runtime.database.read(lambda db: sleeps.last_report(db, request.name))
 
 

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import accumulate, groupby
 from zoneinfo import ZoneInfo
 
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, RoomInfo
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import Usage
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep.prompt_builder import as_line, prompt
 from kibitz.memory_sleep.store import summaries

@@ -5,11 +5,13 @@ from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
+from kibitz.contracts.stored.v1.steps_pb2 import Tool, Toolbox, ToolResult
 from kibitz.contracts.v1 import plugin_host_pb2 as contract
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
-from kibitz.contracts.v1.events_pb2 import AgentActivated, TurnCompleted
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostServicer
+from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
@@ -39,12 +41,12 @@ class PluginHostService(PluginHostServicer):
         self._calls = calls
         self._secrets = secrets
 
-    async def open_turn(self, request: TurnContext) -> contract.Toolbox:
+    async def open_turn(self, request: TurnContext) -> Toolbox:
         audience = await self._in_turn(request)
         if not request.subtask:
             await self._presence.message(audience, request)
         tools = [
-            contract.Tool(
+            Tool(
                 name=item.name,
                 description=self._secrets.hide(item.entry.description),
                 parameters_json=self._secrets.hide(json.dumps(item.entry.parameters)),
@@ -52,11 +54,9 @@ class PluginHostService(PluginHostServicer):
             for item in audience.enabled
             if item.entry.usable_by_bot
         ]
-        return contract.Toolbox(
-            tools=tools, prompt_notes=await self._notes(audience), notices=audience.inventory.notices
-        )
+        return Toolbox(tools=tools, prompt_notes=await self._notes(audience), notices=audience.inventory.notices)
 
-    async def call_tool(self, request: contract.CallToolRequest) -> contract.ToolResult:
+    async def call_tool(self, request: contract.CallToolRequest) -> ToolResult:
         audience = await self._in_turn(request.context)
         if request.name not in audience.inventory.items:
             # The replica that opened the turn may have a newer list.

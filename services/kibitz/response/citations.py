@@ -3,8 +3,8 @@
 import re
 from collections.abc import Container, Sequence
 
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.shared.language import markdown
 

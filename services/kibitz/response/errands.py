@@ -3,7 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Usage
 from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandServicer
 from kibitz.shared.agents.directory import AgentDirectory

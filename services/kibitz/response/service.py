@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseServicer
 from kibitz.response.checker.checked_reply import CheckedReply

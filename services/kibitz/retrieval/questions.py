@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Item, Question
-from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AskResult
+from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
+from kibitz.contracts.v1.retrieval_pb2 import Answer, AskRequest, AskResult
 from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.evidence.answers import answering, bearing_out
 from kibitz.retrieval.evidence.naming import without_name

@@ -8,9 +8,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Shortfall
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
-from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult, Shortfall
 from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.evidence.naming import names_another
 from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative

@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from functools import partial
 
-from kibitz.contracts.v1.catalog_pb2 import Survey
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.contracts.v1.retrieval_pb2 import (
     AskRequest,
@@ -16,6 +15,7 @@ from kibitz.contracts.v1.retrieval_pb2 import (
     GetItemsResult,
     SearchRequest,
     SearchResult,
+    Survey,
     SurveyRequest,
 )
 from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer

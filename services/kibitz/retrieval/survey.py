@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from kibitz.contracts.v1.catalog_pb2 import Shortfall, Survey
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
-from kibitz.contracts.v1.retrieval_pb2 import SurveyRequest
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import Shortfall, Survey, SurveyRequest
 from kibitz.retrieval.catalog import Catalog
 from kibitz.retrieval.rules.selection import Selection
 from kibitz.retrieval.rules.shortfall import worded

@@ -5,11 +5,13 @@ from functools import partial
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1 import state_pb2 as contract
-from kibitz.contracts.v1.common_pb2 import AgentRef
-from kibitz.contracts.v1.events_pb2 import AgentActivated, RoomUnsorted
+from kibitz.contracts.v1.agent_pb2 import AgentRef
+from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.contracts.v1.state_rpc import StateServicer
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, File, Lease, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Lease, Turn
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_submission
 from kibitz.shared.platform.errors import UnavailableError

@@ -7,11 +7,11 @@ from contextlib import aclosing
 from dataclasses import replace
 from functools import partial
 
-from kibitz.contracts.v1.plugin_host_pb2 import Toolbox
+from kibitz.contracts.stored.v1.steps_pb2 import Toolbox, Transcript
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage, Transcript
+from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_step
 from kibitz.shared.models.chat import chat_api

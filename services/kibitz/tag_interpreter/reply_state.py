@@ -5,11 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
-from kibitz.contracts.v1.common_pb2 import Usage
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.stored.v1.message_pb2 import Usage
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult, ToolResult
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role

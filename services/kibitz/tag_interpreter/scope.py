@@ -4,7 +4,7 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.models.markup.parser import Element, Text
 from kibitz.tag_interpreter.output.buffer import Draft

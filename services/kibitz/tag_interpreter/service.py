@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 
-from kibitz.contracts.v1.common_pb2 import Progress
+from kibitz.contracts.v1.agent_pb2 import Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterServicer

@@ -2,15 +2,16 @@ import pytest
 
 from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.expectations import ExpectedTurn
-from kibitz.contracts.v1 import common_pb2, turn_pb2
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, INTENT_PROVIDE_PREFERENCE, Outcome
+from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.language.text import language
 
 NAMES = {"1": "Thé vert", "2": "Baker's Blend", "3": "Assam"}
-OUTCOME = turn_pb2.Outcome(
+OUTCOME = Outcome(
     text="Try Thé vert,\nor Baker's Blend.",
-    intents=[common_pb2.INTENT_PROVIDE_PREFERENCE],
-    action=turn_pb2.ACTION_RECOMMEND,
+    intents=[INTENT_PROVIDE_PREFERENCE],
+    action=ACTION_RECOMMEND,
     items=[{"id": "1"}, {"id": "2"}],
     state={
         "constraints": [{"key": "kind", "value": "Green teas"}, {"key": "price", "value": "under $5"}],

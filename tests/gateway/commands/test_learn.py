@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from kibitz.cli.sources import AgentSource
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.gateway.commands import learn

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact, Item
-from kibitz.contracts.v1.turn_pb2 import ACTION_RECOMMEND, TURN_STATUS_REPLIED, Outcome, Turn
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Fact, Item
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.discord.outbound.buttons import Button, view_of
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.markdown import FENCE, MESSAGE_LIMIT, length, messages_of

@@ -1,7 +1,7 @@
 import pytest
 
 from kibitz.cli.services import running
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage

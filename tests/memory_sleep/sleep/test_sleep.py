@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.memory_sleep.sleep import schedule
 from tests.support.memory import DAY, claim
 from tests.support.model_server import Error, Reply, calling

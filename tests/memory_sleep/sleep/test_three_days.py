@@ -1,6 +1,6 @@
 import asyncio
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.memory_sleep.sleep import schedule
 from tests.support.memory import DAY, claim
 

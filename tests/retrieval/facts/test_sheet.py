@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison, Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Question
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Examples, FieldExample, FilterSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import AssessRequest
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.shared.agents.agent import ConstraintSpec

@@ -4,14 +4,15 @@ import pytest
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1 import turn_pb2
+from kibitz.contracts.stored.v1.catalog_pb2 import Question
+from kibitz.contracts.stored.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1 import archive_pb2 as contract
-from kibitz.contracts.v1 import state_pb2, turn_pb2
+from kibitz.contracts.v1 import state_pb2
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.catalog_pb2 import Question
-from kibitz.contracts.v1.command_pb2 import Command
-from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
-from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.shared.agents.turns.submission import channel_room, private_message, utterance_of
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 from opentelemetry.trace import get_current_span
 
+from kibitz.contracts.stored.v1.events_pb2 import TurnPending
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1 import archive_pb2
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import Utterance
-from kibitz.contracts.v1.events_pb2 import TurnPending
 from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Room

@@ -3,6 +3,7 @@
 import pytest
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1.turn_pb2 import Failure
 from kibitz.contracts.v1 import overview_pb2, turn_pb2
 from kibitz.contracts.v1.archive_pb2 import BlankRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
@@ -11,7 +12,7 @@ from kibitz.contracts.v1.state_pb2 import RecordStepRequest, TurnRef
 from kibitz.shared.platform.errors import InvalidInputError, RateLimitedError
 from tests.support.turns import claim, commit, exchange, message
 
-BROKEN = turn_pb2.Failure(code="model_error", message="broken")
+BROKEN = Failure(code="model_error", message="broken")
 
 
 async def test_a_retry_is_one_new_turn_that_keeps_the_recorded_steps(runtime, state, clock):

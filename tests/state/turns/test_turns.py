@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted, TurnPending
+from kibitz.contracts.stored.v1.turn_pb2 import Failure
 from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1 import turn_pb2
-from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.contracts.v1.events_pb2 import TurnCompleted, TurnPending
-from kibitz.contracts.v1.turn_pb2 import Failure
 from kibitz.shared.platform.errors import LeaseLostError, NotFoundError, RateLimitedError
 from kibitz.state.turns.history import HISTORY_TURNS
 from tests.support.turns import claim, commit, exchange, message

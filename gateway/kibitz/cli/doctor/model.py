@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Sequence
 
 from kibitz.cli.doctor.findings import Finding
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
 from kibitz.shared.models.chat.messages import Finished, Message, Text, Tool, ToolCall

@@ -7,10 +7,10 @@ from importlib.resources import files
 import yaml
 
 from kibitz.cli.doctor.findings import PATIENCE_SECONDS, Finding
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.command_pb2 import Command
-from kibitz.contracts.v1.common_pb2 import DialogueState
-from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command, Reading
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Roles

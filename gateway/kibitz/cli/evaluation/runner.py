@@ -11,7 +11,7 @@ from kibitz.cli.embedded import serving
 from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.conversations import Conversation
 from kibitz.cli.sources import AgentSource
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.agent import Agent

@@ -4,8 +4,9 @@ from collections.abc import AsyncGenerator, Sequence
 
 from opentelemetry.context import Context
 
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Outcome, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands.command import Command, Invocation
 from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.turns.client import Delta, TurnClient

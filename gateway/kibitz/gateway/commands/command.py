@@ -1,11 +1,13 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.directory import unknown_agent

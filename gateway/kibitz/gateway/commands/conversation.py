@@ -1,8 +1,8 @@
 """Commands about the conversation itself."""
 
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.retrieval_pb2 import GetItemsRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
-from kibitz.contracts.v1.turn_pb2 import Gesture
 from kibitz.gateway.commands.command import Answer, Command, Invocation, agent_choices
 from kibitz.gateway.turns.result import public_state
 from kibitz.shared.language.markdown import escape

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient

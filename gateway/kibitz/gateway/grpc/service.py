@@ -8,9 +8,10 @@ from pydantic import ValidationError
 
 from kibitz.contracts.api.v1 import turns_pb2 as contract
 from kibitz.contracts.api.v1.turns_rpc import TurnServicer
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import Context

@@ -6,7 +6,14 @@ from fastapi import APIRouter, Request
 from opentelemetry.trace import SpanKind
 from pydantic import BaseModel, Field
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, STRENGTH_HARD, Constraint, DialogueState, Operator
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
+    OPERATOR_IS,
+    OPERATOR_NOT,
+    STRENGTH_HARD,
+    Constraint,
+    DialogueState,
+    Operator,
+)
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.gateway.http.access import ClientRoute

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, field_validator
 
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.dialogue_rpc import DialogueClient
-from kibitz.contracts.v1.events_pb2 import RoomUnsorted
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext

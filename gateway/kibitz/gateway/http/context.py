@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.signing_pb2 import SigningPurpose
 from kibitz.contracts.v1.signing_rpc import SigningClient
 from kibitz.shared.agents.directory import unknown_agent

@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.context import Context

@@ -9,9 +9,10 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from kibitz.contracts.stored.v1.turn_pb2 import Block
 from kibitz.contracts.v1.state_pb2 import FileRef, ListTurnsRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Block, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext

@@ -8,8 +8,9 @@ from fastapi import APIRouter, Request
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.auth import Trust
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.creators import is_creator

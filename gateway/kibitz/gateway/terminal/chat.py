@@ -9,10 +9,11 @@ from pathlib import Path
 
 from rich.console import Console
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.plugin_host_pb2 import Visitor
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.command import Command
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command

@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 

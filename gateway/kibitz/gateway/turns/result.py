@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from kibitz.contracts.v1 import catalog_pb2, command_pb2, common_pb2, turn_pb2
+from kibitz.contracts.stored.v1 import catalog_pb2, command_pb2, dialogue_state_pb2
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_CHAT, Intent
+from kibitz.contracts.v1 import turn_pb2
 from kibitz.shared.agents.turns.commands import action_name, range_of, reader_name, verb_name
 from kibitz.shared.platform.errors import KibitzError
 
@@ -120,18 +122,18 @@ def public_item(item: catalog_pb2.Item) -> Item:
     )
 
 
-def _public_constraint(constraint: common_pb2.Constraint) -> Constraint:
-    wanted = "soft" if constraint.strength == common_pb2.STRENGTH_SOFT else "hard"
+def _public_constraint(constraint: dialogue_state_pb2.Constraint) -> Constraint:
+    wanted = "soft" if constraint.strength == dialogue_state_pb2.STRENGTH_SOFT else "hard"
     return Constraint(
         key=constraint.key,
         value=constraint.value,
-        kind="excluded" if constraint.operator == common_pb2.OPERATOR_NOT else wanted,
+        kind="excluded" if constraint.operator == dialogue_state_pb2.OPERATOR_NOT else wanted,
         speaker=constraint.speaker or None,
         remembered=constraint.remembered,
     )
 
 
-def public_state(state: common_pb2.DialogueState) -> State:
+def public_state(state: dialogue_state_pb2.DialogueState) -> State:
     constraints = [_public_constraint(each) for each in state.constraints]
     by_kind: dict[str, dict[str, list[str]]] = {"hard": {}, "soft": {}, "excluded": {}}
     for each in constraints:
@@ -175,8 +177,8 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         status="replied" if turn.status == turn_pb2.TURN_STATUS_REPLIED else "cancelled",
         text=outcome.text,
         commands=[_public_command(command) for command in outcome.commands],
-        intents=[common_pb2.Intent.Name(intent).removeprefix("INTENT_").lower() for intent in outcome.intents],
-        action=action_name(outcome.action or turn_pb2.ACTION_CHAT),
+        intents=[Intent.Name(intent).removeprefix("INTENT_").lower() for intent in outcome.intents],
+        action=action_name(outcome.action or ACTION_CHAT),
         state=public_state(outcome.state),
         items=[public_item(item) for item in outcome.items],
         blocks=[Block(tag=block.tag, attributes=dict(block.attributes), text=block.text) for block in outcome.blocks],

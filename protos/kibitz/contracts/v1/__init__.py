@@ -1,1 +1,1 @@
-"""Version 1 of the contracts. `make contracts` writes every other Python file here."""
+"""The contracts between services, which change freely."""

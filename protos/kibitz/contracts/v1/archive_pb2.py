@@ -23,12 +23,14 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_dialogue__state__pb2
+from kibitz.contracts.stored.v1 import memory_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_memory__pb2
+from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 from kibitz.contracts.v1 import threads_pb2 as kibitz_dot_contracts_dot_v1_dot_threads__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/archive.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a kibitz/contracts/v1/common.proto\x1a!kibitz/contracts/v1/threads.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x15\n\x07RoomRef\x12\n\n\x02id\x18\x01 \x01(\x03\"\x17\n\x07UserRef\x12\x0c\n\x04user\x18\x01 \x01(\t\"j\n\rRecordRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x30\n\x08messages\x18\x02 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\"\x84\x01\n\x0bMessageList\x12+\n\x04room\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.RoomInfo\x12\x34\n\x08messages\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.StoredMessage\x12\x12\n\nread_up_to\x18\x03 \x01(\x03\"S\n\x0cPlaceRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\x12\x32\n\nplacements\x18\x02 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Placement\"T\n\x08RoomInfo\x12\n\n\x02id\x18\x01 \x01(\x03\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x13\n\x0blast_number\x18\x03 \x01(\x03\"q\n\x10ListRoomsRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x12\n\x05owner\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05names\x18\x03 \x03(\t\x12\x0f\n\x07speaker\x18\x04 \x01(\t\x12\x10\n\x08\x61\x66ter_id\x18\x05 \x01(\x03\x42\x08\n\x06_owner\"8\n\x08RoomList\x12,\n\x05rooms\x18\x01 \x03(\x0b\x32\x1d.kibitz.contracts.v1.RoomInfo\"\x9f\x01\n\x13ListMessagesRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\x12\x14\n\x0c\x61\x66ter_number\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\x12\x0c\n\x04user\x18\x05 \x01(\t\x12\x13\n\x0bmessage_ids\x18\x06 \x03(\t\x12\x16\n\x0ewith_abandoned\x18\x07 \x01(\x08\"\xbe\x01\n\x0b\x45\x64itRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12/\n\x07message\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x39\n\x05\x66iles\x18\x03 \x01(\x0b\x32*.kibitz.contracts.v1.EditRequest.FileNames\x1a\x1a\n\tFileNames\x12\r\n\x05names\x18\x01 \x03(\t\"l\n\x0c\x42lankRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x13\n\x0bmessage_ids\x18\x02 \x03(\t\x12\x0c\n\x04kept\x18\x03 \x03(\t\x12\x10\n\x08memories\x18\x04 \x03(\t\"\x83\x01\n\nRetraction\x12\x10\n\x08turn_ids\x18\x01 \x03(\t\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x13\n\x0bmessage_ids\x18\x04 \x03(\t\x12\r\n\x05names\x18\x05 \x03(\t\x12\x0c\n\x04kept\x18\x06 \x03(\t\x12\x14\n\x0cis_uncertain\x18\x07 \x01(\x08\"r\n\x15\x44ropConstraintRequest\x12\x33\n\nconstraint\x18\x01 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\x12\x0f\n\x07room_id\x18\x02 \x01(\x03\x12\x13\n\x0bmessage_ids\x18\x03 \x03(\t\"7\n\x15\x44iscardUploadsRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x10\n\x08\x66ile_ids\x18\x02 \x03(\t\"=\n\x0f\x46indSaidRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\r\n\x05words\x18\x03 \x01(\t\"`\n\x04Said\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12/\n\x07message\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\"4\n\x08SaidList\x12(\n\x05\x66ound\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Said\"3\n\rExpireRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x13\n\x0bsent_before\x18\x02 \x01(\x01\x32\xb8\x08\n\x0e\x41rchiveService\x12S\n\x06Record\x12\".kibitz.contracts.v1.RecordRequest\x1a .kibitz.contracts.v1.MessageList\"\x03\x90\x02\x02\x12W\n\x0bGetUnsorted\x12\x1c.kibitz.contracts.v1.RoomRef\x1a%.kibitz.contracts.v1.UnsortedMessages\"\x03\x90\x02\x01\x12G\n\x05Place\x12!.kibitz.contracts.v1.PlaceRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12V\n\tListRooms\x12%.kibitz.contracts.v1.ListRoomsRequest\x1a\x1d.kibitz.contracts.v1.RoomList\"\x03\x90\x02\x01\x12_\n\x0cListMessages\x12(.kibitz.contracts.v1.ListMessagesRequest\x1a .kibitz.contracts.v1.MessageList\"\x03\x90\x02\x01\x12T\n\x08\x46indSaid\x12$.kibitz.contracts.v1.FindSaidRequest\x1a\x1d.kibitz.contracts.v1.SaidList\"\x03\x90\x02\x01\x12G\n\x05\x42lank\x12!.kibitz.contracts.v1.BlankRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12G\n\x07Retract\x12\x1f.kibitz.contracts.v1.Retraction\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12Y\n\x0e\x44ropConstraint\x12*.kibitz.contracts.v1.DropConstraintRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12\x45\n\x04\x45\x64it\x12 .kibitz.contracts.v1.EditRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12I\n\x06\x45xpire\x12\".kibitz.contracts.v1.ExpireRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12Y\n\x0e\x44iscardUploads\x12*.kibitz.contracts.v1.DiscardUploadsRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12\x46\n\tEraseUser\x12\x1c.kibitz.contracts.v1.UserRef\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/archive.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a\'kibitz/contracts/stored/v1/memory.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a!kibitz/contracts/v1/threads.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x15\n\x07RoomRef\x12\n\n\x02id\x18\x01 \x01(\x03\"\x17\n\x07UserRef\x12\x0c\n\x04user\x18\x01 \x01(\t\"q\n\rRecordRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x37\n\x08messages\x18\x02 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\"\x84\x01\n\x0bMessageList\x12+\n\x04room\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.RoomInfo\x12\x34\n\x08messages\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.StoredMessage\x12\x12\n\nread_up_to\x18\x03 \x01(\x03\"S\n\x0cPlaceRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\x12\x32\n\nplacements\x18\x02 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Placement\"T\n\x08RoomInfo\x12\n\n\x02id\x18\x01 \x01(\x03\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x13\n\x0blast_number\x18\x03 \x01(\x03\"q\n\x10ListRoomsRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x12\n\x05owner\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\r\n\x05names\x18\x03 \x03(\t\x12\x0f\n\x07speaker\x18\x04 \x01(\t\x12\x10\n\x08\x61\x66ter_id\x18\x05 \x01(\x03\x42\x08\n\x06_owner\"8\n\x08RoomList\x12,\n\x05rooms\x18\x01 \x03(\x0b\x32\x1d.kibitz.contracts.v1.RoomInfo\"\x9f\x01\n\x13ListMessagesRequest\x12\x0f\n\x07room_id\x18\x01 \x01(\x03\x12\x14\n\x0c\x61\x66ter_number\x18\x02 \x01(\x03\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\x12\x0c\n\x04user\x18\x05 \x01(\t\x12\x13\n\x0bmessage_ids\x18\x06 \x03(\t\x12\x16\n\x0ewith_abandoned\x18\x07 \x01(\x08\"\xc5\x01\n\x0b\x45\x64itRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x36\n\x07message\x18\x02 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x39\n\x05\x66iles\x18\x03 \x01(\x0b\x32*.kibitz.contracts.v1.EditRequest.FileNames\x1a\x1a\n\tFileNames\x12\r\n\x05names\x18\x01 \x03(\t\"l\n\x0c\x42lankRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x13\n\x0bmessage_ids\x18\x02 \x03(\t\x12\x0c\n\x04kept\x18\x03 \x03(\t\x12\x10\n\x08memories\x18\x04 \x03(\t\"y\n\x15\x44ropConstraintRequest\x12:\n\nconstraint\x18\x01 \x01(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12\x0f\n\x07room_id\x18\x02 \x01(\x03\x12\x13\n\x0bmessage_ids\x18\x03 \x03(\t\"7\n\x15\x44iscardUploadsRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\x10\n\x08\x66ile_ids\x18\x02 \x03(\t\"=\n\x0f\x46indSaidRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\r\n\x05words\x18\x03 \x01(\t\"g\n\x04Said\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x36\n\x07message\x18\x02 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\"4\n\x08SaidList\x12(\n\x05\x66ound\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Said\"3\n\rExpireRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x13\n\x0bsent_before\x18\x02 \x01(\x01\x32\xbf\x08\n\x0e\x41rchiveService\x12S\n\x06Record\x12\".kibitz.contracts.v1.RecordRequest\x1a .kibitz.contracts.v1.MessageList\"\x03\x90\x02\x02\x12W\n\x0bGetUnsorted\x12\x1c.kibitz.contracts.v1.RoomRef\x1a%.kibitz.contracts.v1.UnsortedMessages\"\x03\x90\x02\x01\x12G\n\x05Place\x12!.kibitz.contracts.v1.PlaceRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12V\n\tListRooms\x12%.kibitz.contracts.v1.ListRoomsRequest\x1a\x1d.kibitz.contracts.v1.RoomList\"\x03\x90\x02\x01\x12_\n\x0cListMessages\x12(.kibitz.contracts.v1.ListMessagesRequest\x1a .kibitz.contracts.v1.MessageList\"\x03\x90\x02\x01\x12T\n\x08\x46indSaid\x12$.kibitz.contracts.v1.FindSaidRequest\x1a\x1d.kibitz.contracts.v1.SaidList\"\x03\x90\x02\x01\x12G\n\x05\x42lank\x12!.kibitz.contracts.v1.BlankRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12N\n\x07Retract\x12&.kibitz.contracts.stored.v1.Retraction\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12Y\n\x0e\x44ropConstraint\x12*.kibitz.contracts.v1.DropConstraintRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12\x45\n\x04\x45\x64it\x12 .kibitz.contracts.v1.EditRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12I\n\x06\x45xpire\x12\".kibitz.contracts.v1.ExpireRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12Y\n\x0e\x44iscardUploads\x12*.kibitz.contracts.v1.DiscardUploadsRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12\x46\n\tEraseUser\x12\x1c.kibitz.contracts.v1.UserRef\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -61,44 +63,42 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ARCHIVESERVICE'].methods_by_name['DiscardUploads']._serialized_options = b'\220\002\002'
   _globals['_ARCHIVESERVICE'].methods_by_name['EraseUser']._loaded_options = None
   _globals['_ARCHIVESERVICE'].methods_by_name['EraseUser']._serialized_options = b'\220\002\002'
-  _globals['_ROOMREF']._serialized_start=188
-  _globals['_ROOMREF']._serialized_end=209
-  _globals['_USERREF']._serialized_start=211
-  _globals['_USERREF']._serialized_end=234
-  _globals['_RECORDREQUEST']._serialized_start=236
-  _globals['_RECORDREQUEST']._serialized_end=342
-  _globals['_MESSAGELIST']._serialized_start=345
-  _globals['_MESSAGELIST']._serialized_end=477
-  _globals['_PLACEREQUEST']._serialized_start=479
-  _globals['_PLACEREQUEST']._serialized_end=562
-  _globals['_ROOMINFO']._serialized_start=564
-  _globals['_ROOMINFO']._serialized_end=648
-  _globals['_LISTROOMSREQUEST']._serialized_start=650
-  _globals['_LISTROOMSREQUEST']._serialized_end=763
-  _globals['_ROOMLIST']._serialized_start=765
-  _globals['_ROOMLIST']._serialized_end=821
-  _globals['_LISTMESSAGESREQUEST']._serialized_start=824
-  _globals['_LISTMESSAGESREQUEST']._serialized_end=983
-  _globals['_EDITREQUEST']._serialized_start=986
-  _globals['_EDITREQUEST']._serialized_end=1176
-  _globals['_EDITREQUEST_FILENAMES']._serialized_start=1150
-  _globals['_EDITREQUEST_FILENAMES']._serialized_end=1176
-  _globals['_BLANKREQUEST']._serialized_start=1178
-  _globals['_BLANKREQUEST']._serialized_end=1286
-  _globals['_RETRACTION']._serialized_start=1289
-  _globals['_RETRACTION']._serialized_end=1420
-  _globals['_DROPCONSTRAINTREQUEST']._serialized_start=1422
-  _globals['_DROPCONSTRAINTREQUEST']._serialized_end=1536
-  _globals['_DISCARDUPLOADSREQUEST']._serialized_start=1538
-  _globals['_DISCARDUPLOADSREQUEST']._serialized_end=1593
-  _globals['_FINDSAIDREQUEST']._serialized_start=1595
-  _globals['_FINDSAIDREQUEST']._serialized_end=1656
-  _globals['_SAID']._serialized_start=1658
-  _globals['_SAID']._serialized_end=1754
-  _globals['_SAIDLIST']._serialized_start=1756
-  _globals['_SAIDLIST']._serialized_end=1808
-  _globals['_EXPIREREQUEST']._serialized_start=1810
-  _globals['_EXPIREREQUEST']._serialized_end=1861
-  _globals['_ARCHIVESERVICE']._serialized_start=1864
-  _globals['_ARCHIVESERVICE']._serialized_end=2944
+  _globals['_ROOMREF']._serialized_start=286
+  _globals['_ROOMREF']._serialized_end=307
+  _globals['_USERREF']._serialized_start=309
+  _globals['_USERREF']._serialized_end=332
+  _globals['_RECORDREQUEST']._serialized_start=334
+  _globals['_RECORDREQUEST']._serialized_end=447
+  _globals['_MESSAGELIST']._serialized_start=450
+  _globals['_MESSAGELIST']._serialized_end=582
+  _globals['_PLACEREQUEST']._serialized_start=584
+  _globals['_PLACEREQUEST']._serialized_end=667
+  _globals['_ROOMINFO']._serialized_start=669
+  _globals['_ROOMINFO']._serialized_end=753
+  _globals['_LISTROOMSREQUEST']._serialized_start=755
+  _globals['_LISTROOMSREQUEST']._serialized_end=868
+  _globals['_ROOMLIST']._serialized_start=870
+  _globals['_ROOMLIST']._serialized_end=926
+  _globals['_LISTMESSAGESREQUEST']._serialized_start=929
+  _globals['_LISTMESSAGESREQUEST']._serialized_end=1088
+  _globals['_EDITREQUEST']._serialized_start=1091
+  _globals['_EDITREQUEST']._serialized_end=1288
+  _globals['_EDITREQUEST_FILENAMES']._serialized_start=1262
+  _globals['_EDITREQUEST_FILENAMES']._serialized_end=1288
+  _globals['_BLANKREQUEST']._serialized_start=1290
+  _globals['_BLANKREQUEST']._serialized_end=1398
+  _globals['_DROPCONSTRAINTREQUEST']._serialized_start=1400
+  _globals['_DROPCONSTRAINTREQUEST']._serialized_end=1521
+  _globals['_DISCARDUPLOADSREQUEST']._serialized_start=1523
+  _globals['_DISCARDUPLOADSREQUEST']._serialized_end=1578
+  _globals['_FINDSAIDREQUEST']._serialized_start=1580
+  _globals['_FINDSAIDREQUEST']._serialized_end=1641
+  _globals['_SAID']._serialized_start=1643
+  _globals['_SAID']._serialized_end=1746
+  _globals['_SAIDLIST']._serialized_start=1748
+  _globals['_SAIDLIST']._serialized_end=1800
+  _globals['_EXPIREREQUEST']._serialized_start=1802
+  _globals['_EXPIREREQUEST']._serialized_end=1853
+  _globals['_ARCHIVESERVICE']._serialized_start=1856
+  _globals['_ARCHIVESERVICE']._serialized_end=2943
 # @@protoc_insertion_point(module_scope)

@@ -1,5 +1,7 @@
 from google.protobuf import empty_pb2 as _empty_pb2
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
+from kibitz.contracts.stored.v1 import memory_pb2 as _memory_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from kibitz.contracts.v1 import threads_pb2 as _threads_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
@@ -27,8 +29,8 @@ class RecordRequest(_message.Message):
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGES_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
-    messages: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ...) -> None: ...
+    messages: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ...) -> None: ...
 
 class MessageList(_message.Message):
     __slots__ = ("room", "messages", "read_up_to")
@@ -107,9 +109,9 @@ class EditRequest(_message.Message):
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
-    message: _common_pb2.Utterance
+    message: _message_pb2.Utterance
     files: EditRequest.FileNames
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., files: _Optional[_Union[EditRequest.FileNames, _Mapping]] = ...) -> None: ...
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., files: _Optional[_Union[EditRequest.FileNames, _Mapping]] = ...) -> None: ...
 
 class BlankRequest(_message.Message):
     __slots__ = ("room", "message_ids", "kept", "memories")
@@ -123,33 +125,15 @@ class BlankRequest(_message.Message):
     memories: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., kept: _Optional[_Iterable[str]] = ..., memories: _Optional[_Iterable[str]] = ...) -> None: ...
 
-class Retraction(_message.Message):
-    __slots__ = ("turn_ids", "texts", "user", "message_ids", "names", "kept", "is_uncertain")
-    TURN_IDS_FIELD_NUMBER: _ClassVar[int]
-    TEXTS_FIELD_NUMBER: _ClassVar[int]
-    USER_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
-    NAMES_FIELD_NUMBER: _ClassVar[int]
-    KEPT_FIELD_NUMBER: _ClassVar[int]
-    IS_UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
-    turn_ids: _containers.RepeatedScalarFieldContainer[str]
-    texts: _containers.RepeatedScalarFieldContainer[str]
-    user: str
-    message_ids: _containers.RepeatedScalarFieldContainer[str]
-    names: _containers.RepeatedScalarFieldContainer[str]
-    kept: _containers.RepeatedScalarFieldContainer[str]
-    is_uncertain: bool
-    def __init__(self, turn_ids: _Optional[_Iterable[str]] = ..., texts: _Optional[_Iterable[str]] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., names: _Optional[_Iterable[str]] = ..., kept: _Optional[_Iterable[str]] = ..., is_uncertain: _Optional[bool] = ...) -> None: ...
-
 class DropConstraintRequest(_message.Message):
     __slots__ = ("constraint", "room_id", "message_ids")
     CONSTRAINT_FIELD_NUMBER: _ClassVar[int]
     ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
-    constraint: _common_pb2.Constraint
+    constraint: _dialogue_state_pb2.Constraint
     room_id: int
     message_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, constraint: _Optional[_Union[_common_pb2.Constraint, _Mapping]] = ..., room_id: _Optional[int] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, constraint: _Optional[_Union[_dialogue_state_pb2.Constraint, _Mapping]] = ..., room_id: _Optional[int] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DiscardUploadsRequest(_message.Message):
     __slots__ = ("user", "file_ids")
@@ -174,8 +158,8 @@ class Said(_message.Message):
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2.Room
-    message: _common_pb2.Utterance
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ...) -> None: ...
+    message: _message_pb2.Utterance
+    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ...) -> None: ...
 
 class SaidList(_message.Message):
     __slots__ = ("found",)

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from google.protobuf import empty_pb2
 
 from kibitz.contracts.rpc import Client, Servicer
+from kibitz.contracts.stored.v1 import memory_pb2
 from kibitz.contracts.v1 import archive_pb2, threads_pb2
 
 _SERVICE = archive_pb2.DESCRIPTOR.services_by_name["ArchiveService"]
@@ -32,7 +33,7 @@ class ArchiveClient(Client):
     async def blank(self, request: archive_pb2.BlankRequest) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Blank"], request, empty_pb2.Empty)
 
-    async def retract(self, request: archive_pb2.Retraction) -> empty_pb2.Empty:
+    async def retract(self, request: memory_pb2.Retraction) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Retract"], request, empty_pb2.Empty)
 
     async def drop_constraint(self, request: archive_pb2.DropConstraintRequest) -> empty_pb2.Empty:
@@ -76,7 +77,7 @@ class ArchiveServicer(Servicer, ABC):
     async def blank(self, request: archive_pb2.BlankRequest) -> empty_pb2.Empty: ...
 
     @abstractmethod
-    async def retract(self, request: archive_pb2.Retraction) -> empty_pb2.Empty: ...
+    async def retract(self, request: memory_pb2.Retraction) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def drop_constraint(self, request: archive_pb2.DropConstraintRequest) -> empty_pb2.Empty: ...

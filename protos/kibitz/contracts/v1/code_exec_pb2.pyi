@@ -1,3 +1,4 @@
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -42,12 +43,12 @@ class RunRequest(_message.Message):
     LEASE_FIELD_NUMBER: _ClassVar[int]
     user: str
     conversation_id: str
-    uploads: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    uploads: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
     files: _containers.RepeatedCompositeFieldContainer[SandboxFile]
     python: str
     shell: str
     lease: _turn_pb2.Lease
-    def __init__(self, user: _Optional[str] = ..., conversation_id: _Optional[str] = ..., uploads: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., python: _Optional[str] = ..., shell: _Optional[str] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ...) -> None: ...
+    def __init__(self, user: _Optional[str] = ..., conversation_id: _Optional[str] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., python: _Optional[str] = ..., shell: _Optional[str] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ...) -> None: ...
 
 class SandboxFile(_message.Message):
     __slots__ = ("name", "content", "media_type")

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from google.protobuf import empty_pb2
 
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import dialogue_pb2, events_pb2
+from kibitz.contracts.stored.v1 import events_pb2
+from kibitz.contracts.v1 import dialogue_pb2
 
 _SERVICE = dialogue_pb2.DESCRIPTOR.services_by_name["DialogueService"]
 

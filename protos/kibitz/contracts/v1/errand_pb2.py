@@ -22,20 +22,20 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/errand.proto\x12\x13kibitz.contracts.v1\x1a kibitz/contracts/v1/common.proto\"s\n\x06\x45rrand\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x14\n\x0cinstructions\x18\x02 \x01(\t\x12\x30\n\x08messages\x18\x03 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x12\n\nmax_tokens\x18\x04 \x01(\x05\"G\n\x0c\x45rrandResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12)\n\x05usage\x18\x02 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage2V\n\rErrandService\x12\x45\n\x03Run\x12\x1b.kibitz.contracts.v1.Errand\x1a!.kibitz.contracts.v1.ErrandResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/errand.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/message.proto\"z\n\x06\x45rrand\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x14\n\x0cinstructions\x18\x02 \x01(\t\x12\x37\n\x08messages\x18\x03 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x12\n\nmax_tokens\x18\x04 \x01(\x05\"N\n\x0c\x45rrandResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x30\n\x05usage\x18\x02 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage2V\n\rErrandService\x12\x45\n\x03Run\x12\x1b.kibitz.contracts.v1.Errand\x1a!.kibitz.contracts.v1.ErrandResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.errand_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ERRAND']._serialized_start=91
-  _globals['_ERRAND']._serialized_end=206
-  _globals['_ERRANDRESULT']._serialized_start=208
-  _globals['_ERRANDRESULT']._serialized_end=279
-  _globals['_ERRANDSERVICE']._serialized_start=281
-  _globals['_ERRANDSERVICE']._serialized_end=367
+  _globals['_ERRAND']._serialized_start=99
+  _globals['_ERRAND']._serialized_end=221
+  _globals['_ERRANDRESULT']._serialized_start=223
+  _globals['_ERRANDRESULT']._serialized_end=301
+  _globals['_ERRANDSERVICE']._serialized_start=303
+  _globals['_ERRANDSERVICE']._serialized_end=389
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,4 @@
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -15,14 +15,14 @@ class Errand(_message.Message):
     MAX_TOKENS_FIELD_NUMBER: _ClassVar[int]
     agent: str
     instructions: str
-    messages: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
+    messages: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
     max_tokens: int
-    def __init__(self, agent: _Optional[str] = ..., instructions: _Optional[str] = ..., messages: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., max_tokens: _Optional[int] = ...) -> None: ...
+    def __init__(self, agent: _Optional[str] = ..., instructions: _Optional[str] = ..., messages: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., max_tokens: _Optional[int] = ...) -> None: ...
 
 class ErrandResult(_message.Message):
     __slots__ = ("text", "usage")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
     text: str
-    usage: _common_pb2.Usage
-    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ...) -> None: ...
+    usage: _message_pb2.Usage
+    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ...) -> None: ...

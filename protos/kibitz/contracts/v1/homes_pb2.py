@@ -23,10 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fkibitz/contracts/v1/homes.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a kibitz/contracts/v1/common.proto\"W\n\x04Home\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\treal_path\x18\x02 \x01(\t\x12\x17\n\x0fwatched_seconds\x18\x03 \x01(\x01\x12\x15\n\rfiles_version\x18\x04 \x01(\t\"T\n\x0fMoveHomeRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x11\n\treal_path\x18\x03 \x01(\t\x12\x11\n\tfrom_path\x18\x04 \x01(\t\".\n\x0bHoldRequest\x12\x0e\n\x06\x61gents\x18\x01 \x03(\t\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\"1\n\x10OpenDraftRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0e\n\x06\x61lways\x18\x02 \x01(\x08\x32\xc1\x02\n\x0bHomeService\x12H\n\x07GetHome\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x19.kibitz.contracts.v1.Home\"\x03\x90\x02\x01\x12P\n\x08MoveHome\x12$.kibitz.contracts.v1.MoveHomeRequest\x1a\x19.kibitz.contracts.v1.Home\"\x03\x90\x02\x02\x12\x45\n\x04Hold\x12 .kibitz.contracts.v1.HoldRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12O\n\tOpenDraft\x12%.kibitz.contracts.v1.OpenDraftRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fkibitz/contracts/v1/homes.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"W\n\x04Home\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x11\n\treal_path\x18\x02 \x01(\t\x12\x17\n\x0fwatched_seconds\x18\x03 \x01(\x01\x12\x15\n\rfiles_version\x18\x04 \x01(\t\"T\n\x0fMoveHomeRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x11\n\treal_path\x18\x03 \x01(\t\x12\x11\n\tfrom_path\x18\x04 \x01(\t\".\n\x0bHoldRequest\x12\x0e\n\x06\x61gents\x18\x01 \x03(\t\x12\x0f\n\x07seconds\x18\x02 \x01(\x01\"1\n\x10OpenDraftRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0e\n\x06\x61lways\x18\x02 \x01(\x08\x32\xc1\x02\n\x0bHomeService\x12H\n\x07GetHome\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x19.kibitz.contracts.v1.Home\"\x03\x90\x02\x01\x12P\n\x08MoveHome\x12$.kibitz.contracts.v1.MoveHomeRequest\x1a\x19.kibitz.contracts.v1.Home\"\x03\x90\x02\x02\x12\x45\n\x04Hold\x12 .kibitz.contracts.v1.HoldRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12O\n\tOpenDraft\x12%.kibitz.contracts.v1.OpenDraftRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,14 +41,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HOMESERVICE'].methods_by_name['Hold']._serialized_options = b'\220\002\002'
   _globals['_HOMESERVICE'].methods_by_name['OpenDraft']._loaded_options = None
   _globals['_HOMESERVICE'].methods_by_name['OpenDraft']._serialized_options = b'\220\002\002'
-  _globals['_HOME']._serialized_start=119
-  _globals['_HOME']._serialized_end=206
-  _globals['_MOVEHOMEREQUEST']._serialized_start=208
-  _globals['_MOVEHOMEREQUEST']._serialized_end=292
-  _globals['_HOLDREQUEST']._serialized_start=294
-  _globals['_HOLDREQUEST']._serialized_end=340
-  _globals['_OPENDRAFTREQUEST']._serialized_start=342
-  _globals['_OPENDRAFTREQUEST']._serialized_end=391
-  _globals['_HOMESERVICE']._serialized_start=394
-  _globals['_HOMESERVICE']._serialized_end=715
+  _globals['_HOME']._serialized_start=118
+  _globals['_HOME']._serialized_end=205
+  _globals['_MOVEHOMEREQUEST']._serialized_start=207
+  _globals['_MOVEHOMEREQUEST']._serialized_end=291
+  _globals['_HOLDREQUEST']._serialized_start=293
+  _globals['_HOLDREQUEST']._serialized_end=339
+  _globals['_OPENDRAFTREQUEST']._serialized_start=341
+  _globals['_OPENDRAFTREQUEST']._serialized_end=390
+  _globals['_HOMESERVICE']._serialized_start=393
+  _globals['_HOMESERVICE']._serialized_end=714
 # @@protoc_insertion_point(module_scope)

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from google.protobuf import empty_pb2
 
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import common_pb2, homes_pb2
+from kibitz.contracts.v1 import agent_pb2, homes_pb2
 
 _SERVICE = homes_pb2.DESCRIPTOR.services_by_name["HomeService"]
 
 
 class HomeClient(Client):
-    async def get_home(self, request: common_pb2.AgentRef) -> homes_pb2.Home:
+    async def get_home(self, request: agent_pb2.AgentRef) -> homes_pb2.Home:
         return await self._caller.unary(_SERVICE.methods_by_name["GetHome"], request, homes_pb2.Home)
 
     async def move_home(self, request: homes_pb2.MoveHomeRequest) -> homes_pb2.Home:
@@ -28,7 +28,7 @@ class HomeServicer(Servicer, ABC):
     descriptor = _SERVICE
 
     @abstractmethod
-    async def get_home(self, request: common_pb2.AgentRef) -> homes_pb2.Home: ...
+    async def get_home(self, request: agent_pb2.AgentRef) -> homes_pb2.Home: ...
 
     @abstractmethod
     async def move_home(self, request: homes_pb2.MoveHomeRequest) -> homes_pb2.Home: ...

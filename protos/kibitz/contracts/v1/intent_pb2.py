@@ -22,26 +22,22 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import command_pb2 as kibitz_dot_contracts_dot_v1_dot_command__pb2
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
-from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
+from kibitz.contracts.stored.v1 import command_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_command__pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_dialogue__state__pb2
+from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_turn__pb2
+from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/intent.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/command.proto\x1a kibitz/contracts/v1/common.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x8e\x02\n\x11UnderstandRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12/\n\x07history\x18\x04 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\x12-\n\x07gesture\x18\x06 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Gesture\x12\x13\n\x0b\x61ttachments\x18\x07 \x03(\t\"\x82\x02\n\x07Reading\x12.\n\x08\x63ommands\x18\x01 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Command\x12-\n\x07\x64ropped\x18\x02 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Dropped\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x12\n\nstandalone\x18\x04 \x01(\t\x12\x1b\n\x13\x65nriching_questions\x18\x05 \x03(\t\x12)\n\x05usage\x18\x06 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x0f\n\x07notices\x18\x07 \x03(\t\x12\x19\n\x11model_unavailable\x18\x08 \x01(\x08\"\xaf\x02\n\x07\x44ropped\x12-\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Command\x12\x33\n\x06reason\x18\x02 \x01(\x0e\x32#.kibitz.contracts.v1.Dropped.Reason\x12\x15\n\runknown_names\x18\x03 \x03(\t\"\xa8\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_MALFORMED\x10\x01\x12\x13\n\x0fREASON_NOT_SAID\x10\x02\x12\x16\n\x12REASON_NO_SUCH_KEY\x10\x03\x12\x17\n\x13REASON_NO_SUCH_ITEM\x10\x04\x12\x15\n\x11REASON_NO_CATALOG\x10\x05\x12\x13\n\x0fREASON_TOO_MANY\x10\x06\x32\xae\x01\n\rIntentService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12R\n\nUnderstand\x12&.kibitz.contracts.v1.UnderstandRequest\x1a\x1c.kibitz.contracts.v1.Readingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/intent.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/command.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"\xa3\x02\n\x11UnderstandRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x36\n\x07history\x18\x04 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\x12\x34\n\x07gesture\x18\x06 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Gesture\x12\x13\n\x0b\x61ttachments\x18\x07 \x03(\t2\xb5\x01\n\rIntentService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12Y\n\nUnderstand\x12&.kibitz.contracts.v1.UnderstandRequest\x1a#.kibitz.contracts.stored.v1.Readingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.intent_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_UNDERSTANDREQUEST']._serialized_start=159
-  _globals['_UNDERSTANDREQUEST']._serialized_end=429
-  _globals['_READING']._serialized_start=432
-  _globals['_READING']._serialized_end=690
-  _globals['_DROPPED']._serialized_start=693
-  _globals['_DROPPED']._serialized_end=996
-  _globals['_DROPPED_REASON']._serialized_start=828
-  _globals['_DROPPED_REASON']._serialized_end=996
-  _globals['_INTENTSERVICE']._serialized_start=999
-  _globals['_INTENTSERVICE']._serialized_end=1173
+  _globals['_UNDERSTANDREQUEST']._serialized_start=263
+  _globals['_UNDERSTANDREQUEST']._serialized_end=554
+  _globals['_INTENTSERVICE']._serialized_start=557
+  _globals['_INTENTSERVICE']._serialized_end=738
 # @@protoc_insertion_point(module_scope)

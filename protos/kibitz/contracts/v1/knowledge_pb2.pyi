@@ -1,5 +1,6 @@
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
-from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -14,11 +15,11 @@ class ConsultRequest(_message.Message):
     QUERY_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     query: str
     limit: int
-    files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ...) -> None: ...
+    files: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ...) -> None: ...
 
 class ConsultResult(_message.Message):
     __slots__ = ("passages", "unread")

@@ -1,25 +1,15 @@
 from google.protobuf import empty_pb2 as _empty_pb2
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
+from kibitz.contracts.stored.v1 import memory_pb2 as _memory_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
-from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
-
-class MemoryMode(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
-    __slots__ = ()
-    MEMORY_MODE_UNSPECIFIED: _ClassVar[MemoryMode]
-    MEMORY_MODE_ON: _ClassVar[MemoryMode]
-    MEMORY_MODE_OFF: _ClassVar[MemoryMode]
-    MEMORY_MODE_EVERYWHERE: _ClassVar[MemoryMode]
-MEMORY_MODE_UNSPECIFIED: MemoryMode
-MEMORY_MODE_ON: MemoryMode
-MEMORY_MODE_OFF: MemoryMode
-MEMORY_MODE_EVERYWHERE: MemoryMode
 
 class RecollectRequest(_message.Message):
     __slots__ = ("context", "queries", "known_message_ids", "users")
@@ -66,8 +56,8 @@ class Recollection(_message.Message):
     sentiments: _containers.RepeatedCompositeFieldContainer[Recalled]
     memories: _containers.RepeatedCompositeFieldContainer[Recalled]
     summary: str
-    preferences: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
-    def __init__(self, sentiments: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., summary: _Optional[str] = ..., preferences: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+    preferences: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
+    def __init__(self, sentiments: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., summary: _Optional[str] = ..., preferences: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ...) -> None: ...
 
 class RecallRequest(_message.Message):
     __slots__ = ("agent", "user", "channel", "query", "limit", "kinds")
@@ -106,8 +96,8 @@ class PersonalMemory(_message.Message):
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     memories: _containers.RepeatedCompositeFieldContainer[Recalled]
-    mode: MemoryMode
-    def __init__(self, memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., mode: _Optional[_Union[MemoryMode, str]] = ...) -> None: ...
+    mode: _memory_pb2.MemoryMode
+    def __init__(self, memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., mode: _Optional[_Union[_memory_pb2.MemoryMode, str]] = ...) -> None: ...
 
 class MemoryRef(_message.Message):
     __slots__ = ("user", "id", "dry_run")
@@ -144,8 +134,8 @@ class ModeChoice(_message.Message):
     USER_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     user: str
-    mode: MemoryMode
-    def __init__(self, user: _Optional[str] = ..., mode: _Optional[_Union[MemoryMode, str]] = ...) -> None: ...
+    mode: _memory_pb2.MemoryMode
+    def __init__(self, user: _Optional[str] = ..., mode: _Optional[_Union[_memory_pb2.MemoryMode, str]] = ...) -> None: ...
 
 class SleepRequest(_message.Message):
     __slots__ = ("agent", "dry_run")
@@ -154,36 +144,6 @@ class SleepRequest(_message.Message):
     agent: str
     dry_run: bool
     def __init__(self, agent: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
-
-class SleepChange(_message.Message):
-    __slots__ = ("action", "kind", "text", "user", "channel")
-    ACTION_FIELD_NUMBER: _ClassVar[int]
-    KIND_FIELD_NUMBER: _ClassVar[int]
-    TEXT_FIELD_NUMBER: _ClassVar[int]
-    USER_FIELD_NUMBER: _ClassVar[int]
-    CHANNEL_FIELD_NUMBER: _ClassVar[int]
-    action: str
-    kind: str
-    text: str
-    user: str
-    channel: str
-    def __init__(self, action: _Optional[str] = ..., kind: _Optional[str] = ..., text: _Optional[str] = ..., user: _Optional[str] = ..., channel: _Optional[str] = ...) -> None: ...
-
-class SleepReport(_message.Message):
-    __slots__ = ("started_at", "messages_read", "messages_waiting", "usage", "notice", "changes")
-    STARTED_AT_FIELD_NUMBER: _ClassVar[int]
-    MESSAGES_READ_FIELD_NUMBER: _ClassVar[int]
-    MESSAGES_WAITING_FIELD_NUMBER: _ClassVar[int]
-    USAGE_FIELD_NUMBER: _ClassVar[int]
-    NOTICE_FIELD_NUMBER: _ClassVar[int]
-    CHANGES_FIELD_NUMBER: _ClassVar[int]
-    started_at: float
-    messages_read: int
-    messages_waiting: int
-    usage: _common_pb2.Usage
-    notice: str
-    changes: _containers.RepeatedCompositeFieldContainer[SleepChange]
-    def __init__(self, started_at: _Optional[float] = ..., messages_read: _Optional[int] = ..., messages_waiting: _Optional[int] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notice: _Optional[str] = ..., changes: _Optional[_Iterable[_Union[SleepChange, _Mapping]]] = ...) -> None: ...
 
 class MemoryDeleted(_message.Message):
     __slots__ = ()

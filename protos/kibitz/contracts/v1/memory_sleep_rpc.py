@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from google.protobuf import empty_pb2
 
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import common_pb2, memory_sleep_pb2
+from kibitz.contracts.stored.v1 import memory_pb2
+from kibitz.contracts.v1 import agent_pb2, memory_sleep_pb2
 
 _SERVICE = memory_sleep_pb2.DESCRIPTOR.services_by_name["MemorySleepService"]
 
@@ -37,11 +38,11 @@ class MemorySleepClient(Client):
     async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["SetMode"], request, empty_pb2.Empty)
 
-    async def sleep(self, request: memory_sleep_pb2.SleepRequest) -> memory_sleep_pb2.SleepReport:
-        return await self._caller.unary(_SERVICE.methods_by_name["Sleep"], request, memory_sleep_pb2.SleepReport)
+    async def sleep(self, request: memory_sleep_pb2.SleepRequest) -> memory_pb2.SleepReport:
+        return await self._caller.unary(_SERVICE.methods_by_name["Sleep"], request, memory_pb2.SleepReport)
 
-    async def get_last_sleep(self, request: common_pb2.AgentRef) -> memory_sleep_pb2.SleepReport:
-        return await self._caller.unary(_SERVICE.methods_by_name["GetLastSleep"], request, memory_sleep_pb2.SleepReport)
+    async def get_last_sleep(self, request: agent_pb2.AgentRef) -> memory_pb2.SleepReport:
+        return await self._caller.unary(_SERVICE.methods_by_name["GetLastSleep"], request, memory_pb2.SleepReport)
 
 
 class MemorySleepServicer(Servicer, ABC):
@@ -72,7 +73,7 @@ class MemorySleepServicer(Servicer, ABC):
     async def set_mode(self, request: memory_sleep_pb2.ModeChoice) -> empty_pb2.Empty: ...
 
     @abstractmethod
-    async def sleep(self, request: memory_sleep_pb2.SleepRequest) -> memory_sleep_pb2.SleepReport: ...
+    async def sleep(self, request: memory_sleep_pb2.SleepRequest) -> memory_pb2.SleepReport: ...
 
     @abstractmethod
-    async def get_last_sleep(self, request: common_pb2.AgentRef) -> memory_sleep_pb2.SleepReport: ...
+    async def get_last_sleep(self, request: agent_pb2.AgentRef) -> memory_pb2.SleepReport: ...

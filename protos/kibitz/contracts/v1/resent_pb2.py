@@ -22,11 +22,11 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/resent.proto\x12\x13kibitz.contracts.v1\x1a kibitz/contracts/v1/common.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"K\n\x08\x45xchange\x12\r\n\x05\x61sked\x18\x01 \x01(\x0c\x12\x0c\n\x04said\x18\x02 \x01(\x0c\x12\r\n\x05reply\x18\x03 \x01(\x0c\x12\x13\n\x0b\x66ollowed_by\x18\x04 \x01(\x05\"\xba\x03\n\x06Resent\x12-\n\x06newest\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.Exchange\x12.\n\x07\x65\x61rlier\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Exchange\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\x0c\x12\x12\n\nnames_user\x18\x04 \x01(\x08\x12\x12\n\nnames_chat\x18\x05 \x01(\x08\x12\x10\n\x08\x61\x62ridged\x18\x06 \x01(\x08\x12\x10\n\x08\x61ll_said\x18\x07 \x03(\x0c\x12/\n\x07history\x18\x08 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x35\n\rhistory_files\x18\t \x03(\x0b\x32\x1e.kibitz.contracts.v1.Enclosure\x12-\n\x05\x66iles\x18\n \x03(\x0b\x32\x1e.kibitz.contracts.v1.Enclosure\x12\x17\n\x0frepeats_turn_id\x18\x0b \x01(\t\x12+\n\x08new_room\x18\x0c \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x18\n\x10previous_turn_id\x18\r \x01(\t\">\n\tEnclosure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"u\n\x08Location\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12/\n\x0c\x61sked_before\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x0f\n\x07turn_id\x18\x03 \x01(\t2Z\n\rResentService\x12I\n\x06Locate\x12\x1b.kibitz.contracts.v1.Resent\x1a\x1d.kibitz.contracts.v1.Location\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/resent.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/message.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"K\n\x08\x45xchange\x12\r\n\x05\x61sked\x18\x01 \x01(\x0c\x12\x0c\n\x04said\x18\x02 \x01(\x0c\x12\r\n\x05reply\x18\x03 \x01(\x0c\x12\x13\n\x0b\x66ollowed_by\x18\x04 \x01(\x05\"\xc1\x03\n\x06Resent\x12-\n\x06newest\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.Exchange\x12.\n\x07\x65\x61rlier\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Exchange\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\x0c\x12\x12\n\nnames_user\x18\x04 \x01(\x08\x12\x12\n\nnames_chat\x18\x05 \x01(\x08\x12\x10\n\x08\x61\x62ridged\x18\x06 \x01(\x08\x12\x10\n\x08\x61ll_said\x18\x07 \x03(\x0c\x12\x36\n\x07history\x18\x08 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x35\n\rhistory_files\x18\t \x03(\x0b\x32\x1e.kibitz.contracts.v1.Enclosure\x12-\n\x05\x66iles\x18\n \x03(\x0b\x32\x1e.kibitz.contracts.v1.Enclosure\x12\x17\n\x0frepeats_turn_id\x18\x0b \x01(\t\x12+\n\x08new_room\x18\x0c \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x18\n\x10previous_turn_id\x18\r \x01(\t\">\n\tEnclosure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\nmedia_type\x18\x02 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"u\n\x08Location\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12/\n\x0c\x61sked_before\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x0f\n\x07turn_id\x18\x03 \x01(\t2Z\n\rResentService\x12I\n\x06Locate\x12\x1b.kibitz.contracts.v1.Resent\x1a\x1d.kibitz.contracts.v1.Location\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,14 +35,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RESENTSERVICE'].methods_by_name['Locate']._loaded_options = None
   _globals['_RESENTSERVICE'].methods_by_name['Locate']._serialized_options = b'\220\002\001'
-  _globals['_EXCHANGE']._serialized_start=123
-  _globals['_EXCHANGE']._serialized_end=198
-  _globals['_RESENT']._serialized_start=201
-  _globals['_RESENT']._serialized_end=643
-  _globals['_ENCLOSURE']._serialized_start=645
-  _globals['_ENCLOSURE']._serialized_end=707
-  _globals['_LOCATION']._serialized_start=709
-  _globals['_LOCATION']._serialized_end=826
-  _globals['_RESENTSERVICE']._serialized_start=828
-  _globals['_RESENTSERVICE']._serialized_end=918
+  _globals['_EXCHANGE']._serialized_start=131
+  _globals['_EXCHANGE']._serialized_end=206
+  _globals['_RESENT']._serialized_start=209
+  _globals['_RESENT']._serialized_end=658
+  _globals['_ENCLOSURE']._serialized_start=660
+  _globals['_ENCLOSURE']._serialized_end=722
+  _globals['_LOCATION']._serialized_start=724
+  _globals['_LOCATION']._serialized_end=841
+  _globals['_RESENTSERVICE']._serialized_start=843
+  _globals['_RESENTSERVICE']._serialized_end=933
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,4 @@
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -42,13 +42,13 @@ class Resent(_message.Message):
     names_chat: bool
     abridged: bool
     all_said: _containers.RepeatedScalarFieldContainer[bytes]
-    history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
+    history: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
     history_files: _containers.RepeatedCompositeFieldContainer[Enclosure]
     files: _containers.RepeatedCompositeFieldContainer[Enclosure]
     repeats_turn_id: str
     new_room: _turn_pb2.Room
     previous_turn_id: str
-    def __init__(self, newest: _Optional[_Union[Exchange, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[Exchange, _Mapping]]] = ..., caller: _Optional[bytes] = ..., names_user: _Optional[bool] = ..., names_chat: _Optional[bool] = ..., abridged: _Optional[bool] = ..., all_said: _Optional[_Iterable[bytes]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., history_files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., repeats_turn_id: _Optional[str] = ..., new_room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., previous_turn_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, newest: _Optional[_Union[Exchange, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[Exchange, _Mapping]]] = ..., caller: _Optional[bytes] = ..., names_user: _Optional[bool] = ..., names_chat: _Optional[bool] = ..., abridged: _Optional[bool] = ..., all_said: _Optional[_Iterable[bytes]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., history_files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., repeats_turn_id: _Optional[str] = ..., new_room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., previous_turn_id: _Optional[str] = ...) -> None: ...
 
 class Enclosure(_message.Message):
     __slots__ = ("name", "media_type", "content")

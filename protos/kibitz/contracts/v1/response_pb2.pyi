@@ -1,8 +1,12 @@
-from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import catalog_pb2 as _catalog_pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
+from kibitz.contracts.stored.v1 import steps_pb2 as _steps_pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import memory_sleep_pb2 as _memory_sleep_pb2
 from kibitz.contracts.v1 import retrieval_pb2 as _retrieval_pb2
-from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
+from kibitz.contracts.v1 import turn_pb2 as _turn_pb2_1
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -25,19 +29,19 @@ class ReplyRequest(_message.Message):
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
     WITH_TOOLS_FIELD_NUMBER: _ClassVar[int]
     SEARCHES_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     text: str
-    history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
-    state: _common_pb2.DialogueState
+    history: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
+    state: _dialogue_state_pb2.DialogueState
     moves: _containers.RepeatedCompositeFieldContainer[Move]
     without_model: bool
-    context: _turn_pb2.TurnContext
+    context: _turn_pb2_1.TurnContext
     recollection: _memory_sleep_pb2.Recollection
     asked_at: float
     passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
     with_tools: bool
     searches: _containers.RepeatedCompositeFieldContainer[_retrieval_pb2.SearchRequest]
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ..., passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., with_tools: _Optional[bool] = ..., searches: _Optional[_Iterable[_Union[_retrieval_pb2.SearchRequest, _Mapping]]] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2_1.TurnContext, _Mapping]] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ..., passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., with_tools: _Optional[bool] = ..., searches: _Optional[_Iterable[_Union[_retrieval_pb2.SearchRequest, _Mapping]]] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ("acknowledge", "tell", "request", "offer", "no_match", "chat", "unmeasured", "remind", "conflict", "compare", "survey", "consult", "task", "clarify", "handoff", "unanswered")
@@ -56,9 +60,9 @@ class Move(_message.Message):
         __slots__ = ("answers", "is_told_later")
         ANSWERS_FIELD_NUMBER: _ClassVar[int]
         IS_TOLD_LATER_FIELD_NUMBER: _ClassVar[int]
-        answers: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Answer]
+        answers: _containers.RepeatedCompositeFieldContainer[_retrieval_pb2.Answer]
         is_told_later: bool
-        def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ..., is_told_later: _Optional[bool] = ...) -> None: ...
+        def __init__(self, answers: _Optional[_Iterable[_Union[_retrieval_pb2.Answer, _Mapping]]] = ..., is_told_later: _Optional[bool] = ...) -> None: ...
     class Request(_message.Message):
         __slots__ = ("keys", "question", "refused_values", "currency")
         KEYS_FIELD_NUMBER: _ClassVar[int]
@@ -77,17 +81,17 @@ class Move(_message.Message):
         LIKE_FIELD_NUMBER: _ClassVar[int]
         OTHERS_PASSING_FIELD_NUMBER: _ClassVar[int]
         items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
-        request: _common_pb2.DialogueState
+        request: _dialogue_state_pb2.DialogueState
         like: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         others_passing: int
-        def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., request: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., like: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., others_passing: _Optional[int] = ...) -> None: ...
+        def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., request: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., like: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., others_passing: _Optional[int] = ...) -> None: ...
     class NoMatch(_message.Message):
         __slots__ = ("shortfall", "request")
         SHORTFALL_FIELD_NUMBER: _ClassVar[int]
         REQUEST_FIELD_NUMBER: _ClassVar[int]
-        shortfall: _catalog_pb2.Shortfall
-        request: _common_pb2.DialogueState
-        def __init__(self, shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., request: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ...) -> None: ...
+        shortfall: _retrieval_pb2.Shortfall
+        request: _dialogue_state_pb2.DialogueState
+        def __init__(self, shortfall: _Optional[_Union[_retrieval_pb2.Shortfall, _Mapping]] = ..., request: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ...) -> None: ...
     class Compare(_message.Message):
         __slots__ = ("items",)
         ITEMS_FIELD_NUMBER: _ClassVar[int]
@@ -127,13 +131,13 @@ class Move(_message.Message):
     class Remind(_message.Message):
         __slots__ = ("constraints",)
         CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
-        constraints: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
-        def __init__(self, constraints: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+        constraints: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
+        def __init__(self, constraints: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ...) -> None: ...
     class Conflict(_message.Message):
         __slots__ = ("constraints",)
         CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
-        constraints: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
-        def __init__(self, constraints: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+        constraints: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
+        def __init__(self, constraints: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ...) -> None: ...
     class Chat(_message.Message):
         __slots__ = ("kind",)
         KIND_FIELD_NUMBER: _ClassVar[int]
@@ -170,13 +174,13 @@ class Move(_message.Message):
     remind: Move.Remind
     conflict: Move.Conflict
     compare: Move.Compare
-    survey: _catalog_pb2.Survey
+    survey: _retrieval_pb2.Survey
     consult: Move.Consult
     task: Move.Task
     clarify: Move.Clarify
     handoff: Move.Handoff
     unanswered: Move.Unanswered
-    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., no_match: _Optional[_Union[Move.NoMatch, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ..., remind: _Optional[_Union[Move.Remind, _Mapping]] = ..., conflict: _Optional[_Union[Move.Conflict, _Mapping]] = ..., compare: _Optional[_Union[Move.Compare, _Mapping]] = ..., survey: _Optional[_Union[_catalog_pb2.Survey, _Mapping]] = ..., consult: _Optional[_Union[Move.Consult, _Mapping]] = ..., task: _Optional[_Union[Move.Task, _Mapping]] = ..., clarify: _Optional[_Union[Move.Clarify, _Mapping]] = ..., handoff: _Optional[_Union[Move.Handoff, _Mapping]] = ..., unanswered: _Optional[_Union[Move.Unanswered, _Mapping]] = ...) -> None: ...
+    def __init__(self, acknowledge: _Optional[_Union[Move.Acknowledge, _Mapping]] = ..., tell: _Optional[_Union[Move.Tell, _Mapping]] = ..., request: _Optional[_Union[Move.Request, _Mapping]] = ..., offer: _Optional[_Union[Move.Offer, _Mapping]] = ..., no_match: _Optional[_Union[Move.NoMatch, _Mapping]] = ..., chat: _Optional[_Union[Move.Chat, _Mapping]] = ..., unmeasured: _Optional[_Union[Move.Unmeasured, _Mapping]] = ..., remind: _Optional[_Union[Move.Remind, _Mapping]] = ..., conflict: _Optional[_Union[Move.Conflict, _Mapping]] = ..., compare: _Optional[_Union[Move.Compare, _Mapping]] = ..., survey: _Optional[_Union[_retrieval_pb2.Survey, _Mapping]] = ..., consult: _Optional[_Union[Move.Consult, _Mapping]] = ..., task: _Optional[_Union[Move.Task, _Mapping]] = ..., clarify: _Optional[_Union[Move.Clarify, _Mapping]] = ..., handoff: _Optional[_Union[Move.Handoff, _Mapping]] = ..., unanswered: _Optional[_Union[Move.Unanswered, _Mapping]] = ...) -> None: ...
 
 class ReplyPiece(_message.Message):
     __slots__ = ("text", "usage", "notices", "blocks", "files", "citations", "notes", "handover", "offered", "found", "tool_results", "personal_notices", "images_unseen")
@@ -201,16 +205,16 @@ class ReplyPiece(_message.Message):
     PERSONAL_NOTICES_FIELD_NUMBER: _ClassVar[int]
     IMAGES_UNSEEN_FIELD_NUMBER: _ClassVar[int]
     text: str
-    usage: _common_pb2.Usage
+    usage: _message_pb2.Usage
     notices: _containers.RepeatedScalarFieldContainer[str]
     blocks: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Block]
-    files: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
+    files: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
     citations: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
     notes: _containers.ScalarMap[str, str]
-    handover: _turn_pb2.Handover
+    handover: _steps_pb2.Handover
     offered: Move.Offer
     found: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
     tool_results: _containers.RepeatedScalarFieldContainer[str]
     personal_notices: _containers.RepeatedScalarFieldContainer[str]
     images_unseen: bool
-    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., blocks: _Optional[_Iterable[_Union[_turn_pb2.Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., notes: _Optional[_Mapping[str, str]] = ..., handover: _Optional[_Union[_turn_pb2.Handover, _Mapping]] = ..., offered: _Optional[_Union[Move.Offer, _Mapping]] = ..., found: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., tool_results: _Optional[_Iterable[str]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., images_unseen: _Optional[bool] = ...) -> None: ...
+    def __init__(self, text: _Optional[str] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., blocks: _Optional[_Iterable[_Union[_turn_pb2.Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., notes: _Optional[_Mapping[str, str]] = ..., handover: _Optional[_Union[_steps_pb2.Handover, _Mapping]] = ..., offered: _Optional[_Union[Move.Offer, _Mapping]] = ..., found: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., tool_results: _Optional[_Iterable[str]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., images_unseen: _Optional[bool] = ...) -> None: ...

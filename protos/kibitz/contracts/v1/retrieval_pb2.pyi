@@ -1,5 +1,6 @@
-from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import catalog_pb2 as _catalog_pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -17,13 +18,13 @@ class SearchRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     FOR_REPLY_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     query: str
-    state: _common_pb2.DialogueState
+    state: _dialogue_state_pb2.DialogueState
     limit: int
     only_new: bool
     for_reply: bool
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., limit: _Optional[int] = ..., only_new: _Optional[bool] = ..., for_reply: _Optional[bool] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., limit: _Optional[int] = ..., only_new: _Optional[bool] = ..., for_reply: _Optional[bool] = ...) -> None: ...
 
 class SearchResult(_message.Message):
     __slots__ = ("items", "shortfall", "others_passing")
@@ -31,9 +32,9 @@ class SearchResult(_message.Message):
     SHORTFALL_FIELD_NUMBER: _ClassVar[int]
     OTHERS_PASSING_FIELD_NUMBER: _ClassVar[int]
     items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
-    shortfall: _catalog_pb2.Shortfall
+    shortfall: Shortfall
     others_passing: int
-    def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., shortfall: _Optional[_Union[_catalog_pb2.Shortfall, _Mapping]] = ..., others_passing: _Optional[int] = ...) -> None: ...
+    def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., shortfall: _Optional[_Union[Shortfall, _Mapping]] = ..., others_passing: _Optional[int] = ...) -> None: ...
 
 class AskRequest(_message.Message):
     __slots__ = ("agent", "questions", "state", "asked_at")
@@ -41,17 +42,17 @@ class AskRequest(_message.Message):
     QUESTIONS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ASKED_AT_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     questions: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Question]
-    state: _common_pb2.DialogueState
+    state: _dialogue_state_pb2.DialogueState
     asked_at: float
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., questions: _Optional[_Iterable[_Union[_catalog_pb2.Question, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., asked_at: _Optional[float] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., questions: _Optional[_Iterable[_Union[_catalog_pb2.Question, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., asked_at: _Optional[float] = ...) -> None: ...
 
 class AskResult(_message.Message):
     __slots__ = ("answers",)
     ANSWERS_FIELD_NUMBER: _ClassVar[int]
-    answers: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Answer]
-    def __init__(self, answers: _Optional[_Iterable[_Union[_catalog_pb2.Answer, _Mapping]]] = ...) -> None: ...
+    answers: _containers.RepeatedCompositeFieldContainer[Answer]
+    def __init__(self, answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
 
 class SurveyRequest(_message.Message):
     __slots__ = ("agent", "state", "form", "page")
@@ -69,11 +70,11 @@ class SurveyRequest(_message.Message):
     STATE_FIELD_NUMBER: _ClassVar[int]
     FORM_FIELD_NUMBER: _ClassVar[int]
     PAGE_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
-    state: _common_pb2.DialogueState
+    agent: _agent_pb2.AgentRef
+    state: _dialogue_state_pb2.DialogueState
     form: SurveyRequest.Form
-    page: _common_pb2.Page
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., form: _Optional[_Union[SurveyRequest.Form, str]] = ..., page: _Optional[_Union[_common_pb2.Page, _Mapping]] = ...) -> None: ...
+    page: _dialogue_state_pb2.Page
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., form: _Optional[_Union[SurveyRequest.Form, str]] = ..., page: _Optional[_Union[_dialogue_state_pb2.Page, _Mapping]] = ...) -> None: ...
 
 class Revision(_message.Message):
     __slots__ = ("key", "old", "new")
@@ -81,9 +82,9 @@ class Revision(_message.Message):
     OLD_FIELD_NUMBER: _ClassVar[int]
     NEW_FIELD_NUMBER: _ClassVar[int]
     key: str
-    old: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
-    new: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
-    def __init__(self, key: _Optional[str] = ..., old: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., new: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+    old: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
+    new: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
+    def __init__(self, key: _Optional[str] = ..., old: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ..., new: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ...) -> None: ...
 
 class AssessRequest(_message.Message):
     __slots__ = ("agent", "revisions", "comparisons", "state", "order")
@@ -92,12 +93,12 @@ class AssessRequest(_message.Message):
     COMPARISONS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ORDER_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     revisions: _containers.RepeatedCompositeFieldContainer[Revision]
     comparisons: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Comparison]
-    state: _common_pb2.DialogueState
+    state: _dialogue_state_pb2.DialogueState
     order: _catalog_pb2.Comparison
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., revisions: _Optional[_Iterable[_Union[Revision, _Mapping]]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., revisions: _Optional[_Iterable[_Union[Revision, _Mapping]]] = ..., comparisons: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
 
 class Assessment(_message.Message):
     __slots__ = ("key", "merged", "status", "refused", "reply", "currency")
@@ -108,12 +109,12 @@ class Assessment(_message.Message):
     REPLY_FIELD_NUMBER: _ClassVar[int]
     CURRENCY_FIELD_NUMBER: _ClassVar[int]
     key: str
-    merged: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+    merged: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
     status: str
     refused: bool
     reply: str
     currency: str
-    def __init__(self, key: _Optional[str] = ..., merged: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., status: _Optional[str] = ..., refused: _Optional[bool] = ..., reply: _Optional[str] = ..., currency: _Optional[str] = ...) -> None: ...
+    def __init__(self, key: _Optional[str] = ..., merged: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ..., status: _Optional[str] = ..., refused: _Optional[bool] = ..., reply: _Optional[str] = ..., currency: _Optional[str] = ...) -> None: ...
 
 class AssessResult(_message.Message):
     __slots__ = ("assessments", "bounds", "unmeasured", "order")
@@ -122,21 +123,86 @@ class AssessResult(_message.Message):
     UNMEASURED_FIELD_NUMBER: _ClassVar[int]
     ORDER_FIELD_NUMBER: _ClassVar[int]
     assessments: _containers.RepeatedCompositeFieldContainer[Assessment]
-    bounds: _containers.RepeatedCompositeFieldContainer[_common_pb2.Constraint]
+    bounds: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
     unmeasured: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Comparison]
     order: _catalog_pb2.Comparison
-    def __init__(self, assessments: _Optional[_Iterable[_Union[Assessment, _Mapping]]] = ..., bounds: _Optional[_Iterable[_Union[_common_pb2.Constraint, _Mapping]]] = ..., unmeasured: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
+    def __init__(self, assessments: _Optional[_Iterable[_Union[Assessment, _Mapping]]] = ..., bounds: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ..., unmeasured: _Optional[_Iterable[_Union[_catalog_pb2.Comparison, _Mapping]]] = ..., order: _Optional[_Union[_catalog_pb2.Comparison, _Mapping]] = ...) -> None: ...
 
 class GetItemsRequest(_message.Message):
     __slots__ = ("agent", "ids")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetItemsResult(_message.Message):
     __slots__ = ("items",)
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
     def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
+
+class Answer(_message.Message):
+    __slots__ = ("question", "items", "winner_ids")
+    QUESTION_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    WINNER_IDS_FIELD_NUMBER: _ClassVar[int]
+    question: _catalog_pb2.Question
+    items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+    winner_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, question: _Optional[_Union[_catalog_pb2.Question, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., winner_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Relaxation(_message.Message):
+    __slots__ = ("key", "values", "item_count")
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    ITEM_COUNT_FIELD_NUMBER: _ClassVar[int]
+    key: str
+    values: _containers.RepeatedScalarFieldContainer[str]
+    item_count: int
+    def __init__(self, key: _Optional[str] = ..., values: _Optional[_Iterable[str]] = ..., item_count: _Optional[int] = ...) -> None: ...
+
+class Shortfall(_message.Message):
+    __slots__ = ("relaxations", "already_offered", "absent", "kinds")
+    RELAXATIONS_FIELD_NUMBER: _ClassVar[int]
+    ALREADY_OFFERED_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    relaxations: _containers.RepeatedCompositeFieldContainer[Relaxation]
+    already_offered: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+    absent: _containers.RepeatedScalarFieldContainer[str]
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, relaxations: _Optional[_Iterable[_Union[Relaxation, _Mapping]]] = ..., already_offered: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., absent: _Optional[_Iterable[str]] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Survey(_message.Message):
+    __slots__ = ("item_count", "scope", "unchecked", "label", "tallies", "lowest", "highest", "items", "before", "after", "key")
+    class Tally(_message.Message):
+        __slots__ = ("value", "item_count")
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        ITEM_COUNT_FIELD_NUMBER: _ClassVar[int]
+        value: str
+        item_count: int
+        def __init__(self, value: _Optional[str] = ..., item_count: _Optional[int] = ...) -> None: ...
+    ITEM_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SCOPE_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    TALLIES_FIELD_NUMBER: _ClassVar[int]
+    LOWEST_FIELD_NUMBER: _ClassVar[int]
+    HIGHEST_FIELD_NUMBER: _ClassVar[int]
+    ITEMS_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    item_count: int
+    scope: _containers.RepeatedScalarFieldContainer[str]
+    unchecked: _containers.RepeatedScalarFieldContainer[str]
+    label: str
+    tallies: _containers.RepeatedCompositeFieldContainer[Survey.Tally]
+    lowest: str
+    highest: str
+    items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+    before: int
+    after: int
+    key: str
+    def __init__(self, item_count: _Optional[int] = ..., scope: _Optional[_Iterable[str]] = ..., unchecked: _Optional[_Iterable[str]] = ..., label: _Optional[str] = ..., tallies: _Optional[_Iterable[_Union[Survey.Tally, _Mapping]]] = ..., lowest: _Optional[str] = ..., highest: _Optional[str] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., before: _Optional[int] = ..., after: _Optional[int] = ..., key: _Optional[str] = ...) -> None: ...

@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator
 
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import catalog_pb2, common_pb2, retrieval_pb2
+from kibitz.contracts.v1 import agent_pb2, retrieval_pb2
 
 _SERVICE = retrieval_pb2.DESCRIPTOR.services_by_name["RetrievalService"]
 
 
 class RetrievalClient(Client):
-    def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]:
-        return self._caller.stream(_SERVICE.methods_by_name["Prepare"], request, common_pb2.Progress)
+    def prepare(self, request: agent_pb2.AgentRef) -> AsyncGenerator[agent_pb2.Progress, None]:
+        return self._caller.stream(_SERVICE.methods_by_name["Prepare"], request, agent_pb2.Progress)
 
     async def search(self, request: retrieval_pb2.SearchRequest) -> retrieval_pb2.SearchResult:
         return await self._caller.unary(_SERVICE.methods_by_name["Search"], request, retrieval_pb2.SearchResult)
@@ -19,8 +19,8 @@ class RetrievalClient(Client):
     async def ask(self, request: retrieval_pb2.AskRequest) -> retrieval_pb2.AskResult:
         return await self._caller.unary(_SERVICE.methods_by_name["Ask"], request, retrieval_pb2.AskResult)
 
-    async def take_survey(self, request: retrieval_pb2.SurveyRequest) -> catalog_pb2.Survey:
-        return await self._caller.unary(_SERVICE.methods_by_name["TakeSurvey"], request, catalog_pb2.Survey)
+    async def take_survey(self, request: retrieval_pb2.SurveyRequest) -> retrieval_pb2.Survey:
+        return await self._caller.unary(_SERVICE.methods_by_name["TakeSurvey"], request, retrieval_pb2.Survey)
 
     async def assess(self, request: retrieval_pb2.AssessRequest) -> retrieval_pb2.AssessResult:
         return await self._caller.unary(_SERVICE.methods_by_name["Assess"], request, retrieval_pb2.AssessResult)
@@ -33,7 +33,7 @@ class RetrievalServicer(Servicer, ABC):
     descriptor = _SERVICE
 
     @abstractmethod
-    def prepare(self, request: common_pb2.AgentRef) -> AsyncGenerator[common_pb2.Progress, None]: ...
+    def prepare(self, request: agent_pb2.AgentRef) -> AsyncGenerator[agent_pb2.Progress, None]: ...
 
     @abstractmethod
     async def search(self, request: retrieval_pb2.SearchRequest) -> retrieval_pb2.SearchResult: ...
@@ -42,7 +42,7 @@ class RetrievalServicer(Servicer, ABC):
     async def ask(self, request: retrieval_pb2.AskRequest) -> retrieval_pb2.AskResult: ...
 
     @abstractmethod
-    async def take_survey(self, request: retrieval_pb2.SurveyRequest) -> catalog_pb2.Survey: ...
+    async def take_survey(self, request: retrieval_pb2.SurveyRequest) -> retrieval_pb2.Survey: ...
 
     @abstractmethod
     async def assess(self, request: retrieval_pb2.AssessRequest) -> retrieval_pb2.AssessResult: ...

@@ -1,5 +1,5 @@
 from google.protobuf import empty_pb2 as _empty_pb2
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -15,11 +15,11 @@ class SpendRequest(_message.Message):
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
         key: str
-        value: _common_pb2.Usage
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ...) -> None: ...
+        value: _message_pb2.Usage
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ...) -> None: ...
     USAGE_FIELD_NUMBER: _ClassVar[int]
-    usage: _containers.MessageMap[str, _common_pb2.Usage]
-    def __init__(self, usage: _Optional[_Mapping[str, _common_pb2.Usage]] = ...) -> None: ...
+    usage: _containers.MessageMap[str, _message_pb2.Usage]
+    def __init__(self, usage: _Optional[_Mapping[str, _message_pb2.Usage]] = ...) -> None: ...
 
 class GetSpendingRequest(_message.Message):
     __slots__ = ("payer",)
@@ -32,7 +32,7 @@ class Spending(_message.Message):
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     OWN_FIELD_NUMBER: _ClassVar[int]
     SECONDS_LEFT_TODAY_FIELD_NUMBER: _ClassVar[int]
-    total: _common_pb2.Usage
-    own: _common_pb2.Usage
+    total: _message_pb2.Usage
+    own: _message_pb2.Usage
     seconds_left_today: float
-    def __init__(self, total: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., own: _Optional[_Union[_common_pb2.Usage, _Mapping]] = ..., seconds_left_today: _Optional[float] = ...) -> None: ...
+    def __init__(self, total: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., own: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., seconds_left_today: _Optional[float] = ...) -> None: ...

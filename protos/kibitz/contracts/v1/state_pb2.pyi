@@ -1,7 +1,10 @@
 from google.protobuf import empty_pb2 as _empty_pb2
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
+from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import resent_pb2 as _resent_pb2
-from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
+from kibitz.contracts.v1 import turn_pb2 as _turn_pb2_1
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -19,14 +22,14 @@ class SubmitRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     ONLY_IF_FOR_BOT_FIELD_NUMBER: _ClassVar[int]
     RESENT_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
-    message: _common_pb2.Utterance
+    room: _turn_pb2_1.Room
+    message: _message_pb2.Utterance
     parent_id: str
     confirms_delivery: bool
     options: _turn_pb2.TurnOptions
     only_if_for_bot: bool
     resent: _resent_pb2.Resent
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_common_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ..., resent: _Optional[_Union[_resent_pb2.Resent, _Mapping]] = ...) -> None: ...
+    def __init__(self, room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ..., resent: _Optional[_Union[_resent_pb2.Resent, _Mapping]] = ...) -> None: ...
 
 class ListTurnsRequest(_message.Message):
     __slots__ = ("room", "agent", "limit", "after_id", "step_prefix")
@@ -35,12 +38,12 @@ class ListTurnsRequest(_message.Message):
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     AFTER_ID_FIELD_NUMBER: _ClassVar[int]
     STEP_PREFIX_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
+    room: _turn_pb2_1.Room
     agent: str
     limit: int
     after_id: str
     step_prefix: str
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., agent: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ..., step_prefix: _Optional[str] = ...) -> None: ...
+    def __init__(self, room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., agent: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ..., step_prefix: _Optional[str] = ...) -> None: ...
 
 class TurnList(_message.Message):
     __slots__ = ("turns",)
@@ -59,9 +62,9 @@ class RecordedTurn(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     TURN_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
-    turn: _turn_pb2.Turn
+    turn: _turn_pb2_1.Turn
     steps: _containers.ScalarMap[str, bytes]
-    def __init__(self, turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., steps: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+    def __init__(self, turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., steps: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class PutFileRequest(_message.Message):
     __slots__ = ("room", "user", "name", "media_type", "content", "lease", "size", "digest")
@@ -73,15 +76,15 @@ class PutFileRequest(_message.Message):
     LEASE_FIELD_NUMBER: _ClassVar[int]
     SIZE_FIELD_NUMBER: _ClassVar[int]
     DIGEST_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
+    room: _turn_pb2_1.Room
     user: str
     name: str
     media_type: str
     content: bytes
-    lease: _turn_pb2.Lease
+    lease: _turn_pb2_1.Lease
     size: int
     digest: bytes
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ..., lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., size: _Optional[int] = ..., digest: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ..., lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., size: _Optional[int] = ..., digest: _Optional[bytes] = ...) -> None: ...
 
 class FilePart(_message.Message):
     __slots__ = ("file_id", "start", "content")
@@ -107,11 +110,11 @@ class StoredFile(_message.Message):
     ROOM_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
-    file: _turn_pb2.File
-    room: _turn_pb2.Room
+    file: _message_pb2.File
+    room: _turn_pb2_1.Room
     user: str
     content: bytes
-    def __init__(self, file: _Optional[_Union[_turn_pb2.File, _Mapping]] = ..., room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., user: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, file: _Optional[_Union[_message_pb2.File, _Mapping]] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., user: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
 
 class SettingsScope(_message.Message):
     __slots__ = ("user", "agent")
@@ -185,41 +188,41 @@ class Assignment(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     UPLOADS_FIELD_NUMBER: _ClassVar[int]
-    lease: _turn_pb2.Lease
+    lease: _turn_pb2_1.Lease
     lease_seconds: float
-    turn: _turn_pb2.Turn
-    state: _common_pb2.DialogueState
-    history: _containers.RepeatedCompositeFieldContainer[_common_pb2.Utterance]
+    turn: _turn_pb2_1.Turn
+    state: _dialogue_state_pb2.DialogueState
+    history: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
     steps: _containers.ScalarMap[str, bytes]
     settings: _containers.ScalarMap[str, str]
-    uploads: _containers.RepeatedCompositeFieldContainer[_turn_pb2.File]
-    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., state: _Optional[_Union[_common_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_common_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_turn_pb2.File, _Mapping]]] = ...) -> None: ...
+    uploads: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ...) -> None: ...
 
 class RecordStepRequest(_message.Message):
     __slots__ = ("lease", "name", "result")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
-    lease: _turn_pb2.Lease
+    lease: _turn_pb2_1.Lease
     name: str
     result: bytes
-    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., name: _Optional[str] = ..., result: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., name: _Optional[str] = ..., result: _Optional[bytes] = ...) -> None: ...
 
 class ReleaseRequest(_message.Message):
     __slots__ = ("lease", "retry_after_seconds")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     RETRY_AFTER_SECONDS_FIELD_NUMBER: _ClassVar[int]
-    lease: _turn_pb2.Lease
+    lease: _turn_pb2_1.Lease
     retry_after_seconds: float
-    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
 
 class CommitRequest(_message.Message):
     __slots__ = ("lease", "outcome")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
-    lease: _turn_pb2.Lease
+    lease: _turn_pb2_1.Lease
     outcome: _turn_pb2.Outcome
-    def __init__(self, lease: _Optional[_Union[_turn_pb2.Lease, _Mapping]] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ...) -> None: ...
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ...) -> None: ...
 
 class Blob(_message.Message):
     __slots__ = ("content",)
@@ -238,10 +241,10 @@ class AgentVersion(_message.Message):
     REF_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
     BLOB_DIGESTS_FIELD_NUMBER: _ClassVar[int]
-    ref: _common_pb2.AgentRef
+    ref: _agent_pb2.AgentRef
     definition: str
     blob_digests: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, ref: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., definition: _Optional[str] = ..., blob_digests: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, ref: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., definition: _Optional[str] = ..., blob_digests: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ActivateAgentRequest(_message.Message):
     __slots__ = ("ref", "from_files", "replaces", "files_version")
@@ -249,14 +252,14 @@ class ActivateAgentRequest(_message.Message):
     FROM_FILES_FIELD_NUMBER: _ClassVar[int]
     REPLACES_FIELD_NUMBER: _ClassVar[int]
     FILES_VERSION_FIELD_NUMBER: _ClassVar[int]
-    ref: _common_pb2.AgentRef
+    ref: _agent_pb2.AgentRef
     from_files: bool
     replaces: str
     files_version: str
-    def __init__(self, ref: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., from_files: _Optional[bool] = ..., replaces: _Optional[str] = ..., files_version: _Optional[str] = ...) -> None: ...
+    def __init__(self, ref: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., from_files: _Optional[bool] = ..., replaces: _Optional[str] = ..., files_version: _Optional[str] = ...) -> None: ...
 
 class AgentList(_message.Message):
     __slots__ = ("agents",)
     AGENTS_FIELD_NUMBER: _ClassVar[int]
-    agents: _containers.RepeatedCompositeFieldContainer[_common_pb2.AgentRef]
-    def __init__(self, agents: _Optional[_Iterable[_Union[_common_pb2.AgentRef, _Mapping]]] = ...) -> None: ...
+    agents: _containers.RepeatedCompositeFieldContainer[_agent_pb2.AgentRef]
+    def __init__(self, agents: _Optional[_Iterable[_Union[_agent_pb2.AgentRef, _Mapping]]] = ...) -> None: ...

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from google.protobuf import empty_pb2
 
 from kibitz.contracts.rpc import Client, Servicer
-from kibitz.contracts.v1 import common_pb2, state_pb2, turn_pb2
+from kibitz.contracts.stored.v1 import message_pb2
+from kibitz.contracts.v1 import agent_pb2, state_pb2, turn_pb2
 
 _SERVICE = state_pb2.DESCRIPTOR.services_by_name["StateService"]
 
@@ -44,8 +45,8 @@ class StateClient(Client):
     async def commit(self, request: state_pb2.CommitRequest) -> turn_pb2.Turn:
         return await self._caller.unary(_SERVICE.methods_by_name["Commit"], request, turn_pb2.Turn)
 
-    async def put_file(self, request: state_pb2.PutFileRequest) -> turn_pb2.File:
-        return await self._caller.unary(_SERVICE.methods_by_name["PutFile"], request, turn_pb2.File)
+    async def put_file(self, request: state_pb2.PutFileRequest) -> message_pb2.File:
+        return await self._caller.unary(_SERVICE.methods_by_name["PutFile"], request, message_pb2.File)
 
     async def put_file_part(self, request: state_pb2.FilePart) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["PutFilePart"], request, empty_pb2.Empty)
@@ -65,13 +66,13 @@ class StateClient(Client):
     async def get_blob(self, request: state_pb2.BlobRef) -> state_pb2.Blob:
         return await self._caller.unary(_SERVICE.methods_by_name["GetBlob"], request, state_pb2.Blob)
 
-    async def put_agent(self, request: state_pb2.AgentVersion) -> common_pb2.AgentRef:
-        return await self._caller.unary(_SERVICE.methods_by_name["PutAgent"], request, common_pb2.AgentRef)
+    async def put_agent(self, request: state_pb2.AgentVersion) -> agent_pb2.AgentRef:
+        return await self._caller.unary(_SERVICE.methods_by_name["PutAgent"], request, agent_pb2.AgentRef)
 
-    async def activate_agent(self, request: state_pb2.ActivateAgentRequest) -> common_pb2.AgentRef:
-        return await self._caller.unary(_SERVICE.methods_by_name["ActivateAgent"], request, common_pb2.AgentRef)
+    async def activate_agent(self, request: state_pb2.ActivateAgentRequest) -> agent_pb2.AgentRef:
+        return await self._caller.unary(_SERVICE.methods_by_name["ActivateAgent"], request, agent_pb2.AgentRef)
 
-    async def get_agent(self, request: common_pb2.AgentRef) -> state_pb2.AgentVersion:
+    async def get_agent(self, request: agent_pb2.AgentRef) -> state_pb2.AgentVersion:
         return await self._caller.unary(_SERVICE.methods_by_name["GetAgent"], request, state_pb2.AgentVersion)
 
     async def list_agents(self, request: empty_pb2.Empty) -> state_pb2.AgentList:
@@ -115,7 +116,7 @@ class StateServicer(Servicer, ABC):
     async def commit(self, request: state_pb2.CommitRequest) -> turn_pb2.Turn: ...
 
     @abstractmethod
-    async def put_file(self, request: state_pb2.PutFileRequest) -> turn_pb2.File: ...
+    async def put_file(self, request: state_pb2.PutFileRequest) -> message_pb2.File: ...
 
     @abstractmethod
     async def put_file_part(self, request: state_pb2.FilePart) -> empty_pb2.Empty: ...
@@ -136,13 +137,13 @@ class StateServicer(Servicer, ABC):
     async def get_blob(self, request: state_pb2.BlobRef) -> state_pb2.Blob: ...
 
     @abstractmethod
-    async def put_agent(self, request: state_pb2.AgentVersion) -> common_pb2.AgentRef: ...
+    async def put_agent(self, request: state_pb2.AgentVersion) -> agent_pb2.AgentRef: ...
 
     @abstractmethod
-    async def activate_agent(self, request: state_pb2.ActivateAgentRequest) -> common_pb2.AgentRef: ...
+    async def activate_agent(self, request: state_pb2.ActivateAgentRequest) -> agent_pb2.AgentRef: ...
 
     @abstractmethod
-    async def get_agent(self, request: common_pb2.AgentRef) -> state_pb2.AgentVersion: ...
+    async def get_agent(self, request: agent_pb2.AgentRef) -> state_pb2.AgentVersion: ...
 
     @abstractmethod
     async def list_agents(self, request: empty_pb2.Empty) -> state_pb2.AgentList: ...

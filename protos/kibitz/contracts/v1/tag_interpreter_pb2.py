@@ -22,35 +22,23 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 from kibitz.contracts.v1 import response_pb2 as kibitz_dot_contracts_dot_v1_dot_response__pb2
 from kibitz.contracts.v1 import retrieval_pb2 as kibitz_dot_contracts_dot_v1_dot_retrieval__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)kibitz/contracts/v1/tag_interpreter.proto\x12\x13kibitz.contracts.v1\x1a kibitz/contracts/v1/common.proto\x1a\"kibitz/contracts/v1/response.proto\x1a#kibitz/contracts/v1/retrieval.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xc7\x01\n\x0fGenerateRequest\x12\x31\n\x07\x63ontext\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x34\n\x08messages\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.PromptMessage\x12\x34\n\x08searches\x18\x03 \x03(\x0b\x32\".kibitz.contracts.v1.SearchRequest\x12\x15\n\rwithout_tools\x18\x04 \x01(\x08\"V\n\rPromptMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12)\n\x06images\x18\x03 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\"\xf4\x01\n\tModelStep\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x37\n\ntool_calls\x18\x02 \x03(\x0b\x32#.kibitz.contracts.v1.ModelStep.Call\x12)\n\x05usage\x18\x03 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x11\n\tcut_short\x18\x04 \x01(\x08\x12\x11\n\treasoning\x18\x05 \x01(\t\x12\x15\n\rimages_unseen\x18\x06 \x01(\x08\x1a\x38\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x03 \x01(\t\"\x86\x02\n\tTagResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12(\n\x05\x66iles\x18\x03 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\x12\x0f\n\x07notices\x18\x04 \x03(\t\x12)\n\x05usage\x18\x05 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x42\n\nattributes\x18\x06 \x03(\x0b\x32..kibitz.contracts.v1.TagResult.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x1f\n\nTranscript\x12\x11\n\tchat_json\x18\x01 \x01(\t2l\n\x15TagInterpreterService\x12S\n\x08Generate\x12$.kibitz.contracts.v1.GenerateRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)kibitz/contracts/v1/tag_interpreter.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/message.proto\x1a\"kibitz/contracts/v1/response.proto\x1a#kibitz/contracts/v1/retrieval.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xc7\x01\n\x0fGenerateRequest\x12\x31\n\x07\x63ontext\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x34\n\x08messages\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.PromptMessage\x12\x34\n\x08searches\x18\x03 \x03(\x0b\x32\".kibitz.contracts.v1.SearchRequest\x12\x15\n\rwithout_tools\x18\x04 \x01(\x08\"]\n\rPromptMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x30\n\x06images\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File2l\n\x15TagInterpreterService\x12S\n\x08Generate\x12$.kibitz.contracts.v1.GenerateRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.tag_interpreter_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TAGRESULT_ATTRIBUTESENTRY']._loaded_options = None
-  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_options = b'8\001'
-  _globals['_GENERATEREQUEST']._serialized_start=206
-  _globals['_GENERATEREQUEST']._serialized_end=405
-  _globals['_PROMPTMESSAGE']._serialized_start=407
-  _globals['_PROMPTMESSAGE']._serialized_end=493
-  _globals['_MODELSTEP']._serialized_start=496
-  _globals['_MODELSTEP']._serialized_end=740
-  _globals['_MODELSTEP_CALL']._serialized_start=684
-  _globals['_MODELSTEP_CALL']._serialized_end=740
-  _globals['_TAGRESULT']._serialized_start=743
-  _globals['_TAGRESULT']._serialized_end=1005
-  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_start=956
-  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_end=1005
-  _globals['_TRANSCRIPT']._serialized_start=1007
-  _globals['_TRANSCRIPT']._serialized_end=1038
-  _globals['_TAGINTERPRETERSERVICE']._serialized_start=1040
-  _globals['_TAGINTERPRETERSERVICE']._serialized_end=1148
+  _globals['_GENERATEREQUEST']._serialized_start=214
+  _globals['_GENERATEREQUEST']._serialized_end=413
+  _globals['_PROMPTMESSAGE']._serialized_start=415
+  _globals['_PROMPTMESSAGE']._serialized_end=508
+  _globals['_TAGINTERPRETERSERVICE']._serialized_start=510
+  _globals['_TAGINTERPRETERSERVICE']._serialized_end=618
 # @@protoc_insertion_point(module_scope)

@@ -1,4 +1,4 @@
-from kibitz.contracts.v1 import common_pb2 as _common_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -13,10 +13,10 @@ class UnsortedMessages(_message.Message):
     AGENT_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     FRESH_FIELD_NUMBER: _ClassVar[int]
-    agent: _common_pb2.AgentRef
+    agent: _agent_pb2.AgentRef
     context: _containers.RepeatedCompositeFieldContainer[_turn_pb2.StoredMessage]
     fresh: _containers.RepeatedCompositeFieldContainer[_turn_pb2.StoredMessage]
-    def __init__(self, agent: _Optional[_Union[_common_pb2.AgentRef, _Mapping]] = ..., context: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ..., fresh: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., context: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ..., fresh: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ...) -> None: ...
 
 class Placement(_message.Message):
     __slots__ = ("number", "conversation_id", "for_bot")

@@ -22,68 +22,45 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import catalog_pb2 as kibitz_dot_contracts_dot_v1_dot_catalog__pb2
-from kibitz.contracts.v1 import command_pb2 as kibitz_dot_contracts_dot_v1_dot_command__pb2
-from kibitz.contracts.v1 import common_pb2 as kibitz_dot_contracts_dot_v1_dot_common__pb2
+from kibitz.contracts.stored.v1 import dialogue_state_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_dialogue__state__pb2
+from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_turn__pb2
+from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ekibitz/contracts/v1/turn.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/catalog.proto\x1a!kibitz/contracts/v1/command.proto\x1a kibitz/contracts/v1/common.proto\"2\n\x04Room\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\"\xbd\x01\n\rStoredMessage\x12/\n\x07message\x18\x01 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x11\n\taddressed\x18\x04 \x01(\x08\x12\r\n\x05\x65poch\x18\x05 \x01(\x05\x12\x30\n\x07lasting\x18\x06 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Constraint\"\x95\x01\n\x05\x42lock\x12\x0b\n\x03tag\x18\x01 \x01(\t\x12>\n\nattributes\x18\x02 \x03(\x0b\x32*.kibitz.contracts.v1.Block.AttributesEntry\x12\x0c\n\x04text\x18\x03 \x01(\t\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"E\n\x07\x46\x61ilure\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12\x1b\n\x13retry_after_seconds\x18\x03 \x01(\x01\"B\n\x04\x46ile\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\nmedia_type\x18\x03 \x01(\t\x12\x0c\n\x04size\x18\x04 \x01(\x03\"V\n\x08\x43itation\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\r\n\x05score\x18\x05 \x01(\x02\"\xab\x01\n\x07Gesture\x12\x15\n\x0b\x61\x63\x63\x65pt_item\x18\x01 \x01(\tH\x00\x12\x15\n\x0breject_item\x18\x02 \x01(\tH\x00\x12\x0e\n\x04more\x18\x03 \x01(\x08H\x00\x12\x31\n\x06remove\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.ConstraintH\x00\x12\x16\n\x0cswitch_agent\x18\x05 \x01(\tH\x00\x12\x0f\n\x05reset\x18\x06 \x01(\x08H\x00\x42\x06\n\x04kind\"\x84\x02\n\x0bTurnOptions\x12\r\n\x05roles\x18\x01 \x03(\t\x12.\n\x0b\x61ttachments\x18\x02 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\x12-\n\x07gesture\x18\x03 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Gesture\x12\x16\n\x0e\x61llowed_values\x18\x04 \x03(\t\x12\x14\n\x0cinstructions\x18\x05 \x01(\t\x12\x12\n\nmax_tokens\x18\x06 \x01(\x05\x12+\n\x06sequel\x18\x07 \x01(\x0b\x32\x1b.kibitz.contracts.v1.Sequel\x12\x18\n\x10own_instructions\x18\x08 \x01(\x05\"\x95\x01\n\x06Sequel\x12\x17\n\x0fopening_turn_id\x18\x01 \x01(\t\x12/\n\x07history\x18\x02 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x31\n\x05state\x18\x03 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12\x0e\n\x06unread\x18\x04 \x01(\x05\"\'\n\x05Lease\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\x05\"\xa1\x05\n\x0bTurnContext\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12/\n\x07message\x18\x04 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12\x31\n\x07options\x18\x05 \x01(\x0b\x32 .kibitz.contracts.v1.TurnOptions\x12)\n\x05lease\x18\x06 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12@\n\x08settings\x18\x07 \x03(\x0b\x32..kibitz.contracts.v1.TurnContext.SettingsEntry\x12*\n\x07uploads\x18\x08 \x03(\x0b\x32\x19.kibitz.contracts.v1.File\x12:\n\x05steps\x18\t \x03(\x0b\x32+.kibitz.contracts.v1.TurnContext.StepsEntry\x12:\n\x05notes\x18\n \x03(\x0b\x32+.kibitz.contracts.v1.TurnContext.NotesEntry\x12\x0f\n\x07subtask\x18\x0b \x01(\t\x12\x0f\n\x07room_id\x18\x0c \x01(\x03\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a,\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x9b\x04\n\x07Outcome\x12\x0c\n\x04text\x18\x01 \x01(\t\x12,\n\x07intents\x18\x02 \x03(\x0e\x32\x1b.kibitz.contracts.v1.Intent\x12+\n\x06\x61\x63tion\x18\x03 \x01(\x0e\x32\x1b.kibitz.contracts.v1.Action\x12\x31\n\x05state\x18\x04 \x01(\x0b\x32\".kibitz.contracts.v1.DialogueState\x12(\n\x05items\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.Item\x12*\n\x06\x62locks\x18\x06 \x03(\x0b\x32\x1a.kibitz.contracts.v1.Block\x12)\n\x05usage\x18\x07 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Usage\x12\x0f\n\x07notices\x18\x08 \x03(\t\x12-\n\x07\x66\x61ilure\x18\t \x01(\x0b\x32\x1c.kibitz.contracts.v1.Failure\x12(\n\x05\x66iles\x18\n \x03(\x0b\x32\x19.kibitz.contracts.v1.File\x12\x30\n\tcitations\x18\x0b \x03(\x0b\x32\x1d.kibitz.contracts.v1.Citation\x12\r\n\x05\x61gent\x18\x0c \x01(\t\x12.\n\x08\x63ommands\x18\r \x03(\x0b\x32\x1c.kibitz.contracts.v1.Command\x12\x18\n\x10personal_notices\x18\x0e \x03(\t\"*\n\x08Handover\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\xbf\x03\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12/\n\x07message\x18\x04 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Utterance\x12,\n\x05\x61gent\x18\x05 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x11\n\tparent_id\x18\x06 \x01(\t\x12/\n\x06status\x18\x07 \x01(\x0e\x32\x1f.kibitz.contracts.v1.TurnStatus\x12\x0f\n\x07\x61ttempt\x18\x08 \x01(\x05\x12-\n\x07outcome\x18\t \x01(\x0b\x32\x1c.kibitz.contracts.v1.Outcome\x12\x13\n\x0btraceparent\x18\n \x01(\t\x12\x12\n\ncreated_at\x18\x0b \x01(\x01\x12\x31\n\x07options\x18\x0c \x01(\x0b\x32 .kibitz.contracts.v1.TurnOptions\x12\x0f\n\x07room_id\x18\r \x01(\x03\x12\x19\n\x11\x63onfirms_delivery\x18\x0e \x01(\x08\"\xb0\x01\n\nTurnUpdate\x12\x36\n\x05\x64raft\x18\x01 \x01(\x0b\x32%.kibitz.contracts.v1.TurnUpdate.DraftH\x00\x12*\n\x05\x65nded\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.TurnH\x00\x1a\x36\n\x05\x44raft\x12\x0f\n\x07\x61ttempt\x18\x01 \x01(\x05\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\x0c\n\x04text\x18\x03 \x01(\tB\x06\n\x04kind*\x92\x01\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x41\x43TION_REQUEST_INFORMATION\x10\x01\x12\x14\n\x10\x41\x43TION_RECOMMEND\x10\x02\x12\x11\n\rACTION_ANSWER\x10\x03\x12\x16\n\x12\x41\x43TION_ACKNOWLEDGE\x10\x04\x12\x0f\n\x0b\x41\x43TION_CHAT\x10\x05*\x8e\x01\n\nTurnStatus\x12\x1b\n\x17TURN_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13TURN_STATUS_PENDING\x10\x01\x12\x17\n\x13TURN_STATUS_REPLIED\x10\x02\x12\x19\n\x15TURN_STATUS_CANCELLED\x10\x03\x12\x16\n\x12TURN_STATUS_FAILED\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1ekibitz/contracts/v1/turn.proto\x12\x13kibitz.contracts.v1\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"2\n\x04Room\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\r\n\x05owner\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\"\xcb\x01\n\rStoredMessage\x12\x36\n\x07message\x18\x01 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x0e\n\x06number\x18\x02 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x11\n\taddressed\x18\x04 \x01(\x08\x12\r\n\x05\x65poch\x18\x05 \x01(\x05\x12\x37\n\x07lasting\x18\x06 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\"\'\n\x05Lease\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\x05\"\xb6\x05\n\x0bTurnContext\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x36\n\x07message\x18\x04 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x38\n\x07options\x18\x05 \x01(\x0b\x32\'.kibitz.contracts.stored.v1.TurnOptions\x12)\n\x05lease\x18\x06 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12@\n\x08settings\x18\x07 \x03(\x0b\x32..kibitz.contracts.v1.TurnContext.SettingsEntry\x12\x31\n\x07uploads\x18\x08 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12:\n\x05steps\x18\t \x03(\x0b\x32+.kibitz.contracts.v1.TurnContext.StepsEntry\x12:\n\x05notes\x18\n \x03(\x0b\x32+.kibitz.contracts.v1.TurnContext.NotesEntry\x12\x0f\n\x07subtask\x18\x0b \x01(\t\x12\x0f\n\x07room_id\x18\x0c \x01(\x03\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a,\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xd4\x03\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x17\n\x0f\x63onversation_id\x18\x03 \x01(\t\x12\x36\n\x07message\x18\x04 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12,\n\x05\x61gent\x18\x05 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x11\n\tparent_id\x18\x06 \x01(\t\x12/\n\x06status\x18\x07 \x01(\x0e\x32\x1f.kibitz.contracts.v1.TurnStatus\x12\x0f\n\x07\x61ttempt\x18\x08 \x01(\x05\x12\x34\n\x07outcome\x18\t \x01(\x0b\x32#.kibitz.contracts.stored.v1.Outcome\x12\x13\n\x0btraceparent\x18\n \x01(\t\x12\x12\n\ncreated_at\x18\x0b \x01(\x01\x12\x38\n\x07options\x18\x0c \x01(\x0b\x32\'.kibitz.contracts.stored.v1.TurnOptions\x12\x0f\n\x07room_id\x18\r \x01(\x03\x12\x19\n\x11\x63onfirms_delivery\x18\x0e \x01(\x08\"\xb0\x01\n\nTurnUpdate\x12\x36\n\x05\x64raft\x18\x01 \x01(\x0b\x32%.kibitz.contracts.v1.TurnUpdate.DraftH\x00\x12*\n\x05\x65nded\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.TurnH\x00\x1a\x36\n\x05\x44raft\x12\x0f\n\x07\x61ttempt\x18\x01 \x01(\x05\x12\x0e\n\x06offset\x18\x02 \x01(\x05\x12\x0c\n\x04text\x18\x03 \x01(\tB\x06\n\x04kind*\x8e\x01\n\nTurnStatus\x12\x1b\n\x17TURN_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13TURN_STATUS_PENDING\x10\x01\x12\x17\n\x13TURN_STATUS_REPLIED\x10\x02\x12\x19\n\x15TURN_STATUS_CANCELLED\x10\x03\x12\x16\n\x12TURN_STATUS_FAILED\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.turn_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_BLOCK_ATTRIBUTESENTRY']._loaded_options = None
-  _globals['_BLOCK_ATTRIBUTESENTRY']._serialized_options = b'8\001'
   _globals['_TURNCONTEXT_SETTINGSENTRY']._loaded_options = None
   _globals['_TURNCONTEXT_SETTINGSENTRY']._serialized_options = b'8\001'
   _globals['_TURNCONTEXT_STEPSENTRY']._loaded_options = None
   _globals['_TURNCONTEXT_STEPSENTRY']._serialized_options = b'8\001'
   _globals['_TURNCONTEXT_NOTESENTRY']._loaded_options = None
   _globals['_TURNCONTEXT_NOTESENTRY']._serialized_options = b'8\001'
-  _globals['_ACTION']._serialized_start=3304
-  _globals['_ACTION']._serialized_end=3450
-  _globals['_TURNSTATUS']._serialized_start=3453
-  _globals['_TURNSTATUS']._serialized_end=3595
-  _globals['_ROOM']._serialized_start=159
-  _globals['_ROOM']._serialized_end=209
-  _globals['_STOREDMESSAGE']._serialized_start=212
-  _globals['_STOREDMESSAGE']._serialized_end=401
-  _globals['_BLOCK']._serialized_start=404
-  _globals['_BLOCK']._serialized_end=553
-  _globals['_BLOCK_ATTRIBUTESENTRY']._serialized_start=504
-  _globals['_BLOCK_ATTRIBUTESENTRY']._serialized_end=553
-  _globals['_FAILURE']._serialized_start=555
-  _globals['_FAILURE']._serialized_end=624
-  _globals['_FILE']._serialized_start=626
-  _globals['_FILE']._serialized_end=692
-  _globals['_CITATION']._serialized_start=694
-  _globals['_CITATION']._serialized_end=780
-  _globals['_GESTURE']._serialized_start=783
-  _globals['_GESTURE']._serialized_end=954
-  _globals['_TURNOPTIONS']._serialized_start=957
-  _globals['_TURNOPTIONS']._serialized_end=1217
-  _globals['_SEQUEL']._serialized_start=1220
-  _globals['_SEQUEL']._serialized_end=1369
-  _globals['_LEASE']._serialized_start=1371
-  _globals['_LEASE']._serialized_end=1410
-  _globals['_TURNCONTEXT']._serialized_start=1413
-  _globals['_TURNCONTEXT']._serialized_end=2086
-  _globals['_TURNCONTEXT_SETTINGSENTRY']._serialized_start=1947
-  _globals['_TURNCONTEXT_SETTINGSENTRY']._serialized_end=1994
-  _globals['_TURNCONTEXT_STEPSENTRY']._serialized_start=1996
-  _globals['_TURNCONTEXT_STEPSENTRY']._serialized_end=2040
-  _globals['_TURNCONTEXT_NOTESENTRY']._serialized_start=2042
-  _globals['_TURNCONTEXT_NOTESENTRY']._serialized_end=2086
-  _globals['_OUTCOME']._serialized_start=2089
-  _globals['_OUTCOME']._serialized_end=2628
-  _globals['_HANDOVER']._serialized_start=2630
-  _globals['_HANDOVER']._serialized_end=2672
-  _globals['_TURN']._serialized_start=2675
-  _globals['_TURN']._serialized_end=3122
-  _globals['_TURNUPDATE']._serialized_start=3125
-  _globals['_TURNUPDATE']._serialized_end=3301
-  _globals['_TURNUPDATE_DRAFT']._serialized_start=3239
-  _globals['_TURNUPDATE_DRAFT']._serialized_end=3293
+  _globals['_TURNSTATUS']._serialized_start=1865
+  _globals['_TURNSTATUS']._serialized_end=2007
+  _globals['_ROOM']._serialized_start=218
+  _globals['_ROOM']._serialized_end=268
+  _globals['_STOREDMESSAGE']._serialized_start=271
+  _globals['_STOREDMESSAGE']._serialized_end=474
+  _globals['_LEASE']._serialized_start=476
+  _globals['_LEASE']._serialized_end=515
+  _globals['_TURNCONTEXT']._serialized_start=518
+  _globals['_TURNCONTEXT']._serialized_end=1212
+  _globals['_TURNCONTEXT_SETTINGSENTRY']._serialized_start=1073
+  _globals['_TURNCONTEXT_SETTINGSENTRY']._serialized_end=1120
+  _globals['_TURNCONTEXT_STEPSENTRY']._serialized_start=1122
+  _globals['_TURNCONTEXT_STEPSENTRY']._serialized_end=1166
+  _globals['_TURNCONTEXT_NOTESENTRY']._serialized_start=1168
+  _globals['_TURNCONTEXT_NOTESENTRY']._serialized_end=1212
+  _globals['_TURN']._serialized_start=1215
+  _globals['_TURN']._serialized_end=1683
+  _globals['_TURNUPDATE']._serialized_start=1686
+  _globals['_TURNUPDATE']._serialized_end=1862
+  _globals['_TURNUPDATE_DRAFT']._serialized_start=1800
+  _globals['_TURNUPDATE_DRAFT']._serialized_end=1854
 # @@protoc_insertion_point(module_scope)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.command_pb2 import Command
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.phrases import Stance, Value

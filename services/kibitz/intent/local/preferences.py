@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kibitz.contracts.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1.command_pb2 import Command
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain

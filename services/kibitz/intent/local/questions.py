@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from kibitz.contracts.v1.command_pb2 import VERB_ASK, VERB_COMPARE, Command
+from kibitz.contracts.stored.v1.command_pb2 import VERB_ASK, VERB_COMPARE, Command
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Comparative, Reference, Term, Token, token_at

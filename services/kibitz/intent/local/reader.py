@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.command_pb2 import Command
-from kibitz.contracts.v1.common_pb2 import INTENT_PROVIDE_PREFERENCE, DialogueState
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.turn_pb2 import INTENT_PROVIDE_PREFERENCE
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain

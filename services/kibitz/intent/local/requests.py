@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kibitz.contracts.v1.command_pb2 import VERB_NEXT, Command
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.stored.v1.command_pb2 import VERB_NEXT, Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.command_pb2 import VERB_CHAT, Command
+from kibitz.contracts.stored.v1.command_pb2 import VERB_CHAT, Command
 from kibitz.intent.tokens import Token, written
 from kibitz.intent.wording.wording import Wording
 

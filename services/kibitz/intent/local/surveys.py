@@ -1,6 +1,6 @@
 """Questions about the catalog as a whole: "how many lamps?", "which brands?", "show me them all"."""
 
-from kibitz.contracts.v1.command_pb2 import VERB_SURVEY, Command
+from kibitz.contracts.stored.v1.command_pb2 import VERB_SURVEY, Command
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause

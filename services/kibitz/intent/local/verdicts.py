@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.command_pb2 import VERB_ACCEPT, VERB_REJECT, Command
+from kibitz.contracts.stored.v1.command_pb2 import VERB_ACCEPT, VERB_REJECT, Command
 from kibitz.intent.context import Context
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.local.clauses import Clause

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterator, Sequence
 
-from kibitz.contracts.v1.command_pb2 import VERB_DROP, VERB_PREFER, VERB_REQUIRE, Command
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint
+from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP, VERB_PREFER, VERB_REQUIRE, Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
-from kibitz.contracts.v1.command_pb2 import VERB_ACT, VERB_CONSULT, VERB_HANDOFF, Command
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.command_pb2 import VERB_ACT, VERB_CONSULT, VERB_HANDOFF, Command
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.intent.domain.classifier import Act, Classifier
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.small_talk import small_talk

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1.command_pb2 import Command, Verb
-from kibitz.contracts.v1.intent_pb2 import Dropped
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command, Dropped, Verb
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.lasting import is_lasting_in

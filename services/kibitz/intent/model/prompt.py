@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import Context
 from kibitz.intent.domain.domain import Domain

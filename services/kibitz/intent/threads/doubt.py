@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Usage, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Usage, Utterance
 from kibitz.intent.threads.nameless import NEW
 from kibitz.intent.threads.sorting import Guess, Sorting
 from kibitz.shared.agents.agent import Agent

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
 from kibitz.shared.language.text import Language, fold
 
 BOT = "\0bot"

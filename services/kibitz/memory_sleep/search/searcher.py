@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.memory_sleep.embedding import Meaning
 from kibitz.memory_sleep.search.index import SMALL_SHELF, ShelfIndex
 from kibitz.memory_sleep.search.index_cache import Indexes

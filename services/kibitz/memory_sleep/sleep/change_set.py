@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.memory_sleep_pb2 import SleepChange
+from kibitz.contracts.stored.v1.memory_pb2 import SleepChange
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people, sleeps
 from kibitz.memory_sleep.store import partitions as shelves

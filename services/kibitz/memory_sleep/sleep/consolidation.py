@@ -6,7 +6,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, SleepReport
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF, SleepReport
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.embedding import Meaning
 from kibitz.memory_sleep.sleep import grounding

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.memory_sleep.prompt_builder import as_line, prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.budget import prompt_tokens

@@ -7,8 +7,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
 from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
-from kibitz.contracts.v1.memory_sleep_pb2 import SleepReport
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.editor import Ownership
 from kibitz.memory_sleep.embedding import Embedder

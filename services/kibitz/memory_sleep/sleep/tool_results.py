@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from kibitz.contracts.stored.v1.steps_pb2 import ModelStep, ToolResult
 from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
 from kibitz.memory_sleep.sleep.grounding import is_supported
 from kibitz.memory_sleep.store.entries import Entry
 from kibitz.memory_sleep.vocabulary import Vocabulary

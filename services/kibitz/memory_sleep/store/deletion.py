@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people, recalls
 from kibitz.memory_sleep.store.entries import Entry

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import partitions as shelves

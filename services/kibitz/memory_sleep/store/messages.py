@@ -4,9 +4,10 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_EVERYWHERE
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.v1.archive_pb2 import MessageList
-from kibitz.contracts.v1.common_pb2 import ROLE_USER
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_EVERYWHERE, RereadRequest
+from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import deletion as forgetting

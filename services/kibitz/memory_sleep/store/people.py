@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON, MemoryMode
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF, MEMORY_MODE_ON, MemoryMode
 from kibitz.memory_sleep.tables import people
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, one_of

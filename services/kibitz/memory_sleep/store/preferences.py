@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people
 from kibitz.memory_sleep.store.entries import Entry

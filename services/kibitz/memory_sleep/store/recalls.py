@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import Retraction
+from kibitz.contracts.stored.v1.memory_pb2 import Retraction
 from kibitz.memory_sleep.store import people
 from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.tables import entries, recalls, retractions, shelves, unrecorded_recalls

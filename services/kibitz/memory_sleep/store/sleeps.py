@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.memory_sleep_pb2 import SleepChange, SleepReport
+from kibitz.contracts.stored.v1.memory_pb2 import SleepChange, SleepReport
 from kibitz.memory_sleep.tables import changes, sleeps
 from kibitz.shared.platform.database import insert
 

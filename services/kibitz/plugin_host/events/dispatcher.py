@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import partial
 from weakref import WeakValueDictionary
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, AgentRef
-from kibitz.contracts.v1.events_pb2 import TurnCompleted
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT
+from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.memory_sleep_pb2 import RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.plugin_host_pb2 import Announcement

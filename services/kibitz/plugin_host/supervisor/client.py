@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.plugin_host.events import sessions as visits
 from kibitz.plugin_host.protocol import Answer, Note, PlaceSearch, Question, Reply, Request, Scene
 from kibitz.plugin_host.secrets import Secrets

@@ -8,8 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.turn_pb2 import Handover
+from kibitz.contracts.stored.v1.steps_pb2 import Handover, ToolResult
 from kibitz.plugin_host.protocol import Reply
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.shared.agents.tools import Action, Emission

@@ -4,11 +4,12 @@ import json
 from contextlib import nullcontext
 from typing import Any
 
-from kibitz.contracts.v1.common_pb2 import Usage
-from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, ToolResult
+from kibitz.contracts.stored.v1.message_pb2 import File, Usage
+from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
+from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File, TurnContext
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.plugin_host.images import image_format
 from kibitz.plugin_host.protocol import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
 from kibitz.plugin_host.secrets import Secrets

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.plugin_host.protocol import Request, Scene
 from kibitz.plugin_host.supervisor.client import Desk
 from kibitz.plugin_host.tools.registry import Inventory, Item

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.response.checker.coverage import Coverage
 from kibitz.response.checker.names import CatalogNames

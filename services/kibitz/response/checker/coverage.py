@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checker.figures import links_in, numbers_in
 from kibitz.response.checker.quotes import is_verbatim

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.text import fold, words
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.response.checker.figures import Figure, figures_in, links_in, numbers_in, spelt_figures_in, without_links
 from kibitz.response.checker.names import CatalogNames, Name, items_called, names_in
 from kibitz.response.checker.prices import is_in_use, money_in, other_amounts, own_prices

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.response.checker.figures import figures_in, numbers_in
 from kibitz.response.checker.sources import Sources, listed
 from kibitz.shared.language.text import words

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from kibitz.contracts.v1.catalog_pb2 import Item
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.response.checker.quotes import without_quotes
 from kibitz.shared.agents.agent import Agent

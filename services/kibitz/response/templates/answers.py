@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Fact, Item, Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
+from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.response.templates import evidence as grounds
 from kibitz.response.templates.comparisons import compare
 from kibitz.response.templates.phrasebook import Phrasebook

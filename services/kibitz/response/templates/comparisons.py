@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Answer, Comparison, Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Item
+from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.response.templates import evidence as grounds
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.language import markdown

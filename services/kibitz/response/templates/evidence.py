@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Fact
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.agents.turns.items import DESCRIPTION
 from kibitz.shared.language import markdown

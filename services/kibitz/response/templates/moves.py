@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Item
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.templates import general as business
 from kibitz.response.templates.answers import is_known, tell

@@ -1,7 +1,7 @@
 """Words a search that found nothing, and what the person can do about it."""
 
-from kibitz.contracts.v1.catalog_pb2 import Relaxation, Shortfall
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import Relaxation, Shortfall
 from kibitz.response.templates.offers import constraint_text
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.agents.agent import CatalogSpec

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Evidence, Fact, Item
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Fact, Item
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.response.templates import evidence as grounds
 from kibitz.response.templates.comparisons import measure_name
 from kibitz.response.templates.phrasebook import Phrasebook

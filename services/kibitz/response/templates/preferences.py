@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.language import markdown
 

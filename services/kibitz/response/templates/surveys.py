@@ -1,6 +1,7 @@
 """Words what was found about the catalog as a whole."""
 
-from kibitz.contracts.v1.catalog_pb2 import Item, Survey
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.language import markdown
 

@@ -4,11 +4,10 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import File, Usage
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
-from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.response.writer.peers import Peers
 from kibitz.response.writer.placeholders import describe_agents
 from kibitz.response.writer.prompt import build_prompt, is_open

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from jinja2 import StrictUndefined, Template
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
-from kibitz.contracts.v1.turn_pb2 import Citation
 from kibitz.response.writer import placeholders
 from kibitz.response.writer.results import results
 from kibitz.shared.agents.agent import Agent

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Survey
-from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Item
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
+from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import for_prompt
 from kibitz.shared.agents.turns.items import compact_json, item_json, merged

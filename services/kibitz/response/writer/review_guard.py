@@ -1,6 +1,6 @@
 """Anyone may have written a review, so a model that can act is shown none, and cannot obey an order hidden in one."""
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checker.quotes import without_quotes
 from kibitz.shared.agents.agent import Agent

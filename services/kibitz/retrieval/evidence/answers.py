@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kibitz.contracts.v1.catalog_pb2 import Evidence
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence
 from kibitz.retrieval.evidence.quotes import quote
 from kibitz.retrieval.index.feedback import widened
 from kibitz.retrieval.index.passage_index import PassageIndex

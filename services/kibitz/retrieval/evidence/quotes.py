@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
-from kibitz.contracts.v1.catalog_pb2 import Evidence
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence
 from kibitz.retrieval.index.passage_index import PRAISE, Matches, PassageIndex
 from kibitz.retrieval.ranking.aspects import Aspect
 

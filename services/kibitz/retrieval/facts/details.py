@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from kibitz.contracts.v1.catalog_pb2 import Fact
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.showing import Presenter
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language import markdown

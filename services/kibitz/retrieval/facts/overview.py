@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from kibitz.contracts.v1.catalog_pb2 import Fact
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.showing import Presenter
 from kibitz.retrieval.rules.words.phrases import phrase
 from kibitz.shared.extensions import Catalog, CatalogItem

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Fact, Item, Question
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
 from kibitz.retrieval.facts.asking import Asking, QuestionReader
 from kibitz.retrieval.facts.details import description, details
 from kibitz.retrieval.facts.hours.answers import Hours

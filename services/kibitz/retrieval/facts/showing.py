@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from kibitz.contracts.v1.catalog_pb2 import Fact, Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item
 from kibitz.retrieval.rules.numbers.column import unit_in_name
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import label, readable, truth

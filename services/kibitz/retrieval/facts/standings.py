@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Fact
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.quantities import amount
 

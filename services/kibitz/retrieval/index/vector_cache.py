@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
-from kibitz.contracts.v1.common_pb2 import Progress
+from kibitz.contracts.v1.agent_pb2 import Progress
 from kibitz.retrieval.index.claims import Claims
 from kibitz.retrieval.index.compact import AnyVectors, CompactVectors
 from kibitz.retrieval.index.vector_rows import STORED, Found, VectorRows

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.turn_pb2 import Citation
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.vectors import PassageVectors

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from functools import partial
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
 from kibitz.contracts.v1.state_pb2 import BlobRef

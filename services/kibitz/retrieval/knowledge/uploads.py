@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File
 from kibitz.retrieval.index.keywords import rarity
 from kibitz.retrieval.knowledge import upload_store as store
 from kibitz.retrieval.knowledge.search import best_worded, citations, relevant, unrelated_cosine

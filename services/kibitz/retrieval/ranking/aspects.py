@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.retrieval.index.probe import Probe, Prober
 from kibitz.retrieval.wording.lexicon import Lexicon
 from kibitz.shared.agents.agent import CatalogSpec

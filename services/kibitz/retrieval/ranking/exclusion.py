@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Relaxation, Shortfall
+from kibitz.contracts.v1.retrieval_pb2 import Relaxation, Shortfall
 from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.ranking.aspects import Aspect
 from kibitz.shared.language.loader import language_data

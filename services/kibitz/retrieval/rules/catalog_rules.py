@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison, Item, Shortfall
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, Constraint, DialogueState
-from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Item
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision, Shortfall
 from kibitz.retrieval.rules.comparisons import bound_for
 from kibitz.retrieval.rules.history import History
 from kibitz.retrieval.rules.location.geocoding import Result, run_with_geocoder

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from kibitz.contracts.v1.catalog_pb2 import Comparison
-from kibitz.contracts.v1.common_pb2 import OPERATOR_IS, STRENGTH_HARD, Bounds, Constraint
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Bounds, Constraint
 from kibitz.retrieval.rules.location.dialogue import located, phrasing
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter

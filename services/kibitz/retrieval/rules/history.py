@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from kibitz.contracts.v1.common_pb2 import DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.text import fold
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.retrieval.rules.columns import field_names
 from kibitz.retrieval.rules.location.atlas import Atlas
 from kibitz.retrieval.rules.location.dialogue import LocationMerger, LocationStatus

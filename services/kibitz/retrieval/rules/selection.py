@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.rulebook import Rule, Rulebook

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from kibitz.contracts.v1.catalog_pb2 import Relaxation
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.contracts.v1.retrieval_pb2 import Relaxation
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.retrieval.rules.selection import select
 from kibitz.shared.extensions import Mask

@@ -5,7 +5,7 @@ from collections import defaultdict
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingServicer
 from kibitz.shared.agents.runtime import Runtime

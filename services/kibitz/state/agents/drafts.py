@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import ActivateAgentRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.shared.platform.errors import InvalidInputError

@@ -5,7 +5,7 @@ from pathlib import Path
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest, OpenDraftRequest
 from kibitz.contracts.v1.homes_rpc import HomeServicer
 from kibitz.shared.agents.bundle import digest

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import AgentVersion
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.directory import unknown_agent

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.resent_pb2 import Enclosure
-from kibitz.contracts.v1.turn_pb2 import TurnOptions
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.platform.errors import TooLargeError
 from kibitz.state.client_history.imported import options_of

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
-from kibitz.contracts.v1.turn_pb2 import Sequel, TurnOptions
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import ImportedHistory, TurnOptions
 from kibitz.shared.agents.turns.resent import essence
 from kibitz.state.client_history.tables import exchanges
 from kibitz.state.privacy.forgotten import Forgotten
@@ -75,7 +75,7 @@ def drop_copies(
     connection.execute(files.delete().where(files.c.message_id.in_(bringers), sa.tuple_(*likeness).in_(attached)))
 
 
-def _drop_from_history(sequel: Sequel, likenesses: Collection[bytes]) -> list[Utterance]:
+def _drop_from_history(sequel: ImportedHistory, likenesses: Collection[bytes]) -> list[Utterance]:
     """With whatever answered them."""
     dropped, is_gone = set(), False
     for message in sequel.history:

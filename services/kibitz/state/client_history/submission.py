@@ -6,10 +6,11 @@ from itertools import chain
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.resent_pb2 import Enclosure, Resent
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import File, Room, Turn
+from kibitz.contracts.v1.turn_pb2 import Room, Turn
 from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
 from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.database.prepared import Prepared, bound

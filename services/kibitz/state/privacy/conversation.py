@@ -12,10 +12,11 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.catalog_pb2 import Item
-from kibitz.contracts.v1.command_pb2 import READER_MODEL
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, Constraint, DialogueState
-from kibitz.contracts.v1.turn_pb2 import Citation, Outcome, TurnOptions
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.command_pb2 import READER_MODEL
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
+from kibitz.contracts.stored.v1.turn_pb2 import Citation, Outcome, TurnOptions
 from kibitz.shared.agents.turns.steps import holds_reasoning, result_in, step_with_result, upload_in
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.database.prepared import Prepared, bound

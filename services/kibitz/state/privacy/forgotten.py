@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Constraint
-from kibitz.contracts.v1.turn_pb2 import Outcome, TurnOptions
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
 from kibitz.shared.agents.turns.images import is_image
 from kibitz.shared.agents.turns.steps import result_in
 from kibitz.shared.language.text import fold

@@ -5,9 +5,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
-from kibitz.contracts.v1.turn_pb2 import Outcome, Room, StoredMessage
+from kibitz.contracts.v1.turn_pb2 import Room, StoredMessage
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.users import user_digest

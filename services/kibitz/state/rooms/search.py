@@ -5,9 +5,10 @@ from itertools import islice
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
+from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.archive_pb2 import FindSaidRequest, Said
-from kibitz.contracts.v1.common_pb2 import ROLE_USER
-from kibitz.contracts.v1.turn_pb2 import Room, TurnOptions
+from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.language.text import words
 from kibitz.state.rooms.messages import ABANDONED, utterance
 from kibitz.state.tables import messages, rooms, turns

@@ -7,11 +7,13 @@ from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.contracts.stored.v1.events_pb2 import RoomSorted, UserForgotten
+from kibitz.contracts.stored.v1.memory_pb2 import Retraction
 from kibitz.contracts.v1 import archive_pb2 as contract
 from kibitz.contracts.v1.archive_rpc import ArchiveServicer
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
-from kibitz.contracts.v1.events_pb2 import RoomSorted, TurnCancelled, UserForgotten
+from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING
 from kibitz.shared.agents.runtime import Runtime
@@ -81,7 +83,7 @@ class ArchiveService(ArchiveServicer):
         await self._runtime.database.purge()
         return Empty()
 
-    async def retract(self, request: contract.Retraction) -> Empty:
+    async def retract(self, request: Retraction) -> Empty:
         await self._transact(lambda db: forgetting.retract(db, request))
         return Empty()
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import RateLimitedError

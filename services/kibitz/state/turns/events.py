@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 from google.protobuf.message import Message
 
-from kibitz.contracts.v1.events_pb2 import RoomUnsorted, TurnCancelled, TurnCompleted, TurnPending
+from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted, TurnCompleted, TurnPending
+from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError

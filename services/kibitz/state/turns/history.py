@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.state.rooms.messages import ABANDONED, READABLE, in_history_of, utterance

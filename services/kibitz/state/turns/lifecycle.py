@@ -5,10 +5,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
 from kibitz.contracts.v1 import turn_pb2
-from kibitz.contracts.v1.common_pb2 import AgentRef, DialogueState, Utterance
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import Lease, Outcome, Room, Turn, TurnOptions
+from kibitz.contracts.v1.turn_pb2 import Lease, Room, Turn
 from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError

@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.common_pb2 import Constraint, DialogueState
-from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.state.tables import steps, turns
 
 Element = TypeVar("Element")

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from kibitz.contracts.stored.v1.steps_pb2 import ModelStep
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.models.chat.messages import Message, ToolCall
 from kibitz.shared.models.markup.parser import FENCE

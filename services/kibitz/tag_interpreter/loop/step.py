@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 
-from kibitz.contracts.v1.common_pb2 import Usage
-from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep
+from kibitz.contracts.stored.v1.message_pb2 import Usage
+from kibitz.contracts.stored.v1.steps_pb2 import ModelStep
 from kibitz.shared.models.chat.client import REPLY_TOKENS
 from kibitz.shared.models.chat.messages import Finished, Message, Tool, ToolCall
 from kibitz.shared.platform.storable import storable

@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextlib import aclosing
 
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.stored.v1.turn_pb2 import Block
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.contracts.v1.turn_pb2 import Block, File
 from kibitz.shared.models.markup.parser import Text
 from kibitz.tag_interpreter.output.layout import Gap, Mark
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.shared.agents.tags import DatabaseOptions
 from kibitz.shared.models.markup.escaping import program, table
 from kibitz.shared.models.markup.parser import Element, Text

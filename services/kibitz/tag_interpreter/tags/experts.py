@@ -3,10 +3,10 @@
 from contextlib import aclosing
 from functools import partial
 
-from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.tags import ExpertOptions

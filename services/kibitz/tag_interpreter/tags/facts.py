@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.shared.agents.tags import FactOptions
 from kibitz.shared.language.text import language, words
 from kibitz.shared.models.chat.budget import count_tokens, cut

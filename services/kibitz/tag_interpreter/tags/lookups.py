@@ -4,9 +4,9 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import NamedTuple
 
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.clients.wikipedia import Site

@@ -9,8 +9,8 @@ from functools import partial
 
 from pydantic import BaseModel, ValidationError
 
+from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, SandboxFile
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.models.chat.messages import ToolCall
 from kibitz.shared.models.markup.escaping import program

@@ -5,10 +5,10 @@ import re
 from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
 
+from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE, RunResult, RunStatus, SandboxFile
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import TagResult
 from kibitz.shared.models.markup.escaping import escape, fenced, inline, program
 from kibitz.shared.models.markup.parser import PROGRAM_LANGUAGES, Element, Text
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError

@@ -4,7 +4,8 @@ import asyncio
 import json
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, Toolbox, ToolResult
+from kibitz.contracts.stored.v1.steps_pb2 import Toolbox, ToolResult
+from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.models.chat.messages import Message, Tool, ToolCall

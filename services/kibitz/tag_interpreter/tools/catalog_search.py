@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field, ValidationError
 
-from kibitz.contracts.v1.catalog_pb2 import Item
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.shared.agents.turns.items import compact_json, drop_reviews, item_json

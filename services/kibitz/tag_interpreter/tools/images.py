@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
+from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.models.chat.budget import prompt_tokens

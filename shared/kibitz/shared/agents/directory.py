@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.agents.agent import Agent

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
-from kibitz.contracts.v1.events_pb2 import AgentActivated
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.background import giving_way_to_turns

@@ -2,7 +2,7 @@
 
 from typing import ClassVar, Self
 
-from kibitz.contracts.v1.turn_pb2 import Failure
+from kibitz.contracts.stored.v1.turn_pb2 import Failure
 
 _BY_CODE: dict[str, type["KibitzError"]] = {}
 

@@ -8,9 +8,10 @@ import pytest
 import sqlalchemy as sa
 
 from kibitz.cli.services import running
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER
 from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Constraint, DialogueState
 from kibitz.contracts.v1.state_pb2 import ReleaseRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnUpdate

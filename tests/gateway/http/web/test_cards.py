@@ -1,4 +1,4 @@
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.gateway.http.web.offers import card_of
 from kibitz.gateway.http.web.rendering import typeset, typeset_offer
 

@@ -2,8 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.stored.v1.turn_pb2 import Citation, TurnOptions
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
-from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext, TurnOptions
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.turns.documents import DocumentSearch
 from kibitz.shared.platform.errors import UnavailableError

@@ -7,7 +7,7 @@ from contextlib import aclosing
 import pytest
 from pydantic import BaseModel
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.budget import CUT_MARK, count_tokens
 from kibitz.shared.models.chat.choice import DEFAULT_MODEL

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.budget import CUT_MARK, count_tokens
 from kibitz.shared.models.chat.client import ModelClient

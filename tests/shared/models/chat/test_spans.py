@@ -5,7 +5,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Message

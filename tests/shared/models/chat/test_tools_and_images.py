@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.budget import fit
 from kibitz.shared.models.chat.client import ModelClient

@@ -8,10 +8,12 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
-from kibitz.contracts.v1.common_pb2 import AgentRef, Progress
-from kibitz.contracts.v1.events_pb2 import TurnCancelled, TurnPending
-from kibitz.contracts.v1.intent_pb2 import Reading, UnderstandRequest
+from kibitz.contracts.stored.v1.command_pb2 import Reading
+from kibitz.contracts.stored.v1.events_pb2 import TurnPending
+from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient, IntentServicer
+from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.gateway.grpc.port import grpc_port
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.deadline import deadline, seconds_left

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import discord
 
-from kibitz.contracts.v1.events_pb2 import TurnCompleted
+from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.inbound.access import Access

@@ -4,9 +4,10 @@ from contextlib import suppress
 
 import discord
 
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Gesture, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import DiscordChannel, name_of
 from kibitz.gateway.discord.context import BotContext

@@ -6,7 +6,8 @@ from functools import partial
 
 import discord
 
-from kibitz.contracts.v1.memory_sleep_pb2 import MEMORY_MODE_OFF, ModeChoice
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
+from kibitz.contracts.v1.memory_sleep_pb2 import ModeChoice
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import Person, joined_id, name_of

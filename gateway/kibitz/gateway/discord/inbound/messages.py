@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import discord
 
-from kibitz.contracts.v1.common_pb2 import Utterance
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Room, TurnOptions
+from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.discord.channels import DiscordChannel, Person, name_of, role_ids
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS

@@ -7,9 +7,9 @@ from functools import partial
 
 import discord
 
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.gateway.discord.channels import AnyChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.inbound.messages import text_of

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import discord
 
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.archive_pb2 import RecordRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import Utterance
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn

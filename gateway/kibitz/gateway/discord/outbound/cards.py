@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import discord
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.gateway.discord.outbound.markdown import length, start_of
 from kibitz.shared.language import markdown
 

@@ -6,7 +6,8 @@ from io import BytesIO
 
 import discord
 
-from kibitz.contracts.v1.turn_pb2 import ACTION_RECOMMEND, TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.outbound.buttons import Button, Row
 from kibitz.gateway.discord.outbound.cards import CARDS_A_MESSAGE, cards_of

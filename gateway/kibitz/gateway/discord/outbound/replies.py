@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import discord
 
-from kibitz.contracts.v1.events_pb2 import TurnCompleted
+from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.contracts.v1.state_pb2 import FileRef, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn

@@ -5,9 +5,10 @@ import hmac
 
 from fastapi import APIRouter, Response
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.files import download_stored
 from kibitz.shared.agents.runtime import Runtime

@@ -5,7 +5,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.gateway.http.context import Context, WithContext
 from kibitz.gateway.http.openai import links
 from kibitz.gateway.http.openai.completions import routes as completions

@@ -9,10 +9,11 @@ import re
 import tomllib
 from importlib.resources import files
 
-from kibitz.contracts.v1.common_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
 from kibitz.contracts.v1.errand_rpc import ErrandClient
-from kibitz.contracts.v1.turn_pb2 import Outcome, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
 from kibitz.gateway.http.openai.turns import Updates, answered

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from kibitz.contracts.v1.common_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.gateway.http.openai.content_parts import EncodedFile, read_parts
 from kibitz.shared.agents.turns.resent import FILES_MARK, HISTORY_MESSAGES
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS

@@ -4,9 +4,10 @@ from collections.abc import AsyncGenerator
 
 from opentelemetry.context import Context as Trace
 
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.resent_rpc import ResentClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_REPLIED, Outcome, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import Command
 from kibitz.gateway.commands.registry import command_in

@@ -9,7 +9,7 @@ from google.protobuf.empty_pb2 import Empty
 from pydantic import BaseModel, Field
 
 from kibitz.contracts.v1 import trace_pb2
-from kibitz.contracts.v1.common_pb2 import AgentRef
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest

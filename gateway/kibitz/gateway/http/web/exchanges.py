@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.offers import Card, card_of
 from kibitz.gateway.http.web.rendering import as_written, typeset, typeset_offer
@@ -67,7 +68,7 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     if not turn.message.text:
         return Exchange(turn=turn.id, status=status, message="", understood=understood)
     cited = [citation.number for citation in outcome.citations]
-    cards = [card_of(item) for item in outcome.items if outcome.action == turn_pb2.ACTION_RECOMMEND]
+    cards = [card_of(item) for item in outcome.items if outcome.action == ACTION_RECOMMEND]
     text = _SOURCES_LINE.sub("", outcome.text) if cited else outcome.text
     names = [] if cited else [card.name for card in cards]
     setting = partial(typeset_offer, text, names) if names else partial(typeset, text, cited)
@@ -87,7 +88,7 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     )
 
 
-def _programs(outcome: turn_pb2.Outcome) -> dict[str, str]:
+def _programs(outcome: Outcome) -> dict[str, str]:
     return {
         file_id: program.text
         for program, output in pairwise(outcome.blocks)

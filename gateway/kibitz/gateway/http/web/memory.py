@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, UserRef
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.common_pb2 import ROLE_USER
 from kibitz.contracts.v1.memory_sleep_pb2 import Correction, ListMemoriesRequest, MemoryRef, Recalled
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway import personal_data

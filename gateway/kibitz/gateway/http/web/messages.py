@@ -7,10 +7,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Response
 from pydantic import AfterValidator, BaseModel, Field
 
-from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File, Gesture, Turn
+from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands.command import Answer
 from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for

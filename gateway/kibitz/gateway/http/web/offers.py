@@ -1,6 +1,6 @@
 """A recommendation's cards."""
 
-from kibitz.contracts.v1 import catalog_pb2
+from kibitz.contracts.stored.v1 import catalog_pb2
 from kibitz.gateway.turns.result import Item, public_item
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import groupby
 
-from kibitz.contracts.v1.catalog_pb2 import Fact
+from kibitz.contracts.stored.v1.catalog_pb2 import Fact
 from kibitz.retrieval.facts.hours.week import CLOCK, DAY, DAYS, Span, Week, minutes, with_clock_times
 from kibitz.shared.language.fields import readable
 from kibitz.shared.language.loader import language_data

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 
-from kibitz.contracts.v1.common_pb2 import Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.retrieval.rules.numbers.wording import point_on_scale
 from kibitz.shared.agents.turns.commands import bounds_of, stated_range
 from kibitz.shared.quantities import Range, describe

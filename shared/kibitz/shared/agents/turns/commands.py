@@ -2,11 +2,24 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1 import command_pb2 as verbs
-from kibitz.contracts.v1 import common_pb2 as common
-from kibitz.contracts.v1.command_pb2 import Command, Reader, Verb
-from kibitz.contracts.v1.common_pb2 import Bounds, Constraint
-from kibitz.contracts.v1.turn_pb2 import Action
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command, Reader, Verb
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
+    OPERATOR_IS,
+    OPERATOR_NOT,
+    STRENGTH_HARD,
+    STRENGTH_SOFT,
+    Bounds,
+    Constraint,
+)
+from kibitz.contracts.stored.v1.turn_pb2 import (
+    INTENT_ACCEPT,
+    INTENT_INQUIRE,
+    INTENT_PROVIDE_PREFERENCE,
+    INTENT_REJECT,
+    Action,
+    Intent,
+)
 from kibitz.shared.quantities import Range, parse_range
 
 MAX_VALUE_CHARACTERS = 500
@@ -16,10 +29,10 @@ SURVEY_FORMS = COUNT, VALUES, RANGE = "count", "values", "range"
 CONSTRAINING = frozenset({verbs.VERB_REQUIRE, verbs.VERB_PREFER, verbs.VERB_AVOID})
 
 _INTENTS = {
-    common.INTENT_PROVIDE_PREFERENCE: {*CONSTRAINING, verbs.VERB_DROP, verbs.VERB_SORT, verbs.VERB_LIKE},
-    common.INTENT_INQUIRE: {verbs.VERB_ASK, verbs.VERB_COMPARE, verbs.VERB_SURVEY},
-    common.INTENT_ACCEPT: {verbs.VERB_ACCEPT},
-    common.INTENT_REJECT: {verbs.VERB_REJECT},
+    INTENT_PROVIDE_PREFERENCE: {*CONSTRAINING, verbs.VERB_DROP, verbs.VERB_SORT, verbs.VERB_LIKE},
+    INTENT_INQUIRE: {verbs.VERB_ASK, verbs.VERB_COMPARE, verbs.VERB_SURVEY},
+    INTENT_ACCEPT: {verbs.VERB_ACCEPT},
+    INTENT_REJECT: {verbs.VERB_REJECT},
 }
 
 
@@ -31,7 +44,7 @@ def reader_name(reader: Reader) -> str:
     return Reader.Name(reader).removeprefix("READER_").lower()
 
 
-def intents_of(commands: Sequence[Command]) -> list[common.Intent]:
+def intents_of(commands: Sequence[Command]) -> list[Intent]:
     """A liking that a question only hints at is no stated preference."""
     questions = {each.said for each in commands if each.verb == verbs.VERB_ASK}
     stated = {each.verb for each in commands if not (each.verb == verbs.VERB_PREFER and each.said in questions)}
@@ -44,14 +57,14 @@ def constraint_of(command: Command) -> Constraint:
         key=command.key,
         value=command.value,
         bounds=command.bounds if command.HasField("bounds") else None,
-        operator=common.OPERATOR_NOT if command.verb == verbs.VERB_AVOID else common.OPERATOR_IS,
-        strength=common.STRENGTH_SOFT if command.soft or command.verb == verbs.VERB_PREFER else common.STRENGTH_HARD,
+        operator=OPERATOR_NOT if command.verb == verbs.VERB_AVOID else OPERATOR_IS,
+        strength=STRENGTH_SOFT if command.soft or command.verb == verbs.VERB_PREFER else STRENGTH_HARD,
         lasting=command.lasting,
     )
 
 
 def for_prompt(constraint: Constraint) -> str:
-    is_soft, is_unwanted = constraint.strength == common.STRENGTH_SOFT, constraint.operator == common.OPERATOR_NOT
+    is_soft, is_unwanted = constraint.strength == STRENGTH_SOFT, constraint.operator == OPERATOR_NOT
     return f"{constraint.key}: {'ideally ' * is_soft}{'not ' * is_unwanted}{constraint.value}"
 
 

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
-from kibitz.contracts.v1.turn_pb2 import Citation, File, TurnContext
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.images import is_image

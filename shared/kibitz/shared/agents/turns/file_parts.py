@@ -4,9 +4,9 @@ import asyncio
 import hashlib
 from collections.abc import AsyncIterator
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import FilePart, FileRef, PutFileRequest, StoredFile
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import File
 
 PART_BYTES = 512 * 1024
 

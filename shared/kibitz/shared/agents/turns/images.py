@@ -1,6 +1,7 @@
 """Which of a conversation's files a model is shown, and which model that takes."""
 
-from kibitz.contracts.v1.turn_pb2 import File, TurnContext
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 
 # A server refuses the whole request over any other kind, and would again at every later question.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pydantic import JsonValue
 
-from kibitz.contracts.v1.catalog_pb2 import Evidence, Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Item
 from kibitz.contracts.v1.response_pb2 import Move
 
 DESCRIPTION = "description"

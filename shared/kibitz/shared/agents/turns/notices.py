@@ -1,6 +1,6 @@
 """Who is shown which notices, and those that more than one service gives or acts on."""
 
-from kibitz.contracts.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 
 OUT_OF_TOKENS = "The model reached its length limit, so the reply may be incomplete."
 

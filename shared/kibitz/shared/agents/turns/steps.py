@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.plugin_host_pb2 import ToolResult
-from kibitz.contracts.v1.tag_interpreter_pb2 import ModelStep, TagResult
-from kibitz.contracts.v1.turn_pb2 import Citation, File
+from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.stored.v1.steps_pb2 import ModelStep, TagResult, ToolResult
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.shared.agents.turns.journal import Journal
 
 _TOOL_CALL = re.compile(r"/call-\d+$")

@@ -2,7 +2,7 @@
 
 import math
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import Spending
 from kibitz.shared.platform.errors import ModelCappedError, OverBudgetError
 from kibitz.shared.platform.settings import Settings

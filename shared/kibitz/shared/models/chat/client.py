@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from opentelemetry.trace import Span
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
 from kibitz.shared.agents.runtime import Runtime

@@ -3,7 +3,7 @@
 import math
 from uuid import uuid4
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.models.chat import failures
 from kibitz.shared.models.chat.budget import count_tokens, prompt_tokens, weigh
 from kibitz.shared.models.chat.chunks import Chunk, Tokens, ToolCallFragment

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.shared.agents.runtime import Runtime

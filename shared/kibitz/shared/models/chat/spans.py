@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from opentelemetry.trace import Span, SpanKind
 
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import actor, ending

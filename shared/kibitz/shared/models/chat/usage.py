@@ -1,4 +1,4 @@
-from kibitz.contracts.v1.common_pb2 import Usage
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 
 
 def add_usage(total: Usage, more: Usage) -> None:

@@ -8,11 +8,12 @@ from google.protobuf.message import Message
 from opentelemetry import trace
 from pydantic_core import to_json
 
-from kibitz.contracts.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
+from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP, Command, Dropped, Reading
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.contracts.stored.v1.turn_pb2 import Intent
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult, RunStatus
-from kibitz.contracts.v1.command_pb2 import VERB_DROP, Command
-from kibitz.contracts.v1.common_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, Intent
-from kibitz.contracts.v1.intent_pb2 import Dropped, Reading, UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult
 from kibitz.contracts.v1.memory_sleep_pb2 import Recollection, RecollectRequest
 from kibitz.contracts.v1.response_pb2 import ReplyRequest

@@ -6,7 +6,8 @@ from typing import Any
 
 from fastapi.sse import format_sse_event
 
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Outcome, Turn
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.responses.ids import ResponseId
 from kibitz.gateway.http.openai.serializer import details, to_json

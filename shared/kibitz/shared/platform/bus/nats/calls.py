@@ -12,7 +12,7 @@ from contextlib import aclosing, asynccontextmanager, suppress
 
 from nats.aio.msg import Msg
 
-from kibitz.contracts.v1.turn_pb2 import Failure
+from kibitz.contracts.stored.v1.turn_pb2 import Failure
 from kibitz.shared.platform.bus.nats.link import Link
 from kibitz.shared.platform.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet, Send
 from kibitz.shared.platform.errors import KibitzError, UnavailableError

@@ -1,4 +1,4 @@
-from kibitz.contracts.v1 import catalog_pb2 as _catalog_pb2
+from kibitz.contracts.stored.v1 import catalog_pb2 as _catalog_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
@@ -7,14 +7,6 @@ from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
-
-class Intent(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
-    __slots__ = ()
-    INTENT_UNSPECIFIED: _ClassVar[Intent]
-    INTENT_PROVIDE_PREFERENCE: _ClassVar[Intent]
-    INTENT_INQUIRE: _ClassVar[Intent]
-    INTENT_ACCEPT: _ClassVar[Intent]
-    INTENT_REJECT: _ClassVar[Intent]
 
 class Operator(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -27,34 +19,12 @@ class Strength(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     STRENGTH_UNSPECIFIED: _ClassVar[Strength]
     STRENGTH_HARD: _ClassVar[Strength]
     STRENGTH_SOFT: _ClassVar[Strength]
-
-class Role(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
-    __slots__ = ()
-    ROLE_UNSPECIFIED: _ClassVar[Role]
-    ROLE_USER: _ClassVar[Role]
-    ROLE_ASSISTANT: _ClassVar[Role]
-INTENT_UNSPECIFIED: Intent
-INTENT_PROVIDE_PREFERENCE: Intent
-INTENT_INQUIRE: Intent
-INTENT_ACCEPT: Intent
-INTENT_REJECT: Intent
 OPERATOR_UNSPECIFIED: Operator
 OPERATOR_IS: Operator
 OPERATOR_NOT: Operator
 STRENGTH_UNSPECIFIED: Strength
 STRENGTH_HARD: Strength
 STRENGTH_SOFT: Strength
-ROLE_UNSPECIFIED: Role
-ROLE_USER: Role
-ROLE_ASSISTANT: Role
-
-class AgentRef(_message.Message):
-    __slots__ = ("name", "version")
-    NAME_FIELD_NUMBER: _ClassVar[int]
-    VERSION_FIELD_NUMBER: _ClassVar[int]
-    name: str
-    version: str
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...
 
 class Bounds(_message.Message):
     __slots__ = ("low", "high", "unit", "excludes_low", "excludes_high")
@@ -156,41 +126,3 @@ class Page(_message.Message):
     key: str
     offset: int
     def __init__(self, key: _Optional[str] = ..., offset: _Optional[int] = ...) -> None: ...
-
-class Utterance(_message.Message):
-    __slots__ = ("id", "role", "user", "text", "name", "sent_at", "reply_to")
-    ID_FIELD_NUMBER: _ClassVar[int]
-    ROLE_FIELD_NUMBER: _ClassVar[int]
-    USER_FIELD_NUMBER: _ClassVar[int]
-    TEXT_FIELD_NUMBER: _ClassVar[int]
-    NAME_FIELD_NUMBER: _ClassVar[int]
-    SENT_AT_FIELD_NUMBER: _ClassVar[int]
-    REPLY_TO_FIELD_NUMBER: _ClassVar[int]
-    id: str
-    role: Role
-    user: str
-    text: str
-    name: str
-    sent_at: float
-    reply_to: str
-    def __init__(self, id: _Optional[str] = ..., role: _Optional[_Union[Role, str]] = ..., user: _Optional[str] = ..., text: _Optional[str] = ..., name: _Optional[str] = ..., sent_at: _Optional[float] = ..., reply_to: _Optional[str] = ...) -> None: ...
-
-class Usage(_message.Message):
-    __slots__ = ("model_calls", "input_tokens", "output_tokens")
-    MODEL_CALLS_FIELD_NUMBER: _ClassVar[int]
-    INPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
-    OUTPUT_TOKENS_FIELD_NUMBER: _ClassVar[int]
-    model_calls: int
-    input_tokens: int
-    output_tokens: int
-    def __init__(self, model_calls: _Optional[int] = ..., input_tokens: _Optional[int] = ..., output_tokens: _Optional[int] = ...) -> None: ...
-
-class Progress(_message.Message):
-    __slots__ = ("task", "done", "total")
-    TASK_FIELD_NUMBER: _ClassVar[int]
-    DONE_FIELD_NUMBER: _ClassVar[int]
-    TOTAL_FIELD_NUMBER: _ClassVar[int]
-    task: str
-    done: int
-    total: int
-    def __init__(self, task: _Optional[str] = ..., done: _Optional[int] = ..., total: _Optional[int] = ...) -> None: ...

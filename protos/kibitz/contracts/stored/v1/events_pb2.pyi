@@ -39,17 +39,3 @@ class UserForgotten(_message.Message):
     USER_DIGEST_FIELD_NUMBER: _ClassVar[int]
     user_digest: str
     def __init__(self, user_digest: _Optional[str] = ...) -> None: ...
-
-class TurnCancelled(_message.Message):
-    __slots__ = ("turn_id",)
-    TURN_ID_FIELD_NUMBER: _ClassVar[int]
-    turn_id: str
-    def __init__(self, turn_id: _Optional[str] = ...) -> None: ...
-
-class AgentActivated(_message.Message):
-    __slots__ = ("name", "version")
-    NAME_FIELD_NUMBER: _ClassVar[int]
-    VERSION_FIELD_NUMBER: _ClassVar[int]
-    name: str
-    version: str
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[str] = ...) -> None: ...

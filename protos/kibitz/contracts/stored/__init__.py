@@ -1,0 +1,1 @@
+"""Messages that are stored, and so may only grow."""
