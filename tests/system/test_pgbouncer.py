@@ -67,7 +67,8 @@ async def test_a_bot_lives_its_whole_life_behind_it(behind, new_database, mode, 
             assert "Biscuit" in (await bot.http.get("/v1/users/ann/export")).text
             await bot.erase("ann")
             assert "Biscuit" not in str(await everything_in(bot.host))
-        assert (await check_database(settings)).level == "ok"
+        finding = await check_database(settings)
+        assert finding.level == "ok", finding
 
     await export_file(settings, tmp_path / "backup")
     restored = settings.database_url.rpartition("/")[0] + "/" + new_database().rpartition("/")[2]

@@ -85,7 +85,7 @@ async def test_a_note_is_a_callout_and_a_file_an_attachment(world, server):
 
 async def test_a_long_reply_is_split_in_order_and_a_very_long_one_is_attached(world, server):
     code = "\n".join(f"line_{number} = {number}" for number in range(200))
-    endless = "Word after word. " * 1200
+    endless = "Word after word. " * 1000
     world.model.script(Reply(f"{'Intro. ' * 220}\n```python\n{code}\n```\nDone."), Reply(endless))
     ann, bob = server.member("Ann").user, server.member("Bob").user
     await ann.send_dm("Write it")
