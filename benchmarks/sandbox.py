@@ -17,7 +17,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.clients.sandbox import Sandbox, transcript
+from kibitz.tag_interpreter.clients.sandbox import SandboxClient, transcript
 
 _RUNS = 500
 _CONVERSATIONS = 10
@@ -25,7 +25,7 @@ _WARMING_SECONDS = 2
 
 
 async def _milliseconds(runtime: Runtime, conversation: str) -> float:
-    sandbox = Sandbox(runtime, TurnContext(conversation_id=conversation, message=Utterance(user="benchmark")))
+    sandbox = SandboxClient(runtime, TurnContext(conversation_id=conversation, message=Utterance(user="benchmark")))
     began = time.perf_counter()
     result = await sandbox.python("print(6*7)")
     took = time.perf_counter() - began

@@ -9,7 +9,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.clients.sandbox import Sandbox
+from kibitz.tag_interpreter.clients.sandbox import SandboxClient
 from tests.support import docker_engine
 from tests.support.clock import Clock
 
@@ -56,7 +56,7 @@ class Replica:
 
     def sandbox(self, user="ann", conversation="chat", **more):
         context = TurnContext(conversation_id=conversation, message=Utterance(user=user), **more)
-        return Sandbox(self.runtime, context)
+        return SandboxClient(self.runtime, context)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from docker import DockerClient
 
 from kibitz.code_exec import claims
 from kibitz.code_exec.backends.docker import LABEL
-from kibitz.code_exec.sandboxes.pool import WARM_SANDBOXES, Owner, Pool
+from kibitz.code_exec.sandboxes.pool import WARM_SANDBOXES, SandboxOwner, SandboxPool
 from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_TIME_LIMIT, RUN_STATUS_UNAVAILABLE
 from kibitz.contracts.v1.erasure_pb2 import Erasure
@@ -24,11 +24,12 @@ from tests.support.deployment import eventually
 BUSY_UNTIL_KILLED = """
 import asyncio, time
 from kibitz.code_exec.sandboxes.protocol import Job
-from kibitz.code_exec.sandboxes.pool import Owner, Pool
+from kibitz.code_exec.sandboxes.pool import SandboxOwner, SandboxPool
 from kibitz.shared.platform.settings import Settings
 
 async def main():
-    async with Pool(Settings(sandbox_seconds=600), time.time) as pool, pool.borrow(Owner("ann", "chat")) as sandbox:
+    pool = SandboxPool(Settings(sandbox_seconds=600), time.time)
+    async with pool, pool.borrow(SandboxOwner("ann", "chat")) as sandbox:
         run = asyncio.create_task(sandbox.run(Job("import time; time.sleep(200)")))
         await asyncio.sleep(0)
         print("busy", flush=True)
@@ -98,11 +99,14 @@ async def test_the_longest_idle_sandbox_makes_room(bubblewrap, start):
 
 async def test_a_busy_sandbox_is_neither_taken_nor_reaped(bubblewrap):
     clock = Clock()
-    async with Pool(Settings(max_sandboxes=1), clock) as pool, pool.borrow(Owner("ann", "chat")) as sandbox:
+    async with (
+        SandboxPool(Settings(max_sandboxes=1), clock) as pool,
+        pool.borrow(SandboxOwner("ann", "chat")) as sandbox,
+    ):
         clock.now += 10_000
         await pool.reap()
         with pytest.raises(UnavailableError, match="Every sandbox is busy"):
-            await pool.borrow(Owner("bob", "chat")).__aenter__()
+            await pool.borrow(SandboxOwner("bob", "chat")).__aenter__()
         assert (await sandbox.run(Job("1"))).output == "1"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from kibitz.code_exec.backends import launch
-from kibitz.code_exec.limits import Limits
+from kibitz.code_exec.limits import SandboxLimits
 from kibitz.code_exec.probe import probe
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_UNAVAILABLE
 from kibitz.contracts.v1.turn_pb2 import TurnContext
@@ -14,7 +14,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.clients.sandbox import Sandbox, transcript
+from kibitz.tag_interpreter.clients.sandbox import SandboxClient, transcript
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ async def test_a_data_folder_that_code_could_read_is_refused(bubblewrap):
 
 
 def test_the_guest_refuses_to_run_bare():
-    rlimits = launch.python_arguments(Limits(1, 2**30, 2**20))[2]
+    rlimits = launch.python_arguments(SandboxLimits(1, 2**30, 2**20))[2]
     guest = "from kibitz.code_exec.guest.supervisor import main; main()"
 
     ended = subprocess.run([sys.executable, "-c", guest, rlimits], input="", capture_output=True, text=True)
@@ -64,6 +64,6 @@ def test_the_guest_refuses_to_run_bare():
 
 async def test_a_missing_service_costs_only_the_run():
     async with Host.open(Settings()) as host, Runtime("test", host) as runtime:
-        result = await Sandbox(runtime, TurnContext()).python("1")
+        result = await SandboxClient(runtime, TurnContext()).python("1")
 
     assert (result.status, transcript(result)) == (RUN_STATUS_UNAVAILABLE, "[The code-exec service is not running.]")

@@ -5,13 +5,13 @@ import pytest
 from mcp import Client, types
 from mcp.server import MCPServer
 
-from kibitz.plugin_host.worker.host import Link
+from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.plugin_host.worker.mcp.results import reply_for
 from kibitz.shared.plugins import ToolError
 from tests.support.mcp_server import PNG, image
 
 
-class UnpipedLink(Link):
+class UnpipedLink(HostConnection):
     def __init__(self):
         self._notes = []
         self.begin()

@@ -7,7 +7,7 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.service import ResponseService
-from kibitz.response.writer.peers import Peers
+from kibitz.response.writer.peers import Clients
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.models.chat.client import ModelClient
@@ -100,12 +100,12 @@ class Directory:
         return self._agents[ref.name]
 
 
-def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), peers=None, **request):
+def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), clients=None, **request):
     async def catalog_names(_):
         return CatalogNames(ROWS)
 
     service = ResponseService(
-        Peers(Directory(agent, others), state=peers, tags=peers),
+        Clients(Directory(agent, others), state=clients, tags=clients),
         catalog_names,
         model or ModelClient(Settings(openai_base_url=None, openai_api_key=None)),
     )

@@ -68,25 +68,25 @@ async def test_a_reply_that_is_dropped_cancels_the_model_call(server, model):
 
 @pytest.mark.parametrize("agent", [TAGGED, Agent(name="handy", tools={})])
 async def test_an_agent_with_tags_or_tools_is_handed_to_the_interpreter(server, model, agent):
-    peers = Services(generated=["Noted", "."])
-    assert await reply(TASK, agent=agent, model=model, peers=peers, text="<llmi:x>") == "Noted."
-    assert [(each.role, each.text) for each in peers.requests[0].messages[2:]] == [("user", "<llmi:x>")]
+    clients = Services(generated=["Noted", "."])
+    assert await reply(TASK, agent=agent, model=model, clients=clients, text="<llmi:x>") == "Noted."
+    assert [(each.role, each.text) for each in clients.requests[0].messages[2:]] == [("user", "<llmi:x>")]
     assert server.requests == []
 
 
 async def test_an_interpreter_that_is_down_costs_only_its_feature(server, model):
     server.script("Plain")
-    peers = Services(generated=[NobodyServesError("down")])
-    notice, text, _ = await pieces(TASK, agent=TAGGED, model=model, peers=peers, text="Hi")
+    clients = Services(generated=[NobodyServesError("down")])
+    notice, text, _ = await pieces(TASK, agent=TAGGED, model=model, clients=clients, text="Hi")
     assert "tag interpreter" in notice.notices[0]
     assert text.text == "Plain"
 
 
 @pytest.mark.parametrize("written", [[], ["Half"]])
 async def test_an_interpreter_that_dies_halfway_leaves_the_turn_to_be_resumed(model, written):
-    peers = Services(generated=[*written, UnavailableError()])
+    clients = Services(generated=[*written, UnavailableError()])
     with pytest.raises(UnavailableError):
-        await pieces(TASK, agent=TAGGED, model=model, peers=peers, text="Hi")
+        await pieces(TASK, agent=TAGGED, model=model, clients=clients, text="Hi")
 
 
 @pytest.mark.parametrize("agent", [LIBRARIAN, SHOP])
@@ -118,7 +118,7 @@ async def test_an_attached_image_is_shown(server, model):
     photo = File(id="p", media_type="image/png")
     context = TurnContext(uploads=[photo], options=TurnOptions(attachments=[photo]))
     await reply(
-        TASK, agent=Agent(name="eyes", model="gpt-4o"), model=model, peers=Services(), context=context, text="See?"
+        TASK, agent=Agent(name="eyes", model="gpt-4o"), model=model, clients=Services(), context=context, text="See?"
     )
     assert server.requests[0].messages[-1]["content"][1]["image_url"]["url"].endswith("cG5n")
 
@@ -139,9 +139,11 @@ async def test_a_dispatcher_is_told_of_the_agents_in_service(server, model):
 
 
 async def test_passages_do_not_keep_a_model_from_its_tools(model):
-    peers, agent = Services(), Agent(name="handy", knowledge=KnowledgeSpec(), tools={})
-    await reply(consult(1), agent=agent, model=model, peers=peers, passages=[RETURNS], text="Has my return arrived?")
-    assert "use your tools" in peers.requests[-1].messages[1].text
+    clients, agent = Services(), Agent(name="handy", knowledge=KnowledgeSpec(), tools={})
+    await reply(
+        consult(1), agent=agent, model=model, clients=clients, passages=[RETURNS], text="Has my return arrived?"
+    )
+    assert "use your tools" in clients.requests[-1].messages[1].text
 
 
 async def test_a_question_that_a_document_answers_is_not_also_said_to_be_unknown():

@@ -8,7 +8,7 @@ from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.tags import DatabaseOptions
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.tag_interpreter.sql.query import run_query
-from kibitz.tag_interpreter.sql.tables import CatalogTable, Table, read_table
+from kibitz.tag_interpreter.sql.tables import CatalogTable, SqlTable, read_table
 from tests.support.interpreter import blocks
 
 REACTIONS = """Some reactions:
@@ -84,7 +84,7 @@ async def test_a_question_about_the_whole_catalog_reaches_its_table(bench):
     ],
 )
 def test_a_table_in_any_notation(body):
-    assert read_table(body) == Table(["a", "b"], [["1", "x, & y"]])
+    assert read_table(body) == SqlTable(["a", "b"], [["1", "x, & y"]])
 
 
 def test_dashes_and_empty_cells_in_markdown_are_values():
@@ -92,7 +92,7 @@ def test_dashes_and_empty_cells_in_markdown_are_values():
 
 
 def test_ragged_rows_and_repeated_headings_are_kept():
-    assert read_table('a,A\n1\n1,2,"3"""') == Table(["a", "A_", "column_3"], [["1", "", ""], ["1", "2", '3"']])
+    assert read_table('a,A\n1\n1,2,"3"""') == SqlTable(["a", "A_", "column_3"], [["1", "", ""], ["1", "2", '3"']])
 
 
 @given(

@@ -13,7 +13,7 @@ from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Tool
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
-from kibitz.tag_interpreter.prompts.instructions import lessons
+from kibitz.tag_interpreter.prompts.instructions import tag_instructions
 from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL
 
 _SMALLEST_WINDOW = 2048
@@ -27,7 +27,7 @@ class Problem(NamedTuple):
 async def prompt_problem(agent: Agent, settings: Settings) -> Problem | None:
     """Plugins and MCP servers describe their tools only when they run, so only a turn counts those."""
     request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
-    prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), lessons(agent, agent.switched_on, {})]
+    prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.switched_on, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []
     tools += [SEARCH_TOOL] if agent.catalog else []
     role: Role = "code" if "code" in agent.switched_on else "reply"

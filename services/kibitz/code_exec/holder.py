@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from kibitz.code_exec.requests import is_file_name, job_of
-from kibitz.code_exec.sandboxes.pool import Owner, Pool
+from kibitz.code_exec.sandboxes.pool import SandboxOwner, SandboxPool
 from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.code_exec.sandboxes.sandbox import Sandbox
 from kibitz.contracts.stored.v1.message_pb2 import File
@@ -22,14 +22,14 @@ _ARE_LOST = "The sandbox was destroyed: its variables and files are gone."
 
 
 class SandboxHolder(SandboxHolderServicer):
-    def __init__(self, pool: Pool, state: StateClient) -> None:
+    def __init__(self, pool: SandboxPool, state: StateClient) -> None:
         self._pool = pool
         self._state = state
 
     async def run_here(self, request: RunHereRequest) -> RunResult:
         """It never raises `UnavailableError`, which its caller takes for this replica's death."""
         try:
-            async with self._pool.borrow(Owner(request.run.user, request.run.conversation_id)) as sandbox:
+            async with self._pool.borrow(SandboxOwner(request.run.user, request.run.conversation_id)) as sandbox:
                 return await self._run(sandbox, request)
         except UnavailableError as error:
             log.warning("Code was not run. %s", error)
@@ -43,9 +43,9 @@ class SandboxHolder(SandboxHolderServicer):
         missing = await self._put_uploads(sandbox, request.run.uploads)
         result = await sandbox.run(job_of(request.run))
         result.notices.extend(missing)
-        if sandbox.is_spent or (sandbox.is_new and not request.first):
+        if sandbox.is_broken or (sandbox.is_new and not request.first):
             result.variables_lost = True
-            result.notices.append(_ARE_LOST if sandbox.is_spent else _WERE_LOST)
+            result.notices.append(_ARE_LOST if sandbox.is_broken else _WERE_LOST)
         sandbox.is_new = False
         return result
 
@@ -53,7 +53,7 @@ class SandboxHolder(SandboxHolderServicer):
         """Gives a notice for each that is not there."""
         notices = []
         for upload in uploads:
-            if upload.id in sandbox.upload_ids or sandbox.is_spent:
+            if upload.id in sandbox.upload_ids or sandbox.is_broken:
                 continue
             if problem := await self._put_upload(sandbox, upload):
                 notices.append(f"The upload {upload.name} is not in the sandbox. {problem}")

@@ -17,13 +17,13 @@ MAX_TRANSFER_BYTES = MAX_FILE_BYTES
 
 
 @dataclass(frozen=True)
-class Limits:
+class SandboxLimits:
     seconds: float
     memory_bytes: int
     disk_bytes: int
 
     @classmethod
-    def of(cls, settings: Settings) -> "Limits":
+    def of(cls, settings: Settings) -> "SandboxLimits":
         return cls(settings.sandbox_seconds, settings.sandbox_memory_mb * MEBIBYTE, settings.sandbox_disk_mb * MEBIBYTE)
 
     def notice(self, status: contract.RunStatus) -> str | None:

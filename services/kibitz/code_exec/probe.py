@@ -3,7 +3,7 @@
 import asyncio
 
 from kibitz.code_exec.backends.factory import make_backend
-from kibitz.code_exec.limits import Limits
+from kibitz.code_exec.limits import SandboxLimits
 from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.code_exec.sandboxes.sandbox import Sandbox
 from kibitz.shared.platform.settings import Settings
@@ -18,7 +18,7 @@ async def probe(settings: Settings) -> str:
     """Says which libraries are inside. Raises `NoSandboxError`."""
     backend = await asyncio.to_thread(make_backend, settings)
     try:
-        async with Sandbox.open(backend, Limits.of(settings)) as sandbox:
+        async with Sandbox.open(backend, SandboxLimits.of(settings)) as sandbox:
             missing = (await sandbox.run(Job(_LIST_MISSING))).output
     finally:
         await backend.close()

@@ -8,7 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.code_exec import claims
 from kibitz.code_exec.holder import SandboxHolder
 from kibitz.code_exec.requests import check_request
-from kibitz.code_exec.sandboxes.pool import Owner, Pool
+from kibitz.code_exec.sandboxes.pool import SandboxOwner, SandboxPool
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult
 from kibitz.contracts.v1.code_exec_rpc import CodeExecServicer
 from kibitz.contracts.v1.erasure_pb2 import Erasure
@@ -25,7 +25,7 @@ _REAP_SECONDS = 30
 
 
 class CodeExecService(CodeExecServicer):
-    def __init__(self, runtime: Runtime, pool: Pool) -> None:
+    def __init__(self, runtime: Runtime, pool: SandboxPool) -> None:
         self.replica = uuid.uuid4().hex
         self._state = runtime.client(StateClient)
         self.holder = SandboxHolder(pool, self._state)
@@ -34,13 +34,13 @@ class CodeExecService(CodeExecServicer):
 
     async def run(self, request: RunRequest) -> RunResult:
         check_request(request)
-        owner = Owner(request.user, request.conversation_id)
+        owner = SandboxOwner(request.user, request.conversation_id)
         known = await self._runtime.database.read(lambda connection: claims.holder_of(connection, owner))
         run = RunHereRequest(run=request, first=known is None)
         if known:
             # Code touches nothing outside its sandbox, so a run that died with its replica can be made again.
             with suppress(UnavailableError):
-                return await self._reach(known).run_here(run)
+                return await self._holder_at(known).run_here(run)
             # One that is still here from before another replica took over has variables that are out of date.
             await self._pool.destroy(lambda other: other == owner)
         holder = await self._runtime.database.transact(
@@ -48,15 +48,15 @@ class CodeExecService(CodeExecServicer):
         )
         if run.first and request.lease.turn_id:
             await self._confirm(owner, request.lease)
-        return await self._reach(holder).run_here(run)
+        return await self._holder_at(holder).run_here(run)
 
     async def erase(self, user: str) -> None:
         for replica in await self._runtime.database.read(lambda connection: claims.holders_for(connection, user)):
             with suppress(NobodyServesError):  # Its sandboxes died with it.
-                await self._reach(replica).destroy(DestroyRequest(user=user))
+                await self._holder_at(replica).destroy(DestroyRequest(user=user))
         await self._runtime.database.transact(lambda connection: claims.forget(connection, user))
 
-    async def _confirm(self, owner: Owner, lease: Lease) -> None:
+    async def _confirm(self, owner: SandboxOwner, lease: Lease) -> None:
         """After the claim, so that an erasure either finds the claim, or has ended the turn by now."""
         try:
             await self._state.renew(lease)
@@ -64,7 +64,7 @@ class CodeExecService(CodeExecServicer):
             await self._runtime.database.transact(lambda connection: claims.withdraw(connection, owner))
             raise
 
-    def _reach(self, replica: str) -> SandboxHolder | SandboxHolderClient:
+    def _holder_at(self, replica: str) -> SandboxHolder | SandboxHolderClient:
         if replica == self.replica:
             return self.holder
         return self._runtime.client(SandboxHolderClient, patience=0, address=replica)
@@ -80,7 +80,7 @@ class SandboxErasure(ErasureServicer):
 
 
 async def start(runtime: Runtime) -> None:
-    pool = await runtime.enter(Pool(runtime.settings, runtime.clock))
+    pool = await runtime.enter(SandboxPool(runtime.settings, runtime.clock))
     service = CodeExecService(runtime, pool)
     await runtime.serve(service.holder, address=service.replica)
     await runtime.serve(SandboxErasure(service), address="code-exec")

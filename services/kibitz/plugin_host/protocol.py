@@ -15,11 +15,11 @@ MAX_FILES_BYTES = 20 * 2**20
 LISTING_SECONDS = 20
 
 
-class Line(BaseModel):
+class WireMessage(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 
-class Start(Line):
+class StartRequest(WireMessage):
     kind: Literal["plugin", "module", "mcp"]
     name: str
     code: PluginSpec | None = None
@@ -28,7 +28,7 @@ class Start(Line):
     """Where the worker may put the source."""
 
 
-class Entry(Line):
+class ToolSpec(WireMessage):
     """Something that a person can switch: a tool, a listener, or both."""
 
     name: str
@@ -40,7 +40,7 @@ class Entry(Line):
     events: list[Event] = []
 
 
-class Scene(Line):
+class CallContext(WireMessage):
     user: str
     agent: str
     channel: str = ""
@@ -56,35 +56,35 @@ class Scene(Line):
     preferences: dict[str, list[str]] = {}
 
 
-class Request(Line):
-    entry: str
-    scene: Scene
+class ToolRequest(WireMessage):
+    tool: str
+    context: CallContext
     event: Event | None = None
     """None for a call."""
     arguments: dict[str, Any] = {}
 
 
-class Relist(Line):
+class RelistRequest(WireMessage):
     """Asks for an MCP server's tools again."""
 
     always: bool
     """Otherwise only if there is a sign that they have changed."""
 
 
-Task = RootModel[Request | Relist]
+NextRequest = RootModel[ToolRequest | RelistRequest]
 
 
-class Note(Line):
+class PromptNote(WireMessage):
     """It names its person, because a plugin may keep a callback and use it during someone else's event."""
 
     user: str
     channel: str
-    entry: str
+    tool: str
     event: Event
     text: str
 
 
-class Reply(Line):
+class WorkerReply(WireMessage):
     text: str = ""
     data: str = ""
     """JSON that says more than the text."""
@@ -93,20 +93,20 @@ class Reply(Line):
     files: dict[str, bytes] = {}
     shows_images: bool = False
     """The images among the files are for the model too."""
-    notes: list[Note] = []
+    notes: list[PromptNote] = []
     settings: dict[str, str] = {}
     """To change for the request's person."""
-    entries: list[Entry] | None = None
+    specs: list[ToolSpec] | None = None
     """In the reply to `Start`, and to a `Relist` that asked the server."""
 
 
-class PlaceSearch(Line):
+class PlaceSearch(WireMessage):
     query: dict[str, str]
     url: str
     requests_per_second: float = Field(gt=0, allow_inf_nan=False)
 
 
-class Question(Line):
+class HostQuery(WireMessage):
     """A worker's, in the middle of a request."""
 
     about: Literal["secret", "documents", "places"]
@@ -115,7 +115,7 @@ class Question(Line):
     search: PlaceSearch | None = None
 
 
-class Answer(Line):
+class HostAnswer(WireMessage):
     secret: str = ""
     excerpts: list[Excerpt] = []
     places: list[dict[str, Any]] = []

@@ -16,7 +16,7 @@ def numbers_cited(text: str) -> set[int]:
     return {int(number) for group in CITED.findall(CODE.sub("", text)) for number in group.split(",")}
 
 
-def sources(numbers: Container[int], passages: Sequence[Citation], say: Phrasebook) -> ReplyPiece | None:
+def sources_line(numbers: Container[int], passages: Sequence[Citation], say: Phrasebook) -> ReplyPiece | None:
     """The last line of a reply."""
     cited = [passage for passage in passages if passage.number in numbers]
     line = PARAGRAPH_BREAK + say("sources", sources="; ".join(map(_source, cited)))

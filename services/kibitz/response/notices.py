@@ -13,7 +13,7 @@ _NO_MODEL = (
 )
 
 
-def shortcomings(
+def capability_notices(
     request: ReplyRequest, agent: Agent, model: ModelClient, say: Phrasebook, *, is_templated: bool
 ) -> ReplyPiece:
     piece = ReplyPiece()

@@ -9,14 +9,14 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseServicer
 from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
-from kibitz.response.citations import numbers_cited, sources
+from kibitz.response.citations import numbers_cited, sources_line
 from kibitz.response.errands import ErrandService
-from kibitz.response.notices import shortcomings, unseen_images
+from kibitz.response.notices import capability_notices, unseen_images
 from kibitz.response.templates.general import quoted_numbers
-from kibitz.response.templates.moves import compose, has_fixed_words
+from kibitz.response.templates.moves import has_fixed_words, render_moves
 from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
-from kibitz.response.writer.model_writer import Writer
-from kibitz.response.writer.peers import Peers
+from kibitz.response.writer.model_writer import ModelWriter
+from kibitz.response.writer.peers import Clients
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
@@ -28,14 +28,14 @@ Pieces = AsyncGenerator[ReplyPiece, None]
 
 class ResponseService(ResponseServicer):
     def __init__(
-        self, peers: Peers, catalog_names: Callable[[AgentRef], Awaitable[CatalogNames]], model: ModelClient
+        self, clients: Clients, catalog_names: Callable[[AgentRef], Awaitable[CatalogNames]], model: ModelClient
     ) -> None:
-        self._peers = peers
+        self._clients = clients
         self._catalog_names = catalog_names
         self._model = model
 
     async def reply(self, request: ReplyRequest) -> Pieces:
-        agent = (await self._peers.agents.get(request.agent)).with_model_choice(request.context.settings.get("model"))
+        agent = (await self._clients.agents.get(request.agent)).with_model_choice(request.context.settings.get("model"))
         spoken = request.state.language or agent.language
         say = phrasebook(spoken if spoken in LANGUAGES else agent.language)
         is_fixed = spoken == agent.language and all(has_fixed_words(move, agent) for move in request.moves)
@@ -47,14 +47,14 @@ class ResponseService(ResponseServicer):
             and (has_model or any(it.HasField("clarify") for it in request.moves))
         ):
             checked = CheckedReply(request, agent, await self._catalog_names(request.agent), say)
-            checked.drop_unfounded_questions()
+            checked.drop_unsupported_questions()
         is_templated = is_fixed or not has_model
-        if (lacking := shortcomings(request, agent, self._model, say, is_templated=is_templated)).ByteSize():
+        if (lacking := capability_notices(request, agent, self._model, say, is_templated=is_templated)).ByteSize():
             yield lacking
         if is_templated:
             pieces = _templated(request, agent, say)
         else:
-            written = Writer(request, agent, self._model, self._peers).write()
+            written = ModelWriter(request, agent, self._model, self._clients).write()
             pieces = checked.pieces(written) if checked else _unchecked(written, request, say)
         async with aclosing(pieces):
             async for piece in pieces:
@@ -64,8 +64,8 @@ class ResponseService(ResponseServicer):
 
 
 async def _templated(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pieces:
-    yield ReplyPiece(text=compose(request.moves, request, agent, say))
-    if cited := sources(quoted_numbers(request.moves), request.passages, say):
+    yield ReplyPiece(text=render_moves(request.moves, request, agent, say))
+    if cited := sources_line(quoted_numbers(request.moves), request.passages, say):
         yield cited
 
 
@@ -76,7 +76,7 @@ async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) ->
         async for piece in written:
             text += piece.text
             yield piece
-    if cited := sources(numbers_cited(text), request.passages, say):
+    if cited := sources_line(numbers_cited(text), request.passages, say):
         yield cited
 
 
@@ -86,4 +86,4 @@ async def start(runtime: Runtime) -> None:
 
     model = await ModelClient.metered(runtime)
     await runtime.serve(ErrandService(runtime.agents, model))
-    await runtime.serve(ResponseService(Peers.of(runtime), PerVersion(runtime, catalog_names).get, model))
+    await runtime.serve(ResponseService(Clients.of(runtime), PerVersion(runtime, catalog_names).get, model))

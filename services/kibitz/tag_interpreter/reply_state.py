@@ -27,7 +27,7 @@ from kibitz.shared.platform.tasks import Tasks
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import span
 from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
-from kibitz.tag_interpreter.loop.chapter_budget import Allowance
+from kibitz.tag_interpreter.loop.chapter_budget import ChapterBudget
 from kibitz.tag_interpreter.sql.tables import CatalogTable
 
 Result = TypeVar("Result", TagResult, ToolResult)
@@ -42,26 +42,26 @@ def digest(*texts: str) -> str:
 
 
 @dataclass(frozen=True)
-class Resources:
+class Dependencies:
     runtime: Runtime
     model: ModelClient
     wikipedia: Wikipedia
     catalogs: PerVersion[CatalogTable | None]
 
 
-class Turn:
+class ReplyState:
     profile: Profile
 
     @classmethod
-    async def start(cls, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> Self:
-        turn = cls(resources, agent, context, tasks)
-        turn.profile = await turn.model.profile(turn.agent, turn.role)
-        return turn
+    async def start(cls, dependencies: Dependencies, agent: Agent, context: TurnContext, tasks: Tasks) -> Self:
+        reply = cls(dependencies, agent, context, tasks)
+        reply.profile = await reply.model.profile(reply.agent, reply.role)
+        return reply
 
-    def __init__(self, resources: Resources, agent: Agent, context: TurnContext, tasks: Tasks) -> None:
-        self.resources = resources
-        self.runtime = resources.runtime
-        self.model = resources.model
+    def __init__(self, dependencies: Dependencies, agent: Agent, context: TurnContext, tasks: Tasks) -> None:
+        self.dependencies = dependencies
+        self.runtime = dependencies.runtime
+        self.model = dependencies.model
         self.agent = with_sight(agent.with_model_choice(context.settings.get("model")), context)
         self.context = context
         self.tasks = tasks
@@ -79,11 +79,11 @@ class Turn:
         self.unreported = ReplyPiece()
         """What the model has been given since the last piece, which `response` holds its words to."""
         self.notes = dict(context.notes)
-        self.chapters = Allowance(agent.tags.chapter) if agent.tags.chapter else None
+        self.chapter_budget = ChapterBudget(agent.tags.chapter) if agent.tags.chapter else None
         self.claims = 0
         self.pages_read: list[str] = []
 
-    def count(self, usage: Usage) -> None:
+    def add_usage(self, usage: Usage) -> None:
         add_usage(self.usage, usage)
 
     def for_model(self, result: str, among: int = 1) -> str:
@@ -94,7 +94,7 @@ class Turn:
     def result_tokens(self) -> int:
         return min(self.profile.context_tokens // _WINDOW_SHARE_OF_RESULTS, _MOST_RESULT_TOKENS)
 
-    async def once(
+    async def run_once(
         self, step: str, tool: str, arguments: str, kind: type[Result], work: Callable[[], Awaitable[Result]]
     ) -> Result:
         """Does the work unless an earlier attempt did. A service that fails gives a failed result."""
@@ -117,7 +117,7 @@ class Turn:
 
         result = await self.journal.once(step, kind, traced)
         if isinstance(result, TagResult):
-            self.count(result.usage)
+            self.add_usage(result.usage)
         if self.agent.catalog:
             self.unreported.tool_results.append(result.text)
         return result

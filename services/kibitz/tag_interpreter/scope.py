@@ -7,28 +7,28 @@ from dataclasses import dataclass, field
 from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.models.markup.parser import Element, Text
-from kibitz.tag_interpreter.output.buffer import Draft
-from kibitz.tag_interpreter.reply_state import Turn, digest
-from kibitz.tag_interpreter.sql.tables import Table
+from kibitz.tag_interpreter.output.buffer import OutputBuffer
+from kibitz.tag_interpreter.reply_state import ReplyState, digest
+from kibitz.tag_interpreter.sql.tables import SqlTable
 
-Job = Callable[[], Awaitable[str | None]]
+TagJob = Callable[[], Awaitable[str | None]]
 """Gives what the model must be told before it goes on, if anything."""
 
 _ID = re.compile(r"[\w-]{1,32}")
 
 
 @dataclass(frozen=True)
-class Stop:
+class StopPoint:
     """Where the model is stopped, and what for."""
 
     element: Element
-    job: Job
-    invented: bool = False
+    job: TagJob
+    is_made_up: bool = False
     """The element is a result that the model made up, so the real one takes its place."""
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownResult:
     """A result as the person reads it."""
 
     block: Text
@@ -37,30 +37,30 @@ class Shown:
 
 
 @dataclass
-class Desk:
-    turn: Turn
-    draft: Draft
+class TagScope:
+    reply: ReplyState
+    buffer: OutputBuffer
     name: str
     system: list[Message]
     """The system text without the lessons, which a chapter starts from too."""
-    write: Callable[["Desk", str], Awaitable[None]]
+    write_chapter: Callable[["TagScope", str], Awaitable[None]]
     """Has the model answer a request at another desk."""
     depth: int = 0
 
     step: int = 0
-    jobs: list[Job] = field(default_factory=list)
+    jobs: list[TagJob] = field(default_factory=list)
     """Done in order, once the model's step is recorded."""
-    places: list[Draft] = field(default_factory=list)
+    reserved: list[OutputBuffer] = field(default_factory=list)
     """Reserved for jobs. If the step fails first, the reader must not wait there."""
-    stop: Stop | None = None
+    stop: StopPoint | None = None
 
     results: dict[str, str] = field(default_factory=dict)
     """What the model was given, by id, oldest first."""
-    shown: dict[str, Shown] = field(default_factory=dict)
+    shown: dict[str, ShownResult] = field(default_factory=dict)
     """Those of them that the person may see."""
-    said: dict[str, str] = field(default_factory=dict)
+    earlier_passages: dict[str, str] = field(default_factory=dict)
     """The passages of earlier steps, for the `EchoFilter`."""
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, SqlTable] = field(default_factory=dict)
     last_program: str = ""
     last_chapter: str = ""
     answered: bool = False
@@ -72,35 +72,35 @@ class Desk:
         content = digest(element.name, element.body, repr(element.attributes))
         return f"{self.name}/{self.step}/{element.start}-{content}"
 
-    async def once(self, element: Element, work: Callable[[], Awaitable[TagResult]]) -> TagResult:
+    async def run_once(self, element: Element, work: Callable[[], Awaitable[TagResult]]) -> TagResult:
         arguments = " ".join([*element.attributes.values(), element.body]).strip()
-        return await self.turn.once(self.step_of(element), f"llmi:{element.name}", arguments, TagResult, work)
+        return await self.reply.run_once(self.step_of(element), f"llmi:{element.name}", arguments, TagResult, work)
 
     def id_of(self, element: Element) -> str:
         given = element.attributes.get("id", "")
         return given if _ID.fullmatch(given) else str(len(self.results) + 1)
 
-    def ask(self, element: Element, work: Callable[[], Awaitable[str]]) -> None:
+    def stop_for_result(self, element: Element, work: Callable[[], Awaitable[str]]) -> None:
         """Stops the model after the element, and resumes it with what the work gives."""
         result_id = self.id_of(element)
 
         async def job() -> str:
             self.results.pop(result_id, None)
             self.shown.pop(result_id, None)
-            self.results[result_id] = self.turn.for_model(await work())
+            self.results[result_id] = self.reply.for_model(await work())
             return self.output_tag(result_id)
 
-        self.stop = Stop(element, job)
+        self.stop = StopPoint(element, job)
 
-    def tell(self, element: Element, remark: str, *, invented: bool = False) -> None:
+    def stop_with_message(self, element: Element, remark: str, *, is_made_up: bool = False) -> None:
         async def job() -> str:
             return remark
 
-        self.stop = Stop(element, job, invented)
+        self.stop = StopPoint(element, job, is_made_up)
 
-    def show_result(self, result_id: str, shown: Shown) -> None:
+    def show_result(self, result_id: str, shown: ShownResult) -> None:
         self.shown[result_id] = shown
-        self.draft.paragraph(shown.block.text, fenced=shown.block.fenced)
+        self.buffer.paragraph(shown.block.text, fenced=shown.block.fenced)
 
     def output_tag(self, result_id: str) -> str:
         return f"<llmi:output id={result_id}>\n{self.results[result_id]}\n</llmi:output>"

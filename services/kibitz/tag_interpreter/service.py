@@ -15,18 +15,18 @@ from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
 from kibitz.tag_interpreter.reply import generate
-from kibitz.tag_interpreter.reply_state import Resources
+from kibitz.tag_interpreter.reply_state import Dependencies
 from kibitz.tag_interpreter.sql.tables import CatalogTable
 
 
 class TagInterpreterService(TagInterpreterServicer):
-    def __init__(self, resources: Resources) -> None:
-        self._resources = resources
+    def __init__(self, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
 
     async def generate(self, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
         if not request.messages or request.messages[-1].role != "user":
             raise InvalidInputError("The prompt must end with a user's message.")
-        async with aclosing(generate(self._resources, request)) as pieces:
+        async with aclosing(generate(self._dependencies, request)) as pieces:
             async for piece in pieces:
                 yield piece
 
@@ -38,5 +38,5 @@ async def start(runtime: Runtime) -> None:
         return await asyncio.to_thread(CatalogTable.of, await runtime.agents.items(agent))
 
     model = await ModelClient.metered(runtime)
-    resources = Resources(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
-    await runtime.serve(TagInterpreterService(resources))
+    dependencies = Dependencies(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
+    await runtime.serve(TagInterpreterService(dependencies))

@@ -10,13 +10,13 @@ class NoSandboxError(UnavailableError):
     """The message says why there is none, and how to get one."""
 
 
-class Confined(Protocol):
+class GuestProcess(Protocol):
     def write(self, data: bytes) -> None: ...
 
     async def read(self) -> bytes:
         """The next piece of standard output and error. Empty once the process has ended."""
 
-    async def guard(self) -> None:
+    async def start_monitor(self) -> None:
         """Starts any watch that the limits need. Called once the guest answers, before it is given code."""
 
     async def ran_out_of_memory(self) -> bool:
@@ -29,7 +29,7 @@ class Backend(Protocol):
     libraries_advice: str
     """How to get numpy, pandas and matplotlib inside."""
 
-    def confine(self) -> AbstractAsyncContextManager[Confined]:
+    def confine(self) -> AbstractAsyncContextManager[GuestProcess]:
         """Starts the guest. Leaving kills everything inside, and removes every trace."""
 
     async def remove_leftovers(self) -> None:

@@ -15,8 +15,8 @@ from docker.models.containers import Container
 from docker.types import LogConfig
 
 from kibitz.code_exec.backends import launch
-from kibitz.code_exec.backends.backend import Confined, NoSandboxError
-from kibitz.code_exec.limits import MAX_PROCESSES, Limits
+from kibitz.code_exec.backends.backend import GuestProcess, NoSandboxError
+from kibitz.code_exec.limits import MAX_PROCESSES, SandboxLimits
 
 LABEL = "kibitz.sandbox"
 
@@ -28,7 +28,7 @@ class Docker:
     advice = "Check that Docker runs, and that this user may use it. DOCKER_HOST names its socket."
     libraries_advice = "Build the image from deploy/sandbox.Dockerfile."
 
-    def __init__(self, image: str, limits: Limits) -> None:
+    def __init__(self, image: str, limits: SandboxLimits) -> None:
         self._image = image
         self._limits = limits
         with self._translated_errors():
@@ -40,7 +40,7 @@ class Docker:
             raise NoSandboxError("This Docker engine cannot limit memory and processes. Give it those cgroups.")
 
     @asynccontextmanager
-    async def confine(self) -> AsyncIterator[Confined]:
+    async def confine(self) -> AsyncIterator[GuestProcess]:
         container = await asyncio.to_thread(self._create)
         try:
             reader, writer = await asyncio.open_connection(sock=await asyncio.to_thread(self._start, container))
@@ -132,7 +132,7 @@ class _Attached:
         except (asyncio.IncompleteReadError, ConnectionError):
             return b""
 
-    async def guard(self) -> None:
+    async def start_monitor(self) -> None:
         """The engine keeps every limit."""
 
     async def ran_out_of_memory(self) -> bool:

@@ -1,7 +1,7 @@
 """The back end that the settings name. Nothing else is tried: reaching for Docker's socket is the owner's decision."""
 
 from kibitz.code_exec.backends.backend import Backend, NoSandboxError
-from kibitz.code_exec.limits import Limits
+from kibitz.code_exec.limits import SandboxLimits
 from kibitz.shared.platform.settings import Settings
 
 
@@ -10,9 +10,9 @@ def make_backend(settings: Settings) -> Backend:
     if settings.sandbox == "docker":
         from kibitz.code_exec.backends.docker import Docker
 
-        return Docker(settings.sandbox_image, Limits.of(settings))
+        return Docker(settings.sandbox_image, SandboxLimits.of(settings))
     if settings.sandbox == "bubblewrap":
         from kibitz.code_exec.backends.bubblewrap.backend import Bubblewrap
 
-        return Bubblewrap(Limits.of(settings), settings.data_dir)
+        return Bubblewrap(SandboxLimits.of(settings), settings.data_dir)
     raise NoSandboxError("KIBITZ_SANDBOX is off. Set it to bubblewrap or docker.")

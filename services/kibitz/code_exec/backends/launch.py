@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kibitz.code_exec import guest
 from kibitz.code_exec.guest import workspace
-from kibitz.code_exec.limits import Limits
+from kibitz.code_exec.limits import SandboxLimits
 
 NOBODY = 65534
 WORKING_FOLDER = str(workspace.FOLDER)
@@ -27,7 +27,7 @@ supervisor.main()
 """
 
 
-def python_arguments(limits: Limits, **more_rlimits: int) -> list[str]:
+def python_arguments(limits: SandboxLimits, **more_rlimits: int) -> list[str]:
     rlimits = {
         "RLIMIT_DATA": limits.memory_bytes,
         # For the life of a process. It ends a thread that spins between runs.

@@ -50,7 +50,7 @@ def _answer(request: dict[str, Any], notebook: Notebook) -> dict[str, Any]:
         workspace.write(request["files"])
     except OSError as error:
         return {"status": _STATUS_BY_ERRNO.get(error.errno or 0, "FAILED"), "conclusion": str(error)}
-    before = workspace.survey()
+    before = workspace.snapshot()
     status, conclusion = _run(request, notebook)
     with suppress(ProcessLookupError):
         os.kill(-1, signal.SIGKILL)
@@ -58,8 +58,8 @@ def _answer(request: dict[str, Any], notebook: Notebook) -> dict[str, Any]:
         while True:
             os.wait()
     if not _has_memory():
-        return {"status": "MEMORY_LIMIT", "conclusion": conclusion, "spent": True}
-    made = [path for path, stamp in workspace.survey().items() if before.get(path) != stamp]
+        return {"status": "MEMORY_LIMIT", "conclusion": conclusion, "broken": True}
+    made = [path for path, stamp in workspace.snapshot().items() if before.get(path) != stamp]
     files, left_behind = workspace.pack(made, request["max_files"], request["max_bytes"])
     pictures, pictures_left_behind = plots.take(request["max_files"], request["max_bytes"])
     return {
@@ -95,7 +95,7 @@ def _run_shell(command: str, max_processes: int) -> tuple[str, str]:
     if status == 0:
         return "OK", ""
     is_full = any(shutil.disk_usage(folder).free == 0 for folder in (workspace.FOLDER, "/tmp"))
-    return "DISK_LIMIT" if is_full else _crowded(max_processes) or "FAILED", f"Exit status {status}."
+    return "DISK_LIMIT" if is_full else _process_limit_status(max_processes) or "FAILED", f"Exit status {status}."
 
 
 def _diagnose(error: BaseException, max_processes: int) -> str:
@@ -103,10 +103,10 @@ def _diagnose(error: BaseException, max_processes: int) -> str:
         return "MEMORY_LIMIT"
     if isinstance(error, OSError) and error.errno in _STATUS_BY_ERRNO:
         return _STATUS_BY_ERRNO[error.errno]
-    return _crowded(max_processes) or ("TIME_LIMIT" if isinstance(error, TimeLimit) else "FAILED")
+    return _process_limit_status(max_processes) or ("TIME_LIMIT" if isinstance(error, TimeLimit) else "FAILED")
 
 
-def _crowded(max_processes: int) -> str | None:
+def _process_limit_status(max_processes: int) -> str | None:
     """A shell or a thread that cannot start says so only in words, so the processes are counted."""
     # The one that failed may have ended, and a back end may have one of its own that counts.
     return "PROCESS_LIMIT" if len(list(Path("/proc").glob("[0-9]*/task/*"))) >= max_processes - 2 else None

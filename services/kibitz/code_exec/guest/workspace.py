@@ -10,7 +10,7 @@ from pathlib import Path
 
 FOLDER = Path("/sandbox")
 
-_MAX_SURVEYED = 10_000
+_MAX_SNAPSHOT_FILES = 10_000
 
 Stamp = tuple[int, int, int]
 
@@ -28,8 +28,8 @@ def write(files: dict[str, str]) -> None:
         os.utime(path, (path.stat().st_mtime - 1,) * 2)
 
 
-def survey() -> dict[Path, Stamp]:
-    return dict(itertools.islice(_stamps(), _MAX_SURVEYED))
+def snapshot() -> dict[Path, Stamp]:
+    return dict(itertools.islice(_stamps(), _MAX_SNAPSHOT_FILES))
 
 
 def _stamps() -> Iterator[tuple[Path, Stamp]]:

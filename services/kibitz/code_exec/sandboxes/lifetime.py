@@ -8,12 +8,12 @@ from kibitz.code_exec.sandboxes.sandbox import Sandbox
 from kibitz.shared.platform.tasks import Tasks
 
 
-class Life:
+class SandboxLifetime:
     def __init__(self, opening: AbstractAsyncContextManager[Sandbox], tasks: Tasks) -> None:
         self._outcome: Sandbox | NoSandboxError = NoSandboxError("The sandbox does not start. The log has the details.")
         self._settled = asyncio.Event()
         self._ending = asyncio.Event()
-        self._task = tasks.spawn(self._live(opening))
+        self._task = tasks.spawn(self._run(opening))
 
     async def sandbox(self) -> Sandbox:
         await self._settled.wait()
@@ -21,9 +21,9 @@ class Life:
             raise self._outcome
         return self._outcome
 
-    async def answers(self) -> bool:
+    async def is_responsive(self) -> bool:
         await self._settled.wait()
-        return isinstance(self._outcome, Sandbox) and not self._ending.is_set() and await self._outcome.answers()
+        return isinstance(self._outcome, Sandbox) and not self._ending.is_set() and await self._outcome.is_responsive()
 
     def end(self) -> None:
         self._ending.set()
@@ -31,7 +31,7 @@ class Life:
     async def wait_until_gone(self) -> None:
         await asyncio.wait([self._task])
 
-    async def _live(self, opening: AbstractAsyncContextManager[Sandbox]) -> None:
+    async def _run(self, opening: AbstractAsyncContextManager[Sandbox]) -> None:
         async with AsyncExitStack() as stack:
             try:
                 self._outcome = await stack.enter_async_context(opening)

@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 
 from kibitz.code_exec.backends.backend import Backend, NoSandboxError
 from kibitz.code_exec.backends.factory import make_backend
-from kibitz.code_exec.limits import Limits
-from kibitz.code_exec.sandboxes.lifetime import Life
+from kibitz.code_exec.limits import SandboxLimits
+from kibitz.code_exec.sandboxes.lifetime import SandboxLifetime
 from kibitz.code_exec.sandboxes.sandbox import Sandbox
 from kibitz.shared.platform.runtime import Clock
 from kibitz.shared.platform.settings import Settings
@@ -20,117 +20,117 @@ WARM_SANDBOXES = 2
 MAX_WAITING_RUNS = 16
 
 
-class Owner(NamedTuple):
+class SandboxOwner(NamedTuple):
     user: str
     conversation_id: str
 
 
 @dataclass
-class _Seat:
-    life: Life
+class _Slot:
+    lifetime: SandboxLifetime
     used_at: float
     borrowers: int = 0
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-class Pool:
+class SandboxPool:
     """It starts nothing until the first run. A sandbox that an owner had is destroyed, never handed on."""
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings = settings
         self._clock = clock
         self._backend: Backend | None = None
-        self._choosing = asyncio.Lock()
-        self._lives = Tasks(DRAIN_SECONDS)
-        self._warm: deque[Life] = deque()
-        self._seats: dict[Owner, _Seat] = {}
+        self._backend_lock = asyncio.Lock()
+        self._tasks = Tasks(DRAIN_SECONDS)
+        self._warm: deque[SandboxLifetime] = deque()
+        self._slots: dict[SandboxOwner, _Slot] = {}
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        async with self._lives:
+        async with self._tasks:
             self._end_warm_ones()
             await self.destroy(lambda _: True)
         if self._backend:
             await self._backend.close()
 
     @asynccontextmanager
-    async def borrow(self, owner: Owner) -> AsyncIterator[Sandbox]:
+    async def borrow(self, owner: SandboxOwner) -> AsyncIterator[Sandbox]:
         """One run at a time has the owner's sandbox."""
-        seat = self._seats.get(owner) or self._add_seat(owner)
-        if seat.borrowers > MAX_WAITING_RUNS:
+        slot = self._slots.get(owner) or self._add_slot(owner)
+        if slot.borrowers > MAX_WAITING_RUNS:
             raise NoSandboxError(f"{MAX_WAITING_RUNS} runs are already waiting for this sandbox. Try again shortly.")
-        seat.borrowers += 1
+        slot.borrowers += 1
         try:
-            async with seat.lock:
-                sandbox = await self._live_sandbox(owner, seat)
+            async with slot.lock:
+                sandbox = await self._live_sandbox(owner, slot)
                 try:
                     yield sandbox
                 finally:
-                    if sandbox.is_spent:
-                        seat.life.end()
+                    if sandbox.is_broken:
+                        slot.lifetime.end()
                     self._warm_up(owner)
         finally:
-            seat.borrowers -= 1
-            seat.used_at = self._clock()
+            slot.borrowers -= 1
+            slot.used_at = self._clock()
 
-    async def destroy(self, is_doomed: Callable[[Owner], bool]) -> None:
-        lives = [self._vacate(owner) for owner in list(self._seats) if is_doomed(owner)]
-        for life in lives:
-            await life.wait_until_gone()
+    async def destroy(self, matches: Callable[[SandboxOwner], bool]) -> None:
+        lifetimes = [self._evict(owner) for owner in list(self._slots) if matches(owner)]
+        for lifetime in lifetimes:
+            await lifetime.wait_until_gone()
 
     async def reap(self) -> None:
         long_ago = self._clock() - self._settings.sandbox_idle_seconds
-        await self.destroy(lambda owner: not self._seats[owner].borrowers and self._seats[owner].used_at < long_ago)
-        if not self._seats:
+        await self.destroy(lambda owner: not self._slots[owner].borrowers and self._slots[owner].used_at < long_ago)
+        if not self._slots:
             self._end_warm_ones()
         if self._backend:
             await self._backend.remove_leftovers()
 
-    def _add_seat(self, owner: Owner) -> _Seat:
-        if len(self._seats) >= self._settings.max_sandboxes:
-            idle = [other for other, seat in self._seats.items() if not seat.borrowers]
+    def _add_slot(self, owner: SandboxOwner) -> _Slot:
+        if len(self._slots) >= self._settings.max_sandboxes:
+            idle = [other for other, slot in self._slots.items() if not slot.borrowers]
             if not idle:
                 raise NoSandboxError("Every sandbox is busy. Try again shortly, or raise KIBITZ_MAX_SANDBOXES.")
-            self._vacate(min(idle, key=lambda other: self._seats[other].used_at))
-        seat = self._seats[owner] = _Seat(self._warm.popleft() if self._warm else self._start(), self._clock())
-        return seat
+            self._evict(min(idle, key=lambda other: self._slots[other].used_at))
+        slot = self._slots[owner] = _Slot(self._warm.popleft() if self._warm else self._start(), self._clock())
+        return slot
 
-    def _vacate(self, owner: Owner) -> Life:
-        life = self._seats.pop(owner).life
-        life.end()
-        return life
+    def _evict(self, owner: SandboxOwner) -> SandboxLifetime:
+        lifetime = self._slots.pop(owner).lifetime
+        lifetime.end()
+        return lifetime
 
-    async def _live_sandbox(self, owner: Owner, seat: _Seat) -> Sandbox:
+    async def _live_sandbox(self, owner: SandboxOwner, slot: _Slot) -> Sandbox:
         """A sandbox may have died while it waited. That is found out first, so that the code is not blamed."""
-        while not await seat.life.answers():
-            seat.life.end()
-            if self._seats.get(owner) is not seat:
+        while not await slot.lifetime.is_responsive():
+            slot.lifetime.end()
+            if self._slots.get(owner) is not slot:
                 raise NoSandboxError("The sandbox was destroyed.")
             if not self._warm:
-                seat.life = self._start()
+                slot.lifetime = self._start()
                 break
-            seat.life = self._warm.popleft()
-        return await seat.life.sandbox()
+            slot.lifetime = self._warm.popleft()
+        return await slot.lifetime.sandbox()
 
-    def _warm_up(self, owner: Owner) -> None:
+    def _warm_up(self, owner: SandboxOwner) -> None:
         # With its seat gone, the pool may be closing.
-        while owner in self._seats and len(self._warm) < WARM_SANDBOXES:
+        while owner in self._slots and len(self._warm) < WARM_SANDBOXES:
             self._warm.append(self._start())
 
     def _end_warm_ones(self) -> None:
         while self._warm:
             self._warm.pop().end()
 
-    def _start(self) -> Life:
-        return Life(self._opened(), self._lives)
+    def _start(self) -> SandboxLifetime:
+        return SandboxLifetime(self._opened(), self._tasks)
 
     @asynccontextmanager
     async def _opened(self) -> AsyncIterator[Sandbox]:
-        async with self._choosing:
+        async with self._backend_lock:
             if not self._backend:
                 self._backend = await asyncio.to_thread(make_backend, self._settings)
                 await self._backend.remove_leftovers()
-        async with Sandbox.open(self._backend, Limits.of(self._settings)) as sandbox:
+        async with Sandbox.open(self._backend, SandboxLimits.of(self._settings)) as sandbox:
             yield sandbox

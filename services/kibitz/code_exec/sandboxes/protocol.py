@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import Base64Bytes, BaseModel, Field, ValidationError
 
-from kibitz.code_exec.backends.backend import Confined
+from kibitz.code_exec.backends.backend import GuestProcess
 from kibitz.code_exec.limits import MAX_FILES, MAX_OUTPUT_BYTES, MAX_PROCESSES, MAX_TRANSFER_BYTES
 from kibitz.contracts.v1.code_exec_pb2 import SandboxFile
 
@@ -29,18 +29,18 @@ class Job:
     files: Sequence[SandboxFile] = ()
 
 
-class Reply(BaseModel):
+class GuestReply(BaseModel):
     status: Status
     conclusion: str = ""
     """The final value, the traceback or the exit status."""
     files: dict[str, Base64Bytes] = Field({}, max_length=MAX_FILES)
     plots: list[Base64Bytes] = Field([], max_length=MAX_FILES)
     left_behind: list[str] = []
-    spent: bool = False
+    broken: bool = False
     """The sandbox is of no more use."""
 
 
-async def exchange(guest: Confined, job: Job, seconds: float) -> tuple[str, Reply]:
+async def exchange(guest: GuestProcess, job: Job, seconds: float) -> tuple[str, GuestReply]:
     """Gives what the code printed, even if it never finished, and how it ended."""
     marker = secrets.token_hex(16)
     guest.write(_request(job, marker, seconds))
@@ -49,9 +49,9 @@ async def exchange(guest: Confined, job: Job, seconds: float) -> tuple[str, Repl
         async with asyncio.timeout(seconds + _GRACE_SECONDS):
             reply = await _receive(guest, marker.encode(), received)
     except TimeoutError:
-        reply = Reply(status="TIME_LIMIT", spent=True)
+        reply = GuestReply(status="TIME_LIMIT", broken=True)
     if reply.status != "OK" and await guest.ran_out_of_memory():
-        reply = Reply(status="MEMORY_LIMIT", spent=True)
+        reply = GuestReply(status="MEMORY_LIMIT", broken=True)
     output = received[: MAX_OUTPUT_BYTES + len(marker)].partition(marker.encode())[0]
     return output.decode(errors="replace"), reply
 
@@ -70,17 +70,17 @@ def _request(job: Job, marker: str, seconds: float) -> bytes:
     return f"{json.dumps(request)}\n".encode()
 
 
-async def _receive(guest: Confined, marker: bytes, received: bytearray) -> Reply:
+async def _receive(guest: GuestProcess, marker: bytes, received: bytearray) -> GuestReply:
     found = -1
     while piece := await guest.read():
         received += piece
         if found < 0:
             found = received.find(marker, -len(piece) - len(marker), MAX_OUTPUT_BYTES + len(marker))
         if len(received) > (MAX_OUTPUT_BYTES + len(marker) if found < 0 else _MAX_REPLY_BYTES):
-            return Reply(status="OUTPUT_LIMIT", spent=True)
+            return GuestReply(status="OUTPUT_LIMIT", broken=True)
         if found >= 0 and received.endswith(b"\n"):
             try:
-                return Reply.model_validate_json(received[found + len(marker) :])
+                return GuestReply.model_validate_json(received[found + len(marker) :])
             except ValidationError:
                 break
-    return Reply(status="CRASHED", spent=True)
+    return GuestReply(status="CRASHED", broken=True)

@@ -3,9 +3,9 @@
 import mimetypes
 from collections.abc import Iterator
 
-from kibitz.code_exec.limits import MAX_FILES, MAX_SHOWN_CHARACTERS, MAX_TRANSFER_BYTES, MEBIBYTE, Limits
+from kibitz.code_exec.limits import MAX_FILES, MAX_SHOWN_CHARACTERS, MAX_TRANSFER_BYTES, MEBIBYTE, SandboxLimits
 from kibitz.code_exec.requests import is_file_name
-from kibitz.code_exec.sandboxes.protocol import Reply
+from kibitz.code_exec.sandboxes.protocol import GuestReply
 from kibitz.contracts.v1.code_exec_pb2 import RunResult, RunStatus, SandboxFile
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
 from kibitz.shared.platform.storable import storable
@@ -13,7 +13,7 @@ from kibitz.shared.platform.storable import storable
 _NAMES_LISTED = 5
 
 
-def result_of(output: str, reply: Reply, limits: Limits, plots_before: int) -> RunResult:
+def result_of(output: str, reply: GuestReply, limits: SandboxLimits, plots_before: int) -> RunResult:
     if output and reply.conclusion and not output.endswith("\n"):
         output += "\n"
     result = RunResult(
@@ -36,14 +36,14 @@ def _shortened(text: str) -> str:
     return f"{text[:half]}\n[{excess:,} characters left out]\n{text[-half:]}"
 
 
-def _files(reply: Reply) -> Iterator[SandboxFile]:
+def _files(reply: GuestReply) -> Iterator[SandboxFile]:
     for name, content in reply.files.items():
         if is_file_name(name):
             media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
             yield SandboxFile(name=name, content=content, media_type=media_type)
 
 
-def _notices(status: RunStatus, reply: Reply, limits: Limits) -> Iterator[str]:
+def _notices(status: RunStatus, reply: GuestReply, limits: SandboxLimits) -> Iterator[str]:
     if notice := limits.notice(status):
         yield notice
     if left := [*reply.left_behind, *(name for name in reply.files if not is_file_name(name))]:

@@ -16,7 +16,7 @@ _SENT = ("size", "quality", "model")
 _REASON_CHARACTERS = 500
 
 
-class Images(Options):
+class ImageOptions(Options):
     url: str = ""
     api_key_variable: str = ""
     """A server with its own `url` is sent no key unless this names one."""
@@ -28,7 +28,7 @@ class Images(Options):
 @tool
 async def make_image(
     prompt: Annotated[str, "What the image shows, and in what style.", Field(min_length=1, max_length=4000)],
-    options: Images,
+    options: ImageOptions,
     context: Context,
 ) -> str:
     """Make an image from a description. The person is given it with your reply."""
@@ -56,7 +56,7 @@ async def make_image(
     return "The image is made, and the person has it. Do not write a link to it."
 
 
-def _refusal(fetched: Fetched, options: Images, variable: str) -> str:
+def _refusal(fetched: Fetched, options: ImageOptions, variable: str) -> str:
     reason, blamed = fetched.text, ""
     with suppress(ValueError, LookupError, TypeError, RecursionError):
         error = json.loads(reason)["error"]

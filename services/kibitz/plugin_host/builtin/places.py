@@ -11,7 +11,7 @@ _NORTH, _EAST, _SOUTH, _WEST = 0, 90, 180, 270
 _DETAILS = ("opening_hours", "phone", "website", "cuisine")
 
 
-class Places(Options):
+class PlacesOptions(Options):
     url: str = ""
     requests_per_second: float = Field(1, gt=0)
     results: int = Field(8, ge=1, le=40)
@@ -21,7 +21,7 @@ class Places(Options):
 def places_nearby(
     what: Annotated[str, "A kind of place, or a name: pharmacy, cafe.", Field(min_length=1, max_length=200)],
     near: Annotated[str, "An address or a landmark, with its town.", Field(min_length=1, max_length=300)],
-    options: Places,
+    options: PlacesOptions,
     context: Context,
     kilometres: Annotated[float, "How far to look.", Field(gt=0, le=50)] = 2,
 ) -> dict[str, Any]:
@@ -43,7 +43,7 @@ def places_nearby(
     }
 
 
-def _look_up(query: dict[str, str], options: Places, context: Context) -> list[dict[str, Any]]:
+def _look_up(query: dict[str, str], options: PlacesOptions, context: Context) -> list[dict[str, Any]]:
     return context.nominatim(query | {"accept-language": context.language}, options.url, options.requests_per_second)
 
 

@@ -12,7 +12,7 @@ from kibitz.shared.web.fetch import fetch
 MAX_BYTES = 10 * 2**20
 
 
-class Reading(Options):
+class ReadPageOptions(Options):
     allow: tuple[str, ...] = ()
     """URLs whose host and port may be read although they are private."""
     characters: int = Field(8000, ge=100, le=40_000)
@@ -26,7 +26,7 @@ class Reading(Options):
 @tool
 async def read_page(
     url: Annotated[str, "The page's address.", Field(max_length=4000)],
-    options: Reading,
+    options: ReadPageOptions,
     start: Annotated[int, "The character to go on from, in a long page.", Field(ge=0)] = 0,
 ) -> str:
     """Read the text of a web page, or of a PDF or Word document at a URL."""

@@ -11,7 +11,7 @@ Query = Annotated[str, "A few keywords.", Field(min_length=1, max_length=500)]
 Hit = dict[str, str]
 
 
-class Search(Options):
+class SearchOptions(Options):
     provider: Literal["searxng", "serpapi"] | None = None
     """SearXNG if there is a `url`, and otherwise SerpAPI."""
     url: str = ""
@@ -26,24 +26,24 @@ class Search(Options):
 
 
 @tool
-async def web_search(query: Query, options: Search, context: Context) -> list[Hit]:
+async def web_search(query: Query, options: SearchOptions, context: Context) -> list[Hit]:
     """Search the web. Gives the titles, links and snippets of pages."""
     return await _search(query, options, context, news=False)
 
 
 @tool
-async def news_search(query: Query, options: Search, context: Context) -> list[Hit]:
+async def news_search(query: Query, options: SearchOptions, context: Context) -> list[Hit]:
     """Search recent news. Gives the headlines, links, snippets and dates of articles."""
     return await _search(query, options, context, news=True)
 
 
-async def _search(query: str, options: Search, context: Context, *, news: bool) -> list[Hit]:
+async def _search(query: str, options: SearchOptions, context: Context, *, news: bool) -> list[Hit]:
     uses_searxng = options.provider == "searxng" or (options.provider is None and options.url)
     hits = await (_searxng if uses_searxng else _serpapi)(query, options, context, news)
     return hits[: options.results]
 
 
-async def _searxng(query: str, options: Search, context: Context, news: bool) -> list[Hit]:
+async def _searxng(query: str, options: SearchOptions, context: Context, news: bool) -> list[Hit]:
     url = options.url.rstrip("/").removesuffix("/search") + "/search"
     asked = {"q": query, "format": "json", "categories": "news" if news else "general", "language": context.language}
     fetched = await fetch(url, query=asked, trusted=[url])
@@ -52,7 +52,7 @@ async def _searxng(query: str, options: Search, context: Context, news: bool) ->
     return [_hit(found, "url", "content", "publishedDate") for found in fetched.json().get("results", [])]
 
 
-async def _serpapi(query: str, options: Search, context: Context, news: bool) -> list[Hit]:
+async def _serpapi(query: str, options: SearchOptions, context: Context, news: bool) -> list[Hit]:
     if not (key := context.secret(options.api_key_variable)):
         raise ToolError(f"Search needs {options.api_key_variable} to be set, or the `url` of a SearXNG server.")
     url = (options.url or "https://serpapi.com").rstrip("/") + "/search.json"

@@ -14,139 +14,147 @@ from kibitz.contracts.v1.plugin_host_pb2 import Announcement
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, TurnContext
-from kibitz.plugin_host.contexts import settings_of, turn_scene, visitor_scene
-from kibitz.plugin_host.events import sessions as visits
-from kibitz.plugin_host.protocol import Scene
-from kibitz.plugin_host.supervisor.client import Desk
-from kibitz.plugin_host.supervisor.pool import Pools
-from kibitz.plugin_host.tools.registry import take_inventory
-from kibitz.plugin_host.tools.user_tools import Audience
+from kibitz.plugin_host.contexts import load_user_context, settings_of, turn_context
+from kibitz.plugin_host.events import sessions
+from kibitz.plugin_host.protocol import CallContext
+from kibitz.plugin_host.supervisor.client import WorkerClient
+from kibitz.plugin_host.supervisor.pool import WorkerPools
+from kibitz.plugin_host.tools.registry import build_registry
+from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.deadline import deadline
 from kibitz.shared.platform.errors import KibitzError, NotFoundError
 from kibitz.shared.platform.tasks import Tasks
 
 REPLY_WAITS_SECONDS = 5
-SILENCE_SECONDS = 15 * 60
+SESSION_IDLE_SECONDS = 15 * 60
 # A gateway that announced the person will announce their leaving too, unless it is killed.
-ANNOUNCED_SILENCE_SECONDS = 24 * 3600
-_AGENTS_TRUSTED_SECONDS = 5
+REPORTED_SESSION_IDLE_SECONDS = 24 * 3600
+_NO_PLUGINS_CACHE_SECONDS = 5
 _RECALL_SECONDS = 3
 
 
-class Presence:
-    def __init__(self, runtime: Runtime, pools: Pools, desk: Desk, tellings: Tasks) -> None:
+class EventDispatcher:
+    def __init__(self, runtime: Runtime, pools: WorkerPools, workers: WorkerClient, deliveries: Tasks) -> None:
         self._runtime = runtime
         self._pools = pools
-        self._desk = desk
-        self._tellings = tellings
+        self._workers = workers
+        self._deliveries = deliveries
         self._transact = runtime.database.transact
-        self._in_order: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._user_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._no_plugins_until = 0.0
 
-    async def audience(self, ref: AgentRef, scene: Scene, *, with_mcp: bool = False, relist: bool = False) -> Audience:
+    async def tools_for(
+        self, ref: AgentRef, context: CallContext, *, with_mcp: bool = False, relist: bool = False
+    ) -> UserTools:
         agent = await self._runtime.agents.get(ref)
-        inventory = await take_inventory(agent, self._pools, with_mcp=with_mcp, relist=relist)
-        return Audience(self._desk, ref, agent, inventory, scene)
+        registry = await build_registry(agent, self._pools, with_mcp=with_mcp, relist=relist)
+        return UserTools(self._workers, ref, agent, registry, context)
 
-    def notice_new_agent(self, _: object) -> None:
+    def on_agent_activated(self, _: object) -> None:
         self._no_plugins_until = 0
 
-    async def message(self, audience: Audience, context: TurnContext) -> None:
+    async def on_message(self, user_tools: UserTools, turn: TurnContext) -> None:
         """The plugin may be busy with someone else's call. Then the reply goes ahead, and it hears afterwards."""
 
-        async def tell() -> None:
+        async def deliver() -> None:
             with suppress(NotFoundError):
-                async with self._order(audience.scene.user):
-                    await self._message(audience, context)
+                async with self._lock_for(user_tools.context.user):
+                    await self._emit_message(user_tools, turn)
 
-        if audience.listens:
-            await asyncio.wait([self._tellings.spawn(tell())], timeout=REPLY_WAITS_SECONDS)
+        if user_tools.has_listeners:
+            await asyncio.wait([self._deliveries.spawn(deliver())], timeout=REPLY_WAITS_SECONDS)
 
-    async def turn_completed(self, event: TurnCompleted) -> None:
+    async def on_turn_completed(self, event: TurnCompleted) -> None:
         """A recommendation opens no toolbox, so its message is told only now."""
         if not await self._any_plugins():
             return
         with suppress(NotFoundError):
-            turn = await self._runtime.client(StateClient).get_turn(TurnRef(id=event.turn_id))
-            if turn.status != TURN_STATUS_REPLIED:
+            stored = await self._runtime.client(StateClient).get_turn(TurnRef(id=event.turn_id))
+            if stored.status != TURN_STATUS_REPLIED:
                 return
-            async with self._order(turn.message.user):
-                is_own = turn.outcome.agent in ("", turn.agent.name)
-                ref = turn.agent if is_own else await self._runtime.agents.current(turn.outcome.agent)
+            async with self._lock_for(stored.message.user):
+                is_own = stored.outcome.agent in ("", stored.agent.name)
+                ref = stored.agent if is_own else await self._runtime.agents.current(stored.outcome.agent)
                 if not await self._has_plugins(ref):
                     return
-                context = TurnContext(agent=ref, room=turn.room, message=turn.message, options=turn.options)
-                context.lease.turn_id, context.conversation_id = turn.id, turn.conversation_id
-                settings = await settings_of(self._runtime, turn.message.user, ref.name)
-                audience = await self.audience(ref, turn_scene(context, settings))
-                if audience.listens and await self._is_news(context, "replied"):
-                    await self._message(audience, context)
-                    await audience.tell("replied", turn.outcome.text)
+                turn = TurnContext(agent=ref, room=stored.room, message=stored.message, options=stored.options)
+                turn.lease.turn_id, turn.conversation_id = stored.id, stored.conversation_id
+                settings = await settings_of(self._runtime, stored.message.user, ref.name)
+                user_tools = await self.tools_for(ref, turn_context(turn, settings))
+                if user_tools.has_listeners and await self._mark_sent(turn, "replied"):
+                    await self._emit_message(user_tools, turn)
+                    await user_tools.emit("replied", stored.outcome.text)
 
     async def announce(self, announcement: Announcement) -> None:
         ref, kind = announcement.visitor.agent, announcement.WhichOneof("kind")
         if not await self._has_plugins(ref):
             return
-        async with self._order(announcement.visitor.user):
-            audience = await self.audience(ref, await visitor_scene(self._runtime, announcement.visitor))
+        async with self._lock_for(announcement.visitor.user):
+            user_tools = await self.tools_for(ref, await load_user_context(self._runtime, announcement.visitor))
             if kind == "disconnected":
-                if await self._transact(partial(visits.leave, scene=audience.scene)):
-                    await audience.tell("disconnected")
-            elif audience.listens:
-                patience = ANNOUNCED_SILENCE_SECONDS if kind == "connected" else SILENCE_SECONDS
-                await self._welcome(audience, await self._arrive(audience, patience), announcement.connected)
+                if await self._transact(partial(sessions.end, context=user_tools.context)):
+                    await user_tools.emit("disconnected")
+            elif user_tools.has_listeners:
+                idle_seconds = REPORTED_SESSION_IDLE_SECONDS if kind == "connected" else SESSION_IDLE_SECONDS
+                await self._emit_session_events(
+                    user_tools, await self._extend_session(user_tools, idle_seconds), announcement.connected
+                )
 
-    async def end_silent_visits(self) -> None:
-        for scene in await self._transact(partial(visits.end_silent, now=self._runtime.clock())):
+    async def end_idle_sessions(self) -> None:
+        for context in await self._transact(partial(sessions.end_idle, now=self._runtime.clock())):
             with suppress(NotFoundError):
-                scene.settings = await settings_of(self._runtime, scene.user, scene.agent)
-                audience = await self.audience(await self._runtime.agents.current(scene.agent), scene)
-                await audience.tell("disconnected")
+                context.settings = await settings_of(self._runtime, context.user, context.agent)
+                user_tools = await self.tools_for(await self._runtime.agents.current(context.agent), context)
+                await user_tools.emit("disconnected")
 
     async def forget(self, user: str) -> None:
         """A plugin that was switched off may still hold what it heard before, so all are told."""
-        scenes = await self._transact(partial(visits.forget, user=user))
-        for agent in {scene.agent for scene in scenes}:
+        scenes = await self._transact(partial(sessions.forget, user=user))
+        for agent in {context.agent for context in scenes}:
             with suppress(NotFoundError):
-                audience = await self.audience(await self._runtime.agents.current(agent), Scene(user=user, agent=agent))
-                everyone = list(audience.inventory.items.values())
-                await audience.tell("disconnected", to=everyone)
-                await audience.tell("forgotten", to=everyone)
+                user_tools = await self.tools_for(
+                    await self._runtime.agents.current(agent), CallContext(user=user, agent=agent)
+                )
+                every_tool = list(user_tools.registry.tools.values())
+                await user_tools.emit("disconnected", to=every_tool)
+                await user_tools.emit("forgotten", to=every_tool)
 
-    async def _message(self, audience: Audience, context: TurnContext) -> None:
-        audience.scene.preferences = await self._preferences(context)
-        if not await self._is_news(context, "message"):
+    async def _emit_message(self, user_tools: UserTools, turn: TurnContext) -> None:
+        user_tools.context.preferences = await self._preferences(turn)
+        if not await self._mark_sent(turn, "message"):
             return
-        arrival = await self._arrive(audience, SILENCE_SECONDS)
-        if arrival.is_first:
+        update = await self._extend_session(user_tools, SESSION_IDLE_SECONDS)
+        if update.is_first:
             # An erasure removes turns before it comes here, so a row that it missed has no turn.
             try:
-                await self._runtime.client(StateClient).get_turn(TurnRef(id=context.lease.turn_id))
+                await self._runtime.client(StateClient).get_turn(TurnRef(id=turn.lease.turn_id))
             except NotFoundError:
-                await self._transact(partial(visits.forget, user=audience.scene.user))
+                await self._transact(partial(sessions.forget, user=user_tools.context.user))
                 raise
-        await self._welcome(audience, arrival, greeting="")
-        await audience.tell("message", context.message.text)
+        await self._emit_session_events(user_tools, update, greeting="")
+        await user_tools.emit("message", turn.message.text)
 
-    async def _arrive(self, audience: Audience, patience: float) -> visits.Arrival:
+    async def _extend_session(self, user_tools: UserTools, idle_seconds: float) -> sessions.SessionUpdate:
         now = self._runtime.clock()
-        return await self._transact(partial(visits.arrive, scene=audience.scene, now=now, patience=patience))
+        return await self._transact(
+            partial(sessions.start_or_extend, context=user_tools.context, now=now, idle_seconds=idle_seconds)
+        )
 
-    async def _welcome(self, audience: Audience, arrival: visits.Arrival, greeting: str) -> None:
-        if arrival.connects:
-            await audience.tell("connected")
-            await audience.tell("greeted", greeting)
-        if arrival.changed_model:
-            await audience.tell("model_changed", audience.scene.settings.get("model", ""))
+    async def _emit_session_events(self, user_tools: UserTools, update: sessions.SessionUpdate, greeting: str) -> None:
+        if update.connects:
+            await user_tools.emit("connected")
+            await user_tools.emit("greeted", greeting)
+        if update.changed_model:
+            await user_tools.emit("model_changed", user_tools.context.settings.get("model", ""))
 
-    async def _is_news(self, context: TurnContext, event: str) -> bool:
-        key = f"{context.lease.turn_id}/{context.agent.name}/{event}"
-        return await self._transact(partial(visits.first_telling, key=key, now=self._runtime.clock()))
+    async def _mark_sent(self, turn: TurnContext, event: str) -> bool:
+        key = f"{turn.lease.turn_id}/{turn.agent.name}/{event}"
+        return await self._transact(partial(sessions.mark_sent, key=key, now=self._runtime.clock()))
 
-    async def _preferences(self, context: TurnContext) -> dict[str, list[str]]:
+    async def _preferences(self, turn: TurnContext) -> dict[str, list[str]]:
         preferences: dict[str, list[str]] = {}
-        request = RecollectRequest(context=context, users=[context.message.user])
+        request = RecollectRequest(context=turn, users=[turn.message.user])
         with suppress(KibitzError):
             async with deadline(_RECALL_SECONDS, "Recall"):
                 recollection = await self._runtime.client(MemorySleepClient, patience=0).recollect(request)
@@ -163,12 +171,12 @@ class Presence:
         for ref in await self._runtime.agents.in_service():
             if await self._has_plugins(ref):
                 return True
-        self._no_plugins_until = self._runtime.clock() + _AGENTS_TRUSTED_SECONDS
+        self._no_plugins_until = self._runtime.clock() + _NO_PLUGINS_CACHE_SECONDS
         return False
 
     async def _has_plugins(self, ref: AgentRef) -> bool:
         toolkit = (await self._runtime.agents.get(ref)).tools
         return bool(toolkit and toolkit.plugins)
 
-    def _order(self, user: str) -> asyncio.Lock:
-        return self._in_order.setdefault(user, asyncio.Lock())
+    def _lock_for(self, user: str) -> asyncio.Lock:
+        return self._user_locks.setdefault(user, asyncio.Lock())

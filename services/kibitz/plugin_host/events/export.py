@@ -12,7 +12,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.exporting import record
 
 
-class VisitExport(ExportServicer):
+class SessionExport(ExportServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._database = runtime.database
 

@@ -11,10 +11,18 @@ from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.plugin_host.events import sessions as visits
-from kibitz.plugin_host.protocol import Answer, Note, PlaceSearch, Question, Reply, Request, Scene
+from kibitz.plugin_host.events import sessions
+from kibitz.plugin_host.protocol import (
+    CallContext,
+    HostAnswer,
+    HostQuery,
+    PlaceSearch,
+    PromptNote,
+    ToolRequest,
+    WorkerReply,
+)
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.supervisor.pool import Pool
+from kibitz.plugin_host.supervisor.pool import WorkerPool
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
@@ -27,69 +35,75 @@ _EXCERPTS = 6
 _SEARCH_SECONDS = 8
 
 
-class Desk:
+class WorkerClient:
     def __init__(self, runtime: Runtime, secrets: Secrets) -> None:
         self._runtime = runtime
         self._secrets = secrets
 
-    async def ask(self, pool: Pool, ref: AgentRef, request: Request, seconds: float) -> Reply:
-        reply = await pool.ask(request, seconds, partial(self._answer, ref, request.scene))
-        await self._keep_notes(ref, pool, reply.notes[-MAX_NOTES:])
+    async def ask(self, pool: WorkerPool, ref: AgentRef, request: ToolRequest, seconds: float) -> WorkerReply:
+        reply = await pool.ask(request, seconds, partial(self._answer, ref, request.context))
+        await self._save_notes(ref, pool, reply.notes[-MAX_NOTES:])
         if reply.settings:
             await self._change_settings(request, reply.settings)
         return reply
 
-    async def _answer(self, ref: AgentRef, scene: Scene, question: Question) -> Answer:
-        if question.about == "secret":
-            return Answer(secret=self._secrets.read(question.text))
-        if question.search:
-            return await self._search_places(question.search)
-        files = [File(**vars(upload)) for upload in scene.uploads if upload.id in question.upload_ids]
-        if question.upload_ids and not files:
-            return Answer(error="Those files were not uploaded in this conversation.")
-        request = ConsultRequest(agent=ref, query=question.text, limit=_EXCERPTS, files=files)
+    async def _answer(self, ref: AgentRef, context: CallContext, query: HostQuery) -> HostAnswer:
+        if query.about == "secret":
+            return HostAnswer(secret=self._secrets.read(query.text))
+        if query.search:
+            return await self._search_places(query.search)
+        files = [File(**vars(upload)) for upload in context.uploads if upload.id in query.upload_ids]
+        if query.upload_ids and not files:
+            return HostAnswer(error="Those files were not uploaded in this conversation.")
+        request = ConsultRequest(agent=ref, query=query.text, limit=_EXCERPTS, files=files)
         try:
             found = await self._runtime.client(KnowledgeClient, patience=0).consult(request)
         except KibitzError as error:
-            return Answer(error=str(error))
+            return HostAnswer(error=str(error))
         if found.unread and len(found.unread) == len(files):
-            return Answer(error=" ".join(found.unread.values()))
-        return Answer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.passages])
+            return HostAnswer(error=" ".join(found.unread.values()))
+        return HostAnswer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.passages])
 
-    async def _search_places(self, search: PlaceSearch) -> Answer:
+    async def _search_places(self, search: PlaceSearch) -> HostAnswer:
         geocoding = Geocoding(self._runtime.client(GeocodingClient))
         lookup = nominatim_search(search.url, search.query, search.requests_per_second)
         try:
-            return Answer(places=await geocoding.look_up(lookup, _SEARCH_SECONDS))
+            return HostAnswer(places=await geocoding.look_up(lookup, _SEARCH_SECONDS))
         except KibitzError as error:
-            return Answer(error=str(error))
+            return HostAnswer(error=str(error))
 
-    async def _keep_notes(self, ref: AgentRef, pool: Pool, notes: Sequence[Note]) -> None:
+    async def _save_notes(self, ref: AgentRef, pool: WorkerPool, notes: Sequence[PromptNote]) -> None:
         texts = defaultdict(list)
         for note in notes:
-            texts[note.user, note.channel, note_key(pool, note.entry), note.event].append(note.text)
+            texts[note.user, note.channel, note_key(pool, note.tool), note.event].append(note.text)
         for (user, channel, tool, event), lines in texts.items():
-            scene, text = Scene(user=user, agent=ref.name, channel=channel), self._kept("\n".join(filter(None, lines)))
+            context, text = (
+                CallContext(user=user, agent=ref.name, channel=channel),
+                self._safe_to_store("\n".join(filter(None, lines))),
+            )
             await self._runtime.database.transact(
-                partial(visits.keep_note, scene=scene, tool=tool, event=event, text=text)
+                partial(sessions.save_note, context=context, tool=tool, event=event, text=text)
             )
 
-    async def _change_settings(self, request: Request, wanted: dict[str, str]) -> None:
+    async def _change_settings(self, request: ToolRequest, wanted: dict[str, str]) -> None:
         """A value that is the agent's own is dropped, so that it follows a later change of the manifest."""
-        scene, database = request.scene, self._runtime.database
+        context, database = request.context, self._runtime.database
         values = {
-            key: "" if text == scene.default_settings.get(key) else self._kept(text) for key, text in wanted.items()
+            key: "" if text == context.default_settings.get(key) else self._safe_to_store(text)
+            for key, text in wanted.items()
         }
-        if request.event == "model_changed" and not await database.transact(partial(visits.is_known, scene=scene)):
+        if request.event == "model_changed" and not await database.transact(
+            partial(sessions.is_known, context=context)
+        ):
             return  # Erased meanwhile.
-        scope = SettingsScope(user=scene.user, agent=scene.agent)
+        scope = SettingsScope(user=context.user, agent=context.agent)
         await self._runtime.client(StateClient).put_settings(PutSettingsRequest(scope=scope, values=values))
         if "model" in values:
-            await database.transact(partial(visits.keep_model, scene=scene, model=values["model"]))
+            await database.transact(partial(sessions.save_model, context=context, model=values["model"]))
 
-    def _kept(self, text: str) -> str:
+    def _safe_to_store(self, text: str) -> str:
         return storable(self._secrets.hide(text)[:MAX_NOTE_CHARACTERS])
 
 
-def note_key(pool: Pool, entry: str) -> str:
-    return f"{pool.name}/{entry}"
+def note_key(pool: WorkerPool, spec: str) -> str:
+    return f"{pool.name}/{spec}"

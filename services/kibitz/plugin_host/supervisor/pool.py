@@ -7,9 +7,18 @@ from contextlib import AsyncExitStack, suppress
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
-from kibitz.plugin_host.protocol import LISTING_SECONDS, Answer, Entry, Question, Relist, Reply, Request, Start
+from kibitz.plugin_host.protocol import (
+    LISTING_SECONDS,
+    HostAnswer,
+    HostQuery,
+    RelistRequest,
+    StartRequest,
+    ToolRequest,
+    ToolSpec,
+    WorkerReply,
+)
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.supervisor.process import Answerer, Process
+from kibitz.plugin_host.supervisor.process import QueryHandler, WorkerProcess
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.tools import McpServer
 from kibitz.shared.platform.bus.deadline import deadline
@@ -29,21 +38,21 @@ MAX_WORKERS = 4
 _LOGGED_CHARACTERS = 2000
 
 
-class Pool:
-    def __init__(self, runtime: Runtime, start: Start, variables: tuple[str, ...], secrets: Secrets) -> None:
+class WorkerPool:
+    def __init__(self, runtime: Runtime, start: StartRequest, variables: tuple[str, ...], secrets: Secrets) -> None:
         self.name = start.name
         self.last_used = runtime.clock()
         self._runtime = runtime
         self._start = start
         self._variables = variables
         self._secrets = secrets
-        self._processes: set[Process] = set()
-        self._idle: list[Process] = []
+        self._processes: set[WorkerProcess] = set()
+        self._idle: list[WorkerProcess] = []
         self._slots = asyncio.Semaphore(1)
         # A person's other calls wait here, and not ahead of everyone else's.
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._share_size = 1
-        self._entries: list[Entry] | None = None
+        self._specs: list[ToolSpec] | None = None
         self._describing: asyncio.Task[None] | None = None
         self._failure = ""
         self._failed_at = 0.0
@@ -53,21 +62,21 @@ class Pool:
         self.notice = ""
         """Why the list of an MCP server's tools may be out of date."""
 
-    async def entries(self) -> list[Entry]:
+    async def specs(self) -> list[ToolSpec]:
         """Only the first attempt to start is waited for, so that a broken plugin does not slow every turn."""
         self.last_used = self._runtime.clock()
         is_due = self.last_used > self._failed_at + RETRY_SECONDS
-        if self._describing is None or (self._entries is None and self._describing.done() and is_due):
+        if self._describing is None or (self._specs is None and self._describing.done() and is_due):
             self._describing = self._runtime.spawn(self._describe())
         if not self._failure:
             await asyncio.shield(self._describing)
-        if self._entries is None:
+        if self._specs is None:
             raise ToolError(self._failure)
-        return self._entries
+        return self._specs
 
     async def refresh(self, *, always: bool) -> None:
         """Catches up with an MCP server's tools. One that is busy, slow or down keeps its last list meanwhile."""
-        if not (self._start.server and self._entries is not None):
+        if not (self._start.server and self._specs is not None):
             return
         now = self._runtime.clock()
         if self._relisting is None or self._relisting.done():
@@ -75,13 +84,13 @@ class Pool:
             is_due, is_ready = always or now > due_at, bool(self._idle and not self.notice)
             if not (is_due or is_ready):
                 return
-            self._relisting = self._runtime.spawn(self._relist(Relist(always=is_due)))
+            self._relisting = self._runtime.spawn(self._relist(RelistRequest(always=is_due)))
             self._patient_until = time.monotonic() + (RELIST_PATIENCE_SECONDS if always or is_ready else 0)
         await asyncio.wait([self._relisting], timeout=max(self._patient_until - time.monotonic(), 0))
 
-    async def ask(self, request: Request, seconds: float, answer: Answerer) -> Reply:
-        await self.entries()
-        share = self._shares.setdefault(request.scene.user, asyncio.Semaphore(self._share_size))
+    async def ask(self, request: ToolRequest, seconds: float, answer: QueryHandler) -> WorkerReply:
+        await self.specs()
+        share = self._shares.setdefault(request.context.user, asyncio.Semaphore(self._share_size))
         async with AsyncExitStack() as held:
             async with deadline(WAIT_SECONDS, f"Waiting for {self.name} to be free"):
                 await held.enter_async_context(share)
@@ -102,15 +111,15 @@ class Pool:
             log.warning("%s", self._failure)
             return
         # What listens, and a server of our own, may keep things in memory. Those stay in one process.
-        has_state = any(set(entry.events) - {"enabled", "disabled"} for entry in self._entries or ())
+        has_state = any(set(spec.events) - {"enabled", "disabled"} for spec in self._specs or ())
         if not has_state and not (self._start.server and self._start.server.command):
             self._slots, self._share_size = asyncio.Semaphore(MAX_WORKERS), MAX_WORKERS // 2
 
-    async def _relist(self, request: Relist) -> None:
+    async def _relist(self, request: RelistRequest) -> None:
         try:
             async with self._slots:
                 process = await self._free_process()
-                reply = await self._exchange(process, request, 2 * LISTING_SECONDS, _not_yet)
+                reply = await self._exchange(process, request, 2 * LISTING_SECONDS, _refuse_query)
                 self._idle.append(process)
             if reply.failed:
                 raise ToolError(f"“{self.name}” did not list its tools. {reply.text}")
@@ -118,20 +127,20 @@ class Pool:
             self.notice, self._failed_at = self._secrets.hide(str(error))[:_LOGGED_CHARACTERS], self._runtime.clock()
             log.warning("%s", self.notice)
 
-    async def _free_process(self) -> Process:
+    async def _free_process(self) -> WorkerProcess:
         while self._idle:
             if (process := self._idle.pop()).is_alive:
                 return process
             await self._end(process)
         return await self._started()
 
-    async def _started(self) -> Process:
+    async def _started(self) -> WorkerProcess:
         try:
             server = self._start.server and self._with_secret(self._start.server)
-            process = await Process.spawn({name: self._secrets.require(name) for name in self._variables})
+            process = await WorkerProcess.spawn({name: self._secrets.require(name) for name in self._variables})
             self._processes.add(process)
             start = self._start.model_copy(update={"folder": process.folder, "server": server})
-            reply = await self._exchange(process, start, START_SECONDS, _not_yet)
+            reply = await self._exchange(process, start, START_SECONDS, _refuse_query)
             if reply.failed:
                 await self._end(process)
                 raise ToolError(reply.text)
@@ -145,8 +154,12 @@ class Pool:
         return server.model_copy(update={"url": fill(server.url, lambda _: quote(key, safe="")), "headers": headers})
 
     async def _exchange(
-        self, process: Process, request: Start | Request | Relist, seconds: float, answer: Answerer
-    ) -> Reply:
+        self,
+        process: WorkerProcess,
+        request: StartRequest | ToolRequest | RelistRequest,
+        seconds: float,
+        answer: QueryHandler,
+    ) -> WorkerReply:
         try:
             async with deadline(seconds, "The tool"):
                 reply = await process.exchange(request, answer)
@@ -156,36 +169,36 @@ class Pool:
         finally:
             if output := self._secrets.hide(process.take_output())[-_LOGGED_CHARACTERS:]:
                 # Once it has started, what it prints may be a person's words.
-                level = logging.INFO if isinstance(request, Start) else logging.DEBUG
+                level = logging.INFO if isinstance(request, StartRequest) else logging.DEBUG
                 log.log(level, "%s printed: %s", self.name, output)
-        if reply.entries is not None:
-            self._entries, self._listed_at, self.notice = reply.entries, self._runtime.clock(), ""
+        if reply.specs is not None:
+            self._specs, self._listed_at, self.notice = reply.specs, self._runtime.clock(), ""
         if reply.traceback:
             log.warning("%s failed:\n%s", self.name, self._secrets.hide(reply.traceback)[-_LOGGED_CHARACTERS:])
         return reply
 
-    async def _end(self, process: Process) -> None:
+    async def _end(self, process: WorkerProcess) -> None:
         with suppress(KeyError):
             self._processes.remove(process)
             await process.end()
 
 
-async def _not_yet(_: Question) -> Answer:
-    return Answer(error="Kibitz answers only during a call or an event.")
+async def _refuse_query(_: HostQuery) -> HostAnswer:
+    return HostAnswer(error="Kibitz answers only during a call or an event.")
 
 
-class Pools:
+class WorkerPools:
     """By content, so that a new version of an agent keeps the workers of the plugins that did not change."""
 
     def __init__(self, runtime: Runtime, secrets: Secrets) -> None:
         self._runtime = runtime
         self._secrets = secrets
-        self._pools: dict[tuple[str, str, tuple[str, ...]], Pool] = {}
+        self._pools: dict[tuple[str, str, tuple[str, ...]], WorkerPool] = {}
 
-    def get(self, agent: str, start: Start, variables: tuple[str, ...]) -> Pool:
+    def get(self, agent: str, start: StartRequest, variables: tuple[str, ...]) -> WorkerPool:
         key = (agent, start.model_dump_json(), variables)
         if key not in self._pools:
-            self._pools[key] = Pool(self._runtime, start, variables, self._secrets)
+            self._pools[key] = WorkerPool(self._runtime, start, variables, self._secrets)
         return self._pools[key]
 
     async def close_idle(self) -> None:
@@ -193,7 +206,7 @@ class Pools:
         idle = [self._pools.pop(key) for key, pool in list(self._pools.items()) if pool.last_used < oldest]
         await asyncio.gather(*(pool.close() for pool in idle))
 
-    async def __aenter__(self) -> "Pools":
+    async def __aenter__(self) -> "WorkerPools":
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -11,13 +11,21 @@ from contextlib import suppress
 
 import psutil
 
-from kibitz.plugin_host.protocol import MAX_LINE_BYTES, Answer, Question, Relist, Reply, Request, Start
+from kibitz.plugin_host.protocol import (
+    MAX_LINE_BYTES,
+    HostAnswer,
+    HostQuery,
+    RelistRequest,
+    StartRequest,
+    ToolRequest,
+    WorkerReply,
+)
 from kibitz.shared.platform.tasks import cancel
 from kibitz.shared.plugins import ToolError
 
-Answerer = Callable[[Question], Awaitable[Answer]]
+QueryHandler = Callable[[HostQuery], Awaitable[HostAnswer]]
 
-MAX_QUESTIONS = 100
+MAX_QUERIES = 100
 _OUTPUT_KEPT = 16_384
 _PAUSE_SECONDS = 0.005
 _INHERITED = (
@@ -26,7 +34,7 @@ _INHERITED = (
 )
 
 
-class Process:
+class WorkerProcess:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout and process.stderr  # noqa: PT018
         self.folder = tempfile.mkdtemp(prefix="kibitz-plugin-")
@@ -36,7 +44,7 @@ class Process:
         self._draining = asyncio.create_task(self._drain(process.stderr))
 
     @classmethod
-    async def spawn(cls, secrets: Mapping[str, str]) -> "Process":
+    async def spawn(cls, secrets: Mapping[str, str]) -> "WorkerProcess":
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-u", "-X", "utf8", "-m", "kibitz.plugin_host.worker.main"),
@@ -58,21 +66,21 @@ class Process:
         output, self._output = self._output, b""
         return output.decode(errors="replace")
 
-    async def exchange(self, request: Start | Request | Relist, answer: Answerer) -> Reply:
-        outgoing: Start | Request | Relist | Answer = request
+    async def exchange(self, request: StartRequest | ToolRequest | RelistRequest, answer: QueryHandler) -> WorkerReply:
+        outgoing: StartRequest | ToolRequest | RelistRequest | HostAnswer = request
         try:
-            for _ in range(MAX_QUESTIONS):
+            for _ in range(MAX_QUERIES):
                 self._requests.write(outgoing.model_dump_json().encode() + b"\n")
                 await self._requests.drain()
                 line = await self._replies.readuntil()
                 if not line.startswith(b"?"):
-                    return Reply.model_validate_json(line[1:])
-                outgoing = await answer(Question.model_validate_json(line[1:]))
+                    return WorkerReply.model_validate_json(line[1:])
+                outgoing = await answer(HostQuery.model_validate_json(line[1:]))
         except (asyncio.IncompleteReadError, ConnectionError, RuntimeError):
             raise ToolError("The tool's process crashed.") from None
         except (asyncio.LimitOverrunError, ValueError):
             raise ToolError("The tool's process sent something unreadable, or too large.") from None
-        raise ToolError(f"The tool asked Kibitz more than {MAX_QUESTIONS} things in one call.")
+        raise ToolError(f"The tool asked Kibitz more than {MAX_QUERIES} things in one call.")
 
     async def end(self) -> None:
         if self._process.returncode is None:

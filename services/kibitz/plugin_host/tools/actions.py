@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from kibitz.contracts.stored.v1.steps_pb2 import Handover, ToolResult
-from kibitz.plugin_host.protocol import Reply
+from kibitz.plugin_host.protocol import WorkerReply
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.shared.agents.tools import Action, Emission
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
@@ -24,9 +24,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _DOT_SEGMENT = re.compile(r"/\.\.?(?=/|$)")
 
 
-async def run_action(name: str, action: Action, arguments: Arguments, secrets: Secrets) -> Reply:
+async def run_action(name: str, action: Action, arguments: Arguments, secrets: Secrets) -> WorkerReply:
     if action.type == "message_template":
-        return Reply(text=_filled(action.message, arguments))
+        return WorkerReply(text=_filled(action.message, arguments))
     if action.type == "data_url":
         return _data_url(name, action, arguments)
     values = {**arguments, "appkey": secrets.require(action.appkey)} if action.appkey else arguments
@@ -36,7 +36,7 @@ async def run_action(name: str, action: Action, arguments: Arguments, secrets: S
     fetched = (await _request(action, action.method, values, body)).checked()
     if "\0" in fetched.text:
         raise ToolError(f"The answer is not text ({fetched.media_type}).")
-    return Reply(text=fetched.text)
+    return WorkerReply(text=fetched.text)
 
 
 def handover(emission: Emission, arguments: Arguments, notes: Mapping[str, str]) -> ToolResult:
@@ -89,19 +89,19 @@ def _graphql_body(arguments: Arguments) -> dict[str, Any]:
         raise ToolError("`variables` is not valid JSON.") from error
 
 
-def _graphql_reply(fetched: Fetched) -> Reply:
+def _graphql_reply(fetched: Fetched) -> WorkerReply:
     answer = fetched.json()
     if isinstance(answer, dict) and not answer.get("errors"):
-        return Reply(text=json.dumps(answer.get("data"), ensure_ascii=False))
-    return Reply(text=fetched.text, failed=not (isinstance(answer, dict) and answer.get("data")))
+        return WorkerReply(text=json.dumps(answer.get("data"), ensure_ascii=False))
+    return WorkerReply(text=fetched.text, failed=not (isinstance(answer, dict) and answer.get("data")))
 
 
-def _data_url(name: str, action: Action, arguments: Arguments) -> Reply:
+def _data_url(name: str, action: Action, arguments: Arguments) -> WorkerReply:
     """The file is attached too, since a model copies a long URL badly and chats do not open one."""
     content = _filled(action.template, arguments, _escape_for(action.mime_type))
     url = f"data:{action.mime_type};charset=utf-8,{quote(content, safe='')}"
     file_name = name + (mimetypes.guess_extension(action.mime_type) or ".txt")
-    return Reply(
+    return WorkerReply(
         text=_filled(action.message or "{url}", {**arguments, "url": url}), files={file_name: content.encode()}
     )
 

@@ -11,13 +11,13 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.plugin_host.images import image_format
-from kibitz.plugin_host.protocol import MAX_FILES, MAX_RESULT_CHARACTERS, Reply, Request
+from kibitz.plugin_host.protocol import MAX_FILES, MAX_RESULT_CHARACTERS, ToolRequest, WorkerReply
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.supervisor.client import Desk
+from kibitz.plugin_host.supervisor.client import WorkerClient
 from kibitz.plugin_host.tools.actions import handover, run_action
 from kibitz.plugin_host.tools.arguments import checked_arguments
-from kibitz.plugin_host.tools.registry import Item
-from kibitz.plugin_host.tools.user_tools import Audience
+from kibitz.plugin_host.tools.registry import RegisteredTool
+from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.meter import Meter
 from kibitz.shared.platform.bus.deadline import deadline
@@ -28,37 +28,39 @@ from kibitz.shared.plugins import ToolError
 _CALLING_A_MODEL = ("make_image",)
 
 
-class Calls:
-    def __init__(self, runtime: Runtime, desk: Desk, secrets: Secrets, meter: Meter | None = None) -> None:
+class ToolRunner:
+    def __init__(self, runtime: Runtime, workers: WorkerClient, secrets: Secrets, meter: Meter | None = None) -> None:
         self._runtime = runtime
-        self._desk = desk
+        self._workers = workers
         self._secrets = secrets
         self._meter = meter
 
-    async def run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
+    async def run(self, user_tools: UserTools, request: CallToolRequest) -> ToolResult:
         try:
-            return await self._run(audience, request)
+            return await self._run(user_tools, request)
         except KibitzError as error:
-            return ToolResult(text=self._fit(str(error)), failed=True)
+            return ToolResult(text=self._safe_to_show(str(error)), failed=True)
 
-    async def _run(self, audience: Audience, request: CallToolRequest) -> ToolResult:
-        item = next((each for each in audience.enabled if each.name == request.name and each.entry.usable_by_bot), None)
-        if item is None:
+    async def _run(self, user_tools: UserTools, request: CallToolRequest) -> ToolResult:
+        tool = next(
+            (each for each in user_tools.enabled if each.name == request.name and each.spec.usable_by_bot), None
+        )
+        if tool is None:
             raise ToolError(f"There is no tool named {request.name!r} that this person may use.")
-        arguments = checked_arguments(request.arguments_json, item.entry.parameters)
-        if item.action and item.action.type == "emit":
-            result = handover(item.action.emit_data, arguments, request.context.notes)
-            if result.handover.agent == audience.ref.name:
+        arguments = checked_arguments(request.arguments_json, tool.spec.parameters)
+        if tool.action and tool.action.type == "emit":
+            result = handover(tool.action.emit_data, arguments, request.context.notes)
+            if result.handover.agent == user_tools.ref.name:
                 # This is how a manifest rewrites its own `{memory}`.
                 return ToolResult(text="Noted. Now answer the person yourself.", notes=result.notes)
             await self._runtime.agents.current(result.handover.agent)
             return result
-        reply = await self._reply(audience, item, arguments)
+        reply = await self._reply(user_tools, tool, arguments)
         if reply.failed:
             raise ToolError(reply.text)
-        toolkit, parts = audience.inventory.toolkit, list(filter(None, [reply.text, reply.data]))
+        toolkit, parts = user_tools.registry.toolkit, list(filter(None, [reply.text, reply.data]))
         # A result that is itself the reply is for a person, who wants the text alone.
-        text = self._fit("\n".join(parts[:1] if toolkit.skip_function_result else parts))
+        text = self._safe_to_show("\n".join(parts[:1] if toolkit.skip_function_result else parts))
         result = ToolResult(text=toolkit.formed(text), is_reply=toolkit.skip_function_result)
         for name, content in list(reply.files.items())[:MAX_FILES]:
             result.files.append(file := await self._stored(request.context, name, content))
@@ -66,19 +68,19 @@ class Calls:
                 result.image_ids.append(file.id)
         return result
 
-    async def _reply(self, audience: Audience, item: Item, arguments: dict[str, Any]) -> Reply:
-        seconds = audience.inventory.toolkit.seconds
-        if item.action:
+    async def _reply(self, user_tools: UserTools, tool: RegisteredTool, arguments: dict[str, Any]) -> WorkerReply:
+        seconds = user_tools.registry.toolkit.seconds
+        if tool.action:
             async with deadline(seconds, "The tool"):
-                return await run_action(item.name, item.action, arguments, self._secrets)
-        if item.pool:
-            request = Request(entry=item.entry.name, scene=audience.scene, arguments=arguments)
-            meter = self._meter if item.entry.name in _CALLING_A_MODEL else None
+                return await run_action(tool.name, tool.action, arguments, self._secrets)
+        if tool.pool:
+            request = ToolRequest(tool=tool.spec.name, context=user_tools.context, arguments=arguments)
+            meter = self._meter if tool.spec.name in _CALLING_A_MODEL else None
             async with meter.counting(Usage(model_calls=1)) if meter else nullcontext():
-                return await self._desk.ask(item.pool, audience.ref, request, seconds)
-        return Reply(text=json.dumps(arguments, ensure_ascii=False))
+                return await self._workers.ask(tool.pool, user_tools.ref, request, seconds)
+        return WorkerReply(text=json.dumps(arguments, ensure_ascii=False))
 
-    def _fit(self, text: str) -> str:
+    def _safe_to_show(self, text: str) -> str:
         shown = storable(self._secrets.hide(text))
         if len(shown) <= MAX_RESULT_CHARACTERS:
             return shown
@@ -89,7 +91,7 @@ class Calls:
             room=context.room,
             lease=context.lease,
             user=context.message.user,
-            name=self._fit(name),
+            name=self._safe_to_show(name),
             media_type=f"image/{kind}" if (kind := image_format(content)) else "",
             content=self._secrets.hide_in_file(content),
         )

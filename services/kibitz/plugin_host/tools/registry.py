@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from kibitz.plugin_host.protocol import Entry, Start
-from kibitz.plugin_host.supervisor.pool import Pool, Pools
+from kibitz.plugin_host.protocol import StartRequest, ToolSpec
+from kibitz.plugin_host.supervisor.pool import WorkerPool, WorkerPools
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.tools import Action, Function, Toolkit
 from kibitz.shared.plugins import ToolError
@@ -16,12 +16,12 @@ ON, OFF = "on", "off"
 
 
 @dataclass(frozen=True)
-class Item:
+class RegisteredTool:
     name: str
     """One that a model's API accepts. The entry has the name that its plugin knows."""
-    entry: Entry
+    spec: ToolSpec
     action: Action | None = None
-    pool: Pool | None = None
+    pool: WorkerPool | None = None
 
     @property
     def setting(self) -> str:
@@ -29,103 +29,105 @@ class Item:
 
 
 @dataclass
-class Inventory:
+class ToolRegistry:
     toolkit: Toolkit
-    items: dict[str, Item] = field(default_factory=dict)
+    tools: dict[str, RegisteredTool] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
-    def allowed(self, roles: Iterable[str]) -> list[Item]:
+    def allowed(self, roles: Iterable[str]) -> list[RegisteredTool]:
         held, limits = set(roles), self.toolkit.roles
         return [
-            item
-            for item in self.items.values()
-            if all(held.intersection(limits[name]) for name in _names(item) if name in limits)
+            tool
+            for tool in self.tools.values()
+            if all(held.intersection(limits[name]) for name in _names(tool) if name in limits)
         ]
 
-    def enabled(self, roles: Iterable[str], settings: Mapping[str, str]) -> list[Item]:
+    def enabled(self, roles: Iterable[str], settings: Mapping[str, str]) -> list[RegisteredTool]:
         """A tool that shuts out the others is off until it is asked for."""
         chosen = [
-            item
-            for item in self.allowed(roles)
-            if settings.get(item.setting, OFF if item.entry.exclusive else ON) == ON
+            tool for tool in self.allowed(roles) if settings.get(tool.setting, OFF if tool.spec.exclusive else ON) == ON
         ]
-        return [item for item in chosen if item.entry.exclusive][:1] or chosen
+        return [tool for tool in chosen if tool.spec.exclusive][:1] or chosen
 
-    def add(self, entry: Entry, pool: Pool | None, action: Action | None = None) -> None:
-        name = _acceptable(entry.name)
-        if name in self.items and pool:
+    def add(self, spec: ToolSpec, pool: WorkerPool | None, action: Action | None = None) -> None:
+        name = _api_name(spec.name)
+        if name in self.tools and pool:
             name = _prefixed(pool, name)
-        self.items.setdefault(name, Item(name, entry, action, pool))
+        self.tools.setdefault(name, RegisteredTool(name, spec, action, pool))
 
 
-async def take_inventory(agent: Agent, pools: Pools, *, with_mcp: bool = True, relist: bool = False) -> Inventory:
+async def build_registry(
+    agent: Agent, pools: WorkerPools, *, with_mcp: bool = True, relist: bool = False
+) -> ToolRegistry:
     """A module is not started until it is called, since the manifest says what it offers."""
     toolkit = agent.tools or Toolkit()
-    inventory = Inventory(toolkit)
+    registry = ToolRegistry(toolkit)
     for function in toolkit.functions:
         action, pool = toolkit.actions.get(function.name), None
         if toolkit.module and not action:
-            pool = pools.get(agent.name, Start(kind="module", name="module", code=toolkit.module), toolkit.secrets)
-        inventory.add(_entry(function, action, agent.agents), pool, action)
+            pool = pools.get(
+                agent.name, StartRequest(kind="module", name="module", code=toolkit.module), toolkit.secrets
+            )
+        registry.add(_spec(function, action, agent.agents), pool, action)
     sources = [
-        pools.get(agent.name, Start(kind="plugin", name=plugin.name, code=plugin), toolkit.secrets)
+        pools.get(agent.name, StartRequest(kind="plugin", name=plugin.name, code=plugin), toolkit.secrets)
         for plugin in toolkit.plugins
     ] + [
-        pools.get(agent.name, Start(kind="mcp", name=name, server=server), server.secrets)
+        pools.get(agent.name, StartRequest(kind="mcp", name=name, server=server), server.secrets)
         for name, server in toolkit.mcp.items()
         if with_mcp
     ]
-    listed = await asyncio.gather(*(_entries(source, relist=relist) for source in sources))
-    for source, entries in zip(sources, listed, strict=True):
-        if isinstance(entries, ToolError):
-            inventory.notices.append(str(entries))
+    listed = await asyncio.gather(*(_specs(source, relist=relist) for source in sources))
+    for source, specs in zip(sources, listed, strict=True):
+        if isinstance(specs, ToolError):
+            registry.notices.append(str(specs))
             continue
-        for entry in entries:
-            inventory.add(entry, source)
-    if not inventory.notices and (with_mcp or not toolkit.mcp):
-        _check_roles(inventory)
-    inventory.notices += [source.notice for source in sources if source.notice]
-    if len(inventory.items) > MAX_TOOLS:
-        inventory.notices.append(f"There are {len(inventory.items)} tools, and only the first {MAX_TOOLS} are offered.")
-        inventory.items = dict(list(inventory.items.items())[:MAX_TOOLS])
-    return inventory
+        for spec in specs:
+            registry.add(spec, source)
+    if not registry.notices and (with_mcp or not toolkit.mcp):
+        _check_roles(registry)
+    registry.notices += [source.notice for source in sources if source.notice]
+    if len(registry.tools) > MAX_TOOLS:
+        registry.notices.append(f"There are {len(registry.tools)} tools, and only the first {MAX_TOOLS} are offered.")
+        registry.tools = dict(list(registry.tools.items())[:MAX_TOOLS])
+    return registry
 
 
-async def _entries(pool: Pool, *, relist: bool) -> list[Entry] | ToolError:
+async def _specs(pool: WorkerPool, *, relist: bool) -> list[ToolSpec] | ToolError:
     await pool.refresh(always=relist)
     try:
-        return await pool.entries()
+        return await pool.specs()
     except ToolError as error:
         return error
 
 
-def _entry(function: Function, action: Action | None, agents: Sequence[str]) -> Entry:
+def _spec(function: Function, action: Action | None, agents: Sequence[str]) -> ToolSpec:
     """An argument that names the next agent can be any of the manifest's `agents`, and no other."""
-    entry = Entry(**function.model_dump())
+    spec = ToolSpec(**function.model_dump())
     target = action.emit_data.agent or action.emit_data.manifest if action and action.type == "emit" else ""
-    for name, declared in entry.parameters.get("properties", {}).items():
+    for name, declared in spec.parameters.get("properties", {}).items():
         if agents and target == f"{{{name}}}" and isinstance(declared, dict):
             declared["enum"] = list(agents)
-    return entry
+    return spec
 
 
-def _check_roles(inventory: Inventory) -> None:
+def _check_roles(registry: ToolRegistry) -> None:
     """A name that is misspelt, or that a server has since changed, would leave the tool open to all."""
-    known = {name for item in inventory.items.values() for name in _names(item)}
-    if unknown := [name for name in inventory.toolkit.roles if name not in known]:
-        inventory.notices.append(f"No tool is offered, because `tool_roles` names “{unknown[0]}”, which is not one.")
-        inventory.items.clear()
+    known = {name for tool in registry.tools.values() for name in _names(tool)}
+    if unknown := [name for name in registry.toolkit.roles if name not in known]:
+        registry.notices.append(f"No tool is offered, because `tool_roles` names “{unknown[0]}”, which is not one.")
+        registry.tools.clear()
 
 
-def _names(item: Item) -> set[str]:
+def _names(tool: RegisteredTool) -> set[str]:
     """Which name it is offered under depends on what other servers have just now. Its limits must not."""
-    names = {item.entry.name, _acceptable(item.entry.name)}
-    return names | {item.pool.name, _prefixed(item.pool, item.entry.name)} if item.pool else names
+    names = {tool.spec.name, _api_name(tool.spec.name)}
+    return names | {tool.pool.name, _prefixed(tool.pool, tool.spec.name)} if tool.pool else names
 
 
-def _prefixed(pool: Pool, name: str) -> str:
-    return _acceptable(f"{pool.name}_{name}")
+def _prefixed(pool: WorkerPool, name: str) -> str:
+    return _api_name(f"{pool.name}_{name}")
 
 
-def _acceptable(name: str) -> str:
+def _api_name(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", name)[:64]

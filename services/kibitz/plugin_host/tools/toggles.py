@@ -4,32 +4,32 @@ from collections.abc import Mapping
 
 from kibitz.contracts.v1.plugin_host_pb2 import Switch, SwitchList
 from kibitz.plugin_host.tools.registry import OFF, ON
-from kibitz.plugin_host.tools.user_tools import Audience
+from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.language.markdown import clip
 from kibitz.shared.platform.errors import NotFoundError
 
 _DESCRIPTION_CHARACTERS = 300
 
 
-def switch_list(audience: Audience) -> SwitchList:
+def toggle_list(user_tools: UserTools) -> SwitchList:
     switches = [
         Switch(
-            name=item.name,
+            name=tool.name,
             description=clip(
-                item.entry.user_description or item.entry.description.split("\n\n")[0], _DESCRIPTION_CHARACTERS
+                tool.spec.user_description or tool.spec.description.split("\n\n")[0], _DESCRIPTION_CHARACTERS
             ),
-            enabled=item in audience.enabled,
+            enabled=tool in user_tools.enabled,
         )
-        for item in audience.inventory.allowed(audience.scene.roles)
+        for tool in user_tools.registry.allowed(user_tools.context.roles)
     ]
-    return SwitchList(switches=switches, notices=audience.inventory.notices)
+    return SwitchList(switches=switches, notices=user_tools.registry.notices)
 
 
-def settings_to_switch(audience: Audience, name: str, *, enabled: bool) -> Mapping[str, str]:
+def settings_to_toggle(user_tools: UserTools, name: str, *, enabled: bool) -> Mapping[str, str]:
     """Switching a tool on switches off any that would shut it out."""
-    allowed = {item.name: item for item in audience.inventory.allowed(audience.scene.roles)}
-    wanted = allowed.get(name) or next((item for item in allowed.values() if item.name.lower() == name.lower()), None)
+    allowed = {tool.name: tool for tool in user_tools.registry.allowed(user_tools.context.roles)}
+    wanted = allowed.get(name) or next((tool for tool in allowed.values() if tool.name.lower() == name.lower()), None)
     if wanted is None:
         raise NotFoundError(f"You have no tool named {name[:100]!r}. Yours are: {', '.join(allowed) or 'none'}.")
-    rivals = {item.setting: OFF for item in allowed.values() if enabled and item.entry.exclusive}
-    return rivals | {wanted.setting: ON if enabled else OFF}
+    exclusive = {tool.setting: OFF for tool in allowed.values() if enabled and tool.spec.exclusive}
+    return exclusive | {wanted.setting: ON if enabled else OFF}

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from pydantic import JsonValue
 
-from kibitz.plugin_host.protocol import Entry, Request
-from kibitz.plugin_host.worker.execution import Served, as_text, finished
-from kibitz.plugin_host.worker.host import Link
+from kibitz.plugin_host.protocol import ToolRequest, ToolSpec
+from kibitz.plugin_host.worker.execution import LoadedTool, as_text, resolved
+from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import BaseTool, ToolError
 from kibitz.shared.plugins.declaring import Event
@@ -44,14 +44,14 @@ class _Trigger:
         return self
 
 
-def serve_base_tools(members: Sequence[Any], plugin: PluginSpec, link: Link) -> list[Served]:
+def load_base_tools(members: Sequence[Any], plugin: PluginSpec, host: HostConnection) -> list[LoadedTool]:
     kinds = [kind for kind in members if inspect.isclass(kind) and issubclass(kind, BaseTool)]
     # A class with subclasses and no name of its own is only their base.
     concrete = [kind for kind in kinds if kind is not BaseTool and ("name" in vars(kind) or not kind.__subclasses__())]
-    return [_serve(kind, plugin, link) for kind in concrete]
+    return [_load(kind, plugin, host) for kind in concrete]
 
 
-def _serve(kind: type[BaseTool], plugin: PluginSpec, link: Link) -> Served:
+def _load(kind: type[BaseTool], plugin: PluginSpec, host: HostConnection) -> LoadedTool:
     triggers = {name: _Trigger() for name in _TRIGGERS.values()}
     offered: dict[str, Any] = {name: _typed(value) for name, value in plugin.options.items()} | triggers
     tool = kind(**_accepted(kind, offered))
@@ -61,14 +61,14 @@ def _serve(kind: type[BaseTool], plugin: PluginSpec, link: Link) -> Served:
         if not trigger.handlers and getattr(kind, name, None) is not getattr(BaseTool, name, None):
             trigger.handlers.append(getattr(tool, name))
 
-    def answer(request: Request) -> object:
+    def answer(request: ToolRequest) -> object:
         if request.event is None:
-            return finished(tool.run(request.arguments))
+            return resolved(tool.run(request.arguments))
         for handler in list(triggers[_TRIGGERS[request.event]].handlers):
-            finished(handler(**_accepted(handler, _event_arguments(request, link))))
+            resolved(handler(**_accepted(handler, _event_arguments(request, host))))
         return None
 
-    entry = Entry(
+    spec = ToolSpec(
         name=tool.name,
         description=tool.description,
         user_description=tool.user_description,
@@ -77,7 +77,7 @@ def _serve(kind: type[BaseTool], plugin: PluginSpec, link: Link) -> Served:
         exclusive=tool.disable_all_other_tools,
         events=[event for event, name in _TRIGGERS.items() if triggers[name].handlers],
     )
-    return Served(entry, answer)
+    return LoadedTool(spec, answer)
 
 
 def _typed(option: JsonValue) -> JsonValue:
@@ -91,30 +91,30 @@ def _accepted(handler: Callable[..., Any], arguments: dict[str, Any]) -> dict[st
     return {name: value for name, value in arguments.items() if takes_any or name in parameters}
 
 
-def _event_arguments(request: Request, link: Link) -> dict[str, Any]:
-    scene = request.scene
+def _event_arguments(request: ToolRequest, host: HostConnection) -> dict[str, Any]:
+    context = request.context
 
     def add_to_prompt(information_str: object) -> None:
-        link.note(request, as_text(information_str))
+        host.note(request, as_text(information_str))
 
     def update_settings(*user_and_settings: Any) -> None:
         *user, changed = user_and_settings
-        if user not in ([], [scene.user]):
+        if user not in ([], [context.user]):
             raise ToolError("A tool can change only the settings of the person that the event is about.")
-        link.settings |= {ours: as_text(changed[theirs]) for theirs, ours in _SETTINGS.items() if theirs in changed}
+        host.settings |= {ours: as_text(changed[theirs]) for theirs, ours in _SETTINGS.items() if theirs in changed}
 
     if request.event in ("model_changed", "enabled", "disabled"):
         return {
-            "user_id": scene.user,
-            "current_user_settings": _their_settings(scene.default_settings | scene.settings),
-            "default_user_settings": _their_settings(scene.default_settings),
+            "user_id": context.user,
+            "current_user_settings": _their_settings(context.default_settings | context.settings),
+            "default_user_settings": _their_settings(context.default_settings),
             "update_user_settings_fn": update_settings,
         }
     return {
-        "user_id": scene.user,
-        "user_info": {"name": scene.name, "preferences": scene.preferences},
-        "user_tool_settings": scene.switches,
-        "message": {"role": "user" if request.event == "message" else "assistant", "content": scene.text},
+        "user_id": context.user,
+        "user_info": {"name": context.name, "preferences": context.preferences},
+        "user_tool_settings": context.switches,
+        "message": {"role": "user" if request.event == "message" else "assistant", "content": context.text},
         "user_assistants": [add_to_prompt],
     }
 

@@ -10,16 +10,16 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from kibitz.plugin_host.protocol import MAX_RESULT_CHARACTERS, Entry, Request
+from kibitz.plugin_host.protocol import MAX_RESULT_CHARACTERS, ToolRequest, ToolSpec
 
 # The host makes the final cut, after it has hidden secrets that a cut could split.
 _MAX_CHARACTERS = 4 * MAX_RESULT_CHARACTERS
 
 
 @dataclass(frozen=True)
-class Served:
-    entry: Entry
-    answer: Callable[[Request], object]
+class LoadedTool:
+    spec: ToolSpec
+    answer: Callable[[ToolRequest], object]
 
 
 @cache
@@ -30,7 +30,7 @@ def background_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def finished(result: Any) -> Any:
+def resolved(result: Any) -> Any:
     if inspect.iscoroutine(result):
         return asyncio.run_coroutine_threadsafe(result, background_loop()).result()
     return result

@@ -11,20 +11,20 @@ from pydantic import BaseModel
 from kibitz.plugin_host.protocol import (
     MAX_FILES,
     MAX_FILES_BYTES,
-    Answer,
-    Note,
+    CallContext,
+    HostAnswer,
+    HostQuery,
     PlaceSearch,
-    Question,
-    Reply,
-    Request,
-    Scene,
+    PromptNote,
+    ToolRequest,
+    WorkerReply,
 )
 from kibitz.shared.plugins import Context, Excerpt, ToolError, Upload
 
 Kind = TypeVar("Kind", bound=BaseModel)
 
 
-class Link:
+class HostConnection:
     def __init__(self) -> None:
         self._incoming, self._outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         # So that a plugin's `print` and `input` stay out of the conversation with the host.
@@ -32,7 +32,7 @@ class Link:
         os.dup2(2, 1)
         self._asking = threading.Lock()
         self._files: dict[str, bytes] = {}
-        self._notes: list[Note] = []
+        self._notes: list[PromptNote] = []
         self.settings: dict[str, str] = {}
 
     def receive(self, kind: type[Kind]) -> Kind:
@@ -40,15 +40,15 @@ class Link:
             os._exit(0)  # A plugin's own threads must not keep the process alive.
         return kind.model_validate_json(line)
 
-    def send(self, line: Reply | Question) -> None:
-        mark = b"?" if isinstance(line, Question) else b"="
+    def send(self, line: WorkerReply | HostQuery) -> None:
+        mark = b"?" if isinstance(line, HostQuery) else b"="
         self._outgoing.write(mark + line.model_dump_json().encode() + b"\n")
         self._outgoing.flush()
 
-    def ask(self, question: Question) -> Answer:
+    def ask(self, query: HostQuery) -> HostAnswer:
         with self._asking:
-            self.send(question)
-            answer = self.receive(Answer)
+            self.send(query)
+            answer = self.receive(HostAnswer)
         if answer.error:
             raise ToolError(answer.error)
         return answer
@@ -63,36 +63,45 @@ class Link:
             raise ToolError(f"A call can give {MAX_FILES} files, of {MAX_FILES_BYTES // 2**20} MiB together.")
         self._files = files
 
-    def note(self, request: Request, text: str) -> None:
-        scene, event = request.scene, request.event or "message"
-        self._notes.append(Note(user=scene.user, channel=scene.channel, entry=request.entry, event=event, text=text))
+    def note(self, request: ToolRequest, text: str) -> None:
+        context, event = request.context, request.event or "message"
+        self._notes.append(
+            PromptNote(user=context.user, channel=context.channel, tool=request.tool, event=event, text=text)
+        )
 
-    def reply(self, text: str) -> Reply:
+    def reply(self, text: str) -> WorkerReply:
         notes, self._notes = self._notes, []
-        return Reply(text=text, files=self._files, notes=notes, settings=self.settings)
+        return WorkerReply(text=text, files=self._files, notes=notes, settings=self.settings)
 
-    def context(self, scene: Scene) -> Context:
+    def plugin_context(self, context: CallContext) -> Context:
         return _Context(
-            scene.user, scene.name, scene.roles, scene.agent, scene.language, scene.text, scene.uploads, self
+            context.user,
+            context.name,
+            context.roles,
+            context.agent,
+            context.language,
+            context.text,
+            context.uploads,
+            self,
         )
 
 
 @dataclass(frozen=True)
 class _Context(Context):
-    _link: Link
+    _host: HostConnection
 
     def secret(self, variable: str) -> str:
-        return self._link.ask(Question(about="secret", text=variable)).secret
+        return self._host.ask(HostQuery(about="secret", text=variable)).secret
 
     def consult(self, question: str, uploads: Sequence[Upload] = ()) -> list[Excerpt]:
         ids = [upload.id for upload in uploads]
-        return self._link.ask(Question(about="documents", text=question, upload_ids=ids)).excerpts
+        return self._host.ask(HostQuery(about="documents", text=question, upload_ids=ids)).excerpts
 
     def nominatim(
         self, query: Mapping[str, str], url: str = "", requests_per_second: float = 1
     ) -> list[dict[str, Any]]:
         search = PlaceSearch(query=dict(query), url=url, requests_per_second=requests_per_second)
-        return self._link.ask(Question(about="places", search=search)).places
+        return self._host.ask(HostQuery(about="places", search=search)).places
 
     def attach(self, name: str, content: bytes) -> None:
-        self._link.attach(name, content)
+        self._host.attach(name, content)

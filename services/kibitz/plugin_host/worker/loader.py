@@ -10,11 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
-from kibitz.plugin_host.protocol import Entry, Reply, Request, Start
-from kibitz.plugin_host.worker.base_tools import serve_base_tools
-from kibitz.plugin_host.worker.execution import Served, as_text, finished
-from kibitz.plugin_host.worker.host import Link
-from kibitz.plugin_host.worker.typed_tools import serve_functions
+from kibitz.plugin_host.protocol import StartRequest, ToolRequest, ToolSpec, WorkerReply
+from kibitz.plugin_host.worker.base_tools import load_base_tools
+from kibitz.plugin_host.worker.execution import LoadedTool, as_text, resolved
+from kibitz.plugin_host.worker.host import HostConnection
+from kibitz.plugin_host.worker.typed_tools import load_functions
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import ToolError
 from kibitz.shared.plugins.finding import BUILT_IN, ENTRY_POINTS
@@ -23,31 +23,31 @@ _PACKAGE = "kibitz_plugin"
 _NOT_IMPORTED = ("test_*", "*_test.py", "tests/*", "conftest.py", "setup.py", "__main__.py")
 
 
-class Tools(Protocol):
-    def entries(self) -> list[Entry]: ...
+class ToolProvider(Protocol):
+    def specs(self) -> list[ToolSpec]: ...
 
-    def relist(self, *, always: bool) -> list[Entry] | None:
+    def relist(self, *, always: bool) -> list[ToolSpec] | None:
         """None if they are taken to be the same."""
 
-    def answer(self, request: Request) -> Reply: ...
+    def answer(self, request: ToolRequest) -> WorkerReply: ...
 
 
 class _ImportedTools:
-    def __init__(self, served: list[Served], link: Link) -> None:
-        self._served = {each.entry.name: each for each in served}
-        self._link = link
+    def __init__(self, loaded: list[LoadedTool], host: HostConnection) -> None:
+        self._loaded = {each.spec.name: each for each in loaded}
+        self._host = host
 
-    def entries(self) -> list[Entry]:
-        return [each.entry for each in self._served.values()]
+    def specs(self) -> list[ToolSpec]:
+        return [each.spec for each in self._loaded.values()]
 
-    def relist(self, *, always: bool) -> list[Entry] | None:
-        return self.entries() if always else None
+    def relist(self, *, always: bool) -> list[ToolSpec] | None:
+        return self.specs() if always else None
 
-    def answer(self, request: Request) -> Reply:
-        return self._link.reply(as_text(self._served[request.entry].answer(request)))
+    def answer(self, request: ToolRequest) -> WorkerReply:
+        return self._host.reply(as_text(self._loaded[request.tool].answer(request)))
 
 
-def load(start: Start, link: Link) -> Tools:
+def load(start: StartRequest, host: HostConnection) -> ToolProvider:
     folder = Path(start.folder, _PACKAGE)
     source = start.code or start.server
     for name, text in (source.files if source else {}).items():
@@ -57,25 +57,25 @@ def load(start: Start, link: Link) -> Tools:
         from kibitz.plugin_host.worker.mcp.tools import McpTools  # The SDK is slow to import.
 
         assert start.server
-        return McpTools(start.server, folder, link)
+        return McpTools(start.server, folder, host)
     # Its files may import each other by a relative name, or by a bare one.
     sys.path += [start.folder, str(folder)]
-    return _ImportedTools(_module() if start.kind == "module" else _plugin(start.code, link), link)
+    return _ImportedTools(_module() if start.kind == "module" else _plugin(start.code, host), host)
 
 
-def _module() -> list[Served]:
+def _module() -> list[LoadedTool]:
     members = inspect.getmembers(importlib.import_module(f"{_PACKAGE}.module"), callable)
-    return [Served(Entry(name=name), partial(_call_in_module, function)) for name, function in members]
+    return [LoadedTool(ToolSpec(name=name), partial(_call_in_module, function)) for name, function in members]
 
 
-def _call_in_module(function: Callable[..., Any], request: Request) -> object:
+def _call_in_module(function: Callable[..., Any], request: ToolRequest) -> object:
     """SlashGPT's functions give a pair: the result, and a message for the transcript."""
-    result = finished(function(**request.arguments))
+    result = resolved(function(**request.arguments))
     is_pair = isinstance(result, tuple) and len(result) == 2 and isinstance(result[1], str | None)
     return (result[1] if result[0] is None else result[0]) if is_pair else result
 
 
-def _plugin(plugin: PluginSpec, link: Link) -> list[Served]:
+def _plugin(plugin: PluginSpec, host: HostConnection) -> list[LoadedTool]:
     roots = list(_imported(plugin))
     members = [member for root in roots for member in (vars(root).values() if isinstance(root, ModuleType) else [root])]
     # A file that is imported under both of its names defines everything twice.
@@ -86,10 +86,10 @@ def _plugin(plugin: PluginSpec, link: Link) -> list[Served]:
     }
     summary = next(filter(None, map(inspect.getdoc, roots)), "")
     found = list(defined.values())
-    served = [*serve_functions(found, plugin, summary, link), *serve_base_tools(found, plugin, link)]
-    if not served:
+    loaded = [*load_functions(found, plugin, summary, host), *load_base_tools(found, plugin, host)]
+    if not loaded:
         raise ToolError("It has no function marked `@tool` or `@on`, and no subclass of `BaseTool`.")
-    return served
+    return loaded
 
 
 def _line(member: object) -> int:

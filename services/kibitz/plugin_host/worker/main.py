@@ -11,48 +11,52 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from kibitz.plugin_host.protocol import Relist, Reply, Request, Start, Task
+from kibitz.plugin_host.protocol import NextRequest, RelistRequest, StartRequest, ToolRequest, WorkerReply
 from kibitz.plugin_host.worker.execution import as_text
-from kibitz.plugin_host.worker.host import Link
-from kibitz.plugin_host.worker.loader import Tools, load
+from kibitz.plugin_host.worker.host import HostConnection
+from kibitz.plugin_host.worker.loader import ToolProvider, load
 from kibitz.shared.platform.errors import KibitzError
 
 MAX_MEMORY_BYTES = 4 * 2**30
 
 
 def main() -> None:
-    link = Link()
+    host = HostConnection()
     with suppress(ValueError):  # A lower limit is in force already.
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY_BYTES, MAX_MEMORY_BYTES))
     threading.Thread(target=_end_with_host, args=(os.getppid(),), daemon=True).start()
-    tools: Tools
+    tools: ToolProvider
 
-    def start() -> Reply:
+    def start() -> WorkerReply:
         nonlocal tools
-        tools = load(link.receive(Start), link)
-        return Reply(entries=tools.entries())
+        tools = load(host.receive(StartRequest), host)
+        return WorkerReply(specs=tools.specs())
 
-    def answer(task: Request | Relist) -> Reply:
-        link.begin()
-        return Reply(entries=tools.relist(always=task.always)) if isinstance(task, Relist) else tools.answer(task)
+    def answer(task: ToolRequest | RelistRequest) -> WorkerReply:
+        host.begin()
+        return (
+            WorkerReply(specs=tools.relist(always=task.always))
+            if isinstance(task, RelistRequest)
+            else tools.answer(task)
+        )
 
-    link.send(_guarded(start))
+    host.send(_guarded(start))
     while True:
-        link.send(_guarded(answer, link.receive(Task).root))
+        host.send(_guarded(answer, host.receive(NextRequest).root))
 
 
-def _guarded(work: Callable[..., Reply], *arguments: object) -> Reply:
+def _guarded(work: Callable[..., WorkerReply], *arguments: object) -> WorkerReply:
     try:
         return work(*arguments)
     except KibitzError as error:
-        return Reply(text=as_text(str(error)), failed=True)
+        return WorkerReply(text=as_text(str(error)), failed=True)
     except ValidationError as error:
         causes = [f"`{'.'.join(map(str, problem['loc']))}`: {problem['msg']}." for problem in error.errors()[:5]]
-        return Reply(text=as_text(" ".join(causes)), failed=True)
+        return WorkerReply(text=as_text(" ".join(causes)), failed=True)
     except Exception as error:  # A plugin can raise anything.
         # For the log, and so without the message, which may hold what a person wrote.
         frames = "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
-        return Reply(text=as_text(f"{type(error).__name__}: {error}"), failed=True, traceback=frames)
+        return WorkerReply(text=as_text(f"{type(error).__name__}: {error}"), failed=True, traceback=frames)
 
 
 def _end_with_host(host: int) -> None:

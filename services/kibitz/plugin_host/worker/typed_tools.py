@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from kibitz.plugin_host.protocol import Entry, Request
-from kibitz.plugin_host.worker.execution import Served, as_text, finished
-from kibitz.plugin_host.worker.host import Link
+from kibitz.plugin_host.protocol import ToolRequest, ToolSpec
+from kibitz.plugin_host.worker.execution import LoadedTool, as_text, resolved
+from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import Options
 from kibitz.shared.plugins.declaring import EVENTS, IS_TOOL, Event
@@ -15,41 +15,43 @@ from kibitz.shared.plugins.signatures import Signature
 
 
 class _Function:
-    def __init__(self, function: Callable[..., Any], plugin: PluginSpec, link: Link) -> None:
+    def __init__(self, function: Callable[..., Any], plugin: PluginSpec, host: HostConnection) -> None:
         self.events: Sequence[Event] = getattr(function, EVENTS, ())
         self.signature = Signature(function)
         self._function = function
-        self._link = link
+        self._host = host
         self._options = {
             name: kind.model_validate(plugin.options)
             for name, kind in self.signature.supplied.items()
             if issubclass(kind, Options)
         }
 
-    def __call__(self, request: Request) -> object:
-        supplied = dict.fromkeys(self.signature.supplied, self._link.context(request.scene)) | self._options
-        return finished(self._function(**self.signature.arguments(request.arguments) | supplied))
+    def __call__(self, request: ToolRequest) -> object:
+        supplied = dict.fromkeys(self.signature.supplied, self._host.plugin_context(request.context)) | self._options
+        return resolved(self._function(**self.signature.arguments(request.arguments) | supplied))
 
 
-def serve_functions(members: Sequence[Any], plugin: PluginSpec, summary: str, link: Link) -> list[Served]:
+def load_functions(members: Sequence[Any], plugin: PluginSpec, summary: str, host: HostConnection) -> list[LoadedTool]:
     """The listeners are switched together, under the plugin's name."""
-    entries, tools = {}, {}
+    specs, tools = {}, {}
     for member in members:
         if hasattr(member, IS_TOOL):
             name, description = member.__name__, inspect.getdoc(member) or ""
-            tools[name] = _Function(member, plugin, link)
-            entries[name] = Entry(name=name, description=description, parameters=tools[name].signature.schema())
-    listeners = [_Function(member, plugin, link) for member in members if hasattr(member, EVENTS)]
+            tools[name] = _Function(member, plugin, host)
+            specs[name] = ToolSpec(name=name, description=description, parameters=tools[name].signature.schema())
+    listeners = [_Function(member, plugin, host) for member in members if hasattr(member, EVENTS)]
     if listeners:
-        entry = entries.setdefault(plugin.name, Entry(name=plugin.name, description=summary, usable_by_bot=False))
-        entry.events = sorted({event for listener in listeners for event in listener.events})
-    return [Served(entry, partial(_answer, tools, listeners, link)) for entry in entries.values()]
+        spec = specs.setdefault(plugin.name, ToolSpec(name=plugin.name, description=summary, usable_by_bot=False))
+        spec.events = sorted({event for listener in listeners for event in listener.events})
+    return [LoadedTool(spec, partial(_answer, tools, listeners, host)) for spec in specs.values()]
 
 
-def _answer(tools: dict[str, _Function], listeners: list[_Function], link: Link, request: Request) -> object:
+def _answer(
+    tools: dict[str, _Function], listeners: list[_Function], host: HostConnection, request: ToolRequest
+) -> object:
     if request.event is None:
-        return tools[request.entry](request)
+        return tools[request.tool](request)
     for listener in listeners:
         if request.event in listener.events:
-            link.note(request, as_text(listener(request)))
+            host.note(request, as_text(listener(request)))
     return None

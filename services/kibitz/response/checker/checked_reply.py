@@ -7,11 +7,11 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.response.checker.coverage import Coverage
 from kibitz.response.checker.names import CatalogNames
-from kibitz.response.checker.paragraphs import Checker
-from kibitz.response.checker.sources import Sources
-from kibitz.response.citations import numbers_cited, sources
+from kibitz.response.checker.paragraphs import ParagraphChecker
+from kibitz.response.checker.sources import ReplySources
+from kibitz.response.citations import numbers_cited, sources_line
 from kibitz.response.templates.general import quoted_numbers
-from kibitz.response.templates.moves import compose
+from kibitz.response.templates.moves import render_moves
 from kibitz.response.templates.offers import unconfirmed
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.shared.agents.agent import Agent
@@ -30,32 +30,34 @@ class CheckedReply:
         self._request = request
         self._agent = agent
         self._say = say
-        self._sources = Sources(request, agent)
+        self._sources = ReplySources(request, agent)
         kinds = {move.WhichOneof("kind") for move in request.moves}
-        is_open = "task" in kinds and kinds <= _ABOUT_NO_ITEM
-        self._checker = Checker(self._sources, names, request.state.language or agent.language, is_open=is_open)
+        has_task = "task" in kinds and kinds <= _ABOUT_NO_ITEM
+        self._checker = ParagraphChecker(
+            self._sources, names, request.state.language or agent.language, has_task=has_task
+        )
         self._found: list[Item] = []
         self._shown = ""
         self._pending = ""
         self._problem = ""
         self._has_acted = False
 
-    def drop_unfounded_questions(self) -> None:
+    def drop_unsupported_questions(self) -> None:
         """A question to the person that the reader wrote is a model's words too."""
         for move in self._request.moves:
-            if move.HasField("clarify") and self._checker.fault(move.clarify.question):
+            if move.HasField("clarify") and self._checker.unsupported_claim(move.clarify.question):
                 move.clarify.ClearField("question")
 
     async def pieces(self, written: AsyncGenerator[ReplyPiece, None]) -> AsyncGenerator[ReplyPiece, None]:
         """After a fault the model is still heard out, for its usage, and nothing more of its text is shown."""
-        is_done_otherwise = is_cut_short = False
+        has_other_output = is_cut_short = False
         try:
             async with aclosing(written):
                 async for piece in written:
                     self._sources.add(piece)
                     self._found += piece.found
                     self._has_acted |= bool(piece.tool_results)
-                    is_done_otherwise |= piece.HasField("handover") or bool(piece.files or piece.blocks)
+                    has_other_output |= piece.HasField("handover") or bool(piece.files or piece.blocks)
                     is_cut_short |= OUT_OF_TOKENS in piece.personal_notices
                     piece.text = self._whole_paragraphs(piece.text)
                     piece.ClearField("found")
@@ -66,8 +68,8 @@ class CheckedReply:
             self._problem = self._problem or str(error)
         if is_cut_short:
             self._pending = self._pending[: self._pending.rfind("\n") + 1 or self._pending.rfind(". ") + 1]
-        yield self._ending(is_done_otherwise)
-        if cited := sources(self._cited, self._request.passages, self._say):
+        yield self._ending(has_other_output)
+        if cited := sources_line(self._cited, self._request.passages, self._say):
             yield cited
 
     def _whole_paragraphs(self, text: str) -> str:
@@ -81,7 +83,7 @@ class CheckedReply:
         return self._approved(ready)
 
     def _approved(self, text: str) -> str:
-        if not self._problem and (fault := self._checker.fault(text)):
+        if not self._problem and (fault := self._checker.unsupported_claim(text)):
             self._problem = _FAILED.format(fault=fault)
         if self._problem or not text.strip():
             return ""
@@ -89,34 +91,39 @@ class CheckedReply:
         self._shown += text
         return text
 
-    def _ending(self, is_done_otherwise: bool) -> ReplyPiece:
+    def _ending(self, has_other_output: bool) -> ReplyPiece:
         was_empty, moves = not self._shown, self._request.moves
         last = self._approved(self._pending.rstrip())
         coverage = Coverage(self._shown, self._checker.named, self._request, self._agent, has_acted=self._has_acted)
         is_replaced = any(item.id in self._checker.named for item in self._found)
-        unsaid = [move for move in moves if not (coverage.covers(move) or (is_replaced and move.HasField("offer")))]
-        if not self._problem and ((was_empty and len(unsaid) == len(moves)) or not (self._shown or is_done_otherwise)):
+        uncovered = [move for move in moves if not (coverage.covers(move) or (is_replaced and move.HasField("offer")))]
+        if not self._problem and (
+            (was_empty and len(uncovered) == len(moves)) or not (self._shown or has_other_output)
+        ):
             self._problem, self._shown, last = _EMPTY, "", ""
             self._checker.named.clear()
         if self._problem:
-            unsaid = [move for move in moves if not (self._shown and coverage.settles(move))]
-        for move in unsaid:
+            uncovered = [move for move in moves if not (self._shown and coverage.fully_covers(move))]
+        for move in uncovered:
             if move.HasField("task"):
                 move.task.was_tried = self._has_acted
 
-        templated = [item for move in unsaid for item in move.offer.items]
+        templated = [item for move in uncovered for item in move.offer.items]
         offerable = {item.id: item for move in moves for item in move.offer.items} | {it.id: it for it in self._found}
         written = [offerable[each] for each in self._checker.named if each in offerable]
         written = [item for item in written if item not in templated]
-        added = [*self._caveats(written, unsaid, coverage), compose(unsaid, self._request, self._agent, self._say)]
-        self._cited = numbers_cited(self._shown) | quoted_numbers(unsaid)
+        added = [
+            *self._caveats(written, uncovered, coverage),
+            render_moves(uncovered, self._request, self._agent, self._say),
+        ]
+        self._cited = numbers_cited(self._shown) | quoted_numbers(uncovered)
         return ReplyPiece(
             text=last + self._after(PARAGRAPH_BREAK.join(filter(None, added))),
             offered=Move.Offer(items=[*written, *templated]),
             notices=filter(None, [self._problem]),
         )
 
-    def _caveats(self, offered: Sequence[Item], unsaid: Sequence[Move], coverage: Coverage) -> list[str]:
+    def _caveats(self, offered: Sequence[Item], uncovered: Sequence[Move], coverage: Coverage) -> list[str]:
         """What the guarantees need said, whatever the model has made of it."""
         requests = {item.id: move.offer.request for move in self._request.moves for item in move.offer.items}
         say, state = self._say, self._request.state
@@ -127,7 +134,9 @@ class CheckedReply:
             for it in offered
             if it.unknown
         ]
-        refused = [item for move in self._request.moves if move not in unsaid for item in move.acknowledge.unavailable]
+        refused = [
+            item for move in self._request.moves if move not in uncovered for item in move.acknowledge.unavailable
+        ]
         unsold = (item for item in (*self._checker.named.values(), *refused) if item.out_of_stock)
         sold_out = dict.fromkeys(markdown.bold(item.name) for item in unsold if not coverage.says_sold_out(item))
         return [" ".join(unknown), say("out_of_stock", names=say.all_of(sold_out)) if sold_out else ""]

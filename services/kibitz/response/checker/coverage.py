@@ -50,13 +50,15 @@ class Coverage:
             case "survey":
                 survey = move.survey
                 texts = [f"{survey.item_count}", survey.lowest, *(each.value for each in survey.tallies)]
-                return self._names(survey.items) or self._echoes(texts) or (self._may_deny and not survey.item_count)
+                return (
+                    self._names(survey.items) or self._shares_terms(texts) or (self._may_deny and not survey.item_count)
+                )
             case "consult":
                 own = [each for each in self._request.passages if each.number in move.consult.passage_numbers]
                 is_cited = not numbers_cited(self._text).isdisjoint(move.consult.passage_numbers)
-                return self._may_deny or is_cited or self._has_acted or self._echoes(each.text for each in own)
+                return self._may_deny or is_cited or self._has_acted or self._shares_terms(each.text for each in own)
             case "task":
-                return self._sees_to(move.task)
+                return self._covers_task(move.task)
         return self._covers_remark(move)
 
     def _covers_remark(self, move: Move) -> bool:
@@ -68,13 +70,13 @@ class Coverage:
             case "request" | "clarify":
                 return any(mark in self._text for mark in "?？؟")
             case "remind" | "conflict":
-                return self._echoes(each.value for each in getattr(move, kind).constraints)
+                return self._shares_terms(each.value for each in getattr(move, kind).constraints)
             case "handoff":
                 contact = self._agent.contact
-                return links_in(contact) <= links_in(self._text) and (not contact or self._echoes([contact]))
+                return links_in(contact) <= links_in(self._text) and (not contact or self._shares_terms([contact]))
         return True
 
-    def settles(self, move: Move) -> bool:
+    def fully_covers(self, move: Move) -> bool:
         """The text surely has all that the move needs, even if it was broken off."""
         done = move.acknowledge
         if move.HasField("consult"):
@@ -90,23 +92,25 @@ class Coverage:
             return False
         items = items_in(move)
         found = (text for it in items for text in (*(f.value for f in it.facts), *(e.text for e in it.evidence)))
-        return self._may_deny or self._names(items) or self._echoes(found)
+        return self._may_deny or self._names(items) or self._shares_terms(found)
 
-    def _sees_to(self, task: Move.Task) -> bool:
+    def _covers_task(self, task: Move.Task) -> bool:
         """A task may be any conversation, so a paragraph with no item in it will do."""
         is_apart = any("**" not in paragraph for paragraph in self._text.strip().split(PARAGRAPH_BREAK))
         is_alone = len(self._request.moves) == 1
-        return self._may_deny or self._has_acted or is_alone or is_apart or self._echoes([task.text])
+        return self._may_deny or self._has_acted or is_alone or is_apart or self._shares_terms([task.text])
 
     def _says_there_is_none(self, offer: Move.Offer) -> bool:
         asked = [self._request.text, *(each.value for each in offer.request.constraints)]
         is_doubtful = any(item.unsupported for item in offer.items)
-        return self._may_deny and (is_doubtful or self._echoes(asked) or not _REFUSALS.isdisjoint(words(self._text)))
+        return self._may_deny and (
+            is_doubtful or self._shares_terms(asked) or not _REFUSALS.isdisjoint(words(self._text))
+        )
 
     def _names(self, items: Iterable[Item]) -> bool:
         return any(item.id in self._named for item in items)
 
-    def _echoes(self, texts: Iterable[str]) -> bool:
+    def _shares_terms(self, texts: Iterable[str]) -> bool:
         texts = list(texts)
         shares_a_word = not set(self._speech.terms(" ".join(texts))).isdisjoint(self._speech.terms(self._text))
         return self._is_foreign or shares_a_word or not numbers_in(texts).isdisjoint(numbers_in([self._text]))

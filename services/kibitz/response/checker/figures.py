@@ -20,7 +20,7 @@ _LONGEST_NUMBER = 24
 
 @dataclass(frozen=True)
 class Figure:
-    readings: frozenset[float]
+    values: frozenset[float]
     """Languages differ on what "1.339" is."""
     unit: str
     currency: str
@@ -31,10 +31,10 @@ def figures_in(text: str) -> Iterator[Figure]:
         before, after = _BEFORE.search(text[max(match.start() - 5, 0) : match.start()]), _AFTER.match(text, match.end())
         word = after[1] if after else ""
         currency = _currency(before[0] if before else "") or _currency(word)
-        readings = _readings(match[0]) | {1000 * each for each in _readings(match[0]) if word.lower() == "k"}
+        values = _values(match[0]) | {1000 * each for each in _values(match[0]) if word.lower() == "k"}
         # "In" is mostly the preposition.
         unit = "" if currency or word == "in" else unit_named(word) or ""
-        yield Figure(frozenset(readings), unit, currency)
+        yield Figure(frozenset(values), unit, currency)
 
 
 def spelt_figures_in(text: str) -> Iterator[Figure]:
@@ -42,19 +42,17 @@ def spelt_figures_in(text: str) -> Iterator[Figure]:
     for found in read_ranges(text):
         amounts = found.range
         if amounts.unit and not any(map(str.isdigit, text[found.start : found.end])):
-            readings = frozenset(end for end in (amounts.low, amounts.high) if end is not None)
-            yield (
-                Figure(readings, "", amounts.unit) if amounts.unit in CURRENCIES else Figure(readings, amounts.unit, "")
-            )
+            values = frozenset(end for end in (amounts.low, amounts.high) if end is not None)
+            yield (Figure(values, "", amounts.unit) if amounts.unit in CURRENCIES else Figure(values, amounts.unit, ""))
 
 
 def numbers_in(texts: Iterable[str]) -> set[float]:
     """Every number that the texts could be taken to state."""
-    found = {reading for text in texts for figure in figures_in(text) for reading in figure.readings}
+    found = {value for text in texts for figure in figures_in(text) for value in figure.values}
     lists = (
         match[0] for text in texts for match in _NUMBER.finditer(text) if " " in match[0] or match[0].count(",") > 1
     )
-    return found | {reading for listed in lists for part in re.split("[ ,]", listed) for reading in _readings(part)}
+    return found | {value for listed in lists for part in re.split("[ ,]", listed) for value in _values(part)}
 
 
 def links_in(text: str) -> set[str]:
@@ -67,12 +65,12 @@ def without_links(text: str) -> str:
     return _LINK.sub(" ", text)
 
 
-def _readings(written: str) -> set[float]:
+def _values(written: str) -> set[float]:
     digits = "".join(written.split())[:_LONGEST_NUMBER]
     *groups, last = re.split("[.,]", digits)
     whole = "".join(groups)
-    readings = {float(f"{whole}.{last}")} if groups else set()
-    return readings | {float(whole + last)} if len(last) == 3 or not groups else readings
+    values = {float(f"{whole}.{last}")} if groups else set()
+    return values | {float(whole + last)} if len(last) == 3 or not groups else values
 
 
 def _currency(word: str) -> str:

@@ -30,7 +30,7 @@ class CatalogNames:
 
 
 @dataclass(frozen=True)
-class Name:
+class NameMention:
     """Something that a line writes as a name."""
 
     start: int
@@ -40,7 +40,7 @@ class Name:
     opens_sentence: bool = False
 
 
-def names_in(line: str, catalog: CatalogNames) -> list[Name]:
+def names_in(line: str, catalog: CatalogNames) -> list[NameMention]:
     """The catalog's names, and then any other words in bold or with capitals, in the order of the line."""
     tokens = list(_WORD.finditer(line))
     folded = [fold(token[0]) for token in tokens]
@@ -48,10 +48,10 @@ def names_in(line: str, catalog: CatalogNames) -> list[Name]:
     spans = [(match.span(1), match[1].endswith(":") or bool(match[2])) for match in _BOLD.finditer(line)]
     bold = {at: span for at, token in enumerate(tokens) for span in spans if span[0][0] <= token.start() < span[0][1]}
 
-    def name(start: int, end: int, *, is_in_catalog: bool = False) -> Name:
+    def name(start: int, end: int, *, is_in_catalog: bool = False) -> NameMention:
         is_bold = start in bold and (is_in_catalog or not bold[start][1])
         opens = bool(_OPENING.search(line[max(tokens[start].start() - 12, 0) : tokens[start].start()]))
-        return Name(tokens[start].start(), tuple(folded[start:end]), is_in_catalog, is_bold, opens)
+        return NameMention(tokens[start].start(), tuple(folded[start:end]), is_in_catalog, is_bold, opens)
 
     names, at = [], 0
     runs: list[list[int]] = []
@@ -73,7 +73,7 @@ def names_in(line: str, catalog: CatalogNames) -> list[Name]:
     return sorted([*names, *(name(run[0], run[-1] + 1) for run in runs)], key=lambda each: each.start)
 
 
-def items_called(name: Name, items: Sequence[Item]) -> list[Item]:
+def items_called(name: NameMention, items: Sequence[Item]) -> list[Item]:
     """By the whole name or, for one that is not the catalog's, by a part of it that fits one item best."""
     if whole := [item for item in items if tuple(words(item.name)) == name.words]:
         return whole

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.response.checker.figures import Figure, figures_in, links_in, numbers_in, spelt_figures_in, without_links
-from kibitz.response.checker.names import CatalogNames, Name, items_called, names_in
+from kibitz.response.checker.names import CatalogNames, NameMention, items_called, names_in
 from kibitz.response.checker.prices import is_in_use, money_in, other_amounts, own_prices
 from kibitz.response.checker.quotes import QUOTED, is_verbatim, quote_in
-from kibitz.response.checker.sources import Sources, listed
+from kibitz.response.checker.sources import ReplySources, listed
 from kibitz.response.citations import CITED, CODE
 from kibitz.shared.agents.turns.items import reviews
 from kibitz.shared.language.loader import LANGUAGES
@@ -22,26 +22,26 @@ _OPEN_QUOTE = re.compile(r'[“«„]|(?<!\w)"')
 _ESCAPE = re.compile(r"\\(?=\W|_)")
 
 
-class Checker:
+class ParagraphChecker:
     """`is_open` is for a reply to a task, whose own words and figures are held only where it speaks of an item."""
 
-    def __init__(self, sources: Sources, catalog: CatalogNames, language_code: str, *, is_open: bool) -> None:
+    def __init__(self, sources: ReplySources, catalog: CatalogNames, language_code: str, *, has_task: bool) -> None:
         self.named: dict[str, Item] = {}
         """The items of the results that the paragraphs so far have named, in that order."""
         self._sources = sources
         self._catalog = catalog
         self._language = language(language_code) if language_code in LANGUAGES else None
-        self._is_open = is_open
+        self._has_task = has_task
         self._written: set[float] = set()
 
-    def fault(self, paragraph: str) -> str | None:
+    def unsupported_claim(self, paragraph: str) -> str | None:
         """What the paragraph has that the sources do not: "a name", "a figure", "a link" or "a quote"."""
-        text = _ESCAPE.sub("", CODE.sub(" ", paragraph) if self._is_open else paragraph)
+        text = _ESCAPE.sub("", CODE.sub(" ", paragraph) if self._has_task else paragraph)
         self._written |= numbers_in([text])
         named: dict[str, Item] = {}
         for part, subjects in self._parts(text):
             named |= {item.id: item for item in subjects}
-            if (subjects or not self._is_open) and (fault := self._fault_in(part, subjects)):
+            if (subjects or not self._has_task) and (fault := self._unsupported_in(part, subjects)):
                 return fault
         self.named |= named
         return None
@@ -63,7 +63,7 @@ class Checker:
         names = names_in(without_links(text), self._catalog)
         return [item for name in names for item in items_called(name, self._sources.items)]
 
-    def _fault_in(self, text: str, subjects: Sequence[Item]) -> str | None:
+    def _unsupported_in(self, text: str, subjects: Sequence[Item]) -> str | None:
         sources = self._sources
         if links := links_in(text):
             linking = [*sources.stated, *sources.replied, *(each for item in sources.items for each in listed(item))]
@@ -81,7 +81,7 @@ class Checker:
         # Beside an item of an earlier reply, a price may be that item's.
         is_about_others = any(name.is_in_catalog and not name.opens_sentence for name in others)
         figures, is_cited = (*figures_in(prose), *spelt_figures_in(prose)), bool(CITED.search(text))
-        holds = all(self._holds(each, [] if is_about_others else subjects, is_cited) for each in figures)
+        holds = all(self._is_supported(each, [] if is_about_others else subjects, is_cited) for each in figures)
         return None if holds and not self._swaps_prices(prose) else "a figure"
 
     def _swaps_prices(self, prose: str) -> bool:
@@ -92,7 +92,7 @@ class Checker:
         given = [(numbers_in([prose[start:end]]) & prices, items) for (start, items), (end, _) in pairwise(stops)]
         return all(found for found, _ in given) and any(found.isdisjoint(own_prices(items)) for found, items in given)
 
-    def _is_known(self, name: Name) -> bool:
+    def _is_known(self, name: NameMention) -> bool:
         """A name that is no item of the results must come from the conversation or from another source."""
         is_plain_word = len(name.words) == 1 and not name.is_bold
         if name.is_in_catalog:
@@ -107,12 +107,12 @@ class Checker:
         own = name.words[name.opens_sentence and not name.is_bold :]
         return all(speech.stem(word) in known or word in speech.stop_words or word.isdigit() for word in own)
 
-    def _holds(self, figure: Figure, subjects: Sequence[Item], is_cited: bool) -> bool:
+    def _is_supported(self, figure: Figure, subjects: Sequence[Item], is_cited: bool) -> bool:
         sources = self._sources
         if figure.currency:
-            is_known = not figure.readings.isdisjoint(self._sums_of_money(subjects, is_cited))
+            is_known = not figure.values.isdisjoint(self._sums_of_money(subjects, is_cited))
             return is_known and is_in_use(figure.currency, sources, subjects)
-        if not figure.unit and any(each.is_integer() and each <= _LARGEST_COUNT for each in figure.readings):
+        if not figure.unit and any(each.is_integer() and each <= _LARGEST_COUNT for each in figure.values):
             return True
         texts = [text for item in sources.items for text in (*listed(item), *reviews(item))]
         texts += [*sources.stated, *sources.replied, *sources.said]
@@ -121,7 +121,7 @@ class Checker:
         if not figure.unit:
             known |= self._sums_of_money(subjects, is_cited) | sources.counts
         spelt = (each for text in texts for each in spelt_figures_in(text) if each.unit == figure.unit)
-        return not figure.readings.isdisjoint(known) or any(figure.readings & each.readings for each in spelt)
+        return not figure.values.isdisjoint(known) or any(figure.values & each.values for each in spelt)
 
     def _sums_of_money(self, subjects: Sequence[Item], is_cited: bool) -> set[float]:
         """A review is no source for one. Beside an item, another sum needs a citation or the item's own price."""

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.response.checker.figures import figures_in, numbers_in
-from kibitz.response.checker.sources import Sources, listed
+from kibitz.response.checker.sources import ReplySources, listed
 from kibitz.shared.language.text import words
 from kibitz.shared.language.wordlists import in_any_language
 
@@ -14,7 +14,7 @@ _MOST_COMPARED = 4
 
 
 def money_in(texts: Iterable[str]) -> set[float]:
-    return {reading for text in texts for figure in figures_in(text) if figure.currency for reading in figure.readings}
+    return {value for text in texts for figure in figures_in(text) if figure.currency for value in figure.values}
 
 
 def own_prices(items: Sequence[Item]) -> set[float]:
@@ -25,12 +25,12 @@ def own_prices(items: Sequence[Item]) -> set[float]:
     return prices | money_in(text for item in items for text in listed(item)) | _sums(items)
 
 
-def other_amounts(sources: Sources) -> set[float]:
+def other_amounts(sources: ReplySources) -> set[float]:
     """A budget, a fee or a saving. Any of these could be passed off as an item's price."""
     return numbers_in([*sources.stated, *sources.bounds]) | _sums(sources.items)
 
 
-def is_in_use(currency: str, sources: Sources, subjects: Sequence[Item]) -> bool:
+def is_in_use(currency: str, sources: ReplySources, subjects: Sequence[Item]) -> bool:
     of_prices = {figure.currency for item in sources.items for figure in figures_in(item.price)} - {""}
     texts = [*sources.stated, *([] if subjects else sources.said)]
     elsewhere = (figure.currency for text in texts for figure in figures_in(text))

@@ -14,7 +14,7 @@ from kibitz.shared.agents.turns.items import DESCRIPTION, items_in, merged, revi
 _MESSAGES_KEPT = 12
 
 
-class Sources:
+class ReplySources:
     def __init__(self, request: ReplyRequest, agent: Agent) -> None:
         self.items = merged(item for move in request.moves for item in items_in(move))
         self.stated = [

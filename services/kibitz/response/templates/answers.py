@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
 from kibitz.contracts.v1.retrieval_pb2 import Answer
-from kibitz.response.templates import evidence as grounds
 from kibitz.response.templates.comparisons import compare
+from kibitz.response.templates.evidence import fact_sentence, fact_text, objection_sentences, quote_sentences
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.language import markdown
 from kibitz.shared.language.text import fold, words
@@ -46,21 +46,21 @@ def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, 
         return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
     if _is_yes_or_no(question, item):
         verdict, *others = item.facts[:_MOST_FACTS]
-        stated = [_yes_or_no(question, verdict, name, say), *(grounds.fact_sentence(fact, say) for fact in others)]
+        stated = [_yes_or_no(question, verdict, name, say), *(fact_sentence(fact, say) for fact in others)]
     elif item.facts:
-        details = "; ".join(markdown.plain(grounds.fact_text(fact, say)) for fact in item.facts[:_MOST_FACTS])
+        details = "; ".join(markdown.plain(fact_text(fact, say)) for fact in item.facts[:_MOST_FACTS])
         stated = [say("about", name=name, details=details.removesuffix("."))]
     else:
         stated = []
-    quoted = grounds.quote_sentences(item.evidence[:_MOST_QUOTES], say, name=name if is_first and not stated else "")
-    return [*stated, *quoted, *grounds.objection_sentences(item.objections, item.evidence, say)]
+    quoted = quote_sentences(item.evidence[:_MOST_QUOTES], say, name=name if is_first and not stated else "")
+    return [*stated, *quoted, *objection_sentences(item.objections, item.evidence, say)]
 
 
 def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> str:
     verb = "is" if re.search(say.phrases["describing_label"], fold(fact.label)) else "has"
     statement = say(verb if fact.holds else f"{verb}_not", name=name, label=markdown.plain(fact.label))
     if re.search(say.phrases["stating_label"], fold(fact.label)):
-        return say("about", name=name, details=markdown.plain(grounds.fact_text(fact, say)))
+        return say("about", name=name, details=markdown.plain(fact_text(fact, say)))
     # "Is it cash only?" is answered by "credit cards", with the opposite word.
     if not set(words(fact.label)) <= set(words(question.text)):
         return statement

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Item
 from kibitz.contracts.v1.retrieval_pb2 import Answer
-from kibitz.response.templates import evidence as grounds
+from kibitz.response.templates.evidence import quote_sentences
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.language import markdown
 from kibitz.shared.language.fields import label
@@ -41,9 +41,7 @@ def side_by_side(items: Sequence[Item], say: Phrasebook) -> list[str]:
     names = say.all_of(markdown.bold(item.name) for item in items)
     opening = [say("differences", names=names), table(["", *(item.name for item in items)], cells)]
     quotes = [
-        sentence
-        for item in items
-        for sentence in grounds.quote_sentences(item.evidence[:1], say, markdown.bold(item.name))
+        sentence for item in items for sentence in quote_sentences(item.evidence[:1], say, markdown.bold(item.name))
     ]
     # A quote that they share tells them no further apart.
     is_telling = len({item.evidence[0].text for item in items if item.evidence}) == len(quotes)

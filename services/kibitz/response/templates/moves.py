@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
-from kibitz.response.templates import general as business
+from kibitz.response.templates import general
 from kibitz.response.templates.answers import is_known, tell
 from kibitz.response.templates.comparisons import side_by_side, unmeasured
-from kibitz.response.templates.no_match import shortfall
+from kibitz.response.templates.no_match import no_match
 from kibitz.response.templates.offers import offer
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.response.templates.preferences import conflict, remind
@@ -18,12 +18,12 @@ from kibitz.shared.language import markdown
 from kibitz.shared.quantities.writing import currency_name
 
 
-def compose(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:
+def render_moves(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:
     """`moves` are the request's, or those of them that a model left unsaid."""
     paragraphs = [
         paragraph
         for number, move in enumerate(moves, 1)
-        for paragraph in business.paragraphs(move, request, agent, say)
+        for paragraph in general.paragraphs(move, request, agent, say)
         or _about_catalog(move, request, agent.catalog or CatalogSpec(), say, is_last=number == len(moves))
     ]
     # Two offers may open alike, and two questions may find one passage.
@@ -66,7 +66,7 @@ def _about_catalog(
         case "request":
             return [_request(move.request, request.state, catalog.replies, say)]
         case "no_match":
-            return [shortfall(move.no_match.shortfall, move.no_match.request, catalog, say)]
+            return [no_match(move.no_match.shortfall, move.no_match.request, catalog, say)]
         case "remind":
             return [remind(move.remind.constraints, say)]
         case "conflict":

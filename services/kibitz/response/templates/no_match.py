@@ -12,7 +12,7 @@ _MOST_RELAXATIONS = 2
 _MOST_NAMES = 5
 
 
-def shortfall(found: Shortfall, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
+def no_match(found: Shortfall, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
     if found.absent:
         opening = catalog.replies.no_match or say("absent", kinds=say.any_of(map(markdown.italic, found.absent)))
         return " ".join(

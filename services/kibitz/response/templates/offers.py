@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Fact, Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
-from kibitz.response.templates import evidence as grounds
 from kibitz.response.templates.comparisons import measure_name
+from kibitz.response.templates.evidence import fact_sentence, objection_sentences, quote_sentences
 from kibitz.response.templates.phrasebook import Phrasebook
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.kinds import WORD_FILTERS
@@ -29,13 +29,13 @@ def offer(
 
 def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
     unmentioned = _values(state, catalog.unexplained_keys)
-    evidence = _telling(_explained_evidence(item.evidence, unmentioned, catalog))
+    evidence = _informative(_explained_evidence(item.evidence, unmentioned, catalog))
     objections = _explained_evidence(item.objections, unmentioned, catalog)
     facts = _explained_facts(item, catalog, say)
     unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
     unknown = (*item.unknown, *_values(state, item.unknown), *unsupported)
     places = _values(state, [key for spec in catalog.filters if spec.type == "location" for key in spec.keys])
-    met = [*_supported_wants(item.name, evidence, facts, state), *_passed_unseen(state, catalog)]
+    met = [*_supported_wants(item.name, evidence, facts, state), *_met_in_hidden_fields(state, catalog)]
     wanted = _without(dict.fromkeys(met), [*unmentioned, *unknown, *places])
     unsupported = _without(unsupported, _alternatives_to(wanted, state, catalog))
     prices = [fact for fact in facts if fact.value == item.price]
@@ -50,9 +50,9 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     )
     sentences = [
         opening,
-        *grounds.quote_sentences(evidence, say),
-        *grounds.objection_sentences(objections, evidence, say),
-        *(grounds.fact_sentence(fact, say) for fact in [*added, *prices]),
+        *quote_sentences(evidence, say),
+        *objection_sentences(objections, evidence, say),
+        *(fact_sentence(fact, say) for fact in [*added, *prices]),
         *(say("distance", distance=distance) for distance in distances),
         *([say("unknown", constraints=unconfirmed(item, state, say))] if item.unknown else []),
         *([say("unsupported", aspects=say.any_of(map(markdown.italic, unsupported)))] if unsupported else []),
@@ -69,7 +69,7 @@ def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], ca
     ]
 
 
-def _telling(evidence: list[Evidence]) -> list[Evidence]:
+def _informative(evidence: list[Evidence]) -> list[Evidence]:
     """Two quotes are plenty, unless a third speaks to something else."""
     covered = {each.aspect for each in evidence[:2]}
     return evidence[:2] + [each for each in evidence if each.aspect not in covered][:1]
@@ -94,7 +94,7 @@ def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], sta
     ]
 
 
-def _passed_unseen(state: DialogueState, catalog: CatalogSpec) -> list[str]:
+def _met_in_hidden_fields(state: DialogueState, catalog: CatalogSpec) -> list[str]:
     """What was asked of a field that replies do not show. The person's own word gives nothing away."""
     hidden = [
         spec for spec in catalog.filters if spec.type in WORD_FILTERS and spec.field in catalog.unexplained_fields

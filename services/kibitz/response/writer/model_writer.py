@@ -8,9 +8,9 @@ from kibitz.contracts.stored.v1.message_pb2 import File, Usage
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
-from kibitz.response.writer.peers import Peers
+from kibitz.response.writer.peers import Clients
 from kibitz.response.writer.placeholders import describe_agents
-from kibitz.response.writer.prompt import build_prompt, is_open
+from kibitz.response.writer.prompt import build_prompt, has_task
 from kibitz.response.writer.review_guard import can_act, without_reviews
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.images import can_be_shown, with_sight
@@ -26,8 +26,8 @@ _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use n
 _TOKENS_ABOUT_RESULTS = 1000
 
 
-class Writer:
-    def __init__(self, request: ReplyRequest, agent: Agent, model: ModelClient, peers: Peers) -> None:
+class ModelWriter:
+    def __init__(self, request: ReplyRequest, agent: Agent, model: ModelClient, clients: Clients) -> None:
         self._has_tools = can_act(request, agent)
         if agent.catalog and self._has_tools:
             request = without_reviews(request)
@@ -35,8 +35,8 @@ class Writer:
         self._context = request.context
         self._agent = with_sight(agent, request.context)
         self._model = model
-        self._peers = peers
-        if agent.catalog and not is_open(request):
+        self._clients = clients
+        if agent.catalog and not has_task(request):
             options = request.context.options
             options.max_tokens = min(options.max_tokens or _TOKENS_ABOUT_RESULTS, _TOKENS_ABOUT_RESULTS)
         self._longest = min(request.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
@@ -44,7 +44,7 @@ class Writer:
     async def write(self) -> AsyncGenerator[ReplyPiece, None]:
         profile = await self._model.profile(self._agent)
         room = profile.context_tokens - profile.output_tokens(self._longest)
-        agents = await describe_agents(self._agent, self._peers.agents)
+        agents = await describe_agents(self._agent, self._clients.agents)
         prompt = build_prompt(self._request, self._agent, agents, room)
         route = self._interpreted if self._has_tools or self._request.searches else self._direct
         async with aclosing(route(prompt, self._images(sees=profile.sees_images))) as pieces:
@@ -63,7 +63,7 @@ class Writer:
             context=self._context, messages=messages, searches=self._request.searches, without_tools=not self._has_tools
         )
         try:
-            async with aclosing(self._peers.tags.generate(request)) as pieces:
+            async with aclosing(self._clients.tags.generate(request)) as pieces:
                 async for piece in pieces:
                     yield piece
             return
@@ -75,7 +75,7 @@ class Writer:
                 yield piece
 
     async def _direct(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
-        stored = [await self._peers.state.get_file(FileRef(id=image.id)) for image in images]
+        stored = [await self._clients.state.get_file(FileRef(id=image.id)) for image in images]
         newest = replace(prompt[-1], images=tuple(Image(each.file.media_type, each.content) for each in stored))
         usage, tags = Usage(), TagRemover()
         events = self._model.stream([*prompt[:-1], newest], agent=self._agent, usage=usage, max_tokens=self._longest)

@@ -12,13 +12,13 @@ _PATIENCE_SECONDS = 1
 
 
 @dataclass(frozen=True)
-class Peers:
+class Clients:
     agents: AgentDirectory
     state: StateClient
     tags: TagInterpreterClient
 
     @classmethod
-    def of(cls, runtime: Runtime) -> "Peers":
+    def of(cls, runtime: Runtime) -> "Clients":
         return cls(
             runtime.agents,
             runtime.client(StateClient),

@@ -33,7 +33,7 @@ _HISTORY_TOKENS_BESIDE_RESULTS = 500
 _OVERRULES = "holds over what they said earlier in this conversation"
 
 
-def is_open(request: ReplyRequest) -> bool:
+def has_task(request: ReplyRequest) -> bool:
     """The reply has a task, which may need the whole conversation and many words."""
     return any(move.HasField("task") for move in request.moves)
 
@@ -58,7 +58,7 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     today = datetime.fromtimestamp(request.asked_at, zone).replace(hour=0, minute=0, second=0).timestamp()
     history = _newest_that_fit(
         [_message(_dated(each, today, zone), agent, in_channel) for each in request.history if each.text],
-        room if is_open(request) or not agent.catalog else min(room, _HISTORY_TOKENS_BESIDE_RESULTS),
+        room if has_task(request) or not agent.catalog else min(room, _HISTORY_TOKENS_BESIDE_RESULTS),
     )
     room -= prompt_tokens(history)
     characters = _MOST_RECALLED_CHARACTERS - sum(map(len, sentiments))

@@ -17,7 +17,7 @@ from kibitz.shared.platform.errors import InvalidInputError, TooLargeError, Unav
 _PATIENCE_SECONDS = 1
 
 
-class Sandbox:
+class SandboxClient:
     """The sender's own sandbox in the turn's conversation. The conversation's uploads are files inside."""
 
     def __init__(self, runtime: Runtime, context: TurnContext) -> None:

@@ -40,12 +40,12 @@ class _Answer(BaseModel):
 
 
 @dataclass(frozen=True)
-class Site:
+class WikiSite:
     url: str
     contact: str
 
     @classmethod
-    def of(cls, options: WikipediaOptions, language: str) -> "Site":
+    def of(cls, options: WikipediaOptions, language: str) -> "WikiSite":
         return cls(options.url or f"https://{language}.wikipedia.org/w/api.php", options.contact)
 
 
@@ -56,18 +56,18 @@ class Wikipedia:
         self._kept: dict[tuple[str, str], tuple[float, list[Article]]] = {}
         self._paused_until: dict[str, float] = {}
 
-    async def read(self, site: Site, title: str) -> list[Article]:
+    async def read(self, site: WikiSite, title: str) -> list[Article]:
         """The whole page or, if none has that title, what a search for it finds."""
         # A bar would separate two titles.
         title = " ".join(title.replace("|", " ").replace("_", " ").split())[:_MAX_QUERY_CHARACTERS]
         return await self._query(site, titles=title, redirects="1") or await self.search(site, title)
 
-    async def search(self, site: Site, words: str) -> list[Article]:
+    async def search(self, site: WikiSite, words: str) -> list[Article]:
         """The introductions of the best pages."""
         query = words[:_MAX_QUERY_CHARACTERS]
         return await self._query(site, generator="search", gsrsearch=query, gsrlimit=str(_SEARCH_RESULTS), exintro="1")
 
-    async def _query(self, site: Site, **parameters: str) -> list[Article]:
+    async def _query(self, site: WikiSite, **parameters: str) -> list[Article]:
         key = site.url, repr(parameters)
         until, articles = self._kept.get(key, (0, []))
         if time.monotonic() >= until:
@@ -78,7 +78,7 @@ class Wikipedia:
                 del self._kept[next(iter(self._kept))]
         return articles
 
-    async def _answer(self, site: Site, parameters: dict[str, str]) -> _Answer:
+    async def _answer(self, site: WikiSite, parameters: dict[str, str]) -> _Answer:
         try:
             async with asyncio.timeout(_SECONDS), self._running:
                 answer = _Answer.model_validate_json(await self._download(site, parameters))
@@ -90,7 +90,7 @@ class Wikipedia:
             raise UnavailableError(f"Wikipedia answered with the error {answer.error.get('code')}.")
         return answer
 
-    async def _download(self, site: Site, parameters: dict[str, str]) -> bytes:
+    async def _download(self, site: WikiSite, parameters: dict[str, str]) -> bytes:
         if time.monotonic() < self._paused_until.get(site.url, 0):
             raise UnavailableError("Wikipedia has asked for a pause.")
         common = {"action": "query", "format": "json", "formatversion": "2", "explaintext": "1"}

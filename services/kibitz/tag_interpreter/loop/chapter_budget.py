@@ -12,11 +12,11 @@ PARALLEL_CHAPTERS = 4
 _FEWEST_USEFUL_TOKENS = 25
 
 
-class SpentError(Exception):
+class BudgetSpentError(Exception):
     """There is nothing left for another call."""
 
 
-class Allowance:
+class ChapterBudget:
     def __init__(self, options: ChapterOptions) -> None:
         at_once = PARALLEL_CHAPTERS if options.parallel else 1
         self._calls = options.calls
@@ -30,7 +30,7 @@ class Allowance:
         async with self._running:
             granted = min(self._share, self._tokens)
             if self._calls <= 0 or granted < _FEWEST_USEFUL_TOKENS:
-                raise SpentError
+                raise BudgetSpentError
             self._calls -= 1
             self._tokens -= granted
             try:

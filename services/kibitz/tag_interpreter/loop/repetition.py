@@ -3,28 +3,28 @@
 import re
 from collections.abc import Mapping
 
-from kibitz.tag_interpreter.scope import Stop
+from kibitz.tag_interpreter.scope import StopPoint
 
 _LAST_CHARACTERS = (".", ":", "!", "?", ">")
 
 
-def passages_of(text: str, stop: Stop | None = None) -> dict[str, str]:
+def passages_of(text: str, stop: StopPoint | None = None) -> dict[str, str]:
     """What the model might repeat of a step, each passage with the request that it ends in."""
     prose = text[: stop.element.start] if stop else text
     tag = text.removeprefix(prose)
-    if stop and stop.element.name == "output" and not stop.invented:
+    if stop and stop.element.name == "output" and not stop.is_made_up:
         # It was refused, so the model will write its sentence again with another.
         passages = {prose: ""}
     else:
-        request = "" if stop and stop.invented else tag
+        request = "" if stop and stop.is_made_up else tag
         passages = {text: request, tag: request} if tag else {}
         # Words that break off, as in "The sum is", may well open the answer too.
         if len(prose.split()) > 1 and prose.rstrip().endswith(_LAST_CHARACTERS):
             passages[prose] = ""
-    return {_squashed(passage): ending for passage, ending in passages.items() if passage.strip()}
+    return {_without_spaces(passage): ending for passage, ending in passages.items() if passage.strip()}
 
 
-class EchoFilter:
+class RepetitionFilter:
     """Holds the start of a step for as long as it could be a run of earlier passages, blank space aside."""
 
     def __init__(self, passages: Mapping[str, str]) -> None:
@@ -35,7 +35,7 @@ class EchoFilter:
         if not self._passages:
             return chunk
         self._held += chunk
-        self._letters += _squashed(chunk)
+        self._letters += _without_spaces(chunk)
         while not any(passage.startswith(self._letters) for passage in self._passages):
             if not self._drop_passage():
                 return self._release()
@@ -61,5 +61,5 @@ class EchoFilter:
         return held
 
 
-def _squashed(text: str) -> str:
+def _without_spaces(text: str) -> str:
     return re.sub(r"\s+", "", text)

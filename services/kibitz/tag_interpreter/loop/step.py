@@ -8,35 +8,37 @@ from kibitz.contracts.stored.v1.steps_pb2 import ModelStep
 from kibitz.shared.models.chat.client import REPLY_TOKENS
 from kibitz.shared.models.chat.messages import Finished, Message, Tool, ToolCall
 from kibitz.shared.platform.storable import storable
-from kibitz.tag_interpreter.loop.repetition import EchoFilter
-from kibitz.tag_interpreter.scope import Desk
-from kibitz.tag_interpreter.tags.dispatcher import Reader
+from kibitz.tag_interpreter.loop.repetition import RepetitionFilter
+from kibitz.tag_interpreter.scope import TagScope
+from kibitz.tag_interpreter.tags.dispatcher import TagDispatcher
 
 
-async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Tool], choice: str | None) -> ModelStep:
-    turn, name = desk.turn, f"{desk.name}/{desk.step}"
-    allowance = turn.chapters if desk.depth else None
-    reader = Reader(desk)
-    if (step := turn.journal.recorded(name, ModelStep)) is not None:
-        turn.count(step.usage)
-        if allowance:
-            allowance.charge(step.usage)
-        reader.feed(step.text)
-        reader.finish(cut_short=step.cut_short)
+async def take_step(
+    scope: TagScope, messages: Sequence[Message], tools: Sequence[Tool], choice: str | None
+) -> ModelStep:
+    reply, name = scope.reply, f"{scope.name}/{scope.step}"
+    budget = reply.chapter_budget if scope.depth else None
+    dispatcher = TagDispatcher(scope)
+    if (step := reply.journal.recorded(name, ModelStep)) is not None:
+        reply.add_usage(step.usage)
+        if budget:
+            budget.charge(step.usage)
+        dispatcher.feed(step.text)
+        dispatcher.finish(cut_short=step.cut_short)
         return step
 
     step, usage = ModelStep(), Usage()
-    longest = min(turn.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
-    limit: AbstractAsyncContextManager[int] = allowance.call(usage) if allowance else nullcontext(longest)
-    echo = EchoFilter(desk.said)
+    longest = min(reply.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
+    limit: AbstractAsyncContextManager[int] = budget.call(usage) if budget else nullcontext(longest)
+    repeats = RepetitionFilter(scope.earlier_passages)
     texts: list[str] = []
     try:
         async with limit as max_tokens:
-            stream = turn.model.stream(
+            stream = reply.model.stream(
                 messages,
-                agent=turn.agent,
+                agent=reply.agent,
                 usage=usage,
-                role=turn.role,
+                role=reply.role,
                 max_tokens=max_tokens,
                 tools=tools,
                 tool_choice=choice,
@@ -49,15 +51,15 @@ async def take_step(desk: Desk, messages: Sequence[Message], tools: Sequence[Too
                         step.cut_short = event.reason == "length"
                         step.reasoning, step.images_unseen = event.reasoning, event.images_unseen
                     else:
-                        texts.append(echo.feed(storable(event.text)))
-                        reader.feed(texts[-1])
-                    if desk.stop:
+                        texts.append(repeats.feed(storable(event.text)))
+                        dispatcher.feed(texts[-1])
+                    if scope.stop:
                         break
     finally:
-        turn.count(usage)
-    texts.append(echo.finish())
-    reader.feed(texts[-1])
-    reader.finish(cut_short=step.cut_short)
-    step.text = "".join(texts)[: desk.stop.element.end if desk.stop else None]
+        reply.add_usage(usage)
+    texts.append(repeats.finish())
+    dispatcher.feed(texts[-1])
+    dispatcher.finish(cut_short=step.cut_short)
+    step.text = "".join(texts)[: scope.stop.element.end if scope.stop else None]
     step.usage.CopyFrom(usage)
-    return await turn.journal.record(name, step)
+    return await reply.journal.record(name, step)

@@ -8,19 +8,19 @@ from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.stored.v1.turn_pb2 import Block
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.models.markup.parser import Text
-from kibitz.tag_interpreter.output.layout import Gap, Mark
+from kibitz.tag_interpreter.output.layout import Fragment, Gap
 
 
-class Draft:
+class OutputBuffer:
     def __init__(self) -> None:
-        self._queue: asyncio.Queue[Mark | ReplyPiece | Draft | Exception | None] = asyncio.Queue()
+        self._queue: asyncio.Queue[Fragment | ReplyPiece | OutputBuffer | Exception | None] = asyncio.Queue()
         self._texts: list[str] = []
 
     @property
     def own_text(self) -> str:
         return "".join(self._texts)
 
-    def add(self, *parts: Mark | ReplyPiece) -> None:
+    def add(self, *parts: Fragment | ReplyPiece) -> None:
         for part in parts:
             self._texts += [part.text] if isinstance(part, Text) else []
             self._queue.put_nowait(part)
@@ -38,13 +38,13 @@ class Draft:
         """The notices are for the owner."""
         self.add(ReplyPiece(notices=notices, files=files))
 
-    def reserve(self) -> "Draft":
+    def reserve(self) -> "OutputBuffer":
         """A place for a later `fill`. The reader waits there."""
-        place = Draft()
-        self._queue.put_nowait(place)
-        return place
+        slot = OutputBuffer()
+        self._queue.put_nowait(slot)
+        return slot
 
-    async def fill(self, write: Callable[["Draft"], Awaitable[None]]) -> None:
+    async def fill(self, write: Callable[["OutputBuffer"], Awaitable[None]]) -> None:
         """An error is raised in the reader, after whatever came before it."""
         try:
             await write(self)
@@ -55,11 +55,11 @@ class Draft:
     def end(self) -> None:
         self._queue.put_nowait(None)
 
-    async def read(self) -> AsyncGenerator[Mark | ReplyPiece, None]:
+    async def read(self) -> AsyncGenerator[Fragment | ReplyPiece, None]:
         while (part := await self._queue.get()) is not None:
             if isinstance(part, Exception):
                 raise part
-            if isinstance(part, Draft):
+            if isinstance(part, OutputBuffer):
                 async with aclosing(part.read()) as inner:
                     async for each in inner:
                         yield each

@@ -34,10 +34,10 @@ class Callout:
     """Empty at the callout's end."""
 
 
-Mark = Text | Gap | Callout
+Fragment = Text | Gap | Callout
 
 
-class Page:
+class MarkdownLayout:
     def __init__(self) -> None:
         self._blank = ""
         self._gap: Gap | None = None
@@ -45,33 +45,33 @@ class Page:
         self._quoting = False
         self._tail = ""
 
-    def add(self, mark: Mark) -> str:
+    def add(self, fragment: Fragment) -> str:
         """Gives what can be shown now."""
-        if isinstance(mark, Text):
-            return self._write(mark)
-        if isinstance(mark, Callout):
-            self._heading, self._quoting, mark = mark.heading, False, Gap.PARAGRAPH
-        self._gap = max(self._gap or Gap.NONE, mark, Gap.of(self._blank))
+        if isinstance(fragment, Text):
+            return self._write(fragment)
+        if isinstance(fragment, Callout):
+            self._heading, self._quoting, fragment = fragment.heading, False, Gap.PARAGRAPH
+        self._gap = max(self._gap or Gap.NONE, fragment, Gap.of(self._blank))
         # A fence inside a list keeps its indentation.
-        self._blank = self._blank if mark is Gap.LINE else ""
+        self._blank = self._blank if fragment is Gap.LINE else ""
         return ""
 
-    def _write(self, mark: Text) -> str:
-        words = mark.text.strip()
+    def _write(self, fragment: Text) -> str:
+        words = fragment.text.strip()
         if not words:
-            self._blank += mark.text
+            self._blank += fragment.text
             return ""
         if self._gap is not None and (self._tail.endswith(_FENCES) or words.startswith(_FENCES)):
             # A fence that shares its line neither opens nor closes a block.
             self._gap = max(self._gap, Gap.LINE)
-        before, _, after = mark.text.partition(words)
+        before, _, after = fragment.text.partition(words)
         space, self._blank, self._gap = self._space(self._blank + before), after, None
         if self._heading:
             shown = space.rstrip(" \t") + _quoted(f"> **{self._heading}**\n{words}")
             self._heading, self._quoting = "", True
         else:
             shown = _quoted(space + words) if self._quoting else space + words
-        if not mark.fenced:
+        if not fragment.fenced:
             shown = _JOINED_TAG.sub(" ", self._tail + shown)[len(self._tail) :]
         self._tail = (self._tail + shown)[-_TAIL_CHARACTERS:]
         return shown

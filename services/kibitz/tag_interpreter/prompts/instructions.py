@@ -5,38 +5,38 @@ from collections.abc import Mapping, Sequence, Set
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.messages import Message
 from kibitz.tag_interpreter.prompts.render import render
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.sql.tables import quoted
 from kibitz.tag_interpreter.tags import answers, chapters, experts
 
-_COLUMNS_TAUGHT = 60
+_COLUMNS_LISTED = 60
 
 
-async def with_lessons(desk: Desk) -> list[Message]:
+async def system_messages(scope: TagScope) -> list[Message]:
     """The parts of the system message."""
-    turn = desk.turn
-    taught = turn.switched_on - (set() if chapters.may_nest(desk) else {"chapter"})
-    catalog = await turn.resources.catalogs.get(turn.context.agent) if "database" in taught else None
-    uploads = [upload.name for upload in turn.context.uploads]
+    reply = scope.reply
+    enabled = reply.switched_on - (set() if chapters.may_nest(scope) else {"chapter"})
+    catalog = await reply.dependencies.catalogs.get(reply.context.agent) if "database" in enabled else None
+    uploads = [upload.name for upload in reply.context.uploads]
     return [
-        *desk.system,
-        lessons(turn.agent, taught, catalog.sample if catalog else {}, answers.allowed_values(desk)),
+        *scope.system,
+        tag_instructions(reply.agent, enabled, catalog.sample if catalog else {}, answers.allowed_values(scope)),
         Message(
-            "context", render("notes_and_files.jinja", on=taught, uploads=uploads, notes=sorted(turn.context.notes))
+            "context", render("notes_and_files.jinja", on=enabled, uploads=uploads, notes=sorted(reply.context.notes))
         ),
     ]
 
 
-def lessons(
-    agent: Agent, taught: Set[str], sample_row: Mapping[str, object], allowed_values: Sequence[str] = ()
+def tag_instructions(
+    agent: Agent, enabled: Set[str], sample_row: Mapping[str, object], allowed_values: Sequence[str] = ()
 ) -> Message:
-    panel = experts.experts_of(agent)
+    available = experts.experts_of(agent)
     text = render(
         "instructions.jinja",
-        on=taught,
+        on=enabled,
         agent=agent,
-        columns=[(quoted(name), value) for name, value in sample_row.items()][:_COLUMNS_TAUGHT],
-        experts=panel.models | panel.agents,
+        columns=[(quoted(name), value) for name, value in sample_row.items()][:_COLUMNS_LISTED],
+        experts=available.models | available.agents,
         allowed_values=allowed_values,
     )
     return Message("system", text)

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from kibitz.shared.agents.tags import DatabaseOptions
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.tag_interpreter.sql.tables import CATALOG, CatalogTable, Table
+from kibitz.tag_interpreter.sql.tables import CATALOG, CatalogTable, SqlTable
 
 MAX_VALUE_BYTES = 200_000
 _MAX_SHOWN_CHARACTERS = 300
@@ -16,8 +16,8 @@ _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION,
 
 
 def run_query(
-    sql: str, tables: Mapping[str, Table], catalog: CatalogTable | None, limits: DatabaseOptions
-) -> tuple[Table, bool]:
+    sql: str, tables: Mapping[str, SqlTable], catalog: CatalogTable | None, limits: DatabaseOptions
+) -> tuple[SqlTable, bool]:
     """The rows, and whether there were more. Blocks."""
     with closing(sqlite3.connect(":memory:")) as connection:
         try:
@@ -32,7 +32,7 @@ def run_query(
             raise InvalidInputError(_cause(error, [*tables, *([CATALOG] if catalog else [])], limits)) from None
         if cursor.description is None:
             raise InvalidInputError("The request holds no SELECT statement.")
-        return Table([column[0] for column in cursor.description], rows[: limits.rows]), len(rows) > limits.rows
+        return SqlTable([column[0] for column in cursor.description], rows[: limits.rows]), len(rows) > limits.rows
 
 
 def _restrict(connection: sqlite3.Connection, seconds: float) -> None:

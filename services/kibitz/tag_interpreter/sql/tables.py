@@ -24,12 +24,12 @@ _MARKDOWN_RULE = re.compile(r"[\s|:]*-[\s|:-]*")
 
 
 @dataclass(frozen=True)
-class Table:
+class SqlTable:
     columns: list[str]
     rows: list[list[str]]
 
     @classmethod
-    def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> "Table":
+    def of(cls, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> "SqlTable":
         """Names the columns that have no heading or repeat one, and fills short rows."""
         width = max(map(len, [headings, *rows]))
         if width > MAX_COLUMNS:
@@ -61,7 +61,7 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def read_table(body: str) -> Table:
+def read_table(body: str) -> SqlTable:
     """HTML, Markdown or CSV, with the headings first."""
     if len(body) > MAX_TABLE_CHARACTERS:
         raise InvalidInputError(f"A table can have {MAX_TABLE_CHARACTERS:,} characters, and this one has more.")
@@ -83,7 +83,7 @@ def read_table(body: str) -> Table:
     rows = [[" ".join(cell.split()) for cell in row] for row in rows if row]
     if not rows:
         raise InvalidInputError("The table is empty. Write a row of headings, and then its rows.")
-    return Table.of(rows[0], rows[1:])
+    return SqlTable.of(rows[0], rows[1:])
 
 
 class _HtmlRows(HTMLParser):
@@ -121,7 +121,7 @@ class CatalogTable:
         own = ["id", "name", "in_stock"]
         fields = list(dict.fromkeys(name for item in items for name in item.fields))[: MAX_COLUMNS - len(own)]
         rows = [[item.id, item.name, *map(_cell, [item.in_stock, *map(item.fields.get, fields)])] for item in items]
-        table = Table.of([*own, *fields], rows)
+        table = SqlTable.of([*own, *fields], rows)
         sample = {name: next((row[at] for row in rows if row[at]), "") for at, name in enumerate(table.columns)}
         with closing(sqlite3.connect(":memory:")) as connection:
             table.load(connection, CATALOG)

@@ -6,101 +6,101 @@ from kibitz.shared.language.text import fold
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element, Text
 from kibitz.tag_interpreter.output.layout import Gap
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.scope import TagScope
 
 _DECORATION = " \t\r\n\"'“”«»*`.!"
 _NUMBER = re.compile(r"-?\d+(?:[.,]\d+)*")
 
 
-def allowed_values(desk: Desk) -> list[str]:
-    return [] if desk.depth else list(desk.turn.context.options.allowed_values)
+def allowed_values(scope: TagScope) -> list[str]:
+    return [] if scope.depth else list(scope.reply.context.options.allowed_values)
 
 
-def read_output(desk: Desk, element: Element) -> None:
-    given_id, on = element.attributes.get("id"), desk.turn.switched_on
-    newest = next(reversed(desk.results), "")
-    if given_id in desk.results:
-        _replace_guess(desk, element, given_id)
-    elif newest and ("output" not in on or _stands_for(desk, element, newest)):
-        _replace_guess(desk, element, newest)
+def read_output(scope: TagScope, element: Element) -> None:
+    given_id, on = element.attributes.get("id"), scope.reply.switched_on
+    newest = next(reversed(scope.results), "")
+    if given_id in scope.results:
+        _replace_guess(scope, element, given_id)
+    elif newest and ("output" not in on or _stands_for(scope, element, newest)):
+        _replace_guess(scope, element, newest)
     elif given_id and "code" in on:
-        desk.tell(element, "No code has run with that id, so there is no output. Write the code first.")
+        scope.stop_with_message(element, "No code has run with that id, so there is no output. Write the code first.")
     elif "output" in on:
-        _answer(desk, element)
+        _answer(scope, element)
     else:
-        _show(desk, element, element.body.strip())
+        _show(scope, element, element.body.strip())
 
 
-def reminders(desk: Desk, text: str) -> list[str]:
+def reminders(scope: TagScope, text: str) -> list[str]:
     """For a reply that has ended without the answer that the caller needs."""
-    if desk.answered or not allowed_values(desk):
+    if scope.answered or not allowed_values(scope):
         return []
-    if (value := _allowed(desk, text)) is not None:
-        desk.answered = True
-        desk.draft.block("output", {}, value)
+    if (value := _allowed(scope, text)) is not None:
+        scope.answered = True
+        scope.buffer.block("output", {}, value)
         return []
-    return [_choices(desk)]
+    return [_choices(scope)]
 
 
-def report_if_missing(desk: Desk) -> None:
-    if allowed_values(desk) and not desk.answered:
-        desk.draft.report("The model gave none of the allowed values.")
+def report_if_missing(scope: TagScope) -> None:
+    if allowed_values(scope) and not scope.answered:
+        scope.buffer.report("The model gave none of the allowed values.")
 
 
-def _stands_for(desk: Desk, element: Element, result_id: str) -> bool:
+def _stands_for(scope: TagScope, element: Element, result_id: str) -> bool:
     """Whether an element that does not name the result is a guess at it, and not an answer drawn from it."""
-    if result_id not in desk.shown or element.parts or allowed_values(desk):
+    if result_id not in scope.shown or element.parts or allowed_values(scope):
         return False
-    written, real = " ".join(element.body.split()), " ".join(desk.results[result_id].split())
+    written, real = " ".join(element.body.split()), " ".join(scope.results[result_id].split())
     if written in real:
         return written in ("", real)
-    return desk.turn.agent.tags.output is None or _NUMBER.sub("0", written) == _NUMBER.sub("0", real)
+    return scope.reply.agent.tags.output is None or _NUMBER.sub("0", written) == _NUMBER.sub("0", real)
 
 
-def _fill_in(desk: Desk, result_id: str) -> None:
+def _fill_in(scope: TagScope, result_id: str) -> None:
     """The person has seen the result, but words that lead up to the element would dangle without it."""
-    shown, before = desk.shown.get(result_id), desk.draft.own_text
+    shown, before = scope.shown.get(result_id), scope.buffer.own_text
     if shown is None or before.rstrip().endswith((shown.block.text, shown.phrase or shown.block.text)):
-        desk.draft.add(Gap.NONE)
+        scope.buffer.add(Gap.NONE)
     elif shown.phrase and not before.rstrip(" \t").endswith("\n"):
-        desk.draft.phrase(shown.phrase)
+        scope.buffer.phrase(shown.phrase)
     else:
-        desk.show_result(result_id, shown)
+        scope.show_result(result_id, shown)
 
 
-def _replace_guess(desk: Desk, element: Element, result_id: str) -> None:
+def _replace_guess(scope: TagScope, element: Element, result_id: str) -> None:
     """The model is set right only if its own result differs."""
-    _fill_in(desk, result_id)
-    if element.body.split() not in ([], desk.results[result_id].split()):
-        desk.tell(element, desk.output_tag(result_id), invented=True)
+    _fill_in(scope, result_id)
+    if element.body.split() not in ([], scope.results[result_id].split()):
+        scope.stop_with_message(element, scope.output_tag(result_id), is_made_up=True)
 
 
-def _answer(desk: Desk, element: Element) -> None:
-    value = _allowed(desk, element.body) if allowed_values(desk) else element.body.strip()
+def _answer(scope: TagScope, element: Element) -> None:
+    value = _allowed(scope, element.body) if allowed_values(scope) else element.body.strip()
     if value is None:
-        desk.tell(element, f"That value is not allowed. {_choices(desk)}")
+        scope.stop_with_message(element, f"That value is not allowed. {_choices(scope)}")
         return
-    desk.answered = True
-    _show(desk, element, value)
-    desk.draft.block("output", element.attributes, value)
+    scope.answered = True
+    _show(scope, element, value)
+    scope.buffer.block("output", element.attributes, value)
     for part in element.parts:
-        desk.draft.block(part.name, part.attributes, part.body.strip())
+        scope.buffer.block(part.name, part.attributes, part.body.strip())
 
 
-def _show(desk: Desk, element: Element, value: str) -> None:
-    desk.draft.phrase(value)
+def _show(scope: TagScope, element: Element, value: str) -> None:
+    scope.buffer.phrase(value)
     for part in element.parts:
-        desk.draft.add(Gap.PARAGRAPH, Text(part.body.strip()), Gap.NONE)
+        scope.buffer.add(Gap.PARAGRAPH, Text(part.body.strip()), Gap.NONE)
 
 
-def _allowed(desk: Desk, text: str) -> str | None:
+def _allowed(scope: TagScope, text: str) -> str | None:
     """The caller's own spelling of the value."""
-    values, written = allowed_values(desk), text.strip()
+    values, written = allowed_values(scope), text.strip()
     if written in values:
         return written
     alike = [value for value in values if fold(value).strip(_DECORATION) == fold(written).strip(_DECORATION)]
     return alike[0] if len(alike) == 1 else None
 
 
-def _choices(desk: Desk) -> str:
-    return f"Write <llmi:output>VALUE</llmi:output> with exactly one of: {escape(' | '.join(allowed_values(desk)))}"
+def _choices(scope: TagScope) -> str:
+    return f"Write <llmi:output>VALUE</llmi:output> with exactly one of: {escape(' | '.join(allowed_values(scope)))}"

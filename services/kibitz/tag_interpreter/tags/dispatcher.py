@@ -6,7 +6,7 @@ from kibitz.shared.agents.tags import SWITCH_OF
 from kibitz.shared.models.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text
 from kibitz.shared.models.markup.removal import readable
 from kibitz.tag_interpreter.output.layout import Callout, Gap
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import (
     answers,
     chapters,
@@ -19,17 +19,19 @@ from kibitz.tag_interpreter.tags import (
     programs,
 )
 
-Handler = Callable[[Desk, Element], None]
+Handler = Callable[[TagScope, Element], None]
 
 
-def _as_text(desk: Desk, element: Element) -> None:
-    desk.draft.phrase(readable(element))
+def _as_text(scope: TagScope, element: Element) -> None:
+    scope.buffer.phrase(readable(element))
 
 
-def _think(desk: Desk, element: Element) -> None:
-    desk.draft.add(Gap.NONE)
+def _think(scope: TagScope, element: Element) -> None:
+    scope.buffer.add(Gap.NONE)
     if not element.closed:
-        desk.tell(element, "All that you wrote inside <llmi:think> is hidden. Now write what the person should read.")
+        scope.stop_with_message(
+            element, "All that you wrote inside <llmi:think> is hidden. Now write what the person should read."
+        )
 
 
 # What a tag does, and what becomes of it when it is switched off or was cut short.
@@ -50,11 +52,11 @@ _HANDLERS: dict[str, tuple[Handler, Handler]] = {
 }
 
 
-class Reader:
+class TagDispatcher:
     """Ignores all that follows the element at which the model is stopped."""
 
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
+    def __init__(self, scope: TagScope) -> None:
+        self._scope = scope
         self._parser = Parser()
         self._cut_short = False
         self._in_callout = False
@@ -69,44 +71,44 @@ class Reader:
 
     def _read(self, events: list[Event]) -> None:
         for event in events:
-            if self._desk.stop:
+            if self._scope.stop:
                 return
             if isinstance(event, Text):
-                self._desk.draft.add(event)
+                self._scope.buffer.add(event)
             elif isinstance(event, Opened):
                 self._open(event)
             else:
                 self._close(event)
 
     def _open(self, tag: Opened) -> None:
-        turn = self._desk.turn
-        if tag.name == "note" and "note" in turn.switched_on:
-            headings = turn.words["callouts"]
-            self._desk.draft.add(Callout(headings.get(tag.attributes.get("type", "").lower(), headings["note"])))
+        reply = self._scope.reply
+        if tag.name == "note" and "note" in reply.switched_on:
+            headings = reply.words["callouts"]
+            self._scope.buffer.add(Callout(headings.get(tag.attributes.get("type", "").lower(), headings["note"])))
             self._in_callout = True
         else:
-            self._desk.draft.add(Gap.LINE if tag.name == FENCE else Gap.NONE)
+            self._scope.buffer.add(Gap.LINE if tag.name == FENCE else Gap.NONE)
 
     def _close(self, element: Element) -> None:
-        desk, is_whole = self._desk, element.closed or not self._cut_short
-        is_on = SWITCH_OF.get(element.name) in desk.turn.switched_on
-        desk.used_tags |= is_on
+        scope, is_whole = self._scope, element.closed or not self._cut_short
+        is_on = SWITCH_OF.get(element.name) in scope.reply.switched_on
+        scope.used_tags |= is_on
         if element.name == FENCE:
             if is_whole:
-                notebook.run_fence(desk, element)
+                notebook.run_fence(scope, element)
         elif element.name in FLOWING:
-            desk.draft.add(Gap.NONE)
+            scope.buffer.add(Gap.NONE)
             if element.name == "note":
                 self._end_callout()
             if is_on:
-                desk.draft.block(element.name, element.attributes, element.body.strip())
+                scope.buffer.block(element.name, element.attributes, element.body.strip())
         elif element.name == "output":
-            answers.read_output(desk, element)
+            answers.read_output(scope, element)
         else:
             act, degrade = _HANDLERS[element.name]
-            (act if is_on and is_whole else degrade)(desk, element)
+            (act if is_on and is_whole else degrade)(scope, element)
 
     def _end_callout(self) -> None:
         if self._in_callout:
-            self._desk.draft.add(Callout(""))
+            self._scope.buffer.add(Callout(""))
             self._in_callout = False

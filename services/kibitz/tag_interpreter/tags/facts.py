@@ -15,11 +15,11 @@ from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element
 from kibitz.shared.platform.errors import KibitzError, ModelError
 from kibitz.shared.platform.workers.turn_steps import run_step
-from kibitz.tag_interpreter.output.buffer import Draft
+from kibitz.tag_interpreter.output.buffer import OutputBuffer
 from kibitz.tag_interpreter.prompts.render import render
-from kibitz.tag_interpreter.reply_state import Turn
-from kibitz.tag_interpreter.scope import Desk
-from kibitz.tag_interpreter.tags.lookups import Source, from_knowledge, from_wikipedia
+from kibitz.tag_interpreter.reply_state import ReplyState
+from kibitz.tag_interpreter.scope import TagScope
+from kibitz.tag_interpreter.tags.lookups import SourceText, from_knowledge, from_wikipedia
 
 _SOURCE_TOKENS = 900
 _MAX_SEARCH_WORDS = 12
@@ -32,28 +32,28 @@ class Verdict(BaseModel):
     rewritten: str
 
 
-def check(desk: Desk, element: Element) -> None:
-    turn = desk.turn
+def check(scope: TagScope, element: Element) -> None:
+    reply = scope.reply
     statement = element.attributes.get("statement") or element.body.strip()
     passage = element.body.strip() or statement
     if not statement:
         return
-    turn.claims += 1
-    is_within_limit = turn.claims <= (turn.agent.tags.fact or FactOptions()).claims
-    page = element.attributes.get("page") or "".join(turn.pages_read[-1:])
+    reply.claims += 1
+    is_within_limit = reply.claims <= (reply.agent.tags.fact or FactOptions()).claims
+    page = element.attributes.get("page") or "".join(reply.pages_read[-1:])
     # The model can also give a verdict of its own, and then its words deny the statement.
     asserts = element.attributes.get("accurate", "").lower() != "false"
 
-    async def fill(draft: Draft) -> None:
+    async def fill(buffer: OutputBuffer) -> None:
         result = TagResult()
         if is_within_limit:
-            result = await desk.once(element, partial(_judge, turn, statement, passage, page, asserts))
-        shown = result.text if result.attributes else _marked(passage, turn.words["unverified"])
-        draft.phrase(shown)
-        draft.block("fact", {"statement": statement, "accurate": "unknown", **result.attributes}, shown)
-        draft.report(*result.notices)
+            result = await scope.run_once(element, partial(_verify, reply, statement, passage, page, asserts))
+        shown = result.text if result.attributes else _marked(passage, reply.words["unverified"])
+        buffer.phrase(shown)
+        buffer.block("fact", {"statement": statement, "accurate": "unknown", **result.attributes}, shown)
+        buffer.report(*result.notices)
 
-    turn.tasks.spawn(desk.draft.reserve().fill(fill))
+    reply.tasks.spawn(scope.buffer.reserve().fill(fill))
 
 
 def _marked(passage: str, mark: str) -> str:
@@ -61,15 +61,15 @@ def _marked(passage: str, mark: str) -> str:
     return f"{claim} ({mark}){passage.removeprefix(claim)}"
 
 
-async def _judge(turn: Turn, statement: str, passage: str, page: str, asserts: bool) -> TagResult:
+async def _verify(reply: ReplyState, statement: str, passage: str, page: str, asserts: bool) -> TagResult:
     """With no attributes if the claim could not be settled."""
     result = TagResult()
-    sources = await _sources(turn, statement, page, result)
+    sources = await _sources(reply, statement, page, result)
     if not sources:
         return result
     prompt = [Message("user", render("fact.jinja", sources=sources, statement=statement, passage=passage))]
     try:
-        verdict = await turn.model.structured(prompt, Verdict, agent=turn.agent, usage=result.usage)
+        verdict = await reply.model.structured(prompt, Verdict, agent=reply.agent, usage=result.usage)
     except ModelError as error:
         result.notices.append(f"A claim could not be checked. {error}")
         return result
@@ -88,12 +88,12 @@ async def _judge(turn: Turn, statement: str, passage: str, page: str, asserts: b
     return result
 
 
-async def _sources(turn: Turn, statement: str, page: str, result: TagResult) -> list[Source]:
-    speech = await asyncio.to_thread(language, turn.agent.language)
+async def _sources(reply: ReplyState, statement: str, page: str, result: TagResult) -> list[SourceText]:
+    speech = await asyncio.to_thread(language, reply.agent.language)
     # A search wants every word, and a false statement has a word that its page does not.
     any_word = " OR ".join([word for word in words(statement) if word not in speech.stop_words][:_MAX_SEARCH_WORDS])
-    searches = from_knowledge(turn, statement), from_wikipedia(turn, page or any_word, is_title=bool(page))
-    found: list[Source] = []
+    searches = from_knowledge(reply, statement), from_wikipedia(reply, page or any_word, is_title=bool(page))
+    found: list[SourceText] = []
     for outcome in await asyncio.gather(*searches, return_exceptions=True):
         if isinstance(outcome, KibitzError):
             result.notices.append(f"A source could not be read. {outcome}")
@@ -101,16 +101,16 @@ async def _sources(turn: Turn, statement: str, page: str, result: TagResult) -> 
             raise outcome
         else:
             found += outcome
-    return await run_step(_most_relevant, found, statement, turn.agent.language)
+    return await run_step(_most_relevant, found, statement, reply.agent.language)
 
 
-def _most_relevant(sources: list[Source], statement: str, code: str) -> list[Source]:
+def _most_relevant(sources: list[SourceText], statement: str, code: str) -> list[SourceText]:
     wanted = set(language(code).terms(statement))
-    paragraphs = [Source(title, line) for title, text in sources for line in text.splitlines() if line.strip()]
+    paragraphs = [SourceText(title, line) for title, text in sources for line in text.splitlines() if line.strip()]
     paragraphs.sort(key=lambda paragraph: -len(wanted.intersection(language(code).terms(paragraph.text))))
     chosen, room = [], _SOURCE_TOKENS
     for title, text in paragraphs:
-        chosen.append(Source(title, cut(text, _SOURCE_TOKENS)))
+        chosen.append(SourceText(title, cut(text, _SOURCE_TOKENS)))
         room -= count_tokens(title + text)
         if room <= 0:
             break

@@ -9,40 +9,40 @@ from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.clients.wikipedia import Site
+from kibitz.tag_interpreter.clients.wikipedia import WikiSite
 from kibitz.tag_interpreter.output.layout import Gap
-from kibitz.tag_interpreter.reply_state import Turn
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.reply_state import ReplyState
+from kibitz.tag_interpreter.scope import TagScope
 
 _PASSAGES = 4
 
 
-class Source(NamedTuple):
+class SourceText(NamedTuple):
     title: str
     text: str
 
 
-async def from_knowledge(turn: Turn, query: str) -> list[Source]:
-    request = ConsultRequest(agent=turn.context.agent, query=query, limit=_PASSAGES)
-    found = await turn.runtime.client(KnowledgeClient, patience=0).consult(request)
-    return [Source(passage.title or passage.source, passage.text) for passage in found.passages]
+async def from_knowledge(reply: ReplyState, query: str) -> list[SourceText]:
+    request = ConsultRequest(agent=reply.context.agent, query=query, limit=_PASSAGES)
+    found = await reply.runtime.client(KnowledgeClient, patience=0).consult(request)
+    return [SourceText(passage.title or passage.source, passage.text) for passage in found.passages]
 
 
-async def from_wikipedia(turn: Turn, query: str, *, is_title: bool = True) -> list[Source]:
-    if turn.agent.tags.wikipedia is None:
+async def from_wikipedia(reply: ReplyState, query: str, *, is_title: bool = True) -> list[SourceText]:
+    if reply.agent.tags.wikipedia is None:
         return []
-    wikipedia, site = turn.resources.wikipedia, Site.of(turn.agent.tags.wikipedia, turn.agent.language)
+    wikipedia, site = reply.dependencies.wikipedia, WikiSite.of(reply.agent.tags.wikipedia, reply.agent.language)
     articles = await (wikipedia.read if is_title else wikipedia.search)(site, query)
-    return [Source(f"Wikipedia: {article.title}", article.extract) for article in articles]
+    return [SourceText(f"Wikipedia: {article.title}", article.extract) for article in articles]
 
 
-def read_wikipedia(desk: Desk, element: Element) -> None:
-    desk.turn.pages_read.append(_query(element))
-    _look_up(desk, element, partial(from_wikipedia, desk.turn))
+def read_wikipedia(scope: TagScope, element: Element) -> None:
+    scope.reply.pages_read.append(_query(element))
+    _look_up(scope, element, partial(from_wikipedia, scope.reply))
 
 
-def read_knowledge(desk: Desk, element: Element) -> None:
-    _look_up(desk, element, partial(from_knowledge, desk.turn))
+def read_knowledge(scope: TagScope, element: Element) -> None:
+    _look_up(scope, element, partial(from_knowledge, scope.reply))
 
 
 def _query(element: Element) -> str:
@@ -50,17 +50,17 @@ def _query(element: Element) -> str:
     return next(filter(None, named), element.body.strip())
 
 
-def _look_up(desk: Desk, element: Element, find: Callable[[str], Awaitable[list[Source]]]) -> None:
+def _look_up(scope: TagScope, element: Element, find: Callable[[str], Awaitable[list[SourceText]]]) -> None:
     async def read() -> TagResult:
-        sources = await find(_query(element) or desk.turn.context.message.text)
+        sources = await find(_query(element) or scope.reply.context.message.text)
         text = "\n\n".join(f"{source.title}\n{source.text}" for source in sources)
-        return TagResult(text=cut(text, desk.turn.result_tokens) or "Nothing was found.")
+        return TagResult(text=cut(text, scope.reply.result_tokens) or "Nothing was found.")
 
     async def work() -> str:
-        result = await desk.once(element, read)
+        result = await scope.run_once(element, read)
         if result.failed:
-            desk.draft.report(result.text)
+            scope.buffer.report(result.text)
         return result.text
 
-    desk.draft.add(Gap.NONE)
-    desk.ask(element, work)
+    scope.buffer.add(Gap.NONE)
+    scope.stop_for_result(element, work)

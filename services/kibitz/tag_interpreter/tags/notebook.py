@@ -15,9 +15,9 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.models.chat.messages import ToolCall
 from kibitz.shared.models.markup.escaping import program
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.clients.sandbox import Sandbox
-from kibitz.tag_interpreter.reply_state import Turn, digest
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.clients.sandbox import SandboxClient
+from kibitz.tag_interpreter.reply_state import ReplyState, digest
+from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import programs
 
 # The function that SlashGPT's manifests declare for their notebook.
@@ -28,14 +28,14 @@ class _Cell(BaseModel):
     code: str | list[str]
 
 
-def run_fence(desk: Desk, fence: Element) -> None:
+def run_fence(scope: TagScope, fence: Element) -> None:
     """The person has already seen the block. One that only repeats the last program is a quotation."""
     source, language = program(fence.body), fence.attributes["language"]
-    if not desk.turn.agent.notebook or source in ("", desk.last_program):
+    if not scope.reply.agent.notebook or source in ("", scope.last_program):
         return
     if language in programs.PYTHON or (not language and _is_python(source)):
-        desk.used_tags = True
-        desk.ask(fence, partial(programs.execute, desk, replace(fence, name="code", attributes={})))
+        scope.used_tags = True
+        scope.stop_for_result(fence, partial(programs.execute, scope, replace(fence, name="code", attributes={})))
 
 
 def _is_python(source: str) -> bool:
@@ -46,22 +46,22 @@ def _is_python(source: str) -> bool:
         return False
 
 
-def is_cell(turn: Turn, call: ToolCall) -> bool:
-    return turn.agent.notebook and call.name == _CELL_FUNCTION
+def is_cell(reply: ReplyState, call: ToolCall) -> bool:
+    return reply.agent.notebook and call.name == _CELL_FUNCTION
 
 
-async def run_call(desk: Desk, index: int, call: ToolCall) -> ToolResult:
+async def run_call(scope: TagScope, index: int, call: ToolCall) -> ToolResult:
     try:
         code = _Cell.model_validate_json(call.arguments).code
     except ValidationError:
         return ToolResult(text="The arguments must be JSON, with the program as `code`.", failed=True)
     source = code if isinstance(code, str) else "\n".join(line.removesuffix("\n") for line in code)
     element = Element("code", {"id": call.id}, f"\n{source}", index, index)
-    programs.show(desk, element)
-    return ToolResult(text=await programs.execute(desk, element))
+    programs.show(scope, element)
+    return ToolResult(text=await programs.execute(scope, element))
 
 
-async def keep_as_file(turn: Turn, tool: str, result: ToolResult) -> None:
+async def keep_as_file(reply: ReplyState, tool: str, result: ToolResult) -> None:
     """Code can then read all of a result that the model sees only part of."""
     suffix = "txt"
     with suppress(ValueError, RecursionError):
@@ -69,8 +69,8 @@ async def keep_as_file(turn: Turn, tool: str, result: ToolResult) -> None:
         suffix = "json"
     name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', tool)}_{digest(result.text)}.{suffix}"
     context = TurnContext()
-    context.CopyFrom(turn.context)
+    context.CopyFrom(reply.context)
     context.uploads.extend(result.files)
-    written = await Sandbox(turn.runtime, context).write([SandboxFile(name=name, content=result.text.encode())])
+    written = await SandboxClient(reply.runtime, context).write([SandboxFile(name=name, content=result.text.encode())])
     if written.status == RUN_STATUS_OK and not result.is_reply:
         result.text += f"\n[In the working folder: {', '.join([name, *(file.name for file in result.files)])}]"

@@ -4,7 +4,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.language.text import words
 from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.output.layout import Gap
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.scope import TagScope
 
 MAX_NOTES = 100
 MAX_KEY_CHARACTERS = 60
@@ -12,24 +12,28 @@ MAX_NOTE_CHARACTERS = 2000
 _WORDS_OF_A_DEFAULT_KEY = 4
 
 
-def remember(desk: Desk, element: Element) -> None:
-    notes, note = desk.turn.notes, element.body.strip() or element.attributes.get("value", "")
+def remember(scope: TagScope, element: Element) -> None:
+    notes, note = scope.reply.notes, element.body.strip() or element.attributes.get("value", "")
     key = _key(element) or " ".join(words(note)[:_WORDS_OF_A_DEFAULT_KEY])[:MAX_KEY_CHARACTERS]
-    desk.draft.add(Gap.NONE)
+    scope.buffer.add(Gap.NONE)
     if len(note) > MAX_NOTE_CHARACTERS:
-        desk.tell(element, f"That note was not kept, because it is over {MAX_NOTE_CHARACTERS} characters.")
+        scope.stop_with_message(
+            element, f"That note was not kept, because it is over {MAX_NOTE_CHARACTERS} characters."
+        )
     elif note and key not in notes and len(notes) >= MAX_NOTES:
-        desk.tell(element, f"That note was not kept, because you have {MAX_NOTES}. An empty note drops one.")
+        scope.stop_with_message(
+            element, f"That note was not kept, because you have {MAX_NOTES}. An empty note drops one."
+        )
     elif key:
         notes[key] = note
         if not note:
             del notes[key]
-        desk.draft.add(ReplyPiece(notes={key: note}))
+        scope.buffer.add(ReplyPiece(notes={key: note}))
 
 
-def recall(desk: Desk, element: Element) -> None:
+def recall(scope: TagScope, element: Element) -> None:
     """By key or else by any word; with neither, every note."""
-    notes, wanted = desk.turn.notes, _key(element) or element.body.strip().lower()
+    notes, wanted = scope.reply.notes, _key(element) or element.body.strip().lower()
 
     async def work() -> str:
         terms = set(words(wanted))
@@ -37,8 +41,8 @@ def recall(desk: Desk, element: Element) -> None:
         found = [wanted] if wanted in notes else alike
         return "\n".join(f"{key}: {notes[key]}" for key in found) or "There is no such note."
 
-    desk.draft.add(Gap.NONE)
-    desk.ask(element, work)
+    scope.buffer.add(Gap.NONE)
+    scope.stop_for_result(element, work)
 
 
 def _key(element: Element) -> str:

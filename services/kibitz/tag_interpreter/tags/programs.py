@@ -13,9 +13,9 @@ from kibitz.shared.models.markup.escaping import escape, fenced, inline, program
 from kibitz.shared.models.markup.parser import PROGRAM_LANGUAGES, Element, Text
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.storable import storable
-from kibitz.tag_interpreter.clients.sandbox import Sandbox, transcript
-from kibitz.tag_interpreter.reply_state import Turn
-from kibitz.tag_interpreter.scope import Desk, Shown
+from kibitz.tag_interpreter.clients.sandbox import SandboxClient, transcript
+from kibitz.tag_interpreter.reply_state import ReplyState
+from kibitz.tag_interpreter.scope import ShownResult, TagScope
 
 PYTHON = ("python", "python3", "py", "ipython")
 _NOT_RUN = "[The code was not run, for there is no sandbox at the moment.]"
@@ -26,57 +26,57 @@ def is_meant_to_run(element: Element) -> bool:
     return bool(program(element.body)) and element.attributes.get("execute", "").lower() not in ("false", "no", "0")
 
 
-def show(desk: Desk, element: Element) -> None:
+def show(scope: TagScope, element: Element) -> None:
     if element.name == "file":
-        desk.draft.paragraph(f"**{inline(_file_name(element))}**" if _file_name(element) else "")
+        scope.buffer.paragraph(f"**{inline(_file_name(element))}**" if _file_name(element) else "")
     if source := program(element.body):
-        desk.draft.paragraph(fenced(source, _language(element)), fenced=True)
+        scope.buffer.paragraph(fenced(source, _language(element)), fenced=True)
 
 
-def run_code(desk: Desk, element: Element) -> None:
-    show(desk, element)
+def run_code(scope: TagScope, element: Element) -> None:
+    show(scope, element)
     if is_meant_to_run(element):
         if _language(element) in PYTHON:
-            desk.ask(element, partial(execute, desk, element))
+            scope.stop_for_result(element, partial(execute, scope, element))
         else:
-            desk.tell(element, "That code did not run. Only Python does.")
+            scope.stop_with_message(element, "That code did not run. Only Python does.")
 
 
-def run_shell(desk: Desk, element: Element) -> None:
-    show(desk, element)
+def run_shell(scope: TagScope, element: Element) -> None:
+    show(scope, element)
     if is_meant_to_run(element):
-        desk.ask(element, partial(execute, desk, element))
+        scope.stop_for_result(element, partial(execute, scope, element))
 
 
-async def execute(desk: Desk, element: Element) -> str:
+async def execute(scope: TagScope, element: Element) -> str:
     """Runs a `code` or `shell` element, shows the result, and gives it for the model."""
-    source, result_id = program(element.body), desk.id_of(element)
-    sandbox = Sandbox(desk.turn.runtime, desk.turn.context)
+    source, result_id = program(element.body), scope.id_of(element)
+    sandbox = SandboxClient(scope.reply.runtime, scope.reply.context)
     run = sandbox.shell if element.name == "shell" else sandbox.python
-    result = await desk.once(element, partial(_kept, desk.turn, partial(run, source)))
-    desk.last_program = source
-    desk.draft.block(element.name, {"id": result_id}, source)
-    desk.draft.block("output", {"id": result_id, **result.attributes}, result.text)
-    desk.draft.report(*result.notices, files=result.files)
-    toolkit = desk.turn.agent.tools
-    desk.ends_with_result = bool(toolkit and toolkit.skip_function_result and not result.failed)
+    result = await scope.run_once(element, partial(_run_and_store, scope.reply, partial(run, source)))
+    scope.last_program = source
+    scope.buffer.block(element.name, {"id": result_id}, source)
+    scope.buffer.block("output", {"id": result_id, **result.attributes}, result.text)
+    scope.buffer.report(*result.notices, files=result.files)
+    toolkit = scope.reply.agent.tools
+    scope.ends_with_result = bool(toolkit and toolkit.skip_function_result and not result.failed)
     text = result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if len(result.text) > _MAX_SHOWN_CHARACTERS else "")
-    if text and desk.ends_with_result and toolkit and toolkit.result_form:
-        desk.draft.paragraph(toolkit.formed(escape(text)))
+    if text and scope.ends_with_result and toolkit and toolkit.result_form:
+        scope.buffer.paragraph(toolkit.formed(escape(text)))
     elif text:
-        desk.show_result(result_id, Shown(Text(fenced(text), fenced=True), "" if "\n" in text else inline(text)))
+        scope.show_result(result_id, ShownResult(Text(fenced(text), fenced=True), "" if "\n" in text else inline(text)))
     sent = f"[Sent to the person: {', '.join(file.name for file in result.files)}]" if result.files else ""
     return "\n".join(filter(None, [result.text, sent])) or "(It ran, and printed nothing.)"
 
 
-def write_file(desk: Desk, element: Element) -> None:
+def write_file(scope: TagScope, element: Element) -> None:
     """The model goes on writing, and hears of the file only if it could not be written."""
-    show(desk, element)
+    show(scope, element)
     name, content = _file_name(element), _file_content(element)
     file = SandboxFile(name=name, content=content.encode(), media_type=mimetypes.guess_type(name)[0] or "text/plain")
 
     async def write() -> RunResult:
-        result = await Sandbox(desk.turn.runtime, desk.turn.context).write([file])
+        result = await SandboxClient(scope.reply.runtime, scope.reply.context).write([file])
         # With no sandbox it can still be downloaded.
         if result.status in (RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE):
             result.files.append(file)
@@ -85,32 +85,32 @@ def write_file(desk: Desk, element: Element) -> None:
     async def job() -> str | None:
         if not name:
             return 'The file was not written, because it has no name="…".'
-        result = await desk.once(element, partial(_kept, desk.turn, write))
-        desk.draft.report(*result.notices, files=result.files)
+        result = await scope.run_once(element, partial(_run_and_store, scope.reply, write))
+        scope.buffer.report(*result.notices, files=result.files)
         if not result.files:
             return escape(f"{name} was not written. {result.text}")
-        desk.draft.block("file", {"name": name, "file": result.files[-1].id}, content)
+        scope.buffer.block("file", {"name": name, "file": result.files[-1].id}, content)
         return None
 
-    desk.jobs.append(job)
+    scope.jobs.append(job)
 
 
-async def _kept(turn: Turn, run: Callable[[], Awaitable[RunResult]]) -> TagResult:
+async def _run_and_store(reply: ReplyState, run: Callable[[], Awaitable[RunResult]]) -> TagResult:
     ran = await run()
     result = TagResult(text=storable(transcript(ran)), failed=ran.status != RUN_STATUS_OK)
     if ran.status == RUN_STATUS_UNAVAILABLE:
         # The cause names the owner's settings, and the text is shown to the person.
         result.text = _NOT_RUN
         result.notices.extend(ran.notices)
-    await _store(turn, [*ran.plots, *ran.files], result)
+    await _store(reply, [*ran.plots, *ran.files], result)
     result.attributes["status"] = RunStatus.Name(ran.status).removeprefix("RUN_STATUS_").lower()
     if result.files:
         result.attributes["files"] = " ".join(file.id for file in result.files)
     return result
 
 
-async def _store(turn: Turn, files: Iterable[SandboxFile], result: TagResult) -> None:
-    state, context = turn.runtime.client(StateClient), turn.context
+async def _store(reply: ReplyState, files: Iterable[SandboxFile], result: TagResult) -> None:
+    state, context = reply.runtime.client(StateClient), reply.context
     for file in files:
         request = PutFileRequest(
             room=context.room,

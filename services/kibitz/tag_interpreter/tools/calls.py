@@ -11,9 +11,9 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.models.chat.messages import Message, Tool, ToolCall
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.tag_interpreter.output.buffer import Draft
-from kibitz.tag_interpreter.reply_state import Turn
-from kibitz.tag_interpreter.scope import Desk
+from kibitz.tag_interpreter.output.buffer import OutputBuffer
+from kibitz.tag_interpreter.reply_state import ReplyState
+from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import notebook
 from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL, CatalogSearch
 from kibitz.tag_interpreter.tools.images import ToolImages
@@ -21,23 +21,23 @@ from kibitz.tag_interpreter.tools.images import ToolImages
 MAX_CALLS_IN_A_STEP = 16
 
 
-async def open_toolbox(turn: Turn, draft: Draft) -> Toolbox:
+async def open_toolbox(reply: ReplyState, buffer: OutputBuffer) -> Toolbox:
     """Recorded, so that plugins hear of a message once."""
-    if turn.agent.tools is None:
+    if reply.agent.tools is None:
         return Toolbox()
-    name = f"{turn.name}/toolbox"
-    if (recorded := turn.journal.recorded(name, Toolbox)) is not None:
+    name = f"{reply.name}/toolbox"
+    if (recorded := reply.journal.recorded(name, Toolbox)) is not None:
         return recorded
     try:
-        toolbox = await turn.runtime.client(PluginHostClient, patience=0).open_turn(turn.context)
+        toolbox = await reply.runtime.client(PluginHostClient, patience=0).open_turn(reply.context)
     except KibitzError as error:
-        draft.report(f"This reply was written without tools. {error}")
+        buffer.report(f"This reply was written without tools. {error}")
         return Toolbox()
-    return await turn.journal.record(name, toolbox)
+    return await reply.journal.record(name, toolbox)
 
 
-class Tools:
-    def __init__(self, desk: Desk, toolbox: Toolbox, search: CatalogSearch | None = None) -> None:
+class ToolCaller:
+    def __init__(self, scope: TagScope, toolbox: Toolbox, search: CatalogSearch | None = None) -> None:
         self.offered = [
             Tool(tool.name, escape(tool.description), json.loads(tool.parameters_json or '{"type": "object"}'))
             for tool in toolbox.tools
@@ -47,27 +47,27 @@ class Tools:
         # A tool of the owner's with the same name comes first.
         self._search = None if SEARCH_TOOL.name in self._names else search
         self.offered += [SEARCH_TOOL] if self._search else []
-        self._desk = desk
-        self._turn = desk.turn
-        self._images = ToolImages(desk.turn)
+        self._scope = scope
+        self._reply = scope.reply
+        self._images = ToolImages(scope.reply)
 
     def choice(self, step: int) -> str | None:
         """A call that were forced at every step would never let the model answer."""
-        wanted = self._turn.agent.function_call
+        wanted = self._reply.agent.function_call
         return wanted if wanted == "none" or (step == 0 and wanted in self._names) else None
 
     async def call(self, calls: Sequence[ToolCall]) -> list[Message] | None:
         """The results for the model, or None if one of them ended the reply."""
         self.used = True
-        draft = self._desk.draft
+        buffer = self._scope.buffer
         # Cells share their variables, so they are not independent.
         cells = {
-            index: await notebook.run_call(self._desk, index, call)
+            index: await notebook.run_call(self._scope, index, call)
             for index, call in enumerate(calls[:MAX_CALLS_IN_A_STEP])
-            if notebook.is_cell(self._turn, call)
+            if notebook.is_cell(self._reply, call)
         }
         started = {
-            index: self._turn.tasks.spawn(self._result(index, call))
+            index: self._reply.tasks.spawn(self._result(index, call))
             for index, call in enumerate(calls)
             if index not in cells
         }
@@ -75,18 +75,18 @@ class Tools:
         results = [cells[index] if index in cells else started[index].result() for index in range(len(calls))]
 
         for result in results:
-            draft.add(ReplyPiece(files=result.files, notes=result.notes))
+            buffer.add(ReplyPiece(files=result.files, notes=result.notes))
             if result.is_reply:
-                draft.paragraph(escape(result.text))
+                buffer.paragraph(escape(result.text))
         if handover := next((result.handover for result in results if result.HasField("handover")), None):
-            draft.add(ReplyPiece(handover=handover))
+            buffer.add(ReplyPiece(handover=handover))
         if handover or any(result.is_reply for result in results):
             return None
         return [await self._message(call, result, len(calls)) for call, result in zip(calls, results, strict=True)]
 
     async def _message(self, call: ToolCall, result: ToolResult, among: int) -> Message:
         images, remark = await self._images.of(result, among)
-        text = self._turn.for_model(_worded(result) + remark, among)
+        text = self._reply.for_model(_result_text(result) + remark, among)
         return Message("tool", text, tool_call_id=call.id, images=images)
 
     async def _result(self, index: int, call: ToolCall) -> ToolResult:
@@ -99,15 +99,15 @@ class Tools:
             return ToolResult(text=f"There is no tool named {call.name!r}. The tools are: {known}.", failed=True)
 
         async def work() -> ToolResult:
-            request = CallToolRequest(context=self._turn.context, name=call.name, arguments_json=call.arguments)
-            result = await self._turn.runtime.client(PluginHostClient, patience=0).call_tool(request)
-            if self._turn.agent.notebook and not result.failed:
-                await notebook.keep_as_file(self._turn, call.name, result)
+            request = CallToolRequest(context=self._reply.context, name=call.name, arguments_json=call.arguments)
+            result = await self._reply.runtime.client(PluginHostClient, patience=0).call_tool(request)
+            if self._reply.agent.notebook and not result.failed:
+                await notebook.keep_as_file(self._reply, call.name, result)
             return result
 
-        step = f"{self._desk.name}/{self._desk.step}/call-{index}"
-        return await self._turn.once(step, call.name, call.arguments, ToolResult, work)
+        step = f"{self._scope.name}/{self._scope.step}/call-{index}"
+        return await self._reply.run_once(step, call.name, call.arguments, ToolResult, work)
 
 
-def _worded(result: ToolResult) -> str:
+def _result_text(result: ToolResult) -> str:
     return f"Error: {result.text}" if result.failed else result.text or "(no result)"

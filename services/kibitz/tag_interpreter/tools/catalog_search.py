@@ -11,7 +11,7 @@ from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.shared.agents.turns.items import compact_json, drop_reviews, item_json
 from kibitz.shared.models.chat.messages import Tool
 from kibitz.shared.platform.storable import storable
-from kibitz.tag_interpreter.reply_state import Turn
+from kibitz.tag_interpreter.reply_state import ReplyState
 
 MAX_SEARCHES = 2
 
@@ -30,9 +30,9 @@ class _Arguments(BaseModel):
 class CatalogSearch:
     """The person's hard constraints still hold. A search changes nothing, so a resumed turn simply makes it again."""
 
-    def __init__(self, turn: Turn, searches: Sequence[SearchRequest], *, shows_reviews: bool) -> None:
+    def __init__(self, reply: ReplyState, searches: Sequence[SearchRequest], *, shows_reviews: bool) -> None:
         self._shows_reviews = shows_reviews
-        self._turn = turn
+        self._reply = reply
         self._searches = searches
         self._made = 0
 
@@ -47,10 +47,10 @@ class CatalogSearch:
         found: list[Item] = []
         for search in self._searches:
             search.query = query
-            items = (await self._turn.runtime.client(RetrievalClient).search(search)).items
+            items = (await self._reply.runtime.client(RetrievalClient).search(search)).items
             search.state.passed_over.extend(item.id for item in items)
             found += items
-        self._turn.unreported.found.extend(found)
+        self._reply.unreported.found.extend(found)
         for item in () if self._shows_reviews else found:
             drop_reviews(item)
         return ToolResult(text=compact_json([item_json(item) for item in found]) if found else "Nothing else fits.")

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.models.chat.budget import prompt_tokens
 from kibitz.shared.models.chat.messages import Image, Message
 from kibitz.shared.platform.errors import NotFoundError
-from kibitz.tag_interpreter.reply_state import Turn
+from kibitz.tag_interpreter.reply_state import ReplyState
 
 # As base64, an image is then under 5 MB and all of them under 20, above which providers refuse the whole request.
 MAX_IMAGE_BYTES = 3_500_000
@@ -19,8 +19,8 @@ MAX_IMAGES = 16
 class ToolImages:
     """For one reply. They are read from the record, so a resumed turn shows the same ones."""
 
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
+    def __init__(self, reply: ReplyState) -> None:
+        self._reply = reply
         self._sizes: list[int] = []
 
     async def of(self, result: ToolResult, among: int) -> tuple[tuple[Image, ...], str]:
@@ -31,9 +31,9 @@ class ToolImages:
             image = Image(file.media_type, b"")
             tokens = prompt_tokens([Message("tool", "", images=(*shown, image))])
             has_room = len(self._sizes) < MAX_IMAGES and file.size <= min(MAX_IMAGE_BYTES, MAX_BYTES - sum(self._sizes))
-            if has_room and (tokens <= self._turn.result_tokens // among or not shown):
+            if has_room and (tokens <= self._reply.result_tokens // among or not shown):
                 with suppress(NotFoundError):
-                    stored = await self._turn.runtime.client(StateClient).get_file(FileRef(id=file.id))
+                    stored = await self._reply.runtime.client(StateClient).get_file(FileRef(id=file.id))
                     shown.append(Image(file.media_type, stored.content))
                     self._sizes.append(file.size)
                     continue

@@ -9,7 +9,7 @@ from kibitz.shared.agents.tags import SWITCH_OF
 from kibitz.shared.models.markup.escaping import escape, fenced, program
 from kibitz.shared.models.markup.parser import FENCE, Element, Opened, Parser, Text
 from kibitz.shared.models.markup.scanner import MAX_TAG_CHARACTERS
-from kibitz.tag_interpreter.output.layout import Callout, Gap, Page
+from kibitz.tag_interpreter.output.layout import Callout, Gap, MarkdownLayout
 
 NAMES = [*SWITCH_OF, "unknown"]
 FRAGMENTS = [
@@ -80,7 +80,7 @@ def test_a_stream_cut_after_an_element_gives_that_element_again(text):
 @settings(max_examples=150)
 @given(streams)
 def test_no_tag_is_shown_outside_a_fence(text):
-    page = Page()
+    page = MarkdownLayout()
     marks = [each if isinstance(each, Text) else Gap.NONE for each in parse(text)]
     shown = "".join(page.add(Text("fence") if isinstance(mark, Text) and mark.fenced else mark) for mark in marks)
     assert not re.search("</?llmi:", shown, re.IGNORECASE)
@@ -90,7 +90,7 @@ def test_no_tag_is_shown_outside_a_fence(text):
 @pytest.mark.parametrize("gap", [Gap.NONE, Gap.WORD])
 def test_a_fence_that_a_tag_gave_has_its_lines_to_itself(block, gap):
     marks = [Text("See "), gap, Text(block), gap, Text(" and"), gap, Text(" so on")]
-    assert "".join(map(Page().add, marks)) == f"See\n{block}\nand so on"
+    assert "".join(map(MarkdownLayout().add, marks)) == f"See\n{block}\nand so on"
 
 
 @settings(max_examples=100)
@@ -103,7 +103,7 @@ def test_escaped_text_holds_no_tag(text):
 @given(st.lists(st.text(" \nab<lmi:", max_size=8).map(Text) | st.sampled_from([*Gap, Callout("Tip"), Callout("")])))
 def test_a_page_is_the_same_however_its_text_is_split(marks):
     def laid_out(marks):
-        page = Page()
+        page = MarkdownLayout()
         return "".join(map(page.add, marks))
 
     split = [each for mark in marks for each in (map(Text, mark.text) if isinstance(mark, Text) else [mark])]

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from kibitz.code_exec.backends.backend import Confined
+from kibitz.code_exec.backends.backend import GuestProcess
 from kibitz.code_exec.backends.bubblewrap import seccomp
-from kibitz.code_exec.backends.bubblewrap.command import Command
+from kibitz.code_exec.backends.bubblewrap.command import BwrapCommand
 from kibitz.code_exec.backends.bubblewrap.memory import MemoryGauge
-from kibitz.code_exec.limits import Limits
+from kibitz.code_exec.limits import SandboxLimits
 from kibitz.shared.platform.tasks import Tasks
 
 _WATCH_SECONDS = 0.1
@@ -27,14 +27,14 @@ class Bubblewrap:
     )
     libraries_advice = 'Install the extra from the checkout of Kibitz: pip install ".[sandbox]"'
 
-    def __init__(self, limits: Limits, data_dir: Path) -> None:
+    def __init__(self, limits: SandboxLimits, data_dir: Path) -> None:
         self._limits = limits
         # The current folder holds `.env`.
-        self._command = Command(limits, private_folders=[Path.cwd(), data_dir])
+        self._command = BwrapCommand(limits, private_folders=[Path.cwd(), data_dir])
         self._seccomp = seccomp.program()
 
     @asynccontextmanager
-    async def confine(self) -> AsyncIterator[Confined]:
+    async def confine(self) -> AsyncIterator[GuestProcess]:
         # A pipe of our own can be closed unread, and opened as /dev/stdout by another user.
         from_guest, to_host = _pipe()
         os.fchmod(to_host.fileno(), 0o622)
@@ -103,7 +103,7 @@ class _Child:
     async def read(self) -> bytes:
         return await self._output.read(_PIECE_BYTES)
 
-    async def guard(self) -> None:
+    async def start_monitor(self) -> None:
         self._tasks.spawn(self._watch(await asyncio.to_thread(MemoryGauge, self._process.pid)))
 
     async def ran_out_of_memory(self) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kibitz.code_exec.backends import launch
 from kibitz.code_exec.backends.backend import NoSandboxError
-from kibitz.code_exec.limits import MAX_PROCESSES, Limits
+from kibitz.code_exec.limits import MAX_PROCESSES, SandboxLimits
 
 # Not all of /usr, where applications and their settings live too.
 _SYSTEM = (
@@ -26,8 +26,8 @@ _SYSTEM = (
 _PYTHON_LINKS = "/opt/bin"
 
 
-class Command:
-    def __init__(self, limits: Limits, private_folders: Iterable[Path]) -> None:
+class BwrapCommand:
+    def __init__(self, limits: SandboxLimits, private_folders: Iterable[Path]) -> None:
         self._limits = limits
         self._bwrap = _program("bwrap", "bubblewrap")
         # The interpreter behind a virtual environment: the environment's own folder may be the owner's checkout.
@@ -36,7 +36,7 @@ class Command:
         self._shown = [path for path in (*_SYSTEM, str(library), self._python) if Path(path).exists()]
         packages = sorted({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
         self._packages = {folder: f"/opt/packages{number or ''}" for number, folder in enumerate(packages)}
-        self._prefix = self._leaving_root() if os.geteuid() == 0 else []
+        self._prefix = self._drop_root() if os.geteuid() == 0 else []
         for private in private_folders:
             _check_hidden(private, [*self._shown, *self._packages])
 
@@ -71,7 +71,7 @@ class Command:
         variables |= {"PATH": f"{_PYTHON_LINKS}:/usr/bin:/bin", "MPL_IGNORE_SYSTEM_FONTS": "1"}
         return ["--clearenv", *(word for name, value in variables.items() for word in ("--setenv", name, value))]
 
-    def _leaving_root(self) -> list[str]:
+    def _drop_root(self) -> list[str]:
         """Root under another name would still own root's files, and be exempt from the limit on processes.
 
         So the sandbox is started by nobody, inside an outer one that shows nobody a Python under root's home.

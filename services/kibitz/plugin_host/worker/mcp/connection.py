@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 _UNKNOWN_SESSION = (400, 404)
 
 
-class Connection:
+class McpConnection:
     """For one request at a time."""
 
     def __init__(self, server: McpServer, folder: Path) -> None:
@@ -96,12 +96,14 @@ class Connection:
 
     async def _new_client(self, stack: AsyncExitStack) -> Client:
         # To check a result, the SDK may list the tools. If that failed, a tool that has run would seem not to have.
-        make = partial(Client, message_handler=self._hear, cache=None, validate_tool_results=False)
+        make = partial(Client, message_handler=self._on_message, cache=None, validate_tool_results=False)
         if not self._server.url:
             program, *words = [str(self._folder / w) if w in self._server.files else w for w in self._server.command]
             command = sys.executable if program == "python" else program
             return make(StdioServerParameters(command=command, args=words, env=dict(os.environ)))
-        http = httpx2.AsyncClient(headers=self._server.headers, timeout=None, event_hooks={"response": [self._note]})
+        http = httpx2.AsyncClient(
+            headers=self._server.headers, timeout=None, event_hooks={"response": [self._record_rejection]}
+        )
         transport = streamable_http_client(
             self._server.url,
             http_client=await stack.enter_async_context(http),
@@ -110,7 +112,7 @@ class Connection:
         )
         return make(transport)
 
-    async def _hear(self, message: object) -> None:
+    async def _on_message(self, message: object) -> None:
         """How a server announces a change in the protocol's versions before 2026-07-28."""
         if isinstance(message, types.ToolListChangedNotification):
             self.tools_may_have_changed = True
@@ -129,7 +131,7 @@ class Connection:
                 return
         await asyncio.Future()  # This connection is not asked again.
 
-    async def _note(self, response: httpx2.Response) -> None:
+    async def _record_rejection(self, response: httpx2.Response) -> None:
         """Keeps the answer to our own newest request if it is an error, for the SDK hides the status."""
         if response.request.method == "POST" and (response.is_error or self._rejection):
             message = json.loads(response.request.content)

@@ -10,16 +10,16 @@ from contextlib import suppress
 from mcp import types
 
 from kibitz.plugin_host.images import image_file_name
-from kibitz.plugin_host.protocol import Reply
+from kibitz.plugin_host.protocol import WorkerReply
 from kibitz.plugin_host.worker.execution import as_text
-from kibitz.plugin_host.worker.host import Link
+from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.shared.plugins import ToolError
 
 _Binary = types.ImageContent | types.AudioContent | types.BlobResourceContents
 _TEXT_TYPE = re.compile(r"text/.*|application/(?:.*\+)?(?:json|xml|yaml)(?:;.*)?")
 
 
-def reply_for(result: types.CallToolResult, tool: str, link: Link) -> Reply:
+def reply_for(result: types.CallToolResult, tool: str, host: HostConnection) -> WorkerReply:
     parts = [each.resource if isinstance(each, types.EmbeddedResource) else each for each in result.content]
     stem, lines, data = re.sub(r"[^\w-]", "_", tool), [], _unrepeated_data(result)
     for number, part in enumerate(parts, 1):
@@ -32,19 +32,19 @@ def reply_for(result: types.CallToolResult, tool: str, link: Link) -> Reply:
                 f"{part.title or part.name}: {part.uri}" + (f" ({part.description})" if part.description else "")
             )
         elif not result.is_error:
-            lines.append(_attached(part, f"{stem}-{number}", link))
+            lines.append(_attached(part, f"{stem}-{number}", host))
     if result.is_error:
         raise ToolError("\n".join(filter(None, [*lines, data])))
-    reply = link.reply(as_text("\n".join(lines)))
+    reply = host.reply(as_text("\n".join(lines)))
     return reply.model_copy(update={"data": as_text(data), "shows_images": True})
 
 
-def _attached(part: _Binary, stem: str, link: Link) -> str:
+def _attached(part: _Binary, stem: str, host: HostConnection) -> str:
     """The tool has run, so a file that cannot be kept does not cost the rest of its result."""
     try:
         content = base64.b64decode(_encoded(part))
         name = image_file_name(stem, content) or stem + (mimetypes.guess_extension(part.mime_type or "") or ".bin")
-        link.attach(name, content)
+        host.attach(name, content)
     except (ToolError, ValueError) as error:
         return f"A file is left out. {error}"
     given = f"The person is given the file {name}."

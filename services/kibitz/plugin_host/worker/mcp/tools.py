@@ -4,10 +4,10 @@ from pathlib import Path
 
 from mcp import Client
 
-from kibitz.plugin_host.protocol import LISTING_SECONDS, Entry, Reply, Request
-from kibitz.plugin_host.worker.execution import finished
-from kibitz.plugin_host.worker.host import Link
-from kibitz.plugin_host.worker.mcp.connection import Connection
+from kibitz.plugin_host.protocol import LISTING_SECONDS, ToolRequest, ToolSpec, WorkerReply
+from kibitz.plugin_host.worker.execution import resolved
+from kibitz.plugin_host.worker.host import HostConnection
+from kibitz.plugin_host.worker.mcp.connection import McpConnection
 from kibitz.plugin_host.worker.mcp.results import reply_for
 from kibitz.shared.agents.tools import McpServer
 from kibitz.shared.platform.bus.deadline import deadline
@@ -16,29 +16,29 @@ MAX_PAGES = 20
 
 
 class McpTools:
-    def __init__(self, server: McpServer, folder: Path, link: Link) -> None:
-        self._connection = Connection(server, folder)
-        self._link = link
+    def __init__(self, server: McpServer, folder: Path, host: HostConnection) -> None:
+        self._connection = McpConnection(server, folder)
+        self._host = host
 
-    def entries(self) -> list[Entry]:
-        entries: list[Entry] = finished(self._connection.request(self._listed))
-        return entries
+    def specs(self) -> list[ToolSpec]:
+        specs: list[ToolSpec] = resolved(self._connection.request(self._listed))
+        return specs
 
-    def relist(self, *, always: bool) -> list[Entry] | None:
-        async def in_time() -> list[Entry]:
+    def relist(self, *, always: bool) -> list[ToolSpec] | None:
+        async def in_time() -> list[ToolSpec]:
             # Before the host's limit, at which a server would be killed with all that it holds.
             async with deadline(LISTING_SECONDS, "Listing the tools"):
                 return await self._connection.request(self._listed)
 
-        return finished(in_time()) if always or self._connection.tools_may_have_changed else None
+        return resolved(in_time()) if always or self._connection.tools_may_have_changed else None
 
-    def answer(self, request: Request) -> Reply:
-        result = finished(self._connection.request(lambda client: client.call_tool(request.entry, request.arguments)))
+    def answer(self, request: ToolRequest) -> WorkerReply:
+        result = resolved(self._connection.request(lambda client: client.call_tool(request.tool, request.arguments)))
         # It may have been for a tool that is gone, or for arguments that are no longer the right ones.
         self._connection.tools_may_have_changed |= result.is_error
-        return reply_for(result, request.entry, self._link)
+        return reply_for(result, request.tool, self._host)
 
-    async def _listed(self, client: Client) -> list[Entry]:
+    async def _listed(self, client: Client) -> list[ToolSpec]:
         self._connection.tools_may_have_changed = False
         tools, cursor = [], None
         for _ in range(MAX_PAGES):
@@ -47,5 +47,5 @@ class McpTools:
             if not (cursor := page.next_cursor):
                 break
         return [
-            Entry(name=tool.name, description=tool.description or "", parameters=tool.input_schema) for tool in tools
+            ToolSpec(name=tool.name, description=tool.description or "", parameters=tool.input_schema) for tool in tools
         ]

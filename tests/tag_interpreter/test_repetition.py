@@ -3,15 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kibitz.shared.models.markup.parser import Parser
-from kibitz.tag_interpreter.loop.repetition import EchoFilter, passages_of
-from kibitz.tag_interpreter.scope import Stop
+from kibitz.tag_interpreter.loop.repetition import RepetitionFilter, passages_of
+from kibitz.tag_interpreter.scope import StopPoint
 from tests.support.interpreter import blocks
 
 LEAD, TAG = "Let me count.\n", "<llmi:request>SELECT 6 * 7</llmi:request>"
 
 
 def stopped_at_its_tag(text):
-    return passages_of(text, Stop(Parser().feed(text)[-1], job=None))
+    return passages_of(text, StopPoint(Parser().feed(text)[-1], job=None))
 
 
 SAID = (
@@ -22,8 +22,8 @@ SAID = (
 
 
 def filtered(*chunks):
-    echo = EchoFilter(SAID)
-    return "".join(map(echo.feed, chunks)) + echo.finish()
+    repeats = RepetitionFilter(SAID)
+    return "".join(map(repeats.feed, chunks)) + repeats.finish()
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_any_chunking_gives_the_same_text(parts):
 
 
 def test_new_text_flows_on_at_once():
-    assert EchoFilter(SAID).feed("So") == "So"
+    assert RepetitionFilter(SAID).feed("So") == "So"
 
 
 async def test_a_model_that_always_starts_from_the_top_is_read_once(bench):
