@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from kibitz.intent.threads.features import WINDOW, Features
-from kibitz.intent.threads.lines import Line, Vectors, read_lines, with_vectors
+from kibitz.intent.threads.lines import ChannelLine, Vectors, read_lines, with_vectors
 from kibitz.intent.threads.scorer import WEIGHTS, Layers, activations
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.text import language
@@ -33,7 +33,7 @@ Example = tuple[Vectors, Vectors]
 chance = random.Random(0)
 
 
-def examples_in(lines: dict[int, Line], links: dict[int, set[int]]) -> Iterator[Example]:
+def examples_in(lines: dict[int, ChannelLine], links: dict[int, set[int]]) -> Iterator[Example]:
     numbers = sorted(lines)
     features = Features([lines[number] for number in numbers])
     for position, number in enumerate(numbers):

@@ -5,7 +5,7 @@ import pytest
 from kibitz.retrieval.index import dense, readings
 from kibitz.retrieval.index.compact import CompactTexts, compacted
 from kibitz.retrieval.index.keywords import KeywordIndex
-from kibitz.retrieval.wording.lexicon import lexicon
+from kibitz.retrieval.sentiment.lexicon import lexicon
 from kibitz.shared.models.encoders.encoder import unit_rows
 from kibitz.shared.platform.stored import flatten, restore
 

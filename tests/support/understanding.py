@@ -3,7 +3,7 @@
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, DialogueState
 from kibitz.dialogue.commands import plan_of
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.reader import read
 from kibitz.intent.validation import validated
@@ -95,7 +95,7 @@ class Listener:
             for key, value in (held or {}).items()
         ]
         state = {"current": offer, "last_offer": offer, "recommended": offer, "constraints": constraints} | state
-        return Context.of(DialogueState(**state), history, self.domain.items)
+        return ReadingContext.of(DialogueState(**state), history, self.domain.items)
 
     def hears(self, text, **context):
         commands, standalone = read(text, self.context(**context), self.domain)

@@ -10,7 +10,7 @@ _OFFERS_REMEMBERED = 30
 
 
 @dataclass(frozen=True)
-class Context:
+class ReadingContext:
     state: DialogueState
     history: Sequence[Utterance]
     current: list[str]
@@ -21,14 +21,14 @@ class Context:
     """Every item that has come up, the most recent first."""
 
     @staticmethod
-    def of(state: DialogueState, history: Sequence[Utterance], catalog: Container[str]) -> "Context":
+    def of(state: DialogueState, history: Sequence[Utterance], catalog: Container[str]) -> "ReadingContext":
         def still_listed(ids: Iterable[str]) -> list[str]:
             return [item_id for item_id in dict.fromkeys(ids) if item_id in catalog]
 
         # An item that has left the catalog keeps its position, or "the second one" would become another.
         shown = list(state.last_offer or state.current)
         offered = still_listed([*state.current, *shown, *reversed(state.recommended)])[:_OFFERS_REMEMBERED]
-        return Context(state, history, still_listed(state.current or shown), shown, offered)
+        return ReadingContext(state, history, still_listed(state.current or shown), shown, offered)
 
     def wanted(self, key: str) -> list[Constraint]:
         return [each for each in self.state.constraints if each.key == key and each.operator != OPERATOR_NOT]

@@ -9,9 +9,9 @@ from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
 from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.domain import Domain
+from kibitz.intent.lexicon import lexicon_for
 from kibitz.intent.threads.service import ThreadService
-from kibitz.intent.understanding import Learnt, understand
-from kibitz.intent.wording.wording import wording_for
+from kibitz.intent.understanding import ReaderData, understand
 from kibitz.shared.agents.agent import Agent, Examples
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
@@ -25,23 +25,23 @@ class IntentService(IntentServicer):
         self._runtime = runtime
         self._model = model
         self._derived = DerivedCache(runtime.settings.data_dir, "kibitz.intent")
-        self._learnt = PerVersion(runtime, self._learn)
+        self._reader_data = PerVersion(runtime, self._learn)
 
     def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
-        return self._learnt.prepare(request)
+        return self._reader_data.prepare(request)
 
     async def understand(self, request: UnderstandRequest) -> Reading:
         agent = await self._runtime.agents.get(request.agent)
         wants_model = agent.reader == "model" and not (agent.is_plain or request.without_model)
         model = self._model if wants_model and self._model.available(agent, "understand") else None
-        return await understand(request, agent, await self._learnt.get(request.agent), model)
+        return await understand(request, agent, await self._reader_data.get(request.agent), model)
 
-    async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> Learnt:
+    async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> ReaderData:
         if agent.catalog is None and agent.knowledge is None:
             return None
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
         if agent.catalog is None:
-            return await asyncio.to_thread(Classifier, Examples(), wording_for(agent.language), encoder)
+            return await asyncio.to_thread(Classifier, Examples(), lexicon_for(agent.language), encoder)
         report(Progress(task="Learning the catalog's words"))
         items = await self._runtime.agents.items(agent)
         derived = self._derived.of(agent, encoder)

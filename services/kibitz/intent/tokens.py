@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from kibitz.shared.language.speech.reported import reported_spans
+from kibitz.shared.language.reported_speech import reported_spans
 from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range
 
@@ -29,7 +29,7 @@ class Reference:
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class PlaceName:
     name: str
 
 
@@ -56,7 +56,7 @@ class Term:
     """It is one word of the catalog's value: "sushi" of "sushi bars"."""
 
 
-Claim = Reference | Place | Amount | Comparative | Term
+Claim = Reference | PlaceName | Amount | Comparative | Term
 
 
 @dataclass(eq=False, slots=True)

@@ -13,7 +13,7 @@ from kibitz.contracts.stored.v1.command_pb2 import (
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent import buttons
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.reader import read
@@ -28,7 +28,7 @@ from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.turn_steps import run_step
 
-Learnt = Domain | Classifier | None
+ReaderData = Domain | Classifier | None
 """What the local reader has for an agent with a catalog, one with only documents, and a plain one."""
 
 _LONGEST_STANDALONE = 2000
@@ -37,22 +37,22 @@ _LONGEST_ENRICHING = 300
 _READING_TOKENS = 2048
 
 
-async def understand(request: UnderstandRequest, agent: Agent, learnt: Learnt, model: ModelClient | None) -> Reading:
-    domain = learnt if isinstance(learnt, Domain) else None
-    context = Context.of(request.state, request.history, domain.items if domain else ())
+async def understand(request: UnderstandRequest, agent: Agent, data: ReaderData, model: ModelClient | None) -> Reading:
+    domain = data if isinstance(data, Domain) else None
+    context = ReadingContext.of(request.state, request.history, domain.items if domain else ())
     if pressed := buttons.commands_of(request.gesture):
         reading = validated(pressed, READER_BUTTON, request.text, domain)
     else:
         reading = await _by_model(request, agent, context, domain, model) if model else Reading()
         if not reading.commands:
-            reading.MergeFrom(await _in_background(learnt, lambda: _locally(request.text, agent, context, learnt)))
+            reading.MergeFrom(await _in_background(data, lambda: _locally(request.text, agent, context, data)))
     if not reading.commands:
         reading.commands.append(Command(verb=VERB_CHAT, value="not_understood", reader=READER_LOCAL))
     return reading
 
 
 async def _by_model(
-    request: UnderstandRequest, agent: Agent, context: Context, domain: Domain | None, model: ModelClient
+    request: UnderstandRequest, agent: Agent, context: ReadingContext, domain: Domain | None, model: ModelClient
 ) -> Reading:
     usage, shape = Usage(), EnrichedReading if agent.understand else MessageReading
     messages = await run_step(prompt, request, agent, context, domain)
@@ -74,16 +74,16 @@ async def _by_model(
     return reading
 
 
-def _locally(text: str, agent: Agent, context: Context, learnt: Learnt) -> Reading:
-    if isinstance(learnt, Domain):
-        commands, standalone = read(text, context, learnt)
+def _locally(text: str, agent: Agent, context: ReadingContext, data: ReaderData) -> Reading:
+    if isinstance(data, Domain):
+        commands, standalone = read(text, context, data)
     else:
-        commands, standalone = read_without_catalog(text, context.history, agent.language, learnt)
-    reading = validated(commands, READER_LOCAL, text, learnt if isinstance(learnt, Domain) else None)
+        commands, standalone = read_without_catalog(text, context.history, agent.language, data)
+    reading = validated(commands, READER_LOCAL, text, data if isinstance(data, Domain) else None)
     reading.standalone = standalone
     return reading
 
 
-async def _in_background(learnt: Learnt, work: Callable[[], Reading]) -> Reading:
+async def _in_background(data: ReaderData, work: Callable[[], Reading]) -> Reading:
     """A plain agent's message needs no encoder, and is read in less time than a thread would take to start on it."""
-    return work() if learnt is None else await run_step(work)
+    return work() if data is None else await run_step(work)

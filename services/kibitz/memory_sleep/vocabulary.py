@@ -6,7 +6,7 @@ from itertools import dropwhile, islice, takewhile
 from typing import NamedTuple
 
 from kibitz.shared.language.loader import language_data
-from kibitz.shared.language.speech.reported import own_words
+from kibitz.shared.language.reported_speech import own_words
 from kibitz.shared.language.text import fold, language, sentences, words
 from kibitz.shared.language.wordlists import any_of
 

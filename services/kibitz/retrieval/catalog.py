@@ -13,7 +13,7 @@ from kibitz.retrieval.index.catalog_index import CatalogIndex, build_index
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.ranking.standing import reputation
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
-from kibitz.retrieval.wording.lexicon import Lexicon, lexicon
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon, lexicon
 from kibitz.shared import extensions
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
@@ -51,7 +51,7 @@ async def open_catalog(
     # First, so that a broken extension is reported before minutes of embedding.
     rules = await asyncio.to_thread(CatalogRules, agent, items, derived, geocoding)
     wording = await asyncio.to_thread(lexicon, agent.language)
-    given = {Sequence[CatalogItem]: items, Lexicon: wording, Encoder: cache.encoder}
+    given = {Sequence[CatalogItem]: items, SentimentLexicon: wording, Encoder: cache.encoder}
     if (index := await asyncio.to_thread(derived.load, CatalogIndex, given)) is None:
         index = await build_index(spec, agent.language, items, await reviews() if callable(reviews) else reviews, cache)
         await asyncio.to_thread(derived.save, index, given)

@@ -6,7 +6,7 @@ from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.gateway.publisher import Publisher
-from kibitz.intent.threads import sorting
+from kibitz.intent.threads import sorter
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
@@ -129,7 +129,7 @@ async def test_only_someone_who_is_talking_to_the_bot_is_answered_unasked(assign
 async def test_the_model_settles_only_a_doubtful_message_that_must_be_answered(
     assign, model, monkeypatch, answer, continues
 ):
-    monkeypatch.setattr(sorting, "_SURE", 1)
+    monkeypatch.setattr(sorter, "_SURE", 1)
     model.answer = answer
     await assign(*exchange(), said("ann", "Is the sushi expensive?"))
     assert not model.requests

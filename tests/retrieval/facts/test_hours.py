@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from kibitz.retrieval.facts.hours.answers import Hours
+from kibitz.retrieval.facts.hours.answers import OpeningHours
 from kibitz.retrieval.facts.hours.week import read_week
 
-HOURS = Hours("hours", "en")
+HOURS = OpeningHours("hours", "en")
 WEEK = read_week("Tue-Thu 11am-9pm, Fri-Sat 11am-2am, Sun 11-2, 5-10")
 FRIDAY_NOON = datetime(2027, 1, 1, 12)
 
@@ -77,6 +77,6 @@ def test_other_senses_of_the_words_are_not_about_hours(question):
 
 
 def test_spanish():
-    spanish = Hours("horario", "es")
+    spanish = OpeningHours("horario", "es")
     assert said("¿Abren los lunes?", hours=spanish) == "abierto el lunes: no"
     assert said("¿A qué hora cierran mañana?", hours=spanish) == "hora de cierre del sábado: 02:00"

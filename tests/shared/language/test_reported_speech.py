@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.language.speech.reported import own_words
+from kibitz.shared.language.reported_speech import own_words
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from kibitz.intent.lexicon import Lexicon
 from kibitz.intent.tokens import Reference, Token, units, written
-from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Examples
 from kibitz.shared.language.text import sentences
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
@@ -53,13 +53,13 @@ class Classifier(Stored):
     _columns: dict[str, int]
     _weights: Vectors
 
-    def __init__(self, examples: Examples, wording: Wording, encoder: Encoder) -> None:
+    def __init__(self, examples: Examples, lexicon: Lexicon, encoder: Encoder) -> None:
         self._encoder = encoder
-        common = [(text, Act(act), True) for act, texts in wording.utterances.items() for text in texts]
-        own = list(_own_examples(examples, wording))[:_MOST_OWN_EXAMPLES]
-        skeletons = [_skeleton(wording.read(text)) for text, _, _ in common + own]
+        common = [(text, Act(act), True) for act, texts in lexicon.utterances.items() for text in texts]
+        own = list(_own_examples(examples, lexicon))[:_MOST_OWN_EXAMPLES]
+        skeletons = [_skeleton(lexicon.read(text)) for text, _, _ in common + own]
         self._columns = {feature: at for at, feature in enumerate(sorted(set().union(*skeletons)))}
-        meanings = [_encode_common(wording, encoder), *([encoder.encode([text for text, _, _ in own])] if own else [])]
+        meanings = [_encode_common(lexicon, encoder), *([encoder.encode([text for text, _, _ in own])] if own else [])]
         features = self._features(np.vstack(meanings), skeletons)
         kernel = features @ features.T
         weights = []
@@ -89,19 +89,19 @@ class Classifier(Stored):
         return np.hstack([0.8 * meanings, unit_rows(present)])
 
 
-def _encode_common(wording: Wording, encoder: Encoder) -> Vectors:
-    if (key := (wording.code, encoder.name)) not in _COMMON_VECTORS:
-        _COMMON_VECTORS[key] = encoder.encode([text for texts in wording.utterances.values() for text in texts])
+def _encode_common(lexicon: Lexicon, encoder: Encoder) -> Vectors:
+    if (key := (lexicon.code, encoder.name)) not in _COMMON_VECTORS:
+        _COMMON_VECTORS[key] = encoder.encode([text for texts in lexicon.utterances.values() for text in texts])
     return _COMMON_VECTORS[key]
 
 
-def _own_examples(examples: Examples, wording: Wording) -> Iterator[tuple[str, Act, bool]]:
+def _own_examples(examples: Examples, lexicon: Lexicon) -> Iterator[tuple[str, Act, bool]]:
     for example in examples.intents:
         text = _PLACEHOLDER.sub(_ITEM, example.text)
         act = _ACT_OF_INTENT[example.intent]
         # A message of several clauses does not say which of them earned its label.
         if not example.holds or (len(sentences(text)) == 1 and "," not in text):
-            is_bare = all(token.is_a("filler", "addressee") for token in wording.read(text))
+            is_bare = all(token.is_a("filler", "addressee") for token in lexicon.read(text))
             yield text, Act.ACKNOWLEDGE if act == Act.ACCEPT and is_bare else act, example.holds
     questions = [field.question for field in examples.fields] + [split.question for split in examples.splits]
     yield from ((question, Act.INQUIRE, True) for question in questions)

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from kibitz.intent.lexicon import Lexicon
 from kibitz.intent.tokens import plain_words
-from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import readable
@@ -25,7 +25,7 @@ class Corpus(Stored):
 
     ubiquitous: frozenset[str]
     """Said of nearly every item, as "food" is of restaurants."""
-    _wording: Wording
+    _lexicon: Lexicon
     _counts: Counter[str]
     _pairs: Counter[str]
     """Of neighbours, joined by a space."""
@@ -34,8 +34,8 @@ class Corpus(Stored):
     _items: dict[str, set[str]]
     _in_fields: set[str]
 
-    def __init__(self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: Roles, wording: Wording) -> None:
-        self._wording = wording
+    def __init__(self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: Roles, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
         self._counts = Counter()
         self._pairs = Counter()
         self._lower_case = Counter()
@@ -53,50 +53,50 @@ class Corpus(Stored):
             if count > max(0.25 * len(texts), 20) and len(self._items[base]) > 0.8 * described
         )
         values = {readable(value) for item in items[:: len(items) // _TEXTS_READ + 1] for value in item.fields.values()}
-        self._in_fields = {base for value in values if len(value) < _LONGEST_VALUE for base in wording.bases(value)}
+        self._in_fields = {base for value in values if len(value) < _LONGEST_VALUE for base in lexicon.bases(value)}
         for item in items:
-            for base in wording.bases(item.name):
+            for base in lexicon.bases(item.name):
                 self._in_names[base] += 1
                 self._items[base].add(item.id)
 
     def knows(self, word: str) -> bool:
-        return self._wording.base(word) in self._items
+        return self._lexicon.base(word) in self._items
 
     def is_established(self, word: str) -> bool:
         """It is in a name, or was written twice. Once may be a slip or an aside."""
-        base = self._wording.base(word)
+        base = self._lexicon.base(word)
         return self._counts[base] > 1 or (base in self._items and not self._counts[base])
 
     def is_unheard_of(self, word: str) -> bool:
         """No name or short value has it, and no text but in passing."""
-        return not (self.is_established(word) or self._wording.base(word) in self._in_fields)
+        return not (self.is_established(word) or self._lexicon.base(word) in self._in_fields)
 
     def is_ordinary(self, word: str) -> bool:
         """People write it in lower case, so it is more than a name."""
         return self._lower_case[word] > 1
 
     def go_together(self, first: str, second: str) -> bool:
-        pair = (self._wording.base(first), self._wording.base(second))
+        pair = (self._lexicon.base(first), self._lexicon.base(second))
         return self._pairs[" ".join(pair)] >= max(3, 0.3 * min(self._counts[base] for base in pair))
 
     def is_gradable(self, word: str) -> bool:
         """People say "very spicy", so it is a quality and not a kind."""
-        base = self._wording.base(word)
-        degrees = map(self._wording.base, self._wording.words_of("intensifier"))
+        base = self._lexicon.base(word)
+        degrees = map(self._lexicon.base, self._lexicon.words_of("intensifier"))
         uses = sum(self._pairs[f"{degree} {base}"] for degree in degrees)
         return uses >= max(2, 0.03 * self._counts[base])
 
     def is_in_names(self, word: str) -> bool:
-        return self._in_names[self._wording.base(word)] > 1
+        return self._in_names[self._lexicon.base(word)] > 1
 
     def items_with(self, text: str) -> set[str]:
-        postings = [self._items.get(base, set()) for base in self._wording.bases(text)]
+        postings = [self._items.get(base, set()) for base in self._lexicon.bases(text)]
         return set.intersection(*postings) if postings else set()
 
     def _read(self, item_id: str, text: str) -> None:
         self._lower_case.update(fold(" ".join(_LOWER_CASE_WORD.findall(text))).split())
         for phrase in _PHRASE_BREAK.split(text):
-            bases = [self._wording.base(word) for word in plain_words(phrase)]
+            bases = [self._lexicon.base(word) for word in plain_words(phrase)]
             self._counts.update(bases)
             self._pairs.update(map(" ".join, pairwise(bases)))
             for base in bases:

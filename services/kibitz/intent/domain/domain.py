@@ -5,13 +5,13 @@ from itertools import islice
 
 from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.corpus import Corpus
-from kibitz.intent.domain.keys import Keys
-from kibitz.intent.domain.likeness import Likeness
+from kibitz.intent.domain.keys import ConstraintKeys
+from kibitz.intent.domain.known_values import KnownValues
 from kibitz.intent.domain.names import Names
+from kibitz.intent.domain.similarity import GroupSimilarity
 from kibitz.intent.domain.spelling import Speller
-from kibitz.intent.domain.vocabulary import Vocabulary
+from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.tokens import plain_words
-from kibitz.intent.wording.wording import Wording, wording_for
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import is_kind_name, readable
@@ -32,15 +32,15 @@ class Domain(Stored):
     catalog: CatalogSpec
     encoder: Encoder
     items: dict[str, CatalogItem]
-    wording: Wording
+    lexicon: Lexicon
     corpus: Corpus
-    keys: Keys
-    vocabulary: Vocabulary
+    keys: ConstraintKeys
+    known_values: KnownValues
     names: Names
     classifier: Classifier
     gazetteer: Gazetteer
     cities: list[str]
-    topics: Likeness
+    topics: GroupSimilarity
     """Whether a phrase is a `place`, only another word for the `items`, or too `general` to ask for anything."""
     speller: Speller
     learns_from_questions: bool
@@ -57,19 +57,19 @@ class Domain(Stored):
         self.catalog = catalog
         self.encoder = encoder
         self.items = {item.id: item for item in items}
-        self.wording = wording = wording_for(language)
-        self.corpus = Corpus(items, reviews, catalog.roles, wording)
-        self.keys = Keys(catalog, items, wording)
-        self.vocabulary = Vocabulary(self.keys, items, self.corpus, wording, encoder)
-        self.names = Names(items, catalog.roles, wording)
-        self.classifier = Classifier(catalog.examples, wording, encoder)
+        self.lexicon = lexicon = lexicon_for(language)
+        self.corpus = Corpus(items, reviews, catalog.roles, lexicon)
+        self.keys = ConstraintKeys(catalog, items, lexicon)
+        self.known_values = KnownValues(self.keys, items, self.corpus, lexicon, encoder)
+        self.names = Names(items, catalog.roles, lexicon)
+        self.classifier = Classifier(catalog.examples, lexicon, encoder)
         self.gazetteer = Gazetteer([item.fields for item in items], *catalog.roles.address_columns)
         self.cities = self.gazetteer.names("city")
-        self.topics = Likeness(self._topics(), encoder)
+        self.topics = GroupSimilarity(self._topics(), encoder)
 
         own_words = plain_words(" ".join([catalog.domain, catalog.domain.removesuffix("s"), *self.keys.all]))
-        cues = [word for word in wording.words if len(word) >= _SHORTEST_CUE_MENDED]
-        self.speller = Speller([*self.vocabulary.words, *own_words, *cues])
+        cues = [word for word in lexicon.words if len(word) >= _SHORTEST_CUE_MENDED]
+        self.speller = Speller([*self.known_values.words, *own_words, *cues])
         self.learns_from_questions = any(
             example.text.rstrip().endswith("?") and example.soft != example.old_soft
             for example in catalog.examples.constraints
@@ -78,21 +78,21 @@ class Domain(Stored):
     @staticmethod
     def given(catalog: CatalogSpec, language: str, items: Sequence[CatalogItem], encoder: Encoder) -> Given:
         by_id = {item.id: item for item in items}
-        return {CatalogSpec: catalog, Encoder: encoder, dict[str, CatalogItem]: by_id, Wording: wording_for(language)}
+        return {CatalogSpec: catalog, Encoder: encoder, dict[str, CatalogItem]: by_id, Lexicon: lexicon_for(language)}
 
     def price_word(self, said: str) -> str:
         """Where prices are words, the catalog's own for the same level: "cheap" for "inexpensive"."""
 
         def level(text: str) -> set[str]:
-            return {kind for token in self.wording.read(text) for kind in token.kinds} & {"cheap", "moderate", "dear"}
+            return {kind for token in self.lexicon.read(text) for kind in token.kinds} & {"cheap", "moderate", "dear"}
 
         fields = self.keys.all[self.keys.price].fields if self.keys.price else ()
-        values = [value for field in fields for value in self.vocabulary.holders.get(field, ())]
+        values = [value for field in fields for value in self.known_values.holders.get(field, ())]
         return next((value for value in values[:20] if level(value) == level(said)), said)
 
     def items_called(self, name: str, offered: Sequence[str] = ()) -> list[str]:
         """The items that fit a name equally well, which may be shortened, misspelt, or come with a brand or a kind."""
-        tokens = self.wording.read(name)
+        tokens = self.lexicon.read(name)
         if tokens and (code := self.names.sku_at(tokens, 0)) and code.length == len(tokens):
             return list(code.ids)
         bases = set(self.names.bases(name))
@@ -109,9 +109,9 @@ class Domain(Stored):
 
     def items_named_in(self, text: str) -> list[str]:
         """Those with a telling word of their name in the text, the likeliest first."""
-        said = [word for word in words(text) if self.wording.is_content(word) and not word.isdigit()]
-        telling = [word for word in said if not (self.vocabulary.term([word]) or self.keys.is_noun(word))]
-        bases = {*self.wording.bases(text.replace("-", " ")), *self.names.bases(" ".join(telling))}
+        said = [word for word in words(text) if self.lexicon.is_content(word) and not word.isdigit()]
+        telling = [word for word in said if not (self.known_values.term([word]) or self.keys.is_noun(word))]
+        bases = {*self.lexicon.bases(text.replace("-", " ")), *self.names.bases(" ".join(telling))}
         candidates = self.names.sharing_a_word(self.names.bases(" ".join(word for word in telling if len(word) > 1)))
         shares = {item_id: self.names.share_said(self.items[item_id].name, bases) for item_id in candidates}
         return sorted((each for each in shares if shares[each] >= _NAMED_SHARE), key=lambda each: -shares[each])
@@ -119,11 +119,11 @@ class Domain(Stored):
     def _describing_bases(self, item: CatalogItem) -> set[str]:
         fields = [field for field in item.fields if field != self.catalog.roles.description]
         values = " ".join([item.id, self.catalog.domain, *(readable(item.fields[field])[:200] for field in fields)])
-        return set(self.wording.bases(values.replace("-", " ")))
+        return set(self.lexicon.bases(values.replace("-", " ")))
 
     def _topics(self) -> dict[str, list[str]]:
         described = plain_words(" ".join(key.description for key in self.keys.all.values()))
-        general = [word for word in described if self.wording.base(word) in self.keys.described]
+        general = [word for word in described if self.lexicon.base(word) in self.keys.described]
         topics = {"items": [self.catalog.domain], "general": general}
         has_kinds = any(map(is_kind_name, self.keys.headings))
         if self.catalog.domain == CatalogSpec().domain and not has_kinds:
@@ -131,5 +131,5 @@ class Domain(Stored):
             names = [item.name for item in islice(self.items.values(), _NAMES_SKETCHED)]
             topics["sketch"] = [f"{', '.join(names)}. {', '.join(self.keys.headings)}"]
         if self.keys.place:
-            topics["place"] = [*self.wording.places, *self.cities[:30], *self.keys.all[self.keys.place].examples]
+            topics["place"] = [*self.lexicon.places, *self.cities[:30], *self.keys.all[self.keys.place].examples]
         return topics

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from kibitz.intent.lexicon import Lexicon
 from kibitz.intent.tokens import plain_words
-from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
@@ -25,7 +25,7 @@ Samples = Mapping[str, Sequence[JsonValue]]
 
 
 @dataclass(frozen=True)
-class Key:
+class ConstraintKey:
     name: str
     description: str
     cumulative: bool
@@ -49,8 +49,8 @@ class Key:
         return self.filter if self.filter and self.filter.type in WORD_FILTERS else None
 
 
-class Keys(Stored):
-    all: dict[str, Key]
+class ConstraintKeys(Stored):
+    all: dict[str, ConstraintKey]
     place: str | None
     price: str | None
     rating: str | None
@@ -66,12 +66,12 @@ class Keys(Stored):
     """Words that name one key, as "size" does in "size 10"."""
     described: frozenset[str]
     """Words with which the owner speaks of the keys, such as "style" or "food"."""
-    _wording: Wording
+    _lexicon: Lexicon
     _by_role: dict[str, str | None]
     _role_fields: dict[str, str | None]
 
-    def __init__(self, catalog: CatalogSpec, items: Sequence[CatalogItem], wording: Wording) -> None:
-        self._wording = wording
+    def __init__(self, catalog: CatalogSpec, items: Sequence[CatalogItem], lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
         samples = _sample(items)
         self.all = {spec.key: self._describe(spec, catalog, samples) for spec in catalog.constraints}
         self.place = self._place_key(catalog)
@@ -94,28 +94,28 @@ class Keys(Stored):
         )
 
     def label_of(self, word: str) -> str | None:
-        return self.labels.get(self._wording.base(word))
+        return self.labels.get(self._lexicon.base(word))
 
     def is_noun(self, word: str) -> bool:
-        return self._wording.base(word) in self.nouns
+        return self._lexicon.base(word) in self.nouns
 
     def named(self, name: str) -> str | None:
         """The key that goes by this name, by its field's, or by another word for the same: "brand" for `vendor`."""
         if name in self.all:
             return name
-        if not (wanted := self._wording.form(label(name))):
+        if not (wanted := self._lexicon.form(label(name))):
             return None
-        for forms in ({wanted}, self._wording.same_keys.get(wanted, set())):
+        for forms in ({wanted}, self._lexicon.same_keys.get(wanted, set())):
             for key in self.all.values():
                 own = [key.name, *(key.fields if key.filter else ())]
                 own += [role for role, name in self._by_role.items() if name == key.name]
-                if any(self._wording.form(label(each)) in forms for each in own):
+                if any(self._lexicon.form(label(each)) in forms for each in own):
                     return key.name
         return None
 
     def field_named(self, name: str) -> str | None:
-        wanted = self._wording.form(label(name))
-        named = (field for field in self.fields if wanted and self._wording.form(label(field)) == wanted)
+        wanted = self._lexicon.form(label(name))
+        named = (field for field in self.fields if wanted and self._lexicon.form(label(field)) == wanted)
         return next(named, None) or self._role_fields.get(name)
 
     def measure_named(self, name: str) -> str | None:
@@ -130,7 +130,7 @@ class Keys(Stored):
     def _heading(self, field: str) -> set[str]:
         """An everyday word counts if the name has no other but its unit: `Range (km)`."""
         named = " ".join(word for word in plain_words(label(field)) if not unit_named(word)) or label(field)
-        return self._telling(named) or set(self._wording.bases(named))
+        return self._telling(named) or set(self._lexicon.bases(named))
 
     def _shared_by_kinds(self, samples: Samples) -> set[str]:
         """Where every category is some "bike", that is what the items are called."""
@@ -140,9 +140,9 @@ class Keys(Stored):
         return {base for base, count in uses.items() if count >= max(3, 0.9 * len(kinds))}
 
     def _telling(self, text: str) -> set[str]:
-        return {self._wording.base(word) for word in plain_words(text) if self._wording.is_content(word)}
+        return {self._lexicon.base(word) for word in plain_words(text) if self._lexicon.is_content(word)}
 
-    def _describe(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> Key:
+    def _describe(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> ConstraintKey:
         filters = [each for each in catalog.filters if spec.key in each.keys and each.type != "item"]
         fields = [each.field for each in filters if each.field] or self._fields_like(spec, catalog, samples)
         values = [value for name in fields for value in samples.get(name, ())]
@@ -164,7 +164,7 @@ class Keys(Stored):
             if word != "in"
         )
         unit = next(filter(None, [*(each.unit for each in ranges), *stated]), "")
-        return Key(
+        return ConstraintKey(
             name=spec.key,
             description=spec.description,
             cumulative=spec.cumulative,
@@ -180,8 +180,8 @@ class Keys(Stored):
         )
 
     def _names_kinds(self, spec: ConstraintSpec, filters: Sequence[FilterSpec], catalog: CatalogSpec) -> bool:
-        bases = set(self._wording.bases(spec.key))
-        is_attribute = not bases.isdisjoint(self._wording.concepts.keys() | self._wording.place_keys)
+        bases = set(self._lexicon.bases(spec.key))
+        is_attribute = not bases.isdisjoint(self._lexicon.concepts.keys() | self._lexicon.place_keys)
         return not is_attribute and any(each in filters for each in kind_filters(catalog))
 
     def _fields_like(self, spec: ConstraintSpec, catalog: CatalogSpec, samples: Samples) -> list[str]:
@@ -189,7 +189,7 @@ class Keys(Stored):
         description -= self._telling(catalog.domain)
         fields = {field: self._telling(label(field)) for field in samples if field != catalog.roles.description}
         same = [field for field, bases in fields.items() if bases and bases == name]
-        if same or not self._wording.catch_all.isdisjoint(self._wording.bases(spec.key)):
+        if same or not self._lexicon.catch_all.isdisjoint(self._lexicon.bases(spec.key)):
             return same
         return [
             field
@@ -200,13 +200,13 @@ class Keys(Stored):
     def _examples_in(self, description: str) -> list[str]:
         if quoted := _QUOTED.findall(re.split(r"(?<=\))\.\s", description)[0]):
             return [value.strip(" ,.") for value in quoted]
-        leads = "|".join(rf"\b{re.escape(lead)}(?!\w)" for lead in self._wording.example_leads)
+        leads = "|".join(rf"\b{re.escape(lead)}(?!\w)" for lead in self._lexicon.example_leads)
         listed = re.split(rf"{leads}|[:(]", description, flags=re.IGNORECASE)
         if len(listed) == 1 and "," not in description:
             return []
-        tokens = self._wording.read(re.split(r"\)|\.\s", listed[-1])[0])
+        tokens = self._lexicon.read(re.split(r"\)|\.\s", listed[-1])[0])
         marked = "".join("," if token.is_a("and", "or") else token.before + token.text for token in tokens)
-        values = [self._wording.read(part) for part in marked.split(",")]
+        values = [self._lexicon.read(part) for part in marked.split(",")]
         return [
             " ".join(token.text for token in value if not token.is_a("indefinite"))
             for value in values
@@ -216,7 +216,7 @@ class Keys(Stored):
     def _place_key(self, catalog: CatalogSpec) -> str | None:
         located = [spec.key for spec in catalog.constraints if "location" in (spec.status, spec.merger)]
         for key in self.all.values():
-            is_named = set(self._wording.bases(label(key.name))) <= self._wording.place_keys
+            is_named = set(self._lexicon.bases(label(key.name))) <= self._lexicon.place_keys
             if catalog.roles.city in key.fields or (is_named and not key.word_filter):
                 located.append(key.name)
         return next(iter(located), None)
@@ -224,15 +224,15 @@ class Keys(Stored):
     def _price_key(self, catalog: CatalogSpec) -> str | None:
         for key in self.all.values():
             if catalog.roles.price in key.fields or any(
-                token.is_a("money") for token in self._wording.read(label(key.name))
+                token.is_a("money") for token in self._lexicon.read(label(key.name))
             ):
                 return key.name
         return None
 
     def _catch_all_key(self) -> str | None:
-        def signs(key: Key) -> int:
-            words = self._wording.bases(f"{key.name} {key.name} {key.description}")
-            return sum(word in self._wording.catch_all for word in words)
+        def signs(key: ConstraintKey) -> int:
+            words = self._lexicon.bases(f"{key.name} {key.name} {key.description}")
+            return sum(word in self._lexicon.catch_all for word in words)
 
         unfiltered = [key for key in self.all.values() if not key.filter and signs(key)]
         return max(unfiltered, key=signs).name if unfiltered else None

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 from kibitz.intent.domain.spelling import Speller
+from kibitz.intent.lexicon import Lexicon
 from kibitz.intent.tokens import Token, plain_words, token_at
-from kibitz.intent.wording.wording import Wording
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.fields import readable
@@ -34,17 +34,17 @@ class Names(Stored):
     _sorted: list[tuple[str, int, list[str], str]]
     _speller: Speller
     _by_sku: dict[str, str]
-    _wording: Wording
+    _lexicon: Lexicon
     _by_base: dict[str, list[str]]
     """For each word, the first few items whose names have it."""
 
-    def __init__(self, items: Sequence[CatalogItem], roles: Roles, wording: Wording) -> None:
-        self._ignored = wording.words_of("and") | wording.words_of("definite")
+    def __init__(self, items: Sequence[CatalogItem], roles: Roles, lexicon: Lexicon) -> None:
+        self._ignored = lexicon.words_of("and") | lexicon.words_of("definite")
         # Names are compared with no spaces, so that "Mc Donalds" finds "McDonald's".
         spelt = [(self.spell(item.name), item.id) for item in items]
         self._sorted = sorted(("".join(words), at, words, item_id) for at, (words, item_id) in enumerate(spelt))
         self._speller = Speller(word for words, _ in spelt for word in words)
-        self._wording = wording
+        self._lexicon = lexicon
         self._by_base = defaultdict(list)
         for item in items:
             for base in self.forms(item.name):
@@ -62,12 +62,12 @@ class Names(Stored):
 
     def bases(self, text: str) -> list[str]:
         """Of the text's words, with slips mended toward the words of names."""
-        return [self._wording.base(self._speller.mend(word)) for word in self._pieces(text)[: 4 * _LONGEST_NAME]]
+        return [self._lexicon.base(self._speller.mend(word)) for word in self._pieces(text)[: 4 * _LONGEST_NAME]]
 
     def forms(self, name: str) -> set[str]:
         """The bases of a name's words and of each pair of them, so that "V-Neck" is "v neck" and "vneck"."""
         pieces = self._pieces(name)
-        return set(map(self._wording.base, [*pieces, *map("".join, pairwise(pieces))]))
+        return set(map(self._lexicon.base, [*pieces, *map("".join, pairwise(pieces))]))
 
     def sharing_a_word(self, bases: Iterable[str]) -> list[str]:
         """The ids of the items whose names have one of the rarest of these."""
@@ -77,9 +77,9 @@ class Names(Stored):
     def share_said(self, name: str, bases: Container[str]) -> float:
         """How many of the name's words are among these, alone or joined to a neighbour."""
         pieces = self._pieces(name)
-        joined = [self._wording.base(one + other) in bases for one, other in pairwise(pieces)]
+        joined = [self._lexicon.base(one + other) in bases for one, other in pairwise(pieces)]
         said = [
-            self._wording.base(piece) in bases or any(joined[max(at - 1, 0) : at + 1])
+            self._lexicon.base(piece) in bases or any(joined[max(at - 1, 0) : at + 1])
             for at, piece in enumerate(pieces)
         ]
         return sum(said) / max(len(said), 1)

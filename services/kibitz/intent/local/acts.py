@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import BEYOND_THE_ITEMS, Act
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.likeness import best
+from kibitz.intent.domain.similarity import best
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.surveys import is_survey
-from kibitz.intent.tokens import Amount, Comparative, Place, Reference, Term, token_at
+from kibitz.intent.tokens import Amount, Comparative, PlaceName, Reference, Term, token_at
 
 _OVERRULES = 0.4
 _LIKELY = 0.5
@@ -16,7 +16,7 @@ _SURE = 0.65
 _IS_WORD_OF_DOMAIN = 0.37
 
 
-def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> None:
+def decide_acts(clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> None:
     for clause, scores in zip(clauses, domain.classifier.scores([each.tokens for each in clauses]), strict=True):
         possible = _about_items(clause, context) if clause.holds(Reference) else _possible(clause, context, domain)
         if not _may_ask(clause):
@@ -25,7 +25,7 @@ def decide_acts(clauses: Sequence[Clause], context: Context, domain: Domain) -> 
             possible = [Act.PREFER] if _means_something(clause, context, domain) else [Act.CHAT]
         possible = [act for act in possible if not _is_unlikely(act, scores[act], clause)] or possible
         clause.act = _beyond_the_items(clause, scores, context, domain) or max(possible, key=scores.__getitem__)
-        if clause.act == Act.CHAT and clause.has("being") and _likeness_to_items(clause, domain) > _IS_WORD_OF_DOMAIN:
+        if clause.act == Act.CHAT and clause.has("being") and _similarity_to_items(clause, domain) > _IS_WORD_OF_DOMAIN:
             clause.act = Act.PREFER
     if any(clause.act == Act.TASK for clause in clauses):
         # The rest of a complaint is its story, and no request: "order 1042", "it came on Monday".
@@ -40,7 +40,9 @@ def _stands_beside_a_task(clause: Clause) -> bool:
     return (clause.holds(Term) and not is_theirs) or clause.holds(Reference) or clause.has("alternative")
 
 
-def _beyond_the_items(clause: Clause, scores: Mapping[Act, float], context: Context, domain: Domain) -> Act | None:
+def _beyond_the_items(
+    clause: Clause, scores: Mapping[Act, float], context: ReadingContext, domain: Domain
+) -> Act | None:
     """A survey, or something for the business itself."""
     if clause.holds(Reference, Comparative) or (clause.has_pronoun and context.current):
         return None
@@ -48,7 +50,7 @@ def _beyond_the_items(clause: Clause, scores: Mapping[Act, float], context: Cont
     likeliest = max(likely, key=scores.__getitem__, default=None)
     if not clause.has_pronoun and is_survey(clause, context, domain, is_likeliest=likeliest == Act.SURVEY):
         return Act.SURVEY
-    if likeliest in (None, Act.SURVEY) or clause.holds(Place, Amount):
+    if likeliest in (None, Act.SURVEY) or clause.holds(PlaceName, Amount):
         return None
     # "Do you have maps?" and a bare "maps" are mostly requests for items.
     may_be_request = _is_bare_phrase(clause) or (clause.has("addressee") and clause.has("having"))
@@ -81,21 +83,21 @@ def _is_bare_phrase(clause: Clause) -> bool:
     return is_bare and any(token.is_free for token in clause.tokens) and not clause.has_question_mark
 
 
-def _means_something(clause: Clause, context: Context, domain: Domain) -> bool:
+def _means_something(clause: Clause, context: ReadingContext, domain: Domain) -> bool:
     words = [token for token in clause.tokens if token.is_free]
     if context.state.awaited_keys or any(domain.corpus.knows(token.word) for token in words):
         return True
     vector = domain.encoder.encode([" ".join(token.text for token in words)])[0]
-    return best(domain.vocabulary.likeness.scores(vector))[1] > _IS_WORD_OF_DOMAIN
+    return best(domain.known_values.similarity.scores(vector))[1] > _IS_WORD_OF_DOMAIN
 
 
-def _likeness_to_items(clause: Clause, domain: Domain) -> float:
+def _similarity_to_items(clause: Clause, domain: Domain) -> float:
     """ "I'm hungry" is small talk in a bookshop."""
     words = " ".join(token.text for token in clause.tokens if token.is_free)
     return domain.topics.scores(domain.encoder.encode([words])[0])["items"] if words else 0
 
 
-def _about_items(clause: Clause, context: Context) -> list[Act]:
+def _about_items(clause: Clause, context: ReadingContext) -> list[Act]:
     if clause.has("overview", "propose") or _is_question(clause):
         return [Act.INQUIRE]
     if all(token.claim or token.is_a("definite", "and") for token in clause.tokens) and not clause.is_negative:
@@ -108,7 +110,7 @@ def _about_items(clause: Clause, context: Context) -> list[Act]:
     return [Act.ACCEPT, Act.REJECT, Act.INQUIRE]
 
 
-def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+def _possible(clause: Clause, context: ReadingContext, domain: Domain) -> list[Act]:
     is_question, has_pronoun = _is_question(clause), clause.has_pronoun
     if clause.has("restart", "anywhere") or (clause.has("waive") and not (is_question or has_pronoun)):
         return [Act.PREFER]
@@ -122,7 +124,7 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
         return [Act.INQUIRE] if clause.names_a_value else [Act.INQUIRE, Act.CHAT]
     if clause.has("alternative"):
         return [Act.OFFER]
-    is_about_a_part = clause.has("propose") and clause.has("definite") and not clause.holds(Place)
+    is_about_a_part = clause.has("propose") and clause.has("definite") and not clause.holds(PlaceName)
     if (clause.has("overview") or is_about_a_part) and context.current:
         return [Act.INQUIRE]
     if clause.names_a_value or clause.holds(Comparative) or clause.has("cheap", "dear", "moderate"):
@@ -132,11 +134,11 @@ def _possible(clause: Clause, context: Context, domain: Domain) -> list[Act]:
     return _about_anything(clause, context, domain)
 
 
-def _seeks_extreme(clause: Clause, context: Context, domain: Domain) -> bool:
+def _seeks_extreme(clause: Clause, context: ReadingContext, domain: Domain) -> bool:
     """ "What is your cheapest lamp?" searches the catalog, and "which is the cheapest?" compares what was offered."""
     if not any(each.is_extreme for each in clause.claims(Comparative)) or clause.has_pronoun:
         return False
-    names_items = clause.holds(Term, Place) or any(domain.keys.is_noun(token.word) for token in clause.tokens)
+    names_items = clause.holds(Term, PlaceName) or any(domain.keys.is_noun(token.word) for token in clause.tokens)
     goes_on = names_items or context.state.HasField("order")
     return not context.current or clause.has("addressee") or (goes_on and not clause.has("choosing"))
 
@@ -147,7 +149,7 @@ def _asks_about_items(clause: Clause) -> bool:
     return clause.has("conditional") or (clause.has_pronoun and not (clause.has("addressee") and asks_a_favour))
 
 
-def _about_anything(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+def _about_anything(clause: Clause, context: ReadingContext, domain: Domain) -> list[Act]:
     if _is_question(clause):
         asks_about_items = context.current and clause.opening.is_a("inverting") and not clause.has("addressee")
         return [Act.INQUIRE, Act.OFFER, Act.CHAT, *([] if asks_about_items else [Act.PREFER])]
@@ -158,12 +160,12 @@ def _about_anything(clause: Clause, context: Context, domain: Domain) -> list[Ac
     return [act for act in Act if act not in BEYOND_THE_ITEMS and not (act == Act.ACCEPT and clause.is_negative)]
 
 
-def _answers_what_was_asked(clause: Clause, context: Context, domain: Domain) -> bool:
-    keys = {term.key for term in clause.claims(Term)} | {domain.keys.place for _ in clause.claims(Place)}
+def _answers_what_was_asked(clause: Clause, context: ReadingContext, domain: Domain) -> bool:
+    keys = {term.key for term in clause.claims(Term)} | {domain.keys.place for _ in clause.claims(PlaceName)}
     return not (keys.isdisjoint(context.state.awaited_keys) or _is_question(clause))
 
 
-def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]:
+def _about_values(clause: Clause, context: ReadingContext, domain: Domain) -> list[Act]:
     if _answers_what_was_asked(clause, context, domain):
         return [Act.PREFER]
     if (
@@ -184,7 +186,7 @@ def _about_values(clause: Clause, context: Context, domain: Domain) -> list[Act]
     if not (context.current or clause.has("definite") or (clause.holds(Comparative) and _is_question(clause))):
         return [Act.PREFER]
     is_asked_back = clause.has_question_mark and not clause.opening.is_a("asking", "auxiliary")
-    is_request = clause.holds(Comparative, Place) or _names_a_filter(clause, domain)
+    is_request = clause.holds(Comparative, PlaceName) or _names_a_filter(clause, domain)
     if is_asked_back and (context.state.awaited_keys or is_request):
         return [Act.PREFER]
     return [Act.PREFER, Act.INQUIRE]
@@ -205,19 +207,19 @@ def _is_question(clause: Clause) -> bool:
     return clause.has_question_mark or opening.is_a("asking") or (opening.is_a("inverting") and is_inverted)
 
 
-def _seeks_items(clause: Clause, context: Context, domain: Domain) -> bool:
+def _seeks_items(clause: Clause, context: ReadingContext, domain: Domain) -> bool:
     """ "Is there a sushi place?" looks for an item, and "is there a patio?" asks about one."""
     if clause.has_pronoun:
         return False
     if (clause.has("addressee") and clause.has("having")) or (clause.has("seeking") and not context.current):
         return True
     if (clause.has("definite", "every") and (context.current or not clause.has("praise"))) or (
-        clause.opening.is_a("asking") and context.current and not clause.holds(Place)
+        clause.opening.is_a("asking") and context.current and not clause.holds(PlaceName)
     ):
         return False
     has_noun = any(token.claim is None and domain.keys.is_noun(token.word) for token in clause.tokens)
     is_request = clause.has("existential", "addressee", "requesting", "want", "any", "praise") or bool(
-        clause.holds(Place)
+        clause.holds(PlaceName)
     )
     return clause.has("whichever") or (is_request and (has_noun or clause.has("site")))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 
 from kibitz.intent.tokens import Token
-from kibitz.shared.language.speech.reported import is_reporting_verb
+from kibitz.shared.language.reported_speech import is_reporting_verb
 
 
 def mark_attributions(tokens: Sequence[Token]) -> None:

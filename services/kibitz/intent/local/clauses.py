@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from kibitz.intent.domain.classifier import Act
-from kibitz.intent.tokens import Amount, Claim, Place, Reference, Term, Token, token_at, units, written
+from kibitz.intent.tokens import Amount, Claim, PlaceName, Reference, Term, Token, token_at, units, written
 from kibitz.shared.quantities.units import CURRENCIES
 
 SomeClaim = TypeVar("SomeClaim", bound=Claim)
@@ -43,7 +43,7 @@ class Clause:
 
     @property
     def names_a_value(self) -> bool:
-        return self.holds(Term, Place, Amount)
+        return self.holds(Term, PlaceName, Amount)
 
     @property
     def has_question_mark(self) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.local.phrases import Stance, Value
+from kibitz.intent.local.phrases import Attitude, Value
 from kibitz.intent.local.waivers import outdated, removal
 from kibitz.intent.tokens import Term
 from kibitz.shared.agents.turns.commands import HIGH, LOW, bounds_of
@@ -16,12 +16,12 @@ from kibitz.shared.agents.turns.commands import HIGH, LOW, bounds_of
 
 @dataclass(frozen=True)
 class Manner:
-    stance: Stance = Stance.WANTED
+    attitude: Attitude = Attitude.WANTED
     is_soft: bool = False
     is_lasting: bool = False
 
     def command(self, value: Value) -> Command:
-        is_unwanted = self.stance == Stance.UNWANTED
+        is_unwanted = self.attitude == Attitude.UNWANTED
         return Command(
             verb=verbs.VERB_AVOID if is_unwanted else verbs.VERB_PREFER if self.is_soft else verbs.VERB_REQUIRE,
             key=value.key,
@@ -32,8 +32,8 @@ class Manner:
         )
 
 
-class Draft:
-    def __init__(self, context: Context, domain: Domain, *, changes_mind: bool) -> None:
+class PreferenceDraft:
+    def __init__(self, context: ReadingContext, domain: Domain, *, changes_mind: bool) -> None:
         self.said = ""
         """The clause that is being read."""
         self._context, self._domain, self._changes_mind = context, domain, changes_mind
@@ -45,10 +45,10 @@ class Draft:
 
     def add(self, value: Value, manner: Manner) -> None:
         if value.key is None:
-            if manner.stance != Stance.DROPPED:
-                negator = f"{self._domain.wording.negator} " * (manner.stance == Stance.UNWANTED)
+            if manner.attitude != Attitude.DROPPED:
+                negator = f"{self._domain.lexicon.negator} " * (manner.attitude == Attitude.UNWANTED)
                 self._append(Command(verb=verbs.VERB_PREFER, value=negator + value.text))
-        elif manner.stance == Stance.DROPPED:
+        elif manner.attitude == Attitude.DROPPED:
             self.remove([removal(value.key, value.text)])
         else:
             self._set(value, replace(manner, is_soft=manner.is_soft or not value.can_filter))
@@ -67,7 +67,7 @@ class Draft:
         self.add(Value(keys.price or keys.catch_all, self._domain.price_word(text) if is_worded else text), manner)
 
     def add_place(self, name: str, manner: Manner) -> None:
-        if manner.stance == Stance.WANTED:
+        if manner.attitude == Attitude.WANTED:
             self._places[name] = manner, self.said
         else:
             self.add(Value(self._domain.keys.place, name.lower()), manner)
@@ -93,7 +93,9 @@ class Draft:
         keys = self._domain.keys
         # "Cheap" corrects an earlier budget, even where the key is cumulative. Amounts have a merger for that.
         is_correction = self._changes_mind or (value.key == keys.price and not any(map(str.isdigit, value.text)))
-        can_replace = manner.stance == Stance.WANTED and value.key != keys.catch_all and self._context.state.constraints
+        can_replace = (
+            manner.attitude == Attitude.WANTED and value.key != keys.catch_all and self._context.state.constraints
+        )
         if value.key and is_correction and can_replace:
             self._replaced.setdefault(value.key, self.said)
         self._append(manner.command(value))
@@ -125,7 +127,7 @@ class Draft:
                 (it.key, it.value) for it in held if (it.strength, it.operator) == (STRENGTH_HARD, OPERATOR_IS)
             ]
             if not any(
-                key.filter and name in key.filter.keys and self._domain.vocabulary.items_passing(key, value)
+                key.filter and name in key.filter.keys and self._domain.known_values.items_passing(key, value)
                 for name, value in required
             ):
                 self.said = said

@@ -14,7 +14,7 @@ def excerpt(text: str, domain: Domain) -> str:
     """Of a long message, the sentences likeliest to hold its request, in their order."""
     if len(text) <= _CHARACTERS_READ:
         return text
-    requesting = domain.wording.words_of("requesting")
+    requesting = domain.lexicon.words_of("requesting")
     pieces = list(dict.fromkeys(piece for sentence in sentences(text) for piece in _cut(sentence)))
 
     def promise(position: int) -> tuple[int, int]:
@@ -22,7 +22,7 @@ def excerpt(text: str, domain: Domain) -> str:
         signs = (
             "?" in pieces[position],
             not requesting.isdisjoint(words),
-            any(domain.vocabulary.term([word]) for word in words if domain.wording.is_content(word)),
+            any(domain.known_values.term([word]) for word in words if domain.lexicon.is_content(word)),
         )
         return sum(signs), max(position, len(pieces) - 2 - position)
 

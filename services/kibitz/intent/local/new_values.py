@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from rapidfuzz.distance import OSA
 
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.keys import Key
-from kibitz.intent.domain.likeness import best
-from kibitz.intent.local.phrases import Phrase, Stance, Value
+from kibitz.intent.domain.keys import ConstraintKey
+from kibitz.intent.domain.similarity import best
+from kibitz.intent.local.phrases import Attitude, Phrase, Value
 from kibitz.intent.tokens import Term
 from kibitz.shared.models.encoders.encoder import Vectors
 
@@ -27,7 +27,7 @@ _IS_VARIANT = 0.8
 _LETTERS_CHANGED = 2
 
 
-def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
+def new_value(phrase: Phrase, context: ReadingContext, domain: Domain) -> Value | None:
     if phrase.text in domain.keys.flags and not phrase.label:
         return Value(domain.keys.catch_all, phrase.text)
     if _ends_in_unstated_noun(phrase, domain):
@@ -46,11 +46,11 @@ def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     is_required = any(key.name in need.keys for need in domain.catalog.required)
     if phrase.is_attached and key.names_kinds and not (is_required or phrase.label):
         return Value(domain.keys.catch_all, phrase.in_full)
-    if not key.word_filter or domain.vocabulary.items_passing(key, phrase.text) or phrase.stance != Stance.WANTED:
+    if not key.word_filter or domain.known_values.items_passing(key, phrase.text) or phrase.attitude != Attitude.WANTED:
         return Value(key.name, phrase.text)
     is_named = bool(phrase.label or phrase.head or phrase.tokens[0].text[0].isupper())
     # One more of the catalog's own sort, such as a cuisine that it lacks, is not to be swapped for another.
-    is_peer = bool(phrase.label) or domain.vocabulary.likeness.affinities(vector).get(key.name, 0) > _IS_PEER
+    is_peer = bool(phrase.label) or domain.known_values.similarity.affinities(vector).get(key.name, 0) > _IS_PEER
     may_guess = key.names_kinds and not is_peer and (is_named or key.name in context.state.awaited_keys)
     # To the encoder, a thing that the catalog lacks is close to its neighbour: a surfboard to a snowboard.
     is_unheard_of = key.names_kinds and domain.corpus.is_unheard_of(phrase.tokens[-1].word)
@@ -68,19 +68,19 @@ def new_value(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
 def _ends_in_unstated_noun(phrase: Phrase, domain: Domain) -> bool:
     """ "Laptop", in a catalog that has nothing but laptops and never says so."""
     word = phrase.tokens[-1].word
-    if phrase.is_attached or phrase.is_modifier or phrase.is_quality or phrase.stance != Stance.WANTED:
+    if phrase.is_attached or phrase.is_modifier or phrase.is_quality or phrase.attitude != Attitude.WANTED:
         return False
-    is_heading = domain.wording.base(word) in domain.wording.bases(" ".join(domain.keys.headings))
-    if is_heading or word in domain.vocabulary.words:
+    is_heading = domain.lexicon.base(word) in domain.lexicon.bases(" ".join(domain.keys.headings))
+    if is_heading or word in domain.known_values.words:
         return False
     return domain.topics.scores(domain.encoder.encode([word])[0]).get("sketch", 0) > _FITS_SKETCH
 
 
 def _home_of(word: str, vector: Vectors, domain: Domain) -> Term | None:
     """The catalog's "Italy" for "Italian". The encoder alone finds two countries as alike as that."""
-    roots = [word.removesuffix(ending) for ending in domain.wording.belonging_endings if word.endswith(ending)]
+    roots = [word.removesuffix(ending) for ending in domain.lexicon.belonging_endings if word.endswith(ending)]
     for key in domain.keys.all.values() if roots and " " not in word else ():
-        members = domain.vocabulary.likeness.members(key.name, vector) if key.word_filter else {}
+        members = domain.known_values.similarity.members(key.name, vector) if key.word_filter else {}
         for value, similarity in members.items():
             is_spelt_alike = min(OSA.distance(each, value) for each in (word, *roots)) <= _LETTERS_CHANGED
             if similarity > _IS_CLOSE and is_spelt_alike and not key.names_kinds:
@@ -88,15 +88,15 @@ def _home_of(word: str, vector: Vectors, domain: Domain) -> Term | None:
     return None
 
 
-def _means_the_items(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> bool:
+def _means_the_items(phrase: Phrase, vector: Vectors, context: ReadingContext, domain: Domain) -> bool:
     """ "Somewhere to eat", "I'm hungry" and "a meal" only say "restaurant"."""
     as_items = domain.topics.scores(vector)["items"]
-    is_activity = phrase.tokens[-1].word.endswith(domain.wording.gerund_endings) and not phrase.is_quality
+    is_activity = phrase.tokens[-1].word.endswith(domain.lexicon.gerund_endings) and not phrase.is_quality
     if (phrase.is_purpose or phrase.is_trait or is_activity) and len(phrase.tokens) == 1 and not phrase.is_modifier:
         return as_items > _IS_ALIKE - 0.05
     if phrase.label or phrase.head or phrase.tokens[0].is_capitalised:
         return False
-    is_the_noun = as_items > max(_IS_SYNONYM, best(domain.vocabulary.likeness.scores(vector))[1])
+    is_the_noun = as_items > max(_IS_SYNONYM, best(domain.known_values.similarity.scores(vector))[1])
     return _is_general(vector, domain) or (is_the_noun and not context.state.awaited_keys)
 
 
@@ -104,26 +104,26 @@ def _is_general(vector: Vectors, domain: Domain) -> bool:
     return max(domain.topics.members("general", vector).values(), default=0) > _IS_SYNONYM
 
 
-def _likeliest_key(phrase: Phrase, vector: Vectors, context: Context, domain: Domain) -> str:
+def _likeliest_key(phrase: Phrase, vector: Vectors, context: ReadingContext, domain: Domain) -> str:
     """Empty when no key is likely."""
-    if phrase.is_purpose or domain.wording.base(phrase.tokens[-1].word) in domain.corpus.ubiquitous:
+    if phrase.is_purpose or domain.lexicon.base(phrase.tokens[-1].word) in domain.corpus.ubiquitous:
         return ""
-    nearness = domain.vocabulary.likeness.scores(vector)
+    nearness = domain.known_values.similarity.scores(vector)
     name, score = best(nearness)
     if score < _IS_VARIANT:
         scores = {
             name: affinity + _lean(domain.keys.all.get(name), nearness[name], phrase, context, domain)
-            for name, affinity in domain.vocabulary.likeness.affinities(vector).items()
+            for name, affinity in domain.known_values.similarity.affinities(vector).items()
         }
         name, score = best(scores)
     if score < _FITS_KEY or (key := domain.keys.all.get(name)) is None:
         return ""
     # Of keys that share a filter, the owner's examples tell a dish from a cuisine better than the catalog's values do.
     siblings = [each for each in key.word_filter.keys if each in nearness] if key.word_filter else [name]
-    return best(domain.vocabulary.seeds.scores(vector), siblings)[0]
+    return best(domain.known_values.seeds.scores(vector), siblings)[0]
 
 
-def _lean(key: Key | None, nearness: float, phrase: Phrase, context: Context, domain: Domain) -> float:
+def _lean(key: ConstraintKey | None, nearness: float, phrase: Phrase, context: ReadingContext, domain: Domain) -> float:
     """How much the phrase's setting speaks for a key, or against it."""
     if key is None or key.name == domain.keys.catch_all:
         return 0
@@ -140,17 +140,17 @@ def _lean(key: Key | None, nearness: float, phrase: Phrase, context: Context, do
     return 0.03 + 0.1 * domain.corpus.is_in_names(word) + 0.1 * phrase.is_object + 0.05 * is_missing
 
 
-def _implied(key: Key, phrase: Phrase, vector: Vectors, threshold: float, domain: Domain) -> Term | None:
+def _implied(key: ConstraintKey, phrase: Phrase, vector: Vectors, threshold: float, domain: Domain) -> Term | None:
     """A known value that most items mentioning the text have, or else one that is enough like it."""
-    if key.word_filter is None or key.word_filter.field in domain.vocabulary.proper_fields:
+    if key.word_filter is None or key.word_filter.field in domain.known_values.proper_fields:
         return None
     mentioning = domain.corpus.items_with(phrase.text)
     # "Ethiopian food" is no coffee shop, whatever its beans are called.
     mentions_count = key.names_kinds and not phrase.head and domain.corpus.is_established(phrase.tokens[-1].word)
     support: dict[Term, float] = {}
     for name in key.word_filter.keys:
-        for value, similarity in domain.vocabulary.likeness.members(name, vector).items():
-            passing = domain.vocabulary.items_passing(key, value) if similarity > _IS_RELATED else set()
+        for value, similarity in domain.known_values.similarity.members(name, vector).items():
+            passing = domain.known_values.items_passing(key, value) if similarity > _IS_RELATED else set()
             share = len(passing & mentioning) / len(mentioning) if mentioning else 0
             is_borne_out = mentions_count and share > 0.5
             is_alike = similarity > (_IS_SYNONYM if mentioning else threshold)

@@ -13,7 +13,7 @@ from kibitz.shared.quantities import Range
 _LONGEST_PHRASE = 5
 
 
-class Stance(Enum):
+class Attitude(Enum):
     WANTED = auto()
     UNWANTED = auto()
     DROPPED = auto()
@@ -41,7 +41,7 @@ class Phrase:
     """It is what the item comes with: "a place with a good breakfast"."""
     is_purpose: bool = False
     """It is what the item is for: "somewhere to study"."""
-    stance: Stance = Stance.WANTED
+    attitude: Attitude = Attitude.WANTED
     is_soft: bool = False
 
     @property
@@ -72,7 +72,7 @@ def phrases_in(clause: Clause, domain: Domain) -> list[Phrase]:
     stances = _stances(clause.tokens)
     soft_from = 0 if clause.has("soft_clause") else _first(clause.tokens, "soft")
     return [
-        replace(phrase, stance=stances[position], is_soft=position >= soft_from)
+        replace(phrase, attitude=stances[position], is_soft=position >= soft_from)
         for start, end in _runs(clause.tokens, domain)
         for phrase in _divide(clause.tokens, start, end, domain)
         for position in [clause.tokens.index(phrase.tokens[0])]
@@ -104,18 +104,18 @@ def _first(tokens: Sequence[Token], kind: str) -> int:
     return 0 if position == len(tokens) - 1 else position
 
 
-def _stances(tokens: Sequence[Token]) -> list[Stance]:
-    stances, stance, has_object = [], Stance.WANTED, False
+def _stances(tokens: Sequence[Token]) -> list[Attitude]:
+    stances, attitude, has_object = [], Attitude.WANTED, False
     for at, token in enumerate(tokens):
         if token.is_a("negation", "instead_of") or (token.is_a("excess") and token_at(tokens, at + 1).is_free):
-            stance, has_object = Stance.DROPPED if token.is_a("instead_of") else Stance.UNWANTED, False
+            attitude, has_object = Attitude.DROPPED if token.is_a("instead_of") else Attitude.UNWANTED, False
         elif has_object and _ends_negation(tokens, at):
-            stance = Stance.WANTED
+            attitude = Attitude.WANTED
         has_object = has_object or token.is_content or token.is_a("dear", "cheap") or token.claim is not None
-        stances.append(stance)
+        stances.append(attitude)
     # "Sushi is not for me", "picante no".
     if tokens[-1].is_a("negation") or _is_denied_afterwards(tokens):
-        return [Stance.UNWANTED] * len(tokens)
+        return [Attitude.UNWANTED] * len(tokens)
     return stances
 
 
@@ -225,9 +225,9 @@ def _qualifies_a_term(tokens: Sequence[Token], first: int, last: int) -> bool:
 
 
 def _is_general(token: Token, domain: Domain) -> bool:
-    base = domain.wording.base(token.word)
+    base = domain.lexicon.base(token.word)
     return token.claim is None and any(
-        base in each for each in (domain.keys.described, domain.corpus.ubiquitous, domain.wording.general)
+        base in each for each in (domain.keys.described, domain.corpus.ubiquitous, domain.lexicon.general)
     )
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.likeness import best
-from kibitz.intent.tokens import Place, Term, Token, assign, plain_words, token_at, written
-from kibitz.intent.wording.wording import unbroken_ends
+from kibitz.intent.domain.similarity import best
+from kibitz.intent.lexicon import unbroken_ends
+from kibitz.intent.tokens import PlaceName, Term, Token, assign, plain_words, token_at, written
 
 _LONGEST_PLACE = 6
 _CITIES_ABBREVIATED = 200
@@ -20,19 +20,21 @@ def mark_known_places(text: str, tokens: Sequence[Token], domain: Domain) -> Non
             start, end = inside[0], inside[-1] + 1
             while mention.kind == "street" and token_at(tokens, end).is_a("bearing") and not tokens[end].follows_pause:
                 end += 1
-            assign(tokens, start, end, Place(written(tokens[start:end]) if mention.kind == "street" else mention.name))
+            assign(
+                tokens, start, end, PlaceName(written(tokens[start:end]) if mention.kind == "street" else mention.name)
+            )
     cities = [(city, words) for city in domain.cities[:_CITIES_ABBREVIATED] if len(words := plain_words(city)) > 1]
     for at, token in enumerate(tokens):
         for city, words in cities if token.claim is None and token.is_content else ():
             if length := _abbreviation(tokens[at : at + len(words)], words):
-                assign(tokens, at, at + length, Place(city))
+                assign(tokens, at, at + length, PlaceName(city))
                 break
 
 
 def mark_other_places(tokens: Sequence[Token], domain: Domain, *, is_awaited: bool) -> None:
     for start, end in _candidates(tokens, domain):
         if _is_address(tokens, start, end, is_awaited):
-            assign(tokens, start, end, Place(written(tokens[start:end])))
+            assign(tokens, start, end, PlaceName(written(tokens[start:end])))
     unknown = [
         (start, end)
         for start, end in _candidates(tokens, domain)
@@ -42,9 +44,9 @@ def mark_other_places(tokens: Sequence[Token], domain: Domain, *, is_awaited: bo
     for start, end in unknown:
         vector = domain.encoder.encode([written(tokens[start:end])])[0]
         as_place = domain.topics.scores(vector)["place"]
-        as_value = best(domain.vocabulary.likeness.scores(vector))[1]
+        as_value = best(domain.known_values.similarity.scores(vector))[1]
         if as_place + _benefit_of_doubt(tokens, start, end, domain, is_awaited) > max(as_value, 0.5):
-            assign(tokens, start, end, Place(written(tokens[start:end])))
+            assign(tokens, start, end, PlaceName(written(tokens[start:end])))
 
 
 def _abbreviation(tokens: Sequence[Token], city: Sequence[str]) -> int:
@@ -120,7 +122,7 @@ def _is_located(tokens: Sequence[Token], start: int) -> bool:
 
 def _is_introduced(tokens: Sequence[Token], start: int) -> bool:
     before = _preposition(tokens, start)
-    return _is_located(tokens, start) or before.is_a("propose") or isinstance(before.claim, Place)
+    return _is_located(tokens, start) or before.is_a("propose") or isinstance(before.claim, PlaceName)
 
 
 def _stands_alone(tokens: Sequence[Token], start: int, end: int) -> bool:
@@ -143,9 +145,9 @@ def _benefit_of_doubt(tokens: Sequence[Token], start: int, end: int, domain: Dom
     is_venue = domain.keys.is_noun(token_at(tokens, end).word)
     if is_located and run[-1].is_capitalised and not is_venue:
         return 0.4 if is_name else 0.1
-    if any(isinstance(token.claim, Place) for token in tokens):
+    if any(isinstance(token.claim, PlaceName) for token in tokens):
         # Once a place is known, another is likely only as a part of it: "Yorkville, Toronto".
-        is_part = is_name and isinstance(token_at(tokens, end).claim, Place) and run[-1].text[0].isupper()
+        is_part = is_name and isinstance(token_at(tokens, end).claim, PlaceName) and run[-1].text[0].isupper()
         return 0.2 if is_part else 0.05 if is_located else -0.1
     if is_awaited and (is_located or (is_name and not any(token.claim for token in tokens))):
         return 0.25

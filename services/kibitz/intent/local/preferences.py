@@ -4,27 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kibitz.contracts.stored.v1.command_pb2 import Command
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
-from kibitz.intent.local.draft import Draft, Manner
-from kibitz.intent.local.lasting import is_habit
-from kibitz.intent.local.phrases import Phrase, Stance, Value, opening_times, phrases_in
+from kibitz.intent.local.draft import Manner, PreferenceDraft
+from kibitz.intent.local.lasting_wishes import is_habit
+from kibitz.intent.local.phrases import Attitude, Phrase, Value, opening_times, phrases_in
 from kibitz.intent.local.surveys import surveyed_key_of
 from kibitz.intent.local.values import value_of
 from kibitz.intent.local.waivers import is_waiver, relaxed, waived
-from kibitz.intent.tokens import Amount, Comparative, Place, Term, token_at, written
+from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, token_at, written
 from kibitz.shared.quantities import describe
 
 _MOST_NEW_PHRASES = 24
 _DISTANCE_UNITS = ("km", "miles", "m")
 
 
-def read_preferences(clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
+def read_preferences(clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> list[Command]:
     changes_mind = any(each.has("instead", "propose") and not each.has("also") for each in clauses)
-    draft = Draft(context, domain, changes_mind=changes_mind)
-    reader = _Reader(draft, context, domain)
+    draft = PreferenceDraft(context, domain, changes_mind=changes_mind)
+    reader = _PreferenceReader(draft, context, domain)
     for clause in clauses:
         reader.read(clause)
     return draft.finish()
@@ -35,8 +35,8 @@ def _is_counted(phrase: Phrase, clause: Clause) -> bool:
     return token_at(clause.tokens, clause.tokens.index(phrase.tokens[0]) - 1).is_a("counting")
 
 
-class _Reader:
-    def __init__(self, draft: Draft, context: Context, domain: Domain) -> None:
+class _PreferenceReader:
+    def __init__(self, draft: PreferenceDraft, context: ReadingContext, domain: Domain) -> None:
         self._draft, self._context, self._domain = draft, context, domain
         self._new_phrases_left = _MOST_NEW_PHRASES
 
@@ -51,7 +51,7 @@ class _Reader:
         elif clause.act in (Act.ACCEPT, Act.ACKNOWLEDGE) and all(token.is_a("consent") for token in clause.tokens):
             self._draft.remove(relaxed(self._context))
         elif clause.act == Act.ACCEPT:
-            for place in clause.claims(Place):
+            for place in clause.claims(PlaceName):
                 self._draft.add_place(place.name, Manner())
         elif clause.act in (Act.PREFER, Act.OFFER) and is_waiver(clause, self._context, self._domain):
             self._read_waiver(clause)
@@ -85,7 +85,7 @@ class _Reader:
     def _read_complaint(self, clause: Clause) -> None:
         if clause.has_excess or clause.holds(Comparative):
             for phrase in phrases_in(clause, self._domain):
-                if phrase.stance == Stance.UNWANTED or isinstance(phrase.claim, Comparative):
+                if phrase.attitude == Attitude.UNWANTED or isinstance(phrase.claim, Comparative):
                     self._read_phrase(phrase, clause)
 
     def _read_waiver(self, clause: Clause) -> None:
@@ -104,10 +104,10 @@ class _Reader:
         is_negated = clause.is_negated_at(said[0])
         manner = Manner(is_soft=clause.has("soft", "soft_clause"))
         if is_negated and said[0].is_a("dear"):
-            self._draft.add_price_word(self._domain.wording.low_price, manner)
+            self._draft.add_price_word(self._domain.lexicon.low_price, manner)
         else:
-            stance = Stance.UNWANTED if is_negated else Stance.WANTED
-            self._draft.add_price_word(written(said).lower(), replace(manner, stance=stance))
+            attitude = Attitude.UNWANTED if is_negated else Attitude.WANTED
+            self._draft.add_price_word(written(said).lower(), replace(manner, attitude=attitude))
 
     def _read_resemblance(self, clause: Clause) -> None:
         examples = clause.item_ids or (self._context.current if clause.has_pronoun or not clause.names_a_value else [])
@@ -115,12 +115,12 @@ class _Reader:
             self._draft.like(examples)
 
     def _read_phrase(self, phrase: Phrase, clause: Clause) -> None:
-        manner = Manner(phrase.stance, phrase.is_soft)
+        manner = Manner(phrase.attitude, phrase.is_soft)
         match phrase.claim:
-            case Place(name):
+            case PlaceName(name):
                 self._draft.add_place(name, manner)
             case Amount(radius) if radius.unit in _DISTANCE_UNITS and self._domain.keys.place and not phrase.label:
-                self._draft.add_place(describe(radius, self._domain.wording.code), manner)
+                self._draft.add_place(describe(radius, self._domain.lexicon.code), manner)
             case Comparative() as comparative:
                 self._read_comparative(comparative, phrase, clause)
             case None if self._domain.catalog.roles.hours and (times := opening_times(phrase, clause)):
@@ -131,14 +131,14 @@ class _Reader:
     def _read_comparative(self, comparative: Comparative, phrase: Phrase, clause: Clause) -> None:
         """ "Not too expensive" needs nothing to compare with, and "cheaper" may have nothing."""
         is_relative = bool(self._context.current or clause.item_ids) and not clause.is_negated_at(phrase.tokens[0])
-        if comparative.is_extreme and phrase.stance == Stance.WANTED:
+        if comparative.is_extreme and phrase.attitude == Attitude.WANTED:
             self._draft.sort(comparative.measure, lower=comparative.lower)
         elif is_relative:
             self._draft.like(clause.item_ids, comparative.measure, lower=comparative.lower)
         elif comparative.measure == "price" and comparative.lower:
-            self._draft.add_price_word(self._domain.wording.low_price, Manner(is_soft=phrase.is_soft))
+            self._draft.add_price_word(self._domain.lexicon.low_price, Manner(is_soft=phrase.is_soft))
         else:
-            self._draft.add(Value(None, phrase.text), Manner(phrase.stance))
+            self._draft.add(Value(None, phrase.text), Manner(phrase.attitude))
 
     def _value(self, phrase: Phrase) -> Value | None:
         self._new_phrases_left -= phrase.claim is None
@@ -151,7 +151,7 @@ class _Reader:
         # "I prefer Thai" is firm where it says what kind of item to offer, and "I prefer quiet" is not.
         is_mild = clause.has("leaning") and not (is_required or (key and key.word_filter))
         # A taste outlasts this request, so it must not rule out all else. An aversion may.
-        is_taste = is_habit(clause) and phrase.stance == Stance.WANTED and not phrase.is_trait
+        is_taste = is_habit(clause) and phrase.attitude == Attitude.WANTED and not phrase.is_trait
         # "With good desserts" adds to the cuisine that was chosen, and must not take its place.
         is_extra = (
             bool(key and key.names_kinds and not key.cumulative and self._context.wanted(key.name))
@@ -169,4 +169,4 @@ class _Reader:
             and not isinstance(phrase.claim, Amount)
             and not (phrase.tokens[0].is_reported or is_subject)
         )
-        return Manner(phrase.stance, is_soft, is_lasting)
+        return Manner(phrase.attitude, is_soft, is_lasting)

@@ -8,13 +8,13 @@ from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.turn_pb2 import INTENT_PROVIDE_PREFERENCE
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.acts import decide_acts
+from kibitz.intent.local.annotation import mark
 from kibitz.intent.local.clauses import Clause, split_clauses
 from kibitz.intent.local.excerpt import excerpt
-from kibitz.intent.local.marking import mark
 from kibitz.intent.local.questions import is_only_items, questions_in
 from kibitz.intent.local.requests import read_requests
 from kibitz.intent.local.small_talk import small_talk
@@ -27,7 +27,7 @@ _MOST_CLAUSES = 30
 _FOR_THE_BUSINESS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HANDOFF: verbs.VERB_HANDOFF}
 
 
-def read(message: str, context: Context, domain: Domain) -> tuple[list[Command], str]:
+def read(message: str, context: ReadingContext, domain: Domain) -> tuple[list[Command], str]:
     """Gives the commands, and the message made to stand alone. Blocks while it encodes."""
     text = excerpt(message, domain)
     tokens = mark(text, context, domain)
@@ -38,12 +38,12 @@ def read(message: str, context: Context, domain: Domain) -> tuple[list[Command],
         # After "shall I look for something else?", a yes or a no is no verdict.
         for clause in clauses:
             clause.act = Act.OFFER if clause.has("consent") else Act.CHAT
-    commands = _commands(text, clauses, context, domain) or [small_talk(tokens, domain.wording)]
+    commands = _commands(text, clauses, context, domain) or [small_talk(tokens, domain.lexicon)]
     named = _with_names(text, tokens, domain)
-    return commands, named if named != text else with_subject(text, context.history, domain.wording)
+    return commands, named if named != text else with_subject(text, context.history, domain.lexicon)
 
 
-def _commands(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
+def _commands(text: str, clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> list[Command]:
     restarts = [Command(verb=verbs.VERB_RESTART, said=each.said) for each in clauses if each.has("restart")][:1]
     requests = read_requests(
         clauses, replace(context, state=DialogueState(), current=[]) if restarts else context, domain
@@ -81,7 +81,7 @@ def _for_the_business(text: str, clauses: Sequence[Clause]) -> list[Command]:
     return commands
 
 
-def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
+def _questions(text: str, clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> list[Command]:
     questions: list[Command] = []
     subject: list[str] = []
     for clause in clauses:
@@ -98,7 +98,7 @@ def _questions(text: str, clauses: Sequence[Clause], context: Context, domain: D
     return questions
 
 
-def _asked_again(clause: Clause, context: Context, domain: Domain) -> list[Command]:
+def _asked_again(clause: Clause, context: ReadingContext, domain: Domain) -> list[Command]:
     """ "And the second one?" asks again what was last asked."""
     commands = []
     for question in context.state.last_questions:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_NEXT, Command
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
@@ -16,7 +16,7 @@ from kibitz.intent.tokens import Amount, Term, Token, token_at, units
 _REQUESTING = (Act.PREFER, Act.OFFER, Act.SURVEY)
 
 
-def read_requests(clauses: Sequence[Clause], context: Context, domain: Domain) -> list[Command]:
+def read_requests(clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> list[Command]:
     commands = []
     requests = _split(clauses, domain)
     # "Each under $40" holds for every one.
@@ -45,7 +45,7 @@ def _kinds(tokens: Sequence[Token], domain: Domain) -> Iterator[tuple[int, set[s
             if not (
                 key.cumulative or is_modifier or any(token.is_a("negation", "instead_of") for token in tokens[:at])
             ):
-                yield at, domain.vocabulary.items_passing(key, term.value)
+                yield at, domain.known_values.items_passing(key, term.value)
 
 
 def _split(clauses: Sequence[Clause], domain: Domain) -> list[list[Clause]]:
@@ -71,7 +71,7 @@ def _is_joint(clause: Clause, place: int, after_last: int) -> bool:
     return token.is_a("and") or "+" in token.before or (place == after_last == 0 and clause.has("also", "want"))
 
 
-def _moves_on(clauses: Sequence[Clause], context: Context, domain: Domain) -> bool:
+def _moves_on(clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> bool:
     """Whether the message leaves the request that the state holds."""
     state = context.state
     asking = [clause for clause in clauses if clause.act in _REQUESTING]
@@ -95,7 +95,7 @@ def _moves_on(clauses: Sequence[Clause], context: Context, domain: Domain) -> bo
         item_id
         for key in domain.keys.all.values()
         for each in (context.wanted(key.name) if key.names_kinds else ())
-        for item_id in domain.vocabulary.items_passing(key, each.value)
+        for item_id in domain.known_values.items_passing(key, each.value)
     }
     has_chosen = any(each.act == Act.ACCEPT for each in clauses) or bool(set(state.accepted) & set(context.current))
     is_cued = bool(surveys) or has_chosen or any(clause.has("moving_on") for clause in clauses)

@@ -1,7 +1,7 @@
 """Questions about the catalog as a whole: "how many lamps?", "which brands?", "show me them all"."""
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_SURVEY, Command
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.phrases import label_of
@@ -9,7 +9,7 @@ from kibitz.intent.tokens import Term, Token, token_at
 from kibitz.shared.agents.turns.commands import COUNT, RANGE, VALUES
 
 
-def is_survey(clause: Clause, context: Context, domain: Domain, *, is_likeliest: bool) -> bool:
+def is_survey(clause: Clause, context: ReadingContext, domain: Domain, *, is_likeliest: bool) -> bool:
     """`is_likeliest` says that the classifier takes it for one."""
     if clause.has("counting"):
         # "How many pages?" asks about the current item.

@@ -3,9 +3,9 @@
 import math
 from statistics import median
 
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.likeness import best
+from kibitz.intent.domain.similarity import best
 from kibitz.intent.local.new_values import new_value
 from kibitz.intent.local.phrases import Phrase, Value
 from kibitz.intent.tokens import Amount, Term
@@ -15,7 +15,7 @@ _IS_RELATED = 0.3
 _FAR_ABOVE = 10
 
 
-def value_of(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
+def value_of(phrase: Phrase, context: ReadingContext, domain: Domain) -> Value | None:
     """None for words that ask for nothing."""
     match phrase.claim:
         case Term(key, value, is_part):
@@ -30,22 +30,22 @@ def value_of(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     return new_value(phrase, context, domain)
 
 
-def _key_of_term(own: str, value: str, phrase: Phrase, context: Context, domain: Domain) -> str:
+def _key_of_term(own: str, value: str, phrase: Phrase, context: ReadingContext, domain: Domain) -> str:
     """Asked for a cuisine, "breakfast" is one, if the catalog has such a category."""
     if phrase.is_trait and domain.keys.all[own].names_kinds:
         # "I'm vegetarian" still holds when the person asks for another cuisine.
-        scores = domain.vocabulary.seeds.scores(domain.encoder.encode([value])[0])
+        scores = domain.known_values.seeds.scores(domain.encoder.encode([value])[0])
         name, score = best(scores, [name for name in scores if not domain.keys.all[name].filter])
         if score > _IS_RELATED:
             return name
     awaited = [] if own in context.state.awaited_keys else list(context.state.awaited_keys)
     for name in filter(None, [phrase.label, *awaited]):
-        if name in domain.keys.all and domain.vocabulary.items_passing(domain.keys.all[name], value):
+        if name in domain.keys.all and domain.known_values.items_passing(domain.keys.all[name], value):
             return name
     return own
 
 
-def _number(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
+def _number(phrase: Phrase, context: ReadingContext, domain: Domain) -> Value | None:
     """A number with no unit means nothing, unless a key was named or asked for."""
     key = phrase.label or _key_of_year(phrase.text, domain) or _awaited_numeric_key(context, domain)
     if key and key == domain.keys.price and phrase.text.isdecimal() and len(phrase.text) < 12:
@@ -57,13 +57,13 @@ def _number(phrase: Phrase, context: Context, domain: Domain) -> Value | None:
     return None if is_time or is_count_alone else Value(domain.keys.catch_all, phrase.in_full)
 
 
-def _awaited_numeric_key(context: Context, domain: Domain) -> str | None:
+def _awaited_numeric_key(context: ReadingContext, domain: Domain) -> str | None:
     awaited = [domain.keys.all[name] for name in context.state.awaited_keys if name in domain.keys.all]
     suited = [key for key in awaited if key.is_numeric or key.name == domain.keys.price or len(awaited) == 1]
     return next((key.name for key in suited if key.name != domain.keys.place), None)
 
 
-def _amount(amounts: Range, phrase: Phrase, context: Context, domain: Domain) -> Value:
+def _amount(amounts: Range, phrase: Phrase, context: ReadingContext, domain: Domain) -> Value:
     keys = domain.keys
     if is_money(amounts.unit) and (amounts.unit != "pounds" or not _keys_measuring(amounts, domain, but=keys.price)):
         # "I have $30" is a ceiling, not a price to match.
@@ -78,15 +78,15 @@ def _amount(amounts: Range, phrase: Phrase, context: Context, domain: Domain) ->
         return _bounded(
             year_key or _awaited_numeric_key(context, domain) or _key_of_sum(amounts, domain), amounts, domain
         )
-    scores = domain.vocabulary.likeness.scores(
-        domain.encoder.encode([describe(amounts, domain.wording.code).lower()])[0]
+    scores = domain.known_values.similarity.scores(
+        domain.encoder.encode([describe(amounts, domain.lexicon.code).lower()])[0]
     )
     key, score = best(scores, [name for name, key in keys.all.items() if not key.filter])
     return _bounded(key if score > _IS_RELATED else keys.catch_all, amounts, domain)
 
 
 def _bounded(key: str | None, amounts: Range, domain: Domain) -> Value:
-    return Value(key, describe(amounts, domain.wording.code).lower(), amounts=amounts)
+    return Value(key, describe(amounts, domain.lexicon.code).lower(), amounts=amounts)
 
 
 def _key_of_sum(amounts: Range, domain: Domain) -> str | None:

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_ACCEPT, VERB_REJECT, Command
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.tokens import Reference
 
 
 def verdicts_in(
-    clauses: Sequence[Clause], context: Context, *, asks_for_more: bool, asks_for_items: bool
+    clauses: Sequence[Clause], context: ReadingContext, *, asks_for_more: bool, asks_for_items: bool
 ) -> list[Command]:
     """ "Ok" and "no" mean less in a message that also asks for something."""
     accepting = [clause for clause in clauses if clause.act == Act.ACCEPT]
@@ -52,7 +52,7 @@ def is_bare(clause: Clause) -> bool:
 
 
 def _targets(
-    judging: Sequence[Clause], clauses: Sequence[Clause], context: Context, spared: Sequence[str]
+    judging: Sequence[Clause], clauses: Sequence[Clause], context: ReadingContext, spared: Sequence[str]
 ) -> list[str]:
     """The items named, else those that an earlier clause named, else the current ones."""
     if any(clause.holds(Reference) for clause in judging):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.keys import Key
+from kibitz.intent.domain.keys import ConstraintKey
 from kibitz.intent.tokens import plain_words
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language import markdown
@@ -44,15 +44,15 @@ def item(shown: CatalogItem, domain: Domain) -> str:
 
 def nearest_values(text: str, domain: Domain) -> dict[str, list[str]]:
     """For each key, the values beyond its commonest that share a word with the message, or are near it in meaning."""
-    content = [word for word in plain_words(text) if domain.wording.is_content(word)][:_WORDS_COMPARED]
-    hidden = [key for key in domain.keys.all.values() if len(domain.vocabulary.values(key)) > _room(key, domain)]
+    content = [word for word in plain_words(text) if domain.lexicon.is_content(word)][:_WORDS_COMPARED]
+    hidden = [key for key in domain.keys.all.values() if len(domain.known_values.values(key)) > _room(key, domain)]
     if not (content and hidden):
         return {}
     vector = domain.encoder.encode([" ".join(content)])[0]
     nearest = {}
     for key in hidden:
-        meant = sorted(domain.vocabulary.likeness.members(key.name, vector).items(), key=lambda each: -each[1])
-        worded = [domain.vocabulary.values_with(key, domain.speller.mend(word)) for word in content]
+        meant = sorted(domain.known_values.similarity.members(key.name, vector).items(), key=lambda each: -each[1])
+        worded = [domain.known_values.values_with(key, domain.speller.mend(word)) for word in content]
         found = dict.fromkeys(
             [
                 *(value for values in sorted(worded, key=len) for value in sorted(values, key=len)[:3]),
@@ -70,7 +70,7 @@ def nearest_names(text: str, domain: Domain, but: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(islice(found, _NAMES_LISTED)))
 
 
-def _about(key: Key, domain: Domain) -> str:
+def _about(key: ConstraintKey, domain: Domain) -> str:
     description = markdown.clip(key.description, max(_DESCRIPTION_CHARACTERS // len(domain.keys.all), 20))
     if key.is_flag:
         values = '"yes" or "no"'
@@ -80,14 +80,14 @@ def _about(key: Key, domain: Domain) -> str:
         values = ", ".join([*domain.cities, *domain.gazetteer.names("area")][: _room(key, domain)])
     else:
         common = _commonest(key, domain)
-        values = ", ".join([*common, *["…"] * (len(domain.vocabulary.values(key)) > len(common))])
+        values = ", ".join([*common, *["…"] * (len(domain.known_values.values(key)) > len(common))])
     return " ".join(filter(None, [description, "(Values add up until dropped.)" * key.cumulative, values]))
 
 
-def _commonest(key: Key, domain: Domain) -> list[str]:
-    return list(islice(domain.vocabulary.values(key), _room(key, domain)))
+def _commonest(key: ConstraintKey, domain: Domain) -> list[str]:
+    return list(islice(domain.known_values.values(key), _room(key, domain)))
 
 
-def _room(key: Key, domain: Domain) -> int:
+def _room(key: ConstraintKey, domain: Domain) -> int:
     worded = sum(not (each.is_numeric or each.is_flag) and bool(each.fields) for each in domain.keys.all.values())
     return _KINDS_LISTED if key.names_kinds else max(_VALUES_LISTED // max(worded, 1), 3)

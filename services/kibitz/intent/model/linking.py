@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command, Dropped, Verb
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.local.lasting import is_lasting_in
+from kibitz.intent.local.lasting_wishes import is_lasting_in
 from kibitz.intent.model.answer import MessageReading, ModelCommand
 from kibitz.intent.model.prompt import numbered_items
 from kibitz.intent.validation import MAX_COMMANDS
@@ -23,12 +23,16 @@ _MOST_NAMES = 10
 _NAMESAKES_ASKED_ABOUT = 5
 
 
-def linked(answer: MessageReading, text: str, context: Context, domain: Domain | None) -> list[Command | Dropped]:
+def linked(
+    answer: MessageReading, text: str, context: ReadingContext, domain: Domain | None
+) -> list[Command | Dropped]:
     """Blocks while it encodes. What is far past the limit on commands is not even looked at."""
     return [each for written in answer.commands[: 2 * MAX_COMMANDS] for each in _link(written, text, context, domain)]
 
 
-def _link(written: ModelCommand, text: str, context: Context, domain: Domain | None) -> Sequence[Command | Dropped]:
+def _link(
+    written: ModelCommand, text: str, context: ReadingContext, domain: Domain | None
+) -> Sequence[Command | Dropped]:
     command = Command(
         verb=Verb.Value(f"VERB_{written.do.upper() or 'UNSPECIFIED'}"),  # type: ignore[arg-type]
         said=storable(written.said or ""),
@@ -40,7 +44,7 @@ def _link(written: ModelCommand, text: str, context: Context, domain: Domain | N
         return [command]
     if command.verb in CONSTRAINING:
         _link_constraint(command, written, text, domain)
-        command.lasting = not command.HasField("bounds") and is_lasting_in(text, command.said, domain.wording)
+        command.lasting = not command.HasField("bounds") and is_lasting_in(text, command.said, domain.lexicon)
     elif command.verb == verbs.VERB_DROP:
         _link_drop(command, context, domain)
     elif command.verb in (verbs.VERB_SORT, verbs.VERB_LIKE, verbs.VERB_COMPARE):
@@ -58,7 +62,7 @@ def _line(text: str | None) -> str:
 
 
 def _link_constraint(command: Command, written: ModelCommand, text: str, domain: Domain) -> None:
-    keys, language = domain.keys, domain.wording.code
+    keys, language = domain.keys, domain.lexicon.code
     name, field = keys.named(command.key), keys.field_named(command.key)
     command.value = command.value.lower()
     if name is None and field and label(field).lower() in keys.flags:
@@ -85,9 +89,11 @@ def _link_constraint(command: Command, written: ModelCommand, text: str, domain:
         command.value = describe(amounts, language).lower()
     if key and not command.HasField("bounds"):
         holds = truth(command.value) if key.is_flag else None
-        command.value = domain.vocabulary.own_value(key, command.value) if holds is None else readable(holds, language)
+        command.value = (
+            domain.known_values.own_value(key, command.value) if holds is None else readable(holds, language)
+        )
     if not command.key and command.verb == verbs.VERB_AVOID:
-        command.verb, command.value = verbs.VERB_PREFER, f"{domain.wording.negator} {command.value}"
+        command.verb, command.value = verbs.VERB_PREFER, f"{domain.lexicon.negator} {command.value}"
 
 
 def _in_other_currency(said: str, text: str, unit: str, language: str) -> Range | None:
@@ -103,7 +109,7 @@ def _is_amount(value: str, language: str) -> bool:
     return bool(find_ranges(value, language)) or value.replace(".", "", 1).isdecimal()
 
 
-def _link_drop(command: Command, context: Context, domain: Domain) -> None:
+def _link_drop(command: Command, context: ReadingContext, domain: Domain) -> None:
     keys = domain.keys
     if keys.named(command.key) is None and (field := keys.field_named(command.key)):
         if field in keys.numeric_fields:
@@ -115,10 +121,12 @@ def _link_drop(command: Command, context: Context, domain: Domain) -> None:
     # A bound has one wording in the state, and the model may give another.
     is_bound = any(each.HasField("bounds") for each in context.wanted(command.key))
     value = "" if is_bound else command.value.lower()
-    command.value = domain.vocabulary.own_value(key, value) if key and value else value
+    command.value = domain.known_values.own_value(key, value) if key and value else value
 
 
-def _with_items(command: Command, written: ModelCommand, context: Context, domain: Domain) -> list[Command | Dropped]:
+def _with_items(
+    command: Command, written: ModelCommand, context: ReadingContext, domain: Domain
+) -> list[Command | Dropped]:
     """A command goes on with the items that exist, and the trace has the rest."""
     numbered = numbered_items(context)
     numbers, names = written.items or [], [_line(name) for name in (written.names or [])[:_MOST_NAMES]]

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.model import glossary
 from kibitz.shared.agents.agent import Agent, CatalogSpec
@@ -28,13 +28,13 @@ _TEMPLATES = Environment(loader=PackageLoader("kibitz.intent.model", "."), trim_
 _TEMPLATES.filters["json"] = compact_json
 
 
-def numbered_items(context: Context) -> dict[int, str]:
+def numbered_items(context: ReadingContext) -> dict[int, str]:
     """Item ids by the number that the model knows them by: the whole last offer in its order, then others."""
     ids = list(dict.fromkeys([*context.shown, *context.current, *reversed(context.state.accepted), *context.offered]))
     return dict(enumerate(ids[: max(_ITEMS_LISTED, len(context.shown) + 2)], 1))
 
 
-def prompt(request: UnderstandRequest, agent: Agent, context: Context, domain: Domain | None) -> list[Message]:
+def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, domain: Domain | None) -> list[Message]:
     """Blocks while it encodes."""
     instructions = _TEMPLATES.get_template("instructions.jinja").render(
         agent=agent,
@@ -61,7 +61,7 @@ def prompt(request: UnderstandRequest, agent: Agent, context: Context, domain: D
     ]
 
 
-def _catalog_part(text: str, context: Context, domain: Domain) -> dict[str, object]:
+def _catalog_part(text: str, context: ReadingContext, domain: Domain) -> dict[str, object]:
     state = context.state
     order = [f"sort by {state.order.measure}: {LOW if state.order.lower else HIGH}"] if state.order.measure else []
     numbered = {number: each for number, each in numbered_items(context).items() if each in domain.items}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kibitz.intent.threads.lines import Line, Vectors
+from kibitz.intent.threads.lines import ChannelLine, Vectors
 
 WINDOW = 60
 _LONGEST_MINUTES = 120
@@ -16,12 +16,12 @@ def _minutes(seconds: Vectors) -> Vectors:
     return np.log1p(np.clip(seconds // 60, 0, _LONGEST_MINUTES))
 
 
-def _shape(line: Line) -> list[float]:
+def _shape(line: ChannelLine) -> list[float]:
     return [np.log1p(len(line.text.split())) / 2, "?" in line.text, not line.text[:1].isalnum(), bool(line.mentions)]
 
 
 class Features:
-    def __init__(self, lines: Sequence[Line]) -> None:
+    def __init__(self, lines: Sequence[ChannelLine]) -> None:
         people = {speaker: index for index, speaker in enumerate(dict.fromkeys(line.speaker for line in lines))}
         self._lines = lines
         self._speakers = np.array([people[line.speaker] for line in lines])
@@ -45,7 +45,7 @@ class Features:
         same_speaker = (speakers[:, None] == speakers) & earlier
         said_since = np.triu(same_speaker, 1).sum(axis=1)
         age = _minutes(self._times[position] - self._times[window])
-        likeness = (self._vectors[window] @ self._vectors[position]) * earlier
+        similarity = (self._vectors[window] @ self._vectors[position]) * earlier
 
         about_the_line = [
             *shapes[-1],
@@ -56,7 +56,7 @@ class Features:
             to_me.any(),
             (to_me & (distance < my_last)).any(),
             named[speakers].any(),
-            likeness.max(),
+            similarity.max(),
             np.log(len(set(speakers[-20:]))) / 2,
             shapes[:, 3].mean(),
             np.log(len(speakers)) / 4,
@@ -79,9 +79,9 @@ class Features:
             ~np.tril(same_speaker, -1).any(axis=1),
             distance < my_last,
             distance == my_last - 1,
-            likeness,
-            likeness - likeness.max(),
-            (same_speaker * likeness).max(axis=1),
+            similarity,
+            similarity - similarity.max(),
+            (same_speaker * similarity).max(axis=1),
             self._rare_words_shared(window),
         ]
         pairs = np.array(about_the_pair, np.float32).T * earlier[:, None]

@@ -20,7 +20,7 @@ _NO_VECTOR = np.empty(0, np.float32)
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ChannelLine:
     speaker: str
     sent_at: float
     mentions: frozenset[str]
@@ -30,7 +30,7 @@ class Line:
     vector: Vectors
 
 
-def read_lines(messages: Sequence[Utterance], language: Language) -> list[Line]:
+def read_lines(messages: Sequence[Utterance], language: Language) -> list[ChannelLine]:
     """They have no vectors yet. A name counts as a mention only once its bearer has spoken."""
     people: dict[str, str] = {}
     senders: dict[str, str] = {}
@@ -40,7 +40,7 @@ def read_lines(messages: Sequence[Utterance], language: Language) -> list[Line]:
         mentions, text = _without_names(message.text[:READ_CHARACTERS], people)
         mentions |= {message.user if speaker == BOT else senders.get(message.reply_to, speaker)}
         terms = frozenset(language.terms(text))
-        read.append(Line(speaker, message.sent_at, frozenset(mentions - {speaker}), text, terms, _NO_VECTOR))
+        read.append(ChannelLine(speaker, message.sent_at, frozenset(mentions - {speaker}), text, terms, _NO_VECTOR))
         senders[message.id] = speaker
         if speaker != BOT:
             people |= {
@@ -49,7 +49,7 @@ def read_lines(messages: Sequence[Utterance], language: Language) -> list[Line]:
     return read
 
 
-def with_vectors(lines: Sequence[Line], vectors: Vectors) -> list[Line]:
+def with_vectors(lines: Sequence[ChannelLine], vectors: Vectors) -> list[ChannelLine]:
     return [replace(line, vector=vector) for line, vector in zip(lines, vectors, strict=True)]
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from kibitz.contracts.v1.threads_pb2 import Placements, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadServicer
-from kibitz.intent.threads.doubt import settle
 from kibitz.intent.threads.lines import READ_CHARACTERS, Vectors, read_lines, with_vectors
-from kibitz.intent.threads.nameless import catalog_subjects
-from kibitz.intent.threads.sorting import Sorting
+from kibitz.intent.threads.priors import catalog_subjects
+from kibitz.intent.threads.sorter import ThreadSorter
+from kibitz.intent.threads.tiebreak import ask_model
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import language
@@ -39,20 +39,20 @@ class ThreadService(ThreadServicer):
             each.message.text = each.message.text[:READ_CHARACTERS]
         lines = await asyncio.to_thread(read_lines, [each.message for each in messages], language(agent.language))
         lines = with_vectors(lines, await self._encode(agent, [line.text for line in lines]))
-        sorting = Sorting(messages, lines, await self._encode(agent, catalog_subjects(agent)))
+        sorter = ThreadSorter(messages, lines, await self._encode(agent, catalog_subjects(agent)))
         placed, can_ask = Placements(), self._model.available(agent, "understand")
         while (start := len(request.context) + len(placed.placements)) < len(messages):
-            job = partial(sorting.place_while_sure, start, can_ask=can_ask)
+            job = partial(sorter.place_while_sure, start, can_ask=can_ask)
             is_live = len(messages) - start <= _LIVE_MESSAGES
-            placements, doubt = job() if is_live else await self._runtime.workers.short_jobs.run(BATCHES, job)
+            placements, unsure = job() if is_live else await self._runtime.workers.short_jobs.run(BATCHES, job)
             # A worker has placed only its own copies.
             for stored, placement in zip(messages[start:], placements, strict=False):
                 stored.conversation_id = placement.conversation_id
             placed.placements.extend(placements)
-            if doubt:
+            if unsure:
                 position = start + len(placements)
-                conversation = await settle(doubt, sorting, position, agent, self._model)
-                placed.placements.append(sorting.place(position, conversation))
+                conversation = await ask_model(unsure, sorter, position, agent, self._model)
+                placed.placements.append(sorter.place(position, conversation))
         return placed
 
     async def _encode(self, agent: Agent, texts: list[str]) -> Vectors:

@@ -9,7 +9,7 @@ from kibitz.memory_sleep.store.entries import Entry, Source
 from kibitz.memory_sleep.store.partitions import MEMORY, SENTIMENT
 from kibitz.memory_sleep.vocabulary import Vocabulary
 from kibitz.shared.language.markdown import clip, one_line
-from kibitz.shared.language.speech.reported import own_words
+from kibitz.shared.language.reported_speech import own_words
 from kibitz.shared.language.text import fold, sentences
 from kibitz.shared.platform.storable import storable
 

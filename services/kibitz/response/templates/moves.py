@@ -15,7 +15,7 @@ from kibitz.response.templates.preferences import conflict, remind
 from kibitz.response.templates.surveys import survey
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Replies
 from kibitz.shared.language import markdown
-from kibitz.shared.quantities.writing import currency_name
+from kibitz.shared.quantities.formatter import currency_name
 
 
 def render_moves(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:

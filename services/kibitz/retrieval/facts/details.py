@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact
-from kibitz.retrieval.facts.showing import Presenter
+from kibitz.retrieval.facts.presenter import Presenter
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language import markdown
 from kibitz.shared.language.fields import readable

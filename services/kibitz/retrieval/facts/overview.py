@@ -3,7 +3,7 @@
 from pydantic import JsonValue
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact
-from kibitz.retrieval.facts.showing import Presenter
+from kibitz.retrieval.facts.presenter import Presenter
 from kibitz.retrieval.rules.words.phrases import phrase
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import entries, truth

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
-from kibitz.retrieval.facts.asking import Asking, QuestionReader
+from kibitz.retrieval.facts.comparison import distance_facts, leaders
 from kibitz.retrieval.facts.details import description, details
-from kibitz.retrieval.facts.hours.answers import Hours
+from kibitz.retrieval.facts.field_matcher import FieldMatcher
+from kibitz.retrieval.facts.hours.answers import OpeningHours
 from kibitz.retrieval.facts.hours.week import read_week
-from kibitz.retrieval.facts.matching import FieldMatcher
 from kibitz.retrieval.facts.overview import kinds_in, overview
-from kibitz.retrieval.facts.showing import Presenter
-from kibitz.retrieval.facts.standings import distance_facts, leaders
+from kibitz.retrieval.facts.presenter import Presenter
+from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject
 from kibitz.retrieval.rules.numbers.measures import Measures
 from kibitz.retrieval.rules.words.phrases import contains, phrase
-from kibitz.retrieval.rules.words.traits import Traits
+from kibitz.retrieval.rules.words.traits import FieldTraits
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.extensions import Catalog
@@ -47,11 +47,11 @@ class FactSheet:
         given = {Language: language(agent.language), QuestionReader: self._reader, Encoder: encoder}
         self._matcher = derived.kept(FieldMatcher, lambda: FieldMatcher(catalog, encoder, self._reader), given)
         self._show = Presenter(catalog)
-        self._hours = Hours(self._roles.hours or "", agent.language)
+        self._hours = OpeningHours(self._roles.hours or "", agent.language)
         self._measures = Measures(catalog)
         # With nothing sold out, the catalog may simply not say.
         self._tracks_stock = not all(item.in_stock for item in items)
-        self._traits = Traits(catalog)
+        self._traits = FieldTraits(catalog)
 
     def card(self, position: int) -> Item:
         return self._show.card(self._catalog.items[position])
@@ -100,9 +100,9 @@ class FactSheet:
     def described_as(self, question: Question, position: int) -> list[Fact]:
         """The field behind a key whose description has the question's words: a menu, by the categories of dishes."""
         item, spec, speech = self._catalog.items[position], self._catalog.spec, language(self._catalog.language)
-        asking = self._reader.read(question.text, item)
-        asked = set(map(speech.stem, self._reader.content(asking.text)))
-        if not asked or asking.is_yes_or_no or asking.seeks_opinion:
+        parsed = self._reader.read(question.text, item)
+        asked = set(map(speech.stem, self._reader.content(parsed.text)))
+        if not asked or parsed.is_yes_or_no or parsed.seeks_opinion:
             return []
         keys = {each.key for each in spec.constraints if asked <= set(speech.stems(f"{each.key} {each.description}"))}
         fields = [rule.field for rule in spec.filters if keys.intersection(rule.keys)]
@@ -115,18 +115,18 @@ class FactSheet:
         item = self._catalog.items[position]
         if question.overview:
             return [*([] if item.in_stock else self._show.stock(item)), *overview(self._catalog, item, self._show)]
-        asking = self._reader.read(question.text, item)
-        if asking.seeks_drawbacks:
+        parsed = self._reader.read(question.text, item)
+        if parsed.seeks_drawbacks:
             return []
-        if asking.is_about_stock and self._tracks_stock:
+        if parsed.is_about_stock and self._tracks_stock:
             return self._show.stock(item)
-        if self._roles.hours and self._hours.are_asked_for(asking.text):
+        if self._roles.hours and self._hours.are_asked_for(parsed.text):
             week = read_week(item.fields.get(self._roles.hours))
             if week is None:
                 return self._show.fact(item, self._roles.hours)
-            return self._hours.answer(asking.text, week, datetime.fromtimestamp(asked_at, self._time_zone))
-        subject = self._matcher.subject(asking, item, question.field)
-        return (self._about(item, subject, asking) if subject else []) or self._in_lists(item, asking)
+            return self._hours.answer(parsed.text, week, datetime.fromtimestamp(asked_at, self._time_zone))
+        subject = self._matcher.subject(parsed, item, question.field)
+        return (self._about(item, subject, parsed) if subject else []) or self._in_lists(item, parsed)
 
     def compare(
         self, question: Question, positions: Sequence[int], distance_km: NDArray[np.float64] | None
@@ -151,28 +151,28 @@ class FactSheet:
         subject = self._matcher.subject(self._reader.read(measure, item), item)
         return self._show.fact(item, subject.field) if subject else []
 
-    def _about(self, item: CatalogItem, subject: Subject, asking: Asking) -> list[Fact]:
+    def _about(self, item: CatalogItem, subject: Subject, parsed: ParsedQuestion) -> list[Fact]:
         value = subject.value(item.fields)
         # That there is wifi does not say whether it is good.
-        if asking.seeks_opinion and truth(value):
+        if parsed.seeks_opinion and truth(value):
             return []
         if subject.key is not None:
             # That a place is good for dessert does not say what desserts it has.
-            if truth(value) is not None and not asking.is_yes_or_no:
+            if truth(value) is not None and not parsed.is_yes_or_no:
                 return []
-            return self._show.keyed(subject.field, subject.key, value, asking.text)
+            return self._show.keyed(subject.field, subject.key, value, parsed.text)
         if subject.field == self._roles.address and value:
             city = item.fields.get(self._roles.city or "")
             is_implied = not city or contains(tuple(words(str(value))), tuple(words(str(city))))
             return self._show.listed(subject.field, [str(value)] if is_implied else [str(value), str(city)])
         if isinstance(value, dict) and value and all(truth(flag) is False for flag in value.values()):
-            return self._show.flag(subject.field, False) if asking.is_yes_or_no else []
+            return self._show.flag(subject.field, False) if parsed.is_yes_or_no else []
         return self._show.fact(item, subject.field)
 
-    def _in_lists(self, item: CatalogItem, asking: Asking) -> list[Fact]:
+    def _in_lists(self, item: CatalogItem, parsed: ParsedQuestion) -> list[Fact]:
         """For "is it waterproof?", the entry of a list that says so."""
-        wanted = set(phrase(" ".join(self._reader.content(asking.text)), self._catalog.language))
-        if not wanted or not asking.is_yes_or_no or asking.seeks_opinion:
+        wanted = set(phrase(" ".join(self._reader.content(parsed.text)), self._catalog.language))
+        if not wanted or not parsed.is_yes_or_no or parsed.seeks_opinion:
             return []
         for field, value in item.fields.items():
             if isinstance(value, list) and field not in (self._roles.description, self._roles.image):
@@ -191,9 +191,9 @@ class FactSheet:
         for trait in sorted(traits, key=lambda trait: len(trait.text)):
             if wanted and contains(phrase(trait.text, code), wanted):
                 return self._trait(item, trait.field, trait.text)
-        asking = self._reader.read(aspect, item)
-        if (subject := self._matcher.subject(asking, item)) and truth(subject.value(item.fields)):
-            return self._about(item, subject, asking)
+        parsed = self._reader.read(aspect, item)
+        if (subject := self._matcher.subject(parsed, item)) and truth(subject.value(item.fields)):
+            return self._about(item, subject, parsed)
         # The 7 of "a 7 year old" is not the 7 of a field.
         worded = (trait for trait in traits if not trait.text.isdigit())
         inside = [trait for trait in worded if (own := phrase(trait.text, code)) and contains(wanted, own)]

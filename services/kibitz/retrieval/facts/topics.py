@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from kibitz.retrieval.facts.asking import Asking, QuestionReader
+from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject
 from kibitz.shared.extensions import Catalog
 from kibitz.shared.language.fields import label
@@ -39,10 +39,10 @@ class Topics(Stored):
             by_name = [each for each in subjects if _without_unit(each.key or each.field) in names]
             self._topics.append(Topic(re.compile(topic["asks"]), by_role + by_name))
 
-    def asked(self, asking: Asking, own_terms: Collection[str]) -> Topic | None:
+    def asked(self, parsed: ParsedQuestion, own_terms: Collection[str]) -> Topic | None:
         """`own_terms` describe the item. Any other word changes the subject, as in "how much is delivery?"."""
         for topic in self._topics:
-            rest, found = topic.asks.subn(" ", asking.text)
+            rest, found = topic.asks.subn(" ", parsed.text)
             if found and all(self._speech.stem(word) in own_terms for word in self._reader.content(rest)):
                 return topic
         return None

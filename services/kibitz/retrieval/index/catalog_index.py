@@ -14,8 +14,8 @@ from kibitz.retrieval.index.skus import Skus
 from kibitz.retrieval.index.trait_index import TraitIndex
 from kibitz.retrieval.index.traits import collect_traits
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.wording.lexicon import lexicon
-from kibitz.retrieval.wording.stance import Labelled, stance_examples
+from kibitz.retrieval.sentiment.lexicon import lexicon
+from kibitz.retrieval.sentiment.tone import LabelledVectors, tone_examples
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.platform.stored import Stored
@@ -36,7 +36,7 @@ async def build_index(
     spec: CatalogSpec, language_code: str, items: Sequence[CatalogItem], reviews: Sequence[Review], cache: VectorCache
 ) -> CatalogIndex:
     wording = await asyncio.to_thread(lexicon, language_code)
-    examples = stance_examples(language_code)
+    examples = tone_examples(language_code)
     passages = await asyncio.to_thread(cut_catalog, items, reviews, spec.roles.description)
     traits = await asyncio.to_thread(collect_traits, items, spec.roles)
 
@@ -45,7 +45,7 @@ async def build_index(
     passage_vectors = await cache.compact_vectors(passages.texts, "Indexing reviews")
 
     def assemble() -> CatalogIndex:
-        labelled = Labelled(example_vectors, np.array(list(examples.values()), dtype=np.float32))
+        labelled = LabelledVectors(example_vectors, np.array(list(examples.values()), dtype=np.float32))
         unrelated = _typical_cosine(example_vectors.astype(np.float32))
         return CatalogIndex(
             items=items,

@@ -11,8 +11,8 @@ from kibitz.retrieval.index.passages import Passages
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.readings import read_all
 from kibitz.retrieval.index.texts import Mark, TextIndex
-from kibitz.retrieval.wording.lexicon import Lexicon
-from kibitz.retrieval.wording.stance import Labelled, tones
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
+from kibitz.retrieval.sentiment.tone import LabelledVectors, tones
 from kibitz.shared.platform.stored import Stored
 
 _WORDS_SHARE = 0.25
@@ -51,11 +51,16 @@ class PassageIndex(Stored):
     texts: TextIndex
     sources: DenseIndex
     stance: NDArray[np.float32]
-    _lexicon: Lexicon
+    _lexicon: SentimentLexicon
     _doubtful: NDArray[np.bool_]
 
     def __init__(
-        self, passages: Passages, vectors: AnyVectors, lexicon: Lexicon, examples: Labelled, unrelated: float
+        self,
+        passages: Passages,
+        vectors: AnyVectors,
+        lexicon: SentimentLexicon,
+        examples: LabelledVectors,
+        unrelated: float,
     ) -> None:
         self.passages = passages
         self.is_review = passages.source_is_review[passages.source]
@@ -64,7 +69,7 @@ class PassageIndex(Stored):
             mean_by_group(vectors, passages.lengths, passages.source, len(passages.source_ids)), unrelated
         )
         self._lexicon = lexicon
-        own = tones(Labelled(vectors, np.sign(self.texts.polarity)), examples)
+        own = tones(LabelledVectors(vectors, np.sign(self.texts.polarity)), examples)
         own = (own + _POLARITY_WEIGHT * self.texts.polarity.clip(-2, 1)).clip(-1, 1)
         rating = _shares_of_scale(passages.source_ratings)[passages.source]
         stance = own + _CONTEXT_WEIGHT * _rest_of_review(own, passages.source)

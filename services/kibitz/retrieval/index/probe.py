@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.retrieval.wording.lexicon import Lexicon
-from kibitz.retrieval.wording.reading import read
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
+from kibitz.retrieval.sentiment.polarity import read_polarity
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
 from kibitz.shared.platform.stored import Stored
@@ -25,7 +25,7 @@ class Probe:
 @dataclass(frozen=True)
 class Prober(Stored):
     encoder: Encoder
-    lexicon: Lexicon
+    lexicon: SentimentLexicon
     domain: str
 
     def subject(self, text: str) -> list[str]:
@@ -39,7 +39,7 @@ class Prober(Stored):
 
     def probe(self, text: str) -> Probe:
         subject = self.subject(text) or words(text)
-        reading = read(text, self.lexicon)
+        reading = read_polarity(text, self.lexicon)
         stems = set(map(self.lexicon.language.stem, subject))
         # The whole text keeps the sense, and the subject alone keeps the wording of a question from dominating.
         vectors = self.encoder.encode([fold(text), " ".join(subject)])

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from kibitz.retrieval.index.postings import TermLists
-from kibitz.retrieval.wording.lexicon import Lexicon, lexicon
-from kibitz.retrieval.wording.reading import Reading, read
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon, lexicon
+from kibitz.retrieval.sentiment.polarity import SentencePolarity, read_polarity
 
 # Fewer are read sooner than a process starts.
 _WORTH_A_PROCESS = 10_000
@@ -21,7 +21,7 @@ _NICENESS = 5
 class Readings:
     """Columns, with a row for each text."""
 
-    def __init__(self, readings: Iterable[Reading] = ()) -> None:
+    def __init__(self, readings: Iterable[SentencePolarity] = ()) -> None:
         self.terms, self.denied, self.faulted, self.praised = TermLists(), TermLists(), TermLists(), TermLists()
         self.polarities = array("f")
         for reading in readings:
@@ -39,9 +39,9 @@ class Readings:
         self.polarities.extend(more.polarities)
 
 
-def read_all(texts: Sequence[str], wording: Lexicon) -> Readings:
+def read_all(texts: Sequence[str], wording: SentimentLexicon) -> Readings:
     if len(texts) < _WORTH_A_PROCESS:
-        return Readings(read(text, wording) for text in texts)
+        return Readings(read_polarity(text, wording) for text in texts)
     cores = os.cpu_count() or 1
     share = min(max(len(texts) // cores + 1, _WORTH_A_PROCESS), _MOST_A_PROCESS)
 
@@ -63,4 +63,4 @@ def read_for_parent() -> None:
     os.nice(_NICENESS)
     texts, language_code = pickle.load(sys.stdin.buffer)
     wording = lexicon(language_code)
-    pickle.dump(Readings(read(text, wording) for text in texts), sys.stdout.buffer)
+    pickle.dump(Readings(read_polarity(text, wording) for text in texts), sys.stdout.buffer)

@@ -12,7 +12,7 @@ from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.index.postings import Postings
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.readings import Readings
-from kibitz.retrieval.wording.reading import Reading
+from kibitz.retrieval.sentiment.polarity import SentencePolarity
 from kibitz.shared.platform.stored import Stored
 
 
@@ -33,7 +33,7 @@ class TextIndex(Stored):
     _faulted: Postings
     _praised: Postings
 
-    def __init__(self, readings: Iterable[Reading] | Readings, vectors: AnyVectors, unrelated: float) -> None:
+    def __init__(self, readings: Iterable[SentencePolarity] | Readings, vectors: AnyVectors, unrelated: float) -> None:
         own = readings if isinstance(readings, Readings) else Readings(readings)
         self.size = len(own.polarities)
         self.polarity = np.array(own.polarities, dtype=np.float32)

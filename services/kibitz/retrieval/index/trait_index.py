@@ -10,8 +10,8 @@ from kibitz.retrieval.index.postings import members
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.texts import TextIndex
 from kibitz.retrieval.index.traits import Trait, Traits
-from kibitz.retrieval.wording.lexicon import Lexicon
-from kibitz.retrieval.wording.reading import Reading, read
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
+from kibitz.retrieval.sentiment.polarity import SentencePolarity, read_polarity
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.stored import Stored
 
@@ -36,7 +36,7 @@ class TraitIndex(Stored):
     _is_prose: NDArray[np.bool_]
 
     def __init__(
-        self, traits: Traits, vectors: AnyVectors, lexicon: Lexicon, unrelated: float, item_count: int
+        self, traits: Traits, vectors: AnyVectors, lexicon: SentimentLexicon, unrelated: float, item_count: int
     ) -> None:
         by_trait = np.argsort(traits.trait, kind="stable")
         self._holders = traits.item[by_trait]
@@ -93,12 +93,12 @@ class TraitIndex(Stored):
         return best
 
 
-def _is_none(trait: Trait, lexicon: Lexicon) -> bool:
+def _is_none(trait: Trait, lexicon: SentimentLexicon) -> bool:
     return trait.value.casefold() in lexicon.negators
 
 
-def _read(trait: Trait, lexicon: Lexicon) -> Reading:
-    reading = read(trait.text, lexicon)
+def _read(trait: Trait, lexicon: SentimentLexicon) -> SentencePolarity:
+    reading = read_polarity(trait.text, lexicon)
     # People write "takeout" for what a field's name spells "TakeOut".
     reading.terms += [lexicon.language.stem(a + b) for a, b in pairwise(words(trait.label or trait.value)[:4])]
     return reading

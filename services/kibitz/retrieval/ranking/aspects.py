@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.retrieval.index.probe import Probe, Prober
-from kibitz.retrieval.wording.lexicon import Lexicon
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.quantities import find_ranges
@@ -80,7 +80,7 @@ def _of_query(query: str, prober: Prober) -> list[Aspect]:
     return [*(Aspect(part, prober.probe(part), _HARD) for part in parts), whole]
 
 
-def _parts(query: str, lexicon: Lexicon) -> Iterator[str]:
+def _parts(query: str, lexicon: SentimentLexicon) -> Iterator[str]:
     start = 0
     for found in _WORD_OR_BREAK.finditer(query):
         word = fold(found[0])

@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision, Shortfall
 from kibitz.retrieval.rules.comparisons import bound_for
-from kibitz.retrieval.rules.history import History
+from kibitz.retrieval.rules.history import ItemHistory
 from kibitz.retrieval.rules.location.geocoding import Result, run_with_geocoder
 from kibitz.retrieval.rules.numbers.merger import merged_bounds
 from kibitz.retrieval.rules.rulebook import Rulebook
@@ -42,7 +42,7 @@ class CatalogRules:
         self._rulebook = Rulebook(catalog, derived)
         self.measures = self._rulebook.measures
         self.measured_field = self._rulebook.measured_field
-        self._history = History(catalog)
+        self._history = ItemHistory(catalog)
 
     async def run(self, step: Callable[[], Result]) -> Result:
         """For any step that applies the rules, since they may need the geocoder."""

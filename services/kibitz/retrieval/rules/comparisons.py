@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Comparison
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Bounds, Constraint
-from kibitz.retrieval.rules.location.dialogue import located, phrasing
+from kibitz.retrieval.rules.location.constraint import located, location_reply
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
-from kibitz.retrieval.rules.numbers.wording import relative_bound
+from kibitz.retrieval.rules.numbers.levels import relative_bound
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.shared.language.fields import label
 from kibitz.shared.quantities import amount
@@ -52,12 +52,12 @@ def _distance_bound(
     key = next((key for key in rule.keys if wanted.get(key)), None) if rule else None
     if rule is None or key is None:
         return None
-    atlas = rulebook.atlas
-    reading, place = atlas.read(wanted[key]), located(atlas, wanted[key])
+    locator = rulebook.locator
+    query, place = locator.read(wanted[key]), located(locator, wanted[key])
     # The middle of a whole city is not what anyone wants to be closer to.
-    is_precise = place and (place.anchors or reading.named("area"))
-    anchors = atlas.anchors_of(place) if place and is_precise else ()
-    distances = atlas.coordinates.distances(anchors)[list(shown)].tolist() if anchors else []
+    is_precise = place and (place.anchors or query.named("area"))
+    anchors = locator.anchors_of(place) if place and is_precise else ()
+    distances = locator.coordinates.distances(anchors)[list(shown)].tolist() if anchors else []
     known = [distance for distance in distances if not math.isnan(distance)]
     if not known:
         return None
@@ -67,7 +67,7 @@ def _distance_bound(
         return None
     written = amount(round(limit * 1000), "m", language) if limit < 1 else amount(limit, "km", language)
     bound = relative_bound("distance", lower, written, language)
-    return _hard(key, phrasing("closer" if lower else "farther", language, bound=bound, place=reading.text))
+    return _hard(key, location_reply("closer" if lower else "farther", language, bound=bound, place=query.text))
 
 
 def _hard(key: str, value: str, bounds: Bounds | None = None) -> Constraint:

@@ -9,7 +9,7 @@ from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.text import fold
 
 
-class History:
+class ItemHistory:
     def __init__(self, catalog: Catalog) -> None:
         self._filters = [spec for spec in catalog.spec.filters if spec.type == "item"]
         self._positions = {item.id: position for position, item in enumerate(catalog.items)}

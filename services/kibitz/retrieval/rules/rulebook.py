@@ -6,12 +6,12 @@ from functools import cached_property
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.retrieval.rules.columns import field_names
-from kibitz.retrieval.rules.location.atlas import Atlas
-from kibitz.retrieval.rules.location.dialogue import LocationMerger, LocationStatus
+from kibitz.retrieval.rules.location.constraint import LocationMerger, LocationStatus
 from kibitz.retrieval.rules.location.filter import LocationFilter
+from kibitz.retrieval.rules.location.locator import Locator
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.numbers.measures import Measures
-from kibitz.retrieval.rules.opening import OpeningFilter
+from kibitz.retrieval.rules.opening_hours import OpeningHoursFilter
 from kibitz.retrieval.rules.owner_code import OwnerCode
 from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
 from kibitz.retrieval.rules.words.flags import FlagFilter
@@ -45,13 +45,13 @@ class Rulebook:
         self._traits = derived.kept(TraitFilter, lambda: TraitFilter(catalog), {Catalog: catalog})
         flags = derived.kept(FlagFilter, lambda: FlagFilter(catalog), {Catalog: catalog})
         hours = catalog.spec.roles.hours
-        self._denials: list[Filter] = [flags, *([OpeningFilter(catalog, hours)] if hours else [])]
+        self._contradictions: list[Filter] = [flags, *([OpeningHoursFilter(catalog, hours)] if hours else [])]
         self._owner_code = OwnerCode(catalog)
         self.declared = [Rule(spec.keys, self._filter(spec)) for spec in catalog.spec.filters if spec.type != "item"]
         self._filtered_keys = {key for rule in self.declared for key in rule.keys}
         self._bound_keys = {key for rule in self.declared if rule.is_bound for key in rule.keys}
         fields = {fold(label(name)): name for name in field_names(catalog.items)}
-        self._namesakes = {
+        self._same_named_fields = {
             spec.key: WordInFilter(catalog, field, self._traits)
             for spec in catalog.spec.constraints
             if spec.key not in self._filtered_keys and (field := fields.get(fold(label(spec.key))))
@@ -61,8 +61,8 @@ class Rulebook:
         self.statuses = {spec.key: self._status(spec.status) for spec in constraints if spec.status}
 
     @cached_property
-    def atlas(self) -> Atlas:
-        return Atlas(self.catalog, self._derived)
+    def locator(self) -> Locator:
+        return Locator(self.catalog, self._derived)
 
     def rules_for(self, keys: Sequence[str], compared: Collection[str] = ()) -> list[Rule]:
         """Ranges and places come last, for they give way to what the others leave.
@@ -73,7 +73,7 @@ class Rulebook:
         rules = [rule for rule in self.declared if (set(keys) - amounts) & set(rule.keys)]
         rules += [self._implied(key) for key in dict.fromkeys(keys) if key in amounts or key not in self._filtered_keys]
         unfiltered = [rule.keys for rule in rules if rule.excludes_only]
-        rules += [Rule(own, denial, hard_only=True) for own in unfiltered for denial in self._denials]
+        rules += [Rule(own, each, hard_only=True) for own in unfiltered for each in self._contradictions]
         return sorted(rules, key=lambda rule: (rule.is_bound, isinstance(rule.filter, LocationFilter)))
 
     def is_range(self, key: str) -> bool:
@@ -93,7 +93,7 @@ class Rulebook:
     def _implied(self, key: str) -> Rule:
         if field := self.measures.named(key):
             return Rule((key,), RangeFilter(self.catalog, field, self.measures.column(field)))
-        return Rule((key,), self._namesakes.get(key, self._traits), excludes_only=True)
+        return Rule((key,), self._same_named_fields.get(key, self._traits), excludes_only=True)
 
     def _filter(self, spec: FilterSpec) -> Filter | RangeFilter:
         match spec.type:
@@ -104,11 +104,11 @@ class Rulebook:
             case "value_range":
                 return RangeFilter(self.catalog, spec.field, self.measures.column(spec.field))
             case "location":
-                return LocationFilter(self.catalog, self.atlas)
+                return LocationFilter(self.catalog, self.locator)
         return self._owner_code.filter(spec.type, spec.field)
 
     def _merger(self, name: str) -> ConstraintMerger:
-        return LocationMerger(self.catalog, self.atlas) if name == "location" else self._owner_code.merger(name)
+        return LocationMerger(self.catalog, self.locator) if name == "location" else self._owner_code.merger(name)
 
     def _status(self, name: str) -> ConstraintStatus:
-        return LocationStatus(self.catalog, self.atlas) if name == "location" else self._owner_code.status(name)
+        return LocationStatus(self.catalog, self.locator) if name == "location" else self._owner_code.status(name)

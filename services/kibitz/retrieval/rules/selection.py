@@ -41,7 +41,7 @@ def select(
     """With `reach`, the circle round a place is widened until it holds one of those items."""
     stated = [each for each in constraints if each.value.strip()]
     rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if _is_interval(each)])
-    tally = _Tally(offerable, offerable if reach is None else reach)
+    selector = _Selector(offerable, offerable if reach is None else reach)
     # Exclusions go first, so that a filter that gives way sees what is really left.
     for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
         alike = [
@@ -51,15 +51,15 @@ def select(
         ]
         for rule in rules:
             if own := [each for each in alike if each.key in rule.keys and not (soft and rule.hard_only)]:
-                tally.apply(rule, own, unwanted, soft)
+                selector.apply(rule, own, unwanted, soft)
     return Selection(
-        allowed=tally.allowed,
-        certain=tally.certain,
-        loose=tally.loose,
-        preference=np.mean(tally.preferences, axis=0) if tally.preferences else np.zeros(len(offerable)),
-        distance_km=tally.distance_km,
+        allowed=selector.allowed,
+        certain=selector.certain,
+        loose=selector.loose,
+        preference=np.mean(selector.preferences, axis=0) if selector.preferences else np.zeros(len(offerable)),
+        distance_km=selector.distance_km,
         bound_keys=frozenset(key for rule in rules if rule.is_bound for key in rule.keys),
-        unknown_by_key=tally.unknown_by_key,
+        unknown_by_key=selector.unknown_by_key,
     )
 
 
@@ -68,7 +68,7 @@ def _is_interval(constraint: Constraint) -> bool:
     return constraint.relative or (amounts is not None and not amounts.is_point)
 
 
-class _Tally:
+class _Selector:
     def __init__(self, offerable: Mask, reach: Mask) -> None:
         self._reach = reach
         self.allowed = offerable.copy()

@@ -1,9 +1,9 @@
 """Numbers and ranges with units, as people and catalogs write them."""
 
+from kibitz.shared.quantities.formatter import amount, describe
+from kibitz.shared.quantities.parser import FoundRange, find_ranges, parse_range, read_ranges
 from kibitz.shared.quantities.ranges import Range
-from kibitz.shared.quantities.reading import FoundRange, find_ranges, parse_range, read_ranges
 from kibitz.shared.quantities.units import is_money, unit_named
-from kibitz.shared.quantities.writing import amount, describe
 
 __all__ = [
     "FoundRange",

@@ -21,7 +21,7 @@ _JUST_BEFORE = frozenset(in_any_language("hours.up_to_time"))
 _NIGHT_ENDS = 5 * 60
 
 
-class Hours:
+class OpeningHours:
     def __init__(self, field: str, language: str) -> None:
         self._field = field
         self._language = language

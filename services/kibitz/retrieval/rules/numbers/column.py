@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
-from kibitz.retrieval.rules.numbers.wording import FREE, is_level, with_levels_as_numbers
+from kibitz.retrieval.rules.numbers.levels import FREE, is_level, with_levels_as_numbers
 from kibitz.shared.extensions import Mask
 from kibitz.shared.language.fields import label
 from kibitz.shared.language.text import fold, words
@@ -48,7 +48,7 @@ class NumberColumn:
         np.fmax.at(self.most, self._owners, self._highs)
         self.unknown: Mask = np.isnan(self.least)
         self.is_numeric = int((~self.unknown).sum()) * 2 > sum(value is not None for value in values)
-        self._standing = _standing(self.least)
+        self._percentiles = _percentiles(self.least)
 
     @property
     def top(self) -> NDArray[np.float64]:
@@ -69,11 +69,11 @@ class NumberColumn:
 
     def closeness_to(self, point: float) -> NDArray[np.float64]:
         """By rank, so that one outlier does not flatten the rest."""
-        return np.nan_to_num(1 - np.abs(self._standing - point) / max(point, 1 - point))
+        return np.nan_to_num(1 - np.abs(self._percentiles - point) / max(point, 1 - point))
 
     def closeness_to_items(self, positions: Sequence[int]) -> NDArray[np.float64]:
         known = [position for position in positions if not self.unknown[position]]
-        return self.closeness_to(self._standing[known].mean()) if known else np.zeros(len(self.unknown))
+        return self.closeness_to(self._percentiles[known].mean()) if known else np.zeros(len(self.unknown))
 
     def written(self, number: float, *, is_price: bool = False) -> str:
         return self._level_names.get(number) or amount(number, self.unit, self._language, is_price=is_price)
@@ -107,6 +107,6 @@ def unit_in_name(field: str) -> str:
     return next((unit for name in reversed(names) if (unit := unit_named(name))), "")
 
 
-def _standing(values: NDArray[np.float64]) -> NDArray[np.float64]:
+def _percentiles(values: NDArray[np.float64]) -> NDArray[np.float64]:
     distinct = np.unique(values[~np.isnan(values)])
     return np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values) / max(len(distinct) - 1, 1))

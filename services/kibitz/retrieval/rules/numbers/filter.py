@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.retrieval.rules.numbers.column import NumberColumn
-from kibitz.retrieval.rules.numbers.wording import FREE, is_negated, is_relative, point_on_scale, with_levels_as_numbers
+from kibitz.retrieval.rules.numbers.levels import FREE, is_negated, is_relative, point_on_scale, with_levels_as_numbers
 from kibitz.shared.agents.turns.commands import range_of
 from kibitz.shared.extensions import Catalog, Mask, Verdict
 from kibitz.shared.language.text import fold

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
-from kibitz.retrieval.rules.numbers.wording import point_on_scale
+from kibitz.retrieval.rules.numbers.levels import point_on_scale
 from kibitz.shared.agents.turns.commands import bounds_of, stated_range
 from kibitz.shared.quantities import Range, describe
 

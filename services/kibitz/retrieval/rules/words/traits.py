@@ -16,12 +16,12 @@ _LONGEST_TRAIT = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Trait:
+class FieldTrait:
     field: str
     text: str
 
 
-class Traits:
+class FieldTraits:
     def __init__(self, catalog: Catalog) -> None:
         roles = catalog.spec.roles
         self._skipped = set(roles.model_dump(exclude={"sku"}).values())
@@ -33,19 +33,19 @@ class Traits:
             if value is False or (isinstance(value, str) and value.lower() in NOTHING)
         }
 
-    def of(self, item: CatalogItem) -> Iterator[Trait]:
+    def of(self, item: CatalogItem) -> Iterator[FieldTrait]:
         for name, value in item.fields.items():
             holds = truth(value)
             if name in self._skipped or holds is False or (holds is None and isinstance(value, int | float)):
                 continue
             if holds:
-                yield Trait(name, label(name))
+                yield FieldTrait(name, label(name))
                 continue
             for entry in entries(value):
                 if len(entry) <= _LONGEST_TRAIT and entry.lower() not in NOTHING:
-                    yield Trait(name, entry)
+                    yield FieldTrait(name, entry)
                     if name in self._optional or isinstance(value, dict):
-                        yield Trait(name, f"{entry} {label(name)}")
+                        yield FieldTrait(name, f"{entry} {label(name)}")
 
 
 class TraitFilter(Filter, Stored):
@@ -60,7 +60,7 @@ class TraitFilter(Filter, Stored):
 
     def __init__(self, catalog: Catalog) -> None:
         super().__init__(catalog, "")
-        traits = Traits(catalog)
+        traits = FieldTraits(catalog)
         self._stop_words = language(catalog.language).stop_words
         self._traits = PhraseIndex(
             ([trait.text for trait in traits.of(item)] for item in catalog.items), catalog.language

@@ -15,8 +15,8 @@ from kibitz.shared.language.places.streets import (
     KINDS_AFTER_NAME,
     KINDS_BEFORE_NAME,
     PARTICLES,
+    AddressToken,
     Street,
-    Token,
     house_number,
     is_number,
     street_name,
@@ -106,12 +106,12 @@ class Gazetteer(Stored):
         at = 0
         while at < len(found):
             rest = found[at : at + _LONGEST_NAME + 3]
-            readings = (
+            candidates = (
                 self._city_or_area(rest) or self._area_in_short(rest[0], is_place),
                 self._street(text, rest, is_place),
                 self._postal_code(text, rest),
             )
-            mention = max(filter(None, readings), key=lambda each: (each.end, self._is_known(each)), default=None)
+            mention = max(filter(None, candidates), key=lambda each: (each.end, self._is_known(each)), default=None)
             if mention:
                 mentions.append(mention)
             at += sum(token.end <= mention.end for token in rest) if mention else 1
@@ -125,7 +125,7 @@ class Gazetteer(Stored):
     def _is_known(self, mention: Mention) -> bool:
         return mention.kind != "street" or any(self.on_street(street) for street in mention.streets)
 
-    def _city_or_area(self, rest: Sequence[Token]) -> Mention | None:
+    def _city_or_area(self, rest: Sequence[AddressToken]) -> Mention | None:
         runs = [rest[:length] for length in range(min(len(rest), _LONGEST_NAME), 0, -1)]
         keys = [(" ".join(token.word for token in run), run) for run in runs]
         exact = [(key, run) for key, run in keys if key in self._named]
@@ -134,14 +134,14 @@ class Gazetteer(Stored):
                 return Mention(*self._named[known], run[0].start, run[-1].end)
         return None
 
-    def _area_in_short(self, token: Token, is_place: bool) -> Mention | None:
+    def _area_in_short(self, token: AddressToken, is_place: bool) -> Mention | None:
         """Such as "the docks" for Docksend, if no other area begins so."""
         if not is_place or len(token.word) < _SHORTEST_START or token.word in DIRECTIONS:
             return None
         areas = [name for key, (kind, name) in self._named.items() if kind == "area" and key.startswith(token.word)]
         return Mention("area", areas[0], token.start, token.end) if len(areas) == 1 else None
 
-    def _postal_code(self, text: str, rest: Sequence[Token]) -> Mention | None:
+    def _postal_code(self, text: str, rest: Sequence[AddressToken]) -> Mention | None:
         for run in (rest[:2], rest[:1]):
             written = text[run[0].start : run[-1].end]
             code = _key(written).replace(" ", "")
@@ -150,14 +150,14 @@ class Gazetteer(Stored):
                 return Mention("postal_code", written, run[0].start, run[-1].end)
         return None
 
-    def _street(self, text: str, rest: Sequence[Token], is_place: bool) -> Mention | None:
+    def _street(self, text: str, rest: Sequence[AddressToken], is_place: bool) -> Mention | None:
         words = [token.word for token in rest]
-        if words[0] in KINDS_BEFORE_NAME and (reading := self._kind_then_name(words)):
-            street, length = reading
-        elif is_number(words[0]) and (reading := self._name_then_kind(words[1:], is_place)):
-            street, length = replace(reading[0], house=house_number(words[0])), reading[1] + 1
-        elif reading := self._name_then_kind(words, is_place):
-            street, length = reading
+        if words[0] in KINDS_BEFORE_NAME and (parsed := self._kind_then_name(words)):
+            street, length = parsed
+        elif is_number(words[0]) and (parsed := self._name_then_kind(words[1:], is_place)):
+            street, length = replace(parsed[0], house=house_number(words[0])), parsed[1] + 1
+        elif parsed := self._name_then_kind(words, is_place):
+            street, length = parsed
         else:
             return None
         start, end = rest[0].start, rest[length - 1].end

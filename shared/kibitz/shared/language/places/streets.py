@@ -22,7 +22,7 @@ _UNIT = re.compile(rf"(?:{any_of(in_any_language('places.units'))}\.?|#)\s*[\w-]
 
 
 @dataclass(frozen=True, slots=True)
-class Token:
+class AddressToken:
     word: str
     """In one spelling: "Ave" is "avenue", and "104th" is "104"."""
     start: int
@@ -37,9 +37,9 @@ class Street:
     house: int | None = None
 
 
-def tokens(text: str) -> list[Token]:
+def tokens(text: str) -> list[AddressToken]:
     return [
-        Token(_SPELLINGS.get(match[0]) or _ORDINAL.sub("", match[0].replace("'", "")), *match.span())
+        AddressToken(_SPELLINGS.get(match[0]) or _ORDINAL.sub("", match[0].replace("'", "")), *match.span())
         for match in _TOKEN.finditer(fold_keeping_offsets(text))
     ]
 

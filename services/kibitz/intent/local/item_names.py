@@ -50,10 +50,10 @@ def _likeliest(matches: Sequence[tuple[str, bool]], domain: Domain) -> tuple[str
 
 def _offered_runs(tokens: Sequence[Token], name: str, domain: Domain) -> Iterator[tuple[int, int, bool]]:
     words = plain_words(name)
-    bases = {domain.wording.base(word) for word in words}
+    bases = {domain.lexicon.base(word) for word in words}
 
     def belongs(token: Token) -> bool:
-        if domain.wording.base(token.word) in bases or token.word in words:
+        if domain.lexicon.base(token.word) in bases or token.word in words:
             return True
         return (
             token.is_content

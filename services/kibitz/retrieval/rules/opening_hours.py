@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from kibitz.retrieval.facts.hours.answers import Hours
+from kibitz.retrieval.facts.hours.answers import OpeningHours
 from kibitz.retrieval.facts.hours.week import Week, read_week
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 
 
-class OpeningFilter(Filter):
+class OpeningHoursFilter(Filter):
     def __init__(self, catalog: Catalog, field: str) -> None:
         super().__init__(catalog, field)
-        self._hours = Hours(field, catalog.language)
+        self._hours = OpeningHours(field, catalog.language)
         self._nothing = np.zeros(len(catalog.items), dtype=bool)
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from kibitz.retrieval.wording.lexicon import Lexicon
+from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.shared.language.text import fold, words
 
 _NEGATION_REACH = 3
@@ -14,7 +14,7 @@ _PHRASE_GAP = 3
 
 
 @dataclass(slots=True)
-class Reading:
+class SentencePolarity:
     terms: list[str] = field(default_factory=list)
     denied: list[str] = field(default_factory=list)
     """The terms said to be absent: "no patio", "sugar-free"."""
@@ -24,27 +24,27 @@ class Reading:
     """Words of praise less words of complaint."""
 
 
-def read(sentence: str, lexicon: Lexicon) -> Reading:
+def read_polarity(sentence: str, lexicon: SentimentLexicon) -> SentencePolarity:
     """A term is praised or faulted by the nearest polar word of its own clause."""
     plain, praising = lexicon.praising_idioms.subn(" ", fold(sentence))
     plain, complaining = lexicon.complaining_idioms.subn(" ", plain)
-    reading = Reading(polarity=praising - complaining)
+    found = SentencePolarity(polarity=praising - complaining)
     for clause in lexicon.clause_breaks.split(plain):
         terms = list(_terms(clause, lexicon))
         verdicts = [(place, polarity) for _, place, _, polarity in terms if polarity]
         for term, place, is_denied, polarity in terms:
-            reading.terms.append(term)
-            reading.polarity += polarity
+            found.terms.append(term)
+            found.polarity += polarity
             if is_denied:
-                reading.denied.append(term)
+                found.denied.append(term)
             if verdicts:
                 distance, verdict = min([(abs(place - other), verdict) for other, verdict in verdicts])
                 if distance <= _VERDICT_REACH:
-                    (reading.praised if verdict > 0 else reading.faulted).append(term)
-    return reading
+                    (found.praised if verdict > 0 else found.faulted).append(term)
+    return found
 
 
-def _terms(clause: str, lexicon: Lexicon) -> Iterator[tuple[str, int, bool, int]]:
+def _terms(clause: str, lexicon: SentimentLexicon) -> Iterator[tuple[str, int, bool, int]]:
     """Each term with its place, whether it is denied, and its polarity once negation is reckoned in."""
     place = reach = 0
     excessive = False

@@ -10,7 +10,7 @@ from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.platform.stored import Stored
 
 
-class Likeness(Stored):
+class GroupSimilarity(Stored):
     """Named groups of texts, to compare a phrase with."""
 
     _members: dict[str, list[str]]

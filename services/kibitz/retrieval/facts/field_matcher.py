@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Collection
 from functools import cached_property, lru_cache
 
-from kibitz.retrieval.facts.asking import Asking, QuestionReader
-from kibitz.retrieval.facts.likeness import Likeness
+from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
+from kibitz.retrieval.facts.similarity import FieldSimilarity
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.retrieval.facts.topics import Topics
 from kibitz.shared.agents.agent import FieldExample
@@ -29,7 +29,7 @@ class FieldMatcher(Stored):
     _encoder: Encoder
     _subjects: list[Subject]
     _topics: Topics
-    _likeness: Likeness
+    _similarity: FieldSimilarity
     _examples: tuple[FieldExample, ...]
     _example_vectors: Vectors
 
@@ -38,7 +38,7 @@ class FieldMatcher(Stored):
         self._reader = reader
         self._subjects = subjects_of(catalog)
         self._topics = Topics(catalog, self._subjects, reader)
-        self._likeness = Likeness(encoder, [subject.name for subject in self._subjects], catalog.language)
+        self._similarity = FieldSimilarity(encoder, [subject.name for subject in self._subjects], catalog.language)
         self._examples = catalog.spec.examples.fields
         self._example_vectors = encoder.encode([each.question for each in self._examples])
         self._encoder = encoder
@@ -49,44 +49,44 @@ class FieldMatcher(Stored):
         return lru_cache(maxsize=256)(lambda stems: [each for each in self._subjects if _names(each, stems)])
 
     @cached_property
-    def _nearest(self) -> Callable[[Asking, str, frozenset[str], str], Subject | None]:
+    def _nearest(self) -> Callable[[ParsedQuestion, str, frozenset[str], str], Subject | None]:
         return lru_cache(maxsize=256)(self._find_nearest)
 
     @cached_property
     def _encode(self) -> Callable[[str], Vectors]:
         return lru_cache(maxsize=256)(lambda text: self._encoder.encode([text])[0])
 
-    def subject(self, asking: Asking, item: CatalogItem, hint: str = "") -> Subject | None:
+    def subject(self, parsed: ParsedQuestion, item: CatalogItem, hint: str = "") -> Subject | None:
         """Chosen from the whole catalog, so that an item that lacks the right field does not get the second best."""
         own_terms = self._own_terms(item)
-        if (topic := self._topics.asked(asking, own_terms)) and topic.subjects:
+        if (topic := self._topics.asked(parsed, own_terms)) and topic.subjects:
             return _first_with_value(topic.subjects, item)
-        content = self._reader.content(asking.text)
+        content = self._reader.content(parsed.text)
         stems = frozenset(map(self._speech.stem, content))
         mentioned = self._mentioned(stems)
         if named := [each for each in mentioned if _is_just(each, stems, own_terms)]:
             most = max(len(each.terms) for each in named)
             return _first_with_value([each for each in named if len(each.terms) == most], item)
-        if (example := self._like_example(asking)) is not None:
+        if (example := self._like_example(parsed)) is not None:
             return self._called(example)
-        if asking.seeks_opinion or not content or not self._subjects:
+        if parsed.seeks_opinion or not content or not self._subjects:
             return None
-        return self._nearest(asking, " ".join(content), stems, hint)
+        return self._nearest(parsed, " ".join(content), stems, hint)
 
-    def _find_nearest(self, asking: Asking, content: str, stems: frozenset[str], hint: str) -> Subject | None:
-        likeness = dict(zip(self._subjects, self._likeness.to(content), strict=True))
+    def _find_nearest(self, parsed: ParsedQuestion, content: str, stems: frozenset[str], hint: str) -> Subject | None:
+        similarity = dict(zip(self._subjects, self._similarity.to(content), strict=True))
         eligible = (each for each in self._subjects if each.key is None or each in self._mentioned(stems))
-        nearest = max(eligible, key=likeness.__getitem__)
-        if likeness[nearest] >= _needed(nearest, stems, asking, self._likeness.chance):
+        nearest = max(eligible, key=similarity.__getitem__)
+        if similarity[nearest] >= _needed(nearest, stems, parsed, self._similarity.chance):
             return nearest
         hinted = self._called(hint)
-        return hinted if hinted and likeness[hinted] >= _WHEN_HINTED else None
+        return hinted if hinted and similarity[hinted] >= _WHEN_HINTED else None
 
-    def _like_example(self, asking: Asking) -> str | None:
+    def _like_example(self, parsed: ParsedQuestion) -> str | None:
         """The field of an example that asks the same, which is empty if only reviews can answer it."""
         if not self._examples:
             return None
-        similarities = self._example_vectors @ self._encode(asking.text)
+        similarities = self._example_vectors @ self._encode(parsed.text)
         nearest = self._examples[int(similarities.argmax())]
         return (nearest.field or "") if similarities.max() >= _SAME_AS_AN_EXAMPLE else None
 
@@ -114,13 +114,13 @@ def _names(subject: Subject, stems: frozenset[str]) -> bool:
     return all(_among(term, stems) for term in subject.terms)
 
 
-def _needed(subject: Subject, stems: frozenset[str], asking: Asking, chance: float) -> float:
+def _needed(subject: Subject, stems: frozenset[str], parsed: ParsedQuestion, chance: float) -> float:
     # A shared word makes the encoder see a likeness that may not be there: "table tennis" and "table service".
     if any(_among(term, stems) for term in subject.terms):
-        return _WHEN_MEASURED if subject.is_amount and asking.seeks_amount else _WHEN_HALF_NAMED
+        return _WHEN_MEASURED if subject.is_amount and parsed.seeks_amount else _WHEN_HALF_NAMED
     if subject.is_choice:
         return _WHEN_HINTED if stems & subject.scale else chance
-    return math.inf if asking.is_yes_or_no or subject.is_list else _OTHERWISE
+    return math.inf if parsed.is_yes_or_no or subject.is_list else _OTHERWISE
 
 
 def _among(stem: str, others: Collection[str]) -> bool:

@@ -8,7 +8,7 @@ from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.platform.stored import Stored
 
 
-class Likeness(Stored):
+class FieldSimilarity(Stored):
     """Encoders find all single words somewhat alike. Both sides go in one sentence, and what all share is taken off."""
 
     chance: float

@@ -9,7 +9,7 @@ from kibitz.shared.language.text import Language, fold, language, words
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class SentimentLexicon:
     language: Language
     negators: frozenset[str]
     absence_suffixes: frozenset[str]
@@ -28,11 +28,11 @@ class Lexicon:
 
 
 @cache
-def lexicon(code: str) -> Lexicon:
+def lexicon(code: str) -> SentimentLexicon:
     entries = language_data(code, "opinions")
     stems = language(code).stems
     contrasts = _any_of([*entries["contrasts"], *entries["contrasting_idioms"]])
-    return Lexicon(
+    return SentimentLexicon(
         language=language(code),
         negators=frozenset(words(" ".join(entries["negators"]))),
         absence_suffixes=frozenset(words(" ".join(entries["absence_suffixes"]))),

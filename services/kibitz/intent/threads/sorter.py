@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.intent.threads.features import Features
-from kibitz.intent.threads.lines import BOT, Line, Vectors
-from kibitz.intent.threads.nameless import NEW, is_nameless, reweighed
+from kibitz.intent.threads.lines import BOT, ChannelLine, Vectors
+from kibitz.intent.threads.priors import NEW, has_few_mentions, with_priors
 from kibitz.intent.threads.scorer import link_chances
 
 _SURE = 0.6
@@ -28,14 +28,14 @@ class Guess:
         return self.chances[0][0]
 
     @property
-    def is_doubtful(self) -> bool:
+    def is_unsure(self) -> bool:
         return self.chances[0][1] < _SURE
 
 
-class Sorting:
+class ThreadSorter:
     """Takes the sorted messages followed by the fresh ones, and fills in the latter as they are placed."""
 
-    def __init__(self, messages: Sequence[StoredMessage], lines: Sequence[Line], subjects: Vectors) -> None:
+    def __init__(self, messages: Sequence[StoredMessage], lines: Sequence[ChannelLine], subjects: Vectors) -> None:
         self.messages = messages
         self._lines = lines
         self._subjects = subjects
@@ -47,7 +47,7 @@ class Sorting:
         placements: list[Placement] = []
         for position in range(start, len(self.messages)):
             guess = self._guess(position)
-            if can_ask and guess.is_doubtful and self.messages[position].addressed:
+            if can_ask and guess.is_unsure and self.messages[position].addressed:
                 return placements, guess
             placements.append(self.place(position, guess.best))
         return placements, None
@@ -64,9 +64,9 @@ class Sorting:
             conversation = NEW if is_over else self.messages[earlier].conversation_id
             chances[conversation] = chances.get(conversation, 0) + float(chance)
         window = range(position - len(links), position)
-        if not line.mentions and is_nameless(self._lines[window.start : position]):
+        if not line.mentions and has_few_mentions(self._lines[window.start : position]):
             placed = [(self.messages[each].conversation_id, self._lines[each]) for each in window]
-            chances = reweighed(chances, line, placed, self._subjects)
+            chances = with_priors(chances, line, placed, self._subjects)
         return Guess(sorted(chances.items(), key=lambda each: -each[1]))
 
     def place(self, position: int, conversation: str) -> Placement:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from kibitz.intent.threads.lines import BOT, Line, Vectors
+from kibitz.intent.threads.lines import BOT, ChannelLine, Vectors
 from kibitz.shared.agents.agent import Agent
 
 NEW = ""
@@ -21,15 +21,15 @@ def catalog_subjects(agent: Agent) -> list[str]:
     return [f"{catalog.domain}, {each.key}: {each.description}" for each in catalog.constraints] if catalog else []
 
 
-def is_nameless(lines: Sequence[Line]) -> bool:
+def has_few_mentions(lines: Sequence[ChannelLine]) -> bool:
     return sum(bool(line.mentions) for line in lines if line.speaker != BOT) <= _MOST_NAMING_LINES
 
 
-def reweighed(
-    chances: Mapping[str, float], line: Line, earlier: Sequence[tuple[str, Line]], subjects: Vectors
+def with_priors(
+    chances: Mapping[str, float], line: ChannelLine, earlier: Sequence[tuple[str, ChannelLine]], subjects: Vectors
 ) -> dict[str, float]:
     """People stay in their conversation, wishes join wishes, and a newcomer with another subject opens a new one."""
-    talks: dict[str, list[Line]] = {}
+    talks: dict[str, list[ChannelLine]] = {}
     for conversation, other in earlier:
         talks.setdefault(conversation, []).append(other)
     own = next((conversation for conversation, other in reversed(earlier) if other.speaker == line.speaker), None)
@@ -53,5 +53,5 @@ def reweighed(
     return {conversation: value / (new + continuing) for conversation, value in weighed.items()}
 
 
-def _is_about(subjects: Vectors, lines: Sequence[Line]) -> bool:
+def _is_about(subjects: Vectors, lines: Sequence[ChannelLine]) -> bool:
     return len(subjects) > 0 and bool(np.mean([(subjects @ line.vector).max() for line in lines]) >= _RELATED)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.tokens import Amount, Comparative, Reference, Term, Token, assign, token_at, written
 from kibitz.shared.agents.catalog import CatalogItem
@@ -26,7 +26,7 @@ _LONGEST_DESCRIPTION = 4
 _CLEAR_LEAD = 0.08
 
 
-def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> None:
+def mark_pointers(tokens: Sequence[Token], context: ReadingContext, domain: Domain) -> None:
     # After an offer of one item, "the second one" can only be from the offer before.
     earlier = [each for each in context.state.recommended if each not in context.shown][-domain.catalog.offer_size :]
     for kind, position in _POSITIONS.items():
@@ -50,7 +50,7 @@ def mark_pointers(tokens: Sequence[Token], context: Context, domain: Domain) -> 
             assign(tokens, start, end, Reference(_the_rest(named, context), by_name=False))
 
 
-def _looks_further(tokens: Sequence[Token], start: int, end: int, context: Context) -> bool:
+def _looks_further(tokens: Sequence[Token], start: int, end: int, context: ReadingContext) -> bool:
     """As in "which is the cheaper one?", "the lightest one you have", and "and the dearest?" after the cheapest."""
     is_asked = any(token.is_a("asking") for token in tokens[max(start - 3, 0) : start])
     is_of_the_shop = any(token.is_a("addressee") for token in tokens[end : end + 2])
@@ -114,7 +114,7 @@ def _end_of_description(tokens: Sequence[Token], start: int, domain: Domain) -> 
     return next((at for at in range(start, limit) if not describes(token_at(tokens, at))), limit)
 
 
-def _described(description: Sequence[Token], context: Context, domain: Domain) -> tuple[str, ...]:
+def _described(description: Sequence[Token], context: ReadingContext, domain: Domain) -> tuple[str, ...]:
     shown = [domain.items[item_id] for item_id in context.shown if item_id in domain.items]
     first = description[0]
     if first.is_a("earlier"):
@@ -123,10 +123,10 @@ def _described(description: Sequence[Token], context: Context, domain: Domain) -
         return _extreme(shown, first.claim, domain)
     if first.is_a("cheap", "dear"):
         return _extreme(shown, Comparative("price", lower=first.is_a("cheap")), domain)
-    bases = {domain.wording.base(token.word) for token in description}
+    bases = {domain.lexicon.base(token.word) for token in description}
     for items in (shown, [domain.items[item_id] for item_id in context.offered]):
-        in_name = [item.id for item in items if bases <= set(domain.wording.bases(item.name))]
-        if fitting := in_name or [item.id for item in items if bases <= set(domain.wording.bases(_profile(item)))]:
+        in_name = [item.id for item in items if bases <= set(domain.lexicon.bases(item.name))]
+        if fitting := in_name or [item.id for item in items if bases <= set(domain.lexicon.bases(_profile(item)))]:
             return tuple(fitting)
     return (
         ()
@@ -143,7 +143,7 @@ def _profile(item: CatalogItem) -> str:
 def _most_alike(description: str, items: Sequence[CatalogItem], domain: Domain) -> tuple[str, ...]:
     if len(items) < 2:
         return ()
-    fields = domain.vocabulary.holders
+    fields = domain.known_values.holders
     texts = [", ".join([item.name, *(readable(item.fields.get(name))[:80] for name in fields)]) for item in items]
     vectors = domain.encoder.encode([description, *texts])
     ranked = sorted(zip((vectors[1:] @ vectors[0]).tolist(), (item.id for item in items), strict=True), reverse=True)
@@ -165,7 +165,7 @@ def _extreme(items: Sequence[CatalogItem], comparative: Comparative, domain: Dom
     return winners if len(winners) == 1 else ()
 
 
-def _the_rest(named: set[str], context: Context) -> tuple[str, ...]:
+def _the_rest(named: set[str], context: ReadingContext) -> tuple[str, ...]:
     settled = {*context.state.accepted, *context.state.rejected}
     for taken in (named, set(context.current), settled):
         if taken.intersection(context.shown) and (rest := [each for each in context.shown if each not in taken]):

@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Usage, Utterance
-from kibitz.intent.threads.nameless import NEW
-from kibitz.intent.threads.sorting import Guess, Sorting
+from kibitz.intent.threads.priors import NEW
+from kibitz.intent.threads.sorter import Guess, ThreadSorter
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.markdown import clip
 from kibitz.shared.models.chat.client import ModelClient
@@ -19,14 +19,14 @@ from kibitz.shared.platform.errors import DeadlineError, ModelError
 
 log = logging.getLogger(__name__)
 
-_INSTRUCTIONS = Path(__file__).with_name("doubt.txt").read_text()
+_INSTRUCTIONS = Path(__file__).with_name("tiebreak.txt").read_text()
 _CANDIDATES = 3
 _LINES_SHOWN = 4
 # The rest of the channel waits to be sorted meanwhile.
 _PATIENCE_SECONDS = 5
 
 
-class Choice(BaseModel):
+class ChosenConversation(BaseModel):
     conversation: int
 
 
@@ -34,22 +34,24 @@ def _shown(message: Utterance) -> str:
     return f"{'bot' if message.role == ROLE_ASSISTANT else message.name or message.user}: {clip(message.text, 200)}"
 
 
-async def settle(guess: Guess, sorting: Sorting, position: int, agent: Agent, model: ModelClient) -> str:
+async def ask_model(guess: Guess, sorter: ThreadSorter, position: int, agent: Agent, model: ModelClient) -> str:
     candidates = [conversation for conversation, _ in guess.chances if conversation != NEW][:_CANDIDATES]
     endings = {
         number: [
-            _shown(sorting.messages[each].message) for each in sorting.before(position, conversation)[-_LINES_SHOWN:]
+            _shown(sorter.messages[each].message) for each in sorter.before(position, conversation)[-_LINES_SHOWN:]
         ]
         for number, conversation in enumerate(candidates, 1)
     }
     question = json.dumps(
-        {"conversations": endings, "message": _shown(sorting.messages[position].message)}, ensure_ascii=False
+        {"conversations": endings, "message": _shown(sorter.messages[position].message)}, ensure_ascii=False
     )
     prompt = [Message("system", _INSTRUCTIONS), Message("user", question)]
     try:
         async with deadline(_PATIENCE_SECONDS, "Placing a message"):
-            with booked_to(payer_for_all([sorting.messages[position].message.user])):
-                choice = await model.structured(prompt, Choice, agent=agent, usage=Usage(), role="understand")
+            with booked_to(payer_for_all([sorter.messages[position].message.user])):
+                choice = await model.structured(
+                    prompt, ChosenConversation, agent=agent, usage=Usage(), role="understand"
+                )
     except (ModelError, DeadlineError) as error:
         log.warning("The scorer's guess stands: %s", error)
         return guess.best

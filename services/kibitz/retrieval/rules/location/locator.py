@@ -8,7 +8,7 @@ import numpy as np
 from kibitz.retrieval.rules.columns import column
 from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError, geocoded
 from kibitz.retrieval.rules.location.geometry import Coordinates, Point, meeting_point, middle
-from kibitz.retrieval.rules.location.reading import Reading, read_place
+from kibitz.retrieval.rules.location.query import PlaceQuery, read_place
 from kibitz.retrieval.rules.words.index import PhraseIndex
 from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.fields import entries
@@ -21,7 +21,7 @@ _WIDEST_CROSSING_KM = 3
 
 
 @dataclass(frozen=True)
-class Place:
+class Location:
     members: Mask
     """The items that are there by their address."""
     is_specific: bool = False
@@ -29,7 +29,7 @@ class Place:
     """What distances are measured from."""
 
 
-class Atlas:
+class Locator:
     def __init__(self, catalog: Catalog, derived: Derived = NOTHING_KEPT) -> None:
         self._catalog = catalog
         items, roles = catalog.items, catalog.spec.roles
@@ -45,26 +45,26 @@ class Atlas:
         self._addresses = PhraseIndex((entries(value) for value in column(items, roles.address)), catalog.language)
         self._has_geocoder = bool(catalog.spec.geocoder and self.coordinates.known.any())
 
-    def read(self, values: Sequence[str]) -> Reading:
+    def read(self, values: Sequence[str]) -> PlaceQuery:
         return read_place(", ".join(values), self.gazetteer, self._catalog.spec.region, self._catalog.language)
 
-    def locate(self, reading: Reading) -> Place | None:
+    def locate(self, query: PlaceQuery) -> Location | None:
         """Raises `GeocoderUnavailableError` only if the catalog has nothing to fall back on."""
-        district = self._district(reading)
-        if district is not None or not (reading.ends_in_unknown_city and self.cities):
+        district = self._district(query)
+        if district is not None or not (query.ends_in_unknown_city and self.cities):
             inside = self._all() if district is None else district
-            if spot := self._spot(reading, inside):
+            if spot := self._exact_place(query, inside):
                 return spot
-        wide = self._wide(reading, district)
+        area = self._whole_area(query, district)
         try:
-            place = self._looked_up(reading, district) or wide
+            place = self._looked_up(query, district) or area
         except GeocoderUnavailableError:
-            if wide is None:
+            if area is None:
                 raise
-            place = wide
-        return replace(place, anchors=self.anchors_of(place)) if place and reading.radius_km else place
+            place = area
+        return replace(place, anchors=self.anchors_of(place)) if place and query.radius_km else place
 
-    def anchors_of(self, place: Place) -> tuple[Point, ...]:
+    def anchors_of(self, place: Location) -> tuple[Point, ...]:
         """A city or an area is measured from its middle."""
         points = () if place.anchors else self._points(place.members)
         return (middle(points),) if points else place.anchors
@@ -80,38 +80,38 @@ class Atlas:
         cities = (name for name in self.cities if members[self._members[name]].any())
         return self.members_of(cities) | self.in_no_city
 
-    def _district(self, reading: Reading) -> Mask | None:
-        cities, areas = (self.members_of(each.name for each in reading.named(kind)) for kind in ("city", "area"))
+    def _district(self, query: PlaceQuery) -> Mask | None:
+        cities, areas = (self.members_of(each.name for each in query.named(kind)) for kind in ("city", "area"))
         return next((members for members in (cities & areas, cities, areas) if members.any()), None)
 
-    def _wide(self, reading: Reading, district: Mask | None) -> Place | None:
+    def _whole_area(self, query: PlaceQuery, district: Mask | None) -> Location | None:
         if district is not None:
-            return Place(district)
+            return Location(district)
         region = set(words(self._catalog.spec.region))
-        names_region = bool(region) and region <= set(words(reading.text))
-        is_vague = not reading.mentions and not reading.unplaced
+        names_region = bool(region) and region <= set(words(query.text))
+        is_vague = not query.mentions and not query.unplaced
         if names_region or (is_vague and len(self.cities) < 2):
-            return Place(self._all())
+            return Location(self._all())
         # With no column for it, the city may be part of each address.
-        in_address = self._addresses.items_with(() if self.cities else self._addresses.containing(reading.unplaced))
-        return Place(in_address) if in_address.any() else None
+        in_address = self._addresses.items_with(() if self.cities else self._addresses.containing(query.unplaced))
+        return Location(in_address) if in_address.any() else None
 
-    def _spot(self, reading: Reading, inside: Mask) -> Place | None:
-        streets = [place for mention in reading.named("street") if (place := self._crossing(mention, inside))]
+    def _exact_place(self, query: PlaceQuery, inside: Mask) -> Location | None:
+        streets = [place for mention in query.named("street") if (place := self._crossing(mention, inside))]
         if streets:
             members = np.logical_or.reduce([place.members for place in streets])
-            return Place(members, True, tuple(anchor for place in streets for anchor in place.anchors))
-        coded = [at for each in reading.named("postal_code") for at in self.gazetteer.with_postal_code(each.name)]
+            return Location(members, True, tuple(anchor for place in streets for anchor in place.anchors))
+        coded = [at for each in query.named("postal_code") for at in self.gazetteer.with_postal_code(each.name)]
         for members in (
             self._mask(coded),
-            self._landmarks.items_with(self._landmarks.equal_to(reading.unplaced)),
-            self._addresses.items_with(self._addresses.equal_to(reading.unplaced) if self.cities else ()),
+            self._landmarks.items_with(self._landmarks.equal_to(query.unplaced)),
+            self._addresses.items_with(self._addresses.equal_to(query.unplaced) if self.cities else ()),
         ):
             if (members & inside).any():
-                return Place(members & inside, True, self._points(members & inside))
+                return Location(members & inside, True, self._points(members & inside))
         return None
 
-    def _crossing(self, mention: Mention, inside: Mask) -> Place | None:
+    def _crossing(self, mention: Mention, inside: Mask) -> Location | None:
         """One street is a crossing too. Streets that do not meet are alternatives."""
         streets = [positions for street in mention.streets if (positions := self._on(street, inside))]
         if not streets:
@@ -120,9 +120,9 @@ class Atlas:
         if len(points) == 2 and all(points):
             point, gap_km = meeting_point(*points)
             if gap_km <= _WIDEST_CROSSING_KM:
-                return Place(self.coordinates.distances((point,)) <= gap_km / 2 + 0.01, True, (point,))
+                return Location(self.coordinates.distances((point,)) <= gap_km / 2 + 0.01, True, (point,))
         members = self._mask([position for positions in streets for position in positions])
-        return Place(members, True, tuple(point for each in points for point in each))
+        return Location(members, True, tuple(point for each in points for point in each))
 
     def _on(self, street: Street, inside: Mask) -> list[int]:
         """With a house number, only the nearest number on the street."""
@@ -134,16 +134,16 @@ class Atlas:
                 return [position for position, gap in gaps.items() if gap == least]
         return [position for position, _ in found]
 
-    def _looked_up(self, reading: Reading, district: Mask | None) -> Place | None:
+    def _looked_up(self, query: PlaceQuery, district: Mask | None) -> Location | None:
         region = self._catalog.spec.region
-        if not self._has_geocoder or reading.is_plain:
+        if not self._has_geocoder or query.is_plain:
             return None
-        query = reading.text if fold(region) in fold(reading.text) else f"{reading.text}, {region}"
-        point = geocoded(fold(query))
+        address = query.text if fold(region) in fold(query.text) else f"{query.text}, {region}"
+        point = geocoded(fold(address))
         if point is None:
             return None
         near = self.coordinates.distances((point,)) <= REACH_KM
-        return Place(~self._all(), True, (point,)) if (near if district is None else near & district).any() else None
+        return Location(~self._all(), True, (point,)) if (near if district is None else near & district).any() else None
 
     def _points(self, members: Mask) -> tuple[Point, ...]:
         return self.coordinates.of(np.flatnonzero(members).tolist())

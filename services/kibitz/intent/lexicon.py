@@ -14,7 +14,7 @@ Meaning = TypeVar("Meaning")
 _LONGEST_PHRASE = 5
 
 
-class Wording:
+class Lexicon:
     def __init__(self, code: str) -> None:
         source = language_data(code, "requests")
         self.code = code
@@ -113,8 +113,8 @@ def unbroken_ends(tokens: Sequence[Token], start: int, longest: int) -> Iterator
 
 
 @cache
-def wording_for(code: str) -> Wording:
-    return Wording(code)
+def lexicon_for(code: str) -> Lexicon:
+    return Lexicon(code)
 
 
 def _words(listed: list[str]) -> list[str]:

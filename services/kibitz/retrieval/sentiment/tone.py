@@ -18,18 +18,18 @@ _RIDGE = 1.5
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledVectors:
     vectors: AnyVectors
     targets: NDArray[np.float32]
     """1 for praise, 0 for a plain statement and -1 for a complaint."""
 
 
-def stance_examples(language_code: str) -> dict[str, float]:
-    stances = language_data(language_code, "examples.stances")
-    return {example: _TARGETS[label] for label, examples in stances.items() for example in examples}
+def tone_examples(language_code: str) -> dict[str, float]:
+    labelled = language_data(language_code, "examples.stances")
+    return {example: _TARGETS[label] for label, examples in labelled.items() for example in examples}
 
 
-def tones(sentences: Labelled, examples: Labelled) -> NDArray[np.float32]:
+def tones(sentences: LabelledVectors, examples: LabelledVectors) -> NDArray[np.float32]:
     """The stance of each sentence, whether or not it has a polar word."""
     sample = slice(None, None, len(sentences.targets) // _OWN_SENTENCES + 1)
     # Most reviews praise, and the few complaints must count as much.

@@ -1,17 +1,36 @@
-"""Reads a field's value, whatever its shape."""
+"""A catalog's field names and values, as a person reads them."""
 
 import re
+from functools import lru_cache
 
 from pydantic import JsonValue
 
-from kibitz.shared.language.fields.names import label
 from kibitz.shared.language.loader import language_data
-from kibitz.shared.language.text import fold
+from kibitz.shared.language.text import fold, words
 from kibitz.shared.language.wordlists import in_any_language
 
+# The second look-behind keeps "WiFi" whole; the last look-ahead does the same for "URLs".
+_WORD_BREAK = re.compile(r"[_\s.]+|(?<=[a-z])(?=[A-Z])(?!(?<=Wi)Fi)|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_FLAG_PREFIXES = frozenset(in_any_language("catalog.flag_prefixes"))
+_KIND_NAMES = frozenset(in_any_language("catalog.kind_names"))
 _TRUTHS = dict.fromkeys(in_any_language("grammar.yes"), True) | dict.fromkeys(in_any_language("grammar.no"), False)
 _LIST_SEPARATOR = re.compile(r"[;|]|(?<!\d),|,(?!\d)")
 _IDENTIFIER = re.compile(r"[a-z]+(?:_[a-z]+)+")
+
+
+@lru_cache(maxsize=4096)
+def label(field_name: str) -> str:
+    """`HasOutdoorSeating` and `outdoor_seating` both give "outdoor seating". Initials keep their capitals."""
+    parts = [part for part in _WORD_BREAK.split(field_name) if part]
+    if len(parts) > 1 and parts[0].lower() in _FLAG_PREFIXES:
+        del parts[0]
+    shouted = field_name.isupper() and len(field_name) > 4
+    return " ".join(part if part[:2].isupper() and not shouted else part.lower() for part in parts) or field_name
+
+
+def is_kind_name(name: str) -> bool:
+    """A column such as `Product type` or `Categories`."""
+    return not _KIND_NAMES.isdisjoint(words(label(name)))
 
 
 def truth(value: JsonValue) -> bool | None:

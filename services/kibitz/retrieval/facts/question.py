@@ -14,7 +14,7 @@ _LONGEST_NAME = 12
 
 
 @dataclass(frozen=True)
-class Asking:
+class ParsedQuestion:
     text: str
     """Folded, with "it" for the item's name."""
     is_yes_or_no: bool
@@ -33,7 +33,7 @@ class QuestionReader:
         self._sku = catalog.spec.roles.sku
         self._domain = set(self._speech.stems(catalog.spec.domain))
 
-    def read(self, question: str, item: CatalogItem) -> Asking:
+    def read(self, question: str, item: CatalogItem) -> ParsedQuestion:
         text = fold(question[:_LONGEST_QUESTION]).replace("’", "'")
         whole_name = words(item.name)
         # Compiling a pattern for each item is slow, so only a name whose words are there gets one.
@@ -48,7 +48,7 @@ class QuestionReader:
         is_yes_or_no = not self._asks["open_question"].search(text)
         rest, stock_words = self._asks["stock"].subn(" ", text)
         unfaulted, faults = self._asks["drawbacks"].subn(" ", text)
-        return Asking(
+        return ParsedQuestion(
             text,
             is_yes_or_no=is_yes_or_no,
             is_about_stock=is_yes_or_no and stock_words > 0 and set(self.content(rest)) <= set(name),

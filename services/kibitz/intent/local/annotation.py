@@ -4,26 +4,37 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import OSA
 
-from kibitz.intent.context import Context
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.domain.vocabulary import LONGEST_VALUE
+from kibitz.intent.domain.known_values import LONGEST_VALUE
+from kibitz.intent.lexicon import longest_matches, unbroken_ends
 from kibitz.intent.local.attribution import mark_attributions
-from kibitz.intent.local.naming import mark_names
+from kibitz.intent.local.item_names import mark_names
+from kibitz.intent.local.item_references import mark_pointers
 from kibitz.intent.local.places import mark_known_places, mark_other_places
-from kibitz.intent.local.pointing import mark_pointers
-from kibitz.intent.tokens import Amount, Comparative, Place, Reference, Term, Token, assign, token_at, tokenize, units
-from kibitz.intent.wording.wording import longest_matches, unbroken_ends
+from kibitz.intent.tokens import (
+    Amount,
+    Comparative,
+    PlaceName,
+    Reference,
+    Term,
+    Token,
+    assign,
+    token_at,
+    tokenize,
+    units,
+)
 from kibitz.shared.language.fields import readable
 from kibitz.shared.quantities import find_ranges
 
 _ROLE_MEASURES = ("price", "distance", "rating")
 
 
-def mark(text: str, context: Context, domain: Domain) -> list[Token]:
+def mark(text: str, context: ReadingContext, domain: Domain) -> list[Token]:
     """Later steps see what earlier ones have claimed. Only a name takes words from another claim."""
     tokens = tokenize(text)
     _mend_spelling(tokens, domain)
-    domain.wording.mark(tokens)
+    domain.lexicon.mark(tokens)
     _mark_amounts(text, tokens, domain)
     if domain.keys.place:
         mark_known_places(text, tokens, domain)
@@ -43,20 +54,20 @@ def _mend_spelling(tokens: Sequence[Token], domain: Domain) -> None:
     for token in tokens:
         word = token.word
         is_known = (
-            word in domain.wording.words
-            or domain.wording.base(word) in domain.keys.described
+            word in domain.lexicon.words
+            or domain.lexicon.base(word) in domain.keys.described
             or domain.corpus.is_established(word)
-            or domain.vocabulary.term([word])
+            or domain.known_values.term([word])
         )
         mended = word if is_known else domain.speller.mend(word)
         # A wrong cue changes what the whole clause does, so it may be only one letter away.
-        is_rash = mended in domain.wording.words and OSA.distance(word, mended) > 1
-        if not is_rash and domain.wording.base(mended) != domain.wording.base(word):
+        is_rash = mended in domain.lexicon.words and OSA.distance(word, mended) > 1
+        if not is_rash and domain.lexicon.base(mended) != domain.lexicon.base(word):
             token.word = mended
 
 
 def _mark_amounts(text: str, tokens: Sequence[Token], domain: Domain) -> None:
-    for found in find_ranges(text, domain.wording.code):
+    for found in find_ranges(text, domain.lexicon.code):
         inside = [at for at, token in enumerate(tokens) if token.start < found.end and token.end > found.start]
         if inside:
             assign(tokens, inside[0], inside[-1] + 1, Amount(found.range))
@@ -68,20 +79,20 @@ def _mark_comparatives(tokens: Sequence[Token], domain: Domain) -> None:
 
     def claim(start: int, end: int, measure: str | None, lower: bool) -> None:
         if measure and all(token.claim is None for token in tokens[start:end]):
-            is_extreme = any(token.word in domain.wording.superlatives for token in tokens[start:end])
+            is_extreme = any(token.word in domain.lexicon.superlatives for token in tokens[start:end])
             assign(tokens, start, end, Comparative(measure, lower, is_extreme))
 
     for at, token in enumerate(tokens):
         following = token_at(tokens, at + 1)
         is_noun = (
             following.kinds <= {"filler", "linking", "spanning"}
-            and following.word not in domain.wording.comparing_words
+            and following.word not in domain.lexicon.comparing_words
         )
         if token.is_a("more", "less") and is_noun:
-            claim(at, at + 2, field_named({domain.wording.base(following.word)}), token.is_a("less"))
-    for start, end, (names, lower) in longest_matches(tokens, domain.wording.comparatives):
+            claim(at, at + 2, field_named({domain.lexicon.base(following.word)}), token.is_a("less"))
+    for start, end, (names, lower) in longest_matches(tokens, domain.lexicon.comparatives):
         is_role = names[0] in _ROLE_MEASURES
-        claim(start, end, names[0] if is_role else field_named(set(map(domain.wording.form, names))), lower)
+        claim(start, end, names[0] if is_role else field_named(set(map(domain.lexicon.form, names))), lower)
 
 
 def _mark_terms(tokens: Sequence[Token], domain: Domain) -> None:
@@ -92,7 +103,7 @@ def _mark_terms(tokens: Sequence[Token], domain: Domain) -> None:
                 continue
             words = [token.word for token in run]
             without_and = [token.word for token in run if not token.is_a("and")]
-            if term := domain.vocabulary.term(words) or domain.vocabulary.term(without_and):
+            if term := domain.known_values.term(words) or domain.known_values.term(without_and):
                 assign(tokens, start, end, term)
                 break
 
@@ -102,7 +113,7 @@ def _mark_exceptions(tokens: Sequence[Token], domain: Domain) -> None:
     for at, token in enumerate(tokens):
         noun, following = token_at(tokens, at - 1), token_at(tokens, at + 1)
         follows_any = token.is_a("contrast") and token_at(tokens, at - 2).is_a("any")
-        if follows_any and isinstance(following.claim, Term | Place):
+        if follows_any and isinstance(following.claim, Term | PlaceName):
             key = following.claim.key if isinstance(following.claim, Term) else domain.keys.place
             if not noun.is_a("money") and domain.keys.label_of(noun.word) in (key, None):
                 token.kinds = {"negation"}
@@ -116,7 +127,7 @@ def _mark_landmarks(tokens: Sequence[Token], domain: Domain) -> None:
         before = token_at(tokens, start - 1 - token_at(tokens, start - 1).is_a("definite"))
         ids = claim.ids if isinstance(claim, Reference) and before.is_a("nearness") else ()
         if len(ids) == 1 and (item := domain.items.get(ids[0])):
-            assign(tokens, start, start + len(unit), Place(readable(item.fields.get(address)) or item.name))
+            assign(tokens, start, start + len(unit), PlaceName(readable(item.fields.get(address)) or item.name))
 
 
 def _may_be_value(run: Sequence[Token]) -> bool:

@@ -1,13 +1,13 @@
 import pytest
 
 from kibitz.retrieval.index.passages import MAX_PASSAGE_CHARACTERS, cut
-from kibitz.retrieval.wording.lexicon import lexicon
-from kibitz.retrieval.wording.reading import read
+from kibitz.retrieval.sentiment.lexicon import lexicon
+from kibitz.retrieval.sentiment.polarity import read_polarity
 from kibitz.shared.language.loader import LANGUAGES
 
 
 def verdict(sentence, word, code):
-    reading, term = read(sentence, lexicon(code)), lexicon(code).language.stems(word)[0]
+    reading, term = read_polarity(sentence, lexicon(code)), lexicon(code).language.stems(word)[0]
     return {kind for kind in ("denied", "faulted", "praised") if term in getattr(reading, kind)}
 
 

@@ -16,7 +16,7 @@ _BEFORE_CITY = re.compile(rf",|{any_of(in_any_language('places.before_city'))}")
 
 
 @dataclass(frozen=True)
-class Reading:
+class PlaceQuery:
     text: str
     """Without the radius."""
     radius_km: Range | None
@@ -32,7 +32,7 @@ class Reading:
         return [mention for mention in self.mentions if mention.kind == kind]
 
 
-def read_place(text: str, gazetteer: Gazetteer, region: str, language: str) -> Reading:
+def read_place(text: str, gazetteer: Gazetteer, region: str, language: str) -> PlaceQuery:
     text, radius_km, radius_text = _without_radius(text[:_LONGEST_PLACE], language)
     mentions = gazetteer.find(text, is_place=True)
     explained = _FILLER | {token.word for token in tokens(region)}
@@ -42,7 +42,7 @@ def read_place(text: str, gazetteer: Gazetteer, region: str, language: str) -> R
     # Two letters after a comma are a state or a country, and figures are a postal code or a floor.
     last = mentions[-1].end if mentions else len(text)
     trailing = [token for token in loose if token.start > last and len(token.word) > 2 and token.word.isalpha()]
-    return Reading(
+    return PlaceQuery(
         text,
         radius_km,
         radius_text,

@@ -1,1 +1,0 @@
-"""What a human language says in any domain: its words, cues and example utterances."""

@@ -1,1 +1,0 @@
-"""Which words of a message are someone else's."""
