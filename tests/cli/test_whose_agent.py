@@ -11,7 +11,7 @@ from kibitz.cli import homes
 from kibitz.cli.backup.transfers import export_file, import_file
 from kibitz.cli.drafts import settings_for_chat, start_draft
 from kibitz.cli.environment import DEMO
-from kibitz.cli.homes import OtherAgentError, holding
+from kibitz.cli.homes import OtherAgentError, marked_as_served
 from kibitz.cli.services import running
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.homes_pb2 import HoldRequest
@@ -72,7 +72,7 @@ async def test_a_server_on_another_machine_keeps_its_agent(monkeypatch):
     async with process() as runtime:
         await AgentSource(manifest("shop")).start(runtime)
         shutil.rmtree("shop")
-        async with holding(runtime, ["stock"]):
+        async with marked_as_served(runtime, ["stock"]):
             with pytest.raises(OtherAgentError):
                 await AgentSource(manifest("draft")).start(runtime)
 
@@ -100,7 +100,7 @@ async def test_the_demo_is_the_same_agent_in_another_installation(monkeypatch):
 async def test_a_restored_backup_serves_a_copy_of_the_project():
     async with process() as runtime:
         await AgentSource(manifest("shop")).start(runtime)
-        async with holding(runtime, ["stock"]):
+        async with marked_as_served(runtime, ["stock"]):
             await export_file(Settings(), Path("backup"))
     await import_file(restored := Settings(data_dir="restored"), Path("backup"))
     async with process(restored) as runtime:

@@ -1,11 +1,10 @@
 import pytest
 import sqlalchemy as sa
-import typer
 from typer.testing import CliRunner
 
 from kibitz.cli.doctor import checks
-from kibitz.cli.doctor.command import doctor
-from kibitz.cli.doctor.findings import examine
+from kibitz.cli.doctor.findings import run_check
+from kibitz.cli.main import app
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import known_revisions, upgrade
@@ -14,13 +13,13 @@ from tests.support.model_server import Error, ModelServer
 
 
 async def found(check, **settings):
-    return " ".join(await examine(check, Settings(**settings)))
+    return " ".join(await run_check(check, Settings(**settings)))
 
 
 async def test_the_model_is_asked():
     with ModelServer() as server:
         server.script("OK", Error(401))
-        working, refused = [await examine(checks.model, server.settings()) for _ in range(2)]
+        working, refused = [await run_check(checks.model, server.settings()) for _ in range(2)]
 
     assert working.level == "ok"
     assert refused.level == "error"
@@ -124,10 +123,8 @@ def test_the_command_reports_every_check_and_fails_on_an_error(tmp_path, monkeyp
     monkeypatch.setenv("KIBITZ_SANDBOX", "off")
     if is_broken:
         monkeypatch.setenv("KIBITZ_ENCODER", str(tmp_path))
-    app = typer.Typer()
-    app.command()(doctor)
 
-    result = CliRunner().invoke(app)
+    result = CliRunner().invoke(app, ["doctor"])
 
     levels = {line.split()[1]: line.split()[0] for line in result.stdout.splitlines()}
     assert result.exit_code == exit_code

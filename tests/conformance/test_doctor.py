@@ -3,7 +3,7 @@
 import pytest
 
 from kibitz.cli.doctor import model
-from kibitz.cli.doctor.findings import examine
+from kibitz.cli.doctor.findings import run_check
 from kibitz.shared.platform.settings import Settings
 from tests.support.providers.exchange import Answer
 from tests.support.providers.roster import ONE_OF_EACH
@@ -18,5 +18,5 @@ def use_any_tool(request):
 @pytest.mark.parametrize("provider", ONE_OF_EACH, indirect=True)
 async def test_a_reply_and_a_tool_round_pass(provider):
     provider.answer = use_any_tool
-    findings = [await examine(check, Settings()) for check in (model.model, model.tools)]
+    findings = [await run_check(check, Settings()) for check in (model.model, model.tools)]
     assert [finding.level for finding in findings] == ["ok", "ok"], findings

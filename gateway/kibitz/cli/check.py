@@ -1,26 +1,23 @@
-"""`kibitz check`."""
+"""`kibitz check`: loads each agent, and reports its errors and warnings."""
 
+import asyncio
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from kibitz.cli.prompt_size import Problem
-    from kibitz.shared.agents.agent import Agent
+from kibitz.cli.environment import read_settings
+from kibitz.cli.prompt_size import prompt_problem
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.authoring.manifest.load import find_agents, load_agent
+from kibitz.shared.authoring.manifest.summary import summarise
+from kibitz.shared.models.chat.choice import has_model
+from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.plugins.variables import read_variable
 
 
-def check(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Manifests, folders of them, or domain folders.")
-    ],
-) -> None:
-    """Validate agents and their data. Exits with 1 if there is an error."""
-    from kibitz.shared.authoring.manifest.load import find_agents
-    from kibitz.shared.platform.errors import KibitzError
-
+def check_agents(paths: Sequence[Path]) -> None:
     agents: dict[Path, Path] = {}
     errors = 0
     for path in paths:
@@ -38,10 +35,6 @@ def check(
 
 
 def _check_agent(path: Path, named: dict[str, Path]) -> bool:
-    from kibitz.shared.authoring.manifest.load import load_agent
-    from kibitz.shared.authoring.manifest.summary import summarise
-    from kibitz.shared.platform.errors import KibitzError
-
     typer.secho(str(path), bold=True)
     try:
         bundle = load_agent(path)
@@ -50,7 +43,7 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
         return False
     for line in summarise(bundle):
         typer.echo(f"  {line}")
-    if problem := _prompt_problem(bundle.agent):
+    if problem := asyncio.run(prompt_problem(bundle.agent, read_settings())):
         _report(*problem)
         if problem.level == "error":
             return False
@@ -61,20 +54,7 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
     return True
 
 
-def _prompt_problem(agent: "Agent") -> "Problem | None":
-    import asyncio
-
-    from kibitz.cli.environment import read_settings
-    from kibitz.cli.prompt_size import prompt_problem
-
-    return asyncio.run(prompt_problem(agent, read_settings()))
-
-
-def _missing_settings(agent: "Agent") -> Iterator[str]:
-    from kibitz.cli.environment import read_settings
-    from kibitz.shared.models.chat.choice import has_model
-    from kibitz.shared.plugins.variables import read_variable
-
+def _missing_settings(agent: Agent) -> Iterator[str]:
     if not has_model(agent, read_settings()):
         effect = "replies only quote the agent's data" if agent.catalog or agent.knowledge else "it cannot reply"
         yield f"no model is connected, so {effect}. Set OPENAI_API_KEY or OPENAI_BASE_URL."

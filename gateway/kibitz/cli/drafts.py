@@ -1,9 +1,9 @@
-"""Keeps `kibitz chat` from changing what a server serves, and out of another agent's conversations."""
+"""`kibitz chat` publishes drafts, so that it changes neither what a server serves nor another agent's data."""
 
 from collections.abc import Sequence
 
-from kibitz.cli.homes import OtherAgentError, spellings
-from kibitz.cli.services import running
+from kibitz.cli.homes import OtherAgentError, given_and_real
+from kibitz.cli.services import terminal_runtime
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.homes_pb2 import OpenDraftRequest
@@ -11,20 +11,19 @@ from kibitz.contracts.v1.homes_rpc import HomeClient
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.catalog.uploads import has_unrecorded_upload
-from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 
 
 async def settings_for_chat(settings: Settings, sources: Sequence[AgentSource]) -> tuple[Settings, str]:
-    """With a remark for the person, if a name is taken and the chat gets a data folder of its own."""
-    # On a server's bus, its services would answer that server's calls.
+    """The settings, and a remark to print if a name is taken and the chat gets a data folder of its own."""
+    # On a server's bus, the chat's services would answer that server's calls.
     settings = settings.model_copy(update={"nats_url": None})
-    async with Host.open(settings) as host, running(host, ["state"]), Runtime("terminal", host) as runtime:
+    async with terminal_runtime(settings, ["state"]) as runtime:
         for source in sources:
             try:
                 await source.home(runtime)
             except OtherAgentError as error:
-                folder = settings.data_dir / "namesakes" / digest(spellings(source.path)[1].encode())[:12]
+                folder = settings.data_dir / "namesakes" / digest(given_and_real(source.path)[1].encode())[:12]
                 remark = f"Another {source.name} comes from {error.home}, so this one keeps its data in {folder}."
                 return settings.model_copy(update={"data_dir": folder, "database_url": None}), remark
     return settings, ""

@@ -5,12 +5,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from kibitz.cli.services import SERVICES, running
+from kibitz.cli.services import SERVICES, terminal_runtime
 from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.gateway.publisher import OnProgress, Publisher
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 
 Publish = Callable[[AgentSource, Runtime], Awaitable[AgentRef]]
@@ -23,8 +22,8 @@ async def serving(
     on_progress: OnProgress | None = None,
     publish: Publish = AgentSource.start,
 ) -> AsyncIterator[Runtime]:
-    """Gives a gateway's runtime, once the agents are indexed."""
-    async with Host.open(settings) as host, running(host, SERVICES), Runtime("terminal", host) as runtime:
+    """Runs every service, and yields a runtime once the agents are published and indexed."""
+    async with terminal_runtime(settings, SERVICES) as runtime:
         for source in sources:
             await Publisher(runtime).prepare(await publish(source, runtime), on_progress)
         yield runtime
@@ -32,5 +31,6 @@ async def serving(
 
 @asynccontextmanager
 async def embedded(settings: Settings, paths: Sequence[Path]) -> AsyncIterator[Runtime]:
+    """Like `serving`, for agents given by path."""
     async with serving(settings, await asyncio.to_thread(load_sources, paths)) as runtime:
         yield runtime

@@ -1,8 +1,7 @@
-"""What every command that starts services does first."""
+"""Reads the settings and sets up logging, for every command that starts services."""
 
 import logging
 import logging.handlers
-from io import TextIOWrapper
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -30,15 +29,16 @@ def log_to_stderr(settings: Settings) -> None:
 
 
 class _PrivateLog(logging.handlers.RotatingFileHandler):
-    def _open(self) -> TextIOWrapper:
-        make_private_file(Path(self.baseFilename))
-        return super()._open()
+    def rotate(self, source: str, dest: str) -> None:
+        super().rotate(source, dest)
+        make_private_file(Path(source))
 
 
 def log_to_file(settings: Settings) -> None:
-    """For commands whose terminal belongs to a person."""
+    """For commands whose output a person reads."""
     try:
         keep_private(settings.data_dir / "kibitz.log.1")
+        make_private_file(settings.data_dir / "kibitz.log")
         handler = _PrivateLog(settings.data_dir / "kibitz.log", "a", 5_000_000, 1, "utf-8")
     except OSError as error:
         raise InvalidInputError(

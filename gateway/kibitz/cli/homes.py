@@ -1,4 +1,7 @@
-"""An agent's name belongs to one manifest, so that another of that name cannot take its place or its conversations."""
+"""An agent's home is the path of the manifest that it was published from.
+
+It is recorded so that another manifest of the same name cannot replace the agent or read its conversations.
+"""
 
 import asyncio
 import logging
@@ -21,7 +24,7 @@ log = logging.getLogger(__name__)
 
 HOLD_SECONDS = 12.0
 _POLL_SECONDS = 0.5
-# Its path changes with the installation.
+# Recorded in place of the demo's path, which changes with the installation.
 _BUNDLED = "the bundled demo"
 
 
@@ -35,8 +38,8 @@ class OtherAgentError(InvalidInputError):
         self.home = home
 
 
-def spellings(path: Path) -> tuple[str, str]:
-    """As given, and with links followed. A deployment keeps the first, and changes where it leads."""
+def given_and_real(path: Path) -> tuple[str, str]:
+    """The path as given, and with links followed. A deployment may keep the first and point it at a new release."""
     if path.resolve() == DEMO.resolve():
         return _BUNDLED, _BUNDLED
     given, real = (os.fsencode(each).decode(errors="replace") for each in (path.absolute(), path.resolve()))
@@ -44,7 +47,7 @@ def spellings(path: Path) -> tuple[str, str]:
 
 
 async def checked_home(homes: HomeClient, name: str, path: Path) -> Home:
-    """Refuses if the name belongs to another manifest that is still there, or still served."""
+    """The agent's home. Raises if that is another manifest, which still exists or is still served."""
     seconds_before = math.inf
     while True:
         home = await homes.get_home(AgentRef(name=name))
@@ -54,12 +57,12 @@ async def checked_home(homes: HomeClient, name: str, path: Path) -> Home:
             raise OtherAgentError(name, path, home.path)
         if not (seconds_before := home.watched_seconds):
             return home
-        # A server that was killed holds on for a moment. One that runs renews its hold.
+        # A killed server's hold runs out within seconds, whereas a running one's is renewed.
         await asyncio.sleep(_POLL_SECONDS)
 
 
 def _exists(home: Home) -> bool:
-    """A folder that this user may not enter may well hold it."""
+    """A path that this user may not look at counts as existing."""
     try:
         return Path(home.path).exists() or Path(home.real_path).exists()
     except OSError:
@@ -70,11 +73,11 @@ def _is_at(home: Home, path: Path) -> bool:
     with suppress(OSError):
         if path.samefile(home.path):
             return True
-    return not {home.path, home.real_path}.isdisjoint(spellings(path))
+    return not {home.path, home.real_path}.isdisjoint(given_and_real(path))
 
 
 async def move_home(homes: HomeClient, name: str, path: Path, old: Home) -> None:
-    given, real = spellings(path)
+    given, real = given_and_real(path)
     if (given, real) == (old.path, old.real_path) or (old.path and given == real == old.real_path):
         return
     home = await homes.move_home(MoveHomeRequest(agent=name, path=given, real_path=real, from_path=old.path))
@@ -85,7 +88,7 @@ async def move_home(homes: HomeClient, name: str, path: Path, old: Home) -> None
 
 
 @asynccontextmanager
-async def holding(runtime: Runtime, names: Sequence[str]) -> AsyncIterator[None]:
+async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncIterator[None]:
     """Tells other processes that these agents, or with none all agents, are being served."""
 
     async def hold(seconds: float, patience: float) -> None:

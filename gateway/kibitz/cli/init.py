@@ -1,35 +1,25 @@
-"""`kibitz init`."""
+"""`kibitz init`: drafts a manifest from a catalog's columns."""
 
 import os
 import shlex
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlsplit
 
 import typer
 
-if TYPE_CHECKING:
-    from kibitz.shared.formats.tables.table import Table
+from kibitz.shared.agents.agent import Layout
+from kibitz.shared.authoring.catalog.columns import read_catalog_table
+from kibitz.shared.authoring.manifest.draft import detect_language, draft_manifest
+from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.manifest.manifest_file import language_code
+from kibitz.shared.authoring.manifest.sources import Sources, download, is_url
+from kibitz.shared.authoring.manifest.summary import summarise
+from kibitz.shared.formats.tables.table import Table
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.platform.errors import InvalidInputError
 
 
-def init(
-    items: Annotated[str, typer.Argument(help="The items: a CSV, TSV, JSON, JSON Lines or xlsx file, or its URL.")],
-    reviews: Annotated[str | None, typer.Argument(help="Their reviews, if there are any.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The manifest to write.", show_default="named after ITEMS")
-    ] = None,
-    language: Annotated[str | None, typer.Option(help="en or es.", show_default="detected")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Overwrite the manifest if it exists.")] = False,
-) -> None:
-    """Write a manifest for a catalog. Constraints and filters are inferred from its columns."""
-    from kibitz.shared.authoring.manifest.draft import detect_language, draft_manifest
-    from kibitz.shared.authoring.manifest.load import load_agent
-    from kibitz.shared.authoring.manifest.manifest_file import language_code
-    from kibitz.shared.authoring.manifest.sources import is_url
-    from kibitz.shared.authoring.manifest.summary import summarise
-    from kibitz.shared.language.loader import LANGUAGES
-    from kibitz.shared.platform.errors import InvalidInputError
-
+def write_manifest(items: str, reviews: str | None, output: Path | None, language: str | None, *, force: bool) -> None:
     stem = (PurePosixPath(urlsplit(items).path) if is_url(items) else Path(items)).stem or "catalog"
     output = output or Path(f"{stem}.yaml")
     if output.is_dir():
@@ -64,11 +54,8 @@ def init(
     typer.echo(f"\nNext: kibitz chat {shlex.quote(str(output))}")
 
 
-def _source(reference: str, output: Path) -> tuple[str, "Table"]:
+def _source(reference: str, output: Path) -> tuple[str, Table]:
     """The table, and how the manifest refers to it."""
-    from kibitz.shared.agents.agent import Layout
-    from kibitz.shared.authoring.catalog.columns import read_catalog_table
-    from kibitz.shared.authoring.manifest.sources import Sources, download, is_url
 
     if is_url(reference):
         return reference, read_catalog_table(download(reference), Layout())

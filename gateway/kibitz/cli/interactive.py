@@ -1,4 +1,4 @@
-"""`kibitz chat` and `kibitz index`: the commands that a person watches."""
+"""`kibitz chat` and `kibitz index`: they publish agents, and show the progress of indexing."""
 
 import getpass
 import sys
@@ -46,7 +46,7 @@ async def _indexed(settings: Settings, sources: Sequence[AgentSource], publish: 
 
 
 async def _serve_page(runtime: Runtime, names: Sequence[str], port: int) -> None:
-    """The chat goes on whatever comes of this. It speaks on stderr, because stdout may be a transcript."""
+    """A failure does not stop the chat. Messages go to stderr, because stdout may be a transcript."""
     from kibitz.gateway.http.server import http_server
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)

@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+"""Every command's arguments and help. Each imports its implementation when it runs, so that `--help` is quick."""
 
 import functools
 import gc
@@ -9,15 +9,6 @@ from typing import Annotated, Any
 
 import typer
 
-from kibitz.cli.backup.commands import export, import_
-from kibitz.cli.check import check
-from kibitz.cli.dataset import dataset
-from kibitz.cli.doctor.command import doctor
-from kibitz.cli.evaluate import evaluate
-from kibitz.cli.init import init
-from kibitz.cli.sleep import sleep
-from kibitz.cli.trace import trace
-
 # Help is plain, since drawing it in boxes takes longer than all the rest.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -26,6 +17,7 @@ _SERVICE_HELP = (
     "dialogue, intent, state, retrieval, response, tag-interpreter, code-exec, plugin-host, memory-sleep, "
     "http or discord."
 )
+_TURN_HELP = "A turn's id, a trace's, or the start of either. The newest turn, if left out."
 Paths = Annotated[list[Path] | None, typer.Argument(help=_PATH_HELP, metavar="[PATH]...", show_default=False)]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP port.")]
 
@@ -52,6 +44,21 @@ def main(
         sys.exit(f"error: .env must be a readable UTF-8 file. {error}")
 
 
+def _command(function: Callable[..., None]) -> None:
+    """Registers it, with a `KibitzError` shown as one line. A final underscore is not part of the command's name."""
+
+    @app.command(function.__name__.removesuffix("_"))
+    @functools.wraps(function)
+    def with_plain_errors(**arguments: object) -> None:
+        from kibitz.shared.platform.errors import KibitzError
+
+        try:
+            function(**arguments)
+        except KibitzError as error:
+            print(f"error: {error}", file=sys.stderr)
+            raise typer.Exit(1) from None
+
+
 def _run(work: Coroutine[Any, Any, None]) -> None:
     import uvloop
 
@@ -60,6 +67,7 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
     uvloop.run(work)
 
 
+@_command
 def chat(
     path: Annotated[Path | None, typer.Argument(help=f"{_PATH_HELP} The demo, if left out.")] = None,
     agent: Annotated[str | None, typer.Option(help="Which of a folder's agents to begin with.")] = None,
@@ -76,6 +84,7 @@ def chat(
     _run(interactive.chat(path, agent, user, conversation, port))
 
 
+@_command
 def serve(paths: Paths = None, port: Port = 8000) -> None:
     """Run every service and gateway in one process."""
     from kibitz.cli import server
@@ -83,6 +92,7 @@ def serve(paths: Paths = None, port: Port = 8000) -> None:
     _run(server.serve(paths or [], port))
 
 
+@_command
 def run(
     service: Annotated[str, typer.Argument(help=_SERVICE_HELP)],
     paths: Paths = None,
@@ -94,6 +104,35 @@ def run(
     _run(server.run(service, paths or [], port))
 
 
+@_command
+def init(
+    items: Annotated[str, typer.Argument(help="The items: a CSV, TSV, JSON, JSON Lines or xlsx file, or its URL.")],
+    reviews: Annotated[str | None, typer.Argument(help="Their reviews, if there are any.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The manifest to write.", show_default="named after ITEMS")
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="en or es.", show_default="detected")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the manifest if it exists.")] = False,
+) -> None:
+    """Write a manifest for a catalog. Constraints and filters are inferred from its columns."""
+    from kibitz.cli.init import write_manifest
+
+    write_manifest(items, reviews, output, language, force=force)
+
+
+@_command
+def check(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Manifests, folders of them, or domain folders.")
+    ],
+) -> None:
+    """Validate agents and their data. Exits with 1 if there is an error."""
+    from kibitz.cli.check import check_agents
+
+    check_agents(paths)
+
+
+@_command
 def index(
     paths: Annotated[list[Path], typer.Argument(help=_PATH_HELP, metavar="PATH...")],
     force: Annotated[bool, typer.Option("--force", help="Accept a catalog that looks cut short.")] = False,
@@ -107,6 +146,56 @@ def index(
     _run(interactive.index(paths, force=force, take_over=take_over))
 
 
+@_command
+def eval_(
+    agent: Annotated[Path, typer.Argument(metavar="PATH", help="The agent: a manifest, or a folder that has one.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="CONVERSATIONS.yaml...", help="Messages, and what each should lead to.")
+    ],
+) -> None:
+    """Hold test conversations with an agent, and print what differs. Exits with 1 if anything does."""
+    from kibitz.cli.evaluation.runner import run_evaluation
+
+    _run(run_evaluation(agent, files))
+
+
+@_command
+def sleep(
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[AGENT]...",
+            help="A name, or a path, which is published unless it is a dry run. Every agent, if left out.",
+        ),
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")] = False,
+) -> None:
+    """Turn what has been said into memories now. A server may be running."""
+    from kibitz.cli.sleep import sleep_now
+
+    _run(sleep_now(agents or [], dry_run=dry_run))
+
+
+@_command
+def trace(
+    turn: Annotated[str, typer.Argument(metavar="[TURN]", help=_TURN_HELP, show_default=False)] = "",
+    details: Annotated[bool, typer.Option("--details", help="Show each span's attributes, and any prompts.")] = False,
+) -> None:
+    """Show why a turn went as it did. The server may be running or not."""
+    from kibitz.cli.trace import show_trace
+
+    _run(show_trace(turn, details=details))
+
+
+@_command
+def doctor() -> None:
+    """Check the settings against the real things. It says how to mend each, and exits with 1 on an error."""
+    from kibitz.cli.doctor.checks import run_checks
+
+    _run(run_checks())
+
+
+@_command
 def migrate() -> None:
     """Bring the database's schema up to date. `state` does the same when it starts."""
     from kibitz.cli import server
@@ -114,35 +203,29 @@ def migrate() -> None:
     _run(server.migrate())
 
 
-def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(command)
-    def guarded(**arguments: object) -> None:
-        from kibitz.shared.platform.errors import KibitzError
+@_command
+def export(file: Annotated[Path, typer.Argument(help="Where to write it, or - for stdout.")]) -> None:
+    """Write the whole database to one file. A server may be running."""
+    from kibitz.cli.backup.transfers import export_file, run_transfer
 
-        try:
-            command(**arguments)
-        except KibitzError as error:
-            print(f"error: {error}", file=sys.stderr)
-            raise typer.Exit(1) from None
-
-    return guarded
+    run_transfer(export_file, file, "Exported")
 
 
-_COMMANDS: dict[str, Callable[..., None]] = {
-    "chat": chat,
-    "serve": serve,
-    "run": run,
-    "init": init,
-    "check": check,
-    "index": index,
-    "eval": evaluate,
-    "sleep": sleep,
-    "trace": trace,
-    "doctor": doctor,
-    "migrate": migrate,
-    "export": export,
-    "import": import_,
-    "dataset": dataset,
-}
-for _name, _command in _COMMANDS.items():
-    app.command(_name)(_with_plain_errors(_command))
+@_command
+def import_(file: Annotated[Path, typer.Argument(help="What `kibitz export` wrote, or - for stdin.")]) -> None:
+    """Fill an empty database, of either kind, from a backup."""
+    from kibitz.cli.backup.transfers import import_file, run_transfer
+
+    run_transfer(import_file, file, "Imported")
+
+
+@_command
+def dataset(
+    agents: Annotated[
+        list[str] | None, typer.Argument(metavar="[AGENT]...", help="By name. Every agent that opts in, if left out.")
+    ] = None,
+) -> None:
+    """Print turns that used tags or tools, for fine-tuning. It is chat JSONL, of agents with `dataset: true`."""
+    from kibitz.cli.dataset import print_dataset
+
+    _run(print_dataset(agents or []))

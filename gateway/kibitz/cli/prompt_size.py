@@ -19,13 +19,13 @@ from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL
 _SMALLEST_WINDOW = 2048
 
 
-class Problem(NamedTuple):
+class SizeProblem(NamedTuple):
     level: Literal["error", "warning"]
     text: str
 
 
-async def prompt_problem(agent: Agent, settings: Settings) -> Problem | None:
-    """Plugins and MCP servers describe their tools only when they run, so only a turn counts those."""
+async def prompt_problem(agent: Agent, settings: Settings) -> SizeProblem | None:
+    """The tools of plugins and MCP servers are not counted, since they are known only at run time."""
     request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
     prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.switched_on, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []
@@ -34,7 +34,7 @@ async def prompt_problem(agent: Agent, settings: Settings) -> Problem | None:
     # A missing model and a misspelt profile have their own warnings.
     with suppress(KibitzError):
         window = choose(agent, settings, role, None).context_tokens
-        # To tell its window, a server may have to load the model.
+        # The server is asked only if need be, since it may have to load the model to tell its window.
         if not no_room(prompt, tools, min(window or _SMALLEST_WINDOW, _SMALLEST_WINDOW)):
             return None
         async with ModelClient(settings) as client:
@@ -42,8 +42,8 @@ async def prompt_problem(agent: Agent, settings: Settings) -> Problem | None:
         if text := no_room(prompt, tools, profile.context_tokens):
             is_certain = window or profile.served_tokens
             return (
-                Problem("error", text)
+                SizeProblem("error", text)
                 if is_certain
-                else Problem("warning", f"{text} This window is assumed, since the server did not tell.")
+                else SizeProblem("warning", f"{text} This window is assumed, since the server did not tell.")
             )
     return None

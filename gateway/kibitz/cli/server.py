@@ -1,4 +1,4 @@
-"""`kibitz serve` and `kibitz run`: processes that go on until they are told to stop."""
+"""`kibitz serve` and `kibitz run`: they start services and gateways, and run until a signal comes."""
 
 import asyncio
 import logging
@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
-from kibitz.cli.homes import holding
+from kibitz.cli.homes import marked_as_served
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.shutdown import until_stopped
 from kibitz.cli.sources import AgentSource, load_sources
@@ -60,17 +60,17 @@ async def _serve(settings: Settings, names: Sequence[str], paths: Sequence[Path]
     listening_host(settings)
     log_to_stderr(settings)
     _allow_many_connections()
-    await until_stopped(partial(_process, settings, names, load_sources(paths), port))
+    await until_stopped(partial(_start_and_wait, settings, names, load_sources(paths), port))
 
 
 def _allow_many_connections() -> None:
-    """An open stream takes two, and most systems start a process with room for 1,024."""
+    """A streamed reply takes two file descriptors, and most systems allow a process 1,024 by default."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < _OPEN_FILES:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
 
 
-async def _process(
+async def _start_and_wait(
     settings: Settings, names: Sequence[str], sources: Sequence[AgentSource], port: int, stack: AsyncExitStack
 ) -> None:
     host = await stack.enter_async_context(Host.open(settings))
@@ -78,7 +78,7 @@ async def _process(
     runtime = await stack.enter_async_context(Runtime("http" if "http" in names else names[-1], host))
     agent_names = [source.name for source in sources]
     if settings.grpc_port is not None or len(names) == 1:
-        # Children only start other programs, and its fork handlers would write among our JSON logs.
+        # Our child processes only exec, and gRPC's fork handlers would write among our JSON logs.
         os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
         from kibitz.gateway.grpc.port import grpc_port
 
@@ -90,7 +90,7 @@ async def _process(
     publisher = Publisher(runtime, patience=math.inf)
     refs = [await source.start(runtime, patience=math.inf) for source in sources]
     if sources or set(names) & set(GATEWAYS):
-        await stack.enter_async_context(holding(runtime, agent_names))
+        await stack.enter_async_context(marked_as_served(runtime, agent_names))
     if "http" in names:
         from kibitz.gateway.http.server import http_server
 

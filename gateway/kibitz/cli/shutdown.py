@@ -1,4 +1,4 @@
-"""How a server ends: in order if it can, and in time whatever is still running."""
+"""Graceful shutdown on a signal, with a forced exit if it takes too long."""
 
 import asyncio
 import logging

@@ -1,49 +1,27 @@
-"""`kibitz sleep`."""
+"""`kibitz sleep`: makes memories of what has been said, and prints the changes."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from kibitz.cli.sources import AgentSource
-    from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
-    from kibitz.shared.platform.settings import Settings
+from kibitz.cli.environment import log_to_file, read_settings
+from kibitz.cli.services import terminal_runtime
+from kibitz.cli.sources import load_sources
+from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
+from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.shared.language.markdown import one_line
 
 
-def sleep(
-    agents: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[AGENT]...",
-            help="A name, or a path, which is published unless it is a dry run. Every agent, if left out.",
-        ),
-    ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and make none.")] = False,
-) -> None:
-    """Turn what has been said into memories now. A server may be running."""
-    import asyncio
-
-    from kibitz.cli.environment import log_to_file, read_settings
-    from kibitz.cli.sources import load_sources
-
+async def sleep_now(agents: Sequence[str], *, dry_run: bool) -> None:
     settings = read_settings()
     log_to_file(settings)
-    named = [each for each in agents or [] if not Path(each).exists()]
-    sources = load_sources([Path(each) for each in agents or [] if each not in named])
-    asyncio.run(_sleep(settings, named, sources, dry_run))
-
-
-async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["AgentSource"], dry_run: bool) -> None:
-    from kibitz.cli.services import running
-    from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
-    from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-    from kibitz.shared.agents.runtime import Runtime
-    from kibitz.shared.platform.runtime import Host
-
+    named = [each for each in agents if not await asyncio.to_thread(Path(each).exists)]
+    sources = load_sources([Path(each) for each in agents if each not in named])
     own_services = [] if settings.nats_url else ["state"]
-    async with Host.open(settings) as host, running(host, own_services), Runtime("terminal", host) as runtime:
+    async with terminal_runtime(settings, own_services) as runtime:
         if own_services:
             from kibitz.memory_sleep.service import serve
 
@@ -61,9 +39,7 @@ async def _sleep(settings: "Settings", named: Sequence[str], sources: Sequence["
         typer.echo("This was a dry run. No memory was changed.")
 
 
-def _lines(agent: str, report: "SleepReport") -> Iterator[str]:
-    from kibitz.shared.language.markdown import one_line
-
+def _lines(agent: str, report: SleepReport) -> Iterator[str]:
     tokens = report.usage.input_tokens + report.usage.output_tokens
     yield f"{agent}: messages read {report.messages_read:,}, waiting {report.messages_waiting:,}; tokens {tokens:,}"
     for change in report.changes:

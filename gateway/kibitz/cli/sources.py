@@ -31,11 +31,12 @@ from kibitz.shared.platform.runtime import PATIENCE_SECONDS
 
 log = logging.getLogger(__name__)
 
-# For a source that was broken at the start, since it may be a URL.
+# A source that failed to load is retried on a timer too, since the cause may be a URL.
 _RETRY_SECONDS = 60
 _REPRICE_SECONDS = 60
 
 Stamps = dict[Path, tuple[int, int] | None]
+"""Each file's modification time and size, or None if it is missing."""
 
 
 def _stamps(files: Iterable[Path]) -> Stamps:
@@ -50,6 +51,8 @@ def _stamps(files: Iterable[Path]) -> Stamps:
 
 
 class AgentSource:
+    """One agent's manifest and data files."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.name = agent_name(path)
@@ -63,7 +66,7 @@ class AgentSource:
             self._loaded = error  # The database may have a version to go on with.
         self._published = AgentRef()
         self._read_at = time.monotonic()
-        self._read = self._seen = _stamps(self._loaded.files)
+        self._stamps_read = self._stamps_seen = _stamps(self._loaded.files)
         self._reloading = asyncio.Lock()
 
     @property
@@ -77,7 +80,7 @@ class AgentSource:
         homes, bundle = runtime.client(HomeClient), self.bundle
         home = await (homes.get_home(AgentRef(name=self.name)) if take_over else self.home(runtime))
         await move_home(homes, self.name, self.path, home)
-        return await Publisher(runtime).publish(bundle, self._after(runtime, bundle, home, force))
+        return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, home, force))
 
     async def start(self, runtime: Runtime, patience: float = PATIENCE_SECONDS, *, claims: bool = True) -> AgentRef:
         """Publishes or, if the files are broken or cut short, goes on with the last good version and says so."""
@@ -87,7 +90,7 @@ class AgentSource:
         if claims:
             await move_home(runtime.client(HomeClient, patience), self.name, self.path, home)
         try:
-            reconcile = self._after(runtime, self.bundle, home)
+            reconcile = self._reconciler(runtime, self.bundle, home)
             self._published = await Publisher(runtime, patience).publish(self.bundle, reconcile)
         except LoadError as error:
             self.warnings = [f"{self.name} goes on with its old version. {error}"]
@@ -97,7 +100,8 @@ class AgentSource:
     async def home(self, runtime: Runtime, patience: float = PATIENCE_SECONDS) -> Home:
         return await checked_home(runtime.client(HomeClient, patience), self.name, self.path)
 
-    def _after(self, runtime: Runtime, bundle: Bundle, home: Home, force: bool = False) -> Reconcile:
+    def _reconciler(self, runtime: Runtime, bundle: Bundle, home: Home, force: bool = False) -> Reconcile:
+        """Merges the files with the version in service: uploads stay, and a catalog that looks cut is refused."""
         self.warnings = bundle.warnings
 
         async def reconcile(agent: Agent) -> Bundle:
@@ -109,8 +113,8 @@ class AgentSource:
             old = await runtime.agents.bundle(agent)
             new = with_prices_due(await asyncio.to_thread(keeping_uploads, old, bundle), runtime.clock())
             if not force and (cause := await asyncio.to_thread(sign_of_cut, old, new)):
-                way_through = f"If it is whole, run: kibitz index --force {shlex.quote(str(self.path))}"
-                raise LoadError(f"{self.path}: {cause} {way_through}", bundle.files)
+                advice = f"If it is whole, run: kibitz index --force {shlex.quote(str(self.path))}"
+                raise LoadError(f"{self.path}: {cause} {advice}", bundle.files)
             self.warnings = new.warnings
             return new
 
@@ -137,15 +141,19 @@ class AgentSource:
             await asyncio.Event().wait()
 
     def _is_due(self) -> bool:
-        before, self._seen = self._seen, _stamps(self._seen)
-        if self._seen != before:
+        before, self._stamps_seen = self._stamps_seen, _stamps(self._stamps_seen)
+        if self._stamps_seen != before:
             return False  # Someone is still writing.
         refresh = self._refresh_seconds
-        return self._seen != self._read or (refresh is not None and time.monotonic() - self._read_at >= refresh)
+        return self._stamps_seen != self._stamps_read or (
+            refresh is not None and time.monotonic() - self._read_at >= refresh
+        )
 
-    def _follow(self, files: Iterable[Path]) -> None:
-        """A stamp from before the reading is kept, so that a change made meanwhile is noticed."""
-        self._read = self._seen = {file: self._read.get(file, stamp) for file, stamp in _stamps(files).items()}
+    def _watch_files(self, files: Iterable[Path]) -> None:
+        """Stamps from before the files were read are kept, so that a change made meanwhile is noticed."""
+        self._stamps_read = self._stamps_seen = {
+            file: self._stamps_read.get(file, stamp) for file, stamp in _stamps(files).items()
+        }
 
     async def _reload_if_due(self, runtime: Runtime) -> None:
         if not self._reloading.locked() and self._is_due():
@@ -155,25 +163,29 @@ class AgentSource:
     async def reload(self, runtime: Runtime) -> bool:
         """Whether anything had changed. An error is logged, and raised too."""
         async with self._reloading:
-            read_before, self._read, self._read_at = self._read, _stamps(self._seen), time.monotonic()
+            read_before, self._stamps_read, self._read_at = (
+                self._stamps_read,
+                _stamps(self._stamps_seen),
+                time.monotonic(),
+            )
             try:
                 with giving_way_to_turns():
                     bundle = await asyncio.to_thread(load_agent, self.path)
-                self._follow(bundle.files)
+                self._watch_files(bundle.files)
                 self._refresh_seconds = bundle.refresh_seconds
                 before = await runtime.agents.current(self.name)
                 if bundle == self._loaded and before == self._published:
                     return False
-                if _stamps(self._read) != self._read:
+                if _stamps(self._stamps_read) != self._stamps_read:
                     raise UnavailableError("Its files changed while they were read.")
-                reconcile = self._after(runtime, bundle, await self.home(runtime))
+                reconcile = self._reconciler(runtime, bundle, await self.home(runtime))
                 self._published = await Publisher(runtime).replace(bundle, reconcile, from_files=True)
             except KibitzError as error:
                 if isinstance(error, LoadError):
-                    self._follow(error.files)
+                    self._watch_files(error.files)
                 log.error("%s goes on with its old version. %s", self.name, error)
                 if error.retryable:
-                    self._read = read_before
+                    self._stamps_read = read_before
                 raise
             self._loaded = bundle
             if self._published == before:
@@ -192,7 +204,7 @@ class _SourceService(SourceServicer):
         self._runtime = runtime
 
     async def reload(self, request: Empty) -> Reloaded:
-        # A caller that leaves must not stop it halfway, for the files already count as read.
+        # Shielded from the caller's cancellation, because the files already count as read.
         outcome = await asyncio.shield(self._runtime.spawn(self._outcome()))
         if isinstance(outcome, KibitzError):
             raise outcome

@@ -1,41 +1,25 @@
-"""`kibitz trace`."""
+"""`kibitz trace`: finds a turn's spans, through `state` or straight from the database."""
 
-from typing import TYPE_CHECKING, Annotated
+import sqlalchemy as sa
 
-import typer
+from kibitz.cli.environment import log_to_file, read_settings
+from kibitz.gateway.terminal.waterfall import show
+from kibitz.gateway.traces.tree import Tree, tree_of
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
+from kibitz.state.traces.service import TraceService
+from kibitz.state.traces.tables import span_groups
 
-if TYPE_CHECKING:
-    from kibitz.gateway.traces.tree import Tree
-    from kibitz.shared.platform.settings import Settings
 
-_TURN_HELP = "A turn's id, a trace's, or the start of either. The newest turn, if left out."
-
-
-def trace(
-    turn: Annotated[str, typer.Argument(metavar="[TURN]", help=_TURN_HELP, show_default=False)] = "",
-    details: Annotated[bool, typer.Option("--details", help="Show each span's attributes, and any prompts.")] = False,
-) -> None:
-    """Show why a turn went as it did. The server may be running or not."""
-    import asyncio
-
-    from kibitz.cli.environment import log_to_file, read_settings
-    from kibitz.gateway.terminal.waterfall import show
-
+async def show_trace(turn: str, *, details: bool) -> None:
     settings = read_settings()
     log_to_file(settings)
-    show(asyncio.run(_tree(settings, turn)), details)
+    show(await _tree(settings, turn), details)
 
 
-async def _tree(settings: "Settings", turn: str) -> "Tree":
-    import sqlalchemy as sa
-
-    from kibitz.gateway.traces.tree import tree_of
-    from kibitz.shared.agents.runtime import Runtime
-    from kibitz.shared.platform.errors import NotFoundError
-    from kibitz.shared.platform.runtime import Host
-    from kibitz.state.traces.service import TraceService
-    from kibitz.state.traces.tables import span_groups
-
+async def _tree(settings: Settings, turn: str) -> Tree:
     # The database answers even when every service has stopped.
     asks_state = bool(settings.nats_url and not settings.database_url)
     own = settings if asks_state else settings.model_copy(update={"nats_url": None})

@@ -3,7 +3,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from kibitz.cli.doctor.findings import examine
+from kibitz.cli.doctor.findings import run_check
 from kibitz.cli.doctor.model import model, tools
 from kibitz.cli.main import app
 from kibitz.cli.prompt_size import prompt_problem
@@ -16,7 +16,7 @@ CALL = calling(("pickup_code", {"order": "A7"}))
 async def finding(check, *answers):
     with ModelServer() as server:
         server.script(*answers)
-        return await examine(check, server.settings())
+        return await run_check(check, server.settings())
 
 
 async def test_a_reply_is_read_to_its_end():

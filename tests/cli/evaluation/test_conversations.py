@@ -26,10 +26,10 @@ def read(tmp_path):
 def test_values_stay_as_typed(read, encoding, newline):
     lines = ["Short answers:", "  - no", "  - say: 12:30", "    items: [001, thé vert]", "    reply: 4.50"]
     (conversation,) = read(newline.join(lines), encoding)
-    bare, checked = (step.expected for step in conversation.steps)
+    bare, checked = (turn.expected for turn in conversation.turns)
     assert (conversation.name, bare.say, checked.say) == ("Short answers", "no", "12:30")
     assert (checked.items.exactly, checked.reply.includes) == (["001", "thé vert"], ["4.50"])
-    assert conversation.steps[1].where.endswith("teas.eval.yaml, line 3")
+    assert conversation.turns[1].where.endswith("teas.eval.yaml, line 3")
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""`kibitz export` and `kibitz import`: a whole database as one file, which either kind can take in."""
+"""`kibitz export` and `kibitz import`: the whole database as one file, the same for SQLite and PostgreSQL."""

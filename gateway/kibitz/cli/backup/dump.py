@@ -19,7 +19,7 @@ _BATCH_ROWS = 1000
 
 def export_to(target: IO[bytes], connection: sa.Connection) -> Counter[str]:
     """Gives the number of rows in each table. The schema stays as it is, however old."""
-    schema.allow_pauses(connection)
+    schema.allow_idling(connection)
     revision = revision_of(connection)
     if revision is None:
         raise InvalidInputError("Kibitz has stored nothing here. Check KIBITZ_DATA_DIR and KIBITZ_DATABASE_URL.")

@@ -1,4 +1,4 @@
-"""The file: gzip around one JSON value a line. A header, then each table with its rows, then an end.
+"""The backup file: gzipped JSON Lines, with a header, then each table with its rows, then an end marker.
 
 This is a stored format.
 """
@@ -16,8 +16,8 @@ from kibitz.shared.platform.errors import InvalidInputError
 
 FORMAT = 1
 MAX_LINE_BYTES = 2**30
-_OPENING = b'{"kibitz_backup":'
-# Most of a backup is vectors and files, which more effort would not shrink.
+_SIGNATURE = b'{"kibitz_backup":'
+# Most of a backup is vectors and files, which a higher level would not shrink.
 _COMPRESSION = 1
 
 
@@ -32,7 +32,7 @@ class TableStart(BaseModel):
     table: str
     columns: list[str]
     last_id: int = 0
-    """The highest that was ever given out. Its row may be deleted, and the id must still not return."""
+    """The highest id ever given out. It must not be used again, even if its row was deleted."""
 
 
 class End(BaseModel):
@@ -59,23 +59,23 @@ def write_lines(lines: Iterable[Line], target: IO[bytes]) -> None:
 
 
 def is_backup(source: IO[bytes]) -> bool:
-    return _opens_well(gzip.GzipFile(fileobj=source, mode="rb"))
+    return _has_signature(gzip.GzipFile(fileobj=source, mode="rb"))
 
 
-def _opens_well(packed: gzip.GzipFile) -> bool:
+def _has_signature(packed: gzip.GzipFile) -> bool:
     try:
-        return packed.read(len(_OPENING)) == _OPENING
+        return packed.read(len(_SIGNATURE)) == _SIGNATURE
     except (OSError, EOFError, zlib.error):
         return False
 
 
 def read_lines(source: IO[bytes]) -> tuple[Header, Iterator[TableStart | Row]]:
-    """The lines end without an error only if the file is whole."""
+    """The iterator raises unless the file is whole."""
     packed = gzip.GzipFile(fileobj=source, mode="rb")
-    if not _opens_well(packed):
+    if not _has_signature(packed):
         raise InvalidInputError("That is not a backup as `kibitz export` writes it, which is still compressed.")
-    with _damage_named():
-        fields = json.loads(_OPENING + _line(packed))
+    with _read_errors_translated():
+        fields = json.loads(_SIGNATURE + _line(packed))
         if fields["kibitz_backup"] != FORMAT:
             raise InvalidInputError("The backup is from a newer release. Upgrade Kibitz.")
         return Header.model_validate(fields), _body(packed)
@@ -83,7 +83,7 @@ def read_lines(source: IO[bytes]) -> tuple[Header, Iterator[TableStart | Row]]:
 
 def _body(packed: gzip.GzipFile) -> Iterator[TableStart | Row]:
     rows = 0
-    with _damage_named():
+    with _read_errors_translated():
         while True:
             value = json.loads(_line(packed))
             line = value if isinstance(value, list) else _MARKER.validate_python(value)
@@ -106,7 +106,7 @@ def _line(packed: gzip.GzipFile) -> bytes:
 
 
 @contextmanager
-def _damage_named() -> Iterator[None]:
+def _read_errors_translated() -> Iterator[None]:
     try:
         yield
     except EOFError:

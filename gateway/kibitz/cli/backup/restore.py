@@ -18,14 +18,14 @@ _BATCH_ROWS = 1000
 
 def import_from(source: IO[bytes], connection: sa.Connection) -> Counter[str]:
     """Gives the number of rows in each table."""
-    schema.allow_pauses(connection)
+    schema.allow_idling(connection)
     header, lines = read_lines(source)
     if header.revision not in (known := known_revisions()):
         raise InvalidInputError(
             f"The backup has schema {header.revision[:20]!r}, and this Kibitz knows only up to {known[-1]}. "
             "Upgrade Kibitz."
         )
-    _make_room(header.revision, connection)
+    _prepare_empty(header.revision, connection)
     upgrade(connection, header.revision)
     try:
         counts = _fill(schema.tables_at(header.revision, connection), lines, connection)
@@ -41,13 +41,13 @@ def import_from(source: IO[bytes], connection: sa.Connection) -> Counter[str]:
     return counts
 
 
-def _make_room(revision: str, connection: sa.Connection) -> None:
+def _prepare_empty(revision: str, connection: sa.Connection) -> None:
     take_turns(connection)
     found = revision_of(connection)
     if found is None:
         return
     tables = schema.tables_at(found, connection)
-    # The first look refuses without locking a live database. The second sees what came in meanwhile.
+    # Checked before the lock, so that a live database is not locked, and after it, for rows added meanwhile.
     _check_empty(tables, found, connection)
     if connection.dialect.name == "postgresql":
         connection.execute(sa.text(f"LOCK TABLE {', '.join(table.name for table in tables)} IN EXCLUSIVE MODE"))

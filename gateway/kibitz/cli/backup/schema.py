@@ -8,7 +8,7 @@ _SQLITE_SEQUENCES = sa.table("sqlite_sequence", sa.column("name"), sa.column("se
 
 
 def tables_at(revision: str, connection: sa.Connection) -> list[sa.Table]:
-    """Each after those that it refers to. Another program's tables in the same database are left out."""
+    """In the order of their foreign keys. Another program's tables in the same database are left out."""
     metadata = sa.MetaData()
     metadata.reflect(connection, only=list(rows_when_new(revision)))
     for table in metadata.tables.values():
@@ -52,7 +52,7 @@ def _sequence_of(table: sa.Table, connection: sa.Connection) -> str | None:
     return sequence
 
 
-def allow_pauses(connection: sa.Connection) -> None:
-    """The file may be a slow pipe."""
+def allow_idling(connection: sa.Connection) -> None:
+    """Lifts PostgreSQL's limit on an idle transaction, since the file may be a slow pipe."""
     if connection.dialect.name == "postgresql":
         connection.execute(sa.text("SET LOCAL idle_in_transaction_session_timeout = 0"))

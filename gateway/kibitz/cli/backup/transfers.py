@@ -1,23 +1,26 @@
-"""Between the database that the settings name, and a file or a pipe.
+"""Moves a backup between the configured database and a file or a pipe.
 
 The file closes before the database does, so that an interrupted transfer fails, and is rolled back.
 """
 
+import asyncio
 import os
+import signal
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import sqlalchemy as sa
 
 from kibitz.cli.backup.dump import export_to
 from kibitz.cli.backup.file import is_backup
 from kibitz.cli.backup.restore import import_from
+from kibitz.cli.environment import read_settings
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
@@ -25,24 +28,35 @@ from kibitz.shared.platform.settings import Settings
 PIPE = Path("-")
 
 
+def run_transfer(
+    transfer: Callable[[Settings, Path], Coroutine[Any, Any, Counter[str]]], path: Path, verb: str
+) -> None:
+    """Runs `export_file` or `import_file` as a command, and prints how many rows it moved."""
+    # Like Ctrl-C, so that a job which is stopped leaves no half-written file.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    rows = asyncio.run(transfer(read_settings(), path))
+    parts = ", ".join(f"{table} {rows[table]:,}" for table in ("agents", "rooms", "messages", "files"))
+    print(f"{verb} {rows.total():,} rows: {parts}.", file=sys.stderr)
+
+
 async def export_file(settings: Settings, path: Path) -> Counter[str]:
     async with open_database(settings) as database:
-        with _causes_named(f"Cannot write {path}"), _target(path) as target:
+        with _errors_translated(f"Cannot write {path}"), _target(path) as target:
             return await database.read(partial(export_to, target))
 
 
 async def import_file(settings: Settings, path: Path) -> Counter[str]:
     async with open_database(settings) as database:
-        with _causes_named(f"Cannot read {path}"), _source(path) as source:
+        with _errors_translated(f"Cannot read {path}"), _source(path) as source:
             return await database.transact(partial(import_from, source))
 
 
 @contextmanager
-def _causes_named(file_trouble: str) -> Iterator[None]:
+def _errors_translated(file_error: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InvalidInputError(f"{file_trouble}: {error.strerror}.") from None
+        raise InvalidInputError(f"{file_error}: {error.strerror}.") from None
     except sa.exc.DBAPIError as error:
         raise InvalidInputError(f"The database cannot be used: {error.orig}. `kibitz doctor` may say more.") from None
 
@@ -64,13 +78,13 @@ def _target(path: Path) -> Iterator[IO[bytes]]:
         raise InvalidInputError(f"{path} exists, and is not an earlier backup. Name another file, or - for stdout.")
     path = path.resolve()
     with tempfile.TemporaryDirectory(prefix=".kibitz-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(0o600)
-        with draft.open("wb") as file:
+        temporary = Path(folder, path.name)
+        temporary.touch(0o600)
+        with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
 
 
 def _may_replace(path: Path) -> bool:

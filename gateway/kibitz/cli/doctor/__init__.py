@@ -1,1 +1,1 @@
-"""What `kibitz doctor` checks."""
+"""`kibitz doctor`: tries each setting against the thing that it names."""

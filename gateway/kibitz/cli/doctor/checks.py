@@ -1,15 +1,17 @@
-"""One function for each check. None of them changes what is stored."""
+"""The list of checks, and the short ones. No check changes what is stored."""
 
 import asyncio
 import os
 import re
 
 import nats
+import typer
 
 from kibitz.cli.doctor.database import database
-from kibitz.cli.doctor.findings import Check, Finding
+from kibitz.cli.doctor.findings import Check, Finding, run_check
 from kibitz.cli.doctor.model import model, tools
 from kibitz.cli.doctor.reader import reading
+from kibitz.cli.environment import read_settings
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
 from kibitz.gateway.auth import has_keys, listening_host
@@ -19,6 +21,7 @@ from kibitz.shared.platform.database.room import is_full
 from kibitz.shared.platform.settings import Settings, list_entries
 
 _ANY_AGENT = Agent(name="doctor")
+_COLOURS = {"ok": "green", "off": "yellow", "error": "red"}
 _OLDEST_NATS = (2, 9)
 _DISCORD_NAME = re.compile(r"<?@.*|.*#\d{4}|discord:.*\D.*|\d+(\s+\d+)+")
 
@@ -116,3 +119,14 @@ CHECKS: dict[str, Check] = {
     "discord": discord,
     "creators": creators,
 }
+
+
+async def run_checks() -> None:
+    settings = read_settings()
+    healthy = True
+    for name, check in CHECKS.items():
+        finding = await run_check(check, settings)
+        typer.echo(f"{typer.style(f'{finding.level:<6}', fg=_COLOURS[finding.level])}{name:<10}{finding.text}")
+        healthy &= finding.level != "error"
+    if not healthy:
+        raise typer.Exit(1)

@@ -45,8 +45,8 @@ async def database(settings: Settings) -> Finding:
 def _examine(connection: sa.Connection) -> Finding:
     found, newest = revision_of(connection), known_revisions()[-1]
     is_postgres = connection.dialect.name == "postgresql"
-    if is_postgres and (fault := _pgvector_fault(connection)):
-        return Finding("error", f"PostgreSQL answers, but {fault}")
+    if is_postgres and (problem := _pgvector_problem(connection)):
+        return Finding("error", f"PostgreSQL answers, but {problem}")
     if is_postgres and found != newest and not connection.scalar(_MAY_CREATE):
         return Finding("error", "PostgreSQL answers, but this role may not make tables. Make it the database's owner.")
     kind = "PostgreSQL with pgvector" if is_postgres else "SQLite"
@@ -59,7 +59,7 @@ def _examine(connection: sa.Connection) -> Finding:
     return Finding("ok", f"{kind}, at schema {found}.")
 
 
-def _pgvector_fault(connection: sa.Connection) -> str | None:
+def _pgvector_problem(connection: sa.Connection) -> str | None:
     extension = connection.execute(_PGVECTOR).one_or_none()
     if extension is None:
         return "lacks the pgvector extension. Install it there."
@@ -78,7 +78,7 @@ def _pgvector_fault(connection: sa.Connection) -> str | None:
 
 
 def _may_create_pgvector(connection: sa.Connection) -> bool:
-    """Managed servers let roles do it that are no superusers, by rules of their own. Only trying tells."""
+    """It is tried and rolled back, because managed servers have rules of their own for who may do it."""
     trial = connection.begin_nested()
     try:
         connection.execute(sa.text("CREATE EXTENSION IF NOT EXISTS vector"))

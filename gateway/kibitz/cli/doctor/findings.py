@@ -1,4 +1,4 @@
-"""What a check is, and what it finds."""
+"""A check's result, and the time limit under which it runs."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
 
-PATIENCE_SECONDS = 180
+TIMEOUT_SECONDS = 180
 
 
 class Finding(NamedTuple):
@@ -20,10 +20,10 @@ Check = Callable[[Settings], Awaitable[Finding]]
 """It may raise a `KibitzError` instead of finding an error."""
 
 
-async def examine(check: Check, settings: Settings) -> Finding:
+async def run_check(check: Check, settings: Settings) -> Finding:
     try:
-        return await asyncio.wait_for(check(settings), PATIENCE_SECONDS)
+        return await asyncio.wait_for(check(settings), TIMEOUT_SECONDS)
     except KibitzError as error:
         return Finding("error", str(error))
     except TimeoutError:
-        return Finding("error", f"There was no answer in {PATIENCE_SECONDS} seconds. Check its address.")
+        return Finding("error", f"There was no answer in {TIMEOUT_SECONDS} seconds. Check its address.")

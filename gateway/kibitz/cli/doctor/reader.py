@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import yaml
 
-from kibitz.cli.doctor.findings import PATIENCE_SECONDS, Finding
+from kibitz.cli.doctor.findings import TIMEOUT_SECONDS, Finding
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command, Reading
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
@@ -30,8 +30,8 @@ _CATALOG = CatalogSpec(
     roles=Roles(price="price"),
 )
 _AGENT = Agent(name="doctor", catalog=_CATALOG)
-# One of these that was not asked for makes a reading wrong. Any other does little harm.
-_BINDING = (verbs.VERB_REQUIRE, verbs.VERB_ACCEPT, verbs.VERB_REJECT)
+# An unexpected command makes a reading wrong only if it has one of these verbs.
+_HARMFUL_VERBS = (verbs.VERB_REQUIRE, verbs.VERB_ACCEPT, verbs.VERB_REJECT)
 _LOCAL_ADVICE = "Put `reader: local` in the manifest, and the model will only write replies."
 
 
@@ -44,7 +44,7 @@ async def reading(settings: Settings) -> Finding:
     marks: list[tuple[bool, bool]] = []
     # A slow model is judged on the messages that it gets through.
     with suppress(TimeoutError):
-        async with ModelClient(settings) as client, asyncio.timeout(PATIENCE_SECONDS * 0.8):
+        async with ModelClient(settings) as client, asyncio.timeout(TIMEOUT_SECONDS * 0.8):
             for case in shop["cases"]:
                 state = DialogueState(current=case.get("shown"), last_offer=case.get("shown"))
                 request = UnderstandRequest(text=case["message"], state=state)
@@ -52,9 +52,9 @@ async def reading(settings: Settings) -> Finding:
                 if by_model.model_unavailable:
                     return Finding("error", by_model.notices[0])
                 local = await understand(request, _AGENT, domain, None)
-                was_the_models = by_model.commands[0].reader == verbs.READER_MODEL
+                model_was_used = by_model.commands[0].reader == verbs.READER_MODEL
                 marks.append(
-                    (was_the_models and _is_right(by_model, case["commands"]), _is_right(local, case["commands"]))
+                    (model_was_used and _is_right(by_model, case["commands"]), _is_right(local, case["commands"]))
                 )
     name = settings.model or DEFAULT_MODEL
     if not marks:
@@ -67,11 +67,11 @@ async def reading(settings: Settings) -> Finding:
 
 
 def _is_right(read: Reading, expected: list[str]) -> bool:
-    binding = {_spelt(each) for each in read.commands if each.verb in _BINDING}
-    return binding <= set(expected) <= set(map(_spelt, read.commands))
+    harmful = {_as_text(each) for each in read.commands if each.verb in _HARMFUL_VERBS}
+    return harmful <= set(expected) <= set(map(_as_text, read.commands))
 
 
-def _spelt(command: Command) -> str:
+def _as_text(command: Command) -> str:
     value = f"{command.bounds.high:g}" if command.HasField("bounds") else command.value
     constraint = [command.key, value] if command.verb == verbs.VERB_REQUIRE else []
     return " ".join([verb_name(command.verb), *constraint, *command.item_ids])

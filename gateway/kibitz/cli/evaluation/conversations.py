@@ -1,4 +1,4 @@
-"""Reads a conversations file, and refuses an expectation that could never be met or never be missed."""
+"""Reads a conversations file, and refuses an expectation that names an unknown key, item, intent or action."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ from typing import get_args
 from pydantic import JsonValue, ValidationError
 from pydantic_core import ErrorDetails
 
-from kibitz.cli.evaluation.comparison import plain
-from kibitz.cli.evaluation.expectations import ExpectedState, ExpectedTurn, Members, Phrases
+from kibitz.cli.evaluation.comparison import normalized
+from kibitz.cli.evaluation.expectations import ExpectedList, ExpectedPhrases, ExpectedState, ExpectedTurn
 from kibitz.gateway.turns.result import TurnResult
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
@@ -35,29 +35,29 @@ Problem = tuple[KeyPath, str]
 
 
 @dataclass(frozen=True)
-class Step:
+class ScriptedTurn:
     where: str
     expected: ExpectedTurn
 
 
 @dataclass(frozen=True)
-class Conversation:
+class ScriptedConversation:
     name: str
-    steps: list[Step]
+    turns: list[ScriptedTurn]
 
 
-def read_conversations(path: Path, bundle: Bundle) -> list[Conversation]:
+def read_conversations(path: Path, bundle: Bundle) -> list[ScriptedConversation]:
     file = Sources(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
     document = read_document(file.name, file.content)
-    known = _Names(bundle)
-    conversations: list[Conversation] = []
+    known = _KnownNames(bundle)
+    conversations: list[ScriptedConversation] = []
     messages: list[str] = []
     for name, turns in _turns_by_name(document).items():
-        conversations.append(Conversation(name, []))
+        conversations.append(ScriptedConversation(name, []))
         for position, written in enumerate(turns):
             turn, problems = _read_turn(written, known)
             if turn:
-                conversations[-1].steps.append(Step(document.where((name, position)), turn))
+                conversations[-1].turns.append(ScriptedTurn(document.where((name, position)), turn))
             for keys, cause in problems:
                 dotted = ".".join(key for key in keys if isinstance(key, str) and key != "exactly")
                 where = document.where((name, position, *keys))
@@ -82,13 +82,13 @@ def _turns_by_name(document: Document) -> dict[str, list[JsonValue]]:
     return found
 
 
-class _Names:
+class _KnownNames:
     """What an expectation about this agent may name."""
 
     def __init__(self, bundle: Bundle) -> None:
         catalog = bundle.agent.catalog
         self._keys = [constraint.key for constraint in catalog.constraints] if catalog else []
-        self._items = {plain(name): name for item in bundle.items for name in (item.id, item.name)}
+        self._items = {normalized(name): name for item in bundle.items for name in (item.id, item.name)}
 
     def unknown_in(self, turn: ExpectedTurn) -> Iterator[Problem]:
         yield from _not_among(("action",), [turn.action] if turn.action else [], _ACTIONS)
@@ -100,19 +100,19 @@ class _Names:
         for name, members in turn.state.item_lists():
             yield from self._unknown_items(("state", name), members)
 
-    def _unknown_items(self, keys: KeyPath, members: Members) -> Iterator[Problem]:
+    def _unknown_items(self, keys: KeyPath, members: ExpectedList) -> Iterator[Problem]:
         for name in members.named():
-            if plain(name) not in self._items:
+            if normalized(name) not in self._items:
                 yield keys, f"has “{name}”, which is no item's id or name.{did_you_mean(name, self._items.values())}"
 
 
 def _not_among(keys: KeyPath, names: Collection[str], choices: Collection[str]) -> Iterator[Problem]:
     for name in names:
-        if plain(name) not in map(plain, choices):
+        if normalized(name) not in map(normalized, choices):
             yield keys, f"has “{name}”, which is not one of: {', '.join(choices) or '(this agent has none)'}."
 
 
-def _read_turn(written: JsonValue, known: _Names) -> tuple[ExpectedTurn | None, list[Problem]]:
+def _read_turn(written: JsonValue, known: _KnownNames) -> tuple[ExpectedTurn | None, list[Problem]]:
     keys: JsonValue = written if isinstance(written, dict) else {"say": written}
     if blanks := list(_blanks(keys, ())):
         return None, [(path, "has no value. Leave the key out, or write [] for an empty list.") for path in blanks]
@@ -136,9 +136,9 @@ def _blanks(value: JsonValue, path: KeyPath) -> Iterator[KeyPath]:
 def _cause(problem: ErrorDetails) -> str:
     if problem["type"] != "extra_forbidden":
         return _CAUSES.get(problem["type"], f"is not valid: {problem['msg']}.")
-    sections: dict[KeyPath, type[Phrases | ExpectedTurn | ExpectedState]] = {
+    sections: dict[KeyPath, type[ExpectedPhrases | ExpectedTurn | ExpectedState]] = {
         (): ExpectedTurn,
         ("state",): ExpectedState,
-        ("reply",): Phrases,
+        ("reply",): ExpectedPhrases,
     }
-    return f"is unknown. The keys here are: {', '.join(sections.get(problem['loc'][:-1], Members).model_fields)}."
+    return f"is unknown. The keys here are: {', '.join(sections.get(problem['loc'][:-1], ExpectedList).model_fields)}."

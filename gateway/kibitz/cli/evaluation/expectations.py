@@ -17,17 +17,17 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
-class Keys(BaseModel):
+class _StrictModel(BaseModel):
     # A misspelt expectation must not pass as one that holds.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
-class Phrases(Keys):
+class ExpectedPhrases(_StrictModel):
     includes: Texts = []
     excludes: Texts = []
 
 
-class Members(Phrases):
+class ExpectedList(ExpectedPhrases):
     """What a list must hold."""
 
     exactly: Texts | None = None
@@ -39,30 +39,30 @@ class Members(Phrases):
         return [*self.includes, *self.excludes, *(self.exactly or ()), *(self.among or ()), *first]
 
 
-Listed = Annotated[Members, _shorthand_for("exactly")]
+ListOrShorthand = Annotated[ExpectedList, _shorthand_for("exactly")]
 
 
-class ExpectedState(Keys):
-    hard: dict[str, Listed] | None = None
-    soft: dict[str, Listed] | None = None
-    excluded: dict[str, Listed] | None = None
-    wishes: Listed | None = None
-    current: Listed | None = None
-    recommended: Listed | None = None
-    accepted: Listed | None = None
-    rejected: Listed | None = None
+class ExpectedState(_StrictModel):
+    hard: dict[str, ListOrShorthand] | None = None
+    soft: dict[str, ListOrShorthand] | None = None
+    excluded: dict[str, ListOrShorthand] | None = None
+    wishes: ListOrShorthand | None = None
+    current: ListOrShorthand | None = None
+    recommended: ListOrShorthand | None = None
+    accepted: ListOrShorthand | None = None
+    rejected: ListOrShorthand | None = None
 
-    def constraint_groups(self) -> Iterator[tuple[str, dict[str, Members]]]:
+    def constraint_groups(self) -> Iterator[tuple[str, dict[str, ExpectedList]]]:
         return ((name, group) for name in CONSTRAINT_GROUPS if (group := getattr(self, name)) is not None)
 
-    def item_lists(self) -> Iterator[tuple[str, Members]]:
+    def item_lists(self) -> Iterator[tuple[str, ExpectedList]]:
         return ((name, members) for name in ITEM_LISTS if (members := getattr(self, name)) is not None)
 
 
-class ExpectedTurn(Keys):
+class ExpectedTurn(_StrictModel):
     say: Text
-    intents: Listed | None = None
+    intents: ListOrShorthand | None = None
     action: Text | None = None
     state: ExpectedState = ExpectedState()
-    items: Listed | None = None
-    reply: Annotated[Phrases, _shorthand_for("includes")] = Phrases()
+    items: ListOrShorthand | None = None
+    reply: Annotated[ExpectedPhrases, _shorthand_for("includes")] = ExpectedPhrases()

@@ -1,15 +1,17 @@
-"""Holds each conversation with the agent, and prints how it went."""
+"""`kibitz eval`: holds each test conversation with the agent, and prints what differs."""
 
 import textwrap
 import uuid
 from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 import typer
 
 from kibitz.cli.embedded import serving
+from kibitz.cli.environment import log_to_file, read_settings
 from kibitz.cli.evaluation.comparison import differences
-from kibitz.cli.evaluation.conversations import Conversation
+from kibitz.cli.evaluation.conversations import ScriptedConversation, read_conversations
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.gateway.turns.client import TurnClient
@@ -21,8 +23,21 @@ from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
 
 
-async def run_conversations(settings: Settings, source: AgentSource, conversations: Sequence[Conversation]) -> int:
-    """How many passed."""
+async def run_evaluation(agent: Path, files: Sequence[Path]) -> None:
+    source = AgentSource(agent)
+    for warning in source.bundle.warnings:
+        typer.echo(f"warning: {warning}", err=True)
+    conversations = [conversation for file in files for conversation in read_conversations(file, source.bundle)]
+    settings = read_settings()
+    log_to_file(settings)
+    passed = await _count_passed(settings, source, conversations)
+    model = "with a model" if settings.has_model else "with no model"
+    typer.echo(f"{passed} of {len(conversations)} conversations passed, {model}.")
+    if passed < len(conversations):
+        raise typer.Exit(1)
+
+
+async def _count_passed(settings: Settings, source: AgentSource, conversations: Sequence[ScriptedConversation]) -> int:
     # Publishing activates an agent, so a draft under test must stay away from the database that serves people.
     apart = settings.model_copy(update={"data_dir": settings.data_dir / "eval", "database_url": None, "nats_url": None})
     item_names = {item.id: item.name for item in source.bundle.items}
@@ -36,32 +51,33 @@ async def run_conversations(settings: Settings, source: AgentSource, conversatio
     passed = 0
     async with serving(apart, [source], announce, partial(AgentSource.publish, force=True, take_over=True)) as runtime:
         for conversation in conversations:
-            faults = [
-                fault async for fault in _faults(TurnClient(runtime), source.bundle.agent, item_names, conversation)
+            reports = [
+                report
+                async for report in _failed_turns(TurnClient(runtime), source.bundle.agent, item_names, conversation)
             ]
-            verdict = typer.style("FAIL", fg="red") if faults else typer.style("ok  ", fg="green")
+            verdict = typer.style("FAIL", fg="red") if reports else typer.style("ok  ", fg="green")
             typer.echo(f"{verdict} {conversation.name}")
-            for fault in faults:
-                typer.echo(textwrap.indent(fault, "     "))
-            passed += not faults
+            for report in reports:
+                typer.echo(textwrap.indent(report, "     "))
+            passed += not reports
     return passed
 
 
-async def _faults(
-    turns: TurnClient, agent: Agent, item_names: Mapping[str, str], conversation: Conversation
+async def _failed_turns(
+    client: TurnClient, agent: Agent, item_names: Mapping[str, str], conversation: ScriptedConversation
 ) -> AsyncIterator[str]:
     """A report on each turn that differs."""
-    stranger = f"eval:{uuid.uuid4().hex}"
-    for step in conversation.steps:
-        heading = f"{step.where}\n  > {step.expected.say}"
+    new_user = f"eval:{uuid.uuid4().hex}"
+    for turn in conversation.turns:
+        heading = f"{turn.where}\n  > {turn.expected.say}"
         try:
-            result = turn_result(await turns.take(private_message(agent.name, stranger, "eval", step.expected.say)))
+            result = turn_result(await client.take(private_message(agent.name, new_user, "eval", turn.expected.say)))
         except KibitzError as error:
             yield f"{heading}\n  the turn failed: {error}"
             return
-        # A turn may pass on local understanding while the model is down, and only its notice tells.
+        # A turn may pass on local understanding while the model is down, which only its notice shows.
         for notice in result.notices:
-            typer.echo(f"warning: {step.where}: {notice}", err=True)
-        if found := list(differences(step.expected, result, item_names, language(agent.language))):
+            typer.echo(f"warning: {turn.where}: {notice}", err=True)
+        if found := list(differences(turn.expected, result, item_names, language(agent.language))):
             reply = "\n".join(f"< {line}" for line in result.text.splitlines() if line)
             yield heading + "\n" + textwrap.indent("\n".join([reply, *found]), "  ")
