@@ -5,7 +5,10 @@ import platform
 import subprocess
 import sys
 
-PARTS = ("turns", "pooler", "streams", "bystander", "long_chat", "openai_routes", "recommendation", "startup", "search")
+PARTS = (
+    *("turns", "pooler", "streams", "bystander", "long_chat", "openai_routes"),
+    *("recommendation", "startup", "search", "libraries"),
+)
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {', '.join(sorted(unknown))}. There are: {', '.join(PARTS)}.")

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -62,7 +62,14 @@ def model_stub(folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def kibitz(folder: Path, model_url: str, *, distributed: bool = False, database_url: str = "") -> Iterator[Target]:
+def kibitz(
+    folder: Path,
+    model_url: str,
+    *,
+    distributed: bool = False,
+    database_url: str = "",
+    program: Sequence[str | Path] = (_PROGRAMS / "kibitz",),
+) -> Iterator[Target]:
     """With its defaults: durable turns, memory and tracing are on."""
     folder.mkdir(parents=True)
     (manifest := folder / "pal.yaml").write_text(f"prompt: {PROMPT}\n")
@@ -78,9 +85,7 @@ def kibitz(folder: Path, model_url: str, *, distributed: bool = False, database_
             commands = [*(["run", name] for name in SERVICES), ["run", "http", *gateway]]
         logs = [folder / f"{number}.log" for number in range(len(commands))]
         processes = [
-            psutil.Process(
-                stack.enter_context(running([_PROGRAMS / "kibitz", *command], log, environment=environment)).pid
-            )
+            psutil.Process(stack.enter_context(running([*program, *command], log, environment=environment)).pid)
             for command, log in zip(commands, logs, strict=True)
         ]
         while not all('"Ready: ' in log.read_text() for log in logs):

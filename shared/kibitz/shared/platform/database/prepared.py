@@ -91,7 +91,8 @@ def bound(*names: str) -> dict[str, sa.BindParameter[Any]]:
 
 def one_of(column: sa.ColumnElement[Any], name: str) -> sa.ColumnElement[bool]:
     """The column is in the list that the parameter holds. The statement's text is the same for any length."""
-    return _OneOf(column, sa.bindparam(name, type_=postgresql.ARRAY(column.type))).as_comparison(1, 2)
+    array = postgresql.ARRAY(column.type).with_variant(sa.JSON(), "sqlite")
+    return _OneOf(column, sa.bindparam(name, type_=array)).as_comparison(1, 2)
 
 
 class _OneOf(FunctionElement[bool]):
