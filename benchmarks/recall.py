@@ -30,7 +30,7 @@ from kibitz.memory_sleep.store.partitions import MESSAGE, Place
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.manifest.load import load_agent
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.database import Database
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings

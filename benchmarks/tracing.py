@@ -20,7 +20,7 @@ from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.telemetry.spans import context_of, ending, headers_of, span, start_received, within
+from kibitz.shared.platform.telemetry.spans import ending, extract_context, span, start_received, trace_headers, within
 
 TURNS_A_BATCH = 100
 BATCHES = 30
@@ -28,8 +28,10 @@ BATCHES = 30
 
 def play(runtime: Runtime, nodes: Sequence[Node]) -> None:
     for node in nodes:
-        headers = headers_of(get_current_span())
-        started = start_received(runtime.actor.tracer, node.name, node.attributes, SpanKind[node.kind.upper()], headers)
+        headers = trace_headers(get_current_span())
+        started = start_received(
+            runtime.telemetry.tracer, node.name, node.attributes, SpanKind[node.kind.upper()], headers
+        )
         with ending(started), within(started):
             play(runtime, node.children)
 
@@ -39,10 +41,10 @@ async def play_batch(runtime: Runtime, root: Node, turns: Sequence[Turn]) -> tup
     began = time.process_time()
     for turn in turns:
         attributes = {**root.attributes, "kibitz.turn.id": turn.id}
-        with span(root.name, attributes, parent=context_of({"traceparent": turn.traceparent})):
+        with span(root.name, attributes, parent=extract_context({"traceparent": turn.traceparent})):
             play(runtime, root.children)
-        runtime.meters.note_first_text(turn.room.agent, 0.1)
-        runtime.meters.note_ended(turn, turn.created_at + 0.2)
+        runtime.metrics.note_first_text(turn.room.agent, 0.1)
+        runtime.metrics.note_ended(turn, turn.created_at + 0.2)
     played = time.process_time()
     await runtime.store_spans()
     return played - began, time.process_time() - played

@@ -18,7 +18,7 @@ from kibitz.intent.threads.lines import ChannelLine, Vectors, read_lines, with_v
 from kibitz.intent.threads.scorer import WEIGHTS, Layers, activations
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.text import language
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 from scripts.irc_logs import FIRST_ANNOTATED, read_links, read_log
 

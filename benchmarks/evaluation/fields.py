@@ -21,7 +21,7 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec, Roles
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.authoring.manifest.load import load_agent
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 
 _CASES = Path("llm-convrec/cases/rec_action/qa_category_extraction_restaurants_test.csv")

@@ -13,7 +13,7 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 
 

@@ -18,8 +18,8 @@ from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.encoders.load import encoder_for
-from kibitz.shared.models.index_cache import DerivedCache
+from kibitz.shared.models.encoders.loader import encoder_for
+from kibitz.shared.models.index_cache import IndexCache
 from kibitz.shared.platform.database import Database, open_database
 from kibitz.shared.platform.settings import Settings
 
@@ -66,7 +66,7 @@ async def share_of_exact(runtime: Runtime, name: str, requests: Sequence[SearchR
     """Of the index that `retrieval` has kept for the agent."""
     agent = await runtime.agents.get(await runtime.agents.current(name))
     cache = VectorCache(encoder_for(agent, runtime.settings), runtime.database, lambda progress: None)
-    derived = DerivedCache(runtime.settings.data_dir, "kibitz.retrieval").of(agent, cache.encoder)
+    derived = IndexCache(runtime.settings.data_dir, "kibitz.retrieval").of(agent, cache.encoder)
     items = await runtime.agents.items(agent)
     catalog = await open_catalog(agent, items, lambda: runtime.agents.reviews(agent), cache, derived)
     return await _share(catalog, runtime.database, requests)

@@ -22,7 +22,7 @@ from kibitz.retrieval.index.compact import batches
 from kibitz.retrieval.index.vector_rows import STORED, digest_of
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 

@@ -38,7 +38,7 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.authoring.manifest.load import load_agent
-from kibitz.shared.platform.background import giving_way_to_turns
+from kibitz.shared.platform.workers.gil import frequent_gil_switches
 
 _SEARCHES = 200
 _COMPARED = 40
@@ -64,7 +64,7 @@ async def _index(runtime: Runtime, manifest: Path) -> Bundle:
     began, cpu = time.perf_counter(), sum(os.times()[:4])
 
     async def load() -> Bundle:
-        with giving_way_to_turns():
+        with frequent_gil_switches():
             bundle = await asyncio.to_thread(load_agent, manifest)
         await Publisher(runtime).replace(bundle, from_files=True)
         return bundle

@@ -14,8 +14,8 @@ import openai
 from kibitz.cli.main import app
 from kibitz.shared.models.chat import chat_api
 from kibitz.shared.models.chat.chunks import Chunk
-from kibitz.shared.models.chat.endpoint import Endpoint
-from kibitz.shared.models.chat.patience import Patience
+from kibitz.shared.models.chat.endpoint import ChatEndpoint
+from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 from kibitz.shared.platform.database.prepared import Prepared
 
 
@@ -26,9 +26,11 @@ def execute_with_sqlalchemy() -> None:
 
 
 def parse_streams_with_openai() -> None:
-    """The SDK gives plain dictionaries, and a task reads ahead so that tokens which arrive together are still joined."""
+    """The SDK gives plain dictionaries. A task reads ahead, to join the tokens that arrive together."""
 
-    async def events(self: Endpoint, response: httpx2.Response, patience: Patience) -> AsyncGenerator[list[Any], None]:
+    async def events(
+        self: ChatEndpoint, response: httpx2.Response, timeouts: AttemptTimeouts
+    ) -> AsyncGenerator[list[Any], None]:
         batch: list[Any] = []
         arrived = asyncio.Event()
 
@@ -41,7 +43,7 @@ def parse_streams_with_openai() -> None:
         reader.add_done_callback(lambda _: arrived.set())
         try:
             while batch or not reader.done():
-                async with patience.waiting():
+                async with timeouts.waiting():
                     await arrived.wait()
                 arrived.clear()
                 taken, batch = batch, []
@@ -50,7 +52,7 @@ def parse_streams_with_openai() -> None:
         finally:
             reader.cancel()
 
-    Endpoint._events = events
+    ChatEndpoint._events = events
     chat_api.read_event = Chunk.model_validate
 
 

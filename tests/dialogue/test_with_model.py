@@ -8,7 +8,7 @@ import pytest_asyncio
 
 from kibitz.gateway.traces.outline import outline
 from kibitz.gateway.traces.tree import tree_of
-from kibitz.shared.models.chat.budget import count_tokens
+from kibitz.shared.models.chat.context_window import count_tokens
 from tests.support.model_server import ModelServer, calling
 from tests.support.shop import CONTACT, do, done, ids, open_shop
 

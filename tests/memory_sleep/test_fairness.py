@@ -2,7 +2,7 @@ import asyncio
 import threading
 
 from kibitz.memory_sleep import background as upkeep
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.workers.threads import on_worker_thread
 from tests.support.waiting import until
 

@@ -5,7 +5,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Room, TurnContext
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.chat.budget import CUT_MARK, fit, prompt_tokens
+from kibitz.shared.models.chat.context_window import CUT_MARK, fit, prompt_tokens
 from kibitz.shared.models.chat.messages import one_system
 
 PLAIN = Agent(name="plain")

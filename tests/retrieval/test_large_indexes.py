@@ -7,7 +7,7 @@ from kibitz.retrieval.index.compact import CompactTexts, compacted
 from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.sentiment.lexicon import lexicon
 from kibitz.shared.models.encoders.encoder import unit_rows
-from kibitz.shared.platform.stored import flatten, restore
+from kibitz.shared.platform.array_serialization import flatten, restore
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.tables import metadata
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.settings import Settings
 from tests.support.rules import refuse, want

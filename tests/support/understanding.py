@@ -10,7 +10,7 @@ from kibitz.intent.validation import validated
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.agents.turns.commands import intents_of, verb_name
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 
 

@@ -10,7 +10,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.shared.models.chat.budget import CUT_MARK
+from kibitz.shared.models.chat.context_window import CUT_MARK
 from kibitz.shared.platform.errors import ModelError, UnavailableError
 from kibitz.tag_interpreter.tools.calls import MAX_CALLS_IN_A_STEP
 from tests.support.model_server import STALL, Error, Reply, calling

@@ -91,16 +91,16 @@ async def move_home(homes: HomeClient, name: str, path: Path, old: Home) -> None
 async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncIterator[None]:
     """Tells other processes that these agents, or with none all agents, are being served."""
 
-    async def hold(seconds: float, patience: float) -> None:
+    async def hold(seconds: float, retry_seconds: float) -> None:
         with suppress(KibitzError):
-            await runtime.client(HomeClient, patience).hold(HoldRequest(agents=names, seconds=seconds))
+            await runtime.client(HomeClient, retry_seconds).hold(HoldRequest(agents=names, seconds=seconds))
 
     async def renew() -> None:
         while True:
             await asyncio.sleep(HOLD_SECONDS / 4)
             await hold(HOLD_SECONDS, HOLD_SECONDS)
 
-    await hold(HOLD_SECONDS, patience=0)
+    await hold(HOLD_SECONDS, retry_seconds=0)
     try:
         async with Tasks() as tasks:
             tasks.spawn(renew(), runtime.context())
@@ -108,4 +108,4 @@ async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncItera
     finally:
         # Replicas share a hold, so one of them may not end it.
         if not (runtime.settings.nats_url or runtime.settings.database_url):
-            await hold(0, patience=0)
+            await hold(0, retry_seconds=0)

@@ -7,9 +7,9 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
-from kibitz.shared.models.chat.budget import no_room
 from kibitz.shared.models.chat.choice import choose
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import no_room
 from kibitz.shared.models.chat.messages import Tool
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings

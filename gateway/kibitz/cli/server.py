@@ -87,8 +87,8 @@ async def _start_and_wait(
 
             await runtime.serve(TurnService(runtime, agent_names))
         await stack.enter_async_context(grpc_port(host.endpoints, settings))
-    publisher = Publisher(runtime, patience=math.inf)
-    refs = [await source.start(runtime, patience=math.inf) for source in sources]
+    publisher = Publisher(runtime, retry_seconds=math.inf)
+    refs = [await source.start(runtime, retry_seconds=math.inf) for source in sources]
     if sources or set(names) & set(GATEWAYS):
         await stack.enter_async_context(marked_as_served(runtime, agent_names))
     if "http" in names:

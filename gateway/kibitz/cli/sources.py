@@ -25,9 +25,9 @@ from kibitz.shared.authoring.catalog.uploads import keeping_uploads, with_origin
 from kibitz.shared.authoring.importers.sales import has_prices_due, with_prices_due
 from kibitz.shared.authoring.manifest.load import agent_name, find_agents, load_agent
 from kibitz.shared.authoring.manifest.sources import LoadError
-from kibitz.shared.platform.background import giving_way_to_turns
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, UnavailableError
-from kibitz.shared.platform.runtime import PATIENCE_SECONDS
+from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS
+from kibitz.shared.platform.workers.gil import frequent_gil_switches
 
 log = logging.getLogger(__name__)
 
@@ -82,23 +82,25 @@ class AgentSource:
         await move_home(homes, self.name, self.path, home)
         return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, home, force))
 
-    async def start(self, runtime: Runtime, patience: float = PATIENCE_SECONDS, *, claims: bool = True) -> AgentRef:
+    async def start(
+        self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS, *, claims: bool = True
+    ) -> AgentRef:
         """Publishes or, if the files are broken or cut short, goes on with the last good version and says so."""
-        home = await self.home(runtime, patience)
+        home = await self.home(runtime, retry_seconds)
         if isinstance(self._loaded, LoadError) and not home.files_version:
             raise self._loaded
         if claims:
-            await move_home(runtime.client(HomeClient, patience), self.name, self.path, home)
+            await move_home(runtime.client(HomeClient, retry_seconds), self.name, self.path, home)
         try:
             reconcile = self._reconciler(runtime, self.bundle, home)
-            self._published = await Publisher(runtime, patience).publish(self.bundle, reconcile)
+            self._published = await Publisher(runtime, retry_seconds).publish(self.bundle, reconcile)
         except LoadError as error:
             self.warnings = [f"{self.name} goes on with its old version. {error}"]
             return await runtime.agents.current(self.name)
         return self._published
 
-    async def home(self, runtime: Runtime, patience: float = PATIENCE_SECONDS) -> Home:
-        return await checked_home(runtime.client(HomeClient, patience), self.name, self.path)
+    async def home(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> Home:
+        return await checked_home(runtime.client(HomeClient, retry_seconds), self.name, self.path)
 
     def _reconciler(self, runtime: Runtime, bundle: Bundle, home: Home, force: bool = False) -> Reconcile:
         """Merges the files with the version in service: uploads stay, and a catalog that looks cut is refused."""
@@ -169,7 +171,7 @@ class AgentSource:
                 time.monotonic(),
             )
             try:
-                with giving_way_to_turns():
+                with frequent_gil_switches():
                     bundle = await asyncio.to_thread(load_agent, self.path)
                 self._watch_files(bundle.files)
                 self._refresh_seconds = bundle.refresh_seconds

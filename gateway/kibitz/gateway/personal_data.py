@@ -16,7 +16,7 @@ from kibitz.contracts.v1.export_rpc import ExportClient
 from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, ModeChoice, Recalled
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.platform.exporting import EXPORTERS
+from kibitz.shared.platform.export_records import EXPORTERS
 
 Mode = Literal["on", "off", "everywhere"]
 Records = list[dict[str, Any]]

@@ -23,6 +23,6 @@ async def connected(runtime: Runtime, visitor: Visitor, greeting: str = "") -> A
 
 async def announce(runtime: Runtime, announcement: Announcement) -> None:
     try:
-        await runtime.client(PluginHostClient, patience=0).announce(announcement)
+        await runtime.client(PluginHostClient, retry_seconds=0).announce(announcement)
     except KibitzError as error:
         log.warning("Plugins were not told that the person %s: %s", announcement.WhichOneof("kind"), error)

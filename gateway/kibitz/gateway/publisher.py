@@ -13,7 +13,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle, digest
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import NotFoundError
-from kibitz.shared.platform.runtime import PATIENCE_SECONDS
+from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS
 
 OnProgress = Callable[[AgentRef, Progress], None]
 Reconcile = Callable[[Agent], Awaitable[Bundle]]
@@ -21,11 +21,11 @@ Reconcile = Callable[[Agent], Awaitable[Bundle]]
 
 
 class Publisher:
-    def __init__(self, runtime: Runtime, patience: float = PATIENCE_SECONDS) -> None:
+    def __init__(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> None:
         self._agents = runtime.agents
-        self._state = runtime.client(StateClient, patience)
-        self._for_catalogs = runtime.client(RetrievalClient, patience), runtime.client(IntentClient, patience)
-        self._for_documents = runtime.client(KnowledgeClient, patience)
+        self._state = runtime.client(StateClient, retry_seconds)
+        self._for_catalogs = runtime.client(RetrievalClient, retry_seconds), runtime.client(IntentClient, retry_seconds)
+        self._for_documents = runtime.client(KnowledgeClient, retry_seconds)
 
     async def publish(self, bundle: Bundle, reconcile: Reconcile | None = None) -> AgentRef:
         """Takes effect at once, so that turns wait for the index rather than get an outdated agent."""

@@ -67,7 +67,7 @@ class CodeExecService(CodeExecServicer):
     def _holder_at(self, replica: str) -> SandboxHolder | SandboxHolderClient:
         if replica == self.replica:
             return self.holder
-        return self._runtime.client(SandboxHolderClient, patience=0, address=replica)
+        return self._runtime.client(SandboxHolderClient, retry_seconds=0, address=replica)
 
 
 class SandboxErasure(ErasureServicer):

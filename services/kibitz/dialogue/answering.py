@@ -129,7 +129,7 @@ class Answering:
         if request.history:
             with suppress(KibitzError):
                 async with deadline(_FOLLOW_UP_SECONDS, "Reading"):
-                    return await self._runtime.client(IntentClient, patience=0).understand(request)
+                    return await self._runtime.client(IntentClient, retry_seconds=0).understand(request)
         return Reading(commands=[Command(verb=VERB_ACT, said=request.text[:MAX_VALUE_CHARACTERS], reader=READER_LOCAL)])
 
     async def _recollect(self, queries: Sequence[str]) -> Recollection:
@@ -144,7 +144,7 @@ class Answering:
         )
         try:
             async with deadline(_RECALL_SECONDS, "Recall"):
-                return await self._runtime.client(MemorySleepClient, patience=0).recollect(request)
+                return await self._runtime.client(MemorySleepClient, retry_seconds=0).recollect(request)
         except KibitzError as error:
             log.warning("The turn goes on without memory: %s", error)
             return Recollection()

@@ -22,7 +22,7 @@ from kibitz.shared.platform.bus.payer import payer, payer_of
 from kibitz.shared.platform.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import cancel
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import context_of, span
+from kibitz.shared.platform.telemetry.spans import extract_context, span
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class DialogueService(DialogueServicer):
             names.TURN_ATTEMPT: turn.attempt,
         }
         # The turn's own trace: the event that woke us may have been for a later turn of the conversation.
-        parent = context_of({"traceparent": turn.traceparent})
+        parent = extract_context({"traceparent": turn.traceparent})
         # If `state` cannot be told, the lease runs out and the sweep brings the turn back.
         with suppress(KibitzError), span(f"invoke_agent {turn.agent.name}", attributes, parent=parent) as current:
             try:

@@ -16,15 +16,15 @@ from kibitz.shared.agents.agent import Agent, Examples
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.encoders.load import encoder_for
-from kibitz.shared.models.index_cache import DerivedCache
+from kibitz.shared.models.encoders.loader import encoder_for
+from kibitz.shared.models.index_cache import IndexCache
 
 
 class IntentService(IntentServicer):
     def __init__(self, runtime: Runtime, model: ModelClient) -> None:
         self._runtime = runtime
         self._model = model
-        self._derived = DerivedCache(runtime.settings.data_dir, "kibitz.intent")
+        self._derived = IndexCache(runtime.settings.data_dir, "kibitz.intent")
         self._reader_data = PerVersion(runtime, self._learn)
 
     def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:

@@ -21,9 +21,9 @@ from kibitz.memory_sleep.tables import entries
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.encoders.async_encode import encode_in_steps, encode_on_workers
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
-from kibitz.shared.models.encoders.in_steps import encode_in_steps, encode_on_workers
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import KibitzError

@@ -9,7 +9,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kibitz.shared.language.markdown import one_line
-from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.chat.messages import Message
 
 _TEMPLATES = Environment(loader=PackageLoader("kibitz.memory_sleep", "prompts"), undefined=StrictUndefined)

@@ -16,10 +16,10 @@ from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import language
-from kibitz.shared.models.chat.budget import count_tokens
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import count_tokens
 from kibitz.shared.models.chat.messages import Text
-from kibitz.shared.platform.bus.payer import booked_to, payer_for_all
+from kibitz.shared.platform.bus.payer import charged_to, payer_for_all
 from kibitz.shared.platform.storable import storable
 
 _SHORTEST_CONVERSATION = 8
@@ -88,7 +88,7 @@ class Summarizer:
         material = "\n".join([f"Summary so far: {so_far or '(none)'}", "Said next:", *lines])
         asked = prompt("summary", material, language=language(agent.language).name.title())
         events = self._model.stream(asked, agent=agent, usage=Usage(), role="sleep", max_tokens=_SUMMARY_TOKENS)
-        with booked_to(payer_for_all(each.message.user for each in said)):
+        with charged_to(payer_for_all(each.message.user for each in said)):
             return storable("".join([event.text async for event in events if isinstance(event, Text)]).strip())
 
     async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[StoredMessage]:

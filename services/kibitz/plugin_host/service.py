@@ -26,7 +26,7 @@ from kibitz.plugin_host.tools.calls import ToolRunner
 from kibitz.plugin_host.tools.toggles import settings_to_toggle, toggle_list
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.chat.meter import Meter
+from kibitz.shared.models.chat.spending_meter import SpendingMeter
 from kibitz.shared.platform.tasks import Tasks
 
 SWEEP_SECONDS = 30
@@ -114,7 +114,7 @@ async def start(runtime: Runtime) -> None:
     secrets = Secrets()
     pools, workers = await runtime.enter(WorkerPools(runtime, secrets)), WorkerClient(runtime, secrets)
     events = EventDispatcher(runtime, pools, workers, await runtime.enter(Tasks()))
-    runner = ToolRunner(runtime, workers, secrets, await runtime.enter(Meter.open(runtime)))
+    runner = ToolRunner(runtime, workers, secrets, await runtime.enter(SpendingMeter.open(runtime)))
     await runtime.serve(PluginHostService(runtime, events, runner, secrets))
     await runtime.serve(PluginErasure(events), address="plugin-host")
     await runtime.serve(SessionExport(runtime), address="plugin-host")

@@ -18,7 +18,7 @@ from kibitz.shared import extensions
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.models.encoders.encoder import Encoder
-from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 from kibitz.shared.web.geocoding import Geocoding
 
 
@@ -43,7 +43,7 @@ async def open_catalog(
     items: Sequence[CatalogItem],
     reviews: Sequence[Review] | Callable[[], Awaitable[Sequence[Review]]],
     cache: VectorCache,
-    derived: Derived = NOTHING_KEPT,
+    derived: IndexFolder = NOT_CACHED,
     geocoding: Geocoding | None = None,
 ) -> Catalog:
     """`reviews` may be a function that fetches them, since an index that was kept has no need of them."""

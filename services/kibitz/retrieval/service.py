@@ -28,8 +28,8 @@ from kibitz.retrieval.survey import take_survey
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.encoders.load import encoder_for
-from kibitz.shared.models.index_cache import DerivedCache
+from kibitz.shared.models.encoders.loader import encoder_for
+from kibitz.shared.models.index_cache import IndexCache
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import span
@@ -39,7 +39,7 @@ from kibitz.shared.web.geocoding import Geocoding
 class RetrievalService(RetrievalServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        self._derived = DerivedCache(runtime.settings.data_dir, "kibitz.retrieval")
+        self._derived = IndexCache(runtime.settings.data_dir, "kibitz.retrieval")
         self._catalogs = PerVersion(runtime, self._open)
 
     async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:

@@ -8,7 +8,7 @@ import time
 import sqlalchemy as sa
 
 from kibitz.shared.platform.database import Database
-from kibitz.shared.platform.database.room import check_room
+from kibitz.shared.platform.database.disk_space import check_disk_space
 from kibitz.shared.platform.errors import UnwritableError
 from kibitz.state.tables import blobs
 
@@ -19,7 +19,7 @@ _BELIEVED_SECONDS = 1
 
 def try_writing(connection: sa.Connection) -> None:
     """Raises `UnwritableError`, here or at the commit. It leaves nothing behind."""
-    check_room(connection)
+    check_disk_space(connection)
     name = os.urandom(16).hex()
     connection.execute(blobs.insert().values(digest=name, stored_at=0, content=os.urandom(_TRIAL_BYTES)))
     connection.execute(blobs.delete().where(blobs.c.digest == name))

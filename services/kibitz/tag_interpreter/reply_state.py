@@ -17,8 +17,8 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.images import with_sight
 from kibitz.shared.agents.turns.journal import Journal
 from kibitz.shared.language.loader import language_data
-from kibitz.shared.models.chat.budget import cut
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.chat.profiles import Profile
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.models.markup.escaping import escape

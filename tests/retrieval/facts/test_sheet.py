@@ -7,7 +7,7 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Question
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Examples, FieldExample, FilterSpec, Roles
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 
 PINE = {

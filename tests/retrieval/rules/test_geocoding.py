@@ -11,7 +11,7 @@ from kibitz.cli.services import running
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.shared.agents.agent import Geocoder
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.platform.bus.payer import booked_to
+from kibitz.shared.platform.bus.payer import charged_to
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.web.geocoding import Geocoding
@@ -121,7 +121,7 @@ async def test_people_who_wait_for_the_geocoder_hold_up_nobody(server, town, mon
     shop, people = town(region="Marlow"), os.cpu_count() + 3
 
     async def ask(person, place):
-        with booked_to(person):
+        with charged_to(person):
             return await shop.certain(want("where", place))
 
     server.let_go.clear()

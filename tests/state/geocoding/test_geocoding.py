@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer, PermitRequest
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
-from kibitz.shared.platform.bus.payer import booked_to
+from kibitz.shared.platform.bus.payer import charged_to
 from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.shared.web.fetch import FetchError
 from kibitz.shared.web.geocoding import Geocoding, nominatim_search
@@ -45,7 +45,7 @@ async def rows(runtime, table):
 
 async def test_the_queue_is_short_and_shared_and_a_late_caller_crowds_nobody(queue, clock):
     async def wait_of(person, **more):
-        with booked_to(person):
+        with charged_to(person):
             try:
                 request = PermitRequest(server="maps", digest=person, interval_seconds=1, **more)
                 return (await queue.request_permit(request)).wait_seconds

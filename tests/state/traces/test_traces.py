@@ -14,7 +14,7 @@ from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
-from kibitz.shared.platform.telemetry.spans import TURN_HEADER, context_of, headers_of, span
+from kibitz.shared.platform.telemetry.spans import TURN_HEADER, extract_context, span, trace_headers
 from kibitz.state.privacy import deletion as forgetting
 from kibitz.state.traces import store
 from kibitz.state.traces.tables import span_groups
@@ -33,7 +33,7 @@ class Traces:
         """A minute after the last, and with one group of spans."""
 
         async def converse():
-            with span("test", parent=context_of({"traceparent": f"00-{trace_id}-{'1' * 16}-01"})):
+            with span("test", parent=extract_context({"traceparent": f"00-{trace_id}-{'1' * 16}-01"})):
                 return await exchange(self._state, private_message("bot", user, "chat", "hello", message_id))
 
         self._clock.now += 60
@@ -87,10 +87,10 @@ async def test_a_turn_that_waited_in_line_is_announced_under_its_own_id(runtime,
     announced = asyncio.Queue()
 
     async def note(_):
-        announced.put_nowait(headers_of(get_current_span()).get(TURN_HEADER))
+        announced.put_nowait(trace_headers(get_current_span()).get(TURN_HEADER))
 
     async def submit():
-        with span("test", parent=context_of({"traceparent": f"00-{TRACE}-{'1' * 16}-01"})):
+        with span("test", parent=extract_context({"traceparent": f"00-{TRACE}-{'1' * 16}-01"})):
             return await state.submit(message("hello"))
 
     async with runtime.bus.consume(TurnPending, note, 1):

@@ -16,8 +16,8 @@ from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
 from kibitz.gateway.auth import has_keys, listening_host
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.encoders.load import encoder_for
-from kibitz.shared.platform.database.room import is_full
+from kibitz.shared.models.encoders.loader import encoder_for
+from kibitz.shared.platform.database.disk_space import is_disk_full
 from kibitz.shared.platform.settings import Settings, list_entries
 
 _ANY_AGENT = Agent(name="doctor")
@@ -55,7 +55,7 @@ async def bus(settings: Settings) -> Finding:
 async def data_folder(settings: Settings) -> Finding:
     folder = settings.data_dir.absolute()
     nearest = next(path for path in (folder, *folder.parents) if path.exists())
-    if is_full(nearest):
+    if is_disk_full(nearest):
         return Finding("error", f"The disk of {folder} is full. Make room on it, or set KIBITZ_DATA_DIR.")
     if nearest.is_dir() and os.access(nearest, os.W_OK):
         return Finding("ok", str(folder))

@@ -17,7 +17,7 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Filte
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.turns.commands import verb_name
 from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 
 _CATALOG = CatalogSpec(

@@ -36,7 +36,7 @@ def _for_each_agent(name: str, summary: str, work: Callable[[Runtime, str], Awai
 
 async def _reload(runtime: Runtime, agent: str) -> str:
     try:
-        reloaded = await runtime.client(SourceClient, patience=1, address=agent).reload(Empty())
+        reloaded = await runtime.client(SourceClient, retry_seconds=1, address=agent).reload(Empty())
     except NobodyServesError:
         return "has no files to read: no running process was given its PATH."
     warnings = "".join(f"\n  - {plain(warning)}" for warning in reloaded.warnings[:_MOST_WARNINGS])

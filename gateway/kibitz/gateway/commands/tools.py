@@ -10,7 +10,7 @@ _POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
 
 
 async def _tools(invocation: Invocation) -> Answer:
-    host = invocation.runtime.client(PluginHostClient, patience=1)
+    host = invocation.runtime.client(PluginHostClient, retry_seconds=1)
     visitor = await invocation.visitor()
     words = sorted(invocation.arguments.split(), key=lambda word: word.lower() in _POSITIONS)
     if not words:
@@ -29,7 +29,9 @@ async def _tools(invocation: Invocation) -> Answer:
 
 
 async def _choices(invocation: Invocation) -> list[str]:
-    listed = await invocation.runtime.client(PluginHostClient, patience=0).list_switches(await invocation.visitor())
+    listed = await invocation.runtime.client(PluginHostClient, retry_seconds=0).list_switches(
+        await invocation.visitor()
+    )
     return [f"{'off' if switch.enabled else 'on'} {switch.name}" for switch in listed.switches]
 
 

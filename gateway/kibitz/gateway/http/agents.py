@@ -24,7 +24,7 @@ from kibitz.shared.language.text import fold
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import context_of, span
+from kibitz.shared.platform.telemetry.spans import extract_context, span
 
 router = APIRouter(route_class=ClientRoute, tags=["agents"])
 
@@ -82,7 +82,7 @@ def _constraints(catalog: CatalogSpec, given: ValuesByKey | None, operator: Oper
 @router.post("/v1/agents/{agent}/search")
 async def search(agent: str, body: Search, request: Request, context: WithContext) -> Found:
     """The catalog's items, best first, each with its evidence."""
-    with span("search", {names.GEN_AI_AGENT: agent}, kind=SpanKind.SERVER, parent=context_of(request.headers)):
+    with span("search", {names.GEN_AI_AGENT: agent}, kind=SpanKind.SERVER, parent=extract_context(request.headers)):
         ref = await context.agent(agent)
         catalog = (await context.runtime.agents.get(ref)).catalog
         if catalog is None:

@@ -24,8 +24,8 @@ class Readiness:
 
     async def check(self) -> None:
         runtime = self._context.runtime
-        await runtime.client(OverviewClient, patience=0).check_storage(Empty())
-        refs = self._context.served((await runtime.client(StateClient, patience=0).list_agents(Empty())).agents)
+        await runtime.client(OverviewClient, retry_seconds=0).check_storage(Empty())
+        refs = self._context.served((await runtime.client(StateClient, retry_seconds=0).list_agents(Empty())).agents)
         if not refs or len(refs) < len(self._context.agent_names):
             raise UnavailableError("The agents are not published yet.")
         for ref in refs:

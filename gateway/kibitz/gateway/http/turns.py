@@ -28,7 +28,7 @@ from kibitz.shared.agents.turns.submission import (
 )
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
-from kibitz.shared.platform.telemetry.spans import context_of
+from kibitz.shared.platform.telemetry.spans import extract_context
 
 router = APIRouter(route_class=ClientRoute, tags=["turns"])
 
@@ -92,7 +92,7 @@ async def take_turn(body: TurnRequest, request: Request, context: WithContext) -
     # Any client can name anyone, so only the owner's is believed.
     creator = trust_of(request) is Trust.OWNER and is_creator(context.runtime.settings, body.user)
     updates = follow_message(
-        context.runtime, body.submission(), context.agent_names, context_of(request.headers), creator=creator
+        context.runtime, body.submission(), context.agent_names, extract_context(request.headers), creator=creator
     )
     # The status line is the acknowledgement, so it waits until the message is stored.
     await anext(updates)

@@ -19,5 +19,5 @@ async def discarding_files_if_refused(runtime: Runtime, user: str, files: Sequen
         if ids := [file.id for file in files]:
             discarding = DiscardUploadsRequest(user=user, file_ids=ids)
             with suppress(KibitzError):
-                await runtime.client(ArchiveClient, patience=0).discard_uploads(discarding)
+                await runtime.client(ArchiveClient, retry_seconds=0).discard_uploads(discarding)
         raise

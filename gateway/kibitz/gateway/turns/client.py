@@ -122,7 +122,7 @@ class TurnClient:
     ) -> AsyncGenerator[Turn | Delta, None]:
         """With attributes, it opens the turn's trace."""
         updates = _Inbox()
-        draft, tracer, began = DeltaSequencer(), self._runtime.actor.tracer, time.monotonic()
+        draft, tracer, began = DeltaSequencer(), self._runtime.telemetry.tracer, time.monotonic()
         is_timed = attributes is not None
         with ending(
             tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN
@@ -157,7 +157,7 @@ class TurnClient:
 
     def _note_first_text(self, span: Span, turn: Turn, seconds: float) -> None:
         span.set_attribute(names.TURN_FIRST_TEXT, seconds)
-        self._runtime.meters.note_first_text(turn.room.agent, seconds)
+        self._runtime.metrics.note_first_text(turn.room.agent, seconds)
 
     async def _next_update(self, turn_id: str, updates: _Inbox) -> TurnUpdate:
         silence = self._runtime.settings.turn_timeout
@@ -170,7 +170,7 @@ class TurnClient:
                 if turn.status != TURN_STATUS_PENDING:
                     return TurnUpdate(ended=turn)
                 # A turn that cannot be committed goes on only once there is room, which may take hours.
-                await self._runtime.client(OverviewClient, patience=0).check_storage(Empty())
+                await self._runtime.client(OverviewClient, retry_seconds=0).check_storage(Empty())
             except UnwritableError:
                 raise
             except UnavailableError:

@@ -26,7 +26,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fkibitz/contracts/v1/trace.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"C\n\x11StoreSpansRequest\x12.\n\x06groups\x18\x01 \x03(\x0b\x32\x1e.kibitz.contracts.v1.SpanGroup\"N\n\tSpanGroup\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x10\n\x08trace_id\x18\x02 \x01(\t\x12\r\n\x05spans\x18\x03 \x01(\x0c\x12\x0f\n\x07\x63ontent\x18\x04 \x01(\x0c\"\x1d\n\x0fGetTraceRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x90\x01\n\x0bStoredTrace\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x10\n\x08\x65nded_at\x18\x02 \x01(\x01\x12.\n\x06groups\x18\x03 \x03(\x0b\x32\x1e.kibitz.contracts.v1.SpanGroup\x12\x16\n\x0eother_turn_ids\x18\x04 \x03(\t\"\r\n\x0bSpansWanted\"\x17\n\x08RollCall\x12\x0b\n\x03key\x18\x01 \x01(\t\"w\n\x07Replica\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04host\x18\x02 \x01(\t\x12\x10\n\x08services\x18\x03 \x03(\t\x12\x12\n\nstarted_at\x18\x04 \x01(\x01\x12,\n\x07samples\x18\x05 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Sample\"\x9f\x01\n\x06Sample\x12\x0e\n\x06metric\x18\x01 \x01(\t\x12\x0e\n\x06suffix\x18\x02 \x01(\t\x12\x37\n\x06labels\x18\x03 \x03(\x0b\x32\'.kibitz.contracts.v1.Sample.LabelsEntry\x12\r\n\x05value\x18\x04 \x01(\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xba\x01\n\x0cTraceService\x12Q\n\nStoreSpans\x12&.kibitz.contracts.v1.StoreSpansRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12W\n\x08GetTrace\x12$.kibitz.contracts.v1.GetTraceRequest\x1a .kibitz.contracts.v1.StoredTrace\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fkibitz/contracts/v1/trace.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"C\n\x11StoreSpansRequest\x12.\n\x06groups\x18\x01 \x03(\x0b\x32\x1e.kibitz.contracts.v1.SpanGroup\"N\n\tSpanGroup\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x10\n\x08trace_id\x18\x02 \x01(\t\x12\r\n\x05spans\x18\x03 \x01(\x0c\x12\x0f\n\x07\x63ontent\x18\x04 \x01(\x0c\"\x1d\n\x0fGetTraceRequest\x12\n\n\x02id\x18\x01 \x01(\t\"\x90\x01\n\x0bStoredTrace\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x10\n\x08\x65nded_at\x18\x02 \x01(\x01\x12.\n\x06groups\x18\x03 \x03(\x0b\x32\x1e.kibitz.contracts.v1.SpanGroup\x12\x16\n\x0eother_turn_ids\x18\x04 \x03(\t\"\r\n\x0bSpansWanted\"\x1d\n\x0eReplicasWanted\x12\x0b\n\x03key\x18\x01 \x01(\t\"w\n\x07Replica\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04host\x18\x02 \x01(\t\x12\x10\n\x08services\x18\x03 \x03(\t\x12\x12\n\nstarted_at\x18\x04 \x01(\x01\x12,\n\x07samples\x18\x05 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Sample\"\x9f\x01\n\x06Sample\x12\x0e\n\x06metric\x18\x01 \x01(\t\x12\x0e\n\x06suffix\x18\x02 \x01(\t\x12\x37\n\x06labels\x18\x03 \x03(\x0b\x32\'.kibitz.contracts.v1.Sample.LabelsEntry\x12\r\n\x05value\x18\x04 \x01(\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xba\x01\n\x0cTraceService\x12Q\n\nStoreSpans\x12&.kibitz.contracts.v1.StoreSpansRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12W\n\x08GetTrace\x12$.kibitz.contracts.v1.GetTraceRequest\x1a .kibitz.contracts.v1.StoredTrace\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -49,14 +49,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STOREDTRACE']._serialized_end=442
   _globals['_SPANSWANTED']._serialized_start=444
   _globals['_SPANSWANTED']._serialized_end=457
-  _globals['_ROLLCALL']._serialized_start=459
-  _globals['_ROLLCALL']._serialized_end=482
-  _globals['_REPLICA']._serialized_start=484
-  _globals['_REPLICA']._serialized_end=603
-  _globals['_SAMPLE']._serialized_start=606
-  _globals['_SAMPLE']._serialized_end=765
-  _globals['_SAMPLE_LABELSENTRY']._serialized_start=720
-  _globals['_SAMPLE_LABELSENTRY']._serialized_end=765
-  _globals['_TRACESERVICE']._serialized_start=768
-  _globals['_TRACESERVICE']._serialized_end=954
+  _globals['_REPLICASWANTED']._serialized_start=459
+  _globals['_REPLICASWANTED']._serialized_end=488
+  _globals['_REPLICA']._serialized_start=490
+  _globals['_REPLICA']._serialized_end=609
+  _globals['_SAMPLE']._serialized_start=612
+  _globals['_SAMPLE']._serialized_end=771
+  _globals['_SAMPLE_LABELSENTRY']._serialized_start=726
+  _globals['_SAMPLE_LABELSENTRY']._serialized_end=771
+  _globals['_TRACESERVICE']._serialized_start=774
+  _globals['_TRACESERVICE']._serialized_end=960
 # @@protoc_insertion_point(module_scope)

@@ -48,7 +48,7 @@ class SpansWanted(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 
-class RollCall(_message.Message):
+class ReplicasWanted(_message.Message):
     __slots__ = ("key",)
     KEY_FIELD_NUMBER: _ClassVar[int]
     key: str

@@ -12,7 +12,7 @@ from kibitz.intent.tokens import Reference, Token, units, written
 from kibitz.shared.agents.agent import Examples
 from kibitz.shared.language.text import sentences
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 
 class Act(StrEnum):

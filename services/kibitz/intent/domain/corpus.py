@@ -11,7 +11,7 @@ from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import readable
 from kibitz.shared.language.text import fold
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _TEXTS_READ = 5000
 _CHARACTERS_READ = 600

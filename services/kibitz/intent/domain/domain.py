@@ -18,7 +18,7 @@ from kibitz.shared.language.fields import is_kind_name, readable
 from kibitz.shared.language.places import Gazetteer
 from kibitz.shared.language.text import words
 from kibitz.shared.models.encoders.encoder import Encoder
-from kibitz.shared.platform.stored import Given, Stored
+from kibitz.shared.platform.array_serialization import Given, Stored
 
 # Shorter cue words are one letter from too many real words.
 _SHORTEST_CUE_MENDED = 8

@@ -13,7 +13,7 @@ from kibitz.intent.tokens import Term, plain_words
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.fields import entries, label, readable
 from kibitz.shared.models.encoders.encoder import Encoder
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 LONGEST_VALUE = 5
 

@@ -12,7 +12,7 @@ from kibitz.intent.tokens import Token, plain_words, token_at
 from kibitz.shared.agents.agent import Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.fields import readable
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _MOST_NAMESAKES = 50
 _MOST_BRANCHES = 3

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 
 class GroupSimilarity(Stored):

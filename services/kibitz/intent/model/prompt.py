@@ -13,7 +13,7 @@ from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.turns.commands import HIGH, LOW, for_prompt
 from kibitz.shared.agents.turns.items import compact_json
 from kibitz.shared.language import markdown
-from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.chat.messages import Message
 
 _ITEMS_LISTED = 8

@@ -15,8 +15,8 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import language
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.encoders.in_steps import encode_in_steps
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.async_encode import encode_in_steps
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.workers.pools import BATCHES
 
 _VECTORS_KEPT = 20_000

@@ -14,7 +14,7 @@ from kibitz.shared.language.markdown import clip
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.platform.bus.deadline import deadline
-from kibitz.shared.platform.bus.payer import booked_to, payer_for_all
+from kibitz.shared.platform.bus.payer import charged_to, payer_for_all
 from kibitz.shared.platform.errors import DeadlineError, ModelError
 
 log = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ async def ask_model(guess: Guess, sorter: ThreadSorter, position: int, agent: Ag
     prompt = [Message("system", _INSTRUCTIONS), Message("user", question)]
     try:
         async with deadline(_PATIENCE_SECONDS, "Placing a message"):
-            with booked_to(payer_for_all([sorter.messages[position].message.user])):
+            with charged_to(payer_for_all([sorter.messages[position].message.user])):
                 choice = await model.structured(
                     prompt, ChosenConversation, agent=agent, usage=Usage(), role="understand"
                 )

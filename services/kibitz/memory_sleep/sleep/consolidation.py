@@ -20,8 +20,8 @@ from kibitz.memory_sleep.store.partitions import MESSAGE, Place
 from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.chat.budget import count_tokens
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import count_tokens
 from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 
 _MOST_MESSAGES = 10_000

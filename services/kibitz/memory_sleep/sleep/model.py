@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.memory_sleep.prompt_builder import as_line, prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.chat.budget import prompt_tokens
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import prompt_tokens
 from kibitz.shared.models.chat.json_output import Shape
 from kibitz.shared.models.chat.messages import Message
 

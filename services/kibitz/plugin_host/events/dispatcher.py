@@ -157,7 +157,7 @@ class EventDispatcher:
         request = RecollectRequest(context=turn, users=[turn.message.user])
         with suppress(KibitzError):
             async with deadline(_RECALL_SECONDS, "Recall"):
-                recollection = await self._runtime.client(MemorySleepClient, patience=0).recollect(request)
+                recollection = await self._runtime.client(MemorySleepClient, retry_seconds=0).recollect(request)
             for each in recollection.preferences:
                 preferences.setdefault(each.key, []).append(
                     ("not " if each.operator == OPERATOR_NOT else "") + each.value

@@ -9,7 +9,7 @@ from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.plugin_host.tables import plugin_visits
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.platform.exporting import record
+from kibitz.shared.platform.export_records import record
 
 
 class SessionExport(ExportServicer):

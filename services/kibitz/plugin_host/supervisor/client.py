@@ -57,7 +57,7 @@ class WorkerClient:
             return HostAnswer(error="Those files were not uploaded in this conversation.")
         request = ConsultRequest(agent=ref, query=query.text, limit=_EXCERPTS, files=files)
         try:
-            found = await self._runtime.client(KnowledgeClient, patience=0).consult(request)
+            found = await self._runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
         except KibitzError as error:
             return HostAnswer(error=str(error))
         if found.unread and len(found.unread) == len(files):

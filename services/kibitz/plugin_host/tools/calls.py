@@ -19,7 +19,7 @@ from kibitz.plugin_host.tools.arguments import checked_arguments
 from kibitz.plugin_host.tools.registry import RegisteredTool
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.chat.meter import Meter
+from kibitz.shared.models.chat.spending_meter import SpendingMeter
 from kibitz.shared.platform.bus.deadline import deadline
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
@@ -29,7 +29,9 @@ _CALLING_A_MODEL = ("make_image",)
 
 
 class ToolRunner:
-    def __init__(self, runtime: Runtime, workers: WorkerClient, secrets: Secrets, meter: Meter | None = None) -> None:
+    def __init__(
+        self, runtime: Runtime, workers: WorkerClient, secrets: Secrets, meter: SpendingMeter | None = None
+    ) -> None:
         self._runtime = runtime
         self._workers = workers
         self._secrets = secrets

@@ -16,7 +16,7 @@ from kibitz.response.writer import placeholders
 from kibitz.response.writer.results import results
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language import markdown
-from kibitz.shared.models.chat.budget import count_tokens, cut, prompt_tokens
+from kibitz.shared.models.chat.context_window import count_tokens, cut, prompt_tokens
 from kibitz.shared.models.chat.messages import Message
 
 _SYSTEM, _CONTEXT = (

@@ -13,7 +13,7 @@ from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import entries, label
 from kibitz.shared.language.text import Language, language, words
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 # The likeness that a subject needs, by what else speaks for it.
 _WHEN_HINTED = 0.2

@@ -26,7 +26,7 @@ from kibitz.shared.extensions import Catalog
 from kibitz.shared.language.fields import entries, truth
 from kibitz.shared.language.text import Language, language, words
 from kibitz.shared.models.encoders.encoder import Encoder
-from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 
 _MOST_ENTRIES = 3
 _OFFERED_DESCRIPTION = 400
@@ -38,14 +38,14 @@ class FactSheet:
     """Building it blocks, and so do `explain`, `answer` and `compare`, which may run the encoder."""
 
     def __init__(
-        self, agent: Agent, items: Sequence[CatalogItem], encoder: Encoder, derived: Derived = NOTHING_KEPT
+        self, agent: Agent, items: Sequence[CatalogItem], encoder: Encoder, derived: IndexFolder = NOT_CACHED
     ) -> None:
         self._catalog = catalog = Catalog(agent.catalog or CatalogSpec(), items, agent.language)
         self._roles = catalog.spec.roles
         self._time_zone = ZoneInfo(agent.time_zone)
         self._reader = QuestionReader(catalog)
         given = {Language: language(agent.language), QuestionReader: self._reader, Encoder: encoder}
-        self._matcher = derived.kept(FieldMatcher, lambda: FieldMatcher(catalog, encoder, self._reader), given)
+        self._matcher = derived.load_or_build(FieldMatcher, lambda: FieldMatcher(catalog, encoder, self._reader), given)
         self._show = Presenter(catalog)
         self._hours = OpeningHours(self._roles.hours or "", agent.language)
         self._measures = Measures(catalog)

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 
 class FieldSimilarity(Stored):

@@ -10,7 +10,7 @@ from kibitz.shared.extensions import Catalog
 from kibitz.shared.language.fields import label
 from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.language.text import Language, language, words
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 from kibitz.shared.quantities import unit_named
 
 

@@ -18,7 +18,7 @@ from kibitz.retrieval.sentiment.lexicon import lexicon
 from kibitz.retrieval.sentiment.tone import LabelledVectors, tone_examples
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 
 @dataclass(frozen=True)

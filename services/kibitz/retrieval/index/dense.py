@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors, CompactVectors, batches, compacted
 from kibitz.shared.models.encoders.encoder import unit_rows
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 if TYPE_CHECKING:
     import faiss

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.index.postings import Postings, TermLists
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 # Passages are sentences: a repeated word says little more, and length varies less than in documents.
 _K1 = 0.6

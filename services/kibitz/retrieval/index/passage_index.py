@@ -13,7 +13,7 @@ from kibitz.retrieval.index.readings import read_all
 from kibitz.retrieval.index.texts import Mark, TextIndex
 from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.retrieval.sentiment.tone import LabelledVectors, tones
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _WORDS_SHARE = 0.25
 _POLARITY_WEIGHT = 0.3

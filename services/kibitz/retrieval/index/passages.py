@@ -13,7 +13,7 @@ from kibitz.retrieval.index.compact import CompactTexts
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.agents.turns.items import DESCRIPTION
 from kibitz.shared.language.text import sentences
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 MAX_PASSAGE_CHARACTERS = 400
 

@@ -9,7 +9,7 @@ from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.retrieval.sentiment.polarity import read_polarity
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _WHOLE_TEXT_WEIGHT = 0.5
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.text import fold
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _PUNCTUATION = ".,;:!?¿¡()[]\"'“”#"
 # Among other words, a shorter code could be a size or a count.

@@ -13,7 +13,7 @@ from kibitz.retrieval.index.postings import Postings
 from kibitz.retrieval.index.probe import Probe
 from kibitz.retrieval.index.readings import Readings
 from kibitz.retrieval.sentiment.polarity import SentencePolarity
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 
 class Mark(Enum):

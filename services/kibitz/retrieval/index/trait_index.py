@@ -13,7 +13,7 @@ from kibitz.retrieval.index.traits import Trait, Traits
 from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.retrieval.sentiment.polarity import SentencePolarity, read_polarity
 from kibitz.shared.language.text import words
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _NEAREST = 500
 _LONGEST_PHRASE = 40

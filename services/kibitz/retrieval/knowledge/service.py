@@ -19,7 +19,7 @@ from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import unpack_passages
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import span

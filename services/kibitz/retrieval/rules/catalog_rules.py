@@ -19,7 +19,7 @@ from kibitz.retrieval.rules.shortfall import relaxations
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.extensions import Catalog, Mask
-from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 from kibitz.shared.platform.workers.turn_steps import run_step
 from kibitz.shared.web.geocoding import Geocoding
 
@@ -33,7 +33,7 @@ class CatalogRules:
         self,
         agent: Agent,
         items: Sequence[CatalogItem],
-        derived: Derived = NOTHING_KEPT,
+        derived: IndexFolder = NOT_CACHED,
         geocoding: Geocoding | None = None,
     ) -> None:
         self._geocoding = geocoding

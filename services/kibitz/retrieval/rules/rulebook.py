@@ -20,7 +20,7 @@ from kibitz.shared.agents.agent import FilterSpec
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter
 from kibitz.shared.language.fields import label
 from kibitz.shared.language.text import fold
-from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class Rule:
 
 
 class Rulebook:
-    def __init__(self, catalog: Catalog, derived: Derived = NOTHING_KEPT) -> None:
+    def __init__(self, catalog: Catalog, derived: IndexFolder = NOT_CACHED) -> None:
         self.catalog = catalog
         self.measures = Measures(catalog)
         self._derived = derived
-        self._traits = derived.kept(TraitFilter, lambda: TraitFilter(catalog), {Catalog: catalog})
-        flags = derived.kept(FlagFilter, lambda: FlagFilter(catalog), {Catalog: catalog})
+        self._traits = derived.load_or_build(TraitFilter, lambda: TraitFilter(catalog), {Catalog: catalog})
+        flags = derived.load_or_build(FlagFilter, lambda: FlagFilter(catalog), {Catalog: catalog})
         hours = catalog.spec.roles.hours
         self._contradictions: list[Filter] = [flags, *([OpeningHoursFilter(catalog, hours)] if hours else [])]
         self._owner_code = OwnerCode(catalog)

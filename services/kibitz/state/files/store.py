@@ -75,7 +75,7 @@ def _check_rate(connection: sa.Connection, user: str, now: float) -> None:
     recent = sa.select(sa.func.sum(files.c.size)).where(files.c.user_id == user, files.c.stored_at > now - 3600)
     if (connection.scalar(recent) or 0) > MAX_BYTES_AN_HOUR:
         limit = f"The limit is {MAX_BYTES_AN_HOUR // 2**20:,} MiB an hour."
-        raise RateLimitedError(f"You have stored too many large files. {limit}").lasting(600)
+        raise RateLimitedError(f"You have stored too many large files. {limit}").with_retry_after(600)
 
 
 def get_file(connection: sa.Connection, ref: FileRef) -> StoredFile:

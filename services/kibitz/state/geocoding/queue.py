@@ -19,13 +19,13 @@ def seconds_to_wait(connection: sa.Connection, request: PermitRequest, payer: st
     now, interval = clock(), request.interval_seconds
     if (paused := queue.paused_until - now) > 0:
         message = f"The geocoder has failed, and is left alone for another {math.ceil(paused)} s."
-        raise RateLimitedError(message).lasting(paused)
+        raise RateLimitedError(message).with_retry_after(paused)
     slots = [(at, holder) for at, holder in queue.slots if at > now]
     updating = queues.update().filter_by(server=request.server)
     if not request.has_waited and (wait := float(queue.ends_at - now)) > 0:
         own = sum(holder == payer for _, holder in slots)
         if wait > LONGEST_WAIT_SECONDS or (own and (own + 1) * interval > LONGEST_WAIT_SECONDS / 2):
-            raise RateLimitedError(BUSY).lasting(wait)
+            raise RateLimitedError(BUSY).with_retry_after(wait)
         connection.execute(updating.values(ends_at=queue.ends_at + interval, slots=[*slots, (queue.ends_at, payer)]))
         return wait
     if queue.free_at > now:

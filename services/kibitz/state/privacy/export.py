@@ -18,7 +18,7 @@ from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.steps import result_in
-from kibitz.shared.platform.exporting import iso_time, record
+from kibitz.shared.platform.export_records import iso_time, record
 from kibitz.state.files.parts import content_of
 from kibitz.state.tables import files, messages, rooms, settings, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, find_turn

@@ -73,7 +73,7 @@ def private_conversation(connection: sa.Connection, room_id: int) -> str:
 def check_rate(connection: sa.Connection, user: str, now: float, per_minute: int | None) -> None:
     if per_minute and _RECENT.scalar(connection, user=user, since=now - 60) >= per_minute:
         message = f"The limit is {per_minute} messages a minute. Wait a little, and send it again."
-        raise RateLimitedError(message).lasting(60)
+        raise RateLimitedError(message).with_retry_after(60)
 
 
 def message_row(message: Utterance, now: float, **more: object) -> dict[str, object]:

@@ -26,8 +26,8 @@ class TraceService(TraceServicer):
 
 async def start(runtime: Runtime) -> None:
     async def gauge_queue() -> None:
-        runtime.meters.note_queue(await runtime.client(OverviewClient).get_queue(Empty()))
+        runtime.metrics.note_queue(await runtime.client(OverviewClient).get_queue(Empty()))
 
     await runtime.serve(TraceService(runtime))
-    if runtime.meters.exported:
+    if runtime.metrics.exported:
         runtime.every(_QUEUE_GAUGE_SECONDS, "Measuring the queue", gauge_queue)

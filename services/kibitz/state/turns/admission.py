@@ -5,9 +5,9 @@ from typing import Self
 
 import sqlalchemy as sa
 
-from kibitz.shared.models.chat.allowance import check_own_budget, public_tokens_each
+from kibitz.shared.models.chat.daily_limits import check_own_budget, public_tokens_each
+from kibitz.shared.platform.database.disk_space import check_disk_space
 from kibitz.shared.platform.database.prepared import Prepared
-from kibitz.shared.platform.database.room import check_room
 from kibitz.shared.platform.errors import OverloadedError, RateLimitedError
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.users import is_public, user_digest
@@ -41,14 +41,14 @@ class Limits:
             check_own_budget(spent_today(connection, user_digest(user), now), budget)
 
     def check_queues(self, connection: sa.Connection, conversation_id: str | None) -> None:
-        check_room(connection)
+        check_disk_space(connection)
         in_all, in_conversation = _QUEUES.first(connection, conversation_id=conversation_id)
         if in_conversation >= MAX_PENDING_IN_CONVERSATION:
             message = f"This conversation has {in_conversation:,} messages waiting for a reply. Let it catch up."
-            raise RateLimitedError(message).lasting(_COME_BACK_SECONDS)
+            raise RateLimitedError(message).with_retry_after(_COME_BACK_SECONDS)
         if self.max_pending_turns and in_all >= self.max_pending_turns:
             message = "Too many messages are waiting for a reply. Send yours again in a moment."
-            raise OverloadedError(message).lasting(_COME_BACK_SECONDS)
+            raise OverloadedError(message).with_retry_after(_COME_BACK_SECONDS)
 
 
 NO_LIMITS = Limits()

@@ -11,7 +11,7 @@ from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
-from kibitz.shared.platform.telemetry.spans import TURN_HEADER, context_of
+from kibitz.shared.platform.telemetry.spans import TURN_HEADER, extract_context
 from kibitz.state.rooms import channels
 from kibitz.state.turns import leases
 from kibitz.state.turns.lifecycle import Ending, note_announced
@@ -31,7 +31,7 @@ class Announcer:
     async def ended(self, ending: Ending) -> None:
         turn = ending.turn
         if ending.is_news:
-            self._runtime.meters.note_ended(turn, self._runtime.clock())
+            self._runtime.metrics.note_ended(turn, self._runtime.clock())
         if turn.status == TURN_STATUS_CANCELLED:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)
@@ -66,7 +66,7 @@ class Announcer:
             self._announced.append(turn.id)
 
     async def publish(self, event: Message, traceparent: str | None = None, turn_id: str = "") -> bool:
-        parent = None if traceparent is None else context_of({"traceparent": traceparent, TURN_HEADER: turn_id})
+        parent = None if traceparent is None else extract_context({"traceparent": traceparent, TURN_HEADER: turn_id})
         try:
             await self._runtime.bus.publish(event, parent)
         except UnavailableError as error:

@@ -21,7 +21,7 @@ class SandboxClient:
     """The sender's own sandbox in the turn's conversation. The conversation's uploads are files inside."""
 
     def __init__(self, runtime: Runtime, context: TurnContext) -> None:
-        self._client = runtime.client(CodeExecClient, patience=_PATIENCE_SECONDS)
+        self._client = runtime.client(CodeExecClient, retry_seconds=_PATIENCE_SECONDS)
         self._context = context
 
     async def python(self, code: str, files: Sequence[SandboxFile] = ()) -> RunResult:

@@ -1,6 +1,6 @@
 """`chapter`: a summary that another call to the model writes out in full, in its place."""
 
-from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.markup.parser import Element
 from kibitz.shared.platform.errors import ModelError
 from kibitz.tag_interpreter.loop.chapter_budget import BudgetSpentError

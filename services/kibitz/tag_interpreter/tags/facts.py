@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.shared.agents.tags import FactOptions
 from kibitz.shared.language.text import language, words
-from kibitz.shared.models.chat.budget import count_tokens, cut
+from kibitz.shared.models.chat.context_window import count_tokens, cut
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
-from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.clients.wikipedia import WikiSite
 from kibitz.tag_interpreter.output.layout import Gap
@@ -24,7 +24,7 @@ class SourceText(NamedTuple):
 
 async def from_knowledge(reply: ReplyState, query: str) -> list[SourceText]:
     request = ConsultRequest(agent=reply.context.agent, query=query, limit=_PASSAGES)
-    found = await reply.runtime.client(KnowledgeClient, patience=0).consult(request)
+    found = await reply.runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
     return [SourceText(passage.title or passage.source, passage.text) for passage in found.passages]
 
 

@@ -29,7 +29,7 @@ async def open_toolbox(reply: ReplyState, buffer: OutputBuffer) -> Toolbox:
     if (recorded := reply.journal.recorded(name, Toolbox)) is not None:
         return recorded
     try:
-        toolbox = await reply.runtime.client(PluginHostClient, patience=0).open_turn(reply.context)
+        toolbox = await reply.runtime.client(PluginHostClient, retry_seconds=0).open_turn(reply.context)
     except KibitzError as error:
         buffer.report(f"This reply was written without tools. {error}")
         return Toolbox()
@@ -100,7 +100,7 @@ class ToolCaller:
 
         async def work() -> ToolResult:
             request = CallToolRequest(context=self._reply.context, name=call.name, arguments_json=call.arguments)
-            result = await self._reply.runtime.client(PluginHostClient, patience=0).call_tool(request)
+            result = await self._reply.runtime.client(PluginHostClient, retry_seconds=0).call_tool(request)
             if self._reply.agent.notebook and not result.failed:
                 await notebook.keep_as_file(self._reply, call.name, result)
             return result

@@ -5,7 +5,7 @@ from contextlib import suppress
 from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.shared.models.chat.budget import prompt_tokens
+from kibitz.shared.models.chat.context_window import prompt_tokens
 from kibitz.shared.models.chat.messages import Image, Message
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.tag_interpreter.reply_state import ReplyState

@@ -10,9 +10,9 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.platform.background import giving_way_to_turns
 from kibitz.shared.platform.bus.endpoint import readable_errors
 from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.workers.gil import frequent_gil_switches
 
 Built = TypeVar("Built")
 
@@ -87,7 +87,7 @@ class PerVersion(Generic[Built]):
             build.progress = progress
 
         try:
-            with readable_errors(f"Preparing {agent.name}"), giving_way_to_turns():
+            with readable_errors(f"Preparing {agent.name}"), frequent_gil_switches():
                 return await self._build(agent, report)
         except KibitzError as error:
             self._builds[agent.name].pop(version, None)

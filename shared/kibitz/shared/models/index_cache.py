@@ -19,8 +19,8 @@ import numpy as np
 
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.platform.array_serialization import Given, Kind, Stored, flatten, restore
 from kibitz.shared.platform.private_files import make_private_file
-from kibitz.shared.platform.stored import Given, Kind, Stored, flatten, restore
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +31,12 @@ _UNUSED_SECONDS = 30 * 86_400
 
 
 @dataclass(frozen=True)
-class Derived:
+class IndexFolder:
     """What one service has derived from one version of a catalog. With no folder, nothing is kept. Methods block."""
 
     folder: Path | None = None
 
-    def kept(self, kind: type[Kind], build: Callable[[], Kind], given: Given) -> Kind:
+    def load_or_build(self, kind: type[Kind], build: Callable[[], Kind], given: Given) -> Kind:
         if (value := self.load(kind, given)) is None:
             self.save(value := build(), given)
         return value
@@ -74,20 +74,20 @@ class Derived:
                 unfinished.unlink()
 
 
-NOTHING_KEPT = Derived()
+NOT_CACHED = IndexFolder()
 
 
-class DerivedCache:
+class IndexCache:
     def __init__(self, data_dir: Path, package: str) -> None:
         self._root = data_dir / "indexes"
         self._package = package
         # Now, for after an upgrade the files are no longer the code that this process runs.
         self._code = _digest(_source_digest(package), _source_digest("kibitz.shared"), _versions())
 
-    def of(self, agent: Agent, encoder: Encoder) -> Derived:
+    def of(self, agent: Agent, encoder: Encoder) -> IndexFolder:
         """The folder's name covers all that goes into it. A catalog names its rows by their digests."""
         inputs = agent.model_dump_json(include={"catalog", "language"}), encoder.name, str(encoder.dimensions)
-        return Derived(self._root / f"{_digest(self._package, agent.name)}-{_digest(self._code, *inputs)}")
+        return IndexFolder(self._root / f"{_digest(self._package, agent.name)}-{_digest(self._code, *inputs)}")
 
 
 def _drop_unused(newest: Path) -> None:

@@ -18,7 +18,7 @@ class KibitzError(Exception):
     def __init_subclass__(cls) -> None:
         _BY_CODE.setdefault(cls.code, cls)
 
-    def lasting(self, seconds: float) -> Self:
+    def with_retry_after(self, seconds: float) -> Self:
         self.retry_after = seconds
         return self
 
@@ -27,7 +27,7 @@ class KibitzError(Exception):
 
     @staticmethod
     def from_failure(failure: Failure) -> "KibitzError":
-        return _BY_CODE.get(failure.code, InternalError)(failure.message).lasting(failure.retry_after_seconds)
+        return _BY_CODE.get(failure.code, InternalError)(failure.message).with_retry_after(failure.retry_after_seconds)
 
 
 class InternalError(KibitzError):

@@ -21,7 +21,7 @@ from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.tasks import Tasks
 from kibitz.shared.platform.telemetry.reporter import Reporter
-from kibitz.shared.platform.telemetry.spans import actor
+from kibitz.shared.platform.telemetry.spans import current_telemetry
 from kibitz.shared.platform.telemetry.tracing import Tracing
 from kibitz.shared.platform.workers.pools import Workers
 
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 Clock = Callable[[], float]
 
-PATIENCE_SECONDS = 20
+CALL_RETRY_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -76,19 +76,19 @@ class BaseRuntime:
         self.database = host.database
         self.clock = host.clock
         self.workers = host.workers
-        self.actor = host.tracing.actor(service)
-        self.meters = host.tracing.meters
-        self.roll_call = host.reporter.roll_call
+        self.telemetry = host.tracing.for_service(service)
+        self.metrics = host.tracing.metrics
+        self.list_replicas = host.reporter.list_replicas
         self.store_spans = host.reporter.store_spans
-        self.bus = Bus(host.transport, self.actor)
+        self.bus = Bus(host.transport, self.telemetry)
         self._host = host
         self._resources = AsyncExitStack()
         self._tasks = Tasks()
 
     async def __aenter__(self) -> Self:
         services = self._host.reporter.services
-        services.append(self.actor.service)
-        self._resources.callback(services.remove, self.actor.service)
+        services.append(self.telemetry.service)
+        self._resources.callback(services.remove, self.telemetry.service)
         self._resources.push_async_callback(self.store_spans)
         await self.enter(self._tasks)
         return self
@@ -103,9 +103,11 @@ class BaseRuntime:
     async def enter(self, resource: AbstractAsyncContextManager[Result]) -> Result:
         return await self._resources.enter_async_context(resource)
 
-    def client(self, kind: type[SomeClient], patience: float = PATIENCE_SECONDS, address: str = "") -> SomeClient:
-        """Its calls wait `patience` seconds for a service that is starting, or being replaced."""
-        return self.bus.client(kind, patience, address)
+    def client(
+        self, kind: type[SomeClient], retry_seconds: float = CALL_RETRY_SECONDS, address: str = ""
+    ) -> SomeClient:
+        """Its calls wait `retry_seconds` seconds for a service that is starting, or being replaced."""
+        return self.bus.client(kind, retry_seconds, address)
 
     async def serve(self, servicer: Servicer, address: str = "") -> None:
         """Until the service stops. With no address, on the gRPC port too."""
@@ -124,7 +126,7 @@ class BaseRuntime:
 
     def _endpoints(self, servicer: Servicer) -> list[Endpoint]:
         system = self._host.transport.system
-        return [Endpoint(servicer, method, self.actor, system) for method in servicer.descriptor.methods]
+        return [Endpoint(servicer, method, self.telemetry, system) for method in servicer.descriptor.methods]
 
     def stop(self) -> None:
         """Asks the whole process to drain and exit, as SIGTERM does."""
@@ -136,7 +138,7 @@ class BaseRuntime:
     def context(self) -> contextvars.Context:
         """For work in this service's name, outside the current trace and deadline."""
         context = contextvars.Context()
-        context.run(actor.set, self.actor)
+        context.run(current_telemetry.set, self.telemetry)
         return context
 
     def spawn(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:

@@ -67,7 +67,7 @@ class Tasks:
         elif error:
             log.error("A background task failed", exc_info=error)
 
-    async def wait_for_room(self, limit: int) -> None:
+    async def wait_for_slot(self, limit: int) -> None:
         while len(self._running) >= limit:
             await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
 

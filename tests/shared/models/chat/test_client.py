@@ -9,9 +9,9 @@ from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.chat.budget import CUT_MARK, count_tokens
 from kibitz.shared.models.chat.choice import DEFAULT_MODEL
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import CUT_MARK, count_tokens
 from kibitz.shared.models.chat.messages import Finished, Message, Text
 from kibitz.shared.platform.errors import InvalidInputError, ModelError, ModelUnavailableError
 from tests.support.model_server import RESET, STALL, Error, ModelServer, Reply

@@ -6,7 +6,7 @@ import pytest
 
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat import failures
-from kibitz.shared.models.chat.choice import Choice, Server
+from kibitz.shared.models.chat.choice import ModelChoice, ServerConfig
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.known_model import KnownModel
 from tests.support.model_server import ModelServer
@@ -18,7 +18,7 @@ async def untold(model, url, names=None):
     async def no_such_page(path, body):
         return None
 
-    return await KnownModel(Choice(model, Server(url, ""), names, None), no_such_page).profile()
+    return await KnownModel(ModelChoice(model, ServerConfig(url, ""), names, None), no_such_page).profile()
 
 
 async def told(pages, model="m", **settings):
@@ -110,7 +110,7 @@ async def test_compatible_undoes_what_a_name_suggests():
 async def test_nobody_waits_twice_for_a_server_that_is_slow_to_fail(monkeypatch):
     monkeypatch.setattr("kibitz.shared.models.chat.known_model._SECONDS_AFTER_FAILURE", 0)
     monkeypatch.setattr("kibitz.shared.models.chat.known_model._QUICK_SECONDS", 0)
-    server, asked = Server("http://models.example/v1", ""), []
+    server, asked = ServerConfig("http://models.example/v1", ""), []
 
     async def ask(path, body):
         asked.append(path)
@@ -118,14 +118,14 @@ async def test_nobody_waits_twice_for_a_server_that_is_slow_to_fail(monkeypatch)
             await asyncio.Event().wait()
         raise failures.unreachable(server)
 
-    known = KnownModel(Choice("m", server, None, None), ask)
+    known = KnownModel(ModelChoice("m", server, None, None), ask)
     assert [(await known.profile()).context_tokens for _ in range(3)] == [128_000] * 3
     await known.close()
 
 
 async def test_a_server_that_was_down_is_asked_again(monkeypatch):
     monkeypatch.setattr("kibitz.shared.models.chat.known_model._SECONDS_AFTER_FAILURE", 0)
-    server, asked = Server("http://models.example/v1", ""), []
+    server, asked = ServerConfig("http://models.example/v1", ""), []
 
     async def ask(path, body):
         asked.append(path)
@@ -133,6 +133,6 @@ async def test_a_server_that_was_down_is_asked_again(monkeypatch):
             raise failures.unreachable(server)
         return listing(max_model_len=2048)["/v1/models"]
 
-    known = KnownModel(Choice("m", server, None, None), ask)
+    known = KnownModel(ModelChoice("m", server, None, None), ask)
     assert [(await known.profile()).context_tokens for _ in range(3)] == [128_000, 2048, 2048]
     assert len(asked) == 2

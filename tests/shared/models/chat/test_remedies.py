@@ -6,8 +6,8 @@ import pytest
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.chat.budget import CUT_MARK, count_tokens
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.context_window import CUT_MARK, count_tokens
 from kibitz.shared.models.chat.messages import Finished, Image, Message, Text, Tool, ToolCall
 from kibitz.shared.platform.errors import ModelError
 from tests.support.model_server import Error, ModelServer, Reply

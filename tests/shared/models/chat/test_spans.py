@@ -10,14 +10,14 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.platform.errors import ModelError
-from kibitz.shared.platform.telemetry.spans import Actor, actor
+from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, current_telemetry
 from tests.support.model_server import Error, ModelServer, Reply
 
 
 async def span_of(answer, **settings):
     exporter, provider = InMemorySpanExporter(), TracerProvider(shutdown_on_exit=False)
     provider.add_span_processor(SimpleSpanProcessor(exporter))
-    actor.set(Actor("test", provider.get_tracer("test")))
+    current_telemetry.set(ServiceTelemetry("test", provider.get_tracer("test")))
     with ModelServer(answer) as server, suppress(ModelError):
         async with ModelClient(server.settings(**settings)) as client:
             async for _ in client.stream([Message("user", "private")], agent=Agent(name="a"), usage=Usage()):

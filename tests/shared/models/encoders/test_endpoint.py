@@ -7,10 +7,10 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.telemetry.spans import Actor, actor
+from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, current_telemetry
 
 
 class Embeddings:
@@ -58,9 +58,9 @@ def test_a_request_is_a_span(serve):
     spans, provider = InMemorySpanExporter(), TracerProvider()
     provider.add_span_processor(SimpleSpanProcessor(spans))
     encoder = load(f"{serve(Embeddings())}/v1#traced")
-    token = actor.set(Actor("retrieval", provider.get_tracer("test")))
+    token = current_telemetry.set(ServiceTelemetry("retrieval", provider.get_tracer("test")))
     encoder.encode(["tea"])
-    actor.reset(token)
+    current_telemetry.reset(token)
     (span,) = spans.get_finished_spans()
     assert (span.name, span.attributes["gen_ai.request.model"]) == ("embeddings traced", "traced")
 

@@ -8,7 +8,7 @@ import pytest
 
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.bert import BertNetwork
-from kibitz.shared.models.encoders.load import encoder_for
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
 

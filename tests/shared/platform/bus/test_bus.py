@@ -125,7 +125,7 @@ async def test_a_slow_call_holds_up_no_other(client):
 async def test_a_call_waits_for_a_service_that_starts_later(sides):
     server, caller = sides
     with pytest.raises(UnavailableError, match="The intent service is not running"):
-        await said(caller.client(IntentClient, patience=0), "hello")
+        await said(caller.client(IntentClient, retry_seconds=0), "hello")
     waiting = asyncio.create_task(said(caller.client(IntentClient), "hello"))
     await asyncio.sleep(0.05)
     await server.serve(Echo())
@@ -137,7 +137,7 @@ async def test_an_address_is_text_and_no_pattern(sides):
     await server.serve(Echo(), address="*")
     assert await said(caller.client(IntentClient, address="*"), "hello") == "hello"
     with pytest.raises(UnavailableError):
-        await said(caller.client(IntentClient, patience=0, address="a b.>"), "hello")
+        await said(caller.client(IntentClient, retry_seconds=0, address="a b.>"), "hello")
 
 
 async def test_an_event_comes_again_after_an_error_that_a_retry_can_help(sides):

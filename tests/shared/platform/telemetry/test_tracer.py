@@ -9,9 +9,9 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.telemetry import backlog, names
-from kibitz.shared.platform.telemetry.meters import MAX_LABEL_VALUES, Meters
-from kibitz.shared.platform.telemetry.spans import TURN_HEADER, context_of, ending, headers_of, within
+from kibitz.shared.platform.telemetry import names, span_buffer
+from kibitz.shared.platform.telemetry.metrics import MAX_LABEL_VALUES, Metrics
+from kibitz.shared.platform.telemetry.spans import TURN_HEADER, ending, extract_context, trace_headers, within
 from kibitz.shared.platform.telemetry.tracing import Tracing
 from tests.support.otlp import OtlpReceiver
 
@@ -35,22 +35,22 @@ def test_headers_are_read_as_the_sdk_reads_them(traceparent, ending, state):
         return found.trace_id, found.span_id, found.trace_flags.sampled, dict(found.trace_state)
 
     headers = {"traceparent": traceparent + ending, "tracestate": state}
-    assert read(context_of(headers)) == read(TraceContextTextMapPropagator().extract(headers))
+    assert read(extract_context(headers)) == read(TraceContextTextMapPropagator().extract(headers))
 
 
 def test_the_trace_its_state_and_the_turn_are_passed_on():
-    tracer = Tracing().actor("http").tracer
-    client = context_of({"traceparent": f"00-{TRACE}-{PARENT}-00", "tracestate": "a=1", TURN_HEADER: "not an id"})
-    assert TURN_HEADER not in headers_of(tracer.start_span("search", client))
+    tracer = Tracing().for_service("http").tracer
+    client = extract_context({"traceparent": f"00-{TRACE}-{PARENT}-00", "tracestate": "a=1", TURN_HEADER: "not an id"})
+    assert TURN_HEADER not in trace_headers(tracer.start_span("search", client))
     with within(tracer.start_span("turn", client, attributes={names.TURN_ID: TURN})):
         child = tracer.start_span("call")
     expected = {"traceparent": f"00-{TRACE}-{child.span_id}-00", "tracestate": "a=1", TURN_HEADER: TURN}
-    assert headers_of(child) == expected
+    assert trace_headers(child) == expected
 
 
 def test_a_program_with_its_own_sdk_can_be_the_parent():
     with TracerProvider(shutdown_on_exit=False).get_tracer("app").start_as_current_span("request") as theirs:
-        ours = Tracing().actor("terminal").tracer.start_span("turn")
+        ours = Tracing().for_service("terminal").tracer.start_span("turn")
     assert ours.get_span_context().trace_id == theirs.get_span_context().trace_id
     assert ours.parent.span_id == trace.format_span_id(theirs.get_span_context().span_id)
 
@@ -71,31 +71,33 @@ def test_the_sampler_decides_what_is_exported_and_never_what_is_stored(monkeypat
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("OTEL_RESOURCE_ATTRIBUTES", "deployment.environment.name=test")
         tracing = Tracing(Settings())
-        tracer = tracing.actor("http").tracer
-        client = context_of({"traceparent": f"00-{TRACE}-{PARENT}-{flags}"} if flags else {})
+        tracer = tracing.for_service("http").tracer
+        client = extract_context({"traceparent": f"00-{TRACE}-{PARENT}-{flags}"} if flags else {})
         with ending(tracer.start_span("turn", client, attributes={names.TURN_ID: TURN})) as turn, within(turn):
             tracer.start_span("child").end()
         tracing.flush_and_close()
 
     exported = [(span.name, span.service, span.resource["deployment.environment.name"]) for span in receiver.spans]
     assert exported == ([("child", "http", "test"), ("turn", "http", "test")] if is_exported else [])
-    (group,) = tracing.backlog.take()
+    (group,) = tracing.span_buffer.take()
     assert b'"child"' in group.spans
 
 
 @pytest.mark.parametrize("switched_on", [False, True])
 def test_content_is_kept_apart_and_cut_or_not_kept_at_all(switched_on):
     tracing = Tracing(Settings(trace_content=switched_on))
-    said = "xylophone \ud800" + "!" * backlog.MAX_CONTENT_CHARACTERS
-    tracing.actor("http").tracer.start_span("tool", attributes={names.TURN_ID: TURN, names.CODE_OUTPUT: said}).end()
-    (group,) = tracing.backlog.take()
+    said = "xylophone \ud800" + "!" * span_buffer.MAX_CONTENT_CHARACTERS
+    tracing.for_service("http").tracer.start_span(
+        "tool", attributes={names.TURN_ID: TURN, names.CODE_OUTPUT: said}
+    ).end()
+    (group,) = tracing.span_buffer.take()
     assert b"xylophone" not in group.spans
     assert (b"xylophone" in group.content, b"11 more characters" in group.content) == (switched_on, switched_on)
 
 
 def test_a_label_has_a_bounded_number_of_values():
-    meters = Meters("one")
+    metrics = Metrics("one")
     for number in range(MAX_LABEL_VALUES + 7):
-        meters.note_ended(Turn(room=Room(agent=f"agent-{number}"), status=TURN_STATUS_REPLIED), 1)
-    counts = {each.labels["agent"]: each.value for each in meters.samples() if each.metric == "kibitz.turns"}
+        metrics.note_ended(Turn(room=Room(agent=f"agent-{number}"), status=TURN_STATUS_REPLIED), 1)
+    counts = {each.labels["agent"]: each.value for each in metrics.samples() if each.metric == "kibitz.turns"}
     assert (len(counts), counts["other"]) == (MAX_LABEL_VALUES + 1, 7)

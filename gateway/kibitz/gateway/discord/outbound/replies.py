@@ -26,7 +26,7 @@ from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import Tasks
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import context_of, span
+from kibitz.shared.platform.telemetry.spans import extract_context, span
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +115,7 @@ class Replies:
         """Raises only what another try may cure."""
         try:
             turn = await stream(turn, events, writer, certain=certain)
-            with span("deliver", {names.TURN_ID: turn.id}, parent=context_of({"traceparent": turn.traceparent})):
+            with span("deliver", {names.TURN_ID: turn.id}, parent=extract_context({"traceparent": turn.traceparent})):
                 await self._finish(turn, writer)
         except NotFoundError:
             await writer.finish([])

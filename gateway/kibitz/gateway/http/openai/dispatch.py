@@ -67,7 +67,7 @@ async def answer(
     if isinstance(question.subject, Transcript):
         updates = run_errand(context.runtime, body, question.subject, caller)
     else:
-        updates = await converse(context, question.subject, caller, spans.context_of(request.headers))
+        updates = await converse(context, question.subject, caller, spans.extract_context(request.headers))
     # Not by the key, which a front end uses for all of its people.
     for_owner = is_creator(context.runtime.settings, caller.user)
     return TurnResponse(updates, wire, streams=bool(body.stream), for_owner=for_owner)

@@ -20,8 +20,8 @@ from kibitz.gateway.http.openai.turns import Updates, answered
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
 from kibitz.shared.language.markdown import clip
-from kibitz.shared.models.chat.budget import cut
-from kibitz.shared.platform.bus.payer import booked_to, payer_of
+from kibitz.shared.models.chat.context_window import cut
+from kibitz.shared.platform.bus.payer import charged_to, payer_of
 from kibitz.shared.platform.storable import storable
 
 _PROMPTS = tomllib.loads(files(__package__).joinpath("task_prompts.toml").read_text("utf-8"))
@@ -55,7 +55,7 @@ async def run_errand(runtime: Runtime, body: AgentRequest, transcript: Transcrip
     asked = _JSON_KEY.search(prompt)
     key, result = asked[1] if asked else "title", ErrandResult()
     if errand := _as_sent(body, transcript) if caller.names_task else _in_our_words(body, prompt, key):
-        with booked_to(caller.person and payer_of(caller.person)):
+        with charged_to(caller.person and payer_of(caller.person)):
             result = await runtime.client(ErrandClient).run(errand)
     if caller.names_task and result.text:
         text = result.text

@@ -7,7 +7,7 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Ut
 from kibitz.gateway.http.openai.content_parts import EncodedFile, read_parts
 from kibitz.shared.agents.turns.resent import FILES_MARK, HISTORY_MESSAGES
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
-from kibitz.shared.models.chat.budget import cut
+from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.storable import storable
 

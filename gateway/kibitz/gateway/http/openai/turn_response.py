@@ -100,7 +100,7 @@ class TurnResponse(Response):
 def failure_of(turn: Turn, *, for_owner: bool) -> KibitzError:
     error = KibitzError.from_failure(turn.outcome.failure)
     # A front end shows the message to the person.
-    return error if for_owner else type(error)(turn.outcome.text).lasting(error.retry_after)
+    return error if for_owner else type(error)(turn.outcome.text).with_retry_after(error.retry_after)
 
 
 async def ending_of(turn: Turn, request: Request) -> str:

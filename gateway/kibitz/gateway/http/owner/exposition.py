@@ -9,7 +9,7 @@ from prometheus_client.registry import Collector
 
 from kibitz.contracts.v1.trace_pb2 import Replica
 from kibitz.gateway.http.owner.system import by_service
-from kibitz.shared.platform.telemetry.meters import OF_A_PROCESS, Metric
+from kibitz.shared.platform.telemetry.metrics import OF_A_PROCESS, Metric
 
 _REPLICAS = Metric("kibitz.replicas", "gauge", "Processes that run a service and answered in time.")
 

@@ -11,7 +11,7 @@ from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
-from kibitz.shared.platform.telemetry.meters import Metric, queue_gauges
+from kibitz.shared.platform.telemetry.metrics import Metric, queue_gauges
 
 router = APIRouter(route_class=SameOriginRoute, tags=["health"])
 
@@ -22,7 +22,7 @@ async def _queue(runtime: Runtime) -> dict[Metric, float]:
     """Nothing while `state` is away: a zero would tell an autoscaler that all is quiet."""
     try:
         async with asyncio.timeout(_QUEUE_SECONDS):
-            return queue_gauges(await runtime.client(OverviewClient, patience=0).get_queue(Empty()))
+            return queue_gauges(await runtime.client(OverviewClient, retry_seconds=0).get_queue(Empty()))
     except (UnavailableError, TimeoutError):
         return {}
 
@@ -32,5 +32,5 @@ async def metrics(context: WithContext) -> PlainTextResponse:
     """In Prometheus's text format."""
     from kibitz.gateway.http.owner.exposition import exposition  # Most servers are never asked.
 
-    replicas, queue = await asyncio.gather(context.runtime.roll_call(), _queue(context.runtime))
+    replicas, queue = await asyncio.gather(context.runtime.list_replicas(), _queue(context.runtime))
     return PlainTextResponse(exposition(replicas, queue), media_type="text/plain; version=0.0.4")

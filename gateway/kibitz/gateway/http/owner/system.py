@@ -87,14 +87,14 @@ async def live_services(context: WithContext) -> Services:
     return Services(
         services={
             name: [Replica.model_validate(replica, from_attributes=True) for replica in replicas]
-            for name, replicas in by_service(await context.runtime.roll_call()).items()
+            for name, replicas in by_service(await context.runtime.list_replicas()).items()
         }
     )
 
 
 @router.get("/queue")
 async def queue_depth(context: WithContext) -> Queue:
-    queue = await context.runtime.client(OverviewClient, patience=0).get_queue(Empty())
+    queue = await context.runtime.client(OverviewClient, retry_seconds=0).get_queue(Empty())
     return Queue(
         waiting=queue.waiting,
         running=queue.running,
@@ -107,7 +107,7 @@ async def queue_depth(context: WithContext) -> Queue:
 @router.get("/spending")
 async def spending_today(context: WithContext) -> Spending:
     settings = context.runtime.settings
-    spending = await context.runtime.client(SpendingClient, patience=0).get_spending(GetSpendingRequest())
+    spending = await context.runtime.client(SpendingClient, retry_seconds=0).get_spending(GetSpendingRequest())
     return Spending(
         usage=Usage.model_validate(spending.total, from_attributes=True),
         token_limit=settings.daily_tokens,
@@ -124,7 +124,7 @@ async def last_sleeps(context: WithContext) -> Sleeps:
 
 
 async def _last_sleep(runtime: Runtime, ref: AgentRef) -> Sleep:
-    report = await runtime.client(MemorySleepClient, patience=0).get_last_sleep(ref)
+    report = await runtime.client(MemorySleepClient, retry_seconds=0).get_last_sleep(ref)
     return Sleep(
         agent=ref.name,
         started_at=datetime.fromtimestamp(report.started_at, UTC) if report.started_at else None,

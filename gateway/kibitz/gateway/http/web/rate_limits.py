@@ -27,7 +27,7 @@ class Rate:
     def take(self, who: str, cost: int = 1) -> None:
         if (excess := self._spent_by(who) + cost - self._amount) > 0:
             wait = math.ceil(excess * self._seconds / self._amount)
-            raise RateLimitedError(f"That is too many {self._what}. Try again in {wait} s.").lasting(wait)
+            raise RateLimitedError(f"That is too many {self._what}. Try again in {wait} s.").with_retry_after(wait)
         self.owe(who, cost)
 
     def owe(self, who: str, cost: float) -> None:

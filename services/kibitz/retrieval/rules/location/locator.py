@@ -14,7 +14,7 @@ from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.fields import entries
 from kibitz.shared.language.places import Gazetteer, Mention, Street
 from kibitz.shared.language.text import fold, words
-from kibitz.shared.models.index_cache import NOTHING_KEPT, Derived
+from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 
 REACH_KM = 50
 _WIDEST_CROSSING_KM = 3
@@ -30,10 +30,10 @@ class Location:
 
 
 class Locator:
-    def __init__(self, catalog: Catalog, derived: Derived = NOTHING_KEPT) -> None:
+    def __init__(self, catalog: Catalog, derived: IndexFolder = NOT_CACHED) -> None:
         self._catalog = catalog
         items, roles = catalog.items, catalog.spec.roles
-        self.gazetteer = derived.kept(
+        self.gazetteer = derived.load_or_build(
             Gazetteer, lambda: Gazetteer([it.fields for it in items], *roles.address_columns), {}
         )
         self.coordinates = Coordinates(column(items, roles.latitude), column(items, roles.longitude))

@@ -8,7 +8,7 @@ from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.language.fields import truth
 from kibitz.shared.language.text import language
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 
 class FlagFilter(Filter, Stored):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.rules.words.phrases import Phrase, contains, phrase
 from kibitz.shared.extensions import Mask
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _LONGEST_ENTRY_IN_A_VALUE = 6
 

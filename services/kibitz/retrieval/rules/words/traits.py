@@ -10,7 +10,7 @@ from kibitz.retrieval.rules.words.phrases import LACKING_BEFORE, NOTHING
 from kibitz.shared.extensions import Catalog, CatalogItem, Filter, Mask, Verdict
 from kibitz.shared.language.fields import entries, label, truth
 from kibitz.shared.language.text import language, words
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 _LONGEST_TRAIT = 40
 

@@ -25,7 +25,7 @@ from kibitz.shared.language.places.streets import (
 )
 from kibitz.shared.language.text import fold
 from kibitz.shared.language.wordlists import any_of, in_any_language
-from kibitz.shared.platform.stored import Stored
+from kibitz.shared.platform.array_serialization import Stored
 
 Kind = Literal["city", "area", "street", "postal_code"]
 

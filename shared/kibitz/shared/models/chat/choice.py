@@ -14,7 +14,7 @@ _OPENAI_URL = "https://api.openai.com/v1"
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerConfig:
     url: str = field(repr=False)
     key: str = field(repr=False)
     key_setting: str = "OPENAI_API_KEY"
@@ -31,9 +31,9 @@ class Server:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelChoice:
     model: str
-    server: Server
+    server: ServerConfig
     profile_names: str | None
     context_tokens: int | None
     """What the owner says of it."""
@@ -45,7 +45,7 @@ def has_model(agent: Agent, settings: Settings, role: Role = "reply") -> bool:
     return settings.has_model or bool(named.url or named.api_key_variable)
 
 
-def choose(agent: Agent, settings: Settings, role: Role, name: str | None) -> Choice:
+def choose(agent: Agent, settings: Settings, role: Role, name: str | None) -> ModelChoice:
     """A name, which is one of the agent's `models` or the server's own, overrides the role."""
     name = name or _name_for(agent, role) or settings.model or DEFAULT_MODEL
     named = agent.models.get(name, NamedModel())
@@ -55,12 +55,12 @@ def choose(agent: Agent, settings: Settings, role: Role, name: str | None) -> Ch
     # The settings describe the default server, and no other.
     profile = named.profile or (None if named.url else settings.model_profile)
     window = named.context_tokens or (None if named.url else settings.model_context_tokens)
-    return Choice(model, server, profile, window)
+    return ModelChoice(model, server, profile, window)
 
 
-def default_server(settings: Settings) -> Server:
+def default_server(settings: Settings) -> ServerConfig:
     key = settings.openai_api_key.get_secret_value() if settings.openai_api_key else ""
-    return Server(settings.openai_base_url or _OPENAI_URL, key.strip())
+    return ServerConfig(settings.openai_base_url or _OPENAI_URL, key.strip())
 
 
 def _name_for(agent: Agent, role: Role) -> str | None:
@@ -68,11 +68,11 @@ def _name_for(agent: Agent, role: Role) -> str | None:
     return roles.get(role) or (roles.get("reply") if role == "code" else None) or agent.model
 
 
-def _server(named: NamedModel, settings: Settings) -> Server:
+def _server(named: NamedModel, settings: Settings) -> ServerConfig:
     default = default_server(settings)
     if not (named.url or named.api_key_variable):
         return default
-    return Server(
+    return ServerConfig(
         named.url or default.url,
         os.environ.get(named.api_key_variable or "", "").strip(),
         key_setting=named.api_key_variable or "the model's `api_key_variable` in the manifest",

@@ -18,17 +18,17 @@ class ToolCallFragment(BaseModel):
     """Gemini's thought signature."""
 
 
-class Part(BaseModel):
+class ContentPart(BaseModel):
     """Of content that comes as a list, as Mistral's does."""
 
     type: str
     text: str = ""
-    thinking: "str | list[Part]" = ""
+    thinking: "str | list[ContentPart]" = ""
 
 
 class Delta(BaseModel):
     tool_calls: list[ToolCallFragment] | None = None
-    content: str | list[Part] | None = None
+    content: str | list[ContentPart] | None = None
     refusal: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
@@ -61,16 +61,16 @@ class Delta(BaseModel):
         )
 
 
-def _text_of(content: str | list[Part]) -> str:
+def _text_of(content: str | list[ContentPart]) -> str:
     return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
 
 
-class Choice(BaseModel):
+class ChunkChoice(BaseModel):
     delta: Delta | None = None
     finish_reason: str | None = None
 
 
-class Tokens(BaseModel):
+class ReportedTokens(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
@@ -78,8 +78,8 @@ class Tokens(BaseModel):
 class Chunk(BaseModel):
     """Stands in for the SDK's type, which checks nothing and is slower to build."""
 
-    choices: list[Choice] | None = None
-    usage: Tokens | None = None
+    choices: list[ChunkChoice] | None = None
+    usage: ReportedTokens | None = None
     error: JsonValue = None
 
     @property
@@ -114,4 +114,4 @@ def joined(chunks: Iterable[Chunk], *, is_first: bool) -> Iterator[Chunk]:
 def _as_chunk(run: list[str]) -> Iterator[Chunk]:
     if text := "".join(run):
         run.clear()
-        yield Chunk(choices=[Choice(delta=Delta(content=text))])
+        yield Chunk(choices=[ChunkChoice(delta=Delta(content=text))])

@@ -12,18 +12,18 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import Role
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat import json_output, profiles
-from kibitz.shared.models.chat.call import Call
-from kibitz.shared.models.chat.choice import DEFAULT_MODEL, Choice, Server, choose, default_server, has_model
+from kibitz.shared.models.chat.call import ModelCall
+from kibitz.shared.models.chat.choice import DEFAULT_MODEL, ModelChoice, ServerConfig, choose, default_server, has_model
 from kibitz.shared.models.chat.completion import Completion
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.models.chat.json_output import Shape
 from kibitz.shared.models.chat.known_model import KnownModel
 from kibitz.shared.models.chat.messages import Event, Message, Text, Tool
-from kibitz.shared.models.chat.meter import Meter
-from kibitz.shared.models.chat.patience import Patience
 from kibitz.shared.models.chat.profiles import Profile
 from kibitz.shared.models.chat.request import Request
 from kibitz.shared.models.chat.spans import call_span, note_first_chunk, record_content
+from kibitz.shared.models.chat.spending_meter import SpendingMeter
+from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry import names
@@ -31,7 +31,7 @@ from kibitz.shared.platform.telemetry import names
 __all__ = ["DEFAULT_MODEL", "REPLY_TOKENS", "ModelClient"]
 
 if TYPE_CHECKING:
-    from kibitz.shared.models.chat.endpoint import Endpoint
+    from kibitz.shared.models.chat.endpoint import ChatEndpoint
 
 REPLY_TOKENS = 4096
 
@@ -42,19 +42,19 @@ class ModelClient:
     They use the agent's model for the `role`, unless `model` names another. Ask `available` first.
     """
 
-    def __init__(self, settings: Settings, meter: Meter | None = None) -> None:
+    def __init__(self, settings: Settings, meter: SpendingMeter | None = None) -> None:
         self._settings = settings
         self._meter = meter
-        self._endpoints: dict[Server, Endpoint] = {}
+        self._endpoints: dict[ServerConfig, ChatEndpoint] = {}
         self._connecting = asyncio.Lock()
-        self._models: dict[Choice, KnownModel] = {}
+        self._models: dict[ModelChoice, KnownModel] = {}
         # A misspelt profile stops the start, not a conversation.
         profiles.named(settings.model_profile)
 
     @classmethod
     async def metered(cls, runtime: Runtime) -> "ModelClient":
         """A service's client, open until the service stops. Its calls count toward the daily limits."""
-        client: ModelClient = cls(runtime.settings, await runtime.enter(Meter.open(runtime)))
+        client: ModelClient = cls(runtime.settings, await runtime.enter(SpendingMeter.open(runtime)))
         return await runtime.enter(client)
 
     async def __aenter__(self) -> Self:
@@ -92,7 +92,7 @@ class ModelClient:
         `prefills`, the messages may end with a partial assistant message, and the events are what follows it.
         """
         choice = choose(agent, self._settings, role, model)
-        return self._run(choice, Call(list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
+        return self._run(choice, ModelCall(list(messages), max_tokens, agent.temperature, tools, tool_choice), usage)
 
     async def structured(
         self,
@@ -107,27 +107,27 @@ class ModelClient:
     ) -> Shape:
         """The model may never see the schema, so the prompt must explain it. A bad answer is not asked for again."""
         choice = choose(agent, self._settings, role, model)
-        events = [event async for event in self._run(choice, Call(messages, max_tokens, shape=shape), usage)]
+        events = [event async for event in self._run(choice, ModelCall(messages, max_tokens, shape=shape), usage)]
         return json_output.parse("".join(event.text for event in events if isinstance(event, Text)), shape)
 
-    async def _endpoint(self, server: Server) -> "Endpoint":
-        def connect() -> "Endpoint":
-            from kibitz.shared.models.chat.endpoint import Endpoint  # The SDK takes a second to import.
+    async def _endpoint(self, server: ServerConfig) -> "ChatEndpoint":
+        def connect() -> "ChatEndpoint":
+            from kibitz.shared.models.chat.endpoint import ChatEndpoint  # The SDK takes a second to import.
 
-            return Endpoint(server, self._settings.model_timeout)
+            return ChatEndpoint(server, self._settings.model_timeout)
 
         if server not in self._endpoints:
             async with self._connecting:
                 self._endpoints[server] = self._endpoints.get(server) or await asyncio.to_thread(connect)
         return self._endpoints[server]
 
-    async def _known(self, choice: Choice) -> KnownModel:
+    async def _known(self, choice: ModelChoice) -> KnownModel:
         endpoint = await self._endpoint(choice.server)
         if choice not in self._models:
             self._models[choice] = KnownModel(choice, endpoint.ask)
         return self._models[choice]
 
-    async def _run(self, choice: Choice, call: Call, usage: Usage) -> AsyncGenerator[Event, None]:
+    async def _run(self, choice: ModelChoice, call: ModelCall, usage: Usage) -> AsyncGenerator[Event, None]:
         known = await self._known(choice)
         profile = await known.profile()
         request = call.request(choice.model, profile)
@@ -165,11 +165,11 @@ class ModelClient:
         yield finished
 
     async def _attempt(
-        self, server: Server, request: Request, completion: Completion, span: Span
+        self, server: ServerConfig, request: Request, completion: Completion, span: Span
     ) -> AsyncGenerator[str, None]:
         """JSON is held back, so that it can be asked for again."""
-        patience = Patience(server, self._settings)
-        async with aclosing(self._endpoints[server].chunks(request, patience)) as chunks:
+        timeouts = AttemptTimeouts(server, self._settings)
+        async with aclosing(self._endpoints[server].chunks(request, timeouts)) as chunks:
             async for chunk in chunks:
                 text = completion.read(chunk)
                 if text and len(text) == len(completion.text):
@@ -178,7 +178,7 @@ class ModelClient:
                     yield text
                 if completion.is_full:
                     return
-                patience.note(chunk, text)
+                timeouts.note(chunk, text)
 
     @asynccontextmanager
     async def _metering(self, total: Usage) -> AsyncIterator[Usage]:

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.models.chat import failures
-from kibitz.shared.models.chat.budget import count_tokens, prompt_tokens, weigh
-from kibitz.shared.models.chat.chunks import Chunk, Tokens, ToolCallFragment
+from kibitz.shared.models.chat.chunks import Chunk, ReportedTokens, ToolCallFragment
+from kibitz.shared.models.chat.context_window import count_tokens, prompt_tokens, weigh
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.models.chat.messages import Finished, ToolCall
 from kibitz.shared.models.chat.reasoning import Reasoning, ReasoningFilter
@@ -40,7 +40,7 @@ class Completion:
         self._generated = ""
         self._refused = False
         self._reason: str | None = None
-        self._reported: Tokens | None = None
+        self._reported: ReportedTokens | None = None
 
     def read(self, chunk: Chunk) -> str:
         """Gives the chunk's visible text."""

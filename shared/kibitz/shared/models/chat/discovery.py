@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
-from kibitz.shared.models.chat.choice import Server
+from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.profiles import Facts, named
 
 Ask = Callable[[str, dict[str, Any] | None], Awaitable[Any]]
@@ -70,7 +70,7 @@ class _Description(BaseModel):
         return {name: value for name, value in told.items() if value is not None}
 
 
-async def published_facts(model: str, server: Server) -> Facts:
+async def published_facts(model: str, server: ServerConfig) -> Facts:
     """Only for a provider's own address: elsewhere the same model may run with a smaller window."""
     return await asyncio.to_thread(_look_up, model, server.url) if server.url.startswith("https:") else {}
 

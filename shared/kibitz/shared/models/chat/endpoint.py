@@ -14,11 +14,11 @@ import httpx2
 import openai
 
 from kibitz.shared.models.chat import chat_api, failures, responses_api
-from kibitz.shared.models.chat.choice import Server
+from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.chunks import Chunk, joined
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
-from kibitz.shared.models.chat.patience import Patience
 from kibitz.shared.models.chat.request import Request
+from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 
 _CONNECT_SECONDS = 5
 _GOODBYE_SECONDS = 0.1
@@ -27,8 +27,8 @@ _DONE = b"[DONE]"
 _LOOKUP_SECONDS = 5
 
 
-class Endpoint:
-    def __init__(self, server: Server, loading_seconds: float) -> None:
+class ChatEndpoint:
+    def __init__(self, server: ServerConfig, loading_seconds: float) -> None:
         self._server = server
         self._loading_seconds = loading_seconds
         url = httpx2.URL(server.url)
@@ -62,15 +62,15 @@ class Endpoint:
             pass
         raise failures.unreachable(self._server)
 
-    async def chunks(self, request: Request, patience: Patience) -> AsyncGenerator[Chunk, None]:
-        """Raises `AttemptError`. The caller tells the patience of each chunk."""
+    async def chunks(self, request: Request, timeouts: AttemptTimeouts) -> AsyncGenerator[Chunk, None]:
+        """Raises `AttemptError`. The caller tells the timeouts of each chunk."""
         api = responses_api if request.profile.api == "responses" else chat_api
         omitted = request.profile.omitted
         body = {name: value for name, value in api.body(request).items() if value is not None and name not in omitted}
         try:
-            async with patience.waiting():
+            async with timeouts.waiting():
                 response = await self._sdk.post(api.PATH, cast_to=httpx2.Response, body=body, stream=True)
-            async with aclosing(response), aclosing(self._events(response, patience)) as batches:
+            async with aclosing(response), aclosing(self._events(response, timeouts)) as batches:
                 is_first = True
                 async for events in batches:
                     for chunk in joined(map(api.read_event, events), is_first=is_first):
@@ -79,7 +79,7 @@ class Endpoint:
                         is_first = is_first and not chunk.plain_text
                         yield chunk
         except TimeoutError:
-            raise patience.failure() from None
+            raise timeouts.failure() from None
         except openai.APITimeoutError:
             raise AttemptError(failures.unreachable(self._server).error) from None
         except (openai.APIConnectionError, httpx2.TransportError, aiohttp.ClientError):
@@ -89,16 +89,16 @@ class Endpoint:
         except ValueError:
             raise failures.unreadable(self._server) from None
 
-    async def _events(self, response: httpx2.Response, patience: Patience) -> AsyncGenerator[list[bytes], None]:
+    async def _events(self, response: httpx2.Response, timeouts: AttemptTimeouts) -> AsyncGenerator[list[bytes], None]:
         """The data of the events that arrived together. The SDK's stream would hide which those are."""
         if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
             # Some proxies report an error with status 200.
-            async with patience.waiting():
+            async with timeouts.waiting():
                 error = Chunk.model_validate_json(await response.aread()).error
             raise openai.APIError("", response.request, body=error) if error else failures.unreadable(self._server)
         reads, unfinished = response.aiter_bytes(), b""
         while True:
-            async with patience.waiting():
+            async with timeouts.waiting():
                 if (received := await anext(reads, None)) is None:
                     return
             *blocks, unfinished = (unfinished + received).replace(b"\r\n", b"\n").split(b"\n\n")

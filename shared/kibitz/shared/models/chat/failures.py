@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from kibitz.shared.models.chat.choice import Server
+from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 
 _OVERFLOW = re.compile(
@@ -64,19 +64,19 @@ class AttemptError(Exception):
     """Reasoning used up the length limit."""
 
 
-def unreachable(server: Server) -> AttemptError:
+def unreachable(server: ServerConfig) -> AttemptError:
     message = (
         f"The connection to the model server at {server.host} failed. Check that it runs, and {server.url_setting}."
     )
     return AttemptError(ModelUnavailableError(message), may_pass=True)
 
 
-def timed_out(server: Server, how: str, setting: str = "KIBITZ_MODEL_TIMEOUT") -> AttemptError:
+def timed_out(server: ServerConfig, how: str, setting: str = "KIBITZ_MODEL_TIMEOUT") -> AttemptError:
     message = f"The model server at {server.host} timed out: it {how}. Choose a faster model, or raise {setting}."
     return AttemptError(ModelUnavailableError(message))
 
 
-def unreadable(server: Server) -> AttemptError:
+def unreadable(server: ServerConfig) -> AttemptError:
     message = (
         f"The server at {server.host} did not answer as a model server does. "
         f"Check {server.url_setting}, which usually ends in /v1."
@@ -89,7 +89,7 @@ def unfinished() -> AttemptError:
     return AttemptError(ModelError(message), may_pass=True)
 
 
-def reported(server: Server, model: str, refusal: Refusal) -> AttemptError:
+def reported(server: ServerConfig, model: str, refusal: Refusal) -> AttemptError:
     def failure(problem: str, *, may_pass: bool = False, is_final: bool = False) -> AttemptError:
         error = ModelUnavailableError(f"The model server at {server.host} {problem}")
         return AttemptError(error, may_pass, None if is_final else replace(refusal, reason=reason[:_LONGEST_READ]))

@@ -5,7 +5,7 @@ import math
 import time
 
 from kibitz.shared.models.chat import discovery, profiles
-from kibitz.shared.models.chat.choice import Choice
+from kibitz.shared.models.chat.choice import ModelChoice
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.models.chat.profiles import Facts, Profile
 
@@ -16,7 +16,7 @@ _QUICK_SECONDS = 1
 
 
 class KnownModel:
-    def __init__(self, choice: Choice, ask: discovery.Ask) -> None:
+    def __init__(self, choice: ModelChoice, ask: discovery.Ask) -> None:
         self._choice = choice
         self._ask = ask
         self._profile: Profile | None = None

@@ -4,7 +4,14 @@ from typing import Any
 
 from pydantic import BaseModel, JsonValue
 
-from kibitz.shared.models.chat.chunks import Choice, Chunk, Delta, FunctionFragment, Tokens, ToolCallFragment
+from kibitz.shared.models.chat.chunks import (
+    Chunk,
+    ChunkChoice,
+    Delta,
+    FunctionFragment,
+    ReportedTokens,
+    ToolCallFragment,
+)
 from kibitz.shared.models.chat.json_output import strict_schema
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.models.chat.reasoning import Reasoning
@@ -104,7 +111,7 @@ def read_event(data: bytes) -> Chunk:
         case _:
             # Summaries and arguments come whole later. Until then they show that the model is at work.
             delta = Delta(reasoning=event.delta)
-    return Chunk(choices=[Choice(delta=delta)])
+    return Chunk(choices=[ChunkChoice(delta=delta)])
 
 
 def _calls(event: _Event) -> list[ToolCallFragment]:
@@ -117,7 +124,7 @@ def _calls(event: _Event) -> list[ToolCallFragment]:
 def _last_chunk(response: _Response) -> Chunk:
     why = (response.incomplete_details or {}).get("reason")
     reason = "stop" if why is None else "content_filter" if why == "content_filter" else "length"
-    usage = response.usage and Tokens(
+    usage = response.usage and ReportedTokens(
         prompt_tokens=response.usage.input_tokens, completion_tokens=response.usage.output_tokens
     )
-    return Chunk(choices=[Choice(finish_reason=reason)], usage=usage)
+    return Chunk(choices=[ChunkChoice(finish_reason=reason)], usage=usage)

@@ -10,7 +10,7 @@ from opentelemetry.trace import Span, SpanKind
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import actor, ending
+from kibitz.shared.platform.telemetry.spans import current_telemetry, ending
 from kibitz.shared.platform.telemetry.tracer import RecordedSpan
 
 
@@ -19,7 +19,9 @@ def call_span(model: str, provider: str, usage: Usage) -> Iterator[Span]:
     """Never the current span, because the generator that holds it yields to its consumer."""
     attributes = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: provider, names.GEN_AI_REQUEST_MODEL: model}
     earlier_input, earlier_output = usage.input_tokens, usage.output_tokens
-    with ending(actor.get().tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)) as span:
+    with ending(
+        current_telemetry.get().tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)
+    ) as span:
         try:
             yield span
         finally:

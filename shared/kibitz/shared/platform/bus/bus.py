@@ -16,7 +16,15 @@ from kibitz.shared.platform.bus.subjects import event_name, event_subject, signa
 from kibitz.shared.platform.bus.transport import Packet, Transport
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import Actor, actor, ending, headers_of, start_child, start_received, within
+from kibitz.shared.platform.telemetry.spans import (
+    ServiceTelemetry,
+    current_telemetry,
+    ending,
+    start_child,
+    start_received,
+    trace_headers,
+    within,
+)
 
 log = logging.getLogger(__name__)
 
@@ -25,17 +33,17 @@ SomeClient = TypeVar("SomeClient", bound=Client)
 
 
 class Bus:
-    def __init__(self, transport: Transport, own: Actor) -> None:
+    def __init__(self, transport: Transport, own: ServiceTelemetry) -> None:
         self._transport = transport
-        self._actor = own
+        self._telemetry = own
 
-    def client(self, kind: type[SomeClient], patience: float, address: str) -> SomeClient:
-        return kind(BusCaller(self._transport, self._actor.tracer, patience, address))
+    def client(self, kind: type[SomeClient], retry_seconds: float, address: str) -> SomeClient:
+        return kind(BusCaller(self._transport, self._telemetry.tracer, retry_seconds, address))
 
     async def publish(self, event: Message, parent: Context | None = None) -> None:
         name, attributes = f"send {event_name(type(event))}", self._attributes("send", type(event))
-        with ending(start_child(self._actor.tracer, name, attributes, SpanKind.PRODUCER, parent)) as span:
-            packet = Packet(event.SerializeToString(), headers_of(span))
+        with ending(start_child(self._telemetry.tracer, name, attributes, SpanKind.PRODUCER, parent)) as span:
+            packet = Packet(event.SerializeToString(), trace_headers(span))
             await self._transport.publish(event_subject(type(event)), packet)
 
     def consume(
@@ -43,11 +51,11 @@ class Bus:
     ) -> AbstractAsyncContextManager[None]:
         """One replica of this service gets each event, and gets it again after an error that a retry can help."""
         name = f"process {event_name(kind)}"
-        attributes = self._attributes("process", kind) | {names.MESSAGING_CONSUMER_GROUP: self._actor.service}
+        attributes = self._attributes("process", kind) | {names.MESSAGING_CONSUMER_GROUP: self._telemetry.service}
 
         async def handle(packet: Packet) -> bool:
-            actor.set(self._actor)
-            span = start_received(self._actor.tracer, name, attributes.copy(), SpanKind.CONSUMER, packet.headers)
+            current_telemetry.set(self._telemetry)
+            span = start_received(self._telemetry.tracer, name, attributes.copy(), SpanKind.CONSUMER, packet.headers)
             try:
                 with ending(span), within(span), readable_errors(event_name(kind)):
                     await handler(kind.FromString(packet.body))
@@ -56,7 +64,7 @@ class Bus:
                 return not error.retryable
             return True
 
-        return self._transport.consume(event_subject(kind), self._actor.service, handle, concurrency)
+        return self._transport.consume(event_subject(kind), self._telemetry.service, handle, concurrency)
 
     async def signal(self, message: Message, key: str = "") -> None:
         with suppress(UnavailableError):

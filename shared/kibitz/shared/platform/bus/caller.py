@@ -18,10 +18,10 @@ from kibitz.shared.platform.bus.subjects import call_subject, service_name
 from kibitz.shared.platform.bus.transport import NoAnswerError, NobodyServesError, Packet, Transport
 from kibitz.shared.platform.errors import UnavailableError, UnwritableError
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import ending, headers_of, start_child
+from kibitz.shared.platform.telemetry.spans import ending, start_child, trace_headers
 
 IN_PROCESS = "in_process"
-_RETRY_SECONDS = 0.25
+_PAUSE_SECONDS = 0.25
 
 
 @cache
@@ -38,12 +38,12 @@ def _may_repeat(method: MethodDescriptor) -> bool:
 
 
 class BusCaller:
-    """For `patience` seconds it repeats a call that reached no one, or that the contract marks as safe to repeat."""
+    """For `retry_seconds` it repeats a call that reached no one, or that the contract marks as safe to repeat."""
 
-    def __init__(self, transport: Transport, tracer: Tracer, patience: float, address: str) -> None:
+    def __init__(self, transport: Transport, tracer: Tracer, retry_seconds: float, address: str) -> None:
         self._transport = transport
         self._tracer = tracer
-        self._patience = patience
+        self._retry_seconds = retry_seconds
         self._address = address
 
     async def unary(self, method: MethodDescriptor, request: Message, reply_type: type[Reply]) -> Reply:
@@ -52,11 +52,11 @@ class BusCaller:
     async def stream(
         self, method: MethodDescriptor, request: Message, reply_type: type[Reply]
     ) -> AsyncGenerator[Reply, None]:
-        give_up_at = time.monotonic() + self._patience
+        give_up_at = time.monotonic() + self._retry_seconds
         with ending(self._span(method)) as span:
             sender = get_current_span() if span is INVALID_SPAN else span
             while True:
-                packet = Packet(request.SerializeToString(), headers_of(sender))
+                packet = Packet(request.SerializeToString(), trace_headers(sender))
                 if (left := seconds_left()) is not None:
                     packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
                 if account := payer.get():
@@ -74,7 +74,7 @@ class BusCaller:
                         if isinstance(error, NoAnswerError):
                             raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
                         raise
-                await asyncio.sleep(_RETRY_SECONDS)
+                await asyncio.sleep(_PAUSE_SECONDS)
 
     def _span(self, method: MethodDescriptor) -> Span:
         """Within a process there is none, for it would say the same as the serving side's."""

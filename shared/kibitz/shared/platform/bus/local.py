@@ -80,7 +80,7 @@ class LocalTransport:
 
         async def pull() -> None:
             while True:
-                await deliveries.wait_for_room(concurrency)
+                await deliveries.wait_for_slot(concurrency)
                 event = await queue.get()
                 deliveries.spawn(deliver(event), contextvars.Context())
 

@@ -19,7 +19,7 @@ def payer_of(user: str) -> str:
 
 
 @contextmanager
-def booked_to(account: str) -> Iterator[None]:
+def charged_to(account: str) -> Iterator[None]:
     before = payer.set(account)
     try:
         yield

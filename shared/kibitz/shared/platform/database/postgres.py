@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from kibitz.shared.platform.database import Query, Result
+from kibitz.shared.platform.database.disk_space import disk_full, read_only
 from kibitz.shared.platform.database.postgres_connection import Connector
 from kibitz.shared.platform.database.postgres_url import PostgresUrl
-from kibitz.shared.platform.database.room import disk_full, read_only
 from kibitz.shared.platform.errors import UnavailableError
 
 # Connection, deadlock, resources, shutdown and system errors, for which our query is not at fault.

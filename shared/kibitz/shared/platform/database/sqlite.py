@@ -13,7 +13,7 @@ from typing import cast
 import sqlalchemy as sa
 
 from kibitz.shared.platform.database import Query, Result
-from kibitz.shared.platform.database.room import disk_full, read_only
+from kibitz.shared.platform.database.disk_space import disk_full, read_only
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.private_files import keep_private, make_private_file
 

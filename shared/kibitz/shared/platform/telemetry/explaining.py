@@ -20,7 +20,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest, AskResult, SearchRequest, SearchResult
 from kibitz.shared.agents.turns.commands import CONSTRAINING, intents_of, reader_name, verb_name
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import actor
+from kibitz.shared.platform.telemetry.spans import current_telemetry
 
 MAX_ROWS = 20
 
@@ -39,7 +39,7 @@ def note(name: str, value: str | int) -> None:
 def explain(request: Message, reply: Message | None) -> None:
     """Adds to the current span. A stream's replies are not looked at."""
     if (explainer := _EXPLAINERS.get(type(request))) and (current := trace.get_current_span()).is_recording():
-        for name, value in explainer(request, reply, actor.get().records_content):
+        for name, value in explainer(request, reply, current_telemetry.get().records_content):
             if value and value != "[]":
                 current.set_attribute(name, value)
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from opentelemetry import trace
 
-from kibitz.shared.platform.telemetry.spans import actor
+from kibitz.shared.platform.telemetry.spans import current_telemetry
 
 
 class JsonFormatter(logging.Formatter):
@@ -14,7 +14,7 @@ class JsonFormatter(logging.Formatter):
         entry = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
-            "service": actor.get().service,
+            "service": current_telemetry.get().service,
             "logger": record.name,
             "message": record.getMessage(),
         }

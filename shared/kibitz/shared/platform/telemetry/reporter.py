@@ -9,7 +9,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from kibitz.contracts.v1.trace_pb2 import Replica, RollCall, SpansWanted, StoreSpansRequest
+from kibitz.contracts.v1.trace_pb2 import Replica, ReplicasWanted, SpansWanted, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.shared.platform.bus.bus import Bus
 from kibitz.shared.platform.bus.caller import IN_PROCESS
@@ -22,7 +22,7 @@ from kibitz.shared.platform.telemetry.tracing import Tracing
 log = logging.getLogger(__name__)
 
 BATCH_SECONDS = 1
-ROLL_CALL_SECONDS = 0.5
+REPLICA_ANSWER_SECONDS = 0.5
 _EARLY_BATCH_SECONDS = 2
 
 
@@ -30,9 +30,9 @@ class Reporter:
     def __init__(self, transport: Transport, tracing: Tracing) -> None:
         self.services: list[str] = []
         self._tracing = tracing
-        self._bus = Bus(transport, tracing.actor("kibitz"))
+        self._bus = Bus(transport, tracing.for_service("kibitz"))
         self._is_alone = transport.system == IN_PROCESS
-        self._store = self._bus.client(TraceClient, patience=0, address="")
+        self._store = self._bus.client(TraceClient, retry_seconds=0, address="")
         self._started_at = time.time()
         self._wanted = asyncio.Event()
         self._sending = asyncio.Lock()
@@ -43,7 +43,7 @@ class Reporter:
         async with (
             self._tasks,
             self._bus.listen(SpansWanted, lambda _: self._wanted.set()),
-            self._bus.listen(RollCall, self._answer),
+            self._bus.listen(ReplicasWanted, self._answer),
         ):
             self._tasks.spawn(self._send_batches(), contextvars.Context())
             yield
@@ -54,18 +54,18 @@ class Reporter:
             async with asyncio.timeout(_EARLY_BATCH_SECONDS):
                 await asyncio.create_task(self._send_batch(), context=contextvars.Context())
 
-    async def roll_call(self) -> list[Replica]:
+    async def list_replicas(self) -> list[Replica]:
         """The processes that answer in time. Nobody knows how many there are, so it always waits that long."""
         if self._is_alone:
             return [self._replica()]
         replicas: list[Replica] = []
-        call = RollCall(key=secrets.token_hex(8))
+        call = ReplicasWanted(key=secrets.token_hex(8))
         async with self._bus.listen(Replica, replicas.append, call.key):
             await self._bus.signal(call)
-            await asyncio.sleep(ROLL_CALL_SECONDS)
+            await asyncio.sleep(REPLICA_ANSWER_SECONDS)
         return replicas or [self._replica()]
 
-    def _answer(self, call: RollCall) -> None:
+    def _answer(self, call: ReplicasWanted) -> None:
         self._tasks.spawn(self._bus.signal(self._replica(), call.key))
 
     def _replica(self) -> Replica:
@@ -74,7 +74,7 @@ class Reporter:
             host=socket.gethostname(),
             services=self.services,
             started_at=self._started_at,
-            samples=self._tracing.meters.samples(),
+            samples=self._tracing.metrics.samples(),
         )
 
     async def _send_batches(self) -> None:
@@ -88,11 +88,11 @@ class Reporter:
 
     async def _send_batch(self) -> None:
         async with self._sending:
-            if not (groups := self._tracing.backlog.take()):
+            if not (groups := self._tracing.span_buffer.take()):
                 return
             try:
                 await self._store.store_spans(StoreSpansRequest(groups=groups))
             except UnavailableError:
-                self._tracing.backlog.put_back(groups)
+                self._tracing.span_buffer.put_back(groups)
             except KibitzError as error:
                 log.warning("The spans of %d turns are lost: %s", len(groups), error)

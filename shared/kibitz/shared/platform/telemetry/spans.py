@@ -28,14 +28,14 @@ _NO_TRACE = Context()
 
 
 @dataclass(frozen=True)
-class Actor:
+class ServiceTelemetry:
     service: str
     tracer: Tracer
     records_content: bool = False
 
 
-_NOBODY = Actor("kibitz", trace.NoOpTracer())
-actor: ContextVar[Actor] = ContextVar("actor", default=_NOBODY)
+_NOBODY = ServiceTelemetry("kibitz", trace.NoOpTracer())
+current_telemetry: ContextVar[ServiceTelemetry] = ContextVar("current_telemetry", default=_NOBODY)
 
 
 # `ending` and `within` are classes because a generator's overhead would exceed the rest of a span's cost.
@@ -53,7 +53,7 @@ class ending:  # noqa: N801
             code = error.code if isinstance(error, KibitzError) else type(error).__name__
             self._span.set_attribute(names.ERROR_TYPE, code)
             self._span.set_status(StatusCode.ERROR)
-            if actor.get().records_content:
+            if current_telemetry.get().records_content:
                 self._span.set_attribute(names.ERROR_MESSAGE, str(error))
         elif isinstance(error, CancelledError):
             self._span.set_attribute(names.CANCELLED, True)
@@ -78,7 +78,7 @@ class within:  # noqa: N801
 def span(
     name: str, attributes: Attributes = None, *, kind: SpanKind = SpanKind.INTERNAL, parent: Context | None = None
 ) -> Iterator[Span]:
-    with ending(actor.get().tracer.start_span(name, parent, kind, attributes)) as started, within(started):
+    with ending(current_telemetry.get().tracer.start_span(name, parent, kind, attributes)) as started, within(started):
         yield started
 
 
@@ -92,12 +92,12 @@ def start_child(tracer: Tracer, name: str, attributes: Attributes, kind: SpanKin
 def start_received(own: Tracer, name: str, attributes: Attributes, kind: SpanKind, headers: Mapping[str, str]) -> Span:
     """Like `start_child`, under the span that sent the headers."""
     if not isinstance(own, tracer.Tracer):
-        return start_child(own, name, attributes, kind, context_of(headers))
+        return start_child(own, name, attributes, kind, extract_context(headers))
     sender = _sender_of(headers)
     return own.start_under(sender, name, kind, attributes) if sender else trace.INVALID_SPAN
 
 
-def headers_of(source: Span) -> dict[str, str]:
+def trace_headers(source: Span) -> dict[str, str]:
     """W3C trace context, and the turn."""
     if (place := place_of(source)) is None:
         return {}
@@ -109,7 +109,7 @@ def headers_of(source: Span) -> dict[str, str]:
     return headers
 
 
-def context_of(headers: Mapping[str, str]) -> Context:
+def extract_context(headers: Mapping[str, str]) -> Context:
     sender = _sender_of(headers)
     return trace.set_span_in_context(sender, _NO_TRACE) if sender else _NO_TRACE
 
@@ -129,4 +129,4 @@ def _sender_of(headers: Mapping[str, str]) -> Place | None:
 
 
 def current_traceparent() -> str:
-    return headers_of(trace.get_current_span()).get("traceparent", "")
+    return trace_headers(trace.get_current_span()).get("traceparent", "")

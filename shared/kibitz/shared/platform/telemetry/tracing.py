@@ -4,10 +4,10 @@ import secrets
 from typing import TYPE_CHECKING
 
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.telemetry.backlog import Backlog
-from kibitz.shared.platform.telemetry.meters import Meters
+from kibitz.shared.platform.telemetry.metrics import Metrics
 from kibitz.shared.platform.telemetry.otlp import exporter_of
-from kibitz.shared.platform.telemetry.spans import Actor
+from kibitz.shared.platform.telemetry.span_buffer import SpanBuffer
+from kibitz.shared.platform.telemetry.spans import ServiceTelemetry
 from kibitz.shared.platform.telemetry.tracer import RecordedSpan, Tracer
 
 if TYPE_CHECKING:
@@ -29,21 +29,21 @@ class Tracing:
         self._records_content = bool(settings and settings.trace_content)
         self._export = _export()
         self.replica_id = secrets.token_hex(4)
-        self.backlog = Backlog(self._records_content)
-        self.meters = Meters(self.replica_id)
+        self.span_buffer = SpanBuffer(self._records_content)
+        self.metrics = Metrics(self.replica_id)
 
-    def actor(self, service: str) -> Actor:
+    def for_service(self, service: str) -> ServiceTelemetry:
         tracer = Tracer(service, self._ended, self._export.sample if self._export else None)
-        return Actor(service, tracer, self._records_content)
+        return ServiceTelemetry(service, tracer, self._records_content)
 
     def flush_and_close(self) -> None:
         if self._export:
             self._export.flush_and_close()
-        self.meters.flush_and_close()
+        self.metrics.flush_and_close()
 
     def _ended(self, span: RecordedSpan) -> None:
-        self.meters.note_span(span)
+        self.metrics.note_span(span)
         if self._stores and span.turn_id:
-            self.backlog.add(span)
+            self.span_buffer.add(span)
         if self._export and span.sampled:
             self._export.send(span)

@@ -21,7 +21,7 @@ class FairQueue:
     @asynccontextmanager
     async def slot(self, person: str) -> AsyncIterator[None]:
         if len(self._waiting.get(person, ())) >= MAX_WAITING:
-            raise RateLimitedError("Too much of your work is waiting. Try again shortly.").lasting(5)
+            raise RateLimitedError("Too much of your work is waiting. Try again shortly.").with_retry_after(5)
         granted = asyncio.get_running_loop().create_future()
         self._waiting.setdefault(person, deque()).append(granted)
         self._grant()

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from typing import ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
-from kibitz.shared.platform.background import giving_way_to_turns
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.workers.fair_queue import FairQueue
+from kibitz.shared.platform.workers.gil import frequent_gil_switches
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -26,5 +26,5 @@ async def run_step(step: Callable[Arguments, Result], *args: Arguments.args, **k
         _queues[loop] = FairQueue(_AT_ONCE)
     async with _queues[loop].slot(payer.get()):
         with ExitStack() as stack:
-            stack.callback(loop.call_later(_USUAL_SECONDS, lambda: stack.enter_context(giving_way_to_turns())).cancel)
+            stack.callback(loop.call_later(_USUAL_SECONDS, lambda: stack.enter_context(frequent_gil_switches())).cancel)
             return await asyncio.to_thread(step, *args, **kwargs)

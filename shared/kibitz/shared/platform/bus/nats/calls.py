@@ -13,7 +13,7 @@ from contextlib import aclosing, asynccontextmanager, suppress
 from nats.aio.msg import Msg
 
 from kibitz.contracts.stored.v1.turn_pb2 import Failure
-from kibitz.shared.platform.bus.nats.link import Link
+from kibitz.shared.platform.bus.nats.connection import NatsConnection
 from kibitz.shared.platform.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet, Send
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
 from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, cancel
@@ -33,19 +33,19 @@ async def _refuse(request: Packet, send: Send) -> None:
 
 
 class Calls:
-    def __init__(self, link: Link) -> None:
-        self._link = link
-        self._inbox = link.client.new_inbox()
+    def __init__(self, connection: NatsConnection) -> None:
+        self._connection = connection
+        self._inbox = connection.client.new_inbox()
         self._awaited: dict[str, asyncio.Queue[Msg]] = {}
         self._answering: dict[str, asyncio.Task[None]] = {}
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, link: Link) -> AsyncIterator["Calls"]:
-        calls = cls(link)
+    async def open(cls, connection: NatsConnection) -> AsyncIterator["Calls"]:
+        calls = cls(connection)
         async with (
-            link.subscribed(f"{calls._inbox}.*", calls._on_frame),
-            link.subscribed(_CANCEL_SUBJECT, calls._on_cancel),
+            connection.subscribed(f"{calls._inbox}.*", calls._on_frame),
+            connection.subscribed(_CANCEL_SUBJECT, calls._on_cancel),
             Tasks() as background,
         ):
             background.spawn(calls._beat())
@@ -60,7 +60,7 @@ class Calls:
                         yield reply
                 return
             except NobodyServesError:
-                if self._link.is_settled:
+                if self._connection.is_settled:
                     raise
             await asyncio.sleep(_ASK_AGAIN_SECONDS)
 
@@ -69,7 +69,7 @@ class Calls:
         frames = self._awaited[reply_subject] = asyncio.Queue()
         ended = False
         try:
-            await self._link.send(subject, request.body, request.headers, reply_subject)
+            await self._connection.send(subject, request.body, request.headers, reply_subject)
             for number in itertools.count():
                 frame = await self._next_frame(frames)
                 headers = frame.headers or {}
@@ -79,15 +79,15 @@ class Calls:
                 if headers[_NUMBER] != str(number):
                     raise NoAnswerError
                 if headers[_FRAME] == "error":
-                    raise KibitzError.from_failure(Failure.FromString(await self._link.body_of(frame)))
+                    raise KibitzError.from_failure(Failure.FromString(await self._connection.body_of(frame)))
                 if ended:
                     return
-                yield await self._link.body_of(frame)
+                yield await self._connection.body_of(frame)
         finally:
             del self._awaited[reply_subject]
             if not ended:
                 with suppress(UnavailableError):
-                    await self._link.send(_CANCEL_SUBJECT, reply_subject.encode())
+                    await self._connection.send(_CANCEL_SUBJECT, reply_subject.encode())
 
     @staticmethod
     async def _next_frame(frames: asyncio.Queue[Msg]) -> Msg:
@@ -107,17 +107,17 @@ class Calls:
             task = self._answering[request.reply] = running.spawn(answer, contextvars.Context())
             task.add_done_callback(lambda _: self._answering.pop(request.reply))
 
-        async with Tasks(DRAIN_SECONDS) as running, self._link.subscribed(subject, accept, queue="replicas"):
+        async with Tasks(DRAIN_SECONDS) as running, self._connection.subscribed(subject, accept, queue="replicas"):
             yield
 
     async def _answer(self, request: Msg, handler: CallHandler) -> None:
         numbers = itertools.count()
 
         async def send(body: bytes, kind: str = "data") -> None:
-            await self._link.send(request.reply, body, {_FRAME: kind, _NUMBER: str(next(numbers))})
+            await self._connection.send(request.reply, body, {_FRAME: kind, _NUMBER: str(next(numbers))})
 
         try:
-            await handler(Packet(await self._link.body_of(request), request.headers or {}), send)
+            await handler(Packet(await self._connection.body_of(request), request.headers or {}), send)
         except KibitzError as error:
             await send(error.to_failure().SerializeToString(), "error")
         else:
@@ -128,7 +128,7 @@ class Calls:
             await asyncio.sleep(_HEARTBEAT_SECONDS)
             with suppress(UnavailableError):
                 for reply_subject in list(self._answering):
-                    await self._link.send(reply_subject, b"", {_FRAME: "alive"})
+                    await self._connection.send(reply_subject, b"", {_FRAME: "alive"})
 
     async def _on_frame(self, frame: Msg) -> None:
         if frames := self._awaited.get(frame.subject):

@@ -11,7 +11,7 @@ from nats.aio.msg import Msg
 from nats.js import api
 from nats.js.errors import NoStreamResponseError
 
-from kibitz.shared.platform.bus.nats.link import CONNECTION_ERRORS, translated_errors
+from kibitz.shared.platform.bus.nats.connection import CONNECTION_ERRORS, translated_errors
 from kibitz.shared.platform.bus.nats.stream import STREAM, ensure_stream
 from kibitz.shared.platform.bus.transport import MAX_DELIVERIES, REDELIVERY_SECONDS, EventHandler, Packet
 from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
@@ -58,7 +58,7 @@ class Events:
         subscription = await self._jetstream.pull_subscribe(subject, durable, STREAM, config)
         try:
             while True:
-                await deliveries.wait_for_room(concurrency)
+                await deliveries.wait_for_slot(concurrency)
                 try:
                     # One at a time: a larger batch waits to be filled, and keeps work from other replicas.
                     [message] = await subscription.fetch(1, _FETCH_SECONDS)

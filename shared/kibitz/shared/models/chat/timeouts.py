@@ -3,7 +3,7 @@
 import asyncio
 
 from kibitz.shared.models.chat import failures
-from kibitz.shared.models.chat.choice import Server
+from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.chunks import Chunk
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.platform.settings import Settings
@@ -12,10 +12,10 @@ from kibitz.shared.platform.settings import Settings
 _REASONING_TIMEOUTS = 5
 
 
-class Patience:
+class AttemptTimeouts:
     """Only what the model generates renews it. Keep-alive comments, empty deltas and blanks do not."""
 
-    def __init__(self, server: Server, settings: Settings) -> None:
+    def __init__(self, server: ServerConfig, settings: Settings) -> None:
         self._server = server
         self._silence = settings.model_timeout
         self._whole = max(settings.turn_timeout, settings.model_timeout)

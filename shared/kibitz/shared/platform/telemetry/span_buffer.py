@@ -21,7 +21,7 @@ _KINDS = {id(kind): kind.name.lower() for kind in SpanKind}  # Hashing an enum i
 _Waiting = tuple[list[tuple[Any, ...]], dict[str, dict[str, str]]]
 
 
-class Backlog:
+class SpanBuffer:
     def __init__(self, keeps_content: bool) -> None:
         self._keeps_content = keeps_content
         self._turns: dict[tuple[str, str], _Waiting] = {}

@@ -51,7 +51,7 @@ def queue_gauges(queue: Queue) -> dict[Metric, float]:
     return {WAITING: queue.waiting, RUNNING: queue.running, OLDEST: queue.oldest_seconds}
 
 
-class Meters:
+class Metrics:
     def __init__(self, replica_id: str) -> None:
         self._reader = InMemoryMetricReader()
         readers: list[MetricReader] = [self._reader]

@@ -31,7 +31,7 @@ def check_public(spending: Spending, daily_tokens: int) -> None:
         message = (
             f"The model has reached its daily limit for visitors, {daily_tokens:,} tokens. It is back at midnight UTC."
         )
-        raise ModelCappedError(message).lasting(spending.seconds_left_today)
+        raise ModelCappedError(message).with_retry_after(spending.seconds_left_today)
 
 
 def tokens_of(usage: Usage) -> int:
@@ -41,7 +41,7 @@ def tokens_of(usage: Usage) -> int:
 def check_own_budget(spending: Spending, daily_tokens: int | None) -> None:
     if daily_tokens and tokens_of(spending.own) >= daily_tokens:
         message = f"You have used today's budget of {daily_tokens:,} tokens. It starts again at midnight UTC."
-        raise OverBudgetError(message).lasting(spending.seconds_left_today)
+        raise OverBudgetError(message).with_retry_after(spending.seconds_left_today)
 
 
 def check_caps(spending: Spending, settings: Settings) -> None:
@@ -52,4 +52,4 @@ def check_caps(spending: Spending, settings: Settings) -> None:
     for unit, (spent, cap) in caps.items():
         if cap and spent >= cap:
             message = f"The model has reached its owner's daily cap of {cap:,} {unit}. It is back at midnight UTC."
-            raise ModelCappedError(message).lasting(spending.seconds_left_today)
+            raise ModelCappedError(message).with_retry_after(spending.seconds_left_today)

@@ -45,7 +45,7 @@ class _Client(Client):
         await super().flush(timeout)
 
 
-class Link:
+class NatsConnection:
     """Sends a body of any size. A large one stays here as a parcel, which its receiver fetches piece by piece."""
 
     def __init__(self, client: Client) -> None:
@@ -57,18 +57,18 @@ class Link:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["Link"]:
+    async def open(cls, url: str, on_lost: Callable[[], None] | None = None) -> AsyncIterator["NatsConnection"]:
         """`url` names one server, or several with commas. `on_lost` is called if one turns us away for good."""
-        link = cls(_Client())
-        await link._connect(list_entries(url))
-        link._on_lost = on_lost
+        connection = cls(_Client())
+        await connection._connect(list_entries(url))
+        connection._on_lost = on_lost
         try:
-            async with link.subscribed(f"{link._parcel_inbox}.*", link._hand_out):
-                yield link
+            async with connection.subscribed(f"{connection._parcel_inbox}.*", connection._hand_out):
+                yield connection
         finally:
-            link._on_lost = None
+            connection._on_lost = None
             with suppress(*CONNECTION_ERRORS):
-                await link.client.close()
+                await connection.client.close()
 
     async def _connect(self, urls: list[str]) -> None:
         async def report(error: Exception) -> None:

@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.chat.allowance import check_caps, check_own_budget, check_public, public_tokens
+from kibitz.shared.models.chat.daily_limits import check_caps, check_own_budget, check_public, public_tokens
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.bus.payer import PUBLIC, payer
 from kibitz.shared.platform.errors import KibitzError, ModelCappedError, OverBudgetError
@@ -18,14 +18,14 @@ from kibitz.shared.platform.errors import KibitzError, ModelCappedError, OverBud
 _BOOKING_SECONDS = 1
 
 
-class Meter:
+class SpendingMeter:
     """With no limit set, a call is booked within a second, and only the public's wait here, for one read a second."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._settings = settings = runtime.settings
         self._is_limited = bool(settings.daily_tokens or settings.daily_model_calls or settings.daily_tokens_per_user)
         self._asking = runtime.client(SpendingClient)
-        self._booking = runtime.client(SpendingClient, patience=0)
+        self._booking = runtime.client(SpendingClient, retry_seconds=0)
         self._unbooked: defaultdict[str, Usage] = defaultdict(Usage)
         self._running = 0
         self._clock = runtime.clock
@@ -35,7 +35,7 @@ class Meter:
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, runtime: Runtime) -> AsyncIterator["Meter"]:
+    async def open(cls, runtime: Runtime) -> AsyncIterator["SpendingMeter"]:
         meter = cls(runtime)
         runtime.every(_BOOKING_SECONDS, "Booking model calls", meter.book)
         try:
@@ -70,7 +70,7 @@ class Meter:
         try:
             check_own_budget(spending, self._settings.daily_tokens_per_user)
         except OverBudgetError as error:
-            raise ModelCappedError(str(error)).lasting(error.retry_after) from None
+            raise ModelCappedError(str(error)).with_retry_after(error.retry_after) from None
 
     async def _spent_by_public(self) -> Spending:
         """As `state` last said, with what has been spent here since."""

@@ -10,7 +10,7 @@ _running: set[object] = set()
 
 
 @contextmanager
-def giving_way_to_turns() -> Iterator[None]:
+def frequent_gil_switches() -> Iterator[None]:
     """A turn waits for the interpreter's lock hundreds of times, by default 5 ms each."""
     _running.add(work := object())
     sys.setswitchinterval(_SHORT_SWITCH_SECONDS)

@@ -1,4 +1,4 @@
-from kibitz.shared.models.chat.budget import CUT_MARK, count_tokens, cut, fit, prompt_tokens
+from kibitz.shared.models.chat.context_window import CUT_MARK, count_tokens, cut, fit, prompt_tokens
 from kibitz.shared.models.chat.messages import Message
 
 SYSTEM = Message("system", "Be brief.")
