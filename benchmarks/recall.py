@@ -23,10 +23,9 @@ from kibitz.contracts.v1.memory_sleep_pb2 import RecallRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.publisher import Publisher
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import entries, vectors
-from kibitz.memory_sleep.store import partitions as shelves
-from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.partitions import MESSAGE, Place
+from kibitz.memory_sleep.store import entries, partitions, vectors
+from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
+from kibitz.memory_sleep.store.partitions import MESSAGE, MemoryScope
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.manifest.load import load_agent
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
@@ -48,39 +47,41 @@ def _words(count: int) -> str:
     return " ".join(f"w{rank}" for rank in np.searchsorted(_frequencies, _chance.random(count) * _frequencies[-1]))
 
 
-def _add_batch(place: Place, start: int, connection: sa.Connection) -> None:
+def _add_batch(scope: MemoryScope, start: int, connection: sa.Connection) -> None:
     said = [
-        Entry(place, MESSAGE, f"user{at % _SPEAKERS}", "", _words(10), 1.7e9 + 60 * at, (Source(0, str(at)),))
+        MemoryEntry(scope, MESSAGE, f"user{at % _SPEAKERS}", "", _words(10), 1.7e9 + 60 * at, (MessageKey(0, str(at)),))
         for at in range(start, start + _BATCH)
     ]
-    entries.add_messages(connection, shelves.lock(connection, place), said)
+    entries.add_messages(connection, partitions.lock(connection, scope), said)
 
 
 def _add_copies(agent: str, connection: sa.Connection) -> None:
-    table, first = tables.entries, shelves.lock(connection, Place(agent, channel="0"))
+    table, first = tables.entries, partitions.lock(connection, MemoryScope(agent, channel="0"))
     for copy in range(1, CHANNELS):
-        shelf_id = shelves.lock(connection, Place(agent, channel=str(copy)))
-        changed = {"id": table.c.id + copy * CHANNEL_MESSAGES, "shelf_id": sa.literal(shelf_id)}
+        partition_id = partitions.lock(connection, MemoryScope(agent, channel=str(copy)))
+        changed = {"id": table.c.id + copy * CHANNEL_MESSAGES, "partition_id": sa.literal(partition_id)}
         changed["room_id"] = sa.literal(copy)
-        copied = sa.select(*(changed.get(each.name, each) for each in table.c)).where(table.c.shelf_id == first)
+        copied = sa.select(*(changed.get(each.key, each) for each in table.c)).where(table.c.partition_id == first)
         connection.execute(table.insert().from_select(table.c.keys(), copied))
 
 
 def _add_vectors(encoder: Encoder, connection: sa.Connection) -> None:
     table, ids = tables.vectors, tables.entries.c.id
     made = unit_rows(_chance.standard_normal((_BATCH, encoder.dimensions), np.float32))
-    rows = [{"entry_id": at, "shelf_id": 1, **vectors.columns_of(connection, each)} for at, each in enumerate(made, 1)]
+    rows = [
+        {"entry_id": at, "partition_id": 1, **vectors.columns_of(connection, each)} for at, each in enumerate(made, 1)
+    ]
     connection.execute(table.insert(), rows)
-    repeated = sa.select(ids, tables.entries.c.shelf_id, table.c.signs, table.c.vector)
+    repeated = sa.select(ids, tables.entries.c.partition_id, table.c.signs, table.c.vector)
     repeated = repeated.where(ids > _BATCH, table.c.entry_id == ids % _BATCH + 1)
     connection.execute(table.insert().from_select(table.c.keys(), repeated))
-    newest = sa.select(sa.func.max(ids)).filter_by(shelf_id=tables.shelves.c.id).scalar_subquery()
-    connection.execute(tables.shelves.update().values(newest_id=newest, embedded_up_to=newest, encoder=encoder.name))
+    newest = sa.select(sa.func.max(ids)).filter_by(partition_id=tables.partitions.c.id).scalar_subquery()
+    connection.execute(tables.partitions.update().values(newest_id=newest, embedded_up_to=newest, encoder=encoder.name))
 
 
 async def _fill(database: Database, agent: str, encoder: Encoder) -> None:
     for start in range(0, CHANNEL_MESSAGES, _BATCH):
-        await database.transact(partial(_add_batch, Place(agent, channel="0"), start))
+        await database.transact(partial(_add_batch, MemoryScope(agent, channel="0"), start))
     await database.transact(partial(_add_copies, agent))
     await database.transact(partial(_add_vectors, encoder))
 

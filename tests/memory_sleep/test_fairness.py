@@ -1,20 +1,20 @@
 import asyncio
 import threading
 
-from kibitz.memory_sleep import background as upkeep
 from kibitz.shared.models.encoders.loader import encoder_for
+from kibitz.memory_sleep import background
 from kibitz.shared.platform.workers.threads import on_worker_thread
 from tests.support.waiting import until
 
 
 async def test_imports_are_embedded_on_workers_and_hold_up_nobody_else(start, mind, monkeypatch):
-    work, recorded = upkeep.Upkeep._work, asyncio.Event()
+    work, recorded = background.BackgroundWork._work, asyncio.Event()
 
     async def once_recorded(self):
         await recorded.wait()
         await work(self)
 
-    monkeypatch.setattr(upkeep.Upkeep, "_work", once_recorded)
+    monkeypatch.setattr(background.BackgroundWork, "_work", once_recorded)
     bot = await start()
     for channel, count in (("a", 1), ("b", 20), ("c", 20)):
         await bot.record(channel, *((str(number), "bob", f"Imported {number}") for number in range(count)))

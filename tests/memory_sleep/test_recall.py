@@ -3,8 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kibitz.memory_sleep import background as upkeep
-from kibitz.memory_sleep import embedding
+from kibitz.memory_sleep import background, embedding
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.memory import DAY
 
@@ -41,7 +40,7 @@ async def test_names_dates_and_the_question_before_an_answer_count(bot):
 
 
 async def test_with_nothing_beyond_the_history_a_reply_needs_no_encoder(start, monkeypatch, mind):
-    monkeypatch.setattr(upkeep, "GATHER_SECONDS", 3600)
+    monkeypatch.setattr(background, "GATHER_SECONDS", 3600)
     loads = []
     monkeypatch.setattr(embedding, "encoder_for", lambda *arguments: loads.append(arguments))
     bot = await start()
@@ -110,7 +109,7 @@ async def test_a_bad_question_is_refused(bot, change, status):
 
 
 async def test_what_gives_way_is_summarised_recursively_and_goes_with_its_sources(start, mind, monkeypatch):
-    monkeypatch.setattr(upkeep, "GATHER_SECONDS", 0.05)
+    monkeypatch.setattr(background, "GATHER_SECONDS", 0.05)
     bot = await start()
     mind.reply = "Invented. " * 300
     turn = 0

@@ -1,1 +1,1 @@
-"""Recalls by day, and consolidates by night."""
+"""Indexes messages, recalls them for replies, and consolidates them into memories in a nightly sleep."""

@@ -1,4 +1,4 @@
-"""The work that follows a message, done in batches and off the reply's path."""
+"""Ingests, embeds and summarises new messages in the background, every few seconds."""
 
 import asyncio
 import logging
@@ -9,8 +9,8 @@ from functools import partial
 
 from kibitz.contracts.v1.archive_pb2 import RoomInfo
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.memory_sleep.ingestion import Intake
-from kibitz.memory_sleep.store.partitions import Place
+from kibitz.memory_sleep.ingestion import Ingester
+from kibitz.memory_sleep.store.partitions import MemoryScope
 from kibitz.memory_sleep.summarizer import Summarizer
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
@@ -23,7 +23,7 @@ GATHER_SECONDS = 2.0
 
 
 @contextmanager
-def put_off_on_error(name: str) -> Iterator[None]:
+def deferring_errors(name: str) -> Iterator[None]:
     try:
         with readable_errors(name):
             yield
@@ -31,16 +31,16 @@ def put_off_on_error(name: str) -> Iterator[None]:
         log.warning("%s is put off: %s", name, error)
 
 
-class Upkeep:
-    """What it misses is made up for at the next message, recall or sleep."""
+class BackgroundWork:
+    """Work that is missed here is done at the next message, recall or sleep."""
 
-    def __init__(self, runtime: Runtime, intake: Intake, embedder: Embedder, summarizer: Summarizer) -> None:
+    def __init__(self, runtime: Runtime, ingester: Ingester, embedder: Embedder, summarizer: Summarizer) -> None:
         self._runtime = runtime
-        self._intake = intake
+        self._ingester = ingester
         self._embedder = embedder
         self._summarizer = summarizer
         self._noted: defaultdict[int, set[str]] = defaultdict(set)
-        self._under_way: set[Place | str] = set()
+        self._under_way: set[MemoryScope | str] = set()
         self._summarizing = asyncio.Semaphore(2)
         runtime.every(GATHER_SECONDS, "Remembering", self._work)
 
@@ -50,13 +50,13 @@ class Upkeep:
     async def _work(self) -> None:
         for room_id in list(self._noted):
             conversation_ids = self._noted.pop(room_id)
-            if not (read := await self._intake.catch_up_on_room(room_id)):
+            if not (read := await self._ingester.catch_up_on_room(room_id)):
                 continue
             room, agent = read
-            place = Place.of(room.room)
-            if place in self._under_way:
+            scope = MemoryScope.of(room.room)
+            if scope in self._under_way:
                 await self.note(room_id)
-            self._begin(place, "Embedding", partial(self._embedder.fill_place, agent, place))
+            self._begin(scope, "Embedding", partial(self._embedder.fill_scope, agent, scope))
             for each in conversation_ids:
                 self._begin(each, "Summarising", partial(self._summarize, room, each, agent))
 
@@ -64,12 +64,12 @@ class Upkeep:
         async with self._summarizing:
             await self._summarizer.update(room, conversation_id, agent)
 
-    def _begin(self, subject: Place | str, name: str, work: Callable[[], Awaitable[None]]) -> None:
+    def _begin(self, subject: MemoryScope | str, name: str, work: Callable[[], Awaitable[None]]) -> None:
         """A large import or a slow model must not hold up the reading of other rooms."""
 
         async def in_turn() -> None:
             try:
-                with put_off_on_error(name):
+                with deferring_errors(name):
                     await work()
             finally:
                 self._under_way.remove(subject)

@@ -1,4 +1,4 @@
-"""Cuts work on texts into steps, so that long messages hold nothing up for long."""
+"""Splits texts into batches of a bounded size, so that long messages do not block other work."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
@@ -6,18 +6,18 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 BRIEF_CHARACTERS = 20_000
-"""So much may be handled on the event loop."""
+"""The most text that is processed on the event loop rather than on a thread."""
 _STEP_CHARACTERS = 100_000
 
 
-def portions(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
+def batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
     """At least one, which may be empty."""
-    portion: list[Item] = []
+    batch: list[Item] = []
     total = 0
     for item in items:
         if total >= _STEP_CHARACTERS:
-            yield portion
-            portion, total = [], 0
-        portion.append(item)
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
         total += characters(item)
-    yield portion
+    yield batch

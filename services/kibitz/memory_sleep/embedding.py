@@ -1,4 +1,4 @@
-"""Gives entries their vectors, after they are stored. Until then they are found by their words alone."""
+"""Embeds entries after they are stored. Until then only keyword search finds them."""
 
 import asyncio
 import hashlib
@@ -14,11 +14,10 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import partitions as shelves
-from kibitz.memory_sleep.store import vectors
-from kibitz.memory_sleep.store.partitions import Place, Shelf
+from kibitz.memory_sleep.analyzer import analyzer_for
+from kibitz.memory_sleep.store import partitions, vectors
+from kibitz.memory_sleep.store.partitions import MemoryScope, Partition
 from kibitz.memory_sleep.tables import entries
-from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.encoders.async_encode import encode_in_steps, encode_on_workers
@@ -38,7 +37,7 @@ _QUESTIONS_KEPT = 4096
 
 _WAITING = Prepared(
     sa.select(entries.c.id, entries.c.speaker_name, entries.c.text)
-    .where(entries.c.shelf_id == sa.bindparam("shelf_id"), entries.c.id > sa.bindparam("after"))
+    .where(entries.c.partition_id == sa.bindparam("partition_id"), entries.c.id > sa.bindparam("after"))
     .order_by(entries.c.id)
     .limit(sa.bindparam("limit"))
     .offset(sa.bindparam("offset"))
@@ -46,20 +45,26 @@ _WAITING = Prepared(
 
 
 @dataclass(frozen=True)
-class Meaning:
-    encoder: Encoder
+class CalibratedEncoder:
+    """An encoder whose cosines are put on one scale, so that the same thresholds serve every model."""
+
+    model: Encoder
     unrelated: float
     """The cosine that it gives to texts that have nothing in common."""
     threads: WorkerThreads
     questions: dict[bytes, Vectors] = field(default_factory=dict, compare=False)
     """By the digest of their text. A message is a question first, and is stored a moment later."""
 
+    @property
+    def name(self) -> str:
+        return self.model.name
+
     async def encode(self, texts: Sequence[str], person: str = BATCHES, *, is_awaited: bool = False) -> Vectors:
         """Only the few texts that a reply waits for may use the threads of turns."""
         known = [self.questions.pop(_digest(text), None) for text in texts]
         new = [text for text, vector in zip(texts, known, strict=True) if vector is None]
         encoding = encode_in_steps if is_awaited else encode_on_workers
-        made = iter(await encoding(self.encoder, new, self.threads, person) if new else ())
+        made = iter(await encoding(self.model, new, self.threads, person) if new else ())
         return np.array([next(made) if vector is None else vector for vector in known], np.float32)
 
     async def encode_questions(self, texts: Sequence[str]) -> Vectors:
@@ -69,7 +74,7 @@ class Meaning:
         self.questions[_digest(texts[0])] = made[0]
         return made
 
-    def likeness(self, cosines: Vectors) -> Vectors:
+    def similarity(self, cosines: Vectors) -> Vectors:
         """From 0 for unrelated to 1 for the same, whatever the encoder."""
         return (cosines - self.unrelated) / (1 - self.unrelated)
 
@@ -78,12 +83,12 @@ class Embedder:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._database = runtime.database
-        self._loads: dict[tuple[str | None, str], tuple[asyncio.Task[Meaning | None], float]] = {}
+        self._loads: dict[tuple[str | None, str], tuple[asyncio.Task[CalibratedEncoder | None], float]] = {}
         self._at_work: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         # Held for one batch, so that large imports leave gaps for everyone else.
         self._in_background = asyncio.Semaphore(2)
 
-    async def meaning(self, agent: Agent, patience: float | None = None) -> Meaning | None:
+    async def encoder(self, agent: Agent, patience: float | None = None) -> CalibratedEncoder | None:
         """Nothing if the encoder cannot be had, or is still loading after `patience` seconds."""
         key = (agent.encoder, agent.language)
         load, began = self._loads.get(key, (None, 0))
@@ -98,55 +103,55 @@ class Embedder:
 
     def drop_questions(self) -> None:
         for load, _ in self._loads.values():
-            if load.done() and not load.cancelled() and not load.exception() and (meaning := load.result()):
-                meaning.questions.clear()
+            if load.done() and not load.cancelled() and not load.exception() and (encoder := load.result()):
+                encoder.questions.clear()
 
-    def _load(self, agent: Agent) -> Meaning | None:
+    def _load(self, agent: Agent) -> CalibratedEncoder | None:
         try:
             encoder = encoder_for(agent, self._runtime.settings)
-            unrelated = encoder.encode(vocabulary(agent.language).unrelated)
+            unrelated = encoder.encode(analyzer_for(agent.language).unrelated)
         except KibitzError as error:
             log.warning("Memory searches by words alone for now: %s", error)
             return None
         cosine = float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean())
-        return Meaning(encoder, cosine, self._runtime.workers.threads)
+        return CalibratedEncoder(encoder, cosine, self._runtime.workers.threads)
 
     async def fill_where(self, agent: Agent, condition: sa.ColumnElement[bool]) -> None:
-        found = await self._database.read(lambda db: shelves.find(db, condition, tables.shelves.c.newest_id > 0))
+        found = await self._database.read(lambda db: partitions.find(db, condition, tables.partitions.c.newest_id > 0))
         await self._fill_all(agent, found)
 
-    async def fill_place(self, agent: Agent, place: Place) -> None:
-        found = await self._database.read(lambda db: shelves.in_scope(db, place, ()), brief=True)
-        await self._fill_all(agent, [shelf for shelf in found if shelf.newest_id])
+    async def fill_scope(self, agent: Agent, scope: MemoryScope) -> None:
+        found = await self._database.read(lambda db: partitions.in_scope(db, scope, ()), brief=True)
+        await self._fill_all(agent, [partition for partition in found if partition.newest_id])
 
-    async def _fill_all(self, agent: Agent, found: Sequence[Shelf]) -> None:
-        if found and (meaning := await self.meaning(agent)):
-            for shelf in found:
-                await self.fill(shelf, meaning)
+    async def _fill_all(self, agent: Agent, found: Sequence[Partition]) -> None:
+        if found and (encoder := await self.encoder(agent)):
+            for partition in found:
+                await self.fill(partition, encoder)
 
-    async def fill(self, shelf: Shelf, meaning: Meaning, at_most: int | None = None) -> Shelf:
-        """Gives the shelf as it is afterwards. If more than `at_most` entries wait, it does not start."""
-        if shelf.encoder != meaning.encoder.name:
+    async def fill(self, partition: Partition, encoder: CalibratedEncoder, at_most: int | None = None) -> Partition:
+        """Returns the partition as it is afterwards. If more than `at_most` entries wait, it does not start."""
+        if partition.encoder != encoder.name:
             await self._database.transact(
-                partial(vectors.restart, shelf_id=shelf.id, encoder=meaning.encoder.name),
-                brief=not shelf.embedded_up_to,
+                partial(vectors.restart, partition_id=partition.id, encoder=encoder.name),
+                brief=not partition.embedded_up_to,
             )
-        elif shelf.embedded_up_to >= shelf.newest_id:
-            return shelf
+        elif partition.embedded_up_to >= partition.newest_id:
+            return partition
         if at_most and await self._database.read(
-            partial(_has_more_waiting, shelf.id, at_most), brief=at_most <= _BATCH
+            partial(_has_more_waiting, partition.id, at_most), brief=at_most <= _BATCH
         ):
-            return shelf
-        lock, wanted = self._at_work.setdefault(shelf.id, asyncio.Lock()), shelf.newest_id
+            return partition
+        lock, wanted = self._at_work.setdefault(partition.id, asyncio.Lock()), partition.newest_id
         while True:
             async with nullcontext() if at_most else self._in_background, lock:
-                now, waiting = await self._database.read(partial(_next_batch, shelf), brief=True)
-                if now.embedded_up_to >= min(wanted, now.newest_id) or now.encoder != meaning.encoder.name:
+                now, waiting = await self._database.read(partial(_next_batch, partition), brief=True)
+                if now.embedded_up_to >= min(wanted, now.newest_id) or now.encoder != encoder.name:
                     return now
-                made = await meaning.encode([*waiting.values()], shelf.owner or BATCHES, is_awaited=bool(at_most))
+                made = await encoder.encode([*waiting.values()], partition.owner or BATCHES, is_awaited=bool(at_most))
                 up_to = max(waiting, default=now.newest_id)
                 await self._database.transact(
-                    partial(vectors.add, shelf=now, up_to=up_to, ids=[*waiting], made=made), brief=True
+                    partial(vectors.add, partition=now, up_to=up_to, ids=[*waiting], made=made), brief=True
                 )
 
 
@@ -154,13 +159,17 @@ def _digest(text: str) -> bytes:
     return hashlib.blake2s(text.encode(errors="replace")).digest()
 
 
-def _has_more_waiting(shelf_id: int, count: int, connection: sa.Connection) -> bool:
-    now = shelves.with_id(connection, shelf_id)
-    return bool(now and _WAITING.all(connection, shelf_id=shelf_id, after=now.embedded_up_to, offset=count, limit=1))
+def _has_more_waiting(partition_id: int, count: int, connection: sa.Connection) -> bool:
+    now = partitions.with_id(connection, partition_id)
+    return bool(
+        now and _WAITING.all(connection, partition_id=partition_id, after=now.embedded_up_to, offset=count, limit=1)
+    )
 
 
-def _next_batch(shelf: Shelf, connection: sa.Connection) -> tuple[Shelf, dict[int, str]]:
-    if now := shelves.with_id(connection, shelf.id):
-        rows = _WAITING.all(connection, shelf_id=shelf.id, after=now.embedded_up_to, offset=0, limit=_BATCH)
+def _next_batch(partition: Partition, connection: sa.Connection) -> tuple[Partition, dict[int, str]]:
+    if now := partitions.with_id(connection, partition.id):
+        rows = _WAITING.all(connection, partition_id=partition.id, after=now.embedded_up_to, offset=0, limit=_BATCH)
         return now, {entry_id: f"{name}: {text}" if name else text for entry_id, name, text in rows}
-    return Shelf(shelf.id, shelf.agent, shelf.owner, shelf.channel, shelf.kind, -1, 0, 0, ""), {}
+    return Partition(
+        partition.id, partition.agent, partition.owner, partition.channel, partition.kind, -1, 0, 0, ""
+    ), {}

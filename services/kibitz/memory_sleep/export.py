@@ -1,4 +1,4 @@
-"""What memory has of a person beside their memories and messages."""
+"""Exports a person's conversation summaries, and the changes that the last sleep made to their memories."""
 
 from collections.abc import AsyncGenerator
 
@@ -8,7 +8,7 @@ from kibitz.contracts.stored.v1.memory_pb2 import SleepChange
 from kibitz.contracts.v1.archive_pb2 import UserRef
 from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
-from kibitz.memory_sleep.tables import changes, entries, shelves, summaries
+from kibitz.memory_sleep.tables import changes, entries, partitions, summaries
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.export_records import record
 
@@ -24,7 +24,7 @@ class MemoryExport(ExportServicer):
 
 def _records(connection: sa.Connection, user: str) -> list[ExportedRecord]:
     """A channel's summary is left out, for it is of other people's words too."""
-    private = sa.select(entries.c.conversation_id).join(shelves).where(shelves.c.owner == user)
+    private = sa.select(entries.c.conversation_id).join(partitions).where(partitions.c.owner == user)
     texts = connection.scalars(sa.select(summaries.c.text).where(summaries.c.conversation_id.in_(private)))
     found = [record("summaries", text=text) for text in texts]
     for row in connection.execute(sa.select(changes).filter_by(user_id=user).order_by(changes.c.id)):

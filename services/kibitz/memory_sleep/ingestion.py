@@ -1,4 +1,4 @@
-"""Reads rooms from where it left off. An event only says where to look, so a lost one loses nothing."""
+"""Copies rooms' messages from `state` into memory. Each room has a cursor, so a lost event loses no message."""
 
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
@@ -6,11 +6,9 @@ from functools import partial
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
-from kibitz.memory_sleep.batches import BRIEF_CHARACTERS, portions
-from kibitz.memory_sleep.store import deletion as forgetting
-from kibitz.memory_sleep.store import messages as admission
-from kibitz.memory_sleep.store import people
-from kibitz.memory_sleep.store.partitions import Place
+from kibitz.memory_sleep.batches import BRIEF_CHARACTERS, batches
+from kibitz.memory_sleep.store import deletion, messages, people
+from kibitz.memory_sleep.store.partitions import MemoryScope
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import NotFoundError
@@ -25,7 +23,7 @@ def _characters(stored: StoredMessage) -> int:
     return len(stored.message.text)
 
 
-class Intake:
+class Ingester:
     def __init__(self, runtime: Runtime) -> None:
         self._agents = runtime.agents
         self._database = runtime.database
@@ -42,19 +40,19 @@ class Intake:
         """`spared` is a room's id, and how many messages it may be behind."""
         async for rooms in self.rooms(request):
             read = await self._database.read(
-                partial(admission.positions, room_ids=[room.id for room in rooms]), brief=True
+                partial(messages.positions, room_ids=[room.id for room in rooms]), brief=True
             )
             for room in rooms:
                 if room.last_number - read[room.id] > (spared[1] if room.id == spared[0] else 0):
                     await self._read(room.id, read[room.id])
 
-    async def catch_up_on_scope(self, place: Place, agent: Agent, spared: tuple[int, int] = (0, 0)) -> None:
-        names = [place.channel, *agent.memory.shared_channels] if place.channel else []
-        await self.catch_up(ListRoomsRequest(agent=place.agent, owner=place.owner, names=names), spared)
+    async def catch_up_on_scope(self, scope: MemoryScope, agent: Agent, spared: tuple[int, int] = (0, 0)) -> None:
+        names = [scope.channel, *agent.memory.shared_channels] if scope.channel else []
+        await self.catch_up(ListRoomsRequest(agent=scope.agent, owner=scope.owner, names=names), spared)
 
     async def catch_up_on_room(self, room_id: int) -> tuple[RoomInfo, Agent] | None:
-        """Gives nothing for a room that is gone, or whose agent has no memory."""
-        read = await self._database.read(partial(admission.positions, room_ids=[room_id]), brief=True)
+        """Returns nothing for a room that is gone, or whose agent has no memory."""
+        read = await self._database.read(partial(messages.positions, room_ids=[room_id]), brief=True)
         return await self._read(room_id, read[room_id])
 
     async def _read(self, room_id: int, after: int) -> tuple[RoomInfo, Agent] | None:
@@ -72,21 +70,21 @@ class Intake:
             if page.read_up_to == after:
                 return page.room, agent
             await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
-            after, limit = await self._admit(page, after, agent), 0
+            after, limit = await self._store(page, after, agent), 0
             if after >= page.room.last_number:
                 return page.room, agent
 
-    async def _admit(self, page: MessageList, after: int, agent: Agent) -> int:
-        """Gives how far the room has been read."""
-        for messages in portions(page.messages, _characters):
-            is_last = not messages or messages[-1].number == page.messages[-1].number
+    async def _store(self, page: MessageList, after: int, agent: Agent) -> int:
+        """Returns how far the room has been read."""
+        for batch in batches(page.messages, _characters):
+            is_last = not batch or batch[-1].number == page.messages[-1].number
             part = MessageList(
-                room=page.room, messages=messages, read_up_to=page.read_up_to if is_last else messages[-1].number
+                room=page.room, messages=batch, read_up_to=page.read_up_to if is_last else batch[-1].number
             )
-            is_small = len(messages) <= _FEW_MESSAGES and sum(map(_characters, messages)) <= BRIEF_CHARACTERS
-            admitting = partial(admission.admit, page=part, after=after, agent=agent)
+            is_small = len(batch) <= _FEW_MESSAGES and sum(map(_characters, batch)) <= BRIEF_CHARACTERS
+            storing = partial(messages.store_page, page=part, after=after, agent=agent)
             # For a catalog agent, each message is held against the person's preferences.
-            after = await self._database.transact(admitting, brief=is_small and not agent.catalog)
+            after = await self._database.transact(storing, brief=is_small and not agent.catalog)
             if after != part.read_up_to:  # Another reader came first.
                 break
         return after
@@ -97,4 +95,4 @@ class Intake:
             return
         for user, person in (await self._database.read(partial(people.look_up, users=epochs))).items():
             if person.epoch < epochs[user]:
-                await self._database.transact(partial(forgetting.erase, user=user, epoch=epochs[user]))
+                await self._database.transact(partial(deletion.erase, user=user, epoch=epochs[user]))

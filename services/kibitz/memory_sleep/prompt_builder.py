@@ -23,7 +23,7 @@ def prompt(task: str, material: str, **values: object) -> list[Message]:
 
 
 def as_line(text: str, tokens: int) -> str:
-    """So that it cannot pose as another line of the prompt, and with no tag."""
+    """Shortens the text to one escaped line, so that it cannot pose as another line of the prompt or as a tag."""
     return one_line(cut(text, tokens)).replace("<", "&lt;")
 
 

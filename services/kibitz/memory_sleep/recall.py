@@ -1,4 +1,4 @@
-"""What is remembered in a place, for a reply or for a client."""
+"""Searches a scope's memory, for a turn's prompt or for a client of the recall API."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -12,16 +12,15 @@ from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled, RecallRequest, Recollection, RecollectRequest
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
+from kibitz.memory_sleep.analyzer import TextAnalyzer, analyzer_for
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.memory_sleep.ingestion import Intake
-from kibitz.memory_sleep.search.searcher import Finder, Found
-from kibitz.memory_sleep.store import entries, people, preferences, recalls, summaries
-from kibitz.memory_sleep.store import partitions as shelves
-from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.partitions import KINDS, MESSAGE, SENTIMENT, Place, Shelf
+from kibitz.memory_sleep.ingestion import Ingester
+from kibitz.memory_sleep.search.searcher import MemoryMatch, Searcher
+from kibitz.memory_sleep.store import entries, partitions, people, preferences, recalls, summaries
+from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
+from kibitz.memory_sleep.store.partitions import KINDS, MESSAGE, SENTIMENT, MemoryScope, Partition
 from kibitz.memory_sleep.store.summaries import Summary
 from kibitz.memory_sleep.summarizer import Summarizer
-from kibitz.memory_sleep.vocabulary import Vocabulary, vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import words
@@ -34,10 +33,10 @@ from kibitz.shared.platform.workers.turn_steps import run_step
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
 _MOST_EXPLAINED = 12
 _CHARACTERS_WORTH_A_THREAD = 20_000
-# An entry reaches a prompt if it is this like the question, or has this much of its words.
-_RELEVANT_LIKENESS, _RELEVANT_COVERAGE = 0.25, 0.5
+# An entry reaches a prompt if it is this similar to the question, or has this share of its words.
+_RELEVANT_SIMILARITY, _RELEVANT_COVERAGE = 0.25, 0.5
 # A taste or a trait bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
-_RELEVANT_TRAIT_LIKENESS = 0.18
+_RELEVANT_TRAIT_SIMILARITY = 0.18
 _ENCODER_PATIENCE_SECONDS = 2
 # How many entries that have no vector yet are worth waiting for.
 _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
@@ -45,77 +44,83 @@ _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
 _entry = tables.entries.c
 _is_known = sa.and_(_entry.room_id == sa.bindparam("room_id"), one_of(_entry.message_id, "ids"))
 _KNOWN = Prepared(sa.select(_entry.id, _entry.message_id, _entry.outdated).where(_is_known))
-_UNKNOWN = Prepared(sa.select(_entry.id).where(_entry.shelf_id == sa.bindparam("shelf_id"), ~_is_known).limit(1))
+_UNKNOWN = Prepared(
+    sa.select(_entry.id).where(_entry.partition_id == sa.bindparam("partition_id"), ~_is_known).limit(1)
+)
 
 
-class _Stock(NamedTuple):
-    shelves: Sequence[Shelf] = ()
+class _Searchable(NamedTuple):
+    partitions: Sequence[Partition] = ()
     """Empty if they hold nothing that the prompt lacks."""
     summary: Summary | None = None
     known_ids: Collection[int] = ()
     """The entries of the messages that the prompt has."""
-    overruling: Sequence[Entry] = ()
-    """What holds in place of those of them that were corrected."""
+    overruling: Sequence[MemoryEntry] = ()
+    """The corrections of any of those messages."""
 
 
 class Recaller:
     def __init__(
-        self, runtime: Runtime, intake: Intake, embedder: Embedder, finder: Finder, summarizer: Summarizer
+        self, runtime: Runtime, ingester: Ingester, embedder: Embedder, searcher: Searcher, summarizer: Summarizer
     ) -> None:
         self._agents = runtime.agents
         self._database = runtime.database
-        self._intake = intake
+        self._ingester = ingester
         self._embedder = embedder
-        self._finder = finder
+        self._searcher = searcher
         self._summarizer = summarizer
 
-    async def for_client(self, request: RecallRequest) -> list[Entry]:
+    async def for_client(self, request: RecallRequest) -> list[MemoryEntry]:
         agent = await self._agents.get(await self._agents.current(request.agent))
         if not agent.memory.enabled:
             return []
-        place = Place(agent.name, "" if request.channel else request.user, request.channel)
-        await self._intake.catch_up_on_scope(place, agent)
-        scope = await self._database.read(lambda db: shelves.in_scope(db, place, agent.memory.shared_channels))
-        wanted = [shelf for shelf in scope if shelf.kind in (request.kinds or KINDS)]
-        found = await self._find(wanted, [request.query], request.user, agent, request.limit, is_hurried=False)
+        scope = MemoryScope(agent.name, "" if request.channel else request.user, request.channel)
+        await self._ingester.catch_up_on_scope(scope, agent)
+        searched = await self._database.read(lambda db: partitions.in_scope(db, scope, agent.memory.shared_channels))
+        wanted = [partition for partition in searched if partition.kind in (request.kinds or KINDS)]
+        found = await self._find(wanted, [request.query], request.user, agent, request.limit, for_reply=False)
         # A client that asks for messages is searching the record, where nothing is out of date.
         return [each.entry for each in found if request.kinds or not each.entry.outdated][: request.limit]
 
     async def for_reply(self, request: RecollectRequest) -> Recollection:
-        context, place = request.context, Place.of(request.context.room)
+        context, scope = request.context, MemoryScope.of(request.context.room)
         # After a hand-over, the memory is still that of the room's agent.
-        ref = context.agent if context.agent.name == place.agent else await self._agents.current(place.agent)
+        ref = context.agent if context.agent.name == scope.agent else await self._agents.current(scope.agent)
         agent = await self._agents.get(ref)
         if not agent.memory.enabled:
             return Recollection()
         # The history holds the newest messages of a private chat, each with its reply.
-        spared = 2 * len(request.known_message_ids) - 1 if place.owner else 1
-        await self._intake.catch_up_on_scope(place, agent, (context.room_id, spared))
+        spared = 2 * len(request.known_message_ids) - 1 if scope.owner else 1
+        await self._ingester.catch_up_on_scope(scope, agent, (context.room_id, spared))
         if not request.queries:
-            held = await self._database.read(lambda db: preferences.current(db, place, request.users))
+            held = await self._database.read(lambda db: preferences.current(db, scope, request.users))
             return Recollection(preferences=map(preferences.constraint_of, await self._noted(context, held)))
 
-        known = {Source(context.room_id, message_id) for message_id in request.known_message_ids}
-        stock = await self._database.read(partial(_take_stock, request, agent), brief=True)
+        known = {MessageKey(context.room_id, message_id) for message_id in request.known_message_ids}
+        searchable = await self._database.read(partial(_searchable, request, agent), brief=True)
         count, asker = _MOST_SENTIMENTS + _MOST_MEMORIES, context.message.user
-        found = await self._find(stock.shelves, request.queries, asker, agent, count, stock.known_ids, is_hurried=True)
-        choosing = partial(_worth_telling, found, known, context.message, vocabulary(agent.language))
+        found = await self._find(
+            searchable.partitions, request.queries, asker, agent, count, searchable.known_ids, for_reply=True
+        )
+        choosing = partial(_select_for_prompt, found, known, context.message, analyzer_for(agent.language))
         is_long = sum(len(each.entry.text) + len(context.message.text) for each in found) > _CHARACTERS_WORTH_A_THREAD
         told = await run_step(choosing) if is_long else choosing()
         if found:
             note(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))
-        told = [*stock.overruling, *(each for each in told if each not in stock.overruling)]
+        told = [*searchable.overruling, *(each for each in told if each not in searchable.overruling)]
         sentiments = [each for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS]
         memories = [each for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES]
-        recalled = [_recalled(each, stock) for each in await self._noted(context, [*sentiments, *memories])]
+        recalled = [_recalled(each, searchable) for each in await self._noted(context, [*sentiments, *memories])]
         return Recollection(
             sentiments=[each for each in recalled if each.kind == SENTIMENT],
             memories=[each for each in recalled if each.kind != SENTIMENT],
-            summary=await self._summarizer.dated_text(context.room_id, stock.summary, agent) if stock.summary else "",
+            summary=await self._summarizer.dated_text(context.room_id, searchable.summary, agent)
+            if searchable.summary
+            else "",
         )
 
-    async def _noted(self, context: TurnContext, told: Sequence[Entry]) -> Sequence[Entry]:
-        """A turn is told only what is on record as told to it."""
+    async def _noted(self, context: TurnContext, told: Sequence[MemoryEntry]) -> Sequence[MemoryEntry]:
+        """Records that the turn was given these entries, and returns those that have not been deleted meanwhile."""
         if not (told and context.lease.turn_id):
             return told
         try:
@@ -126,99 +131,103 @@ class Recaller:
 
     async def _find(
         self,
-        scope: Sequence[Shelf],
+        searched: Sequence[Partition],
         questions: Sequence[str],
         user: str,
         agent: Agent,
         count: int,
         uncounted: Collection[int] = (),
         *,
-        is_hurried: bool,
-    ) -> list[Found]:
-        if not scope:
+        for_reply: bool,
+    ) -> list[MemoryMatch]:
+        if not searched:
             return []
-        if meaning := await self._embedder.meaning(agent, _ENCODER_PATIENCE_SECONDS if is_hurried else None):
-            at_most = _EMBEDDED_FOR_A_REPLY if is_hurried else _EMBEDDED_FOR_A_CLIENT
+        if encoder := await self._embedder.encoder(agent, _ENCODER_PATIENCE_SECONDS if for_reply else None):
+            at_most = _EMBEDDED_FOR_A_REPLY if for_reply else _EMBEDDED_FOR_A_CLIENT
             try:
-                scope = [await self._embedder.fill(shelf, meaning, at_most) for shelf in scope]
-                return await self._finder.find(scope, questions, user, agent, meaning, count, uncounted)
+                searched = [await self._embedder.fill(partition, encoder, at_most) for partition in searched]
+                return await self._searcher.find(searched, questions, user, agent, encoder, count, uncounted)
             except UnavailableError:
                 pass  # An encoder behind an endpoint is down, and words still find much.
-        return await self._finder.find(scope, questions, user, agent, None, count, uncounted)
+        return await self._searcher.find(searched, questions, user, agent, None, count, uncounted)
 
 
-def _take_stock(request: RecollectRequest, agent: Agent, connection: sa.Connection) -> _Stock:
-    place, user = Place.of(request.context.room), request.context.message.user
-    scope = shelves.in_scope(connection, place, agent.memory.shared_channels)
-    if not scope or (place.owner and people.look_up(connection, [user])[user].mode == MEMORY_MODE_OFF):
-        return _Stock()
+def _searchable(request: RecollectRequest, agent: Agent, connection: sa.Connection) -> _Searchable:
+    scope, user = MemoryScope.of(request.context.room), request.context.message.user
+    searched = partitions.in_scope(connection, scope, agent.memory.shared_channels)
+    if not searched or (scope.owner and people.look_up(connection, [user])[user].mode == MEMORY_MODE_OFF):
+        return _Searchable()
     summary = summaries.get(connection, request.context.conversation_id)
     known = {"room_id": request.context.room_id, "ids": list(request.known_message_ids)}
-    if len(scope) == 1 and not _UNKNOWN.all(connection, shelf_id=scope[0].id, **known):
-        return _Stock((), summary)
+    if len(searched) == 1 and not _UNKNOWN.all(connection, partition_id=searched[0].id, **known):
+        return _Searchable((), summary)
     rows = _KNOWN.all(connection, **known)
-    outdated = [Source(request.context.room_id, row.message_id) for row in rows if row.outdated]
+    outdated = [MessageKey(request.context.room_id, row.message_id) for row in rows if row.outdated]
     overruling = entries.find(connection, entries.made_from(outdated))[::-1] if outdated else []
-    return _Stock(scope, summary, {row.id for row in rows}, overruling)
+    return _Searchable(searched, summary, {row.id for row in rows}, overruling)
 
 
-def _recalled(entry: Entry, stock: _Stock) -> Recalled:
+def _recalled(entry: MemoryEntry, searchable: _Searchable) -> Recalled:
     recalled = entry.recalled()
-    recalled.overrules = entry in stock.overruling
+    recalled.overrules = entry in searchable.overruling
     return recalled
 
 
-def _described(found: Found, told: Sequence[Entry]) -> dict[str, object]:
-    scores = {"score": round(found.likeness, 3), "words": round(found.coverage, 2)}
+def _described(found: MemoryMatch, told: Sequence[MemoryEntry]) -> dict[str, object]:
+    scores = {"score": round(found.similarity, 3), "words": round(found.coverage, 2)}
     is_told = any(each is found.entry for each in told)
     return {"id": str(found.entry.id), "kind": found.entry.kind, **scores, "relevant": is_told}
 
 
-def _is_relevant(found: Found, asked: Utterance, wording: Vocabulary) -> bool:
-    if found.coverage >= _RELEVANT_COVERAGE or found.likeness >= _RELEVANT_LIKENESS:
+def _is_relevant(found: MemoryMatch, asked: Utterance, analyzer: TextAnalyzer) -> bool:
+    if found.coverage >= _RELEVANT_COVERAGE or found.similarity >= _RELEVANT_SIMILARITY:
         return True
     entry = found.entry
-    describes = entry.kind != MESSAGE or (wording.is_about_oneself(entry.text) and not entry.text.endswith("?"))
+    describes = entry.kind != MESSAGE or (analyzer.is_about_oneself(entry.text) and not entry.text.endswith("?"))
     describes_asker = describes and entry.personal and entry.user_id == asked.user
     is_trait = describes_asker or entry.kind == SENTIMENT
-    return (is_trait and found.likeness >= _RELEVANT_TRAIT_LIKENESS) or (
-        describes_asker and wording.asks_what_is_remembered(asked.text)
+    return (is_trait and found.similarity >= _RELEVANT_TRAIT_SIMILARITY) or (
+        describes_asker and analyzer.asks_what_is_remembered(asked.text)
     )
 
 
-def _unreversed(relevant: Sequence[Entry], found: Sequence[Found], wording: Vocabulary) -> list[Entry]:
-    """A change of heart must hold before a sleep has read it."""
+def _unreversed(
+    relevant: Sequence[MemoryEntry], found: Sequence[MemoryMatch], analyzer: TextAnalyzer
+) -> list[MemoryEntry]:
+    """Leaves out opinions that a later message reverses, since no sleep may have read that message yet."""
     if not relevant:
         return []
-    stances = {each.entry.id: wording.stance(each.entry.text) for each in found}
-    by_stance = defaultdict(list)
+    opinions = {each.entry.id: analyzer.opinion(each.entry.text) for each in found}
+    by_opinion = defaultdict(list)
     for each in found:
-        if each.entry.kind == MESSAGE and (stance := stances[each.entry.id]):
-            by_stance[stance].append(each.entry)
+        if each.entry.kind == MESSAGE and (opinion := opinions[each.entry.id]):
+            by_opinion[opinion].append(each.entry)
 
-    def is_reversed(entry: Entry) -> bool:
-        stance = stances[entry.id]
-        return stance is not None and any(
+    def is_reversed(entry: MemoryEntry) -> bool:
+        opinion = opinions[entry.id]
+        return opinion is not None and any(
             other.user_id == entry.user_id
             and other.said_at > entry.said_at
-            and wording.reverses(other.text, entry.text)
-            for other in by_stance[stance._replace(likes=not stance.likes)]
+            and analyzer.reverses(other.text, entry.text)
+            for other in by_opinion[opinion._replace(likes=not opinion.likes)]
         )
 
     return [each for each in relevant if not is_reversed(each)]
 
 
-def _worth_telling(found: Sequence[Found], known: set[Source], asked: Utterance, wording: Vocabulary) -> list[Entry]:
-    """Nothing that is beside the point, out of date, in the history, or told already in other words."""
+def _select_for_prompt(
+    found: Sequence[MemoryMatch], known: set[MessageKey], asked: Utterance, analyzer: TextAnalyzer
+) -> list[MemoryEntry]:
+    """Leaves out what is irrelevant, outdated, already in the history, or a duplicate."""
     relevant = [
         each.entry
         for each in found
         if each.entry.kind != MESSAGE or not (each.entry.outdated or each.entry.sources[0] in known)
-        if _is_relevant(each, asked, wording)
+        if _is_relevant(each, asked, analyzer)
     ]
-    relevant = _unreversed(relevant, found, wording)
+    relevant = _unreversed(relevant, found, analyzer)
     digested = {source for each in relevant if each.kind not in (MESSAGE, SENTIMENT) for source in each.sources}
-    by_wording: dict[tuple[str, ...], Entry] = {}
+    by_wording: dict[tuple[str, ...], MemoryEntry] = {}
     question = words(asked.text)
     for each in relevant:
         said = words(each.text)

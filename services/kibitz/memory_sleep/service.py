@@ -9,15 +9,15 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepServicer
-from kibitz.memory_sleep.background import Upkeep
-from kibitz.memory_sleep.editor import Ownership
+from kibitz.memory_sleep.background import BackgroundWork
+from kibitz.memory_sleep.editor import MemoryEditor
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.export import MemoryExport
-from kibitz.memory_sleep.ingestion import Intake
+from kibitz.memory_sleep.ingestion import Ingester
 from kibitz.memory_sleep.recall import Recaller
-from kibitz.memory_sleep.search.index_cache import Indexes
-from kibitz.memory_sleep.search.searcher import Finder
-from kibitz.memory_sleep.sleep.runner import Sleeper
+from kibitz.memory_sleep.search.index_cache import PartitionIndexes
+from kibitz.memory_sleep.search.searcher import Searcher
+from kibitz.memory_sleep.sleep.runner import SleepRunner
 from kibitz.memory_sleep.sleep.schedule import Schedule
 from kibitz.memory_sleep.store import people, sleeps
 from kibitz.memory_sleep.store.partitions import KINDS
@@ -33,11 +33,11 @@ _INDEX_CHECK_SECONDS = 30
 
 
 class MemorySleepService(MemorySleepServicer):
-    def __init__(self, runtime: Runtime, recaller: Recaller, ownership: Ownership, sleeper: Sleeper) -> None:
+    def __init__(self, runtime: Runtime, recaller: Recaller, editor: MemoryEditor, runner: SleepRunner) -> None:
         self._runtime = runtime
         self._recaller = recaller
-        self._ownership = ownership
-        self._sleeper = sleeper
+        self._editor = editor
+        self._runner = runner
 
     async def recollect(self, request: contract.RecollectRequest) -> contract.Recollection:
         return await self._recaller.for_reply(request)
@@ -51,20 +51,20 @@ class MemorySleepService(MemorySleepServicer):
 
     async def list_memories(self, request: contract.ListMemoriesRequest) -> contract.PersonalMemory:
         check_name("user", request.user)
-        return await self._ownership.see(request)
+        return await self._editor.list_memories(request)
 
     async def correct(self, request: contract.Correction) -> contract.Recalled:
         check_name("user", request.memory.user)
         if not request.text.strip() or len(request.text) > MAX_CORRECTION_CHARACTERS:
             raise InvalidInputError(f"A correction has 1 to {MAX_CORRECTION_CHARACTERS:,} characters.")
-        return await self._ownership.correct(request)
+        return await self._editor.correct(request)
 
     async def forget(self, request: contract.MemoryRef) -> contract.Recalled:
         check_name("user", request.user)
-        return await self._ownership.forget(request)
+        return await self._editor.forget(request)
 
     async def reread(self, request: contract.RereadRequest) -> Empty:
-        await self._ownership.reread(request)
+        await self._editor.reread(request)
         return Empty()
 
     async def get_mode(self, request: contract.ModeChoice) -> contract.ModeChoice:
@@ -75,23 +75,23 @@ class MemorySleepService(MemorySleepServicer):
         check_name("user", request.user)
         if request.mode not in MemoryMode.values()[1:]:
             raise InvalidInputError("The mode is on, off or everywhere.")
-        await self._ownership.set_mode(request)
+        await self._editor.set_mode(request)
         return Empty()
 
     async def sleep(self, request: contract.SleepRequest) -> SleepReport:
         agent = await self._runtime.agents.get(await self._runtime.agents.current(request.agent))
-        return await self._sleeper.sleep_now(agent, dry_run=request.dry_run)
+        return await self._runner.sleep_now(agent, dry_run=request.dry_run)
 
     async def get_last_sleep(self, request: AgentRef) -> SleepReport:
         return await self._runtime.database.read(lambda db: sleeps.last_report(db, request.name))
 
 
 class MemoryErasure(ErasureServicer):
-    def __init__(self, ownership: Ownership) -> None:
-        self._ownership = ownership
+    def __init__(self, editor: MemoryEditor) -> None:
+        self._editor = editor
 
     async def erase(self, request: Erasure) -> Empty:
-        await self._ownership.erase(request.user, request.epoch)
+        await self._editor.erase(request.user, request.epoch)
         return Empty()
 
 
@@ -100,24 +100,30 @@ async def start(runtime: Runtime) -> None:
 
 
 async def serve(runtime: Runtime) -> Schedule:
-    """Everything but the schedule, which a dry run must not set off."""
+    """Starts everything but the schedule of sleeps, which a dry run must not set off."""
     model = await ModelClient.metered(runtime)
-    intake, embedder, indexes = Intake(runtime), Embedder(runtime), Indexes(runtime.database, runtime.workers.threads)
+    ingester, embedder, indexes = (
+        Ingester(runtime),
+        Embedder(runtime),
+        PartitionIndexes(runtime.database, runtime.workers.threads),
+    )
     summarizer = Summarizer(runtime, model)
-    ownership = Ownership(runtime, intake, indexes)
-    recaller = Recaller(runtime, intake, embedder, Finder(runtime.database, indexes), summarizer)
-    sleeper = Sleeper(runtime, model, intake, embedder, ownership)
-    upkeep = Upkeep(runtime, intake, embedder, summarizer)
+    editor = MemoryEditor(runtime, ingester, indexes)
+    recaller = Recaller(runtime, ingester, embedder, Searcher(runtime.database, indexes), summarizer)
+    runner = SleepRunner(runtime, model, ingester, embedder, editor)
+    background = BackgroundWork(runtime, ingester, embedder, summarizer)
 
     bus = runtime.bus
-    await runtime.enter(bus.consume(TurnCompleted, lambda turn: upkeep.note(turn.room_id, turn.conversation_id), 16))
-    await runtime.enter(bus.consume(RoomSorted, lambda room: upkeep.note(room.room_id), 16))
+    await runtime.enter(
+        bus.consume(TurnCompleted, lambda turn: background.note(turn.room_id, turn.conversation_id), 16)
+    )
+    await runtime.enter(bus.consume(RoomSorted, lambda room: background.note(room.room_id), 16))
     await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: runtime.spawn(indexes.drop_outdated())))
     await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: embedder.drop_questions()))
     # A signal can be lost.
     runtime.every(_INDEX_CHECK_SECONDS, "Dropping outdated indexes", indexes.drop_outdated)
-    runtime.every(_INDEX_CHECK_SECONDS, "Retracting what was forgotten", ownership.retract)
+    runtime.every(_INDEX_CHECK_SECONDS, "Retracting what was forgotten", editor.retract)
     await runtime.serve(MemoryExport(runtime), "memory-sleep")
-    await runtime.serve(MemoryErasure(ownership), "memory-sleep")
-    await runtime.serve(MemorySleepService(runtime, recaller, ownership, sleeper))
-    return Schedule(runtime, sleeper, ownership)
+    await runtime.serve(MemoryErasure(editor), "memory-sleep")
+    await runtime.serve(MemorySleepService(runtime, recaller, editor, runner))
+    return Schedule(runtime, runner, editor)

@@ -59,7 +59,7 @@ class Summarizer:
         stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id), brief=True)
         before = stored if stored and await self.dated_text(room_id, stored, agent) else None
         rest = await self._messages(room_id, conversation_id, before.last_number if before else 0, limit=200)
-        older = await self._giving_way(rest, agent)
+        older = await self._due_for_summary(rest, agent)
         if not older:
             return False
         said = await self._database.read(partial(summaries.usable, room_id=room_id, messages=older))
@@ -71,8 +71,8 @@ class Summarizer:
         storing = partial(summaries.put, new=new, old=stored, room_id=room_id, sources=said)
         return bool(text) and await self._database.transact(storing)
 
-    async def _giving_way(self, messages: Sequence[StoredMessage], agent: Agent) -> Sequence[StoredMessage]:
-        """Once the history is near its limit, its older half, or as much of that as one call can read."""
+    async def _due_for_summary(self, messages: Sequence[StoredMessage], agent: Agent) -> Sequence[StoredMessage]:
+        """The older half of a history that is near its limit, cut to what one model call can read."""
         room, readable = [(await self._model.profile(agent, role)).context_tokens // 2 for role in ("reply", "sleep")]
         sizes = [count_tokens(each.message.text) for each in messages]
         if len(messages) < _SHORTEST_CONVERSATION or (len(messages) <= _MOST_UNSUMMARIZED and sum(sizes) <= room):

@@ -27,8 +27,8 @@ cursors = sa.Table(
     sa.Column("read_up_to", sa.BigInteger, nullable=False),
 )
 
-# One kind of entry, from one channel or from all of one person's private chats.
-shelves = sa.Table(
+# One kind of entry, from one channel or from all of one person's private chats. In SQL a partition is a "shelf".
+partitions = sa.Table(
     "memory_shelves",
     metadata,
     sa.Column("id", RowId, primary_key=True),
@@ -49,7 +49,9 @@ entries = sa.Table(
     "memory_entries",
     metadata,
     sa.Column("id", RowId, primary_key=True),
-    sa.Column("shelf_id", RowId, sa.ForeignKey("memory_shelves.id", ondelete="CASCADE"), nullable=False),
+    sa.Column(
+        "shelf_id", RowId, sa.ForeignKey("memory_shelves.id", ondelete="CASCADE"), key="partition_id", nullable=False
+    ),
     # Whose words it is, or was made from.
     sa.Column("user_id", sa.Text, nullable=False),
     sa.Column("speaker_name", sa.Text, nullable=False),
@@ -68,12 +70,12 @@ entries = sa.Table(
     sa.Column("from_tool", sa.Boolean, nullable=False),
     # A `Constraint` message.
     sa.Column("preference", sa.LargeBinary),
-    sa.Index("memory_entries_by_shelf", "shelf_id", "id"),
-    sa.Index("memory_entries_by_user", "user_id", "shelf_id"),
+    sa.Index("memory_entries_by_shelf", "partition_id", "id"),
+    sa.Index("memory_entries_by_user", "user_id", "partition_id"),
     sa.Index("memory_entries_by_message", "room_id", "message_id"),
     sa.Index(
         "memory_entries_awaiting_sleep",
-        "shelf_id",
+        "partition_id",
         postgresql_where=sa.text("awaits_sleep"),
         sqlite_where=sa.text("awaits_sleep = 1"),
     ),
@@ -93,11 +95,11 @@ vectors = sa.Table(
     "memory_vectors",
     metadata,
     sa.Column("entry_id", RowId, sa.ForeignKey("memory_entries.id", ondelete="CASCADE"), primary_key=True),
-    sa.Column("shelf_id", sa.BigInteger, nullable=False),
+    sa.Column("shelf_id", sa.BigInteger, key="partition_id", nullable=False),
     # One bit for each dimension, which is all that a search reads of most rows.
     sa.Column("signs", sa.LargeBinary, nullable=False),
     sa.Column("vector", HALFVEC().with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
-    sa.Index("memory_vectors_by_shelf", "shelf_id", "entry_id", postgresql_include=["signs"]),
+    sa.Index("memory_vectors_by_shelf", "partition_id", "entry_id", postgresql_include=["signs"]),
 )
 
 summaries = sa.Table(
@@ -132,7 +134,7 @@ changes = sa.Table(
     sa.Column("change", sa.LargeBinary, nullable=False),
 )
 
-# What each turn was told, and so may have repeated.
+# The entries that each turn was given, and so may have repeated.
 recalls = sa.Table(
     "memory_recalls",
     metadata,

@@ -1,16 +1,16 @@
 import pytest
 
+from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.sleep.grounding import entries_for
 from kibitz.memory_sleep.sleep.model import Claim
-from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.partitions import MESSAGE, Place
-from kibitz.memory_sleep.vocabulary import vocabulary
+from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
+from kibitz.memory_sleep.store.partitions import MESSAGE, MemoryScope
 from tests.support.memory import claim
 
 
 def kept(said, claimed, language="en"):
-    message = Entry(Place("pal", "ann"), MESSAGE, "ann", "", said, 0, (Source(1, "m1"),))
-    return [each.text for each in entries_for(Claim(**claimed), [message], vocabulary(language))]
+    message = MemoryEntry(MemoryScope("pal", "ann"), MESSAGE, "ann", "", said, 0, (MessageKey(1, "m1"),))
+    return [each.text for each in entries_for(Claim(**claimed), [message], analyzer_for(language))]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""One shelf in memory: which entries have which words, who said them and when. It holds no sentence."""
+"""The in-memory index of one partition: terms, speakers, dates and binary vectors. It holds no text."""
 
 import threading
 from array import array
@@ -12,12 +12,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.memory_sleep.search.query import Query
+from kibitz.memory_sleep.search.query import MemoryQuery
 from kibitz.memory_sleep.store.vectors import signs_of
 from kibitz.shared.language.text import Language, words
 from kibitz.shared.models.encoders.encoder import Vectors
 
-SMALL_SHELF = 3000
+SMALL_PARTITION = 3000
 """Searching so many entries takes less than handing the work to a thread."""
 _PAUSE_SECONDS = 3600
 # People tell of a day for a few days after it.
@@ -25,7 +25,7 @@ _TOLD_WITHIN_DAYS = 3
 _LAST_DATE = 2**35
 
 
-class Row(NamedTuple):
+class IndexedRow(NamedTuple):
     id: int
     user_id: str
     speaker_name: str
@@ -35,11 +35,11 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """What the index has on a query. Each array has a value for every entry."""
+class QueryFeatures:
+    """The ranking features of a query. Each array has a value for every entry."""
 
     ids: NDArray[np.int64]
-    stretch: NDArray[np.int32]
+    session: NDArray[np.int32]
     """Messages that follow each other in one room with no long pause have the same number."""
     asks: NDArray[np.bool_]
     by_named: NDArray[np.bool_]
@@ -48,7 +48,7 @@ class Evidence:
     postings: dict[str, NDArray[np.int32]]
 
 
-class ShelfIndex:
+class PartitionIndex:
     """Safe to use from several threads."""
 
     def __init__(self, language: Language, zone: ZoneInfo) -> None:
@@ -71,14 +71,14 @@ class ShelfIndex:
     def is_name(self, word: str) -> bool:
         return word in self._speakers_by_name
 
-    def extend(self, rows: Iterable[Row]) -> None:
+    def extend(self, rows: Iterable[IndexedRow]) -> None:
         with self._lock:
             for row in rows:
                 if row.id > self.read_up_to:
                     self._append(row)
                     self.read_up_to = row.id
 
-    def _append(self, row: Row) -> None:
+    def _append(self, row: IndexedRow) -> None:
         for term in set(self._language.terms(row.text)):
             self._postings[term].append(len(self._ids))
         speaker = self._speakers.setdefault(row.user_id, len(self._speakers))
@@ -116,7 +116,7 @@ class ShelfIndex:
             faiss.omp_set_num_threads(1)
             return [each for each in self._signs.search(signs_of(vector)[None], count)[1][0].tolist() if each >= 0]
 
-    def evidence(self, query: Query) -> Evidence:
+    def features(self, query: MemoryQuery) -> QueryFeatures:
         with self._lock:
             named = np.zeros(len(self._speakers), bool)
             named[[speaker for name in query.names for speaker in self._speakers_by_name.get(name, ())]] = True
@@ -128,7 +128,7 @@ class ShelfIndex:
                 in_month = month == period.year * 100 + period.month if period.year else month % 100 == period.month
                 if period.day:
                     on_day = in_month & (period.day <= day) & (day <= period.day + _TOLD_WITHIN_DAYS)
-            return Evidence(
+            return QueryFeatures(
                 np.array(self._ids),
                 np.array(self._stretch),
                 np.array(self._asks, bool),

@@ -1,4 +1,4 @@
-"""Searches a list of shelves: a shortlist by words and by the signs of vectors, and then exact cosines."""
+"""Hybrid search of partitions: a shortlist by keywords and binary vectors, reranked by exact cosines."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -10,16 +10,16 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
-from kibitz.memory_sleep.embedding import Meaning
-from kibitz.memory_sleep.search.index import SMALL_SHELF, ShelfIndex
-from kibitz.memory_sleep.search.index_cache import Indexes
-from kibitz.memory_sleep.search.query import Query, read_query
+from kibitz.memory_sleep.analyzer import analyzer_for
+from kibitz.memory_sleep.embedding import CalibratedEncoder
+from kibitz.memory_sleep.search.index import SMALL_PARTITION, PartitionIndex
+from kibitz.memory_sleep.search.index_cache import PartitionIndexes
+from kibitz.memory_sleep.search.query import MemoryQuery, read_query
 from kibitz.memory_sleep.search.scoring import Scores, score
 from kibitz.memory_sleep.store import entries, people, vectors
-from kibitz.memory_sleep.store.entries import Entry
-from kibitz.memory_sleep.store.partitions import Shelf
+from kibitz.memory_sleep.store.entries import MemoryEntry
+from kibitz.memory_sleep.store.partitions import Partition
 from kibitz.memory_sleep.trust import trust_in
-from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Vectors, unit_rows
 from kibitz.shared.platform.database import Database
@@ -34,90 +34,97 @@ _BRIEF_COUNT = 100
 class _Hit(NamedTuple):
     score: float
     id: int
-    likeness: float
+    similarity: float
     coverage: float
 
 
 @dataclass(frozen=True)
-class Found:
-    entry: Entry
-    likeness: float
+class MemoryMatch:
+    entry: MemoryEntry
+    similarity: float
     coverage: float
 
 
-class Finder:
-    def __init__(self, database: Database, indexes: Indexes) -> None:
+class Searcher:
+    def __init__(self, database: Database, indexes: PartitionIndexes) -> None:
         self._database = database
         self._indexes = indexes
 
     async def find(
         self,
-        shelves: Sequence[Shelf],
+        partitions: Sequence[Partition],
         questions: Sequence[str],
         asker: str,
         agent: Agent,
-        meaning: Meaning | None,
+        encoder: CalibratedEncoder | None,
         count: int,
         uncounted: Collection[int] = (),
-    ) -> list[Found]:
+    ) -> list[MemoryMatch]:
         """Best first, and some more than `count`. Entries with the `uncounted` ids come on top of those."""
-        indexes = {shelf: await self._indexes.of(shelf, agent) for shelf in shelves}
+        indexes = {partition: await self._indexes.of(partition, agent) for partition in partitions}
 
         def is_name(word: str) -> bool:
-            return any(index.is_name(word) for shelf, index in indexes.items() if shelf.channel)
+            return any(index.is_name(word) for partition, index in indexes.items() if partition.channel)
 
-        query = read_query(questions, asker, is_name, vocabulary(agent.language))
+        query = read_query(questions, asker, is_name, analyzer_for(agent.language))
         vector = None
-        if meaning:
+        if encoder:
             weights = np.array([list(query.texts.values())], np.float32)
-            vector = unit_rows(weights @ await meaning.encode_questions(list(query.texts)))[0]
+            vector = unit_rows(weights @ await encoder.encode_questions(list(query.texts)))[0]
         hits: list[_Hit] = []
-        for shelf, index in indexes.items():
+        for partition, index in indexes.items():
             if len(index):
-                usable = meaning if meaning and shelf.encoder == meaning.encoder.name else None
+                usable = encoder if encoder and partition.encoder == encoder.name else None
                 hits += await self._search(index, query, usable, vector, count + len(uncounted) + _SPARE)
         best, wanted = {}, count + _SPARE
         for hit in sorted(hits, reverse=True):
             best[hit.id] = hit
             if not (wanted := wanted - (hit.id not in uncounted)):
                 break
-        found = await self._database.read(partial(_entries_on, shelves, list(best)), brief=count <= _BRIEF_COUNT)
+        found = await self._database.read(partial(_entries_on, partitions, list(best)), brief=count <= _BRIEF_COUNT)
         found.reverse()
         found.sort(key=lambda each: -best[each.id].score - _TRUST_WEIGHT * trust_in(each, agent.memory))
-        return [Found(each, best[each.id].likeness, best[each.id].coverage) for each in found]
+        return [MemoryMatch(each, best[each.id].similarity, best[each.id].coverage) for each in found]
 
     async def _search(
-        self, index: ShelfIndex, query: Query, meaning: Meaning | None, vector: Vectors | None, count: int
+        self,
+        index: PartitionIndex,
+        query: MemoryQuery,
+        encoder: CalibratedEncoder | None,
+        vector: Vectors | None,
+        count: int,
     ) -> list[_Hit]:
         shortlist = _SHORTLIST + count
 
         def by_signs() -> list[int]:
-            if meaning is None or vector is None or len(index) <= shortlist:
+            if encoder is None or vector is None or len(index) <= shortlist:
                 return []
             return index.nearest(vector, shortlist)
 
         def by_words() -> Scores:
-            return score(index.evidence(query), query.terms)
+            return score(index.features(query), query.terms)
 
-        if len(index) <= SMALL_SHELF:
+        if len(index) <= SMALL_PARTITION:
             nearest, scores = by_signs(), by_words()
         else:
             nearest, scores = await asyncio.gather(asyncio.to_thread(by_signs), asyncio.to_thread(by_words))
-        ids, rows = scores.evidence.ids, scores.best(shortlist)
-        likeness = np.zeros(len(ids), np.float32)
-        if meaning and vector is not None:
+        ids, rows = scores.features.ids, scores.best(shortlist)
+        similarity = np.zeros(len(ids), np.float32)
+        if encoder and vector is not None:
             rows = np.union1d(rows, np.searchsorted(ids, nearest).clip(max=len(ids) - 1))
             wanted = ids[scores.with_neighbours(rows)].tolist()
             cosines = await self._database.read(
                 partial(vectors.cosines, ids=wanted, query=vector), brief=count <= _BRIEF_COUNT
             )
-            likeness[np.searchsorted(ids, list(cosines))] = meaning.likeness(np.array([*cosines.values()], np.float32))
-        columns = scores.with_meaning(rows, likeness), ids[rows], likeness[rows], scores.coverage[rows]
+            similarity[np.searchsorted(ids, list(cosines))] = encoder.similarity(
+                np.array([*cosines.values()], np.float32)
+            )
+        columns = scores.with_meaning(rows, similarity), ids[rows], similarity[rows], scores.coverage[rows]
         return list(map(_Hit, *(column.tolist() for column in columns)))
 
 
-def _entries_on(shelves: Sequence[Shelf], ids: Sequence[int], connection: sa.Connection) -> list[Entry]:
+def _entries_on(partitions: Sequence[Partition], ids: Sequence[int], connection: sa.Connection) -> list[MemoryEntry]:
     """Text comes only from here, so an index that is out of date can show nothing that is gone."""
-    found = entries.on_shelves(connection, ids, [shelf.id for shelf in shelves])
+    found = entries.on_partitions(connection, ids, [partition.id for partition in partitions])
     persons = people.look_up(connection, (each.user_id for each in found))
     return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]

@@ -1,4 +1,4 @@
-"""Changes to one place's memories: gathered first, and then written at once or not at all."""
+"""Changes to one scope's memories, collected first and then written in one transaction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,30 +7,29 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import SleepChange
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import entries, people, sleeps
-from kibitz.memory_sleep.store import partitions as shelves
-from kibitz.memory_sleep.store.entries import Entry
-from kibitz.memory_sleep.store.partitions import Place
+from kibitz.memory_sleep.store import entries, partitions, people, sleeps
+from kibitz.memory_sleep.store.entries import MemoryEntry
+from kibitz.memory_sleep.store.partitions import MemoryScope
 
 
 @dataclass
-class Plan:
-    place: Place
-    current: list[Entry]
+class ChangeSet:
+    scope: MemoryScope
+    current: list[MemoryEntry]
     """The memories and sentiments, as they will be."""
-    read: Sequence[Entry] = ()
-    """What it rests on."""
+    read: Sequence[MemoryEntry] = ()
+    """The entries that the changes were derived from."""
     changes: list[SleepChange] = field(default_factory=list)
-    _added: list[Entry] = field(default_factory=list)
-    _merged: list[tuple[Entry, Entry]] = field(default_factory=list)
-    _superseded: list[tuple[Entry, Entry]] = field(default_factory=list)
+    _added: list[MemoryEntry] = field(default_factory=list)
+    _merged: list[tuple[MemoryEntry, MemoryEntry]] = field(default_factory=list)
+    _superseded: list[tuple[MemoryEntry, MemoryEntry]] = field(default_factory=list)
 
-    def add(self, new: Entry) -> None:
+    def add(self, new: MemoryEntry) -> None:
         self.current.append(new)
         self._added.append(new)
         self._note("added", new)
 
-    def merge(self, kept: Entry, repeat: Entry) -> None:
+    def merge(self, kept: MemoryEntry, repeat: MemoryEntry) -> None:
         if kept in self._added:
             sources = tuple(dict.fromkeys(kept.sources + repeat.sources))
             both = replace(kept, sources=sources, said_at=entries.merged_date(kept, repeat))
@@ -39,28 +38,28 @@ class Plan:
             self._merged.append((kept, repeat))
             self._note("merged", repeat)
 
-    def supersede(self, old: Entry, by: Entry) -> None:
+    def supersede(self, old: MemoryEntry, by: MemoryEntry) -> None:
         for listed in (self.current, self._added):
             if old in listed:
                 listed.remove(old)
         self._superseded.append((old, by))
         self._note("superseded", old)
 
-    def refuse(self, new: Entry) -> None:
+    def refuse(self, new: MemoryEntry) -> None:
         self._note("refused", new)
 
-    def _note(self, action: str, entry: Entry) -> None:
+    def _note(self, action: str, entry: MemoryEntry) -> None:
         self.changes.append(
-            SleepChange(action=action, kind=entry.kind, text=entry.text, user=entry.user_id, channel=self.place.channel)
+            SleepChange(action=action, kind=entry.kind, text=entry.text, user=entry.user_id, channel=self.scope.channel)
         )
 
     def write(self, connection: sa.Connection, epochs: dict[str, int]) -> bool:
         """Writes nothing if a person was erased, or anything that it rests on has changed, since it was read."""
-        people.hold_off_erasure(connection)
+        people.lock_for_writing(connection)
         persons = people.look_up(connection, epochs)
         if not all(persons[user].may_keep(epoch) for user, epoch in epochs.items()):
             return False
-        shelves.lock(connection, self.place)
+        partitions.lock(connection, self.scope)
         relied_on = {each.id: each for each in (*self.read, *(old for old, _ in self._merged + self._superseded))}
         relied_on.pop(0, None)
         found = entries.find(connection, tables.entries.c.id.in_(relied_on))
@@ -74,5 +73,5 @@ class Plan:
             entries.add(connection, new)
         for old, by in self._superseded:
             entries.supersede(connection, old, by)
-        sleeps.log(connection, self.place.agent, self.changes)
+        sleeps.log(connection, self.scope.agent, self.changes)
         return True

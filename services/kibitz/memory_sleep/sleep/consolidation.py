@@ -8,16 +8,16 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF, SleepReport
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.embedding import Meaning
+from kibitz.memory_sleep.analyzer import analyzer_for
+from kibitz.memory_sleep.embedding import CalibratedEncoder
 from kibitz.memory_sleep.sleep import grounding
-from kibitz.memory_sleep.sleep.change_set import Plan
-from kibitz.memory_sleep.sleep.model import MESSAGE_TOKENS, Claim, OutOfTokensError, Reader
+from kibitz.memory_sleep.sleep.change_set import ChangeSet
+from kibitz.memory_sleep.sleep.model import MESSAGE_TOKENS, Claim, OutOfTokensError, SleepModel
 from kibitz.memory_sleep.sleep.reconciler import Reconciler
 from kibitz.memory_sleep.sleep.tool_results import tool_answers
 from kibitz.memory_sleep.store import entries, people, sleeps
-from kibitz.memory_sleep.store.entries import Entry
-from kibitz.memory_sleep.store.partitions import MESSAGE, Place
-from kibitz.memory_sleep.vocabulary import vocabulary
+from kibitz.memory_sleep.store.entries import MemoryEntry
+from kibitz.memory_sleep.store.partitions import MESSAGE, MemoryScope
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.client import ModelClient
@@ -29,97 +29,105 @@ _MOST_MEMORIES_COMPARED = 5000
 _STEP_TOKENS, _STEP_MESSAGES = 1000, 20
 
 
-class Night:
+class Consolidation:
     def __init__(
         self,
         runtime: Runtime,
         model: ModelClient,
         agent: Agent,
-        meaning: Meaning | None,
+        encoder: CalibratedEncoder | None,
         report: SleepReport,
         dry: bool,
     ) -> None:
         self._runtime = runtime
         self._database = runtime.database
         self._agent = agent
-        self._vocabulary = vocabulary(agent.language)
-        self._reader = Reader(model, agent, report.usage)
-        self._reconciler = Reconciler(agent, self._reader, meaning)
+        self._analyzer = analyzer_for(agent.language)
+        self._model = SleepModel(model, agent, report.usage)
+        self._reconciler = Reconciler(agent, self._model, encoder)
         self._report = report
         # In a dry run, the memories as they would be.
-        self._imagined: dict[Place, list[Entry]] | None = {} if dry else None
+        self._imagined: dict[MemoryScope, list[MemoryEntry]] | None = {} if dry else None
 
-    async def consolidate(self, waiting: Sequence[Entry], quiet_since: float) -> None:
-        speakers: dict[tuple[Place, str], None] = {}
+    async def consolidate(self, waiting: Sequence[MemoryEntry], quiet_since: float) -> None:
+        speakers: dict[tuple[MemoryScope, str], None] = {}
         try:
             for messages in _steps(waiting, quiet_since):
-                place, user = messages[0].place, messages[0].user_id
-                if await self._step(place, user, partial(self._read, messages)):
+                scope, user = messages[0].scope, messages[0].user_id
+                if await self._step(scope, user, partial(self._read, messages)):
                     self._report.messages_read += len(messages)
                     self._report.messages_waiting -= len(messages)
-                    speakers[place, user] = None
-            for place, user in speakers:
-                await self._step(place, user, partial(self._revisit, user))
+                    speakers[scope, user] = None
+            for scope, user in speakers:
+                await self._step(scope, user, partial(self._revisit, user))
         except OutOfTokensError:
             self._report.notice = "It spent its `sleep_tokens`. The rest waits for the next sleep."
         except ModelUnavailableError as error:
             self._report.notice = str(error)
 
-    async def _step(self, place: Place, user: str, work: Callable[[Plan], Awaitable[None]]) -> bool:
-        person, stored = await self._database.read(partial(_stock, place, user))
-        plan = Plan(place, list(stored if self._imagined is None else self._imagined.get(place, stored)))
+    async def _step(self, scope: MemoryScope, user: str, work: Callable[[ChangeSet], Awaitable[None]]) -> bool:
+        person, stored = await self._database.read(partial(_person_and_memories, scope, user))
+        change_set = ChangeSet(scope, list(stored if self._imagined is None else self._imagined.get(scope, stored)))
         try:
-            await work(plan)
+            await work(change_set)
         except ModelUnavailableError:
             raise
         except ModelError as error:
             self._report.notice = str(error)
             return False
         if self._imagined is not None:
-            self._imagined[place] = plan.current
-        elif plan.read and not await self._database.transact(partial(plan.write, epochs={user: person.epoch})):
+            self._imagined[scope] = change_set.current
+        elif change_set.read and not await self._database.transact(
+            partial(change_set.write, epochs={user: person.epoch})
+        ):
             return False
-        self._report.changes.extend(plan.changes[: sleeps.MOST_CHANGES_SHOWN - len(self._report.changes)])
+        self._report.changes.extend(change_set.changes[: sleeps.MOST_CHANGES_SHOWN - len(self._report.changes)])
         return True
 
-    async def _read(self, listed: Sequence[Entry], plan: Plan) -> None:
+    async def _read(self, listed: Sequence[MemoryEntry], change_set: ChangeSet) -> None:
         # A sleep is long. What was forgotten since it began must not reach the model.
         still = tables.entries.c.id.in_([each.id for each in listed]), tables.entries.c.awaits_sleep == sa.true()
-        plan.read = messages = await self._database.read(lambda db: entries.find(db, *still))
+        change_set.read = messages = await self._database.read(lambda db: entries.find(db, *still))
         if not messages:
             return
-        await self._note(await self._reader.claims([each.text for each in messages], from_tool=False), messages, plan)
+        await self._note(
+            await self._model.claims([each.text for each in messages], from_tool=False), messages, change_set
+        )
         for answer in await tool_answers(self._runtime, messages) if self._agent.tools else ():
-            claims = await self._reader.claims([answer.result.text], from_tool=True)
-            vouched = [each for each in claims if answer.vouches_for(each.text, self._vocabulary)]
-            await self._note(vouched, [answer.result], plan)
+            claims = await self._model.claims([answer.result.text], from_tool=True)
+            vouched = [each for each in claims if answer.vouches_for(each.text, self._analyzer)]
+            await self._note(vouched, [answer.result], change_set)
 
-    async def _note(self, claims: Sequence[Claim], sources: Sequence[Entry], plan: Plan) -> None:
-        grounded = filter(None, (grounding.entries_for(each, sources, self._vocabulary) for each in claims))
+    async def _note(self, claims: Sequence[Claim], sources: Sequence[MemoryEntry], change_set: ChangeSet) -> None:
+        grounded = filter(None, (grounding.entries_for(each, sources, self._analyzer) for each in claims))
         for memory, *sentiments in sorted(grounded, key=lambda made: made[0].said_at):
-            if await self._reconciler.fit_in(memory, plan):
+            if await self._reconciler.reconcile(memory, change_set):
                 for sentiment in sentiments:
-                    await self._reconciler.fit_in(sentiment, plan)
+                    await self._reconciler.reconcile(sentiment, change_set)
 
-    async def _revisit(self, user: str, plan: Plan) -> None:
-        theirs = [each for each in plan.current if each.user_id == user]
-        await self._reconciler.revisit_sentiments(plan, user)
-        plan.read = theirs if plan.changes else ()
+    async def _revisit(self, user: str, change_set: ChangeSet) -> None:
+        theirs = [each for each in change_set.current if each.user_id == user]
+        await self._reconciler.revisit_sentiments(change_set, user)
+        change_set.read = theirs if change_set.changes else ()
 
 
-def waiting_messages(connection: sa.Connection, agent: str) -> list[Entry]:
-    awaiting = tables.shelves.c.agent == agent, tables.entries.c.awaits_sleep == sa.true()
+def waiting_messages(connection: sa.Connection, agent: str) -> list[MemoryEntry]:
+    awaiting = tables.partitions.c.agent == agent, tables.entries.c.awaits_sleep == sa.true()
     found = entries.find(connection, *awaiting, newest=_MOST_MESSAGES)
     persons = people.look_up(connection, (each.user_id for each in found))
     return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
 
 
-def _stock(place: Place, user: str, connection: sa.Connection) -> tuple[people.Person, list[Entry]]:
-    made = entries.find(connection, place.matches(), tables.shelves.c.kind != MESSAGE, newest=_MOST_MEMORIES_COMPARED)
+def _person_and_memories(
+    scope: MemoryScope, user: str, connection: sa.Connection
+) -> tuple[people.Person, list[MemoryEntry]]:
+    made = entries.find(
+        connection, scope.matches(), tables.partitions.c.kind != MESSAGE, newest=_MOST_MEMORIES_COMPARED
+    )
     return people.look_up(connection, [user])[user], made
 
 
-def _steps(waiting: Sequence[Entry], quiet_since: float) -> Iterator[list[Entry]]:
+def _steps(waiting: Sequence[MemoryEntry], quiet_since: float) -> Iterator[list[MemoryEntry]]:
     """One person's messages in one finished conversation, so that no memory rests on another's words."""
     going_on = {each.conversation_id for each in waiting if each.said_at > quiet_since}
     by_speaker = defaultdict(list)
@@ -127,7 +135,7 @@ def _steps(waiting: Sequence[Entry], quiet_since: float) -> Iterator[list[Entry]
         if each.conversation_id not in going_on:
             by_speaker[each.conversation_id, each.user_id].append(each)
     for messages in by_speaker.values():
-        step: list[Entry] = []
+        step: list[MemoryEntry] = []
         for message in messages:
             tokens = sum(min(count_tokens(each.text), MESSAGE_TOKENS) for each in (*step, message))
             if tokens > _STEP_TOKENS or len(step) == _STEP_MESSAGES:

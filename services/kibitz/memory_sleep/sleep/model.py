@@ -1,4 +1,4 @@
-"""The three questions that a sleep asks its model, within one allowance of tokens."""
+"""The model calls of a sleep, which share one token budget."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -28,16 +28,16 @@ class Claim(BaseModel):
     feeling: Feeling
 
 
-class Facts(BaseModel):
+class Claims(BaseModel):
     # Stops a small model that repeats itself, and fails no answer that has more.
     memories: list[Claim] = Field(json_schema_extra={"maxItems": 10})
 
 
-class Comparison(BaseModel):
+class RelationVerdict(BaseModel):
     relation: Relation
 
 
-class Mood(BaseModel):
+class FeelingVerdict(BaseModel):
     feeling: Feeling
 
 
@@ -45,7 +45,7 @@ class OutOfTokensError(Exception):
     pass
 
 
-class Reader:
+class SleepModel:
     def __init__(self, model: ModelClient, agent: Agent, usage: Usage) -> None:
         self._model = model
         self._agent = agent
@@ -53,15 +53,15 @@ class Reader:
 
     async def claims(self, texts: Sequence[str], from_tool: bool) -> list[Claim]:
         material = "\n".join(f"- {as_line(text, MESSAGE_TOKENS)}" for text in texts)
-        return (await self._ask(prompt("facts", material, from_tool=from_tool), Facts, _FACTS_TOKENS)).memories
+        return (await self._ask(prompt("facts", material, from_tool=from_tool), Claims, _FACTS_TOKENS)).memories
 
     async def relation(self, old: str, new: str) -> Relation:
         material = f"Old: {as_line(old, _NOTE_TOKENS)}\nNew: {as_line(new, _NOTE_TOKENS)}"
-        return (await self._ask(prompt("relation", material), Comparison, _VERDICT_TOKENS)).relation
+        return (await self._ask(prompt("relation", material), RelationVerdict, _VERDICT_TOKENS)).relation
 
     async def feeling(self, topic: str, notes: Sequence[str]) -> Feeling:
         material = "\n".join([f"Topic: {topic}", *(f"- {as_line(note, _NOTE_TOKENS)}" for note in notes)])
-        return (await self._ask(prompt("feeling", material), Mood, _VERDICT_TOKENS)).feeling
+        return (await self._ask(prompt("feeling", material), FeelingVerdict, _VERDICT_TOKENS)).feeling
 
     async def _ask(self, messages: list[Message], shape: type[Shape], max_tokens: int) -> Shape:
         spent = self._usage.input_tokens + self._usage.output_tokens

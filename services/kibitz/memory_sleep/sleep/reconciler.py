@@ -1,4 +1,4 @@
-"""Fits a new memory in among the old: a repeat merges, a change supersedes, and the less trusted gives way."""
+"""Reconciles a new memory with the old: merges repeats, supersedes what changed, and refuses the less trusted."""
 
 import random
 from collections.abc import Sequence
@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from kibitz.memory_sleep.embedding import Meaning
+from kibitz.memory_sleep.analyzer import analyzer_for
+from kibitz.memory_sleep.embedding import CalibratedEncoder
 from kibitz.memory_sleep.sleep import grounding
-from kibitz.memory_sleep.sleep.change_set import Plan
-from kibitz.memory_sleep.sleep.model import Reader, Relation
-from kibitz.memory_sleep.store.entries import Entry
+from kibitz.memory_sleep.sleep.change_set import ChangeSet
+from kibitz.memory_sleep.sleep.model import Relation, SleepModel
+from kibitz.memory_sleep.store.entries import MemoryEntry
 from kibitz.memory_sleep.store.partitions import MEMORY, SENTIMENT
 from kibitz.memory_sleep.trust import may_overwrite, same_author, share_a_subject, trust_in
-from kibitz.memory_sleep.vocabulary import vocabulary
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Vectors
 
@@ -23,58 +23,58 @@ _SENTIMENTS_REVISITED = 5
 
 
 class Reconciler:
-    def __init__(self, agent: Agent, reader: Reader, meaning: Meaning | None) -> None:
+    def __init__(self, agent: Agent, model: SleepModel, encoder: CalibratedEncoder | None) -> None:
         self._spec = agent.memory
-        self._vocabulary = vocabulary(agent.language)
-        self._reader = reader
-        self._meaning = meaning
+        self._analyzer = analyzer_for(agent.language)
+        self._model = model
+        self._encoder = encoder
         self._vectors: dict[str, Vectors] = {}
 
-    async def fit_in(self, new: Entry, plan: Plan) -> bool:
+    async def reconcile(self, new: MemoryEntry, change_set: ChangeSet) -> bool:
         """False if it was refused."""
-        rivals = [each for each in plan.current if each.kind == new.kind and share_a_subject(new, each)]
+        rivals = [each for each in change_set.current if each.kind == new.kind and share_a_subject(new, each)]
         contradicted = []
         for old in await self._related(new, rivals):
             relation = await self._relation(old, new)
             if relation == "same" and same_author(old, new):
-                plan.merge(old, new)
+                change_set.merge(old, new)
                 return True
             if relation == "changed":
                 contradicted.append(old)
         for old in contradicted:
             if old.said_at > new.said_at and may_overwrite(old, new, self._spec):
-                plan.supersede(new, by=old)
+                change_set.supersede(new, by=old)
                 return False
             is_outranked = old.personal or trust_in(old, self._spec) > trust_in(new, self._spec)
             if is_outranked and not may_overwrite(new, old, self._spec):
-                plan.refuse(new)
+                change_set.refuse(new)
                 return False
         for old in contradicted:
             # Of two strangers, neither is believed over the other, and both are kept with their names.
             if may_overwrite(new, old, self._spec):
-                plan.supersede(old, by=new)
-        plan.add(new)
+                change_set.supersede(old, by=new)
+        change_set.add(new)
         return True
 
-    async def revisit_sentiments(self, plan: Plan, user: str) -> None:
+    async def revisit_sentiments(self, change_set: ChangeSet, user: str) -> None:
         """A random few of a person's sentiments, against what they have said since."""
-        theirs = [each for each in plan.current if each.user_id == user and each.personal]
+        theirs = [each for each in change_set.current if each.user_id == user and each.personal]
         sentiments = [each for each in theirs if each.kind == SENTIMENT]
         for old in random.sample(sentiments, min(len(sentiments), _SENTIMENTS_REVISITED)):
             later = [each for each in theirs if each.kind == MEMORY and each.said_at > old.said_at]
             notes = sorted(await self._related(old, later), key=lambda each: each.said_at)
-            feeling = await self._reader.feeling(old.topic, [each.text for each in notes]) if notes else "none"
+            feeling = await self._model.feeling(old.topic, [each.text for each in notes]) if notes else "none"
             if feeling == "none":
                 continue
-            new = grounding.sentiment(notes[-1], old.topic, feeling, self._vocabulary)
+            new = grounding.sentiment(notes[-1], old.topic, feeling, self._analyzer)
             if new.text != old.text:
                 sources = tuple(dict.fromkeys(source for each in notes for source in each.sources))
-                plan.supersede(old, by=new)
-                plan.add(replace(new, sources=sources))
+                change_set.supersede(old, by=new)
+                change_set.add(replace(new, sources=sources))
 
-    async def _relation(self, old: Entry, new: Entry) -> Relation:
-        content = self._vocabulary.content
-        may_repeat = grounding.repeats(new.text, old.text, self._vocabulary)
+    async def _relation(self, old: MemoryEntry, new: MemoryEntry) -> Relation:
+        content = self._analyzer.content
+        may_repeat = grounding.repeats(new.text, old.text, self._analyzer)
         if new.kind == SENTIMENT:
             return "different" if content(old.topic) != content(new.topic) else "same" if may_repeat else "changed"
         if old.preference and not content(old.topic) <= content(new.text):
@@ -83,23 +83,23 @@ class Reconciler:
             return "same" if may_repeat else "changed"
         if set(old.sources) == set(new.sources):
             return "different"
-        relation = await self._reader.relation(old.text, new.text)
+        relation = await self._model.relation(old.text, new.text)
         if relation != "same" or may_repeat:
             return relation
         # A small model says "same" of two notes on the same matter, even where they disagree.
-        return "changed" if self._vocabulary.tells_of_a_change(new.text) else "different"
+        return "changed" if self._analyzer.tells_of_a_change(new.text) else "different"
 
-    async def _related(self, entry: Entry, others: Sequence[Entry]) -> list[Entry]:
-        """The few that are most like it, or on its topic."""
+    async def _related(self, entry: MemoryEntry, others: Sequence[MemoryEntry]) -> list[MemoryEntry]:
+        """The few of `others` that are most similar to the entry, or on its topic."""
         if not others:
             return []
-        content = self._vocabulary.content
+        content = self._analyzer.content
         own, topic = content(entry.text), content(entry.topic)
-        likeness = np.array([len(own & content(each.text)) / max(len(own), 1) for each in others], np.float32)
-        if self._meaning:
+        similarity = np.array([len(own & content(each.text)) / max(len(own), 1) for each in others], np.float32)
+        if self._encoder:
             if missing := list({each.text for each in (entry, *others)} - self._vectors.keys()):
-                self._vectors |= zip(missing, await self._meaning.encode(missing), strict=True)
+                self._vectors |= zip(missing, await self._encoder.encode(missing), strict=True)
             cosines = np.array([self._vectors[each.text] for each in others]) @ self._vectors[entry.text]
-            likeness = self._meaning.likeness(cosines)
-        likeness += _RELATED * np.array([bool(topic) and topic == content(each.topic) for each in others])
-        return [others[at] for at in np.argsort(-likeness)[:_MOST_COMPARED] if likeness[at] >= _RELATED]
+            similarity = self._encoder.similarity(cosines)
+        similarity += _RELATED * np.array([bool(topic) and topic == content(each.topic) for each in others])
+        return [others[at] for at in np.argsort(-similarity)[:_MOST_COMPARED] if similarity[at] >= _RELATED]

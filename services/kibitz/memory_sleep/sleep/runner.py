@@ -1,4 +1,4 @@
-"""Puts an agent to sleep, on one replica at a time."""
+"""Runs an agent's sleep under a lease, so that only one replica does."""
 
 import asyncio
 import math
@@ -10,10 +10,10 @@ from functools import partial
 from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
 from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.editor import Ownership
+from kibitz.memory_sleep.editor import MemoryEditor
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.memory_sleep.ingestion import Intake
-from kibitz.memory_sleep.sleep.consolidation import Night, waiting_messages
+from kibitz.memory_sleep.ingestion import Ingester
+from kibitz.memory_sleep.sleep.consolidation import Consolidation, waiting_messages
 from kibitz.memory_sleep.store import sleeps
 from kibitz.memory_sleep.store.partitions import MESSAGE
 from kibitz.shared.agents.agent import Agent
@@ -26,24 +26,24 @@ _FINISHED_AFTER_SECONDS = 30 * 60
 _ASK_AGAIN_SECONDS = 0.5
 
 
-class Sleeper:
+class SleepRunner:
     def __init__(
-        self, runtime: Runtime, model: ModelClient, intake: Intake, embedder: Embedder, ownership: Ownership
+        self, runtime: Runtime, model: ModelClient, ingester: Ingester, embedder: Embedder, editor: MemoryEditor
     ) -> None:
         self._runtime = runtime
         self._database = runtime.database
         self._now = runtime.clock
         self._model = model
-        self._intake = intake
+        self._ingester = ingester
         self._embedder = embedder
-        self._ownership = ownership
+        self._editor = editor
 
     async def sleep_now(self, agent: Agent, dry_run: bool) -> SleepReport:
         if dry_run:
             return await self._consolidate(agent, quiet_since=math.inf, dry_run=True)
         async with self._lease(agent.name):
             report = await self._sleep(agent, quiet_since=math.inf)
-        await self._ownership.expire(agent)
+        await self._editor.expire(agent)
         return report
 
     async def sleep_if_due(self, agent: Agent, due_at: float) -> None:
@@ -59,7 +59,7 @@ class Sleeper:
         report = await self._consolidate(agent, quiet_since, dry_run=False)
         await self._database.transact(partial(sleeps.finish, agent=agent.name, report=report))
         await self._embedder.fill_where(
-            agent, (tables.shelves.c.agent == agent.name) & (tables.shelves.c.kind != MESSAGE)
+            agent, (tables.partitions.c.agent == agent.name) & (tables.partitions.c.kind != MESSAGE)
         )
         return report
 
@@ -68,19 +68,21 @@ class Sleeper:
         if not agent.memory.enabled:
             report.notice = "Its manifest switches memory off."
             return report
-        await self._intake.catch_up(ListRoomsRequest(agent=agent.name))
+        await self._ingester.catch_up(ListRoomsRequest(agent=agent.name))
         waiting = await self._database.read(partial(waiting_messages, agent=agent.name))
         report.messages_waiting = len(waiting)
         if waiting and not self._model.available(agent, "sleep"):
             report.notice = "Making memories takes a model. Until there is one, the messages themselves are recalled."
         elif waiting:
-            night = Night(self._runtime, self._model, agent, await self._embedder.meaning(agent), report, dry_run)
-            await night.consolidate(waiting, quiet_since)
+            consolidation = Consolidation(
+                self._runtime, self._model, agent, await self._embedder.encoder(agent), report, dry_run
+            )
+            await consolidation.consolidate(waiting, quiet_since)
         return report
 
     @asynccontextmanager
     async def _lease(self, agent: str) -> AsyncIterator[None]:
-        """It saves tokens. If it is lost, each step's own check still keeps a message from being read twice."""
+        """The lease only saves tokens. If it is lost, each step's own check still keeps a message from being read twice."""
         name = uuid.uuid4().hex
 
         async def take() -> bool:

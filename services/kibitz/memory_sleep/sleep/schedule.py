@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from kibitz.memory_sleep.background import put_off_on_error
-from kibitz.memory_sleep.editor import Ownership
-from kibitz.memory_sleep.sleep.runner import Sleeper
+from kibitz.memory_sleep.background import deferring_errors
+from kibitz.memory_sleep.editor import MemoryEditor
+from kibitz.memory_sleep.sleep.runner import SleepRunner
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 
@@ -25,12 +25,12 @@ def last_due(times: Sequence[str], time_zone: str, now: float) -> float:
 
 
 class Schedule:
-    def __init__(self, runtime: Runtime, sleeper: Sleeper, ownership: Ownership) -> None:
+    def __init__(self, runtime: Runtime, runner: SleepRunner, editor: MemoryEditor) -> None:
         self._runtime = runtime
-        self._sleeper = sleeper
-        self._ownership = ownership
-        self._tending: dict[str, asyncio.Task[None]] = {}
-        self._seen_to: dict[str, float] = {}
+        self._runner = runner
+        self._editor = editor
+        self._running: dict[str, asyncio.Task[None]] = {}
+        self._slept_for: dict[str, float] = {}
         self._expired_at: dict[str, float] = {}
 
     def start(self) -> None:
@@ -38,17 +38,17 @@ class Schedule:
 
     async def _check(self) -> None:
         for ref in await self._runtime.agents.in_service():
-            if ref.name not in self._tending or self._tending[ref.name].done():
-                self._tending[ref.name] = self._runtime.spawn(self._tend(await self._runtime.agents.get(ref)))
+            if ref.name not in self._running or self._running[ref.name].done():
+                self._running[ref.name] = self._runtime.spawn(self._run_due_work(await self._runtime.agents.get(ref)))
 
-    async def _tend(self, agent: Agent) -> None:
+    async def _run_due_work(self, agent: Agent) -> None:
         now = self._runtime.clock()
         due_at = last_due(agent.memory.sleep_at, agent.time_zone, now)
-        with put_off_on_error(f"The sleep of {agent.name}"):
-            if due_at > self._seen_to.get(agent.name, 0):
-                await self._sleeper.sleep_if_due(agent, due_at)
-                self._seen_to[agent.name] = due_at
-        with put_off_on_error(f"Deleting old messages of {agent.name}"):
+        with deferring_errors(f"The sleep of {agent.name}"):
+            if due_at > self._slept_for.get(agent.name, 0):
+                await self._runner.sleep_if_due(agent, due_at)
+                self._slept_for[agent.name] = due_at
+        with deferring_errors(f"Deleting old messages of {agent.name}"):
             if now >= self._expired_at.get(agent.name, 0) + _EXPIRE_EVERY_SECONDS:
-                await self._ownership.expire(agent)
+                await self._editor.expire(agent)
                 self._expired_at[agent.name] = now

@@ -10,30 +10,30 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import partitions as shelves
-from kibitz.memory_sleep.store.partitions import MESSAGE, SENTIMENT, Place
+from kibitz.memory_sleep.store import partitions
+from kibitz.memory_sleep.store.partitions import MESSAGE, SENTIMENT, MemoryScope
 from kibitz.memory_sleep.tables import entries, sources
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 
 
-class Source(NamedTuple):
+class MessageKey(NamedTuple):
     room_id: int
     message_id: str
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """The table explains the fields. A message is its own source."""
+class MemoryEntry:
+    """A message, a memory or a sentiment; tables.py explains the fields. A message is its own source."""
 
-    place: Place
+    scope: MemoryScope
     kind: str
     user_id: str
     speaker_name: str
     text: str
     said_at: float
-    sources: tuple[Source, ...]
+    sources: tuple[MessageKey, ...]
     personal: bool = True
     conversation_id: str | None = None
     awaits_sleep: bool = False
@@ -44,12 +44,12 @@ class Entry:
     id: int = 0
 
     @property
-    def is_taste(self) -> bool:
+    def is_like_or_dislike(self) -> bool:
         """A sentiment or a preference, which repeats what a note from the same message may say."""
         return self.kind == SENTIMENT or bool(self.preference)
 
     @property
-    def gist(self) -> str:
+    def bare_text(self) -> str:
         """The text without the words that a template put round it."""
         if self.preference:
             return self.text.removeprefix(f"{Constraint.FromString(self.preference).key}: ")
@@ -61,64 +61,66 @@ class Entry:
             kind=self.kind,
             text=self.text,
             message_ids=[source.message_id for source in self.sources],
-            speaker_name=(self.speaker_name or self.user_id) if self.place.channel and not self.from_tool else "",
+            speaker_name=(self.speaker_name or self.user_id) if self.scope.channel and not self.from_tool else "",
             said_at=self.said_at,
-            agent=self.place.agent,
-            channel=self.place.channel,
+            agent=self.scope.agent,
+            channel=self.scope.channel,
         )
 
 
-_COLUMNS = [field.name for field in fields(Entry) if field.name in entries.c and field.name != "id"]
-_shelved = sa.select(entries, *tables.shelves.c["agent", "owner", "channel", "kind"]).join(tables.shelves)
-_ON_SHELVES = Prepared(
-    # The sum keeps SQLite from reading a whole shelf, where it should look up a few ids.
-    _shelved.where(one_of(entries.c.id, "ids"), one_of(entries.c.shelf_id + 0, "shelf_ids")).order_by(
+_COLUMNS = [field.name for field in fields(MemoryEntry) if field.name in entries.c and field.name != "id"]
+_with_partition = sa.select(entries, *tables.partitions.c["agent", "owner", "channel", "kind"]).join(tables.partitions)
+_ON_PARTITIONS = Prepared(
+    # The sum keeps SQLite from reading a whole partition, where it should look up a few ids.
+    _with_partition.where(one_of(entries.c.id, "ids"), one_of(entries.c.partition_id + 0, "partition_ids")).order_by(
         entries.c.said_at, entries.c.id
     )
 )
 _SOURCES = Prepared(sa.select(sources).where(one_of(sources.c.entry_id, "ids")).order_by(*sources.primary_key))
 _ADD_MESSAGE = entries.insert()
-_newest = sa.select(sa.func.max(entries.c.id)).where(entries.c.shelf_id == sa.bindparam("shelf_id"))
+_newest = sa.select(sa.func.max(entries.c.id)).where(entries.c.partition_id == sa.bindparam("partition_id"))
 _NOTE_NEWEST = Prepared(
-    tables.shelves.update().filter_by(id=sa.bindparam("shelf_id")).values(newest_id=_newest.scalar_subquery())
+    tables.partitions.update().filter_by(id=sa.bindparam("partition_id")).values(newest_id=_newest.scalar_subquery())
 )
 
 
-def by_room(messages: Collection[Source]) -> dict[int, list[str]]:
+def by_room(messages: Collection[MessageKey]) -> dict[int, list[str]]:
     ids = defaultdict(list)
     for room_id, message_id in messages:
         ids[room_id].append(message_id)
     return ids
 
 
-def among(table: sa.Table, wanted: Collection[Source]) -> sa.ColumnElement[bool]:
+def among(table: sa.Table, wanted: Collection[MessageKey]) -> sa.ColumnElement[bool]:
     in_rooms = (sa.and_(table.c.room_id == room, table.c.message_id.in_(ids)) for room, ids in by_room(wanted).items())
     return sa.or_(sa.false(), *in_rooms)
 
 
-def made_from(messages: Collection[Source]) -> sa.ColumnElement[bool]:
+def made_from(messages: Collection[MessageKey]) -> sa.ColumnElement[bool]:
     return entries.c.id.in_(sa.select(sources.c.entry_id).where(among(sources, messages)))
 
 
-def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool], newest: int | None = None) -> list[Entry]:
-    """Oldest first. A condition may name the shelf's columns too."""
-    query = _shelved.where(*conditions).order_by(entries.c.said_at.desc(), entries.c.id.desc()).limit(newest)
+def find(
+    connection: sa.Connection, *conditions: sa.ColumnElement[bool], newest: int | None = None
+) -> list[MemoryEntry]:
+    """Oldest first. A condition may name the partition's columns too."""
+    query = _with_partition.where(*conditions).order_by(entries.c.said_at.desc(), entries.c.id.desc()).limit(newest)
     return _entries_of(connection, connection.execute(query).all()[::-1])
 
 
-def on_shelves(connection: sa.Connection, ids: Sequence[int], shelf_ids: Collection[int]) -> list[Entry]:
+def on_partitions(connection: sa.Connection, ids: Sequence[int], partition_ids: Collection[int]) -> list[MemoryEntry]:
     """Oldest first."""
-    return _entries_of(connection, _ON_SHELVES.all(connection, ids=list(ids), shelf_ids=list(shelf_ids)))
+    return _entries_of(connection, _ON_PARTITIONS.all(connection, ids=list(ids), partition_ids=list(partition_ids)))
 
 
-def _entries_of(connection: sa.Connection, rows: Sequence[Any]) -> list[Entry]:
-    origins = {row.id: [Source(row.room_id, row.message_id)] if row.kind == MESSAGE else [] for row in rows}
+def _entries_of(connection: sa.Connection, rows: Sequence[Any]) -> list[MemoryEntry]:
+    origins = {row.id: [MessageKey(row.room_id, row.message_id)] if row.kind == MESSAGE else [] for row in rows}
     if derived := [row.id for row in rows if row.kind != MESSAGE]:
         for source in _SOURCES.all(connection, ids=derived):
-            origins[source.entry_id].append(Source(source.room_id, source.message_id))
+            origins[source.entry_id].append(MessageKey(source.room_id, source.message_id))
     return [
-        Entry(
-            Place(row.agent, row.owner, row.channel),
+        MemoryEntry(
+            MemoryScope(row.agent, row.owner, row.channel),
             row.kind,
             id=row.id,
             sources=tuple(origins[row.id]),
@@ -128,33 +130,33 @@ def _entries_of(connection: sa.Connection, rows: Sequence[Any]) -> list[Entry]:
     ]
 
 
-def add_messages(connection: sa.Connection, shelf_id: int, messages: Sequence[Entry]) -> None:
-    connection.execute(_ADD_MESSAGE, [_row(each, shelf_id) | each.sources[0]._asdict() for each in messages])
-    _note_newest(connection, shelf_id)
+def add_messages(connection: sa.Connection, partition_id: int, messages: Sequence[MemoryEntry]) -> None:
+    connection.execute(_ADD_MESSAGE, [_row(each, partition_id) | each.sources[0]._asdict() for each in messages])
+    _note_newest(connection, partition_id)
 
 
-def add(connection: sa.Connection, entry: Entry) -> Entry:
-    """For a memory or a sentiment. Gives it with its id."""
-    shelf_id = shelves.lock(connection, entry.place, entry.kind)
-    entry_id = connection.execute(entries.insert().returning(entries.c.id), _row(entry, shelf_id)).scalar_one()
+def add(connection: sa.Connection, entry: MemoryEntry) -> MemoryEntry:
+    """For a memory or a sentiment. Returns it with its id."""
+    partition_id = partitions.lock(connection, entry.scope, entry.kind)
+    entry_id = connection.execute(entries.insert().returning(entries.c.id), _row(entry, partition_id)).scalar_one()
     _add_sources(connection, entry_id, entry.sources)
-    _note_newest(connection, shelf_id)
+    _note_newest(connection, partition_id)
     return replace(entry, id=entry_id)
 
 
-def merged_date(kept: Entry, repeat: Entry) -> float:
-    """The date is that of the words: "tomorrow" must not move to a day when only the rest was said again."""
-    is_said_again = kept.is_taste or set(words(kept.text)) <= set(words(repeat.text))
+def merged_date(kept: MemoryEntry, repeat: MemoryEntry) -> float:
+    """The date belongs to the wording: "tomorrow" must not move to a day when only the rest was said again."""
+    is_said_again = kept.is_like_or_dislike or set(words(kept.text)) <= set(words(repeat.text))
     return max(kept.said_at, repeat.said_at) if is_said_again else kept.said_at
 
 
-def merge(connection: sa.Connection, kept: Entry, repeat: Entry) -> None:
+def merge(connection: sa.Connection, kept: MemoryEntry, repeat: MemoryEntry) -> None:
     connection.execute(entries.update().filter_by(id=kept.id).values(said_at=merged_date(kept, repeat)))
     _add_sources(connection, kept.id, repeat.sources)
 
 
-def supersede(connection: sa.Connection, old: Entry, by: Entry) -> None:
-    """What else says the same goes with it, and its messages no longer reach a prompt."""
+def supersede(connection: sa.Connection, old: MemoryEntry, by: MemoryEntry) -> None:
+    """Deletes the old entry and its duplicates, and marks their source messages as outdated."""
     stale = set(old.sources) - set(by.sources)
     topic = set(words(old.topic))
 
@@ -162,36 +164,36 @@ def supersede(connection: sa.Connection, old: Entry, by: Entry) -> None:
     # Of several feelings in one note, only those that the new note speaks of are over.
     about = old if sum(each.kind == SENTIMENT for each in siblings) == 1 else by
 
-    def echoes(other: Entry) -> bool:
+    def echoes(other: MemoryEntry) -> bool:
         if other.kind == SENTIMENT:
             return set(words(other.topic)) <= set(words(old.text)) & set(words(about.text))
-        return old.is_taste and topic <= set(words(other.text))
+        return old.is_like_or_dislike and topic <= set(words(other.text))
 
     remove(connection, entries.c.id.in_([old.id, *(each.id for each in siblings if echoes(each))]))
     outdate(connection, stale)
 
 
-def outdate(connection: sa.Connection, messages: Collection[Source]) -> None:
+def outdate(connection: sa.Connection, messages: Collection[MessageKey]) -> None:
     connection.execute(entries.update().where(among(entries, messages)).values(outdated=True, awaits_sleep=False))
 
 
 def remove(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> None:
     """A summary goes with any message of its conversation."""
-    talks, touched = (sa.select(column).where(*conditions) for column in entries.c["conversation_id", "shelf_id"])
+    talks, touched = (sa.select(column).where(*conditions) for column in entries.c["conversation_id", "partition_id"])
     connection.execute(tables.summaries.delete().where(tables.summaries.c.conversation_id.in_(talks)))
-    aging = tables.shelves.update().where(tables.shelves.c.id.in_(touched))
-    connection.execute(aging.values(version=tables.shelves.c.version + 1))
+    aging = tables.partitions.update().where(tables.partitions.c.id.in_(touched))
+    connection.execute(aging.values(version=tables.partitions.c.version + 1))
     connection.execute(entries.delete().where(*conditions))
 
 
-def _row(entry: Entry, shelf_id: int) -> dict[str, object]:
-    return {"shelf_id": shelf_id, **{name: getattr(entry, name) for name in _COLUMNS}}
+def _row(entry: MemoryEntry, partition_id: int) -> dict[str, object]:
+    return {"partition_id": partition_id, **{name: getattr(entry, name) for name in _COLUMNS}}
 
 
-def _add_sources(connection: sa.Connection, entry_id: int, added: Sequence[Source]) -> None:
+def _add_sources(connection: sa.Connection, entry_id: int, added: Sequence[MessageKey]) -> None:
     rows = [{"entry_id": entry_id, **source._asdict()} for source in added]
     connection.execute(insert(connection, sources).on_conflict_do_nothing(), rows)
 
 
-def _note_newest(connection: sa.Connection, shelf_id: int) -> None:
-    _NOTE_NEWEST.run(connection, shelf_id=shelf_id)
+def _note_newest(connection: sa.Connection, partition_id: int) -> None:
+    _NOTE_NEWEST.run(connection, partition_id=partition_id)

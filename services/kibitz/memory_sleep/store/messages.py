@@ -1,4 +1,4 @@
-"""Stores a page of a room's messages, once."""
+"""Stores pages of a room's messages as entries, and moves the room's cursor."""
 
 from collections.abc import Collection
 
@@ -10,11 +10,9 @@ from kibitz.contracts.v1.archive_pb2 import MessageList
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import deletion as forgetting
-from kibitz.memory_sleep.store import entries, people, preferences
-from kibitz.memory_sleep.store import partitions as shelves
-from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.store.partitions import MESSAGE, Place
+from kibitz.memory_sleep.store import deletion, entries, partitions, people, preferences
+from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
+from kibitz.memory_sleep.store.partitions import MESSAGE, MemoryScope
 from kibitz.memory_sleep.tables import cursors
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
@@ -39,9 +37,9 @@ def positions(connection: sa.Connection, room_ids: Collection[int]) -> dict[int,
     return dict.fromkeys(room_ids, 0) | dict(_POSITIONS.all(connection, room_ids=list(room_ids)))
 
 
-def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
-    """Does nothing if another reader came first. Gives how far the room has been read."""
-    people.hold_off_erasure(connection)
+def store_page(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
+    """Does nothing if another reader came first. Returns how far the room has been read."""
+    people.lock_for_writing(connection)
     room_id = page.room.id
     if _MOVE.first(connection, room_id=room_id, read_up_to=page.read_up_to, after=after) is None:
         return positions(connection, [room_id])[room_id]
@@ -49,17 +47,17 @@ def admit(connection: sa.Connection, page: MessageList, after: int, agent: Agent
     return page.read_up_to
 
 
-def readmit(connection: sa.Connection, page: MessageList, request: RereadRequest, agent: Agent) -> None:
+def replace_edited(connection: sa.Connection, page: MessageList, request: RereadRequest, agent: Agent) -> None:
     """Drops the messages and all that was made from them. Of those that were held, the page's take their place."""
-    people.hold_off_writers(connection)
-    changed = [Source(page.room.id, each) for each in request.message_ids]
+    people.lock_for_erasing(connection)
+    changed = [MessageKey(page.room.id, each) for each in request.message_ids]
     held = entries.find(connection, entries.among(tables.entries, changed))
     gone = [*held, *entries.find(connection, entries.made_from(changed))]
     still_said = [each.message.text for each in page.messages if each.message.role == ROLE_USER]
     if request.are_hidden:
-        forgetting.drop(connection, gone)
+        deletion.drop(connection, gone)
     else:
-        forgetting.forget(connection, gone, still_said)
+        deletion.forget(connection, gone, still_said)
 
     ids = {each.sources[0].message_id for each in held} | set(request.restored_ids)
     again = [each for each in page.messages if each.message.id in ids or each.message.role != ROLE_USER]
@@ -68,39 +66,39 @@ def readmit(connection: sa.Connection, page: MessageList, request: RereadRequest
 
 
 def _keep(connection: sa.Connection, page: MessageList, agent: Agent) -> None:
-    room_id, place = page.room.id, Place.of(page.room.room)
+    room_id, scope = page.room.id, MemoryScope.of(page.room.room)
     persons = people.look_up(connection, (each.message.user for each in page.messages))
     kept = [each for each in page.messages if persons[each.message.user].may_keep(each.epoch)]
     if not kept:
         return
-    shelf_id = shelves.lock(connection, place)
-    is_shared = place.channel in agent.memory.shared_channels
+    partition_id = partitions.lock(connection, scope)
+    is_shared = scope.channel in agent.memory.shared_channels
     said = [
-        _entry(each, place, room_id, persons[each.message.user].mode == MEMORY_MODE_EVERYWHERE, is_shared)
+        _entry(each, scope, room_id, persons[each.message.user].mode == MEMORY_MODE_EVERYWHERE, is_shared)
         for each in kept
         if each.message.role == ROLE_USER and each.message.text.strip()
     ]
     if said:
-        entries.add_messages(connection, shelf_id, said)
+        entries.add_messages(connection, partition_id, said)
     for constraint in (constraint for each in kept for constraint in each.lasting):
-        source = entries.among(tables.entries, [Source(room_id, constraint.source_message_id)])
+        source = entries.among(tables.entries, [MessageKey(room_id, constraint.source_message_id)])
         for message in entries.find(connection, source, tables.entries.c.personal):
             preferences.keep(connection, message, constraint, agent.language)
     for message in said if agent.catalog else ():
         preferences.take_back(connection, message, agent.language)
 
 
-def _entry(stored: StoredMessage, place: Place, room_id: int, opted_in: bool, is_shared: bool) -> Entry:
+def _entry(stored: StoredMessage, scope: MemoryScope, room_id: int, opted_in: bool, is_shared: bool) -> MemoryEntry:
     message = stored.message
-    personal = bool(place.owner) or stored.addressed or opted_in
-    return Entry(
-        place,
+    personal = bool(scope.owner) or stored.addressed or opted_in
+    return MemoryEntry(
+        scope,
         MESSAGE,
         message.user,
         message.name,
         message.text,
         message.sent_at,
-        (Source(room_id, message.id),),
+        (MessageKey(room_id, message.id),),
         personal=personal,
         conversation_id=stored.conversation_id,
         awaits_sleep=personal or is_shared,

@@ -1,4 +1,4 @@
-"""Where entries are kept. Every search starts from a list of shelves, so this is where its scope is settled."""
+"""Partitions, each holding one kind of entry for one scope. A search reads only those that `in_scope` returns."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,31 +7,31 @@ from typing import Self
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.memory_sleep.tables import shelves
+from kibitz.memory_sleep.tables import partitions
 from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
 MESSAGE, MEMORY, SENTIMENT = KINDS = ("message", "memory", "sentiment")
 
 _IN_SCOPE = Prepared(
-    sa.select(shelves)
+    sa.select(partitions)
     .filter_by(**bound("owner", "agent"))
-    .where(one_of(shelves.c.channel, "channels"))
-    .order_by(shelves.c.id)
+    .where(one_of(partitions.c.channel, "channels"))
+    .order_by(partitions.c.id)
 )
-_WITH_ID = Prepared(sa.select(shelves).filter_by(**bound("id")))
+_WITH_ID = Prepared(sa.select(partitions).filter_by(**bound("id")))
 _IDENTITY = bound("owner", "agent", "channel", "kind")
 _LOCK = Prepared.inserting(
-    shelves,
+    partitions,
     lambda insert: (
         insert.values(_IDENTITY)
-        .on_conflict_do_update(index_elements=list(_IDENTITY), set_={"version": shelves.c.version})
-        .returning(shelves.c.id)
+        .on_conflict_do_update(index_elements=list(_IDENTITY), set_={"version": partitions.c.version})
+        .returning(partitions.c.id)
     ),
 )
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class MemoryScope:
     """A channel, or all of one person's private chats with an agent."""
 
     agent: str
@@ -44,11 +44,13 @@ class Place:
 
     def matches(self, also_channels: Collection[str] = ()) -> sa.ColumnElement[bool]:
         channels = [self.channel, *also_channels] if self.channel else [""]
-        return sa.and_(shelves.c.owner == self.owner, shelves.c.agent == self.agent, shelves.c.channel.in_(channels))
+        return sa.and_(
+            partitions.c.owner == self.owner, partitions.c.agent == self.agent, partitions.c.channel.in_(channels)
+        )
 
 
 @dataclass(frozen=True, slots=True)
-class Shelf:
+class Partition:
     id: int
     agent: str
     owner: str
@@ -60,25 +62,30 @@ class Shelf:
     encoder: str
 
     @property
-    def place(self) -> Place:
-        return Place(self.agent, self.owner, self.channel)
+    def scope(self) -> MemoryScope:
+        return MemoryScope(self.agent, self.owner, self.channel)
 
 
-def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Shelf]:
-    return [Shelf(*row) for row in connection.execute(sa.select(shelves).where(*conditions).order_by(shelves.c.id))]
+def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Partition]:
+    return [
+        Partition(*row)
+        for row in connection.execute(sa.select(partitions).where(*conditions).order_by(partitions.c.id))
+    ]
 
 
-def in_scope(connection: sa.Connection, place: Place, shared_channels: Collection[str]) -> list[Shelf]:
-    """What a reply in that place may remember."""
-    channels = [place.channel, *shared_channels] if place.channel else [""]
-    return [Shelf(*row) for row in _IN_SCOPE.all(connection, owner=place.owner, agent=place.agent, channels=channels)]
+def in_scope(connection: sa.Connection, scope: MemoryScope, shared_channels: Collection[str]) -> list[Partition]:
+    """The partitions that a reply in that scope may recall from."""
+    channels = [scope.channel, *shared_channels] if scope.channel else [""]
+    return [
+        Partition(*row) for row in _IN_SCOPE.all(connection, owner=scope.owner, agent=scope.agent, channels=channels)
+    ]
 
 
-def with_id(connection: sa.Connection, shelf_id: int) -> Shelf | None:
-    row = _WITH_ID.first(connection, id=shelf_id)
-    return Shelf(*row) if row else None
+def with_id(connection: sa.Connection, partition_id: int) -> Partition | None:
+    row = _WITH_ID.first(connection, id=partition_id)
+    return Partition(*row) if row else None
 
 
-def lock(connection: sa.Connection, place: Place, kind: str = MESSAGE) -> int:
-    """Makes the shelf if it is new. Whoever writes in a place first locks its messages, so ids commit in order."""
-    return int(_LOCK.scalar(connection, owner=place.owner, agent=place.agent, channel=place.channel, kind=kind))
+def lock(connection: sa.Connection, scope: MemoryScope, kind: str = MESSAGE) -> int:
+    """Makes the partition if it is new. Every writer first locks its scope's messages, so ids commit in order."""
+    return int(_LOCK.scalar(connection, owner=scope.owner, agent=scope.agent, channel=scope.channel, kind=kind))

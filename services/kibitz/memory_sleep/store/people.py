@@ -36,13 +36,13 @@ def put(connection: sa.Connection, user: str, person: Person) -> None:
     connection.execute(storing.on_conflict_do_update(index_elements=["user_digest"], set_=person._asdict()))
 
 
-def hold_off_erasure(connection: sa.Connection) -> None:
-    """Comes first in a transaction that writes, so that what it checks stays true. SQLite has one writer anyway."""
+def lock_for_writing(connection: sa.Connection) -> None:
+    """A shared lock, taken first, so that no erasure runs during the transaction. SQLite has one writer anyway."""
     if connection.dialect.name == "postgresql":
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock_shared(_LOCK_ID)))
 
 
-def hold_off_writers(connection: sa.Connection) -> None:
-    """Comes first in a transaction that erases."""
+def lock_for_erasing(connection: sa.Connection) -> None:
+    """The exclusive side of that lock, taken first in a transaction that deletes."""
     if connection.dialect.name == "postgresql":
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK_ID)))

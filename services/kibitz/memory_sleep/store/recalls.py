@@ -1,4 +1,4 @@
-"""Which turns were told which entries, so that forgetting one reaches the replies that repeated it."""
+"""Records which turns were given which entries, so that deleting one can redact the replies that repeated it."""
 
 import hashlib
 from collections import defaultdict
@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import Retraction
 from kibitz.memory_sleep.store import people
-from kibitz.memory_sleep.store.entries import Entry, Source
-from kibitz.memory_sleep.tables import entries, recalls, retractions, shelves, unrecorded_recalls
+from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
+from kibitz.memory_sleep.tables import entries, partitions, recalls, retractions, unrecorded_recalls
 from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
 _PRESENT = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
@@ -17,13 +17,13 @@ _NOTE = Prepared.inserting(recalls, lambda insert: insert.values(bound("turn_id"
 _TOLD = Prepared(sa.select(recalls).where(one_of(recalls.c.source, "sources")))
 
 
-def _digest(source: Source) -> str:
+def _digest(source: MessageKey) -> str:
     return hashlib.blake2s(f"{source.room_id} {source.message_id}".encode(), digest_size=12).hexdigest()
 
 
-def note(connection: sa.Connection, turn_id: str, told: Sequence[Entry]) -> list[Entry]:
-    """Gives those that may be told, which one that was forgotten since it was found may not."""
-    people.hold_off_erasure(connection)
+def note(connection: sa.Connection, turn_id: str, told: Sequence[MemoryEntry]) -> list[MemoryEntry]:
+    """Returns the entries that still exist, since one may have been deleted after the search."""
+    people.lock_for_writing(connection)
     present = {row.id for row in _PRESENT.all(connection, ids=[each.id for each in told])}
     for source in {source for each in told for source in each.sources}:
         _NOTE.run(connection, turn_id=turn_id, source=_digest(source))
@@ -31,9 +31,9 @@ def note(connection: sa.Connection, turn_id: str, told: Sequence[Entry]) -> list
 
 
 def retract(
-    connection: sa.Connection, gone: Sequence[Entry], kept: Sequence[str] = (), *, with_names: bool = False
+    connection: sa.Connection, gone: Sequence[MemoryEntry], kept: Sequence[str] = (), *, with_names: bool = False
 ) -> None:
-    """For the turns that were told these entries."""
+    """Queues a retraction for the turns that were given these entries."""
     by_source = defaultdict(list)
     for entry in gone:
         for source in entry.sources:
@@ -44,37 +44,41 @@ def retract(
             turn_ids[entry.user_id].add(row.turn_id)
             told[entry.user_id].add(entry)
     for user, theirs in told.items():
-        _owe(connection, Retraction(turn_ids=turn_ids[user], kept=kept), list(theirs), with_names)
+        _queue_retraction(connection, Retraction(turn_ids=turn_ids[user], kept=kept), list(theirs), with_names)
 
 
 def retract_unrecorded(
-    connection: sa.Connection, gone: Sequence[Entry], kept: Sequence[str] = (), *, with_names: bool = False
+    connection: sa.Connection, gone: Sequence[MemoryEntry], kept: Sequence[str] = (), *, with_names: bool = False
 ) -> None:
-    """For the turns of their place that are too old to have a record."""
+    """Queues a retraction for the turns of the entries' scope that predate the table of recalls."""
     by_origin = defaultdict(list)
     for entry in gone:
-        by_origin[entry.place, entry.user_id].append(entry)
-    for (place, _), theirs in by_origin.items():
-        rooms = sa.select(entries.c.room_id).join(shelves).where(place.matches())
+        by_origin[entry.scope, entry.user_id].append(entry)
+    for (scope, _), theirs in by_origin.items():
+        rooms = sa.select(entries.c.room_id).join(partitions).where(scope.matches())
         later = unrecorded_recalls.c.ended_at >= min(each.said_at for each in theirs)
         old = sa.select(unrecorded_recalls.c.turn_id).where(unrecorded_recalls.c.room_id.in_(rooms), later)
         if turn_ids := connection.scalars(old).all():
-            _owe(connection, Retraction(turn_ids=turn_ids, kept=kept, is_uncertain=True), theirs, with_names)
+            _queue_retraction(
+                connection, Retraction(turn_ids=turn_ids, kept=kept, is_uncertain=True), theirs, with_names
+            )
 
 
-def _owe(connection: sa.Connection, retraction: Retraction, gone: Sequence[Entry], with_names: bool) -> None:
+def _queue_retraction(
+    connection: sa.Connection, retraction: Retraction, gone: Sequence[MemoryEntry], with_names: bool
+) -> None:
     retraction.user = gone[0].user_id
-    retraction.texts.extend(each.gist for each in gone)
+    retraction.texts.extend(each.bare_text for each in gone)
     retraction.message_ids.extend({source.message_id for each in gone for source in each.sources})
     if with_names:
         retraction.names.extend({each.speaker_name or each.user_id for each in gone})
     connection.execute(retractions.insert().values(retraction=retraction.SerializeToString()))
 
 
-def first_owed(connection: sa.Connection) -> tuple[int, Retraction] | None:
+def next_retraction(connection: sa.Connection) -> tuple[int, Retraction] | None:
     row = connection.execute(sa.select(retractions).order_by(retractions.c.id).limit(1)).first()
     return (row.id, Retraction.FromString(row.retraction)) if row else None
 
 
-def note_carried_out(connection: sa.Connection, retraction_id: int) -> None:
+def delete_retraction(connection: sa.Connection, retraction_id: int) -> None:
     connection.execute(retractions.delete().filter_by(id=retraction_id))

@@ -1,4 +1,4 @@
-"""Who is putting an agent to sleep, when it last slept, and what that changed."""
+"""The lease on each agent's sleep, the time of its last one, and what that changed."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ MOST_CHANGES_SHOWN = 1000
 
 
 def rested_at(connection: sa.Connection, agent: str, now: float) -> float:
-    """A new agent counts as rested."""
+    """When the last sleep began. For a new agent, now."""
     connection.execute(insert(connection, sleeps).values(agent=agent, rested_at=now).on_conflict_do_nothing())
     return float(connection.execute(sa.select(sleeps.c.rested_at).filter_by(agent=agent)).scalar_one())
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people
-from kibitz.memory_sleep.store.entries import Source
+from kibitz.memory_sleep.store.entries import MessageKey
 from kibitz.memory_sleep.tables import summaries
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, bound
@@ -30,7 +30,7 @@ def get(connection: sa.Connection, conversation_id: str) -> Summary | None:
 
 def usable(connection: sa.Connection, room_id: int, messages: Sequence[StoredMessage]) -> list[StoredMessage]:
     """Those that memory has and may keep, which leaves out the bot's own."""
-    wanted = entries.among(tables.entries, [Source(room_id, each.message.id) for each in messages])
+    wanted = entries.among(tables.entries, [MessageKey(room_id, each.message.id) for each in messages])
     held = set(connection.scalars(sa.select(tables.entries.c.message_id).where(wanted)))
     persons = people.look_up(connection, (each.message.user for each in messages))
     return [each for each in messages if each.message.id in held and persons[each.message.user].may_keep(each.epoch)]
@@ -39,8 +39,8 @@ def usable(connection: sa.Connection, room_id: int, messages: Sequence[StoredMes
 def put(
     connection: sa.Connection, new: Summary, old: Summary | None, room_id: int, sources: Sequence[StoredMessage]
 ) -> bool:
-    """Only if all that it was made from is still there."""
-    people.hold_off_erasure(connection)
+    """Stores the summary, unless another was stored or one of its sources was deleted meanwhile."""
+    people.lock_for_writing(connection)
     if get(connection, new.conversation_id) != old or len(usable(connection, room_id, sources)) < len(sources):
         return False
     storing = insert(connection, summaries).values(new._asdict())

@@ -7,21 +7,21 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from kibitz.memory_sleep.store import people
-from kibitz.memory_sleep.store.partitions import Shelf
-from kibitz.memory_sleep.tables import entries, shelves, vectors
+from kibitz.memory_sleep.store.partitions import Partition
+from kibitz.memory_sleep.tables import entries, partitions, vectors
 from kibitz.shared.models.encoders.encoder import Vectors
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 
 _MOVE = Prepared(
-    shelves.update()
-    .filter_by(id=sa.bindparam("shelf_id"), encoder=sa.bindparam("made_by"), embedded_up_to=sa.bindparam("after"))
+    partitions.update()
+    .filter_by(id=sa.bindparam("partition_id"), encoder=sa.bindparam("made_by"), embedded_up_to=sa.bindparam("after"))
     .values(embedded_up_to=sa.bindparam("up_to"))
 )
 _PRESENT = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
 _ADD = vectors.insert()
 _SIGNS = Prepared(
     sa.select(vectors.c.entry_id, vectors.c.signs)
-    .where(vectors.c.shelf_id == sa.bindparam("shelf_id"), vectors.c.entry_id > sa.bindparam("after"))
+    .where(vectors.c.partition_id == sa.bindparam("partition_id"), vectors.c.entry_id > sa.bindparam("after"))
     .order_by(vectors.c.entry_id)
     .limit(sa.bindparam("limit"))
 )
@@ -45,22 +45,24 @@ def columns_of(connection: sa.Connection, vector: Vectors) -> dict[str, object]:
     return {"signs": signs_of(vector).tobytes(), "vector": stored}
 
 
-def restart(connection: sa.Connection, shelf_id: int, encoder: str) -> None:
+def restart(connection: sa.Connection, partition_id: int, encoder: str) -> None:
     """Drops what another encoder made."""
-    people.hold_off_erasure(connection)
-    other = shelves.update().where(shelves.c.id == shelf_id, shelves.c.encoder != encoder)
-    if connection.execute(other.values(encoder=encoder, embedded_up_to=0, version=shelves.c.version + 1)).rowcount:
-        connection.execute(vectors.delete().where(vectors.c.shelf_id == shelf_id))
+    people.lock_for_writing(connection)
+    other = partitions.update().where(partitions.c.id == partition_id, partitions.c.encoder != encoder)
+    if connection.execute(other.values(encoder=encoder, embedded_up_to=0, version=partitions.c.version + 1)).rowcount:
+        connection.execute(vectors.delete().where(vectors.c.partition_id == partition_id))
 
 
-def add(connection: sa.Connection, shelf: Shelf, up_to: int, ids: Sequence[int], made: Vectors) -> None:
+def add(connection: sa.Connection, partition: Partition, up_to: int, ids: Sequence[int], made: Vectors) -> None:
     """Does nothing if another replica came first, and leaves out entries that were deleted meanwhile."""
-    people.hold_off_erasure(connection)
-    if not _MOVE.run(connection, shelf_id=shelf.id, made_by=shelf.encoder, after=shelf.embedded_up_to, up_to=up_to):
+    people.lock_for_writing(connection)
+    if not _MOVE.run(
+        connection, partition_id=partition.id, made_by=partition.encoder, after=partition.embedded_up_to, up_to=up_to
+    ):
         return
     present = {row.id for row in _PRESENT.all(connection, ids=list(ids))}
     rows = [
-        {"entry_id": entry_id, "shelf_id": shelf.id, **columns_of(connection, vector)}
+        {"entry_id": entry_id, "partition_id": partition.id, **columns_of(connection, vector)}
         for entry_id, vector in zip(ids, made, strict=False)
         if entry_id in present
     ]
@@ -68,8 +70,8 @@ def add(connection: sa.Connection, shelf: Shelf, up_to: int, ids: Sequence[int],
         connection.execute(_ADD, rows)
 
 
-def signs_after(shelf_id: int, after: int, limit: int, connection: sa.Connection) -> list[tuple[int, bytes]]:
-    rows = _SIGNS.all(connection, shelf_id=shelf_id, after=after, limit=limit)
+def signs_after(partition_id: int, after: int, limit: int, connection: sa.Connection) -> list[tuple[int, bytes]]:
+    rows = _SIGNS.all(connection, partition_id=partition_id, after=after, limit=limit)
     return [(entry_id, signs) for entry_id, signs in rows]
 
 

@@ -1,4 +1,4 @@
-"""The words of a language that memory looks out for."""
+"""Rule-based analysis of a statement: its topic, its subject, negation, likes and dislikes."""
 
 import re
 from functools import cache
@@ -14,12 +14,12 @@ _WORD = re.compile(r"[^\W_]+")
 _LONGEST_TOPIC_WORDS = 3
 
 
-class Stance(NamedTuple):
+class Opinion(NamedTuple):
     likes: bool
     about: frozenset[str]
 
 
-class Vocabulary:
+class TextAnalyzer:
     def __init__(self, code: str) -> None:
         listed = language_data(code, "memory")
         self.language = language(code)
@@ -97,14 +97,14 @@ class Vocabulary:
 
     def reverses(self, later: str, earlier: str) -> bool:
         """As "I hate jazz" does "I love jazz". The earlier text must say nothing else."""
-        before, after = self.stance(earlier), self.stance(own_words(later))
+        before, after = self.opinion(earlier), self.opinion(own_words(later))
         if not before or not before.about or after != before._replace(likes=not before.likes) or "?" in later:
             return False
         return self.is_own_feeling(later) and not self.supposes(later)
 
-    def stance(self, text: str) -> Stance | None:
+    def opinion(self, text: str) -> Opinion | None:
         feeling = self.feeling_in(text)
-        return None if feeling == "none" else Stance(feeling == "likes", frozenset(self.content(text) - self._adverbs))
+        return None if feeling == "none" else Opinion(feeling == "likes", frozenset(self.content(text) - self._adverbs))
 
     def feeling_in(self, text: str) -> str:
         """`likes`, `dislikes` or `none`."""
@@ -117,5 +117,5 @@ class Vocabulary:
 
 
 @cache
-def vocabulary(code: str) -> Vocabulary:
-    return Vocabulary(code)
+def analyzer_for(code: str) -> TextAnalyzer:
+    return TextAnalyzer(code)
