@@ -12,7 +12,7 @@ from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import upgrade
 
-ROOTS = [Path(__file__).parents[2] / name for name in ("services", "gateway")]
+ROOTS = [Path(__file__).parents[3] / name for name in ("services", "gateway")]
 
 
 @pytest.fixture
