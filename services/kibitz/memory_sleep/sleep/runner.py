@@ -82,7 +82,7 @@ class SleepRunner:
 
     @asynccontextmanager
     async def _lease(self, agent: str) -> AsyncIterator[None]:
-        """The lease only saves tokens. If it is lost, each step's own check still keeps a message from being read twice."""
+        """Only saves tokens: if the lease is lost, each step's own check keeps a message from being read twice."""
         name = uuid.uuid4().hex
 
         async def take() -> bool:
