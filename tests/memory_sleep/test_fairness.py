@@ -1,8 +1,8 @@
 import asyncio
 import threading
 
-from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.memory_sleep import background
+from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.workers.threads import on_worker_thread
 from tests.support.waiting import until
 
