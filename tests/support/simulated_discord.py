@@ -13,8 +13,8 @@ from kibitz.cli.sources import load_sources
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.gateway.discord.connection.bot import Bot, new_client
-from kibitz.gateway.discord.connection.client import using_urls_of
+from kibitz.gateway.discord.connection.bot import Bot
+from kibitz.gateway.discord.connection.client import new_client, using_urls_of
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
@@ -64,7 +64,7 @@ class World:
         client = new_client(chosen, reads_content=reads_content)
         bot = await self._bot.enter_async_context(Bot(runtime, chosen, self.agent_names, client))
         # Where simcord looks for it, to give it its own transport.
-        client.tree = client._connection._command_tree
+        client.tree = bot.tree
         await self.env.restart_bot(client)
         with self.env.time_context():
             await bot.register_commands()

@@ -14,7 +14,7 @@ from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.discord.connection import gateway
-from kibitz.gateway.discord.connection.check import check_discord
+from kibitz.gateway.discord.connection.client import check_discord
 from kibitz.gateway.discord.connection.gateway import discord_gateway
 from kibitz.gateway.discord.inbound import commands, inbox
 from kibitz.gateway.discord.outbound.drafts import EDIT_SECONDS
@@ -292,7 +292,7 @@ async def test_a_gateway_that_keeps_closing_is_left_alone(runtime, discord, capl
     discord.close_code = code
     async with discord_gateway(runtime, []):
         await until(lambda: said in caplog.text)
-    assert discord.requests.count("GET /gateway") <= gateway._DROPS_BORNE + 1
+    assert discord.requests.count("GET /gateway") <= gateway._MOST_DROPS + 1
 
 
 async def test_a_process_takes_the_shards_that_it_is_given(connected, discord, monkeypatch, channel):

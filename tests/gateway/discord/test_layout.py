@@ -9,7 +9,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.discord.outbound.buttons import Button, view_of
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, answer_parts, reply_parts
-from kibitz.gateway.discord.outbound.markdown import FENCE, MESSAGE_LIMIT, length, messages_of
+from kibitz.gateway.discord.outbound.markdown import FENCE, MESSAGE_LIMIT, length, split_messages
 
 RUNS = st.builds(
     str.__mul__, st.sampled_from(["word ", "x", "😀", "line\n", "Stop. ", "文。", "\n"]), st.integers(1, 900)
@@ -25,24 +25,24 @@ def letters(text):
 @settings(max_examples=150)
 @given(TEXTS)
 def test_every_message_fits_has_whole_fences_and_nothing_is_lost(text):
-    messages = messages_of(text)
+    messages = split_messages(text)
     assert all(0 < length(each) <= MESSAGE_LIMIT and each.count(FENCE) % 2 == 0 for each in messages)
     assert letters("".join(messages)) == letters(text)
 
 
 @given(TEXTS, TEXTS)
 def test_full_messages_stay_as_they_are_while_the_reply_grows(text, more):
-    settled = messages_of(text)[:-2]
-    assert messages_of(f"{text}\n{more}")[: len(settled)] == settled
+    settled = split_messages(text)[:-2]
+    assert split_messages(f"{text}\n{more}")[: len(settled)] == settled
 
 
 def test_a_fence_across_the_limit_closes_and_opens_again_with_its_language():
-    first, second, *_ = messages_of("Intro " * 100 + "\n```python\n" + "print(1)\n" * 430 + "```")
+    first, second, *_ = split_messages("Intro " * 100 + "\n```python\n" + "print(1)\n" * 430 + "```")
     assert (first[-12:], second[:18]) == ("print(1)\n```", "```python\nprint(1)")
 
 
 def test_a_callout_goes_on_as_a_callout():
-    assert [each[:2] for each in messages_of("> " + "Mind the gap. " * 200)] == ["> ", "> "]
+    assert [each[:2] for each in split_messages("> " + "Mind the gap. " * 200)] == ["> ", "> "]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_callout_goes_on_as_a_callout():
     ],
 )
 def test_markdown_that_discord_lacks_is_put_in_its_terms(written, shown):
-    assert messages_of(written) == [shown]
+    assert split_messages(written) == [shown]
 
 
 def test_files_are_batched_within_the_limits_and_one_too_large_is_named():

@@ -1,1 +1,4 @@
-"""The Discord bot. Only `settings` and `tables` can be imported without discord.py."""
+"""The Discord bot. `connection/bot.py` wires its parts together.
+
+Only `settings` and `storage` can be imported without discord.py, which is slow to import.
+"""

@@ -7,7 +7,7 @@ import discord
 
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.commands.creators import is_creator
-from kibitz.gateway.discord.channels import DiscordChannel, Person, name_of
+from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name
 from kibitz.gateway.discord.settings import DEFAULT, DIRECT_MESSAGES, DiscordSettings
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import channel_room, private_room
@@ -22,7 +22,7 @@ class BotContext:
     client: discord.Client
 
     def is_creator(self, person: Person) -> bool:
-        return is_creator(self.runtime.settings, name_of(person.id))
+        return is_creator(self.runtime.settings, kibitz_name(person.id))
 
     @property
     def bot_id(self) -> int:
@@ -34,11 +34,11 @@ class BotContext:
     async def room(self, channel: DiscordChannel, person: Person) -> Room:
         agent = await self._agent(channel)
         if channel.is_direct:
-            return private_room(agent, name_of(person.id), name_of(channel.id))
-        return channel_room(agent, name_of(channel.id))
+            return private_room(agent, kibitz_name(person.id), kibitz_name(channel.id))
+        return channel_room(agent, kibitz_name(channel.id))
 
     async def agents_for(self, channel: DiscordChannel, person: Person) -> Sequence[str]:
-        """Those that a command may name. One that is set for certain places is kept to them."""
+        """The agents that the person may name in a command. One that is set for other channels is left out."""
         if self.is_creator(person):
             return self.agent_names
         elsewhere = set(self.settings.agents.values()).difference(self._agents_set_for(channel))

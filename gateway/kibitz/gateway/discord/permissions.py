@@ -1,4 +1,4 @@
-"""What the bot needs from Discord, and what to change when it is missing."""
+"""The permissions and the intent that the bot needs, and the advice given when one is missing."""
 
 from collections.abc import Iterable
 
@@ -30,10 +30,13 @@ def invite_link(application_id: int) -> str:
 
 
 def missing_in(channel: object) -> frozenset[str]:
-    """As far as this process knows the channel. In a direct chat, nothing."""
-    missing = _missing_in(channel)
-    # Discord takes the others away with these, and gives them back with them.
-    return missing & TO_SPEAK or missing
+    """The permissions that the bot lacks there. None in a direct chat, or in a channel that is not cached."""
+    # Without those to speak, Discord reports others as missing that would come back with them.
+    return missing_to_speak(channel) or _missing_in(channel)
+
+
+def missing_to_speak(channel: object) -> frozenset[str]:
+    return _missing_in(channel) & TO_SPEAK
 
 
 def may_read_history(channel: object) -> bool:

@@ -14,7 +14,7 @@ _ID = re.compile(r"(?:discord:|<(?:#|@[!&]?))?([0-9]{1,19})>?")
 
 
 def _entries(value: str) -> list[str]:
-    """An id holds no space, so between two ids one separates them too. Any other entry stays whole, to be named."""
+    """Splits at commas and the like, and at a space between two ids. Other text stays whole, for the error."""
     return [
         entry for entry in re.split(r"(?:\s*[,;\n\[\]\"']\s*)+|(?<=[\d>])\s+(?=[\d<]|discord:)", value.strip()) if entry
     ]
@@ -78,16 +78,16 @@ class DiscordSettings(BaseSettings):
             return value
         agents: dict[int | str, str] = {}
         for entry in filter(None, map(str.strip, re.split(r"[,;\n]", value))):
-            place, _, agent = (side.strip() for side in entry.rpartition("="))
+            where, _, agent = (side.strip() for side in entry.rpartition("="))
             if not agent:
                 raise ValueError(f"{entry!r} names no agent. Write ID=AGENT")
-            place = place.lower() or DEFAULT
-            agents[place if place in (DIRECT_MESSAGES, DEFAULT) else _id(place)] = agent
+            where = where.lower() or DEFAULT
+            agents[where if where in (DIRECT_MESSAGES, DEFAULT) else _id(where)] = agent
         return agents
 
     @property
     def has_first_shard(self) -> bool:
-        """Discord sends direct messages to that one."""
+        """Discord sends direct messages to shard 0."""
         return not self.shard_ids or 0 in self.shard_ids
 
 

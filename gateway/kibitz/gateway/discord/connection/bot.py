@@ -5,13 +5,13 @@ import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import discord
 
 from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.gateway.discord.context import BotContext
-from kibitz.gateway.discord.errors import EXPECTED_ERRORS
+from kibitz.gateway.discord.errors import EXPECTED_ERRORS, Job, with_retries
 from kibitz.gateway.discord.inbound.access import Access
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector
 from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
@@ -20,7 +20,7 @@ from kibitz.gateway.discord.inbound.inbox import Inbox
 from kibitz.gateway.discord.inbound.listener import Listener
 from kibitz.gateway.discord.inbound.members import Members
 from kibitz.gateway.discord.inbound.missed_revisions import MissedRevisions
-from kibitz.gateway.discord.inbound.queues import Job, SerialQueues, with_retries
+from kibitz.gateway.discord.inbound.queues import SerialQueues
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.inbound.router import MessageRouter
@@ -40,22 +40,15 @@ _EVENTS_AT_ONCE = 16
 _INBOX_DRAIN_SECONDS = 3
 
 
-def new_client(settings: DiscordSettings, *, reads_content: bool = True) -> discord.Client:
-    """It pings nobody, and keeps neither messages nor members in memory."""
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
-    options: dict[str, Any] = {
-        "intents": discord.Intents(guilds=True, messages=True, message_content=reads_content),
-        "allowed_mentions": discord.AllowedMentions.none(),
-        "max_messages": None,
-    }
-    if settings.shards == 1:
-        return discord.Client(**options)
-    shard_ids = sorted(settings.shard_ids or range(settings.shards))
-    return discord.AutoShardedClient(shard_count=settings.shards, shard_ids=shard_ids, **options)
+async def _repeat(seconds: float, job: Job) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        with suppress(UnavailableError):
+            await job()
 
 
 class Bot:
-    """Leaving it lets the replies under way finish. What comes meanwhile is caught up on at the next start."""
+    """On exit, the replies under way finish. Messages that come meanwhile are read at the next start."""
 
     def __init__(
         self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str], client: discord.Client
@@ -71,12 +64,13 @@ class Bot:
         self._listener = Listener(context, responder)
         references = References(context, store, self._listener)
         self._commands = CommandHandler(context, access, store, references, responder, self._tasks)
+        self.tree = self._commands.tree
         self._replies = Replies(context, store, responder, self._tasks)
         self._buttons = ButtonHandler(context, access, self._replies)
         router = MessageRouter(
             context, access, members, addressee, self._listener, references, self._commands, self._replies, responder
         )
-        self._inbox = Inbox(context, router.take, self._inbox_tasks)
+        self._inbox = Inbox(context, router.route, self._inbox_tasks)
         self._revisions = Revisions(context, store)
         self._missed_revisions = MissedRevisions(context, self._revisions)
         self._revision_queues: SerialQueues[int] = SerialQueues(self._tasks)
@@ -85,13 +79,13 @@ class Bot:
                 client.event(getattr(self, name))
 
     async def __aenter__(self) -> Self:
-        enter, bus = self._resources.enter_async_context, self._context.runtime.bus
+        enter, runtime = self._resources.enter_async_context, self._context.runtime
         await enter(self._tasks)
-        await enter(bus.consume(TurnCompleted, self._replies.on_completed, _EVENTS_AT_ONCE))
+        await enter(runtime.bus.consume(TurnCompleted, self._replies.on_completed, _EVENTS_AT_ONCE))
         await enter(self._inbox_tasks)
         self._background = await enter(Tasks())
-        self._background.spawn(self._keep_saving())
-        self._background.spawn(self._keep_dropping_claims())
+        self._background.spawn(_repeat(_SAVE_SECONDS, self._inbox.save))
+        self._background.spawn(_repeat(_CLEAN_UP_SECONDS, lambda: self._store.drop_old_claims(runtime.clock())))
         self._is_open = True
         return self
 
@@ -104,18 +98,6 @@ class Bot:
             log.info("Finishing the replies that are under way")
         await self._resources.aclose()
 
-    async def _keep_saving(self) -> None:
-        while True:
-            await asyncio.sleep(_SAVE_SECONDS)
-            with suppress(UnavailableError):
-                await self._inbox.save()
-
-    async def _keep_dropping_claims(self) -> None:
-        while True:
-            await asyncio.sleep(_CLEAN_UP_SECONDS)
-            with suppress(UnavailableError):
-                await self._store.drop_old_claims(self._context.runtime.clock())
-
     def _in_background(self, job: Job) -> None:
         if self._is_open:
             self._background.spawn(with_retries(job))
@@ -126,23 +108,23 @@ class Bot:
             await self.on_shard_connect(0)
 
     async def on_shard_connect(self, shard_id: int) -> None:
-        self._inbox.lose_track(lambda server_id: (server_id >> 22) % self._context.settings.shards == shard_id)
+        self._inbox.mark_behind(lambda server_id: (server_id >> 22) % self._context.settings.shards == shard_id)
         if shard_id == 0:
             self._in_background(self._catch_up_on_direct_chats)
 
     async def _catch_up_on_direct_chats(self) -> None:
-        await self._missed_revisions.messages_in(await self._inbox.sweep_direct_chats())
+        await self._missed_revisions.compare_messages(await self._inbox.catch_up_on_direct_chats())
 
     async def _catch_up_on(self, server: discord.Guild) -> None:
-        if channels := await self._inbox.sweep(server):
-            await with_retries(partial(self._missed_revisions.messages_in, channels))
-            await with_retries(partial(self._missed_revisions.channels_in, server))
+        if channels := await self._inbox.catch_up_on_server(server):
+            await with_retries(partial(self._missed_revisions.compare_messages, channels))
+            await with_retries(partial(self._missed_revisions.compare_channels, server))
 
     async def register_commands(self) -> None:
-        """After logging in. They are the application's, so one process does it for all."""
+        """Call it after logging in. Slash commands belong to the application, so one process registers them."""
         if self._context.settings.has_first_shard:
             try:
-                await self._commands.tree.sync()
+                await self.tree.sync()
             except EXPECTED_ERRORS as error:
                 log.error("Discord did not take the slash commands. Typed ones work. %s", error)
 
@@ -160,7 +142,7 @@ class Bot:
         await self.on_guild_available(server)
 
     async def on_guild_unavailable(self, server: discord.Guild) -> None:
-        self._inbox.lose_track(server.id.__eq__)
+        self._inbox.mark_behind(server.id.__eq__)
 
     async def on_guild_remove(self, server: discord.Guild) -> None:
         await self.on_guild_unavailable(server)
@@ -171,7 +153,7 @@ class Bot:
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if self._is_open and interaction.type is discord.InteractionType.component:
-            self._tasks.spawn(self._buttons.take(interaction))
+            self._tasks.spawn(self._buttons.handle(interaction))
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         # A link's preview arrives as an edit too, and a bot may edit every second.
@@ -197,7 +179,7 @@ class Bot:
         self._revise(channel.guild.id, channel.id, channel.id, partial(self._revisions.channel_deleted, channel.id))
 
     def _revise(self, server_id: int | None, channel_id: int, subject_id: int, job: Job) -> None:
-        """Once the message is stored, and then in a lane of its own, so that memory being down stops no reply."""
+        """Waits until the message is stored, then runs in its own queue, so an outage of memory delays no reply."""
 
         async def hand_over() -> None:
             self._revision_queues.add(subject_id, job)

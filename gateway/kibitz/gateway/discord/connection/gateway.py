@@ -1,4 +1,4 @@
-"""Keeps the bot connected, and stops trying when only the owner can help."""
+"""Keeps the bot connected, with back-off, and gives up on an error that only the owner can mend."""
 
 import asyncio
 import logging
@@ -10,8 +10,8 @@ from contextlib import asynccontextmanager
 import discord
 
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.connection.bot import Bot, new_client
-from kibitz.gateway.discord.connection.client import using_urls_of
+from kibitz.gateway.discord.connection.bot import Bot
+from kibitz.gateway.discord.connection.client import new_client, using_urls_of
 from kibitz.gateway.discord.settings import DiscordSettings, read_discord_settings
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime
@@ -21,13 +21,13 @@ from kibitz.shared.platform.tasks import Tasks, cancel
 log = logging.getLogger(__name__)
 
 # Discord resets the token of a bot that begins 1,000 sessions in a day, and discord.py reconnects without a pause.
-_DROPS_BORNE = 10
+_MOST_DROPS = 10
 _DROPS_WITHIN_SECONDS = 900
 _FIRST_WAIT_SECONDS = 2
 _LONGEST_WAIT_SECONDS = 60
 _LONGEST_WAIT_AFTER_DROPS_SECONDS = 1800
 _STEADY_SECONDS = 3600
-_CLOSED_FOR_GOOD = {
+_FATAL_CLOSE_CODES = {
     4004: permissions.BAD_TOKEN,
     4010: "Discord refuses the shard. Check KIBITZ_DISCORD_SHARDS and KIBITZ_DISCORD_SHARD_IDS.",
     4011: "The bot is in too many servers for its shards. Set KIBITZ_DISCORD_SHARDS to one for every 1,000 servers.",
@@ -38,20 +38,20 @@ _CLOSED_FOR_GOOD = {
 
 @asynccontextmanager
 async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone: bool = False) -> AsyncIterator[None]:
-    """Connects in the background. What only the owner can mend is logged or, when `alone`, ends the process."""
+    """Connects in the background. A fatal error is logged and, if this is all that the process runs, ends it."""
     settings = read_discord_settings()
     if settings.token is None:
         raise InvalidInputError("The Discord gateway needs DISCORD_TOKEN. docs/discord.md says where to get one.")
     connection = Connection(runtime, settings, agent_names)
-    refusals: list[InvalidInputError] = []
+    fatal: list[InvalidInputError] = []
 
     async def run() -> None:
         try:
-            await connection.keep(settings.token.get_secret_value() if settings.token else "")
+            await connection.run_forever(settings.token.get_secret_value() if settings.token else "")
         except InvalidInputError as error:
             log.error("The Discord bot is off. %s", error)
             if alone:
-                refusals.append(error)
+                fatal.append(error)
                 runtime.stop()
 
     with using_urls_of(settings):
@@ -61,8 +61,8 @@ async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone
                 yield
             finally:
                 await connection.drain()
-    if refusals:
-        raise refusals[0]
+    if fatal:
+        raise fatal[0]
 
 
 class Connection:
@@ -74,11 +74,11 @@ class Connection:
         self._bot: Bot | None = None
 
     async def drain(self) -> None:
-        """Before `keep` is cancelled, which would give the replies under way only a moment."""
+        """Call it before `run_forever` is cancelled, which would give the replies under way only a moment."""
         if self._bot:
             await self._bot.drain()
 
-    async def keep(self, token: str) -> None:
+    async def run_forever(self, token: str) -> None:
         wait = _FIRST_WAIT_SECONDS
         while True:
             began_at, longest = time.monotonic(), _LONGEST_WAIT_SECONDS
@@ -90,11 +90,11 @@ class Connection:
                 raise InvalidInputError(permissions.BAD_TOKEN) from None
             except discord.PrivilegedIntentsRequired:
                 if not self._reads_content:
-                    raise InvalidInputError(_CLOSED_FOR_GOOD[4013]) from None
+                    raise InvalidInputError(_FATAL_CLOSE_CODES[4013]) from None
                 cause, self._reads_content = permissions.NO_CONTENT_INTENT, False
             except discord.ConnectionClosed as error:
-                if error.code in _CLOSED_FOR_GOOD:
-                    raise InvalidInputError(_CLOSED_FOR_GOOD[error.code]) from None
+                if error.code in _FATAL_CLOSE_CODES:
+                    raise InvalidInputError(_FATAL_CLOSE_CODES[error.code]) from None
                 cause = str(error)
             except Exception as error:  # discord.py passes on whatever a failed connection leads to.
                 cause = f"Check the network, KIBITZ_DISCORD_API_URL and KIBITZ_DISCORD_GATEWAY_URL. {error!r}"
@@ -107,7 +107,7 @@ class Connection:
         """Returns if the connection drops too often."""
         client = new_client(self._settings, reads_content=self._reads_content)
         bot = self._bot = Bot(self._runtime, self._settings, self._agent_names, client)
-        drops: deque[float] = deque(maxlen=_DROPS_BORNE * (len(self._settings.shard_ids) or self._settings.shards))
+        drops: deque[float] = deque(maxlen=_MOST_DROPS * (len(self._settings.shard_ids) or self._settings.shards))
 
         @client.event
         async def on_disconnect() -> None:
@@ -135,12 +135,12 @@ class Connection:
         log.info("Connected to Discord as %s, in %d servers", client.user, len(client.guilds))
         if not self._runtime.settings.creators and client.application and not client.application.team:
             log.info("For the creator commands, set KIBITZ_CREATORS=%d", client.application.owner.id)
-        for problem in await _mistakes(self._settings, client, self._runtime):
+        for problem in await _setting_problems(self._settings, client, self._runtime):
             log.warning("%s", problem)
 
 
-async def _mistakes(settings: DiscordSettings, client: discord.Client, runtime: Runtime) -> list[str]:
-    """Settings that name nothing."""
+async def _setting_problems(settings: DiscordSettings, client: discord.Client, runtime: Runtime) -> list[str]:
+    """Warnings for settings that name an unknown channel or agent."""
     unseen = [] if settings.shard_ids else [each for each in settings.listen if not client.get_channel(each)]
     found = [f"KIBITZ_DISCORD_LISTEN names {each}, which is no channel that the bot can see." for each in unseen]
     try:

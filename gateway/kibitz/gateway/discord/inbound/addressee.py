@@ -1,4 +1,4 @@
-"""Whether a message is for the bot, judged by Discord's own marks and by the message before it."""
+"""Decides whether a message is for the bot, from its mentions, what it replies to, and the message before it."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import discord
 
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.discord.channels import DiscordChannel, name_of
+from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.inbound.messages import own_role, quoted_in
 from kibitz.gateway.discord.recent import Recent
@@ -25,21 +25,21 @@ _BOT_MESSAGES_IN_A_ROW = 5
 class Addressing(Enum):
     ADDRESSED = auto()
     FOLLOW_UP = auto()
-    """Straight after its sender's own exchange with the bot. Its subject will decide."""
+    """Straight after its sender's own exchange with the bot. It is answered if it continues that conversation."""
     NEAR = auto()
-    """Soon after the bot spoke, with others in between. Only a channel that is listened to can tell."""
+    """Soon after the bot spoke, with others in between. It is considered only where the bot listens."""
     OTHER = auto()
 
 
 @dataclass(frozen=True)
 class ChannelActivity:
-    """How things stand in a channel after its newest message."""
+    """Who has been talking with the bot in a channel, as of its newest message."""
 
     newest_id: int = 0
     partner: str = ""
     """Who was talking with the bot, if nobody has spoken since."""
     own_message_id: int = 0
-    """Set when the bot spoke last. Its turn names the partner."""
+    """Set when the bot spoke last. The partner is then the user of that reply's turn."""
     exchange_at: datetime | None = None
     bots_answered: int = 0
 
@@ -50,7 +50,7 @@ class AddresseeDetector:
         self._store = store
         self._activity: Recent[int, ChannelActivity] = Recent()
 
-    async def judge(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
+    async def classify(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
         activity = self._activity.get(channel.id) or await self._activity_before(message, channel)
         self._activity[channel.id] = activity
         is_called = channel.is_direct or self._is_called(message)
@@ -63,11 +63,11 @@ class AddresseeDetector:
         if _names_another(message):
             return Addressing.OTHER
         is_soon = activity.exchange_at is not None and message.created_at - activity.exchange_at <= _FOLLOW_UP
-        if (is_soon or channel.is_thread) and await self._partner(activity) == name_of(message.author.id):
+        if (is_soon or channel.is_thread) and await self._partner(activity) == kibitz_name(message.author.id):
             return Addressing.ADDRESSED if channel.is_thread else Addressing.FOLLOW_UP
         return Addressing.NEAR if is_soon else Addressing.OTHER
 
-    def note(self, message: discord.Message, addressing: Addressing) -> None:
+    def update(self, message: discord.Message, addressing: Addressing) -> None:
         activity = self._activity.get(message.channel.id, ChannelActivity())
         if message.id > activity.newest_id:
             self._activity[message.channel.id] = self._after(activity, message, addressing)
@@ -78,13 +78,13 @@ class AddresseeDetector:
             return replace(activity, own_message_id=message.id, exchange_at=message.created_at)
         bots_answered = activity.bots_answered + (addressing is Addressing.ADDRESSED) if author.bot else 0
         if addressing is Addressing.ADDRESSED:
-            return ChannelActivity(message.id, name_of(author.id), 0, message.created_at, bots_answered)
+            return ChannelActivity(message.id, kibitz_name(author.id), 0, message.created_at, bots_answered)
         if addressing is Addressing.FOLLOW_UP:
             return activity
         return replace(activity, partner="", own_message_id=0, bots_answered=bots_answered)
 
     def _is_called(self, message: discord.Message) -> bool:
-        """Not by @everyone."""
+        """By a mention or a reply. @everyone does not count."""
         quoted = quoted_in(message)
         named = [*message.mentions, *([quoted.author] if quoted else [])]
         return any(map(self._context.is_me, named)) or own_role(message) in message.role_mentions
@@ -96,7 +96,7 @@ class AddresseeDetector:
         return activity.partner
 
     async def _activity_before(self, message: discord.Message, channel: DiscordChannel) -> ChannelActivity:
-        """For the first message that this process sees in a channel."""
+        """Rebuilt from Discord's history, for the first message that this process sees in a channel."""
         if channel.is_direct:
             return ChannelActivity()
         if await self._context.runtime.database.read(partial(cursors.of_channels, channel_ids=[channel.id])):

@@ -1,4 +1,4 @@
-"""A press of a button, which becomes a turn in the conversation of the reply that has the button."""
+"""Turns a button press into a turn, in the conversation of the reply that has the button."""
 
 from contextlib import suppress
 
@@ -9,13 +9,14 @@ from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.channels import DiscordChannel, name_of
+from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
 from kibitz.gateway.discord.context import BotContext
-from kibitz.gateway.discord.errors import error_text, is_accepted
+from kibitz.gateway.discord.errors import error_text
 from kibitz.gateway.discord.inbound.access import Access
-from kibitz.gateway.discord.inbound.messages import request_for
+from kibitz.gateway.discord.inbound.messages import interaction_request
 from kibitz.gateway.discord.outbound.buttons import Button
 from kibitz.gateway.discord.outbound.replies import Replies
+from kibitz.gateway.discord.outbound.responder import is_accepted
 from kibitz.gateway.discord.outbound.writer import press_id
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.platform.errors import ForbiddenError, KibitzError, NotFoundError
@@ -30,12 +31,12 @@ class ButtonHandler:
         self._access = access
         self._replies = replies
 
-    async def take(self, interaction: discord.Interaction) -> None:
+    async def handle(self, interaction: discord.Interaction) -> None:
         button = Button.parse(str(interaction.data.get("custom_id")) if interaction.data else "")
         if button is None or interaction.message is None or not await is_accepted(interaction.response.defer()):
             return
         try:
-            await self._check(interaction)
+            await self._check_allowed(interaction)
             turn = await self._turn_of(button, interaction)
             if button.verb == "retry":
                 await self._retry(turn, interaction)
@@ -44,7 +45,7 @@ class ButtonHandler:
         except KibitzError as error:
             await interaction.followup.send(error_text(error), ephemeral=True)
 
-    async def _check(self, interaction: discord.Interaction) -> None:
+    async def _check_allowed(self, interaction: discord.Interaction) -> None:
         channel = DiscordChannel.of_interaction(interaction)
         if refusal := await self._access.refusal(interaction.user, channel):
             raise refusal
@@ -56,19 +57,19 @@ class ButtonHandler:
             raise ForbiddenError("The buttons are for those who may write here.")
         if self._access.is_too_fast(interaction.user, interaction.id, interaction.created_at):
             raise self._access.too_fast()
-        if missing := permissions.missing_in(self._context.client.get_channel(channel.id)) & permissions.TO_SPEAK:
+        if missing := permissions.missing_to_speak(self._context.client.get_channel(channel.id)):
             raise ForbiddenError(permissions.advice(missing, channel.id))
 
     async def _turn_of(self, button: Button, interaction: discord.Interaction) -> Turn:
         with suppress(NotFoundError):
             turn = await self._runtime.client(StateClient).get_turn(TurnRef(id=button.turn_id))
-            is_here = turn.room.name == name_of(interaction.channel_id or 0)
+            is_here = turn.room.name == kibitz_name(interaction.channel_id or 0)
             if is_here and (button.verb == "retry" or button.position < len(turn.outcome.items)):
                 return turn
         raise NotFoundError(_GONE)
 
     async def _retry(self, failed: Turn, interaction: discord.Interaction) -> None:
-        if failed.message.user != name_of(interaction.user.id):
+        if failed.message.user != kibitz_name(interaction.user.id):
             raise ForbiddenError("Only the person who asked can have it tried again.")
         await self._replies.begin(TurnClient(self._runtime).follow_retry(failed.id))
         await interaction.edit_original_response(view=None)
@@ -77,8 +78,8 @@ class ButtonHandler:
         item = offer.outcome.items[button.position]
         gestures = {"accept": Gesture(accept_item=item.id), "reject": Gesture(reject_item=item.id)}
         language = (await self._runtime.agents.get(offer.agent)).language
-        words = button.words(language, item.name if button.verb in gestures else "")
-        request = await request_for(self._context, interaction, words)
+        label = button.label(language, item.name if button.verb in gestures else "")
+        request = await interaction_request(self._context, interaction, label)
         # The channel may have another agent by now.
         request.room.CopyFrom(offer.room)
         request.message.id, request.message.reply_to = press_id(pressed_id, interaction.id), offer.id

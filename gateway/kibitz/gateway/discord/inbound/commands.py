@@ -1,4 +1,4 @@
-"""The shared chat commands, as slash commands and as typed text."""
+"""Runs the shared chat commands, as slash commands and as typed text."""
 
 import asyncio
 import gzip
@@ -15,12 +15,12 @@ from kibitz.gateway.commands.command import Command, Invocation
 from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
 from kibitz.gateway.discord.channels import DiscordChannel, Person
 from kibitz.gateway.discord.context import BotContext
-from kibitz.gateway.discord.errors import EXPECTED_ERRORS, error_text, is_accepted
+from kibitz.gateway.discord.errors import EXPECTED_ERRORS, error_text
 from kibitz.gateway.discord.inbound.access import Access
-from kibitz.gateway.discord.inbound.messages import attach, request_for
+from kibitz.gateway.discord.inbound.messages import attach, interaction_request
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, MessagePart, answer_parts
-from kibitz.gateway.discord.outbound.responder import Responder
+from kibitz.gateway.discord.outbound.responder import Responder, is_accepted
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.language.markdown import clip
 from kibitz.shared.platform.bus.deadline import deadline
@@ -69,12 +69,12 @@ class CommandHandler:
     async def _slash_refusal(self, command: Command, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
         return None if command.name in _OPEN_TO_ALL else await self._access.refusal(person, channel)
 
-    async def typed(
+    async def run_typed(
         self, command: Command, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
     ) -> None:
-        """Waits a little, so that the next message comes after it, but not for one that takes minutes."""
+        """Waits a few seconds for the command, so that a quick one ends before the channel's next message."""
 
-        async def obey() -> None:
+        async def run_and_answer() -> None:
             try:
                 parts = await self._run(command, request, message.author, channel, message.attachments)
             except KibitzError as error:
@@ -85,7 +85,7 @@ class CommandHandler:
                 await self._responder.reply(message, parts)
 
         if await self._store.claim_command(message.id, self._runtime.clock()):
-            await asyncio.wait([self._tasks.spawn(obey())], timeout=_IN_ORDER_SECONDS)
+            await asyncio.wait([self._tasks.spawn(run_and_answer())], timeout=_IN_ORDER_SECONDS)
         else:  # Another replica runs it, and this one must not go ahead with the next message either.
             await asyncio.sleep(_IN_ORDER_SECONDS)
 
@@ -93,7 +93,7 @@ class CommandHandler:
         async def with_file(
             interaction: discord.Interaction, arguments: str = "", file: discord.Attachment | None = None
         ) -> None:
-            await self._tasks.spawn(self._invoked(command, interaction, arguments, [file] if file else []))
+            await self._tasks.spawn(self._run_slash(command, interaction, arguments, [file] if file else []))
 
         async def with_arguments(interaction: discord.Interaction, arguments: str = "") -> None:
             await with_file(interaction, arguments)
@@ -117,7 +117,7 @@ class CommandHandler:
             slash.autocomplete("arguments")(choices)
         return slash
 
-    async def _invoked(
+    async def _run_slash(
         self, command: Command, interaction: discord.Interaction, arguments: str, files: Sequence[discord.Attachment]
     ) -> None:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
@@ -130,18 +130,18 @@ class CommandHandler:
 
         async def answer() -> tuple[list[MessagePart], bool]:
             try:
-                request = await request_for(self._context, interaction, f"/{command.name} {arguments}".strip())
+                request = await interaction_request(self._context, interaction, f"/{command.name} {arguments}".strip())
                 return await self._run(command, request, person, channel, files), private
             except KibitzError as error:
                 return answer_parts(error_text(error)), True
 
         # With no arguments, a command that takes them only lists the choices.
         private = command.private or bool(command.arguments and not arguments.strip())
-        # First, so that it does not run again for an event that Discord repeats. The others are turns, and end once.
+        # Deferred before it runs, so that a repeated event is refused. Public commands are turns, which run once.
         if private and not await is_accepted(interaction.response.defer(ephemeral=True, thinking=True)):
             return
         answering = self._tasks.spawn(answer())
-        # Deferring settles who sees the answer, and a mistake should be seen by its maker alone.
+        # Deferring fixes who sees the answer, so it is put off: an error is for the sender alone.
         is_slow = not private and not (await asyncio.wait([answering], timeout=_DEFER_SECONDS))[0]
         if not is_slow or await is_accepted(interaction.response.defer(thinking=True)):
             await self._responder.respond(interaction, *await answering)
@@ -172,7 +172,7 @@ class CommandHandler:
         with suppress(*EXPECTED_ERRORS):
             async with deadline(_CHOICES_SECONDS, "Finding the choices"):
                 if not await self._slash_refusal(command, person, channel):
-                    request = await request_for(self._context, interaction, f"/{command.name}")
+                    request = await interaction_request(self._context, interaction, f"/{command.name}")
                     names, creator = await self._context.agents_for(channel, person), self._context.is_creator(person)
                     found = await suggest(command, Invocation(self._runtime, request, typed, names, creator))
                     return [each for each in found if 0 < len(each) <= _LONGEST_LINE][:_MOST_CHOICES]

@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.v1.memory_sleep_pb2 import ModeChoice
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.channels import Person, joined_id, name_of
+from kibitz.gateway.discord.channels import Person, joined_id, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.outbound.responder import Responder
@@ -41,25 +41,26 @@ class Listener:
 
     async def announce_in(self, server: discord.Guild) -> None:
         for channel_id in self._context.settings.listen:
-            if channel := self._notice_board(server.get_channel_or_thread(channel_id)):
+            if channel := self._notice_channel(server.get_channel_or_thread(channel_id)):
                 await self._notice_in(channel)
 
     async def hears(self, message: discord.Message) -> bool:
-        board = self._notice_board(message.channel)
-        notice_id = await self._notice_in(board) if board else None
+        """Whether the message may be stored: the channel has had its notice, and the author has not opted out."""
+        notice_channel = self._notice_channel(message.channel)
+        notice_id = await self._notice_in(notice_channel) if notice_channel else None
         return notice_id is not None and message.id > notice_id and await self.has_consent(message.author)
 
     async def has_consent(self, person: Person) -> bool:
-        """When that cannot be found out, they are taken to have opted out."""
+        """False too if the memory service does not answer."""
         memory = self._context.runtime.client(MemorySleepClient, _MEMORY_PATIENCE_SECONDS)
         try:
-            return (await memory.get_mode(ModeChoice(user=name_of(person.id)))).mode != MEMORY_MODE_OFF
+            return (await memory.get_mode(ModeChoice(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
         except KibitzError as error:
             log.warning("An overheard message is not stored: %s", error)
             return False
 
-    def _notice_board(self, channel: object) -> NoticeChannel | None:
-        """Where people are told, if the channel is listened to. A private thread is only if it is named itself."""
+    def _notice_channel(self, channel: object) -> NoticeChannel | None:
+        """Where the notice goes, or None if the bot does not listen there. A private thread must be named itself."""
         listen = self._context.settings.listen
         if not self._context.client.intents.message_content:
             return None
@@ -71,7 +72,7 @@ class Listener:
         return None
 
     async def _notice_in(self, channel: NoticeChannel) -> int | None:
-        """One from before the bot was last invited does not count."""
+        """The notice's id, after posting it if need be. One from before the bot last joined does not count."""
         joined = joined_id(channel.guild)
         if self._notices.get(channel.id, 0) <= joined:
             async with self._announcing:
@@ -80,9 +81,9 @@ class Listener:
         return self._notices[channel.id] or None
 
     async def _post(self, channel: NoticeChannel) -> int | None:
-        missing = permissions.missing_in(channel) & permissions.TO_SPEAK
-        # Once in a while at most, for a refusal will be the same at the next message.
-        if not self._responder.is_news(channel.id, f"notice {joined_id(channel.guild)} {sorted(missing)}"):
+        missing = permissions.missing_to_speak(channel)
+        # Not tried at every message, since Discord would refuse each time.
+        if not self._responder.is_first_time(channel.id, f"notice {joined_id(channel.guild)} {sorted(missing)}"):
             return None
         if missing:
             log.error("The bot does not listen where it cannot say so. %s", permissions.advice(missing, channel.id))

@@ -1,4 +1,4 @@
-"""People's roles, where Discord's event does not give them: in a channel's history, and in a direct chat."""
+"""Fetches a person's roles where Discord's event lacks them: in a channel's history, and in a direct chat."""
 
 from collections.abc import Collection
 
@@ -17,7 +17,7 @@ class Members:
         self._fetched: Recent[tuple[int, int], tuple[float, discord.Member | None]] = Recent()
 
     async def as_member(self, server: discord.Guild, person: Person) -> Person:
-        """Unchanged, if they are not in the server."""
+        """The person with their roles, or unchanged if they are not in the server."""
         key, now = (server.id, person.id), self._context.runtime.clock()
         if key not in self._fetched or now - self._fetched[key][0] > _KEPT_SECONDS:
             try:
@@ -27,7 +27,7 @@ class Members:
         return self._fetched[key][1] or person
 
     async def roles_among(self, person: Person, ids: Collection[int]) -> set[int]:
-        """Only the servers that have one of them are asked."""
+        """Which of these roles the person has. Only servers that have one of them are asked."""
         servers = [server for server in self._context.client.guilds if any(map(server.get_role, ids))]
         held = [role for server in servers for role in role_ids(await self.as_member(server, person))]
         return set(held).intersection(ids)

@@ -1,4 +1,4 @@
-"""A message of Discord's, as Kibitz stores it."""
+"""Converts a Discord message or interaction, with its attachments, into a request to Kibitz."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.gateway.discord.channels import DiscordChannel, Person, name_of, role_ids
+from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name, role_ids
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.shared.agents.turns.file_parts import put_in_parts
@@ -28,7 +28,7 @@ def quoted_in(message: discord.Message) -> discord.Message | None:
 
 
 def own_role(message: discord.Message) -> discord.Role | None:
-    """It has the bot's name, and people pick it from the list by mistake."""
+    """The bot's managed role. It has the bot's name, so people mention it by mistake."""
     return message.guild.self_role if message.guild else None
 
 
@@ -37,7 +37,7 @@ def attachments_of(message: discord.Message) -> list[discord.Attachment]:
 
 
 def text_of(message: discord.Message, bot_id: int) -> str:
-    """With names for mentions, and without the bot's own unless there is nothing else."""
+    """The text with names in place of mentions. The bot's own mention is dropped, unless it is all there is."""
     role = own_role(message)
     names = {f"<@{mark}{each.id}>": f"@{each.display_name}" for each in message.mentions for mark in ("", "!")}
     names |= {each.mention: f"@{each.name}" for each in message.role_mentions}
@@ -50,9 +50,8 @@ def text_of(message: discord.Message, bot_id: int) -> str:
     cards = [each for card in message.embeds if message.author.bot for each in _words_on(card) if each]
     text = "\n".join([said, *forwarded, *cards]).strip()
     shown = [each.filename for each in attachments_of(message)] + [each.name for each in message.stickers]
-    return (text or " ".join(f"[{name}]" for name in shown) or _replaced(message.content, names))[
-        :MAX_MESSAGE_CHARACTERS
-    ]
+    text = text or " ".join(f"[{name}]" for name in shown) or _replaced(message.content, names)
+    return text[:MAX_MESSAGE_CHARACTERS]
 
 
 def _replaced(text: str, names: dict[str, str]) -> str:
@@ -67,25 +66,25 @@ def _words_on(card: discord.Embed) -> list[str | None]:
 
 def utterance_from(message: discord.Message, bot_id: int) -> Utterance:
     author = message.author
-    utterance = utterance_of(str(message.id), name_of(author.id), text_of(message, bot_id), author.display_name)
+    utterance = utterance_of(str(message.id), kibitz_name(author.id), text_of(message, bot_id), author.display_name)
     utterance.sent_at = message.created_at.timestamp()
     return utterance
 
 
-def request_from(room: Room, message: Utterance, sender: Person) -> SubmitRequest:
-    return SubmitRequest(room=room, message=message, options=TurnOptions(roles=map(name_of, role_ids(sender))))
+def submit_request(room: Room, message: Utterance, sender: Person) -> SubmitRequest:
+    return SubmitRequest(room=room, message=message, options=TurnOptions(roles=map(kibitz_name, role_ids(sender))))
 
 
-async def request_for(context: BotContext, interaction: discord.Interaction, text: str) -> SubmitRequest:
-    """The message that a command or a press stands for."""
+async def interaction_request(context: BotContext, interaction: discord.Interaction, text: str) -> SubmitRequest:
+    """The request for a slash command or a button press."""
     person = interaction.user
-    said = utterance_of(str(interaction.id), name_of(person.id), text, person.display_name)
+    said = utterance_of(str(interaction.id), kibitz_name(person.id), text, person.display_name)
     said.sent_at = interaction.created_at.timestamp()
-    return request_from(await context.room(DiscordChannel.of_interaction(interaction), person), said, person)
+    return submit_request(await context.room(DiscordChannel.of_interaction(interaction), person), said, person)
 
 
 async def attach(state: StateClient, request: SubmitRequest, attachments: Sequence[discord.Attachment]) -> None:
-    """Now, for their addresses expire."""
+    """Downloads and stores them at once, since Discord's links expire."""
     for attachment in attachments:
         if attachment.size > MAX_FILE_BYTES:
             raise TooLargeError(

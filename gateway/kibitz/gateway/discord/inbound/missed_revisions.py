@@ -1,4 +1,4 @@
-"""Finds what was edited or deleted while the bot was away, of which Discord tells it nothing."""
+"""Finds edits and deletions made while the bot was away, by comparing stored messages with Discord's history."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,12 +12,12 @@ from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest
 from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.gateway.discord.channels import AnyChannel
 from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.errors import with_retries
 from kibitz.gateway.discord.inbound.messages import text_of
-from kibitz.gateway.discord.inbound.queues import with_retries
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.storage import cursors
 
-_LATELY = timedelta(days=7)
+_LOOK_BACK = timedelta(days=7)
 _COMPARED = 100
 
 
@@ -28,25 +28,25 @@ class MissedRevisions:
         self._archive = context.runtime.client(ArchiveClient)
         self._revisions = revisions
 
-    async def messages_in(self, channels: Sequence[AnyChannel]) -> None:
+    async def compare_messages(self, channels: Sequence[AnyChannel]) -> None:
         read = await self._read(partial(cursors.of_channels, channel_ids=[each.id for each in channels]))
         for channel in channels:
-            if read.get(channel.id, 0) > self._lately():
+            if read.get(channel.id, 0) > self._oldest_id():
                 await with_retries(partial(self._compare, channel))
 
-    async def channels_in(self, server: discord.Guild) -> None:
+    async def compare_channels(self, server: discord.Guild) -> None:
         channel_ids = await self._read(partial(cursors.children, parent_ids=[server.id]))
         parent_ids = [each.id for each in server.channels]
-        thread_ids = await self._read(partial(cursors.children, parent_ids=parent_ids, after=self._lately()))
+        thread_ids = await self._read(partial(cursors.children, parent_ids=parent_ids, after=self._oldest_id()))
         for channel_id in [*channel_ids, *thread_ids]:
             if not server.get_channel_or_thread(channel_id) and await self._is_deleted(channel_id):
                 await self._revisions.channel_deleted(channel_id)
 
-    def _lately(self) -> int:
-        return discord.utils.time_snowflake(datetime.fromtimestamp(self._context.runtime.clock(), UTC) - _LATELY)
+    def _oldest_id(self) -> int:
+        return discord.utils.time_snowflake(datetime.fromtimestamp(self._context.runtime.clock(), UTC) - _LOOK_BACK)
 
     async def _is_deleted(self, channel_id: int) -> bool:
-        """One that is not listed may only be archived, or hidden from the bot."""
+        """Discord is asked, since a channel that is not listed may only be archived, or hidden from the bot."""
         try:
             with suppress(discord.Forbidden):
                 await self._context.client.fetch_channel(channel_id)
@@ -56,13 +56,13 @@ class MissedRevisions:
 
     async def _compare(self, channel: AnyChannel) -> None:
         stored: dict[int, str] = {}
-        # The record first: a message that is stored meanwhile must not be taken for a deleted one.
+        # Stored messages are read first: a message that is stored meanwhile must not be taken for a deleted one.
         for room in await self._revisions.rooms(channel.id, []):
             newest = ListMessagesRequest(room_id=room.id, after_number=max(0, room.last_number - _COMPARED))
             said = [each.message for each in (await self._archive.list_messages(newest)).messages]
             stored |= {int(each.id): each.text for each in said if each.role == ROLE_USER and each.id.isdecimal()}
         shown = {message.id: message async for message in channel.history(limit=_COMPARED)} if stored else {}
-        if not shown:  # Which is also what Discord gives to a bot that may not read them.
+        if not shown:  # Discord also gives an empty history to a bot that may not read it.
             return
         before_all = min(shown) if len(shown) == _COMPARED else channel.id
         if gone := [message_id for message_id in stored.keys() - shown.keys() if message_id > before_all]:

@@ -1,4 +1,4 @@
-"""Ties a message to what it answers, so that it lands in the right conversation."""
+"""Sets what a message replies to, so that it continues the right conversation."""
 
 from contextlib import suppress
 
@@ -30,14 +30,14 @@ class References:
         self._listener = listener
 
     async def reply_to(self, message: discord.Message) -> str:
-        """The record knows the bot's messages by their turn."""
+        """The stored id of the message that it replies to. For a reply of the bot's, that is its turn's id."""
         quoted = quoted_in(message)
         return "" if quoted is None else await self._store.turn_of(quoted.id) or str(quoted.id)
 
     async def link(
         self, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
     ) -> list[discord.Attachment]:
-        """For a message to the bot. Gives the files of the message that it points at."""
+        """Sets `reply_to` or `parent_id`, and stores a quoted message. Returns the quoted message's files."""
         quoted = quoted_in(message)
         if quoted and self._context.is_me(quoted.author):
             if channel.is_direct:
@@ -53,11 +53,11 @@ class References:
         said = utterance_from(quoted, self._context.bot_id)
         if said.text and not channel.is_direct:
             await self._record(request, said)
-        # The question may be about its words, and its sender cannot make another's file smaller.
+        # One that is too large is skipped: the question may be about the text, and the file is not the asker's.
         return [each for each in quoted.attachments if each.size <= MAX_FILE_BYTES]
 
     async def _open_with_question(self, request: SubmitRequest, thread: DiscordChannel) -> bool:
-        """Whether the thread was opened on an answer. Only people's messages can be recorded, so its question is."""
+        """Whether the thread was opened on a reply of the bot's. If so, that reply's question is stored in it."""
         turn_id = await self._store.turn_of(thread.id)
         if turn_id is None:
             return False
@@ -73,7 +73,7 @@ class References:
         request.message.reply_to = answered.id
 
     async def link_command(self, request: SubmitRequest, channel: DiscordChannel) -> None:
-        """It is about its sender's own conversation, and in a thread about the thread's."""
+        """A command applies to its sender's own conversation or, in a thread, to the thread's."""
         turns = await self._newest(request.room, _TURNS_SEARCHED)
         about = turns if channel.is_thread else [turn for turn in turns if turn.message.user == request.message.user]
         request.message.reply_to = about[-1].id if about else ""
@@ -98,7 +98,7 @@ class References:
 
 
 async def file_names_of(message: discord.Message) -> list[str] | None:
-    """Its own, and those of a message that it may point at. None if Discord does not say which those are."""
+    """Of its own files and those of the message that it quotes. None if Discord does not give that message."""
     quoted = quoted_in(message)
     if message.type is discord.MessageType.reply and quoted is None:
         return None
@@ -107,7 +107,7 @@ async def file_names_of(message: discord.Message) -> list[str] | None:
 
 
 def _continued(turns: list[Turn], request: SubmitRequest, channel: DiscordChannel) -> str:
-    """A thread is one conversation. Elsewhere, a person stays with an agent that they were handed to."""
+    """The turn that it continues: a thread's newest or, elsewhere, the sender's own if they were handed over."""
     if channel.is_thread and turns:
         return turns[-1].id
     for turn in [turn for turn in turns if turn.message.user == request.message.user][-1:]:

@@ -1,4 +1,4 @@
-"""What is edited or deleted in Discord is edited or forgotten here."""
+"""Applies Discord's edits and deletions to stored messages and memories."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -10,10 +10,10 @@ from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands import debug
-from kibitz.gateway.discord.channels import name_of
+from kibitz.gateway.discord.channels import kibitz_name
 from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.errors import with_retries
 from kibitz.gateway.discord.inbound.messages import utterance_from
-from kibitz.gateway.discord.inbound.queues import with_retries
 from kibitz.gateway.discord.inbound.references import file_names_of
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
@@ -22,7 +22,7 @@ from kibitz.shared.agents.turns.submission import turn_id_of
 
 
 class Revisions:
-    """After an error, each of these is safe to call again."""
+    """After an error, each method is safe to call again."""
 
     def __init__(self, context: BotContext, store: DeliveryStore) -> None:
         self._context = context
@@ -34,19 +34,19 @@ class Revisions:
         request = SubmitRequest(message=utterance_from(message, self._context.bot_id))
         if self._context.is_creator(message.author):
             debug.take_flag(request)
-        for room in await self._holding(message.channel.id, [message.id]) if request.message.text else ():
+        for room in await self._rooms_holding(message.channel.id, [message.id]) if request.message.text else ():
             await edit_message(self._runtime, room.room, request.message, await file_names_of(message))
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
-        """One of the bot's own stands for its whole reply, which stops if it is still being written."""
+        """Deleting a message of the bot's forgets its whole reply, and cancels it if it is still being written."""
         turn_ids = set((await self._store.turns_of(message_ids)).values())
         for turn_id in turn_ids:
             await self._runtime.client(StateClient).cancel(TurnRef(id=turn_id))
-        for room in await self._holding(channel_id, message_ids, turn_ids):
+        for room in await self._rooms_holding(channel_id, message_ids, turn_ids):
             await self._forget(room, [*map(str, message_ids), *turn_ids])
 
     async def channel_deleted(self, channel_id: int) -> None:
-        """Discord reports no deletion of its messages, or of its archived threads."""
+        """Forgets its messages and threads too, for which Discord sends no events."""
         for thread_id in await self._runtime.database.read(partial(cursors.children, parent_ids=[channel_id])):
             await self.channel_deleted(thread_id)
         for room in await self.rooms(channel_id, []):
@@ -56,25 +56,27 @@ class Revisions:
                 request.after_number = page.read_up_to
         await self._runtime.database.transact(partial(cursors.drop_channel, channel_id=channel_id))
 
-    async def _holding(
+    async def _rooms_holding(
         self, channel_id: int, message_ids: Collection[int], turn_ids: Collection[str] = ()
     ) -> list[RoomInfo]:
-        """The channel's, and those of the threads that were opened on the messages or on the answers to them."""
+        """The rooms that may hold the messages: the channel's, and threads opened on them or on their answers."""
         ids, rooms = [*map(str, message_ids), *turn_ids], await self.rooms(channel_id, [])
         answers = [turn_id_of(SubmitRequest(room=room.room, message={"id": each})) for room in rooms for each in ids]
         openings = [*message_ids, *await self._store.messages_of(answers)]
         return [room for room in await self.rooms(channel_id, openings) if await self._may_hold(room, ids)]
 
     async def _may_hold(self, room: RoomInfo, ids: Sequence[str]) -> bool:
-        """Most of a channel's messages were never stored, and revising one drops the content of every trace."""
+        """Checked first, since most messages were never stored, and a revision drops the content of every trace."""
         asked = ListMessagesRequest(room_id=room.id, message_ids=ids, with_abandoned=True)
         page = await self._archive.list_messages(asked)
         return bool(page.messages) or page.read_up_to < page.room.last_number
 
     async def _forget(self, room: RoomInfo, ids: Sequence[str]) -> None:
-        """Tries again here, for once the record has let them go, nothing shows that memory has not."""
+        """Retried here: once the messages are deleted, a retry from the start would skip their memories."""
         await with_retries(partial(forget_messages, self._runtime, room.room, ids))
 
     async def rooms(self, channel_id: int, message_ids: Collection[int]) -> Sequence[RoomInfo]:
-        """Of every agent that the channel has had. A thread, which has its id, holds the message it was opened on."""
-        return (await self._archive.list_rooms(ListRoomsRequest(names=map(name_of, [channel_id, *message_ids])))).rooms
+        """The channel's, one for each agent, and those of threads opened on the messages, which share their ids."""
+        return (
+            await self._archive.list_rooms(ListRoomsRequest(names=map(kibitz_name, [channel_id, *message_ids])))
+        ).rooms

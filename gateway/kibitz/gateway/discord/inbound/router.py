@@ -1,4 +1,4 @@
-"""One message of Discord's: it is answered, obeyed, stored, refused or passed over, and only once."""
+"""Decides, once for each message, whether it is answered, run as a command, stored, refused or ignored."""
 
 import logging
 from contextlib import suppress
@@ -23,7 +23,7 @@ from kibitz.gateway.discord.inbound.addressee import AddresseeDetector, Addressi
 from kibitz.gateway.discord.inbound.commands import CommandHandler
 from kibitz.gateway.discord.inbound.listener import Listener
 from kibitz.gateway.discord.inbound.members import Members
-from kibitz.gateway.discord.inbound.messages import attach, attachments_of, request_from, utterance_from
+from kibitz.gateway.discord.inbound.messages import attach, attachments_of, submit_request, utterance_from
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.replies import Replies
 from kibitz.gateway.discord.outbound.responder import Responder
@@ -62,24 +62,24 @@ class MessageRouter:
         self._commands = commands
         self._replies = replies
         self._responder = responder
-        self._taken: Recent[int, None] = Recent()
+        self._routed: Recent[int, None] = Recent()
 
-    async def take(self, message: discord.Message) -> None:
-        """A channel's messages must come one at a time. After an error, it is safe to call again."""
-        if message.id in self._taken or message.type not in _SAID or message.flags.ephemeral:
+    async def route(self, message: discord.Message) -> None:
+        """Call it for one message of a channel at a time. After an error, it is safe to call again."""
+        if message.id in self._routed or message.type not in _SAID or message.flags.ephemeral:
             return
         addressing = Addressing.OTHER
         if not self._context.is_me(message.author):
             channel = await self._channel_of(message)
-            addressing = await self._addressee.judge(message, channel)
+            addressing = await self._addressee.classify(message, channel)
             try:
                 await self._handle(message, channel, addressing)
             except KibitzError as error:
                 if is_transient(error):
                     raise
                 await self._refuse(message, channel, addressing, error)
-        self._addressee.note(message, addressing)
-        self._taken[message.id] = None
+        self._addressee.update(message, addressing)
+        self._routed[message.id] = None
 
     async def _channel_of(self, message: discord.Message) -> DiscordChannel:
         if isinstance(message.channel, discord.PartialMessageable) and message.channel.guild_id:
@@ -97,7 +97,7 @@ class MessageRouter:
             return
         if message.guild and isinstance(message.author, discord.User) and not message.webhook_id:
             message.author = await self._members.as_member(message.guild, message.author)
-        request = request_from(
+        request = submit_request(
             await self._context.room(channel, message.author),
             utterance_from(message, self._context.bot_id),
             message.author,
@@ -112,20 +112,20 @@ class MessageRouter:
         command = None if message.author.bot else command_in(request.message.text)
         if refusal := await self._commands.refusal(command, message.author, channel):
             # In a channel, a refusal would be a way to make the bot speak where it should not.
-            if channel.is_direct and self._responder.is_news(message.author.id, str(refusal)):
+            if channel.is_direct and self._responder.is_first_time(message.author.id, str(refusal)):
                 raise refusal
-            await self._advance(message, channel)
+            await self._mark_read(message, channel)
         elif self._access.is_too_fast(message.author, message.id, message.created_at):
-            if self._responder.is_news(message.author.id, f"too fast at {message.created_at:%F %R}"):
+            if self._responder.is_first_time(message.author.id, f"too fast at {message.created_at:%F %R}"):
                 raise self._access.too_fast()
-            await self._advance(message, channel)
+            await self._mark_read(message, channel)
         elif command:
-            # First, for a command such as /restart must not be met again when catching up.
-            await self._advance(message, channel)
-            await self._commands.typed(command, request, message, channel)
-        elif missing := permissions.missing_in(message.channel) & permissions.TO_SPEAK:
+            # Before it runs, so that catching up does not repeat a command such as /restart.
+            await self._mark_read(message, channel)
+            await self._commands.run_typed(command, request, message, channel)
+        elif missing := permissions.missing_to_speak(message.channel):
             await self._responder.cannot_speak(message.author.id, permissions.advice(missing, channel.id))
-            await self._advance(message, channel)
+            await self._mark_read(message, channel)
         elif request.message.text:
             request.message.reply_to = await self._references.reply_to(message)
             pointed_at = await self._references.link(request, message, channel)
@@ -146,7 +146,7 @@ class MessageRouter:
         ):
             request.only_if_for_bot = True
             files = attachments_of(message) if addressing is Addressing.FOLLOW_UP else []
-            await self._submit(message, channel, request, files, kept_anyway=is_heard)
+            await self._submit(message, channel, request, files, keep_if_ignored=is_heard)
         elif is_heard:
             await self._record(message, channel, request)
 
@@ -157,12 +157,12 @@ class MessageRouter:
         request: SubmitRequest,
         files: list[discord.Attachment],
         *,
-        kept_anyway: bool = True,
+        keep_if_ignored: bool = True,
     ) -> None:
         debugs = self._context.is_creator(message.author) and debug.take_flag(request)
 
-        async def afterwards(turn: Turn) -> None:
-            if turn.status == TURN_STATUS_CANCELLED and not kept_anyway:
+        async def on_ended(turn: Turn) -> None:
+            if turn.status == TURN_STATUS_CANCELLED and not keep_if_ignored:
                 await forget_messages(self._runtime, turn.room, [turn.message.id])
             elif debugs:
                 await self._responder.privately(message, await debug.report(self._runtime, turn))
@@ -172,14 +172,14 @@ class MessageRouter:
             await attach(self._runtime.client(StateClient), request, files)
             turn = await self._replies.begin(
                 TurnClient(self._runtime).follow(request),
-                certain=not request.only_if_for_bot,
-                afterwards=afterwards if debugs or not kept_anyway else None,
+                is_addressed=not request.only_if_for_bot,
+                on_ended=on_ended if debugs or not keep_if_ignored else None,
             )
-        await self._advance(message, channel, turn.room_id)
+        await self._mark_read(message, channel, turn.room_id)
 
     async def _record(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
         await self._runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[request.message]))
-        await self._advance(message, channel)
+        await self._mark_read(message, channel)
 
     async def _refuse(
         self, message: discord.Message, channel: DiscordChannel, addressing: Addressing, error: KibitzError
@@ -187,9 +187,9 @@ class MessageRouter:
         log.info("Message %d was refused: %s", message.id, error.code)
         if addressing in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
             await self._responder.reply(message, error_text(error))
-        await self._advance(message, channel)
+        await self._mark_read(message, channel)
 
-    async def _advance(self, message: discord.Message, channel: DiscordChannel, room_id: int | None = None) -> None:
+    async def _mark_read(self, message: discord.Message, channel: DiscordChannel, room_id: int | None = None) -> None:
         if channel.is_direct:
             advance = partial(cursors.advance_direct_chat, room_id=room_id)
         else:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import discord
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
-from kibitz.gateway.discord.outbound.markdown import length, start_of
+from kibitz.gateway.discord.outbound.markdown import length, truncated
 from kibitz.shared.language import markdown
 
 CARDS_A_MESSAGE = 4
@@ -24,7 +24,7 @@ _COLOUR = discord.Colour.teal()
 
 
 def cards_of(numbered: Sequence[tuple[int, Item]]) -> list[discord.Embed]:
-    """For one message. Of embeds that share a link, Discord shows only the first."""
+    """The embeds of one message. A repeated link is dropped, since Discord shows only one embed for each link."""
     cards: list[discord.Embed] = []
     for number, item in numbered:
         card = _card_of(item, number)
@@ -40,7 +40,7 @@ def _card_of(item: Item, number: int) -> discord.Embed:
     for paragraph in filter(None, _paragraphs(item)):
         if length(body + paragraph) <= _LONGEST_BODY:
             body += f"{paragraph}\n\n"
-    title = start_of(f"{number}. {markdown.plain(item.name, 120)}", _LONGEST_TITLE)
+    title = truncated(f"{number}. {markdown.plain(item.name, 120)}", _LONGEST_TITLE)
     card = discord.Embed(title=title, description=body.strip() or None, url=_url(item.link), colour=_COLOUR)
     return card.set_thumbnail(url=_url(item.image))
 
@@ -56,6 +56,6 @@ def _paragraphs(item: Item) -> Iterator[str]:
 
 
 def _url(address: str) -> str | None:
-    """Discord refuses the whole message over one that is malformed."""
+    """None if it is malformed, since Discord would refuse the whole message."""
     address = quote(address.strip(), safe="%/:?#[]@!$&'()*+,;=~")
     return address if _WEB_ADDRESS.match(address) and len(address) <= _LONGEST_URL else None

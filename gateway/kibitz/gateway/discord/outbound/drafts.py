@@ -1,4 +1,4 @@
-"""Shows a reply while it is being written."""
+"""Shows a reply while it is being written, by editing its messages."""
 
 import asyncio
 import logging
@@ -14,15 +14,17 @@ from kibitz.shared.platform.tasks import Tasks, cancel
 log = logging.getLogger(__name__)
 
 EDIT_SECONDS = 1
-_LOOK_SECONDS = 0.25
-# Discord shows it for ten.
+_POLL_SECONDS = 0.25
+# Discord shows the indicator for ten seconds.
 _TYPING_SECONDS = 8
-# By then, a message that was not for the bot has been found out.
-_DOUBT_SECONDS = 1.5
+# For a message that may not be for the bot. By then, such a turn has been cancelled.
+_TYPING_DELAY_SECONDS = 1.5
 
 
-async def stream(turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, *, certain: bool) -> Turn:
-    """Gives the turn once it has ended, and the next edit is due. Drafts are best effort."""
+async def show_drafts(
+    turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, *, is_addressed: bool
+) -> Turn:
+    """Returns the turn once it has ended and the next edit is allowed. A draft may fail without harm."""
     text, shown = "", ""
 
     async def read() -> Turn:
@@ -40,10 +42,10 @@ async def stream(turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyW
     reading = asyncio.create_task(read())
     try:
         async with Tasks() as background:
-            typing = background.spawn(_keep_typing(writer, 0 if certain else _DOUBT_SECONDS))
-            while not (await asyncio.wait([reading], timeout=_LOOK_SECONDS))[0]:
+            typing = background.spawn(_keep_typing(writer, 0 if is_addressed else _TYPING_DELAY_SECONDS))
+            while not (await asyncio.wait([reading], timeout=_POLL_SECONDS))[0]:
                 if text.strip() and text != shown:
-                    # After the first message it would outlast the reply, for an edit does not end it.
+                    # An edit does not end the indicator, so it would outlast the reply.
                     cancel(typing)
                     shown = text
                     await _draft(writer, turn, shown)

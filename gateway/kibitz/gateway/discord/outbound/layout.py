@@ -9,9 +9,9 @@ import discord
 from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.outbound.buttons import Button, Row
+from kibitz.gateway.discord.outbound.buttons import Button, ButtonRow
 from kibitz.gateway.discord.outbound.cards import CARDS_A_MESSAGE, cards_of
-from kibitz.gateway.discord.outbound.markdown import MESSAGE_LIMIT, length, messages_of
+from kibitz.gateway.discord.outbound.markdown import MESSAGE_LIMIT, length, split_messages
 from kibitz.shared.agents.turns.notices import notices_for
 from kibitz.shared.language import markdown
 
@@ -27,11 +27,13 @@ Upload = tuple[str, bytes]
 
 @dataclass(frozen=True)
 class MessagePart:
+    """One Discord message of a reply."""
+
     slot: str
-    """The same for the same part of a reply, in every draft and after a restart."""
+    """Such as "text0" or "cards1". It is the same in every draft, and after a restart."""
     text: str = ""
     cards: Sequence[discord.Embed] = ()
-    buttons: Sequence[Row] = ()
+    buttons: Sequence[ButtonRow] = ()
     uploads: Sequence[Upload] = ()
 
     def files(self) -> list[discord.File]:
@@ -39,25 +41,25 @@ class MessagePart:
 
 
 def kind_of(message: discord.Message) -> str:
-    """What the slot of a part that has been sent begins with."""
+    """The prefix of the slot that a sent message fills."""
     return "text" if message.content else "files" if message.attachments else "cards"
 
 
 def draft_parts(turn: Turn, text: str) -> list[MessagePart]:
-    *full, last = messages_of(_heading(turn) + text)[:MOST_TEXT_MESSAGES] or [""]
+    *full, last = split_messages(_heading(turn) + text)[:MOST_TEXT_MESSAGES] or [""]
     marked = last + ("\n" if last.endswith("`") else "") + _UNFINISHED
     return _text_parts([*full, marked if length(marked) <= MESSAGE_LIMIT else last])
 
 
 def answer_parts(text: str, uploads: Sequence[Upload] = (), notices: Sequence[str] = ()) -> list[MessagePart]:
-    """What is too long for a few messages comes whole as a file, too."""
-    messages = messages_of(text)
+    """Text that needs too many messages is cut, and attached whole as a file."""
+    messages = split_messages(text)
     if len(messages) > MOST_TEXT_MESSAGES:
         uploads, notices = [("reply.md", text.encode()), *uploads], ["The whole reply is in reply.md.", *notices]
     too_large = [_too_large(name) for name, content in uploads if len(content) > MAX_UPLOAD_BYTES]
     messages = messages[:MOST_TEXT_MESSAGES]
     if footer := "\n".join(f"-# {each}" for each in [*notices, *too_large]):
-        messages[-1:] = messages_of("\n".join([*messages[-1:], footer]))
+        messages[-1:] = split_messages("\n".join([*messages[-1:], footer]))
     return [*_text_parts(messages), *_file_parts([each for each in uploads if len(each[1]) <= MAX_UPLOAD_BYTES])]
 
 
@@ -77,21 +79,21 @@ def reply_parts(
     cards = list(_card_parts(turn, language)) if outcome.action == ACTION_RECOMMEND else []
     notices = [markdown.plain(each, _LONGEST_NOTICE) for each in notices_for(outcome, owner=for_owner)]
     text = _heading(turn) + outcome.text
-    has_files = uploads or len(messages_of(text)) > MOST_TEXT_MESSAGES
+    has_files = uploads or len(split_messages(text)) > MOST_TEXT_MESSAGES
     wanted = {"read_message_history": True, "embed_links": cards, "attach_files": has_files}
     lacking = [name for name in missing if wanted.get(name)]
     notices[_MOST_NOTICES:] = [permissions.advice(lacking, channel_id)] if lacking else []
     parts = answer_parts(text, uploads, notices)
     if turn.status == TURN_STATUS_FAILED:
         retry = Button("retry", turn.id)
-        parts[-1] = replace(parts[-1], buttons=[[(retry, retry.words(language))]])
+        parts[-1] = replace(parts[-1], buttons=[[(retry, retry.label(language))]])
     texts = [part for part in parts if part.text]
     files = [part for part in parts if part.uploads and "attach_files" not in missing]
     return [*texts, *([] if "embed_links" in missing else cards), *files]
 
 
 def _heading(turn: Turn) -> str:
-    """A press leaves no message of its own, so the reply says what it answers."""
+    """For a button press, which leaves no message of its own, a line that says who pressed what."""
     if not turn.options.HasField("gesture"):
         return ""
     who = "" if turn.room.owner else f"{markdown.plain(turn.message.name)} · "
@@ -113,10 +115,10 @@ def _card_parts(turn: Turn, language: str) -> Iterator[MessagePart]:
         for position, item in shown:
             accept, reject = Button("accept", turn.id, position), Button("reject", turn.id, position)
             name = item.name if len(items) > 1 else ""
-            rows.append([(accept, accept.words(language, name)), (reject, reject.words(language))])
+            rows.append([(accept, accept.label(language, name)), (reject, reject.label(language))])
         if start + CARDS_A_MESSAGE >= len(items):
             more = Button("more", turn.id)
-            rows.append([(more, more.words(language))])
+            rows.append([(more, more.label(language))])
         cards = cards_of([(position + 1, item) for position, item in shown])
         yield MessagePart(f"cards{start // CARDS_A_MESSAGE}", cards=cards, buttons=rows)
 

@@ -1,4 +1,4 @@
-"""Markdown as Discord can show it, in messages that fit."""
+"""Adapts Markdown to what Discord shows, and splits it into messages that fit."""
 
 import re
 from collections.abc import Iterator
@@ -19,8 +19,8 @@ _BREAKS = [re.compile(each) for each in (r"\n\n", r"\n", r"(?<=[.!?â€¦]) |(?<=[ã
 _ROOM_FOR_A_FENCE = len("\n> " + " " * 8 + FENCE)
 
 
-def messages_of(text: str) -> list[str]:
-    """A part does not change as text is added after it, so a streamed reply only ever edits its end."""
+def split_messages(text: str) -> list[str]:
+    """Earlier messages do not change as text is added, so a streamed reply only edits its last one."""
     rest, messages = "\n".join(_adapted(text.split("\n"))).strip(), []
     while rest:
         head, rest = _cut(rest)
@@ -30,11 +30,11 @@ def messages_of(text: str) -> list[str]:
 
 
 def length(text: str) -> int:
-    """As the strictest of Discord's clients counts."""
+    """In UTF-16 code units, as the strictest of Discord's clients counts."""
     return len(text.encode("utf-16-le")) // 2
 
 
-def start_of(text: str, limit: int) -> str:
+def truncated(text: str, limit: int) -> str:
     return text[:limit].encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
 
 
@@ -90,7 +90,7 @@ def _table(lines: list[str]) -> Iterator[str]:
 def _cut(text: str) -> tuple[str, str]:
     if length(text[: MESSAGE_LIMIT + 1]) <= MESSAGE_LIMIT:
         return text, ""
-    window = start_of(text, MESSAGE_LIMIT - _ROOM_FOR_A_FENCE)
+    window = truncated(text, MESSAGE_LIMIT - _ROOM_FOR_A_FENCE)
     gaps = (gap.span() for pattern in _BREAKS for gap in [*pattern.finditer(window, len(window) // 2)][-1:])
     end, start = next(gaps, (len(window), len(window)))
     head, rest = text[:end], text[start:]

@@ -1,4 +1,4 @@
-"""Delivers each turn's reply once: as it is written or, after a restart, from the record."""
+"""Delivers each turn's reply once: while it is written or, after a restart, from the stored turn."""
 
 import asyncio
 import logging
@@ -14,10 +14,10 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.gateway.commands.creators import is_creator
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.channels import id_in
+from kibitz.gateway.discord.channels import discord_id_of
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
-from kibitz.gateway.discord.outbound.drafts import stream
+from kibitz.gateway.discord.outbound.drafts import show_drafts
 from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter
@@ -31,7 +31,7 @@ from kibitz.shared.platform.telemetry.spans import extract_context, span
 log = logging.getLogger(__name__)
 
 Events = AsyncGenerator[Turn | Delta, None]
-Afterwards = Callable[[Turn], Awaitable[None]]
+OnEnded = Callable[[Turn], Awaitable[None]]
 
 _STRIPPED = "Discord refused part of this reply, so only its text is here. The bot's log has the cause."
 
@@ -44,28 +44,28 @@ class Replies:
         self._store = store
         self._responder = responder
         self._tasks = tasks
-        self._in_hand: set[str] = set()
-        self._queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+        self._delivering: set[str] = set()
+        self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
-    async def begin(self, events: Events, *, certain: bool = True, afterwards: Afterwards | None = None) -> Turn:
-        """Returns as soon as the turn is stored. Unless `certain`, the message may turn out not to be for the bot."""
+    async def begin(self, events: Events, *, is_addressed: bool = True, on_ended: OnEnded | None = None) -> Turn:
+        """Returns once the turn is stored, and delivers its reply in the background."""
         turn = await anext(events)
         assert isinstance(turn, Turn)
-        self._tasks.spawn(self._follow(turn, events, certain, afterwards))
+        self._tasks.spawn(self._follow(turn, events, is_addressed, on_ended))
         return turn
 
     async def on_completed(self, event: TurnCompleted) -> None:
-        """`state` says it again every few seconds, until the delivery is confirmed."""
-        if event.confirms_delivery and event.turn_id not in self._in_hand and self._context.client.is_ready():
+        """`state` repeats this event every few seconds, until the delivery is confirmed."""
+        if event.confirms_delivery and event.turn_id not in self._delivering and self._context.client.is_ready():
             with suppress(NotFoundError):
                 await self.begin(TurnClient(self._runtime).follow_stored(event.turn_id))
 
-    async def _follow(self, turn: Turn, events: Events, certain: bool, afterwards: Afterwards | None) -> None:
+    async def _follow(self, turn: Turn, events: Events, is_addressed: bool, on_ended: OnEnded | None) -> None:
         async with aclosing(events):
             try:
-                await self._deliver_once(turn, events, certain)
-                if afterwards:
-                    await afterwards(await self._ended(turn))
+                await self._deliver_once(turn, events, is_addressed)
+                if on_ended:
+                    await on_ended(await self._ended(turn))
             except NotFoundError:
                 log.info("Turn %s has been erased", turn.id)
             except EXPECTED_ERRORS as error:
@@ -75,46 +75,46 @@ class Replies:
         async with aclosing(TurnClient(self._runtime).follow_stored(turn.id)) as events:
             return [event async for event in events if isinstance(event, Turn)][-1]
 
-    async def _deliver_once(self, turn: Turn, events: Events, certain: bool) -> None:
-        channel_id = id_in(turn.room.name)
-        if turn.id in self._in_hand or not channel_id or not turn.message.id.partition(":")[0].isdecimal():
+    async def _deliver_once(self, turn: Turn, events: Events, is_addressed: bool) -> None:
+        channel_id = discord_id_of(turn.room.name)
+        if turn.id in self._delivering or not channel_id or not turn.message.id.partition(":")[0].isdecimal():
             return
-        self._in_hand.add(turn.id)
+        self._delivering.add(turn.id)
         try:
             # A person's replies come in order, though the next may be ready before Discord has taken all of the last.
-            async with self._queues.setdefault((turn.room.name, turn.message.user), asyncio.Lock()):
-                await self._deliver_if_free(turn, events, channel_id, certain)
+            async with self._locks.setdefault((turn.room.name, turn.message.user), asyncio.Lock()):
+                await self._deliver_if_free(turn, events, channel_id, is_addressed)
         finally:
-            self._in_hand.discard(turn.id)
+            self._delivering.discard(turn.id)
 
-    async def _deliver_if_free(self, turn: Turn, events: Events, channel_id: int, certain: bool) -> None:
-        hold = await self._store.hold(turn.id, self._runtime.clock(), self._hold_ends_at())
-        if hold in (Lease.FRESH, Lease.TAKEN_OVER):
+    async def _deliver_if_free(self, turn: Turn, events: Events, channel_id: int, is_addressed: bool) -> None:
+        lease = await self._store.acquire(turn.id, self._runtime.clock(), self._lease_end())
+        if lease in (Lease.FRESH, Lease.TAKEN_OVER):
             async with Tasks() as background:
-                background.spawn(self._keep_hold(turn.id))
+                background.spawn(self._keep_renewing(turn.id))
                 writer = ReplyWriter(self._context, self._store, turn, channel_id)
-                if hold is Lease.TAKEN_OVER:
+                if lease is Lease.TAKEN_OVER:
                     await writer.take_over()
-                await self._deliver(turn, events, writer, certain)
-            await self._store.close(turn.id)
-        if hold is not Lease.BUSY:
+                await self._deliver(turn, events, writer, is_addressed)
+            await self._store.mark_delivered(turn.id)
+        if lease is not Lease.BUSY:
             await self._state.confirm_delivery(TurnRef(id=turn.id))
 
-    def _hold_ends_at(self) -> float:
+    def _lease_end(self) -> float:
         return self._runtime.clock() + self._runtime.settings.lease_seconds
 
-    async def _keep_hold(self, turn_id: str) -> None:
+    async def _keep_renewing(self, turn_id: str) -> None:
         while True:
             await asyncio.sleep(self._runtime.settings.lease_seconds / 3)
             with suppress(UnavailableError):
-                await self._store.hold_until(turn_id, self._hold_ends_at())
+                await self._store.renew(turn_id, self._lease_end())
 
     async def _deliver(
-        self, turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, certain: bool
+        self, turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, is_addressed: bool
     ) -> None:
-        """Raises only what another try may cure."""
+        """Raises only transient errors, and `NotFoundError` if the turn has been erased."""
         try:
-            turn = await stream(turn, events, writer, certain=certain)
+            turn = await show_drafts(turn, events, writer, is_addressed=is_addressed)
             with span("deliver", {names.TURN_ID: turn.id}, parent=extract_context({"traceparent": turn.traceparent})):
                 await self._finish(turn, writer)
         except NotFoundError:
@@ -127,7 +127,7 @@ class Replies:
 
     async def _finish(self, turn: Turn, writer: ReplyWriter) -> None:
         language = (await self._runtime.agents.get(turn.agent)).language
-        # In a channel, everyone would read it.
+        # A channel's room has no owner, so the owner's notices are shown only in a direct chat.
         for_owner = is_creator(self._runtime.settings, turn.room.owner)
         uploads = await self._uploads(turn)
         parts = reply_parts(turn, uploads, language, writer.channel.id, writer.missing, for_owner=for_owner)
@@ -147,11 +147,15 @@ class Replies:
         return uploads
 
     async def _give_up(self, turn: Turn, writer: ReplyWriter, error: discord.HTTPException) -> None:
-        """Asking again would only add to the refusals for which Discord bans an address."""
+        """It is not retried, since Discord bans an address that is refused too often."""
         log.warning("Discord refused the reply of turn %s: %s", turn.id, error)
         if turn.status == TURN_STATUS_PENDING:
             await self._state.cancel(TurnRef(id=turn.id))
-        if isinstance(error, discord.Forbidden) and not turn.room.owner and (user_id := id_in(turn.message.user)):
+        if (
+            isinstance(error, discord.Forbidden)
+            and not turn.room.owner
+            and (user_id := discord_id_of(turn.message.user))
+        ):
             channel_id = writer.channel.id
             missing = permissions.missing_in(self._context.client.get_channel(channel_id)) or permissions.TO_SPEAK
             await self._responder.cannot_speak(user_id, permissions.advice(missing, channel_id))

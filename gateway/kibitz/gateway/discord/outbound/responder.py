@@ -1,7 +1,7 @@
-"""What the bot says outside a turn: refusals, the answers to commands, and what must stay private."""
+"""Sends what is not a turn's reply: refusals, the answers to commands, and private messages."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,7 @@ import discord
 
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.context import BotContext
-from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_accepted
+from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.outbound.layout import MessagePart, answer_parts
 from kibitz.gateway.discord.recent import Recent
 
@@ -20,14 +20,14 @@ _NO_DIRECT_MESSAGES = "That is private, and I cannot send you a direct message. 
 
 
 class Responder:
-    """All of it is best effort."""
+    """A message that cannot be sent is logged or dropped, and raises nothing."""
 
     def __init__(self, context: BotContext) -> None:
         self._context = context
         self._told_at: Recent[tuple[int, str], float] = Recent()
 
-    def is_news(self, to_whom: int, text: str) -> bool:
-        """Keeps the bot from repeating a complaint at every message."""
+    def is_first_time(self, to_whom: int, text: str) -> bool:
+        """True once in ten minutes for the same recipient and text, so a complaint is not repeated."""
         now = self._context.runtime.clock()
         if (told_at := self._told_at.get((to_whom, text))) is not None and now - told_at < _AGAIN_SECONDS:
             return False
@@ -46,7 +46,7 @@ class Responder:
             log.warning("An answer in channel %d was not sent: %s", message.channel.id, error)
 
     async def respond(self, interaction: discord.Interaction, parts: Sequence[MessagePart], hidden: bool) -> None:
-        """To a slash command."""
+        """Answers a slash command."""
         for number, part in enumerate(parts):
             shown: dict[str, Any] = {"files": part.files(), "ephemeral": hidden, "suppress_embeds": True}
             if not interaction.response.is_done():
@@ -75,11 +75,21 @@ class Responder:
         return False
 
     async def cannot_speak(self, user_id: int, advice: str) -> None:
-        """The owner reads it in the log, and the person who is left waiting in a direct message."""
-        if self.is_news(0, advice):
+        """Reports a missing permission in the log, and in a direct message to the person who is waiting."""
+        if self.is_first_time(0, advice):
             log.error("The bot cannot answer. %s", advice)
-        if self.is_news(user_id, advice):
+        if self.is_first_time(user_id, advice):
             await self.direct(user_id, f"I cannot answer you there. {advice}")
+
+
+async def is_accepted(first_response: Awaitable[object]) -> bool:
+    """Whether Discord took it. It takes one first response to an interaction, within three seconds."""
+    try:
+        await first_response
+    except discord.HTTPException as error:
+        log.warning("A command or a press came twice, or too late. Does another process use this token? %s", error)
+        return False
+    return True
 
 
 async def _send(

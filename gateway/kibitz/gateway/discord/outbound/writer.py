@@ -1,6 +1,6 @@
-"""Makes a reply's messages in Discord match its parts, with each sent once.
+"""Sends, edits and deletes a reply's messages until they match its parts, with each sent once.
 
-Every message answers the one before it. That is how one that was sent, and never noted, is recognised.
+Each message replies to the one before it, so one that was sent and not recorded can be found after a crash.
 """
 
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ from kibitz.gateway.discord.outbound.buttons import view_of
 from kibitz.gateway.discord.outbound.layout import MessagePart, kind_of
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 
-_SEARCHED_FOR_A_STRAY = 500
+_MOST_SEARCHED = 500
 _NONCE_ID_CHARACTERS = 16
 
 
 def press_id(pressed_message_id: int, interaction_id: int) -> str:
-    """The id of the message that a press stands for. It begins with the one that the reply should answer."""
+    """The stored id of a button press. It begins with the id of the message that the reply will quote."""
     return f"{pressed_message_id}:{interaction_id}"
 
 
@@ -40,26 +40,26 @@ class ReplyWriter:
         return bool(self._sent)
 
     async def take_over(self) -> None:
-        """Finds what an earlier writer sent. A nonce alone would do only for a few minutes."""
+        """Finds what an earlier writer sent. Discord's nonces prevent a duplicate only for a few minutes."""
         self._sent = await self._store.parts_of(self._turn_id)
         newest = self._newest_id()
         with suppress(discord.Forbidden, discord.NotFound):
-            async for message in self.channel.history(after=discord.Object(newest), limit=_SEARCHED_FOR_A_STRAY):
+            async for message in self.channel.history(after=discord.Object(newest), limit=_MOST_SEARCHED):
                 follows = message.reference and message.reference.message_id == newest
                 if follows and self._context.is_me(message.author) and not await self._store.turn_of(message.id):
                     kind = kind_of(message)
-                    await self._note(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
+                    await self._record(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
                     return
 
     async def draft(self, parts: Sequence[MessagePart]) -> None:
-        """What a new attempt has taken back is emptied and kept, for its nonce is spent."""
+        """A message that a new attempt no longer needs is blanked and kept, since its nonce cannot be reused."""
         for part in [*parts, *(MessagePart(slot, "…") for slot in self._surplus(parts))]:
             await self._show(part)
 
     async def finish(self, parts: Sequence[MessagePart]) -> None:
         for slot in self._surplus(parts):
             message_id = self._sent.pop(slot)
-            # First, or Discord's word of the deletion would make the bot forget the reply.
+            # Before deleting, or Discord's event for the deletion would make the bot forget the reply.
             await self._store.drop_part(message_id)
             with suppress(discord.NotFound):
                 await self.channel.get_partial_message(message_id).delete()
@@ -74,7 +74,7 @@ class ReplyWriter:
 
     async def _show(self, part: MessagePart) -> None:
         if part.slot not in self._sent:
-            await self._note(part.slot, await self._send(part))
+            await self._record(part.slot, await self._send(part))
         # A repeated nonce gives the message as it was first sent, which may be an older draft.
         if part.text and self._shown.get(part.slot) != part.text:
             message = self.channel.get_partial_message(self._sent[part.slot])
@@ -96,6 +96,6 @@ class ReplyWriter:
             suppress_embeds=not part.cards,
         )
 
-    async def _note(self, slot: str, message: discord.Message) -> None:
+    async def _record(self, slot: str, message: discord.Message) -> None:
         self._sent[slot], self._shown[slot] = message.id, message.content
         await self._store.add_part(self._turn_id, slot, message.id)

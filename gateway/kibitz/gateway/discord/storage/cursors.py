@@ -24,7 +24,7 @@ def children(connection: sa.Connection, parent_ids: Collection[int], after: int 
 
 
 def direct_chats(connection: sa.Connection, most: int) -> list[int]:
-    """Those that were used last."""
+    """The most recently used."""
     used = sa.select(channels.c.id).where(channels.c.room_id.is_not(None)).order_by(channels.c.read_up_to.desc())
     return list(connection.scalars(used.limit(most)))
 
@@ -39,7 +39,7 @@ def advance_channel(connection: sa.Connection, channel_id: int, message_id: int,
 
 
 def advance_direct_chat(connection: sa.Connection, channel_id: int, message_id: int, room_id: int | None) -> None:
-    """With no room to hang on, no row is made: an erasure would not find it."""
+    """Without a room, no row is added, since an erasure would not find it."""
     if room_id:
         _advance(connection, channels, channel_id, message_id, room_id=room_id)
     else:

@@ -1,4 +1,4 @@
-"""What replicas must agree on: who runs a command, who writes a reply, and which of Discord's messages it is."""
+"""What replicas must agree on: who runs a command, who writes a reply, and which messages a reply has."""
 
 from collections.abc import Collection
 from enum import Enum, auto
@@ -14,9 +14,11 @@ _CLAIM_SECONDS = 3600
 
 
 class Lease(Enum):
+    """The result of asking for the right to write a turn's reply."""
+
     FRESH = auto()
     TAKEN_OVER = auto()
-    """From a writer that stopped, perhaps between sending a message and noting it."""
+    """From a replica that stopped, perhaps between sending a message and recording it."""
     BUSY = auto()
     DELIVERED = auto()
 
@@ -37,7 +39,7 @@ class DeliveryStore:
     async def drop_old_claims(self, now: float) -> None:
         await self._execute(commands.delete().where(commands.c.claimed_at < now - _CLAIM_SECONDS))
 
-    async def hold(self, turn_id: str, now: float, until: float) -> Lease:
+    async def acquire(self, turn_id: str, now: float, until: float) -> Lease:
         def take(db: sa.Connection) -> Lease:
             new = insert(db, replies).values(turn_id=turn_id, held_until=until, delivered=False)
             if db.scalar(new.on_conflict_do_nothing().returning(replies.c.turn_id)):
@@ -48,17 +50,17 @@ class DeliveryStore:
                 return Lease.TAKEN_OVER
             return Lease.DELIVERED if db.scalar(sa.select(replies.c.delivered).where(this)) else Lease.BUSY
 
-        return await self._about_a_turn(take)
+        return await self._transact_on_turn(take)
 
-    async def hold_until(self, turn_id: str, until: float) -> None:
+    async def renew(self, turn_id: str, until: float) -> None:
         await self._execute(replies.update().where(replies.c.turn_id == turn_id).values(held_until=until))
 
-    async def close(self, turn_id: str) -> None:
+    async def mark_delivered(self, turn_id: str) -> None:
         await self._execute(replies.update().where(replies.c.turn_id == turn_id).values(delivered=True))
 
     async def add_part(self, turn_id: str, slot: str, message_id: int) -> None:
         row = {"message_id": message_id, "turn_id": turn_id, "slot": slot}
-        await self._about_a_turn(lambda db: db.execute(insert(db, parts).on_conflict_do_nothing(), row).close())
+        await self._transact_on_turn(lambda db: db.execute(insert(db, parts).on_conflict_do_nothing(), row).close())
 
     async def drop_part(self, message_id: int) -> None:
         await self._execute(parts.delete().where(parts.c.message_id == message_id))
@@ -73,7 +75,7 @@ class DeliveryStore:
         return await self._database.read(lambda db: list(db.scalars(found)))
 
     async def turns_of(self, message_ids: Collection[int]) -> dict[int, str]:
-        """For those that are part of a reply."""
+        """The turn of each of these messages that is part of a reply."""
         found = sa.select(parts).where(parts.c.message_id.in_(message_ids))
         return await self._database.read(lambda db: {row.message_id: row.turn_id for row in db.execute(found)})
 
@@ -83,7 +85,7 @@ class DeliveryStore:
     async def _execute(self, statement: sa.Executable) -> None:
         await self._database.transact(lambda db: db.execute(statement).close())
 
-    async def _about_a_turn(self, query: Query[Result]) -> Result:
+    async def _transact_on_turn(self, query: Query[Result]) -> Result:
         try:
             return await self._database.transact(query)
         except sa.exc.IntegrityError:

@@ -1,4 +1,4 @@
-"""The gateway's tables. They hold no text and no user id, and what points at a person goes with their turns or room."""
+"""The gateway's tables. They hold no text and no user id. Rows about a person go with their turn or room."""
 
 import sqlalchemy as sa
 
@@ -6,7 +6,7 @@ from kibitz.shared.platform.database import RowId
 
 metadata = sa.MetaData()
 
-# The keys of `state` that rows here hang on.
+# The columns of `state` that the foreign keys refer to.
 _of_state = sa.MetaData()
 _turn_id = sa.Table("turns", _of_state, sa.Column("id", sa.Text, primary_key=True)).c.id
 _room_id = sa.Table("rooms", _of_state, sa.Column("id", RowId, primary_key=True)).c.id
@@ -23,7 +23,7 @@ channels = sa.Table(
     "discord_channels",
     metadata,
     sa.Column("id", sa.BigInteger, primary_key=True, autoincrement=False),
-    # The newest message that was stored, obeyed or refused.
+    # The newest message that was stored, run as a command or refused.
     sa.Column("read_up_to", sa.BigInteger, nullable=False),
     # The message which says that the bot listens here.
     sa.Column("notice_id", sa.BigInteger),
