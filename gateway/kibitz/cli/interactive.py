@@ -15,7 +15,7 @@ from kibitz.cli.embedded import Publish, serving
 from kibitz.cli.environment import DEMO, log_to_file, read_settings
 from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
-from kibitz.gateway.terminal.chat import Chat
+from kibitz.gateway.terminal.chat import TerminalChat
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError
@@ -80,7 +80,7 @@ async def chat(
             source.watch(runtime)
         if port is not None:
             await _serve_page(runtime, names, port)
-        await Chat(runtime, agent, names, user or f"terminal:{getpass.getuser()}", conversation).run()
+        await TerminalChat(runtime, agent, names, user or f"terminal:{getpass.getuser()}", conversation).run()
 
 
 async def index(paths: Sequence[Path], *, force: bool, take_over: bool) -> None:

@@ -7,7 +7,7 @@ import pytest
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands import debug
-from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import Context

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.discord.settings import read_discord_settings
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings

@@ -1,4 +1,4 @@
-"""For APIs, where a command is answered in the shape of a turn."""
+"""For the APIs, which return a command's answer in the shape of a turn."""
 
 from collections.abc import AsyncGenerator, Sequence
 
@@ -7,7 +7,7 @@ from opentelemetry.context import Context
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
-from kibitz.gateway.commands.command import Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, Invocation
 from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.agents.runtime import Runtime
@@ -28,7 +28,7 @@ def follow_message(
 
 
 async def _follow_command(
-    command: Command, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], creator: bool
+    command: ChatCommand, runtime: Runtime, request: SubmitRequest, agent_names: Sequence[str], creator: bool
 ) -> AsyncGenerator[Turn | Delta, None]:
     answer = await run_command(
         command, runtime, request, agent_names, creator=creator, in_public=not request.room.owner

@@ -1,3 +1,5 @@
+"""What a chat command is, what it is given, and what it answers."""
+
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
@@ -10,14 +12,16 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
+from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.settings import Settings
 
 _CHANNEL_TURNS_SEARCHED = 20
 
 
 @dataclass(frozen=True)
-class Answer:
+class CommandAnswer:
     text: str
     """Markdown."""
     download: tuple[str, bytes] | None = None
@@ -37,26 +41,29 @@ class Invocation:
     creator: bool = False
     """The gateway vouches that the sender is a creator."""
     in_public: bool = False
-    """The whole channel may read the answer, for the gateway has no way to the sender alone."""
+    """The whole channel may read the answer, because the gateway cannot reach the sender alone."""
 
     @property
     def user(self) -> str:
         return self.request.message.user
 
     async def state(self) -> DialogueState:
-        """After the reply that the message follows."""
+        """The dialogue state that the message starts from."""
         turns = await self._turns_before(1)
         return turns[0].outcome.state if turns else DialogueState()
 
-    async def agent(self) -> AgentRef:
+    async def agent_ref(self) -> AgentRef:
         """The agent that is answering the sender. In a channel, another person's hand-over is not theirs."""
         room = self.request.room
         turns = await self._turns_before(1 if room.owner else _CHANNEL_TURNS_SEARCHED)
         theirs = [turn.outcome.state for turn in turns if turn.message.user == self.user]
         return await self.runtime.agents.current((theirs[-1].delegate if theirs else "") or room.agent)
 
+    async def agent(self) -> Agent:
+        return await self.runtime.agents.get(await self.agent_ref())
+
     async def _turns_before(self, limit: int) -> list[Turn]:
-        """The one that the message branches from or, if it names none, the room's newest."""
+        """The turn that the message branches from or, if it names none, the room's newest."""
         state = self.runtime.client(StateClient)
         if self.request.parent_id:
             return [await state.get_turn(TurnRef(id=self.request.parent_id))]
@@ -65,7 +72,7 @@ class Invocation:
 
     async def visitor(self) -> Visitor:
         """The sender, as plugins know them."""
-        return Visitor(agent=await self.agent(), user=self.user, roles=self.request.options.roles)
+        return Visitor(agent=await self.agent_ref(), user=self.user, roles=self.request.options.roles)
 
     async def served_agents(self) -> dict[str, AgentRef]:
         """Those in service that this person may talk to, by name."""
@@ -79,11 +86,11 @@ class Invocation:
             raise unknown_agent(self.arguments[:200], served)
         return [self.arguments] if self.arguments else list(served)
 
-    async def as_turn(self, gesture: Gesture) -> Answer:
-        """What changes the conversation must wait its turn in it."""
+    async def as_turn(self, gesture: Gesture) -> CommandAnswer:
+        """Runs the command as a turn, so that it changes the conversation in order with the others."""
         self.request.options.gesture.CopyFrom(gesture)
         turn = await TurnClient(self.runtime).take(self.request)
-        return Answer(turn_result(turn).text, turn=turn)
+        return CommandAnswer(turn_result(turn).text, turn=turn)
 
 
 async def agent_choices(invocation: Invocation) -> list[str]:
@@ -91,12 +98,12 @@ async def agent_choices(invocation: Invocation) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Command:
+class ChatCommand:
     name: str
     summary: str
-    run: Callable[[Invocation], Awaitable[Answer]]
+    run: Callable[[Invocation], Awaitable[CommandAnswer]]
     arguments: str = ""
-    """How they are written: "[NAME]"."""
+    """Their form, as /help shows it: "[NAME]"."""
     private: bool = True
     """In a channel, only the sender may see the answer."""
     creator_only: bool = False
@@ -104,3 +111,8 @@ class Command:
     """Whole arguments to offer while the person types."""
     takes_files: bool = False
     """It reads the message's attachments."""
+
+
+def is_creator(settings: Settings, user: str) -> bool:
+    """Whether KIBITZ_CREATORS lists the id. Ask only where the gateway has verified that id."""
+    return user in (f"discord:{listed}" if listed.isdigit() else listed for listed in settings.creators)

@@ -1,4 +1,4 @@
-"""`--debug`: a creator's look inside one turn."""
+"""`--debug` before a creator's message asks for a report on that turn."""
 
 import re
 
@@ -16,7 +16,7 @@ _FLAG = re.compile(r"\s*(--|\N{EM DASH}|\N{EN DASH})debug\s+(?=\S)", re.IGNORECA
 
 
 def take_flag(request: SubmitRequest) -> bool:
-    """Whether a creator's message starts with the flag, which is then taken off it."""
+    """Whether the message starts with the flag. If so, the flag is removed from it."""
     if flag := _FLAG.match(request.message.text):
         request.message.text = request.message.text[flag.end() :]
     return bool(flag)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kibitz.contracts.v1.state_pb2 import Blob
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.gateway.commands.documents import given_documents
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent, LearnedDocument
@@ -17,12 +17,8 @@ MAX_DOCUMENTS = 200
 MAX_PASSAGES = 50_000
 
 
-async def _answering(invocation: Invocation) -> Agent:
-    return await invocation.runtime.agents.get(await invocation.agent())
-
-
-async def _learn(invocation: Invocation) -> Answer:
-    agent = await _answering(invocation)
+async def _learn(invocation: Invocation) -> CommandAnswer:
+    agent = await invocation.agent()
     added, warnings = [], []
     for name, (passages, own) in (await given_documents(invocation)).items():
         warnings += [f"- Warning: {plain(warning)}" for warning in own]
@@ -30,14 +26,16 @@ async def _learn(invocation: Invocation) -> Answer:
         stored = await invocation.runtime.client(StateClient).put_blob(blob)
         added.append(LearnedDocument(name=name, passages_blob=stored.digest, passages=len(passages)))
     if not added:
-        return Answer(_listing(agent))
-    await Publisher(invocation.runtime).revise(agent, lambda old: _with(old, added))
+        return CommandAnswer(_listing(agent))
+    await Publisher(invocation.runtime).revise(agent, lambda old: _with_documents(old, added))
     known = {each.name for each in agent.learned}
     lines = [f"- {_line(each)}" + (", in place of the earlier one" if each.name in known else "") for each in added]
-    return Answer("\n".join([f"`{agent.name}` has learned this, and may quote it to anyone:", *lines, *warnings]))
+    return CommandAnswer(
+        "\n".join([f"`{agent.name}` has learned this, and may quote it to anyone:", *lines, *warnings])
+    )
 
 
-def _with(agent: Agent, added: Sequence[LearnedDocument]) -> Agent:
+def _with_documents(agent: Agent, added: Sequence[LearnedDocument]) -> Agent:
     documents = list({each.name: each for each in (*agent.learned, *added)}.values())
     if len(documents) > MAX_DOCUMENTS or sum(each.passages for each in documents) > MAX_PASSAGES:
         raise TooLargeError(
@@ -47,8 +45,8 @@ def _with(agent: Agent, added: Sequence[LearnedDocument]) -> Agent:
     return agent.with_learned(documents)
 
 
-async def _unlearn(invocation: Invocation) -> Answer:
-    agent, typed = await _answering(invocation), invocation.arguments.strip("<>`")
+async def _unlearn(invocation: Invocation) -> CommandAnswer:
+    agent, typed = await invocation.agent(), invocation.arguments.strip("<>`")
     by_number = {str(number): each for number, each in enumerate(agent.learned, 1)}
     document = {each.name: each for each in agent.learned}.get(typed) or by_number.get(typed)
     if document is None:
@@ -56,11 +54,11 @@ async def _unlearn(invocation: Invocation) -> Answer:
     await Publisher(invocation.runtime).revise(
         agent, lambda old: old.with_learned([each for each in old.learned if each.name != document.name])
     )
-    return Answer(f"`{agent.name}` no longer knows {plain(document.name)}.")
+    return CommandAnswer(f"`{agent.name}` no longer knows {plain(document.name)}.")
 
 
 async def _names(invocation: Invocation) -> list[str]:
-    return [each.name for each in (await _answering(invocation)).learned]
+    return [each.name for each in (await invocation.agent()).learned]
 
 
 def _listing(agent: Agent) -> str:
@@ -72,7 +70,7 @@ def _line(document: LearnedDocument) -> str:
     return f"{plain(document.name)} ({document.passages:,} passage{'' if document.passages == 1 else 's'})"
 
 
-LEARN = Command(
+LEARN = ChatCommand(
     "learn",
     "Teach the agent a document, or list those taught.",
     _learn,
@@ -80,6 +78,6 @@ LEARN = Command(
     creator_only=True,
     takes_files=True,
 )
-UNLEARN = Command(
+UNLEARN = ChatCommand(
     "unlearn", "Take a taught document away.", _unlearn, "NAME | NUMBER", creator_only=True, choices=_names
 )

@@ -1,4 +1,4 @@
-"""Commands that make the bot do now what it would otherwise do in its own time."""
+"""`/reload`, `/sleep` and `/restart`."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -8,7 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.source_rpc import SourceClient
-from kibitz.gateway.commands.command import Answer, Command, Invocation, agent_choices
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation, agent_choices
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.bus.transport import NobodyServesError
@@ -19,19 +19,19 @@ _LONGEST_ERROR = 1000
 _SECONDS_TO_ANSWER = 1
 
 
-def _for_each_agent(name: str, summary: str, work: Callable[[Runtime, str], Awaitable[str]]) -> Command:
-    """One agent's failure leaves the others to go on."""
+def _for_each_agent(name: str, summary: str, work: Callable[[Runtime, str], Awaitable[str]]) -> ChatCommand:
+    """A command that does the work for each agent named. One agent's failure does not stop the others."""
 
-    async def run(invocation: Invocation) -> Answer:
+    async def run(invocation: Invocation) -> CommandAnswer:
         lines = []
         for agent in await invocation.named_agents():
             try:
                 lines.append(f"- `{agent}` {await work(invocation.runtime, agent)}")
             except KibitzError as error:
                 lines.append(f"- `{agent}` **failed.** {plain(str(error), _LONGEST_ERROR)}")
-        return Answer("\n".join(lines))
+        return CommandAnswer("\n".join(lines))
 
-    return Command(name, summary, run, "[AGENT]", creator_only=True, choices=agent_choices)
+    return ChatCommand(name, summary, run, "[AGENT]", creator_only=True, choices=agent_choices)
 
 
 async def _reload(runtime: Runtime, agent: str) -> str:
@@ -44,7 +44,7 @@ async def _reload(runtime: Runtime, agent: str) -> str:
 
 
 async def _sleep(runtime: Runtime, agent: str) -> str:
-    """Only counts, because the changes are other people's memories."""
+    """It reports only counts, because the changes are other people's memories."""
     report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=agent))
     tokens = report.usage.input_tokens + report.usage.output_tokens
     return (
@@ -53,11 +53,11 @@ async def _sleep(runtime: Runtime, agent: str) -> str:
     ).strip()
 
 
-async def _restart(invocation: Invocation) -> Answer:
+async def _restart(invocation: Invocation) -> CommandAnswer:
     asyncio.get_running_loop().call_later(_SECONDS_TO_ANSWER, invocation.runtime.stop)
-    return Answer("Finishing what is running, then exiting for the supervisor to start me again.")
+    return CommandAnswer("Finishing what is running, then exiting for the supervisor to start me again.")
 
 
 RELOAD = _for_each_agent("reload", "Read the agents' files and URLs again.", _reload)
 SLEEP = _for_each_agent("sleep", "Turn what has been said into memories now.", _sleep)
-RESTART = Command("restart", "Drain and exit, for the supervisor to start again.", _restart, creator_only=True)
+RESTART = ChatCommand("restart", "Drain and exit, for the supervisor to start again.", _restart, creator_only=True)

@@ -3,8 +3,8 @@
 from kibitz.contracts.v1.memory_sleep_pb2 import Correction, MemoryRef
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway import personal_data
-from kibitz.gateway.commands.command import Answer, Command, Invocation
-from kibitz.gateway.commands.memory_lists import lines, listed_for, nothing_found
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
+from kibitz.gateway.commands.memory_lists import memory_lines, nothing_found, visible_memories
 from kibitz.shared.platform.errors import InvalidInputError
 
 _MODES = {
@@ -15,29 +15,29 @@ _MODES = {
 _MEMORY_ARGUMENTS = "[WORDS | correct NUMBER TEXT | export | on | off | everywhere]"
 
 
-async def _memory(invocation: Invocation) -> Answer:
+async def _memory(invocation: Invocation) -> CommandAnswer:
     arguments = invocation.arguments.lower()
     if arguments in _MODES:
         await personal_data.choose_mode(invocation.runtime, invocation.user, arguments)
-        return Answer(_MODES[arguments])
+        return CommandAnswer(_MODES[arguments])
     if arguments == "export":
         if invocation.in_public:
-            return Answer("Everyone here would see your export. Ask for it in a private chat.")
+            return CommandAnswer("Everyone here would see your export. Ask for it in a private chat.")
         exported = await personal_data.export(invocation.runtime, invocation.user)
-        return Answer("All that I have of you.", ("memory.json", exported.model_dump_json(indent=2).encode()))
+        return CommandAnswer("All that I have of you.", ("memory.json", exported.model_dump_json(indent=2).encode()))
     if arguments.split()[:1] == ["correct"]:
         return await _correct(invocation)
-    listed = await listed_for(invocation, invocation.arguments)
-    shown = lines(invocation, listed.memories) or nothing_found(invocation, invocation.arguments)
-    return Answer(f"{shown}\n\n{_MODES[personal_data.mode_name(listed.mode)]}")
+    listed = await visible_memories(invocation, invocation.arguments)
+    shown = memory_lines(invocation, listed.memories) or nothing_found(invocation, invocation.arguments)
+    return CommandAnswer(f"{shown}\n\n{_MODES[personal_data.mode_name(listed.mode)]}")
 
 
-async def _correct(invocation: Invocation) -> Answer:
+async def _correct(invocation: Invocation) -> CommandAnswer:
     match invocation.arguments.split(maxsplit=2):
         case [_, number, text]:
             correction = Correction(memory=MemoryRef(user=invocation.user, id=number.strip("#`:")), text=text)
             corrected = await invocation.runtime.client(MemorySleepClient).correct(correction)
-            return Answer(f"Corrected:\n{lines(invocation, [corrected, *corrected.others])}")
+            return CommandAnswer(f"Corrected:\n{memory_lines(invocation, [corrected, *corrected.others])}")
     raise InvalidInputError("Write `/memory correct NUMBER TEXT`. `/memory` shows the numbers.")
 
 
@@ -45,6 +45,6 @@ async def _choices(_: Invocation) -> list[str]:
     return ["export", *_MODES]
 
 
-MEMORY = Command(
+MEMORY = ChatCommand(
     "memory", "See, correct, export or switch off what the bot remembers.", _memory, _MEMORY_ARGUMENTS, choices=_choices
 )

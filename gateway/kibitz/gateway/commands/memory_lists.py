@@ -1,4 +1,4 @@
-"""Memories in a command's answer. One that the whole channel reads has only what was said in that channel."""
+"""Lists memories for `/memory` and `/forget`. A public answer shows only those from its own channel."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ MOST_SHOWN = 20
 SHOWN_CHARACTERS = 160
 
 
-async def listed_for(invocation: Invocation, containing: str) -> PersonalMemory:
+async def visible_memories(invocation: Invocation, containing: str) -> PersonalMemory:
     request = ListMemoriesRequest(user=invocation.user, agent=invocation.request.room.agent, containing=containing)
     listed = await invocation.runtime.client(MemorySleepClient).list_memories(request)
     return PersonalMemory(mode=listed.mode, memories=[each for each in listed.memories if _may_show(invocation, each)])
@@ -23,7 +23,7 @@ def nothing_found(invocation: Invocation, containing: str) -> str:
     return nothing + (" from this channel. For the rest, ask in a private chat." if invocation.in_public else ".")
 
 
-def lines(invocation: Invocation, memories: Sequence[Recalled]) -> str:
+def memory_lines(invocation: Invocation, memories: Sequence[Recalled]) -> str:
     shown = [_line(each) if _may_show(invocation, each) else f"- `{each.id}`, from elsewhere" for each in memories]
     if len(shown) > MOST_SHOWN:
         shown[MOST_SHOWN:] = [

@@ -1,9 +1,9 @@
-"""`/model`."""
+"""`/model`: a person chooses the model that writes their replies."""
 
 from kibitz.contracts.v1.plugin_host_pb2 import Announcement
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.gateway.presence import announce
 from kibitz.shared.language.markdown import bold, escape
 from kibitz.shared.platform.errors import InvalidInputError
@@ -11,30 +11,32 @@ from kibitz.shared.platform.errors import InvalidInputError
 _DEFAULT = "default"
 
 
-async def _choosable(invocation: Invocation) -> list[str]:
-    return (await invocation.runtime.agents.get(await invocation.agent())).choosable_models
-
-
-async def _choices(invocation: Invocation) -> list[str]:
-    choosable = await _choosable(invocation)
+def _with_default(choosable: list[str]) -> list[str]:
     return list(dict.fromkeys([_DEFAULT, *choosable])) if choosable else []
 
 
-async def _model(invocation: Invocation) -> Answer:
-    choosable, choices = await _choosable(invocation), await _choices(invocation)
+async def _choices(invocation: Invocation) -> list[str]:
+    return _with_default((await invocation.agent()).choosable_models)
+
+
+async def _model(invocation: Invocation) -> CommandAnswer:
+    choosable = (await invocation.agent()).choosable_models
+    choices = _with_default(choosable)
     if not choices:
-        return Answer("This agent offers no choice of model. Its owner can mark some as `choosable`.")
+        return CommandAnswer("This agent offers no choice of model. Its owner can mark some as `choosable`.")
     state = invocation.runtime.client(StateClient)
     # A turn reads the settings for its room's agent, even after a hand-over.
     scope = SettingsScope(user=invocation.user, agent=invocation.request.room.agent)
     if not invocation.arguments:
         chosen = (await state.get_settings(scope)).values.get("model")
         current = chosen if chosen in choosable else _DEFAULT
-        return Answer("\n".join(f"- {escape(name)}" + (" (yours now)" if name == current else "") for name in choices))
+        return CommandAnswer(
+            "\n".join(f"- {escape(name)}" + (" (yours now)" if name == current else "") for name in choices)
+        )
     name = _meant(invocation.arguments, choices)
     await state.put_settings(PutSettingsRequest(scope=scope, values={"model": name if name in choosable else ""}))
     await announce(invocation.runtime, Announcement(visitor=await invocation.visitor(), model_changed=True))
-    return Answer(f"Your replies now come from the {bold(name)} model.")
+    return CommandAnswer(f"Your replies now come from the {bold(name)} model.")
 
 
 def _meant(typed: str, choices: list[str]) -> str:
@@ -44,4 +46,4 @@ def _meant(typed: str, choices: list[str]) -> str:
     return name
 
 
-MODEL = Command("model", "List the models, or choose one for your replies.", _model, "[NAME]", choices=_choices)
+MODEL = ChatCommand("model", "List the models, or choose one for your replies.", _model, "[NAME]", choices=_choices)

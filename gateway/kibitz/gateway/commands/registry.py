@@ -1,18 +1,18 @@
-"""Every command."""
+"""The list of chat commands, and how one is found in a message and run."""
 
 from collections.abc import Sequence
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands import conversation, forget, learn, maintenance, memory, model, status, tools
-from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import ForbiddenError
 
 
-async def _help(invocation: Invocation) -> Answer:
+async def _help(invocation: Invocation) -> CommandAnswer:
     shown = commands_for(creator=invocation.creator)
     lines = [f"- `{f'/{each.name} {each.arguments}'.strip()}` {each.summary}" for each in shown]
-    return Answer("\n".join(lines))
+    return CommandAnswer("\n".join(lines))
 
 
 COMMANDS = {
@@ -25,7 +25,7 @@ COMMANDS = {
         tools.TOOLS,
         memory.MEMORY,
         forget.FORGET,
-        Command("help", "List the commands.", _help),
+        ChatCommand("help", "List the commands.", _help),
         status.STATUS,
         maintenance.RELOAD,
         maintenance.SLEEP,
@@ -36,31 +36,31 @@ COMMANDS = {
 }
 
 
-def commands_for(*, creator: bool) -> list[Command]:
+def commands_for(*, creator: bool) -> list[ChatCommand]:
     return [command for command in COMMANDS.values() if creator or not command.creator_only]
 
 
-def command_in(text: str) -> Command | None:
+def command_in(text: str) -> ChatCommand | None:
     first = text.split(maxsplit=1)[0].lower() if text.strip() else ""
     return COMMANDS.get(first[1:]) if first.startswith("/") else None
 
 
 async def run_command(
-    command: Command,
+    command: ChatCommand,
     runtime: Runtime,
     request: SubmitRequest,
     agent_names: Sequence[str] = (),
     *,
     creator: bool = False,
     in_public: bool = False,
-) -> Answer:
+) -> CommandAnswer:
     if command.creator_only and not creator:
         raise ForbiddenError(f"/{command.name} is only for the people who run this bot.")
     arguments = request.message.text.strip()[len(command.name) + 1 :].strip()
     return await command.run(Invocation(runtime, request, arguments, agent_names, creator, in_public))
 
 
-async def suggest(command: Command, invocation: Invocation) -> list[str]:
+async def suggest(command: ChatCommand, invocation: Invocation) -> list[str]:
     """The command's choices that contain the arguments typed so far."""
     if command.choices is None or (command.creator_only and not invocation.creator):
         return []

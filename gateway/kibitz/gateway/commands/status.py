@@ -1,4 +1,4 @@
-"""`/status`."""
+"""`/status`: the agents, the queue and today's spending."""
 
 from importlib.metadata import version
 
@@ -8,7 +8,7 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
-from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import escape
 from kibitz.shared.models.chat.choice import choose, has_model
@@ -17,11 +17,11 @@ from kibitz.shared.platform.bus.payer import PUBLIC
 from kibitz.shared.platform.settings import Settings
 
 
-async def _status(invocation: Invocation) -> Answer:
+async def _status(invocation: Invocation) -> CommandAnswer:
     runtime = invocation.runtime
     agents = [await _agent(runtime, ref) for ref in (await invocation.served_agents()).values()]
     title = f"**Kibitz {version('kibitz')}**"
-    return Answer("\n\n".join([title, "\n".join(agents), await _queue(runtime), await _spending(runtime)]))
+    return CommandAnswer("\n\n".join([title, "\n".join(agents), await _queue(runtime), await _spending(runtime)]))
 
 
 async def _agent(runtime: Runtime, ref: AgentRef) -> str:
@@ -65,4 +65,4 @@ def _against(spent: int, cap: int | None) -> str:
     return f"{spent:,} of {cap:,} ({spent / cap:.0%})" if cap else f"{spent:,}, with no cap"
 
 
-STATUS = Command("status", "Show the agents, the queue and what was spent today.", _status, creator_only=True)
+STATUS = ChatCommand("status", "Show the agents, the queue and what was spent today.", _status, creator_only=True)

@@ -1,15 +1,15 @@
-"""`/tools`."""
+"""`/tools`: a person lists their tools, and switches one on or off."""
 
 from kibitz.contracts.v1.plugin_host_pb2 import SetSwitchRequest
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
-from kibitz.gateway.commands.command import Answer, Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.shared.language.markdown import escape
 from kibitz.shared.platform.errors import InvalidInputError
 
 _POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
 
 
-async def _tools(invocation: Invocation) -> Answer:
+async def _tools(invocation: Invocation) -> CommandAnswer:
     host = invocation.runtime.client(PluginHostClient, retry_seconds=1)
     visitor = await invocation.visitor()
     words = sorted(invocation.arguments.split(), key=lambda word: word.lower() in _POSITIONS)
@@ -25,7 +25,7 @@ async def _tools(invocation: Invocation) -> Answer:
     ]
     # Why a tool failed can name the owner's files and servers.
     notices = listed.notices if invocation.creator or not listed.notices else ["Some tools could not be loaded."]
-    return Answer("\n\n".join(["\n".join(lines) or "This agent has no tools for you.", *map(escape, notices)]))
+    return CommandAnswer("\n\n".join(["\n".join(lines) or "This agent has no tools for you.", *map(escape, notices)]))
 
 
 async def _choices(invocation: Invocation) -> list[str]:
@@ -35,4 +35,4 @@ async def _choices(invocation: Invocation) -> list[str]:
     return [f"{'off' if switch.enabled else 'on'} {switch.name}" for switch in listed.switches]
 
 
-TOOLS = Command("tools", "List your tools, or switch one on or off.", _tools, "[on|off NAME]", choices=_choices)
+TOOLS = ChatCommand("tools", "List your tools, or switch one on or off.", _tools, "[on|off NAME]", choices=_choices)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import discord
 
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name
 from kibitz.gateway.discord.settings import DEFAULT, DIRECT_MESSAGES, DiscordSettings
 from kibitz.shared.agents.runtime import Runtime

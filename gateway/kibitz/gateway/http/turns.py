@@ -13,7 +13,7 @@ from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.auth import Trust
 from kibitz.gateway.commands.api import follow_message
-from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.http.access import ClientRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.errors import error_body

@@ -1,3 +1,5 @@
+"""Reads lines, runs each as a command or a turn, and shows the result."""
+
 import asyncio
 import random
 import signal
@@ -15,7 +17,7 @@ from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands import debug
-from kibitz.gateway.commands.command import Command
+from kibitz.gateway.commands.command import ChatCommand
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.presence import connected
 from kibitz.gateway.terminal.input import piped_lines, typed_lines
@@ -33,7 +35,7 @@ _OWN_COMMANDS = (
 )
 
 
-def _read(typed_path: str) -> tuple[Path, bytes]:
+def _read_file(typed_path: str) -> tuple[Path, bytes]:
     # A terminal puts quotes around a file that is dropped on it.
     path = Path(typed_path.strip(" '\""))
     try:
@@ -43,7 +45,7 @@ def _read(typed_path: str) -> tuple[Path, bytes]:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-class Chat:
+class TerminalChat:
     def __init__(
         self, runtime: Runtime, agent: str, agent_names: list[str], user: str, conversation: str | None = None
     ) -> None:
@@ -81,7 +83,7 @@ class Chat:
     async def _handle(self, message: SubmitRequest) -> None:
         first, _, rest = message.message.text.partition(" ")
         if command := command_in(message.message.text):
-            await self._obey(command, message, rest.strip())
+            await self._run_command(command, message, rest.strip())
         elif first == "/attach":
             file = await self._attach(message, rest)
             self._screen.line(f"{file.name} goes with your next message.", "dim")
@@ -89,7 +91,7 @@ class Chat:
             self._screen.line(f"There is no command {first}. /help lists them.", "yellow")
         else:
             is_debugged = debug.take_flag(message)
-            turn = await self._say(self._with_attachments(message))
+            turn = await self._stream_turn(self._with_attachments(message))
             try:
                 await self._show(turn_result(turn))
             finally:
@@ -97,7 +99,7 @@ class Chat:
                     self._screen.line()
                     self._screen.markdown(await debug.report(self._runtime, turn))
 
-    async def _obey(self, command: Command, message: SubmitRequest, arguments: str) -> None:
+    async def _run_command(self, command: ChatCommand, message: SubmitRequest, arguments: str) -> None:
         if command.takes_files:
             # Only here may a command name a local file: whoever sits at the terminal can read it anyway.
             if arguments and "://" not in arguments:
@@ -115,12 +117,12 @@ class Chat:
         return message
 
     async def _attach(self, message: SubmitRequest, typed_path: str) -> File:
-        path, content = await asyncio.to_thread(_read, typed_path)
+        path, content = await asyncio.to_thread(_read_file, typed_path)
         upload = PutFileRequest(room=message.room, user=self._user, name=path.name, content=content)
         self._attachments.append(await self._state.put_file(upload))
         return self._attachments[-1]
 
-    async def _say(self, message: SubmitRequest) -> Turn:
+    async def _stream_turn(self, message: SubmitRequest) -> Turn:
         loop = asyncio.get_running_loop()
 
         def stop_reply(*_: object) -> None:

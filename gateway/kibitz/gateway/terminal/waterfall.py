@@ -1,4 +1,4 @@
-"""A turn's spans, for a terminal."""
+"""Draws a turn's spans as a waterfall, for `kibitz trace`."""
 
 import json
 from collections.abc import Iterator

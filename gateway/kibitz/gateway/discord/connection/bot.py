@@ -12,7 +12,7 @@ import discord
 from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, Job, with_retries
-from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector
 from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
 from kibitz.gateway.discord.inbound.commands import CommandHandler
@@ -24,7 +24,7 @@ from kibitz.gateway.discord.inbound.queues import SerialQueues
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.inbound.router import MessageRouter
-from kibitz.gateway.discord.outbound.replies import Replies
+from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
@@ -59,13 +59,13 @@ class Bot:
         self._is_open = False
 
         store, members, responder = DeliveryStore(runtime.database), Members(context), Responder(context)
-        access, addressee = Access(context, members), AddresseeDetector(context, store)
+        access, addressee = AccessPolicy(context, members), AddresseeDetector(context, store)
         self._store = store
         self._listener = Listener(context, responder)
         references = References(context, store, self._listener)
         self._commands = CommandHandler(context, access, store, references, responder, self._tasks)
         self.tree = self._commands.tree
-        self._replies = Replies(context, store, responder, self._tasks)
+        self._replies = ReplyDelivery(context, store, responder, self._tasks)
         self._buttons = ButtonHandler(context, access, self._replies)
         router = MessageRouter(
             context, access, members, addressee, self._listener, references, self._commands, self._replies, responder

@@ -42,7 +42,7 @@ async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone
     settings = read_discord_settings()
     if settings.token is None:
         raise InvalidInputError("The Discord gateway needs DISCORD_TOKEN. docs/discord.md says where to get one.")
-    connection = Connection(runtime, settings, agent_names)
+    connection = DiscordConnection(runtime, settings, agent_names)
     fatal: list[InvalidInputError] = []
 
     async def run() -> None:
@@ -65,7 +65,7 @@ async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone
         raise fatal[0]
 
 
-class Connection:
+class DiscordConnection:
     def __init__(self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str]) -> None:
         self._runtime = runtime
         self._settings = settings

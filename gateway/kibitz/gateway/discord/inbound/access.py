@@ -9,7 +9,7 @@ from kibitz.gateway.discord.recent import Recent
 from kibitz.shared.platform.errors import ForbiddenError, RateLimitedError
 
 
-class Access:
+class AccessPolicy:
     def __init__(self, context: BotContext, members: Members) -> None:
         self._context = context
         self._members = members

@@ -12,10 +12,10 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import error_text
-from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.messages import interaction_request
 from kibitz.gateway.discord.outbound.buttons import Button
-from kibitz.gateway.discord.outbound.replies import Replies
+from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import is_accepted
 from kibitz.gateway.discord.outbound.writer import press_id
 from kibitz.gateway.turns.client import TurnClient
@@ -25,7 +25,7 @@ _GONE = "I no longer have that reply. Ask me again."
 
 
 class ButtonHandler:
-    def __init__(self, context: BotContext, access: Access, replies: Replies) -> None:
+    def __init__(self, context: BotContext, access: AccessPolicy, replies: ReplyDelivery) -> None:
         self._context = context
         self._runtime = context.runtime
         self._access = access

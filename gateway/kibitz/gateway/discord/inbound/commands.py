@@ -11,12 +11,12 @@ from discord import app_commands
 
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.commands.command import Command, Invocation
+from kibitz.gateway.commands.command import ChatCommand, Invocation
 from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
 from kibitz.gateway.discord.channels import DiscordChannel, Person
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, error_text
-from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.messages import attach, interaction_request
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, MessagePart, answer_parts
@@ -41,7 +41,7 @@ class CommandHandler:
     def __init__(
         self,
         context: BotContext,
-        access: Access,
+        access: AccessPolicy,
         store: DeliveryStore,
         references: References,
         responder: Responder,
@@ -62,15 +62,19 @@ class CommandHandler:
         for command in COMMANDS.values():
             self.tree.add_command(self._slash_command(command))
 
-    async def refusal(self, command: Command | None, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
+    async def refusal(
+        self, command: ChatCommand | None, person: Person, channel: DiscordChannel
+    ) -> ForbiddenError | None:
         is_open = command is not None and command.name in _OPEN_TO_ALL and channel.is_direct
         return None if is_open else await self._access.refusal(person, channel)
 
-    async def _slash_refusal(self, command: Command, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
+    async def _slash_refusal(
+        self, command: ChatCommand, person: Person, channel: DiscordChannel
+    ) -> ForbiddenError | None:
         return None if command.name in _OPEN_TO_ALL else await self._access.refusal(person, channel)
 
     async def run_typed(
-        self, command: Command, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
+        self, command: ChatCommand, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
     ) -> None:
         """Waits a few seconds for the command, so that a quick one ends before the channel's next message."""
 
@@ -89,7 +93,7 @@ class CommandHandler:
         else:  # Another replica runs it, and this one must not go ahead with the next message either.
             await asyncio.sleep(_IN_ORDER_SECONDS)
 
-    def _slash_command(self, command: Command) -> app_commands.Command[Any, ..., None]:
+    def _slash_command(self, command: ChatCommand) -> app_commands.Command[Any, ..., None]:
         async def with_file(
             interaction: discord.Interaction, arguments: str = "", file: discord.Attachment | None = None
         ) -> None:
@@ -110,7 +114,7 @@ class CommandHandler:
         described = {"arguments": clip(command.arguments.strip("[]"), _LONGEST_LINE)} if command.arguments else {}
         app_commands.describe(**described, **({"file": "A document"} if command.takes_files else {}))(callback)
         summary = clip(("Creators only. " if command.creator_only else "") + command.summary, _LONGEST_LINE)
-        slash: app_commands.Command[Any, ..., None] = app_commands.Command(
+        slash: app_commands.Command[Any, ..., None] = app_commands.ChatCommand(
             name=command.name, description=summary, callback=callback
         )
         if command.choices:
@@ -118,7 +122,11 @@ class CommandHandler:
         return slash
 
     async def _run_slash(
-        self, command: Command, interaction: discord.Interaction, arguments: str, files: Sequence[discord.Attachment]
+        self,
+        command: ChatCommand,
+        interaction: discord.Interaction,
+        arguments: str,
+        files: Sequence[discord.Attachment],
     ) -> None:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
         refusal: KibitzError | None = await self._slash_refusal(command, person, channel)
@@ -148,7 +156,7 @@ class CommandHandler:
 
     async def _run(
         self,
-        command: Command,
+        command: ChatCommand,
         request: SubmitRequest,
         person: Person,
         channel: DiscordChannel,
@@ -167,7 +175,7 @@ class CommandHandler:
             uploads = [(f"{name}.gz", await asyncio.to_thread(gzip.compress, content))]
         return answer_parts((_HOW_TO_TALK if command.name == "help" else "") + (answer.text or "Done."), uploads)
 
-    async def _choices(self, command: Command, interaction: discord.Interaction, typed: str) -> list[str]:
+    async def _choices(self, command: ChatCommand, interaction: discord.Interaction, typed: str) -> list[str]:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
         with suppress(*EXPECTED_ERRORS):
             async with deadline(_CHOICES_SECONDS, "Finding the choices"):

@@ -18,14 +18,14 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import DiscordChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import error_text, is_transient
-from kibitz.gateway.discord.inbound.access import Access
+from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector, Addressing
 from kibitz.gateway.discord.inbound.commands import CommandHandler
 from kibitz.gateway.discord.inbound.listener import Listener
 from kibitz.gateway.discord.inbound.members import Members
 from kibitz.gateway.discord.inbound.messages import attach, attachments_of, submit_request, utterance_from
 from kibitz.gateway.discord.inbound.references import References
-from kibitz.gateway.discord.outbound.replies import Replies
+from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.storage import cursors
@@ -43,13 +43,13 @@ class MessageRouter:
     def __init__(
         self,
         context: BotContext,
-        access: Access,
+        access: AccessPolicy,
         members: Members,
         addressee: AddresseeDetector,
         listener: Listener,
         references: References,
         commands: CommandHandler,
-        replies: Replies,
+        replies: ReplyDelivery,
         responder: Responder,
     ) -> None:
         self._context = context

@@ -12,7 +12,7 @@ from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.contracts.v1.state_pb2 import FileRef, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import discord_id_of
 from kibitz.gateway.discord.context import BotContext
@@ -21,7 +21,7 @@ from kibitz.gateway.discord.outbound.drafts import show_drafts
 from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter
-from kibitz.gateway.discord.storage.deliveries import DeliveryStore, Lease
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore, LeaseResult
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import Tasks
@@ -36,7 +36,7 @@ OnEnded = Callable[[Turn], Awaitable[None]]
 _STRIPPED = "Discord refused part of this reply, so only its text is here. The bot's log has the cause."
 
 
-class Replies:
+class ReplyDelivery:
     def __init__(self, context: BotContext, store: DeliveryStore, responder: Responder, tasks: Tasks) -> None:
         self._context = context
         self._runtime = context.runtime
@@ -89,15 +89,15 @@ class Replies:
 
     async def _deliver_if_free(self, turn: Turn, events: Events, channel_id: int, is_addressed: bool) -> None:
         lease = await self._store.acquire(turn.id, self._runtime.clock(), self._lease_end())
-        if lease in (Lease.FRESH, Lease.TAKEN_OVER):
+        if lease in (LeaseResult.FRESH, LeaseResult.TAKEN_OVER):
             async with Tasks() as background:
                 background.spawn(self._keep_renewing(turn.id))
                 writer = ReplyWriter(self._context, self._store, turn, channel_id)
-                if lease is Lease.TAKEN_OVER:
+                if lease is LeaseResult.TAKEN_OVER:
                     await writer.take_over()
                 await self._deliver(turn, events, writer, is_addressed)
             await self._store.mark_delivered(turn.id)
-        if lease is not Lease.BUSY:
+        if lease is not LeaseResult.BUSY:
             await self._state.confirm_delivery(TurnRef(id=turn.id))
 
     def _lease_end(self) -> float:

@@ -13,7 +13,7 @@ from kibitz.shared.platform.errors import NotFoundError
 _CLAIM_SECONDS = 3600
 
 
-class Lease(Enum):
+class LeaseResult(Enum):
     """The result of asking for the right to write a turn's reply."""
 
     FRESH = auto()
@@ -39,16 +39,16 @@ class DeliveryStore:
     async def drop_old_claims(self, now: float) -> None:
         await self._execute(commands.delete().where(commands.c.claimed_at < now - _CLAIM_SECONDS))
 
-    async def acquire(self, turn_id: str, now: float, until: float) -> Lease:
-        def take(db: sa.Connection) -> Lease:
+    async def acquire(self, turn_id: str, now: float, until: float) -> LeaseResult:
+        def take(db: sa.Connection) -> LeaseResult:
             new = insert(db, replies).values(turn_id=turn_id, held_until=until, delivered=False)
             if db.scalar(new.on_conflict_do_nothing().returning(replies.c.turn_id)):
-                return Lease.FRESH
+                return LeaseResult.FRESH
             this = replies.c.turn_id == turn_id
             free = replies.update().where(this, ~replies.c.delivered, replies.c.held_until <= now)
             if db.execute(free.values(held_until=until)).rowcount:
-                return Lease.TAKEN_OVER
-            return Lease.DELIVERED if db.scalar(sa.select(replies.c.delivered).where(this)) else Lease.BUSY
+                return LeaseResult.TAKEN_OVER
+            return LeaseResult.DELIVERED if db.scalar(sa.select(replies.c.delivered).where(this)) else LeaseResult.BUSY
 
         return await self._transact_on_turn(take)
 

@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import Headers
 
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.commands.creators import is_creator
+from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE, has_large_body
 from kibitz.gateway.http.context import Context, context_of

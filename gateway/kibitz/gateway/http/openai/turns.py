@@ -9,7 +9,7 @@ from kibitz.contracts.v1.resent_rpc import ResentClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands.api import follow_message
-from kibitz.gateway.commands.command import Command
+from kibitz.gateway.commands.command import ChatCommand
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.openai.request import Caller
@@ -48,7 +48,7 @@ async def converse(context: Context, submission: Submission | ReadySubmission, c
     return cancelled_if_left(runtime, updates)
 
 
-async def _run(command: Command, context: Context, request: SubmitRequest, caller: Caller) -> Updates:
+async def _run(command: ChatCommand, context: Context, request: SubmitRequest, caller: Caller) -> Updates:
     """A mistyped command gets a reply, for a front end shows an error as if the server had failed."""
     await context.agent(request.room.agent)
     location = await context.runtime.client(ResentClient).locate(request.resent)

@@ -13,7 +13,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.commands.command import Answer
+from kibitz.gateway.commands.command import CommandAnswer
 from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
 from kibitz.gateway.http.web.live_replies import Updates
@@ -113,7 +113,7 @@ async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
     raise NotFoundError("You have no such turn.")
 
 
-async def _answered(request: SubmitRequest, answer: Answer, visitor: Visitor) -> Exchange:
+async def _answered(request: SubmitRequest, answer: CommandAnswer, visitor: Visitor) -> Exchange:
     if answer.turn:
         return await exchange_for(visitor, answer.turn)
     html = await visitor.typesetting(partial(typeset, answer.text)) or as_written(answer.text)
