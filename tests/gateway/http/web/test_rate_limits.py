@@ -1,13 +1,13 @@
 import pytest
 from fastapi import Request
 
-from kibitz.gateway.http.web.rate_limits import Rate, address_of
+from kibitz.gateway.http.web.rate_limits import RateLimit, address_of
 from kibitz.shared.platform.errors import RateLimitedError
 
 
 def test_an_allowance_refills_evenly_and_a_refusal_costs_nothing():
     now = 0
-    rate = Rate("messages", 3, 60, lambda: now)
+    rate = RateLimit("messages", 3, 60, lambda: now)
     rate.take("ann", 3)
     rate.take("bob")
     with pytest.raises(RateLimitedError, match="too many messages") as refusal:
@@ -20,11 +20,22 @@ def test_an_allowance_refills_evenly_and_a_refusal_costs_nothing():
 
 
 def test_a_debt_is_paid_off_before_anything_more_is_allowed():
-    rate = Rate("seconds", 10, 60, lambda: 0)
-    rate.owe("ann", 30)
+    rate = RateLimit("seconds", 10, 60, lambda: 0)
+    rate.charge("ann", 30)
     with pytest.raises(RateLimitedError) as refusal:
         rate.take("ann", 0)
     assert refusal.value.retry_after == 120
+
+
+def test_a_clock_that_is_set_back_shuts_nobody_out():
+    now = 3600
+    rate = RateLimit("messages", 3, 60, lambda: now)
+    rate.take("ann")
+    now = 0
+    rate.take("ann", 2)
+    with pytest.raises(RateLimitedError) as refusal:
+        rate.take("ann")
+    assert refusal.value.retry_after == 20
 
 
 @pytest.mark.parametrize(

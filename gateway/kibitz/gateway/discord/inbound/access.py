@@ -6,6 +6,7 @@ from kibitz.gateway.discord.channels import DiscordChannel, Person, role_ids
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.inbound.members import Members
 from kibitz.gateway.discord.recent import Recent
+from kibitz.gateway.rate_limiter import RateLimiter
 from kibitz.shared.platform.errors import ForbiddenError, RateLimitedError
 
 
@@ -14,7 +15,8 @@ class AccessPolicy:
         self._context = context
         self._members = members
         self._settings = context.settings
-        self._sent: Recent[tuple[int, int], list[int]] = Recent()
+        self._limiter = RateLimiter(self._settings.messages_per_minute, 60)
+        self._was_allowed: Recent[int, bool] = Recent()
 
     async def refusal(self, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
         """A block beats an allowance. A creator is refused nowhere but in a channel that is closed to all."""
@@ -41,11 +43,11 @@ class AccessPolicy:
         """Counts a message, a command or a button, once."""
         if self._context.is_creator(person):
             return False
-        # By when it was sent, so that catching up is not taken for a flood.
-        sent = self._sent.setdefault((person.id, int(sent_at.timestamp() // 60)), [])
-        if event_id not in sent:
-            sent.append(event_id)
-        return sent.index(event_id) >= self._settings.messages_per_minute
+        if event_id not in self._was_allowed:
+            # By the minute in which it was sent: catching up reads many minutes at once, and out of order.
+            minute = sent_at.timestamp() // 60
+            self._was_allowed[event_id] = self._limiter.acquire((person.id, minute), now=minute * 60).allowed
+        return not self._was_allowed[event_id]
 
     def too_fast(self) -> RateLimitedError:
         limit = self._settings.messages_per_minute

@@ -5,7 +5,7 @@ from fastapi import Request
 from kibitz.gateway.http.context import Context
 from kibitz.gateway.http.web.identities import Identities
 from kibitz.gateway.http.web.live_replies import LiveReplies
-from kibitz.gateway.http.web.rate_limits import Rates
+from kibitz.gateway.http.web.rate_limits import RateLimits
 
 
 class Site:
@@ -13,7 +13,7 @@ class Site:
         self.context = context
         self.runtime = context.runtime
         self.identities = Identities(context)
-        self.rates = Rates(self.runtime.settings.web_messages_per_minute, self.runtime.clock)
+        self.rates = RateLimits(self.runtime.settings.web_messages_per_minute, self.runtime.clock)
         self.replies = LiveReplies(self.runtime)
 
 

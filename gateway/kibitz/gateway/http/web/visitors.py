@@ -65,7 +65,7 @@ class Visitor(Caller):
     async def typesetting(self, work: Callable[[], Result]) -> Result | None:
         """A model can be talked into a reply that is slow to set. That gives None, and costs the visitor its time."""
         rates = self.site.rates
-        accounts = (rates.typesetting_seconds, self.user), (rates.typesetting_seconds_by_address, self.address)
+        accounts = (rates.rendering_ms, self.user), (rates.rendering_ms_by_address, self.address)
         async with self.site.runtime.workers.short_jobs.worker(self.user) as worker:
             for rate, who in accounts:
                 rate.take(who, 0)
@@ -75,7 +75,7 @@ class Visitor(Caller):
                 return None
             finally:
                 for rate, who in accounts:
-                    rate.owe(who, worker.seconds_used)
+                    rate.charge(who, round(worker.seconds_used * 1000))
 
 
 async def _caller(request: Request) -> Caller:
