@@ -4,11 +4,11 @@ import asyncio
 import logging
 from typing import Any, cast
 
-from fastapi.sse import format_sse_event
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kibitz.gateway.http.errors import error_body, error_response
-from kibitz.shared.platform.errors import KibitzError, UnavailableError
+from kibitz.gateway.http.errors import error_response
+from kibitz.gateway.http.sse import error_event
+from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.tasks import cancel
 
 log = logging.getLogger(__name__)
@@ -16,10 +16,6 @@ log = logging.getLogger(__name__)
 ERROR_EVENTS = "kibitz.error_events"
 """Where in its scope a stream with a shape of its own leaves the function that writes an error."""
 _STOPPING = "The server is stopping. Send the request again in a moment."
-
-
-def _error_event(error: KibitzError) -> bytes:
-    return format_sse_event(event="error", data_str=error_body(error).model_dump_json())
 
 
 class Draining:
@@ -56,6 +52,6 @@ class Draining:
                 await error_response(error)(scope, receive, send)
             # Any other body is left unfinished, so that a part of it is not taken for the whole.
             elif dict(start["headers"]).get(b"content-type", b"").startswith(b"text/event-stream"):
-                await send({"type": "http.response.body", "body": scope.get(ERROR_EVENTS, _error_event)(error)})
+                await send({"type": "http.response.body", "body": scope.get(ERROR_EVENTS, error_event)(error)})
         finally:
             self._running.discard(task)

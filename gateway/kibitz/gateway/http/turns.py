@@ -4,8 +4,7 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Annotated
 
-from fastapi import APIRouter, Request
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
 from kibitz.contracts.stored.v1.message_pb2 import File
@@ -16,7 +15,7 @@ from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.http.access import ClientRoute, trust_of
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.sse import Events, event, event_stream
 from kibitz.gateway.turns.client import Delta
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.turns.submission import (
@@ -26,7 +25,6 @@ from kibitz.shared.agents.turns.submission import (
     private_room,
     utterance_of,
 )
-from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.telemetry.spans import extract_context
 
@@ -69,24 +67,17 @@ class DeltaEvent(BaseModel):
     restart: bool
 
 
-def _event(name: str, data: BaseModel) -> str:
-    return f"event: {name}\ndata: {data.model_dump_json()}\n\n"
-
-
-async def _events(updates: AsyncGenerator[Turn | Delta, None]) -> AsyncGenerator[str, None]:
+async def _events(updates: AsyncGenerator[Turn | Delta, None]) -> Events:
     async with aclosing(updates):
-        try:
-            async for update in updates:
-                if isinstance(update, Delta):
-                    yield _event("delta", DeltaEvent(delta=update.text, restart=update.restarts))
-                else:
-                    yield _event("result", turn_result(update))
-        except KibitzError as error:
-            yield _event("error", error_body(error))
+        async for update in updates:
+            if isinstance(update, Delta):
+                yield event("delta", DeltaEvent(delta=update.text, restart=update.restarts))
+            else:
+                yield event("result", turn_result(update))
 
 
 @router.post("/v1/turns", response_model=TurnResult, responses={200: {"content": {"text/event-stream": {}}}})
-async def take_turn(body: TurnRequest, request: Request, context: WithContext) -> TurnResult | StreamingResponse:
+async def take_turn(body: TurnRequest, request: Request, context: WithContext) -> TurnResult | Response:
     """Answers one message. With `stream`, sends `delta` events and then one `result` or `error`."""
     context.check_served(body.agent)
     # Any client can name anyone, so only the owner's is believed.
@@ -98,5 +89,4 @@ async def take_turn(body: TurnRequest, request: Request, context: WithContext) -
     await anext(updates)
     if not body.stream:
         return turn_result([update async for update in updates if isinstance(update, Turn)][-1])
-    headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-    return StreamingResponse(_events(updates), media_type="text/event-stream", headers=headers)
+    return event_stream(_events(updates))

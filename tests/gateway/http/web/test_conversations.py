@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from kibitz.gateway.http.web import chats
+from kibitz.gateway.http.web import chats, messages
 from tests.support.model_server import STALL, Error, Reply
 from tests.support.web_visitors import Visitor, message
 
@@ -25,6 +25,17 @@ async def test_a_reload_gets_the_reply_so_far_and_another_replica_gets_it_whole(
         go_on.set()
         for events in (here, elsewhere):
             assert [data async for _, data in events][-1]["html"] == "<p>So <strong>far</strong>, so good.</p>\n"
+
+
+async def test_a_silent_stream_is_kept_alive(site, monkeypatch):
+    monkeypatch.setattr(messages, "PING_SECONDS", 0.01)
+    ann, go_on = await Visitor.arriving(site.http), threading.Event()
+    site.model.script(Reply(go_on, "At last."))
+    async with site.http.stream("POST", "/web/messages", json=message("Hello"), headers=ann.headers) as response:
+        async for line in response.aiter_lines():
+            if line.startswith(":"):
+                go_on.set()
+    assert [each["text"] for each in await ann.history()] == ["At last."]
 
 
 async def test_stop_ends_the_turn(site):

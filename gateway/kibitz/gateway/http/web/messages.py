@@ -15,10 +15,11 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands.command import CommandAnswer
 from kibitz.gateway.commands.registry import command_in, run_command
+from kibitz.gateway.http.sse import event, event_stream
 from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
 from kibitz.gateway.http.web.live_replies import Updates
 from kibitz.gateway.http.web.rendering import as_written, typeset
-from kibitz.gateway.http.web.reply_events import event, event_stream, reply_events
+from kibitz.gateway.http.web.reply_events import reply_events
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.turns.attachments import discarding_files_if_refused
 from kibitz.gateway.turns.client import TurnClient
@@ -29,6 +30,8 @@ from kibitz.shared.platform.storable import storable
 router = APIRouter(route_class=PageRoute)
 
 MAX_ATTACHMENTS = 10
+# A proxy closes a stream that stays silent, and the page takes one for a lost connection.
+PING_SECONDS = 15
 
 _Text = Annotated[str, Field(max_length=2000), AfterValidator(storable)]
 
@@ -76,7 +79,9 @@ async def say(message: Message, visitor: AsVisitor) -> Response:
         request = message.submission(visitor.user)
         if command := command_in(request.message.text):
             answer = await run_command(command, runtime, request, agent_names)
-            return event_stream([event("exchange", await _answered(request, answer, visitor))])
+            return Response(
+                event("exchange", await _answered(request, answer, visitor)), media_type="text/event-stream"
+            )
         return await _reply(turn_id_of(request), TurnClient(runtime).follow(request), visitor)
 
 
@@ -100,7 +105,8 @@ async def retry(turn: str, visitor: AsVisitor) -> Response:
 
 
 async def _reply(turn_id: str, updates: Updates, visitor: Visitor) -> Response:
-    return event_stream(reply_events(await visitor.site.replies.of(turn_id, updates), visitor))
+    reply = await visitor.site.replies.of(turn_id, updates)
+    return event_stream(reply_events(reply, visitor), ping_seconds=PING_SECONDS)
 
 
 async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:

@@ -1,22 +1,18 @@
 """A reply as server-sent events of HTML. Only its open block is set again as it grows."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from functools import partial
 
-from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.sse import Events, event
 from kibitz.gateway.http.web.exchanges import exchange_for
 from kibitz.gateway.http.web.live_replies import LiveReply
 from kibitz.gateway.http.web.rendering import as_written, typeset_growing
 from kibitz.gateway.http.web.visitors import Visitor
-from kibitz.shared.platform.errors import KibitzError
 
 _SHORTEST_PAUSE_SECONDS = 0.06
 _CHARACTERS_SET_PER_SECOND = 10_000
-_HEARTBEAT_SECONDS = 15
 
 
 class Draft(BaseModel):
@@ -51,37 +47,16 @@ class Drafting:
         return max(_SHORTEST_PAUSE_SECONDS, len(self._open) / _CHARACTERS_SET_PER_SECOND)
 
 
-def event(name: str, data: BaseModel) -> str:
-    return f"event: {name}\ndata: {data.model_dump_json()}\n\n"
-
-
-def event_stream(events: AsyncIterator[str] | list[str]) -> StreamingResponse:
-    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(events, media_type="text/event-stream", headers=headers)
-
-
-async def reply_events(reply: LiveReply, visitor: Visitor) -> AsyncIterator[str]:
-    """An `exchange` that is pending, `draft`s, and then the `exchange` as it ended, or an `error`."""
-    try:
-        if not reply.has_ended():
-            yield event("exchange", await exchange_for(visitor, reply.turn))
-        async for each in _drafts(reply, visitor):
-            yield each
-        yield event("exchange", await exchange_for(visitor, reply.turn))
-    except KibitzError as error:
-        yield event("error", error_body(error))
-
-
-async def _drafts(reply: LiveReply, visitor: Visitor) -> AsyncIterator[str]:
+async def reply_events(reply: LiveReply, visitor: Visitor) -> Events:
+    """An `exchange` that is pending, `draft`s, and then the `exchange` as it ended."""
     drafting, shown = Drafting(), ""
+    if not reply.has_ended():
+        yield event("exchange", await exchange_for(visitor, reply.turn))
     while not reply.has_ended():
-        if reply.text != shown:
-            shown = reply.text
-            yield event("draft", await drafting.draft(shown, visitor))
-            await asyncio.sleep(drafting.pause)
+        if reply.text == shown:
+            await reply.changed.wait()
             continue
-        try:
-            await asyncio.wait_for(reply.changed.wait(), _HEARTBEAT_SECONDS)
-        except TimeoutError:
-            # A proxy closes a stream that stays silent.
-            yield ":\n\n"
+        shown = reply.text
+        yield event("draft", await drafting.draft(shown, visitor))
+        await asyncio.sleep(drafting.pause)
+    yield event("exchange", await exchange_for(visitor, reply.turn))
