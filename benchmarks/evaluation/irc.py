@@ -11,9 +11,9 @@ from scipy.optimize import linear_sum_assignment
 from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
-from kibitz.contracts.v1.archive_pb2 import RecordRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.dialogue_rpc import DialogueClient
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.shared.agents.turns.submission import channel_room
 from kibitz.shared.platform.settings import Settings
 from scripts.irc_logs import FIRST_ANNOTATED, read_log
@@ -26,13 +26,14 @@ async def _conversations(logs: dict[str, Path], last: dict[str, int], folder: Pa
     settings = Settings(data_dir=folder, database_url=None, nats_url=None, openai_base_url=None, openai_api_key=None)
     found = {}
     async with embedded(settings, [folder / "listener.yaml"]) as runtime:
-        archive = runtime.client(ArchiveClient)
+        room_client = runtime.client(RoomClient)
         for name, log in logs.items():
             messages = read_log(log)[FIRST_ANNOTATED - _CONTEXT_LINES : last[name] + 1]
             request = RecordRequest(room=channel_room("listener", name), messages=messages)
-            await runtime.client(DialogueClient).sort(RoomUnsorted(room_id=(await archive.record(request)).room.id))
+            await runtime.client(DialogueClient).sort(RoomUnsorted(room_id=(await room_client.record(request)).room.id))
             found |= {
-                (name, int(each.message.id)): each.conversation_id for each in (await archive.record(request)).messages
+                (name, int(each.message.id)): each.conversation_id
+                for each in (await room_client.record(request)).messages
             }
     return found
 

@@ -14,8 +14,8 @@ from kibitz.cli.environment import DEMO
 from kibitz.cli.homes import OtherAgentError, marked_as_served
 from kibitz.cli.services import running
 from kibitz.cli.sources import AgentSource
-from kibitz.contracts.v1.homes_pb2 import HoldRequest
-from kibitz.contracts.v1.homes_rpc import HomeClient
+from kibitz.contracts.v1.registry_pb2 import HeartbeatRequest
+from kibitz.contracts.v1.registry_rpc import RegistryClient
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
@@ -61,7 +61,7 @@ async def test_a_second_manifest_is_refused_until_it_takes_over(storage):
 async def test_a_moved_folder_keeps_its_agent_even_after_a_crash():
     async with process() as runtime:
         await AgentSource(manifest("shop")).start(runtime)
-        await runtime.client(HomeClient).hold(HoldRequest(agents=["stock"], seconds=0.3))
+        await runtime.client(RegistryClient).heartbeat(HeartbeatRequest(agents=["stock"], seconds=0.3))
         shutil.move("shop", "moved")
         await AgentSource(manifest("moved")).start(runtime)
         assert await answering(runtime) == "moved"
@@ -112,7 +112,7 @@ async def test_a_restored_backup_serves_a_copy_of_the_project():
 async def test_beside_a_server_a_chat_has_its_own_version(storage, held):
     async with process(Settings(**storage)) as server, process(Settings(**storage)) as chat:
         await AgentSource(manifest("shop")).start(server)
-        await server.client(HomeClient).hold(HoldRequest(agents=held, seconds=60))
+        await server.client(RegistryClient).heartbeat(HeartbeatRequest(agents=held, seconds=60))
         draft = await start_draft(AgentSource(manifest("shop", "edited")), chat)
         with pytest.raises(InvalidInputError, match="Do it on the server"):
             await Publisher(chat).revise(await chat.agents.get(draft), lambda old: old)

@@ -10,8 +10,8 @@ import pytest
 import pytest_asyncio
 
 from kibitz.cli.environment import DEMO
-from kibitz.contracts.v1.archive_pb2 import RecordRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
@@ -65,7 +65,7 @@ class Channel:
 
     async def record(self, text, name):
         message = utterance_of(None, "ann", text, name)
-        await self._runtime.client(ArchiveClient).record(RecordRequest(room=self._room, messages=[message]))
+        await self._runtime.client(RoomClient).record(RecordRequest(room=self._room, messages=[message]))
         return message.id
 
     async def say(self, text, reply_to):

@@ -14,7 +14,7 @@ from alembic.operations import Operations
 
 from kibitz.gateway.message_edits import edit_message
 from kibitz.shared.agents.turns.submission import channel_room, private_room, utterance_of
-from kibitz.state.rooms.service import ArchiveService
+from kibitz.state.rooms.service import RoomService
 from tests.support.clock import Clock
 from tests.support.memory import DAY, Mind, claim, running_bot
 from tests.support.model_server import ModelServer, Reply, calling
@@ -207,7 +207,7 @@ async def test_an_export_has_files_and_tool_switches(world):
 async def test_an_upload_that_no_message_took_is_deleted_after_a_day(world):
     await world.upload("ann")
     world.bot.clock.now += 2 * DAY
-    await ArchiveService(world.bot.runtime, None).drop_unattached_uploads()
+    await RoomService(world.bot.runtime, None).drop_unattached_uploads()
     assert [each["text"] for each in json.loads(await world.exported("ann"))["files"]] == ["The gate code is zq5x."]
 
 

@@ -1,6 +1,6 @@
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
-from kibitz.contracts.v1.memory_sleep_pb2 import Recalled, Recollection
+from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord, Recollection
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Room, TurnContext
 from kibitz.response.writer.prompt import build_prompt
@@ -56,8 +56,8 @@ def test_in_a_channel_each_message_has_its_speaker_and_cannot_forge_another():
 
 
 def test_stable_text_comes_first_and_a_plain_agent_adds_little():
-    memories = [Recalled(kind="message", text=f"fact {n}\n" + "x" * 150, said_at=NOON_UTC) for n in range(40)]
-    recollection = Recollection(memories=memories, sentiments=[Recalled(text="Likes jazz")])
+    memories = [MemoryRecord(kind="message", text=f"fact {n}\n" + "x" * 150, said_at=NOON_UTC) for n in range(40)]
+    recollection = Recollection(memories=memories, sentiments=[MemoryRecord(text="Likes jazz")])
     agent = Agent(name="a", prompt="Own.", objectives="Help", personality=["dry", "kind"])
     system = one_system(prompt(agent, recollection=recollection))[0].content
     assert system.startswith("Own.\n\nYour objectives:\n- Help\n\nYour personality: dry; kind\n\nWhat you remember")
@@ -67,7 +67,9 @@ def test_stable_text_comes_first_and_a_plain_agent_adds_little():
 
 def test_over_budget_memories_give_way_then_history_then_sentiments():
     history = [Utterance(role=role, text=f"turn{n} " * 8) for n in range(4) for role in (ROLE_USER, ROLE_ASSISTANT)]
-    recollection = Recollection(sentiments=[Recalled(text="sentiment")], memories=[Recalled(text="memento " * 30)])
+    recollection = Recollection(
+        sentiments=[MemoryRecord(text="sentiment")], memories=[MemoryRecord(text="memento " * 30)]
+    )
     seen = []
     for tokens in range(400, 40, -4):
         messages = prompt(tokens=tokens, history=history, recollection=recollection)

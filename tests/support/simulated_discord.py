@@ -11,8 +11,8 @@ import simcord
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import load_sources
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.gateway.discord.connection.bot import Bot
 from kibitz.gateway.discord.connection.client import new_client, using_urls_of
 from kibitz.gateway.discord.settings import DiscordSettings
@@ -99,12 +99,12 @@ class World:
 
     async def stored_in(self, channel):
         """The texts on record, the bot's own too."""
-        archive, texts = self.runtime.client(ArchiveClient), []
-        for room in (await archive.list_rooms(ListRoomsRequest(names=[f"discord:{channel.id}"]))).rooms:
+        room_client, texts = self.runtime.client(RoomClient), []
+        for room in (await room_client.list_rooms(ListRoomsRequest(names=[f"discord:{channel.id}"]))).rooms:
             await self.runtime.bus.publish(RoomUnsorted(room_id=room.id))
 
             async def sorted_page(room=room):
-                page = await archive.list_messages(ListMessagesRequest(room_id=room.id))
+                page = await room_client.list_messages(ListMessagesRequest(room_id=room.id))
                 return page.read_up_to >= room.last_number and page
 
             texts += [each.message.text for each in (await until(sorted_page)).messages]

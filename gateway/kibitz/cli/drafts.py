@@ -6,8 +6,8 @@ from kibitz.cli.homes import OtherAgentError, given_and_real
 from kibitz.cli.services import terminal_runtime
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.homes_pb2 import OpenDraftRequest
-from kibitz.contracts.v1.homes_rpc import HomeClient
+from kibitz.contracts.v1.registry_pb2 import OpenDraftRequest
+from kibitz.contracts.v1.registry_rpc import RegistryClient
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.catalog.uploads import has_unrecorded_upload
@@ -30,7 +30,7 @@ async def settings_for_chat(settings: Settings, sources: Sequence[AgentSource]) 
 
 
 async def start_draft(source: AgentSource, runtime: Runtime) -> AgentRef:
-    home, homes = await source.home(runtime), runtime.client(HomeClient)
+    home, homes = await source.home(runtime), runtime.client(RegistryClient)
     if home.path or not home.files_version:
         await homes.open_draft(OpenDraftRequest(agent=source.name))
         return await source.start(runtime)

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest
-from kibitz.contracts.v1.homes_rpc import HomeClient
+from kibitz.contracts.v1.registry_pb2 import HeartbeatRequest, RegisterRequest, Registration
+from kibitz.contracts.v1.registry_rpc import RegistryClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 from kibitz.shared.platform.tasks import Tasks
@@ -46,11 +46,11 @@ def given_and_real(path: Path) -> tuple[str, str]:
     return given, real
 
 
-async def checked_home(homes: HomeClient, name: str, path: Path) -> Home:
+async def checked_home(homes: RegistryClient, name: str, path: Path) -> Registration:
     """The agent's home. Raises if that is another manifest, which still exists or is still served."""
     seconds_before = math.inf
     while True:
-        home = await homes.get_home(AgentRef(name=name))
+        home = await homes.get_registration(AgentRef(name=name))
         if not home.path or _is_at(home, path):
             return home
         if home.path == _BUNDLED or _exists(home) or home.watched_seconds > seconds_before:
@@ -61,7 +61,7 @@ async def checked_home(homes: HomeClient, name: str, path: Path) -> Home:
         await asyncio.sleep(_POLL_SECONDS)
 
 
-def _exists(home: Home) -> bool:
+def _exists(home: Registration) -> bool:
     """A path that this user may not look at counts as existing."""
     try:
         return Path(home.path).exists() or Path(home.real_path).exists()
@@ -69,18 +69,18 @@ def _exists(home: Home) -> bool:
         return True
 
 
-def _is_at(home: Home, path: Path) -> bool:
+def _is_at(home: Registration, path: Path) -> bool:
     with suppress(OSError):
         if path.samefile(home.path):
             return True
     return not {home.path, home.real_path}.isdisjoint(given_and_real(path))
 
 
-async def move_home(homes: HomeClient, name: str, path: Path, old: Home) -> None:
+async def move_home(homes: RegistryClient, name: str, path: Path, old: Registration) -> None:
     given, real = given_and_real(path)
     if (given, real) == (old.path, old.real_path) or (old.path and given == real == old.real_path):
         return
-    home = await homes.move_home(MoveHomeRequest(agent=name, path=given, real_path=real, from_path=old.path))
+    home = await homes.register(RegisterRequest(agent=name, path=given, real_path=real, from_path=old.path))
     if not _is_at(home, path):
         raise OtherAgentError(name, path, home.path)
     if old.path and not _is_at(old, path):
@@ -93,7 +93,9 @@ async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncItera
 
     async def hold(seconds: float, retry_seconds: float) -> None:
         with suppress(KibitzError):
-            await runtime.client(HomeClient, retry_seconds).hold(HoldRequest(agents=names, seconds=seconds))
+            await runtime.client(RegistryClient, retry_seconds).heartbeat(
+                HeartbeatRequest(agents=names, seconds=seconds)
+            )
 
     async def renew() -> None:
         while True:

@@ -12,8 +12,8 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.cli.homes import checked_home, move_home
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.homes_pb2 import Home
-from kibitz.contracts.v1.homes_rpc import HomeClient
+from kibitz.contracts.v1.registry_pb2 import Registration
+from kibitz.contracts.v1.registry_rpc import RegistryClient
 from kibitz.contracts.v1.source_pb2 import Reloaded
 from kibitz.contracts.v1.source_rpc import SourceServicer
 from kibitz.gateway.publisher import Publisher, Reconcile
@@ -77,8 +77,8 @@ class AgentSource:
 
     async def publish(self, runtime: Runtime, *, force: bool = False, take_over: bool = False) -> AgentRef:
         """`force` accepts files that look cut short, and `take_over` a name that belongs to another manifest."""
-        homes, bundle = runtime.client(HomeClient), self.bundle
-        home = await (homes.get_home(AgentRef(name=self.name)) if take_over else self.home(runtime))
+        homes, bundle = runtime.client(RegistryClient), self.bundle
+        home = await (homes.get_registration(AgentRef(name=self.name)) if take_over else self.home(runtime))
         await move_home(homes, self.name, self.path, home)
         return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, home, force))
 
@@ -90,7 +90,7 @@ class AgentSource:
         if isinstance(self._loaded, LoadError) and not home.files_version:
             raise self._loaded
         if claims:
-            await move_home(runtime.client(HomeClient, retry_seconds), self.name, self.path, home)
+            await move_home(runtime.client(RegistryClient, retry_seconds), self.name, self.path, home)
         try:
             reconcile = self._reconciler(runtime, self.bundle, home)
             self._published = await Publisher(runtime, retry_seconds).publish(self.bundle, reconcile)
@@ -99,10 +99,10 @@ class AgentSource:
             return await runtime.agents.current(self.name)
         return self._published
 
-    async def home(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> Home:
-        return await checked_home(runtime.client(HomeClient, retry_seconds), self.name, self.path)
+    async def home(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> Registration:
+        return await checked_home(runtime.client(RegistryClient, retry_seconds), self.name, self.path)
 
-    def _reconciler(self, runtime: Runtime, bundle: Bundle, home: Home, force: bool = False) -> Reconcile:
+    def _reconciler(self, runtime: Runtime, bundle: Bundle, home: Registration, force: bool = False) -> Reconcile:
         """Merges the files with the version in service: uploads stay, and a catalog that looks cut is refused."""
         self.warnings = bundle.warnings
 

@@ -10,11 +10,12 @@ from pydantic import BaseModel, Field
 
 from kibitz.contracts.stored.v1.memory_pb2 import MemoryMode
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo, UserRef
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.export_rpc import ExportClient
-from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, ModeChoice, Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, MemoryRecord, UserMemoryMode
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.contracts.v1.privacy_pb2 import UserRef
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.export_records import EXPORTERS
 
@@ -34,7 +35,7 @@ class Memory(BaseModel):
     said_at: datetime
 
     @classmethod
-    def of(cls, recalled: Recalled) -> Self:
+    def of(cls, recalled: MemoryRecord) -> Self:
         return cls(
             id=recalled.id,
             kind=recalled.kind,
@@ -75,15 +76,15 @@ def mode_name(mode: MemoryMode) -> str:
 
 
 async def choose_mode(runtime: Runtime, user: str, mode: str) -> None:
-    await runtime.client(MemorySleepClient).set_mode(ModeChoice(user=user, mode=_MODE_PREFIX + mode.upper()))
+    await runtime.client(MemorySleepClient).set_mode(UserMemoryMode(user=user, mode=_MODE_PREFIX + mode.upper()))
 
 
 async def export(runtime: Runtime, user: str) -> Export:
     """From every agent: what an erasure would remove."""
     listed = await runtime.client(MemorySleepClient).list_memories(ListMemoriesRequest(user=user))
-    archive, rooms, messages = runtime.client(ArchiveClient), ListRoomsRequest(speaker=user), []
-    while page := (await archive.list_rooms(rooms)).rooms:
-        messages += [message for room in page async for message in _messages(archive, room, user)]
+    room_client, rooms, messages = runtime.client(RoomClient), ListRoomsRequest(speaker=user), []
+    while page := (await room_client.list_rooms(rooms)).rooms:
+        messages += [message for room in page async for message in _messages(room_client, room, user)]
         rooms.after_id = page[-1].id
     sections = defaultdict(list)
     for exporter in EXPORTERS:
@@ -93,9 +94,9 @@ async def export(runtime: Runtime, user: str) -> Export:
     return Export(user=user, mode=mode_name(listed.mode), memories=memories, messages=messages, **sections)
 
 
-async def _messages(archive: ArchiveClient, room: RoomInfo, user: str) -> AsyncIterator[ExportedMessage]:
+async def _messages(room_client: RoomClient, room: RoomInfo, user: str) -> AsyncIterator[ExportedMessage]:
     request = ListMessagesRequest(room_id=room.id, user=user, with_abandoned=True)
-    while (page := await archive.list_messages(request)).messages:
+    while (page := await room_client.list_messages(request)).messages:
         for message in (each.message for each in page.messages):
             yield ExportedMessage(
                 id=message.id,

@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 
 from kibitz.contracts.stored.v1.command_pb2 import READER_LOCAL, VERB_ACT, Command, Reading
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.stored.v1.steps_pb2 import Handover
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
@@ -16,6 +16,7 @@ from kibitz.contracts.v1.memory_sleep_pb2 import Recollection, RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
+from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import policy, routing
@@ -42,14 +43,13 @@ _MESSAGES_READ = 12
 
 
 class Answering:
-    def __init__(
-        self, runtime: Runtime, agent: Agent, context: TurnContext, history: Sequence[Utterance], now: float
-    ) -> None:
+    def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext, assignment: Assignment) -> None:
         self._runtime = runtime
         self._agent = agent
         self._context = context
-        self._history = history
-        self._now = now
+        self._history = assignment.history
+        self._activity = assignment.activity
+        self._now = assignment.turn.created_at
         self._journal = Journal(runtime.client(StateClient), context)
 
     async def answer(self, state: DialogueState, reply: GrowingReply) -> Handover | None:
@@ -139,6 +139,7 @@ class Answering:
         request = RecollectRequest(
             context=self._context,
             queries=queries,
+            activity=self._activity,
             known_message_ids=[each.id for each in said],
             users=dict.fromkeys(each.user for each in said),
         )

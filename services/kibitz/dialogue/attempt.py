@@ -86,5 +86,5 @@ class Attempt:
             notes=state.notes,
         )
         agent = await self._runtime.agents.get(ref)
-        answering = Answering(self._runtime, agent, context, self._assignment.history, self._turn.created_at)
+        answering = Answering(self._runtime, agent, context, self._assignment)
         return await answering.answer(state, self._reply)

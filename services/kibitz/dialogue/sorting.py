@@ -7,8 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from weakref import WeakValueDictionary
 
-from kibitz.contracts.v1.archive_pb2 import PlaceRequest, RoomRef
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import PlaceRequest, RoomRef
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.threads_pb2 import Placement, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
 from kibitz.shared.agents.runtime import Runtime
@@ -19,15 +19,17 @@ log = logging.getLogger(__name__)
 
 class Sorter:
     def __init__(self, runtime: Runtime) -> None:
-        self._archive = runtime.client(ArchiveClient)
+        self._rooms = runtime.client(RoomClient)
         self._threads = runtime.client(ThreadClient)
         # These only save work. Between replicas, `state` takes the first placement and drops the other.
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     async def sort(self, room_id: int) -> None:
         async with self._locks.setdefault(room_id, asyncio.Lock()):
-            while (batch := await self._archive.get_unsorted(RoomRef(id=room_id))).fresh:
-                await self._archive.place(PlaceRequest(room_id=room_id, placements=await self._placements(batch)))
+            while (batch := await self._rooms.get_unsorted(RoomRef(id=room_id))).fresh:
+                await self._rooms.place_messages(
+                    PlaceRequest(room_id=room_id, placements=await self._placements(batch))
+                )
 
     async def _placements(self, batch: UnsortedMessages) -> Sequence[Placement]:
         try:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from kibitz.contracts.v1.archive_pb2 import RoomInfo
+from kibitz.contracts.v1.rooms_pb2 import RoomInfo
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.ingestion import Ingester
 from kibitz.memory_sleep.store.partitions import MemoryScope

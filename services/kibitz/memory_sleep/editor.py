@@ -6,26 +6,22 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import (
-    BlankRequest,
-    DropConstraintRequest,
-    ExpireRequest,
-    ListMessagesRequest,
-    ListRoomsRequest,
-)
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.memory_sleep_pb2 import (
-    Correction,
+    CorrectMemoryRequest,
     ListMemoriesRequest,
     MemoryDeleted,
+    MemoryRecord,
     MemoryRef,
-    ModeChoice,
     PersonalMemory,
-    Recalled,
     RereadRequest,
+    UserMemoryMode,
 )
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest, DropConstraintRequest, ExpireRequest
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.memory_sleep import corrections, tables
 from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.ingestion import Ingester
@@ -48,7 +44,8 @@ class MemoryEditor:
     def __init__(self, runtime: Runtime, ingester: Ingester, indexes: PartitionIndexes) -> None:
         self._runtime = runtime
         self._database = runtime.database
-        self._archive = runtime.client(ArchiveClient)
+        self._rooms = runtime.client(RoomClient)
+        self._privacy = runtime.client(PrivacyClient)
         self._ingester = ingester
         self._indexes = indexes
 
@@ -64,7 +61,7 @@ class MemoryEditor:
         person = (await self._database.read(partial(people.look_up, users=[request.user])))[request.user]
         return PersonalMemory(memories=[each.recalled() for each in reversed(found)], mode=person.mode)
 
-    async def correct(self, request: Correction) -> Recalled:
+    async def correct(self, request: CorrectMemoryRequest) -> MemoryRecord:
         entry = await self._database.read(partial(_own_entry, request.memory))
         if entry.kind == MESSAGE:
             raise InvalidInputError("A message cannot be corrected, only forgotten.")
@@ -82,12 +79,12 @@ class MemoryEditor:
         for each in stated:
             for room_id, ids in by_room(each.sources).items():
                 dropping = DropConstraintRequest(constraint=constraint_of(each), room_id=room_id, message_ids=ids)
-                await self._archive.drop_constraint(dropping)
+                await self._privacy.drop_constraint(dropping)
         corrected = await self._database.transact(partial(_correct, request.memory, old, new))
         await self.after_deleting()
         return _first_with_others(corrected)
 
-    async def forget(self, ref: MemoryRef) -> Recalled:
+    async def forget(self, ref: MemoryRef) -> MemoryRecord:
         """The source messages are blanked first, so that after a failure the memory is still there to retry with."""
         entry = await self._database.read(partial(_own_entry, ref))
         language = await self._language_of(entry.scope.agent)
@@ -99,7 +96,7 @@ class MemoryEditor:
         async for rooms in self._ingester.rooms(ListRoomsRequest(agent=entry.scope.agent, speaker=ref.user)):
             for room in rooms:
                 if ids := sources.get(room.id):
-                    await self._archive.blank(
+                    await self._privacy.blank(
                         BlankRequest(room=room.room, message_ids=ids, kept=kept, memories=memories)
                     )
         await self._database.transact(partial(_forget, entry, language, gone, kept))
@@ -115,19 +112,19 @@ class MemoryEditor:
             return next(iter(LANGUAGES))
 
     async def reread(self, request: RereadRequest) -> None:
-        archive, room, ids = self._archive, request.room, request.message_ids
+        room_client, room, ids = self._rooms, request.room, request.message_ids
         agent = await self._runtime.agents.get(await self._runtime.agents.current(room.agent))
-        found = await archive.list_rooms(ListRoomsRequest(agent=room.agent, owner=room.owner, names=[room.name]))
+        found = await room_client.list_rooms(ListRoomsRequest(agent=room.agent, owner=room.owner, names=[room.name]))
         for info in found.rooms:
             # After this, a reader that still holds the old words comes too late to store them.
             await self._ingester.catch_up_on_room(info.id)
-            page = await archive.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
+            page = await room_client.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
             await self._database.transact(partial(messages.replace_edited, page=page, request=request, agent=agent))
             await self.after_deleting()
         if not request.are_hidden:
             await self._database.purge()
 
-    async def set_mode(self, choice: ModeChoice) -> None:
+    async def set_mode(self, choice: UserMemoryMode) -> None:
         # What was said until now falls under the choice that held until now.
         await self._ingester.catch_up(ListRoomsRequest(speaker=choice.user))
         await self._database.transact(partial(_set_mode, choice))
@@ -142,7 +139,7 @@ class MemoryEditor:
         sent_before = self._runtime.clock() - agent.memory.keep_messages_days * _DAY_SECONDS
         # Preferences outlive the messages that they came from, and so are read first.
         await self._ingester.catch_up(ListRoomsRequest(agent=agent.name))
-        await self._archive.expire(ExpireRequest(agent=agent.name, sent_before=sent_before))
+        await self._privacy.expire(ExpireRequest(agent=agent.name, sent_before=sent_before))
         await self._database.transact(partial(deletion.expire, agent=agent.name, sent_before=sent_before))
         await self.after_deleting()
         await self._database.purge()
@@ -156,11 +153,11 @@ class MemoryEditor:
         """Sends the queued retractions to `state`, which redacts the replies that repeated a deleted entry."""
         while owed := await self._database.read(recalls.next_retraction):
             retraction_id, retraction = owed
-            await self._archive.retract(retraction)
+            await self._privacy.retract(retraction)
             await self._database.transact(partial(recalls.delete_retraction, retraction_id=retraction_id))
 
 
-def _first_with_others(found: Sequence[MemoryEntry]) -> Recalled:
+def _first_with_others(found: Sequence[MemoryEntry]) -> MemoryRecord:
     first, *others = (each.recalled() for each in found)
     first.others.extend(others)
     return first
@@ -214,7 +211,7 @@ def _correct(
     return corrections.replace_entries(connection, old, new)
 
 
-def _set_mode(choice: ModeChoice, connection: sa.Connection) -> None:
+def _set_mode(choice: UserMemoryMode, connection: sa.Connection) -> None:
     people.lock_for_erasing(connection)
     people.put(
         connection, choice.user, people.look_up(connection, [choice.user])[choice.user]._replace(mode=choice.mode)

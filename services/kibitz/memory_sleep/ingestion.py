@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep.batches import BRIEF_CHARACTERS, batches
 from kibitz.memory_sleep.store import deletion, messages, people
@@ -27,10 +27,10 @@ class Ingester:
     def __init__(self, runtime: Runtime) -> None:
         self._agents = runtime.agents
         self._database = runtime.database
-        self._archive = runtime.client(ArchiveClient)
+        self._rooms = runtime.client(RoomClient)
 
     async def rooms(self, request: ListRoomsRequest) -> AsyncIterator[Sequence[RoomInfo]]:
-        while page := (await self._archive.list_rooms(request)).rooms:
+        while page := (await self._rooms.list_rooms(request)).rooms:
             yield [room for room in page if not is_anonymous(room.room.owner)]
             if len(page) < _ROOMS_A_PAGE:
                 return
@@ -59,7 +59,7 @@ class Ingester:
         limit = _FEW_MESSAGES
         while True:
             try:
-                page = await self._archive.list_messages(
+                page = await self._rooms.list_messages(
                     ListMessagesRequest(room_id=room_id, after_number=after, limit=limit)
                 )
                 agent = await self._agents.get(await self._agents.current(page.room.room.agent))

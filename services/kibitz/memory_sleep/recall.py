@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.v1.memory_sleep_pb2 import Recalled, RecallRequest, Recollection, RecollectRequest
+from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord, RecallRequest, Recollection, RecollectRequest
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.analyzer import TextAnalyzer, analyzer_for
@@ -167,7 +167,7 @@ def _searchable(request: RecollectRequest, agent: Agent, connection: sa.Connecti
     return _Searchable(searched, summary, {row.id for row in rows}, overruling)
 
 
-def _recalled(entry: MemoryEntry, searchable: _Searchable) -> Recalled:
+def _recalled(entry: MemoryEntry, searchable: _Searchable) -> MemoryRecord:
     recalled = entry.recalled()
     recalled.overrules = entry in searchable.overruling
     return recalled

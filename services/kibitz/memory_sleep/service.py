@@ -42,24 +42,24 @@ class MemorySleepService(MemorySleepServicer):
     async def recollect(self, request: contract.RecollectRequest) -> contract.Recollection:
         return await self._recaller.for_reply(request)
 
-    async def recall(self, request: contract.RecallRequest) -> contract.RecalledList:
+    async def recall(self, request: contract.RecallRequest) -> contract.MemoryRecords:
         check_name("user", request.user)
         check_text(request.query)
         if not 1 <= request.limit <= MAX_RESULTS or not set(request.kinds) <= set(KINDS):
             raise InvalidInputError(f"A recall gives 1 to {MAX_RESULTS:,} results, of the kinds {', '.join(KINDS)}.")
-        return contract.RecalledList(results=[each.recalled() for each in await self._recaller.for_client(request)])
+        return contract.MemoryRecords(results=[each.recalled() for each in await self._recaller.for_client(request)])
 
     async def list_memories(self, request: contract.ListMemoriesRequest) -> contract.PersonalMemory:
         check_name("user", request.user)
         return await self._editor.list_memories(request)
 
-    async def correct(self, request: contract.Correction) -> contract.Recalled:
+    async def correct(self, request: contract.CorrectMemoryRequest) -> contract.MemoryRecord:
         check_name("user", request.memory.user)
         if not request.text.strip() or len(request.text) > MAX_CORRECTION_CHARACTERS:
             raise InvalidInputError(f"A correction has 1 to {MAX_CORRECTION_CHARACTERS:,} characters.")
         return await self._editor.correct(request)
 
-    async def forget(self, request: contract.MemoryRef) -> contract.Recalled:
+    async def forget(self, request: contract.MemoryRef) -> contract.MemoryRecord:
         check_name("user", request.user)
         return await self._editor.forget(request)
 
@@ -67,11 +67,11 @@ class MemorySleepService(MemorySleepServicer):
         await self._editor.reread(request)
         return Empty()
 
-    async def get_mode(self, request: contract.ModeChoice) -> contract.ModeChoice:
+    async def get_mode(self, request: contract.UserMemoryMode) -> contract.UserMemoryMode:
         persons = await self._runtime.database.read(lambda db: people.look_up(db, [request.user]))
-        return contract.ModeChoice(user=request.user, mode=persons[request.user].mode)
+        return contract.UserMemoryMode(user=request.user, mode=persons[request.user].mode)
 
-    async def set_mode(self, request: contract.ModeChoice) -> Empty:
+    async def set_mode(self, request: contract.UserMemoryMode) -> Empty:
         check_name("user", request.user)
         if request.mode not in MemoryMode.values()[1:]:
             raise InvalidInputError("The mode is on, off or everywhere.")

@@ -7,8 +7,8 @@ from itertools import accumulate, groupby
 from zoneinfo import ZoneInfo
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, RoomInfo
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, RoomInfo
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep.prompt_builder import as_line, prompt
 from kibitz.memory_sleep.store import summaries
@@ -37,7 +37,7 @@ def _day_of(said: StoredMessage, agent: Agent) -> str:
 class Summarizer:
     def __init__(self, runtime: Runtime, model: ModelClient) -> None:
         self._database = runtime.database
-        self._archive = runtime.client(ArchiveClient)
+        self._rooms = runtime.client(RoomClient)
         self._model = model
 
     async def dated_text(self, room_id: int, summary: Summary, agent: Agent) -> str:
@@ -93,4 +93,4 @@ class Summarizer:
 
     async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[StoredMessage]:
         request = ListMessagesRequest(room_id=room_id, conversation_id=conversation_id, after_number=after, limit=limit)
-        return (await self._archive.list_messages(request)).messages
+        return (await self._rooms.list_messages(request)).messages

@@ -21,14 +21,15 @@ from kibitz.state.accounts.signing_keys import SigningService
 from kibitz.state.accounts.spending import SpendingService
 from kibitz.state.agents import versions as agents
 from kibitz.state.agents.drafts import Drafts
-from kibitz.state.agents.registry import HomeService
-from kibitz.state.client_history.service import ResentService
+from kibitz.state.agents.registry import RegistryService
+from kibitz.state.client_history.service import ClientHistoryService
 from kibitz.state.files import parts
 from kibitz.state.files import store as files
 from kibitz.state.geocoding import service as geocoding
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.privacy.export import StateExport
-from kibitz.state.rooms.service import ArchiveService
+from kibitz.state.privacy.service import PrivacyService
+from kibitz.state.rooms.service import RoomService
 from kibitz.state.traces import service as traces
 from kibitz.state.turns import leases, retries
 from kibitz.state.turns import lifecycle as turns
@@ -56,9 +57,9 @@ class StateService(StateServicer):
         self._rate = runtime.settings.messages_per_minute
         self._limits = Limits.of(runtime.settings)
         self.announcer = Announcer(runtime)
-        self.resent = ResentService(runtime)
-        self.homes = HomeService(runtime)
-        self._drafts = Drafts(self.homes)
+        self.client_history = ClientHistoryService(runtime)
+        self.registry = RegistryService(runtime)
+        self._drafts = Drafts(self.registry)
 
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
@@ -68,7 +69,9 @@ class StateService(StateServicer):
             turn = turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
             return self._drafts.pin(db, turn)
 
-        turn = await (self.resent.submit(request, store) if request.HasField("resent") else self._briefly(store))
+        turn = await (
+            self.client_history.submit(request, store) if request.HasField("client_history") else self._briefly(store)
+        )
         if turn.id and not turn.conversation_id:
             await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
@@ -173,7 +176,7 @@ class StateService(StateServicer):
 
     async def sweep(self) -> None:
         # A chat would answer the server's waiting turns, with its own settings.
-        if not await self.homes.is_beside_server():
+        if not await self.registry.is_beside_server():
             await self.announcer.sweep()
 
     async def clean_up(self) -> None:
@@ -197,9 +200,11 @@ async def start(runtime: Runtime) -> None:
     await migrate(runtime)
     service = StateService(runtime)
     await runtime.serve(service)
-    await runtime.serve(service.homes)
-    archive = ArchiveService(runtime, service.announcer)
+    await runtime.serve(service.registry)
+    archive = RoomService(runtime, service.announcer)
+    privacy = PrivacyService(runtime, service.announcer)
     await runtime.serve(archive)
+    await runtime.serve(privacy)
     await runtime.serve(StateExport(runtime), "state")
     runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", archive.drop_unattached_uploads)
     await runtime.serve(OverviewService(runtime))
@@ -211,6 +216,6 @@ async def start(runtime: Runtime) -> None:
     spending = SpendingService(runtime)
     await runtime.serve(spending)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)
-    runtime.every(_ERASURE_SECONDS, "Finishing erasures", archive.finish_erasures)
+    runtime.every(_ERASURE_SECONDS, "Finishing erasures", privacy.finish_erasures)
     runtime.every(_SWEEP_SECONDS, "The sweep", service.sweep)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.clean_up)

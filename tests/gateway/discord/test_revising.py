@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from tests.support.simulated_discord import answer_of
 
 pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
@@ -54,8 +54,8 @@ async def test_revising_what_was_never_stored_touches_nothing(world, server, mon
         revised.append(request)
 
     await ann.send(channel, f"{world.bot} hello")
-    monkeypatch.setattr(ArchiveClient, "blank", note)
-    monkeypatch.setattr(ArchiveClient, "edit", note)
+    monkeypatch.setattr(PrivacyClient, "blank", note)
+    monkeypatch.setattr(PrivacyClient, "edit", note)
     aside = await bob.send(channel, "anyone for tenis?")
     await bob.edit(aside, "anyone for tennis?")
     await bob.delete(aside)

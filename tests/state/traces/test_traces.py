@@ -7,8 +7,8 @@ from opentelemetry.trace import get_current_span
 
 from kibitz.contracts.stored.v1.events_pb2 import TurnPending
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.v1 import archive_pb2
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1 import privacy_pb2
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Room
@@ -100,9 +100,8 @@ async def test_a_turn_that_waited_in_line_is_announced_under_its_own_id(runtime,
 
 
 async def test_forgetting_in_private_reaches_that_persons_spans_even_late_ones(runtime, traces):
-    archive = runtime.client(ArchiveClient)
     forgotten, later, someone_elses = [await traces.turn(*each) for each in [("ann", "1"), ("ann", "2"), ("bob", "1")]]
-    await archive.blank(archive_pb2.BlankRequest(room=forgotten.room, message_ids=["1"]))
+    await runtime.client(PrivacyClient).blank(privacy_pb2.BlankRequest(room=forgotten.room, message_ids=["1"]))
     for turn in (forgotten, later, someone_elses):
         await traces.send(turn)
 
@@ -111,12 +110,13 @@ async def test_forgetting_in_private_reaches_that_persons_spans_even_late_ones(r
     assert await traces.contents(someone_elses) == [b"words", b"words"]
     fresh = await traces.turn("ann", "3")
     assert await traces.contents(fresh) == [b"words"]
-    await archive.edit(archive_pb2.EditRequest(room=fresh.room, message=Utterance(id="2", user="ann", text="hi")))
+    await runtime.client(PrivacyClient).edit(
+        privacy_pb2.EditRequest(room=fresh.room, message=Utterance(id="2", user="ann", text="hi"))
+    )
     assert await traces.contents(fresh) == [None]
 
 
 async def test_erasure_expiry_and_forgetting_in_a_channel_reach_everyones_content(runtime, traces, clock):
-    archive = runtime.client(ArchiveClient)
     expired, erased, witness = [await traces.turn(user, "1") for user in ("ann", "bob", "cat")]
     await runtime.database.transact(lambda db: forgetting.erase_user(db, "bob", clock.now))
     for turn in (erased, witness):
@@ -124,13 +124,17 @@ async def test_erasure_expiry_and_forgetting_in_a_channel_reach_everyones_conten
     assert (await traces.contents(erased), await traces.contents(witness)) == ([], [None, None])
 
     witness = await traces.turn("cat", "2")
-    await archive.expire(archive_pb2.ExpireRequest(agent="bot", sent_before=1))
+    await runtime.client(PrivacyClient).expire(privacy_pb2.ExpireRequest(agent="bot", sent_before=1))
     assert await traces.contents(witness) == [b"words"]
     await runtime.database.transact(lambda db: note_announced(db, [expired.id]))
-    await archive.expire(archive_pb2.ExpireRequest(agent="bot", sent_before=expired.created_at + 1))
+    await runtime.client(PrivacyClient).expire(
+        privacy_pb2.ExpireRequest(agent="bot", sent_before=expired.created_at + 1)
+    )
     await traces.send(expired)
     assert (await traces.contents(expired), await traces.contents(witness)) == ([], [None])
 
     witness = await traces.turn("cat", "3")
-    await archive.blank(archive_pb2.BlankRequest(room=Room(agent="bot", name="lobby"), message_ids=["9"]))
+    await runtime.client(PrivacyClient).blank(
+        privacy_pb2.BlankRequest(room=Room(agent="bot", name="lobby"), message_ids=["9"])
+    )
     assert await traces.contents(witness) == [None]

@@ -5,9 +5,9 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.stored.v1.turn_pb2 import Failure
 from kibitz.contracts.v1 import overview_pb2, turn_pb2
-from kibitz.contracts.v1.archive_pb2 import BlankRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.contracts.v1.state_pb2 import RecordStepRequest, TurnRef
 from kibitz.shared.platform.errors import InvalidInputError, RateLimitedError
 from tests.support.turns import claim, commit, exchange, message
@@ -44,7 +44,7 @@ async def test_a_late_retry_keeps_what_was_said_since_unless_it_was_forgotten(ru
     again = await claim(state, await state.retry(TurnRef(id=failed.id)))
     assert [each.text for each in again.history] == ["never mind", "re never mind"]
 
-    await runtime.client(ArchiveClient).blank(BlankRequest(room=failed.room, message_ids=["b"]))
+    await runtime.client(PrivacyClient).blank(BlankRequest(room=failed.room, message_ids=["b"]))
     with pytest.raises(InvalidInputError, match="forgotten"):
         await state.retry(TurnRef(id=forgotten.id))
 

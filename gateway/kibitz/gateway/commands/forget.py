@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.archive_pb2 import FindSaidRequest, UserRef
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRef, Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord, MemoryRef
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.contracts.v1.privacy_pb2 import FindMessagesRequest, UserRef
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.gateway.commands.memory_lists import (
     MOST_SHOWN,
@@ -33,7 +33,7 @@ async def _forget(invocation: Invocation) -> CommandAnswer:
                 "To go ahead, write `/forget everything confirm`."
             )
         case ["everything" | "all" | "me", "confirm"]:
-            await invocation.runtime.client(ArchiveClient).erase_user(UserRef(user=invocation.user))
+            await invocation.runtime.client(PrivacyClient).erase_user(UserRef(user=invocation.user))
             return CommandAnswer("Everything that I had of you is erased.")
         case [number] if number.strip("#`").isdigit():
             return await _forget_by_number(invocation, number.strip("#`"))
@@ -78,7 +78,7 @@ async def _forget_one(invocation: Invocation, number: str) -> CommandAnswer:
     )
 
 
-async def _going_with(invocation: Invocation, number: str, dry_run: bool) -> Sequence[Recalled]:
+async def _going_with(invocation: Invocation, number: str, dry_run: bool) -> Sequence[MemoryRecord]:
     """The memory, and all that is forgotten together with it."""
     ref = MemoryRef(user=invocation.user, id=number, dry_run=dry_run)
     gone = await invocation.runtime.client(MemorySleepClient).forget(ref)
@@ -88,8 +88,8 @@ async def _going_with(invocation: Invocation, number: str, dry_run: bool) -> Seq
 async def _forget_unremembered(invocation: Invocation) -> CommandAnswer:
     """For stored messages that were never put in memory, and so have no number."""
     room = invocation.request.room
-    request = FindSaidRequest(agent=room.agent, user=invocation.user, words=invocation.arguments)
-    said = (await invocation.runtime.client(ArchiveClient).find_said(request)).found
+    request = FindMessagesRequest(agent=room.agent, user=invocation.user, words=invocation.arguments)
+    said = (await invocation.runtime.client(PrivacyClient).find_messages(request)).found
     found = [each for each in said if not invocation.in_public or each.room == room]
     if not found:
         return CommandAnswer(nothing_found(invocation, invocation.arguments))

@@ -1,6 +1,6 @@
 """`/memory`: a person sees, corrects, exports or switches off what is remembered of them."""
 
-from kibitz.contracts.v1.memory_sleep_pb2 import Correction, MemoryRef
+from kibitz.contracts.v1.memory_sleep_pb2 import CorrectMemoryRequest, MemoryRef
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway import personal_data
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
@@ -35,7 +35,7 @@ async def _memory(invocation: Invocation) -> CommandAnswer:
 async def _correct(invocation: Invocation) -> CommandAnswer:
     match invocation.arguments.split(maxsplit=2):
         case [_, number, text]:
-            correction = Correction(memory=MemoryRef(user=invocation.user, id=number.strip("#`:")), text=text)
+            correction = CorrectMemoryRequest(memory=MemoryRef(user=invocation.user, id=number.strip("#`:")), text=text)
             corrected = await invocation.runtime.client(MemorySleepClient).correct(correction)
             return CommandAnswer(f"Corrected:\n{memory_lines(invocation, [corrected, *corrected.others])}")
     raise InvalidInputError("Write `/memory correct NUMBER TEXT`. `/memory` shows the numbers.")

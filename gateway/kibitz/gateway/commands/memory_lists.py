@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, PersonalMemory, Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, MemoryRecord, PersonalMemory
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.commands.command import Invocation
 from kibitz.gateway.personal_data import Memory
@@ -23,7 +23,7 @@ def nothing_found(invocation: Invocation, containing: str) -> str:
     return nothing + (" from this channel. For the rest, ask in a private chat." if invocation.in_public else ".")
 
 
-def memory_lines(invocation: Invocation, memories: Sequence[Recalled]) -> str:
+def memory_lines(invocation: Invocation, memories: Sequence[MemoryRecord]) -> str:
     shown = [_line(each) if _may_show(invocation, each) else f"- `{each.id}`, from elsewhere" for each in memories]
     if len(shown) > MOST_SHOWN:
         shown[MOST_SHOWN:] = [
@@ -32,12 +32,12 @@ def memory_lines(invocation: Invocation, memories: Sequence[Recalled]) -> str:
     return "\n".join(shown)
 
 
-def _may_show(invocation: Invocation, memory: Recalled) -> bool:
+def _may_show(invocation: Invocation, memory: MemoryRecord) -> bool:
     room = invocation.request.room
     return not invocation.in_public or (memory.agent, memory.channel) == (room.agent, room.name)
 
 
-def _line(memory: Recalled) -> str:
+def _line(memory: MemoryRecord) -> str:
     remarks = [f"{Memory.of(memory).said_at:%Y-%m-%d}"]
     remarks += ["your message"] if memory.kind == "message" else []
     remarks += ["in a channel"] if memory.channel else []

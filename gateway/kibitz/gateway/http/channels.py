@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field, field_validator
 
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.v1.archive_pb2 import RecordRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
 from kibitz.contracts.v1.dialogue_rpc import DialogueClient
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
@@ -67,7 +67,7 @@ class Recorded(BaseModel):
 async def record_messages(channel: str, body: Batch, context: WithContext) -> Recorded:
     """Records messages in order, with no reply, and says which conversation each belongs to."""
     context.check_served(body.agent)
-    room, archive, portions = channel_room(body.agent, channel), context.runtime.client(ArchiveClient), []
+    room, room_client, portions = channel_room(body.agent, channel), context.runtime.client(RoomClient), []
     # All are checked before any is stored.
     for messages in _portions(body.messages):
         portions.append(RecordRequest(room=room, messages=[each.utterance() for each in messages]))
@@ -76,10 +76,10 @@ async def record_messages(channel: str, body: Batch, context: WithContext) -> Re
     body.messages.clear()
     placed = []
     for portion in portions:
-        recorded = await archive.record(portion)
+        recorded = await room_client.record(portion)
         if not all(each.conversation_id for each in recorded.messages):
             await context.runtime.client(DialogueClient).sort(RoomUnsorted(room_id=recorded.room.id))
-            recorded = await archive.record(portion)
+            recorded = await room_client.record(portion)
         placed += [Placed(id=each.message.id, conversation=each.conversation_id) for each in recorded.messages]
     return Recorded(messages=placed)
 

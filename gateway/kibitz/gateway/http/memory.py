@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.convertors import PathConvertor, register_url_convertor
 
-from kibitz.contracts.v1.archive_pb2 import UserRef
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.memory_sleep_pb2 import Correction, ListMemoriesRequest, MemoryRef, RecallRequest
+from kibitz.contracts.v1.memory_sleep_pb2 import CorrectMemoryRequest, ListMemoriesRequest, MemoryRef, RecallRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.contracts.v1.privacy_pb2 import UserRef
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway import personal_data
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import WithContext
@@ -103,7 +103,7 @@ async def choose_mode(user: str, body: Choice, context: WithContext) -> Choice:
 @router.delete("/v1/users/{user:any}")
 async def erase_user(user: str, context: WithContext) -> Erased:
     """Erases the person from every agent. It is done when this returns."""
-    await context.runtime.client(ArchiveClient).erase_user(UserRef(user=user))
+    await context.runtime.client(PrivacyClient).erase_user(UserRef(user=user))
     return Erased()
 
 
@@ -111,7 +111,7 @@ async def erase_user(user: str, context: WithContext) -> Erased:
 @router.patch("/v1/memories/{memory_id}")
 async def correct_memory(memory_id: str, user: str, body: NewText, context: WithContext) -> Memory:
     """Replaces one of the person's memories. The new one has a new id."""
-    correction = Correction(memory=MemoryRef(user=user, id=memory_id), text=storable(body.text))
+    correction = CorrectMemoryRequest(memory=MemoryRef(user=user, id=memory_id), text=storable(body.text))
     return Memory.of(await context.runtime.client(MemorySleepClient).correct(correction))
 
 

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 from kibitz.contracts.stored.v1.message_pb2 import File
-from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 
@@ -19,5 +19,5 @@ async def discarding_files_if_refused(runtime: Runtime, user: str, files: Sequen
         if ids := [file.id for file in files]:
             discarding = DiscardUploadsRequest(user=user, file_ids=ids)
             with suppress(KibitzError):
-                await runtime.client(ArchiveClient, retry_seconds=0).discard_uploads(discarding)
+                await runtime.client(RoomClient, retry_seconds=0).discard_uploads(discarding)
         raise

@@ -22,10 +22,10 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
-from kibitz.contracts.v1 import archive_pb2 as kibitz_dot_contracts_dot_v1_dot_archive__pb2
+from kibitz.contracts.v1 import privacy_pb2 as kibitz_dot_contracts_dot_v1_dot_privacy__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/export.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/archive.proto\"/\n\x0e\x45xportedRecord\x12\x0f\n\x07section\x18\x01 \x01(\t\x12\x0c\n\x04json\x18\x02 \x01(\t2c\n\rExportService\x12R\n\x06\x45xport\x12\x1c.kibitz.contracts.v1.UserRef\x1a#.kibitz.contracts.v1.ExportedRecord\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/export.proto\x12\x13kibitz.contracts.v1\x1a!kibitz/contracts/v1/privacy.proto\"/\n\x0e\x45xportedRecord\x12\x0f\n\x07section\x18\x01 \x01(\t\x12\x0c\n\x04json\x18\x02 \x01(\t2c\n\rExportService\x12R\n\x06\x45xport\x12\x1c.kibitz.contracts.v1.UserRef\x1a#.kibitz.contracts.v1.ExportedRecord\"\x03\x90\x02\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)

@@ -1,4 +1,4 @@
-from kibitz.contracts.v1 import archive_pb2 as _archive_pb2
+from kibitz.contracts.v1 import privacy_pb2 as _privacy_pb2
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from typing import ClassVar as _ClassVar, Optional as _Optional

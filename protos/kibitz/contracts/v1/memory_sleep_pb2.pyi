@@ -2,6 +2,7 @@ from google.protobuf import empty_pb2 as _empty_pb2
 from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
 from kibitz.contracts.stored.v1 import memory_pb2 as _memory_pb2
 from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
+from kibitz.contracts.v1 import rooms_pb2 as _rooms_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -12,18 +13,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class RecollectRequest(_message.Message):
-    __slots__ = ("context", "queries", "known_message_ids", "users")
+    __slots__ = ("context", "queries", "known_message_ids", "users", "activity")
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     KNOWN_MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
     USERS_FIELD_NUMBER: _ClassVar[int]
+    ACTIVITY_FIELD_NUMBER: _ClassVar[int]
     context: _turn_pb2.TurnContext
     queries: _containers.RepeatedScalarFieldContainer[str]
     known_message_ids: _containers.RepeatedScalarFieldContainer[str]
     users: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., queries: _Optional[_Iterable[str]] = ..., known_message_ids: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ...) -> None: ...
+    activity: _rooms_pb2.RecentActivity
+    def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., queries: _Optional[_Iterable[str]] = ..., known_message_ids: _Optional[_Iterable[str]] = ..., users: _Optional[_Iterable[str]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ...) -> None: ...
 
-class Recalled(_message.Message):
+class MemoryRecord(_message.Message):
     __slots__ = ("kind", "text", "message_ids", "speaker_name", "said_at", "id", "agent", "channel", "others", "overrules")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -43,9 +46,9 @@ class Recalled(_message.Message):
     id: str
     agent: str
     channel: str
-    others: _containers.RepeatedCompositeFieldContainer[Recalled]
+    others: _containers.RepeatedCompositeFieldContainer[MemoryRecord]
     overrules: bool
-    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., speaker_name: _Optional[str] = ..., said_at: _Optional[float] = ..., id: _Optional[str] = ..., agent: _Optional[str] = ..., channel: _Optional[str] = ..., others: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., overrules: _Optional[bool] = ...) -> None: ...
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., speaker_name: _Optional[str] = ..., said_at: _Optional[float] = ..., id: _Optional[str] = ..., agent: _Optional[str] = ..., channel: _Optional[str] = ..., others: _Optional[_Iterable[_Union[MemoryRecord, _Mapping]]] = ..., overrules: _Optional[bool] = ...) -> None: ...
 
 class Recollection(_message.Message):
     __slots__ = ("sentiments", "memories", "summary", "preferences")
@@ -53,11 +56,11 @@ class Recollection(_message.Message):
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     PREFERENCES_FIELD_NUMBER: _ClassVar[int]
-    sentiments: _containers.RepeatedCompositeFieldContainer[Recalled]
-    memories: _containers.RepeatedCompositeFieldContainer[Recalled]
+    sentiments: _containers.RepeatedCompositeFieldContainer[MemoryRecord]
+    memories: _containers.RepeatedCompositeFieldContainer[MemoryRecord]
     summary: str
     preferences: _containers.RepeatedCompositeFieldContainer[_dialogue_state_pb2.Constraint]
-    def __init__(self, sentiments: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., summary: _Optional[str] = ..., preferences: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ...) -> None: ...
+    def __init__(self, sentiments: _Optional[_Iterable[_Union[MemoryRecord, _Mapping]]] = ..., memories: _Optional[_Iterable[_Union[MemoryRecord, _Mapping]]] = ..., summary: _Optional[str] = ..., preferences: _Optional[_Iterable[_Union[_dialogue_state_pb2.Constraint, _Mapping]]] = ...) -> None: ...
 
 class RecallRequest(_message.Message):
     __slots__ = ("agent", "user", "channel", "query", "limit", "kinds")
@@ -75,11 +78,11 @@ class RecallRequest(_message.Message):
     kinds: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, agent: _Optional[str] = ..., user: _Optional[str] = ..., channel: _Optional[str] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
-class RecalledList(_message.Message):
+class MemoryRecords(_message.Message):
     __slots__ = ("results",)
     RESULTS_FIELD_NUMBER: _ClassVar[int]
-    results: _containers.RepeatedCompositeFieldContainer[Recalled]
-    def __init__(self, results: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ...) -> None: ...
+    results: _containers.RepeatedCompositeFieldContainer[MemoryRecord]
+    def __init__(self, results: _Optional[_Iterable[_Union[MemoryRecord, _Mapping]]] = ...) -> None: ...
 
 class ListMemoriesRequest(_message.Message):
     __slots__ = ("user", "agent", "containing")
@@ -95,9 +98,9 @@ class PersonalMemory(_message.Message):
     __slots__ = ("memories", "mode")
     MEMORIES_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
-    memories: _containers.RepeatedCompositeFieldContainer[Recalled]
+    memories: _containers.RepeatedCompositeFieldContainer[MemoryRecord]
     mode: _memory_pb2.MemoryMode
-    def __init__(self, memories: _Optional[_Iterable[_Union[Recalled, _Mapping]]] = ..., mode: _Optional[_Union[_memory_pb2.MemoryMode, str]] = ...) -> None: ...
+    def __init__(self, memories: _Optional[_Iterable[_Union[MemoryRecord, _Mapping]]] = ..., mode: _Optional[_Union[_memory_pb2.MemoryMode, str]] = ...) -> None: ...
 
 class MemoryRef(_message.Message):
     __slots__ = ("user", "id", "dry_run")
@@ -109,7 +112,7 @@ class MemoryRef(_message.Message):
     dry_run: bool
     def __init__(self, user: _Optional[str] = ..., id: _Optional[str] = ..., dry_run: _Optional[bool] = ...) -> None: ...
 
-class Correction(_message.Message):
+class CorrectMemoryRequest(_message.Message):
     __slots__ = ("memory", "text")
     MEMORY_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -129,7 +132,7 @@ class RereadRequest(_message.Message):
     are_hidden: bool
     def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., restored_ids: _Optional[_Iterable[str]] = ..., are_hidden: _Optional[bool] = ...) -> None: ...
 
-class ModeChoice(_message.Message):
+class UserMemoryMode(_message.Message):
     __slots__ = ("user", "mode")
     USER_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]

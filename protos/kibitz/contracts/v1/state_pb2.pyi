@@ -3,7 +3,8 @@ from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
 from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
 from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
-from kibitz.contracts.v1 import resent_pb2 as _resent_pb2
+from kibitz.contracts.v1 import client_history_pb2 as _client_history_pb2
+from kibitz.contracts.v1 import rooms_pb2 as _rooms_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2_1
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -14,22 +15,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SubmitRequest(_message.Message):
-    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options", "only_if_for_bot", "resent")
+    __slots__ = ("room", "message", "parent_id", "confirms_delivery", "options", "only_if_for_bot", "client_history")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     PARENT_ID_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_DELIVERY_FIELD_NUMBER: _ClassVar[int]
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     ONLY_IF_FOR_BOT_FIELD_NUMBER: _ClassVar[int]
-    RESENT_FIELD_NUMBER: _ClassVar[int]
+    CLIENT_HISTORY_FIELD_NUMBER: _ClassVar[int]
     room: _turn_pb2_1.Room
     message: _message_pb2.Utterance
     parent_id: str
     confirms_delivery: bool
     options: _turn_pb2.TurnOptions
     only_if_for_bot: bool
-    resent: _resent_pb2.Resent
-    def __init__(self, room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ..., resent: _Optional[_Union[_resent_pb2.Resent, _Mapping]] = ...) -> None: ...
+    client_history: _client_history_pb2.ClientHistory
+    def __init__(self, room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., parent_id: _Optional[str] = ..., confirms_delivery: _Optional[bool] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., only_if_for_bot: _Optional[bool] = ..., client_history: _Optional[_Union[_client_history_pb2.ClientHistory, _Mapping]] = ...) -> None: ...
 
 class ListTurnsRequest(_message.Message):
     __slots__ = ("room", "agent", "limit", "after_id", "step_prefix")
@@ -165,7 +166,7 @@ class ClaimRequest(_message.Message):
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
 class Assignment(_message.Message):
-    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads")
+    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity")
     class StepsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -188,6 +189,7 @@ class Assignment(_message.Message):
     STEPS_FIELD_NUMBER: _ClassVar[int]
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     UPLOADS_FIELD_NUMBER: _ClassVar[int]
+    ACTIVITY_FIELD_NUMBER: _ClassVar[int]
     lease: _turn_pb2_1.Lease
     lease_seconds: float
     turn: _turn_pb2_1.Turn
@@ -196,7 +198,8 @@ class Assignment(_message.Message):
     steps: _containers.ScalarMap[str, bytes]
     settings: _containers.ScalarMap[str, str]
     uploads: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
-    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ...) -> None: ...
+    activity: _rooms_pb2.RecentActivity
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ...) -> None: ...
 
 class RecordStepRequest(_message.Message):
     __slots__ = ("lease", "name", "result")

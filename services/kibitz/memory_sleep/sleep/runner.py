@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
-from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
+from kibitz.contracts.v1.rooms_pb2 import ListRoomsRequest
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.editor import MemoryEditor
 from kibitz.memory_sleep.embedding import Embedder

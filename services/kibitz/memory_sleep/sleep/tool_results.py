@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kibitz.contracts.stored.v1.steps_pb2 import ModelStep, ToolResult
-from kibitz.contracts.v1.archive_pb2 import ListRoomsRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import ListRoomsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.memory_sleep.analyzer import TextAnalyzer
@@ -33,7 +33,7 @@ async def tool_answers(runtime: Runtime, messages: Sequence[MemoryEntry]) -> lis
     first, asking = messages[0], {each.sources[0].message_id: each for each in messages}
     room_id = first.sources[0].room_id
     request = ListRoomsRequest(agent=first.scope.agent, speaker=first.user_id, after_id=room_id - 1)
-    rooms = (await runtime.client(ArchiveClient).list_rooms(request)).rooms
+    rooms = (await runtime.client(RoomClient).list_rooms(request)).rooms
     if not rooms or rooms[0].id != room_id:
         return []
     listed = await runtime.client(StateClient).list_turns(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
-from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import partitions
 from kibitz.memory_sleep.store.partitions import MESSAGE, SENTIMENT, MemoryScope
@@ -55,8 +55,8 @@ class MemoryEntry:
             return self.text.removeprefix(f"{Constraint.FromString(self.preference).key}: ")
         return self.topic if self.kind == SENTIMENT and self.topic in self.text else self.text
 
-    def recalled(self) -> Recalled:
-        return Recalled(
+    def recalled(self) -> MemoryRecord:
+        return MemoryRecord(
             id=str(self.id),
             kind=self.kind,
             text=self.text,

@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_EVERYWHERE
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
-from kibitz.contracts.v1.archive_pb2 import MessageList
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
+from kibitz.contracts.v1.rooms_pb2 import MessageList
 from kibitz.contracts.v1.turn_pb2 import StoredMessage
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import deletion, entries, partitions, people, preferences

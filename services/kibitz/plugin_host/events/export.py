@@ -4,9 +4,9 @@ from collections.abc import AsyncGenerator
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import UserRef
 from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
+from kibitz.contracts.v1.privacy_pb2 import UserRef
 from kibitz.plugin_host.tables import plugin_visits
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.export_records import record

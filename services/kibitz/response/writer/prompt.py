@@ -10,7 +10,7 @@ from jinja2 import StrictUndefined, Template
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
-from kibitz.contracts.v1.memory_sleep_pb2 import Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.response.writer import placeholders
 from kibitz.response.writer.results import results
@@ -101,7 +101,7 @@ def _articles(passages: Sequence[Citation], tokens: int) -> str:
     return "\n".join(markdown.one_line(cut(_as_data(line, len(line)), tokens // len(passages))) for line in lines)
 
 
-def _recalled(recalled: Recalled, zone: ZoneInfo) -> str:
+def _recalled(recalled: MemoryRecord, zone: ZoneInfo) -> str:
     date = _day(recalled.said_at, zone) if recalled.said_at else ""
     speaker = _as_data(recalled.speaker_name, _LONGEST_NAME) or ("the user said" if recalled.kind == "message" else "")
     origin = ", ".join(filter(None, [date, speaker, _OVERRULES if recalled.overrules else ""]))

@@ -6,19 +6,21 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import ActivateAgentRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.state.agents.registry import HomeService
+from kibitz.state.agents.registry import RegistryService
 from kibitz.state.tables import agent_versions, turns
 
 
 class Drafts:
-    def __init__(self, homes: HomeService) -> None:
-        self._homes = homes
+    def __init__(self, registry: RegistryService) -> None:
+        self._registry = registry
         self._versions: dict[str, str] = {}
 
     async def take(self, request: ActivateAgentRequest) -> bool:
         """Whether the version became a draft. If not, it is for everyone."""
         name = request.ref.name
-        if not (name in self._versions or self._homes.drafted.get(name) or await self._homes.is_beside_server(name)):
+        if not (
+            name in self._versions or self._registry.drafted.get(name) or await self._registry.is_beside_server(name)
+        ):
             return False
         if not request.from_files:
             raise InvalidInputError(f"This chat does not change what a server serves as {name}. Do it on the server.")

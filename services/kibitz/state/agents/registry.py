@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.homes_pb2 import HoldRequest, Home, MoveHomeRequest, OpenDraftRequest
-from kibitz.contracts.v1.homes_rpc import HomeServicer
+from kibitz.contracts.v1.registry_pb2 import HeartbeatRequest, OpenDraftRequest, RegisterRequest, Registration
+from kibitz.contracts.v1.registry_rpc import RegistryServicer
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.database import insert, location_of
@@ -25,7 +25,7 @@ def _database_id(settings: Settings) -> str:
     return digest(f"postgresql:{location.database}".encode())
 
 
-class HomeService(HomeServicer):
+class RegistryService(RegistryServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._database = runtime.database
         self._id = _database_id(runtime.settings)
@@ -33,20 +33,20 @@ class HomeService(HomeServicer):
         self.drafted: dict[str, bool] = {}
         """The agents of which this process has a draft, and whether it is kept apart even with no server."""
 
-    async def get_home(self, request: AgentRef) -> Home:
-        return await self._database.read(lambda db: self._home(db, request.name))
+    async def get_registration(self, request: AgentRef) -> Registration:
+        return await self._database.read(lambda db: self._registration(db, request.name))
 
-    async def move_home(self, request: MoveHomeRequest) -> Home:
-        def move(db: sa.Connection) -> Home:
-            home = {"path": request.path, "real_path": request.real_path, "database": self._id}
+    async def register(self, request: RegisterRequest) -> Registration:
+        def move(db: sa.Connection) -> Registration:
+            registration = {"path": request.path, "real_path": request.real_path, "database": self._id}
             is_free = (agent_homes.c.path == request.from_path) | (agent_homes.c.database != self._id)
-            statement = insert(db, agent_homes).values(name=request.agent, **home)
-            db.execute(statement.on_conflict_do_update(index_elements=["name"], set_=home, where=is_free))
-            return self._home(db, request.agent)
+            statement = insert(db, agent_homes).values(name=request.agent, **registration)
+            db.execute(statement.on_conflict_do_update(index_elements=["name"], set_=registration, where=is_free))
+            return self._registration(db, request.agent)
 
         return await self._database.transact(move)
 
-    async def hold(self, request: HoldRequest) -> Empty:
+    async def heartbeat(self, request: HeartbeatRequest) -> Empty:
         def hold(db: sa.Connection) -> None:
             held = {"database": self._id, "held_until": self._now() + request.seconds}
             statement = insert(db, agent_holds).on_conflict_do_update(index_elements=["name"], set_=held)
@@ -71,8 +71,12 @@ class HomeService(HomeServicer):
         until: float | None = db.scalar(query.where(agent_holds.c.name.in_(names)) if names else query)
         return max((until or 0) - self._now(), 0)
 
-    def _home(self, db: sa.Connection, name: str) -> Home:
-        home = Home(files_version=db.scalar(sa.select(agents.c.files_version).filter_by(name=name)))
+    def _registration(self, db: sa.Connection, name: str) -> Registration:
+        registration = Registration(files_version=db.scalar(sa.select(agents.c.files_version).filter_by(name=name)))
         if row := db.execute(sa.select(agent_homes).filter_by(name=name, database=self._id)).first():
-            home.path, home.real_path, home.watched_seconds = row.path, row.real_path, self._held_seconds(db, name)
-        return home
+            registration.path, registration.real_path, registration.watched_seconds = (
+                row.path,
+                row.real_path,
+                self._held_seconds(db, name),
+            )
+        return registration

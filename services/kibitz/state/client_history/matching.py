@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
+from kibitz.contracts.v1.client_history_pb2 import ClientHistory, ExchangeDigest
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
@@ -64,7 +64,7 @@ class Match:
         return self.is_whole and self.is_last and not self.is_ambiguous
 
 
-def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = False) -> Match | None:
+def find_match(connection: sa.Connection, resent: ClientHistory, *, claiming: bool = False) -> Match | None:
     """With `claiming`, two transactions never get the same last turn."""
     if resent.previous_turn_id:
         return _named_turn(connection, resent, claiming)
@@ -81,7 +81,7 @@ def find_match(connection: sa.Connection, resent: Resent, *, claiming: bool = Fa
     return None
 
 
-def _named_turn(connection: sa.Connection, resent: Resent, claiming: bool) -> Match:
+def _named_turn(connection: sa.Connection, resent: ClientHistory, claiming: bool) -> Match:
     if claiming and connection.dialect.name != "sqlite":
         # An erasure waits for this too, and so finds the room that a branch makes.
         _LOCK_ROOM.all(connection, turn_id=resent.previous_turn_id)
@@ -92,10 +92,10 @@ def _named_turn(connection: sa.Connection, resent: Resent, claiming: bool) -> Ma
         raise InvalidInputError(
             "The previous response is still being written, failed or was cancelled. Go on from one that has a reply."
         )
-    return _match(row, Exchange(followed_by=len(resent.history)), is_whole=not resent.history)
+    return _match(row, ExchangeDigest(followed_by=len(resent.history)), is_whole=not resent.history)
 
 
-def asked_before(connection: sa.Connection, resent: Resent, now: float) -> str | None:
+def asked_before(connection: sa.Connection, resent: ClientHistory, now: float) -> str | None:
     same = _NEWEST.where(
         exchanges.c.asked == resent.newest.asked,
         exchanges.c.caller == resent.caller,
@@ -106,17 +106,17 @@ def asked_before(connection: sa.Connection, resent: Resent, now: float) -> str |
     return newest[0] if newest and (len(newest) == 1 or _is_named(resent)) else None
 
 
-def _is_named(resent: Resent) -> bool:
+def _is_named(resent: ClientHistory) -> bool:
     return resent.names_user or resent.names_chat
 
 
-def _is_ambiguous(connection: sa.Connection, resent: Resent, exchange: Exchange) -> bool:
+def _is_ambiguous(connection: sa.Connection, resent: ClientHistory, exchange: ExchangeDigest) -> bool:
     for query in () if _is_named(resent) else _TWO_ROOMS:
         if rows := query.all(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
             return len({row.room_id for row in rows}) > 1
     return False
 
 
-def _match(row: Any, exchange: Exchange, is_whole: bool) -> Match:
+def _match(row: Any, exchange: ExchangeDigest, is_whole: bool) -> Match:
     room = Room(agent=row.agent, owner=row.owner, name=row.name)
     return Match(row.turn_id, room, row.opening_turn_id, bool(row.is_last), is_whole, exchange.followed_by)

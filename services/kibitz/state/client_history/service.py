@@ -5,10 +5,10 @@ import logging
 
 import sqlalchemy as sa
 
+from kibitz.contracts.v1.client_history_pb2 import ClientHistory, HistoryLocation
+from kibitz.contracts.v1.client_history_rpc import ClientHistoryServicer
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-from kibitz.contracts.v1.resent_pb2 import Location, Resent
-from kibitz.contracts.v1.resent_rpc import ResentServicer
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.agents.runtime import Runtime
@@ -28,18 +28,18 @@ _ROOMS_DROPPED_AT_ONCE = 200
 _DAY_SECONDS = 86_400
 
 
-class ResentService(ResentServicer):
+class ClientHistoryService(ClientHistoryServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._database = runtime.database
 
-    async def locate(self, request: Resent) -> Location:
-        def look(db: sa.Connection) -> Location:
+    async def locate(self, request: ClientHistory) -> HistoryLocation:
+        def look(db: sa.Connection) -> HistoryLocation:
             match, turn_id = find_match(db, request), asked_before(db, request, self._runtime.clock())
             before = get_turn(db, turn_id) if turn_id else None
             if match is None:
-                return Location(asked_before=before)
-            return Location(room=match.room, turn_id=match.turn_id, asked_before=before)
+                return HistoryLocation(asked_before=before)
+            return HistoryLocation(room=match.room, turn_id=match.turn_id, asked_before=before)
 
         return await self._database.read(look)
 
@@ -48,7 +48,7 @@ class ResentService(ResentServicer):
 
         An empty turn asks for the whole history.
         """
-        resent = request.resent
+        resent = request.client_history
         has_past = resent.earlier or resent.history or resent.names_chat or resent.previous_turn_id
         is_brief = not resent.files and (resent.abridged or not has_past)
         try:

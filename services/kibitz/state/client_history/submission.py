@@ -7,8 +7,8 @@ from itertools import chain
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import File
+from kibitz.contracts.v1.client_history_pb2 import ClientHistory, InlineFile
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
-from kibitz.contracts.v1.resent_pb2 import Enclosure, Resent
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Room, Turn
 from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
@@ -41,7 +41,7 @@ def submit(
     connection: sa.Connection, request: SubmitRequest, store: Store, now: float
 ) -> tuple[Turn, RereadRequest | None]:
     # Of the request as it came, for that is what the gateway listens to.
-    turn_id, resent = turn_id_of(request), request.resent
+    turn_id, resent = turn_id_of(request), request.client_history
     if connection.dialect.name != "sqlite":
         # A repeated request may choose another room than the first, so no room's lock keeps the two apart.
         _LOCK_ID.all(connection, id=turn_id)
@@ -75,7 +75,7 @@ def submit(
     return turn, changed
 
 
-def _stays_in_room(match: Match, resent: Resent) -> bool:
+def _stays_in_room(match: Match, resent: ClientHistory) -> bool:
     """An anonymous branch cannot be told from a second person who typed the same words, so it never stays.
 
     Nor does anyone who could be going on from either of two chats.
@@ -89,7 +89,7 @@ def _stays_in_room(match: Match, resent: Resent) -> bool:
 
 def _take_over(
     connection: sa.Connection, request: SubmitRequest, named: Match, previous: Match | None
-) -> Iterable[Enclosure]:
+) -> Iterable[InlineFile]:
     """From a turn that the client named. Gives the uploads that a room of its own needs copies of."""
     carry_instructions(connection, named.turn_id, request.options)
     if previous:
@@ -115,8 +115,8 @@ def _choose_start(
     if previous and previous.is_whole:
         request.parent_id, sequel.opening_turn_id = previous.turn_id, previous.opening_turn_id
         return False
-    recorded = recorded_history(connection, match) if match and request.resent.previous_turn_id else []
-    sequel.history.extend([*recorded, *request.resent.history][-HISTORY_MESSAGES:])
+    recorded = recorded_history(connection, match) if match and request.client_history.previous_turn_id else []
+    sequel.history.extend([*recorded, *request.client_history.history][-HISTORY_MESSAGES:])
     for number, message in enumerate(sequel.history):
         message.id, message.user = f"{turn_id}-{number}", request.message.user
     sequel.opening_turn_id = turn_id if sequel.history else ""
@@ -133,7 +133,7 @@ def _choose_start(
 
 
 def _repeat(connection: sa.Connection, request: SubmitRequest, store: Store, turn_id: str, now: float) -> Turn:
-    cancelled = get_turn(connection, request.resent.repeats_turn_id)
+    cancelled = get_turn(connection, request.client_history.repeats_turn_id)
     _move(request, cancelled.room)
     request.parent_id = cancelled.parent_id
     request.options.CopyFrom(cancelled.options)
@@ -141,11 +141,11 @@ def _repeat(connection: sa.Connection, request: SubmitRequest, store: Store, tur
     recorded = sa.select(sa.literal(turn_id), steps.c.name, steps.c.result).where(steps.c.turn_id == cancelled.id)
     connection.execute(steps.insert().from_select(["turn_id", "name", "result"], recorded))
     previous_id = connection.execute(sa.select(exchanges.c.previous_id).filter_by(turn_id=cancelled.id)).scalar_one()
-    _note(connection, turn, request.resent, previous_id, now)
+    _note(connection, turn, request.client_history, previous_id, now)
     return turn
 
 
-def _put(connection: sa.Connection, request: SubmitRequest, file: Enclosure, now: float) -> File:
+def _put(connection: sa.Connection, request: SubmitRequest, file: InlineFile, now: float) -> File:
     upload = PutFileRequest(
         room=request.room, user=request.message.user, name=file.name, media_type=file.media_type, content=file.content
     )
@@ -153,7 +153,7 @@ def _put(connection: sa.Connection, request: SubmitRequest, file: Enclosure, now
 
 
 def _attach_history_files(
-    connection: sa.Connection, request: SubmitRequest, history_files: Iterable[Enclosure], turn_id: str, now: float
+    connection: sa.Connection, request: SubmitRequest, history_files: Iterable[InlineFile], turn_id: str, now: float
 ) -> None:
     ids = []
     for file in history_files:
@@ -168,7 +168,7 @@ def _attach_history_files(
         note_attached(connection, ids)
 
 
-def _note(connection: sa.Connection, turn: Turn, resent: Resent, previous_id: str, now: float) -> None:
+def _note(connection: sa.Connection, turn: Turn, resent: ClientHistory, previous_id: str, now: float) -> None:
     row = {
         "turn_id": turn.id,
         "room_id": turn.room_id,

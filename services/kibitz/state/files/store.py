@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import File
-from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.rooms_pb2 import DiscardUploadsRequest
 from kibitz.contracts.v1.state_pb2 import FilePart, FileRef, PutFileRequest, StoredFile, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.agents.turns.file_parts import PART_BYTES, later_starts

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.contracts.stored.v1.memory_pb2 import Retraction
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
-from kibitz.contracts.v1.archive_pb2 import BlankRequest, DropConstraintRequest, EditRequest, ExpireRequest
 from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest, DropConstraintRequest, EditRequest, ExpireRequest
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, one_of

@@ -12,9 +12,9 @@ from google.protobuf.message import Message
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
-from kibitz.contracts.v1.archive_pb2 import UserRef
 from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
+from kibitz.contracts.v1.privacy_pb2 import UserRef
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.steps import result_in

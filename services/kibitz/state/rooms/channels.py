@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.archive_pb2 import MessageList, PlaceRequest, RecordRequest, RoomInfo
+from kibitz.contracts.v1.rooms_pb2 import MessageList, PlaceRequest, RecordRequest, RoomInfo
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import KibitzError, RateLimitedError

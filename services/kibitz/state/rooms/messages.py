@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
 from kibitz.contracts.v1.turn_pb2 import Room, StoredMessage
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.shared.platform.errors import NotFoundError

@@ -10,8 +10,10 @@ import sqlalchemy as sa
 from kibitz.cli.services import running
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER
-from kibitz.contracts.v1.archive_pb2 import BlankRequest, ListMessagesRequest, ListRoomsRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import ReleaseRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnUpdate
@@ -23,7 +25,7 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.client_history.service import ResentService
+from kibitz.state.client_history.service import ClientHistoryService
 from kibitz.state.tables import files, turns
 from tests.support.clock import Clock
 from tests.support.openai_chat import assistant, user
@@ -127,7 +129,7 @@ async def test_forgetting_reaches_the_copy_in_a_history_that_was_brought_along(r
     history = [secret, assistant("A llama!"), user("Elsewhere"), assistant("Indeed."), user("And now?")]
     await exchange(*history, **later)
 
-    await runtime.client(ArchiveClient).blank(BlankRequest(room=turn.room, message_ids=[said]))
+    await runtime.client(PrivacyClient).blank(BlankRequest(room=turn.room, message_ids=[said]))
     for table in (turns, files):
         assert "llama" not in str(
             await runtime.database.read(lambda db, table=table: db.execute(sa.select(table)).all())
@@ -137,11 +139,11 @@ async def test_forgetting_reaches_the_copy_in_a_history_that_was_brought_along(r
 
 
 async def test_forgetting_a_message_of_an_abandoned_branch_takes_its_reply_too(runtime, exchange):
-    naming, archive = {"extra_headers": {"X-Kibitz-Chat": "c"}}, runtime.client(ArchiveClient)
+    naming, room_client = {"extra_headers": {"X-Kibitz-Chat": "c"}}, runtime.client(RoomClient)
     left = await exchange(user("Left"), **naming)
     await exchange(user("Kept"), **naming)
-    await archive.blank(BlankRequest(room=left.room, message_ids=[left.message.id]))
-    listed = await archive.list_messages(ListMessagesRequest(room_id=left.room_id, with_abandoned=True))
+    await runtime.client(PrivacyClient).blank(BlankRequest(room=left.room, message_ids=[left.message.id]))
+    listed = await room_client.list_messages(ListMessagesRequest(room_id=left.room_id, with_abandoned=True))
     assert [each.message.text for each in listed.messages] == ["Kept", "ok"]
 
 
@@ -200,7 +202,7 @@ async def test_forgetting_a_message_reaches_its_response_and_its_branches(runtim
     await commit(state, await claim(state, first), "A llama!")
     for text in ("Left", "Right"):
         await commit(state, await claim(state, (await respond(text, root))[1]))
-    await runtime.client(ArchiveClient).blank(BlankRequest(room=first.room, message_ids=[first.message.id]))
+    await runtime.client(PrivacyClient).blank(BlankRequest(room=first.room, message_ids=[first.message.id]))
     assert "llama" not in str(await runtime.database.read(lambda db: db.execute(sa.select(turns)).all()))
     with pytest.raises(openai.NotFoundError):
         await client.responses.retrieve(root)
@@ -221,6 +223,6 @@ async def test_only_idle_anonymous_chats_are_dropped(runtime, exchange):
     runtime.clock.now += 6 * DAY
     await exchange(user("Busy"), assistant("ok"), user("Still here"))
     runtime.clock.now += 2 * DAY
-    await ResentService(runtime).drop_idle_anonymous_chats()
-    rooms = (await runtime.client(ArchiveClient).list_rooms(ListRoomsRequest())).rooms
+    await ClientHistoryService(runtime).drop_idle_anonymous_chats()
+    rooms = (await runtime.client(RoomClient).list_rooms(ListRoomsRequest())).rooms
     assert [each.room for each in rooms] == [turn.room for turn in kept]

@@ -7,7 +7,7 @@ from functools import partial
 import discord
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
-from kibitz.contracts.v1.memory_sleep_pb2 import ModeChoice
+from kibitz.contracts.v1.memory_sleep_pb2 import UserMemoryMode
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import Person, joined_id, kibitz_name
@@ -54,7 +54,7 @@ class Listener:
         """False too if the memory service does not answer."""
         memory = self._context.runtime.client(MemorySleepClient, _MEMORY_PATIENCE_SECONDS)
         try:
-            return (await memory.get_mode(ModeChoice(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
+            return (await memory.get_mode(UserMemoryMode(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
         except KibitzError as error:
             log.warning("An overheard message is not stored: %s", error)
             return False

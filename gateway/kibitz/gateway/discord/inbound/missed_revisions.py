@@ -8,8 +8,8 @@ from functools import partial
 import discord
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.gateway.discord.channels import AnyChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import with_retries
@@ -25,7 +25,7 @@ class MissedRevisions:
     def __init__(self, context: BotContext, revisions: Revisions) -> None:
         self._context = context
         self._read = context.runtime.database.read
-        self._archive = context.runtime.client(ArchiveClient)
+        self._rooms = context.runtime.client(RoomClient)
         self._revisions = revisions
 
     async def compare_messages(self, channels: Sequence[AnyChannel]) -> None:
@@ -59,7 +59,7 @@ class MissedRevisions:
         # Stored messages are read first: a message that is stored meanwhile must not be taken for a deleted one.
         for room in await self._revisions.rooms(channel.id, []):
             newest = ListMessagesRequest(room_id=room.id, after_number=max(0, room.last_number - _COMPARED))
-            said = [each.message for each in (await self._archive.list_messages(newest)).messages]
+            said = [each.message for each in (await self._rooms.list_messages(newest)).messages]
             stored |= {int(each.id): each.text for each in said if each.role == ROLE_USER and each.id.isdecimal()}
         shown = {message.id: message async for message in channel.history(limit=_COMPARED)} if stored else {}
         if not shown:  # Discord also gives an empty history to a bot that may not read it.

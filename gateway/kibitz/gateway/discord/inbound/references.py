@@ -5,8 +5,8 @@ from contextlib import suppress
 import discord
 
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.v1.archive_pb2 import RecordRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
@@ -69,7 +69,7 @@ class References:
         return True
 
     async def _record(self, request: SubmitRequest, answered: Utterance) -> None:
-        await self._context.runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[answered]))
+        await self._context.runtime.client(RoomClient).record(RecordRequest(room=request.room, messages=[answered]))
         request.message.reply_to = answered.id
 
     async def link_command(self, request: SubmitRequest, channel: DiscordChannel) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 
 import discord
 
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, RoomInfo
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands import debug
@@ -27,7 +27,7 @@ class Revisions:
     def __init__(self, context: BotContext, store: DeliveryStore) -> None:
         self._context = context
         self._runtime = context.runtime
-        self._archive = context.runtime.client(ArchiveClient)
+        self._rooms = context.runtime.client(RoomClient)
         self._store = store
 
     async def edited(self, message: discord.Message) -> None:
@@ -51,7 +51,7 @@ class Revisions:
             await self.channel_deleted(thread_id)
         for room in await self.rooms(channel_id, []):
             request = ListMessagesRequest(room_id=room.id)
-            while (page := await self._archive.list_messages(request)).messages:
+            while (page := await self._rooms.list_messages(request)).messages:
                 await self._forget(room, [each.message.id for each in page.messages])
                 request.after_number = page.read_up_to
         await self._runtime.database.transact(partial(cursors.drop_channel, channel_id=channel_id))
@@ -68,7 +68,7 @@ class Revisions:
     async def _may_hold(self, room: RoomInfo, ids: Sequence[str]) -> bool:
         """Checked first, since most messages were never stored, and a revision drops the content of every trace."""
         asked = ListMessagesRequest(room_id=room.id, message_ids=ids, with_abandoned=True)
-        page = await self._archive.list_messages(asked)
+        page = await self._rooms.list_messages(asked)
         return bool(page.messages) or page.read_up_to < page.room.last_number
 
     async def _forget(self, room: RoomInfo, ids: Sequence[str]) -> None:
@@ -78,5 +78,5 @@ class Revisions:
     async def rooms(self, channel_id: int, message_ids: Collection[int]) -> Sequence[RoomInfo]:
         """The channel's, one for each agent, and those of threads opened on the messages, which share their ids."""
         return (
-            await self._archive.list_rooms(ListRoomsRequest(names=map(kibitz_name, [channel_id, *message_ids])))
+            await self._rooms.list_rooms(ListRoomsRequest(names=map(kibitz_name, [channel_id, *message_ids])))
         ).rooms

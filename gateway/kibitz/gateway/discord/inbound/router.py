@@ -7,8 +7,8 @@ from functools import partial
 import discord
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.archive_pb2 import RecordRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, Turn
@@ -178,7 +178,7 @@ class MessageRouter:
         await self._mark_read(message, channel, turn.room_id)
 
     async def _record(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
-        await self._runtime.client(ArchiveClient).record(RecordRequest(room=request.room, messages=[request.message]))
+        await self._runtime.client(RoomClient).record(RecordRequest(room=request.room, messages=[request.message]))
         await self._mark_read(message, channel)
 
     async def _refuse(

@@ -5,7 +5,7 @@ import mimetypes
 from dataclasses import dataclass
 from typing import Any
 
-from kibitz.contracts.v1.resent_pb2 import Enclosure
+from kibitz.contracts.v1.client_history_pb2 import InlineFile
 from kibitz.shared.agents.turns.resent import digest, essence
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.storable import storable
@@ -19,7 +19,7 @@ class EncodedFile:
     data: str
     """A `data:` URL, or bare Base64."""
 
-    def enclosure(self) -> Enclosure:
+    def enclosure(self) -> InlineFile:
         header, _, encoded = self.data.rpartition(",")
         media_type = storable(header.removeprefix("data:").partition(";")[0][:100])
         try:
@@ -28,7 +28,7 @@ class EncodedFile:
             raise InvalidInputError(f"{self.name or 'An image'} is not valid Base64.") from None
         kind = "image" if media_type.startswith("image/") else "file"
         made_up = f"{kind}-{digest(content).hex()[:8]}{mimetypes.guess_extension(media_type) or ''}"
-        return Enclosure(name=storable(self.name) or made_up, media_type=media_type, content=content)
+        return InlineFile(name=storable(self.name) or made_up, media_type=media_type, content=content)
 
 
 def read_parts(parts: list[Any], *, is_newest: bool) -> tuple[str, list[EncodedFile]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from kibitz.contracts.v1.resent_pb2 import Exchange, Resent
+from kibitz.contracts.v1.client_history_pb2 import ClientHistory, ExchangeDigest
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands.conversation import RESET
 from kibitz.gateway.commands.registry import command_in
@@ -51,8 +51,8 @@ class Submission:
         request = private_message(self._body.model, user, caller.chat or fresh, text, fresh)
         request.options.instructions, request.options.max_tokens = transcript.instructions, self._body.token_limit
         request.options.own_instructions = transcript.own_instructions
-        request.resent.CopyFrom(
-            Resent(
+        request.client_history.CopyFrom(
+            ClientHistory(
                 newest=newest,
                 earlier=reversed(earlier),
                 caller=digest(essence(transcript.instructions)),
@@ -62,12 +62,12 @@ class Submission:
                 previous_turn_id=self._previous_turn_id,
             )
         )
-        request.resent.files.extend(files)
+        request.client_history.files.extend(files)
         if not abridged:
-            self._add_history(request.resent)
+            self._add_history(request.client_history)
         return request
 
-    def _exchanges(self, most: int) -> list[Exchange]:
+    def _exchanges(self, most: int) -> list[ExchangeDigest]:
         """The last so many that have a reply, oldest first, and then the new message."""
         roles, texts = self._transcript.roles, self._transcript.texts
         replied = (at for at in range(self._newest - 2, -1, -1) if roles[at] == USER and roles[at + 1] == ASSISTANT)
@@ -76,7 +76,7 @@ class Submission:
             for text in self._fingerprinted(read, at + 1):
                 history.update(text.encode(errors="surrogatepass").replace(b"\r", b""))
             read = at + 1
-            exchange = Exchange(asked=history.digest()[:DIGEST_BYTES], said=self._said(at))
+            exchange = ExchangeDigest(asked=history.digest()[:DIGEST_BYTES], said=self._said(at))
             if at < self._newest:
                 exchange.reply = reply_digest(texts[at + 1])
                 exchange.followed_by = sum(1 for _ in islice(self._spoken(since=at + 2), HISTORY_MESSAGES))
@@ -109,7 +109,7 @@ class Submission:
             if command is None:
                 yield position
 
-    def _add_history(self, resent: Resent) -> None:
+    def _add_history(self, resent: ClientHistory) -> None:
         transcript = self._transcript
         positions = list(islice(self._spoken(), HISTORY_MESSAGES))
         resent.history.extend(transcript.utterances(positions))
@@ -127,7 +127,9 @@ class ReadySubmission:
         self.text: str = submission.text
         self._whole: SubmitRequest = submission.request(abridged=False)
         # A second copy of the message's files would cost more than abridging saves.
-        self._abridged: SubmitRequest = self._whole if self._whole.resent.files else submission.request(abridged=True)
+        self._abridged: SubmitRequest = (
+            self._whole if self._whole.client_history.files else submission.request(abridged=True)
+        )
 
     def request(self, *, abridged: bool) -> SubmitRequest:
         return self._abridged if abridged else self._whole

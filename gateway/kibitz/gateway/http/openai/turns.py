@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator
 from opentelemetry.context import Context as Trace
 
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
-from kibitz.contracts.v1.resent_rpc import ResentClient
+from kibitz.contracts.v1.client_history_rpc import ClientHistoryClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands.api import follow_message
@@ -37,9 +37,9 @@ async def converse(context: Context, submission: Submission | ReadySubmission, c
         return _run(command, context, submission.request(abridged=False), caller)
     request = submission.request(abridged=not caller.is_retrying)
     if caller.is_retrying:
-        before = (await runtime.client(ResentClient).locate(request.resent)).asked_before
+        before = (await runtime.client(ClientHistoryClient).locate(request.client_history)).asked_before
         if before.status == TURN_STATUS_CANCELLED:
-            request.resent.repeats_turn_id = before.id
+            request.client_history.repeats_turn_id = before.id
         elif before.id:
             updates = TurnClient(runtime).follow_stored(before.id)
             # With no name on it, the turn may be that of someone else who typed the same.
@@ -51,9 +51,9 @@ async def converse(context: Context, submission: Submission | ReadySubmission, c
 async def _run(command: ChatCommand, context: Context, request: SubmitRequest, caller: Caller) -> Updates:
     """A mistyped command gets a reply, for a front end shows an error as if the server had failed."""
     await context.agent(request.room.agent)
-    location = await context.runtime.client(ResentClient).locate(request.resent)
+    location = await context.runtime.client(ClientHistoryClient).locate(request.client_history)
     if location.HasField("room"):
-        request.resent.new_room.CopyFrom(request.room)
+        request.client_history.new_room.CopyFrom(request.room)
         request.room.CopyFrom(location.room)
         request.message.user, request.parent_id = location.room.owner, location.turn_id
     try:

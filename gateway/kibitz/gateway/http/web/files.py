@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from fastapi import APIRouter, Request, Response
 
-from kibitz.contracts.v1.archive_pb2 import DiscardUploadsRequest
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1.rooms_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.http.bodies import MEBIBYTE
@@ -54,4 +54,4 @@ async def remove(file: str, visitor: AsVisitor) -> None:
     """One that a message has is forgotten with that message."""
     check_name("file", file)
     discarding = DiscardUploadsRequest(user=visitor.user, file_ids=[file])
-    await visitor.site.runtime.client(ArchiveClient).discard_uploads(discarding)
+    await visitor.site.runtime.client(RoomClient).discard_uploads(discarding)

@@ -7,10 +7,12 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
-from kibitz.contracts.v1.archive_pb2 import ListMessagesRequest, ListRoomsRequest, UserRef
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
-from kibitz.contracts.v1.memory_sleep_pb2 import Correction, ListMemoriesRequest, MemoryRef, Recalled
+from kibitz.contracts.v1.memory_sleep_pb2 import CorrectMemoryRequest, ListMemoriesRequest, MemoryRecord, MemoryRef
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
+from kibitz.contracts.v1.privacy_pb2 import UserRef
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
+from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.gateway import personal_data
 from kibitz.gateway.http.memory import Choice, NewText
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
@@ -57,17 +59,17 @@ async def remembered(visitor: AsVisitor, words: Annotated[str, Query(max_length=
     return Remembered(mode=personal_data.mode_name(listed.mode), total=len(listed.memories), memories=memories)
 
 
-def _keys(memory: Recalled) -> list[tuple[str, str]]:
+def _keys(memory: MemoryRecord) -> list[tuple[str, str]]:
     return [(memory.agent, message_id) for message_id in memory.message_ids[-_SOURCES_SHOWN:]]
 
 
-async def _sources(visitor: Visitor, memories: Sequence[Recalled]) -> dict[tuple[str, str], Source]:
-    archive, found = visitor.site.runtime.client(ArchiveClient), dict[tuple[str, str], Source]()
+async def _sources(visitor: Visitor, memories: Sequence[MemoryRecord]) -> dict[tuple[str, str], Source]:
+    room_client, found = visitor.site.runtime.client(RoomClient), dict[tuple[str, str], Source]()
     wanted = {key for memory in memories for key in _keys(memory)}
-    for info in reversed((await archive.list_rooms(ListRoomsRequest(owner=visitor.user))).rooms):
+    for info in reversed((await room_client.list_rooms(ListRoomsRequest(owner=visitor.user))).rooms):
         room = info.room
         if ids := [message_id for agent, message_id in wanted - found.keys() if agent == room.agent]:
-            listed = await archive.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
+            listed = await room_client.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
             for said in (each.message for each in listed.messages if each.message.role == ROLE_USER):
                 text = clip(said.text, _SOURCE_CHARACTERS)
                 found[room.agent, said.id] = Source(agent=room.agent, chat=room.name, text=text)
@@ -83,7 +85,7 @@ async def choose_mode(choice: Choice, visitor: AsVisitor) -> None:
 async def correct(memory_id: str, new: NewText, visitor: AsVisitor) -> None:
     # Reading the new words may cost a model call.
     visitor.count_message()
-    correction = Correction(memory=MemoryRef(user=visitor.user, id=memory_id), text=storable(new.text))
+    correction = CorrectMemoryRequest(memory=MemoryRef(user=visitor.user, id=memory_id), text=storable(new.text))
     await visitor.site.runtime.client(MemorySleepClient).correct(correction)
 
 
@@ -108,4 +110,4 @@ async def export(visitor: AsVisitor) -> Export:
 @router.delete("/me", status_code=204)
 async def erase(visitor: AsVisitor) -> None:
     visitor.count_message()
-    await visitor.site.runtime.client(ArchiveClient).erase_user(UserRef(user=visitor.user))
+    await visitor.site.runtime.client(PrivacyClient).erase_user(UserRef(user=visitor.user))

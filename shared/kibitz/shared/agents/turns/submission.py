@@ -5,7 +5,7 @@ import json
 import uuid
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
-from kibitz.contracts.v1.archive_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError

@@ -9,15 +9,16 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Question
 from kibitz.contracts.stored.v1.command_pb2 import Command
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
-from kibitz.contracts.v1 import archive_pb2 as contract
-from kibitz.contracts.v1 import state_pb2
-from kibitz.contracts.v1.archive_rpc import ArchiveClient
+from kibitz.contracts.v1 import privacy_pb2, state_pb2
+from kibitz.contracts.v1 import rooms_pb2 as contract
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.shared.agents.turns.submission import channel_room, private_message, utterance_of
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError
 from kibitz.state import tables
-from kibitz.state.rooms.service import KEEPERS
+from kibitz.state.privacy.service import SERVICES_WITH_PERSONAL_DATA
 from tests.support.turns import claim, commit, exchange, message
 
 CHANNEL = channel_room("bot", "general")
@@ -37,11 +38,11 @@ class Keeper(ErasureServicer):
 
 class Channel:
     def __init__(self, runtime, state):
-        self.archive, self.state = runtime.client(ArchiveClient), state
+        self.room_client, self.privacy, self.state = runtime.client(RoomClient), runtime.client(PrivacyClient), state
 
     async def record(self, *said):
         request = contract.RecordRequest(room=CHANNEL, messages=[utterance_of(*each) for each in said])
-        recorded = await self.archive.record(request)
+        recorded = await self.room_client.record(request)
         self.id = recorded.room.id
         return recorded.messages
 
@@ -51,13 +52,13 @@ class Channel:
         return turn
 
     async def sort(self, conversations, for_bot=False):
-        fresh = (await self.archive.get_unsorted(contract.RoomRef(id=self.id))).fresh
+        fresh = (await self.room_client.get_unsorted(contract.RoomRef(id=self.id))).fresh
         placements = [
             Placement(number=each.number, conversation_id=conversation, for_bot=for_bot)
             for each, conversation in zip(fresh, conversations, strict=True)
         ]
         request = contract.PlaceRequest(room_id=self.id, placements=placements)
-        await self.archive.place(request)
+        await self.room_client.place_messages(request)
         return request
 
     async def claim(self, conversation):
@@ -68,7 +69,7 @@ class Channel:
         return await self.state.commit(state_pb2.CommitRequest(lease=held.lease, outcome=outcome))
 
     async def texts(self, **more):
-        listed = await self.archive.list_messages(contract.ListMessagesRequest(room_id=self.id, **more))
+        listed = await self.room_client.list_messages(contract.ListMessagesRequest(room_id=self.id, **more))
         return [each.message.text for each in listed.messages]
 
 
@@ -79,7 +80,7 @@ def channel(runtime, state):
 
 @pytest.fixture
 async def keepers(runtime):
-    served = {name: Keeper() for name in KEEPERS}
+    served = {name: Keeper() for name in SERVICES_WITH_PERSONAL_DATA}
     for name, keeper in served.items():
         await runtime.serve(keeper, address=name)
     return served
@@ -90,7 +91,7 @@ async def test_a_message_is_recorded_once_and_listed_when_sorted(channel):
     assert await channel.texts() == []
     late = await channel.sort("ab")
     late.placements[0].conversation_id = "z"
-    await channel.archive.place(late)
+    await channel.room_client.place_messages(late)
 
     recorded = await channel.record(("2", "bob", "changed"), ("1", "ann", "one"), ("3", "cy", "three"))
     assert [(each.number, each.conversation_id) for each in recorded] == [(2, "b"), (1, "a"), (3, "")]
@@ -143,9 +144,11 @@ async def test_erasure_leaves_no_trace_of_one_person_and_all_of_another(runtime,
     await channel.reply(await channel.claim("a"), "kept reply", wanted, Constraint(value="kept", speaker="bob"))
     under_way = await channel.claim("a")
 
-    await channel.archive.erase_user(contract.UserRef(user=erased))
+    await channel.privacy.erase_user(privacy_pb2.UserRef(user=erased))
 
-    assert [keeper.erased.get_nowait() for keeper in keepers.values()] == [(erased, 1)] * len(KEEPERS)
+    assert [keeper.erased.get_nowait() for keeper in keepers.values()] == [(erased, 1)] * len(
+        SERVICES_WITH_PERSONAL_DATA
+    )
     with pytest.raises(LeaseLostError):
         await channel.reply(under_way, "late", wanted)
     assert await channel.texts() == ["kept", "pending", "kept reply"]
@@ -157,7 +160,7 @@ async def test_erasure_leaves_no_trace_of_one_person_and_all_of_another(runtime,
 async def test_erasure_is_no_success_until_every_service_confirms(channel, keepers, clock):
     keepers["memory-sleep"].is_broken = True
     with pytest.raises(UnconfirmedError, match="memory-sleep"):
-        await channel.archive.erase_user(contract.UserRef(user="ann"))
+        await channel.privacy.erase_user(privacy_pb2.UserRef(user="ann"))
     keepers["memory-sleep"].is_broken = False
     clock.now += 60
     assert await keepers["memory-sleep"].erased.get() == ("ann", 1)
@@ -171,7 +174,7 @@ async def test_a_blanked_message_takes_its_reply_and_constraints_along(state, ch
     for text in ("Vegan it is", "Try this"):
         await channel.reply(await channel.claim("a"), text, vegan)
 
-    await channel.archive.blank(contract.BlankRequest(room=CHANNEL, message_ids=["1"]))
+    await channel.privacy.blank(privacy_pb2.BlankRequest(room=CHANNEL, message_ids=["1"]))
 
     following = await channel.claim("a")
     assert [each.text for each in following.history] == ["lunch?", "Try this"]
@@ -184,7 +187,7 @@ async def test_old_messages_expire_unless_a_reply_is_owed(channel, clock):
     clock.now += 100
     await channel.record(("3", "ann", "new"))
     await channel.sort("aaa")
-    await channel.archive.expire(contract.ExpireRequest(agent="bot", sent_before=clock.now - 50))
+    await channel.privacy.expire(privacy_pb2.ExpireRequest(agent="bot", sent_before=clock.now - 50))
     assert await channel.texts() == ["unanswered", "new"]
 
 
@@ -193,8 +196,8 @@ async def test_an_edit_drops_only_the_constraints_whose_words_it_removes(runtime
     turn = await exchange(state, message("Thai fod under $20", "m1"), state=DialogueState(constraints=stated))
 
     async def left_after(text):
-        request = contract.EditRequest(room=turn.room, message=utterance_of("m1", "ann", text))
-        await runtime.client(ArchiveClient).edit(request)
+        request = privacy_pb2.EditRequest(room=turn.room, message=utterance_of("m1", "ann", text))
+        await runtime.client(PrivacyClient).edit(request)
         edited = await state.get_turn(state_pb2.TurnRef(id=turn.id))
         assert edited.message.text == text
         return [each.value for each in edited.outcome.state.constraints]
@@ -211,8 +214,8 @@ async def test_an_edit_takes_the_old_words_out_of_its_reading_and_those_of_follo
     await state.record_step(state_pb2.RecordStepRequest(lease=held.lease, name="bot/reading", result=b"gout"))
     await commit(state, held, **asked)
 
-    edit = contract.EditRequest(room=first.room, message=utterance_of("m1", "ann", "Is it good?"))
-    await runtime.client(ArchiveClient).edit(edit)
+    edit = privacy_pb2.EditRequest(room=first.room, message=utterance_of("m1", "ann", "Is it good?"))
+    await runtime.client(PrivacyClient).edit(edit)
     kept = [sa.select(tables.turns.c.outcome), sa.select(tables.steps.c.result)]
     assert b"gout" not in b"".join(await runtime.database.read(lambda db: [it for q in kept for it in db.scalars(q)]))
 
@@ -227,6 +230,6 @@ async def test_blanking_takes_a_replys_files_and_the_last_message_takes_loose_up
     await exchange(state, message("Thanks", "m2"))
     for message_id, file in {"m1": plot, "m2": loose}.items():
         assert (await state.get_file(state_pb2.FileRef(id=file.id))).content == b"1"
-        await runtime.client(ArchiveClient).blank(contract.BlankRequest(room=room, message_ids=[message_id]))
+        await runtime.client(PrivacyClient).blank(privacy_pb2.BlankRequest(room=room, message_ids=[message_id]))
         with pytest.raises(NotFoundError):
             await state.get_file(state_pb2.FileRef(id=file.id))

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
-from kibitz.contracts.v1.archive_pb2 import FindSaidRequest, Said
+from kibitz.contracts.v1.privacy_pb2 import FindMessagesRequest, FoundMessage
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.language.text import words
 from kibitz.state.rooms.messages import ABANDONED, utterance
@@ -16,13 +16,13 @@ from kibitz.state.tables import messages, rooms, turns
 _MOST_FOUND = 100
 
 
-def find_said(connection: sa.Connection, request: FindSaidRequest) -> list[Said]:
+def find_messages(connection: sa.Connection, request: FindMessagesRequest) -> list[FoundMessage]:
     wanted = set(words(request.words))
     found = (each for each in _all_said(connection, request) if wanted and wanted.issubset(words(each.message.text)))
     return list(islice(found, _MOST_FOUND))
 
 
-def _all_said(connection: sa.Connection, request: FindSaidRequest) -> Iterator[Said]:
+def _all_said(connection: sa.Connection, request: FindMessagesRequest) -> Iterator[FoundMessage]:
     is_reply = sa.exists().where(turns.c.reply_id == messages.c.id).correlate(messages)
     theirs = (
         sa.select(messages, rooms.c.owner, rooms.c.name.label("room"), turns.c.options)
@@ -35,4 +35,4 @@ def _all_said(connection: sa.Connection, request: FindSaidRequest) -> Iterator[S
         room = Room(agent=request.agent, owner=row.owner, name=row.room)
         brought = TurnOptions.FromString(row.options or b"").sequel.history
         for message in (utterance(row), *(each for each in reversed(brought) if each.role == ROLE_USER)):
-            yield Said(room=room, message=message)
+            yield FoundMessage(room=room, message=message)

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class Exchange(_message.Message):
+class ExchangeDigest(_message.Message):
     __slots__ = ("asked", "said", "reply", "followed_by")
     ASKED_FIELD_NUMBER: _ClassVar[int]
     SAID_FIELD_NUMBER: _ClassVar[int]
@@ -20,7 +20,7 @@ class Exchange(_message.Message):
     followed_by: int
     def __init__(self, asked: _Optional[bytes] = ..., said: _Optional[bytes] = ..., reply: _Optional[bytes] = ..., followed_by: _Optional[int] = ...) -> None: ...
 
-class Resent(_message.Message):
+class ClientHistory(_message.Message):
     __slots__ = ("newest", "earlier", "caller", "names_user", "names_chat", "abridged", "all_said", "history", "history_files", "files", "repeats_turn_id", "new_room", "previous_turn_id")
     NEWEST_FIELD_NUMBER: _ClassVar[int]
     EARLIER_FIELD_NUMBER: _ClassVar[int]
@@ -35,22 +35,22 @@ class Resent(_message.Message):
     REPEATS_TURN_ID_FIELD_NUMBER: _ClassVar[int]
     NEW_ROOM_FIELD_NUMBER: _ClassVar[int]
     PREVIOUS_TURN_ID_FIELD_NUMBER: _ClassVar[int]
-    newest: Exchange
-    earlier: _containers.RepeatedCompositeFieldContainer[Exchange]
+    newest: ExchangeDigest
+    earlier: _containers.RepeatedCompositeFieldContainer[ExchangeDigest]
     caller: bytes
     names_user: bool
     names_chat: bool
     abridged: bool
     all_said: _containers.RepeatedScalarFieldContainer[bytes]
     history: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
-    history_files: _containers.RepeatedCompositeFieldContainer[Enclosure]
-    files: _containers.RepeatedCompositeFieldContainer[Enclosure]
+    history_files: _containers.RepeatedCompositeFieldContainer[InlineFile]
+    files: _containers.RepeatedCompositeFieldContainer[InlineFile]
     repeats_turn_id: str
     new_room: _turn_pb2.Room
     previous_turn_id: str
-    def __init__(self, newest: _Optional[_Union[Exchange, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[Exchange, _Mapping]]] = ..., caller: _Optional[bytes] = ..., names_user: _Optional[bool] = ..., names_chat: _Optional[bool] = ..., abridged: _Optional[bool] = ..., all_said: _Optional[_Iterable[bytes]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., history_files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[Enclosure, _Mapping]]] = ..., repeats_turn_id: _Optional[str] = ..., new_room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., previous_turn_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, newest: _Optional[_Union[ExchangeDigest, _Mapping]] = ..., earlier: _Optional[_Iterable[_Union[ExchangeDigest, _Mapping]]] = ..., caller: _Optional[bytes] = ..., names_user: _Optional[bool] = ..., names_chat: _Optional[bool] = ..., abridged: _Optional[bool] = ..., all_said: _Optional[_Iterable[bytes]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., history_files: _Optional[_Iterable[_Union[InlineFile, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[InlineFile, _Mapping]]] = ..., repeats_turn_id: _Optional[str] = ..., new_room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., previous_turn_id: _Optional[str] = ...) -> None: ...
 
-class Enclosure(_message.Message):
+class InlineFile(_message.Message):
     __slots__ = ("name", "media_type", "content")
     NAME_FIELD_NUMBER: _ClassVar[int]
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
@@ -60,7 +60,7 @@ class Enclosure(_message.Message):
     content: bytes
     def __init__(self, name: _Optional[str] = ..., media_type: _Optional[str] = ..., content: _Optional[bytes] = ...) -> None: ...
 
-class Location(_message.Message):
+class HistoryLocation(_message.Message):
     __slots__ = ("room", "asked_before", "turn_id")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     ASKED_BEFORE_FIELD_NUMBER: _ClassVar[int]

@@ -1,7 +1,6 @@
 from google.protobuf import empty_pb2 as _empty_pb2
-from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
-from kibitz.contracts.stored.v1 import memory_pb2 as _memory_pb2
 from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
+from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import threads_pb2 as _threads_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
@@ -18,12 +17,6 @@ class RoomRef(_message.Message):
     id: int
     def __init__(self, id: _Optional[int] = ...) -> None: ...
 
-class UserRef(_message.Message):
-    __slots__ = ("user",)
-    USER_FIELD_NUMBER: _ClassVar[int]
-    user: str
-    def __init__(self, user: _Optional[str] = ...) -> None: ...
-
 class RecordRequest(_message.Message):
     __slots__ = ("room", "messages")
     ROOM_FIELD_NUMBER: _ClassVar[int]
@@ -33,14 +26,26 @@ class RecordRequest(_message.Message):
     def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ...) -> None: ...
 
 class MessageList(_message.Message):
-    __slots__ = ("room", "messages", "read_up_to")
+    __slots__ = ("room", "messages", "read_up_to", "after_number")
     ROOM_FIELD_NUMBER: _ClassVar[int]
     MESSAGES_FIELD_NUMBER: _ClassVar[int]
     READ_UP_TO_FIELD_NUMBER: _ClassVar[int]
+    AFTER_NUMBER_FIELD_NUMBER: _ClassVar[int]
     room: RoomInfo
     messages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.StoredMessage]
     read_up_to: int
-    def __init__(self, room: _Optional[_Union[RoomInfo, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ..., read_up_to: _Optional[int] = ...) -> None: ...
+    after_number: int
+    def __init__(self, room: _Optional[_Union[RoomInfo, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ..., read_up_to: _Optional[int] = ..., after_number: _Optional[int] = ...) -> None: ...
+
+class RecentActivity(_message.Message):
+    __slots__ = ("agent", "rooms", "reset_number")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    ROOMS_FIELD_NUMBER: _ClassVar[int]
+    RESET_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    agent: _agent_pb2.AgentRef
+    rooms: _containers.RepeatedCompositeFieldContainer[MessageList]
+    reset_number: int
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., rooms: _Optional[_Iterable[_Union[MessageList, _Mapping]]] = ..., reset_number: _Optional[int] = ...) -> None: ...
 
 class PlaceRequest(_message.Message):
     __slots__ = ("room_id", "placements")
@@ -98,43 +103,6 @@ class ListMessagesRequest(_message.Message):
     with_abandoned: bool
     def __init__(self, room_id: _Optional[int] = ..., after_number: _Optional[int] = ..., limit: _Optional[int] = ..., conversation_id: _Optional[str] = ..., user: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., with_abandoned: _Optional[bool] = ...) -> None: ...
 
-class EditRequest(_message.Message):
-    __slots__ = ("room", "message", "files")
-    class FileNames(_message.Message):
-        __slots__ = ("names",)
-        NAMES_FIELD_NUMBER: _ClassVar[int]
-        names: _containers.RepeatedScalarFieldContainer[str]
-        def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
-    ROOM_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_FIELD_NUMBER: _ClassVar[int]
-    FILES_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
-    message: _message_pb2.Utterance
-    files: EditRequest.FileNames
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., files: _Optional[_Union[EditRequest.FileNames, _Mapping]] = ...) -> None: ...
-
-class BlankRequest(_message.Message):
-    __slots__ = ("room", "message_ids", "kept", "memories")
-    ROOM_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
-    KEPT_FIELD_NUMBER: _ClassVar[int]
-    MEMORIES_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
-    message_ids: _containers.RepeatedScalarFieldContainer[str]
-    kept: _containers.RepeatedScalarFieldContainer[str]
-    memories: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message_ids: _Optional[_Iterable[str]] = ..., kept: _Optional[_Iterable[str]] = ..., memories: _Optional[_Iterable[str]] = ...) -> None: ...
-
-class DropConstraintRequest(_message.Message):
-    __slots__ = ("constraint", "room_id", "message_ids")
-    CONSTRAINT_FIELD_NUMBER: _ClassVar[int]
-    ROOM_ID_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
-    constraint: _dialogue_state_pb2.Constraint
-    room_id: int
-    message_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, constraint: _Optional[_Union[_dialogue_state_pb2.Constraint, _Mapping]] = ..., room_id: _Optional[int] = ..., message_ids: _Optional[_Iterable[str]] = ...) -> None: ...
-
 class DiscardUploadsRequest(_message.Message):
     __slots__ = ("user", "file_ids")
     USER_FIELD_NUMBER: _ClassVar[int]
@@ -142,35 +110,3 @@ class DiscardUploadsRequest(_message.Message):
     user: str
     file_ids: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, user: _Optional[str] = ..., file_ids: _Optional[_Iterable[str]] = ...) -> None: ...
-
-class FindSaidRequest(_message.Message):
-    __slots__ = ("agent", "user", "words")
-    AGENT_FIELD_NUMBER: _ClassVar[int]
-    USER_FIELD_NUMBER: _ClassVar[int]
-    WORDS_FIELD_NUMBER: _ClassVar[int]
-    agent: str
-    user: str
-    words: str
-    def __init__(self, agent: _Optional[str] = ..., user: _Optional[str] = ..., words: _Optional[str] = ...) -> None: ...
-
-class Said(_message.Message):
-    __slots__ = ("room", "message")
-    ROOM_FIELD_NUMBER: _ClassVar[int]
-    MESSAGE_FIELD_NUMBER: _ClassVar[int]
-    room: _turn_pb2.Room
-    message: _message_pb2.Utterance
-    def __init__(self, room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ...) -> None: ...
-
-class SaidList(_message.Message):
-    __slots__ = ("found",)
-    FOUND_FIELD_NUMBER: _ClassVar[int]
-    found: _containers.RepeatedCompositeFieldContainer[Said]
-    def __init__(self, found: _Optional[_Iterable[_Union[Said, _Mapping]]] = ...) -> None: ...
-
-class ExpireRequest(_message.Message):
-    __slots__ = ("agent", "sent_before")
-    AGENT_FIELD_NUMBER: _ClassVar[int]
-    SENT_BEFORE_FIELD_NUMBER: _ClassVar[int]
-    agent: str
-    sent_before: float
-    def __init__(self, agent: _Optional[str] = ..., sent_before: _Optional[float] = ...) -> None: ...

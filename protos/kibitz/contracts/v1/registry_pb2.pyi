@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class Home(_message.Message):
+class Registration(_message.Message):
     __slots__ = ("path", "real_path", "watched_seconds", "files_version")
     PATH_FIELD_NUMBER: _ClassVar[int]
     REAL_PATH_FIELD_NUMBER: _ClassVar[int]
@@ -20,7 +20,7 @@ class Home(_message.Message):
     files_version: str
     def __init__(self, path: _Optional[str] = ..., real_path: _Optional[str] = ..., watched_seconds: _Optional[float] = ..., files_version: _Optional[str] = ...) -> None: ...
 
-class MoveHomeRequest(_message.Message):
+class RegisterRequest(_message.Message):
     __slots__ = ("agent", "path", "real_path", "from_path")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
@@ -32,7 +32,7 @@ class MoveHomeRequest(_message.Message):
     from_path: str
     def __init__(self, agent: _Optional[str] = ..., path: _Optional[str] = ..., real_path: _Optional[str] = ..., from_path: _Optional[str] = ...) -> None: ...
 
-class HoldRequest(_message.Message):
+class HeartbeatRequest(_message.Message):
     __slots__ = ("agents", "seconds")
     AGENTS_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]

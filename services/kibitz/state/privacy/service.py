@@ -1,0 +1,94 @@
+"""The servicer that edits and deletes messages, and leads the erasure of a person."""
+
+import asyncio
+import logging
+from functools import partial
+
+from google.protobuf.empty_pb2 import Empty
+
+from kibitz.contracts.stored.v1.events_pb2 import UserForgotten
+from kibitz.contracts.stored.v1.memory_pb2 import Retraction
+from kibitz.contracts.v1 import privacy_pb2 as contract
+from kibitz.contracts.v1.erasure_pb2 import Erasure
+from kibitz.contracts.v1.erasure_rpc import ErasureClient
+from kibitz.contracts.v1.privacy_rpc import PrivacyServicer
+from kibitz.contracts.v1.signals_pb2 import TurnCancelled
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import check_message, check_name
+from kibitz.shared.platform.errors import UnconfirmedError
+from kibitz.shared.platform.users import user_digest
+from kibitz.state.privacy import deletion, search
+from kibitz.state.turns.events import Announcer
+
+log = logging.getLogger(__name__)
+
+SERVICES_WITH_PERSONAL_DATA = ("memory-sleep", "code-exec", "plugin-host")
+_PATIENCE_SECONDS = 5
+
+
+class PrivacyService(PrivacyServicer):
+    def __init__(self, runtime: Runtime, announcer: Announcer) -> None:
+        self._runtime = runtime
+        self._transact = runtime.database.transact
+        self._read = runtime.database.read
+        self._now = runtime.clock
+        self._announcer = announcer
+
+    async def find_messages(self, request: contract.FindMessagesRequest) -> contract.FoundMessages:
+        return contract.FoundMessages(found=await self._read(lambda db: search.find_messages(db, request)))
+
+    async def blank(self, request: contract.BlankRequest) -> Empty:
+        for cancelled in await self._transact(lambda db: deletion.blank(db, request, self._now())):
+            await self._announcer.ended(cancelled)
+        await self._runtime.database.purge()
+        return Empty()
+
+    async def retract(self, request: Retraction) -> Empty:
+        await self._transact(lambda db: deletion.retract(db, request))
+        return Empty()
+
+    async def drop_constraint(self, request: contract.DropConstraintRequest) -> Empty:
+        await self._transact(lambda db: deletion.drop_constraint(db, request))
+        return Empty()
+
+    async def edit(self, request: contract.EditRequest) -> Empty:
+        check_message(request.room, request.message)
+        await self._transact(lambda db: deletion.edit(db, request, self._now()))
+        return Empty()
+
+    async def expire(self, request: contract.ExpireRequest) -> Empty:
+        for room_id in await self._read(lambda db: deletion.expiring_rooms(db, request)):
+            await self._transact(
+                partial(deletion.expire, room_id=room_id, sent_before=request.sent_before, now=self._now())
+            )
+        return Empty()
+
+    async def erase_user(self, request: contract.UserRef) -> Empty:
+        check_name("user", request.user)
+        erasure, pending = await self._transact(lambda db: deletion.erase_user(db, request.user, self._now()))
+        for turn_id in pending:
+            await self._runtime.bus.signal(TurnCancelled(turn_id=turn_id))
+        await self._erase_in_other_services(erasure)
+        return Empty()
+
+    async def finish_erasures(self) -> None:
+        for erasure in await self._transact(lambda db: deletion.take_unconfirmed(db, self._now())):
+            try:
+                await self._erase_in_other_services(erasure)
+            except UnconfirmedError as error:
+                log.warning("%s", error)
+
+    async def _erase_in_other_services(self, erasure: Erasure) -> None:
+        clients = [self._runtime.client(ErasureClient, _PATIENCE_SECONDS, name) for name in SERVICES_WITH_PERSONAL_DATA]
+        results = await asyncio.gather(*(client.erase(erasure) for client in clients), return_exceptions=True)
+        if silent := [
+            name for name, result in zip(SERVICES_WITH_PERSONAL_DATA, results, strict=True) if result != Empty()
+        ]:
+            raise UnconfirmedError(
+                f"The erasure is not complete until {', '.join(silent)} confirms. It will be retried."
+            )
+        # Before, so that a crash cannot leave their words behind for good; and after, for the id.
+        await self._runtime.database.purge()
+        await self._transact(lambda db: deletion.confirm(db, erasure))
+        await self._runtime.database.purge()
+        await self._announcer.publish(UserForgotten(user_digest=user_digest(erasure.user)))
