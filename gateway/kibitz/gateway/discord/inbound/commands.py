@@ -114,7 +114,7 @@ class CommandHandler:
         described = {"arguments": clip(command.arguments.strip("[]"), _LONGEST_LINE)} if command.arguments else {}
         app_commands.describe(**described, **({"file": "A document"} if command.takes_files else {}))(callback)
         summary = clip(("Creators only. " if command.creator_only else "") + command.summary, _LONGEST_LINE)
-        slash: app_commands.Command[Any, ..., None] = app_commands.ChatCommand(
+        slash: app_commands.Command[Any, ..., None] = app_commands.Command(
             name=command.name, description=summary, callback=callback
         )
         if command.choices:
