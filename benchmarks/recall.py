@@ -27,7 +27,7 @@ from kibitz.memory_sleep.store import entries, partitions, vectors
 from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
 from kibitz.memory_sleep.store.partitions import MESSAGE, MemoryScope
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.database import Database

@@ -16,7 +16,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.recommender import search
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.language.text import words
 
 _CASES = Path("llm-convrec/cases/information_retriever")

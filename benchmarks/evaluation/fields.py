@@ -20,7 +20,7 @@ from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.shared.agents.agent import Agent, CatalogSpec, Roles
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 

@@ -17,7 +17,7 @@ from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.reading import Reader
 from kibitz.contracts.stored.v1.command_pb2 import VERB_REQUIRE
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.settings import Settings
 
 # The data set names its slots differently in each split.

@@ -12,7 +12,7 @@ from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.reading import Reader
 from benchmarks.evaluation.understanding_cases import Case, load_cases
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.models.chat.choice import has_model
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.settings import Settings

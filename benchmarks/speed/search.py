@@ -37,7 +37,7 @@ from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.workers.gil import frequent_gil_switches
 
 _SEARCHES = 200

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from kibitz.cli.main import app
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from tests.support.shop_exports import SHOPIFY, WOOCOMMERCE
 
 ENGLISH = 'name,"Kind: #1 ""x""",price,cost\nLa Casa de Pepe,no,3,1\nEl Toro,no,4,2\nMug,a,5,2\n'

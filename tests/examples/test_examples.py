@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from kibitz.cli.environment import DEMO
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.language.text import fold
 from tests.support.eval_command import run_eval
 

@@ -2,7 +2,7 @@ import pytest
 
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.memory import claim
 

@@ -24,7 +24,7 @@ from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.tools import Toolkit
 from kibitz.shared.agents.turns.submission import private_message
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from tests.support.model_server import ModelServer
 

@@ -14,7 +14,7 @@ from kibitz.gateway.http.context import Context
 from kibitz.gateway.publisher import Publisher
 from kibitz.memory_sleep import tables
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from kibitz.state.tables import turns
 from tests.support.waiting import until

@@ -22,7 +22,7 @@ from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from tests.support.model_server import ModelServer, calling
 from tests.support.web_server import WebServer

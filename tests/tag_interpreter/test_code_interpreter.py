@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from tests.support.deployment import Deployment, eventually
 from tests.support.model_server import ModelServer
 from tests.support.otlp import OtlpReceiver

@@ -10,8 +10,8 @@ import typer
 from kibitz.cli.environment import read_settings
 from kibitz.cli.prompt_size import prompt_problem
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.authoring.manifest.load import find_agents, load_agent
-from kibitz.shared.authoring.manifest.summary import summarise
+from kibitz.shared.authoring.load import find_agents, load_agent
+from kibitz.shared.authoring.summary import summarise
 from kibitz.shared.models.chat.choice import has_model
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.plugins.variables import read_variable

@@ -9,11 +9,11 @@ import typer
 
 from kibitz.shared.agents.agent import Layout
 from kibitz.shared.authoring.catalog.columns import read_catalog_table
-from kibitz.shared.authoring.manifest.draft import detect_language, draft_manifest
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.authoring.manifest.manifest_file import language_code
-from kibitz.shared.authoring.manifest.sources import Sources, download, is_url
-from kibitz.shared.authoring.manifest.summary import summarise
+from kibitz.shared.authoring.manifest.scaffold import detect_language, scaffold_manifest
+from kibitz.shared.authoring.manifest.sources import SourceFiles, download, is_url
+from kibitz.shared.authoring.summary import summarise
 from kibitz.shared.formats.tables.table import Table
 from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.platform.errors import InvalidInputError
@@ -35,7 +35,7 @@ def write_manifest(items: str, reviews: str | None, output: Path | None, languag
         items_source[1], reviews_source[1] if reviews_source else None
     )
     title = output.stem.replace("_", " ").replace("-", " ").capitalize()
-    draft = draft_manifest(title, code, items_source, reviews_source)
+    draft = scaffold_manifest(title, code, items_source, reviews_source)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("w" if force else "x", encoding="utf-8") as file:
@@ -60,5 +60,5 @@ def _source(reference: str, output: Path) -> tuple[str, Table]:
     if is_url(reference):
         return reference, read_catalog_table(download(reference), Layout())
     path = Path(reference)
-    table = read_catalog_table(Sources(Path.cwd()).read_path(path), Layout())
+    table = read_catalog_table(SourceFiles(Path.cwd()).read_path(path), Layout())
     return os.path.relpath(path.parent.resolve() / path.name, output.parent.resolve()), table

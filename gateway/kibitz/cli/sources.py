@@ -20,10 +20,10 @@ from kibitz.gateway.publisher import Publisher, Reconcile
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.authoring.catalog.price_changes import has_prices_due, with_prices_due
 from kibitz.shared.authoring.catalog.truncation import sign_of_cut
 from kibitz.shared.authoring.catalog.uploads import keeping_uploads, with_origins
-from kibitz.shared.authoring.importers.sales import has_prices_due, with_prices_due
-from kibitz.shared.authoring.manifest.load import agent_name, find_agents, load_agent
+from kibitz.shared.authoring.load import agent_name, find_agents, load_agent
 from kibitz.shared.authoring.manifest.sources import LoadError
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, UnavailableError
 from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from kibitz.shared.agents.tools import McpServer, PluginSpec
 from kibitz.shared.plugins import Excerpt, Upload
-from kibitz.shared.plugins.declaring import Event
+from kibitz.shared.plugins.declarations import Event
 
 MAX_LINE_BYTES = 32 * 2**20
 MAX_RESULT_CHARACTERS = 50_000

@@ -19,7 +19,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.tables import rooms

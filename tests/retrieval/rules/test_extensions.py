@@ -7,7 +7,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import AssessRequest
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.shared.agents.agent import ConstraintSpec
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.rules import Shop, merged_values, refuse, revision, rule, want
 

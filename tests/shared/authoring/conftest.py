@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 
 
 @pytest.fixture

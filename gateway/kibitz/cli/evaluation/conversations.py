@@ -13,9 +13,9 @@ from kibitz.cli.evaluation.expectations import ExpectedList, ExpectedPhrases, Ex
 from kibitz.gateway.turns.result import TurnResult
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, Document, KeyPath, read_document
-from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, KeyPath, read_config
+from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_TURNS = 10_000
@@ -47,8 +47,8 @@ class ScriptedConversation:
 
 
 def read_conversations(path: Path, bundle: Bundle) -> list[ScriptedConversation]:
-    file = Sources(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
-    document = read_document(file.name, file.content)
+    file = SourceFiles(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
+    document = read_config(file.name, file.content)
     known = _KnownNames(bundle)
     conversations: list[ScriptedConversation] = []
     messages: list[str] = []
@@ -69,7 +69,7 @@ def read_conversations(path: Path, bundle: Bundle) -> list[ScriptedConversation]
     return conversations
 
 
-def _turns_by_name(document: Document) -> dict[str, list[JsonValue]]:
+def _turns_by_name(document: ConfigFile) -> dict[str, list[JsonValue]]:
     if not isinstance(document.content, dict) or not document.content:
         raise InvalidInputError(f"{document.name}: it has no conversations. {_SHAPE}")
     found = {}

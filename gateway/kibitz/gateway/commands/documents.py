@@ -9,8 +9,7 @@ from kibitz.gateway.commands.command import Invocation
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
-from kibitz.shared.formats.documents.isolated import naming_the_file
-from kibitz.shared.formats.documents.passages import read_for_owner
+from kibitz.shared.formats.documents.passages import naming_the_file, read_for_owner
 from kibitz.shared.language.markdown import one_line
 from kibitz.shared.platform.bus.payer import payer_of
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError, TooLargeError

@@ -10,9 +10,9 @@ from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.authoring.catalog.replace import replace_catalog
 from kibitz.shared.authoring.catalog.truncation import sign_of_cut
-from kibitz.shared.formats.tables.table import TableFile
+from kibitz.shared.authoring.catalog.uploads import replace_catalog
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
 
 router = APIRouter(route_class=AdminRoute, tags=["admin"])
@@ -25,8 +25,8 @@ class Replaced(BaseModel):
     warnings: list[str]
 
 
-async def _table(upload: UploadFile | None) -> TableFile | None:
-    return TableFile(upload.filename or "upload.csv", await upload.read()) if upload else None
+async def _table(upload: UploadFile | None) -> InputFile | None:
+    return InputFile(upload.filename or "upload.csv", await upload.read()) if upload else None
 
 
 @router.put("/v1/agents/{agent}/catalog")

@@ -10,7 +10,7 @@ from kibitz.plugin_host.supervisor.client import WorkerClient
 from kibitz.plugin_host.tools.registry import RegisteredTool, ToolRegistry
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.plugins.declaring import Event
+from kibitz.shared.plugins.declarations import Event
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from kibitz.plugin_host.worker.execution import LoadedTool, as_text, resolved
 from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import BaseTool, ToolError
-from kibitz.shared.plugins.declaring import Event
+from kibitz.shared.plugins.declarations import Event
 
 _TRIGGERS: dict[Event, str] = {
     "connected": "OnStartUp",

@@ -10,7 +10,7 @@ from kibitz.plugin_host.worker.execution import LoadedTool, as_text, resolved
 from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import Options
-from kibitz.shared.plugins.declaring import EVENTS, IS_TOOL, Event
+from kibitz.shared.plugins.declarations import EVENTS, IS_TOOL, Event
 from kibitz.shared.plugins.signatures import Signature
 
 

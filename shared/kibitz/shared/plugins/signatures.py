@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 from pydantic import ConfigDict, Field, create_model
 
 from kibitz.shared.plugins.context import Context
-from kibitz.shared.plugins.declaring import Options
+from kibitz.shared.plugins.declarations import Options
 
 
 class Signature:

@@ -10,7 +10,7 @@ from kibitz.cli.services import SERVICES, running
 from kibitz.gateway.http.server import http_server
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from tests.support.clock import Clock
 from tests.support.model_server import ModelServer

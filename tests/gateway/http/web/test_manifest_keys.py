@@ -1,7 +1,7 @@
 import pytest
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables import read
 from kibitz.shared.formats.tables.read import read_table
-from kibitz.shared.formats.tables.table import TableFile
 from kibitz.shared.platform.errors import InvalidInputError
 
 ROWS = [
@@ -21,7 +21,7 @@ CLEAN = 'id,name,note\n001,Café Olé,"Smooth, “round”\nand nutty"\n002,Piñ
 
 def cells(content, name="items.csv"):
     content = content.encode() if isinstance(content, str) else content
-    return [row.cells for row in read_table(TableFile(name, content), lambda text: text == "name").rows]
+    return [row.cells for row in read_table(InputFile(name, content), lambda text: text == "name").rows]
 
 
 def delimited(separator, rows=ROWS):
@@ -123,7 +123,7 @@ def test_a_workbook_is_read_as_its_cells_are_shown():
         sheet.append(row)
     sheet["A4"].number_format = "000"
     sheet["C4"].number_format = "#,##0.00\\ [$€-C0A]"
-    table = read_table(TableFile("range.xlsx", saved(workbook)), lambda text: text == "name")
+    table = read_table(InputFile("range.xlsx", saved(workbook)), lambda text: text == "name")
     assert [(row.number, row.cells) for row in table.rows] == [(4, {"id": "001", "name": "Tea", "price": "12.50 €"})]
     assert "read the sheet “Range”" in table.warnings[0]
 

@@ -2,7 +2,7 @@ import pytest
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.platform.errors import ModelUnavailableError

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from pydantic import JsonValue
 
-from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.formats.tables.table import MAX_DEPTH
 
 _BLOCKS = "p|div|br|hr|li|ul|ol|h[1-6]|tr|table|tbody|thead|blockquote|section|article|dl|dt|dd|figure|pre"

@@ -1,23 +1,25 @@
 """Which column is which: as the owner says, or else by its heading and its values."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import lru_cache
 
 from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import Layout, Roles
 from kibitz.shared.authoring.catalog.numbers import CURRENCY, has_amount, is_number, to_number
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean, headings, is_known_heading
+from kibitz.shared.authoring.catalog.vocabulary import headings, is_known_heading
+from kibitz.shared.authoring.hints import did_you_mean, listing
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables.read import read_table
-from kibitz.shared.formats.tables.table import Table, TableFile, heading_key, heading_words
+from kibitz.shared.formats.tables.table import Table, heading_key, heading_words
 from kibitz.shared.platform.errors import InvalidInputError
 
 _UNIT = re.compile(rf"\([^()]*\)|\[[^\[\]]*\]|{CURRENCY.pattern}", re.IGNORECASE)
 _WEB_ADDRESS = re.compile(r"https?://|www\.", re.IGNORECASE)
 
 
-def read_catalog_table(file: TableFile, layout: Layout) -> Table:
+def read_catalog_table(file: InputFile, layout: Layout) -> Table:
     named = {heading_key(name) for name in (layout.id, layout.name, layout.review_item, layout.review_text) if name}
     return read_table(file, lambda text: is_known_heading(without_unit(text[:100])) or heading_key(text[:100]) in named)
 
@@ -52,11 +54,6 @@ def named_column(table: Table, name: str, named_by: str) -> str:
         return found
     hint = did_you_mean(name, table.columns) or f" It has {listing(table.columns)}."
     raise InvalidInputError(f"{table.name}: there is no column “{name}”, which {named_by} names.{hint}")
-
-
-def listing(names: Iterable[str], limit: int = 20) -> str:
-    shown = [name[:40] for name in names]
-    return ", ".join(shown[:limit]) + (f" and {len(shown) - limit} more" if len(shown) > limit else "")
 
 
 def find_roles(table: Table, declared: Roles) -> Roles:

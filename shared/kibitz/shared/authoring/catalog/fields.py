@@ -9,7 +9,7 @@ from kibitz.shared.agents.agent import Layout, Roles
 from kibitz.shared.authoring.catalog import numbers
 from kibitz.shared.authoring.catalog.cells import as_text, truth
 from kibitz.shared.authoring.catalog.columns import filled_column, means
-from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.formats.tables.table import Row, Table, heading_words
 
 _LIST_SEPARATOR = re.compile(r"\s*(?:[|;]|(?<!\\),(?!\d)|(?<![\\\d]),|\s>\s)\s*")

@@ -9,18 +9,12 @@ from pydantic import JsonValue
 from kibitz.shared.agents.agent import CatalogSpec, Layout, PriceChange, Roles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.authoring.catalog.cells import as_text, cell_value, plain_text
-from kibitz.shared.authoring.catalog.columns import (
-    columns_meaning,
-    filled_column,
-    find_roles,
-    listing,
-    named_column,
-    with_word,
-)
+from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, find_roles, named_column, with_word
 from kibitz.shared.authoring.catalog.fields import type_fields
 from kibitz.shared.authoring.catalog.privacy import check_all_dropped, drop_hidden, drop_private
 from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, unread_stock
-from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.authoring.catalog.vocabulary import values
+from kibitz.shared.authoring.hints import listing
 from kibitz.shared.authoring.importers.shop_exports import fold_shop_export
 from kibitz.shared.formats.tables.table import Row, Table, heading_key
 from kibitz.shared.language.text import words
@@ -30,7 +24,7 @@ _COORDINATES = re.compile(r"(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)")
 
 
 @dataclass(frozen=True)
-class Items:
+class ParsedItems:
     items: list[CatalogItem]
     table: Table
     """What is left for fields: typed, and without ids, names or private columns."""
@@ -42,7 +36,7 @@ class Items:
     price_changes: list[PriceChange]
 
 
-def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
+def read_items(table: Table, spec: CatalogSpec, language: str) -> ParsedItems:
     if not table.rows:
         raise InvalidInputError(f"{table.name}: it has no items.")
     layout = spec.layout
@@ -83,7 +77,7 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> Items:
         "stock": next(iter(stock), None),
         "private": tuple(private),
     }
-    return Items(
+    return ParsedItems(
         items, table, roles, layout.model_copy(update=found), reviews, sorted(changes, key=lambda each: each.day)
     )
 

@@ -7,8 +7,9 @@ from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.authoring.catalog.cells import truth
-from kibitz.shared.authoring.catalog.columns import listing, means
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean, match, values
+from kibitz.shared.authoring.catalog.columns import means
+from kibitz.shared.authoring.catalog.vocabulary import match, values
+from kibitz.shared.authoring.hints import did_you_mean, listing
 from kibitz.shared.formats.tables.table import Row, Table, heading_key, heading_words
 from kibitz.shared.platform.errors import InvalidInputError
 

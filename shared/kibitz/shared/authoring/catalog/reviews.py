@@ -10,8 +10,9 @@ from pydantic import JsonValue
 from kibitz.shared.agents.agent import Layout, Roles
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.cells import as_text, plain_text
-from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, listing, named_column, with_word
+from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, named_column, with_word
 from kibitz.shared.authoring.catalog.fields import measure
+from kibitz.shared.authoring.hints import listing
 from kibitz.shared.formats.tables.table import Row, Table
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.errors import InvalidInputError

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Roles
 from kibitz.shared.authoring.catalog.columns import columns_meaning, means, without_unit
-from kibitz.shared.authoring.catalog.vocabulary.lookup import vocabulary
+from kibitz.shared.authoring.catalog.vocabulary import vocabulary
 from kibitz.shared.formats.tables.table import Table, heading_key, heading_words
 from kibitz.shared.language.loader import LANGUAGES
 

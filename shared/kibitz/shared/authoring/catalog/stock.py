@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from kibitz.shared.authoring.catalog.cells import truth
 from kibitz.shared.authoring.catalog.columns import columns_meaning, means, named_column
-from kibitz.shared.authoring.catalog.vocabulary.lookup import values
+from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.formats.tables.table import Row, Table, heading_key
 
 _COUNT = re.compile(r"[>~]?\s*(-?\d[\d.,]*)")

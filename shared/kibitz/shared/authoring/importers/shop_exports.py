@@ -9,9 +9,9 @@ from kibitz.shared.agents.agent import Layout
 from kibitz.shared.authoring.catalog.cells import as_text, truth
 from kibitz.shared.authoring.catalog.columns import columns_meaning, means
 from kibitz.shared.authoring.catalog.numbers import decimal_mark, is_number, to_number
+from kibitz.shared.authoring.catalog.price_changes import Sale, dated_sales
 from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns
-from kibitz.shared.authoring.catalog.vocabulary.lookup import match, values
-from kibitz.shared.authoring.importers.sales import Sale, dated_sales
+from kibitz.shared.authoring.catalog.vocabulary import match, values
 from kibitz.shared.formats.tables.table import Row, Table, heading_key
 
 Product = tuple[Row, list[Row]]

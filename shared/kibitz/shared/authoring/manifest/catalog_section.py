@@ -6,24 +6,25 @@ from typing import Any
 from pydantic import JsonValue
 
 from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Geocoder, Layout, Requirement, Roles
-from kibitz.shared.authoring.catalog.assembly import Catalog, build_catalog
-from kibitz.shared.authoring.catalog.vocabulary.lookup import vocabulary
+from kibitz.shared.authoring.catalog.build import BuiltCatalog, build_catalog
+from kibitz.shared.authoring.catalog.vocabulary import vocabulary
+from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.declarations import check_new_key, checked_filter, is_extension, known_keys
-from kibitz.shared.authoring.manifest.document import Document
 from kibitz.shared.authoring.manifest.extensions import read_extensions
 from kibitz.shared.authoring.manifest.keys import CatalogSection
-from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.manifest.sources import SourceFiles
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables.records import table_from_records
-from kibitz.shared.formats.tables.table import Table, TableFile
+from kibitz.shared.formats.tables.table import Table
 from kibitz.shared.platform.errors import InvalidInputError
 
 
-def load_catalog(section: CatalogSection, language: str, document: Document, sources: Sources) -> Catalog:
+def load_catalog(section: CatalogSection, language: str, config: ConfigFile, sources: SourceFiles) -> BuiltCatalog:
     rules: dict[str, Any] = {}
     if section.constraints is not None:
-        rules["constraints"] = _constraints(section, document)
+        rules["constraints"] = _constraints(section, config)
     if section.filters is not None:
-        rules["filters"] = _filters(section, document)
+        rules["filters"] = _filters(section, config)
     named = [name for spec in rules.get("constraints", ()) for name in (spec.merger, spec.status)]
     named += [rule.type for rule in rules.get("filters", ())]
     declared = CatalogSpec(
@@ -35,14 +36,14 @@ def load_catalog(section: CatalogSection, language: str, document: Document, sou
         examples=section.examples,
         region=section.region,
         geocoder=Geocoder(**section.geocoder.model_dump()) if section.geocoder else None,
-        extensions=read_extensions(filter(is_extension, named), sources, document.name),
+        extensions=read_extensions(filter(is_extension, named), sources, config.name),
         **rules,
     )
-    items = _source(section.items, "items", document, sources)
-    reviews = _source(section.reviews, "reviews", document, sources) if section.reviews else None
+    items = _source(section.items, "items", config, sources)
+    reviews = _source(section.reviews, "reviews", config, sources) if section.reviews else None
     catalog = build_catalog(declared, language, items, reviews)
     keys = [constraint.key for constraint in catalog.spec.constraints]
-    where = document.where(("catalog", "required"))
+    where = config.where(("catalog", "required"))
     required = tuple(
         Requirement(keys=known_keys(where, need.keys, keys), question=need.question) for need in section.required
     )
@@ -66,10 +67,10 @@ def _layout(section: CatalogSection) -> Layout:
     )
 
 
-def _constraints(section: CatalogSection, document: Document) -> tuple[ConstraintSpec, ...]:
+def _constraints(section: CatalogSection, config: ConfigFile) -> tuple[ConstraintSpec, ...]:
     constraints: list[ConstraintSpec] = []
     for at, constraint in enumerate(section.constraints or ()):
-        where = document.where(("catalog", "constraints", at))
+        where = config.where(("catalog", "constraints", at))
         check_new_key(where, constraint.key, constraints)
         for name in (constraint.merger, constraint.status):
             if name not in (None, "location") and not is_extension(name):
@@ -78,22 +79,22 @@ def _constraints(section: CatalogSection, document: Document) -> tuple[Constrain
     return tuple(constraints)
 
 
-def _filters(section: CatalogSection, document: Document) -> tuple[FilterSpec, ...]:
+def _filters(section: CatalogSection, config: ConfigFile) -> tuple[FilterSpec, ...]:
     """With no `constraints`, any key will do: it becomes a constraint."""
     filters = section.filters or ()
     keys = [key for rule in filters for key in rule.keys]
     if section.constraints is not None:
         keys = [constraint.key for constraint in section.constraints]
     return tuple(
-        checked_filter(document.where(("catalog", "filters", at)), rule.type, rule.keys, rule.field, keys)
+        checked_filter(config.where(("catalog", "filters", at)), rule.type, rule.keys, rule.field, keys)
         for at, rule in enumerate(filters)
     )
 
 
-def _source(source: JsonValue, key: str, document: Document, sources: Sources) -> Table | TableFile:
+def _source(source: JsonValue, key: str, config: ConfigFile, sources: SourceFiles) -> Table | InputFile:
     if not isinstance(source, list):
-        return sources.read(str(source), document.where(("catalog", key)))
-    if not document.lines:
-        return table_from_records(f"{document.name}, {key}", enumerate(source, 1), "record")
-    lines = (document.lines.get(("catalog", key, at), 1) for at in range(len(source)))
-    return table_from_records(document.name, zip(lines, source, strict=True), "line")
+        return sources.read(str(source), config.where(("catalog", key)))
+    if not config.lines:
+        return table_from_records(f"{config.name}, {key}", enumerate(source, 1), "record")
+    lines = (config.lines.get(("catalog", key, at), 1) for at in range(len(source)))
+    return table_from_records(config.name, zip(lines, source, strict=True), "line")

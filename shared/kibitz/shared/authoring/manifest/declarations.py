@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from kibitz.shared.agents.agent import ConstraintSpec, FilterSpec
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.formats.tables.table import heading_key
 from kibitz.shared.platform.errors import InvalidInputError
 

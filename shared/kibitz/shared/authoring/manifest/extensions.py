@@ -3,15 +3,15 @@
 import ast
 from collections.abc import Iterable
 
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.authoring.manifest.sources import Sources, is_url
-from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url
+from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_EXTENSION_BYTES = 2**20
 
 
-def read_extensions(references: Iterable[str], sources: Sources, named_by: str) -> dict[str, str]:
+def read_extensions(references: Iterable[str], sources: SourceFiles, named_by: str) -> dict[str, str]:
     """The source of each file that a `file.py:Class` names, by that file name."""
     extensions = {}
     for reference in references:

@@ -6,8 +6,8 @@ import re
 from pydantic import JsonValue, ValidationError
 
 from kibitz.shared.agents.tools import Function
-from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, Document, read_document
-from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, read_config
+from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_FUNCTIONS = 128
@@ -19,11 +19,13 @@ _NOT_TEXT = re.compile(
 _LITERAL = re.compile(r"true|false|-?(0|[1-9]\d{0,30})(\.\d+)?(e[+-]?\d{1,2})?")
 
 
-def read_functions(given: JsonValue, document: Document, sources: Sources, warnings: list[str]) -> tuple[Function, ...]:
-    where = document.where(("functions",))
+def read_functions(
+    given: JsonValue, config: ConfigFile, sources: SourceFiles, warnings: list[str]
+) -> tuple[Function, ...]:
+    where = config.where(("functions",))
     if isinstance(given, str) and given:
         file = sources.read(given, where, MAX_DOCUMENT_BYTES)
-        given, where = read_document(file.name, file.content).content, file.name
+        given, where = read_config(file.name, file.content).content, file.name
     entries = given if isinstance(given, list) else [given] if given else []
     if len(entries) > MAX_FUNCTIONS:
         raise InvalidInputError(f"{where}: there are more than {MAX_FUNCTIONS} functions.")

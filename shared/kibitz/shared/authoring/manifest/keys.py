@@ -11,7 +11,7 @@ from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.web import WebKeys
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.manifest.models import ModelSection
 from kibitz.shared.authoring.manifest.tools import ToolKeys
 
@@ -63,10 +63,10 @@ def _rows_or_reference(value: JsonValue) -> JsonValue:
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float])]
 Lines = Annotated[str, BeforeValidator(_as_lines, json_schema_input_type=str | list[str | None])]
 Seconds = Annotated[float, Field(ge=1, le=31 * 24 * 3600)]
-Source = Annotated[JsonValue, AfterValidator(_rows_or_reference)]
+RowsOrReference = Annotated[JsonValue, AfterValidator(_rows_or_reference)]
 
 
-class Section(BaseModel):
+class BaseSection(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
@@ -76,13 +76,13 @@ class ColumnsSection(Roles):
     stock: str | None = None
 
 
-class ReviewColumnsSection(Section):
+class ReviewColumnsSection(BaseSection):
     item: str | None = None
     text: str | None = None
     rating: str | None = None
 
 
-class ConstraintSection(Section):
+class ConstraintSection(BaseSection):
     key: str = Field(min_length=1)
     description: str = ""
     cumulative: bool = False
@@ -92,18 +92,18 @@ class ConstraintSection(Section):
     status: str | None = None
 
 
-class RequirementSection(Section):
+class RequirementSection(BaseSection):
     keys: Texts = Field(min_length=1)
     question: str = ""
 
 
-class FilterSection(Section):
+class FilterSection(BaseSection):
     type: str
     keys: Texts = ()
     field: str = ""
 
 
-class GeocoderSection(Section):
+class GeocoderSection(BaseSection):
     provider: Literal["nominatim", "google"]
     url: str | None = Field(None, pattern=r"^https?://")
     api_key_variable: str = "GOOGLE_API_KEY"
@@ -121,9 +121,9 @@ Requirements = Annotated[
 ]
 
 
-class CatalogSection(Section):
-    items: Source
-    reviews: Source | None = None
+class CatalogSection(BaseSection):
+    items: RowsOrReference
+    reviews: RowsOrReference | None = None
     refresh_seconds: Seconds = 300
     domain: str = ""
     columns: ColumnsSection = ColumnsSection()
@@ -143,12 +143,12 @@ class CatalogSection(Section):
     geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider", GeocoderSection)] = None
 
 
-class KnowledgeSection(Section):
+class KnowledgeSection(BaseSection):
     documents: Texts
     refresh_seconds: Seconds = DOCUMENT_REFRESH_SECONDS
 
 
-class EmbeddingsSection(Section):
+class EmbeddingsSection(BaseSection):
     """SlashGPT's. Only the name matters, because Kibitz keeps the store itself."""
 
     name: str = Field(pattern=r"^\w[\w .-]*$")
@@ -159,7 +159,7 @@ class EmbeddingsSection(Section):
     metadata: dict[str, Any] = {}
 
 
-class Manifest(Section, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
+class Manifest(BaseSection, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     title: str = ""
     description: Lines = ""
     about: str = ""

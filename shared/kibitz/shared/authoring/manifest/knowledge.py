@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.authoring.catalog.columns import listing
-from kibitz.shared.authoring.manifest.document import Document
+from kibitz.shared.authoring.hints import listing
+from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.keys import Manifest
-from kibitz.shared.authoring.manifest.sources import Sources, is_url, shown
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown
 from kibitz.shared.formats.documents.document import MAX_BYTES, NoTextError
 from kibitz.shared.formats.documents.passages import read_for_owner
 from kibitz.shared.formats.documents.read import SUFFIXES
-from kibitz.shared.formats.tables.table import TableFile
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_FILES = 20_000
@@ -20,7 +20,7 @@ MAX_PASSAGES = 200_000
 STORES_FOLDER = "knowledge"
 
 
-def load_passages(manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> list[Passage]:
+def load_passages(manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> list[Passage]:
     references = list(manifest.knowledge.documents if manifest.knowledge else ())
     if manifest.embeddings:
         store = f"{STORES_FOLDER}/{manifest.embeddings.name}"
@@ -29,11 +29,11 @@ def load_passages(manifest: Manifest, document: Document, sources: Sources, warn
         else:
             sources.files.append((sources.folder / store).absolute())  # So that making it is noticed.
             warnings.append(
-                f"{document.where(('embeddings',))}: Kibitz keeps the store “{manifest.embeddings.name}” itself, and "
+                f"{config.where(('embeddings',))}: Kibitz keeps the store “{manifest.embeddings.name}” itself, and "
                 f"it is empty. To fill it, put its documents in {shown(sources.folder / store)}."
             )
     passages: dict[Passage, None] = {}
-    where = document.where(("knowledge",))
+    where = config.where(("knowledge",))
     for reference in references:
         for passage in _passages_at(reference, where, sources, warnings):
             passages[passage] = None
@@ -42,7 +42,7 @@ def load_passages(manifest: Manifest, document: Document, sources: Sources, warn
     return list(passages)
 
 
-def _passages_at(reference: str, where: str, sources: Sources, warnings: list[str]) -> Iterator[Passage]:
+def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: list[str]) -> Iterator[Passage]:
     folder = None if is_url(reference) else sources.find(reference)
     if folder is None or not folder.is_dir():
         file = sources.read(reference, where, MAX_BYTES)
@@ -62,13 +62,13 @@ def _passages_at(reference: str, where: str, sources: Sources, warnings: list[st
                 warnings.append(str(error))
 
 
-def _read(file: TableFile, source: str, warnings: list[str]) -> list[Passage]:
+def _read(file: InputFile, source: str, warnings: list[str]) -> list[Passage]:
     passages, own = read_for_owner(file.name, file.content, source)
     warnings += own
     return passages
 
 
-def _files_under(folder: Path, sources: Sources) -> Iterator[Path]:
+def _files_under(folder: Path, sources: SourceFiles) -> Iterator[Path]:
     """Without hidden files and Word's locks. Folders are watched too: a new file changes the one that it is in."""
     count = 0
     for parent, folders, names in os.walk(folder, onerror=_refuse):

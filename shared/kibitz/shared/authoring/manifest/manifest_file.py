@@ -11,14 +11,14 @@ from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.web import WebKeys
-from kibitz.shared.authoring.importers.sales import with_prices_due
+from kibitz.shared.authoring.catalog.price_changes import with_prices_due
 from kibitz.shared.authoring.manifest.catalog_section import load_catalog
-from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, Document, read_document
-from kibitz.shared.authoring.manifest.inserts import read_resource, unmatched_inserts
+from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, read_config
 from kibitz.shared.authoring.manifest.keys import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.authoring.manifest.knowledge import load_passages
 from kibitz.shared.authoring.manifest.models import read_models
-from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.manifest.placeholders import read_resource, unfilled_placeholders
+from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.authoring.manifest.tools import load_tools
 from kibitz.shared.authoring.manifest.validation import validate_manifest
 from kibitz.shared.language.loader import LANGUAGES, language_data
@@ -36,46 +36,46 @@ _LANGUAGE_CODES = {spelling: code for code in LANGUAGES for spelling in (code, l
 
 
 def load_manifest(path: Path) -> Bundle:
-    sources = Sources(path.parent)
+    sources = SourceFiles(path.parent)
     file = sources.read_path(path, MAX_DOCUMENT_BYTES)
-    document = read_document(file.name, file.content)
-    manifest, warnings = validate_manifest(document)
+    config = read_config(file.name, file.content)
+    manifest, warnings = validate_manifest(config)
     with sources.noting_files():
-        return _bundle(path.stem, manifest, document, sources, warnings)
+        return _bundle(path.stem, manifest, config, sources, warnings)
 
 
-def _bundle(name: str, manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> Bundle:
-    agent = _agent(name, manifest, document, sources, warnings)
-    passages = load_passages(manifest, document, sources, warnings)
+def _bundle(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> Bundle:
+    agent = _agent(name, manifest, config, sources, warnings)
+    passages = load_passages(manifest, config, sources, warnings)
     for_documents = manifest.knowledge.refresh_seconds if manifest.knowledge else DOCUMENT_REFRESH_SECONDS
     intervals = [for_documents] if sources.urls else []
     bundle = Bundle(agent, warnings=warnings, files=sources.files, passages=passages)
     if manifest.catalog:
         urls_before = sources.urls
-        catalog = load_catalog(manifest.catalog, agent.language, document, sources)
+        catalog = load_catalog(manifest.catalog, agent.language, config, sources)
         bundle = with_prices_due(catalog.added_to(bundle), time.time())
         intervals += [manifest.catalog.refresh_seconds] if sources.urls > urls_before else []
     return replace(bundle, refresh_seconds=min(intervals, default=None))
 
 
-def _agent(name: str, manifest: Manifest, document: Document, sources: Sources, warnings: list[str]) -> Agent:
+def _agent(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> Agent:
     models, model_warnings = read_models(manifest.model, manifest)
-    warnings += [f"{document.where(('model',))}: {warning}" for warning in model_warnings]
-    warnings += unmatched_inserts(manifest, document, sources.folder)
+    warnings += [f"{config.where(('model',))}: {warning}" for warning in model_warnings]
+    warnings += unfilled_placeholders(manifest, config, sources.folder)
     experts = manifest.tags.expert
     if experts and not (experts.models or experts.agents or models["models"] or manifest.agents):
         warnings.append(
-            f"{document.where(('tags',))}: the tag `expert` has no one to ask. Name experts under `models` or `agents`."
+            f"{config.where(('tags',))}: the tag `expert` has no one to ask. Name experts under `models` or `agents`."
         )
     store = manifest.embeddings.name if manifest.embeddings else ""
     return Agent(
         name=name,
-        language=_language(manifest, document, warnings),
-        resource=read_resource(manifest, document, sources),
+        language=_language(manifest, config, warnings),
+        resource=read_resource(manifest, config, sources),
         random_choices=manifest.list,
-        encoder=_encoder(manifest.encoder, document, sources),
+        encoder=_encoder(manifest.encoder, config, sources),
         knowledge=KnowledgeSpec(store=store) if manifest.knowledge or store else None,
-        tools=load_tools(manifest, document, sources, warnings, notebook=manifest.notebook),
+        tools=load_tools(manifest, config, sources, warnings, notebook=manifest.notebook),
         **models,
         **{key: getattr(manifest, key) for key in _STORED_AS_WRITTEN},
     )
@@ -86,10 +86,10 @@ def language_code(name: str) -> str | None:
     return _LANGUAGE_CODES.get(re.split("[-_]", name.casefold())[0])
 
 
-def _language(manifest: Manifest, document: Document, warnings: list[str]) -> str:
+def _language(manifest: Manifest, config: ConfigFile, warnings: list[str]) -> str:
     if code := next(filter(None, map(language_code, manifest.language)), None):
         return code
-    where, given = document.where(("language",)), ", ".join(manifest.language)
+    where, given = config.where(("language",)), ", ".join(manifest.language)
     cause = f"{where}: `language` is {' or '.join(LANGUAGES)}, not “{given}”."
     if manifest.catalog:
         raise InvalidInputError(cause)
@@ -97,12 +97,12 @@ def _language(manifest: Manifest, document: Document, warnings: list[str]) -> st
     return "en"
 
 
-def _encoder(name: str | None, document: Document, sources: Sources) -> str | None:
+def _encoder(name: str | None, config: ConfigFile, sources: SourceFiles) -> str | None:
     """A folder is made absolute, because services do not know where the manifest was."""
     if not name or "://" in name:
         return name or None
     if (folder := sources.find(name)) and folder.is_dir():
         return str(folder.resolve())
     if name.startswith((".", "/", "~")):
-        raise InvalidInputError(f"{document.where(('encoder',))}: there is no encoder folder “{name}”.")
+        raise InvalidInputError(f"{config.where(('encoder',))}: there is no encoder folder “{name}”.")
     return name

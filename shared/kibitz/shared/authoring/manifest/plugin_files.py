@@ -8,11 +8,11 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from kibitz.shared.agents.tools import PluginSpec
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.authoring.manifest.sources import Sources, is_url, shown
-from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown
+from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.shared.plugins.finding import BUILT_IN, ENTRY_POINTS
+from kibitz.shared.plugins.discovery import BUILT_IN, ENTRY_POINTS
 
 MAX_BYTES = 2**20
 MAX_FILES = 200
@@ -20,14 +20,14 @@ _TEXT_SUFFIXES = {".py", ".json", ".yaml", ".yml", ".toml", ".txt", ".md", ".csv
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs")
 
 
-def read_text(reference: str, where: str, sources: Sources) -> str:
+def read_text(reference: str, where: str, sources: SourceFiles) -> str:
     if is_url(reference):
         raise InvalidInputError(f"{where}: this must be a file, not a URL.")
     file = sources.read(reference, where, MAX_BYTES)
     return decode(file.name, file.content)
 
 
-def read_module(reference: str, functions: list[str], where: str, sources: Sources) -> PluginSpec:
+def read_module(reference: str, functions: list[str], where: str, sources: SourceFiles) -> PluginSpec:
     source = read_text(reference, where, sources)
     defined = [name for node in ast.walk(_parsed(reference, source)) for name in _names_bound(node)]
     for name in functions:
@@ -38,7 +38,7 @@ def read_module(reference: str, functions: list[str], where: str, sources: Sourc
     return PluginSpec(name="module", files={"module.py": source})
 
 
-def read_plugin(reference: str, options: dict[str, JsonValue], where: str, sources: Sources) -> PluginSpec:
+def read_plugin(reference: str, options: dict[str, JsonValue], where: str, sources: SourceFiles) -> PluginSpec:
     installed = {*BUILT_IN, *entry_points(group=ENTRY_POINTS).names}
     if reference in installed:
         return PluginSpec(name=reference, options=options)
@@ -53,7 +53,7 @@ def read_plugin(reference: str, options: dict[str, JsonValue], where: str, sourc
     return PluginSpec(name=path.resolve().stem, files=files, options=options)
 
 
-def read_mcp_command(line: str, where: str, sources: Sources) -> tuple[tuple[str, ...], dict[str, str]]:
+def read_mcp_command(line: str, where: str, sources: SourceFiles) -> tuple[tuple[str, ...], dict[str, str]]:
     """The command's words, and the scripts that it names by a path from the manifest."""
     try:
         words = shlex.split(line)
@@ -67,7 +67,7 @@ def read_mcp_command(line: str, where: str, sources: Sources) -> tuple[tuple[str
     return tuple(words), files
 
 
-def _folder(folder: Path, sources: Sources) -> dict[str, str]:
+def _folder(folder: Path, sources: SourceFiles) -> dict[str, str]:
     files: dict[str, str] = {}
     waiting = [folder]
     while waiting:
@@ -86,7 +86,7 @@ def _folder(folder: Path, sources: Sources) -> dict[str, str]:
     return files
 
 
-def _checked(path: Path, sources: Sources) -> str:
+def _checked(path: Path, sources: SourceFiles) -> str:
     file = sources.read_path(path, MAX_BYTES)
     text = decode(file.name, file.content)
     if path.suffix == ".py":

@@ -9,8 +9,9 @@ from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.formats.tables.table import MAX_BYTES, TableFile
+from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.formats.files import InputFile
+from kibitz.shared.formats.tables.table import MAX_BYTES
 from kibitz.shared.platform.errors import InvalidInputError
 
 DOWNLOAD_SECONDS = 120
@@ -30,7 +31,7 @@ class LoadError(InvalidInputError):
 
 
 @dataclass
-class Sources:
+class SourceFiles:
     folder: Path
     files: list[Path] = field(default_factory=list)
     urls: int = 0
@@ -52,7 +53,7 @@ class Sources:
         except (OSError, RuntimeError):  # Too long to be a name, or in the home of no user.
             return None
 
-    def read(self, reference: str, named_by: str, limit: int = MAX_BYTES) -> TableFile:
+    def read(self, reference: str, named_by: str, limit: int = MAX_BYTES) -> InputFile:
         if is_url(reference):
             self.urls += 1
             return download(reference, limit)
@@ -63,7 +64,7 @@ class Sources:
             raise InvalidInputError(f"{named_by}: there is no file “{reference}” in {self.folder} or above it.{hint}")
         return self.read_path(path, limit)
 
-    def read_path(self, path: Path, limit: int = MAX_BYTES) -> TableFile:
+    def read_path(self, path: Path, limit: int = MAX_BYTES) -> InputFile:
         name = shown(path)
         self.files.append(path.absolute())
         try:
@@ -74,14 +75,14 @@ class Sources:
             content = path.read_bytes()
         except OSError as error:
             raise InvalidInputError(f"{name}: it cannot be read ({error.strerror}).") from error
-        return TableFile(name, content)
+        return InputFile(name, content)
 
 
 def shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def download(url: str, limit: int = MAX_BYTES) -> TableFile:
+def download(url: str, limit: int = MAX_BYTES) -> InputFile:
     from kibitz.shared.web.fetch import FetchError, fetch  # Slow to import, and most sources are files.
 
     name = "a URL"
@@ -99,4 +100,4 @@ def download(url: str, limit: int = MAX_BYTES) -> TableFile:
         raise InvalidInputError(f"{name}: the server answered {fetched.status}.")
     if fetched.is_cut:
         raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
-    return TableFile(name, fetched.content)
+    return InputFile(name, fetched.content)

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from kibitz.shared.agents.tools import Action, Function, McpServer, Toolkit, Variable
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.authoring.manifest.document import Document, KeyPath
+from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.manifest.config_file import ConfigFile, KeyPath
 from kibitz.shared.authoring.manifest.functions import read_functions
 from kibitz.shared.authoring.manifest.plugin_files import read_mcp_command, read_module, read_plugin, read_text
-from kibitz.shared.authoring.manifest.sources import Sources, is_url
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.plugins.templates import placeholders
 
@@ -87,41 +87,41 @@ class ToolKeys(BaseModel):
 
 
 def load_tools(
-    keys: ToolKeys, document: Document, sources: Sources, warnings: list[str], *, notebook: bool
+    keys: ToolKeys, config: ConfigFile, sources: SourceFiles, warnings: list[str], *, notebook: bool
 ) -> Toolkit | None:
-    functions = read_functions(keys.functions, document, sources, warnings)
-    actions = {name: _action(name, action, document, sources) for name, action in keys.actions.items()}
+    functions = read_functions(keys.functions, config, sources, warnings)
+    actions = {name: _action(name, action, config, sources) for name, action in keys.actions.items()}
     names = [function.name for function in functions]
     warnings += [
-        f"{document.where(('actions', name))}: no function is named “{name}”, so this action is never run."
+        f"{config.where(('actions', name))}: no function is named “{name}”, so this action is never run."
         f"{did_you_mean(name, names)}"
         for name in actions
         if name not in names
     ]
     warnings += [
-        f"{document.where(('actions', name))}: `initiate: false` is ignored. The next agent answers at once."
+        f"{config.where(('actions', name))}: `initiate: false` is ignored. The next agent answers at once."
         for name, action in actions.items()
         if not action.emit_data.initiate
     ]
     in_module = [name for name in names if name not in actions]
     if not keys.module:
         warnings += [
-            f"{document.where(('functions',))}: “{name}” has no action and there is no `module`, so a call only "
+            f"{config.where(('functions',))}: “{name}” has no action and there is no `module`, so a call only "
             "gives back its arguments."
             for name in in_module
             if not (notebook and name == _CELL)
         ]
     for function in functions:
         if action := actions.get(function.name):
-            warnings += _unfilled(function, action, document)
+            warnings += _unfilled(function, action, config)
     toolkit = Toolkit(
         functions=functions,
         actions=actions,
-        module=read_module(keys.module, in_module, document.where(("module",)), sources) if keys.module else None,
+        module=read_module(keys.module, in_module, config.where(("module",)), sources) if keys.module else None,
         plugins=tuple(
-            read_plugin(name, options, document.where(("plugins",)), sources) for name, options in keys.plugins.items()
+            read_plugin(name, options, config.where(("plugins",)), sources) for name, options in keys.plugins.items()
         ),
-        mcp={name: _server(name, section, document, sources) for name, section in keys.mcp.items()},
+        mcp={name: _server(name, section, config, sources) for name, section in keys.mcp.items()},
         secrets=keys.secrets,
         roles=keys.tool_roles,
         seconds=keys.tool_seconds,
@@ -129,62 +129,62 @@ def load_tools(
         result_form=keys.result_form,
     )
     if not (toolkit.plugins or toolkit.mcp):
-        _check_roles(toolkit, document)
+        _check_roles(toolkit, config)
     # A notebook has results to shape, and needs no function for them.
     is_needed = toolkit.functions or toolkit.plugins or toolkit.mcp or (notebook and toolkit.skip_function_result)
     return toolkit if is_needed else None
 
 
-def _action(name: str, action: Action, document: Document, sources: Sources) -> Action:
+def _action(name: str, action: Action, config: ConfigFile, sources: SourceFiles) -> Action:
     path = ("actions", name)
-    start = f"{document.where(path)}: the action “{name}”"
+    start = f"{config.where(path)}: the action “{name}”"
     if action.type == "emit":
         if not (action.emit_data.agent or action.emit_data.manifest):
             raise InvalidInputError(f"{start} needs `emit_data.agent`.")
     elif not getattr(action, _NEEDED[action.type]):
         raise InvalidInputError(f"{start} needs `{_NEEDED[action.type]}`.")
     if action.url:
-        _check_url(action.url, action.appkey, (*path, "url"), document)
+        _check_url(action.url, action.appkey, (*path, "url"), config)
     if action.type == "data_url":
-        return action.model_copy(update={"template": read_text(action.template, document.where(path), sources)})
+        return action.model_copy(update={"template": read_text(action.template, config.where(path), sources)})
     return action
 
 
-def _check_url(url: str, appkey: str | None, path: KeyPath, document: Document) -> None:
+def _check_url(url: str, appkey: str | None, path: KeyPath, config: ConfigFile) -> None:
     if not re.match(r"https?://[^/?#\s]", url, re.IGNORECASE):
-        raise InvalidInputError(f"{document.where(path)}: a `url` starts with http:// or https:// and a host.")
+        raise InvalidInputError(f"{config.where(path)}: a `url` starts with http:// or https:// and a host.")
     try:
         host = urlsplit(url).netloc
     except ValueError as error:
-        raise InvalidInputError(f"{document.where(path)}: the `url` is malformed ({error}).") from error
+        raise InvalidInputError(f"{config.where(path)}: the `url` is malformed ({error}).") from error
     if placeholders(host) - ({"appkey"} if appkey else set()):
-        raise InvalidInputError(f"{document.where(path)}: an argument cannot choose the host. Put it after a “/”.")
+        raise InvalidInputError(f"{config.where(path)}: an argument cannot choose the host. Put it after a “/”.")
 
 
-def _unfilled(function: Function, action: Action, document: Document) -> list[str]:
+def _unfilled(function: Function, action: Action, config: ConfigFile) -> list[str]:
     properties = function.parameters.get("properties")
     known = [*(properties if isinstance(properties, dict) else ()), *(["appkey"] if action.appkey else [])]
     return [
-        f"{document.where(('actions', function.name))}: nothing fills {{{name}}}.{did_you_mean(name, known)}"
+        f"{config.where(('actions', function.name))}: nothing fills {{{name}}}.{did_you_mean(name, known)}"
         for name in sorted(placeholders(" ".join([action.url, *action.headers.values()])) - set(known))
     ]
 
 
-def _server(name: str, section: McpSection, document: Document, sources: Sources) -> McpServer:
-    where = document.where(("mcp", name))
+def _server(name: str, section: McpSection, config: ConfigFile, sources: SourceFiles) -> McpServer:
+    where = config.where(("mcp", name))
     if bool(section.url) == bool(section.command.strip()):
         raise InvalidInputError(f"{where}: the MCP server “{name}” needs either a `command` or a `url`.")
     if section.url:
-        _check_url(section.url, section.appkey, ("mcp", name), document)
+        _check_url(section.url, section.appkey, ("mcp", name), config)
         return McpServer(url=section.url, headers=section.headers, appkey=section.appkey)
     command, files = read_mcp_command(section.command, where, sources)
     return McpServer(command=command, files=files, secrets=section.secrets)
 
 
-def _check_roles(toolkit: Toolkit, document: Document) -> None:
+def _check_roles(toolkit: Toolkit, config: ConfigFile) -> None:
     """A misspelt name would leave the tool open to all."""
     names = [function.name for function in toolkit.functions]
     for name in toolkit.roles:
         if name not in names:
-            where = document.where(("tool_roles", name))
+            where = config.where(("tool_roles", name))
             raise InvalidInputError(f"{where}: there is no tool “{name}” to limit.{did_you_mean(name, names)}")

@@ -7,8 +7,8 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from pydantic_core import ErrorDetails
 from rapidfuzz import fuzz
 
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.authoring.manifest.document import Document, KeyPath
+from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.manifest.config_file import ConfigFile, KeyPath
 from kibitz.shared.authoring.manifest.keys import CatalogSection, Manifest
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -26,28 +26,28 @@ _EXPECTED = {
 }
 
 
-def validate_manifest(document: Document) -> tuple[Manifest, list[str]]:
+def validate_manifest(config: ConfigFile) -> tuple[Manifest, list[str]]:
     """The manifest, and a warning for each key that it does not know."""
-    if not isinstance(document.content, dict) or not document.content:
-        raise InvalidInputError(f"{document.name}: a manifest has keys such as `title`, `prompt` and `catalog`.")
-    switches = {key: _switched_on(document.content.get(key)) for key in ("tags", "plugins")}
-    content = _without_nulls(document.content | switches)
+    if not isinstance(config.content, dict) or not config.content:
+        raise InvalidInputError(f"{config.name}: a manifest has keys such as `title`, `prompt` and `catalog`.")
+    switches = {key: _switched_on(config.content.get(key)) for key in ("tags", "plugins")}
+    content = _without_nulls(config.content | switches)
     problems: list[ErrorDetails] = []
     try:
         Manifest.model_validate(content, extra="forbid")
     except ValidationError as error:
         problems = error.errors()
     unknown = [problem["loc"] for problem in problems if problem["type"] == "extra_forbidden"]
-    warnings = [_unknown_key(document, path) for path in unknown[:_WARNINGS_SHOWN]]
+    warnings = [_unknown_key(config, path) for path in unknown[:_WARNINGS_SHOWN]]
     for path in unknown:
-        if "catalog" in document.content and _resembles_private(str(path[-1]).casefold()):
+        if "catalog" in config.content and _resembles_private(str(path[-1]).casefold()):
             raise InvalidInputError(
-                f"{document.where(path)}: `{_dotted(path)}` hides nothing. Private columns go in `catalog.private`."
+                f"{config.where(path)}: `{_dotted(path)}` hides nothing. Private columns go in `catalog.private`."
             )
     try:
         return Manifest.model_validate(content), warnings
     except ValidationError as error:
-        causes = [_cause(document, problem) for problem in error.errors()[:_ERRORS_SHOWN] if not _is_echo(problem)]
+        causes = [_cause(config, problem) for problem in error.errors()[:_ERRORS_SHOWN] if not _is_echo(problem)]
         raise InvalidInputError("\n".join(causes + warnings[:_ERRORS_SHOWN])) from error
 
 
@@ -74,9 +74,9 @@ def _is_echo(problem: ErrorDetails) -> bool:
     return problem["type"] == "too_short" and bool(problem["input"])
 
 
-def _cause(document: Document, problem: ErrorDetails) -> str:
+def _cause(config: ConfigFile, problem: ErrorDetails) -> str:
     path, given = problem["loc"], problem["input"]
-    start = f"{document.where(path)}: `{_dotted(path)}`"
+    start = f"{config.where(path)}: `{_dotted(path)}`"
     if problem["type"] == "missing":
         return f"{start} is missing."
     if problem["type"] == "value_error":
@@ -87,14 +87,14 @@ def _cause(document: Document, problem: ErrorDetails) -> str:
     return f"{start}{problem['msg'].removeprefix('Input').removeprefix('String').removeprefix('Tuple')}."
 
 
-def _unknown_key(document: Document, path: KeyPath) -> str:
+def _unknown_key(config: ConfigFile, path: KeyPath) -> str:
     key = str(path[-1])
     hint = did_you_mean(key, _keys_under(path[:-1]))
     if len(path) == 1 and key in CatalogSection.model_fields:
         hint = " It belongs under `catalog`."
     elif len(path) == 2 and key in Manifest.model_fields:
         hint = " It belongs at the top level."
-    return f"{document.where(path)}: the key `{_dotted(path)}` is unknown and ignored.{hint}"
+    return f"{config.where(path)}: the key `{_dotted(path)}` is unknown and ignored.{hint}"
 
 
 def _keys_under(path: KeyPath) -> list[str]:

@@ -1,7 +1,7 @@
 """Cuts a document into passages: short enough for an encoder, and never across sections."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -10,6 +10,7 @@ from kibitz.shared.formats.documents.document import MAX_CHARACTERS, NoTextError
 from kibitz.shared.formats.documents.read import read_document
 from kibitz.shared.language.text import sentences
 from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.workers.processes import Result, TooHeavyError
 
 # With its title, about the 256 tokens that a small encoder reads.
 PASSAGE_CHARACTERS = 800
@@ -34,6 +35,14 @@ def read_for_owner(name: str, content: bytes, source: str) -> tuple[list[Passage
     if not passages:
         raise NoTextError(f"{name}: it has no text. A scan needs text recognition (OCR) first.")
     return passages, [f"{name}: text that it hides from its readers is left out."] * document.has_hidden_text
+
+
+async def naming_the_file(name: str, reading: Awaitable[Result]) -> Result:
+    """Awaits a worker that reads the file, and names the file if the worker runs out of time or memory."""
+    try:
+        return await reading
+    except TooHeavyError as error:
+        raise InvalidInputError(f"{name}: it {error} to read. Split it.") from None
 
 
 def _title(title: str, section: Section) -> str:

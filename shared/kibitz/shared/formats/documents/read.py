@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from kibitz.shared.formats.documents.document import MAX_BYTES, MAX_CHARACTERS, Document, Section
-from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")

@@ -2,11 +2,11 @@
 
 import re
 
+from kibitz.shared.formats.files import InputFile, decode
 from kibitz.shared.formats.tables.delimited import read_delimited
 from kibitz.shared.formats.tables.grid import IsHeading
 from kibitz.shared.formats.tables.records import read_json
-from kibitz.shared.formats.tables.table import MAX_BYTES, Table, TableFile
-from kibitz.shared.formats.tables.text import decode
+from kibitz.shared.formats.tables.table import MAX_BYTES, Table
 from kibitz.shared.platform.errors import InvalidInputError
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*([{\["\]]|$))')
@@ -14,7 +14,7 @@ _PAGE_START = re.compile(r"\s*<(!doctype|html|\?xml)", re.IGNORECASE)
 _OPENING_FENCE = re.compile(r"\s*```\w*(?=[\r\n])")
 
 
-def read_table(file: TableFile, is_heading: IsHeading = lambda _: False) -> Table:
+def read_table(file: InputFile, is_heading: IsHeading = lambda _: False) -> Table:
     """`is_heading` knows some of the headings to expect, which tells the header from a title above it."""
     name, content = file.name, file.content
     if len(content) > MAX_BYTES:

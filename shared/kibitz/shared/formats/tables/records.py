@@ -52,7 +52,7 @@ def table_from_records(name: str, records: Iterable[tuple[int, JsonValue]], unit
         cells: dict[str, JsonValue] = {}
         for key, value in record.items():
             heading = headings.setdefault(key.strip().casefold(), _UNSTORABLE.sub("", key.strip()))
-            if (cell := storable(value, where)) is not None and cell != "":
+            if (cell := checked_value(value, where)) is not None and cell != "":
                 cells[heading] = cell
         if len(headings) > MAX_COLUMNS or len(rows) >= MAX_ROWS:
             raise InvalidInputError(f"{where}: more than {MAX_COLUMNS:,} different keys or {MAX_ROWS:,} records.")
@@ -61,7 +61,7 @@ def table_from_records(name: str, records: Iterable[tuple[int, JsonValue]], unit
     return Table(name, list(headings.values()), rows, unit)
 
 
-def storable(value: JsonValue, where: str, depth: int = 0) -> JsonValue:
+def checked_value(value: JsonValue, where: str, depth: int = 0) -> JsonValue:
     """Within the limits, and without what JSON can spell and a database cannot hold."""
     if depth > MAX_DEPTH:
         raise InvalidInputError(f"{where}: nested more than {MAX_DEPTH} deep.")
@@ -70,9 +70,9 @@ def storable(value: JsonValue, where: str, depth: int = 0) -> JsonValue:
             raise InvalidInputError(f"{where}: a value has more than {MAX_CELL_CHARACTERS:,} characters.")
         return _UNSTORABLE.sub("", value).strip()
     if isinstance(value, list):
-        return [storable(entry, where, depth + 1) for entry in value]
+        return [checked_value(entry, where, depth + 1) for entry in value]
     if isinstance(value, dict):
-        return {_UNSTORABLE.sub("", key): storable(entry, where, depth + 1) for key, entry in value.items()}
+        return {_UNSTORABLE.sub("", key): checked_value(entry, where, depth + 1) for key, entry in value.items()}
     if isinstance(value, int) and abs(value) >= 2**63:
         return str(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value

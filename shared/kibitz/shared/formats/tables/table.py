@@ -20,12 +20,6 @@ MAX_DEPTH = 32
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
-@dataclass(frozen=True)
-class TableFile:
-    name: str
-    content: bytes
-
-
 @dataclass(frozen=True, slots=True)
 class Row:
     number: int

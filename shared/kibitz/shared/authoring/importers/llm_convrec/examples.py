@@ -13,7 +13,7 @@ from kibitz.shared.agents.agent import (
     ReferenceExample,
     SplitExample,
 )
-from kibitz.shared.authoring.importers.llm_convrec.files import DomainFiles, Entry, split_names
+from kibitz.shared.authoring.importers.llm_convrec.files import ConfigRow, DomainFiles, split_names
 from kibitz.shared.platform.errors import InvalidInputError
 
 _ASSIGNMENT = re.compile(r"([^=,\[\]]{1,200})=\s*\[([^\[\]]*)\]")
@@ -57,17 +57,17 @@ def _references(files: DomainFiles) -> Iterator[ReferenceExample]:
             )
 
 
-def _split(entry: Entry) -> SplitExample:
+def _split(entry: ConfigRow) -> SplitExample:
     parts = entry.text("individual_questions").replace("\\n", "\n").splitlines()
     return SplitExample(question=entry.text("question"), parts=tuple(filter(None, map(str.strip, parts))))
 
 
-def _update(entry: Entry) -> ConstraintExample:
+def _update(entry: ConfigRow) -> ConstraintExample:
     old_hard, old_soft, hard, soft = (_constraints(entry, column) for column in _STATES)
     return ConstraintExample(text=entry.text("user_input"), old_hard=old_hard, old_soft=old_soft, hard=hard, soft=soft)
 
 
-def _constraints(entry: Entry, column: str) -> dict[str, list[str]]:
+def _constraints(entry: ConfigRow, column: str) -> dict[str, list[str]]:
     text = entry.text(column)
     if _ASSIGNMENT.sub("", text).strip("\"', ").casefold() not in ("", "none"):
         raise InvalidInputError(f'{entry.where}: {column} must look like key=["value", "value"], key=["value"].')

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kibitz.shared.authoring.catalog.cells import truth
-from kibitz.shared.authoring.catalog.columns import listing
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
-from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, read_document
-from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.hints import did_you_mean, listing
+from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, read_config
+from kibitz.shared.authoring.manifest.sources import SourceFiles
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables.read import read_table
-from kibitz.shared.formats.tables.table import Table, TableFile, heading_key
+from kibitz.shared.formats.tables.table import Table, heading_key
 from kibitz.shared.platform.errors import InvalidInputError
 
 CONFIG_NAME = "domain_specific_config.yaml"
@@ -36,7 +36,7 @@ _NOT_NEEDED = ("PATH_TO_EMBEDDING_MATRIX", "PATH_TO_DATABASE", "PATH_TO_DOMAIN_C
 
 
 @dataclass(frozen=True)
-class Entry:
+class ConfigRow:
     """A row of a configuration table."""
 
     where: str
@@ -64,15 +64,15 @@ def split_names(text: str) -> tuple[str, ...]:
 
 class DomainFiles:
     def __init__(self, folder: Path) -> None:
-        self.sources = Sources(folder)
+        self.sources = SourceFiles(folder)
         file = self.sources.read_path(folder / CONFIG_NAME, MAX_DOCUMENT_BYTES)
-        self._document = read_document(file.name, file.content)
-        if not isinstance(self._document.content, dict):
+        self._file = read_config(file.name, file.content)
+        if not isinstance(self._file.content, dict):
             raise InvalidInputError(f"{file.name}: expected keys with values, such as `DOMAIN: restaurants`.")
-        self._config = self._document.content
+        self._config = self._file.content
         known = [*_USUAL_FILES, *_SETTINGS, *_NOT_NEEDED]
         self.warnings = [
-            f"{self._document.where((key,))}: the key “{key}” is unknown and ignored.{did_you_mean(key, known)}"
+            f"{self._file.where((key,))}: the key “{key}” is unknown and ignored.{did_you_mean(key, known)}"
             for key in self._config
             if key not in known
         ]
@@ -80,21 +80,21 @@ class DomainFiles:
     def text(self, key: str) -> str:
         value = self._config.get(key) or ""
         if not isinstance(value, str):
-            raise InvalidInputError(f"{self._document.where((key,))}: {key} must be text.")
+            raise InvalidInputError(f"{self._file.where((key,))}: {key} must be text.")
         return value
 
     def names(self, key: str) -> tuple[str, ...]:
         value = self._config.get(key)
         return tuple(map(str, value)) if isinstance(value, list) else split_names(self.text(key))
 
-    def file(self, key: str) -> TableFile | None:
+    def file(self, key: str) -> InputFile | None:
         """A file that is named must exist. One that is not named is read if it is in its usual place."""
         if reference := self.text(key):
-            return self.sources.read(reference, self._document.where((key,)))
+            return self.sources.read(reference, self._file.where((key,)))
         usual = self.sources.folder / _USUAL_FILES[key]
         return self.sources.read_path(usual) if usual.exists() else None
 
-    def entries(self, key: str, *required: str, optional: tuple[str, ...] = ()) -> list[Entry] | None:
+    def entries(self, key: str, *required: str, optional: tuple[str, ...] = ()) -> list[ConfigRow] | None:
         """None when the domain has no such file."""
         if (file := self.file(key)) is None:
             return None
@@ -104,11 +104,11 @@ class DomainFiles:
         return list(_entries(table, required, optional))
 
 
-def _entries(table: Table, required: tuple[str, ...], optional: tuple[str, ...]) -> Iterator[Entry]:
+def _entries(table: Table, required: tuple[str, ...], optional: tuple[str, ...]) -> Iterator[ConfigRow]:
     columns = {column: table.find(column) for column in (*required, *optional)}
     if missing := [column for column in required if columns[column] is None]:
         raise InvalidInputError(f"{table.name}: there is no column “{missing[0]}”. It has {listing(table.columns)}.")
     for row in table.rows:
         if not row.text(columns[required[0]]):
             raise table.error(row, f"{required[0]} is empty.")
-        yield Entry(table.where(row), {column: row.text(found) for column, found in columns.items()})
+        yield ConfigRow(table.where(row), {column: row.text(found) for column, found in columns.items()})

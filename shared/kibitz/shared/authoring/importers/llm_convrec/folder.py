@@ -5,7 +5,7 @@ from typing import Any
 
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Layout, Replies, Requirement
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.authoring.catalog.assembly import build_catalog
+from kibitz.shared.authoring.catalog.build import build_catalog
 from kibitz.shared.authoring.importers.llm_convrec.examples import read_examples
 from kibitz.shared.authoring.importers.llm_convrec.files import CONFIG_NAME, DomainFiles, split_names
 from kibitz.shared.authoring.manifest.declarations import check_new_key, checked_filter, is_extension, known_keys

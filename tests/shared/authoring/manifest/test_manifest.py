@@ -7,12 +7,12 @@ import pytest
 import yaml
 
 from kibitz.shared.agents.agent import Agent, Examples, Replies
+from kibitz.shared.authoring.load import find_agents, load_agent
 from kibitz.shared.authoring.manifest import keys as manifest
-from kibitz.shared.authoring.manifest.load import find_agents, load_agent
 from kibitz.shared.authoring.manifest.schema import manifest_schema
 from kibitz.shared.platform.errors import InvalidInputError
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[4] / "docs"
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", (DOCS / "manifest.md").read_text(encoding="utf-8"), re.DOTALL)
 INLINE = "catalog:\n  items: [{name: Tea}]\n"
 

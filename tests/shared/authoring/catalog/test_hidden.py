@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from kibitz.cli.main import app
 from kibitz.shared.authoring.catalog.truncation import sign_of_cut
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 
 ITEMS = [

@@ -5,15 +5,15 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.authoring.catalog.vocabulary.lookup import did_you_mean
+from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers.llm_convrec.files import CONFIG_NAME
 from kibitz.shared.authoring.importers.llm_convrec.folder import load_domain_folder
-from kibitz.shared.authoring.manifest.document import MAX_DOCUMENT_BYTES, read_document
+from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, read_config
 from kibitz.shared.authoring.manifest.keys import Manifest, is_sample
 from kibitz.shared.authoring.manifest.manifest_file import load_manifest
-from kibitz.shared.authoring.manifest.sources import Sources
+from kibitz.shared.authoring.manifest.sources import SourceFiles
+from kibitz.shared.formats.files import decode
 from kibitz.shared.formats.tables.records import json_documents
-from kibitz.shared.formats.tables.text import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
@@ -80,9 +80,9 @@ def _peek(path: Path) -> JsonValue:
     if is_json and path.stat().st_size > MAX_DOCUMENT_BYTES:
         return []
     try:
-        file = Sources(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
+        file = SourceFiles(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
         if not is_json:
-            return read_document(file.name, file.content).content
+            return read_config(file.name, file.content).content
         text = decode(file.name, file.content).strip()
         if text.startswith("["):
             return []

@@ -2,8 +2,8 @@ import pytest
 
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.authoring.catalog.replace import replace_catalog
-from kibitz.shared.formats.tables.table import TableFile
+from kibitz.shared.authoring.catalog.uploads import replace_catalog
+from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
 
 
@@ -18,7 +18,7 @@ def replace(load_shop):
     stored = Agent.model_validate_json(old.agent.model_dump_json())
 
     def run(items=None, reviews=None):
-        files = (text and TableFile("upload.csv", text.encode()) for text in (items, reviews))
+        files = (text and InputFile("upload.csv", text.encode()) for text in (items, reviews))
         return replace_catalog(stored, *files, old.items, old.reviews)
 
     return run

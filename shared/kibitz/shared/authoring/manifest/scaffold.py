@@ -6,10 +6,10 @@ from importlib.resources import files
 import jinja2
 
 from kibitz.shared.agents.agent import CatalogSpec
-from kibitz.shared.authoring.catalog.assembly import build_catalog
+from kibitz.shared.authoring.catalog.build import build_catalog
 from kibitz.shared.authoring.catalog.cells import as_text
 from kibitz.shared.authoring.catalog.numbers import CURRENCY
-from kibitz.shared.authoring.catalog.vocabulary.lookup import is_known_heading, known_headings, vocabulary
+from kibitz.shared.authoring.catalog.vocabulary import is_known_heading, known_headings, vocabulary
 from kibitz.shared.formats.tables.table import Table, heading_key
 from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.language.text import language, words
@@ -33,7 +33,7 @@ def detect_language(items: Table, reviews: Table | None) -> str:
     return max(LANGUAGES, key=evidence)
 
 
-def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tuple[str, Table] | None) -> str:
+def scaffold_manifest(title: str, code: str, items: tuple[str, Table], reviews: tuple[str, Table] | None) -> str:
     """Each table comes with the path or URL that the manifest should call it by."""
     catalog = build_catalog(CatalogSpec(), code, items[1], reviews[1] if reviews else None)
     spec, found = catalog.spec, catalog.found
@@ -41,7 +41,7 @@ def draft_manifest(title: str, code: str, items: tuple[str, Table], reviews: tup
     prices = [str(item.fields.get(spec.roles.price or "", "")) for item in catalog.items]
     environment = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
     environment.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)  # JSON is YAML.
-    return environment.from_string(files(__package__).joinpath("draft.yaml.jinja").read_text("utf-8")).render(
+    return environment.from_string(files(__package__).joinpath("scaffold.yaml.jinja").read_text("utf-8")).render(
         title=title,
         language=code,
         domain=_noun_in(title, code, items[1], spec) or vocabulary(code).phrases["items"],

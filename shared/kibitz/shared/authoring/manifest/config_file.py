@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 import yaml
 from pydantic import JsonValue
 
-from kibitz.shared.formats.tables.records import json_documents, storable
+from kibitz.shared.formats.files import decode
+from kibitz.shared.formats.tables.records import checked_value, json_documents
 from kibitz.shared.formats.tables.table import MAX_DEPTH
-from kibitz.shared.formats.tables.text import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_DOCUMENT_BYTES = 8 * 2**20
@@ -24,7 +24,7 @@ _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
 @dataclass(frozen=True)
-class Document:
+class ConfigFile:
     name: str
     content: JsonValue
     lines: dict[KeyPath, int] = field(default_factory=dict)
@@ -35,13 +35,13 @@ class Document:
         return f"{self.name}, line {line}" if line else self.name
 
 
-def read_document(name: str, content: bytes) -> Document:
+def read_config(name: str, content: bytes) -> ConfigFile:
     text = decode(name, content)
     if name.lower().endswith(".json"):
         values = [value for _, value in json_documents(name, text)]
         if len(values) > 1:
             raise InvalidInputError(f"{name}: it holds several JSON values, and a manifest is one object.")
-        return Document(name, storable(values[0], name) if values else None)
+        return ConfigFile(name, checked_value(values[0], name) if values else None)
     try:
         return _YamlReader(name, yaml.parse(text, yaml.CBaseLoader)).document()
     except yaml.MarkedYAMLError as error:
@@ -64,14 +64,14 @@ class _YamlReader:
         self._anchors: dict[str | None, tuple[JsonValue, int, int]] = {}
         self._values = self._characters = 0
 
-    def document(self) -> Document:
+    def document(self) -> ConfigFile:
         content = None
         for event in self._events:
             if isinstance(event, yaml.NodeEvent) and (value := self._node(event, ())) is not None:
                 if content is not None:
                     raise self._error(event, "a second document starts here. Keep one to a file.")
                 content = value
-        return Document(self._name, content, self._lines)
+        return ConfigFile(self._name, content, self._lines)
 
     def _node(self, event: yaml.NodeEvent, path: KeyPath) -> JsonValue:
         if len(path) > MAX_DEPTH:

@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part, PriceChange
 from kibitz.shared.agents.bundle import Bundle, FileEnding, digest
 from kibitz.shared.agents.catalog import CatalogItem, Review
-from kibitz.shared.authoring.catalog.columns import listing, named_column, read_catalog_table
-from kibitz.shared.authoring.catalog.items import Items, read_items
+from kibitz.shared.authoring.catalog.columns import named_column, read_catalog_table
+from kibitz.shared.authoring.catalog.items import ParsedItems, read_items
 from kibitz.shared.authoring.catalog.reviews import ItemFinder, in_order, own_reviews, read_reviews
 from kibitz.shared.authoring.catalog.rules import has_places, infer_constraints, infer_filters, with_implied_rules
-from kibitz.shared.formats.tables.table import Table, TableFile, heading_key
+from kibitz.shared.authoring.hints import listing
+from kibitz.shared.formats.files import InputFile
+from kibitz.shared.formats.tables.table import Table, heading_key
 from kibitz.shared.platform.errors import InvalidInputError
 
 
 @dataclass(frozen=True)
-class Catalog:
+class BuiltCatalog:
     spec: CatalogSpec
     items: Sequence[CatalogItem]
     reviews: Sequence[Review]
@@ -37,8 +39,8 @@ class Catalog:
 
 
 def build_catalog(
-    declared: CatalogSpec, language: str, items: Table | TableFile, reviews: Table | TableFile | None
-) -> Catalog:
+    declared: CatalogSpec, language: str, items: Table | InputFile, reviews: Table | InputFile | None
+) -> BuiltCatalog:
     """Constraints or filters that `declared` was not given at all are inferred."""
     read = read_items(_as_table(items, declared.layout), declared, language)
     table = read.table
@@ -65,7 +67,7 @@ def build_catalog(
         warnings += reviews_table.warnings
         origins["reviews"], endings["reviews"] = _origin(reviews, len(all_reviews)), reviews_table.ending
     ordered = in_order(all_reviews, read.items)
-    return Catalog(
+    return BuiltCatalog(
         with_implied_rules(spec),
         read.items,
         ordered,
@@ -77,16 +79,16 @@ def build_catalog(
     )
 
 
-def _origin(source: Table | TableFile, rows: int) -> Origin:
-    content = source.content if isinstance(source, TableFile) else ascii([row.cells for row in source.rows]).encode()
+def _origin(source: Table | InputFile, rows: int) -> Origin:
+    content = source.content if isinstance(source, InputFile) else ascii([row.cells for row in source.rows]).encode()
     return Origin(digest=digest(content), rows=rows)
 
 
-def _as_table(source: Table | TableFile, layout: Layout) -> Table:
+def _as_table(source: Table | InputFile, layout: Layout) -> Table:
     return source if isinstance(source, Table) else read_catalog_table(source, layout)
 
 
-def _on_real_column(rule: FilterSpec, read: Items) -> FilterSpec:
+def _on_real_column(rule: FilterSpec, read: ParsedItems) -> FilterSpec:
     if rule.type == "location" and not (has_places(read.roles) or read.roles.city):
         raise InvalidInputError(f"{read.table.name}: the location filter needs an address, a city or coordinates.")
     if rule.type == "item" or not rule.field:
@@ -96,7 +98,7 @@ def _on_real_column(rule: FilterSpec, read: Items) -> FilterSpec:
     return rule.model_copy(update={"field": field or named_column(read.table, rule.field, "a filter")})
 
 
-def _doubts(declared: Layout, read: Items) -> list[str]:
+def _doubts(declared: Layout, read: ParsedItems) -> list[str]:
     doubts = []
     confirmed = set(map(heading_key, declared.private))
     if guessed := [name for name in read.layout.private if heading_key(name) not in confirmed]:

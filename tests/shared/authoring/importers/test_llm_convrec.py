@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kibitz.shared.agents.agent import ConstraintExample, FieldExample, IntentExample, ReferenceExample
-from kibitz.shared.authoring.manifest.load import find_agents, load_agent
+from kibitz.shared.authoring.load import find_agents, load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 
 ITEM = {

@@ -6,7 +6,7 @@ from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.cells import as_text
-from kibitz.shared.authoring.catalog.columns import listing
+from kibitz.shared.authoring.hints import listing
 
 
 def summarise(bundle: Bundle) -> Iterator[str]:

@@ -1,17 +1,15 @@
 """Looks words up in every language at once, because a Spanish shop's export may have English headings."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from pydantic import BaseModel
-from rapidfuzz import fuzz, process
 
 from kibitz.shared.formats.tables.table import heading_key, heading_words
 from kibitz.shared.language.loader import LANGUAGES, language_data
 
 
-class Vocabulary(BaseModel):
+class CatalogWords(BaseModel):
     headings: dict[str, list[str]]
     patterns: dict[str, str]
     values: dict[str, list[str]]
@@ -19,8 +17,8 @@ class Vocabulary(BaseModel):
 
 
 @cache
-def vocabulary(language: str) -> Vocabulary:
-    return Vocabulary.model_validate(language_data(language, "catalog"))
+def vocabulary(language: str) -> CatalogWords:
+    return CatalogWords.model_validate(language_data(language, "catalog"))
 
 
 @cache
@@ -48,9 +46,3 @@ def values(meaning: str) -> frozenset[str]:
 def match(pattern: str, heading: str) -> re.Match[str] | None:
     text = " ".join(heading_words(heading))
     return next(filter(None, (re.fullmatch(vocabulary(code).patterns[pattern], text) for code in LANGUAGES)), None)
-
-
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A sentence to append to a message, or nothing."""
-    closest = process.extractOne(word, list(choices), scorer=fuzz.ratio, processor=str.casefold, score_cutoff=65)
-    return f" Did you mean “{closest[0]}”?" if closest else ""

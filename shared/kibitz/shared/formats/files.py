@@ -1,5 +1,7 @@
 """A file's bytes as text."""
 
+from dataclasses import dataclass
+
 from charset_normalizer import from_bytes
 
 from kibitz.shared.platform.errors import InvalidInputError
@@ -7,6 +9,12 @@ from kibitz.shared.platform.errors import InvalidInputError
 # What editors and spreadsheets write for the languages that Kibitz speaks. The first that fits is right: the library's
 # own ranking takes short UTF-8 for Windows-1252.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    content: bytes
 
 
 def decode(name: str, content: bytes) -> str:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.shared.authoring.manifest.load import load_agent
+from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.documents import pdf
 
@@ -38,6 +38,6 @@ def test_a_named_store_says_how_to_fill_it_and_is_filled_so(load_yaml, tmp_path)
 
 
 def test_the_brand_manager_is_a_plain_agent():
-    bundle = load_agent(Path(__file__).parents[3] / "examples" / "brand_manager.yaml")
+    bundle = load_agent(Path(__file__).parents[4] / "examples" / "brand_manager.yaml")
     assert (bundle.agent.catalog, bundle.agent.knowledge, bundle.warnings) == (None, None, [])
     assert bundle.agent.prompt.count("\n") == 1

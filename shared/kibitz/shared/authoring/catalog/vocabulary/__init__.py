@@ -1,1 +1,0 @@
-"""The words that owners use in their tables, in a data file for each language."""
