@@ -5,13 +5,13 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import Span, SpanKind
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import current_telemetry, ending
-from kibitz.shared.platform.telemetry.tracer import RecordedSpan
 
 
 @contextmanager
@@ -30,8 +30,8 @@ def call_span(model: str, provider: str, usage: Usage) -> Iterator[Span]:
 
 
 def note_first_chunk(span: Span) -> None:
-    if isinstance(span, RecordedSpan):
-        span.set_attribute(names.GEN_AI_FIRST_CHUNK, (time.time_ns() - span.started_at) / 1e9)
+    if isinstance(span, ReadableSpan) and span.start_time:
+        span.set_attribute(names.GEN_AI_FIRST_CHUNK, (time.time_ns() - span.start_time) / 1e9)
 
 
 def record_content(span: Span, prompt: Sequence[Message], answer: str) -> None:

@@ -20,8 +20,8 @@ from kibitz.shared.platform.telemetry.spans import (
     ServiceTelemetry,
     current_telemetry,
     ending,
+    extract_context,
     start_child,
-    start_received,
     trace_headers,
     within,
 )
@@ -55,7 +55,9 @@ class Bus:
 
         async def handle(packet: Packet) -> bool:
             current_telemetry.set(self._telemetry)
-            span = start_received(self._telemetry.tracer, name, attributes.copy(), SpanKind.CONSUMER, packet.headers)
+            span = start_child(
+                self._telemetry.tracer, name, attributes, SpanKind.CONSUMER, extract_context(packet.headers)
+            )
             try:
                 with ending(span), within(span), readable_errors(event_name(kind)):
                     await handler(kind.FromString(packet.body))

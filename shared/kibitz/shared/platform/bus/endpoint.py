@@ -18,7 +18,14 @@ from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.platform.bus.transport import Packet, Send
 from kibitz.shared.platform.errors import InternalError, InvalidInputError, KibitzError
 from kibitz.shared.platform.telemetry.explaining import explain
-from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, current_telemetry, ending, start_received, within
+from kibitz.shared.platform.telemetry.spans import (
+    ServiceTelemetry,
+    current_telemetry,
+    ending,
+    extract_context,
+    start_child,
+    within,
+)
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +53,7 @@ class Endpoint:
         current_telemetry.set(self.telemetry)
         payer.set(packet.headers.get(PAYER_HEADER, ""))
         name, attributes = span_name(self.method), span_attributes(self.method, self.system)
-        span = start_received(self.telemetry.tracer, name, attributes, SpanKind.SERVER, packet.headers)
+        span = start_child(self.telemetry.tracer, name, attributes, SpanKind.SERVER, extract_context(packet.headers))
         with ending(span), within(span), readable_errors(name):
             if timeout := packet.headers.get(TIMEOUT_HEADER):
                 async with deadline(float(timeout), name):

@@ -1,9 +1,10 @@
 """A process's metrics. No label holds anything of a person's, and each has a bounded number of values."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import Any
 
 from opentelemetry.sdk.metrics import AlwaysOffExemplarFilter, MeterProvider
 from opentelemetry.sdk.metrics.export import (
@@ -21,7 +22,6 @@ from kibitz.contracts.v1.trace_pb2 import Sample
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnStatus
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.otlp import exporter_of
-from kibitz.shared.platform.telemetry.tracer import RecordedSpan
 
 MAX_LABEL_VALUES = 50
 _SECONDS = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
@@ -84,15 +84,14 @@ class Metrics:
     def note_first_text(self, agent: str, seconds: float) -> None:
         self._first_token.record(seconds, self._labels(agent=agent))
 
-    def note_span(self, span: RecordedSpan) -> None:
-        attributes = span.attributes
+    def note_span(self, service: str, kind: SpanKind, attributes: Mapping[str, Any]) -> None:
         if names.GEN_AI_INPUT_TOKENS in attributes:
             model = attributes[names.GEN_AI_REQUEST_MODEL]
             self._tokens.add(attributes[names.GEN_AI_INPUT_TOKENS], self._labels(model=model, type="input"))
             self._tokens.add(attributes.get(names.GEN_AI_OUTPUT_TOKENS, 0), self._labels(model=model, type="output"))
         # Only the distributed deployment has a span for the calling side, and the two must count alike.
-        if names.ERROR_TYPE in attributes and not (span.kind is SpanKind.CLIENT and names.RPC_METHOD in attributes):
-            self._errors.add(1, self._labels(service=span.tracer.service, error=attributes[names.ERROR_TYPE]))
+        if names.ERROR_TYPE in attributes and not (kind is SpanKind.CLIENT and names.RPC_METHOD in attributes):
+            self._errors.add(1, self._labels(service=service, error=attributes[names.ERROR_TYPE]))
 
     def note_queue(self, queue: Queue) -> None:
         for metric, value in queue_gauges(queue).items():

@@ -26,6 +26,8 @@ GEN_AI_FIRST_CHUNK = "gen_ai.response.time_to_first_chunk"
 GEN_AI_DOCUMENTS = "gen_ai.retrieval.documents"
 
 TURN_ID = "kibitz.turn.id"
+SPAN_TURN = "kibitz.span.turn"
+"""On every span of a turn, where `TURN_ID` is only on those that begin a service's work on it."""
 TURN_ATTEMPT = "kibitz.turn.attempt"
 TURN_ACTION = "kibitz.turn.action"
 TURN_FIRST_TEXT = "kibitz.turn.time_to_first_text"

@@ -4,6 +4,10 @@ import importlib
 import os
 from typing import Any, Literal
 
+from opentelemetry.attributes import BoundedAttributes
+from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, SpanProcessor
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
 Signal = Literal["traces", "metrics"]
 
 _EXPORTERS = {"traces": ("trace_exporter", "OTLPSpanExporter"), "metrics": ("metric_exporter", "OTLPMetricExporter")}
@@ -24,3 +28,19 @@ def exporter_of(signal: Signal) -> Any:
     package = "grpc" if (setting("PROTOCOL") or usual_protocol) == "grpc" else "http"
     module, name = _EXPORTERS[signal]
     return getattr(importlib.import_module(f"opentelemetry.exporter.otlp.proto.{package}.{module}"), name)()
+
+
+def span_export() -> SpanProcessor | None:
+    if (exporter := exporter_of("traces")) is None:
+        return None
+    return BatchSpanProcessor(exporter) if SpanLimits().max_span_attribute_length is None else _Truncating(exporter)
+
+
+class _Truncating(BatchSpanProcessor):
+    """Applies OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT to a copy, since a stored span's JSON must stay whole."""
+
+    def on_end(self, span: ReadableSpan) -> None:
+        cut = BoundedAttributes(attributes=span.attributes, max_value_len=SpanLimits().max_span_attribute_length)
+        kept = "parent", "resource", "links", "kind", "status", "start_time", "end_time", "instrumentation_scope"
+        same = {name: getattr(span, name) for name in kept}
+        super().on_end(ReadableSpan(span.name, span.context, attributes=cut, **same))

@@ -1,4 +1,4 @@
-"""Spans in the name of whichever service is running, even when all share one process."""
+"""Starts and ends spans for the service that is running, and carries their context across the bus."""
 
 import re
 from asyncio import CancelledError
@@ -10,35 +10,37 @@ from types import TracebackType
 
 from opentelemetry import context, trace
 from opentelemetry.context import Context
-from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer, TraceState
+from opentelemetry.sdk.trace import ReadableSpan
+from opentelemetry.trace import Link, Span, SpanKind, StatusCode, Tracer
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 from opentelemetry.util.types import Attributes
 
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.platform.telemetry import names, tracer
-from kibitz.shared.platform.telemetry.tracer import Place, place_of
+from kibitz.shared.platform.telemetry import names
 
 TURN_HEADER = "Kibitz-Turn"
-"""Says whose a span is, for a client's trace may hold many turns."""
+"""The turn that a span belongs to. A client's trace may hold many turns."""
 
-_TRACEPARENT = re.compile(
-    r"\s*(?!ff|00.{53}\S)[0-9a-f]{2}-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-[0-9a-f]([0-9a-f])(?:-.*)?\s*"
-)
+_W3C = TraceContextTextMapPropagator()
+_REMOTE_TURN = context.create_key("turn")
 _TURN_ID = re.compile("[0-9a-f]{32}")
 _NO_TRACE = Context()
 
 
 @dataclass(frozen=True)
 class ServiceTelemetry:
+    """Services that share a process each have their own."""
+
     service: str
     tracer: Tracer
     records_content: bool = False
 
 
-_NOBODY = ServiceTelemetry("kibitz", trace.NoOpTracer())
-current_telemetry: ContextVar[ServiceTelemetry] = ContextVar("current_telemetry", default=_NOBODY)
+_NO_SERVICE = ServiceTelemetry("kibitz", trace.NoOpTracer())
+current_telemetry: ContextVar[ServiceTelemetry] = ContextVar("current_telemetry", default=_NO_SERVICE)
 
 
-# `ending` and `within` are classes because a generator's overhead would exceed the rest of a span's cost.
+# `ending` and `within` are classes because every call on the bus uses them, and a generator costs more.
 class ending:  # noqa: N801
     """Ends the span and records the kind of any error. An error's words may quote a person, so they are content."""
 
@@ -83,49 +85,34 @@ def span(
 
 
 def start_child(tracer: Tracer, name: str, attributes: Attributes, kind: SpanKind, parent: Context | None) -> Span:
-    """A span only inside a trace, so that housekeeping starts none of its own."""
-    if place_of(trace.get_current_span(parent)) is None:
+    """Starts a span only inside a trace, so that housekeeping starts no traces of its own."""
+    above = trace.get_current_span(parent).get_span_context()
+    if not above.is_valid:
         return trace.INVALID_SPAN
-    return tracer.start_span(name, parent, kind, attributes)
-
-
-def start_received(own: Tracer, name: str, attributes: Attributes, kind: SpanKind, headers: Mapping[str, str]) -> Span:
-    """Like `start_child`, under the span that sent the headers."""
-    if not isinstance(own, tracer.Tracer):
-        return start_child(own, name, attributes, kind, extract_context(headers))
-    sender = _sender_of(headers)
-    return own.start_under(sender, name, kind, attributes) if sender else trace.INVALID_SPAN
+    # The conventions for messaging link a consumer to its producer.
+    return tracer.start_span(name, parent, kind, attributes, [Link(above)] if kind is SpanKind.CONSUMER else None)
 
 
 def trace_headers(source: Span) -> dict[str, str]:
-    """W3C trace context, and the turn."""
-    if (place := place_of(source)) is None:
-        return {}
-    headers = {"traceparent": f"00-{place.trace_id}-{place.span_id}-{'01' if place.sampled else '00'}"}
-    if place.state:
-        headers["tracestate"] = place.state
-    if place.turn_id:
-        headers[TURN_HEADER] = place.turn_id
+    """The headers that continue the span's trace in another service: W3C trace context, and the turn."""
+    headers: dict[str, str] = {}
+    _W3C.inject(headers, with_source := trace.set_span_in_context(source, _NO_TRACE))
+    if turn_id := turn_id_in(with_source):
+        headers[TURN_HEADER] = turn_id
     return headers
 
 
 def extract_context(headers: Mapping[str, str]) -> Context:
-    sender = _sender_of(headers)
-    return trace.set_span_in_context(sender, _NO_TRACE) if sender else _NO_TRACE
+    """The inverse of `trace_headers`. Headers that are missing or malformed give a context with no trace."""
+    found = _W3C.extract(headers, _NO_TRACE)
+    turn_id = headers.get(TURN_HEADER, "")
+    return context.set_value(_REMOTE_TURN, turn_id, found) if found and _TURN_ID.fullmatch(turn_id) else found
 
 
-def _sender_of(headers: Mapping[str, str]) -> Place | None:
-    if not (found := _TRACEPARENT.fullmatch(headers.get("traceparent", ""))):
-        return None
-    trace_id, span_id, flags = found.groups()
-    state, turn_id = headers.get("tracestate", ""), headers.get(TURN_HEADER, "")
-    return Place(
-        trace_id,
-        span_id,
-        flags in "13579bdf",
-        state and TraceState.from_header([state]).to_header(),
-        turn_id if _TURN_ID.fullmatch(turn_id) else "",
-    )
+def turn_id_in(parent: Context | None) -> str:
+    if isinstance(current := trace.get_current_span(parent), ReadableSpan):
+        return str(current.attributes.get(names.SPAN_TURN, ""))
+    return str(context.get_value(_REMOTE_TURN, parent) or "")
 
 
 def current_traceparent() -> str:

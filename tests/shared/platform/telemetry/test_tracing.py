@@ -1,4 +1,6 @@
-"""The lean tracer, beside the SDK's propagator and behind its exporters."""
+"""Trace context, sampling, and what is stored and exported of a span."""
+
+import random
 
 import pytest
 from hypothesis import example, given
@@ -44,7 +46,8 @@ def test_the_trace_its_state_and_the_turn_are_passed_on():
     assert TURN_HEADER not in trace_headers(tracer.start_span("search", client))
     with within(tracer.start_span("turn", client, attributes={names.TURN_ID: TURN})):
         child = tracer.start_span("call")
-    expected = {"traceparent": f"00-{TRACE}-{child.span_id}-00", "tracestate": "a=1", TURN_HEADER: TURN}
+    span_id = trace.format_span_id(child.get_span_context().span_id)
+    expected = {"traceparent": f"00-{TRACE}-{span_id}-00", "tracestate": "a=1", TURN_HEADER: TURN}
     assert trace_headers(child) == expected
 
 
@@ -52,7 +55,7 @@ def test_a_program_with_its_own_sdk_can_be_the_parent():
     with TracerProvider(shutdown_on_exit=False).get_tracer("app").start_as_current_span("request") as theirs:
         ours = Tracing().for_service("terminal").tracer.start_span("turn")
     assert ours.get_span_context().trace_id == theirs.get_span_context().trace_id
-    assert ours.parent.span_id == trace.format_span_id(theirs.get_span_context().span_id)
+    assert ours.parent.span_id == theirs.get_span_context().span_id
 
 
 @pytest.mark.parametrize(
@@ -81,6 +84,29 @@ def test_the_sampler_decides_what_is_exported_and_never_what_is_stored(monkeypat
     assert exported == ([("child", "http", "test"), ("turn", "http", "test")] if is_exported else [])
     (group,) = tracing.span_buffer.take()
     assert b'"child"' in group.spans
+
+
+def test_the_length_limit_cuts_what_is_exported_and_never_what_is_stored(monkeypatch):
+    with OtlpReceiver() as receiver:
+        for name, value in (receiver.environment("grpc") | {"OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT": "4"}).items():
+            monkeypatch.setenv(name, value)
+        tracing = Tracing(Settings())
+        attributes = {names.TURN_ID: TURN, names.READER: "rules"}
+        tracing.for_service("http").tracer.start_span("turn", attributes=attributes).end()
+        tracing.flush_and_close()
+
+    assert [(span.service, span.attributes[names.READER]) for span in receiver.spans] == [("http", "rule")]
+    (group,) = tracing.span_buffer.take()
+    assert (group.turn_id, b'"rules"' in group.spans, names.SPAN_TURN.encode() in group.spans) == (TURN, True, False)
+
+
+def test_ids_do_not_repeat_when_a_library_seeds_the_random_module():
+    tracer, ids, before = Tracing().for_service("http").tracer, set(), random.getstate()
+    for _ in range(2):
+        random.seed(1)
+        ids.add(tracer.start_span("turn").get_span_context().trace_id)
+    random.setstate(before)
+    assert len(ids) == 2
 
 
 @pytest.mark.parametrize("switched_on", [False, True])
