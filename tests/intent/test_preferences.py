@@ -14,6 +14,7 @@ OFFER = ["kumo", "forno"]
         ("anything but sushi", {"not dish: sushi"}),
         ("no burgers, pizza please", {"not dish: burgers", "dish: pizza"}),
         ("I don't want Thai or Mexican", {"not cuisine: thai", "not cuisine: mexican"}),
+        ("neither Thai nor Mexican", {"not cuisine: thai", "not cuisine: mexican"}),
         ("I don't want to spend more than $25", {"price: up to $25"}),
         ("Italian, not too expensive", {"cuisine: italian", "price: affordable"}),
         ("a japanse resturant", {"cuisine: japanese"}),

@@ -25,7 +25,7 @@ class TextAnalyzer:
         self.language = language(code)
         self.months: list[str] = listed["months"]
         self.before_months = frozenset(listed["before_months"])
-        self.unrelated: list[str] = listed["unrelated"]
+        self.unrelated: list[str] = language_data(code, "examples.unrelated")
         self.preference: dict[str, str] = listed["preference"]
         self.sentiment: dict[str, str] = listed["sentiment"]
         self._framing = frozenset(map(self.language.stem, listed["framing"]))
@@ -35,7 +35,7 @@ class TextAnalyzer:
         self._adverbs = frozenset(map(self.language.stem, listed["adverbs"]))
         self._first_person = frozenset(listed["first_person"])
         self._others = frozenset(listed["other_persons"])
-        self._negations = frozenset(listed["negations"])
+        self._negations = frozenset(map(fold, listed["negations"]))
         self._supposing = frozenset(listed["supposing"])
         self._news = re.compile(any_of(listed["news"]))
         self._about_me = re.compile(rf"{any_of(listed['about_me'])}(?! \w+ \w)")
@@ -56,7 +56,7 @@ class TextAnalyzer:
         return bool(self._about_me.search(fold(text)))
 
     def is_negated(self, text: str) -> bool:
-        return not self._negations.isdisjoint(words(text))
+        return not self._negations.isdisjoint(words(self.language.expand_negation(fold(text))))
 
     def tells_of_a_change(self, text: str) -> bool:
         return bool(self._news.search(fold(text)))

@@ -15,6 +15,9 @@ def verdict(sentence, word, code):
     ("code", "sentence", "word", "expected"),
     [
         ("en", "They don’t have a garden.", "garden", {"denied"}),
+        ("en", "It hasn´t a garden", "garden", {"denied"}),
+        ("en", "A green T-shirt with pockets", "shirt", set()),
+        ("en", "This t shirt feels great", "shirt", {"praised"}),
         ("en", "No queue at the garden.", "garden", set()),
         ("en", "I wish it had pockets", "pockets", {"denied"}),
         ("en", "A sugar-free syrup", "sugar", {"denied"}),

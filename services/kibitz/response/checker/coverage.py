@@ -12,13 +12,17 @@ from kibitz.response.writer.review_guard import can_act, is_answered_by_reviews
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.items import items_in
 from kibitz.shared.language.loader import LANGUAGES
-from kibitz.shared.language.text import language, sentences, words
+from kibitz.shared.language.text import fold, language, sentences, words
 from kibitz.shared.language.wordlists import in_any_language
 from kibitz.shared.quantities.formatter import currency_name
 
 _REFUSALS = frozenset(in_any_language("replies.checking.refusals"))
 _DENIALS = _REFUSALS | frozenset(in_any_language("replies.checking.negations"))
 _SOLD_OUT = in_any_language("replies.checking.sold_out")
+
+
+def _has_denial(text: str) -> bool:
+    return any(not _DENIALS.isdisjoint(words(language(code).expand_negation(fold(text)))) for code in LANGUAGES)
 
 
 class Coverage:
@@ -35,9 +39,8 @@ class Coverage:
         self._speech = language(agent.language)
         self._is_foreign = (request.state.language or agent.language) != agent.language
         # Kibitz cannot tell a no in a language that it does not know.
-        self._may_deny = (
-            not _DENIALS.isdisjoint(words(text)) or (request.state.language or agent.language) not in LANGUAGES
-        )
+        spoken = request.state.language or agent.language
+        self._may_deny = spoken not in LANGUAGES or _has_denial(text)
 
     def covers(self, move: Move) -> bool:
         match move.WhichOneof("kind"):

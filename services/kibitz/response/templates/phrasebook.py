@@ -6,6 +6,7 @@ from functools import cache
 
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
+from kibitz.shared.quantities import amount
 
 PARAGRAPH_BREAK = "\n\n"
 
@@ -27,7 +28,7 @@ class Phrasebook:
     def distance(self, kilometres: float) -> str:
         if kilometres < 0.975:
             return f"{max(round(kilometres * 20), 1) * 50} m"
-        return f"{kilometres:.1f}".removesuffix(".0").replace(".", self("decimal_mark")) + " km"
+        return amount(round(kilometres, 1), "km", self.language)
 
     def _list(self, key: str, parts: Iterable[str]) -> str:
         *most, last = list(parts) or [""]

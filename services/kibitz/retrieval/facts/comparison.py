@@ -28,4 +28,4 @@ def distance_facts(distance_km: NDArray[np.float64], position: int, language: st
         if kilometres < 1
         else amount(round(kilometres, 1), "km", language)
     )
-    return [Fact(field="distance", label=language_data(language, "questions.distance"), value=value)]
+    return [Fact(field="distance", label=language_data(language, "replies.phrases.distance_label"), value=value)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from kibitz.shared.language.loader import language_data
-from kibitz.shared.language.text import Language, fold, language, words
+from kibitz.shared.language.text import Language, fold, language
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,25 +30,30 @@ class SentimentLexicon:
 @cache
 def lexicon(code: str) -> SentimentLexicon:
     entries = language_data(code, "opinions")
-    stems = language(code).stems
     contrasts = _any_of([*entries["contrasts"], *entries["contrasting_idioms"]])
+
+    def folded(name: str) -> frozenset[str]:
+        return frozenset(map(fold, language_data(code, name)))
+
+    def stems(key: str) -> list[str]:
+        return language(code).stems(" ".join(entries[key]))
+
     return SentimentLexicon(
         language=language(code),
-        negators=frozenset(words(" ".join(entries["negators"]))),
-        absence_suffixes=frozenset(words(" ".join(entries["absence_suffixes"]))),
-        phrase_starts=frozenset(words(" ".join(entries["phrase_starts"]))),
-        alternatives=frozenset(words(" ".join(entries["alternatives"]))),
-        joiners=frozenset(words(" ".join(entries["joiners"]))),
-        exclusions=frozenset(words(" ".join(entries["exclusions"]))),
-        excess=frozenset(words(" ".join(entries["excess"]))),
+        negators=folded("opinions.negators"),
+        absence_suffixes=folded("grammar.lacking_after"),
+        phrase_starts=folded("opinions.phrase_starts"),
+        alternatives=folded("grammar.or"),
+        joiners=folded("opinions.joiners"),
+        exclusions=folded("opinions.exclusions"),
+        excess=folded("opinions.excess"),
         clause_breaks=re.compile(rf"[,;:()!?—–]|\s-+\s|--|\.\.+|{contrasts}"),
         praising_idioms=re.compile(_any_of(entries["praising_idioms"])),
         complaining_idioms=re.compile(_any_of(entries["complaining_idioms"])),
-        polarity_by_stem=dict.fromkeys(stems(" ".join(entries["praise"])), 1)
-        | dict.fromkeys(stems(" ".join(entries["complaint"])), -1),
-        expected_stems=frozenset(stems(" ".join(entries["expected"]))),
-        openers=frozenset(words(" ".join(entries["openers"]))),
-        fillers=frozenset(words(" ".join(entries["fillers"]))),
+        polarity_by_stem=dict.fromkeys(stems("praise"), 1) | dict.fromkeys(stems("complaint"), -1),
+        expected_stems=frozenset(stems("expected")),
+        openers=folded("opinions.openers"),
+        fillers=folded("opinions.fillers"),
     )
 
 

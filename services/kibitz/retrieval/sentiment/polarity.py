@@ -29,7 +29,7 @@ def read_polarity(sentence: str, lexicon: SentimentLexicon) -> SentencePolarity:
     plain, praising = lexicon.praising_idioms.subn(" ", fold(sentence))
     plain, complaining = lexicon.complaining_idioms.subn(" ", plain)
     found = SentencePolarity(polarity=praising - complaining)
-    for clause in lexicon.clause_breaks.split(plain):
+    for clause in lexicon.clause_breaks.split(lexicon.language.expand_negation(plain)):
         terms = list(_terms(clause, lexicon))
         verdicts = [(place, polarity) for _, place, _, polarity in terms if polarity]
         for term, place, is_denied, polarity in terms:

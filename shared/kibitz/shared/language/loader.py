@@ -16,6 +16,7 @@ _OPEN_TABLES = {
     "hours.days",
     "hours.named_times",
     "hours.short_days",
+    "page.translations",
     "places.directions",
     "places.kinds_after_name",
     "places.kinds_before_name",
@@ -37,21 +38,32 @@ class LanguageFileError(Exception):
 @cache
 def language_data(code: str, name: str) -> Any:
     """`name` is a file and the keys within it: "places.units" is the key `units` of `<code>/places.toml`."""
-    parent, _, key = name.rpartition(".")
-    if not parent:
-        return _read(code, key)
-    if key not in (table := language_data(code, parent)):
-        raise LanguageFileError(f"The language “{code}” has no “{name}”.")
-    return table[key]
+    topic, *keys = name.split(".")
+    value = _read(code, topic)
+    for key in keys:
+        if key not in value:
+            raise LanguageFileError(f"The language “{code}” has no “{name}”.")
+        value = value[key]
+    return _with_includes(code, value)
 
 
+def _with_includes(code: str, value: Any) -> Any:
+    """An entry such as "@grammar.negation" stands for all the entries of that list."""
+    if isinstance(value, dict):
+        return {key: _with_includes(code, inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [each for entry in value for each in (language_data(code, entry[1:]) if entry[:1] == "@" else [entry])]
+    return value
+
+
+@cache
 def _read(code: str, topic: str) -> dict[str, Any]:
     try:
         tables = tomllib.loads((_FOLDER / code / f"{topic}.toml").read_text(encoding="utf-8"))
     except (FileNotFoundError, tomllib.TOMLDecodeError) as error:
         raise LanguageFileError(f"{code}/{topic}.toml cannot be read: {error}") from error
     if code != _REFERENCE:
-        _check_keys(tables, language_data(_REFERENCE, topic), code, topic)
+        _check_keys(tables, _read(_REFERENCE, topic), code, topic)
     return tables
 
 

@@ -47,6 +47,7 @@ class Language:
         self.default_encoder: str = language_data(code, "grammar.encoder")
         stop_list = language_data(code, "grammar.stop_list")
         self.stop_words = frozenset(word for entry in _stop_lists()[stop_list] for word in words(entry))
+        self._contracted_negation = re.compile(language_data(code, "grammar.contracted_negation"))
         self._stemmer = Stemmer.Stemmer(self.name, 0)
         self._stemmer_lock = threading.Lock()
         self.stem = lru_cache(maxsize=200_000)(self._stem)
@@ -54,6 +55,10 @@ class Language:
     def _stem(self, word: str) -> str:
         with self._stemmer_lock:
             return str(self._stemmer.stemWord(word))
+
+    def expand_negation(self, folded: str) -> str:
+        """Writes "not" for "isn't", whose last letter could not otherwise be told from the T of "T-shirt"."""
+        return self._contracted_negation.sub(language_data(self.code, "grammar.negation")[0], folded)
 
     def stems(self, text: str) -> list[str]:
         return [self.stem(word) for word in words(text)]

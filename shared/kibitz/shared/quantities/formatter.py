@@ -26,4 +26,6 @@ def describe(range: Range, language: str = "en") -> str:
     if low and high and not range.excludes_low and not range.excludes_high:
         return low if range.is_point else f"{low}-{high}"
     ends = [("over" if range.excludes_low else "at_least", low), ("under" if range.excludes_high else "at_most", high)]
-    return f" {words['and'][0]} ".join(f"{words['before'][bound][0]} {end}" for bound, end in ends if end)
+    return f" {language_data(language, 'grammar.and')[0]} ".join(
+        f"{words['before'][bound][0]} {end}" for bound, end in ends if end
+    )

@@ -12,6 +12,7 @@ _LEEWAY_OF_ABOUT = 0.2
 _BOUND_BEFORE = meanings("quantities.before")
 _BOUND_AFTER = meanings("quantities.after")
 _NUMBER_WORDS = meanings("quantities.numbers")
+_AND = any_of(in_any_language("grammar.and"))
 _OPPOSITE = {"under": "at_least", "over": "at_most", "at_most": "over", "at_least": "under"}
 
 
@@ -35,7 +36,7 @@ _RANGE = re.compile(
     rf"(?:(?:(?P<negated>{_words('negations')})\s+(?:{_words('after_negation')}\s+){{0,5}})?"
     rf"(?P<before>{any_of(_BOUND_BEFORE)})[\s:]*(?:{_words('before_number')}\s+){{0,3}})?"
     rf"(?P<between>{_words('between')}\s+)?{_amount('first')}"
-    rf"(?:\s?(?:[-–—]|{_words('to')}|(?(between){_words('and')}|(?!)))\s?{_amount('second')}"
+    rf"(?:\s?(?:[-–—]|{_words('to')}|(?(between){_AND}|(?!)))\s?{_amount('second')}"
     # In "2 km to 104 Street", the second number is no distance.
     r"(?(first_unit)(?(second_unit)|(?(second_currency)|(?!)))))?"
     # In "$10 and under $30", the word belongs to the next amount.

@@ -26,6 +26,7 @@ class OpeningHours:
         self._field = field
         self._language = language
         self._words = language_data(language, "hours")
+        self._weekdays = language_data(language, "grammar.weekdays")
 
     def are_asked_for(self, question: str) -> bool:
         return self._asks("hours", fold(question))
@@ -69,7 +70,7 @@ class OpeningHours:
         return Fact(field=self._field, label=self._say("hours_on", day), value=self._written(week.days[day]))
 
     def whole(self, week: Week) -> Fact:
-        names, parts = self._words["day_names"], []
+        names, parts = self._weekdays, []
         for spans, run in groupby(range(7), key=lambda day: week.days[day]):
             first, *rest = run
             parts.append(f"{names[first]}{f'–{names[rest[-1]]}' if rest else ''} {self._written(spans)}")
@@ -132,7 +133,7 @@ class OpeningHours:
         return re.search(self._words["asks"][cue], text) is not None
 
     def _say(self, name: str, day: int = 0, time: str = "") -> str:
-        return str(self._words["says"][name]).format(day=self._words["day_names"][day], time=time)
+        return str(self._words["says"][name]).format(day=self._weekdays[day], time=time)
 
 
 def _clock(minute: int) -> str:

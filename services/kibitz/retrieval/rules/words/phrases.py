@@ -12,7 +12,7 @@ Phrase = tuple[str, ...]
 _POSSESSIVE = re.compile(r"['’][sS]\b")
 LACKING_BEFORE = frozenset(in_any_language("grammar.lacking_before"))
 _LACKING_AFTER = frozenset(in_any_language("grammar.lacking_after"))
-_AND = frozenset(in_any_language("grammar.and"))
+_AND = frozenset(in_any_language("grammar.ampersand"))
 NOTHING = frozenset(in_any_language("grammar.nothing"))
 
 
