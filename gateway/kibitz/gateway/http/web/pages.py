@@ -1,11 +1,14 @@
 """The pages and their scripts and styles, under a policy that lets nothing else run or load."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
 from starlette.staticfiles import StaticFiles
+
+from kibitz.shared.language.loader import LANGUAGES, language_data
 
 STATIC = Path(__file__).with_name("static")
 
@@ -24,6 +27,12 @@ def page(path: Path, framed_by: Sequence[str] = (), images_from: Sequence[str] =
     """An HTML file. Only the origins in `framed_by` may put it in a frame."""
     policy = _POLICY.format(images=" ".join(["'self' blob:", *images_from]), framed_by=" ".join(framed_by) or "'none'")
     return FileResponse(path, media_type="text/html", headers={**HEADERS, "Content-Security-Policy": policy})
+
+
+@router.get("/static/chat/translations.js")
+async def translations() -> Response:
+    by_language = {code: language_data(code, "page.translations") for code in LANGUAGES}
+    return Response(f"export default {json.dumps(by_language)};", media_type="text/javascript", headers=HEADERS)
 
 
 @router.get("/static/{path:path}")

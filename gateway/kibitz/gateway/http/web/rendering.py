@@ -18,6 +18,7 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from kibitz.gateway.http.web import maths
+from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.language.markdown import bold
 
 MAX_HIGHLIGHTED_CHARACTERS = 20_000
@@ -26,11 +27,11 @@ _PARAGRAPH_BREAK = "\n\n"
 _CITED = re.compile(r"\[(\d{1,2}(?:, ?\d{1,2})*)\](?!\()")
 # How the `note` tag opens its quotation, and how GitHub does.
 _CALLOUT_HEADING = re.compile(r"(?:\*\*(\w+)\*\*|\[!(\w+)\])\n")
+_TONE_BY_TYPE = {"note": "info", "important": "info", "tip": "good", "warning": "warning", "caution": "bad"}
 _TONES = {
-    **dict.fromkeys(("note", "nota", "important", "importante"), "info"),
-    **dict.fromkeys(("tip", "consejo"), "good"),
-    **dict.fromkeys(("warning", "advertencia"), "warning"),
-    **dict.fromkeys(("caution", "precaución"), "bad"),
+    heading.lower(): _TONE_BY_TYPE[callout]
+    for code in LANGUAGES
+    for callout, heading in language_data(code, "replies.callouts").items()
 }
 
 

@@ -1,8 +1,7 @@
 // The page speaks the language of the agent that is open.
 
-import spanish from "./words.es.js";
-
-const TRANSLATIONS = { es: spanish };
+// The server makes this module from each language's page.toml.
+import TRANSLATIONS from "./translations.js";
 
 /** t("Remove {}", name) */
 export function t(english, value) {
