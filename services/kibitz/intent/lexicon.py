@@ -1,4 +1,4 @@
-"""Loads a language's words and cues, and marks them in a message."""
+"""A language's `requests.toml`, prepared for finding its words and phrases in a message."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,9 +21,9 @@ class Lexicon:
         self._stem = language(code).stem
         self._derived_endings = tuple(_words(source["derived_endings"]))
         self.gerund_endings = tuple(_words(source["gerund_endings"]))
-        self._word_kinds = _kinds_by_phrase(source["words"])
-        self._words_by_kind = {kind: set(_words(listed)) for kind, listed in source["words"].items()}
-        self._phrase_kinds = _kinds_by_phrase(source["phrases"])
+        self._word_classes = _classes_by_phrase(source["words"])
+        self._words_by_class = {name: set(_words(listed)) for name, listed in source["words"].items()}
+        self._phrase_classes = _classes_by_phrase(source["phrases"])
         self.comparatives = {
             " ".join(plain_words(phrase)): (_entries(measures), direction == "lower")
             for measures, directions in source["comparisons"].items()
@@ -39,7 +39,7 @@ class Lexicon:
         }
         self.catch_all = frozenset(map(self.base, _words(source["catch_all"])))
         self.small_talk = {
-            kind: [" ".join(plain_words(phrase)) for phrase in listed] for kind, listed in source["small_talk"].items()
+            name: [" ".join(plain_words(phrase)) for phrase in listed] for name, listed in source["small_talk"].items()
         }
         self.same_keys = self._groups(source["same_keys"])
         self.same_sizes = self._groups(source["same_sizes"])
@@ -53,7 +53,7 @@ class Lexicon:
         self.utterances: dict[str, list[str]] = {
             act: lines.splitlines() for act, lines in language_data(code, "examples.acts").items()
         }
-        phrases = [*self._word_kinds, *self._phrase_kinds, *self.comparatives]
+        phrases = [*self._word_classes, *self._phrase_classes, *self.comparatives]
         self.words = frozenset(word for phrase in phrases for word in phrase.split())
 
     def _groups(self, lines: Iterable[list[str]]) -> dict[str, set[str]]:
@@ -74,10 +74,10 @@ class Lexicon:
         return self.base("".join(plain_words(text) if isinstance(text, str) else text))
 
     def is_content(self, word: str) -> bool:
-        return word not in self._word_kinds and word not in self._phrase_kinds
+        return word not in self._word_classes and word not in self._phrase_classes
 
-    def words_of(self, kind: str) -> set[str]:
-        return self._words_by_kind.get(kind, set())
+    def words_of(self, name: str) -> set[str]:
+        return self._words_by_class[name]
 
     def read(self, text: str) -> list[Token]:
         tokens = tokenize(text)
@@ -86,10 +86,10 @@ class Lexicon:
 
     def mark(self, tokens: Sequence[Token]) -> None:
         for token in tokens:
-            token.kinds = set(self._word_kinds.get(token.word, ()))
-        for start, end, kinds in longest_matches(tokens, self._phrase_kinds):
+            token.classes = self._word_classes.get(token.word, frozenset())
+        for start, end, classes in longest_matches(tokens, self._phrase_classes):
             for token in tokens[start:end]:
-                token.kinds |= kinds
+                token.classes |= classes
 
 
 def longest_matches(tokens: Sequence[Token], phrases: Mapping[str, Meaning]) -> Iterator[tuple[int, int, Meaning]]:
@@ -125,13 +125,13 @@ def _entries(listed: str) -> list[str]:
     return [entry.strip() for entry in listed.split(",")]
 
 
-def _kinds_by_phrase(section: Mapping[str, list[str]]) -> dict[str, set[str]]:
-    kinds: dict[str, set[str]] = defaultdict(set)
-    for kind, listed in section.items():
+def _classes_by_phrase(section: Mapping[str, list[str]]) -> dict[str, frozenset[str]]:
+    classes: dict[str, set[str]] = defaultdict(set)
+    for name, listed in section.items():
         for phrase in listed:
             words = plain_words(phrase)
-            kinds[" ".join(words)].add(kind)
+            classes[" ".join(words)].add(name)
             # A hyphen makes one token of "high-end".
             if len(words) == 2 and min(map(len, words)) > 2:
-                kinds["".join(words)].add(kind)
-    return dict(kinds)
+                classes["".join(words)].add(name)
+    return {phrase: frozenset(names) for phrase, names in classes.items()}

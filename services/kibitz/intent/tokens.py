@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
+from kibitz.shared.language.loader import LanguageFileError, language_data
 from kibitz.shared.language.reported_speech import reported_spans
 from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range
@@ -14,8 +16,18 @@ _WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f]|(?<={_LETTERS})['’`´-](?={_LE
 _JOINERS = re.compile(r"['’`´-]")
 _SENTENCE_END = re.compile(r"[.!?¿¡…\n]")
 _PAUSE = re.compile(r"[,;:()—–]|\s-\s")
-# Words of these kinds may also say what a person wants: "trail shoes", "longer sleeves".
-_OPEN_KINDS = frozenset({"more", "less", "street", "bearing", "rated", "opening"})
+
+
+@cache
+def word_classes(*names: str) -> frozenset[str]:
+    """Checks the names against the language files, since a misspelt one would silently match no word."""
+    if unknown := set(names).difference(language_data("en", "requests.words"), language_data("en", "requests.phrases")):
+        raise LanguageFileError(f"requests.toml has no word class “{min(unknown)}”.")
+    return frozenset(names)
+
+
+# Words of these classes may also say what a person wants: "trail shoes", "longer sleeves".
+_OPEN_CLASSES = word_classes("more", "less", "street", "bearing", "rated", "opening")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +82,22 @@ class Token:
     """The spaces and marks since the previous token."""
     after: str
     opens_sentence: bool
-    kinds: set[str] = field(default_factory=set)
-    """What the language's wording says of it."""
+    classes: frozenset[str] = frozenset()
+    """The word classes of `requests.toml` that list it, alone or in a phrase."""
     claim: Claim | None = None
     is_reported: bool = False
     """It is someone else's word, which the message only passes on."""
 
-    def is_a(self, *kinds: str) -> bool:
-        """A word inside a name or a value has lost its everyday job."""
-        return self.claim is None and not self.kinds.isdisjoint(kinds)
+    def has_class(self, *names: str) -> bool:
+        return not self.classes.isdisjoint(word_classes(*names))
+
+    def is_a(self, *names: str) -> bool:
+        """Like `has_class`, but false for a word that is part of a name or a value."""
+        return not self.classes.isdisjoint(word_classes(*names)) and self.claim is None
 
     @property
     def is_content(self) -> bool:
-        return self.kinds <= _OPEN_KINDS
+        return self.classes <= _OPEN_CLASSES
 
     @property
     def is_free(self) -> bool:
@@ -98,7 +113,7 @@ class Token:
         return self.opens_sentence or bool(_PAUSE.search(self.before))
 
 
-NOTHING = Token("", "", 0, 0, "", "", opens_sentence=True, kinds={"edge"})
+NOTHING = Token("", "", 0, 0, "", "", opens_sentence=True, classes=frozenset({"edge"}))
 
 
 def plain_words(text: str) -> list[str]:
@@ -128,7 +143,7 @@ def written(tokens: Sequence[Token]) -> str:
 
 
 def assign(tokens: Sequence[Token], start: int, end: int, claim: Claim) -> None:
-    """A claim that loses a word loses all of them."""
+    """An earlier claim on any of these tokens is removed from all of its tokens."""
     displaced = [token.claim for token in tokens[start:end] if token.claim]
     for token in tokens if displaced else ():
         if token.claim in displaced:

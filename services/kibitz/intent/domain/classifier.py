@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from kibitz.intent.lexicon import Lexicon
-from kibitz.intent.tokens import Reference, Token, units, written
+from kibitz.intent.tokens import Reference, Token, units, word_classes, written
 from kibitz.shared.agents.agent import Examples
 from kibitz.shared.language.text import sentences
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
@@ -121,7 +121,7 @@ def _is_name(token: Token) -> bool:
 
 def _skeleton(clause: Sequence[Token]) -> set[str]:
     shape = ["^"]
-    kinds = set()
+    kinds: set[str] = set()
     for token in clause:
         if _is_name(token):
             word = "@"
@@ -129,9 +129,9 @@ def _skeleton(clause: Sequence[Token]) -> set[str]:
             word = "_"
         else:
             word = token.word
-            kinds |= token.kinds - {"function", "filler"}
+            kinds |= token.classes - word_classes("function", "filler")
         if word != shape[-1]:
             shape.append(word)
     shape.append("?" if clause and "?" in clause[-1].after else "$")
-    opening = {f"opens:{kind}" for token in clause[:1] if not token.claim for kind in token.kinds}
+    opening = {f"opens:{kind}" for token in clause[:1] if not token.claim for kind in token.classes}
     return {*shape, *map(" ".join, pairwise(shape)), " ".join(shape[:3]), *(f"kind:{kind}" for kind in kinds), *opening}

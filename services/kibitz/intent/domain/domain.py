@@ -11,7 +11,7 @@ from kibitz.intent.domain.names import Names
 from kibitz.intent.domain.similarity import GroupSimilarity
 from kibitz.intent.domain.spelling import Speller
 from kibitz.intent.lexicon import Lexicon, lexicon_for
-from kibitz.intent.tokens import plain_words
+from kibitz.intent.tokens import plain_words, word_classes
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import is_kind_name, readable
@@ -84,7 +84,8 @@ class Domain(Stored):
         """Where prices are words, the catalog's own for the same level: "cheap" for "inexpensive"."""
 
         def level(text: str) -> set[str]:
-            return {kind for token in self.lexicon.read(text) for kind in token.kinds} & {"cheap", "moderate", "dear"}
+            levels = word_classes("cheap", "moderate", "dear")
+            return {name for token in self.lexicon.read(text) for name in token.classes & levels}
 
         fields = self.keys.all[self.keys.price].fields if self.keys.price else ()
         values = [value for field in fields for value in self.known_values.holders.get(field, ())]

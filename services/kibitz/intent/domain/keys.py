@@ -19,7 +19,7 @@ from kibitz.shared.quantities import Range, amount, parse_range, unit_named
 
 _VALUES_SAMPLED = 100
 _QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')
-_ROLE_MEASURES = ("price", "distance", "rating")
+ROLE_MEASURES = ("price", "distance", "rating")
 
 Samples = Mapping[str, Sequence[JsonValue]]
 
@@ -121,8 +121,8 @@ class ConstraintKeys(Stored):
     def measure_named(self, name: str) -> str | None:
         """What items can be put in order by: "price", "distance", "rating" or a numeric field."""
         key = self.all.get(self.named(name) or "")
-        if name in _ROLE_MEASURES or (key and key.name == self.place):
-            return name if name in _ROLE_MEASURES else "distance"
+        if name in ROLE_MEASURES or (key and key.name == self.place):
+            return name if name in ROLE_MEASURES else "distance"
         fields = [*(key.fields if key else ()), self.field_named(name)]
         by_role = (role for role, field in self._role_fields.items() if field and field in fields)
         return next(by_role, None) or next((field for field in fields if field in self.numeric_fields), None)

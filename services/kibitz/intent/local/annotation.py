@@ -6,6 +6,7 @@ from rapidfuzz.distance import OSA
 
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
+from kibitz.intent.domain.keys import ROLE_MEASURES
 from kibitz.intent.domain.known_values import LONGEST_VALUE
 from kibitz.intent.lexicon import longest_matches, unbroken_ends
 from kibitz.intent.local.attribution import mark_attributions
@@ -23,11 +24,10 @@ from kibitz.intent.tokens import (
     token_at,
     tokenize,
     units,
+    word_classes,
 )
 from kibitz.shared.language.fields import readable
 from kibitz.shared.quantities import find_ranges
-
-_ROLE_MEASURES = ("price", "distance", "rating")
 
 
 def mark(text: str, context: ReadingContext, domain: Domain) -> list[Token]:
@@ -85,13 +85,13 @@ def _mark_comparatives(tokens: Sequence[Token], domain: Domain) -> None:
     for at, token in enumerate(tokens):
         following = token_at(tokens, at + 1)
         is_noun = (
-            following.kinds <= {"filler", "linking", "spanning"}
+            following.classes <= word_classes("filler", "linking", "spanning")
             and following.word not in domain.lexicon.comparing_words
         )
         if token.is_a("more", "less") and is_noun:
             claim(at, at + 2, field_named({domain.lexicon.base(following.word)}), token.is_a("less"))
     for start, end, (names, lower) in longest_matches(tokens, domain.lexicon.comparatives):
-        is_role = names[0] in _ROLE_MEASURES
+        is_role = names[0] in ROLE_MEASURES
         claim(start, end, names[0] if is_role else field_named(set(map(domain.lexicon.form, names))), lower)
 
 
@@ -116,7 +116,7 @@ def _mark_exceptions(tokens: Sequence[Token], domain: Domain) -> None:
         if follows_any and isinstance(following.claim, Term | PlaceName):
             key = following.claim.key if isinstance(following.claim, Term) else domain.keys.place
             if not noun.is_a("money") and domain.keys.label_of(noun.word) in (key, None):
-                token.kinds = {"negation"}
+                token.classes = word_classes("negation")
 
 
 def _mark_landmarks(tokens: Sequence[Token], domain: Domain) -> None:

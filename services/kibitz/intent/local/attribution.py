@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 
-from kibitz.intent.tokens import Token
+from kibitz.intent.tokens import Token, word_classes
 from kibitz.shared.language.reported_speech import is_reporting_verb
 
 
@@ -13,7 +13,7 @@ def mark_attributions(tokens: Sequence[Token]) -> None:
         if not is_reported:
             leading = _before_quotation(run) if at + 1 < len(runs) else []
             for token in (*leading, *(_after_quotation(run) if at else [])):
-                token.kinds.add("filler")
+                token.classes |= word_classes("filler")
 
 
 def _before_quotation(run: Sequence[Token]) -> Iterator[Token]:

@@ -6,12 +6,23 @@ from itertools import pairwise
 from typing import TypeVar
 
 from kibitz.intent.domain.classifier import Act
-from kibitz.intent.tokens import Amount, Claim, PlaceName, Reference, Term, Token, token_at, units, written
+from kibitz.intent.tokens import (
+    Amount,
+    Claim,
+    PlaceName,
+    Reference,
+    Term,
+    Token,
+    token_at,
+    units,
+    word_classes,
+    written,
+)
 from kibitz.shared.quantities.units import CURRENCIES
 
 SomeClaim = TypeVar("SomeClaim", bound=Claim)
 
-_OPENERS = (
+_OPENERS = word_classes(
     *("subject", "asking", "negation", "want", "propose", "alternative", "soft", "waive", "restart", "instead"),
     *("conditional", "overview", "answer", "anywhere", "any"),
 )
@@ -55,7 +66,7 @@ class Clause:
 
     @property
     def is_negative(self) -> bool:
-        return any("none_of_them" in token.kinds or token.is_a("negation") for token in self.tokens)
+        return any(token.has_class("none_of_them") or token.is_a("negation") for token in self.tokens)
 
     def is_negated_at(self, token: Token) -> bool:
         return any(each.is_a("negation") for each in self.tokens[: self.tokens.index(token)])
@@ -63,7 +74,7 @@ class Clause:
     @property
     def has_excess(self) -> bool:
         """ "Too loud" and "too expensive", but not "the second one too"."""
-        return any("excess" in token.kinds and not each.follows_pause for token, each in pairwise(self.tokens))
+        return any(token.has_class("excess") and not each.follows_pause for token, each in pairwise(self.tokens))
 
     @property
     def has_pronoun(self) -> bool:

@@ -108,7 +108,7 @@ def _is_address(tokens: Sequence[Token], start: int, end: int, is_awaited: bool)
 
 def _preposition(tokens: Sequence[Token], start: int) -> Token:
     earlier = [token for token in tokens[max(start - 3, 0) : start] if not token.is_a("definite", "indefinite")]
-    if earlier and earlier[-1].is_a("infinitive", "of") and "nearness" in token_at(earlier, len(earlier) - 2).kinds:
+    if earlier and earlier[-1].is_a("infinitive", "of") and token_at(earlier, len(earlier) - 2).has_class("nearness"):
         return earlier[-2]
     return token_at(earlier, len(earlier) - 1)
 
@@ -117,7 +117,7 @@ def _is_located(tokens: Sequence[Token], start: int) -> bool:
     # "Closer to" counts although a comparative has claimed it.
     preposition = _preposition(tokens, start)
     follows_label = any(token.is_a("settlement") for token in tokens[max(start - 2, 0) : start])
-    return follows_label or preposition.is_a("locative") or "nearness" in preposition.kinds
+    return follows_label or preposition.is_a("locative") or preposition.has_class("nearness")
 
 
 def _is_introduced(tokens: Sequence[Token], start: int) -> bool:
@@ -140,7 +140,7 @@ def _benefit_of_doubt(tokens: Sequence[Token], start: int, end: int, domain: Dom
     # One is "in" a town, and "at" a venue or "for" an occasion.
     if _preposition(tokens, start).is_a("at", "purpose") and not (is_awaited and len(tokens) <= len(run) + 4):
         return -0.2
-    if "nearness" in _preposition(tokens, start).kinds:
+    if _preposition(tokens, start).has_class("nearness"):
         return 0.4
     is_venue = domain.keys.is_noun(token_at(tokens, end).word)
     if is_located and run[-1].is_capitalised and not is_venue:

@@ -14,7 +14,7 @@ from kibitz.intent.local.phrases import Attitude, Phrase, Value, opening_times, 
 from kibitz.intent.local.surveys import surveyed_key_of
 from kibitz.intent.local.values import value_of
 from kibitz.intent.local.waivers import is_waiver, relaxed, waived
-from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, token_at, written
+from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, token_at, word_classes, written
 from kibitz.shared.quantities import describe
 
 _MOST_NEW_PHRASES = 24
@@ -76,7 +76,7 @@ class _PreferenceReader:
         """What a survey is about. "Which brands of lamp?" asks for lamps, and for no brand."""
         for token in clause.tokens:
             if token.is_free and surveyed_key_of(token, self._domain):
-                token.kinds = {"filler"}
+                token.classes = word_classes("filler")
         for phrase in phrases_in(clause, self._domain):
             # Any other loose word is the question's own: "do you carry".
             if phrase.claim or phrase.is_modifier or phrase.is_attached or _is_counted(phrase, clause):

@@ -20,7 +20,9 @@ def read_requests(clauses: Sequence[Clause], context: ReadingContext, domain: Do
     commands = []
     requests = _split(clauses, domain)
     # "Each under $40" holds for every one.
-    shared = [each for each in requests[-1][-1:] if each.holds(Amount) and any("every" in t.kinds for t in each.tokens)]
+    shared = [
+        each for each in requests[-1][-1:] if each.holds(Amount) and any(t.has_class("every") for t in each.tokens)
+    ]
     for number, own in enumerate(requests):
         is_new = number > 0 or _moves_on(own, context, domain)
         if is_new:

@@ -10,5 +10,5 @@ from kibitz.intent.tokens import Token, written
 def small_talk(tokens: Sequence[Token], lexicon: Lexicon) -> Command:
     words = f" {' '.join(token.word for token in tokens)} "
     kinds = (kind for kind, phrases in lexicon.small_talk.items() if any(f" {each} " in words for each in phrases))
-    is_bare = bool(tokens) and all(token.kinds & {"answer", "praise", "consent", "negation"} for token in tokens)
+    is_bare = bool(tokens) and all(token.has_class("answer", "praise", "consent", "negation") for token in tokens)
     return Command(verb=VERB_CHAT, said=written(tokens), value=next(kinds, "noted" if is_bare else "not_understood"))

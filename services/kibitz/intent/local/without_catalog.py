@@ -9,13 +9,16 @@ from kibitz.intent.domain.classifier import Act, Classifier
 from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.small_talk import small_talk
+from kibitz.intent.tokens import word_classes
 
 _LONGEST_FOLLOW_UP = 200
 _LONGEST_SUBJECT = 300
 _MOST_EARLIER_MESSAGES = 3
 _FEW_WORDS = 3
 _SURE = 0.5
-_CONTINUING = ("and", "or", "contrast", "propose", "conditional", "locative", "purpose", "attaching", "also")
+_CONTINUING = word_classes(
+    "and", "or", "contrast", "propose", "conditional", "locative", "purpose", "attaching", "also"
+)
 
 
 def read_without_catalog(

@@ -47,6 +47,7 @@ class Language:
         self.default_encoder: str = language_data(code, "grammar.encoder")
         stop_list = language_data(code, "grammar.stop_list")
         self.stop_words = frozenset(word for entry in _stop_lists()[stop_list] for word in words(entry))
+        self._negation: str = language_data(code, "grammar.negation")[0]
         self._contracted_negation = re.compile(language_data(code, "grammar.contracted_negation"))
         self._stemmer = Stemmer.Stemmer(self.name, 0)
         self._stemmer_lock = threading.Lock()
@@ -58,7 +59,7 @@ class Language:
 
     def expand_negation(self, folded: str) -> str:
         """Writes "not" for "isn't", whose last letter could not otherwise be told from the T of "T-shirt"."""
-        return self._contracted_negation.sub(language_data(self.code, "grammar.negation")[0], folded)
+        return self._contracted_negation.sub(self._negation, folded)
 
     def stems(self, text: str) -> list[str]:
         return [self.stem(word) for word in words(text)]

@@ -24,7 +24,7 @@ def vocabulary(language: str) -> CatalogWords:
 @cache
 def headings(meaning: str) -> tuple[str, ...]:
     """Heading keys, the likeliest first."""
-    return tuple(heading_key(word) for code in LANGUAGES for word in vocabulary(code).headings.get(meaning, ()))
+    return tuple(heading_key(word) for code in LANGUAGES for word in vocabulary(code).headings[meaning])
 
 
 @cache
