@@ -46,8 +46,8 @@ def test_a_claim_in_other_words_is_kept(said, claimed):
 
 
 def test_the_t_of_a_t_shirt_is_no_negation():
-    assert vocabulary("en").feeling_in("I love T-shirts") == "likes"
-    assert vocabulary("en").feeling_in("I don’t love T-shirts") == "dislikes"
+    assert analyzer_for("en").feeling_in("I love T-shirts") == "likes"
+    assert analyzer_for("en").feeling_in("I don’t love T-shirts") == "dislikes"
 
 
 def test_a_sentiment_needs_a_feeling_in_the_message():
