@@ -14,9 +14,9 @@ class ReadingContext:
     state: DialogueState
     history: Sequence[Utterance]
     current: list[str]
-    """What "it" means."""
+    """The ids of the items that "it" refers to."""
     shown: list[str]
-    """What "the second one" counts in."""
+    """The ids of the last list shown, in which "the second one" is counted."""
     offered: list[str]
     """Every item that has come up, the most recent first."""
 

@@ -1,4 +1,4 @@
-"""The servicer."""
+"""Serves the requests to read a message, and keeps what is learnt from each agent version."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable

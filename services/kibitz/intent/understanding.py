@@ -85,5 +85,5 @@ def _locally(text: str, agent: Agent, context: ReadingContext, data: ReaderData)
 
 
 async def _in_background(data: ReaderData, work: Callable[[], Reading]) -> Reading:
-    """A plain agent's message needs no encoder, and is read in less time than a thread would take to start on it."""
+    """Runs on a thread, except for a plain agent, whose message is read faster than a thread can start."""
     return work() if data is None else await run_step(work)

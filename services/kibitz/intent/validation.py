@@ -1,4 +1,4 @@
-"""Checks a reader's commands for form and reference. What they mean is the reader's business."""
+"""Drops commands that are malformed, or that refer to words, keys or items that do not exist."""
 
 from collections.abc import Iterable
 

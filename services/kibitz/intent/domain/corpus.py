@@ -63,16 +63,16 @@ class Corpus(Stored):
         return self._lexicon.base(word) in self._items
 
     def is_established(self, word: str) -> bool:
-        """It is in a name, or was written twice. Once may be a slip or an aside."""
+        """Whether the word is in an item's name or occurs twice. One occurrence may be a typo."""
         base = self._lexicon.base(word)
         return self._counts[base] > 1 or (base in self._items and not self._counts[base])
 
     def is_unheard_of(self, word: str) -> bool:
-        """No name or short value has it, and no text but in passing."""
+        """Whether the word is in no name or short value, and rare in the texts."""
         return not (self.is_established(word) or self._lexicon.base(word) in self._in_fields)
 
     def is_ordinary(self, word: str) -> bool:
-        """People write it in lower case, so it is more than a name."""
+        """Whether the word occurs in lower case, and so is not only a name."""
         return self._lower_case[word] > 1
 
     def go_together(self, first: str, second: str) -> bool:
@@ -80,7 +80,7 @@ class Corpus(Stored):
         return self._pairs[" ".join(pair)] >= max(3, 0.3 * min(self._counts[base] for base in pair))
 
     def is_gradable(self, word: str) -> bool:
-        """People say "very spicy", so it is a quality and not a kind."""
+        """Whether the word follows an intensifier, as in "very spicy", which makes it a quality."""
         base = self._lexicon.base(word)
         degrees = map(self._lexicon.base, self._lexicon.words_of("intensifier"))
         uses = sum(self._pairs[f"{degree} {base}"] for degree in degrees)

@@ -128,12 +128,12 @@ class ConstraintKeys(Stored):
         return next(by_role, None) or next((field for field in fields if field in self.numeric_fields), None)
 
     def _heading(self, field: str) -> set[str]:
-        """An everyday word counts if the name has no other but its unit: `Range (km)`."""
+        """The words of a field's name. Function words count only if there are no others but a unit: `Range (km)`."""
         named = " ".join(word for word in plain_words(label(field)) if not unit_named(word)) or label(field)
         return self._telling(named) or set(self._lexicon.bases(named))
 
     def _shared_by_kinds(self, samples: Samples) -> set[str]:
-        """Where every category is some "bike", that is what the items are called."""
+        """The words that nearly all categories share, such as "bike", which name the items themselves."""
         fields = {field for key in self.all.values() if key.names_kinds for field in key.fields}
         kinds = {readable(value) for field in fields for value in samples.get(field, ()) if isinstance(value, str)}
         uses = Counter(base for kind in kinds if len(plain_words(kind)) <= 3 for base in self._telling(kind))

@@ -122,7 +122,7 @@ class KnownValues(Stored):
     def _holders(self, field: str, items: Sequence[CatalogItem]) -> Holders:
         holders: Holders = defaultdict(set)
         for item in items:
-            # A shop's category lists often trail off into the selling points that another list has too.
+            # A shop's category lists often end with selling points that another list has too.
             lists = {name: value for name, value in item.fields.items() if isinstance(value, list)}
             others = [value for name, value in lists.items() if name != field and field in lists]
             for entry in entries(item.fields.get(field)):
@@ -167,7 +167,7 @@ class KnownValues(Stored):
         return [value for base in self._lexicon.bases(key.name) for value in self._lexicon.concepts.get(base, ())]
 
     def _learn_terms(self) -> None:
-        """The first to claim a phrase keeps it, so the order is that of trust."""
+        """Maps phrases to values. The first source with a phrase wins, so the most reliable come first."""
         owners = {self._lexicon.form(value): key for key in self._worded for value in self._concept_values(key)}
         owners |= {self._lexicon.form(value): key for key in self._worded for value in key.examples}
         for key in self._keys.all.values():

@@ -131,7 +131,7 @@ def _match(typed: str, length: int, candidates: Sequence[tuple[str, int, list[st
 
 
 def _is_code(code: str, is_sku: bool) -> bool:
-    """An id such as "1500" or "lamp" is a number or a word long before it is an item."""
+    """Whether an id looks like a product code. "1500" and "lamp" are more likely a number and a word."""
     if code.isdigit():
         return is_sku or len(code) > 6
     return is_sku or any(map(str.isdigit, code))

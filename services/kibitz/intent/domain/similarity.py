@@ -1,4 +1,4 @@
-"""Which key a new phrase belongs to, by its likeness to what is known of each."""
+"""Scores a phrase against groups of texts, such as the known values of each key."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -32,12 +32,12 @@ class GroupSimilarity(Stored):
         return {name: self._stacked[start:end] for name, (start, end) in zip(self._members, edges, strict=True)}
 
     def affinities(self, vector: Vectors) -> dict[str, float]:
-        """To each group's centre, less much of what all have in common. A large group has no advantage."""
+        """The cosine to each group's centre, after part of the overall mean is removed. Group size has no effect."""
         offset = vector - self._common
         return dict(zip(self._vectors, (self._centres @ offset / np.linalg.norm(offset)).tolist(), strict=True))
 
     def scores(self, vector: Vectors) -> dict[str, float]:
-        """To each group's nearest members."""
+        """The cosine to each group's nearest members."""
         return {name: _nearness(vectors @ vector) for name, vectors in self._vectors.items()}
 
     def members(self, name: str, vector: Vectors) -> dict[str, float]:

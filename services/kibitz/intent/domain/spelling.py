@@ -1,4 +1,4 @@
-"""Mends a slip of the keyboard, and leaves alone a word that is merely new."""
+"""Corrects typos, and leaves unknown words alone."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Settles what each clause does: the classifier proposes, and what the clause holds decides among close calls."""
+"""Decides what each clause does, from the classifier's scores and, in close calls, from the clause's contents."""
 
 from collections.abc import Mapping, Sequence
 

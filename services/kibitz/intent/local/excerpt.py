@@ -1,4 +1,4 @@
-"""Bounds the work that one message can cause."""
+"""Cuts a long message down to the part that is read, which bounds the work that it causes."""
 
 from textwrap import wrap
 

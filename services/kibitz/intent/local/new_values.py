@@ -1,4 +1,4 @@
-"""Places a phrase that the vocabulary lacks. A hard value on a filtered key excludes items, so it must be earned."""
+"""Chooses the key for an unknown phrase. A filtered key needs strong evidence, since its values exclude items."""
 
 from dataclasses import replace
 

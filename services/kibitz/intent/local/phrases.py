@@ -1,4 +1,4 @@
-"""Finds the things that a clause asks for, and the stance that it takes on each."""
+"""Finds the things that a clause mentions, and whether each is wanted."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What a person no longer asks for: "price doesn't matter", "anywhere", and what a change of mind leaves behind."""
+"""Finds the constraints that a person drops: "price doesn't matter", "anywhere", or by a change of mind."""
 
 from collections.abc import Container, Iterator, Sequence
 

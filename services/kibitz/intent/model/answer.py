@@ -54,7 +54,7 @@ class ModelCommand(BaseModel):
 
 
 def _or_malformed(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """One bad command costs only itself."""
+    """Marks a bad command as malformed, so that the others are still read."""
     try:
         return validate(value)
     except ValidationError:

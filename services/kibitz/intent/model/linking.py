@@ -26,7 +26,7 @@ _NAMESAKES_ASKED_ABOUT = 5
 def linked(
     answer: MessageReading, text: str, context: ReadingContext, domain: Domain | None
 ) -> list[Command | Dropped]:
-    """Blocks while it encodes. What is far past the limit on commands is not even looked at."""
+    """Blocks while it encodes. Commands far past the limit are ignored."""
     return [each for written in answer.commands[: 2 * MAX_COMMANDS] for each in _link(written, text, context, domain)]
 
 
@@ -127,7 +127,7 @@ def _link_drop(command: Command, context: ReadingContext, domain: Domain) -> Non
 def _with_items(
     command: Command, written: ModelCommand, context: ReadingContext, domain: Domain
 ) -> list[Command | Dropped]:
-    """A command goes on with the items that exist, and the trace has the rest."""
+    """Keeps the items that exist, and reports the others as dropped."""
     numbered = numbered_items(context)
     numbers, names = written.items or [], [_line(name) for name in (written.names or [])[:_MOST_NAMES]]
     ids = [numbered[number] for number in numbers if numbered.get(number) in domain.items]

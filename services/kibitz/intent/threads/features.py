@@ -1,4 +1,4 @@
-"""What speaks for a line answering each of the lines before it, or none of them."""
+"""The scorer's input: features of each pair of a line and an earlier line that it may answer."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _LONGEST_MINUTES = 120
 
 
 def _minutes(seconds: Vectors) -> Vectors:
-    """Whole ones, as in the logs that the scorer learnt from."""
+    """In whole minutes, as in the logs that the scorer learnt from."""
     return np.log1p(np.clip(seconds // 60, 0, _LONGEST_MINUTES))
 
 

@@ -1,4 +1,4 @@
-"""Where people seldom name each other, the scorer alone runs their conversations together."""
+"""Adjusts the scorer's probabilities in channels with few mentions, where it tends to merge conversations."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,7 +16,7 @@ _OWN_CONVERSATION, _BOTH_ON_CATALOG, _OWN_SUBJECT = 5, 3, 3
 
 
 def catalog_subjects(agent: Agent) -> list[str]:
-    """They tie "I'm vegan" to "under $20", which are nothing like each other."""
+    """A text for each constraint key. They link "I'm vegan" to "under $20", which are not otherwise similar."""
     catalog = agent.catalog
     return [f"{catalog.domain}, {each.key}: {each.description}" for each in catalog.constraints] if catalog else []
 
@@ -28,7 +28,7 @@ def has_few_mentions(lines: Sequence[ChannelLine]) -> bool:
 def with_priors(
     chances: Mapping[str, float], line: ChannelLine, earlier: Sequence[tuple[str, ChannelLine]], subjects: Vectors
 ) -> dict[str, float]:
-    """People stay in their conversation, wishes join wishes, and a newcomer with another subject opens a new one."""
+    """Favours the speaker's own conversation, one on the catalog for a request, and a new one for a newcomer."""
     talks: dict[str, list[ChannelLine]] = {}
     for conversation, other in earlier:
         talks.setdefault(conversation, []).append(other)

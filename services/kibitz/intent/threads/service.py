@@ -1,3 +1,5 @@
+"""Serves the requests that assign a channel's new messages to conversations."""
+
 import asyncio
 import hashlib
 from collections import OrderedDict

@@ -1,4 +1,4 @@
-"""Finds the field that answers a question. A wrong field is worse than none, for then the reviews are not asked."""
+"""Finds the field that answers a question. It prefers none to a wrong one, since reviews are searched only then."""
 
 import math
 from collections.abc import Callable, Collection
@@ -15,7 +15,7 @@ from kibitz.shared.language.text import Language, language, words
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
 from kibitz.shared.platform.array_serialization import Stored
 
-# The likeness that a subject needs, by what else speaks for it.
+# The similarity that a subject needs, which depends on the other evidence for it.
 _WHEN_HINTED = 0.2
 _OTHERWISE = 0.55
 _WHEN_HALF_NAMED = 0.6
@@ -115,7 +115,7 @@ def _names(subject: Subject, stems: frozenset[str]) -> bool:
 
 
 def _needed(subject: Subject, stems: frozenset[str], parsed: ParsedQuestion, chance: float) -> float:
-    # A shared word makes the encoder see a likeness that may not be there: "table tennis" and "table service".
+    # A shared word inflates the similarity: "table tennis" and "table service".
     if any(_among(term, stems) for term in subject.terms):
         return _WHEN_MEASURED if subject.is_amount and parsed.seeks_amount else _WHEN_HALF_NAMED
     if subject.is_choice:

@@ -1,4 +1,4 @@
-"""Reduces a question to the words that say what it is about."""
+"""Parses a question about an item: what kind it is, and which words say what it is about."""
 
 import re
 from dataclasses import dataclass

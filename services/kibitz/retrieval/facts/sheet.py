@@ -1,4 +1,4 @@
-"""The metadata of one catalog version, as the retrieval service uses it."""
+"""Answers questions about items from the fields of one catalog version."""
 
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
 from kibitz.retrieval.facts.comparison import distance_facts, leaders
-from kibitz.retrieval.facts.details import description, details
+from kibitz.retrieval.facts.details import description, details, kinds_in, overview
 from kibitz.retrieval.facts.field_matcher import FieldMatcher
 from kibitz.retrieval.facts.hours.answers import OpeningHours
 from kibitz.retrieval.facts.hours.week import read_week
-from kibitz.retrieval.facts.overview import kinds_in, overview
 from kibitz.retrieval.facts.presenter import Presenter
 from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject

@@ -1,4 +1,4 @@
-"""How near in meaning a few words are to each of a catalog's field names."""
+"""Measures how close in meaning a few words are to each of a catalog's field names."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
@@ -9,7 +9,7 @@ from kibitz.shared.platform.array_serialization import Stored
 
 
 class FieldSimilarity(Stored):
-    """Encoders find all single words somewhat alike. Both sides go in one sentence, and what all share is taken off."""
+    """Single words all encode somewhat alike, so each is put in a sentence, and the mean vector is subtracted."""
 
     chance: float
     _encoder: Encoder

@@ -1,4 +1,4 @@
-"""The rules of one catalog version, as the retrieval service uses them."""
+"""The entry point to the filters, mergers and statuses of one catalog version."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
@@ -27,7 +27,7 @@ __all__ = ["CatalogRules", "Selection"]
 
 
 class CatalogRules:
-    """Building it blocks. Its methods work on a thread, for an extension may take its time."""
+    """Building it blocks. Its methods run on a thread, since an owner's extension may be slow."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class CatalogRules:
         return await self.run(partial(self._assess, request))
 
     def in_stock(self, constraints: Sequence[Constraint]) -> Selection:
-        """Whatever the conversation has done with the items. It blocks, and belongs inside `run`."""
+        """The matching items in stock, even rejected ones. It blocks, so call it inside `run`."""
         return select(self._rulebook, constraints, self._history.available(DialogueState()))
 
     def sort_keys(self, order: Comparison, selection: Selection) -> NDArray[np.float64] | None:
@@ -135,7 +135,7 @@ def _values(constraints: Iterable[Constraint]) -> list[str]:
 
 
 def _values_after(request: AssessRequest, assessments: Iterable[Assessment]) -> dict[str, list[str]]:
-    """Each key's wanted values once the message is applied, for "closer to the station" names its own place."""
+    """Each key's wanted values after this message, since "closer to the station" brings its own place."""
     values: dict[str, list[str]] = {}
     for constraint in request.state.constraints:
         if constraint.operator != OPERATOR_NOT:

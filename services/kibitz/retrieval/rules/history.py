@@ -1,4 +1,4 @@
-"""Leaves out items for what the conversation has done with them: the `item` filter, and rejections."""
+"""Leaves out the items that the conversation has rejected, or that the `item` filter excludes."""
 
 from collections.abc import Iterable
 

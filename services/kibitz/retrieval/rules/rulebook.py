@@ -65,7 +65,7 @@ class Rulebook:
         return Locator(self.catalog, self._derived)
 
     def rules_for(self, keys: Sequence[str], compared: Collection[str] = ()) -> list[Rule]:
-        """Ranges and places come last, for they give way to what the others leave.
+        """Ranges and places come last, since they widen if the others leave no match.
 
         A key that holds bounds is read as an amount even if the manifest matches it by words.
         """

@@ -22,9 +22,9 @@ class Selection:
     certain: Mask
     """Allowed, with no hard constraint's value unknown."""
     loose: Mask
-    """Passes a filter by a word that there means something else."""
+    """Passes a filter only by a word used in another sense: "dress" in `Dress Shirts`."""
     preference: NDArray[np.float64]
-    """From 0 to 1: how far the metadata meets what is wanted and does not filter."""
+    """From 0 to 1: how well the item's fields meet the constraints that rank but do not filter."""
     distance_km: NDArray[np.float64] | None
     """NaN for an item with no coordinates."""
     bound_keys: frozenset[str]
@@ -42,7 +42,7 @@ def select(
     stated = [each for each in constraints if each.value.strip()]
     rules = rulebook.rules_for([each.key for each in stated], [each.key for each in stated if _is_interval(each)])
     selector = _Selector(offerable, offerable if reach is None else reach)
-    # Exclusions go first, so that a filter that gives way sees what is really left.
+    # Exclusions go first, so that a filter that widens when nothing matches sees what is really left.
     for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
         alike = [
             each

@@ -1,1 +1,1 @@
-"""Whether words affirm, deny, praise or complain, with a data file for each language."""
+"""Sentiment analysis of reviews: what a sentence affirms, denies, praises or complains of."""

@@ -35,7 +35,7 @@ class OpeningHours:
         return self.are_asked_for(wish) and _DAY_NAMED.search(fold(wish)) is not None
 
     def meeting(self, wish: str, week: Week) -> list[Fact]:
-        """Whether it is open on each day that the wish names. A day that the catalog is unclear about is left out."""
+        """Whether it is open on each day that the wish names. Days with unclear hours are left out."""
         text = with_clock_times(fold(wish))
         days, minute = self._days(text, today=0), self._minute(text)
         if minute is not None:
@@ -114,7 +114,7 @@ class OpeningHours:
             if self._asks("evening", text):
                 minute += DAY // 2
             elif not self._asks("morning", text):
-                # "At 9" could be either, so the hours speak for themselves.
+                # "At 9" may be morning or evening, so the answer gives the day's hours instead.
                 return None
         # "Friday at 1am" is Friday night. "Until ten" holds for a place that closes at ten.
         return minute + (DAY if minute < _NIGHT_ENDS else 0) - ((found["word"] or "").strip() in _JUST_BEFORE)

@@ -1,4 +1,4 @@
-"""The `location` merger and status."""
+"""The `location` merger and status: how a new place joins the last one, and whether it is covered."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -43,7 +43,7 @@ def geocoded(query: str) -> Point | None:
 
 
 async def run_with_geocoder(step: Callable[[], Result], spec: Geocoder, geocoding: Geocoding | None) -> Result:
-    """A step that needs a place is left, and run again with it. To wait on its thread would hold up others' turns."""
+    """Aborts a step that needs a lookup and reruns it with the answer, so that no thread waits on the network."""
     _answers.set({})
     answers, ask = _answers.get(), _ask_google if spec.provider == "google" else _ask_nominatim
     give_up_at = time.monotonic() + _SECONDS_FOR_A_STEP

@@ -112,7 +112,7 @@ class Locator:
         return None
 
     def _crossing(self, mention: Mention, inside: Mask) -> Location | None:
-        """One street is a crossing too. Streets that do not meet are alternatives."""
+        """Where two streets meet. For one street, or two that do not meet, all the items on them."""
         streets = [positions for street in mention.streets if (positions := self._on(street, inside))]
         if not streets:
             return None

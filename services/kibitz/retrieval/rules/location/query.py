@@ -1,4 +1,4 @@
-"""Takes apart what a person said about a place."""
+"""Parses what a person said about a place into a radius, known places and other words."""
 
 import re
 from dataclasses import dataclass

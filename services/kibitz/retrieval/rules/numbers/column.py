@@ -52,7 +52,7 @@ class NumberColumn:
 
     @property
     def top(self) -> NDArray[np.float64]:
-        """Like `most`, but an item at "$60+" has no top, so its floor stands in."""
+        """Like `most`, but the lower bound for an item with no upper one, such as "$60+"."""
         return np.where(np.isinf(self.most), self.least, self.most)
 
     @property
@@ -68,7 +68,7 @@ class NumberColumn:
         return (self.least >= unwanted.least) & (self.most <= unwanted.most)
 
     def closeness_to(self, point: float) -> NDArray[np.float64]:
-        """By rank, so that one outlier does not flatten the rest."""
+        """Each item's closeness to a point from 0 to 1, by percentile, so that an outlier does not flatten the rest."""
         return np.nan_to_num(1 - np.abs(self._percentiles - point) / max(point, 1 - point))
 
     def closeness_to_items(self, positions: Sequence[int]) -> NDArray[np.float64]:

@@ -38,7 +38,7 @@ class RangeFilter:
         if not ranges:
             return Verdict(~self._all, self._column.unknown if self.currency_if_other(constraints) else self._all)
         matches = np.logical_or.reduce([self._column.overlapping(each) for each in _combined(ranges)])
-        # "Cheaper" promises a difference, which an item with no known value cannot show.
+        # An item with no known value cannot be called "cheaper".
         must_be_known = any(each.relative for each in constraints)
         return Verdict(matches, ~self._all if must_be_known else self._column.unknown, closeness)
 
@@ -76,7 +76,7 @@ class RangeFilter:
         return None if self._column.in_levels and stated.unit else stated.to(self._column.unit)
 
     def _as_meant(self, wanted: Range) -> Range:
-        """A price alone is a budget, and four and a half stars are four stars."""
+        """Reads a bare price as an upper limit, and a rating of 4 as anything from 4 up to 5."""
         roles = self.catalog.spec.roles
         if wanted.is_point and self.field == roles.price:
             return replace(wanted, low=None)
@@ -85,7 +85,7 @@ class RangeFilter:
         return wanted
 
     def _at_levels(self, values: Sequence[str]) -> Mask:
-        """The items that the catalog itself calls "cheap", if it speaks that way."""
+        """The items at the named price levels, if the catalog gives prices as words such as "cheap"."""
         named = [value for value in values if self._column.in_levels and not is_negated(value)]
         levels = [found.range for value in named for found in read_ranges(with_levels_as_numbers(value))]
         return reduce(np.logical_or, map(self._column.overlapping, levels), ~self._all)

@@ -53,5 +53,5 @@ def relative_bound(measure: str, lower: bool, limit: str, language: str) -> str:
 
 
 def is_relative(value: str) -> bool:
-    """Such a bound promises a difference, which an item with no known value cannot show."""
+    """Whether the value compares with items shown, as "cheaper than $20" does."""
     return _RELATIVE.match(fold(value)) is not None

@@ -29,6 +29,6 @@ def merged_bounds(old: Sequence[Constraint], new: Sequence[Constraint], language
 
 
 def _agrees(bound: Range, vague: Sequence[str]) -> bool:
-    """A ceiling outlives "cheap", and not "expensive"."""
+    """Whether the bound fits the new words: an upper limit fits "cheap", but not "expensive"."""
     point = point_on_scale(" ".join(vague))
     return point is None or (point < 1 and bound.low is None) or (point > 0 and bound.high is None)

@@ -58,13 +58,13 @@ class WordInFilter(Filter):
             meant = set().union(*(self._meant_by(value, own) for value, own in matching.items()))
             matches = self._index.items_with(found)
             return Verdict(matches, self._index.empty, loose=matches & ~self._index.items_with(meant))
-        # The field has no such word at all, so the Steak Barn is the best sign of steak that there is.
+        # No item has the word in this field, so names are searched: "steak" finds the Steak Barn.
         return Verdict(self._traits.named(values), self._index.empty)
 
     def unwanted(self, values: Sequence[str]) -> Verdict:
-        # To refuse "wine bars" is not to refuse every bar.
+        # Excluding "wine bars" must not exclude every bar.
         found = {entry for value in values for entry in self._containing(value) or self._matching(value) - self._broad}
-        # Whoever wants no sushi does not want Sushi Palace, however it is filed.
+        # Names count too: "no sushi" excludes Sushi Palace, whatever its category.
         return Verdict(self._index.items_with(found) | self._traits.named(values), self._index.empty)
 
     def _matching(self, value: str) -> set[int]:

@@ -12,7 +12,7 @@ from kibitz.shared.platform.array_serialization import Stored
 
 
 class FlagFilter(Filter, Stored):
-    """Only the field's own words count. A likeness may rank, but is too weak a reason to exclude."""
+    """Matches only the words of the field's name. Similarity in meaning is too weak a reason to exclude an item."""
 
     catalog: Catalog
     field: str
