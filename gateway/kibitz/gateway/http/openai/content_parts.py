@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.contracts.v1.client_history_pb2 import InlineFile
-from kibitz.shared.agents.turns.resent import digest, essence
+from kibitz.shared.agents.turns.resent import digest, without_spaces
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.storable import storable
 
@@ -23,7 +23,7 @@ class EncodedFile:
         header, _, encoded = self.data.rpartition(",")
         media_type = storable(header.removeprefix("data:").partition(";")[0][:100])
         try:
-            content = base64.b64decode(essence(encoded), validate=True)
+            content = base64.b64decode(without_spaces(encoded), validate=True)
         except ValueError:
             raise InvalidInputError(f"{self.name or 'An image'} is not valid Base64.") from None
         kind = "image" if media_type.startswith("image/") else "file"

@@ -13,7 +13,7 @@ from kibitz.gateway.commands.conversation import RESET
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import ASSISTANT, USER, Transcript
-from kibitz.shared.agents.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, essence, reply_digest
+from kibitz.shared.agents.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, reply_digest, without_spaces
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.users import anonymous_user
@@ -35,7 +35,7 @@ class Submission:
         self._newest = len(transcript.texts) - 1
         self._scope = json.dumps([body.model, caller.user, caller.chat]).encode()
         self._previous_turn_id = body.previous_turn_id
-        self._nonce = essence(caller.idempotency_key) or uuid.uuid4().bytes
+        self._nonce = without_spaces(caller.idempotency_key) or uuid.uuid4().bytes
 
     def request(self, *, abridged: bool) -> SubmitRequest:
         """Abridged, it costs `state` the same however long the chat is."""
@@ -55,7 +55,7 @@ class Submission:
             ClientHistory(
                 newest=newest,
                 earlier=reversed(earlier),
-                caller=digest(essence(transcript.instructions)),
+                caller=digest(without_spaces(transcript.instructions)),
                 names_user=bool(caller.user),
                 names_chat=bool(caller.chat),
                 abridged=abridged,
@@ -86,7 +86,7 @@ class Submission:
     def _said(self, position: int) -> bytes:
         text, files = self._transcript.texts[position], self._transcript.files.get(position, ())
         parts = [text.strip(), *(file.data for file in files)] if files else [text]
-        return digest(self._scope + b"\0".join(map(essence, parts)))
+        return digest(self._scope + b"\0".join(map(without_spaces, parts)))
 
     def _fingerprinted(self, start: int, end: int) -> Iterator[str]:
         """Files come apart from the text, for one emoji beside them would make them take four times the memory."""
@@ -136,7 +136,7 @@ class ReadySubmission:
 
 
 def _joined(roles: Sequence[str], contents: Sequence[str]) -> str:
-    """The same text, however the messages are split among calls. Their `essence` would take three times as long."""
+    """The same text, however the messages are split among calls. `without_spaces` is three times slower."""
     fields = [""] * (2 * len(roles) + 1)
     fields[1::2], fields[2::2] = roles, map(str.strip, contents)
     return "\0".join(fields)

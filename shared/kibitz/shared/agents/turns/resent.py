@@ -9,8 +9,8 @@ FILES_MARK = "[//]: # (files)"
 _WHITESPACE = b" \t\n\r\f\v"
 
 
-def essence(text: str) -> bytes:
-    """Clients trim, and change line endings."""
+def without_spaces(text: str) -> bytes:
+    """A form for comparing texts, since clients trim them and change their line endings."""
     return text.encode(errors="surrogatepass").translate(None, _WHITESPACE)
 
 
@@ -19,4 +19,4 @@ def digest(content: bytes) -> bytes:
 
 
 def reply_digest(text: str) -> bytes:
-    return digest(essence(text.partition(FILES_MARK)[0]))
+    return digest(without_spaces(text.partition(FILES_MARK)[0]))
