@@ -9,6 +9,7 @@ from kibitz.code_exec import claims
 from kibitz.code_exec.holder import SandboxHolder
 from kibitz.code_exec.requests import check_request
 from kibitz.code_exec.sandboxes.pool import SandboxOwner, SandboxPool
+from kibitz.code_exec.tracing import run_attributes
 from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult
 from kibitz.contracts.v1.code_exec_rpc import CodeExecServicer
 from kibitz.contracts.v1.erasure_pb2 import Erasure
@@ -20,6 +21,7 @@ from kibitz.contracts.v1.turn_pb2 import Lease
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import LeaseLostError, UnavailableError
+from kibitz.shared.platform.telemetry.attributes import annotate
 
 _REAP_SECONDS = 30
 
@@ -34,6 +36,11 @@ class CodeExecService(CodeExecServicer):
 
     async def run(self, request: RunRequest) -> RunResult:
         check_request(request)
+        result = await self._run_on_holder(request)
+        annotate(run_attributes(request, result))
+        return result
+
+    async def _run_on_holder(self, request: RunRequest) -> RunResult:
         owner = SandboxOwner(request.user, request.conversation_id)
         known = await self._runtime.database.read(lambda connection: claims.holder_of(connection, owner))
         run = RunHereRequest(run=request, first=known is None)

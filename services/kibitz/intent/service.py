@@ -11,6 +11,7 @@ from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.lexicon import lexicon_for
 from kibitz.intent.threads.service import ThreadService
+from kibitz.intent.tracing import reading_attributes
 from kibitz.intent.understanding import ReaderData, understand
 from kibitz.shared.agents.agent import Agent, Examples
 from kibitz.shared.agents.per_version import PerVersion
@@ -18,6 +19,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.models.index_cache import IndexCache
+from kibitz.shared.platform.telemetry.attributes import annotate
 
 
 class IntentService(IntentServicer):
@@ -34,7 +36,9 @@ class IntentService(IntentServicer):
         agent = await self._runtime.agents.get(request.agent)
         wants_model = agent.reader == "model" and not (agent.is_plain or request.without_model)
         model = self._model if wants_model and self._model.available(agent, "understand") else None
-        return await understand(request, agent, await self._reader_data.get(request.agent), model)
+        reading = await understand(request, agent, await self._reader_data.get(request.agent), model)
+        annotate(reading_attributes(reading))
+        return reading
 
     async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> ReaderData:
         if agent.catalog is None and agent.knowledge is None:

@@ -27,7 +27,7 @@ from kibitz.shared.language.text import words
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.explaining import note, table
+from kibitz.shared.platform.telemetry.attributes import annotate, table
 from kibitz.shared.platform.workers.turn_steps import run_step
 
 _MOST_SENTIMENTS, _MOST_MEMORIES = 3, 6
@@ -106,7 +106,7 @@ class Recaller:
         is_long = sum(len(each.entry.text) + len(context.message.text) for each in found) > _CHARACTERS_WORTH_A_THREAD
         told = await run_step(choosing) if is_long else choosing()
         if found:
-            note(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))
+            annotate([(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))])
         told = [*searchable.overruling, *(each for each in told if each not in searchable.overruling)]
         sentiments = [each for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS]
         memories = [each for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES]

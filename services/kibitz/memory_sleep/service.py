@@ -22,10 +22,12 @@ from kibitz.memory_sleep.sleep.schedule import Schedule
 from kibitz.memory_sleep.store import people, sleeps
 from kibitz.memory_sleep.store.partitions import KINDS
 from kibitz.memory_sleep.summarizer import Summarizer
+from kibitz.memory_sleep.tracing import recollection_attributes
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name, check_text
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.telemetry.attributes import annotate
 
 MAX_RESULTS = 1000
 MAX_CORRECTION_CHARACTERS = 1000
@@ -40,7 +42,9 @@ class MemorySleepService(MemorySleepServicer):
         self._runner = runner
 
     async def recollect(self, request: contract.RecollectRequest) -> contract.Recollection:
-        return await self._recaller.for_reply(request)
+        found = await self._recaller.for_reply(request)
+        annotate(recollection_attributes(request, found))
+        return found
 
     async def recall(self, request: contract.RecallRequest) -> contract.MemoryRecords:
         check_name("user", request.user)

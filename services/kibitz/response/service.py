@@ -22,6 +22,8 @@ from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.attributes import annotate
 
 Pieces = AsyncGenerator[ReplyPiece, None]
 
@@ -35,6 +37,7 @@ class ResponseService(ResponseServicer):
         self._model = model
 
     async def reply(self, request: ReplyRequest) -> Pieces:
+        annotate([(names.MOVES, [move.WhichOneof("kind") for move in request.moves])])
         agent = (await self._clients.agents.get(request.agent)).with_model_choice(request.context.settings.get("model"))
         spoken = request.state.language or agent.language
         say = phrasebook(spoken if spoken in LANGUAGES else agent.language)

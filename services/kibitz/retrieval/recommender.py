@@ -25,7 +25,7 @@ from kibitz.shared.agents.turns.items import DESCRIPTION
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.explaining import note
+from kibitz.shared.platform.telemetry.attributes import annotate
 from kibitz.shared.platform.workers.turn_steps import run_step
 
 MAX_RESULTS = 1000
@@ -48,7 +48,7 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
         selection = replace(selection, allowed=selection.allowed & ~selection.loose)
     if request.state.like:
         selection = await run_step(_of_the_same_kind, catalog, request.state, selection)
-    note(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")
+    annotate([(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")])
     if not selection.allowed.any():
         shortfall = await catalog.rules.shortfall(request.state, request.only_new)
         return SearchResult(

@@ -25,6 +25,7 @@ from kibitz.retrieval.knowledge import service as knowledge
 from kibitz.retrieval.questions import ask
 from kibitz.retrieval.recommender import search
 from kibitz.retrieval.survey import take_survey
+from kibitz.retrieval.tracing import answer_attributes, search_attributes
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
@@ -32,6 +33,7 @@ from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.models.index_cache import IndexCache
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.attributes import annotate
 from kibitz.shared.platform.telemetry.spans import span
 from kibitz.shared.web.geocoding import Geocoding
 
@@ -50,10 +52,14 @@ class RetrievalService(RetrievalServicer):
     async def search(self, request: SearchRequest) -> SearchResult:
         source = request.agent.name
         with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
-            return await search(await self._catalogs.get(request.agent), request)
+            found = await search(await self._catalogs.get(request.agent), request)
+        annotate(search_attributes(request, found))
+        return found
 
     async def ask(self, request: AskRequest) -> AskResult:
-        return await ask(await self._catalogs.get(request.agent), request)
+        found = await ask(await self._catalogs.get(request.agent), request)
+        annotate(answer_attributes(request, found))
+        return found
 
     async def take_survey(self, request: SurveyRequest) -> Survey:
         catalog = await self._catalogs.get(request.agent)

@@ -14,6 +14,7 @@ from kibitz.retrieval.knowledge.search import Shelf
 from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.uploads import Uploads
 from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
+from kibitz.retrieval.tracing import passage_attributes
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import unpack_passages
@@ -22,6 +23,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.attributes import annotate
 from kibitz.shared.platform.telemetry.spans import span
 
 DEFAULT_PASSAGES = 4
@@ -42,6 +44,11 @@ class KnowledgeService(KnowledgeServicer):
             yield progress
 
     async def consult(self, request: ConsultRequest) -> ConsultResult:
+        found = await self._search(request)
+        annotate(passage_attributes(request, found))
+        return found
+
+    async def _search(self, request: ConsultRequest) -> ConsultResult:
         if not 0 <= request.limit <= MAX_PASSAGES or len(request.files) > MAX_FILES:
             raise InvalidInputError(f"A search gives up to {MAX_PASSAGES} passages, from up to {MAX_FILES} files.")
         query, limit = request.query.strip()[:_QUERY_CHARACTERS], request.limit or DEFAULT_PASSAGES

@@ -1,6 +1,6 @@
 """What commands mean to more than one service."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command, Reader, Verb
@@ -61,6 +61,10 @@ def constraint_of(command: Command) -> Constraint:
         strength=STRENGTH_SOFT if command.soft or command.verb == verbs.VERB_PREFER else STRENGTH_HARD,
         lasting=command.lasting,
     )
+
+
+def keys_of(holders: Iterable[Command | Constraint]) -> list[str]:
+    return list(dict.fromkeys(each.key for each in holders))
 
 
 def for_prompt(constraint: Constraint) -> str:

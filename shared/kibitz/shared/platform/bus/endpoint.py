@@ -17,7 +17,6 @@ from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER, deadline
 from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.platform.bus.transport import Packet, Send
 from kibitz.shared.platform.errors import InternalError, InvalidInputError, KibitzError
-from kibitz.shared.platform.telemetry.explaining import explain
 from kibitz.shared.platform.telemetry.spans import (
     ServiceTelemetry,
     current_telemetry,
@@ -72,11 +71,8 @@ class Endpoint:
             raise InvalidInputError(f"The request is no {self.method.input_type.name}.") from None
         answer = getattr(self.servicer, python_name(self.method))(request)
         if not self.method.server_streaming:
-            reply = await answer
-            explain(request, reply)
-            await send(reply.SerializeToString())
+            await send((await answer).SerializeToString())
             return
-        explain(request, None)
         async with aclosing(answer) as replies:
             async for reply in replies:
                 await send(reply.SerializeToString())
