@@ -142,7 +142,9 @@ def test_the_manuals_examples_load(load_yaml, tmp_path, example):
 def test_the_manual_has_every_key():
     pages = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
     own = [
-        value for value in vars(manifest).values() if isinstance(value, type) and issubclass(value, manifest.Section)
+        value
+        for value in vars(manifest).values()
+        if isinstance(value, type) and issubclass(value, manifest.BaseSection)
     ]
     keys = {key for section in (*own, manifest.ColumnsSection, Replies, Examples) for key in section.model_fields}
     assert {key for key in keys if f"`{key}`" not in pages} == set()
