@@ -246,3 +246,32 @@ async def test_events_are_read_however_they_are_framed_and_words_before_an_error
         with pytest.raises(ModelUnavailableError, match="broke"):
             await anext(events)
     assert said == "abéc"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b'{"choices": [{"delta": {"content": "\\ud800"}}]}',
+        b'{"choices": [{"delta": {"reasoning": "\\ud800"}}]}',
+        b'{"choices": [{"delta": {"tool_calls": [{"function": {"arguments": "\\ud800"}}]}}]}',
+        b'{"choices": [{"delta": {"content": 7}}]}',
+        b'{"choices": "none"}',
+        b"[" * 100_000,
+        b"null",
+    ],
+    ids=lambda data: data[:60].decode(),
+)
+async def test_an_event_that_cannot_be_read_is_the_servers_fault(server, data):
+    server.script(Reply(b"data: %b\n\n" % data))
+    async with ModelClient(server.settings()) as client:
+        with pytest.raises(ModelUnavailableError, match="did not answer as a model server does"):
+            await anext(client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage()))
+
+
+async def test_a_long_reply_that_arrives_at_once_is_whole(server):
+    event = b'data: {"choices": [{"delta": {"content": "a"}}]}\n\n'
+    server.script(Reply(event * 3500 + b'data: {"choices": [{"finish_reason": "stop"}]}\n\n'))
+    async with ModelClient(server.settings()) as client:
+        *texts, _ = [it async for it in client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())]
+    assert "".join(each.text for each in texts) == "a" * 3500
+    assert len(texts) < 50

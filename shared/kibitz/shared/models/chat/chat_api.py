@@ -1,4 +1,4 @@
-"""Requests in the shape of the chat completions API."""
+"""The chat completions API: its requests, and its events as chunks."""
 
 import json
 from typing import Any
@@ -10,7 +10,19 @@ from kibitz.shared.models.chat.reasoning import Reasoning
 from kibitz.shared.models.chat.request import TOOL_MODES, Request
 
 PATH = "/chat/completions"
-read_event = Chunk.model_validate_json
+read_event = Chunk.model_validate
+
+
+def plain_text(event: Any) -> str:
+    """The event's text, if it says nothing else. Most do, and this is quicker than validating them."""
+    try:
+        choice = event["choices"][0]
+        delta = choice["delta"]
+        text = delta["content"]
+    except (LookupError, TypeError):
+        return ""
+    says_more = len(delta) > 1 and any(value for name, value in delta.items() if name not in ("content", "role"))
+    return "" if says_more or choice.get("finish_reason") or event.get("usage") or type(text) is not str else text
 
 
 def body(request: Request) -> dict[str, Any]:

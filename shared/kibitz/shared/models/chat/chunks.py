@@ -1,16 +1,22 @@
 """The parts of a streamed chunk that Kibitz reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Callable
+from typing import Any
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 
-class FunctionFragment(BaseModel):
+class Received(BaseModel):
+    # With any limit on strings, pydantic refuses half of a surrogate pair, which JSON allows and UTF-8 does not.
+    model_config = ConfigDict(str_min_length=0)
+
+
+class FunctionFragment(Received):
     name: str | None = None
     arguments: str | None = None
 
 
-class ToolCallFragment(BaseModel):
+class ToolCallFragment(Received):
     index: int = 0
     id: str | None = None
     function: FunctionFragment | None = None
@@ -18,7 +24,7 @@ class ToolCallFragment(BaseModel):
     """Gemini's thought signature."""
 
 
-class ContentPart(BaseModel):
+class ContentPart(Received):
     """Of content that comes as a list, as Mistral's does."""
 
     type: str
@@ -26,7 +32,7 @@ class ContentPart(BaseModel):
     thinking: "str | list[ContentPart]" = ""
 
 
-class Delta(BaseModel):
+class Delta(Received):
     tool_calls: list[ToolCallFragment] | None = None
     content: str | list[ContentPart] | None = None
     refusal: str | None = None
@@ -65,53 +71,41 @@ def _text_of(content: str | list[ContentPart]) -> str:
     return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
 
 
-class ChunkChoice(BaseModel):
+class ChunkChoice(Received):
     delta: Delta | None = None
     finish_reason: str | None = None
 
 
-class ReportedTokens(BaseModel):
+class ReportedTokens(Received):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
-class Chunk(BaseModel):
-    """Stands in for the SDK's type, which checks nothing and is slower to build."""
-
+class Chunk(Received):
     choices: list[ChunkChoice] | None = None
     usage: ReportedTokens | None = None
     error: JsonValue = None
 
-    @property
-    def plain_text(self) -> str:
-        """Its text, if it says nothing else."""
-        if self.usage or self.error or not self.choices or self.choices[0].finish_reason:
-            return ""
-        delta = self.choices[0].delta
-        if not delta or delta.tool_calls or delta.refusal or delta.reasoning_details or delta.thoughts:
-            return ""
-        return delta.text
 
-
-def joined(chunks: Iterable[Chunk], *, is_first: bool) -> Iterator[Chunk]:
-    """Makes one of each run of plain text, which then crosses the services once. A reply's first words go alone."""
-    run: list[str] = []
-    try:
-        for chunk in chunks:
-            text = chunk.plain_text
+async def joined(
+    batches: AsyncIterable[list[Any]], plain_text: Callable[[Any], str], read_event: Callable[[Any], Chunk]
+) -> AsyncGenerator[Chunk, None]:
+    """Makes one chunk of each run of plain text in a batch. A reply's first words go alone, to be shown sooner."""
+    is_first = True
+    async for batch in batches:
+        run = ""
+        for event in batch:
+            text = plain_text(event)
             if text and not is_first:
-                run.append(text)
+                run += text
                 continue
-            is_first = is_first and not text
-            yield from _as_chunk(run)
-            yield chunk
-    except ValueError:
-        yield from _as_chunk(run)
-        raise
-    yield from _as_chunk(run)
+            if run:
+                yield _text_chunk(run)
+            run, is_first = "", is_first and not text
+            yield read_event(event)
+        if run:
+            yield _text_chunk(run)
 
 
-def _as_chunk(run: list[str]) -> Iterator[Chunk]:
-    if text := "".join(run):
-        run.clear()
-        yield Chunk(choices=[ChunkChoice(delta=Delta(content=text))])
+def _text_chunk(text: str) -> Chunk:
+    return Chunk(choices=[ChunkChoice(delta=Delta(content=text))])

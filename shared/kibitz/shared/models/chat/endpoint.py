@@ -5,7 +5,7 @@ import json
 import re
 import ssl
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ import httpx2
 import openai
 
 from kibitz.shared.models.chat import chat_api, failures, responses_api
+from kibitz.shared.models.chat.batches import in_batches
 from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.chunks import Chunk, joined
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
@@ -21,9 +22,7 @@ from kibitz.shared.models.chat.request import Request
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 
 _CONNECT_SECONDS = 5
-_GOODBYE_SECONDS = 0.1
 _CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
-_DONE = b"[DONE]"
 _LOOKUP_SECONDS = 5
 
 
@@ -63,20 +62,23 @@ class ChatEndpoint:
         raise failures.unreachable(self._server)
 
     async def chunks(self, request: Request, timeouts: AttemptTimeouts) -> AsyncGenerator[Chunk, None]:
-        """Raises `AttemptError`. The caller tells the timeouts of each chunk."""
+        """Raises `AttemptError`. The caller reports each chunk to `timeouts`."""
         api = responses_api if request.profile.api == "responses" else chat_api
         omitted = request.profile.omitted
         body = {name: value for name, value in api.body(request).items() if value is not None and name not in omitted}
         try:
             async with timeouts.waiting():
                 response = await self._sdk.post(api.PATH, cast_to=httpx2.Response, body=body, stream=True)
-            async with aclosing(response), aclosing(self._events(response, timeouts)) as batches:
-                is_first = True
-                async for events in batches:
-                    for chunk in joined(map(api.read_event, events), is_first=is_first):
+            # As plain dictionaries: the SDK's types check nothing, and are slow to build.
+            async with openai.AsyncStream(cast_to=object, response=response, client=self._sdk) as events:
+                await self._check_is_stream(response, timeouts)
+                async with (
+                    aclosing(in_batches(events, timeouts)) as batches,
+                    aclosing(joined(batches, api.plain_text, api.read_event)) as chunks,
+                ):
+                    async for chunk in chunks:
                         if chunk.error:
                             raise openai.APIError("", response.request, body=chunk.error)
-                        is_first = is_first and not chunk.plain_text
                         yield chunk
         except TimeoutError:
             raise timeouts.failure() from None
@@ -86,32 +88,15 @@ class ChatEndpoint:
             raise failures.unreachable(self._server) from None
         except openai.APIError as error:
             raise failures.reported(self._server, request.model, _refusal(error)) from None
-        except ValueError:
+        except (ValueError, RecursionError):
             raise failures.unreadable(self._server) from None
 
-    async def _events(self, response: httpx2.Response, timeouts: AttemptTimeouts) -> AsyncGenerator[list[bytes], None]:
-        """The data of the events that arrived together. The SDK's stream would hide which those are."""
+    async def _check_is_stream(self, response: httpx2.Response, timeouts: AttemptTimeouts) -> None:
+        """Some proxies report an error with status 200."""
         if response.headers.get("content-type", "").startswith(("application/json", "text/html")):
-            # Some proxies report an error with status 200.
             async with timeouts.waiting():
                 error = Chunk.model_validate_json(await response.aread()).error
             raise openai.APIError("", response.request, body=error) if error else failures.unreadable(self._server)
-        reads, unfinished = response.aiter_bytes(), b""
-        while True:
-            async with timeouts.waiting():
-                if (received := await anext(reads, None)) is None:
-                    return
-            *blocks, unfinished = (unfinished + received).replace(b"\r\n", b"\n").split(b"\n\n")
-            events = [data for block in blocks if (data := _data_of(block))]
-            if _DONE not in events:
-                yield events
-                continue
-            yield events[: events.index(_DONE)]
-            # Read to its end, the connection can be used again.
-            with suppress(TimeoutError, httpx2.TransportError, aiohttp.ClientError):
-                async with asyncio.timeout(_GOODBYE_SECONDS):
-                    await anext(reads, None)
-            return
 
 
 def _refusal(error: openai.APIError) -> Refusal:
@@ -119,10 +104,6 @@ def _refusal(error: openai.APIError) -> Refusal:
         return Refusal.read(None, error.body)
     header = error.response.headers.get("retry-after", "")
     return Refusal.read(error.status_code, error.body, float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0)
-
-
-def _data_of(event: bytes) -> bytes:
-    return b"\n".join([line[5:] for line in event.split(b"\n") if line.startswith(b"data:")]).strip()
 
 
 @cache

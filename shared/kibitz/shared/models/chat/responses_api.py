@@ -1,4 +1,4 @@
-"""Requests in the shape of the Responses API, and its events as chunks."""
+"""The Responses API: its requests, and its events as chunks."""
 
 from typing import Any
 
@@ -93,8 +93,15 @@ class _Event(BaseModel):
     param: JsonValue = None
 
 
-def read_event(data: bytes) -> Chunk:
-    event = _Event.model_validate_json(data)
+def plain_text(event: Any) -> str:
+    match event:
+        case {"type": "response.output_text.delta", "delta": str(text)}:
+            return text
+    return ""
+
+
+def read_event(data: Any) -> Chunk:
+    event = _Event.model_validate(data)
     match event.type.removeprefix("response."):
         case "output_text.delta":
             delta = Delta(content=event.delta)
