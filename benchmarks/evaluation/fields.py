@@ -17,7 +17,7 @@ from pydantic import JsonValue
 from benchmarks.evaluation.figure import Figure
 from kibitz.contracts.stored.v1.catalog_pb2 import Question
 from kibitz.retrieval.facts.sheet import FactSheet
-from kibitz.shared.agents.agent import Agent, CatalogSpec, Roles
+from kibitz.shared.agents.agent import Agent, CatalogSpec, FieldRoles
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.authoring.load import load_agent
@@ -46,7 +46,7 @@ def _in_other_domains() -> Iterator[tuple[str, str]]:
     """The field found and the one expected. These questions were not used for tuning."""
     domains = tomllib.loads(Path(__file__).with_name("fields_other_domains.toml").read_text(encoding="utf-8"))
     for domain, case in domains.items():
-        roles = Roles(**{role: role for role in Roles.model_fields if role in case["item"]})
+        roles = FieldRoles(**{role: role for role in FieldRoles.model_fields if role in case["item"]})
         agent = Agent(name=domain, catalog=CatalogSpec(domain=domain, roles=roles))
         item = CatalogItem("1", case["item"].pop("name"), case["item"])
         sheet = FactSheet(agent, [item], encoder_for(agent, Settings()))

@@ -27,12 +27,12 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
     DialogueState,
 )
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
-from kibitz.shared.agents.agent import Agent, CatalogSpec, FilterSpec, Roles
+from kibitz.shared.agents.agent import Agent, CatalogSpec, FieldRoles, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.text import fold
 
 _CASES = Path("llm-convrec/cases/information_retriever/filter")
-_ROLES = Roles(address="address", city="city", latitude="latitude", longitude="longitude", price="price")
+_ROLES = FieldRoles(address="address", city="city", latitude="latitude", longitude="longitude", price="price")
 _NAME_FILTER = FilterSpec(type="item", keys=("recommended_items",), field="name")
 # The cases that combine filters name only their types.
 _COMBINED = {

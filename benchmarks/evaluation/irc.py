@@ -30,7 +30,9 @@ async def _conversations(logs: dict[str, Path], last: dict[str, int], folder: Pa
         for name, log in logs.items():
             messages = read_log(log)[FIRST_ANNOTATED - _CONTEXT_LINES : last[name] + 1]
             request = RecordRequest(room=channel_room("listener", name), messages=messages)
-            await runtime.client(DialogueClient).sort(RoomUnsorted(room_id=(await room_client.record(request)).room.id))
+            await runtime.client(DialogueClient).assign_conversations(
+                RoomUnsorted(room_id=(await room_client.record(request)).room.id)
+            )
             found |= {
                 (name, int(each.message.id)): each.conversation_id
                 for each in (await room_client.record(request)).messages

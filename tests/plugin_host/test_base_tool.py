@@ -101,7 +101,7 @@ async def test_a_tool_is_offered_with_its_edited_args_and_run(workshop, diary):
 
 async def test_a_gateway_that_knows_who_is_there_gives_all_six_events(workshop, diary):
     await publish(workshop, diary)
-    async with connected(workshop.runtime, workshop.visitor(), "Welcome!"):
+    async with connected(workshop.runtime, workshop.tool_user(), "Welcome!"):
         await workshop.say("Hi", "Hello, Ann.")
         assert "Be kind to ann" in workshop.asked.prompt
         await eventually(lambda: "OnResponseEnd" in events(diary))

@@ -118,7 +118,7 @@ async def test_places_share_their_pace_and_cache_with_another_process(workshop):
     other = await asyncio.create_subprocess_exec(
         sys.executable, "-c", ANOTHER_REPLICA, site.url, stdin=pipe, stdout=pipe, env=environment
     )
-    await asyncio.gather(other.stdout.readline(), workshop.host.list_switches(workshop.visitor()))
+    await asyncio.gather(other.stdout.readline(), workshop.host.list_switches(workshop.tool_user()))
     arguments = {"what": "pharmacy", "near": "the square"}
     (printed, _), result = await asyncio.gather(other.communicate(b"\n"), workshop.call("places_nearby", arguments))
     assert (printed.split(), json.loads(result.text)["near"]) == ([b"Square"] * 2, "Square")
@@ -169,7 +169,7 @@ async def test_an_image_counts_as_a_model_call_and_stops_at_the_cap(workshop):
 
 async def test_a_misspelt_option_is_named(workshop):
     await workshop.agent(plugins={"make_image": {"sise": "large"}})
-    assert "`sise`: Extra inputs" in (await workshop.host.list_switches(workshop.visitor())).notices[0]
+    assert "`sise`: Extra inputs" in (await workshop.host.list_switches(workshop.tool_user())).notices[0]
 
 
 async def test_a_question_about_an_upload_gets_its_passages(workshop):

@@ -53,7 +53,7 @@ def _patience(monkeypatch):
 
 
 async def switches(workshop):
-    return await workshop.host.list_switches(workshop.visitor())
+    return await workshop.host.list_switches(workshop.tool_user())
 
 
 async def until_offered(workshop, tool):

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.service import ResponseService
 from kibitz.response.writer.peers import Clients
-from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, Roles
+from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.errors import NotFoundError
@@ -17,7 +17,7 @@ from kibitz.shared.platform.settings import Settings
 CATALOG = CatalogSpec(
     domain="restaurants",
     constraints=(ConstraintSpec(key="location", in_explanation=False), ConstraintSpec(key="price range")),
-    roles=Roles(price="price"),
+    roles=FieldRoles(price="price"),
     unexplained_fields=("address",),
 )
 AGENT = Agent(name="town", catalog=CATALOG)
@@ -100,6 +100,12 @@ class Directory:
         return self._agents[ref.name]
 
 
+def reply_request(text="", **fields):
+    request = ReplyRequest(**fields)
+    request.context.message.text = text
+    return request
+
+
 def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), clients=None, **request):
     async def catalog_names(_):
         return CatalogNames(ROWS)
@@ -109,7 +115,7 @@ def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), clients=None,
         catalog_names,
         model or ModelClient(Settings(openai_base_url=None, openai_api_key=None)),
     )
-    return service.reply(ReplyRequest(moves=moves, state=state, with_tools=True, **request))
+    return service.reply(reply_request(moves=moves, state=state, with_tools=True, **request))
 
 
 async def pieces(*moves, **options):

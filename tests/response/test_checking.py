@@ -10,12 +10,26 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
-from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
+from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece
 from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.templates.phrasebook import phrasebook
-from tests.response.samples import AGENT, CRANE, NOODLE, OFFER, ROWS, STATE, TASK, answer, consult, found, reply, tell
+from tests.response.samples import (
+    AGENT,
+    CRANE,
+    NOODLE,
+    OFFER,
+    ROWS,
+    STATE,
+    TASK,
+    answer,
+    consult,
+    found,
+    reply,
+    reply_request,
+    tell,
+)
 
 NAMES = CatalogNames(ROWS)
 LAPTOP = Item(
@@ -37,7 +51,7 @@ async def checked(text, /, *moves, **request):
         for chunk in [text] if isinstance(text, str) else text:
             yield ReplyPiece(text=chunk)
 
-    request = ReplyRequest(**{"moves": moves or [OFFER], "state": STATE} | request)
+    request = reply_request(**{"moves": moves or [OFFER], "state": STATE} | request)
     pieces = [piece async for piece in CheckedReply(request, AGENT, NAMES, phrasebook("en")).pieces(written())]
     return "".join(piece.text for piece in pieces), [piece for piece in pieces if not piece.citations][-1]
 

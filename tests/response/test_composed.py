@@ -8,7 +8,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constrai
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import Answer, Relaxation
 from kibitz.response.templates.phrasebook import phrasebook
-from kibitz.shared.agents.agent import Replies
+from kibitz.shared.agents.agent import FixedReplies
 from kibitz.shared.language.loader import LANGUAGES
 from tests.response.samples import (
     AGENT,
@@ -26,7 +26,7 @@ from tests.response.samples import (
     tell,
 )
 
-OWNERS = Replies(**{name: f"Owner's {name}." for name in Replies.model_fields})
+OWNERS = FixedReplies(**{name: f"Owner's {name}." for name in FixedReplies.model_fields})
 OWNED = AGENT.model_copy(update={"catalog": CATALOG.model_copy(update={"replies": OWNERS})})
 ACCEPT = Move(acknowledge=Move.Acknowledge(accepted=[CRANE]))
 REJECT = Move(acknowledge=Move.Acknowledge(rejected=[CRANE]))

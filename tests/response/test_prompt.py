@@ -1,19 +1,19 @@
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord, Recollection
-from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import Room, TurnContext
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.context_window import CUT_MARK, fit, prompt_tokens
 from kibitz.shared.models.chat.messages import one_system
+from tests.response.samples import reply_request
 
 PLAIN = Agent(name="plain")
 NOON_UTC = 1_700_049_600
 
 
 def prompt(agent=PLAIN, passages=(), tokens=4000, text="Now?", **request):
-    return build_prompt(ReplyRequest(text=text, asked_at=NOON_UTC, passages=passages, **request), agent, "", tokens)
+    return build_prompt(reply_request(text=text, asked_at=NOON_UTC, passages=passages, **request), agent, "", tokens)
 
 
 def test_placeholders_are_filled_once_and_other_braces_stay():

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.agents.agent import ConstraintSpec, FilterSpec, Roles
+from kibitz.shared.agents.agent import ConstraintSpec, FieldRoles, FilterSpec
 from tests.support.catalogs import DINERS, indexed
 
 
@@ -15,7 +15,7 @@ def diners(vectors_folder):
         vectors_folder,
         DINERS,
         domain="restaurants",
-        roles=Roles(price="price"),
+        roles=FieldRoles(price="price"),
         constraints=[ConstraintSpec(key="mood", in_explanation=False)],
         filters=[
             FilterSpec(type="word_in", keys=["cuisine"], field="cuisine"),
@@ -35,4 +35,4 @@ def outfitter(vectors_folder):
         row("boots", "Scree Boots", "7731", "Stiff leather boots for rocky trails.", colour="red"),
         row("shoes", "Meadow Shoes", "42", "Light canvas shoes, made without leather.", colour="green"),
     ]
-    return indexed(vectors_folder, rows, roles=Roles(sku="sku", description="about"))
+    return indexed(vectors_folder, rows, roles=FieldRoles(sku="sku", description="about"))

@@ -6,7 +6,7 @@ import pytest
 
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval import recommender
-from kibitz.shared.agents.agent import ConstraintSpec, FilterSpec, Roles
+from kibitz.shared.agents.agent import ConstraintSpec, FieldRoles, FilterSpec
 from tests.support.catalogs import ask, found, indexed, search, texts, wanted
 
 
@@ -33,7 +33,7 @@ def inns(vectors_folder):
     return indexed(
         vectors_folder,
         rows,
-        roles=Roles(price="price", hours="hours", address="address", city="city", latitude="lat", longitude="lon"),
+        roles=FieldRoles(price="price", hours="hours", address="address", city="city", latitude="lat", longitude="lon"),
         constraints=[ConstraintSpec(key="kind", description="The style of lodging."), ConstraintSpec(key="others")],
         filters=[
             FilterSpec(type="word_in", keys=["kind"], field="kind"),

@@ -10,7 +10,7 @@ import yaml
 
 from kibitz.cli.services import running
 from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
-from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, Visitor
+from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest, ToolUser
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
@@ -85,8 +85,8 @@ class Workshop:
         request.options.roles.extend(roles)
         return request
 
-    def visitor(self, user="ann"):
-        return Visitor(agent=self.ref, user=user)
+    def tool_user(self, user="ann"):
+        return ToolUser(agent=self.ref, user=user)
 
     async def take(self, message):
         return turn_result(await TurnClient(self.runtime).take(message))

@@ -11,7 +11,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
 )
 from kibitz.contracts.v1.retrieval_pb2 import AssessRequest, Revision
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
-from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Roles
+from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FieldRoles, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 
 
@@ -103,6 +103,6 @@ def towns(rows=TOWNS, **spec):
         rule("location", "where"),
         rule("word_in", "kind", "kind"),
         constraints=(ConstraintSpec(key="where", merger="location", status="location"),),
-        roles=Roles(address="address", city="city", latitude="lat", longitude="lon", postal_code="code"),
+        roles=FieldRoles(address="address", city="city", latitude="lat", longitude="lon", postal_code="code"),
         **spec,
     )

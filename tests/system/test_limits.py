@@ -9,7 +9,7 @@ from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.turns.client import Delta, TurnClient
-from kibitz.response.errands import MOST_AT_ONCE_FOR_A_PERSON
+from kibitz.response.front_end_tasks import MOST_AT_ONCE_FOR_A_PERSON
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.users import user_digest
 from tests.support.clock import Clock

@@ -53,5 +53,5 @@ def test_the_manifest_in_the_manual_loads(tmp_path):
     path = tmp_path / "tutor.yaml"
     path.write_text(re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "tags.md").read_text(), re.DOTALL)[1])
     bundle = load_agent(path)
-    assert bundle.agent.switched_on == {"code", "note", "chapter", "wikipedia", "fact", "expert"}
+    assert bundle.agent.enabled_tags == {"code", "note", "chapter", "wikipedia", "fact", "expert"}
     assert not bundle.warnings

@@ -137,5 +137,5 @@ async def test_no_jumble_of_tags_fails_a_turn_or_shows_a_tag(bench):
 )
 def test_ways_to_switch_tags_on(tags):
     keys = TagKeys.model_validate({"tags": tags})
-    assert keys.switched_on == {"code", "database"}
+    assert keys.enabled_tags == {"code", "database"}
     assert TagKeys.model_validate_json(keys.model_dump_json()) == keys

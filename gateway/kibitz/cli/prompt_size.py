@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import Role
+from kibitz.shared.agents.models import ModelRole
 from kibitz.shared.models.chat.choice import choose
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.context_window import no_room
@@ -27,10 +27,10 @@ class SizeProblem(NamedTuple):
 async def prompt_problem(agent: Agent, settings: Settings) -> SizeProblem | None:
     """The tools of plugins and MCP servers are not counted, since they are known only at run time."""
     request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
-    prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.switched_on, {})]
+    prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.enabled_tags, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []
     tools += [SEARCH_TOOL] if agent.catalog else []
-    role: Role = "code" if "code" in agent.switched_on else "reply"
+    role: ModelRole = "code" if "code" in agent.enabled_tags else "reply"
     # A missing model and a misspelt profile have their own warnings.
     with suppress(KibitzError):
         window = choose(agent, settings, role, None).context_tokens

@@ -79,9 +79,7 @@ class Answering:
 
     async def _decide(self, replied: DialogueState, documents: DocumentSearch) -> tuple[Reading, ReplyRequest]:
         agent, context = self._agent, self._context
-        request = ReplyRequest(
-            agent=context.agent, text=context.message.text, history=self._history, context=context, asked_at=self._now
-        )
+        request = ReplyRequest(history=self._history, context=context, asked_at=self._now)
         if agent.catalog:
             state = await catch_up(self._runtime, agent.catalog, context, replied, self._history)
             reading, recollection = await asyncio.gather(self._read(state), self._recollect([]))

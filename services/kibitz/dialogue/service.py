@@ -38,7 +38,7 @@ class DialogueService(DialogueServicer):
         self._sorter = Sorter(runtime)
         self._working: dict[str, asyncio.Task[None]] = {}
 
-    async def conduct(self, request: TurnPending) -> Empty:
+    async def run_turn(self, request: TurnPending) -> Empty:
         assignment = await self._state.claim(ClaimRequest(conversation_id=request.conversation_id))
         if not assignment.HasField("lease"):
             return Empty()
@@ -56,7 +56,7 @@ class DialogueService(DialogueServicer):
                 del self._working[turn_id]
         return Empty()
 
-    async def sort(self, request: RoomUnsorted) -> Empty:
+    async def assign_conversations(self, request: RoomUnsorted) -> Empty:
         await self._sorter.sort(request.room_id)
         return Empty()
 
@@ -118,5 +118,7 @@ async def start(runtime: Runtime) -> None:
     service = DialogueService(runtime)
     await runtime.serve(service)
     await runtime.enter(runtime.bus.listen(TurnCancelled, service.stop_work))
-    await runtime.enter(runtime.bus.consume(TurnPending, service.conduct, runtime.settings.concurrent_turns))
-    await runtime.enter(runtime.bus.consume(RoomUnsorted, service.sort, runtime.settings.concurrent_turns))
+    await runtime.enter(runtime.bus.consume(TurnPending, service.run_turn, runtime.settings.concurrent_turns))
+    await runtime.enter(
+        runtime.bus.consume(RoomUnsorted, service.assign_conversations, runtime.settings.concurrent_turns)
+    )

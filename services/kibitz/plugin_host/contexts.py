@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kibitz.contracts.v1.plugin_host_pb2 import Visitor
+from kibitz.contracts.v1.plugin_host_pb2 import ToolUser
 from kibitz.contracts.v1.state_pb2 import SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
@@ -32,10 +32,10 @@ async def load_turn_context(runtime: Runtime, turn: TurnContext) -> CallContext:
     return turn_context(turn, await settings_of(runtime, turn.message.user, turn.agent.name))
 
 
-async def load_user_context(runtime: Runtime, visitor: Visitor) -> CallContext:
-    check_name("user", visitor.user)
-    settings = await settings_of(runtime, visitor.user, visitor.agent.name)
-    return CallContext(user=visitor.user, agent=visitor.agent.name, roles=list(visitor.roles), settings=settings)
+async def load_user_context(runtime: Runtime, tool_user: ToolUser) -> CallContext:
+    check_name("user", tool_user.user)
+    settings = await settings_of(runtime, tool_user.user, tool_user.agent.name)
+    return CallContext(user=tool_user.user, agent=tool_user.agent.name, roles=list(tool_user.roles), settings=settings)
 
 
 async def settings_of(runtime: Runtime, user: str, agent: str) -> dict[str, str]:

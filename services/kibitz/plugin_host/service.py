@@ -63,20 +63,20 @@ class PluginHostService(PluginHostServicer):
             user_tools = await self._tools_in_turn(request.context, relist=True)
         return await self._runner.run(user_tools, request)
 
-    async def list_switches(self, request: contract.Visitor) -> contract.SwitchList:
+    async def list_switches(self, request: contract.ToolUser) -> contract.ToolSwitchList:
         return toggle_list(await self._tools_of(request))
 
-    async def set_switch(self, request: contract.SetSwitchRequest) -> contract.SwitchList:
-        before = await self._tools_of(request.visitor)
-        scope = SettingsScope(user=request.visitor.user, agent=request.visitor.agent.name)
+    async def set_switch(self, request: contract.SetSwitchRequest) -> contract.ToolSwitchList:
+        before = await self._tools_of(request.tool_user)
+        scope = SettingsScope(user=request.tool_user.user, agent=request.tool_user.agent.name)
         values = settings_to_toggle(before, request.name, enabled=request.enabled)
         await self._runtime.client(StateClient).put_settings(PutSettingsRequest(scope=scope, values=values))
-        after = await self._tools_of(request.visitor)
+        after = await self._tools_of(request.tool_user)
         await after.emit("disabled", to=[tool for tool in before.enabled if tool not in after.enabled])
         await after.emit("enabled", to=[tool for tool in after.enabled if tool not in before.enabled])
         return toggle_list(after)
 
-    async def announce(self, request: contract.Announcement) -> Empty:
+    async def announce(self, request: contract.SessionEvent) -> Empty:
         await self._events.announce(request)
         return Empty()
 
@@ -84,9 +84,9 @@ class PluginHostService(PluginHostServicer):
         context = await load_turn_context(self._runtime, turn)
         return await self._events.tools_for(turn.agent, context, with_mcp=True, relist=relist)
 
-    async def _tools_of(self, visitor: contract.Visitor) -> UserTools:
+    async def _tools_of(self, tool_user: contract.ToolUser) -> UserTools:
         return await self._events.tools_for(
-            visitor.agent, await load_user_context(self._runtime, visitor), with_mcp=True
+            tool_user.agent, await load_user_context(self._runtime, tool_user), with_mcp=True
         )
 
     async def _notes(self, user_tools: UserTools) -> list[str]:

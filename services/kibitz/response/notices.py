@@ -23,7 +23,7 @@ def capability_notices(
         piece.notices.append(_NO_MODEL)
     if is_templated:
         piece.personal_notices.extend(say("picture_unseen", name=file.name) for file in images)
-    elif "code" not in agent.switched_on:  # Code can still open an image that the model is not shown.
+    elif "code" not in agent.enabled_tags:  # Code can still open an image that the model is not shown.
         piece.personal_notices.extend(say("picture_format", name=it.name) for it in images if not can_be_shown(it))
     return piece
 
@@ -31,6 +31,6 @@ def capability_notices(
 def unseen_images(request: ReplyRequest, agent: Agent, say: Phrasebook) -> ReplyPiece:
     """For a reply whose model turned out not to take them."""
     images = list(filter(can_be_shown, request.context.options.attachments))
-    if not images or "code" in agent.switched_on:
+    if not images or "code" in agent.enabled_tags:
         return ReplyPiece()
     return ReplyPiece(notices=[_BLIND], personal_notices=[say("picture_unseen", name=file.name) for file in images])

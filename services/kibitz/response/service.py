@@ -10,7 +10,7 @@ from kibitz.contracts.v1.response_rpc import ResponseServicer
 from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.citations import numbers_cited, sources_line
-from kibitz.response.errands import ErrandService
+from kibitz.response.front_end_tasks import FrontEndTaskService
 from kibitz.response.notices import capability_notices, unseen_images
 from kibitz.response.templates.general import quoted_numbers
 from kibitz.response.templates.moves import has_fixed_words, render_moves
@@ -38,7 +38,9 @@ class ResponseService(ResponseServicer):
 
     async def reply(self, request: ReplyRequest) -> Pieces:
         annotate([(names.MOVES, [move.WhichOneof("kind") for move in request.moves])])
-        agent = (await self._clients.agents.get(request.agent)).with_model_choice(request.context.settings.get("model"))
+        agent = (await self._clients.agents.get(request.context.agent)).with_model_choice(
+            request.context.settings.get("model")
+        )
         spoken = request.state.language or agent.language
         say = phrasebook(spoken if spoken in LANGUAGES else agent.language)
         is_fixed = spoken == agent.language and all(has_fixed_words(move, agent) for move in request.moves)
@@ -49,7 +51,7 @@ class ResponseService(ResponseServicer):
             and not request.context.subtask
             and (has_model or any(it.HasField("clarify") for it in request.moves))
         ):
-            checked = CheckedReply(request, agent, await self._catalog_names(request.agent), say)
+            checked = CheckedReply(request, agent, await self._catalog_names(request.context.agent), say)
             checked.drop_unsupported_questions()
         is_templated = is_fixed or not has_model
         if (lacking := capability_notices(request, agent, self._model, say, is_templated=is_templated)).ByteSize():
@@ -88,5 +90,5 @@ async def start(runtime: Runtime) -> None:
         return await asyncio.to_thread(CatalogNames, await runtime.agents.items(agent))
 
     model = await ModelClient.metered(runtime)
-    await runtime.serve(ErrandService(runtime.agents, model))
+    await runtime.serve(FrontEndTaskService(runtime.agents, model))
     await runtime.serve(ResponseService(Clients.of(runtime), PerVersion(runtime, catalog_names).get, model))

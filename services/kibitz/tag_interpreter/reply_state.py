@@ -11,10 +11,10 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import Role
+from kibitz.shared.agents.models import ModelRole
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.images import with_sight
+from kibitz.shared.agents.turns.images import with_vision_model
 from kibitz.shared.agents.turns.journal import Journal
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.chat.client import ModelClient
@@ -62,19 +62,19 @@ class ReplyState:
         self.dependencies = dependencies
         self.runtime = dependencies.runtime
         self.model = dependencies.model
-        self.agent = with_sight(agent.with_model_choice(context.settings.get("model")), context)
+        self.agent = with_vision_model(agent.with_model_choice(context.settings.get("model")), context)
         self.context = context
         self.tasks = tasks
         self.journal = Journal(self.runtime.client(StateClient), context)
-        self.role: Role = "code" if "code" in agent.switched_on else "reply"
+        self.role: ModelRole = "code" if "code" in agent.enabled_tags else "reply"
         self.words = language_data(agent.language, "replies")
         # One agent can be asked as an expert several times in a turn.
         self.name = f"{agent.name}/{digest(context.subtask)}" if context.subtask else agent.name
-        self.switched_on = agent.switched_on
+        self.enabled_tags = agent.enabled_tags
         if context.options.allowed_values:
-            self.switched_on |= {"output"}
+            self.enabled_tags |= {"output"}
         if context.subtask:
-            self.switched_on -= {"expert"}
+            self.enabled_tags -= {"expert"}
         self.usage = Usage()
         self.unreported = ReplyPiece()
         """What the model has been given since the last piece, which `response` holds its words to."""

@@ -5,7 +5,7 @@ import pytest
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Comparison, Question
 from kibitz.retrieval.facts.sheet import FactSheet
-from kibitz.shared.agents.agent import Agent, CatalogSpec, Examples, FieldExample, FilterSpec, Roles
+from kibitz.shared.agents.agent import Agent, CatalogSpec, Examples, FieldExample, FieldRoles, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
@@ -45,7 +45,7 @@ def sheet():
     return sheet_of(
         ITEMS,
         domain="campsites",
-        roles=Roles(
+        roles=FieldRoles(
             price="cost", rating="score", address="address", city="city", link="url", image="photos", hours="hours"
         ),
         filters=(FilterSpec(type="word_in", keys=("accommodation",), field="kind"),),
@@ -172,7 +172,9 @@ def test_items_are_compared(sheet, measure, lower, positions, winners, first):
 
 def test_spanish_questions_find_their_fields():
     fields = {"precio (€)": 12.5, "bodega": "Los Álamos", "ecológico": True, "añada": 2019, "envío_gratis": False}
-    sheet = sheet_of([CatalogItem("1", "Viña Clara", fields)], "es", domain="vinos", roles=Roles(price="precio (€)"))
+    sheet = sheet_of(
+        [CatalogItem("1", "Viña Clara", fields)], "es", domain="vinos", roles=FieldRoles(price="precio (€)")
+    )
     assert answer(sheet, "¿Cuánto cuesta el Viña Clara?") == "precio: 12,50 €"
     assert answer(sheet, "¿De que bodega es?") == "bodega: Los Álamos"
     assert answer(sheet, "es ecologico?") == "ecológico: sí"

@@ -9,7 +9,7 @@ import pytest
 
 from kibitz.cli.services import running
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
-from kibitz.shared.agents.agent import Geocoder
+from kibitz.shared.agents.agent import GeocoderSpec
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.payer import charged_to
 from kibitz.shared.platform.runtime import Host
@@ -64,7 +64,7 @@ async def town(server):
 
         def town(provider="nominatim", key_variable="GOOGLE_API_KEY", **spec):
             url = f"http://127.0.0.1:{server.server_port}"
-            geocoder = Geocoder(provider=provider, url=url, api_key_variable=key_variable, requests_per_second=1000)
+            geocoder = GeocoderSpec(provider=provider, url=url, api_key_variable=key_variable, requests_per_second=1000)
             return towns(geocoder=geocoder, geocoding=Geocoding(runtime.client(GeocodingClient)), **spec)
 
         yield town

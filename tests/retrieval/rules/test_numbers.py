@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.agent import FieldRoles
 from tests.support.rules import Shop, merged_values, refuse, rule, want
 
 ROWS = {
@@ -11,7 +11,7 @@ ROWS = {
     "top": {"price": "$100+"},
     "ask": {"price": "on request"},
 }
-ROLES = Roles(price="price", rating="stars")
+ROLES = FieldRoles(price="price", rating="stars")
 SHOP = Shop(ROWS, rule("value_range", "budget", "price"), rule("value_range", "weight", "weight_kg"), roles=ROLES)
 LEVELS = {"low": {"price": "cheap"}, "mid": {"price": "moderate"}, "high": {"price": "expensive"}}
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.agent import FieldRoles
 from tests.support.rules import Shop, refuse, rule, towns, want
 
 ROWS = {
@@ -100,7 +100,7 @@ async def test_exactly_the_items_pass_that_meet_every_hard_constraint_or_are_fla
     draw = random.Random(seed)
     rows = {f"item{number}": random_row(draw) for number in range(80)}
     sold_out = draw.sample(list(rows), 5)
-    shop = Shop(rows, *FILTERS, rule("location", "city"), roles=Roles(city="city"), sold_out=sold_out)
+    shop = Shop(rows, *FILTERS, rule("location", "city"), roles=FieldRoles(city="city"), sold_out=sold_out)
     for _ in range(60):
         keys = draw.sample(["kind", "colour", "city", "price"], draw.randrange(1, 5))
         demands = [(key, *random_demand(draw, key), draw.random() < 0.3, draw.random() < 0.2) for key in keys]

@@ -13,7 +13,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
-from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Roles
+from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FieldRoles, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.turns.commands import verb_name
 from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
@@ -27,7 +27,7 @@ _CATALOG = CatalogSpec(
         *(FilterSpec(type="word_in", keys=(key,), field=key) for key in ("category", "colour")),
         FilterSpec(type="value_range", keys=("price",), field="price"),
     ),
-    roles=Roles(price="price"),
+    roles=FieldRoles(price="price"),
 )
 _AGENT = Agent(name="doctor", catalog=_CATALOG)
 # An unexpected command makes a reading wrong only if it has one of these verbs.

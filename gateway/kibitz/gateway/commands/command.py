@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.plugin_host_pb2 import Visitor
+from kibitz.contracts.v1.plugin_host_pb2 import ToolUser
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
@@ -70,9 +70,9 @@ class Invocation:
         listed = await state.list_turns(ListTurnsRequest(room=self.request.room, limit=limit))
         return [each.turn for each in listed.turns]
 
-    async def visitor(self) -> Visitor:
+    async def tool_user(self) -> ToolUser:
         """The sender, as plugins know them."""
-        return Visitor(agent=await self.agent_ref(), user=self.user, roles=self.request.options.roles)
+        return ToolUser(agent=await self.agent_ref(), user=self.user, roles=self.request.options.roles)
 
     async def served_agents(self) -> dict[str, AgentRef]:
         """Those in service that this person may talk to, by name."""

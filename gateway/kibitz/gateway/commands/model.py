@@ -1,6 +1,6 @@
 """`/model`: a person chooses the model that writes their replies."""
 
-from kibitz.contracts.v1.plugin_host_pb2 import Announcement
+from kibitz.contracts.v1.plugin_host_pb2 import SessionEvent
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
@@ -35,7 +35,7 @@ async def _model(invocation: Invocation) -> CommandAnswer:
         )
     name = _meant(invocation.arguments, choices)
     await state.put_settings(PutSettingsRequest(scope=scope, values={"model": name if name in choosable else ""}))
-    await announce(invocation.runtime, Announcement(visitor=await invocation.visitor(), model_changed=True))
+    await announce(invocation.runtime, SessionEvent(tool_user=await invocation.tool_user(), model_changed=True))
     return CommandAnswer(f"Your replies now come from the {bold(name)} model.")
 
 

@@ -11,12 +11,12 @@ _POSITIONS = {"on": True, "enable": True, "off": False, "disable": False}
 
 async def _tools(invocation: Invocation) -> CommandAnswer:
     host = invocation.runtime.client(PluginHostClient, retry_seconds=1)
-    visitor = await invocation.visitor()
+    tool_user = await invocation.tool_user()
     words = sorted(invocation.arguments.split(), key=lambda word: word.lower() in _POSITIONS)
     if not words:
-        listed = await host.list_switches(visitor)
+        listed = await host.list_switches(tool_user)
     elif len(words) == 2 and (enabled := _POSITIONS.get(words[1].lower())) is not None:
-        listed = await host.set_switch(SetSwitchRequest(visitor=visitor, name=words[0], enabled=enabled))
+        listed = await host.set_switch(SetSwitchRequest(tool_user=tool_user, name=words[0], enabled=enabled))
     else:
         raise InvalidInputError("Write /tools, /tools on NAME or /tools off NAME.")
     lines = [
@@ -30,7 +30,7 @@ async def _tools(invocation: Invocation) -> CommandAnswer:
 
 async def _choices(invocation: Invocation) -> list[str]:
     listed = await invocation.runtime.client(PluginHostClient, retry_seconds=0).list_switches(
-        await invocation.visitor()
+        await invocation.tool_user()
     )
     return [f"{'off' if switch.enabled else 'on'} {switch.name}" for switch in listed.switches]
 

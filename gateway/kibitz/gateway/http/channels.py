@@ -78,7 +78,7 @@ async def record_messages(channel: str, body: Batch, context: WithContext) -> Re
     for portion in portions:
         recorded = await room_client.record(portion)
         if not all(each.conversation_id for each in recorded.messages):
-            await context.runtime.client(DialogueClient).sort(RoomUnsorted(room_id=recorded.room.id))
+            await context.runtime.client(DialogueClient).assign_conversations(RoomUnsorted(room_id=recorded.room.id))
             recorded = await room_client.record(portion)
         placed += [Placed(id=each.message.id, conversation=each.conversation_id) for each in recorded.messages]
     return Recorded(messages=placed)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from kibitz.contracts.v1.plugin_host_pb2 import Announcement, SetSwitchRequest, SwitchList, Visitor
+from kibitz.contracts.v1.plugin_host_pb2 import SessionEvent, SetSwitchRequest, ToolSwitchList, ToolUser
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.gateway.http.access import ClientRoute
 from kibitz.gateway.http.context import Context, WithContext
@@ -21,9 +21,9 @@ class Person(BaseModel):
     user: str
     roles: Names = Field([], description="The user's roles, which an agent's limits on tools refer to.")
 
-    async def visitor(self, context: Context) -> Visitor:
+    async def tool_user(self, context: Context) -> ToolUser:
         check_name("user", self.user)
-        return Visitor(agent=await context.agent(self.agent), user=self.user, roles=map(storable, self.roles))
+        return ToolUser(agent=await context.agent(self.agent), user=self.user, roles=map(storable, self.roles))
 
 
 class Switching(Person):
@@ -46,7 +46,7 @@ class Tools(BaseModel):
     notices: list[str] = Field(description="Why some tools are missing.")
 
 
-def _public(listed: SwitchList) -> Tools:
+def _public(listed: ToolSwitchList) -> Tools:
     tools = [Tool.model_validate(switch, from_attributes=True) for switch in listed.switches]
     return Tools(tools=tools, notices=list(listed.notices))
 
@@ -54,20 +54,22 @@ def _public(listed: SwitchList) -> Tools:
 @router.get("/v1/tools")
 async def list_tools(person: Annotated[Person, Query()], context: WithContext) -> Tools:
     """Those that the user's roles allow."""
-    return _public(await context.runtime.client(PluginHostClient).list_switches(await person.visitor(context)))
+    return _public(await context.runtime.client(PluginHostClient).list_switches(await person.tool_user(context)))
 
 
 @router.put("/v1/tools/{name}")
 async def switch_tool(name: str, switching: Switching, context: WithContext) -> Tools:
     """For this user, in every conversation with this agent."""
-    request = SetSwitchRequest(visitor=await switching.visitor(context), name=storable(name), enabled=switching.enabled)
+    request = SetSwitchRequest(
+        tool_user=await switching.tool_user(context), name=storable(name), enabled=switching.enabled
+    )
     return _public(await context.runtime.client(PluginHostClient).set_switch(request))
 
 
 @router.post("/v1/presence", status_code=204)
 async def announce_presence(change: PresenceChange, context: WithContext) -> None:
     """Optional. Without it, plugins take a message for connecting, and silence for disconnecting."""
-    announcement = Announcement(visitor=await change.visitor(context), disconnected=True)
+    event = SessionEvent(tool_user=await change.tool_user(context), disconnected=True)
     if change.event == "connected":
-        announcement.connected = storable(change.greeting)
-    await context.runtime.client(PluginHostClient).announce(announcement)
+        event.connected = storable(change.greeting)
+    await context.runtime.client(PluginHostClient).announce(event)

@@ -12,7 +12,7 @@ from pathlib import Path
 from rich.console import Console
 
 from kibitz.contracts.stored.v1.message_pb2 import File
-from kibitz.contracts.v1.plugin_host_pb2 import Visitor
+from kibitz.contracts.v1.plugin_host_pb2 import ToolUser
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
@@ -64,7 +64,7 @@ class TerminalChat:
         agent = await self._runtime.agents.get(ref)
         greeting = random.choice(agent.intro) if agent.intro else agent.description
         self._screen.greet(agent, greeting, has_model=has_model(agent, self._runtime.settings, "reply"))
-        async with connected(self._runtime, Visitor(agent=ref, user=self._user), greeting), Tasks() as tasks:
+        async with connected(self._runtime, ToolUser(agent=ref, user=self._user), greeting), Tasks() as tasks:
             ends = [tasks.spawn(self._converse()), tasks.spawn(self._runtime.stop_requested())]
             for ended in (await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED))[0]:
                 ended.result()

@@ -26,15 +26,15 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from kibitz.contracts.stored.v1 import events_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/dialogue.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\'kibitz/contracts/stored/v1/events.proto2\xac\x01\n\x0f\x44ialogueService\x12J\n\x07\x43onduct\x12\'.kibitz.contracts.stored.v1.TurnPending\x1a\x16.google.protobuf.Empty\x12M\n\x04Sort\x12(.kibitz.contracts.stored.v1.RoomUnsorted\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/dialogue.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\'kibitz/contracts/stored/v1/events.proto2\xbb\x01\n\x0f\x44ialogueService\x12J\n\x07RunTurn\x12\'.kibitz.contracts.stored.v1.TurnPending\x1a\x16.google.protobuf.Empty\x12\\\n\x13\x41ssignConversations\x12(.kibitz.contracts.stored.v1.RoomUnsorted\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.dialogue_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_DIALOGUESERVICE'].methods_by_name['Sort']._loaded_options = None
-  _globals['_DIALOGUESERVICE'].methods_by_name['Sort']._serialized_options = b'\220\002\002'
+  _globals['_DIALOGUESERVICE'].methods_by_name['AssignConversations']._loaded_options = None
+  _globals['_DIALOGUESERVICE'].methods_by_name['AssignConversations']._serialized_options = b'\220\002\002'
   _globals['_DIALOGUESERVICE']._serialized_start=130
-  _globals['_DIALOGUESERVICE']._serialized_end=302
+  _globals['_DIALOGUESERVICE']._serialized_end=317
 # @@protoc_insertion_point(module_scope)

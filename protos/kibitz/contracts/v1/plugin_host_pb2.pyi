@@ -20,7 +20,7 @@ class CallToolRequest(_message.Message):
     arguments_json: str
     def __init__(self, context: _Optional[_Union[_turn_pb2.TurnContext, _Mapping]] = ..., name: _Optional[str] = ..., arguments_json: _Optional[str] = ...) -> None: ...
 
-class Visitor(_message.Message):
+class ToolUser(_message.Message):
     __slots__ = ("agent", "user", "roles")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
@@ -30,7 +30,7 @@ class Visitor(_message.Message):
     roles: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., user: _Optional[str] = ..., roles: _Optional[_Iterable[str]] = ...) -> None: ...
 
-class Switch(_message.Message):
+class ToolSwitch(_message.Message):
     __slots__ = ("name", "description", "enabled")
     NAME_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
@@ -40,32 +40,32 @@ class Switch(_message.Message):
     enabled: bool
     def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ..., enabled: _Optional[bool] = ...) -> None: ...
 
-class SwitchList(_message.Message):
+class ToolSwitchList(_message.Message):
     __slots__ = ("switches", "notices")
     SWITCHES_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
-    switches: _containers.RepeatedCompositeFieldContainer[Switch]
+    switches: _containers.RepeatedCompositeFieldContainer[ToolSwitch]
     notices: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, switches: _Optional[_Iterable[_Union[Switch, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, switches: _Optional[_Iterable[_Union[ToolSwitch, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SetSwitchRequest(_message.Message):
-    __slots__ = ("visitor", "name", "enabled")
-    VISITOR_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("tool_user", "name", "enabled")
+    TOOL_USER_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ENABLED_FIELD_NUMBER: _ClassVar[int]
-    visitor: Visitor
+    tool_user: ToolUser
     name: str
     enabled: bool
-    def __init__(self, visitor: _Optional[_Union[Visitor, _Mapping]] = ..., name: _Optional[str] = ..., enabled: _Optional[bool] = ...) -> None: ...
+    def __init__(self, tool_user: _Optional[_Union[ToolUser, _Mapping]] = ..., name: _Optional[str] = ..., enabled: _Optional[bool] = ...) -> None: ...
 
-class Announcement(_message.Message):
-    __slots__ = ("visitor", "connected", "disconnected", "model_changed")
-    VISITOR_FIELD_NUMBER: _ClassVar[int]
+class SessionEvent(_message.Message):
+    __slots__ = ("tool_user", "connected", "disconnected", "model_changed")
+    TOOL_USER_FIELD_NUMBER: _ClassVar[int]
     CONNECTED_FIELD_NUMBER: _ClassVar[int]
     DISCONNECTED_FIELD_NUMBER: _ClassVar[int]
     MODEL_CHANGED_FIELD_NUMBER: _ClassVar[int]
-    visitor: Visitor
+    tool_user: ToolUser
     connected: str
     disconnected: bool
     model_changed: bool
-    def __init__(self, visitor: _Optional[_Union[Visitor, _Mapping]] = ..., connected: _Optional[str] = ..., disconnected: _Optional[bool] = ..., model_changed: _Optional[bool] = ...) -> None: ...
+    def __init__(self, tool_user: _Optional[_Union[ToolUser, _Mapping]] = ..., connected: _Optional[str] = ..., disconnected: _Optional[bool] = ..., model_changed: _Optional[bool] = ...) -> None: ...

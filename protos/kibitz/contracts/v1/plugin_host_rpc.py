@@ -18,13 +18,15 @@ class PluginHostClient(Client):
     async def call_tool(self, request: plugin_host_pb2.CallToolRequest) -> steps_pb2.ToolResult:
         return await self._caller.unary(_SERVICE.methods_by_name["CallTool"], request, steps_pb2.ToolResult)
 
-    async def list_switches(self, request: plugin_host_pb2.Visitor) -> plugin_host_pb2.SwitchList:
-        return await self._caller.unary(_SERVICE.methods_by_name["ListSwitches"], request, plugin_host_pb2.SwitchList)
+    async def list_switches(self, request: plugin_host_pb2.ToolUser) -> plugin_host_pb2.ToolSwitchList:
+        return await self._caller.unary(
+            _SERVICE.methods_by_name["ListSwitches"], request, plugin_host_pb2.ToolSwitchList
+        )
 
-    async def set_switch(self, request: plugin_host_pb2.SetSwitchRequest) -> plugin_host_pb2.SwitchList:
-        return await self._caller.unary(_SERVICE.methods_by_name["SetSwitch"], request, plugin_host_pb2.SwitchList)
+    async def set_switch(self, request: plugin_host_pb2.SetSwitchRequest) -> plugin_host_pb2.ToolSwitchList:
+        return await self._caller.unary(_SERVICE.methods_by_name["SetSwitch"], request, plugin_host_pb2.ToolSwitchList)
 
-    async def announce(self, request: plugin_host_pb2.Announcement) -> empty_pb2.Empty:
+    async def announce(self, request: plugin_host_pb2.SessionEvent) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["Announce"], request, empty_pb2.Empty)
 
 
@@ -38,10 +40,10 @@ class PluginHostServicer(Servicer, ABC):
     async def call_tool(self, request: plugin_host_pb2.CallToolRequest) -> steps_pb2.ToolResult: ...
 
     @abstractmethod
-    async def list_switches(self, request: plugin_host_pb2.Visitor) -> plugin_host_pb2.SwitchList: ...
+    async def list_switches(self, request: plugin_host_pb2.ToolUser) -> plugin_host_pb2.ToolSwitchList: ...
 
     @abstractmethod
-    async def set_switch(self, request: plugin_host_pb2.SetSwitchRequest) -> plugin_host_pb2.SwitchList: ...
+    async def set_switch(self, request: plugin_host_pb2.SetSwitchRequest) -> plugin_host_pb2.ToolSwitchList: ...
 
     @abstractmethod
-    async def announce(self, request: plugin_host_pb2.Announcement) -> empty_pb2.Empty: ...
+    async def announce(self, request: plugin_host_pb2.SessionEvent) -> empty_pb2.Empty: ...

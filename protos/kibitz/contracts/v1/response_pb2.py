@@ -27,13 +27,12 @@ from kibitz.contracts.stored.v1 import dialogue_state_pb2 as kibitz_dot_contract
 from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 from kibitz.contracts.stored.v1 import steps_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_steps__pb2
 from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_turn__pb2
-from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 from kibitz.contracts.v1 import memory_sleep_pb2 as kibitz_dot_contracts_dot_v1_dot_memory__sleep__pb2
 from kibitz.contracts.v1 import retrieval_pb2 as kibitz_dot_contracts_dot_v1_dot_retrieval__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/response.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/catalog.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a&kibitz/contracts/stored/v1/steps.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\x1a&kibitz/contracts/v1/memory_sleep.proto\x1a#kibitz/contracts/v1/retrieval.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xfd\x03\n\x0cReplyRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x36\n\x07history\x18\x03 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12(\n\x05moves\x18\x05 \x03(\x0b\x32\x19.kibitz.contracts.v1.Move\x12\x15\n\rwithout_model\x18\x06 \x01(\x08\x12\x31\n\x07\x63ontext\x18\x07 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x37\n\x0crecollection\x18\t \x01(\x0b\x32!.kibitz.contracts.v1.Recollection\x12\x10\n\x08\x61sked_at\x18\n \x01(\x01\x12\x36\n\x08passages\x18\x0b \x03(\x0b\x32$.kibitz.contracts.stored.v1.Citation\x12\x12\n\nwith_tools\x18\x0c \x01(\x08\x12\x34\n\x08searches\x18\r \x03(\x0b\x32\".kibitz.contracts.v1.SearchRequest\"\x84\x10\n\x04Move\x12<\n\x0b\x61\x63knowledge\x18\x01 \x01(\x0b\x32%.kibitz.contracts.v1.Move.AcknowledgeH\x00\x12.\n\x04tell\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.TellH\x00\x12\x34\n\x07request\x18\x03 \x01(\x0b\x32!.kibitz.contracts.v1.Move.RequestH\x00\x12\x30\n\x05offer\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Move.OfferH\x00\x12\x35\n\x08no_match\x18\x05 \x01(\x0b\x32!.kibitz.contracts.v1.Move.NoMatchH\x00\x12.\n\x04\x63hat\x18\x06 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.ChatH\x00\x12:\n\nunmeasured\x18\x07 \x01(\x0b\x32$.kibitz.contracts.v1.Move.UnmeasuredH\x00\x12\x32\n\x06remind\x18\x08 \x01(\x0b\x32 .kibitz.contracts.v1.Move.RemindH\x00\x12\x36\n\x08\x63onflict\x18\t \x01(\x0b\x32\".kibitz.contracts.v1.Move.ConflictH\x00\x12\x34\n\x07\x63ompare\x18\n \x01(\x0b\x32!.kibitz.contracts.v1.Move.CompareH\x00\x12-\n\x06survey\x18\x0b \x01(\x0b\x32\x1b.kibitz.contracts.v1.SurveyH\x00\x12\x34\n\x07\x63onsult\x18\x0c \x01(\x0b\x32!.kibitz.contracts.v1.Move.ConsultH\x00\x12.\n\x04task\x18\r \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.TaskH\x00\x12\x34\n\x07\x63larify\x18\x0e \x01(\x0b\x32!.kibitz.contracts.v1.Move.ClarifyH\x00\x12\x34\n\x07handoff\x18\x0f \x01(\x0b\x32!.kibitz.contracts.v1.Move.HandoffH\x00\x12:\n\nunanswered\x18\x10 \x01(\x0b\x32$.kibitz.contracts.v1.Move.UnansweredH\x00\x1a\xbf\x01\n\x0b\x41\x63knowledge\x12\x32\n\x08\x61\x63\x63\x65pted\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x32\n\x08rejected\x18\x02 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x35\n\x0bunavailable\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x11\n\tis_change\x18\x04 \x01(\x08\x1aK\n\x04Tell\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\x12\x15\n\ris_told_later\x18\x02 \x01(\x08\x1aS\n\x07Request\x12\x0c\n\x04keys\x18\x01 \x03(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x16\n\x0erefused_values\x18\x03 \x03(\t\x12\x10\n\x08\x63urrency\x18\x04 \x01(\t\x1a\xbc\x01\n\x05Offer\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12:\n\x07request\x18\x02 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12.\n\x04like\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x16\n\x0eothers_passing\x18\x04 \x01(\x05\x1ax\n\x07NoMatch\x12\x31\n\tshortfall\x18\x01 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Shortfall\x12:\n\x07request\x18\x02 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x1a:\n\x07\x43ompare\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x1a\x34\n\x07\x43onsult\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x17\n\x0fpassage_numbers\x18\x02 \x03(\x05\x1a@\n\x04Task\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x17\n\x0fpassage_numbers\x18\x02 \x03(\x05\x12\x11\n\twas_tried\x18\x03 \x01(\x08\x1a\x1b\n\x07\x43larify\x12\x10\n\x08question\x18\x01 \x01(\t\x1a\t\n\x07Handoff\x1a\x32\n\nUnanswered\x12\r\n\x05parts\x18\x01 \x03(\t\x12\x15\n\runknown_names\x18\x02 \x03(\t\x1a\x45\n\x06Remind\x12;\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x1aG\n\x08\x43onflict\x12;\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x1a\x14\n\x04\x43hat\x12\x0c\n\x04kind\x18\x01 \x01(\t\x1aI\n\nUnmeasured\x12;\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32&.kibitz.contracts.stored.v1.ComparisonB\x06\n\x04kind\"\xc5\x04\n\nReplyPiece\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x30\n\x05usage\x18\x02 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x0f\n\x07notices\x18\x03 \x03(\t\x12\x31\n\x06\x62locks\x18\x04 \x03(\x0b\x32!.kibitz.contracts.stored.v1.Block\x12/\n\x05\x66iles\x18\x05 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x37\n\tcitations\x18\x06 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Citation\x12\x39\n\x05notes\x18\x07 \x03(\x0b\x32*.kibitz.contracts.v1.ReplyPiece.NotesEntry\x12\x36\n\x08handover\x18\x08 \x01(\x0b\x32$.kibitz.contracts.stored.v1.Handover\x12\x30\n\x07offered\x18\t \x01(\x0b\x32\x1f.kibitz.contracts.v1.Move.Offer\x12/\n\x05\x66ound\x18\n \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x14\n\x0ctool_results\x18\x0b \x03(\t\x12\x18\n\x10personal_notices\x18\x0c \x03(\t\x12\x15\n\rimages_unseen\x18\r \x01(\x08\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32`\n\x0fResponseService\x12M\n\x05Reply\x12!.kibitz.contracts.v1.ReplyRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/response.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/catalog.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a&kibitz/contracts/stored/v1/steps.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a&kibitz/contracts/v1/memory_sleep.proto\x1a#kibitz/contracts/v1/retrieval.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xc1\x03\n\x0cReplyRequest\x12\x31\n\x07\x63ontext\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x36\n\x07history\x18\x02 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12(\n\x05moves\x18\x04 \x03(\x0b\x32\x19.kibitz.contracts.v1.Move\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\x12\x37\n\x0crecollection\x18\x06 \x01(\x0b\x32!.kibitz.contracts.v1.Recollection\x12\x10\n\x08\x61sked_at\x18\x07 \x01(\x01\x12\x36\n\x08passages\x18\x08 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Citation\x12\x12\n\nwith_tools\x18\t \x01(\x08\x12\x34\n\x08searches\x18\n \x03(\x0b\x32\".kibitz.contracts.v1.SearchRequest\"\x84\x10\n\x04Move\x12<\n\x0b\x61\x63knowledge\x18\x01 \x01(\x0b\x32%.kibitz.contracts.v1.Move.AcknowledgeH\x00\x12.\n\x04tell\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.TellH\x00\x12\x34\n\x07request\x18\x03 \x01(\x0b\x32!.kibitz.contracts.v1.Move.RequestH\x00\x12\x30\n\x05offer\x18\x04 \x01(\x0b\x32\x1f.kibitz.contracts.v1.Move.OfferH\x00\x12\x35\n\x08no_match\x18\x05 \x01(\x0b\x32!.kibitz.contracts.v1.Move.NoMatchH\x00\x12.\n\x04\x63hat\x18\x06 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.ChatH\x00\x12:\n\nunmeasured\x18\x07 \x01(\x0b\x32$.kibitz.contracts.v1.Move.UnmeasuredH\x00\x12\x32\n\x06remind\x18\x08 \x01(\x0b\x32 .kibitz.contracts.v1.Move.RemindH\x00\x12\x36\n\x08\x63onflict\x18\t \x01(\x0b\x32\".kibitz.contracts.v1.Move.ConflictH\x00\x12\x34\n\x07\x63ompare\x18\n \x01(\x0b\x32!.kibitz.contracts.v1.Move.CompareH\x00\x12-\n\x06survey\x18\x0b \x01(\x0b\x32\x1b.kibitz.contracts.v1.SurveyH\x00\x12\x34\n\x07\x63onsult\x18\x0c \x01(\x0b\x32!.kibitz.contracts.v1.Move.ConsultH\x00\x12.\n\x04task\x18\r \x01(\x0b\x32\x1e.kibitz.contracts.v1.Move.TaskH\x00\x12\x34\n\x07\x63larify\x18\x0e \x01(\x0b\x32!.kibitz.contracts.v1.Move.ClarifyH\x00\x12\x34\n\x07handoff\x18\x0f \x01(\x0b\x32!.kibitz.contracts.v1.Move.HandoffH\x00\x12:\n\nunanswered\x18\x10 \x01(\x0b\x32$.kibitz.contracts.v1.Move.UnansweredH\x00\x1a\xbf\x01\n\x0b\x41\x63knowledge\x12\x32\n\x08\x61\x63\x63\x65pted\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x32\n\x08rejected\x18\x02 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x35\n\x0bunavailable\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x11\n\tis_change\x18\x04 \x01(\x08\x1aK\n\x04Tell\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\x12\x15\n\ris_told_later\x18\x02 \x01(\x08\x1aS\n\x07Request\x12\x0c\n\x04keys\x18\x01 \x03(\t\x12\x10\n\x08question\x18\x02 \x01(\t\x12\x16\n\x0erefused_values\x18\x03 \x03(\t\x12\x10\n\x08\x63urrency\x18\x04 \x01(\t\x1a\xbc\x01\n\x05Offer\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12:\n\x07request\x18\x02 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12.\n\x04like\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x16\n\x0eothers_passing\x18\x04 \x01(\x05\x1ax\n\x07NoMatch\x12\x31\n\tshortfall\x18\x01 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Shortfall\x12:\n\x07request\x18\x02 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x1a:\n\x07\x43ompare\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x1a\x34\n\x07\x43onsult\x12\x10\n\x08question\x18\x01 \x01(\t\x12\x17\n\x0fpassage_numbers\x18\x02 \x03(\x05\x1a@\n\x04Task\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x17\n\x0fpassage_numbers\x18\x02 \x03(\x05\x12\x11\n\twas_tried\x18\x03 \x01(\x08\x1a\x1b\n\x07\x43larify\x12\x10\n\x08question\x18\x01 \x01(\t\x1a\t\n\x07Handoff\x1a\x32\n\nUnanswered\x12\r\n\x05parts\x18\x01 \x03(\t\x12\x15\n\runknown_names\x18\x02 \x03(\t\x1a\x45\n\x06Remind\x12;\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x1aG\n\x08\x43onflict\x12;\n\x0b\x63onstraints\x18\x01 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x1a\x14\n\x04\x43hat\x12\x0c\n\x04kind\x18\x01 \x01(\t\x1aI\n\nUnmeasured\x12;\n\x0b\x63omparisons\x18\x01 \x03(\x0b\x32&.kibitz.contracts.stored.v1.ComparisonB\x06\n\x04kind\"\xc5\x04\n\nReplyPiece\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x30\n\x05usage\x18\x02 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x0f\n\x07notices\x18\x03 \x03(\t\x12\x31\n\x06\x62locks\x18\x04 \x03(\x0b\x32!.kibitz.contracts.stored.v1.Block\x12/\n\x05\x66iles\x18\x05 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x37\n\tcitations\x18\x06 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Citation\x12\x39\n\x05notes\x18\x07 \x03(\x0b\x32*.kibitz.contracts.v1.ReplyPiece.NotesEntry\x12\x36\n\x08handover\x18\x08 \x01(\x0b\x32$.kibitz.contracts.stored.v1.Handover\x12\x30\n\x07offered\x18\t \x01(\x0b\x32\x1f.kibitz.contracts.v1.Move.Offer\x12/\n\x05\x66ound\x18\n \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x14\n\x0ctool_results\x18\x0b \x03(\t\x12\x18\n\x10personal_notices\x18\x0c \x03(\t\x12\x15\n\rimages_unseen\x18\r \x01(\x08\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32`\n\x0fResponseService\x12M\n\x05Reply\x12!.kibitz.contracts.v1.ReplyRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,44 +41,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_REPLYPIECE_NOTESENTRY']._loaded_options = None
   _globals['_REPLYPIECE_NOTESENTRY']._serialized_options = b'8\001'
-  _globals['_REPLYREQUEST']._serialized_start=414
-  _globals['_REPLYREQUEST']._serialized_end=923
-  _globals['_MOVE']._serialized_start=926
-  _globals['_MOVE']._serialized_end=2978
-  _globals['_MOVE_ACKNOWLEDGE']._serialized_start=1791
-  _globals['_MOVE_ACKNOWLEDGE']._serialized_end=1982
-  _globals['_MOVE_TELL']._serialized_start=1984
-  _globals['_MOVE_TELL']._serialized_end=2059
-  _globals['_MOVE_REQUEST']._serialized_start=2061
-  _globals['_MOVE_REQUEST']._serialized_end=2144
-  _globals['_MOVE_OFFER']._serialized_start=2147
-  _globals['_MOVE_OFFER']._serialized_end=2335
-  _globals['_MOVE_NOMATCH']._serialized_start=2337
-  _globals['_MOVE_NOMATCH']._serialized_end=2457
-  _globals['_MOVE_COMPARE']._serialized_start=2459
-  _globals['_MOVE_COMPARE']._serialized_end=2517
-  _globals['_MOVE_CONSULT']._serialized_start=2519
-  _globals['_MOVE_CONSULT']._serialized_end=2571
-  _globals['_MOVE_TASK']._serialized_start=2573
-  _globals['_MOVE_TASK']._serialized_end=2637
-  _globals['_MOVE_CLARIFY']._serialized_start=2639
-  _globals['_MOVE_CLARIFY']._serialized_end=2666
-  _globals['_MOVE_HANDOFF']._serialized_start=2668
-  _globals['_MOVE_HANDOFF']._serialized_end=2677
-  _globals['_MOVE_UNANSWERED']._serialized_start=2679
-  _globals['_MOVE_UNANSWERED']._serialized_end=2729
-  _globals['_MOVE_REMIND']._serialized_start=2731
-  _globals['_MOVE_REMIND']._serialized_end=2800
-  _globals['_MOVE_CONFLICT']._serialized_start=2802
-  _globals['_MOVE_CONFLICT']._serialized_end=2873
-  _globals['_MOVE_CHAT']._serialized_start=2875
-  _globals['_MOVE_CHAT']._serialized_end=2895
-  _globals['_MOVE_UNMEASURED']._serialized_start=2897
-  _globals['_MOVE_UNMEASURED']._serialized_end=2970
-  _globals['_REPLYPIECE']._serialized_start=2981
-  _globals['_REPLYPIECE']._serialized_end=3562
-  _globals['_REPLYPIECE_NOTESENTRY']._serialized_start=3518
-  _globals['_REPLYPIECE_NOTESENTRY']._serialized_end=3562
-  _globals['_RESPONSESERVICE']._serialized_start=3564
-  _globals['_RESPONSESERVICE']._serialized_end=3660
+  _globals['_REPLYREQUEST']._serialized_start=381
+  _globals['_REPLYREQUEST']._serialized_end=830
+  _globals['_MOVE']._serialized_start=833
+  _globals['_MOVE']._serialized_end=2885
+  _globals['_MOVE_ACKNOWLEDGE']._serialized_start=1698
+  _globals['_MOVE_ACKNOWLEDGE']._serialized_end=1889
+  _globals['_MOVE_TELL']._serialized_start=1891
+  _globals['_MOVE_TELL']._serialized_end=1966
+  _globals['_MOVE_REQUEST']._serialized_start=1968
+  _globals['_MOVE_REQUEST']._serialized_end=2051
+  _globals['_MOVE_OFFER']._serialized_start=2054
+  _globals['_MOVE_OFFER']._serialized_end=2242
+  _globals['_MOVE_NOMATCH']._serialized_start=2244
+  _globals['_MOVE_NOMATCH']._serialized_end=2364
+  _globals['_MOVE_COMPARE']._serialized_start=2366
+  _globals['_MOVE_COMPARE']._serialized_end=2424
+  _globals['_MOVE_CONSULT']._serialized_start=2426
+  _globals['_MOVE_CONSULT']._serialized_end=2478
+  _globals['_MOVE_TASK']._serialized_start=2480
+  _globals['_MOVE_TASK']._serialized_end=2544
+  _globals['_MOVE_CLARIFY']._serialized_start=2546
+  _globals['_MOVE_CLARIFY']._serialized_end=2573
+  _globals['_MOVE_HANDOFF']._serialized_start=2575
+  _globals['_MOVE_HANDOFF']._serialized_end=2584
+  _globals['_MOVE_UNANSWERED']._serialized_start=2586
+  _globals['_MOVE_UNANSWERED']._serialized_end=2636
+  _globals['_MOVE_REMIND']._serialized_start=2638
+  _globals['_MOVE_REMIND']._serialized_end=2707
+  _globals['_MOVE_CONFLICT']._serialized_start=2709
+  _globals['_MOVE_CONFLICT']._serialized_end=2780
+  _globals['_MOVE_CHAT']._serialized_start=2782
+  _globals['_MOVE_CHAT']._serialized_end=2802
+  _globals['_MOVE_UNMEASURED']._serialized_start=2804
+  _globals['_MOVE_UNMEASURED']._serialized_end=2877
+  _globals['_REPLYPIECE']._serialized_start=2888
+  _globals['_REPLYPIECE']._serialized_end=3469
+  _globals['_REPLYPIECE_NOTESENTRY']._serialized_start=3425
+  _globals['_REPLYPIECE_NOTESENTRY']._serialized_end=3469
+  _globals['_RESPONSESERVICE']._serialized_start=3471
+  _globals['_RESPONSESERVICE']._serialized_end=3567
 # @@protoc_insertion_point(module_scope)

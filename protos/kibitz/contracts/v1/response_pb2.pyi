@@ -3,7 +3,6 @@ from kibitz.contracts.stored.v1 import dialogue_state_pb2 as _dialogue_state_pb2
 from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from kibitz.contracts.stored.v1 import steps_pb2 as _steps_pb2
 from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
-from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import memory_sleep_pb2 as _memory_sleep_pb2
 from kibitz.contracts.v1 import retrieval_pb2 as _retrieval_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2_1
@@ -16,32 +15,28 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ReplyRequest(_message.Message):
-    __slots__ = ("agent", "text", "history", "state", "moves", "without_model", "context", "recollection", "asked_at", "passages", "with_tools", "searches")
-    AGENT_FIELD_NUMBER: _ClassVar[int]
-    TEXT_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("context", "history", "state", "moves", "without_model", "recollection", "asked_at", "passages", "with_tools", "searches")
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     MOVES_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
-    CONTEXT_FIELD_NUMBER: _ClassVar[int]
     RECOLLECTION_FIELD_NUMBER: _ClassVar[int]
     ASKED_AT_FIELD_NUMBER: _ClassVar[int]
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
     WITH_TOOLS_FIELD_NUMBER: _ClassVar[int]
     SEARCHES_FIELD_NUMBER: _ClassVar[int]
-    agent: _agent_pb2.AgentRef
-    text: str
+    context: _turn_pb2_1.TurnContext
     history: _containers.RepeatedCompositeFieldContainer[_message_pb2.Utterance]
     state: _dialogue_state_pb2.DialogueState
     moves: _containers.RepeatedCompositeFieldContainer[Move]
     without_model: bool
-    context: _turn_pb2_1.TurnContext
     recollection: _memory_sleep_pb2.Recollection
     asked_at: float
     passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
     with_tools: bool
     searches: _containers.RepeatedCompositeFieldContainer[_retrieval_pb2.SearchRequest]
-    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., context: _Optional[_Union[_turn_pb2_1.TurnContext, _Mapping]] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ..., passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., with_tools: _Optional[bool] = ..., searches: _Optional[_Iterable[_Union[_retrieval_pb2.SearchRequest, _Mapping]]] = ...) -> None: ...
+    def __init__(self, context: _Optional[_Union[_turn_pb2_1.TurnContext, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[Move, _Mapping]]] = ..., without_model: _Optional[bool] = ..., recollection: _Optional[_Union[_memory_sleep_pb2.Recollection, _Mapping]] = ..., asked_at: _Optional[float] = ..., passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., with_tools: _Optional[bool] = ..., searches: _Optional[_Iterable[_Union[_retrieval_pb2.SearchRequest, _Mapping]]] = ...) -> None: ...
 
 class Move(_message.Message):
     __slots__ = ("acknowledge", "tell", "request", "offer", "no_match", "chat", "unmeasured", "remind", "conflict", "compare", "survey", "consult", "task", "clarify", "handoff", "unanswered")

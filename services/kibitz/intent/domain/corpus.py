@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from kibitz.intent.lexicon import Lexicon
 from kibitz.intent.tokens import plain_words
-from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.agent import FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import readable
 from kibitz.shared.language.text import fold
@@ -34,7 +34,9 @@ class Corpus(Stored):
     _items: dict[str, set[str]]
     _in_fields: set[str]
 
-    def __init__(self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: Roles, lexicon: Lexicon) -> None:
+    def __init__(
+        self, items: Sequence[CatalogItem], reviews: Sequence[Review], roles: FieldRoles, lexicon: Lexicon
+    ) -> None:
         self._lexicon = lexicon
         self._counts = Counter()
         self._pairs = Counter()

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 from kibitz.intent.domain.spelling import Speller
 from kibitz.intent.lexicon import Lexicon
 from kibitz.intent.tokens import Token, plain_words, token_at
-from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.agent import FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.fields import readable
 from kibitz.shared.platform.array_serialization import Stored
@@ -38,7 +38,7 @@ class Names(Stored):
     _by_base: dict[str, list[str]]
     """For each word, the first few items whose names have it."""
 
-    def __init__(self, items: Sequence[CatalogItem], roles: Roles, lexicon: Lexicon) -> None:
+    def __init__(self, items: Sequence[CatalogItem], roles: FieldRoles, lexicon: Lexicon) -> None:
         self._ignored = lexicon.words_of("and") | lexicon.words_of("definite")
         # Names are compared with no spaces, so that "Mc Donalds" finds "McDonald's".
         spelt = [(self.spell(item.name), item.id) for item in items]

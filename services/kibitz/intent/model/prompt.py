@@ -78,9 +78,9 @@ def _catalog_part(text: str, context: ReadingContext, domain: Domain) -> dict[st
 
 def _abilities(agent: Agent) -> Iterator[str]:
     """Plugins and MCP servers describe their tools only when they run, so they go by their names."""
-    if "database" in agent.switched_on:
+    if "database" in agent.enabled_tags:
         yield "SQL on the catalog, for sums and averages"
-    yield from sorted(agent.switched_on & {"code", "shell", "wikipedia"})
+    yield from sorted(agent.enabled_tags & {"code", "shell", "wikipedia"})
     if tools := agent.tools:
         yield from (markdown.clip(each.description or each.name, 80) for each in tools.functions)
         yield from (*(each.name for each in tools.plugins), *tools.mcp)

@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.memory_sleep_pb2 import RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-from kibitz.contracts.v1.plugin_host_pb2 import Announcement
+from kibitz.contracts.v1.plugin_host_pb2 import SessionEvent
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, TurnContext
@@ -86,19 +86,19 @@ class EventDispatcher:
                     await self._emit_message(user_tools, turn)
                     await user_tools.emit("replied", stored.outcome.text)
 
-    async def announce(self, announcement: Announcement) -> None:
-        ref, kind = announcement.visitor.agent, announcement.WhichOneof("kind")
+    async def announce(self, event: SessionEvent) -> None:
+        ref, kind = event.tool_user.agent, event.WhichOneof("kind")
         if not await self._has_plugins(ref):
             return
-        async with self._lock_for(announcement.visitor.user):
-            user_tools = await self.tools_for(ref, await load_user_context(self._runtime, announcement.visitor))
+        async with self._lock_for(event.tool_user.user):
+            user_tools = await self.tools_for(ref, await load_user_context(self._runtime, event.tool_user))
             if kind == "disconnected":
                 if await self._transact(partial(sessions.end, context=user_tools.context)):
                     await user_tools.emit("disconnected")
             elif user_tools.has_listeners:
                 idle_seconds = REPORTED_SESSION_IDLE_SECONDS if kind == "connected" else SESSION_IDLE_SECONDS
                 await self._emit_session_events(
-                    user_tools, await self._extend_session(user_tools, idle_seconds), announcement.connected
+                    user_tools, await self._extend_session(user_tools, idle_seconds), event.connected
                 )
 
     async def end_idle_sessions(self) -> None:

@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 from kibitz.contracts.stored.v1.steps_pb2 import Handover, ToolResult
 from kibitz.plugin_host.protocol import WorkerReply
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.shared.agents.tools import Action, Emission
+from kibitz.shared.agents.tools import ActionSpec, EmitData
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.plugins import ToolError
@@ -24,7 +24,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _DOT_SEGMENT = re.compile(r"/\.\.?(?=/|$)")
 
 
-async def run_action(name: str, action: Action, arguments: Arguments, secrets: Secrets) -> WorkerReply:
+async def run_action(name: str, action: ActionSpec, arguments: Arguments, secrets: Secrets) -> WorkerReply:
     if action.type == "message_template":
         return WorkerReply(text=_filled(action.message, arguments))
     if action.type == "data_url":
@@ -39,7 +39,7 @@ async def run_action(name: str, action: Action, arguments: Arguments, secrets: S
     return WorkerReply(text=fetched.text)
 
 
-def handover(emission: Emission, arguments: Arguments, notes: Mapping[str, str]) -> ToolResult:
+def handover(emission: EmitData, arguments: Arguments, notes: Mapping[str, str]) -> ToolResult:
     agent = _filled(emission.agent or emission.manifest, arguments)
     message = _filled(emission.message, arguments)
     memory = {key: _filled(value, arguments) for key, value in emission.memory.items()}
@@ -61,7 +61,7 @@ def _filled(template: str, arguments: Arguments, escape: Callable[[str], str] = 
     return fill(template, text)
 
 
-async def _request(action: Action, method: str, values: Arguments, body: object) -> Fetched:
+async def _request(action: ActionSpec, method: str, values: Arguments, body: object) -> Fetched:
     url = _filled(action.url, values, lambda text: quote(text, safe=""))
     if len(_DOT_SEGMENT.findall(urlsplit(url).path)) > len(_DOT_SEGMENT.findall(urlsplit(action.url).path)):
         raise ToolError("“.” and “..” cannot be part of a path.")
@@ -96,7 +96,7 @@ def _graphql_reply(fetched: Fetched) -> WorkerReply:
     return WorkerReply(text=fetched.text, failed=not (isinstance(answer, dict) and answer.get("data")))
 
 
-def _data_url(name: str, action: Action, arguments: Arguments) -> WorkerReply:
+def _data_url(name: str, action: ActionSpec, arguments: Arguments) -> WorkerReply:
     """The file is attached too, since a model copies a long URL badly and chats do not open one."""
     content = _filled(action.template, arguments, _escape_for(action.mime_type))
     url = f"data:{action.mime_type};charset=utf-8,{quote(content, safe='')}"

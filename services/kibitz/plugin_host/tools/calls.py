@@ -63,7 +63,7 @@ class ToolRunner:
         toolkit, parts = user_tools.registry.toolkit, list(filter(None, [reply.text, reply.data]))
         # A result that is itself the reply is for a person, who wants the text alone.
         text = self._safe_to_show("\n".join(parts[:1] if toolkit.skip_function_result else parts))
-        result = ToolResult(text=toolkit.formed(text), is_reply=toolkit.skip_function_result)
+        result = ToolResult(text=toolkit.formatted(text), is_reply=toolkit.skip_function_result)
         for name, content in list(reply.files.items())[:MAX_FILES]:
             result.files.append(file := await self._stored(request.context, name, content))
             if reply.shows_images and image_format(content):

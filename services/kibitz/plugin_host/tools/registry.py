@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from kibitz.plugin_host.protocol import StartRequest, ToolSpec
 from kibitz.plugin_host.supervisor.pool import WorkerPool, WorkerPools
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.tools import Action, Function, Toolkit
+from kibitz.shared.agents.tools import ActionSpec, FunctionSpec, Toolkit
 from kibitz.shared.plugins import ToolError
 
 MAX_TOOLS = 128
@@ -20,7 +20,7 @@ class RegisteredTool:
     name: str
     """One that a model's API accepts. The entry has the name that its plugin knows."""
     spec: ToolSpec
-    action: Action | None = None
+    action: ActionSpec | None = None
     pool: WorkerPool | None = None
 
     @property
@@ -49,7 +49,7 @@ class ToolRegistry:
         ]
         return [tool for tool in chosen if tool.spec.exclusive][:1] or chosen
 
-    def add(self, spec: ToolSpec, pool: WorkerPool | None, action: Action | None = None) -> None:
+    def add(self, spec: ToolSpec, pool: WorkerPool | None, action: ActionSpec | None = None) -> None:
         name = _api_name(spec.name)
         if name in self.tools and pool:
             name = _prefixed(pool, name)
@@ -101,7 +101,7 @@ async def _specs(pool: WorkerPool, *, relist: bool) -> list[ToolSpec] | ToolErro
         return error
 
 
-def _spec(function: Function, action: Action | None, agents: Sequence[str]) -> ToolSpec:
+def _spec(function: FunctionSpec, action: ActionSpec | None, agents: Sequence[str]) -> ToolSpec:
     """An argument that names the next agent can be any of the manifest's `agents`, and no other."""
     spec = ToolSpec(**function.model_dump())
     target = action.emit_data.agent or action.emit_data.manifest if action and action.type == "emit" else ""

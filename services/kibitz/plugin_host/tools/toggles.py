@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kibitz.contracts.v1.plugin_host_pb2 import Switch, SwitchList
+from kibitz.contracts.v1.plugin_host_pb2 import ToolSwitch, ToolSwitchList
 from kibitz.plugin_host.tools.registry import OFF, ON
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.language.markdown import clip
@@ -11,9 +11,9 @@ from kibitz.shared.platform.errors import NotFoundError
 _DESCRIPTION_CHARACTERS = 300
 
 
-def toggle_list(user_tools: UserTools) -> SwitchList:
+def toggle_list(user_tools: UserTools) -> ToolSwitchList:
     switches = [
-        Switch(
+        ToolSwitch(
             name=tool.name,
             description=clip(
                 tool.spec.user_description or tool.spec.description.split("\n\n")[0], _DESCRIPTION_CHARACTERS
@@ -22,7 +22,7 @@ def toggle_list(user_tools: UserTools) -> SwitchList:
         )
         for tool in user_tools.registry.allowed(user_tools.context.roles)
     ]
-    return SwitchList(switches=switches, notices=user_tools.registry.notices)
+    return ToolSwitchList(switches=switches, notices=user_tools.registry.notices)
 
 
 def settings_to_toggle(user_tools: UserTools, name: str, *, enabled: bool) -> Mapping[str, str]:

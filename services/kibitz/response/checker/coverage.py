@@ -104,7 +104,7 @@ class Coverage:
         return self._may_deny or self._has_acted or is_alone or is_apart or self._shares_terms([task.text])
 
     def _says_there_is_none(self, offer: Move.Offer) -> bool:
-        asked = [self._request.text, *(each.value for each in offer.request.constraints)]
+        asked = [self._request.context.message.text, *(each.value for each in offer.request.constraints)]
         is_doubtful = any(item.unsupported for item in offer.items)
         return self._may_deny and (
             is_doubtful or self._shares_terms(asked) or not _REFUSALS.isdisjoint(words(self._text))

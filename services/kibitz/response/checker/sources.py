@@ -33,7 +33,7 @@ class ReplySources:
         self.replied = list(map(without_quotes, self._replies))
         """A review is no more to be trusted for having been quoted."""
         self.said = [
-            *(request.text, request.context.message.name, recalled.summary),
+            *(request.context.message.text, request.context.message.name, recalled.summary),
             *(text for each in history if each.role != ROLE_ASSISTANT for text in (each.text, each.name)),
             *(each.text for each in (*recalled.sentiments, *recalled.memories)),
             *(text for each in request.state.constraints for text in (each.value, each.speaker_name)),

@@ -13,7 +13,7 @@ from kibitz.response.templates.offers import offer
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.response.templates.preferences import conflict, remind
 from kibitz.response.templates.surveys import survey
-from kibitz.shared.agents.agent import Agent, CatalogSpec, Replies
+from kibitz.shared.agents.agent import Agent, CatalogSpec, FixedReplies
 from kibitz.shared.language import markdown
 from kibitz.shared.quantities.formatter import currency_name
 
@@ -32,7 +32,7 @@ def render_moves(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say
 
 def has_fixed_words(move: Move, agent: Agent) -> bool:
     """The owner has written this move's words, or the reader has, or they must be exact."""
-    replies = agent.catalog.replies if agent.catalog else Replies()
+    replies = agent.catalog.replies if agent.catalog else FixedReplies()
     match move.WhichOneof("kind"):
         case "acknowledge":
             done = move.acknowledge
@@ -74,7 +74,7 @@ def _about_catalog(
     return [unmeasured(move.unmeasured.comparisons, say)]
 
 
-def _tell(move: Move.Tell, request: ReplyRequest, replies: Replies, say: Phrasebook) -> list[str]:
+def _tell(move: Move.Tell, request: ReplyRequest, replies: FixedReplies, say: Phrasebook) -> list[str]:
     """What the items do not tell and a document does is left to that document."""
     consulted = " ".join(each.consult.question for each in request.moves if each.consult.passage_numbers)
     answers = [
@@ -84,7 +84,7 @@ def _tell(move: Move.Tell, request: ReplyRequest, replies: Replies, say: Phraseb
     return [*tell(answers, say), *about_nothing]
 
 
-def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_last: bool) -> str:
+def _acknowledge(move: Move.Acknowledge, replies: FixedReplies, say: Phrasebook, is_last: bool) -> str:
     """The full responses close a reply ("anything else?"), so a few words do when more follows."""
     accepted, rejected = say.all_of(_names(move.accepted)), say.all_of(_names(move.rejected))
     sentences = []
@@ -104,7 +104,7 @@ def _acknowledge(move: Move.Acknowledge, replies: Replies, say: Phrasebook, is_l
     return " ".join(filter(None, sentences)) or say("started_over")
 
 
-def _request(move: Move.Request, state: DialogueState, replies: Replies, say: Phrasebook) -> str:
+def _request(move: Move.Request, state: DialogueState, replies: FixedReplies, say: Phrasebook) -> str:
     if move.currency:
         return say("other_currency", currency=currency_name(move.currency, say.language))
     if move.question:

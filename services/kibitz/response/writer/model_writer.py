@@ -13,7 +13,7 @@ from kibitz.response.writer.placeholders import describe_agents
 from kibitz.response.writer.prompt import build_prompt, has_task
 from kibitz.response.writer.review_guard import can_act, without_reviews
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.turns.images import can_be_shown, with_sight
+from kibitz.shared.agents.turns.images import can_be_shown, with_vision_model
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.models.chat.messages import Finished, Image, Message, Text
@@ -33,7 +33,7 @@ class ModelWriter:
             request = without_reviews(request)
         self._request = request
         self._context = request.context
-        self._agent = with_sight(agent, request.context)
+        self._agent = with_vision_model(agent, request.context)
         self._model = model
         self._clients = clients
         if agent.catalog and not has_task(request):

@@ -41,7 +41,9 @@ def has_task(request: ReplyRequest) -> bool:
 def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) -> list[Message]:
     """`agents` is the text for `{agents}`, and `tokens` the room that the model has for a prompt."""
     in_channel = request.context.HasField("room") and not request.context.room.owner
-    sender = Utterance(text=request.text, name=request.context.message.name, user=request.context.message.user)
+    sender = Utterance(
+        text=request.context.message.text, name=request.context.message.name, user=request.context.message.user
+    )
     newest = _message(sender, agent, in_channel)
     articles = _articles(request.passages, tokens // 2)
     values = _template_values(request, agent, articles, agents, in_channel)
@@ -78,7 +80,7 @@ def _template_values(
         "instructions": "" if request.context.subtask else request.context.options.instructions,
         "in_channel": in_channel,
         "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],
-        "has_tools": request.with_tools and bool(agent.tools or agent.switched_on),
+        "has_tools": request.with_tools and bool(agent.tools or agent.enabled_tags),
         "cites": bool(articles),
         "articles": "" if "{articles}" in agent.prompt else articles,
         "uploads": [_as_data(file.name, _LONGEST_NAME) for file in request.context.uploads[-_MOST_UPLOADS_NAMED:]],

@@ -9,7 +9,7 @@ from kibitz.shared.agents.turns.items import drop_reviews, items_in, reviews
 
 def can_act(request: ReplyRequest, agent: Agent) -> bool:
     return request.with_tools and bool(
-        agent.tools is not None or agent.switched_on or request.context.options.allowed_values
+        agent.tools is not None or agent.enabled_tags or request.context.options.allowed_values
     )
 
 

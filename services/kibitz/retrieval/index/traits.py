@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pydantic import JsonValue
 
 from kibitz.retrieval.index.passages import cut
-from kibitz.shared.agents.agent import Roles
+from kibitz.shared.agents.agent import FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.fields import label, truth
 
@@ -33,7 +33,7 @@ class Traits:
     trait: NDArray[np.intp]
 
 
-def collect_traits(items: Sequence[CatalogItem], roles: Roles) -> Traits:
+def collect_traits(items: Sequence[CatalogItem], roles: FieldRoles) -> Traits:
     wordless = set(roles.model_dump(exclude={"address", "city"}).values())
     rows: dict[Trait, int] = {}
     pairs = [

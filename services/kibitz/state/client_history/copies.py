@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import ImportedHistory, TurnOptions
-from kibitz.shared.agents.turns.resent import without_spaces
+from kibitz.shared.agents.turns.history_digests import without_spaces
 from kibitz.state.client_history.tables import exchanges
 from kibitz.state.privacy.forgotten import Forgotten
 from kibitz.state.rooms.messages import ABANDONED

@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES, reply_digest
+from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES, reply_digest
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.state.client_history.tables import exchanges
 from kibitz.state.tables import turns

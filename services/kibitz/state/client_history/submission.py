@@ -11,7 +11,7 @@ from kibitz.contracts.v1.client_history_pb2 import ClientHistory, InlineFile
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Room, Turn
-from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
+from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES
 from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError

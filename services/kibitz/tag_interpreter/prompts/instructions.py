@@ -15,7 +15,7 @@ _COLUMNS_LISTED = 60
 async def system_messages(scope: TagScope) -> list[Message]:
     """The parts of the system message."""
     reply = scope.reply
-    enabled = reply.switched_on - (set() if chapters.may_nest(scope) else {"chapter"})
+    enabled = reply.enabled_tags - (set() if chapters.may_nest(scope) else {"chapter"})
     catalog = await reply.dependencies.catalogs.get(reply.context.agent) if "database" in enabled else None
     uploads = [upload.name for upload in reply.context.uploads]
     return [

@@ -17,7 +17,7 @@ def allowed_values(scope: TagScope) -> list[str]:
 
 
 def read_output(scope: TagScope, element: Element) -> None:
-    given_id, on = element.attributes.get("id"), scope.reply.switched_on
+    given_id, on = element.attributes.get("id"), scope.reply.enabled_tags
     newest = next(reversed(scope.results), "")
     if given_id in scope.results:
         _replace_guess(scope, element, given_id)

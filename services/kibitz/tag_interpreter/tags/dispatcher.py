@@ -82,7 +82,7 @@ class TagDispatcher:
 
     def _open(self, tag: Opened) -> None:
         reply = self._scope.reply
-        if tag.name == "note" and "note" in reply.switched_on:
+        if tag.name == "note" and "note" in reply.enabled_tags:
             headings = reply.words["callouts"]
             self._scope.buffer.add(Callout(headings.get(tag.attributes.get("type", "").lower(), headings["note"])))
             self._in_callout = True
@@ -91,7 +91,7 @@ class TagDispatcher:
 
     def _close(self, element: Element) -> None:
         scope, is_whole = self._scope, element.closed or not self._cut_short
-        is_on = SWITCH_OF.get(element.name) in scope.reply.switched_on
+        is_on = SWITCH_OF.get(element.name) in scope.reply.enabled_tags
         scope.used_tags |= is_on
         if element.name == FENCE:
             if is_whole:

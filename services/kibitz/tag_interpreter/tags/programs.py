@@ -62,7 +62,7 @@ async def execute(scope: TagScope, element: Element) -> str:
     scope.ends_with_result = bool(toolkit and toolkit.skip_function_result and not result.failed)
     text = result.text[:_MAX_SHOWN_CHARACTERS] + ("\n[…]" if len(result.text) > _MAX_SHOWN_CHARACTERS else "")
     if text and scope.ends_with_result and toolkit and toolkit.result_form:
-        scope.buffer.paragraph(toolkit.formed(escape(text)))
+        scope.buffer.paragraph(toolkit.formatted(escape(text)))
     elif text:
         scope.show_result(result_id, ShownResult(Text(fenced(text), fenced=True), "" if "\n" in text else inline(text)))
     sent = f"[Sent to the person: {', '.join(file.name for file in result.files)}]" if result.files else ""

@@ -49,7 +49,7 @@ class FilterSpec(Frozen):
     """For `item`, `item_id` or `name`. A `location` filter reads the roles instead."""
 
 
-class Roles(Frozen):
+class FieldRoles(Frozen):
     """The fields that mean something to Kibitz itself."""
 
     description: str | None = None
@@ -76,7 +76,7 @@ class Layout(Frozen):
     id: str | None = None
     name: str | None = None
     stock: str | None = None
-    roles: Roles = Roles()
+    roles: FieldRoles = FieldRoles()
     """Those that the owner named. Empty text says that no column has the role."""
     review_item: str | None = None
     review_text: str | None = None
@@ -91,14 +91,14 @@ class Layout(Frozen):
     decimal: Literal[".", ","] | None = None
 
 
-class Geocoder(Frozen):
+class GeocoderSpec(Frozen):
     provider: Literal["nominatim", "google"]
     url: str | None = None
     api_key_variable: str = "GOOGLE_API_KEY"
     requests_per_second: float = 1
 
 
-class Replies(Frozen):
+class FixedReplies(Frozen):
     """The owner's fixed responses. An empty one is said in the standard words of the agent's language."""
 
     accepted: str = ""
@@ -165,16 +165,16 @@ class CatalogSpec(Frozen):
     constraints: tuple[ConstraintSpec, ...] = ()
     required: tuple[Requirement, ...] = ()
     filters: tuple[FilterSpec, ...] = ()
-    roles: Roles = Roles()
+    roles: FieldRoles = FieldRoles()
     layout: Layout = Layout()
     unexplained_fields: tuple[str, ...] = ()
     """Left out of a recommendation's explanation, and still told when asked for."""
     offer_size: int = 2
-    replies: Replies = Replies()
+    replies: FixedReplies = FixedReplies()
     examples: Examples = Examples()
     region: str = ""
     """Where the catalog is, added to a place that is looked up: "Edmonton"."""
-    geocoder: Geocoder | None = None
+    geocoder: GeocoderSpec | None = None
     extensions: dict[str, str] = {}
     """The Python source of each extension file, by the name that mergers, statuses and filters use."""
 
@@ -192,10 +192,10 @@ class CatalogSpec(Frozen):
         return {*self.unexplained_fields, *(spec.field for spec in self.filters if keys.issuperset(spec.keys))}
 
 
-Part = Literal["items", "reviews"]
+CatalogPart = Literal["items", "reviews"]
 
 
-class Origin(Frozen):
+class AcceptedFile(Frozen):
     """The owner's file of items or of reviews, as it was last accepted."""
 
     digest: str
@@ -262,8 +262,8 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     """How to reach a person."""
     encoder: str | None = None
     catalog: CatalogSpec | None = None
-    origins: dict[Part, Origin] = Field({}, exclude_if=lambda origins: not origins)
-    uploaded: tuple[Part, ...] = Field((), exclude_if=lambda parts: not parts)
+    origins: dict[CatalogPart, AcceptedFile] = Field({}, exclude_if=lambda origins: not origins)
+    uploaded: tuple[CatalogPart, ...] = Field((), exclude_if=lambda parts: not parts)
     """The parts of the catalog that an upload has replaced, until their files change."""
     price_changes: tuple[PriceChange, ...] = Field((), exclude_if=lambda changes: not changes)
     """Those still to be made to the items, the earliest first."""

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kibitz.shared.agents.agent import Agent, Part
+from kibitz.shared.agents.agent import Agent, CatalogPart
 from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
 from kibitz.shared.agents.knowledge import Passage, pack_passages
 
@@ -37,7 +37,7 @@ class Bundle:
     """How often to read it again, when some of it came from a URL."""
     passages: Sequence[Passage] = ()
     """With none, the agent keeps any that it already names."""
-    endings: Mapping[Part, FileEnding] = field(default_factory=dict)
+    endings: Mapping[CatalogPart, FileEnding] = field(default_factory=dict)
     """Of the tables that were just read."""
 
     def packed(self) -> tuple[Agent, list[bytes]]:

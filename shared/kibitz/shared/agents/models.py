@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
-Role = Literal["understand", "reply", "code", "sleep", "vision"]
+ModelRole = Literal["understand", "reply", "code", "sleep", "vision"]
 
 
 class NamedModel(BaseModel):
@@ -30,7 +30,7 @@ class ModelKeys(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
 
     models: dict[str, Annotated[NamedModel, BeforeValidator(_name_alone)]] = {}
-    model_roles: dict[Role, str] = {}
+    model_roles: dict[ModelRole, str] = {}
     """A role that is left out uses `model`, except that `code` first follows `reply`, and `vision` always does."""
 
     @property

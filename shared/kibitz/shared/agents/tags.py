@@ -110,6 +110,6 @@ class TagKeys(BaseModel):
     """The tool that the model must call first; or `auto`, or `none`."""
 
     @property
-    def switched_on(self) -> frozenset[str]:
+    def enabled_tags(self) -> frozenset[str]:
         named = frozenset(name for name, options in self.tags if options is not None)
         return named | {"code", "output"} if self.notebook else named

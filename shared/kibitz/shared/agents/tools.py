@@ -10,18 +10,18 @@ ToolName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(lambda name: str(name).upper())]
 
 
-class Part(BaseModel):
+class _Spec(BaseModel):
     model_config = ConfigDict(frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
 
-class Function(Part):
+class FunctionSpec(_Spec):
     name: ToolName
     description: str = ""
     parameters: dict[str, JsonValue] = {"type": "object", "properties": {}}
     """A JSON Schema."""
 
 
-class Emission(Part):
+class EmitData(_Spec):
     agent: str = ""
     manifest: str = ""
     """Another name for `agent`."""
@@ -34,7 +34,7 @@ class Emission(Part):
     """Has no effect: the next agent always speaks at once."""
 
 
-class Action(Part):
+class ActionSpec(_Spec):
     """What a function does. In its texts, `{name}` stands for an argument."""
 
     type: Literal["rest", "graphQL", "message_template", "data_url", "emit"] = "rest"
@@ -48,10 +48,10 @@ class Action(Part):
     """A file in the manifest, and its text once loaded."""
     mime_type: str = Field("text/plain", pattern=r"^[\w.+-]+/[\w.+-]+$")
     emit_method: Literal["switch_session"] = "switch_session"
-    emit_data: Emission = Emission()
+    emit_data: EmitData = EmitData()
 
 
-class PluginSpec(Part):
+class PluginSpec(_Spec):
     name: str
     """Of a built-in or installed plugin, or of the folder or file that `files` came from."""
     files: dict[str, str] = {}
@@ -59,7 +59,7 @@ class PluginSpec(Part):
     options: dict[str, JsonValue] = {}
 
 
-class McpServer(Part):
+class McpServer(_Spec):
     url: str = ""
     headers: dict[str, str] = {}
     appkey: Variable | None = None
@@ -71,9 +71,9 @@ class McpServer(Part):
     """The scripts that the command names."""
 
 
-class Toolkit(Part):
-    functions: tuple[Function, ...] = ()
-    actions: dict[str, Action] = {}
+class Toolkit(_Spec):
+    functions: tuple[FunctionSpec, ...] = ()
+    actions: dict[str, ActionSpec] = {}
     module: PluginSpec | None = None
     """Defines the functions that have no action."""
     plugins: tuple[PluginSpec, ...] = ()
@@ -92,5 +92,5 @@ class Toolkit(Part):
         named = [*(action.appkey for action in self.actions.values()), *self.secrets, *of_servers]
         return list(dict.fromkeys(filter(None, named)))
 
-    def formed(self, result: str) -> str:
+    def formatted(self, result: str) -> str:
         return self.result_form.replace("{result}", result) if self.result_form else result

@@ -1,4 +1,4 @@
-"""The protocol: streams, errors, retries, errands, files and hanging up."""
+"""The protocol: streams, errors, retries, tasks, files and hanging up."""
 
 import json
 import re
@@ -153,7 +153,7 @@ def test_a_request_that_is_sent_again_gets_the_same_turn(kibitz, model, header):
 
 
 @pytest.mark.parametrize("stream", [False, True])
-@pytest.mark.parametrize("text", ["Hello", TITLE], ids=["turn", "errand"])
+@pytest.mark.parametrize("text", ["Hello", TITLE], ids=["turn", "task"])
 def test_hanging_up_cancels_the_model_call(kibitz, model, stream, text):
     model.script(Reply("Well", STALL))
     body = {"model": "plain", "messages": [user(unique(text))], "stream": stream}
@@ -171,7 +171,7 @@ def test_hanging_up_cancels_the_model_call(kibitz, model, stream, text):
     ],
     ids=["Open WebUI", "LibreChat", "header"],
 )
-def test_an_errand_touches_nothing(kibitz, client, model, messages, headers):
+def test_a_task_touches_nothing(kibitz, client, model, messages, headers):
     name, chat_id = unique("ann"), {"X-Kibitz-Chat": unique("chat")}
     chat = Chat(client, "coder", user=name, extra_headers=chat_id)
     chat.say("My pet is a goat")
@@ -198,7 +198,7 @@ def test_an_errand_touches_nothing(kibitz, client, model, messages, headers):
     ],
     ids=["heading", "document", "LibreChat's words", "in a chat", "streamed"],
 )
-def test_a_person_who_types_an_errands_words_talks_to_the_agent(kibitz, model, messages, stream):
+def test_a_person_who_types_a_tasks_words_talks_to_the_agent(kibitz, model, messages, stream):
     assert re.search(r'"kibitz":\{"turn":"\w', post(kibitz, messages=messages, stream=stream).text)
 
 

@@ -32,7 +32,7 @@ def test_a_long_history_that_was_never_seen_reaches_the_model(client, model):
     assert "Message 29999." in model.requests[-1].prompt
 
 
-def test_a_large_errand_is_answered(client, model):
+def test_a_large_task_is_answered(client, model):
     said = [(user, assistant)[n % 2]("x" * 100) for n in range(30_000)]
     assert Chat(client, messages=said, extra_headers={"X-Kibitz-Task": "title"}).say("Name this chat")
     assert model.requests[-1].messages[-1]["content"] == "Name this chat"

@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 import yaml
 
-from kibitz.shared.agents.agent import Agent, Examples, Replies
+from kibitz.shared.agents.agent import Agent, Examples, FixedReplies
 from kibitz.shared.authoring.load import find_agents, load_agent
 from kibitz.shared.authoring.manifest import keys as manifest
 from kibitz.shared.authoring.manifest.schema import manifest_schema
@@ -58,7 +58,7 @@ def test_unknown_keys_warn_with_a_suggestion(load_yaml):
 @pytest.mark.parametrize("tags", ["\n  code:\n  chapter: {depth: 3}", "\n  - code:\n  - chapter: {depth: 3}"])
 def test_a_tag_with_nothing_after_it_is_on(load_yaml, tags):
     agent = Agent.model_validate_json(load_yaml(f"tags:{tags}").agent.model_dump_json())
-    assert (agent.switched_on, agent.tags.chapter.depth) == ({"code", "chapter"}, 3)
+    assert (agent.enabled_tags, agent.tags.chapter.depth) == ({"code", "chapter"}, 3)
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(15))
@@ -146,7 +146,7 @@ def test_the_manual_has_every_key():
         for value in vars(manifest).values()
         if isinstance(value, type) and issubclass(value, manifest.BaseSection)
     ]
-    keys = {key for section in (*own, manifest.ColumnsSection, Replies, Examples) for key in section.model_fields}
+    keys = {key for section in (*own, manifest.ColumnsSection, FixedReplies, Examples) for key in section.model_fields}
     assert {key for key in keys if f"`{key}`" not in pages} == set()
 
 

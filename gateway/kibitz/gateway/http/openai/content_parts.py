@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kibitz.contracts.v1.client_history_pb2 import InlineFile
-from kibitz.shared.agents.turns.resent import digest, without_spaces
+from kibitz.shared.agents.turns.history_digests import digest, without_spaces
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.storable import storable
 

@@ -16,7 +16,7 @@ from kibitz.gateway.http.context import Context, context_of
 from kibitz.gateway.http.openai.json_body import QuickJsonRoute
 from kibitz.gateway.http.openai.parsed_request import Body, Question, question_in
 from kibitz.gateway.http.openai.serializer import Wire
-from kibitz.gateway.http.openai.tasks import run_errand
+from kibitz.gateway.http.openai.tasks import run_task
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.gateway.http.openai.turn_response import TurnResponse
 from kibitz.gateway.http.openai.turns import converse
@@ -65,7 +65,7 @@ async def answer(
     body, caller = question.body, question.caller
     context.check_served(body.model)
     if isinstance(question.subject, Transcript):
-        updates = run_errand(context.runtime, body, question.subject, caller)
+        updates = run_task(context.runtime, body, question.subject, caller)
     else:
         updates = await converse(context, question.subject, caller, spans.extract_context(request.headers))
     # Not by the key, which a front end uses for all of its people.

@@ -11,7 +11,7 @@ from kibitz.gateway.http.errors import NOT_AN_OBJECT, described
 from kibitz.gateway.http.openai.json_body import parse_json
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
-from kibitz.gateway.http.openai.tasks import is_errand
+from kibitz.gateway.http.openai.tasks import is_task
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -23,14 +23,14 @@ class Question(Generic[Body]):
     body: Body
     caller: Caller
     subject: Transcript | Submission | ReadySubmission
-    """An errand's transcript, or a turn's message."""
+    """The transcript of a front end's task, or a turn's message."""
     adds_only_its_message: bool = False
     """It brings no history, and no system message that opens a conversation."""
 
     @classmethod
     def of(cls, body: Body, headers: Headers) -> Self:
         caller, transcript = Caller.of(body, headers), body.transcript()
-        if is_errand(body, transcript, caller):
+        if is_task(body, transcript, caller):
             if body.previous_turn_id:
                 raise InvalidInputError("A task cannot read a stored conversation. Send the messages with it.")
             return cls(body, caller, transcript)

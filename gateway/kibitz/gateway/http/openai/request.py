@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from starlette.datastructures import Headers
 
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.shared.agents.turns.resent import digest
+from kibitz.shared.agents.turns.history_digests import digest
 from kibitz.shared.agents.turns.submission import check_name
 from kibitz.shared.platform.users import anonymous_user
 

@@ -13,7 +13,13 @@ from kibitz.gateway.commands.conversation import RESET
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import ASSISTANT, USER, Transcript
-from kibitz.shared.agents.turns.resent import DIGEST_BYTES, HISTORY_MESSAGES, digest, reply_digest, without_spaces
+from kibitz.shared.agents.turns.history_digests import (
+    DIGEST_BYTES,
+    HISTORY_MESSAGES,
+    digest,
+    reply_digest,
+    without_spaces,
+)
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.users import anonymous_user

@@ -1,6 +1,6 @@
 """Front ends ask the same model for titles, tags and follow-ups. Those requests are no part of the chat.
 
-A person can type any wording, but cannot set a header. So only an errand that a header names has its own prompt sent to
+A person can type any wording, but cannot set a header. So only a task that a header names has its own prompt sent to
 the model. One that is known by its wording gets a prompt of ours, and an answer no larger than a title or a short list.
 """
 
@@ -11,14 +11,14 @@ from importlib.resources import files
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
-from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
-from kibitz.contracts.v1.errand_rpc import ErrandClient
+from kibitz.contracts.v1.front_end_task_pb2 import FrontEndTask, FrontEndTaskResult
+from kibitz.contracts.v1.front_end_task_rpc import FrontEndTaskClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
 from kibitz.gateway.http.openai.turns import Updates, answered
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.resent import HISTORY_MESSAGES
+from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES
 from kibitz.shared.language.markdown import clip
 from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.platform.bus.payer import charged_to, payer_of
@@ -35,7 +35,7 @@ _TITLE_CHARACTERS = 40
 _CHAT_TOKENS, _ANSWER_TOKENS = 4000, 150
 
 
-def is_errand(body: AgentRequest, transcript: Transcript, caller: Caller) -> bool:
+def is_task(body: AgentRequest, transcript: Transcript, caller: Caller) -> bool:
     """Without the header, it is a front end's whole template: alone, not streamed, and with the chat quoted in it."""
     if caller.names_task:
         return True
@@ -48,15 +48,15 @@ def is_errand(body: AgentRequest, transcript: Transcript, caller: Caller) -> boo
     return bool(_LIBRECHAT.search(opening) and _FIRST_WORDS.search(prompt))
 
 
-async def run_errand(runtime: Runtime, body: AgentRequest, transcript: Transcript, caller: Caller) -> Updates:
+async def run_task(runtime: Runtime, body: AgentRequest, transcript: Transcript, caller: Caller) -> Updates:
     await runtime.agents.current(body.model)
     yield Turn()
     prompt = _prompt(transcript)
     asked = _JSON_KEY.search(prompt)
-    key, result = asked[1] if asked else "title", ErrandResult()
-    if errand := _as_sent(body, transcript) if caller.names_task else _in_our_words(body, prompt, key):
+    key, result = asked[1] if asked else "title", FrontEndTaskResult()
+    if task := _as_sent(body, transcript) if caller.names_task else _in_our_words(body, prompt, key):
         with charged_to(caller.person and payer_of(caller.person)):
-            result = await runtime.client(ErrandClient).run(errand)
+            result = await runtime.client(FrontEndTaskClient).run(task)
     if caller.names_task and result.text:
         text = result.text
     else:
@@ -72,20 +72,20 @@ def _prompt(transcript: Transcript) -> str:
     return transcript.texts[-1] if transcript.texts else transcript.instructions
 
 
-def _as_sent(body: AgentRequest, transcript: Transcript) -> Errand:
+def _as_sent(body: AgentRequest, transcript: Transcript) -> FrontEndTask:
     messages = transcript.utterances(range(len(transcript.texts))[::-1][:HISTORY_MESSAGES])
-    return Errand(
+    return FrontEndTask(
         agent=body.model, instructions=transcript.instructions, messages=messages, max_tokens=body.token_limit
     )
 
 
-def _in_our_words(body: AgentRequest, prompt: str, key: str) -> Errand | None:
+def _in_our_words(body: AgentRequest, prompt: str, key: str) -> FrontEndTask | None:
     """None for free text, such as a completion of what is being typed."""
     if key not in _PROMPTS:
         return None
     start = _FIRST_WORDS.search(prompt, max(prompt.find(_QUOTED_CHAT), 0))
     chat = prompt[start.start() :] if start else prompt.partition(_QUOTED_CHAT)[2]
-    return Errand(
+    return FrontEndTask(
         agent=body.model,
         instructions=f"{_PROMPTS['preamble']} {_PROMPTS[key]['ask']}",
         messages=[Utterance(role=ROLE_USER, text=cut(storable(chat), _CHAT_TOKENS))],

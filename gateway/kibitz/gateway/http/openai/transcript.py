@@ -5,7 +5,7 @@ from typing import Any
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.gateway.http.openai.content_parts import EncodedFile, read_parts
-from kibitz.shared.agents.turns.resent import FILES_MARK, HISTORY_MESSAGES
+from kibitz.shared.agents.turns.history_digests import FILES_MARK, HISTORY_MESSAGES
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
@@ -69,7 +69,7 @@ class Transcript:
                 raise InvalidInputError("A message's `role` must be system, developer, user, assistant or tool.")
 
     def keep_only_the_end(self) -> None:
-        """As much as an errand reads."""
+        """As much as a front end's task reads."""
         del self.roles[:-HISTORY_MESSAGES], self.texts[:-HISTORY_MESSAGES]
         self.files.clear()
 

@@ -15,8 +15,8 @@ from kibitz.gateway.http.openai.links import files_in_markdown
 from kibitz.gateway.http.openai.serializer import Wire
 from kibitz.gateway.http.openai.turns import Updates
 from kibitz.gateway.http.sse import Events, event_stream
+from kibitz.shared.agents.turns.history_digests import FILES_MARK
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
-from kibitz.shared.agents.turns.resent import FILES_MARK
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import KibitzError, NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import cancel

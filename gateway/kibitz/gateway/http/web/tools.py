@@ -17,9 +17,9 @@ class Switching(BaseModel):
     enabled: bool
 
 
-async def _with_agent(visitor: Visitor, agent: str) -> plugin_host_pb2.Visitor:
+async def _with_agent(visitor: Visitor, agent: str) -> plugin_host_pb2.ToolUser:
     await visitor.agent_names(including=agent)
-    return plugin_host_pb2.Visitor(agent=await visitor.site.context.agent(agent), user=visitor.user)
+    return plugin_host_pb2.ToolUser(agent=await visitor.site.context.agent(agent), user=visitor.user)
 
 
 @router.get("/tools")
@@ -32,6 +32,6 @@ async def list_tools(agent: str, visitor: AsVisitor) -> Tools:
 @router.put("/tools", status_code=204)
 async def switch_tool(agent: str, switching: Switching, visitor: AsVisitor) -> None:
     request = plugin_host_pb2.SetSwitchRequest(
-        visitor=await _with_agent(visitor, agent), name=storable(switching.name), enabled=switching.enabled
+        tool_user=await _with_agent(visitor, agent), name=storable(switching.name), enabled=switching.enabled
     )
     await visitor.site.runtime.client(PluginHostClient).set_switch(request)

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 from pydantic import AliasPath, BaseModel, Field
 
 from kibitz.retrieval.rules.location.geometry import Point
-from kibitz.shared.agents.agent import Geocoder
+from kibitz.shared.agents.agent import GeocoderSpec
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.workers.turn_steps import run_step
 from kibitz.shared.web.geocoding import Geocoding, Lookup, nominatim_search
@@ -42,7 +42,7 @@ def geocoded(query: str) -> Point | None:
     return answer
 
 
-async def run_with_geocoder(step: Callable[[], Result], spec: Geocoder, geocoding: Geocoding | None) -> Result:
+async def run_with_geocoder(step: Callable[[], Result], spec: GeocoderSpec, geocoding: Geocoding | None) -> Result:
     """Aborts a step that needs a lookup and reruns it with the answer, so that no thread waits on the network."""
     _answers.set({})
     answers, ask = _answers.get(), _ask_google if spec.provider == "google" else _ask_nominatim
@@ -58,7 +58,7 @@ async def run_with_geocoder(step: Callable[[], Result], spec: Geocoder, geocodin
                 answers[query] = await ask(geocoding, spec, query)
 
 
-async def _ask_nominatim(geocoding: Geocoding, spec: Geocoder, query: str) -> Point | None:
+async def _ask_nominatim(geocoding: Geocoding, spec: GeocoderSpec, query: str) -> Point | None:
     lookup = nominatim_search(spec.url, {"q": query, "limit": "1"}, spec.requests_per_second)
     places = await geocoding.look_up(lookup, _TIMEOUT_SECONDS)
     return (float(places[0]["lat"]), float(places[0]["lon"])) if places else None
@@ -74,7 +74,7 @@ class _GoogleAnswer(BaseModel):
     results: list[_GooglePlace]
 
 
-async def _ask_google(geocoding: Geocoding, spec: Geocoder, query: str) -> Point | None:
+async def _ask_google(geocoding: Geocoding, spec: GeocoderSpec, query: str) -> Point | None:
     url = (spec.url or _GOOGLE).rstrip("/") + "/maps/api/geocode/json"
     asked = {"address": query, "key": os.environ.get(spec.api_key_variable, "")}
     lookup = Lookup(url, asked, spec.requests_per_second, _GoogleAnswer.model_validate, spec.api_key_variable)

@@ -56,7 +56,7 @@ class DocumentSearch:
         request = ConsultRequest(agent=self._context.agent, query=query, limit=_PASSAGES_PER_SEARCH, files=files)
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
-        if "code" not in self._agent.switched_on:
+        if "code" not in self._agent.enabled_tags:
             self.personal_notices += [found.unread[file.id] for file in self._attached if file.id in found.unread]
         return found.passages
 

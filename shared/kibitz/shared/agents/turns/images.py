@@ -16,9 +16,9 @@ def can_be_shown(file: File) -> bool:
     return file.media_type in _SHOWN_TYPES
 
 
-def with_sight(agent: Agent, context: TurnContext) -> Agent:
+def with_vision_model(agent: Agent, context: TurnContext) -> Agent:
     """Once a conversation has an image, the model of the role `vision` replies, if there is one."""
-    seer = agent.model_roles.get("vision")
-    if seer is None or not any(map(can_be_shown, context.uploads)):
+    vision = agent.model_roles.get("vision")
+    if vision is None or not any(map(can_be_shown, context.uploads)):
         return agent
-    return agent.model_copy(update={"model_roles": agent.model_roles | {"reply": seer, "code": seer}})
+    return agent.model_copy(update={"model_roles": agent.model_roles | {"reply": vision, "code": vision}})

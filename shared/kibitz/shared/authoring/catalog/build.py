@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kibitz.shared.agents.agent import CatalogSpec, FilterSpec, Layout, Origin, Part, PriceChange
+from kibitz.shared.agents.agent import AcceptedFile, CatalogPart, CatalogSpec, FilterSpec, Layout, PriceChange
 from kibitz.shared.agents.bundle import Bundle, FileEnding, digest
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.columns import named_column, read_catalog_table
@@ -24,8 +24,8 @@ class BuiltCatalog:
     warnings: list[str]
     found: Layout
     """The columns that were used, whether named or recognised."""
-    origins: dict[Part, Origin]
-    endings: dict[Part, FileEnding]
+    origins: dict[CatalogPart, AcceptedFile]
+    endings: dict[CatalogPart, FileEnding]
     price_changes: tuple[PriceChange, ...]
     """Until these are made, no sale that has dates is on."""
 
@@ -59,8 +59,8 @@ def build_catalog(
     )
     warnings = table.warnings + _doubts(declared.layout, read)
     all_reviews = [review for held in read.reviews for review in own_reviews(table, *held)]
-    origins: dict[Part, Origin] = {"items": _origin(items, len(read.items))}
-    endings: dict[Part, FileEnding] = {"items": table.ending}
+    origins: dict[CatalogPart, AcceptedFile] = {"items": _origin(items, len(read.items))}
+    endings: dict[CatalogPart, FileEnding] = {"items": table.ending}
     if reviews:
         reviews_table = _as_table(reviews, declared.layout)
         all_reviews += read_reviews(reviews_table, read.layout, ItemFinder(read.items, read.roles))
@@ -79,9 +79,9 @@ def build_catalog(
     )
 
 
-def _origin(source: Table | InputFile, rows: int) -> Origin:
+def _origin(source: Table | InputFile, rows: int) -> AcceptedFile:
     content = source.content if isinstance(source, InputFile) else ascii([row.cells for row in source.rows]).encode()
-    return Origin(digest=digest(content), rows=rows)
+    return AcceptedFile(digest=digest(content), rows=rows)
 
 
 def _as_table(source: Table | InputFile, layout: Layout) -> Table:

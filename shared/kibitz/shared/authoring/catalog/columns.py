@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import Layout, Roles
+from kibitz.shared.agents.agent import FieldRoles, Layout
 from kibitz.shared.authoring.catalog.numbers import CURRENCY, has_amount, is_number, to_number
 from kibitz.shared.authoring.catalog.vocabulary import headings, is_known_heading
 from kibitz.shared.authoring.hints import did_you_mean, listing
@@ -56,19 +56,19 @@ def named_column(table: Table, name: str, named_by: str) -> str:
     raise InvalidInputError(f"{table.name}: there is no column “{name}”, which {named_by} names.{hint}")
 
 
-def find_roles(table: Table, declared: Roles) -> Roles:
+def find_roles(table: Table, declared: FieldRoles) -> FieldRoles:
     """A role that is declared as empty text has no column."""
     found = {
         role: named_column(table, name, f"`columns.{role}`") if name else None
         for role, name in declared.model_dump(exclude_none=True).items()
     }
-    for role in Roles.model_fields:
+    for role in FieldRoles.model_fields:
         if role not in found:
             free = (column for column in columns_meaning(table, role) if column not in found.values())
             found[role] = next((column for column in free if _mostly(table.values(column), role)), None)
     if not (found["latitude"] and found["longitude"]):  # Alone, `longitud` is a length.
         found["latitude"] = found["longitude"] = None
-    return Roles(**found)
+    return FieldRoles(**found)
 
 
 def _mostly(cells: list[JsonValue], role: str) -> bool:

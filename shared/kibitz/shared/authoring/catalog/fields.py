@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import Layout, Roles
+from kibitz.shared.agents.agent import FieldRoles, Layout
 from kibitz.shared.authoring.catalog import numbers
 from kibitz.shared.authoring.catalog.cells import as_text, truth
 from kibitz.shared.authoring.catalog.columns import filled_column, means
@@ -18,7 +18,7 @@ _CODE = re.compile(r"0\d+|\+\d.*|\d{12,}")
 _OUT_OF = re.compile(r"[/ ].*")
 
 
-def type_fields(table: Table, roles: Roles, layout: Layout, language: str) -> None:
+def type_fields(table: Table, roles: FieldRoles, layout: Layout, language: str) -> None:
     """Rewrites the cells in place."""
     role_of = {column: role for role, column in roles.model_dump().items() if column}
     amounts = [column for column, role in role_of.items() if role in ("price", "rating", "latitude", "longitude")]

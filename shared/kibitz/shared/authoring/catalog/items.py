@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import CatalogSpec, Layout, PriceChange, Roles
+from kibitz.shared.agents.agent import CatalogSpec, FieldRoles, Layout, PriceChange
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.authoring.catalog.cells import as_text, cell_value, plain_text
 from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, find_roles, named_column, with_word
@@ -28,7 +28,7 @@ class ParsedItems:
     items: list[CatalogItem]
     table: Table
     """What is left for fields: typed, and without ids, names or private columns."""
-    roles: Roles
+    roles: FieldRoles
     layout: Layout
     """With the columns that were recognised."""
     reviews: list[tuple[Row, str, list[JsonValue]]]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import Layout, Roles
+from kibitz.shared.agents.agent import FieldRoles, Layout
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.cells import as_text, plain_text
 from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, named_column, with_word
@@ -23,7 +23,7 @@ _ROWS_SAMPLED = 2_000
 class ItemFinder:
     """Finds items by id, else by SKU, else by name."""
 
-    def __init__(self, items: Sequence[CatalogItem], roles: Roles) -> None:
+    def __init__(self, items: Sequence[CatalogItem], roles: FieldRoles) -> None:
         self._ids = {item.id for item in items}
         self._indexes: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(3)]
         for item in items:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Roles
+from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FieldRoles, FilterSpec
 from kibitz.shared.authoring.catalog.columns import columns_meaning, means, without_unit
 from kibitz.shared.authoring.catalog.vocabulary import vocabulary
 from kibitz.shared.formats.tables.table import Table, heading_key, heading_words
@@ -17,7 +17,7 @@ _NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "slug",
 
 
 def infer_constraints(
-    table: Table, roles: Roles, language: str, filters: Sequence[FilterSpec]
+    table: Table, roles: FieldRoles, language: str, filters: Sequence[FilterSpec]
 ) -> tuple[ConstraintSpec, ...]:
     """The keys of the filters that the owner declared, and one for each other column that people may ask about."""
     own = vocabulary(language)
@@ -34,7 +34,7 @@ def infer_constraints(
     return tuple(ConstraintSpec(key=key, description=text, cumulative=key in adding) for key, text in described.items())
 
 
-def infer_filters(table: Table, roles: Roles, constraints: Sequence[ConstraintSpec]) -> tuple[FilterSpec, ...]:
+def infer_filters(table: Table, roles: FieldRoles, constraints: Sequence[ConstraintSpec]) -> tuple[FilterSpec, ...]:
     """One for each constraint that is named after a column."""
     columns = {heading_key(_key(column)): column for column in reversed(table.columns) if table.values(column)}
     implied = {roles.price, roles.address, roles.city if has_places(roles) else None}
@@ -64,7 +64,7 @@ def with_implied_rules(spec: CatalogSpec) -> CatalogSpec:
     return spec.model_copy(update={"constraints": tuple(constraints), "filters": tuple(filters)})
 
 
-def has_places(roles: Roles) -> bool:
+def has_places(roles: FieldRoles) -> bool:
     return bool(roles.address or roles.latitude)
 
 
@@ -93,7 +93,7 @@ def _key(column: str) -> str:
     return " ".join(spaced.casefold().split()) or column
 
 
-def _wished_columns(table: Table, roles: Roles) -> list[str]:
+def _wished_columns(table: Table, roles: FieldRoles) -> list[str]:
     """The columns that a person might ask for a value of, the likeliest first."""
     taken = set(roles.model_dump(exclude={"rating"} if has_places(roles) else {"rating", "city"}).values())
     named = [*columns_meaning(table, "kind"), *columns_meaning(table, "facet"), roles.city, roles.rating]

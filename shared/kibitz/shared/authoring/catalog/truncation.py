@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
-from kibitz.shared.agents.agent import Part
+from kibitz.shared.agents.agent import CatalogPart
 from kibitz.shared.agents.bundle import Bundle, FileEnding
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.authoring.catalog.cells import as_text
@@ -37,14 +37,14 @@ def sign_of_cut(old: Bundle, new: Bundle) -> str | None:
     return cause and f"The new catalog looks cut short: {cause}."
 
 
-def _fewer(part: Part, ending: FileEnding, old: Bundle, lost: int) -> str | None:
+def _fewer(part: CatalogPart, ending: FileEnding, old: Bundle, lost: int) -> str | None:
     before, lost = len(getattr(old, part)), lost - ending.hidden_rows
     if lost * 2 > before or (ending.after_any_row and lost > max(_FEW_ROWS, before * _SMALL_SHARE)):
         return f"it lacks {lost:,} of the {before:,} {part} in service"
     return None
 
 
-def _of_file(part: Part, old: Bundle, new: Bundle, lost: int) -> int:
+def _of_file(part: CatalogPart, old: Bundle, new: Bundle, lost: int) -> int:
     """A file that takes over from a longer upload has lost only what it once had itself."""
     if part in old.agent.uploaded and part not in new.agent.uploaded and (origin := old.agent.origins.get(part)):
         return min(lost, origin.rows - len(getattr(new, part)))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import Agent, CatalogSpec, Part
+from kibitz.shared.agents.agent import Agent, CatalogPart, CatalogSpec
 from kibitz.shared.agents.bundle import Bundle, digest
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.build import build_catalog
@@ -53,13 +53,13 @@ def replace_catalog(
     return with_prices_due(bundle, time.time())
 
 
-def _with_uploaded(agent: Agent, parts: Iterable[Part]) -> Agent:
+def _with_uploaded(agent: Agent, parts: Iterable[CatalogPart]) -> Agent:
     return agent.model_copy(update={"uploaded": tuple(sorted({*agent.uploaded, *parts}))})
 
 
 def keeping_uploads(old: Bundle, files: Bundle) -> Bundle:
     """What the files give, with the uploads of `old` that still hold. Only changed files keep their `endings`."""
-    parts: tuple[Part, ...] = ("items", "reviews")
+    parts: tuple[CatalogPart, ...] = ("items", "reviews")
     unchanged = [part for part in parts if _digest(old.agent, part) == _digest(files.agent, part)]
     new = replace(files, endings={part: ending for part, ending in files.endings.items() if part not in unchanged})
     kept = tuple(part for part in old.agent.uploaded if part in unchanged)
@@ -75,7 +75,7 @@ def keeping_uploads(old: Bundle, files: Bundle) -> Bundle:
     return replace(new, agent=agent, items=items, reviews=reviews_of(items, reviews), warnings=[*new.warnings, warning])
 
 
-def _digest(agent: Agent, part: Part) -> str:
+def _digest(agent: Agent, part: CatalogPart) -> str:
     return origin.digest if (origin := agent.origins.get(part)) else ""
 
 

@@ -5,7 +5,15 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from kibitz.shared.agents.agent import CatalogSpec, ConstraintSpec, FilterSpec, Geocoder, Layout, Requirement, Roles
+from kibitz.shared.agents.agent import (
+    CatalogSpec,
+    ConstraintSpec,
+    FieldRoles,
+    FilterSpec,
+    GeocoderSpec,
+    Layout,
+    Requirement,
+)
 from kibitz.shared.authoring.catalog.build import BuiltCatalog, build_catalog
 from kibitz.shared.authoring.catalog.vocabulary import vocabulary
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
@@ -35,7 +43,7 @@ def load_catalog(section: CatalogSection, language: str, config: ConfigFile, sou
         replies=section.replies,
         examples=section.examples,
         region=section.region,
-        geocoder=Geocoder(**section.geocoder.model_dump()) if section.geocoder else None,
+        geocoder=GeocoderSpec(**section.geocoder.model_dump()) if section.geocoder else None,
         extensions=read_extensions(filter(is_extension, named), sources, config.name),
         **rules,
     )
@@ -56,7 +64,7 @@ def _layout(section: CatalogSection) -> Layout:
         id=columns.id,
         name=columns.name,
         stock=columns.stock,
-        roles=Roles(**columns.model_dump(include=set(Roles.model_fields))),
+        roles=FieldRoles(**columns.model_dump(include=set(FieldRoles.model_fields))),
         review_item=of_reviews.item,
         review_text=of_reviews.text,
         review_rating=of_reviews.rating,

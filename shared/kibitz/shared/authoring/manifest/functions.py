@@ -5,7 +5,7 @@ import re
 
 from pydantic import JsonValue, ValidationError
 
-from kibitz.shared.agents.tools import Function
+from kibitz.shared.agents.tools import FunctionSpec
 from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, read_config
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.platform.errors import InvalidInputError
@@ -21,7 +21,7 @@ _LITERAL = re.compile(r"true|false|-?(0|[1-9]\d{0,30})(\.\d+)?(e[+-]?\d{1,2})?")
 
 def read_functions(
     given: JsonValue, config: ConfigFile, sources: SourceFiles, warnings: list[str]
-) -> tuple[Function, ...]:
+) -> tuple[FunctionSpec, ...]:
     where = config.where(("functions",))
     if isinstance(given, str) and given:
         file = sources.read(given, where, MAX_DOCUMENT_BYTES)
@@ -29,7 +29,7 @@ def read_functions(
     entries = given if isinstance(given, list) else [given] if given else []
     if len(entries) > MAX_FUNCTIONS:
         raise InvalidInputError(f"{where}: there are more than {MAX_FUNCTIONS} functions.")
-    functions: dict[str, Function] = {}
+    functions: dict[str, FunctionSpec] = {}
     for number, entry in enumerate(entries, 1):
         function = _function(entry, f"{where}: function {number}")
         if function.name in functions:
@@ -38,10 +38,10 @@ def read_functions(
     return tuple(functions.values())
 
 
-def _function(entry: JsonValue, where: str) -> Function:
+def _function(entry: JsonValue, where: str) -> FunctionSpec:
     try:
         # OpenAI's `tools` wrap each definition.
-        return Function.model_validate(entry.get("function", entry) if isinstance(entry, dict) else entry)
+        return FunctionSpec.model_validate(entry.get("function", entry) if isinstance(entry, dict) else entry)
     except ValidationError as error:
         raise InvalidInputError(
             f"{where} needs a `name` of up to 64 letters, digits, “_” and “-”, text for its `description`, and a JSON "
@@ -49,7 +49,7 @@ def _function(entry: JsonValue, where: str) -> Function:
         ) from error
 
 
-def _with_checked_schema(function: Function, where: str, warnings: list[str]) -> Function:
+def _with_checked_schema(function: FunctionSpec, where: str, warnings: list[str]) -> FunctionSpec:
     from jsonschema import Draft202012Validator, SchemaError  # Slow to import, and most agents have no functions.
 
     schema: dict[str, JsonValue] = {"type": "object", "properties": {}, **_typed(function.parameters)}

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
-from kibitz.shared.agents.agent import Examples, Replies, Roles
+from kibitz.shared.agents.agent import Examples, FieldRoles, FixedReplies
 from kibitz.shared.agents.character import CharacterKeys
 from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.models import ModelKeys
@@ -70,7 +70,7 @@ class BaseSection(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
-class ColumnsSection(Roles):
+class ColumnsSection(FieldRoles):
     id: str | None = None
     name: str | None = None
     stock: str | None = None
@@ -137,7 +137,7 @@ class CatalogSection(BaseSection):
     filters: tuple[FilterSection, ...] | None = None
     unexplained: Texts = ()
     offer_size: int = Field(2, ge=1, le=10)
-    replies: Replies = Replies()
+    replies: FixedReplies = FixedReplies()
     examples: Examples = Examples()
     region: str = ""
     geocoder: Annotated[GeocoderSection | None, _shorthand_for("provider", GeocoderSection)] = None

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
-from kibitz.shared.agents.tools import Action, Function, McpServer, Toolkit, Variable
+from kibitz.shared.agents.tools import ActionSpec, FunctionSpec, McpServer, Toolkit, Variable
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.manifest.config_file import ConfigFile, KeyPath
 from kibitz.shared.authoring.manifest.functions import read_functions
@@ -60,7 +60,7 @@ class ToolKeys(BaseModel):
 
     functions: JsonValue = None
     """What the model may call: a list, or a file that holds one."""
-    actions: dict[str, Action] = {}
+    actions: dict[str, ActionSpec] = {}
     module: str = ""
     """A Python file that defines the functions that have no action."""
     plugins: Annotated[
@@ -135,7 +135,7 @@ def load_tools(
     return toolkit if is_needed else None
 
 
-def _action(name: str, action: Action, config: ConfigFile, sources: SourceFiles) -> Action:
+def _action(name: str, action: ActionSpec, config: ConfigFile, sources: SourceFiles) -> ActionSpec:
     path = ("actions", name)
     start = f"{config.where(path)}: the action “{name}”"
     if action.type == "emit":
@@ -161,7 +161,7 @@ def _check_url(url: str, appkey: str | None, path: KeyPath, config: ConfigFile) 
         raise InvalidInputError(f"{config.where(path)}: an argument cannot choose the host. Put it after a “/”.")
 
 
-def _unfilled(function: Function, action: Action, config: ConfigFile) -> list[str]:
+def _unfilled(function: FunctionSpec, action: ActionSpec, config: ConfigFile) -> list[str]:
     properties = function.parameters.get("properties")
     known = [*(properties if isinstance(properties, dict) else ()), *(["appkey"] if action.appkey else [])]
     return [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import NamedModel, Role
+from kibitz.shared.agents.models import ModelRole, NamedModel
 from kibitz.shared.platform.errors import ModelUnavailableError
 from kibitz.shared.platform.settings import Settings
 
@@ -39,13 +39,13 @@ class ModelChoice:
     """What the owner says of it."""
 
 
-def has_model(agent: Agent, settings: Settings, role: Role = "reply") -> bool:
+def has_model(agent: Agent, settings: Settings, role: ModelRole = "reply") -> bool:
     """An agent with a server or a key of its own needs no `OPENAI_*` setting."""
     named = agent.models.get(_name_for(agent, role) or "", NamedModel())
     return settings.has_model or bool(named.url or named.api_key_variable)
 
 
-def choose(agent: Agent, settings: Settings, role: Role, name: str | None) -> ModelChoice:
+def choose(agent: Agent, settings: Settings, role: ModelRole, name: str | None) -> ModelChoice:
     """A name, which is one of the agent's `models` or the server's own, overrides the role."""
     name = name or _name_for(agent, role) or settings.model or DEFAULT_MODEL
     named = agent.models.get(name, NamedModel())
@@ -63,7 +63,7 @@ def default_server(settings: Settings) -> ServerConfig:
     return ServerConfig(settings.openai_base_url or _OPENAI_URL, key.strip())
 
 
-def _name_for(agent: Agent, role: Role) -> str | None:
+def _name_for(agent: Agent, role: ModelRole) -> str | None:
     roles = agent.model_roles
     return roles.get(role) or (roles.get("reply") if role == "code" else None) or agent.model
 

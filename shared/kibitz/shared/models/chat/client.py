@@ -9,7 +9,7 @@ from opentelemetry.trace import Span
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import Role
+from kibitz.shared.agents.models import ModelRole
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat import json_output, profiles
 from kibitz.shared.models.chat.call import ModelCall
@@ -68,10 +68,10 @@ class ModelClient:
         for endpoint in self._endpoints.values():
             await endpoint.close()
 
-    def available(self, agent: Agent, role: Role = "reply") -> bool:
+    def available(self, agent: Agent, role: ModelRole = "reply") -> bool:
         return has_model(agent, self._settings, role)
 
-    async def profile(self, agent: Agent, role: Role = "reply") -> Profile:
+    async def profile(self, agent: Agent, role: ModelRole = "reply") -> Profile:
         return await (await self._known(choose(agent, self._settings, role, None))).profile()
 
     def stream(
@@ -80,7 +80,7 @@ class ModelClient:
         *,
         agent: Agent,
         usage: Usage,
-        role: Role = "reply",
+        role: ModelRole = "reply",
         model: str | None = None,
         max_tokens: int = REPLY_TOKENS,
         tools: Sequence[Tool] = (),
@@ -101,7 +101,7 @@ class ModelClient:
         *,
         agent: Agent,
         usage: Usage,
-        role: Role = "reply",
+        role: ModelRole = "reply",
         model: str | None = None,
         max_tokens: int = 1024,
     ) -> Shape:

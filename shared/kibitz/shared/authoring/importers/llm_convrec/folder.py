@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Layout, Replies, Requirement
+from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, FixedReplies, Layout, Requirement
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.authoring.catalog.build import build_catalog
 from kibitz.shared.authoring.importers.llm_convrec.examples import read_examples
@@ -39,7 +39,7 @@ def load_domain_folder(folder: Path) -> Bundle:
         required=required,
         layout=Layout(hide_costs=False),  # The format cannot mark a column as public.
         unexplained_fields=files.names("EXPLANATION_METADATA_BLACKLIST"),
-        replies=Replies(**replies),
+        replies=FixedReplies(**replies),
         examples=read_examples(files),
         region=files.text("LOCATION_BIAS"),
         extensions=read_extensions(extensions, files.sources, name),

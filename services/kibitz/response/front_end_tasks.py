@@ -4,8 +4,8 @@ from collections import Counter
 from contextlib import suppress
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Usage
-from kibitz.contracts.v1.errand_pb2 import Errand, ErrandResult
-from kibitz.contracts.v1.errand_rpc import ErrandServicer
+from kibitz.contracts.v1.front_end_task_pb2 import FrontEndTask, FrontEndTaskResult
+from kibitz.contracts.v1.front_end_task_rpc import FrontEndTaskServicer
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Message, Text
@@ -14,17 +14,17 @@ from kibitz.shared.platform.errors import ModelError
 from kibitz.shared.platform.storable import storable
 
 _MOST_TOKENS = 1024
-# An errand is no turn, so no rate limit holds it, and a budget sees a call only once it has ended.
+# Such a task is no turn, so no rate limit holds it, and a budget sees a call only once it has ended.
 MOST_AT_ONCE_FOR_A_PERSON = 8
 
 
-class ErrandService(ErrandServicer):
+class FrontEndTaskService(FrontEndTaskServicer):
     def __init__(self, agents: AgentDirectory, model: ModelClient) -> None:
         self._agents = agents
         self._model = model
         self._running: Counter[str] = Counter()
 
-    async def run(self, request: Errand) -> ErrandResult:
+    async def run(self, request: FrontEndTask) -> FrontEndTaskResult:
         agent = await self._agents.get(await self._agents.current(request.agent))
         prompt = [Message("system", request.instructions)] if request.instructions else []
         prompt += [
@@ -40,4 +40,4 @@ class ErrandService(ErrandServicer):
                     text = "".join([event.text async for event in events if isinstance(event, Text)])
             finally:
                 self._running -= own
-        return ErrandResult(text=storable(text), usage=usage)
+        return FrontEndTaskResult(text=storable(text), usage=usage)

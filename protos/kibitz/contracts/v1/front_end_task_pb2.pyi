@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
-class Errand(_message.Message):
+class FrontEndTask(_message.Message):
     __slots__ = ("agent", "instructions", "messages", "max_tokens")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     INSTRUCTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -19,7 +19,7 @@ class Errand(_message.Message):
     max_tokens: int
     def __init__(self, agent: _Optional[str] = ..., instructions: _Optional[str] = ..., messages: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., max_tokens: _Optional[int] = ...) -> None: ...
 
-class ErrandResult(_message.Message):
+class FrontEndTaskResult(_message.Message):
     __slots__ = ("text", "usage")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
