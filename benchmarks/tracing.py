@@ -15,7 +15,7 @@ from opentelemetry.trace import SpanKind, get_current_span
 from kibitz.cli.embedded import embedded
 from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.traces.tree import Node, tree_of, walk
+from kibitz.gateway.traces.tree import SpanNode, load_span_tree, walk
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
@@ -26,7 +26,7 @@ TURNS_A_BATCH = 100
 BATCHES = 30
 
 
-def play(runtime: Runtime, nodes: Sequence[Node]) -> None:
+def play(runtime: Runtime, nodes: Sequence[SpanNode]) -> None:
     for node in nodes:
         headers = trace_headers(get_current_span())
         started = start_child(
@@ -36,7 +36,7 @@ def play(runtime: Runtime, nodes: Sequence[Node]) -> None:
             play(runtime, node.children)
 
 
-async def play_batch(runtime: Runtime, root: Node, turns: Sequence[Turn]) -> tuple[float, float]:
+async def play_batch(runtime: Runtime, root: SpanNode, turns: Sequence[Turn]) -> tuple[float, float]:
     """Gives the seconds spent on the turns' path, and off it."""
     began = time.process_time()
     for turn in turns:
@@ -59,7 +59,7 @@ async def main() -> None:
             turns = [
                 await taking.take(private_message("demo", f"user-{n}", "chat", said)) for n in range(TURNS_A_BATCH)
             ]
-            (root,) = (await tree_of(runtime, turns[-1].id)).roots
+            (root,) = (await load_span_tree(runtime, turns[-1].id)).roots
             times = [await play_batch(runtime, root, turns) for _ in range(BATCHES)]
     on_path, off_path = (1000 * sum(each) / BATCHES / TURNS_A_BATCH for each in zip(*times, strict=True))
     print(f"{len(list(walk([root])))} spans a turn: {on_path:.2f} ms of CPU on its path, {off_path:.2f} ms to store")

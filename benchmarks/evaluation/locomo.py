@@ -18,7 +18,7 @@ import httpx2
 from benchmarks.evaluation.figure import Figure
 from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.shared.platform.settings import Settings
 
 # The weights of the ranking were fitted on the other conversations.
@@ -44,7 +44,7 @@ async def _shares(samples: list[Any], manifest: Path) -> dict[str, list[float]]:
         data_dir=manifest.parent, openai_base_url=None, openai_api_key=None, nats_url=None, database_url=None
     )
     async with embedded(settings, [manifest]) as runtime:
-        transport = httpx2.ASGITransport(create_app(Context(runtime, [])))
+        transport = httpx2.ASGITransport(create_app(GatewayContext(runtime, [])))
         async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
             return {sample["sample_id"]: await _ask(http, manifest.stem, sample) for sample in samples}
 

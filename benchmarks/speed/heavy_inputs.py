@@ -124,7 +124,7 @@ KINDS: dict[str, tuple[int, Callable[[], Send]]] = {
     "Files of 25 MiB that are no documents": (6, lambda: _attaching(".bin", random.randbytes(MAX_FILE_BYTES))),
     "Batches of 1,000 longest messages": (7, _batch),
     "Longest messages to a catalog agent": (6, lambda: lambda http: _turn(http, "demo", uuid.uuid4().hex, _message())),
-    "Replies that are slow to typeset": (6, lambda: _slow_markup),
+    "Replies that are slow to render": (6, lambda: _slow_markup),
     "Longest searches": (6, lambda: _searches),
     "OpenAI histories of 100,000 messages": (2, _history),
     "OpenAI messages with 46 MiB of files": (2, _enclosures),

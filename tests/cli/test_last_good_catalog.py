@@ -10,7 +10,7 @@ import pytest
 from kibitz.cli.services import running
 from kibitz.cli.sources import AgentSource
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError
@@ -48,7 +48,7 @@ class Server:
         )
 
     async def upload(self, query="", **files):
-        transport = httpx2.ASGITransport(create_app(Context(self.runtime, [])))
+        transport = httpx2.ASGITransport(create_app(GatewayContext(self.runtime, [])))
         async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
             return await http.put(
                 f"/v1/agents/shop/catalog{query}", files={k: ("new.csv", v) for k, v in files.items()}

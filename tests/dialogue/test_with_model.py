@@ -7,7 +7,7 @@ import pytest
 import pytest_asyncio
 
 from kibitz.gateway.traces.outline import outline
-from kibitz.gateway.traces.tree import tree_of
+from kibitz.gateway.traces.tree import load_span_tree
 from kibitz.shared.models.chat.context_window import count_tokens
 from tests.support.model_server import ModelServer, calling
 from tests.support.shop import CONTACT, do, done, ids, open_shop
@@ -202,7 +202,9 @@ async def test_what_a_model_makes_up_changes_nothing_and_the_trace_says_why(chat
     async with asyncio.timeout(30):
         while not lines:
             await asyncio.sleep(0.05)
-            lines = [it for it in outline((await tree_of(person.runtime, result.turn)).roots) if "/Understand" in it]
+            lines = [
+                it for it in outline((await load_span_tree(person.runtime, result.turn)).roots) if "/Understand" in it
+            ]
     assert lines[0].partition("[")[2] == (
         "model: next, require type, require (dropped: not said), require (dropped: no such key), "
         "require (dropped: malformed), accept (dropped: no such item), accept (dropped: no such item), "

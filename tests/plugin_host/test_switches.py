@@ -3,7 +3,7 @@ import pytest
 from fastapi import FastAPI
 
 from kibitz.gateway.http import tools
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.errors import handle_errors
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from tests.support.plugin_host import function
@@ -46,7 +46,7 @@ async def test_a_switch_is_one_person_s_own(workshop):
 async def test_switches_and_presence_over_http(workshop):
     await workshop.agent(**MANIFEST)
     app = FastAPI()
-    app.state.context = Context(workshop.runtime, ())
+    app.state.context = GatewayContext(workshop.runtime, ())
     handle_errors(app)
     app.include_router(tools.router)
     person = {"agent": "bot", "user": "ann", "roles": ["staff"]}

@@ -10,7 +10,7 @@ from kibitz.cli.services import SERVICES, running
 from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.publisher import Publisher
 from kibitz.memory_sleep import tables
 from kibitz.shared.agents.runtime import Runtime
@@ -117,6 +117,6 @@ async def running_bot(settings, clock, manifest):
         publisher = Publisher(runtime)
         ref = await publisher.publish(load_agent(manifest))
         await publisher.prepare(ref)
-        transport = httpx2.ASGITransport(create_app(Context(runtime, [])))
+        transport = httpx2.ASGITransport(create_app(GatewayContext(runtime, [])))
         async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
             yield Bot(host, runtime, http, ref.name)

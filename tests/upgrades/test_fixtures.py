@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from kibitz.cli.backup.transfers import import_file
 from kibitz.cli.embedded import embedded
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.platform.database import open_database
 from kibitz.state.migrations.upgrade import upgrade
@@ -84,7 +84,7 @@ async def test_people_carry_on_where_they_were(fixture, settings, mind, kept_as)
         put_in_place(fixture, settings)
 
     async with embedded(settings, [AGENTS]) as runtime:
-        transport = httpx2.ASGITransport(create_app(Context(runtime, [])))
+        transport = httpx2.ASGITransport(create_app(GatewayContext(runtime, [])))
         async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as http:
             await carry_on(http, mind)
 

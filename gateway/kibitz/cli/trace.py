@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from kibitz.cli.environment import log_to_file, read_settings
 from kibitz.gateway.terminal.waterfall import show
-from kibitz.gateway.traces.tree import Tree, tree_of
+from kibitz.gateway.traces.tree import SpanTree, load_span_tree
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.runtime import Host
@@ -19,7 +19,7 @@ async def show_trace(turn: str, *, details: bool) -> None:
     show(await _tree(settings, turn), details)
 
 
-async def _tree(settings: Settings, turn: str) -> Tree:
+async def _tree(settings: Settings, turn: str) -> SpanTree:
     # The database answers even when every service has stopped.
     asks_state = bool(settings.nats_url and not settings.database_url)
     own = settings if asks_state else settings.model_copy(update={"nats_url": None})
@@ -29,4 +29,4 @@ async def _tree(settings: Settings, turn: str) -> Tree:
                 place = "at KIBITZ_DATABASE_URL" if settings.database_url else f"in {settings.data_dir}"
                 raise NotFoundError(f"No turn has been traced {place}.")
             await runtime.serve(TraceService(runtime))
-        return await tree_of(runtime, turn)
+        return await load_span_tree(runtime, turn)

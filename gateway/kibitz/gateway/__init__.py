@@ -1,1 +1,1 @@
-"""The ways in: each turns what a person sends into a turn, and shows the result."""
+"""Gateways: each makes what a person sends into a turn, and shows the result."""

@@ -1,4 +1,4 @@
-"""Who may call. This one rule holds for every port that Kibitz listens on."""
+"""Authentication and access rules, shared by the HTTP and gRPC ports."""
 
 import hmac
 import ipaddress
@@ -10,7 +10,7 @@ from enum import Enum, IntEnum, auto
 from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
 from kibitz.shared.platform.settings import Settings
 
-# Headers by which a proxy, a tunnel or a CDN says whom it speaks for.
+# Headers by which a proxy, a tunnel or a CDN says whose request it forwards.
 _RELAYED = re.compile(
     r"forward|(real|client|connecting|remote|originating)-?(ip|addr)|^(via|cdn-loop)$|^(cf|tailscale|x-envoy|x-original)-"
 )
@@ -33,14 +33,14 @@ class Browsers(Enum):
 
 @dataclass(frozen=True)
 class Access:
-    """What a route or a method asks of its caller. The default is the strictest."""
+    """What a route or a method requires of its caller. The default is the strictest."""
 
     needs: Trust = Trust.OWNER
     browsers: Browsers = Browsers.WITH_A_KEY
 
 
 OPEN = Access(Trust.PUBLIC, Browsers.ANY)
-"""For what holds nothing private."""
+"""For routes that hold nothing private."""
 
 
 def has_keys(settings: Settings) -> bool:
@@ -63,7 +63,7 @@ def listening_host(settings: Settings) -> str:
 
 
 def admit(settings: Settings, access: Access, headers: Mapping[str, str], *, is_relayed: bool = False) -> Trust:
-    """Raises, or says how far the caller is trusted. The headers' names are in lower case.
+    """Gives the caller's level of trust, or raises. The headers' names are in lower case.
 
     With no keys, whoever is on this machine is the owner, and nobody else gets in.
     """
@@ -92,7 +92,7 @@ def require(needed: Trust, trust: Trust) -> None:
 
 
 def _is_local(headers: Mapping[str, str]) -> bool:
-    """Not a name pointed at loopback, another site's page, or a proxy. gRPC does not show its host."""
+    """False for DNS rebinding, another site's page, and a proxy. gRPC does not show its host."""
     host = headers.get("host", "localhost").lower()
     own = f"http://{host}/"
     return (
@@ -102,7 +102,7 @@ def _is_local(headers: Mapping[str, str]) -> bool:
     )
 
 
-def key_in(settings: Settings, authorization: str) -> str:
+def bearer_key(settings: Settings, authorization: str) -> str:
     """The key of a request that was admitted with one. With no keys set, tokens are ignored."""
     return authorization.partition(" ")[2].strip() if has_keys(settings) else ""
 
@@ -124,8 +124,3 @@ def _no_key() -> UnauthenticatedError:
 
 def _is_among(offered: str, keys: Iterable[str]) -> bool:
     return any(hmac.compare_digest(offered.encode(), key.encode()) for key in keys)
-
-
-def check_key(settings: Settings, authorization: str, *, admin: bool) -> None:
-    if has_keys(settings):
-        require(Trust.OWNER if admin else Trust.CLIENT, _trust_by_key(settings, authorization))

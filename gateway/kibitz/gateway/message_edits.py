@@ -1,4 +1,4 @@
-"""A message that its sender has edited or deleted: first in the record, and then in memory."""
+"""Applies a sender's edit or deletion of a message, to the archive and then to memory."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from kibitz.shared.agents.runtime import Runtime
 
 
 async def forget_messages(runtime: Runtime, room: Room, message_ids: Sequence[str]) -> None:
-    """With the replies to them, and all that was made from them. After an error, it is safe to call again."""
+    """Also forgets the replies to them, and all that was derived from them. It is safe to retry."""
     await runtime.client(PrivacyClient).blank(BlankRequest(room=room, message_ids=message_ids))
     await runtime.client(MemorySleepClient).reread(RereadRequest(room=room, message_ids=message_ids))
 
@@ -20,7 +20,7 @@ async def forget_messages(runtime: Runtime, room: Room, message_ids: Sequence[st
 async def edit_message(
     runtime: Runtime, room: Room, message: Utterance, file_names: Sequence[str] | None = None
 ) -> None:
-    """Replies lose the words that were edited away. After an error, it is safe to call again."""
+    """Replies lose the words that were edited away. It is safe to retry."""
     files = None if file_names is None else EditRequest.FileNames(names=file_names)
     await runtime.client(PrivacyClient).edit(EditRequest(room=room, message=message, files=files))
     await runtime.client(MemorySleepClient).reread(RereadRequest(room=room, message_ids=[message.id]))

@@ -1,4 +1,4 @@
-"""What is kept of a person, as it is shown to them."""
+"""A person's memories, memory mode and data export, in their public shape."""
 
 import json
 from collections import defaultdict
@@ -80,7 +80,7 @@ async def choose_mode(runtime: Runtime, user: str, mode: str) -> None:
 
 
 async def export(runtime: Runtime, user: str) -> Export:
-    """From every agent: what an erasure would remove."""
+    """Everything that an erasure would remove, from every agent."""
     listed = await runtime.client(MemorySleepClient).list_memories(ListMemoriesRequest(user=user))
     room_client, rooms, messages = runtime.client(RoomClient), ListRoomsRequest(speaker=user), []
     while page := (await room_client.list_rooms(rooms)).rooms:

@@ -1,4 +1,4 @@
-"""For a gateway that knows when a person comes and goes."""
+"""Tells plugins that a person has connected or disconnected."""
 
 import logging
 from collections.abc import AsyncIterator

@@ -1,4 +1,4 @@
-"""Puts agents in service."""
+"""Stores a version of an agent, has it indexed, and puts it in service."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -17,7 +17,7 @@ from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS
 
 OnProgress = Callable[[AgentRef, Progress], None]
 Reconcile = Callable[[Agent], Awaitable[Bundle]]
-"""Given the version in service, the bundle to follow it. It may refuse."""
+"""Takes the version in service, and gives the bundle that replaces it. It may raise to refuse."""
 
 
 class Publisher:

@@ -10,7 +10,7 @@ from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.turns.submission import channel_room, private_message, utterance_of
 from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError
@@ -45,7 +45,7 @@ async def test_creator_commands_are_hidden_from_others_and_refuse_them(new_agent
 )
 async def test_over_http_a_creator_needs_an_admin_key(new_agent, runtime, key, user, status):
     turn = {"agent": (await new_agent()).agent, "user": user, "conversation": "chat", "text": "/status"}
-    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(create_app(Context(runtime, [])))) as http:
+    async with httpx2.AsyncClient(transport=httpx2.ASGITransport(create_app(GatewayContext(runtime, [])))) as http:
         answer = await http.post("http://127.0.0.1/v1/turns", json=turn, headers={"Authorization": f"Bearer {key}"})
     assert answer.status_code == status
 
@@ -72,8 +72,8 @@ async def test_a_person_chooses_among_the_models_that_the_owner_offers(new_agent
 @pytest.mark.slow
 async def test_plugins_hear_of_the_choice_at_once(new_agent, tmp_path):
     (tmp_path / "listener.py").write_text(
-        "import pathlib\nfrom kibitz.shared.plugins import Context, on\n"
-        "@on('model_changed')\ndef hear(context: Context):\n"
+        "import pathlib\nfrom kibitz.shared.plugins import GatewayContext, on\n"
+        "@on('model_changed')\ndef hear(context: GatewayContext):\n"
         f"    pathlib.Path({str(tmp_path)!r}, context.text).touch()\n"
     )
     bot = await new_agent(models=MODELS, plugins=["listener.py"])

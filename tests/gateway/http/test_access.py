@@ -16,7 +16,7 @@ from kibitz.cli.services import SERVICES, running
 from kibitz.gateway.grpc.port import grpc_port
 from kibitz.gateway.grpc.service import TurnService
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.server import http_server
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
@@ -72,7 +72,7 @@ def routes_of(app, prefix=""):
 async def refused_routes(host, headers, **settings):
     """The paths of all routes, and of those that refuse the caller. Some were added with no thought of access."""
     async with gateway(host, **settings) as runtime:
-        app, mounted = create_app(Context(runtime, [])), FastAPI()
+        app, mounted = create_app(GatewayContext(runtime, [])), FastAPI()
         for path in ("/later", "/v1/later"):
             app.add_api_route(path, lambda: "secret")
         app.mount("/mounted", mounted)

@@ -19,7 +19,7 @@ async def body_of(pauses):
 
     request = Request({"type": "http", "headers": [(b"transfer-encoding", b"chunked")]}, receive)
     async with AsyncExitStack() as stack:
-        return await bodies.limited(request, 10 * len(PIECE), FairQueue(1), stack).body()
+        return await bodies.limit_body(request, 10 * len(PIECE), FairQueue(1), stack).body()
 
 
 async def test_a_stalled_body_is_refused_and_leaves_its_room_to_others(monkeypatch):

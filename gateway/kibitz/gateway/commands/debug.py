@@ -5,7 +5,7 @@ import re
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnStatus
 from kibitz.gateway.traces.outline import outline
-from kibitz.gateway.traces.tree import tree_of
+from kibitz.gateway.traces.tree import load_span_tree
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import KibitzError
@@ -36,7 +36,7 @@ async def report(runtime: Runtime, turn: Turn) -> str:
 
 async def _steps(runtime: Runtime, turn: Turn) -> str:
     try:
-        steps = outline((await tree_of(runtime, turn.id)).roots)
+        steps = outline((await load_span_tree(runtime, turn.id)).roots)
     except KibitzError as error:
         return f"The steps cannot be shown. {plain(str(error))}"
     if not steps:

@@ -1,4 +1,4 @@
-"""Plain gRPC: health for an orchestrator, the services for an operator, and the public API for clients."""
+"""The gRPC server: health checks, the services' own methods for operators, and the public API."""
 
 import dataclasses
 import logging
@@ -22,7 +22,7 @@ from kibitz.shared.platform.tasks import DRAIN_SECONDS, grace
 
 log = logging.getLogger(__name__)
 
-Context = grpc.aio.ServicerContext[bytes, bytes]
+RpcContext = grpc.aio.ServicerContext[bytes, bytes]
 
 _PUBLIC_PACKAGES = "kibitz.contracts.api."
 _MAX_MESSAGE_BYTES = MAX_FILE_BYTES + 2**20
@@ -61,7 +61,7 @@ def _headers(metadata: Iterable[Sequence[str | bytes]] | None) -> dict[str, str]
     return {str(key): value for key, value in metadata or () if isinstance(value, str)}
 
 
-async def _abort(error: errors.KibitzError, context: Context) -> None:
+async def _abort(error: errors.KibitzError, context: RpcContext) -> None:
     details = [("kibitz-error", error.code)]
     if error.retry_after:
         details.append(("retry-after", str(math.ceil(error.retry_after))))
@@ -69,7 +69,7 @@ async def _abort(error: errors.KibitzError, context: Context) -> None:
 
 
 class _AccessInterceptor(grpc.aio.ServerInterceptor):
-    """It stands before every method, so that none can be left out."""
+    """Checks access before every method, so that none can be left out."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -82,7 +82,7 @@ class _AccessInterceptor(grpc.aio.ServerInterceptor):
         except errors.KibitzError as error:
             refusal = error
 
-            async def refuse(_: object, context: Context) -> None:
+            async def refuse(_: object, context: RpcContext) -> None:
                 await _abort(refusal, context)
 
             return grpc.stream_stream_rpc_method_handler(refuse)
@@ -90,7 +90,7 @@ class _AccessInterceptor(grpc.aio.ServerInterceptor):
 
 
 def _handler(endpoint: Endpoint) -> "grpc.RpcMethodHandler[bytes, bytes]":
-    async def answer(request: bytes, context: Context) -> None:
+    async def answer(request: bytes, context: RpcContext) -> None:
         headers = _headers(context.invocation_metadata())
         if left := context.time_remaining():
             headers[TIMEOUT_HEADER] = str(left)

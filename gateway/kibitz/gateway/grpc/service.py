@@ -14,10 +14,10 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.http.agents import list_agents
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.turns import TurnRequest
-from kibitz.gateway.turns.cancellation import cancelled_if_left
-from kibitz.gateway.turns.client import Delta
+from kibitz.gateway.turns.cancellation import cancel_on_disconnect
+from kibitz.gateway.turns.client import Delta, Updates
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import put_in_parts
@@ -28,7 +28,7 @@ from kibitz.shared.platform.storable import storable
 
 class TurnService(TurnServicer):
     def __init__(self, runtime: Runtime, agent_names: Sequence[str]) -> None:
-        self._context = Context(runtime, agent_names)
+        self._context = GatewayContext(runtime, agent_names)
         self._state = runtime.client(StateClient)
 
     async def take_turn(self, request: contract.TurnRequest) -> contract.TurnResult:
@@ -65,7 +65,7 @@ class TurnService(TurnServicer):
         stored = await self._state.get_file(FileRef(id=request.id))
         return contract.Download(file=_file(stored.file), content=stored.content)
 
-    def _follow(self, request: contract.TurnRequest) -> AsyncGenerator[Turn | Delta, None]:
+    def _follow(self, request: contract.TurnRequest) -> Updates:
         try:
             body = TurnRequest.model_validate(MessageToDict(request, preserving_proto_field_name=True))
         except ValidationError as error:
@@ -75,7 +75,7 @@ class TurnService(TurnServicer):
         self._context.check_served(body.agent)
         updates = follow_message(runtime, body.submission(), self._context.agent_names)
         # With no id, the client could never come back for the reply.
-        return updates if request.id else cancelled_if_left(runtime, updates)
+        return updates if request.id else cancel_on_disconnect(runtime, updates)
 
 
 def _result(turn: Turn) -> contract.TurnResult:

@@ -1,4 +1,4 @@
-"""Who gets in, and with how large a body. Both are settled before any of the body is read."""
+"""Access control and body limits. Both are checked before any of the body is read."""
 
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack
@@ -10,7 +10,7 @@ from starlette.routing import Match
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kibitz.gateway.auth import OPEN, Access, Browsers, Trust, admit, require
-from kibitz.gateway.http.bodies import MEBIBYTE, limited
+from kibitz.gateway.http.bodies import MEBIBYTE, limit_body
 from kibitz.gateway.http.errors import error_response
 from kibitz.shared.platform.errors import KibitzError, NotFoundError
 from kibitz.shared.platform.settings import Settings
@@ -35,7 +35,7 @@ _TRUST = "kibitz.trust"
 
 
 class AccessMiddleware:
-    """It stands before the router, so that no route or mounted app can be left out."""
+    """Checks access before the router, so that no route or mounted app can be left out."""
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
@@ -64,13 +64,13 @@ def trust_of(request: Request) -> Trust:
     return trust
 
 
-class ClientRoute(APIRoute):
+class LimitedRoute(APIRoute):
     """A route whose body has a limit."""
 
     max_body_bytes: ClassVar[int] = MEBIBYTE
 
     async def admit(self, request: Request) -> None:
-        """For a route that asks more of its caller than its path does."""
+        """A subclass checks here what it requires beyond the rule for its path."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle, large_bodies = super().get_route_handler(), FairQueue(1)
@@ -78,13 +78,28 @@ class ClientRoute(APIRoute):
         async def guarded(request: Request) -> Response:
             await self.admit(request)
             async with AsyncExitStack() as until_answered:
-                return await handle(limited(request, self.max_body_bytes, large_bodies, until_answered))
+                return await handle(limit_body(request, self.max_body_bytes, large_bodies, until_answered))
 
         return guarded
 
 
-class AdminRoute(ClientRoute):
+class AdminRoute(LimitedRoute):
     max_body_bytes = 256 * MEBIBYTE
 
     async def admit(self, request: Request) -> None:
         require(Trust.OWNER, trust_of(request))
+
+
+class UncachedRoute(LimitedRoute):
+    """A route behind our own pages, whose responses must not be cached."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def uncached(request: Request) -> Response:
+            response = await handle(request)
+            # People share these URLs, and a proxy does not know the header that tells them apart.
+            response.headers.update({"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"})
+            return response
+
+        return uncached

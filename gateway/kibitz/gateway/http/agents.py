@@ -16,7 +16,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
 )
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.turns.result import Item, public_item
 from kibitz.shared.agents.agent import CatalogSpec
@@ -26,7 +26,7 @@ from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import extract_context, span
 
-router = APIRouter(route_class=ClientRoute, tags=["agents"])
+router = APIRouter(route_class=LimitedRoute, tags=["agents"])
 
 Values = Annotated[list[Annotated[str, Field(min_length=1, max_length=200)]], Field(max_length=50)]
 ValuesByKey = Annotated[dict[str, Values], Field(max_length=50)]
@@ -45,14 +45,14 @@ class AgentList(BaseModel):
     agents: list[AgentSummary]
 
 
-class Search(BaseModel):
+class CatalogQuery(BaseModel):
     query: str = Field("", max_length=2000)
     k: int = Field(10, ge=1, le=1000)
     constraints: ValuesByKey | None = Field(None, description="As `state.hard` of a turn.")
     excluded: ValuesByKey | None = Field(None, description="As `state.excluded` of a turn.")
 
 
-class Found(BaseModel):
+class SearchResults(BaseModel):
     items: list[Item]
 
 
@@ -80,7 +80,7 @@ def _constraints(catalog: CatalogSpec, given: ValuesByKey | None, operator: Oper
 
 
 @router.post("/v1/agents/{agent}/search")
-async def search(agent: str, body: Search, request: Request, context: WithContext) -> Found:
+async def search(agent: str, body: CatalogQuery, request: Request, context: WithContext) -> SearchResults:
     """The catalog's items, best first, each with its evidence."""
     with span("search", {names.GEN_AI_AGENT: agent}, kind=SpanKind.SERVER, parent=extract_context(request.headers)):
         ref = await context.agent(agent)
@@ -96,4 +96,4 @@ async def search(agent: str, body: Search, request: Request, context: WithContex
                 agent=ref, query=storable(body.query), state=DialogueState(constraints=constraints), limit=body.k
             )
         )
-    return Found(items=[public_item(item) for item in found.items])
+    return SearchResults(items=[public_item(item) for item in found.items])

@@ -1,3 +1,5 @@
+"""Builds the FastAPI app from all the routers."""
+
 from importlib.metadata import version
 
 from fastapi import Depends, FastAPI
@@ -5,14 +7,15 @@ from fastapi.security import HTTPBearer
 
 from kibitz.gateway.http import agents, catalogs, channels, files, health, memory, notebooks, tools, turns
 from kibitz.gateway.http.access import AccessMiddleware
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
 from kibitz.gateway.http.openai import routes as openai
-from kibitz.gateway.http.owner import app as owner
+from kibitz.gateway.http.owner import metrics, system
+from kibitz.gateway.http.owner import turns as owner_turns
 from kibitz.gateway.http.web.app import add_web_page
 
 
-def create_app(context: Context) -> FastAPI:
+def create_app(context: GatewayContext) -> FastAPI:
     app = FastAPI(
         title="Kibitz",
         version=version("kibitz"),
@@ -27,8 +30,8 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(health.probes(context))
     # This only tells OpenAPI about keys. The middleware checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
-    for routes in (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs):
+    api = (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs)
+    for routes in (*api, owner_turns, system, metrics):
         app.include_router(routes.router, dependencies=described_keys)
-    app.include_router(owner.router)
     add_web_page(app, context)
     return app

@@ -1,4 +1,4 @@
-"""A request's body: its limit, and the care that a large one needs."""
+"""Limits the size of a request's body, and spools a large one to disk."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -22,7 +22,7 @@ _spooled: dict["LargeBody", int] = {}
 
 
 class LargeBody:
-    """It waits on disk until it is whole and its turn has come.
+    """A body that is spooled to disk until it is complete and has the route's one slot.
 
     So a route has one in memory at a time, and a slow sender holds nobody up. None of it is read until the route asks.
     """
@@ -36,7 +36,7 @@ class LargeBody:
         self._has_ended = False
 
     async def is_large(self) -> bool:
-        """Its size may not have been stated."""
+        """Reads the body first, because a chunked one does not state its size."""
         await self._spool()
         return _spooled[self] > LARGE_BYTES
 
@@ -76,7 +76,7 @@ class LargeBody:
                 deadline.reschedule(min(now(), began + _spooled[self] / _SLOWEST_BYTES_A_SECOND) + PATIENCE_SECONDS)
 
 
-def limited(request: Request, limit: int, queue: FairQueue, until_answered: AsyncExitStack) -> Request:
+def limit_body(request: Request, limit: int, queue: FairQueue, until_answered: AsyncExitStack) -> Request:
     size = int(request.headers.get("content-length", 0))
     _check_size(size, limit)
     if size <= LARGE_BYTES and "transfer-encoding" not in request.headers:

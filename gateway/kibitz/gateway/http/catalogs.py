@@ -18,7 +18,7 @@ from kibitz.shared.platform.errors import InvalidInputError
 router = APIRouter(route_class=AdminRoute, tags=["admin"])
 
 
-class Replaced(BaseModel):
+class ReplacedCatalog(BaseModel):
     version: str
     items: int
     reviews: int
@@ -36,7 +36,7 @@ async def upload_catalog(
     items: UploadFile | None = None,
     reviews: UploadFile | None = None,
     force: bool = False,
-) -> Replaced:
+) -> ReplacedCatalog:
     """Returns once the new catalog is in service. `force` accepts one that looks cut short."""
     if not (items or reviews):
         raise InvalidInputError("Send a file as `items`, as `reviews`, or both, in multipart/form-data.")
@@ -55,4 +55,6 @@ async def upload_catalog(
         return bundle
 
     ref = await Publisher(context.runtime).replace(bundle, read_for, from_files=False)
-    return Replaced(version=ref.version, items=len(bundle.items), reviews=len(bundle.reviews), warnings=bundle.warnings)
+    return ReplacedCatalog(
+        version=ref.version, items=len(bundle.items), reviews=len(bundle.reviews), warnings=bundle.warnings
+    )

@@ -1,4 +1,4 @@
-"""Recording what is said in a channel."""
+"""Recording a channel's messages without replying."""
 
 import asyncio
 from datetime import UTC, datetime
@@ -11,23 +11,23 @@ from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.dialogue_rpc import DialogueClient
 from kibitz.contracts.v1.rooms_pb2 import RecordRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
 from kibitz.shared.agents.turns.submission import MAX_RECORDED_MESSAGES, channel_room, check_record, utterance_of
 
 _FIRST_YEAR, _LAST_YEAR = 1900, 2999
-_PORTION_CHARACTERS = 500_000
+_CHUNK_CHARACTERS = 500_000
 
 
-class _BatchRoute(ClientRoute):
+class _BatchRoute(LimitedRoute):
     max_body_bytes = 32 * MEBIBYTE
 
 
 router = APIRouter(route_class=_BatchRoute, tags=["channels"])
 
 
-class Message(BaseModel):
+class ChannelMessage(BaseModel):
     id: str
     user: str
     text: str
@@ -49,49 +49,49 @@ class Message(BaseModel):
         return message
 
 
-class Batch(BaseModel):
+class MessageBatch(BaseModel):
     agent: str
-    messages: list[Message] = Field(max_length=MAX_RECORDED_MESSAGES)
+    messages: list[ChannelMessage] = Field(max_length=MAX_RECORDED_MESSAGES)
 
 
-class Placed(BaseModel):
+class RecordedMessage(BaseModel):
     id: str
     conversation: str
 
 
-class Recorded(BaseModel):
-    messages: list[Placed]
+class RecordedBatch(BaseModel):
+    messages: list[RecordedMessage]
 
 
 @router.post("/v1/channels/{channel:path}/messages")
-async def record_messages(channel: str, body: Batch, context: WithContext) -> Recorded:
+async def record_messages(channel: str, body: MessageBatch, context: WithContext) -> RecordedBatch:
     """Records messages in order, with no reply, and says which conversation each belongs to."""
     context.check_served(body.agent)
-    room, room_client, portions = channel_room(body.agent, channel), context.runtime.client(RoomClient), []
+    room, room_client, chunks = channel_room(body.agent, channel), context.runtime.client(RoomClient), []
     # All are checked before any is stored.
-    for messages in _portions(body.messages):
-        portions.append(RecordRequest(room=room, messages=[each.utterance() for each in messages]))
-        check_record(portions[-1])
+    for messages in _chunks(body.messages):
+        chunks.append(RecordRequest(room=room, messages=[each.utterance() for each in messages]))
+        check_record(chunks[-1])
         await asyncio.sleep(0)
     body.messages.clear()
     placed = []
-    for portion in portions:
-        recorded = await room_client.record(portion)
+    for chunk in chunks:
+        recorded = await room_client.record(chunk)
         if not all(each.conversation_id for each in recorded.messages):
             await context.runtime.client(DialogueClient).assign_conversations(RoomUnsorted(room_id=recorded.room.id))
-            recorded = await room_client.record(portion)
-        placed += [Placed(id=each.message.id, conversation=each.conversation_id) for each in recorded.messages]
-    return Recorded(messages=placed)
+            recorded = await room_client.record(chunk)
+        placed += [RecordedMessage(id=each.message.id, conversation=each.conversation_id) for each in recorded.messages]
+    return RecordedBatch(messages=placed)
 
 
-def _portions(messages: list[Message]) -> list[list[Message]]:
-    """Storing one holds the database's write lock, which turns wait for."""
-    portions: list[list[Message]] = [[]]
+def _chunks(messages: list[ChannelMessage]) -> list[list[ChannelMessage]]:
+    """Splits a batch, because storing it holds the database's write lock, which turns wait for."""
+    chunks: list[list[ChannelMessage]] = [[]]
     characters = 0
     for message in messages:
-        if characters > _PORTION_CHARACTERS:
-            portions.append([])
+        if characters > _CHUNK_CHARACTERS:
+            chunks.append([])
             characters = 0
-        portions[-1].append(message)
+        chunks[-1].append(message)
         characters += len(message.text)
-    return portions
+    return chunks

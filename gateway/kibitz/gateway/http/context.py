@@ -1,4 +1,4 @@
-"""What the routes work with."""
+"""The runtime and the served agents, as a dependency of the routes."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -13,7 +13,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name
 
 
-class Context:
+class GatewayContext:
     def __init__(self, runtime: Runtime, agent_names: Sequence[str]) -> None:
         """With no names, it serves whatever has been published."""
         self.runtime = runtime
@@ -30,7 +30,7 @@ class Context:
         return await self.runtime.agents.current(name)
 
     async def signing_key(self, purpose: str) -> bytes:
-        """The same for every replica, and for good."""
+        """The key is the same for every replica, and never changes."""
         if purpose not in self._signing_keys:
             key = await self.runtime.client(SigningClient).get_signing_key(SigningPurpose(name=purpose))
             self._signing_keys[purpose] = key.secret
@@ -40,14 +40,14 @@ class Context:
         return [ref for ref in refs if not self.agent_names or ref.name in self.agent_names]
 
 
-def context_of(request: Request) -> Context:
-    context: Context = request.app.state.context
+def gateway_context(request: Request) -> GatewayContext:
+    context: GatewayContext = request.app.state.context
     return context
 
 
-async def _context(request: Request) -> Context:
+async def _context(request: Request) -> GatewayContext:
     # FastAPI would send a plain function to a thread.
-    return context_of(request)
+    return gateway_context(request)
 
 
-WithContext = Annotated[Context, Depends(_context)]
+WithContext = Annotated[GatewayContext, Depends(_context)]

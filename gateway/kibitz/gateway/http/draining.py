@@ -14,12 +14,12 @@ from kibitz.shared.platform.tasks import cancel
 log = logging.getLogger(__name__)
 
 ERROR_EVENTS = "kibitz.error_events"
-"""Where in its scope a stream with a shape of its own leaves the function that writes an error."""
+"""The scope's key for a function that writes an error in the stream's own format."""
 _STOPPING = "The server is stopping. Send the request again in a moment."
 
 
-class Draining:
-    """Left to itself, uvicorn logs a traceback for each, and answers 500 in plain text."""
+class DrainMiddleware:
+    """Without it, uvicorn logs a traceback for each such request, and answers 500 in plain text."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -36,14 +36,14 @@ class Draining:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         start: Message | None = None
 
-        async def noting(message: Message) -> None:
+        async def send_and_track(message: Message) -> None:
             nonlocal start
             await send(message)
             start = start or message
 
         self._running.add(task := cast(asyncio.Task[Any], asyncio.current_task()))
         try:
-            await self._app(scope, receive, noting)
+            await self._app(scope, receive, send_and_track)
         except asyncio.CancelledError:
             if not self._is_cut:
                 raise

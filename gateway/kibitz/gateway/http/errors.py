@@ -63,8 +63,8 @@ def error_response(error: errors.KibitzError) -> JSONResponse:
     return JSONResponse(error_body(error).model_dump(), status, headers)
 
 
-def described(location: Sequence[str | int], problem: str) -> tuple[str, str | None]:
-    """A fault in a body, and the parameter that has it."""
+def describe_invalid(location: Sequence[str | int], problem: str) -> tuple[str, str | None]:
+    """The message for a validation error, and the parameter at fault."""
     param = ".".join(map(str, location))[:200]
     return (f"`{param}`: {problem}.", param) if param else (NOT_AN_OBJECT, None)
 
@@ -77,7 +77,7 @@ def handle_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
-        message, param = described(() if first["type"] == "json_invalid" else first["loc"][1:], first["msg"])
+        message, param = describe_invalid(() if first["type"] == "json_invalid" else first["loc"][1:], first["msg"])
         return JSONResponse(_body(400, message, errors.InvalidInputError.code, param).model_dump(), 400)
 
     @app.exception_handler(HTTPException)

@@ -1,4 +1,4 @@
-"""Files that go into a conversation, and come out of it."""
+"""Uploading and downloading a conversation's files."""
 
 from typing import Annotated
 from urllib.parse import quote
@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, StoredFile
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.turns.result import File
@@ -17,7 +17,7 @@ from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, check_name, pr
 from kibitz.shared.platform.storable import storable
 
 
-class _FileRoute(ClientRoute):
+class _FileRoute(LimitedRoute):
     max_body_bytes = MAX_FILE_BYTES + MEBIBYTE
 
 
@@ -25,7 +25,7 @@ router = APIRouter(route_class=_FileRoute, tags=["files"])
 
 
 def _download_headers(name: str) -> dict[str, str]:
-    """A browser saves it, and never runs it as a page of ours."""
+    """They make a browser save the file, and never run it as a page of ours."""
     return {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "Content-Security-Policy": "sandbox",

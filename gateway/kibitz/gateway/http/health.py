@@ -1,4 +1,4 @@
-"""Probes. They need no key."""
+"""The liveness and readiness probes. They need no key."""
 
 import asyncio
 
@@ -8,7 +8,7 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
 
@@ -16,9 +16,9 @@ _WAIT_SECONDS = 0.5
 
 
 class Readiness:
-    """An agent that was ready stays so, for its next version is indexed before it takes over."""
+    """An agent that was ready stays so, because its next version is indexed before it takes over."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GatewayContext) -> None:
         self._context = context
         self._preparing: dict[str, asyncio.Task[KibitzError | None]] = {}
 
@@ -48,7 +48,7 @@ class Readiness:
         return None
 
 
-def probes(context: Context) -> APIRouter:
+def probes(context: GatewayContext) -> APIRouter:
     router = APIRouter(tags=["health"])
     readiness = Readiness(context)
 

@@ -1,4 +1,4 @@
-"""Recall, and each person's say over what is remembered of them."""
+"""Recall, and listing, correcting, exporting and erasing what is remembered of a person."""
 
 from typing import Literal
 
@@ -11,7 +11,7 @@ from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.privacy_pb2 import UserRef
 from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway import personal_data
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.personal_data import Export, Memory, Mode
 from kibitz.shared.agents.turns.submission import check_name
@@ -19,16 +19,16 @@ from kibitz.shared.platform.storable import storable
 
 
 class _AnyText(PathConvertor):
-    """A path's own pattern would drop a final line break, and so take one person for another."""
+    """Starlette's `path` pattern would drop a final line break, and so take one person for another."""
 
     regex = "(?s:.+)"
 
 
 register_url_convertor("any", _AnyText())
-router = APIRouter(route_class=ClientRoute, tags=["memory"])
+router = APIRouter(route_class=LimitedRoute, tags=["memory"])
 
 
-class Question(BaseModel):
+class RecallQuery(BaseModel):
     agent: str
     user: str
     channel: str | None = Field(None, description="Without it, the person's private chats are searched.")
@@ -37,7 +37,7 @@ class Question(BaseModel):
     kinds: list[Literal["message", "memory", "sentiment"]] | None = None
 
 
-class Results(BaseModel):
+class RecallResults(BaseModel):
     results: list[Memory]
 
 
@@ -45,11 +45,11 @@ class Memories(BaseModel):
     memories: list[Memory]
 
 
-class NewText(BaseModel):
+class MemoryText(BaseModel):
     text: str
 
 
-class Choice(BaseModel):
+class MemorySetting(BaseModel):
     mode: Mode = Field(description="With `everywhere`, what they say to others in a channel makes memories too.")
 
 
@@ -62,7 +62,7 @@ class Forgotten(Erased):
 
 
 @router.post("/v1/recall")
-async def recall(body: Question, context: WithContext) -> Results:
+async def recall(body: RecallQuery, context: WithContext) -> RecallResults:
     """The best matches among what a reply in that place may remember."""
     context.check_served(body.agent)
     check_name("user", body.user)
@@ -77,7 +77,7 @@ async def recall(body: Question, context: WithContext) -> Results:
         kinds=body.kinds,
     )
     found = await context.runtime.client(MemorySleepClient).recall(request)
-    return Results(results=[Memory.of(each) for each in found.results])
+    return RecallResults(results=[Memory.of(each) for each in found.results])
 
 
 @router.get("/v1/users/{user:any}/memories")
@@ -94,7 +94,7 @@ async def export_user(user: str, context: WithContext) -> Export:
 
 
 @router.put("/v1/users/{user:any}/memory")
-async def choose_mode(user: str, body: Choice, context: WithContext) -> Choice:
+async def choose_mode(user: str, body: MemorySetting, context: WithContext) -> MemorySetting:
     """Switches a person's memory on or off, for every agent."""
     await personal_data.choose_mode(context.runtime, user, body.mode)
     return body
@@ -109,7 +109,7 @@ async def erase_user(user: str, context: WithContext) -> Erased:
 
 # Not under /v1/users, where the rest of the path could be part of a person's id.
 @router.patch("/v1/memories/{memory_id}")
-async def correct_memory(memory_id: str, user: str, body: NewText, context: WithContext) -> Memory:
+async def correct_memory(memory_id: str, user: str, body: MemoryText, context: WithContext) -> Memory:
     """Replaces one of the person's memories. The new one has a new id."""
     correction = CorrectMemoryRequest(memory=MemoryRef(user=user, id=memory_id), text=storable(body.text))
     return Memory.of(await context.runtime.client(MemorySleepClient).correct(correction))

@@ -13,7 +13,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Block
 from kibitz.contracts.v1.state_pb2 import FileRef, ListTurnsRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.http.access import ClientRoute
+from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.files import download
@@ -21,7 +21,7 @@ from kibitz.shared.agents.turns.submission import private_room
 from kibitz.shared.language import markdown
 from kibitz.shared.platform.errors import NotFoundError
 
-router = APIRouter(route_class=ClientRoute, tags=["files"])
+router = APIRouter(route_class=LimitedRoute, tags=["files"])
 
 Cell = dict[str, Any]
 

@@ -1,3 +1,5 @@
+"""Runs the app under uvicorn, and drains it on exit."""
+
 import asyncio
 import logging
 import socket
@@ -8,21 +10,21 @@ import uvicorn
 
 from kibitz.gateway.auth import listening_host
 from kibitz.gateway.http.app import create_app
-from kibitz.gateway.http.context import Context
-from kibitz.gateway.http.draining import Draining
+from kibitz.gateway.http.context import GatewayContext
+from kibitz.gateway.http.draining import DrainMiddleware
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.tasks import grace
 
 log = logging.getLogger(__name__)
 
-_LAST_WORDS_SECONDS = 1
+_ERROR_REPLY_SECONDS = 1
 
 
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """The command handles signals, for it must stop the services too."""
+        """The command handles signals, because it must stop the services too."""
         yield
 
 
@@ -37,7 +39,7 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
         raise InvalidInputError(f"Cannot listen on {shown}:{port}: {error.strerror}. Choose another --port.") from None
     # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    app = Draining(create_app(Context(runtime, agent_names)))
+    app = DrainMiddleware(create_app(GatewayContext(runtime, agent_names)))
     server = _Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     address = f"http://{shown}:{listener.getsockname()[1]}"
     serving = runtime.spawn(server.serve([listener]))
@@ -45,7 +47,7 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
     try:
         yield address
     finally:
-        server.config.timeout_graceful_shutdown = int(grace()) + _LAST_WORDS_SECONDS
+        server.config.timeout_graceful_shutdown = int(grace()) + _ERROR_REPLY_SECONDS
         server.should_exit = True
         await asyncio.wait([serving], timeout=int(grace()))
         app.cut_requests()

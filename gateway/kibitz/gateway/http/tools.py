@@ -1,4 +1,4 @@
-"""Each person's tools, and whether they are there."""
+"""Each person's tool switches, and their presence."""
 
 from typing import Annotated, Literal
 
@@ -7,30 +7,30 @@ from pydantic import BaseModel, Field
 
 from kibitz.contracts.v1.plugin_host_pb2 import SessionEvent, SetSwitchRequest, ToolSwitchList, ToolUser
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
-from kibitz.gateway.http.access import ClientRoute
-from kibitz.gateway.http.context import Context, WithContext
+from kibitz.gateway.http.access import LimitedRoute
+from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.turns import Names
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS, check_name
 from kibitz.shared.platform.storable import storable
 
-router = APIRouter(route_class=ClientRoute, tags=["tools"])
+router = APIRouter(route_class=LimitedRoute, tags=["tools"])
 
 
-class Person(BaseModel):
+class AgentUser(BaseModel):
     agent: str
     user: str
     roles: Names = Field([], description="The user's roles, which an agent's limits on tools refer to.")
 
-    async def tool_user(self, context: Context) -> ToolUser:
+    async def tool_user(self, context: GatewayContext) -> ToolUser:
         check_name("user", self.user)
         return ToolUser(agent=await context.agent(self.agent), user=self.user, roles=map(storable, self.roles))
 
 
-class Switching(Person):
+class ToolChoice(AgentUser):
     enabled: bool
 
 
-class PresenceChange(Person):
+class PresenceChange(AgentUser):
     event: Literal["connected", "disconnected"]
     greeting: str = Field("", max_length=MAX_MESSAGE_CHARACTERS, description="What the user was greeted with.")
 
@@ -41,29 +41,27 @@ class Tool(BaseModel):
     enabled: bool
 
 
-class Tools(BaseModel):
+class ToolList(BaseModel):
     tools: list[Tool]
     notices: list[str] = Field(description="Why some tools are missing.")
 
 
-def _public(listed: ToolSwitchList) -> Tools:
+def tool_list(listed: ToolSwitchList, *, with_notices: bool = True) -> ToolList:
     tools = [Tool.model_validate(switch, from_attributes=True) for switch in listed.switches]
-    return Tools(tools=tools, notices=list(listed.notices))
+    return ToolList(tools=tools, notices=list(listed.notices) if with_notices else [])
 
 
 @router.get("/v1/tools")
-async def list_tools(person: Annotated[Person, Query()], context: WithContext) -> Tools:
+async def list_tools(person: Annotated[AgentUser, Query()], context: WithContext) -> ToolList:
     """Those that the user's roles allow."""
-    return _public(await context.runtime.client(PluginHostClient).list_switches(await person.tool_user(context)))
+    return tool_list(await context.runtime.client(PluginHostClient).list_switches(await person.tool_user(context)))
 
 
 @router.put("/v1/tools/{name}")
-async def switch_tool(name: str, switching: Switching, context: WithContext) -> Tools:
+async def switch_tool(name: str, change: ToolChoice, context: WithContext) -> ToolList:
     """For this user, in every conversation with this agent."""
-    request = SetSwitchRequest(
-        tool_user=await switching.tool_user(context), name=storable(name), enabled=switching.enabled
-    )
-    return _public(await context.runtime.client(PluginHostClient).set_switch(request))
+    request = SetSwitchRequest(tool_user=await change.tool_user(context), name=storable(name), enabled=change.enabled)
+    return tool_list(await context.runtime.client(PluginHostClient).set_switch(request))
 
 
 @router.post("/v1/presence", status_code=204)

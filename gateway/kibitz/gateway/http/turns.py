@@ -1,6 +1,5 @@
 """`POST /v1/turns`."""
 
-from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Annotated
 
@@ -13,10 +12,10 @@ from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.auth import Trust
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import is_creator
-from kibitz.gateway.http.access import ClientRoute, trust_of
+from kibitz.gateway.http.access import LimitedRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.sse import Events, event, event_stream
-from kibitz.gateway.turns.client import Delta
+from kibitz.gateway.turns.client import Delta, Updates
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.turns.submission import (
     MAX_MESSAGE_CHARACTERS,
@@ -28,7 +27,7 @@ from kibitz.shared.agents.turns.submission import (
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.telemetry.spans import extract_context
 
-router = APIRouter(route_class=ClientRoute, tags=["turns"])
+router = APIRouter(route_class=LimitedRoute, tags=["turns"])
 
 Names = Annotated[list[Annotated[str, Field(max_length=MAX_NAME_CHARACTERS)]], Field(max_length=250)]
 
@@ -67,7 +66,7 @@ class DeltaEvent(BaseModel):
     restart: bool
 
 
-async def _events(updates: AsyncGenerator[Turn | Delta, None]) -> Events:
+async def _events(updates: Updates) -> Events:
     async with aclosing(updates):
         async for update in updates:
             if isinstance(update, Delta):

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TurnStatus
 from kibitz.gateway.traces.outline import summary
-from kibitz.gateway.traces.tree import Node, Tree, walk
+from kibitz.gateway.traces.tree import SpanNode, SpanTree, walk
 from kibitz.shared.language.markdown import clip, one_line
 from kibitz.shared.platform.telemetry import names
 
@@ -19,13 +19,13 @@ _MARGIN = " " * (_BAR_CELLS + 15)
 _QUOTED_CHARACTERS = 200
 
 
-def show(tree: Tree, details: bool) -> None:
+def show(tree: SpanTree, details: bool) -> None:
     console = Console(highlight=False, soft_wrap=True)
     for line in (*_heading(tree), Text(), *_spans(tree, details)):
         console.print(line)
 
 
-def _heading(tree: Tree) -> Iterator[Text]:
+def _heading(tree: SpanTree) -> Iterator[Text]:
     turn = tree.turn
     status = TurnStatus.Name(turn.status).removeprefix("TURN_STATUS_").lower()
     began = datetime.fromtimestamp(turn.created_at).astimezone()
@@ -41,7 +41,7 @@ def _heading(tree: Tree) -> Iterator[Text]:
     yield from (Text.assemble((f"{name:<9}", "dim"), one_line(fact)) for name, fact in facts.items() if fact)
 
 
-def _spans(tree: Tree, details: bool) -> Iterator[Text]:
+def _spans(tree: SpanTree, details: bool) -> Iterator[Text]:
     if tree.turn.status == TURN_STATUS_PENDING:
         yield Text("The turn is under way. A span is shown once it has ended.")
     elif not tree.roots:
@@ -57,7 +57,7 @@ def _spans(tree: Tree, details: bool) -> Iterator[Text]:
             yield from (Text(_MARGIN + "  " * (depth + 1) + each) for each in _detail(name, value))
 
 
-def _bar(node: Node, whole_ms: float) -> str:
+def _bar(node: SpanNode, whole_ms: float) -> str:
     start = min(_BAR_CELLS - 1, int(node.start_ms / whole_ms * _BAR_CELLS))
     length = max(1, round(node.duration_ms / whole_ms * _BAR_CELLS))
     return (" " * start + "=" * length).ljust(_BAR_CELLS)[:_BAR_CELLS]

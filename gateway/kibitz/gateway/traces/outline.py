@@ -1,11 +1,11 @@
-"""A span tree as lines of plain text. They hold nothing that people wrote."""
+"""A span tree as lines of plain text, with no message content."""
 
 import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from kibitz.gateway.traces.tree import Node, walk
+from kibitz.gateway.traces.tree import SpanNode, walk
 from kibitz.shared.language.markdown import one_line
 from kibitz.shared.platform.telemetry import names
 
@@ -17,43 +17,43 @@ _LISTS = {
 }
 
 
-def outline(roots: Sequence[Node]) -> list[str]:
+def outline(roots: Sequence[SpanNode]) -> list[str]:
     """A line a span, for a fixed-width font."""
     return [
         f"{node.duration_ms:7.1f} ms"
         + "  " * (depth + 1)
-        + one_line(f"{node.service}: {node.name}" + (f" [{told}]" if (told := summary(node)) else ""))
+        + one_line(f"{node.service}: {node.name}" + (f" [{remark}]" if (remark := summary(node)) else ""))
         for depth, node in walk(roots)
     ]
 
 
-def summary(node: Node) -> str:
+def summary(node: SpanNode) -> str:
     """What most explains the span, in a few words."""
     return one_line("; ".join(_remarks(node)))
 
 
-def _remarks(node: Node) -> Iterator[str]:
-    found = node.attributes
-    if names.ERROR_TYPE in found:
-        yield f"error: {found[names.ERROR_TYPE]}"
-    if names.CANCELLED in found:
+def _remarks(node: SpanNode) -> Iterator[str]:
+    values = node.attributes
+    if names.ERROR_TYPE in values:
+        yield f"error: {values[names.ERROR_TYPE]}"
+    if names.CANCELLED in values:
         yield "cancelled"
-    if found.get(names.TURN_ATTEMPT, 1) > 1:
-        yield f"attempt {found[names.TURN_ATTEMPT]}"
-    yield from (found[name] for name in (names.TURN_ACTION, names.CODE_STATUS) if name in found)
-    if commands := json.loads(found.get(names.COMMANDS, "[]")):
+    if values.get(names.TURN_ATTEMPT, 1) > 1:
+        yield f"attempt {values[names.TURN_ATTEMPT]}"
+    yield from (values[name] for name in (names.TURN_ACTION, names.CODE_STATUS) if name in values)
+    if commands := json.loads(values.get(names.COMMANDS, "[]")):
         yield from (
             f"{reader}: {', '.join(map(_command, own))}" for reader, own in groupby(commands, itemgetter("reader"))
         )
-    yield from (lead + ", ".join(found[name]) for name, lead in _LISTS.items() if name in found)
-    if names.ITEMS_PASSING in found:
-        yield f"{found[names.ITEMS_PASSING]} pass"
-    if documents := json.loads(found.get(names.GEN_AI_DOCUMENTS, "[]")):
+    yield from (lead + ", ".join(values[name]) for name, lead in _LISTS.items() if name in values)
+    if names.ITEMS_PASSING in values:
+        yield f"{values[names.ITEMS_PASSING]} pass"
+    if documents := json.loads(values.get(names.GEN_AI_DOCUMENTS, "[]")):
         yield ", ".join(f"{each['name']} {each.get('score', '')}".strip() for each in documents[:_NAMED_DOCUMENTS])
-    if candidates := json.loads(found.get(names.MEMORY_CANDIDATES, "[]")):
+    if candidates := json.loads(values.get(names.MEMORY_CANDIDATES, "[]")):
         yield f"{sum(each['relevant'] for each in candidates)} of {len(candidates)} memories relevant"
-    if names.GEN_AI_INPUT_TOKENS in found:
-        yield f"{found[names.GEN_AI_INPUT_TOKENS]:,} tokens in, {found.get(names.GEN_AI_OUTPUT_TOKENS, 0):,} out"
+    if names.GEN_AI_INPUT_TOKENS in values:
+        yield f"{values[names.GEN_AI_INPUT_TOKENS]:,} tokens in, {values.get(names.GEN_AI_OUTPUT_TOKENS, 0):,} out"
 
 
 def _command(row: dict[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""A turn's stored spans as a tree, for whoever shows it."""
+"""Loads a turn's stored spans as a tree."""
 
 import asyncio
 import json
@@ -9,6 +9,7 @@ from typing import Any
 from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, SpansWanted
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.gateway.turns.result import trace_id_of
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.telemetry import names
 
@@ -19,7 +20,7 @@ _CONTRACTS = "kibitz.contracts.v1."
 
 
 @dataclass
-class Node:
+class SpanNode:
     id: str
     parent_id: str
     service: str
@@ -32,28 +33,28 @@ class Node:
     attributes: dict[str, Any]
     content: dict[str, Any]
     """What people wrote, with `KIBITZ_TRACE_CONTENT`. It is for the owner alone: a prompt holds others' words too."""
-    children: list["Node"] = field(default_factory=list)
+    children: list["SpanNode"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Tree:
+class SpanTree:
     turn: Turn
     trace_id: str
-    roots: Sequence[Node]
-    """One, unless a process died with a span open. None, once the turn has left the history."""
+    roots: Sequence[SpanNode]
+    """One, unless a process died with a span open. Empty once the trace has expired."""
     other_turn_ids: Sequence[str]
     ended_at: float
     is_whole: bool
     """It has the gateway's span, an attempt, and both sides of every call."""
 
 
-def walk(nodes: Sequence[Node], depth: int = 0) -> Iterator[tuple[int, Node]]:
+def walk(nodes: Sequence[SpanNode], depth: int = 0) -> Iterator[tuple[int, SpanNode]]:
     for node in nodes:
         yield depth, node
         yield from walk(node.children, depth + 1)
 
 
-async def tree_of(runtime: Runtime, turn: str = "") -> Tree:
+async def load_span_tree(runtime: Runtime, turn: str = "") -> SpanTree:
     """Takes a turn's id, a trace's, the start of either, or nothing for the newest turn.
 
     For a turn that has only just ended, it waits a moment for the spans that are still on their way.
@@ -70,49 +71,45 @@ async def tree_of(runtime: Runtime, turn: str = "") -> Tree:
         stored = await client.get_trace(GetTraceRequest(id=stored.turn.id))
     roots = _roots(stored.groups)
     is_whole = _is_whole(roots)
-    return Tree(stored.turn, trace_id_of(stored.turn), _folded(roots), others, stored.ended_at, is_whole)
+    return SpanTree(stored.turn, trace_id_of(stored.turn), _merge_calls(roots), others, stored.ended_at, is_whole)
 
 
-def trace_id_of(turn: Turn) -> str:
-    return turn.traceparent.split("-")[1] if turn.traceparent else ""
-
-
-def _roots(groups: Sequence[SpanGroup]) -> list[Node]:
+def _roots(groups: Sequence[SpanGroup]) -> list[SpanNode]:
     rows = sorted((row for group in groups for row in json.loads(group.spans)), key=lambda row: row[5])
     content = {key: words for group in groups for key, words in json.loads(group.content or "{}").items()}
     nodes = {}
     for own, parent, service, name, kind, start, end, failed, attributes in rows:
         start_ms, duration_ms = (start - rows[0][5]) / 1e6, (end - start) / 1e6
         name = name.removeprefix(_CONTRACTS)
-        nodes[own] = Node(
+        nodes[own] = SpanNode(
             own, parent, service, name, kind, start_ms, duration_ms, failed, attributes, content.get(own, {})
         )
-    roots: list[Node] = []
+    roots: list[SpanNode] = []
     for node in nodes.values():
         (nodes[node.parent_id].children if node.parent_id in nodes else roots).append(node)
     return roots
 
 
-def _is_call(node: Node) -> bool:
+def _is_call(node: SpanNode) -> bool:
     return node.kind == "client" and names.RPC_METHOD in node.attributes
 
 
-def _folded(nodes: Sequence[Node]) -> list[Node]:
+def _merge_calls(nodes: Sequence[SpanNode]) -> list[SpanNode]:
     """A call over NATS has a span on each side. If all went well, the serving side's stands for both."""
     for node in nodes:
-        node.children = _folded(node.children)
+        node.children = _merge_calls(node.children)
     return [_served(node) if _is_call(node) and len(node.children) == 1 and not node.failed else node for node in nodes]
 
 
-def _served(call: Node) -> Node:
+def _served(call: SpanNode) -> SpanNode:
     (served,) = call.children
     served.parent_id = call.parent_id
     served.attributes[names.TRANSIT] = max(0, call.duration_ms - served.duration_ms) / 1000
     return served
 
 
-def _is_whole(roots: Sequence[Node]) -> bool:
+def _is_whole(roots: Sequence[SpanNode]) -> bool:
     nodes = [node for _, node in walk(roots)]
-    conducted = any(names.TURN_ATTEMPT in node.attributes for node in nodes)
+    has_attempt = any(names.TURN_ATTEMPT in node.attributes for node in nodes)
     from_gateway = len(roots) == 1 and roots[0].kind == "server" and names.TURN_ID in roots[0].attributes
-    return from_gateway and conducted and all(call.children or call.failed for call in filter(_is_call, nodes))
+    return from_gateway and has_attempt and all(call.children or call.failed for call in filter(_is_call, nodes))

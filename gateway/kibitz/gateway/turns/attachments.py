@@ -1,4 +1,4 @@
-"""What a refused message leaves behind."""
+"""Deletes the uploads of a message that was refused."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -12,7 +12,7 @@ from kibitz.shared.platform.errors import KibitzError
 
 @asynccontextmanager
 async def discarding_files_if_refused(runtime: Runtime, user: str, files: Sequence[File]) -> AsyncIterator[None]:
-    """Those that cannot be deleted now go when they have waited too long for a message."""
+    """If the deletion fails, they expire later, like any upload that no message uses."""
     try:
         yield
     except KibitzError:

@@ -1,23 +1,20 @@
-"""Stops a turn whose reply nobody is waiting for."""
+"""Cancels a turn whose client has disconnected."""
 
 import logging
-from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.gateway.turns.client import Delta
+from kibitz.gateway.turns.client import Updates
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 
 
-async def cancelled_if_left(
-    runtime: Runtime, updates: AsyncGenerator[Turn | Delta, None]
-) -> AsyncGenerator[Turn | Delta, None]:
-    """The same updates. If they end or are closed before the turn has ended, it is cancelled."""
+async def cancel_on_disconnect(runtime: Runtime, updates: Updates) -> Updates:
+    """Passes the updates on. If they end or are closed before the turn has ended, it is cancelled."""
     pending = ""
     try:
         async with aclosing(updates):

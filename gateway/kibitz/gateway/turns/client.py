@@ -30,25 +30,29 @@ _GRACE_POLLS = 10
 class Delta:
     text: str
     restarts: bool = False
-    """Everything before it is taken back, for a new attempt has begun."""
+    """A new attempt has begun, so all text before this is void."""
+
+
+Updates = AsyncGenerator[Turn | Delta, None]
+"""The turn once it is stored, then the deltas of its reply, then the turn once it has ended."""
 
 
 class DeltaSequencer:
-    """Makes pieces that may be lost or start again into ones that add up to the reply."""
+    """Makes draft updates, which may be lost or start again, into deltas that add up to the reply."""
 
     def __init__(self) -> None:
         self._attempt = 0
         self._text = ""
 
-    def extend(self, piece: TurnUpdate.Draft) -> Delta | None:
-        if piece.attempt > self._attempt and piece.offset == 0:
+    def extend(self, draft: TurnUpdate.Draft) -> Delta | None:
+        if draft.attempt > self._attempt and draft.offset == 0:
             restarts = bool(self._text)
-            self._attempt, self._text = piece.attempt, piece.text
-            return Delta(piece.text, restarts)
-        if piece.attempt != self._attempt or piece.offset != len(self._text):
+            self._attempt, self._text = draft.attempt, draft.text
+            return Delta(draft.text, restarts)
+        if draft.attempt != self._attempt or draft.offset != len(self._text):
             return None
-        self._text += piece.text
-        return Delta(piece.text)
+        self._text += draft.text
+        return Delta(draft.text)
 
     def complete(self, reply: str) -> Delta | None:
         if not reply.startswith(self._text):
@@ -57,8 +61,8 @@ class DeltaSequencer:
         return Delta(rest) if rest else None
 
 
-class _Inbox:
-    """Updates that wait for their follower. Pieces that wait together become one, all but a reply's first."""
+class _UpdateQueue:
+    """Queues updates for their follower, and merges adjacent drafts. A reply's first draft is never merged."""
 
     def __init__(self) -> None:
         self._waiting: deque[TurnUpdate] = deque()
@@ -90,10 +94,10 @@ class TurnClient:
 
     def follow(
         self, request: SubmitRequest, parent: Context | None = None, whole: Callable[[], SubmitRequest] | None = None
-    ) -> AsyncGenerator[Turn | Delta, None]:
-        """Gives the turn once it is stored, then the pieces of its reply, then the turn once it has ended.
+    ) -> Updates:
+        """Submits a message. Its turn goes on if the follower leaves.
 
-        The turn goes on if the follower leaves. `whole` is sent if `state` cannot place an abridged history.
+        `whole` is sent if `state` cannot place an abridged history.
         """
 
         async def submit() -> Turn:
@@ -104,11 +108,11 @@ class TurnClient:
         attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
         return self._follow(turn_id, submit, attributes, parent)
 
-    def follow_stored(self, turn_id: str) -> AsyncGenerator[Turn | Delta, None]:
+    def follow_stored(self, turn_id: str) -> Updates:
         """Like `follow`. A reply that has already begun comes whole, at its end."""
         return self._follow(turn_id, lambda: self._state.get_turn(TurnRef(id=turn_id)))
 
-    def follow_retry(self, failed_id: str) -> AsyncGenerator[Turn | Delta, None]:
+    def follow_retry(self, failed_id: str) -> Updates:
         """Like `follow`, for a new turn that answers a failed turn's message."""
         turn_id = retry_id_of(failed_id)
         return self._follow(turn_id, lambda: self._state.retry(TurnRef(id=failed_id)), {names.TURN_ID: turn_id})
@@ -119,10 +123,10 @@ class TurnClient:
         fetch: Callable[[], Awaitable[Turn]],
         attributes: Attributes = None,
         parent: Context | None = None,
-    ) -> AsyncGenerator[Turn | Delta, None]:
+    ) -> Updates:
         """With attributes, it opens the turn's trace."""
-        updates = _Inbox()
-        draft, tracer, began = DeltaSequencer(), self._runtime.telemetry.tracer, time.monotonic()
+        updates = _UpdateQueue()
+        sequencer, tracer, began = DeltaSequencer(), self._runtime.telemetry.tracer, time.monotonic()
         is_timed = attributes is not None
         with ending(
             tracer.start_span("turn", parent, SpanKind.SERVER, attributes) if attributes else INVALID_SPAN
@@ -135,16 +139,16 @@ class TurnClient:
                     update = await self._next_update(turn_id, updates)
                     if update.HasField("ended"):
                         turn = update.ended
-                    elif piece := draft.extend(update.draft):
+                    elif delta := sequencer.extend(update.draft):
                         if is_timed:
                             is_timed = False
                             self._note_first_text(span, turn, time.monotonic() - began)
-                        yield piece
+                        yield delta
             if turn.status == TURN_STATUS_FAILED:
                 span.set_attribute(names.ERROR_TYPE, turn.outcome.failure.code)
                 span.set_status(StatusCode.ERROR)
-        if turn.status == TURN_STATUS_REPLIED and (piece := draft.complete(turn.outcome.text)):
-            yield piece
+        if turn.status == TURN_STATUS_REPLIED and (delta := sequencer.complete(turn.outcome.text)):
+            yield delta
         yield turn
 
     async def take(self, request: SubmitRequest, parent: Context | None = None) -> Turn:
@@ -159,7 +163,7 @@ class TurnClient:
         span.set_attribute(names.TURN_FIRST_TEXT, seconds)
         self._runtime.metrics.note_first_text(turn.room.agent, seconds)
 
-    async def _next_update(self, turn_id: str, updates: _Inbox) -> TurnUpdate:
+    async def _next_update(self, turn_id: str, updates: _UpdateQueue) -> TurnUpdate:
         silence = self._runtime.settings.turn_timeout
         for _ in range(int(silence / _POLL_SECONDS) + _GRACE_POLLS):
             if update := await updates.take(_POLL_SECONDS):

@@ -164,6 +164,10 @@ def _public_command(command: command_pb2.Command) -> Command:
     )
 
 
+def trace_id_of(turn: turn_pb2.Turn) -> str:
+    return turn.traceparent.split("-")[1] if turn.traceparent else ""
+
+
 def turn_result(turn: turn_pb2.Turn) -> TurnResult:
     """Takes a turn that has ended. For one that failed, raises the error that it failed with."""
     outcome = turn.outcome
@@ -187,5 +191,5 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         notices=list(outcome.notices),
         personal_notices=list(outcome.personal_notices),
         usage=Usage.model_validate(outcome.usage, from_attributes=True),
-        trace_id=turn.traceparent.split("-")[1] if turn.traceparent else "",
+        trace_id=trace_id_of(turn),
     )

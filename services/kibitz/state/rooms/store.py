@@ -71,6 +71,7 @@ def private_conversation(connection: sa.Connection, room_id: int) -> str:
 
 
 def check_rate(connection: sa.Connection, user: str, now: float, per_minute: int | None) -> None:
+    """Counts the stored messages, so that the limit holds across replicas and restarts."""
     if per_minute and _RECENT.scalar(connection, user=user, since=now - 60) >= per_minute:
         message = f"The limit is {per_minute} messages a minute. Wait a little, and send it again."
         raise RateLimitedError(message).with_retry_after(60)

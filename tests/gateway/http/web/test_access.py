@@ -17,19 +17,19 @@ FROM_THE_PAGE = {"Kibitz-Visitor": "none"}
     [(None, {"pal"}, False), ("client-key", {"pal", "staff"}, False), ("admin-key", {"pal", "staff"}, True)],
 )
 async def test_private_agents_take_a_key(site, key, agents, is_owner):
-    offer = await (await Visitor.arriving(site.http, key)).get("offer")
-    assert ({agent["name"] for agent in offer["agents"]}, offer["is_owner"]) == (agents, is_owner)
+    config = await (await Visitor.arriving(site.http, key)).get("config")
+    assert ({agent["name"] for agent in config["agents"]}, config["is_owner"]) == (agents, is_owner)
 
 
 async def test_a_wrong_key_is_refused_and_a_proxys_password_is_no_key(site):
     for authorization, status in {"Bearer wrong": 401, "Basic YTpi": 200}.items():
-        response = await site.http.get("/web/offer", headers={**FROM_THE_PAGE, "Authorization": authorization})
+        response = await site.http.get("/web/config", headers={**FROM_THE_PAGE, "Authorization": authorization})
         assert response.status_code == status
 
 
 async def test_with_no_keys_the_person_at_the_machine_is_the_owner(site):
-    offer = (await site.keyless.get("/web/offer", headers=FROM_THE_PAGE)).json()
-    assert (len(offer["agents"]), offer["is_owner"]) == (2, True)
+    config = (await site.keyless.get("/web/config", headers=FROM_THE_PAGE)).json()
+    assert (len(config["agents"]), config["is_owner"]) == (2, True)
 
 
 @pytest.mark.parametrize(

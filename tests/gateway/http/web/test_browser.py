@@ -350,7 +350,7 @@ async def test_a_site_that_is_not_listed_can_neither_frame_the_chat_nor_call_it(
                 await button(page, "Chat").click()
             await expect(page.locator("iframe")).to_be_hidden()
             call = "url => fetch(url, {headers: {'Kibitz-Visitor': 'none'}}).then(() => 'read', () => 'refused')"
-            assert await page.evaluate(call, f"{served.url}/web/offer") == "refused"
+            assert await page.evaluate(call, f"{served.url}/web/config") == "refused"
 
 
 async def test_a_key_opens_the_private_agents_and_the_owners_pages(site, page):

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kibitz.gateway.http.web import rendering
-from kibitz.gateway.http.web.rendering import typeset
-from kibitz.gateway.http.web.reply_events import Drafting
+from kibitz.gateway.http.web.rendering import render_markdown
+from kibitz.gateway.http.web.reply_events import DraftRenderer
 from kibitz.shared.language.markdown import escape
 
 REPLY = """\
@@ -66,7 +66,7 @@ class Parsed(HTMLParser):
     ],
 )
 def test_prices_are_not_maths(text):
-    assert typeset(text) == f"<p>{text}</p>\n"
+    assert render_markdown(text) == f"<p>{text}</p>\n"
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_prices_are_not_maths(text):
     ],
 )
 def test_latex_becomes_mathml(text, display):
-    parsed = Parsed(typeset(text))
+    parsed = Parsed(render_markdown(text))
     assert "mfrac" in parsed.tags
     assert ("display", display) in parsed.attributes
     assert "&" not in parsed.text
@@ -90,7 +90,7 @@ def test_latex_becomes_mathml(text, display):
 
 @pytest.mark.parametrize("latex", [r"x^", r"\left( x"])
 def test_broken_latex_is_shown_as_written(latex):
-    assert Parsed(typeset(rf"\({latex}\)")).text.strip() == latex
+    assert Parsed(render_markdown(rf"\({latex}\)")).text.strip() == latex
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_broken_latex_is_shown_as_written(latex):
     ],
 )
 def test_nothing_in_a_reply_runs_or_loads(text):
-    parsed = Parsed(typeset(text))
+    parsed = Parsed(render_markdown(text))
     assert parsed.tags.isdisjoint({"script", "img", "iframe", "style"})
     assert {name for name, _ in parsed.attributes} <= {"href", "target", "rel", "class", "display"}
     assert all(value.startswith("https://") for name, value in parsed.attributes if name == "href")
@@ -127,30 +127,30 @@ def test_nothing_in_a_reply_runs_or_loads(text):
     ids=["macros", "operators", "padded rows", "references"],
 )
 def test_a_short_reply_cannot_fill_a_long_page(text):
-    assert len(typeset(text)) < 10 * len(text)
+    assert len(render_markdown(text)) < 10 * len(text)
 
 
 def test_a_line_that_looks_like_a_links_definition_is_shown():
-    assert Parsed(typeset("[Price]: unknown")).text.strip() == "[Price]: unknown"
+    assert Parsed(render_markdown("[Price]: unknown")).text.strip() == "[Price]: unknown"
 
 
 def test_a_table_takes_a_short_row_and_not_the_sentence_under_it():
-    html = typeset("| a | b | c |\n|---|---|---|\n| 1 | 2 |\nThat is all.")
+    html = render_markdown("| a | b | c |\n|---|---|---|\n| 1 | 2 |\nThat is all.")
     assert html.count("<td>") == 3
     assert html.endswith("<p>That is all.</p>\n")
 
 
 def test_an_image_becomes_a_link():
-    assert '<a href="https://example.com/a.png"' in typeset("![a chart](https://example.com/a.png)")
+    assert '<a href="https://example.com/a.png"' in render_markdown("![a chart](https://example.com/a.png)")
 
 
 @pytest.mark.parametrize("review", ["*so* good <b>", "[1](x) \\(y\\) `z`", "a_b_ & ~c~", "[a][b] \\[c\\]"])
 def test_an_escaped_review_reads_as_it_was_written(review):
-    assert Parsed(typeset(escape(review))).text.strip() == review
+    assert Parsed(render_markdown(escape(review))).text.strip() == review
 
 
 def test_code_is_highlighted_and_tables_are_aligned():
-    html = typeset(REPLY)
+    html = render_markdown(REPLY)
     assert '<span class="mi">1</span>' in html
     assert '<td class="right">2</td>' in html
 
@@ -159,31 +159,31 @@ def test_code_is_highlighted_and_tables_are_aligned():
     ("heading", "tone"), [("**Tip**", "good"), ("**Advertencia**", "warning"), ("[!NOTE]", "info")]
 )
 def test_a_callout_gets_its_tone(heading, tone):
-    assert f'<blockquote class="callout {tone}">' in typeset(f"> {heading}\n> Mind the gap.")
+    assert f'<blockquote class="callout {tone}">' in render_markdown(f"> {heading}\n> Mind the gap.")
 
 
 def test_only_real_citations_are_marked():
-    html = typeset("Yes [1, 2], not [3], nor `[1]` or [1](https://example.com).", cited=[1, 2])
+    html = render_markdown("Yes [1, 2], not [3], nor `[1]` or [1](https://example.com).", cited=[1, 2])
     assert html.count('class="cite"') == 2
     assert "not [3]" in html
 
 
 class Here:
-    """A visitor whose typesetting is done on the spot."""
+    """A visitor whose rendering is done in this process."""
 
-    async def typesetting(self, work):
+    async def render(self, work):
         return work()
 
 
-def drafted(drafting, text):
-    return asyncio.run(drafting.draft(text, Here()))
+def drafted(renderer, text):
+    return asyncio.run(renderer.draft(text, Here()))
 
 
 def shown_after(pieces):
-    drafting, text, settled = Drafting(), "", ""
+    renderer, text, settled = DraftRenderer(), "", ""
     for piece in pieces:
         text += piece
-        draft = drafted(drafting, text)
+        draft = drafted(renderer, text)
         settled = draft.settled if draft.restart else settled + draft.settled
     return settled + draft.open
 
@@ -192,25 +192,25 @@ def shown_after(pieces):
 @given(st.sets(st.integers(0, len(REPLY)), max_size=40), st.sampled_from(["\n", "\r\n"]))
 def test_drafts_add_up_to_the_whole_however_it_is_cut(cuts, line_end):
     reply, bounds = REPLY.replace("\n", line_end), [0, *sorted(cuts), None]
-    assert shown_after(reply[start:end] for start, end in pairwise(bounds)) == typeset(REPLY)
+    assert shown_after(reply[start:end] for start, end in pairwise(bounds)) == render_markdown(REPLY)
 
 
 def test_a_new_attempt_takes_the_draft_back():
-    drafting = Drafting()
-    drafted(drafting, "One.\n\nTwo.\n")
-    draft = drafted(drafting, "Other.")
+    renderer = DraftRenderer()
+    drafted(renderer, "One.\n\nTwo.\n")
+    draft = drafted(renderer, "Other.")
     assert (draft.restart, draft.settled + draft.open) == (True, "<p>Other.</p>\n")
 
 
-def test_settled_blocks_are_not_set_again(monkeypatch):
+def test_settled_blocks_are_not_rendered_again(monkeypatch):
     lengths = []
-    monkeypatch.setattr(rendering, "typeset", lambda text: lengths.append(len(text)) or "")
+    monkeypatch.setattr(rendering, "render_markdown", lambda text: lengths.append(len(text)) or "")
     shown_after(["A paragraph of some words.\n\n"] * 200)
     assert max(lengths) < 100
 
 
-def test_a_long_open_block_is_set_less_often():
-    short, long = Drafting(), Drafting()
+def test_a_long_open_block_is_rendered_less_often():
+    short, long = DraftRenderer(), DraftRenderer()
     drafted(short, "```\n" + "line\n" * 200)
     drafted(long, "```\n" + "line\n" * 2000)
     assert long.pause > 9 * short.pause

@@ -1,1 +1,1 @@
-"""The API that OpenAI's clients speak. An agent is a model."""
+"""The OpenAI-compatible API. An agent is a model."""

@@ -1,4 +1,4 @@
-"""Parsing its body is most of what a long chat costs, and Pydantic's parser takes half the time of Python's."""
+"""Parses bodies with Pydantic's JSON parser, in half the time of Python's. A long chat's cost is mostly parsing."""
 
 import json
 from collections.abc import Callable, Coroutine
@@ -17,12 +17,12 @@ def parse_json(body: bytes) -> Any:
         return json.loads(body)
 
 
-class _QuickRequest(Request):
+class _FastJsonRequest(Request):
     async def json(self) -> Any:
         return parse_json(await self.body())
 
 
-class QuickJsonRoute(APIRoute):
+class FastJsonRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        return lambda request: handle(_QuickRequest(request.scope, request.receive))
+        return lambda request: handle(_FastJsonRequest(request.scope, request.receive))

@@ -1,4 +1,4 @@
-"""Shows a turn's files in a client that knows only Markdown, and whose user has no key."""
+"""A turn's files as Markdown: inline images, or signed links that need no key."""
 
 import base64
 import hmac
@@ -9,7 +9,7 @@ from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.http.context import Context, WithContext
+from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.files import download_stored
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import get_first_part
@@ -24,7 +24,7 @@ _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _MOST_INLINE_BYTES = 512 * 1024
 
 
-async def files_in_markdown(context: Context, turn: Turn, base_url: str) -> list[str]:
+async def files_in_markdown(context: GatewayContext, turn: Turn, base_url: str) -> list[str]:
     """One paragraph each. Without a public address, only an inline image is sure to reach the browser."""
     public_url, lines = context.runtime.settings.public_url, []
     room = 0 if public_url else _MOST_INLINE_BYTES
@@ -47,7 +47,7 @@ async def _inline(runtime: Runtime, file: File) -> str:
     return f"data:{file.media_type};base64,{base64.b64encode(stored.content).decode()}"
 
 
-async def _signature(context: Context, file_id: str) -> str:
+async def _signature(context: GatewayContext, file_id: str) -> str:
     return hmac.digest(await context.signing_key("file links"), file_id.encode(), "sha256").hex()[:32]
 
 

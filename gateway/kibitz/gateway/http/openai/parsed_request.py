@@ -1,4 +1,4 @@
-"""What a request asks for. A long one is read in a worker, and only what a turn can use comes back."""
+"""A validated request. A large one is parsed in a worker, and only what a turn can use comes back."""
 
 from dataclasses import dataclass, replace
 from io import BytesIO
@@ -7,10 +7,10 @@ from typing import Generic, Self, TypeVar
 from pydantic import ValidationError
 from starlette.datastructures import Headers
 
-from kibitz.gateway.http.errors import NOT_AN_OBJECT, described
+from kibitz.gateway.http.errors import NOT_AN_OBJECT, describe_invalid
 from kibitz.gateway.http.openai.json_body import parse_json
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
-from kibitz.gateway.http.openai.submission import ReadySubmission, Submission
+from kibitz.gateway.http.openai.submission import PrebuiltSubmission, Submission
 from kibitz.gateway.http.openai.tasks import is_task
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.shared.platform.errors import InvalidInputError
@@ -19,11 +19,11 @@ Body = TypeVar("Body", bound=AgentRequest)
 
 
 @dataclass(frozen=True)
-class Question(Generic[Body]):
+class ParsedRequest(Generic[Body]):
     body: Body
     caller: Caller
-    subject: Transcript | Submission | ReadySubmission
-    """The transcript of a front end's task, or a turn's message."""
+    subject: Transcript | Submission | PrebuiltSubmission
+    """A task's transcript, or a turn's message."""
     adds_only_its_message: bool = False
     """It brings no history, and no system message that opens a conversation."""
 
@@ -41,18 +41,18 @@ class Question(Generic[Body]):
         return cls(body, caller, Submission(body, transcript, caller), is_alone)
 
 
-def question_in(shape: type[Body], headers: Headers, content: BytesIO) -> Question[Body]:
+def parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> ParsedRequest[Body]:
     try:
         with content:
             body = shape.model_validate(parse_json(content.getvalue()))
     except ValidationError as error:
         first = error.errors()[0]
-        raise InvalidInputError(described(first["loc"], first["msg"])[0]) from None
+        raise InvalidInputError(describe_invalid(first["loc"], first["msg"])[0]) from None
     except (ValueError, RecursionError):
         raise InvalidInputError(NOT_AN_OBJECT) from None
-    question = Question.of(body, headers)
+    parsed = ParsedRequest.of(body, headers)
     body.messages = []
-    if isinstance(question.subject, Transcript):
-        question.subject.keep_only_the_end()
-        return question
-    return replace(question, subject=ReadySubmission(question.subject))
+    if isinstance(parsed.subject, Transcript):
+        parsed.subject.keep_only_the_end()
+        return parsed
+    return replace(parsed, subject=PrebuiltSubmission(parsed.subject))

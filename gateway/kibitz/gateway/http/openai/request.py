@@ -1,4 +1,4 @@
-"""What any request asks of an agent, and who sends it."""
+"""The fields that both kinds of request have, and who sends one."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ class Caller:
     chat: str
     idempotency_key: str
     is_retrying: bool
-    names_task: bool
+    has_task_header: bool
 
     @property
     def person(self) -> str:
@@ -86,7 +86,7 @@ class Caller:
             "" if chat in _UNSAVED_CHATS or chat.startswith("local:") else chat,
             _first(given, "idempotency-key"),
             is_retrying=given.get("x-stainless-retry-count", "0") != "0",
-            names_task=bool(_first(given, "x-kibitz-task")),
+            has_task_header=bool(_first(given, "x-kibitz-task")),
         )
 
 

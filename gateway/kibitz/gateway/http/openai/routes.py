@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.gateway.http.context import Context, WithContext
+from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.openai import links
 from kibitz.gateway.http.openai.completions import routes as completions
 from kibitz.gateway.http.openai.responses import routes as responses
@@ -30,7 +30,7 @@ class ModelList(BaseModel):
     data: list[Model]
 
 
-async def _model(context: Context, ref: AgentRef) -> Model:
+async def _model(context: GatewayContext, ref: AgentRef) -> Model:
     agent = await context.runtime.agents.get(ref)
     return Model(id=agent.name, name=agent.title or agent.name, description=agent.description)
 

@@ -1,4 +1,4 @@
-"""What the two APIs' ways of writing a turn have in common."""
+"""The interface through which completions and responses serialize a turn."""
 
 import json
 from typing import Any, Protocol
@@ -10,7 +10,7 @@ from kibitz.shared.platform.errors import KibitzError
 to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
-class Wire(Protocol):
+class Serializer(Protocol):
     """Writes one answer, whole or as server-sent events. With a turn, `text` is all of the reply."""
 
     def whole(self, turn: Turn, text: str) -> bytes: ...
@@ -24,6 +24,5 @@ class Wire(Protocol):
     def error_events(self, error: KibitzError) -> bytes: ...
 
 
-def details(turn: Turn, *, for_owner: bool) -> dict[str, Any]:
-    """The `kibitz` field."""
+def kibitz_field(turn: Turn, *, for_owner: bool) -> dict[str, Any]:
     return {"turn": turn.id, "user": turn.room.owner, "notices": notices_for(turn.outcome, owner=for_owner)}

@@ -1,4 +1,4 @@
-"""Makes a transcript into a message for `state`, with the digests by which it knows the history."""
+"""Makes a transcript into a `SubmitRequest`, with the digests by which `state` recognises the history."""
 
 import hashlib
 import json
@@ -44,10 +44,10 @@ class Submission:
         self._nonce = without_spaces(caller.idempotency_key) or uuid.uuid4().bytes
 
     def request(self, *, abridged: bool) -> SubmitRequest:
-        """Abridged, it costs `state` the same however long the chat is."""
+        """An abridged request has no history, so it costs `state` the same however long the chat is."""
         transcript, caller = self._transcript, self._caller
-        simply_goes_on = not self._newest if self._previous_turn_id else transcript.roles[-3:-1] == [USER, ASSISTANT]
-        abridged = abridged and simply_goes_on
+        is_continuation = not self._newest if self._previous_turn_id else transcript.roles[-3:-1] == [USER, ASSISTANT]
+        abridged = abridged and is_continuation
         *earlier, newest = self._exchanges(1 if abridged else _EXCHANGES_TRIED)
         files = [file.enclosure() for file in transcript.files.get(self._newest, ())]
         text = self.text if self.text.strip() else ", ".join(file.name for file in files)
@@ -74,7 +74,7 @@ class Submission:
         return request
 
     def _exchanges(self, most: int) -> list[ExchangeDigest]:
-        """The last so many that have a reply, oldest first, and then the new message."""
+        """The last `most` messages that have a reply, oldest first, and then the new message."""
         roles, texts = self._transcript.roles, self._transcript.texts
         replied = (at for at in range(self._newest - 2, -1, -1) if roles[at] == USER and roles[at + 1] == ASSISTANT)
         history, read, exchanges = hashlib.sha256(self._scope + self._previous_turn_id.encode()), 0, []
@@ -82,20 +82,20 @@ class Submission:
             for text in self._fingerprinted(read, at + 1):
                 history.update(text.encode(errors="surrogatepass").replace(b"\r", b""))
             read = at + 1
-            exchange = ExchangeDigest(asked=history.digest()[:DIGEST_BYTES], said=self._said(at))
+            exchange = ExchangeDigest(asked=history.digest()[:DIGEST_BYTES], said=self._message_digest(at))
             if at < self._newest:
                 exchange.reply = reply_digest(texts[at + 1])
-                exchange.followed_by = sum(1 for _ in islice(self._spoken(since=at + 2), HISTORY_MESSAGES))
+                exchange.followed_by = sum(1 for _ in islice(self._dialogue_positions(since=at + 2), HISTORY_MESSAGES))
             exchanges.append(exchange)
         return exchanges
 
-    def _said(self, position: int) -> bytes:
+    def _message_digest(self, position: int) -> bytes:
         text, files = self._transcript.texts[position], self._transcript.files.get(position, ())
         parts = [text.strip(), *(file.data for file in files)] if files else [text]
         return digest(self._scope + b"\0".join(map(without_spaces, parts)))
 
     def _fingerprinted(self, start: int, end: int) -> Iterator[str]:
-        """Files come apart from the text, for one emoji beside them would make them take four times the memory."""
+        """Files come apart from the text, because one emoji beside them would quadruple their memory."""
         roles, texts, files = self._transcript.roles, self._transcript.texts, self._transcript.files
         for position in (at for at in files if start <= at < end):
             yield _joined(roles[start : position + 1], texts[start : position + 1])
@@ -104,7 +104,7 @@ class Submission:
             start = position + 1
         yield _joined(roles[start:end], texts[start:end])
 
-    def _spoken(self, since: int = 0) -> Iterator[int]:
+    def _dialogue_positions(self, since: int = 0) -> Iterator[int]:
         """Positions, newest first, back to the last reset. Commands and their answers are left out."""
         roles, texts = self._transcript.roles, self._transcript.texts
         for position in range(self._newest - 1, since - 1, -1):
@@ -117,19 +117,21 @@ class Submission:
 
     def _add_history(self, resent: ClientHistory) -> None:
         transcript = self._transcript
-        positions = list(islice(self._spoken(), HISTORY_MESSAGES))
+        positions = list(islice(self._dialogue_positions(), HISTORY_MESSAGES))
         resent.history.extend(transcript.utterances(positions))
         for file in [file for at in reversed(positions) for file in transcript.files.get(at, ())][-MAX_FILES:]:
             with suppress(InvalidInputError):
                 resent.history_files.append(file.enclosure())
         if self._caller.person:
-            resent.all_said.extend({self._said(at) for at, role in enumerate(transcript.roles) if role == USER})
+            resent.all_said.extend(
+                {self._message_digest(at) for at, role in enumerate(transcript.roles) if role == USER}
+            )
 
 
-class ReadySubmission:
-    """Its requests, made beforehand, without the transcript."""
+class PrebuiltSubmission:
+    """A submission's requests, built in a worker so that the transcript need not come back from it."""
 
-    def __init__(self, submission: "Submission | ReadySubmission") -> None:
+    def __init__(self, submission: "Submission | PrebuiltSubmission") -> None:
         self.text: str = submission.text
         self._whole: SubmitRequest = submission.request(abridged=False)
         # A second copy of the message's files would cost more than abridging saves.

@@ -1,7 +1,7 @@
-"""Front ends ask the same model for titles, tags and follow-ups. Those requests are no part of the chat.
+"""Tasks: a front end's requests for titles, tags and follow-ups, which are no part of the chat.
 
 A person can type any wording, but cannot set a header. So only a task that a header names has its own prompt sent to
-the model. One that is known by its wording gets a prompt of ours, and an answer no larger than a title or a short list.
+the model. One that is recognised by its wording gets our prompt, and an answer no larger than a title or a short list.
 """
 
 import json
@@ -16,7 +16,8 @@ from kibitz.contracts.v1.front_end_task_rpc import FrontEndTaskClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
-from kibitz.gateway.http.openai.turns import Updates, answered
+from kibitz.gateway.http.openai.turns import reply_updates
+from kibitz.gateway.turns.client import Updates
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES
 from kibitz.shared.language.markdown import clip
@@ -36,8 +37,8 @@ _CHAT_TOKENS, _ANSWER_TOKENS = 4000, 150
 
 
 def is_task(body: AgentRequest, transcript: Transcript, caller: Caller) -> bool:
-    """Without the header, it is a front end's whole template: alone, not streamed, and with the chat quoted in it."""
-    if caller.names_task:
+    """Without the header, a task is a front end's whole template: alone, not streamed, and quoting the chat."""
+    if caller.has_task_header:
         return True
     if body.stream or body.previous_turn_id or len(transcript.texts) > 1:
         return False
@@ -54,17 +55,18 @@ async def run_task(runtime: Runtime, body: AgentRequest, transcript: Transcript,
     prompt = _prompt(transcript)
     asked = _JSON_KEY.search(prompt)
     key, result = asked[1] if asked else "title", FrontEndTaskResult()
-    if task := _as_sent(body, transcript) if caller.names_task else _in_our_words(body, prompt, key):
+    task = _with_client_prompt(body, transcript) if caller.has_task_header else _with_own_prompt(body, prompt, key)
+    if task:
         with charged_to(caller.person and payer_of(caller.person)):
             result = await runtime.client(FrontEndTaskClient).run(task)
-    if caller.names_task and result.text:
+    if caller.has_task_header and result.text:
         text = result.text
     else:
         entries = _entries(result.text, key) if result.text else []
         title = entries[0] if entries else _first_words(transcript)
         value = {"title": title, "text": "", "prompt": ""}.get(key, entries)
         text = json.dumps({key: value}, ensure_ascii=False) if asked or body.json_field else title
-    for update in answered(Outcome(text=text, usage=result.usage)):
+    for update in reply_updates(Outcome(text=text, usage=result.usage)):
         yield update
 
 
@@ -72,14 +74,14 @@ def _prompt(transcript: Transcript) -> str:
     return transcript.texts[-1] if transcript.texts else transcript.instructions
 
 
-def _as_sent(body: AgentRequest, transcript: Transcript) -> FrontEndTask:
+def _with_client_prompt(body: AgentRequest, transcript: Transcript) -> FrontEndTask:
     messages = transcript.utterances(range(len(transcript.texts))[::-1][:HISTORY_MESSAGES])
     return FrontEndTask(
         agent=body.model, instructions=transcript.instructions, messages=messages, max_tokens=body.token_limit
     )
 
 
-def _in_our_words(body: AgentRequest, prompt: str, key: str) -> FrontEndTask | None:
+def _with_own_prompt(body: AgentRequest, prompt: str, key: str) -> FrontEndTask | None:
     """None for free text, such as a completion of what is being typed."""
     if key not in _PROMPTS:
         return None

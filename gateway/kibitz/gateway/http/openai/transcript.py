@@ -69,7 +69,7 @@ class Transcript:
                 raise InvalidInputError("A message's `role` must be system, developer, user, assistant or tool.")
 
     def keep_only_the_end(self) -> None:
-        """As much as a front end's task reads."""
+        """Drops all but the messages that a task reads."""
         del self.roles[:-HISTORY_MESSAGES], self.texts[:-HISTORY_MESSAGES]
         self.files.clear()
 

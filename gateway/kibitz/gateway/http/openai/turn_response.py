@@ -1,4 +1,4 @@
-"""Sends a turn's updates as a completion or a response, for as long as the client is there."""
+"""Sends a turn's updates as a completion or a response, until the client disconnects."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
@@ -9,12 +9,12 @@ from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
-from kibitz.gateway.http.context import context_of
+from kibitz.gateway.http.context import gateway_context
 from kibitz.gateway.http.errors import error_response
 from kibitz.gateway.http.openai.links import files_in_markdown
-from kibitz.gateway.http.openai.serializer import Wire
-from kibitz.gateway.http.openai.turns import Updates
+from kibitz.gateway.http.openai.serializer import Serializer
 from kibitz.gateway.http.sse import Events, event_stream
+from kibitz.gateway.turns.client import Updates
 from kibitz.shared.agents.turns.history_digests import FILES_MARK
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
 from kibitz.shared.language.markdown import plain
@@ -23,55 +23,57 @@ from kibitz.shared.platform.tasks import cancel
 
 
 class TurnResponse(Response):
-    """It reads the updates while it is sent, so a large request gives up its place in the queue before the turn."""
+    """Takes the turn after the route has returned, so that a large body's slot is not held while the turn runs."""
 
-    def __init__(self, updates: Updates, wire: Callable[[Turn, bool], Wire], *, streams: bool, for_owner: bool) -> None:
+    def __init__(
+        self, updates: Updates, serializer: Callable[[Turn, bool], Serializer], *, streams: bool, for_owner: bool
+    ) -> None:
         super().__init__()
         self._for_owner = for_owner
-        self._wire = wire
+        self._serializer_for = serializer
         self._streams = streams
         self._updates = updates
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._updates):
             # The status line is the acknowledgement, and only a turn that is stored can be cancelled.
-            wire = self._wire(cast(Turn, await anext(self._updates)), self._for_owner)
+            serializer = self._serializer_for(cast(Turn, await anext(self._updates)), self._for_owner)
             if self._streams:
-                await event_stream(self._events(wire, scope), wire.error_events)(scope, receive, send)
+                await event_stream(self._events(serializer, scope), serializer.error_events)(scope, receive, send)
                 return
             async with _until_disconnected(receive):
-                response = await self._whole(wire, scope)
+                response = await self._whole(serializer, scope)
                 await response(scope, receive, send)
 
-    async def _whole(self, wire: Wire, scope: Scope) -> Response:
+    async def _whole(self, serializer: Serializer, scope: Scope) -> Response:
         try:
             turn = [update async for update in self._updates if isinstance(update, Turn)][-1]
-            text = turn.outcome.text + await self._ending(turn, scope)
-            return Response(wire.whole(turn, text), media_type="application/json")
+            text = turn.outcome.text + await self._footer(turn, scope)
+            return Response(serializer.whole(turn, text), media_type="application/json")
         except KibitzError as error:
             response = error_response(error)
             # The turn has had its attempts, and its tools may have run.
             response.headers["X-Should-Retry"] = "false"
             return response
 
-    async def _events(self, wire: Wire, scope: Scope) -> Events:
-        yield wire.first_events()
+    async def _events(self, serializer: Serializer, scope: Scope) -> Events:
+        yield serializer.first_events()
         async for update in self._updates:
             if isinstance(update, Turn):
-                if ending := await self._ending(update, scope):
-                    yield wire.text_event(ending)
-                yield wire.last_events(update, update.outcome.text + ending)
+                if footer := await self._footer(update, scope):
+                    yield serializer.text_event(footer)
+                yield serializer.last_events(update, update.outcome.text + footer)
             elif update.restarts:
                 raise UnavailableError("The reply was interrupted, and cannot go on from here. Ask again.")
             else:
-                yield wire.text_event(update.text)
+                yield serializer.text_event(update.text)
 
-    async def _ending(self, turn: Turn, scope: Scope) -> str:
+    async def _footer(self, turn: Turn, scope: Scope) -> str:
         if turn.status == TURN_STATUS_FAILED:
             raise failure_of(turn, for_owner=self._for_owner)
         if turn.status == TURN_STATUS_CANCELLED:
             raise NotFoundError("The turn was cancelled.")
-        return await ending_of(turn, Request(scope))
+        return await footer_of(turn, Request(scope))
 
 
 @asynccontextmanager
@@ -101,9 +103,9 @@ def failure_of(turn: Turn, *, for_owner: bool) -> KibitzError:
     return error if for_owner else type(error)(turn.outcome.text).with_retry_after(error.retry_after)
 
 
-async def ending_of(turn: Turn, request: Request) -> str:
-    """What follows the reply's own text, for front ends show nothing else."""
+async def footer_of(turn: Turn, request: Request) -> str:
+    """Notices and files, as Markdown to follow the reply, because front ends show nothing but its text."""
     lines = [f"> {plain(notice)}" for notice in notices_for(turn.outcome, owner=False) if notice != OUT_OF_TOKENS]
     if turn.outcome.files or turn.outcome.blocks:
-        lines += await files_in_markdown(context_of(request), turn, str(request.base_url))
+        lines += await files_in_markdown(gateway_context(request), turn, str(request.base_url))
     return "\n\n".join(["", FILES_MARK, *lines]) if lines else ""

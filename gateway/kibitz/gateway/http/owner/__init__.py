@@ -1,1 +1,1 @@
-"""The owner's pages at `/owner`, and the metrics."""
+"""The routes behind the owner's pages, and the metrics."""

@@ -7,13 +7,13 @@ from fastapi.responses import PlainTextResponse
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.metrics import Metric, queue_gauges
 
-router = APIRouter(route_class=SameOriginRoute, tags=["health"])
+router = APIRouter(route_class=UncachedRoute, tags=["health"])
 
 _QUEUE_SECONDS = 3
 

@@ -1,4 +1,4 @@
-"""How the whole system is doing: its processes, the queue, today's spending and the last sleeps."""
+"""The system's status: its processes, the queue, today's spending and the last sleeps."""
 
 import asyncio
 from collections.abc import Sequence
@@ -14,12 +14,12 @@ from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
+from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.web.origins import SameOriginRoute
 from kibitz.gateway.turns.result import Usage
 from kibitz.shared.agents.runtime import Runtime
 
-router = APIRouter(prefix="/owner/api", route_class=SameOriginRoute, tags=["owner"])
+router = APIRouter(prefix="/owner/api", route_class=UncachedRoute, tags=["owner"])
 
 NEEDED = (
     *("state", "dialogue", "intent", "retrieval", "response"),

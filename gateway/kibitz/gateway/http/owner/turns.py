@@ -1,6 +1,5 @@
 """Recent turns, their spans, and a retry."""
 
-from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -12,21 +11,21 @@ from pydantic import BaseModel, Field
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, FoundTurn
 from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.web.exchanges import Status, status_of
-from kibitz.gateway.http.web.origins import SameOriginRoute
-from kibitz.gateway.http.web.rendering import as_written, typeset
+from kibitz.gateway.http.web.rendering import render_markdown, render_plain
 from kibitz.gateway.traces.outline import summary
-from kibitz.gateway.traces.tree import trace_id_of, tree_of, walk
-from kibitz.gateway.turns.client import TurnClient
-from kibitz.gateway.turns.result import Usage
+from kibitz.gateway.traces.tree import load_span_tree, walk
+from kibitz.gateway.turns.client import TurnClient, Updates
+from kibitz.gateway.turns.result import Usage, trace_id_of
 from kibitz.shared.agents.turns.commands import action_name
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.processes import TooHeavyError
 
-router = APIRouter(prefix="/owner/api", route_class=SameOriginRoute, tags=["owner"])
+router = APIRouter(prefix="/owner/api", route_class=UncachedRoute, tags=["owner"])
 
 _ID = "^[0-9a-f]{32}$"
 _STATUS_PREFIX = "TURN_STATUS_"
@@ -116,13 +115,15 @@ async def recent_turns(
 @router.get("/turns/{turn}")
 async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_length=64)]) -> Trace:
     """Takes a turn's id, a trace's, or the start of either."""
-    tree = await tree_of(context.runtime, storable(turn))
+    tree = await load_span_tree(context.runtime, storable(turn))
     listed = await context.runtime.client(OverviewClient).find_turns(FindTurnsRequest(id_prefix=tree.turn.id))
     retry_id = listed.turns[0].retry_id if listed.turns else ""
     try:
-        reply_html = await context.runtime.workers.short_jobs.run("owner", partial(typeset, tree.turn.outcome.text))
+        reply_html = await context.runtime.workers.short_jobs.run(
+            "owner", partial(render_markdown, tree.turn.outcome.text)
+        )
     except TooHeavyError:
-        reply_html = as_written(tree.turn.outcome.text)
+        reply_html = render_plain(tree.turn.outcome.text)
     return Trace(
         turn=TurnRecord.of(FoundTurn(turn=tree.turn, ended_at=tree.ended_at, retry_id=retry_id)),
         reply_html=reply_html,
@@ -142,7 +143,7 @@ async def retry_turn(context: WithContext, turn: Annotated[str, Path(pattern=_ID
     return TurnRecord.of(FoundTurn(turn=stored))
 
 
-async def _follow_to_the_end(updates: AsyncGenerator[object, None]) -> None:
+async def _follow_to_the_end(updates: Updates) -> None:
     """The turn's first span lasts as long as somebody follows it."""
     async with aclosing(updates):
         with suppress(KibitzError):

@@ -1,1 +1,1 @@
-"""The chat page at `/`, and the widget that puts it on another site."""
+"""The pages, the chat page's own routes, and the widget that puts the chat on another site."""

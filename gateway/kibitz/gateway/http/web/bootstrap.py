@@ -1,28 +1,21 @@
-"""What a browser asks for first: the page, what it offers, and an identity."""
+"""What the chat page fetches first: its configuration, and an identity for the visitor."""
 
 import random
-from contextlib import suppress
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse
+from fastapi import APIRouter
 from pydantic import BaseModel
 
 from kibitz.gateway.auth import has_keys
 from kibitz.gateway.commands.registry import commands_for
 from kibitz.gateway.http.web.messages import MAX_ATTACHMENTS
-from kibitz.gateway.http.web.pages import HEADERS, STATIC, page
-from kibitz.gateway.http.web.site import site_of
-from kibitz.gateway.http.web.visitors import AsCaller, PageRoute
+from kibitz.gateway.http.web.visitors import AsBrowser, PageRoute
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS
 from kibitz.shared.models.chat.choice import has_model
-from kibitz.shared.platform.errors import ForbiddenError, KibitzError
+from kibitz.shared.platform.errors import ForbiddenError
 from kibitz.shared.platform.settings import Settings
 
-pages = APIRouter()
 router = APIRouter(route_class=PageRoute)
-
-_CHAT_PAGE = STATIC / "chat" / "index.html"
 
 
 class AgentOnPage(BaseModel):
@@ -43,7 +36,7 @@ class CommandOnPage(BaseModel):
     summary: str
 
 
-class Offer(BaseModel):
+class PageConfig(BaseModel):
     agents: list[AgentOnPage]
     commands: list[CommandOnPage]
     is_owner: bool
@@ -57,41 +50,16 @@ class Identity(BaseModel):
     token: str
 
 
-@pages.get("/")
-async def chat_page(request: Request) -> Response:
-    context, images = site_of(request).context, set[str]()
-    # The page can explain an outage better than a bare error can.
-    with suppress(KibitzError):
-        for ref in context.served(await context.runtime.agents.in_service()):
-            images.update((await context.runtime.agents.get(ref)).web.images)
-    return page(_CHAT_PAGE, images_from=sorted(images))
-
-
-@pages.get("/embed")
-async def embedded_page(agent: str, request: Request) -> Response:
-    """An agent that is unknown gets the same answer as one that no site may frame."""
-    context = site_of(request).context
-    with suppress(KibitzError):
-        web = (await context.runtime.agents.get(await context.agent(agent))).web
-        return page(_CHAT_PAGE, framed_by=web.origins, images_from=web.images)
-    return page(_CHAT_PAGE)
-
-
-@pages.get("/widget.js")
-async def widget() -> Response:
-    return FileResponse(STATIC / "widget.js", headers=HEADERS)
-
-
-@router.get("/offer")
-async def offer(caller: AsCaller) -> Offer:
-    settings = caller.site.runtime.settings
+@router.get("/config")
+async def config(browser: AsBrowser) -> PageConfig:
+    settings = browser.site.runtime.settings
     # The page opens with the first, which is the first on the command line.
-    places = {name: place for place, name in enumerate(caller.site.context.agent_names)}
-    agents = sorted(await caller.agents(), key=lambda agent: places.get(agent.name, len(places)))
-    return Offer(
+    places = {name: place for place, name in enumerate(browser.site.context.agent_names)}
+    agents = sorted(await browser.agents(), key=lambda agent: places.get(agent.name, len(places)))
+    return PageConfig(
         agents=[_on_page(agent, settings) for agent in agents],
         commands=[CommandOnPage.model_validate(each, from_attributes=True) for each in commands_for(creator=False)],
-        is_owner=caller.is_owner,
+        is_owner=browser.is_owner,
         takes_keys=has_keys(settings),
     )
 
@@ -111,8 +79,8 @@ def _on_page(agent: Agent, settings: Settings) -> AgentOnPage:
 
 
 @router.post("/visitors")
-async def new_visitor(caller: AsCaller) -> Identity:
-    if not await caller.agents():
+async def new_visitor(browser: AsBrowser) -> Identity:
+    if not await browser.agents():
         raise ForbiddenError("No agent here is public.")
-    caller.site.rates.identities_by_address.take(caller.address)
-    return Identity(token=await caller.site.identities.mint())
+    browser.site.rates.identities_by_address.take(browser.address)
+    return Identity(token=await browser.site.identities.mint())

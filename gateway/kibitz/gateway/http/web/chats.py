@@ -57,7 +57,7 @@ async def history(agent: str, chat: str, visitor: AsVisitor, before: str = "") -
 
 @router.delete("/chat", status_code=204)
 async def delete_chat(agent: str, chat: str, visitor: AsVisitor) -> None:
-    """With the memories that were made from it."""
+    """Also forgets the memories that were made from it."""
     runtime, request = visitor.site.runtime, FindTurnsRequest(room=visitor.room(agent, chat))
     while found := (await runtime.client(OverviewClient).find_turns(request)).turns:
         await forget_messages(runtime, request.room, [each.turn.message.id for each in found])

@@ -1,4 +1,4 @@
-"""A turn as the page shows it: the person's message, and what came of it."""
+"""A turn as the page shows it: the person's message and the reply."""
 
 import re
 from functools import partial
@@ -7,12 +7,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from kibitz.contracts.stored.v1 import catalog_pb2
 from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
 from kibitz.contracts.v1 import turn_pb2
-from kibitz.gateway.http.web.offers import Card, card_of
-from kibitz.gateway.http.web.rendering import as_written, typeset, typeset_offer
+from kibitz.gateway.http.web.rendering import render_markdown, render_offer, render_plain
 from kibitz.gateway.http.web.visitors import Visitor
-from kibitz.gateway.turns.result import Citation, Constraint, File, public_state
+from kibitz.gateway.turns.result import Citation, Constraint, File, Item, public_item, public_state
 from kibitz.shared.agents.turns.notices import notices_for
 
 Status = Literal["pending", "replied", "cancelled", "failed"]
@@ -25,6 +25,15 @@ _STATUSES: dict[int, Status] = {
 }
 # The page lists the sources itself, with their passages.
 _SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
+
+
+class Card(Item):
+    unconfirmed: list[str]
+    """What was asked for, and is confirmed by neither a field nor a review."""
+
+
+def card_of(item: catalog_pb2.Item) -> Card:
+    return Card(**dict(public_item(item)), unconfirmed=list(item.unsupported))
 
 
 class Understood(BaseModel):
@@ -71,14 +80,14 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     cards = [card_of(item) for item in outcome.items if outcome.action == ACTION_RECOMMEND]
     text = _SOURCES_LINE.sub("", outcome.text) if cited else outcome.text
     names = [] if cited else [card.name for card in cards]
-    setting = partial(typeset_offer, text, names) if names else partial(typeset, text, cited)
+    rendering = partial(render_offer, text, names) if names else partial(render_markdown, text, cited)
     return Exchange(
         turn=turn.id,
         status=status,
         message=turn.message.text,
         attachments=[File.model_validate(file, from_attributes=True) for file in turn.options.attachments],
         text=outcome.text,
-        html=text and (await visitor.typesetting(setting) or as_written(text)),
+        html=text and (await visitor.render(rendering) or render_plain(text)),
         items=cards,
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),

@@ -51,7 +51,7 @@ async def fetch(file: str, visitor: AsVisitor) -> Response:
 
 @router.delete("/files/{file}", status_code=204)
 async def remove(file: str, visitor: AsVisitor) -> None:
-    """One that a message has is forgotten with that message."""
+    """Leaves a file that a message uses. That one is forgotten with its message."""
     check_name("file", file)
     discarding = DiscardUploadsRequest(user=visitor.user, file_ids=[file])
     await visitor.site.runtime.client(RoomClient).discard_uploads(discarding)

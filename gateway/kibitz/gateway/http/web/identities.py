@@ -3,7 +3,7 @@
 import hmac
 import secrets
 
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.shared.platform.errors import UnauthenticatedError
 
 
@@ -14,7 +14,7 @@ class UnknownVisitorError(UnauthenticatedError):
 
 
 class Identities:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GatewayContext) -> None:
         self._context = context
         chosen = context.runtime.settings.web_secret
         self._secret = chosen.get_secret_value().encode() if chosen else b""

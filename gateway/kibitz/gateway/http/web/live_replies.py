@@ -1,15 +1,12 @@
 """Replies that are being written. The gateway follows them itself, so a page that reloads gets the text so far."""
 
 import asyncio
-from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
-from kibitz.gateway.turns.client import Delta
+from kibitz.gateway.turns.client import Delta, Updates
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
-
-Updates = AsyncGenerator[Turn | Delta, None]
 
 
 class LiveReply:
@@ -21,7 +18,7 @@ class LiveReply:
         self._error: KibitzError | None = None
 
     def has_ended(self) -> bool:
-        """Raises the error that ended the following, if one did."""
+        """Raises the error that interrupted the updates, if there was one."""
         if self._error:
             raise self._error
         return self.turn.status != TURN_STATUS_PENDING

@@ -1,4 +1,4 @@
-"""LaTeX in a reply, told apart from prices and set as MathML."""
+"""Finds LaTeX in a reply, tells it apart from prices, and renders it as MathML."""
 
 import re
 from html import escape

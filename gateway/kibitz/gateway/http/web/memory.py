@@ -1,4 +1,4 @@
-"""What is remembered of a visitor, from which of their messages, and their say over it."""
+"""A visitor's memories with their source messages, and correcting, exporting and erasing them."""
 
 from collections.abc import Sequence
 from typing import Annotated
@@ -14,7 +14,7 @@ from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.gateway import personal_data
-from kibitz.gateway.http.memory import Choice, NewText
+from kibitz.gateway.http.memory import MemorySetting, MemoryText
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.personal_data import Export, Memory
 from kibitz.shared.language.markdown import clip
@@ -27,7 +27,7 @@ _SOURCES_SHOWN = 3
 _SOURCE_CHARACTERS = 400
 
 
-class Source(BaseModel):
+class SourceMessage(BaseModel):
     agent: str
     chat: str
     text: str
@@ -35,18 +35,18 @@ class Source(BaseModel):
 
 class SourcedMemory(BaseModel):
     memory: Memory
-    sources: list[Source]
+    sources: list[SourceMessage]
     """Without messages that have expired."""
 
 
-class Remembered(BaseModel):
+class MemoryPage(BaseModel):
     mode: str
     total: int
     memories: list[SourcedMemory]
 
 
 @router.get("/memory")
-async def remembered(visitor: AsVisitor, words: Annotated[str, Query(max_length=200)] = "") -> Remembered:
+async def list_memories(visitor: AsVisitor, words: Annotated[str, Query(max_length=200)] = "") -> MemoryPage:
     """With `words`, it finds their messages too."""
     request = ListMemoriesRequest(user=visitor.user, containing=storable(words))
     listed = await visitor.site.runtime.client(MemorySleepClient).list_memories(request)
@@ -56,15 +56,15 @@ async def remembered(visitor: AsVisitor, words: Annotated[str, Query(max_length=
         SourcedMemory(memory=Memory.of(each), sources=[sources[key] for key in _keys(each) if key in sources])
         for each in shown
     ]
-    return Remembered(mode=personal_data.mode_name(listed.mode), total=len(listed.memories), memories=memories)
+    return MemoryPage(mode=personal_data.mode_name(listed.mode), total=len(listed.memories), memories=memories)
 
 
 def _keys(memory: MemoryRecord) -> list[tuple[str, str]]:
     return [(memory.agent, message_id) for message_id in memory.message_ids[-_SOURCES_SHOWN:]]
 
 
-async def _sources(visitor: Visitor, memories: Sequence[MemoryRecord]) -> dict[tuple[str, str], Source]:
-    room_client, found = visitor.site.runtime.client(RoomClient), dict[tuple[str, str], Source]()
+async def _sources(visitor: Visitor, memories: Sequence[MemoryRecord]) -> dict[tuple[str, str], SourceMessage]:
+    room_client, found = visitor.site.runtime.client(RoomClient), dict[tuple[str, str], SourceMessage]()
     wanted = {key for memory in memories for key in _keys(memory)}
     for info in reversed((await room_client.list_rooms(ListRoomsRequest(owner=visitor.user))).rooms):
         room = info.room
@@ -72,17 +72,17 @@ async def _sources(visitor: Visitor, memories: Sequence[MemoryRecord]) -> dict[t
             listed = await room_client.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
             for said in (each.message for each in listed.messages if each.message.role == ROLE_USER):
                 text = clip(said.text, _SOURCE_CHARACTERS)
-                found[room.agent, said.id] = Source(agent=room.agent, chat=room.name, text=text)
+                found[room.agent, said.id] = SourceMessage(agent=room.agent, chat=room.name, text=text)
     return found
 
 
 @router.put("/memory", status_code=204)
-async def choose_mode(choice: Choice, visitor: AsVisitor) -> None:
+async def choose_mode(choice: MemorySetting, visitor: AsVisitor) -> None:
     await personal_data.choose_mode(visitor.site.runtime, visitor.user, choice.mode)
 
 
 @router.patch("/memory/{memory_id}", status_code=204)
-async def correct(memory_id: str, new: NewText, visitor: AsVisitor) -> None:
+async def correct(memory_id: str, new: MemoryText, visitor: AsVisitor) -> None:
     # Reading the new words may cost a model call.
     visitor.count_message()
     correction = CorrectMemoryRequest(memory=MemoryRef(user=visitor.user, id=memory_id), text=storable(new.text))
@@ -90,7 +90,7 @@ async def correct(memory_id: str, new: NewText, visitor: AsVisitor) -> None:
 
 
 @router.get("/memory/{memory_id}/forgetting")
-async def what_would_go(memory_id: str, visitor: AsVisitor) -> list[Memory]:
+async def preview_forgetting(memory_id: str, visitor: AsVisitor) -> list[Memory]:
     ref = MemoryRef(user=visitor.user, id=memory_id, dry_run=True)
     going = await visitor.site.runtime.client(MemorySleepClient).forget(ref)
     return [Memory.of(each) for each in (going, *going.others)]

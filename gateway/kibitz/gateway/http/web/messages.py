@@ -1,4 +1,4 @@
-"""Saying something, and following, stopping or retrying the reply."""
+"""Sending a message, and following, stopping or retrying the reply."""
 
 from contextlib import suppress
 from functools import partial
@@ -17,12 +17,11 @@ from kibitz.gateway.commands.command import CommandAnswer
 from kibitz.gateway.commands.registry import command_in, run_command
 from kibitz.gateway.http.sse import event, event_stream
 from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
-from kibitz.gateway.http.web.live_replies import Updates
-from kibitz.gateway.http.web.rendering import as_written, typeset
+from kibitz.gateway.http.web.rendering import render_markdown, render_plain
 from kibitz.gateway.http.web.reply_events import reply_events
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.turns.attachments import discarding_files_if_refused
-from kibitz.gateway.turns.client import TurnClient
+from kibitz.gateway.turns.client import TurnClient, Updates
 from kibitz.shared.agents.turns.submission import check_name, private_message, retry_id_of, turn_id_of
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.storable import storable
@@ -36,7 +35,7 @@ PING_SECONDS = 15
 _Text = Annotated[str, Field(max_length=2000), AfterValidator(storable)]
 
 
-class Press(BaseModel):
+class ButtonPress(BaseModel):
     """A button on a card or a chip."""
 
     kind: Literal["accept", "reject", "more", "remove"]
@@ -53,13 +52,13 @@ class Press(BaseModel):
         }[self.kind]
 
 
-class Message(BaseModel):
+class PageMessage(BaseModel):
     agent: str
     chat: str
     id: str
     text: str
     files: list[_Text] = Field([], max_length=MAX_ATTACHMENTS)
-    press: Press | None = None
+    press: ButtonPress | None = None
 
     def submission(self, user: str) -> SubmitRequest:
         request = private_message(self.agent, user, self.chat, self.text, self.id)
@@ -70,7 +69,7 @@ class Message(BaseModel):
 
 
 @router.post("/messages")
-async def say(message: Message, visitor: AsVisitor) -> Response:
+async def say(message: PageMessage, visitor: AsVisitor) -> Response:
     """The status line is sent once the message is stored."""
     runtime = visitor.site.runtime
     async with discarding_files_if_refused(runtime, visitor.user, [File(id=file) for file in message.files]):
@@ -110,7 +109,7 @@ async def _reply(turn_id: str, updates: Updates, visitor: Visitor) -> Response:
 
 
 async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
-    """Someone else's turn is one that does not exist."""
+    """Someone else's turn is reported as not existing."""
     check_name("turn", turn_id)
     with suppress(NotFoundError):
         turn = await visitor.site.runtime.client(StateClient).get_turn(TurnRef(id=turn_id))
@@ -122,7 +121,7 @@ async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
 async def _answered(request: SubmitRequest, answer: CommandAnswer, visitor: Visitor) -> Exchange:
     if answer.turn:
         return await exchange_for(visitor, answer.turn)
-    html = await visitor.typesetting(partial(typeset, answer.text)) or as_written(answer.text)
+    html = await visitor.render(partial(render_markdown, answer.text)) or render_plain(answer.text)
     exchange = Exchange(status="replied", message=request.message.text, text=answer.text, html=html)
     if answer.download:
         name, content = answer.download

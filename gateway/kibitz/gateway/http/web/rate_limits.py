@@ -1,4 +1,4 @@
-"""How often a visitor, and all the visitors at one address, may do something. Each replica counts for itself."""
+"""The page's rate limits, for each visitor and each address. Each replica counts for itself."""
 
 import ipaddress
 import math

@@ -46,7 +46,7 @@ def _highlighted(code: str, language: str, _: str) -> str:
 
 
 def _image_as_link(_: object, tokens: Sequence[Token], at: int, *__: Any) -> str:
-    """Loading it would tell its host whatever the model was talked into putting in the address."""
+    """Loading an image would tell its host whatever the model was talked into putting in the address."""
     address = str(tokens[at].attrs["src"])
     return f'<a href="{escape(address)}">{escape(tokens[at].content or address)}</a>'
 
@@ -120,16 +120,16 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def typeset(text: str, cited: Collection[int] = ()) -> str:
+def render_markdown(text: str, cited: Collection[int] = ()) -> str:
     return _cleaner.clean(_markdown.render(text, {"cited": cited}))
 
 
-def as_written(text: str) -> str:
-    """In place of what takes too long to set."""
+def render_plain(text: str) -> str:
+    """For text that takes too long to render."""
     return f"<pre><code>{escape(text)}</code></pre>"
 
 
-def typeset_offer(text: str, item_names: Sequence[str]) -> str:
+def render_offer(text: str, item_names: Sequence[str]) -> str:
     """An offer has a paragraph for each item, in order. They are set apart, so that a narrow page can fold them."""
     paragraphs, names = text.split(_PARAGRAPH_BREAK), [bold(name) for name in item_names]
     # An answer about the same items may come before the offer.
@@ -137,15 +137,15 @@ def typeset_offer(text: str, item_names: Sequence[str]) -> str:
         end = start + len(names)
         if all(name in paragraph for name, paragraph in zip(names, paragraphs[start:end], strict=True)):
             parts = paragraphs[:start], paragraphs[start:end], paragraphs[end:]
-            before, reasons, after = (typeset(_PARAGRAPH_BREAK.join(part)) for part in parts)
+            before, reasons, after = (render_markdown(_PARAGRAPH_BREAK.join(part)) for part in parts)
             return f'{before}<details class="reasons" open>{reasons}</details>{after}'
-    return typeset(text)
+    return render_markdown(text)
 
 
-def typeset_growing(text: str) -> tuple[int, str, str]:
-    """How much of the text is settled; that part's HTML; and the rest's."""
+def render_partial(text: str) -> tuple[int, str, str]:
+    """Gives the length of the text's settled part, that part's HTML, and the HTML of the rest."""
     cut = _settled_length(text)
-    return cut, typeset(text[:cut]), typeset(text[cut:])
+    return cut, render_markdown(text[:cut]), render_markdown(text[cut:])
 
 
 def _settled_length(text: str) -> int:

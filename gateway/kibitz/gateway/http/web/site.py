@@ -1,15 +1,15 @@
-"""What the page's routes keep between requests."""
+"""The state that the page's routes keep between requests."""
 
 from fastapi import Request
 
-from kibitz.gateway.http.context import Context
+from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.web.identities import Identities
 from kibitz.gateway.http.web.live_replies import LiveReplies
 from kibitz.gateway.http.web.rate_limits import RateLimits
 
 
 class Site:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: GatewayContext) -> None:
         self.context = context
         self.runtime = context.runtime
         self.identities = Identities(context)

@@ -5,14 +5,14 @@ from pydantic import BaseModel
 
 from kibitz.contracts.v1 import plugin_host_pb2
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
-from kibitz.gateway.http.tools import Tool, Tools
+from kibitz.gateway.http.tools import ToolList, tool_list
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)
 
 
-class Switching(BaseModel):
+class NamedSwitch(BaseModel):
     name: str
     enabled: bool
 
@@ -23,15 +23,14 @@ async def _with_agent(visitor: Visitor, agent: str) -> plugin_host_pb2.ToolUser:
 
 
 @router.get("/tools")
-async def list_tools(agent: str, visitor: AsVisitor) -> Tools:
+async def list_tools(agent: str, visitor: AsVisitor) -> ToolList:
     listed = await visitor.site.runtime.client(PluginHostClient).list_switches(await _with_agent(visitor, agent))
-    tools = [Tool.model_validate(switch, from_attributes=True) for switch in listed.switches]
-    return Tools(tools=tools, notices=list(listed.notices) if visitor.is_owner else [])
+    return tool_list(listed, with_notices=visitor.is_owner)
 
 
 @router.put("/tools", status_code=204)
-async def switch_tool(agent: str, switching: Switching, visitor: AsVisitor) -> None:
+async def switch_tool(agent: str, change: NamedSwitch, visitor: AsVisitor) -> None:
     request = plugin_host_pb2.SetSwitchRequest(
-        tool_user=await _with_agent(visitor, agent), name=storable(switching.name), enabled=switching.enabled
+        tool_user=await _with_agent(visitor, agent), name=storable(change.name), enabled=change.enabled
     )
     await visitor.site.runtime.client(PluginHostClient).set_switch(request)

@@ -7,8 +7,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from kibitz.contracts.v1.turn_pb2 import Room
-from kibitz.gateway.auth import check_key, has_keys
-from kibitz.gateway.http.web.origins import SameOriginRoute
+from kibitz.gateway.auth import Trust
+from kibitz.gateway.http.access import UncachedRoute, trust_of
 from kibitz.gateway.http.web.rate_limits import address_of
 from kibitz.gateway.http.web.site import Site, site_of
 from kibitz.shared.agents.agent import Agent
@@ -19,11 +19,11 @@ from kibitz.shared.platform.workers.processes import Result, TooHeavyError
 IDENTITY_HEADER = "Kibitz-Visitor"
 
 
-class PageRoute(SameOriginRoute):
-    """For our own page."""
+class PageRoute(UncachedRoute):
+    """A route that only our own page may call."""
 
     async def admit(self, request: Request) -> None:
-        # A browser asks our leave before it lets another site send that header, and we never give it.
+        # Another site can send that header only after a CORS preflight, which we never grant.
         if IDENTITY_HEADER not in request.headers:
             raise ForbiddenError("Only Kibitz's own page may call this.")
         await super().admit(request)
@@ -31,11 +31,11 @@ class PageRoute(SameOriginRoute):
 
 
 @dataclass(frozen=True)
-class Caller:
+class Browser:
     site: Site
     address: str
     has_key: bool
-    """Or needs none."""
+    """Also true when no keys are set."""
     is_owner: bool
 
     async def agents(self) -> list[Agent]:
@@ -44,7 +44,7 @@ class Caller:
         return [agent for agent in served if self.has_key or agent.web.is_public]
 
     async def agent_names(self, including: str) -> list[str]:
-        """An agent that is not theirs to see is one that does not exist."""
+        """The agents that they may see. Any other name is reported as not existing."""
         names = [agent.name for agent in await self.agents()]
         if including not in names:
             raise NotFoundError(f"There is no agent named {including[:200]!r} here.")
@@ -52,7 +52,7 @@ class Caller:
 
 
 @dataclass(frozen=True)
-class Visitor(Caller):
+class Visitor(Browser):
     user: str
 
     def room(self, agent: str, chat: str) -> Room:
@@ -62,8 +62,8 @@ class Visitor(Caller):
         self.site.rates.messages.take(self.user)
         self.site.rates.messages_by_address.take(self.address)
 
-    async def typesetting(self, work: Callable[[], Result]) -> Result | None:
-        """A model can be talked into a reply that is slow to set. That gives None, and costs the visitor its time."""
+    async def render(self, work: Callable[[], Result]) -> Result | None:
+        """Runs it in a worker and charges the visitor its time. Gives None if the reply is too slow to render."""
         rates = self.site.rates
         accounts = (rates.rendering_ms, self.user), (rates.rendering_ms_by_address, self.address)
         async with self.site.runtime.workers.short_jobs.worker(self.user) as worker:
@@ -78,23 +78,16 @@ class Visitor(Caller):
                     rate.charge(who, round(worker.seconds_used * 1000))
 
 
-async def _caller(request: Request) -> Caller:
-    site, authorization = site_of(request), request.headers.get("authorization", "")
-    # Any other scheme is meant for a proxy in front of us.
-    if has_keys(site.runtime.settings) and not authorization.startswith("Bearer "):
-        return Caller(site, address_of(request), has_key=False, is_owner=False)
-    try:
-        check_key(site.runtime.settings, authorization, admin=True)
-    except ForbiddenError:
-        return Caller(site, address_of(request), has_key=True, is_owner=False)
-    return Caller(site, address_of(request), has_key=True, is_owner=True)
+async def _browser(request: Request) -> Browser:
+    trust = trust_of(request)
+    return Browser(site_of(request), address_of(request), has_key=trust >= Trust.CLIENT, is_owner=trust is Trust.OWNER)
 
 
-AsCaller = Annotated[Caller, Depends(_caller)]
+AsBrowser = Annotated[Browser, Depends(_browser)]
 
 
-async def _visitor(request: Request, caller: AsCaller) -> Visitor:
-    return Visitor(**vars(caller), user=await caller.site.identities.user_of(request.headers[IDENTITY_HEADER]))
+async def _visitor(request: Request, browser: AsBrowser) -> Visitor:
+    return Visitor(**vars(browser), user=await browser.site.identities.user_of(request.headers[IDENTITY_HEADER]))
 
 
 AsVisitor = Annotated[Visitor, Depends(_visitor)]

@@ -1,1 +1,1 @@
-"""The shapes of `/v1/chat/completions`."""
+"""`/v1/chat/completions`."""

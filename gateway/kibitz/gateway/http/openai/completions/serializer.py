@@ -8,12 +8,12 @@ from fastapi.sse import format_sse_event
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.completions.request import CompletionRequest
-from kibitz.gateway.http.openai.serializer import details, to_json
+from kibitz.gateway.http.openai.serializer import kibitz_field, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.platform.errors import KibitzError
 
 
-class CompletionWire:
+class CompletionSerializer:
     def __init__(self, body: CompletionRequest, now: float, turn: Turn, for_owner: bool) -> None:
         self._for_owner = for_owner
         self._with_usage = bool(body.stream_options and body.stream_options.include_usage)
@@ -23,8 +23,8 @@ class CompletionWire:
     def whole(self, turn: Turn, text: str) -> bytes:
         message = {"role": "assistant", "content": text, "refusal": None}
         choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(turn)}
-        told = {"object": "chat.completion", "choices": [choice], "usage": _usage(turn)}
-        return to_json(self._identity | told | {"kibitz": details(turn, for_owner=self._for_owner)}).encode()
+        fields = {"object": "chat.completion", "choices": [choice], "usage": _usage(turn)}
+        return to_json(self._identity | fields | {"kibitz": kibitz_field(turn, for_owner=self._for_owner)}).encode()
 
     def first_events(self) -> bytes:
         return self._chunk(choices=[{"index": 0, "delta": {"role": "assistant", "content": ""}, "finish_reason": None}])
@@ -35,7 +35,7 @@ class CompletionWire:
 
     def last_events(self, turn: Turn, text: str) -> bytes:
         choice = {"index": 0, "delta": {}, "finish_reason": _finish_reason(turn)}
-        finish = self._chunk(choices=[choice], kibitz=details(turn, for_owner=self._for_owner))
+        finish = self._chunk(choices=[choice], kibitz=kibitz_field(turn, for_owner=self._for_owner))
         usage = self._chunk(choices=[], usage=_usage(turn)) if self._with_usage else b""
         return finish + usage + format_sse_event(data_str="[DONE]")
 

@@ -1,1 +1,1 @@
-"""The shapes of `/v1/responses`. A request becomes the same turn as a chat completion's."""
+"""`/v1/responses`. A request becomes the same turn as a chat completion's."""

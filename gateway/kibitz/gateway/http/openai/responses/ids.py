@@ -1,4 +1,4 @@
-"""A response's id says which turn it is and whose, under a signature, so nothing more is stored for it."""
+"""Response ids. Each is a signed turn id and owner, so nothing more is stored for it."""
 
 import base64
 import hmac

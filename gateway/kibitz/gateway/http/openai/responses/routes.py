@@ -1,4 +1,4 @@
-"""`/v1/responses`."""
+"""The routes that make and fetch a response."""
 
 from typing import Any
 
@@ -7,40 +7,42 @@ from fastapi import APIRouter, Request, Response
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
-from kibitz.gateway.auth import key_in
-from kibitz.gateway.http.context import Context, WithContext
+from kibitz.gateway.auth import bearer_key
+from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.draining import ERROR_EVENTS
-from kibitz.gateway.http.openai.dispatch import ANSWERS, answer, history_route
-from kibitz.gateway.http.openai.parsed_request import Question
+from kibitz.gateway.http.openai.dispatch import OPENAPI_RESPONSES, answer, history_route
+from kibitz.gateway.http.openai.parsed_request import ParsedRequest
 from kibitz.gateway.http.openai.request import user_in
 from kibitz.gateway.http.openai.responses.ids import IdSigner, ResponseId, not_found
 from kibitz.gateway.http.openai.responses.request import ResponseRequest
-from kibitz.gateway.http.openai.responses.serializer import ResponseWire
-from kibitz.gateway.http.openai.turn_response import ending_of, failure_of
+from kibitz.gateway.http.openai.responses.serializer import ResponseSerializer
+from kibitz.gateway.http.openai.turn_response import failure_of, footer_of
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 
-async def _respond(question: Question[ResponseRequest], request: Request, context: Context) -> Response:
-    body, signer = question.body, await _signer(request, context)
+async def _respond(parsed: ParsedRequest[ResponseRequest], request: Request, context: GatewayContext) -> Response:
+    body, signer = parsed.body, await _signer(request, context)
     context.check_served(body.model)
-    chat = (body.model, question.caller.user, question.caller.chat)
+    chat = (body.model, parsed.caller.user, parsed.caller.chat)
     if previous := body.previous:
         signer.check(previous, chat)
 
-    def wire(turn: Turn, for_owner: bool) -> ResponseWire:
-        # What is no turn is not recorded, so its id can stand only for what came before the request.
-        is_stored = body.store is not False and (bool(turn.id) or question.adds_only_its_message)
+    def serializer(turn: Turn, for_owner: bool) -> ResponseSerializer:
+        # A command or a task is not recorded, so its id can stand only for what came before the request.
+        is_stored = body.store is not False and (bool(turn.id) or parsed.adds_only_its_message)
         turn_id = turn.id or body.previous_turn_id
         response_id = signer.sign(turn_id, chat, is_turn=bool(turn.id)) if is_stored else ResponseId.unstored()
-        settings = _repeated(body) | {"store": is_stored}
-        made = ResponseWire(response_id, turn.created_at or context.runtime.clock(), settings, for_owner=for_owner)
+        settings = _echoed_fields(body) | {"store": is_stored}
+        made = ResponseSerializer(
+            response_id, turn.created_at or context.runtime.clock(), settings, for_owner=for_owner
+        )
         request.scope[ERROR_EVENTS] = made.error_events
         return made
 
-    return await answer(question, request, context, wire)
+    return await answer(parsed, request, context, serializer)
 
 
-def _repeated(body: ResponseRequest) -> dict[str, Any]:
+def _echoed_fields(body: ResponseRequest) -> dict[str, Any]:
     return {
         "model": body.model,
         "instructions": body.instructions,
@@ -50,18 +52,18 @@ def _repeated(body: ResponseRequest) -> dict[str, Any]:
     }
 
 
-async def _signer(request: Request, context: Context) -> IdSigner:
-    key = key_in(context.runtime.settings, request.headers.get("authorization", ""))
+async def _signer(request: Request, context: GatewayContext) -> IdSigner:
+    key = bearer_key(context.runtime.settings, request.headers.get("authorization", ""))
     return IdSigner(await context.signing_key("response ids"), key)
 
 
 router = APIRouter(route_class=history_route(ResponseRequest, _respond))
 
 
-@router.post("/v1/responses", response_class=Response, responses=ANSWERS)
+@router.post("/v1/responses", response_class=Response, responses=OPENAPI_RESPONSES)
 async def create_response(body: ResponseRequest, request: Request, context: WithContext) -> Response:
     """Answers the last message, after `previous_response_id` or the items before it."""
-    return await _respond(Question.of(body, request.headers), request, context)
+    return await _respond(ParsedRequest.of(body, request.headers), request, context)
 
 
 @router.get("/v1/responses/{response_id}", response_class=Response)
@@ -78,11 +80,11 @@ async def get_response(response_id: str, request: Request, context: WithContext,
     if turn is None or user_in(dict(request.headers)) not in ("", turn.room.owner) or not turn.message.text:
         raise not_found()
     context.check_served(turn.room.agent)
-    wire = ResponseWire(given, turn.created_at, {"model": turn.room.agent, "store": True}, for_owner=False)
+    serializer = ResponseSerializer(given, turn.created_at, {"model": turn.room.agent, "store": True}, for_owner=False)
     if turn.status == TURN_STATUS_REPLIED:
-        content = wire.whole(turn, turn.outcome.text + await ending_of(turn, request))
+        content = serializer.whole(turn, turn.outcome.text + await footer_of(turn, request))
     else:
-        content = wire.unanswered(
+        content = serializer.unanswered(
             turn, failure_of(turn, for_owner=False) if turn.status == TURN_STATUS_FAILED else None
         )
     return Response(content, media_type="application/json")

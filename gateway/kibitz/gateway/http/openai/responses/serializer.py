@@ -10,23 +10,23 @@ from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.responses.ids import ResponseId
-from kibitz.gateway.http.openai.serializer import details, to_json
+from kibitz.gateway.http.openai.serializer import kibitz_field, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.platform.errors import KibitzError
 
 Json = dict[str, Any]
 
 
-class ResponseWire:
+class ResponseSerializer:
     """Its output is one message, with one part."""
 
     def __init__(self, response_id: ResponseId, created_at: float, settings: Json, *, for_owner: bool) -> None:
         """`settings` are those of the request that the response repeats."""
         self._for_owner = for_owner
         self._item_id = response_id.with_prefix("msg")
-        self._part_place = {"item_id": self._item_id, "output_index": 0, "content_index": 0}
+        self._part_index = {"item_id": self._item_id, "output_index": 0, "content_index": 0}
         self._numbers = count()
-        self._begun = {
+        self._in_progress = {
             "id": response_id.with_prefix("resp"),
             "object": "response",
             "created_at": int(created_at),
@@ -46,21 +46,21 @@ class ResponseWire:
 
     def unanswered(self, turn: Turn, error: KibitzError | None) -> bytes:
         status = {TURN_STATUS_PENDING: "in_progress", TURN_STATUS_CANCELLED: "cancelled"}.get(turn.status)
-        return to_json(self._failed(error) if error else self._begun | {"status": status}).encode()
+        return to_json(self._failed(error) if error else self._in_progress | {"status": status}).encode()
 
     def first_events(self) -> bytes:
         return (
-            self._event("response.created", response=self._begun)
-            + self._event("response.in_progress", response=self._begun)
+            self._event("response.created", response=self._in_progress)
+            + self._event("response.in_progress", response=self._in_progress)
             + self._event("response.output_item.added", output_index=0, item=self._message("in_progress", []))
-            + self._event("response.content_part.added", **self._part_place, part=_part("", []))
+            + self._event("response.content_part.added", **self._part_index, part=_part("", []))
         )
 
     def text_event(self, text: str) -> bytes:
-        return self._event("response.output_text.delta", **self._part_place, delta=text, logprobs=[])
+        return self._event("response.output_text.delta", **self._part_index, delta=text, logprobs=[])
 
     def last_events(self, turn: Turn, text: str) -> bytes:
-        response, place = self._ended(turn, text), self._part_place
+        response, place = self._ended(turn, text), self._part_index
         [message] = response["output"]
         [part] = message["content"]
         annotations = b"".join(
@@ -77,8 +77,8 @@ class ResponseWire:
 
     def error_events(self, error: KibitzError) -> bytes:
         # The event's type has the fields at its top, but the SDKs raise only for those under `error`.
-        told = error_body(error).error.model_dump()
-        event = self._event("error", code=told["code"], message=told["message"], param=None, error=told)
+        fields = error_body(error).error.model_dump()
+        event = self._event("error", code=fields["code"], message=fields["message"], param=None, error=fields)
         return event + self._event("response.failed", response=self._failed(error))
 
     def _event(self, kind: str, **fields: Any) -> bytes:
@@ -91,18 +91,18 @@ class ResponseWire:
     def _ended(self, turn: Turn, text: str) -> Json:
         is_cut = OUT_OF_TOKENS in turn.outcome.notices
         status = "incomplete" if is_cut else "completed"
-        return self._begun | {
+        return self._in_progress | {
             "status": status,
             "incomplete_details": {"reason": "max_output_tokens"} if is_cut else None,
             "output": [self._message(status, [_part(text, list(_annotations(turn.outcome)))])],
             "usage": _usage(turn.outcome),
-            "kibitz": details(turn, for_owner=self._for_owner),
+            "kibitz": kibitz_field(turn, for_owner=self._for_owner),
         }
 
     def _failed(self, error: KibitzError) -> Json:
-        told = error_body(error).error
-        code = "rate_limit_exceeded" if told.type == "rate_limit_error" else "server_error"
-        return self._begun | {"status": "failed", "error": {"code": code, "message": told.message}}
+        fields = error_body(error).error
+        code = "rate_limit_exceeded" if fields.type == "rate_limit_error" else "server_error"
+        return self._in_progress | {"status": "failed", "error": {"code": code, "message": fields.message}}
 
 
 def _part(text: str, annotations: list[Json]) -> Json:

@@ -1,15 +1,15 @@
-// What the browser keeps. One that refuses storage still works until the page is closed.
+// Local and session storage. If the browser refuses them, values last until the page is closed.
 
-function shelf(storage) {
+function safeStorage(storage) {
   const unsaved = new Map();
-  const recall = (name) => {
+  const readLocal = (name) => {
     try {
       return unsaved.has(name) ? unsaved.get(name) : window[storage].getItem(`kibitz.${name}`);
     } catch {
       return null;
     }
   };
-  const remember = (name, value) => {
+  const writeLocal = (name, value) => {
     try {
       if (value) window[storage].setItem(`kibitz.${name}`, value);
       else window[storage].removeItem(`kibitz.${name}`);
@@ -20,9 +20,9 @@ function shelf(storage) {
       return false;
     }
   };
-  return [recall, remember];
+  return [readLocal, writeLocal];
 }
 
-/** `remember` says whether the value will last. An empty one removes it. */
-export const [recall, remember] = shelf("localStorage");
-export const [recallInTab, rememberInTab] = shelf("sessionStorage");
+/** `writeLocal` says whether the value will last. An empty one removes it. */
+export const [readLocal, writeLocal] = safeStorage("localStorage");
+export const [readSession, writeSession] = safeStorage("sessionStorage");

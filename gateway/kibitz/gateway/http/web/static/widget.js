@@ -7,7 +7,7 @@
   const address = new URL("embed", script.src);
   for (const [name, value] of Object.entries({ agent, color, theme })) if (value) address.searchParams.set(name, value);
 
-  // A constructed sheet needs no leave from the site's own content security policy.
+  // A constructed sheet is not blocked by the site's own content security policy.
   const styles = new CSSStyleSheet();
   styles.replaceSync(`
     :host { all: initial !important; }
@@ -49,8 +49,8 @@
     hidden: true,
   });
 
-  // The frame is shown only once it has spoken. One that the browser refused would have no button to close it.
-  let hasSpoken = false;
+  // The frame is shown only once it has sent a message. One that the browser refused would have no button to close it.
+  let hasLoaded = false;
   function load() {
     // Inserting it anew loads it again after a failure, which an address that differs only after "#" would not.
     frame.remove();
@@ -62,10 +62,10 @@
     launcher.hidden = open;
     (open ? frame : launcher).focus();
   }
-  launcher.addEventListener("click", () => (hasSpoken ? toggle(true) : load()));
+  launcher.addEventListener("click", () => (hasLoaded ? toggle(true) : load()));
   addEventListener("message", ({ source, origin, data }) => {
     if (source !== frame.contentWindow || origin !== address.origin) return;
-    hasSpoken = true;
+    hasLoaded = true;
     if (data.keep) keptForFrame(data.keep);
     else toggle(data.open);
   });

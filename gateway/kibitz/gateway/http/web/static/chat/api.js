@@ -1,23 +1,23 @@
 // Calls to the server, in this visitor's name.
 
-import { recallInTab } from "../storage.js";
-import { keep, kept } from "./frame.js";
-import { embedded } from "./place.js";
-import { t } from "./words.js";
+import { readSession } from "../storage.js";
+import { saveValue, readValue } from "./frame.js";
+import { embedded } from "./navigation.js";
+import { t } from "./i18n.js";
 
-// The server says something every 15 s.
+// The server sends a keep-alive every 15 s.
 const LONGEST_SILENCE_MS = 45000;
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor({ message, code }) {
     super(message);
     this.code = code;
   }
 }
 
-const unreachable = () => new Refusal({ message: t("The server cannot be reached."), code: "unavailable" });
+const unreachable = () => new ApiError({ message: t("The server cannot be reached."), code: "unavailable" });
 
-export const hasIdentity = () => Boolean(kept("visitor"));
+export const hasIdentity = () => Boolean(readValue("visitor"));
 
 let minting = null;
 
@@ -27,12 +27,12 @@ async function identity() {
     minting ??= request("POST", "visitors", {}, "none")
       .then((response) => response.json())
       .finally(() => (minting = null));
-    keep("visitor", (await minting).token);
+    saveValue("visitor", (await minting).token);
   }
-  return kept("visitor");
+  return readValue("visitor");
 }
 
-async function request(method, path, { query, json, body, signal, key = embedded ? null : recallInTab("key") }, token) {
+async function request(method, path, { query, json, body, signal, key = embedded ? null : readSession("key") }, token) {
   const headers = { "Kibitz-Visitor": token };
   if (key) headers.Authorization = `Bearer ${key}`;
   if (json) headers["Content-Type"] = "application/json";
@@ -42,9 +42,9 @@ async function request(method, path, { query, json, body, signal, key = embedded
   );
   if (response?.ok) return response;
   const answer = await response?.json().catch(() => null);
-  if (answer?.error) throw new Refusal(answer.error);
+  if (answer?.error) throw new ApiError(answer.error);
   // A proxy has its own limit, and does not speak our JSON.
-  throw response?.status === 413 ? new Refusal({ message: t("That is too large."), code: "too_large" }) : unreachable();
+  throw response?.status === 413 ? new ApiError({ message: t("That is too large."), code: "too_large" }) : unreachable();
 }
 
 export async function call(method, path, options = {}) {
@@ -53,15 +53,15 @@ export async function call(method, path, options = {}) {
     return await request(method, path, options, token);
   } catch (error) {
     if (error.code !== "unknown_visitor") throw error;
-    if (kept("visitor") === token) keep("visitor", "");
+    if (readValue("visitor") === token) saveValue("visitor", "");
     return request(method, path, options, await identity());
   }
 }
 
 export const get = async (path, query) => (await call("GET", path, { query })).json();
 
-/** The agents and commands on offer, to the holder of `key` or else of the key in use. */
-export const fetchOffer = async (key) => (await request("GET", "offer", { key }, "none")).json();
+/** The agents, commands and limits for the holder of `key` or else of the key in use. */
+export const fetchConfig = async (key) => (await request("GET", "config", { key }, "none")).json();
 
 /** Gives each server-sent event as [name, data]. */
 export async function* events(response) {
@@ -79,7 +79,7 @@ export async function* events(response) {
     unread = whole.pop();
     for (const event of whole) {
       const [, name, data] = /^event: (\w+)\ndata: (.*)$/s.exec(event) ?? [];
-      if (name === "error") throw new Refusal(JSON.parse(data).error);
+      if (name === "error") throw new ApiError(JSON.parse(data).error);
       if (name) yield [name, JSON.parse(data)];
     }
   }

@@ -1,34 +1,34 @@
 // Starts the page, and shows whichever conversation the address names.
 
 import { $, fill, h, icon, iconButton } from "../dom.js";
-import { rememberInTab } from "../storage.js";
+import { writeSession } from "../storage.js";
 import "../theme.js";
-import { fetchOffer } from "./api.js";
+import { fetchConfig } from "./api.js";
 import { Conversation } from "./conversation.js";
-import { announce, button, problem } from "./feedback.js";
+import { announce, button, errorNotice } from "./feedback.js";
 import { closeWidget, showWidget } from "./frame.js";
 import { askForKey } from "./key.js";
-import { embedded, go, here, onArrival, options } from "./place.js";
+import { embedded, navigate, currentChat, onNavigate, options } from "./navigation.js";
 import { showChats, showSidebar } from "./sidebar.js";
 import { openTools } from "./tools.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 const root = document.documentElement;
 let conversation = null;
 
 async function start() {
   try {
-    const offer = await fetchOffer();
+    const config = await fetchConfig();
     if (embedded) {
-      offer.agents = offer.agents.filter((agent) => agent.name === here().agent);
-      offer.is_owner = offer.takes_keys = false;
+      config.agents = config.agents.filter((agent) => agent.name === currentChat().agent);
+      config.is_owner = config.takes_keys = false;
     }
-    if (!offer.agents.length) return showClosed(offer);
-    onArrival(() => show(offer));
-    show(offer);
+    if (!config.agents.length) return showClosed(config);
+    onNavigate(() => show(config));
+    show(config);
   } catch (error) {
-    if (error.code !== "invalid_api_key") return splash(problem(error.message, start));
-    rememberInTab("key", "");
+    if (error.code !== "invalid_api_key") return splash(errorNotice(error.message, start));
+    writeSession("key", "");
     start();
   }
 }
@@ -38,8 +38,8 @@ function splash(...content) {
   fill($("#main"), h("div", { class: "splash" }, icon("mark"), content, close));
 }
 
-function showClosed(offer) {
-  if (!offer.takes_keys || offer.is_owner) return splash(h("h1", {}, t("No assistant is here yet")));
+function showClosed(config) {
+  if (!config.takes_keys || config.is_owner) return splash(h("h1", {}, t("No assistant is here yet")));
   splash(
     h("h1", {}, t("This assistant is private")),
     h("p", { class: "muted" }, t("You need a key from the people who run it.")),
@@ -47,44 +47,44 @@ function showClosed(offer) {
   );
 }
 
-function show(offer) {
-  const place = here();
-  const agent = offer.agents.find((each) => each.name === place.agent) ?? offer.agents[0];
+function show(config) {
+  const place = currentChat();
+  const agent = config.agents.find((each) => each.name === place.agent) ?? config.agents[0];
   root.lang = agent.language;
   // The last reply may have just been forgotten.
   announce("");
   document.title = agent.title;
   conversation?.leave();
-  conversation = new Conversation(offer, agent, agent.name === place.agent ? place.chat : null, () =>
-    showChats(offer, agent),
+  conversation = new Conversation(config, agent, agent.name === place.agent ? place.chat : null, () =>
+    showChats(config, agent),
   );
-  showSidebar(offer, agent);
-  fill($("#main"), header(offer, agent), conversation.elements);
+  showSidebar(config, agent);
+  fill($("#main"), header(config, agent), conversation.elements);
   conversation.open();
 }
 
-function header(offer, agent) {
+function header(config, agent) {
   const menu = iconButton("menu", t("Conversations"));
   menu.setAttribute("popovertarget", "sidebar");
   menu.classList.add("when-narrow");
-  const fresh = iconButton("plus", t("New conversation"), () => go(agent.name));
+  const fresh = iconButton("plus", t("New conversation"), () => navigate(agent.name));
   fresh.classList.add("when-narrow");
   return h(
     "header",
     { class: "bar" },
     menu,
-    h("div", { class: "agent" }, h("h1", {}, agent.title), offer.agents.length > 1 && picker(offer, agent)),
+    h("div", { class: "agent" }, h("h1", {}, agent.title), config.agents.length > 1 && picker(config, agent)),
     agent.has_tools && iconButton("tools", t("Tools"), () => openTools(agent)),
     fresh,
     embedded && iconButton("close", t("Close"), closeWidget),
   );
 }
 
-function picker(offer, current) {
+function picker(config, current) {
   const choice = (agent) =>
     h(
       "button",
-      { type: "button", "aria-current": agent === current && "true", onclick: () => go(agent.name) },
+      { type: "button", "aria-current": agent === current && "true", onclick: () => navigate(agent.name) },
       h("strong", {}, agent.title),
       agent.description && h("span", { class: "muted" }, agent.description),
     );
@@ -94,7 +94,7 @@ function picker(offer, current) {
       { type: "button", class: "pick", popovertarget: "agents", "aria-label": t("Choose an assistant") },
       icon("chevron"),
     ),
-    h("div", { id: "agents", class: "card menu", popover: true }, offer.agents.map(choice)),
+    h("div", { id: "agents", class: "card menu", popover: true }, config.agents.map(choice)),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { button } from "./feedback.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 const QUOTES_SHOWN = 2;
 const narrow = matchMedia("(max-width: 36rem)");

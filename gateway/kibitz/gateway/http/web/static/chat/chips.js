@@ -1,7 +1,7 @@
 // What the assistant has understood, as chips that the person can remove.
 
 import { h, icon } from "../dom.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 const KINDS = ["hard", "soft", "excluded"];
 

@@ -1,7 +1,7 @@
 // Offers the chat commands while the message is a slash and the start of a name.
 
 import { fill, h } from "../dom.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 export class CommandMenu {
   element = h("ul", { id: "commands", class: "card menu", role: "listbox", "aria-label": t("Commands"), hidden: true });

@@ -1,21 +1,21 @@
 // Where the person writes, attaches files, and stops a reply.
 
 import { fill, h, icon, iconButton } from "../dom.js";
-import { recallInTab, rememberInTab } from "../storage.js";
+import { readSession, writeSession } from "../storage.js";
 import { CommandMenu } from "./commands.js";
-import { problem } from "./feedback.js";
+import { errorNotice } from "./feedback.js";
 import { Uploads } from "./uploads.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 const COMPOSING = 229;
 const touchOnly = matchMedia("(hover: none)");
 
 const draftName = (agent) => `draft.${agent.name}`;
 
-export const dropDrafts = (agents) => agents.forEach((agent) => rememberInTab(draftName(agent), ""));
+export const dropDrafts = (agents) => agents.forEach((agent) => writeSession(draftName(agent), ""));
 
 export class Composer {
-  #problem = h("div");
+  #errorSlot = h("div");
   #button = h("button", { class: "send" });
   #busy = false;
 
@@ -29,15 +29,15 @@ export class Composer {
       "aria-label": t("Message"),
       enterkeyhint: "send",
     });
-    this.field.value = recallInTab(this.draftName) ?? "";
+    this.field.value = readSession(this.draftName) ?? "";
     this.field.oninput = () => this.#typed();
     this.field.onkeydown = (event) => this.#key(event);
     this.field.addEventListener(
       "paste",
       ({ clipboardData }) => clipboardData.getData("text") || this.uploads.add(clipboardData.files),
     );
-    this.commands = new CommandMenu(conversation.offer.commands, this.field);
-    this.uploads = new Uploads(conversation, (message) => this.#complain(message));
+    this.commands = new CommandMenu(conversation.config.commands, this.field);
+    this.uploads = new Uploads(conversation, (message) => this.#showError(message));
     const chooser = h("input", { type: "file", multiple: true, hidden: true });
     chooser.onchange = () => {
       this.uploads.add(chooser.files);
@@ -51,7 +51,7 @@ export class Composer {
       this.#button,
     );
     const box = h("div", { class: "box" }, this.commands.element, this.uploads.element, row, chooser);
-    this.element = h("form", { class: "composer", onsubmit: (event) => this.#submit(event) }, this.#problem, box);
+    this.element = h("form", { class: "composer", onsubmit: (event) => this.#submit(event) }, this.#errorSlot, box);
     document.ondragover = (event) => !event.dataTransfer.types.includes("Files");
     document.ondrop = (event) => this.#dropped(event);
     this.#showButton();
@@ -84,7 +84,7 @@ export class Composer {
   }
 
   #keepDraft() {
-    rememberInTab(this.draftName, this.field.value);
+    writeSession(this.draftName, this.field.value);
   }
 
   #typed() {
@@ -93,7 +93,7 @@ export class Composer {
   }
 
   #changed() {
-    this.#complain();
+    this.#showError();
     this.#fit();
     this.#showButton();
     this.commands.update();
@@ -114,19 +114,19 @@ export class Composer {
     this.uploads.add(event.dataTransfer.files);
   }
 
-  #complain(message) {
-    fill(this.#problem, message && problem(message));
+  #showError(message) {
+    fill(this.#errorSlot, message && errorNotice(message));
   }
 
   async #submit(event) {
     event.preventDefault();
-    if (this.#stops) return this.conversation.stop().catch((error) => this.#complain(error.message));
+    if (this.#stops) return this.conversation.stop().catch((error) => this.#showError(error.message));
     if (!(await this.uploads.finished())) return;
     const text = this.field.value.trim();
-    const limit = this.conversation.offer.max_message_characters;
-    if (!text) return this.uploads.count && this.#complain(t("Write a message to go with the file."));
+    const limit = this.conversation.config.max_message_characters;
+    if (!text) return this.uploads.count && this.#showError(t("Write a message to go with the file."));
     if ([...text].length > limit)
-      return this.#complain(
+      return this.#showError(
         t("A message can have {} characters. Attach longer text as a file.", limit.toLocaleString()),
       );
     this.field.value = "";

@@ -6,14 +6,14 @@ import { markCards } from "./cards.js";
 import { chips } from "./chips.js";
 import { Composer } from "./composer.js";
 import { Exchange } from "./exchange.js";
-import { announce, button, loading, problem } from "./feedback.js";
-import { newId, settle } from "./place.js";
+import { announce, button, loading, errorNotice } from "./feedback.js";
+import { newId, saveLocation } from "./navigation.js";
 import { Scroller } from "./scroller.js";
 import { store } from "./uploads.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 const LONGEST_WAIT_MS = 15000;
-const PASSING_FAULTS = ["unavailable", "deadline_exceeded", "rate_limited"];
+const TRANSIENT_ERRORS = ["unavailable", "deadline_exceeded", "rate_limited"];
 
 export class Conversation {
   #thread = h("div", { class: "thread" });
@@ -23,8 +23,8 @@ export class Conversation {
   #pending = new Set();
   #understood = null;
 
-  constructor(offer, agent, chat, onchange) {
-    Object.assign(this, { offer, agent, onchange, isNew: !chat, chat: chat || newId() });
+  constructor(config, agent, chat, onchange) {
+    Object.assign(this, { config, agent, onchange, isNew: !chat, chat: chat || newId() });
     this.composer = new Composer(this);
     this.elements = [
       this.#scroller.element,
@@ -54,13 +54,13 @@ export class Conversation {
   say(text, { files = [], press, onstored } = {}) {
     if (this.isNew) fill(this.#thread);
     this.isNew = false;
-    settle(this.agent.name, this.chat);
+    saveLocation(this.agent.name, this.chat);
     const exchange = new Exchange(this, { status: "pending", message: text, attachments: files });
     this.#thread.append(exchange.element);
     this.#scroller.follow(exchange.element);
     // Sending the same id again does nothing twice.
     const json = { ...this.address, id: newId(), text, press, files: files.map((file) => file.id) };
-    this.#await(exchange, ["POST", "messages", json], onstored, files);
+    this.#follow(exchange, ["POST", "messages", json], onstored, files);
   }
 
   press(text, press) {
@@ -69,7 +69,7 @@ export class Conversation {
   }
 
   retry(exchange) {
-    this.#await(exchange, ["POST", `turns/${exchange.data.turn}/retry`]);
+    this.#follow(exchange, ["POST", `turns/${exchange.data.turn}/retry`]);
     this.composer.focus();
   }
 
@@ -79,7 +79,7 @@ export class Conversation {
     }
   }
 
-  async #await(exchange, request, onstored, files = [], wasRefused = false) {
+  async #follow(exchange, request, onstored, files = [], wasRefused = false) {
     const send = (method, path, json) => call(method, path, { json, signal: this.#leaving.signal });
     if (request) exchange.show({ ...exchange.data, status: "pending", turn: "" });
     this.#pending.add(exchange);
@@ -96,21 +96,21 @@ export class Conversation {
             name === "draft" ? exchange.draft(data) : exchange.show(data);
         } catch (error) {
           if (this.#leaving.signal.aborted) return;
-          if (!exchange.data.turn || !PASSING_FAULTS.includes(error.code)) throw error;
+          if (!exchange.data.turn || !TRANSIENT_ERRORS.includes(error.code)) throw error;
         }
         if (exchange.data.status === "pending") await exchange.reconnecting(wait);
       }
-      this.#note(exchange.data.understood);
+      this.#showUnderstood(exchange.data.understood);
       announce(exchange.spoken);
     } catch (error) {
-      exchange.refused(error.message, () => this.#await(exchange, request, onstored, files, true));
+      exchange.refused(error.message, () => this.#follow(exchange, request, onstored, files, true));
     } finally {
       this.#pending.delete(exchange);
       this.composer.busy = this.#pending.size > 0;
     }
   }
 
-  #note(understood) {
+  #showUnderstood(understood) {
     this.#understood = understood ?? this.#understood;
     if (!this.#understood) return;
     fill(this.#chips, chips(this.#understood, this));
@@ -132,12 +132,12 @@ export class Conversation {
           );
         else slot.remove();
       });
-      this.#note(this.#understood ?? page.exchanges.findLast((each) => each.understood)?.understood);
-      shown.filter((each) => each.data.status === "pending").forEach((each) => this.#await(each));
+      this.#showUnderstood(this.#understood ?? page.exchanges.findLast((each) => each.understood)?.understood);
+      shown.filter((each) => each.data.status === "pending").forEach((each) => this.#follow(each));
     } catch (error) {
       fill(
         slot,
-        problem(error.message, () => this.#load(slot, before)),
+        errorNotice(error.message, () => this.#load(slot, before)),
       );
     }
   }
@@ -146,7 +146,7 @@ export class Conversation {
   #startAfresh() {
     Object.assign(this, { isNew: true, chat: newId() });
     fill(this.#chips);
-    if (!this.#leaving.signal.aborted) settle(this.agent.name);
+    if (!this.#leaving.signal.aborted) saveLocation(this.agent.name);
     this.#welcome();
   }
 
@@ -166,7 +166,7 @@ export class Conversation {
         h("p", { class: "greeting" }, greeting || t("How can I help?")),
         samples.length > 0 &&
           h("ul", { class: "samples", "aria-label": t("Things to ask") }, samples.slice(0, 6).map(sample)),
-        this.offer.is_owner && !has_model && h("p", { class: "hint" }, hint),
+        this.config.is_owner && !has_model && h("p", { class: "hint" }, hint),
       ),
     );
   }

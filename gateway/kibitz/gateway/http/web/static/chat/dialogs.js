@@ -1,8 +1,8 @@
 // Modal dialogs. The browser traps the focus in them, and gives it back afterwards.
 
 import { $, fill, h, iconButton } from "../dom.js";
-import { button, problem } from "./feedback.js";
-import { t } from "./words.js";
+import { button, errorNotice } from "./feedback.js";
+import { t } from "./i18n.js";
 
 /** `kind` is "sheet" for a tall one at the side, or "question". */
 export function openDialog(kind, title, ...content) {
@@ -30,7 +30,7 @@ function closed(dialog) {
 
 /** A form that is disabled while `action` runs, and shows its error. */
 export function actionForm(action, ...content) {
-  const trouble = h("div");
+  const errorSlot = h("div");
   const fields = h("fieldset", {}, content);
   const submit = async (event) => {
     event.preventDefault();
@@ -38,13 +38,13 @@ export function actionForm(action, ...content) {
     fields.disabled = true;
     const error = await action().then(
       () => null,
-      (refusal) => refusal,
+      (failure) => failure,
     );
     fields.disabled = false;
-    fill(trouble, error && problem(error.message));
+    fill(errorSlot, error && errorNotice(error.message));
     if (error) focused.focus();
   };
-  return h("form", { onsubmit: submit }, fields, trouble);
+  return h("form", { onsubmit: submit }, fields, errorSlot);
 }
 
 export function confirmThen(question, consequence, verb, action) {
@@ -67,17 +67,17 @@ export function confirmThen(question, consequence, verb, action) {
 
 /** A labelled switch that goes back, and says why, if `change` fails. */
 export function switchRow(title, description, checked, change) {
-  const trouble = h("div");
+  const errorSlot = h("div");
   const input = h("input", { type: "checkbox", role: "switch", checked });
   input.onchange = async () => {
-    fill(trouble);
+    fill(errorSlot);
     try {
       await change(input.checked);
     } catch (error) {
       input.checked = !input.checked;
-      fill(trouble, problem(error.message));
+      fill(errorSlot, errorNotice(error.message));
     }
   };
   const words = h("span", {}, h("strong", {}, title), h("span", { class: "muted" }, description));
-  return [h("label", { class: "switch-row" }, words, input), trouble];
+  return [h("label", { class: "switch-row" }, words, input), errorSlot];
 }

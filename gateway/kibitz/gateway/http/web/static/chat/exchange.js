@@ -1,11 +1,11 @@
-// A message and its reply, in whatever state that is.
+// A message and its reply: pending, replied, cancelled or failed.
 
 import { fill, h, icon } from "../dom.js";
 import { cards, foldReasons } from "./cards.js";
-import { button, problem, warning } from "./feedback.js";
+import { button, errorNotice, warning } from "./feedback.js";
 import { downloadChip, storedFile } from "./files.js";
 import { copyButton, endOfRun, prose, sources } from "./prose.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 export class Exchange {
   element = h("article", { class: "exchange" });
@@ -60,7 +60,7 @@ export class Exchange {
   /** The message, or the request for its reply, was not accepted. */
   refused(message, again) {
     this.element.dataset.status = "refused";
-    fill(this.#reply, problem(message, again));
+    fill(this.#reply, errorNotice(message, again));
   }
 
   #parts(data) {
@@ -75,7 +75,7 @@ export class Exchange {
     if (data.status === "failed") {
       fill(this.#text);
       return [
-        problem(data.text || t("That did not work."), () => this.conversation.retry(this)),
+        errorNotice(data.text || t("That did not work."), () => this.conversation.retry(this)),
         notices,
         this.#actions(data),
       ];
@@ -106,7 +106,7 @@ export class Exchange {
       { class: "actions" },
       items.length > 0 && button("more", t("Show me more"), more, "plus"),
       status === "replied" && copyButton(t("Copy the reply"), () => text),
-      conversation.offer.is_owner &&
+      conversation.config.is_owner &&
         turn &&
         h("a", { class: "button quiet", href: `owner#turn=${turn}` }, icon("trace"), t("Trace")),
     );

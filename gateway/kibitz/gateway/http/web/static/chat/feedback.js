@@ -1,7 +1,7 @@
 // Telling the person that something is loading, has happened or has gone wrong.
 
 import { $, h, icon } from "../dom.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 export const button = (style, label, onclick, symbol) =>
   h("button", { type: "button", class: `button ${style}`, onclick }, symbol && icon(symbol), label);
@@ -13,7 +13,7 @@ export const loading = () =>
     [1, 2, 3].map(() => h("div", { class: "skeleton" })),
   );
 
-export const problem = (message, again) =>
+export const errorNotice = (message, again) =>
   h(
     "div",
     { class: "notice bad", role: "alert" },

@@ -2,8 +2,8 @@
 
 import { h, icon } from "../dom.js";
 import { call } from "./api.js";
-import { problem } from "./feedback.js";
-import { t } from "./words.js";
+import { errorNotice } from "./feedback.js";
+import { t } from "./i18n.js";
 
 const PICTURES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 // They can make a program's name read as a picture's.
@@ -27,7 +27,7 @@ function chip(name, size, content) {
     try {
       save(name, await content());
     } catch (error) {
-      element.replaceWith(problem(`${name}: ${error.message}`));
+      element.replaceWith(errorNotice(`${name}: ${error.message}`));
     }
   };
   const element = h(

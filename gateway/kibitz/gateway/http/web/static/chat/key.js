@@ -1,10 +1,10 @@
 // A key opens the private agents and, if it is an admin's, the owner's pages. It lasts as long as the tab.
 
 import { h } from "../dom.js";
-import { rememberInTab } from "../storage.js";
-import { fetchOffer } from "./api.js";
+import { writeSession } from "../storage.js";
+import { fetchConfig } from "./api.js";
 import { actionForm, openDialog } from "./dialogs.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 export function askForKey() {
   const input = h("input", {
@@ -15,7 +15,7 @@ export function askForKey() {
     pattern: "\\s*[!-~]+\\s*",
   });
   const tryKey = async () => {
-    await fetchOffer(input.value.trim()).catch((error) => {
+    await fetchConfig(input.value.trim()).catch((error) => {
       throw error.code === "invalid_api_key" ? new Error(t("That key is not right.")) : error;
     });
     useKey(input.value.trim());
@@ -31,6 +31,6 @@ export function askForKey() {
 export const dropKey = () => useKey("");
 
 function useKey(key) {
-  rememberInTab("key", key);
+  writeSession("key", key);
   location.reload();
 }

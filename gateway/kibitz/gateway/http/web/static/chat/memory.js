@@ -1,17 +1,17 @@
-// "My memory": what is remembered of the person, where it came from, and their say over it.
+// "My memory": what is remembered of the person, where it came from, and correcting or erasing it.
 
 import { ago, fill, h, icon } from "../dom.js";
 import { call, get } from "./api.js";
 import { dropDrafts } from "./composer.js";
 import { actionForm, confirmThen, openDialog, switchRow } from "./dialogs.js";
-import { button, loading, problem } from "./feedback.js";
+import { button, loading, errorNotice } from "./feedback.js";
 import { save } from "./files.js";
-import { go, here, redrawOtherTabs } from "./place.js";
-import { t } from "./words.js";
+import { navigate, currentChat, redrawOtherTabs } from "./navigation.js";
+import { t } from "./i18n.js";
 
 const TYPING_PAUSE_MS = 250;
 
-export function openMemory(offer, agent) {
+export function openMemory(config, agent) {
   const mode = h("div");
   const list = h("div", { class: "memories", "aria-live": "polite" }, loading());
   const search = h("input", {
@@ -32,16 +32,16 @@ export function openMemory(offer, agent) {
       const found = await get("memory", { words });
       if (words !== search.value.trim()) return;
       if (!mode.children.length) fill(mode, modeSwitch(found.mode));
-      fill(list, listing(found, words, { offer, changed, leave: () => dialog.close() }));
+      fill(list, listing(found, words, { config, changed, leave: () => dialog.close() }));
     } catch (error) {
-      fill(list, problem(error.message, load));
+      fill(list, errorNotice(error.message, load));
     }
   }
 
   /** Forgetting takes messages out of the conversation behind the dialog too. */
   async function changed() {
     redrawOtherTabs();
-    go(agent.name, here().chat);
+    navigate(agent.name, currentChat().chat);
     await load();
   }
 
@@ -53,7 +53,7 @@ export function openMemory(offer, agent) {
       t("Erase"),
       async () => {
         await call("DELETE", "me");
-        dropDrafts(offer.agents);
+        dropDrafts(config.agents);
         await changed();
       },
     );
@@ -99,7 +99,7 @@ function listing({ memories, total }, words, panel) {
   ];
 }
 
-function entry({ memory, sources }, { offer, changed, leave }) {
+function entry({ memory, sources }, { config, changed, leave }) {
   const path = `memory/${memory.id}`;
   const isMessage = memory.kind === "message";
   const element = h("li", { class: "card memory" });
@@ -121,9 +121,9 @@ function entry({ memory, sources }, { offer, changed, leave }) {
   const source = ({ agent, chat, text }) => {
     const open = () => {
       leave();
-      go(agent, chat);
+      navigate(agent, chat);
     };
-    const isOffered = offer.agents.some((each) => each.name === agent);
+    const isOffered = config.agents.some((each) => each.name === agent);
     return h(
       "button",
       { type: "button", class: "source", disabled: !isOffered, title: t("Open the conversation"), onclick: open },

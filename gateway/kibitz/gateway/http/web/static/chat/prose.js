@@ -2,7 +2,7 @@
 
 import { fill, h, icon, iconButton } from "../dom.js";
 import { announce } from "./feedback.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 export function prose(html) {
   const { content } = Object.assign(h("template"), { innerHTML: html });

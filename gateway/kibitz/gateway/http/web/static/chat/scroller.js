@@ -1,7 +1,7 @@
 // Keeps a growing reply in view, as far as its first line allows, until the person scrolls for themselves.
 
 import { h, iconButton } from "../dom.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 const NEAR_THE_END_PIXELS = 80;
 
@@ -16,7 +16,7 @@ export class Scroller {
     }
     this.downButton = iconButton("send", t("Go to the end"), () => this.#toEnd());
     this.downButton.classList.add("down");
-    this.element.addEventListener("scroll", () => this.#offerDown(), { passive: true });
+    this.element.addEventListener("scroll", () => this.#updateDownButton(), { passive: true });
     const sizes = new ResizeObserver(() => this.#scroll());
     sizes.observe(content);
     sizes.observe(this.element);
@@ -36,10 +36,10 @@ export class Scroller {
 
   #scroll() {
     if (this.#followed) this.element.scrollTop = this.#followed.offsetTop;
-    this.#offerDown();
+    this.#updateDownButton();
   }
 
-  #offerDown() {
+  #updateDownButton() {
     const { scrollHeight, scrollTop, clientHeight } = this.element;
     this.downButton.hidden = scrollHeight - scrollTop - clientHeight < NEAR_THE_END_PIXELS;
   }

@@ -1,22 +1,22 @@
-// Past conversations, and the way to everything that is not one.
+// The sidebar: past conversations, and the buttons for memory, keys and the owner's pages.
 
 import { $, ago, fill, h, icon, iconButton } from "../dom.js";
-import { recallInTab } from "../storage.js";
+import { readSession } from "../storage.js";
 import { toggleTheme } from "../theme.js";
 import { call, get, hasIdentity } from "./api.js";
 import { confirmThen } from "./dialogs.js";
-import { button, problem } from "./feedback.js";
+import { button, errorNotice } from "./feedback.js";
 import { askForKey, dropKey } from "./key.js";
 import { openMemory } from "./memory.js";
-import { embedded, go, here, linkTo, redrawOtherTabs } from "./place.js";
-import { t } from "./words.js";
+import { embedded, navigate, currentChat, linkTo, redrawOtherTabs } from "./navigation.js";
+import { t } from "./i18n.js";
 
 const list = h("ul", { class: "chats" });
 let newestListing = 0;
 
-export function showSidebar(offer, agent) {
+export function showSidebar(config, agent) {
   const sidebar = $("#sidebar");
-  const keyButton = recallInTab("key")
+  const keyButton = readSession("key")
     ? button("quiet", t("Sign out"), dropKey, "key")
     : button("quiet", t("Enter a key"), askForKey, "key");
   sidebar.togglePopover(false);
@@ -29,42 +29,42 @@ export function showSidebar(offer, agent) {
       h("span", { class: "brand" }, icon("mark"), "Kibitz"),
       iconButton("theme", t("Light or dark"), toggleTheme),
     ),
-    button("", t("New conversation"), () => go(agent.name), "plus"),
+    button("", t("New conversation"), () => navigate(agent.name), "plus"),
     h("h2", { class: "label" }, t("Conversations")),
     list,
     h(
       "div",
       { class: "bottom" },
-      button("quiet", t("My memory"), () => openMemory(offer, agent), "memory"),
-      offer.is_owner && h("a", { class: "button quiet", href: "owner" }, icon("trace"), t("Owner’s pages")),
-      offer.takes_keys && keyButton,
+      button("quiet", t("My memory"), () => openMemory(config, agent), "memory"),
+      config.is_owner && h("a", { class: "button quiet", href: "owner" }, icon("trace"), t("Owner’s pages")),
+      config.takes_keys && keyButton,
     ),
   );
-  showChats(offer, agent);
+  showChats(config, agent);
 }
 
-export async function showChats(offer, agent) {
+export async function showChats(config, agent) {
   const listing = ++newestListing;
-  const titles = new Map(offer.agents.map((each) => [each.name, each.title]));
+  const titles = new Map(config.agents.map((each) => [each.name, each.title]));
   let rows;
   try {
     const chats = hasIdentity() ? await get("chats") : [];
     rows = chats
       .filter((chat) => titles.has(chat.agent))
-      .map((chat) => row(chat, titles, () => showChats(offer, agent)));
+      .map((chat) => row(chat, titles, () => showChats(config, agent)));
   } catch (error) {
-    rows = [h("li", {}, problem(error.message))];
+    rows = [h("li", {}, errorNotice(error.message))];
   }
   if (listing === newestListing)
     fill(list, rows.length ? rows : h("li", { class: "none" }, t("Your conversations will be kept here.")));
 }
 
 function row(chat, titles, refresh) {
-  const isOpen = chat.name === here().chat;
+  const isOpen = chat.name === currentChat().chat;
   const open = (event) => {
     if (!embedded && (event.ctrlKey || event.metaKey || event.shiftKey)) return;
     event.preventDefault();
-    go(chat.agent, chat.name);
+    navigate(chat.agent, chat.name);
   };
   const remove = () =>
     confirmThen(
@@ -74,7 +74,7 @@ function row(chat, titles, refresh) {
       async () => {
         await call("DELETE", "chat", { query: { agent: chat.agent, chat: chat.name } });
         redrawOtherTabs();
-        return isOpen ? go(chat.agent) : refresh();
+        return isOpen ? navigate(chat.agent) : refresh();
       },
     );
   return h(

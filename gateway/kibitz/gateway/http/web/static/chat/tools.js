@@ -3,8 +3,8 @@
 import { fill, h } from "../dom.js";
 import { call, get } from "./api.js";
 import { openDialog, switchRow } from "./dialogs.js";
-import { loading, problem, warning } from "./feedback.js";
-import { t } from "./words.js";
+import { loading, errorNotice, warning } from "./feedback.js";
+import { t } from "./i18n.js";
 
 export function openTools(agent) {
   const query = { agent: agent.name };
@@ -22,7 +22,7 @@ export function openTools(agent) {
         : h("p", { class: "empty" }, t("There are no tools for you here."));
       fill(body, intro, notices.map(warning), tools.map(row));
     } catch (error) {
-      fill(body, problem(error.message, load));
+      fill(body, errorNotice(error.message, load));
     }
   };
   openDialog("sheet", t("Tools"), body);

@@ -3,7 +3,7 @@
 import { h, icon } from "../dom.js";
 import { call } from "./api.js";
 import { sizeOf } from "./files.js";
-import { t } from "./words.js";
+import { t } from "./i18n.js";
 
 /** The same file gets the same id each time. */
 export async function store(address, file) {
@@ -15,8 +15,8 @@ export class Uploads {
   element = h("ul", { class: "uploads" });
   #uploads = new Set();
 
-  constructor(conversation, complain) {
-    Object.assign(this, { conversation, complain });
+  constructor(conversation, showError) {
+    Object.assign(this, { conversation, showError });
   }
 
   get count() {
@@ -24,12 +24,12 @@ export class Uploads {
   }
 
   add(files) {
-    const { max_file_bytes, max_files } = this.conversation.offer;
-    this.complain();
+    const { max_file_bytes, max_files } = this.conversation.config;
+    this.showError();
     for (const file of files) {
       if (file.size > max_file_bytes)
-        this.complain(`${file.name}: ${t("a file can have {}.", sizeOf(max_file_bytes))}`);
-      else if (this.count >= max_files) this.complain(t("A message can have {} files.", max_files));
+        this.showError(`${file.name}: ${t("a file can have {}.", sizeOf(max_file_bytes))}`);
+      else if (this.count >= max_files) this.showError(t("A message can have {} files.", max_files));
       else this.#start(file);
     }
   }
@@ -78,7 +78,7 @@ export class Uploads {
         chip.ariaBusy = false;
         return true;
       } catch (error) {
-        if (drop()) this.complain(`${file.name}: ${error.message}`);
+        if (drop()) this.showError(`${file.name}: ${error.message}`);
         return false;
       }
     };

@@ -1,7 +1,7 @@
 // A span's attributes: tables, prompts and other long text, and then the rest in a list.
 
 import { h } from "../dom.js";
-import { duration } from "./parts.js";
+import { duration } from "./components.js";
 
 const BLOCKS = {
   "kibitz.intent.commands": ["Commands", table],

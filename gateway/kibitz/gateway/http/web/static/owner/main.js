@@ -3,7 +3,7 @@
 import { $, fill, h, icon } from "../dom.js";
 import { toggleTheme } from "../theme.js";
 import { hasKey, useKey } from "./api.js";
-import { notice, skeleton } from "./parts.js";
+import { notice, skeleton } from "./components.js";
 import { servicesPage } from "./services.js";
 import { sleepPage } from "./sleep.js";
 import { turnPage } from "./turn.js";
@@ -13,7 +13,7 @@ const PAGES = new Map(Object.entries({ turn: turnPage, failed: failedPage, servi
 const main = $("main");
 let visit = 0;
 
-function keyForm(refusal) {
+function keyForm(error) {
   const key = h("input", { type: "password", required: true, autocomplete: "current-password", pattern: "\\s*[!-~]+\\s*" });
   const enter = (event) => {
     event.preventDefault();
@@ -26,7 +26,7 @@ function keyForm(refusal) {
     icon("key"),
     h("h1", {}, "For the owner"),
     h("p", { class: "muted" }, "Enter one of the keys in ", h("code", {}, "KIBITZ_ADMIN_KEYS"), ". It is kept until this tab closes."),
-    (refusal.status === 403 || hasKey()) && notice("bad", refusal.status === 403 ? refusal.message : "That key is not known."),
+    (error.status === 403 || hasKey()) && notice("bad", error.status === 403 ? error.message : "That key is not known."),
     h("label", { class: "field" }, "Admin key", key),
     h("button", { class: "button primary" }, "Continue"),
   );

@@ -1,20 +1,20 @@
-// The way from a failed turn to its second try.
+// The button that retries a failed turn, or the link to its retry.
 
 import { h, icon } from "../dom.js";
-import { ask } from "./api.js";
-import { notice } from "./parts.js";
+import { fetchJson } from "./api.js";
+import { notice } from "./components.js";
 
 export function retryControl(turn) {
   if (turn.retry_id) return h("a", { class: "button quiet", href: `#turn=${turn.retry_id}` }, "See the retry");
-  let refusal;
+  let failure;
   const retry = async ({ currentTarget: button }) => {
     button.disabled = true;
-    refusal?.remove();
+    failure?.remove();
     try {
-      location.hash = `turn=${(await ask(`turns/${turn.id}/retry`, "POST")).id}`;
+      location.hash = `turn=${(await fetchJson(`turns/${turn.id}/retry`, "POST")).id}`;
     } catch (error) {
       button.disabled = false;
-      button.parentElement.after((refusal = notice("bad", error.message)));
+      button.parentElement.after((failure = notice("bad", error.message)));
     }
   };
   return h("button", { class: "button", onclick: retry }, icon("retry"), "Retry");

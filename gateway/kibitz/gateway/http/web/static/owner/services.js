@@ -1,8 +1,8 @@
 // Which replicas are alive.
 
 import { ago, h } from "../dom.js";
-import { ask } from "./api.js";
-import { badge, heading, live } from "./parts.js";
+import { fetchJson } from "./api.js";
+import { badge, heading, live } from "./components.js";
 import { tiles } from "./tiles.js";
 
 function row([name, replicas]) {
@@ -23,7 +23,7 @@ function table({ services }) {
 }
 
 export async function servicesPage() {
-  const load = () => ask("services");
+  const load = () => fetchJson("services");
   const replicas = live(h("div", { class: "card" }), load, table, await load());
   return [heading("Services"), tiles(), replicas];
 }

@@ -1,8 +1,8 @@
 // What each agent's last sleep did to its memories.
 
 import { ago, h } from "../dom.js";
-import { ask } from "./api.js";
-import { badge, count, empty, heading, notice, plural, tokens } from "./parts.js";
+import { fetchJson } from "./api.js";
+import { badge, count, empty, heading, notice, plural, tokens } from "./components.js";
 
 function change({ action, kind, text, user, channel }) {
   const source = `${kind} from ${user}${channel && ` in ${channel}`}`;
@@ -23,7 +23,7 @@ function report(sleep) {
 }
 
 export async function sleepPage() {
-  const { sleeps } = await ask("sleeps");
+  const { sleeps } = await fetchJson("sleeps");
   sleeps.sort((one, other) => (other.started_at ?? "").localeCompare(one.started_at ?? ""));
   const about = ["While it sleeps, an agent turns what was said into memories. ", h("code", {}, "kibitz sleep"), " starts a sleep now."];
   return [heading("Last sleep"), h("p", { class: "muted" }, about), sleeps.map(report)];

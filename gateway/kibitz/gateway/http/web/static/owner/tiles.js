@@ -1,8 +1,8 @@
-// The system at a glance.
+// Tiles with the queue, the services that are up, and today's spending.
 
 import { h } from "../dom.js";
-import { ask } from "./api.js";
-import { count, duration, live, plural, tokens } from "./parts.js";
+import { fetchJson } from "./api.js";
+import { count, duration, live, plural, tokens } from "./components.js";
 
 function tile(label, draw, path) {
   const figures = (data) => {
@@ -13,7 +13,7 @@ function tile(label, draw, path) {
       h("p", { class: "muted" }, note),
     ];
   };
-  return h("section", { class: "card tile" }, h("h2", { class: "label" }, label), live(h("div"), () => ask(path), figures));
+  return h("section", { class: "card tile" }, h("h2", { class: "label" }, label), live(h("div"), () => fetchJson(path), figures));
 }
 
 function queue({ pending, waiting, running, oldest_seconds, limit }) {

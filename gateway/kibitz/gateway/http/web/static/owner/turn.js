@@ -2,8 +2,8 @@
 
 import { prose } from "../chat/prose.js";
 import { ago, fill, h, icon } from "../dom.js";
-import { ask } from "./api.js";
-import { badge, count, duration, empty, heading, notice, plural } from "./parts.js";
+import { fetchJson } from "./api.js";
+import { badge, count, duration, empty, heading, notice, plural } from "./components.js";
 import { retryControl } from "./retry.js";
 import { waterfall } from "./waterfall.js";
 
@@ -62,7 +62,7 @@ function parts({ turn, reply_html, spans, whole, other_turn_ids: others }) {
 }
 
 export async function turnPage(id) {
-  const load = (wanted) => ask(`turns/${encodeURIComponent(wanted)}`);
+  const load = (wanted) => fetchJson(`turns/${encodeURIComponent(wanted)}`);
   const page = h("div", { class: "stack" });
   let shown;
   const draw = (trace) => {

@@ -1,8 +1,8 @@
 // The lists of recent turns and of failed ones.
 
 import { ago, fill, h } from "../dom.js";
-import { ask } from "./api.js";
-import { badge, duration, empty, heading, live, notice, plural, tokens } from "./parts.js";
+import { fetchJson } from "./api.js";
+import { badge, duration, empty, heading, live, notice, plural, tokens } from "./components.js";
 import { retryControl } from "./retry.js";
 import { tiles } from "./tiles.js";
 
@@ -36,7 +36,7 @@ function row(turn) {
 
 /** The newest page stays current until older ones are asked for. */
 async function list(filter, nothing) {
-  const load = (more) => ask(`turns?${new URLSearchParams({ ...filter, ...more, limit: PAGE })}`);
+  const load = (more) => fetchJson(`turns?${new URLSearchParams({ ...filter, ...more, limit: PAGE })}`);
   const card = h("div", { class: "card" });
   const draw = (turns, hasMore) => {
     const older = async () => {

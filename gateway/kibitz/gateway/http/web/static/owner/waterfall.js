@@ -2,7 +2,7 @@
 
 import { fill, h, icon } from "../dom.js";
 import { attributes } from "./attributes.js";
-import { duration } from "./parts.js";
+import { duration } from "./components.js";
 
 const HUES = { state: 250, dialogue: 160, intent: 305, retrieval: 75, response: 205, "memory-sleep": 345, "tag-interpreter": 125, "code-exec": 50, "plugin-host": 280 };
 

@@ -1,4 +1,4 @@
-// What several of the owner's pages show.
+// Formatting and elements that the owner's pages share.
 
 import { fill, h, icon } from "../dom.js";
 

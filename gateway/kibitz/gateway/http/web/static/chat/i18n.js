@@ -1,4 +1,4 @@
-// The page speaks the language of the agent that is open.
+// Translates the page into the language of the agent that is open.
 
 // The server makes this module from each language's page.toml.
 import TRANSLATIONS from "./translations.js";
