@@ -11,9 +11,9 @@ from pydantic import JsonValue
 from kibitz.shared.agents.bundle import FileEnding
 from kibitz.shared.formats.tables.table import MAX_CELL_CHARACTERS, MAX_COLUMNS, MAX_DEPTH, MAX_ROWS, Row, Table
 from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.storable import UNSTORABLE
 
 _NOT_SPACE = re.compile(r"\S")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def read_json(name: str, text: str) -> Table:
@@ -51,7 +51,7 @@ def table_from_records(name: str, records: Iterable[tuple[int, JsonValue]], unit
             raise InvalidInputError(f'{where}: expected an object such as {{"name": "..."}}.')
         cells: dict[str, JsonValue] = {}
         for key, value in record.items():
-            heading = headings.setdefault(key.strip().casefold(), _UNSTORABLE.sub("", key.strip()))
+            heading = headings.setdefault(key.strip().casefold(), UNSTORABLE.sub("", key.strip()))
             if (cell := checked_value(value, where)) is not None and cell != "":
                 cells[heading] = cell
         if len(headings) > MAX_COLUMNS or len(rows) >= MAX_ROWS:
@@ -68,11 +68,11 @@ def checked_value(value: JsonValue, where: str, depth: int = 0) -> JsonValue:
     if isinstance(value, str):
         if len(value) > MAX_CELL_CHARACTERS:
             raise InvalidInputError(f"{where}: a value has more than {MAX_CELL_CHARACTERS:,} characters.")
-        return _UNSTORABLE.sub("", value).strip()
+        return UNSTORABLE.sub("", value).strip()
     if isinstance(value, list):
         return [checked_value(entry, where, depth + 1) for entry in value]
     if isinstance(value, dict):
-        return {_UNSTORABLE.sub("", key): checked_value(entry, where, depth + 1) for key, entry in value.items()}
+        return {UNSTORABLE.sub("", key): checked_value(entry, where, depth + 1) for key, entry in value.items()}
     if isinstance(value, int) and abs(value) >= 2**63:
         return str(value)
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -7,10 +7,10 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import IO, Any
 from xml.parsers import expat
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from pydantic import JsonValue
 
 from kibitz.shared.agents.bundle import FileEnding
@@ -69,13 +69,15 @@ def _sheets(
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InvalidInputError(f"{name}: it unpacks to more than {MAX_UNPACKED_BYTES // 2**20:,} MiB.")
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
-        workbook: Any = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        reader: Any = ExcelReader(io.BytesIO(content), read_only=True, data_only=True)
+        reader.read()
+        paths = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
     sheets: dict[str, Table | InvalidInputError] = {}
     hidden_rows: dict[str, set[int]] = {}
-    for sheet in workbook.worksheets:
+    for sheet in reader.wb.worksheets:
         sheet.reset_dimensions()  # Some programs state the size wrongly.
         if sheet.sheet_state == "visible" and any(cell is not None for row in sheet.values for cell in row):
-            hidden_rows[sheet.title], hidden_columns = _hidden(sheet)
+            hidden_rows[sheet.title], hidden_columns = _hidden(reader.archive.open(paths[sheet.title]))
             try:
                 sheets[sheet.title] = table_from_grid(name, _grid(sheet), is_heading, hidden_columns)
             except InvalidInputError as error:
@@ -83,7 +85,7 @@ def _sheets(
     return sheets, hidden_rows
 
 
-def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
+def _hidden(sheet_xml: IO[bytes]) -> tuple[set[int], set[int]]:
     """Rows from 1 and columns from 0. openpyxl tells them only if it holds the whole workbook in memory."""
     rows: set[int] = set()
     columns: set[int] = set()
@@ -100,8 +102,8 @@ def _hidden(sheet: Any) -> tuple[set[int], set[int]]:
 
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.StartElementHandler = start
-    with sheet._get_source() as source:
-        parser.ParseFile(source)
+    with sheet_xml:
+        parser.ParseFile(sheet_xml)
     return rows, columns
 
 
