@@ -1,14 +1,17 @@
-"""A file's bytes as text."""
+"""A file that was read, downloaded or uploaded, and its bytes as text."""
 
+import logging
 from dataclasses import dataclass
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from kibitz.shared.platform.errors import InvalidInputError
 
-# What editors and spreadsheets write for the languages that Kibitz speaks. The first that fits is right: the library's
-# own ranking takes short UTF-8 for Windows-1252.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# What editors and spreadsheets write for the languages that Kibitz speaks. A byte order mark is tried before these.
+_USUAL_ENCODINGS = ["utf-8", "cp1252"]
+
+# It warns of bytes that are not text, which the error says better.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,10 @@ class InputFile:
 
 
 def decode(name: str, content: bytes) -> str:
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
+    """Refuses any other encoding, which the library could only guess at."""
+    read = UnicodeDammit(content, user_encodings=_USUAL_ENCODINGS)
+    text = read.unicode_markup or ""
+    is_exact = str(read.original_encoding).startswith(("utf-", "cp1252")) and not read.contains_replacement_characters
+    if "\0" in text or (text and not is_exact):
         raise InvalidInputError(f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return str(match)
+    return text

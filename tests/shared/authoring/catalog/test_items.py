@@ -64,6 +64,8 @@ def test_each_column_gets_one_type(load_shop):
     [
         ("<p>Soft &amp; <b>warm</b></p><ul><li>Wool</li></ul><script>alert(1)</script>", "Soft & warm\nWool"),
         ("Fits a < b and <3 kg, for R&D", "Fits a < b and <3 kg, for R&D"),
+        ("Warm</br>Soft</p>price<quality<br>&amp;lt;", "Warm\nSoft\nprice<quality\n&lt;"),
+        ("<table><tr><th>Size<td><a href='https://example.com'>L</a><tr><th>Fit<td>Slim</table>", "Size L\nFit Slim"),
     ],
 )
 def test_html_becomes_text(load_shop, written, read):

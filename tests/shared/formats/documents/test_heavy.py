@@ -7,6 +7,7 @@ import pytest
 from docx.styles.styles import Styles
 
 from kibitz.shared.formats.documents.markup import read_html, read_markdown
+from kibitz.shared.formats.documents.read import read_document
 from kibitz.shared.formats.documents.word import read_word
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.documents import word
@@ -70,3 +71,8 @@ def test_text_that_repeats_counts_towards_the_limit(read):
 @pytest.mark.parametrize("tail", ["<a ", "<!--", "</", "<?", "<![x["])
 def test_a_tag_that_never_ends_is_dropped(tail):
     assert read_html("<p>R&D" + tail * 500).sections[0].paragraphs == ["R&D"]
+
+
+def test_nesting_has_a_limit():
+    with pytest.raises(InvalidInputError, match=r"deep\.html: its HTML is nested more than 6,000 deep"):
+        read_document("deep.html", b"<b>" * 6000 + b"</i>" * 100_000)

@@ -18,6 +18,7 @@ def text_of(document):
     "hidden",
     [
         "<p hidden>s3cret",
+        "<b hidden><p>s3cret</p></b>",
         "<div hidden><div>s3cret</div>s3cret</div>",
         '<span style="color: red; DISPLAY : None !important">s3cret</span>',
         '<div style="visibility:hidden"><b>s3cret</b></div>',

@@ -48,6 +48,7 @@ SAME_TABLE = {
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": delimited("\t").encode("utf-16"),
+    "utf-32": CLEAN.encode("utf-32"),
     "title and blank rows": "Our range,,\n\n" + CLEAN + ",,\n\n",
     "title of two cells": "Exported,today\n" + CLEAN,
     "no last line break": CLEAN.rstrip(),
@@ -96,6 +97,7 @@ BROKEN = {
     "wide": (",".join(f"c{at}" for at in range(1001)), "more than 1,000 columns"),
     "web page": ("<!DOCTYPE html><p>Sign in", "web page"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
+    "another encoding": ("name\n茶、お茶\n".encode("shift_jis"), "not text in UTF-8"),
     "old excel": (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx"),
     "cut workbook": (saved(openpyxl.Workbook())[:900], "not a whole xlsx"),
 }

@@ -11,16 +11,15 @@ from functools import lru_cache
 from pydantic import JsonValue
 
 from kibitz.shared.authoring.catalog.vocabulary import values
+from kibitz.shared.formats.html_text import text_blocks
 from kibitz.shared.formats.tables.table import MAX_DEPTH
 
-_BLOCKS = "p|div|br|hr|li|ul|ol|h[1-6]|tr|table|tbody|thead|blockquote|section|article|dl|dt|dd|figure|pre"
-_INLINE = "a|b|i|u|s|em|strong|span|font|img|sup|sub|small|big|td|th|meta|link|iframe|center|code|html|body|o:p"
-_ATTRIBUTES = r"(?:\s[^<>=]*=[^<>]*|\s*/?)"
-_HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL)
-_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS}){_ATTRIBUTES}>", re.IGNORECASE)
-_KNOWN_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_INLINE}|script|style){_ATTRIBUTES}>", re.IGNORECASE)
-_ANY_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_CELL_END = re.compile(r"</t[dh]>", re.IGNORECASE)
+_TAG_NAMES = (
+    "p|div|br|hr|li|ul|ol|h[1-6]|tr|table|tbody|thead|blockquote|section|article|dl|dt|dd|figure|pre|script|style|"
+    "a|b|i|u|s|em|strong|span|font|img|sup|sub|small|big|td|th|meta|link|iframe|center|code|html|body|o:p"
+)
+_KNOWN_TAG = re.compile(rf"</?(?:{_TAG_NAMES})(?:\s[^<>=]*=[^<>]*|\s*/?)>", re.IGNORECASE)
+_LESS_THAN = re.compile(r"<(?=[a-zA-Z][^<>]*+(?!>))")
 _ENTITY = re.compile(r"&#?\w{1,10};")
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ud800-\udfff]")
 _BARE_ENTRY = re.compile(r"([^:,{}]+):([^,{}]*)")
@@ -32,10 +31,11 @@ def plain_text(text: str) -> str:
     if text.isascii() and text.isprintable() and "<" not in text and "&" not in text:
         return " ".join(text.split())
     if "<" in text and _KNOWN_TAG.search(text):
-        # WooCommerce writes a line break as a backslash and an n.
-        text = _CELL_END.sub(" ", _HIDDEN.sub("", text)).replace("\\n", "\n")
-        text = _ANY_TAG.sub("", _BLOCK_TAG.sub("\n", text))
-    text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        # Exports write a line break as a backslash and an n, and reviewers write `price<quality` beside a `<br>`.
+        blocks = text_blocks("A cell", _LESS_THAN.sub("&lt;", text.replace("\\n", "\n")), with_addresses=False)
+        text = "\n".join(" ".join(block.texts) for block in blocks)
+    else:
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     lines = (" ".join(line.split()) for line in _CONTROL.sub("", text).splitlines())
     return unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
 

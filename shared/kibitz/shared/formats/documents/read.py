@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from kibitz.shared.formats.documents.document import MAX_BYTES, MAX_CHARACTERS, Document, Section
+from kibitz.shared.formats.documents.document import MAX_BYTES, Document, Section, check_length
 from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -45,10 +45,9 @@ def _read_binary(read: Callable[[str, bytes], Document], name: str, content: byt
 def _read_text(name: str, text: str) -> Document:
     from kibitz.shared.formats.documents.markup import read_html, read_markdown
 
-    if len(text) > MAX_CHARACTERS:
-        raise InvalidInputError(f"{name}: it has more than {MAX_CHARACTERS:,} characters.")
+    check_length(name, len(text))
     if name.lower().endswith(_MARKDOWN_SUFFIXES):
-        return read_markdown(text)
+        return read_markdown(text, name=name)
     if name.lower().endswith(_HTML_SUFFIXES) or _PAGE_START.match(text):
-        return read_html(text)
+        return read_html(text, name=name)
     return Document("", [Section("", text.split("\n\n"))])

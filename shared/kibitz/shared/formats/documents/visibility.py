@@ -4,13 +4,13 @@ import html
 import re
 from collections import Counter
 from dataclasses import dataclass
+from html.parser import HTMLParser
 
-from kibitz.shared.formats.documents.html_parser import PageParser
 from kibitz.shared.formats.documents.stylesheet import INHERITED, MAY_HIDE, Style, Stylesheet, read_style, removes
+from kibitz.shared.formats.html_text import NOT_CONTENT
 
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _CODE = ("script", "style")
-_NEVER_READ = (*_CODE, "template", "noscript", "nav", "svg", "select", "iframe")
 _PARAGRAPH_ENDERS = "p div ul ol dl table h1 h2 h3 h4 h5 h6 section article aside header footer blockquote pre hr"
 # The open elements that a start tag ends.
 _ENDS = {
@@ -54,14 +54,19 @@ def without_hidden(page: str) -> tuple[str, bool]:
     if not MAY_HIDE.search(page):
         return page, False
     tokens = _Tokens()
-    tokens.read(page)
+    # The parser fails on `<![`, which is a comment. The line break releases text that ends like an entity. It is not
+    # closed, because before Python 3.13 that takes quadratic time over a tag or comment that never ends.
+    tokens.feed(page.replace("<![", "<! [") + "\n")
     viewer = _Viewer(Stylesheet("".join(tokens.css)), tokens.targets)
     seen = [viewer.text(token) if isinstance(token, str) else viewer.tag(token) for token in tokens.all]
     return ("".join(seen), True) if viewer.has_hidden_text else (page, False)
 
 
-class _Tokens(PageParser):
-    """Read first, since a style or a button may come after what it applies to."""
+class _Tokens(HTMLParser):
+    """The page's tags and text, read first because a style or a button may come after what it applies to.
+
+    lxml would not do here: unlike a browser, it ends `<b hidden>` at a `<p>` inside, which would show the text.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -163,7 +168,7 @@ class _Viewer:
             is_removed=parent.is_removed or removes(style),
             inherited=parent.inherited | {name: style[name] for name in INHERITED if name in style},
             is_control=is_control or (parent.is_control and tag not in _ENDS),
-            is_content=parent.is_content and tag not in _NEVER_READ,
+            is_content=parent.is_content and tag not in NOT_CONTENT,
         )
 
     def _can_be_opened(self, tag: str, attributes: dict[str, str]) -> bool:

@@ -1,0 +1,112 @@
+"""The text of HTML, block by block. Documents and a catalog's cells are both read with it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lxml import etree
+
+from kibitz.shared.platform.errors import InvalidInputError
+
+MAX_NESTING = 6_000
+"""The parser searches all open elements for each stray end tag."""
+HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
+NOT_CONTENT = {"script", "style", "template", "noscript", "nav", "svg", "select", "iframe"}
+
+_BLOCKS = {"p", "div", "br", "hr", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "title", "body", "main"}
+_BLOCKS |= {"section", "article", "aside", "header", "footer", "figure", "figcaption", "caption", "summary", "address"}
+_BLOCKS |= set(HEADING_LEVELS)
+# A browser breaks the line at these even if nothing is open, and lxml skips them.
+_BREAKING_END_TAG = re.compile(r"</(?:p|br)>", re.IGNORECASE)
+_CHUNK_BYTES = 2**14
+
+
+class TextBlock(NamedTuple):
+    tag: str
+    """The element that it begins, if any. A row is `tr`, or `th` if it has only headings. `table` marks an end."""
+    texts: list[str]
+    """One, or one for each cell of a row. White space is as it was written."""
+
+
+def text_blocks(name: str, page: str, *, with_addresses: bool) -> list[TextBlock]:
+    """`with_addresses` puts each link's address after its text."""
+    parser = etree.HTMLParser(target=_BlockCollector(name, with_addresses), encoding="utf-8", huge_tree=True)
+    content = _BREAKING_END_TAG.sub(r"\g<0><br>", page).encode(errors="ignore")
+    # In chunks, so that a refusal stops the parser and other threads get to run.
+    for start in range(0, len(content) + 1, _CHUNK_BYTES):
+        parser.feed(content[start : start + _CHUNK_BYTES])
+    blocks: list[TextBlock] = parser.close()
+    return blocks
+
+
+class _BlockCollector:
+    """A target for lxml's parser, which ends every element that it starts. Its own tree would drop deep text."""
+
+    def __init__(self, name: str, with_addresses: bool) -> None:
+        self._name = name
+        self._with_addresses = with_addresses
+        self._blocks: list[TextBlock] = []
+        self._tag = self._link = ""
+        self._texts: list[list[str]] = [[]]
+        self._depth = self._skipped_depth = 0
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
+            raise InvalidInputError(f"{self._name}: its HTML is nested more than {MAX_NESTING:,} deep.")
+        if self._skipped_depth or tag in NOT_CONTENT:
+            self._skipped_depth += 1
+        elif tag == "a" and self._with_addresses:
+            self._link = attributes.get("href", "")
+        elif tag in ("td", "th"):
+            self._start_cell(tag)
+        else:
+            self._boundary(tag, tag)
+
+    def data(self, text: str) -> None:
+        if not self._skipped_depth:
+            self._texts[-1].append(text)
+
+    def end(self, tag: str) -> None:
+        self._depth -= 1
+        if self._skipped_depth:
+            self._skipped_depth -= 1
+        elif tag == "a":
+            # "Fill in this form" is no answer without the address.
+            if self._link.startswith("http") and self._tag not in HEADING_LEVELS and not self._ends_with(self._link):
+                self.data(f" ({self._link})")
+            self._link = ""
+        elif tag != "br":
+            self._boundary(tag, "")
+            if tag == "table":
+                self._blocks.append(TextBlock("table", []))
+
+    def close(self) -> list[TextBlock]:
+        self._start_block("")
+        return self._blocks
+
+    def _ends_with(self, text: str) -> bool:
+        """The parser gives text in pieces, of a character or more each."""
+        return "".join(self._texts[-1][-len(text) :]).endswith(text)
+
+    def _start_cell(self, tag: str) -> None:
+        if self._tag not in ("tr", "th"):
+            self._start_block("th")
+        else:
+            self._texts.append([])
+        if tag == "td":
+            self._tag = "tr"
+
+    def _boundary(self, tag: str, next_tag: str) -> None:
+        if tag in ("table", "tr"):
+            self._start_block("")
+        elif tag in _BLOCKS:
+            if self._tag in ("tr", "th") or (tag == "br" and self._tag in HEADING_LEVELS):
+                self.data("\n")
+            else:
+                self._start_block(next_tag)
+
+    def _start_block(self, tag: str) -> None:
+        if any(self._texts):
+            self._blocks.append(TextBlock(self._tag, ["".join(pieces) for pieces in self._texts]))
+        self._tag, self._texts = tag, [[]]
