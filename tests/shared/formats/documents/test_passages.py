@@ -70,6 +70,17 @@ def test_links_and_code_are_kept():
     assert read("a.md", markdown) == [("a", "Use the form (https://example.com/f).\nif a < b:\n    go()")]
 
 
+@pytest.mark.parametrize(
+    ("rows", "text"),
+    [
+        ("<tr><th>Open<th>9 to 5", "Open; 9 to 5"),
+        ("<tr><th colspan=2>Fees<tr><th>Item<th>Fee<tr><td>Mug<td>2", "Fees\nItem: Mug; Fee: 2"),
+    ],
+)
+def test_a_header_that_labels_no_row_is_kept(rows, text):
+    assert read("a.html", f"<table>{rows}</table>".encode()) == [("a", text)]
+
+
 def test_unclosed_tags_lose_nothing():
     assert read("a.html", b"<div>" * 5000 + b"Deep.") == [("a", "Deep.")]
 

@@ -1,12 +1,13 @@
 """HTML, and Markdown by way of HTML."""
 
 import re
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
 from kibitz.shared.formats.documents.document import Document, Outline, check_length, table_row
 from kibitz.shared.formats.documents.visibility import without_hidden
-from kibitz.shared.formats.html_text import HEADING_LEVELS, text_blocks
+from kibitz.shared.formats.html_text import HEADING_LEVELS, TextBlock, text_blocks
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
 _STATED_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
@@ -16,10 +17,13 @@ def read_html(text: str, stated_title: str = "", *, name: str = "The page") -> D
     visible, has_hidden_text = without_hidden(text)
     outline = Outline(name)
     column_headings: list[str] = []
-    for tag, written in text_blocks(name, visible, with_addresses=True):
+    for (tag, written), following in pairwise([*text_blocks(name, visible, with_addresses=True), TextBlock("", [])]):
         texts = [each.strip("\n") if tag == "pre" else " ".join(each.split()) for each in written]
-        if tag == "table" or (tag == "th" and not column_headings):
+        if tag == "table" or (tag == "th" and len(texts) > len(column_headings)):
             column_headings = texts
+            # A header with no row of its width below it, such as a table's title, is text in its own right.
+            if any(texts) and not (following.tag in ("tr", "th") and len(following.texts) == len(texts)):
+                outline.paragraph(table_row([], texts))
         elif not any(texts):
             continue
         elif tag == "title":
