@@ -20,7 +20,7 @@ from kibitz.gateway.turns.client import TurnClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.telemetry.spans import ending, extract_context, span, start_child, trace_headers, within
+from kibitz.shared.platform.telemetry.spans import context_under, ending, extract_context, span, start_child, within
 
 TURNS_A_BATCH = 100
 BATCHES = 30
@@ -28,10 +28,8 @@ BATCHES = 30
 
 def play(runtime: Runtime, nodes: Sequence[SpanNode]) -> None:
     for node in nodes:
-        headers = trace_headers(get_current_span())
-        started = start_child(
-            runtime.telemetry.tracer, node.name, node.attributes, SpanKind[node.kind.upper()], extract_context(headers)
-        )
+        sender = context_under(get_current_span())
+        started = start_child(runtime.telemetry.tracer, node.name, node.attributes, SpanKind[node.kind.upper()], sender)
         with ending(started), within(started):
             play(runtime, node.children)
 

@@ -95,7 +95,7 @@ def _handler(endpoint: Endpoint) -> "grpc.RpcMethodHandler[bytes, bytes]":
         if left := context.time_remaining():
             headers[TIMEOUT_HEADER] = str(left)
         try:
-            await endpoint(Packet(request, headers), context.write)
+            await endpoint(Packet.from_wire(request, headers), context.write)
         except errors.KibitzError as error:
             await _abort(error, context)
 

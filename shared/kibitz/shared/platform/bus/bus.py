@@ -18,11 +18,10 @@ from kibitz.shared.platform.errors import KibitzError, UnavailableError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import (
     ServiceTelemetry,
+    context_under,
     current_telemetry,
     ending,
-    extract_context,
     start_child,
-    trace_headers,
     within,
 )
 
@@ -33,9 +32,9 @@ SomeClient = TypeVar("SomeClient", bound=Client)
 
 
 class Bus:
-    def __init__(self, transport: Transport, own: ServiceTelemetry) -> None:
+    def __init__(self, transport: Transport, telemetry: ServiceTelemetry) -> None:
         self._transport = transport
-        self._telemetry = own
+        self._telemetry = telemetry
 
     def client(self, kind: type[SomeClient], retry_seconds: float, address: str) -> SomeClient:
         return kind(BusCaller(self._transport, self._telemetry.tracer, retry_seconds, address))
@@ -43,7 +42,7 @@ class Bus:
     async def publish(self, event: Message, parent: Context | None = None) -> None:
         name, attributes = f"send {event_name(type(event))}", self._attributes("send", type(event))
         with ending(start_child(self._telemetry.tracer, name, attributes, SpanKind.PRODUCER, parent)) as span:
-            packet = Packet(event.SerializeToString(), trace_headers(span))
+            packet = Packet(event.SerializeToString(), trace=context_under(span))
             await self._transport.publish(event_subject(type(event)), packet)
 
     def consume(
@@ -55,9 +54,7 @@ class Bus:
 
         async def handle(packet: Packet) -> bool:
             current_telemetry.set(self._telemetry)
-            span = start_child(
-                self._telemetry.tracer, name, attributes, SpanKind.CONSUMER, extract_context(packet.headers)
-            )
+            span = start_child(self._telemetry.tracer, name, attributes, SpanKind.CONSUMER, packet.trace)
             try:
                 with ending(span), within(span), readable_errors(event_name(kind)):
                     await handler(kind.FromString(packet.body))

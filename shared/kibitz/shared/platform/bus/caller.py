@@ -15,12 +15,11 @@ from kibitz.contracts.rpc import Reply
 from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER, seconds_left
 from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
 from kibitz.shared.platform.bus.subjects import call_subject, service_name
-from kibitz.shared.platform.bus.transport import NoAnswerError, NobodyServesError, Packet, Transport
+from kibitz.shared.platform.bus.transport import IN_PROCESS, NoAnswerError, NobodyServesError, Packet, Transport
 from kibitz.shared.platform.errors import UnavailableError, UnwritableError
 from kibitz.shared.platform.telemetry import names
-from kibitz.shared.platform.telemetry.spans import ending, start_child, trace_headers
+from kibitz.shared.platform.telemetry.spans import context_under, ending, start_child
 
-IN_PROCESS = "in_process"
 _PAUSE_SECONDS = 0.25
 
 
@@ -33,8 +32,28 @@ def span_attributes(method: MethodDescriptor, system: str) -> dict[str, str]:
     return {names.RPC_SYSTEM: system, names.RPC_METHOD: span_name(method)}
 
 
-def _may_repeat(method: MethodDescriptor) -> bool:
-    return method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
+def _packet(request: Message, span: Span) -> Packet:
+    packet = Packet(
+        request.SerializeToString(), {}, context_under(get_current_span() if span is INVALID_SPAN else span)
+    )
+    if (left := seconds_left()) is not None:
+        packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
+    if account := payer.get():
+        packet.headers[PAYER_HEADER] = account
+    return packet
+
+
+async def _pause_or_raise(method: MethodDescriptor, error: UnavailableError, give_up_at: float) -> None:
+    is_idempotent = method.GetOptions().idempotency_level != MethodOptions.IDEMPOTENCY_UNKNOWN
+    may_repeat = isinstance(error, NobodyServesError) or (is_idempotent and not isinstance(error, UnwritableError))
+    if may_repeat and time.monotonic() < give_up_at:
+        await asyncio.sleep(_PAUSE_SECONDS)
+    elif isinstance(error, NobodyServesError):
+        raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
+    elif isinstance(error, NoAnswerError):
+        raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
+    else:
+        raise error
 
 
 class BusCaller:
@@ -47,34 +66,27 @@ class BusCaller:
         self._address = address
 
     async def unary(self, method: MethodDescriptor, request: Message, reply_type: type[Reply]) -> Reply:
-        return [reply async for reply in self.stream(method, request, reply_type)][-1]
+        subject, give_up_at = call_subject(method, self._address), time.monotonic() + self._retry_seconds
+        with ending(self._span(method)) as span:
+            while True:
+                try:
+                    return reply_type.FromString(await self._transport.call_unary(subject, _packet(request, span)))
+                except UnavailableError as error:
+                    await _pause_or_raise(method, error, give_up_at)
 
     async def stream(
         self, method: MethodDescriptor, request: Message, reply_type: type[Reply]
     ) -> AsyncGenerator[Reply, None]:
-        give_up_at = time.monotonic() + self._retry_seconds
+        subject, give_up_at = call_subject(method, self._address), time.monotonic() + self._retry_seconds
         with ending(self._span(method)) as span:
-            sender = get_current_span() if span is INVALID_SPAN else span
             while True:
-                packet = Packet(request.SerializeToString(), trace_headers(sender))
-                if (left := seconds_left()) is not None:
-                    packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
-                if account := payer.get():
-                    packet.headers[PAYER_HEADER] = account
                 try:
-                    async with aclosing(self._transport.call(call_subject(method, self._address), packet)) as replies:
+                    async with aclosing(self._transport.call(subject, _packet(request, span))) as replies:
                         async for reply in replies:
                             yield reply_type.FromString(reply)
                     return
-                except NobodyServesError:
-                    if time.monotonic() >= give_up_at:
-                        raise NobodyServesError(f"The {service_name(method)} service is not running.") from None
                 except UnavailableError as error:
-                    if time.monotonic() >= give_up_at or not _may_repeat(method) or isinstance(error, UnwritableError):
-                        if isinstance(error, NoAnswerError):
-                            raise UnavailableError(f"The {service_name(method)} service stopped answering.") from None
-                        raise
-                await asyncio.sleep(_PAUSE_SECONDS)
+                    await _pause_or_raise(method, error, give_up_at)
 
     def _span(self, method: MethodDescriptor) -> Span:
         """Within a process there is none, for it would say the same as the serving side's."""

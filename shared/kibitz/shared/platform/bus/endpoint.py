@@ -21,7 +21,6 @@ from kibitz.shared.platform.telemetry.spans import (
     ServiceTelemetry,
     current_telemetry,
     ending,
-    extract_context,
     start_child,
     within,
 )
@@ -52,7 +51,7 @@ class Endpoint:
         current_telemetry.set(self.telemetry)
         payer.set(packet.headers.get(PAYER_HEADER, ""))
         name, attributes = span_name(self.method), span_attributes(self.method, self.system)
-        span = start_child(self.telemetry.tracer, name, attributes, SpanKind.SERVER, extract_context(packet.headers))
+        span = start_child(self.telemetry.tracer, name, attributes, SpanKind.SERVER, packet.trace)
         with ending(span), within(span), readable_errors(name):
             if timeout := packet.headers.get(TIMEOUT_HEADER):
                 async with deadline(float(timeout), name):

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from kibitz.shared.platform.bus.transport import (
+    IN_PROCESS,
     MAX_DELIVERIES,
     REDELIVERY_SECONDS,
     CallHandler,
@@ -14,6 +15,7 @@ from kibitz.shared.platform.bus.transport import (
     NoAnswerError,
     NobodyServesError,
     Packet,
+    Send,
 )
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, cancel
@@ -22,7 +24,7 @@ MAX_WAITING_EVENTS = 20_000
 
 
 class LocalTransport:
-    system = "in_process"
+    system = IN_PROCESS
 
     def __init__(self) -> None:
         self._servers: dict[str, tuple[CallHandler, Tasks]] = {}
@@ -39,28 +41,51 @@ class LocalTransport:
                 del self._servers[subject]
 
     async def call(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]:
+        frames: asyncio.Queue[bytes | KibitzError | None] = asyncio.Queue()
+        task = self._answer(subject, request, frames.put, frames.put_nowait)
+        try:
+            while (frame := await frames.get()) is not None:
+                if isinstance(frame, KibitzError):
+                    raise frame
+                yield frame
+        finally:
+            cancel(task)
+
+    async def call_unary(self, subject: str, request: Packet) -> bytes:
+        """Most calls of a turn are unary, and a future costs far less than a queue and a generator."""
+        replies: list[bytes] = []
+        ended: asyncio.Future[KibitzError | None] = asyncio.get_running_loop().create_future()
+
+        async def send(reply: bytes) -> None:
+            replies.append(reply)
+
+        task = self._answer(subject, request, send, lambda error: None if ended.done() else ended.set_result(error))
+        try:
+            if error := await ended:
+                raise error
+            return replies[-1]
+        finally:
+            cancel(task)
+
+    def _answer(
+        self, subject: str, request: Packet, send: Send, end: Callable[[KibitzError | None], None]
+    ) -> asyncio.Task[None]:
+        """Only the first call of `end` counts."""
         if subject not in self._servers:
             raise NobodyServesError(subject)
         handler, calls = self._servers[subject]
-        replies: asyncio.Queue[bytes | KibitzError | None] = asyncio.Queue()
 
         async def answer() -> None:
             try:
-                await handler(request, replies.put)
-                replies.put_nowait(None)
+                await handler(request, send)
+                end(None)
             except KibitzError as error:
-                replies.put_nowait(error)
+                end(error)
 
         # An empty context: a service must get from its caller only what NATS would carry.
         task = calls.spawn(answer(), contextvars.Context())
-        task.add_done_callback(lambda _: replies.put_nowait(NoAnswerError()))
-        try:
-            while (reply := await replies.get()) is not None:
-                if isinstance(reply, KibitzError):
-                    raise reply
-                yield reply
-        finally:
-            cancel(task)
+        task.add_done_callback(lambda _: end(NoAnswerError()))
+        return task
 
     async def publish(self, subject: str, event: Packet) -> None:
         for queue in self._queues[subject].values():

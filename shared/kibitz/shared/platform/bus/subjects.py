@@ -1,5 +1,7 @@
 """Subjects, derived from the contracts. No text of a user's is ever part of one."""
 
+from functools import lru_cache
+
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
@@ -11,6 +13,7 @@ def service_name(method: MethodDescriptor) -> str:
     return separated(method.containing_service.name.removesuffix("Service"), "-")
 
 
+@lru_cache(maxsize=1024)
 def call_subject(method: MethodDescriptor, address: str) -> str:
     subject = f"kibitz.calls.{method.full_name.removeprefix('kibitz.contracts.')}"
     return f"{subject}.{address.encode().hex()}" if address else subject

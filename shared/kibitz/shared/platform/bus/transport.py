@@ -1,20 +1,34 @@
-"""What a bus must do, in bytes. Messages, deadlines and traces are added above it, once for every kind."""
+"""The interface of a transport, which carries bytes. Messages, deadlines and spans are added above it."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from kibitz.shared.platform.errors import UnavailableError
+from opentelemetry.context import Context
+from opentelemetry.trace import get_current_span
 
+from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.telemetry.spans import extract_context, trace_headers
+
+IN_PROCESS = "in_process"
 REDELIVERY_SECONDS = 2
 MAX_DELIVERIES = 5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Packet:
     body: bytes
     headers: dict[str, str] = field(default_factory=dict)
+    trace: Context = field(default_factory=Context)
+    """Holds the sender's span. It is written as headers only to leave the process."""
+
+    @classmethod
+    def from_wire(cls, body: bytes, headers: dict[str, str]) -> "Packet":
+        return cls(body, headers, extract_context(headers))
+
+    def wire_headers(self) -> dict[str, str]:
+        return self.headers | trace_headers(get_current_span(self.trace))
 
 
 Send = Callable[[bytes], Awaitable[None]]
@@ -39,6 +53,9 @@ class Transport(Protocol):
         """Each call goes to one of the replicas that serve its subject."""
 
     def call(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]: ...
+
+    async def call_unary(self, subject: str, request: Packet) -> bytes:
+        """For a call with one reply."""
 
     async def publish(self, subject: str, event: Packet) -> None: ...
 

@@ -12,9 +12,8 @@ from contextlib import asynccontextmanager, suppress
 from kibitz.contracts.v1.trace_pb2 import Replica, ReplicasWanted, SpansWanted, StoreSpansRequest
 from kibitz.contracts.v1.trace_rpc import TraceClient
 from kibitz.shared.platform.bus.bus import Bus
-from kibitz.shared.platform.bus.caller import IN_PROCESS
 from kibitz.shared.platform.bus.endpoint import readable_errors
-from kibitz.shared.platform.bus.transport import Transport
+from kibitz.shared.platform.bus.transport import IN_PROCESS, Transport
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
 from kibitz.shared.platform.tasks import Tasks
 from kibitz.shared.platform.telemetry.tracing import Tracing

@@ -93,11 +93,15 @@ def start_child(tracer: Tracer, name: str, attributes: Attributes, kind: SpanKin
     return tracer.start_span(name, parent, kind, attributes, [Link(above)] if kind is SpanKind.CONSUMER else None)
 
 
+def context_under(parent: Span) -> Context:
+    return trace.set_span_in_context(parent, _NO_TRACE)
+
+
 def trace_headers(source: Span) -> dict[str, str]:
-    """The headers that continue the span's trace in another service: W3C trace context, and the turn."""
+    """The headers that continue the span's trace in another process: W3C trace context, and the turn."""
     headers: dict[str, str] = {}
-    _W3C.inject(headers, with_source := trace.set_span_in_context(source, _NO_TRACE))
-    if turn_id := turn_id_in(with_source):
+    _W3C.inject(headers, context_under(source))
+    if turn_id := turn_id_under(source, _NO_TRACE):
         headers[TURN_HEADER] = turn_id
     return headers
 
@@ -109,10 +113,11 @@ def extract_context(headers: Mapping[str, str]) -> Context:
     return context.set_value(_REMOTE_TURN, turn_id, found) if found and _TURN_ID.fullmatch(turn_id) else found
 
 
-def turn_id_in(parent: Context | None) -> str:
-    if isinstance(current := trace.get_current_span(parent), ReadableSpan):
-        return str(current.attributes.get(names.SPAN_TURN, ""))
-    return str(context.get_value(_REMOTE_TURN, parent) or "")
+def turn_id_under(parent: Span, its_context: Context | None) -> str:
+    """A span of this process has its turn as an attribute. That of another's comes with the context."""
+    if isinstance(parent, ReadableSpan):
+        return str(parent.attributes.get(names.SPAN_TURN, ""))
+    return str(context.get_value(_REMOTE_TURN, its_context) or "")
 
 
 def current_traceparent() -> str:

@@ -2,22 +2,25 @@
 
 import random
 import secrets
-from collections.abc import Callable
+from collections.abc import Sequence
+from types import MappingProxyType
 from typing import Any, cast
 
 from opentelemetry.context import Context
 from opentelemetry.sdk.resources import SERVICE_NAME, SERVICE_NAMESPACE, Resource
-from opentelemetry.sdk.trace import ReadableSpan, Span, SpanLimits, SpanProcessor, Tracer, TracerProvider
+from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, SpanProcessor, Tracer, TracerProvider
 from opentelemetry.sdk.trace.id_generator import IdGenerator
-from opentelemetry.sdk.trace.sampling import AlwaysRecordSampler
+from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+from opentelemetry.trace import Link, SpanKind, TraceState, get_current_span
+from opentelemetry.util.types import Attributes
 
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.metrics import Metrics
 from kibitz.shared.platform.telemetry.otlp import span_export
 from kibitz.shared.platform.telemetry.span_buffer import SpanBuffer
-from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, turn_id_in
+from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, turn_id_under
 
 # Stored spans are whole. The length limit in OTEL_* applies at export.
 _NO_LIMITS = SpanLimits(max_span_attributes=SpanLimits.UNSET, max_span_attribute_length=SpanLimits.UNSET)
@@ -30,18 +33,19 @@ class Tracing:
         self._records_content = bool(settings and settings.trace_content)
         self._export = span_export()
         self._resource = Resource.create({SERVICE_NAMESPACE: "kibitz"}) if self._export else Resource.get_empty()
-        # Sampling decides only what is exported.
-        self._sampler = AlwaysRecordSampler(TracerProvider(resource=self._resource, shutdown_on_exit=False).sampler)
+        configured = TracerProvider(resource=self._resource, shutdown_on_exit=False).sampler
+        self._sampler = _TurnSampler(configured if self._export else None)
         self.replica_id = secrets.token_hex(4)
         self.span_buffer = SpanBuffer(self._records_content)
         self.metrics = Metrics(self.replica_id)
 
     def for_service(self, service: str) -> ServiceTelemetry:
+        dispatcher = _Dispatcher(service, self.metrics, self.span_buffer if self._stores else None, self._export)
         # Not from a provider, whose tracers would record nothing for the span store under OTEL_SDK_DISABLED.
         tracer = Tracer(
             self._sampler,
             self._resource.merge(Resource({SERVICE_NAME: service})),
-            span_processor=cast(Any, _TurnProcessor(lambda span: self._ended(service, span))),
+            span_processor=cast(Any, dispatcher),
             id_generator=_UnseededIds(),
             instrumentation_info=cast(Any, None),
             span_limits=_NO_LIMITS,
@@ -54,27 +58,52 @@ class Tracing:
             self._export.shutdown()
         self.metrics.flush_and_close()
 
-    def _ended(self, service: str, span: ReadableSpan) -> None:
-        attributes = dict(span.attributes)
-        self.metrics.note_span(service, span.kind, attributes)
-        if self._stores and (turn_id := attributes.pop(names.SPAN_TURN, None)):
-            self.span_buffer.add(str(turn_id), service, span, attributes)
-        if self._export:
-            self._export.on_end(span)
+
+class _TurnSampler(Sampler):
+    """Records every span, and marks it with its turn. The sampler in OTEL_* decides only what is exported."""
+
+    def __init__(self, configured: Sampler | None) -> None:
+        self._configured = configured
+
+    def should_sample(
+        self,
+        parent_context: Context | None,
+        trace_id: int,
+        name: str,
+        kind: SpanKind | None = None,
+        attributes: Attributes = None,
+        links: Sequence[Link] | None = None,
+        trace_state: TraceState | None = None,
+    ) -> SamplingResult:
+        parent = get_current_span(parent_context)
+        above = parent.get_span_context()
+        if self._configured:
+            is_sampled = self._configured.should_sample(parent_context, trace_id, name).decision.is_sampled()
+        else:
+            is_sampled = above.trace_flags.sampled or not above.is_valid
+        turn_id = (attributes and attributes.get(names.TURN_ID)) or turn_id_under(parent, parent_context)
+        decision = Decision.RECORD_AND_SAMPLE if is_sampled else Decision.RECORD_ONLY
+        return SamplingResult(decision, {names.SPAN_TURN: turn_id} if turn_id else None, above.trace_state)
+
+    def get_description(self) -> str:
+        return type(self).__name__
 
 
-class _TurnProcessor(SpanProcessor):
-    """Marks each span with its turn, which it either names itself or inherits."""
-
-    def __init__(self, on_end: Callable[[ReadableSpan], None]) -> None:
-        self._on_end = on_end
-
-    def on_start(self, span: Span, parent_context: Context | None = None) -> None:
-        if turn_id := span.attributes.get(names.TURN_ID) or turn_id_in(parent_context):
-            span.set_attribute(names.SPAN_TURN, turn_id)
+class _Dispatcher(SpanProcessor):
+    def __init__(self, service: str, metrics: Metrics, buffer: SpanBuffer | None, export: SpanProcessor | None) -> None:
+        self._service = service
+        self._metrics = metrics
+        self._buffer = buffer
+        self._export = export
 
     def on_end(self, span: ReadableSpan) -> None:
-        self._on_end(span)
+        # Several times as quick as `dict(span.attributes)`.
+        attributes = cast("MappingProxyType[str, Any]", span.attributes).copy()
+        self._metrics.note_span(self._service, span.kind, attributes)
+        if self._buffer and (turn_id := attributes.pop(names.SPAN_TURN, None)):
+            self._buffer.add(turn_id, self._service, span, attributes)
+        if self._export:
+            self._export.on_end(span)
 
 
 class _UnseededIds(IdGenerator):

@@ -64,12 +64,15 @@ class Calls:
                     raise
             await asyncio.sleep(_ASK_AGAIN_SECONDS)
 
+    async def call_unary(self, subject: str, request: Packet) -> bytes:
+        return [reply async for reply in self.call(subject, request)][-1]
+
     async def _call_once(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]:
         reply_subject = f"{self._inbox}.{uuid.uuid4().hex}"
         frames = self._awaited[reply_subject] = asyncio.Queue()
         ended = False
         try:
-            await self._connection.send(subject, request.body, request.headers, reply_subject)
+            await self._connection.send(subject, request.body, request.wire_headers(), reply_subject)
             for number in itertools.count():
                 frame = await self._next_frame(frames)
                 headers = frame.headers or {}
@@ -117,7 +120,7 @@ class Calls:
             await self._connection.send(request.reply, body, {_FRAME: kind, _NUMBER: str(next(numbers))})
 
         try:
-            await handler(Packet(await self._connection.body_of(request), request.headers or {}), send)
+            await handler(Packet.from_wire(await self._connection.body_of(request), request.headers or {}), send)
         except KibitzError as error:
             await send(error.to_failure().SerializeToString(), "error")
         else:

@@ -29,10 +29,10 @@ class Events:
     async def publish(self, subject: str, event: Packet) -> None:
         with translated_errors():
             try:
-                await self._jetstream.publish(subject, event.body, headers=event.headers or None)
+                await self._jetstream.publish(subject, event.body, headers=event.wire_headers() or None)
             except NoStreamResponseError:
                 await ensure_stream(self._jetstream)
-                await self._jetstream.publish(subject, event.body, headers=event.headers or None)
+                await self._jetstream.publish(subject, event.body, headers=event.wire_headers() or None)
 
     @asynccontextmanager
     async def consume(self, subject: str, group: str, handler: EventHandler, concurrency: int) -> AsyncIterator[None]:
@@ -81,6 +81,6 @@ async def _deliver(message: Msg, handler: EventHandler) -> None:
 
     async with Tasks() as background:
         background.spawn(keep_alive())
-        handled = await handler(Packet(message.data, message.headers or {}))
+        handled = await handler(Packet.from_wire(message.data, message.headers or {}))
     with suppress(*CONNECTION_ERRORS):
         await (message.ack() if handled else message.nak(REDELIVERY_SECONDS))

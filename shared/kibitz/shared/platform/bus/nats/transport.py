@@ -1,3 +1,5 @@
+"""The `Transport` that NATS provides."""
+
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
@@ -14,7 +16,7 @@ class NatsTransport:
     def __init__(self, connection: NatsConnection, calls: Calls) -> None:
         events = Events(connection.client)
         self._connection = connection
-        self.serve, self.call = calls.serve, calls.call
+        self.serve, self.call, self.call_unary = calls.serve, calls.call, calls.call_unary
         self.publish, self.consume = events.publish, events.consume
 
     @classmethod
