@@ -107,6 +107,7 @@ class _BlockCollector:
                 self._start_block(next_tag)
 
     def _start_block(self, tag: str) -> None:
-        if any(self._texts):
-            self._blocks.append(TextBlock(self._tag, ["".join(pieces) for pieces in self._texts]))
+        texts = ["".join(pieces) for pieces in self._texts]
+        if any(map(str.strip, texts)):
+            self._blocks.append(TextBlock(self._tag, texts))
         self._tag, self._texts = tag, [[]]

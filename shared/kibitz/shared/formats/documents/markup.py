@@ -22,10 +22,8 @@ def read_html(text: str, stated_title: str = "", *, name: str = "The page") -> D
         if tag == "table" or (tag == "th" and len(texts) > len(column_headings)):
             column_headings = texts
             # A header with no row of its width below it, such as a table's title, is text in its own right.
-            if any(texts) and not (following.tag in ("tr", "th") and len(following.texts) == len(texts)):
+            if texts and not (following.tag in ("tr", "th") and len(following.texts) == len(texts)):
                 outline.paragraph(table_row([], texts))
-        elif not any(texts):
-            continue
         elif tag == "title":
             stated_title = stated_title or texts[0]
         elif tag in HEADING_LEVELS:
