@@ -7,7 +7,7 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.service import ResponseService
-from kibitz.response.writer.peers import Clients
+from kibitz.response.writer.model_writer import Clients
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.models.chat.client import ModelClient

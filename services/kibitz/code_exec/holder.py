@@ -36,7 +36,7 @@ class SandboxHolder(SandboxHolderServicer):
             return RunResult(status=RUN_STATUS_UNAVAILABLE, notices=[f"The code was not run. {error}"])
 
     async def destroy(self, request: DestroyRequest) -> DestroyResult:
-        await self._pool.destroy(lambda owner: owner.user == request.user)
+        await self._pool.destroy(lambda owner: owner.user_id == request.user)
         return DestroyResult()
 
     async def _run(self, sandbox: Sandbox, request: RunHereRequest) -> RunResult:

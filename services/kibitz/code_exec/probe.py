@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kibitz.code_exec.backends.factory import make_backend
+from kibitz.code_exec.backends.backend import make_backend
 from kibitz.code_exec.limits import SandboxLimits
 from kibitz.code_exec.sandboxes.protocol import Job
 from kibitz.code_exec.sandboxes.sandbox import Sandbox

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, RootModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from kibitz.shared.agents.tools import McpServer, PluginSpec
 from kibitz.shared.plugins import Excerpt, Upload
@@ -12,7 +12,6 @@ MAX_LINE_BYTES = 32 * 2**20
 MAX_RESULT_CHARACTERS = 50_000
 MAX_FILES = 8
 MAX_FILES_BYTES = 20 * 2**20
-LISTING_SECONDS = 20
 
 
 class WireMessage(BaseModel):
@@ -38,6 +37,10 @@ class ToolSpec(WireMessage):
     usable_by_bot: bool = True
     exclusive: bool = False
     events: list[Event] = []
+
+    @property
+    def follows_sessions(self) -> bool:
+        return bool(set(self.events) - {"enabled", "disabled"})
 
 
 class CallContext(WireMessage):
@@ -69,9 +72,10 @@ class RelistRequest(WireMessage):
 
     always: bool
     """Otherwise only if there is a sign that they have changed."""
+    seconds: float
 
 
-NextRequest = RootModel[ToolRequest | RelistRequest]
+WorkerRequest = StartRequest | ToolRequest | RelistRequest
 
 
 class PromptNote(WireMessage):

@@ -1,7 +1,7 @@
 """`plugin-host`: runs manifest actions, plugins and MCP servers."""
 
 import json
-from functools import partial
+from contextlib import aclosing
 
 from google.protobuf.empty_pb2 import Empty
 
@@ -16,14 +16,13 @@ from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.plugin_host.contexts import load_turn_context, load_user_context
-from kibitz.plugin_host.events import sessions
 from kibitz.plugin_host.events.dispatcher import EventDispatcher
 from kibitz.plugin_host.events.export import SessionExport
+from kibitz.plugin_host.events.sessions import Sessions
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.supervisor.client import WorkerClient, note_key
 from kibitz.plugin_host.supervisor.pool import WorkerPools
 from kibitz.plugin_host.tools.calls import ToolRunner
-from kibitz.plugin_host.tools.toggles import settings_to_toggle, toggle_list
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.spending_meter import SpendingMeter
@@ -35,8 +34,9 @@ _PERSONA = {"assistant_name": "With this person, your name is: {}", "assistant_d
 
 
 class PluginHostService(PluginHostServicer):
-    def __init__(self, runtime: Runtime, events: EventDispatcher, runner: ToolRunner, secrets: Secrets) -> None:
-        self._runtime = runtime
+    def __init__(self, workers: WorkerClient, events: EventDispatcher, runner: ToolRunner, secrets: Secrets) -> None:
+        self._runtime = workers.runtime
+        self._workers = workers
         self._events = events
         self._runner = runner
         self._secrets = secrets
@@ -64,17 +64,17 @@ class PluginHostService(PluginHostServicer):
         return await self._runner.run(user_tools, request)
 
     async def list_switches(self, request: contract.ToolUser) -> contract.ToolSwitchList:
-        return toggle_list(await self._tools_of(request))
+        return (await self._tools_of(request)).switches()
 
     async def set_switch(self, request: contract.SetSwitchRequest) -> contract.ToolSwitchList:
         before = await self._tools_of(request.tool_user)
         scope = SettingsScope(user=request.tool_user.user, agent=request.tool_user.agent.name)
-        values = settings_to_toggle(before, request.name, enabled=request.enabled)
+        values = before.settings_to_switch(request.name, enabled=request.enabled)
         await self._runtime.client(StateClient).put_settings(PutSettingsRequest(scope=scope, values=values))
         after = await self._tools_of(request.tool_user)
         await after.emit("disabled", to=[tool for tool in before.enabled if tool not in after.enabled])
         await after.emit("enabled", to=[tool for tool in after.enabled if tool not in before.enabled])
-        return toggle_list(after)
+        return after.switches()
 
     async def announce(self, request: contract.SessionEvent) -> Empty:
         await self._events.announce(request)
@@ -82,20 +82,15 @@ class PluginHostService(PluginHostServicer):
 
     async def _tools_in_turn(self, turn: TurnContext, *, relist: bool = False) -> UserTools:
         context = await load_turn_context(self._runtime, turn)
-        return await self._events.tools_for(turn.agent, context, with_mcp=True, relist=relist)
+        return await UserTools.load(self._workers, turn.agent, context, with_mcp=True, relist=relist)
 
     async def _tools_of(self, tool_user: contract.ToolUser) -> UserTools:
-        return await self._events.tools_for(
-            tool_user.agent, await load_user_context(self._runtime, tool_user), with_mcp=True
-        )
+        context = await load_user_context(self._runtime, tool_user)
+        return await UserTools.load(self._workers, tool_user.agent, context, with_mcp=True)
 
     async def _notes(self, user_tools: UserTools) -> list[str]:
         context = user_tools.context
-        kept = (
-            await self._runtime.database.read(partial(sessions.notes_of, context=context))
-            if user_tools.has_listeners
-            else {}
-        )
+        kept = await Sessions(self._runtime).notes(context) if user_tools.has_listeners else {}
         by_tool = [kept.get(note_key(tool.pool, tool.spec.name), {}) for tool in user_tools.enabled if tool.pool]
         persona = [form.format(context.settings[key]) for key, form in _PERSONA.items() if key in context.settings]
         return [*persona, *dict.fromkeys(note for by_event in by_tool for note in by_event.values() if note)]
@@ -112,13 +107,14 @@ class PluginErasure(ErasureServicer):
 
 async def start(runtime: Runtime) -> None:
     secrets = Secrets()
-    pools, workers = await runtime.enter(WorkerPools(runtime, secrets)), WorkerClient(runtime, secrets)
-    events = EventDispatcher(runtime, pools, workers, await runtime.enter(Tasks()))
-    runner = ToolRunner(runtime, workers, secrets, await runtime.enter(SpendingMeter.open(runtime)))
-    await runtime.serve(PluginHostService(runtime, events, runner, secrets))
+    pools = await runtime.enter(aclosing(WorkerPools(runtime, secrets)))
+    workers = WorkerClient(runtime, pools, secrets)
+    events = EventDispatcher(runtime, workers, await runtime.enter(Tasks()))
+    runner = ToolRunner(runtime, secrets, await runtime.enter(SpendingMeter.open(runtime)))
+    await runtime.serve(PluginHostService(workers, events, runner, secrets))
     await runtime.serve(PluginErasure(events), address="plugin-host")
     await runtime.serve(SessionExport(runtime), address="plugin-host")
     await runtime.enter(runtime.bus.listen(AgentActivated, events.on_agent_activated))
     await runtime.enter(runtime.bus.consume(TurnCompleted, events.on_turn_completed, _CONCURRENT_TURN_EVENTS))
-    runtime.every(SWEEP_SECONDS, "Ending silent visits", events.end_idle_sessions)
+    runtime.every(SWEEP_SECONDS, "Ending idle sessions", events.end_idle_sessions)
     runtime.every(SWEEP_SECONDS, "Stopping idle plugins", pools.close_idle)

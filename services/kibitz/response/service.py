@@ -7,6 +7,8 @@ from contextlib import aclosing
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseServicer
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.citations import numbers_cited, sources_line
@@ -15,8 +17,7 @@ from kibitz.response.notices import capability_notices, unseen_images
 from kibitz.response.templates.general import quoted_numbers
 from kibitz.response.templates.moves import has_fixed_words, render_moves
 from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
-from kibitz.response.writer.model_writer import ModelWriter
-from kibitz.response.writer.peers import Clients
+from kibitz.response.writer.model_writer import Clients, ModelWriter
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
@@ -26,6 +27,9 @@ from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.attributes import annotate
 
 Pieces = AsyncGenerator[ReplyPiece, None]
+
+# Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
+_PATIENCE_SECONDS = 1
 
 
 class ResponseService(ResponseServicer):
@@ -45,12 +49,9 @@ class ResponseService(ResponseServicer):
         say = phrasebook(spoken if spoken in LANGUAGES else agent.language)
         is_fixed = spoken == agent.language and all(has_fixed_words(move, agent) for move in request.moves)
         has_model = self._model.available(agent) and not (request.without_model and agent.catalog)
+        needs_check = has_model or any(move.HasField("clarify") for move in request.moves)
         checked = None
-        if (
-            agent.catalog
-            and not request.context.subtask
-            and (has_model or any(it.HasField("clarify") for it in request.moves))
-        ):
+        if agent.catalog and needs_check and not request.context.subtask:
             checked = CheckedReply(request, agent, await self._catalog_names(request.context.agent), say)
             checked.drop_unsupported_questions()
         is_templated = is_fixed or not has_model
@@ -91,4 +92,6 @@ async def start(runtime: Runtime) -> None:
 
     model = await ModelClient.metered(runtime)
     await runtime.serve(FrontEndTaskService(runtime.agents, model))
-    await runtime.serve(ResponseService(Clients.of(runtime), PerVersion(runtime, catalog_names).get, model))
+    interpreter = runtime.client(TagInterpreterClient, _PATIENCE_SECONDS)
+    clients = Clients(runtime.agents, runtime.client(StateClient), interpreter)
+    await runtime.serve(ResponseService(clients, PerVersion(runtime, catalog_names).get, model))

@@ -17,7 +17,7 @@ from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_s
 from kibitz.shared.models.chat import chat_api
 from kibitz.shared.models.chat.messages import SYSTEM_ROLES, Image, Message, Tool, one_system
 from kibitz.shared.models.markup.escaping import escape
-from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 from kibitz.shared.platform.tasks import Tasks
 from kibitz.tag_interpreter.loop.agent_loop import AgentLoop
 from kibitz.tag_interpreter.output.buffer import OutputBuffer
@@ -32,6 +32,8 @@ _ONLY_SEARCHING = {**dict(TagKeys(max_steps=MAX_SEARCHES)), "tools": None}
 
 
 async def generate(dependencies: Dependencies, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
+    if not request.messages or request.messages[-1].role != "user":
+        raise InvalidInputError("The prompt must end with a user's message.")
     agent = await dependencies.runtime.agents.get(request.context.agent)
     if request.without_tools:
         agent = agent.model_copy(update=_ONLY_SEARCHING)
@@ -71,18 +73,16 @@ async def _write_reply(reply: ReplyState, request: GenerateRequest, buffer: Outp
 
 async def _record_transcript(reply: ReplyState, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
     if may_be_exported(reply.context.room) and not reply.context.subtask and messages[-1].role == "assistant":
-        chat = {
-            "messages": [chat_api.message_json(replace(it, images=(), reasoning="")) for it in one_system(messages)]
-        }
+        texts = (replace(message, images=(), reasoning="") for message in one_system(messages))
+        chat = {"messages": list(map(chat_api.message_json, texts))}
         chat |= {"tools": list(map(chat_api.tool_json, tools))} if tools else {}
         transcript = Transcript(chat_json=json.dumps(chat, ensure_ascii=False))
         await reply.journal.record(transcript_step(reply.agent.name), transcript)
 
 
 async def _write_chapter(scope: TagScope, request: str) -> None:
-    await AgentLoop(
-        scope, [*await system_messages(scope), Message("user", request)], ToolCaller(scope, Toolbox())
-    ).run()
+    messages = [*await system_messages(scope), Message("user", request)]
+    await AgentLoop(scope, messages, ToolCaller(scope, Toolbox())).run()
 
 
 def _system_part(part: PromptMessage, owners_prompt: str) -> Message:

@@ -92,9 +92,11 @@ class TagScope:
 
         self.stop = StopPoint(element, job)
 
-    def stop_with_message(self, element: Element, remark: str, *, is_made_up: bool = False) -> None:
+    def interrupt(self, element: Element, message: str, *, is_made_up: bool = False) -> None:
+        """Stops the model after the element, and resumes it with the message."""
+
         async def job() -> str:
-            return remark
+            return message
 
         self.stop = StopPoint(element, job, is_made_up)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
 
 from kibitz.contracts.v1.agent_pb2 import Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
@@ -12,7 +11,6 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
 from kibitz.tag_interpreter.reply import generate
 from kibitz.tag_interpreter.reply_state import Dependencies
@@ -23,12 +21,8 @@ class TagInterpreterService(TagInterpreterServicer):
     def __init__(self, dependencies: Dependencies) -> None:
         self._dependencies = dependencies
 
-    async def generate(self, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
-        if not request.messages or request.messages[-1].role != "user":
-            raise InvalidInputError("The prompt must end with a user's message.")
-        async with aclosing(generate(self._dependencies, request)) as pieces:
-            async for piece in pieces:
-                yield piece
+    def generate(self, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
+        return generate(self._dependencies, request)
 
 
 async def start(runtime: Runtime) -> None:

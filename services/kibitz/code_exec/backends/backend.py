@@ -3,7 +3,9 @@
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
+from kibitz.code_exec.limits import SandboxLimits
 from kibitz.shared.platform.errors import UnavailableError
+from kibitz.shared.platform.settings import Settings
 
 
 class NoSandboxError(UnavailableError):
@@ -36,3 +38,17 @@ class Backend(Protocol):
         """Removes what a process that crashed left behind."""
 
     async def close(self) -> None: ...
+
+
+def make_backend(settings: Settings) -> Backend:
+    """Blocks. It never falls back to the other back end: using Docker's socket is the owner's decision."""
+    # Imported here, so that a deployment which runs no code never loads them.
+    if settings.sandbox == "docker":
+        from kibitz.code_exec.backends.docker import Docker
+
+        return Docker(settings.sandbox_image, SandboxLimits.of(settings))
+    if settings.sandbox == "bubblewrap":
+        from kibitz.code_exec.backends.bubblewrap.backend import Bubblewrap
+
+        return Bubblewrap(SandboxLimits.of(settings), settings.data_dir)
+    raise NoSandboxError("KIBITZ_SANDBOX is off. Set it to bubblewrap or docker.")

@@ -7,8 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from kibitz.code_exec.backends.backend import Backend, NoSandboxError
-from kibitz.code_exec.backends.factory import make_backend
+from kibitz.code_exec.backends.backend import Backend, NoSandboxError, make_backend
 from kibitz.code_exec.limits import SandboxLimits
 from kibitz.code_exec.sandboxes.lifetime import SandboxLifetime
 from kibitz.code_exec.sandboxes.sandbox import Sandbox
@@ -21,7 +20,7 @@ MAX_WAITING_RUNS = 16
 
 
 class SandboxOwner(NamedTuple):
-    user: str
+    user_id: str
     conversation_id: str
 
 

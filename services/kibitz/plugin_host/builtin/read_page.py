@@ -30,9 +30,8 @@ async def read_page(
     start: Annotated[int, "The character to go on from, in a long page.", Field(ge=0)] = 0,
 ) -> str:
     """Read the text of a web page, or of a PDF or Word document at a URL."""
-    page = (
-        await fetch(url if "://" in url else f"https://{url}", trusted=options.allow, max_bytes=MAX_BYTES)
-    ).checked()
+    url = url if "://" in url else f"https://{url}"
+    page = (await fetch(url, trusted=options.allow, max_bytes=MAX_BYTES)).checked()
     if page.is_cut:
         raise ToolError(f"The page is larger than {MAX_BYTES // 2**20} MiB.")
     name = "page.html" if page.media_type.endswith("html") else urlsplit(page.url).path.rpartition("/")[2] or "page"

@@ -60,10 +60,8 @@ async def _serpapi(query: str, options: SearchOptions, context: Context, news: b
     answer = (await fetch(url, query=asked, trusted=[url])).json()
     if "error" in answer:
         raise ToolError(str(answer["error"]))
-    return [
-        _hit(found, "link", "snippet", "date")
-        for found in answer.get("news_results" if news else "organic_results", [])
-    ]
+    results = answer.get("news_results" if news else "organic_results", [])
+    return [_hit(found, "link", "snippet", "date") for found in results]
 
 
 def _hit(found: dict[str, Any], link: str, snippet: str, date: str) -> Hit:

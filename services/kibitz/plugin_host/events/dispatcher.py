@@ -1,8 +1,7 @@
-"""Turns messages, announcements and silence into the events that plugins listen for. Each is told at most once."""
+"""Turns messages, events and silence into the events that plugins listen for. Each is told at most once."""
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 from weakref import WeakValueDictionary
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT
@@ -15,11 +14,9 @@ from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, TurnContext
 from kibitz.plugin_host.contexts import load_user_context, settings_of, turn_context
-from kibitz.plugin_host.events import sessions
+from kibitz.plugin_host.events.sessions import Sessions, SessionUpdate
 from kibitz.plugin_host.protocol import CallContext
 from kibitz.plugin_host.supervisor.client import WorkerClient
-from kibitz.plugin_host.supervisor.pool import WorkerPools
-from kibitz.plugin_host.tools.registry import build_registry
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.deadline import deadline
@@ -35,34 +32,26 @@ _RECALL_SECONDS = 3
 
 
 class EventDispatcher:
-    def __init__(self, runtime: Runtime, pools: WorkerPools, workers: WorkerClient, deliveries: Tasks) -> None:
+    def __init__(self, runtime: Runtime, workers: WorkerClient, deliveries: Tasks) -> None:
         self._runtime = runtime
-        self._pools = pools
         self._workers = workers
         self._deliveries = deliveries
-        self._transact = runtime.database.transact
+        self._sessions = Sessions(runtime)
         self._user_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._no_plugins_until = 0.0
-
-    async def tools_for(
-        self, ref: AgentRef, context: CallContext, *, with_mcp: bool = False, relist: bool = False
-    ) -> UserTools:
-        agent = await self._runtime.agents.get(ref)
-        registry = await build_registry(agent, self._pools, with_mcp=with_mcp, relist=relist)
-        return UserTools(self._workers, ref, agent, registry, context)
 
     def on_agent_activated(self, _: object) -> None:
         self._no_plugins_until = 0
 
-    async def on_message(self, user_tools: UserTools, turn: TurnContext) -> None:
+    async def on_message(self, tools: UserTools, turn: TurnContext) -> None:
         """The plugin may be busy with someone else's call. Then the reply goes ahead, and it hears afterwards."""
 
         async def deliver() -> None:
             with suppress(NotFoundError):
-                async with self._lock_for(user_tools.context.user):
-                    await self._emit_message(user_tools, turn)
+                async with self._lock_for(tools.context.user):
+                    await self._emit_message(tools, turn)
 
-        if user_tools.has_listeners:
+        if tools.has_listeners:
             await asyncio.wait([self._deliveries.spawn(deliver())], timeout=REPLY_WAITS_SECONDS)
 
     async def on_turn_completed(self, event: TurnCompleted) -> None:
@@ -81,76 +70,63 @@ class EventDispatcher:
                 turn = TurnContext(agent=ref, room=stored.room, message=stored.message, options=stored.options)
                 turn.lease.turn_id, turn.conversation_id = stored.id, stored.conversation_id
                 settings = await settings_of(self._runtime, stored.message.user, ref.name)
-                user_tools = await self.tools_for(ref, turn_context(turn, settings))
-                if user_tools.has_listeners and await self._mark_sent(turn, "replied"):
-                    await self._emit_message(user_tools, turn)
-                    await user_tools.emit("replied", stored.outcome.text)
+                tools = await UserTools.load(self._workers, ref, turn_context(turn, settings))
+                if tools.has_listeners and await self._sessions.mark_sent(stored.id, ref.name, "replied"):
+                    await self._emit_message(tools, turn)
+                    await tools.emit("replied", stored.outcome.text)
 
     async def announce(self, event: SessionEvent) -> None:
         ref, kind = event.tool_user.agent, event.WhichOneof("kind")
         if not await self._has_plugins(ref):
             return
         async with self._lock_for(event.tool_user.user):
-            user_tools = await self.tools_for(ref, await load_user_context(self._runtime, event.tool_user))
+            tools = await UserTools.load(self._workers, ref, await load_user_context(self._runtime, event.tool_user))
             if kind == "disconnected":
-                if await self._transact(partial(sessions.end, context=user_tools.context)):
-                    await user_tools.emit("disconnected")
-            elif user_tools.has_listeners:
+                if await self._sessions.end(tools.context):
+                    await tools.emit("disconnected")
+            elif tools.has_listeners:
                 idle_seconds = REPORTED_SESSION_IDLE_SECONDS if kind == "connected" else SESSION_IDLE_SECONDS
-                await self._emit_session_events(
-                    user_tools, await self._extend_session(user_tools, idle_seconds), event.connected
-                )
+                update = await self._sessions.start_or_extend(tools.context, idle_seconds)
+                await self._emit_session_events(tools, update, event.connected)
 
     async def end_idle_sessions(self) -> None:
-        for context in await self._transact(partial(sessions.end_idle, now=self._runtime.clock())):
+        for context in await self._sessions.end_idle():
             with suppress(NotFoundError):
                 context.settings = await settings_of(self._runtime, context.user, context.agent)
-                user_tools = await self.tools_for(await self._runtime.agents.current(context.agent), context)
-                await user_tools.emit("disconnected")
+                tools = await UserTools.load(self._workers, await self._runtime.agents.current(context.agent), context)
+                await tools.emit("disconnected")
 
     async def forget(self, user: str) -> None:
         """A plugin that was switched off may still hold what it heard before, so all are told."""
-        scenes = await self._transact(partial(sessions.forget, user=user))
-        for agent in {context.agent for context in scenes}:
+        for agent in await self._sessions.forget(user):
             with suppress(NotFoundError):
-                user_tools = await self.tools_for(
-                    await self._runtime.agents.current(agent), CallContext(user=user, agent=agent)
-                )
-                every_tool = list(user_tools.registry.tools.values())
-                await user_tools.emit("disconnected", to=every_tool)
-                await user_tools.emit("forgotten", to=every_tool)
+                ref = await self._runtime.agents.current(agent)
+                tools = await UserTools.load(self._workers, ref, CallContext(user=user, agent=agent))
+                every_tool = list(tools.registry.tools.values())
+                await tools.emit("disconnected", to=every_tool)
+                await tools.emit("forgotten", to=every_tool)
 
-    async def _emit_message(self, user_tools: UserTools, turn: TurnContext) -> None:
-        user_tools.context.preferences = await self._preferences(turn)
-        if not await self._mark_sent(turn, "message"):
+    async def _emit_message(self, tools: UserTools, turn: TurnContext) -> None:
+        tools.context.preferences = await self._preferences(turn)
+        if not await self._sessions.mark_sent(turn.lease.turn_id, turn.agent.name, "message"):
             return
-        update = await self._extend_session(user_tools, SESSION_IDLE_SECONDS)
+        update = await self._sessions.start_or_extend(tools.context, SESSION_IDLE_SECONDS)
         if update.is_first:
             # An erasure removes turns before it comes here, so a row that it missed has no turn.
             try:
                 await self._runtime.client(StateClient).get_turn(TurnRef(id=turn.lease.turn_id))
             except NotFoundError:
-                await self._transact(partial(sessions.forget, user=user_tools.context.user))
+                await self._sessions.forget(tools.context.user)
                 raise
-        await self._emit_session_events(user_tools, update, greeting="")
-        await user_tools.emit("message", turn.message.text)
+        await self._emit_session_events(tools, update, greeting="")
+        await tools.emit("message", turn.message.text)
 
-    async def _extend_session(self, user_tools: UserTools, idle_seconds: float) -> sessions.SessionUpdate:
-        now = self._runtime.clock()
-        return await self._transact(
-            partial(sessions.start_or_extend, context=user_tools.context, now=now, idle_seconds=idle_seconds)
-        )
-
-    async def _emit_session_events(self, user_tools: UserTools, update: sessions.SessionUpdate, greeting: str) -> None:
+    async def _emit_session_events(self, tools: UserTools, update: SessionUpdate, greeting: str) -> None:
         if update.connects:
-            await user_tools.emit("connected")
-            await user_tools.emit("greeted", greeting)
+            await tools.emit("connected")
+            await tools.emit("greeted", greeting)
         if update.changed_model:
-            await user_tools.emit("model_changed", user_tools.context.settings.get("model", ""))
-
-    async def _mark_sent(self, turn: TurnContext, event: str) -> bool:
-        key = f"{turn.lease.turn_id}/{turn.agent.name}/{event}"
-        return await self._transact(partial(sessions.mark_sent, key=key, now=self._runtime.clock()))
+            await tools.emit("model_changed", tools.context.settings.get("model", ""))
 
     async def _preferences(self, turn: TurnContext) -> dict[str, list[str]]:
         preferences: dict[str, list[str]] = {}
@@ -159,9 +135,8 @@ class EventDispatcher:
             async with deadline(_RECALL_SECONDS, "Recall"):
                 recollection = await self._runtime.client(MemorySleepClient, retry_seconds=0).recollect(request)
             for each in recollection.preferences:
-                preferences.setdefault(each.key, []).append(
-                    ("not " if each.operator == OPERATOR_NOT else "") + each.value
-                )
+                value = f"not {each.value}" if each.operator == OPERATOR_NOT else each.value
+                preferences.setdefault(each.key, []).append(value)
         return preferences
 
     async def _any_plugins(self) -> bool:

@@ -11,18 +11,10 @@ from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.plugin_host.events import sessions
-from kibitz.plugin_host.protocol import (
-    CallContext,
-    HostAnswer,
-    HostQuery,
-    PlaceSearch,
-    PromptNote,
-    ToolRequest,
-    WorkerReply,
-)
+from kibitz.plugin_host.events.sessions import Sessions
+from kibitz.plugin_host.protocol import CallContext, HostAnswer, HostQuery, PromptNote, ToolRequest, WorkerReply
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.supervisor.pool import WorkerPool
+from kibitz.plugin_host.supervisor.pool import WorkerPool, WorkerPools
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
@@ -36,9 +28,11 @@ _SEARCH_SECONDS = 8
 
 
 class WorkerClient:
-    def __init__(self, runtime: Runtime, secrets: Secrets) -> None:
-        self._runtime = runtime
+    def __init__(self, runtime: Runtime, pools: WorkerPools, secrets: Secrets) -> None:
+        self.pools = pools
+        self.runtime = runtime
         self._secrets = secrets
+        self._sessions = Sessions(runtime)
 
     async def ask(self, pool: WorkerPool, ref: AgentRef, request: ToolRequest, seconds: float) -> WorkerReply:
         reply = await pool.ask(request, seconds, partial(self._answer, ref, request.context))
@@ -48,62 +42,49 @@ class WorkerClient:
         return reply
 
     async def _answer(self, ref: AgentRef, context: CallContext, query: HostQuery) -> HostAnswer:
-        if query.about == "secret":
-            return HostAnswer(secret=self._secrets.read(query.text))
-        if query.search:
-            return await self._search_places(query.search)
+        try:
+            if query.about == "secret":
+                return HostAnswer(secret=self._secrets.read(query.text))
+            if search := query.search:
+                geocoding = Geocoding(self.runtime.client(GeocodingClient))
+                lookup = nominatim_search(search.url, search.query, search.requests_per_second)
+                return HostAnswer(places=await geocoding.look_up(lookup, _SEARCH_SECONDS))
+            return await self._search_documents(ref, context, query)
+        except KibitzError as error:
+            return HostAnswer(error=str(error))
+
+    async def _search_documents(self, ref: AgentRef, context: CallContext, query: HostQuery) -> HostAnswer:
         files = [File(**vars(upload)) for upload in context.uploads if upload.id in query.upload_ids]
         if query.upload_ids and not files:
             return HostAnswer(error="Those files were not uploaded in this conversation.")
         request = ConsultRequest(agent=ref, query=query.text, limit=_EXCERPTS, files=files)
-        try:
-            found = await self._runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
-        except KibitzError as error:
-            return HostAnswer(error=str(error))
+        found = await self.runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
         if found.unread and len(found.unread) == len(files):
             return HostAnswer(error=" ".join(found.unread.values()))
         return HostAnswer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.passages])
-
-    async def _search_places(self, search: PlaceSearch) -> HostAnswer:
-        geocoding = Geocoding(self._runtime.client(GeocodingClient))
-        lookup = nominatim_search(search.url, search.query, search.requests_per_second)
-        try:
-            return HostAnswer(places=await geocoding.look_up(lookup, _SEARCH_SECONDS))
-        except KibitzError as error:
-            return HostAnswer(error=str(error))
 
     async def _save_notes(self, ref: AgentRef, pool: WorkerPool, notes: Sequence[PromptNote]) -> None:
         texts = defaultdict(list)
         for note in notes:
             texts[note.user, note.channel, note_key(pool, note.tool), note.event].append(note.text)
         for (user, channel, tool, event), lines in texts.items():
-            context, text = (
-                CallContext(user=user, agent=ref.name, channel=channel),
-                self._safe_to_store("\n".join(filter(None, lines))),
-            )
-            await self._runtime.database.transact(
-                partial(sessions.save_note, context=context, tool=tool, event=event, text=text)
-            )
+            context = CallContext(user=user, agent=ref.name, channel=channel)
+            await self._sessions.save_note(context, tool, event, self._safe_to_store("\n".join(filter(None, lines))))
 
     async def _change_settings(self, request: ToolRequest, wanted: dict[str, str]) -> None:
         """A value that is the agent's own is dropped, so that it follows a later change of the manifest."""
-        context, database = request.context, self._runtime.database
-        values = {
-            key: "" if text == context.default_settings.get(key) else self._safe_to_store(text)
-            for key, text in wanted.items()
-        }
-        if request.event == "model_changed" and not await database.transact(
-            partial(sessions.is_known, context=context)
-        ):
+        context, defaults = request.context, request.context.default_settings
+        values = {key: "" if text == defaults.get(key) else self._safe_to_store(text) for key, text in wanted.items()}
+        if request.event == "model_changed" and not await self._sessions.exists(context):
             return  # Erased meanwhile.
         scope = SettingsScope(user=context.user, agent=context.agent)
-        await self._runtime.client(StateClient).put_settings(PutSettingsRequest(scope=scope, values=values))
+        await self.runtime.client(StateClient).put_settings(PutSettingsRequest(scope=scope, values=values))
         if "model" in values:
-            await database.transact(partial(sessions.save_model, context=context, model=values["model"]))
+            await self._sessions.save_model(context, values["model"])
 
     def _safe_to_store(self, text: str) -> str:
         return storable(self._secrets.hide(text)[:MAX_NOTE_CHARACTERS])
 
 
-def note_key(pool: WorkerPool, spec: str) -> str:
-    return f"{pool.name}/{spec}"
+def note_key(pool: WorkerPool, tool: str) -> str:
+    return f"{pool.name}/{tool}"

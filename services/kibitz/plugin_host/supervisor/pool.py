@@ -7,16 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from urllib.parse import quote
 from weakref import WeakValueDictionary
 
-from kibitz.plugin_host.protocol import (
-    LISTING_SECONDS,
-    HostAnswer,
-    HostQuery,
-    RelistRequest,
-    StartRequest,
-    ToolRequest,
-    ToolSpec,
-    WorkerReply,
-)
+from kibitz.plugin_host.protocol import RelistRequest, StartRequest, ToolRequest, ToolSpec, WorkerReply, WorkerRequest
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.supervisor.process import QueryHandler, WorkerProcess
 from kibitz.shared.agents.runtime import Runtime
@@ -29,6 +20,7 @@ from kibitz.shared.plugins.templates import fill
 log = logging.getLogger(__name__)
 
 START_SECONDS = 60
+LISTING_SECONDS = 20
 WAIT_SECONDS = 120
 RETRY_SECONDS = 10
 RELIST_SECONDS = 60
@@ -53,12 +45,12 @@ class WorkerPool:
         self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._share_size = 1
         self._specs: list[ToolSpec] | None = None
-        self._describing: asyncio.Task[None] | None = None
+        self._first_start: asyncio.Task[None] | None = None
         self._failure = ""
         self._failed_at = 0.0
         self._listed_at = 0.0
         self._relisting: asyncio.Task[None] | None = None
-        self._patient_until = 0.0
+        self._wait_until = 0.0
         self.notice = ""
         """Why the list of an MCP server's tools may be out of date."""
 
@@ -66,10 +58,10 @@ class WorkerPool:
         """Only the first attempt to start is waited for, so that a broken plugin does not slow every turn."""
         self.last_used = self._runtime.clock()
         is_due = self.last_used > self._failed_at + RETRY_SECONDS
-        if self._describing is None or (self._specs is None and self._describing.done() and is_due):
-            self._describing = self._runtime.spawn(self._describe())
+        if self._first_start is None or (self._specs is None and self._first_start.done() and is_due):
+            self._first_start = self._runtime.spawn(self._start_first())
         if not self._failure:
-            await asyncio.shield(self._describing)
+            await asyncio.shield(self._first_start)
         if self._specs is None:
             raise ToolError(self._failure)
         return self._specs
@@ -84,9 +76,9 @@ class WorkerPool:
             is_due, is_ready = always or now > due_at, bool(self._idle and not self.notice)
             if not (is_due or is_ready):
                 return
-            self._relisting = self._runtime.spawn(self._relist(RelistRequest(always=is_due)))
-            self._patient_until = time.monotonic() + (RELIST_PATIENCE_SECONDS if always or is_ready else 0)
-        await asyncio.wait([self._relisting], timeout=max(self._patient_until - time.monotonic(), 0))
+            self._relisting = self._runtime.spawn(self._relist(RelistRequest(always=is_due, seconds=LISTING_SECONDS)))
+            self._wait_until = time.monotonic() + (RELIST_PATIENCE_SECONDS if always or is_ready else 0)
+        await asyncio.wait([self._relisting], timeout=max(self._wait_until - time.monotonic(), 0))
 
     async def ask(self, request: ToolRequest, seconds: float, answer: QueryHandler) -> WorkerReply:
         await self.specs()
@@ -95,52 +87,56 @@ class WorkerPool:
             async with deadline(WAIT_SECONDS, f"Waiting for {self.name} to be free"):
                 await held.enter_async_context(share)
                 await held.enter_async_context(self._slots)
-            process = await self._free_process()
-            reply = await self._exchange(process, request, seconds, answer)
-            self._idle.append(process)
-            return reply
+            return await self._send(request, seconds, answer)
 
     async def close(self) -> None:
         await asyncio.gather(*map(self._end, list(self._processes)))
 
-    async def _describe(self) -> None:
+    async def _start_first(self) -> None:
         try:
-            self._idle.append(await self._started())
+            self._idle.append(await self._start_process())
         except KibitzError as error:
-            self._failure, self._failed_at = self._secrets.hide(str(error))[:_LOGGED_CHARACTERS], self._runtime.clock()
-            log.warning("%s", self._failure)
+            self._failure = self._record_failure(error)
             return
         # What listens, and a server of our own, may keep things in memory. Those stay in one process.
-        has_state = any(set(spec.events) - {"enabled", "disabled"} for spec in self._specs or ())
+        has_state = any(spec.follows_sessions for spec in self._specs or ())
         if not has_state and not (self._start.server and self._start.server.command):
             self._slots, self._share_size = asyncio.Semaphore(MAX_WORKERS), MAX_WORKERS // 2
 
     async def _relist(self, request: RelistRequest) -> None:
         try:
             async with self._slots:
-                process = await self._free_process()
-                reply = await self._exchange(process, request, 2 * LISTING_SECONDS, _refuse_query)
-                self._idle.append(process)
+                reply = await self._send(request, 2 * request.seconds)
             if reply.failed:
                 raise ToolError(f"“{self.name}” did not list its tools. {reply.text}")
         except KibitzError as error:
-            self.notice, self._failed_at = self._secrets.hide(str(error))[:_LOGGED_CHARACTERS], self._runtime.clock()
-            log.warning("%s", self.notice)
+            self.notice = self._record_failure(error)
+
+    def _record_failure(self, error: KibitzError) -> str:
+        self._failed_at = self._runtime.clock()
+        log.warning("%s", message := self._secrets.hide(str(error))[:_LOGGED_CHARACTERS])
+        return message
+
+    async def _send(self, request: WorkerRequest, seconds: float, answer: QueryHandler | None = None) -> WorkerReply:
+        process = await self._free_process()
+        reply = await self._exchange(process, request, seconds, answer)
+        self._idle.append(process)
+        return reply
 
     async def _free_process(self) -> WorkerProcess:
         while self._idle:
             if (process := self._idle.pop()).is_alive:
                 return process
             await self._end(process)
-        return await self._started()
+        return await self._start_process()
 
-    async def _started(self) -> WorkerProcess:
+    async def _start_process(self) -> WorkerProcess:
         try:
             server = self._start.server and self._with_secret(self._start.server)
             process = await WorkerProcess.spawn({name: self._secrets.require(name) for name in self._variables})
             self._processes.add(process)
             start = self._start.model_copy(update={"folder": process.folder, "server": server})
-            reply = await self._exchange(process, start, START_SECONDS, _refuse_query)
+            reply = await self._exchange(process, start, START_SECONDS)
             if reply.failed:
                 await self._end(process)
                 raise ToolError(reply.text)
@@ -154,11 +150,7 @@ class WorkerPool:
         return server.model_copy(update={"url": fill(server.url, lambda _: quote(key, safe="")), "headers": headers})
 
     async def _exchange(
-        self,
-        process: WorkerProcess,
-        request: StartRequest | ToolRequest | RelistRequest,
-        seconds: float,
-        answer: QueryHandler,
+        self, process: WorkerProcess, request: WorkerRequest, seconds: float, answer: QueryHandler | None = None
     ) -> WorkerReply:
         try:
             async with deadline(seconds, "The tool"):
@@ -183,10 +175,6 @@ class WorkerPool:
             await process.end()
 
 
-async def _refuse_query(_: HostQuery) -> HostAnswer:
-    return HostAnswer(error="Kibitz answers only during a call or an event.")
-
-
 class WorkerPools:
     """By content, so that a new version of an agent keeps the workers of the plugins that did not change."""
 
@@ -206,8 +194,5 @@ class WorkerPools:
         idle = [self._pools.pop(key) for key, pool in list(self._pools.items()) if pool.last_used < oldest]
         await asyncio.gather(*(pool.close() for pool in idle))
 
-    async def __aenter__(self) -> "WorkerPools":
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
+    async def aclose(self) -> None:
         await asyncio.gather(*(pool.close() for pool in self._pools.values()))

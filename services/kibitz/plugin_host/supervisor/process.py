@@ -11,15 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from kibitz.plugin_host.protocol import (
-    MAX_LINE_BYTES,
-    HostAnswer,
-    HostQuery,
-    RelistRequest,
-    StartRequest,
-    ToolRequest,
-    WorkerReply,
-)
+from kibitz.plugin_host.protocol import MAX_LINE_BYTES, HostAnswer, HostQuery, WorkerReply, WorkerRequest
 from kibitz.shared.platform.tasks import cancel
 from kibitz.shared.plugins import ToolError
 
@@ -28,6 +20,7 @@ QueryHandler = Callable[[HostQuery], Awaitable[HostAnswer]]
 MAX_QUERIES = 100
 _OUTPUT_KEPT = 16_384
 _PAUSE_SECONDS = 0.005
+_NO_ANSWER = HostAnswer(error="Kibitz answers only during a call or an event.")
 _INHERITED = (
     *("PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
@@ -66,8 +59,8 @@ class WorkerProcess:
         output, self._output = self._output, b""
         return output.decode(errors="replace")
 
-    async def exchange(self, request: StartRequest | ToolRequest | RelistRequest, answer: QueryHandler) -> WorkerReply:
-        outgoing: StartRequest | ToolRequest | RelistRequest | HostAnswer = request
+    async def exchange(self, request: WorkerRequest, answer: QueryHandler | None) -> WorkerReply:
+        outgoing: WorkerRequest | HostAnswer = request
         try:
             for _ in range(MAX_QUERIES):
                 self._requests.write(outgoing.model_dump_json().encode() + b"\n")
@@ -75,7 +68,8 @@ class WorkerProcess:
                 line = await self._replies.readuntil()
                 if not line.startswith(b"?"):
                     return WorkerReply.model_validate_json(line[1:])
-                outgoing = await answer(HostQuery.model_validate_json(line[1:]))
+                query = HostQuery.model_validate_json(line[1:])
+                outgoing = await answer(query) if answer else _NO_ANSWER
         except (asyncio.IncompleteReadError, ConnectionError, RuntimeError):
             raise ToolError("The tool's process crashed.") from None
         except (asyncio.LimitOverrunError, ValueError):

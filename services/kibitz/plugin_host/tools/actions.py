@@ -81,12 +81,10 @@ def _graphql_body(arguments: Arguments) -> dict[str, Any]:
         raise ToolError("A GraphQL call needs the argument `query`.")
     variables = arguments.get("variables") or {}
     try:
-        return {
-            "query": arguments["query"],
-            "variables": json.loads(variables) if isinstance(variables, str) else variables,
-        }
+        variables = json.loads(variables) if isinstance(variables, str) else variables
     except (ValueError, RecursionError) as error:
         raise ToolError("`variables` is not valid JSON.") from error
+    return {"query": arguments["query"], "variables": variables}
 
 
 def _graphql_reply(fetched: Fetched) -> WorkerReply:

@@ -13,7 +13,6 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.plugin_host.images import image_format
 from kibitz.plugin_host.protocol import MAX_FILES, MAX_RESULT_CHARACTERS, ToolRequest, WorkerReply
 from kibitz.plugin_host.secrets import Secrets
-from kibitz.plugin_host.supervisor.client import WorkerClient
 from kibitz.plugin_host.tools.actions import handover, run_action
 from kibitz.plugin_host.tools.arguments import checked_arguments
 from kibitz.plugin_host.tools.registry import RegisteredTool
@@ -29,38 +28,33 @@ _CALLING_A_MODEL = ("make_image",)
 
 
 class ToolRunner:
-    def __init__(
-        self, runtime: Runtime, workers: WorkerClient, secrets: Secrets, meter: SpendingMeter | None = None
-    ) -> None:
+    def __init__(self, runtime: Runtime, secrets: Secrets, meter: SpendingMeter) -> None:
         self._runtime = runtime
-        self._workers = workers
         self._secrets = secrets
         self._meter = meter
 
-    async def run(self, user_tools: UserTools, request: CallToolRequest) -> ToolResult:
+    async def run(self, tools: UserTools, request: CallToolRequest) -> ToolResult:
         try:
-            return await self._run(user_tools, request)
+            return await self._run(tools, request)
         except KibitzError as error:
             return ToolResult(text=self._safe_to_show(str(error)), failed=True)
 
-    async def _run(self, user_tools: UserTools, request: CallToolRequest) -> ToolResult:
-        tool = next(
-            (each for each in user_tools.enabled if each.name == request.name and each.spec.usable_by_bot), None
-        )
+    async def _run(self, tools: UserTools, request: CallToolRequest) -> ToolResult:
+        tool = next((each for each in tools.enabled if each.name == request.name and each.spec.usable_by_bot), None)
         if tool is None:
             raise ToolError(f"There is no tool named {request.name!r} that this person may use.")
         arguments = checked_arguments(request.arguments_json, tool.spec.parameters)
         if tool.action and tool.action.type == "emit":
             result = handover(tool.action.emit_data, arguments, request.context.notes)
-            if result.handover.agent == user_tools.ref.name:
+            if result.handover.agent == tools.ref.name:
                 # This is how a manifest rewrites its own `{memory}`.
                 return ToolResult(text="Noted. Now answer the person yourself.", notes=result.notes)
             await self._runtime.agents.current(result.handover.agent)
             return result
-        reply = await self._reply(user_tools, tool, arguments)
+        reply = await self._reply(tools, tool, arguments)
         if reply.failed:
             raise ToolError(reply.text)
-        toolkit, parts = user_tools.registry.toolkit, list(filter(None, [reply.text, reply.data]))
+        toolkit, parts = tools.registry.toolkit, list(filter(None, [reply.text, reply.data]))
         # A result that is itself the reply is for a person, who wants the text alone.
         text = self._safe_to_show("\n".join(parts[:1] if toolkit.skip_function_result else parts))
         result = ToolResult(text=toolkit.formatted(text), is_reply=toolkit.skip_function_result)
@@ -70,16 +64,16 @@ class ToolRunner:
                 result.image_ids.append(file.id)
         return result
 
-    async def _reply(self, user_tools: UserTools, tool: RegisteredTool, arguments: dict[str, Any]) -> WorkerReply:
-        seconds = user_tools.registry.toolkit.seconds
+    async def _reply(self, tools: UserTools, tool: RegisteredTool, arguments: dict[str, Any]) -> WorkerReply:
+        seconds = tools.registry.toolkit.seconds
         if tool.action:
             async with deadline(seconds, "The tool"):
                 return await run_action(tool.name, tool.action, arguments, self._secrets)
         if tool.pool:
-            request = ToolRequest(tool=tool.spec.name, context=user_tools.context, arguments=arguments)
-            meter = self._meter if tool.spec.name in _CALLING_A_MODEL else None
-            async with meter.counting(Usage(model_calls=1)) if meter else nullcontext():
-                return await self._workers.ask(tool.pool, user_tools.ref, request, seconds)
+            request = ToolRequest(tool=tool.spec.name, context=tools.context, arguments=arguments)
+            is_metered = tool.spec.name in _CALLING_A_MODEL
+            async with self._meter.counting(Usage(model_calls=1)) if is_metered else nullcontext():
+                return await tools.workers.ask(tool.pool, tools.ref, request, seconds)
         return WorkerReply(text=json.dumps(arguments, ensure_ascii=False))
 
     def _safe_to_show(self, text: str) -> str:

@@ -56,18 +56,15 @@ class ToolRegistry:
         self.tools.setdefault(name, RegisteredTool(name, spec, action, pool))
 
 
-async def build_registry(
-    agent: Agent, pools: WorkerPools, *, with_mcp: bool = True, relist: bool = False
-) -> ToolRegistry:
+async def build_registry(agent: Agent, pools: WorkerPools, *, with_mcp: bool, relist: bool) -> ToolRegistry:
     """A module is not started until it is called, since the manifest says what it offers."""
     toolkit = agent.tools or Toolkit()
     registry = ToolRegistry(toolkit)
     for function in toolkit.functions:
         action, pool = toolkit.actions.get(function.name), None
         if toolkit.module and not action:
-            pool = pools.get(
-                agent.name, StartRequest(kind="module", name="module", code=toolkit.module), toolkit.secrets
-            )
+            start = StartRequest(kind="module", name="module", code=toolkit.module)
+            pool = pools.get(agent.name, start, toolkit.secrets)
         registry.add(_spec(function, action, agent.agents), pool, action)
     sources = [
         pools.get(agent.name, StartRequest(kind="plugin", name=plugin.name, code=plugin), toolkit.secrets)

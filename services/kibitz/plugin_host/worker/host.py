@@ -3,22 +3,13 @@
 import os
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from kibitz.plugin_host.protocol import (
-    MAX_FILES,
-    MAX_FILES_BYTES,
-    CallContext,
-    HostAnswer,
-    HostQuery,
-    PlaceSearch,
-    PromptNote,
-    ToolRequest,
-    WorkerReply,
-)
+from kibitz.plugin_host import protocol
+from kibitz.plugin_host.protocol import CallContext, HostAnswer, HostQuery, PromptNote, ToolRequest, WorkerReply
 from kibitz.shared.plugins import Context, Excerpt, ToolError, Upload
 
 Kind = TypeVar("Kind", bound=BaseModel)
@@ -53,37 +44,29 @@ class HostConnection:
             raise ToolError(answer.error)
         return answer
 
-    def begin(self) -> None:
+    def begin_request(self) -> None:
         """What a failed request left behind was for another person."""
         self._files, self.settings = {}, {}
 
     def attach(self, name: str, content: bytes) -> None:
         files = self._files | {name: content}
-        if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_FILES_BYTES:
-            raise ToolError(f"A call can give {MAX_FILES} files, of {MAX_FILES_BYTES // 2**20} MiB together.")
+        if len(files) > protocol.MAX_FILES or sum(map(len, files.values())) > protocol.MAX_FILES_BYTES:
+            raise ToolError(
+                f"A call can give {protocol.MAX_FILES} files, of {protocol.MAX_FILES_BYTES // 2**20} MiB together."
+            )
         self._files = files
 
     def note(self, request: ToolRequest, text: str) -> None:
         context, event = request.context, request.event or "message"
-        self._notes.append(
-            PromptNote(user=context.user, channel=context.channel, tool=request.tool, event=event, text=text)
-        )
+        note = PromptNote(user=context.user, channel=context.channel, tool=request.tool, event=event, text=text)
+        self._notes.append(note)
 
     def reply(self, text: str) -> WorkerReply:
         notes, self._notes = self._notes, []
         return WorkerReply(text=text, files=self._files, notes=notes, settings=self.settings)
 
     def plugin_context(self, context: CallContext) -> Context:
-        return _Context(
-            context.user,
-            context.name,
-            context.roles,
-            context.agent,
-            context.language,
-            context.text,
-            context.uploads,
-            self,
-        )
+        return _Context(**{field.name: getattr(context, field.name) for field in fields(Context)}, _host=self)
 
 
 @dataclass(frozen=True)
@@ -100,7 +83,7 @@ class _Context(Context):
     def nominatim(
         self, query: Mapping[str, str], url: str = "", requests_per_second: float = 1
     ) -> list[dict[str, Any]]:
-        search = PlaceSearch(query=dict(query), url=url, requests_per_second=requests_per_second)
+        search = protocol.PlaceSearch(query=dict(query), url=url, requests_per_second=requests_per_second)
         return self._host.ask(HostQuery(about="places", search=search)).places
 
     def attach(self, name: str, content: bytes) -> None:

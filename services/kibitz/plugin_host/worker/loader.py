@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
-from kibitz.plugin_host.protocol import StartRequest, ToolRequest, ToolSpec, WorkerReply
+from kibitz.plugin_host.protocol import RelistRequest, StartRequest, ToolRequest, ToolSpec, WorkerReply
 from kibitz.plugin_host.worker.base_tools import load_base_tools
 from kibitz.plugin_host.worker.execution import LoadedTool, as_text, resolved
 from kibitz.plugin_host.worker.host import HostConnection
@@ -26,10 +26,7 @@ _NOT_IMPORTED = ("test_*", "*_test.py", "tests/*", "conftest.py", "setup.py", "_
 class ToolProvider(Protocol):
     def specs(self) -> list[ToolSpec]: ...
 
-    def relist(self, *, always: bool) -> list[ToolSpec] | None:
-        """None if they are taken to be the same."""
-
-    def answer(self, request: ToolRequest) -> WorkerReply: ...
+    def answer(self, request: ToolRequest | RelistRequest) -> WorkerReply: ...
 
 
 class _ImportedTools:
@@ -40,10 +37,8 @@ class _ImportedTools:
     def specs(self) -> list[ToolSpec]:
         return [each.spec for each in self._loaded.values()]
 
-    def relist(self, *, always: bool) -> list[ToolSpec] | None:
-        return self.specs() if always else None
-
-    def answer(self, request: ToolRequest) -> WorkerReply:
+    def answer(self, request: ToolRequest | RelistRequest) -> WorkerReply:
+        assert isinstance(request, ToolRequest)  # Only an MCP server's tools can change.
         return self._host.reply(as_text(self._loaded[request.tool].answer(request)))
 
 

@@ -9,9 +9,9 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 
-from pydantic import ValidationError
+from pydantic import RootModel, ValidationError
 
-from kibitz.plugin_host.protocol import NextRequest, RelistRequest, StartRequest, ToolRequest, WorkerReply
+from kibitz.plugin_host.protocol import RelistRequest, StartRequest, ToolRequest, WorkerReply
 from kibitz.plugin_host.worker.execution import as_text
 from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.plugin_host.worker.loader import ToolProvider, load
@@ -32,17 +32,11 @@ def main() -> None:
         tools = load(host.receive(StartRequest), host)
         return WorkerReply(specs=tools.specs())
 
-    def answer(task: ToolRequest | RelistRequest) -> WorkerReply:
-        host.begin()
-        return (
-            WorkerReply(specs=tools.relist(always=task.always))
-            if isinstance(task, RelistRequest)
-            else tools.answer(task)
-        )
-
     host.send(_guarded(start))
     while True:
-        host.send(_guarded(answer, host.receive(NextRequest).root))
+        request = host.receive(RootModel[ToolRequest | RelistRequest]).root
+        host.begin_request()
+        host.send(_guarded(tools.answer, request))
 
 
 def _guarded(work: Callable[..., WorkerReply], *arguments: object) -> WorkerReply:

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from kibitz.plugin_host.protocol import ToolRequest, ToolSpec
@@ -43,15 +42,13 @@ def load_functions(members: Sequence[Any], plugin: PluginSpec, summary: str, hos
     if listeners:
         spec = specs.setdefault(plugin.name, ToolSpec(name=plugin.name, description=summary, usable_by_bot=False))
         spec.events = sorted({event for listener in listeners for event in listener.events})
-    return [LoadedTool(spec, partial(_answer, tools, listeners, host)) for spec in specs.values()]
 
+    def answer(request: ToolRequest) -> object:
+        if request.event is None:
+            return tools[request.tool](request)
+        for listener in listeners:
+            if request.event in listener.events:
+                host.note(request, as_text(listener(request)))
+        return None
 
-def _answer(
-    tools: dict[str, _Function], listeners: list[_Function], host: HostConnection, request: ToolRequest
-) -> object:
-    if request.event is None:
-        return tools[request.tool](request)
-    for listener in listeners:
-        if request.event in listener.events:
-            host.note(request, as_text(listener(request)))
-    return None
+    return [LoadedTool(spec, answer) for spec in specs.values()]

@@ -19,7 +19,7 @@ from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.language import markdown
 from kibitz.shared.platform.errors import ModelError
 
-_FAILED = "The model's reply had {fault} that is not in the results, so the templates worded the reply."
+_FAILED = "The model's reply had {claim} that is not in the results, so the templates worded the reply."
 _EMPTY = "The model's reply said nothing of the results, so the templates worded the reply."
 _ABOUT_NO_ITEM = {"task", "consult", "chat", "handoff", "unanswered"}
 
@@ -32,10 +32,9 @@ class CheckedReply:
         self._say = say
         self._sources = ReplySources(request, agent)
         kinds = {move.WhichOneof("kind") for move in request.moves}
-        has_task = "task" in kinds and kinds <= _ABOUT_NO_ITEM
-        self._checker = ParagraphChecker(
-            self._sources, names, request.state.language or agent.language, has_task=has_task
-        )
+        is_free_form = "task" in kinds and kinds <= _ABOUT_NO_ITEM
+        language = request.state.language or agent.language
+        self._checker = ParagraphChecker(self._sources, names, language, is_free_form=is_free_form)
         self._found: list[Item] = []
         self._shown = ""
         self._pending = ""
@@ -83,8 +82,8 @@ class CheckedReply:
         return self._approved(ready)
 
     def _approved(self, text: str) -> str:
-        if not self._problem and (fault := self._checker.unsupported_claim(text)):
-            self._problem = _FAILED.format(fault=fault)
+        if not self._problem and (claim := self._checker.unsupported_claim(text)):
+            self._problem = _FAILED.format(claim=claim)
         if self._problem or not text.strip():
             return ""
         text = text if self._shown else text.lstrip()
@@ -97,9 +96,8 @@ class CheckedReply:
         coverage = Coverage(self._shown, self._checker.named, self._request, self._agent, has_acted=self._has_acted)
         is_replaced = any(item.id in self._checker.named for item in self._found)
         uncovered = [move for move in moves if not (coverage.covers(move) or (is_replaced and move.HasField("offer")))]
-        if not self._problem and (
-            (was_empty and len(uncovered) == len(moves)) or not (self._shown or has_other_output)
-        ):
+        says_nothing = (was_empty and len(uncovered) == len(moves)) or not (self._shown or has_other_output)
+        if says_nothing and not self._problem:
             self._problem, self._shown, last = _EMPTY, "", ""
             self._checker.named.clear()
         if self._problem:
@@ -112,34 +110,22 @@ class CheckedReply:
         offerable = {item.id: item for move in moves for item in move.offer.items} | {it.id: it for it in self._found}
         written = [offerable[each] for each in self._checker.named if each in offerable]
         written = [item for item in written if item not in templated]
-        added = [
-            *self._caveats(written, uncovered, coverage),
-            render_moves(uncovered, self._request, self._agent, self._say),
-        ]
+        rest = render_moves(uncovered, self._request, self._agent, self._say)
+        added = PARAGRAPH_BREAK.join(filter(None, [*self._caveats(written, uncovered, coverage), rest]))
         self._cited = numbers_cited(self._shown) | quoted_numbers(uncovered)
         return ReplyPiece(
-            text=last + self._after(PARAGRAPH_BREAK.join(filter(None, added))),
+            text=last + (PARAGRAPH_BREAK if self._shown and added else "") + added,
             offered=Move.Offer(items=[*written, *templated]),
             notices=filter(None, [self._problem]),
         )
 
     def _caveats(self, offered: Sequence[Item], uncovered: Sequence[Move], coverage: Coverage) -> list[str]:
         """What the guarantees need said, whatever the model has made of it."""
-        requests = {item.id: move.offer.request for move in self._request.moves for item in move.offer.items}
-        say, state = self._say, self._request.state
-        unknown = [
-            say(
-                "unknown_of", name=markdown.plain(it.name), constraints=unconfirmed(it, requests.get(it.id, state), say)
-            )
-            for it in offered
-            if it.unknown
-        ]
-        refused = [
-            item for move in self._request.moves if move not in uncovered for item in move.acknowledge.unavailable
-        ]
+        say, state, moves = self._say, self._request.state, self._request.moves
+        requests = {item.id: move.offer.request for move in moves for item in move.offer.items}
+        lacking = [(it.name, unconfirmed(it, requests.get(it.id, state), say)) for it in offered if it.unknown]
+        unknown = [say("unknown_of", name=markdown.plain(name), constraints=keys) for name, keys in lacking]
+        refused = [item for move in moves if move not in uncovered for item in move.acknowledge.unavailable]
         unsold = (item for item in (*self._checker.named.values(), *refused) if item.out_of_stock)
         sold_out = dict.fromkeys(markdown.bold(item.name) for item in unsold if not coverage.says_sold_out(item))
         return [" ".join(unknown), say("out_of_stock", names=say.all_of(sold_out)) if sold_out else ""]
-
-    def _after(self, text: str) -> str:
-        return PARAGRAPH_BREAK + text if self._shown and text else text

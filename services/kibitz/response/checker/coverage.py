@@ -37,9 +37,9 @@ class Coverage:
         self._request = request
         self._agent = agent
         self._speech = language(agent.language)
-        self._is_foreign = (request.state.language or agent.language) != agent.language
-        # Kibitz cannot tell a no in a language that it does not know.
         spoken = request.state.language or agent.language
+        self._is_foreign = spoken != agent.language
+        # Kibitz cannot tell a no in a language that it does not know.
         self._may_deny = spoken not in LANGUAGES or _has_denial(text)
 
     def covers(self, move: Move) -> bool:
@@ -53,13 +53,11 @@ class Coverage:
             case "survey":
                 survey = move.survey
                 texts = [f"{survey.item_count}", survey.lowest, *(each.value for each in survey.tallies)]
-                return (
-                    self._names(survey.items) or self._shares_terms(texts) or (self._may_deny and not survey.item_count)
-                )
+                return self._names(survey.items) or self._mentions(texts) or (self._may_deny and not survey.item_count)
             case "consult":
                 own = [each for each in self._request.passages if each.number in move.consult.passage_numbers]
                 is_cited = not numbers_cited(self._text).isdisjoint(move.consult.passage_numbers)
-                return self._may_deny or is_cited or self._has_acted or self._shares_terms(each.text for each in own)
+                return self._may_deny or is_cited or self._has_acted or self._mentions(each.text for each in own)
             case "task":
                 return self._covers_task(move.task)
         return self._covers_remark(move)
@@ -73,10 +71,10 @@ class Coverage:
             case "request" | "clarify":
                 return any(mark in self._text for mark in "?？؟")
             case "remind" | "conflict":
-                return self._shares_terms(each.value for each in getattr(move, kind).constraints)
+                return self._mentions(each.value for each in getattr(move, kind).constraints)
             case "handoff":
                 contact = self._agent.contact
-                return links_in(contact) <= links_in(self._text) and (not contact or self._shares_terms([contact]))
+                return links_in(contact) <= links_in(self._text) and (not contact or self._mentions([contact]))
         return True
 
     def fully_covers(self, move: Move) -> bool:
@@ -95,25 +93,23 @@ class Coverage:
             return False
         items = items_in(move)
         found = (text for it in items for text in (*(f.value for f in it.facts), *(e.text for e in it.evidence)))
-        return self._may_deny or self._names(items) or self._shares_terms(found)
+        return self._may_deny or self._names(items) or self._mentions(found)
 
     def _covers_task(self, task: Move.Task) -> bool:
         """A task may be any conversation, so a paragraph with no item in it will do."""
         is_apart = any("**" not in paragraph for paragraph in self._text.strip().split(PARAGRAPH_BREAK))
         is_alone = len(self._request.moves) == 1
-        return self._may_deny or self._has_acted or is_alone or is_apart or self._shares_terms([task.text])
+        return self._may_deny or self._has_acted or is_alone or is_apart or self._mentions([task.text])
 
     def _says_there_is_none(self, offer: Move.Offer) -> bool:
         asked = [self._request.context.message.text, *(each.value for each in offer.request.constraints)]
         is_doubtful = any(item.unsupported for item in offer.items)
-        return self._may_deny and (
-            is_doubtful or self._shares_terms(asked) or not _REFUSALS.isdisjoint(words(self._text))
-        )
+        return self._may_deny and (is_doubtful or self._mentions(asked) or not _REFUSALS.isdisjoint(words(self._text)))
 
     def _names(self, items: Iterable[Item]) -> bool:
         return any(item.id in self._named for item in items)
 
-    def _shares_terms(self, texts: Iterable[str]) -> bool:
+    def _mentions(self, texts: Iterable[str]) -> bool:
         texts = list(texts)
         shares_a_word = not set(self._speech.terms(" ".join(texts))).isdisjoint(self._speech.terms(self._text))
         return self._is_foreign or shares_a_word or not numbers_in(texts).isdisjoint(numbers_in([self._text]))

@@ -25,24 +25,24 @@ _ESCAPE = re.compile(r"\\(?=\W|_)")
 class ParagraphChecker:
     """`is_open` is for a reply to a task, whose own words and figures are held only where it speaks of an item."""
 
-    def __init__(self, sources: ReplySources, catalog: CatalogNames, language_code: str, *, has_task: bool) -> None:
+    def __init__(self, sources: ReplySources, catalog: CatalogNames, language_code: str, *, is_free_form: bool) -> None:
         self.named: dict[str, Item] = {}
         """The items of the results that the paragraphs so far have named, in that order."""
         self._sources = sources
         self._catalog = catalog
         self._language = language(language_code) if language_code in LANGUAGES else None
-        self._has_task = has_task
+        self._is_free_form = is_free_form
         self._written: set[float] = set()
 
     def unsupported_claim(self, paragraph: str) -> str | None:
         """What the paragraph has that the sources do not: "a name", "a figure", "a link" or "a quote"."""
-        text = _ESCAPE.sub("", CODE.sub(" ", paragraph) if self._has_task else paragraph)
+        text = _ESCAPE.sub("", CODE.sub(" ", paragraph) if self._is_free_form else paragraph)
         self._written |= numbers_in([text])
         named: dict[str, Item] = {}
         for part, subjects in self._parts(text):
             named |= {item.id: item for item in subjects}
-            if (subjects or not self._has_task) and (fault := self._unsupported_in(part, subjects)):
-                return fault
+            if (subjects or not self._is_free_form) and (claim := self._unsupported_in(part, subjects)):
+                return claim
         self.named |= named
         return None
 

@@ -44,28 +44,17 @@ def contact(agent: Agent, say: Phrasebook) -> str:
 
 def _quoted(numbers: Sequence[int], request: ReplyRequest, say: Phrasebook) -> list[str]:
     """The best passage, in its own words."""
-    quotes = [
-        (markdown.plain(it.text, _LONGEST_QUOTED_PASSAGE), it.number)
-        for it in request.passages
-        if it.number in numbers[:1]
-    ]
-    return [
-        say("passage", quote=f"{markdown.OPEN_QUOTE}{text}{markdown.CLOSE_QUOTE}", number=number)
-        for text, number in quotes
-    ]
+    if not (best := next((passage for passage in request.passages if passage.number in numbers[:1]), None)):
+        return []
+    text = markdown.plain(best.text, _LONGEST_QUOTED_PASSAGE)
+    return [say("passage", quote=f"{markdown.OPEN_QUOTE}{text}{markdown.CLOSE_QUOTE}", number=best.number)]
 
 
 def _not_in_documents(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook) -> list[str]:
     if agent.catalog is None:
         has_documents = agent.knowledge or move.HasField("consult")
-        return [
-            " ".join(
-                [
-                    say("no_passage" if has_documents else "cannot_answer"),
-                    *([contact(agent, say)] if agent.contact else []),
-                ]
-            )
-        ]
+        opening = say("no_passage" if has_documents else "cannot_answer")
+        return [f"{opening} {contact(agent, say)}" if agent.contact else opening]
     about = say("not_known_about", question=markdown.italic(move.consult.question)) if len(request.moves) > 1 else ""
     return [f"{about or say('not_known_here')} {contact(agent, say)}"]
 

@@ -15,9 +15,8 @@ _MOST_NAMES = 5
 def no_match(found: Shortfall, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
     if found.absent:
         opening = catalog.replies.no_match or say("absent", kinds=say.any_of(map(markdown.italic, found.absent)))
-        return " ".join(
-            [opening, *([say("kinds", kinds=say.all_of(map(markdown.plain, found.kinds)))] * bool(found.kinds))]
-        )
+        kinds = say.all_of(map(markdown.plain, found.kinds))
+        return f"{opening} {say('kinds', kinds=kinds)}" if found.kinds else opening
     names = list(dict.fromkeys(markdown.bold(item.name) for item in found.already_offered))[:_MOST_NAMES]
     advice = [_advice(each, catalog, say) for each in found.relaxations[:_MOST_RELAXATIONS]]
     wanted = [*(each.value for each in state.constraints if each.operator != OPERATOR_NOT), *state.wishes]

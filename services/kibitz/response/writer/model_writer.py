@@ -2,17 +2,19 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from kibitz.contracts.stored.v1.message_pb2 import File, Usage
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
-from kibitz.response.writer.peers import Clients
+from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.response.writer.placeholders import describe_agents
 from kibitz.response.writer.prompt import build_prompt, has_task
 from kibitz.response.writer.review_guard import can_act, without_reviews
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.agents.turns.images import can_be_shown, with_vision_model
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
@@ -24,6 +26,13 @@ from kibitz.shared.platform.errors import ModelError
 _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
 # A small model may go round in circles, and every word of it would be waited for.
 _TOKENS_ABOUT_RESULTS = 1000
+
+
+@dataclass(frozen=True)
+class Clients:
+    agents: AgentDirectory
+    state: StateClient
+    tags: TagInterpreterClient
 
 
 class ModelWriter:
@@ -46,8 +55,17 @@ class ModelWriter:
         room = profile.context_tokens - profile.output_tokens(self._longest)
         agents = await describe_agents(self._agent, self._clients.agents)
         prompt = build_prompt(self._request, self._agent, agents, room)
-        route = self._interpreted if self._has_tools or self._request.searches else self._direct
-        async with aclosing(route(prompt, self._images(sees=profile.sees_images))) as pieces:
+        images = self._images(sees=profile.sees_images)
+        if self._has_tools or self._request.searches:
+            try:
+                async with aclosing(self._interpreted(prompt, images)) as pieces:
+                    async for piece in pieces:
+                        yield piece
+                return
+            except NobodyServesError:
+                # After any other error, tools may have run, and only a new attempt at the turn replays them.
+                yield ReplyPiece(notices=[_NO_INTERPRETER] if self._has_tools else [])
+        async with aclosing(self._direct(prompt, images)) as pieces:
             async for piece in pieces:
                 yield piece
 
@@ -56,23 +74,13 @@ class ModelWriter:
         attached = list(filter(can_be_shown, self._context.options.attachments))
         return attached or (list(filter(can_be_shown, self._context.uploads))[-1:] if sees else [])
 
-    async def _interpreted(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
+    def _interpreted(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
         messages = [PromptMessage(role=message.role, text=message.content) for message in prompt]
         messages[-1].images.extend(images)
         request = GenerateRequest(
             context=self._context, messages=messages, searches=self._request.searches, without_tools=not self._has_tools
         )
-        try:
-            async with aclosing(self._clients.tags.generate(request)) as pieces:
-                async for piece in pieces:
-                    yield piece
-            return
-        except NobodyServesError:
-            # Once it is reached, tools may have run, and only a new attempt at the turn replays them.
-            yield ReplyPiece(notices=[_NO_INTERPRETER] if self._has_tools else [])
-        async with aclosing(self._direct(prompt, images)) as pieces:
-            async for piece in pieces:
-                yield piece
+        return self._clients.tags.generate(request)
 
     async def _direct(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
         stored = [await self._clients.state.get_file(FileRef(id=image.id)) for image in images]

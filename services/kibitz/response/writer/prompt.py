@@ -1,6 +1,7 @@
 """Builds the writer's prompt. Over budget, memories give way first, then history, then sentiments."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from datetime import datetime
 from itertools import dropwhile, groupby
 from pathlib import Path
@@ -118,8 +119,7 @@ def _dated(utterance: Utterance, today: float, zone: ZoneInfo) -> Utterance:
     """An earlier day's "tomorrow" is not today's. The bot's own words get no date, for a model would copy it."""
     if utterance.role == ROLE_ASSISTANT or not 0 < utterance.sent_at < today:
         return utterance
-    dated = Utterance()
-    dated.CopyFrom(utterance)
+    dated = deepcopy(utterance)
     dated.text = f"({_day(utterance.sent_at, zone)}) {utterance.text}"
     return dated
 

@@ -1,5 +1,7 @@
 """Anyone may have written a review, so a model that can act is shown none, and cannot obey an order hidden in one."""
 
+from copy import deepcopy
+
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checker.quotes import without_quotes
@@ -19,7 +21,7 @@ def is_answered_by_reviews(move: Move) -> bool:
 
 def without_reviews(request: ReplyRequest) -> ReplyRequest:
     """An answer that rests on them is left to the templates. Earlier replies lose their quotes."""
-    shown = ReplyRequest.FromString(request.SerializeToString())
+    shown = deepcopy(request)
     for move in shown.moves:
         if is_answered_by_reviews(move):
             move.tell.is_told_later = True

@@ -30,9 +30,8 @@ class AgentLoop:
                 self._scope.step += 1
         except ModelError as error:
             # A model often has nothing to add to a result that the person has already seen.
-            if isinstance(error, ModelUnavailableError) or not (
-                self._scope.step and self._scope.buffer.own_text.strip()
-            ):
+            has_output = self._scope.step and self._scope.buffer.own_text.strip()
+            if isinstance(error, ModelUnavailableError) or not has_output:
                 raise
             self._scope.buffer.report(f"The reply may be incomplete. {error}")
         finally:
@@ -91,13 +90,9 @@ class AgentLoop:
         self.messages.append(replace(earlier, content=earlier.content + text, tool_calls=calls, reasoning=reasoning))
 
     def _add_results(self, results: str) -> None:
-        scope = self._scope
-        if (
-            scope.reply.profile.prefills
-            and self.messages[-1].role == "assistant"
-            and results.startswith("<llmi:output")
-        ):
+        can_continue = self._scope.reply.profile.prefills and self.messages[-1].role == "assistant"
+        if can_continue and results.startswith("<llmi:output"):
             self._add_model_text(f"\n{results}\n")
         else:
-            is_last = scope.step + 1 == self._max_steps
+            is_last = self._scope.step + 1 == self._max_steps
             self.messages.append(Message("tool", render("resume.jinja", results=results, is_last=is_last)))

@@ -18,13 +18,9 @@ async def system_messages(scope: TagScope) -> list[Message]:
     enabled = reply.enabled_tags - (set() if chapters.may_nest(scope) else {"chapter"})
     catalog = await reply.dependencies.catalogs.get(reply.context.agent) if "database" in enabled else None
     uploads = [upload.name for upload in reply.context.uploads]
-    return [
-        *scope.system,
-        tag_instructions(reply.agent, enabled, catalog.sample if catalog else {}, answers.allowed_values(scope)),
-        Message(
-            "context", render("notes_and_files.jinja", on=enabled, uploads=uploads, notes=sorted(reply.context.notes))
-        ),
-    ]
+    files = render("notes_and_files.jinja", on=enabled, uploads=uploads, notes=sorted(reply.context.notes))
+    tags = tag_instructions(reply.agent, enabled, catalog.sample if catalog else {}, answers.allowed_values(scope))
+    return [*scope.system, tags, Message("context", files)]
 
 
 def tag_instructions(

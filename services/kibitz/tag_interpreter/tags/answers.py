@@ -24,7 +24,7 @@ def read_output(scope: TagScope, element: Element) -> None:
     elif newest and ("output" not in on or _stands_for(scope, element, newest)):
         _replace_guess(scope, element, newest)
     elif given_id and "code" in on:
-        scope.stop_with_message(element, "No code has run with that id, so there is no output. Write the code first.")
+        scope.interrupt(element, "No code has run with that id, so there is no output. Write the code first.")
     elif "output" in on:
         _answer(scope, element)
     else:
@@ -72,13 +72,13 @@ def _replace_guess(scope: TagScope, element: Element, result_id: str) -> None:
     """The model is set right only if its own result differs."""
     _fill_in(scope, result_id)
     if element.body.split() not in ([], scope.results[result_id].split()):
-        scope.stop_with_message(element, scope.output_tag(result_id), is_made_up=True)
+        scope.interrupt(element, scope.output_tag(result_id), is_made_up=True)
 
 
 def _answer(scope: TagScope, element: Element) -> None:
     value = _allowed(scope, element.body) if allowed_values(scope) else element.body.strip()
     if value is None:
-        scope.stop_with_message(element, f"That value is not allowed. {_choices(scope)}")
+        scope.interrupt(element, f"That value is not allowed. {_choices(scope)}")
         return
     scope.answered = True
     _show(scope, element, value)

@@ -30,12 +30,12 @@ def keep_table(scope: TagScope, element: Element) -> None:
         scope.buffer.add(Gap.NONE)  # It only names the table that the next request reads.
         return
     if name.startswith("sqlite_") or is_catalog:
-        scope.stop_with_message(element, f"The name {name} is taken, and that table cannot be changed. Choose another.")
+        scope.interrupt(element, f"The name {name} is taken, and that table cannot be changed. Choose another.")
         return
     try:
         scope.tables[name] = written = _read_and_show(scope, element)
     except InvalidInputError as error:
-        scope.stop_with_message(element, str(error))
+        scope.interrupt(element, str(error))
         return
     scope.buffer.block("database", {"table": name}, table(written.columns, written.rows))
 

@@ -7,17 +7,7 @@ from kibitz.shared.models.markup.parser import FENCE, FLOWING, Element, Event, O
 from kibitz.shared.models.markup.removal import readable
 from kibitz.tag_interpreter.output.layout import Callout, Gap
 from kibitz.tag_interpreter.scope import TagScope
-from kibitz.tag_interpreter.tags import (
-    answers,
-    chapters,
-    database,
-    experts,
-    facts,
-    lookups,
-    notebook,
-    notes,
-    programs,
-)
+from kibitz.tag_interpreter.tags import answers, chapters, database, experts, facts, lookups, notebook, notes, programs
 
 Handler = Callable[[TagScope, Element], None]
 
@@ -29,7 +19,7 @@ def _as_text(scope: TagScope, element: Element) -> None:
 def _think(scope: TagScope, element: Element) -> None:
     scope.buffer.add(Gap.NONE)
     if not element.closed:
-        scope.stop_with_message(
+        scope.interrupt(
             element, "All that you wrote inside <llmi:think> is hidden. Now write what the person should read."
         )
 

@@ -1,13 +1,13 @@
 """`expert`: a sub-task for another model or agent, whose answer goes to the model that asked."""
 
 from contextlib import aclosing
+from copy import deepcopy
 from functools import partial
 
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
-from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.tags import ExpertOptions
 from kibitz.shared.agents.turns.documents import DocumentSearch
@@ -36,9 +36,7 @@ def consult(scope: TagScope, element: Element) -> None:
     named = [name for name in experts if name.lower() == given.lower() or not given]
     scope.buffer.add(Gap.NONE)
     if len(named) != 1 or not task:
-        scope.stop_with_message(
-            element, f"Give a task, and the name of one of these experts: {', '.join(experts) or 'none'}."
-        )
+        scope.interrupt(element, f"Give a task, and the name of one of these experts: {', '.join(experts) or 'none'}.")
         return
     name = named[0]
 
@@ -65,8 +63,7 @@ async def _ask_model(reply: ReplyState, name: str, task: str) -> TagResult:
 
 async def _ask_agent(reply: ReplyState, name: str, task: str, *, subtask: str) -> TagResult:
     """It answers with its own prompt, documents, tools and tags, for the same person."""
-    context = TurnContext()
-    context.CopyFrom(reply.context)
+    context = deepcopy(reply.context)
     context.agent.CopyFrom(await reply.runtime.agents.current(name))
     context.message.MergeFrom(Utterance(text=task))
     context.subtask = subtask

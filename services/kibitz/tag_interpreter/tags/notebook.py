@@ -4,6 +4,7 @@ import ast
 import json
 import re
 from contextlib import suppress
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +12,6 @@ from pydantic import BaseModel, ValidationError
 
 from kibitz.contracts.stored.v1.steps_pb2 import ToolResult
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, SandboxFile
-from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.models.chat.messages import ToolCall
 from kibitz.shared.models.markup.escaping import program
 from kibitz.shared.models.markup.parser import Element
@@ -68,8 +68,7 @@ async def keep_as_file(reply: ReplyState, tool: str, result: ToolResult) -> None
         json.loads(result.text)
         suffix = "json"
     name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', tool)}_{digest(result.text)}.{suffix}"
-    context = TurnContext()
-    context.CopyFrom(reply.context)
+    context = deepcopy(reply.context)
     context.uploads.extend(result.files)
     written = await SandboxClient(reply.runtime, context).write([SandboxFile(name=name, content=result.text.encode())])
     if written.status == RUN_STATUS_OK and not result.is_reply:

@@ -17,13 +17,9 @@ def remember(scope: TagScope, element: Element) -> None:
     key = _key(element) or " ".join(words(note)[:_WORDS_OF_A_DEFAULT_KEY])[:MAX_KEY_CHARACTERS]
     scope.buffer.add(Gap.NONE)
     if len(note) > MAX_NOTE_CHARACTERS:
-        scope.stop_with_message(
-            element, f"That note was not kept, because it is over {MAX_NOTE_CHARACTERS} characters."
-        )
+        scope.interrupt(element, f"That note was not kept, because it is over {MAX_NOTE_CHARACTERS} characters.")
     elif note and key not in notes and len(notes) >= MAX_NOTES:
-        scope.stop_with_message(
-            element, f"That note was not kept, because you have {MAX_NOTES}. An empty note drops one."
-        )
+        scope.interrupt(element, f"That note was not kept, because you have {MAX_NOTES}. An empty note drops one.")
     elif key:
         notes[key] = note
         if not note:

@@ -39,7 +39,7 @@ def run_code(scope: TagScope, element: Element) -> None:
         if _language(element) in PYTHON:
             scope.stop_for_result(element, partial(execute, scope, element))
         else:
-            scope.stop_with_message(element, "That code did not run. Only Python does.")
+            scope.interrupt(element, "That code did not run. Only Python does.")
 
 
 def run_shell(scope: TagScope, element: Element) -> None:

@@ -101,9 +101,8 @@ class McpConnection:
             program, *words = [str(self._folder / w) if w in self._server.files else w for w in self._server.command]
             command = sys.executable if program == "python" else program
             return make(StdioServerParameters(command=command, args=words, env=dict(os.environ)))
-        http = httpx2.AsyncClient(
-            headers=self._server.headers, timeout=None, event_hooks={"response": [self._record_rejection]}
-        )
+        http = httpx2.AsyncClient(headers=self._server.headers, timeout=None)
+        http.event_hooks["response"].append(self._record_rejection)
         transport = streamable_http_client(
             self._server.url,
             http_client=await stack.enter_async_context(http),

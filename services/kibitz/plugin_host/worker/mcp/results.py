@@ -21,16 +21,15 @@ _TEXT_TYPE = re.compile(r"text/.*|application/(?:.*\+)?(?:json|xml|yaml)(?:;.*)?
 
 def reply_for(result: types.CallToolResult, tool: str, host: HostConnection) -> WorkerReply:
     parts = [each.resource if isinstance(each, types.EmbeddedResource) else each for each in result.content]
-    stem, lines, data = re.sub(r"[^\w-]", "_", tool), [], _unrepeated_data(result)
+    stem, lines, data = re.sub(r"[^\w-]", "_", tool), [], _unrepeated_data(result.structured_content, parts)
     for number, part in enumerate(parts, 1):
         if isinstance(part, types.TextContent):
             lines.append(part.text)
         elif isinstance(part, types.TextResourceContents):
             lines.append(f"{part.uri}:\n{part.text}")
         elif isinstance(part, types.ResourceLink):
-            lines.append(
-                f"{part.title or part.name}: {part.uri}" + (f" ({part.description})" if part.description else "")
-            )
+            description = f" ({part.description})" if part.description else ""
+            lines.append(f"{part.title or part.name}: {part.uri}{description}")
         elif not result.is_error:
             lines.append(_attached(part, f"{stem}-{number}", host))
     if result.is_error:
@@ -47,22 +46,17 @@ def _attached(part: _Binary, stem: str, host: HostConnection) -> str:
         host.attach(name, content)
     except (ToolError, ValueError) as error:
         return f"A file is left out. {error}"
-    given = f"The person is given the file {name}."
-    return (
-        f"{given} It reads:\n{content.decode(errors='replace')}"
-        if _TEXT_TYPE.fullmatch(part.mime_type or "")
-        else given
-    )
+    text = f" It reads:\n{content.decode(errors='replace')}" if _TEXT_TYPE.fullmatch(part.mime_type or "") else ""
+    return f"The person is given the file {name}.{text}"
 
 
 def _encoded(part: _Binary) -> str:
     return part.blob if isinstance(part, types.BlobResourceContents) else part.data
 
 
-def _unrepeated_data(result: types.CallToolResult) -> str:
+def _unrepeated_data(data: object, parts: Sequence[object]) -> str:
     """`structuredContent` as JSON, unless the text already says it all."""
-    data = result.structured_content
-    texts = [each.text for each in result.content if isinstance(each, types.TextContent)]
+    texts = [each.text for each in parts if isinstance(each, types.TextContent)]
     if data is None or _is_among(data, texts):
         return ""
     # SDKs wrap a result that is no object under one key, and write a list as one text for each member.
@@ -72,8 +66,7 @@ def _unrepeated_data(result: types.CallToolResult) -> str:
         if is_listed or _is_among(inner, texts):
             return ""
     written = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    for each in result.content:
-        part = each.resource if isinstance(each, types.EmbeddedResource) else each
+    for part in parts:
         if isinstance(part, _Binary):
             written = written.replace(json.dumps(_encoded(part)), '"(the file)"')
     return written

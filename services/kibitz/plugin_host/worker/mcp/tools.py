@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mcp import Client
 
-from kibitz.plugin_host.protocol import LISTING_SECONDS, ToolRequest, ToolSpec, WorkerReply
+from kibitz.plugin_host.protocol import RelistRequest, ToolRequest, ToolSpec, WorkerReply
 from kibitz.plugin_host.worker.execution import resolved
 from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.plugin_host.worker.mcp.connection import McpConnection
@@ -24,19 +24,19 @@ class McpTools:
         specs: list[ToolSpec] = resolved(self._connection.request(self._listed))
         return specs
 
-    def relist(self, *, always: bool) -> list[ToolSpec] | None:
-        async def in_time() -> list[ToolSpec]:
-            # Before the host's limit, at which a server would be killed with all that it holds.
-            async with deadline(LISTING_SECONDS, "Listing the tools"):
-                return await self._connection.request(self._listed)
-
-        return resolved(in_time()) if always or self._connection.tools_may_have_changed else None
-
-    def answer(self, request: ToolRequest) -> WorkerReply:
+    def answer(self, request: ToolRequest | RelistRequest) -> WorkerReply:
+        if isinstance(request, RelistRequest):
+            is_due = request.always or self._connection.tools_may_have_changed
+            return WorkerReply(specs=resolved(self._relisted(request.seconds)) if is_due else None)
         result = resolved(self._connection.request(lambda client: client.call_tool(request.tool, request.arguments)))
         # It may have been for a tool that is gone, or for arguments that are no longer the right ones.
         self._connection.tools_may_have_changed |= result.is_error
         return reply_for(result, request.tool, self._host)
+
+    async def _relisted(self, seconds: float) -> list[ToolSpec]:
+        # Before the host's limit, at which the server would be killed and lose its state.
+        async with deadline(seconds, "Listing the tools"):
+            return await self._connection.request(self._listed)
 
     async def _listed(self, client: Client) -> list[ToolSpec]:
         self._connection.tools_may_have_changed = False
@@ -46,6 +46,4 @@ class McpTools:
             tools += page.tools
             if not (cursor := page.next_cursor):
                 break
-        return [
-            ToolSpec(name=tool.name, description=tool.description or "", parameters=tool.input_schema) for tool in tools
-        ]
+        return [ToolSpec(name=it.name, description=it.description or "", parameters=it.input_schema) for it in tools]
