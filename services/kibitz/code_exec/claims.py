@@ -1,4 +1,4 @@
-"""Which replica holds whose sandbox."""
+"""Records which replica holds each sandbox."""
 
 import sqlalchemy as sa
 

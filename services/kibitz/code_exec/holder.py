@@ -27,7 +27,7 @@ class SandboxHolder(SandboxHolderServicer):
         self._state = state
 
     async def run_here(self, request: RunHereRequest) -> RunResult:
-        """It never raises `UnavailableError`, which its caller takes for this replica's death."""
+        """Never raises `UnavailableError`, from which the caller would conclude that this replica is dead."""
         try:
             async with self._pool.borrow(SandboxOwner(request.run.user, request.run.conversation_id)) as sandbox:
                 return await self._run(sandbox, request)

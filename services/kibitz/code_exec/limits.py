@@ -1,4 +1,4 @@
-"""What a run may use, and how meeting a limit is worded."""
+"""The limits on a run, and the notice for each."""
 
 from dataclasses import dataclass
 

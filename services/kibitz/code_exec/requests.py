@@ -1,4 +1,4 @@
-"""What a caller may ask for."""
+"""Validates a request to run code."""
 
 from pathlib import PurePosixPath
 

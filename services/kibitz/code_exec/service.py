@@ -1,4 +1,4 @@
-"""Takes a run on any replica, and brings it to the one that holds its sandbox."""
+"""Accepts a run on any replica, and forwards it to the one that holds its sandbox."""
 
 import uuid
 from contextlib import suppress
@@ -48,7 +48,7 @@ class CodeExecService(CodeExecServicer):
             # Code touches nothing outside its sandbox, so a run that died with its replica can be made again.
             with suppress(UnavailableError):
                 return await self._holder_at(known).run_here(run)
-            # One that is still here from before another replica took over has variables that are out of date.
+            # A sandbox left here from before another replica took over would have stale variables.
             await self._pool.destroy(lambda other: other == owner)
         holder = await self._runtime.database.transact(
             lambda connection: claims.claim(connection, owner, self.replica, dead_holder=known)
@@ -64,7 +64,7 @@ class CodeExecService(CodeExecServicer):
         await self._runtime.database.transact(lambda connection: claims.forget(connection, user))
 
     async def _confirm(self, owner: SandboxOwner, lease: Lease) -> None:
-        """After the claim, so that an erasure either finds the claim, or has ended the turn by now."""
+        """Checks the lease after claiming, so that an erasure either finds the claim or has already ended the turn."""
         try:
             await self._state.renew(lease)
         except LeaseLostError:

@@ -1,4 +1,4 @@
-"""What a plugin is told about the person and the agent."""
+"""Builds the `CallContext`, which tells a plugin about the person and the agent."""
 
 from collections.abc import Mapping
 
@@ -26,7 +26,7 @@ def turn_context(turn: TurnContext, settings: Mapping[str, str]) -> CallContext:
 
 
 async def load_turn_context(runtime: Runtime, turn: TurnContext) -> CallContext:
-    """The context has the settings for the room's agent, which after a hand-over is another."""
+    """The turn holds the settings for the room's agent. After a hand-over, the new agent's are fetched."""
     if turn.agent.name == turn.room.agent:
         return turn_context(turn, turn.settings)
     return turn_context(turn, await settings_of(runtime, turn.message.user, turn.agent.name))

@@ -1,4 +1,4 @@
-"""What kind of image a tool has given. Its bytes decide, since a model's server refuses one that is mislabelled."""
+"""Detects an image's format from its bytes, since a model's server refuses one that is mislabelled."""
 
 import re
 

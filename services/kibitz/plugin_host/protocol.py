@@ -1,4 +1,4 @@
-"""What the host and a worker say to each other, as one line of JSON each."""
+"""The messages between the host and a worker process, each one line of JSON."""
 
 from typing import Any, Literal
 
@@ -28,7 +28,7 @@ class StartRequest(WireMessage):
 
 
 class ToolSpec(WireMessage):
-    """Something that a person can switch: a tool, a listener, or both."""
+    """What a person can enable or disable: a tool, an event listener, or both."""
 
     name: str
     description: str = ""
@@ -79,7 +79,7 @@ WorkerRequest = StartRequest | ToolRequest | RelistRequest
 
 
 class PromptNote(WireMessage):
-    """It names its person, because a plugin may keep a callback and use it during someone else's event."""
+    """Text for the prompt. It names its user, since a plugin may keep a callback and use it in another's event."""
 
     user: str
     channel: str
@@ -91,7 +91,7 @@ class PromptNote(WireMessage):
 class WorkerReply(WireMessage):
     text: str = ""
     data: str = ""
-    """JSON that says more than the text."""
+    """An MCP tool's structured result, if the text lacks it."""
     failed: bool = False
     traceback: str = ""
     files: dict[str, bytes] = {}
@@ -101,7 +101,7 @@ class WorkerReply(WireMessage):
     settings: dict[str, str] = {}
     """To change for the request's person."""
     specs: list[ToolSpec] | None = None
-    """In the reply to `Start`, and to a `Relist` that asked the server."""
+    """In the reply to a `StartRequest`, and to a `RelistRequest` that asked the server."""
 
 
 class PlaceSearch(WireMessage):
@@ -111,7 +111,7 @@ class PlaceSearch(WireMessage):
 
 
 class HostQuery(WireMessage):
-    """A worker's, in the middle of a request."""
+    """What a worker asks the host in the middle of a request."""
 
     about: Literal["secret", "documents", "places"]
     text: str = ""

@@ -1,4 +1,4 @@
-"""Environment variables that tools use, and that nothing they give back may show."""
+"""Reads the environment variables that tools use, and redacts their values from what tools return."""
 
 import html
 import json

@@ -1,4 +1,4 @@
-"""The tables of `plugin-host`. They have rows only for agents with a plugin that listens."""
+"""The tables of `plugin-host`, used only for agents with an event listener. A visit is a session."""
 
 import sqlalchemy as sa
 
@@ -14,6 +14,7 @@ plugin_visits = sa.Table(
     sa.Column("roles", sa.JSON, nullable=False),
     sa.Column("model", sa.Text, nullable=False),
     sa.Column("notes", sa.JSON, nullable=False),
+    # Seconds with no message after which the session ends.
     sa.Column("patience", sa.Float, nullable=False),
     # Null once the person has disconnected.
     sa.Column("ends_at", sa.Float, index=True),

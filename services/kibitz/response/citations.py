@@ -17,7 +17,7 @@ def numbers_cited(text: str) -> set[int]:
 
 
 def sources_line(numbers: Container[int], passages: Sequence[Citation], say: Phrasebook) -> ReplyPiece | None:
-    """The last line of a reply."""
+    """The list of sources that ends a reply, if it cites any."""
     cited = [passage for passage in passages if passage.number in numbers]
     line = PARAGRAPH_BREAK + say("sources", sources="; ".join(map(_source, cited)))
     return ReplyPiece(text=line, citations=cited) if cited else None

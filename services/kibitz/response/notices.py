@@ -1,4 +1,4 @@
-"""What a reply must do without, told to the person in their words and to the owner with the remedy."""
+"""Notices that a reply lacked a model or could not see an image: one for the person, and the fix for the owner."""
 
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.response.templates.phrasebook import Phrasebook
@@ -29,7 +29,7 @@ def capability_notices(
 
 
 def unseen_images(request: ReplyRequest, agent: Agent, say: Phrasebook) -> ReplyPiece:
-    """For a reply whose model turned out not to take them."""
+    """For a reply whose model refused the images."""
     images = list(filter(can_be_shown, request.context.options.attachments))
     if not images or "code" in agent.enabled_tags:
         return ReplyPiece()

@@ -76,7 +76,7 @@ async def _templated(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pi
 
 
 async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) -> Pieces:
-    """With no catalog there are no results to hold the model to, and its text is streamed as it comes."""
+    """With no catalog there are no results to check against, so the text is streamed as it comes."""
     text = ""
     async with aclosing(written):
         async for piece in written:

@@ -1,4 +1,4 @@
-"""One agent's reply, from the prompt that `response` built to the pieces that the person reads."""
+"""Streams one reply: runs the agent loop on the prompt that `response` built, and lays out its output."""
 
 import asyncio
 import json
@@ -86,7 +86,7 @@ async def _write_chapter(scope: TagScope, request: str) -> None:
 
 
 def _system_part(part: PromptMessage, owners_prompt: str) -> Message:
-    """The owner's own lines may show the model a tag."""
+    """Escapes all but the owner's own lines, which may show the model how to write a tag."""
     if part.role != "system":
         return Message("insert" if part.role == "insert" else "context", escape(part.text))
     own = set(owners_prompt.splitlines())

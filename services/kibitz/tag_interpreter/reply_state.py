@@ -1,4 +1,4 @@
-"""What everything that works on one reply shares."""
+"""The state that all steps, tags and chapters of one reply share."""
 
 import hashlib
 from collections.abc import Awaitable, Callable
@@ -33,7 +33,7 @@ from kibitz.tag_interpreter.sql.tables import CatalogTable
 Result = TypeVar("Result", TagResult, ToolResult)
 
 _WINDOW_SHARE_OF_RESULTS = 4
-# Every later step pays for a result again.
+# Each later step sends a result to the model again.
 _MOST_RESULT_TOKENS = 32_000
 
 
@@ -77,7 +77,7 @@ class ReplyState:
             self.enabled_tags -= {"expert"}
         self.usage = Usage()
         self.unreported = ReplyPiece()
-        """What the model has been given since the last piece, which `response` holds its words to."""
+        """The items and results given to the model since the last piece, which `response` checks its text against."""
         self.notes = dict(context.notes)
         self.chapter_budget = ChapterBudget(agent.tags.chapter) if agent.tags.chapter else None
         self.claims = 0

@@ -1,4 +1,4 @@
-"""What the tags of one piece of writing work with: the reply itself, or one of its chapters."""
+"""The state that tag handlers share within one text: the reply itself, or one of its chapters."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -12,14 +12,14 @@ from kibitz.tag_interpreter.reply_state import ReplyState, digest
 from kibitz.tag_interpreter.sql.tables import SqlTable
 
 TagJob = Callable[[], Awaitable[str | None]]
-"""Gives what the model must be told before it goes on, if anything."""
+"""Work that a tag has queued. It gives a message for the model, if there is one."""
 
 _ID = re.compile(r"[\w-]{1,32}")
 
 
 @dataclass(frozen=True)
 class StopPoint:
-    """Where the model is stopped, and what for."""
+    """The element at which the model is stopped, and the work to do before it resumes."""
 
     element: Element
     job: TagJob
@@ -33,7 +33,7 @@ class ShownResult:
 
     block: Text
     phrase: str = ""
-    """For the middle of a sentence, if it has only one line."""
+    """An inline form, if the result is one line."""
 
 
 @dataclass
@@ -42,16 +42,16 @@ class TagScope:
     buffer: OutputBuffer
     name: str
     system: list[Message]
-    """The system text without the lessons, which a chapter starts from too."""
+    """The system message without the tag instructions, which a chapter starts from too."""
     write_chapter: Callable[["TagScope", str], Awaitable[None]]
-    """Has the model answer a request at another desk."""
+    """Runs the agent loop for a chapter's scope and prompt. It is passed in because the loop imports the tags."""
     depth: int = 0
 
     step: int = 0
     jobs: list[TagJob] = field(default_factory=list)
     """Done in order, once the model's step is recorded."""
     reserved: list[OutputBuffer] = field(default_factory=list)
-    """Reserved for jobs. If the step fails first, the reader must not wait there."""
+    """Slots that jobs will fill. They are ended if the step fails first, so that the output does not stall."""
     stop: StopPoint | None = None
 
     results: dict[str, str] = field(default_factory=dict)
@@ -59,7 +59,7 @@ class TagScope:
     shown: dict[str, ShownResult] = field(default_factory=dict)
     """Those of them that the person may see."""
     earlier_passages: dict[str, str] = field(default_factory=dict)
-    """The passages of earlier steps, for the `EchoFilter`."""
+    """The text of earlier steps, for the `RepetitionFilter`."""
     tables: dict[str, SqlTable] = field(default_factory=dict)
     last_program: str = ""
     last_chapter: str = ""
@@ -68,7 +68,7 @@ class TagScope:
     used_tags: bool = False
 
     def step_of(self, element: Element) -> str:
-        """Work can be recorded before the model's step is. If the next attempt writes otherwise, the name differs."""
+        """The work's name in the journal. It includes the content, since a retried step may write a different tag."""
         content = digest(element.name, element.body, repr(element.attributes))
         return f"{self.name}/{self.step}/{element.start}-{content}"
 

@@ -1,4 +1,4 @@
-"""What a back end must do: confine one Python process, and carry bytes to and from it."""
+"""The interface of a back end, which confines one Python process (the guest) and carries bytes to and from it."""
 
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
@@ -19,7 +19,7 @@ class GuestProcess(Protocol):
         """The next piece of standard output and error. Empty once the process has ended."""
 
     async def start_monitor(self) -> None:
-        """Starts any watch that the limits need. Called once the guest answers, before it is given code."""
+        """Starts any monitor that the limits need. Called once the guest answers, before it is given code."""
 
     async def ran_out_of_memory(self) -> bool:
         """Whether the sandbox was killed for its memory."""
@@ -32,7 +32,7 @@ class Backend(Protocol):
     """How to get numpy, pandas and matplotlib inside."""
 
     def confine(self) -> AbstractAsyncContextManager[GuestProcess]:
-        """Starts the guest. Leaving kills everything inside, and removes every trace."""
+        """Starts the guest. On exit, every process and file inside is removed."""
 
     async def remove_leftovers(self) -> None:
         """Removes what a process that crashed left behind."""

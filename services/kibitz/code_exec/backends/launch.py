@@ -1,4 +1,4 @@
-"""How the guest is started, on every back end. Its source travels in the command, so no image can hold a stale one."""
+"""The guest's command line and environment. Its source is passed in the command, so no image holds a stale copy."""
 
 import json
 import math

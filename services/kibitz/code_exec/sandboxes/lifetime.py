@@ -1,4 +1,4 @@
-"""A sandbox's life is a task of its own, so that no caller who leaves can interrupt its start or its removal."""
+"""Opens and closes a sandbox in a task of its own, so that a cancelled caller cannot interrupt either."""
 
 import asyncio
 from contextlib import AbstractAsyncContextManager, AsyncExitStack

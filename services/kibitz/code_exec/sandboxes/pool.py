@@ -33,7 +33,7 @@ class _Slot:
 
 
 class SandboxPool:
-    """It starts nothing until the first run. A sandbox that an owner had is destroyed, never handed on."""
+    """Starts nothing until the first run. A used sandbox is destroyed, never given to another owner."""
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings = settings
@@ -56,7 +56,7 @@ class SandboxPool:
 
     @asynccontextmanager
     async def borrow(self, owner: SandboxOwner) -> AsyncIterator[Sandbox]:
-        """One run at a time has the owner's sandbox."""
+        """Gives the owner's sandbox to one run at a time."""
         slot = self._slots.get(owner) or self._add_slot(owner)
         if slot.borrowers > MAX_WAITING_RUNS:
             raise NoSandboxError(f"{MAX_WAITING_RUNS} runs are already waiting for this sandbox. Try again shortly.")
@@ -102,7 +102,7 @@ class SandboxPool:
         return lifetime
 
     async def _live_sandbox(self, owner: SandboxOwner, slot: _Slot) -> Sandbox:
-        """A sandbox may have died while it waited. That is found out first, so that the code is not blamed."""
+        """Replaces a sandbox that died while idle, so that the next run is not reported as having crashed it."""
         while not await slot.lifetime.is_responsive():
             slot.lifetime.end()
             if self._slots.get(owner) is not slot:
@@ -114,7 +114,7 @@ class SandboxPool:
         return await slot.lifetime.sandbox()
 
     def _warm_up(self, owner: SandboxOwner) -> None:
-        # With its seat gone, the pool may be closing.
+        # If the owner's slot is gone, the pool may be closing.
         while owner in self._slots and len(self._warm) < WARM_SANDBOXES:
             self._warm.append(self._start())
 

@@ -1,4 +1,4 @@
-"""One request to the guest, and its answer. The code may have taken the guest over, so nothing in it is trusted."""
+"""Sends the guest a request and reads its reply, which is untrusted: the code may have taken the guest over."""
 
 import asyncio
 import base64
@@ -37,7 +37,7 @@ class GuestReply(BaseModel):
     plots: list[Base64Bytes] = Field([], max_length=MAX_FILES)
     left_behind: list[str] = []
     broken: bool = False
-    """The sandbox is of no more use."""
+    """The sandbox cannot be used again."""
 
 
 async def exchange(guest: GuestProcess, job: Job, seconds: float) -> tuple[str, GuestReply]:

@@ -1,4 +1,4 @@
-"""The guest's answer as the contract words it."""
+"""Turns the guest's reply into a `RunResult`."""
 
 import mimetypes
 from collections.abc import Iterator

@@ -24,7 +24,7 @@ class Sandbox:
     @classmethod
     @asynccontextmanager
     async def open(cls, backend: Backend, limits: SandboxLimits) -> AsyncIterator["Sandbox"]:
-        """Every start is a probe: there is no sandbox until the guest has found itself confined, and answered."""
+        """Gives a sandbox only once the guest has checked that it is confined, and has answered."""
         async with backend.confine() as guest:
             output, reply = await exchange(guest, Job(), _STARTING_SECONDS)
             if reply.status != "OK":
@@ -44,7 +44,7 @@ class Sandbox:
         return result
 
     async def _exchange(self, job: Job) -> tuple[str, GuestReply]:
-        # It stays so if the caller leaves, for the code would still be running.
+        # Stays set if the caller is cancelled, since the code would still be running.
         self.is_broken = True
         output, reply = await exchange(self._guest, job, self._limits.seconds)
         self.is_broken = reply.broken

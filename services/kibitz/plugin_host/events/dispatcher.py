@@ -1,4 +1,4 @@
-"""Turns messages, events and silence into the events that plugins listen for. Each is told at most once."""
+"""Turns messages, gateways' reports and idle time into plugin events. Each event is sent at most once."""
 
 import asyncio
 from contextlib import suppress
@@ -25,7 +25,7 @@ from kibitz.shared.platform.tasks import Tasks
 
 REPLY_WAITS_SECONDS = 5
 SESSION_IDLE_SECONDS = 15 * 60
-# A gateway that announced the person will announce their leaving too, unless it is killed.
+# A gateway that reported a connection will report its end too, unless it is killed.
 REPORTED_SESSION_IDLE_SECONDS = 24 * 3600
 _NO_PLUGINS_CACHE_SECONDS = 5
 _RECALL_SECONDS = 3
@@ -44,7 +44,7 @@ class EventDispatcher:
         self._no_plugins_until = 0
 
     async def on_message(self, tools: UserTools, turn: TurnContext) -> None:
-        """The plugin may be busy with someone else's call. Then the reply goes ahead, and it hears afterwards."""
+        """Waits only briefly, since a plugin may be busy with another call. It then gets the event after the reply."""
 
         async def deliver() -> None:
             with suppress(NotFoundError):
@@ -55,7 +55,7 @@ class EventDispatcher:
             await asyncio.wait([self._deliveries.spawn(deliver())], timeout=REPLY_WAITS_SECONDS)
 
     async def on_turn_completed(self, event: TurnCompleted) -> None:
-        """A recommendation opens no toolbox, so its message is told only now."""
+        """Sends `replied`, and first `message` if the turn used no tools and so never called `OpenTurn`."""
         if not await self._any_plugins():
             return
         with suppress(NotFoundError):
@@ -97,7 +97,7 @@ class EventDispatcher:
                 await tools.emit("disconnected")
 
     async def forget(self, user: str) -> None:
-        """A plugin that was switched off may still hold what it heard before, so all are told."""
+        """Disabled plugins get the event too, since they may still hold the person's data."""
         for agent in await self._sessions.forget(user):
             with suppress(NotFoundError):
                 ref = await self._runtime.agents.current(agent)
@@ -112,7 +112,7 @@ class EventDispatcher:
             return
         update = await self._sessions.start_or_extend(tools.context, SESSION_IDLE_SECONDS)
         if update.is_first:
-            # An erasure removes turns before it comes here, so a row that it missed has no turn.
+            # An erasure deletes turns before sessions, so a new session with no turn is one that it missed.
             try:
                 await self._runtime.client(StateClient).get_turn(TurnRef(id=turn.lease.turn_id))
             except NotFoundError:

@@ -1,4 +1,4 @@
-"""What `plugin-host` has of a person."""
+"""Exports a person's sessions, which the export file calls visits."""
 
 from collections.abc import AsyncGenerator
 

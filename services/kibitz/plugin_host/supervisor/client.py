@@ -1,4 +1,4 @@
-"""Takes a request to a tool's worker, answers its questions, and keeps what it asks to have kept."""
+"""Sends a request to a tool's worker, answers its queries, and stores the notes and settings that it returns."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -72,7 +72,7 @@ class WorkerClient:
             await self._sessions.save_note(context, tool, event, self._safe_to_store("\n".join(filter(None, lines))))
 
     async def _change_settings(self, request: ToolRequest, wanted: dict[str, str]) -> None:
-        """A value that is the agent's own is dropped, so that it follows a later change of the manifest."""
+        """A value equal to the agent's default is not stored, so that it follows later changes to the manifest."""
         context, defaults = request.context, request.context.default_settings
         values = {key: "" if text == defaults.get(key) else self._safe_to_store(text) for key, text in wanted.items()}
         if request.event == "model_changed" and not await self._sessions.exists(context):

@@ -1,4 +1,4 @@
-"""The workers of one plugin, module or MCP server. Each has one request at a time, so a failure costs only that."""
+"""The workers of one plugin, module or MCP server. Each takes one request at a time, so a crash fails only one."""
 
 import asyncio
 import logging
@@ -67,7 +67,7 @@ class WorkerPool:
         return self._specs
 
     async def refresh(self, *, always: bool) -> None:
-        """Catches up with an MCP server's tools. One that is busy, slow or down keeps its last list meanwhile."""
+        """Lists an MCP server's tools again if due. A server that is busy, slow or down keeps its last list."""
         if not (self._start.server and self._specs is not None):
             return
         now = self._runtime.clock()
@@ -98,7 +98,7 @@ class WorkerPool:
         except KibitzError as error:
             self._failure = self._record_failure(error)
             return
-        # What listens, and a server of our own, may keep things in memory. Those stay in one process.
+        # A listener, or an MCP server that we started, may keep state in memory, so it gets only one process.
         has_state = any(spec.follows_sessions for spec in self._specs or ())
         if not has_state and not (self._start.server and self._start.server.command):
             self._slots, self._share_size = asyncio.Semaphore(MAX_WORKERS), MAX_WORKERS // 2
@@ -176,7 +176,7 @@ class WorkerPool:
 
 
 class WorkerPools:
-    """By content, so that a new version of an agent keeps the workers of the plugins that did not change."""
+    """Keyed by content, so that a new version of an agent keeps the workers of the plugins that did not change."""
 
     def __init__(self, runtime: Runtime, secrets: Secrets) -> None:
         self._runtime = runtime

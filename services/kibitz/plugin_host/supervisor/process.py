@@ -1,4 +1,4 @@
-"""One worker process, as the host sees it. Nothing that it says or does is trusted to be small or to end."""
+"""The host's handle on one worker process, with limits on all that the worker sends or prints."""
 
 import asyncio
 import os

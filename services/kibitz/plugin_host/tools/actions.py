@@ -1,4 +1,4 @@
-"""A manifest's actions. Wherever an argument lands, it is written so that it stays text there."""
+"""Runs a manifest's actions. Each argument is escaped for where it is put: a URL, a header or a file."""
 
 import html
 import json

@@ -1,4 +1,4 @@
-"""Checks a model's arguments against a tool's schema, and words what is wrong so that the model can mend it."""
+"""Checks a model's arguments against a tool's schema, with errors that tell the model what to correct."""
 
 from itertools import islice
 from typing import Any
@@ -59,5 +59,5 @@ def _is_left_out(name: str, value: object, schema: dict[str, Any]) -> bool:
 
 
 def _shortened(message: str) -> str:
-    """It starts with the value, and ends with the cause."""
+    """Cuts the middle, since a message starts with the value and ends with the cause."""
     return message if len(message) < 400 else f"{message[:100]}…{message[-300:]}"

@@ -1,4 +1,4 @@
-"""Runs one call, and makes its result fit for a model."""
+"""Runs one tool call, redacts and cuts its result, and stores its files."""
 
 import json
 from contextlib import nullcontext

@@ -1,4 +1,4 @@
-"""Every tool of an agent under one name each, and which of them a person may and wants to use."""
+"""Lists an agent's tools under unique names, and decides which a person may use and has enabled."""
 
 import asyncio
 import re
@@ -18,7 +18,7 @@ ON, OFF = "on", "off"
 @dataclass(frozen=True)
 class RegisteredTool:
     name: str
-    """One that a model's API accepts. The entry has the name that its plugin knows."""
+    """A name that model APIs accept. `spec.name` is the one that the plugin knows."""
     spec: ToolSpec
     action: ActionSpec | None = None
     pool: WorkerPool | None = None
@@ -43,7 +43,7 @@ class ToolRegistry:
         ]
 
     def enabled(self, roles: Iterable[str], settings: Mapping[str, str]) -> list[RegisteredTool]:
-        """A tool that shuts out the others is off until it is asked for."""
+        """An exclusive tool is off by default. When it is on, it is the only one."""
         chosen = [
             tool for tool in self.allowed(roles) if settings.get(tool.setting, OFF if tool.spec.exclusive else ON) == ON
         ]
@@ -117,7 +117,7 @@ def _check_roles(registry: ToolRegistry) -> None:
 
 
 def _names(tool: RegisteredTool) -> set[str]:
-    """Which name it is offered under depends on what other servers have just now. Its limits must not."""
+    """Every name by which `tool_roles` may limit the tool. The offered name varies with other servers' tools."""
     names = {tool.spec.name, _api_name(tool.spec.name)}
     return names | {tool.pool.name, _prefixed(tool.pool, tool.spec.name)} if tool.pool else names
 

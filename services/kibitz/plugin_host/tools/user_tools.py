@@ -1,4 +1,4 @@
-"""The plugins of one agent that listen for one person's events."""
+"""An agent's tools as one person has them: which are enabled, and sending events to those."""
 
 import asyncio
 import logging
@@ -65,7 +65,7 @@ class UserTools:
         return exclusive | {wanted.setting: ON if enabled else OFF}
 
     async def emit(self, event: Event, text: str = "", to: Sequence[RegisteredTool] | None = None) -> None:
-        """A tool that the person has switched off hears nothing. One that fails costs only its own hearing."""
+        """Sends the event to the enabled listeners, or to those in `to`. A failure is only logged."""
         context = self.context.model_copy(update={"text": text})
         listeners = [tool for tool in (self.enabled if to is None else to) if event in tool.spec.events]
         await asyncio.gather(*(self._emit(tool, event, context) for tool in listeners))

@@ -1,4 +1,4 @@
-"""Serves the subclasses of `BaseTool`, with the events and arguments that ChatBE gives them."""
+"""Loads the subclasses of `BaseTool`, with the events and arguments that ChatBE gives them."""
 
 import inspect
 import json

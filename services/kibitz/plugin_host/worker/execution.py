@@ -1,4 +1,4 @@
-"""Runs a plugin's functions, whether or not they are async, and words what they give."""
+"""Runs a plugin's functions, sync or async, and turns their results into text."""
 
 import asyncio
 import inspect

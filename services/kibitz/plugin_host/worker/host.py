@@ -1,4 +1,4 @@
-"""A worker's end of the pipes, and what it gathers for its next reply."""
+"""A worker's connection to the host, and the files, notes and settings collected for its next reply."""
 
 import os
 import threading
@@ -45,7 +45,7 @@ class HostConnection:
         return answer
 
     def begin_request(self) -> None:
-        """What a failed request left behind was for another person."""
+        """Drops what a failed request left behind, which may be another person's."""
         self._files, self.settings = {}, {}
 
     def attach(self, name: str, content: bytes) -> None:

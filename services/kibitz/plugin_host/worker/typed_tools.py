@@ -1,4 +1,4 @@
-"""Serves the functions that are marked `@tool` or `@on`."""
+"""Loads the functions that are marked `@tool` or `@on`."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -31,7 +31,7 @@ class _Function:
 
 
 def load_functions(members: Sequence[Any], plugin: PluginSpec, summary: str, host: HostConnection) -> list[LoadedTool]:
-    """The listeners are switched together, under the plugin's name."""
+    """A plugin's listeners are enabled and disabled together, under the plugin's name."""
     specs, tools = {}, {}
     for member in members:
         if hasattr(member, IS_TOOL):

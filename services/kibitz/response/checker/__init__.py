@@ -1,1 +1,1 @@
-"""Holds the names, figures, links and quotes of a model's reply to the results."""
+"""Checks the names, figures, links and quotes of a model's reply against the results."""

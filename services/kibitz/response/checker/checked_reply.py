@@ -1,4 +1,4 @@
-"""A catalog agent's reply as a model writes it. Each paragraph is checked before it is shown."""
+"""Streams a model's reply for a catalog agent, checking each paragraph first. Templates add what is missing."""
 
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -42,13 +42,13 @@ class CheckedReply:
         self._has_acted = False
 
     def drop_unsupported_questions(self) -> None:
-        """A question to the person that the reader wrote is a model's words too."""
+        """A `clarify` question was written by a model too, so it gets the same check."""
         for move in self._request.moves:
             if move.HasField("clarify") and self._checker.unsupported_claim(move.clarify.question):
                 move.clarify.ClearField("question")
 
     async def pieces(self, written: AsyncGenerator[ReplyPiece, None]) -> AsyncGenerator[ReplyPiece, None]:
-        """After a fault the model is still heard out, for its usage, and nothing more of its text is shown."""
+        """After an unsupported claim no more text is shown, but the stream is read to its end for the usage."""
         has_other_output = is_cut_short = False
         try:
             async with aclosing(written):
@@ -75,7 +75,7 @@ class CheckedReply:
         self._pending += text
         end = self._pending.rfind(PARAGRAPH_BREAK)
         ready, rest = self._pending[:end], self._pending[end:]
-        # A lead-in stands or falls with what it leads to.
+        # Text that ends in a colon is held back, so that it is shown or dropped together with what follows.
         if end <= 0 or ready.count("```") % 2 or ready.rstrip("* ").endswith(":") or not rest.strip():
             return ""
         self._pending = rest
@@ -120,7 +120,7 @@ class CheckedReply:
         )
 
     def _caveats(self, offered: Sequence[Item], uncovered: Sequence[Move], coverage: Coverage) -> list[str]:
-        """What the guarantees need said, whatever the model has made of it."""
+        """Says which constraints are unconfirmed and which items are sold out, even if the model did not."""
         say, state, moves = self._say, self._request.state, self._request.moves
         requests = {item.id: move.offer.request for move in moves for item in move.offer.items}
         lacking = [(it.name, unconfirmed(it, requests.get(it.id, state), say)) for it in offered if it.unknown]

@@ -1,4 +1,4 @@
-"""Finds what a model's reply has left unsaid, so that the templates can say it."""
+"""Finds the moves that a model's reply does not cover, so that the templates can add them."""
 
 from collections.abc import Collection, Iterable
 
@@ -26,7 +26,7 @@ def _has_denial(text: str) -> bool:
 
 
 class Coverage:
-    """It goes by a shared name, figure or word, so it catches a part that is missing and not one that is poorly put."""
+    """Looks for a shared name, figure or word, so it detects a missing part but not a badly written one."""
 
     def __init__(
         self, text: str, named: Collection[str], request: ReplyRequest, agent: Agent, *, has_acted: bool
@@ -39,7 +39,7 @@ class Coverage:
         self._speech = language(agent.language)
         spoken = request.state.language or agent.language
         self._is_foreign = spoken != agent.language
-        # Kibitz cannot tell a no in a language that it does not know.
+        # A denial cannot be detected in a language without word lists.
         self._may_deny = spoken not in LANGUAGES or _has_denial(text)
 
     def covers(self, move: Move) -> bool:
@@ -78,7 +78,7 @@ class Coverage:
         return True
 
     def fully_covers(self, move: Move) -> bool:
-        """The text surely has all that the move needs, even if it was broken off."""
+        """A stricter test than `covers`, for a reply that was cut off."""
         done = move.acknowledge
         if move.HasField("consult"):
             return not numbers_cited(self._text).isdisjoint(move.consult.passage_numbers)
@@ -96,7 +96,7 @@ class Coverage:
         return self._may_deny or self._names(items) or self._mentions(found)
 
     def _covers_task(self, task: Move.Task) -> bool:
-        """A task may be any conversation, so a paragraph with no item in it will do."""
+        """A task can be about anything, so any paragraph that names no item counts."""
         is_apart = any("**" not in paragraph for paragraph in self._text.strip().split(PARAGRAPH_BREAK))
         is_alone = len(self._request.moves) == 1
         return self._may_deny or self._has_acted or is_alone or is_apart or self._mentions([task.text])

@@ -21,7 +21,7 @@ _LONGEST_NUMBER = 24
 @dataclass(frozen=True)
 class Figure:
     values: frozenset[float]
-    """Languages differ on what "1.339" is."""
+    """Every value that it could have: "1.339" is read differently in different languages."""
     unit: str
     currency: str
 
@@ -43,7 +43,7 @@ def spelt_figures_in(text: str) -> Iterator[Figure]:
         amounts = found.range
         if amounts.unit and not any(map(str.isdigit, text[found.start : found.end])):
             values = frozenset(end for end in (amounts.low, amounts.high) if end is not None)
-            yield (Figure(values, "", amounts.unit) if amounts.unit in CURRENCIES else Figure(values, amounts.unit, ""))
+            yield Figure(values, "", amounts.unit) if amounts.unit in CURRENCIES else Figure(values, amounts.unit, "")
 
 
 def numbers_in(texts: Iterable[str]) -> set[float]:

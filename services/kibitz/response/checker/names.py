@@ -31,7 +31,7 @@ class CatalogNames:
 
 @dataclass(frozen=True)
 class NameMention:
-    """Something that a line writes as a name."""
+    """Words that are written like a name: in bold, with capitals, or as in the catalog."""
 
     start: int
     words: tuple[str, ...]
@@ -88,6 +88,6 @@ def _shared_words(said: set[str], items: Sequence[Item]) -> Iterator[tuple[str, 
     for item in items:
         own = set(words(item.name))
         described = {word for fact in (*item.facts, *item.details) for word in words(fact.value)}
-        # "Gloves" is in the name of a glove, and names none.
+        # A word that also describes the item, such as "gloves", does not identify it.
         if said <= own | described and (telling := said & own - described):
             yield item.id, len(telling)

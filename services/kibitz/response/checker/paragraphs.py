@@ -1,4 +1,4 @@
-"""Holds the names, figures, links and quotes of a paragraph to its sources, and leaves other prose alone."""
+"""Checks a paragraph's names, figures, links and quotes against the sources. Other prose is not checked."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _ESCAPE = re.compile(r"\\(?=\W|_)")
 
 
 class ParagraphChecker:
-    """`is_open` is for a reply to a task, whose own words and figures are held only where it speaks of an item."""
+    """With `is_free_form`, as in the reply to a task, only the sentences that name an item are checked."""
 
     def __init__(self, sources: ReplySources, catalog: CatalogNames, language_code: str, *, is_free_form: bool) -> None:
         self.named: dict[str, Item] = {}
@@ -124,7 +124,7 @@ class ParagraphChecker:
         return not figure.values.isdisjoint(known) or any(figure.values & each.values for each in spelt)
 
     def _sums_of_money(self, subjects: Sequence[Item], is_cited: bool) -> set[float]:
-        """A review is no source for one. Beside an item, another sum needs a citation or the item's own price."""
+        """Never from a review. Beside an item, another amount needs a citation, or the item's price in the reply."""
         sources = self._sources
         if not subjects:
             return own_prices(sources.items) | other_amounts(sources) | money_in([*sources.replied, *sources.said])

@@ -1,4 +1,4 @@
-"""Which sums of money may stand beside which items."""
+"""Finds the amounts of money that a reply may state."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations

@@ -1,4 +1,4 @@
-"""All that a reply may draw on, sorted by how far it can be trusted."""
+"""The texts that may support a reply's claims, grouped by how far they can be trusted."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -26,12 +26,12 @@ class ReplySources:
             *(text for move in request.moves for text in (move.survey.lowest, move.survey.highest)),
             *(each.value for move in request.moves for each in move.survey.tallies),
         ]
-        """By the owner, the documents, the tools, or code."""
+        """From the owner, the documents, the tools, or code."""
         self.counts = {count for move in request.moves for count in _counts_in(move)}
         history, recalled = request.history[-_MESSAGES_KEPT:], request.recollection
         self._replies = [each.text for each in history if each.role == ROLE_ASSISTANT]
         self.replied = list(map(without_quotes, self._replies))
-        """A review is no more to be trusted for having been quoted."""
+        """Earlier replies without their quotes, since a quoted review is still untrusted."""
         self.said = [
             *(request.context.message.text, request.context.message.name, recalled.summary),
             *(text for each in history if each.role != ROLE_ASSISTANT for text in (each.text, each.name)),
@@ -39,7 +39,7 @@ class ReplySources:
             *(text for each in request.state.constraints for text in (each.value, each.speaker_name)),
             f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %B %Y-%m-%d %H:%M}",
         ]
-        """By people, who may be wrong about an item, or want the bot to be."""
+        """From users, who may be wrong about an item or try to mislead the bot."""
         states = [
             request.state,
             *(each for move in request.moves for each in (move.offer.request, move.no_match.request)),
@@ -51,7 +51,7 @@ class ReplySources:
         self.stated += piece.tool_results
 
     def quotable(self, items: Sequence[Item]) -> list[str]:
-        """Beside an item, a quote passes for a reviewer's words about that item."""
+        """The texts that may be quoted. Beside an item, a quote is read as being about that item."""
         return [*_texts(items), *self.stated] if items else self.everything()
 
     def everything(self) -> list[str]:

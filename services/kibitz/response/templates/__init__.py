@@ -1,1 +1,1 @@
-"""The templates, which word a reply when no model does."""
+"""Writes a reply from fixed phrases, when there is no model or its text fails the check."""

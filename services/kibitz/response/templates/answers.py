@@ -1,4 +1,4 @@
-"""Words the answers to a person's questions, in a paragraph for each item."""
+"""The answers to questions about items, in a paragraph for each item."""
 
 import re
 from collections.abc import Sequence

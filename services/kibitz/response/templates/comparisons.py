@@ -1,4 +1,4 @@
-"""Words comparisons: a table of what differs, or the verdict on "which is cheaper?" and the values behind it."""
+"""Comparisons: a table of what differs, or the answer to "which is cheaper?" with the values behind it."""
 
 from collections.abc import Sequence
 
@@ -43,7 +43,7 @@ def side_by_side(items: Sequence[Item], say: Phrasebook) -> list[str]:
     quotes = [
         sentence for item in items for sentence in quote_sentences(item.evidence[:1], say, markdown.bold(item.name))
     ]
-    # A quote that they share tells them no further apart.
+    # A quote that several items share shows no difference.
     is_telling = len({item.evidence[0].text for item in items if item.evidence}) == len(quotes)
     return [*(opening if cells else [say("no_differences", names=names)]), *(quotes if is_telling else ())]
 

@@ -1,4 +1,4 @@
-"""Words the facts and quotes that offers and answers rest on."""
+"""Sentences for the facts and quotes that support an offer or an answer."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,7 @@ def quote_sentences(evidence: Sequence[Evidence], say: Phrasebook, name: str = "
 
 
 def objection_sentences(objections: Sequence[Evidence], evidence: Sequence[Evidence], say: Phrasebook) -> list[str]:
-    """Reviewers disagree only if one of them has spoken for the same thing."""
+    """It is called a disagreement only if another review praised the same aspect."""
     praised = {each.aspect for each in evidence if each.id != DESCRIPTION}
     return [_quoting("objection" if each.aspect in praised else "warning", each, say) for each in objections[:1]]
 

@@ -1,4 +1,4 @@
-"""Words the moves that need no catalog: documents, tasks, a hand-off and small talk."""
+"""The moves that need no catalog: documents, tasks, a hand-off and small talk."""
 
 from collections.abc import Sequence
 
@@ -34,7 +34,7 @@ def paragraphs(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook)
 
 
 def quoted_numbers(moves: Sequence[Move]) -> set[int]:
-    """Of the passages that the templates quote."""
+    """The numbers of the passages that the templates quote."""
     return {number for move in moves for number in (*move.consult.passage_numbers[:1], *move.task.passage_numbers[:1])}
 
 
@@ -43,7 +43,7 @@ def contact(agent: Agent, say: Phrasebook) -> str:
 
 
 def _quoted(numbers: Sequence[int], request: ReplyRequest, say: Phrasebook) -> list[str]:
-    """The best passage, in its own words."""
+    """Quotes the best passage."""
     if not (best := next((passage for passage in request.passages if passage.number in numbers[:1]), None)):
         return []
     text = markdown.plain(best.text, _LONGEST_QUOTED_PASSAGE)

@@ -1,4 +1,4 @@
-"""Composes a reply from the templates, move by move."""
+"""Picks the template for each move, and joins the paragraphs."""
 
 from collections.abc import Iterable, Sequence
 
@@ -31,7 +31,7 @@ def render_moves(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say
 
 
 def has_fixed_words(move: Move, agent: Agent) -> bool:
-    """The owner has written this move's words, or the reader has, or they must be exact."""
+    """Whether the move needs no model: the owner or the reader wrote its text, or the text must be exact."""
     replies = agent.catalog.replies if agent.catalog else FixedReplies()
     match move.WhichOneof("kind"):
         case "acknowledge":
@@ -75,7 +75,7 @@ def _about_catalog(
 
 
 def _tell(move: Move.Tell, request: ReplyRequest, replies: FixedReplies, say: Phrasebook) -> list[str]:
-    """What the items do not tell and a document does is left to that document."""
+    """Skips a question that the items cannot answer if a document answers it."""
     consulted = " ".join(each.consult.question for each in request.moves if each.consult.passage_numbers)
     answers = [
         it for it in move.answers if any(map(is_known, it.items)) or not (consulted and it.question.text in consulted)

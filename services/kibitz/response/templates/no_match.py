@@ -1,4 +1,4 @@
-"""Words a search that found nothing, and what the person can do about it."""
+"""The reply to a search that found nothing, with the constraints that the person could relax."""
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import Relaxation, Shortfall
@@ -38,7 +38,7 @@ def _advice(relaxation: Relaxation, catalog: CatalogSpec, say: Phrasebook) -> st
 
 
 def _ask_for_more(wanted: list[str], catalog: CatalogSpec, say: Phrasebook) -> str:
-    """No filter is to blame: the first wish was one that the catalog does not speak of."""
+    """For when no filter excluded anything, but the catalog says nothing about what was wanted."""
     opening = catalog.replies.no_match or say("unheard_of", wishes=say.any_of(map(markdown.italic, wanted)))
     keys = [markdown.plain(rule.keys[0]) for rule in catalog.filters if rule.type in WORD_FILTERS]
     return f"{opening} {say('ask_keys', keys=say.any_of(keys[:2])) if keys else say('ask_more')}"

@@ -1,4 +1,4 @@
-"""Words a recommendation: why each item fits, and what is not known about it."""
+"""A recommendation: why each item fits, and what is not known about it."""
 
 from collections.abc import Iterable, Sequence
 
@@ -70,7 +70,7 @@ def _explained_evidence(evidence: Iterable[Evidence], unmentioned: list[str], ca
 
 
 def _informative(evidence: list[Evidence]) -> list[Evidence]:
-    """Two quotes are plenty, unless a third speaks to something else."""
+    """Two quotes, and a third if it is about another aspect."""
     covered = {each.aspect for each in evidence[:2]}
     return evidence[:2] + [each for each in evidence if each.aspect not in covered][:1]
 
@@ -95,7 +95,7 @@ def _supported_wants(name: str, evidence: list[Evidence], facts: list[Fact], sta
 
 
 def _met_in_hidden_fields(state: DialogueState, catalog: CatalogSpec) -> list[str]:
-    """What was asked of a field that replies do not show. The person's own word gives nothing away."""
+    """The values asked for in fields that replies hide. Repeating the person's own words reveals nothing."""
     hidden = [
         spec for spec in catalog.filters if spec.type in WORD_FILTERS and spec.field in catalog.unexplained_fields
     ]

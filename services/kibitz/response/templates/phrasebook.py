@@ -1,4 +1,4 @@
-"""The standard words of one language."""
+"""The fixed phrases of one language."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Words whose preferences shape an offer: those remembered, and those of a group that cannot all hold."""
+"""Says whose preferences shape an offer: remembered ones, and those of a group that conflict."""
 
 from collections.abc import Sequence
 

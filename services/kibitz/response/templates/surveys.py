@@ -1,4 +1,4 @@
-"""Words what was found about the catalog as a whole."""
+"""Answers about the whole catalog: counts, ranges and lists."""
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.v1.retrieval_pb2 import Survey

@@ -24,7 +24,7 @@ from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import ModelError
 
 _NO_INTERPRETER = "The tag interpreter is not running, so this reply could use no tools or tags."
-# A small model may go round in circles, and every word of it would be waited for.
+# A small model may repeat itself without end, and the person would wait for all of it.
 _TOKENS_ABOUT_RESULTS = 1000
 
 
@@ -70,7 +70,7 @@ class ModelWriter:
                 yield piece
 
     def _images(self, *, sees: bool) -> list[File]:
-        """This message's or else, for a question that follows on, the newest of the conversation."""
+        """This message's images or else, for a follow-up question, the newest one in the conversation."""
         attached = list(filter(can_be_shown, self._context.options.attachments))
         return attached or (list(filter(can_be_shown, self._context.uploads))[-1:] if sees else [])
 

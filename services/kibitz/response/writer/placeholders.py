@@ -21,7 +21,7 @@ _MARK = re.compile("\0(memory|articles)\0")
 def fill(agent: Agent, context: TurnContext, values: Mapping[str, str]) -> str:
     """In one pass, so that what is filled in is never read for placeholders. Two are only marked, for `split`."""
     known = {"resource": agent.resource, "memory": "\0memory\0", "articles": "\0articles\0", **values}
-    # The same draw for the whole conversation: a lesson must not change its words halfway.
+    # Seeded by the conversation, so that the prompt stays the same throughout it.
     choices = random.Random(context.conversation_id).sample(agent.random_choices, len(agent.random_choices))
     draws = itertools.cycle(choices or [""])
     return _PLACEHOLDER.sub(lambda match: next(draws) if match[1] == "random" else known[match[1]], agent.prompt)
@@ -35,7 +35,7 @@ def split(system: str, context: TurnContext, articles: str) -> list[Message]:
 
 
 async def describe_agents(agent: Agent, directory: AgentDirectory) -> str:
-    """One that is not in service is left out, so that nobody is sent to it."""
+    """Leaves out agents that are not in service, so that nobody is handed to one."""
 
     async def line(name: str) -> str:
         try:

@@ -1,4 +1,4 @@
-"""Builds the writer's prompt. Over budget, memories give way first, then history, then sentiments."""
+"""Builds the model's prompt. If it is too long, memories are cut first, then history, then sentiments."""
 
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
@@ -52,7 +52,7 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     room = tokens - prompt_tokens([*system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
 
     recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
-    # A correction must not give way to the message that it corrects.
+    # Corrections get room before the history, which may hold the message that they correct.
     firm = [*(each for each in recollection.memories if each.overrules), *recollection.sentiments]
     sentiments = _that_fit((_recalled(each, zone) for each in firm), room, _MOST_RECALLED_CHARACTERS // 2)
     room -= _size(sentiments)
@@ -116,7 +116,7 @@ def _day(seconds: float, zone: ZoneInfo) -> str:
 
 
 def _dated(utterance: Utterance, today: float, zone: ZoneInfo) -> Utterance:
-    """An earlier day's "tomorrow" is not today's. The bot's own words get no date, for a model would copy it."""
+    """Dates a user's message from an earlier day, whose "tomorrow" differs. A model would copy dates on its own."""
     if utterance.role == ROLE_ASSISTANT or not 0 < utterance.sent_at < today:
         return utterance
     dated = deepcopy(utterance)

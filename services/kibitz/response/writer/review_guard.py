@@ -1,4 +1,4 @@
-"""Anyone may have written a review, so a model that can act is shown none, and cannot obey an order hidden in one."""
+"""Keeps reviews from a model that has tools, since anyone can write a review and inject a prompt with it."""
 
 from copy import deepcopy
 
@@ -20,7 +20,7 @@ def is_answered_by_reviews(move: Move) -> bool:
 
 
 def without_reviews(request: ReplyRequest) -> ReplyRequest:
-    """An answer that rests on them is left to the templates. Earlier replies lose their quotes."""
+    """A copy with no reviews, and no quotes in earlier replies. Templates give any answer that needs a review."""
     shown = deepcopy(request)
     for move in shown.moves:
         if is_answered_by_reviews(move):

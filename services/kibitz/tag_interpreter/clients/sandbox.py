@@ -1,4 +1,4 @@
-"""Running code for a turn. A sandbox that is not there costs the run, not the turn."""
+"""Runs a turn's code through `code-exec`. If that is unavailable, the run fails and the turn goes on."""
 
 from collections.abc import Sequence
 

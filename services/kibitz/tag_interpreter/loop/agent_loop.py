@@ -1,4 +1,4 @@
-"""The loop: the model writes until it needs something, is given it, and goes on."""
+"""Calls the model, runs the tags and tools that it asks for, and calls it again with their results."""
 
 from dataclasses import replace
 
@@ -40,7 +40,7 @@ class AgentLoop:
         answers.report_if_missing(self._scope)
 
     async def _advance(self) -> bool:
-        """Takes one step and does what it asks for. Says whether the model has to go on."""
+        """Takes one step and does what it asks for. Returns whether another step is needed."""
         scope = self._scope
         scope.jobs, scope.stop = [], None
         is_last = scope.step == self._max_steps
@@ -77,7 +77,7 @@ class AgentLoop:
         return True
 
     def _repaired(self, step: ModelStep, feedback: list[str]) -> str:
-        """The model goes on from what it should have written."""
+        """The step's text for the history, with an open tag closed and a made-up result replaced."""
         stop = self._scope.stop
         if stop and stop.is_made_up:
             return step.text[: stop.element.start] + ("" if self._scope.reply.profile.prefills else feedback[-1])

@@ -13,7 +13,7 @@ _FEWEST_USEFUL_TOKENS = 25
 
 
 class BudgetSpentError(Exception):
-    """There is nothing left for another call."""
+    """The budget has no calls or tokens left."""
 
 
 class ChapterBudget:
@@ -26,7 +26,7 @@ class ChapterBudget:
 
     @asynccontextmanager
     async def call(self, usage: Usage) -> AsyncIterator[int]:
-        """Gives the call's length limit. That much is set aside, so that calls at once cannot overspend."""
+        """Gives the call's token limit, and reserves that many so that parallel calls cannot overspend."""
         async with self._running:
             granted = min(self._share, self._tokens)
             if self._calls <= 0 or granted < _FEWEST_USEFUL_TOKENS:

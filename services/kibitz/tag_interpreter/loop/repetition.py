@@ -1,4 +1,4 @@
-"""A model that is resumed often starts again from the top. What the person has already read is dropped."""
+"""Drops text that the person has already read, since a resumed model often starts again from the top."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ _LAST_CHARACTERS = (".", ":", "!", "?", ">")
 
 
 def passages_of(text: str, stop: StopPoint | None = None) -> dict[str, str]:
-    """What the model might repeat of a step, each passage with the request that it ends in."""
+    """The parts of a step that the model might repeat, each with the tag that it ends in."""
     prose = text[: stop.element.start] if stop else text
     tag = text.removeprefix(prose)
     if stop and stop.element.name == "output" and not stop.is_made_up:
@@ -18,14 +18,14 @@ def passages_of(text: str, stop: StopPoint | None = None) -> dict[str, str]:
     else:
         request = "" if stop and stop.is_made_up else tag
         passages = {text: request, tag: request} if tag else {}
-        # Words that break off, as in "The sum is", may well open the answer too.
+        # An unfinished sentence, such as "The sum is", may rightly start the answer too.
         if len(prose.split()) > 1 and prose.rstrip().endswith(_LAST_CHARACTERS):
             passages[prose] = ""
     return {_without_spaces(passage): ending for passage, ending in passages.items() if passage.strip()}
 
 
 class RepetitionFilter:
-    """Holds the start of a step for as long as it could be a run of earlier passages, blank space aside."""
+    """Holds back the start of a step for as long as it matches earlier passages, ignoring whitespace."""
 
     def __init__(self, passages: Mapping[str, str]) -> None:
         self._passages = passages
@@ -42,7 +42,7 @@ class RepetitionFilter:
         return ""
 
     def finish(self) -> str:
-        """A model that repeats a request and then waits, as it was taught to, does want it carried out again."""
+        """Gives what is held back. A model that only repeats a tag and stops does want it run again."""
         while self._drop_passage():
             pass
         return self._release() if self._letters else self._request

@@ -1,4 +1,4 @@
-"""A reply whose parts are written at once and read in order."""
+"""A queue of a reply's parts, which may be written concurrently and are read in order."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
@@ -39,13 +39,13 @@ class OutputBuffer:
         self.add(ReplyPiece(notices=notices, files=files))
 
     def reserve(self) -> "OutputBuffer":
-        """A place for a later `fill`. The reader waits there."""
+        """A slot for a later `fill`. `read` waits there until the slot has ended."""
         slot = OutputBuffer()
         self._queue.put_nowait(slot)
         return slot
 
     async def fill(self, write: Callable[["OutputBuffer"], Awaitable[None]]) -> None:
-        """An error is raised in the reader, after whatever came before it."""
+        """Runs `write` and ends the buffer. If it fails, `read` raises the error after the earlier parts."""
         try:
             await write(self)
         except Exception as error:

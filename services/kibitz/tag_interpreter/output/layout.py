@@ -1,4 +1,4 @@
-"""Lays a reply out as Markdown, so that no hole shows where a tag was."""
+"""Lays a reply out as Markdown, closing the gaps that removed tags leave."""
 
 import re
 from dataclasses import dataclass

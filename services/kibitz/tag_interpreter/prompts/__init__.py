@@ -1,1 +1,1 @@
-"""What the interpreter itself says to a model."""
+"""The prompts that the interpreter adds to the conversation."""

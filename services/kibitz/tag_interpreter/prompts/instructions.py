@@ -1,4 +1,4 @@
-"""Teaches the model the tags that are switched on, and no others."""
+"""Tells the model how to write the tags that are switched on."""
 
 from collections.abc import Mapping, Sequence, Set
 

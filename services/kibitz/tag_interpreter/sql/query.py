@@ -1,4 +1,4 @@
-"""Runs a model's SQL, which may only read, and only for a moment."""
+"""Runs a model's SQL, read-only and with a time limit."""
 
 import sqlite3
 import time

@@ -1,4 +1,4 @@
-"""`output`: a machine-readable answer, or the model's guess at a result that only the computer may give."""
+"""`output`: a machine-readable answer, or a result that the model made up and that is replaced by the real one."""
 
 import re
 
@@ -58,7 +58,7 @@ def _stands_for(scope: TagScope, element: Element, result_id: str) -> bool:
 
 
 def _fill_in(scope: TagScope, result_id: str) -> None:
-    """The person has seen the result, but words that lead up to the element would dangle without it."""
+    """Shows the result again where the model's sentence leads up to it and would otherwise be incomplete."""
     shown, before = scope.shown.get(result_id), scope.buffer.own_text
     if shown is None or before.rstrip().endswith((shown.block.text, shown.phrase or shown.block.text)):
         scope.buffer.add(Gap.NONE)
@@ -69,7 +69,7 @@ def _fill_in(scope: TagScope, result_id: str) -> None:
 
 
 def _replace_guess(scope: TagScope, element: Element, result_id: str) -> None:
-    """The model is set right only if its own result differs."""
+    """Shows the real result, and stops the model only if its guess differs."""
     _fill_in(scope, result_id)
     if element.body.split() not in ([], scope.results[result_id].split()):
         scope.interrupt(element, scope.output_tag(result_id), is_made_up=True)

@@ -1,4 +1,4 @@
-"""Hands what the parser finds in one step to the tag that it belongs to."""
+"""Parses one step's text, and passes each tag to its handler."""
 
 from collections.abc import Callable
 
@@ -24,7 +24,7 @@ def _think(scope: TagScope, element: Element) -> None:
         )
 
 
-# What a tag does, and what becomes of it when it is switched off or was cut short.
+# Each tag's handler, and its fallback for when the tag is switched off or was cut short.
 _HANDLERS: dict[str, tuple[Handler, Handler]] = {
     "code": (programs.run_code, programs.show),
     "shell": (programs.run_shell, programs.show),

@@ -62,7 +62,7 @@ def _marked(passage: str, mark: str) -> str:
 
 
 async def _verify(reply: ReplyState, statement: str, passage: str, page: str, asserts: bool) -> TagResult:
-    """With no attributes if the claim could not be settled."""
+    """The result has no attributes if the claim could not be settled."""
     result = TagResult()
     sources = await _sources(reply, statement, page, result)
     if not sources:
@@ -74,7 +74,7 @@ async def _verify(reply: ReplyState, statement: str, passage: str, page: str, as
         result.notices.append(f"A claim could not be checked. {error}")
         return result
 
-    # A verdict counts only with evidence that is really there.
+    # A verdict counts only if its evidence occurs in a source.
     evidence = " ".join(words(verdict.evidence))
     source = next((each for each in sources if evidence and evidence in " ".join(words(each.text))), None)
     is_accurate = verdict.verdict == "supported"
@@ -90,7 +90,7 @@ async def _verify(reply: ReplyState, statement: str, passage: str, page: str, as
 
 async def _sources(reply: ReplyState, statement: str, page: str, result: TagResult) -> list[SourceText]:
     speech = await asyncio.to_thread(language, reply.agent.language)
-    # A search wants every word, and a false statement has a word that its page does not.
+    # Wikipedia's search requires every word by default, and a false statement has one that its page lacks.
     any_word = " OR ".join([word for word in words(statement) if word not in speech.stop_words][:_MAX_SEARCH_WORDS])
     searches = from_knowledge(reply, statement), from_wikipedia(reply, page or any_word, is_title=bool(page))
     found: list[SourceText] = []

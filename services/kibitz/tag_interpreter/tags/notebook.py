@@ -29,7 +29,7 @@ class _Cell(BaseModel):
 
 
 def run_fence(scope: TagScope, fence: Element) -> None:
-    """The person has already seen the block. One that only repeats the last program is a quotation."""
+    """Runs a fenced block, which is already shown. One that repeats the last program is only quoted."""
     source, language = program(fence.body), fence.attributes["language"]
     if not scope.reply.agent.notebook or source in ("", scope.last_program):
         return
@@ -39,7 +39,7 @@ def run_fence(scope: TagScope, fence: Element) -> None:
 
 
 def _is_python(source: str) -> bool:
-    """Output such as `[1, 2]` parses too, so it has to do something."""
+    """Output such as `[1, 2]` parses too, so a call or an import is required."""
     try:
         return any(isinstance(node, ast.Call | ast.Import | ast.ImportFrom) for node in ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -62,7 +62,7 @@ async def run_call(scope: TagScope, index: int, call: ToolCall) -> ToolResult:
 
 
 async def keep_as_file(reply: ReplyState, tool: str, result: ToolResult) -> None:
-    """Code can then read all of a result that the model sees only part of."""
+    """Writes a tool's result to the sandbox, so that code can read all of it when the model sees only part."""
     suffix = "txt"
     with suppress(ValueError, RecursionError):
         json.loads(result.text)

@@ -70,7 +70,7 @@ async def execute(scope: TagScope, element: Element) -> str:
 
 
 def write_file(scope: TagScope, element: Element) -> None:
-    """The model goes on writing, and hears of the file only if it could not be written."""
+    """The model is not stopped, and is told only if the file could not be written."""
     show(scope, element)
     name, content = _file_name(element), _file_content(element)
     file = SandboxFile(name=name, content=content.encode(), media_type=mimetypes.guess_type(name)[0] or "text/plain")

@@ -22,7 +22,7 @@ MAX_CALLS_IN_A_STEP = 16
 
 
 async def open_toolbox(reply: ReplyState, buffer: OutputBuffer) -> Toolbox:
-    """Recorded, so that plugins hear of a message once."""
+    """Lists the person's tools. The list is journaled, so that a retry does not send plugins the message again."""
     if reply.agent.tools is None:
         return Toolbox()
     name = f"{reply.name}/toolbox"
@@ -52,7 +52,7 @@ class ToolCaller:
         self._images = ToolImages(scope.reply)
 
     def choice(self, step: int) -> str | None:
-        """A call that were forced at every step would never let the model answer."""
+        """A forced call applies only to the first step, or the model could never answer."""
         wanted = self._reply.agent.function_call
         return wanted if wanted == "none" or (step == 0 and wanted in self._names) else None
 

@@ -17,7 +17,7 @@ MAX_IMAGES = 16
 
 
 class ToolImages:
-    """For one reply. They are read from the record, so a resumed turn shows the same ones."""
+    """For one reply. The images are read from `state`, so a resumed turn shows the same ones."""
 
     def __init__(self, reply: ReplyState) -> None:
         self._reply = reply

@@ -1,4 +1,4 @@
-"""Starts the guest under bubblewrap, and keeps watch on its memory."""
+"""Starts the guest under bubblewrap, and monitors its memory."""
 
 import asyncio
 import os

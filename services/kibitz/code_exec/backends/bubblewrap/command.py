@@ -72,9 +72,9 @@ class BwrapCommand:
         return ["--clearenv", *(word for name, value in variables.items() for word in ("--setenv", name, value))]
 
     def _drop_root(self) -> list[str]:
-        """Root under another name would still own root's files, and be exempt from the limit on processes.
+        """Root under another uid would still own root's files, and be exempt from the limit on processes.
 
-        So the sandbox is started by nobody, inside an outer one that shows nobody a Python under root's home.
+        So the user `nobody` starts the sandbox, from an outer one in which it can read a Python under root's home.
         """
         setpriv = _program("setpriv", "util-linux")
         paths = [*self._shown, *self._packages, self._bwrap, setpriv]

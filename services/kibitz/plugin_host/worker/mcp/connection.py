@@ -41,7 +41,7 @@ class McpConnection:
         self._rejection: httpx2.Response | None = None
 
     async def request(self, send: Callable[[Client], Awaitable[Result]]) -> Result:
-        """It is sent a second time only if the server turned it away for its session, and so has not acted on it."""
+        """Retries only if the server refused the session, and so has not acted on the request."""
         try:
             try:
                 return await self._send(send)
@@ -117,7 +117,7 @@ class McpConnection:
             self.tools_may_have_changed = True
 
     async def _listen(self, client: Client) -> None:
-        """Nothing is replayed, so the list is in doubt whenever a subscription starts or ends."""
+        """Missed changes are not replayed, so the list may be stale whenever a subscription starts or ends."""
         tools = client.server_capabilities.tools
         if tools and tools.list_changed:
             with suppress(ListenNotSupportedError, MCPError, SubscriptionLost):

@@ -39,7 +39,7 @@ def reply_for(result: types.CallToolResult, tool: str, host: HostConnection) -> 
 
 
 def _attached(part: _Binary, stem: str, host: HostConnection) -> str:
-    """The tool has run, so a file that cannot be kept does not cost the rest of its result."""
+    """The tool has already run, so a file that cannot be kept does not fail the rest of its result."""
     try:
         content = base64.b64decode(_encoded(part))
         name = image_file_name(stem, content) or stem + (mimetypes.guess_extension(part.mime_type or "") or ".bin")
