@@ -21,6 +21,8 @@ from kibitz.code_exec.limits import MAX_PROCESSES, SandboxLimits
 LABEL = "kibitz.sandbox"
 
 _STARTING_SECONDS = 120
+_PLAIN_SOCKETS = ("http://", "http+docker://localhost")
+_UPGRADE = {"Connection": "Upgrade", "Upgrade": "tcp"}
 _FRAME_HEADER = struct.Struct(">4xI")
 
 
@@ -89,14 +91,15 @@ class Docker:
             )
 
     def _start(self, container: Container) -> socket.socket:
-        with self._translated_errors():
-            attached = container.attach_socket(params={"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
-            if not isinstance(attached, socket.SocketIO):
-                raise NoSandboxError("Kibitz cannot use Docker over TLS or SSH. Name a local socket in DOCKER_HOST.")
-            # The SDK's own handle on the connection closes only through its response.
-            with closing(attached._response):  # type: ignore[attr-defined]
-                container.start()
-                return socket.socket(fileno=os.dup(attached.fileno()))
+        """Attaches with a request of its own, since the socket from the SDK's `attach_socket` cannot be closed."""
+        api = self._client.api
+        if not api.base_url.startswith(_PLAIN_SOCKETS):
+            raise NoSandboxError("Kibitz cannot use Docker over TLS or SSH. Name a local socket in DOCKER_HOST.")
+        url = f"{api.base_url}/v{api.api_version}/containers/{container.id}/attach?stdin=1&stdout=1&stderr=1&stream=1"
+        with self._translated_errors(), api.post(url, headers=_UPGRADE, stream=True, timeout=api.timeout) as attached:
+            attached.raise_for_status()
+            container.start()
+            return socket.socket(fileno=os.dup(attached.raw.fileno()))
 
     def _remove(self, container_id: str) -> None:
         with self._translated_errors(), suppress(APIError):  # Another replica is removing it.
