@@ -11,15 +11,15 @@ from kibitz.shared.plugins import ToolError
 from tests.support.mcp_server import PNG, image
 
 
-class UnpipedLink(HostConnection):
+class UnpipedHost(HostConnection):
     def __init__(self):
         self._notes = []
-        self.begin()
+        self.begin_request()
 
 
 def reply(*content, **more):
     blocks = [types.TextContent(text=each) if isinstance(each, str) else each for each in content]
-    return reply_for(types.CallToolResult(content=blocks, **more), "files/read", UnpipedLink())
+    return reply_for(types.CallToolResult(content=blocks, **more), "files/read", UnpipedHost())
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ async def test_what_a_server_writes_both_ways_is_told_once(kind, value):
 
     async with Client(server) as client:
         result = await client.call_tool("give")
-    told = reply_for(result, "give", UnpipedLink())
+    told = reply_for(result, "give", UnpipedHost())
     assert result.structured_content
     assert (bool(told.text), told.data) == (True, "")
 
