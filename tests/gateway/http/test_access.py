@@ -26,7 +26,10 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 KEYS = {"api_keys": ("client",), "admin_keys": ("red green blue",)}
 # Written out, so that opening a route to more callers means changing this test.
-OPEN = {"/healthz", "/readyz", "/openapi.json", "/", "/embed", "/widget.js", "/owner", "/static/x", "/v1/links/x/x"}
+OPEN = {
+    *("/healthz", "/readyz", "/openapi.json", "/", "/embed", "/widget.js", "/owner"),
+    *("/static/x", "/static/chat/translations.js", "/v1/links/x/x"),
+}
 FOR_THE_OWNER = re.compile(r"/owner/api/|/v1/agents/x/catalog|/later|/mounted")
 OUTSIDERS = [
     {"x-forwarded-for": "192.0.2.1"},
