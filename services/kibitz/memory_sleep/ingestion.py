@@ -1,6 +1,6 @@
 """Copies rooms' messages from `state` into memory. Each room has a cursor, so a lost event loses no message."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from functools import partial
 
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
@@ -36,24 +36,37 @@ class Ingester:
                 return
             request.after_id = page[-1].id
 
-    async def catch_up(self, request: ListRoomsRequest, spared: tuple[int, int] = (0, 0)) -> None:
-        """`spared` is a room's id, and how many messages it may be behind."""
+    async def catch_up(self, request: ListRoomsRequest) -> None:
         async for rooms in self.rooms(request):
-            read = await self._database.read(
-                partial(messages.positions, room_ids=[room.id for room in rooms]), brief=True
-            )
+            read = await self._positions([room.id for room in rooms])
             for room in rooms:
-                if room.last_number - read[room.id] > (spared[1] if room.id == spared[0] else 0):
+                if room.last_number > read[room.id]:
                     await self._read(room.id, read[room.id])
 
-    async def catch_up_on_scope(self, scope: MemoryScope, agent: Agent, spared: tuple[int, int] = (0, 0)) -> None:
+    async def catch_up_on_scope(self, scope: MemoryScope, agent: Agent) -> None:
         names = [scope.channel, *agent.memory.shared_channels] if scope.channel else []
-        await self.catch_up(ListRoomsRequest(agent=scope.agent, owner=scope.owner, names=names), spared)
+        await self.catch_up(ListRoomsRequest(agent=scope.agent, owner=scope.owner, names=names))
+
+    async def catch_up_from(self, pages: Sequence[MessageList], agent: Agent, may_lag: Mapping[int, int]) -> None:
+        """Stores the pages that came with a turn. It asks `state` only for a room that is behind its page's start.
+
+        `may_lag` says by how many messages a room may stay behind, by its id. A message that was edited or deleted
+        since its page was read is not stored, because that moved the room's cursor past it.
+        """
+        read = await self._positions([page.room.id for page in pages])
+        for page in pages:
+            after = read[page.room.id]
+            if page.read_up_to - after <= may_lag.get(page.room.id, 0):
+                continue
+            if after < page.after_number or await self._store(page, after, agent) < page.read_up_to:
+                await self.catch_up_on_room(page.room.id)
 
     async def catch_up_on_room(self, room_id: int) -> tuple[RoomInfo, Agent] | None:
         """Returns nothing for a room that is gone, or whose agent has no memory."""
-        read = await self._database.read(partial(messages.positions, room_ids=[room_id]), brief=True)
-        return await self._read(room_id, read[room_id])
+        return await self._read(room_id, (await self._positions([room_id]))[room_id])
+
+    async def _positions(self, room_ids: Sequence[int]) -> dict[int, int]:
+        return await self._database.read(partial(messages.positions, room_ids=room_ids), brief=True)
 
     async def _read(self, room_id: int, after: int) -> tuple[RoomInfo, Agent] | None:
         limit = _FEW_MESSAGES
@@ -69,14 +82,14 @@ class Ingester:
                 return None
             if page.read_up_to == after:
                 return page.room, agent
-            await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
             after, limit = await self._store(page, after, agent), 0
             if after >= page.room.last_number:
                 return page.room, agent
 
     async def _store(self, page: MessageList, after: int, agent: Agent) -> int:
         """Returns how far the room has been read."""
-        for batch in batches(page.messages, _characters):
+        await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
+        for batch in batches([each for each in page.messages if each.number > after], _characters):
             is_last = not batch or batch[-1].number == page.messages[-1].number
             part = MessageList(
                 room=page.room, messages=batch, read_up_to=page.read_up_to if is_last else batch[-1].number

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord, RecallRequest, Recollection, RecollectRequest
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
@@ -20,7 +21,7 @@ from kibitz.memory_sleep.store import entries, partitions, people, preferences, 
 from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
 from kibitz.memory_sleep.store.partitions import KINDS, MESSAGE, SENTIMENT, MemoryScope, Partition
 from kibitz.memory_sleep.store.summaries import Summary
-from kibitz.memory_sleep.summarizer import Summarizer
+from kibitz.memory_sleep.summarizer import dated_text
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import words
@@ -60,15 +61,12 @@ class _Searchable(NamedTuple):
 
 
 class Recaller:
-    def __init__(
-        self, runtime: Runtime, ingester: Ingester, embedder: Embedder, searcher: Searcher, summarizer: Summarizer
-    ) -> None:
+    def __init__(self, runtime: Runtime, ingester: Ingester, embedder: Embedder, searcher: Searcher) -> None:
         self._agents = runtime.agents
         self._database = runtime.database
         self._ingester = ingester
         self._embedder = embedder
         self._searcher = searcher
-        self._summarizer = summarizer
 
     async def for_client(self, request: RecallRequest) -> list[MemoryEntry]:
         agent = await self._agents.get(await self._agents.current(request.agent))
@@ -84,14 +82,15 @@ class Recaller:
 
     async def for_reply(self, request: RecollectRequest) -> Recollection:
         context, scope = request.context, MemoryScope.of(request.context.room)
-        # After a hand-over, the memory is still that of the room's agent.
-        ref = context.agent if context.agent.name == scope.agent else await self._agents.current(scope.agent)
-        agent = await self._agents.get(ref)
+        agent = await self._agents.get(await self._room_agent(request))
         if not agent.memory.enabled:
             return Recollection()
-        # The history holds the newest messages of a private chat, each with its reply.
-        spared = 2 * len(request.known_message_ids) - 1 if scope.owner else 1
-        await self._ingester.catch_up_on_scope(scope, agent, (context.room_id, spared))
+        if request.HasField("activity"):
+            # The history holds the newest messages of a private chat, each with its reply.
+            in_prompt = 2 * len(request.known_message_ids) - 1 if scope.owner else 1
+            await self._ingester.catch_up_from(request.activity.rooms, agent, may_lag={context.room_id: in_prompt})
+        else:
+            await self._ingester.catch_up_on_scope(scope, agent)
         if not request.queries:
             held = await self._database.read(lambda db: preferences.current(db, scope, request.users))
             return Recollection(preferences=map(preferences.constraint_of, await self._noted(context, held)))
@@ -114,10 +113,15 @@ class Recaller:
         return Recollection(
             sentiments=[each for each in recalled if each.kind == SENTIMENT],
             memories=[each for each in recalled if each.kind != SENTIMENT],
-            summary=await self._summarizer.dated_text(context.room_id, searchable.summary, agent)
-            if searchable.summary
-            else "",
+            summary=dated_text(searchable.summary, agent) if searchable.summary else "",
         )
+
+    async def _room_agent(self, request: RecollectRequest) -> AgentRef:
+        """After a hand-over, the memory is still that of the room's agent."""
+        for ref in (request.context.agent, request.activity.agent):
+            if ref.name == request.context.room.agent:
+                return ref
+        return await self._agents.current(request.context.room.agent)
 
     async def _noted(self, context: TurnContext, told: Sequence[MemoryEntry]) -> Sequence[MemoryEntry]:
         """Records that the turn was given these entries, and returns those that have not been deleted meanwhile."""
@@ -158,6 +162,8 @@ def _searchable(request: RecollectRequest, agent: Agent, connection: sa.Connecti
     if not searched or (scope.owner and people.look_up(connection, [user])[user].mode == MEMORY_MODE_OFF):
         return _Searchable()
     summary = summaries.get(connection, request.context.conversation_id)
+    if summary and summary.first_number <= request.activity.reset_number:
+        summary = None
     known = {"room_id": request.context.room_id, "ids": list(request.known_message_ids)}
     if len(searched) == 1 and not _UNKNOWN.all(connection, partition_id=searched[0].id, **known):
         return _Searchable((), summary)

@@ -113,7 +113,7 @@ async def serve(runtime: Runtime) -> Schedule:
     )
     summarizer = Summarizer(runtime, model)
     editor = MemoryEditor(runtime, ingester, indexes)
-    recaller = Recaller(runtime, ingester, embedder, Searcher(runtime.database, indexes), summarizer)
+    recaller = Recaller(runtime, ingester, embedder, Searcher(runtime.database, indexes))
     runner = SleepRunner(runtime, model, ingester, embedder, editor)
     background = BackgroundWork(runtime, ingester, embedder, summarizer)
 

@@ -30,8 +30,14 @@ _MESSAGE_TOKENS = 300
 _SUMMARY_TOKENS = 300
 
 
-def _day_of(said: StoredMessage, agent: Agent) -> str:
-    return f"{datetime.fromtimestamp(said.message.sent_at, ZoneInfo(agent.time_zone)):%Y-%m-%d}"
+def _day_of(sent_at: float, agent: Agent) -> str:
+    return f"{datetime.fromtimestamp(sent_at, ZoneInfo(agent.time_zone)):%Y-%m-%d}"
+
+
+def dated_text(summary: Summary, agent: Agent) -> str:
+    """The summary with the days that it covers, so that a "tomorrow" in it can be understood."""
+    days = dict.fromkeys(_day_of(each, agent) for each in (summary.first_sent_at, summary.last_sent_at))
+    return f"({' to '.join(days)}) {summary.text}"
 
 
 class Summarizer:
@@ -39,14 +45,6 @@ class Summarizer:
         self._database = runtime.database
         self._rooms = runtime.client(RoomClient)
         self._model = model
-
-    async def dated_text(self, room_id: int, summary: Summary, agent: Agent) -> str:
-        """With the days that it covers, whatever the model made of "tomorrow". Empty after a reset."""
-        first = await self._messages(room_id, summary.conversation_id, after=0, limit=1)
-        if not first or first[0].number != summary.first_number:
-            return ""
-        last = await self._messages(room_id, summary.conversation_id, after=summary.last_number - 1, limit=1)
-        return f"({' to '.join(dict.fromkeys(_day_of(each, agent) for each in (*first, *last)))}) {summary.text}"
 
     async def update(self, room: RoomInfo, conversation_id: str, agent: Agent) -> None:
         if room.last_number < _SHORTEST_CONVERSATION or not self._model.available(agent, "sleep"):
@@ -57,7 +55,9 @@ class Summarizer:
 
     async def _fold(self, room_id: int, conversation_id: str, agent: Agent) -> bool:
         stored = await self._database.read(partial(summaries.get, conversation_id=conversation_id), brief=True)
-        before = stored if stored and await self.dated_text(room_id, stored, agent) else None
+        # After a reset the conversation has another first message, and the summary starts again.
+        first = await self._messages(room_id, conversation_id, after=0, limit=1) if stored else ()
+        before = stored if stored and first and first[0].number == stored.first_number else None
         rest = await self._messages(room_id, conversation_id, before.last_number if before else 0, limit=200)
         older = await self._due_for_summary(rest, agent)
         if not older:
@@ -67,7 +67,14 @@ class Summarizer:
             return False
         so_far = before.text if before else ""
         text = await self._summarize(so_far, said, agent) if said else so_far
-        new = Summary(conversation_id, before.first_number if before else older[0].number, older[-1].number, text)
+        new = Summary(
+            conversation_id,
+            first_number=before.first_number if before else older[0].number,
+            last_number=older[-1].number,
+            text=text,
+            first_sent_at=before.first_sent_at if before else older[0].message.sent_at,
+            last_sent_at=older[-1].message.sent_at,
+        )
         storing = partial(summaries.put, new=new, old=stored, room_id=room_id, sources=said)
         return bool(text) and await self._database.transact(storing)
 
@@ -82,7 +89,7 @@ class Summarizer:
 
     async def _summarize(self, so_far: str, said: Sequence[StoredMessage], agent: Agent) -> str:
         lines = []
-        for day, on_day in groupby(said, key=partial(_day_of, agent=agent)):
+        for day, on_day in groupby(said, key=lambda each: _day_of(each.message.sent_at, agent)):
             lines += [f"On {day}:"]
             lines += [as_line(f"{it.message.name or 'User'}: {it.message.text}", _MESSAGE_TOKENS) for it in on_day]
         material = "\n".join([f"Summary so far: {so_far or '(none)'}", "Said next:", *lines])

@@ -110,6 +110,8 @@ summaries = sa.Table(
     sa.Column("first_number", sa.BigInteger, nullable=False),
     sa.Column("last_number", sa.BigInteger, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
+    sa.Column("first_sent_at", sa.Double, nullable=False, server_default="0"),
+    sa.Column("last_sent_at", sa.Double, nullable=False, server_default="0"),
 )
 
 sleeps = sa.Table(

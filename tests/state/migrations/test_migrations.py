@@ -7,10 +7,14 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.memory_sleep.store import summaries
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.migrations.upgrade import upgrade
+from kibitz.state.rooms.store import add_messages, lock_room, message_row
 
 ROOTS = [Path(__file__).parents[3] / name for name in ("services", "gateway")]
 
@@ -34,3 +38,15 @@ async def test_a_database_from_a_newer_release_is_refused(database):
     await database.transact(lambda db: db.execute(sa.text("UPDATE alembic_version SET version_num = '9999'")))
     with pytest.raises(InvalidInputError, match="Upgrade Kibitz"):
         await database.transact(upgrade)
+
+
+async def test_a_summary_of_an_earlier_release_gets_the_times_of_its_messages(database):
+    def store_and_upgrade(db):
+        upgrade(db, "0012")
+        said = [message_row(Utterance(id=str(at)), at, conversation_id="c") for at in (10.0, 20.0, 30.0, 40.0)]
+        add_messages(db, lock_room(db, Room(agent="bot", owner="ann", name="chat")), said)
+        db.execute(sa.text("INSERT INTO memory_summaries VALUES ('c', 2, 3, 'So far')"))
+        upgrade(db)
+        return summaries.get(db, "c")
+
+    assert await database.transact(store_and_upgrade) == ("c", 2, 3, "So far", 20, 30)

@@ -21,6 +21,8 @@ class Summary(NamedTuple):
     first_number: int
     last_number: int
     text: str
+    first_sent_at: float
+    last_sent_at: float
 
 
 def get(connection: sa.Connection, conversation_id: str) -> Summary | None:

@@ -105,7 +105,7 @@ def list_messages(connection: sa.Connection, request: ListMessagesRequest) -> Me
     listed = [_with_lasting(row) for row in rows]
     _add_epochs(connection, listed)
     read_up_to = rows[-1].number if len(rows) == limit else max(end, request.after_number)
-    return MessageList(room=_room_info(room), messages=listed, read_up_to=read_up_to)
+    return MessageList(room=_room_info(room), messages=listed, after_number=request.after_number, read_up_to=read_up_to)
 
 
 def in_history_of(conversation_id: str | sa.BindParameter[str]) -> sa.ColumnElement[bool]:

@@ -7,9 +7,11 @@ from kibitz.contracts.v1.turn_pb2 import Lease, Turn
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import LeaseLostError
+from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.accounts.settings import get_settings
 from kibitz.state.client_history.imported import with_sequel
 from kibitz.state.files.store import uploads_of
+from kibitz.state.rooms.activity import recent_activity
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.tables import conversations, rooms, steps, turns
 from kibitz.state.turns.history import history_before
@@ -53,6 +55,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         steps=dict(_STEPS.all(connection, turn_id=turn.id)),
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
+        activity=None if is_anonymous(turn.room.owner) else recent_activity(connection, turn, now),
     )
     return with_sequel(connection, assignment)
 
