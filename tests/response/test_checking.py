@@ -13,6 +13,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece
 from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.response.checker.checked_reply import CheckedReply
+from kibitz.response.checker.coverage import Coverage
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.templates.phrasebook import phrasebook
 from tests.response.samples import (
@@ -26,6 +27,7 @@ from tests.response.samples import (
     answer,
     consult,
     found,
+    no_match,
     reply,
     reply_request,
     tell,
@@ -208,3 +210,8 @@ async def test_whatever_a_model_writes_and_however_it_is_chunked_nothing_invente
         assert CRANE.name in shown or NOODLE.name in shown, text
         passed += not last.notices
     assert passed > 20
+
+
+@pytest.mark.parametrize(("text", "denies"), [("We sell T-shirts.", False), ("We haven’t any such T-shirt.", True)])
+def test_only_a_denial_says_that_nothing_matches(text, denies):
+    assert Coverage(text, (), ReplyRequest(), AGENT, has_acted=False).covers(no_match()) is denies

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from kibitz.shared.platform.errors import InternalError
+
 _FOLDER = Path(__file__).parent
 _REFERENCE = "en"
 # Each language chooses its own keys in these tables.
@@ -31,7 +33,7 @@ _OPEN_TABLES = {
 LANGUAGES = (_REFERENCE, *sorted({path.parent.name for path in _FOLDER.glob("*/*.toml")} - {_REFERENCE}))
 
 
-class LanguageFileError(Exception):
+class LanguageFileError(InternalError):
     """A name that a language file lacks, or should not have."""
 
 
