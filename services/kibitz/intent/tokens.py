@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
 
-from kibitz.shared.language.loader import LanguageFileError, language_data
+from kibitz.intent.word_classes import word_classes
 from kibitz.shared.language.reported_speech import reported_spans
 from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range
@@ -16,16 +15,6 @@ _WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f]|(?<={_LETTERS})['’`´-](?={_LE
 _JOINERS = re.compile(r"['’`´-]")
 _SENTENCE_END = re.compile(r"[.!?¿¡…\n]")
 _PAUSE = re.compile(r"[,;:()—–]|\s-\s")
-
-
-@cache
-def word_classes(*names: str) -> frozenset[str]:
-    """Checks the names against the language files, since a misspelt one would silently match no word."""
-    if unknown := set(names).difference(language_data("en", "requests.words"), language_data("en", "requests.phrases")):
-        raise LanguageFileError(f"requests.toml has no word class “{min(unknown)}”.")
-    return frozenset(names)
-
-
 # Words of these classes may also say what a person wants: "trail shoes", "longer sleeves".
 _OPEN_CLASSES = word_classes("more", "less", "street", "bearing", "rated", "opening")
 

@@ -11,7 +11,8 @@ from kibitz.intent.domain.names import Names
 from kibitz.intent.domain.similarity import GroupSimilarity
 from kibitz.intent.domain.spelling import Speller
 from kibitz.intent.lexicon import Lexicon, lexicon_for
-from kibitz.intent.tokens import plain_words, word_classes
+from kibitz.intent.tokens import plain_words
+from kibitz.intent.word_classes import word_classes
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import is_kind_name, readable

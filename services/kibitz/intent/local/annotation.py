@@ -24,8 +24,8 @@ from kibitz.intent.tokens import (
     token_at,
     tokenize,
     units,
-    word_classes,
 )
+from kibitz.intent.word_classes import word_classes
 from kibitz.shared.language.fields import readable
 from kibitz.shared.quantities import find_ranges
 

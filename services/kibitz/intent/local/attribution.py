@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 
-from kibitz.intent.tokens import Token, word_classes
+from kibitz.intent.tokens import Token
+from kibitz.intent.word_classes import word_classes
 from kibitz.shared.language.reported_speech import is_reporting_verb
 
 

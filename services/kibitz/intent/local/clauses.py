@@ -6,18 +6,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 from kibitz.intent.domain.classifier import Act
-from kibitz.intent.tokens import (
-    Amount,
-    Claim,
-    PlaceName,
-    Reference,
-    Term,
-    Token,
-    token_at,
-    units,
-    word_classes,
-    written,
-)
+from kibitz.intent.tokens import Amount, Claim, PlaceName, Reference, Term, Token, token_at, units, written
+from kibitz.intent.word_classes import word_classes
 from kibitz.shared.quantities.units import CURRENCIES
 
 SomeClaim = TypeVar("SomeClaim", bound=Claim)

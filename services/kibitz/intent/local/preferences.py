@@ -14,7 +14,8 @@ from kibitz.intent.local.phrases import Attitude, Phrase, Value, opening_times, 
 from kibitz.intent.local.surveys import surveyed_key_of
 from kibitz.intent.local.values import value_of
 from kibitz.intent.local.waivers import is_waiver, relaxed, waived
-from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, token_at, word_classes, written
+from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, token_at, written
+from kibitz.intent.word_classes import word_classes
 from kibitz.shared.quantities import describe
 
 _MOST_NEW_PHRASES = 24

@@ -9,7 +9,7 @@ from kibitz.intent.domain.classifier import Act, Classifier
 from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.small_talk import small_talk
-from kibitz.intent.tokens import word_classes
+from kibitz.intent.word_classes import word_classes
 
 _LONGEST_FOLLOW_UP = 200
 _LONGEST_SUBJECT = 300

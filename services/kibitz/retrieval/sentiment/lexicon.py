@@ -1,60 +1,44 @@
-"""A language's words of negation, praise and complaint."""
+"""A language's words of negation, praise and complaint. `en/opinions.toml` explains each list."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 
 from kibitz.shared.language.loader import language_data
-from kibitz.shared.language.text import Language, fold, language
+from kibitz.shared.language.text import fold, language
 
 
-@dataclass(frozen=True, eq=False)
 class SentimentLexicon:
-    language: Language
-    negators: frozenset[str]
-    absence_suffixes: frozenset[str]
-    phrase_starts: frozenset[str]
-    alternatives: frozenset[str]
-    joiners: frozenset[str]
-    exclusions: frozenset[str]
-    excess: frozenset[str]
-    clause_breaks: re.Pattern[str]
-    praising_idioms: re.Pattern[str]
-    complaining_idioms: re.Pattern[str]
-    polarity_by_stem: dict[str, int]
-    expected_stems: frozenset[str]
-    openers: frozenset[str]
-    fillers: frozenset[str]
+    def __init__(self, code: str) -> None:
+        lists = language_data(code, "opinions")
+        self.language = language(code)
+        self.negators = _folded(lists["negators"])
+        self.absence_suffixes = _folded(language_data(code, "grammar.lacking_after"))
+        self.phrase_starts = _folded(lists["phrase_starts"])
+        self.alternatives = _folded(language_data(code, "grammar.or"))
+        self.joiners = _folded(lists["joiners"])
+        self.exclusions = _folded(lists["exclusions"])
+        self.excess = _folded(lists["excess"])
+        self.openers = _folded(lists["openers"])
+        self.fillers = _folded(lists["fillers"])
+        contrasts = _any_of([*lists["contrasts"], *lists["contrasting_idioms"]])
+        self.clause_breaks = re.compile(rf"[,;:()!?—–]|\s-+\s|--|\.\.+|{contrasts}")
+        self.praising_idioms = re.compile(_any_of(lists["praising_idioms"]))
+        self.complaining_idioms = re.compile(_any_of(lists["complaining_idioms"]))
+        praise, complaint = self._stems(lists["praise"]), self._stems(lists["complaint"])
+        self.polarity_by_stem = dict.fromkeys(praise, 1) | dict.fromkeys(complaint, -1)
+        self.expected_stems = self._stems(lists["expected"])
+
+    def _stems(self, listed: list[str]) -> frozenset[str]:
+        return frozenset(map(self.language.stem, _folded(listed)))
 
 
 @cache
 def lexicon(code: str) -> SentimentLexicon:
-    entries = language_data(code, "opinions")
-    contrasts = _any_of([*entries["contrasts"], *entries["contrasting_idioms"]])
+    return SentimentLexicon(code)
 
-    def folded(name: str) -> frozenset[str]:
-        return frozenset(map(fold, language_data(code, name)))
 
-    def stems(key: str) -> list[str]:
-        return language(code).stems(" ".join(entries[key]))
-
-    return SentimentLexicon(
-        language=language(code),
-        negators=folded("opinions.negators"),
-        absence_suffixes=folded("grammar.lacking_after"),
-        phrase_starts=folded("opinions.phrase_starts"),
-        alternatives=folded("grammar.or"),
-        joiners=folded("opinions.joiners"),
-        exclusions=folded("opinions.exclusions"),
-        excess=folded("opinions.excess"),
-        clause_breaks=re.compile(rf"[,;:()!?—–]|\s-+\s|--|\.\.+|{contrasts}"),
-        praising_idioms=re.compile(_any_of(entries["praising_idioms"])),
-        complaining_idioms=re.compile(_any_of(entries["complaining_idioms"])),
-        polarity_by_stem=dict.fromkeys(stems("praise"), 1) | dict.fromkeys(stems("complaint"), -1),
-        expected_stems=frozenset(stems("expected")),
-        openers=folded("opinions.openers"),
-        fillers=folded("opinions.fillers"),
-    )
+def _folded(listed: list[str]) -> frozenset[str]:
+    return frozenset(map(fold, listed))
 
 
 def _any_of(phrases: list[str]) -> str:

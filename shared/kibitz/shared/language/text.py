@@ -48,7 +48,7 @@ class Language:
         stop_list = language_data(code, "grammar.stop_list")
         self.stop_words = frozenset(word for entry in _stop_lists()[stop_list] for word in words(entry))
         self._negation: str = language_data(code, "grammar.negation")[0]
-        self._contracted_negation = re.compile(language_data(code, "grammar.contracted_negation"))
+        self._contracted_negation: re.Pattern[str] = re.compile(language_data(code, "grammar.contracted_negation"))
         self._stemmer = Stemmer.Stemmer(self.name, 0)
         self._stemmer_lock = threading.Lock()
         self.stem = lru_cache(maxsize=200_000)(self._stem)
