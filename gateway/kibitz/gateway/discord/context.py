@@ -13,6 +13,9 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import channel_room, private_room
 from kibitz.shared.platform.errors import NotFoundError
 
+CACHE_SIZE = 20_000
+"""The most channels, people or messages that one cache holds."""
+
 
 @dataclass(frozen=True)
 class BotContext:

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
+from cachetools import LRUCache
+
 from kibitz.gateway.discord.channels import DiscordChannel, Person, role_ids
-from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.inbound.members import Members
-from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.rate_limiter import RateLimiter
 from kibitz.shared.platform.errors import ForbiddenError, RateLimitedError
 
@@ -16,10 +17,10 @@ class AccessPolicy:
         self._members = members
         self._settings = context.settings
         self._limiter = RateLimiter(self._settings.messages_per_minute, 60)
-        self._was_allowed: Recent[int, bool] = Recent()
+        self._was_allowed: LRUCache[int, bool] = LRUCache(CACHE_SIZE)
 
     async def refusal(self, person: Person, channel: DiscordChannel) -> ForbiddenError | None:
-        """A block beats an allowance. A creator is refused nowhere but in a channel that is closed to all."""
+        """Being blocked overrides being allowed. Only the limits on channels apply to a creator."""
         settings = self._settings
         is_listed = not settings.allowed_channels or settings.allowed_channels.intersection(channel.ids)
         if not channel.is_direct and (settings.blocked.intersection(channel.ids) or not is_listed):
@@ -49,6 +50,6 @@ class AccessPolicy:
             self._was_allowed[event_id] = self._limiter.acquire((person.id, minute), now=minute * 60).allowed
         return not self._was_allowed[event_id]
 
-    def too_fast(self) -> RateLimitedError:
+    def rate_limit_error(self) -> RateLimitedError:
         limit = self._settings.messages_per_minute
         return RateLimitedError(f"The limit is {limit} messages a minute. Wait a little, and send it again.")

@@ -7,13 +7,13 @@ from enum import Enum, auto
 from functools import partial
 
 import discord
+from cachetools import LRUCache
 
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
-from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.inbound.messages import own_role, quoted_in
-from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.platform.errors import NotFoundError
@@ -48,7 +48,7 @@ class AddresseeDetector:
     def __init__(self, context: BotContext, store: DeliveryStore) -> None:
         self._context = context
         self._store = store
-        self._activity: Recent[int, ChannelActivity] = Recent()
+        self._activity: LRUCache[int, ChannelActivity] = LRUCache(CACHE_SIZE)
 
     async def classify(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
         activity = self._activity.get(channel.id) or await self._activity_before(message, channel)

@@ -56,7 +56,7 @@ class ButtonHandler:
         ):
             raise ForbiddenError("The buttons are for those who may write here.")
         if self._access.is_too_fast(interaction.user, interaction.id, interaction.created_at):
-            raise self._access.too_fast()
+            raise self._access.rate_limit_error()
         if missing := permissions.missing_to_speak(self._context.client.get_channel(channel.id)):
             raise ForbiddenError(permissions.advice(missing, channel.id))
 

@@ -131,7 +131,7 @@ class CommandHandler:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
         refusal: KibitzError | None = await self._slash_refusal(command, person, channel)
         if self._access.is_too_fast(person, interaction.id, interaction.created_at):
-            refusal = self._access.too_fast()
+            refusal = self._access.rate_limit_error()
         if refusal:
             await is_accepted(interaction.response.send_message(str(refusal), ephemeral=True))
             return

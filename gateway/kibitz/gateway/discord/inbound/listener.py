@@ -5,16 +5,16 @@ import logging
 from functools import partial
 
 import discord
+from cachetools import LRUCache
 
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.v1.memory_sleep_pb2 import UserMemoryMode
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import Person, joined_id, kibitz_name
-from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.outbound.responder import Responder
-from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.storage import cursors
 from kibitz.shared.platform.errors import KibitzError
 
@@ -36,7 +36,7 @@ class Listener:
         self._context = context
         self._responder = responder
         self._database = context.runtime.database
-        self._notices: Recent[int, int] = Recent()
+        self._notices: LRUCache[int, int] = LRUCache(CACHE_SIZE)
         self._announcing = asyncio.Lock()
 
     async def announce_in(self, server: discord.Guild) -> None:

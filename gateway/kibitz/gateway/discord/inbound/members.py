@@ -1,12 +1,13 @@
 """Fetches a person's roles where Discord's event lacks them: in a channel's history, and in a direct chat."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import discord
+from cachetools import TTLCache
 
 from kibitz.gateway.discord.channels import Person, role_ids
-from kibitz.gateway.discord.context import BotContext
-from kibitz.gateway.discord.recent import Recent
+from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 
 _KEPT_SECONDS = 60
 
@@ -14,17 +15,16 @@ _KEPT_SECONDS = 60
 class Members:
     def __init__(self, context: BotContext) -> None:
         self._context = context
-        self._fetched: Recent[tuple[int, int], tuple[float, discord.Member | None]] = Recent()
+        self._fetched = TTLCache[tuple[int, int], Person](CACHE_SIZE, _KEPT_SECONDS, context.runtime.clock)
 
     async def as_member(self, server: discord.Guild, person: Person) -> Person:
         """The person with their roles, or unchanged if they are not in the server."""
-        key, now = (server.id, person.id), self._context.runtime.clock()
-        if key not in self._fetched or now - self._fetched[key][0] > _KEPT_SECONDS:
-            try:
-                self._fetched[key] = now, await server.fetch_member(person.id)
-            except discord.NotFound:
-                self._fetched[key] = now, None
-        return self._fetched[key][1] or person
+        if found := self._fetched.get((server.id, person.id)):
+            return found
+        with suppress(discord.NotFound):
+            person = await server.fetch_member(person.id)
+        self._fetched[server.id, person.id] = person
+        return person
 
     async def roles_among(self, person: Person, ids: Collection[int]) -> set[int]:
         """Which of these roles the person has. Only servers that have one of them are asked."""

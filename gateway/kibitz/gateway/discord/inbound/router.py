@@ -6,6 +6,7 @@ from functools import partial
 
 import discord
 import sqlalchemy as sa
+from cachetools import LRUCache
 
 from kibitz.contracts.v1.rooms_pb2 import RecordRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
@@ -16,7 +17,7 @@ from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import DiscordChannel
-from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.errors import error_text, is_transient
 from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector, Addressing
@@ -27,7 +28,6 @@ from kibitz.gateway.discord.inbound.messages import attach, attachments_of, subm
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
-from kibitz.gateway.discord.recent import Recent
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.message_edits import forget_messages
 from kibitz.gateway.turns.attachments import discarding_files_if_refused
@@ -62,7 +62,7 @@ class MessageRouter:
         self._commands = commands
         self._replies = replies
         self._responder = responder
-        self._routed: Recent[int, None] = Recent()
+        self._routed: LRUCache[int, None] = LRUCache(CACHE_SIZE)
 
     async def route(self, message: discord.Message) -> None:
         """Call it for one message of a channel at a time. After an error, it is safe to call again."""
@@ -117,7 +117,7 @@ class MessageRouter:
             await self._mark_read(message, channel)
         elif self._access.is_too_fast(message.author, message.id, message.created_at):
             if self._responder.is_first_time(message.author.id, f"too fast at {message.created_at:%F %R}"):
-                raise self._access.too_fast()
+                raise self._access.rate_limit_error()
             await self._mark_read(message, channel)
         elif command:
             # Before it runs, so that catching up does not repeat a command such as /restart.

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 import discord
+from cachetools import TTLCache
 
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.context import BotContext
+from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.outbound.layout import MessagePart, answer_parts
-from kibitz.gateway.discord.recent import Recent
 
 log = logging.getLogger(__name__)
 
@@ -24,14 +24,13 @@ class Responder:
 
     def __init__(self, context: BotContext) -> None:
         self._context = context
-        self._told_at: Recent[tuple[int, str], float] = Recent()
+        self._told = TTLCache[tuple[int, str], None](CACHE_SIZE, _AGAIN_SECONDS, context.runtime.clock)
 
     def is_first_time(self, to_whom: int, text: str) -> bool:
         """True once in ten minutes for the same recipient and text, so a complaint is not repeated."""
-        now = self._context.runtime.clock()
-        if (told_at := self._told_at.get((to_whom, text))) is not None and now - told_at < _AGAIN_SECONDS:
+        if (to_whom, text) in self._told:
             return False
-        self._told_at[to_whom, text] = now
+        self._told[to_whom, text] = None
         return True
 
     async def reply(self, message: discord.Message, parts: Sequence[MessagePart] | str) -> None:
