@@ -28,8 +28,8 @@ class Choking(ResponseServicer):
         self.asked = []
 
     async def reply(self, request):
-        self.asked.append(request.text)
-        if request.text == "poison":
+        self.asked.append(request.context.message.text)
+        if request.context.message.text == "poison":
             raise UnavailableError("The replica stopped answering.")
         yield ReplyPiece(text="Fine.")
 

@@ -13,7 +13,7 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.cli.services import running
 from kibitz.contracts.stored.v1.steps_pb2 import Tool, Toolbox, ToolResult
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
-from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
+from kibitz.contracts.v1.knowledge_pb2 import ConsultResult, QueryResult
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostServicer
 from kibitz.contracts.v1.state_pb2 import FileRef
@@ -67,8 +67,9 @@ class FakeKnowledge(KnowledgeServicer):
         yield
 
     async def consult(self, request):
-        self.queries.append(request.query)
-        return ConsultResult(passages=[Citation(title=title, text=text) for title, text in self.passages.items()])
+        self.queries.extend(request.queries)
+        found = [Citation(title=title, text=text) for title, text in self.passages.items()]
+        return ConsultResult(results=[QueryResult(passages=found) for _ in request.queries])
 
 
 class Bench:

@@ -80,6 +80,7 @@ async def test_on_nats_the_files_may_be_with_another_process_and_restart_ends_on
 
         # A replica that has never seen the agent finds the document too.
         async with Host.open(settings) as other, Runtime("retrieval", other) as replica:
-            asked = ConsultRequest(agent=AgentRef(name="desk"), query="When does the car park close?")
-            assert [each.text for each in (await KnowledgeService(replica).consult(asked)).passages] == [PARKING]
+            asked = ConsultRequest(agent=AgentRef(name="desk"), queries=["When does the car park close?"])
+            (found,) = (await KnowledgeService(replica).consult(asked)).results
+            assert [each.text for each in found.passages] == [PARKING]
         assert PARKING in (await bot.say("When does the car park close?")).outcome.text

@@ -21,6 +21,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import group, policy
 from kibitz.dialogue.commands import Plan, Request
 from kibitz.dialogue.constraints import revisions
+from kibitz.dialogue.early_search import EarlySearch
 from kibitz.dialogue.remembered import untold, with_preferences
 from kibitz.dialogue.updates import after_request, after_verdicts, copy_of, focused, moved_on, started_over
 from kibitz.shared.agents.agent import CatalogSpec
@@ -34,9 +35,10 @@ _EXAMPLES_SHOWN = 2
 _FORMS = {COUNT: SurveyRequest.FORM_COUNT, VALUES: SurveyRequest.FORM_VALUES, RANGE: SurveyRequest.FORM_RANGE}
 
 
-async def assess(
-    retrieval: RetrievalClient, agent: AgentRef, before: DialogueState, message: Utterance, request: Request
-) -> AssessResult:
+def assess_request(
+    agent: AgentRef, before: DialogueState, message: Utterance, request: Request
+) -> AssessRequest | None:
+    """None if the request has no value, comparison or order for `retrieval` to assess."""
     asked = AssessRequest(
         agent=agent,
         revisions=revisions(before, request.changes, message.user),
@@ -45,7 +47,7 @@ async def assess(
         state=before,
     )
     asked.state.current[:] = request.like or before.current
-    return await retrieval.assess(asked) if asked.revisions or asked.comparisons or request.order else AssessResult()
+    return asked if asked.revisions or asked.comparisons or request.order else None
 
 
 class CatalogMoves:
@@ -68,12 +70,13 @@ class CatalogMoves:
         self._language = language
         self._turn = turn
         self._replied = replied
+        self._known: dict[str, Item] = {}
 
     async def carry_out(self, plan: Plan, preferences: Sequence[Constraint], now: float) -> list[Move]:
         if plan.restarts:
             self._replied = self.state = started_over(self._catalog, self.state)
         in_focus = focused(self.state, plan).current or self.state.last_offer
-        acknowledgement = await self._acknowledge(plan)
+        acknowledgement = await self._accept(plan)
         self.state = after_verdicts(self.state, plan)
 
         requested: list[Move] = []
@@ -84,6 +87,7 @@ class CatalogMoves:
         if beyond := [request.said for request in plan.requests[MAX_REQUESTS:]]:
             requested.append(Move(unanswered=Move.Unanswered(parts=beyond)))
 
+        acknowledgement.rejected.extend(await self._items(plan.rejected))
         has_verdict = acknowledgement.accepted or acknowledgement.rejected or acknowledgement.unavailable
         moves = [Move(acknowledge=acknowledgement)] if has_verdict or (plan.restarts and not requested) else []
         if self.state.current or not (offered := policy.offered_in(requested, None)):
@@ -93,40 +97,55 @@ class CatalogMoves:
         about_offer.current[:] = [item.id for item in offered]
         return [*moves, *requested, *await self._answers(plan, about_offer, now)]
 
-    async def _acknowledge(self, plan: Plan) -> Move.Acknowledge:
+    async def _accept(self, plan: Plan) -> Move.Acknowledge:
         """What is sold out cannot be chosen, and leaves the plan."""
-        items = await self._items([*plan.accepted, *plan.rejected])
+        items = await self._items([*plan.accepted, *plan.rejected]) if plan.accepted else []
         wanted = [item for item in items if item.id in plan.accepted]
         plan.accepted = [item.id for item in wanted if not item.out_of_stock]
         return Move.Acknowledge(
             accepted=[item for item in wanted if not item.out_of_stock],
             unavailable=[item for item in wanted if item.out_of_stock],
-            rejected=[item for item in items if item.id in plan.rejected],
             is_change=bool(plan.accepted) and any(each in self.state.accepted for each in plan.rejected),
         )
 
-    async def _items(self, ids: Sequence[str]) -> Sequence[Item]:
-        request = GetItemsRequest(agent=self._turn.agent, ids=dict.fromkeys(ids))
-        return (await self._retrieval.get_items(request)).items if ids else []
+    async def _items(self, ids: Sequence[str]) -> list[Item]:
+        """Fetches only those that no earlier call of this turn brought."""
+        if missing := [each for each in ids if each not in self._known]:
+            found = await self._retrieval.get_items(GetItemsRequest(agent=self._turn.agent, ids=missing))
+            self._known |= {item.id: item for item in found.items}
+        return [self._known[each] for each in dict.fromkeys(ids) if each in self._known]
 
     async def _requested(self, plan: Plan, request: Request, preferences: Sequence[Constraint]) -> list[Move]:
         catalog, message = self._catalog, self._turn.message
         before = moved_on(catalog, self.state, message.user) if request.is_new else self.state
         before = with_preferences(catalog, before, preferences)
-        assessed = await assess(self._retrieval, self._turn.agent, before, message, request)
-        self.state = with_preferences(catalog, after_request(catalog, before, message, request, assessed), preferences)
+
+        def state_after(assessed: AssessResult) -> DialogueState:
+            return with_preferences(catalog, after_request(catalog, before, message, request, assessed), preferences)
+
+        # To save a call, the search that is likely to follow goes along with the assessment.
+        assessed, early = AssessResult(order=request.order), None
+        if asked := assess_request(self._turn.agent, before, message, request):
+            if policy.will_search(catalog, plan, request, assessed, likely := state_after(assessed)):
+                search = self._search_request(plan, request, likely)
+                search.assess.CopyFrom(asked)
+                early = EarlySearch(search, await self._retrieval.search(search))
+                assessed = early.result.assessed
+            else:
+                assessed = await self._retrieval.assess(asked)
+        self.state = state_after(assessed)
 
         moves = [Move(unmeasured=Move.Unmeasured(comparisons=assessed.unmeasured))] if assessed.unmeasured else []
         if refused := policy.refusal(request, assessed):
             return [*moves, Move(request=refused)]
-        if request.wants_more and not request.surveys and self.state.HasField("next_page"):
+        if policy.wants_next_page(request, self.state):
             return [*moves, await self._survey(SurveyRequest.FORM_VALUES, self.state.next_page, self.state)]
         moves += [await self._asked_survey(each, request) for each in request.surveys]
         if not policy.wants_offer(catalog, plan, request, assessed):
             return moves
         if asking := policy.missing(catalog, self.state, request):
             return [*moves, Move(request=asking)]
-        return [*moves, *([] if self.searches else self._caveats()), await self._search(request)]
+        return [*moves, *([] if self.searches else self._caveats()), await self._search(plan, request, early)]
 
     async def _asked_survey(self, command: Command, request: Request) -> Move:
         """ "Which colours?" is not narrowed by a colour that was asked for earlier."""
@@ -150,25 +169,31 @@ class CatalogMoves:
             caveats.insert(0, Move(remind=Move.Remind(constraints=remembered)))
         return caveats
 
-    async def _search(self, request: Request) -> Move:
+    def _search_request(self, plan: Plan, request: Request, state: DialogueState) -> SearchRequest:
         # The same request again can only be a request for other items, but the cheapest stays the cheapest.
-        is_repeated = _request_in(self._replied) == _request_in(self.state) and not (request.order or request.is_new)
+        is_repeated = _request_in(self._replied) == _request_in(state) and not (request.order or request.is_new)
         search = SearchRequest(
             agent=self._turn.agent,
-            state=group.agreed(self._catalog, self.state, self._language),
+            state=group.agreed(self._catalog, state, self._language),
             limit=self._catalog.offer_size,
             only_new=(request.wants_more and not request.order)
             or is_repeated
-            or self._replied.rejected != self.state.rejected,
+            or self._replied.rejected != state.rejected,
             for_reply=True,
+            named_ids=[*(request.like or [])[:_EXAMPLES_SHOWN], *plan.rejected],
         )
         if request.is_new:
             search.state.ClearField("last_offer")
-        found = await self._retrieval.search(search)
-        again = SearchRequest.FromString(search.SerializeToString())
-        again.only_new = True
-        again.state.passed_over.extend(item.id for item in found.items)
-        self.searches.append(again)
+        return search
+
+    async def _search(self, plan: Plan, request: Request, early: EarlySearch | None) -> Move:
+        search = self._search_request(plan, request, self.state)
+        found = early.result if early and early.answers(search) else await self._retrieval.search(search)
+        self._known |= {item.id: item for item in found.named}
+        search.ClearField("named_ids")
+        search.only_new = True
+        search.state.passed_over.extend(item.id for item in found.items)
+        self.searches.append(search)
         if not found.items:
             return Move(no_match=Move.NoMatch(shortfall=found.shortfall, request=self.state))
         like = await self._items((request.like or [])[:_EXAMPLES_SHOWN])

@@ -8,9 +8,10 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
+from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.dialogue.catalog_moves import assess
+from kibitz.dialogue.catalog_moves import assess_request
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.updates import after_request, after_verdicts, copy_of
 from kibitz.shared.agents.agent import CatalogSpec
@@ -54,7 +55,8 @@ async def _after(
     request = UnderstandRequest(agent=turn.agent, text=message.text, state=state, without_model=True)
     heard = (await runtime.client(IntentClient).understand(request)).commands
     plan = plan_of(each for each in heard if each.verb == VERB_REJECT or (each.verb in _OVERHEARD and each.key))
-    assessed = await assess(runtime.client(RetrievalClient), turn.agent, state, message, plan.request)
+    asked = assess_request(turn.agent, state, message, plan.request)
+    assessed = await runtime.client(RetrievalClient).assess(asked) if asked else AssessResult()
     return after_request(catalog, after_verdicts(state, plan), message, plan.request, assessed)
 
 

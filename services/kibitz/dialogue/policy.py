@@ -40,6 +40,18 @@ def wants_offer(catalog: CatalogSpec, plan: Plan, request: Request, assessed: As
     return request.is_revised
 
 
+def wants_next_page(request: Request, state: DialogueState) -> bool:
+    return request.wants_more and not request.surveys and state.HasField("next_page")
+
+
+def will_search(
+    catalog: CatalogSpec, plan: Plan, request: Request, assessed: AssessResult, state: DialogueState
+) -> bool:
+    """Unless a value is refused. Takes the state after the request."""
+    is_wanted = wants_offer(catalog, plan, request, assessed) and not wants_next_page(request, state)
+    return is_wanted and missing(catalog, state, request) is None
+
+
 def refusal(request: Request, assessed: AssessResult) -> Move.Request | None:
     for assessment in assessed.assessments:
         if assessment.refused:

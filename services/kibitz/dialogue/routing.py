@@ -13,7 +13,7 @@ from kibitz.shared.agents.turns.commands import CONSTRAINING
 from kibitz.shared.agents.turns.documents import DocumentSearch
 from kibitz.shared.agents.turns.items import items_in, reviews
 
-MAX_DOCUMENT_SEARCHES = 4
+MAX_DOCUMENT_QUERIES = 4
 
 _OPEN = ("task", "consult", "chat", "handoff")
 # A passage must score this to take a message that the local reader could not place.
@@ -34,20 +34,25 @@ async def completed(
     elif _is_unplaced(reading, agent) and (numbers := await documents.search(standalone, _GOOD_FIT)):
         return [Move(consult=Move.Consult(question=standalone, passage_numbers=numbers))]
 
+    return await _with_passages(moves, standalone, documents)
+
+
+async def _with_passages(moves: list[Move], standalone: str, documents: DocumentSearch) -> list[Move]:
+    """Searches the documents once, for all the questions and tasks of the message."""
     open_moves = [move for move in moves if move.HasField("consult") or move.HasField("task")]
-    for move in open_moves[:MAX_DOCUMENT_SEARCHES]:
-        part = move.consult if move.HasField("consult") else move.task
-        # A reader may copy a follow-up as it stands, but where it is all of the message, that has its subject.
-        query = standalone if len(moves) == 1 else move.consult.question or move.task.text
-        part.passage_numbers.extend(await documents.search(query))
-    for move in open_moves[MAX_DOCUMENT_SEARCHES:]:
+    for move in open_moves[MAX_DOCUMENT_QUERIES:]:
         if move.HasField("consult"):
             move.unanswered.parts.append(move.consult.question)
-    if unknown := [each.question.text for move in moves for each in move.tell.answers if _is_unknown(each)]:
-        # "Can I return it?" is asked about an item, and only a document knows.
-        question = " ".join(dict.fromkeys(unknown))
-        if numbers := await documents.search(question):
-            moves.append(Move(consult=Move.Consult(question=question, passage_numbers=numbers)))
+    searched = open_moves[:MAX_DOCUMENT_QUERIES]
+    # A reader may copy a follow-up as it stands, but where it is all of the message, that has its subject.
+    queries = [standalone if len(moves) == 1 else move.consult.question or move.task.text for move in searched]
+    # "Can I return it?" is asked about an item, and only a document knows.
+    unknown = " ".join(dict.fromkeys(it.question.text for move in moves for it in move.tell.answers if _is_unknown(it)))
+    found = await documents.search_all([*queries, unknown] if unknown else queries)
+    for move, numbers in zip(searched, found, strict=False):
+        (move.consult if move.HasField("consult") else move.task).passage_numbers.extend(numbers)
+    if unknown and found[-1]:
+        moves.append(Move(consult=Move.Consult(question=unknown, passage_numbers=found[-1])))
     return moves
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.retrieval.facets import Facets
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.retrieval.index.catalog_index import CatalogIndex, build_index
@@ -36,6 +37,10 @@ class Catalog:
     def positions(self, ids: Iterable[str]) -> list[int]:
         """Ids that this version lacks are left out."""
         return [self.position_by_id[item_id] for item_id in ids if item_id in self.position_by_id]
+
+    def items(self, ids: Iterable[str]) -> list[Item]:
+        """With their details."""
+        return [self.facts.detailed(position) for position in self.positions(ids)]
 
 
 async def open_catalog(

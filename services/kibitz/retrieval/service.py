@@ -19,6 +19,7 @@ from kibitz.contracts.v1.retrieval_pb2 import (
     SurveyRequest,
 )
 from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer
+from kibitz.retrieval.assessed_state import apply_assessment
 from kibitz.retrieval.catalog import Catalog, open_catalog
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.knowledge import service as knowledge
@@ -50,10 +51,15 @@ class RetrievalService(RetrievalServicer):
                 yield progress
 
     async def search(self, request: SearchRequest) -> SearchResult:
-        source = request.agent.name
-        with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
-            found = await search(await self._catalogs.get(request.agent), request)
-        annotate(search_attributes(request, found))
+        catalog = await self._catalogs.get(request.agent)
+        if not request.HasField("assess"):
+            return await _traced_search(catalog, request)
+        assessed = await catalog.rules.assess(request.assess)
+        if assessed.unmeasured or any(each.refused for each in assessed.assessments):
+            return SearchResult(assessed=assessed)
+        apply_assessment(request.state, request.assess, assessed)
+        found = await _traced_search(catalog, request)
+        found.MergeFrom(SearchResult(assessed=assessed, searched=request.state))
         return found
 
     async def ask(self, request: AskRequest) -> AskResult:
@@ -69,8 +75,7 @@ class RetrievalService(RetrievalServicer):
         return await (await self._catalogs.get(request.agent)).rules.assess(request)
 
     async def get_items(self, request: GetItemsRequest) -> GetItemsResult:
-        catalog = await self._catalogs.get(request.agent)
-        return GetItemsResult(items=[catalog.facts.detailed(position) for position in catalog.positions(request.ids)])
+        return GetItemsResult(items=(await self._catalogs.get(request.agent)).items(request.ids))
 
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> Catalog:
         if agent.catalog is None:
@@ -81,6 +86,15 @@ class RetrievalService(RetrievalServicer):
         derived = self._derived.of(agent, encoder)
         items, geocoding = await agents.items(agent), Geocoding(self._runtime.client(GeocodingClient))
         return await open_catalog(agent, items, lambda: agents.reviews(agent), cache, derived, geocoding)
+
+
+async def _traced_search(catalog: Catalog, request: SearchRequest) -> SearchResult:
+    source = request.agent.name
+    with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
+        found = await search(catalog, request)
+    found.named.extend(catalog.items(request.named_ids))
+    annotate(search_attributes(request, found))
+    return found
 
 
 async def start(runtime: Runtime) -> None:

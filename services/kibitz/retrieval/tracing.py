@@ -34,15 +34,16 @@ def answer_attributes(request: AskRequest, found: AskResult) -> SpanAttributes:
 
 
 def passage_attributes(request: ConsultRequest, found: ConsultResult) -> SpanAttributes:
+    passages = [passage for result in found.results for passage in result.passages]
     # An upload's name and headings are a person's words.
     rows = (
         {"id": str(each.number), "name": "an upload" if request.files else each.title, "score": round(each.score, 3)}
-        for each in found.passages
+        for each in passages
     )
     yield names.GEN_AI_DOCUMENTS, table(rows)
     if records_content():
-        yield names.GEN_AI_QUERY, request.query
-        yield names.PASSAGES, table({"id": it.number, "source": it.source, "text": it.text} for it in found.passages)
+        yield names.GEN_AI_QUERY, "\n".join(request.queries)
+        yield names.PASSAGES, table({"id": it.number, "source": it.source, "text": it.text} for it in passages)
 
 
 def _evidence(items: Iterable[Item]) -> SpanAttributes:

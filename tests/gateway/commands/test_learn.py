@@ -21,9 +21,9 @@ DOGS = "Dogs are welcome on the terrace."
 
 async def known(bot, query):
     found = await bot.runtime.client(KnowledgeClient).consult(
-        ConsultRequest(agent=AgentRef(name=bot.agent), query=query)
+        ConsultRequest(agent=AgentRef(name=bot.agent), queries=[query])
     )
-    return [passage.text for passage in found.passages]
+    return [passage.text for passage in found.results[0].passages]
 
 
 async def test_an_agent_with_no_documents_learns_one_and_unlearns_it(new_agent, model):

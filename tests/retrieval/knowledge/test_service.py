@@ -36,7 +36,8 @@ async def knowledge(**storage):
 
 
 async def consult(runtime, agent, query, **more):
-    return (await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, query=query, **more))).passages
+    found = await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, queries=[query], **more))
+    return found.results[0].passages
 
 
 async def count(runtime, table):
@@ -85,7 +86,9 @@ async def test_an_upload_is_searched_and_no_vector_of_it_is_stored(tmp_path):
         assert not await consult(runtime, agent, "May I keep a pet?")
         assert (await count(runtime, embeddings), await count(runtime, knowledge_vectors)) == (0, 0)
         for some in (files, files[:1]):
-            found = await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, query="pets", files=some))
+            found = await runtime.client(KnowledgeClient).consult(
+                ConsultRequest(agent=agent, queries=["pets"], files=some)
+            )
             assert list(found.unread) == [files[0].id]
             assert found.unread[files[0].id].startswith("photo.png")
 

@@ -10,19 +10,19 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ConsultRequest(_message.Message):
-    __slots__ = ("agent", "query", "limit", "files")
+    __slots__ = ("agent", "queries", "limit", "files")
     AGENT_FIELD_NUMBER: _ClassVar[int]
-    QUERY_FIELD_NUMBER: _ClassVar[int]
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     agent: _agent_pb2.AgentRef
-    query: str
+    queries: _containers.RepeatedScalarFieldContainer[str]
     limit: int
     files: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
-    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., limit: _Optional[int] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ...) -> None: ...
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., queries: _Optional[_Iterable[str]] = ..., limit: _Optional[int] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ...) -> None: ...
 
 class ConsultResult(_message.Message):
-    __slots__ = ("passages", "unread")
+    __slots__ = ("results", "unread")
     class UnreadEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -30,8 +30,14 @@ class ConsultResult(_message.Message):
         key: str
         value: str
         def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
-    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
     UNREAD_FIELD_NUMBER: _ClassVar[int]
-    passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
+    results: _containers.RepeatedCompositeFieldContainer[QueryResult]
     unread: _containers.ScalarMap[str, str]
-    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., unread: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, results: _Optional[_Iterable[_Union[QueryResult, _Mapping]]] = ..., unread: _Optional[_Mapping[str, str]] = ...) -> None: ...
+
+class QueryResult(_message.Message):
+    __slots__ = ("passages",)
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
+    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ...) -> None: ...

@@ -27,7 +27,7 @@ from kibitz.contracts.stored.v1 import dialogue_state_pb2 as kibitz_dot_contract
 from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#kibitz/contracts/v1/retrieval.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/catalog.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"\xba\x01\n\rSearchRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05query\x18\x02 \x01(\t\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x10\n\x08only_new\x18\x05 \x01(\x08\x12\x11\n\tfor_reply\x18\x06 \x01(\x08\"\x8a\x01\n\x0cSearchResult\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x31\n\tshortfall\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Shortfall\x12\x16\n\x0eothers_passing\x18\x03 \x01(\x05\"\xbf\x01\n\nAskRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x37\n\tquestions\x18\x02 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Question\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x10\n\x08\x61sked_at\x18\x04 \x01(\x01\"9\n\tAskResult\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\"\xad\x02\n\rSurveyRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x38\n\x05state\x18\x02 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x35\n\x04\x66orm\x18\x03 \x01(\x0e\x32\'.kibitz.contracts.v1.SurveyRequest.Form\x12.\n\x04page\x18\x04 \x01(\x0b\x32 .kibitz.contracts.stored.v1.Page\"M\n\x04\x46orm\x12\x14\n\x10\x46ORM_UNSPECIFIED\x10\x00\x12\x0e\n\nFORM_COUNT\x10\x01\x12\x0f\n\x0b\x46ORM_VALUES\x10\x02\x12\x0e\n\nFORM_RANGE\x10\x03\"\x81\x01\n\x08Revision\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x33\n\x03old\x18\x02 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12\x33\n\x03new\x18\x03 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\"\x9d\x02\n\rAssessRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x30\n\trevisions\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Revision\x12;\n\x0b\x63omparisons\x18\x03 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x35\n\x05order\x18\x05 \x01(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\"\x93\x01\n\nAssessment\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x36\n\x06merged\x18\x02 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\x0f\n\x07refused\x18\x04 \x01(\x08\x12\r\n\x05reply\x18\x05 \x01(\t\x12\x10\n\x08\x63urrency\x18\x06 \x01(\t\"\xef\x01\n\x0c\x41ssessResult\x12\x34\n\x0b\x61ssessments\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Assessment\x12\x36\n\x06\x62ounds\x18\x02 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12:\n\nunmeasured\x18\x03 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\x12\x35\n\x05order\x18\x04 \x01(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\"L\n\x0fGetItemsRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0b\n\x03ids\x18\x02 \x03(\t\"A\n\x0eGetItemsResult\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\"\x85\x01\n\x06\x41nswer\x12\x36\n\x08question\x18\x01 \x01(\x0b\x32$.kibitz.contracts.stored.v1.Question\x12/\n\x05items\x18\x02 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x12\n\nwinner_ids\x18\x03 \x03(\t\"=\n\nRelaxation\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\x12\x12\n\nitem_count\x18\x03 \x01(\x05\"\x9b\x01\n\tShortfall\x12\x34\n\x0brelaxations\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Relaxation\x12\x39\n\x0f\x61lready_offered\x18\x02 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\x12\r\n\x05kinds\x18\x04 \x03(\t\"\xab\x02\n\x06Survey\x12\x12\n\nitem_count\x18\x01 \x01(\x05\x12\r\n\x05scope\x18\x02 \x03(\t\x12\x11\n\tunchecked\x18\x03 \x03(\t\x12\r\n\x05label\x18\x04 \x01(\t\x12\x32\n\x07tallies\x18\x05 \x03(\x0b\x32!.kibitz.contracts.v1.Survey.Tally\x12\x0e\n\x06lowest\x18\x06 \x01(\t\x12\x0f\n\x07highest\x18\x07 \x01(\t\x12/\n\x05items\x18\x08 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x0e\n\x06\x62\x65\x66ore\x18\t \x01(\x05\x12\r\n\x05\x61\x66ter\x18\n \x01(\x05\x12\x0b\n\x03key\x18\x0b \x01(\t\x1a*\n\x05Tally\x12\r\n\x05value\x18\x01 \x01(\t\x12\x12\n\nitem_count\x18\x02 \x01(\x05\x32\x86\x04\n\x10RetrievalService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12T\n\x06Search\x12\".kibitz.contracts.v1.SearchRequest\x1a!.kibitz.contracts.v1.SearchResult\"\x03\x90\x02\x01\x12K\n\x03\x41sk\x12\x1f.kibitz.contracts.v1.AskRequest\x1a\x1e.kibitz.contracts.v1.AskResult\"\x03\x90\x02\x01\x12R\n\nTakeSurvey\x12\".kibitz.contracts.v1.SurveyRequest\x1a\x1b.kibitz.contracts.v1.Survey\"\x03\x90\x02\x01\x12T\n\x06\x41ssess\x12\".kibitz.contracts.v1.AssessRequest\x1a!.kibitz.contracts.v1.AssessResult\"\x03\x90\x02\x01\x12Z\n\x08GetItems\x12$.kibitz.contracts.v1.GetItemsRequest\x1a#.kibitz.contracts.v1.GetItemsResult\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#kibitz/contracts/v1/retrieval.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/catalog.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"\x81\x02\n\rSearchRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05query\x18\x02 \x01(\t\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x10\n\x08only_new\x18\x05 \x01(\x08\x12\x11\n\tfor_reply\x18\x06 \x01(\x08\x12\x32\n\x06\x61ssess\x18\x07 \x01(\x0b\x32\".kibitz.contracts.v1.AssessRequest\x12\x11\n\tnamed_ids\x18\x08 \x03(\t\"\xad\x02\n\x0cSearchResult\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x31\n\tshortfall\x18\x02 \x01(\x0b\x32\x1e.kibitz.contracts.v1.Shortfall\x12\x16\n\x0eothers_passing\x18\x03 \x01(\x05\x12/\n\x05named\x18\x04 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x33\n\x08\x61ssessed\x18\x05 \x01(\x0b\x32!.kibitz.contracts.v1.AssessResult\x12;\n\x08searched\x18\x06 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\"\xbf\x01\n\nAskRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x37\n\tquestions\x18\x02 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Question\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x10\n\x08\x61sked_at\x18\x04 \x01(\x01\"9\n\tAskResult\x12,\n\x07\x61nswers\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Answer\"\xad\x02\n\rSurveyRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x38\n\x05state\x18\x02 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x35\n\x04\x66orm\x18\x03 \x01(\x0e\x32\'.kibitz.contracts.v1.SurveyRequest.Form\x12.\n\x04page\x18\x04 \x01(\x0b\x32 .kibitz.contracts.stored.v1.Page\"M\n\x04\x46orm\x12\x14\n\x10\x46ORM_UNSPECIFIED\x10\x00\x12\x0e\n\nFORM_COUNT\x10\x01\x12\x0f\n\x0b\x46ORM_VALUES\x10\x02\x12\x0e\n\nFORM_RANGE\x10\x03\"\x81\x01\n\x08Revision\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x33\n\x03old\x18\x02 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12\x33\n\x03new\x18\x03 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\"\x9d\x02\n\rAssessRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x30\n\trevisions\x18\x02 \x03(\x0b\x32\x1d.kibitz.contracts.v1.Revision\x12;\n\x0b\x63omparisons\x18\x03 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x35\n\x05order\x18\x05 \x01(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\"\x93\x01\n\nAssessment\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x36\n\x06merged\x18\x02 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12\x0e\n\x06status\x18\x03 \x01(\t\x12\x0f\n\x07refused\x18\x04 \x01(\x08\x12\r\n\x05reply\x18\x05 \x01(\t\x12\x10\n\x08\x63urrency\x18\x06 \x01(\t\"\xef\x01\n\x0c\x41ssessResult\x12\x34\n\x0b\x61ssessments\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Assessment\x12\x36\n\x06\x62ounds\x18\x02 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Constraint\x12:\n\nunmeasured\x18\x03 \x03(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\x12\x35\n\x05order\x18\x04 \x01(\x0b\x32&.kibitz.contracts.stored.v1.Comparison\"L\n\x0fGetItemsRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0b\n\x03ids\x18\x02 \x03(\t\"A\n\x0eGetItemsResult\x12/\n\x05items\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\"\x85\x01\n\x06\x41nswer\x12\x36\n\x08question\x18\x01 \x01(\x0b\x32$.kibitz.contracts.stored.v1.Question\x12/\n\x05items\x18\x02 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x12\n\nwinner_ids\x18\x03 \x03(\t\"=\n\nRelaxation\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\t\x12\x12\n\nitem_count\x18\x03 \x01(\x05\"\x9b\x01\n\tShortfall\x12\x34\n\x0brelaxations\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.Relaxation\x12\x39\n\x0f\x61lready_offered\x18\x02 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x0e\n\x06\x61\x62sent\x18\x03 \x03(\t\x12\r\n\x05kinds\x18\x04 \x03(\t\"\xab\x02\n\x06Survey\x12\x12\n\nitem_count\x18\x01 \x01(\x05\x12\r\n\x05scope\x18\x02 \x03(\t\x12\x11\n\tunchecked\x18\x03 \x03(\t\x12\r\n\x05label\x18\x04 \x01(\t\x12\x32\n\x07tallies\x18\x05 \x03(\x0b\x32!.kibitz.contracts.v1.Survey.Tally\x12\x0e\n\x06lowest\x18\x06 \x01(\t\x12\x0f\n\x07highest\x18\x07 \x01(\t\x12/\n\x05items\x18\x08 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Item\x12\x0e\n\x06\x62\x65\x66ore\x18\t \x01(\x05\x12\r\n\x05\x61\x66ter\x18\n \x01(\x05\x12\x0b\n\x03key\x18\x0b \x01(\t\x1a*\n\x05Tally\x12\r\n\x05value\x18\x01 \x01(\t\x12\x12\n\nitem_count\x18\x02 \x01(\x05\x32\x86\x04\n\x10RetrievalService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12T\n\x06Search\x12\".kibitz.contracts.v1.SearchRequest\x1a!.kibitz.contracts.v1.SearchResult\"\x03\x90\x02\x01\x12K\n\x03\x41sk\x12\x1f.kibitz.contracts.v1.AskRequest\x1a\x1e.kibitz.contracts.v1.AskResult\"\x03\x90\x02\x01\x12R\n\nTakeSurvey\x12\".kibitz.contracts.v1.SurveyRequest\x1a\x1b.kibitz.contracts.v1.Survey\"\x03\x90\x02\x01\x12T\n\x06\x41ssess\x12\".kibitz.contracts.v1.AssessRequest\x1a!.kibitz.contracts.v1.AssessResult\"\x03\x90\x02\x01\x12Z\n\x08GetItems\x12$.kibitz.contracts.v1.GetItemsRequest\x1a#.kibitz.contracts.v1.GetItemsResult\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -45,39 +45,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RETRIEVALSERVICE'].methods_by_name['GetItems']._loaded_options = None
   _globals['_RETRIEVALSERVICE'].methods_by_name['GetItems']._serialized_options = b'\220\002\001'
   _globals['_SEARCHREQUEST']._serialized_start=185
-  _globals['_SEARCHREQUEST']._serialized_end=371
-  _globals['_SEARCHRESULT']._serialized_start=374
-  _globals['_SEARCHRESULT']._serialized_end=512
-  _globals['_ASKREQUEST']._serialized_start=515
-  _globals['_ASKREQUEST']._serialized_end=706
-  _globals['_ASKRESULT']._serialized_start=708
-  _globals['_ASKRESULT']._serialized_end=765
-  _globals['_SURVEYREQUEST']._serialized_start=768
-  _globals['_SURVEYREQUEST']._serialized_end=1069
-  _globals['_SURVEYREQUEST_FORM']._serialized_start=992
-  _globals['_SURVEYREQUEST_FORM']._serialized_end=1069
-  _globals['_REVISION']._serialized_start=1072
-  _globals['_REVISION']._serialized_end=1201
-  _globals['_ASSESSREQUEST']._serialized_start=1204
-  _globals['_ASSESSREQUEST']._serialized_end=1489
-  _globals['_ASSESSMENT']._serialized_start=1492
-  _globals['_ASSESSMENT']._serialized_end=1639
-  _globals['_ASSESSRESULT']._serialized_start=1642
-  _globals['_ASSESSRESULT']._serialized_end=1881
-  _globals['_GETITEMSREQUEST']._serialized_start=1883
-  _globals['_GETITEMSREQUEST']._serialized_end=1959
-  _globals['_GETITEMSRESULT']._serialized_start=1961
-  _globals['_GETITEMSRESULT']._serialized_end=2026
-  _globals['_ANSWER']._serialized_start=2029
-  _globals['_ANSWER']._serialized_end=2162
-  _globals['_RELAXATION']._serialized_start=2164
-  _globals['_RELAXATION']._serialized_end=2225
-  _globals['_SHORTFALL']._serialized_start=2228
-  _globals['_SHORTFALL']._serialized_end=2383
-  _globals['_SURVEY']._serialized_start=2386
-  _globals['_SURVEY']._serialized_end=2685
-  _globals['_SURVEY_TALLY']._serialized_start=2643
-  _globals['_SURVEY_TALLY']._serialized_end=2685
-  _globals['_RETRIEVALSERVICE']._serialized_start=2688
-  _globals['_RETRIEVALSERVICE']._serialized_end=3206
+  _globals['_SEARCHREQUEST']._serialized_end=442
+  _globals['_SEARCHRESULT']._serialized_start=445
+  _globals['_SEARCHRESULT']._serialized_end=746
+  _globals['_ASKREQUEST']._serialized_start=749
+  _globals['_ASKREQUEST']._serialized_end=940
+  _globals['_ASKRESULT']._serialized_start=942
+  _globals['_ASKRESULT']._serialized_end=999
+  _globals['_SURVEYREQUEST']._serialized_start=1002
+  _globals['_SURVEYREQUEST']._serialized_end=1303
+  _globals['_SURVEYREQUEST_FORM']._serialized_start=1226
+  _globals['_SURVEYREQUEST_FORM']._serialized_end=1303
+  _globals['_REVISION']._serialized_start=1306
+  _globals['_REVISION']._serialized_end=1435
+  _globals['_ASSESSREQUEST']._serialized_start=1438
+  _globals['_ASSESSREQUEST']._serialized_end=1723
+  _globals['_ASSESSMENT']._serialized_start=1726
+  _globals['_ASSESSMENT']._serialized_end=1873
+  _globals['_ASSESSRESULT']._serialized_start=1876
+  _globals['_ASSESSRESULT']._serialized_end=2115
+  _globals['_GETITEMSREQUEST']._serialized_start=2117
+  _globals['_GETITEMSREQUEST']._serialized_end=2193
+  _globals['_GETITEMSRESULT']._serialized_start=2195
+  _globals['_GETITEMSRESULT']._serialized_end=2260
+  _globals['_ANSWER']._serialized_start=2263
+  _globals['_ANSWER']._serialized_end=2396
+  _globals['_RELAXATION']._serialized_start=2398
+  _globals['_RELAXATION']._serialized_end=2459
+  _globals['_SHORTFALL']._serialized_start=2462
+  _globals['_SHORTFALL']._serialized_end=2617
+  _globals['_SURVEY']._serialized_start=2620
+  _globals['_SURVEY']._serialized_end=2919
+  _globals['_SURVEY_TALLY']._serialized_start=2877
+  _globals['_SURVEY_TALLY']._serialized_end=2919
+  _globals['_RETRIEVALSERVICE']._serialized_start=2922
+  _globals['_RETRIEVALSERVICE']._serialized_end=3440
 # @@protoc_insertion_point(module_scope)

@@ -11,30 +11,40 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SearchRequest(_message.Message):
-    __slots__ = ("agent", "query", "state", "limit", "only_new", "for_reply")
+    __slots__ = ("agent", "query", "state", "limit", "only_new", "for_reply", "assess", "named_ids")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     QUERY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     ONLY_NEW_FIELD_NUMBER: _ClassVar[int]
     FOR_REPLY_FIELD_NUMBER: _ClassVar[int]
+    ASSESS_FIELD_NUMBER: _ClassVar[int]
+    NAMED_IDS_FIELD_NUMBER: _ClassVar[int]
     agent: _agent_pb2.AgentRef
     query: str
     state: _dialogue_state_pb2.DialogueState
     limit: int
     only_new: bool
     for_reply: bool
-    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., limit: _Optional[int] = ..., only_new: _Optional[bool] = ..., for_reply: _Optional[bool] = ...) -> None: ...
+    assess: AssessRequest
+    named_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., query: _Optional[str] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., limit: _Optional[int] = ..., only_new: _Optional[bool] = ..., for_reply: _Optional[bool] = ..., assess: _Optional[_Union[AssessRequest, _Mapping]] = ..., named_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class SearchResult(_message.Message):
-    __slots__ = ("items", "shortfall", "others_passing")
+    __slots__ = ("items", "shortfall", "others_passing", "named", "assessed", "searched")
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     SHORTFALL_FIELD_NUMBER: _ClassVar[int]
     OTHERS_PASSING_FIELD_NUMBER: _ClassVar[int]
+    NAMED_FIELD_NUMBER: _ClassVar[int]
+    ASSESSED_FIELD_NUMBER: _ClassVar[int]
+    SEARCHED_FIELD_NUMBER: _ClassVar[int]
     items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
     shortfall: Shortfall
     others_passing: int
-    def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., shortfall: _Optional[_Union[Shortfall, _Mapping]] = ..., others_passing: _Optional[int] = ...) -> None: ...
+    named: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
+    assessed: AssessResult
+    searched: _dialogue_state_pb2.DialogueState
+    def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., shortfall: _Optional[_Union[Shortfall, _Mapping]] = ..., others_passing: _Optional[int] = ..., named: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., assessed: _Optional[_Union[AssessResult, _Mapping]] = ..., searched: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ...) -> None: ...
 
 class AskRequest(_message.Message):
     __slots__ = ("agent", "questions", "state", "asked_at")

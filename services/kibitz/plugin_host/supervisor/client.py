@@ -57,11 +57,11 @@ class WorkerClient:
         files = [File(**vars(upload)) for upload in context.uploads if upload.id in query.upload_ids]
         if query.upload_ids and not files:
             return HostAnswer(error="Those files were not uploaded in this conversation.")
-        request = ConsultRequest(agent=ref, query=query.text, limit=_EXCERPTS, files=files)
+        request = ConsultRequest(agent=ref, queries=[query.text], limit=_EXCERPTS, files=files)
         found = await self.runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
         if found.unread and len(found.unread) == len(files):
             return HostAnswer(error=" ".join(found.unread.values()))
-        return HostAnswer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.passages])
+        return HostAnswer(excerpts=[Excerpt(passage.title, passage.text) for passage in found.results[0].passages])
 
     async def _save_notes(self, ref: AgentRef, pool: WorkerPool, notes: Sequence[PromptNote]) -> None:
         texts = defaultdict(list)

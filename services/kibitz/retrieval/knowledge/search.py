@@ -26,25 +26,28 @@ def encode(encoder: Encoder, texts: Sequence[str]) -> Vectors:
     return encoder.encode([fold(text) for text in texts])
 
 
-class Shelf:
-    """Passages, searchable by their words. Making one blocks."""
+class KnowledgeIndex:
+    """The passages of an agent's documents, searchable by meaning and by words. Making one blocks."""
 
-    def __init__(self, passages: Sequence[Passage], language_code: str, encoder: Encoder) -> None:
-        self.passages = passages
-        self.encoder = encoder
+    def __init__(
+        self, passages: Sequence[Passage], vectors: PassageVectors, language_code: str, encoder: Encoder
+    ) -> None:
+        self._passages = passages
+        self._vectors = vectors
+        self._encoder = encoder
         self._language = language(language_code)
         self._keywords = KeywordIndex([self._language.terms(searched_text(passage)) for passage in passages])
         self._unrelated = unrelated_cosine(encoder, language_code)
 
-    def coverage(self, query: str) -> NDArray[np.float32]:
-        return self._keywords.coverage(list(dict.fromkeys(self._language.terms(query)))).clip(max=1)
-
-    async def search(self, vectors: PassageVectors, query: str, limit: int) -> list[Citation]:
-        coverage = await run_step(self.coverage, query)
-        (vector,) = await run_step(encode, self.encoder, [query])
-        cosines = await vectors.cosines(vector, max(limit, _CANDIDATES), best_worded(coverage, _CANDIDATES))
-        candidates = [(self.passages[at], cosines[at], float(coverage[at])) for at in sorted(cosines)]
+    async def search(self, query: str, limit: int) -> list[Citation]:
+        coverage, vector = await run_step(self._coverage_and_vector, query)
+        cosines = await self._vectors.cosines(vector, max(limit, _CANDIDATES), best_worded(coverage, _CANDIDATES))
+        candidates = [(self._passages[at], cosines[at], float(coverage[at])) for at in sorted(cosines)]
         return relevant(candidates, self._unrelated, limit)
+
+    def _coverage_and_vector(self, query: str) -> tuple[NDArray[np.float32], Vectors]:
+        terms = list(dict.fromkeys(self._language.terms(query)))
+        return self._keywords.coverage(terms).clip(max=1), encode(self._encoder, [query])[0]
 
 
 def relevant(candidates: Sequence[tuple[Passage, float, float]], unrelated: float, limit: int) -> list[Citation]:

@@ -5,12 +5,12 @@ from collections.abc import AsyncGenerator, Callable
 from functools import partial
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
-from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult
+from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult, QueryResult
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
 from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.knowledge.search import Shelf
+from kibitz.retrieval.knowledge.search import KnowledgeIndex
 from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.uploads import Uploads
 from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
@@ -29,6 +29,7 @@ from kibitz.shared.platform.telemetry.spans import span
 DEFAULT_PASSAGES = 4
 MAX_PASSAGES = 100
 MAX_FILES = 50
+MAX_QUERIES = 16
 _QUERY_CHARACTERS = 2_000
 
 
@@ -51,20 +52,21 @@ class KnowledgeService(KnowledgeServicer):
     async def _search(self, request: ConsultRequest) -> ConsultResult:
         if not 0 <= request.limit <= MAX_PASSAGES or len(request.files) > MAX_FILES:
             raise InvalidInputError(f"A search gives up to {MAX_PASSAGES} passages, from up to {MAX_FILES} files.")
-        query, limit = request.query.strip()[:_QUERY_CHARACTERS], request.limit or DEFAULT_PASSAGES
+        if len(request.queries) > MAX_QUERIES:
+            raise InvalidInputError(f"A search takes up to {MAX_QUERIES} queries.")
+        queries = [each.strip()[:_QUERY_CHARACTERS] for each in request.queries]
+        limit = request.limit or DEFAULT_PASSAGES
         source = f"{request.agent.name}/{'uploads' if request.files else 'knowledge'}"
         with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
             if request.files:
                 agent = await self._runtime.agents.get(request.agent)
                 encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-                return await self._uploads.search(request.files, query, limit, agent.language, encoder)
+                return await self._uploads.search(request.files, queries, limit, agent.language, encoder)
             index = await self._indexes.get(request.agent)
-            if index is None or not query:
-                return ConsultResult()
-            shelf, vectors = index
-            return ConsultResult(passages=await shelf.search(vectors, query, limit))
+            found = [await index.search(query, limit) if index and query else [] for query in queries]
+            return ConsultResult(results=[QueryResult(passages=each) for each in found])
 
-    async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> tuple[Shelf, PassageVectors] | None:
+    async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> KnowledgeIndex | None:
         if agent.knowledge is None or not (blobs := agent.knowledge.blobs):
             return None
         database = self._runtime.database
@@ -73,15 +75,16 @@ class KnowledgeService(KnowledgeServicer):
         for blob in blobs:
             stored = await self._state.get_blob(BlobRef(digest=blob))
             passages += await asyncio.to_thread(unpack_passages, stored.content)
-        shelf = await asyncio.to_thread(Shelf, passages, agent.language, encoder)
         texts = [searched_text(passage) for passage in passages]
         embed = partial(VectorCache(encoder, database, report).vectors, texts, "Indexing documents")
-        if await database.read(lambda connection: connection.dialect.name) != "postgresql":
-            return shelf, await asyncio.to_thread(FaissVectors, await embed())
-        collection = blobs[0] if len(blobs) == 1 else digest("".join(blobs).encode())
-        vectors = PostgresVectors(database, agent.name, f"{collection} {encoder.name}", len(passages), embed)
-        await vectors.fill()
-        return shelf, vectors
+        vectors: PassageVectors
+        if await database.read(lambda connection: connection.dialect.name) == "postgresql":
+            collection = blobs[0] if len(blobs) == 1 else digest("".join(blobs).encode())
+            vectors = PostgresVectors(database, agent.name, f"{collection} {encoder.name}", len(passages), embed)
+            await vectors.fill()
+        else:
+            vectors = await asyncio.to_thread(FaissVectors, await embed())
+        return await asyncio.to_thread(KnowledgeIndex, passages, vectors, agent.language, encoder)
 
 
 async def start(runtime: Runtime) -> None:

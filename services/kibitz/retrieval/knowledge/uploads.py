@@ -9,7 +9,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import File
-from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
+from kibitz.contracts.v1.knowledge_pb2 import ConsultResult, QueryResult
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.keywords import rarity
 from kibitz.retrieval.knowledge import upload_store as store
@@ -48,17 +49,23 @@ class Uploads:
         self._unrelated: dict[tuple[str, str], float] = {}
 
     async def search(
-        self, files: Sequence[File], query: str, limit: int, language_code: str, encoder: Encoder
+        self, files: Sequence[File], queries: Sequence[str], limit: int, language_code: str, encoder: Encoder
     ) -> ConsultResult:
-        """With no query, gives the opening passages."""
         known = await self._database.read(partial(store.readings_of, [file.id for file in files]), brief=True)
         readings = [known.get(file.id) or await self._read(file.id, language_code) for file in files]
         unread = {each.file_id: each.problem for each in readings if each.problem}
         readings = [each for each in readings if each.passages]
+        found = [await self._search(readings, query, limit, language_code, encoder) for query in queries]
+        return ConsultResult(results=[QueryResult(passages=each) for each in found], unread=unread)
+
+    async def _search(
+        self, readings: Sequence[UploadReading], query: str, limit: int, language_code: str, encoder: Encoder
+    ) -> list[Citation]:
+        """With no query, gives the opening passages."""
         if not (query and readings):
             opening = [(each.file_id, at) for each in readings for at in range(min(limit, each.passages))][:limit]
             found = await self._passages(opening)
-            return ConsultResult(passages=citations([(passage, 0) for passage in found.values()]), unread=unread)
+            return citations([(passage, 0) for passage in found.values()])
         coverage = await self._best_worded(readings, query)
         passages = await self._passages(list(coverage))
         texts = [fold(text) for text in (query, *map(searched_text, passages.values()))]
@@ -68,7 +75,7 @@ class Uploads:
         candidates = zip(
             passages.values(), (vectors[1:] @ vectors[0]).tolist(), [coverage[at] for at in passages], strict=True
         )
-        return ConsultResult(passages=relevant(list(candidates), self._unrelated[key], limit), unread=unread)
+        return relevant(list(candidates), self._unrelated[key], limit)
 
     async def _read(self, file_id: str, language_code: str) -> UploadReading:
         async with self._workers.long_jobs.worker(payer.get()) as worker:

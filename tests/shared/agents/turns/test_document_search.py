@@ -4,7 +4,7 @@ import pytest
 
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.stored.v1.turn_pb2 import Citation, TurnOptions
-from kibitz.contracts.v1.knowledge_pb2 import ConsultResult
+from kibitz.contracts.v1.knowledge_pb2 import ConsultResult, QueryResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.turns.documents import DocumentSearch
@@ -24,7 +24,7 @@ class Knowledge:
         self.requests.append(request)
         if isinstance(self.passages, Exception):
             raise self.passages
-        return ConsultResult(passages=self.passages, unread=self.unread)
+        return ConsultResult(results=[QueryResult(passages=self.passages) for _ in request.queries], unread=self.unread)
 
     def searched_by(self, agent, uploads=(), attached=()):
         context = TurnContext(uploads=uploads, options=TurnOptions(attachments=attached))
@@ -38,6 +38,15 @@ async def test_a_passage_that_two_questions_find_has_one_number():
     knowledge.passages = [RETURNS, SHIPPING]
     assert (first, await documents.search("And back?"), await documents.search("Back?", 0.4)) == ([1], [2, 1], [2])
     assert [each.title for each in documents.passages] == ["Shipping", "Returns"]
+
+
+async def test_many_queries_are_one_call_for_the_uploads_and_one_for_the_documents():
+    knowledge = Knowledge([SHIPPING])
+    assert await knowledge.searched_by(LIBRARIAN, [REPORT]).search_all(["When?", "Where?"]) == [[1], [1]]
+    assert [(each.queries, len(each.files)) for each in knowledge.requests] == [
+        (["When?", "Where?"], 1),
+        (["When?", "Where?"], 0),
+    ]
 
 
 async def test_documents_that_cannot_be_searched_cost_only_a_notice():
@@ -55,7 +64,7 @@ async def test_uploaded_documents_are_searched_and_images_are_not():
 async def test_a_new_attachment_that_the_message_does_not_match_is_read_from_its_start(in_older_uploads):
     knowledge = Knowledge(in_older_uploads)
     await knowledge.searched_by(PLAIN, [REPORT], [REPORT]).search("Summarise this")
-    assert [request.query for request in knowledge.requests] == ["Summarise this", ""]
+    assert [query for request in knowledge.requests for query in request.queries] == ["Summarise this", ""]
 
 
 @pytest.mark.parametrize(

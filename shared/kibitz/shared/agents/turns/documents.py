@@ -34,31 +34,37 @@ class DocumentSearch:
 
     async def search(self, query: str, least_score: float = 0) -> list[int]:
         """The numbers of the passages that bear on the query, with those of the person's own files first."""
-        scopes = [*([self._uploads] if self._uploads else []), *([[]] if self._agent.knowledge else [])]
-        found = await asyncio.gather(*(self._search(query, files) for files in scopes))
-        fitting = (passage for passages in found for passage in passages if passage.score >= least_score)
-        return list(dict.fromkeys(map(self._numbered, fitting)))
+        return (await self.search_all([query], least_score))[0]
 
-    async def _search(self, query: str, files: Sequence[File]) -> Sequence[Citation]:
+    async def search_all(self, queries: Sequence[str], least_score: float = 0) -> list[list[int]]:
+        """The same for each query, with one call for the uploads and one for the agent's documents."""
+        scopes = [*([self._uploads] if self._uploads else []), *([[]] if self._agent.knowledge else [])]
+        by_scope = await asyncio.gather(*(self._search(queries, files) for files in scopes if queries))
+        by_query = ([passage for found in by_scope for passage in found[at]] for at in range(len(queries)))
+        return [list(dict.fromkeys(self._numbered(it) for it in each if it.score >= least_score)) for each in by_query]
+
+    async def _search(self, queries: Sequence[str], files: Sequence[File]) -> list[Sequence[Citation]]:
         try:
-            found = await self._ask(query, files)
-            attached = {file.name for file in self._attached}
-            if files and attached and attached.isdisjoint(each.source for each in found):
-                # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
-                return [*await self._ask("", self._attached), *found]
-            return found
+            found = await self._consult(queries, files)
+            attached = {file.name for file in self._attached if files}
+            missed = [bool(attached) and attached.isdisjoint(it.source for it in each) for each in found]
+            if not any(missed):
+                return found
+            # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
+            (opening,) = await self._consult([""], self._attached)
+            return [[*opening, *each] if is_missed else each for each, is_missed in zip(found, missed, strict=True)]
         except KibitzError as error:
             self.notices.append(f"The documents could not be searched. {error}")
             self.personal_notices.append(_NOT_SEARCHED)
-            return []
+            return [[] for _ in queries]
 
-    async def _ask(self, query: str, files: Sequence[File]) -> Sequence[Citation]:
-        request = ConsultRequest(agent=self._context.agent, query=query, limit=_PASSAGES_PER_SEARCH, files=files)
+    async def _consult(self, queries: Sequence[str], files: Sequence[File]) -> list[Sequence[Citation]]:
+        request = ConsultRequest(agent=self._context.agent, queries=queries, limit=_PASSAGES_PER_SEARCH, files=files)
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
         if "code" not in self._agent.enabled_tags:
             self.personal_notices += [found.unread[file.id] for file in self._attached if file.id in found.unread]
-        return found.passages
+        return [each.passages for each in found.results]
 
     def _numbered(self, passage: Citation) -> int:
         for known in self.passages:
