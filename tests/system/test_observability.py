@@ -34,7 +34,7 @@ def spans_of(kibitz, turn):
 
 
 def metrics_of_all(kibitz):
-    """On a busy machine, a process may miss a roll call."""
+    """On a busy machine, a process may answer too late to be listed."""
 
     def scrape():
         text = kibitz.http.get("/metrics", headers=CLIENT).text

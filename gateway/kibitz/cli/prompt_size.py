@@ -9,7 +9,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.models import ModelRole
 from kibitz.shared.models.chat.choice import choose
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.chat.context_window import no_room
+from kibitz.shared.models.chat.context_window import overflow_message
 from kibitz.shared.models.chat.messages import Tool
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
@@ -35,11 +35,11 @@ async def prompt_problem(agent: Agent, settings: Settings) -> SizeProblem | None
     with suppress(KibitzError):
         window = choose(agent, settings, role, None).context_tokens
         # The server is asked only if need be, since it may have to load the model to tell its window.
-        if not no_room(prompt, tools, min(window or _SMALLEST_WINDOW, _SMALLEST_WINDOW)):
+        if not overflow_message(prompt, tools, min(window or _SMALLEST_WINDOW, _SMALLEST_WINDOW)):
             return None
         async with ModelClient(settings) as client:
             profile = await client.profile(agent, role)
-        if text := no_room(prompt, tools, profile.context_tokens):
+        if text := overflow_message(prompt, tools, profile.context_tokens):
             is_certain = window or profile.served_tokens
             return (
                 SizeProblem("error", text)

@@ -88,7 +88,7 @@ async def test_a_url_is_fetched_under_the_address_rule_and_its_query_is_not_show
             await bot.run(f"/learn {site.url}/faq")
         assert site.visits == []
 
-        monkeypatch.setattr(fetch, "is_public", lambda address: address == "127.0.0.1")
+        monkeypatch.setattr(fetch, "is_public_address", lambda address: address == "127.0.0.1")
         answer = await bot.run(f"/learn <{site.url}/faq?id=hush-1> {site.url}/faq?id=hush-2")
         with pytest.raises(InvalidInputError, match="answered 404"):
             await bot.run(f"/learn {site.url}/gone")

@@ -18,7 +18,7 @@ def inside():
 @pytest.fixture
 def outside(inside, monkeypatch):
     """Passes for public. It has the same port as `inside`, so that only the address tells them apart."""
-    monkeypatch.setattr(fetching, "is_public", lambda address: address == "127.0.0.2")
+    monkeypatch.setattr(fetching, "is_public_address", lambda address: address == "127.0.0.2")
     with WebServer("127.0.0.2", inside.port) as server:
         server.pages["*"] = "public"
         yield server

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from kibitz.cli.doctor.findings import Finding
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
+from kibitz.shared.models.chat.choice import DEFAULT_MODEL
+from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.messages import Finished, Message, Text, Tool, ToolCall
 from kibitz.shared.models.chat.remedies import NO_TOOLS
 from kibitz.shared.platform.errors import ModelError

@@ -16,7 +16,8 @@ from kibitz.intent.understanding import understand
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FieldRoles, FilterSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.turns.commands import verb_name
-from kibitz.shared.models.chat.client import DEFAULT_MODEL, ModelClient
+from kibitz.shared.models.chat.choice import DEFAULT_MODEL
+from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 

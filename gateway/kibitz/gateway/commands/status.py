@@ -12,7 +12,8 @@ from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocati
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import escape
 from kibitz.shared.models.chat.choice import choose, has_model
-from kibitz.shared.models.chat.daily_limits import public_tokens, public_tokens_each, tokens_of
+from kibitz.shared.models.chat.daily_limits import public_tokens, public_tokens_each
+from kibitz.shared.models.chat.usage import tokens_of
 from kibitz.shared.platform.bus.payer import PUBLIC
 from kibitz.shared.platform.settings import Settings
 

@@ -18,7 +18,7 @@ from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER
 from kibitz.shared.platform.bus.endpoint import Endpoint
 from kibitz.shared.platform.bus.transport import Packet
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.tasks import DRAIN_SECONDS, grace
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, grace_left
 
 log = logging.getLogger(__name__)
 
@@ -138,4 +138,4 @@ async def grpc_port(endpoints: Sequence[Endpoint], settings: Settings) -> AsyncI
         yield port
     finally:
         await checks.enter_graceful_shutdown()
-        await server.stop(grace(DRAIN_SECONDS if any(map(_is_public, endpoints)) else 1))
+        await server.stop(grace_left(DRAIN_SECONDS if any(map(_is_public, endpoints)) else 1))

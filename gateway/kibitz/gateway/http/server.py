@@ -14,7 +14,7 @@ from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.draining import DrainMiddleware
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.shared.platform.tasks import grace
+from kibitz.shared.platform.tasks import grace_left
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +47,8 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
     try:
         yield address
     finally:
-        server.config.timeout_graceful_shutdown = int(grace()) + _ERROR_REPLY_SECONDS
+        server.config.timeout_graceful_shutdown = int(grace_left()) + _ERROR_REPLY_SECONDS
         server.should_exit = True
-        await asyncio.wait([serving], timeout=int(grace()))
+        await asyncio.wait([serving], timeout=int(grace_left()))
         app.cut_requests()
         await serving

@@ -13,13 +13,13 @@ from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.response.writer.placeholders import describe_agents
 from kibitz.response.writer.prompt import build_prompt, has_task
 from kibitz.response.writer.review_guard import can_act, without_reviews
+from kibitz.response.writer.tag_remover import TagRemover
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.agents.turns.images import can_be_shown, with_vision_model
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.models.chat.messages import Finished, Image, Message, Text
-from kibitz.shared.models.markup.removal import TagRemover
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import ModelError
 

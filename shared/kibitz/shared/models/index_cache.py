@@ -32,7 +32,7 @@ _UNUSED_SECONDS = 30 * 86_400
 
 @dataclass(frozen=True)
 class IndexFolder:
-    """What one service has derived from one version of a catalog. With no folder, nothing is kept. Methods block."""
+    """One service's cached indexes of one version of a catalog. With no folder, nothing is saved. Methods block."""
 
     folder: Path | None = None
 

@@ -1,4 +1,4 @@
-"""Objects as plain arrays and JSON. The code's annotations say what is built from them, and a file never does."""
+"""Saves objects as arrays and JSON. Unlike with pickle, annotations choose the classes, and a file cannot."""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,4 @@
-"""What the services that keep words of a person's have in common when they export them."""
+"""The records of a person's data export, and the services that write them."""
 
 import json
 from datetime import UTC, datetime

@@ -69,7 +69,7 @@ class Host:
 
 
 class BaseRuntime:
-    """Leaving it undoes, in reverse, everything that was started through it."""
+    """A service's access to its process. On exit it closes, in reverse order, all that was started through it."""
 
     def __init__(self, service: str, host: Host) -> None:
         self.settings = host.settings
@@ -106,7 +106,7 @@ class BaseRuntime:
     def client(
         self, kind: type[SomeClient], retry_seconds: float = CALL_RETRY_SECONDS, address: str = ""
     ) -> SomeClient:
-        """Its calls wait `retry_seconds` seconds for a service that is starting, or being replaced."""
+        """Its calls wait `retry_seconds` for a service that is starting, or being replaced."""
         return self.bus.client(kind, retry_seconds, address)
 
     async def serve(self, servicer: Servicer, address: str = "") -> None:
@@ -145,13 +145,13 @@ class BaseRuntime:
         """Runs in the background until the service stops."""
         return self._tasks.spawn(work, self.context())
 
-    def every(self, seconds: float, name: str, chore: Callable[[], Awaitable[object]]) -> None:
+    def every(self, seconds: float, name: str, job: Callable[[], Awaitable[object]]) -> None:
         async def repeat() -> None:
             while True:
                 await asyncio.sleep(seconds)
                 try:
                     with readable_errors(name):
-                        await chore()
+                        await job()
                 except KibitzError as error:
                     log.warning("%s is put off: %s", name, error)
 

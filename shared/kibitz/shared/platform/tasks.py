@@ -1,4 +1,4 @@
-"""Background tasks that someone answers for."""
+"""Runs background tasks, logs their errors and cancels them on close."""
 
 import asyncio
 import contextvars
@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 log = logging.getLogger(__name__)
 
 DRAIN_SECONDS = 20
-"""From being asked to stop, a process ends within this."""
+"""A process that is asked to stop ends within this time."""
 _CLOSING_SECONDS = 2
 _CANCEL_AGAIN_SECONDS = 3
 
@@ -22,18 +22,18 @@ _work_ends_at = math.inf
 
 
 def begin_draining() -> None:
-    """The process's parts stop one after another, so from now on they share one time to finish their work in."""
+    """Starts the shutdown deadline. The parts of a process stop one after another, and all share it."""
     global _work_ends_at
     _work_ends_at = min(_work_ends_at, time.monotonic() + DRAIN_SECONDS - _CLOSING_SECONDS)
 
 
-def grace(seconds: float = DRAIN_SECONDS) -> float:
-    """So many seconds for work under way, or as many of them as the process has left."""
+def grace_left(seconds: float = DRAIN_SECONDS) -> float:
+    """The time that work under way may still take: `seconds`, or what is left of the shutdown deadline."""
     return max(0, min(seconds, _work_ends_at - time.monotonic()))
 
 
 def cancel(task: asyncio.Task[Any]) -> None:
-    """Again and again, until the task is done.
+    """Cancels the task repeatedly until it is done.
 
     A cancellation can be lost: by the NATS client, and by Python 3.11's `wait_for` if a result comes with it.
     """
@@ -77,7 +77,7 @@ class Tasks:
     async def __aexit__(self, *_: object) -> None:
         try:
             if self._running and self._grace_seconds:
-                await asyncio.wait(self._running, timeout=grace(self._grace_seconds))
+                await asyncio.wait(self._running, timeout=grace_left(self._grace_seconds))
         finally:
             for task in self._running:
                 cancel(task)

@@ -1,3 +1,5 @@
+"""What a user's id says about them, and the digest that stands for it."""
+
 import hashlib
 
 ANONYMOUS_PREFIX = "anonymous-chat:"
@@ -6,7 +8,7 @@ _PUBLIC_PREFIXES = ("web:", "discord:")
 
 
 def user_digest(user: str) -> str:
-    """Stands for a person where not even their id may outlast an erasure."""
+    """Identifies a person in records that outlast their erasure, where their id may not be kept."""
     return hashlib.sha256(user.encode()).hexdigest()
 
 
@@ -16,7 +18,7 @@ def anonymous_user(chat: str) -> str:
 
 
 def is_public(user: str) -> bool:
-    """Whether they are a visitor of the web page or on Discord, and so no trusted client answers for them."""
+    """Whether they came through the web page or Discord, and not through a client with a key."""
     return user.startswith(_PUBLIC_PREFIXES)
 
 

@@ -8,7 +8,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 _ALSO_PRIVATE = tuple(map(ip_network, ["192.0.0.0/24", "192.88.99.0/24", "2001::/23", "3fff::/20", "168.63.129.16/32"]))
 
 
-def is_public(text: str) -> bool:
+def is_public_address(text: str) -> bool:
     """An IPv6 address that wraps an IPv4 one is judged by that."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):

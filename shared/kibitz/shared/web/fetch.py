@@ -13,7 +13,7 @@ from typing import Any, Literal
 import httpx2
 
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.web.addresses import is_public
+from kibitz.shared.web.addresses import is_public_address
 
 MAX_BYTES = 2 * 2**20
 MAX_REDIRECTS = 5
@@ -119,7 +119,7 @@ async def _send(hop: _Hop, max_bytes: int, *, is_trusted: bool) -> Fetched | _Ho
     if is_trusted:
         return await _exchange(hop, hop.url, max_bytes)
     addresses = await resolve(hop.url.raw_host.decode())
-    if not all(map(is_public, addresses)):
+    if not all(map(is_public_address, addresses)):
         raise FetchError(f"{hop.url.host} is a private address, which only a URL in the manifest may reach.")
     # The connection goes to an address that was checked, so a second DNS answer is never asked for.
     *earlier, last = addresses[:_ADDRESSES_TRIED]

@@ -39,7 +39,7 @@ def has_stored(node, body):
     return False
 
 
-async def patiently(work):
+async def with_retries(work):
     """Until a cluster has chosen its leaders, it refuses or is silent."""
     while True:
         with suppress(nats.errors.Error, UnavailableError):
@@ -136,8 +136,8 @@ async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silen
         nodes = [stack.enter_context(node) for node in servers.nats_cluster(tmp_path)]
         async with await nats.connect(nodes[0].url) as client:
             jetstream = client.jetstream(timeout=1)
-            await patiently(lambda: jetstream.add_stream(name=STREAM, subjects=["kibitz.events.>"]))
-            await patiently(lambda: jetstream.publish(SUBJECT, b"before"))
+            await with_retries(lambda: jetstream.add_stream(name=STREAM, subjects=["kibitz.events.>"]))
+            await with_retries(lambda: jetstream.publish(SUBJECT, b"before"))
 
             async def copied():
                 await ensure_stream(jetstream)
@@ -146,7 +146,7 @@ async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silen
                 has_all = all(has_stored(node, b"before") for node in nodes)
                 return has_all and sum(bool(each.current) for each in cluster.replicas or []) == 2 and cluster.leader
 
-            leader = nodes[int((await patiently(copied)).removeprefix("node-"))]
+            leader = nodes[int((await with_retries(copied)).removeprefix("node-"))]
 
         heard = set()
 
@@ -162,6 +162,6 @@ async def test_a_cluster_copies_the_stream_and_outlives_a_server_that_goes_silen
         async with NatsTransport.open(leader.url) as bus, bus.serve("echo", echo):
             leader.process.send_signal(signal.SIGSTOP)
             async with bus.consume(SUBJECT, "test", hear, 4):
-                await patiently(hears_both)
+                await with_retries(hears_both)
             # For a while the others still send some calls to the silent server.
-            assert await patiently(lambda: replies(bus, b"still here")) == [b"still here"]
+            assert await with_retries(lambda: replies(bus, b"still here")) == [b"still here"]

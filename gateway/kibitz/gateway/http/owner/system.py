@@ -83,7 +83,7 @@ def by_service(replicas: Sequence[trace_pb2.Replica]) -> dict[str, list[trace_pb
 
 @router.get("/services")
 async def live_services(context: WithContext) -> Services:
-    """The replicas that answer a roll call now."""
+    """The replicas that are running now."""
     return Services(
         services={
             name: [Replica.model_validate(replica, from_attributes=True) for replica in replicas]

@@ -11,9 +11,9 @@ from kibitz.shared.models.chat import context_window, profiles
 from kibitz.shared.models.chat.failures import LONGEST_QUOTED, AttemptError
 from kibitz.shared.models.chat.json_output import schema_instruction
 from kibitz.shared.models.chat.messages import Message, Tool, one_system
-from kibitz.shared.models.chat.profiles import Facts, Profile
+from kibitz.shared.models.chat.profiles import Profile, ProfileFields
 from kibitz.shared.models.chat.remedies import remedy_for
-from kibitz.shared.models.chat.request import TOOL_MODES, Request
+from kibitz.shared.models.chat.request import TOOL_MODES, ModelRequest
 from kibitz.shared.platform.errors import ModelUnavailableError
 
 _RETRY_SECONDS = (0.1, 0.4)
@@ -31,9 +31,9 @@ class ModelCall:
     tools: Sequence[Tool] = ()
     tool_choice: str | None = None
     shape: type[BaseModel] | None = None
-    lessons: list[Facts] = field(default_factory=list)
+    learned: list[ProfileFields] = field(default_factory=list)
     """What the changes say of the model, and not only of this prompt."""
-    _changes: list[Facts] = field(default_factory=list)
+    _changes: list[ProfileFields] = field(default_factory=list)
     _retries: int = 0
     _overflow: str = ""
 
@@ -41,13 +41,13 @@ class ModelCall:
     def has_images(self) -> bool:
         return any(message.images for message in self.messages)
 
-    def request(self, model: str, known: Profile) -> Request:
+    def request(self, model: str, known: Profile) -> ModelRequest:
         profile = profiles.combine(dict(known), *self._changes) if self._changes else known
         tools, choice = self._tools(profile)
         messages = [_allowed(message, profile) for message in self.messages]
         if self.shape and profile.json_mode != "schema":
             messages.insert(int(messages[0].role == "system"), schema_instruction(self.shape))
-        if problem := context_window.no_room(messages, tools, profile.context_tokens):
+        if problem := context_window.overflow_message(messages, tools, profile.context_tokens):
             raise ModelUnavailableError(problem + (self._overflow and f" The server said: {self._overflow}"))
         of_tools = context_window.tool_tokens(tools)
         fixed = context_window.fixed_tokens(messages) + of_tools
@@ -56,14 +56,14 @@ class ModelCall:
         output = min(profile.output_tokens(self.max_tokens), (window - fixed) // 2)
         prompt = list(_in_plain_roles(context_window.fit(messages, window - of_tools - output), profile))
         temperature = profile.json_temperature if self.shape else self.temperature
-        return Request(model, profile, prompt, fixed, output, temperature, tools, choice, self.shape)
+        return ModelRequest(model, profile, prompt, fixed, output, temperature, tools, choice, self.shape)
 
-    def recover(self, failure: AttemptError, request: Request) -> float | None:
+    def recover(self, failure: AttemptError, request: ModelRequest) -> float | None:
         """Gets ready for another attempt, and gives the seconds to wait first; None when no attempt would help."""
         remedy = remedy_for(failure, request)
         if remedy and remedy.change not in self._changes and len(self._changes) < _MOST_CHANGES:
             self._changes.append(remedy.change)
-            self.lessons.append(remedy.lesson)
+            self.learned.append(remedy.learned)
             if failure.refusal and failure.refusal.is_overflow:
                 self._overflow = failure.refusal.reason[:LONGEST_QUOTED]
             return 0

@@ -7,7 +7,7 @@ from kibitz.shared.models.chat.chunks import Chunk
 from kibitz.shared.models.chat.json_output import strict_schema
 from kibitz.shared.models.chat.messages import Message, Tool, ToolCall
 from kibitz.shared.models.chat.reasoning import Reasoning
-from kibitz.shared.models.chat.request import TOOL_MODES, Request
+from kibitz.shared.models.chat.request import TOOL_MODES, ModelRequest
 
 PATH = "/chat/completions"
 read_event = Chunk.model_validate
@@ -25,7 +25,7 @@ def plain_text(event: Any) -> str:
     return "" if says_more or choice.get("finish_reason") or event.get("usage") or type(text) is not str else text
 
 
-def body(request: Request) -> dict[str, Any]:
+def body(request: ModelRequest) -> dict[str, Any]:
     profile, choice = request.profile, request.tool_choice
     messages = list(map(message_json, request.messages))
     for message in messages:
@@ -61,7 +61,7 @@ def message_json(message: Message) -> dict[str, Any]:
     if message.images:
         sent["content"] = [*text, *({"type": "image_url", "image_url": {"url": it.data_url}} for it in message.images)]
     if message.tool_calls:
-        reasoning = Reasoning.read(message.reasoning)
+        reasoning = Reasoning.from_json(message.reasoning)
         sent["tool_calls"] = [_call_json(call, reasoning) for call in message.tool_calls]
         sent["content"] = message.content or None
         sent |= reasoning.message_fields

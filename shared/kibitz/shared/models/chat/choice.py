@@ -1,4 +1,4 @@
-"""Which model, on which server, does a piece of an agent's work."""
+"""Chooses the model and the server for an agent's call."""
 
 import os
 from dataclasses import dataclass, field
@@ -36,7 +36,7 @@ class ModelChoice:
     server: ServerConfig
     profile_names: str | None
     context_tokens: int | None
-    """What the owner says of it."""
+    """These two are the owner's settings, which override what the server says."""
 
 
 def has_model(agent: Agent, settings: Settings, role: ModelRole = "reply") -> bool:

@@ -32,7 +32,7 @@ class ContentPart(Received):
     thinking: "str | list[ContentPart]" = ""
 
 
-class Delta(Received):
+class ChunkDelta(Received):
     tool_calls: list[ToolCallFragment] | None = None
     content: str | list[ContentPart] | None = None
     refusal: str | None = None
@@ -72,7 +72,7 @@ def _text_of(content: str | list[ContentPart]) -> str:
 
 
 class ChunkChoice(Received):
-    delta: Delta | None = None
+    delta: ChunkDelta | None = None
     finish_reason: str | None = None
 
 
@@ -108,4 +108,4 @@ async def joined(
 
 
 def _text_chunk(text: str) -> Chunk:
-    return Chunk(choices=[ChunkChoice(delta=Delta(content=text))])
+    return Chunk(choices=[ChunkChoice(delta=ChunkDelta(content=text))])

@@ -13,22 +13,20 @@ from kibitz.shared.agents.models import ModelRole
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat import json_output, profiles
 from kibitz.shared.models.chat.call import ModelCall
-from kibitz.shared.models.chat.choice import DEFAULT_MODEL, ModelChoice, ServerConfig, choose, default_server, has_model
+from kibitz.shared.models.chat.choice import ModelChoice, ServerConfig, choose, default_server, has_model
 from kibitz.shared.models.chat.completion import Completion
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.models.chat.json_output import Shape
 from kibitz.shared.models.chat.known_model import KnownModel
 from kibitz.shared.models.chat.messages import Event, Message, Text, Tool
 from kibitz.shared.models.chat.profiles import Profile
-from kibitz.shared.models.chat.request import Request
+from kibitz.shared.models.chat.request import ModelRequest
 from kibitz.shared.models.chat.spans import call_span, note_first_chunk, record_content
 from kibitz.shared.models.chat.spending_meter import SpendingMeter
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry import names
-
-__all__ = ["DEFAULT_MODEL", "REPLY_TOKENS", "ModelClient"]
 
 if TYPE_CHECKING:
     from kibitz.shared.models.chat.endpoint import ChatEndpoint
@@ -139,7 +137,7 @@ class ModelClient:
                         async with aclosing(self._attempt(choice.server, request, completion, span)) as texts:
                             async for text in texts:
                                 if len(text) == len(completion.text):
-                                    known.learn(call.lessons)  # The caller may stop reading before the end.
+                                    known.learn(call.learned)  # The caller may stop reading before the end.
                                 yield Text(text)
                         finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
                         break
@@ -157,7 +155,7 @@ class ModelClient:
                     await asyncio.sleep(wait)
                     request = call.request(choice.model, profile)
                 span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
-        known.learn(call.lessons)
+        known.learn(call.learned)
         if call.shape:
             yield Text(completion.text)
         for tool_call in completion.tool_calls:
@@ -165,7 +163,7 @@ class ModelClient:
         yield finished
 
     async def _attempt(
-        self, server: ServerConfig, request: Request, completion: Completion, span: Span
+        self, server: ServerConfig, request: ModelRequest, completion: Completion, span: Span
     ) -> AsyncGenerator[str, None]:
         """JSON is held back, so that it can be asked for again."""
         timeouts = AttemptTimeouts(server, self._settings)

@@ -6,11 +6,11 @@ from uuid import uuid4
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.models.chat import failures
 from kibitz.shared.models.chat.chunks import Chunk, ReportedTokens, ToolCallFragment
-from kibitz.shared.models.chat.context_window import count_tokens, prompt_tokens, weigh
+from kibitz.shared.models.chat.context_window import count_tokens, fractional_tokens, prompt_tokens
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.models.chat.messages import Finished, ToolCall
 from kibitz.shared.models.chat.reasoning import Reasoning, ReasoningFilter
-from kibitz.shared.models.chat.request import Request
+from kibitz.shared.models.chat.request import ModelRequest
 from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 
 # Stops a server that ignores the length limit, and is far above any tokenizer's average.
@@ -20,7 +20,7 @@ _LEEWAY = 1.25
 
 
 class Completion:
-    def __init__(self, request: Request, max_tokens: int) -> None:
+    def __init__(self, request: ModelRequest, max_tokens: int) -> None:
         """The server's limit has room for reasoning, so text is held to `max_tokens` here. JSON is of no use cut."""
         self.text = ""
         self.was_stopped = False
@@ -61,7 +61,7 @@ class Completion:
         if choice.finish_reason and not self._reason:
             self._reason = choice.finish_reason
             visible += self._filter.flush()
-        weight = weigh(visible)
+        weight = fractional_tokens(visible)
         self._tokens_left -= weight
         if self._tokens_left < 0:
             visible = visible[: round(len(visible) * (1 + self._tokens_left / weight))]
@@ -98,7 +98,7 @@ class Completion:
             raise AttemptError(ModelError(message), needs_room=count_tokens(self.text) < self._max_tokens // 2)
         # A reply that is being continued may have nothing to add.
         if self.text or self.tool_calls or self._continues:
-            return Finished(self._reason or "", self._reasoning.written() if self.tool_calls else "", images_unseen)
+            return Finished(self._reason or "", self._reasoning.to_json() if self.tool_calls else "", images_unseen)
         # Some servers do not show the reasoning that used up the limit.
         if self._generated.strip() or self._reason == "length":
             message = "The model reasoned and gave no answer. Give it a larger window, or choose another KIBITZ_MODEL."

@@ -26,11 +26,11 @@ SHORTEST_MESSAGE = 256
 
 
 def count_tokens(text: str) -> int:
-    return math.ceil(weigh(text))
+    return math.ceil(fractional_tokens(text))
 
 
-def weigh(text: str) -> float:
-    """In tokens, not rounded, so that the pieces of a text add up."""
+def fractional_tokens(text: str) -> float:
+    """Not rounded, so that the pieces of a text add up."""
     content = text.encode()
     size = len(content)
     more = sum((size - len(content.translate(None, kind))) * each for kind, each in _MORE_TOKENS_PER_BYTE.items())
@@ -45,8 +45,8 @@ def tool_tokens(tools: Sequence[Tool]) -> int:
     return sum(count_tokens(it.name + it.description + json.dumps(it.parameters)) + _TOKENS_PER_TOOL for it in tools)
 
 
-def no_room(messages: Sequence[Message], tools: Sequence[Tool], window: int) -> str | None:
-    """Says so, if what may not be cut leaves no room for a conversation."""
+def overflow_message(messages: Sequence[Message], tools: Sequence[Tool], window: int) -> str | None:
+    """An error message if the instructions and tools leave no room for a conversation."""
     prompt, of_tools = fixed_tokens(messages), tool_tokens(tools)
     if prompt + of_tools + 2 * SHORTEST_MESSAGE <= window:
         return None

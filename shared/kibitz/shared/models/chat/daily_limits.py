@@ -2,8 +2,8 @@
 
 import math
 
-from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.spending_pb2 import Spending
+from kibitz.shared.models.chat.usage import tokens_of
 from kibitz.shared.platform.errors import ModelCappedError, OverBudgetError
 from kibitz.shared.platform.settings import Settings
 
@@ -26,16 +26,12 @@ def public_tokens_each(settings: Settings) -> int:
 
 
 def check_public(spending: Spending, daily_tokens: int) -> None:
-    """For the spending whose `own` is the public's."""
+    """`spending.own` must be that of the public as a whole."""
     if max(tokens_of(spending.own), spending.own.model_calls * _LEAST_TOKENS_A_CALL) >= daily_tokens:
         message = (
             f"The model has reached its daily limit for visitors, {daily_tokens:,} tokens. It is back at midnight UTC."
         )
         raise ModelCappedError(message).with_retry_after(spending.seconds_left_today)
-
-
-def tokens_of(usage: Usage) -> int:
-    return usage.input_tokens + usage.output_tokens
 
 
 def check_own_budget(spending: Spending, daily_tokens: int | None) -> None:

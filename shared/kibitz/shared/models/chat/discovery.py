@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from kibitz.shared.models.chat.choice import ServerConfig
-from kibitz.shared.models.chat.profiles import Facts, named
+from kibitz.shared.models.chat.profiles import ProfileFields, named
 
 Ask = Callable[[str, dict[str, Any] | None], Awaitable[Any]]
 """Gets the JSON at a path, or posts a body to it. It gives None if the server has no such page."""
@@ -23,7 +23,7 @@ _PROVIDERS = {
 SILENT_PROVIDERS = ("openai", "azure.ai.openai", "anthropic", "gcp.gemini", "deepseek")
 """Their lists of models say nothing that is read here."""
 # These servers sample at 0.8 or more by default, at which a small model misreads more.
-_SELF_HOSTED: Facts = {"json_temperature": 0}
+_SELF_HOSTED: ProfileFields = {"json_temperature": 0}
 
 
 class _Description(BaseModel):
@@ -59,7 +59,7 @@ class _Description(BaseModel):
             return cls.model_validate({})
 
     @property
-    def facts(self) -> Facts:
+    def facts(self) -> ProfileFields:
         sees = "image" in self.inputs if self.inputs else self.sees
         told = {
             "context_tokens": self.window,
@@ -70,12 +70,12 @@ class _Description(BaseModel):
         return {name: value for name, value in told.items() if value is not None}
 
 
-async def published_facts(model: str, server: ServerConfig) -> Facts:
+async def published_facts(model: str, server: ServerConfig) -> ProfileFields:
     """Only for a provider's own address: elsewhere the same model may run with a smaller window."""
     return await asyncio.to_thread(_look_up, model, server.url) if server.url.startswith("https:") else {}
 
 
-async def server_facts(model: str, ask: Ask) -> Facts:
+async def server_facts(model: str, ask: Ask) -> ProfileFields:
     listed = _entries(await ask("models", None), "data")
     # llama.cpp serves its one model under any name.
     entry = _entry_for(model, listed, "id") or next((it for it in listed if it.get("owned_by") == "llamacpp"), {})
@@ -87,7 +87,7 @@ async def server_facts(model: str, ask: Ask) -> Facts:
     return described.facts or (await _ollama_facts(model, ask) if entry else {})
 
 
-async def _ollama_facts(model: str, ask: Ask) -> Facts:
+async def _ollama_facts(model: str, ask: Ask) -> ProfileFields:
     """The window depends on the server's memory and settings, and is known only once the model is loaded."""
     running = await ask("../api/ps", None)
     if not (isinstance(running, dict) and "models" in running):
@@ -114,7 +114,7 @@ def _entry_for(model: str, entries: list[dict[str, Any]], key: str) -> dict[str,
     return next((each for each in entries if str(each.get(key)).lower() in names), {})
 
 
-def _look_up(model: str, url: str) -> Facts:
+def _look_up(model: str, url: str) -> ProfileFields:
     from genai_prices.data_snapshot import get_snapshot  # Needed only with a hosted model.
 
     snapshot = get_snapshot()

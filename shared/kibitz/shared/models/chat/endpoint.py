@@ -18,7 +18,7 @@ from kibitz.shared.models.chat.batches import in_batches
 from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.chunks import Chunk, joined
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
-from kibitz.shared.models.chat.request import Request
+from kibitz.shared.models.chat.request import ModelRequest
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 
 _CONNECT_SECONDS = 5
@@ -61,7 +61,7 @@ class ChatEndpoint:
             pass
         raise failures.unreachable(self._server)
 
-    async def chunks(self, request: Request, timeouts: AttemptTimeouts) -> AsyncGenerator[Chunk, None]:
+    async def chunks(self, request: ModelRequest, timeouts: AttemptTimeouts) -> AsyncGenerator[Chunk, None]:
         """Raises `AttemptError`. The caller reports each chunk to `timeouts`."""
         api = responses_api if request.profile.api == "responses" else chat_api
         omitted = request.profile.omitted

@@ -1,4 +1,4 @@
-"""What a process knows of one model, and keeps up to date."""
+"""Caches a model's profile, and refreshes it from its server."""
 
 import asyncio
 import math
@@ -7,7 +7,7 @@ import time
 from kibitz.shared.models.chat import discovery, profiles
 from kibitz.shared.models.chat.choice import ModelChoice
 from kibitz.shared.models.chat.failures import AttemptError
-from kibitz.shared.models.chat.profiles import Facts, Profile
+from kibitz.shared.models.chat.profiles import Profile, ProfileFields
 
 # An owner may restart a server with another window, or another model under the same name.
 _FRESH_SECONDS = 900
@@ -32,10 +32,10 @@ class KnownModel:
             self._refreshing = asyncio.create_task(self._refresh())
         return self._profile if self._profile and not self._is_worth_waiting else await asyncio.shield(self._refreshing)
 
-    def learn(self, lessons: list[Facts]) -> None:
+    def learn(self, learned: list[ProfileFields]) -> None:
         """Takes the changes that got a request through. One that did not help may have been a wrong guess."""
-        if lessons and self._profile:
-            self._profile = profiles.combine(dict(self._profile), *lessons)
+        if learned and self._profile:
+            self._profile = profiles.combine(dict(self._profile), *learned)
 
     async def close(self) -> None:
         if self._refreshing:
@@ -56,7 +56,7 @@ class KnownModel:
             self._stale_at = time.monotonic() + _FRESH_SECONDS
         return self._profile
 
-    def _combined(self, published: Facts, told: Facts) -> Profile:
+    def _combined(self, published: ProfileFields, told: ProfileFields) -> Profile:
         choice = self._choice
         return profiles.combine(
             {"provider": choice.server.hostname},

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from kibitz.shared.platform.errors import InvalidInputError
 
 JsonMode = Literal["schema", "object", "prompt"]
-Facts = Mapping[str, Any]
+ProfileFields = Mapping[str, Any]
 """Some of a profile's fields."""
 
 
@@ -56,7 +56,7 @@ class Profile(BaseModel):
         return min(wanted + self.room_to_reason, self.max_output_tokens, self.context_tokens // 2)
 
 
-def combine(*layers: Facts) -> Profile:
+def combine(*layers: ProfileFields) -> Profile:
     """Later facts override earlier ones, except that what is omitted adds up until a layer says null."""
     values: dict[str, Any] = {"omitted": set()}
     for layer in layers:
@@ -67,7 +67,7 @@ def combine(*layers: Facts) -> Profile:
     return Profile.model_validate(values)
 
 
-def matching(model: str, url: str) -> list[Facts]:
+def matching(model: str, url: str) -> list[ProfileFields]:
     return [
         _facts(entry)
         for entry in _table().values()
@@ -77,7 +77,7 @@ def matching(model: str, url: str) -> list[Facts]:
     ]
 
 
-def named(names: str | None) -> list[Facts]:
+def named(names: str | None) -> list[ProfileFields]:
     """For one name, or several with commas between them."""
     wanted = re.findall(r"[^\s,]+", names or "")
     if unknown := [name for name in wanted if name not in _table()]:
@@ -88,10 +88,10 @@ def named(names: str | None) -> list[Facts]:
     return [_facts(_table()[name]) for name in wanted]
 
 
-def _facts(entry: Facts) -> Facts:
+def _facts(entry: ProfileFields) -> ProfileFields:
     return {name: value for name, value in entry.items() if name not in ("models", "servers")}
 
 
 @cache
-def _table() -> dict[str, Facts]:
+def _table() -> dict[str, ProfileFields]:
     return dict(yaml.safe_load(files(__package__).joinpath("profiles.yaml").read_bytes()))

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
-from kibitz.shared.models.chat.chunks import Delta
+from kibitz.shared.models.chat.chunks import ChunkDelta
 
 _OPEN, _CLOSE = "<think>", "</think>"
 
@@ -21,10 +21,10 @@ class Reasoning(BaseModel):
     output_items: list[dict[str, Any]] = []
 
     @classmethod
-    def read(cls, written: str) -> Self:
-        return cls.model_validate_json(written) if written else cls()
+    def from_json(cls, text: str) -> Self:
+        return cls.model_validate_json(text) if text else cls()
 
-    def written(self) -> str:
+    def to_json(self) -> str:
         if self.output_items:
             self.fields.clear()
         return self.model_dump_json(exclude_defaults=True).removeprefix("{}")
@@ -33,7 +33,7 @@ class Reasoning(BaseModel):
     def message_fields(self) -> dict[str, Any]:
         return {"reasoning_details": self.details} if self.details else dict(self.fields)
 
-    def add(self, delta: Delta) -> None:
+    def add(self, delta: ChunkDelta) -> None:
         for name, text in (("reasoning_content", delta.reasoning_content), ("reasoning", delta.reasoning)):
             if text:
                 self.fields[name] = self.fields.get(name, "") + text

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kibitz.shared.models.chat import context_window
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
-from kibitz.shared.models.chat.profiles import Facts
-from kibitz.shared.models.chat.request import Request
+from kibitz.shared.models.chat.profiles import ProfileFields
+from kibitz.shared.models.chat.request import ModelRequest
 
 _STATED_WINDOW = re.compile(
     r"(?:context (?:length|size|window)(?: is| of)?(?: only)?|limit(?: of)?|allowed)\W{1,3}(\d{3,9})\b"
@@ -25,12 +25,12 @@ _MOST_REASONING_TOKENS = 32_000
 
 
 class Remedy(NamedTuple):
-    change: Facts
-    lesson: Facts
+    change: ProfileFields
+    learned: ProfileFields
     """What holds for the model from now on, if the change works."""
 
 
-def remedy_for(failure: AttemptError, request: Request) -> Remedy | None:
+def remedy_for(failure: AttemptError, request: ModelRequest) -> Remedy | None:
     if failure.needs_room:
         return _more_room_to_reason(request)
     if (refusal := failure.refusal) is None:
@@ -54,7 +54,7 @@ def _says(refusal: Refusal, pattern: str) -> bool:
     return bool(re.search(pattern, f"'{refusal.parameter}' {refusal.reason}", re.IGNORECASE))
 
 
-def _more_room_to_reason(request: Request) -> Remedy | None:
+def _more_room_to_reason(request: ModelRequest) -> Remedy | None:
     profile = request.profile
     roomier = profile.model_copy(update={"reasoning_tokens": _MOST_REASONING_TOKENS})
     helps = roomier.output_tokens(0) > request.output_tokens
@@ -66,7 +66,7 @@ def _stated_window(refusal: Refusal) -> int:
     return int(match[1] or match[2]) if match else 0
 
 
-def _window(refusal: Refusal, request: Request) -> Remedy | None:
+def _window(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     stated, is_body_too_large = _stated_window(refusal), refusal.status == 413 and not request.has_images
     if not (stated or is_body_too_large or (refusal.is_overflow and not _says(refusal, _LENGTH_PARAMETER))):
         return None
@@ -84,14 +84,14 @@ def _window(refusal: Refusal, request: Request) -> Remedy | None:
     return Remedy(change, change if refusal.is_overflow and not request.has_images else {})
 
 
-def _api(refusal: Refusal, request: Request) -> Remedy | None:
+def _api(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     if request.profile.api == "responses":
         return _lasting(api="chat") if refusal.status in (404, 405) else None
     return _lasting(api="responses") if _says(refusal, r"v1/responses|responses api") else None
 
 
-def _images(refusal: Refusal, request: Request) -> Remedy | None:
-    """One person's broken picture must not blind the model for everyone."""
+def _images(refusal: Refusal, request: ModelRequest) -> Remedy | None:
+    """One person's broken image must not switch images off for everyone."""
     if not request.has_images:
         return None
     kinds = (image.media_type for message in request.messages for image in message.images)
@@ -100,7 +100,7 @@ def _images(refusal: Refusal, request: Request) -> Remedy | None:
     return _once(sees_images=False) if refusal.status == 413 or _says(refusal, "image") else None
 
 
-def _length(refusal: Refusal, request: Request) -> Remedy | None:
+def _length(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     if not _says(refusal, _LENGTH_PARAMETER):
         return None
     if _says(refusal, r"too large|range|less than|greater than|at most|exceed|maximum"):
@@ -111,7 +111,7 @@ def _length(refusal: Refusal, request: Request) -> Remedy | None:
     return _lasting(length_parameter="max_completion_tokens" if is_old else "max_tokens")
 
 
-def _parameter(refusal: Refusal, request: Request) -> Remedy | None:
+def _parameter(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     sent = {
         "temperature": request.temperature is not None and _says(refusal, r"\btemperature\b"),
         "stream_options": _says(refusal, r"stream_options|include_usage"),
@@ -121,22 +121,22 @@ def _parameter(refusal: Refusal, request: Request) -> Remedy | None:
     return _lasting(omitted=names) if names else None
 
 
-def _json_mode(refusal: Refusal, request: Request) -> Remedy | None:
+def _json_mode(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     is_named = _says(refusal, r"response.format|text\.format|schema|json_object")
     return _lasting(json_mode=mode) if is_named and (mode := _simpler_json(request)) else None
 
 
-def _simpler_json(request: Request) -> str | None:
+def _simpler_json(request: ModelRequest) -> str | None:
     return {"schema": "object", "object": "prompt"}.get(request.profile.json_mode) if request.shape else None
 
 
-def _tool_choice(refusal: Refusal, request: Request) -> Remedy | None:
+def _tool_choice(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     if not (request.tool_choice and _says(refusal, "tool_choice")):
         return None
     return _lasting(omitted=["tool_choice" if request.tool_choice in ("auto", "none") else "forced tool"])
 
 
-def _history(refusal: Refusal, request: Request) -> Remedy | None:
+def _history(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     if _says(refusal, r"\buser\W+after\W+(role\W+)?tool"):
         return _lasting(user_may_follow_tool=False)
     if _says(refusal, r"reasoning_content.*(passed back|missing)"):
@@ -146,23 +146,23 @@ def _history(refusal: Refusal, request: Request) -> Remedy | None:
     return None
 
 
-def _effort(refusal: Refusal, request: Request) -> Remedy | None:
+def _effort(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     effort = request.profile.reasoning_effort
     if not (effort and _says(refusal, "reasoning|thinking")):
         return None
     return _lasting(reasoning_effort="low" if effort == "none" else None)
 
 
-def _tools(refusal: Refusal, request: Request) -> Remedy | None:
+def _tools(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     is_named = _says(refusal, NO_TOOLS)
     return _lasting(omitted=["optional tools"]) if is_named and _needs_no_tools(request) else None
 
 
-def _needs_no_tools(request: Request) -> bool:
+def _needs_no_tools(request: ModelRequest) -> bool:
     return bool(request.tools) and all(tool.is_optional for tool in request.tools)
 
 
-def _guess(refusal: Refusal, request: Request) -> Remedy | None:
+def _guess(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     """For a refusal that names nothing above: leaves out, of this call alone, what it can do without."""
     if refusal.status not in (400, 422, 501):
         return None
@@ -173,7 +173,7 @@ def _guess(refusal: Refusal, request: Request) -> Remedy | None:
     return _once(json_mode=mode) if (mode := _simpler_json(request)) else None
 
 
-_RULES: list[Callable[[Refusal, Request], Remedy | None]] = [
+_RULES: list[Callable[[Refusal, ModelRequest], Remedy | None]] = [
     *(_window, _api, _images, _length, _parameter),
     *(_json_mode, _tool_choice, _history, _effort, _tools, _guess),
 ]

@@ -13,7 +13,7 @@ TOOL_MODES = ("auto", "none", "required")
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     model: str
     profile: Profile
     messages: Sequence[Message]

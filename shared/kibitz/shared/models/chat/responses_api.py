@@ -7,7 +7,7 @@ from pydantic import BaseModel, JsonValue
 from kibitz.shared.models.chat.chunks import (
     Chunk,
     ChunkChoice,
-    Delta,
+    ChunkDelta,
     FunctionFragment,
     ReportedTokens,
     ToolCallFragment,
@@ -15,12 +15,12 @@ from kibitz.shared.models.chat.chunks import (
 from kibitz.shared.models.chat.json_output import strict_schema
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.models.chat.reasoning import Reasoning
-from kibitz.shared.models.chat.request import TOOL_MODES, Request
+from kibitz.shared.models.chat.request import TOOL_MODES, ModelRequest
 
 PATH = "/responses"
 
 
-def body(request: Request) -> dict[str, Any]:
+def body(request: ModelRequest) -> dict[str, Any]:
     profile, choice = request.profile, request.tool_choice
     # Strict is the default here, and would make every optional argument a required one.
     tools = [
@@ -60,7 +60,7 @@ def _items(message: Message) -> list[Any]:
         images = [{"type": "input_image", "image_url": it.data_url, "detail": "auto"} for it in message.images]
         return [{"role": message.role, "content": [{"type": "input_text", "text": message.content}, *images]}]
     # Reasoning is accepted only among the very items that it came with, and only whole, since none was stored.
-    written = Reasoning.read(message.reasoning).output_items
+    written = Reasoning.from_json(message.reasoning).output_items
     if written and all(item.get("encrypted_content") for item in written if item.get("type") == "reasoning"):
         return written
     calls = [
@@ -104,11 +104,11 @@ def read_event(data: Any) -> Chunk:
     event = _Event.model_validate(data)
     match event.type.removeprefix("response."):
         case "output_text.delta":
-            delta = Delta(content=event.delta)
+            delta = ChunkDelta(content=event.delta)
         case "refusal.delta":
-            delta = Delta(refusal=event.delta)
+            delta = ChunkDelta(refusal=event.delta)
         case "output_item.done":
-            delta = Delta(output_item=event.item, tool_calls=_calls(event))
+            delta = ChunkDelta(output_item=event.item, tool_calls=_calls(event))
         case "completed" | "incomplete":
             return _last_chunk(event.response)
         case "failed" | "error":
@@ -117,7 +117,7 @@ def read_event(data: Any) -> Chunk:
             )
         case _:
             # Summaries and arguments come whole later. Until then they show that the model is at work.
-            delta = Delta(reasoning=event.delta)
+            delta = ChunkDelta(reasoning=event.delta)
     return Chunk(choices=[ChunkChoice(delta=delta)])
 
 

@@ -1,4 +1,4 @@
-"""Books a service's model calls with `state`, and stops them at the daily limits."""
+"""Records a service's model calls with `state`, and stops them at the daily limits."""
 
 import asyncio
 import math
@@ -15,18 +15,18 @@ from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.bus.payer import PUBLIC, payer
 from kibitz.shared.platform.errors import KibitzError, ModelCappedError, OverBudgetError
 
-_BOOKING_SECONDS = 1
+_FLUSH_SECONDS = 1
 
 
 class SpendingMeter:
-    """With no limit set, a call is booked within a second, and only the public's wait here, for one read a second."""
+    """With no limit set, calls are recorded once a second. Only public users' calls wait, for one read a second."""
 
     def __init__(self, runtime: Runtime) -> None:
         self._settings = settings = runtime.settings
         self._is_limited = bool(settings.daily_tokens or settings.daily_model_calls or settings.daily_tokens_per_user)
         self._asking = runtime.client(SpendingClient)
-        self._booking = runtime.client(SpendingClient, retry_seconds=0)
-        self._unbooked: defaultdict[str, Usage] = defaultdict(Usage)
+        self._recording = runtime.client(SpendingClient, retry_seconds=0)
+        self._unrecorded: defaultdict[str, Usage] = defaultdict(Usage)
         self._running = 0
         self._clock = runtime.clock
         self._public_tokens = public_tokens(settings)
@@ -37,15 +37,15 @@ class SpendingMeter:
     @asynccontextmanager
     async def open(cls, runtime: Runtime) -> AsyncIterator["SpendingMeter"]:
         meter = cls(runtime)
-        runtime.every(_BOOKING_SECONDS, "Booking model calls", meter.book)
+        runtime.every(_FLUSH_SECONDS, "Recording model calls", meter.flush)
         try:
             yield meter
         finally:
-            await meter.book()
+            await meter.flush()
 
     @asynccontextmanager
     async def counting(self, spent: Usage) -> AsyncIterator[None]:
-        """Around one call, which fills in `spent`. Raises `ModelCappedError`, so that what can do without it does."""
+        """Around one call, which fills in `spent`. Raises `ModelCappedError` at a limit."""
         account = payer.get()
         if self._is_limited:
             await self._check(account)
@@ -56,14 +56,14 @@ class SpendingMeter:
             yield
         finally:
             self._running -= 1
-            add_usage(self._unbooked[account], spent)
+            add_usage(self._unrecorded[account], spent)
             if account.startswith(PUBLIC):
                 add_usage(self._public.own, spent)
         if self._is_limited:  # So that the next call is judged with this one.
-            await self.book()
+            await self.flush()
 
     async def _check(self, account: str) -> None:
-        await self.book()
+        await self.flush()
         spending = await self._asking.get_spending(GetSpendingRequest(payer=account))
         spending.total.model_calls += self._running
         check_caps(spending, self._settings)
@@ -74,19 +74,19 @@ class SpendingMeter:
 
     async def _spent_by_public(self) -> Spending:
         """As `state` last said, with what has been spent here since."""
-        if self._clock() - self._public_read_at >= _BOOKING_SECONDS:
-            await self.book()
+        if self._clock() - self._public_read_at >= _FLUSH_SECONDS:
+            await self.flush()
             self._public = await self._asking.get_spending(GetSpendingRequest(payer=PUBLIC))
             self._public_read_at = self._clock()
         return self._public
 
-    async def book(self) -> None:
-        if not self._unbooked:
+    async def flush(self) -> None:
+        if not self._unrecorded:
             return
-        unbooked, self._unbooked = self._unbooked, defaultdict(Usage)
+        unrecorded, self._unrecorded = self._unrecorded, defaultdict(Usage)
         with suppress(KibitzError):
             # A turn that is stopped has still spent this.
-            await asyncio.shield(self._booking.spend(SpendRequest(usage=unbooked)))
+            await asyncio.shield(self._recording.spend(SpendRequest(usage=unrecorded)))
             return
-        for account, usage in unbooked.items():
-            add_usage(self._unbooked[account], usage)
+        for account, usage in unrecorded.items():
+            add_usage(self._unrecorded[account], usage)

@@ -1,4 +1,4 @@
-"""How long one attempt at a model call is waited for."""
+"""The time limits of one attempt at a model call: on silence, on reasoning, and on the whole."""
 
 import asyncio
 
@@ -13,7 +13,7 @@ _REASONING_TIMEOUTS = 5
 
 
 class AttemptTimeouts:
-    """Only what the model generates renews it. Keep-alive comments, empty deltas and blanks do not."""
+    """Only what the model generates restarts them. Keep-alive comments, empty deltas and blanks do not."""
 
     def __init__(self, server: ServerConfig, settings: Settings) -> None:
         self._server = server
@@ -30,7 +30,7 @@ class AttemptTimeouts:
             self._generated_at = self._now()
 
     def waiting(self) -> asyncio.Timeout:
-        """Around a read."""
+        """The time-out for one read from the server."""
         ends_at = min(self._ends())
         # A time-out interrupts only a read that waits, and in a flood none does.
         if self._now() >= ends_at:

@@ -10,7 +10,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
 from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 # Smallest and quickest first.
 _WEIGHTS = (
@@ -86,7 +86,7 @@ def _download(name: str) -> ModelFiles:
     try:
         available = set(list_repo_files(name))
         weights = _choose_weights(name, available)
-        logger.warning("Downloading the encoder %s. This happens once.", name)
+        log.warning("Downloading the encoder %s. This happens once.", name)
         with disable_progress_bars():
             for file in available & {TOKENIZER, NETWORK_CONFIG, POOLING_CONFIG, SENTENCE_CONFIG, MODULES}:
                 hf_hub_download(name, file)

@@ -10,7 +10,7 @@ from kibitz.shared.models.encoders.encoder import Vectors
 
 
 class OnnxNetwork:
-    # A quantized network picks its scales from the whole batch, so in company a text's vector would vary.
+    # A quantized network picks its scales from the whole batch, so a text's vector would depend on its batch.
     # On a CPU a sentence alone runs nearly as fast as it does in a batch.
     batch_tokens = 1
 

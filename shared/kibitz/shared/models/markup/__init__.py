@@ -1,1 +1,1 @@
-"""Reads tags out of a stream, and keeps them out of all other text."""
+"""Parses the tags in a model's output, and escapes them in all other text."""

@@ -13,6 +13,8 @@ FLOWING = frozenset({"note", "reason", "original", "explanation"})
 PROGRAM_LANGUAGES = {"code": "python", "shell": "sh", "request": "sql"}
 _HELD = SWITCH_OF.keys() - FLOWING
 _SEALED = frozenset({"think", "file"})
+_PRIVATE = frozenset({"think", "remember"})
+_LOOKUPS = frozenset({"wikipedia", "context", "recall"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,13 @@ class Element:
 
 
 Event = Text | Opened | Element
+
+
+def readable(element: Element) -> str:
+    """The text to show of a tag that is not carried out."""
+    # A look-up with no end tag has taken in the reply that follows it.
+    is_hidden = element.name in _PRIVATE or (element.name in _LOOKUPS and element.closed)
+    return "" if is_hidden else " ".join(each.body.strip() for each in (element, *element.parts))
 
 
 @dataclass(slots=True)

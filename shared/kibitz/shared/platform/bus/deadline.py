@@ -1,4 +1,4 @@
-"""A time limit that follows the work from service to service."""
+"""A deadline that calls carry between services."""
 
 import asyncio
 import time

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def readable_errors(work: str) -> Iterator[None]:
-    """Lets only a `KibitzError` out. Any other goes to the log."""
+    """Logs any error but a `KibitzError`, and raises an `InternalError` in its place."""
     try:
         yield
     except KibitzError:

@@ -1,4 +1,4 @@
-"""The bus of a single process. Its events die with it, and `state` announces them again."""
+"""The bus of a single process. Its events are lost at exit, and `state` publishes them again."""
 
 import asyncio
 import contextvars
@@ -90,7 +90,7 @@ class LocalTransport:
     async def publish(self, subject: str, event: Packet) -> None:
         for queue in self._queues[subject].values():
             if queue.qsize() >= MAX_WAITING_EVENTS:
-                queue.get_nowait()  # The oldest goes, as on NATS. The sweep says again what is still owed.
+                queue.get_nowait()  # The oldest goes, as on NATS. `state` publishes unfinished work again.
             queue.put_nowait(event)
 
     @asynccontextmanager

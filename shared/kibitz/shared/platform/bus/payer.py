@@ -1,4 +1,4 @@
-"""Whose budget, and whose share of the workers, the work counts against. It follows it from service to service."""
+"""The account whose budget and share of the workers a piece of work uses. Calls carry it between services."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -28,5 +28,5 @@ def charged_to(account: str) -> Iterator[None]:
 
 
 def payer_for_all(users: Iterable[str]) -> str:
-    """For work that people's messages cause, though none of them asked for it."""
+    """The account for background work on several people's messages."""
     return PUBLIC if any(map(is_public, users)) else ""

@@ -1,4 +1,4 @@
-"""SQLite or PostgreSQL behind one door. Queries are plain synchronous SQLAlchemy Core."""
+"""One interface to SQLite and PostgreSQL. Queries are plain synchronous SQLAlchemy Core."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager

@@ -1,4 +1,4 @@
-"""Whether the database has room for more."""
+"""Checks and errors for a database that is full or read-only."""
 
 import os
 

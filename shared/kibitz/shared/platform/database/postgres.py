@@ -49,24 +49,24 @@ class Postgres:
         sa.event.listen(self._engine.sync_engine, "handle_error", _reconnect_if_out_of_step)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ")
         # Queries queue here and not at the pool, so that an urgent one gets the next connection that comes free.
-        self._places = asyncio.Semaphore(_CONNECTIONS)
+        self._slots = asyncio.Semaphore(_CONNECTIONS)
 
     async def transact(self, query: Query[Result], *, brief: bool = False, urgent: bool = False) -> Result:
-        return await (self._run if urgent else self._run_in_turn)(self._engine, query)
+        return await (self._run if urgent else self._run_queued)(self._engine, query)
 
     async def read(self, query: Query[Result], *, brief: bool = False) -> Result:
-        return await self._run_in_turn(self._snapshots, query)
+        return await self._run_queued(self._snapshots, query)
 
-    async def _run_in_turn(self, engine: AsyncEngine, query: Query[Result]) -> Result:
+    async def _run_queued(self, engine: AsyncEngine, query: Query[Result]) -> Result:
         try:
             async with asyncio.timeout(_QUEUE_SECONDS):
-                await self._places.acquire()
+                await self._slots.acquire()
         except TimeoutError:
             raise UnavailableError(f"The database is unavailable: no connection in {_QUEUE_SECONDS} s.") from None
         try:
             return await self._run(engine, query)
         finally:
-            self._places.release()
+            self._slots.release()
 
     @staticmethod
     async def _run(engine: AsyncEngine, query: Query[Result]) -> Result:

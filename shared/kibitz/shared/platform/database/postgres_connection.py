@@ -41,10 +41,11 @@ class Connection(asyncpg.Connection):  # type: ignore[misc]
     def __init__(self, protocol: object, transport: asyncio.Transport, *others: object) -> None:
         super().__init__(protocol, transport, *others)
         self.transport = transport
+        self.loop = asyncio.get_running_loop()
 
 
 class PooledConnection(Connection):
-    """Leaves nothing in a session, and expects nothing of one."""
+    """Keeps no state in the server's session, which may differ for each transaction."""
 
     is_pooled = True
     local_settings = ""
@@ -62,7 +63,7 @@ class PooledConnection(Connection):
 
     def close_when_idle(self) -> None:
         """In session mode it holds one of the pooler's few sessions, for which another process may be waiting."""
-        self._closing = self._loop.call_later(_IDLE_SECONDS, self.terminate)
+        self._closing = self.loop.call_later(_IDLE_SECONDS, self.terminate)
 
     def keep_open(self) -> None:
         if self._closing:

@@ -1,4 +1,4 @@
-"""Statements that every turn runs. Building one takes SQLAlchemy twenty times as long as SQLite takes to run it."""
+"""Statements that every turn runs. `make bench ONLY=prepared` shows what they save over SQLAlchemy's `execute`."""
 
 import json
 import sqlite3
@@ -68,12 +68,12 @@ class Prepared:
     def _row_maker(self, names: list[str]) -> Callable[[Sequence[Any]], Any]:
         make: Callable[[Iterable[Any]], Any] = cast(Any, namedtuple("Row", names, rename=True))._make
         columns = self._on_sqlite.exported_columns
-        flags = [place for place, column in enumerate(columns) if isinstance(column.type, sa.Boolean)]
+        flags = [position for position, column in enumerate(columns) if isinstance(column.type, sa.Boolean)]
 
         def with_booleans(stored: Sequence[Any]) -> Any:
             row = list(stored)
-            for place in flags:
-                row[place] = None if row[place] is None else bool(row[place])
+            for position in flags:
+                row[position] = None if row[position] is None else bool(row[position])
             return make(row)
 
         return with_booleans if flags else make

@@ -42,7 +42,7 @@ class Sqlite:
         self._writer = ThreadPoolExecutor(1, "sqlite-writer")
         self._readers = ThreadPoolExecutor(2, "sqlite-reader")
         self._writing = asyncio.Lock()
-        self._own: sa.Connection | None = None
+        self._write_connection: sa.Connection | None = None
         self._brief_writes = 0
 
     def _connect(self) -> sqlite3.Connection:
@@ -62,7 +62,7 @@ class Sqlite:
         # Taking the write lock first makes another process wait for it, where an upgrade would fail.
         await self._writing.acquire()
         self._brief_writes += brief
-        if brief and self._brief_writes % _BRIEF_WRITES_PER_HOP and (connection := self._begun("BEGIN IMMEDIATE")):
+        if brief and self._brief_writes % _BRIEF_WRITES_PER_HOP and (connection := self._try_begin("BEGIN IMMEDIATE")):
             try:
                 return _finish(connection, query)
             finally:
@@ -70,7 +70,7 @@ class Sqlite:
         return await self._in_writer(lambda connection: _run(connection, "BEGIN IMMEDIATE", query))
 
     async def read(self, query: Query[Result], *, brief: bool = False) -> Result:
-        if brief and not self._writing.locked() and (connection := self._begun("BEGIN")):
+        if brief and not self._writing.locked() and (connection := self._try_begin("BEGIN")):
             return _finish(connection, query)
 
         def on_any_connection() -> Result:
@@ -87,32 +87,34 @@ class Sqlite:
         await self._writing.acquire()
         await self._in_writer(empty_the_log)
 
-    def _begun(self, begin: str) -> sa.Connection | None:
-        """Nothing if it would have to wait."""
-        if self._own:
+    def _try_begin(self, begin: str) -> sa.Connection | None:
+        """Begins a transaction, or gives None if that would have to wait."""
+        if self._write_connection:
             with suppress(sqlite3.OperationalError):
-                _driver(self._own).execute(begin)
-                return self._own
+                _driver(self._write_connection).execute(begin)
+                return self._write_connection
         return None
 
     async def _in_writer(self, work: Query[Result]) -> Result:
         """Takes over the lock, and gives it back when the thread is done, even if the caller has left."""
 
-        def patiently() -> Result:
+        def with_busy_timeout() -> Result:
             with _translated_errors():
-                self._own = self._own or self._engine.connect()
-                _driver(self._own).executescript("PRAGMA busy_timeout=30000; PRAGMA wal_autocheckpoint=1000")
+                self._write_connection = self._write_connection or self._engine.connect()
+                _driver(self._write_connection).executescript(
+                    "PRAGMA busy_timeout=30000; PRAGMA wal_autocheckpoint=1000"
+                )
                 try:
-                    return work(self._own)
+                    return work(self._write_connection)
                 finally:
-                    _driver(self._own).executescript("PRAGMA busy_timeout=0; PRAGMA wal_autocheckpoint=0")
+                    _driver(self._write_connection).executescript("PRAGMA busy_timeout=0; PRAGMA wal_autocheckpoint=0")
 
         def release(done: asyncio.Future[Result]) -> None:
             self._writing.release()
             done.exception()  # Marks it as seen, for a caller that has left.
 
         try:
-            running = asyncio.get_running_loop().run_in_executor(self._writer, patiently)
+            running = asyncio.get_running_loop().run_in_executor(self._writer, with_busy_timeout)
         except RuntimeError:
             self._writing.release()
             raise UnavailableError("The database has been closed.") from None
@@ -123,9 +125,9 @@ class Sqlite:
         async with self._writing:
             for threads in (self._writer, self._readers):
                 await asyncio.to_thread(threads.shutdown)
-            if own := self._own:
-                self._own = None
-                own.close()
+            if connection := self._write_connection:
+                self._write_connection = None
+                connection.close()
             self._engine.dispose()
 
 

@@ -1,4 +1,4 @@
-"""A process's voice on the bus: it sends its spans to `state`, and answers a roll call."""
+"""Sends a process's spans to `state`, and describes the process to whoever lists the replicas."""
 
 import asyncio
 import contextvars
@@ -48,7 +48,7 @@ class Reporter:
             yield
 
     async def store_spans(self) -> None:
-        """Ahead of the next batch. It does not wait long, for `state` may be stopping too."""
+        """Sends the waiting spans now. It does not wait long, for `state` may be stopping too."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_EARLY_BATCH_SECONDS):
                 await asyncio.create_task(self._send_batch(), context=contextvars.Context())
@@ -58,14 +58,14 @@ class Reporter:
         if self._is_alone:
             return [self._replica()]
         replicas: list[Replica] = []
-        call = ReplicasWanted(key=secrets.token_hex(8))
-        async with self._bus.listen(Replica, replicas.append, call.key):
-            await self._bus.signal(call)
+        request = ReplicasWanted(key=secrets.token_hex(8))
+        async with self._bus.listen(Replica, replicas.append, request.key):
+            await self._bus.signal(request)
             await asyncio.sleep(REPLICA_ANSWER_SECONDS)
         return replicas or [self._replica()]
 
-    def _answer(self, call: ReplicasWanted) -> None:
-        self._tasks.spawn(self._bus.signal(self._replica(), call.key))
+    def _answer(self, request: ReplicasWanted) -> None:
+        self._tasks.spawn(self._bus.signal(self._replica(), request.key))
 
     def _replica(self) -> Replica:
         return Replica(

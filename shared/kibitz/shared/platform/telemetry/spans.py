@@ -42,7 +42,7 @@ current_telemetry: ContextVar[ServiceTelemetry] = ContextVar("current_telemetry"
 
 # `ending` and `within` are classes because every call on the bus uses them, and a generator costs more.
 class ending:  # noqa: N801
-    """Ends the span and records the kind of any error. An error's words may quote a person, so they are content."""
+    """Ends the span and records the kind of any error. An error's message may quote a person, so it is content."""
 
     def __init__(self, started: Span) -> None:
         self._span = started

@@ -22,6 +22,7 @@ from kibitz.shared.platform.telemetry.otlp import span_export
 from kibitz.shared.platform.telemetry.span_buffer import SpanBuffer
 from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, turn_id_under
 
+_EXPORTED = Decision.RECORD_AND_SAMPLE
 # Stored spans are whole. The length limit in OTEL_* applies at export.
 _NO_LIMITS = SpanLimits(max_span_attributes=SpanLimits.UNSET, max_span_attribute_length=SpanLimits.UNSET)
 
@@ -78,11 +79,11 @@ class _TurnSampler(Sampler):
         parent = get_current_span(parent_context)
         above = parent.get_span_context()
         if self._configured:
-            is_sampled = self._configured.should_sample(parent_context, trace_id, name).decision.is_sampled()
+            is_sampled = self._configured.should_sample(parent_context, trace_id, name).decision is _EXPORTED
         else:
             is_sampled = above.trace_flags.sampled or not above.is_valid
         turn_id = (attributes and attributes.get(names.TURN_ID)) or turn_id_under(parent, parent_context)
-        decision = Decision.RECORD_AND_SAMPLE if is_sampled else Decision.RECORD_ONLY
+        decision = _EXPORTED if is_sampled else Decision.RECORD_ONLY
         return SamplingResult(decision, {names.SPAN_TURN: turn_id} if turn_id else None, above.trace_state)
 
     def get_description(self) -> str:

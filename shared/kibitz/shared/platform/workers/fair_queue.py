@@ -11,7 +11,7 @@ MAX_WAITING = 500
 
 
 class FairQueue:
-    """A person holds one slot at a time, and then goes to the back. So however much they ask for, they delay nobody."""
+    """Round-robin: a person holds one slot at a time and then goes to the back, so nobody can fill the queue."""
 
     def __init__(self, slots: int) -> None:
         self._slots = slots

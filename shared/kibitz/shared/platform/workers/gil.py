@@ -1,4 +1,4 @@
-"""Long work in Python, on a thread beside the event loop."""
+"""Keeps long work on a thread from starving the event loop of the interpreter's lock."""
 
 import sys
 from collections.abc import Iterator

@@ -11,7 +11,7 @@ from kibitz.shared.platform.workers.threads import WorkerThreads
 LONG_JOB_SECONDS = 60
 SHORT_JOB_SECONDS = 5
 BATCHES = "batches"
-"""Work on many people's messages at once takes its turns as one person, so all of it together gets one worker."""
+"""The name under which all batch work queues, so that it gets one worker, as a person does."""
 # With two, one person's work always leaves a worker free.
 _COUNT = min(max(2, (os.cpu_count() or 1) // 2), 4)
 

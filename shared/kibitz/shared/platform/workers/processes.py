@@ -29,7 +29,7 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 
 
 class TooHeavyError(TooLargeError):
-    """The work passed a worker's limit of time or memory. The message reads on from "it"."""
+    """The work passed a worker's limit of time or memory. The message is a predicate, such as "takes more than…"."""
 
 
 async def _send(stream: asyncio.StreamWriter, frame: bytes) -> None:
@@ -45,7 +45,7 @@ class Worker:
         self._seconds = seconds
         self._process: Process | None = None
         self.seconds_used = 0.0
-        """Of a processor, by the last job. One that was stopped counts as having used all that it could."""
+        """CPU time of the last job. For one that was stopped, it is the limit."""
 
     async def run(self, work: Callable[[], Result]) -> Result:
         """`work` and its result must be picklable. Cancelling kills the process."""
@@ -124,7 +124,7 @@ class WorkerProcesses:
 
     @asynccontextmanager
     async def worker(self, person: str) -> AsyncIterator[Worker]:
-        """For a job whose input is large, and should be fetched only when its time has come."""
+        """Reserves a worker, for a job whose large input should be fetched only once it can start."""
         async with self._queue.slot(person):
             # The one used last, so that the others can end.
             worker, retirement = self._idle.popitem()

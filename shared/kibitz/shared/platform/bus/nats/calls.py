@@ -48,7 +48,7 @@ class Calls:
             connection.subscribed(_CANCEL_SUBJECT, calls._on_cancel),
             Tasks() as background,
         ):
-            background.spawn(calls._beat())
+            background.spawn(calls._send_heartbeats())
             yield calls
 
     async def call(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]:
@@ -126,7 +126,7 @@ class Calls:
         else:
             await send(b"", "end")
 
-    async def _beat(self) -> None:
+    async def _send_heartbeats(self) -> None:
         while True:
             await asyncio.sleep(_HEARTBEAT_SECONDS)
             with suppress(UnavailableError):

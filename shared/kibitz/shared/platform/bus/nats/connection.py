@@ -1,4 +1,4 @@
-"""The connection, and bodies that are too large for it."""
+"""The connection to NATS, which also carries bodies that are larger than a server's limit."""
 
 import asyncio
 import logging
@@ -25,8 +25,8 @@ _FIRST_CONNECT_SECONDS = 60
 _PING_SECONDS = 2
 _UNANSWERED_PINGS = 3
 _SETTLING_SECONDS = 4
-_PARCEL_HEADER = "Kibitz-Parcel"
-_PARCEL_KEPT_SECONDS = 120
+_BODY_HEADER = "Kibitz-Body-Subject"
+_BODY_KEPT_SECONDS = 120
 _PIECE_TIMEOUT_SECONDS = 10
 
 
@@ -40,18 +40,18 @@ def translated_errors() -> Iterator[None]:
 
 class _Client(Client):
     async def flush(self, timeout: int = DEFAULT_FLUSH_TIMEOUT) -> None:
-        """A ping overtakes what is still buffered, so a drain would end with calls on their way. A second cannot."""
+        """Twice: the first ping can overtake buffered messages, and a drain would then end before they arrive."""
         await super().flush(timeout)
         await super().flush(timeout)
 
 
 class NatsConnection:
-    """Sends a body of any size. A large one stays here as a parcel, which its receiver fetches piece by piece."""
+    """Sends a body of any size. A large one stays here, and its receiver fetches it in pieces."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
-        self._parcel_inbox = client.new_inbox()
-        self._parcels: dict[str, bytes] = {}
+        self._body_inbox = client.new_inbox()
+        self._large_bodies: dict[str, bytes] = {}
         self._settles_at = 0.0
         self._on_lost: Callable[[], None] | None = None
 
@@ -63,7 +63,7 @@ class NatsConnection:
         await connection._connect(list_entries(url))
         connection._on_lost = on_lost
         try:
-            async with connection.subscribed(f"{connection._parcel_inbox}.*", connection._hand_out):
+            async with connection.subscribed(f"{connection._body_inbox}.*", connection._send_piece):
                 yield connection
         finally:
             connection._on_lost = None
@@ -105,7 +105,7 @@ class NatsConnection:
 
     @property
     def is_settled(self) -> bool:
-        """Not until other processes, which lost the server when we did, have had time to come back too."""
+        """False after a reconnection, until the other processes have had time to reconnect too."""
         return time.monotonic() >= self._settles_at
 
     @asynccontextmanager
@@ -126,27 +126,27 @@ class NatsConnection:
 
     async def send(self, subject: str, body: bytes, headers: dict[str, str] | None = None, reply: str = "") -> None:
         if len(body) > MAX_INLINE_BYTES:
-            parcel = f"{self._parcel_inbox}.{uuid.uuid4().hex}"
-            self._parcels[parcel] = body
-            asyncio.get_running_loop().call_later(_PARCEL_KEPT_SECONDS, self._parcels.pop, parcel, None)
-            body, headers = str(len(body)).encode(), {**(headers or {}), _PARCEL_HEADER: parcel}
+            body_subject = f"{self._body_inbox}.{uuid.uuid4().hex}"
+            self._large_bodies[body_subject] = body
+            asyncio.get_running_loop().call_later(_BODY_KEPT_SECONDS, self._large_bodies.pop, body_subject, None)
+            body, headers = str(len(body)).encode(), {**(headers or {}), _BODY_HEADER: body_subject}
         with translated_errors():
             await self.client.publish(subject, body, reply, headers or None)
 
     async def body_of(self, message: Msg) -> bytes:
-        parcel = (message.headers or {}).get(_PARCEL_HEADER)
-        if parcel is None:
+        body_subject = (message.headers or {}).get(_BODY_HEADER)
+        if body_subject is None:
             return message.data
         with translated_errors():
             pieces = [
-                await self.client.request(parcel, str(offset).encode(), _PIECE_TIMEOUT_SECONDS)
+                await self.client.request(body_subject, str(offset).encode(), _PIECE_TIMEOUT_SECONDS)
                 for offset in range(0, int(message.data), MAX_INLINE_BYTES)
             ]
         return b"".join(piece.data for piece in pieces)
 
-    async def _hand_out(self, request: Msg) -> None:
-        if body := self._parcels.get(request.subject):
+    async def _send_piece(self, request: Msg) -> None:
+        if body := self._large_bodies.get(request.subject):
             start = int(request.data)
             if start + MAX_INLINE_BYTES >= len(body):
-                del self._parcels[request.subject]
+                del self._large_bodies[request.subject]
             await request.respond(body[start : start + MAX_INLINE_BYTES])

@@ -41,7 +41,7 @@ class Events:
         async def pull() -> None:
             while True:
                 try:
-                    await self._pull_until_trouble(subject, durable, handler, deliveries, concurrency)
+                    await self._pull_until_error(subject, durable, handler, deliveries, concurrency)
                 except CONNECTION_ERRORS as error:
                     log.warning("Cannot read %s. Is JetStream on (nats-server -js)? %s", subject, error)
                     await asyncio.sleep(1)
@@ -50,7 +50,7 @@ class Events:
             puller.spawn(pull())
             yield
 
-    async def _pull_until_trouble(
+    async def _pull_until_error(
         self, subject: str, durable: str, handler: EventHandler, deliveries: Tasks, concurrency: int
     ) -> None:
         await ensure_stream(self._jetstream)
@@ -63,7 +63,7 @@ class Events:
                     # One at a time: a larger batch waits to be filled, and keeps work from other replicas.
                     [message] = await subscription.fetch(1, _FETCH_SECONDS)
                 except TimeoutError:
-                    # A server that lost its storage is just as silent as an idle one. Then this raises.
+                    # A fetch also times out if the server has lost its storage. In that case this raises.
                     await subscription.consumer_info()
                 else:
                     deliveries.spawn(_deliver(message, handler), contextvars.Context())

@@ -1,23 +1,12 @@
-"""What is left of tags that nothing carries out."""
+"""Takes the tags out of a reply that does not pass the interpreter. Its model may write one all the same."""
 
 from collections.abc import Iterable
 
 from kibitz.shared.models.markup.escaping import fenced, program
-from kibitz.shared.models.markup.parser import FENCE, FLOWING, PROGRAM_LANGUAGES, Element, Event, Parser, Text
-
-_PRIVATE = frozenset({"think", "remember"})
-_LOOKUPS = frozenset({"wikipedia", "context", "recall"})
-
-
-def readable(element: Element) -> str:
-    """A look-up with no end tag has taken in the reply that follows it."""
-    is_hidden = element.name in _PRIVATE or (element.name in _LOOKUPS and element.closed)
-    return "" if is_hidden else " ".join(each.body.strip() for each in (element, *element.parts))
+from kibitz.shared.models.markup.parser import FENCE, FLOWING, PROGRAM_LANGUAGES, Element, Event, Parser, Text, readable
 
 
 class TagRemover:
-    """For a reply that does not pass the interpreter. Its model may write a tag all the same."""
-
     def __init__(self) -> None:
         self._parser = Parser()
 

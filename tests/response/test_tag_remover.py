@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.models.markup.removal import TagRemover
+from kibitz.response.writer.tag_remover import TagRemover
 
 
 @pytest.mark.parametrize(
