@@ -214,4 +214,4 @@ async def test_whatever_a_model_writes_and_however_it_is_chunked_nothing_invente
 
 @pytest.mark.parametrize(("text", "denies"), [("We sell T-shirts.", False), ("We haven’t any such T-shirt.", True)])
 def test_only_a_denial_says_that_nothing_matches(text, denies):
-    assert Coverage(text, (), reply_request(no_match()), AGENT, has_acted=False).covers(no_match()) is denies
+    assert Coverage(text, (), reply_request(), AGENT, has_acted=False).covers(no_match()) is denies
