@@ -7,13 +7,12 @@ import sqlalchemy as sa
 
 from kibitz.cli.main import app
 from kibitz.contracts.v1.turn_pb2 import Lease
-from kibitz.state.turns import leases
-from kibitz.state.turns import lifecycle as turns
+from kibitz.state.turns import leases, lifecycle
 
 
 def _taking_any_token(write: Callable[..., Any]) -> Callable[..., Any]:
     def unfenced(connection: sa.Connection, lease: Lease, *more: object) -> Any:
-        current = Lease(turn_id=lease.turn_id, token=turns.get_turn(connection, lease.turn_id).attempt)
+        current = Lease(turn_id=lease.turn_id, token=lifecycle.get_turn(connection, lease.turn_id).attempt)
         return write(connection, current, *more)
 
     return unfenced
@@ -21,5 +20,5 @@ def _taking_any_token(write: Callable[..., Any]) -> Callable[..., Any]:
 
 if __name__ == "__main__":
     leases.hold_until = _taking_any_token(leases.hold_until)
-    turns.commit = _taking_any_token(turns.commit)
+    lifecycle.commit = _taking_any_token(lifecycle.commit)
     app()

@@ -22,7 +22,7 @@ from kibitz.cli.backup.transfers import export_file, import_file
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.migrations.upgrade import known_revisions, revision_of, rows_when_new, upgrade
+from kibitz.state.migrations.upgrade import initial_row_counts, known_revisions, revision_of, upgrade
 from tests.support.deployment import KIBITZ
 
 NEWEST = known_revisions()[-1]
@@ -97,7 +97,7 @@ async def test_every_value_of_every_table_comes_back_through_either_database(
     await import_file(back, tmp_path / "again")
 
     assert dump(back) == dump(full)
-    assert imported == {name: ROWS + seeded for name, seeded in rows_when_new(NEWEST).items()}
+    assert imported == {name: ROWS + seeded for name, seeded in initial_row_counts(NEWEST).items()}
     new_room = sql("INSERT INTO rooms (agent, owner, name, last_number) VALUES ('a', 'b', 'c', 0) RETURNING id")
     assert await on(target, new_room) == await on(back, new_room) == GIVEN_OUT + 1
     assert (tmp_path / "again").stat().st_mode & 0o777 == 0o600

@@ -14,7 +14,7 @@ from kibitz.state.tables import blobs
 
 # About what a turn stores. It is random, for PostgreSQL would compress anything else.
 _TRIAL_BYTES = 32 * 1024
-_BELIEVED_SECONDS = 1
+_CACHED_SECONDS = 1
 
 
 def try_writing(connection: sa.Connection) -> None:
@@ -26,7 +26,7 @@ def try_writing(connection: sa.Connection) -> None:
 
 
 class StorageCheck:
-    """Anyone may ask for readiness, so a finding stands for a moment."""
+    """Caches its result for a moment, since anyone may ask for readiness."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -36,7 +36,7 @@ class StorageCheck:
 
     async def check(self) -> None:
         async with self._trying:
-            if time.monotonic() - self._tried_at > _BELIEVED_SECONDS:
+            if time.monotonic() - self._tried_at > _CACHED_SECONDS:
                 try:
                     await self._database.transact(try_writing)
                     self._fault = ""

@@ -1,3 +1,5 @@
+"""The servicer for turns, files, settings and agents, and the start of all that `state` serves."""
+
 import asyncio
 import logging
 from functools import partial
@@ -19,7 +21,7 @@ from kibitz.shared.platform.telemetry.spans import current_traceparent
 from kibitz.state.accounts import settings
 from kibitz.state.accounts.signing_keys import SigningService
 from kibitz.state.accounts.spending import SpendingService
-from kibitz.state.agents import versions as agents
+from kibitz.state.agents import versions
 from kibitz.state.agents.drafts import Drafts
 from kibitz.state.agents.registry import RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
@@ -31,11 +33,9 @@ from kibitz.state.privacy.export import StateExport
 from kibitz.state.privacy.service import PrivacyService
 from kibitz.state.rooms.service import RoomService
 from kibitz.state.traces import service as traces
-from kibitz.state.turns import leases, retries
-from kibitz.state.turns import lifecycle as turns
-from kibitz.state.turns import queries as listing
+from kibitz.state.turns import leases, lifecycle, overview, retries
 from kibitz.state.turns.admission import Limits
-from kibitz.state.turns.events import Announcer
+from kibitz.state.turns.events import EventPublisher
 from kibitz.state.turns.overview import OverviewService
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ class StateService(StateServicer):
         self._lease_seconds = runtime.settings.lease_seconds
         self._rate = runtime.settings.messages_per_minute
         self._limits = Limits.of(runtime.settings)
-        self.announcer = Announcer(runtime)
+        self.events = EventPublisher(runtime)
         self.client_history = ClientHistoryService(runtime)
         self.registry = RegistryService(runtime)
         self._drafts = Drafts(self.registry)
@@ -66,25 +66,25 @@ class StateService(StateServicer):
         traceparent = current_traceparent()
 
         def store(db: sa.Connection, turn_id: str | None = None) -> Turn:
-            turn = turns.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
+            turn = lifecycle.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
             return self._drafts.pin(db, turn)
 
         turn = await (
             self.client_history.submit(request, store) if request.HasField("client_history") else self._briefly(store)
         )
         if turn.id and not turn.conversation_id:
-            await self.announcer.publish(RoomUnsorted(room_id=turn.room_id))
+            await self.events.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
-            await self.announcer.pending(turn.conversation_id)
+            await self.events.turn_pending(turn.conversation_id)
         return turn
 
     async def get_turn(self, request: contract.TurnRef) -> Turn:
-        return await self._read(lambda db: turns.get_turn(db, request.id), brief=True)
+        return await self._read(lambda db: lifecycle.get_turn(db, request.id), brief=True)
 
     async def cancel(self, request: contract.TurnRef) -> Turn:
-        ending = await self._transact(lambda db: turns.cancel(db, request.id, self._now()))
-        await self.announcer.ended(ending)
-        return ending.turn
+        change = await self._transact(lambda db: lifecycle.cancel(db, request.id, self._now()))
+        await self.events.turn_ended(change)
+        return change.turn
 
     async def retry(self, request: contract.TurnRef) -> Turn:
         traceparent = current_traceparent()
@@ -92,14 +92,14 @@ class StateService(StateServicer):
             lambda db: self._drafts.pin(db, retries.retry(db, request.id, traceparent, self._now(), self._limits))
         )
         if turn.status == TURN_STATUS_PENDING:
-            await self.announcer.pending(turn.conversation_id)
+            await self.events.turn_pending(turn.conversation_id)
         return turn
 
     async def list_turns(self, request: contract.ListTurnsRequest) -> contract.TurnList:
-        return contract.TurnList(turns=await self._read(lambda db: listing.list_turns(db, request)))
+        return contract.TurnList(turns=await self._read(lambda db: overview.list_turns(db, request)))
 
     async def confirm_delivery(self, request: contract.TurnRef) -> Empty:
-        await self._transact(lambda db: turns.confirm_delivery(db, request.id))
+        await self._transact(lambda db: lifecycle.confirm_delivery(db, request.id))
         return Empty()
 
     async def claim(self, request: contract.ClaimRequest) -> contract.Assignment:
@@ -122,9 +122,9 @@ class StateService(StateServicer):
         return Empty()
 
     async def commit(self, request: contract.CommitRequest) -> Turn:
-        ending = await self._briefly(lambda db: turns.commit(db, request.lease, request.outcome, self._now()))
-        await self.announcer.ended(ending)
-        return ending.turn
+        change = await self._briefly(lambda db: lifecycle.commit(db, request.lease, request.outcome, self._now()))
+        await self.events.turn_ended(change)
+        return change.turn
 
     async def put_file(self, request: contract.PutFileRequest) -> File:
         def put(db: sa.Connection) -> File:
@@ -150,38 +150,38 @@ class StateService(StateServicer):
 
     async def put_blob(self, request: contract.Blob) -> contract.BlobRef:
         return contract.BlobRef(
-            digest=await self._transact(lambda db: agents.put_blob(db, request.content, self._now()))
+            digest=await self._transact(lambda db: versions.put_blob(db, request.content, self._now()))
         )
 
     async def get_blob(self, request: contract.BlobRef) -> contract.Blob:
-        return contract.Blob(content=await self._read(lambda db: agents.get_blob(db, request.digest)))
+        return contract.Blob(content=await self._read(lambda db: versions.get_blob(db, request.digest)))
 
     async def put_agent(self, request: contract.AgentVersion) -> AgentRef:
-        return await self._transact(lambda db: agents.put_agent(db, request, self._now()))
+        return await self._transact(lambda db: versions.put_agent(db, request, self._now()))
 
     async def activate_agent(self, request: contract.ActivateAgentRequest) -> AgentRef:
         if await self._drafts.take(request):
             return request.ref
         ref = await self._transact(
-            lambda db: agents.activate(db, request.ref, request.from_files, request.replaces, request.files_version)
+            lambda db: versions.activate(db, request.ref, request.from_files, request.replaces, request.files_version)
         )
         await self._bus.signal(AgentActivated(name=ref.name, version=ref.version))
         return ref
 
     async def get_agent(self, request: AgentRef) -> contract.AgentVersion:
-        return await self._read(lambda db: agents.get_agent(db, self._drafts.resolve(request)), brief=True)
+        return await self._read(lambda db: versions.get_agent(db, self._drafts.resolve(request)), brief=True)
 
     async def list_agents(self, request: Empty) -> contract.AgentList:
-        return contract.AgentList(agents=await self._read(agents.in_service))
+        return contract.AgentList(agents=await self._read(versions.in_service))
 
     async def sweep(self) -> None:
         # A chat would answer the server's waiting turns, with its own settings.
         if not await self.registry.is_beside_server():
-            await self.announcer.sweep()
+            await self.events.sweep()
 
-    async def clean_up(self) -> None:
+    async def drop_unused_agents(self) -> None:
         await self._transact(lambda db: self._drafts.keep(db, self._now()))
-        await self._transact(lambda db: agents.drop_unused(db, self._now()))
+        await self._transact(lambda db: versions.drop_unused(db, self._now()))
 
 
 async def migrate(runtime: Runtime) -> None:
@@ -199,23 +199,19 @@ async def migrate(runtime: Runtime) -> None:
 async def start(runtime: Runtime) -> None:
     await migrate(runtime)
     service = StateService(runtime)
-    await runtime.serve(service)
-    await runtime.serve(service.registry)
-    archive = RoomService(runtime, service.announcer)
-    privacy = PrivacyService(runtime, service.announcer)
-    await runtime.serve(archive)
-    await runtime.serve(privacy)
-    await runtime.serve(StateExport(runtime), "state")
-    runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", archive.drop_unattached_uploads)
+    rooms, privacy = RoomService(runtime, service.events), PrivacyService(runtime, service.events)
+    spending, client_history = SpendingService(runtime), service.client_history
+    for servicer in (service, service.registry, client_history, rooms, privacy, spending):
+        await runtime.serve(servicer)
     await runtime.serve(OverviewService(runtime))
-    await runtime.serve(service.client_history)
-    runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", service.client_history.drop_idle_anonymous_chats)
+    await runtime.serve(SigningService(runtime))
+    await runtime.serve(StateExport(runtime), "state")
     await traces.start(runtime)
     await geocoding.start(runtime)
-    await runtime.serve(SigningService(runtime))
-    spending = SpendingService(runtime)
-    await runtime.serve(spending)
-    runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)
-    runtime.every(_ERASURE_SECONDS, "Finishing erasures", privacy.finish_erasures)
+
     runtime.every(_SWEEP_SECONDS, "The sweep", service.sweep)
-    runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.clean_up)
+    runtime.every(_ERASURE_SECONDS, "Finishing erasures", privacy.finish_erasures)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping unused agent versions", service.drop_unused_agents)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", rooms.drop_unattached_uploads)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", client_history.drop_idle_anonymous_chats)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)

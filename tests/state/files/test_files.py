@@ -11,10 +11,9 @@ from kibitz.shared.platform.errors import NotFoundError, RateLimitedError
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.files import store as file_rows
 from kibitz.state.files.store import get_file
-from kibitz.state.files.tables import file_parts
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.rooms.store import lock_room
-from kibitz.state.tables import files
+from kibitz.state.tables import file_parts, files
 
 ROOM = Room(agent="bot", owner="ann", name="chat")
 

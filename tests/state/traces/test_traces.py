@@ -15,10 +15,10 @@ from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from kibitz.shared.platform.telemetry.spans import TURN_HEADER, extract_context, span, trace_headers
-from kibitz.state.privacy import deletion as forgetting
+from kibitz.state.privacy import erasure
 from kibitz.state.traces import store
 from kibitz.state.traces.tables import span_groups
-from kibitz.state.turns.lifecycle import note_announced
+from kibitz.state.turns.lifecycle import mark_announced
 from tests.support.turns import claim, commit, exchange, message
 
 TRACE = "ab" * 16
@@ -118,7 +118,7 @@ async def test_forgetting_in_private_reaches_that_persons_spans_even_late_ones(r
 
 async def test_erasure_expiry_and_forgetting_in_a_channel_reach_everyones_content(runtime, traces, clock):
     expired, erased, witness = [await traces.turn(user, "1") for user in ("ann", "bob", "cat")]
-    await runtime.database.transact(lambda db: forgetting.erase_user(db, "bob", clock.now))
+    await runtime.database.transact(lambda db: erasure.erase_user(db, "bob", clock.now))
     for turn in (erased, witness):
         await traces.send(turn)
     assert (await traces.contents(erased), await traces.contents(witness)) == ([], [None, None])
@@ -126,7 +126,7 @@ async def test_erasure_expiry_and_forgetting_in_a_channel_reach_everyones_conten
     witness = await traces.turn("cat", "2")
     await runtime.client(PrivacyClient).expire(privacy_pb2.ExpireRequest(agent="bot", sent_before=1))
     assert await traces.contents(witness) == [b"words"]
-    await runtime.database.transact(lambda db: note_announced(db, [expired.id]))
+    await runtime.database.transact(lambda db: mark_announced(db, [expired.id]))
     await runtime.client(PrivacyClient).expire(
         privacy_pb2.ExpireRequest(agent="bot", sent_before=expired.created_at + 1)
     )

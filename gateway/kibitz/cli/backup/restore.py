@@ -10,7 +10,7 @@ from kibitz.cli.backup import schema
 from kibitz.cli.backup.file import DamagedError, Row, TableStart, read_lines
 from kibitz.cli.backup.values import codec_of
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.state.migrations.upgrade import known_revisions, revision_of, rows_when_new, take_turns, upgrade
+from kibitz.state.migrations.upgrade import initial_row_counts, known_revisions, lock_schema, revision_of, upgrade
 
 _BATCH_CHARACTERS = 8 * 2**20
 _BATCH_ROWS = 1000
@@ -42,7 +42,7 @@ def import_from(source: IO[bytes], connection: sa.Connection) -> Counter[str]:
 
 
 def _prepare_empty(revision: str, connection: sa.Connection) -> None:
-    take_turns(connection)
+    lock_schema(connection)
     found = revision_of(connection)
     if found is None:
         return
@@ -57,7 +57,7 @@ def _prepare_empty(revision: str, connection: sa.Connection) -> None:
 
 
 def _check_empty(tables: list[sa.Table], revision: str, connection: sa.Connection) -> None:
-    when_new = rows_when_new(revision)
+    when_new = initial_row_counts(revision)
     beyond = {table.name: sa.select(1).select_from(table).offset(when_new[table.name]).limit(1) for table in tables}
     if used := [name for name, query in beyond.items() if connection.scalar(query)]:
         raise InvalidInputError(

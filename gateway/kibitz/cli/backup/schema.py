@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.state.migrations.upgrade import REVISION_TABLE, rows_when_new
+from kibitz.state.migrations.upgrade import REVISION_TABLE, initial_row_counts
 
 _SQLITE_SEQUENCES = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
@@ -10,7 +10,7 @@ _SQLITE_SEQUENCES = sa.table("sqlite_sequence", sa.column("name"), sa.column("se
 def tables_at(revision: str, connection: sa.Connection) -> list[sa.Table]:
     """In the order of their foreign keys. Another program's tables in the same database are left out."""
     metadata = sa.MetaData()
-    metadata.reflect(connection, only=list(rows_when_new(revision)))
+    metadata.reflect(connection, only=list(initial_row_counts(revision)))
     for table in metadata.tables.values():
         for column in table.columns:
             if isinstance(column.type, sa.JSON):

@@ -1,4 +1,4 @@
-"""What each person has chosen for themselves."""
+"""Each person's settings, for one agent or for all."""
 
 import sqlalchemy as sa
 

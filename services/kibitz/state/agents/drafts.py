@@ -1,4 +1,4 @@
-"""The versions that answer in `kibitz chat` while a server serves others. They share the agent's conversations."""
+"""Drafts: agent versions that only `kibitz chat` uses while a server runs. They share the agent's conversations."""
 
 import sqlalchemy as sa
 
@@ -16,7 +16,7 @@ class Drafts:
         self._versions: dict[str, str] = {}
 
     async def take(self, request: ActivateAgentRequest) -> bool:
-        """Whether the version became a draft. If not, it is for everyone."""
+        """Keeps the version as a draft if it must be one. Returns whether it did."""
         name = request.ref.name
         if not (
             name in self._versions or self._registry.drafted.get(name) or await self._registry.is_beside_server(name)
@@ -31,13 +31,13 @@ class Drafts:
         return AgentRef(name=ref.name, version=ref.version or self._versions.get(ref.name))
 
     def pin(self, connection: sa.Connection, turn: Turn) -> Turn:
-        """In the transaction that made the turn."""
+        """Gives a new turn the draft's version. Call it in the transaction that made the turn."""
         if (version := self._versions.get(turn.agent.name)) and turn.status == TURN_STATUS_PENDING and not turn.attempt:
             connection.execute(turns.update().filter_by(id=turn.id).values(agent_version=version))
             turn.agent.version = version
         return turn
 
     def keep(self, connection: sa.Connection, now: float) -> None:
-        """From being dropped as unused."""
+        """Refreshes the drafts' timestamps, so that they are not dropped as unused."""
         drafted = agent_versions.c.version.in_(list(self._versions.values()))
         connection.execute(agent_versions.update().where(drafted).values(stored_at=now))

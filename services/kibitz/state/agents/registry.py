@@ -18,7 +18,7 @@ _EVERY_AGENT = ""
 
 
 def _database_id(settings: Settings) -> str:
-    """A copy of the database has another, so it is bound by neither the homes nor the servers of its original."""
+    """Differs in a copy of the database, which so ignores the original's registrations and running servers."""
     if isinstance(location := location_of(settings), Path):
         return digest(bytes(location.resolve()))
     # One server goes by many addresses.

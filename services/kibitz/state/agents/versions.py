@@ -80,7 +80,7 @@ def get_agent(connection: sa.Connection, ref: AgentRef) -> AgentVersion:
 
 
 def drop_unused(connection: sa.Connection, now: float) -> None:
-    """Without this, a catalog that changes every hour would fill the disk."""
+    """Deletes old versions and their blobs, or a catalog that changes every hour would fill the disk."""
     old = now - _UNUSED_KEPT_SECONDS
     pinned = sa.select(turns.c.agent_version).where(turns.c.announce_at.is_not(None))
     connection.execute(

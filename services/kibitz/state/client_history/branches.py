@@ -1,4 +1,4 @@
-"""Takes the branches that a client has left out of sight, and brings back one that it returns to."""
+"""Hides the branches that a client has left, and restores one that it returns to."""
 
 from collections.abc import Collection
 
@@ -15,7 +15,7 @@ from kibitz.state.tables import files, messages, turns
 def switch_branch(
     connection: sa.Connection, turn: Turn, previous_id: str, newest_said: bytes, all_said: Collection[bytes]
 ) -> RereadRequest:
-    """`turn` is new, and goes on from `previous_id`. Gives the messages that memory must drop or take again."""
+    """`turn` is new, and goes on from `previous_id`. Returns the messages that memory must drop or take again."""
     in_room = exchanges.c.room_id == turn.room_id
     connection.execute(exchanges.update().where(in_room, exchanges.c.is_last).values(is_last=False))
     rows = connection.execute(
@@ -53,7 +53,7 @@ def switch_branch(
 
 
 def _move_uploads(connection: sa.Connection, room_id: int, left: Collection[int], branch: Collection[str]) -> None:
-    """A file is the conversation's for as long as it hangs on a message, and both branches may have attached it."""
+    """Detaches the files of the branch that was left, and attaches again those that the new branch has too."""
     in_room = files.c.room_id == room_id
     connection.execute(files.update().where(in_room, files.c.message_id.in_(left)).values(message_id=None))
     loose = set(connection.scalars(sa.select(files.c.id).where(in_room, files.c.message_id.is_(None))))

@@ -1,4 +1,4 @@
-"""A client may name the turn that it goes on from, and resend nothing. The record then supplies what it left out."""
+"""Supplies the instructions, history and uploads for a client that names a previous turn and resends nothing."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ from kibitz.contracts.v1.client_history_pb2 import InlineFile
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.platform.errors import TooLargeError
 from kibitz.state.client_history.imported import options_of
-from kibitz.state.client_history.matching import Match
+from kibitz.state.client_history.matching import HistoryMatch
 from kibitz.state.files.parts import content_of
 from kibitz.state.files.store import UPLOADS_LISTED
 from kibitz.state.tables import files, messages, turns
@@ -36,7 +36,7 @@ def _split(options: TurnOptions) -> tuple[str, str]:
     return options.instructions[: options.own_instructions], options.instructions[options.own_instructions :].strip()
 
 
-def recorded_history(connection: sa.Connection, match: Match) -> list[Utterance]:
+def recorded_history(connection: sa.Connection, match: HistoryMatch) -> list[Utterance]:
     return [*options_of(connection, match.opening_turn_id).sequel.history, *branch_up_to(connection, match.turn_id)]
 
 

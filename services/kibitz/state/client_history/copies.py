@@ -1,4 +1,4 @@
-"""A history that a client brought along is kept with a turn, so a forgotten message may have copies there."""
+"""Deletes the copies of a message that imported histories and abandoned branches hold."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -9,7 +9,7 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import ImportedHistory, TurnOptions
 from kibitz.shared.agents.turns.history_digests import without_spaces
 from kibitz.state.client_history.tables import exchanges
-from kibitz.state.privacy.forgotten import Forgotten
+from kibitz.state.privacy.deleted_content import DeletedContent
 from kibitz.state.rooms.messages import ABANDONED
 from kibitz.state.tables import files, messages, rooms, turns
 from kibitz.state.turns.snapshots import keep_only
@@ -18,15 +18,15 @@ from kibitz.state.turns.snapshots import keep_only
 _COMPARED_BYTES = 2000
 
 
-def abandoned_twins(connection: sa.Connection, room_id: int | None, message_ids: Collection[str]) -> list[str]:
-    """A regeneration stores its message again, and leaves the first on a branch."""
+def abandoned_duplicates(connection: sa.Connection, room_id: int | None, message_ids: Collection[str]) -> list[str]:
+    """The ids of the messages' earlier copies, which regenerating a reply left on abandoned branches."""
     said = sa.select(exchanges.c.said).select_from(
         exchanges.join(turns).join(messages, messages.c.id == turns.c.message_id)
     )
     said = said.where(exchanges.c.room_id == room_id)
     originals = said.where(messages.c.given_id.in_(message_ids)).correlate(None)
-    twins = said.where(messages.c.role == ABANDONED, exchanges.c.said.in_(originals))
-    return list(connection.scalars(twins.with_only_columns(messages.c.given_id)))
+    duplicates = said.where(messages.c.role == ABANDONED, exchanges.c.said.in_(originals))
+    return list(connection.scalars(duplicates.with_only_columns(messages.c.given_id)))
 
 
 def drop_copies(
@@ -34,7 +34,7 @@ def drop_copies(
     owner: str,
     room_id: int | None,
     message_ids: Collection[str],
-    affected: defaultdict[str, Forgotten],
+    affected: defaultdict[str, DeletedContent],
     *,
     with_turns: bool = False,
 ) -> None:
@@ -47,46 +47,48 @@ def drop_copies(
     if not (room_ids := connection.scalars(theirs.with_for_update(of=rooms)).all()):
         return
     originals = sa.select(messages).where(messages.c.room_id == room_id, messages.c.given_id.in_(message_ids))
-    forgotten = {row.id: _likeness(row.text) for row in connection.execute(originals) if row.role != "blank"}
+    forgotten = {row.id: _fingerprint(row.text) for row in connection.execute(originals) if row.role != "blank"}
     candidates = (
         sa.select(*turns.c["id", "conversation_id", "message_id", "options"])
         .join(messages, messages.c.id == turns.c.message_id)
         .where(messages.c.room_id.in_(room_ids))
     )
     stored = [(turn, TurnOptions.FromString(turn.options)) for turn in connection.execute(candidates)]
-    brought = (each for _, options in stored for each in options.sequel.history if each.id in message_ids)
-    likenesses = {*forgotten.values(), *(_likeness(each.text) for each in brought)}
-    bringers = [turn.message_id for turn, options in stored if options.sequel.history]
+    copied = (each for _, options in stored for each in options.sequel.history if each.id in message_ids)
+    fingerprints = {*forgotten.values(), *(_fingerprint(each.text) for each in copied)}
+    importing_messages = [turn.message_id for turn, options in stored if options.sequel.history]
     for turn, options in stored:
-        sequel = options.sequel
+        imported = options.sequel
         dropped = (
-            list(sequel.history)
+            list(imported.history)
             if with_turns and turn.message_id in forgotten
-            else _drop_from_history(sequel, likenesses)
+            else _drop_from_history(imported, fingerprints)
         )
-        sources = {each.source_message_id for each in (*sequel.state.constraints, *sequel.state.set_aside)}
+        sources = {each.source_message_id for each in (*imported.state.constraints, *imported.state.set_aside)}
         if dropped or not sources.isdisjoint(message_ids):
             connection.execute(turns.update().where(turns.c.id == turn.id).values(options=options.SerializeToString()))
             copies = affected[turn.conversation_id]
             copies.texts[turn.message_id] += [each.text for each in dropped if each.role == ROLE_USER]
             copies.message_ids |= {*message_ids, *(each.id for each in dropped)}
-    likeness = files.c["size", "content"]
-    attached = sa.select(*likeness).where(files.c.message_id.in_(forgotten)).correlate(None)
-    connection.execute(files.delete().where(files.c.message_id.in_(bringers), sa.tuple_(*likeness).in_(attached)))
+    identity = files.c["size", "content"]
+    attached = sa.select(*identity).where(files.c.message_id.in_(forgotten)).correlate(None)
+    connection.execute(
+        files.delete().where(files.c.message_id.in_(importing_messages), sa.tuple_(*identity).in_(attached))
+    )
 
 
-def _drop_from_history(sequel: ImportedHistory, likenesses: Collection[bytes]) -> list[Utterance]:
-    """With whatever answered them."""
+def _drop_from_history(imported: ImportedHistory, fingerprints: Collection[bytes]) -> list[Utterance]:
+    """Removes the matching messages and the replies to them, and returns both."""
     dropped, is_gone = set(), False
-    for message in sequel.history:
+    for message in imported.history:
         if message.role == ROLE_USER:
-            is_gone = _likeness(message.text) in likenesses
+            is_gone = _fingerprint(message.text) in fingerprints
         if is_gone:
             dropped.add(message.id)
-    if dropped and sequel.unread:
-        sequel.unread = sum(message.id not in dropped for message in sequel.history[-sequel.unread :])
-    return keep_only(sequel.history, lambda message: message.id not in dropped)
+    if dropped and imported.unread:
+        imported.unread = sum(message.id not in dropped for message in imported.history[-imported.unread :])
+    return keep_only(imported.history, lambda message: message.id not in dropped)
 
 
-def _likeness(text: str) -> bytes:
+def _fingerprint(text: str) -> bytes:
     return without_spaces(text)[:_COMPARED_BYTES]

@@ -1,4 +1,4 @@
-"""Finds the turn that a resent history goes on from."""
+"""Finds the stored turn that a client's history continues."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -47,7 +47,7 @@ _RETRY_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Match:
+class HistoryMatch:
     turn_id: str
     room: Room
     opening_turn_id: str
@@ -60,63 +60,63 @@ class Match:
     """Several anonymous chats have this history, and nothing says whose the request is."""
 
     @property
-    def goes_on(self) -> bool:
+    def continues(self) -> bool:
         return self.is_whole and self.is_last and not self.is_ambiguous
 
 
-def find_match(connection: sa.Connection, resent: ClientHistory, *, claiming: bool = False) -> Match | None:
+def find_match(connection: sa.Connection, incoming: ClientHistory, *, claiming: bool = False) -> HistoryMatch | None:
     """With `claiming`, two transactions never get the same last turn."""
-    if resent.previous_turn_id:
-        return _named_turn(connection, resent, claiming)
-    for exchange in resent.earlier:
+    if incoming.previous_turn_id:
+        return _named_turn(connection, incoming, claiming)
+    for exchange in incoming.earlier:
         for query in _CLAIMING if claiming else _LOOKING:
-            if row := query.first(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
+            if row := query.first(connection, asked=exchange.asked, reply=exchange.reply, caller=incoming.caller):
                 match = _match(row, exchange, is_whole=not exchange.followed_by)
-                return replace(match, is_ambiguous=_is_ambiguous(connection, resent, exchange))
+                return replace(match, is_ambiguous=_is_ambiguous(connection, incoming, exchange))
         # One exchange is too little to tell a stranger's chat from one's own.
-        if _is_named(resent):
+        if _is_named(incoming):
             row = _SAME_EXCHANGE.first(connection, said=exchange.said, reply=exchange.reply)
-            if row and (resent.names_chat or row.is_last):
+            if row and (incoming.names_chat or row.is_last):
                 return _match(row, exchange, is_whole=False)
     return None
 
 
-def _named_turn(connection: sa.Connection, resent: ClientHistory, claiming: bool) -> Match:
+def _named_turn(connection: sa.Connection, incoming: ClientHistory, claiming: bool) -> HistoryMatch:
     if claiming and connection.dialect.name != "sqlite":
         # An erasure waits for this too, and so finds the room that a branch makes.
-        _LOCK_ROOM.all(connection, turn_id=resent.previous_turn_id)
-    row = _BY_ID.first(connection, turn_id=resent.previous_turn_id)
+        _LOCK_ROOM.all(connection, turn_id=incoming.previous_turn_id)
+    row = _BY_ID.first(connection, turn_id=incoming.previous_turn_id)
     if row is None:
         raise NotFoundError("The previous response has been deleted. Start a new conversation.")
     if row.reply is None:
         raise InvalidInputError(
             "The previous response is still being written, failed or was cancelled. Go on from one that has a reply."
         )
-    return _match(row, ExchangeDigest(followed_by=len(resent.history)), is_whole=not resent.history)
+    return _match(row, ExchangeDigest(followed_by=len(incoming.history)), is_whole=not incoming.history)
 
 
-def asked_before(connection: sa.Connection, resent: ClientHistory, now: float) -> str | None:
+def asked_before(connection: sa.Connection, incoming: ClientHistory, now: float) -> str | None:
     same = _NEWEST.where(
-        exchanges.c.asked == resent.newest.asked,
-        exchanges.c.caller == resent.caller,
+        exchanges.c.asked == incoming.newest.asked,
+        exchanges.c.caller == incoming.caller,
         exchanges.c.is_last,
         exchanges.c.created_at > now - _RETRY_SECONDS,
     )
     newest = connection.scalars(same.limit(2)).all()
-    return newest[0] if newest and (len(newest) == 1 or _is_named(resent)) else None
+    return newest[0] if newest and (len(newest) == 1 or _is_named(incoming)) else None
 
 
-def _is_named(resent: ClientHistory) -> bool:
-    return resent.names_user or resent.names_chat
+def _is_named(incoming: ClientHistory) -> bool:
+    return incoming.names_user or incoming.names_chat
 
 
-def _is_ambiguous(connection: sa.Connection, resent: ClientHistory, exchange: ExchangeDigest) -> bool:
-    for query in () if _is_named(resent) else _TWO_ROOMS:
-        if rows := query.all(connection, asked=exchange.asked, reply=exchange.reply, caller=resent.caller):
+def _is_ambiguous(connection: sa.Connection, incoming: ClientHistory, exchange: ExchangeDigest) -> bool:
+    for query in () if _is_named(incoming) else _TWO_ROOMS:
+        if rows := query.all(connection, asked=exchange.asked, reply=exchange.reply, caller=incoming.caller):
             return len({row.room_id for row in rows}) > 1
     return False
 
 
-def _match(row: Any, exchange: ExchangeDigest, is_whole: bool) -> Match:
+def _match(row: Any, exchange: ExchangeDigest, is_whole: bool) -> HistoryMatch:
     room = Room(agent=row.agent, owner=row.owner, name=row.name)
-    return Match(row.turn_id, room, row.opening_turn_id, bool(row.is_last), is_whole, exchange.followed_by)
+    return HistoryMatch(row.turn_id, room, row.opening_turn_id, bool(row.is_last), is_whole, exchange.followed_by)

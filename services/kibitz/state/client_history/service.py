@@ -1,4 +1,4 @@
-"""The servicer for resent histories."""
+"""The servicer for histories that clients resend."""
 
 import asyncio
 import logging
@@ -14,7 +14,7 @@ from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.users import ANONYMOUS_PREFIX, is_anonymous
-from kibitz.state.client_history import submission as placing
+from kibitz.state.client_history import submission
 from kibitz.state.client_history.matching import asked_before, find_match
 from kibitz.state.tables import messages, rooms
 from kibitz.state.turns.lifecycle import get_turn
@@ -43,26 +43,26 @@ class ClientHistoryService(ClientHistoryServicer):
 
         return await self._database.read(look)
 
-    async def submit(self, request: SubmitRequest, store: placing.Store) -> Turn:
+    async def submit(self, request: SubmitRequest, store: submission.StoreTurn) -> Turn:
         """The caller announces the turn, so by then memory has dropped the branch that was left.
 
         An empty turn asks for the whole history.
         """
-        resent = request.client_history
-        has_past = resent.earlier or resent.history or resent.names_chat or resent.previous_turn_id
-        is_brief = not resent.files and (resent.abridged or not has_past)
+        incoming = request.client_history
+        has_past = incoming.earlier or incoming.history or incoming.names_chat or incoming.previous_turn_id
+        is_brief = not incoming.files and (incoming.abridged or not has_past)
         try:
             turn, changed = await self._database.transact(
-                lambda db: placing.submit(db, request, store, self._runtime.clock()), brief=is_brief
+                lambda db: submission.submit(db, request, store, self._runtime.clock()), brief=is_brief
             )
-        except placing.AbridgedHistoryError:
+        except submission.AbridgedHistoryError:
             return Turn()
         if changed and changed.message_ids and not is_anonymous(turn.room.owner):
             await asyncio.wait([self._runtime.spawn(self._tell_memory(changed))], timeout=_MEMORY_WAIT_SECONDS)
         return turn
 
     async def drop_idle_anonymous_chats(self) -> None:
-        """Nobody can ask for their erasure by name."""
+        """They expire because nobody can ask for their erasure by name."""
         since = self._runtime.clock() - self._runtime.settings.anonymous_days * _DAY_SECONDS
         in_use = sa.exists().where(messages.c.user_id == rooms.c.owner, messages.c.sent_at > since)
         idle = sa.select(rooms.c.id).where(rooms.c.owner.startswith(ANONYMOUS_PREFIX), ~in_use)

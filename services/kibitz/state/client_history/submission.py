@@ -17,19 +17,20 @@ from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.state.client_history.branches import switch_branch
 from kibitz.state.client_history.chains import carry_instructions, recorded_history, recorded_uploads
-from kibitz.state.client_history.matching import Match, find_match
+from kibitz.state.client_history.matching import HistoryMatch, find_match
 from kibitz.state.client_history.tables import exchanges
-from kibitz.state.files.store import note_attached, put_file
-from kibitz.state.tables import files, steps, turns
+from kibitz.state.files.store import mark_attached, put_file
+from kibitz.state.tables import files, turns
 from kibitz.state.turns.lifecycle import get_turn, snapshot_of
+from kibitz.state.turns.steps import copy_steps
 
-Store = Callable[[sa.Connection, str], Turn]
+StoreTurn = Callable[[sa.Connection, str], Turn]
 """Stores the request, as it then stands, under a turn id."""
 
 _this = exchanges.c.turn_id == sa.bindparam("id")
 _LOCK_ID = Prepared(sa.select(sa.func.pg_advisory_xact_lock(sa.func.hashtextextended(sa.bindparam("id"), 0))))
 _KNOWN = Prepared(sa.select(exchanges.c.turn_id).where(_this))
-_GO_ON_FROM = Prepared(exchanges.update().where(_this, exchanges.c.is_last).values(is_last=False))
+_CONTINUE_FROM = Prepared(exchanges.update().where(_this, exchanges.c.is_last).values(is_last=False))
 _INSERT = Prepared(exchanges.insert().values(bound(*exchanges.c.keys())))
 
 
@@ -38,59 +39,61 @@ class AbridgedHistoryError(Exception):
 
 
 def submit(
-    connection: sa.Connection, request: SubmitRequest, store: Store, now: float
+    connection: sa.Connection, request: SubmitRequest, store: StoreTurn, now: float
 ) -> tuple[Turn, RereadRequest | None]:
     # Of the request as it came, for that is what the gateway listens to.
-    turn_id, resent = turn_id_of(request), request.client_history
+    turn_id, incoming = turn_id_of(request), request.client_history
     if connection.dialect.name != "sqlite":
         # A repeated request may choose another room than the first, so no room's lock keeps the two apart.
         _LOCK_ID.all(connection, id=turn_id)
     if _KNOWN.first(connection, id=turn_id):
         return get_turn(connection, turn_id), None
-    if resent.repeats_turn_id and _GO_ON_FROM.run(connection, id=resent.repeats_turn_id):
+    if incoming.repeats_turn_id and _CONTINUE_FROM.run(connection, id=incoming.repeats_turn_id):
         return _repeat(connection, request, store, turn_id, now), None
 
-    match = find_match(connection, resent, claiming=not (resent.names_user or resent.names_chat))
-    if resent.abridged and not (match and match.goes_on):
+    match = find_match(connection, incoming, claiming=not (incoming.names_user or incoming.names_chat))
+    if incoming.abridged and not (match and match.continues):
         raise AbridgedHistoryError
-    previous = match if match and _stays_in_room(match, resent) else None
+    previous = match if match and _stays_in_room(match, incoming) else None
     if previous:
         _move(request, previous.room)
-    elif resent.HasField("new_room"):
-        _move(request, resent.new_room)
-    recorded_files = _take_over(connection, request, match, previous) if match and resent.previous_turn_id else ()
+    elif incoming.HasField("new_room"):
+        _move(request, incoming.new_room)
+    recorded_files = (
+        _inherit_from_named_turn(connection, request, match, previous) if match and incoming.previous_turn_id else ()
+    )
     opens = _choose_start(connection, request, turn_id, match, previous)
-    request.options.attachments.extend([_put(connection, request, file, now) for file in resent.files])
+    request.options.attachments.extend([_put(connection, request, file, now) for file in incoming.files])
     turn = store(connection, turn_id)
 
     previous_id, changed = previous.turn_id if previous else "", None
-    goes_on = previous and _GO_ON_FROM.run(connection, id=previous_id)
-    if not goes_on and (previous or resent.names_chat):
-        if resent.abridged:
+    continues = previous and _CONTINUE_FROM.run(connection, id=previous_id)
+    if not continues and (previous or incoming.names_chat):
+        if incoming.abridged:
             raise AbridgedHistoryError
-        changed = switch_branch(connection, turn, previous_id, resent.newest.said, resent.all_said)
+        changed = switch_branch(connection, turn, previous_id, incoming.newest.said, incoming.all_said)
     if opens:
-        _attach_history_files(connection, request, chain(recorded_files, resent.history_files), turn_id, now)
-    _note(connection, turn, resent, previous_id, now)
+        _attach_history_files(connection, request, chain(recorded_files, incoming.history_files), turn_id, now)
+    _record_exchange(connection, turn, incoming, previous_id, now)
     return turn, changed
 
 
-def _stays_in_room(match: Match, resent: ClientHistory) -> bool:
+def _stays_in_room(match: HistoryMatch, incoming: ClientHistory) -> bool:
     """An anonymous branch cannot be told from a second person who typed the same words, so it never stays.
 
     Nor does anyone who could be going on from either of two chats.
     """
-    if resent.names_chat:
+    if incoming.names_chat:
         return True
-    if resent.previous_turn_id:
-        return resent.names_user or match.is_last
-    return match.is_whole or match.is_last if resent.names_user else match.goes_on
+    if incoming.previous_turn_id:
+        return incoming.names_user or match.is_last
+    return match.is_whole or match.is_last if incoming.names_user else match.continues
 
 
-def _take_over(
-    connection: sa.Connection, request: SubmitRequest, named: Match, previous: Match | None
+def _inherit_from_named_turn(
+    connection: sa.Connection, request: SubmitRequest, named: HistoryMatch, previous: HistoryMatch | None
 ) -> Iterable[InlineFile]:
-    """From a turn that the client named. Gives the uploads that a room of its own needs copies of."""
+    """From a turn that the client named. Returns the uploads that a room of its own needs copies of."""
     carry_instructions(connection, named.turn_id, request.options)
     if previous:
         return ()
@@ -105,22 +108,26 @@ def _move(request: SubmitRequest, room: Room) -> None:
 
 
 def _choose_start(
-    connection: sa.Connection, request: SubmitRequest, turn_id: str, match: Match | None, previous: Match | None
+    connection: sa.Connection,
+    request: SubmitRequest,
+    turn_id: str,
+    match: HistoryMatch | None,
+    previous: HistoryMatch | None,
 ) -> bool:
     """Says where the turn's state and history come from. True if the history is the client's."""
-    sequel, request.parent_id = request.options.sequel, ""
-    sequel.SetInParent()
+    imported, request.parent_id = request.options.sequel, ""
+    imported.SetInParent()
     if request.options.gesture.reset:
         return False
     if previous and previous.is_whole:
-        request.parent_id, sequel.opening_turn_id = previous.turn_id, previous.opening_turn_id
+        request.parent_id, imported.opening_turn_id = previous.turn_id, previous.opening_turn_id
         return False
     recorded = recorded_history(connection, match) if match and request.client_history.previous_turn_id else []
-    sequel.history.extend([*recorded, *request.client_history.history][-HISTORY_MESSAGES:])
-    for number, message in enumerate(sequel.history):
+    imported.history.extend([*recorded, *request.client_history.history][-HISTORY_MESSAGES:])
+    for number, message in enumerate(imported.history):
         message.id, message.user = f"{turn_id}-{number}", request.message.user
-    sequel.opening_turn_id = turn_id if sequel.history else ""
-    sequel.unread = match.unread if match else len(sequel.history)
+    imported.opening_turn_id = turn_id if imported.history else ""
+    imported.unread = match.unread if match else len(imported.history)
     if match and (state := snapshot_of(connection, match.turn_id)):
         # Left as they are, a copy's constraints would count as another person's.
         for constraint in (*state.constraints, *state.set_aside):
@@ -128,20 +135,19 @@ def _choose_start(
         if match.is_ambiguous:
             # The history does not show them, so they may be the other person's.
             state.ClearField("notes")
-        sequel.state.CopyFrom(state)
+        imported.state.CopyFrom(state)
     return True
 
 
-def _repeat(connection: sa.Connection, request: SubmitRequest, store: Store, turn_id: str, now: float) -> Turn:
+def _repeat(connection: sa.Connection, request: SubmitRequest, store: StoreTurn, turn_id: str, now: float) -> Turn:
     cancelled = get_turn(connection, request.client_history.repeats_turn_id)
     _move(request, cancelled.room)
     request.parent_id = cancelled.parent_id
     request.options.CopyFrom(cancelled.options)
     turn = store(connection, turn_id)
-    recorded = sa.select(sa.literal(turn_id), steps.c.name, steps.c.result).where(steps.c.turn_id == cancelled.id)
-    connection.execute(steps.insert().from_select(["turn_id", "name", "result"], recorded))
+    copy_steps(connection, cancelled.id, turn_id)
     previous_id = connection.execute(sa.select(exchanges.c.previous_id).filter_by(turn_id=cancelled.id)).scalar_one()
-    _note(connection, turn, request.client_history, previous_id, now)
+    _record_exchange(connection, turn, request.client_history, previous_id, now)
     return turn
 
 
@@ -165,18 +171,20 @@ def _attach_history_files(
         # One that hangs on its own message stays there, to be forgotten with it.
         loose = files.update().where(files.c.id.in_(ids), files.c.message_id.is_(None))
         connection.execute(loose.values(message_id=message_id))
-        note_attached(connection, ids)
+        mark_attached(connection, ids)
 
 
-def _note(connection: sa.Connection, turn: Turn, resent: ClientHistory, previous_id: str, now: float) -> None:
+def _record_exchange(
+    connection: sa.Connection, turn: Turn, incoming: ClientHistory, previous_id: str, now: float
+) -> None:
     row = {
         "turn_id": turn.id,
         "room_id": turn.room_id,
         "previous_id": previous_id,
-        "asked": resent.newest.asked,
-        "said": resent.newest.said,
+        "asked": incoming.newest.asked,
+        "said": incoming.newest.said,
         "reply": None,
-        "caller": resent.caller,
+        "caller": incoming.caller,
         "opening_turn_id": turn.options.sequel.opening_turn_id,
         "is_last": True,
         "created_at": now,

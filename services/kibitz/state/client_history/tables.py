@@ -10,9 +10,9 @@ exchanges = sa.Table(
     metadata,
     sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
     sa.Column("room_id", RowId, nullable=False, index=True),
-    # The turn before it, or empty. Unlike `parent_id`, it leads on past a reset or a history that was brought along.
+    # The turn before it, or empty. Unlike `parent_id`, it leads on past a reset or an imported history.
     sa.Column("previous_id", sa.Text, nullable=False),
-    # As in the messages `Exchange`, `Resent` and `Sequel`.
+    # As in the messages `ExchangeDigest`, `ClientHistory` and `ImportedHistory`.
     sa.Column("asked", sa.LargeBinary, nullable=False),
     sa.Column("said", sa.LargeBinary, nullable=False),
     sa.Column("reply", sa.LargeBinary),

@@ -6,8 +6,7 @@ from kibitz.contracts.v1.state_pb2 import FilePart
 from kibitz.shared.agents.turns.file_parts import PART_BYTES
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import NotFoundError
-from kibitz.state.files.tables import file_parts
-from kibitz.state.tables import files
+from kibitz.state.tables import file_parts, files
 
 
 def add_part(connection: sa.Connection, part: FilePart) -> None:

@@ -18,9 +18,8 @@ from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import NotFoundError, RateLimitedError, TooLargeError
 from kibitz.state.files.parts import add_part, content_of, part_of
-from kibitz.state.files.tables import unattached_uploads
 from kibitz.state.rooms.store import lock_room
-from kibitz.state.tables import conversations, files, messages, rooms
+from kibitz.state.tables import conversations, files, messages, rooms, unattached_uploads
 
 UNATTACHED_SECONDS = 24 * 3600
 MAX_BYTES_AN_HOUR = 2**30
@@ -63,7 +62,7 @@ def put_file(connection: sa.Connection, request: PutFileRequest, now: float) -> 
     if is_new and size > PART_BYTES:
         _check_rate(connection, request.user, now)
     if request.HasField("lease"):
-        note_attached(connection, [described["id"]])
+        mark_attached(connection, [described["id"]])
     elif is_new:
         connection.execute(unattached_uploads.insert().values(file_id=described["id"], uploaded_at=now))
     else:
@@ -103,10 +102,10 @@ def attach(connection: sa.Connection, room_id: int, message_id: int, request: Su
         if found is None:
             raise NotFoundError(f"This user uploaded no file {attachment.id} to this conversation.")
         attachment.CopyFrom(File(**found))
-        note_attached(connection, [attachment.id])
+        mark_attached(connection, [attachment.id])
 
 
-def note_attached(connection: sa.Connection, file_ids: Collection[str]) -> None:
+def mark_attached(connection: sa.Connection, file_ids: Collection[str]) -> None:
     connection.execute(unattached_uploads.delete().where(unattached_uploads.c.file_id.in_(file_ids)))
 
 

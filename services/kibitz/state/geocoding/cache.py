@@ -17,7 +17,7 @@ def find(connection: sa.Connection, digest: str, now: float) -> bytes:
 
 
 def expect(connection: sa.Connection, digest: str, now: float) -> None:
-    """An answer only fills this row, so one that arrives after an erasure is not stored."""
+    """Adds an empty row for the answer to fill, so that one which arrives after an erasure is not stored."""
     empty = {"asked_at": now, "encrypted": b""}
     adding = insert(connection, answers).values(digest=digest, **empty)
     connection.execute(adding.on_conflict_do_update(index_elements=["digest"], set_=empty))

@@ -7,8 +7,7 @@ from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer, GeocoderPause, Per
 from kibitz.contracts.v1.geocoding_rpc import GeocodingServicer
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.payer import payer
-from kibitz.state.geocoding import cache
-from kibitz.state.geocoding import queue as pacing
+from kibitz.state.geocoding import cache, queue
 
 _TRIM_SECONDS = 300
 
@@ -24,7 +23,7 @@ class GeocodingService(GeocodingServicer):
         account = payer.get()
 
         def permit(connection: sa.Connection) -> Permit:
-            if not (wait := pacing.seconds_to_wait(connection, request, account, self._now)):
+            if not (wait := queue.seconds_to_wait(connection, request, account, self._now)):
                 cache.expect(connection, request.digest, self._now())
             return Permit(wait_seconds=wait)
 
@@ -35,11 +34,11 @@ class GeocodingService(GeocodingServicer):
         return Empty()
 
     async def pause(self, request: GeocoderPause) -> Empty:
-        await self._database.transact(lambda db: pacing.pause(db, request, self._now()), brief=True)
+        await self._database.transact(lambda db: queue.pause(db, request, self._now()), brief=True)
         return Empty()
 
     async def trim(self) -> None:
-        await self._database.transact(lambda db: pacing.drop_idle(db, self._now()))
+        await self._database.transact(lambda db: queue.drop_idle(db, self._now()))
         await self._database.transact(lambda db: cache.trim(db, self._now()))
 
 

@@ -14,7 +14,7 @@ _LOCK_ID = int.from_bytes(b"kibitz")
 
 def upgrade(connection: sa.Connection, to: str = "head") -> None:
     """Brings the schema up to date, or up to a revision."""
-    take_turns(connection)
+    lock_schema(connection)
     if revision_of(connection) == known_revisions()[-1]:
         return
     # Slow to import, and most starts have nothing to migrate.
@@ -25,11 +25,11 @@ def upgrade(connection: sa.Connection, to: str = "head") -> None:
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     command.upgrade(config, to)
     if roles := grants.web_roles(connection):
-        grants.revoke(connection, [REVISION_TABLE, *rows_when_new(to)], roles)
+        grants.revoke(connection, [REVISION_TABLE, *initial_row_counts(to)], roles)
 
 
 @cache
-def rows_when_new(revision: str) -> Mapping[str, int]:
+def initial_row_counts(revision: str) -> Mapping[str, int]:
     """Every table that the migrations make, with the number of rows that they put into it."""
     with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as model:
         upgrade(model, revision)
@@ -37,7 +37,7 @@ def rows_when_new(revision: str) -> Mapping[str, int]:
         return {name: len(model.execute(sa.select(1).select_from(sa.table(name))).all()) for name in names}
 
 
-def take_turns(connection: sa.Connection) -> None:
+def lock_schema(connection: sa.Connection) -> None:
     """Until the transaction ends, replicas that start together wait for this one."""
     if connection.dialect.name == "postgresql":
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK_ID)))

@@ -1,6 +1,6 @@
-"""Goes through a conversation in order, and takes what is forgotten out of every turn that could read it.
+"""Goes through a conversation in order, and redacts deleted content from every turn that could have read it.
 
-The record says which turns those are, and what else each of them read. Only within them do words decide.
+The stored rows say which turns those are, and what else each had read. Words are matched only within those turns.
 """
 
 import math
@@ -21,16 +21,16 @@ from kibitz.shared.agents.turns.steps import holds_reasoning, result_in, step_wi
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.state.files.parts import content_of
-from kibitz.state.privacy.forgotten import Forgotten
+from kibitz.state.privacy.deleted_content import DeletedContent
 from kibitz.state.privacy.redaction import Redactor, clear_stem_cache, name_parts, stems_in, without_words_containing
 from kibitz.state.tables import files, messages, steps, turns
 from kibitz.state.turns.snapshots import drop_constraints, keep_only
+from kibitz.state.turns.steps import steps_of
 
 IsGone = Callable[[Constraint], bool]
 
 _EMPHASIZED = re.compile(r"(?<!\*)\*((?:\\.|[^*\n\\])+)\*(?!\*)")
 _LABEL = re.compile(r"\b\w[\w ]{0,40}: ")
-_STEPS = Prepared(sa.select(*steps.c["name", "result"]).where(steps.c.turn_id == sa.bindparam("turn_id")))
 _SET_TURN = Prepared(turns.update().where(turns.c.id == sa.bindparam("turn_id")).values(bound("outcome", "options")))
 _SET_REPLY = Prepared(
     messages.update().where(messages.c.id == sa.bindparam("reply_id"), messages.c.role != "blank").values(bound("text"))
@@ -40,7 +40,7 @@ _SET_REPLY = Prepared(
 def redact_conversation(
     connection: sa.Connection,
     conversation_id: str,
-    forgotten: Forgotten,
+    forgotten: DeletedContent,
     is_gone: IsGone,
     kept: Sequence[str] = (),
     reach: float = math.inf,
@@ -59,21 +59,21 @@ def redact_conversation(
         by_last_row[turn.reply_id or turn.message_id].append(turn)
     replies = set(connection.scalars(ended.with_only_columns(turns.c.reply_id)))
 
-    walk = _Walk(connection, forgotten, is_gone, reach)
-    walk.staying |= stems_in(*kept)
+    turn_redactor = _TurnRedactor(connection, forgotten, is_gone, reach)
+    turn_redactor.staying |= stems_in(*kept)
     for name in {row.name or row.user_id for row in said if row.role == "user"}:
-        walk.names -= name_parts(name)
+        turn_redactor.names -= name_parts(name)
     for row in said:
-        walk.reach_message(row.id)
+        turn_redactor.advance_to(row.id)
         if row.id not in replies and row.role != "assistant":
-            walk.staying |= stems_in(row.text, row.name)
+            turn_redactor.staying |= stems_in(row.text, row.name)
         for turn in by_last_row[row.id]:
-            walk.redact_turn(turn)
+            turn_redactor.redact_turn(turn)
     clear_stem_cache()
 
 
-class _Walk:
-    def __init__(self, connection: sa.Connection, forgotten: Forgotten, is_gone: IsGone, reach: float) -> None:
+class _TurnRedactor:
+    def __init__(self, connection: sa.Connection, forgotten: DeletedContent, is_gone: IsGone, reach: float) -> None:
         self.staying: set[str] = set()
         """The stems of what people have said so far, and is not forgotten."""
         self.names = {part for name in forgotten.names for part in name_parts(name)}
@@ -86,7 +86,7 @@ class _Walk:
         self._last_seen: dict[str, int] = {}
         self._item_names: set[str] = set()
 
-    def reach_message(self, row_id: int) -> None:
+    def advance_to(self, row_id: int) -> None:
         self._position += 1
         while self._ahead and self._ahead[-1] <= row_id:
             self._see(stems_in(*self._forgotten.texts[self._ahead.pop()]))
@@ -100,9 +100,9 @@ class _Walk:
     def redact_turn(self, turn: Any) -> None:
         outcome, options = Outcome.FromString(turn.outcome), TurnOptions.FromString(turn.options)
         text = outcome.text
-        recorded = {step.name: step.result for step in _STEPS.all(self._connection, turn_id=turn.id)}
+        recorded = steps_of(self._connection, turn.id)
         passages = self._drop_passages(outcome, recorded)
-        self._redact_brought(options)
+        self._redact_imported(options)
         asked_for = stems_in(*self._drop_from_state(outcome.state)) if outcome.HasField("state") else set()
         self._see(asked_for)
         redactor = self._redactor_for(outcome, asked_for)
@@ -128,7 +128,7 @@ class _Walk:
             _SET_REPLY.run(self._connection, reply_id=turn.reply_id, text=outcome.text)
 
     def _drop_passages(self, outcome: Outcome, recorded: dict[str, bytes]) -> set[str]:
-        """Those of forgotten uploads. Gives their stems."""
+        """Drops the citations of deleted uploads, and returns the stems of their passages."""
         uploads = self._forgotten.uploads
         read = [Citation.FromString(step) for name, step in recorded.items() if upload_in(name) in uploads]
         cited = keep_only(outcome.citations, lambda each: each.source not in uploads.values())
@@ -136,7 +136,7 @@ class _Walk:
         self._see(stems)
         return stems
 
-    def _redact_brought(self, options: TurnOptions) -> None:
+    def _redact_imported(self, options: TurnOptions) -> None:
         redactor = Redactor(self._last_seen.keys(), self.staying, self.names)
         for message in options.sequel.history:
             if message.role == ROLE_USER:
@@ -148,7 +148,7 @@ class _Walk:
             _redact_state(options.sequel.state, redactor)
 
     def _redactor_for(self, outcome: Outcome, asked_for: set[str]) -> Redactor:
-        """The catalog explains any word but one that was asked for, which is why those items were found."""
+        """A word in the items' own data stays, unless it was in a deleted constraint, by which they were found."""
         self._item_names |= {item.name for item in outcome.items}
         data = [each for item in outcome.items for each in _data_of(item)]
         shown = stems_in(*data, *(each.text for each in outcome.citations))
@@ -160,7 +160,7 @@ class _Walk:
         return Redactor(forgotten, explained, names, [*verbatim, *self._item_names])
 
     def _drop_from_state(self, state: DialogueState) -> list[str]:
-        """Gives the words that went, which a reader may have put otherwise than the message did."""
+        """Returns the words that went, which a reader may have put otherwise than the message did."""
         gone = [each.value for each in drop_constraints(state, self._is_gone)]
         gone += keep_only(state.wishes, lambda it: it not in self._forgotten.wishes or stems_in(it) <= self.staying)
         return gone + [state.notes.pop(name) for name, _ in self._forgotten.notes & set(state.notes.items())]

@@ -1,4 +1,4 @@
-"""Taking things out of the record: a person, single messages, a message's old words, or everything past an age."""
+"""Blanks, edits and expires messages, and redacts the later turns that repeated them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -9,85 +9,37 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.contracts.stored.v1.memory_pb2 import Retraction
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
-from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.privacy_pb2 import BlankRequest, DropConstraintRequest, EditRequest, ExpireRequest
 from kibitz.shared.language.text import fold, words
-from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, one_of
-from kibitz.shared.platform.users import user_digest
-from kibitz.state.client_history.copies import abandoned_twins, drop_copies
-from kibitz.state.geocoding import cache as geocoder_cache
+from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
 from kibitz.state.privacy.conversation import redact_conversation
-from kibitz.state.privacy.forgotten import Forgotten, brought_by
+from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
 from kibitz.state.rooms.messages import ABANDONED, READABLE
-from kibitz.state.rooms.store import lock_room_by_id, named
-from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, steps, turns
+from kibitz.state.rooms.store import is_room, lock_room_by_id
+from kibitz.state.tables import conversations, files, messages, rooms, steps, turns
 from kibitz.state.traces.deletion import drop_content, drop_spans
 from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns.history import HISTORY_TURNS
-from kibitz.state.turns.lifecycle import Ending, cancel
+from kibitz.state.turns.lifecycle import TurnChange, cancel
 from kibitz.state.turns.snapshots import drop_from_snapshots, keep_only, restart_turns
 
-_TOLD = Prepared(
+_RECALLING_TURNS = Prepared(
     sa.select(*turns.c["conversation_id", "message_id"], conversations.c.room_id)
     .join_from(turns, conversations)
     .where(one_of(turns.c.id, "ids"))
 )
-_CONFIRM_AGAIN_SECONDS = 30
 
 
-def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasure, Sequence[str]]:
-    """Gives what the other services must confirm, and the turns that were still pending."""
-    drop_content(connection, EVERYONE, now)
-    # All of it, since nothing records who asked for what.
-    geocoder_cache.clear(connection)
-    unconfirmed = {"unconfirmed_user": user, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
-    epoch = connection.execute(
-        insert(connection, erasures)
-        .values(user_digest=user_digest(user), epoch=1, **unconfirmed)
-        .on_conflict_do_update(index_elements=["user_digest"], set_={"epoch": erasures.c.epoch + 1, **unconfirmed})
-        .returning(erasures.c.epoch)
-    ).scalar_one()
-
-    theirs = messages.c.user_id == user
-    their_rooms = sa.or_(rooms.c.owner == user, rooms.c.id.in_(sa.select(messages.c.room_id).where(theirs)))
-    connection.execute(sa.select(rooms.c.id).where(their_rooms).order_by(rooms.c.id).with_for_update())
-    their_turns = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).where(theirs)
-    pending = connection.scalars(their_turns.where(turns.c.status == "pending")).all()
-    connection.execute(rooms.delete().where(rooms.c.owner == user))
-
-    shared = brought_by(connection, theirs, with_names=True)
-    for table in (messages, files, settings):
-        connection.execute(table.delete().where(table.c.user_id == user))
-    restart_turns(connection, shared.keys())
-    for conversation_id, forgotten in shared.items():
-        redact_conversation(connection, conversation_id, forgotten, lambda constraint: constraint.speaker == user)
-        _find_head_again(connection, conversation_id)
-    return Erasure(user=user, epoch=epoch), pending
-
-
-def confirm(connection: sa.Connection, erasure: Erasure) -> None:
-    this = erasures.update().where(
-        erasures.c.user_digest == user_digest(erasure.user), erasures.c.epoch == erasure.epoch
-    )
-    connection.execute(this.values(unconfirmed_user=None, announce_at=None))
-
-
-def take_unconfirmed(connection: sa.Connection, now: float) -> list[Erasure]:
-    taking = erasures.update().where(erasures.c.announce_at <= now).values(announce_at=now + _CONFIRM_AGAIN_SECONDS)
-    rows = connection.execute(taking.returning(erasures.c.unconfirmed_user, erasures.c.epoch))
-    return [Erasure(user=row.unconfirmed_user, epoch=row.epoch) for row in rows]
-
-
-def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[Ending]:
-    """The rows stay, for the turns after them hang on them. Gives the turns that it cancelled."""
+def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[TurnChange]:
+    """Empties the messages but keeps their rows, which later turns refer to. Returns the turns that it cancelled."""
     owner = request.room.owner
     drop_content(connection, owner, now)
-    room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
-    ids = {*request.message_ids, *abandoned_twins(connection, room_id, request.message_ids)}
+    room_id = connection.scalar(sa.select(rooms.c.id).where(is_room(request.room)).with_for_update())
+    ids = {*request.message_ids, *abandoned_duplicates(connection, room_id, request.message_ids)}
     answers = sa.and_(messages.c.role.in_(["assistant", ABANDONED]), messages.c.reply_to.in_(ids))
     these = sa.and_(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
-    affected = brought_by(connection, these)
+    affected = content_of_messages(connection, these)
     if owner:
         drop_copies(connection, owner, room_id, ids, affected)
     rows = connection.scalars(
@@ -112,7 +64,7 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
 
 
 def _empty_turns(connection: sa.Connection, message_rows: Collection[int]) -> None:
-    """Only what the next turn goes on from stays: the snapshot, and a history that was brought along."""
+    """Keeps only what the next turn needs: the snapshot, and any imported history."""
     these = sa.select(turns).where(sa.or_(turns.c.message_id.in_(message_rows), turns.c.reply_id.in_(message_rows)))
     connection.execute(steps.delete().where(steps.c.turn_id.in_(these.with_only_columns(turns.c.id))))
     for turn in connection.execute(these).all():
@@ -127,11 +79,11 @@ def _empty_turns(connection: sa.Connection, message_rows: Collection[int]) -> No
 
 
 def retract(connection: sa.Connection, request: Retraction) -> None:
-    told = _TOLD.all(connection, ids=list(request.turn_ids))
-    for room_id in sorted({turn.room_id for turn in told}):
+    recalling = _RECALLING_TURNS.all(connection, ids=list(request.turn_ids))
+    for room_id in sorted({turn.room_id for turn in recalling}):
         lock_room_by_id(connection, room_id)
     since = defaultdict(list)
-    for turn in told:
+    for turn in recalling:
         since[turn.conversation_id].append(turn.message_id)
     kept, sources = list(request.kept), set(request.message_ids)
     if request.is_uncertain:
@@ -144,7 +96,7 @@ def retract(connection: sa.Connection, request: Retraction) -> None:
 
     restart_turns(connection, since.keys())
     for conversation_id, rows in since.items():
-        forgotten = Forgotten(names=set(request.names))
+        forgotten = DeletedContent(names=set(request.names))
         forgotten.texts[min(rows)] += request.texts
         redact_conversation(connection, conversation_id, forgotten, is_gone, kept)
 
@@ -163,9 +115,9 @@ def drop_constraint(connection: sa.Connection, request: DropConstraintRequest) -
 
 
 def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
-    """Only what has the very words that were edited away goes, so mending a typo costs nothing."""
+    """Redacts only the words that the edit removed, so mending a typo loses nothing."""
     drop_content(connection, request.room.owner, now)
-    room_id = connection.scalar(sa.select(rooms.c.id).where(named(request.room)).with_for_update())
+    room_id = connection.scalar(sa.select(rooms.c.id).where(is_room(request.room)).with_for_update())
     new = request.message
     this = sa.and_(
         messages.c.room_id == room_id,
@@ -186,7 +138,7 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
 
     if drop_from_snapshots(connection, old.conversation_id, is_gone):
         restart_turns(connection, [old.conversation_id])
-    forgotten = Forgotten()
+    forgotten = DeletedContent()
     forgotten.texts[old.id].append(old.text)
     if request.HasField("files"):
         forgotten.uploads = _detach_all_but(connection, old.id, request.files.names)
@@ -195,7 +147,7 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
 
 
 def _detach_all_but(connection: sa.Connection, message_row: int, names: Collection[str]) -> dict[str, str]:
-    """Gives the names of the files that it deleted, by id."""
+    """Returns the names of the files that it deleted, by id."""
     others = files.delete().where(files.c.message_id == message_row, files.c.name.not_in(list(names)))
     gone = {file.id: file.name for file in connection.execute(others.returning(*files.c["id", "name"]))}
     for turn in connection.execute(sa.select(turns).filter_by(message_id=message_row)).all() if gone else ():
@@ -214,7 +166,7 @@ def expiring_rooms(connection: sa.Connection, request: ExpireRequest) -> Sequenc
 
 
 def expire(connection: sa.Connection, room_id: int, sent_before: float, now: float) -> None:
-    """A reply goes with its message."""
+    """Deletes a room's old messages, each with its reply."""
     owner = connection.scalar(sa.select(rooms.c.owner).filter_by(id=room_id))
     if owner is None:
         return
@@ -224,7 +176,7 @@ def expire(connection: sa.Connection, room_id: int, sent_before: float, now: flo
     old = sa.and_(messages.c.room_id == room_id, messages.c.sent_at < sent_before, messages.c.id.not_in(owed))
     replies = sa.select(turns.c.reply_id).where(turns.c.message_id.in_(sa.select(messages.c.id).where(old)))
     expiring = sa.and_(messages.c.room_id == room_id, sa.or_(old, messages.c.id.in_(replies.correlate(None))))
-    affected = brought_by(connection, expiring)
+    affected = content_of_messages(connection, expiring)
     if owner:
         ids = {message_id for each in affected.values() for message_id in each.message_ids}
         drop_copies(connection, owner, room_id, ids, affected, with_turns=True)
@@ -236,11 +188,3 @@ def expire(connection: sa.Connection, room_id: int, sent_before: float, now: flo
     for conversation_id, forgotten in affected.items():
         # In time a long chat has had every common word expire, so only what a history could hold counts.
         redact_conversation(connection, conversation_id, forgotten, forgotten.is_source_of, reach=2 * HISTORY_TURNS)
-
-
-def _find_head_again(connection: sa.Connection, conversation_id: str) -> None:
-    replied = sa.select(turns.c.id).where(turns.c.conversation_id == conversation_id, turns.c.status == "replied")
-    lost = conversations.update().where(
-        conversations.c.id == conversation_id, conversations.c.head_turn_id.not_in(replied)
-    )
-    connection.execute(lost.values(head_turn_id=replied.order_by(turns.c.message_id.desc()).limit(1).scalar_subquery()))

@@ -1,4 +1,4 @@
-"""What the record has of a person beside their messages."""
+"""Exports a person's settings, files and turns."""
 
 from base64 import b64encode
 from collections import defaultdict
@@ -52,10 +52,10 @@ def _settings(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
 def _files(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
     described = sa.select(*files.c["id", "name", "media_type", "size"], rooms.c.agent, rooms.c.name.label("room"))
     theirs = described.add_columns(files.c.stored_at).join_from(files, rooms).where(files.c.user_id == user)
-    room = MOST_FILE_BYTES
+    bytes_left = MOST_FILE_BYTES
     for file in connection.execute(theirs.order_by(files.c.size)).all():
-        room -= file.size
-        content = content_of(connection, file.id) if room >= 0 else None
+        bytes_left -= file.size
+        content = content_of(connection, file.id) if bytes_left >= 0 else None
         yield record("files", **file._asdict() | {"stored_at": iso_time(file.stored_at)}, **_encoded(content))
 
 
@@ -77,7 +77,7 @@ def _turns(ids: Sequence[str], connection: sa.Connection) -> list[ExportedRecord
 
 
 def _turn(turn: Turn, results: Sequence[str]) -> ExportedRecord:
-    """What a tool answered in a channel may be of others, or more than the reply was meant to show."""
+    """Tool results are left out in a channel, where they may be about others or show more than the reply did."""
     # A client's system prompt is not the person's.
     turn.options.ClearField("instructions")
     turn.options.ClearField("own_instructions")

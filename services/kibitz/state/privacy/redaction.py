@@ -59,10 +59,10 @@ class Redactor:
     """The stems that were taken out."""
 
     def holds(self, text: str) -> bool:
-        return bool(self._telling_words(text))
+        return bool(self._revealing_words(text))
 
     def redacted(self, text: str) -> str:
-        if not (telling := self._telling_words(text)):
+        if not (revealing := self._revealing_words(text)):
             return text
         searched = text
         for each in self.catalog_texts:
@@ -71,10 +71,10 @@ class Redactor:
         for sentence in (part for each in sentences(text) for part in _UNSPACED_SENTENCE.findall(each)):
             start = text.index(sentence, end)
             end = start + len(sentence)
-            if not any(word in sentence for word in telling):
+            if not any(word in sentence for word in revealing):
                 continue
             spans = (each.span(each.lastindex or 0) for each in _WORD.finditer(searched, start, end))
-            hits = [span for span in spans if text[slice(*span)] in telling]
+            hits = [span for span in spans if text[slice(*span)] in revealing]
             if said := [text[slice(*span)] for span in hits]:
                 self.found.update(stems_in(*said))
                 # One shared word may be chance, and goes alone. A name or a second word shows the subject.
@@ -83,17 +83,17 @@ class Redactor:
                 copied = gap[1]
         return "".join([*pieces, text[copied:]])
 
-    def _telling_words(self, text: str) -> set[str]:
+    def _revealing_words(self, text: str) -> set[str]:
         """As they are written."""
         pieces = set(text.split())
         present = set[str]().union(*map(_stems_of, pieces))
         stems = {stem for stem in self.forgotten & present if stem not in self.explained}
         suspects = [piece for piece in pieces if not stems.isdisjoint(_stems_of(piece))] if stems else []
-        telling = {word for word in written_words(" ".join(suspects)) if self._is_forgotten(word)}
+        revealing = {word for word in written_words(" ".join(suspects)) if self._is_forgotten(word)}
         folded = fold(text) if self.names else ""
         if any(fold(name) in folded for name in self.names):
-            telling.update(filter(self._is_name, written_words(" ".join(pieces))))
-        return telling
+            revealing.update(filter(self._is_name, written_words(" ".join(pieces))))
+        return revealing
 
     def _is_name(self, word: str) -> bool:
         return word in self.names or (fold(word) in self.names and fold(word) not in stop_words())

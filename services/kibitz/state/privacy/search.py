@@ -1,4 +1,4 @@
-"""Finds what a person said, wherever the record has it."""
+"""Finds a person's messages by their words, also on abandoned branches and in imported histories."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -18,11 +18,11 @@ _MOST_FOUND = 100
 
 def find_messages(connection: sa.Connection, request: FindMessagesRequest) -> list[FoundMessage]:
     wanted = set(words(request.words))
-    found = (each for each in _all_said(connection, request) if wanted and wanted.issubset(words(each.message.text)))
+    found = (each for each in _messages_of(connection, request) if wanted and wanted.issubset(words(each.message.text)))
     return list(islice(found, _MOST_FOUND))
 
 
-def _all_said(connection: sa.Connection, request: FindMessagesRequest) -> Iterator[FoundMessage]:
+def _messages_of(connection: sa.Connection, request: FindMessagesRequest) -> Iterator[FoundMessage]:
     is_reply = sa.exists().where(turns.c.reply_id == messages.c.id).correlate(messages)
     theirs = (
         sa.select(messages, rooms.c.owner, rooms.c.name.label("room"), turns.c.options)
@@ -33,6 +33,6 @@ def _all_said(connection: sa.Connection, request: FindMessagesRequest) -> Iterat
     )
     for row in connection.execute(theirs).all():
         room = Room(agent=request.agent, owner=row.owner, name=row.room)
-        brought = TurnOptions.FromString(row.options or b"").sequel.history
-        for message in (utterance(row), *(each for each in reversed(brought) if each.role == ROLE_USER)):
+        imported = TurnOptions.FromString(row.options or b"").sequel.history
+        for message in (utterance(row), *(each for each in reversed(imported) if each.role == ROLE_USER)):
             yield FoundMessage(room=room, message=message)

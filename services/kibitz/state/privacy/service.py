@@ -18,7 +18,8 @@ from kibitz.shared.agents.turns.submission import check_message, check_name
 from kibitz.shared.platform.errors import UnconfirmedError
 from kibitz.shared.platform.users import user_digest
 from kibitz.state.privacy import deletion, search
-from kibitz.state.turns.events import Announcer
+from kibitz.state.privacy.erasure import confirm, erase_user, take_unconfirmed
+from kibitz.state.turns.events import EventPublisher
 
 log = logging.getLogger(__name__)
 
@@ -27,19 +28,19 @@ _PATIENCE_SECONDS = 5
 
 
 class PrivacyService(PrivacyServicer):
-    def __init__(self, runtime: Runtime, announcer: Announcer) -> None:
+    def __init__(self, runtime: Runtime, events: EventPublisher) -> None:
         self._runtime = runtime
         self._transact = runtime.database.transact
         self._read = runtime.database.read
         self._now = runtime.clock
-        self._announcer = announcer
+        self._events = events
 
     async def find_messages(self, request: contract.FindMessagesRequest) -> contract.FoundMessages:
         return contract.FoundMessages(found=await self._read(lambda db: search.find_messages(db, request)))
 
     async def blank(self, request: contract.BlankRequest) -> Empty:
         for cancelled in await self._transact(lambda db: deletion.blank(db, request, self._now())):
-            await self._announcer.ended(cancelled)
+            await self._events.turn_ended(cancelled)
         await self._runtime.database.purge()
         return Empty()
 
@@ -65,14 +66,14 @@ class PrivacyService(PrivacyServicer):
 
     async def erase_user(self, request: contract.UserRef) -> Empty:
         check_name("user", request.user)
-        erasure, pending = await self._transact(lambda db: deletion.erase_user(db, request.user, self._now()))
+        erasure, pending = await self._transact(lambda db: erase_user(db, request.user, self._now()))
         for turn_id in pending:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn_id))
         await self._erase_in_other_services(erasure)
         return Empty()
 
     async def finish_erasures(self) -> None:
-        for erasure in await self._transact(lambda db: deletion.take_unconfirmed(db, self._now())):
+        for erasure in await self._transact(lambda db: take_unconfirmed(db, self._now())):
             try:
                 await self._erase_in_other_services(erasure)
             except UnconfirmedError as error:
@@ -89,6 +90,6 @@ class PrivacyService(PrivacyServicer):
             )
         # Before, so that a crash cannot leave their words behind for good; and after, for the id.
         await self._runtime.database.purge()
-        await self._transact(lambda db: deletion.confirm(db, erasure))
+        await self._transact(lambda db: confirm(db, erasure))
         await self._runtime.database.purge()
-        await self._announcer.publish(UserForgotten(user_digest=user_digest(erasure.user)))
+        await self._events.publish(UserForgotten(user_digest=user_digest(erasure.user)))

@@ -20,7 +20,7 @@ from kibitz.state.rooms.store import (
     message_row,
 )
 from kibitz.state.tables import conversations, messages, rooms, turns
-from kibitz.state.turns import lifecycle as turn_rows
+from kibitz.state.turns import lifecycle
 from kibitz.state.turns.admission import NO_LIMITS, Limits
 
 _CONTEXT_MESSAGES = 100
@@ -65,8 +65,8 @@ def place(
     now: float,
     per_minute: int | None = None,
     limits: Limits = NO_LIMITS,
-) -> list[turn_rows.Ending]:
-    """Gives the turns among the messages: each is now pending in its conversation, or was not for the bot."""
+) -> list[lifecycle.TurnChange]:
+    """Returns the turns among the messages: each is now pending in its conversation, or was not for the bot."""
     lock_room_by_id(connection, request.room_id)
     waiting = sa.and_(messages.c.room_id == request.room_id, messages.c.conversation_id.is_(None))
     numbers = [placement.number for placement in request.placements]
@@ -114,16 +114,16 @@ def _place_turn(
     addressed: bool,
     refusal: KibitzError | None,
     now: float,
-) -> turn_rows.Ending:
+) -> lifecycle.TurnChange:
     due = sa.case((turns.c.status == "pending", now + ANNOUNCE_AGAIN_SECONDS), else_=turns.c.announce_at)
     connection.execute(
         turns.update().where(turns.c.id == turn_id).values(conversation_id=conversation_id, announce_at=due)
     )
     if refusal:
-        return turn_rows.refuse(connection, turn_id, refusal, now)
+        return lifecycle.refuse(connection, turn_id, refusal, now)
     if addressed:
-        return turn_rows.Ending(turn_rows.get_turn(connection, turn_id))
-    return turn_rows.cancel(connection, turn_id, now)
+        return lifecycle.TurnChange(lifecycle.get_turn(connection, turn_id))
+    return lifecycle.cancel(connection, turn_id, now)
 
 
 def take_overdue(connection: sa.Connection, now: float) -> Sequence[int]:

@@ -1,4 +1,4 @@
-"""Reading rooms and their messages."""
+"""Lists rooms and their messages."""
 
 from functools import cache
 from typing import Any

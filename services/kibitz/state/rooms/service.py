@@ -14,17 +14,17 @@ from kibitz.shared.agents.turns.submission import check_record
 from kibitz.state.files import store as files
 from kibitz.state.rooms import channels, messages
 from kibitz.state.turns.admission import Limits
-from kibitz.state.turns.events import Announcer
+from kibitz.state.turns.events import EventPublisher
 
 _BRIEF_MESSAGES = 200
 
 
 class RoomService(RoomServicer):
-    def __init__(self, runtime: Runtime, announcer: Announcer) -> None:
+    def __init__(self, runtime: Runtime, events: EventPublisher) -> None:
         self._transact = runtime.database.transact
         self._read = runtime.database.read
         self._now = runtime.clock
-        self._announcer = announcer
+        self._events = events
         self._rate = runtime.settings.messages_per_minute
         self._limits = Limits.of(runtime.settings)
 
@@ -40,13 +40,13 @@ class RoomService(RoomServicer):
             lambda db: channels.place(db, request, self._now(), self._rate, self._limits)
         ):
             if placed.turn.status == TURN_STATUS_PENDING:
-                await self._announcer.pending(placed.turn.conversation_id, placed.turn.traceparent, placed.turn.id)
+                await self._events.turn_pending(placed.turn.conversation_id, placed.turn.traceparent, placed.turn.id)
             elif placed.turn.status == TURN_STATUS_CANCELLED:
                 # It was not for the bot, so the metrics do not count it.
-                await self._announcer.ended(replace(placed, is_news=False))
+                await self._events.turn_ended(replace(placed, has_just_ended=False))
             else:
-                await self._announcer.ended(placed)
-        await self._announcer.publish(RoomSorted(room_id=request.room_id))
+                await self._events.turn_ended(placed)
+        await self._events.publish(RoomSorted(room_id=request.room_id))
         return Empty()
 
     async def list_rooms(self, request: contract.ListRoomsRequest) -> contract.RoomList:

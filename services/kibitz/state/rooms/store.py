@@ -1,4 +1,4 @@
-"""Rooms and their numbered messages.
+"""Locks rooms, and adds numbered messages to them.
 
 Whatever adds a message or ends a turn first locks the room's row. That one lock gives the order.
 """
@@ -47,12 +47,12 @@ _ADD_MESSAGE = Prepared(
 )
 
 
-def named(room: Room) -> sa.ColumnElement[bool]:
+def is_room(room: Room) -> sa.ColumnElement[bool]:
     return sa.and_(rooms.c.owner == room.owner, rooms.c.agent == room.agent, rooms.c.name == room.name)
 
 
 def lock_room(connection: sa.Connection, room: Room) -> int:
-    """Makes the room if it is new, and gives its id."""
+    """Makes the room if it is new, and returns its id."""
     return int(_LOCK.scalar(connection, agent=room.agent, owner=room.owner, name=room.name))
 
 
@@ -95,7 +95,7 @@ def message_row(message: Utterance, now: float, **more: object) -> dict[str, obj
 def add_messages(
     connection: sa.Connection, room_id: int, new: Sequence[Mapping[str, object]], unsorted_at: float | None = None
 ) -> int:
-    """Numbers and stores the rows, and gives the id of the last."""
+    """Numbers and stores the rows, and returns the id of the last."""
     due = None if unsorted_at is None else unsorted_at + ANNOUNCE_AGAIN_SECONDS
     first = _COUNT.scalar(connection, room_id=room_id, added=len(new), due=due) - len(new) + 1
     *earlier, last = [{"room_id": room_id, "number": number, **row} for number, row in enumerate(new, first)]

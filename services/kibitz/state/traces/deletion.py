@@ -1,6 +1,6 @@
-"""A message's words turn up in later turns' spans too, as history or as a memory, and nothing says in which.
+"""Deletes the content of spans when a message is forgotten.
 
-So forgetting drops the content of every turn that could have read them.
+Its words may be in any later turn's spans, as history or as a memory, so every such turn loses its content.
 """
 
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""Tells the bus what the database has recorded. What the bus loses, the sweep says again."""
+"""Publishes events for what the database has committed. The sweep publishes again any that the bus lost."""
 
 import logging
 from collections.abc import Sequence
@@ -14,42 +14,42 @@ from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.spans import TURN_HEADER, extract_context
 from kibitz.state.rooms import channels
 from kibitz.state.turns import leases
-from kibitz.state.turns.lifecycle import Ending, note_announced
+from kibitz.state.turns.lifecycle import TurnChange, mark_announced
 
 log = logging.getLogger(__name__)
 
 
-class Announcer:
+class EventPublisher:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
-        # Written down by the next sweep, which spares every turn a transaction.
+        # The next sweep marks these as announced, which spares every turn a transaction.
         self._announced: list[str] = []
 
-    async def pending(self, conversation_id: str, traceparent: str | None = None, turn_id: str = "") -> None:
+    async def turn_pending(self, conversation_id: str, traceparent: str | None = None, turn_id: str = "") -> None:
         await self.publish(TurnPending(conversation_id=conversation_id), traceparent, turn_id)
 
-    async def ended(self, ending: Ending) -> None:
-        turn = ending.turn
-        if ending.is_news:
+    async def turn_ended(self, change: TurnChange) -> None:
+        turn = change.turn
+        if change.has_just_ended:
             self._runtime.metrics.note_ended(turn, self._runtime.clock())
         if turn.status == TURN_STATUS_CANCELLED:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)
-        if ending.next_traceparent is not None:
-            await self.pending(turn.conversation_id, ending.next_traceparent, ending.next_turn_id)
+        if change.next_traceparent is not None:
+            await self.turn_pending(turn.conversation_id, change.next_traceparent, change.next_turn_id)
         await self._completed(turn)
 
     async def sweep(self) -> None:
         announced, self._announced, now = self._announced, [], self._runtime.clock()
 
         def take_overdue(connection: sa.Connection) -> tuple[list[Turn], Sequence[int]]:
-            note_announced(connection, announced)
+            mark_announced(connection, announced)
             return leases.take_overdue(connection, now), channels.take_overdue(connection, now)
 
         turns, room_ids = await self._runtime.database.transact(take_overdue)
         for turn in turns:
             if turn.status == TURN_STATUS_PENDING:
-                await self.pending(turn.conversation_id, turn.traceparent, turn.id)
+                await self.turn_pending(turn.conversation_id, turn.traceparent, turn.id)
             else:
                 await self._completed(turn, turn.traceparent)
         for room_id in room_ids:

@@ -1,4 +1,4 @@
-"""What was said before a turn."""
+"""The history that a turn's prompt gets."""
 
 import sqlalchemy as sa
 

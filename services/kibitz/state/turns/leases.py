@@ -1,4 +1,4 @@
-"""Who may work on a conversation. Only its oldest pending turn can be leased, so that lease is the conversation's."""
+"""Leases on turns. Only a conversation's oldest pending turn can be leased, so its turns run in order."""
 
 import sqlalchemy as sa
 
@@ -9,13 +9,14 @@ from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import LeaseLostError
 from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.accounts.settings import get_settings
-from kibitz.state.client_history.imported import with_sequel
+from kibitz.state.client_history.imported import with_imported_history
 from kibitz.state.files.store import uploads_of
 from kibitz.state.rooms.activity import recent_activity
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.tables import conversations, rooms, steps, turns
 from kibitz.state.turns.history import history_before
 from kibitz.state.turns.lifecycle import first_in_line, get_turn, snapshot_of
+from kibitz.state.turns.steps import steps_of
 
 _SWEEP_BATCH = 500
 
@@ -33,7 +34,6 @@ _LEASE = Prepared(
     .returning(turns.c.attempt)
 )
 _HOLD = Prepared(turns.update().where(_this_pending, turns.c.attempt == sa.bindparam("token")).values(_held))
-_STEPS = Prepared(sa.select(steps.c.name, steps.c.result).where(steps.c.turn_id == sa.bindparam("turn_id")))
 
 
 def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: float) -> Assignment:
@@ -42,22 +42,22 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
     first = first_in_line(connection, conversation_id)
     if first is None:
         return Assignment()
-    token = _LEASE.scalar(connection, turn_id=first["id"], conversation=conversation_id, now=now, until=now + seconds)
+    token = _LEASE.scalar(connection, turn_id=first.id, conversation=conversation_id, now=now, until=now + seconds)
     if token is None:
         return Assignment()
-    turn = get_turn(connection, first["id"])
+    turn = get_turn(connection, first.id)
     assignment = Assignment(
         lease=Lease(turn_id=turn.id, token=token),
         lease_seconds=seconds,
         turn=turn,
         state=snapshot_of(connection, turn.parent_id),
         history=history_before(connection, turn),
-        steps=dict(_STEPS.all(connection, turn_id=turn.id)),
+        steps=steps_of(connection, turn.id),
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
         activity=None if is_anonymous(turn.room.owner) else recent_activity(connection, turn, now),
     )
-    return with_sequel(connection, assignment)
+    return with_imported_history(connection, assignment)
 
 
 def hold_until(connection: sa.Connection, lease: Lease, until: float) -> None:

@@ -1,6 +1,6 @@
-"""A turn's life in the database: stored once, ended once."""
+"""Stores a submitted turn, and ends it exactly once: by a reply, a cancellation or a failure."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -16,9 +16,9 @@ from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.agents.versions import version_in_service
-from kibitz.state.client_history.imported import note_reply
+from kibitz.state.client_history.imported import store_reply_digest
 from kibitz.state.files.store import attach
-from kibitz.state.rooms.messages import utterance
+from kibitz.state.rooms.messages import Row, utterance
 from kibitz.state.rooms.store import (
     ANNOUNCE_AGAIN_SECONDS,
     add_messages,
@@ -44,7 +44,7 @@ _TURN = Prepared(
     .where(_this_turn)
 )
 _FIRST_IN_LINE = Prepared(
-    sa.select(*turns.c["id", "parent_id", "traceparent"])
+    sa.select(*turns.c["id", "traceparent"])
     .where(turns.c.conversation_id == sa.bindparam("conversation_id"), turns.c.status == "pending")
     # An older message of a channel can be put to the bot while a newer one is being answered.
     .order_by(turns.c.attempt == 0, turns.c.message_id)
@@ -75,12 +75,14 @@ _LOCK = Prepared(sa.select(turns.c.id).where(_this_turn).with_for_update())
 
 
 @dataclass(frozen=True)
-class Ending:
+class TurnChange:
+    """A turn after an attempt to end it or place it, with what must then be published."""
+
     turn: Turn
     next_traceparent: str | None = None
     """Set when another turn of the conversation is waiting."""
-    is_news: bool = False
-    """False if the turn had ended before."""
+    has_just_ended: bool = False
+    """False if the turn is still pending, or had ended before."""
     next_turn_id: str = ""
 
 
@@ -112,9 +114,9 @@ def get_turn(connection: sa.Connection, turn_id: str) -> Turn:
     raise NotFoundError(f"There is no turn {turn_id}.")
 
 
-def first_in_line(connection: sa.Connection, conversation_id: str) -> Mapping[str, str] | None:
-    first = _FIRST_IN_LINE.first(connection, conversation_id=conversation_id)
-    return first._asdict() if first else None
+def first_in_line(connection: sa.Connection, conversation_id: str) -> Row | None:
+    """The `id` and `traceparent` of the pending turn that is next in the conversation."""
+    return _FIRST_IN_LINE.first(connection, conversation_id=conversation_id) or None
 
 
 def snapshot_of(connection: sa.Connection, turn_id: str) -> DialogueState | None:
@@ -172,7 +174,7 @@ def _is_command(options: TurnOptions) -> bool:
 def _store_message(
     connection: sa.Connection, room_id: int, request: SubmitRequest, now: float
 ) -> tuple[int, str | None, bool]:
-    """Gives its row's id, its conversation if that is known, and whether it is said to the bot."""
+    """Returns its row's id, its conversation if that is known, and whether it is said to the bot."""
     if recorded := _MESSAGE.first(connection, room_id=room_id, given_id=request.message.id):
         # A channel's message may be recorded first, and put to the bot later.
         if (recorded.role, recorded.user_id) != ("user", request.message.user):
@@ -188,19 +190,16 @@ def _store_message(
         role="command" if _is_command(request.options) else "user",
         addressed=not request.only_if_for_bot,
     )
-    return (
-        add_messages(connection, room_id, [row], None if conversation_id else now),
-        conversation_id,
-        not request.only_if_for_bot,
-    )
+    message_id = add_messages(connection, room_id, [row], unsorted_at=None if conversation_id else now)
+    return message_id, conversation_id, not request.only_if_for_bot
 
 
-def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> Ending:
+def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> TurnChange:
     turn = locked_turn(connection, lease.turn_id)
     if turn.attempt != lease.token or turn.status == turn_pb2.TURN_STATUS_CANCELLED:
         raise LeaseLostError(f"Turn {turn.id} is no longer this worker's.")
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
-        return Ending(turn)
+        return TurnChange(turn)
     if outcome.HasField("failure"):
         return _end(connection, turn, "failed", outcome, now)
     reply = Utterance(id=turn.id, user=turn.message.user, text=outcome.text, reply_to=turn.message.id)
@@ -213,22 +212,22 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
         own = _MESSAGE.first(connection, room_id=turn.room_id, given_id=turn.message.id)
         resetting = conversations.update().where(conversations.c.id == turn.conversation_id)
         connection.execute(resetting.values(head_turn_id=None, reset_number=own.number))
-    note_reply(connection, turn, outcome.text)
+    store_reply_digest(connection, turn, outcome.text)
     return _end(connection, turn, "replied", outcome, now, reply_id)
 
 
-def cancel(connection: sa.Connection, turn_id: str, now: float) -> Ending:
+def cancel(connection: sa.Connection, turn_id: str, now: float) -> TurnChange:
     turn = locked_turn(connection, turn_id)
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
-        return Ending(turn)
+        return TurnChange(turn)
     return _end(connection, turn, "cancelled", Outcome(state=snapshot_of(connection, turn.parent_id)), now)
 
 
-def refuse(connection: sa.Connection, turn_id: str, error: KibitzError, now: float) -> Ending:
+def refuse(connection: sa.Connection, turn_id: str, error: KibitzError, now: float) -> TurnChange:
     """For a message that turns out to be for the bot, when its sender is over a limit."""
     turn = locked_turn(connection, turn_id)
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
-        return Ending(turn)
+        return TurnChange(turn)
     return _end(connection, turn, "failed", Outcome(text=str(error), failure=error.to_failure()), now)
 
 
@@ -238,8 +237,8 @@ def confirm_delivery(connection: sa.Connection, turn_id: str) -> None:
     )
 
 
-def note_announced(connection: sa.Connection, turn_ids: Collection[str]) -> None:
-    """The bus has their `turn.completed`, which is all that is owed unless a gateway confirms delivery."""
+def mark_announced(connection: sa.Connection, turn_ids: Collection[str]) -> None:
+    """Stops the sweep from publishing `turn.completed` again, unless a gateway has yet to confirm delivery."""
     if turn_ids:
         connection.execute(
             turns.update().where(turns.c.id.in_(turn_ids), ~turns.c.confirms_delivery).values(announce_at=None)
@@ -256,7 +255,7 @@ def locked_turn(connection: sa.Connection, turn_id: str) -> Turn:
 
 def _end(
     connection: sa.Connection, turn: Turn, status: str, outcome: Outcome, now: float, reply_id: int | None = None
-) -> Ending:
+) -> TurnChange:
     _END.run(
         connection,
         turn_id=turn.id,
@@ -269,5 +268,5 @@ def _end(
     turn.status = STATUSES[status]
     turn.outcome.CopyFrom(outcome)
     if waiting := first_in_line(connection, turn.conversation_id):
-        return Ending(turn, waiting["traceparent"], is_news=True, next_turn_id=waiting["id"])
-    return Ending(turn, is_news=True)
+        return TurnChange(turn, waiting.traceparent, has_just_ended=True, next_turn_id=waiting.id)
+    return TurnChange(turn, has_just_ended=True)

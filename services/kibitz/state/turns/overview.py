@@ -1,16 +1,17 @@
-"""Views across rooms: recent turns, the queue, and a person's chats."""
+"""Listings of turns and of a person's chats, the size of the queue, and the storage check."""
 
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1 import overview_pb2 as contract
 from kibitz.contracts.v1.overview_rpc import OverviewServicer
+from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name, retry_id_of
 from kibitz.state.health import StorageCheck
-from kibitz.state.rooms.store import named
-from kibitz.state.tables import messages, rooms, turns
+from kibitz.state.rooms.store import is_room
+from kibitz.state.tables import conversations, messages, rooms, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, get_turn
 
 MAX_LISTED = 500
@@ -49,6 +50,31 @@ def _at_most(limit: int) -> int:
     return limit if 0 < limit < MAX_LISTED else MAX_LISTED
 
 
+def list_turns(connection: sa.Connection, request: ListTurnsRequest) -> list[RecordedTurn]:
+    scope = is_room(request.room) if request.HasField("room") else rooms.c.agent == request.agent
+    within = connection.scalars(sa.select(conversations.c.id).join(rooms).where(scope).limit(2)).all()
+    if len(within) == 1:  # Then an index has the turns in order.
+        scope = turns.c.conversation_id == within[0]
+    replied = (
+        sa.select(turns.c.id)
+        .select_from(turns.join(conversations).join(rooms))
+        .where(scope, turns.c.status == "replied")
+        .limit(_at_most(request.limit))
+    )
+    if request.HasField("after_id"):
+        after = connection.scalar(sa.select(turns.c.message_id).where(turns.c.id == request.after_id)) or 0
+        ids = list(connection.scalars(replied.where(turns.c.message_id > after).order_by(turns.c.message_id)))
+    else:
+        ids = list(connection.scalars(replied.order_by(turns.c.message_id.desc())))[::-1]
+
+    listed = {turn_id: RecordedTurn(turn=get_turn(connection, turn_id)) for turn_id in ids}
+    if request.HasField("step_prefix"):
+        prefixed = steps.c.name.startswith(request.step_prefix, autoescape=True)
+        for step in connection.execute(sa.select(steps).where(steps.c.turn_id.in_(ids), prefixed)):
+            listed[step.turn_id].steps[step.name] = step.result
+    return list(listed.values())
+
+
 def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -> list[contract.FoundTurn]:
     query = (
         sa.select(turns.c.id, turns.c.ended_at)
@@ -62,14 +88,14 @@ def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -
     if request.status:
         query = query.where(turns.c.status.in_([name for name, each in STATUSES.items() if each == request.status]))
     if request.HasField("room"):
-        query = query.where(named(request.room))
+        query = query.where(is_room(request.room))
     if request.id_prefix:
         # Ids are hex, and a range can use their index.
         query = query.where(turns.c.id >= request.id_prefix, turns.c.id < request.id_prefix + "g")
     if request.before_id:
-        place = turns.c["message_id", "created_at"]
-        before = connection.execute(sa.select(*place).where(turns.c.id == request.before_id)).one_or_none()
-        query = query.where(sa.tuple_(*place) < tuple(before or (0, 0)))
+        position = turns.c["message_id", "created_at"]
+        before = connection.execute(sa.select(*position).where(turns.c.id == request.before_id)).one_or_none()
+        query = query.where(sa.tuple_(*position) < tuple(before or (0, 0)))
     rows = connection.execute(query).all()
     retries = sa.select(turns.c.id).where(turns.c.id.in_([retry_id_of(row.id) for row in rows]))
     stored = set(connection.scalars(retries))

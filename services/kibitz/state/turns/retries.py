@@ -1,4 +1,4 @@
-"""A failed turn stays failed. Trying again is a new turn for the same message."""
+"""Retries a failed turn as a new turn for the same message. The failed one does not change."""
 
 import sqlalchemy as sa
 
@@ -7,9 +7,10 @@ from kibitz.shared.agents.turns.submission import retry_id_of
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.agents.versions import version_in_service
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
-from kibitz.state.tables import messages, steps, turns
+from kibitz.state.tables import messages, turns
 from kibitz.state.turns.admission import Limits
 from kibitz.state.turns.lifecycle import find_turn, get_turn, locked_turn
+from kibitz.state.turns.steps import copy_steps
 
 
 def retry(connection: sa.Connection, turn_id: str, traceparent: str, now: float, limits: Limits) -> Turn:
@@ -29,7 +30,7 @@ def retry(connection: sa.Connection, turn_id: str, traceparent: str, now: float,
         turns.c.status == "replied",
         turns.c.message_id > row["message_id"],
     )
-    afresh = {
+    reset = {
         "id": retry_id,
         # Branching from its old place would drop all that has been said since.
         "parent_id": None if connection.scalar(later_reply.limit(1)) else row["parent_id"],
@@ -43,7 +44,6 @@ def retry(connection: sa.Connection, turn_id: str, traceparent: str, now: float,
         "created_at": now,
         "ended_at": None,
     }
-    connection.execute(turns.insert(), {**row, **afresh})
-    recorded = sa.select(sa.literal(retry_id), steps.c.name, steps.c.result).where(steps.c.turn_id == turn_id)
-    connection.execute(steps.insert().from_select(["turn_id", "name", "result"], recorded))
+    connection.execute(turns.insert(), {**row, **reset})
+    copy_steps(connection, turn_id, retry_id)
     return get_turn(connection, retry_id)

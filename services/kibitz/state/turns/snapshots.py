@@ -1,4 +1,4 @@
-"""Later turns carry a constraint along in their snapshots, so what no longer holds must be taken out of each."""
+"""Removes constraints from stored dialogue states. Every later turn's snapshot has its own copy of each."""
 
 from collections.abc import Callable, Collection, MutableSequence
 from typing import TypeVar
@@ -13,7 +13,7 @@ Element = TypeVar("Element")
 
 
 def keep_only(elements: MutableSequence[Element], stays: Callable[[Element], bool]) -> list[Element]:
-    """Gives the others."""
+    """Removes the other elements in place, and returns them."""
     gone = [position for position, each in enumerate(elements) if not stays(each)]
     return [elements.pop(position) for position in reversed(gone)]
 
@@ -23,7 +23,7 @@ def drop_constraints(state: DialogueState, is_gone: Callable[[Constraint], bool]
 
 
 def drop_from_snapshots(connection: sa.Connection, conversation_id: str, is_gone: Callable[[Constraint], bool]) -> bool:
-    """Gives whether any had one."""
+    """Returns whether any snapshot changed."""
     ended = sa.select(*turns.c["id", "outcome"]).filter_by(conversation_id=conversation_id)
     had_one = False
     for turn in connection.execute(ended.where(turns.c.status != "pending")).all():
@@ -35,7 +35,7 @@ def drop_from_snapshots(connection: sa.Connection, conversation_id: str, is_gone
 
 
 def restart_turns(connection: sa.Connection, conversation_ids: Collection[str]) -> None:
-    """A worker in the middle of a turn has read the old snapshot and history. A new token makes it start again."""
+    """Revokes the leases of running turns, whose workers have read the old snapshot and history."""
     pending = sa.and_(turns.c.conversation_id.in_(conversation_ids), turns.c.status == "pending")
     connection.execute(steps.delete().where(steps.c.turn_id.in_(sa.select(turns.c.id).where(pending))))
     connection.execute(turns.update().where(pending, turns.c.attempt > 0).values(attempt=turns.c.attempt + 1))

@@ -1,4 +1,4 @@
-"""What messages brought into their conversations. It is gathered before they go."""
+"""Collects, before messages are deleted, what they added to their conversations."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -16,8 +16,8 @@ from kibitz.state.turns.lifecycle import snapshot_of
 
 
 @dataclass
-class Forgotten:
-    """Of one conversation."""
+class DeletedContent:
+    """What is being deleted from one conversation."""
 
     texts: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     """By the id of the message row from which on a reply could read them."""
@@ -37,11 +37,11 @@ def _words(text: str) -> list[str]:
     return [fold(word) for word in written_words(text)]
 
 
-def brought_by(
+def content_of_messages(
     connection: sa.Connection, these: sa.ColumnElement[bool], *, with_names: bool = False
-) -> defaultdict[str, Forgotten]:
+) -> defaultdict[str, DeletedContent]:
     """By conversation. `these` is a condition on messages."""
-    found: defaultdict[str, Forgotten] = defaultdict(Forgotten)
+    found: defaultdict[str, DeletedContent] = defaultdict(DeletedContent)
     is_reply = sa.exists().where(turns.c.reply_id == messages.c.id)
     placed = sa.and_(these, messages.c.conversation_id.is_not(None))
     for row in connection.execute(sa.select(messages).where(placed, ~is_reply, messages.c.role != "assistant")):
@@ -65,12 +65,12 @@ def brought_by(
     for turn in connection.execute(sa.select(turns).where(theirs)).all():
         forgotten, outcome = found[turn.conversation_id], Outcome.FromString(turn.outcome)
         # A reply's other words are the bot's own, and any reply may have them.
-        tells_of_image = any(map(is_image, TurnOptions.FromString(turn.options).attachments))
+        describes_image = any(map(is_image, TurnOptions.FromString(turn.options).attachments))
         given = results[turn.id]
         passed_on = [
             word
             for word in written_words(outcome.text)
-            if tells_of_image or fold(word) in given or fold(word) in own_words
+            if describes_image or fold(word) in given or fold(word) in own_words
         ]
         forgotten.texts[turn.message_id] += passed_on
         forgotten.made_files |= {file.id for file in outcome.files}
