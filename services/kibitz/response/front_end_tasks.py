@@ -1,4 +1,4 @@
-"""The servicer for what a front end asks of the model on its own account."""
+"""Runs a front end's own requests to the model, such as for a chat's title."""
 
 from collections import Counter
 from contextlib import suppress
@@ -14,7 +14,7 @@ from kibitz.shared.platform.errors import ModelError
 from kibitz.shared.platform.storable import storable
 
 _MOST_TOKENS = 1024
-# Such a task is no turn, so no rate limit holds it, and a budget sees a call only once it has ended.
+# Such a task is not a turn, so no rate limit applies, and a budget sees a call only once it has ended.
 MOST_AT_ONCE_FOR_A_PERSON = 8
 
 

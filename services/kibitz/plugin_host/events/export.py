@@ -19,5 +19,5 @@ class SessionExport(ExportServicer):
     async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
         columns = plugin_visits.c["agent", "channel", "name", "roles", "model", "notes"]
         theirs = sa.select(*columns).where(plugin_visits.c.user_id == request.user)
-        for visit in await self._database.read(lambda db: db.execute(theirs).all()):
-            yield record("visits", **visit._asdict())
+        for session in await self._database.read(lambda db: db.execute(theirs).all()):
+            yield record("visits", **session._asdict())

@@ -1,4 +1,4 @@
-"""Takes the tags out of a reply that does not pass the interpreter. Its model may write one all the same."""
+"""Removes tags from a reply that bypasses the tag interpreter, since a model may write them unprompted."""
 
 from collections.abc import Iterable
 

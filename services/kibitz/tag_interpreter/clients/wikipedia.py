@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.metadata import version
 
+from cachetools import TTLCache
 from pydantic import BaseModel, ValidationError
 
 from kibitz.shared.agents.tags import WikipediaOptions
@@ -53,7 +54,7 @@ class Wikipedia:
     def __init__(self) -> None:
         self._agent = f"Kibitz/{version('kibitz')}"
         self._running = asyncio.Semaphore(_REQUESTS_AT_ONCE)
-        self._kept: dict[tuple[str, str], tuple[float, list[Article]]] = {}
+        self._cache = TTLCache[tuple[str, str], list[Article]](_ANSWERS_KEPT, _KEPT_SECONDS)
         self._paused_until: dict[str, float] = {}
 
     async def read(self, site: WikiSite, title: str) -> list[Article]:
@@ -69,13 +70,10 @@ class Wikipedia:
 
     async def _query(self, site: WikiSite, **parameters: str) -> list[Article]:
         key = site.url, repr(parameters)
-        until, articles = self._kept.get(key, (0, []))
-        if time.monotonic() >= until:
+        if (articles := self._cache.get(key)) is None:
             pages = sorted((await self._answer(site, parameters)).query.pages, key=lambda page: page.index)
             articles = [page for page in pages if page.extract and "disambiguation" not in page.pageprops]
-            self._kept[key] = time.monotonic() + _KEPT_SECONDS, articles
-            if len(self._kept) > _ANSWERS_KEPT:
-                del self._kept[next(iter(self._kept))]
+            self._cache[key] = articles
         return articles
 
     async def _answer(self, site: WikiSite, parameters: dict[str, str]) -> _Answer:
