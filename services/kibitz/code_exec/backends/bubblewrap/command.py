@@ -31,9 +31,8 @@ class BwrapCommand:
         self._limits = limits
         self._bwrap = _program("bwrap", "bubblewrap")
         # The interpreter behind a virtual environment: the environment's own folder may be the owner's checkout.
-        self._python = str(
-            Path(sys.base_exec_prefix, "bin", f"python{sysconfig.get_config_var('LDVERSION')}").resolve()
-        )
+        python = Path(sys.base_exec_prefix, "bin", f"python{sysconfig.get_config_var('LDVERSION')}")
+        self._python = str(python.resolve())
         library = Path(sysconfig.get_path("stdlib")).resolve().parent
         self._shown = [path for path in (*_SYSTEM, str(library), self._python) if Path(path).exists()]
         packages = sorted({sysconfig.get_path("purelib"), sysconfig.get_path("platlib")})
