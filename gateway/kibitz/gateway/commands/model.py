@@ -30,9 +30,8 @@ async def _model(invocation: Invocation) -> CommandAnswer:
     if not invocation.arguments:
         chosen = (await state.get_settings(scope)).values.get("model")
         current = chosen if chosen in choosable else _DEFAULT
-        return CommandAnswer(
-            "\n".join(f"- {escape(name)}" + (" (yours now)" if name == current else "") for name in choices)
-        )
+        lines = [f"- {escape(name)}" + (" (yours now)" if name == current else "") for name in choices]
+        return CommandAnswer("\n".join(lines))
     name = _meant(invocation.arguments, choices)
     await state.put_settings(PutSettingsRequest(scope=scope, values={"model": name if name in choosable else ""}))
     await announce(invocation.runtime, SessionEvent(tool_user=await invocation.tool_user(), model_changed=True))

@@ -29,9 +29,8 @@ async def _tools(invocation: Invocation) -> CommandAnswer:
 
 
 async def _choices(invocation: Invocation) -> list[str]:
-    listed = await invocation.runtime.client(PluginHostClient, retry_seconds=0).list_switches(
-        await invocation.tool_user()
-    )
+    host = invocation.runtime.client(PluginHostClient, retry_seconds=0)
+    listed = await host.list_switches(await invocation.tool_user())
     return [f"{'off' if switch.enabled else 'on'} {switch.name}" for switch in listed.switches]
 
 

@@ -9,6 +9,7 @@ from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name
 from kibitz.gateway.discord.settings import DEFAULT, DIRECT_MESSAGES, DiscordSettings
+from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import channel_room, private_room
 from kibitz.shared.platform.errors import NotFoundError
@@ -23,6 +24,7 @@ class BotContext:
     settings: DiscordSettings
     agent_names: Sequence[str]
     client: discord.Client
+    store: DeliveryStore
 
     def is_creator(self, person: Person) -> bool:
         return is_creator(self.runtime.settings, kibitz_name(person.id))

@@ -18,8 +18,6 @@ from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
 from kibitz.gateway.discord.inbound.commands import CommandHandler
 from kibitz.gateway.discord.inbound.inbox import Inbox
 from kibitz.gateway.discord.inbound.listener import Listener
-from kibitz.gateway.discord.inbound.members import Members
-from kibitz.gateway.discord.inbound.missed_revisions import MissedRevisions
 from kibitz.gateway.discord.inbound.queues import SerialQueues
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
@@ -53,26 +51,23 @@ class Bot:
     def __init__(
         self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str], client: discord.Client
     ) -> None:
-        self._context = context = BotContext(runtime, settings, agent_names, client)
+        self._context = context = BotContext(runtime, settings, agent_names, client, DeliveryStore(runtime.database))
         self._inbox_tasks, self._tasks = Tasks(_INBOX_DRAIN_SECONDS), Tasks(DRAIN_SECONDS)
         self._resources = AsyncExitStack()
         self._is_open = False
 
-        store, members, responder = DeliveryStore(runtime.database), Members(context), Responder(context)
-        access, addressee = AccessPolicy(context, members), AddresseeDetector(context, store)
-        self._store = store
+        responder, access, addressee = Responder(context), AccessPolicy(context), AddresseeDetector(context)
         self._listener = Listener(context, responder)
-        references = References(context, store, self._listener)
-        self._commands = CommandHandler(context, access, store, references, responder, self._tasks)
-        self.tree = self._commands.tree
-        self._replies = ReplyDelivery(context, store, responder, self._tasks)
+        references = References(context, self._listener)
+        commands = CommandHandler(context, access, references, responder, self._tasks)
+        self.tree = commands.tree
+        self._replies = ReplyDelivery(context, responder, self._tasks)
         self._buttons = ButtonHandler(context, access, self._replies)
         router = MessageRouter(
-            context, access, members, addressee, self._listener, references, self._commands, self._replies, responder
+            context, access, addressee, self._listener, references, commands, self._replies, responder
         )
         self._inbox = Inbox(context, router.route, self._inbox_tasks)
-        self._revisions = Revisions(context, store)
-        self._missed_revisions = MissedRevisions(context, self._revisions)
+        self._revisions = Revisions(context)
         self._revision_queues: SerialQueues[int] = SerialQueues(self._tasks)
         for name in dir(self):
             if name.startswith("on_"):
@@ -85,7 +80,7 @@ class Bot:
         await enter(self._inbox_tasks)
         self._background = await enter(Tasks())
         self._background.spawn(_repeat(_SAVE_SECONDS, self._inbox.save))
-        self._background.spawn(_repeat(_CLEAN_UP_SECONDS, lambda: self._store.drop_old_claims(runtime.clock())))
+        self._background.spawn(_repeat(_CLEAN_UP_SECONDS, lambda: self._context.store.drop_old_claims(runtime.clock())))
         self._is_open = True
         return self
 
@@ -113,12 +108,12 @@ class Bot:
             self._in_background(self._catch_up_on_direct_chats)
 
     async def _catch_up_on_direct_chats(self) -> None:
-        await self._missed_revisions.compare_messages(await self._inbox.catch_up_on_direct_chats())
+        await self._revisions.compare_messages(await self._inbox.catch_up_on_direct_chats())
 
     async def _catch_up_on(self, server: discord.Guild) -> None:
         if channels := await self._inbox.catch_up_on_server(server):
-            await with_retries(partial(self._missed_revisions.compare_messages, channels))
-            await with_retries(partial(self._missed_revisions.compare_channels, server))
+            await with_retries(partial(self._revisions.compare_messages, channels))
+            await with_retries(partial(self._revisions.compare_channels, server))
 
     async def register_commands(self) -> None:
         """Call it after logging in. Slash commands belong to the application, so one process registers them."""

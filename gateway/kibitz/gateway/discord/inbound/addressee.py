@@ -15,7 +15,6 @@ from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
 from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.inbound.messages import own_role, quoted_in
 from kibitz.gateway.discord.storage import cursors
-from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.platform.errors import NotFoundError
 
 _FOLLOW_UP = timedelta(minutes=5)
@@ -45,9 +44,8 @@ class ChannelActivity:
 
 
 class AddresseeDetector:
-    def __init__(self, context: BotContext, store: DeliveryStore) -> None:
+    def __init__(self, context: BotContext) -> None:
         self._context = context
-        self._store = store
         self._activity: LRUCache[int, ChannelActivity] = LRUCache(CACHE_SIZE)
 
     async def classify(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
@@ -90,7 +88,7 @@ class AddresseeDetector:
         return any(map(self._context.is_me, named)) or own_role(message) in message.role_mentions
 
     async def _partner(self, activity: ChannelActivity) -> str:
-        if activity.own_message_id and (turn_id := await self._store.turn_of(activity.own_message_id)):
+        if activity.own_message_id and (turn_id := await self._context.store.turn_of(activity.own_message_id)):
             with suppress(NotFoundError):
                 return (await self._context.runtime.client(StateClient).get_turn(TurnRef(id=turn_id))).message.user
         return activity.partner

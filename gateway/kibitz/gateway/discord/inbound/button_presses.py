@@ -55,7 +55,7 @@ class ButtonHandler:
             channel.is_direct or (granted.send_messages_in_threads if channel.is_thread else granted.send_messages)
         ):
             raise ForbiddenError("The buttons are for those who may write here.")
-        if self._access.is_too_fast(interaction.user, interaction.id, interaction.created_at):
+        if self._access.is_too_fast(interaction.user, interaction):
             raise self._access.rate_limit_error()
         if missing := permissions.missing_to_speak(self._context.client.get_channel(channel.id)):
             raise ForbiddenError(permissions.advice(missing, channel.id))

@@ -21,14 +21,11 @@ from kibitz.gateway.discord.inbound.messages import attach, interaction_request
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, MessagePart, answer_parts
 from kibitz.gateway.discord.outbound.responder import Responder, is_accepted
-from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.language.markdown import clip
 from kibitz.shared.platform.bus.deadline import deadline
-from kibitz.shared.platform.errors import ForbiddenError, KibitzError
+from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.tasks import Tasks
 
-# A person who is shut out can still see and erase what is stored of them.
-_OPEN_TO_ALL = ("memory", "forget", "help")
 _LONGEST_LINE = 100
 _MOST_CHOICES = 25
 _CHOICES_SECONDS = 2
@@ -39,15 +36,8 @@ _HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the
 
 class CommandHandler:
     def __init__(
-        self,
-        context: BotContext,
-        access: AccessPolicy,
-        store: DeliveryStore,
-        references: References,
-        responder: Responder,
-        tasks: Tasks,
+        self, context: BotContext, access: AccessPolicy, references: References, responder: Responder, tasks: Tasks
     ) -> None:
-        self._store = store
         self._context = context
         self._runtime = context.runtime
         self._access = access
@@ -61,17 +51,6 @@ class CommandHandler:
         )
         for command in COMMANDS.values():
             self.tree.add_command(self._slash_command(command))
-
-    async def refusal(
-        self, command: ChatCommand | None, person: Person, channel: DiscordChannel
-    ) -> ForbiddenError | None:
-        is_open = command is not None and command.name in _OPEN_TO_ALL and channel.is_direct
-        return None if is_open else await self._access.refusal(person, channel)
-
-    async def _slash_refusal(
-        self, command: ChatCommand, person: Person, channel: DiscordChannel
-    ) -> ForbiddenError | None:
-        return None if command.name in _OPEN_TO_ALL else await self._access.refusal(person, channel)
 
     async def run_typed(
         self, command: ChatCommand, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
@@ -88,7 +67,7 @@ class CommandHandler:
             else:
                 await self._responder.reply(message, parts)
 
-        if await self._store.claim_command(message.id, self._runtime.clock()):
+        if await self._context.store.claim_command(message.id, self._runtime.clock()):
             await asyncio.wait([self._tasks.spawn(run_and_answer())], timeout=_IN_ORDER_SECONDS)
         else:  # Another replica runs it, and this one must not go ahead with the next message either.
             await asyncio.sleep(_IN_ORDER_SECONDS)
@@ -106,9 +85,8 @@ class CommandHandler:
             await with_file(interaction)
 
         async def choices(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
-            return [
-                app_commands.Choice(name=each, value=each) for each in await self._choices(command, interaction, typed)
-            ]
+            found = await self._choices(command, interaction, typed)
+            return [app_commands.Choice(name=each, value=each) for each in found]
 
         callback: Any = with_file if command.takes_files else with_arguments if command.arguments else alone
         described = {"arguments": clip(command.arguments.strip("[]"), _LONGEST_LINE)} if command.arguments else {}
@@ -129,8 +107,8 @@ class CommandHandler:
         files: Sequence[discord.Attachment],
     ) -> None:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
-        refusal: KibitzError | None = await self._slash_refusal(command, person, channel)
-        if self._access.is_too_fast(person, interaction.id, interaction.created_at):
+        refusal: KibitzError | None = await self._access.refusal(person, channel, command.name)
+        if self._access.is_too_fast(person, interaction):
             refusal = self._access.rate_limit_error()
         if refusal:
             await is_accepted(interaction.response.send_message(str(refusal), ephemeral=True))
@@ -179,7 +157,7 @@ class CommandHandler:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
         with suppress(*EXPECTED_ERRORS):
             async with deadline(_CHOICES_SECONDS, "Finding the choices"):
-                if not await self._slash_refusal(command, person, channel):
+                if not await self._access.refusal(person, channel, command.name):
                     request = await interaction_request(self._context, interaction, f"/{command.name}")
                     names, creator = await self._context.agents_for(channel, person), self._context.is_creator(person)
                     found = await suggest(command, Invocation(self._runtime, request, typed, names, creator))

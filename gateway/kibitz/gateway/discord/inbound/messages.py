@@ -9,7 +9,6 @@ from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.state_pb2 import PutFileRequest, SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name, role_ids
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
@@ -71,8 +70,11 @@ def utterance_from(message: discord.Message, bot_id: int) -> Utterance:
     return utterance
 
 
-def submit_request(room: Room, message: Utterance, sender: Person) -> SubmitRequest:
-    return SubmitRequest(room=room, message=message, options=TurnOptions(roles=map(kibitz_name, role_ids(sender))))
+async def submit_request(
+    context: BotContext, channel: DiscordChannel, said: Utterance, sender: Person
+) -> SubmitRequest:
+    options = TurnOptions(roles=map(kibitz_name, role_ids(sender)))
+    return SubmitRequest(room=await context.room(channel, sender), message=said, options=options)
 
 
 async def interaction_request(context: BotContext, interaction: discord.Interaction, text: str) -> SubmitRequest:
@@ -80,7 +82,7 @@ async def interaction_request(context: BotContext, interaction: discord.Interact
     person = interaction.user
     said = utterance_of(str(interaction.id), kibitz_name(person.id), text, person.display_name)
     said.sent_at = interaction.created_at.timestamp()
-    return submit_request(await context.room(DiscordChannel.of_interaction(interaction), person), said, person)
+    return await submit_request(context, DiscordChannel.of_interaction(interaction), said, person)
 
 
 async def attach(state: StateClient, request: SubmitRequest, attachments: Sequence[discord.Attachment]) -> None:

@@ -14,7 +14,6 @@ from kibitz.gateway.discord.channels import DiscordChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.inbound.listener import Listener
 from kibitz.gateway.discord.inbound.messages import attachments_of, quoted_in, utterance_from
-from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
 from kibitz.shared.platform.errors import NotFoundError
 
@@ -23,16 +22,15 @@ _AGENT_KEPT_SECONDS = 3 * 3600
 
 
 class References:
-    def __init__(self, context: BotContext, store: DeliveryStore, listener: Listener) -> None:
+    def __init__(self, context: BotContext, listener: Listener) -> None:
         self._context = context
         self._state = context.runtime.client(StateClient)
-        self._store = store
         self._listener = listener
 
     async def reply_to(self, message: discord.Message) -> str:
         """The stored id of the message that it replies to. For a reply of the bot's, that is its turn's id."""
         quoted = quoted_in(message)
-        return "" if quoted is None else await self._store.turn_of(quoted.id) or str(quoted.id)
+        return "" if quoted is None else await self._context.store.turn_of(quoted.id) or str(quoted.id)
 
     async def link(
         self, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
@@ -58,7 +56,7 @@ class References:
 
     async def _open_with_question(self, request: SubmitRequest, thread: DiscordChannel) -> bool:
         """Whether the thread was opened on a reply of the bot's. If so, that reply's question is stored in it."""
-        turn_id = await self._store.turn_of(thread.id)
+        turn_id = await self._context.store.turn_of(thread.id)
         if turn_id is None:
             return False
         with suppress(NotFoundError):

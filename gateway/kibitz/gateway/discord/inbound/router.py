@@ -23,7 +23,6 @@ from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector, Addressing
 from kibitz.gateway.discord.inbound.commands import CommandHandler
 from kibitz.gateway.discord.inbound.listener import Listener
-from kibitz.gateway.discord.inbound.members import Members
 from kibitz.gateway.discord.inbound.messages import attach, attachments_of, submit_request, utterance_from
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
@@ -44,7 +43,6 @@ class MessageRouter:
         self,
         context: BotContext,
         access: AccessPolicy,
-        members: Members,
         addressee: AddresseeDetector,
         listener: Listener,
         references: References,
@@ -55,7 +53,6 @@ class MessageRouter:
         self._context = context
         self._runtime = context.runtime
         self._access = access
-        self._members = members
         self._addressee = addressee
         self._listener = listener
         self._references = references
@@ -77,7 +74,10 @@ class MessageRouter:
             except KibitzError as error:
                 if is_transient(error):
                     raise
-                await self._refuse(message, channel, addressing, error)
+                log.info("Message %d was refused: %s", message.id, error.code)
+                if addressing in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
+                    await self._responder.reply(message, error_text(error))
+                await self._mark_read(message, channel)
         self._addressee.update(message, addressing)
         self._routed[message.id] = None
 
@@ -96,12 +96,9 @@ class MessageRouter:
         if not is_heard and addressing not in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
             return
         if message.guild and isinstance(message.author, discord.User) and not message.webhook_id:
-            message.author = await self._members.as_member(message.guild, message.author)
-        request = submit_request(
-            await self._context.room(channel, message.author),
-            utterance_from(message, self._context.bot_id),
-            message.author,
-        )
+            message.author = await self._access.as_member(message.guild, message.author)
+        said = utterance_from(message, self._context.bot_id)
+        request = await submit_request(self._context, channel, said, message.author)
         if addressing is Addressing.ADDRESSED:
             await self._addressed(message, channel, request)
         elif request.message.text and not await self._access.refusal(message.author, channel):
@@ -110,12 +107,13 @@ class MessageRouter:
 
     async def _addressed(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
         command = None if message.author.bot else command_in(request.message.text)
-        if refusal := await self._commands.refusal(command, message.author, channel):
+        direct_command = command.name if command and channel.is_direct else ""
+        if refusal := await self._access.refusal(message.author, channel, direct_command):
             # In a channel, a refusal would be a way to make the bot speak where it should not.
             if channel.is_direct and self._responder.is_first_time(message.author.id, str(refusal)):
                 raise refusal
             await self._mark_read(message, channel)
-        elif self._access.is_too_fast(message.author, message.id, message.created_at):
+        elif self._access.is_too_fast(message.author, message):
             if self._responder.is_first_time(message.author.id, f"too fast at {message.created_at:%F %R}"):
                 raise self._access.rate_limit_error()
             await self._mark_read(message, channel)
@@ -141,14 +139,13 @@ class MessageRouter:
         addressing: Addressing,
         is_heard: bool,
     ) -> None:
-        if addressing is not Addressing.OTHER and not self._access.is_too_fast(
-            message.author, message.id, message.created_at
-        ):
+        if addressing is not Addressing.OTHER and not self._access.is_too_fast(message.author, message):
             request.only_if_for_bot = True
             files = attachments_of(message) if addressing is Addressing.FOLLOW_UP else []
             await self._submit(message, channel, request, files, keep_if_ignored=is_heard)
         elif is_heard:
-            await self._record(message, channel, request)
+            await self._runtime.client(RoomClient).record(RecordRequest(room=request.room, messages=[request.message]))
+            await self._mark_read(message, channel)
 
     async def _submit(
         self,
@@ -176,18 +173,6 @@ class MessageRouter:
                 on_ended=on_ended if debugs or not keep_if_ignored else None,
             )
         await self._mark_read(message, channel, turn.room_id)
-
-    async def _record(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
-        await self._runtime.client(RoomClient).record(RecordRequest(room=request.room, messages=[request.message]))
-        await self._mark_read(message, channel)
-
-    async def _refuse(
-        self, message: discord.Message, channel: DiscordChannel, addressing: Addressing, error: KibitzError
-    ) -> None:
-        log.info("Message %d was refused: %s", message.id, error.code)
-        if addressing in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
-            await self._responder.reply(message, error_text(error))
-        await self._mark_read(message, channel)
 
     async def _mark_read(self, message: discord.Message, channel: DiscordChannel, room_id: int | None = None) -> None:
         if channel.is_direct:

@@ -21,7 +21,7 @@ from kibitz.gateway.discord.outbound.drafts import show_drafts
 from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter
-from kibitz.gateway.discord.storage.deliveries import DeliveryStore, LeaseResult
+from kibitz.gateway.discord.storage.deliveries import LeaseResult
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import Tasks
@@ -37,11 +37,10 @@ _STRIPPED = "Discord refused part of this reply, so only its text is here. The b
 
 
 class ReplyDelivery:
-    def __init__(self, context: BotContext, store: DeliveryStore, responder: Responder, tasks: Tasks) -> None:
+    def __init__(self, context: BotContext, responder: Responder, tasks: Tasks) -> None:
         self._context = context
         self._runtime = context.runtime
         self._state = context.runtime.client(StateClient)
-        self._store = store
         self._responder = responder
         self._tasks = tasks
         self._delivering: set[str] = set()
@@ -88,15 +87,15 @@ class ReplyDelivery:
             self._delivering.discard(turn.id)
 
     async def _deliver_if_free(self, turn: Turn, events: Events, channel_id: int, is_addressed: bool) -> None:
-        lease = await self._store.acquire(turn.id, self._runtime.clock(), self._lease_end())
+        lease = await self._context.store.acquire(turn.id, self._runtime.clock(), self._lease_end())
         if lease in (LeaseResult.FRESH, LeaseResult.TAKEN_OVER):
             async with Tasks() as background:
                 background.spawn(self._keep_renewing(turn.id))
-                writer = ReplyWriter(self._context, self._store, turn, channel_id)
+                writer = ReplyWriter(self._context, turn, channel_id)
                 if lease is LeaseResult.TAKEN_OVER:
                     await writer.take_over()
                 await self._deliver(turn, events, writer, is_addressed)
-            await self._store.mark_delivered(turn.id)
+            await self._context.store.mark_delivered(turn.id)
         if lease is not LeaseResult.BUSY:
             await self._state.confirm_delivery(TurnRef(id=turn.id))
 
@@ -107,7 +106,7 @@ class ReplyDelivery:
         while True:
             await asyncio.sleep(self._runtime.settings.lease_seconds / 3)
             with suppress(UnavailableError):
-                await self._store.renew(turn_id, self._lease_end())
+                await self._context.store.renew(turn_id, self._lease_end())
 
     async def _deliver(
         self, turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, is_addressed: bool

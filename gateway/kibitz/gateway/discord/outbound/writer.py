@@ -13,7 +13,6 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.outbound.buttons import view_of
 from kibitz.gateway.discord.outbound.layout import MessagePart, kind_of
-from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 
 _MOST_SEARCHED = 500
 _NONCE_ID_CHARACTERS = 16
@@ -25,9 +24,8 @@ def press_id(pressed_message_id: int, interaction_id: int) -> str:
 
 
 class ReplyWriter:
-    def __init__(self, context: BotContext, store: DeliveryStore, turn: Turn, channel_id: int) -> None:
+    def __init__(self, context: BotContext, turn: Turn, channel_id: int) -> None:
         self._context = context
-        self._store = store
         self._turn_id = turn.id
         self._question_id = int(turn.message.id.partition(":")[0])
         self._sent: dict[str, int] = {}
@@ -41,12 +39,13 @@ class ReplyWriter:
 
     async def take_over(self) -> None:
         """Finds what an earlier writer sent. Discord's nonces prevent a duplicate only for a few minutes."""
-        self._sent = await self._store.parts_of(self._turn_id)
+        self._sent = await self._context.store.parts_of(self._turn_id)
         newest = self._newest_id()
         with suppress(discord.Forbidden, discord.NotFound):
             async for message in self.channel.history(after=discord.Object(newest), limit=_MOST_SEARCHED):
                 follows = message.reference and message.reference.message_id == newest
-                if follows and self._context.is_me(message.author) and not await self._store.turn_of(message.id):
+                is_own = follows and self._context.is_me(message.author)
+                if is_own and not await self._context.store.turn_of(message.id):
                     kind = kind_of(message)
                     await self._record(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
                     return
@@ -60,7 +59,7 @@ class ReplyWriter:
         for slot in self._surplus(parts):
             message_id = self._sent.pop(slot)
             # Before deleting, or Discord's event for the deletion would make the bot forget the reply.
-            await self._store.drop_part(message_id)
+            await self._context.store.drop_part(message_id)
             with suppress(discord.NotFound):
                 await self.channel.get_partial_message(message_id).delete()
         for part in parts:
@@ -98,4 +97,4 @@ class ReplyWriter:
 
     async def _record(self, slot: str, message: discord.Message) -> None:
         self._sent[slot], self._shown[slot] = message.id, message.content
-        await self._store.add_part(self._turn_id, slot, message.id)
+        await self._context.store.add_part(self._turn_id, slot, message.id)
