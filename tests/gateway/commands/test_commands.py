@@ -72,8 +72,8 @@ async def test_a_person_chooses_among_the_models_that_the_owner_offers(new_agent
 @pytest.mark.slow
 async def test_plugins_hear_of_the_choice_at_once(new_agent, tmp_path):
     (tmp_path / "listener.py").write_text(
-        "import pathlib\nfrom kibitz.shared.plugins import GatewayContext, on\n"
-        "@on('model_changed')\ndef hear(context: GatewayContext):\n"
+        "import pathlib\nfrom kibitz.shared.plugins import Context, on\n"
+        "@on('model_changed')\ndef hear(context: Context):\n"
         f"    pathlib.Path({str(tmp_path)!r}, context.text).touch()\n"
     )
     bot = await new_agent(models=MODELS, plugins=["listener.py"])
