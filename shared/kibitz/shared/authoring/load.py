@@ -6,8 +6,7 @@ from pydantic import JsonValue
 
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.authoring.importers.llm_convrec.files import CONFIG_NAME
-from kibitz.shared.authoring.importers.llm_convrec.folder import load_domain_folder
+from kibitz.shared.authoring.importers.folders import FOLDER_IMPORTERS, folder_importer
 from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, read_config
 from kibitz.shared.authoring.manifest.keys import Manifest, is_sample
 from kibitz.shared.authoring.manifest.manifest_file import load_manifest
@@ -25,15 +24,16 @@ def find_agents(path: Path) -> list[Path]:
         if not path.exists():
             hint = did_you_mean(path.name, (entry.name for entry in path.parent.glob("*")))
             raise InvalidInputError(f"{path}: there is no such file or folder.{hint}")
-        if path.name == CONFIG_NAME:
+        if path.name in FOLDER_IMPORTERS:
             return [path.parent]
-        if not path.is_dir() or _is_domain(path):
+        if not path.is_dir() or folder_importer(path):
             return [path]
         found = _agents_in(path)
     except OSError as error:
         raise InvalidInputError(f"{path}: it cannot be read ({error.strerror}).") from error
     if not found:
-        raise InvalidInputError(f"{path}: it has no manifest and no {CONFIG_NAME}. `kibitz init` writes a manifest.")
+        markers = " or ".join(FOLDER_IMPORTERS)
+        raise InvalidInputError(f"{path}: it has no manifest and no {markers}. `kibitz init` writes a manifest.")
     named: dict[str, Path] = {}
     for agent in found:
         if (first := named.setdefault(agent.name if agent.is_dir() else agent.stem, agent)) != agent:
@@ -51,15 +51,11 @@ def load_agent(path: Path) -> Bundle:
     path, *others = find_agents(path)
     if others:
         raise InvalidInputError(f"{path.parent}: it has {len(others) + 1} agents. Name one of them, such as {path}.")
-    if path.is_dir():
-        return load_domain_folder(path)
+    if load_folder := folder_importer(path):
+        return load_folder(path)
     if path.suffix.lower() not in MANIFEST_SUFFIXES:
         raise InvalidInputError(f"{path}: a manifest is YAML or JSON. If these are items, run `kibitz init {path}`.")
     return load_manifest(path)
-
-
-def _is_domain(folder: Path) -> bool:
-    return (folder / CONFIG_NAME).is_file()
 
 
 def _agents_in(folder: Path) -> list[Path]:
@@ -71,7 +67,7 @@ def _agents_in(folder: Path) -> list[Path]:
     }
     data = {folder / name for content in contents.values() for name in _data_files(content)}
     manifests = {path for path, content in contents.items() if path not in data and _may_be_manifest(content)}
-    return [entry for entry in entries if entry in manifests or (entry.is_dir() and _is_domain(entry))]
+    return [entry for entry in entries if entry in manifests or folder_importer(entry)]
 
 
 def _peek(path: Path) -> JsonValue:

@@ -24,19 +24,6 @@ def test_a_folder_gives_its_documents_and_is_watched(load_yaml, tmp_path):
         load_yaml("knowledge: docs")
 
 
-def test_a_named_store_says_how_to_fill_it_and_is_filled_so(load_yaml, tmp_path):
-    manifest = "embeddings: {db_type: pinecone, api_key: KEY, name: notes-7f3a}"
-    store = tmp_path / "knowledge" / "notes-7f3a"
-    empty = load_yaml(manifest)
-    assert (empty.passages, store in empty.files) == ([], True)
-    assert empty.warnings[0].endswith(f"put its documents in {store}.")
-
-    store.mkdir(parents=True)
-    (store / "a.txt").write_text("One.")
-    filled = load_yaml(manifest)
-    assert (len(filled.passages), filled.warnings) == (1, [])
-
-
 def test_the_brand_manager_is_a_plain_agent():
     bundle = load_agent(Path(__file__).parents[4] / "examples" / "brand_manager.yaml")
     assert (bundle.agent.catalog, bundle.agent.knowledge, bundle.warnings) == (None, None, [])

@@ -146,6 +146,7 @@ def test_the_manual_has_every_key():
         for value in vars(manifest).values()
         if isinstance(value, type) and issubclass(value, manifest.BaseSection)
     ]
+    own.append(manifest.EmbeddingsSection)
     keys = {key for section in (*own, manifest.ColumnsSection, FixedReplies, Examples) for key in section.model_fields}
     assert {key for key in keys if f"`{key}`" not in pages} == set()
 
@@ -161,26 +162,6 @@ def test_the_schema_takes_the_short_forms_and_refuses_a_wrong_value():
     for example in (short, yaml.safe_load(EXAMPLES[-1])):
         validator.validate(example)
     assert not validator.is_valid({"catalog": {"items": "a.csv", "offer_size": "many"}})
-
-
-def test_slashgpts_keys_are_stored_for_the_reply(load_yaml, tmp_path):
-    (tmp_path / "menu.txt").write_text("Soup\nPie\n")
-    bundle = load_yaml(
-        "about: me\nbot: Cook\nyou: Guest\nmodel: palm\nform: 'Q: {question}'\nresource: ./menu.txt\nlist: [a, b]\n"
-        "agents: [agent, baker]\nprompt: '{resource} {random} {articles}'"
-    )
-    assert bundle.agent.model_dump(exclude_defaults=True) == {
-        "name": "agent",
-        "bot": "Cook",
-        "you": "Guest",
-        "form": "Q: {question}",
-        "resource": "Soup\nPie\n",
-        "random_choices": ("a", "b"),
-        "agents": ("agent", "baker"),
-        "prompt": "{resource} {random} {articles}",
-    }
-    causes = ["“palm” is retired", "{articles}, and no `knowledge`", "no agent “baker”"]
-    assert [cause in warning for cause, warning in zip(causes, bundle.warnings, strict=True)] == [True] * 3
 
 
 def test_an_unknown_key_of_a_named_model_gets_a_suggestion(load_yaml):

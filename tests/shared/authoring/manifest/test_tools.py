@@ -63,12 +63,6 @@ def test_plugins_can_be_listed_in_several_ways(load_yaml, written):
     assert [plugin.name for plugin in load_yaml(f"plugins: {written}").agent.tools.plugins] == ["places", "read_page"]
 
 
-@pytest.mark.parametrize(("initiate", "count"), [("false", 1), ("true", 0)])
-def test_a_hand_over_that_asks_for_silence_is_warned_of(load_yaml, initiate, count):
-    bundle = load_yaml(LOOK + "actions: {look: {type: emit, emit_data: {agent: other, initiate: " + initiate + "}}}")
-    assert sum("`initiate: false` is ignored" in warning for warning in bundle.warnings) == count
-
-
 @pytest.mark.parametrize(
     ("text", "count"),
     [

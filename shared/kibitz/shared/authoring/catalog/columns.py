@@ -40,6 +40,11 @@ def columns_meaning(table: Table, meaning: str) -> list[str]:
     return sorted(found, key=lambda column: headings(meaning).index(heading_key(without_unit(column))))
 
 
+def column_meaning(table: Table, meaning: str) -> str:
+    """The likeliest, or empty text if there is none."""
+    return next(iter(columns_meaning(table, meaning)), "")
+
+
 def filled_column(table: Table, meaning: str) -> str | None:
     return next((column for column in columns_meaning(table, meaning) if table.values(column)), None)
 

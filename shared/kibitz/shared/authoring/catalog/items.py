@@ -13,9 +13,10 @@ from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_colu
 from kibitz.shared.authoring.catalog.fields import type_fields
 from kibitz.shared.authoring.catalog.privacy import check_all_dropped, drop_hidden, drop_private
 from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, unread_stock
+from kibitz.shared.authoring.catalog.variants import LaterPrices, fold_variants
 from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.authoring.hints import listing
-from kibitz.shared.authoring.importers.shop_exports import fold_shop_export
+from kibitz.shared.authoring.importers.shops import read_shop_export
 from kibitz.shared.formats.tables.table import Row, Table, heading_key
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import InvalidInputError
@@ -42,10 +43,11 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> ParsedItems:
     layout = spec.layout
     table, unshown = drop_hidden(_without_total(table), spec)
     table, private = drop_private(_cleaned(table, layout), spec)
-    folded, later_prices = fold_shop_export(table, layout)
-    if folded is not table:
-        table, attributes = drop_private(folded, spec)
-        private += attributes
+    later_prices: LaterPrices = {}
+    if export := read_shop_export(table):
+        table, later_prices = fold_variants(table, export, layout)
+        table, private_options = drop_private(table, spec)
+        private += private_options
     check_all_dropped(table, layout.private, private)
     name_column = _name_column(table, layout)
     id_column = _id_column(table, layout, name_column)

@@ -1,7 +1,7 @@
-"""WooCommerce's sales, which may have a first and a last day."""
+"""Applies a catalog's scheduled price changes, such as the start and the end of a sale."""
 
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from dataclasses import replace
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from pydantic import JsonValue
@@ -9,38 +9,6 @@ from pydantic import JsonValue
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem
-from kibitz.shared.authoring.catalog.columns import filled_column
-from kibitz.shared.formats.tables.table import Row, Table
-
-
-@dataclass(frozen=True)
-class Sale:
-    starts: date
-    ends: date
-    """The first day without it."""
-
-
-def dated_sales(table: Table) -> dict[int, Sale]:
-    """By the number of the row. One whose days cannot be read is never on."""
-    columns = filled_column(table, "shop_sale_start"), filled_column(table, "shop_sale_end")
-    sales: dict[int, Sale] = {}
-    unread: list[Row] = []
-    for row in table.rows:
-        try:
-            first, last = (date.fromisoformat(text[:10]) if (text := row.text(each)) else None for each in columns)
-        except ValueError:
-            unread.append(row)
-            sales[row.number] = Sale(date.max, date.max)
-            continue
-        if first or last:
-            ends = last + timedelta(days=1) if last and last < date.max else date.max
-            sales[row.number] = Sale(first or date.min, ends)
-    if unread:
-        table.warnings.append(
-            f"{table.where(unread[0])}: a day of the sale is not written as 2030-01-31, so the regular price is "
-            f"used ({len(unread)} in all)."
-        )
-    return sales
 
 
 def _today(agent: Agent, now: float) -> date:

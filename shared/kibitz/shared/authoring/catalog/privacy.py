@@ -10,16 +10,15 @@ from kibitz.shared.authoring.catalog.cells import truth
 from kibitz.shared.authoring.catalog.columns import means
 from kibitz.shared.authoring.catalog.vocabulary import match, values
 from kibitz.shared.authoring.hints import did_you_mean, listing
+from kibitz.shared.authoring.importers.shops import SHOP_IMPORTERS
 from kibitz.shared.formats.tables.table import Row, Table, heading_key, heading_words
 from kibitz.shared.platform.errors import InvalidInputError
 
 _EMAIL = re.compile(r"[\w.+-]@(?:[\w-]{1,63}\.)+[^\W\d_]{2,}\b")
 _LONGEST_EMAIL_CELL = 200
 # Without these, a sold-out item would be offered, or a row tied to the wrong item.
-_WORKINGS = (
-    "id", "currency", "stock", "listed", "withdrawn", "shop_handle", "shop_parent", "shop_tracker", "shop_policy",
-    "shop_visibility",
-)  # fmt: skip
+_NEEDED_MEANINGS = ["id", "currency", "stock", "listed", "withdrawn"]
+_NEEDED_MEANINGS += [meaning for importer in SHOP_IMPORTERS for meaning in importer.needed_meanings]
 
 
 def shown_keys(spec: CatalogSpec) -> set[str]:
@@ -40,7 +39,7 @@ def drop_hidden(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
         "List a column under `private` to confirm that, or under `public` to show it."
     )
     stock = table.find(spec.layout.stock or "")
-    needed = [column for column in hidden if column == stock or any(means(column, each) for each in _WORKINGS)]
+    needed = [column for column in hidden if column == stock or any(means(column, each) for each in _NEEDED_MEANINGS)]
     return table.with_rows(table.rows, without=set(hidden) - set(needed)), needed
 
 

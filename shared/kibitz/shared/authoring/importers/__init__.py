@@ -1,1 +1,1 @@
-"""Other systems' formats, read as a manifest or a catalog."""
+"""Other systems' formats: shops' exports (listed in `shops`), agents' folders (listed in `folders`) and SlashGPT's."""

@@ -4,11 +4,10 @@ import ast
 from collections.abc import Iterable
 
 from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.manifest.plugin_files import MAX_BYTES, parse_python
 from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url
 from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
-
-MAX_EXTENSION_BYTES = 2**20
 
 
 def read_extensions(references: Iterable[str], sources: SourceFiles, named_by: str) -> dict[str, str]:
@@ -18,7 +17,7 @@ def read_extensions(references: Iterable[str], sources: SourceFiles, named_by: s
         file_name, _, class_name = reference.rpartition(":")
         if is_url(file_name):
             raise InvalidInputError(f"{named_by}: an extension must be a file, not a URL.")
-        file = sources.read(file_name, named_by, MAX_EXTENSION_BYTES)
+        file = sources.read(file_name, named_by, MAX_BYTES)
         extensions[file_name] = source = decode(file.name, file.content)
         classes = _classes(file.name, source)
         if class_name not in classes:
@@ -30,13 +29,7 @@ def read_extensions(references: Iterable[str], sources: SourceFiles, named_by: s
 
 def _classes(name: str, source: str) -> list[str]:
     """The classes that the file defines, and the names that it imports, which may be classes."""
-    try:
-        module = ast.parse(source, name)
-        compile(module, name, "exec", dont_inherit=True)
-    except SyntaxError as error:
-        raise InvalidInputError(f"{name}, line {error.lineno}: not valid Python ({error.msg}).") from error
-    except (RecursionError, MemoryError) as error:
-        raise InvalidInputError(f"{name}: it is nested too deeply for Python to compile.") from error
+    module = parse_python(name, source)
     imports = [alias for node in module.body if isinstance(node, ast.ImportFrom) for alias in node.names]
     defined = [node.name for node in module.body if isinstance(node, ast.ClassDef)]
     return defined + [alias.asname or alias.name for alias in imports]

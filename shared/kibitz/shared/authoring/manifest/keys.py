@@ -12,7 +12,7 @@ from kibitz.shared.agents.models import ModelKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.authoring.manifest.models import ModelSection
+from kibitz.shared.authoring.importers.slashgpt import EmbeddingsSection, ModelSection
 from kibitz.shared.authoring.manifest.tools import ToolKeys
 
 DOCUMENT_REFRESH_SECONDS = 3600
@@ -146,17 +146,6 @@ class CatalogSection(BaseSection):
 class KnowledgeSection(BaseSection):
     documents: Texts
     refresh_seconds: Seconds = DOCUMENT_REFRESH_SECONDS
-
-
-class EmbeddingsSection(BaseSection):
-    """SlashGPT's. Only the name matters, because Kibitz keeps the store itself."""
-
-    name: str = Field(pattern=r"^\w[\w .-]*$")
-    db_type: str = ""
-    engine_type: str = ""
-    api_key: str = ""
-    api_env: str = ""
-    metadata: dict[str, Any] = {}
 
 
 class Manifest(BaseSection, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.authoring.hints import listing
+from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.keys import Manifest
 from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown
@@ -17,21 +18,12 @@ from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_FILES = 20_000
 MAX_PASSAGES = 200_000
-STORES_FOLDER = "knowledge"
 
 
 def load_passages(manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> list[Passage]:
     references = list(manifest.knowledge.documents if manifest.knowledge else ())
-    if manifest.embeddings:
-        store = f"{STORES_FOLDER}/{manifest.embeddings.name}"
-        if sources.find(store):
-            references.append(store)
-        else:
-            sources.files.append((sources.folder / store).absolute())  # So that making it is noticed.
-            warnings.append(
-                f"{config.where(('embeddings',))}: Kibitz keeps the store “{manifest.embeddings.name}” itself, and "
-                f"it is empty. To fill it, put its documents in {shown(sources.folder / store)}."
-            )
+    if manifest.embeddings and (store := slashgpt.store_folder(manifest.embeddings, config, sources, warnings)):
+        references.append(store)
     passages: dict[Passage, None] = {}
     where = config.where(("knowledge",))
     for reference in references:

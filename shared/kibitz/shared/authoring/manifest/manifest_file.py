@@ -12,21 +12,22 @@ from kibitz.shared.agents.memory import MemoryKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.authoring.catalog.price_changes import with_prices_due
+from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.catalog_section import load_catalog
 from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, read_config
 from kibitz.shared.authoring.manifest.keys import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.authoring.manifest.knowledge import load_passages
-from kibitz.shared.authoring.manifest.models import read_models
 from kibitz.shared.authoring.manifest.placeholders import read_resource, unfilled_placeholders
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.authoring.manifest.tools import load_tools
 from kibitz.shared.authoring.manifest.validation import validate_manifest
 from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.models.chat import profiles
 from kibitz.shared.platform.errors import InvalidInputError
 
 _STORED_AS_WRITTEN = (
     *("title", "description", "prompt", "agents", "form", "bot", "you", "intro", "samples"),
-    *("temperature", "understand", "reader", "contact", "time_zone"),
+    *("temperature", "understand", "reader", "contact", "time_zone", "model_roles"),
     *TagKeys.model_fields,
     *CharacterKeys.model_fields,
     *MemoryKeys.model_fields,
@@ -59,11 +60,15 @@ def _bundle(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFi
 
 
 def _agent(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> Agent:
-    models, model_warnings = read_models(manifest.model, manifest)
-    warnings += [f"{config.where(('model',))}: {warning}" for warning in model_warnings]
+    model, models = slashgpt.read_model(manifest.model, manifest.models, config.where(("model",)), warnings)
+    for model_name, named in models.items():
+        try:
+            profiles.named(named.profile)
+        except InvalidInputError as error:
+            warnings.append(f"{config.where(('model',))}: The model “{model_name}” will fail. {error}")
     warnings += unfilled_placeholders(manifest, config, sources.folder)
     experts = manifest.tags.expert
-    if experts and not (experts.models or experts.agents or models["models"] or manifest.agents):
+    if experts and not (experts.models or experts.agents or models or manifest.agents):
         warnings.append(
             f"{config.where(('tags',))}: the tag `expert` has no one to ask. Name experts under `models` or `agents`."
         )
@@ -76,7 +81,8 @@ def _agent(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFil
         encoder=_encoder(manifest.encoder, config, sources),
         knowledge=KnowledgeSpec(store=store) if manifest.knowledge or store else None,
         tools=load_tools(manifest, config, sources, warnings, notebook=manifest.notebook),
-        **models,
+        model=model,
+        models=models,
         **{key: getattr(manifest, key) for key in _STORED_AS_WRITTEN},
     )
 

@@ -29,7 +29,7 @@ def read_text(reference: str, where: str, sources: SourceFiles) -> str:
 
 def read_module(reference: str, functions: list[str], where: str, sources: SourceFiles) -> PluginSpec:
     source = read_text(reference, where, sources)
-    defined = [name for node in ast.walk(_parsed(reference, source)) for name in _names_bound(node)]
+    defined = [name for node in ast.walk(parse_python(reference, source)) for name in _names_bound(node)]
     for name in functions:
         if name not in defined and "*" not in defined:
             raise InvalidInputError(
@@ -90,17 +90,19 @@ def _checked(path: Path, sources: SourceFiles) -> str:
     file = sources.read_path(path, MAX_BYTES)
     text = decode(file.name, file.content)
     if path.suffix == ".py":
-        _parsed(file.name, text)
+        parse_python(file.name, text)
     return text
 
 
-def _parsed(name: str, source: str) -> ast.Module:
+def parse_python(name: str, source: str) -> ast.Module:
     try:
-        return ast.parse(source, name)
+        module = ast.parse(source, name)
+        compile(module, name, "exec", dont_inherit=True)  # It finds more, such as a `return` outside a function.
     except SyntaxError as error:
         raise InvalidInputError(f"{name}, line {error.lineno}: not valid Python ({error.msg}).") from error
     except (RecursionError, MemoryError) as error:
         raise InvalidInputError(f"{name}: it is nested too deeply for Python to compile.") from error
+    return module
 
 
 def _names_bound(node: ast.AST) -> list[str]:

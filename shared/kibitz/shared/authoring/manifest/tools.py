@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 
 from kibitz.shared.agents.tools import ActionSpec, FunctionSpec, McpServer, Toolkit, Variable
 from kibitz.shared.authoring.hints import did_you_mean
+from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.config_file import ConfigFile, KeyPath
 from kibitz.shared.authoring.manifest.functions import read_functions
 from kibitz.shared.authoring.manifest.plugin_files import read_mcp_command, read_module, read_plugin, read_text
@@ -15,8 +16,6 @@ from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.plugins.templates import placeholders
 
-# With `notebook`, the tag interpreter answers this one.
-_CELL = "run_python_code"
 _NEEDED = {"rest": "url", "graphQL": "url", "message_template": "message", "data_url": "template"}
 
 
@@ -98,18 +97,14 @@ def load_tools(
         for name in actions
         if name not in names
     ]
-    warnings += [
-        f"{config.where(('actions', name))}: `initiate: false` is ignored. The next agent answers at once."
-        for name, action in actions.items()
-        if not action.emit_data.initiate
-    ]
+    warnings += slashgpt.ignored_action_keys(actions, config)
     in_module = [name for name in names if name not in actions]
     if not keys.module:
         warnings += [
             f"{config.where(('functions',))}: “{name}” has no action and there is no `module`, so a call only "
             "gives back its arguments."
             for name in in_module
-            if not (notebook and name == _CELL)
+            if not (notebook and name == slashgpt.NOTEBOOK_FUNCTION)
         ]
     for function in functions:
         if action := actions.get(function.name):

@@ -1,0 +1,84 @@
+"""SlashGPT's manifests load as ours do. These are the keys that have to be translated, or that have no effect."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from kibitz.shared.agents.models import NamedModel
+from kibitz.shared.agents.tools import ActionSpec
+from kibitz.shared.authoring.manifest.config_file import ConfigFile
+from kibitz.shared.authoring.manifest.sources import SourceFiles, shown
+
+NOTEBOOK_FUNCTION = "run_python_code"
+"""A manifest with `notebook` declares it, and the tag interpreter answers it."""
+
+_RETIRED = re.compile(r"palm2?|vicuna|llama2|code_llama2?|gpt-?3\.?5.*|gpt-?4(-\d{4}|-32k.*)?", re.IGNORECASE)
+_INLINE_NAME = "default"
+_STORES_FOLDER = "knowledge"
+
+
+class ModelSection(NamedModel):
+    """`model` as a mapping. The added keys are SlashGPT's."""
+
+    engine_name: str | None = None
+    model_name: str | None = None
+    api_key: str | None = Field(None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    header_api_key: str | None = None
+
+
+class EmbeddingsSection(BaseModel):
+    """SlashGPT's. Only the name matters, because Kibitz keeps the store itself."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    name: str = Field(pattern=r"^\w[\w .-]*$")
+    db_type: str = ""
+    engine_type: str = ""
+    api_key: str = ""
+    api_env: str = ""
+    metadata: dict[str, Any] = {}
+
+
+def read_model(
+    model: str | ModelSection | None, models: Mapping[str, NamedModel], where: str, warnings: list[str]
+) -> tuple[str | None, dict[str, NamedModel]]:
+    """The name of the agent's model, or None for the default; and `models`, with any that `model` describes."""
+    models = dict(models)
+    if isinstance(model, ModelSection):
+        if (engine := model.engine_name) and not engine.startswith("openai"):
+            warnings.append(f"{where}: The engine “{engine}” is not OpenAI-compatible, so the default model is used.")
+            return None, models
+        if model.url or not model.model_name:
+            own = model.model_dump(include=set(NamedModel.model_fields), exclude_none=True)
+            theirs = {"model": model.model_name, "api_key_variable": model.api_key}
+            return _INLINE_NAME, models | {_INLINE_NAME: NamedModel.model_validate(theirs | own)}
+        model = model.model_name
+    if model and model not in models and _RETIRED.fullmatch(model):
+        warnings.append(
+            f"{where}: “{model}” is retired, so the default model is used. To keep it, list it under `models`."
+        )
+        return None, models
+    return model, models
+
+
+def store_folder(store: EmbeddingsSection, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> str | None:
+    """The folder of documents that stands for a vector store, if it is there."""
+    folder = f"{_STORES_FOLDER}/{store.name}"
+    if sources.find(folder):
+        return folder
+    sources.files.append((sources.folder / folder).absolute())  # So that making it is noticed.
+    warnings.append(
+        f"{config.where(('embeddings',))}: Kibitz keeps the store “{store.name}” itself, and "
+        f"it is empty. To fill it, put its documents in {shown(sources.folder / folder)}."
+    )
+    return None
+
+
+def ignored_action_keys(actions: Mapping[str, ActionSpec], config: ConfigFile) -> list[str]:
+    return [
+        f"{config.where(('actions', name))}: `initiate: false` is ignored. The next agent answers at once."
+        for name, action in actions.items()
+        if not action.emit_data.initiate
+    ]
