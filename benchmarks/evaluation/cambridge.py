@@ -13,7 +13,7 @@ from benchmarks.evaluation.figure import Figure
 from benchmarks.evaluation.indexing import indexed
 from kibitz.contracts.stored.v1.catalog_pb2 import Question
 from kibitz.contracts.v1.retrieval_pb2 import AskRequest
-from kibitz.retrieval.catalog import Catalog
+from kibitz.retrieval.catalog import SearchableCatalog
 from kibitz.retrieval.questions import ask
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
@@ -74,7 +74,7 @@ def read_cases(folder: Path) -> list[Case]:
     return cases
 
 
-async def outcome_of(case: Case, catalog: Catalog, sentences: dict[str, dict[str, str]]) -> Outcome:
+async def outcome_of(case: Case, catalog: SearchableCatalog, sentences: dict[str, dict[str, str]]) -> Outcome:
     (answer,) = (await ask(catalog, AskRequest(questions=[case.question]))).answers
     quotes = sorted((quote for item in answer.items for quote in item.evidence), key=lambda quote: -quote.score)
     chosen = [

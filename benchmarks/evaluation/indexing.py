@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import Progress as ProgressBars
 
 from kibitz.contracts.v1.agent_pb2 import Progress
-from kibitz.retrieval.catalog import Catalog, open_catalog
+from kibitz.retrieval.catalog import SearchableCatalog, open_catalog
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.tables import metadata
 from kibitz.shared.agents.agent import Agent
@@ -16,7 +16,7 @@ from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.settings import Settings
 
 
-async def indexed(agent: Agent, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Catalog:
+async def indexed(agent: Agent, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> SearchableCatalog:
     settings = Settings()
     own_file = settings.model_copy(update={"database_url": f"sqlite:///{settings.data_dir / 'evaluation.db'}"})
     async with open_database(own_file) as database:

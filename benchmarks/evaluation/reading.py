@@ -8,7 +8,7 @@ from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
 from kibitz.dialogue.commands import plan_of
-from kibitz.dialogue.updates import after_request, moved_on
+from kibitz.dialogue.state_updates import after_request, for_new_request
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.understanding import understand
 from kibitz.shared.agents.bundle import Bundle
@@ -35,6 +35,6 @@ class Reader:
         plan, message = plan_of(reading.commands), Utterance(id="now", user="user")
         state = DialogueState() if plan.restarts else state
         for request in plan.requests:
-            state = moved_on(self.catalog, state, message.user) if request.is_new else state
+            state = for_new_request(self.catalog, state, message.user) if request.is_new else state
             state = after_request(self.catalog, state, message, request, AssessResult())
         return state

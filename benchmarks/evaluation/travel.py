@@ -70,8 +70,8 @@ class PlainFusion:
         self._cities = np.array([item.id for item in index.items])
         owners = np.array([paragraph.item_id for paragraph in paragraphs])
         self._later_cities_starts = np.flatnonzero(owners[1:] != owners[:-1]) + 1
-        self._vectors = index.passages.sources.vectors(np.arange(len(paragraphs)))
-        self._encoder = index.prober.encoder
+        self._vectors = index.prose.sources.vectors(np.arange(len(paragraphs)))
+        self._encoder = index.query_encoder.encoder
         self._bm25 = bm25s.BM25()
         self._bm25.index([language("en").terms(paragraph.text) for paragraph in paragraphs], show_progress=False)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from benchmarks.evaluation import travel
 from benchmarks.evaluation.indexing import indexed
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
-from kibitz.retrieval.catalog import Catalog, open_catalog
+from kibitz.retrieval.catalog import SearchableCatalog, open_catalog
 from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.recommender import search
@@ -44,17 +44,17 @@ class _FullScan:
         return self._index.reconstruct_batch(rows)
 
 
-async def _exact(catalog: Catalog, database: Database) -> Catalog:
-    passages, traits = copy.copy(catalog.index.passages), copy.copy(catalog.index.traits)
-    cache = VectorCache(catalog.index.prober.encoder, database, lambda progress: None)
-    passages.texts = copy.copy(passages.texts)
-    passages.texts.dense = _FullScan(await cache.vectors(passages.passages.texts, ""), passages.texts.dense)
+async def _exact(catalog: SearchableCatalog, database: Database) -> SearchableCatalog:
+    prose, traits = copy.copy(catalog.index.prose), copy.copy(catalog.index.traits)
+    cache = VectorCache(catalog.index.query_encoder.encoder, database, lambda progress: None)
+    prose.texts = copy.copy(prose.texts)
+    prose.texts.dense = _FullScan(await cache.vectors(prose.sentences.texts, ""), prose.texts.dense)
     traits._texts = copy.copy(traits._texts)
     traits._texts.dense = DenseIndex(traits._texts.dense._vectors, traits._texts.dense._unrelated)
-    return replace(catalog, index=replace(catalog.index, passages=passages, traits=traits))
+    return replace(catalog, index=replace(catalog.index, prose=prose, traits=traits))
 
 
-async def _share(catalog: Catalog, database: Database, requests: Sequence[SearchRequest]) -> float:
+async def _share(catalog: SearchableCatalog, database: Database, requests: Sequence[SearchRequest]) -> float:
     exact, shares = await _exact(catalog, database), []
     for request in requests:
         found, wanted = [{item.id for item in (await search(each, request)).items} for each in (catalog, exact)]
@@ -77,5 +77,5 @@ async def travel_share_of_exact(folder: Path) -> None:
     requests = [SearchRequest(query=query, limit=10) for query in travel.read_queries(folder)]
     async with open_database(Settings(database_url=f"sqlite:///{Settings().data_dir / 'evaluation.db'}")) as database:
         share = await _share(catalog, database, requests)
-    passages = len(catalog.index.passages.passages.texts)
+    passages = len(catalog.index.prose.sentences.texts)
     print(f"Share of the exact top ten, {passages:,} real passages: {share:.3f}, of {len(requests)} searches")

@@ -19,7 +19,7 @@ from kibitz.cli.services import running
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.index.compact import batches
-from kibitz.retrieval.index.vector_rows import STORED, digest_of
+from kibitz.retrieval.index.vector_rows import STORED_DTYPE, digest_of
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.models.encoders.loader import encoder_for
@@ -126,7 +126,7 @@ async def store_vectors(settings: Settings, texts: Sequence[str]) -> None:
     def store(connection: sa.Connection) -> None:
         for batch in batches(len(by_digest)):
             digests, own = zip(*by_digest[batch], strict=True)
-            rows = list(zip(repeat(encoder.name), digests, map(bytes, mixer.encode(own).astype(STORED))))
+            rows = list(zip(repeat(encoder.name), digests, map(bytes, mixer.encode(own).astype(STORED_DTYPE))))
             connection.exec_driver_sql("INSERT INTO embeddings (encoder, digest, vector) VALUES (?, ?, ?)", rows)
 
     async with Host.open(settings) as host, running(host, ["state"]):

@@ -1,1 +1,1 @@
-"""Conducts one turn, and chooses the action."""
+"""Runs each turn: has the message read, carries out its commands, and has the reply written."""

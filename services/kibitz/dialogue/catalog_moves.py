@@ -19,11 +19,18 @@ from kibitz.contracts.v1.retrieval_pb2 import (
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import group, policy
-from kibitz.dialogue.commands import Plan, Request
+from kibitz.dialogue.commands import ItemRequest, Plan
 from kibitz.dialogue.constraints import revisions
 from kibitz.dialogue.early_search import EarlySearch
-from kibitz.dialogue.remembered import untold, with_preferences
-from kibitz.dialogue.updates import after_request, after_verdicts, copy_of, focused, moved_on, started_over
+from kibitz.dialogue.preferences import unmentioned_preferences, with_preferences
+from kibitz.dialogue.state_updates import (
+    after_request,
+    after_restart,
+    after_verdicts,
+    copy_of,
+    focused,
+    for_new_request,
+)
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import COUNT, RANGE, VALUES
@@ -36,7 +43,7 @@ _FORMS = {COUNT: SurveyRequest.FORM_COUNT, VALUES: SurveyRequest.FORM_VALUES, RA
 
 
 def assess_request(
-    agent: AgentRef, before: DialogueState, message: Utterance, request: Request
+    agent: AgentRef, before: DialogueState, message: Utterance, request: ItemRequest
 ) -> AssessRequest | None:
     """None if the request has no value, comparison or order for `retrieval` to assess."""
     asked = AssessRequest(
@@ -64,7 +71,7 @@ class CatalogMoves:
     ) -> None:
         self.state = state
         self.searches: list[SearchRequest] = []
-        """Those that were made, set to find what they have not found yet."""
+        """The searches that were made, changed to leave out what they found, for the model to repeat."""
         self._retrieval = runtime.client(RetrievalClient)
         self._catalog = catalog
         self._language = language
@@ -74,7 +81,7 @@ class CatalogMoves:
 
     async def carry_out(self, plan: Plan, preferences: Sequence[Constraint], now: float) -> list[Move]:
         if plan.restarts:
-            self._replied = self.state = started_over(self._catalog, self.state)
+            self._replied = self.state = after_restart(self._catalog, self.state)
         in_focus = focused(self.state, plan).current or self.state.last_offer
         acknowledgement = await self._accept(plan)
         self.state = after_verdicts(self.state, plan)
@@ -83,7 +90,7 @@ class CatalogMoves:
         for request in plan.requests[:MAX_REQUESTS]:
             if request.like == []:
                 request.like = list(in_focus)
-            requested += await self._requested(plan, request, preferences)
+            requested += await self._moves_for(plan, request, preferences)
         if beyond := [request.said for request in plan.requests[MAX_REQUESTS:]]:
             requested.append(Move(unanswered=Move.Unanswered(parts=beyond)))
 
@@ -98,7 +105,7 @@ class CatalogMoves:
         return [*moves, *requested, *await self._answers(plan, about_offer, now)]
 
     async def _accept(self, plan: Plan) -> Move.Acknowledge:
-        """What is sold out cannot be chosen, and leaves the plan."""
+        """Acknowledges the accepted items, and takes those that are sold out off the plan."""
         items = await self._items([*plan.accepted, *plan.rejected]) if plan.accepted else []
         wanted = [item for item in items if item.id in plan.accepted]
         plan.accepted = [item.id for item in wanted if not item.out_of_stock]
@@ -115,9 +122,9 @@ class CatalogMoves:
             self._known |= {item.id: item for item in found.items}
         return [self._known[each] for each in dict.fromkeys(ids) if each in self._known]
 
-    async def _requested(self, plan: Plan, request: Request, preferences: Sequence[Constraint]) -> list[Move]:
+    async def _moves_for(self, plan: Plan, request: ItemRequest, preferences: Sequence[Constraint]) -> list[Move]:
         catalog, message = self._catalog, self._turn.message
-        before = moved_on(catalog, self.state, message.user) if request.is_new else self.state
+        before = for_new_request(catalog, self.state, message.user) if request.is_new else self.state
         before = with_preferences(catalog, before, preferences)
 
         def state_after(assessed: AssessResult) -> DialogueState:
@@ -143,11 +150,11 @@ class CatalogMoves:
         moves += [await self._asked_survey(each, request) for each in request.surveys]
         if not policy.wants_offer(catalog, plan, request, assessed):
             return moves
-        if asking := policy.missing(catalog, self.state, request):
+        if asking := policy.question_first(catalog, self.state, request):
             return [*moves, Move(request=asking)]
         return [*moves, *([] if self.searches else self._caveats()), await self._search(plan, request, early)]
 
-    async def _asked_survey(self, command: Command, request: Request) -> Move:
+    async def _asked_survey(self, command: Command, request: ItemRequest) -> Move:
         """ "Which colours?" is not narrowed by a colour that was asked for earlier."""
         state = copy_of(self.state)
         if all(each.key != command.key for each in request.changes):
@@ -156,25 +163,25 @@ class CatalogMoves:
         return await self._survey(_FORMS[command.value], Page(key=command.key), state)
 
     async def _survey(self, form: SurveyRequest.Form, page: Page, state: DialogueState) -> Move:
-        agreed = group.agreed(self._catalog, state, self._language)
-        request = SurveyRequest(agent=self._turn.agent, state=agreed, form=form, page=page)
+        joint_state = group.joint_state(self._catalog, state, self._language)
+        request = SurveyRequest(agent=self._turn.agent, state=joint_state, form=form, page=page)
         return Move(survey=await self._retrieval.take_survey(request))
 
     def _caveats(self) -> list[Move]:
-        """What shapes the search beyond this message, each said once."""
+        """Moves that mention remembered preferences and conflicts between people, each once in a conversation."""
         told = list(group.conflicts(self._catalog, self._replied)) if self._replied.recommended else []
         fresh = [pair for pair in group.conflicts(self._catalog, self.state) if pair not in told]
         caveats = [Move(conflict=Move.Conflict(constraints=pair)) for pair in fresh[: group.MAX_NAMED_CONFLICTS]]
-        if remembered := untold(self._replied, self.state):
+        if remembered := unmentioned_preferences(self._replied, self.state):
             caveats.insert(0, Move(remind=Move.Remind(constraints=remembered)))
         return caveats
 
-    def _search_request(self, plan: Plan, request: Request, state: DialogueState) -> SearchRequest:
+    def _search_request(self, plan: Plan, request: ItemRequest, state: DialogueState) -> SearchRequest:
         # The same request again can only be a request for other items, but the cheapest stays the cheapest.
         is_repeated = _request_in(self._replied) == _request_in(state) and not (request.order or request.is_new)
         search = SearchRequest(
             agent=self._turn.agent,
-            state=group.agreed(self._catalog, state, self._language),
+            state=group.joint_state(self._catalog, state, self._language),
             limit=self._catalog.offer_size,
             only_new=(request.wants_more and not request.order)
             or is_repeated
@@ -186,7 +193,7 @@ class CatalogMoves:
             search.state.ClearField("last_offer")
         return search
 
-    async def _search(self, plan: Plan, request: Request, early: EarlySearch | None) -> Move:
+    async def _search(self, plan: Plan, request: ItemRequest, early: EarlySearch | None) -> Move:
         search = self._search_request(plan, request, self.state)
         found = early.result if early and early.answers(search) else await self._retrieval.search(search)
         self._known |= {item.id: item for item in found.named}

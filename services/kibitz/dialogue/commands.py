@@ -1,4 +1,4 @@
-"""Sorts a message's commands into a plan for the turn. Each verb is one function, which says what it asks for."""
+"""Turns a message's commands into a plan for the turn. Each verb has one handler, which adds to the plan."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ MAX_SURVEYS = 4
 
 
 @dataclass
-class Request:
+class ItemRequest:
     """One thing that the person looks for, or a change to it."""
 
     said: str = ""
@@ -41,18 +41,27 @@ class Request:
 
 @dataclass
 class Plan:
+    """What a message asks for. `CatalogMoves` carries out all but `other_moves`, which go straight to the reply."""
+
     restarts: bool = False
-    requests: list[Request] = field(default_factory=lambda: [Request()])
+    requests: list[ItemRequest] = field(default_factory=lambda: [ItemRequest()])
     accepted: list[str] = field(default_factory=list)
     rejected: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     compared: list[list[str]] = field(default_factory=list)
     other_moves: list[Move] = field(default_factory=list)
-    """Those that need no catalog."""
 
     @property
-    def request(self) -> Request:
+    def request(self) -> ItemRequest:
         return self.requests[-1]
+
+
+Handler = Callable[[Plan, Command], None]
+_HANDLERS: dict[int, Handler] = {}
+
+
+def _handles(*handled: verbs.Verb) -> Callable[[Handler], None]:
+    return lambda handler: _HANDLERS.update(dict.fromkeys(handled, handler))
 
 
 def plan_of(commands: Iterable[Command]) -> Plan:
@@ -62,10 +71,11 @@ def plan_of(commands: Iterable[Command]) -> Plan:
     has_other_parts = plan.questions or plan.compared or any(not each.HasField("chat") for each in plan.other_moves)
     if has_other_parts and not plan.request.asks_something:
         # What followed the last `next` was a question, and no new request.
-        plan.requests[-1] = Request()
+        plan.requests[-1] = ItemRequest()
     return plan
 
 
+@_handles(verbs.VERB_REQUIRE, verbs.VERB_PREFER, verbs.VERB_AVOID, verbs.VERB_DROP)
 def _constrain(plan: Plan, command: Command) -> None:
     if command.key or command.verb == verbs.VERB_DROP:
         plan.request.changes.append(command)
@@ -74,40 +84,48 @@ def _constrain(plan: Plan, command: Command) -> None:
     plan.request.said = plan.request.said or command.said
 
 
+@_handles(verbs.VERB_NEXT)
 def _next(plan: Plan, _: Command) -> None:
     if plan.request.asks_something:
-        plan.requests.append(Request())
+        plan.requests.append(ItemRequest())
     plan.request.is_new = True
 
 
+@_handles(verbs.VERB_RESTART)
 def _restart(plan: Plan, _: Command) -> None:
-    plan.restarts, plan.requests = True, [Request()]
+    plan.restarts, plan.requests = True, [ItemRequest()]
 
 
+@_handles(verbs.VERB_MORE)
 def _more(plan: Plan, _: Command) -> None:
     plan.request.wants_more = True
 
 
+@_handles(verbs.VERB_SORT)
 def _sort(plan: Plan, command: Command) -> None:
     plan.request.order = _comparison(command)
 
 
+@_handles(verbs.VERB_LIKE)
 def _like(plan: Plan, command: Command) -> None:
     plan.request.like = list(dict.fromkeys([*(plan.request.like or ()), *command.item_ids]))
     if command.key:
         plan.request.comparisons.append(_comparison(command))
 
 
+@_handles(verbs.VERB_ACCEPT)
 def _accept(plan: Plan, command: Command) -> None:
     plan.rejected = [each for each in plan.rejected if each not in command.item_ids]
     plan.accepted += command.item_ids
 
 
+@_handles(verbs.VERB_REJECT)
 def _reject(plan: Plan, command: Command) -> None:
     plan.accepted = [each for each in plan.accepted if each not in command.item_ids]
     plan.rejected += command.item_ids
 
 
+@_handles(verbs.VERB_ASK)
 def _ask(plan: Plan, command: Command) -> None:
     _note_too_many(plan, command)
     plan.questions.append(
@@ -117,6 +135,7 @@ def _ask(plan: Plan, command: Command) -> None:
     )
 
 
+@_handles(verbs.VERB_COMPARE)
 def _compare(plan: Plan, command: Command) -> None:
     _note_too_many(plan, command)
     if command.key:
@@ -127,6 +146,7 @@ def _compare(plan: Plan, command: Command) -> None:
         _leave_unanswered(plan, command)
 
 
+@_handles(verbs.VERB_SURVEY)
 def _survey(plan: Plan, command: Command) -> None:
     if len(plan.request.surveys) < MAX_SURVEYS:
         plan.request.surveys.append(command)
@@ -134,22 +154,27 @@ def _survey(plan: Plan, command: Command) -> None:
         _leave_unanswered(plan, command)
 
 
+@_handles(verbs.VERB_CONSULT)
 def _consult(plan: Plan, command: Command) -> None:
     plan.other_moves.append(Move(consult=Move.Consult(question=command.value or command.said)))
 
 
+@_handles(verbs.VERB_ACT)
 def _act(plan: Plan, command: Command) -> None:
     plan.other_moves.append(Move(task=Move.Task(text=command.value or command.said)))
 
 
+@_handles(verbs.VERB_CLARIFY)
 def _clarify(plan: Plan, command: Command) -> None:
     plan.other_moves.append(Move(clarify=Move.Clarify(question=command.value)))
 
 
+@_handles(verbs.VERB_HANDOFF)
 def _handoff(plan: Plan, _: Command) -> None:
     plan.other_moves.append(Move(handoff=Move.Handoff()))
 
 
+@_handles(verbs.VERB_CHAT)
 def _chat(plan: Plan, command: Command) -> None:
     plan.other_moves.append(Move(chat=Move.Chat(kind=command.value)))
 
@@ -165,26 +190,3 @@ def _leave_unanswered(plan: Plan, command: Command) -> None:
 
 def _comparison(command: Command) -> Comparison:
     return Comparison(measure=command.key, lower=command.value == LOW)
-
-
-_HANDLERS: dict[int, Callable[[Plan, Command], None]] = {
-    verbs.VERB_REQUIRE: _constrain,
-    verbs.VERB_PREFER: _constrain,
-    verbs.VERB_AVOID: _constrain,
-    verbs.VERB_DROP: _constrain,
-    verbs.VERB_NEXT: _next,
-    verbs.VERB_RESTART: _restart,
-    verbs.VERB_MORE: _more,
-    verbs.VERB_SORT: _sort,
-    verbs.VERB_LIKE: _like,
-    verbs.VERB_ACCEPT: _accept,
-    verbs.VERB_REJECT: _reject,
-    verbs.VERB_ASK: _ask,
-    verbs.VERB_COMPARE: _compare,
-    verbs.VERB_SURVEY: _survey,
-    verbs.VERB_CONSULT: _consult,
-    verbs.VERB_ACT: _act,
-    verbs.VERB_CLARIFY: _clarify,
-    verbs.VERB_HANDOFF: _handoff,
-    verbs.VERB_CHAT: _chat,
-}

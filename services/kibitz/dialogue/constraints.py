@@ -29,7 +29,7 @@ def defaults(catalog: CatalogSpec) -> list[Constraint]:
 
 
 def revisions(state: DialogueState, changes: Sequence[Command], speaker: str) -> list[Revision]:
-    """What the mergers and statuses are asked about."""
+    """Each changed key's old and new values, for `retrieval` to assess."""
     own = [old for old in state.constraints if old.speaker == speaker and old.operator != OPERATOR_NOT]
     return [
         Revision(key=key, old=[] if key in _cleared_keys(changes) else [old for old in own if old.key == key], new=new)
@@ -50,7 +50,7 @@ def _wanted_by_key(changes: Iterable[Command]) -> dict[str, list[Constraint]]:
 
 
 class ConstraintEditor:
-    """Edits a state in place, in the name of one message. What other people asked for stays theirs."""
+    """Edits a state in place, for one message. Other people's constraints stay as they are."""
 
     def __init__(self, catalog: CatalogSpec, state: DialogueState, message: Utterance) -> None:
         self._catalog = catalog

@@ -1,10 +1,10 @@
-"""One search for several people."""
+"""Combines several people's constraints into one search, and finds those that conflict."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
-from kibitz.dialogue.updates import copy_of
+from kibitz.dialogue.state_updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import bounds_of, stated_range
 from kibitz.shared.language.text import fold
@@ -31,8 +31,8 @@ def _clash(catalog: CatalogSpec, one: Constraint, other: Constraint) -> bool:
     return spec is not None and not spec.cumulative
 
 
-def agreed(catalog: CatalogSpec, state: DialogueState, language: str) -> DialogueState:
-    """What to search for. A veto beats a wish, and several people's bounds hold together where they can."""
+def joint_state(catalog: CatalogSpec, state: DialogueState, language: str) -> DialogueState:
+    """The state to search with. An exclusion beats a wish, and bounds that overlap are intersected."""
     vetoed = {fold(each.value) for each in state.constraints if each.operator == OPERATOR_NOT}
     kept = [each for each in state.constraints if each.operator == OPERATOR_NOT or fold(each.value) not in vetoed]
     for key in {each.key for each in kept}:

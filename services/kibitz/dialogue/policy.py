@@ -1,4 +1,4 @@
-"""What to do about a request, and what a reply amounts to. A model never has a say in this."""
+"""Decides, with no model, whether to ask or to offer, and which action and items a turn's outcome has."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,10 @@ from kibitz.contracts.stored.v1.command_pb2 import VERB_PREFER, VERB_REQUIRE
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult
-from kibitz.dialogue.commands import MAX_ITEMS_ASKED_ABOUT, Plan, Request
+from kibitz.dialogue.commands import MAX_ITEMS_ASKED_ABOUT, ItemRequest, Plan
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.kinds import kind_keys
-from kibitz.shared.agents.turns.items import merged
+from kibitz.shared.agents.turns.items import merged_items
 
 # Unless a reply recommends, the first of these kinds of move that it has names its action.
 _ACTIONS = {
@@ -27,8 +27,8 @@ _ACTIONS = {
 }
 
 
-def wants_offer(catalog: CatalogSpec, plan: Plan, request: Request, assessed: AssessResult) -> bool:
-    """While the person is busy with items that they have, only a firm new demand brings others."""
+def wants_offer(catalog: CatalogSpec, plan: Plan, request: ItemRequest, assessed: AssessResult) -> bool:
+    """Beside a question, a comparison or a choice of items, only a new hard constraint brings an offer."""
     if request.surveys or (assessed.unmeasured and not (assessed.bounds or request.changes or request.wishes)):
         return False
     if request.is_new or request.wants_more or request.order or request.like is not None:
@@ -40,19 +40,20 @@ def wants_offer(catalog: CatalogSpec, plan: Plan, request: Request, assessed: As
     return request.is_revised
 
 
-def wants_next_page(request: Request, state: DialogueState) -> bool:
+def wants_next_page(request: ItemRequest, state: DialogueState) -> bool:
     return request.wants_more and not request.surveys and state.HasField("next_page")
 
 
 def will_search(
-    catalog: CatalogSpec, plan: Plan, request: Request, assessed: AssessResult, state: DialogueState
+    catalog: CatalogSpec, plan: Plan, request: ItemRequest, assessed: AssessResult, state: DialogueState
 ) -> bool:
-    """Unless a value is refused. Takes the state after the request."""
+    """Whether the request leads to a search, if no value is refused. Takes the state after the request."""
     is_wanted = wants_offer(catalog, plan, request, assessed) and not wants_next_page(request, state)
-    return is_wanted and missing(catalog, state, request) is None
+    return is_wanted and question_first(catalog, state, request) is None
 
 
-def refusal(request: Request, assessed: AssessResult) -> Move.Request | None:
+def refusal(request: ItemRequest, assessed: AssessResult) -> Move.Request | None:
+    """Asks again for the first key whose new values cannot be used."""
     for assessment in assessed.assessments:
         if assessment.refused:
             given = [each.value for each in request.changes if each.key == assessment.key and each.value]
@@ -62,7 +63,7 @@ def refusal(request: Request, assessed: AssessResult) -> Move.Request | None:
     return None
 
 
-def missing(catalog: CatalogSpec, state: DialogueState, request: Request) -> Move.Request | None:
+def question_first(catalog: CatalogSpec, state: DialogueState, request: ItemRequest) -> Move.Request | None:
     """What must be asked before anything is offered. Takes the state after the request."""
     settled = {*state.waived_keys, *(constraint.key for constraint in state.constraints)}
     settled |= kind_keys(catalog) if state.like else set()
@@ -101,13 +102,13 @@ def action_of(moves: Sequence[Move], offered: Sequence[Item]) -> turn_pb2.Action
 def offered_in(moves: Sequence[Move], recommended: Move.Offer | None) -> list[Item]:
     """What the reply recommends or lists. `recommended` is the choice of the model that wrote it, if one did."""
     found = [item for move in moves for item in move.offer.items] if recommended is None else recommended.items
-    return merged([*(item for move in moves for item in move.survey.items), *found])
+    return merged_items([*(item for move in moves for item in move.survey.items), *found])
 
 
 def items_of(moves: Sequence[Move], offered: Sequence[Item]) -> list[Item]:
     """What the reply offers or, if it offers nothing, what it answers about: each item once, with all its evidence."""
     told = [item for move in moves for answer in move.tell.answers for item in answer.items]
-    items = merged(offered or [*told, *(item for move in moves for item in move.compare.items)])
+    items = merged_items(offered or [*told, *(item for move in moves for item in move.compare.items)])
     for item in items:
         item.ClearField("details")
         item.ClearField("description")

@@ -16,22 +16,22 @@ from kibitz.shared.agents.turns.items import items_in, reviews
 MAX_DOCUMENT_QUERIES = 4
 
 _OPEN = ("task", "consult", "chat", "handoff")
-# A passage must score this to take a message that the local reader could not place.
+# A passage must score this to answer a message that matches no filter of the catalog.
 _GOOD_FIT = 0.35
 _LOOSE_COPY = 80
 
 
-async def completed(
+async def complete_moves(
     moves: Sequence[Move], reading: Reading, agent: Agent, turn: TurnContext, documents: DocumentSearch
 ) -> list[Move]:
-    """Gives every part of the message a move, and each question its passages."""
+    """Adds a move for each part of the message that has none, and passages to each question and task."""
     standalone = reading.standalone or turn.message.text
     moves = [*moves, *_unanswered(reading, turn.message.text)]
     # Small talk beside something else needs no words of its own.
     moves = [move for move in moves if not move.HasField("chat")] or moves[:1] or [Move(chat=Move.Chat())]
     if turn.options.attachments and not _kinds(moves) & {"task", "consult", "offer"}:
         moves = [Move(task=Move.Task(text=standalone)), *(move for move in moves if not move.HasField("chat"))]
-    elif _is_unplaced(reading, agent) and (numbers := await documents.search(standalone, _GOOD_FIT)):
+    elif _matches_no_filter(reading, agent) and (numbers := await documents.search(standalone, _GOOD_FIT)):
         return [Move(consult=Move.Consult(question=standalone, passage_numbers=numbers))]
 
     return await _with_passages(moves, standalone, documents)
@@ -44,7 +44,7 @@ async def _with_passages(moves: list[Move], standalone: str, documents: Document
         if move.HasField("consult"):
             move.unanswered.parts.append(move.consult.question)
     searched = open_moves[:MAX_DOCUMENT_QUERIES]
-    # A reader may copy a follow-up as it stands, but where it is all of the message, that has its subject.
+    # A reader may copy a follow-up without its subject, which the standalone message has.
     queries = [standalone if len(moves) == 1 else move.consult.question or move.task.text for move in searched]
     # "Can I return it?" is asked about an item, and only a document knows.
     unknown = " ".join(dict.fromkeys(it.question.text for move in moves for it in move.tell.answers if _is_unknown(it)))
@@ -57,7 +57,7 @@ async def _with_passages(moves: list[Move], standalone: str, documents: Document
 
 
 def needs_tools(moves: Sequence[Move], reading: Reading, agent: Agent, turn: TurnContext) -> bool:
-    """A writer with tools is shown no reviews, so beside those it gets tools only for what the person asked of it."""
+    """A model with tools is shown no reviews, so a reply that has reviews gets tools only if the message needs them."""
     kinds = _kinds(moves)
     if "task" in kinds or turn.options.attachments or turn.options.allowed_values:
         return True
@@ -67,7 +67,7 @@ def needs_tools(moves: Sequence[Move], reading: Reading, agent: Agent, turn: Tur
         or any(_is_unknown(answer) for move in moves for answer in move.tell.answers)
     )
     has_reviews = any(reviews(item) for move in moves for item in items_in(move))
-    return _is_unplaced(reading, agent) or (may_help and not has_reviews)
+    return _matches_no_filter(reading, agent) or (may_help and not has_reviews)
 
 
 def needs_memories(moves: Sequence[Move]) -> bool:
@@ -80,7 +80,7 @@ def _kinds(moves: Sequence[Move]) -> set[str | None]:
 
 
 def _unanswered(reading: Reading, text: str) -> list[Move]:
-    """If a model gave nothing valid, the local reader has had the whole message."""
+    """Moves for dropped commands. A model's are left out if the local reader then read the whole message."""
     first = reading.commands[0]
     is_read_again = first.reader == READER_LOCAL and first.value != "not_understood"
     named = [each for each in reading.dropped if each.unknown_names]
@@ -96,7 +96,7 @@ def _unanswered(reading: Reading, text: str) -> list[Move]:
 
 
 def _part_of(text: str, dropped: Dropped) -> str:
-    """What a model made up was never asked, but what it copied loosely was."""
+    """The words of the message that a dropped command rests on. Empty if the model made them up."""
     said = dropped.command.said
     if dropped.reason != Dropped.REASON_NOT_SAID:
         return said or text
@@ -109,7 +109,7 @@ def _is_unknown(answer: Answer) -> bool:
     return not (is_known or answer.question.HasField("comparison") or answer.question.overview)
 
 
-def _is_unplaced(reading: Reading, agent: Agent) -> bool:
+def _matches_no_filter(reading: Reading, agent: Agent) -> bool:
     """The local reader found nothing in the message that the catalog can be filtered by."""
     filtered = {key for spec in agent.catalog.filters for key in spec.keys} if agent.catalog else set()
     return agent.catalog is not None and all(

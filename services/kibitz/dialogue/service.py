@@ -1,3 +1,5 @@
+"""The `dialogue` servicer: claims a turn, runs it, and commits or releases it."""
+
 import asyncio
 import logging
 from contextlib import suppress
@@ -11,8 +13,8 @@ from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.state_pb2 import Assignment, ClaimRequest, CommitRequest, ReleaseRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.dialogue.attempt import Attempt
-from kibitz.dialogue.sorting import Sorter
+from kibitz.dialogue.channel_conversations import ConversationAssigner
+from kibitz.dialogue.turn_runner import TurnRunner
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import action_name
 from kibitz.shared.language.loader import language_data
@@ -35,7 +37,7 @@ class DialogueService(DialogueServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
-        self._sorter = Sorter(runtime)
+        self._assigner = ConversationAssigner(runtime)
         self._working: dict[str, asyncio.Task[None]] = {}
 
     async def run_turn(self, request: TurnPending) -> Empty:
@@ -57,7 +59,7 @@ class DialogueService(DialogueServicer):
         return Empty()
 
     async def assign_conversations(self, request: RoomUnsorted) -> Empty:
-        await self._sorter.sort(request.room_id)
+        await self._assigner.assign(request.room_id)
         return Empty()
 
     def stop_work(self, cancelled: TurnCancelled) -> None:
@@ -82,7 +84,7 @@ class DialogueService(DialogueServicer):
             try:
                 outcome = await self._attempt(assignment)
             except KibitzError as error:
-                await self._give_up_or_back(assignment, error)
+                await self._retry_or_fail(assignment, error)
                 raise
             await self._state.commit(CommitRequest(lease=assignment.lease, outcome=outcome))
             current.set_attribute(names.TURN_ACTION, action_name(outcome.action))
@@ -93,9 +95,9 @@ class DialogueService(DialogueServicer):
             raise InternalError(f"The turn was given up after {MAX_ATTEMPTS} workers stopped in the middle of it.")
         with readable_errors("The turn"):
             async with deadline(self._runtime.settings.turn_timeout, "The turn"):
-                return await Attempt(self._runtime, assignment).run()
+                return await TurnRunner(self._runtime, assignment).run()
 
-    async def _give_up_or_back(self, assignment: Assignment, error: KibitzError) -> None:
+    async def _retry_or_fail(self, assignment: Assignment, error: KibitzError) -> None:
         turn = assignment.turn
         log.warning("Attempt %d at turn %s failed: %s", turn.attempt, turn.id, error)
         if error.retryable and turn.attempt < MAX_ATTEMPTS:

@@ -1,1 +1,1 @@
-"""Searches catalogs and their reviews."""
+"""Searches catalogs, their reviews, and documents."""

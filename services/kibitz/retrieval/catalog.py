@@ -12,7 +12,7 @@ from kibitz.retrieval.facets import Facets
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.retrieval.index.catalog_index import CatalogIndex, build_index
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.ranking.standing import reputation
+from kibitz.retrieval.ranking.priors import reputation
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
 from kibitz.retrieval.sentiment.lexicon import SentimentLexicon, lexicon
 from kibitz.shared import extensions
@@ -24,7 +24,7 @@ from kibitz.shared.web.geocoding import Geocoding
 
 
 @dataclass(frozen=True)
-class Catalog:
+class SearchableCatalog:
     spec: CatalogSpec
     index: CatalogIndex
     rules: CatalogRules
@@ -50,7 +50,7 @@ async def open_catalog(
     cache: VectorCache,
     derived: IndexFolder = NOT_CACHED,
     geocoding: Geocoding | None = None,
-) -> Catalog:
+) -> SearchableCatalog:
     """`reviews` may be a function that fetches them, since an index that was kept has no need of them."""
     spec = agent.catalog or CatalogSpec()
     # First, so that a broken extension is reported before minutes of embedding.
@@ -60,7 +60,7 @@ async def open_catalog(
     if (index := await asyncio.to_thread(derived.load, CatalogIndex, given)) is None:
         index = await build_index(spec, agent.language, items, await reviews() if callable(reviews) else reviews, cache)
         await asyncio.to_thread(derived.save, index, given)
-    return Catalog(
+    return SearchableCatalog(
         spec=spec,
         index=index,
         rules=rules,

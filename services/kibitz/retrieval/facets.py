@@ -39,8 +39,8 @@ class Facets:
         """Each value with the number of these items that have it, the commonest first."""
         index = self._index(field)
         counts = index.counts_among(items)
-        if field == self.kind_field and (telling := counts * self._is_telling(index)).any():
-            counts = telling
+        if field == self.kind_field and (distinctive := counts * self._is_distinctive(index)).any():
+            counts = distinctive
         commonest = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
         return [(index.texts[entry], int(counts[entry])) for entry in commonest]
 
@@ -49,21 +49,21 @@ class Facets:
         if self.kind_field:
             index = self._index(self.kind_field)
             own = index.entries_of(positions)
-            if len(telling := own[self._is_telling(index)[own]]):
-                return index.items_with(telling.tolist())
+            if len(distinctive := own[self._is_distinctive(index)[own]]):
+                return index.items_with(distinctive.tolist())
         return np.ones(len(self._catalog.items), dtype=bool)
 
-    def likeness(self, positions: Sequence[int], but: Collection[str]) -> NDArray[np.float64]:
+    def likeness(self, positions: Sequence[int], bounded: Collection[str]) -> NDArray[np.float64]:
         """For each item, from 0 to 1, how near it is to these in the fields that people can ask for.
 
-        `but` has the keys with a bound, or "cheaper" would favour what is hardly cheaper.
+        The `bounded` keys do not count, or "cheaper" would favour what is hardly cheaper.
         """
         parts, weights = [np.ones(len(self._catalog.items))], [1]
         for spec in self._catalog.spec.filters:
             if spec.type in WORD_FILTERS:
                 parts.append(self._shared_entries(self._index(spec.field), positions))
                 weights.append(_KIND_WEIGHT if spec.field == self.kind_field else 1)
-            elif spec.type == "value_range" and set(spec.keys).isdisjoint(but):
+            elif spec.type == "value_range" and set(spec.keys).isdisjoint(bounded):
                 parts.append(self._measures.column(spec.field).closeness_to_items(positions))
                 weights.append(1)
         return np.asarray(np.average(parts, axis=0, weights=weights))
@@ -74,7 +74,7 @@ class Facets:
         rarities[own] = np.log1p(len(self._catalog.items) / index.item_counts[own])
         return index.totals(rarities / (rarities.sum() or 1))
 
-    def _is_telling(self, index: PhraseIndex) -> Mask:
+    def _is_distinctive(self, index: PhraseIndex) -> Mask:
         return index.item_counts < _UNIVERSAL_SHARE * len(self._catalog.items)
 
     def _build_index(self, field: str) -> PhraseIndex:

@@ -5,14 +5,14 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
 from kibitz.contracts.v1.retrieval_pb2 import Answer, AskRequest, AskResult
-from kibitz.retrieval.catalog import Catalog
-from kibitz.retrieval.evidence.answers import answering, bearing_out
-from kibitz.retrieval.evidence.naming import without_name
+from kibitz.retrieval.catalog import SearchableCatalog
+from kibitz.retrieval.evidence.answers import answering_quotes, confirming_quote
+from kibitz.retrieval.evidence.item_names import without_name
 from kibitz.retrieval.evidence.quotes import complaints, representative
 from kibitz.shared.platform.workers.turn_steps import run_step
 
 
-async def ask(catalog: Catalog, request: AskRequest) -> AskResult:
+async def ask(catalog: SearchableCatalog, request: AskRequest) -> AskResult:
     distance_km = None
     if any(question.HasField("comparison") for question in request.questions):
         distance_km = (await catalog.rules.select(request.state, only_new=False)).distance_km
@@ -25,7 +25,7 @@ async def ask(catalog: Catalog, request: AskRequest) -> AskResult:
 
 
 def _answer(
-    catalog: Catalog, question: Question, request: AskRequest, distance_km: NDArray[np.float64] | None
+    catalog: SearchableCatalog, question: Question, request: AskRequest, distance_km: NDArray[np.float64] | None
 ) -> Answer:
     positions = catalog.positions(question.item_ids)
     if not question.HasField("comparison"):
@@ -40,17 +40,17 @@ def _answer(
     return Answer(question=question, items=items, winner_ids=winner_ids)
 
 
-def _about(catalog: Catalog, question: Question, position: int, asked_at: float) -> Item:
+def _about(catalog: SearchableCatalog, question: Question, position: int, asked_at: float) -> Item:
     index = catalog.index
     item = catalog.facts.card(position)
     item.facts.extend(catalog.facts.answer(question, position, asked_at))
     if question.overview:
-        item.evidence.extend(representative(index.passages, position))
+        item.evidence.extend(representative(index.prose, position))
     elif catalog.facts.seeks_drawbacks(question, position):
-        item.evidence.extend(complaints(index.passages, position))
+        item.evidence.extend(complaints(index.prose, position))
     elif all(fact.HasField("holds") for fact in item.facts):
-        probe = index.prober.probe(without_name(question.text, item.name))
-        item.evidence.extend((bearing_out if item.facts else answering)(index.passages, probe, position))
+        query = index.query_encoder.encode(without_name(question.text, item.name))
+        item.evidence.extend((confirming_quote if item.facts else answering_quotes)(index.prose, query, position))
     if not (item.facts or item.evidence):
         item.facts.extend(catalog.facts.described_as(question, position))
     return item

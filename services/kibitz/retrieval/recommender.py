@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult, Shortfall
-from kibitz.retrieval.catalog import Catalog
-from kibitz.retrieval.evidence.naming import names_another
+from kibitz.retrieval.catalog import SearchableCatalog
+from kibitz.retrieval.evidence.item_names import names_another
 from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative
 from kibitz.retrieval.ranking.aspects import Aspect, aspects_of
 from kibitz.retrieval.ranking.exclusion import excluded_by, shortfall_of
 from kibitz.retrieval.ranking.fusion import Fit, fit_of
-from kibitz.retrieval.ranking.standing import circumstances
+from kibitz.retrieval.ranking.priors import filter_factor
 from kibitz.retrieval.rules.selection import Selection
 from kibitz.retrieval.survey import with_absent_kinds
 from kibitz.shared.agents.kinds import kind_keys
@@ -32,19 +32,19 @@ MAX_RESULTS = 1000
 MAX_QUERY_CHARACTERS = 10_000
 
 _SMALL_OFFER = 10
-_WORTH_THE_TRIP_KM = 5
+_FARTHEST_REVIEWED_KM = 5
 # "The cheapest" is the cheapest of the items that fit the rest of the request at least this well, beside the best.
 _AS_SUITABLE = 0.4
 
 
-async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
+async def search(catalog: SearchableCatalog, request: SearchRequest) -> SearchResult:
     if not 0 <= request.limit <= MAX_RESULTS:
         raise InvalidInputError(f"A search gives from 1 to {MAX_RESULTS:,} items, and this asks for {request.limit:,}.")
     if len(request.query) > MAX_QUERY_CHARACTERS:
         raise TooLargeError(f"The query has {len(request.query):,} characters. The limit is {MAX_QUERY_CHARACTERS:,}.")
     selection = await catalog.rules.select(request.state, request.only_new)
     if request.for_reply or (not request.query and request.limit <= _SMALL_OFFER):
-        # A list may end with socks for "dress". An offer may not.
+        # A loose match, such as "dress socks" for "dress", may end a long list but is never offered.
         selection = replace(selection, allowed=selection.allowed & ~selection.loose)
     if request.state.like:
         selection = await run_step(_of_the_same_kind, catalog, request.state, selection)
@@ -58,8 +58,8 @@ async def search(catalog: Catalog, request: SearchRequest) -> SearchResult:
     return await run_step(_recommend, catalog, request, selection)
 
 
-def _of_the_same_kind(catalog: Catalog, state: DialogueState, selection: Selection) -> Selection:
-    """Others than the items that they are to be like, and of their kind unless the request names one."""
+def _of_the_same_kind(catalog: SearchableCatalog, state: DialogueState, selection: Selection) -> Selection:
+    """Leaves out the examples, and keeps to their kind unless the request names one."""
     examples, kinds = catalog.positions(state.like), kind_keys(catalog.spec)
     names_a_kind = any(each.key in kinds and each.operator != OPERATOR_NOT for each in state.constraints)
     allowed = selection.allowed & (names_a_kind or catalog.facets.of_same_kind(examples))
@@ -67,48 +67,50 @@ def _of_the_same_kind(catalog: Catalog, state: DialogueState, selection: Selecti
     return replace(selection, allowed=allowed)
 
 
-async def _with_a_reviewed_item(catalog: Catalog, request: SearchRequest, selection: Selection) -> Selection:
-    """Evidence wins: if nothing near the place has reviews, the nearest item that has them may compete."""
+async def _with_a_reviewed_item(catalog: SearchableCatalog, request: SearchRequest, selection: Selection) -> Selection:
+    """If no item near the location has reviews, also allows the nearest item that has them."""
     if selection.distance_km is None:
         return selection
-    passages = catalog.index.passages
-    reviewed = np.bincount(passages.passages.item[passages.is_review], minlength=len(selection.allowed)) > 0
+    prose = catalog.index.prose
+    reviewed = np.bincount(prose.sentences.item[prose.is_review], minlength=len(selection.allowed)) > 0
     if not reviewed.any() or (reviewed & selection.allowed).any():
         return selection
     wider = await catalog.rules.select(request.state, request.only_new, reach=reviewed)
     distances = np.where(wider.certain & reviewed, np.nan_to_num(selection.distance_km, nan=np.inf), np.inf)
-    added = (distances == distances.min()) & (distances <= _WORTH_THE_TRIP_KM)
+    added = (distances == distances.min()) & (distances <= _FARTHEST_REVIEWED_KM)
     return replace(selection, allowed=selection.allowed | added, certain=selection.certain | added)
 
 
-def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -> SearchResult:
+def _recommend(catalog: SearchableCatalog, request: SearchRequest, selection: Selection) -> SearchResult:
     index = catalog.index
-    aspects = aspects_of(request.query, request.state, selection.bound_keys, catalog.spec, index.prober)
+    aspects = aspects_of(request.query, request.state, selection.bound_keys, catalog.spec, index.query_encoder)
     exclusions = excluded_by(index, aspects)
     allowed = np.all([selection.allowed, *(~excluded for _, excluded in exclusions)], axis=0)
     if not allowed.any():
-        return SearchResult(shortfall=shortfall_of(exclusions, selection.allowed, index.prober.lexicon.language.code))
+        return SearchResult(
+            shortfall=shortfall_of(exclusions, selection.allowed, index.query_encoder.lexicon.language.code)
+        )
 
     fit = fit_of(index, aspects, allowed)
-    scores = fit.scores * catalog.reputation * circumstances(selection)
+    scores = fit.scores * catalog.reputation * filter_factor(selection)
     wanted = [constraint.value for constraint in request.state.constraints if constraint.operator != OPERATOR_NOT]
     named = index.skus.named_in([request.query, *wanted, *request.state.wishes])
     if examples := catalog.positions(request.state.like):
-        scores *= catalog.facets.likeness(examples, but=selection.bound_keys)
+        scores *= catalog.facets.likeness(examples, bounded=selection.bound_keys)
     if (keys := catalog.rules.sort_keys(request.state.order, selection)) is not None:
         suits = (fit.scores >= _AS_SUITABLE * fit.scores[allowed].max()) & selection.certain & ~np.isnan(keys)
         _, places = np.unique(keys[suits], return_inverse=True)
         scores[suits] += (scores.max() + 1) * (len(places) - places)
     scores[named] += scores.max() + 1
-    if fit.stated and not named and _rests_on_words_alone(catalog, request, selection):
+    if fit.stated and not named and _is_unfiltered_first_offer(catalog, request, selection):
         allowed &= fit.related
         if not allowed.any():
             return SearchResult(shortfall=Shortfall())
     positions = _first(catalog, scores, allowed, request.limit or catalog.spec.offer_size)
 
-    # A code is its own explanation.
+    # A product code needs no quote to explain it.
     explained = [aspect for aspect in aspects if aspect.explained and not index.skus.named_in([aspect.text])]
-    quotes = quotes_for(index.passages, explained, positions, fit.stated)
+    quotes = quotes_for(index.prose, explained, positions, fit.stated)
     items = [
         _explain(catalog, position, explained, fit, quotes[position], with_facts=rank < _SMALL_OFFER)
         for rank, position in enumerate(positions)
@@ -126,7 +128,7 @@ def _recommend(catalog: Catalog, request: SearchRequest, selection: Selection) -
     return SearchResult(items=items, others_passing=int(passing.sum() - passing[positions].sum()))
 
 
-def _measured_fields(catalog: Catalog, request: SearchRequest) -> list[str]:
+def _measured_fields(catalog: SearchableCatalog, request: SearchRequest) -> list[str]:
     """Those that a bound or the order is set on, but for the price, which every item shows."""
     spec, keys = catalog.spec, {each.key for each in request.state.constraints}
     fields = [rule.field for rule in spec.filters if rule.type == "value_range" and keys.intersection(rule.keys)]
@@ -134,14 +136,16 @@ def _measured_fields(catalog: Catalog, request: SearchRequest) -> list[str]:
     return [field for field in dict.fromkeys(fields) if field not in (spec.roles.price, *spec.unexplained_fields)]
 
 
-def _rests_on_words_alone(catalog: Catalog, request: SearchRequest, selection: Selection) -> bool:
-    """A request's first offer, with no filter met: an item that nothing speaks for would be a random one."""
+def _is_unfiltered_first_offer(catalog: SearchableCatalog, request: SearchRequest, selection: Selection) -> bool:
+    """With no filter, an item is offered only if its data or reviews match the request. Any other would be random."""
     filtered = {key for spec in catalog.spec.filters for key in spec.keys} | selection.bound_keys
     is_filtered = any(each.key in filtered and each.operator != OPERATOR_NOT for each in request.state.constraints)
     return not (request.query or request.only_new or request.state.last_offer or request.state.like or is_filtered)
 
 
-def _first(catalog: Catalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int) -> list[int]:
+def _first(
+    catalog: SearchableCatalog, scores: NDArray[np.float64], allowed: NDArray[np.bool_], limit: int
+) -> list[int]:
     ranked = _best_first(scores, np.flatnonzero(allowed))
     if limit > _SMALL_OFFER:
         return list(islice(ranked, limit))
@@ -161,7 +165,7 @@ def _best_first(scores: NDArray[np.float64], positions: NDArray[np.intp]) -> Ite
 
 
 def _explain(
-    catalog: Catalog, position: int, aspects: Sequence[Aspect], fit: Fit, quotes: Quotes, with_facts: bool
+    catalog: SearchableCatalog, position: int, aspects: Sequence[Aspect], fit: Fit, quotes: Quotes, with_facts: bool
 ) -> Item:
     """Facts cost milliseconds an item, so the tail of a long list goes without."""
     item = catalog.facts.card(position)
@@ -172,7 +176,7 @@ def _explain(
         text for text in facts if text not in quotes.supported and not facts[text] and not fit.stated[text][position]
     )
     # General praise beside an aspect that nothing supports would pass for evidence of it.
-    general = [] if quotes.evidence or item.unsupported else representative(catalog.index.passages, position, aspects)
+    general = [] if quotes.evidence or item.unsupported else representative(catalog.index.prose, position, aspects)
     for each in (*quotes.evidence, *general):
         if each.id == DESCRIPTION or not names_another(each.text, item.name, catalog.names):
             item.evidence.append(each)

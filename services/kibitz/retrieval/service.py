@@ -20,7 +20,7 @@ from kibitz.contracts.v1.retrieval_pb2 import (
 )
 from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer
 from kibitz.retrieval.assessed_state import apply_assessment
-from kibitz.retrieval.catalog import Catalog, open_catalog
+from kibitz.retrieval.catalog import SearchableCatalog, open_catalog
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.knowledge import service as knowledge
 from kibitz.retrieval.questions import ask
@@ -77,7 +77,7 @@ class RetrievalService(RetrievalServicer):
     async def get_items(self, request: GetItemsRequest) -> GetItemsResult:
         return GetItemsResult(items=(await self._catalogs.get(request.agent)).items(request.ids))
 
-    async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> Catalog:
+    async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> SearchableCatalog:
         if agent.catalog is None:
             raise InvalidInputError(f"The agent {agent.name} has no catalog to search.")
         agents, settings = self._runtime.agents, self._runtime.settings
@@ -88,7 +88,7 @@ class RetrievalService(RetrievalServicer):
         return await open_catalog(agent, items, lambda: agents.reviews(agent), cache, derived, geocoding)
 
 
-async def _traced_search(catalog: Catalog, request: SearchRequest) -> SearchResult:
+async def _traced_search(catalog: SearchableCatalog, request: SearchRequest) -> SearchResult:
     source = request.agent.name
     with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
         found = await search(catalog, request)

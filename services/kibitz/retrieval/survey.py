@@ -4,7 +4,7 @@ import numpy as np
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import Shortfall, Survey, SurveyRequest
-from kibitz.retrieval.catalog import Catalog
+from kibitz.retrieval.catalog import SearchableCatalog
 from kibitz.retrieval.rules.selection import Selection
 from kibitz.retrieval.rules.shortfall import worded
 from kibitz.shared.agents.kinds import kind_keys
@@ -16,14 +16,14 @@ VALUES_A_PAGE = 30
 _KINDS_NAMED = 12
 
 
-def take_survey(catalog: Catalog, request: SurveyRequest) -> Survey:
+def take_survey(catalog: SearchableCatalog, request: SurveyRequest) -> Survey:
     """Of the items that are in stock and known to pass every hard constraint. It blocks."""
     hard = [each for each in request.state.constraints if each.strength != STRENGTH_SOFT]
     selection = catalog.rules.in_stock(hard)
     fitting = selection.certain & ~selection.loose
     filtered = {key for rule in catalog.spec.filters for key in rule.keys} | selection.bound_keys
     checked = [each for each in hard if each.key in filtered or each.operator == OPERATOR_NOT]
-    language = catalog.index.prober.lexicon.language.code
+    language = catalog.index.query_encoder.lexicon.language.code
     survey = Survey(
         item_count=int(fitting.sum()),
         scope=[worded(each, language) for each in checked],
@@ -42,8 +42,8 @@ def take_survey(catalog: Catalog, request: SurveyRequest) -> Survey:
     return survey
 
 
-def with_absent_kinds(catalog: Catalog, state: DialogueState, shortfall: Shortfall) -> Shortfall:
-    """To drop the very thing that was asked for is no relaxation, so the person is told what there is. It blocks."""
+def with_absent_kinds(catalog: SearchableCatalog, state: DialogueState, shortfall: Shortfall) -> Shortfall:
+    """If no item is of the wanted kind, gives the kinds that exist in place of relaxations. It blocks."""
     kinds = kind_keys(catalog.spec)
     wanted = [each for each in state.constraints if each.key in kinds and _is_wanted(each)]
     if not (wanted and catalog.facets.kind_field) or catalog.rules.in_stock(wanted).certain.any():
@@ -57,11 +57,11 @@ def _is_wanted(constraint: Constraint) -> bool:
 
 
 def _narrows(constraint: Constraint) -> bool:
-    """It belongs to this request, unlike a default or what always holds for the person."""
+    """Whether it belongs to this request, unlike a default or a lasting constraint."""
     return _is_wanted(constraint) and bool(constraint.speaker) and not constraint.lasting
 
 
-def _add_range(survey: Survey, catalog: Catalog, field: str, fitting: Mask) -> None:
+def _add_range(survey: Survey, catalog: SearchableCatalog, field: str, fitting: Mask) -> None:
     column = catalog.rules.measures.column(field)
     survey.label = catalog.facts.label(field)
     if (known := fitting & ~column.unknown).any():
@@ -70,7 +70,7 @@ def _add_range(survey: Survey, catalog: Catalog, field: str, fitting: Mask) -> N
         survey.highest = column.written(column.top[known].max(), is_price=is_price)
 
 
-def _add_tallies(survey: Survey, catalog: Catalog, key: str, fitting: Mask, offset: int) -> None:
+def _add_tallies(survey: Survey, catalog: SearchableCatalog, key: str, fitting: Mask, offset: int) -> None:
     tallies = catalog.facets.tallies(catalog.facets.field_of(key) or "", fitting)
     page = tallies[offset : offset + VALUES_A_PAGE]
     survey.tallies.extend(Survey.Tally(value=value, item_count=count) for value, count in page)
@@ -78,7 +78,9 @@ def _add_tallies(survey: Survey, catalog: Catalog, key: str, fitting: Mask, offs
     survey.before, survey.after = offset, max(len(tallies) - offset - len(page), 0)
 
 
-def _add_items(survey: Survey, catalog: Catalog, request: SurveyRequest, selection: Selection, fitting: Mask) -> None:
+def _add_items(
+    survey: Survey, catalog: SearchableCatalog, request: SurveyRequest, selection: Selection, fitting: Mask
+) -> None:
     """In the catalog's order unless another was asked for, so that pages never overlap."""
     positions, offset = np.flatnonzero(fitting), request.page.offset
     if (keys := catalog.rules.sort_keys(request.state.order, selection)) is not None:

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.retrieval.index.passages import MAX_PASSAGE_CHARACTERS, cut
+from kibitz.retrieval.index.sentences import MAX_SENTENCE_CHARACTERS, cut
 from kibitz.retrieval.sentiment.lexicon import lexicon
 from kibitz.retrieval.sentiment.polarity import read_polarity
 from kibitz.shared.language.loader import LANGUAGES
@@ -45,6 +45,6 @@ def test_every_language_has_its_words(code):
 def test_a_sentence_that_never_ends_is_cut_between_words_and_nothing_is_lost():
     text = " ".join(["rambling"] * 200)
     pieces = cut(text)
-    assert max(map(len, pieces)) <= MAX_PASSAGE_CHARACTERS
+    assert max(map(len, pieces)) <= MAX_SENTENCE_CHARACTERS
     assert " ".join(pieces) == text
     assert "".join(cut("x" * 1000)) == "x" * 1000

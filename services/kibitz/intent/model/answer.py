@@ -1,7 +1,7 @@
 """The shape of the model's reading. The prompt explains each field."""
 
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import (
     BaseModel,
@@ -13,6 +13,14 @@ from pydantic import (
     WrapValidator,
 )
 
+from kibitz.contracts.stored.v1.command_pb2 import Verb
+from kibitz.shared.agents.turns.commands import verb_name
+
+if TYPE_CHECKING:
+    _VerbName = str
+else:
+    _VerbName = Literal[tuple(map(verb_name, Verb.values()[1:]))]
+
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?![a-z])")
 
 
@@ -23,27 +31,7 @@ def _as_text(value: object) -> object:
 class ModelCommand(BaseModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    do: Literal[
-        "require",
-        "prefer",
-        "avoid",
-        "drop",
-        "next",
-        "restart",
-        "more",
-        "sort",
-        "like",
-        "accept",
-        "reject",
-        "ask",
-        "compare",
-        "survey",
-        "consult",
-        "act",
-        "clarify",
-        "handoff",
-        "chat",
-    ]
+    do: _VerbName
     said: str | None = None
     key: str | None = None
     value: Annotated[str | None, BeforeValidator(_as_text)] = None
@@ -59,7 +47,7 @@ def _or_malformed(value: object, validate: ValidatorFunctionWrapHandler) -> obje
         return validate(value)
     except ValidationError:
         said = value.get("said") if isinstance(value, dict) else None
-        return ModelCommand.model_construct(do="", said=said if isinstance(said, str) else None)  # type: ignore[arg-type]
+        return ModelCommand.model_construct(do="", said=said if isinstance(said, str) else None)
 
 
 class MessageReading(BaseModel):

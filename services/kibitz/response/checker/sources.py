@@ -9,14 +9,14 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.response.checker.quotes import without_quotes
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.turns.items import DESCRIPTION, items_in, merged, reviews
+from kibitz.shared.agents.turns.items import DESCRIPTION, items_in, merged_items, reviews
 
 _MESSAGES_KEPT = 12
 
 
 class ReplySources:
     def __init__(self, request: ReplyRequest, agent: Agent) -> None:
-        self.items = merged(item for move in request.moves for item in items_in(move))
+        self.items = merged_items(item for move in request.moves for item in items_in(move))
         self.stated = [
             *(agent.title, agent.description, agent.prompt, agent.resource, agent.contact, *agent.objectives),
             *(agent.catalog.replies.model_dump().values() if agent.catalog else ()),
@@ -47,7 +47,7 @@ class ReplySources:
         self.bounds = [each.value for state in states for each in state.constraints if each.HasField("bounds")]
 
     def add(self, piece: ReplyPiece) -> None:
-        self.items = merged([*self.items, *piece.found]) if piece.found else self.items
+        self.items = merged_items([*self.items, *piece.found]) if piece.found else self.items
         self.stated += piece.tool_results
 
     def quotable(self, items: Sequence[Item]) -> list[str]:

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import for_prompt
-from kibitz.shared.agents.turns.items import compact_json, item_json, merged
+from kibitz.shared.agents.turns.items import compact_json, item_json, merged_items
 from kibitz.shared.quantities.formatter import currency_name
 
 Json = dict[str, object]
@@ -31,7 +31,7 @@ def _about_items(move: Move, catalog: CatalogSpec) -> Json | None:
                 * any(it.unknown for it in move.offer.items),
             }
         case "tell":
-            items = merged(item for answer in move.tell.answers for item in answer.items)
+            items = merged_items(item for answer in move.tell.answers for item in answer.items)
             questions = list(dict.fromkeys(answer.question.text for answer in move.tell.answers))
             if move.tell.is_told_later:
                 return {"answered_after_your_reply_so_leave_out": questions}

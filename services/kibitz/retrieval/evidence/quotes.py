@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Evidence
-from kibitz.retrieval.index.passage_index import PRAISE, Matches, PassageIndex
+from kibitz.retrieval.index.sentence_index import PRAISE, Matches, SentenceIndex
 from kibitz.retrieval.ranking.aspects import Aspect
 
 _QUOTES = 3
@@ -25,7 +25,7 @@ _OBJECTION_STANCE = -0.25
 # In a longer sentence, a negation or a harsh word is too often about something else.
 _PLAIN_DENIAL_CHARACTERS = 80
 _PLAIN_COMPLAINT_CHARACTERS = 160
-_TELLING_LENGTH = (15, 60, 160, 400), (0.0, 1.0, 1.0, 0.3)
+_SCORE_BY_LENGTH = (15, 60, 160, 400), (0.0, 1.0, 1.0, 0.3)
 _LENGTH_WEIGHT = 0.12
 
 
@@ -36,25 +36,27 @@ class Quotes:
     supported: set[str] = field(default_factory=set)
 
 
-def quote(index: PassageIndex, row: int, score: float, aspect: str = "") -> Evidence:
-    passages = index.passages
-    return Evidence(id=passages.source_ids[passages.source[row]], text=passages.texts[row], aspect=aspect, score=score)
+def quote(index: SentenceIndex, row: int, score: float, aspect: str = "") -> Evidence:
+    sentences = index.sentences
+    return Evidence(
+        id=sentences.source_ids[sentences.source[row]], text=sentences.texts[row], aspect=aspect, score=score
+    )
 
 
 def quotes_for(
-    index: PassageIndex, aspects: Sequence[Aspect], positions: Sequence[int], stated: Mapping[str, NDArray[np.bool_]]
+    index: SentenceIndex, aspects: Sequence[Aspect], positions: Sequence[int], stated: Mapping[str, NDArray[np.bool_]]
 ) -> dict[int, Quotes]:
     """Each aspect's best sentence comes before any aspect's second best.
 
     `stated` has, for each aspect's text, the items whose metadata already says so.
     """
-    rows = np.concatenate([index.passages.of_item(position) for position in positions])
+    rows = np.concatenate([index.sentences.of_item(position) for position in positions])
     quotes = {position: Quotes() for position in positions}
     ranked: dict[int, list[tuple[int, Evidence]]] = {position: [] for position in positions}
     for aspect in aspects:
-        matches = index.match(aspect.probe, rows)
+        matches = index.match(aspect.query, rows)
         relevant = matches.similarity >= np.interp(matches.coverage, *_SIMILARITY_BY_COVERAGE)
-        listed = index.texts.stating(aspect.probe, rows) & (matches.similarity >= _SIMILARITY_OF_LISTING)
+        listed = index.texts.stating(aspect.query, rows) & (matches.similarity >= _SIMILARITY_OF_LISTING)
         supporting = _supporting(index, matches, relevant | listed, stated[aspect.text])
         for position, found in _best(index, matches, supporting, 1, aspect.text).items():
             quotes[position].supported.add(aspect.text)
@@ -69,59 +71,59 @@ def quotes_for(
     return quotes
 
 
-def representative(index: PassageIndex, position: int, aspects: Sequence[Aspect] = ()) -> list[Evidence]:
+def representative(index: SentenceIndex, position: int, aspects: Sequence[Aspect] = ()) -> list[Evidence]:
     """The praise that is most typical of an item and nearest the aspects, or else the opening of its description."""
-    rows = index.passages.of_item(position)
+    rows = index.sentences.of_item(position)
     praising = rows[index.is_review[rows] & (index.stance[rows] >= PRAISE)]
     if not len(praising):
         return [quote(index, row, 0) for row in rows[~index.is_review[rows]][:1]]
     vectors = index.texts.dense.vectors(praising)
-    centre = np.sum([vectors.mean(axis=0), *(aspect.probe.vector / len(aspects) for aspect in aspects)], axis=0)
+    centre = np.sum([vectors.mean(axis=0), *(aspect.query.vector / len(aspects) for aspect in aspects)], axis=0)
     scores = vectors @ centre + _STANCE_WEIGHT * index.stance[praising]
-    scores += 2 * _LENGTH_WEIGHT * _tellingness(index, praising)
+    scores += 2 * _LENGTH_WEIGHT * _length_score(index, praising)
     return [quote(index, praising[scores.argmax()], scores.max())]
 
 
-def complaints(index: PassageIndex, position: int) -> list[Evidence]:
+def complaints(index: SentenceIndex, position: int) -> list[Evidence]:
     """The plainest ones, for "are there any downsides?"."""
-    rows = index.passages.of_item(position)
+    rows = index.sentences.of_item(position)
     rows = rows[(index.stance[rows] <= _OBJECTION_STANCE) & (index.texts.polarity[rows] < 0)]
-    scores = _tellingness(index, rows) - index.stance[rows]
+    scores = _length_score(index, rows) - index.stance[rows]
     return [quote(index, rows[place], scores[place]) for place in np.argsort(-scores, kind="stable")[:_QUOTES]]
 
 
 def _supporting(
-    index: PassageIndex, matches: Matches, relevant: NDArray[np.bool_], stated: NDArray[np.bool_]
+    index: SentenceIndex, matches: Matches, relevant: NDArray[np.bool_], stated: NDArray[np.bool_]
 ) -> NDArray[np.bool_]:
-    """A bare mention adds nothing to metadata, and where complaints prevail it is likely one more: praise is needed."""
-    item = index.passages.item[matches.rows]
+    """A neutral mention counts only if the metadata does not already say so and most mentions are not complaints."""
+    item = index.sentences.item[matches.rows]
     balance = np.bincount(item, relevant * np.where(matches.against, -1, 1))[item]
     mention_will_do = ((balance > 0) & ~stated[item]) | ~index.is_review[matches.rows]
     return relevant & ~matches.against & (mention_will_do | (matches.stance >= PRAISE))
 
 
-def _objecting(index: PassageIndex, matches: Matches) -> NDArray[np.bool_]:
+def _objecting(index: SentenceIndex, matches: Matches) -> NDArray[np.bool_]:
     longest = np.where(index.texts.polarity[matches.rows] < 0, _PLAIN_COMPLAINT_CHARACTERS, _PLAIN_DENIAL_CHARACTERS)
     return (
         matches.disputing
         & (matches.coverage >= _OBJECTION_COVERAGE)
         & (matches.stance <= _OBJECTION_STANCE)
-        & (index.passages.lengths[matches.rows] <= longest)
+        & (index.sentences.lengths[matches.rows] <= longest)
     )
 
 
 def _best(
-    index: PassageIndex, matches: Matches, eligible: NDArray[np.bool_], side: int, aspect: str
+    index: SentenceIndex, matches: Matches, eligible: NDArray[np.bool_], side: int, aspect: str
 ) -> dict[int, list[Evidence]]:
     """For each item, its best sentences on one side, each from a different review."""
     rows = matches.rows[eligible]
     scores = matches.relevance[eligible] + side * _STANCE_WEIGHT * matches.stance[eligible]
-    scores += _LENGTH_WEIGHT * _tellingness(index, rows)
+    scores += _LENGTH_WEIGHT * _length_score(index, rows)
     order = np.argsort(-scores, kind="stable")
-    _, best_of_source = np.unique(index.passages.source[rows[order]], return_index=True)
+    _, best_of_source = np.unique(index.sentences.source[rows[order]], return_index=True)
     found: dict[int, list[Evidence]] = {}
     for place in order[np.sort(best_of_source)]:
-        chosen = found.setdefault(int(index.passages.item[rows[place]]), [])
+        chosen = found.setdefault(int(index.sentences.item[rows[place]]), [])
         if not chosen or (len(chosen) < _QUOTES and scores[place] >= chosen[0].score - _NEARLY_AS_GOOD):
             candidate = quote(index, rows[place], scores[place], aspect)
             # People post one review twice, with a few words changed.
@@ -130,6 +132,6 @@ def _best(
     return found
 
 
-def _tellingness(index: PassageIndex, rows: NDArray[np.intp]) -> NDArray[np.float64]:
-    """A word or two match best and say least; a run-on sentence is a poor quote too."""
-    return np.interp(index.passages.lengths[rows], *_TELLING_LENGTH)
+def _length_score(index: SentenceIndex, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Favours middling lengths. Very short sentences match well and say little, and long ones are poor quotes."""
+    return np.interp(index.sentences.lengths[rows], *_SCORE_BY_LENGTH)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.retrieval.index.passage_index import PassageIndex
-from kibitz.retrieval.index.passages import cut_catalog
-from kibitz.retrieval.index.probe import Prober
+from kibitz.retrieval.index.query import QueryEncoder
+from kibitz.retrieval.index.sentence_index import SentenceIndex
+from kibitz.retrieval.index.sentences import cut_catalog
 from kibitz.retrieval.index.skus import Skus
 from kibitz.retrieval.index.trait_index import TraitIndex
 from kibitz.retrieval.index.traits import collect_traits
@@ -26,8 +26,9 @@ class CatalogIndex(Stored):
     """An item is known by its position in `items`."""
 
     items: Sequence[CatalogItem]
-    prober: Prober
-    passages: PassageIndex
+    query_encoder: QueryEncoder
+    prose: SentenceIndex
+    """The reviews and the descriptions."""
     traits: TraitIndex
     skus: Skus
 
@@ -37,20 +38,20 @@ async def build_index(
 ) -> CatalogIndex:
     wording = await asyncio.to_thread(lexicon, language_code)
     examples = tone_examples(language_code)
-    passages = await asyncio.to_thread(cut_catalog, items, reviews, spec.roles.description)
+    sentences = await asyncio.to_thread(cut_catalog, items, reviews, spec.roles.description)
     traits = await asyncio.to_thread(collect_traits, items, spec.roles)
 
     example_vectors = await cache.vectors(list(examples), "Indexing examples")
     trait_vectors = await cache.compact_vectors([trait.text for trait in traits.distinct], "Indexing items")
-    passage_vectors = await cache.compact_vectors(passages.texts, "Indexing reviews")
+    sentence_vectors = await cache.compact_vectors(sentences.texts, "Indexing reviews")
 
     def assemble() -> CatalogIndex:
         labelled = LabelledVectors(example_vectors, np.array(list(examples.values()), dtype=np.float32))
         unrelated = _typical_cosine(example_vectors.astype(np.float32))
         return CatalogIndex(
             items=items,
-            prober=Prober(cache.encoder, wording, spec.domain),
-            passages=PassageIndex(passages, passage_vectors, wording, labelled, unrelated),
+            query_encoder=QueryEncoder(cache.encoder, wording, spec.domain),
+            prose=SentenceIndex(sentences, sentence_vectors, wording, labelled, unrelated),
             traits=TraitIndex(traits, trait_vectors, wording, unrelated, len(items)),
             skus=Skus(items, spec.roles.sku),
         )

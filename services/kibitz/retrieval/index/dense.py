@@ -1,4 +1,4 @@
-"""Search by meaning."""
+"""Nearest-neighbour search over embeddings."""
 
 import math
 from functools import cached_property

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kibitz.retrieval.index.postings import Postings, TermLists
 from kibitz.shared.platform.array_serialization import Stored
 
-# Passages are sentences: a repeated word says little more, and length varies less than in documents.
+# The rows are short, so a repeated word says little more, and length varies less than in documents.
 _K1 = 0.6
 _B = 0.3
 

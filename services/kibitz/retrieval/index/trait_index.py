@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.postings import members
-from kibitz.retrieval.index.probe import Probe
-from kibitz.retrieval.index.texts import TextIndex
+from kibitz.retrieval.index.query import EncodedQuery
+from kibitz.retrieval.index.text_index import TextIndex
 from kibitz.retrieval.index.traits import Trait, Traits
 from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.retrieval.sentiment.polarity import SentencePolarity, read_polarity
@@ -42,34 +42,34 @@ class TraitIndex(Stored):
         self._holders = traits.item[by_trait]
         self._starts = np.searchsorted(traits.trait[by_trait], np.arange(len(traits.distinct) + 1))
         self._item_count = item_count
-        self._texts = TextIndex((_read(trait, lexicon) for trait in traits.distinct), vectors, unrelated)
+        self._texts = TextIndex((_polarity_of(trait, lexicon) for trait in traits.distinct), vectors, unrelated)
         self._holds = np.array([trait.holds and not _is_none(trait, lexicon) for trait in traits.distinct], np.bool_)
         self._is_prose = np.array([len(trait.value) > _LONGEST_PHRASE for trait in traits.distinct], np.bool_)
 
-    def support(self, probe: Probe) -> NDArray[np.float32]:
+    def support(self, query: EncodedQuery) -> NDArray[np.float32]:
         """For each item, from -1 where its metadata denies the aspect to 1 where it states it."""
-        agrees = self._texts.disagreeing(probe) != self._holds
-        fit = self._fit(probe)
-        spread = self._spread_coverage(probe, agrees)
+        agrees = self._texts.disagreeing(query) != self._holds
+        fit = self._fit(query)
+        spread = self._spread_coverage(query, agrees)
         affirmed = np.maximum(self._best_by_item(fit * agrees), (1 - _MEANING_SHARE) * spread**2)
         # One kind of parking is enough, however many other kinds are denied.
         denied = self._best_by_item(fit * ~agrees)
         return np.where(affirmed >= _OUTWEIGHS_DENIAL * denied, affirmed, -denied)
 
-    def stating_in_prose(self, probe: Probe) -> NDArray[np.bool_]:
+    def stating_in_prose(self, query: EncodedQuery) -> NDArray[np.bool_]:
         """The items with a sentence among their metadata that says that they are, or have, this thing."""
-        return self._best_by_item((self._texts.stating(probe) & self._is_prose).astype(np.float32)) > 0
+        return self._best_by_item((self._texts.stating(query) & self._is_prose).astype(np.float32)) > 0
 
-    def _fit(self, probe: Probe) -> NDArray[np.float32]:
-        coverage = self._texts.keywords.coverage(probe.terms).clip(max=1)
+    def _fit(self, query: EncodedQuery) -> NDArray[np.float32]:
+        coverage = self._texts.keywords.coverage(query.terms).clip(max=1)
         meaning = np.zeros_like(coverage)
-        rows = self._texts.dense.nearest(probe.vector, _NEAREST)
+        rows = self._texts.dense.nearest(query.vector, _NEAREST)
         # Some encoders find any few words alike, so a trait must stand out from the catalog's others.
         sample = np.arange(0, self._texts.size, self._texts.size // _SAMPLE + 1)
-        typical = np.median(self._texts.dense.similarity(probe.vector, sample))
+        typical = np.median(self._texts.dense.similarity(query.vector, sample))
         unrelated = float(np.clip(typical + _STANDING_OUT, _UNRELATED, _SYNONYM - _STANDING_OUT))
-        meaning[rows] = np.interp(self._texts.dense.similarity(probe.vector, rows), (unrelated, _SYNONYM), (0, 1))
-        if probe.denied:
+        meaning[rows] = np.interp(self._texts.dense.similarity(query.vector, rows), (unrelated, _SYNONYM), (0, 1))
+        if query.denied:
             # An encoder hardly tells "no music" from "music".
             meaning *= coverage > 0
         worded = (1 - _MEANING_SHARE) * coverage**2 + _MEANING_SHARE * meaning
@@ -77,11 +77,11 @@ class TraitIndex(Stored):
         trusted = meaning * np.interp(coverage, *_TRUST_IN_MEANING_BY_COVERAGE)
         return np.asarray(np.maximum(worded, trusted), dtype=np.float32)
 
-    def _spread_coverage(self, probe: Probe, agrees: NDArray[np.bool_]) -> NDArray[np.float32]:
-        """The share of the probe's terms that an item has, if in different traits: "red" here, "jacket" there."""
-        rarities = [self._texts.keywords.rarity(term) for term in probe.terms]
+    def _spread_coverage(self, query: EncodedQuery, agrees: NDArray[np.bool_]) -> NDArray[np.float32]:
+        """The share of the query's terms that an item has, if in different traits: "red" here, "jacket" there."""
+        rarities = [self._texts.keywords.rarity(term) for term in query.terms]
         shares = np.zeros(self._item_count, dtype=np.float32)
-        for term, rarity in zip(probe.terms, rarities, strict=True):
+        for term, rarity in zip(query.terms, rarities, strict=True):
             shares += self._best_by_item((self._texts.mentioning(term) & agrees) * np.float32(rarity / sum(rarities)))
         return shares
 
@@ -97,8 +97,8 @@ def _is_none(trait: Trait, lexicon: SentimentLexicon) -> bool:
     return trait.value.casefold() in lexicon.negators
 
 
-def _read(trait: Trait, lexicon: SentimentLexicon) -> SentencePolarity:
-    reading = read_polarity(trait.text, lexicon)
+def _polarity_of(trait: Trait, lexicon: SentimentLexicon) -> SentencePolarity:
+    polarity = read_polarity(trait.text, lexicon)
     # People write "takeout" for what a field's name spells "TakeOut".
-    reading.terms += [lexicon.language.stem(a + b) for a, b in pairwise(words(trait.label or trait.value)[:4])]
-    return reading
+    polarity.terms += [lexicon.language.stem(a + b) for a, b in pairwise(words(trait.label or trait.value)[:4])]
+    return polarity

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
-from kibitz.retrieval.index.passages import cut
+from kibitz.retrieval.index.sentences import cut
 from kibitz.shared.agents.agent import FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.language.fields import label, truth

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from sqlalchemy import Connection, select
 
 from kibitz.contracts.v1.agent_pb2 import Progress
-from kibitz.retrieval.index.claims import Claims
 from kibitz.retrieval.index.compact import AnyVectors, CompactVectors
-from kibitz.retrieval.index.vector_rows import STORED, Found, VectorRows
+from kibitz.retrieval.index.embedding_claims import EmbeddingClaims
+from kibitz.retrieval.index.vector_rows import STORED_DTYPE, VectorRows, VectorsByDigest
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.platform.database import Database, insert
@@ -33,7 +33,7 @@ class VectorCache:
         self.encoder = encoder
         self._database = database
         self._report = report
-        self._claims = Claims(encoder.name, lease_seconds)
+        self._claims = EmbeddingClaims(encoder.name, lease_seconds)
 
     async def vectors(self, texts: Sequence[str], task: str) -> NDArray[np.float16]:
         vectors = np.empty((len(texts), self.encoder.dimensions), np.float16)
@@ -64,7 +64,7 @@ class VectorCache:
             if rows.is_missing.any():
                 await asyncio.sleep(_WAIT_SECONDS)
 
-    async def _obtain(self, texts: dict[bytes, str]) -> Found:
+    async def _obtain(self, texts: dict[bytes, str]) -> VectorsByDigest:
         """Leaves out those that another replica is embedding."""
         found, claimed = await self._database.transact(partial(self._claim, texts))
         if not claimed:
@@ -78,29 +78,31 @@ class VectorCache:
         await self._database.transact(partial(self._save, made))
         return found | made
 
-    async def _embed(self, texts: dict[bytes, str]) -> Found:
+    async def _embed(self, texts: dict[bytes, str]) -> VectorsByDigest:
         encoding = asyncio.create_task(asyncio.to_thread(self.encoder.encode, list(texts.values())))
         try:
             while not (await asyncio.wait([encoding], timeout=self._claims.seconds / 3))[0]:
                 await self._database.transact(partial(self._claims.renew, texts))
         finally:
             cancel(encoding)
-        return {key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(STORED), strict=True)}
+        return {
+            key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(STORED_DTYPE), strict=True)
+        }
 
-    def _claim(self, digests: Collection[bytes], connection: Connection) -> tuple[Found, set[bytes]]:
+    def _claim(self, digests: Collection[bytes], connection: Connection) -> tuple[VectorsByDigest, set[bytes]]:
         claimed = self._claims.take(digests, connection)
         # Only now, for a replica saves its vectors as it lets go of their claims.
         found = self._load(digests, connection)
         self._claims.release(claimed & found.keys(), connection)
         return found, claimed - found.keys()
 
-    def _load(self, digests: Collection[bytes], connection: Connection) -> Found:
+    def _load(self, digests: Collection[bytes], connection: Connection) -> VectorsByDigest:
         query = select(embeddings.c.digest, embeddings.c.vector).where(
             embeddings.c.encoder == self.encoder.name, embeddings.c.digest.in_(digests)
         )
         return dict(connection.execute(query).all())
 
-    def _save(self, vectors: Found, connection: Connection) -> None:
+    def _save(self, vectors: VectorsByDigest, connection: Connection) -> None:
         self._claims.release(vectors, connection)
         rows = [{"encoder": self.encoder.name, "digest": key, "vector": vectors[key]} for key in sorted(vectors)]
         connection.execute(insert(connection, embeddings).on_conflict_do_nothing(), rows)

@@ -10,10 +10,10 @@ from kibitz.retrieval.index.compact import AnyVectors, batches
 from kibitz.retrieval.index.postings import members
 from kibitz.shared.language.text import fold
 
-STORED = np.dtype("<f2")
+STORED_DTYPE = np.dtype("<f2")
 _DIGEST = np.dtype("V16")
 
-Found = dict[bytes, bytes]
+VectorsByDigest = dict[bytes, bytes]
 """Stored vectors by digest."""
 
 
@@ -48,9 +48,9 @@ class VectorRows:
     def text(self, number: int) -> str:
         return fold(self._texts[self._rows[self._starts[number]]])
 
-    def put(self, batch: dict[bytes, int], found: Found) -> None:
+    def put(self, batch: dict[bytes, int], found: VectorsByDigest) -> None:
         numbers = np.array([batch[digest] for digest in found], np.intp)
-        vectors = np.frombuffer(b"".join(found.values()), STORED).reshape(len(found), self._vectors.shape[1])
+        vectors = np.frombuffer(b"".join(found.values()), STORED_DTYPE).reshape(len(found), self._vectors.shape[1])
         places, owners = members(self._starts, numbers)
         for part in batches(len(places)):
             self._vectors[self._rows[places[part]]] = vectors[owners[part]]

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.retrieval.index.keywords import KeywordIndex
-from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.retrieval.knowledge.vectors import PassageVectors
 from kibitz.shared.agents.knowledge import Passage
 from kibitz.shared.language.loader import language_data
@@ -36,12 +35,12 @@ class KnowledgeIndex:
         self._vectors = vectors
         self._encoder = encoder
         self._language = language(language_code)
-        self._keywords = KeywordIndex([self._language.terms(searched_text(passage)) for passage in passages])
+        self._keywords = KeywordIndex([self._language.terms(passage.searched_text) for passage in passages])
         self._unrelated = unrelated_cosine(encoder, language_code)
 
     async def search(self, query: str, limit: int) -> list[Citation]:
         coverage, vector = await run_step(self._coverage_and_vector, query)
-        cosines = await self._vectors.cosines(vector, max(limit, _CANDIDATES), best_worded(coverage, _CANDIDATES))
+        cosines = await self._vectors.cosines(vector, max(limit, _CANDIDATES), best_covering(coverage, _CANDIDATES))
         candidates = [(self._passages[at], cosines[at], float(coverage[at])) for at in sorted(cosines)]
         return relevant(candidates, self._unrelated, limit)
 
@@ -60,8 +59,8 @@ def relevant(candidates: Sequence[tuple[Passage, float, float]], unrelated: floa
     return citations(sorted((each for each in scored if each[1] >= least), key=lambda each: -each[1])[:limit])
 
 
-def best_worded(coverage: NDArray[np.float32], count: int) -> list[int]:
-    """Among equals, the earlier."""
+def best_covering(coverage: NDArray[np.float32], count: int) -> list[int]:
+    """The positions with the highest coverage. Among equals, the earlier."""
     return [int(at) for at in np.argsort(-coverage, kind="stable")[:count]]
 
 

@@ -11,8 +11,7 @@ from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.knowledge.search import KnowledgeIndex
-from kibitz.retrieval.knowledge.texts import searched_text
-from kibitz.retrieval.knowledge.uploads import Uploads
+from kibitz.retrieval.knowledge.uploads import UploadSearch
 from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
 from kibitz.retrieval.tracing import passage_attributes
 from kibitz.shared.agents.agent import Agent
@@ -37,7 +36,7 @@ class KnowledgeService(KnowledgeServicer):
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._state = runtime.client(StateClient)
-        self._uploads = Uploads(runtime)
+        self._uploads = UploadSearch(runtime)
         self._indexes = PerVersion(runtime, self._open)
 
     async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
@@ -75,7 +74,7 @@ class KnowledgeService(KnowledgeServicer):
         for blob in blobs:
             stored = await self._state.get_blob(BlobRef(digest=blob))
             passages += await asyncio.to_thread(unpack_passages, stored.content)
-        texts = [searched_text(passage) for passage in passages]
+        texts = [passage.searched_text for passage in passages]
         embed = partial(VectorCache(encoder, database, report).vectors, texts, "Indexing documents")
         vectors: PassageVectors
         if await database.read(lambda connection: connection.dialect.name) == "postgresql":

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.index.postings import TermLists
-from kibitz.retrieval.knowledge.texts import searched_text
 from kibitz.shared.agents.knowledge import pack_passages
 from kibitz.shared.formats.documents.passages import read_passages
 from kibitz.shared.language.text import language
@@ -18,7 +17,7 @@ from kibitz.shared.language.text import language
 PASSAGES_A_BLOCK = 32
 _POSTINGS_A_SHARD = 16_384
 
-Postings = tuple[NDArray[np.uint32], NDArray[np.uint32]]
+TermPostings = tuple[NDArray[np.uint32], NDArray[np.uint32]]
 """The passages that have a term, and its BM25 saturation in each, in hundredths."""
 
 
@@ -30,14 +29,14 @@ class UploadIndex:
 
 
 def term_key(term: str) -> int:
-    """The rest of its division by the number of shards says which one has the term."""
+    """A term is in the shard numbered `key % shards`."""
     return zlib.crc32(term.encode())
 
 
 def index_upload(name: str, language_code: str, content: BytesIO) -> UploadIndex:
     passages, terms_of = read_passages(name, content.getvalue(), name), language(language_code).terms
     blocks = [pack_passages(passages[at : at + PASSAGES_A_BLOCK]) for at in range(0, len(passages), PASSAGES_A_BLOCK)]
-    keywords = KeywordIndex(TermLists(terms_of(searched_text(passage)) for passage in passages))
+    keywords = KeywordIndex(TermLists(terms_of(passage.searched_text) for passage in passages))
     terms, sizes = keywords.postings.terms()
     keys = np.repeat(np.fromiter(map(term_key, terms), np.uint32, len(sizes)), sizes)
     columns = np.array([keys, keywords.postings.rows, np.rint(100 * keywords.saturations)], "<u4")
@@ -47,6 +46,6 @@ def index_upload(name: str, language_code: str, content: BytesIO) -> UploadIndex
     return UploadIndex(len(passages), blocks, shards)
 
 
-def postings_in(shard: bytes, keys: Sequence[int]) -> dict[int, Postings]:
+def postings_in(shard: bytes, keys: Sequence[int]) -> dict[int, TermPostings]:
     all_keys, rows, saturations = np.frombuffer(zlib.decompress(shard), "<u4").reshape(3, -1)
     return {key: (rows[own], saturations[own]) for key in keys if (own := all_keys == key).any()}

@@ -14,7 +14,7 @@ _BYTES_A_WRITE = 2**20
 
 
 @dataclass(frozen=True)
-class UploadReading:
+class IndexedUpload:
     file_id: str
     language: str
     passages: int = 0
@@ -23,9 +23,9 @@ class UploadReading:
     """Why the file cannot be read."""
 
 
-def readings_of(file_ids: Sequence[str], connection: sa.Connection) -> dict[str, UploadReading]:
+def indexed_uploads(file_ids: Sequence[str], connection: sa.Connection) -> dict[str, IndexedUpload]:
     rows = connection.execute(sa.select(upload_readings).where(upload_readings.c.file_id.in_(file_ids)))
-    return {row.file_id: UploadReading(**row._asdict()) for row in rows}
+    return {row.file_id: IndexedUpload(**row._asdict()) for row in rows}
 
 
 def parts_of(file_id: str, kind: str, numbers: Collection[int], connection: sa.Connection) -> dict[int, bytes]:
@@ -57,6 +57,6 @@ def add_parts(rows: list[dict[str, object]], connection: sa.Connection) -> None:
     )
 
 
-def add_reading(reading: UploadReading, connection: sa.Connection) -> None:
-    """Comes last, and says that the parts are all there."""
-    connection.execute(insert(connection, upload_readings).on_conflict_do_nothing(), vars(reading))
+def add_upload(upload: IndexedUpload, connection: sa.Connection) -> None:
+    """Called last, because the row marks the index as complete."""
+    connection.execute(insert(connection, upload_readings).on_conflict_do_nothing(), vars(upload))

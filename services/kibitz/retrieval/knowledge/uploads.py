@@ -14,16 +14,15 @@ from kibitz.contracts.v1.knowledge_pb2 import ConsultResult, QueryResult
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.keywords import rarity
 from kibitz.retrieval.knowledge import upload_store as store
-from kibitz.retrieval.knowledge.search import best_worded, citations, relevant, unrelated_cosine
-from kibitz.retrieval.knowledge.texts import searched_text
+from kibitz.retrieval.knowledge.search import best_covering, citations, relevant, unrelated_cosine
 from kibitz.retrieval.knowledge.upload_index import (
     PASSAGES_A_BLOCK,
-    Postings,
+    TermPostings,
     index_upload,
     postings_in,
     term_key,
 )
-from kibitz.retrieval.knowledge.upload_store import UploadReading
+from kibitz.retrieval.knowledge.upload_store import IndexedUpload
 from kibitz.shared.agents.knowledge import Passage, unpack_passages
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import all_parts, get_first_part
@@ -37,11 +36,11 @@ from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 # A person is waiting, so only the passages that share the most words with the query are embedded.
 _EMBEDDED_PASSAGES = 32
 
-Position = tuple[str, int]
+PassageId = tuple[str, int]
 """A file's id, and the number of one of its passages."""
 
 
-class Uploads:
+class UploadSearch:
     def __init__(self, runtime: Runtime) -> None:
         self._database = runtime.database
         self._workers = runtime.workers
@@ -51,24 +50,24 @@ class Uploads:
     async def search(
         self, files: Sequence[File], queries: Sequence[str], limit: int, language_code: str, encoder: Encoder
     ) -> ConsultResult:
-        known = await self._database.read(partial(store.readings_of, [file.id for file in files]), brief=True)
-        readings = [known.get(file.id) or await self._read(file.id, language_code) for file in files]
-        unread = {each.file_id: each.problem for each in readings if each.problem}
-        readings = [each for each in readings if each.passages]
-        found = [await self._search(readings, query, limit, language_code, encoder) for query in queries]
+        known = await self._database.read(partial(store.indexed_uploads, [file.id for file in files]), brief=True)
+        uploads = [known.get(file.id) or await self._read(file.id, language_code) for file in files]
+        unread = {each.file_id: each.problem for each in uploads if each.problem}
+        uploads = [each for each in uploads if each.passages]
+        found = [await self._search(uploads, query, limit, language_code, encoder) for query in queries]
         return ConsultResult(results=[QueryResult(passages=each) for each in found], unread=unread)
 
     async def _search(
-        self, readings: Sequence[UploadReading], query: str, limit: int, language_code: str, encoder: Encoder
+        self, uploads: Sequence[IndexedUpload], query: str, limit: int, language_code: str, encoder: Encoder
     ) -> list[Citation]:
         """With no query, gives the opening passages."""
-        if not (query and readings):
-            opening = [(each.file_id, at) for each in readings for at in range(min(limit, each.passages))][:limit]
+        if not (query and uploads):
+            opening = [(each.file_id, at) for each in uploads for at in range(min(limit, each.passages))][:limit]
             found = await self._passages(opening)
             return citations([(passage, 0) for passage in found.values()])
-        coverage = await self._best_worded(readings, query)
+        coverage = await self._best_covering(uploads, query)
         passages = await self._passages(list(coverage))
-        texts = [fold(text) for text in (query, *map(searched_text, passages.values()))]
+        texts = [fold(text) for text in (query, *(each.searched_text for each in passages.values()))]
         vectors = await encode_in_steps(encoder, texts, self._workers.threads, payer.get())
         if (key := (encoder.name, language_code)) not in self._unrelated:
             self._unrelated[key] = await asyncio.to_thread(unrelated_cosine, encoder, language_code)
@@ -77,62 +76,62 @@ class Uploads:
         )
         return relevant(list(candidates), self._unrelated[key], limit)
 
-    async def _read(self, file_id: str, language_code: str) -> UploadReading:
+    async def _read(self, file_id: str, language_code: str) -> IndexedUpload:
         async with self._workers.long_jobs.worker(payer.get()) as worker:
             # Another search may have been ahead of this one in the queue.
-            if known := await self._database.read(partial(store.readings_of, [file_id]), brief=True):
+            if known := await self._database.read(partial(store.indexed_uploads, [file_id]), brief=True):
                 return known[file_id]
             first = await get_first_part(self._state, file_id)
             name, batches = first.file.name, []
             try:
                 indexing = worker.run_on(partial(index_upload, name, language_code), all_parts(self._state, first))
                 index = await naming_the_file(name, indexing)
-                reading = UploadReading(file_id, language_code, index.passages, len(index.shards))
+                upload = IndexedUpload(file_id, language_code, index.passages, len(index.shards))
                 batches = store.rows_in_batches(file_id, index)
             except InvalidInputError as error:
-                reading = UploadReading(file_id, language_code, problem=str(error))
+                upload = IndexedUpload(file_id, language_code, problem=str(error))
             try:
                 for rows in batches:
                     await self._database.transact(partial(store.add_parts, rows))
-                await self._database.transact(partial(store.add_reading, reading))
+                await self._database.transact(partial(store.add_upload, upload))
             except sa.exc.IntegrityError:
                 raise NotFoundError("A file was deleted while it was being read.") from None
-            return reading
+            return upload
 
-    async def _best_worded(self, readings: Sequence[UploadReading], query: str) -> dict[Position, float]:
+    async def _best_covering(self, uploads: Sequence[IndexedUpload], query: str) -> dict[PassageId, float]:
         """The passages that cover most of the query's words, with how much. The files count as one collection."""
-        keys = {code: set(map(term_key, language(code).terms(query))) for code in {it.language for it in readings}}
-        postings = [await self._postings(each, keys[each.language]) for each in readings]
+        keys = {code: set(map(term_key, language(code).terms(query))) for code in {it.language for it in uploads}}
+        postings = [await self._postings(each, keys[each.language]) for each in uploads]
 
-        def rank() -> dict[Position, float]:
-            size, counts = sum(each.passages for each in readings), Counter[int]()
+        def rank() -> dict[PassageId, float]:
+            size, counts = sum(each.passages for each in uploads), Counter[int]()
             for own in postings:
                 counts.update({key: len(rows) for key, (rows, _) in own.items()})
-            best: dict[Position, float] = {}
-            for reading, own in zip(readings, postings, strict=True):
-                weights = {key: rarity(counts[key], size) for key in keys[reading.language]}
-                scores, whole = np.zeros(reading.passages, np.float32), 100 * sum(weights.values())
+            best: dict[PassageId, float] = {}
+            for upload, own in zip(uploads, postings, strict=True):
+                weights = {key: rarity(counts[key], size) for key in keys[upload.language]}
+                scores, whole = np.zeros(upload.passages, np.float32), 100 * sum(weights.values())
                 for key, (rows, saturations) in own.items():
                     scores[rows] += weights[key] / whole * saturations
-                best |= {(reading.file_id, at): float(scores[at]) for at in best_worded(scores, _EMBEDDED_PASSAGES)}
+                best |= {(upload.file_id, at): float(scores[at]) for at in best_covering(scores, _EMBEDDED_PASSAGES)}
             return dict(sorted(best.items(), key=lambda each: -each[1])[:_EMBEDDED_PASSAGES])
 
         return await self._workers.threads.run(payer.get(), rank)
 
-    async def _postings(self, reading: UploadReading, keys: set[int]) -> dict[int, Postings]:
+    async def _postings(self, upload: IndexedUpload, keys: set[int]) -> dict[int, TermPostings]:
         by_shard = defaultdict(list)
         for key in keys:
-            by_shard[key % reading.shards].append(key)
-        shards = await self._database.read(partial(store.parts_of, reading.file_id, store.SHARD, list(by_shard)))
+            by_shard[key % upload.shards].append(key)
+        shards = await self._database.read(partial(store.parts_of, upload.file_id, store.SHARD, list(by_shard)))
 
-        def unpack() -> dict[int, Postings]:
+        def unpack() -> dict[int, TermPostings]:
             return {key: own for at, shard in shards.items() for key, own in postings_in(shard, by_shard[at]).items()}
 
         return await self._workers.threads.run(payer.get(), unpack)
 
-    async def _passages(self, positions: Sequence[Position]) -> dict[Position, Passage]:
+    async def _passages(self, positions: Sequence[PassageId]) -> dict[PassageId, Passage]:
         """Without those of a file that has just been deleted."""
-        found: dict[Position, Passage] = {}
+        found: dict[PassageId, Passage] = {}
         for file_id in dict.fromkeys(file_id for file_id, _ in positions):
             numbers = {at // PASSAGES_A_BLOCK for own_id, at in positions if own_id == file_id}
             blocks = await self._database.read(partial(store.parts_of, file_id, store.BLOCK, numbers))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
-from kibitz.retrieval.index.probe import Probe, Prober
+from kibitz.retrieval.index.query import EncodedQuery, QueryEncoder
 from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language.text import fold, words
@@ -20,11 +20,11 @@ _WORD_OR_BREAK = re.compile(r"(?<!\S)[^\W\d_]+(?!\S)|[,;.!?](?!\S)")
 @dataclass(frozen=True)
 class Aspect:
     text: str
-    probe: Probe
+    query: EncodedQuery
     weight: float
     unwanted: bool = False
     explained: bool = True
-    """Whether the reply speaks of it."""
+    """Whether the reply mentions it."""
     key: str = ""
 
     @property
@@ -33,15 +33,19 @@ class Aspect:
 
 
 def aspects_of(
-    query: str, state: DialogueState, bound_keys: Collection[str], spec: CatalogSpec, prober: Prober
+    query: str, state: DialogueState, bound_keys: Collection[str], spec: CatalogSpec, query_encoder: QueryEncoder
 ) -> list[Aspect]:
     """Past `MAX_ASPECTS` of a kind, the oldest constraints and wishes and the last parts of a query do not rank."""
     worded = [each for each in state.constraints if each.key not in bound_keys and not each.HasField("bounds")]
-    constraints = [each for each in worded if _has_words(each.value, prober)]
+    constraints = [each for each in worded if _has_words(each.value, query_encoder)]
     aspects = [
-        *(_of_constraint(constraint, spec, prober) for constraint in constraints[-MAX_ASPECTS:]),
-        *(Aspect(wish, prober.probe(wish), _SOFT) for wish in state.wishes[-MAX_ASPECTS:] if _has_words(wish, prober)),
-        *_of_query(query.strip(), prober),
+        *(_of_constraint(constraint, spec, query_encoder) for constraint in constraints[-MAX_ASPECTS:]),
+        *(
+            Aspect(wish, query_encoder.encode(wish), _SOFT)
+            for wish in state.wishes[-MAX_ASPECTS:]
+            if _has_words(wish, query_encoder)
+        ),
+        *_of_query(query.strip(), query_encoder),
     ]
     distinct: dict[tuple[str, bool], Aspect] = {}
     for aspect in sorted(aspects, key=lambda aspect: -aspect.weight):
@@ -49,19 +53,19 @@ def aspects_of(
     return list(distinct.values())
 
 
-def _has_words(value: str, prober: Prober) -> bool:
+def _has_words(value: str, query_encoder: QueryEncoder) -> bool:
     """False for a mere bound, such as "under 15 minutes", which no sentence can be matched with."""
-    for found in reversed(find_ranges(value, prober.lexicon.language.code)):
+    for found in reversed(find_ranges(value, query_encoder.lexicon.language.code)):
         value = value[: found.start] + value[found.end :]
     return bool(words(value))
 
 
-def _of_constraint(constraint: Constraint, spec: CatalogSpec, prober: Prober) -> Aspect:
+def _of_constraint(constraint: Constraint, spec: CatalogSpec, query_encoder: QueryEncoder) -> Aspect:
     unwanted = constraint.operator == OPERATOR_NOT
     definition = spec.constraint(constraint.key)
     return Aspect(
         text=constraint.value,
-        probe=prober.probe(constraint.value),
+        query=query_encoder.encode(constraint.value),
         weight=_SOFT if constraint.strength == STRENGTH_SOFT else _HARD,
         unwanted=unwanted,
         explained=not unwanted and (definition is None or definition.in_explanation),
@@ -69,15 +73,15 @@ def _of_constraint(constraint: Constraint, spec: CatalogSpec, prober: Prober) ->
     )
 
 
-def _of_query(query: str, prober: Prober) -> list[Aspect]:
+def _of_query(query: str, query_encoder: QueryEncoder) -> list[Aspect]:
     if not query:
         return []
-    parts = [part for part in _parts(query, prober.lexicon) if prober.subject(part)][:MAX_ASPECTS]
+    parts = [part for part in _parts(query, query_encoder.lexicon) if query_encoder.subject(part)][:MAX_ASPECTS]
     if len(parts) < 2:
-        return [Aspect(query, prober.probe(query), _HARD)]
+        return [Aspect(query, query_encoder.encode(query), _HARD)]
     # The whole counts as well, for its parts may be one thing: "salt and pepper".
-    whole = Aspect(query, prober.probe(query), _HARD, explained=False)
-    return [*(Aspect(part, prober.probe(part), _HARD) for part in parts), whole]
+    whole = Aspect(query, query_encoder.encode(query), _HARD, explained=False)
+    return [*(Aspect(part, query_encoder.encode(part), _HARD) for part in parts), whole]
 
 
 def _parts(query: str, lexicon: SentimentLexicon) -> Iterator[str]:

@@ -13,7 +13,7 @@ from kibitz.shared.language.loader import language_data
 
 def excluded_by(index: CatalogIndex, aspects: Sequence[Aspect]) -> list[tuple[Aspect, NDArray[np.bool_]]]:
     """For each hard "not", the items whose description or list of features says that they are that thing."""
-    return [(aspect, _being(index, aspect)) for aspect in aspects if aspect.excludes]
+    return [(aspect, _described_as(index, aspect)) for aspect in aspects if aspect.excludes]
 
 
 def shortfall_of(
@@ -30,8 +30,8 @@ def shortfall_of(
     return Shortfall(relaxations=sorted(relaxations, key=lambda relaxation: -relaxation.item_count))
 
 
-def _being(index: CatalogIndex, aspect: Aspect) -> NDArray[np.bool_]:
-    items = index.traits.stating_in_prose(aspect.probe)
-    described = index.passages.texts.stating(aspect.probe) & ~index.passages.is_review
-    items[index.passages.passages.item[described]] = True
+def _described_as(index: CatalogIndex, aspect: Aspect) -> NDArray[np.bool_]:
+    items = index.traits.stating_in_prose(aspect.query)
+    described = index.prose.texts.stating(aspect.query) & ~index.prose.is_review
+    items[index.prose.sentences.item[described]] = True
     return items

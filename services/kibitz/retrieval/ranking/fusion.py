@@ -14,15 +14,15 @@ from kibitz.retrieval.ranking.support import mentions, review_support
 
 _METADATA_TRUST = 0.7
 _REVIEW_TRUST = 0.9
-# What an aspect scores when nothing speaks of it. Being contradicted is worse.
-_SILENCE = 0.12
+# What an aspect scores when no text mentions it. Being contradicted is worse.
+_UNMENTIONED = 0.12
 # Few reviewers trouble to say that a place is "not noisy".
-_SILENCE_ON_ABSENCE = 0.35
+_UNMENTIONED_ABSENCE = 0.35
 _CONTRADICTION = 0.6
 _STATED = 0.66
 _RELATED = 0.1
 # From this size, the work is mostly in numpy and FAISS, which let other threads run.
-_PASSAGES_WORTH_THREADS = 50_000
+_SENTENCES_WORTH_THREADS = 50_000
 _MOST_THREADS = 4
 
 
@@ -32,13 +32,13 @@ class Fit:
     stated: dict[str, NDArray[np.bool_]]
     """For each wanted aspect's text, the items whose metadata says so."""
     related: NDArray[np.bool_]
-    """The items for which anything speaks, however faintly, on any wanted aspect."""
+    """The items whose data or reviews match any wanted aspect, however weakly."""
 
 
 def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.bool_]) -> Fit:
     """A weighted geometric mean, so that excelling in one aspect does not make up for missing another."""
     judge = partial(_fit_to, index, allowed)
-    if len(aspects) > 1 and index.passages.texts.size > _PASSAGES_WORTH_THREADS:
+    if len(aspects) > 1 and index.prose.texts.size > _SENTENCES_WORTH_THREADS:
         with ThreadPoolExecutor(min(len(aspects), _MOST_THREADS), "aspect") as threads:
             fits = list(threads.map(judge, aspects))
     else:
@@ -54,16 +54,16 @@ def fit_of(index: CatalogIndex, aspects: Sequence[Aspect], allowed: NDArray[np.b
 
 
 def _fit_to(index: CatalogIndex, allowed: NDArray[np.bool_], aspect: Aspect) -> Fit:
-    metadata = index.traits.support(aspect.probe)
+    metadata = index.traits.support(aspect.query)
     if aspect.unwanted:
-        return Fit(1 - _either(metadata, mentions(index.passages, aspect.probe, allowed)), {}, np.zeros_like(allowed))
-    reviews = review_support(index.passages, aspect.probe, allowed)
+        return Fit(1 - _either(metadata, mentions(index.prose, aspect.query, allowed)), {}, np.zeros_like(allowed))
+    reviews = review_support(index.prose, aspect.query, allowed)
     support, contradiction = _either(metadata, reviews), _CONTRADICTION * _either(-metadata, -reviews)
-    silence = _SILENCE_ON_ABSENCE if aspect.probe.denied.issuperset(aspect.probe.terms) else _SILENCE
-    satisfaction = (silence + (1 - silence) * support) * (1 - contradiction)
+    unmentioned = _UNMENTIONED_ABSENCE if aspect.query.denied.issuperset(aspect.query.terms) else _UNMENTIONED
+    satisfaction = (unmentioned + (1 - unmentioned) * support) * (1 - contradiction)
     return Fit(satisfaction, {aspect.text: metadata >= _STATED}, support >= _RELATED)
 
 
 def _either(metadata: NDArray[np.float32], reviews: NDArray[np.float64]) -> NDArray[np.float64]:
-    doubt = (1 - _METADATA_TRUST * metadata.clip(min=0)) * (1 - _REVIEW_TRUST * reviews.clip(min=0))
-    return np.asarray(1 - doubt, dtype=np.float64)
+    unsupported = (1 - _METADATA_TRUST * metadata.clip(min=0)) * (1 - _REVIEW_TRUST * reviews.clip(min=0))
+    return np.asarray(1 - unsupported, dtype=np.float64)

@@ -1,1 +1,1 @@
-"""Agents: what they are, and how services get hold of them."""
+"""The definition of a published agent, how services fetch it, and what they share about turns."""

@@ -276,7 +276,7 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
 
     @property
     def is_plain(self) -> bool:
-        """Its messages have nowhere to go but to the model that replies, so no model need read them first."""
+        """With no catalog and no documents, each message goes straight to the model that replies."""
         return not (self.catalog or self.knowledge or self.understand)
 
     def with_learned(self, documents: Sequence[LearnedDocument]) -> Self:

@@ -16,13 +16,13 @@ def digest(content: bytes) -> str:
 
 @dataclass(frozen=True)
 class FileEnding:
-    """Where a file could have been cut, and still be read."""
+    """How a table file ends, for telling whether it may have been cut short."""
 
     after_any_row: bool = False
     inside: str = ""
     """The column of the last cell, if neither a line break nor a quote closes that."""
     hidden_rows: int = 0
-    """They are left out, and no sign of a cut."""
+    """Rows that were left out as hidden, and so must not count as lost."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Bundle:
     """Of the tables that were just read."""
 
     def packed(self) -> tuple[Agent, list[bytes]]:
-        """The agent naming its blobs, and those blobs."""
+        """The agent with its blobs' digests filled in, and the blobs."""
         agent, blobs = self.agent, []
         if agent.catalog:
             items, reviews = pack_items(self.items), pack_reviews(self.reviews)

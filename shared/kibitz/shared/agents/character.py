@@ -1,4 +1,4 @@
-"""Who an agent is, beside its prompt. A manifest has the same keys."""
+"""An agent's objectives and personality. A manifest has the same keys."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""Which of a catalog's filters say what an item is, as a category does and a colour does not."""
+"""Finds the filters of a catalog that give an item's kind, such as its category."""
 
 from kibitz.shared.agents.agent import CatalogSpec, FilterSpec
 from kibitz.shared.language.fields import is_kind_name

@@ -15,6 +15,10 @@ class Passage:
     """A file name or a URL that anyone may be shown."""
     text: str
 
+    @property
+    def searched_text(self) -> str:
+        return f"{self.title}\n{self.text}"
+
 
 _PASSAGES = TypeAdapter(list[Passage])
 

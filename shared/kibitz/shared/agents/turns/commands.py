@@ -1,4 +1,4 @@
-"""What commands mean to more than one service."""
+"""Names and conversions of a reading's commands, which several services use."""
 
 from collections.abc import Iterable, Sequence
 
@@ -45,7 +45,7 @@ def reader_name(reader: Reader) -> str:
 
 
 def intents_of(commands: Sequence[Command]) -> list[Intent]:
-    """A liking that a question only hints at is no stated preference."""
+    """The commands' intents. A `prefer` that rests on the same words as an `ask` does not count."""
     questions = {each.said for each in commands if each.verb == verbs.VERB_ASK}
     stated = {each.verb for each in commands if not (each.verb == verbs.VERB_PREFER and each.said in questions)}
     return [intent for intent, own in _INTENTS.items() if own & stated]
@@ -91,7 +91,7 @@ def range_of(holder: Command | Constraint) -> Range | None:
 
 
 def stated_range(constraint: Constraint, language: str = "en") -> Range | None:
-    """Also for a value that came as text."""
+    """The constraint's bounds or, if it came as text and has none, those that its value states."""
     return range_of(constraint) or parse_range(constraint.value, language)
 
 

@@ -1,4 +1,4 @@
-"""Files travel and are stored in parts, because turns wait for every copy of one and for every write."""
+"""Sends and fetches files in parts, because copying or writing a whole file at once would hold up turns."""
 
 import asyncio
 import hashlib

@@ -1,4 +1,4 @@
-"""What the gateway and `state` must agree on, to recognise a history that a client resends."""
+"""Digests of messages, by which the gateway and `state` recognise a history that a client resends."""
 
 import hashlib
 

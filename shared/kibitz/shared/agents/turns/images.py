@@ -1,4 +1,4 @@
-"""Which of a conversation's files a model is shown, and which model that takes."""
+"""Which of a conversation's files a model is shown, and which model replies once there is an image."""
 
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.turn_pb2 import TurnContext

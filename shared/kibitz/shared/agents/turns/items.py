@@ -32,7 +32,7 @@ def drop_reviews(item: Item) -> None:
         quotes.extend(kept)
 
 
-def merged(items: Iterable[Item]) -> list[Item]:
+def merged_items(items: Iterable[Item]) -> list[Item]:
     """A copy of each item, once, with all the facts and evidence that were found for it."""
     by_id: dict[str, Item] = {}
     for item in items:

@@ -1,4 +1,4 @@
-"""Work that a resumed turn must not do twice."""
+"""Records the results of a turn's steps, so that a resumed turn replays them and does not do the work twice."""
 
 from collections.abc import Awaitable, Callable
 

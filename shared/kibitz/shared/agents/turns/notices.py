@@ -1,4 +1,4 @@
-"""Who is shown which notices, and those that more than one service gives or acts on."""
+"""Which notices the owner and the person are shown, and the texts of notices that several services share."""
 
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 

@@ -1,4 +1,4 @@
-"""The steps that say what a turn was given, by which forgetting finds what its reply may have repeated."""
+"""Reads and writes the steps that hold tool results and uploads' passages. Erasure and export look through them."""
 
 import re
 from collections.abc import Sequence

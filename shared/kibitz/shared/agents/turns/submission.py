@@ -1,4 +1,4 @@
-"""A person's message on its way in: cleaned, checked against the limits, and named."""
+"""Cleans an incoming message, checks it against the limits, and derives its turn's id."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 25 * 2**20
 
 
 def check_name(what: str, name: str) -> None:
-    """Names are refused rather than cleaned, for cleaning could make two people one."""
+    """Names are refused rather than cleaned, because cleaning could make two people's names the same."""
     if not name or UNSTORABLE.search(name):
         raise InvalidInputError(f"`{what}` must be some text, with no NUL character or broken Unicode.")
     if len(name) > MAX_NAME_CHARACTERS:

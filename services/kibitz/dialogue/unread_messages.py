@@ -1,4 +1,4 @@
-"""Takes in what was said while the bot was not listening."""
+"""Applies the constraints and rejections in messages that had no turn of their own."""
 
 import logging
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue.catalog_moves import assess_request
 from kibitz.dialogue.commands import plan_of
-from kibitz.dialogue.updates import after_request, after_verdicts, copy_of
+from kibitz.dialogue.state_updates import after_request, after_verdicts, copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import CONSTRAINING
@@ -21,25 +21,25 @@ from kibitz.shared.platform.errors import KibitzError
 
 log = logging.getLogger(__name__)
 
-_MAX_OVERHEARD = 20
-_OVERHEARD = {*CONSTRAINING, VERB_DROP}
+_MAX_UNREAD = 20
+_APPLIED_VERBS = {*CONSTRAINING, VERB_DROP}
 
 
-async def catch_up(
+async def after_unread_messages(
     runtime: Runtime, catalog: CatalogSpec, turn: TurnContext, before: DialogueState, history: Sequence[Utterance]
 ) -> DialogueState:
-    """In a channel, what people have asked for among themselves since the bot last spoke.
+    """In a channel, these are what people said to each other since the bot last spoke.
 
-    In a private chat, the part of a client's history that was said elsewhere.
+    In a private chat, they are the part of a client's history that Kibitz has not seen.
     """
-    brought = turn.options.sequel.unread
-    if (turn.room.owner and not brought) or before.read_up_to == turn.message.id:
+    imported = turn.options.sequel.unread
+    if (turn.room.owner and not imported) or before.read_up_to == turn.message.id:
         return before
     state = copy_of(before)
-    unread = _unread(history[-brought:], "") if brought else _unread(history, before.read_up_to)
-    for message in unread[-_MAX_OVERHEARD:]:
+    unread = _unread(history[-imported:], "") if imported else _unread(history, before.read_up_to)
+    for message in unread[-_MAX_UNREAD:]:
         try:
-            state = await _after(runtime, catalog, turn, state, message)
+            state = await _after_message(runtime, catalog, turn, state, message)
         except Exception as error:
             if isinstance(error, KibitzError) and error.retryable:
                 raise
@@ -49,12 +49,12 @@ async def catch_up(
     return state
 
 
-async def _after(
+async def _after_message(
     runtime: Runtime, catalog: CatalogSpec, turn: TurnContext, state: DialogueState, message: Utterance
 ) -> DialogueState:
     request = UnderstandRequest(agent=turn.agent, text=message.text, state=state, without_model=True)
-    heard = (await runtime.client(IntentClient).understand(request)).commands
-    plan = plan_of(each for each in heard if each.verb == VERB_REJECT or (each.verb in _OVERHEARD and each.key))
+    commands = (await runtime.client(IntentClient).understand(request)).commands
+    plan = plan_of(each for each in commands if each.verb == VERB_REJECT or (each.verb in _APPLIED_VERBS and each.key))
     asked = assess_request(turn.agent, state, message, plan.request)
     assessed = await runtime.client(RetrievalClient).assess(asked) if asked else AssessResult()
     return after_request(catalog, after_verdicts(state, plan), message, plan.request, assessed)

@@ -1,4 +1,4 @@
-"""Reads many sentences. That is pure Python, so on a thread it would use one core, and hold up the turns."""
+"""The terms and polarities of many texts. Child processes read large sets, since threads would hold the GIL."""
 
 import os
 import pickle
@@ -18,20 +18,20 @@ _MOST_A_PROCESS = 100_000
 _NICENESS = 5
 
 
-class Readings:
+class PolarityColumns:
     """Columns, with a row for each text."""
 
-    def __init__(self, readings: Iterable[SentencePolarity] = ()) -> None:
+    def __init__(self, polarities: Iterable[SentencePolarity] = ()) -> None:
         self.terms, self.denied, self.faulted, self.praised = TermLists(), TermLists(), TermLists(), TermLists()
         self.polarities = array("f")
-        for reading in readings:
-            self.terms.append(reading.terms)
-            self.denied.append(reading.denied)
-            self.faulted.append(reading.faulted)
-            self.praised.append(reading.praised)
-            self.polarities.append(reading.polarity)
+        for each in polarities:
+            self.terms.append(each.terms)
+            self.denied.append(each.denied)
+            self.faulted.append(each.faulted)
+            self.praised.append(each.praised)
+            self.polarities.append(each.polarity)
 
-    def extend(self, more: "Readings") -> None:
+    def extend(self, more: "PolarityColumns") -> None:
         self.terms.extend(more.terms)
         self.denied.extend(more.denied)
         self.faulted.extend(more.faulted)
@@ -39,20 +39,20 @@ class Readings:
         self.polarities.extend(more.polarities)
 
 
-def read_all(texts: Sequence[str], wording: SentimentLexicon) -> Readings:
+def read_polarities(texts: Sequence[str], wording: SentimentLexicon) -> PolarityColumns:
     if len(texts) < _WORTH_A_PROCESS:
-        return Readings(read_polarity(text, wording) for text in texts)
+        return PolarityColumns(read_polarity(text, wording) for text in texts)
     cores = os.cpu_count() or 1
     share = min(max(len(texts) // cores + 1, _WORTH_A_PROCESS), _MOST_A_PROCESS)
 
-    def read_share(start: int) -> Readings:
+    def read_share(start: int) -> PolarityColumns:
         # A pool of `multiprocessing` would run the main module again, which may be anybody's script.
         command = [sys.executable, "-P", "-c", f"import {__name__} as module; module.read_for_parent()"]
         task = pickle.dumps((texts[start : start + share], wording.language.code))
-        readings: Readings = pickle.loads(subprocess.check_output(command, input=task))
-        return readings
+        columns: PolarityColumns = pickle.loads(subprocess.check_output(command, input=task))
+        return columns
 
-    whole = Readings()
+    whole = PolarityColumns()
     with ThreadPoolExecutor(cores, "reader") as threads:
         for part in threads.map(read_share, range(0, len(texts), share)):
             whole.extend(part)
@@ -63,4 +63,4 @@ def read_for_parent() -> None:
     os.nice(_NICENESS)
     texts, language_code = pickle.load(sys.stdin.buffer)
     wording = lexicon(language_code)
-    pickle.dump(Readings(read_polarity(text, wording) for text in texts), sys.stdout.buffer)
+    pickle.dump(PolarityColumns(read_polarity(text, wording) for text in texts), sys.stdout.buffer)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
-from kibitz.dialogue.updates import copy_of
+from kibitz.dialogue.state_updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language.text import fold
 
 
 def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: Sequence[Constraint]) -> DialogueState:
-    """What was said in this conversation comes first."""
+    """Adds the remembered preferences that nothing said in this conversation overrules."""
     state = copy_of(before)
     said = [constraint for constraint in before.constraints if not constraint.remembered]
     del state.constraints[:]
@@ -18,7 +18,7 @@ def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: S
         overruled = {fold(each.value) for each in (*said, *state.set_aside) if each.speaker == preference.speaker}
         if not catalog.constraint(preference.key) or fold(preference.value) in overruled:
             continue
-        competes = preference.operator != OPERATOR_NOT and _has_rival(catalog, preference, said)
+        competes = preference.operator != OPERATOR_NOT and _has_alternative(catalog, preference, said)
         if competes and preference.strength == STRENGTH_SOFT:
             continue
         remembered = state.constraints.add()
@@ -30,7 +30,7 @@ def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: S
     return state
 
 
-def _has_rival(catalog: CatalogSpec, preference: Constraint, said: Sequence[Constraint]) -> bool:
+def _has_alternative(catalog: CatalogSpec, preference: Constraint, said: Sequence[Constraint]) -> bool:
     spec = catalog.constraint(preference.key)
     keys = {key for each in catalog.filters if preference.key in each.keys for key in each.keys}
     if spec and not spec.cumulative:
@@ -38,7 +38,7 @@ def _has_rival(catalog: CatalogSpec, preference: Constraint, said: Sequence[Cons
     return any(each.key in keys and each.speaker and each.operator != OPERATOR_NOT for each in said)
 
 
-def untold(before: DialogueState, state: DialogueState) -> list[Constraint]:
+def unmentioned_preferences(before: DialogueState, state: DialogueState) -> list[Constraint]:
     """The remembered preferences that no offer has mentioned yet."""
     told = before.constraints if before.recommended else []
     return [each for each in state.constraints if each.remembered and each not in told]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from kibitz.retrieval.index import claims
+from kibitz.retrieval.index import embedding_claims as claims
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.index.vector_rows import digest_of
 from kibitz.retrieval.tables import embedding_claims, metadata
@@ -119,7 +119,7 @@ async def test_a_slow_replica_keeps_its_batch_past_the_lease_while_the_other_doe
 
 
 async def test_the_texts_of_a_replica_that_died_are_taken_over(replicas):
-    await replicas[0].transact(partial(claims.Claims("counting", 0.3).take, list(map(digest_of, TEXTS[:9]))))
+    await replicas[0].transact(partial(claims.EmbeddingClaims("counting", 0.3).take, list(map(digest_of, TEXTS[:9]))))
     survivor = CountingEncoder()
     assert (await embed(replicas[1], survivor, TEXTS))[:, 0].tolist() == LENGTHS
     assert sorted(survivor.seen) == sorted(TEXTS)

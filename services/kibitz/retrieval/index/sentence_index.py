@@ -1,4 +1,4 @@
-"""Which passages speak of an aspect, and whether for it or against it."""
+"""Finds the sentences that match a query, and tells whether each is for it or against it."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.dense import DenseIndex, mean_by_group
-from kibitz.retrieval.index.passages import Passages
-from kibitz.retrieval.index.probe import Probe
-from kibitz.retrieval.index.readings import read_all
-from kibitz.retrieval.index.texts import Mark, TextIndex
+from kibitz.retrieval.index.polarity_columns import read_polarities
+from kibitz.retrieval.index.query import EncodedQuery
+from kibitz.retrieval.index.sentences import Sentences
+from kibitz.retrieval.index.text_index import TermMark, TextIndex
 from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
 from kibitz.retrieval.sentiment.tone import LabelledVectors, tones
 from kibitz.shared.platform.array_serialization import Stored
@@ -28,7 +28,7 @@ PRAISE = 0.3
 
 @dataclass(frozen=True)
 class Matches:
-    """Columns, with a row for each passage."""
+    """Columns, with a row for each sentence."""
 
     rows: NDArray[np.intp]
     similarity: NDArray[np.float32]
@@ -45,68 +45,70 @@ class Matches:
         return (1 - _WORDS_SHARE) * self.similarity + _WORDS_SHARE * self.coverage
 
 
-class PassageIndex(Stored):
-    passages: Passages
+class SentenceIndex(Stored):
+    sentences: Sentences
     is_review: NDArray[np.bool_]
     texts: TextIndex
     sources: DenseIndex
     stance: NDArray[np.float32]
     _lexicon: SentimentLexicon
-    _doubtful: NDArray[np.bool_]
+    _is_negative: NDArray[np.bool_]
 
     def __init__(
         self,
-        passages: Passages,
+        sentences: Sentences,
         vectors: AnyVectors,
         lexicon: SentimentLexicon,
         examples: LabelledVectors,
         unrelated: float,
     ) -> None:
-        self.passages = passages
-        self.is_review = passages.source_is_review[passages.source]
-        self.texts = TextIndex(read_all(passages.texts, lexicon), vectors, unrelated)
+        self.sentences = sentences
+        self.is_review = sentences.source_is_review[sentences.source]
+        self.texts = TextIndex(read_polarities(sentences.texts, lexicon), vectors, unrelated)
         self.sources = DenseIndex(
-            mean_by_group(vectors, passages.lengths, passages.source, len(passages.source_ids)), unrelated
+            mean_by_group(vectors, sentences.lengths, sentences.source, len(sentences.source_ids)), unrelated
         )
         self._lexicon = lexicon
         own = tones(LabelledVectors(vectors, np.sign(self.texts.polarity)), examples)
         own = (own + _POLARITY_WEIGHT * self.texts.polarity.clip(-2, 1)).clip(-1, 1)
-        rating = _shares_of_scale(passages.source_ratings)[passages.source]
-        stance = own + _CONTEXT_WEIGHT * _rest_of_review(own, passages.source)
+        rating = _shares_of_scale(sentences.source_ratings)[sentences.source]
+        stance = own + _CONTEXT_WEIGHT * _rest_of_review(own, sentences.source)
         stance += np.nan_to_num(np.interp(rating, *_STANCE_BY_RATING))
         # In a lukewarm review, what is not plain praise is more often than not the reason for the rating.
-        self._doubtful = stance < np.where(rating < _LUKEWARM, PRAISE, _COMPLAINT)
-        # A seller's praise is worth nothing, and a seller does not complain.
+        self._is_negative = stance < np.where(rating < _LUKEWARM, PRAISE, _COMPLAINT)
+        # A description is the seller's own, so its tone does not count.
         self.stance = stance.clip(-1, 1) * self.is_review
 
-    def candidates(self, probe: Probe, allowed_items: NDArray[np.bool_], count: int) -> NDArray[np.intp]:
-        """The passages of the allowed items that are nearest in meaning, and those nearest in words."""
-        allowed = np.repeat(allowed_items, self.passages.counts(len(allowed_items)))
-        coverage = self.texts.keywords.coverage(probe.terms)
+    def candidates(self, query: EncodedQuery, allowed_items: NDArray[np.bool_], count: int) -> NDArray[np.intp]:
+        """The sentences of the allowed items that are nearest in meaning, and those nearest in words."""
+        allowed = np.repeat(allowed_items, self.sentences.counts(len(allowed_items)))
+        coverage = self.texts.keywords.coverage(query.terms)
         worded = np.flatnonzero((coverage > 0) & allowed)
         if len(worded) > count:
             worded = worded[np.argpartition(-coverage[worded], count)[:count]]
-        rows = np.sort(np.concatenate([self.texts.dense.nearest(probe.vector, count, allowed), worded]))
+        rows = np.sort(np.concatenate([self.texts.dense.nearest(query.vector, count, allowed), worded]))
         return rows[np.diff(rows, prepend=-1) > 0]  # Several times as quick as `union1d`.
 
-    def match(self, probe: Probe, rows: NDArray[np.intp]) -> Matches:
+    def match(self, query: EncodedQuery, rows: NDArray[np.intp]) -> Matches:
         texts = self.texts
         # Whoever wants a slow cooker does not take "slow" for a complaint.
         excused = np.zeros(len(rows), dtype=np.bool_)
-        for term in set(probe.terms) - probe.denied:
+        for term in set(query.terms) - query.denied:
             if self._lexicon.polarity_by_stem.get(term, 0) < 0:
                 excused |= texts.mentioning(term, rows) & (texts.polarity[rows] >= -1)
-        faulted = texts.marked(Mark.FAULTED, probe.terms, rows) & self.is_review[rows] & ~excused
-        disputing = faulted | texts.disagreeing(probe, rows)
+        faulted = texts.marked(TermMark.FAULTED, query.terms, rows) & self.is_review[rows] & ~excused
+        disputing = faulted | texts.disagreeing(query, rows)
         # A sentence may fault one thing and praise another, and "no queue" only sounds like a complaint.
-        favoured = texts.marked(Mark.PRAISED, probe.terms, rows) | texts.marked(Mark.DENIED, list(probe.denied), rows)
+        favoured = texts.marked(TermMark.PRAISED, query.terms, rows) | texts.marked(
+            TermMark.DENIED, list(query.denied), rows
+        )
         return Matches(
             rows=rows,
-            similarity=texts.dense.similarity(probe.vector, rows),
-            coverage=texts.keywords.coverage(probe.terms, rows).clip(max=1),
+            similarity=texts.dense.similarity(query.vector, rows),
+            coverage=texts.keywords.coverage(query.terms, rows).clip(max=1),
             stance=self.stance[rows],
             disputing=disputing,
-            against=disputing | (self._doubtful[rows] & self.is_review[rows] & ~favoured & ~excused),
+            against=disputing | (self._is_negative[rows] & self.is_review[rows] & ~favoured & ~excused),
         )
 
 

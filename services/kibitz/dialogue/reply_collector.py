@@ -11,7 +11,7 @@ from kibitz.shared.platform.bus.bus import Bus
 from kibitz.shared.platform.storable import storable
 
 
-class GrowingReply:
+class ReplyCollector:
     def __init__(self, bus: Bus, turn: Turn) -> None:
         self._bus = bus
         self._turn = turn
@@ -20,7 +20,7 @@ class GrowingReply:
         self.outcome = Outcome()
 
     def begin(self, decided: Outcome) -> None:
-        """Takes what an agent decided, in place of what the one before it did."""
+        """Starts an agent's reply. After a hand-over, its decisions replace those of the agent before it."""
         for name in ("agent", "action", "commands", "intents", "state", "items"):
             self.outcome.ClearField(name)
         add_usage(self.outcome.usage, decided.usage)

@@ -1,4 +1,4 @@
-"""One attempt at one turn: finds the agent in charge, and follows its hand-overs."""
+"""Runs one attempt at a turn: picks the agent that answers, and follows its hand-overs to other agents."""
 
 from contextlib import suppress
 
@@ -9,27 +9,27 @@ from kibitz.contracts.stored.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Outcome
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.dialogue.answering import Answering
-from kibitz.dialogue.reply import GrowingReply
-from kibitz.dialogue.updates import handed_to
+from kibitz.dialogue.agent_turn import AgentTurn
+from kibitz.dialogue.reply_collector import ReplyCollector
+from kibitz.dialogue.state_updates import for_agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import NotFoundError
 
 MAX_HANDOVERS = 3
 
 
-class Attempt:
+class TurnRunner:
     def __init__(self, runtime: Runtime, assignment: Assignment) -> None:
         self._runtime = runtime
         self._assignment = assignment
         self._turn = assignment.turn
-        self._reply = GrowingReply(runtime.bus, self._turn)
+        self._reply = ReplyCollector(runtime.bus, self._turn)
 
     async def run(self) -> Outcome:
         gesture = self._turn.options.gesture
         if gesture.reset or gesture.switch_agent:
             return await self._switch(gesture.switch_agent or self._turn.agent.name)
-        ref, state = await self._in_charge()
+        ref, state = await self._active_agent()
         language = (await self._runtime.agents.get(ref)).language
         handover = await self._answer(ref, state, self._turn.message.text)
         # No agent gets the message twice: that would be a loop, and its recorded steps would be mistaken for new ones.
@@ -50,7 +50,7 @@ class Attempt:
             self._reply.notify(owner=[f"The message went from {' to '.join(visited)}, and is not handed on again."])
         return self._reply.finished(language)
 
-    async def _in_charge(self) -> tuple[AgentRef, DialogueState]:
+    async def _active_agent(self) -> tuple[AgentRef, DialogueState]:
         ref, state = self._turn.agent, self._assignment.state
         if state.delegate:
             with suppress(NotFoundError):
@@ -59,7 +59,7 @@ class Attempt:
 
     async def _state_for(self, ref: AgentRef, state: DialogueState) -> DialogueState:
         delegate = "" if ref.name == self._turn.agent.name else ref.name
-        return handed_to(state, await self._runtime.agents.get(ref), delegate)
+        return for_agent(state, await self._runtime.agents.get(ref), delegate)
 
     async def _switch(self, name: str) -> Outcome:
         ref = await self._runtime.agents.current(name)
@@ -86,5 +86,5 @@ class Attempt:
             notes=state.notes,
         )
         agent = await self._runtime.agents.get(ref)
-        answering = Answering(self._runtime, agent, context, self._assignment)
-        return await answering.answer(state, self._reply)
+        agent_turn = AgentTurn(self._runtime, agent, context, self._assignment)
+        return await agent_turn.answer(state, self._reply)

@@ -1,4 +1,4 @@
-"""Has a channel's messages put into conversations, in the channel's order."""
+"""Assigns a channel's new messages to conversations, in order. `intent` decides, and `state` stores the result."""
 
 import asyncio
 import logging
@@ -17,14 +17,14 @@ from kibitz.shared.platform.errors import KibitzError
 log = logging.getLogger(__name__)
 
 
-class Sorter:
+class ConversationAssigner:
     def __init__(self, runtime: Runtime) -> None:
         self._rooms = runtime.client(RoomClient)
         self._threads = runtime.client(ThreadClient)
-        # These only save work. Between replicas, `state` takes the first placement and drops the other.
+        # The locks only save work. Between replicas, `state` takes the first placement and drops the other.
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
-    async def sort(self, room_id: int) -> None:
+    async def assign(self, room_id: int) -> None:
         async with self._locks.setdefault(room_id, asyncio.Lock()):
             while (batch := await self._rooms.get_unsorted(RoomRef(id=room_id))).fresh:
                 await self._rooms.place_messages(
@@ -37,7 +37,7 @@ class Sorter:
         except KibitzError as error:
             if error.retryable:
                 raise
-            log.error("Each speaker gets a conversation of their own, for the channel cannot be sorted: %s", error)
-        # Or else one bad batch would silence the bot in this channel for good.
+            log.error("Each speaker gets a conversation of their own, because the channel cannot be sorted: %s", error)
+        # Otherwise one bad batch would silence the bot in this channel for good.
         own = defaultdict(lambda: uuid.uuid4().hex, {each.message.user: each.conversation_id for each in batch.context})
         return [Placement(number=each.number, conversation_id=own[each.message.user]) for each in batch.fresh]

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from kibitz.retrieval.index.compact import AnyVectors
 from kibitz.retrieval.index.dense import DenseIndex
 from kibitz.retrieval.index.keywords import KeywordIndex
+from kibitz.retrieval.index.polarity_columns import PolarityColumns
 from kibitz.retrieval.index.postings import Postings
-from kibitz.retrieval.index.probe import Probe
-from kibitz.retrieval.index.readings import Readings
+from kibitz.retrieval.index.query import EncodedQuery
 from kibitz.retrieval.sentiment.polarity import SentencePolarity
 from kibitz.shared.platform.array_serialization import Stored
 
 
-class Mark(Enum):
+class TermMark(Enum):
     DENIED = auto()
     FAULTED = auto()
     PRAISED = auto()
@@ -33,8 +33,10 @@ class TextIndex(Stored):
     _faulted: Postings
     _praised: Postings
 
-    def __init__(self, readings: Iterable[SentencePolarity] | Readings, vectors: AnyVectors, unrelated: float) -> None:
-        own = readings if isinstance(readings, Readings) else Readings(readings)
+    def __init__(
+        self, polarities: Iterable[SentencePolarity] | PolarityColumns, vectors: AnyVectors, unrelated: float
+    ) -> None:
+        own = polarities if isinstance(polarities, PolarityColumns) else PolarityColumns(polarities)
         self.size = len(own.polarities)
         self.polarity = np.array(own.polarities, dtype=np.float32)
         self.keywords = KeywordIndex(own.terms)
@@ -44,21 +46,23 @@ class TextIndex(Stored):
     def mentioning(self, term: str, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         return self.keywords.postings.having([term], rows)
 
-    def marked(self, mark: Mark, terms: Sequence[str], rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
+    def marked(self, mark: TermMark, terms: Sequence[str], rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
         """The texts in which any of the terms has that mark."""
-        postings = {Mark.DENIED: self._denied, Mark.FAULTED: self._faulted, Mark.PRAISED: self._praised}[mark]
+        postings = {TermMark.DENIED: self._denied, TermMark.FAULTED: self._faulted, TermMark.PRAISED: self._praised}[
+            mark
+        ]
         return postings.having(terms, rows)
 
-    def disagreeing(self, probe: Probe, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
-        """The texts that deny what the probe wants, or affirm what it wants absent."""
-        mask = self.marked(Mark.DENIED, [term for term in probe.terms if term not in probe.denied], rows)
-        for term in probe.denied:
-            mask |= self.mentioning(term, rows) & ~self.marked(Mark.DENIED, [term], rows)
+    def disagreeing(self, query: EncodedQuery, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
+        """The texts that deny what the query wants, or affirm what it wants absent."""
+        mask = self.marked(TermMark.DENIED, [term for term in query.terms if term not in query.denied], rows)
+        for term in query.denied:
+            mask |= self.mentioning(term, rows) & ~self.marked(TermMark.DENIED, [term], rows)
         return mask
 
-    def stating(self, probe: Probe, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
-        """The texts that have every term of the probe, in the same sense."""
-        mask = ~self.disagreeing(probe, rows) & bool(probe.terms)
-        for term in probe.terms:
+    def stating(self, query: EncodedQuery, rows: NDArray[np.intp] | None = None) -> NDArray[np.bool_]:
+        """The texts that have every term of the query, in the same sense."""
+        mask = ~self.disagreeing(query, rows) & bool(query.terms)
+        for term in query.terms:
             mask &= self.mentioning(term, rows)
         return mask

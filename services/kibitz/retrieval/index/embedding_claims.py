@@ -1,4 +1,4 @@
-"""Who embeds which texts. A claim lapses unless it is renewed, so another replica finishes a dead one's work."""
+"""Which replica embeds which texts. A claim lapses unless it is renewed, so a dead replica's work is taken over."""
 
 import time
 from collections.abc import Collection
@@ -11,7 +11,7 @@ from kibitz.shared.platform.database import insert
 
 
 @dataclass(frozen=True)
-class Claims:
+class EmbeddingClaims:
     """Clocks that disagree can only make a text be embedded twice, or late."""
 
     encoder: str

@@ -11,7 +11,7 @@ from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessResult, Relaxation, Shortfall
 from kibitz.dialogue import policy
 from kibitz.dialogue.commands import plan_of
-from kibitz.dialogue.updates import after_reply, after_request, after_verdicts, handed_to, moved_on
+from kibitz.dialogue.state_updates import after_reply, after_request, after_verdicts, for_agent, for_new_request
 from kibitz.gateway.turns.result import public_state
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FilterSpec, Requirement
 
@@ -46,17 +46,19 @@ def about(verb, *ids, value=""):
 
 class Dialogue:
     def __init__(self):
-        self.state = handed_to(DialogueState(), SHOP)
+        self.state = for_agent(DialogueState(), SHOP)
 
     def hear(self, *commands, assessed=None, user="ann"):
         plan, assessed = plan_of(commands), assessed or AssessResult()
         message = Utterance(id=uuid.uuid4().hex, user=user)
         state = after_verdicts(self.state, plan)
-        state = moved_on(CATALOG, state, user) if plan.request.is_new else state
+        state = for_new_request(CATALOG, state, user) if plan.request.is_new else state
         self.state = after_request(CATALOG, state, message, plan.request, assessed)
         wants_offer = policy.wants_offer(CATALOG, plan, plan.request, assessed)
         self.request = policy.refusal(plan.request, assessed)
-        self.request = self.request or (policy.missing(CATALOG, self.state, plan.request) if wants_offer else None)
+        self.request = self.request or (
+            policy.question_first(CATALOG, self.state, plan.request) if wants_offer else None
+        )
         self.searches = wants_offer and self.request is None
         self.asked_about = [list(policy.with_items(each, self.state).item_ids) for each in plan.questions]
         return public_state(self.state)
@@ -166,12 +168,12 @@ def test_a_question_before_any_offer_is_about_nothing():
 
 def test_constraints_survive_a_visit_to_an_agent_with_no_catalog():
     before = settled().state
-    assert handed_to(handed_to(before, Agent(name="helpdesk"), "helpdesk"), SHOP) == before
+    assert for_agent(for_agent(before, Agent(name="helpdesk"), "helpdesk"), SHOP) == before
 
 
 def test_another_catalog_gets_the_constraints_that_it_knows_and_no_items():
     other = Agent(name="cafes", catalog=CatalogSpec(constraints=[ConstraintSpec(key="place")]))
-    state = public_state(handed_to(settled().state, other, "cafes"))
+    state = public_state(for_agent(settled().state, other, "cafes"))
     assert (state.hard, state.current, state.recommended) == ({"place": ["leeds"]}, [], [])
 
 

@@ -8,7 +8,7 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Dialogue
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.response_pb2 import Move
 from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Relaxation, Shortfall, Survey
-from kibitz.dialogue.commands import Plan, Request
+from kibitz.dialogue.commands import ItemRequest, Plan
 from kibitz.dialogue.constraints import ConstraintEditor, defaults
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_keys
@@ -18,8 +18,8 @@ MAX_WISHES = 8
 MAX_LISTED_ITEMS = 1000
 
 
-def handed_to(before: DialogueState, agent: Agent, delegate: str = "") -> DialogueState:
-    """All outlasts a visit to an agent with no catalog. Another catalog keeps the constraints it has keys for."""
+def for_agent(before: DialogueState, agent: Agent, delegate: str = "") -> DialogueState:
+    """An agent with no catalog keeps the whole state. Another catalog keeps only the constraints of its own keys."""
     state, catalog = copy_of(before), agent.catalog
     if catalog and before.catalog_owner != agent.name:
         kept = [each for each in before.constraints if each.speaker and catalog.constraint(each.key)]
@@ -31,7 +31,7 @@ def handed_to(before: DialogueState, agent: Agent, delegate: str = "") -> Dialog
     return state
 
 
-def started_over(catalog: CatalogSpec, before: DialogueState) -> DialogueState:
+def after_restart(catalog: CatalogSpec, before: DialogueState) -> DialogueState:
     return DialogueState(
         constraints=defaults(catalog),
         delegate=before.delegate,
@@ -41,8 +41,8 @@ def started_over(catalog: CatalogSpec, before: DialogueState) -> DialogueState:
     )
 
 
-def moved_on(catalog: CatalogSpec, before: DialogueState, speaker: str) -> DialogueState:
-    """For a new request. Choices stay, as do the place, what always holds for a person, and others' vetoes."""
+def for_new_request(catalog: CatalogSpec, before: DialogueState, speaker: str) -> DialogueState:
+    """Clears the request. Choices, the location, lasting constraints and other people's exclusions stay."""
     places = {key for spec in catalog.filters if spec.type == "location" for key in spec.keys}
     kept = [
         each
@@ -59,7 +59,7 @@ def moved_on(catalog: CatalogSpec, before: DialogueState, speaker: str) -> Dialo
 
 
 def focused(before: DialogueState, plan: Plan) -> DialogueState:
-    """With the items that the message is about as the current ones, rejected or not."""
+    """Makes the items that the message names the current ones, even if it rejects them."""
     state = copy_of(before)
     asked_about = [item for ids in (*(each.item_ids for each in plan.questions), *plan.compared) for item in ids]
     examples = [item for request in plan.requests for item in request.like or ()]
@@ -84,7 +84,7 @@ def after_verdicts(before: DialogueState, plan: Plan) -> DialogueState:
 
 
 def after_request(
-    catalog: CatalogSpec, before: DialogueState, message: Utterance, request: Request, assessed: AssessResult
+    catalog: CatalogSpec, before: DialogueState, message: Utterance, request: ItemRequest, assessed: AssessResult
 ) -> DialogueState:
     state = copy_of(before)
     ConstraintEditor(catalog, state, message).apply(request.changes, assessed)

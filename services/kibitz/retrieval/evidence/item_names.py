@@ -1,4 +1,4 @@
-"""The names of items, where they would mislead: in a question, and in a review of another item."""
+"""Finds items' names in questions and in reviews, where they would mislead a search."""
 
 import re
 from collections.abc import Container
@@ -11,7 +11,7 @@ _CAPITALISED = re.compile(r"\b[A-Z][\w'’]*(?: [A-Z][\w'’]*){1,5}")
 
 
 def without_name(question: str, name: str) -> str:
-    """Only the mention goes: "Is the pizza at Pizza Palace hot?" is still about pizza."""
+    """Removes only the mention of the item: "Is the pizza at Pizza Palace hot?" is still about pizza."""
     found = list(_WORD.finditer(question))
     name_words = words(name)
     run = SequenceMatcher(None, [fold(word[0]) for word in found], name_words, autojunk=False).find_longest_match()
@@ -23,5 +23,5 @@ def without_name(question: str, name: str) -> str:
 
 
 def names_another(sentence: str, own: str, names: Container[str]) -> bool:
-    """Praise of a rival is no evidence for the item under review."""
+    """Whether the sentence names another item. Its praise may then be for that one."""
     return any(name in names and name not in own for name in _CAPITALISED.findall(sentence))

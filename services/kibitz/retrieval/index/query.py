@@ -15,7 +15,7 @@ _WHOLE_TEXT_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
-class Probe:
+class EncodedQuery:
     vector: NDArray[np.float32]
     terms: tuple[str, ...]
     denied: frozenset[str]
@@ -23,7 +23,7 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Prober(Stored):
+class QueryEncoder(Stored):
     encoder: Encoder
     lexicon: SentimentLexicon
     domain: str
@@ -37,14 +37,14 @@ class Prober(Stored):
             del said[0]
         return [word for word in said if word not in empty and language.stem(word) not in domain]
 
-    def probe(self, text: str) -> Probe:
+    def encode(self, text: str) -> EncodedQuery:
         subject = self.subject(text) or words(text)
-        reading = read_polarity(text, self.lexicon)
+        polarity = read_polarity(text, self.lexicon)
         stems = set(map(self.lexicon.language.stem, subject))
         # The whole text keeps the sense, and the subject alone keeps the wording of a question from dominating.
         vectors = self.encoder.encode([fold(text), " ".join(subject)])
-        return Probe(
+        return EncodedQuery(
             vector=unit_rows(_WHOLE_TEXT_WEIGHT * vectors[:1] + vectors[1:])[0],
-            terms=tuple(dict.fromkeys(term for term in reading.terms if term in stems)),
-            denied=frozenset(stems.intersection(reading.denied)),
+            terms=tuple(dict.fromkeys(term for term in polarity.terms if term in stems)),
+            denied=frozenset(stems.intersection(polarity.denied)),
         )

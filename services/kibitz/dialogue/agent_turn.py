@@ -1,4 +1,4 @@
-"""One agent's answer to one message: read it, carry out its commands, and have the reply written."""
+"""One agent's part of a turn: has the message read, carries out its commands, and has the reply written."""
 
 import asyncio
 import logging
@@ -22,9 +22,9 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import policy, routing
 from kibitz.dialogue.catalog_moves import CatalogMoves
 from kibitz.dialogue.commands import plan_of
-from kibitz.dialogue.overhearing import catch_up
-from kibitz.dialogue.reply import GrowingReply
-from kibitz.dialogue.updates import after_reply
+from kibitz.dialogue.reply_collector import ReplyCollector
+from kibitz.dialogue.state_updates import after_reply
+from kibitz.dialogue.unread_messages import after_unread_messages
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import MAX_VALUE_CHARACTERS, intents_of
@@ -42,7 +42,7 @@ _FOLLOW_UP_SECONDS = 2
 _MESSAGES_READ = 12
 
 
-class Answering:
+class AgentTurn:
     def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext, assignment: Assignment) -> None:
         self._runtime = runtime
         self._agent = agent
@@ -52,7 +52,7 @@ class Answering:
         self._now = assignment.turn.created_at
         self._journal = Journal(runtime.client(StateClient), context)
 
-    async def answer(self, state: DialogueState, reply: GrowingReply) -> Handover | None:
+    async def answer(self, state: DialogueState, reply: ReplyCollector) -> Handover | None:
         documents = DocumentSearch(self._runtime, self._agent, self._context)
         reading, request = await self._decide(state, documents)
         reply.begin(
@@ -81,7 +81,7 @@ class Answering:
         agent, context = self._agent, self._context
         request = ReplyRequest(history=self._history, context=context, asked_at=self._now)
         if agent.catalog:
-            state = await catch_up(self._runtime, agent.catalog, context, replied, self._history)
+            state = await after_unread_messages(self._runtime, agent.catalog, context, replied, self._history)
             reading, recollection = await asyncio.gather(self._read(state), self._recollect([]))
             plan = plan_of(reading.commands)
             catalog = CatalogMoves(self._runtime, agent.catalog, agent.language, context, replied, state)
@@ -92,7 +92,7 @@ class Answering:
             reading = await self._read(replied)
             moves = plan_of(reading.commands).other_moves
             request.state.CopyFrom(replied)
-        request.moves.extend(await routing.completed(moves, reading, agent, context, documents))
+        request.moves.extend(await routing.complete_moves(moves, reading, agent, context, documents))
         request.passages.extend(documents.passages)
         await record_upload_passages(self._journal, agent.name, context.uploads, documents.passages)
         request.with_tools = agent.catalog is None or routing.needs_tools(request.moves, reading, agent, context)

@@ -12,18 +12,18 @@ from numpy.typing import NDArray
 from kibitz.retrieval.index.compact import CompactTexts
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.agents.turns.items import DESCRIPTION
-from kibitz.shared.language.text import sentences
+from kibitz.shared.language.text import sentences as split_sentences
 from kibitz.shared.platform.array_serialization import Stored
 
-MAX_PASSAGE_CHARACTERS = 400
+MAX_SENTENCE_CHARACTERS = 400
 
-_PIECE = re.compile(rf"\S.{{0,{MAX_PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{MAX_PASSAGE_CHARACTERS}}}", re.DOTALL)
+_PIECE = re.compile(rf"\S.{{0,{MAX_SENTENCE_CHARACTERS - 1}}}(?!\S)|\S{{{MAX_SENTENCE_CHARACTERS}}}", re.DOTALL)
 _LETTER = re.compile(r"[^\W\d_]")
 
 
 @dataclass(frozen=True)
-class Passages(Stored):
-    """In order of item, so that an item's passages are one slice. A source is a review or a description."""
+class Sentences(Stored):
+    """In order of item, so that an item's sentences are one slice. A source is a review or a description."""
 
     texts: CompactTexts
     lengths: NDArray[np.int16]
@@ -47,11 +47,11 @@ class Passages(Stored):
 
 def cut(text: str) -> list[str]:
     """Verbatim sentences. One that never ends is cut between words."""
-    pieces = (piece.strip() for sentence in sentences(text) for piece in _PIECE.findall(sentence))
+    pieces = (piece.strip() for sentence in split_sentences(text) for piece in _PIECE.findall(sentence))
     return [piece for piece in pieces if _LETTER.search(piece)]
 
 
-def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], description_field: str | None) -> Passages:
+def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], description_field: str | None) -> Sentences:
     positions = {item.id: position for position, item in enumerate(items)}
     sources = [(review, True) for review in reviews if review.item_id in positions]
     sources += [(description, False) for description in _descriptions(items, description_field)]
@@ -66,12 +66,12 @@ def cut_catalog(items: Sequence[CatalogItem], reviews: Sequence[Review], descrip
             yield from own
 
     texts = CompactTexts(pieces())
-    source_of_passage = np.repeat(np.arange(len(sources)), counts)
-    return Passages(
+    source_of_sentence = np.repeat(np.arange(len(sources)), counts)
+    return Sentences(
         texts=texts,
         lengths=np.array(lengths, dtype=np.int16),
-        item=np.array([positions[source.item_id] for source, _ in sources], dtype=np.intp)[source_of_passage],
-        source=source_of_passage,
+        item=np.array([positions[source.item_id] for source, _ in sources], dtype=np.intp)[source_of_sentence],
+        source=source_of_sentence,
         source_ids=CompactTexts(source.id for source, _ in sources),
         source_ratings=np.array([source.rating for source, _ in sources], dtype=np.float32),
         source_is_review=np.array([is_review for _, is_review in sources], dtype=np.bool_),
