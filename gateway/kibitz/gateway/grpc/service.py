@@ -16,7 +16,7 @@ from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.turns import TurnRequest
-from kibitz.gateway.turns.cancellation import cancel_on_disconnect
+from kibitz.gateway.turns.cleanup import cancel_on_disconnect
 from kibitz.gateway.turns.client import Delta, Updates
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime

@@ -12,7 +12,8 @@ from kibitz.gateway.http.errors import ErrorBody, handle_errors
 from kibitz.gateway.http.openai import routes as openai
 from kibitz.gateway.http.owner import metrics, system
 from kibitz.gateway.http.owner import turns as owner_turns
-from kibitz.gateway.http.web.app import add_web_page
+from kibitz.gateway.http.web import routes as web
+from kibitz.gateway.http.web.site import Site
 
 
 def create_app(context: GatewayContext) -> FastAPI:
@@ -24,7 +25,7 @@ def create_app(context: GatewayContext) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    app.state.context = context
+    app.state.context, app.state.site = context, Site(context)
     handle_errors(app)
     app.add_middleware(AccessMiddleware, settings=context.runtime.settings)
     app.include_router(health.probes(context))
@@ -33,5 +34,5 @@ def create_app(context: GatewayContext) -> FastAPI:
     api = (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs)
     for routes in (*api, owner_turns, system, metrics):
         app.include_router(routes.router, dependencies=described_keys)
-    add_web_page(app, context)
+    app.include_router(web.router)
     return app

@@ -13,8 +13,7 @@ from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.bodies import MEBIBYTE, has_large_body
 from kibitz.gateway.http.context import GatewayContext, gateway_context
-from kibitz.gateway.http.openai.json_body import FastJsonRoute
-from kibitz.gateway.http.openai.parsed_request import Body, ParsedRequest, parse_request
+from kibitz.gateway.http.openai.parsed_request import Body, ParsedRequest, parse_json, parse_request
 from kibitz.gateway.http.openai.serializer import Serializer
 from kibitz.gateway.http.openai.tasks import run_task
 from kibitz.gateway.http.openai.transcript import Transcript
@@ -30,19 +29,24 @@ OPENAPI_RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
+class _FastJsonRequest(Request):
+    async def json(self) -> Any:
+        return parse_json(await self.body())
+
+
 def history_route(
     shape: type[Body], respond: Callable[[ParsedRequest[Body], Request, GatewayContext], Awaitable[Response]]
 ) -> type[APIRoute]:
     """A class of routes that read a large body in a worker, and then go straight to `respond`."""
 
-    class LongHistoryRoute(FastJsonRoute):
+    class LongHistoryRoute(APIRoute):
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
 
             async def handle_by_size(request: Request) -> Response:
                 is_json = request.headers.get("content-type", "").startswith("application/json")
                 if not (self.body_field and is_json and await has_large_body(request)):
-                    return await handle(request)
+                    return await handle(_FastJsonRequest(request.scope, request.receive))
                 context = gateway_context(request)
                 reading = partial(parse_request, shape, Headers(raw=request.headers.raw))
                 try:

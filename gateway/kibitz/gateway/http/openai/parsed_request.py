@@ -1,14 +1,15 @@
 """A validated request. A large one is parsed in a worker, and only what a turn can use comes back."""
 
+import json
 from dataclasses import dataclass, replace
 from io import BytesIO
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 from starlette.datastructures import Headers
 
 from kibitz.gateway.http.errors import NOT_AN_OBJECT, describe_invalid
-from kibitz.gateway.http.openai.json_body import parse_json
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.submission import PrebuiltSubmission, Submission
 from kibitz.gateway.http.openai.tasks import is_task
@@ -39,6 +40,15 @@ class ParsedRequest(Generic[Body]):
         opens_with_system = len(transcript.instructions) > transcript.own_instructions and not body.previous_turn_id
         is_alone = len(transcript.texts) == 1 and not opens_with_system
         return cls(body, caller, Submission(body, transcript, caller), is_alone)
+
+
+def parse_json(body: bytes) -> Any:
+    """A long chat's cost is mostly parsing, and Pydantic's parser takes half the time of Python's."""
+    try:
+        return from_json(body, cache_strings="keys")
+    except ValueError:
+        # It refuses half an emoji, which a client leaves when it cuts a text.
+        return json.loads(body)
 
 
 def parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> ParsedRequest[Body]:

@@ -12,7 +12,7 @@ from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.openai.request import Caller
 from kibitz.gateway.http.openai.submission import PrebuiltSubmission, Submission
-from kibitz.gateway.turns.cancellation import cancel_on_disconnect
+from kibitz.gateway.turns.cleanup import cancel_on_disconnect
 from kibitz.gateway.turns.client import Delta, TurnClient, Updates
 from kibitz.shared.language.markdown import escape
 from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError

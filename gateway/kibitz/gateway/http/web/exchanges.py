@@ -3,7 +3,7 @@
 import re
 from functools import partial
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 from pydantic import BaseModel
 
@@ -17,12 +17,6 @@ from kibitz.shared.agents.turns.notices import notices_for
 
 Status = Literal["pending", "replied", "cancelled", "failed"]
 
-_STATUSES: dict[int, Status] = {
-    turn_pb2.TURN_STATUS_PENDING: "pending",
-    turn_pb2.TURN_STATUS_REPLIED: "replied",
-    turn_pb2.TURN_STATUS_CANCELLED: "cancelled",
-    turn_pb2.TURN_STATUS_FAILED: "failed",
-}
 # The page lists the sources itself, with their passages.
 _SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
 
@@ -68,7 +62,7 @@ class Exchange(BaseModel):
 
 
 def status_of(turn: turn_pb2.Turn) -> Status:
-    return _STATUSES[turn.status]
+    return cast(Status, turn_pb2.TurnStatus.Name(turn.status).removeprefix("TURN_STATUS_").lower())
 
 
 async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:

@@ -23,7 +23,7 @@ _POLICY = (
 # Files keep their names from release to release, so a browser must ask whether its copy still holds.
 _HEADERS = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff", "Referrer-Policy": "no-referrer"}
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 _assets = StaticFiles(directory=STATIC)
 
 

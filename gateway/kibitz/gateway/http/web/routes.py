@@ -1,0 +1,10 @@
+"""All the routes of the pages. They change with the pages, so OpenAPI leaves them out."""
+
+from fastapi import APIRouter
+
+from kibitz.gateway.http.web import bootstrap, chats, files, memory, messages, pages, tools
+
+router = APIRouter(include_in_schema=False)
+router.include_router(pages.router)
+for _routes in (bootstrap, chats, files, memory, messages, tools):
+    router.include_router(_routes.router, prefix="/web")
