@@ -9,8 +9,8 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
+from kibitz.state.tables import span_groups
 from kibitz.state.traces.service import TraceService
-from kibitz.state.traces.tables import span_groups
 
 
 async def show_trace(turn: str, *, details: bool) -> None:

@@ -39,23 +39,23 @@ class BackgroundWork:
         self._ingester = ingester
         self._embedder = embedder
         self._summarizer = summarizer
-        self._noted: defaultdict[int, set[str]] = defaultdict(set)
+        self._pending: defaultdict[int, set[str]] = defaultdict(set)
         self._under_way: set[MemoryScope | str] = set()
         self._summarizing = asyncio.Semaphore(2)
         runtime.every(GATHER_SECONDS, "Remembering", self._work)
 
-    async def note(self, room_id: int, *conversation_ids: str) -> None:
-        self._noted[room_id].update(filter(None, conversation_ids))
+    async def add(self, room_id: int, *conversation_ids: str) -> None:
+        self._pending[room_id].update(filter(None, conversation_ids))
 
     async def _work(self) -> None:
-        for room_id in list(self._noted):
-            conversation_ids = self._noted.pop(room_id)
+        for room_id in list(self._pending):
+            conversation_ids = self._pending.pop(room_id)
             if not (read := await self._ingester.catch_up_on_room(room_id)):
                 continue
             room, agent = read
             scope = MemoryScope.of(room.room)
             if scope in self._under_way:
-                await self.note(room_id)
+                await self.add(room_id)
             self._begin(scope, "Embedding", partial(self._embedder.fill_scope, agent, scope))
             for each in conversation_ids:
                 self._begin(each, "Summarising", partial(self._summarize, room, each, agent))

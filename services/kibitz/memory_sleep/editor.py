@@ -151,8 +151,8 @@ class MemoryEditor:
 
     async def retract(self) -> None:
         """Sends the queued retractions to `state`, which redacts the replies that repeated a deleted entry."""
-        while owed := await self._database.read(recalls.next_retraction):
-            retraction_id, retraction = owed
+        while queued := await self._database.read(recalls.next_retraction):
+            retraction_id, retraction = queued
             await self._privacy.retract(retraction)
             await self._database.transact(partial(recalls.delete_retraction, retraction_id=retraction_id))
 
@@ -168,9 +168,7 @@ def _duplicates_of(memory: MemoryEntry, language: str, connection: sa.Connection
     content = analyzer_for(language).content
 
     def is_within(taste: MemoryEntry, other: MemoryEntry) -> bool:
-        return (
-            taste.is_like_or_dislike and bool(about := content(taste.bare_text)) and about <= content(other.bare_text)
-        )
+        return taste.is_taste and bool(about := content(taste.bare_text)) and about <= content(other.bare_text)
 
     siblings = (each for each in entries.find(connection, entries.made_from(memory.sources)) if each.id != memory.id)
     return [memory, *(each for each in siblings if is_within(each, memory) or is_within(memory, each))]

@@ -6,14 +6,13 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from weakref import WeakValueDictionary
 
 import numpy as np
 import sqlalchemy as sa
 
-from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.store import partitions, vectors
 from kibitz.memory_sleep.store.partitions import MemoryScope, Partition
@@ -116,17 +115,12 @@ class Embedder:
         cosine = float((unrelated @ unrelated.T)[np.triu_indices(len(unrelated), 1)].mean())
         return CalibratedEncoder(encoder, cosine, self._runtime.workers.threads)
 
-    async def fill_where(self, agent: Agent, condition: sa.ColumnElement[bool]) -> None:
-        found = await self._database.read(lambda db: partitions.find(db, condition, tables.partitions.c.newest_id > 0))
-        await self._fill_all(agent, found)
-
     async def fill_scope(self, agent: Agent, scope: MemoryScope) -> None:
-        found = await self._database.read(lambda db: partitions.in_scope(db, scope, ()), brief=True)
-        await self._fill_all(agent, [partition for partition in found if partition.newest_id])
+        await self.fill_all(agent, await self._database.read(lambda db: partitions.in_scope(db, scope, ()), brief=True))
 
-    async def _fill_all(self, agent: Agent, found: Sequence[Partition]) -> None:
-        if found and (encoder := await self.encoder(agent)):
-            for partition in found:
+    async def fill_all(self, agent: Agent, found: Sequence[Partition]) -> None:
+        if (used := [each for each in found if each.newest_id]) and (encoder := await self.encoder(agent)):
+            for partition in used:
                 await self.fill(partition, encoder)
 
     async def fill(self, partition: Partition, encoder: CalibratedEncoder, at_most: int | None = None) -> Partition:
@@ -138,9 +132,8 @@ class Embedder:
             )
         elif partition.embedded_up_to >= partition.newest_id:
             return partition
-        if at_most and await self._database.read(
-            partial(_has_more_waiting, partition.id, at_most), brief=at_most <= _BATCH
-        ):
+        has_backlog = partial(_has_more_waiting, partition.id)
+        if at_most and await self._database.read(partial(has_backlog, at_most), brief=at_most <= _BATCH):
             return partition
         lock, wanted = self._at_work.setdefault(partition.id, asyncio.Lock()), partition.newest_id
         while True:
@@ -170,6 +163,4 @@ def _next_batch(partition: Partition, connection: sa.Connection) -> tuple[Partit
     if now := partitions.with_id(connection, partition.id):
         rows = _WAITING.all(connection, partition_id=partition.id, after=now.embedded_up_to, offset=0, limit=_BATCH)
         return now, {entry_id: f"{name}: {text}" if name else text for entry_id, name, text in rows}
-    return Partition(
-        partition.id, partition.agent, partition.owner, partition.channel, partition.kind, -1, 0, 0, ""
-    ), {}
+    return replace(partition, version=-1, newest_id=0, embedded_up_to=0, encoder=""), {}

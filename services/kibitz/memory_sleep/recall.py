@@ -93,7 +93,7 @@ class Recaller:
             await self._ingester.catch_up_on_scope(scope, agent)
         if not request.queries:
             held = await self._database.read(lambda db: preferences.current(db, scope, request.users))
-            return Recollection(preferences=map(preferences.constraint_of, await self._noted(context, held)))
+            return Recollection(preferences=map(preferences.constraint_of, await self._record_recall(context, held)))
 
         known = {MessageKey(context.room_id, message_id) for message_id in request.known_message_ids}
         searchable = await self._database.read(partial(_searchable, request, agent), brief=True)
@@ -103,13 +103,15 @@ class Recaller:
         )
         choosing = partial(_select_for_prompt, found, known, context.message, analyzer_for(agent.language))
         is_long = sum(len(each.entry.text) + len(context.message.text) for each in found) > _CHARACTERS_WORTH_A_THREAD
-        told = await run_step(choosing) if is_long else choosing()
+        selected = await run_step(choosing) if is_long else choosing()
         if found:
-            annotate([(names.MEMORY_CANDIDATES, table(_described(each, told) for each in found[:_MOST_EXPLAINED]))])
-        told = [*searchable.overruling, *(each for each in told if each not in searchable.overruling)]
-        sentiments = [each for each in told if each.kind == SENTIMENT][:_MOST_SENTIMENTS]
-        memories = [each for each in told if each.kind != SENTIMENT][:_MOST_MEMORIES]
-        recalled = [_recalled(each, searchable) for each in await self._noted(context, [*sentiments, *memories])]
+            annotate([(names.MEMORY_CANDIDATES, table(_described(each, selected) for each in found[:_MOST_EXPLAINED]))])
+        selected = [*searchable.overruling, *(each for each in selected if each not in searchable.overruling)]
+        sentiments = [each for each in selected if each.kind == SENTIMENT][:_MOST_SENTIMENTS]
+        memories = [each for each in selected if each.kind != SENTIMENT][:_MOST_MEMORIES]
+        recalled = [
+            _recalled(each, searchable) for each in await self._record_recall(context, [*sentiments, *memories])
+        ]
         return Recollection(
             sentiments=[each for each in recalled if each.kind == SENTIMENT],
             memories=[each for each in recalled if each.kind != SENTIMENT],
@@ -123,13 +125,13 @@ class Recaller:
                 return ref
         return await self._agents.current(request.context.room.agent)
 
-    async def _noted(self, context: TurnContext, told: Sequence[MemoryEntry]) -> Sequence[MemoryEntry]:
+    async def _record_recall(self, context: TurnContext, selected: Sequence[MemoryEntry]) -> Sequence[MemoryEntry]:
         """Records that the turn was given these entries, and returns those that have not been deleted meanwhile."""
-        if not (told and context.lease.turn_id):
-            return told
+        if not (selected and context.lease.turn_id):
+            return selected
         try:
-            noting = partial(recalls.note, turn_id=context.lease.turn_id, told=told)
-            return await self._database.transact(noting, brief=True)
+            recording = partial(recalls.record, turn_id=context.lease.turn_id, recalled=selected)
+            return await self._database.transact(recording, brief=True)
         except sa.exc.IntegrityError:
             raise NotFoundError("The turn has been erased.") from None
 
@@ -179,10 +181,10 @@ def _recalled(entry: MemoryEntry, searchable: _Searchable) -> MemoryRecord:
     return recalled
 
 
-def _described(found: MemoryMatch, told: Sequence[MemoryEntry]) -> dict[str, object]:
+def _described(found: MemoryMatch, selected: Sequence[MemoryEntry]) -> dict[str, object]:
     scores = {"score": round(found.similarity, 3), "words": round(found.coverage, 2)}
-    is_told = any(each is found.entry for each in told)
-    return {"id": str(found.entry.id), "kind": found.entry.kind, **scores, "relevant": is_told}
+    is_selected = any(each is found.entry for each in selected)
+    return {"id": str(found.entry.id), "kind": found.entry.kind, **scores, "relevant": is_selected}
 
 
 def _is_relevant(found: MemoryMatch, asked: Utterance, analyzer: TextAnalyzer) -> bool:

@@ -106,22 +106,16 @@ async def start(runtime: Runtime) -> None:
 async def serve(runtime: Runtime) -> Schedule:
     """Starts everything but the schedule of sleeps, which a dry run must not set off."""
     model = await ModelClient.metered(runtime)
-    ingester, embedder, indexes = (
-        Ingester(runtime),
-        Embedder(runtime),
-        PartitionIndexes(runtime.database, runtime.workers.threads),
-    )
-    summarizer = Summarizer(runtime, model)
+    ingester, embedder = Ingester(runtime), Embedder(runtime)
+    indexes = PartitionIndexes(runtime.database, runtime.workers.threads)
     editor = MemoryEditor(runtime, ingester, indexes)
     recaller = Recaller(runtime, ingester, embedder, Searcher(runtime.database, indexes))
     runner = SleepRunner(runtime, model, ingester, embedder, editor)
-    background = BackgroundWork(runtime, ingester, embedder, summarizer)
+    background = BackgroundWork(runtime, ingester, embedder, Summarizer(runtime, model))
 
     bus = runtime.bus
-    await runtime.enter(
-        bus.consume(TurnCompleted, lambda turn: background.note(turn.room_id, turn.conversation_id), 16)
-    )
-    await runtime.enter(bus.consume(RoomSorted, lambda room: background.note(room.room_id), 16))
+    await runtime.enter(bus.consume(TurnCompleted, lambda it: background.add(it.room_id, it.conversation_id), 16))
+    await runtime.enter(bus.consume(RoomSorted, lambda it: background.add(it.room_id), 16))
     await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: runtime.spawn(indexes.drop_outdated())))
     await runtime.enter(bus.listen(contract.MemoryDeleted, lambda _: embedder.drop_questions()))
     # A signal can be lost.

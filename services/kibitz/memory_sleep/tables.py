@@ -7,7 +7,7 @@ from kibitz.shared.platform.database import RowId
 
 metadata = sa.MetaData()
 
-# The key of `state` that rows here hang on.
+# A table of `state`, declared only so that rows here are deleted with their turn.
 _turn_id = sa.Table("turns", sa.MetaData(), sa.Column("id", sa.Text, primary_key=True)).c.id
 
 people = sa.Table(

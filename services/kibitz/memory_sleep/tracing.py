@@ -9,6 +9,6 @@ from kibitz.shared.platform.telemetry.attributes import SpanAttributes, records_
 def recollection_attributes(request: RecollectRequest, found: Recollection) -> SpanAttributes:
     yield names.MEMORY_PREFERENCE_KEYS, keys_of(found.preferences)
     if records_content():
-        told = [*found.sentiments, *found.memories]
+        selected = [*found.sentiments, *found.memories]
         yield names.GEN_AI_QUERY, "\n".join(request.queries)
-        yield names.MEMORY_TEXTS, table({"id": each.id, "kind": each.kind, "text": each.text} for each in told)
+        yield names.MEMORY_TEXTS, table({"id": each.id, "kind": each.kind, "text": each.text} for each in selected)

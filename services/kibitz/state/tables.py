@@ -193,6 +193,7 @@ agents = sa.Table(
     sa.Column("files_version", sa.Text),
 )
 
+# The registry: which manifest has an agent's name, and until when a server counts as serving it.
 agent_homes = sa.Table(
     "agent_homes",
     metadata,
@@ -218,4 +219,69 @@ signing_keys = sa.Table(
     metadata,
     sa.Column("purpose", sa.Text, primary_key=True),
     sa.Column("secret", sa.LargeBinary, nullable=False),
+)
+
+# The digests by which a client's history finds its turn.
+exchanges = sa.Table(
+    "exchanges",
+    metadata,
+    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("room_id", RowId, nullable=False, index=True),
+    # The turn before it, or empty. Unlike `parent_id`, it leads on past a reset or an imported history.
+    sa.Column("previous_id", sa.Text, nullable=False),
+    # As in the messages `ExchangeDigest`, `ClientHistory` and `ImportedHistory`.
+    sa.Column("asked", sa.LargeBinary, nullable=False),
+    sa.Column("said", sa.LargeBinary, nullable=False),
+    sa.Column("reply", sa.LargeBinary),
+    sa.Column("caller", sa.LargeBinary, nullable=False),
+    sa.Column("opening_turn_id", sa.Text, nullable=False),
+    # Nothing has been said in its room since.
+    sa.Column("is_last", sa.Boolean, nullable=False),
+    sa.Column("created_at", sa.Double, nullable=False),
+    sa.Index("exchanges_by_history", "asked", "reply", "is_last", "created_at"),
+    sa.Index("exchanges_by_message", "said", "reply", "created_at"),
+)
+
+span_groups = sa.Table(
+    "span_groups",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("trace_id", sa.Text, nullable=False),
+    # When the turn was stored, so that its groups leave the history together.
+    sa.Column("turn_at", sa.Double, nullable=False, index=True),
+    # Both as in `SpanGroup`.
+    sa.Column("content", sa.LargeBinary),
+    sa.Column("spans", sa.LargeBinary, nullable=False),
+)
+
+EVERYONE = ""
+content_cutoffs = sa.Table(
+    "content_cutoffs",
+    metadata,
+    # A user's digest, or `EVERYONE`. That row always exists: storing and forgetting take turns by locking it.
+    sa.Column("scope", sa.Text, primary_key=True),
+    # A turn that began before this may have read what has been forgotten, so its spans keep no content.
+    sa.Column("until", sa.Double, nullable=False),
+)
+
+geocoder_queues = sa.Table(
+    "geocoder_queues",
+    metadata,
+    sa.Column("server", sa.Text, primary_key=True),
+    # When the next request may be sent, and when one that joins the queue now could be.
+    sa.Column("free_at", sa.Float, nullable=False),
+    sa.Column("ends_at", sa.Float, nullable=False),
+    sa.Column("paused_until", sa.Float, nullable=False),
+    # Pairs of a time and a payer.
+    sa.Column("slots", sa.JSON, nullable=False),
+)
+
+geocoder_answers = sa.Table(
+    "geocoder_answers",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("asked_at", sa.Float, nullable=False, index=True),
+    # Empty until the server has answered.
+    sa.Column("encrypted", sa.LargeBinary, nullable=False),
 )

@@ -11,8 +11,8 @@ from kibitz.shared.web.fetch import FetchError
 from kibitz.shared.web.geocoding import Geocoding, nominatim_search
 from kibitz.state.geocoding import cache
 from kibitz.state.geocoding.service import GeocodingService
-from kibitz.state.geocoding.tables import geocoder_answers, geocoder_queues
 from kibitz.state.privacy.erasure import erase_user
+from kibitz.state.tables import geocoder_answers, geocoder_queues
 from tests.support.web_server import Page, WebServer
 
 HOME = [{"lat": "45.1", "lon": "10.2", "display_name": "12 Alder Avenue, Marlow"}]

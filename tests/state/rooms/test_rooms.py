@@ -18,7 +18,7 @@ from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.shared.agents.turns.submission import channel_room, private_message, utterance_of
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, UnconfirmedError
 from kibitz.state import tables
-from kibitz.state.privacy.service import SERVICES_WITH_PERSONAL_DATA
+from kibitz.state.privacy.service import ERASING_SERVICES
 from tests.support.turns import claim, commit, exchange, message
 
 CHANNEL = channel_room("bot", "general")
@@ -80,7 +80,7 @@ def channel(runtime, state):
 
 @pytest.fixture
 async def keepers(runtime):
-    served = {name: Keeper() for name in SERVICES_WITH_PERSONAL_DATA}
+    served = {name: Keeper() for name in ERASING_SERVICES}
     for name, keeper in served.items():
         await runtime.serve(keeper, address=name)
     return served
@@ -146,9 +146,7 @@ async def test_erasure_leaves_no_trace_of_one_person_and_all_of_another(runtime,
 
     await channel.privacy.erase_user(privacy_pb2.UserRef(user=erased))
 
-    assert [keeper.erased.get_nowait() for keeper in keepers.values()] == [(erased, 1)] * len(
-        SERVICES_WITH_PERSONAL_DATA
-    )
+    assert [keeper.erased.get_nowait() for keeper in keepers.values()] == [(erased, 1)] * len(ERASING_SERVICES)
     with pytest.raises(LeaseLostError):
         await channel.reply(under_way, "late", wanted)
     assert await channel.texts() == ["kept", "pending", "kept reply"]

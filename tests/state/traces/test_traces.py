@@ -16,8 +16,8 @@ from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from kibitz.shared.platform.telemetry.spans import TURN_HEADER, extract_context, span, trace_headers
 from kibitz.state.privacy import erasure
+from kibitz.state.tables import span_groups
 from kibitz.state.traces import store
-from kibitz.state.traces.tables import span_groups
 from kibitz.state.turns.lifecycle import mark_announced
 from tests.support.turns import claim, commit, exchange, message
 

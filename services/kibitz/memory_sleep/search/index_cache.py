@@ -8,12 +8,11 @@ from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
-from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.batches import BRIEF_CHARACTERS, batches
 from kibitz.memory_sleep.search.index import IndexedRow, PartitionIndex
 from kibitz.memory_sleep.store import vectors
 from kibitz.memory_sleep.store.partitions import Partition
-from kibitz.memory_sleep.tables import entries
+from kibitz.memory_sleep.tables import entries, partitions
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.text import language
 from kibitz.shared.platform.database import Database, Query
@@ -56,10 +55,8 @@ class PartitionIndexes:
         for limit in _page_sizes():
             if index.read_up_to >= partition.newest_id:
                 break
-            if (
-                await self._add(partial(_rows_after, partition.id, index.read_up_to, limit), index.extend, limit)
-                < limit
-            ):
+            rows = partial(_rows_after, partition.id, index.read_up_to, limit)
+            if await self._add(rows, index.extend, limit) < limit:
                 index.read_up_to = max(index.read_up_to, partition.newest_id)
         for limit in _page_sizes():
             if index.signs_up_to >= partition.embedded_up_to:
@@ -88,9 +85,7 @@ class PartitionIndexes:
     async def drop_outdated(self) -> None:
         """Those of partitions that something was deleted from."""
         if held := list(self._held):
-            versions = sa.select(*tables.partitions.c["id", "version"]).where(
-                tables.partitions.c.id.in_(k[0] for k in held)
-            )
+            versions = sa.select(*partitions.c["id", "version"]).where(partitions.c.id.in_(k[0] for k in held))
             current = await self._database.read(lambda db: {tuple(row) for row in db.execute(versions)})
             for key in held:
                 if key[:2] not in current:

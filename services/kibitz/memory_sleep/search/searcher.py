@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.embedding import CalibratedEncoder
 from kibitz.memory_sleep.search.index import SMALL_PARTITION, PartitionIndex
 from kibitz.memory_sleep.search.index_cache import PartitionIndexes
 from kibitz.memory_sleep.search.query import MemoryQuery, read_query
 from kibitz.memory_sleep.search.scoring import Scores, score
-from kibitz.memory_sleep.store import entries, people, vectors
+from kibitz.memory_sleep.store import entries, vectors
 from kibitz.memory_sleep.store.entries import MemoryEntry
 from kibitz.memory_sleep.store.partitions import Partition
 from kibitz.memory_sleep.trust import trust_in
@@ -116,15 +115,14 @@ class Searcher:
             cosines = await self._database.read(
                 partial(vectors.cosines, ids=wanted, query=vector), brief=count <= _BRIEF_COUNT
             )
-            similarity[np.searchsorted(ids, list(cosines))] = encoder.similarity(
-                np.array([*cosines.values()], np.float32)
-            )
+            scored = np.searchsorted(ids, list(cosines))
+            similarity[scored] = encoder.similarity(np.array([*cosines.values()], np.float32))
         columns = scores.with_meaning(rows, similarity), ids[rows], similarity[rows], scores.coverage[rows]
         return list(map(_Hit, *(column.tolist() for column in columns)))
 
 
 def _entries_on(partitions: Sequence[Partition], ids: Sequence[int], connection: sa.Connection) -> list[MemoryEntry]:
     """Text comes only from here, so an index that is out of date can show nothing that is gone."""
-    found = entries.on_partitions(connection, ids, [partition.id for partition in partitions])
-    persons = people.look_up(connection, (each.user_id for each in found))
-    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+    return entries.recallable(
+        connection, entries.on_partitions(connection, ids, [partition.id for partition in partitions])
+    )

@@ -19,7 +19,7 @@ class ChangeSet:
     """The memories and sentiments, as they will be."""
     read: Sequence[MemoryEntry] = ()
     """The entries that the changes were derived from."""
-    changes: list[SleepChange] = field(default_factory=list)
+    log: list[SleepChange] = field(default_factory=list)
     _added: list[MemoryEntry] = field(default_factory=list)
     _merged: list[tuple[MemoryEntry, MemoryEntry]] = field(default_factory=list)
     _superseded: list[tuple[MemoryEntry, MemoryEntry]] = field(default_factory=list)
@@ -27,7 +27,7 @@ class ChangeSet:
     def add(self, new: MemoryEntry) -> None:
         self.current.append(new)
         self._added.append(new)
-        self._note("added", new)
+        self._log_change("added", new)
 
     def merge(self, kept: MemoryEntry, repeat: MemoryEntry) -> None:
         if kept in self._added:
@@ -36,20 +36,20 @@ class ChangeSet:
             self._added[self._added.index(kept)] = self.current[self.current.index(kept)] = both
         else:
             self._merged.append((kept, repeat))
-            self._note("merged", repeat)
+            self._log_change("merged", repeat)
 
     def supersede(self, old: MemoryEntry, by: MemoryEntry) -> None:
         for listed in (self.current, self._added):
             if old in listed:
                 listed.remove(old)
         self._superseded.append((old, by))
-        self._note("superseded", old)
+        self._log_change("superseded", old)
 
     def refuse(self, new: MemoryEntry) -> None:
-        self._note("refused", new)
+        self._log_change("refused", new)
 
-    def _note(self, action: str, entry: MemoryEntry) -> None:
-        self.changes.append(
+    def _log_change(self, action: str, entry: MemoryEntry) -> None:
+        self.log.append(
             SleepChange(action=action, kind=entry.kind, text=entry.text, user=entry.user_id, channel=self.scope.channel)
         )
 
@@ -73,5 +73,5 @@ class ChangeSet:
             entries.add(connection, new)
         for old, by in self._superseded:
             entries.supersede(connection, old, by)
-        sleeps.log(connection, self.scope.agent, self.changes)
+        sleeps.log(connection, self.scope.agent, self.log)
         return True

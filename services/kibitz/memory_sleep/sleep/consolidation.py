@@ -6,7 +6,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF, SleepReport
+from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.embedding import CalibratedEncoder
@@ -47,7 +47,7 @@ class Consolidation:
         self._reconciler = Reconciler(agent, self._model, encoder)
         self._report = report
         # In a dry run, the memories as they would be.
-        self._imagined: dict[MemoryScope, list[MemoryEntry]] | None = {} if dry else None
+        self._dry_run_memories: dict[MemoryScope, list[MemoryEntry]] | None = {} if dry else None
 
     async def consolidate(self, waiting: Sequence[MemoryEntry], quiet_since: float) -> None:
         speakers: dict[tuple[MemoryScope, str], None] = {}
@@ -67,55 +67,50 @@ class Consolidation:
 
     async def _step(self, scope: MemoryScope, user: str, work: Callable[[ChangeSet], Awaitable[None]]) -> bool:
         person, stored = await self._database.read(partial(_person_and_memories, scope, user))
-        change_set = ChangeSet(scope, list(stored if self._imagined is None else self._imagined.get(scope, stored)))
+        changes = ChangeSet(scope, list((self._dry_run_memories or {}).get(scope, stored)))
         try:
-            await work(change_set)
+            await work(changes)
         except ModelUnavailableError:
             raise
         except ModelError as error:
             self._report.notice = str(error)
             return False
-        if self._imagined is not None:
-            self._imagined[scope] = change_set.current
-        elif change_set.read and not await self._database.transact(
-            partial(change_set.write, epochs={user: person.epoch})
-        ):
+        if self._dry_run_memories is not None:
+            self._dry_run_memories[scope] = changes.current
+        elif changes.read and not await self._database.transact(partial(changes.write, epochs={user: person.epoch})):
             return False
-        self._report.changes.extend(change_set.changes[: sleeps.MOST_CHANGES_SHOWN - len(self._report.changes)])
+        self._report.changes.extend(changes.log[: sleeps.MOST_CHANGES_SHOWN - len(self._report.changes)])
         return True
 
-    async def _read(self, listed: Sequence[MemoryEntry], change_set: ChangeSet) -> None:
+    async def _read(self, listed: Sequence[MemoryEntry], changes: ChangeSet) -> None:
         # A sleep is long. What was forgotten since it began must not reach the model.
         still = tables.entries.c.id.in_([each.id for each in listed]), tables.entries.c.awaits_sleep == sa.true()
-        change_set.read = messages = await self._database.read(lambda db: entries.find(db, *still))
+        changes.read = messages = await self._database.read(lambda db: entries.find(db, *still))
         if not messages:
             return
-        await self._note(
-            await self._model.claims([each.text for each in messages], from_tool=False), messages, change_set
-        )
+        claims = await self._model.claims([each.text for each in messages], from_tool=False)
+        await self._apply_claims(claims, messages, changes)
         for answer in await tool_answers(self._runtime, messages) if self._agent.tools else ():
             claims = await self._model.claims([answer.result.text], from_tool=True)
             vouched = [each for each in claims if answer.vouches_for(each.text, self._analyzer)]
-            await self._note(vouched, [answer.result], change_set)
+            await self._apply_claims(vouched, [answer.result], changes)
 
-    async def _note(self, claims: Sequence[Claim], sources: Sequence[MemoryEntry], change_set: ChangeSet) -> None:
+    async def _apply_claims(self, claims: Sequence[Claim], sources: Sequence[MemoryEntry], changes: ChangeSet) -> None:
         grounded = filter(None, (grounding.entries_for(each, sources, self._analyzer) for each in claims))
         for memory, *sentiments in sorted(grounded, key=lambda made: made[0].said_at):
-            if await self._reconciler.reconcile(memory, change_set):
+            if await self._reconciler.reconcile(memory, changes):
                 for sentiment in sentiments:
-                    await self._reconciler.reconcile(sentiment, change_set)
+                    await self._reconciler.reconcile(sentiment, changes)
 
-    async def _revisit(self, user: str, change_set: ChangeSet) -> None:
-        theirs = [each for each in change_set.current if each.user_id == user]
-        await self._reconciler.revisit_sentiments(change_set, user)
-        change_set.read = theirs if change_set.changes else ()
+    async def _revisit(self, user: str, changes: ChangeSet) -> None:
+        theirs = [each for each in changes.current if each.user_id == user]
+        await self._reconciler.revisit_sentiments(changes, user)
+        changes.read = theirs if changes.log else ()
 
 
 def waiting_messages(connection: sa.Connection, agent: str) -> list[MemoryEntry]:
     awaiting = tables.partitions.c.agent == agent, tables.entries.c.awaits_sleep == sa.true()
-    found = entries.find(connection, *awaiting, newest=_MOST_MESSAGES)
-    persons = people.look_up(connection, (each.user_id for each in found))
-    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+    return entries.recallable(connection, entries.find(connection, *awaiting, newest=_MOST_MESSAGES))
 
 
 def _person_and_memories(

@@ -9,13 +9,12 @@ from functools import partial
 
 from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
 from kibitz.contracts.v1.rooms_pb2 import ListRoomsRequest
-from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.editor import MemoryEditor
 from kibitz.memory_sleep.embedding import Embedder
 from kibitz.memory_sleep.ingestion import Ingester
 from kibitz.memory_sleep.sleep.consolidation import Consolidation, waiting_messages
 from kibitz.memory_sleep.store import sleeps
-from kibitz.memory_sleep.store.partitions import MESSAGE
+from kibitz.memory_sleep.store.partitions import of_memories
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.client import ModelClient
@@ -58,9 +57,7 @@ class SleepRunner:
         await self._database.transact(partial(sleeps.begin, agent=agent.name, now=self._now()))
         report = await self._consolidate(agent, quiet_since, dry_run=False)
         await self._database.transact(partial(sleeps.finish, agent=agent.name, report=report))
-        await self._embedder.fill_where(
-            agent, (tables.partitions.c.agent == agent.name) & (tables.partitions.c.kind != MESSAGE)
-        )
+        await self._embedder.fill_all(agent, await self._database.read(lambda db: of_memories(db, agent.name)))
         return report
 
     async def _consolidate(self, agent: Agent, quiet_since: float, dry_run: bool) -> SleepReport:
@@ -74,9 +71,8 @@ class SleepRunner:
         if waiting and not self._model.available(agent, "sleep"):
             report.notice = "Making memories takes a model. Until there is one, the messages themselves are recalled."
         elif waiting:
-            consolidation = Consolidation(
-                self._runtime, self._model, agent, await self._embedder.encoder(agent), report, dry_run
-            )
+            encoder = await self._embedder.encoder(agent)
+            consolidation = Consolidation(self._runtime, self._model, agent, encoder, report, dry_run)
             await consolidation.consolidate(waiting, quiet_since)
         return report
 

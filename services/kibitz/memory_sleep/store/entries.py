@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord
 from kibitz.memory_sleep import tables
-from kibitz.memory_sleep.store import partitions
+from kibitz.memory_sleep.store import partitions, people
 from kibitz.memory_sleep.store.partitions import MESSAGE, SENTIMENT, MemoryScope
 from kibitz.memory_sleep.tables import entries, sources
 from kibitz.shared.language.text import words
@@ -44,7 +45,7 @@ class MemoryEntry:
     id: int = 0
 
     @property
-    def is_like_or_dislike(self) -> bool:
+    def is_taste(self) -> bool:
         """A sentiment or a preference, which repeats what a note from the same message may say."""
         return self.kind == SENTIMENT or bool(self.preference)
 
@@ -77,9 +78,10 @@ _ON_PARTITIONS = Prepared(
     )
 )
 _SOURCES = Prepared(sa.select(sources).where(one_of(sources.c.entry_id, "ids")).order_by(*sources.primary_key))
+_EXISTING = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
 _ADD_MESSAGE = entries.insert()
 _newest = sa.select(sa.func.max(entries.c.id)).where(entries.c.partition_id == sa.bindparam("partition_id"))
-_NOTE_NEWEST = Prepared(
+_SET_NEWEST = Prepared(
     tables.partitions.update().filter_by(id=sa.bindparam("partition_id")).values(newest_id=_newest.scalar_subquery())
 )
 
@@ -113,6 +115,16 @@ def on_partitions(connection: sa.Connection, ids: Sequence[int], partition_ids: 
     return _entries_of(connection, _ON_PARTITIONS.all(connection, ids=list(ids), partition_ids=list(partition_ids)))
 
 
+def existing_ids(connection: sa.Connection, ids: Collection[int]) -> set[int]:
+    return {row.id for row in _EXISTING.all(connection, ids=list(ids))}
+
+
+def recallable(connection: sa.Connection, found: Sequence[MemoryEntry]) -> list[MemoryEntry]:
+    """Leaves out the entries of people who have switched memory off."""
+    persons = people.look_up(connection, (each.user_id for each in found)) if found else {}
+    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+
+
 def _entries_of(connection: sa.Connection, rows: Sequence[Any]) -> list[MemoryEntry]:
     origins = {row.id: [MessageKey(row.room_id, row.message_id)] if row.kind == MESSAGE else [] for row in rows}
     if derived := [row.id for row in rows if row.kind != MESSAGE]:
@@ -132,7 +144,7 @@ def _entries_of(connection: sa.Connection, rows: Sequence[Any]) -> list[MemoryEn
 
 def add_messages(connection: sa.Connection, partition_id: int, messages: Sequence[MemoryEntry]) -> None:
     connection.execute(_ADD_MESSAGE, [_row(each, partition_id) | each.sources[0]._asdict() for each in messages])
-    _note_newest(connection, partition_id)
+    _SET_NEWEST.run(connection, partition_id=partition_id)
 
 
 def add(connection: sa.Connection, entry: MemoryEntry) -> MemoryEntry:
@@ -140,13 +152,13 @@ def add(connection: sa.Connection, entry: MemoryEntry) -> MemoryEntry:
     partition_id = partitions.lock(connection, entry.scope, entry.kind)
     entry_id = connection.execute(entries.insert().returning(entries.c.id), _row(entry, partition_id)).scalar_one()
     _add_sources(connection, entry_id, entry.sources)
-    _note_newest(connection, partition_id)
+    _SET_NEWEST.run(connection, partition_id=partition_id)
     return replace(entry, id=entry_id)
 
 
 def merged_date(kept: MemoryEntry, repeat: MemoryEntry) -> float:
     """The date belongs to the wording: "tomorrow" must not move to a day when only the rest was said again."""
-    is_said_again = kept.is_like_or_dislike or set(words(kept.text)) <= set(words(repeat.text))
+    is_said_again = kept.is_taste or set(words(kept.text)) <= set(words(repeat.text))
     return max(kept.said_at, repeat.said_at) if is_said_again else kept.said_at
 
 
@@ -167,7 +179,7 @@ def supersede(connection: sa.Connection, old: MemoryEntry, by: MemoryEntry) -> N
     def echoes(other: MemoryEntry) -> bool:
         if other.kind == SENTIMENT:
             return set(words(other.topic)) <= set(words(old.text)) & set(words(about.text))
-        return old.is_like_or_dislike and topic <= set(words(other.text))
+        return old.is_taste and topic <= set(words(other.text))
 
     remove(connection, entries.c.id.in_([old.id, *(each.id for each in siblings if echoes(each))]))
     outdate(connection, stale)
@@ -193,7 +205,3 @@ def _row(entry: MemoryEntry, partition_id: int) -> dict[str, object]:
 def _add_sources(connection: sa.Connection, entry_id: int, added: Sequence[MessageKey]) -> None:
     rows = [{"entry_id": entry_id, **source._asdict()} for source in added]
     connection.execute(insert(connection, sources).on_conflict_do_nothing(), rows)
-
-
-def _note_newest(connection: sa.Connection, partition_id: int) -> None:
-    _NOTE_NEWEST.run(connection, partition_id=partition_id)

@@ -48,7 +48,7 @@ def store_page(connection: sa.Connection, page: MessageList, after: int, agent: 
 
 
 def replace_edited(connection: sa.Connection, page: MessageList, request: RereadRequest, agent: Agent) -> None:
-    """Drops the messages and all that was made from them. Of those that were held, the page's take their place."""
+    """Deletes the messages and all that was made from them, then stores the new text of those that it had."""
     people.lock_for_erasing(connection)
     changed = [MessageKey(page.room.id, each) for each in request.message_ids]
     held = entries.find(connection, entries.among(tables.entries, changed))

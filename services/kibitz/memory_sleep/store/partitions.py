@@ -1,7 +1,7 @@
 """Partitions, each holding one kind of entry for one scope. A search reads only those that `in_scope` returns."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import sqlalchemy as sa
@@ -42,11 +42,8 @@ class MemoryScope:
     def of(cls, room: Room) -> Self:
         return cls(room.agent, owner=room.owner) if room.owner else cls(room.agent, channel=room.name)
 
-    def matches(self, also_channels: Collection[str] = ()) -> sa.ColumnElement[bool]:
-        channels = [self.channel, *also_channels] if self.channel else [""]
-        return sa.and_(
-            partitions.c.owner == self.owner, partitions.c.agent == self.agent, partitions.c.channel.in_(channels)
-        )
+    def matches(self) -> sa.ColumnElement[bool]:
+        return sa.and_(*(partitions.c[name] == value for name, value in asdict(self).items()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,24 +58,18 @@ class Partition:
     embedded_up_to: int
     encoder: str
 
-    @property
-    def scope(self) -> MemoryScope:
-        return MemoryScope(self.agent, self.owner, self.channel)
 
-
-def find(connection: sa.Connection, *conditions: sa.ColumnElement[bool]) -> list[Partition]:
-    return [
-        Partition(*row)
-        for row in connection.execute(sa.select(partitions).where(*conditions).order_by(partitions.c.id))
-    ]
+def of_memories(connection: sa.Connection, agent: str) -> list[Partition]:
+    """The agent's partitions of memories and sentiments."""
+    query = sa.select(partitions).where(partitions.c.agent == agent, partitions.c.kind != MESSAGE)
+    return [Partition(*row) for row in connection.execute(query.order_by(partitions.c.id))]
 
 
 def in_scope(connection: sa.Connection, scope: MemoryScope, shared_channels: Collection[str]) -> list[Partition]:
     """The partitions that a reply in that scope may recall from."""
     channels = [scope.channel, *shared_channels] if scope.channel else [""]
-    return [
-        Partition(*row) for row in _IN_SCOPE.all(connection, owner=scope.owner, agent=scope.agent, channels=channels)
-    ]
+    rows = _IN_SCOPE.all(connection, owner=scope.owner, agent=scope.agent, channels=channels)
+    return [Partition(*row) for row in rows]
 
 
 def with_id(connection: sa.Connection, partition_id: int) -> Partition | None:

@@ -6,10 +6,9 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint
-from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.analyzer import analyzer_for
-from kibitz.memory_sleep.store import entries, people
+from kibitz.memory_sleep.store import entries
 from kibitz.memory_sleep.store.entries import MemoryEntry
 from kibitz.memory_sleep.store.partitions import MEMORY, MemoryScope
 from kibitz.shared.language.text import fold
@@ -20,9 +19,7 @@ _CHARACTERS_READ = 2000
 
 def current(connection: sa.Connection, scope: MemoryScope, users: Collection[str]) -> list[MemoryEntry]:
     """Oldest first."""
-    found = _stored(connection, scope, users)
-    persons = people.look_up(connection, (each.user_id for each in found)) if found else {}
-    return [each for each in found if persons[each.user_id].mode != MEMORY_MODE_OFF]
+    return entries.recallable(connection, _stored(connection, scope, users))
 
 
 def constraint_of(entry: MemoryEntry) -> Constraint:

@@ -8,26 +8,25 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.memory_pb2 import Retraction
 from kibitz.memory_sleep.store import people
-from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
+from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey, existing_ids
 from kibitz.memory_sleep.tables import entries, partitions, recalls, retractions, unrecorded_recalls
 from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
-_PRESENT = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
-_NOTE = Prepared.inserting(recalls, lambda insert: insert.values(bound("turn_id", "source")).on_conflict_do_nothing())
-_TOLD = Prepared(sa.select(recalls).where(one_of(recalls.c.source, "sources")))
+_RECORD = Prepared.inserting(recalls, lambda insert: insert.values(bound("turn_id", "source")).on_conflict_do_nothing())
+_BY_SOURCE = Prepared(sa.select(recalls).where(one_of(recalls.c.source, "sources")))
 
 
 def _digest(source: MessageKey) -> str:
     return hashlib.blake2s(f"{source.room_id} {source.message_id}".encode(), digest_size=12).hexdigest()
 
 
-def note(connection: sa.Connection, turn_id: str, told: Sequence[MemoryEntry]) -> list[MemoryEntry]:
+def record(connection: sa.Connection, turn_id: str, recalled: Sequence[MemoryEntry]) -> list[MemoryEntry]:
     """Returns the entries that still exist, since one may have been deleted after the search."""
     people.lock_for_writing(connection)
-    present = {row.id for row in _PRESENT.all(connection, ids=[each.id for each in told])}
-    for source in {source for each in told for source in each.sources}:
-        _NOTE.run(connection, turn_id=turn_id, source=_digest(source))
-    return [each for each in told if each.id in present]
+    present = existing_ids(connection, [each.id for each in recalled])
+    for source in {source for each in recalled for source in each.sources}:
+        _RECORD.run(connection, turn_id=turn_id, source=_digest(source))
+    return [each for each in recalled if each.id in present]
 
 
 def retract(
@@ -38,12 +37,12 @@ def retract(
     for entry in gone:
         for source in entry.sources:
             by_source[_digest(source)].append(entry)
-    turn_ids, told = defaultdict(set), defaultdict(set)
-    for row in _TOLD.all(connection, sources=list(by_source)):
+    turn_ids, recalled = defaultdict(set), defaultdict(set)
+    for row in _BY_SOURCE.all(connection, sources=list(by_source)):
         for entry in by_source[row.source]:
             turn_ids[entry.user_id].add(row.turn_id)
-            told[entry.user_id].add(entry)
-    for user, theirs in told.items():
+            recalled[entry.user_id].add(entry)
+    for user, theirs in recalled.items():
         _queue_retraction(connection, Retraction(turn_ids=turn_ids[user], kept=kept), list(theirs), with_names)
 
 

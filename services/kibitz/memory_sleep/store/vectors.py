@@ -7,8 +7,9 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from kibitz.memory_sleep.store import people
+from kibitz.memory_sleep.store.entries import existing_ids
 from kibitz.memory_sleep.store.partitions import Partition
-from kibitz.memory_sleep.tables import entries, partitions, vectors
+from kibitz.memory_sleep.tables import partitions, vectors
 from kibitz.shared.models.encoders.encoder import Vectors
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 
@@ -17,7 +18,6 @@ _MOVE = Prepared(
     .filter_by(id=sa.bindparam("partition_id"), encoder=sa.bindparam("made_by"), embedded_up_to=sa.bindparam("after"))
     .values(embedded_up_to=sa.bindparam("up_to"))
 )
-_PRESENT = Prepared(sa.select(entries.c.id).where(one_of(entries.c.id, "ids")))
 _ADD = vectors.insert()
 _SIGNS = Prepared(
     sa.select(vectors.c.entry_id, vectors.c.signs)
@@ -60,7 +60,7 @@ def add(connection: sa.Connection, partition: Partition, up_to: int, ids: Sequen
         connection, partition_id=partition.id, made_by=partition.encoder, after=partition.embedded_up_to, up_to=up_to
     ):
         return
-    present = {row.id for row in _PRESENT.all(connection, ids=list(ids))}
+    present = existing_ids(connection, ids)
     rows = [
         {"entry_id": entry_id, "partition_id": partition.id, **columns_of(connection, vector)}
         for entry_id, vector in zip(ids, made, strict=False)

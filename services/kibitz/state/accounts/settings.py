@@ -30,8 +30,7 @@ def put_settings(connection: sa.Connection, request: PutSettingsRequest) -> dict
             connection.execute(settings.delete().filter_by(**identity))
             continue
         check_text(value)
-        storing = insert(connection, settings).values(**identity, value=storable(value))
-        connection.execute(
-            storing.on_conflict_do_update(index_elements=list(identity), set_={"value": storable(value)})
-        )
+        stored = {"value": storable(value)}
+        storing = insert(connection, settings).values(identity | stored)
+        connection.execute(storing.on_conflict_do_update(index_elements=list(identity), set_=stored))
     return get_settings(connection, request.scope)

@@ -18,9 +18,8 @@ class Drafts:
     async def take(self, request: ActivateAgentRequest) -> bool:
         """Keeps the version as a draft if it must be one. Returns whether it did."""
         name = request.ref.name
-        if not (
-            name in self._versions or self._registry.drafted.get(name) or await self._registry.is_beside_server(name)
-        ):
+        is_drafted = name in self._versions or self._registry.drafted.get(name)
+        if not (is_drafted or await self._registry.is_beside_server(name)):
             return False
         if not request.from_files:
             raise InvalidInputError(f"This chat does not change what a server serves as {name}. Do it on the server.")

@@ -74,9 +74,6 @@ class RegistryService(RegistryServicer):
     def _registration(self, db: sa.Connection, name: str) -> Registration:
         registration = Registration(files_version=db.scalar(sa.select(agents.c.files_version).filter_by(name=name)))
         if row := db.execute(sa.select(agent_homes).filter_by(name=name, database=self._id)).first():
-            registration.path, registration.real_path, registration.watched_seconds = (
-                row.path,
-                row.real_path,
-                self._held_seconds(db, name),
-            )
+            registration.path, registration.real_path = row.path, row.real_path
+            registration.watched_seconds = self._held_seconds(db, name)
         return registration

@@ -7,9 +7,8 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.state.client_history.tables import exchanges
 from kibitz.state.rooms.messages import ABANDONED, READABLE
-from kibitz.state.tables import files, messages, turns
+from kibitz.state.tables import exchanges, files, messages, turns
 
 
 def switch_branch(

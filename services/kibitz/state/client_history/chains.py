@@ -47,7 +47,7 @@ def recorded_uploads(connection: sa.Connection, turn_id: str) -> Iterator[Inline
     )
     last = connection.execute(of_turns.where(turns.c.id == turn_id)).one()
     earlier = of_turns.where(turns.c.conversation_id == last.conversation_id, turns.c.message_id <= last.message_id)
-    # A file that was attached again hangs on the later message.
+    # A file that was attached again belongs to the later message.
     attached = {
         file.id for options in connection.scalars(earlier) for file in TurnOptions.FromString(options).attachments
     }

@@ -8,10 +8,9 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import ImportedHistory, TurnOptions
 from kibitz.shared.agents.turns.history_digests import without_spaces
-from kibitz.state.client_history.tables import exchanges
 from kibitz.state.privacy.deleted_content import DeletedContent
 from kibitz.state.rooms.messages import ABANDONED
-from kibitz.state.tables import files, messages, rooms, turns
+from kibitz.state.tables import exchanges, files, messages, rooms, turns
 from kibitz.state.turns.snapshots import keep_only
 
 # The copy of a long message has lost its middle.

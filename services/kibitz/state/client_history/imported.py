@@ -7,8 +7,7 @@ from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES, reply_digest
 from kibitz.shared.platform.database.prepared import Prepared, bound
-from kibitz.state.client_history.tables import exchanges
-from kibitz.state.tables import turns
+from kibitz.state.tables import exchanges, turns
 
 _SET_REPLY_DIGEST = Prepared(exchanges.update().where(exchanges.c.turn_id == sa.bindparam("id")).values(bound("reply")))
 _OPTIONS = Prepared(sa.select(turns.c.options).where(turns.c.id == sa.bindparam("id")))

@@ -9,8 +9,7 @@ from kibitz.contracts.v1.client_history_pb2 import ClientHistory, ExchangeDigest
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
-from kibitz.state.client_history.tables import exchanges
-from kibitz.state.tables import rooms
+from kibitz.state.tables import exchanges, rooms
 
 
 def _same(*columns: str) -> list[sa.ColumnElement[bool]]:

@@ -18,9 +18,8 @@ from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.state.client_history.branches import switch_branch
 from kibitz.state.client_history.chains import carry_instructions, recorded_history, recorded_uploads
 from kibitz.state.client_history.matching import HistoryMatch, find_match
-from kibitz.state.client_history.tables import exchanges
 from kibitz.state.files.store import mark_attached, put_file
-from kibitz.state.tables import files, turns
+from kibitz.state.tables import exchanges, files, turns
 from kibitz.state.turns.lifecycle import get_turn, snapshot_of
 from kibitz.state.turns.steps import copy_steps
 
@@ -59,9 +58,7 @@ def submit(
         _move(request, previous.room)
     elif incoming.HasField("new_room"):
         _move(request, incoming.new_room)
-    recorded_files = (
-        _inherit_from_named_turn(connection, request, match, previous) if match and incoming.previous_turn_id else ()
-    )
+    recorded_files = _inherit(connection, request, match, previous) if match and incoming.previous_turn_id else ()
     opens = _choose_start(connection, request, turn_id, match, previous)
     request.options.attachments.extend([_put(connection, request, file, now) for file in incoming.files])
     turn = store(connection, turn_id)
@@ -90,7 +87,7 @@ def _stays_in_room(match: HistoryMatch, incoming: ClientHistory) -> bool:
     return match.is_whole or match.is_last if incoming.names_user else match.continues
 
 
-def _inherit_from_named_turn(
+def _inherit(
     connection: sa.Connection, request: SubmitRequest, named: HistoryMatch, previous: HistoryMatch | None
 ) -> Iterable[InlineFile]:
     """From a turn that the client named. Returns the uploads that a room of its own needs copies of."""
@@ -168,7 +165,7 @@ def _attach_history_files(
             ids.append(_put(connection, request, file, now).id)
     if ids:
         message_id = sa.select(turns.c.message_id).where(turns.c.id == turn_id).scalar_subquery()
-        # One that hangs on its own message stays there, to be forgotten with it.
+        # One that is attached to its own message stays there, to be forgotten with it.
         loose = files.update().where(files.c.id.in_(ids), files.c.message_id.is_(None))
         connection.execute(loose.values(message_id=message_id))
         mark_attached(connection, ids)

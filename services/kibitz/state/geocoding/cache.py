@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer
 from kibitz.shared.platform.database import insert
-from kibitz.state.geocoding.tables import geocoder_answers as answers
+from kibitz.state.tables import geocoder_answers as answers
 
 KEPT_SECONDS = 7 * 24 * 3600
 MAX_ANSWERS = 20_000

@@ -10,7 +10,7 @@ from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.shared.platform.runtime import Clock
 from kibitz.shared.web.geocoding import BUSY, LONGEST_WAIT_SECONDS
-from kibitz.state.geocoding.tables import geocoder_queues as queues
+from kibitz.state.tables import geocoder_queues as queues
 
 
 def seconds_to_wait(connection: sa.Connection, request: PermitRequest, payer: str, clock: Clock) -> float:

@@ -1,3 +1,5 @@
+"""Runs the migrations."""
+
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -5,11 +7,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.state.migrations import grants
 
 REVISION_TABLE = "alembic_version"
 _FOLDER = Path(__file__).parent
 _LOCK_ID = int.from_bytes(b"kibitz")
+_WEB_ROLES = sa.text("SELECT rolname FROM pg_roles WHERE rolname IN ('anon', 'authenticated')")
 
 
 def upgrade(connection: sa.Connection, to: str = "head") -> None:
@@ -24,8 +26,10 @@ def upgrade(connection: sa.Connection, to: str = "head") -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_FOLDER).replace("%", "%%"))
     command.upgrade(config, to)
-    if roles := grants.web_roles(connection):
-        grants.revoke(connection, [REVISION_TABLE, *initial_row_counts(to)], roles)
+    # Supabase grants every new table to the roles of its public web API, whose key is in every visitor's browser.
+    if connection.dialect.name == "postgresql" and (roles := connection.scalars(_WEB_ROLES).all()):
+        names = map(connection.dialect.identifier_preparer.quote, [REVISION_TABLE, *initial_row_counts(to)])
+        connection.execute(sa.text(f"REVOKE ALL ON {', '.join(names)} FROM {', '.join(roles)}"))
 
 
 @cache

@@ -17,9 +17,8 @@ from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
 from kibitz.state.rooms.messages import ABANDONED, READABLE
 from kibitz.state.rooms.store import is_room, lock_room_by_id
-from kibitz.state.tables import conversations, files, messages, rooms, steps, turns
+from kibitz.state.tables import EVERYONE, conversations, files, messages, rooms, steps, turns
 from kibitz.state.traces.deletion import drop_content, drop_spans
-from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns.history import HISTORY_TURNS
 from kibitz.state.turns.lifecycle import TurnChange, cancel
 from kibitz.state.turns.snapshots import drop_from_snapshots, keep_only, restart_turns

@@ -10,9 +10,8 @@ from kibitz.shared.platform.users import user_digest
 from kibitz.state.geocoding import cache as geocoder_cache
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import content_of_messages
-from kibitz.state.tables import conversations, erasures, files, messages, rooms, settings, turns
+from kibitz.state.tables import EVERYONE, conversations, erasures, files, messages, rooms, settings, turns
 from kibitz.state.traces.deletion import drop_content
-from kibitz.state.traces.tables import EVERYONE
 from kibitz.state.turns.snapshots import restart_turns
 
 _CONFIRM_AGAIN_SECONDS = 30

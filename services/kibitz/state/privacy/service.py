@@ -23,7 +23,8 @@ from kibitz.state.turns.events import EventPublisher
 
 log = logging.getLogger(__name__)
 
-SERVICES_WITH_PERSONAL_DATA = ("memory-sleep", "code-exec", "plugin-host")
+ERASING_SERVICES = ("memory-sleep", "code-exec", "plugin-host")
+"""The other services that keep anything about people."""
 _PATIENCE_SECONDS = 5
 
 
@@ -80,11 +81,9 @@ class PrivacyService(PrivacyServicer):
                 log.warning("%s", error)
 
     async def _erase_in_other_services(self, erasure: Erasure) -> None:
-        clients = [self._runtime.client(ErasureClient, _PATIENCE_SECONDS, name) for name in SERVICES_WITH_PERSONAL_DATA]
+        clients = [self._runtime.client(ErasureClient, _PATIENCE_SECONDS, name) for name in ERASING_SERVICES]
         results = await asyncio.gather(*(client.erase(erasure) for client in clients), return_exceptions=True)
-        if silent := [
-            name for name, result in zip(SERVICES_WITH_PERSONAL_DATA, results, strict=True) if result != Empty()
-        ]:
+        if silent := [name for name, result in zip(ERASING_SERVICES, results, strict=True) if result != Empty()]:
             raise UnconfirmedError(
                 f"The erasure is not complete until {', '.join(silent)} confirms. It will be retried."
             )

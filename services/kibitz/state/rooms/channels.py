@@ -21,7 +21,7 @@ from kibitz.state.rooms.store import (
 )
 from kibitz.state.tables import conversations, messages, rooms, turns
 from kibitz.state.turns import lifecycle
-from kibitz.state.turns.admission import NO_LIMITS, Limits
+from kibitz.state.turns.admission import Limits
 
 _CONTEXT_MESSAGES = 100
 _BATCH_MESSAGES = 200
@@ -60,11 +60,7 @@ def unsorted(connection: sa.Connection, room_id: int) -> UnsortedMessages:
 
 
 def place(
-    connection: sa.Connection,
-    request: PlaceRequest,
-    now: float,
-    per_minute: int | None = None,
-    limits: Limits = NO_LIMITS,
+    connection: sa.Connection, request: PlaceRequest, now: float, per_minute: int | None, limits: Limits
 ) -> list[lifecycle.TurnChange]:
     """Returns the turns among the messages: each is now pending in its conversation, or was not for the bot."""
     lock_room_by_id(connection, request.room_id)

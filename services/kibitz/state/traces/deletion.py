@@ -9,11 +9,10 @@ import sqlalchemy as sa
 
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.users import user_digest
-from kibitz.state.tables import messages, turns
-from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
+from kibitz.state.tables import EVERYONE, content_cutoffs, messages, span_groups, turns
 
 _MEMORY_LAG_SECONDS = 5
-"""Memory forgets a moment after the record does."""
+"""`memory_sleep` deletes a message a moment after `state` does."""
 
 
 def drop_content(connection: sa.Connection, room_owner: str, now: float) -> None:

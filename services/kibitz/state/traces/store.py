@@ -8,8 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.trace_pb2 import SpanGroup, StoredTrace
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from kibitz.shared.platform.users import user_digest
-from kibitz.state.tables import messages, turns
-from kibitz.state.traces.tables import EVERYONE, content_cutoffs, span_groups
+from kibitz.state.tables import EVERYONE, content_cutoffs, messages, span_groups, turns
 from kibitz.state.turns.lifecycle import get_turn
 
 _GROUPS_PER_TURN = 50

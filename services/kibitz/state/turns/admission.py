@@ -49,6 +49,3 @@ class Limits:
         if self.max_pending_turns and in_all >= self.max_pending_turns:
             message = "Too many messages are waiting for a reply. Send yours again in a moment."
             raise OverloadedError(message).with_retry_after(_COME_BACK_SECONDS)
-
-
-NO_LIMITS = Limits()

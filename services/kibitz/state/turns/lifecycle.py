@@ -28,7 +28,7 @@ from kibitz.state.rooms.store import (
     private_conversation,
 )
 from kibitz.state.tables import conversations, messages, rooms, turns
-from kibitz.state.turns.admission import NO_LIMITS, Limits
+from kibitz.state.turns.admission import Limits
 
 STATUSES = {
     "pending": turn_pb2.TURN_STATUS_PENDING,
@@ -131,7 +131,7 @@ def submit(
     traceparent: str,
     now: float,
     per_minute: int | None,
-    limits: Limits = NO_LIMITS,
+    limits: Limits,
     turn_id: str | None = None,
 ) -> Turn:
     version = version_in_service(connection, request.room.agent)
