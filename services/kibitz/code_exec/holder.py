@@ -1,7 +1,6 @@
 """Runs code in the sandboxes of this replica."""
 
 import logging
-from collections.abc import Sequence
 
 from kibitz.code_exec.requests import is_file_name, job_of
 from kibitz.code_exec.sandboxes.pool import SandboxOwner, SandboxPool
@@ -40,7 +39,12 @@ class SandboxHolder(SandboxHolderServicer):
         return DestroyResult()
 
     async def _run(self, sandbox: Sandbox, request: RunHereRequest) -> RunResult:
-        missing = await self._put_uploads(sandbox, request.run.uploads)
+        missing = []
+        for upload in request.run.uploads:
+            if upload.id not in sandbox.upload_ids and not sandbox.is_broken:
+                if problem := await self._put_upload(sandbox, upload):
+                    missing.append(f"The upload {upload.name} is not in the sandbox. {problem}")
+                sandbox.upload_ids.add(upload.id)
         result = await sandbox.run(job_of(request.run))
         result.notices.extend(missing)
         if sandbox.is_broken or (sandbox.is_new and not request.first):
@@ -48,17 +52,6 @@ class SandboxHolder(SandboxHolderServicer):
             result.notices.append(_ARE_LOST if sandbox.is_broken else _WERE_LOST)
         sandbox.is_new = False
         return result
-
-    async def _put_uploads(self, sandbox: Sandbox, uploads: Sequence[File]) -> list[str]:
-        """Gives a notice for each that is not there."""
-        notices = []
-        for upload in uploads:
-            if upload.id in sandbox.upload_ids or sandbox.is_broken:
-                continue
-            if problem := await self._put_upload(sandbox, upload):
-                notices.append(f"The upload {upload.name} is not in the sandbox. {problem}")
-            sandbox.upload_ids.add(upload.id)
-        return notices
 
     async def _put_upload(self, sandbox: Sandbox, upload: File) -> str | None:
         if not is_file_name(upload.name):

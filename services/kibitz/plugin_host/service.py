@@ -1,6 +1,7 @@
 """`plugin-host`: runs manifest actions, plugins and MCP servers."""
 
 import json
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from google.protobuf.empty_pb2 import Empty
@@ -10,14 +11,16 @@ from kibitz.contracts.stored.v1.steps_pb2 import Tool, Toolbox, ToolResult
 from kibitz.contracts.v1 import plugin_host_pb2 as contract
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
+from kibitz.contracts.v1.export_pb2 import ExportedRecord
+from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostServicer
+from kibitz.contracts.v1.privacy_pb2 import UserRef
 from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.plugin_host.contexts import load_turn_context, load_user_context
 from kibitz.plugin_host.events.dispatcher import EventDispatcher
-from kibitz.plugin_host.events.export import SessionExport
 from kibitz.plugin_host.events.sessions import Sessions
 from kibitz.plugin_host.secrets import Secrets
 from kibitz.plugin_host.supervisor.client import WorkerClient, note_key
@@ -26,6 +29,7 @@ from kibitz.plugin_host.tools.calls import ToolRunner
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.spending_meter import SpendingMeter
+from kibitz.shared.platform.export_records import record
 from kibitz.shared.platform.tasks import Tasks
 
 SWEEP_SECONDS = 30
@@ -105,6 +109,15 @@ class PluginErasure(ErasureServicer):
         return Empty()
 
 
+class SessionExport(ExportServicer):
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+
+    async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
+        for session in await self._sessions.of_user(request.user):
+            yield record("visits", **session._asdict())
+
+
 async def start(runtime: Runtime) -> None:
     secrets = Secrets()
     pools = await runtime.enter(aclosing(WorkerPools(runtime, secrets)))
@@ -113,7 +126,7 @@ async def start(runtime: Runtime) -> None:
     runner = ToolRunner(runtime, secrets, await runtime.enter(SpendingMeter.open(runtime)))
     await runtime.serve(PluginHostService(workers, events, runner, secrets))
     await runtime.serve(PluginErasure(events), address="plugin-host")
-    await runtime.serve(SessionExport(runtime), address="plugin-host")
+    await runtime.serve(SessionExport(Sessions(runtime)), address="plugin-host")
     await runtime.enter(runtime.bus.listen(AgentActivated, events.on_agent_activated))
     await runtime.enter(runtime.bus.consume(TurnCompleted, events.on_turn_completed, _CONCURRENT_TURN_EVENTS))
     runtime.every(SWEEP_SECONDS, "Ending idle sessions", events.end_idle_sessions)

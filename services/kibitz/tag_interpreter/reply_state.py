@@ -83,9 +83,6 @@ class ReplyState:
         self.claims = 0
         self.pages_read: list[str] = []
 
-    def add_usage(self, usage: Usage) -> None:
-        add_usage(self.usage, usage)
-
     def for_model(self, result: str, among: int = 1) -> str:
         """Escaped, and cut to its share of the window."""
         return cut(escape(result), self.result_tokens // among)
@@ -117,7 +114,7 @@ class ReplyState:
 
         result = await self.journal.once(step, kind, traced)
         if isinstance(result, TagResult):
-            self.add_usage(result.usage)
+            add_usage(self.usage, result.usage)
         if self.agent.catalog:
             self.unreported.tool_results.append(result.text)
         return result

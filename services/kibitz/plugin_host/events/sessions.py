@@ -80,6 +80,10 @@ class Sessions:
         )
         return added is not None
 
+    async def of_user(self, user: str) -> list[sa.Row[Any]]:
+        query = sa.select(*sessions.c["agent", "channel", "name", "roles", "model", "notes"]).filter_by(user_id=user)
+        return await self._database.read(lambda db: list(db.execute(query)))
+
     async def forget(self, user: str) -> set[str]:
         """Gives the agents with which the person had a session."""
         deletion = sessions.delete().where(sessions.c.user_id == user).returning(sessions.c.agent)

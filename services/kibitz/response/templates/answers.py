@@ -44,7 +44,7 @@ def _answer(question: Question, item: Item, say: Phrasebook, *, is_first: bool, 
     if not is_known(item):
         asked = markdown.italic(f"{question.text.rstrip('?.! ')}?")
         return [say("not_known_question" if names_question else "not_known", name=name, question=asked)]
-    if _is_yes_or_no(question, item):
+    if not question.overview and item.facts and item.facts[0].HasField("holds"):
         verdict, *others = item.facts[:_MOST_FACTS]
         stated = [_yes_or_no(question, verdict, name, say), *(fact_sentence(fact, say) for fact in others)]
     elif item.facts:
@@ -69,7 +69,3 @@ def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> st
 
 def is_known(item: Item) -> bool:
     return bool(item.facts or item.evidence)
-
-
-def _is_yes_or_no(question: Question, item: Item) -> bool:
-    return not question.overview and bool(item.facts) and item.facts[0].HasField("holds")

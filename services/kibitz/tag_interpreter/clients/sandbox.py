@@ -2,13 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.v1.code_exec_pb2 import (
-    RUN_STATUS_FAILED,
-    RUN_STATUS_UNAVAILABLE,
-    RunRequest,
-    RunResult,
-    SandboxFile,
-)
+from kibitz.contracts.v1.code_exec_pb2 import RunRequest, RunResult, RunStatus, SandboxFile
 from kibitz.contracts.v1.code_exec_rpc import CodeExecClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
@@ -41,9 +35,9 @@ class SandboxClient:
         try:
             return await self._client.run(request)
         except (InvalidInputError, TooLargeError) as error:
-            return RunResult(status=RUN_STATUS_FAILED, notices=[str(error)])
+            return RunResult(status=RunStatus.RUN_STATUS_FAILED, notices=[str(error)])
         except UnavailableError as error:
-            return RunResult(status=RUN_STATUS_UNAVAILABLE, notices=[str(error)])
+            return RunResult(status=RunStatus.RUN_STATUS_UNAVAILABLE, notices=[str(error)])
 
 
 def transcript(result: RunResult) -> str:

@@ -2,14 +2,13 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
 from http import HTTPStatus
 from importlib.metadata import version
+from typing import NamedTuple
 
 from cachetools import TTLCache
 from pydantic import BaseModel, ValidationError
 
-from kibitz.shared.agents.tags import WikipediaOptions
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.web.fetch import fetch
 
@@ -40,14 +39,9 @@ class _Answer(BaseModel):
     error: dict[str, object] = {}
 
 
-@dataclass(frozen=True)
-class WikiSite:
+class WikiSite(NamedTuple):
     url: str
     contact: str
-
-    @classmethod
-    def of(cls, options: WikipediaOptions, language: str) -> "WikiSite":
-        return cls(options.url or f"https://{language}.wikipedia.org/w/api.php", options.contact)
 
 
 class Wikipedia:

@@ -37,7 +37,8 @@ class AgentLoop:
         finally:
             for slot in self._scope.reserved:
                 slot.end()
-        answers.report_if_missing(self._scope)
+        if answers.allowed_values(self._scope) and not self._scope.answered:
+            self._scope.buffer.report("The model gave none of the allowed values.")
 
     async def _advance(self) -> bool:
         """Takes one step and does what it asks for. Returns whether another step is needed."""

@@ -7,6 +7,7 @@ from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.stored.v1.steps_pb2 import ModelStep
 from kibitz.shared.models.chat.client import REPLY_TOKENS
 from kibitz.shared.models.chat.messages import Finished, Message, Tool, ToolCall
+from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.storable import storable
 from kibitz.tag_interpreter.loop.repetition import RepetitionFilter
 from kibitz.tag_interpreter.scope import TagScope
@@ -20,7 +21,7 @@ async def take_step(
     budget = reply.chapter_budget if scope.depth else None
     dispatcher = TagDispatcher(scope)
     if (step := reply.journal.recorded(name, ModelStep)) is not None:
-        reply.add_usage(step.usage)
+        add_usage(reply.usage, step.usage)
         if budget:
             budget.charge(step.usage)
         dispatcher.feed(step.text)
@@ -56,7 +57,7 @@ async def take_step(
                     if scope.stop:
                         break
     finally:
-        reply.add_usage(usage)
+        add_usage(reply.usage, usage)
     texts.append(repeats.finish())
     dispatcher.feed(texts[-1])
     dispatcher.finish(cut_short=step.cut_short)

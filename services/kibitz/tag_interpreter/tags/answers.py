@@ -42,11 +42,6 @@ def reminders(scope: TagScope, text: str) -> list[str]:
     return [_choices(scope)]
 
 
-def report_if_missing(scope: TagScope) -> None:
-    if allowed_values(scope) and not scope.answered:
-        scope.buffer.report("The model gave none of the allowed values.")
-
-
 def _stands_for(scope: TagScope, element: Element, result_id: str) -> bool:
     """Whether an element that does not name the result is a guess at it, and not an answer drawn from it."""
     if result_id not in scope.shown or element.parts or allowed_values(scope):

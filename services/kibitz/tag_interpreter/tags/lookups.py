@@ -29,9 +29,10 @@ async def from_knowledge(reply: ReplyState, query: str) -> list[SourceText]:
 
 
 async def from_wikipedia(reply: ReplyState, query: str, *, is_title: bool = True) -> list[SourceText]:
-    if reply.agent.tags.wikipedia is None:
+    if (options := reply.agent.tags.wikipedia) is None:
         return []
-    wikipedia, site = reply.dependencies.wikipedia, WikiSite.of(reply.agent.tags.wikipedia, reply.agent.language)
+    site = WikiSite(options.url or f"https://{reply.agent.language}.wikipedia.org/w/api.php", options.contact)
+    wikipedia = reply.dependencies.wikipedia
     articles = await (wikipedia.read if is_title else wikipedia.search)(site, query)
     return [SourceText(f"Wikipedia: {article.title}", article.extract) for article in articles]
 

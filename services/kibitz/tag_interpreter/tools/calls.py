@@ -86,8 +86,8 @@ class ToolCaller:
 
     async def _message(self, call: ToolCall, result: ToolResult, among: int) -> Message:
         images, remark = await self._images.of(result, among)
-        text = self._reply.for_model(_result_text(result) + remark, among)
-        return Message("tool", text, tool_call_id=call.id, images=images)
+        text = f"Error: {result.text}" if result.failed else result.text or "(no result)"
+        return Message("tool", self._reply.for_model(text + remark, among), tool_call_id=call.id, images=images)
 
     async def _result(self, index: int, call: ToolCall) -> ToolResult:
         if index >= MAX_CALLS_IN_A_STEP:
@@ -107,7 +107,3 @@ class ToolCaller:
 
         step = f"{self._scope.name}/{self._scope.step}/call-{index}"
         return await self._reply.run_once(step, call.name, call.arguments, ToolResult, work)
-
-
-def _result_text(result: ToolResult) -> str:
-    return f"Error: {result.text}" if result.failed else result.text or "(no result)"
