@@ -21,8 +21,8 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.catalog.price_changes import has_prices_due, with_prices_due
-from kibitz.shared.authoring.catalog.truncation import sign_of_cut
-from kibitz.shared.authoring.catalog.uploads import keeping_uploads, with_origins
+from kibitz.shared.authoring.catalog.truncation import truncation_cause
+from kibitz.shared.authoring.catalog.uploads import with_kept_uploads, with_origins
 from kibitz.shared.authoring.load import agent_name, find_agents, load_agent
 from kibitz.shared.authoring.manifest.sources import LoadError
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, UnavailableError
@@ -113,8 +113,8 @@ class AgentSource:
             if agent.origins == bundle.agent.origins and not agent.uploaded:
                 return bundle
             old = await runtime.agents.bundle(agent)
-            new = with_prices_due(await asyncio.to_thread(keeping_uploads, old, bundle), runtime.clock())
-            if not force and (cause := await asyncio.to_thread(sign_of_cut, old, new)):
+            new = with_prices_due(await asyncio.to_thread(with_kept_uploads, old, bundle), runtime.clock())
+            if not force and (cause := await asyncio.to_thread(truncation_cause, old, new)):
                 advice = f"If it is whole, run: kibitz index --force {shlex.quote(str(self.path))}"
                 raise LoadError(f"{self.path}: {cause} {advice}", bundle.files)
             self.warnings = new.warnings

@@ -42,7 +42,7 @@ class ConstraintMerger(ABC):
 
     @abstractmethod
     def merge(self, old: Sequence[str], new: Sequence[str]) -> Sequence[str]:
-        """All the values that the key has from now on."""
+        """The key's values after the merge."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class ConstraintStatus(ABC):
 
     @abstractmethod
     def check(self, values: Sequence[str]) -> Status:
-        """Judges the values that the key is about to have."""
+        """Checks the values that the key is about to have."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Verdict:
     unknown: Mask
     """Items that cannot be judged. They stay, and the reply says so."""
     closeness: NDArray[np.float64] | None = None
-    """From 0 to 1, for a wish that is met by degrees, such as "cheap"."""
+    """From 0 to 1, for a preference that is met by degrees, such as "cheap"."""
     distance_km: NDArray[np.float64] | None = None
     loose: Mask | None = None
     """Matches that are probably not what was meant. A search lists them last, and no offer has them."""
@@ -83,7 +83,7 @@ class Filter(ABC):
 
     @abstractmethod
     def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
-        """`candidates` have passed the filters before this one, so that it can give way if it would leave none."""
+        """`candidates` have passed the filters before this one, so it can relax if it would leave none of them."""
 
     def unwanted(self, values: Sequence[str]) -> Verdict:
         """The items that match are left out."""

@@ -14,7 +14,7 @@ from kibitz.gateway.turns.result import TurnResult
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, KeyPath, read_config
+from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, ConfigFile, KeyPath, read_config
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -47,7 +47,7 @@ class ScriptedConversation:
 
 
 def read_conversations(path: Path, bundle: Bundle) -> list[ScriptedConversation]:
-    file = SourceFiles(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
+    file = SourceFiles(path.parent).read_path(path, MAX_CONFIG_BYTES)
     document = read_config(file.name, file.content)
     known = _KnownNames(bundle)
     conversations: list[ScriptedConversation] = []

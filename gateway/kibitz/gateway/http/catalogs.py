@@ -10,7 +10,7 @@ from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.authoring.catalog.truncation import sign_of_cut
+from kibitz.shared.authoring.catalog.truncation import truncation_cause
 from kibitz.shared.authoring.catalog.uploads import replace_catalog
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
@@ -50,7 +50,7 @@ async def upload_catalog(
         nonlocal bundle
         before = await directory.bundle(serving)
         bundle = await asyncio.to_thread(replace_catalog, serving, *files, before.items, before.reviews)
-        if not force and (cause := await asyncio.to_thread(sign_of_cut, before, bundle)):
+        if not force and (cause := await asyncio.to_thread(truncation_cause, before, bundle)):
             raise InvalidInputError(f"{cause} If it is whole, send it with ?force=true.")
         return bundle
 

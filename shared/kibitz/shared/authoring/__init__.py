@@ -1,1 +1,1 @@
-"""Reads what an owner writes into an agent with its data."""
+"""Turns an owner's manifest, tables and documents into an agent with its data. `load.load_agent` is the way in."""

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers.folders import FOLDER_IMPORTERS, folder_importer
-from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, read_config
+from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, read_config
 from kibitz.shared.authoring.manifest.keys import Manifest, is_sample
 from kibitz.shared.authoring.manifest.manifest_file import load_manifest
 from kibitz.shared.authoring.manifest.sources import SourceFiles
@@ -71,12 +71,12 @@ def _agents_in(folder: Path) -> list[Path]:
 
 
 def _peek(path: Path) -> JsonValue:
-    """The file's content: a list for data, and None if it is broken, which loading it will explain."""
+    """The file's content; an empty list if it is a data file; None if it is broken, which loading it will explain."""
     is_json = path.suffix.lower() == ".json"
-    if is_json and path.stat().st_size > MAX_DOCUMENT_BYTES:
+    if is_json and path.stat().st_size > MAX_CONFIG_BYTES:
         return []
     try:
-        file = SourceFiles(path.parent).read_path(path, MAX_DOCUMENT_BYTES)
+        file = SourceFiles(path.parent).read_path(path, MAX_CONFIG_BYTES)
         if not is_json:
             return read_config(file.name, file.content).content
         text = decode(file.name, file.content).strip()

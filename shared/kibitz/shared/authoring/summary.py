@@ -1,4 +1,4 @@
-"""What was loaded, in a few lines for its owner to compare with what they meant."""
+"""The summary of a loaded agent that `kibitz check` and `kibitz init` print."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""ChatBE's contract for a tool."""
+"""The base class of tools written as classes, compatible with ChatBE's."""
 
 from collections.abc import Callable
 from typing import Any

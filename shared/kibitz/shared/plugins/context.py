@@ -32,7 +32,7 @@ class Context(ABC):
     text: str
     """The person's message; at `greeted` and `replied`, the bot's; at `model_changed`, the model."""
     uploads: Sequence[Upload]
-    """Those of the conversation, oldest first."""
+    """The conversation's files, oldest first."""
 
     @abstractmethod
     def secret(self, variable: str) -> str:
@@ -40,7 +40,7 @@ class Context(ABC):
 
     @abstractmethod
     def consult(self, question: str, uploads: Sequence[Upload] = ()) -> list[Excerpt]:
-        """The passages that bear on the question, from the uploads or else from the agent's documents."""
+        """The passages relevant to the question, from the uploads or else from the agent's documents."""
 
     @abstractmethod
     def nominatim(

@@ -1,4 +1,4 @@
-"""Marks a plugin's functions. They stay plain functions, which its own tests can call."""
+"""The decorators and classes that declare a plugin. A decorated function stays plain, so tests can call it."""
 
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar, get_args
@@ -17,7 +17,7 @@ EVENTS = "__kibitz_events__"
 
 
 class ToolError(KibitzError):
-    """The model is told the message as it stands."""
+    """A failure of a tool, whose message is given to the model unchanged."""
 
     code = "tool_error"
 

@@ -1,4 +1,4 @@
-"""The owner's texts with `{name}` in them. Unlike with `str.format`, a name reaches no attribute."""
+"""Fills `{name}` in an owner's text. Unlike `str.format`, it gives no access to attributes."""
 
 import re
 from collections.abc import Callable

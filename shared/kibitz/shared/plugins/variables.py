@@ -6,5 +6,5 @@ _SLASHGPT_PREFIX = "SLASH_GPT_ENV_"
 
 
 def read_variable(name: str) -> str:
-    """SlashGPT's owners have theirs under a prefix that its manifests leave out."""
+    """Also looks under SlashGPT's prefix, which its manifests leave out of a variable's name."""
     return (os.environ.get(name) or os.environ.get(_SLASHGPT_PREFIX + name, "")).strip()

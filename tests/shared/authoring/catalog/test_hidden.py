@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from kibitz.cli.main import app
-from kibitz.shared.authoring.catalog.truncation import sign_of_cut
+from kibitz.shared.authoring.catalog.truncation import truncation_cause
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -71,8 +71,8 @@ def test_the_owner_confirms_or_shows_a_hidden_column():
 
 def test_hiding_most_rows_is_no_cut():
     whole = load(workbook("items.xlsx", ITEMS))
-    assert sign_of_cut(whole, load(workbook("items.xlsx", ITEMS, [3, 4]))) is None
-    assert "cut short" in sign_of_cut(whole, load(workbook("items.xlsx", ITEMS[:2])))
+    assert truncation_cause(whole, load(workbook("items.xlsx", ITEMS, [3, 4]))) is None
+    assert "cut short" in truncation_cause(whole, load(workbook("items.xlsx", ITEMS[:2])))
 
 
 def test_a_hidden_header_is_still_the_header():

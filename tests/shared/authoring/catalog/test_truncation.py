@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.shared.authoring.catalog.truncation import sign_of_cut
+from kibitz.shared.authoring.catalog.truncation import truncation_cause
 
 ROWS = [f"p{at},Laptop {at},{1215 + at}" for at in range(40)]
 REVIEWS = [f"p{at},Runs cool on day {at} of use." for at in range(40)]
@@ -19,7 +19,7 @@ def test_a_cut_anywhere_in_the_last_price_is_noticed(load_shop, currency):
     old = load_shop(items(ROWS), currency=currency)
     for length in range(1, 5):
         new = load_shop(items(ROWS, end="")[:-length], currency=currency)
-        assert "inside the “price” of Laptop 39" in sign_of_cut(old, new)
+        assert "inside the “price” of Laptop 39" in truncation_cause(old, new)
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_cut_anywhere_in_the_last_price_is_noticed(load_shop, currency):
     ],
 )
 def test_items_that_are_cut_short(load_shop, old, new):
-    assert "cut short" in sign_of_cut(load_shop(old), load_shop(new))
+    assert "cut short" in truncation_cause(load_shop(old), load_shop(new))
 
 
 @pytest.mark.parametrize(
@@ -62,18 +62,18 @@ def test_items_that_are_cut_short(load_shop, old, new):
     ],
 )
 def test_ordinary_edits_are_whole(load_shop, new):
-    assert sign_of_cut(load_shop(items(ROWS)), load_shop(new)) is None
+    assert truncation_cause(load_shop(items(ROWS)), load_shop(new)) is None
 
 
 @pytest.mark.parametrize("left", [48, 8, 4, 0])
 def test_the_last_item_may_sell_in_a_sheet_that_ends_with_no_line_break(load_shop, left):
     sheet = "name,price,stock\nTea,3,20\nPot,9,{}"
-    assert sign_of_cut(load_shop(sheet.format(49)), load_shop(sheet.format(left))) is None
+    assert truncation_cause(load_shop(sheet.format(49)), load_shop(sheet.format(left))) is None
 
 
 @pytest.mark.parametrize("new", [reviews(REVIEWS[:1]), reviews(REVIEWS[:30]), reviews([]), reviews(REVIEWS)[:-9]])
 def test_reviews_that_are_cut_short(load_shop, new):
-    assert "review" in sign_of_cut(load_shop(items(ROWS), reviews(REVIEWS)), load_shop(items(ROWS), new))
+    assert "review" in truncation_cause(load_shop(items(ROWS), reviews(REVIEWS)), load_shop(items(ROWS), new))
 
 
 @pytest.mark.parametrize(
@@ -81,4 +81,4 @@ def test_reviews_that_are_cut_short(load_shop, new):
     [(ROWS, reviews(REVIEWS, end="")), (ROWS, reviews(REVIEWS[2:])), (ROWS[30:], reviews(REVIEWS[30:])), (ROWS, None)],
 )
 def test_reviews_may_go_one_by_one_or_with_their_items_or_their_key(load_shop, rows, new):
-    assert sign_of_cut(load_shop(items(ROWS), reviews(REVIEWS)), load_shop(items(rows), new)) is None
+    assert truncation_cause(load_shop(items(ROWS), reviews(REVIEWS)), load_shop(items(rows), new)) is None

@@ -1,4 +1,4 @@
-"""Joins what the owner declared with what the tables hold."""
+"""Builds a catalog from the owner's tables and declared settings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from kibitz.shared.agents.bundle import Bundle, FileEnding, digest
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.columns import named_column, read_catalog_table
 from kibitz.shared.authoring.catalog.items import ParsedItems, read_items
-from kibitz.shared.authoring.catalog.reviews import ItemFinder, in_order, own_reviews, read_reviews
+from kibitz.shared.authoring.catalog.reviews import ItemFinder, in_order, inline_reviews, read_reviews
 from kibitz.shared.authoring.catalog.rules import has_places, infer_constraints, infer_filters, with_implied_rules
 from kibitz.shared.authoring.hints import listing
 from kibitz.shared.formats.files import InputFile
@@ -27,7 +27,7 @@ class BuiltCatalog:
     origins: dict[CatalogPart, AcceptedFile]
     endings: dict[CatalogPart, FileEnding]
     price_changes: tuple[PriceChange, ...]
-    """Until these are made, no sale that has dates is on."""
+    """The starts and ends of dated sales. The items' prices have none of them applied yet."""
 
     def added_to(self, bundle: Bundle) -> Bundle:
         update = {"catalog": self.spec, "origins": self.origins, "price_changes": self.price_changes}
@@ -41,7 +41,7 @@ class BuiltCatalog:
 def build_catalog(
     declared: CatalogSpec, language: str, items: Table | InputFile, reviews: Table | InputFile | None
 ) -> BuiltCatalog:
-    """Constraints or filters that `declared` was not given at all are inferred."""
+    """Constraints or filters that `declared` leaves unset are inferred from the columns."""
     read = read_items(_as_table(items, declared.layout), declared, language)
     table = read.table
     constraints, filters = declared.constraints, declared.filters
@@ -57,8 +57,8 @@ def build_catalog(
             "unexplained_fields": tuple(table.find(name) or name for name in declared.unexplained_fields),
         }
     )
-    warnings = table.warnings + _doubts(declared.layout, read)
-    all_reviews = [review for held in read.reviews for review in own_reviews(table, *held)]
+    warnings = table.warnings + _load_warnings(declared.layout, read)
+    all_reviews = [review for held in read.reviews for review in inline_reviews(table, *held)]
     origins: dict[CatalogPart, AcceptedFile] = {"items": _origin(items, len(read.items))}
     endings: dict[CatalogPart, FileEnding] = {"items": table.ending}
     if reviews:
@@ -98,14 +98,14 @@ def _on_real_column(rule: FilterSpec, read: ParsedItems) -> FilterSpec:
     return rule.model_copy(update={"field": field or named_column(read.table, rule.field, "a filter")})
 
 
-def _doubts(declared: Layout, read: ParsedItems) -> list[str]:
-    doubts = []
+def _load_warnings(declared: Layout, read: ParsedItems) -> list[str]:
+    warnings = []
     confirmed = set(map(heading_key, declared.private))
     if guessed := [name for name in read.layout.private if heading_key(name) not in confirmed]:
-        doubts.append(
+        warnings.append(
             f"{read.table.name}: left out as private, going by the heading or the values: {listing(guessed)}. "
             "List a column under `private` to confirm that, or under `public` to show it."
         )
     if not any(item.in_stock for item in read.items):
-        doubts.append(f"{read.table.name}: no item is in stock, so nothing can be recommended.")
-    return doubts
+        warnings.append(f"{read.table.name}: no item is in stock, so nothing can be recommended.")
+    return warnings

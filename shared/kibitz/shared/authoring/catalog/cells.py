@@ -1,4 +1,4 @@
-"""One cell, as the value that it spells: plain text for HTML, a real list or mapping for one written as text."""
+"""Parses one cell: HTML becomes plain text, and a list or a mapping written as text becomes a real one."""
 
 import ast
 import html
@@ -41,6 +41,7 @@ def plain_text(text: str) -> str:
 
 
 def truth(value: JsonValue) -> bool | None:
+    """A yes or a no in any language; None for anything else."""
     if isinstance(value, str):
         word = value.strip().casefold()
         return True if word in values("yes") else False if word in values("no") else None

@@ -1,4 +1,4 @@
-"""Which column is which: as the owner says, or else by its heading and its values."""
+"""Finds the role of each column: as the manifest names it, or else by its heading and its values."""
 
 import re
 from collections.abc import Callable
@@ -31,6 +31,7 @@ def without_unit(heading: str) -> str:
 
 @lru_cache(maxsize=4096)
 def means(column: str, meaning: str) -> bool:
+    """A meaning, such as `price`, is a key under `[headings]` in each language's catalog.toml."""
     return heading_key(without_unit(column)) in headings(meaning)
 
 
@@ -49,7 +50,7 @@ def filled_column(table: Table, meaning: str) -> str | None:
     return next((column for column in columns_meaning(table, meaning) if table.values(column)), None)
 
 
-def with_word(table: Table, meaning: str) -> list[str]:
+def columns_having(table: Table, meaning: str) -> list[str]:
     """Columns such as `hotel_name` or `Nombre del vino`, of which one word has the meaning."""
     return [column for column in table.columns if set(heading_words(column)) & set(headings(meaning))]
 
@@ -70,13 +71,13 @@ def find_roles(table: Table, declared: FieldRoles) -> FieldRoles:
     for role in FieldRoles.model_fields:
         if role not in found:
             free = (column for column in columns_meaning(table, role) if column not in found.values())
-            found[role] = next((column for column in free if _mostly(table.values(column), role)), None)
+            found[role] = next((column for column in free if _mostly_fits(table.values(column), role)), None)
     if not (found["latitude"] and found["longitude"]):  # Alone, `longitud` is a length.
         found["latitude"] = found["longitude"] = None
     return FieldRoles(**found)
 
 
-def _mostly(cells: list[JsonValue], role: str) -> bool:
+def _mostly_fits(cells: list[JsonValue], role: str) -> bool:
     fits = _FITS.get(role, lambda _: True)
     return bool(cells) and sum(map(fits, cells)) * 2 >= len(cells)
 

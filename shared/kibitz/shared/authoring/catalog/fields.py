@@ -23,8 +23,8 @@ def type_fields(table: Table, roles: FieldRoles, layout: Layout, language: str) 
     role_of = {column: role for role, column in roles.model_dump().items() if column}
     amounts = [column for column, role in role_of.items() if role in ("price", "rating", "latitude", "longitude")]
     for column in table.columns:
-        if column in amounts or all(numbers.is_number(numbers.narrowed(cell)) for cell in table.values(column)):
-            _convert(table, column, numbers.narrowed)
+        if column in amounts or all(numbers.is_number(numbers.half_width(cell)) for cell in table.values(column)):
+            _convert(table, column, numbers.half_width)
     file_mark = numbers.decimal_mark(cell for column in amounts for cell in table.values(column))
 
     def mark_of(column: str) -> str:

@@ -9,10 +9,16 @@ from pydantic import JsonValue
 from kibitz.shared.agents.agent import CatalogSpec, FieldRoles, Layout, PriceChange
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.authoring.catalog.cells import as_text, cell_value, plain_text
-from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, find_roles, named_column, with_word
+from kibitz.shared.authoring.catalog.columns import (
+    columns_having,
+    columns_meaning,
+    filled_column,
+    find_roles,
+    named_column,
+)
 from kibitz.shared.authoring.catalog.fields import type_fields
 from kibitz.shared.authoring.catalog.privacy import check_all_dropped, drop_hidden, drop_private
-from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, unread_stock
+from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, stock_warnings
 from kibitz.shared.authoring.catalog.variants import LaterPrices, fold_variants
 from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.authoring.hints import listing
@@ -28,12 +34,12 @@ _COORDINATES = re.compile(r"(-?\d{1,2}\.\d+),\s*(-?\d{1,3}\.\d+)")
 class ParsedItems:
     items: list[CatalogItem]
     table: Table
-    """What is left for fields: typed, and without ids, names or private columns."""
+    """The items' fields: typed, and without ids, names or private columns."""
     roles: FieldRoles
     layout: Layout
     """With the columns that were recognised."""
     reviews: list[tuple[Row, str, list[JsonValue]]]
-    """The reviews that items hold themselves, with each item's row and id."""
+    """The reviews that are listed inside items, with each item's row and id."""
     price_changes: list[PriceChange]
 
 
@@ -56,7 +62,7 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> ParsedItems:
     names = [_name(table, row, name_column) for row in table.rows]
     ids = _ids(table, id_column, names)
     stock = stock_columns(table, layout.stock)
-    table.warnings.extend(unread_stock(table, stock))
+    table.warnings.extend(stock_warnings(table, stock))
     offered = [is_offered(row, stock) for row in table.rows]
     reviews = _take_reviews(table, ids)
     table = table.with_rows(table.rows, without={id_column or "", name_column} - set(roles.model_dump().values()))
@@ -94,7 +100,7 @@ def _without_total(table: Table) -> Table:
 
 
 def _cleaned(table: Table, layout: Layout) -> Table:
-    """With real values in its cells, and the entries of `optional` as columns."""
+    """With its cells parsed, and the entries of `optional` as columns."""
     optional = table.find("optional")
     # An item may well be called "N/A" or "[1]".
     literal = {table.find(layout.id or ""), table.find(layout.name or "")}
@@ -113,7 +119,7 @@ def _cleaned(table: Table, layout: Layout) -> Table:
 def _name_column(table: Table, layout: Layout) -> str:
     if layout.name:
         return named_column(table, layout.name, "`columns.name`")
-    candidates = [column for column in with_word(table, "name_word") if _is_distinct_text(table, column)]
+    candidates = [column for column in columns_having(table, "name_word") if _is_distinct_text(table, column)]
     if found := filled_column(table, "name") or next(iter(candidates), None) or _first_distinct_text(table):
         return found
     if empty := columns_meaning(table, "name"):
@@ -131,7 +137,7 @@ def _first_distinct_text(table: Table) -> str | None:
     meanings = ("id", "price", "description", "kind", "facet", "sku", "address", "rating")
     known = {column for meaning in meanings for column in columns_meaning(table, meaning)}
     for column in table.columns if known else ():
-        if column not in known | set(with_word(table, "id_word")) and _is_distinct_text(table, column):
+        if column not in known | set(columns_having(table, "id_word")) and _is_distinct_text(table, column):
             table.warnings.append(f"{table.name}: “{column}” was taken for the items' names. Set `columns.name`.")
             return column
     return None
@@ -147,7 +153,11 @@ def _id_column(table: Table, layout: Layout, name_column: str) -> str | None:
         return named_column(table, layout.id, "`columns.id`") if layout.id else None
     if found := filled_column(table, "id"):
         return found
-    for column in (*columns_meaning(table, "slug"), *columns_meaning(table, "sku"), *with_word(table, "id_word")):
+    for column in (
+        *columns_meaning(table, "slug"),
+        *columns_meaning(table, "sku"),
+        *columns_having(table, "id_word"),
+    ):
         cells = table.values(column)
         distinct = {str(cell) for cell in cells if not isinstance(cell, list)}
         if column != name_column and len(distinct) == len(table.rows):

@@ -18,7 +18,7 @@ CURRENCY = re.compile(rf"[$€£¥₹]|(?<![a-z])(?:{_CODES})(?![a-z])", re.IGNO
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，＋－／＄￥￡", "0123456789.,+-/$¥£")
 
 
-def narrowed(value: JsonValue) -> JsonValue:
+def half_width(value: JsonValue) -> JsonValue:
     """With plain digits and signs for the full-width ones that an East Asian keyboard types."""
     return value.translate(_FULL_WIDTH) if isinstance(value, str) and not value.isascii() else value
 

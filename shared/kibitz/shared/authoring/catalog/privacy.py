@@ -22,14 +22,14 @@ _NEEDED_MEANINGS += [meaning for importer in SHOP_IMPORTERS for meaning in impor
 
 
 def shown_keys(spec: CatalogSpec) -> set[str]:
-    """Of the columns that the owner has put to use, or made public."""
+    """The heading keys of the columns that the manifest uses or makes public."""
     layout = spec.layout
     used = [*layout.roles.model_dump().values(), layout.id, layout.name, *(rule.field for rule in spec.filters)]
     return {heading_key(name) for name in (*used, *layout.public) if name}
 
 
 def drop_hidden(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
-    """The table without its hidden columns, but for some that it names: read those, and then drop them."""
+    """The table without its hidden columns; and those that had to stay, which the caller drops after use."""
     asked_for = shown_keys(spec) | set(map(heading_key, spec.layout.private))
     hidden = [column for column in table.hidden if heading_key(column) not in asked_for]
     if not hidden:
@@ -80,7 +80,7 @@ def _is_cost(name: str) -> bool:
 
 
 def _is_personal(name: str, table: Table) -> bool:
-    """About a person, or a secret. A business's own e-mail address and phone number are there to be told."""
+    """Whether the column holds personal data or a secret. A business's own contact details are neither."""
     words = set(heading_words(name))
 
     def has(meaning: str) -> bool:
@@ -88,7 +88,7 @@ def _is_personal(name: str, table: Table) -> bool:
 
     cells = table.values(name)
     if match("personal", name) or (has("person_word") and has("identity_word") and not has("helpdesk_word")):
-        # Yes or no names a feature, and gives nobody away. A nested key has no cells to go by.
+        # A column of yes and no identifies nobody. A nested key has no cells, so its name decides.
         return not cells or any(truth(cell) is None for cell in cells)
     if has("contact_word") or has("helpdesk_word") or means(name, "image"):
         return False

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from kibitz.shared.agents.agent import FieldRoles, Layout
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.authoring.catalog.cells import as_text, plain_text
-from kibitz.shared.authoring.catalog.columns import columns_meaning, filled_column, named_column, with_word
+from kibitz.shared.authoring.catalog.columns import columns_having, columns_meaning, filled_column, named_column
 from kibitz.shared.authoring.catalog.fields import measure
 from kibitz.shared.authoring.hints import listing
 from kibitz.shared.formats.tables.table import Row, Table
@@ -30,17 +30,17 @@ class ItemFinder:
             sku = item.fields.get(roles.sku or "", [])
             skus = [as_text(code) for code in (sku if isinstance(sku, list) else [sku])]
             for index, keys in zip(self._indexes, ([item.id], skus, [item.name]), strict=True):
-                for key in set(map(_loose, keys)):
+                for key in set(map(_lookup_key, keys)):
                     index[key].append(item.id)
 
     def find(self, reference: str) -> list[str]:
         if reference in self._ids:
             return [reference]
-        key = _loose(reference)
+        key = _lookup_key(reference)
         return next((index[key] for index in self._indexes if key and key in index), [])
 
 
-def _loose(reference: str) -> str:
+def _lookup_key(reference: str) -> str:
     # A spreadsheet turns 001 into 1, and a data frame into 1.0.
     key = " ".join(fold(plain_text(reference)).split())
     whole = key.removesuffix(".0")
@@ -76,7 +76,7 @@ def read_reviews(table: Table, layout: Layout, finder: ItemFinder) -> list[Revie
 
 
 def _without_hidden(table: Table, layout: Layout) -> Table:
-    """Nothing but a review's text and rating is ever shown, so other hidden columns may stay."""
+    """Only a review's text and rating are shown, so other hidden columns may stay."""
     named = {table.find(name) for name in (layout.review_text, layout.review_rating) if name}
     shown = {*columns_meaning(table, "review_text"), *columns_meaning(table, "rating")} - named
     if hidden := [column for column in table.hidden if column in shown]:
@@ -87,7 +87,7 @@ def _without_hidden(table: Table, layout: Layout) -> Table:
     return table.with_rows(table.rows, without=hidden) if hidden else table
 
 
-def own_reviews(table: Table, row: Row, item_id: str, entries: list[JsonValue]) -> list[Review]:
+def inline_reviews(table: Table, row: Row, item_id: str, entries: list[JsonValue]) -> list[Review]:
     """Those listed in an item's own record, as texts or as objects."""
     reviews = []
     for entry in entries:
@@ -157,7 +157,7 @@ def _item_column(table: Table, layout: Layout, finder: ItemFinder, text_column: 
 
 
 def _could_refer(table: Table, column: str, layout: Layout) -> bool:
-    if column == table.find(layout.id or "") or column in with_word(table, "id_word"):
+    if column == table.find(layout.id or "") or column in columns_having(table, "id_word"):
         return True
     return not all(row.text(column).isdigit() for row in table.rows if column in row.cells)
 

@@ -1,4 +1,4 @@
-"""Constraints and filters: those that the columns suggest, and those that a price or a place implies."""
+"""Infers constraints and filters from the columns, and adds the filters that a price or an address needs."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,19 @@ from kibitz.shared.language.loader import LANGUAGES
 
 MAX_INFERRED_COLUMNS = 12
 _WITH_UNIT = re.compile(r"\d[\d.,]*(?: [^\W\d]{1,8}| ?[%\"″]|[a-z]{1,3}|[KMGT]B|k?W)")
-_NOT_WISHES = ("stock", "listed", "withdrawn", "code", "currency", "id", "slug", "sku", "link", "image", "description")
+_NOT_ASKED = (
+    "stock",
+    "listed",
+    "withdrawn",
+    "code",
+    "currency",
+    "id",
+    "slug",
+    "sku",
+    "link",
+    "image",
+    "description",
+)
 
 
 def infer_constraints(
@@ -23,7 +35,7 @@ def infer_constraints(
     own = vocabulary(language)
     filtered = {table.find(rule.field) for rule in filters if rule.type != "item"}
     keys = [key for rule in filters if rule.type != "item" for key in rule.keys]
-    keys += [_key(column) for column in _wished_columns(table, roles) if column not in filtered]
+    keys += [_key(column) for column in _constraint_columns(table, roles) if column not in filtered]
     described = {key: own.phrases["wanted"].format(key) for key in keys}
     for topic, present in (("price", roles.price), ("place", has_places(roles))):
         if present and not (topic == "price" and present in filtered):
@@ -55,11 +67,15 @@ def with_implied_rules(spec: CatalogSpec) -> CatalogSpec:
     constraints, filters = list(spec.constraints), list(spec.filters)
     filtered = {key for rule in filters for key in rule.keys}
     free = [constraint for constraint in constraints if constraint.key not in filtered]
-    if has_places(spec.roles) and all(rule.type != "location" for rule in filters) and (place := _about("place", free)):
+    if (
+        has_places(spec.roles)
+        and all(rule.type != "location" for rule in filters)
+        and (place := _key_on("place", free))
+    ):
         filters.append(FilterSpec(type="location", keys=(place,)))
     located = {key for rule in filters if rule.type == "location" for key in rule.keys}
     constraints = [_as_place(constraint) if constraint.key in located else constraint for constraint in constraints]
-    if spec.roles.price and (price := _about("price", constraints)) and price not in filtered:
+    if spec.roles.price and (price := _key_on("price", constraints)) and price not in filtered:
         filters.append(FilterSpec(type="value_range", keys=(price,), field=spec.roles.price))
     return spec.model_copy(update={"constraints": tuple(constraints), "filters": tuple(filters)})
 
@@ -74,7 +90,7 @@ def _as_place(constraint: ConstraintSpec) -> ConstraintSpec:
     )
 
 
-def _about(topic: str, constraints: Sequence[ConstraintSpec]) -> str | None:
+def _key_on(topic: str, constraints: Sequence[ConstraintSpec]) -> str | None:
     """The key that is a word for the topic, or else that has the topic's main word in it: `max price`."""
     lists = [[heading_key(word) for word in vocabulary(code).values[topic]] for code in LANGUAGES]
     keys = {heading_key(constraint.key): constraint.key for constraint in constraints}
@@ -93,18 +109,18 @@ def _key(column: str) -> str:
     return " ".join(spaced.casefold().split()) or column
 
 
-def _wished_columns(table: Table, roles: FieldRoles) -> list[str]:
+def _constraint_columns(table: Table, roles: FieldRoles) -> list[str]:
     """The columns that a person might ask for a value of, the likeliest first."""
     taken = set(roles.model_dump(exclude={"rating"} if has_places(roles) else {"rating", "city"}).values())
     named = [*columns_meaning(table, "kind"), *columns_meaning(table, "facet"), roles.city, roles.rating]
-    wished = [
+    candidates = [
         column
         for column in dict.fromkeys([*filter(None, named), *table.columns])
         if column not in taken
-        and not any(means(column, meaning) for meaning in _NOT_WISHES)
+        and not any(means(column, meaning) for meaning in _NOT_ASKED)
         and _tells_items_apart(table, column, is_named=column in named)
     ]
-    return wished[:MAX_INFERRED_COLUMNS]
+    return candidates[:MAX_INFERRED_COLUMNS]
 
 
 def _tells_items_apart(table: Table, column: str, *, is_named: bool) -> bool:

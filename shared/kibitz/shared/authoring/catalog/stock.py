@@ -40,7 +40,7 @@ def availability(value: JsonValue, column: str) -> bool | None:
     return True if any(word.startswith(phrase) for phrase in values("available")) else None
 
 
-def unread_stock(table: Table, columns: list[str]) -> list[str]:
+def stock_warnings(table: Table, columns: list[str]) -> list[str]:
     """A warning for each stock column with a value that says neither yes nor no."""
     warnings = []
     for column in columns:

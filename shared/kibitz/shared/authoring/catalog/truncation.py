@@ -1,4 +1,4 @@
-"""A file that is cut at the end of a row, or in its last cell, looks whole. Only the one before can give it away."""
+"""Detects a file that was cut after a row or in its last cell, and so parses, by comparing it with the last one."""
 
 import operator
 import re
@@ -20,7 +20,7 @@ _DROP_OF_A_CUT = 5
 _PADDING = re.compile(r"(?:(?<=\.\d)0)?(?: [A-Z]{3}| €)?$")
 
 
-def sign_of_cut(old: Bundle, new: Bundle) -> str | None:
+def truncation_cause(old: Bundle, new: Bundle) -> str | None:
     """A sentence that says why the tables in `new.endings` look cut short, if they do."""
     cause = None
     if ending := new.endings.get("items"):
@@ -32,7 +32,7 @@ def sign_of_cut(old: Bundle, new: Bundle) -> str | None:
         ids = {item.id for item in new.items}
         lost = sum(review.item_id in ids for review in old.reviews) - len(new.reviews)
         cause = _cut_review(old, new, ending.inside) or _fewer(
-            "reviews", ending, old, _of_file("reviews", old, new, lost)
+            "reviews", ending, old, _lost_from_file("reviews", old, new, lost)
         )
     return cause and f"The new catalog looks cut short: {cause}."
 
@@ -44,15 +44,15 @@ def _fewer(part: CatalogPart, ending: FileEnding, old: Bundle, lost: int) -> str
     return None
 
 
-def _of_file(part: CatalogPart, old: Bundle, new: Bundle, lost: int) -> int:
-    """A file that takes over from a longer upload has lost only what it once had itself."""
+def _lost_from_file(part: CatalogPart, old: Bundle, new: Bundle, lost: int) -> int:
+    """When a file replaces a longer upload, counts only the rows that the file itself had before."""
     if part in old.agent.uploaded and part not in new.agent.uploaded and (origin := old.agent.origins.get(part)):
         return min(lost, origin.rows - len(getattr(new, part)))
     return lost
 
 
 def _items_lost(old: Bundle, new: Bundle) -> int:
-    """How many may have been cut off. One that is missing before another that is still there was taken out."""
+    """How many may have been cut off. An item that is missing above one that remains was removed on purpose."""
     position = {item.id: at for at, item in enumerate(old.items)}
     kept = [position[item.id] for item in new.items if item.id in position]
     lost = len(old.items) - len(new.items)
@@ -60,7 +60,7 @@ def _items_lost(old: Bundle, new: Bundle) -> int:
         return 0  # It is another catalog.
     if kept and kept[-1] == max(kept):
         lost = min(lost, len(old.items) - 1 - kept[-1])
-    return _of_file("items", old, new, lost)
+    return _lost_from_file("items", old, new, lost)
 
 
 def _cut_item(old: Bundle, new: Bundle, column: str) -> str | None:
@@ -69,11 +69,11 @@ def _cut_item(old: Bundle, new: Bundle, column: str) -> str | None:
     last, ids = new.items[-1], {item.id for item in new.items}
     before = {item.id: item for item in old.items}
     if last.id in before:
-        *others, own = (_now_and_then(item, before[item.id], column) for item in new.items if item.id in before)
+        *others, own = (_new_and_old_text(item, before[item.id], column) for item in new.items if item.id in before)
         signs = [_stops_short, _lacks_a_digit, *([operator.ne] if _items_lost(old, new) > 0 else [])]
         # A cut touches one cell. The same change in another row is an edit.
         is_cut = any(sign(*own) and not any(sign(*other) for other in others) for sign in signs)
-        # Counts fall all day, and only whether any are left is acted on.
+        # Stock counts often fall, and only whether any are left matters.
         is_cut &= not (means(column, "stock") and own[0].isdigit())
     else:
         gone = (item for item in old.items if item.id not in ids)
@@ -95,7 +95,7 @@ def _cut_review(old: Bundle, new: Bundle, column: str) -> str | None:
     return None
 
 
-def _now_and_then(now: CatalogItem, then: CatalogItem, column: str) -> tuple[str, str]:
+def _new_and_old_text(now: CatalogItem, then: CatalogItem, column: str) -> tuple[str, str]:
     cells = _cell(now, column), _cell(then, column)
     return cells if any(cells) else (now.name, then.name)
 
@@ -106,12 +106,12 @@ def _cell(item: CatalogItem, column: str) -> str:
 
 
 def _lacks_a_digit(now: str, then: str) -> bool:
-    """The amount may have changed before it was cut, and a lost digit leaves a tenth of it."""
+    """Whether an amount fell as far as a lost last digit would take it, allowing for a change before the cut."""
     new, old = parse_range(now), parse_range(then)
     return bool(new and old and new.is_point and 0 < new.most * _DROP_OF_A_CUT < old.least)
 
 
 def _stops_short(now: str, then: str) -> bool:
-    """By letters and digits, since a price is stored in its own way: `1,2` as `1.20 EUR`."""
+    """Whether `now` is a prefix of `then`, by letters and digits, because `1,2` is stored as `1.20 EUR`."""
     start, whole = ("".join(filter(str.isalnum, _PADDING.sub("", text))) for text in (now, then))
     return start != whole and whole.startswith(start)

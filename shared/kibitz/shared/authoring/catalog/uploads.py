@@ -1,4 +1,4 @@
-"""Uploaded items and reviews stay in service, whatever else the owner edits, until their own files change."""
+"""Uploaded items and reviews. They replace those of the manifest's files, and stay until those files change."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ def replace_catalog(
     old_items: Sequence[CatalogItem],
     old_reviews: Sequence[Review],
 ) -> Bundle:
-    """What is not given stays, and so do the constraints and filters. Blocks, and touches no disk."""
+    """Reads an upload with the agent's settings. Its constraints, its filters and the part not given stay. Blocks."""
     if agent.catalog is None:
         raise InvalidInputError(f"The agent {agent.name} has no catalog.")
     if items is None:
@@ -57,7 +57,7 @@ def _with_uploaded(agent: Agent, parts: Iterable[CatalogPart]) -> Agent:
     return agent.model_copy(update={"uploaded": tuple(sorted({*agent.uploaded, *parts}))})
 
 
-def keeping_uploads(old: Bundle, files: Bundle) -> Bundle:
+def with_kept_uploads(old: Bundle, files: Bundle) -> Bundle:
     """What the files give, with the uploads of `old` that still hold. Only changed files keep their `endings`."""
     parts: tuple[CatalogPart, ...] = ("items", "reviews")
     unchanged = [part for part in parts if _digest(old.agent, part) == _digest(files.agent, part)]
@@ -67,7 +67,7 @@ def keeping_uploads(old: Bundle, files: Bundle) -> Bundle:
         return new
     spec, items, changes = files.agent.catalog, files.items, files.agent.price_changes
     if "items" in kept:
-        spec, items = _under(spec, old.agent.catalog, old)
+        spec, items = _with_edited_spec(spec, old.agent.catalog, old)
         changes = tuple(each.model_copy(update={"price": _price(each.price, spec)}) for each in old.agent.price_changes)
     reviews = old.reviews if "reviews" in unchanged else files.reviews
     warning = f"{files.agent.name} keeps its uploaded {' and '.join(kept)}, until their file changes."
@@ -79,8 +79,8 @@ def _digest(agent: Agent, part: CatalogPart) -> str:
     return origin.digest if (origin := agent.origins.get(part)) else ""
 
 
-def _under(spec: CatalogSpec, read_as: CatalogSpec, upload: Bundle) -> tuple[CatalogSpec, list[CatalogItem]]:
-    """The edited rules, on the columns as the upload spells them. The upload's file is not kept, for its secrets."""
+def _with_edited_spec(spec: CatalogSpec, read_as: CatalogSpec, upload: Bundle) -> tuple[CatalogSpec, list[CatalogItem]]:
+    """Applies an edited spec to uploaded items. Their file cannot be read again: it may be private, so is not kept."""
     rows = [Row(number, dict(item.fields)) for number, item in enumerate(upload.items, 1)]
     table, _ = drop_private(Table(upload.agent.name, [], []).with_rows(rows), spec)
     declared = spec.layout.roles.model_dump()
@@ -104,14 +104,14 @@ def _price(cell: JsonValue, spec: CatalogSpec) -> JsonValue:
 
 
 def has_unrecorded_upload(agent: Agent, files_version: str) -> bool:
-    """A version from before `origins` shows an upload only by differing from what its files gave."""
+    """An agent stored before `origins` existed has an upload if it differs from what its files gave."""
     if agent.origins or not (agent.catalog and files_version):
         return False
     return bool(agent.uploaded) or digest(agent.with_learned(()).model_dump_json().encode()) != files_version
 
 
 def with_origins(agent: Agent, files_version: str, files: Bundle) -> Agent:
-    """Takes the files behind an unrecorded upload to be unchanged, for the upload could not be got back."""
+    """Gives such an agent `origins`. Its files are assumed unchanged, because a dropped upload cannot be restored."""
     if not has_unrecorded_upload(agent, files_version):
         return agent
     old, new = agent.catalog or CatalogSpec(), files.packed()[0].catalog or CatalogSpec()

@@ -1,4 +1,4 @@
-"""Looks words up in every language at once, because a Spanish shop's export may have English headings."""
+"""The headings and cell values that tables use, in all languages at once: a Spanish export may have English ones."""
 
 import re
 from functools import cache

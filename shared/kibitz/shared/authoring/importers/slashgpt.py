@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from kibitz.shared.agents.models import NamedModel
 from kibitz.shared.agents.tools import ActionSpec
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
-from kibitz.shared.authoring.manifest.sources import SourceFiles, shown
+from kibitz.shared.authoring.manifest.sources import SourceFiles, shown_path
 
 NOTEBOOK_FUNCTION = "run_python_code"
 """A manifest with `notebook` declares it, and the tag interpreter answers it."""
@@ -71,7 +71,7 @@ def store_folder(store: EmbeddingsSection, config: ConfigFile, sources: SourceFi
     sources.files.append((sources.folder / folder).absolute())  # So that making it is noticed.
     warnings.append(
         f"{config.where(('embeddings',))}: Kibitz keeps the store “{store.name}” itself, and "
-        f"it is empty. To fill it, put its documents in {shown(sources.folder / folder)}."
+        f"it is empty. To fill it, put its documents in {shown_path(sources.folder / folder)}."
     )
     return None
 

@@ -1,4 +1,4 @@
-"""A YAML or JSON file of settings.
+"""Parses a YAML or JSON configuration file, and keeps the line of each key for messages.
 
 Every YAML scalar but null is read as text, and the key that it belongs to decides what it means. So `no`, `001` and
 `12:30` stay as they were typed.
@@ -15,9 +15,9 @@ from kibitz.shared.formats.tables.records import checked_value, json_documents
 from kibitz.shared.formats.tables.table import MAX_DEPTH
 from kibitz.shared.platform.errors import InvalidInputError
 
-MAX_DOCUMENT_BYTES = 8 * 2**20
+MAX_CONFIG_BYTES = 8 * 2**20
 MAX_VALUES = 1_000_000
-MAX_EXPANDED_CHARACTERS = 4 * MAX_DOCUMENT_BYTES
+MAX_EXPANDED_CHARACTERS = 4 * MAX_CONFIG_BYTES
 
 KeyPath = tuple[str | int, ...]
 _NULLS = {"", "~", "null", "Null", "NULL"}

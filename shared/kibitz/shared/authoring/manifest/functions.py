@@ -6,7 +6,7 @@ import re
 from pydantic import JsonValue, ValidationError
 
 from kibitz.shared.agents.tools import FunctionSpec
-from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, read_config
+from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, ConfigFile, read_config
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -24,7 +24,7 @@ def read_functions(
 ) -> tuple[FunctionSpec, ...]:
     where = config.where(("functions",))
     if isinstance(given, str) and given:
-        file = sources.read(given, where, MAX_DOCUMENT_BYTES)
+        file = sources.read(given, where, MAX_CONFIG_BYTES)
         given, where = read_config(file.name, file.content).content, file.name
     entries = given if isinstance(given, list) else [given] if given else []
     if len(entries) > MAX_FUNCTIONS:

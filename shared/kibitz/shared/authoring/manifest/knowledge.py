@@ -9,9 +9,9 @@ from kibitz.shared.authoring.hints import listing
 from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.keys import Manifest
-from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown_path
 from kibitz.shared.formats.documents.document import MAX_BYTES, NoTextError
-from kibitz.shared.formats.documents.passages import read_for_owner
+from kibitz.shared.formats.documents.passages import passages_and_warnings
 from kibitz.shared.formats.documents.read import SUFFIXES
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
@@ -42,9 +42,11 @@ def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: lis
         return
     paths = list(_files_under(folder, sources))
     if others := [path.name for path in paths if path.suffix.lower() not in SUFFIXES]:
-        warnings.append(f"{shown(folder)}: not Markdown, text, HTML, PDF or docx, and left out: {listing(others, 5)}.")
+        warnings.append(
+            f"{shown_path(folder)}: not Markdown, text, HTML, PDF or docx, and left out: {listing(others, 5)}."
+        )
     if not paths:
-        warnings.append(f"{shown(folder)}: the folder has no documents yet.")
+        warnings.append(f"{shown_path(folder)}: the folder has no documents yet.")
     for path in paths:
         if path.suffix.lower() in SUFFIXES:
             file = sources.read_path(path, MAX_BYTES)
@@ -55,7 +57,7 @@ def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: lis
 
 
 def _read(file: InputFile, source: str, warnings: list[str]) -> list[Passage]:
-    passages, own = read_for_owner(file.name, file.content, source)
+    passages, own = passages_and_warnings(file.name, file.content, source)
     warnings += own
     return passages
 
@@ -67,7 +69,7 @@ def _files_under(folder: Path, sources: SourceFiles) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         sources.files.append(Path(parent).absolute())
         if (count := count + len(names) + 1) > MAX_FILES:
-            raise InvalidInputError(f"{shown(folder)}: it holds more than {MAX_FILES:,} files.")
+            raise InvalidInputError(f"{shown_path(folder)}: it holds more than {MAX_FILES:,} files.")
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~")))
 
 

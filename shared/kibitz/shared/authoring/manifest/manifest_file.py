@@ -14,7 +14,7 @@ from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.authoring.catalog.price_changes import with_prices_due
 from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.catalog_section import load_catalog
-from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, ConfigFile, read_config
+from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, ConfigFile, read_config
 from kibitz.shared.authoring.manifest.keys import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.authoring.manifest.knowledge import load_passages
 from kibitz.shared.authoring.manifest.placeholders import read_resource, unfilled_placeholders
@@ -38,10 +38,10 @@ _LANGUAGE_CODES = {spelling: code for code in LANGUAGES for spelling in (code, l
 
 def load_manifest(path: Path) -> Bundle:
     sources = SourceFiles(path.parent)
-    file = sources.read_path(path, MAX_DOCUMENT_BYTES)
+    file = sources.read_path(path, MAX_CONFIG_BYTES)
     config = read_config(file.name, file.content)
     manifest, warnings = validate_manifest(config)
-    with sources.noting_files():
+    with sources.raising_load_errors():
         return _bundle(path.stem, manifest, config, sources, warnings)
 
 

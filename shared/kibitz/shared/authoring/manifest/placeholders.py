@@ -1,4 +1,4 @@
-"""What a manifest offers for the placeholders in its prompt, which are filled for each reply."""
+"""Reads and checks the values for the prompt's placeholders, such as `{resource}`."""
 
 from collections.abc import Iterator
 from pathlib import Path

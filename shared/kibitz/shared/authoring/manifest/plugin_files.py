@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown_path
 from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.plugins.discovery import BUILT_IN, ENTRY_POINTS
@@ -80,7 +80,7 @@ def _folder(folder: Path, sources: SourceFiles) -> dict[str, str]:
                 files[path.relative_to(folder).as_posix()] = _checked(path, sources)
             if len(files) > MAX_FILES or sum(map(len, files.values())) > MAX_BYTES:
                 raise InvalidInputError(
-                    f"{shown(folder)}: a plugin folder holds at most {MAX_FILES} files and 1 MiB. "
+                    f"{shown_path(folder)}: a plugin folder holds at most {MAX_FILES} files and 1 MiB. "
                     "Install a larger plugin as a package."
                 )
     return files

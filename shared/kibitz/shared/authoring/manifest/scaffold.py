@@ -1,4 +1,4 @@
-"""Drafts a commented manifest from an owner's tables."""
+"""Writes the commented manifest that `kibitz init` makes from an owner's tables."""
 
 import json
 from importlib.resources import files
@@ -18,12 +18,12 @@ _ROWS_SAMPLED = 200
 
 
 def detect_language(items: Table, reviews: Table | None) -> str:
-    """By the small words of the text and by the headings. A tie goes to English."""
+    """By the stop words of the text and by the headings. A tie goes to English."""
     tables = [items, reviews] if reviews else [items]
     cells = [cell for table in tables for row in table.rows[:_ROWS_SAMPLED] for cell in row.cells.values()]
     # Short cells are names and labels, which are often foreign: "La Casa de Pepe".
     texts = [found for cell in cells if "://" not in as_text(cell) and len(found := words(as_text(cell)[:1000])) > 4]
-    # Each word counts once: a model name that is a small word by chance ("GTX 1050 Ti") stands in many rows.
+    # Each word counts once: a model name that is a stop word by chance ("GTX 1050 Ti") stands in many rows.
     used = {word for text in texts for word in text if len(word) > 1}
 
     def evidence(code: str) -> int:

@@ -1,4 +1,4 @@
-"""The files and URLs that an agent names, and a record of those that were read."""
+"""Reads the files and URLs that an agent names, and records them so that changes can be watched for."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ def is_url(reference: str) -> bool:
 
 
 class LoadError(InvalidInputError):
-    """The manifest is valid, and what it names cannot be used."""
+    """The manifest is valid, but a file or URL that it names cannot be used."""
 
     def __init__(self, message: str, files: Sequence[Path]) -> None:
         super().__init__(message)
@@ -38,7 +38,7 @@ class SourceFiles:
     """How many were fetched."""
 
     @contextmanager
-    def noting_files(self) -> Iterator[None]:
+    def raising_load_errors(self) -> Iterator[None]:
         try:
             yield
         except InvalidInputError as error:
@@ -65,7 +65,7 @@ class SourceFiles:
         return self.read_path(path, limit)
 
     def read_path(self, path: Path, limit: int = MAX_BYTES) -> InputFile:
-        name = shown(path)
+        name = shown_path(path)
         self.files.append(path.absolute())
         try:
             if not path.is_file():
@@ -78,7 +78,7 @@ class SourceFiles:
         return InputFile(name, content)
 
 
-def shown(path: Path) -> str:
+def shown_path(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 

@@ -108,7 +108,7 @@ def load_tools(
         ]
     for function in functions:
         if action := actions.get(function.name):
-            warnings += _unfilled(function, action, config)
+            warnings += _unfilled_warnings(function, action, config)
     toolkit = Toolkit(
         functions=functions,
         actions=actions,
@@ -125,7 +125,7 @@ def load_tools(
     )
     if not (toolkit.plugins or toolkit.mcp):
         _check_roles(toolkit, config)
-    # A notebook has results to shape, and needs no function for them.
+    # `skip_function_result` also applies to a notebook's results, which need no function.
     is_needed = toolkit.functions or toolkit.plugins or toolkit.mcp or (notebook and toolkit.skip_function_result)
     return toolkit if is_needed else None
 
@@ -156,7 +156,7 @@ def _check_url(url: str, appkey: str | None, path: KeyPath, config: ConfigFile) 
         raise InvalidInputError(f"{config.where(path)}: an argument cannot choose the host. Put it after a “/”.")
 
 
-def _unfilled(function: FunctionSpec, action: ActionSpec, config: ConfigFile) -> list[str]:
+def _unfilled_warnings(function: FunctionSpec, action: ActionSpec, config: ConfigFile) -> list[str]:
     properties = function.parameters.get("properties")
     known = [*(properties if isinstance(properties, dict) else ()), *(["appkey"] if action.appkey else [])]
     return [

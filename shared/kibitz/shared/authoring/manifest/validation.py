@@ -1,4 +1,4 @@
-"""Checks a document against the manifest's keys, and words what is wrong for its owner."""
+"""Validates a parsed file against the manifest's keys, with messages that name the line and the cause."""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -47,7 +47,7 @@ def validate_manifest(config: ConfigFile) -> tuple[Manifest, list[str]]:
     try:
         return Manifest.model_validate(content), warnings
     except ValidationError as error:
-        causes = [_cause(config, problem) for problem in error.errors()[:_ERRORS_SHOWN] if not _is_echo(problem)]
+        causes = [_cause(config, problem) for problem in error.errors()[:_ERRORS_SHOWN] if not _is_side_effect(problem)]
         raise InvalidInputError("\n".join(causes + warnings[:_ERRORS_SHOWN])) from error
 
 
@@ -69,7 +69,7 @@ def _without_nulls(value: JsonValue) -> JsonValue:
     return [_without_nulls(entry) for entry in value] if isinstance(value, list) else value
 
 
-def _is_echo(problem: ErrorDetails) -> bool:
+def _is_side_effect(problem: ErrorDetails) -> bool:
     """A list is also reported as too short when its entries are wrong."""
     return problem["type"] == "too_short" and bool(problem["input"])
 

@@ -1,4 +1,4 @@
-"""A document, whatever file it came from, and the limits on one."""
+"""A document as titled sections of paragraphs, and the limits on its size."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ MAX_PAGES = 3_000
 
 
 class NoTextError(InvalidInputError):
-    """The document is whole, and has no words."""
+    """The document is valid, but has no text."""
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,14 @@ PASSAGE_CHARACTERS = 800
 _TITLE_CHARACTERS = 160
 
 _WORDS = re.compile(rf"\S.{{0,{PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{PASSAGE_CHARACTERS}}}", re.DOTALL)
-_UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
 def read_passages(name: str, content: bytes, source: str) -> list[Passage]:
-    return read_for_owner(name, content, source)[0]
+    return passages_and_warnings(name, content, source)[0]
 
 
-def read_for_owner(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
+def passages_and_warnings(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
     """The passages, and warnings. Errors and warnings speak of `name`, and citations of `source`."""
     document = read_document(name, content)
     if sum(len(text) for section in document.sections for text in section.paragraphs) > MAX_CHARACTERS:
@@ -46,7 +46,7 @@ async def naming_the_file(name: str, reading: Awaitable[Result]) -> Result:
 
 
 def _title(title: str, section: Section) -> str:
-    parts = (_UNSTORABLE.sub("", part)[:_TITLE_CHARACTERS] for part in (title, section.heading) if part)
+    parts = (_INVISIBLE.sub("", part)[:_TITLE_CHARACTERS] for part in (title, section.heading) if part)
     return " > ".join(parts)
 
 
@@ -64,7 +64,7 @@ def _texts(section: Section) -> Iterator[str]:
 def _pieces(section: Section) -> Iterator[tuple[str, str]]:
     """Paragraphs; or the sentences of a long one; or runs of its words. Each comes with the space before it."""
     for written in section.paragraphs:
-        paragraph = _UNSTORABLE.sub("", written).strip()
+        paragraph = _INVISIBLE.sub("", written).strip()
         pieces = [paragraph]
         if len(paragraph) > PASSAGE_CHARACTERS:
             pieces = [run.strip() for sentence in sentences(paragraph) for run in _WORDS.findall(sentence)]

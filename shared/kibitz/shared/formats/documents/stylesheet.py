@@ -54,7 +54,7 @@ def removes(style: Style) -> bool:
 
 
 class Stylesheet:
-    """Knows selectors of tags, classes and ids. Its names are `p`, `.note` and `#top`."""
+    """The rules with selectors of tags, classes and ids. A name is one of those: `p`, `.note` or `#top`."""
 
     def __init__(self, css: str) -> None:
         self._rules: dict[str, list[tuple[set[str], set[str], Style]]] = {}

@@ -57,9 +57,9 @@ def without_hidden(page: str) -> tuple[str, bool]:
     # The parser fails on `<![`, which is a comment. The line break releases text that ends like an entity. It is not
     # closed, because before Python 3.13 that takes quadratic time over a tag or comment that never ends.
     tokens.feed(page.replace("<![", "<! [") + "\n")
-    viewer = _Viewer(Stylesheet("".join(tokens.css)), tokens.targets)
-    seen = [viewer.text(token) if isinstance(token, str) else viewer.tag(token) for token in tokens.all]
-    return ("".join(seen), True) if viewer.has_hidden_text else (page, False)
+    visibility = _VisibilityFilter(Stylesheet("".join(tokens.css)), tokens.targets)
+    seen = [visibility.text(token) if isinstance(token, str) else visibility.tag(token) for token in tokens.all]
+    return ("".join(seen), True) if visibility.has_hidden_text else (page, False)
 
 
 class _Tokens(HTMLParser):
@@ -102,8 +102,8 @@ class _Tokens(HTMLParser):
             self.all.append(data)
 
 
-class _Viewer:
-    """Gives back each token as it is seen. Tags always stay, so that a table keeps its shape."""
+class _VisibilityFilter:
+    """Gives back each token, or nothing for hidden text. Tags always stay, so that a table keeps its shape."""
 
     def __init__(self, stylesheet: Stylesheet, targets: set[str]) -> None:
         self.has_hidden_text = False

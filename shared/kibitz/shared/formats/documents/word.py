@@ -31,7 +31,7 @@ def read_word(name: str, content: bytes) -> Document:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise InvalidInputError(f"{name}: it unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MiB.")
     file = docx.Document(io.BytesIO(content))
-    return _Reader(name, _Styles(file.styles.element)).read(file.element.body)
+    return _BodyReader(name, _Styles(file.styles.element)).read(file.element.body)
 
 
 def _property(element: Any, *path: str) -> str | None:
@@ -68,7 +68,7 @@ class _Styles:
         self.hidden = set(hidden) - {None}
 
 
-class _Reader:
+class _BodyReader:
     def __init__(self, name: str, styles: _Styles) -> None:
         self._name = name
         self._styles = styles

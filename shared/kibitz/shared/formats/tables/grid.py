@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from kibitz.shared.formats.tables.table import MAX_COLUMNS, MAX_ROWS, Row, Table
 from kibitz.shared.platform.errors import InvalidInputError
 
-Line = tuple[int, dict[int, JsonValue]]
+GridRow = tuple[int, dict[int, JsonValue]]
 """A row's number, and its filled cells by position."""
 IsHeading = Callable[[str], bool]
 
@@ -47,7 +47,7 @@ def table_from_grid(
     return table.with_rows(rows, without=numbering)
 
 
-def _line(name: str, number: int, cells: Sequence[JsonValue]) -> Line:
+def _line(name: str, number: int, cells: Sequence[JsonValue]) -> GridRow:
     if number > MAX_ROWS:
         raise InvalidInputError(f"{name}: it has more than {MAX_ROWS:,} rows.")
     stripped = (cell.strip() if isinstance(cell, str) else cell for cell in cells)
@@ -57,7 +57,7 @@ def _line(name: str, number: int, cells: Sequence[JsonValue]) -> Line:
     return number, filled
 
 
-def _header_index(top: list[Line], is_heading: IsHeading) -> int:
+def _header_index(top: list[GridRow], is_heading: IsHeading) -> int:
     """The first full row; or a wider one below it that has more known headings."""
     usual_width = median_high(len(cells) for _, cells in top)
     full = [at for at, (_, cells) in enumerate(top) if len(cells) * 2 > usual_width]
@@ -65,7 +65,7 @@ def _header_index(top: list[Line], is_heading: IsHeading) -> int:
     return max(candidates, key=lambda at: sum(is_heading(str(cell)) for cell in top[at][1].values()))
 
 
-def _headings(name: str, header: Line) -> dict[int, str]:
+def _headings(name: str, header: GridRow) -> dict[int, str]:
     number, cells = header
     headings = {at: " ".join(str(cell).split()) for at, cell in cells.items()}
     seen: dict[str, int] = {}

@@ -62,7 +62,7 @@ def table_from_records(name: str, records: Iterable[tuple[int, JsonValue]], unit
 
 
 def checked_value(value: JsonValue, where: str, depth: int = 0) -> JsonValue:
-    """Within the limits, and without what JSON can spell and a database cannot hold."""
+    """Checks the limits, and removes what a database cannot hold: NUL, lone surrogates, NaN and infinity."""
     if depth > MAX_DEPTH:
         raise InvalidInputError(f"{where}: nested more than {MAX_DEPTH} deep.")
     if isinstance(value, str):

@@ -1,4 +1,4 @@
-"""A table, whatever file it came from, and the limits on one."""
+"""A table as rows of cells by heading, and the limits on its size."""
 
 import re
 from collections.abc import Iterable

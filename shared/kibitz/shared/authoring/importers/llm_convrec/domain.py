@@ -45,7 +45,7 @@ def load_domain_folder(folder: Path) -> Bundle:
         extensions=read_extensions(extensions, files.sources, name),
         **declared,
     )
-    with files.sources.noting_files():
+    with files.sources.raising_load_errors():
         items, reviews = files.file("PATH_TO_ITEM_METADATA"), files.file("PATH_TO_REVIEWS")
         if items is None:
             raise InvalidInputError(f"{folder / CONFIG_NAME}: PATH_TO_ITEM_METADATA is missing.")
@@ -56,19 +56,19 @@ def load_domain_folder(folder: Path) -> Bundle:
 
 def _constraints(files: DomainFiles) -> tuple[ConstraintSpec, ...]:
     optional = ("description", "is_cumulative", "in_explanation", "default_value")
-    entries = files.entries("CONSTRAINTS_CATEGORIES", "key", optional=optional)
-    if entries is None:
+    rows = files.rows("CONSTRAINTS_CATEGORIES", "key", optional=optional)
+    if rows is None:
         raise InvalidInputError(f"{files.sources.folder / CONFIG_NAME}: CONSTRAINTS_CATEGORIES is missing.")
     constraints: list[ConstraintSpec] = []
-    for entry in entries:
-        check_new_key(entry.where, entry.text("key"), constraints)
+    for row in rows:
+        check_new_key(row.where, row.text("key"), constraints)
         constraints.append(
             ConstraintSpec(
-                key=entry.text("key"),
-                description=entry.text("description"),
-                cumulative=entry.flag("is_cumulative", default=False),
-                in_explanation=entry.flag("in_explanation", default=True),
-                default=_default(entry.text("default_value")),
+                key=row.text("key"),
+                description=row.text("description"),
+                cumulative=row.flag("is_cumulative", default=False),
+                in_explanation=row.flag("in_explanation", default=True),
+                default=_default(row.text("default_value")),
             )
         )
     return tuple(constraints)
@@ -83,21 +83,23 @@ def _default(text: str) -> tuple[str, ...]:
 
 def _responses(files: DomainFiles, keys: list[str]) -> tuple[dict[str, str], tuple[Requirement, ...]]:
     replies, required = {}, []
-    for entry in files.entries("HARD_CODED_RESPONSES_FILE", "action", "response", optional=("constraints",)) or []:
-        (action,) = known_keys(entry.where, [entry.text("action")], list(_REPLIES), "action")
-        if action == "RequestInformation" and entry.names("constraints"):
-            wanted = known_keys(entry.where, entry.names("constraints"), keys)
-            required.append(Requirement(keys=wanted, question=entry.text("response")))
+    for row in files.rows("HARD_CODED_RESPONSES_FILE", "action", "response", optional=("constraints",)) or []:
+        (action,) = known_keys(row.where, [row.text("action")], list(_REPLIES), "action")
+        if action == "RequestInformation" and row.names("constraints"):
+            wanted = known_keys(row.where, row.names("constraints"), keys)
+            required.append(Requirement(keys=wanted, question=row.text("response")))
         else:
-            replies[_REPLIES[action]] = entry.text("response")
+            replies[_REPLIES[action]] = row.text("response")
     return replies, tuple(required)
 
 
 def _filters(files: DomainFiles, keys: list[str]) -> tuple[FilterSpec, ...] | None:
-    entries = files.entries("FILTER_CONFIG_FILE", "type_of_filter", "key_in_state", "metadata_field")
-    if entries is None:
+    rows = files.rows("FILTER_CONFIG_FILE", "type_of_filter", "key_in_state", "metadata_field")
+    if rows is None:
         return None
     return tuple(
-        checked_filter(e.where, e.text("type_of_filter"), e.names("key_in_state"), e.text("metadata_field"), keys)
-        for e in entries
+        checked_filter(
+            row.where, row.text("type_of_filter"), row.names("key_in_state"), row.text("metadata_field"), keys
+        )
+        for row in rows
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kibitz.shared.authoring.catalog.cells import truth
 from kibitz.shared.authoring.hints import did_you_mean, listing
-from kibitz.shared.authoring.manifest.config_file import MAX_DOCUMENT_BYTES, read_config
+from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, read_config
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables.read import read_table
@@ -65,7 +65,7 @@ def split_names(text: str) -> tuple[str, ...]:
 class DomainFiles:
     def __init__(self, folder: Path) -> None:
         self.sources = SourceFiles(folder)
-        file = self.sources.read_path(folder / CONFIG_NAME, MAX_DOCUMENT_BYTES)
+        file = self.sources.read_path(folder / CONFIG_NAME, MAX_CONFIG_BYTES)
         self._file = read_config(file.name, file.content)
         if not isinstance(self._file.content, dict):
             raise InvalidInputError(f"{file.name}: expected keys with values, such as `DOMAIN: restaurants`.")
@@ -94,17 +94,17 @@ class DomainFiles:
         usual = self.sources.folder / _USUAL_FILES[key]
         return self.sources.read_path(usual) if usual.exists() else None
 
-    def entries(self, key: str, *required: str, optional: tuple[str, ...] = ()) -> list[ConfigRow] | None:
+    def rows(self, key: str, *required: str, optional: tuple[str, ...] = ()) -> list[ConfigRow] | None:
         """None when the domain has no such file."""
         if (file := self.file(key)) is None:
             return None
         expected = {heading_key(column) for column in required}
         table = read_table(file, lambda text: heading_key(text[:100]) in expected)
         self.warnings += table.warnings
-        return list(_entries(table, required, optional))
+        return list(_rows(table, required, optional))
 
 
-def _entries(table: Table, required: tuple[str, ...], optional: tuple[str, ...]) -> Iterator[ConfigRow]:
+def _rows(table: Table, required: tuple[str, ...], optional: tuple[str, ...]) -> Iterator[ConfigRow]:
     columns = {column: table.find(column) for column in (*required, *optional)}
     if missing := [column for column in required if columns[column] is None]:
         raise InvalidInputError(f"{table.name}: there is no column “{missing[0]}”. It has {listing(table.columns)}.")
