@@ -113,10 +113,7 @@ def _type_prices(table: Table, column: str, mark: str, currency: str) -> None:
         unit = row.text(currency_column) or (in_heading[0] if in_heading else currency)
         row.cells[column] = numbers.to_price(cell, mark, unit)
     if unread:
-        table.warnings.append(
-            f"{table.where(unread[0])}: the price “{unread[0].text(column)[:40]}” has no amount, "
-            f"so it counts as unknown ({len(unread)} in all)."
-        )
+        table.warn(unread, f"the price “{unread[0].text(column)[:40]}” has no amount, so it counts as unknown")
 
 
 def measure(cell: JsonValue) -> int | float | None:
@@ -128,10 +125,7 @@ def measure(cell: JsonValue) -> int | float | None:
 
 def _type_measures(table: Table, column: str, role: str) -> None:
     if unread := [row for row in table.rows if column in row.cells and measure(row.cells[column]) is None]:
-        table.warnings.append(
-            f"{table.where(unread[0])}: the {role} “{unread[0].text(column)[:40]}” is not a number, "
-            f"so it counts as unknown ({len(unread)} in all)."
-        )
+        table.warn(unread, f"the {role} “{unread[0].text(column)[:40]}” is not a number, so it counts as unknown")
     _convert(table, column, measure)
 
 

@@ -18,7 +18,7 @@ from kibitz.shared.authoring.catalog.columns import (
 )
 from kibitz.shared.authoring.catalog.fields import type_fields
 from kibitz.shared.authoring.catalog.privacy import check_all_dropped, drop_hidden, drop_private
-from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, stock_warnings
+from kibitz.shared.authoring.catalog.stock import is_offered, stock_columns, warn_of_unread_stock
 from kibitz.shared.authoring.catalog.variants import LaterPrices, fold_variants
 from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.authoring.hints import listing
@@ -62,7 +62,7 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> ParsedItems:
     names = [_name(table, row, name_column) for row in table.rows]
     ids = _ids(table, id_column, names)
     stock = stock_columns(table, layout.stock)
-    table.warnings.extend(stock_warnings(table, stock))
+    warn_of_unread_stock(table, stock)
     offered = [is_offered(row, stock) for row in table.rows]
     reviews = _take_reviews(table, ids)
     table = table.with_rows(table.rows, without={id_column or "", name_column} - set(roles.model_dump().values()))
@@ -174,9 +174,7 @@ def _name(table: Table, row: Row, column: str) -> str:
 def _without_repeats(table: Table) -> Table:
     first: dict[str, Row] = {}
     if repeats := [row for row in table.rows if first.setdefault(repr(row.cells), row) is not row]:
-        table.warnings.append(
-            f"{table.where(repeats[0])}: it repeats an earlier {table.unit}, and counts once ({len(repeats)} in all)."
-        )
+        table.warn(repeats, f"it repeats an earlier {table.unit}, and counts once")
     return table.with_rows(list(first.values()))
 
 

@@ -71,7 +71,7 @@ def read_reviews(table: Table, layout: Layout, finder: ItemFinder) -> list[Revie
         cause = f"no item has the id, SKU or name “{strays[0].text(item_column)[:60]}”"
         if len(strays) == len(table.rows):
             raise table.error(strays[0], f"{cause}, and no other review fits an item. Set `review_columns.item`.")
-        table.warnings.append(f"{table.where(strays[0])}: {cause}, so the review is left out ({len(strays)} in all).")
+        table.warn(strays, f"{cause}, so the review is left out")
     return reviews
 
 

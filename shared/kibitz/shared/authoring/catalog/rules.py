@@ -13,19 +13,7 @@ from kibitz.shared.language.loader import LANGUAGES
 
 MAX_INFERRED_COLUMNS = 12
 _WITH_UNIT = re.compile(r"\d[\d.,]*(?: [^\W\d]{1,8}| ?[%\"″]|[a-z]{1,3}|[KMGT]B|k?W)")
-_NOT_ASKED = (
-    "stock",
-    "listed",
-    "withdrawn",
-    "code",
-    "currency",
-    "id",
-    "slug",
-    "sku",
-    "link",
-    "image",
-    "description",
-)
+_NOT_ASKED = ("stock", "listed", "withdrawn", "code", "currency", "id", "slug", "sku", "link", "image", "description")
 
 
 def infer_constraints(
@@ -67,15 +55,12 @@ def with_implied_rules(spec: CatalogSpec) -> CatalogSpec:
     constraints, filters = list(spec.constraints), list(spec.filters)
     filtered = {key for rule in filters for key in rule.keys}
     free = [constraint for constraint in constraints if constraint.key not in filtered]
-    if (
-        has_places(spec.roles)
-        and all(rule.type != "location" for rule in filters)
-        and (place := _key_on("place", free))
-    ):
+    place = _topic_key("place", free)
+    if place and has_places(spec.roles) and all(rule.type != "location" for rule in filters):
         filters.append(FilterSpec(type="location", keys=(place,)))
     located = {key for rule in filters if rule.type == "location" for key in rule.keys}
     constraints = [_as_place(constraint) if constraint.key in located else constraint for constraint in constraints]
-    if spec.roles.price and (price := _key_on("price", constraints)) and price not in filtered:
+    if spec.roles.price and (price := _topic_key("price", constraints)) and price not in filtered:
         filters.append(FilterSpec(type="value_range", keys=(price,), field=spec.roles.price))
     return spec.model_copy(update={"constraints": tuple(constraints), "filters": tuple(filters)})
 
@@ -90,7 +75,7 @@ def _as_place(constraint: ConstraintSpec) -> ConstraintSpec:
     )
 
 
-def _key_on(topic: str, constraints: Sequence[ConstraintSpec]) -> str | None:
+def _topic_key(topic: str, constraints: Sequence[ConstraintSpec]) -> str | None:
     """The key that is a word for the topic, or else that has the topic's main word in it: `max price`."""
     lists = [[heading_key(word) for word in vocabulary(code).values[topic]] for code in LANGUAGES]
     keys = {heading_key(constraint.key): constraint.key for constraint in constraints}

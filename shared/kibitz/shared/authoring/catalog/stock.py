@@ -40,14 +40,9 @@ def availability(value: JsonValue, column: str) -> bool | None:
     return True if any(word.startswith(phrase) for phrase in values("available")) else None
 
 
-def stock_warnings(table: Table, columns: list[str]) -> list[str]:
-    """A warning for each stock column with a value that says neither yes nor no."""
-    warnings = []
+def warn_of_unread_stock(table: Table, columns: list[str]) -> None:
     for column in columns:
         unread = [row for row in table.rows if column in row.cells and availability(row.cells[column], column) is None]
         if unread and not means(column, "listed"):
-            warnings.append(
-                f"{table.where(unread[0])}: “{unread[0].text(column)[:40]}” under “{column}” is neither yes, no nor a "
-                f"count, so the item counts as in stock ({len(unread)} in all)."
-            )
-    return warnings
+            cell = f"“{unread[0].text(column)[:40]}” under “{column}”"
+            table.warn(unread, f"{cell} is neither yes, no nor a count, so the item counts as in stock")

@@ -67,10 +67,7 @@ def _dated_sales(table: Table) -> dict[int, Sale]:
             ends = last + timedelta(days=1) if last and last < date.max else date.max
             sales[row.number] = Sale(row.cells[price], first or date.min, ends)
     if unread:
-        table.warnings.append(
-            f"{table.where(unread[0])}: a day of the sale is not written as 2030-01-31, so the regular price is "
-            f"used ({len(unread)} in all)."
-        )
+        table.warn(unread, "a day of the sale is not written as 2030-01-31, so the regular price is used")
     return sales
 
 

@@ -13,13 +13,9 @@ from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers.slashgpt import EmbeddingsSection, ModelSection
-from kibitz.shared.authoring.manifest.tools import ToolKeys
+from kibitz.shared.authoring.manifest.tools import ToolKeys, as_list
 
 DOCUMENT_REFRESH_SECONDS = 3600
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
 
 
 def _as_lines(value: object) -> object:
@@ -38,7 +34,7 @@ def _shorthand_for(key: str, section: Any) -> BeforeValidator:
 def _constraint_list(value: object) -> object:
     """Also a mapping from each key to its description or its settings."""
     if not isinstance(value, dict):
-        return _as_list(value)
+        return as_list(value)
     return [{"key": key, **(own if isinstance(own, dict) else {"description": own})} for key, own in value.items()]
 
 
@@ -60,7 +56,7 @@ def _rows_or_reference(value: JsonValue) -> JsonValue:
     return value
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list, json_schema_input_type=str | float | list[str | float])]
+Texts = Annotated[tuple[str, ...], BeforeValidator(as_list, json_schema_input_type=str | float | list[str | float])]
 Lines = Annotated[str, BeforeValidator(_as_lines, json_schema_input_type=str | list[str | None])]
 Seconds = Annotated[float, Field(ge=1, le=31 * 24 * 3600)]
 RowsOrReference = Annotated[JsonValue, AfterValidator(_rows_or_reference)]
@@ -117,7 +113,7 @@ Constraints = Annotated[
     BeforeValidator(_constraint_list, json_schema_input_type=list[_Constraint] | dict[str, Any] | str),
 ]
 Requirements = Annotated[
-    tuple[_Requirement, ...], BeforeValidator(_as_list, json_schema_input_type=list[_Requirement] | _Requirement)
+    tuple[_Requirement, ...], BeforeValidator(as_list, json_schema_input_type=list[_Requirement] | _Requirement)
 ]
 
 

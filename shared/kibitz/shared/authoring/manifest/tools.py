@@ -19,7 +19,7 @@ from kibitz.shared.plugins.templates import placeholders
 _NEEDED = {"rest": "url", "graphQL": "url", "message_template": "message", "data_url": "template"}
 
 
-def _listed(value: object) -> object:
+def as_list(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -47,7 +47,7 @@ class McpSection(BaseModel):
     headers: dict[str, str] = {}
     appkey: Variable | None = None
     command: str = ""
-    secrets: Annotated[tuple[Variable, ...], BeforeValidator(_listed)] = ()
+    secrets: Annotated[tuple[Variable, ...], BeforeValidator(as_list)] = ()
 
 
 _Server = Annotated[McpSection, BeforeValidator(_one_line, json_schema_input_type=str | McpSection)]
@@ -71,10 +71,10 @@ class ToolKeys(BaseModel):
         BeforeValidator(_named_servers, json_schema_input_type=str | list[_Server] | dict[str, _Server]),
     ] = {}
     """MCP servers, each a command or a URL."""
-    secrets: Annotated[tuple[Variable, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])] = ()
+    secrets: Annotated[tuple[Variable, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])] = ()
     """The environment variables that the module and the plugins are started with."""
     tool_roles: dict[
-        str, Annotated[tuple[str, ...], BeforeValidator(_listed, json_schema_input_type=str | list[str])]
+        str, Annotated[tuple[str, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
     ] = {}
     """The roles that may use a tool, a plugin or an MCP server, by its name."""
     tool_seconds: float = Field(30, gt=0, le=300)

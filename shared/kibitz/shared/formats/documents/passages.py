@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.formats.documents.document import MAX_CHARACTERS, NoTextError, Section
+from kibitz.shared.formats.documents.document import NoTextError, Section, check_length
 from kibitz.shared.formats.documents.read import read_document
 from kibitz.shared.language.text import sentences
 from kibitz.shared.platform.errors import InvalidInputError
@@ -27,8 +27,7 @@ def read_passages(name: str, content: bytes, source: str) -> list[Passage]:
 def passages_and_warnings(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
     """The passages, and warnings. Errors and warnings speak of `name`, and citations of `source`."""
     document = read_document(name, content)
-    if sum(len(text) for section in document.sections for text in section.paragraphs) > MAX_CHARACTERS:
-        raise InvalidInputError(f"{name}: it has more than {MAX_CHARACTERS:,} characters.")
+    check_length(name, sum(len(text) for section in document.sections for text in section.paragraphs))
     title = document.title or unquote(PurePosixPath(source).stem).replace("_", " ")
     sections = document.sections or [Section("", [document.title])]
     passages = [Passage(_title(title, section), source, text) for section in sections for text in _texts(section)]

@@ -60,6 +60,10 @@ class Table:
     def error(self, row: Row, cause: str) -> InvalidInputError:
         return InvalidInputError(f"{self.where(row)}: {cause}")
 
+    def warn(self, rows: list[Row], cause: str) -> None:
+        """One warning for all the rows, which names the first."""
+        self.warnings.append(f"{self.where(rows[0])}: {cause} ({len(rows)} in all).")
+
     def with_rows(self, rows: list[Row], without: Iterable[str] = ()) -> "Table":
         """The same file with these rows, and with any column that they add."""
         gone = set(without)
