@@ -1,6 +1,7 @@
 """Carries out the part of a plan that is about the catalog."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
 from kibitz.contracts.stored.v1.command_pb2 import Command
@@ -27,13 +28,13 @@ from kibitz.dialogue.state_updates import (
     after_request,
     after_restart,
     after_verdicts,
-    copy_of,
     focused,
     for_new_request,
 )
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import COUNT, RANGE, VALUES
+from kibitz.shared.platform.repeated_fields import keep_only
 
 MAX_REQUESTS = 4
 MAX_QUESTIONS = 8
@@ -100,7 +101,7 @@ class CatalogMoves:
         if self.state.current or not (offered := policy.offered_in(requested, None)):
             return [*moves, *await self._answers(plan, self.state, now), *requested]
         # With nothing shown before, "is it quiet?" can only be about what is offered now.
-        about_offer = copy_of(self.state)
+        about_offer = deepcopy(self.state)
         about_offer.current[:] = [item.id for item in offered]
         return [*moves, *requested, *await self._answers(plan, about_offer, now)]
 
@@ -156,10 +157,9 @@ class CatalogMoves:
 
     async def _asked_survey(self, command: Command, request: ItemRequest) -> Move:
         """ "Which colours?" is not narrowed by a colour that was asked for earlier."""
-        state = copy_of(self.state)
+        state = deepcopy(self.state)
         if all(each.key != command.key for each in request.changes):
-            del state.constraints[:]
-            state.constraints.extend(each for each in self.state.constraints if each.key != command.key)
+            keep_only(state.constraints, lambda each: each.key != command.key)
         return await self._survey(_FORMS[command.value], Page(key=command.key), state)
 
     async def _survey(self, form: SurveyRequest.Form, page: Page, state: DialogueState) -> Move:

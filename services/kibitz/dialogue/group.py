@@ -1,10 +1,10 @@
 """Combines several people's constraints into one search, and finds those that conflict."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from itertools import combinations
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
-from kibitz.dialogue.state_updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import bounds_of, stated_range
 from kibitz.shared.language.text import fold
@@ -47,7 +47,7 @@ def joint_state(catalog: CatalogSpec, state: DialogueState, language: str) -> Di
                 strength=demands[0].strength,
             )
             kept = [each for each in kept if each not in demands] + [joint]
-    result = copy_of(state)
+    result = deepcopy(state)
     del result.constraints[:]
     result.constraints.extend(kept)
     return result

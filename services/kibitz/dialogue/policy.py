@@ -1,6 +1,7 @@
 """Decides, with no model, whether to ask or to offer, and which action and items a turn's outcome has."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from kibitz.contracts.stored.v1 import turn_pb2
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
@@ -87,7 +88,7 @@ def items_meant(named: Sequence[str], state: DialogueState, *, compares: bool) -
 
 def with_items(question: Question, state: DialogueState) -> Question:
     ids = items_meant(question.item_ids, state, compares=question.HasField("comparison"))
-    complete = Question.FromString(question.SerializeToString())
+    complete = deepcopy(question)
     complete.item_ids[:] = ids
     return complete
 

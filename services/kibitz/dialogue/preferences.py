@@ -1,19 +1,19 @@
 """Lasting preferences from memory. They enter the state afresh at every turn, so a forgotten one is gone at once."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
-from kibitz.dialogue.state_updates import copy_of
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language.text import fold
+from kibitz.shared.platform.repeated_fields import keep_only
 
 
 def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: Sequence[Constraint]) -> DialogueState:
     """Adds the remembered preferences that nothing said in this conversation overrules."""
-    state = copy_of(before)
-    said = [constraint for constraint in before.constraints if not constraint.remembered]
-    del state.constraints[:]
-    state.constraints.extend(said)
+    state = deepcopy(before)
+    keep_only(state.constraints, lambda each: not each.remembered)
+    said = list(state.constraints)
     for preference in preferences:
         overruled = {fold(each.value) for each in (*said, *state.set_aside) if each.speaker == preference.speaker}
         if not catalog.constraint(preference.key) or fold(preference.value) in overruled:

@@ -1,6 +1,7 @@
 """The dialogue state after a message, and after a reply. No function here changes its arguments."""
 
 from collections.abc import Iterable, MutableSequence, Sequence
+from copy import deepcopy
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
 from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP, VERB_REQUIRE
@@ -13,6 +14,7 @@ from kibitz.dialogue.constraints import ConstraintEditor, defaults
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_keys
 from kibitz.shared.language.text import fold
+from kibitz.shared.platform.repeated_fields import keep_only
 
 MAX_WISHES = 8
 MAX_LISTED_ITEMS = 1000
@@ -20,7 +22,7 @@ MAX_LISTED_ITEMS = 1000
 
 def for_agent(before: DialogueState, agent: Agent, delegate: str = "") -> DialogueState:
     """An agent with no catalog keeps the whole state. Another catalog keeps only the constraints of its own keys."""
-    state, catalog = copy_of(before), agent.catalog
+    state, catalog = deepcopy(before), agent.catalog
     if catalog and before.catalog_owner != agent.name:
         kept = [each for each in before.constraints if each.speaker and catalog.constraint(each.key)]
         unset = [each for each in defaults(catalog) if all(each.key != other.key for other in kept)]
@@ -50,7 +52,7 @@ def for_new_request(catalog: CatalogSpec, before: DialogueState, speaker: str) -
         if (each.speaker and (each.lasting or each.remembered or each.key in places))
         or (each.speaker not in ("", speaker) and each.operator == OPERATOR_NOT)
     ]
-    state = copy_of(before)
+    state = deepcopy(before)
     for name in ("constraints", "wishes", "order", "like", "next_page", "awaited_keys", "passed_over"):
         state.ClearField(name)
     state.constraints.extend([*(it for it in defaults(catalog) if all(it.key != each.key for each in kept)), *kept])
@@ -60,7 +62,7 @@ def for_new_request(catalog: CatalogSpec, before: DialogueState, speaker: str) -
 
 def focused(before: DialogueState, plan: Plan) -> DialogueState:
     """Makes the items that the message names the current ones, even if it rejects them."""
-    state = copy_of(before)
+    state = deepcopy(before)
     asked_about = [item for ids in (*(each.item_ids for each in plan.questions), *plan.compared) for item in ids]
     examples = [item for request in plan.requests for item in request.like or ()]
     if named := [*plan.accepted, *asked_about] or examples or plan.rejected:
@@ -86,13 +88,11 @@ def after_verdicts(before: DialogueState, plan: Plan) -> DialogueState:
 def after_request(
     catalog: CatalogSpec, before: DialogueState, message: Utterance, request: ItemRequest, assessed: AssessResult
 ) -> DialogueState:
-    state = copy_of(before)
+    state = deepcopy(before)
     ConstraintEditor(catalog, state, message).apply(request.changes, assessed)
     if _topic(catalog, before) - _topic(catalog, state) and _topic(catalog, state) - _topic(catalog, before):
         del state.wishes[:]
-        kept = [each for each in state.constraints if not each.relative or each.source_message_id == message.id]
-        del state.constraints[:]
-        state.constraints.extend(kept)
+        keep_only(state.constraints, lambda each: not each.relative or each.source_message_id == message.id)
     dropped = [each for each in request.changes if each.verb == VERB_DROP]
     excluded = {fold(each.value) for each in state.constraints if each.operator == OPERATOR_NOT}
     excluded |= {fold(each.value) for each in dropped}
@@ -120,7 +120,7 @@ def _measures(catalog: CatalogSpec, key: str, measure: str) -> bool:
 
 def after_reply(before: DialogueState, moves: Sequence[Move], offered: Sequence[Item]) -> DialogueState:
     """Records what the reply left open. `offered` is what it recommends or lists in the end."""
-    state = copy_of(before)
+    state = deepcopy(before)
     state.awaits_consent = len(moves) == 1 and bool(moves[0].acknowledge.rejected) and not moves[0].acknowledge.accepted
     asked = [answer.question for move in moves for answer in move.tell.answers]
     del state.last_questions[:]
@@ -183,10 +183,6 @@ def _topic(catalog: CatalogSpec, state: DialogueState) -> set[str]:
     """The values that say what kind of thing is wanted. Wishes made for one kind lapse with it."""
     keys = {key for spec in catalog.filters if spec.type in WORD_FILTERS for key in spec.keys}
     return {fold(each.value) for each in state.constraints if each.key in keys and each.operator != OPERATOR_NOT}
-
-
-def copy_of(state: DialogueState) -> DialogueState:
-    return DialogueState.FromString(state.SerializeToString())
 
 
 def _append(values: MutableSequence[str], more: Iterable[str], limit: int) -> None:

@@ -1,9 +1,9 @@
 """Runs one attempt at a turn: picks the agent that answers, and follows its hand-overs to other agents."""
 
 from contextlib import suppress
+from copy import deepcopy
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
-from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.stored.v1.steps_pb2 import Handover
 from kibitz.contracts.stored.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Outcome
 from kibitz.contracts.v1.agent_pb2 import AgentRef
@@ -69,8 +69,7 @@ class TurnRunner:
         return Outcome(text=greeting, action=ACTION_ACKNOWLEDGE, state=await self._state_for(ref, kept), agent=name)
 
     async def _answer(self, ref: AgentRef, state: DialogueState, text: str) -> Handover | None:
-        message = Utterance()
-        message.CopyFrom(self._turn.message)
+        message = deepcopy(self._turn.message)
         message.text = text
         context = TurnContext(
             agent=ref,

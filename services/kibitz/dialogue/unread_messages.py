@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from copy import deepcopy
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP, VERB_REJECT
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
@@ -13,7 +14,7 @@ from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue.catalog_moves import assess_request
 from kibitz.dialogue.commands import plan_of
-from kibitz.dialogue.state_updates import after_request, after_verdicts, copy_of
+from kibitz.dialogue.state_updates import after_request, after_verdicts
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import CONSTRAINING
@@ -35,7 +36,7 @@ async def after_unread_messages(
     imported = turn.options.sequel.unread
     if (turn.room.owner and not imported) or before.read_up_to == turn.message.id:
         return before
-    state = copy_of(before)
+    state = deepcopy(before)
     unread = _unread(history[-imported:], "") if imported else _unread(history, before.read_up_to)
     for message in unread[-_MAX_UNREAD:]:
         try:

@@ -5,7 +5,7 @@ from functools import partial
 
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
 from kibitz.contracts.v1.rooms_rpc import RoomClient
-from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.contracts.v1.turn_pb2 import RoomMessage
 from kibitz.memory_sleep.batches import BRIEF_CHARACTERS, batches
 from kibitz.memory_sleep.store import deletion, messages, people
 from kibitz.memory_sleep.store.partitions import MemoryScope
@@ -19,7 +19,7 @@ _ROOMS_A_PAGE = 1000
 _FEW_MESSAGES = 100
 
 
-def _characters(stored: StoredMessage) -> int:
+def _characters(stored: RoomMessage) -> int:
     return len(stored.message.text)
 
 

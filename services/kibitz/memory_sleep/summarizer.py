@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, RoomInfo
 from kibitz.contracts.v1.rooms_rpc import RoomClient
-from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.contracts.v1.turn_pb2 import RoomMessage
 from kibitz.memory_sleep.prompt_builder import as_line, prompt
 from kibitz.memory_sleep.store import summaries
 from kibitz.memory_sleep.store.summaries import Summary
@@ -78,7 +78,7 @@ class Summarizer:
         storing = partial(summaries.put, new=new, old=stored, room_id=room_id, sources=said)
         return bool(text) and await self._database.transact(storing)
 
-    async def _due_for_summary(self, messages: Sequence[StoredMessage], agent: Agent) -> Sequence[StoredMessage]:
+    async def _due_for_summary(self, messages: Sequence[RoomMessage], agent: Agent) -> Sequence[RoomMessage]:
         """The older half of a history that is near its limit, cut to what one model call can read."""
         room, readable = [(await self._model.profile(agent, role)).context_tokens // 2 for role in ("reply", "sleep")]
         sizes = [count_tokens(each.message.text) for each in messages]
@@ -87,7 +87,7 @@ class Summarizer:
         fitting = sum(total <= readable for total in accumulate(min(size, _MESSAGE_TOKENS) for size in sizes))
         return messages[: min(len(messages) // 2, fitting)]
 
-    async def _summarize(self, so_far: str, said: Sequence[StoredMessage], agent: Agent) -> str:
+    async def _summarize(self, so_far: str, said: Sequence[RoomMessage], agent: Agent) -> str:
         lines = []
         for day, on_day in groupby(said, key=lambda each: _day_of(each.message.sent_at, agent)):
             lines += [f"On {day}:"]
@@ -98,6 +98,6 @@ class Summarizer:
         with charged_to(payer_for_all(each.message.user for each in said)):
             return storable("".join([event.text async for event in events if isinstance(event, Text)]).strip())
 
-    async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[StoredMessage]:
+    async def _messages(self, room_id: int, conversation_id: str, after: int, limit: int) -> Sequence[RoomMessage]:
         request = ListMessagesRequest(room_id=room_id, conversation_id=conversation_id, after_number=after, limit=limit)
         return (await self._rooms.list_messages(request)).messages

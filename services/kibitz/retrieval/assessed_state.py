@@ -2,6 +2,7 @@
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import AssessRequest, AssessResult
+from kibitz.shared.platform.repeated_fields import keep_only
 
 
 def apply_assessment(state: DialogueState, asked: AssessRequest, assessed: AssessResult) -> None:
@@ -22,6 +23,5 @@ def _wanted(merged: Constraint, said: Constraint) -> Constraint:
 def _replace(state: DialogueState, key: str, new: list[Constraint]) -> None:
     old = [it for it in state.constraints if it.key == key and it.operator != OPERATOR_NOT and not it.remembered]
     if [each.value for each in old] != [each.value for each in new]:
-        kept = [each for each in state.constraints if each not in old]
-        del state.constraints[:]
-        state.constraints.extend([*kept, *new])
+        keep_only(state.constraints, lambda each: each not in old)
+        state.constraints.extend(new)

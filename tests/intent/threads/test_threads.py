@@ -4,7 +4,7 @@ from kibitz.cli.services import running
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadClient
-from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.contracts.v1.turn_pb2 import RoomMessage
 from kibitz.gateway.publisher import Publisher
 from kibitz.intent.threads import sorter
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec
@@ -42,7 +42,7 @@ async def assign(model):
 
 def said(user, text, conversation="", addressed=False, role=ROLE_USER, **more):
     message = Utterance(user=user, text=text, role=role, **more)
-    return StoredMessage(message=message, conversation_id=conversation, addressed=addressed)
+    return RoomMessage(message=message, conversation_id=conversation, addressed=addressed)
 
 
 def exchange():

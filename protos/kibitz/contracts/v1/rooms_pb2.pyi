@@ -32,10 +32,10 @@ class MessageList(_message.Message):
     READ_UP_TO_FIELD_NUMBER: _ClassVar[int]
     AFTER_NUMBER_FIELD_NUMBER: _ClassVar[int]
     room: RoomInfo
-    messages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.StoredMessage]
+    messages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.RoomMessage]
     read_up_to: int
     after_number: int
-    def __init__(self, room: _Optional[_Union[RoomInfo, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ..., read_up_to: _Optional[int] = ..., after_number: _Optional[int] = ...) -> None: ...
+    def __init__(self, room: _Optional[_Union[RoomInfo, _Mapping]] = ..., messages: _Optional[_Iterable[_Union[_turn_pb2.RoomMessage, _Mapping]]] = ..., read_up_to: _Optional[int] = ..., after_number: _Optional[int] = ...) -> None: ...
 
 class RecentActivity(_message.Message):
     __slots__ = ("agent", "rooms", "reset_number")

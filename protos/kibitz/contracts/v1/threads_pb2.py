@@ -26,7 +26,7 @@ from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_age
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/threads.proto\x12\x13kibitz.contracts.v1\x1a\x1fkibitz/contracts/v1/agent.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xa8\x01\n\x10UnsortedMessages\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x33\n\x07\x63ontext\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.StoredMessage\x12\x31\n\x05\x66resh\x18\x03 \x03(\x0b\x32\".kibitz.contracts.v1.StoredMessage\"E\n\tPlacement\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x02 \x01(\t\x12\x0f\n\x07\x66or_bot\x18\x03 \x01(\x08\"@\n\nPlacements\x12\x32\n\nplacements\x18\x01 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Placement2f\n\rThreadService\x12U\n\x06\x41ssign\x12%.kibitz.contracts.v1.UnsortedMessages\x1a\x1f.kibitz.contracts.v1.Placements\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/threads.proto\x12\x13kibitz.contracts.v1\x1a\x1fkibitz/contracts/v1/agent.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xa4\x01\n\x10UnsortedMessages\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x31\n\x07\x63ontext\x18\x02 \x03(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12/\n\x05\x66resh\x18\x03 \x03(\x0b\x32 .kibitz.contracts.v1.RoomMessage\"E\n\tPlacement\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x02 \x01(\t\x12\x0f\n\x07\x66or_bot\x18\x03 \x01(\x08\"@\n\nPlacements\x12\x32\n\nplacements\x18\x01 \x03(\x0b\x32\x1e.kibitz.contracts.v1.Placement2f\n\rThreadService\x12U\n\x06\x41ssign\x12%.kibitz.contracts.v1.UnsortedMessages\x1a\x1f.kibitz.contracts.v1.Placements\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,11 +36,11 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_THREADSERVICE'].methods_by_name['Assign']._loaded_options = None
   _globals['_THREADSERVICE'].methods_by_name['Assign']._serialized_options = b'\220\002\001'
   _globals['_UNSORTEDMESSAGES']._serialized_start=124
-  _globals['_UNSORTEDMESSAGES']._serialized_end=292
-  _globals['_PLACEMENT']._serialized_start=294
-  _globals['_PLACEMENT']._serialized_end=363
-  _globals['_PLACEMENTS']._serialized_start=365
-  _globals['_PLACEMENTS']._serialized_end=429
-  _globals['_THREADSERVICE']._serialized_start=431
-  _globals['_THREADSERVICE']._serialized_end=533
+  _globals['_UNSORTEDMESSAGES']._serialized_end=288
+  _globals['_PLACEMENT']._serialized_start=290
+  _globals['_PLACEMENT']._serialized_end=359
+  _globals['_PLACEMENTS']._serialized_start=361
+  _globals['_PLACEMENTS']._serialized_end=425
+  _globals['_THREADSERVICE']._serialized_start=427
+  _globals['_THREADSERVICE']._serialized_end=529
 # @@protoc_insertion_point(module_scope)

@@ -14,9 +14,9 @@ class UnsortedMessages(_message.Message):
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     FRESH_FIELD_NUMBER: _ClassVar[int]
     agent: _agent_pb2.AgentRef
-    context: _containers.RepeatedCompositeFieldContainer[_turn_pb2.StoredMessage]
-    fresh: _containers.RepeatedCompositeFieldContainer[_turn_pb2.StoredMessage]
-    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., context: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ..., fresh: _Optional[_Iterable[_Union[_turn_pb2.StoredMessage, _Mapping]]] = ...) -> None: ...
+    context: _containers.RepeatedCompositeFieldContainer[_turn_pb2.RoomMessage]
+    fresh: _containers.RepeatedCompositeFieldContainer[_turn_pb2.RoomMessage]
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., context: _Optional[_Iterable[_Union[_turn_pb2.RoomMessage, _Mapping]]] = ..., fresh: _Optional[_Iterable[_Union[_turn_pb2.RoomMessage, _Mapping]]] = ...) -> None: ...
 
 class Placement(_message.Message):
     __slots__ = ("number", "conversation_id", "for_bot")

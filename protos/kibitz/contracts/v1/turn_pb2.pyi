@@ -34,7 +34,7 @@ class Room(_message.Message):
     name: str
     def __init__(self, agent: _Optional[str] = ..., owner: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
 
-class StoredMessage(_message.Message):
+class RoomMessage(_message.Message):
     __slots__ = ("message", "number", "conversation_id", "addressed", "epoch", "lasting")
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     NUMBER_FIELD_NUMBER: _ClassVar[int]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kibitz.contracts.v1.threads_pb2 import Placement
-from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.contracts.v1.turn_pb2 import RoomMessage
 from kibitz.intent.threads.features import Features
 from kibitz.intent.threads.lines import BOT, ChannelLine, Vectors
 from kibitz.intent.threads.priors import NEW, has_few_mentions, with_priors
@@ -35,7 +35,7 @@ class Guess:
 class ThreadSorter:
     """Takes the sorted messages followed by the fresh ones, and fills in the latter as they are placed."""
 
-    def __init__(self, messages: Sequence[StoredMessage], lines: Sequence[ChannelLine], subjects: Vectors) -> None:
+    def __init__(self, messages: Sequence[RoomMessage], lines: Sequence[ChannelLine], subjects: Vectors) -> None:
         self.messages = messages
         self._lines = lines
         self._subjects = subjects

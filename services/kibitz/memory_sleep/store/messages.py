@@ -8,7 +8,7 @@ from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_EVERYWHERE
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.v1.memory_sleep_pb2 import RereadRequest
 from kibitz.contracts.v1.rooms_pb2 import MessageList
-from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.contracts.v1.turn_pb2 import RoomMessage
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import deletion, entries, partitions, people, preferences
 from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
@@ -88,7 +88,7 @@ def _keep(connection: sa.Connection, page: MessageList, agent: Agent) -> None:
         preferences.take_back(connection, message, agent.language)
 
 
-def _entry(stored: StoredMessage, scope: MemoryScope, room_id: int, opted_in: bool, is_shared: bool) -> MemoryEntry:
+def _entry(stored: RoomMessage, scope: MemoryScope, room_id: int, opted_in: bool, is_shared: bool) -> MemoryEntry:
     message = stored.message
     personal = bool(scope.owner) or stored.addressed or opted_in
     return MemoryEntry(

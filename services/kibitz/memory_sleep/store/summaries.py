@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.turn_pb2 import StoredMessage
+from kibitz.contracts.v1.turn_pb2 import RoomMessage
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, people
 from kibitz.memory_sleep.store.entries import MessageKey
@@ -30,7 +30,7 @@ def get(connection: sa.Connection, conversation_id: str) -> Summary | None:
     return Summary(*row) if row else None
 
 
-def usable(connection: sa.Connection, room_id: int, messages: Sequence[StoredMessage]) -> list[StoredMessage]:
+def usable(connection: sa.Connection, room_id: int, messages: Sequence[RoomMessage]) -> list[RoomMessage]:
     """Those that memory has and may keep, which leaves out the bot's own."""
     wanted = entries.among(tables.entries, [MessageKey(room_id, each.message.id) for each in messages])
     held = set(connection.scalars(sa.select(tables.entries.c.message_id).where(wanted)))
@@ -39,7 +39,7 @@ def usable(connection: sa.Connection, room_id: int, messages: Sequence[StoredMes
 
 
 def put(
-    connection: sa.Connection, new: Summary, old: Summary | None, room_id: int, sources: Sequence[StoredMessage]
+    connection: sa.Connection, new: Summary, old: Summary | None, room_id: int, sources: Sequence[RoomMessage]
 ) -> bool:
     """Stores the summary, unless another was stored or one of its sources was deleted meanwhile."""
     people.lock_for_writing(connection)

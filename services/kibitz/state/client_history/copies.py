@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import ImportedHistory, TurnOptions
 from kibitz.shared.agents.turns.history_digests import without_spaces
+from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.privacy.deleted_content import DeletedContent
 from kibitz.state.rooms.messages import ABANDONED
 from kibitz.state.tables import exchanges, files, messages, rooms, turns
-from kibitz.state.turns.snapshots import keep_only
 
 # The copy of a long message has lost its middle.
 _COMPARED_BYTES = 2000

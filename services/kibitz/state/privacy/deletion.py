@@ -12,6 +12,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
 from kibitz.contracts.v1.privacy_pb2 import BlankRequest, DropConstraintRequest, EditRequest, ExpireRequest
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.platform.database.prepared import Prepared, one_of
+from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
@@ -21,7 +22,7 @@ from kibitz.state.tables import EVERYONE, conversations, files, messages, rooms,
 from kibitz.state.traces.deletion import drop_content, drop_spans
 from kibitz.state.turns.history import HISTORY_TURNS
 from kibitz.state.turns.lifecycle import TurnChange, cancel
-from kibitz.state.turns.snapshots import drop_from_snapshots, keep_only, restart_turns
+from kibitz.state.turns.snapshots import drop_from_snapshots, restart_turns
 
 _RECALLING_TURNS = Prepared(
     sa.select(*turns.c["conversation_id", "message_id"], conversations.c.room_id)

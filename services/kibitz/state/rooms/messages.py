@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RoomInfo
-from kibitz.contracts.v1.turn_pb2 import Room, StoredMessage
+from kibitz.contracts.v1.turn_pb2 import Room, RoomMessage
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.users import user_digest
@@ -41,8 +41,8 @@ def utterance(row: Row) -> Utterance:
     )
 
 
-def stored_message(row: Row) -> StoredMessage:
-    return StoredMessage(
+def stored_message(row: Row) -> RoomMessage:
+    return RoomMessage(
         message=utterance(row), number=row.number, conversation_id=row.conversation_id, addressed=row.addressed
     )
 
@@ -113,7 +113,7 @@ def in_history_of(conversation_id: str | sa.BindParameter[str]) -> sa.ColumnElem
     return sa.and_(messages.c.conversation_id == conversation_id, messages.c.number > reset_at)
 
 
-def _with_lasting(row: Row) -> StoredMessage:
+def _with_lasting(row: Row) -> RoomMessage:
     stored = stored_message(row)
     if row.outcome is not None:  # On an abandoned branch, only this tells a reply.
         stored.message.role = ROLE_ASSISTANT
@@ -123,7 +123,7 @@ def _with_lasting(row: Row) -> StoredMessage:
     return stored
 
 
-def _add_epochs(connection: sa.Connection, listed: list[StoredMessage]) -> None:
+def _add_epochs(connection: sa.Connection, listed: list[RoomMessage]) -> None:
     digests = {each.message.user: user_digest(each.message.user) for each in listed}
     epochs = dict(_EPOCHS.all(connection, digests=list(digests.values())))
     for each in listed:

@@ -1,21 +1,13 @@
 """Removes constraints from stored dialogue states. Every later turn's snapshot has its own copy of each."""
 
-from collections.abc import Callable, Collection, MutableSequence
-from typing import TypeVar
+from collections.abc import Callable, Collection
 
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint, DialogueState
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.tables import steps, turns
-
-Element = TypeVar("Element")
-
-
-def keep_only(elements: MutableSequence[Element], stays: Callable[[Element], bool]) -> list[Element]:
-    """Removes the other elements in place, and returns them."""
-    gone = [position for position, each in enumerate(elements) if not stays(each)]
-    return [elements.pop(position) for position in reversed(gone)]
 
 
 def drop_constraints(state: DialogueState, is_gone: Callable[[Constraint], bool]) -> list[Constraint]:

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from copy import deepcopy
 
 from pydantic import JsonValue
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Item
 from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.shared.platform.repeated_fields import keep_only
 
 DESCRIPTION = "description"
 """The id of evidence that comes from an item's description, and not from a review."""
@@ -27,9 +29,7 @@ def reviews(item: Item) -> list[str]:
 
 def drop_reviews(item: Item) -> None:
     for quotes in (item.evidence, item.objections):
-        kept = [each for each in quotes if each.id == DESCRIPTION]
-        del quotes[:]
-        quotes.extend(kept)
+        keep_only(quotes, lambda each: each.id == DESCRIPTION)
 
 
 def merged_items(items: Iterable[Item]) -> list[Item]:
@@ -37,7 +37,7 @@ def merged_items(items: Iterable[Item]) -> list[Item]:
     by_id: dict[str, Item] = {}
     for item in items:
         if (known := by_id.get(item.id)) is None:
-            by_id[item.id] = Item.FromString(item.SerializeToString())
+            by_id[item.id] = deepcopy(item)
         else:
             known.evidence.extend([quote for quote in item.evidence if quote not in known.evidence])
             known.facts.extend([fact for fact in item.facts if fact not in known.facts])
