@@ -5,6 +5,8 @@ import sqlalchemy as sa
 
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
+from kibitz.contracts.v1.export_rpc import ExportClient
+from kibitz.contracts.v1.privacy_pb2 import UserRef
 from kibitz.contracts.v1.state_pb2 import PutSettingsRequest, SettingsScope
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.presence import connected
@@ -151,6 +153,19 @@ async def test_otherwise_a_message_connects_silence_disconnects_and_erasure_forg
     assert await workshop.runtime.database.read(lambda db: db.scalars(sa.select(plugin_visits.c.user_id)).all()) == [
         "bob"
     ]
+
+
+async def test_an_export_has_the_person_s_own_sessions(workshop, diary, storage):
+    await workshop.boot(**storage)
+    await publish(workshop, diary)
+    await workshop.say("Hi")
+    await workshop.say("Hi", user="bob")
+
+    records = workshop.runtime.client(ExportClient, address="plugin-host").export(UserRef(user="ann"))
+    ((section, session),) = [(record.section, json.loads(record.json)) async for record in records]
+
+    assert (section, list(session)) == ("visits", ["agent", "channel", "name", "roles", "model", "notes"])
+    assert "kind to ann" in str(session["notes"])
 
 
 async def test_switching_calls_the_hooks_and_one_tool_can_shut_out_the_rest(workshop, diary):
