@@ -135,7 +135,7 @@ async def _exchange(hop: _Hop, address: httpx2.URL, max_bytes: int) -> Fetched |
     headers.setdefault("Host", hop.url.netloc.decode())
     extensions = {"sni_hostname": hop.url.raw_host.decode()}
     async with (
-        httpx2.AsyncClient(verify=_tls(), timeout=httpx2.Timeout(None, connect=10)) as client,
+        httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(None, connect=10)) as client,
         client.stream(hop.method, address, headers=headers, json=hop.body, extensions=extensions) as response,
     ):
         if response.has_redirect_location:
@@ -162,5 +162,6 @@ def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
 
 
 @cache
-def _tls() -> ssl.SSLContext:
+def tls_context() -> ssl.SSLContext:
+    """Loading the certificates takes 40 ms, so every client shares them."""
     return httpx2.create_ssl_context()

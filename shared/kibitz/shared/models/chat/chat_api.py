@@ -72,10 +72,7 @@ def message_json(message: Message) -> dict[str, Any]:
 
 
 def tool_json(tool: Tool) -> dict[str, Any]:
-    return {
-        "type": "function",
-        "function": {"name": tool.name, "description": tool.description, "parameters": tool.parameters},
-    }
+    return {"type": "function", "function": tool.definition}
 
 
 def _call_json(call: ToolCall, reasoning: Reasoning) -> dict[str, Any]:

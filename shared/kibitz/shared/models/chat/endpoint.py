@@ -3,10 +3,8 @@
 import asyncio
 import json
 import re
-import ssl
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from functools import cache
 from typing import Any
 
 import aiohttp
@@ -20,6 +18,7 @@ from kibitz.shared.models.chat.chunks import Chunk, joined
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
 from kibitz.shared.models.chat.request import ModelRequest
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
+from kibitz.shared.web.fetch import tls_context
 
 _CONNECT_SECONDS = 5
 _CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
@@ -38,7 +37,7 @@ class ChatEndpoint:
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             # The default transport takes twice the CPU, and more with every open stream.
-            http_client=openai.DefaultAioHttpClient(verify=_certificates(), limits=_CONNECTIONS, auth=login),
+            http_client=openai.DefaultAioHttpClient(verify=tls_context(), limits=_CONNECTIONS, auth=login),
         )
 
     async def close(self) -> None:
@@ -104,9 +103,3 @@ def _refusal(error: openai.APIError) -> Refusal:
         return Refusal.read(None, error.body)
     header = error.response.headers.get("retry-after", "")
     return Refusal.read(error.status_code, error.body, float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0)
-
-
-@cache
-def _certificates() -> ssl.SSLContext:
-    """Loading them takes 40 ms, so every client shares one set."""
-    return httpx2.create_ssl_context()

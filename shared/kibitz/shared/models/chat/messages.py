@@ -17,6 +17,10 @@ class Tool:
     is_optional: bool = False
     """The reply can do without it, if the model takes no tools."""
 
+    @property
+    def definition(self) -> dict[str, Any]:
+        return {"name": self.name, "description": self.description, "parameters": self.parameters}
+
 
 @dataclass(frozen=True, slots=True)
 class ToolCall:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kibitz.shared.models.chat import context_window
+from kibitz.shared.models.chat.context_window import SHORTEST_MESSAGE, prompt_tokens, tool_tokens
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
 from kibitz.shared.models.chat.profiles import ProfileFields
 from kibitz.shared.models.chat.request import ModelRequest
@@ -70,15 +70,11 @@ def _window(refusal: Refusal, request: ModelRequest) -> Remedy | None:
     stated, is_body_too_large = _stated_window(refusal), refusal.status == 413 and not request.has_images
     if not (stated or is_body_too_large or (refusal.is_overflow and not _says(refusal, _LENGTH_PARAMETER))):
         return None
-    asked = (
-        context_window.prompt_tokens(request.messages)
-        + context_window.tool_tokens(request.tools)
-        + request.output_tokens
-    )
+    asked = prompt_tokens(request.messages) + tool_tokens(request.tools) + request.output_tokens
     if 0 < stated < asked:
         return _lasting(context_tokens=stated)
     # The server names no size, or it counts more tokens in this prompt than were estimated.
-    change = {"spare_tokens": max((asked - request.fixed_tokens) // 2, 2 * context_window.SHORTEST_MESSAGE)}
+    change = {"spare_tokens": max((asked - request.fixed_tokens) // 2, 2 * SHORTEST_MESSAGE)}
     if stated:
         return Remedy(change, {"context_tokens": min(stated, request.profile.context_tokens)})
     return Remedy(change, change if refusal.is_overflow and not request.has_images else {})

@@ -23,16 +23,7 @@ PATH = "/responses"
 def body(request: ModelRequest) -> dict[str, Any]:
     profile, choice = request.profile, request.tool_choice
     # Strict is the default here, and would make every optional argument a required one.
-    tools = [
-        {
-            "type": "function",
-            "name": it.name,
-            "description": it.description,
-            "parameters": it.parameters,
-            "strict": False,
-        }
-        for it in request.tools
-    ]
+    tools = [{"type": "function", **tool.definition, "strict": False} for tool in request.tools]
     sent: dict[str, Any] = {
         "model": request.model,
         "input": [item for message in request.messages for item in _items(message)],

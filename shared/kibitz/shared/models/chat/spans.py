@@ -19,9 +19,8 @@ def call_span(model: str, provider: str, usage: Usage) -> Iterator[Span]:
     """Never the current span, because the generator that holds it yields to its consumer."""
     attributes = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: provider, names.GEN_AI_REQUEST_MODEL: model}
     earlier_input, earlier_output = usage.input_tokens, usage.output_tokens
-    with ending(
-        current_telemetry.get().tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)
-    ) as span:
+    tracer = current_telemetry.get().tracer
+    with ending(tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)) as span:
         try:
             yield span
         finally:
