@@ -23,13 +23,14 @@ from kibitz.dialogue import group, policy
 from kibitz.dialogue.commands import ItemRequest, Plan
 from kibitz.dialogue.constraints import revisions
 from kibitz.dialogue.early_search import EarlySearch
-from kibitz.dialogue.preferences import unmentioned_preferences, with_preferences
 from kibitz.dialogue.state_updates import (
     after_request,
     after_restart,
     after_verdicts,
     focused,
     for_new_request,
+    unmentioned_preferences,
+    with_preferences,
 )
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.runtime import Runtime

@@ -1,4 +1,4 @@
-"""The response service."""
+"""The response service: chooses between the templates and the model, and says what a reply lacked."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
@@ -13,7 +13,6 @@ from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.citations import numbers_cited, sources_line
 from kibitz.response.front_end_tasks import FrontEndTaskService
-from kibitz.response.notices import capability_notices, unseen_images
 from kibitz.response.templates.general import quoted_numbers
 from kibitz.response.templates.moves import has_fixed_words, render_moves
 from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
@@ -21,6 +20,7 @@ from kibitz.response.writer.model_writer import Clients, ModelWriter
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.images import can_be_shown, is_image
 from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.telemetry import names
@@ -30,6 +30,11 @@ Pieces = AsyncGenerator[ReplyPiece, None]
 
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
 _PATIENCE_SECONDS = 1
+_BLIND = "The model did not take an image. If it cannot see, give the role `vision` to one that can."
+_NO_MODEL = (
+    "No model is connected, and this message needs one. Set OPENAI_API_KEY to use OpenAI, or OPENAI_BASE_URL and "
+    "KIBITZ_MODEL to use a compatible server such as Ollama, in the environment or in .env. Then restart Kibitz."
+)
 
 
 class ResponseService(ResponseServicer):
@@ -55,7 +60,7 @@ class ResponseService(ResponseServicer):
             checked = CheckedReply(request, agent, await self._catalog_names(request.context.agent), say)
             checked.drop_unsupported_questions()
         is_templated = is_fixed or not has_model
-        if (lacking := capability_notices(request, agent, self._model, say, is_templated=is_templated)).ByteSize():
+        if (lacking := _capability_notices(request, agent, self._model, say, is_templated=is_templated)).ByteSize():
             yield lacking
         if is_templated:
             pieces = _templated(request, agent, say)
@@ -65,7 +70,7 @@ class ResponseService(ResponseServicer):
         async with aclosing(pieces):
             async for piece in pieces:
                 if piece.images_unseen:
-                    piece.MergeFrom(unseen_images(request, agent, say))
+                    piece.MergeFrom(_unseen_images(request, agent, say))
                 yield piece
 
 
@@ -95,3 +100,27 @@ async def start(runtime: Runtime) -> None:
     interpreter = runtime.client(TagInterpreterClient, _PATIENCE_SECONDS)
     clients = Clients(runtime.agents, runtime.client(StateClient), interpreter)
     await runtime.serve(ResponseService(clients, PerVersion(runtime, catalog_names).get, model))
+
+
+def _capability_notices(
+    request: ReplyRequest, agent: Agent, model: ModelClient, say: Phrasebook, *, is_templated: bool
+) -> ReplyPiece:
+    """Tells the person that the reply lacked a model or could not see an image, and the owner how to fix that."""
+    piece = ReplyPiece()
+    images = list(filter(is_image, request.context.options.attachments))
+    is_unanswered = any(move.HasField("task") and not move.task.passage_numbers for move in request.moves)
+    if is_templated and (images or (is_unanswered and not agent.catalog)) and not model.available(agent):
+        piece.notices.append(_NO_MODEL)
+    if is_templated:
+        piece.personal_notices.extend(say("picture_unseen", name=file.name) for file in images)
+    elif "code" not in agent.enabled_tags:  # Code can still open an image that the model is not shown.
+        piece.personal_notices.extend(say("picture_format", name=it.name) for it in images if not can_be_shown(it))
+    return piece
+
+
+def _unseen_images(request: ReplyRequest, agent: Agent, say: Phrasebook) -> ReplyPiece:
+    """For a reply whose model refused the images."""
+    images = list(filter(can_be_shown, request.context.options.attachments))
+    if not images or "code" in agent.enabled_tags:
+        return ReplyPiece()
+    return ReplyPiece(notices=[_BLIND], personal_notices=[say("picture_unseen", name=file.name) for file in images])

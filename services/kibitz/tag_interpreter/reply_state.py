@@ -15,7 +15,7 @@ from kibitz.shared.agents.models import ModelRole
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.images import with_vision_model
-from kibitz.shared.agents.turns.journal import Journal
+from kibitz.shared.agents.turns.steps import Journal
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.context_window import cut
@@ -28,7 +28,7 @@ from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import span
 from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
 from kibitz.tag_interpreter.loop.chapter_budget import ChapterBudget
-from kibitz.tag_interpreter.sql.tables import CatalogTable
+from kibitz.tag_interpreter.sql import CatalogTable
 
 Result = TypeVar("Result", TagResult, ToolResult)
 

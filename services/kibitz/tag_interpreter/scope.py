@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.shared.models.chat.messages import Message
 from kibitz.shared.models.markup.parser import Element, Text
-from kibitz.tag_interpreter.output.buffer import OutputBuffer
+from kibitz.tag_interpreter.output import OutputBuffer
 from kibitz.tag_interpreter.reply_state import ReplyState, digest
-from kibitz.tag_interpreter.sql.tables import SqlTable
+from kibitz.tag_interpreter.sql import SqlTable
 
 TagJob = Callable[[], Awaitable[str | None]]
 """Work that a tag has queued. It gives a message for the model, if there is one."""

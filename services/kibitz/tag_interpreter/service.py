@@ -1,20 +1,41 @@
-"""The tag interpreter service."""
+"""The tag interpreter service: runs the agent loop on the prompt that `response` built, and streams its output."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+import json
+from collections.abc import AsyncGenerator, Callable, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
 
+from kibitz.contracts.stored.v1.steps_pb2 import Toolbox, Transcript
 from kibitz.contracts.v1.agent_pb2 import Progress
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterServicer
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_step
+from kibitz.shared.models.chat import chat_api
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.chat.messages import SYSTEM_ROLES, Image, Message, Tool, one_system
+from kibitz.shared.models.markup.escaping import escape
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
+from kibitz.shared.platform.tasks import Tasks
 from kibitz.tag_interpreter.clients.wikipedia import Wikipedia
-from kibitz.tag_interpreter.reply import generate
-from kibitz.tag_interpreter.reply_state import Dependencies
-from kibitz.tag_interpreter.sql.tables import CatalogTable
+from kibitz.tag_interpreter.loop.agent_loop import AgentLoop
+from kibitz.tag_interpreter.output import MarkdownLayout, OutputBuffer
+from kibitz.tag_interpreter.prompts.instructions import system_messages
+from kibitz.tag_interpreter.reply_state import Dependencies, ReplyState
+from kibitz.tag_interpreter.scope import TagScope
+from kibitz.tag_interpreter.sql import CatalogTable
+from kibitz.tag_interpreter.tools.calls import ToolCaller, open_toolbox
+from kibitz.tag_interpreter.tools.catalog_search import MAX_SEARCHES, CatalogSearch
+
+_ONLY_SEARCHING = {**dict(TagKeys(max_steps=MAX_SEARCHES)), "tools": None}
 
 
 class TagInterpreterService(TagInterpreterServicer):
@@ -34,3 +55,72 @@ async def start(runtime: Runtime) -> None:
     model = await ModelClient.metered(runtime)
     dependencies = Dependencies(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
     await runtime.serve(TagInterpreterService(dependencies))
+
+
+async def generate(dependencies: Dependencies, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
+    if not request.messages or request.messages[-1].role != "user":
+        raise InvalidInputError("The prompt must end with a user's message.")
+    agent = await dependencies.runtime.agents.get(request.context.agent)
+    if request.without_tools:
+        agent = agent.model_copy(update=_ONLY_SEARCHING)
+    buffer, layout, has_text = OutputBuffer(), MarkdownLayout(), False
+    async with Tasks() as tasks, aclosing(buffer.read()) as parts:
+        reply = await ReplyState.start(dependencies, agent, request.context, tasks)
+        tasks.spawn(buffer.fill(partial(_write_reply, reply, request)))
+        try:
+            async for part in parts:
+                piece = part if isinstance(part, ReplyPiece) else ReplyPiece(text=layout.add(part))
+                has_text |= bool(piece.text or piece.notices or piece.personal_notices or piece.HasField("handover"))
+                piece.MergeFrom(reply.unreported)
+                reply.unreported.Clear()
+                if piece.ByteSize():
+                    yield piece
+        except KibitzError:
+            yield ReplyPiece(usage=reply.usage)
+            raise
+    yield ReplyPiece(usage=reply.usage, notices=[] if has_text else ["The model wrote nothing that could be shown."])
+
+
+async def _write_reply(reply: ReplyState, request: GenerateRequest, buffer: OutputBuffer) -> None:
+    prompt = request.messages
+    toolbox = await open_toolbox(reply, buffer)
+    buffer.report(*toolbox.notices)
+    system = [_system_part(each, reply.agent.prompt) for each in prompt if each.role in SYSTEM_ROLES]
+    system += [Message("context", escape(note)) for note in toolbox.prompt_notes]
+    scope = TagScope(reply, buffer, reply.name, system, _write_chapter)
+    history = await asyncio.gather(*(_message(reply, each) for each in prompt if each.role not in SYSTEM_ROLES))
+    search = CatalogSearch(reply, request.searches, shows_reviews=request.without_tools)
+    tools = ToolCaller(scope, toolbox, search if request.searches else None)
+    loop = AgentLoop(scope, [*await system_messages(scope), *history], tools)
+    await loop.run()
+    if reply.agent.dataset and (scope.used_tags or tools.used):
+        await _record_transcript(reply, loop.messages, tools.offered)
+
+
+async def _record_transcript(reply: ReplyState, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
+    if may_be_exported(reply.context.room) and not reply.context.subtask and messages[-1].role == "assistant":
+        texts = (replace(message, images=(), reasoning="") for message in one_system(messages))
+        chat = {"messages": list(map(chat_api.message_json, texts))}
+        chat |= {"tools": list(map(chat_api.tool_json, tools))} if tools else {}
+        transcript = Transcript(chat_json=json.dumps(chat, ensure_ascii=False))
+        await reply.journal.record(transcript_step(reply.agent.name), transcript)
+
+
+async def _write_chapter(scope: TagScope, request: str) -> None:
+    messages = [*await system_messages(scope), Message("user", request)]
+    await AgentLoop(scope, messages, ToolCaller(scope, Toolbox())).run()
+
+
+def _system_part(part: PromptMessage, owners_prompt: str) -> Message:
+    """Escapes all but the owner's own lines, which may show the model how to write a tag."""
+    if part.role != "system":
+        return Message("insert" if part.role == "insert" else "context", escape(part.text))
+    own = set(owners_prompt.splitlines())
+    return Message("system", "\n".join(line if line in own else escape(line) for line in part.text.split("\n")))
+
+
+async def _message(reply: ReplyState, message: PromptMessage) -> Message:
+    state = reply.runtime.client(StateClient)
+    stored = [await state.get_file(FileRef(id=image.id)) for image in message.images]
+    images = tuple(Image(each.file.media_type, each.content) for each in stored)
+    return Message("assistant" if message.role == "assistant" else "user", escape(message.text), images=images)

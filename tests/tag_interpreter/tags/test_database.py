@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.tags import DatabaseOptions
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.tag_interpreter.sql.query import run_query
-from kibitz.tag_interpreter.sql.tables import CatalogTable, SqlTable, read_table
+from kibitz.tag_interpreter.sql import CatalogTable, SqlTable, read_table, run_query
 from tests.support.interpreter import blocks
 
 REACTIONS = """Some reactions:

@@ -1,15 +1,19 @@
-"""One live sandbox."""
+"""One live sandbox, which runs a job and turns the guest's reply into a `RunResult`."""
 
-from collections.abc import AsyncIterator
+import mimetypes
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 
 from kibitz.code_exec.backends.backend import Backend, GuestProcess, NoSandboxError
-from kibitz.code_exec.limits import SandboxLimits
+from kibitz.code_exec.limits import MAX_FILES, MAX_SHOWN_CHARACTERS, MAX_TRANSFER_BYTES, MEBIBYTE, SandboxLimits
+from kibitz.code_exec.requests import is_file_name
 from kibitz.code_exec.sandboxes.protocol import GuestReply, Job, exchange
-from kibitz.code_exec.sandboxes.results import result_of
-from kibitz.contracts.v1.code_exec_pb2 import RunResult
+from kibitz.contracts.v1.code_exec_pb2 import RunResult, RunStatus, SandboxFile
+from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
+from kibitz.shared.platform.storable import storable
 
 _STARTING_SECONDS = 30
+_NAMES_LISTED = 5
 
 
 class Sandbox:
@@ -39,7 +43,7 @@ class Sandbox:
         return not self.is_broken
 
     async def run(self, job: Job) -> RunResult:
-        result = result_of(*await self._exchange(job), self._limits, self._plots)
+        result = _result_of(*await self._exchange(job), self._limits, self._plots)
         self._plots += len(result.plots)
         return result
 
@@ -49,3 +53,45 @@ class Sandbox:
         output, reply = await exchange(self._guest, job, self._limits.seconds)
         self.is_broken = reply.broken
         return output, reply
+
+
+def _result_of(output: str, reply: GuestReply, limits: SandboxLimits, plots_before: int) -> RunResult:
+    if output and reply.conclusion and not output.endswith("\n"):
+        output += "\n"
+    result = RunResult(
+        status=f"RUN_STATUS_{reply.status}",
+        output=storable(_shortened(output + reply.conclusion)),
+        files=_files(reply),
+        plots=[
+            SandboxFile(name=f"plot-{number}.png", content=content, media_type="image/png")
+            for number, content in enumerate(reply.plots, plots_before + 1)
+        ],
+    )
+    result.notices.extend(_notices(result.status, reply, limits))
+    return result
+
+
+def _shortened(text: str) -> str:
+    if (excess := len(text) - MAX_SHOWN_CHARACTERS) <= 0:
+        return text
+    half = MAX_SHOWN_CHARACTERS // 2
+    return f"{text[:half]}\n[{excess:,} characters left out]\n{text[-half:]}"
+
+
+def _files(reply: GuestReply) -> Iterator[SandboxFile]:
+    for name, content in reply.files.items():
+        if is_file_name(name):
+            media_type = mimetypes.guess_type(name)[0] or "application/octet-stream"
+            yield SandboxFile(name=name, content=content, media_type=media_type)
+
+
+def _notices(status: RunStatus, reply: GuestReply, limits: SandboxLimits) -> Iterator[str]:
+    if notice := limits.notice(status):
+        yield notice
+    if left := [*reply.left_behind, *(name for name in reply.files if not is_file_name(name))]:
+        names = ", ".join(storable(name[:MAX_NAME_CHARACTERS]) for name in left[:_NAMES_LISTED])
+        more = f" and {len(left) - _NAMES_LISTED:,} more" if len(left) > _NAMES_LISTED else ""
+        yield (
+            f"Not handed out: {names}{more}. A run hands out up to {MAX_FILES} files and as many plots, "
+            f"{MAX_TRANSFER_BYTES // MEBIBYTE} MiB in all, with names of up to {MAX_NAME_CHARACTERS} characters."
+        )

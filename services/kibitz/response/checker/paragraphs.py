@@ -7,9 +7,8 @@ from itertools import pairwise
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.response.checker.figures import Figure, figures_in, links_in, numbers_in, spelt_figures_in, without_links
 from kibitz.response.checker.names import CatalogNames, NameMention, items_called, names_in
-from kibitz.response.checker.prices import is_in_use, money_in, other_amounts, own_prices
 from kibitz.response.checker.quotes import QUOTED, is_verbatim, quote_in
-from kibitz.response.checker.sources import ReplySources, listed
+from kibitz.response.checker.sources import ReplySources, is_in_use, listed, money_in, other_amounts, own_prices
 from kibitz.response.citations import CITED, CODE
 from kibitz.shared.agents.turns.items import reviews
 from kibitz.shared.language.loader import LANGUAGES

@@ -1,17 +1,23 @@
-"""The texts that may support a reply's claims, grouped by how far they can be trusted."""
+"""The texts and amounts of money that may support a reply's claims, grouped by how far they can be trusted."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import combinations
 from zoneinfo import ZoneInfo
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
+from kibitz.response.checker.figures import figures_in, numbers_in
 from kibitz.response.checker.quotes import without_quotes
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.items import DESCRIPTION, items_in, merged_items, reviews
+from kibitz.shared.language.text import words
+from kibitz.shared.language.wordlists import in_any_language
 
 _MESSAGES_KEPT = 12
+_PRICE_NAMES = frozenset(in_any_language("catalog.price_names"))
+_MOST_COMPARED = 4
 
 
 class ReplySources:
@@ -79,3 +85,33 @@ def _counts_in(move: Move) -> list[int]:
         *(each.item_count for each in move.no_match.shortfall.relaxations),
         *(offer.others_passing, offer.others_passing + len(offer.items)),
     ]
+
+
+def money_in(texts: Iterable[str]) -> set[float]:
+    return {value for text in texts for figure in figures_in(text) if figure.currency for value in figure.values}
+
+
+def own_prices(items: Sequence[Item]) -> set[float]:
+    """What the catalog gives for them, former prices included, and the sum or difference of two."""
+    facts = (fact for item in items for fact in (*item.facts, *item.details))
+    former = (fact.value for fact in facts if not _PRICE_NAMES.isdisjoint(words(fact.label)))
+    prices = numbers_in([*(item.price for item in items), *former])
+    return prices | money_in(text for item in items for text in listed(item)) | _sums(items)
+
+
+def other_amounts(sources: ReplySources) -> set[float]:
+    """A budget, a fee or a saving. Any of these could be passed off as an item's price."""
+    return numbers_in([*sources.stated, *sources.bounds]) | _sums(sources.items)
+
+
+def is_in_use(currency: str, sources: ReplySources, subjects: Sequence[Item]) -> bool:
+    of_prices = {figure.currency for item in sources.items for figure in figures_in(item.price)} - {""}
+    texts = [*sources.stated, *([] if subjects else sources.said)]
+    elsewhere = (figure.currency for text in texts for figure in figures_in(text))
+    return not of_prices or currency in of_prices or currency in elsewhere
+
+
+def _sums(items: Sequence[Item]) -> set[float]:
+    prices = [numbers_in([price]) for price in {item.id: item.price for item in items}.values()]
+    pairs = combinations(prices, 2) if len(prices) <= _MOST_COMPARED else ()
+    return {round(each, 2) for one, other in pairs for a in one for b in other for each in (abs(a - b), a + b) if each}

@@ -1,9 +1,10 @@
-"""A recommendation: why each item fits, and what is not known about it."""
+"""The outcome of a search: why each item fits or why none does, and whose preferences shaped it."""
 
 from collections.abc import Iterable, Sequence
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Fact, Item
-from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, Constraint, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import Relaxation, Shortfall
 from kibitz.response.templates.comparisons import measure_name
 from kibitz.response.templates.evidence import fact_sentence, objection_sentences, quote_sentences
 from kibitz.response.templates.phrasebook import Phrasebook
@@ -14,6 +15,8 @@ from kibitz.shared.language import markdown
 from kibitz.shared.language.text import fold, words
 
 _MOST_FACTS = 3
+_MOST_RELAXATIONS = 2
+_MOST_NAMES = 5
 
 
 def offer(
@@ -139,3 +142,60 @@ def _values(state: DialogueState, keys: Iterable[str]) -> list[str]:
 def _without(texts: Iterable[str], unwanted: Iterable[str]) -> list[str]:
     folded = set(map(fold, unwanted))
     return [text for text in texts if fold(text) not in folded]
+
+
+def no_match(found: Shortfall, state: DialogueState, catalog: CatalogSpec, say: Phrasebook) -> str:
+    """For a search that found nothing, with the constraints that the person could relax."""
+    if found.absent:
+        opening = catalog.replies.no_match or say("absent", kinds=say.any_of(map(markdown.italic, found.absent)))
+        kinds = say.all_of(map(markdown.plain, found.kinds))
+        return f"{opening} {say('kinds', kinds=kinds)}" if found.kinds else opening
+    names = list(dict.fromkeys(markdown.bold(item.name) for item in found.already_offered))[:_MOST_NAMES]
+    advice = [_advice(each, catalog, say) for each in found.relaxations[:_MOST_RELAXATIONS]]
+    wanted = [*(each.value for each in state.constraints if each.operator != OPERATOR_NOT), *state.wishes]
+    if wanted and not (names or advice):
+        return _ask_for_more(wanted, catalog, say)
+    opening = say("nothing_new", names=say.all_of(names)) if names else catalog.replies.no_match or say("no_match")
+    return " ".join([opening, *(advice or [say("relax_anything")])])
+
+
+def _advice(relaxation: Relaxation, catalog: CatalogSpec, say: Phrasebook) -> str:
+    size = "one" if relaxation.item_count == 1 else "several"
+    key = catalog.constraint(relaxation.key)
+    # The name of a key that collects wishes, such as "others", means nothing to the person.
+    if key and key.cumulative and all(key.key not in rule.keys for rule in catalog.filters):
+        wishes = say.all_of(map(markdown.italic, relaxation.values))
+        return say(f"forgo_{size}", wishes=wishes, count=relaxation.item_count)
+    constraint = constraint_text(relaxation.key, relaxation.values)
+    return say(f"relax_{size}", constraint=constraint, count=relaxation.item_count)
+
+
+def _ask_for_more(wanted: list[str], catalog: CatalogSpec, say: Phrasebook) -> str:
+    """For when no filter excluded anything, but the catalog says nothing about what was wanted."""
+    opening = catalog.replies.no_match or say("unheard_of", wishes=say.any_of(map(markdown.italic, wanted)))
+    keys = [markdown.plain(rule.keys[0]) for rule in catalog.filters if rule.type in WORD_FILTERS]
+    return f"{opening} {say('ask_keys', keys=say.any_of(keys[:2])) if keys else say('ask_more')}"
+
+
+def remind(constraints: Sequence[Constraint], say: Phrasebook) -> str:
+    return say("remind", preferences=say.all_of(_preferences(constraints, say)))
+
+
+def conflict(constraints: Sequence[Constraint], say: Phrasebook) -> str:
+    first, *others = _preferences(constraints, say)
+    return say("conflict", first=first, others=say.all_of(others) or first)
+
+
+def _preferences(constraints: Sequence[Constraint], say: Phrasebook) -> list[str]:
+    """A clause for what each person wants, and one for what they do not. With no name, the person is "you"."""
+    values: dict[tuple[str, bool], list[str]] = {}
+    for each in constraints:
+        values.setdefault((each.speaker_name, each.operator == OPERATOR_NOT), []).append(markdown.italic(each.value))
+    return [
+        say(
+            f"{'they' if name else 'you'}_{'avoid' if avoids else 'want'}",
+            name=markdown.plain(name),
+            values=(say.any_of if avoids else say.all_of)(wanted),
+        )
+        for (name, avoids), wanted in values.items()
+    ]

@@ -1,6 +1,6 @@
 """Has the model write a reply: through the tag interpreter if it may use a tool or a tag, and otherwise directly."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
@@ -10,16 +10,16 @@ from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
-from kibitz.response.writer.placeholders import describe_agents
-from kibitz.response.writer.prompt import build_prompt, has_task
+from kibitz.response.writer.prompt import build_prompt, describe_agents, has_task
 from kibitz.response.writer.review_guard import can_act, without_reviews
-from kibitz.response.writer.tag_remover import TagRemover
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.agents.turns.images import can_be_shown, with_vision_model
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.models.chat.messages import Finished, Image, Message, Text
+from kibitz.shared.models.markup import parser
+from kibitz.shared.models.markup.escaping import fenced, program
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import ModelError
 
@@ -100,3 +100,28 @@ class ModelWriter:
         except ModelError:
             yield ReplyPiece(usage=usage)
             raise
+
+
+class TagRemover:
+    """For a reply that bypasses the tag interpreter, since a model may write tags unprompted."""
+
+    def __init__(self) -> None:
+        self._parser = parser.Parser()
+
+    def feed(self, chunk: str) -> str:
+        return _text_of(self._parser.feed(chunk))
+
+    def finish(self) -> str:
+        return _text_of(self._parser.finish())
+
+
+def _text_of(events: Iterable[parser.Event]) -> str:
+    texts = []
+    for event in events:
+        if isinstance(event, parser.Text):
+            texts.append(event.text)
+        elif isinstance(event, parser.Element) and event.name in parser.PROGRAM_LANGUAGES:
+            texts.append(f"\n{fenced(program(event.body), parser.PROGRAM_LANGUAGES[event.name])}\n")
+        elif isinstance(event, parser.Element) and event.name not in {parser.FENCE, *parser.FLOWING}:
+            texts.append(parser.readable(event))
+    return "".join(texts)

@@ -1,9 +1,13 @@
 """Builds the model's prompt. If it is too long, memories are cut first, then history, then sentiments."""
 
-from collections.abc import Iterable, Sequence
+import asyncio
+import json
+import random
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
-from itertools import dropwhile, groupby
+from itertools import cycle, dropwhile, groupby
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -13,12 +17,14 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
-from kibitz.response.writer import placeholders
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.response.writer.results import results
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.language import markdown
 from kibitz.shared.models.chat.context_window import count_tokens, cut, prompt_tokens
 from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.platform.errors import NotFoundError
 
 _SYSTEM, _CONTEXT = (
     Template(Path(__file__).with_name(name).read_text("utf-8"), trim_blocks=True, undefined=StrictUndefined)
@@ -32,6 +38,9 @@ _MOST_UPLOADS_NAMED = 10
 _MEMORY_HEADING_TOKENS = 35
 _HISTORY_TOKENS_BESIDE_RESULTS = 500
 _OVERRULES = "holds over what they said earlier in this conversation"
+# Other braces in an owner's prompt are the owner's own text.
+_PLACEHOLDER = re.compile(r"\{(now|resource|articles|agents|memory|random)\}")
+_MARK = re.compile("\0(memory|articles)\0")
 
 
 def has_task(request: ReplyRequest) -> bool:
@@ -48,7 +57,7 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     newest = _message(sender, agent, in_channel)
     articles = _articles(request.passages, tokens // 2)
     values = _template_values(request, agent, articles, agents, in_channel)
-    system = placeholders.split(_SYSTEM.render(values).strip(), request.context, articles)
+    system = _system_parts(_SYSTEM.render(values).strip(), request.context, articles)
     room = tokens - prompt_tokens([*system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
 
     recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
@@ -77,7 +86,7 @@ def _template_values(
     now = f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %Y-%m-%d %H:%M} ({agent.time_zone})"
     return {
         "agent": agent,
-        "prompt": placeholders.fill(agent, request.context, {"now": now, "agents": agents}),
+        "prompt": _fill_placeholders(agent, request.context, {"now": now, "agents": agents}),
         "instructions": "" if request.context.subtask else request.context.options.instructions,
         "in_channel": in_channel,
         "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],
@@ -163,3 +172,33 @@ def _alternating(messages: list[Message]) -> list[Message]:
     """Some chat templates refuse two messages in a row from one role."""
     runs = groupby(messages, key=lambda message: message.role)
     return [Message(role, "\n".join(message.content for message in run)) for role, run in runs]
+
+
+def _fill_placeholders(agent: Agent, context: TurnContext, values: Mapping[str, str]) -> str:
+    """In one pass, so that no value is read for placeholders. Two are only marked, for `_system_parts`."""
+    known = {"resource": agent.resource, "memory": "\0memory\0", "articles": "\0articles\0", **values}
+    # Seeded by the conversation, so that the prompt stays the same throughout it.
+    choices = random.Random(context.conversation_id).sample(agent.random_choices, len(agent.random_choices))
+    draws = cycle(choices or [""])
+    return _PLACEHOLDER.sub(lambda match: next(draws) if match[1] == "random" else known[match[1]], agent.prompt)
+
+
+def _system_parts(system: str, context: TurnContext, articles: str) -> list[Message]:
+    """Notes and passages are not the owner's words and can be of any size, so they become parts that may be cut."""
+    inserts = {"memory": json.dumps(dict(sorted(context.notes.items())), ensure_ascii=False), "articles": articles}
+    parts = enumerate(_MARK.split(system))
+    return [Message("insert", inserts[part]) if at % 2 else Message("system", part) for at, part in parts]
+
+
+async def describe_agents(agent: Agent, directory: AgentDirectory) -> str:
+    """Leaves out agents that are not in service, so that nobody is handed to one."""
+
+    async def line(name: str) -> str:
+        try:
+            other = await directory.get(await directory.current(name))
+        except NotFoundError:
+            return ""
+        return f"{name}: {markdown.one_line(other.description or other.title)}"
+
+    names = agent.agents if "{agents}" in agent.prompt else ()
+    return "\n".join(filter(None, await asyncio.gather(*map(line, names))))

@@ -1,19 +1,25 @@
 """Calls the model, runs the tags and tools that it asks for, and calls it again with their results."""
 
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import replace
 
+from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.contracts.stored.v1.steps_pb2 import ModelStep
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
-from kibitz.shared.models.chat.messages import Message, ToolCall
+from kibitz.shared.models.chat.client import REPLY_TOKENS
+from kibitz.shared.models.chat.messages import Finished, Message, Tool, ToolCall
+from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.models.markup.parser import FENCE
 from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
-from kibitz.tag_interpreter.loop.repetition import passages_of
-from kibitz.tag_interpreter.loop.step import take_step
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.shared.platform.storable import storable
+from kibitz.tag_interpreter.loop.repetition import RepetitionFilter, passages_of
+from kibitz.tag_interpreter.output import Gap
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import answers
+from kibitz.tag_interpreter.tags.dispatcher import TagDispatcher
 from kibitz.tag_interpreter.tools.calls import ToolCaller
 
 
@@ -46,7 +52,7 @@ class AgentLoop:
         scope.jobs, scope.stop = [], None
         is_last = scope.step == self._max_steps
         choice = "none" if is_last else self._tools.choice(scope.step)
-        step = await take_step(scope, self.messages, self._tools.offered, choice)
+        step = await _take_step(scope, self.messages, self._tools.offered, choice)
         notices = [OUT_OF_TOKENS] if step.cut_short else []
         scope.buffer.add(ReplyPiece(personal_notices=notices, images_unseen=step.images_unseen))
         feedback = [message for job in scope.jobs if (message := await job())]
@@ -97,3 +103,56 @@ class AgentLoop:
         else:
             is_last = self._scope.step + 1 == self._max_steps
             self.messages.append(Message("tool", render("resume.jinja", results=results, is_last=is_last)))
+
+
+async def _take_step(
+    scope: TagScope, messages: Sequence[Message], tools: Sequence[Tool], choice: str | None
+) -> ModelStep:
+    """One call to the model: read as it streams, stopped at a tag that needs work, and recorded."""
+    reply, name = scope.reply, f"{scope.name}/{scope.step}"
+    budget = reply.chapter_budget if scope.depth else None
+    dispatcher = TagDispatcher(scope)
+    if (step := reply.journal.recorded(name, ModelStep)) is not None:
+        add_usage(reply.usage, step.usage)
+        if budget:
+            budget.charge(step.usage)
+        dispatcher.feed(step.text)
+        dispatcher.finish(cut_short=step.cut_short)
+        return step
+
+    step, usage = ModelStep(), Usage()
+    longest = min(reply.context.options.max_tokens or REPLY_TOKENS, REPLY_TOKENS)
+    limit: AbstractAsyncContextManager[int] = budget.call(usage) if budget else nullcontext(longest)
+    repeats = RepetitionFilter(scope.earlier_passages)
+    texts: list[str] = []
+    try:
+        async with limit as max_tokens:
+            stream = reply.model.stream(
+                messages,
+                agent=reply.agent,
+                usage=usage,
+                role=reply.role,
+                max_tokens=max_tokens,
+                tools=tools,
+                tool_choice=choice,
+            )
+            async with aclosing(stream) as events:
+                async for event in events:
+                    if isinstance(event, ToolCall):
+                        step.tool_calls.add(id=event.id, name=event.name, arguments_json=storable(event.arguments))
+                    elif isinstance(event, Finished):
+                        step.cut_short = event.reason == "length"
+                        step.reasoning, step.images_unseen = event.reasoning, event.images_unseen
+                    else:
+                        texts.append(repeats.feed(storable(event.text)))
+                        dispatcher.feed(texts[-1])
+                    if scope.stop:
+                        break
+    finally:
+        add_usage(reply.usage, usage)
+    texts.append(repeats.finish())
+    dispatcher.feed(texts[-1])
+    dispatcher.finish(cut_short=step.cut_short)
+    step.text = "".join(texts)[: scope.stop.element.end if scope.stop else None]
+    step.usage.CopyFrom(usage)
+    return await reply.journal.record(name, step)

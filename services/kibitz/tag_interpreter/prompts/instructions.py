@@ -6,7 +6,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat.messages import Message
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.scope import TagScope
-from kibitz.tag_interpreter.sql.tables import quoted
+from kibitz.tag_interpreter.sql import quoted
 from kibitz.tag_interpreter.tags import answers, chapters, experts
 
 _COLUMNS_LISTED = 60

@@ -5,7 +5,7 @@ import re
 from kibitz.shared.language.text import fold
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element, Text
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.output import Gap
 from kibitz.tag_interpreter.scope import TagScope
 
 _DECORATION = " \t\r\n\"'“”«»*`.!"

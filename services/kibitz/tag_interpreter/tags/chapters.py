@@ -4,8 +4,7 @@ from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.markup.parser import Element
 from kibitz.shared.platform.errors import ModelError
 from kibitz.tag_interpreter.loop.chapter_budget import BudgetSpentError
-from kibitz.tag_interpreter.output.buffer import OutputBuffer
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.output import Gap, OutputBuffer
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.scope import TagScope
 

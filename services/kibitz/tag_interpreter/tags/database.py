@@ -9,10 +9,9 @@ from kibitz.shared.models.markup.parser import Element, Text
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.storable import storable
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.output import Gap
 from kibitz.tag_interpreter.scope import ShownResult, TagScope
-from kibitz.tag_interpreter.sql.query import run_query
-from kibitz.tag_interpreter.sql.tables import CATALOG, SqlTable, read_table
+from kibitz.tag_interpreter.sql import CATALOG, SqlTable, read_table, run_query
 from kibitz.tag_interpreter.tags import programs
 
 

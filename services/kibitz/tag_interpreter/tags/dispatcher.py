@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from kibitz.shared.agents.tags import SWITCH_OF
 from kibitz.shared.models.markup.parser import FENCE, FLOWING, Element, Event, Opened, Parser, Text, readable
-from kibitz.tag_interpreter.output.layout import Callout, Gap
+from kibitz.tag_interpreter.output import Callout, Gap
 from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import answers, chapters, database, experts, facts, lookups, notebook, notes, programs
 

@@ -15,7 +15,7 @@ from kibitz.shared.models.chat.messages import Message, Text
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.output import Gap
 from kibitz.tag_interpreter.reply_state import ReplyState
 from kibitz.tag_interpreter.scope import TagScope
 

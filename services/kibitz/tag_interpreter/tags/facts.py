@@ -15,7 +15,7 @@ from kibitz.shared.models.markup.escaping import escape
 from kibitz.shared.models.markup.parser import Element
 from kibitz.shared.platform.errors import KibitzError, ModelError
 from kibitz.shared.platform.workers.turn_steps import run_step
-from kibitz.tag_interpreter.output.buffer import OutputBuffer
+from kibitz.tag_interpreter.output import OutputBuffer
 from kibitz.tag_interpreter.prompts.render import render
 from kibitz.tag_interpreter.reply_state import ReplyState
 from kibitz.tag_interpreter.scope import TagScope

@@ -10,7 +10,7 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.markup.parser import Element
 from kibitz.tag_interpreter.clients.wikipedia import WikiSite
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.output import Gap
 from kibitz.tag_interpreter.reply_state import ReplyState
 from kibitz.tag_interpreter.scope import TagScope
 

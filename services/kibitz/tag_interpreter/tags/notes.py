@@ -3,7 +3,7 @@
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.shared.language.text import words
 from kibitz.shared.models.markup.parser import Element
-from kibitz.tag_interpreter.output.layout import Gap
+from kibitz.tag_interpreter.output import Gap
 from kibitz.tag_interpreter.scope import TagScope
 
 MAX_NOTES = 100

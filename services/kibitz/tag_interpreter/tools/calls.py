@@ -1,24 +1,31 @@
-"""Native function calls, which `plugin_host` carries out."""
+"""Native function calls, which `plugin_host` carries out, and their results as the model is shown them."""
 
 import asyncio
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from kibitz.contracts.stored.v1.steps_pb2 import Toolbox, ToolResult
 from kibitz.contracts.v1.plugin_host_pb2 import CallToolRequest
 from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
-from kibitz.shared.models.chat.messages import Message, Tool, ToolCall
+from kibitz.contracts.v1.state_pb2 import FileRef
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.shared.models.chat.context_window import prompt_tokens
+from kibitz.shared.models.chat.messages import Image, Message, Tool, ToolCall
 from kibitz.shared.models.markup.escaping import escape
-from kibitz.shared.platform.errors import KibitzError
-from kibitz.tag_interpreter.output.buffer import OutputBuffer
+from kibitz.shared.platform.errors import KibitzError, NotFoundError
+from kibitz.tag_interpreter.output import OutputBuffer
 from kibitz.tag_interpreter.reply_state import ReplyState
 from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import notebook
 from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL, CatalogSearch
-from kibitz.tag_interpreter.tools.images import ToolImages
 
 MAX_CALLS_IN_A_STEP = 16
+# As base64, an image is then under 5 MB and all of them under 20, above which providers refuse the whole request.
+MAX_IMAGE_BYTES = 3_500_000
+MAX_ALL_IMAGES_BYTES = 12_000_000
+MAX_IMAGES = 16
 
 
 async def open_toolbox(reply: ReplyState, buffer: OutputBuffer) -> Toolbox:
@@ -107,3 +114,30 @@ class ToolCaller:
 
         step = f"{self._scope.name}/{self._scope.step}/call-{index}"
         return await self._reply.run_once(step, call.name, call.arguments, ToolResult, work)
+
+
+class ToolImages:
+    """The images in the tools' results of one reply. They are read from `state`, so a resumed turn shows the same."""
+
+    def __init__(self, reply: ReplyState) -> None:
+        self._reply = reply
+        self._sizes: list[int] = []
+
+    async def of(self, result: ToolResult, among: int) -> tuple[tuple[Image, ...], str]:
+        """Gives those that fit, and a remark on the others."""
+        shown: list[Image] = []
+        left_out = []
+        for file in (file for file in result.files if file.id in result.image_ids):
+            image = Image(file.media_type, b"")
+            tokens = prompt_tokens([Message("tool", "", images=(*shown, image))])
+            largest = min(MAX_IMAGE_BYTES, MAX_ALL_IMAGES_BYTES - sum(self._sizes))
+            has_room = len(self._sizes) < MAX_IMAGES and file.size <= largest
+            if has_room and (tokens <= self._reply.result_tokens // among or not shown):
+                with suppress(NotFoundError):
+                    stored = await self._reply.runtime.client(StateClient).get_file(FileRef(id=file.id))
+                    shown.append(Image(file.media_type, stored.content))
+                    self._sizes.append(file.size)
+                    continue
+            left_out.append(file.name)
+        remark = f"\n[You are not shown {', '.join(left_out)}: too large, or too many images.]" if left_out else ""
+        return tuple(shown), remark

@@ -6,7 +6,7 @@ from mcp import Client, types
 from mcp.server import MCPServer
 
 from kibitz.plugin_host.worker.host import HostConnection
-from kibitz.plugin_host.worker.mcp.results import reply_for
+from kibitz.plugin_host.worker.mcp.tools import reply_for
 from kibitz.shared.plugins import ToolError
 from tests.support.mcp_server import PNG, image
 

@@ -9,7 +9,7 @@ from kibitz.shared.agents.tags import SWITCH_OF
 from kibitz.shared.models.markup.escaping import escape, fenced, program
 from kibitz.shared.models.markup.parser import FENCE, Element, Opened, Parser, Text
 from kibitz.shared.models.markup.scanner import MAX_TAG_CHARACTERS
-from kibitz.tag_interpreter.output.layout import Callout, Gap, MarkdownLayout
+from kibitz.tag_interpreter.output import Callout, Gap, MarkdownLayout
 
 NAMES = [*SWITCH_OF, "unknown"]
 FRAGMENTS = [

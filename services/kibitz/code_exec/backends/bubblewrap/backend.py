@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
@@ -9,15 +10,45 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+import psutil
+
 from kibitz.code_exec.backends.backend import GuestProcess
 from kibitz.code_exec.backends.bubblewrap import seccomp
 from kibitz.code_exec.backends.bubblewrap.command import BwrapCommand
-from kibitz.code_exec.backends.bubblewrap.memory import MemoryGauge
 from kibitz.code_exec.limits import SandboxLimits
 from kibitz.shared.platform.tasks import Tasks
 
 _WATCH_SECONDS = 0.1
 _PIECE_BYTES = 2**16
+_PRIVATE_MEMORY = re.compile(rb"^Rss(?:Anon|Shmem):\s+(\d+) kB", re.MULTILINE)
+
+
+class MemoryGauge:
+    """The memory of a whole sandbox. Linux limits each process alone, and bubblewrap has no cgroup to add them up.
+
+    It reads the sandbox's own /proc, which is quick, and lists processes that left their parents too.
+    """
+
+    def __init__(self, launcher_pid: int) -> None:
+        family = psutil.Process(launcher_pid).children(recursive=True)
+        innermost = next(process for process in family if not process.children())
+        self._proc = os.open(f"/proc/{innermost.pid}/root/proc", os.O_DIRECTORY)
+
+    def bytes_used(self) -> int:
+        processes = Path(f"/proc/self/fd/{self._proc}").glob("[0-9]*")
+        return sum(_bytes_of(process) for process in processes)
+
+    def close(self) -> None:
+        os.close(self._proc)
+
+
+def _bytes_of(process: Path) -> int:
+    with suppress(OSError):
+        # Threads share their memory, but one that has ended shows none.
+        for thread in (process / "task").iterdir():
+            if sizes := _PRIVATE_MEMORY.findall((thread / "status").read_bytes()):
+                return 1024 * sum(map(int, sizes))
+    return 0
 
 
 class Bubblewrap:

@@ -1,17 +1,43 @@
-"""Reads and writes the steps that hold tool results and uploads' passages. Erasure and export look through them."""
+"""Records the steps of a turn, and reads those that hold people's data, for erasure and export."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
+from kibitz.contracts.rpc import Reply
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.stored.v1.steps_pb2 import ModelStep, TagResult, ToolResult
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
-from kibitz.shared.agents.turns.journal import Journal
+from kibitz.contracts.v1.state_pb2 import RecordStepRequest
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TurnContext
 
 _TOOL_CALL = re.compile(r"/call-\d+$")
 _TAG = re.compile(r"/\d+/\d+-\w+$")
 _MODEL_CALL = re.compile(r"/\d+$")
 _UPLOAD = "/upload/"
+
+
+class Journal:
+    """Lets a resumed turn replay its steps' results, and not do the work twice.
+
+    A step's name must be the same in every attempt, and differ from every other step's of the turn.
+    """
+
+    def __init__(self, state: StateClient, context: TurnContext) -> None:
+        self._state = state
+        self._context = context
+
+    def recorded(self, name: str, kind: type[Reply]) -> Reply | None:
+        return kind.FromString(self._context.steps[name]) if name in self._context.steps else None
+
+    async def record(self, name: str, result: Reply) -> Reply:
+        step = RecordStepRequest(lease=self._context.lease, name=name, result=result.SerializeToString())
+        await self._state.record_step(step)
+        return result
+
+    async def once(self, name: str, kind: type[Reply], work: Callable[[], Awaitable[Reply]]) -> Reply:
+        recorded = self.recorded(name, kind)
+        return await self.record(name, await work()) if recorded is None else recorded
 
 
 def _type_of(name: str) -> type[Citation | ToolResult | TagResult] | None:

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.response.writer.tag_remover import TagRemover
+from kibitz.response.writer.model_writer import TagRemover
 
 
 @pytest.mark.parametrize(

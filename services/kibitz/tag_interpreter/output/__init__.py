@@ -1,1 +1,0 @@
-"""Puts the parts of a reply in order, and lays them out as Markdown."""

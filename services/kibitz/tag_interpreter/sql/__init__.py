@@ -1,1 +1,0 @@
-"""Tables in memory, and read-only queries over them."""
