@@ -2,6 +2,7 @@
 
 import pytest
 import pytest_asyncio
+import yaml
 
 from kibitz.cli.environment import DEMO
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
@@ -28,13 +29,30 @@ OFFERS = {
     "local": ["helmets", "show me more", "show me the cheapest helmets", "something like the first one"],
     "demo": ["Italian food under $40", "sushi in Harborside", "actually, pizza in University Hill"],
 }
+TENTS = {
+    "items": [
+        {"id": "bothy", "name": "Bothy", "type": "Tents", "colour": "Green", "fabric": "Canvas"},
+        {"id": "feather", "name": "Feather", "type": "Tents", "colour": "Red", "fabric": "Nylon"},
+    ],
+    "constraints": [{"key": "type"}, {"key": "colour", "merger": "tents.py:Both"}, {"key": "fabric"}],
+    "filters": [{"type": "word_in", "keys": key, "field": key} for key in ("type", "colour", "fabric")],
+}
+MERGER = """
+from kibitz.shared.extensions import ConstraintMerger
+
+class Both(ConstraintMerger):
+    def merge(self, old, new):
+        return [*old, *new]
+"""
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def chat(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shop")
     settings = Settings(data_dir=folder / "data", sandbox="off", _env_file=None)
-    async with open_shop(folder, settings, others=[DEMO]) as chat:
+    (folder / "tents.py").write_text(MERGER)
+    (folder / "tents.yaml").write_text(yaml.safe_dump({"catalog": TENTS}))
+    async with open_shop(folder, settings, others=[DEMO, folder / "tents.yaml"]) as chat:
         yield chat
 
 
@@ -71,6 +89,13 @@ async def test_that_call_gives_the_reply_that_assessing_first_would(chat, calls,
     monkeypatch.setattr(policy, "will_search", lambda *_: False)
     assert await replies() == at_once
     assert "assess" in calls
+
+
+async def test_merged_values_keep_their_place_among_the_constraints(chat):
+    person = chat("tents")
+    await person.say("green tents")
+    (item,) = (await person.say("red nylon")).items
+    assert list(item.facts.items()) == [("type", "Tents"), ("colour", "Red"), ("fabric", "Nylon")]
 
 
 async def test_a_value_that_is_refused_is_one_call_and_no_offer(chat, calls):

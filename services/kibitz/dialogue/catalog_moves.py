@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
+from typing import NamedTuple
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Question
 from kibitz.contracts.stored.v1.command_pb2 import Command
@@ -15,6 +16,7 @@ from kibitz.contracts.v1.retrieval_pb2 import (
     AssessResult,
     GetItemsRequest,
     SearchRequest,
+    SearchResult,
     SurveyRequest,
 )
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
@@ -22,7 +24,6 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import group, policy
 from kibitz.dialogue.commands import ItemRequest, Plan
 from kibitz.dialogue.constraints import revisions
-from kibitz.dialogue.early_search import EarlySearch
 from kibitz.dialogue.state_updates import (
     after_request,
     after_restart,
@@ -42,6 +43,21 @@ MAX_QUESTIONS = 8
 _EXAMPLES_SHOWN = 2
 
 _FORMS = {COUNT: SurveyRequest.FORM_COUNT, VALUES: SurveyRequest.FORM_VALUES, RANGE: SurveyRequest.FORM_RANGE}
+
+
+class _EarlySearch(NamedTuple):
+    """A search that was sent along with an assessment, before the state that it should use was certain."""
+
+    request: SearchRequest
+    result: SearchResult
+
+    def answers(self, search: SearchRequest) -> bool:
+        """False if the assessment led to another state than the one searched, as when several people set a bound."""
+        return (
+            self.result.HasField("searched")
+            and self.request.only_new == search.only_new
+            and _criteria(self.result.searched) == _criteria(search.state)
+        )
 
 
 def assess_request(
@@ -138,7 +154,7 @@ class CatalogMoves:
             if policy.will_search(catalog, plan, request, assessed, likely := state_after(assessed)):
                 search = self._search_request(plan, request, likely)
                 search.assess.CopyFrom(asked)
-                early = EarlySearch(search, await self._retrieval.search(search))
+                early = _EarlySearch(search, await self._retrieval.search(search))
                 assessed = early.result.assessed
             else:
                 assessed = await self._retrieval.assess(asked)
@@ -194,7 +210,7 @@ class CatalogMoves:
             search.state.ClearField("last_offer")
         return search
 
-    async def _search(self, plan: Plan, request: ItemRequest, early: EarlySearch | None) -> Move:
+    async def _search(self, plan: Plan, request: ItemRequest, early: _EarlySearch | None) -> Move:
         search = self._search_request(plan, request, self.state)
         found = early.result if early and early.answers(search) else await self._retrieval.search(search)
         self._known |= {item.id: item for item in found.named}
@@ -228,6 +244,12 @@ class CatalogMoves:
         if beyond := [each.text for each in plan.questions[MAX_QUESTIONS:]]:
             moves.append(Move(unanswered=Move.Unanswered(parts=beyond)))
         return moves
+
+
+def _criteria(state: DialogueState) -> list[object]:
+    """All that a search reads of a state and that an assessment can change. The constraints' order counts too."""
+    constraints = [(it.key, it.value, it.operator, it.strength, it.bounds, it.relative) for it in state.constraints]
+    return [constraints, state.wishes, state.order]
 
 
 def _request_in(state: DialogueState) -> set[object]:
