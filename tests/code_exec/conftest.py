@@ -46,6 +46,10 @@ def backend(request):
     return request.param
 
 
+def variables_lost(result):
+    return any("variables and files" in notice and "are gone" in notice for notice in result.notices)
+
+
 class Replica:
     """`state` and `code-exec` on one host."""
 

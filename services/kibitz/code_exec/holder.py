@@ -48,7 +48,6 @@ class SandboxHolder(SandboxHolderServicer):
         result = await sandbox.run(job_of(request.run))
         result.notices.extend(missing)
         if sandbox.is_broken or (sandbox.is_new and not request.first):
-            result.variables_lost = True
             result.notices.append(_ARE_LOST if sandbox.is_broken else _WERE_LOST)
         sandbox.is_new = False
         return result

@@ -40,10 +40,11 @@ class DialogueService(DialogueServicer):
         self._assigner = ConversationAssigner(runtime)
         self._working: dict[str, asyncio.Task[None]] = {}
 
-    async def run_turn(self, request: TurnPending) -> Empty:
+    async def run_turn(self, request: TurnPending) -> None:
+        """Takes the conversation's oldest pending turn to its end."""
         assignment = await self._state.claim(ClaimRequest(conversation_id=request.conversation_id))
         if not assignment.HasField("lease"):
-            return Empty()
+            return
         turn_id = assignment.turn.id
         work = self._working[turn_id] = self._runtime.spawn(self._work_on(assignment))
         try:
@@ -56,7 +57,6 @@ class DialogueService(DialogueServicer):
             cancel(work)
             if self._working.get(turn_id) is work:
                 del self._working[turn_id]
-        return Empty()
 
     async def assign_conversations(self, request: RoomUnsorted) -> Empty:
         await self._assigner.assign(request.room_id)

@@ -10,6 +10,7 @@ import pytest
 
 from kibitz.contracts.v1 import code_exec_pb2 as contract
 from kibitz.tag_interpreter.clients.sandbox import transcript
+from tests.code_exec.conftest import variables_lost
 
 SPIN = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
 SLEEPERS = "import os, time\nfor _ in range(60):\n    if not os.fork():\n        time.sleep(60); os._exit(0)"
@@ -34,7 +35,7 @@ async def assert_stopped(sandbox, run, code, status, notice, keeps_variables):
 
     assert contract.RunStatus.Name(result.status) == f"RUN_STATUS_{status}", transcript(result)
     assert notice in result.notices[0]
-    assert result.variables_lost != keeps_variables
+    assert variables_lost(result) != keeps_variables
     assert (after.status, after.output) == (contract.RUN_STATUS_OK, f"42 {keeps_variables}\n")
     return result
 

@@ -6,6 +6,7 @@ from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.tag_interpreter.clients.sandbox import transcript
+from tests.code_exec.conftest import variables_lost
 
 PNG = b"\x89PNG"
 
@@ -60,10 +61,10 @@ async def test_an_interpreter_that_ends_costs_its_variables(sandbox):
     crash = await sandbox.python("x = 1; print('last words'); import os; os._exit(3)")
     after = await sandbox.python("'x' in globals()")
 
-    assert (crash.status, crash.output, crash.variables_lost) == (RUN_STATUS_CRASHED, "last words\n", True)
-    assert (after.output, after.variables_lost) == ("False", True)
+    assert (crash.status, crash.output, variables_lost(crash)) == (RUN_STATUS_CRASHED, "last words\n", True)
+    assert (after.output, variables_lost(after)) == ("False", True)
     assert "variables and files of earlier runs are gone" in transcript(after)
-    assert not (await sandbox.python("1")).variables_lost
+    assert not variables_lost(await sandbox.python("1"))
 
 
 async def test_files_go_in_and_only_new_or_changed_ones_come_out(sandbox):

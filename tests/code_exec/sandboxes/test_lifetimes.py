@@ -18,6 +18,7 @@ from kibitz.contracts.v1.turn_pb2 import Lease
 from kibitz.shared.platform.errors import LeaseLostError, UnavailableError
 from kibitz.shared.platform.settings import Settings
 from kibitz.tag_interpreter.clients.sandbox import transcript
+from tests.code_exec.conftest import variables_lost
 from tests.support.clock import Clock
 from tests.support.deployment import eventually
 
@@ -84,7 +85,7 @@ async def test_sandboxes_are_warmed_by_the_first_run_and_reaped_when_idle(bubble
     replica.clock.now += 1
     await until(lambda: not launchers())
 
-    assert (await replica.sandbox().python("x")).variables_lost
+    assert variables_lost(await replica.sandbox().python("x"))
 
 
 async def test_the_longest_idle_sandbox_makes_room(bubblewrap, start):
@@ -94,7 +95,7 @@ async def test_the_longest_idle_sandbox_makes_room(bubblewrap, start):
         await replica.sandbox(user).python("x = 1")
 
     assert transcript(await replica.sandbox("ann").python("x")) == "1"
-    assert (await replica.sandbox("bob").python("x")).variables_lost
+    assert variables_lost(await replica.sandbox("bob").python("x"))
 
 
 async def test_a_busy_sandbox_is_neither_taken_nor_reaped(bubblewrap):
@@ -119,7 +120,7 @@ async def test_a_caller_who_leaves_stops_the_code(bubblewrap, start):
     run.cancel()
 
     after = await sandbox.python("6 * 7")
-    assert (after.output, after.variables_lost) == ("42", True)
+    assert (after.output, variables_lost(after)) == ("42", True)
 
 
 async def test_sandboxes_that_died_while_waiting_are_replaced(bubblewrap, start):
@@ -133,7 +134,7 @@ async def test_sandboxes_that_died_while_waiting_are_replaced(bubblewrap, start)
 
     after = await sandbox.python("6 * 7")
 
-    assert (after.output, after.variables_lost) == ("42", True)
+    assert (after.output, variables_lost(after)) == ("42", True)
 
 
 @pytest.mark.slow
@@ -147,7 +148,7 @@ async def test_every_replica_finds_the_sandbox_until_its_holder_stops(bubblewrap
     after = await other.sandbox().python("'n' in globals()")
 
     assert counts == [str(number) for number in range(1, 13)]
-    assert (after.output, after.variables_lost) == ("False", True)
+    assert (after.output, variables_lost(after)) == ("False", True)
 
 
 @pytest.mark.slow
@@ -177,7 +178,7 @@ async def test_erasure_stops_running_code(bubblewrap, start):
     await replica.runtime.client(ErasureClient, address="code-exec").erase(Erasure(user="ann"))
 
     result = await run
-    assert result.variables_lost
+    assert variables_lost(result)
     assert result.status != RUN_STATUS_TIME_LIMIT
 
 

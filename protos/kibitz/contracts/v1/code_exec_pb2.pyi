@@ -61,17 +61,15 @@ class SandboxFile(_message.Message):
     def __init__(self, name: _Optional[str] = ..., content: _Optional[bytes] = ..., media_type: _Optional[str] = ...) -> None: ...
 
 class RunResult(_message.Message):
-    __slots__ = ("status", "output", "notices", "files", "plots", "variables_lost")
+    __slots__ = ("status", "output", "notices", "files", "plots")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     PLOTS_FIELD_NUMBER: _ClassVar[int]
-    VARIABLES_LOST_FIELD_NUMBER: _ClassVar[int]
     status: RunStatus
     output: str
     notices: _containers.RepeatedScalarFieldContainer[str]
     files: _containers.RepeatedCompositeFieldContainer[SandboxFile]
     plots: _containers.RepeatedCompositeFieldContainer[SandboxFile]
-    variables_lost: bool
-    def __init__(self, status: _Optional[_Union[RunStatus, str]] = ..., output: _Optional[str] = ..., notices: _Optional[_Iterable[str]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., plots: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., variables_lost: _Optional[bool] = ...) -> None: ...
+    def __init__(self, status: _Optional[_Union[RunStatus, str]] = ..., output: _Optional[str] = ..., notices: _Optional[_Iterable[str]] = ..., files: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ..., plots: _Optional[_Iterable[_Union[SandboxFile, _Mapping]]] = ...) -> None: ...

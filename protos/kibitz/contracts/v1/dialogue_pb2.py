@@ -26,7 +26,7 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from kibitz.contracts.stored.v1 import events_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_events__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/dialogue.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\'kibitz/contracts/stored/v1/events.proto2\xbb\x01\n\x0f\x44ialogueService\x12J\n\x07RunTurn\x12\'.kibitz.contracts.stored.v1.TurnPending\x1a\x16.google.protobuf.Empty\x12\\\n\x13\x41ssignConversations\x12(.kibitz.contracts.stored.v1.RoomUnsorted\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/dialogue.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\'kibitz/contracts/stored/v1/events.proto2o\n\x0f\x44ialogueService\x12\\\n\x13\x41ssignConversations\x12(.kibitz.contracts.stored.v1.RoomUnsorted\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,6 +35,6 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DIALOGUESERVICE'].methods_by_name['AssignConversations']._loaded_options = None
   _globals['_DIALOGUESERVICE'].methods_by_name['AssignConversations']._serialized_options = b'\220\002\002'
-  _globals['_DIALOGUESERVICE']._serialized_start=130
-  _globals['_DIALOGUESERVICE']._serialized_end=317
+  _globals['_DIALOGUESERVICE']._serialized_start=129
+  _globals['_DIALOGUESERVICE']._serialized_end=240
 # @@protoc_insertion_point(module_scope)

@@ -12,18 +12,12 @@ _SERVICE = dialogue_pb2.DESCRIPTOR.services_by_name["DialogueService"]
 
 
 class DialogueClient(Client):
-    async def run_turn(self, request: events_pb2.TurnPending) -> empty_pb2.Empty:
-        return await self._caller.unary(_SERVICE.methods_by_name["RunTurn"], request, empty_pb2.Empty)
-
     async def assign_conversations(self, request: events_pb2.RoomUnsorted) -> empty_pb2.Empty:
         return await self._caller.unary(_SERVICE.methods_by_name["AssignConversations"], request, empty_pb2.Empty)
 
 
 class DialogueServicer(Servicer, ABC):
     descriptor = _SERVICE
-
-    @abstractmethod
-    async def run_turn(self, request: events_pb2.TurnPending) -> empty_pb2.Empty: ...
 
     @abstractmethod
     async def assign_conversations(self, request: events_pb2.RoomUnsorted) -> empty_pb2.Empty: ...
