@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import ModelRole
+from kibitz.shared.agents.manifest_keys import ModelRole
 from kibitz.shared.models.chat.choice import choose
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.models.chat.context_window import overflow_message

@@ -16,6 +16,7 @@ from kibitz.contracts.v1.retrieval_pb2 import AssessResult, Revision
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import constraint_of
 from kibitz.shared.language.text import fold
+from kibitz.shared.platform.repeated_fields import keep_only
 
 MAX_CONSTRAINTS = 100
 
@@ -120,7 +121,7 @@ class ConstraintEditor:
 
     def _leave_topic(self, key: str) -> None:
         """Keys that share a filter are alternatives, so the old dish would keep letting the old cuisine through."""
-        siblings = {other for spec in self._catalog.filters if key in spec.keys for other in spec.keys} - {key}
+        siblings = self._catalog.keys_filtered_with(key) - {key}
         self._drop([old for sibling in siblings for old in self._earlier(sibling) if old.speaker])
 
     def _add(self, new: Constraint) -> None:
@@ -163,6 +164,4 @@ class ConstraintEditor:
         return [old for old in self._state.constraints if old.speaker in ("", self._message.user)]
 
     def _drop(self, constraints: Sequence[Constraint]) -> None:
-        for position in reversed(range(len(self._state.constraints))):
-            if self._state.constraints[position] in constraints:
-                del self._state.constraints[position]
+        keep_only(self._state.constraints, lambda each: each not in constraints)

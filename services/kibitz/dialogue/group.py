@@ -58,7 +58,7 @@ def _is_demand(constraint: Constraint) -> bool:
 
 
 def _ranges(catalog: CatalogSpec, demands: Sequence[Constraint]) -> list[Range] | None:
-    if not any(each.type == "value_range" and demands[0].key in each.keys for each in catalog.filters):
+    if demands[0].key not in catalog.filter_keys("value_range"):
         return None
     ranges = [found for each in demands if (found := stated_range(each))]
     return ranges if len(ranges) == len(demands) else None

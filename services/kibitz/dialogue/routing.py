@@ -11,7 +11,7 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.commands import CONSTRAINING
 from kibitz.shared.agents.turns.documents import DocumentSearch
-from kibitz.shared.agents.turns.items import items_in, reviews
+from kibitz.shared.agents.turns.items import is_known, items_in, reviews
 
 MAX_DOCUMENT_QUERIES = 4
 
@@ -33,7 +33,6 @@ async def complete_moves(
         moves = [Move(task=Move.Task(text=standalone)), *(move for move in moves if not move.HasField("chat"))]
     elif _matches_no_filter(reading, agent) and (numbers := await documents.search(standalone, _GOOD_FIT)):
         return [Move(consult=Move.Consult(question=standalone, passage_numbers=numbers))]
-
     return await _with_passages(moves, standalone, documents)
 
 
@@ -105,13 +104,12 @@ def _part_of(text: str, dropped: Dropped) -> str:
 
 
 def _is_unknown(answer: Answer) -> bool:
-    is_known = any(item.facts or item.evidence for item in answer.items)
-    return not (is_known or answer.question.HasField("comparison") or answer.question.overview)
+    return not (any(map(is_known, answer.items)) or answer.question.HasField("comparison") or answer.question.overview)
 
 
 def _matches_no_filter(reading: Reading, agent: Agent) -> bool:
     """The local reader found nothing in the message that the catalog can be filtered by."""
-    filtered = {key for spec in agent.catalog.filters for key in spec.keys} if agent.catalog else set()
+    filtered = agent.catalog.filter_keys() if agent.catalog else set()
     return agent.catalog is not None and all(
         each.reader == READER_LOCAL
         and (each.value == "not_understood" or (each.verb in CONSTRAINING and each.key not in filtered))

@@ -45,7 +45,7 @@ def after_restart(catalog: CatalogSpec, before: DialogueState) -> DialogueState:
 
 def for_new_request(catalog: CatalogSpec, before: DialogueState, speaker: str) -> DialogueState:
     """Clears the request. Choices, the location, lasting constraints and other people's exclusions stay."""
-    places = {key for spec in catalog.filters if spec.type == "location" for key in spec.keys}
+    places = catalog.filter_keys("location")
     kept = [
         each
         for each in before.constraints
@@ -181,7 +181,7 @@ def _keys(relaxation: Relaxation, state: DialogueState) -> list[str]:
 
 def _topic(catalog: CatalogSpec, state: DialogueState) -> set[str]:
     """The values that say what kind of thing is wanted. Wishes made for one kind lapse with it."""
-    keys = {key for spec in catalog.filters if spec.type in WORD_FILTERS for key in spec.keys}
+    keys = catalog.filter_keys(*WORD_FILTERS)
     return {fold(each.value) for each in state.constraints if each.key in keys and each.operator != OPERATOR_NOT}
 
 
@@ -216,7 +216,7 @@ def with_preferences(catalog: CatalogSpec, before: DialogueState, preferences: S
 
 def _has_alternative(catalog: CatalogSpec, preference: Constraint, said: Sequence[Constraint]) -> bool:
     spec = catalog.constraint(preference.key)
-    keys = {key for each in catalog.filters if preference.key in each.keys for key in each.keys}
+    keys = catalog.keys_filtered_with(preference.key)
     if spec and not spec.cumulative:
         keys.add(spec.key)
     return any(each.key in keys and each.speaker and each.operator != OPERATOR_NOT for each in said)

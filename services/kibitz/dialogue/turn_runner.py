@@ -111,8 +111,7 @@ class TurnRunner:
             notes=state.notes,
         )
         agent = await self._runtime.agents.get(ref)
-        agent_turn = AgentTurn(self._runtime, agent, context, self._assignment)
-        return await agent_turn.answer(state, self._reply)
+        return await AgentTurn(self._runtime, agent, context, self._assignment).answer(state, self._reply)
 
 
 class AgentTurn:

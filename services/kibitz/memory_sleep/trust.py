@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from kibitz.memory_sleep.store.entries import MemoryEntry
-from kibitz.shared.agents.memory import MemorySpec
+from kibitz.shared.agents.manifest_keys import MemorySpec
 from kibitz.shared.language.text import words
 
 

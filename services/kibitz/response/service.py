@@ -91,17 +91,6 @@ async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) ->
         yield cited
 
 
-async def start(runtime: Runtime) -> None:
-    async def catalog_names(agent: Agent, _: Callable[[Progress], None]) -> CatalogNames:
-        return await asyncio.to_thread(CatalogNames, await runtime.agents.items(agent))
-
-    model = await ModelClient.metered(runtime)
-    await runtime.serve(FrontEndTaskService(runtime.agents, model))
-    interpreter = runtime.client(TagInterpreterClient, _PATIENCE_SECONDS)
-    clients = Clients(runtime.agents, runtime.client(StateClient), interpreter)
-    await runtime.serve(ResponseService(clients, PerVersion(runtime, catalog_names).get, model))
-
-
 def _capability_notices(
     request: ReplyRequest, agent: Agent, model: ModelClient, say: Phrasebook, *, is_templated: bool
 ) -> ReplyPiece:
@@ -124,3 +113,14 @@ def _unseen_images(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Repl
     if not images or "code" in agent.enabled_tags:
         return ReplyPiece()
     return ReplyPiece(notices=[_BLIND], personal_notices=[say("picture_unseen", name=file.name) for file in images])
+
+
+async def start(runtime: Runtime) -> None:
+    async def catalog_names(agent: Agent, _: Callable[[Progress], None]) -> CatalogNames:
+        return await asyncio.to_thread(CatalogNames, await runtime.agents.items(agent))
+
+    model = await ModelClient.metered(runtime)
+    await runtime.serve(FrontEndTaskService(runtime.agents, model))
+    interpreter = runtime.client(TagInterpreterClient, _PATIENCE_SECONDS)
+    clients = Clients(runtime.agents, runtime.client(StateClient), interpreter)
+    await runtime.serve(ResponseService(clients, PerVersion(runtime, catalog_names).get, model))

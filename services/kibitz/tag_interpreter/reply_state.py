@@ -11,7 +11,7 @@ from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import ModelRole
+from kibitz.shared.agents.manifest_keys import ModelRole
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.images import with_vision_model

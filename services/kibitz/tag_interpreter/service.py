@@ -35,6 +35,7 @@ from kibitz.tag_interpreter.sql import CatalogTable
 from kibitz.tag_interpreter.tools.calls import ToolCaller, open_toolbox
 from kibitz.tag_interpreter.tools.catalog_search import MAX_SEARCHES, CatalogSearch
 
+_NOTHING_SHOWN = "The model wrote nothing that could be shown."
 _ONLY_SEARCHING = {**dict(TagKeys(max_steps=MAX_SEARCHES)), "tools": None}
 
 
@@ -42,43 +43,28 @@ class TagInterpreterService(TagInterpreterServicer):
     def __init__(self, dependencies: Dependencies) -> None:
         self._dependencies = dependencies
 
-    def generate(self, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
-        return generate(self._dependencies, request)
-
-
-async def start(runtime: Runtime) -> None:
-    async def catalog_table(agent: Agent, _: Callable[[Progress], None]) -> CatalogTable | None:
-        if agent.catalog is None or agent.tags.database is None:
-            return None
-        return await asyncio.to_thread(CatalogTable.of, await runtime.agents.items(agent))
-
-    model = await ModelClient.metered(runtime)
-    dependencies = Dependencies(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
-    await runtime.serve(TagInterpreterService(dependencies))
-
-
-async def generate(dependencies: Dependencies, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
-    if not request.messages or request.messages[-1].role != "user":
-        raise InvalidInputError("The prompt must end with a user's message.")
-    agent = await dependencies.runtime.agents.get(request.context.agent)
-    if request.without_tools:
-        agent = agent.model_copy(update=_ONLY_SEARCHING)
-    buffer, layout, has_text = OutputBuffer(), MarkdownLayout(), False
-    async with Tasks() as tasks, aclosing(buffer.read()) as parts:
-        reply = await ReplyState.start(dependencies, agent, request.context, tasks)
-        tasks.spawn(buffer.fill(partial(_write_reply, reply, request)))
-        try:
-            async for part in parts:
-                piece = part if isinstance(part, ReplyPiece) else ReplyPiece(text=layout.add(part))
-                has_text |= bool(piece.text or piece.notices or piece.personal_notices or piece.HasField("handover"))
-                piece.MergeFrom(reply.unreported)
-                reply.unreported.Clear()
-                if piece.ByteSize():
-                    yield piece
-        except KibitzError:
-            yield ReplyPiece(usage=reply.usage)
-            raise
-    yield ReplyPiece(usage=reply.usage, notices=[] if has_text else ["The model wrote nothing that could be shown."])
+    async def generate(self, request: GenerateRequest) -> AsyncGenerator[ReplyPiece, None]:
+        if not request.messages or request.messages[-1].role != "user":
+            raise InvalidInputError("The prompt must end with a user's message.")
+        agent = await self._dependencies.runtime.agents.get(request.context.agent)
+        if request.without_tools:
+            agent = agent.model_copy(update=_ONLY_SEARCHING)
+        buffer, layout, has_text = OutputBuffer(), MarkdownLayout(), False
+        async with Tasks() as tasks, aclosing(buffer.read()) as parts:
+            reply = await ReplyState.start(self._dependencies, agent, request.context, tasks)
+            tasks.spawn(buffer.fill(partial(_write_reply, reply, request)))
+            try:
+                async for part in parts:
+                    piece = part if isinstance(part, ReplyPiece) else ReplyPiece(text=layout.add(part))
+                    has_text |= any((piece.text, piece.notices, piece.personal_notices, piece.HasField("handover")))
+                    piece.MergeFrom(reply.unreported)
+                    reply.unreported.Clear()
+                    if piece.ByteSize():
+                        yield piece
+            except KibitzError:
+                yield ReplyPiece(usage=reply.usage)
+                raise
+        yield ReplyPiece(usage=reply.usage, notices=[] if has_text else [_NOTHING_SHOWN])
 
 
 async def _write_reply(reply: ReplyState, request: GenerateRequest, buffer: OutputBuffer) -> None:
@@ -124,3 +110,14 @@ async def _message(reply: ReplyState, message: PromptMessage) -> Message:
     stored = [await state.get_file(FileRef(id=image.id)) for image in message.images]
     images = tuple(Image(each.file.media_type, each.content) for each in stored)
     return Message("assistant" if message.role == "assistant" else "user", escape(message.text), images=images)
+
+
+async def start(runtime: Runtime) -> None:
+    async def catalog_table(agent: Agent, _: Callable[[Progress], None]) -> CatalogTable | None:
+        if agent.catalog is None or agent.tags.database is None:
+            return None
+        return await asyncio.to_thread(CatalogTable.of, await runtime.agents.items(agent))
+
+    model = await ModelClient.metered(runtime)
+    dependencies = Dependencies(runtime, model, Wikipedia(), PerVersion(runtime, catalog_table))
+    await runtime.serve(TagInterpreterService(dependencies))

@@ -8,6 +8,7 @@ from kibitz.contracts.v1.retrieval_pb2 import Answer, Survey
 from kibitz.response.templates.comparisons import compare
 from kibitz.response.templates.evidence import fact_sentence, fact_text, objection_sentences, quote_sentences
 from kibitz.response.templates.phrasebook import Phrasebook
+from kibitz.shared.agents.turns.items import is_known
 from kibitz.shared.language import markdown
 from kibitz.shared.language.text import fold, words
 
@@ -65,10 +66,6 @@ def _yes_or_no(question: Question, fact: Fact, name: str, say: Phrasebook) -> st
     if not set(words(fact.label)) <= set(words(question.text)):
         return statement
     return say("affirmed" if fact.holds else "denied", statement=statement)
-
-
-def is_known(item: Item) -> bool:
-    return bool(item.facts or item.evidence)
 
 
 def survey(found: Survey, say: Phrasebook) -> list[str]:

@@ -6,11 +6,12 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.templates import general
-from kibitz.response.templates.answers import is_known, survey, tell
+from kibitz.response.templates.answers import survey, tell
 from kibitz.response.templates.comparisons import side_by_side, unmeasured
 from kibitz.response.templates.offers import conflict, no_match, offer, remind
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.shared.agents.agent import Agent, CatalogSpec, FixedReplies
+from kibitz.shared.agents.turns.items import is_known
 from kibitz.shared.language import markdown
 from kibitz.shared.quantities.formatter import currency_name
 

@@ -37,7 +37,7 @@ def _explain(item: Item, is_first: bool, state: DialogueState, catalog: CatalogS
     facts = _explained_facts(item, catalog, say)
     unsupported = _without(item.unsupported, [*unmentioned, *_values(state, item.unknown)])
     unknown = (*item.unknown, *_values(state, item.unknown), *unsupported)
-    places = _values(state, [key for spec in catalog.filters if spec.type == "location" for key in spec.keys])
+    places = _values(state, catalog.filter_keys("location"))
     met = [*_supported_wants(item.name, evidence, facts, state), *_met_in_hidden_fields(state, catalog)]
     wanted = _without(dict.fromkeys(met), [*unmentioned, *unknown, *places])
     unsupported = _without(unsupported, _alternatives_to(wanted, state, catalog))
@@ -107,7 +107,7 @@ def _met_in_hidden_fields(state: DialogueState, catalog: CatalogSpec) -> list[st
 
 def _alternatives_to(wanted: list[str], state: DialogueState, catalog: CatalogSpec) -> list[str]:
     """A steel frame that was asked for as "steel or titanium" does not lack titanium."""
-    filtered = {key for spec in catalog.filters if spec.type in WORD_FILTERS for key in spec.keys}
+    filtered = catalog.filter_keys(*WORD_FILTERS)
     choices = (
         _values(state, [spec.key]) for spec in catalog.constraints if spec.key in filtered and not spec.cumulative
     )
@@ -127,10 +127,10 @@ def _as_the_catalog_spells(want: str, facts: list[Fact]) -> str:
 
 def unconfirmed(item: Item, state: DialogueState, say: Phrasebook) -> str:
     """The hard constraints for which the catalog lacks this item's value."""
-    return say.all_of(constraint_text(key, _values(state, [key])) for key in item.unknown)
+    return say.all_of(_constraint_text(key, _values(state, [key])) for key in item.unknown)
 
 
-def constraint_text(key: str, values: Sequence[str]) -> str:
+def _constraint_text(key: str, values: Sequence[str]) -> str:
     return markdown.plain(key) + (f" ({markdown.plain(', '.join(values))})" if values else "")
 
 
@@ -163,10 +163,10 @@ def _advice(relaxation: Relaxation, catalog: CatalogSpec, say: Phrasebook) -> st
     size = "one" if relaxation.item_count == 1 else "several"
     key = catalog.constraint(relaxation.key)
     # The name of a key that collects wishes, such as "others", means nothing to the person.
-    if key and key.cumulative and all(key.key not in rule.keys for rule in catalog.filters):
+    if key and key.cumulative and key.key not in catalog.filter_keys():
         wishes = say.all_of(map(markdown.italic, relaxation.values))
         return say(f"forgo_{size}", wishes=wishes, count=relaxation.item_count)
-    constraint = constraint_text(relaxation.key, relaxation.values)
+    constraint = _constraint_text(relaxation.key, relaxation.values)
     return say(f"relax_{size}", constraint=constraint, count=relaxation.item_count)
 
 

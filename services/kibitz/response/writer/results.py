@@ -54,7 +54,7 @@ def _about_items(move: Move, catalog: CatalogSpec) -> Json | None:
 
 def _is_exact(offer: Move.Offer, catalog: CatalogSpec) -> bool:
     """A demand that no filter can check only ranks, so the count would take in items that fail it."""
-    filtered = {key for spec in catalog.filters for key in spec.keys}
+    filtered = catalog.filter_keys()
     return not offer.request.wishes and all(each.key in filtered for each in offer.request.constraints)
 
 

@@ -25,8 +25,8 @@ def _think(scope: TagScope, element: Element) -> None:
 
 # Each tag's handler, and its fallback for when the tag is switched off or was cut short.
 _HANDLERS: dict[str, tuple[Handler, Handler]] = {
-    "code": (programs.run_code, programs.show),
-    "shell": (programs.run_shell, programs.show),
+    "code": (programs.run, programs.show),
+    "shell": (programs.run, programs.show),
     "file": (programs.write_file, programs.show),
     "database": (database.keep_table, database.show_table),
     "request": (database.run_request, programs.show),

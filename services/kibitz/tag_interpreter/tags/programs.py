@@ -33,27 +33,21 @@ def show(scope: TagScope, element: Element) -> None:
         scope.buffer.paragraph(fenced(source, _language(element)), fenced=True)
 
 
-def run_code(scope: TagScope, element: Element) -> None:
+def run(scope: TagScope, element: Element) -> None:
     show(scope, element)
     if is_meant_to_run(element):
-        if _language(element) in PYTHON:
+        if element.name == "shell" or _language(element) in PYTHON:
             scope.stop_for_result(element, partial(execute, scope, element))
         else:
             scope.interrupt(element, "That code did not run. Only Python does.")
-
-
-def run_shell(scope: TagScope, element: Element) -> None:
-    show(scope, element)
-    if is_meant_to_run(element):
-        scope.stop_for_result(element, partial(execute, scope, element))
 
 
 async def execute(scope: TagScope, element: Element) -> str:
     """Runs a `code` or `shell` element, shows the result, and gives it for the model."""
     source, result_id = program(element.body), scope.id_of(element)
     sandbox = SandboxClient(scope.reply.runtime, scope.reply.context)
-    run = sandbox.shell if element.name == "shell" else sandbox.python
-    result = await scope.run_once(element, partial(_run_and_store, scope.reply, partial(run, source)))
+    send = sandbox.shell if element.name == "shell" else sandbox.python
+    result = await scope.run_once(element, partial(_run_and_store, scope.reply, partial(send, source)))
     scope.last_program = source
     scope.buffer.block(element.name, {"id": result_id}, source)
     scope.buffer.block("output", {"id": result_id, **result.attributes}, result.text)
@@ -95,8 +89,8 @@ def write_file(scope: TagScope, element: Element) -> None:
     scope.jobs.append(job)
 
 
-async def _run_and_store(reply: ReplyState, run: Callable[[], Awaitable[RunResult]]) -> TagResult:
-    ran = await run()
+async def _run_and_store(reply: ReplyState, send: Callable[[], Awaitable[RunResult]]) -> TagResult:
+    ran = await send()
     result = TagResult(text=storable(transcript(ran)), failed=ran.status != RUN_STATUS_OK)
     if ran.status == RUN_STATUS_UNAVAILABLE:
         # The cause names the owner's settings, and the text is shown to the person.

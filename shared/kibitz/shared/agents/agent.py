@@ -9,12 +9,9 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from kibitz.shared.agents.character import CharacterKeys
-from kibitz.shared.agents.memory import MemoryKeys
-from kibitz.shared.agents.models import ModelKeys
+from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, ModelKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.tools import Toolkit
-from kibitz.shared.agents.web import WebKeys
 
 
 class Frozen(BaseModel):
@@ -180,6 +177,14 @@ class CatalogSpec(Frozen):
 
     def constraint(self, key: str) -> ConstraintSpec | None:
         return next((spec for spec in self.constraints if spec.key == key), None)
+
+    def filter_keys(self, *types: str) -> set[str]:
+        """The keys that the filters of these types read. With no types, those of every filter."""
+        return {key for spec in self.filters if not types or spec.type in types for key in spec.keys}
+
+    def keys_filtered_with(self, key: str) -> set[str]:
+        """Those that share a filter with the key, itself included. Their values are alternatives."""
+        return {other for spec in self.filters if key in spec.keys for other in spec.keys}
 
     @property
     def unexplained_keys(self) -> set[str]:

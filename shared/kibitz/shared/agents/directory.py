@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
+from cachetools import FIFOCache
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef
@@ -23,7 +24,7 @@ def unknown_agent(name: str, known: Iterable[str]) -> NotFoundError:
 class AgentDirectory:
     def __init__(self, state: StateClient) -> None:
         self._state = state
-        self._versions: dict[str, Agent] = {}
+        self._versions: FIFOCache[str, Agent] = FIFOCache(_VERSIONS_KEPT)
 
     async def in_service(self) -> list[AgentRef]:
         return list((await self._state.list_agents(Empty())).agents)
@@ -35,8 +36,6 @@ class AgentDirectory:
         if agent := self._versions.get(ref.version):
             return agent
         stored = await self._state.get_agent(ref)
-        if len(self._versions) >= _VERSIONS_KEPT:
-            del self._versions[next(iter(self._versions))]
         agent = self._versions[stored.ref.version] = Agent.model_validate_json(stored.definition)
         return agent
 

@@ -1,10 +1,13 @@
 """Something costly that a service builds once for each version of an agent, such as an index."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.signals_pb2 import AgentActivated
@@ -35,7 +38,7 @@ class PerVersion(Generic[Built]):
     ) -> None:
         self._runtime = runtime
         self._build = build
-        self._builds: dict[str, dict[str, _Build[Built]]] = {}
+        self._builds: dict[str, LRUCache[str, _Build[Built]]] = defaultdict(lambda: LRUCache(_VERSIONS_KEPT))
         runtime.spawn(self._follow_activations())
 
     async def get(self, ref: AgentRef) -> Built:
@@ -72,14 +75,10 @@ class PerVersion(Generic[Built]):
         if not ref.version:
             ref = await self._runtime.agents.current(ref.name)
         agent = await self._runtime.agents.get(ref)
-        versions = self._builds.setdefault(ref.name, {})
-        build = versions.pop(ref.version, None)
-        if build is None:
-            build = _Build()
+        versions = self._builds[ref.name]
+        if (build := versions.get(ref.version)) is None:
+            build = versions[ref.version] = _Build()
             build.task = self._runtime.spawn(self._run(agent, ref.version, build))
-        versions[ref.version] = build
-        if len(versions) > _VERSIONS_KEPT:
-            del versions[next(iter(versions))]
         return build
 
     async def _run(self, agent: Agent, version: str, build: _Build[Built]) -> Built | KibitzError:

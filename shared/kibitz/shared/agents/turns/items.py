@@ -23,6 +23,11 @@ def items_in(move: Move) -> list[Item]:
     ]
 
 
+def is_known(item: Item) -> bool:
+    """Whether anything was found for a question about the item."""
+    return bool(item.facts or item.evidence)
+
+
 def reviews(item: Item) -> list[str]:
     return [each.text for each in (*item.evidence, *item.objections) if each.id != DESCRIPTION]
 

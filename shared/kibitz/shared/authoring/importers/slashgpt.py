@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kibitz.shared.agents.models import NamedModel
+from kibitz.shared.agents.manifest_keys import NamedModel
 from kibitz.shared.agents.tools import ActionSpec
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.sources import SourceFiles, shown_path

@@ -6,11 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
 from kibitz.shared.agents.agent import Examples, FieldRoles, FixedReplies
-from kibitz.shared.agents.character import CharacterKeys
-from kibitz.shared.agents.memory import MemoryKeys
-from kibitz.shared.agents.models import ModelKeys
+from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, ModelKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
-from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers.slashgpt import EmbeddingsSection, ModelSection
 from kibitz.shared.authoring.manifest.tools import ToolKeys, as_list

@@ -7,10 +7,8 @@ from pathlib import Path
 
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.character import CharacterKeys
-from kibitz.shared.agents.memory import MemoryKeys
+from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
-from kibitz.shared.agents.web import WebKeys
 from kibitz.shared.authoring.catalog.price_changes import with_prices_due
 from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.catalog_section import load_catalog

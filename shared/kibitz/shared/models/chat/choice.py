@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import ModelRole, NamedModel
+from kibitz.shared.agents.manifest_keys import ModelRole, NamedModel
 from kibitz.shared.platform.errors import ModelUnavailableError
 from kibitz.shared.platform.settings import Settings
 

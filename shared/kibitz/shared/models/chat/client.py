@@ -9,7 +9,7 @@ from opentelemetry.trace import Span
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.models import ModelRole
+from kibitz.shared.agents.manifest_keys import ModelRole
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat import json_output, profiles
 from kibitz.shared.models.chat.call import ModelCall
