@@ -275,3 +275,12 @@ async def test_a_long_reply_that_arrives_at_once_is_whole(server):
         *texts, _ = [it async for it in client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())]
     assert "".join(each.text for each in texts) == "a" * 3500
     assert len(texts) < 50
+
+
+@pytest.mark.parametrize("keep_alive", [b"data:\n\n", b"event: ping\n\n", b"retry: 3000\n\n", b"id: 1\n\n: ping\n\n"])
+async def test_an_event_with_no_data_is_passed_over(server, keep_alive):
+    last = b'data: {"choices": [{"delta": {"content": "Hi"}, "finish_reason": "stop"}]}\n\n'
+    server.script(Reply(keep_alive + last + b"data: [DONE]\n\n"))
+    async with ModelClient(server.settings()) as client:
+        events = [event async for event in client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())]
+    assert events == [Text("Hi"), Finished("stop")]

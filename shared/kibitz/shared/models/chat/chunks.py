@@ -3,20 +3,15 @@
 from collections.abc import AsyncGenerator, AsyncIterable, Callable
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, JsonValue
 
 
-class Received(BaseModel):
-    # With any limit on strings, pydantic refuses half of a surrogate pair, which JSON allows and UTF-8 does not.
-    model_config = ConfigDict(str_min_length=0)
-
-
-class FunctionFragment(Received):
+class FunctionFragment(BaseModel):
     name: str | None = None
     arguments: str | None = None
 
 
-class ToolCallFragment(Received):
+class ToolCallFragment(BaseModel):
     index: int = 0
     id: str | None = None
     function: FunctionFragment | None = None
@@ -24,7 +19,7 @@ class ToolCallFragment(Received):
     """Gemini's thought signature."""
 
 
-class ContentPart(Received):
+class ContentPart(BaseModel):
     """Of content that comes as a list, as Mistral's does."""
 
     type: str
@@ -32,7 +27,7 @@ class ContentPart(Received):
     thinking: "str | list[ContentPart]" = ""
 
 
-class ChunkDelta(Received):
+class ChunkDelta(BaseModel):
     tool_calls: list[ToolCallFragment] | None = None
     content: str | list[ContentPart] | None = None
     refusal: str | None = None
@@ -71,17 +66,17 @@ def _text_of(content: str | list[ContentPart]) -> str:
     return content if isinstance(content, str) else "".join(part.text for part in content if part.type == "text")
 
 
-class ChunkChoice(Received):
+class ChunkChoice(BaseModel):
     delta: ChunkDelta | None = None
     finish_reason: str | None = None
 
 
-class ReportedTokens(Received):
+class ReportedTokens(BaseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
 
 
-class Chunk(Received):
+class Chunk(BaseModel):
     choices: list[ChunkChoice] | None = None
     usage: ReportedTokens | None = None
     error: JsonValue = None

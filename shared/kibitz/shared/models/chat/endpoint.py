@@ -4,12 +4,13 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from typing import Any
 
 import aiohttp
 import httpx2
 import openai
+from pydantic_core import from_json
 
 from kibitz.shared.models.chat import chat_api, failures, responses_api
 from kibitz.shared.models.chat.batches import in_batches
@@ -23,6 +24,7 @@ from kibitz.shared.web.fetch import tls_context
 _CONNECT_SECONDS = 5
 _CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
 _LOOKUP_SECONDS = 5
+_DRAIN_SECONDS = 0.1
 
 
 class ChatEndpoint:
@@ -68,10 +70,10 @@ class ChatEndpoint:
         try:
             async with timeouts.waiting():
                 response = await self._sdk.post(api.PATH, cast_to=httpx2.Response, body=body, stream=True)
-            # As plain dictionaries: the SDK's types check nothing, and are slow to build.
-            async with openai.AsyncStream(cast_to=object, response=response, client=self._sdk) as events:
+            async with aclosing(response):
                 await self._check_is_stream(response, timeouts)
                 async with (
+                    aclosing(_events(response)) as events,
                     aclosing(in_batches(events, timeouts)) as batches,
                     aclosing(joined(batches, api.plain_text, api.read_event)) as chunks,
                 ):
@@ -87,7 +89,7 @@ class ChatEndpoint:
             raise failures.unreachable(self._server) from None
         except openai.APIError as error:
             raise failures.reported(self._server, request.model, _refusal(error)) from None
-        except (ValueError, RecursionError):
+        except ValueError:
             raise failures.unreadable(self._server) from None
 
     async def _check_is_stream(self, response: httpx2.Response, timeouts: AttemptTimeouts) -> None:
@@ -96,6 +98,21 @@ class ChatEndpoint:
             async with timeouts.waiting():
                 error = Chunk.model_validate_json(await response.aread()).error
             raise openai.APIError("", response.request, body=error) if error else failures.unreadable(self._server)
+
+
+async def _events(response: httpx2.Response) -> AsyncGenerator[Any, None]:
+    """Read by the SDK's HTTP library, because the SDK's own stream fails on a keep-alive event with no data."""
+    response.headers["content-type"] = "text/event-stream"  # Not every server labels its stream.
+    events = aiter(httpx2.EventSource(response, max_event_size=None))
+    async for event in events:
+        if (data := event.data.strip()) == "[DONE]":
+            # Read to its end, the connection can be used again.
+            with suppress(TimeoutError, httpx2.TransportError, aiohttp.ClientError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    await anext(events, None)
+            return
+        if data:
+            yield from_json(data)
 
 
 def _refusal(error: openai.APIError) -> Refusal:
