@@ -27,7 +27,7 @@ GEN_AI_DOCUMENTS = "gen_ai.retrieval.documents"
 
 TURN_ID = "kibitz.turn.id"
 SPAN_TURN = "kibitz.span.turn"
-"""On every span of a turn, where `TURN_ID` is only on those that begin a service's work on it."""
+"""Carries the turn from a span to its children. It is neither stored nor exported."""
 TURN_ATTEMPT = "kibitz.turn.attempt"
 TURN_ACTION = "kibitz.turn.action"
 TURN_FIRST_TEXT = "kibitz.turn.time_to_first_text"

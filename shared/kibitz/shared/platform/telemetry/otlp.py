@@ -5,8 +5,8 @@ import os
 from typing import Any, Literal
 
 from opentelemetry.attributes import BoundedAttributes
-from opentelemetry.sdk.trace import ReadableSpan, SpanLimits, SpanProcessor
-from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.sdk.trace import ReadableSpan, SpanLimits
+from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
 
 Signal = Literal["traces", "metrics"]
 
@@ -30,17 +30,19 @@ def exporter_of(signal: Signal) -> Any:
     return getattr(importlib.import_module(f"opentelemetry.exporter.otlp.proto.{package}.{module}"), name)()
 
 
-def span_export() -> SpanProcessor | None:
-    if (exporter := exporter_of("traces")) is None:
-        return None
-    return BatchSpanProcessor(exporter) if SpanLimits().max_span_attribute_length is None else _Truncating(exporter)
+def span_export() -> "SpanExport | None":
+    return SpanExport(exporter) if (exporter := exporter_of("traces")) else None
 
 
-class _Truncating(BatchSpanProcessor):
-    """Applies OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT to a copy, since a stored span's JSON must stay whole."""
+class SpanExport(BatchSpanProcessor):
+    def __init__(self, exporter: SpanExporter) -> None:
+        super().__init__(exporter)
+        self._longest_value = SpanLimits().max_span_attribute_length
 
-    def on_end(self, span: ReadableSpan) -> None:
-        cut = BoundedAttributes(attributes=span.attributes, max_value_len=SpanLimits().max_span_attribute_length)
-        kept = "parent", "resource", "links", "kind", "status", "start_time", "end_time", "instrumentation_scope"
-        same = {name: getattr(span, name) for name in kept}
-        super().on_end(ReadableSpan(span.name, span.context, attributes=cut, **same))
+    def add(self, span: ReadableSpan, attributes: dict[str, Any]) -> None:
+        """Exports a copy, cut to OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT, since a stored span's JSON must stay whole."""
+        if span.context.trace_flags.sampled:
+            cut = BoundedAttributes(attributes=attributes, max_value_len=self._longest_value)
+            kept = "parent", "resource", "links", "kind", "status", "start_time", "end_time", "instrumentation_scope"
+            same = {name: getattr(span, name) for name in kept}
+            self.on_end(ReadableSpan(span.name, span.context, attributes=cut, **same))

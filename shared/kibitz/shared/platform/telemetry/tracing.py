@@ -18,7 +18,7 @@ from opentelemetry.util.types import Attributes
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.metrics import Metrics
-from kibitz.shared.platform.telemetry.otlp import span_export
+from kibitz.shared.platform.telemetry.otlp import SpanExport, span_export
 from kibitz.shared.platform.telemetry.span_buffer import SpanBuffer
 from kibitz.shared.platform.telemetry.spans import ServiceTelemetry, turn_id_under
 
@@ -91,7 +91,7 @@ class _TurnSampler(Sampler):
 
 
 class _Dispatcher(SpanProcessor):
-    def __init__(self, service: str, metrics: Metrics, buffer: SpanBuffer | None, export: SpanProcessor | None) -> None:
+    def __init__(self, service: str, metrics: Metrics, buffer: SpanBuffer | None, export: SpanExport | None) -> None:
         self._service = service
         self._metrics = metrics
         self._buffer = buffer
@@ -100,11 +100,12 @@ class _Dispatcher(SpanProcessor):
     def on_end(self, span: ReadableSpan) -> None:
         # Several times as quick as `dict(span.attributes)`.
         attributes = cast("MappingProxyType[str, Any]", span.attributes).copy()
+        turn_id = attributes.pop(names.SPAN_TURN, None)
         self._metrics.note_span(self._service, span.kind, attributes)
-        if self._buffer and (turn_id := attributes.pop(names.SPAN_TURN, None)):
+        if self._buffer and turn_id:
             self._buffer.add(turn_id, self._service, span, attributes)
         if self._export:
-            self._export.on_end(span)
+            self._export.add(span, attributes)
 
 
 class _UnseededIds(IdGenerator):
