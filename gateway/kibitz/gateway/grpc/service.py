@@ -17,7 +17,7 @@ from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.turns import TurnRequest
 from kibitz.gateway.turns.cleanup import cancel_on_disconnect
-from kibitz.gateway.turns.client import Delta, Updates
+from kibitz.gateway.turns.client import Delta, Updates, ended_turn
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import put_in_parts
@@ -32,8 +32,7 @@ class TurnService(TurnServicer):
         self._state = runtime.client(StateClient)
 
     async def take_turn(self, request: contract.TurnRequest) -> contract.TurnResult:
-        async with aclosing(self._follow(request)) as updates:
-            return _result([update async for update in updates if isinstance(update, Turn)][-1])
+        return _result(await ended_turn(self._follow(request)))
 
     async def stream_turn(self, request: contract.TurnRequest) -> AsyncGenerator[contract.TurnEvent, None]:
         is_stored = False

@@ -13,7 +13,7 @@ from kibitz.gateway.http.openai import routes as openai
 from kibitz.gateway.http.owner import metrics, system
 from kibitz.gateway.http.owner import turns as owner_turns
 from kibitz.gateway.http.web import routes as web
-from kibitz.gateway.http.web.site import Site
+from kibitz.gateway.http.web.visitors import Site
 
 
 def create_app(context: GatewayContext) -> FastAPI:

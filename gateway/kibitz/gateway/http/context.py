@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.signing_pb2 import SigningPurpose
 from kibitz.contracts.v1.signing_rpc import SigningClient
+from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name
@@ -29,6 +30,10 @@ class GatewayContext:
         self.check_served(name)
         return await self.runtime.agents.current(name)
 
+    async def agents(self) -> list[Agent]:
+        directory = self.runtime.agents
+        return [await directory.get(ref) for ref in self.served(await directory.in_service())]
+
     async def signing_key(self, purpose: str) -> bytes:
         """The key is the same for every replica, and never changes."""
         if purpose not in self._signing_keys:
@@ -40,14 +45,10 @@ class GatewayContext:
         return [ref for ref in refs if not self.agent_names or ref.name in self.agent_names]
 
 
-def gateway_context(request: Request) -> GatewayContext:
+async def gateway_context(request: Request) -> GatewayContext:
+    """A coroutine, because FastAPI would send a plain function to a thread."""
     context: GatewayContext = request.app.state.context
     return context
 
 
-async def _context(request: Request) -> GatewayContext:
-    # FastAPI would send a plain function to a thread.
-    return gateway_context(request)
-
-
-WithContext = Annotated[GatewayContext, Depends(_context)]
+WithContext = Annotated[GatewayContext, Depends(gateway_context)]

@@ -13,6 +13,8 @@ from kibitz.shared.platform import errors
 from kibitz.shared.platform.storable import storable
 
 NOT_AN_OBJECT = "The body must be a JSON object, sent as application/json."
+ERROR_EVENTS = "kibitz.error_events"
+"""The scope's key for a function that writes an error in the stream's own format."""
 
 _STATUS = {
     errors.InvalidInputError.code: 400,

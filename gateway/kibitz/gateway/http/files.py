@@ -24,7 +24,7 @@ class _FileRoute(LimitedRoute):
 router = APIRouter(route_class=_FileRoute, tags=["files"])
 
 
-def _download_headers(name: str) -> dict[str, str]:
+def download_headers(name: str) -> dict[str, str]:
     """They make a browser save the file, and never run it as a page of ours."""
     return {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
@@ -33,12 +33,8 @@ def _download_headers(name: str) -> dict[str, str]:
     }
 
 
-def download(name: str, media_type: str, content: bytes) -> Response:
-    return Response(content, media_type=media_type, headers=_download_headers(name))
-
-
 def download_stored(state: StateClient, first: StoredFile) -> Response:
-    headers = _download_headers(first.file.name) | {"Content-Length": str(first.file.size)}
+    headers = download_headers(first.file.name) | {"Content-Length": str(first.file.size)}
     return StreamingResponse(all_parts(state, first), media_type=first.file.media_type, headers=headers)
 
 

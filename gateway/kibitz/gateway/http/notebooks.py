@@ -16,7 +16,7 @@ from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.bodies import MEBIBYTE
 from kibitz.gateway.http.context import WithContext
-from kibitz.gateway.http.files import download
+from kibitz.gateway.http.files import download_headers
 from kibitz.shared.agents.turns.submission import private_room
 from kibitz.shared.language import markdown
 from kibitz.shared.platform.errors import NotFoundError
@@ -50,7 +50,8 @@ async def download_notebook(agent: str, user: str, conversation: str, context: W
         "metadata": {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}},
         "cells": cells,
     }
-    return download(f"{agent}.ipynb", "application/x-ipynb+json", json.dumps(notebook, indent=1).encode())
+    headers = download_headers(f"{agent}.ipynb")
+    return Response(json.dumps(notebook, indent=1), headers=headers, media_type="application/x-ipynb+json")
 
 
 def _newest_branch(turns: Sequence[Turn]) -> list[Turn]:
@@ -63,9 +64,9 @@ def _newest_branch(turns: Sequence[Turn]) -> list[Turn]:
 
 async def _images(state: StateClient, turns: Sequence[Turn]) -> dict[str, Cell]:
     """As notebook outputs, by file id. The newest stay if there are too many."""
-    images, room = {}, MAX_IMAGE_BYTES
+    images, bytes_left = {}, MAX_IMAGE_BYTES
     for file in (file for turn in reversed(turns) for file in turn.outcome.files):
-        if file.media_type in _IMAGE_TYPES and (room := room - file.size) >= 0:
+        if file.media_type in _IMAGE_TYPES and (bytes_left := bytes_left - file.size) >= 0:
             content = b64encode((await state.get_file(FileRef(id=file.id))).content).decode()
             images[file.id] = {"output_type": "display_data", "metadata": {}, "data": {file.media_type: content}}
     return images

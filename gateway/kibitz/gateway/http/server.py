@@ -5,20 +5,24 @@ import logging
 import socket
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from typing import Any, cast
 
 import uvicorn
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from kibitz.gateway.auth import listening_host
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import GatewayContext
-from kibitz.gateway.http.draining import DrainMiddleware
+from kibitz.gateway.http.errors import ERROR_EVENTS, error_response
+from kibitz.gateway.http.sse import error_event
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.shared.platform.tasks import grace_left
+from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
+from kibitz.shared.platform.tasks import cancel, grace_left
 
 log = logging.getLogger(__name__)
 
 _ERROR_REPLY_SECONDS = 1
+_STOPPING = "The server is stopping. Send the request again in a moment."
 
 
 class _Server(uvicorn.Server):
@@ -26,6 +30,45 @@ class _Server(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """The command handles signals, because it must stop the services too."""
         yield
+
+
+class _DrainMiddleware:
+    """Tells a request that outlasts the drain time to try again. Uvicorn would log a traceback and answer 500."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._running: set[asyncio.Task[Any]] = set()
+        self._is_cut = False
+
+    def cut_requests(self) -> None:
+        self._is_cut = True
+        if self._running:
+            log.warning("The drain time is over. Requests that are cut short: %d", len(self._running))
+        for task in self._running:
+            cancel(task)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start: Message | None = None
+
+        async def send_and_track(message: Message) -> None:
+            nonlocal start
+            await send(message)
+            start = start or message
+
+        self._running.add(task := cast(asyncio.Task[Any], asyncio.current_task()))
+        try:
+            await self._app(scope, receive, send_and_track)
+        except asyncio.CancelledError:
+            if not self._is_cut:
+                raise
+            error = UnavailableError(_STOPPING)
+            if start is None:
+                await error_response(error)(scope, receive, send)
+            # Any other body is left unfinished, so that a part of it is not taken for the whole.
+            elif dict(start["headers"]).get(b"content-type", b"").startswith(b"text/event-stream"):
+                await send({"type": "http.response.body", "body": scope.get(ERROR_EVENTS, error_event)(error)})
+        finally:
+            self._running.discard(task)
 
 
 @asynccontextmanager
@@ -39,7 +82,7 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
         raise InvalidInputError(f"Cannot listen on {shown}:{port}: {error.strerror}. Choose another --port.") from None
     # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    app = DrainMiddleware(create_app(GatewayContext(runtime, agent_names)))
+    app = _DrainMiddleware(create_app(GatewayContext(runtime, agent_names)))
     server = _Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     address = f"http://{shown}:{listener.getsockname()[1]}"
     serving = runtime.spawn(server.serve([listener]))

@@ -8,14 +8,13 @@ from pydantic import BaseModel, Field
 
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.auth import Trust
 from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.http.access import LimitedRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.sse import Events, event, event_stream
-from kibitz.gateway.turns.client import Delta, Updates
+from kibitz.gateway.turns.client import Delta, Updates, ended_turn
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.turns.submission import (
     MAX_MESSAGE_CHARACTERS,
@@ -87,5 +86,5 @@ async def take_turn(body: TurnRequest, request: Request, context: WithContext) -
     # The status line is the acknowledgement, so it waits until the message is stored.
     await anext(updates)
     if not body.stream:
-        return turn_result([update async for update in updates if isinstance(update, Turn)][-1])
+        return turn_result(await ended_turn(updates))
     return event_stream(_events(updates))

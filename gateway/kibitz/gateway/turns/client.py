@@ -12,6 +12,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode
 from opentelemetry.util.types import Attributes
 
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
@@ -35,6 +36,17 @@ class Delta:
 
 Updates = AsyncGenerator[Turn | Delta, None]
 """The turn once it is stored, then the deltas of its reply, then the turn once it has ended."""
+
+
+def reply_updates(outcome: Outcome) -> list[Turn | Delta]:
+    """The last updates of a reply that is not stored as a turn."""
+    return [Delta(outcome.text), Turn(status=TURN_STATUS_REPLIED, outcome=outcome)]
+
+
+async def ended_turn(updates: Updates) -> Turn:
+    """Follows the updates to their end."""
+    async with aclosing(updates):
+        return [update async for update in updates if isinstance(update, Turn)][-1]
 
 
 class DeltaSequencer:
@@ -153,8 +165,7 @@ class TurnClient:
 
     async def take(self, request: SubmitRequest, parent: Context | None = None) -> Turn:
         """The turn, once it has ended."""
-        async with aclosing(self.follow(request, parent)) as events:
-            return [event async for event in events if isinstance(event, Turn)][-1]
+        return await ended_turn(self.follow(request, parent))
 
     async def cancel(self, request: SubmitRequest) -> Turn:
         return await self._state.cancel(TurnRef(id=turn_id_of(request)))

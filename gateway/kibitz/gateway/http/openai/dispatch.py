@@ -1,67 +1,36 @@
-"""Takes a request to its turn or its task. Chat completions and responses share it."""
+"""Takes a request to its turn, command or task. A retried request follows its first turn."""
 
-from collections.abc import Awaitable, Callable, Coroutine
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from fastapi import Request, Response
-from fastapi.routing import APIRoute
-from starlette.datastructures import Headers
+from opentelemetry.context import Context
 
-from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.commands.command import is_creator
-from kibitz.gateway.http.access import LimitedRoute
-from kibitz.gateway.http.bodies import MEBIBYTE, has_large_body
-from kibitz.gateway.http.context import GatewayContext, gateway_context
-from kibitz.gateway.http.openai.parsed_request import Body, ParsedRequest, parse_json, parse_request
-from kibitz.gateway.http.openai.serializer import Serializer
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.client_history_rpc import ClientHistoryClient
+from kibitz.contracts.v1.state_pb2 import SubmitRequest
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, Turn
+from kibitz.gateway.commands.api import follow_message
+from kibitz.gateway.commands.command import ChatCommand, is_creator
+from kibitz.gateway.commands.registry import command_in
+from kibitz.gateway.http.context import GatewayContext
+from kibitz.gateway.http.openai.parsed_request import Body, ParsedRequest
+from kibitz.gateway.http.openai.request import Caller
+from kibitz.gateway.http.openai.submission import PrebuiltSubmission, Submission
 from kibitz.gateway.http.openai.tasks import run_task
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.gateway.http.openai.turn_response import TurnResponse
-from kibitz.gateway.http.openai.turns import follow_submission
-from kibitz.shared.platform.errors import TooLargeError
-from kibitz.shared.platform.telemetry import spans
-from kibitz.shared.platform.workers.pools import BATCHES
-from kibitz.shared.platform.workers.processes import TooHeavyError
+from kibitz.gateway.http.openai.turn_response import Serializer, TurnResponse
+from kibitz.gateway.turns.cleanup import cancel_on_disconnect
+from kibitz.gateway.turns.client import TurnClient, Updates, reply_updates
+from kibitz.shared.language.markdown import escape
+from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError
+from kibitz.shared.platform.telemetry.spans import extract_context
 
 OPENAPI_RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"content": {"application/json": {}, "text/event-stream": {}}}
 }
-
-
-class _FastJsonRequest(Request):
-    async def json(self) -> Any:
-        return parse_json(await self.body())
-
-
-def history_route(
-    shape: type[Body], respond: Callable[[ParsedRequest[Body], Request, GatewayContext], Awaitable[Response]]
-) -> type[APIRoute]:
-    """A class of routes that read a large body in a worker, and then go straight to `respond`."""
-
-    class LongHistoryRoute(APIRoute):
-        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-            handle = super().get_route_handler()
-
-            async def handle_by_size(request: Request) -> Response:
-                is_json = request.headers.get("content-type", "").startswith("application/json")
-                if not (self.body_field and is_json and await has_large_body(request)):
-                    return await handle(_FastJsonRequest(request.scope, request.receive))
-                context = gateway_context(request)
-                reading = partial(parse_request, shape, Headers(raw=request.headers.raw))
-                try:
-                    async with context.runtime.workers.short_jobs.worker(BATCHES) as worker:
-                        parsed = await worker.run_on(reading, request.stream())
-                except TooHeavyError as error:
-                    raise TooLargeError(f"The request is too large: reading it {error}.") from None
-                return await respond(parsed, request, context)
-
-            return handle_by_size
-
-    class HistoryRoute(LimitedRoute, LongHistoryRoute):
-        max_body_bytes = 64 * MEBIBYTE
-
-    return HistoryRoute
+# The others keep something for a person, and an anonymous chat may pass to anyone who types the same words.
+_ANONYMOUS_COMMANDS = ("help", "state", "reset", "agent")
 
 
 async def answer(
@@ -76,7 +45,46 @@ async def answer(
     if isinstance(parsed.subject, Transcript):
         updates = run_task(context.runtime, body, parsed.subject, caller)
     else:
-        updates = await follow_submission(context, parsed.subject, caller, spans.extract_context(request.headers))
+        updates = await _follow(context, parsed.subject, caller, extract_context(request.headers))
     # Not by the key, which a front end uses for all of its people.
     for_owner = is_creator(context.runtime.settings, caller.user)
     return TurnResponse(updates, serializer, streams=bool(body.stream), for_owner=for_owner)
+
+
+async def _follow(
+    context: GatewayContext, submission: Submission | PrebuiltSubmission, caller: Caller, trace: Context
+) -> Updates:
+    runtime = context.runtime
+    if command := command_in(submission.text):
+        return _run_command(command, context, submission.request(abridged=False), caller)
+    request = submission.request(abridged=not caller.is_retrying)
+    if caller.is_retrying:
+        before = (await runtime.client(ClientHistoryClient).locate(request.client_history)).asked_before
+        if before.status == TURN_STATUS_CANCELLED:
+            request.client_history.repeats_turn_id = before.id
+        elif before.id:
+            updates = TurnClient(runtime).follow_stored(before.id)
+            # With no name on it, the turn may be that of someone else who typed the same.
+            return cancel_on_disconnect(runtime, updates) if caller.person else updates
+    updates = TurnClient(runtime).follow(request, trace, whole=lambda: submission.request(abridged=False))
+    return cancel_on_disconnect(runtime, updates)
+
+
+async def _run_command(
+    command: ChatCommand, context: GatewayContext, request: SubmitRequest, caller: Caller
+) -> Updates:
+    """A mistyped command gets a reply, because a front end shows an error as if the server had failed."""
+    await context.agent(request.room.agent)
+    location = await context.runtime.client(ClientHistoryClient).locate(request.client_history)
+    if location.HasField("room"):
+        request.client_history.new_room.CopyFrom(request.room)
+        request.room.CopyFrom(location.room)
+        request.message.user, request.parent_id = location.room.owner, location.turn_id
+    try:
+        if not caller.user and command.name not in _ANONYMOUS_COMMANDS:
+            raise ForbiddenError(f"/{command.name} needs to know who you are, and this client names no user.")
+        updates = [update async for update in follow_message(context.runtime, request, context.agent_names)]
+    except (ForbiddenError, InvalidInputError, NotFoundError) as error:
+        updates = [Turn(), *reply_updates(Outcome(text=escape(str(error))))]
+    for update in updates:
+        yield update

@@ -5,14 +5,11 @@ import hmac
 
 from fastapi import APIRouter, Response
 
-from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.context import GatewayContext, WithContext
-from kibitz.gateway.http.files import download_stored
-from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.file_parts import get_first_part
+from kibitz.gateway.http.files import download_file
 from kibitz.shared.agents.turns.submission import check_name
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import NotFoundError
@@ -21,18 +18,19 @@ router = APIRouter()
 
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 # The client sends an inline image back with every later message.
-_MOST_INLINE_BYTES = 512 * 1024
+_MAX_INLINE_BYTES = 512 * 1024
 
 
 async def files_in_markdown(context: GatewayContext, turn: Turn, base_url: str) -> list[str]:
     """One paragraph each. Without a public address, only an inline image is sure to reach the browser."""
     public_url, lines = context.runtime.settings.public_url, []
-    room = 0 if public_url else _MOST_INLINE_BYTES
+    bytes_left = 0 if public_url else _MAX_INLINE_BYTES
     for file in turn.outcome.files:
         is_image = file.media_type in _IMAGES
-        if is_image and file.size <= room:
-            room -= file.size
-            address = await _inline(context.runtime, file)
+        if is_image and file.size <= bytes_left:
+            bytes_left -= file.size
+            stored = await context.runtime.client(StateClient).get_file(FileRef(id=file.id))
+            address = f"data:{file.media_type};base64,{base64.b64encode(stored.content).decode()}"
         else:
             address = f"{(public_url or base_url).rstrip('/')}/v1/links/{file.id}/{await _signature(context, file.id)}"
         label = plain(file.name).replace("[", "(").replace("]", ")")
@@ -40,11 +38,6 @@ async def files_in_markdown(context: GatewayContext, turn: Turn, base_url: str) 
     if not turn.id:  # A command's download is not stored, so there is nothing to link to.
         lines += ["    " + block.text.replace("\n", "\n    ") for block in turn.outcome.blocks]
     return lines
-
-
-async def _inline(runtime: Runtime, file: File) -> str:
-    stored = await runtime.client(StateClient).get_file(FileRef(id=file.id))
-    return f"data:{file.media_type};base64,{base64.b64encode(stored.content).decode()}"
 
 
 async def _signature(context: GatewayContext, file_id: str) -> str:
@@ -57,5 +50,4 @@ async def download_linked_file(file: str, signature: str, context: WithContext) 
     check_name("file", file)
     if not (signature.isascii() and hmac.compare_digest(signature, await _signature(context, file))):
         raise NotFoundError("There is no such file.")
-    state = context.runtime.client(StateClient)
-    return download_stored(state, await get_first_part(state, file))
+    return await download_file(file, context)

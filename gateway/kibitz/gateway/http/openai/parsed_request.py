@@ -1,20 +1,29 @@
 """A validated request. A large one is parsed in a worker, and only what a turn can use comes back."""
 
 import json
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 from typing import Any, Generic, Self, TypeVar
 
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import from_json
 from starlette.datastructures import Headers
 
+from kibitz.gateway.http.access import LimitedRoute
+from kibitz.gateway.http.bodies import MEBIBYTE, has_large_body
+from kibitz.gateway.http.context import GatewayContext, gateway_context
 from kibitz.gateway.http.errors import NOT_AN_OBJECT, describe_invalid
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.submission import PrebuiltSubmission, Submission
 from kibitz.gateway.http.openai.tasks import is_task
 from kibitz.gateway.http.openai.transcript import Transcript
-from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
+from kibitz.shared.platform.workers.pools import BATCHES
+from kibitz.shared.platform.workers.processes import TooHeavyError
 
 Body = TypeVar("Body", bound=AgentRequest)
 
@@ -42,7 +51,7 @@ class ParsedRequest(Generic[Body]):
         return cls(body, caller, Submission(body, transcript, caller), is_alone)
 
 
-def parse_json(body: bytes) -> Any:
+def _parse_json(body: bytes) -> Any:
     """A long chat's cost is mostly parsing, and Pydantic's parser takes half the time of Python's."""
     try:
         return from_json(body, cache_strings="keys")
@@ -51,10 +60,10 @@ def parse_json(body: bytes) -> Any:
         return json.loads(body)
 
 
-def parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> ParsedRequest[Body]:
+def _parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> ParsedRequest[Body]:
     try:
         with content:
-            body = shape.model_validate(parse_json(content.getvalue()))
+            body = shape.model_validate(_parse_json(content.getvalue()))
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(describe_invalid(first["loc"], first["msg"])[0]) from None
@@ -66,3 +75,38 @@ def parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> Pars
         parsed.subject.keep_only_the_end()
         return parsed
     return replace(parsed, subject=PrebuiltSubmission(parsed.subject))
+
+
+class _FastJsonRequest(Request):
+    async def json(self) -> Any:
+        return _parse_json(await self.body())
+
+
+def history_route(
+    shape: type[Body], respond: Callable[[ParsedRequest[Body], Request, GatewayContext], Awaitable[Response]]
+) -> type[APIRoute]:
+    """A class of routes that read a large body in a worker, and then go straight to `respond`."""
+
+    class LongHistoryRoute(APIRoute):
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+
+            async def handle_by_size(request: Request) -> Response:
+                is_json = request.headers.get("content-type", "").startswith("application/json")
+                if not (self.body_field and is_json and await has_large_body(request)):
+                    return await handle(_FastJsonRequest(request.scope, request.receive))
+                context = await gateway_context(request)
+                reading = partial(_parse_request, shape, Headers(raw=request.headers.raw))
+                try:
+                    async with context.runtime.workers.short_jobs.worker(BATCHES) as worker:
+                        parsed = await worker.run_on(reading, request.stream())
+                except TooHeavyError as error:
+                    raise TooLargeError(f"The request is too large: reading it {error}.") from None
+                return await respond(parsed, request, context)
+
+            return handle_by_size
+
+    class HistoryRoute(LimitedRoute, LongHistoryRoute):
+        max_body_bytes = 64 * MEBIBYTE
+
+    return HistoryRoute

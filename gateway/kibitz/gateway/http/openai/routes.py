@@ -5,11 +5,10 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.gateway.http.context import GatewayContext, WithContext
-from kibitz.gateway.http.openai import links
-from kibitz.gateway.http.openai.completions import routes as completions
+from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.http.openai import completions, links
 from kibitz.gateway.http.openai.responses import routes as responses
+from kibitz.shared.agents.agent import Agent
 
 router = APIRouter(tags=["openai"])
 router.include_router(completions.router)
@@ -30,20 +29,18 @@ class ModelList(BaseModel):
     data: list[Model]
 
 
-async def _model(context: GatewayContext, ref: AgentRef) -> Model:
-    agent = await context.runtime.agents.get(ref)
+def _model(agent: Agent) -> Model:
     return Model(id=agent.name, name=agent.title or agent.name, description=agent.description)
 
 
 @router.get("/v1/models")
 async def list_models(context: WithContext) -> ModelList:
-    refs = context.served(await context.runtime.agents.in_service())
-    return ModelList(data=[await _model(context, ref) for ref in refs])
+    return ModelList(data=[_model(agent) for agent in await context.agents()])
 
 
 @router.get("/v1/models/{model}")
 async def get_model(model: str, context: WithContext) -> Model:
-    return await _model(context, await context.agent(model))
+    return _model(await context.runtime.agents.get(await context.agent(model)))
 
 
 router.include_router(links.router)

@@ -49,7 +49,7 @@ class Submission:
         is_continuation = not self._newest if self._previous_turn_id else transcript.roles[-3:-1] == [USER, ASSISTANT]
         abridged = abridged and is_continuation
         *earlier, newest = self._exchanges(1 if abridged else _EXCHANGES_TRIED)
-        files = [file.enclosure() for file in transcript.files.get(self._newest, ())]
+        files = [file.decode() for file in transcript.files.get(self._newest, ())]
         text = self.text if self.text.strip() else ", ".join(file.name for file in files)
 
         fresh = digest(self._nonce + newest.asked).hex()
@@ -121,7 +121,7 @@ class Submission:
         resent.history.extend(transcript.utterances(positions))
         for file in [file for at in reversed(positions) for file in transcript.files.get(at, ())][-MAX_FILES:]:
             with suppress(InvalidInputError):
-                resent.history_files.append(file.enclosure())
+                resent.history_files.append(file.decode())
         if self._caller.person:
             resent.all_said.extend(
                 {self._message_digest(at) for at, role in enumerate(transcript.roles) if role == USER}

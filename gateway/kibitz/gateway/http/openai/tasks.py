@@ -16,8 +16,7 @@ from kibitz.contracts.v1.front_end_task_rpc import FrontEndTaskClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.openai.request import AgentRequest, Caller
 from kibitz.gateway.http.openai.transcript import USER, Transcript
-from kibitz.gateway.http.openai.turns import reply_updates
-from kibitz.gateway.turns.client import Updates
+from kibitz.gateway.turns.client import Updates, reply_updates
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES
 from kibitz.shared.language.markdown import clip

@@ -1,11 +1,14 @@
 """A request's messages, read once. A long chat passes through here at every turn, so it keeps to plain lists."""
 
+import base64
+import mimetypes
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
-from kibitz.gateway.http.openai.content_parts import EncodedFile, read_parts
-from kibitz.shared.agents.turns.history_digests import FILES_MARK, HISTORY_MESSAGES
+from kibitz.contracts.v1.client_history_pb2 import InlineFile
+from kibitz.shared.agents.turns.history_digests import FILES_MARK, HISTORY_MESSAGES, digest, without_spaces
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
@@ -13,8 +16,48 @@ from kibitz.shared.platform.storable import storable
 
 MAX_MESSAGES = 100_000
 USER, ASSISTANT = "user", "assistant"
-_LONGEST_CARRIED_TOKENS = 10_000
-_MOST_CARRIED_CHARACTERS = 400_000
+_MAX_HISTORY_MESSAGE_TOKENS = 10_000
+_MAX_HISTORY_CHARACTERS = 400_000
+
+
+@dataclass(frozen=True)
+class EncodedFile:
+    """Decoded only when it has to be stored, which is seldom for any but the newest message."""
+
+    name: str
+    data: str
+    """A `data:` URL, or bare Base64."""
+
+    def decode(self) -> InlineFile:
+        header, _, encoded = self.data.rpartition(",")
+        media_type = storable(header.removeprefix("data:").partition(";")[0][:100])
+        try:
+            content = base64.b64decode(without_spaces(encoded), validate=True)
+        except ValueError:
+            raise InvalidInputError(f"{self.name or 'An image'} is not valid Base64.") from None
+        kind = "image" if media_type.startswith("image/") else "file"
+        made_up = f"{kind}-{digest(content).hex()[:8]}{mimetypes.guess_extension(media_type) or ''}"
+        return InlineFile(name=storable(self.name) or made_up, media_type=media_type, content=content)
+
+
+def _read_parts(parts: list[Any], *, is_newest: bool) -> tuple[str, list[EncodedFile]]:
+    """What cannot be read is refused in the newest message. In an older one it must not block the chat for good."""
+    texts, files = [], []
+    for part in parts:
+        match part:
+            case str(text) | {"text": str(text)} | {"refusal": str(text)}:
+                texts.append(text)
+            case {"image_url": {"url": str(url)} | str(url)} if url.startswith("data:"):
+                files.append(EncodedFile("", url))
+            case {"image_url": {"url": str(url)} | str(url)}:
+                texts.append(f"[An image that was not fetched: {url}]")
+            case {"file_url": str(url)}:
+                texts.append(f"[A file that was not fetched: {url}]")
+            case {"file": {"file_data": str(data), **rest}} | {"file_data": str(data), **rest}:
+                files.append(EncodedFile(str(rest.get("filename") or ""), data))
+            case _ if is_newest:
+                raise InvalidInputError("A content part must have `text`, an `image_url` or a file's `file_data`.")
+    return "\n".join(texts), files
 
 
 def check_count(messages: list[Any]) -> None:
@@ -52,7 +95,7 @@ class Transcript:
     def _add(self, message: Any, is_newest: bool) -> None:
         if not isinstance(message, dict) or not isinstance(content := message.get("content") or "", str | list):
             raise InvalidInputError("A message must be an object whose `content` is text, a list of parts, or null.")
-        text, files = (content, []) if isinstance(content, str) else read_parts(content, is_newest=is_newest)
+        text, files = (content, []) if isinstance(content, str) else _read_parts(content, is_newest=is_newest)
         match message.get("role"):
             case "system" | "developer":
                 self._system.append(text.strip())
@@ -75,10 +118,10 @@ class Transcript:
 
     def utterances(self, positions: Iterable[int]) -> list[Utterance]:
         """Takes the newest first, and gives the oldest first, as many as a prompt could use."""
-        kept, room = [], _MOST_CARRIED_CHARACTERS
+        kept, characters_left = [], _MAX_HISTORY_CHARACTERS
         for position in positions:
-            text = cut(storable(self.texts[position]), _LONGEST_CARRIED_TOKENS)
-            if (room := room - len(text)) < 0:
+            text = cut(storable(self.texts[position]), _MAX_HISTORY_MESSAGE_TOKENS)
+            if (characters_left := characters_left - len(text)) < 0:
                 break
             kept.append(Utterance(role=ROLE_USER if self.roles[position] == USER else ROLE_ASSISTANT, text=text))
         return kept[::-1]

@@ -1,9 +1,10 @@
 """Sends a turn's updates as a completion or a response, until the client disconnects."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
-from typing import cast
+from typing import Any, Protocol, cast
 
 from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
@@ -12,14 +13,33 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAIL
 from kibitz.gateway.http.context import gateway_context
 from kibitz.gateway.http.errors import error_response
 from kibitz.gateway.http.openai.links import files_in_markdown
-from kibitz.gateway.http.openai.serializer import Serializer
 from kibitz.gateway.http.sse import Events, event_stream
-from kibitz.gateway.turns.client import Updates
+from kibitz.gateway.turns.client import Updates, ended_turn
 from kibitz.shared.agents.turns.history_digests import FILES_MARK
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import KibitzError, NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import cancel
+
+to_json = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class Serializer(Protocol):
+    """Writes one answer, whole or as server-sent events. With a turn, `text` is all of the reply."""
+
+    def whole(self, turn: Turn, text: str) -> bytes: ...
+
+    def first_events(self) -> bytes: ...
+
+    def text_event(self, text: str) -> bytes: ...
+
+    def last_events(self, turn: Turn, text: str) -> bytes: ...
+
+    def error_events(self, error: KibitzError) -> bytes: ...
+
+
+def kibitz_field(turn: Turn, *, for_owner: bool) -> dict[str, Any]:
+    return {"turn": turn.id, "user": turn.room.owner, "notices": notices_for(turn.outcome, owner=for_owner)}
 
 
 class TurnResponse(Response):
@@ -47,7 +67,7 @@ class TurnResponse(Response):
 
     async def _whole(self, serializer: Serializer, scope: Scope) -> Response:
         try:
-            turn = [update async for update in self._updates if isinstance(update, Turn)][-1]
+            turn = await ended_turn(self._updates)
             text = turn.outcome.text + await self._footer(turn, scope)
             return Response(serializer.whole(turn, text), media_type="application/json")
         except KibitzError as error:
@@ -107,5 +127,5 @@ async def footer_of(turn: Turn, request: Request) -> str:
     """Notices and files, as Markdown to follow the reply, because front ends show nothing but its text."""
     lines = [f"> {plain(notice)}" for notice in notices_for(turn.outcome, owner=False) if notice != OUT_OF_TOKENS]
     if turn.outcome.files or turn.outcome.blocks:
-        lines += await files_in_markdown(gateway_context(request), turn, str(request.base_url))
+        lines += await files_in_markdown(await gateway_context(request), turn, str(request.base_url))
     return "\n\n".join(["", FILES_MARK, *lines]) if lines else ""

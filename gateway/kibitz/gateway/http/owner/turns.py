@@ -1,6 +1,6 @@
 """Recent turns, their spans, and a retry."""
 
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import Annotated, Any, Self
@@ -17,7 +17,7 @@ from kibitz.gateway.http.web.exchanges import Status, status_of
 from kibitz.gateway.http.web.rendering import render_markdown, render_plain
 from kibitz.gateway.traces.outline import summary
 from kibitz.gateway.traces.tree import load_span_tree, walk
-from kibitz.gateway.turns.client import TurnClient, Updates
+from kibitz.gateway.turns.client import TurnClient, Updates, ended_turn
 from kibitz.gateway.turns.result import Usage, trace_id_of
 from kibitz.shared.agents.turns.commands import action_name
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
@@ -28,7 +28,6 @@ from kibitz.shared.platform.workers.processes import TooHeavyError
 router = APIRouter(prefix="/owner/api", route_class=UncachedRoute, tags=["owner"])
 
 _ID = "^[0-9a-f]{32}$"
-_STATUS_PREFIX = "TURN_STATUS_"
 
 
 class TurnRecord(BaseModel):
@@ -106,7 +105,7 @@ async def recent_turns(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> TurnRecords:
     """Newest first."""
-    wanted = status and _STATUS_PREFIX + status.upper()
+    wanted = status and f"TURN_STATUS_{status.upper()}"
     request = FindTurnsRequest(agent=storable(agent), status=wanted, before_id=before, limit=limit)
     found = await context.runtime.client(OverviewClient).find_turns(request)
     return TurnRecords(turns=[*map(TurnRecord.of, found.turns)])
@@ -145,7 +144,5 @@ async def retry_turn(context: WithContext, turn: Annotated[str, Path(pattern=_ID
 
 async def _follow_to_the_end(updates: Updates) -> None:
     """The turn's first span lasts as long as somebody follows it."""
-    async with aclosing(updates):
-        with suppress(KibitzError):
-            async for _ in updates:
-                pass
+    with suppress(KibitzError):
+        await ended_turn(updates)

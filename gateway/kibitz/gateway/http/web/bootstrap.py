@@ -83,4 +83,4 @@ async def new_visitor(browser: AsBrowser) -> Identity:
     if not await browser.agents():
         raise ForbiddenError("No agent here is public.")
     browser.site.rates.identities_by_address.take(browser.address)
-    return Identity(token=await browser.site.identities.mint())
+    return Identity(token=await browser.site.new_token())

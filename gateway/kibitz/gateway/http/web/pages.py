@@ -38,8 +38,7 @@ async def chat_page(context: WithContext) -> Response:
     images = set[str]()
     # The page can explain an outage better than a bare error can.
     with suppress(KibitzError):
-        for ref in context.served(await context.runtime.agents.in_service()):
-            images.update((await context.runtime.agents.get(ref)).web.images)
+        images = {origin for agent in await context.agents() for origin in agent.web.images}
     return _page(_CHAT_PAGE, images_from=sorted(images))
 
 

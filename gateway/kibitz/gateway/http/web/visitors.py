@@ -1,5 +1,7 @@
 """Who is calling from the page, and what they may see. No cookie is involved, so no other site can act as them."""
 
+import hmac
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
@@ -9,14 +11,51 @@ from fastapi import Depends, Request
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.auth import Trust
 from kibitz.gateway.http.access import UncachedRoute, trust_of
-from kibitz.gateway.http.web.rate_limits import address_of
-from kibitz.gateway.http.web.site import Site, site_of
+from kibitz.gateway.http.context import GatewayContext
+from kibitz.gateway.http.web.live_replies import LiveReplies
+from kibitz.gateway.http.web.rate_limits import RateLimits, address_of
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.submission import private_room
-from kibitz.shared.platform.errors import ForbiddenError, NotFoundError
+from kibitz.shared.platform.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 from kibitz.shared.platform.workers.processes import Result, TooHeavyError
 
 IDENTITY_HEADER = "Kibitz-Visitor"
+
+
+class UnknownVisitorError(UnauthenticatedError):
+    """The page answers this by asking for a new identity."""
+
+    code = "unknown_visitor"
+
+
+class Site:
+    """The state that the page's routes keep between requests."""
+
+    def __init__(self, context: GatewayContext) -> None:
+        self.context = context
+        self.runtime = context.runtime
+        self.rates = RateLimits(self.runtime.settings.web_messages_per_minute, self.runtime.clock)
+        self.replies = LiveReplies(self.runtime)
+
+    async def new_token(self) -> str:
+        """A visitor's identity: a random id, signed, which their browser keeps."""
+        return await self._token(secrets.token_hex(16))
+
+    async def user_of(self, token: str) -> str:
+        visitor_id = token.partition(".")[0]
+        if not hmac.compare_digest(token.encode(), (await self._token(visitor_id)).encode()):
+            raise UnknownVisitorError("This server did not give out that identity.")
+        return f"web:{visitor_id}"
+
+    async def _token(self, visitor_id: str) -> str:
+        chosen = self.runtime.settings.web_secret
+        secret = chosen.get_secret_value().encode() if chosen else await self.context.signing_key("web visitors")
+        return f"{visitor_id}.{hmac.new(secret, visitor_id.encode(), 'sha256').hexdigest()}"
+
+
+def _site_of(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
 
 
 class PageRoute(UncachedRoute):
@@ -27,7 +66,7 @@ class PageRoute(UncachedRoute):
         if IDENTITY_HEADER not in request.headers:
             raise ForbiddenError("Only Kibitz's own page may call this.")
         await super().admit(request)
-        site_of(request).rates.requests_by_address.take(address_of(request))
+        _site_of(request).rates.requests_by_address.take(address_of(request))
 
 
 @dataclass(frozen=True)
@@ -39,9 +78,7 @@ class Browser:
     is_owner: bool
 
     async def agents(self) -> list[Agent]:
-        directory = self.site.runtime.agents
-        served = [await directory.get(ref) for ref in self.site.context.served(await directory.in_service())]
-        return [agent for agent in served if self.has_key or agent.web.is_public]
+        return [agent for agent in await self.site.context.agents() if self.has_key or agent.web.is_public]
 
     async def agent_names(self, including: str) -> list[str]:
         """The agents that they may see. Any other name is reported as not existing."""
@@ -80,14 +117,14 @@ class Visitor(Browser):
 
 async def _browser(request: Request) -> Browser:
     trust = trust_of(request)
-    return Browser(site_of(request), address_of(request), has_key=trust >= Trust.CLIENT, is_owner=trust is Trust.OWNER)
+    return Browser(_site_of(request), address_of(request), has_key=trust >= Trust.CLIENT, is_owner=trust is Trust.OWNER)
 
 
 AsBrowser = Annotated[Browser, Depends(_browser)]
 
 
 async def _visitor(request: Request, browser: AsBrowser) -> Visitor:
-    return Visitor(**vars(browser), user=await browser.site.identities.user_of(request.headers[IDENTITY_HEADER]))
+    return Visitor(**vars(browser), user=await browser.site.user_of(request.headers[IDENTITY_HEADER]))
 
 
 AsVisitor = Annotated[Visitor, Depends(_visitor)]

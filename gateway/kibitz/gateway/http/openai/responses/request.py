@@ -1,4 +1,4 @@
-"""The body of a request for a response."""
+"""The body of a request for a response, whose `input` is read as chat messages."""
 
 from typing import Annotated, Any, Self
 
@@ -6,8 +6,7 @@ from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from kibitz.gateway.http.openai.request import AgentRequest, ResponseFormat, TokenLimit
 from kibitz.gateway.http.openai.responses.ids import ResponseId
-from kibitz.gateway.http.openai.responses.items import read_items
-from kibitz.gateway.http.openai.transcript import Transcript
+from kibitz.gateway.http.openai.transcript import Transcript, check_count
 from kibitz.shared.platform.errors import InvalidInputError
 
 # To ignore one of these would give something other than what was asked for.
@@ -21,6 +20,7 @@ _UNSUPPORTED = {
 Metadata = Annotated[
     dict[Annotated[str, Field(max_length=64)], Annotated[str, Field(max_length=512)]], Field(max_length=16)
 ]
+_SYSTEM_ROLES = ("system", "developer")
 
 
 class TextOptions(BaseModel):
@@ -54,7 +54,7 @@ class ResponseRequest(AgentRequest):
 
     @model_validator(mode="after")
     def _read_input(self) -> Self:
-        self.messages, reference = read_items(self.messages)
+        self.messages, reference = _read_items(self.messages)
         if reference and self.previous_response_id:
             raise InvalidInputError("Send `previous_response_id` or an `item_reference`, and not both.")
         self.previous_response_id = self.previous_response_id or reference
@@ -78,3 +78,40 @@ class ResponseRequest(AgentRequest):
 
     def transcript(self) -> Transcript:
         return Transcript(self.messages, self.instructions or "")
+
+
+def _read_items(items: Any) -> tuple[list[Any], str | None]:
+    """Gives the messages, and the id of the last reply that is only referred to.
+
+    That reply stands for the conversation up to it, so of the messages before it only the system's are kept.
+    """
+    if isinstance(items, str):
+        return [{"role": "user", "content": items}], None
+    if not isinstance(items, list) or not items:
+        raise InvalidInputError("`input` must be text, or a list of at least one item.")
+    check_count(items)
+    system: list[Any] = []
+    messages: list[Any] = []
+    reference = None
+    for item in items:
+        if type(item) is dict and "role" in item:
+            messages.append(item)
+            continue
+        match item:
+            case {"id": str(item_id)} if item.get("type") in (None, "item_reference"):
+                reference = item_id
+                system += [each for each in messages if each["role"] in _SYSTEM_ROLES]
+                messages.clear()
+            case {"type": str(kind)} if kind.endswith("_call_output"):
+                output = item.get("output")
+                messages.append({"role": "tool", "content": output if isinstance(output, str | list) else None})
+            case {"type": str(kind)} if kind.endswith("_call") or kind.startswith(("reasoning", "mcp_")):
+                pass
+            case _:
+                raise InvalidInputError(
+                    "An item of `input` must be a message with a `role`, an `item_reference`, reasoning, "
+                    "or a tool's call or output."
+                )
+    if not messages:
+        raise InvalidInputError("`input` must end with a message of the user's.")
+    return system + messages, reference

@@ -9,9 +9,9 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.auth import bearer_key
 from kibitz.gateway.http.context import GatewayContext, WithContext
-from kibitz.gateway.http.draining import ERROR_EVENTS
-from kibitz.gateway.http.openai.dispatch import OPENAPI_RESPONSES, answer, history_route
-from kibitz.gateway.http.openai.parsed_request import ParsedRequest
+from kibitz.gateway.http.errors import ERROR_EVENTS
+from kibitz.gateway.http.openai.dispatch import OPENAPI_RESPONSES, answer
+from kibitz.gateway.http.openai.parsed_request import ParsedRequest, history_route
 from kibitz.gateway.http.openai.request import user_in
 from kibitz.gateway.http.openai.responses.ids import IdSigner, ResponseId, not_found
 from kibitz.gateway.http.openai.responses.request import ResponseRequest

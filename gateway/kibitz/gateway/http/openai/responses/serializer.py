@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn
 from kibitz.gateway.http.errors import error_body
 from kibitz.gateway.http.openai.responses.ids import ResponseId
-from kibitz.gateway.http.openai.serializer import kibitz_field, to_json
+from kibitz.gateway.http.openai.turn_response import kibitz_field, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.platform.errors import KibitzError
 

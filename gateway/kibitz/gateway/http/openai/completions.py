@@ -1,16 +1,55 @@
-"""A completion as OpenAI writes it, whole or in chunks."""
+"""`/v1/chat/completions`: its request, its answer as OpenAI writes it, and its route."""
 
 import uuid
-from typing import Any
+from functools import partial
+from typing import Any, Literal, NotRequired
 
+from fastapi import APIRouter, Request, Response
 from fastapi.sse import format_sse_event
+from pydantic import BaseModel, SkipValidation
+from typing_extensions import TypedDict
 
 from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.errors import error_body
-from kibitz.gateway.http.openai.completions.request import CompletionRequest
-from kibitz.gateway.http.openai.serializer import kibitz_field, to_json
+from kibitz.gateway.http.openai.dispatch import OPENAPI_RESPONSES, answer
+from kibitz.gateway.http.openai.parsed_request import ParsedRequest, history_route
+from kibitz.gateway.http.openai.request import AgentRequest, ResponseFormat, TokenLimit
+from kibitz.gateway.http.openai.transcript import Transcript
+from kibitz.gateway.http.openai.turn_response import kibitz_field, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.platform.errors import KibitzError
+
+
+class ChatMessage(TypedDict):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: NotRequired[str | list[dict[str, Any]] | None]
+
+
+class StreamOptions(BaseModel):
+    include_usage: bool | None = None
+
+
+class CompletionRequest(AgentRequest):
+    """Any other field is ignored."""
+
+    messages: SkipValidation[list[ChatMessage]]
+    stream_options: StreamOptions | None = None
+    n: Literal[1] | None = None
+    max_tokens: TokenLimit = None
+    max_completion_tokens: TokenLimit = None
+    response_format: ResponseFormat | None = None
+
+    @property
+    def token_limit(self) -> int:
+        return max(self.max_completion_tokens or self.max_tokens or 0, 0)
+
+    @property
+    def json_field(self) -> str:
+        return "response_format" if self.response_format and self.response_format.type != "text" else ""
+
+    def transcript(self) -> Transcript:
+        return Transcript(self.messages)
 
 
 class CompletionSerializer:
@@ -53,3 +92,16 @@ def _finish_reason(turn: Turn) -> str:
 def _usage(turn: Turn) -> dict[str, int]:
     read, written = turn.outcome.usage.input_tokens, turn.outcome.usage.output_tokens
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+
+
+async def _complete(parsed: ParsedRequest[CompletionRequest], request: Request, context: GatewayContext) -> Response:
+    return await answer(parsed, request, context, partial(CompletionSerializer, parsed.body, context.runtime.clock()))
+
+
+router = APIRouter(route_class=history_route(CompletionRequest, _complete))
+
+
+@router.post("/v1/chat/completions", response_class=Response, responses=OPENAPI_RESPONSES)
+async def complete_chat(body: CompletionRequest, request: Request, context: WithContext) -> Response:
+    """Answers the last message, in the conversation that the messages before it belong to."""
+    return await _complete(ParsedRequest.of(body, request.headers), request, context)
