@@ -1,6 +1,7 @@
 """A turn as the page shows it: the person's message and the reply."""
 
 import re
+import unicodedata
 from functools import partial
 from itertools import pairwise
 from typing import Literal, cast
@@ -14,11 +15,14 @@ from kibitz.gateway.http.web.rendering import render_markdown, render_offer, ren
 from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.gateway.turns.result import Citation, Constraint, File, Item, public_item, public_state
 from kibitz.shared.agents.turns.notices import notices_for
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import in_any_language
 
 Status = Literal["pending", "replied", "cancelled", "failed"]
 
 # The page lists the sources itself, with their passages.
 _SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
+_YES_OR_NO = {*in_any_language("grammar.yes"), *in_any_language("grammar.no")}
 
 
 class Card(Item):
@@ -30,11 +34,28 @@ def card_of(item: catalog_pb2.Item) -> Card:
     return Card(**dict(public_item(item)), unconfirmed=list(item.unsupported))
 
 
+class Chip(Constraint):
+    needs_key: bool
+    """Its value, such as "yes" or "4", means nothing alone."""
+
+
+def needs_key(value: str) -> bool:
+    if any(map(str.isdigit, value)):
+        return not any(unicodedata.category(character) == "Sc" for character in value)
+    return len(value) <= 2 or fold(value) in _YES_OR_NO
+
+
 class Understood(BaseModel):
-    constraints: list[Constraint]
+    constraints: list[Chip]
     wishes: list[str]
     accepted: list[str]
     rejected: list[str]
+
+
+def _understood(outcome: Outcome) -> Understood:
+    state = public_state(outcome.state)
+    chips = [Chip(**dict(each), needs_key=needs_key(each.value)) for each in state.constraints]
+    return Understood(constraints=chips, wishes=state.wishes, accepted=state.accepted, rejected=state.rejected)
 
 
 class Download(BaseModel):
@@ -67,7 +88,7 @@ def status_of(turn: turn_pb2.Turn) -> Status:
 
 async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     outcome, status = turn.outcome, status_of(turn)
-    understood = Understood(**dict(public_state(outcome.state))) if status == "replied" else None
+    understood = _understood(outcome) if status == "replied" else None
     if not turn.message.text:
         return Exchange(turn=turn.id, status=status, message="", understood=understood)
     cited = [citation.number for citation in outcome.citations]

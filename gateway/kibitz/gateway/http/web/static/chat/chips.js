@@ -20,7 +20,7 @@ export function chips({ constraints, wishes }, conversation) {
   ];
 }
 
-function chip({ key, value, kind, remembered }, conversation) {
+function chip({ key, value, kind, remembered, needs_key }, conversation) {
   const qualifier = { soft: t("ideally"), excluded: t("not") }[kind];
   const words = [qualifier, value].filter(Boolean).join(" ");
   const remove = () => conversation.press(t("Drop “{}”", words), { kind: "remove", key, value });
@@ -28,8 +28,7 @@ function chip({ key, value, kind, remembered }, conversation) {
     "li",
     { class: `chip ${kind}`, title: [key, remembered && t("from your memory")].filter(Boolean).join(", ") },
     remembered && icon("memory"),
-    // "yes" or "4" means nothing without its key.
-    h("span", {}, qualifier && h("i", {}, `${qualifier} `), key && needsKey(value) && `${key}: `, value),
+    h("span", {}, qualifier && h("i", {}, `${qualifier} `), key && needs_key && `${key}: `, value),
     h(
       "button",
       { type: "button", "aria-label": t("Remove {}", key ? `${key}: ${words}` : words), onclick: remove },
@@ -37,6 +36,3 @@ function chip({ key, value, kind, remembered }, conversation) {
     ),
   );
 }
-
-const needsKey = (value) =>
-  /\d/.test(value) ? !/\p{Sc}/u.test(value) : /^(yes|no|s[ií]|true|false|\S{1,2})$/i.test(value);
