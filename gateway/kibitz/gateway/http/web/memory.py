@@ -7,14 +7,12 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
-from kibitz.contracts.v1.memory_sleep_pb2 import CorrectMemoryRequest, ListMemoriesRequest, MemoryRecord, MemoryRef
+from kibitz.contracts.v1.memory_sleep_pb2 import ListMemoriesRequest, MemoryRecord, MemoryRef
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
-from kibitz.contracts.v1.privacy_pb2 import UserRef
-from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.gateway import personal_data
-from kibitz.gateway.http.memory import MemorySetting, MemoryText
+from kibitz.gateway.http.memory import MemorySetting, MemoryText, correct_memory, erase_user, forget_memory
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.personal_data import Export, Memory
 from kibitz.shared.language.markdown import clip
@@ -85,8 +83,7 @@ async def choose_mode(choice: MemorySetting, visitor: AsVisitor) -> None:
 async def correct(memory_id: str, new: MemoryText, visitor: AsVisitor) -> None:
     # Reading the new words may cost a model call.
     visitor.count_message()
-    correction = CorrectMemoryRequest(memory=MemoryRef(user=visitor.user, id=memory_id), text=storable(new.text))
-    await visitor.site.runtime.client(MemorySleepClient).correct(correction)
+    await correct_memory(memory_id, visitor.user, new, visitor.site.context)
 
 
 @router.get("/memory/{memory_id}/forgetting")
@@ -98,7 +95,7 @@ async def preview_forgetting(memory_id: str, visitor: AsVisitor) -> list[Memory]
 
 @router.delete("/memory/{memory_id}", status_code=204)
 async def forget(memory_id: str, visitor: AsVisitor) -> None:
-    await visitor.site.runtime.client(MemorySleepClient).forget(MemoryRef(user=visitor.user, id=memory_id))
+    await forget_memory(memory_id, visitor.user, visitor.site.context)
 
 
 @router.get("/me")
@@ -110,4 +107,4 @@ async def export(visitor: AsVisitor) -> Export:
 @router.delete("/me", status_code=204)
 async def erase(visitor: AsVisitor) -> None:
     visitor.count_message()
-    await visitor.site.runtime.client(PrivacyClient).erase_user(UserRef(user=visitor.user))
+    await erase_user(visitor.user, visitor.site.context)

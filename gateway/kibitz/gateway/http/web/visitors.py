@@ -65,7 +65,6 @@ class PageRoute(UncachedRoute):
         # Another site can send that header only after a CORS preflight, which we never grant.
         if IDENTITY_HEADER not in request.headers:
             raise ForbiddenError("Only Kibitz's own page may call this.")
-        await super().admit(request)
         _site_of(request).rates.requests_by_address.take(address_of(request))
 
 

@@ -35,6 +35,11 @@ export function iconButton(name, label, onclick) {
   return h("button", { type: "button", class: "icon-button", "aria-label": label, title: label, onclick }, icon(name));
 }
 
+/** `tone` is "bad", "warning" or "info". */
+export function notice(tone, text, ...more) {
+  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : null }, icon("alert"), h("p", {}, text), more);
+}
+
 const SECONDS = { year: 31536000, month: 2592000, week: 604800, day: 86400, hour: 3600, minute: 60 };
 
 /** A <time> that reads "5 minutes ago". */

@@ -1,6 +1,6 @@
 // Telling the person that something is loading, has happened or has gone wrong.
 
-import { $, h, icon } from "../dom.js";
+import { $, h, icon, notice } from "../dom.js";
 import { t } from "./i18n.js";
 
 export const button = (style, label, onclick, symbol) =>
@@ -13,16 +13,8 @@ export const loading = () =>
     [1, 2, 3].map(() => h("div", { class: "skeleton" })),
   );
 
-export const errorNotice = (message, again) =>
-  h(
-    "div",
-    { class: "notice bad", role: "alert" },
-    icon("alert"),
-    h("p", {}, message),
-    again && button("", t("Try again"), again, "retry"),
-  );
-
-export const warning = (message) => h("div", { class: "notice warning" }, icon("alert"), h("p", {}, message));
+export const errorNotice = (message, again) => notice("bad", message, again && button("", t("Try again"), again, "retry"));
+export const warning = (message) => notice("warning", message);
 
 /** For screen readers, which would stumble over a reply that is read out as it grows. */
 export function announce(text) {

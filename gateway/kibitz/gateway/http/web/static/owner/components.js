@@ -1,6 +1,7 @@
 // Formatting and elements that the owner's pages share.
 
-import { fill, h, icon } from "../dom.js";
+import { fill, h, icon, notice } from "../dom.js";
+import { fetchJson } from "./api.js";
 
 const REFRESH_MS = 4000;
 const TONES = { replied: "good", failed: "bad", pending: "info", added: "good", merged: "info", refused: "warning" };
@@ -18,10 +19,6 @@ export function duration(ms) {
 export const badge = (word, tone = TONES[word] ?? "") => h("span", { class: `badge ${tone}` }, word);
 export const empty = (text) => h("p", { class: "empty" }, text);
 export const skeleton = () => h("div", { "aria-busy": "true" }, [1, 2, 3].map(() => h("div", { class: "skeleton" })));
-
-export function notice(tone, text, ...more) {
-  return h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : null }, icon("alert"), h("p", {}, text), more);
-}
 
 export function heading(title, ...more) {
   return h("div", { class: "heading" }, h("h1", {}, title), more);
@@ -48,4 +45,21 @@ export function live(element, load, draw, first) {
   else fill(element, skeleton());
   (first ? Promise.resolve() : refresh()).then(repeat);
   return element;
+}
+
+/** The button that retries a failed turn, or the link to its retry. */
+export function retryControl(turn) {
+  if (turn.retry_id) return h("a", { class: "button quiet", href: `#turn=${turn.retry_id}` }, "See the retry");
+  let failure;
+  const retry = async ({ currentTarget: button }) => {
+    button.disabled = true;
+    failure?.remove();
+    try {
+      location.hash = `turn=${(await fetchJson(`turns/${turn.id}/retry`, "POST")).id}`;
+    } catch (error) {
+      button.disabled = false;
+      button.parentElement.after((failure = notice("bad", error.message)));
+    }
+  };
+  return h("button", { class: "button", onclick: retry }, icon("retry"), "Retry");
 }

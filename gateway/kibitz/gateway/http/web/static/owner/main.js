@@ -1,11 +1,10 @@
 // Shows the page that the address names, or asks for a key first.
 
-import { $, fill, h, icon } from "../dom.js";
+import { $, fill, h, icon, notice } from "../dom.js";
 import { toggleTheme } from "../theme.js";
 import { hasKey, useKey } from "./api.js";
-import { notice, skeleton } from "./components.js";
-import { servicesPage } from "./services.js";
-import { sleepPage } from "./sleep.js";
+import { skeleton } from "./components.js";
+import { servicesPage, sleepPage } from "./system.js";
 import { turnPage } from "./turn.js";
 import { failedPage, turnsPage } from "./turns.js";
 

@@ -1,10 +1,9 @@
 // One turn: what was said, and the spans that explain it.
 
 import { prose } from "../chat/prose.js";
-import { ago, fill, h, icon } from "../dom.js";
+import { ago, fill, h, icon, notice } from "../dom.js";
 import { fetchJson } from "./api.js";
-import { badge, count, duration, empty, heading, notice, plural } from "./components.js";
-import { retryControl } from "./retry.js";
+import { badge, count, duration, empty, heading, plural, retryControl } from "./components.js";
 import { waterfall } from "./waterfall.js";
 
 const PENDING_REFRESH_MS = 1000;

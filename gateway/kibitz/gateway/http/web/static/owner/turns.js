@@ -1,10 +1,9 @@
 // The lists of recent turns and of failed ones.
 
-import { ago, fill, h } from "../dom.js";
+import { ago, fill, h, notice } from "../dom.js";
 import { fetchJson } from "./api.js";
-import { badge, duration, empty, heading, live, notice, plural, tokens } from "./components.js";
-import { retryControl } from "./retry.js";
-import { tiles } from "./tiles.js";
+import { badge, duration, empty, heading, live, plural, retryControl, tokens } from "./components.js";
+import { tiles } from "./system.js";
 
 const PAGE = 50;
 const QUOTED = 300;
