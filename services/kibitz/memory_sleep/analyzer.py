@@ -25,7 +25,7 @@ class TextAnalyzer:
         self.language = language(code)
         self.months: list[str] = listed["months"]
         self.before_months = frozenset(listed["before_months"])
-        self.unrelated: list[str] = language_data(code, "examples.unrelated")
+        self.unrelated: list[str] = language_data(code, "examples.unrelated.memory")
         self.preference: dict[str, str] = listed["preference"]
         self.sentiment: dict[str, str] = listed["sentiment"]
         self._framing = frozenset(map(self.language.stem, listed["framing"]))

@@ -72,5 +72,5 @@ def citations(scored: Sequence[tuple[Passage, float]]) -> list[Citation]:
 
 
 def unrelated_cosine(encoder: Encoder, language_code: str) -> float:
-    vectors = encode(encoder, language_data(language_code, "examples.unrelated"))
+    vectors = encode(encoder, language_data(language_code, "examples.unrelated.documents"))
     return float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))
