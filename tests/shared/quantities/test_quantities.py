@@ -35,6 +35,15 @@ from kibitz.shared.quantities import Range, describe, find_ranges, parse_range
         ("within half a mile", "up to 0.5 miles"),
         ("MENOS DE 20 €", "under €20"),
         ("no quiero gastar mas de treinta euros", "up to €30"),
+        ("$20 or less thanks", "up to $20"),
+        ("4 stars and up tonight", "at least 4 stars"),
+        ("$20 max delivery included", "up to $20"),
+        ("over $10 and up to $30", "over $10 and up to $30"),
+        ("entre veinte y treinta euros", "€20-€30"),
+        ("entre dos y tres kg", "2 kg-3 kg"),
+        ("entre treinta y cinco y ciento cuarenta y dos euros", "€35-€142"),
+        ("dos y medio kg", "2.5 kg"),
+        ("15 in", "15 inches"),
     ],
 )
 def test_amounts_are_read_as_people_write_them(text, described):

@@ -16,6 +16,7 @@ from kibitz.shared.language.fields import label, readable, truth
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.array_serialization import Stored
 from kibitz.shared.quantities import Range, amount, parse_range, unit_named
+from kibitz.shared.quantities.units import AMBIGUOUS_UNITS
 
 _VALUES_SAMPLED = 100
 _QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')
@@ -158,11 +159,8 @@ class ConstraintKeys(Stored):
         examples = dict.fromkeys(value.lower() for value in [*self._examples_in(spec.description), *shown])
         texts = [*map(readable, values[:20] if is_numeric else ()), *examples]
         ranges = [found for text in texts if (found := parse_range(text))]
-        stated = (
-            unit_named(word)
-            for word in words(" ".join([*map(label, [spec.key, *fields]), spec.description]))
-            if word != "in"
-        )
+        described = words(" ".join([*map(label, [spec.key, *fields]), spec.description]))
+        stated = (unit_named(word) for word in described if word not in AMBIGUOUS_UNITS)
         unit = next(filter(None, [*(each.unit for each in ranges), *stated]), "")
         return ConstraintKey(
             name=spec.key,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings
 from kibitz.shared.quantities.ranges import Range
-from kibitz.shared.quantities.units import CURRENCIES, UNIT_BY_NAME
+from kibitz.shared.quantities.units import AMBIGUOUS_UNITS, CURRENCIES, UNIT_BY_NAME
 
 _LEEWAY_OF_ABOUT = 0.2
 _BOUND_BEFORE = meanings("quantities.before")
@@ -20,14 +20,24 @@ def _words(name: str) -> str:
     return any_of(in_any_language(f"quantities.{name}"))
 
 
-def _amount(name: str) -> str:
+def _spelled_pattern() -> str:
+    """A joiner only leads to ones or a half, so "entre veinte y treinta" is two numbers."""
+    values = {word: float(number) for word, number in _NUMBER_WORDS.items()}
+    tens = any_of(word for word, value in values.items() if 20 <= value < 100)
+    ones = any_of(word for word, value in values.items() if 1 <= value < 10)
+    half = any_of(word for word, value in values.items() if value < 1)
+    joiner = _words("number_joiners")
+    part = rf"(?:{tens} {joiner} {ones}|{any_of(values)}(?: {joiner} {half})?)"
+    return rf"{part}(?:[ -]{part}){{0,3}}"
+
+
+def _amount_pattern(name: str) -> str:
     currency = any_of(word for word, unit in UNIT_BY_NAME.items() if unit in CURRENCIES and len(word) <= 3)
     digits = r"(?:(?<![\w$€£])[-−](?=\d))?(?<![\d.,])(?:\d{1,3}(?: \d{3})+(?:,\d+|(?= ?€))|\d+(?:[.,]\d+)*|\.\d+)"
-    # "In" is a unit only where it cannot be the preposition.
-    unit = rf"{any_of(UNIT_BY_NAME.keys() - {'in'})}|in(?!\s*\w)"
+    unit = rf"{any_of(UNIT_BY_NAME.keys() - AMBIGUOUS_UNITS)}|{any_of(AMBIGUOUS_UNITS)}(?!\s*\w)"
     return (
         rf"(?:(?P<{name}_currency>{currency})\s?|(?<!\w))"
-        rf"(?P<{name}>(?>{digits})|{any_of(_NUMBER_WORDS)}(?:(?:[ -]| y ){any_of(_NUMBER_WORDS)}){{0,3}})"
+        rf"(?P<{name}>(?>{digits})|{_spelled_pattern()})"
         rf"(?P<{name}_thousands>k\b)?(?P<{name}_plus>\+)?(?:\.(?=\s*-))?(?:[ -]?(?P<{name}_unit>{unit})(?!\d)|(?!\w))"
     )
 
@@ -35,12 +45,12 @@ def _amount(name: str) -> str:
 _RANGE = re.compile(
     rf"(?:(?:(?P<negated>{_words('negations')})\s+(?:{_words('after_negation')}\s+){{0,5}})?"
     rf"(?P<before>{any_of(_BOUND_BEFORE)})[\s:]*(?:{_words('before_number')}\s+){{0,3}})?"
-    rf"(?P<between>{_words('between')}\s+)?{_amount('first')}"
-    rf"(?:\s?(?:[-–—]|{_words('to')}|(?(between){_AND}|(?!)))\s?{_amount('second')}"
+    rf"(?P<between>{_words('between')}\s+)?{_amount_pattern('first')}"
+    rf"(?:\s?(?:[-–—]|{_words('to')}|(?(between){_AND}|(?!)))\s?{_amount_pattern('second')}"
     # In "2 km to 104 Street", the second number is no distance.
     r"(?(first_unit)(?(second_unit)|(?(second_currency)|(?!)))))?"
     # In "$10 and under $30", the word belongs to the next amount.
-    rf"(?:\s?(?P<after>{any_of(_BOUND_AFTER)})(?!\s*(?:than|to|de|[$€£]?\d)))?"
+    rf"(?:\s?(?P<after>{any_of(_BOUND_AFTER)})(?!\s*(?:{_words('before_next_amount')}|[$€£]?\d)))?"
 )
 
 

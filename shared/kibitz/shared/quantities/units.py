@@ -1,7 +1,7 @@
 """Units, and the factors between them."""
 
 from kibitz.shared.language.text import fold
-from kibitz.shared.language.wordlists import meanings
+from kibitz.shared.language.wordlists import in_any_language, meanings
 
 CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "SEK", "NOK", "DKK", "PLN", "BRL", "CNY")
 # Exchange rates move, so each currency is a dimension of its own. "Pounds" is in two, and the catalog decides.
@@ -15,6 +15,7 @@ _DIMENSIONS: tuple[dict[str, float], ...] = (
     {"£": 1, "pounds": 1},
 )
 UNIT_BY_NAME = meanings("quantities.units")
+AMBIGUOUS_UNITS = frozenset(in_any_language("quantities.ambiguous_units"))
 
 
 def unit_named(name: str) -> str | None:
