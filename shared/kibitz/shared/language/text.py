@@ -10,13 +10,16 @@ from typing import Any
 
 import Stemmer
 
-from kibitz.shared.language.loader import language_data
+from kibitz.shared.language.loader import LANGUAGES, language_data
 
 _WORD = re.compile(r"[^\W_]+")
 _COMBINING_MARKS = re.compile(r"[\u0300-\u036f]")
 # These would unfold to letters, and join the word before them.
 _TRADE_MARKS = re.compile("[™℠]")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?…])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|vs|Sr)\.)\s+|\s*\n\s*")
+_NO_ABBREVIATION = "".join(
+    rf"(?<!\b{re.escape(word)}\.)" for code in LANGUAGES for word in language_data(code, "grammar.abbreviations")
+)
+_SENTENCE_BREAK = re.compile(rf"(?<=[.!?…])(?<!\b[A-Z]\.){_NO_ABBREVIATION}\s+|\s*\n\s*")
 
 
 def fold(text: str) -> str:

@@ -16,7 +16,7 @@ DIRECTIONS = frozenset(_DIRECTIONS.values())
 PARTICLES = frozenset(in_any_language("places.particles"))
 
 _TOKEN = re.compile(r"c/|[^\W_]+(?:'s\b)?")
-_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)$")
+_ORDINAL = re.compile(rf"(?<=\d){any_of(in_any_language('places.ordinal_endings'))}$")
 _ADDRESS_BREAK = re.compile(r"[,;&()\n](?!\s*\d+\w?\s*(?:,|$))")
 _UNIT = re.compile(rf"(?:{any_of(in_any_language('places.units'))}\.?|#)\s*[\w-]+")
 
