@@ -1,7 +1,7 @@
 import pytest
 
-from kibitz.shared.language.places import Gazetteer, Street
-from kibitz.shared.language.places.streets import streets_in
+from kibitz.shared.language.places.gazetteer import Gazetteer
+from kibitz.shared.language.places.streets import Street, streets_in
 
 ROWS = [
     {"address": "100 Alder Avenue NW", "city": "Marlowe", "code": "K1A 2B3", "Neighbourhood": "Old Docks"},

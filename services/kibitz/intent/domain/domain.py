@@ -16,7 +16,7 @@ from kibitz.intent.word_classes import word_classes
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import is_kind_name, readable
-from kibitz.shared.language.places import Gazetteer
+from kibitz.shared.language.places.gazetteer import Gazetteer
 from kibitz.shared.language.text import words
 from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.platform.array_serialization import Given, Stored

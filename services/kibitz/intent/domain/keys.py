@@ -15,8 +15,7 @@ from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
 from kibitz.shared.language.fields import label, readable, truth
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.array_serialization import Stored
-from kibitz.shared.quantities import Range, amount, parse_range, unit_named
-from kibitz.shared.quantities.units import AMBIGUOUS_UNITS
+from kibitz.shared.quantities import AMBIGUOUS_UNITS, Range, amount, parse_range, unit_named
 
 _VALUES_SAMPLED = 100
 _QUOTED = re.compile(r'["“«]([^"”»]{1,40})["”»]')

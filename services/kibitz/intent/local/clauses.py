@@ -8,7 +8,7 @@ from typing import TypeVar
 from kibitz.intent.domain.classifier import Act
 from kibitz.intent.tokens import Amount, Claim, PlaceName, Reference, Term, Token, token_at, units, written
 from kibitz.intent.word_classes import word_classes
-from kibitz.shared.quantities.units import CURRENCIES
+from kibitz.shared.quantities import CURRENCIES
 
 SomeClaim = TypeVar("SomeClaim", bound=Claim)
 

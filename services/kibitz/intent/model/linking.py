@@ -14,8 +14,7 @@ from kibitz.shared.agents.turns.commands import CONSTRAINING, MAX_VALUE_CHARACTE
 from kibitz.shared.language import markdown
 from kibitz.shared.language.fields import label, readable, truth
 from kibitz.shared.platform.storable import storable
-from kibitz.shared.quantities import Range, describe, find_ranges, parse_range
-from kibitz.shared.quantities.units import is_money, is_other_currency
+from kibitz.shared.quantities import Range, describe, find_ranges, is_money, is_other_currency, parse_range
 
 _VERDICTS = {verbs.VERB_ACCEPT, verbs.VERB_REJECT}
 _ABOUT_ITEMS = {*_VERDICTS, verbs.VERB_LIKE, verbs.VERB_ASK, verbs.VERB_COMPARE}

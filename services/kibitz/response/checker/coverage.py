@@ -14,7 +14,7 @@ from kibitz.shared.agents.turns.items import items_in
 from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.language.text import fold, language, sentences, words
 from kibitz.shared.language.wordlists import in_any_language
-from kibitz.shared.quantities.formatter import currency_name
+from kibitz.shared.quantities import currency_name
 
 _REFUSALS = frozenset(in_any_language("replies.checking.refusals"))
 _DENIALS = _REFUSALS | frozenset(in_any_language("replies.checking.negations"))

@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from kibitz.shared.quantities import read_ranges, unit_named
-from kibitz.shared.quantities.units import CURRENCIES
+from kibitz.shared.quantities import CURRENCIES, read_ranges, unit_named
 
 _NUMBER = re.compile(r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?:,\d+)?(?!\d)|\d+(?:[.,]\d+)*")
 _BEFORE = re.compile(r"(?:[^\w\s]|\b[A-Z]{3})(?= ?$)")

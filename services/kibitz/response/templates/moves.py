@@ -13,7 +13,7 @@ from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
 from kibitz.shared.agents.agent import Agent, CatalogSpec, FixedReplies
 from kibitz.shared.agents.turns.items import is_known
 from kibitz.shared.language import markdown
-from kibitz.shared.quantities.formatter import currency_name
+from kibitz.shared.quantities import currency_name
 
 
 def render_moves(moves: Sequence[Move], request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:

@@ -9,7 +9,7 @@ from kibitz.contracts.v1.retrieval_pb2 import Survey
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.turns.commands import for_prompt
 from kibitz.shared.agents.turns.items import compact_json, item_json, merged_items
-from kibitz.shared.quantities.formatter import currency_name
+from kibitz.shared.quantities import currency_name
 
 Json = dict[str, object]
 

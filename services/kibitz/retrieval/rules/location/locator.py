@@ -12,7 +12,8 @@ from kibitz.retrieval.rules.location.query import PlaceQuery, read_place
 from kibitz.retrieval.rules.words.index import PhraseIndex
 from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.fields import entries
-from kibitz.shared.language.places import Gazetteer, Mention, Street
+from kibitz.shared.language.places.gazetteer import Gazetteer, Mention
+from kibitz.shared.language.places.streets import Street
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 

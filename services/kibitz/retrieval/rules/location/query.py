@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from kibitz.shared.language.places import Gazetteer, Mention, tokens
+from kibitz.shared.language.places.gazetteer import Gazetteer, Mention
+from kibitz.shared.language.places.streets import tokens
 from kibitz.shared.language.text import fold
 from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language
 from kibitz.shared.quantities import Range, find_ranges

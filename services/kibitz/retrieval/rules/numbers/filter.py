@@ -13,8 +13,7 @@ from kibitz.retrieval.rules.numbers.levels import FREE, is_negated, is_relative,
 from kibitz.shared.agents.turns.commands import range_of
 from kibitz.shared.extensions import Catalog, Mask, Verdict
 from kibitz.shared.language.text import fold
-from kibitz.shared.quantities import Range, find_ranges, read_ranges
-from kibitz.shared.quantities.units import is_other_currency
+from kibitz.shared.quantities import Range, find_ranges, is_other_currency, read_ranges
 
 
 class RangeFilter:

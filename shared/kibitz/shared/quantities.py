@@ -1,12 +1,26 @@
-"""Finds amounts and their bounds in text."""
+"""Numbers and ranges with units: reading them from text, converting them, and writing them back."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kibitz.shared.language.loader import language_data
+from kibitz.shared.language.text import fold
 from kibitz.shared.language.wordlists import any_of, fold_keeping_offsets, in_any_language, meanings
-from kibitz.shared.quantities.ranges import Range
-from kibitz.shared.quantities.units import AMBIGUOUS_UNITS, CURRENCIES, UNIT_BY_NAME
+
+CURRENCIES = ("$", "€", "£", "¥", "₹", "CHF", "SEK", "NOK", "DKK", "PLN", "BRL", "CNY")
+# Exchange rates move, so each currency is a dimension of its own. "Pounds" is in two, and the catalog decides.
+_DIMENSIONS: tuple[dict[str, float], ...] = (
+    {"mm": 0.001, "cm": 0.01, "m": 1, "km": 1000, "inches": 0.0254, "ft": 0.3048, "miles": 1609.344},
+    {"mg": 0.001, "g": 1, "kg": 1000, "oz": 28.349523125, "lb": 453.59237, "pounds": 453.59237},
+    {"ml": 1, "cl": 10, "l": 1000, "fl oz": 29.5735295625, "gal": 3785.411784},
+    {"min": 1, "h": 60, "days": 1440},
+    {"MB": 1, "GB": 1000, "TB": 1_000_000},
+    {"W": 1, "kW": 1000},
+    {"£": 1, "pounds": 1},
+)
+UNIT_BY_NAME = meanings("quantities.units")
+AMBIGUOUS_UNITS = frozenset(in_any_language("quantities.ambiguous_units"))
 
 _LEEWAY_OF_ABOUT = 0.2
 _BOUND_BEFORE = meanings("quantities.before")
@@ -14,6 +28,101 @@ _BOUND_AFTER = meanings("quantities.after")
 _NUMBER_WORDS = meanings("quantities.numbers")
 _AND = any_of(in_any_language("grammar.and"))
 _OPPOSITE = {"under": "at_least", "over": "at_most", "at_most": "over", "at_least": "under"}
+
+
+def unit_named(name: str) -> str | None:
+    return UNIT_BY_NAME.get(fold(name))
+
+
+def is_money(unit: str) -> bool:
+    return unit in CURRENCIES or unit == "pounds"
+
+
+def is_other_currency(stated: str, own: str) -> bool:
+    return is_money(stated) and is_money(own) and factor(stated, own) is None
+
+
+def factor(source: str, target: str) -> float | None:
+    """What to multiply by, or None if they measure different things. A number with no unit fits any."""
+    if source == target or not source or not target:
+        return 1
+    return next((sizes[source] / sizes[target] for sizes in _DIMENSIONS if {source, target} <= sizes.keys()), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    low: float | None
+    high: float | None
+    unit: str = ""
+    excludes_low: bool = False
+    excludes_high: bool = False
+
+    @property
+    def least(self) -> float:
+        """The smallest amount inside."""
+        if self.low is None:
+            return -math.inf
+        return math.nextafter(self.low, math.inf) if self.excludes_low else self.low
+
+    @property
+    def most(self) -> float:
+        if self.high is None:
+            return math.inf
+        return math.nextafter(self.high, -math.inf) if self.excludes_high else self.high
+
+    @property
+    def is_point(self) -> bool:
+        return self.low is not None and self.low == self.high
+
+    @property
+    def is_one_sided(self) -> bool:
+        return self.low is None or self.high is None
+
+    def to(self, unit: str) -> "Range | None":
+        """The same amounts in another unit, or None if that unit measures something else."""
+        scale = factor(self.unit, unit)
+        if scale is None:
+            return None
+        # Rounded, so that 1.1 kg is exactly 1100 g.
+        low, high = (None if end is None else round(end * scale, 9) for end in (self.low, self.high))
+        return replace(self, low=low, high=high, unit=unit or self.unit)
+
+    def intersection(self, other: "Range") -> "Range | None":
+        converted = other.to(self.unit)
+        if converted is None:
+            return None
+        floor = max(self, converted, key=lambda each: each.least)
+        ceiling = min(self, converted, key=lambda each: each.most)
+        if floor.least > ceiling.most:
+            return None
+        return Range(floor.low, ceiling.high, converted.unit, floor.excludes_low, ceiling.excludes_high)
+
+
+def amount(number: float, unit: str, language: str = "en", *, is_price: bool = False) -> str:
+    words = language_data(language, "quantities")
+    figures = f"{number:.9f}".rstrip("0").rstrip(".")
+    if (is_price or unit in CURRENCIES) and len(figures.partition(".")[2]) == 1:
+        figures += "0"
+    figures = figures.replace(".", words["decimal_mark"])
+    if unit in CURRENCIES and not unit.isalpha() and unit not in words["currencies_after"]:
+        return f"{unit}{figures}"
+    return f"{figures} {words['units'].get(unit, [unit])[0]}" if unit else figures
+
+
+def currency_name(sign_or_code: str, language: str = "en") -> str:
+    return str(language_data(language, "quantities.currency_names").get(sign_or_code, sign_or_code))
+
+
+def describe(range: Range, language: str = "en") -> str:
+    """In words that `parse_range` reads back."""
+    words = language_data(language, "quantities")
+    low, high = ("" if end is None else amount(end, range.unit, language) for end in (range.low, range.high))
+    if low and high and not range.excludes_low and not range.excludes_high:
+        return low if range.is_point else f"{low}-{high}"
+    ends = [("over" if range.excludes_low else "at_least", low), ("under" if range.excludes_high else "at_most", high)]
+    return f" {language_data(language, 'grammar.and')[0]} ".join(
+        f"{words['before'][bound][0]} {end}" for bound, end in ends if end
+    )
 
 
 def _words(name: str) -> str:
