@@ -4,12 +4,14 @@ import asyncio
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
+from kibitz.contracts.stored.v1.command_pb2 import VERB_DROP
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT
 from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.memory_sleep_pb2 import RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.plugin_host_pb2 import SessionEvent
+from kibitz.contracts.v1.rooms_pb2 import RecentActivity
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, TurnContext
@@ -49,7 +51,7 @@ class EventDispatcher:
         async def deliver() -> None:
             with suppress(NotFoundError):
                 async with self._lock_for(tools.context.user):
-                    await self._emit_message(tools, turn)
+                    await self._emit_message(tools, turn, RecentActivity())
 
         if tools.has_listeners:
             await asyncio.wait([self._deliveries.spawn(deliver())], timeout=REPLY_WAITS_SECONDS)
@@ -72,7 +74,9 @@ class EventDispatcher:
                 settings = await settings_of(self._runtime, stored.message.user, ref.name)
                 tools = await UserTools.load(self._workers, ref, turn_context(turn, settings))
                 if tools.has_listeners and await self._sessions.mark_sent(stored.id, ref.name, "replied"):
-                    await self._emit_message(tools, turn)
+                    # Memory reads the turn by itself in a moment. Only a change of preferences cannot wait for that.
+                    may_wait = not any(each.lasting or each.verb == VERB_DROP for each in stored.outcome.commands)
+                    await self._emit_message(tools, turn, RecentActivity(agent=stored.agent) if may_wait else None)
                     await tools.emit("replied", stored.outcome.text)
 
     async def announce(self, event: SessionEvent) -> None:
@@ -106,8 +110,8 @@ class EventDispatcher:
                 await tools.emit("disconnected", to=every_tool)
                 await tools.emit("forgotten", to=every_tool)
 
-    async def _emit_message(self, tools: UserTools, turn: TurnContext) -> None:
-        tools.context.preferences = await self._preferences(turn)
+    async def _emit_message(self, tools: UserTools, turn: TurnContext, activity: RecentActivity | None) -> None:
+        tools.context.preferences = await self._preferences(turn, activity)
         if not await self._sessions.mark_sent(turn.lease.turn_id, turn.agent.name, "message"):
             return
         update = await self._sessions.start_or_extend(tools.context, SESSION_IDLE_SECONDS)
@@ -128,9 +132,9 @@ class EventDispatcher:
         if update.changed_model:
             await tools.emit("model_changed", tools.context.settings.get("model", ""))
 
-    async def _preferences(self, turn: TurnContext) -> dict[str, list[str]]:
+    async def _preferences(self, turn: TurnContext, activity: RecentActivity | None) -> dict[str, list[str]]:
         preferences: dict[str, list[str]] = {}
-        request = RecollectRequest(context=turn, users=[turn.message.user])
+        request = RecollectRequest(context=turn, users=[turn.message.user], activity=activity)
         with suppress(KibitzError):
             async with deadline(_RECALL_SECONDS, "Recall"):
                 recollection = await self._runtime.client(MemorySleepClient, retry_seconds=0).recollect(request)
