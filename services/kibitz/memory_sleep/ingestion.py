@@ -48,17 +48,16 @@ class Ingester:
         await self.catch_up(ListRoomsRequest(agent=scope.agent, owner=scope.owner, names=names))
 
     async def catch_up_from(self, pages: Sequence[MessageList], agent: Agent, may_lag: Mapping[int, int]) -> None:
-        """Stores the pages that came with a turn. It asks `state` only for a room that is behind its page's start.
+        """Stores the pages that came with a turn. It asks `state` only for a room whose page is not enough.
 
-        `may_lag` says by how many messages a room may stay behind, by its id. A message that was edited or deleted
-        since its page was read is not stored, because that moved the room's cursor past it.
+        `may_lag` says by how many messages a room may stay behind, by its id.
         """
         read = await self._positions([page.room.id for page in pages])
         for page in pages:
             after = read[page.room.id]
             if page.read_up_to - after <= may_lag.get(page.room.id, 0):
                 continue
-            if after < page.after_number or await self._store(page, after, agent) < page.read_up_to:
+            if after < page.after_number or await self._store(page, after, agent, from_lease=True) < page.read_up_to:
                 await self.catch_up_on_room(page.room.id)
 
     async def catch_up_on_room(self, room_id: int) -> tuple[RoomInfo, Agent] | None:
@@ -86,7 +85,7 @@ class Ingester:
             if after >= page.room.last_number:
                 return page.room, agent
 
-    async def _store(self, page: MessageList, after: int, agent: Agent) -> int:
+    async def _store(self, page: MessageList, after: int, agent: Agent, *, from_lease: bool = False) -> int:
         """Returns how far the room has been read."""
         await self._follow_erasures({each.message.user: each.epoch for each in page.messages if each.epoch})
         for batch in batches([each for each in page.messages if each.number > after], _characters):
@@ -95,10 +94,10 @@ class Ingester:
                 room=page.room, messages=batch, read_up_to=page.read_up_to if is_last else batch[-1].number
             )
             is_small = len(batch) <= _FEW_MESSAGES and sum(map(_characters, batch)) <= BRIEF_CHARACTERS
-            storing = partial(messages.store_page, page=part, after=after, agent=agent)
+            storing = partial(messages.store_page, page=part, after=after, agent=agent, from_lease=from_lease)
             # For a catalog agent, each message is held against the person's preferences.
             after = await self._database.transact(storing, brief=is_small and not agent.catalog)
-            if after != part.read_up_to:  # Another reader came first.
+            if after != part.read_up_to:
                 break
         return after
 

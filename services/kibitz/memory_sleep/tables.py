@@ -25,6 +25,8 @@ cursors = sa.Table(
     metadata,
     sa.Column("room_id", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("read_up_to", sa.BigInteger, nullable=False),
+    # Where the room ended when a message in it was last edited or deleted.
+    sa.Column("changed_up_to", sa.BigInteger, nullable=False, server_default="0"),
 )
 
 # One kind of entry, from one channel or from all of one person's private chats. In SQL a partition is a "shelf".

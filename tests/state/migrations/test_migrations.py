@@ -40,13 +40,13 @@ async def test_a_database_from_a_newer_release_is_refused(database):
         await database.transact(upgrade)
 
 
-async def test_a_summary_of_an_earlier_release_gets_the_times_of_its_messages(database):
+async def test_a_summary_of_an_earlier_release_gets_the_times_of_its_messages_or_goes_with_them(database):
     def store_and_upgrade(db):
         upgrade(db, "0012")
         said = [message_row(Utterance(id=str(at)), at, conversation_id="c") for at in (10.0, 20.0, 30.0, 40.0)]
         add_messages(db, lock_room(db, Room(agent="bot", owner="ann", name="chat")), said)
-        db.execute(sa.text("INSERT INTO memory_summaries VALUES ('c', 2, 3, 'So far')"))
+        db.execute(sa.text("INSERT INTO memory_summaries VALUES ('c', 2, 3, 'So far'), ('gone', 1, 4, 'Old')"))
         upgrade(db)
-        return summaries.get(db, "c")
+        return summaries.get(db, "c"), summaries.get(db, "gone")
 
-    assert await database.transact(store_and_upgrade) == ("c", 2, 3, "So far", 20, 30)
+    assert await database.transact(store_and_upgrade) == (("c", 2, 3, "So far", 20, 30), None)

@@ -15,9 +15,10 @@ from kibitz.memory_sleep.store.entries import MemoryEntry, MessageKey
 from kibitz.memory_sleep.store.partitions import MESSAGE, MemoryScope
 from kibitz.memory_sleep.tables import cursors
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 
-_POSITIONS = Prepared(sa.select(cursors).where(one_of(cursors.c.room_id, "room_ids")))
+_POSITIONS = Prepared(sa.select(*cursors.c["room_id", "read_up_to"]).where(one_of(cursors.c.room_id, "room_ids")))
 _MOVE = Prepared.inserting(
     cursors,
     lambda insert: (
@@ -25,7 +26,7 @@ _MOVE = Prepared.inserting(
         .on_conflict_do_update(
             index_elements=["room_id"],
             set_={"read_up_to": insert.excluded.read_up_to},
-            where=cursors.c.read_up_to == sa.bindparam("after"),
+            where=(cursors.c.read_up_to == sa.bindparam("after")) & (cursors.c.changed_up_to <= sa.bindparam("fresh")),
         )
         .returning(cursors.c.room_id)
     ),
@@ -37,11 +38,14 @@ def positions(connection: sa.Connection, room_ids: Collection[int]) -> dict[int,
     return dict.fromkeys(room_ids, 0) | dict(_POSITIONS.all(connection, room_ids=list(room_ids)))
 
 
-def store_page(connection: sa.Connection, page: MessageList, after: int, agent: Agent) -> int:
-    """Does nothing if another reader came first. Returns how far the room has been read."""
+def store_page(connection: sa.Connection, page: MessageList, after: int, agent: Agent, from_lease: bool) -> int:
+    """Returns how far the room has been read.
+
+    It does nothing if another reader came first, or if a lease's page may hold what was edited or deleted since.
+    """
     people.lock_for_writing(connection)
-    room_id = page.room.id
-    if _MOVE.first(connection, room_id=room_id, read_up_to=page.read_up_to, after=after) is None:
+    room_id, fresh = page.room.id, after if from_lease else page.room.last_number
+    if _MOVE.first(connection, room_id=room_id, read_up_to=page.read_up_to, after=after, fresh=fresh) is None:
         return positions(connection, [room_id])[room_id]
     _keep(connection, page, agent)
     return page.read_up_to
@@ -50,6 +54,9 @@ def store_page(connection: sa.Connection, page: MessageList, after: int, agent: 
 def replace_edited(connection: sa.Connection, page: MessageList, request: RereadRequest, agent: Agent) -> None:
     """Deletes the messages and all that was made from them, then stores the new text of those that it had."""
     people.lock_for_erasing(connection)
+    mark = {"changed_up_to": page.room.last_number}
+    marking = insert(connection, cursors).values(room_id=page.room.id, read_up_to=0, **mark)
+    connection.execute(marking.on_conflict_do_update(index_elements=["room_id"], set_=mark))
     changed = [MessageKey(page.room.id, each) for each in request.message_ids]
     held = entries.find(connection, entries.among(tables.entries, changed))
     gone = [*held, *entries.find(connection, entries.made_from(changed))]
