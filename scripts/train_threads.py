@@ -13,9 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kibitz.intent.threads.features import WINDOW, Features
 from kibitz.intent.threads.lines import ChannelLine, Vectors, read_lines, with_vectors
-from kibitz.intent.threads.scorer import WEIGHTS, Layers, activations
+from kibitz.intent.threads.scorer import WEIGHTS, WINDOW, Features, Layers, activations
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.text import language
 from kibitz.shared.models.encoders.loader import encoder_for

@@ -19,7 +19,7 @@ from kibitz.cli.services import running
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, STRENGTH_HARD, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import SearchRequest
 from kibitz.retrieval.index.compact import batches
-from kibitz.retrieval.index.vector_rows import STORED_DTYPE, digest_of
+from kibitz.retrieval.index.vector_cache import STORED_DTYPE, digest_of
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.models.encoders.loader import encoder_for

@@ -1,6 +1,6 @@
 import pytest
 
-from kibitz.retrieval.evidence.item_names import without_name
+from kibitz.retrieval.questions import without_name
 from tests.support.catalogs import ask, texts
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 
-from kibitz.intent.word_classes import word_classes
+from kibitz.shared.language.loader import LanguageFileError, language_data
 from kibitz.shared.language.reported_speech import reported_spans
 from kibitz.shared.language.text import fold
 from kibitz.shared.quantities import Range
@@ -15,6 +16,16 @@ _WORD = re.compile(rf"(?:[^\W_]|[\u0300-\u036f]|(?<={_LETTERS})['’`´-](?={_LE
 _JOINERS = re.compile(r"['’`´-]")
 _SENTENCE_END = re.compile(r"[.!?¿¡…\n]")
 _PAUSE = re.compile(r"[,;:()—–]|\s-\s")
+
+
+@cache
+def word_classes(*names: str) -> frozenset[str]:
+    """Checks the names against the language files, since a misspelt one would silently match no word."""
+    if unknown := set(names).difference(language_data("en", "requests.words"), language_data("en", "requests.phrases")):
+        raise LanguageFileError(f"requests.toml has no word class “{min(unknown)}”.")
+    return frozenset(names)
+
+
 # Words of these classes may also say what a person wants: "trail shoes", "longer sleeves".
 _OPEN_CLASSES = word_classes("more", "less", "street", "bearing", "rated", "opening")
 
@@ -64,7 +75,7 @@ Claim = Reference | PlaceName | Amount | Comparative | Term
 class Token:
     text: str
     word: str
-    """Folded, with no hyphen or apostrophe, and with its spelling mended."""
+    """Folded, with no hyphen or apostrophe, and with its spelling corrected."""
     start: int
     end: int
     before: str
@@ -114,7 +125,7 @@ def tokenize(text: str) -> list[Token]:
     edges = [0, *(edge for match, _ in words for edge in match.span()), len(text)]
     gaps = [text[edges[at] : edges[at + 1]] for at in range(0, len(edges), 2)]
     tokens = [
-        Token(match[0], word, *match.span(), gaps[at], gaps[at + 1], not at or _ends_sentence(gaps[at]))
+        Token(match[0], word, *match.span(), gaps[at], gaps[at + 1], not at or bool(_SENTENCE_END.search(gaps[at])))
         for at, (match, word) in enumerate(words)
     ]
     reported = {at for start, end in reported_spans(text) for at in range(start, end)}
@@ -153,7 +164,3 @@ def _words(text: str) -> list[tuple[re.Match[str], str]]:
 
 def _plain(word: str) -> str:
     return _JOINERS.sub("", word).lower() if word.isascii() else fold(_JOINERS.sub("", word))
-
-
-def _ends_sentence(gap: str) -> bool:
-    return bool(_SENTENCE_END.search(gap))

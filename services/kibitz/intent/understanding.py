@@ -1,18 +1,12 @@
 """Chooses who reads a message: a button, the model, or the local reader."""
 
-from collections.abc import Callable
+from functools import partial
 
-from kibitz.contracts.stored.v1.command_pb2 import (
-    READER_BUTTON,
-    READER_LOCAL,
-    READER_MODEL,
-    VERB_CHAT,
-    Command,
-    Reading,
-)
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command, Reading
 from kibitz.contracts.stored.v1.message_pb2 import Usage
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
-from kibitz.intent import buttons
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.classifier import Classifier
 from kibitz.intent.domain.domain import Domain
@@ -40,14 +34,16 @@ _READING_TOKENS = 2048
 async def understand(request: UnderstandRequest, agent: Agent, data: ReaderData, model: ModelClient | None) -> Reading:
     domain = data if isinstance(data, Domain) else None
     context = ReadingContext.of(request.state, request.history, domain.items if domain else ())
-    if pressed := buttons.commands_of(request.gesture):
-        reading = validated(pressed, READER_BUTTON, request.text, domain)
+    if pressed := _commands_of(request.gesture):
+        reading = validated(pressed, verbs.READER_BUTTON, request.text, domain)
     else:
         reading = await _by_model(request, agent, context, domain, model) if model else Reading()
         if not reading.commands:
-            reading.MergeFrom(await _in_background(data, lambda: _locally(request.text, agent, context, data)))
+            read_locally = partial(_locally, request.text, agent, context, data)
+            # A plain agent's message is read faster than a thread can start.
+            reading.MergeFrom(read_locally() if data is None else await run_step(read_locally))
     if not reading.commands:
-        reading.commands.append(Command(verb=VERB_CHAT, value="not_understood", reader=READER_LOCAL))
+        reading.commands.append(Command(verb=verbs.VERB_CHAT, value="not_understood", reader=verbs.READER_LOCAL))
     return reading
 
 
@@ -63,7 +59,7 @@ async def _by_model(
     except ModelError as error:
         return Reading(usage=usage, notices=[str(error)], model_unavailable=isinstance(error, ModelUnavailableError))
     proposed = await run_step(linked, answer, request.text, context, domain)
-    reading = validated(proposed, READER_MODEL, request.text, domain)
+    reading = validated(proposed, verbs.READER_MODEL, request.text, domain)
     reading.usage.CopyFrom(usage)
     reading.language = answer.language_code
     if reading.commands:
@@ -79,11 +75,22 @@ def _locally(text: str, agent: Agent, context: ReadingContext, data: ReaderData)
         commands, standalone = read(text, context, data)
     else:
         commands, standalone = read_without_catalog(text, context.history, agent.language, data)
-    reading = validated(commands, READER_LOCAL, text, data if isinstance(data, Domain) else None)
+    reading = validated(commands, verbs.READER_LOCAL, text, data if isinstance(data, Domain) else None)
     reading.standalone = standalone
     return reading
 
 
-async def _in_background(data: ReaderData, work: Callable[[], Reading]) -> Reading:
-    """Runs on a thread, except for a plain agent, whose message is read faster than a thread can start."""
-    return work() if data is None else await run_step(work)
+def _commands_of(gesture: Gesture) -> list[Command]:
+    match gesture.WhichOneof("kind"):
+        case "accept_item":
+            return [Command(verb=verbs.VERB_ACCEPT, item_ids=[gesture.accept_item])]
+        case "reject_item":
+            return [
+                Command(verb=verbs.VERB_REJECT, item_ids=[gesture.reject_item]),
+                Command(verb=verbs.VERB_MORE),
+            ]
+        case "more":
+            return [Command(verb=verbs.VERB_MORE)]
+        case "remove":
+            return [Command(verb=verbs.VERB_DROP, key=gesture.remove.key, value=gesture.remove.value)]
+    return []

@@ -59,11 +59,8 @@ def _is_well_formed(command: Command) -> bool:
     if command.verb in CONSTRAINING:
         amounts = range_of(command)
         is_ordered = amounts is None or amounts.least <= amounts.most
-        return (
-            is_ordered
-            and bool(words(command.value) or command.key)
-            and 0 < len(command.value) <= MAX_CONSTRAINT_CHARACTERS
-        )
+        says_something = bool(words(command.value) or command.key)
+        return is_ordered and says_something and 0 < len(command.value) <= MAX_CONSTRAINT_CHARACTERS
     if command.verb in _MEASURING:
         return command.value in (LOW, HIGH) if command.key else command.verb != verbs.VERB_SORT
     match command.verb:

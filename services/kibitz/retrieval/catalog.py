@@ -12,9 +12,9 @@ from kibitz.retrieval.facets import Facets
 from kibitz.retrieval.facts.sheet import FactSheet
 from kibitz.retrieval.index.catalog_index import CatalogIndex, build_index
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.ranking.priors import reputation
+from kibitz.retrieval.ranking.fusion import reputation
 from kibitz.retrieval.rules.catalog_rules import CatalogRules
-from kibitz.retrieval.sentiment.lexicon import SentimentLexicon, lexicon
+from kibitz.retrieval.sentiment.polarity import SentimentLexicon, lexicon_for
 from kibitz.shared import extensions
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
@@ -26,21 +26,17 @@ from kibitz.shared.web.geocoding import Geocoding
 @dataclass(frozen=True)
 class SearchableCatalog:
     spec: CatalogSpec
+    language: str
     index: CatalogIndex
     rules: CatalogRules
     facts: FactSheet
     facets: Facets
     reputation: NDArray[np.float64]
-    position_by_id: dict[str, int]
     names: frozenset[str]
-
-    def positions(self, ids: Iterable[str]) -> list[int]:
-        """Ids that this version lacks are left out."""
-        return [self.position_by_id[item_id] for item_id in ids if item_id in self.position_by_id]
 
     def items(self, ids: Iterable[str]) -> list[Item]:
         """With their details."""
-        return [self.facts.detailed(position) for position in self.positions(ids)]
+        return [self.facts.detailed(position) for position in self.rules.positions(ids)]
 
 
 async def open_catalog(
@@ -55,18 +51,18 @@ async def open_catalog(
     spec = agent.catalog or CatalogSpec()
     # First, so that a broken extension is reported before minutes of embedding.
     rules = await asyncio.to_thread(CatalogRules, agent, items, derived, geocoding)
-    wording = await asyncio.to_thread(lexicon, agent.language)
-    given = {Sequence[CatalogItem]: items, SentimentLexicon: wording, Encoder: cache.encoder}
+    lexicon = await asyncio.to_thread(lexicon_for, agent.language)
+    given = {Sequence[CatalogItem]: items, SentimentLexicon: lexicon, Encoder: cache.encoder}
     if (index := await asyncio.to_thread(derived.load, CatalogIndex, given)) is None:
         index = await build_index(spec, agent.language, items, await reviews() if callable(reviews) else reviews, cache)
         await asyncio.to_thread(derived.save, index, given)
     return SearchableCatalog(
         spec=spec,
+        language=agent.language,
         index=index,
         rules=rules,
         facts=await asyncio.to_thread(FactSheet, agent, items, cache.encoder, derived),
         facets=await asyncio.to_thread(Facets, extensions.Catalog(spec, items, agent.language), rules.measures),
         reputation=await asyncio.to_thread(reputation, index, spec.roles.rating),
-        position_by_id={item.id: position for position, item in enumerate(items)},
         names=frozenset(item.name for item in items),
     )

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.rules.columns import column, field_names
-from kibitz.retrieval.rules.numbers.measures import Measures
-from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.retrieval.rules.numbers.column import Measures
+from kibitz.retrieval.rules.words.phrases import PhraseIndex
 from kibitz.shared.agents.kinds import WORD_FILTERS, kind_filters
 from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.fields import entries, label
@@ -53,7 +53,7 @@ class Facets:
                 return index.items_with(distinctive.tolist())
         return np.ones(len(self._catalog.items), dtype=bool)
 
-    def likeness(self, positions: Sequence[int], bounded: Collection[str]) -> NDArray[np.float64]:
+    def similarity(self, positions: Sequence[int], bounded: Collection[str]) -> NDArray[np.float64]:
         """For each item, from 0 to 1, how near it is to these in the fields that people can ask for.
 
         The `bounded` keys do not count, or "cheaper" would favour what is hardly cheaper.

@@ -10,18 +10,17 @@ from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, DialogueState
-from kibitz.contracts.v1.retrieval_pb2 import SearchRequest, SearchResult, Shortfall
+from kibitz.contracts.v1.retrieval_pb2 import Relaxation, SearchRequest, SearchResult, Shortfall
 from kibitz.retrieval.catalog import SearchableCatalog
-from kibitz.retrieval.evidence.item_names import names_another
-from kibitz.retrieval.evidence.quotes import Quotes, quotes_for, representative
+from kibitz.retrieval.evidence import Quotes, names_another, quotes_for, representative
+from kibitz.retrieval.index.catalog_index import CatalogIndex
 from kibitz.retrieval.ranking.aspects import Aspect, aspects_of
-from kibitz.retrieval.ranking.exclusion import excluded_by, shortfall_of
-from kibitz.retrieval.ranking.fusion import Fit, fit_of
-from kibitz.retrieval.ranking.priors import filter_factor
+from kibitz.retrieval.ranking.fusion import Fit, filter_factor, fit_of
 from kibitz.retrieval.rules.selection import Selection
 from kibitz.retrieval.survey import with_absent_kinds
 from kibitz.shared.agents.kinds import kind_keys
 from kibitz.shared.agents.turns.items import DESCRIPTION
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.telemetry import names
@@ -51,16 +50,15 @@ async def search(catalog: SearchableCatalog, request: SearchRequest) -> SearchRe
     annotate([(names.ITEMS_PASSING, f"{np.count_nonzero(selection.allowed):,} of {len(selection.allowed):,}")])
     if not selection.allowed.any():
         shortfall = await catalog.rules.shortfall(request.state, request.only_new)
-        return SearchResult(
-            shortfall=await catalog.rules.run(partial(with_absent_kinds, catalog, request.state, shortfall))
-        )
+        shortfall = await catalog.rules.run(partial(with_absent_kinds, catalog, request.state, shortfall))
+        return SearchResult(shortfall=shortfall)
     selection = await _with_a_reviewed_item(catalog, request, selection)
     return await run_step(_recommend, catalog, request, selection)
 
 
 def _of_the_same_kind(catalog: SearchableCatalog, state: DialogueState, selection: Selection) -> Selection:
     """Leaves out the examples, and keeps to their kind unless the request names one."""
-    examples, kinds = catalog.positions(state.like), kind_keys(catalog.spec)
+    examples, kinds = catalog.rules.positions(state.like), kind_keys(catalog.spec)
     names_a_kind = any(each.key in kinds and each.operator != OPERATOR_NOT for each in state.constraints)
     allowed = selection.allowed & (names_a_kind or catalog.facets.of_same_kind(examples))
     allowed[examples] = False
@@ -84,19 +82,17 @@ async def _with_a_reviewed_item(catalog: SearchableCatalog, request: SearchReque
 def _recommend(catalog: SearchableCatalog, request: SearchRequest, selection: Selection) -> SearchResult:
     index = catalog.index
     aspects = aspects_of(request.query, request.state, selection.bound_keys, catalog.spec, index.query_encoder)
-    exclusions = excluded_by(index, aspects)
+    exclusions = [(aspect, _described_as(index, aspect)) for aspect in aspects if aspect.excludes]
     allowed = np.all([selection.allowed, *(~excluded for _, excluded in exclusions)], axis=0)
     if not allowed.any():
-        return SearchResult(
-            shortfall=shortfall_of(exclusions, selection.allowed, index.query_encoder.lexicon.language.code)
-        )
+        return SearchResult(shortfall=_exclusion_shortfall(exclusions, selection.allowed, catalog.language))
 
     fit = fit_of(index, aspects, allowed)
     scores = fit.scores * catalog.reputation * filter_factor(selection)
     wanted = [constraint.value for constraint in request.state.constraints if constraint.operator != OPERATOR_NOT]
     named = index.skus.named_in([request.query, *wanted, *request.state.wishes])
-    if examples := catalog.positions(request.state.like):
-        scores *= catalog.facets.likeness(examples, bounded=selection.bound_keys)
+    if examples := catalog.rules.positions(request.state.like):
+        scores *= catalog.facets.similarity(examples, bounded=selection.bound_keys)
     if (keys := catalog.rules.sort_keys(request.state.order, selection)) is not None:
         suits = (fit.scores >= _AS_SUITABLE * fit.scores[allowed].max()) & selection.certain & ~np.isnan(keys)
         _, places = np.unique(keys[suits], return_inverse=True)
@@ -181,3 +177,25 @@ def _explain(
         if each.id == DESCRIPTION or not names_another(each.text, item.name, catalog.names):
             item.evidence.append(each)
     return item
+
+
+def _exclusion_shortfall(
+    exclusions: Sequence[tuple[Aspect, NDArray[np.bool_]]], allowed: NDArray[np.bool_], language_code: str
+) -> Shortfall:
+    """For when the hard "not"s leave none of the items that the rules allow."""
+    negation = language_data(language_code, "replies.not")
+    relaxations = []
+    for key in dict.fromkeys(aspect.key for aspect, _ in exclusions):
+        others = [~excluded for aspect, excluded in exclusions if aspect.key != key]
+        if count := int(np.all([allowed, *others], axis=0).sum()):
+            values = [negation.format(value=aspect.text) for aspect, _ in exclusions if aspect.key == key]
+            relaxations.append(Relaxation(key=key, values=values, item_count=count))
+    return Shortfall(relaxations=sorted(relaxations, key=lambda relaxation: -relaxation.item_count))
+
+
+def _described_as(index: CatalogIndex, aspect: Aspect) -> NDArray[np.bool_]:
+    """The items whose prose says that they are that thing. The rules have already read names and short values."""
+    items = index.traits.stating_in_prose(aspect.query)
+    described = index.prose.texts.stating(aspect.query) & ~index.prose.is_review
+    items[index.prose.sentences.item[described]] = True
+    return items

@@ -19,12 +19,12 @@ from kibitz.contracts.v1.retrieval_pb2 import (
     SurveyRequest,
 )
 from kibitz.contracts.v1.retrieval_rpc import RetrievalServicer
-from kibitz.retrieval.assessed_state import apply_assessment
 from kibitz.retrieval.catalog import SearchableCatalog, open_catalog
 from kibitz.retrieval.index.vector_cache import VectorCache
 from kibitz.retrieval.knowledge import service as knowledge
 from kibitz.retrieval.questions import ask
 from kibitz.retrieval.recommender import search
+from kibitz.retrieval.rules.assessment import apply_assessment
 from kibitz.retrieval.survey import take_survey
 from kibitz.retrieval.tracing import answer_attributes, search_attributes
 from kibitz.shared.agents.agent import Agent

@@ -5,8 +5,7 @@ import numpy as np
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.contracts.v1.retrieval_pb2 import Shortfall, Survey, SurveyRequest
 from kibitz.retrieval.catalog import SearchableCatalog
-from kibitz.retrieval.rules.selection import Selection
-from kibitz.retrieval.rules.shortfall import worded
+from kibitz.retrieval.rules.selection import Selection, worded
 from kibitz.shared.agents.kinds import kind_keys
 from kibitz.shared.extensions import Mask
 from kibitz.shared.language.fields import label
@@ -23,10 +22,9 @@ def take_survey(catalog: SearchableCatalog, request: SurveyRequest) -> Survey:
     fitting = selection.certain & ~selection.loose
     filtered = {key for rule in catalog.spec.filters for key in rule.keys} | selection.bound_keys
     checked = [each for each in hard if each.key in filtered or each.operator == OPERATOR_NOT]
-    language = catalog.index.query_encoder.lexicon.language.code
     survey = Survey(
         item_count=int(fitting.sum()),
-        scope=[worded(each, language) for each in checked],
+        scope=[worded(each, catalog.language) for each in checked],
         unchecked=[*(each.value for each in hard if each not in checked), *request.state.wishes],
     )
     key, kinds = request.page.key, kind_keys(catalog.spec)

@@ -5,7 +5,7 @@ import pytest
 from kibitz.retrieval.index import dense, polarity_columns
 from kibitz.retrieval.index.compact import CompactTexts, compacted
 from kibitz.retrieval.index.keywords import KeywordIndex
-from kibitz.retrieval.sentiment.lexicon import lexicon
+from kibitz.retrieval.sentiment.polarity import lexicon_for
 from kibitz.shared.models.encoders.encoder import unit_rows
 from kibitz.shared.platform.array_serialization import flatten, restore
 
@@ -62,10 +62,10 @@ def test_keyword_scores_are_those_of_a_bm25_library_for_all_rows_or_a_few():
 
 def test_other_processes_read_sentences_as_this_one_does(monkeypatch):
     texts = ["No patio.", "Lovely soup, awful bread.", "The bread is good.", "There is no soup."]
-    here = polarity_columns.read_polarities(texts, lexicon("en"))
+    here = polarity_columns.read_polarities(texts, lexicon_for("en"))
     monkeypatch.setattr(polarity_columns, "_WORTH_A_PROCESS", 2)
     monkeypatch.setattr(polarity_columns, "_MOST_A_PROCESS", 2)
-    there = polarity_columns.read_polarities(texts, lexicon("en"))
+    there = polarity_columns.read_polarities(texts, lexicon_for("en"))
     assert there.polarities == here.polarities
     for column in ("terms", "denied", "faulted", "praised"):
         assert vars(getattr(there, column)) == vars(getattr(here, column))

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from kibitz.retrieval.index import embedding_claims as claims
-from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.index.vector_rows import digest_of
+from kibitz.retrieval.index import vector_cache
+from kibitz.retrieval.index.vector_cache import VectorCache, digest_of
 from kibitz.retrieval.tables import embedding_claims, metadata
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.settings import Settings
@@ -102,7 +101,7 @@ async def test_replicas_that_start_together_embed_each_text_once(replicas):
 
 async def test_a_slow_replica_keeps_its_batch_past_the_lease_while_the_other_does_the_rest(replicas, monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(claims, "time", SimpleNamespace(time=lambda: now[0]))
+    monkeypatch.setattr(vector_cache, "time", SimpleNamespace(time=lambda: now[0]))
     slow, quick = HeldEncoder(), CountingEncoder()
     slowly = asyncio.create_task(VectorCache(slow, replicas[0], lambda progress: None, 0.06).vectors(TEXTS, ""))
     await asyncio.to_thread(slow.began.wait)
@@ -119,7 +118,9 @@ async def test_a_slow_replica_keeps_its_batch_past_the_lease_while_the_other_doe
 
 
 async def test_the_texts_of_a_replica_that_died_are_taken_over(replicas):
-    await replicas[0].transact(partial(claims.EmbeddingClaims("counting", 0.3).take, list(map(digest_of, TEXTS[:9]))))
+    await replicas[0].transact(
+        partial(vector_cache.EmbeddingClaims("counting", 0.3).take, list(map(digest_of, TEXTS[:9])))
+    )
     survivor = CountingEncoder()
     assert (await embed(replicas[1], survivor, TEXTS))[:, 0].tolist() == LENGTHS
     assert sorted(survivor.seen) == sorted(TEXTS)

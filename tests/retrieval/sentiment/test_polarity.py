@@ -1,13 +1,12 @@
 import pytest
 
-from kibitz.retrieval.index.sentences import MAX_SENTENCE_CHARACTERS, cut
-from kibitz.retrieval.sentiment.lexicon import lexicon
-from kibitz.retrieval.sentiment.polarity import read_polarity
+from kibitz.retrieval.index.sentence_index import MAX_SENTENCE_CHARACTERS, cut
+from kibitz.retrieval.sentiment.polarity import lexicon_for, read_polarity
 from kibitz.shared.language.loader import LANGUAGES
 
 
 def verdict(sentence, word, code):
-    reading, term = read_polarity(sentence, lexicon(code)), lexicon(code).language.stems(word)[0]
+    reading, term = read_polarity(sentence, lexicon_for(code)), lexicon_for(code).language.stems(word)[0]
     return {kind for kind in ("denied", "faulted", "praised") if term in getattr(reading, kind)}
 
 
@@ -39,7 +38,7 @@ def test_what_a_sentence_says_of_a_word(code, sentence, word, expected):
 
 @pytest.mark.parametrize("code", LANGUAGES)
 def test_every_language_has_its_words(code):
-    assert set(lexicon(code).polarity_by_stem.values()) == {1, -1}
+    assert set(lexicon_for(code).polarity_by_stem.values()) == {1, -1}
 
 
 def test_a_sentence_that_never_ends_is_cut_between_words_and_nothing_is_lost():

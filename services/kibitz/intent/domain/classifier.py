@@ -8,8 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from kibitz.intent.lexicon import Lexicon
-from kibitz.intent.tokens import Reference, Token, units, written
-from kibitz.intent.word_classes import word_classes
+from kibitz.intent.tokens import Reference, Token, units, word_classes, written
 from kibitz.shared.agents.agent import Examples
 from kibitz.shared.language.text import sentences
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows

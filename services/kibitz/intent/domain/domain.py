@@ -11,8 +11,7 @@ from kibitz.intent.domain.names import Names
 from kibitz.intent.domain.similarity import GroupSimilarity
 from kibitz.intent.domain.spelling import Speller
 from kibitz.intent.lexicon import Lexicon, lexicon_for
-from kibitz.intent.tokens import plain_words
-from kibitz.intent.word_classes import word_classes
+from kibitz.intent.tokens import plain_words, word_classes
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
 from kibitz.shared.language.fields import is_kind_name, readable
@@ -22,7 +21,7 @@ from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.platform.array_serialization import Given, Stored
 
 # Shorter cue words are one letter from too many real words.
-_SHORTEST_CUE_MENDED = 8
+_SHORTEST_CUE_CORRECTED = 8
 _NAMES_SKETCHED = 3
 _NAMED_SHARE = 0.25
 
@@ -69,7 +68,7 @@ class Domain(Stored):
         self.topics = GroupSimilarity(self._topics(), encoder)
 
         own_words = plain_words(" ".join([catalog.domain, catalog.domain.removesuffix("s"), *self.keys.all]))
-        cues = [word for word in lexicon.words if len(word) >= _SHORTEST_CUE_MENDED]
+        cues = [word for word in lexicon.words if len(word) >= _SHORTEST_CUE_CORRECTED]
         self.speller = Speller([*self.known_values.words, *own_words, *cues])
         self.learns_from_questions = any(
             example.text.rstrip().endswith("?") and example.soft != example.old_soft

@@ -111,10 +111,8 @@ class KnownValues(Stored):
         if containing or not key.word_filter:
             return text
         if any(map(str.isdigit, text)):
-            return next(
-                (value for value in values if value.removeprefix(text).strip().isalpha() and value.startswith(text)),
-                text,
-            )
+            longer = (value for value in values if value.startswith(text))
+            return next((value for value in longer if value.removeprefix(text).strip().isalpha()), text)
         nearest = self.similarity.members(key.name, self._encoder.encode([text])[0])
         value, similarity = best(nearest, [each for each in nearest if each in values])
         return value if similarity > _IS_SYNONYM else text
@@ -126,11 +124,8 @@ class KnownValues(Stored):
             lists = {name: value for name, value in item.fields.items() if isinstance(value, list)}
             others = [value for name, value in lists.items() if name != field and field in lists]
             for entry in entries(item.fields.get(field)):
-                if (
-                    len(entry) < 40
-                    and not any(entry in other for other in others)
-                    and len(entry.split()) <= LONGEST_VALUE
-                ):
+                is_short = len(entry) < 40 and len(entry.split()) <= LONGEST_VALUE
+                if is_short and not any(entry in other for other in others):
                     holders[entry.lower()].add(item.id)
         return dict(sorted(holders.items(), key=lambda held: -len(held[1])))
 

@@ -61,8 +61,8 @@ class Names(Stored):
         return [word for word in plain_words(name) if word not in self._ignored]
 
     def bases(self, text: str) -> list[str]:
-        """Of the text's words, with slips mended toward the words of names."""
-        return [self._lexicon.base(self._speller.mend(word)) for word in self._pieces(text)[: 4 * _LONGEST_NAME]]
+        """Of the text's words, with typos corrected toward the words of names."""
+        return [self._lexicon.base(self._speller.correct(word)) for word in self._pieces(text)[: 4 * _LONGEST_NAME]]
 
     def forms(self, name: str) -> set[str]:
         """The bases of a name's words and of each pair of them, so that "V-Neck" is "v neck" and "vneck"."""
@@ -102,7 +102,7 @@ class Names(Stored):
                 continue
             word = "".join(plain_words(token.text))
             if not self._starting(typed + word, 1) and token.is_content:
-                word = self._speller.mend(word, boldly=bool(typed) or self._goes_on(tokens, start))
+                word = self._speller.correct(word, any_letter=bool(typed) or self._goes_on(tokens, start))
             typed += word
             candidates = self._starting(typed, _MOST_NAMESAKES)
             if not candidates:
@@ -111,10 +111,10 @@ class Names(Stored):
         return found
 
     def _goes_on(self, tokens: Sequence[Token], start: int) -> bool:
-        """The next word continues a name that a mended first word begins."""
+        """The next word continues a name that a corrected first word begins."""
         following = token_at(tokens, start + 1)
-        mended = self._speller.mend(tokens[start].word, boldly=True)
-        return following.is_content and bool(self._starting(mended + following.word, 1))
+        corrected = self._speller.correct(tokens[start].word, any_letter=True)
+        return following.is_content and bool(self._starting(corrected + following.word, 1))
 
     def _starting(self, typed: str, limit: int) -> list[tuple[str, int, list[str], str]]:
         first = bisect_left(self._sorted, (typed,))

@@ -23,17 +23,17 @@ class Speller(Stored):
         for target in sorted(self._targets):
             self._by_initial[target[:1]].append(target)
 
-    def mend(self, word: str, *, boldly: bool = False) -> str:
-        """`boldly` changes any one letter, for a caller that has other evidence."""
+    def correct(self, word: str, *, any_letter: bool = False) -> str:
+        """`any_letter` changes any one letter, for a caller that has other evidence."""
         if word in self._targets or len(word) < _SHORTEST or not word.isalpha():
             return word
         near = process.extract(word, self._by_initial.get(word[0], ()), scorer=OSA.distance, score_cutoff=2)
         return next(
-            (target for target, distance, _ in near if is_slip(word, target) or (boldly and distance == 1)), word
+            (target for target, distance, _ in near if is_typo(word, target) or (any_letter and distance == 1)), word
         )
 
 
-def is_slip(typed: str, meant: str) -> bool:
+def is_typo(typed: str, meant: str) -> bool:
     if min(len(typed), len(meant)) < _SHORTEST or typed[0] != meant[0]:
         return False
     distance = OSA.distance(typed, meant, score_cutoff=2)

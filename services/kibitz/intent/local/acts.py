@@ -168,11 +168,8 @@ def _answers_what_was_asked(clause: Clause, context: ReadingContext, domain: Dom
 def _about_values(clause: Clause, context: ReadingContext, domain: Domain) -> list[Act]:
     if _answers_what_was_asked(clause, context, domain):
         return [Act.PREFER]
-    if (
-        clause.has("want", "instead")
-        and not clause.has("enquiring")
-        and not (clause.has_pronoun and clause.is_negative)
-    ):
+    turns_it_down = clause.has_pronoun and clause.is_negative
+    if clause.has("want", "instead") and not clause.has("enquiring") and not turns_it_down:
         return [Act.PREFER]
     if clause.has_pronoun:
         return [Act.PREFER, Act.INQUIRE, Act.REJECT, *([] if clause.is_negative else [Act.ACCEPT])]
@@ -218,8 +215,8 @@ def _seeks_items(clause: Clause, context: ReadingContext, domain: Domain) -> boo
     ):
         return False
     has_noun = any(token.claim is None and domain.keys.is_noun(token.word) for token in clause.tokens)
-    is_request = clause.has("existential", "addressee", "requesting", "want", "any", "praise") or bool(
-        clause.holds(PlaceName)
+    is_request = clause.holds(PlaceName) or clause.has(
+        "existential", "addressee", "requesting", "want", "any", "praise"
     )
     return clause.has("whichever") or (is_request and (has_noun or clause.has("site")))
 

@@ -1,6 +1,7 @@
 """Turns a message into tokens, and marks all that the language and the catalog know of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby, takewhile
 
 from rapidfuzz.distance import OSA
 
@@ -9,7 +10,6 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.keys import ROLE_MEASURES
 from kibitz.intent.domain.known_values import LONGEST_VALUE
 from kibitz.intent.lexicon import longest_matches, unbroken_ends
-from kibitz.intent.local.attribution import mark_attributions
 from kibitz.intent.local.item_names import mark_names
 from kibitz.intent.local.item_references import mark_pointers
 from kibitz.intent.local.places import mark_known_places, mark_other_places
@@ -24,16 +24,17 @@ from kibitz.intent.tokens import (
     token_at,
     tokenize,
     units,
+    word_classes,
 )
-from kibitz.intent.word_classes import word_classes
 from kibitz.shared.language.fields import readable
+from kibitz.shared.language.reported_speech import is_reporting_verb
 from kibitz.shared.quantities import find_ranges
 
 
 def mark(text: str, context: ReadingContext, domain: Domain) -> list[Token]:
     """Later steps see what earlier ones have claimed. Only a name takes words from another claim."""
     tokens = tokenize(text)
-    _mend_spelling(tokens, domain)
+    _correct_spelling(tokens, domain)
     domain.lexicon.mark(tokens)
     _mark_amounts(text, tokens, domain)
     if domain.keys.place:
@@ -43,14 +44,14 @@ def mark(text: str, context: ReadingContext, domain: Domain) -> list[Token]:
     _mark_exceptions(tokens, domain)
     mark_names(tokens, context.offered, domain)
     mark_pointers(tokens, context, domain)
-    mark_attributions(tokens)
+    _mark_attributions(tokens)
     if domain.keys.place:
         _mark_landmarks(tokens, domain)
         mark_other_places(tokens, domain, is_awaited=list(context.state.awaited_keys) == [domain.keys.place])
     return tokens
 
 
-def _mend_spelling(tokens: Sequence[Token], domain: Domain) -> None:
+def _correct_spelling(tokens: Sequence[Token], domain: Domain) -> None:
     for token in tokens:
         word = token.word
         is_known = (
@@ -59,11 +60,11 @@ def _mend_spelling(tokens: Sequence[Token], domain: Domain) -> None:
             or domain.corpus.is_established(word)
             or domain.known_values.term([word])
         )
-        mended = word if is_known else domain.speller.mend(word)
+        corrected = word if is_known else domain.speller.correct(word)
         # A wrong cue changes what the whole clause does, so it may be only one letter away.
-        is_rash = mended in domain.lexicon.words and OSA.distance(word, mended) > 1
-        if not is_rash and domain.lexicon.base(mended) != domain.lexicon.base(word):
-            token.word = mended
+        is_rash = corrected in domain.lexicon.words and OSA.distance(word, corrected) > 1
+        if not is_rash and domain.lexicon.base(corrected) != domain.lexicon.base(word):
+            token.word = corrected
 
 
 def _mark_amounts(text: str, tokens: Sequence[Token], domain: Domain) -> None:
@@ -140,3 +141,29 @@ def _may_be_value(run: Sequence[Token]) -> bool:
         or run[0].is_a("cheap", "dear", "moderate")
         or (run[0].is_capitalised and len(run[0].word) > 2)
     )
+
+
+def _mark_attributions(tokens: Sequence[Token]) -> None:
+    """The words that say whose a quotation is, as "my brother says" does, ask for nothing."""
+    runs = [(is_reported, list(run)) for is_reported, run in groupby(tokens, lambda token: token.is_reported)]
+    for at, (is_reported, run) in enumerate(runs):
+        if not is_reported:
+            leading = _before_quotation(run) if at + 1 < len(runs) else []
+            for token in (*leading, *(_after_quotation(run) if at else [])):
+                token.classes |= word_classes("filler")
+
+
+def _before_quotation(run: Sequence[Token]) -> Iterator[Token]:
+    """From the verb's subject on."""
+    start = max(at for at, token in enumerate(run) if not at or token.follows_pause)
+    if verbs := [at for at in range(start, len(run)) if is_reporting_verb(run[at].word)]:
+        subject = (token for token in reversed(run[start : verbs[-1]]) if not token.is_a("habit", "also"))
+        yield from takewhile(lambda token: token.is_free, subject)
+        yield from run[verbs[-1] :]
+
+
+def _after_quotation(run: Sequence[Token]) -> list[Token]:
+    """Up to where the sentence goes on to something else."""
+    following = takewhile(lambda token: not (token.follows_pause or token.is_a("and", "contrast", "subject")), run[1:])
+    clause = [run[0], *following]
+    return clause if any(is_reporting_verb(token.word) for token in clause) else []

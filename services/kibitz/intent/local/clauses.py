@@ -6,8 +6,18 @@ from itertools import pairwise
 from typing import TypeVar
 
 from kibitz.intent.domain.classifier import Act
-from kibitz.intent.tokens import Amount, Claim, PlaceName, Reference, Term, Token, token_at, units, written
-from kibitz.intent.word_classes import word_classes
+from kibitz.intent.tokens import (
+    Amount,
+    Claim,
+    PlaceName,
+    Reference,
+    Term,
+    Token,
+    token_at,
+    units,
+    word_classes,
+    written,
+)
 from kibitz.shared.quantities import CURRENCIES
 
 SomeClaim = TypeVar("SomeClaim", bound=Claim)
@@ -60,6 +70,12 @@ class Clause:
 
     def is_negated_at(self, token: Token) -> bool:
         return any(each.is_a("negation") for each in self.tokens[: self.tokens.index(token)])
+
+    @property
+    def is_habit(self) -> bool:
+        """It is said of the person, and so outlasts the request: "I hate Thai"."""
+        own = Clause([token for token in self.tokens if not token.is_reported])
+        return own.has("self") and own.has("habit") and not own.has("want")
 
     @property
     def has_excess(self) -> bool:

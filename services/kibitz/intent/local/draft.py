@@ -80,13 +80,13 @@ class PreferenceDraft:
         self._append(Command(verb=verbs.VERB_LIKE, item_ids=item_ids, key=measure, value=side))
 
     def remove(self, removals: Iterable[Command]) -> None:
-        self._commands[:0] = [_resting_on(self.said, each) for each in removals]
+        self._commands[:0] = [_with_said(self.said, each) for each in removals]
 
     def finish(self) -> list[Command]:
         self._set_places()
         self._set_implied()
         left_behind = outdated(self._commands, self._replaced, self._context, self._domain)
-        replaced = [_resting_on(said, removal(key)) for key, said in self._replaced.items()]
+        replaced = [_with_said(said, removal(key)) for key, said in self._replaced.items()]
         return [*left_behind, *replaced, *self._commands]
 
     def _set(self, value: Value, manner: Manner) -> None:
@@ -101,8 +101,8 @@ class PreferenceDraft:
         self._append(manner.command(value))
 
     def _append(self, command: Command) -> None:
-        if all(_resting_on(each.said, command) != each for each in self._commands):
-            self._commands.append(_resting_on(self.said, command))
+        if all(_with_said(each.said, command) != each for each in self._commands):
+            self._commands.append(_with_said(self.said, command))
 
     def _set_places(self) -> None:
         """A street, its city and a radius are one value. Two cities are two."""
@@ -134,7 +134,7 @@ class PreferenceDraft:
                 self._set(Value(term.key, term.value), Manner())
 
 
-def _resting_on(said: str, command: Command) -> Command:
+def _with_said(said: str, command: Command) -> Command:
     copy = Command()
     copy.CopyFrom(command)
     copy.said = said

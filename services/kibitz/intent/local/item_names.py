@@ -5,7 +5,7 @@ from itertools import groupby
 
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.domain.names import NameMatch
-from kibitz.intent.domain.spelling import is_slip
+from kibitz.intent.domain.spelling import is_typo
 from kibitz.intent.tokens import Reference, Term, Token, assign, plain_words, token_at, written
 
 
@@ -58,7 +58,7 @@ def _offered_runs(tokens: Sequence[Token], name: str, domain: Domain) -> Iterato
         return (
             token.is_content
             and not domain.corpus.is_ordinary(token.word)
-            and any(is_slip(token.word, w) for w in words)
+            and any(is_typo(token.word, w) for w in words)
         )
 
     start = 0

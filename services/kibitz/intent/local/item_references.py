@@ -128,11 +128,9 @@ def _described(description: Sequence[Token], context: ReadingContext, domain: Do
         in_name = [item.id for item in items if bases <= set(domain.lexicon.bases(item.name))]
         if fitting := in_name or [item.id for item in items if bases <= set(domain.lexicon.bases(_profile(item)))]:
             return tuple(fitting)
-    return (
-        ()
-        if isinstance(first.claim, Amount) or _is_attribute(first, domain)
-        else _most_alike(written(description), shown, domain)
-    )
+    if isinstance(first.claim, Amount) or _is_attribute(first, domain):
+        return ()
+    return _most_alike(written(description), shown, domain)
 
 
 def _profile(item: CatalogItem) -> str:

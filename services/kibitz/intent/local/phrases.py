@@ -50,7 +50,7 @@ class Phrase:
 
     @property
     def text(self) -> str:
-        """As it was typed, in lower case, with slips mended."""
+        """As it was typed, in lower case, with typos corrected."""
         spelt = (token.text.lower() if plain_words(token.text) == [token.word] else token.word for token in self.tokens)
         joints = ("&" if token.before == "&" else " " for token in self.tokens)
         return "".join(joint + word for joint, word in zip(joints, spelt, strict=True))[1:]
@@ -69,10 +69,10 @@ class Value:
 
 
 def phrases_in(clause: Clause, domain: Domain) -> list[Phrase]:
-    stances = _stances(clause.tokens)
+    attitudes = _attitudes(clause.tokens)
     soft_from = 0 if clause.has("soft_clause") else _first(clause.tokens, "soft")
     return [
-        replace(phrase, attitude=stances[position], is_soft=position >= soft_from)
+        replace(phrase, attitude=attitudes[position], is_soft=position >= soft_from)
         for start, end in _runs(clause.tokens, domain)
         for phrase in _divide(clause.tokens, start, end, domain)
         for position in [clause.tokens.index(phrase.tokens[0])]
@@ -104,19 +104,19 @@ def _first(tokens: Sequence[Token], kind: str) -> int:
     return 0 if position == len(tokens) - 1 else position
 
 
-def _stances(tokens: Sequence[Token]) -> list[Attitude]:
-    stances, attitude, has_object = [], Attitude.WANTED, False
+def _attitudes(tokens: Sequence[Token]) -> list[Attitude]:
+    attitudes, attitude, has_object = [], Attitude.WANTED, False
     for at, token in enumerate(tokens):
         if token.is_a("negation", "instead_of") or (token.is_a("excess") and token_at(tokens, at + 1).is_free):
             attitude, has_object = Attitude.DROPPED if token.is_a("instead_of") else Attitude.UNWANTED, False
         elif has_object and _ends_negation(tokens, at):
             attitude = Attitude.WANTED
         has_object = has_object or token.is_content or token.is_a("dear", "cheap") or token.claim is not None
-        stances.append(attitude)
+        attitudes.append(attitude)
     # "Sushi is not for me", "picante no".
     if tokens[-1].is_a("negation") or _is_denied_afterwards(tokens):
         return [Attitude.UNWANTED] * len(tokens)
-    return stances
+    return attitudes
 
 
 def _ends_negation(tokens: Sequence[Token], at: int) -> bool:

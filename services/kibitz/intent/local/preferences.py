@@ -9,13 +9,11 @@ from kibitz.intent.domain.classifier import Act
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.clauses import Clause
 from kibitz.intent.local.draft import Manner, PreferenceDraft
-from kibitz.intent.local.lasting_wishes import is_habit
 from kibitz.intent.local.phrases import Attitude, Phrase, Value, opening_times, phrases_in
 from kibitz.intent.local.surveys import surveyed_key_of
 from kibitz.intent.local.values import value_of
 from kibitz.intent.local.waivers import is_waiver, relaxed, waived
-from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, token_at, written
-from kibitz.intent.word_classes import word_classes
+from kibitz.intent.tokens import Amount, Comparative, PlaceName, Term, Token, token_at, word_classes, written
 from kibitz.shared.quantities import describe
 
 _MOST_NEW_PHRASES = 24
@@ -31,9 +29,8 @@ def read_preferences(clauses: Sequence[Clause], context: ReadingContext, domain:
     return draft.finish()
 
 
-def _is_counted(phrase: Phrase, clause: Clause) -> bool:
-    """The "kites" of "how many kites", which the catalog may not have."""
-    return token_at(clause.tokens, clause.tokens.index(phrase.tokens[0]) - 1).is_a("counting")
+def _word_before(phrase: Phrase, clause: Clause) -> Token:
+    return token_at(clause.tokens, clause.tokens.index(phrase.tokens[0]) - 1)
 
 
 class _PreferenceReader:
@@ -79,8 +76,10 @@ class _PreferenceReader:
             if token.is_free and surveyed_key_of(token, self._domain):
                 token.classes = word_classes("filler")
         for phrase in phrases_in(clause, self._domain):
+            # The "kites" of "how many kites", which the catalog may not have.
+            is_counted = _word_before(phrase, clause).is_a("counting")
             # Any other loose word is the question's own: "do you carry".
-            if phrase.claim or phrase.is_modifier or phrase.is_attached or _is_counted(phrase, clause):
+            if phrase.claim or phrase.is_modifier or phrase.is_attached or is_counted:
                 self._read_phrase(replace(phrase, label=None), clause)
 
     def _read_complaint(self, clause: Clause) -> None:
@@ -152,7 +151,7 @@ class _PreferenceReader:
         # "I prefer Thai" is firm where it says what kind of item to offer, and "I prefer quiet" is not.
         is_mild = clause.has("leaning") and not (is_required or (key and key.word_filter))
         # A taste outlasts this request, so it must not rule out all else. An aversion may.
-        is_taste = is_habit(clause) and phrase.attitude == Attitude.WANTED and not phrase.is_trait
+        is_taste = clause.is_habit and phrase.attitude == Attitude.WANTED and not phrase.is_trait
         # "With good desserts" adds to the cuisine that was chosen, and must not take its place.
         is_extra = (
             bool(key and key.names_kinds and not key.cumulative and self._context.wanted(key.name))
@@ -161,11 +160,9 @@ class _PreferenceReader:
         )
         is_soft = (phrase.is_soft or is_mild or is_taste or is_extra) and not is_answer
         # The "son" of "my son is allergic to nuts" is who the sentence is about, and no taste.
-        is_subject = not phrase.claim and token_at(clause.tokens, clause.tokens.index(phrase.tokens[0]) - 1).is_a(
-            "self"
-        )
+        is_subject = not phrase.claim and _word_before(phrase, clause).is_a("self")
         is_lasting = (
-            (is_habit(clause) or (phrase.is_trait and phrase.claim is not None))
+            (clause.is_habit or (phrase.is_trait and phrase.claim is not None))
             and not (is_taste and is_answer)
             and not isinstance(phrase.claim, Amount)
             and not (phrase.tokens[0].is_reported or is_subject)

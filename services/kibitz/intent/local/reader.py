@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from textwrap import wrap
 
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command
@@ -14,22 +15,24 @@ from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.acts import decide_acts
 from kibitz.intent.local.annotation import mark
 from kibitz.intent.local.clauses import Clause, split_clauses
-from kibitz.intent.local.excerpt import excerpt
 from kibitz.intent.local.questions import is_only_items, questions_in
 from kibitz.intent.local.requests import read_requests
-from kibitz.intent.local.small_talk import small_talk
 from kibitz.intent.local.verdicts import is_bare, verdicts_in
-from kibitz.intent.local.without_catalog import with_subject
-from kibitz.intent.tokens import Reference, Token, units
+from kibitz.intent.local.without_catalog import small_talk, with_subject
+from kibitz.intent.tokens import Reference, Token, plain_words, units
 from kibitz.shared.agents.turns.commands import intents_of
+from kibitz.shared.language.text import sentences
 
 _MOST_CLAUSES = 30
 _FOR_THE_BUSINESS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HANDOFF: verbs.VERB_HANDOFF}
 
+_CHARACTERS_READ = 1500
+_LONGEST_SENTENCE = 500
+
 
 def read(message: str, context: ReadingContext, domain: Domain) -> tuple[list[Command], str]:
     """Gives the commands, and the message made to stand alone. Blocks while it encodes."""
-    text = excerpt(message, domain)
+    text = _excerpt(message, domain)
     tokens = mark(text, context, domain)
     clauses = split_clauses(tokens)
     del clauses[_MOST_CLAUSES // 2 : -_MOST_CLAUSES // 2]
@@ -121,3 +124,31 @@ def _with_names(text: str, tokens: Sequence[Token], domain: Domain) -> str:
         if isinstance(unit[0].claim, Reference) and (names := _names(unit[0].claim.ids, domain)):
             text = text[: unit[0].start] + names + text[unit[-1].end :]
     return text
+
+
+def _excerpt(text: str, domain: Domain) -> str:
+    """Of a long message, the sentences likeliest to hold its request, in their order. This bounds the work."""
+    if len(text) <= _CHARACTERS_READ:
+        return text
+    requesting = domain.lexicon.words_of("requesting")
+    pieces = list(dict.fromkeys(piece for sentence in sentences(text) for piece in _cut(sentence)))
+
+    def promise(position: int) -> tuple[int, int]:
+        words = plain_words(pieces[position])
+        signs = (
+            "?" in pieces[position],
+            not requesting.isdisjoint(words),
+            any(domain.known_values.term([word]) for word in words if domain.lexicon.is_content(word)),
+        )
+        return sum(signs), max(position, len(pieces) - 2 - position)
+
+    kept, room = [], _CHARACTERS_READ
+    for position in sorted(range(len(pieces)), key=promise, reverse=True):
+        if len(pieces[position]) < room:
+            kept.append(position)
+            room -= len(pieces[position]) + 1
+    return "\n".join(pieces[position] for position in sorted(kept))
+
+
+def _cut(sentence: str) -> list[str]:
+    return wrap(sentence, _LONGEST_SENTENCE) if len(sentence) > _LONGEST_SENTENCE else [sentence]

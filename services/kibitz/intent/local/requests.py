@@ -21,7 +21,9 @@ def read_requests(clauses: Sequence[Clause], context: ReadingContext, domain: Do
     requests = _split(clauses, domain)
     # "Each under $40" holds for every one.
     shared = [
-        each for each in requests[-1][-1:] if each.holds(Amount) and any(t.has_class("every") for t in each.tokens)
+        Clause([token for token in last.tokens if isinstance(token.claim, Amount)], Act.PREFER)
+        for last in requests[-1][-1:]
+        if last.holds(Amount) and any(token.has_class("every") for token in last.tokens)
     ]
     for number, own in enumerate(requests):
         is_new = number > 0 or _moves_on(own, context, domain)
@@ -29,10 +31,7 @@ def read_requests(clauses: Sequence[Clause], context: ReadingContext, domain: Do
             commands.append(Command(verb=VERB_NEXT, said=next(each for each in own if each.act in _REQUESTING).said))
             context = replace(context, state=DialogueState())
         if own is not requests[-1]:
-            own = [
-                *own,
-                *(Clause([t for t in each.tokens if isinstance(t.claim, Amount)], Act.PREFER) for each in shared),
-            ]
+            own = [*own, *shared]
         commands += read_preferences(own, context, domain)
         commands += [survey_in(clause, domain) for clause in own if clause.act == Act.SURVEY]
     return commands
@@ -77,11 +76,8 @@ def _moves_on(clauses: Sequence[Clause], context: ReadingContext, domain: Domain
     """Whether the message leaves the request that the state holds."""
     state = context.state
     asking = [clause for clause in clauses if clause.act in _REQUESTING]
-    if (
-        not asking
-        or not (state.constraints or state.wishes or state.like)
-        or any(each.has("instead") for each in clauses)
-    ):
+    holds_a_request = state.constraints or state.wishes or state.like
+    if not asking or not holds_a_request or any(each.has("instead") for each in clauses):
         return False
     examples = [item_id for clause in asking for item_id in clause.item_ids] or context.current
     if any(each.has("similar") for each in asking) and not set(examples) & set(state.recommended):

@@ -1,15 +1,14 @@
-"""Reads a message to an agent that has no catalog."""
+"""What is read with no catalog: small talk, follow-ups, and any message to an agent that has none."""
 
 from collections.abc import Sequence
 from itertools import takewhile
 
-from kibitz.contracts.stored.v1.command_pb2 import VERB_ACT, VERB_CONSULT, VERB_HANDOFF, Command
+from kibitz.contracts.stored.v1.command_pb2 import VERB_ACT, VERB_CHAT, VERB_CONSULT, VERB_HANDOFF, Command
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.intent.domain.classifier import Act, Classifier
 from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.clauses import Clause
-from kibitz.intent.local.small_talk import small_talk
-from kibitz.intent.word_classes import word_classes
+from kibitz.intent.tokens import Token, word_classes, written
 
 _LONGEST_FOLLOW_UP = 200
 _LONGEST_SUBJECT = 300
@@ -58,3 +57,10 @@ def _is_follow_up(text: str, lexicon: Lexicon) -> bool:
     lead = list(takewhile(lambda token: not token.is_a("pronoun"), tokens))
     points_back = Clause(tokens).has_pronoun and sum(token.is_content for token in lead) <= 1
     return len(content) <= _FEW_WORDS and (continues or points_back)
+
+
+def small_talk(tokens: Sequence[Token], lexicon: Lexicon) -> Command:
+    words = f" {' '.join(token.word for token in tokens)} "
+    kinds = (kind for kind, phrases in lexicon.small_talk.items() if any(f" {each} " in words for each in phrases))
+    is_bare = bool(tokens) and all(token.has_class("answer", "praise", "consent", "negation") for token in tokens)
+    return Command(verb=VERB_CHAT, said=written(tokens), value=next(kinds, "noted" if is_bare else "not_understood"))

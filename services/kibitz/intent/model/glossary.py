@@ -52,7 +52,7 @@ def nearest_values(text: str, domain: Domain) -> dict[str, list[str]]:
     nearest = {}
     for key in hidden:
         meant = sorted(domain.known_values.similarity.members(key.name, vector).items(), key=lambda each: -each[1])
-        worded = [domain.known_values.values_with(key, domain.speller.mend(word)) for word in content]
+        worded = [domain.known_values.values_with(key, domain.speller.correct(word)) for word in content]
         found = dict.fromkeys(
             [
                 *(value for values in sorted(worded, key=len) for value in sorted(values, key=len)[:3]),

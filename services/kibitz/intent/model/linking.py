@@ -6,9 +6,11 @@ from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command, Dropped, Verb
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.local.lasting_wishes import is_lasting_in
+from kibitz.intent.lexicon import Lexicon
+from kibitz.intent.local.clauses import split_clauses
 from kibitz.intent.model.answer import MessageReading, ModelCommand
 from kibitz.intent.model.prompt import numbered_items
+from kibitz.intent.tokens import plain_words, token_at
 from kibitz.intent.validation import MAX_COMMANDS
 from kibitz.shared.agents.turns.commands import CONSTRAINING, MAX_VALUE_CHARACTERS, bounds_of
 from kibitz.shared.language import markdown
@@ -20,6 +22,8 @@ _VERDICTS = {verbs.VERB_ACCEPT, verbs.VERB_REJECT}
 _ABOUT_ITEMS = {*_VERDICTS, verbs.VERB_LIKE, verbs.VERB_ASK, verbs.VERB_COMPARE}
 _MOST_NAMES = 10
 _NAMESAKES_ASKED_ABOUT = 5
+
+_CHARACTERS_READ = 2000
 
 
 def linked(
@@ -43,7 +47,7 @@ def _link(
         return [command]
     if command.verb in CONSTRAINING:
         _link_constraint(command, written, text, domain)
-        command.lasting = not command.HasField("bounds") and is_lasting_in(text, command.said, domain.lexicon)
+        command.lasting = not command.HasField("bounds") and _is_lasting_in(text, command.said, domain.lexicon)
     elif command.verb == verbs.VERB_DROP:
         _link_drop(command, context, domain)
     elif command.verb in (verbs.VERB_SORT, verbs.VERB_LIKE, verbs.VERB_COMPARE):
@@ -140,3 +144,15 @@ def _with_items(
         ids = context.current
     command.item_ids.extend(dict.fromkeys(ids))
     return [command] if is_whole else [command, failed] if ids else [failed]
+
+
+def _is_lasting_in(text: str, said: str, lexicon: Lexicon) -> bool:
+    """Whether a wish is said of the person, as in "I'm vegetarian". The model's format has no field for this."""
+    telling = {word for word in plain_words(said) if lexicon.is_content(word)}
+    for clause in split_clauses(lexicon.read(text[:_CHARACTERS_READ])):
+        for at, token in enumerate(clause.tokens):
+            if token.word in telling and not token.is_reported:
+                before = token_at(clause.tokens, at - 1 - token_at(clause.tokens, at - 1).is_a("indefinite"))
+                is_state = before.is_a("being") and not token.word.endswith(lexicon.gerund_endings)
+                return clause.is_habit or (is_state and token_at(clause.tokens, at + 1).follows_pause)
+    return False

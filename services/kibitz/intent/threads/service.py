@@ -10,8 +10,7 @@ import numpy as np
 from kibitz.contracts.v1.threads_pb2 import Placements, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadServicer
 from kibitz.intent.threads.lines import READ_CHARACTERS, Vectors, read_lines, with_vectors
-from kibitz.intent.threads.priors import catalog_subjects
-from kibitz.intent.threads.sorter import ThreadSorter
+from kibitz.intent.threads.sorter import ThreadSorter, catalog_subjects
 from kibitz.intent.threads.tiebreak import ask_model
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime

@@ -7,8 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Usage, Utterance
-from kibitz.intent.threads.priors import NEW
-from kibitz.intent.threads.sorter import Guess, ThreadSorter
+from kibitz.intent.threads.sorter import NEW, Guess, ThreadSorter
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.markdown import clip
 from kibitz.shared.models.chat.client import ModelClient

@@ -1,19 +1,21 @@
 """Finds the field that answers a question. It prefers none to a wrong one, since reviews are searched only then."""
 
 import math
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
-from kibitz.retrieval.facts.similarity import FieldSimilarity
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
-from kibitz.retrieval.facts.topics import Topics
 from kibitz.shared.agents.agent import FieldExample
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import entries, label
+from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.language.text import Language, language, words
-from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.platform.array_serialization import Stored
+from kibitz.shared.quantities import unit_named
 
 # The similarity that a subject needs, which depends on the other evidence for it.
 _WHEN_HINTED = 0.2
@@ -21,6 +23,72 @@ _OTHERWISE = 0.55
 _WHEN_HALF_NAMED = 0.6
 _WHEN_MEASURED = 0.4
 _SAME_AS_AN_EXAMPLE = 0.85
+
+
+class FieldSimilarity(Stored):
+    """Single words all encode somewhat alike, so each is put in a sentence, and the mean vector is subtracted."""
+
+    chance: float
+    _encoder: Encoder
+    _frame: str
+    _shared: Vectors
+    _names: Vectors
+
+    def __init__(self, encoder: Encoder, names: Sequence[str], language: str) -> None:
+        words = language_data(language, "questions")
+        self._encoder = encoder
+        self.chance = words["chance"]
+        self._frame = words["frame"]
+        vectors = encoder.encode([self._frame.format(name) for name in [*names, *words["unrelated"]]])
+        self._shared = vectors.mean(axis=0)
+        self._names = unit_rows(vectors - self._shared)[: len(names)]
+
+    @cached_property
+    def to(self) -> Callable[[str], Vectors]:
+        return lru_cache(maxsize=1024)(self._to)
+
+    def _to(self, text: str) -> Vectors:
+        cosines: Vectors = self._names @ unit_rows(self._encoder.encode([self._frame.format(text)]) - self._shared)[0]
+        return cosines
+
+
+@dataclass(frozen=True)
+class Topic:
+    asks: re.Pattern[str]
+    subjects: list[Subject]
+    """Empty if the catalog has no such field."""
+
+
+class Topics(Stored):
+    _reader: QuestionReader
+    _speech: Language
+    _topics: list[Topic]
+
+    def __init__(self, catalog: Catalog, subjects: Sequence[Subject], reader: QuestionReader) -> None:
+        self._reader = reader
+        self._speech = language(catalog.language)
+        self._topics = []
+        for name, topic in language_data(catalog.language, "questions.topics").items():
+            names = [
+                words(each) for code in LANGUAGES for each in language_data(code, "questions.topics")[name]["names"]
+            ]
+            role = getattr(catalog.spec.roles, topic["role"]) if "role" in topic else None
+            by_role = [each for each in subjects if each.field == role and each.key is None]
+            by_name = [each for each in subjects if _without_unit(each.key or each.field) in names]
+            self._topics.append(Topic(re.compile(topic["asks"]), by_role + by_name))
+
+    def asked(self, parsed: ParsedQuestion, own_terms: Collection[str]) -> Topic | None:
+        """`own_terms` describe the item. Any other word changes the subject, as in "how much is delivery?"."""
+        for topic in self._topics:
+            rest, found = topic.asks.subn(" ", parsed.text)
+            if found and all(self._speech.stem(word) in own_terms for word in self._reader.content(rest)):
+                return topic
+        return None
+
+
+def _without_unit(name: str) -> list[str]:
+    first, *rest = words(label(name)) or [""]
+    return [first, *(word for word in rest if not unit_named(word))]
 
 
 class FieldMatcher(Stored):

@@ -1,14 +1,16 @@
-"""Puts an item's values in the form that a person reads."""
+"""Picks an item's values, and puts them in the form that a person reads."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pydantic import JsonValue
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item
 from kibitz.retrieval.rules.numbers.column import unit_in_name
+from kibitz.retrieval.rules.words.phrases import phrase
 from kibitz.shared.extensions import Catalog, CatalogItem
-from kibitz.shared.language.fields import label, readable, truth
+from kibitz.shared.language import markdown
+from kibitz.shared.language.fields import entries, label, readable, truth
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import language
 from kibitz.shared.language.wordlists import in_any_language
@@ -22,9 +24,17 @@ _CENTS = re.compile(r"(?<=\d)\.(?=\d\d\b)")
 _NOISE = frozenset(in_any_language("questions.noise_in_labels"))
 _PREPOSITIONS = frozenset(in_any_language("questions.prepositions"))
 
+_MOST_DETAILS = 24
+_MOST_FACTS = 5
+_MOST_KINDS = 5
+_LONGEST_IN_OVERVIEW = 30
+# Barcodes and addresses on the web tell a person nothing about the item.
+_CODE = re.compile(r"\W?\d{8,}|https?://.*")
+
 
 class Presenter:
     def __init__(self, catalog: Catalog) -> None:
+        self._spec = catalog.spec
         self._roles = catalog.spec.roles
         self._language = catalog.language
         self._stem = language(catalog.language).stem
@@ -39,6 +49,36 @@ class Presenter:
             image=_web_address(item.fields.get(self._roles.image or "")),
             price=self._text(item, self._roles.price) if self._roles.price else "",
         )
+
+    def details(self, item: CatalogItem, hidden: Collection[str]) -> list[Fact]:
+        """The fields that people can ask for come first."""
+        roles = self._roles
+        left_out = {roles.description, roles.price, roles.link, roles.image, roles.sku, roles.latitude, roles.longitude}
+        fields = dict.fromkeys([*(rule.field for rule in self._spec.filters), *item.fields])
+        shown = [field for field in fields if field not in left_out and field not in hidden]
+        facts = (fact for field in shown for fact in self.fact(item, field))
+        return [fact for fact in facts if not _CODE.fullmatch(fact.value)][:_MOST_DETAILS]
+
+    def description(self, item: CatalogItem, length: int) -> str:
+        lines = readable(item.fields.get(self._roles.description or ""))[: 2 * length].splitlines()
+        return markdown.shortened(" | ".join(filter(str.strip, lines)), length) if length else ""
+
+    def overview(self, item: CatalogItem) -> list[Fact]:
+        """What kind of thing it is, its price, rating and address, and then its short values in the catalog's order."""
+        spec, roles = self._spec, self._roles
+        kinds = list(dict.fromkeys(rule.field for rule in spec.filters if rule.type in ("word_in", "exact_word")))[:2]
+        left_out = {*roles.model_dump().values(), *spec.unexplained_fields}
+        short = [field for field, value in item.fields.items() if field not in left_out and _is_worth_a_mention(value)]
+        others = [field for field in (roles.price, roles.rating, roles.address, *short) if field and field not in kinds]
+        return [
+            *(fact for field in kinds for fact in self.listed(field, self.kinds_in(item, field))),
+            *(fact for field in others for fact in self.fact(item, field)),
+        ][:_MOST_FACTS]
+
+    def kinds_in(self, item: CatalogItem, field: str) -> list[str]:
+        domain = phrase(self._spec.domain, self._language)
+        short = [entry for entry in entries(item.fields.get(field)) if len(entry.split()) <= 3]
+        return [entry for entry in short if phrase(entry, self._language) != domain][:_MOST_KINDS]
 
     def fact(self, item: CatalogItem, field: str) -> list[Fact]:
         """Empty if the item has nothing to show there."""
@@ -105,3 +145,8 @@ def _unit_in_brackets(field: str) -> str:
 def _web_address(value: JsonValue) -> str:
     listed = value if isinstance(value, list) else _BETWEEN_ADDRESSES.split(str(value).strip())
     return next((each for each in listed if isinstance(each, str) and _WEB_ADDRESS.fullmatch(each)), "")
+
+
+def _is_worth_a_mention(value: JsonValue) -> bool:
+    holds = truth(value)
+    return isinstance(value, str) and len(value) <= _LONGEST_IN_OVERVIEW if holds is None else holds

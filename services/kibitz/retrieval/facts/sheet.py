@@ -1,6 +1,7 @@
 """Answers questions about items from the fields of one catalog version."""
 
-from collections.abc import Collection, Iterable, Sequence
+import math
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -8,24 +9,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
-from kibitz.retrieval.facts.comparison import distance_facts, leaders
-from kibitz.retrieval.facts.details import description, details, kinds_in, overview
 from kibitz.retrieval.facts.field_matcher import FieldMatcher
 from kibitz.retrieval.facts.hours.answers import OpeningHours
 from kibitz.retrieval.facts.hours.week import read_week
 from kibitz.retrieval.facts.presenter import Presenter
 from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
 from kibitz.retrieval.facts.subjects import Subject
-from kibitz.retrieval.rules.numbers.measures import Measures
+from kibitz.retrieval.rules.numbers.column import Measures
 from kibitz.retrieval.rules.words.phrases import contains, phrase
 from kibitz.retrieval.rules.words.traits import FieldTraits
 from kibitz.shared.agents.agent import Agent, CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.extensions import Catalog
 from kibitz.shared.language.fields import entries, truth
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import Language, language, words
 from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
+from kibitz.shared.quantities import amount
 
 _MOST_ENTRIES = 3
 _OFFERED_DESCRIPTION = 400
@@ -45,7 +46,7 @@ class FactSheet:
         self._reader = QuestionReader(catalog)
         given = {Language: language(agent.language), QuestionReader: self._reader, Encoder: encoder}
         self._matcher = derived.load_or_build(FieldMatcher, lambda: FieldMatcher(catalog, encoder, self._reader), given)
-        self._show = Presenter(catalog)
+        self._presenter = Presenter(catalog)
         self._hours = OpeningHours(self._roles.hours or "", agent.language)
         self._measures = Measures(catalog)
         # With nothing sold out, the catalog may simply not say.
@@ -53,10 +54,10 @@ class FactSheet:
         self._traits = FieldTraits(catalog)
 
     def card(self, position: int) -> Item:
-        return self._show.card(self._catalog.items[position])
+        return self._presenter.card(self._catalog.items[position])
 
     def label(self, field: str) -> str:
-        return self._show.label(field)
+        return self._presenter.label(field)
 
     def offered(self, position: int) -> Item:
         """The details that a recommendation may mention, to merge into its item."""
@@ -80,10 +81,8 @@ class FactSheet:
 
     def _details(self, position: int, hidden: Collection[str], description_length: int) -> Item:
         item = self._catalog.items[position]
-        return Item(
-            details=details(self._catalog, item, self._show, hidden),
-            description=description(self._catalog, item, description_length),
-        )
+        description = self._presenter.description(item, description_length)
+        return Item(details=self._presenter.details(item, hidden), description=description)
 
     def explain(self, position: int, aspects: Sequence[str]) -> list[Fact]:
         """The metadata that shows the item to be what was asked for."""
@@ -94,7 +93,7 @@ class FactSheet:
         return _distinct(fact for fact in facts if fact.field not in hidden)
 
     def values(self, position: int, fields: Iterable[str]) -> list[Fact]:
-        return [fact for field in fields for fact in self._show.fact(self._catalog.items[position], field)]
+        return [fact for field in fields for fact in self._presenter.fact(self._catalog.items[position], field)]
 
     def described_as(self, question: Question, position: int) -> list[Fact]:
         """The field behind a key whose description has the question's words: a menu, by the categories of dishes."""
@@ -105,7 +104,11 @@ class FactSheet:
             return []
         keys = {each.key for each in spec.constraints if asked <= set(speech.stems(f"{each.key} {each.description}"))}
         fields = [rule.field for rule in spec.filters if keys.intersection(rule.keys)]
-        return [fact for field in fields[:1] for fact in self._show.listed(field, kinds_in(self._catalog, item, field))]
+        return [
+            fact
+            for field in fields[:1]
+            for fact in self._presenter.listed(field, self._presenter.kinds_in(item, field))
+        ]
 
     def seeks_drawbacks(self, question: Question, position: int) -> bool:
         return self._reader.read(question.text, self._catalog.items[position]).seeks_drawbacks
@@ -113,16 +116,16 @@ class FactSheet:
     def answer(self, question: Question, position: int, asked_at: float) -> list[Fact]:
         item = self._catalog.items[position]
         if question.overview:
-            return [*([] if item.in_stock else self._show.stock(item)), *overview(self._catalog, item, self._show)]
+            return [*([] if item.in_stock else self._presenter.stock(item)), *self._presenter.overview(item)]
         parsed = self._reader.read(question.text, item)
         if parsed.seeks_drawbacks:
             return []
         if parsed.is_about_stock and self._tracks_stock:
-            return self._show.stock(item)
+            return self._presenter.stock(item)
         if self._roles.hours and self._hours.are_asked_for(parsed.text):
             week = read_week(item.fields.get(self._roles.hours))
             if week is None:
-                return self._show.fact(item, self._roles.hours)
+                return self._presenter.fact(item, self._roles.hours)
             return self._hours.answer(parsed.text, week, datetime.fromtimestamp(asked_at, self._time_zone))
         subject = self._matcher.subject(parsed, item, question.field)
         return (self._about(item, subject, parsed) if subject else []) or self._in_lists(item, parsed)
@@ -134,21 +137,21 @@ class FactSheet:
         items, comparison = self._catalog.items, question.comparison
         values: dict[int, tuple[float, ...]] = {}
         if comparison.measure == "distance" and distance_km is not None:
-            facts = {at: distance_facts(distance_km, at, self._catalog.language) for at in positions}
+            facts = {at: _distance_facts(distance_km, at, self._catalog.language) for at in positions}
             values = {at: (float(distance_km[at]),) for at in positions}
         elif comparison.measure == "distance":
-            facts = {at: self._show.fact(items[at], self._roles.address or "") for at in positions}
+            facts = {at: self._presenter.fact(items[at], self._roles.address or "") for at in positions}
         elif field := self._measures.meant_by(comparison.measure):
             column = self._measures.column(field)
-            facts = {at: self._show.fact(items[at], field) for at in positions}
+            facts = {at: self._presenter.fact(items[at], field) for at in positions}
             values = {at: (float(column.least[at]), float(column.most[at])) for at in positions}
         else:
             facts = {at: self._about_measure(items[at], comparison.measure) for at in positions}
-        return facts, [items[position].id for position in leaders(values, comparison.lower)]
+        return facts, [items[position].id for position in _leaders(values, comparison.lower)]
 
     def _about_measure(self, item: CatalogItem, measure: str) -> list[Fact]:
         subject = self._matcher.subject(self._reader.read(measure, item), item)
-        return self._show.fact(item, subject.field) if subject else []
+        return self._presenter.fact(item, subject.field) if subject else []
 
     def _about(self, item: CatalogItem, subject: Subject, parsed: ParsedQuestion) -> list[Fact]:
         value = subject.value(item.fields)
@@ -159,14 +162,14 @@ class FactSheet:
             # That a place is good for dessert does not say what desserts it has.
             if truth(value) is not None and not parsed.is_yes_or_no:
                 return []
-            return self._show.keyed(subject.field, subject.key, value, parsed.text)
+            return self._presenter.keyed(subject.field, subject.key, value, parsed.text)
         if subject.field == self._roles.address and value:
             city = item.fields.get(self._roles.city or "")
             is_implied = not city or contains(tuple(words(str(value))), tuple(words(str(city))))
-            return self._show.listed(subject.field, [str(value)] if is_implied else [str(value), str(city)])
+            return self._presenter.listed(subject.field, [str(value)] if is_implied else [str(value), str(city)])
         if isinstance(value, dict) and value and all(truth(flag) is False for flag in value.values()):
-            return self._show.flag(subject.field, False) if parsed.is_yes_or_no else []
-        return self._show.fact(item, subject.field)
+            return self._presenter.flag(subject.field, False) if parsed.is_yes_or_no else []
+        return self._presenter.fact(item, subject.field)
 
     def _in_lists(self, item: CatalogItem, parsed: ParsedQuestion) -> list[Fact]:
         """For "is it waterproof?", the entry of a list that says so."""
@@ -177,7 +180,7 @@ class FactSheet:
             if isinstance(value, list) and field not in (self._roles.description, self._roles.image):
                 found = [entry for entry in entries(value) if wanted <= set(phrase(entry, self._catalog.language))]
                 if found:
-                    return self._show.listed(field, found[:_MOST_ENTRIES])
+                    return self._presenter.listed(field, found[:_MOST_ENTRIES])
         return []
 
     def _support(self, item: CatalogItem, aspect: str) -> list[Fact]:
@@ -201,9 +204,26 @@ class FactSheet:
     def _trait(self, item: CatalogItem, field: str, text: str) -> list[Fact]:
         value = item.fields[field]
         if isinstance(value, list | dict):
-            return self._show.listed(field, [entry for entry in entries(value) if text.startswith(entry)][:1])
-        return self._show.fact(item, field)
+            return self._presenter.listed(field, [entry for entry in entries(value) if text.startswith(entry)][:1])
+        return self._presenter.fact(item, field)
 
 
 def _distinct(facts: Iterable[Fact]) -> list[Fact]:
     return list({(fact.field, fact.value): fact for fact in facts}.values())
+
+
+def _leaders(values: Mapping[int, tuple[float, ...]], lower: bool) -> list[int]:
+    """Several in a tie. None if there is nothing to compare, or if a missing value might be the best."""
+    if len(values) < 2 or any(math.isnan(value[0]) for value in values.values()):
+        return []
+    best = min(values.values()) if lower else max(values.values())
+    return [position for position, value in values.items() if value == best]
+
+
+def _distance_facts(distance_km: NDArray[np.float64], position: int, language: str) -> list[Fact]:
+    kilometres = float(distance_km[position])
+    if math.isnan(kilometres):
+        return []
+    number, unit = (round(kilometres * 1000), "m") if kilometres < 1 else (round(kilometres, 1), "km")
+    value = amount(number, unit, language)
+    return [Fact(field="distance", label=language_data(language, "replies.phrases.distance_label"), value=value)]

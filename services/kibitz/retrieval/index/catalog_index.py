@@ -1,24 +1,50 @@
 """Everything that is searched in one version of a catalog, and how it is built."""
 
 import asyncio
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kibitz.retrieval.index.query import QueryEncoder
-from kibitz.retrieval.index.sentence_index import SentenceIndex
-from kibitz.retrieval.index.sentences import cut_catalog
-from kibitz.retrieval.index.skus import Skus
-from kibitz.retrieval.index.trait_index import TraitIndex
-from kibitz.retrieval.index.traits import collect_traits
+from kibitz.retrieval.index.sentence_index import SentenceIndex, cut_catalog
+from kibitz.retrieval.index.trait_index import TraitIndex, collect_traits
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.sentiment.lexicon import lexicon
+from kibitz.retrieval.sentiment.polarity import lexicon_for
 from kibitz.retrieval.sentiment.tone import LabelledVectors, tone_examples
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.language.text import fold
 from kibitz.shared.platform.array_serialization import Stored
+
+_PUNCTUATION = ".,;:!?¿¡()[]\"'“”#"
+# Among other words, a shorter code could be a size or a count.
+_SHORTEST_IN_TEXT = 4
+
+
+class Skus(Stored):
+    """Product codes, which match exactly or not at all."""
+
+    _positions: dict[str, list[int]]
+
+    def __init__(self, items: Sequence[CatalogItem], field: str | None) -> None:
+        self._positions = defaultdict(list)
+        for position, item in enumerate(items):
+            value = item.fields.get(field, []) if field else []
+            for code in value if isinstance(value, list) else [value]:
+                self._positions[_plain(str(code))].append(position)
+
+    def named_in(self, texts: Iterable[str]) -> list[int]:
+        """The positions of the items whose code is one of the texts, or a word of one."""
+        codes = []
+        for text in texts:
+            codes += [_plain(text), *(word for word in map(_plain, text.split()) if len(word) >= _SHORTEST_IN_TEXT)]
+        return [position for code in codes if code for position in self._positions.get(code, [])]
+
+
+def _plain(code: str) -> str:
+    return fold(code).strip().strip(_PUNCTUATION)
 
 
 @dataclass(frozen=True)
@@ -36,7 +62,7 @@ class CatalogIndex(Stored):
 async def build_index(
     spec: CatalogSpec, language_code: str, items: Sequence[CatalogItem], reviews: Sequence[Review], cache: VectorCache
 ) -> CatalogIndex:
-    wording = await asyncio.to_thread(lexicon, language_code)
+    lexicon = await asyncio.to_thread(lexicon_for, language_code)
     examples = tone_examples(language_code)
     sentences = await asyncio.to_thread(cut_catalog, items, reviews, spec.roles.description)
     traits = await asyncio.to_thread(collect_traits, items, spec.roles)
@@ -47,17 +73,14 @@ async def build_index(
 
     def assemble() -> CatalogIndex:
         labelled = LabelledVectors(example_vectors, np.array(list(examples.values()), dtype=np.float32))
-        unrelated = _typical_cosine(example_vectors.astype(np.float32))
+        wide = example_vectors.astype(np.float32)
+        unrelated = float(np.median(wide @ wide.T))
         return CatalogIndex(
             items=items,
-            query_encoder=QueryEncoder(cache.encoder, wording, spec.domain),
-            prose=SentenceIndex(sentences, sentence_vectors, wording, labelled, unrelated),
-            traits=TraitIndex(traits, trait_vectors, wording, unrelated, len(items)),
+            query_encoder=QueryEncoder(cache.encoder, lexicon, spec.domain),
+            prose=SentenceIndex(sentences, sentence_vectors, lexicon, labelled, unrelated),
+            traits=TraitIndex(traits, trait_vectors, lexicon, unrelated, len(items)),
             skus=Skus(items, spec.roles.sku),
         )
 
     return await asyncio.to_thread(assemble)
-
-
-def _typical_cosine(vectors: NDArray[np.float32]) -> float:
-    return float(np.median(vectors @ vectors.T))

@@ -8,9 +8,8 @@ from array import array
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from kibitz.retrieval.index.postings import TermLists
-from kibitz.retrieval.sentiment.lexicon import SentimentLexicon, lexicon
-from kibitz.retrieval.sentiment.polarity import SentencePolarity, read_polarity
+from kibitz.retrieval.index.keywords import TermLists
+from kibitz.retrieval.sentiment.polarity import SentencePolarity, SentimentLexicon, lexicon_for, read_polarity
 
 # Fewer are read sooner than a process starts.
 _WORTH_A_PROCESS = 10_000
@@ -39,16 +38,16 @@ class PolarityColumns:
         self.polarities.extend(more.polarities)
 
 
-def read_polarities(texts: Sequence[str], wording: SentimentLexicon) -> PolarityColumns:
+def read_polarities(texts: Sequence[str], lexicon: SentimentLexicon) -> PolarityColumns:
     if len(texts) < _WORTH_A_PROCESS:
-        return PolarityColumns(read_polarity(text, wording) for text in texts)
+        return PolarityColumns(read_polarity(text, lexicon) for text in texts)
     cores = os.cpu_count() or 1
     share = min(max(len(texts) // cores + 1, _WORTH_A_PROCESS), _MOST_A_PROCESS)
 
     def read_share(start: int) -> PolarityColumns:
         # A pool of `multiprocessing` would run the main module again, which may be anybody's script.
         command = [sys.executable, "-P", "-c", f"import {__name__} as module; module.read_for_parent()"]
-        task = pickle.dumps((texts[start : start + share], wording.language.code))
+        task = pickle.dumps((texts[start : start + share], lexicon.language.code))
         columns: PolarityColumns = pickle.loads(subprocess.check_output(command, input=task))
         return columns
 
@@ -62,5 +61,5 @@ def read_polarities(texts: Sequence[str], wording: SentimentLexicon) -> Polarity
 def read_for_parent() -> None:
     os.nice(_NICENESS)
     texts, language_code = pickle.load(sys.stdin.buffer)
-    wording = lexicon(language_code)
-    pickle.dump(PolarityColumns(read_polarity(text, wording) for text in texts), sys.stdout.buffer)
+    lexicon = lexicon_for(language_code)
+    pickle.dump(PolarityColumns(read_polarity(text, lexicon) for text in texts), sys.stdout.buffer)

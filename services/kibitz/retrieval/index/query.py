@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
-from kibitz.retrieval.sentiment.polarity import read_polarity
+from kibitz.retrieval.sentiment.polarity import SentimentLexicon, read_polarity
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.models.encoders.encoder import Encoder, unit_rows
 from kibitz.shared.platform.array_serialization import Stored

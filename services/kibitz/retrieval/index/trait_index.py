@@ -1,17 +1,23 @@
-"""How far each item's name and metadata meet an aspect."""
+"""An item's name and metadata as short phrases, its traits, and how far they meet an aspect."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import JsonValue
 
 from kibitz.retrieval.index.compact import AnyVectors
-from kibitz.retrieval.index.postings import members
+from kibitz.retrieval.index.keywords import members
+from kibitz.retrieval.index.polarity_columns import PolarityColumns
 from kibitz.retrieval.index.query import EncodedQuery
+from kibitz.retrieval.index.sentence_index import cut
 from kibitz.retrieval.index.text_index import TextIndex
-from kibitz.retrieval.index.traits import Trait, Traits
-from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
-from kibitz.retrieval.sentiment.polarity import SentencePolarity, read_polarity
+from kibitz.retrieval.sentiment.polarity import SentencePolarity, SentimentLexicon, read_polarity
+from kibitz.shared.agents.agent import FieldRoles
+from kibitz.shared.agents.catalog import CatalogItem
+from kibitz.shared.language.fields import label, truth
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.array_serialization import Stored
 
@@ -24,6 +30,59 @@ _STANDING_OUT = 0.2
 _MEANING_SHARE = 0.3
 _TRUST_IN_MEANING_BY_COVERAGE = (0, 0.2, 0.6, 1), (0.85, 0.5, 0.5, 0.85)
 _OUTWEIGHS_DENIAL = 0.7
+
+
+@dataclass(frozen=True, slots=True)
+class Trait:
+    value: str
+    label: str = ""
+    holds: bool = True
+
+    @property
+    def text(self) -> str:
+        return f"{self.label}: {self.value}" if self.label else self.value
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Items share most traits, so each is held once. `item` and `trait` list the pairs."""
+
+    distinct: list[Trait]
+    item: NDArray[np.intp]
+    trait: NDArray[np.intp]
+
+
+def collect_traits(items: Sequence[CatalogItem], roles: FieldRoles) -> Traits:
+    wordless = set(roles.model_dump(exclude={"address", "city"}).values())
+    rows: dict[Trait, int] = {}
+    pairs = [
+        (position, rows.setdefault(trait, len(rows)))
+        for position, item in enumerate(items)
+        for trait in _traits_of(item, wordless)
+    ]
+    item_column, trait_column = np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+    return Traits(list(rows), item_column, trait_column)
+
+
+def _traits_of(item: CatalogItem, skipped: set[str | None]) -> Iterator[Trait]:
+    yield Trait(item.name)
+    for field, value in item.fields.items():
+        if field not in skipped:
+            yield from _traits_in(label(field), value)
+
+
+def _traits_in(name: str, value: JsonValue) -> Iterator[Trait]:
+    match value:
+        case _ if (holds := truth(value)) is not None:
+            yield Trait(name, holds=holds)
+        case str() if "://" not in value:
+            yield from (Trait(piece, name) for piece in cut(value.replace("_", " ")))
+        case list():
+            for member in value:
+                yield from _traits_in("", member)
+        case dict():
+            for key, member in value.items():
+                yield from _traits_in(f"{name} {label(key)}", member)
 
 
 class TraitIndex(Stored):
@@ -42,7 +101,8 @@ class TraitIndex(Stored):
         self._holders = traits.item[by_trait]
         self._starts = np.searchsorted(traits.trait[by_trait], np.arange(len(traits.distinct) + 1))
         self._item_count = item_count
-        self._texts = TextIndex((_polarity_of(trait, lexicon) for trait in traits.distinct), vectors, unrelated)
+        polarities = PolarityColumns(_polarity_of(trait, lexicon) for trait in traits.distinct)
+        self._texts = TextIndex(polarities, vectors, unrelated)
         self._holds = np.array([trait.holds and not _is_none(trait, lexicon) for trait in traits.distinct], np.bool_)
         self._is_prose = np.array([len(trait.value) > _LONGEST_PHRASE for trait in traits.distinct], np.bool_)
 

@@ -1,27 +1,105 @@
 """Vectors kept in the database by their text, so that nothing is embedded twice, by this replica or by another."""
 
 import asyncio
+import hashlib
+import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import NDArray
-from sqlalchemy import Connection, select
 
 from kibitz.contracts.v1.agent_pb2 import Progress
-from kibitz.retrieval.index.compact import AnyVectors, CompactVectors
-from kibitz.retrieval.index.embedding_claims import EmbeddingClaims
-from kibitz.retrieval.index.vector_rows import STORED_DTYPE, VectorRows, VectorsByDigest
+from kibitz.retrieval.index.compact import AnyVectors, CompactVectors, batches
+from kibitz.retrieval.index.keywords import members
+from kibitz.retrieval.tables import embedding_claims as claims
 from kibitz.retrieval.tables import embeddings
+from kibitz.shared.language.text import fold
 from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.platform.database import Database, insert
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.tasks import cancel
 
+STORED_DTYPE = np.dtype("<f2")
+_DIGEST = np.dtype("V16")
+
+VectorsByDigest = dict[bytes, bytes]
+
 _READ_BATCH = 2000
 _EMBED_BATCH = 256
 _WAIT_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class EmbeddingClaims:
+    """Which replica embeds which texts. A claim lapses unless it is renewed, so a dead replica's work is taken over.
+
+    Clocks that disagree can only make a text be embedded twice, or late.
+    """
+
+    encoder: str
+    seconds: float
+
+    def take(self, digests: Collection[bytes], connection: sa.Connection) -> set[bytes]:
+        """Those that nobody else holds."""
+        now = time.time()
+        connection.execute(claims.delete().where(claims.c.lapses_at < now))
+        # In key order, so that two replicas that want the same batch cannot deadlock.
+        rows = [{"encoder": self.encoder, "digest": key, "lapses_at": now + self.seconds} for key in sorted(digests)]
+        taking = insert(connection, claims).on_conflict_do_nothing().returning(claims.c.digest)
+        return set(connection.scalars(taking, rows))
+
+    def renew(self, digests: Collection[bytes], connection: sa.Connection) -> None:
+        connection.execute(claims.update().where(self._on(digests)).values(lapses_at=time.time() + self.seconds))
+
+    def release(self, digests: Collection[bytes], connection: sa.Connection) -> None:
+        connection.execute(claims.delete().where(self._on(digests)))
+
+    def _on(self, digests: Collection[bytes]) -> sa.ColumnElement[bool]:
+        return sa.and_(claims.c.encoder == self.encoder, claims.c.digest.in_(digests))
+
+
+def digest_of(text: str) -> bytes:
+    """Of the folded text, so that accents never matter."""
+    return hashlib.blake2b(fold(text).encode(), digest_size=_DIGEST.itemsize).digest()
+
+
+class VectorRows:
+    """Puts vectors in their rows as they come. Distinct texts are numbered in the database's order, that of digests."""
+
+    def __init__(self, texts: Sequence[str], vectors: AnyVectors) -> None:
+        self._texts, self._vectors = texts, vectors
+        joined = bytearray()
+        for text in texts:
+            joined += digest_of(text)
+        digests = np.frombuffer(joined, _DIGEST)
+        self._rows = np.lexsort(np.frombuffer(joined, ">u8").reshape(-1, 2).T[::-1])
+        self._digests = digests[self._rows]
+        is_first = np.ones(len(texts) + 1, np.bool_)
+        is_first[1:-1] = self._digests[1:] != self._digests[:-1]
+        self._starts = np.flatnonzero(is_first)
+        self.is_missing = np.ones(len(self._starts) - 1, np.bool_)
+
+    def missing(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.is_missing)
+
+    def numbers_by_digest(self, numbers: range | NDArray[np.intp]) -> dict[bytes, int]:
+        chosen = np.asarray(numbers)
+        return dict(zip(self._digests[self._starts[chosen]].tolist(), chosen.tolist(), strict=True))
+
+    def text(self, number: int) -> str:
+        return fold(self._texts[self._rows[self._starts[number]]])
+
+    def put(self, batch: dict[bytes, int], found: VectorsByDigest) -> None:
+        numbers = np.array([batch[digest] for digest in found], np.intp)
+        vectors = np.frombuffer(b"".join(found.values()), STORED_DTYPE).reshape(len(found), self._vectors.shape[1])
+        places, owners = members(self._starts, numbers)
+        for part in batches(len(places)):
+            self._vectors[self._rows[places[part]]] = vectors[owners[part]]
+        self.is_missing[numbers] = False
 
 
 class VectorCache:
@@ -85,24 +163,23 @@ class VectorCache:
                 await self._database.transact(partial(self._claims.renew, texts))
         finally:
             cancel(encoding)
-        return {
-            key: vector.tobytes() for key, vector in zip(texts, encoding.result().astype(STORED_DTYPE), strict=True)
-        }
+        vectors = encoding.result().astype(STORED_DTYPE)
+        return {key: vector.tobytes() for key, vector in zip(texts, vectors, strict=True)}
 
-    def _claim(self, digests: Collection[bytes], connection: Connection) -> tuple[VectorsByDigest, set[bytes]]:
+    def _claim(self, digests: Collection[bytes], connection: sa.Connection) -> tuple[VectorsByDigest, set[bytes]]:
         claimed = self._claims.take(digests, connection)
         # Only now, for a replica saves its vectors as it lets go of their claims.
         found = self._load(digests, connection)
         self._claims.release(claimed & found.keys(), connection)
         return found, claimed - found.keys()
 
-    def _load(self, digests: Collection[bytes], connection: Connection) -> VectorsByDigest:
-        query = select(embeddings.c.digest, embeddings.c.vector).where(
+    def _load(self, digests: Collection[bytes], connection: sa.Connection) -> VectorsByDigest:
+        query = sa.select(embeddings.c.digest, embeddings.c.vector).where(
             embeddings.c.encoder == self.encoder.name, embeddings.c.digest.in_(digests)
         )
         return dict(connection.execute(query).all())
 
-    def _save(self, vectors: VectorsByDigest, connection: Connection) -> None:
+    def _save(self, vectors: VectorsByDigest, connection: sa.Connection) -> None:
         self._claims.release(vectors, connection)
         rows = [{"encoder": self.encoder.name, "digest": key, "vector": vectors[key]} for key in sorted(vectors)]
         connection.execute(insert(connection, embeddings).on_conflict_do_nothing(), rows)

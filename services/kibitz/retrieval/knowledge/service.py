@@ -39,9 +39,8 @@ class KnowledgeService(KnowledgeServicer):
         self._uploads = UploadSearch(runtime)
         self._indexes = PerVersion(runtime, self._open)
 
-    async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
-        async for progress in self._indexes.prepare(request):
-            yield progress
+    def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
+        return self._indexes.prepare(request)
 
     async def consult(self, request: ConsultRequest) -> ConsultResult:
         found = await self._search(request)

@@ -8,8 +8,7 @@ from io import BytesIO
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.retrieval.index.keywords import KeywordIndex
-from kibitz.retrieval.index.postings import TermLists
+from kibitz.retrieval.index.keywords import KeywordIndex, TermLists
 from kibitz.shared.agents.knowledge import pack_passages
 from kibitz.shared.formats.documents.passages import read_passages
 from kibitz.shared.language.text import language

@@ -49,12 +49,8 @@ def rows_in_batches(file_id: str, index: UploadIndex) -> list[list[dict[str, obj
 
 def add_parts(rows: list[dict[str, object]], connection: sa.Connection) -> None:
     adding = insert(connection, upload_parts)
-    connection.execute(
-        adding.on_conflict_do_update(
-            index_elements=upload_parts.primary_key, set_={"content": adding.excluded.content}
-        ),
-        rows,
-    )
+    replaced = {"content": adding.excluded.content}
+    connection.execute(adding.on_conflict_do_update(index_elements=upload_parts.primary_key, set_=replaced), rows)
 
 
 def add_upload(upload: IndexedUpload, connection: sa.Connection) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 import sqlalchemy as sa
@@ -19,16 +18,13 @@ _INSERT_BATCH = 200
 _COLLECTIONS_KEPT = 2
 
 
-class PassageVectors(Protocol):
-    async def cosines(self, query: Vectors, count: int, also: Sequence[int]) -> dict[int, float]:
-        """By position, for the `count` nearest passages and for those named."""
-
-
 class FaissVectors:
     def __init__(self, vectors: NDArray[np.float16]) -> None:
         self._index = DenseIndex(vectors, unrelated=0)
 
     async def cosines(self, query: Vectors, count: int, also: Sequence[int]) -> dict[int, float]:
+        """By position, for the `count` nearest passages and for those named."""
+
         def search() -> dict[int, float]:
             rows = np.union1d(self._index.nearest(query, count), np.array(also, dtype=np.intp))
             return dict(zip(rows.tolist(), self._index.similarity(query, rows).tolist(), strict=True))
@@ -86,3 +82,6 @@ class PostgresVectors:
             sa.union_all(own.order_by(distance).limit(count), own.where(table.c.position.in_(also)))
         )
         return {position: 1 - away for position, away in rows}
+
+
+PassageVectors = FaissVectors | PostgresVectors

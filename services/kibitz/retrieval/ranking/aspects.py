@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint, DialogueState
 from kibitz.retrieval.index.query import EncodedQuery, QueryEncoder
-from kibitz.retrieval.sentiment.lexicon import SentimentLexicon
+from kibitz.retrieval.sentiment.polarity import SentimentLexicon
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.quantities import find_ranges

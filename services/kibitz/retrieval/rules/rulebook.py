@@ -6,15 +6,14 @@ from functools import cached_property
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.retrieval.rules.columns import field_names
+from kibitz.retrieval.rules.contradictions import FlagFilter, OpeningHoursFilter
 from kibitz.retrieval.rules.location.constraint import LocationMerger, LocationStatus
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.location.locator import Locator
+from kibitz.retrieval.rules.numbers.column import Measures
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
-from kibitz.retrieval.rules.numbers.measures import Measures
-from kibitz.retrieval.rules.opening_hours import OpeningHoursFilter
 from kibitz.retrieval.rules.owner_code import OwnerCode
 from kibitz.retrieval.rules.words.filters import ExactWordFilter, WordInFilter
-from kibitz.retrieval.rules.words.flags import FlagFilter
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.agents.agent import FilterSpec
 from kibitz.shared.extensions import Catalog, ConstraintMerger, ConstraintStatus, Filter

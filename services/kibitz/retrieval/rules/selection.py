@@ -1,17 +1,22 @@
-"""Applies a conversation's constraints to the catalog."""
+"""Applies a conversation's constraints to the catalog, and finds out why nothing fits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_NOT, STRENGTH_SOFT, Constraint
+from kibitz.contracts.v1.retrieval_pb2 import Relaxation
 from kibitz.retrieval.rules.location.filter import LocationFilter
 from kibitz.retrieval.rules.numbers.filter import RangeFilter
 from kibitz.retrieval.rules.rulebook import Rule, Rulebook
 from kibitz.shared.agents.turns.commands import range_of
 from kibitz.shared.extensions import Mask, Verdict
+from kibitz.shared.language.loader import language_data
+
+_MOST_TRIES_OF_A_SIZE = 60
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,8 @@ def select(
     selector = _Selector(offerable, offerable if reach is None else reach)
     # Exclusions go first, so that a filter that widens when nothing matches sees what is really left.
     for unwanted, soft in ((True, False), (False, False), (True, True), (False, True)):
-        alike = [
-            each
-            for each in stated
-            if (each.operator == OPERATOR_NOT, each.strength == STRENGTH_SOFT) == (unwanted, soft)
-        ]
+        as_strong = [each for each in stated if (each.strength == STRENGTH_SOFT) == soft]
+        alike = [each for each in as_strong if (each.operator == OPERATOR_NOT) == unwanted]
         for rule in rules:
             if own := [each for each in alike if each.key in rule.keys and not (soft and rule.hard_only)]:
                 selector.apply(rule, own, unwanted, soft)
@@ -101,3 +103,30 @@ class _Selector:
         values = [each.value for each in constraints]
         candidates = self.certain & self._reach if isinstance(rule.filter, LocationFilter) else self.certain
         return rule.filter.unwanted(values) if unwanted else rule.filter.wanted(values, candidates)
+
+
+def relaxations(rulebook: Rulebook, constraints: Sequence[Constraint], offerable: Mask) -> list[Relaxation]:
+    """Each key whose removal lets items through. If none does alone, the fewest keys that do, named as one."""
+    hard = [each for each in constraints if each.strength != STRENGTH_SOFT]
+    keys = list(select(rulebook, hard, offerable).unknown_by_key)
+    for size in range(1, len(keys) + 1):
+        found = []
+        for dropped in islice(combinations(keys, size), _MOST_TRIES_OF_A_SIZE):
+            allowed = select(rulebook, [each for each in hard if each.key not in dropped], offerable).allowed
+            if allowed.any():
+                found.append(_relaxation(dropped, hard, int(allowed.sum()), rulebook.catalog.language))
+        if found:
+            return sorted(found, key=lambda relaxation: -relaxation.item_count)
+    return []
+
+
+def worded(constraint: Constraint, language: str) -> str:
+    """Such as "blue", or "not blue"."""
+    negation: str = language_data(language, "replies.not")
+    return negation.format(value=constraint.value) if constraint.operator == OPERATOR_NOT else constraint.value
+
+
+def _relaxation(keys: Sequence[str], hard: Sequence[Constraint], item_count: int, language: str) -> Relaxation:
+    values = [worded(each, language) for key in keys for each in hard if each.key == key]
+    joiner = f" {language_data(language, 'grammar.and')[0]} "
+    return Relaxation(key=joiner.join(keys), values=values, item_count=item_count)

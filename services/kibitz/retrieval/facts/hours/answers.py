@@ -40,8 +40,7 @@ class OpeningHours:
         days, minute = self._days(text, today=0), self._minute(text)
         if minute is not None:
             return [fact for day in days for fact in self._open_at(week, day, minute) if fact.HasField("holds")]
-        known = [day for day in days if week.days[day] is not None]
-        return [fact for day in known for fact in self._flag(self._say("open_on", day), bool(week.days[day]))]
+        return [fact for day in days for fact in self._open_on(week, day)]
 
     def answer(self, question: str, week: Week, now: datetime) -> list[Fact]:
         text = with_clock_times(fold(question))
@@ -56,15 +55,12 @@ class OpeningHours:
             return [*self._flag(self._say("open_now"), holds), self.on(week, now.weekday())]
         if len(days) > 2:
             return [self.whole(week)]
-        flags = [(day, None if week.days[day] is None else bool(week.days[day])) for day in days]
-        return [
-            fact
-            for day, holds in flags
-            for fact in (
-                *self._flag(self._say("open_on", day), holds),
-                *([] if holds is False else [self.on(week, day)]),
-            )
-        ]
+        facts = []
+        for day in days:
+            facts += self._open_on(week, day)
+            if week.days[day] != []:
+                facts.append(self.on(week, day))
+        return facts
 
     def on(self, week: Week, day: int) -> Fact:
         return Fact(field=self._field, label=self._say("hours_on", day), value=self._written(week.days[day]))
@@ -90,6 +86,10 @@ class OpeningHours:
             return self.on(week, day)
         label = self._say("closes_on" if closing else "opens_on", day)
         return Fact(field=self._field, label=label, value=_clock(spans[0][1 if closing else 0]))
+
+    def _open_on(self, week: Week, day: int) -> list[Fact]:
+        spans = week.days[day]
+        return self._flag(self._say("open_on", day), None if spans is None else bool(spans))
 
     def _open_at(self, week: Week, day: int, minute: int) -> list[Fact]:
         """A minute past `DAY` is in that day's night."""

@@ -9,7 +9,7 @@ from kibitz.retrieval.rules.columns import column
 from kibitz.retrieval.rules.location.geocoding import GeocoderUnavailableError, geocoded
 from kibitz.retrieval.rules.location.geometry import Coordinates, Point, meeting_point, middle
 from kibitz.retrieval.rules.location.query import PlaceQuery, read_place
-from kibitz.retrieval.rules.words.index import PhraseIndex
+from kibitz.retrieval.rules.words.phrases import PhraseIndex
 from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.fields import entries
 from kibitz.shared.language.places.gazetteer import Gazetteer, Mention

@@ -1,4 +1,4 @@
-"""One field of every item, as intervals in one unit."""
+"""Fields of amounts: each as intervals in one unit, and found by what it measures."""
 
 import re
 from collections import Counter
@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import JsonValue
 
+from kibitz.retrieval.rules.columns import column, field_names
 from kibitz.retrieval.rules.numbers.levels import FREE, is_level, with_levels_as_numbers
-from kibitz.shared.extensions import Mask
+from kibitz.shared.extensions import Catalog, Mask
 from kibitz.shared.language.fields import label
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.quantities import Range, amount, read_ranges, unit_named
@@ -110,3 +111,32 @@ def unit_in_name(field: str) -> str:
 def _percentiles(values: NDArray[np.float64]) -> NDArray[np.float64]:
     distinct = np.unique(values[~np.isnan(values)])
     return np.where(np.isnan(values), np.nan, np.searchsorted(distinct, values) / max(len(distinct) - 1, 1))
+
+
+class Measures:
+    """Finds the field that a measure such as "price" or "weight" means, and keeps its column."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._roles = {"price": catalog.spec.roles.price, "rating": catalog.spec.roles.rating}
+        self._words = {name: words(label(name)) for name in field_names(catalog.items)}
+        self._columns: dict[str, NumberColumn] = {}
+
+    def column(self, field: str) -> NumberColumn:
+        if field not in self._columns:
+            self._columns[field] = NumberColumn(field, column(self._catalog.items, field), self._catalog.language)
+        return self._columns[field]
+
+    def named(self, measure: str) -> str | None:
+        """The numeric field with exactly that role or name."""
+        wanted = words(label(measure))
+        fields = [self._roles.get(measure), *(name for name, own in self._words.items() if own == wanted)]
+        return next((field for field in fields if field and self.column(field).is_numeric), None)
+
+    def meant_by(self, measure: str) -> str | None:
+        """Also takes `weight_kg` for "weight"."""
+        if not measure:
+            return None
+        wanted = set(words(label(measure)))
+        longer = (name for name, own in self._words.items() if wanted and wanted < set(own))
+        return self.named(measure) or next((field for field in longer if self.column(field).is_numeric), None)

@@ -2,7 +2,7 @@
 
 import re
 
-from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
 from kibitz.shared.language.wordlists import any_of, in_any_language, meanings
 
@@ -13,14 +13,7 @@ _SIGNS = r"(?<![\w$€£])[$€£]{1,4}(?![\w$€£]|\s\d)"
 _LEVEL = re.compile(rf"{any_of(_LEVELS)}|{_SIGNS}")
 _END = re.compile(rf"{any_of(_END_BY_WORD)}|{_SIGNS}")
 _NEGATION = re.compile(any_of(in_any_language("quantities.level_negations")))
-_RELATIVE = re.compile(
-    any_of(
-        fold(each)
-        for code in LANGUAGES
-        for pair in language_data(code, "quantities.relative").values()
-        for each in pair
-    )
-)
+_RELATIVE = re.compile(any_of(meanings("quantities.relative")))
 FREE = frozenset(in_any_language("quantities.free"))
 
 

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from kibitz.retrieval.rules.columns import column
-from kibitz.retrieval.rules.words.index import PhraseIndex
-from kibitz.retrieval.rules.words.phrases import Phrase, contains, head, phrase
+from kibitz.retrieval.rules.words.phrases import Phrase, PhraseIndex, contains, head, phrase
 from kibitz.retrieval.rules.words.traits import TraitFilter
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.language.fields import entries

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kibitz.retrieval.rules.words.index import PhraseIndex
-from kibitz.retrieval.rules.words.phrases import LACKING_BEFORE, NOTHING
+from kibitz.retrieval.rules.words.phrases import LACKING_BEFORE, NOTHING, PhraseIndex
 from kibitz.shared.extensions import Catalog, CatalogItem, Filter, Mask, Verdict
 from kibitz.shared.language.fields import entries, label, truth
 from kibitz.shared.language.text import language, words

@@ -1,9 +1,12 @@
-"""A demand that names a yes-or-no field, such as "organic", rules out the items that say no."""
+"""For keys with no filter of their own: a hard demand rules out the items whose fields say otherwise."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
+from kibitz.retrieval.facts.hours.answers import OpeningHours
+from kibitz.retrieval.facts.hours.week import Week, read_week
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.language.fields import truth
@@ -12,7 +15,7 @@ from kibitz.shared.platform.array_serialization import Stored
 
 
 class FlagFilter(Filter, Stored):
-    """Matches only the words of the field's name. Similarity in meaning is too weak a reason to exclude an item."""
+    """For a demand with the words of a yes-or-no field, such as "organic". Mere similarity excludes nothing."""
 
     catalog: Catalog
     field: str
@@ -37,6 +40,28 @@ class FlagFilter(Filter, Stored):
             if any(subject.terms <= stems <= subject.context for stems in said)
         ]
         return Verdict(~np.logical_or.reduce([self._nothing, *lacking]), self._nothing)
+
+    def unwanted(self, values: Sequence[str]) -> Verdict:
+        return Verdict(self._nothing, self._nothing)
+
+
+class OpeningHoursFilter(Filter):
+    """For a demand such as "open on Sunday"."""
+
+    def __init__(self, catalog: Catalog, field: str) -> None:
+        super().__init__(catalog, field)
+        self._hours = OpeningHours(field, catalog.language)
+        self._nothing = np.zeros(len(catalog.items), dtype=bool)
+
+    @cached_property
+    def _weeks(self) -> list[Week | None]:
+        return [read_week(item.fields.get(self.field)) for item in self.catalog.items]
+
+    def wanted(self, values: Sequence[str], candidates: Mask) -> Verdict:
+        matches = ~self._nothing
+        for wish in filter(self._hours.names_a_day, values):
+            matches &= [not week or all(fact.holds for fact in self._hours.meeting(wish, week)) for week in self._weeks]
+        return Verdict(matches, self._nothing)
 
     def unwanted(self, values: Sequence[str]) -> Verdict:
         return Verdict(self._nothing, self._nothing)

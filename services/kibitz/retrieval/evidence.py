@@ -1,15 +1,18 @@
-"""The sentences that back a recommendation, and those that dispute it."""
+"""The sentences that are quoted: for a recommendation, against it, or as the answer to a question."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import fuzz
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Evidence
+from kibitz.retrieval.index.query import EncodedQuery
 from kibitz.retrieval.index.sentence_index import PRAISE, Matches, SentenceIndex
 from kibitz.retrieval.ranking.aspects import Aspect
+from kibitz.shared.models.encoders.encoder import unit_rows
 
 _QUOTES = 3
 # The similarity that a quote needs, by its share of the aspect's words. Sharing only some makes a sentence seem
@@ -27,6 +30,18 @@ _PLAIN_DENIAL_CHARACTERS = 80
 _PLAIN_COMPLAINT_CHARACTERS = 160
 _SCORE_BY_LENGTH = (15, 60, 160, 400), (0.0, 1.0, 1.0, 0.3)
 _LENGTH_WEIGHT = 0.12
+_CAPITALISED = re.compile(r"\b[A-Z][\w'’]*(?: [A-Z][\w'’]*){1,5}")
+
+_ANSWERS = 5
+_NEAR_BEST = 0.65
+# The more sentences an item has, the better the best one matches by chance alone.
+_RELEVANCE_BY_COUNT = np.log([60, 600]), (0.25, 0.36)
+_UNSEEN_PENALTY = 0.22
+_FURTHER_ANSWER = 0.6
+
+_FEEDBACK_SENTENCES = 50
+_ON_TOPIC = 0.3
+_FEEDBACK_WEIGHT = 1.2
 
 
 @dataclass
@@ -36,7 +51,7 @@ class Quotes:
     supported: set[str] = field(default_factory=set)
 
 
-def quote(index: SentenceIndex, row: int, score: float, aspect: str = "") -> Evidence:
+def _quote(index: SentenceIndex, row: int, score: float, aspect: str = "") -> Evidence:
     sentences = index.sentences
     return Evidence(
         id=sentences.source_ids[sentences.source[row]], text=sentences.texts[row], aspect=aspect, score=score
@@ -76,12 +91,12 @@ def representative(index: SentenceIndex, position: int, aspects: Sequence[Aspect
     rows = index.sentences.of_item(position)
     praising = rows[index.is_review[rows] & (index.stance[rows] >= PRAISE)]
     if not len(praising):
-        return [quote(index, row, 0) for row in rows[~index.is_review[rows]][:1]]
+        return [_quote(index, row, 0) for row in rows[~index.is_review[rows]][:1]]
     vectors = index.texts.dense.vectors(praising)
     centre = np.sum([vectors.mean(axis=0), *(aspect.query.vector / len(aspects) for aspect in aspects)], axis=0)
     scores = vectors @ centre + _STANCE_WEIGHT * index.stance[praising]
     scores += 2 * _LENGTH_WEIGHT * _length_score(index, praising)
-    return [quote(index, praising[scores.argmax()], scores.max())]
+    return [_quote(index, praising[scores.argmax()], scores.max())]
 
 
 def complaints(index: SentenceIndex, position: int) -> list[Evidence]:
@@ -89,7 +104,7 @@ def complaints(index: SentenceIndex, position: int) -> list[Evidence]:
     rows = index.sentences.of_item(position)
     rows = rows[(index.stance[rows] <= _OBJECTION_STANCE) & (index.texts.polarity[rows] < 0)]
     scores = _length_score(index, rows) - index.stance[rows]
-    return [quote(index, rows[place], scores[place]) for place in np.argsort(-scores, kind="stable")[:_QUOTES]]
+    return [_quote(index, rows[place], scores[place]) for place in np.argsort(-scores, kind="stable")[:_QUOTES]]
 
 
 def _supporting(
@@ -125,7 +140,7 @@ def _best(
     for place in order[np.sort(best_of_source)]:
         chosen = found.setdefault(int(index.sentences.item[rows[place]]), [])
         if not chosen or (len(chosen) < _QUOTES and scores[place] >= chosen[0].score - _NEARLY_AS_GOOD):
-            candidate = quote(index, rows[place], scores[place], aspect)
+            candidate = _quote(index, rows[place], scores[place], aspect)
             # People post one review twice, with a few words changed.
             if all(fuzz.ratio(candidate.text, each.text) < _SAME_WORDING for each in chosen):
                 chosen.append(candidate)
@@ -135,3 +150,51 @@ def _best(
 def _length_score(index: SentenceIndex, rows: NDArray[np.intp]) -> NDArray[np.float64]:
     """Favours middling lengths. Very short sentences match well and say little, and long ones are poor quotes."""
     return np.interp(index.sentences.lengths[rows], *_SCORE_BY_LENGTH)
+
+
+def answering_quotes(index: SentenceIndex, query: EncodedQuery, position: int) -> list[Evidence]:
+    """Best first, praise and complaint alike. Empty if no sentence is about the question."""
+    rows = index.sentences.of_item(position)
+    if not len(rows):
+        return []
+    relevance = index.match(query, rows).relevance
+    needed = np.interp(np.log(len(rows)), *_RELEVANCE_BY_COUNT) + _UNSEEN_PENALTY * _unseen_share(index, query)
+    if relevance.max() < needed:
+        return []
+    # An expanded query matches something whatever the subject, so it only orders the sentences that already match.
+    scores = np.where(relevance >= _FURTHER_ANSWER * needed, index.match(_expanded(index, query), rows).relevance, 0)
+    best = np.argsort(-scores, kind="stable")[:_ANSWERS]
+    return [_quote(index, rows[place], scores[place]) for place in best if scores[place] >= _NEAR_BEST * scores.max()]
+
+
+def confirming_quote(index: SentenceIndex, query: EncodedQuery, position: int) -> list[Evidence]:
+    """One sentence to go with a yes or no from metadata. It is an extra, so it must have the question's rarest word."""
+    keywords = index.texts.keywords
+    if not query.terms:
+        return []
+    rows = np.intersect1d(index.sentences.of_item(position), keywords.rows_with(max(query.terms, key=keywords.rarity)))
+    worded = {index.sentences.texts[row] for row in rows}
+    return [each for each in answering_quotes(index, query, position) if each.text in worded][:1]
+
+
+def _unseen_share(index: SentenceIndex, query: EncodedQuery) -> float:
+    """How much of the question is in words that no review of any item has."""
+    keywords = index.texts.keywords
+    unseen = sum(keywords.rarity(term) for term in query.terms if not len(keywords.rows_with(term)))
+    return unseen and unseen / sum(map(keywords.rarity, query.terms))
+
+
+def _expanded(index: SentenceIndex, query: EncodedQuery) -> EncodedQuery:
+    """Pseudo-relevance feedback: moves the vector towards the sentences that match it best."""
+    matches = index.match(query, index.texts.dense.nearest(query.vector, 2 * _FEEDBACK_SENTENCES))
+    best = np.argsort(-matches.relevance)[:_FEEDBACK_SENTENCES]
+    weights = (matches.relevance[best] - _ON_TOPIC).clip(min=0)
+    if not weights.any():
+        return query
+    centre = unit_rows(weights[None] @ index.texts.dense.vectors(matches.rows[best]))
+    return replace(query, vector=unit_rows(query.vector + _FEEDBACK_WEIGHT * centre)[0])
+
+
+def names_another(sentence: str, own: str, names: Container[str]) -> bool:
+    """Whether the sentence names another item. Its praise may then be for that one."""
+    return any(name in names and name not in own for name in _CAPITALISED.findall(sentence))

@@ -1,1 +1,0 @@
-"""The sentences that are quoted for a claim or as an answer."""

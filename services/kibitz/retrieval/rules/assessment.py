@@ -1,0 +1,128 @@
+"""Runs a message's new values through their mergers and statuses, and puts the results into a state."""
+
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from kibitz.contracts.stored.v1.catalog_pb2 import Comparison
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint, DialogueState
+from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision
+from kibitz.retrieval.rules.comparisons import bound_for
+from kibitz.retrieval.rules.numbers.levels import point_on_scale
+from kibitz.retrieval.rules.rulebook import Rulebook
+from kibitz.shared.agents.turns.commands import bounds_of, stated_range
+from kibitz.shared.platform.repeated_fields import keep_only
+from kibitz.shared.quantities import Range, describe
+
+
+def assess(rulebook: Rulebook, request: AssessRequest, shown: Sequence[int]) -> AssessResult:
+    """`shown` has the positions of the items that a comparison is relative to."""
+    result = AssessResult(assessments=filter(None, (_assessment(rulebook, each) for each in request.revisions)))
+    values = _values_after(request, result.assessments)
+    for comparison in request.comparisons:
+        if bound := bound_for(rulebook, comparison, values, shown):
+            result.bounds.append(bound)
+        else:
+            result.unmeasured.append(comparison)
+    if request.HasField("order") and _can_sort(rulebook, request.order, values):
+        result.order.CopyFrom(request.order)
+    elif request.HasField("order"):
+        result.unmeasured.append(request.order)
+    return result
+
+
+def _can_sort(rulebook: Rulebook, order: Comparison, wanted: Container[str]) -> bool:
+    if order.measure != "distance":
+        return rulebook.measured_field(order.measure) is not None
+    places = (spec.keys for spec in rulebook.catalog.spec.filters if spec.type == "location")
+    return any(key in wanted for keys in places for key in keys)
+
+
+def _assessment(rulebook: Rulebook, revision: Revision) -> Assessment | None:
+    if currency := rulebook.currency_if_other(revision.key, revision.new):
+        return Assessment(key=revision.key, refused=True, currency=currency)
+    merged, judge = _merged(rulebook, revision), rulebook.statuses.get(revision.key)
+    if judge is None:
+        return Assessment(key=revision.key, merged=merged) if merged else None
+    status = judge.check(_values(merged or revision.new))
+    return Assessment(
+        key=revision.key,
+        merged=[] if status.refused else merged,
+        status=status.name,
+        refused=status.refused,
+        reply=status.reply,
+    )
+
+
+def _merged(rulebook: Rulebook, revision: Revision) -> Sequence[Constraint]:
+    if merger := rulebook.mergers.get(revision.key):
+        said = {each.value: each for each in (*revision.old, *revision.new)}
+        values = merger.merge(_values(revision.old), _values(revision.new))
+        return [said.get(value, Constraint(value=value)) for value in values]
+    if rulebook.is_range(revision.key):
+        return _merged_bounds(revision.old, revision.new, rulebook.catalog.language)
+    return []
+
+
+def _values(constraints: Iterable[Constraint]) -> list[str]:
+    return [each.value for each in constraints]
+
+
+def _values_after(request: AssessRequest, assessments: Iterable[Assessment]) -> dict[str, list[str]]:
+    """Each key's wanted values after this message, since "closer to the station" brings its own place."""
+    values: dict[str, list[str]] = {}
+    for constraint in request.state.constraints:
+        if constraint.operator != OPERATOR_NOT:
+            values.setdefault(constraint.key, []).append(constraint.value)
+    assessed = {each.key: each for each in assessments}
+    for revision in request.revisions:
+        assessment = assessed.get(revision.key, Assessment())
+        if not assessment.refused:
+            values[revision.key] = _values(assessment.merged or revision.new)
+    return values
+
+
+def _merged_bounds(old: Sequence[Constraint], new: Sequence[Constraint], language: str) -> Sequence[Constraint]:
+    """A new bound replaces the old one on its side. The other side stays unless the two contradict."""
+    bounded = [(each, found) for each in old if (found := stated_range(each, language))]
+    if not bounded:
+        return new
+    before = reduce(lambda joint, other: joint.intersection(other) or joint, (found for _, found in bounded))
+    now = next(filter(None, (stated_range(each, language) for each in new)), None)
+    if now is None:
+        return [*(each for each, _ in bounded), *new] if _agrees(before, [each.value for each in new]) else new
+    if not now.is_one_sided or before.is_point or len(new) > 1:
+        return new
+    kept = replace(before, high=None) if now.low is None else replace(before, low=None)
+    joined = now.intersection(kept)
+    if joined is None or joined.is_one_sided or joined.is_point:
+        return new
+    return [Constraint(value=describe(joined, language), bounds=bounds_of(joined))]
+
+
+def _agrees(bound: Range, vague: Sequence[str]) -> bool:
+    """Whether the bound fits the new words: an upper limit fits "cheap", but not "expensive"."""
+    point = point_on_scale(" ".join(vague))
+    return point is None or (point < 1 and bound.low is None) or (point > 0 and bound.high is None)
+
+
+def apply_assessment(state: DialogueState, asked: AssessRequest, assessed: AssessResult) -> None:
+    """Merged values and bounds replace their key's. `dialogue` has the full rules, and checks the result by them."""
+    said = {each.key: each.new for each in asked.revisions}
+    for assessment in assessed.assessments:
+        if assessment.merged:
+            _replace(state, assessment.key, [_wanted(each, said[assessment.key][0]) for each in assessment.merged])
+    for bound in assessed.bounds:
+        _replace(state, bound.key, [bound])
+
+
+def _wanted(merged: Constraint, said: Constraint) -> Constraint:
+    bounds = merged.bounds if merged.HasField("bounds") else None
+    return Constraint(key=said.key, value=merged.value, bounds=bounds, operator=OPERATOR_IS, strength=said.strength)
+
+
+def _replace(state: DialogueState, key: str, new: list[Constraint]) -> None:
+    old = [it for it in state.constraints if it.key == key and it.operator != OPERATOR_NOT and not it.remembered]
+    if [each.value for each in old] != [each.value for each in new]:
+        keep_only(state.constraints, lambda each: each not in old)
+        state.constraints.extend(new)
