@@ -13,7 +13,7 @@ from nats.js.api import ClusterInfo
 from benchmarks.chaos.checker import violations
 from benchmarks.chaos.stack import EVERY_SERVICE, Stack, stack_in, within
 from benchmarks.chaos.traffic import Habits, Traffic
-from kibitz.shared.platform.bus.nats.stream import STREAM
+from kibitz.shared.platform.bus.nats.events import STREAM
 from scripts.servers import Server
 
 _PEOPLE = 25

@@ -38,7 +38,7 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.authoring.load import load_agent
-from kibitz.shared.platform.workers.gil import frequent_gil_switches
+from kibitz.shared.platform.workers.turn_steps import frequent_gil_switches
 
 _SEARCHES = 200
 _COMPARED = 40

@@ -9,7 +9,7 @@ SERVER = """
 import asyncio, contextlib, threading
 from kibitz.shared.platform import tasks
 tasks.DRAIN_SECONDS, tasks._CANCEL_AGAIN_SECONDS = 4, 0.01
-from kibitz.cli.shutdown import until_stopped
+from kibitz.cli.server import until_stopped
 
 async def finishes():
     await asyncio.sleep(0.5)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from kibitz.cli import homes
+from kibitz.cli import registration
 from kibitz.cli.backup.transfers import export_file, import_file
-from kibitz.cli.drafts import settings_for_chat, start_draft
 from kibitz.cli.environment import DEMO
-from kibitz.cli.homes import OtherAgentError, marked_as_served
+from kibitz.cli.interactive import settings_for_chat, start_draft
+from kibitz.cli.registration import OtherAgentError, marked_as_served
 from kibitz.cli.services import running
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.registry_pb2 import HeartbeatRequest
@@ -68,7 +68,7 @@ async def test_a_moved_folder_keeps_its_agent_even_after_a_crash():
 
 
 async def test_a_server_on_another_machine_keeps_its_agent(monkeypatch):
-    monkeypatch.setattr(homes, "HOLD_SECONDS", 2)
+    monkeypatch.setattr(registration, "HOLD_SECONDS", 2)
     async with process() as runtime:
         await AgentSource(manifest("shop")).start(runtime)
         shutil.rmtree("shop")
@@ -92,8 +92,8 @@ async def test_a_link_may_lead_to_each_new_release():
 async def test_the_demo_is_the_same_agent_in_another_installation(monkeypatch):
     async with process() as runtime:
         for installation in ("old", "new"):
-            monkeypatch.setattr(homes, "DEMO", manifest(installation, name=DEMO.stem))
-            ref = await AgentSource(homes.DEMO).start(runtime)
+            monkeypatch.setattr(registration, "DEMO", manifest(installation, name=DEMO.stem))
+            ref = await AgentSource(registration.DEMO).start(runtime)
         assert (await runtime.agents.get(ref)).title == "new"
 
 

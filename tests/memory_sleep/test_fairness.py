@@ -3,7 +3,7 @@ import threading
 
 from kibitz.memory_sleep import background
 from kibitz.shared.models.encoders.loader import encoder_for
-from kibitz.shared.platform.workers.threads import on_worker_thread
+from kibitz.shared.platform.workers.pools import on_worker_thread
 from tests.support.waiting import until
 
 

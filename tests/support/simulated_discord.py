@@ -13,8 +13,8 @@ from kibitz.cli.sources import load_sources
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
-from kibitz.gateway.discord.connection.bot import Bot
-from kibitz.gateway.discord.connection.client import new_client, using_urls_of
+from kibitz.gateway.discord.bot import Bot
+from kibitz.gateway.discord.connection import new_client, using_urls_of
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime

@@ -5,16 +5,18 @@ import logging
 import math
 import os
 import resource
+import signal
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
-from kibitz.cli.homes import marked_as_served
+from kibitz.cli.registration import marked_as_served
 from kibitz.cli.services import SERVICES, running
-from kibitz.cli.shutdown import until_stopped
 from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.gateway.auth import listening_host
@@ -24,12 +26,17 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, begin_draining, cancel
 
 log = logging.getLogger(__name__)
 
 GATEWAYS = ("http", "discord")
 _PROGRESS_LOG_SECONDS = 5
 _OPEN_FILES = 10_240
+
+
+_EXIT_SECONDS = 0.5
+_THREADS_SECONDS = 2
 
 
 async def serve(paths: Sequence[Path], port: int) -> None:
@@ -101,7 +108,7 @@ async def _start_and_wait(
         await _index(publisher, ref)
         source.watch(runtime)
     if "discord" in names:
-        from kibitz.gateway.discord.connection.gateway import discord_gateway
+        from kibitz.gateway.discord.connection import discord_gateway
 
         own = runtime if len(names) == 1 else await stack.enter_async_context(Runtime("discord", host))
         await stack.enter_async_context(discord_gateway(own, agent_names, alone=len(names) == 1))
@@ -124,3 +131,35 @@ async def _index(publisher: Publisher, ref: AgentRef) -> None:
         except UnavailableError as error:
             log.warning("Indexing %s is put off: %s", ref.name, error)
             await asyncio.sleep(1)
+
+
+async def until_stopped(work: Callable[[AsyncExitStack], Coroutine[Any, Any, None]]) -> None:
+    """Runs the work until it returns or a signal comes, and then closes what it has put on the stack."""
+    signalled = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+    # The stack is closed here and not in the task, where a repeated cancellation would cut the drain short.
+    async with AsyncExitStack() as stack:
+        working, waiting = asyncio.create_task(work(stack)), asyncio.create_task(signalled.wait())
+        await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
+        failure = working.exception() if working.done() else None
+        begin_draining()
+        _exit_after(DRAIN_SECONDS - _EXIT_SECONDS, status=1 if failure else 0)
+        for task in (working, waiting):
+            cancel(task)
+        await asyncio.wait([working, waiting])
+        if not working.cancelled():
+            working.result()
+    _exit_after(_THREADS_SECONDS, status=0)
+
+
+def _exit_after(seconds: float, status: int) -> None:
+    """Python waits for its threads before it exits, and a busy one cannot be stopped."""
+
+    def leave() -> None:
+        log.warning("Exiting with work still running. Any turn left over is resumed at the next start")
+        os._exit(status)
+
+    timer = threading.Timer(seconds, leave)
+    timer.daemon = True
+    timer.start()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.cli.homes import checked_home, move_home
+from kibitz.cli.registration import checked_home, move_home
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.registry_pb2 import Registration
 from kibitz.contracts.v1.registry_rpc import RegistryClient
@@ -27,7 +27,7 @@ from kibitz.shared.authoring.load import agent_name, find_agents, load_agent
 from kibitz.shared.authoring.manifest.sources import LoadError
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, UnavailableError
 from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS
-from kibitz.shared.platform.workers.gil import frequent_gil_switches
+from kibitz.shared.platform.workers.turn_steps import frequent_gil_switches
 
 log = logging.getLogger(__name__)
 

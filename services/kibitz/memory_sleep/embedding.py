@@ -19,14 +19,12 @@ from kibitz.memory_sleep.store.partitions import MemoryScope, Partition
 from kibitz.memory_sleep.tables import entries
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.encoders.async_encode import encode_in_steps, encode_on_workers
-from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors, encode_in_steps, encode_on_workers
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.platform.workers.pools import BATCHES
-from kibitz.shared.platform.workers.threads import WorkerThreads
+from kibitz.shared.platform.workers.pools import BATCHES, WorkerThreads
 
 log = logging.getLogger(__name__)
 

@@ -28,7 +28,7 @@ from kibitz.plugin_host.supervisor.pool import WorkerPools
 from kibitz.plugin_host.tools.calls import ToolRunner
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.chat.spending_meter import SpendingMeter
+from kibitz.shared.models.chat.daily_limits import SpendingMeter
 from kibitz.shared.platform.export_records import record
 from kibitz.shared.platform.tasks import Tasks
 

@@ -3,10 +3,10 @@
 import pytest
 from typer.testing import CliRunner
 
+from kibitz.cli.check import prompt_problem
 from kibitz.cli.doctor.findings import run_check
 from kibitz.cli.doctor.model import model, tools
 from kibitz.cli.main import app
-from kibitz.cli.prompt_size import prompt_problem
 from kibitz.shared.agents.agent import Agent
 from tests.support.model_server import Error, ModelServer, Reply, calling
 

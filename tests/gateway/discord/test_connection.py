@@ -13,11 +13,10 @@ import pytest_asyncio
 from kibitz.cli.embedded import embedded
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.discord.connection import gateway
-from kibitz.gateway.discord.connection.client import check_discord
-from kibitz.gateway.discord.connection.gateway import discord_gateway
+from kibitz.gateway.discord import connection
+from kibitz.gateway.discord.connection import check_discord, discord_gateway
 from kibitz.gateway.discord.inbound import commands, inbox
-from kibitz.gateway.discord.outbound.drafts import EDIT_SECONDS
+from kibitz.gateway.discord.outbound.writer import EDIT_SECONDS
 from kibitz.shared.agents.turns.submission import channel_room
 from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
 from tests.support.discord_server import BOT, CHANNELS, DiscordServer
@@ -292,7 +291,7 @@ async def test_a_gateway_that_keeps_closing_is_left_alone(runtime, discord, capl
     discord.close_code = code
     async with discord_gateway(runtime, []):
         await until(lambda: said in caplog.text)
-    assert discord.requests.count("GET /gateway") <= gateway._MOST_DROPS + 1
+    assert discord.requests.count("GET /gateway") <= connection._MOST_DROPS + 1
 
 
 async def test_a_process_takes_the_shards_that_it_is_given(connected, discord, monkeypatch, channel):

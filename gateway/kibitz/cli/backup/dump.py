@@ -8,8 +8,7 @@ from typing import IO
 import sqlalchemy as sa
 
 from kibitz.cli.backup import schema
-from kibitz.cli.backup.file import End, Header, Line, Row, TableStart, write_lines
-from kibitz.cli.backup.values import codec_of
+from kibitz.cli.backup.file import End, Header, Line, Row, TableStart, codec_of, write_lines
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.migrations.upgrade import revision_of
 

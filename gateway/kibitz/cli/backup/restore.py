@@ -7,8 +7,7 @@ from typing import IO
 import sqlalchemy as sa
 
 from kibitz.cli.backup import schema
-from kibitz.cli.backup.file import DamagedError, Row, TableStart, read_lines
-from kibitz.cli.backup.values import codec_of
+from kibitz.cli.backup.file import DamagedError, Row, TableStart, codec_of, read_lines
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.migrations.upgrade import initial_row_counts, known_revisions, lock_schema, revision_of, upgrade
 

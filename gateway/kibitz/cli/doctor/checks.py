@@ -63,7 +63,7 @@ async def data_folder(settings: Settings) -> Finding:
 
 
 async def discord(_: Settings) -> Finding:
-    from kibitz.gateway.discord.connection.client import check_discord  # Slow to import.
+    from kibitz.gateway.discord.connection import check_discord
 
     return Finding(*await check_discord())
 

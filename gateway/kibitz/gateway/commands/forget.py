@@ -7,13 +7,7 @@ from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.privacy_pb2 import FindMessagesRequest, UserRef
 from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
-from kibitz.gateway.commands.memory_lists import (
-    MOST_SHOWN,
-    SHOWN_CHARACTERS,
-    memory_lines,
-    nothing_found,
-    visible_memories,
-)
+from kibitz.gateway.commands.memory import MOST_SHOWN, SHOWN_CHARACTERS, memory_lines, nothing_found, visible_memories
 from kibitz.gateway.message_edits import forget_messages
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.language.text import language, words

@@ -1,10 +1,19 @@
 """`/memory`: a person sees, corrects, exports or switches off what is remembered of them."""
 
-from kibitz.contracts.v1.memory_sleep_pb2 import CorrectMemoryRequest, MemoryRef
+from collections.abc import Sequence
+
+from kibitz.contracts.v1.memory_sleep_pb2 import (
+    CorrectMemoryRequest,
+    ListMemoriesRequest,
+    MemoryRecord,
+    MemoryRef,
+    PersonalMemory,
+)
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway import personal_data
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
-from kibitz.gateway.commands.memory_lists import memory_lines, nothing_found, visible_memories
+from kibitz.gateway.personal_data import Memory
+from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import InvalidInputError
 
 _MODES = {
@@ -13,6 +22,41 @@ _MODES = {
     "everywhere": "Memory is on, also for what you say to others in a channel.",
 }
 _MEMORY_ARGUMENTS = "[WORDS | correct NUMBER TEXT | export | on | off | everywhere]"
+
+MOST_SHOWN = 20
+SHOWN_CHARACTERS = 160
+
+
+async def visible_memories(invocation: Invocation, containing: str) -> PersonalMemory:
+    request = ListMemoriesRequest(user=invocation.user, agent=invocation.request.room.agent, containing=containing)
+    listed = await invocation.runtime.client(MemorySleepClient).list_memories(request)
+    return PersonalMemory(mode=listed.mode, memories=[each for each in listed.memories if _may_show(invocation, each)])
+
+
+def nothing_found(invocation: Invocation, containing: str) -> str:
+    nothing = "I have nothing of yours with those words" if containing else "I have no memories of you"
+    return nothing + (" from this channel. For the rest, ask in a private chat." if invocation.in_public else ".")
+
+
+def memory_lines(invocation: Invocation, memories: Sequence[MemoryRecord]) -> str:
+    shown = [_line(each) if _may_show(invocation, each) else f"- `{each.id}`, from elsewhere" for each in memories]
+    if len(shown) > MOST_SHOWN:
+        shown[MOST_SHOWN:] = [
+            f"- and {len(shown) - MOST_SHOWN:,} more: search with `/memory WORDS`, or `/memory export`"
+        ]
+    return "\n".join(shown)
+
+
+def _may_show(invocation: Invocation, memory: MemoryRecord) -> bool:
+    room = invocation.request.room
+    return not invocation.in_public or (memory.agent, memory.channel) == (room.agent, room.name)
+
+
+def _line(memory: MemoryRecord) -> str:
+    remarks = [f"{Memory.of(memory).said_at:%Y-%m-%d}"]
+    remarks += ["your message"] if memory.kind == "message" else []
+    remarks += ["in a channel"] if memory.channel else []
+    return f"- `{memory.id}` {plain(memory.text, SHOWN_CHARACTERS)} ({', '.join(remarks)})"
 
 
 async def _memory(invocation: Invocation) -> CommandAnswer:

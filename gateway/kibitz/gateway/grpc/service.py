@@ -12,7 +12,7 @@ from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import FileRef, PutFileRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.gateway.commands.api import follow_message
+from kibitz.gateway.commands.registry import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.turns import TurnRequest

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.auth import Trust
-from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import is_creator
+from kibitz.gateway.commands.registry import follow_message
 from kibitz.gateway.http.access import LimitedRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.sse import Events, event, event_stream

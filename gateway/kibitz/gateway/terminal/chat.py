@@ -20,8 +20,7 @@ from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.command import ChatCommand
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.presence import connected
-from kibitz.gateway.terminal.input import piped_lines, typed_lines
-from kibitz.gateway.terminal.screen import Screen
+from kibitz.gateway.terminal.screen import Screen, piped_lines, typed_lines
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.runtime import Runtime

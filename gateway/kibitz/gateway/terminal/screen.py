@@ -1,8 +1,12 @@
-"""How a conversation looks in a terminal. Into a pipe it is plain text, unwrapped."""
+"""How a conversation looks in a terminal, and how its lines are read. Into a pipe it is plain text, unwrapped."""
 
+import asyncio
+import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from rich.console import Console, RenderableType
 from rich.live import Live
@@ -95,3 +99,41 @@ class Screen:
                 self._console.print(Panel(body, border_style="cyan"))
             else:
                 self.line(f"  {title}" + (f" · {details}" if details else ""))
+
+
+async def typed_lines(commands: Iterable[str]) -> AsyncIterator[str]:
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.completion import WordCompleter
+
+    completer = WordCompleter(list(commands), sentence=True)
+    session: PromptSession[str] = PromptSession(
+        [("bold ansigreen", "› ")], completer=completer, complete_while_typing=False, reserve_space_for_menu=0
+    )
+    while True:
+        try:
+            if text := (await session.prompt_async(handle_sigint=False)).strip():
+                yield text
+        except (EOFError, KeyboardInterrupt):
+            return
+
+
+async def piped_lines(screen: Screen) -> AsyncIterator[str]:
+    """Echoes each line, so that the output is a transcript."""
+    loop = asyncio.get_running_loop()
+    lines: asyncio.Queue[bytes] = asyncio.Queue()
+    # Python aborts if it ends while a thread is reading `sys.stdin` itself.
+    pipe = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
+
+    def read_line() -> None:
+        line = pipe.readline()
+        with suppress(RuntimeError):  # The chat has ended meanwhile.
+            loop.call_soon_threadsafe(lines.put_nowait, line)
+
+    while True:
+        # A daemon, because a pool's thread that waits on an open pipe would keep the process from ending.
+        threading.Thread(target=read_line, daemon=True).start()
+        if not (line := await lines.get()):
+            return
+        if text := line.decode("utf-8-sig", errors="replace").strip():
+            screen.line(f"> {text}")
+            yield text

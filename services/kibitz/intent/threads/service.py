@@ -16,7 +16,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import language
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.encoders.async_encode import encode_in_steps
+from kibitz.shared.models.encoders.encoder import encode_in_steps
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.workers.pools import BATCHES
 

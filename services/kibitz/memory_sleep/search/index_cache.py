@@ -17,8 +17,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.text import language
 from kibitz.shared.platform.database import Database, Query
 from kibitz.shared.platform.database.prepared import Prepared
-from kibitz.shared.platform.workers.pools import BATCHES
-from kibitz.shared.platform.workers.threads import WorkerThreads
+from kibitz.shared.platform.workers.pools import BATCHES, WorkerThreads
 from kibitz.shared.platform.workers.turn_steps import run_step
 
 Item = TypeVar("Item")

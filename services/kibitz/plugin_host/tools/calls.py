@@ -18,7 +18,7 @@ from kibitz.plugin_host.tools.arguments import checked_arguments
 from kibitz.plugin_host.tools.registry import RegisteredTool
 from kibitz.plugin_host.tools.user_tools import UserTools
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.models.chat.spending_meter import SpendingMeter
+from kibitz.shared.models.chat.daily_limits import SpendingMeter
 from kibitz.shared.platform.bus.deadline import deadline
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable

@@ -28,8 +28,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import all_parts, get_first_part
 from kibitz.shared.formats.documents.passages import naming_the_file
 from kibitz.shared.language.text import fold, language
-from kibitz.shared.models.encoders.async_encode import encode_in_steps
-from kibitz.shared.models.encoders.encoder import Encoder
+from kibitz.shared.models.encoders.encoder import Encoder, encode_in_steps
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 

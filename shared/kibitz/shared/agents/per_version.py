@@ -15,7 +15,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.bus.endpoint import readable_errors
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.platform.workers.gil import frequent_gil_switches
+from kibitz.shared.platform.workers.turn_steps import frequent_gil_switches
 
 Built = TypeVar("Built")
 

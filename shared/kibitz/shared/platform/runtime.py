@@ -14,8 +14,7 @@ from kibitz.contracts.rpc import Servicer
 from kibitz.shared.platform.bus.bus import Bus, SomeClient
 from kibitz.shared.platform.bus.endpoint import Endpoint, readable_errors
 from kibitz.shared.platform.bus.local import LocalTransport
-from kibitz.shared.platform.bus.subjects import call_subject
-from kibitz.shared.platform.bus.transport import Transport
+from kibitz.shared.platform.bus.transport import Transport, call_subject
 from kibitz.shared.platform.database import Database, open_database
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings

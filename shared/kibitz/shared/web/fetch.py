@@ -8,18 +8,23 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Any, Literal
 
 import httpx2
 
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.web.addresses import is_public_address
 
 MAX_BYTES = 2 * 2**20
 MAX_REDIRECTS = 5
 _ADDRESSES_TRIED = 4
 # Gzip grows a chunk a thousandfold at most. Other codings, and several at once, have no such bound.
 _CODINGS = ("identity", "gzip")
+
+_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+# Some releases of Python call these global. The last is Azure's host service.
+_ALSO_PRIVATE = tuple(map(ip_network, ["192.0.0.0/24", "192.88.99.0/24", "2001::/23", "3fff::/20", "168.63.129.16/32"]))
 
 
 class FetchError(KibitzError):
@@ -165,3 +170,14 @@ def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
 def tls_context() -> ssl.SSLContext:
     """Loading the certificates takes 40 ms, so every client shares them."""
     return httpx2.create_ssl_context()
+
+
+def is_public_address(text: str) -> bool:
+    """An IPv6 address that wraps an IPv4 one is judged by that."""
+    address = ip_address(text)
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    if isinstance(address, IPv6Address) and address not in _UNICAST:
+        return False
+    return address.is_global and not address.is_multicast and not any(address in block for block in _ALSO_PRIVATE)

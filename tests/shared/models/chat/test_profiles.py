@@ -8,7 +8,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.chat import failures
 from kibitz.shared.models.chat.choice import ModelChoice, ServerConfig
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.chat.known_model import KnownModel
+from kibitz.shared.models.chat.discovery import KnownModel
 from tests.support.model_server import ModelServer
 
 OLLAMA = "http://localhost:11434/v1"
@@ -108,8 +108,8 @@ async def test_compatible_undoes_what_a_name_suggests():
 
 
 async def test_nobody_waits_twice_for_a_server_that_is_slow_to_fail(monkeypatch):
-    monkeypatch.setattr("kibitz.shared.models.chat.known_model._SECONDS_AFTER_FAILURE", 0)
-    monkeypatch.setattr("kibitz.shared.models.chat.known_model._QUICK_SECONDS", 0)
+    monkeypatch.setattr("kibitz.shared.models.chat.discovery._SECONDS_AFTER_FAILURE", 0)
+    monkeypatch.setattr("kibitz.shared.models.chat.discovery._QUICK_SECONDS", 0)
     server, asked = ServerConfig("http://models.example/v1", ""), []
 
     async def ask(path, body):
@@ -124,7 +124,7 @@ async def test_nobody_waits_twice_for_a_server_that_is_slow_to_fail(monkeypatch)
 
 
 async def test_a_server_that_was_down_is_asked_again(monkeypatch):
-    monkeypatch.setattr("kibitz.shared.models.chat.known_model._SECONDS_AFTER_FAILURE", 0)
+    monkeypatch.setattr("kibitz.shared.models.chat.discovery._SECONDS_AFTER_FAILURE", 0)
     server, asked = ServerConfig("http://models.example/v1", ""), []
 
     async def ask(path, body):

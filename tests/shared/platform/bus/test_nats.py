@@ -8,7 +8,7 @@ import nats
 import pytest
 
 from kibitz.shared.platform.bus.nats import calls
-from kibitz.shared.platform.bus.nats.stream import MAX_EVENTS, STREAM, ensure_stream
+from kibitz.shared.platform.bus.nats.events import MAX_EVENTS, STREAM, ensure_stream
 from kibitz.shared.platform.bus.nats.transport import NatsTransport
 from kibitz.shared.platform.bus.transport import NobodyServesError, Packet
 from kibitz.shared.platform.errors import UnavailableError

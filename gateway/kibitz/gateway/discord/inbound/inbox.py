@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Hashable, KeysView, Sequence
 from functools import partial
+from typing import Generic, TypeVar
 
 import discord
 import sqlalchemy as sa
@@ -13,7 +14,6 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import AnyChannel, ServerChannel, joined_id
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import Job, with_retries
-from kibitz.gateway.discord.inbound.queues import SerialQueues
 from kibitz.gateway.discord.storage import cursors
 from kibitz.shared.platform.tasks import Tasks
 
@@ -27,6 +27,32 @@ _ID_MARGIN = 10_000 << 22
 _DIRECT = 0
 # Discord takes 50 requests a second, and bans an address that is refused too often.
 READS_AT_ONCE = 4
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class SerialQueues(Generic[Key]):
+    def __init__(self, tasks: Tasks) -> None:
+        self._tasks = tasks
+        self._jobs: dict[Key, deque[Job]] = {}
+
+    def busy(self) -> KeysView[Key]:
+        """The keys with work. A cancelled queue stays among them, since its work was not done."""
+        return self._jobs.keys()
+
+    def waiting(self, key: Key) -> int:
+        return len(self._jobs.get(key, ()))
+
+    def add(self, key: Key, job: Job) -> None:
+        if key not in self._jobs:
+            self._jobs[key] = deque()
+            self._tasks.spawn(self._work(key))
+        self._jobs[key].append(job)
+
+    async def _work(self, key: Key) -> None:
+        while jobs := self._jobs[key]:
+            await with_retries(jobs.popleft())
+        del self._jobs[key]
 
 
 class Inbox:

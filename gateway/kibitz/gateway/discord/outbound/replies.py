@@ -17,10 +17,9 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import discord_id_of
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
-from kibitz.gateway.discord.outbound.drafts import show_drafts
 from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.responder import Responder
-from kibitz.gateway.discord.outbound.writer import ReplyWriter
+from kibitz.gateway.discord.outbound.writer import ReplyWriter, show_drafts
 from kibitz.gateway.discord.storage.deliveries import LeaseResult
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError

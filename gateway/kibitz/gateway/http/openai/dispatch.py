@@ -10,9 +10,8 @@ from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.client_history_rpc import ClientHistoryClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, Turn
-from kibitz.gateway.commands.api import follow_message
 from kibitz.gateway.commands.command import ChatCommand, is_creator
-from kibitz.gateway.commands.registry import command_in
+from kibitz.gateway.commands.registry import command_in, follow_message
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.openai.parsed_request import Body, ParsedRequest
 from kibitz.gateway.http.openai.request import Caller

@@ -10,10 +10,9 @@ from pydantic import BaseModel
 from kibitz.shared.models.chat import context_window, profiles
 from kibitz.shared.models.chat.failures import LONGEST_QUOTED, AttemptError
 from kibitz.shared.models.chat.json_output import schema_instruction
-from kibitz.shared.models.chat.messages import Message, Tool, one_system
+from kibitz.shared.models.chat.messages import TOOL_MODES, Message, ModelRequest, Tool, one_system
 from kibitz.shared.models.chat.profiles import Profile, ProfileFields
 from kibitz.shared.models.chat.remedies import remedy_for
-from kibitz.shared.models.chat.request import TOOL_MODES, ModelRequest
 from kibitz.shared.platform.errors import ModelUnavailableError
 
 _RETRY_SECONDS = (0.1, 0.4)

@@ -5,9 +5,8 @@ from typing import Any
 
 from kibitz.shared.models.chat.chunks import Chunk
 from kibitz.shared.models.chat.json_output import strict_schema
-from kibitz.shared.models.chat.messages import Message, Tool, ToolCall
+from kibitz.shared.models.chat.messages import TOOL_MODES, Message, ModelRequest, Tool, ToolCall
 from kibitz.shared.models.chat.reasoning import Reasoning
-from kibitz.shared.models.chat.request import TOOL_MODES, ModelRequest
 
 PATH = "/chat/completions"
 read_event = Chunk.model_validate

@@ -1,11 +1,14 @@
-"""Calls a model. Every retry of a model call happens here."""
+"""Calls a model, in a span that follows OpenTelemetry's GenAI conventions. Every retry of a call happens here."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
-from contextlib import aclosing, asynccontextmanager, nullcontext
+import json
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
-from opentelemetry.trace import Span
+from opentelemetry.sdk.trace import ReadableSpan
+from opentelemetry.trace import Span, SpanKind
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
 from kibitz.shared.agents.agent import Agent
@@ -15,18 +18,17 @@ from kibitz.shared.models.chat import json_output, profiles
 from kibitz.shared.models.chat.call import ModelCall
 from kibitz.shared.models.chat.choice import ModelChoice, ServerConfig, choose, default_server, has_model
 from kibitz.shared.models.chat.completion import Completion
+from kibitz.shared.models.chat.daily_limits import SpendingMeter
+from kibitz.shared.models.chat.discovery import KnownModel
 from kibitz.shared.models.chat.failures import AttemptError
 from kibitz.shared.models.chat.json_output import Shape
-from kibitz.shared.models.chat.known_model import KnownModel
-from kibitz.shared.models.chat.messages import Event, Message, Text, Tool
+from kibitz.shared.models.chat.messages import Event, Message, ModelRequest, Text, Tool
 from kibitz.shared.models.chat.profiles import Profile
-from kibitz.shared.models.chat.request import ModelRequest
-from kibitz.shared.models.chat.spans import call_span, note_first_chunk, record_content
-from kibitz.shared.models.chat.spending_meter import SpendingMeter
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.spans import current_telemetry, ending
 
 if TYPE_CHECKING:
     from kibitz.shared.models.chat.endpoint import ChatEndpoint
@@ -187,3 +189,32 @@ class ModelClient:
                 yield spent
             finally:
                 add_usage(total, spent)
+
+
+@contextmanager
+def call_span(model: str, provider: str, usage: Usage) -> Iterator[Span]:
+    """Never the current span, because the generator that holds it yields to its consumer."""
+    attributes = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: provider, names.GEN_AI_REQUEST_MODEL: model}
+    earlier_input, earlier_output = usage.input_tokens, usage.output_tokens
+    tracer = current_telemetry.get().tracer
+    with ending(tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)) as span:
+        try:
+            yield span
+        finally:
+            span.set_attribute(names.GEN_AI_INPUT_TOKENS, usage.input_tokens - earlier_input)
+            span.set_attribute(names.GEN_AI_OUTPUT_TOKENS, usage.output_tokens - earlier_output)
+
+
+def note_first_chunk(span: Span) -> None:
+    if isinstance(span, ReadableSpan) and span.start_time:
+        span.set_attribute(names.GEN_AI_FIRST_CHUNK, (time.time_ns() - span.start_time) / 1e9)
+
+
+def record_content(span: Span, prompt: Sequence[Message], answer: str) -> None:
+    span.set_attribute(names.GEN_AI_INPUT_MESSAGES, _as_json(prompt))
+    span.set_attribute(names.GEN_AI_OUTPUT_MESSAGES, _as_json([Message("assistant", answer)]))
+
+
+def _as_json(messages: Sequence[Message]) -> str:
+    described = [{"role": each.role, "parts": [{"type": "text", "content": each.content}]} for each in messages]
+    return json.dumps(described, ensure_ascii=False)

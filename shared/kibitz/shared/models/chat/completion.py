@@ -8,9 +8,8 @@ from kibitz.shared.models.chat import failures
 from kibitz.shared.models.chat.chunks import Chunk, ReportedTokens, ToolCallFragment
 from kibitz.shared.models.chat.context_window import count_tokens, fractional_tokens, prompt_tokens
 from kibitz.shared.models.chat.failures import AttemptError
-from kibitz.shared.models.chat.messages import Finished, ToolCall
+from kibitz.shared.models.chat.messages import Finished, ModelRequest, ToolCall
 from kibitz.shared.models.chat.reasoning import Reasoning, ReasoningFilter
-from kibitz.shared.models.chat.request import ModelRequest
 from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 
 # Stops a server that ignores the length limit, and is far above any tokenizer's average.

@@ -17,7 +17,7 @@ from kibitz.shared.models.chat.batches import in_batches
 from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.chunks import Chunk, joined
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
-from kibitz.shared.models.chat.request import ModelRequest
+from kibitz.shared.models.chat.messages import ModelRequest
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 from kibitz.shared.web.fetch import tls_context
 

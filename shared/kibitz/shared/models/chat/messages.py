@@ -5,7 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from pydantic import BaseModel
+
+from kibitz.shared.models.chat.profiles import Profile
+
 SYSTEM_ROLES = ("system", "insert", "context")
+
+TOOL_MODES = ("auto", "none", "required")
+"""Any other `tool_choice` is a tool's name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,3 +95,22 @@ class Finished:
 
 
 Event = Text | ToolCall | Finished
+
+
+@dataclass(frozen=True)
+class ModelRequest:
+    model: str
+    profile: Profile
+    messages: Sequence[Message]
+    """They fit the window, and have only the roles that every API knows."""
+    fixed_tokens: int
+    """Of the instructions and the tools, which are never cut."""
+    output_tokens: int
+    temperature: float | None
+    tools: Sequence[Tool]
+    tool_choice: str | None
+    shape: type[BaseModel] | None
+
+    @property
+    def has_images(self) -> bool:
+        return any(message.images for message in self.messages)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from kibitz.shared.models.chat.context_window import SHORTEST_MESSAGE, prompt_tokens, tool_tokens
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
+from kibitz.shared.models.chat.messages import ModelRequest
 from kibitz.shared.models.chat.profiles import ProfileFields
-from kibitz.shared.models.chat.request import ModelRequest
 
 _STATED_WINDOW = re.compile(
     r"(?:context (?:length|size|window)(?: is| of)?(?: only)?|limit(?: of)?|allowed)\W{1,3}(\d{3,9})\b"

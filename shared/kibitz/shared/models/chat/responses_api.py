@@ -13,9 +13,8 @@ from kibitz.shared.models.chat.chunks import (
     ToolCallFragment,
 )
 from kibitz.shared.models.chat.json_output import strict_schema
-from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.models.chat.messages import TOOL_MODES, Message, ModelRequest
 from kibitz.shared.models.chat.reasoning import Reasoning
-from kibitz.shared.models.chat.request import TOOL_MODES, ModelRequest
 
 PATH = "/responses"
 

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer, Truncation
 
 from kibitz.shared.models.encoders import files
 from kibitz.shared.models.encoders.encoder import Vectors, unit_rows
-from kibitz.shared.platform.workers.threads import on_worker_thread
+from kibitz.shared.platform.workers.pools import on_worker_thread
 
 _DEFAULT_MAX_TOKENS = 256
 _MAX_CHARACTERS_A_TOKEN = 20
@@ -108,8 +108,6 @@ def _refuse_further_layers(modules: list[dict[str, Any]]) -> None:
 def _network(weights: Path, config: dict[str, Any]) -> Network:
     # Each runtime takes time and memory to import, and a process seldom needs both.
     if weights.suffix == ".onnx":
-        from kibitz.shared.models.encoders.onnx import OnnxNetwork
-
         return OnnxNetwork(weights)
     from kibitz.shared.models.encoders.bert import BertNetwork
 
@@ -135,3 +133,27 @@ def _equal_length_batches(tokens: list[list[int]], batch_tokens: int) -> list[li
         size = max(1, batch_tokens // length)
         batches += [rows[start : start + size] for start in range(0, len(rows), size)]
     return batches
+
+
+class OnnxNetwork:
+    # A quantized network picks its scales from the whole batch, so a text's vector would depend on its batch.
+    # On a CPU a sentence alone runs nearly as fast as it does in a batch.
+    batch_tokens = 1
+
+    def __init__(self, weights: Path) -> None:
+        # Otherwise it reports to its makers. It reads this as it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        # With no pool of its own, a run stays on the calling thread: nothing spins, and nothing queues.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        self._inputs = {node.name for node in self._session.get_inputs()}
+        self._output = self._session.get_outputs()[0].name
+
+    def token_vectors(self, ids: NDArray[np.int64]) -> Vectors:
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        (vectors,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs & inputs.keys()})
+        return np.asarray(vectors, np.float32)

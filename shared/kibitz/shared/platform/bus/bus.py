@@ -12,8 +12,7 @@ from opentelemetry.trace import SpanKind
 from kibitz.contracts.rpc import Client
 from kibitz.shared.platform.bus.caller import BusCaller
 from kibitz.shared.platform.bus.endpoint import readable_errors
-from kibitz.shared.platform.bus.subjects import event_name, event_subject, signal_subject
-from kibitz.shared.platform.bus.transport import Packet, Transport
+from kibitz.shared.platform.bus.transport import Packet, Transport, event_name, event_subject, signal_subject
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import (

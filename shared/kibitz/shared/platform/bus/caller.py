@@ -14,8 +14,15 @@ from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, Tracer, get_curren
 from kibitz.contracts.rpc import Reply
 from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER, seconds_left
 from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
-from kibitz.shared.platform.bus.subjects import call_subject, service_name
-from kibitz.shared.platform.bus.transport import IN_PROCESS, NoAnswerError, NobodyServesError, Packet, Transport
+from kibitz.shared.platform.bus.transport import (
+    IN_PROCESS,
+    NoAnswerError,
+    NobodyServesError,
+    Packet,
+    Transport,
+    call_subject,
+    service_name,
+)
 from kibitz.shared.platform.errors import UnavailableError, UnwritableError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import context_under, ending, start_child

@@ -1,13 +1,17 @@
-"""The interface of a transport, which carries bytes. Messages, deadlines and spans are added above it."""
+"""The interface of a transport, which carries bytes, and its subjects. No text of a user's is ever part of one."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Protocol
 
+from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.message import Message
 from opentelemetry.context import Context
 from opentelemetry.trace import get_current_span
 
+from kibitz.contracts.rpc import separated
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.spans import extract_context, trace_headers
 
@@ -68,3 +72,27 @@ class Transport(Protocol):
 
     def listen(self, subject: str, callback: Callable[[bytes], None]) -> AbstractAsyncContextManager[None]:
         """Each signal goes, at most once, to everyone who listens at that moment."""
+
+
+def service_name(method: MethodDescriptor) -> str:
+    """`TagInterpreterService` is `tag-interpreter`, as in `kibitz run`."""
+    return separated(method.containing_service.name.removesuffix("Service"), "-")
+
+
+@lru_cache(maxsize=1024)
+def call_subject(method: MethodDescriptor, address: str) -> str:
+    subject = f"kibitz.calls.{method.full_name.removeprefix('kibitz.contracts.')}"
+    return f"{subject}.{address.encode().hex()}" if address else subject
+
+
+def event_name(kind: type[Message]) -> str:
+    """`TurnPending` is `turn.pending`."""
+    return separated(kind.DESCRIPTOR.name, ".")
+
+
+def event_subject(kind: type[Message]) -> str:
+    return f"kibitz.events.{event_name(kind)}"
+
+
+def signal_subject(kind: type[Message], key: str) -> str:
+    return f"kibitz.signals.{event_name(kind)}.{key.encode().hex() or 'all'}"

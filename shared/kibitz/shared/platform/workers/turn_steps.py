@@ -1,15 +1,15 @@
-"""The steps of a turn that compute, such as reading a message and ranking items."""
+"""Runs the steps of a turn that compute, such as ranking items, without starving the event loop."""
 
 import asyncio
 import os
-from collections.abc import Callable
-from contextlib import ExitStack
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.workers.fair_queue import FairQueue
-from kibitz.shared.platform.workers.gil import frequent_gil_switches
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -17,6 +17,23 @@ Result = TypeVar("Result")
 _AT_ONCE = (os.cpu_count() or 1) + 2
 _USUAL_SECONDS = 0.005
 _queues: WeakKeyDictionary[asyncio.AbstractEventLoop, FairQueue] = WeakKeyDictionary()
+
+_SHORT_SWITCH_SECONDS = 0.0002
+_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
+_running: set[object] = set()
+
+
+@contextmanager
+def frequent_gil_switches() -> Iterator[None]:
+    """A turn waits for the interpreter's lock hundreds of times, by default 5 ms each."""
+    _running.add(work := object())
+    sys.setswitchinterval(_SHORT_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        _running.remove(work)
+        if not _running:
+            sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
 
 
 async def run_step(step: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -1,4 +1,4 @@
-"""Events on one JetStream stream, with a durable pull consumer for each group and subject."""
+"""Events on one bounded and replicated JetStream stream, with a durable pull consumer for each group and subject."""
 
 import asyncio
 import contextvars
@@ -8,11 +8,10 @@ from contextlib import asynccontextmanager, suppress
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.js import api
-from nats.js.errors import NoStreamResponseError
+from nats.js import JetStreamContext, api
+from nats.js.errors import APIError, BadRequestError, NoStreamResponseError, NotFoundError
 
 from kibitz.shared.platform.bus.nats.connection import CONNECTION_ERRORS, translated_errors
-from kibitz.shared.platform.bus.nats.stream import STREAM, ensure_stream
 from kibitz.shared.platform.bus.transport import MAX_DELIVERIES, REDELIVERY_SECONDS, EventHandler, Packet
 from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
 
@@ -20,6 +19,12 @@ log = logging.getLogger(__name__)
 
 _ACK_WAIT_SECONDS = 10
 _FETCH_SECONDS = 3
+
+
+STREAM = "KIBITZ"
+MAX_EVENTS = 1_000_000
+_KEPT_SECONDS = 24 * 3600
+_COPIES = 3
 
 
 class Events:
@@ -84,3 +89,29 @@ async def _deliver(message: Msg, handler: EventHandler) -> None:
         handled = await handler(Packet.from_wire(message.data, message.headers or {}))
     with suppress(*CONNECTION_ERRORS):
         await (message.ack() if handled else message.nak(REDELIVERY_SECONDS))
+
+
+async def ensure_stream(jetstream: JetStreamContext) -> None:
+    """Makes it, or gives it the bound and the copies that it lacks. An operator's other settings stay."""
+    try:
+        found = await jetstream.stream_info(STREAM)
+    except NotFoundError:
+        with suppress(BadRequestError):  # Another replica was quicker.
+            await _create(jetstream)
+        return
+    config = found.config
+    if config.max_msgs == config.max_bytes == -1:
+        config = (await jetstream.update_stream(config, max_msgs=MAX_EVENTS)).config
+    if found.cluster and found.cluster.name and config.num_replicas == 1:
+        try:
+            await jetstream.update_stream(config, num_replicas=_COPIES)
+        except APIError as error:
+            log.warning("The stream %s is on one server of the cluster only: %s", STREAM, error.description)
+
+
+async def _create(jetstream: JetStreamContext) -> None:
+    config = api.StreamConfig(name=STREAM, subjects=["kibitz.events.>"], max_age=_KEPT_SECONDS, max_msgs=MAX_EVENTS)
+    try:
+        await jetstream.add_stream(config, num_replicas=_COPIES)
+    except APIError:  # There are fewer servers than that.
+        await jetstream.add_stream(config)

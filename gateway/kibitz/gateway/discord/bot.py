@@ -16,9 +16,8 @@ from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector
 from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
 from kibitz.gateway.discord.inbound.commands import CommandHandler
-from kibitz.gateway.discord.inbound.inbox import Inbox
+from kibitz.gateway.discord.inbound.inbox import Inbox, SerialQueues
 from kibitz.gateway.discord.inbound.listener import Listener
-from kibitz.gateway.discord.inbound.queues import SerialQueues
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.inbound.router import MessageRouter

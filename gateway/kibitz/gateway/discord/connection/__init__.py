@@ -1,1 +1,0 @@
-"""The client: logging in, staying connected, and wiring Discord's events to their handlers."""
