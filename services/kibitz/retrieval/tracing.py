@@ -26,7 +26,8 @@ def search_attributes(request: SearchRequest, found: SearchResult) -> SpanAttrib
 
 def answer_attributes(request: AskRequest, found: AskResult) -> SpanAttributes:
     items = [item for answer in found.answers for item in answer.items]
-    facts = ({"id": it.id, "name": it.name, "facts": ", ".join(fact.label for fact in it.facts)} for it in items)
+    # A fact's label may repeat the question, as in "open on Sunday at 9 pm".
+    facts = ({"id": it.id, "name": it.name, "facts": ", ".join(fact.field for fact in it.facts)} for it in items)
     yield names.GEN_AI_DOCUMENTS, table(facts)
     yield from _evidence(items)
     if records_content():
