@@ -13,7 +13,7 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAIL
 from kibitz.gateway.http.context import gateway_context
 from kibitz.gateway.http.errors import error_response
 from kibitz.gateway.http.openai.links import files_in_markdown
-from kibitz.gateway.http.sse import Events, event_stream
+from kibitz.gateway.http.sse import Events, send_events
 from kibitz.gateway.turns.client import Updates, ended_turn
 from kibitz.shared.agents.turns.history_digests import FILES_MARK
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
@@ -58,12 +58,12 @@ class TurnResponse(Response):
         async with aclosing(self._updates):
             # The status line is the acknowledgement, and only a turn that is stored can be cancelled.
             serializer = self._serializer_for(cast(Turn, await anext(self._updates)), self._for_owner)
-            if self._streams:
-                await event_stream(self._events(serializer, scope), serializer.error_events)(scope, receive, send)
-                return
             async with _until_disconnected(receive):
-                response = await self._whole(serializer, scope)
-                await response(scope, receive, send)
+                if self._streams:
+                    await send_events(self._events(serializer, scope), serializer.error_events, send)
+                else:
+                    response = await self._whole(serializer, scope)
+                    await response(scope, receive, send)
 
     async def _whole(self, serializer: Serializer, scope: Scope) -> Response:
         try:
@@ -98,7 +98,7 @@ class TurnResponse(Response):
 
 @asynccontextmanager
 async def _until_disconnected(receive: Receive) -> AsyncIterator[None]:
-    """Ends the block when the client hangs up, which Starlette notices only while it streams."""
+    """Ends the block when the client hangs up. Starlette notices that only in a stream, and with a task group."""
 
     async def watch() -> None:
         while (await receive())["type"] != "http.disconnect":
