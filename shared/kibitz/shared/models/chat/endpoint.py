@@ -10,7 +10,7 @@ from typing import Any
 import aiohttp
 import httpx2
 import openai
-from pydantic_core import from_json
+from pydantic_core import from_json, to_json
 
 from kibitz.shared.models.chat import chat_api, failures, responses_api
 from kibitz.shared.models.chat.batches import in_batches
@@ -69,7 +69,7 @@ class ChatEndpoint:
         body = {name: value for name, value in api.body(request).items() if value is not None and name not in omitted}
         try:
             async with timeouts.waiting():
-                response = await self._sdk.post(api.PATH, cast_to=httpx2.Response, body=body, stream=True)
+                response = await self._sdk.post(api.PATH, cast_to=httpx2.Response, content=to_json(body), stream=True)
             async with aclosing(response):
                 await self._check_is_stream(response, timeouts)
                 async with (

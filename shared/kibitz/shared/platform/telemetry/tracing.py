@@ -56,7 +56,7 @@ class Tracing:
 
     def flush_and_close(self) -> None:
         if self._export:
-            self._export.shutdown()
+            self._export.shutdown()  # type: ignore[no-untyped-call]
         self.metrics.flush_and_close()
 
 
