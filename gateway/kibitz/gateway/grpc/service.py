@@ -16,8 +16,7 @@ from kibitz.gateway.commands.registry import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.turns import TurnRequest
-from kibitz.gateway.turns.cleanup import cancel_on_disconnect
-from kibitz.gateway.turns.client import Delta, Updates, ended_turn
+from kibitz.gateway.turns.client import Delta, Updates, cancel_on_disconnect, ended_turn
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import put_in_parts

@@ -46,22 +46,22 @@ class ToolList(BaseModel):
     notices: list[str] = Field(description="Why some tools are missing.")
 
 
-def tool_list(listed: ToolSwitchList, *, with_notices: bool = True) -> ToolList:
+def _tool_list(listed: ToolSwitchList) -> ToolList:
     tools = [Tool.model_validate(switch, from_attributes=True) for switch in listed.switches]
-    return ToolList(tools=tools, notices=list(listed.notices) if with_notices else [])
+    return ToolList(tools=tools, notices=list(listed.notices))
 
 
 @router.get("/v1/tools")
 async def list_tools(person: Annotated[AgentUser, Query()], context: WithContext) -> ToolList:
     """Those that the user's roles allow."""
-    return tool_list(await context.runtime.client(PluginHostClient).list_switches(await person.tool_user(context)))
+    return _tool_list(await context.runtime.client(PluginHostClient).list_switches(await person.tool_user(context)))
 
 
 @router.put("/v1/tools/{name}")
 async def switch_tool(name: str, change: ToolChoice, context: WithContext) -> ToolList:
     """For this user, in every conversation with this agent."""
     request = SetSwitchRequest(tool_user=await change.tool_user(context), name=storable(name), enabled=change.enabled)
-    return tool_list(await context.runtime.client(PluginHostClient).set_switch(request))
+    return _tool_list(await context.runtime.client(PluginHostClient).set_switch(request))
 
 
 @router.post("/v1/presence", status_code=204)

@@ -22,7 +22,6 @@ _CONTRACTS = "kibitz.contracts.v1."
 @dataclass
 class SpanNode:
     id: str
-    parent_id: str
     service: str
     name: str
     kind: str
@@ -77,16 +76,15 @@ async def load_span_tree(runtime: Runtime, turn: str = "") -> SpanTree:
 def _roots(groups: Sequence[SpanGroup]) -> list[SpanNode]:
     rows = sorted((row for group in groups for row in json.loads(group.spans)), key=lambda row: row[5])
     content = {key: words for group in groups for key, words in json.loads(group.content or "{}").items()}
-    nodes = {}
+    nodes, parents = {}, {}
     for own, parent, service, name, kind, start, end, failed, attributes in rows:
         start_ms, duration_ms = (start - rows[0][5]) / 1e6, (end - start) / 1e6
         name = name.removeprefix(_CONTRACTS)
-        nodes[own] = SpanNode(
-            own, parent, service, name, kind, start_ms, duration_ms, failed, attributes, content.get(own, {})
-        )
+        nodes[own] = SpanNode(own, service, name, kind, start_ms, duration_ms, failed, attributes, content.get(own, {}))
+        parents[own] = parent
     roots: list[SpanNode] = []
-    for node in nodes.values():
-        (nodes[node.parent_id].children if node.parent_id in nodes else roots).append(node)
+    for own, parent in parents.items():
+        (nodes[parent].children if parent in nodes else roots).append(nodes[own])
     return roots
 
 
@@ -103,7 +101,6 @@ def _merge_calls(nodes: Sequence[SpanNode]) -> list[SpanNode]:
 
 def _served(call: SpanNode) -> SpanNode:
     (served,) = call.children
-    served.parent_id = call.parent_id
     served.attributes[names.TRANSIT] = max(0, call.duration_ms - served.duration_ms) / 1000
     return served
 

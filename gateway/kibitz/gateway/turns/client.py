@@ -1,10 +1,11 @@
-"""Hands a message to `state`, and follows its turn to the end."""
+"""Hands a message to `state`, follows its turn to the end, and cleans up after a disconnect or a refusal."""
 
 import asyncio
+import logging
 import time
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from google.protobuf.empty_pb2 import Empty
@@ -12,19 +13,23 @@ from opentelemetry.context import Context
 from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode
 from opentelemetry.util.types import Attributes
 
+from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.contracts.v1.rooms_pb2 import DiscardUploadsRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn, TurnUpdate
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import retry_id_of, turn_id_of
-from kibitz.shared.platform.errors import DeadlineError, UnavailableError, UnwritableError
+from kibitz.shared.platform.errors import DeadlineError, KibitzError, UnavailableError, UnwritableError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import ending, within
 
 _POLL_SECONDS = 2
 _GRACE_POLLS = 10
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -193,3 +198,38 @@ class TurnClient:
         raise DeadlineError(
             f"The turn is stored, and has had no answer for {silence:.0f} s. Send the same id to wait on."
         )
+
+
+async def cancel_on_disconnect(runtime: Runtime, updates: Updates) -> Updates:
+    """Passes the updates on. If they end or are closed before the turn has ended, it is cancelled."""
+    pending = ""
+    try:
+        async with aclosing(updates):
+            async for update in updates:
+                if isinstance(update, Turn):
+                    pending = update.id if update.status == TURN_STATUS_PENDING else ""
+                yield update
+    finally:
+        if pending:
+            # The follower's own task is being cancelled, or is past its deadline.
+            runtime.spawn(_cancel(runtime, pending))
+
+
+async def _cancel(runtime: Runtime, turn_id: str) -> None:
+    try:
+        await runtime.client(StateClient).cancel(TurnRef(id=turn_id))
+    except KibitzError as error:
+        log.warning("Turn %s goes on, though its client has left: %s", turn_id, error)
+
+
+@asynccontextmanager
+async def discarding_files_if_refused(runtime: Runtime, user: str, files: Sequence[File]) -> AsyncIterator[None]:
+    """If the deletion fails, they expire later, like any upload that no message uses."""
+    try:
+        yield
+    except KibitzError:
+        if ids := [file.id for file in files]:
+            discarding = DiscardUploadsRequest(user=user, file_ids=ids)
+            with suppress(KibitzError):
+                await runtime.client(RoomClient, retry_seconds=0).discard_uploads(discarding)
+        raise

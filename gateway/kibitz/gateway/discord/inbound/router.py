@@ -29,8 +29,7 @@ from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.message_edits import forget_messages
-from kibitz.gateway.turns.cleanup import discarding_files_if_refused
-from kibitz.gateway.turns.client import TurnClient
+from kibitz.gateway.turns.client import TurnClient, discarding_files_if_refused
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 
 log = logging.getLogger(__name__)

@@ -19,8 +19,7 @@ from kibitz.gateway.http.openai.submission import PrebuiltSubmission, Submission
 from kibitz.gateway.http.openai.tasks import run_task
 from kibitz.gateway.http.openai.transcript import Transcript
 from kibitz.gateway.http.openai.turn_response import Serializer, TurnResponse
-from kibitz.gateway.turns.cleanup import cancel_on_disconnect
-from kibitz.gateway.turns.client import TurnClient, Updates, reply_updates
+from kibitz.gateway.turns.client import TurnClient, Updates, cancel_on_disconnect, reply_updates
 from kibitz.shared.language.markdown import escape
 from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, NotFoundError
 from kibitz.shared.platform.telemetry.spans import extract_context
@@ -41,10 +40,10 @@ async def answer(
     """`serializer` gets the turn once it is stored, and whether the caller is the owner."""
     body, caller = parsed.body, parsed.caller
     context.check_served(body.model)
-    if isinstance(parsed.subject, Transcript):
-        updates = run_task(context.runtime, body, parsed.subject, caller)
+    if isinstance(parsed.content, Transcript):
+        updates = run_task(context.runtime, body, parsed.content, caller)
     else:
-        updates = await _follow(context, parsed.subject, caller, extract_context(request.headers))
+        updates = await _follow(context, parsed.content, caller, extract_context(request.headers))
     # Not by the key, which a front end uses for all of its people.
     for_owner = is_creator(context.runtime.settings, caller.user)
     return TurnResponse(updates, serializer, streams=bool(body.stream), for_owner=for_owner)

@@ -32,7 +32,7 @@ Body = TypeVar("Body", bound=AgentRequest)
 class ParsedRequest(Generic[Body]):
     body: Body
     caller: Caller
-    subject: Transcript | Submission | PrebuiltSubmission
+    content: Transcript | Submission | PrebuiltSubmission
     """A task's transcript, or a turn's message."""
     adds_only_its_message: bool = False
     """It brings no history, and no system message that opens a conversation."""
@@ -60,10 +60,10 @@ def _parse_json(body: bytes) -> Any:
         return json.loads(body)
 
 
-def _parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> ParsedRequest[Body]:
+def _parse_request(shape: type[Body], headers: Headers, raw: BytesIO) -> ParsedRequest[Body]:
     try:
-        with content:
-            body = shape.model_validate(_parse_json(content.getvalue()))
+        with raw:
+            body = shape.model_validate(_parse_json(raw.getvalue()))
     except ValidationError as error:
         first = error.errors()[0]
         raise InvalidInputError(describe_invalid(first["loc"], first["msg"])[0]) from None
@@ -71,10 +71,10 @@ def _parse_request(shape: type[Body], headers: Headers, content: BytesIO) -> Par
         raise InvalidInputError(NOT_AN_OBJECT) from None
     parsed = ParsedRequest.of(body, headers)
     body.messages = []
-    if isinstance(parsed.subject, Transcript):
-        parsed.subject.keep_only_the_end()
+    if isinstance(parsed.content, Transcript):
+        parsed.content.keep_only_the_end()
         return parsed
-    return replace(parsed, subject=PrebuiltSubmission(parsed.subject))
+    return replace(parsed, content=PrebuiltSubmission(parsed.content))
 
 
 class _FastJsonRequest(Request):

@@ -20,8 +20,7 @@ from kibitz.gateway.http.web.exchanges import Download, Exchange, exchange_for
 from kibitz.gateway.http.web.rendering import render_markdown, render_plain
 from kibitz.gateway.http.web.reply_events import reply_events
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
-from kibitz.gateway.turns.cleanup import discarding_files_if_refused
-from kibitz.gateway.turns.client import TurnClient, Updates
+from kibitz.gateway.turns.client import TurnClient, Updates, discarding_files_if_refused
 from kibitz.shared.agents.turns.submission import check_name, private_message, retry_id_of, turn_id_of
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.storable import storable

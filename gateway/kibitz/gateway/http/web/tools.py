@@ -3,11 +3,8 @@
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from kibitz.contracts.v1 import plugin_host_pb2
-from kibitz.contracts.v1.plugin_host_rpc import PluginHostClient
-from kibitz.gateway.http.tools import ToolList, tool_list
-from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
-from kibitz.shared.platform.storable import storable
+from kibitz.gateway.http import tools as api
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
 
 router = APIRouter(route_class=PageRoute)
 
@@ -17,20 +14,15 @@ class NamedSwitch(BaseModel):
     enabled: bool
 
 
-async def _with_agent(visitor: Visitor, agent: str) -> plugin_host_pb2.ToolUser:
-    await visitor.agent_names(including=agent)
-    return plugin_host_pb2.ToolUser(agent=await visitor.site.context.agent(agent), user=visitor.user)
-
-
 @router.get("/tools")
-async def list_tools(agent: str, visitor: AsVisitor) -> ToolList:
-    listed = await visitor.site.runtime.client(PluginHostClient).list_switches(await _with_agent(visitor, agent))
-    return tool_list(listed, with_notices=visitor.is_owner)
+async def list_tools(agent: str, visitor: AsVisitor) -> api.ToolList:
+    await visitor.agent_names(including=agent)
+    listed = await api.list_tools(api.AgentUser(agent=agent, user=visitor.user), visitor.site.context)
+    return listed if visitor.is_owner else api.ToolList(tools=listed.tools, notices=[])
 
 
 @router.put("/tools", status_code=204)
 async def switch_tool(agent: str, change: NamedSwitch, visitor: AsVisitor) -> None:
-    request = plugin_host_pb2.SetSwitchRequest(
-        tool_user=await _with_agent(visitor, agent), name=storable(change.name), enabled=change.enabled
-    )
-    await visitor.site.runtime.client(PluginHostClient).set_switch(request)
+    await visitor.agent_names(including=agent)
+    choice = api.ToolChoice(agent=agent, user=visitor.user, enabled=change.enabled)
+    await api.switch_tool(change.name, choice, visitor.site.context)

@@ -8,7 +8,7 @@ import { t } from "./i18n.js";
 // The server sends a keep-alive every 15 s.
 const LONGEST_SILENCE_MS = 45000;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor({ message, code }) {
     super(message);
     this.code = code;
