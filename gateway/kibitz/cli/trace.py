@@ -20,7 +20,7 @@ from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry import names
 from kibitz.state.tables import span_groups
-from kibitz.state.traces.service import TraceService
+from kibitz.state.traces import TraceService
 
 _BAR_CELLS = 16
 _MARGIN = " " * (_BAR_CELLS + 15)

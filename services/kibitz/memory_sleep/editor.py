@@ -6,6 +6,8 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.command_pb2 import VERB_AVOID, VERB_REQUIRE, Command
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.memory_sleep_pb2 import (
@@ -22,18 +24,18 @@ from kibitz.contracts.v1.privacy_pb2 import BlankRequest, DropConstraintRequest,
 from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
-from kibitz.memory_sleep import corrections, tables
+from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.ingestion import Ingester
 from kibitz.memory_sleep.search.index_cache import PartitionIndexes
-from kibitz.memory_sleep.store import deletion, entries, messages, people, recalls
+from kibitz.memory_sleep.store import deletion, entries, messages, partitions, people, preferences, recalls
 from kibitz.memory_sleep.store.entries import MemoryEntry, by_room
-from kibitz.memory_sleep.store.partitions import MESSAGE
-from kibitz.memory_sleep.store.preferences import constraint_of
+from kibitz.memory_sleep.store.partitions import MEMORY, MESSAGE
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.commands import CONSTRAINING, constraint_of
 from kibitz.shared.language.loader import LANGUAGES
-from kibitz.shared.language.text import words
+from kibitz.shared.language.text import fold, words
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
 _MOST_LISTED = 10_000
@@ -74,11 +76,13 @@ class MemoryEditor:
             reading = await self._runtime.client(IntentClient).understand(
                 UnderstandRequest(agent=ref, text=request.text)
             )
-            new = corrections.with_preferences(new[0], reading.commands, old, language)
+            new = _with_preferences(new[0], reading.commands, old, language)
         # The conversation where it was said holds it too. That goes first, so that a failure can be tried again.
         for each in stated:
             for room_id, ids in by_room(each.sources).items():
-                dropping = DropConstraintRequest(constraint=constraint_of(each), room_id=room_id, message_ids=ids)
+                dropping = DropConstraintRequest(
+                    constraint=preferences.constraint_of(each), room_id=room_id, message_ids=ids
+                )
                 await self._privacy.drop_constraint(dropping)
         corrected = await self._database.transact(partial(_correct, request.memory, old, new))
         await self.after_deleting()
@@ -112,13 +116,13 @@ class MemoryEditor:
             return next(iter(LANGUAGES))
 
     async def reread(self, request: RereadRequest) -> None:
-        room_client, room, ids = self._rooms, request.room, request.message_ids
+        room, ids = request.room, request.message_ids
         agent = await self._runtime.agents.get(await self._runtime.agents.current(room.agent))
-        found = await room_client.list_rooms(ListRoomsRequest(agent=room.agent, owner=room.owner, names=[room.name]))
+        found = await self._rooms.list_rooms(ListRoomsRequest(agent=room.agent, owner=room.owner, names=[room.name]))
         for info in found.rooms:
             # After this, a reader that still holds the old words comes too late to store them.
             await self._ingester.catch_up_on_room(info.id)
-            page = await room_client.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
+            page = await self._rooms.list_messages(ListMessagesRequest(room_id=info.id, message_ids=ids))
             await self._database.transact(partial(messages.replace_edited, page=page, request=request, agent=agent))
             await self.after_deleting()
         if not request.are_hidden:
@@ -206,7 +210,10 @@ def _correct(
     people.lock_for_erasing(connection)
     # It may have been forgotten meanwhile.
     _own_entry(ref, connection)
-    return corrections.replace_entries(connection, old, new)
+    deletion.drop(connection, old)
+    entries.outdate(connection, {source for each in old for source in each.sources})
+    partitions.lock(connection, new[0].scope)
+    return [preferences.settle(connection, each) if each.preference else entries.add(connection, each) for each in new]
 
 
 def _set_mode(choice: UserMemoryMode, connection: sa.Connection) -> None:
@@ -214,3 +221,26 @@ def _set_mode(choice: UserMemoryMode, connection: sa.Connection) -> None:
     people.put(
         connection, choice.user, people.look_up(connection, [choice.user])[choice.user]._replace(mode=choice.mode)
     )
+
+
+def _with_preferences(
+    new: MemoryEntry, read: Sequence[Command], old: Sequence[MemoryEntry], language: str
+) -> list[MemoryEntry]:
+    """The corrected memory, followed by an entry for each lasting preference that its text states."""
+    analyzer = analyzer_for(language)
+    ended = {each.topic for each in old if each.preference} if analyzer.tells_of_a_change(new.text) else set()
+
+    def is_stated(command: Command) -> bool:
+        """A correction is often terse, and then no "I" shows the reader that it lasts."""
+        if command.verb == VERB_AVOID:
+            # "Not vegan anymore" asks for no meat.
+            return command.lasting or fold(command.value) not in ended
+        return command.lasting or (command.verb == VERB_REQUIRE and not analyzer.is_about_oneself(new.text))
+
+    stated = [constraint_of(each) for each in read if each.verb in CONSTRAINING and each.key and is_stated(each)]
+    for constraint in stated:
+        constraint.MergeFrom(Constraint(lasting=True, speaker=new.user_id, speaker_name=new.speaker_name))
+        constraint.source_message_id = new.sources[-1].message_id
+    if len(stated) == 1:
+        return [preferences.as_preference(replace(new, kind=MEMORY), stated[0])]
+    return [new, *(preferences.made_from(new, each, language) for each in stated)]

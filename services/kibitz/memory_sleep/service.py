@@ -1,33 +1,40 @@
-"""The memory servicer."""
+"""The servicers of `memory_sleep`, and its start."""
 
+from collections.abc import AsyncGenerator
+
+import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.stored.v1.events_pb2 import RoomSorted, TurnCompleted
-from kibitz.contracts.stored.v1.memory_pb2 import MemoryMode, SleepReport
+from kibitz.contracts.stored.v1.memory_pb2 import MemoryMode, SleepChange, SleepReport
 from kibitz.contracts.v1 import memory_sleep_pb2 as contract
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureServicer
+from kibitz.contracts.v1.export_pb2 import ExportedRecord
+from kibitz.contracts.v1.export_rpc import ExportServicer
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepServicer
+from kibitz.contracts.v1.privacy_pb2 import UserRef
 from kibitz.memory_sleep.background import BackgroundWork
 from kibitz.memory_sleep.editor import MemoryEditor
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.memory_sleep.export import MemoryExport
 from kibitz.memory_sleep.ingestion import Ingester
 from kibitz.memory_sleep.recall import Recaller
 from kibitz.memory_sleep.search.index_cache import PartitionIndexes
 from kibitz.memory_sleep.search.searcher import Searcher
-from kibitz.memory_sleep.sleep.runner import SleepRunner
-from kibitz.memory_sleep.sleep.schedule import Schedule
+from kibitz.memory_sleep.sleep.schedule import Schedule, SleepRunner
 from kibitz.memory_sleep.store import people, sleeps
 from kibitz.memory_sleep.store.partitions import KINDS
 from kibitz.memory_sleep.summarizer import Summarizer
-from kibitz.memory_sleep.tracing import recollection_attributes
+from kibitz.memory_sleep.tables import changes, entries, partitions, summaries
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.commands import keys_of
 from kibitz.shared.agents.turns.submission import check_name, check_text
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.shared.platform.telemetry.attributes import annotate
+from kibitz.shared.platform.export_records import record
+from kibitz.shared.platform.telemetry import names
+from kibitz.shared.platform.telemetry.attributes import SpanAttributes, annotate, records_content, table
 
 MAX_RESULTS = 1000
 MAX_CORRECTION_CHARACTERS = 1000
@@ -43,7 +50,7 @@ class MemorySleepService(MemorySleepServicer):
 
     async def recollect(self, request: contract.RecollectRequest) -> contract.Recollection:
         found = await self._recaller.for_reply(request)
-        annotate(recollection_attributes(request, found))
+        annotate(_span_attributes(request, found))
         return found
 
     async def recall(self, request: contract.RecallRequest) -> contract.MemoryRecords:
@@ -97,6 +104,36 @@ class MemoryErasure(ErasureServicer):
     async def erase(self, request: Erasure) -> Empty:
         await self._editor.erase(request.user, request.epoch)
         return Empty()
+
+
+class MemoryExport(ExportServicer):
+    """A person's conversation summaries, and the changes that the last sleep made to their memories."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._database = runtime.database
+
+    async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
+        for each in await self._database.read(lambda db: _exported_records(db, request.user)):
+            yield each
+
+
+def _exported_records(connection: sa.Connection, user: str) -> list[ExportedRecord]:
+    """A channel's summary is left out, for it is of other people's words too."""
+    private = sa.select(entries.c.conversation_id).join(partitions).where(partitions.c.owner == user)
+    texts = connection.scalars(sa.select(summaries.c.text).where(summaries.c.conversation_id.in_(private)))
+    found = [record("summaries", text=text) for text in texts]
+    for row in connection.execute(sa.select(changes).filter_by(user_id=user).order_by(changes.c.id)):
+        change = SleepChange.FromString(row.change)
+        found.append(record("sleep_changes", agent=row.agent, action=change.action, kind=change.kind, text=change.text))
+    return found
+
+
+def _span_attributes(request: contract.RecollectRequest, found: contract.Recollection) -> SpanAttributes:
+    yield names.MEMORY_PREFERENCE_KEYS, keys_of(found.preferences)
+    if records_content():
+        selected = [*found.sentiments, *found.memories]
+        yield names.GEN_AI_QUERY, "\n".join(request.queries)
+        yield names.MEMORY_TEXTS, table({"id": each.id, "kind": each.kind, "text": each.text} for each in selected)
 
 
 async def start(runtime: Runtime) -> None:

@@ -18,21 +18,17 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_submission
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.spans import current_traceparent
+from kibitz.state import files, geocoding, traces
 from kibitz.state.accounts import settings
 from kibitz.state.accounts.signing_keys import SigningService
 from kibitz.state.accounts.spending import SpendingService
 from kibitz.state.agents import versions
-from kibitz.state.agents.drafts import Drafts
-from kibitz.state.agents.registry import RegistryService
+from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
-from kibitz.state.files import parts
-from kibitz.state.files import store as files
-from kibitz.state.geocoding import service as geocoding
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.privacy.export import StateExport
 from kibitz.state.privacy.service import PrivacyService
 from kibitz.state.rooms.service import RoomService
-from kibitz.state.traces import service as traces
 from kibitz.state.turns import leases, lifecycle, overview, retries
 from kibitz.state.turns.admission import Limits
 from kibitz.state.turns.events import EventPublisher
@@ -136,7 +132,7 @@ class StateService(StateServicer):
         return await self._transact(put)
 
     async def put_file_part(self, request: contract.FilePart) -> Empty:
-        await self._transact(lambda db: parts.add_part(db, request))
+        await self._transact(lambda db: files.add_part(db, request))
         return Empty()
 
     async def get_file(self, request: contract.FileRef) -> contract.StoredFile:

@@ -25,7 +25,7 @@ from kibitz.shared.web.geocoding import Geocoding, nominatim_search
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.geocoding.service import start
+from kibitz.state.geocoding import start
 
 async def main():
     async with Host.open(Settings()) as host, Runtime("state", host) as runtime:

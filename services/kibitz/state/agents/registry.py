@@ -1,4 +1,4 @@
-"""Which manifest each agent belongs to, and which agents a server is serving."""
+"""Which manifest each agent belongs to, which agents a server is serving, and a chat's drafts of those."""
 
 from pathlib import Path
 
@@ -8,11 +8,14 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.registry_pb2 import HeartbeatRequest, OpenDraftRequest, RegisterRequest, Registration
 from kibitz.contracts.v1.registry_rpc import RegistryServicer
+from kibitz.contracts.v1.state_pb2 import ActivateAgentRequest
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.database import insert, location_of
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.tables import agent_holds, agent_homes, agents
+from kibitz.state.tables import agent_holds, agent_homes, agent_versions, agents, turns
 
 _EVERY_AGENT = ""
 
@@ -77,3 +80,37 @@ class RegistryService(RegistryServicer):
             registration.path, registration.real_path = row.path, row.real_path
             registration.watched_seconds = self._held_seconds(db, name)
         return registration
+
+
+class Drafts:
+    """Agent versions that only `kibitz chat` uses while a server runs. They share the agent's conversations."""
+
+    def __init__(self, registry: RegistryService) -> None:
+        self._registry = registry
+        self._versions: dict[str, str] = {}
+
+    async def take(self, request: ActivateAgentRequest) -> bool:
+        """Keeps the version as a draft if it must be one. Returns whether it did."""
+        name = request.ref.name
+        is_drafted = name in self._versions or self._registry.drafted.get(name)
+        if not (is_drafted or await self._registry.is_beside_server(name)):
+            return False
+        if not request.from_files:
+            raise InvalidInputError(f"This chat does not change what a server serves as {name}. Do it on the server.")
+        self._versions[name] = request.ref.version
+        return True
+
+    def resolve(self, ref: AgentRef) -> AgentRef:
+        return AgentRef(name=ref.name, version=ref.version or self._versions.get(ref.name))
+
+    def pin(self, connection: sa.Connection, turn: Turn) -> Turn:
+        """Gives a new turn the draft's version. Call it in the transaction that made the turn."""
+        if (version := self._versions.get(turn.agent.name)) and turn.status == TURN_STATUS_PENDING and not turn.attempt:
+            connection.execute(turns.update().filter_by(id=turn.id).values(agent_version=version))
+            turn.agent.version = version
+        return turn
+
+    def keep(self, connection: sa.Connection, now: float) -> None:
+        """Refreshes the drafts' timestamps, so that they are not dropped as unused."""
+        drafted = agent_versions.c.version.in_(list(self._versions.values()))
+        connection.execute(agent_versions.update().where(drafted).values(stored_at=now))

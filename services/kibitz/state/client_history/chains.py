@@ -9,12 +9,10 @@ from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1.client_history_pb2 import InlineFile
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.platform.errors import TooLargeError
-from kibitz.state.client_history.imported import options_of
 from kibitz.state.client_history.matching import HistoryMatch
-from kibitz.state.files.parts import content_of
-from kibitz.state.files.store import UPLOADS_LISTED
+from kibitz.state.files import UPLOADS_LISTED, content_of
 from kibitz.state.tables import files, messages, turns
-from kibitz.state.turns.history import branch_up_to
+from kibitz.state.turns.history import branch_up_to, options_of
 
 
 def carry_instructions(connection: sa.Connection, previous_id: str, options: TurnOptions) -> None:

@@ -18,10 +18,10 @@ from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.state.client_history.branches import switch_branch
 from kibitz.state.client_history.chains import carry_instructions, recorded_history, recorded_uploads
 from kibitz.state.client_history.matching import HistoryMatch, find_match
-from kibitz.state.files.store import mark_attached, put_file
+from kibitz.state.files import mark_attached, put_file
 from kibitz.state.tables import exchanges, files, turns
+from kibitz.state.turns.leases import copy_steps
 from kibitz.state.turns.lifecycle import get_turn, snapshot_of
-from kibitz.state.turns.steps import copy_steps
 
 StoreTurn = Callable[[sa.Connection, str], Turn]
 """Stores the request, as it then stands, under a turn id."""

@@ -21,12 +21,12 @@ from kibitz.shared.agents.turns.steps import holds_reasoning, result_in, step_wi
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.repeated_fields import keep_only
-from kibitz.state.files.parts import content_of
+from kibitz.state.files import content_of
 from kibitz.state.privacy.deleted_content import DeletedContent
 from kibitz.state.privacy.redaction import Redactor, clear_stem_cache, name_parts, stems_in, without_words_containing
 from kibitz.state.tables import files, messages, steps, turns
+from kibitz.state.turns.leases import steps_of
 from kibitz.state.turns.snapshots import drop_constraints
-from kibitz.state.turns.steps import steps_of
 
 IsGone = Callable[[Constraint], bool]
 

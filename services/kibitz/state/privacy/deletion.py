@@ -19,7 +19,7 @@ from kibitz.state.privacy.deleted_content import DeletedContent, content_of_mess
 from kibitz.state.rooms.messages import ABANDONED, READABLE
 from kibitz.state.rooms.store import is_room, lock_room_by_id
 from kibitz.state.tables import EVERYONE, conversations, files, messages, rooms, steps, turns
-from kibitz.state.traces.deletion import drop_content, drop_spans
+from kibitz.state.traces import drop_content, drop_spans
 from kibitz.state.turns.history import HISTORY_TURNS
 from kibitz.state.turns.lifecycle import TurnChange, cancel
 from kibitz.state.turns.snapshots import drop_from_snapshots, restart_turns

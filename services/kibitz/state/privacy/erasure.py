@@ -7,11 +7,11 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.users import user_digest
-from kibitz.state.geocoding import cache as geocoder_cache
+from kibitz.state import geocoding
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import content_of_messages
 from kibitz.state.tables import EVERYONE, conversations, erasures, files, messages, rooms, settings, turns
-from kibitz.state.traces.deletion import drop_content
+from kibitz.state.traces import drop_content
 from kibitz.state.turns.snapshots import restart_turns
 
 _CONFIRM_AGAIN_SECONDS = 30
@@ -21,7 +21,7 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     """Returns the erasure for the other services to confirm, and the turns that were still pending."""
     drop_content(connection, EVERYONE, now)
     # All of it, since nothing records who asked for what.
-    geocoder_cache.clear(connection)
+    geocoding.clear_cache(connection)
     unconfirmed = {"unconfirmed_user": user, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
     epoch = connection.execute(
         insert(connection, erasures)

@@ -20,7 +20,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.steps import result_in
 from kibitz.shared.platform.export_records import iso_time, record
 from kibitz.shared.platform.repeated_fields import keep_only
-from kibitz.state.files.parts import content_of
+from kibitz.state.files import content_of
 from kibitz.state.tables import files, messages, rooms, settings, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, find_turn
 

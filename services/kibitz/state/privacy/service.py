@@ -1,24 +1,33 @@
-"""The servicer that edits and deletes messages, and leads the erasure of a person."""
+"""The servicer that finds, edits and deletes messages, and leads the erasure of a person."""
 
 import asyncio
 import logging
+from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
+import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.stored.v1.events_pb2 import UserForgotten
 from kibitz.contracts.stored.v1.memory_pb2 import Retraction
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
+from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1 import privacy_pb2 as contract
 from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.contracts.v1.erasure_rpc import ErasureClient
 from kibitz.contracts.v1.privacy_rpc import PrivacyServicer
 from kibitz.contracts.v1.signals_pb2 import TurnCancelled
+from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_message, check_name
+from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import UnconfirmedError
 from kibitz.shared.platform.users import user_digest
-from kibitz.state.privacy import deletion, search
+from kibitz.state.privacy import deletion
 from kibitz.state.privacy.erasure import confirm, erase_user, take_unconfirmed
+from kibitz.state.rooms.messages import ABANDONED, utterance
+from kibitz.state.tables import messages, rooms, turns
 from kibitz.state.turns.events import EventPublisher
 
 log = logging.getLogger(__name__)
@@ -26,6 +35,8 @@ log = logging.getLogger(__name__)
 ERASING_SERVICES = ("memory-sleep", "code-exec", "plugin-host")
 """The other services that keep anything about people."""
 _PATIENCE_SECONDS = 5
+
+_MOST_FOUND = 100
 
 
 class PrivacyService(PrivacyServicer):
@@ -37,7 +48,7 @@ class PrivacyService(PrivacyServicer):
         self._events = events
 
     async def find_messages(self, request: contract.FindMessagesRequest) -> contract.FoundMessages:
-        return contract.FoundMessages(found=await self._read(lambda db: search.find_messages(db, request)))
+        return contract.FoundMessages(found=await self._read(lambda db: _find_messages(db, request)))
 
     async def blank(self, request: contract.BlankRequest) -> Empty:
         for cancelled in await self._transact(lambda db: deletion.blank(db, request, self._now())):
@@ -92,3 +103,26 @@ class PrivacyService(PrivacyServicer):
         await self._transact(lambda db: confirm(db, erasure))
         await self._runtime.database.purge()
         await self._events.publish(UserForgotten(user_digest=user_digest(erasure.user)))
+
+
+def _find_messages(connection: sa.Connection, request: contract.FindMessagesRequest) -> list[contract.FoundMessage]:
+    """By their words, also on abandoned branches and in imported histories."""
+    wanted = set(words(request.words))
+    found = (each for each in _messages_of(connection, request) if wanted and wanted.issubset(words(each.message.text)))
+    return list(islice(found, _MOST_FOUND))
+
+
+def _messages_of(connection: sa.Connection, request: contract.FindMessagesRequest) -> Iterator[contract.FoundMessage]:
+    is_reply = sa.exists().where(turns.c.reply_id == messages.c.id).correlate(messages)
+    theirs = (
+        sa.select(messages, rooms.c.owner, rooms.c.name.label("room"), turns.c.options)
+        .select_from(messages.join(rooms).outerjoin(turns, turns.c.message_id == messages.c.id))
+        .where(messages.c.user_id == request.user, rooms.c.agent == request.agent)
+        .where(messages.c.role.in_(["user", "blank", ABANDONED]), ~is_reply)
+        .order_by(messages.c.id.desc())
+    )
+    for row in connection.execute(theirs).all():
+        room = Room(agent=request.agent, owner=row.owner, name=row.room)
+        imported = TurnOptions.FromString(row.options or b"").sequel.history
+        for message in (utterance(row), *(each for each in reversed(imported) if each.role == ROLE_USER)):
+            yield contract.FoundMessage(room=room, message=message)

@@ -11,7 +11,7 @@ from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_record
-from kibitz.state.files import store as files
+from kibitz.state import files
 from kibitz.state.rooms import channels, messages
 from kibitz.state.turns.admission import Limits
 from kibitz.state.turns.events import EventPublisher

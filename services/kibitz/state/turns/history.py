@@ -3,7 +3,10 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
+from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.state.rooms.messages import ABANDONED, READABLE, in_history_of, utterance
 from kibitz.state.tables import messages, turns
@@ -24,6 +27,8 @@ _BRANCH = Prepared(
     .where(sa.or_(READABLE, messages.c.role == ABANDONED))
     .order_by(_chain.c.depth.desc(), messages.c.id)
 )
+
+_OPTIONS = Prepared(sa.select(turns.c.options).where(turns.c.id == sa.bindparam("id")))
 
 
 def branch_up_to(connection: sa.Connection, turn_id: str) -> list[Utterance]:
@@ -49,3 +54,20 @@ def history_before(connection: sa.Connection, turn: Turn) -> list[Utterance]:
         .limit(2 * HISTORY_TURNS)
     )
     return [utterance(row) for row in reversed(connection.execute(newest).all())]
+
+
+def options_of(connection: sa.Connection, turn_id: str) -> TurnOptions:
+    return TurnOptions.FromString(_OPTIONS.scalar(connection, id=turn_id) or b"")
+
+
+def with_imported_history(connection: sa.Connection, assignment: Assignment) -> Assignment:
+    """Puts the imported history before the branch's own."""
+    imported = assignment.turn.options.sequel
+    if imported.HasField("state") and not assignment.turn.parent_id:
+        assignment.state.CopyFrom(imported.state)
+    if imported.opening_turn_id and len(assignment.history) < HISTORY_MESSAGES:
+        opening = options_of(connection, imported.opening_turn_id)
+        history = [*opening.sequel.history, *assignment.history][-HISTORY_MESSAGES:]
+        del assignment.history[:]
+        assignment.history.extend(history)
+    return assignment

@@ -1,4 +1,7 @@
-"""Leases on turns. Only a conversation's oldest pending turn can be leased, so its turns run in order."""
+"""Leases on turns, and the steps recorded under them, which a later attempt replays.
+
+Only a conversation's oldest pending turn can be leased, so its turns run in order.
+"""
 
 import sqlalchemy as sa
 
@@ -9,14 +12,12 @@ from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import LeaseLostError
 from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.accounts.settings import get_settings
-from kibitz.state.client_history.imported import with_imported_history
-from kibitz.state.files.store import uploads_of
-from kibitz.state.rooms.activity import recent_activity
+from kibitz.state.files import uploads_of
+from kibitz.state.rooms.messages import recent_activity
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.tables import conversations, rooms, steps, turns
-from kibitz.state.turns.history import history_before
+from kibitz.state.turns.history import history_before, with_imported_history
 from kibitz.state.turns.lifecycle import first_in_line, get_turn, snapshot_of
-from kibitz.state.turns.steps import steps_of
 
 _SWEEP_BATCH = 500
 
@@ -34,6 +35,8 @@ _LEASE = Prepared(
     .returning(turns.c.attempt)
 )
 _HOLD = Prepared(turns.update().where(_this_pending, turns.c.attempt == sa.bindparam("token")).values(_held))
+
+_STEPS = Prepared(sa.select(steps.c.name, steps.c.result).where(steps.c.turn_id == sa.bindparam("turn_id")))
 
 
 def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: float) -> Assignment:
@@ -83,3 +86,12 @@ def take_overdue(connection: sa.Connection, now: float) -> list[Turn]:
     )
     taking = turns.update().where(turns.c.id.in_(overdue)).values(announce_at=now + ANNOUNCE_AGAIN_SECONDS)
     return [get_turn(connection, turn_id) for turn_id in connection.scalars(taking.returning(turns.c.id)).all()]
+
+
+def steps_of(connection: sa.Connection, turn_id: str) -> dict[str, bytes]:
+    return dict(_STEPS.all(connection, turn_id=turn_id))
+
+
+def copy_steps(connection: sa.Connection, from_turn_id: str, to_turn_id: str) -> None:
+    recorded = sa.select(sa.literal(to_turn_id), steps.c.name, steps.c.result).where(steps.c.turn_id == from_turn_id)
+    connection.execute(steps.insert().from_select(["turn_id", "name", "result"], recorded))

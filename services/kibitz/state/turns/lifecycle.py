@@ -12,12 +12,12 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Room, Turn
+from kibitz.shared.agents.turns.history_digests import reply_digest
 from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.agents.versions import version_in_service
-from kibitz.state.client_history.imported import store_reply_digest
-from kibitz.state.files.store import attach
+from kibitz.state.files import attach
 from kibitz.state.rooms.messages import Row, utterance
 from kibitz.state.rooms.store import (
     ANNOUNCE_AGAIN_SECONDS,
@@ -27,7 +27,7 @@ from kibitz.state.rooms.store import (
     message_row,
     private_conversation,
 )
-from kibitz.state.tables import conversations, messages, rooms, turns
+from kibitz.state.tables import conversations, exchanges, messages, rooms, turns
 from kibitz.state.turns.admission import Limits
 
 STATUSES = {
@@ -69,6 +69,7 @@ _MOVE_HEAD = Prepared(
 _END = Prepared(
     turns.update().where(_this_turn).values(bound("status", "outcome", "reply_id", "ended_at", "announce_at"))
 )
+_SET_REPLY_DIGEST = Prepared(exchanges.update().where(exchanges.c.turn_id == sa.bindparam("id")).values(bound("reply")))
 _room_id = sa.select(messages.c.room_id).join(turns, turns.c.message_id == messages.c.id).where(_this_turn)
 _LOCK_ROOM = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id.scalar_subquery()).with_for_update())
 _LOCK = Prepared(sa.select(turns.c.id).where(_this_turn).with_for_update())
@@ -212,7 +213,8 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
         own = _MESSAGE.first(connection, room_id=turn.room_id, given_id=turn.message.id)
         resetting = conversations.update().where(conversations.c.id == turn.conversation_id)
         connection.execute(resetting.values(head_turn_id=None, reset_number=own.number))
-    store_reply_digest(connection, turn, outcome.text)
+    if turn.options.HasField("sequel"):
+        _SET_REPLY_DIGEST.run(connection, id=turn.id, reply=reply_digest(outcome.text))
     return _end(connection, turn, "replied", outcome, now, reply_id)
 
 

@@ -9,8 +9,8 @@ from kibitz.state.agents.versions import version_in_service
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.tables import messages, turns
 from kibitz.state.turns.admission import Limits
+from kibitz.state.turns.leases import copy_steps
 from kibitz.state.turns.lifecycle import find_turn, get_turn, locked_turn
-from kibitz.state.turns.steps import copy_steps
 
 
 def retry(connection: sa.Connection, turn_id: str, traceparent: str, now: float, limits: Limits) -> Turn:

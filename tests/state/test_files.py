@@ -9,8 +9,8 @@ from kibitz.shared.agents.turns.file_parts import PART_BYTES, all_parts, get_fir
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import NotFoundError, RateLimitedError
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.files import store as file_rows
-from kibitz.state.files.store import get_file
+from kibitz.state import files as file_rows
+from kibitz.state.files import get_file
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.rooms.store import lock_room
 from kibitz.state.tables import file_parts, files

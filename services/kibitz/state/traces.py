@@ -1,15 +1,22 @@
-"""Writes groups of spans, and finds a turn's."""
+"""The spans of the newest turns, kept beside the turns so that whatever removes one removes both."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
+from google.protobuf.empty_pb2 import Empty
 
-from kibitz.contracts.v1.trace_pb2 import SpanGroup, StoredTrace
+from kibitz.contracts.v1.overview_rpc import OverviewClient
+from kibitz.contracts.v1.trace_pb2 import GetTraceRequest, SpanGroup, StoredTrace, StoreSpansRequest
+from kibitz.contracts.v1.trace_rpc import TraceServicer
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 from kibitz.shared.platform.users import user_digest
 from kibitz.state.tables import EVERYONE, content_cutoffs, messages, span_groups, turns
 from kibitz.state.turns.lifecycle import get_turn
+
+_QUEUE_GAUGE_SECONDS = 5
 
 _GROUPS_PER_TURN = 50
 """On average. It bounds the history even if one turn is asked for again and again."""
@@ -25,8 +32,33 @@ _TURNS = (
 _TURN_TIMES = sa.select(span_groups.c.turn_at).distinct().order_by(span_groups.c.turn_at.desc())
 _LAST_ID = sa.select(sa.func.max(span_groups.c.id))
 
+_MEMORY_LAG_SECONDS = 5
+"""`memory_sleep` deletes a message a moment after `state` does."""
 
-def store(connection: sa.Connection, groups: Sequence[SpanGroup], kept_turns: int) -> None:
+
+class TraceService(TraceServicer):
+    def __init__(self, runtime: Runtime) -> None:
+        self._database = runtime.database
+        self._kept_turns = runtime.settings.trace_turns
+
+    async def store_spans(self, request: StoreSpansRequest) -> Empty:
+        await self._database.transact(lambda db: store_groups(db, request.groups, self._kept_turns))
+        return Empty()
+
+    async def get_trace(self, request: GetTraceRequest) -> StoredTrace:
+        return await self._database.read(lambda db: _find_trace(db, request.id))
+
+
+async def start(runtime: Runtime) -> None:
+    async def gauge_queue() -> None:
+        runtime.metrics.note_queue(await runtime.client(OverviewClient).get_queue(Empty()))
+
+    await runtime.serve(TraceService(runtime))
+    if runtime.metrics.exported:
+        runtime.every(_QUEUE_GAUGE_SECONDS, "Measuring the queue", gauge_queue)
+
+
+def store_groups(connection: sa.Connection, groups: Sequence[SpanGroup], kept_turns: int) -> None:
     cutoff = connection.scalar(_LOCK) or 0
     known = {turn.id: turn for turn in connection.execute(_TURNS, {"ids": [group.turn_id for group in groups]})}
     # A repeated message opens another trace, which is not the turn's.
@@ -63,7 +95,7 @@ def _cutoffs(connection: sa.Connection, users: set[str]) -> dict[str, float]:
     return {by_digest[scope]: until for scope, until in connection.execute(theirs)} if users else {}
 
 
-def find(connection: sa.Connection, wanted: str) -> StoredTrace:
+def _find_trace(connection: sa.Connection, wanted: str) -> StoredTrace:
     turn_id, *others = _turns_meant(connection, wanted.strip().lower())
     rows = connection.execute(sa.select(span_groups).where(span_groups.c.turn_id == turn_id))
     return StoredTrace(
@@ -104,3 +136,28 @@ def _turns_meant(connection: sa.Connection, prefix: str) -> Sequence[str]:
     if meanings > 1:
         raise InvalidInputError(f"Several turns or traces have an id that begins with {prefix}. Give more of it.")
     return turn_ids or [row.id for row in traced[: 1 + _MAX_OTHER_TURNS]]
+
+
+def drop_content(connection: sa.Connection, room_owner: str, now: float) -> None:
+    """For a forgotten message, whose words may be in any later turn's spans. Call it before taking any other lock.
+
+    What was said in private stays with its owner. A channel has none, and what was said there may be recalled anywhere.
+    """
+    connection.execute(sa.select(content_cutoffs).where(content_cutoffs.c.scope == EVERYONE).with_for_update())
+    dropping = span_groups.update().where(span_groups.c.content.is_not(None)).values(content=None)
+    if room_owner:
+        theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id)
+        dropping = dropping.where(span_groups.c.turn_id.in_(theirs.where(messages.c.user_id == room_owner)))
+    connection.execute(dropping)
+    scope, until = user_digest(room_owner) if room_owner else EVERYONE, now + _MEMORY_LAG_SECONDS
+    connection.execute(
+        insert(connection, content_cutoffs)
+        .values(scope=scope, until=until)
+        .on_conflict_do_update(index_elements=["scope"], set_={"until": until})
+    )
+
+
+def drop_spans(connection: sa.Connection, message_rows: Collection[int]) -> None:
+    """For blanked messages, whose turns stay. Even with no content, a turn's spans show what it was about."""
+    theirs = sa.select(turns.c.id).where(turns.c.message_id.in_(message_rows))
+    connection.execute(span_groups.delete().where(span_groups.c.turn_id.in_(theirs)))

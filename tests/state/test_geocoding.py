@@ -9,8 +9,7 @@ from kibitz.shared.platform.bus.payer import charged_to
 from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.shared.web.fetch import FetchError
 from kibitz.shared.web.geocoding import Geocoding, nominatim_search
-from kibitz.state.geocoding import cache
-from kibitz.state.geocoding.service import GeocodingService
+from kibitz.state.geocoding import GeocodingService
 from kibitz.state.privacy.erasure import erase_user
 from kibitz.state.tables import geocoder_answers, geocoder_queues
 from tests.support.web_server import Page, WebServer
@@ -74,7 +73,7 @@ async def test_answers_are_unreadable_and_go_with_age_or_an_erasure(runtime, loo
     assert len(site.visits) == 1
     assert "Alder" not in repr([stored, await rows(runtime, geocoder_queues)])
 
-    clock.now += cache.KEPT_SECONDS
+    clock.now += geocoding.KEPT_SECONDS
     await look_up("12 Alder Avenue")
     assert len(site.visits) == 2
 
@@ -92,11 +91,11 @@ async def test_the_cache_keeps_the_newest_answers_that_fit(runtime, look_up, clo
         await GeocodingService(runtime).trim()
         return set(await rows(runtime, geocoder_answers))
 
-    monkeypatch.setattr(cache, "MAX_ANSWERS", 3)
+    monkeypatch.setattr(geocoding, "MAX_ANSWERS", 3)
     assert await kept() == set(stored[1:])
-    monkeypatch.setattr(cache, "MAX_BYTES", 2 * len(stored[0].encrypted))
+    monkeypatch.setattr(geocoding, "MAX_BYTES", 2 * len(stored[0].encrypted))
     assert await kept() == set(stored[2:])
-    clock.now += cache.KEPT_SECONDS
+    clock.now += geocoding.KEPT_SECONDS
     assert (await kept(), await rows(runtime, geocoder_queues)) == (set(), [])
 
 

@@ -1,4 +1,7 @@
-"""Uploads, and files that turns made."""
+"""Uploads, and files that turns made.
+
+SQLite writes a whole row to change any of it, so only a file's first part is in its own row.
+"""
 
 import hashlib
 import json
@@ -17,9 +20,8 @@ from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, check_name
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import NotFoundError, RateLimitedError, TooLargeError
-from kibitz.state.files.parts import add_part, content_of, part_of
 from kibitz.state.rooms.store import lock_room
-from kibitz.state.tables import conversations, files, messages, rooms, unattached_uploads
+from kibitz.state.tables import conversations, file_parts, files, messages, rooms, unattached_uploads
 
 UNATTACHED_SECONDS = 24 * 3600
 MAX_BYTES_AN_HOUR = 2**30
@@ -81,7 +83,7 @@ def get_file(connection: sa.Connection, ref: FileRef) -> StoredFile:
     query = sa.select(*_DESCRIPTION, files.c.user_id, rooms.c.agent, rooms.c.owner, rooms.c.name.label("room"))
     row = connection.execute(query.join_from(files, rooms).where(files.c.id == ref.id)).one_or_none()
     is_part = ref.HasField("part_start")
-    content = part_of(connection, ref.id, ref.part_start) if is_part else content_of(connection, ref.id)
+    content = _part_of(connection, ref.id, ref.part_start) if is_part else content_of(connection, ref.id)
     if row is None or len(content) < (min(PART_BYTES, row.size - ref.part_start) if is_part else row.size):
         raise NotFoundError(f"There is no file {ref.id}.")
     return StoredFile(
@@ -127,3 +129,24 @@ def _drop_unattached(connection: sa.Connection, ids: sa.Select[str], *conditions
 
 def uploads_of(connection: sa.Connection, conversation_id: str) -> list[File]:
     return [File(**row._asdict()) for row in reversed(_NEWEST_UPLOADS.all(connection, conversation_id=conversation_id))]
+
+
+def add_part(connection: sa.Connection, part: FilePart) -> None:
+    row = {"file_id": part.file_id, "start": part.start, "content": part.content}
+    try:
+        connection.execute(insert(connection, file_parts).on_conflict_do_nothing(), row)
+    except sa.exc.IntegrityError:
+        raise NotFoundError("The file was deleted while it was being stored.") from None
+
+
+def _part_of(connection: sa.Connection, file_id: str, start: int) -> bytes:
+    later = sa.select(file_parts.c.content).filter_by(file_id=file_id, start=start)
+    return connection.scalar(later if start else sa.select(files.c.content).filter_by(id=file_id)) or b""
+
+
+def content_of(connection: sa.Connection, file_id: str) -> bytes:
+    """As much as is stored, which after a crash may not be all."""
+    if len(first := _part_of(connection, file_id, 0)) < PART_BYTES:
+        return first
+    later = sa.select(file_parts.c.content).filter_by(file_id=file_id).order_by(file_parts.c.start)
+    return b"".join([first, *connection.scalars(later)])

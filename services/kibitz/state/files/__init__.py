@@ -1,1 +1,0 @@
-"""Uploads, and files that turns made."""
