@@ -9,6 +9,7 @@ from kibitz.shared.platform.bus.payer import charged_to
 from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.shared.web.fetch import FetchError
 from kibitz.shared.web.geocoding import Geocoding, nominatim_search
+from kibitz.state import geocoding
 from kibitz.state.geocoding import GeocodingService
 from kibitz.state.privacy.erasure import erase_user
 from kibitz.state.tables import geocoder_answers, geocoder_queues

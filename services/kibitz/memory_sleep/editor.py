@@ -60,7 +60,7 @@ class MemoryEditor:
         if request.containing:
             wanted = set(words(request.containing))
             found = [each for each in found if wanted and wanted.issubset(words(each.text))]
-        person = (await self._database.read(partial(people.look_up, users=[request.user])))[request.user]
+        person = await self._database.read(partial(people.get, user=request.user))
         return PersonalMemory(memories=[each.recalled() for each in reversed(found)], mode=person.mode)
 
     async def correct(self, request: CorrectMemoryRequest) -> MemoryRecord:
@@ -218,9 +218,7 @@ def _correct(
 
 def _set_mode(choice: UserMemoryMode, connection: sa.Connection) -> None:
     people.lock_for_erasing(connection)
-    people.put(
-        connection, choice.user, people.look_up(connection, [choice.user])[choice.user]._replace(mode=choice.mode)
-    )
+    people.put(connection, choice.user, people.get(connection, choice.user)._replace(mode=choice.mode))
 
 
 def _with_preferences(

@@ -12,6 +12,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 import sqlalchemy as sa
+from cachetools import FIFOCache
 
 from kibitz.memory_sleep.analyzer import analyzer_for
 from kibitz.memory_sleep.store import partitions, vectors
@@ -49,7 +50,7 @@ class CalibratedEncoder:
     unrelated: float
     """The cosine that it gives to texts that have nothing in common."""
     threads: WorkerThreads
-    questions: dict[bytes, Vectors] = field(default_factory=dict, compare=False)
+    questions: FIFOCache[bytes, Vectors] = field(default_factory=lambda: FIFOCache(_QUESTIONS_KEPT), compare=False)
     """By the digest of their text. A message is a question first, and is stored a moment later."""
 
     @property
@@ -66,8 +67,6 @@ class CalibratedEncoder:
 
     async def encode_questions(self, texts: Sequence[str]) -> Vectors:
         made = await self.encode(texts, payer.get(), is_awaited=True)
-        if len(self.questions) >= _QUESTIONS_KEPT:
-            del self.questions[next(iter(self.questions))]
         self.questions[_digest(texts[0])] = made[0]
         return made
 

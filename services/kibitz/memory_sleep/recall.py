@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord, RecallRequest, Recollection, RecollectRequest
+from kibitz.contracts.v1.memory_sleep_pb2 import RecallRequest, Recollection, RecollectRequest
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.analyzer import TextAnalyzer, analyzer_for
@@ -109,9 +109,8 @@ class Recaller:
         selected = [*searchable.overruling, *(each for each in selected if each not in searchable.overruling)]
         sentiments = [each for each in selected if each.kind == SENTIMENT][:_MOST_SENTIMENTS]
         memories = [each for each in selected if each.kind != SENTIMENT][:_MOST_MEMORIES]
-        recalled = [
-            _recalled(each, searchable) for each in await self._record_recall(context, [*sentiments, *memories])
-        ]
+        given = await self._record_recall(context, [*sentiments, *memories])
+        recalled = [each.recalled(overrules=each in searchable.overruling) for each in given]
         return Recollection(
             sentiments=[each for each in recalled if each.kind == SENTIMENT],
             memories=[each for each in recalled if each.kind != SENTIMENT],
@@ -161,7 +160,7 @@ class Recaller:
 def _searchable(request: RecollectRequest, agent: Agent, connection: sa.Connection) -> _Searchable:
     scope, user = MemoryScope.of(request.context.room), request.context.message.user
     searched = partitions.in_scope(connection, scope, agent.memory.shared_channels)
-    if not searched or (scope.owner and people.look_up(connection, [user])[user].mode == MEMORY_MODE_OFF):
+    if not searched or (scope.owner and people.get(connection, user).mode == MEMORY_MODE_OFF):
         return _Searchable()
     summary = summaries.get(connection, request.context.conversation_id)
     if summary and summary.first_number <= request.activity.reset_number:
@@ -173,12 +172,6 @@ def _searchable(request: RecollectRequest, agent: Agent, connection: sa.Connecti
     outdated = [MessageKey(request.context.room_id, row.message_id) for row in rows if row.outdated]
     overruling = entries.find(connection, entries.made_from(outdated))[::-1] if outdated else []
     return _Searchable(searched, summary, {row.id for row in rows}, overruling)
-
-
-def _recalled(entry: MemoryEntry, searchable: _Searchable) -> MemoryRecord:
-    recalled = entry.recalled()
-    recalled.overrules = entry in searchable.overruling
-    return recalled
 
 
 def _described(found: MemoryMatch, selected: Sequence[MemoryEntry]) -> dict[str, object]:

@@ -79,8 +79,8 @@ class MemorySleepService(MemorySleepServicer):
         return Empty()
 
     async def get_mode(self, request: contract.UserMemoryMode) -> contract.UserMemoryMode:
-        persons = await self._runtime.database.read(lambda db: people.look_up(db, [request.user]))
-        return contract.UserMemoryMode(user=request.user, mode=persons[request.user].mode)
+        person = await self._runtime.database.read(lambda db: people.get(db, request.user))
+        return contract.UserMemoryMode(user=request.user, mode=person.mode)
 
     async def set_mode(self, request: contract.UserMemoryMode) -> Empty:
         check_name("user", request.user)

@@ -15,7 +15,7 @@ from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.contracts.v1.state_rpc import StateServicer
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Lease, Turn
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.submission import check_submission
+from kibitz.shared.agents.turns.submission import check_submission, turn_id_of
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.spans import current_traceparent
 from kibitz.state import files, geocoding, traces
@@ -50,8 +50,7 @@ class StateService(StateServicer):
         self._now = runtime.clock
         self._bus = runtime.bus
         self._lease_seconds = runtime.settings.lease_seconds
-        self._rate = runtime.settings.messages_per_minute
-        self._limits = Limits.of(runtime.settings)
+        self._limits = Limits(runtime.settings)
         self.events = EventPublisher(runtime)
         self.client_history = ClientHistoryService(runtime)
         self.registry = RegistryService(runtime)
@@ -61,13 +60,13 @@ class StateService(StateServicer):
         check_submission(request)
         traceparent = current_traceparent()
 
-        def store(db: sa.Connection, turn_id: str | None = None) -> Turn:
-            turn = lifecycle.submit(db, request, traceparent, self._now(), self._rate, self._limits, turn_id)
-            return self._drafts.pin(db, turn)
+        def store(db: sa.Connection, turn_id: str) -> Turn:
+            return self._drafts.pin(db, lifecycle.submit(db, request, turn_id, traceparent, self._now(), self._limits))
 
-        turn = await (
-            self.client_history.submit(request, store) if request.HasField("client_history") else self._briefly(store)
-        )
+        if request.HasField("client_history"):
+            turn = await self.client_history.submit(request, store)
+        else:
+            turn = await self._briefly(lambda db: store(db, turn_id_of(request)))
         if turn.id and not turn.conversation_id:
             await self.events.publish(RoomUnsorted(room_id=turn.room_id))
         elif turn.status == TURN_STATUS_PENDING:
@@ -158,9 +157,7 @@ class StateService(StateServicer):
     async def activate_agent(self, request: contract.ActivateAgentRequest) -> AgentRef:
         if await self._drafts.take(request):
             return request.ref
-        ref = await self._transact(
-            lambda db: versions.activate(db, request.ref, request.from_files, request.replaces, request.files_version)
-        )
+        ref = await self._transact(lambda db: versions.activate(db, request))
         await self._bus.signal(AgentActivated(name=ref.name, version=ref.version))
         return ref
 

@@ -53,11 +53,10 @@ class ChangeSet:
             SleepChange(action=action, kind=entry.kind, text=entry.text, user=entry.user_id, channel=self.scope.channel)
         )
 
-    def write(self, connection: sa.Connection, epochs: dict[str, int]) -> bool:
-        """Writes nothing if a person was erased, or anything that it rests on has changed, since it was read."""
+    def write(self, connection: sa.Connection, user: str, epoch: int) -> bool:
+        """Writes nothing if the person was erased, or anything that it rests on has changed, since it was read."""
         people.lock_for_writing(connection)
-        persons = people.look_up(connection, epochs)
-        if not all(persons[user].may_keep(epoch) for user, epoch in epochs.items()):
+        if not people.get(connection, user).may_keep(epoch):
             return False
         partitions.lock(connection, self.scope)
         relied_on = {each.id: each for each in (*self.read, *(old for old, _ in self._merged + self._superseded))}

@@ -77,7 +77,7 @@ class Consolidation:
             return False
         if self._dry_run_memories is not None:
             self._dry_run_memories[scope] = changes.current
-        elif changes.read and not await self._database.transact(partial(changes.write, epochs={user: person.epoch})):
+        elif changes.read and not await self._database.transact(partial(changes.write, user=user, epoch=person.epoch)):
             return False
         self._report.changes.extend(changes.log[: sleeps.MOST_CHANGES_SHOWN - len(self._report.changes)])
         return True
@@ -119,7 +119,7 @@ def _person_and_memories(
     made = entries.find(
         connection, scope.matches(), tables.partitions.c.kind != MESSAGE, newest=_MOST_MEMORIES_COMPARED
     )
-    return people.look_up(connection, [user])[user], made
+    return people.get(connection, user), made
 
 
 def _steps(waiting: Sequence[MemoryEntry], quiet_since: float) -> Iterator[list[MemoryEntry]]:

@@ -16,7 +16,7 @@ from kibitz.memory_sleep.tables import changes, partitions
 def erase(connection: sa.Connection, user: str, epoch: int) -> None:
     """A repeat does nothing, so it spares what the person has said since."""
     people.lock_for_erasing(connection)
-    person = people.look_up(connection, [user])[user]
+    person = people.get(connection, user)
     if person.epoch >= epoch:
         return
     # Consent ends here, and a refusal does not.

@@ -56,7 +56,7 @@ class MemoryEntry:
             return self.text.removeprefix(f"{Constraint.FromString(self.preference).key}: ")
         return self.topic if self.kind == SENTIMENT and self.topic in self.text else self.text
 
-    def recalled(self) -> MemoryRecord:
+    def recalled(self, *, overrules: bool = False) -> MemoryRecord:
         return MemoryRecord(
             id=str(self.id),
             kind=self.kind,
@@ -66,6 +66,7 @@ class MemoryEntry:
             said_at=self.said_at,
             agent=self.scope.agent,
             channel=self.scope.channel,
+            overrules=overrules,
         )
 
 

@@ -31,6 +31,10 @@ def look_up(connection: sa.Connection, users: Iterable[str]) -> dict[str, Person
     return {user: known.get(digest, Person()) for user, digest in digests.items()}
 
 
+def get(connection: sa.Connection, user: str) -> Person:
+    return look_up(connection, [user])[user]
+
+
 def put(connection: sa.Connection, user: str, person: Person) -> None:
     storing = insert(connection, people).values(user_digest=user_digest(user), **person._asdict())
     connection.execute(storing.on_conflict_do_update(index_elements=["user_digest"], set_=person._asdict()))

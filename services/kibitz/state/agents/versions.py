@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef
-from kibitz.contracts.v1.state_pb2 import AgentVersion
+from kibitz.contracts.v1.state_pb2 import ActivateAgentRequest, AgentVersion
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.platform.database import insert
@@ -44,12 +44,11 @@ def put_agent(connection: sa.Connection, agent: AgentVersion, now: float) -> Age
     return AgentRef(name=agent.ref.name, version=version)
 
 
-def activate(
-    connection: sa.Connection, ref: AgentRef, from_files: bool, replaces: str = "", files_version: str = ""
-) -> AgentRef:
+def activate(connection: sa.Connection, request: ActivateAgentRequest) -> AgentRef:
+    ref, replaces = request.ref, request.replaces
     versions, conditions = {"version": ref.version}, [agents.c.version == replaces] if replaces else []
-    if from_files:
-        versions["files_version"] = files_version or ref.version
+    if request.from_files:
+        versions["files_version"] = request.files_version or ref.version
         conditions.append(agents.c.files_version.is_distinct_from(versions["files_version"]))
     connection.execute(
         insert(connection, agents)

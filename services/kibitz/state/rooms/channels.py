@@ -11,14 +11,7 @@ from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import KibitzError, RateLimitedError
 from kibitz.state.agents.versions import version_in_service
 from kibitz.state.rooms.messages import READABLE, stored_message
-from kibitz.state.rooms.store import (
-    ANNOUNCE_AGAIN_SECONDS,
-    add_messages,
-    check_rate,
-    lock_room,
-    lock_room_by_id,
-    message_row,
-)
+from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, lock_room_by_id, message_row
 from kibitz.state.tables import conversations, messages, rooms, turns
 from kibitz.state.turns import lifecycle
 from kibitz.state.turns.admission import Limits
@@ -59,9 +52,7 @@ def unsorted(connection: sa.Connection, room_id: int) -> UnsortedMessages:
     )
 
 
-def place(
-    connection: sa.Connection, request: PlaceRequest, now: float, per_minute: int | None, limits: Limits
-) -> list[lifecycle.TurnChange]:
+def place(connection: sa.Connection, request: PlaceRequest, now: float, limits: Limits) -> list[lifecycle.TurnChange]:
     """Returns the turns among the messages: each is now pending in its conversation, or was not for the bot."""
     lock_room_by_id(connection, request.room_id)
     waiting = sa.and_(messages.c.room_id == request.room_id, messages.c.conversation_id.is_(None))
@@ -77,7 +68,7 @@ def place(
         row, conversation_id = rows[placement.number], placement.conversation_id
         addressed = row.addressed or placement.for_bot
         is_follow_up = row.turn_id and placement.for_bot and not row.addressed
-        refusal = _refusal(connection, row.user_id, now, per_minute, limits) if is_follow_up else None
+        refusal = _refusal(connection, row.user_id, now, limits) if is_follow_up else None
         conversation = {"id": conversation_id, "room_id": request.room_id}
         connection.execute(insert(connection, conversations).on_conflict_do_nothing(), conversation)
         connection.execute(
@@ -92,11 +83,9 @@ def place(
     return changed
 
 
-def _refusal(
-    connection: sa.Connection, user: str, now: float, per_minute: int | None, limits: Limits
-) -> KibitzError | None:
+def _refusal(connection: sa.Connection, user: str, now: float, limits: Limits) -> KibitzError | None:
     try:
-        check_rate(connection, user, now, per_minute)
+        limits.check_rate(connection, user, now)
         limits.check_budget(connection, user, now)
     except RateLimitedError as error:
         return error

@@ -25,8 +25,7 @@ class RoomService(RoomServicer):
         self._read = runtime.database.read
         self._now = runtime.clock
         self._events = events
-        self._rate = runtime.settings.messages_per_minute
-        self._limits = Limits.of(runtime.settings)
+        self._limits = Limits(runtime.settings)
 
     async def record(self, request: contract.RecordRequest) -> contract.MessageList:
         check_record(request)
@@ -36,9 +35,7 @@ class RoomService(RoomServicer):
         return await self._read(lambda db: channels.unsorted(db, request.id))
 
     async def place_messages(self, request: contract.PlaceRequest) -> Empty:
-        for placed in await self._transact(
-            lambda db: channels.place(db, request, self._now(), self._rate, self._limits)
-        ):
+        for placed in await self._transact(lambda db: channels.place(db, request, self._now(), self._limits)):
             if placed.turn.status == TURN_STATUS_PENDING:
                 await self._events.turn_pending(placed.turn.conversation_id, placed.turn.traceparent, placed.turn.id)
             elif placed.turn.status == TURN_STATUS_CANCELLED:

@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.database.prepared import Prepared, bound
-from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.state.tables import conversations, messages, rooms
 
 ANNOUNCE_AGAIN_SECONDS = 5
@@ -28,11 +27,6 @@ _LOCK = Prepared.inserting(
 _LOCK_BY_ID = Prepared(sa.select(rooms.c.id).where(rooms.c.id == _room_id).with_for_update())
 _CONVERSATION = Prepared(sa.select(conversations.c.id).where(conversations.c.room_id == _room_id))
 _ADD_CONVERSATION = Prepared(conversations.insert().values(bound("id", "room_id")))
-_RECENT = Prepared(
-    sa.select(sa.func.count()).where(
-        messages.c.user_id == sa.bindparam("user"), messages.c.sent_at > sa.bindparam("since"), messages.c.addressed
-    )
-)
 _COUNT = Prepared(
     rooms.update()
     .where(rooms.c.id == _room_id)
@@ -68,13 +62,6 @@ def private_conversation(connection: sa.Connection, room_id: int) -> str:
     made = uuid.uuid4().hex
     _ADD_CONVERSATION.run(connection, id=made, room_id=room_id)
     return made
-
-
-def check_rate(connection: sa.Connection, user: str, now: float, per_minute: int | None) -> None:
-    """Counts the stored messages, so that the limit holds across replicas and restarts."""
-    if per_minute and _RECENT.scalar(connection, user=user, since=now - 60) >= per_minute:
-        message = f"The limit is {per_minute} messages a minute. Wait a little, and send it again."
-        raise RateLimitedError(message).with_retry_after(60)
 
 
 def message_row(message: Utterance, now: float, **more: object) -> dict[str, object]:

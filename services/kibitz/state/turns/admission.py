@@ -1,8 +1,5 @@
 """Whether a message may become a turn. It is decided here, so it holds for every gateway and replica."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import sqlalchemy as sa
 
 from kibitz.shared.models.chat.daily_limits import check_own_budget, public_tokens_each
@@ -12,7 +9,7 @@ from kibitz.shared.platform.errors import OverloadedError, RateLimitedError
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.users import is_public, user_digest
 from kibitz.state.accounts.spending import spent_today
-from kibitz.state.tables import turns
+from kibitz.state.tables import messages, turns
 
 MAX_PENDING_IN_CONVERSATION = 500
 _COME_BACK_SECONDS = 5
@@ -24,20 +21,26 @@ _QUEUES = Prepared(
         _pending.where(turns.c.conversation_id == sa.bindparam("conversation_id")).scalar_subquery(),
     )
 )
+_RECENT = Prepared(
+    sa.select(sa.func.count()).where(
+        messages.c.user_id == sa.bindparam("user"), messages.c.sent_at > sa.bindparam("since"), messages.c.addressed
+    )
+)
 
 
-@dataclass(frozen=True)
 class Limits:
-    daily_tokens_per_user: int | None = None
-    max_pending_turns: int | None = None
-    daily_tokens_per_public_user: int | None = None
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
 
-    @classmethod
-    def of(cls, settings: Settings) -> Self:
-        return cls(settings.daily_tokens_per_user, settings.max_pending_turns, public_tokens_each(settings))
+    def check_rate(self, connection: sa.Connection, user: str, now: float) -> None:
+        """Counts the stored messages, so that the limit holds across replicas and restarts."""
+        per_minute = self._settings.messages_per_minute
+        if per_minute and _RECENT.scalar(connection, user=user, since=now - 60) >= per_minute:
+            message = f"The limit is {per_minute} messages a minute. Wait a little, and send it again."
+            raise RateLimitedError(message).with_retry_after(60)
 
     def check_budget(self, connection: sa.Connection, user: str, now: float) -> None:
-        if budget := self.daily_tokens_per_public_user if is_public(user) else self.daily_tokens_per_user:
+        if budget := public_tokens_each(self._settings) if is_public(user) else self._settings.daily_tokens_per_user:
             check_own_budget(spent_today(connection, user_digest(user), now), budget)
 
     def check_queues(self, connection: sa.Connection, conversation_id: str | None) -> None:
@@ -46,6 +49,6 @@ class Limits:
         if in_conversation >= MAX_PENDING_IN_CONVERSATION:
             message = f"This conversation has {in_conversation:,} messages waiting for a reply. Let it catch up."
             raise RateLimitedError(message).with_retry_after(_COME_BACK_SECONDS)
-        if self.max_pending_turns and in_all >= self.max_pending_turns:
+        if self._settings.max_pending_turns and in_all >= self._settings.max_pending_turns:
             message = "Too many messages are waiting for a reply. Send yours again in a moment."
             raise OverloadedError(message).with_retry_after(_COME_BACK_SECONDS)

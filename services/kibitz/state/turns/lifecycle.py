@@ -13,20 +13,12 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Room, Turn
 from kibitz.shared.agents.turns.history_digests import reply_digest
-from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.agents.versions import version_in_service
 from kibitz.state.files import attach
 from kibitz.state.rooms.messages import Row, utterance
-from kibitz.state.rooms.store import (
-    ANNOUNCE_AGAIN_SECONDS,
-    add_messages,
-    check_rate,
-    lock_room,
-    message_row,
-    private_conversation,
-)
+from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, message_row, private_conversation
 from kibitz.state.tables import conversations, exchanges, messages, rooms, turns
 from kibitz.state.turns.admission import Limits
 
@@ -127,22 +119,15 @@ def snapshot_of(connection: sa.Connection, turn_id: str) -> DialogueState | None
 
 
 def submit(
-    connection: sa.Connection,
-    request: SubmitRequest,
-    traceparent: str,
-    now: float,
-    per_minute: int | None,
-    limits: Limits,
-    turn_id: str | None = None,
+    connection: sa.Connection, request: SubmitRequest, turn_id: str, traceparent: str, now: float, limits: Limits
 ) -> Turn:
     version = version_in_service(connection, request.room.agent)
     room_id = lock_room(connection, request.room)
-    turn_id = turn_id or turn_id_of(request)
     if repeated := find_turn(connection, turn_id):
         return repeated
 
     if not request.only_if_for_bot:
-        check_rate(connection, request.message.user, now, per_minute)
+        limits.check_rate(connection, request.message.user, now)
         if not _is_command(request.options):
             limits.check_budget(connection, request.message.user, now)
     message_id, conversation_id, addressed = _store_message(connection, room_id, request, now)
@@ -220,16 +205,12 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
 
 def cancel(connection: sa.Connection, turn_id: str, now: float) -> TurnChange:
     turn = locked_turn(connection, turn_id)
-    if turn.status != turn_pb2.TURN_STATUS_PENDING:
-        return TurnChange(turn)
     return _end(connection, turn, "cancelled", Outcome(state=snapshot_of(connection, turn.parent_id)), now)
 
 
 def refuse(connection: sa.Connection, turn_id: str, error: KibitzError, now: float) -> TurnChange:
     """For a message that turns out to be for the bot, when its sender is over a limit."""
     turn = locked_turn(connection, turn_id)
-    if turn.status != turn_pb2.TURN_STATUS_PENDING:
-        return TurnChange(turn)
     return _end(connection, turn, "failed", Outcome(text=str(error), failure=error.to_failure()), now)
 
 
@@ -258,6 +239,8 @@ def locked_turn(connection: sa.Connection, turn_id: str) -> Turn:
 def _end(
     connection: sa.Connection, turn: Turn, status: str, outcome: Outcome, now: float, reply_id: int | None = None
 ) -> TurnChange:
+    if turn.status != turn_pb2.TURN_STATUS_PENDING:
+        return TurnChange(turn)
     _END.run(
         connection,
         turn_id=turn.id,
