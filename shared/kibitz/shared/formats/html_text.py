@@ -8,8 +8,8 @@ from lxml import etree
 
 from kibitz.shared.platform.errors import InvalidInputError
 
-MAX_NESTING = 6_000
-"""The parser searches all open elements for each stray end tag."""
+MAX_TOTAL_DEPTH = 500_000_000
+"""The depths of all tags, added up. The parser searches every open element for a stray tag, so this bounds its time."""
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 NOT_CONTENT = {"script", "style", "template", "noscript", "nav", "svg", "select", "iframe"}
 
@@ -30,11 +30,16 @@ class TextBlock(NamedTuple):
 
 def text_blocks(name: str, page: str, *, with_addresses: bool) -> list[TextBlock]:
     """`with_addresses` puts each link's address after its text."""
-    parser = etree.HTMLParser(target=_BlockCollector(name, with_addresses), encoding="utf-8", huge_tree=True)
+    collector = _BlockCollector(with_addresses)
+    parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
     content = _BREAKING_END_TAG.sub(r"\g<0><br>", page).encode(errors="ignore")
+    total_depth = 0
     # In chunks, so that a refusal stops the parser and other threads get to run.
     for start in range(0, len(content) + 1, _CHUNK_BYTES):
-        parser.feed(content[start : start + _CHUNK_BYTES])
+        parser.feed(chunk := content[start : start + _CHUNK_BYTES])
+        total_depth += collector.depth * chunk.count(b"<")
+        if total_depth > MAX_TOTAL_DEPTH:
+            raise InvalidInputError(f"{name}: its HTML is nested too deeply for its length. Close its tags.")
     blocks: list[TextBlock] = parser.close()
     return blocks
 
@@ -42,18 +47,15 @@ def text_blocks(name: str, page: str, *, with_addresses: bool) -> list[TextBlock
 class _BlockCollector:
     """A target for lxml's parser, which ends every element that it starts. Its own tree would drop deep text."""
 
-    def __init__(self, name: str, with_addresses: bool) -> None:
-        self._name = name
+    def __init__(self, with_addresses: bool) -> None:
         self._with_addresses = with_addresses
         self._blocks: list[TextBlock] = []
         self._tag = self._link = ""
         self._texts: list[list[str]] = [[]]
-        self._depth = self._skipped_depth = 0
+        self.depth = self._skipped_depth = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._depth += 1
-        if self._depth > MAX_NESTING:
-            raise InvalidInputError(f"{self._name}: its HTML is nested more than {MAX_NESTING:,} deep.")
+        self.depth += 1
         if self._skipped_depth or tag in NOT_CONTENT:
             self._skipped_depth += 1
         elif tag == "a" and self._with_addresses:
@@ -68,7 +70,7 @@ class _BlockCollector:
             self._texts[-1].append(text)
 
     def end(self, tag: str) -> None:
-        self._depth -= 1
+        self.depth -= 1
         if self._skipped_depth:
             self._skipped_depth -= 1
         elif tag == "a":

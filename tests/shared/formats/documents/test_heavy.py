@@ -73,6 +73,11 @@ def test_a_tag_that_never_ends_is_dropped(tail):
     assert read_html("<p>R&D" + tail * 500).sections[0].paragraphs == ["R&D"]
 
 
-def test_nesting_has_a_limit():
-    with pytest.raises(InvalidInputError, match=r"deep\.html: its HTML is nested more than 6,000 deep"):
-        read_document("deep.html", b"<b>" * 6000 + b"</i>" * 100_000)
+@pytest.mark.parametrize(("depth", "tail"), [(6000, b"</i>"), (5000, b"<body>"), (0, b"<b>")])
+def test_nesting_has_a_limit(depth, tail):
+    with pytest.raises(InvalidInputError, match=r"deep\.html: its HTML is nested too deeply"):
+        read_document("deep.html", b"<b>" * depth + tail * 120_000)
+
+
+def test_a_long_list_whose_entries_are_never_closed_is_read():
+    assert read_html("<div><b>Tea</b>" * 10_000).sections[0].paragraphs == ["Tea"] * 10_000
