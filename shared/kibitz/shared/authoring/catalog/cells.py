@@ -6,7 +6,6 @@ import json
 import re
 import unicodedata
 import warnings
-from functools import lru_cache
 
 from pydantic import JsonValue
 
@@ -77,21 +76,16 @@ def _structure(text: str) -> JsonValue:
     """Reads JSON, Python's own notation, and `{garage: False, lot: True}`."""
     if text[:1] + text[-1:] not in ("[]", "{}") or len(text) > _LONGEST_LITERAL:
         return None
-    # Read from JSON each time, so that no two cells share a list.
-    parsed: JsonValue = json.loads(_as_json(text))
-    return parsed
-
-
-@lru_cache(maxsize=1024)
-def _as_json(text: str) -> str:
     for read in (json.loads, ast.literal_eval):
         try:
             with warnings.catch_warnings(action="ignore"):  # About backslashes in the owner's text.
-                return json.dumps(read(text), allow_nan=False)
+                # By way of JSON, which makes lists of tuples and refuses sets and NaN.
+                parsed: JsonValue = json.loads(json.dumps(read(text), allow_nan=False))
+                return parsed
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
     entries = [_BARE_ENTRY.fullmatch(entry) for entry in text[1:-1].split(",")]
     if text[0] == "{" and all(entries):
         pairs = ((entry[1].strip("'\" "), entry[2].strip("'\" ")) for entry in entries if entry)
-        return json.dumps({key: word if truth(word) is None else truth(word) for key, word in pairs})
-    return "null"
+        return {key: word if truth(word) is None else truth(word) for key, word in pairs}
+    return None

@@ -47,7 +47,8 @@ def column_meaning(table: Table, meaning: str) -> str:
 
 
 def filled_column(table: Table, meaning: str) -> str | None:
-    return next((column for column in columns_meaning(table, meaning) if table.values(column)), None)
+    filled = (column for column in columns_meaning(table, meaning) if any(column in row.cells for row in table.rows))
+    return next(filled, None)
 
 
 def columns_having(table: Table, meaning: str) -> list[str]:

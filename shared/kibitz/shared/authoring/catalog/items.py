@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from pydantic import JsonValue
 
@@ -105,9 +106,13 @@ def _cleaned(table: Table, layout: Layout) -> Table:
     # An item may well be called "N/A" or "[1]".
     literal = {table.find(layout.id or ""), table.find(layout.name or "")}
     literal |= {filled_column(table, "id"), filled_column(table, "name")}
+    parse_text = lru_cache(maxsize=4096)(cell_value)  # Most cells repeat an earlier one.
     rows = []
     for row in table.rows:
-        cells = {key: cell if key in literal else cell_value(cell) for key, cell in row.cells.items()}
+        cells = {
+            key: cell if key in literal else parse_text(cell) if isinstance(cell, str) else cell_value(cell)
+            for key, cell in row.cells.items()
+        }
         if isinstance(extra := cells.get(optional or ""), dict):
             del cells[optional or ""]
             cells |= {key: value for key, value in extra.items() if cells.get(key) is None}

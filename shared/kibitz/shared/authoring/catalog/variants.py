@@ -108,11 +108,13 @@ def _price_range(variants: list[Variant], column: str, day: date | None = None) 
         for each in variants
     )
     cells: list[JsonValue] = [price for price in prices if price is not None]
+    if all(cell == cells[0] for cell in cells):
+        return next(iter(cells), None)
     mark = decimal_mark(cells) or "."
     amounts = sorted(filter(is_number, cells), key=lambda cell: to_number(cell, mark))
     if len(amounts) > 1 and amounts[0] != amounts[-1]:
         return f"{as_text(amounts[0])} - {as_text(amounts[-1])}"
-    return next(iter(cells), None)
+    return cells[0]
 
 
 def _one_or_all(texts: Iterable[str]) -> JsonValue:

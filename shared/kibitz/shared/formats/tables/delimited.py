@@ -43,7 +43,7 @@ def _fit(sample: str, separator: str, is_heading: IsHeading) -> tuple[int, int, 
 def _records(name: str, text: str, separator: str) -> Iterator[list[str]]:
     # The line that is added comes back as a record of its own unless a quote is still open. Strict parsing would
     # tell that too, but it also refuses a space after a closing quote.
-    lines = io.StringIO(f"{text}\n\0", newline="")
+    lines = io.StringIO(f"{text}\n\0", newline=None)
     widths: list[int] = []
     try:
         for record in csv.reader(lines, delimiter=separator, skipinitialspace=True):
@@ -54,7 +54,7 @@ def _records(name: str, text: str, separator: str) -> Iterator[list[str]]:
                     f"{name}, row {len(widths) + 1}: a quote opens and never closes. Is the file cut short?"
                 )
             widths.append(len(record))
-            yield [cell.replace("\r\n", "\n") for cell in record]
+            yield record
     except csv.Error as error:
         raise InvalidInputError(
             f"{name}, row {len(widths) + 1}: a cell has more than {MAX_CELL_CHARACTERS:,} characters, "

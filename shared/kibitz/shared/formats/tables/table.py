@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import chain
 
 from pydantic import JsonValue
 
@@ -69,7 +70,7 @@ class Table:
         gone = set(without)
         if gone:
             rows = [Row(row.number, {key: cell for key, cell in row.cells.items() if key not in gone}) for row in rows]
-        columns = dict.fromkeys(self.columns) | {column: None for row in rows for column in row.cells}
+        columns = dict.fromkeys(chain(self.columns, *(row.cells for row in rows)))
         return replace(self, columns=[column for column in columns if column not in gone], rows=rows)
 
 
