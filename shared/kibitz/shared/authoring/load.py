@@ -1,12 +1,13 @@
 """Finds and loads the agents at a PATH of the command line."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import JsonValue
 
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.authoring.importers.folders import FOLDER_IMPORTERS, folder_importer
+from kibitz.shared.authoring.importers import llm_convrec
 from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, read_config
 from kibitz.shared.authoring.manifest.keys import Manifest, is_sample
 from kibitz.shared.authoring.manifest.manifest_file import load_manifest
@@ -16,6 +17,8 @@ from kibitz.shared.formats.tables.records import json_documents
 from kibitz.shared.platform.errors import InvalidInputError
 
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
+FOLDER_IMPORTERS: dict[str, Callable[[Path], Bundle]] = {llm_convrec.CONFIG_NAME: llm_convrec.load_domain_folder}
+"""The importers of folders that hold a whole agent, by the name of the file that marks such a folder."""
 
 
 def find_agents(path: Path) -> list[Path]:
@@ -26,7 +29,7 @@ def find_agents(path: Path) -> list[Path]:
             raise InvalidInputError(f"{path}: there is no such file or folder.{hint}")
         if path.name in FOLDER_IMPORTERS:
             return [path.parent]
-        if not path.is_dir() or folder_importer(path):
+        if not path.is_dir() or _folder_importer(path):
             return [path]
         found = _agents_in(path)
     except OSError as error:
@@ -51,11 +54,15 @@ def load_agent(path: Path) -> Bundle:
     path, *others = find_agents(path)
     if others:
         raise InvalidInputError(f"{path.parent}: it has {len(others) + 1} agents. Name one of them, such as {path}.")
-    if load_folder := folder_importer(path):
+    if load_folder := _folder_importer(path):
         return load_folder(path)
     if path.suffix.lower() not in MANIFEST_SUFFIXES:
         raise InvalidInputError(f"{path}: a manifest is YAML or JSON. If these are items, run `kibitz init {path}`.")
     return load_manifest(path)
+
+
+def _folder_importer(folder: Path) -> Callable[[Path], Bundle] | None:
+    return next((load for marker, load in FOLDER_IMPORTERS.items() if (folder / marker).is_file()), None)
 
 
 def _agents_in(folder: Path) -> list[Path]:
@@ -67,7 +74,7 @@ def _agents_in(folder: Path) -> list[Path]:
     }
     data = {folder / name for content in contents.values() for name in _data_files(content)}
     manifests = {path for path, content in contents.items() if path not in data and _may_be_manifest(content)}
-    return [entry for entry in entries if entry in manifests or folder_importer(entry)]
+    return [entry for entry in entries if entry in manifests or _folder_importer(entry)]
 
 
 def _peek(path: Path) -> JsonValue:

@@ -1,1 +1,1 @@
-"""Other systems' formats: shops' exports (listed in `shops`), agents' folders (listed in `folders`) and SlashGPT's."""
+"""Other systems' formats, a module each. List a shop's in `shops`, and an agent folder's in `authoring.load`."""

@@ -1,1 +1,0 @@
-"""Domain folders in the layout of llm-convrec."""
