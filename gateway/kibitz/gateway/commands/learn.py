@@ -13,7 +13,7 @@ from kibitz.shared.agents.agent import Agent, LearnedDocument
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import Passage, pack_passages
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
-from kibitz.shared.formats.documents.passages import naming_the_file, passages_and_warnings
+from kibitz.shared.formats.documents.passages import naming_the_file, read_passages
 from kibitz.shared.language.markdown import one_line, plain
 from kibitz.shared.platform.bus.payer import payer_of
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError, TooLargeError
@@ -72,7 +72,7 @@ async def _downloaded(invocation: Invocation, url: str) -> tuple[str, ReadDocume
 
 async def _read(invocation: Invocation, name: str, content: bytes) -> ReadDocument:
     async with invocation.runtime.workers.long_jobs.worker(payer_of(invocation.user)) as worker:
-        return await naming_the_file(name, worker.run(partial(passages_and_warnings, name, content, name)))
+        return await naming_the_file(name, worker.run(partial(read_passages, name, content, name)))
 
 
 async def _learn(invocation: Invocation) -> CommandAnswer:

@@ -17,7 +17,7 @@ from kibitz.plugin_host.worker.host import HostConnection
 from kibitz.plugin_host.worker.typed_tools import load_functions
 from kibitz.shared.agents.tools import PluginSpec
 from kibitz.shared.plugins import ToolError
-from kibitz.shared.plugins.discovery import BUILT_IN, ENTRY_POINTS
+from kibitz.shared.plugins.declarations import BUILT_IN, ENTRY_POINTS
 
 _PACKAGE = "kibitz_plugin"
 _NOT_IMPORTED = ("test_*", "*_test.py", "tests/*", "conftest.py", "setup.py", "__main__.py")

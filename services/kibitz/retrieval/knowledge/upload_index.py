@@ -33,7 +33,8 @@ def term_key(term: str) -> int:
 
 
 def index_upload(name: str, language_code: str, content: BytesIO) -> UploadIndex:
-    passages, terms_of = read_passages(name, content.getvalue(), name), language(language_code).terms
+    passages, _ = read_passages(name, content.getvalue(), name)
+    terms_of = language(language_code).terms
     blocks = [pack_passages(passages[at : at + PASSAGES_A_BLOCK]) for at in range(0, len(passages), PASSAGES_A_BLOCK)]
     keywords = KeywordIndex(TermLists(terms_of(passage.searched_text) for passage in passages))
     terms, sizes = keywords.postings.terms()

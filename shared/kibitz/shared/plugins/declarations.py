@@ -12,6 +12,9 @@ Event = Literal[
 ]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+ENTRY_POINTS = "kibitz.plugins"
+BUILT_IN = ("web_search", "read_page", "places", "ask_file", "make_image")
+"""A manifest names these, and the plugins installed under `ENTRY_POINTS`, without a path."""
 IS_TOOL = "__kibitz_tool__"
 EVENTS = "__kibitz_events__"
 

@@ -46,7 +46,7 @@ TWO_PAGES = pdf(["Returns are taken within", "thirty days at the café."], ["No 
 
 
 def read(name, content):
-    return [(passage.title, passage.text) for passage in read_passages(name, content, name)]
+    return [(passage.title, passage.text) for passage in read_passages(name, content, name)[0]]
 
 
 @pytest.mark.parametrize("name", SAME_DOCUMENT)
@@ -114,5 +114,5 @@ def test_cutting_loses_nothing_and_keeps_passages_short(pieces):
 
 
 def test_front_matter_may_have_stray_spaces():
-    (passage,) = read_passages("a.md", b"\n--- \ntitle: Hours \n--- \nWe open at nine.", "a.md")
+    (passage,), _ = read_passages("a.md", b"\n--- \ntitle: Hours \n--- \nWe open at nine.", "a.md")
     assert (passage.title, passage.text) == ("Hours", "We open at nine.")

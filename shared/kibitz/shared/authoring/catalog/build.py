@@ -66,17 +66,8 @@ def build_catalog(
         all_reviews += read_reviews(reviews_table, read.layout, ItemFinder(read.items, read.roles))
         warnings += reviews_table.warnings
         origins["reviews"], endings["reviews"] = _origin(reviews, len(all_reviews)), reviews_table.ending
-    ordered = in_order(all_reviews, read.items)
-    return BuiltCatalog(
-        with_implied_rules(spec),
-        read.items,
-        ordered,
-        warnings,
-        read.layout,
-        origins,
-        endings,
-        tuple(read.price_changes),
-    )
+    spec, ordered = with_implied_rules(spec), in_order(all_reviews, read.items)
+    return BuiltCatalog(spec, read.items, ordered, warnings, read.layout, origins, endings, read.price_changes)
 
 
 def _origin(source: Table | InputFile, rows: int) -> AcceptedFile:

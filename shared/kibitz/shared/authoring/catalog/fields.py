@@ -63,7 +63,7 @@ def _type_other(table: Table, column: str, mark_of: Callable[[str], str]) -> Non
 def _warn_of_day_counts(table: Table, column: str) -> None:
     """They are not converted, because spreadsheets count from either 1900 or 1904."""
     cells = table.values(column)
-    if values("date_word").intersection(heading_words(column)) and all(_is_day_count(cell) for cell in cells):
+    if values("date_word").intersection(heading_words(column)) and all(map(_is_day_count, cells)):
         first = next(row for row in table.rows if column in row.cells)
         table.warnings.append(
             f"{table.where(first)}: “{first.text(column)}” under “{column}” was read as a number. "

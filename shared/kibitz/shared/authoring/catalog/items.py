@@ -41,7 +41,7 @@ class ParsedItems:
     """With the columns that were recognised."""
     reviews: list[tuple[Row, str, list[JsonValue]]]
     """The reviews that are listed inside items, with each item's row and id."""
-    price_changes: list[PriceChange]
+    price_changes: tuple[PriceChange, ...]
 
 
 def read_items(table: Table, spec: CatalogSpec, language: str) -> ParsedItems:
@@ -86,9 +86,8 @@ def read_items(table: Table, spec: CatalogSpec, language: str) -> ParsedItems:
         "stock": next(iter(stock), None),
         "private": tuple(private),
     }
-    return ParsedItems(
-        items, table, roles, layout.model_copy(update=found), reviews, sorted(changes, key=lambda each: each.day)
-    )
+    changes.sort(key=lambda change: change.day)
+    return ParsedItems(items, table, roles, layout.model_copy(update=found), reviews, tuple(changes))
 
 
 def _without_total(table: Table) -> Table:
@@ -158,13 +157,8 @@ def _id_column(table: Table, layout: Layout, name_column: str) -> str | None:
         return named_column(table, layout.id, "`columns.id`") if layout.id else None
     if found := filled_column(table, "id"):
         return found
-    for column in (
-        *columns_meaning(table, "slug"),
-        *columns_meaning(table, "sku"),
-        *columns_having(table, "id_word"),
-    ):
-        cells = table.values(column)
-        distinct = {str(cell) for cell in cells if not isinstance(cell, list)}
+    for column in columns_meaning(table, "slug") + columns_meaning(table, "sku") + columns_having(table, "id_word"):
+        distinct = {str(cell) for cell in table.values(column) if not isinstance(cell, list)}
         if column != name_column and len(distinct) == len(table.rows):
             return column
     return None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pydantic import JsonValue
 
@@ -89,7 +90,7 @@ def _key(column: str) -> str:
     """The heading in lower case with spaces, and with its accents."""
     spaced = "".join(
         f" {letter}" if letter.isupper() and before.islower() else letter if letter.isalnum() else " "
-        for before, letter in zip(f" {without_unit(column)}", without_unit(column), strict=False)
+        for before, letter in pairwise(f" {without_unit(column)}")
     )
     return " ".join(spaced.casefold().split()) or column
 

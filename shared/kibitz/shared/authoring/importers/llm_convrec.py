@@ -26,9 +26,9 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.authoring.catalog.build import build_catalog
 from kibitz.shared.authoring.catalog.cells import truth
 from kibitz.shared.authoring.hints import did_you_mean, listing
+from kibitz.shared.authoring.manifest.code_files import read_extensions
 from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, read_config
 from kibitz.shared.authoring.manifest.declarations import check_new_key, checked_filter, is_extension, known_keys
-from kibitz.shared.authoring.manifest.extensions import read_extensions
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables.read import read_table

@@ -16,9 +16,9 @@ from kibitz.shared.agents.agent import (
 )
 from kibitz.shared.authoring.catalog.build import BuiltCatalog, build_catalog
 from kibitz.shared.authoring.catalog.vocabulary import vocabulary
+from kibitz.shared.authoring.manifest.code_files import read_extensions
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.declarations import check_new_key, checked_filter, is_extension, known_keys
-from kibitz.shared.authoring.manifest.extensions import read_extensions
 from kibitz.shared.authoring.manifest.keys import CatalogSection
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.formats.files import InputFile

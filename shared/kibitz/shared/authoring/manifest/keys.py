@@ -170,9 +170,8 @@ class Manifest(BaseSection, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryK
     @classmethod
     def _gather_samples(cls, keys: dict[str, Any]) -> dict[str, Any]:
         """Every key that starts with `sample` gives samples."""
-        listed = [value if isinstance(value, list) else [value] for key, value in keys.items() if is_sample(key)]
-        others = {key: value for key, value in keys.items() if not is_sample(key)}
-        return others | {"samples": [sample for samples in listed for sample in samples]}
+        samples = [sample for key, value in keys.items() if is_sample(key) for sample in as_list(value)]
+        return {key: value for key, value in keys.items() if not is_sample(key)} | {"samples": samples}
 
 
 def is_sample(key: str) -> bool:

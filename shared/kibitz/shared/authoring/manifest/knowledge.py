@@ -11,7 +11,7 @@ from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.keys import Manifest
 from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown_path
 from kibitz.shared.formats.documents.document import MAX_BYTES, NoTextError
-from kibitz.shared.formats.documents.passages import passages_and_warnings
+from kibitz.shared.formats.documents.passages import read_passages
 from kibitz.shared.formats.documents.read import SUFFIXES
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
@@ -57,7 +57,7 @@ def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: lis
 
 
 def _read(file: InputFile, source: str, warnings: list[str]) -> list[Passage]:
-    passages, own = passages_and_warnings(file.name, file.content, source)
+    passages, own = read_passages(file.name, file.content, source)
     warnings += own
     return passages
 

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,18 +11,21 @@ from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.authoring.catalog.price_changes import with_prices_due
+from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.catalog_section import load_catalog
 from kibitz.shared.authoring.manifest.config_file import MAX_CONFIG_BYTES, ConfigFile, read_config
 from kibitz.shared.authoring.manifest.keys import DOCUMENT_REFRESH_SECONDS, Manifest
 from kibitz.shared.authoring.manifest.knowledge import load_passages
-from kibitz.shared.authoring.manifest.placeholders import read_resource, unfilled_placeholders
 from kibitz.shared.authoring.manifest.sources import SourceFiles
 from kibitz.shared.authoring.manifest.tools import load_tools
 from kibitz.shared.authoring.manifest.validation import validate_manifest
+from kibitz.shared.formats.files import decode
 from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.models.chat import profiles
 from kibitz.shared.platform.errors import InvalidInputError
+
+MAX_RESOURCE_BYTES = 2 * 2**20
 
 _STORED_AS_WRITTEN = (
     *("title", "description", "prompt", "agents", "form", "bot", "you", "intro", "samples"),
@@ -64,7 +68,7 @@ def _agent(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFil
             profiles.named(named.profile)
         except InvalidInputError as error:
             warnings.append(f"{config.where(('model',))}: The model “{model_name}” will fail. {error}")
-    warnings += unfilled_placeholders(manifest, config, sources.folder)
+    warnings += _unfilled_placeholders(manifest, config, sources.folder)
     experts = manifest.tags.expert
     if experts and not (experts.models or experts.agents or models or manifest.agents):
         warnings.append(
@@ -74,7 +78,7 @@ def _agent(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFil
     return Agent(
         name=name,
         language=_language(manifest, config, warnings),
-        resource=read_resource(manifest, config, sources),
+        resource=_resource(manifest, config, sources),
         random_choices=manifest.list,
         encoder=_encoder(manifest.encoder, config, sources),
         knowledge=KnowledgeSpec(store=store) if manifest.knowledge or store else None,
@@ -110,3 +114,30 @@ def _encoder(name: str | None, config: ConfigFile, sources: SourceFiles) -> str 
     if name.startswith((".", "/", "~")):
         raise InvalidInputError(f"{config.where(('encoder',))}: there is no encoder folder “{name}”.")
     return name
+
+
+def _resource(manifest: Manifest, config: ConfigFile, sources: SourceFiles) -> str:
+    if not manifest.resource:
+        return ""
+    file = sources.read(manifest.resource, config.where(("resource",)), MAX_RESOURCE_BYTES)
+    return decode(file.name, file.content).replace("\r\n", "\n")
+
+
+def _unfilled_placeholders(manifest: Manifest, config: ConfigFile, folder: Path) -> Iterator[str]:
+    """Warnings about a placeholder with nothing to fill it, and about an agent that may not be there."""
+    fillings = {
+        "resource": ("resource", manifest.resource),
+        "random": ("list", manifest.list),
+        "agents": ("agents", manifest.agents),
+        "articles": ("knowledge", manifest.knowledge or manifest.embeddings),
+    }
+    for placeholder, (key, filling) in fillings.items():
+        if f"{{{placeholder}}}" in manifest.prompt and not filling:
+            yield f"{config.where(('prompt',))}: the prompt has {{{placeholder}}}, and no `{key}` fills it."
+    neighbours = [entry.stem for entry in folder.iterdir()] if manifest.agents else []
+    for name in manifest.agents:
+        if name not in neighbours:
+            yield (
+                f"{config.where(('agents',))}: there is no agent “{name}” in this folder, so it must be served "
+                f"from another.{did_you_mean(name, neighbours)}"
+            )

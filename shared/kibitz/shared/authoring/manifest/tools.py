@@ -1,6 +1,7 @@
 """A manifest's keys for tools, read into a `Toolkit`."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated
 from urllib.parse import urlsplit
 
@@ -9,9 +10,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, JsonValue
 from kibitz.shared.agents.tools import ActionSpec, FunctionSpec, McpServer, Toolkit, Variable
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers import slashgpt
+from kibitz.shared.authoring.manifest.code_files import read_mcp_command, read_module, read_plugin, read_text
 from kibitz.shared.authoring.manifest.config_file import ConfigFile, KeyPath
 from kibitz.shared.authoring.manifest.functions import read_functions
-from kibitz.shared.authoring.manifest.plugin_files import read_mcp_command, read_module, read_plugin, read_text
 from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.plugins.templates import placeholders
@@ -19,14 +20,14 @@ from kibitz.shared.plugins.templates import placeholders
 _NEEDED = {"rest": "url", "graphQL": "url", "message_template": "message", "data_url": "template"}
 
 
-def as_list(value: object) -> object:
+def as_list(value: object) -> Sequence[object]:
     return value if isinstance(value, list | tuple) else [value]
 
 
 def _plugin_options(value: object) -> object:
     """Takes names, a mapping from names to options, or a list with both."""
     options: dict[object, object] = {}
-    for entry in value if isinstance(value, list) else [value]:
+    for entry in as_list(value):
         options |= entry if isinstance(entry, dict) else {name.strip(): {} for name in str(entry).split(",")}
     return {name: {} if own in (None, True, "true") else own for name, own in options.items()}
 
@@ -38,8 +39,7 @@ def _one_line(value: object) -> object:
 def _named_servers(value: object) -> object:
     if isinstance(value, dict):
         return value
-    lines = value if isinstance(value, list) else [value]
-    return {f"mcp{number}" if number > 1 else "mcp": line for number, line in enumerate(lines, 1)}
+    return {f"mcp{number}" if number > 1 else "mcp": line for number, line in enumerate(as_list(value), 1)}
 
 
 class McpSection(BaseModel):

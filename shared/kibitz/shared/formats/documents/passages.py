@@ -20,11 +20,7 @@ _WORDS = re.compile(rf"\S.{{0,{PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{PASSAGE_CHAR
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
-def read_passages(name: str, content: bytes, source: str) -> list[Passage]:
-    return passages_and_warnings(name, content, source)[0]
-
-
-def passages_and_warnings(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
+def read_passages(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
     """The passages, and warnings. Errors and warnings speak of `name`, and citations of `source`."""
     document = read_document(name, content)
     check_length(name, sum(len(text) for section in document.sections for text in section.paragraphs))

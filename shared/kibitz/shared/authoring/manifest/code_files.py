@@ -1,7 +1,8 @@
-"""Reads the code behind an agent's tools, and checks it without running it."""
+"""Reads the owner's modules, plugins, extensions and scripts, and checks them without running them."""
 
 import ast
 import shlex
+from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown_path
 from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.shared.plugins.discovery import BUILT_IN, ENTRY_POINTS
+from kibitz.shared.plugins.declarations import BUILT_IN, ENTRY_POINTS
 
 MAX_BYTES = 2**20
 MAX_FILES = 200
@@ -22,14 +23,14 @@ _SCRIPT_SUFFIXES = (".py", ".js", ".mjs")
 
 def read_text(reference: str, where: str, sources: SourceFiles) -> str:
     if is_url(reference):
-        raise InvalidInputError(f"{where}: this must be a file, not a URL.")
+        raise InvalidInputError(f"{where}: code or a template must be a file, not a URL.")
     file = sources.read(reference, where, MAX_BYTES)
     return decode(file.name, file.content)
 
 
 def read_module(reference: str, functions: list[str], where: str, sources: SourceFiles) -> PluginSpec:
     source = read_text(reference, where, sources)
-    defined = [name for node in ast.walk(parse_python(reference, source)) for name in _names_bound(node)]
+    defined = [name for node in ast.walk(_parse_python(reference, source)) for name in _names_bound(node)]
     for name in functions:
         if name not in defined and "*" not in defined:
             raise InvalidInputError(
@@ -90,11 +91,11 @@ def _checked(path: Path, sources: SourceFiles) -> str:
     file = sources.read_path(path, MAX_BYTES)
     text = decode(file.name, file.content)
     if path.suffix == ".py":
-        parse_python(file.name, text)
+        _parse_python(file.name, text)
     return text
 
 
-def parse_python(name: str, source: str) -> ast.Module:
+def _parse_python(name: str, source: str) -> ast.Module:
     try:
         module = ast.parse(source, name)
         compile(module, name, "exec", dont_inherit=True)  # It finds more, such as a `return` outside a function.
@@ -112,3 +113,24 @@ def _names_bound(node: ast.AST) -> list[str]:
         case ast.ImportFrom(names=aliases):
             return [alias.asname or alias.name for alias in aliases]
     return []
+
+
+def read_extensions(references: Iterable[str], sources: SourceFiles, named_by: str) -> dict[str, str]:
+    """The source of each file that a `file.py:Class` names, by that file name."""
+    extensions = {}
+    for reference in references:
+        file_name, _, class_name = reference.rpartition(":")
+        extensions[file_name] = read_text(file_name, named_by, sources)
+        classes = _classes(file_name, extensions[file_name])
+        if class_name not in classes:
+            hint = did_you_mean(class_name, classes)
+            raise InvalidInputError(f"{file_name}: there is no class “{class_name}”.{hint}")
+    return extensions
+
+
+def _classes(name: str, source: str) -> list[str]:
+    """The classes that the file defines, and the names that it imports, which may be classes."""
+    module = _parse_python(name, source)
+    imports = [alias for node in module.body if isinstance(node, ast.ImportFrom) for alias in node.names]
+    defined = [node.name for node in module.body if isinstance(node, ast.ClassDef)]
+    return defined + [alias.asname or alias.name for alias in imports]
