@@ -25,7 +25,7 @@ class TextBlock(NamedTuple):
     tag: str
     """The element that it begins, if any. A row is `tr`, or `th` if it has only headings. `table` marks an end."""
     texts: list[str]
-    """One, or one for each cell of a row. White space is as it was written."""
+    """One, or one for each cell of a row. White space inside it is as it was written."""
 
 
 def text_blocks(name: str, page: str, *, with_addresses: bool) -> list[TextBlock]:
@@ -66,7 +66,8 @@ class _BlockCollector:
             self._boundary(tag, tag)
 
     def data(self, text: str) -> None:
-        if not self._skipped_depth:
+        is_between_blocks = not (self._tag or self._texts[-1]) and text.isspace()
+        if not (self._skipped_depth or is_between_blocks):
             self._texts[-1].append(text)
 
     def end(self, tag: str) -> None:
@@ -109,7 +110,8 @@ class _BlockCollector:
                 self._start_block(next_tag)
 
     def _start_block(self, tag: str) -> None:
-        texts = ["".join(pieces) for pieces in self._texts]
-        if any(map(str.strip, texts)):
-            self._blocks.append(TextBlock(self._tag, texts))
+        if any(self._texts):
+            texts = list(map("".join, self._texts))
+            if any(map(str.strip, texts)):
+                self._blocks.append(TextBlock(self._tag, texts))
         self._tag, self._texts = tag, [[]]

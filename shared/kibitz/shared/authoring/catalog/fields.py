@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from pydantic import JsonValue
 
@@ -132,13 +133,14 @@ def _type_measures(table: Table, column: str, role: str) -> None:
 def _holds_lists(column: str, cells: list[JsonValue]) -> bool:
     """Whether text such as `wifi, pool` lists values: its heading says so, or the same short parts keep coming."""
     texts = [cell for cell in cells if isinstance(cell, str)]
-    lists = [_parts(text) for text in texts]
-    divided = sum(len(parts) > 1 for parts in lists)
-    if not divided or means(column, "several"):
-        return divided > 0
+    if means(column, "several"):
+        return any(len(_parts(text)) > 1 for text in texts)
+    lists = list(map(cache(_parts), texts))
+    if sum(len(parts) > 1 for parts in lists) * 4 < len(texts):
+        return False
     parts = [str(part).casefold() for parts in lists for part in parts]
     short = all(len(part.split()) <= 4 for part in parts)
-    return short and divided * 4 >= len(texts) and len(set(parts)) * 2 <= len(parts) and len(set(texts)) > 2
+    return short and len(set(parts)) * 2 <= len(parts) and len(set(texts)) > 2
 
 
 def _parts(text: str) -> list[JsonValue]:

@@ -1,6 +1,7 @@
 """Drops private and hidden columns, before anything else can read them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from pydantic import JsonValue
@@ -46,18 +47,21 @@ def drop_hidden(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
 def drop_private(table: Table, spec: CatalogSpec) -> tuple[Table, list[str]]:
     """The table without its private columns and nested keys, and the names of those."""
     layout = spec.layout
-    names = dict.fromkeys([*table.columns, *(key for row in table.rows for key in _keys(row.cells.values()))])
+    nested = (cell for row in table.rows for cell in row.cells.values() if not isinstance(cell, str))
+    names = dict.fromkeys([*table.columns, *_keys(nested)])
     declared = {heading_key(name): name for name in layout.private}
     shown = shown_keys(spec)
     if both := [name for key, name in declared.items() if key in shown]:
         raise InvalidInputError(
             f"{table.name}: “{both[0]}” is private, so it cannot also be under `columns`, `filters` or `public`."
         )
+    emails = Counter(column for row in table.rows for column, cell in row.cells.items() if _is_email(cell))
+
+    def looks_private(name: str) -> bool:
+        return (layout.hide_costs and _is_cost(name)) or _is_personal(name, table, emails[name])
+
     private = [
-        name
-        for name in names
-        if heading_key(name) in declared
-        or (heading_key(name) not in shown and ((layout.hide_costs and _is_cost(name)) or _is_personal(name, table)))
+        name for name in names if (key := heading_key(name)) in declared or (key not in shown and looks_private(name))
     ]
     if not private:
         return table, []
@@ -79,20 +83,20 @@ def _is_cost(name: str) -> bool:
     return bool(match("private", name)) and not match("not_private", name)
 
 
-def _is_personal(name: str, table: Table) -> bool:
+def _is_personal(name: str, table: Table, emails: int) -> bool:
     """Whether the column holds personal data or a secret. A business's own contact details are neither."""
     words = set(heading_words(name))
 
     def has(meaning: str) -> bool:
         return not words.isdisjoint(values(meaning))
 
-    cells = table.values(name)
     if match("personal", name) or (has("person_word") and has("identity_word") and not has("helpdesk_word")):
         # A column of yes and no identifies nobody. A nested key has no cells, so its name decides.
+        cells = table.values(name)
         return not cells or any(truth(cell) is None for cell in cells)
     if has("contact_word") or has("helpdesk_word") or means(name, "image"):
         return False
-    return sum(map(_is_email, cells)) * 2 > len(cells)
+    return emails > 0 and emails * 2 > len(table.values(name))
 
 
 def _is_email(cell: JsonValue) -> bool:
