@@ -13,10 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from kibitz.intent.threads.lines import ChannelLine, Vectors, read_lines, with_vectors
+from kibitz.intent.threads.lines import ChannelLine, read_lines, with_vectors
 from kibitz.intent.threads.scorer import WEIGHTS, WINDOW, Features, Layers, activations
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.text import language
+from kibitz.shared.models.encoders.encoder import Vectors
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 from scripts.irc_logs import FIRST_ANNOTATED, read_links, read_log

@@ -158,7 +158,10 @@ def answering_quotes(index: SentenceIndex, query: EncodedQuery, position: int) -
     if not len(rows):
         return []
     relevance = index.match(query, rows).relevance
-    needed = np.interp(np.log(len(rows)), *_RELEVANCE_BY_COUNT) + _UNSEEN_PENALTY * _unseen_share(index, query)
+    keywords = index.texts.keywords
+    # How much of the question is in words that no review of any item has.
+    unseen = sum(share for term, share in keywords.shares(query.terms) if not len(keywords.rows_with(term)))
+    needed = np.interp(np.log(len(rows)), *_RELEVANCE_BY_COUNT) + _UNSEEN_PENALTY * unseen
     if relevance.max() < needed:
         return []
     # An expanded query matches something whatever the subject, so it only orders the sentences that already match.
@@ -175,13 +178,6 @@ def confirming_quote(index: SentenceIndex, query: EncodedQuery, position: int) -
     rows = np.intersect1d(index.sentences.of_item(position), keywords.rows_with(max(query.terms, key=keywords.rarity)))
     worded = {index.sentences.texts[row] for row in rows}
     return [each for each in answering_quotes(index, query, position) if each.text in worded][:1]
-
-
-def _unseen_share(index: SentenceIndex, query: EncodedQuery) -> float:
-    """How much of the question is in words that no review of any item has."""
-    keywords = index.texts.keywords
-    unseen = sum(keywords.rarity(term) for term in query.terms if not len(keywords.rows_with(term)))
-    return unseen and unseen / sum(map(keywords.rarity, query.terms))
 
 
 def _expanded(index: SentenceIndex, query: EncodedQuery) -> EncodedQuery:

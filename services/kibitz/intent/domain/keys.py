@@ -220,9 +220,8 @@ class ConstraintKeys(Stored):
 
     def _price_key(self, catalog: CatalogSpec) -> str | None:
         for key in self.all.values():
-            if catalog.roles.price in key.fields or any(
-                token.is_a("money") for token in self._lexicon.read(label(key.name))
-            ):
+            names_money = any(token.is_a("money") for token in self._lexicon.read(label(key.name)))
+            if catalog.roles.price in key.fields or names_money:
                 return key.name
         return None
 

@@ -136,11 +136,8 @@ def _may_be_value(run: Sequence[Token]) -> bool:
         return False
     if len(run) > 1:
         return any(token.is_content or token.is_a("filler") for token in run)
-    return (
-        run[0].is_content
-        or run[0].is_a("cheap", "dear", "moderate")
-        or (run[0].is_capitalised and len(run[0].word) > 2)
-    )
+    token = run[0]
+    return token.is_content or token.is_a("cheap", "dear", "moderate") or (token.is_capitalised and len(token.word) > 2)
 
 
 def _mark_attributions(tokens: Sequence[Token]) -> None:

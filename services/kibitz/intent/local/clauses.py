@@ -142,8 +142,5 @@ def _opens(tokens: Sequence[Token], at: int, so_far: Sequence[Token]) -> bool:
     unit = next(units(tokens[at + token.is_a("definite") :]), [token])
     has_verb = token_at(tokens, at + token.is_a("definite") + len(unit)).is_a("auxiliary", "judging", "waive")
     is_question = so_far[0].is_a("asking", "auxiliary")
-    return (
-        has_verb
-        and not is_question
-        and (token.is_a("money") or any(each.is_a("subject", "auxiliary", "judging") for each in so_far))
-    )
+    follows_a_statement = any(each.is_a("subject", "auxiliary", "judging") for each in so_far)
+    return has_verb and not is_question and (token.is_a("money") or follows_a_statement)

@@ -55,11 +55,8 @@ def _offered_runs(tokens: Sequence[Token], name: str, domain: Domain) -> Iterato
     def belongs(token: Token) -> bool:
         if domain.lexicon.base(token.word) in bases or token.word in words:
             return True
-        return (
-            token.is_content
-            and not domain.corpus.is_ordinary(token.word)
-            and any(is_typo(token.word, w) for w in words)
-        )
+        may_be_typo = token.is_content and not domain.corpus.is_ordinary(token.word)
+        return may_be_typo and any(is_typo(token.word, word) for word in words)
 
     start = 0
     while start < len(tokens):
@@ -112,12 +109,8 @@ def _catalog_name(tokens: Sequence[Token], start: int, domain: Domain) -> NameMa
     if before.is_a("indefinite") or all(domain.keys.is_noun(token.word) for token in telling):
         return None
     if match.is_whole and len(run) > 1:
-        is_name = (
-            is_rare
-            or is_led
-            or (has_own_word and before.is_a("at"))
-            or (is_capitalised and (has_own_word or run[-1].is_capitalised))
-        )
+        is_written_as_name = is_capitalised and (has_own_word or run[-1].is_capitalised)
+        is_name = is_rare or is_led or (has_own_word and before.is_a("at")) or is_written_as_name
     elif match.is_whole:
         is_name = (is_rare and (is_capitalised or is_led or before.is_a("definite"))) or (
             is_capitalised and (is_led or run[0].is_capitalised)

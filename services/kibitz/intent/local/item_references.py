@@ -34,9 +34,8 @@ def mark_pointers(tokens: Sequence[Token], context: ReadingContext, domain: Doma
             if _points(tokens, start, end, domain) and (kind != "every" or context.shown):
                 start -= token_at(tokens, start - 1).is_a("definite")
                 end += _is_thing(token_at(tokens, end), domain) and not token_at(tokens, end).follows_pause
-                assign(
-                    tokens, start, end, Reference(tuple(context.shown[position] or earlier[position]), by_name=False)
-                )
+                ids = tuple(context.shown[position] or earlier[position])
+                assign(tokens, start, end, Reference(ids, by_name=False))
     for start, end, description in list(_descriptions(tokens, domain)) if context.offered else ():
         is_comparative = isinstance(description[0].claim, Comparative)
         if is_comparative and _looks_further(tokens, start, end, context):

@@ -20,9 +20,8 @@ def mark_known_places(text: str, tokens: Sequence[Token], domain: Domain) -> Non
             start, end = inside[0], inside[-1] + 1
             while mention.kind == "street" and token_at(tokens, end).is_a("bearing") and not tokens[end].follows_pause:
                 end += 1
-            assign(
-                tokens, start, end, PlaceName(written(tokens[start:end]) if mention.kind == "street" else mention.name)
-            )
+            name = written(tokens[start:end]) if mention.kind == "street" else mention.name
+            assign(tokens, start, end, PlaceName(name))
     cities = [(city, words) for city in domain.cities[:_CITIES_ABBREVIATED] if len(words := plain_words(city)) > 1]
     for at, token in enumerate(tokens):
         for city, words in cities if token.claim is None and token.is_content else ():

@@ -48,9 +48,8 @@ def read(message: str, context: ReadingContext, domain: Domain) -> tuple[list[Co
 
 def _commands(text: str, clauses: Sequence[Clause], context: ReadingContext, domain: Domain) -> list[Command]:
     restarts = [Command(verb=verbs.VERB_RESTART, said=each.said) for each in clauses if each.has("restart")][:1]
-    requests = read_requests(
-        clauses, replace(context, state=DialogueState(), current=[]) if restarts else context, domain
-    )
+    kept = replace(context, state=DialogueState(), current=[]) if restarts else context
+    requests = read_requests(clauses, kept, domain)
     states_something = any(each.verb != verbs.VERB_NEXT for each in requests)
     requests += [
         Command(verb=verbs.VERB_MORE, said=clause.said)
@@ -59,12 +58,10 @@ def _commands(text: str, clauses: Sequence[Clause], context: ReadingContext, dom
         if clause.act == Act.OFFER or (not states_something and _asks_for_items(clause, domain))
     ][:1]
     others = [*_questions(text, clauses, context, domain), *_for_the_business(text, clauses)]
-    asks_for_items = INTENT_PROVIDE_PREFERENCE in intents_of([*requests, *others]) or any(
-        each.verb == verbs.VERB_MORE for each in requests
-    )
-    verdicts = verdicts_in(
-        clauses, context, asks_for_more=bool(restarts or requests or others), asks_for_items=asks_for_items
-    )
+    states_preference = INTENT_PROVIDE_PREFERENCE in intents_of([*requests, *others])
+    asks_for_items = states_preference or any(each.verb == verbs.VERB_MORE for each in requests)
+    asks_for_more = bool(restarts or requests or others)
+    verdicts = verdicts_in(clauses, context, asks_for_more=asks_for_more, asks_for_items=asks_for_items)
     return [*restarts, *verdicts, *requests, *others]
 
 
@@ -94,10 +91,8 @@ def _questions(text: str, clauses: Sequence[Clause], context: ReadingContext, do
             compared = context.shown if clause.has("comparing") and len(context.current) < 2 else []
             questions += repeated or questions_in(clause, text, subject or compared, domain)
         if clause.item_ids:
-            is_turned_down = clause.act == Act.REJECT
-            subject = (
-                [each for each in context.current if each not in clause.item_ids] if is_turned_down else clause.item_ids
-            )
+            others = [each for each in context.current if each not in clause.item_ids]
+            subject = others if clause.act == Act.REJECT else clause.item_ids
     return questions
 
 

@@ -94,12 +94,10 @@ def _amount(amounts: Range, phrase: Phrase, context: ReadingContext, domain: Dom
         return _bounded(keys.rating or keys.catch_all, amounts, domain)
     if not amounts.unit:
         year_key = _key_of_year(f"{_size(amounts):g}", domain)
-        return _bounded(
-            year_key or _awaited_numeric_key(context, domain) or _key_of_sum(amounts, domain), amounts, domain
-        )
-    scores = domain.known_values.similarity.scores(
-        domain.encoder.encode([describe(amounts, domain.lexicon.code).lower()])[0]
-    )
+        key = year_key or _awaited_numeric_key(context, domain) or _key_of_sum(amounts, domain)
+        return _bounded(key, amounts, domain)
+    vector = domain.encoder.encode([describe(amounts, domain.lexicon.code).lower()])[0]
+    scores = domain.known_values.similarity.scores(vector)
     key, score = best(scores, [name for name, key in keys.all.items() if not key.filter])
     return _bounded(key if score > _SUGGESTS_KEY else keys.catch_all, amounts, domain)
 
@@ -172,9 +170,8 @@ def _new_value(phrase: Phrase, context: ReadingContext, domain: Domain) -> Value
     if implied := _implied(key, phrase, vector, threshold, domain):
         return Value(key.name, phrase.text, implied=implied)
     # What was named as a kind is best met with "there is none", unless reviews speak of it.
-    is_absent = (is_named or is_peer) and len(domain.corpus.items_with(phrase.text)) <= bool(
-        phrase.head or phrase.label
-    )
+    mentions_allowed = 1 if phrase.head or phrase.label else 0
+    is_absent = (is_named or is_peer) and len(domain.corpus.items_with(phrase.text)) <= mentions_allowed
     return Value(key.name, phrase.text, can_filter=is_absent or (is_unheard_of and (is_named or phrase.is_object)))
 
 

@@ -1,6 +1,7 @@
 """Writes the prompt: instructions that never change for an agent, which servers can cache, and then the turn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -8,11 +9,14 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.model import glossary
+from kibitz.intent.domain.keys import ConstraintKey
+from kibitz.intent.tokens import plain_words
 from kibitz.shared.agents.agent import Agent, CatalogSpec
+from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.agents.turns.commands import HIGH, LOW, for_prompt
 from kibitz.shared.agents.turns.items import compact_json
 from kibitz.shared.language import markdown
+from kibitz.shared.language.fields import entries, label, readable
 from kibitz.shared.models.chat.context_window import cut
 from kibitz.shared.models.chat.messages import Message
 
@@ -27,6 +31,16 @@ _HISTORY_TOKENS = (150, 60, 50, 40, 30, 30)
 _TEMPLATES = Environment(loader=PackageLoader("kibitz.intent.model", "."), trim_blocks=True, undefined=StrictUndefined)
 _TEMPLATES.filters["json"] = compact_json
 
+# Shared by all the keys, so that a catalog with many costs no more than one with few.
+_DESCRIPTION_CHARACTERS = 700
+_VALUES_LISTED = 60
+_KINDS_LISTED = 30
+_FIELDS_LISTED = 20
+_NEAREST_LISTED = 6
+_NAMES_LISTED = 5
+_NEAR_IN_MEANING = 0.45
+_WORDS_COMPARED = 100
+
 
 def numbered_items(context: ReadingContext) -> dict[int, str]:
     """Item ids by the number that the model knows them by: the whole last offer in its order, then others."""
@@ -40,8 +54,8 @@ def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, do
         agent=agent,
         domain=domain,
         abilities=list(_abilities(agent))[:_ABILITIES_LISTED],
-        keys=glossary.keys(domain) if domain else {},
-        other_fields=glossary.other_fields(domain) if domain else [],
+        keys={name: _key_description(key, domain) for name, key in domain.keys.all.items()} if domain else {},
+        other_fields=_other_fields(domain) if domain else [],
         examples=_examples(domain.catalog) if domain else [],
     )
     text = cut(request.text, _MESSAGE_TOKENS)
@@ -67,12 +81,12 @@ def _catalog_part(text: str, context: ReadingContext, domain: Domain) -> dict[st
     numbered = {number: each for number, each in numbered_items(context).items() if each in domain.items}
     return {
         "request": [*map(for_prompt, state.constraints[-_CONSTRAINTS_LISTED:]), *state.wishes, *order],
-        "shown": {number: glossary.item(domain.items[each], domain) for number, each in numbered.items()},
+        "shown": {number: _item_label(domain.items[each], domain) for number, each in numbered.items()},
         "being_discussed": [number for number, each in numbered.items() if each in context.current],
         "chosen": [number for number, each in numbered.items() if each in state.accepted],
         "was_asked_for": list(state.awaited_keys),
-        "near": glossary.nearest_values(text, domain),
-        "catalog_names": glossary.nearest_names(text, domain, but=numbered.values()),
+        "near": _nearest_values(text, domain),
+        "catalog_names": _nearest_names(text, domain, but=numbered.values()),
     }
 
 
@@ -101,3 +115,71 @@ def _examples(catalog: CatalogSpec) -> list[dict[str, object]]:
         }
         for example in sorted(fresh, key=lambda each: len(each.text))[:_EXAMPLES_LISTED]
     ]
+
+
+def _other_fields(domain: Domain) -> list[str]:
+    told = {field for key in domain.keys.all.values() for field in key.fields}
+    told |= set(domain.catalog.roles.model_dump(exclude={"rating", "hours"}).values())
+    return [label(field) for field in domain.keys.fields if field not in told][:_FIELDS_LISTED]
+
+
+def _item_label(shown: CatalogItem, domain: Domain) -> str:
+    """Its name, with what tells it from a namesake: "the Italian one", "the cheaper one"."""
+    keys = sorted(domain.keys.all.values(), key=lambda key: not key.names_kinds)
+    fields = [key.word_filter.field for key in keys if key.word_filter]
+    single = [readable(shown.fields.get(field)) for field in fields[:1]]
+    single += [own[0] for field in fields[1:] if len(own := entries(shown.fields.get(field))) == 1]
+    price = readable(shown.fields.get(domain.catalog.roles.price or ""))
+    marks = ", ".join(filter(None, [*list(dict.fromkeys(single))[:2], price]))
+    return markdown.clip(shown.name, 60) + (f" ({markdown.clip(marks, 60)})" if marks else "")
+
+
+def _nearest_values(text: str, domain: Domain) -> dict[str, list[str]]:
+    """For each key, the values beyond its commonest that share a word with the message, or are near it in meaning."""
+    content = [word for word in plain_words(text) if domain.lexicon.is_content(word)][:_WORDS_COMPARED]
+    hidden = [key for key in domain.keys.all.values() if len(domain.known_values.values(key)) > _room(key, domain)]
+    if not (content and hidden):
+        return {}
+    vector = domain.encoder.encode([" ".join(content)])[0]
+    nearest = {}
+    for key in hidden:
+        meant = sorted(domain.known_values.similarity.members(key.name, vector).items(), key=lambda each: -each[1])
+        worded = [domain.known_values.values_with(key, domain.speller.correct(word)) for word in content]
+        found = dict.fromkeys(
+            [
+                *(value for values in sorted(worded, key=len) for value in sorted(values, key=len)[:3]),
+                *(value for value, similarity in meant[:3] if similarity > _NEAR_IN_MEANING),
+            ]
+        )
+        common = _commonest(key, domain)
+        nearest[key.name] = [value for value in found if value not in common][:_NEAREST_LISTED]
+    return {name: values for name, values in nearest.items() if values}
+
+
+def _nearest_names(text: str, domain: Domain, but: Iterable[str]) -> list[str]:
+    listed = set(but)
+    found = (_item_label(domain.items[each], domain) for each in domain.items_named_in(text) if each not in listed)
+    return list(dict.fromkeys(islice(found, _NAMES_LISTED)))
+
+
+def _key_description(key: ConstraintKey, domain: Domain) -> str:
+    description = markdown.clip(key.description, max(_DESCRIPTION_CHARACTERS // len(domain.keys.all), 20))
+    if key.is_flag:
+        values = '"yes" or "no"'
+    elif key.span:
+        values = f"A number, mostly {key.span}"
+    elif key.name == domain.keys.place:
+        values = ", ".join([*domain.cities, *domain.gazetteer.names("area")][: _room(key, domain)])
+    else:
+        common = _commonest(key, domain)
+        values = ", ".join([*common, *["…"] * (len(domain.known_values.values(key)) > len(common))])
+    return " ".join(filter(None, [description, "(Values add up until dropped.)" * key.cumulative, values]))
+
+
+def _commonest(key: ConstraintKey, domain: Domain) -> list[str]:
+    return list(islice(domain.known_values.values(key), _room(key, domain)))
+
+
+def _room(key: ConstraintKey, domain: Domain) -> int:
+    worded = sum(not (each.is_numeric or each.is_flag) and bool(each.fields) for each in domain.keys.all.values())
+    return _KINDS_LISTED if key.names_kinds else max(_VALUES_LISTED // max(worded, 1), 3)

@@ -5,17 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
 from kibitz.shared.language.text import Language, fold
+from kibitz.shared.models.encoders.encoder import Vectors
 
 BOT = "\0bot"
 """No person's id can hold a NUL."""
 READ_CHARACTERS = 600
 _TOKEN = re.compile(r"[^\s,;!?<>()@]+")
-
-Vectors = NDArray[np.float32]
 _NO_VECTOR = np.empty(0, np.float32)
 
 

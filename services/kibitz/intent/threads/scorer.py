@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kibitz.intent.threads.lines import ChannelLine, Vectors
+from kibitz.intent.threads.lines import ChannelLine
+from kibitz.shared.models.encoders.encoder import Vectors
 
 WINDOW = 60
 _LONGEST_MINUTES = 120

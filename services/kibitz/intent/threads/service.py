@@ -9,14 +9,14 @@ import numpy as np
 
 from kibitz.contracts.v1.threads_pb2 import Placements, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadServicer
-from kibitz.intent.threads.lines import READ_CHARACTERS, Vectors, read_lines, with_vectors
+from kibitz.intent.threads.lines import READ_CHARACTERS, read_lines, with_vectors
 from kibitz.intent.threads.sorter import ThreadSorter, catalog_subjects
 from kibitz.intent.threads.tiebreak import ask_model
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.text import language
 from kibitz.shared.models.chat.client import ModelClient
-from kibitz.shared.models.encoders.encoder import encode_in_steps
+from kibitz.shared.models.encoders.encoder import Vectors, encode_in_steps
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.workers.pools import BATCHES
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from kibitz.contracts.v1.threads_pb2 import Placement
 from kibitz.contracts.v1.turn_pb2 import RoomMessage
-from kibitz.intent.threads.lines import BOT, ChannelLine, Vectors
+from kibitz.intent.threads.lines import BOT, ChannelLine
 from kibitz.intent.threads.scorer import Features, link_chances
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.models.encoders.encoder import Vectors
 
 _SURE = 0.6
 _FOLLOW_UP_SECONDS = 5 * 60

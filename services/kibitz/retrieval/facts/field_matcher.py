@@ -11,8 +11,9 @@ from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.shared.agents.agent import FieldExample
 from kibitz.shared.extensions import Catalog, CatalogItem
 from kibitz.shared.language.fields import entries, label
-from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import Language, language, words
+from kibitz.shared.language.wordlists import in_any_language
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 from kibitz.shared.platform.array_serialization import Stored
 from kibitz.shared.quantities import unit_named
@@ -69,9 +70,7 @@ class Topics(Stored):
         self._speech = language(catalog.language)
         self._topics = []
         for name, topic in language_data(catalog.language, "questions.topics").items():
-            names = [
-                words(each) for code in LANGUAGES for each in language_data(code, "questions.topics")[name]["names"]
-            ]
+            names = [words(each) for each in in_any_language(f"questions.topics.{name}.names")]
             role = getattr(catalog.spec.roles, topic["role"]) if "role" in topic else None
             by_role = [each for each in subjects if each.field == role and each.key is None]
             by_name = [each for each in subjects if _without_unit(each.key or each.field) in names]

@@ -90,7 +90,7 @@ class FactSheet:
         facts = (fact for aspect in aspects for fact in self._support(item, aspect))
         # Hours that were asked for are told, as in an answer.
         hidden = set(self._catalog.spec.unexplained_fields) - {self._roles.hours}
-        return _distinct(fact for fact in facts if fact.field not in hidden)
+        return list({(fact.field, fact.value): fact for fact in facts if fact.field not in hidden}.values())
 
     def values(self, position: int, fields: Iterable[str]) -> list[Fact]:
         return [fact for field in fields for fact in self._presenter.fact(self._catalog.items[position], field)]
@@ -206,10 +206,6 @@ class FactSheet:
         if isinstance(value, list | dict):
             return self._presenter.listed(field, [entry for entry in entries(value) if text.startswith(entry)][:1])
         return self._presenter.fact(item, field)
-
-
-def _distinct(facts: Iterable[Fact]) -> list[Fact]:
-    return list({(fact.field, fact.value): fact for fact in facts}.values())
 
 
 def _leaders(values: Mapping[int, tuple[float, ...]], lower: bool) -> list[int]:

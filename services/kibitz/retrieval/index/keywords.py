@@ -106,9 +106,8 @@ class KeywordIndex(Stored):
     def coverage(self, terms: Sequence[str], rows: NDArray[np.intp] | None = None) -> NDArray[np.float32]:
         """BM25 for each row, scaled so that one with every term has about 1. A rare term weighs the most."""
         scores = np.zeros(self.postings.size if rows is None else len(rows), dtype=np.float32)
-        whole = sum(map(self.rarity, terms))
-        for term in terms:
-            share, saturations = self.rarity(term) / whole, self.saturations[self.postings.span(term)]
+        for term, share in self.shares(terms):
+            saturations = self.saturations[self.postings.span(term)]
             if rows is None:
                 np.add.at(scores, self.rows_with(term), share * saturations)
             else:
@@ -118,6 +117,11 @@ class KeywordIndex(Stored):
 
     def rarity(self, term: str) -> float:
         return rarity(len(self.rows_with(term)), self.postings.size)
+
+    def shares(self, terms: Sequence[str]) -> list[tuple[str, float]]:
+        """Each term with its share of a query's weight."""
+        whole = sum(map(self.rarity, terms))
+        return [(term, self.rarity(term) / whole) for term in terms]
 
     def rows_with(self, term: str) -> NDArray[np.int32]:
         return self.postings.rows[self.postings.span(term)]

@@ -139,9 +139,8 @@ class SentenceIndex(Stored):
         self.sentences = sentences
         self.is_review = sentences.source_is_review[sentences.source]
         self.texts = TextIndex(read_polarities(sentences.texts, lexicon), vectors, unrelated)
-        self.sources = DenseIndex(
-            mean_by_group(vectors, sentences.lengths, sentences.source, len(sentences.source_ids)), unrelated
-        )
+        means = mean_by_group(vectors, sentences.lengths, sentences.source, len(sentences.source_ids))
+        self.sources = DenseIndex(means, unrelated)
         self._lexicon = lexicon
         own = tones(LabelledVectors(vectors, np.sign(self.texts.polarity)), examples)
         own = (own + _POLARITY_WEIGHT * self.texts.polarity.clip(-2, 1)).clip(-1, 1)

@@ -139,10 +139,9 @@ class TraitIndex(Stored):
 
     def _spread_coverage(self, query: EncodedQuery, agrees: NDArray[np.bool_]) -> NDArray[np.float32]:
         """The share of the query's terms that an item has, if in different traits: "red" here, "jacket" there."""
-        rarities = [self._texts.keywords.rarity(term) for term in query.terms]
         shares = np.zeros(self._item_count, dtype=np.float32)
-        for term, rarity in zip(query.terms, rarities, strict=True):
-            shares += self._best_by_item((self._texts.mentioning(term) & agrees) * np.float32(rarity / sum(rarities)))
+        for term, share in self._texts.keywords.shares(query.terms):
+            shares += self._best_by_item((self._texts.mentioning(term) & agrees) * np.float32(share))
         return shares
 
     def _best_by_item(self, by_trait: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -70,9 +70,8 @@ class UploadSearch:
         vectors = await encode_in_steps(encoder, texts, self._workers.threads, payer.get())
         if (key := (encoder.name, language_code)) not in self._unrelated:
             self._unrelated[key] = await asyncio.to_thread(unrelated_cosine, encoder, language_code)
-        candidates = zip(
-            passages.values(), (vectors[1:] @ vectors[0]).tolist(), [coverage[at] for at in passages], strict=True
-        )
+        cosines = (vectors[1:] @ vectors[0]).tolist()
+        candidates = zip(passages.values(), cosines, [coverage[at] for at in passages], strict=True)
         return relevant(list(candidates), self._unrelated[key], limit)
 
     async def _read(self, file_id: str, language_code: str) -> IndexedUpload:

@@ -123,13 +123,12 @@ def _strength(index: SentenceIndex, query: EncodedQuery, matches: Matches) -> ND
 def _completeness(index: SentenceIndex, query: EncodedQuery, items: int) -> NDArray[np.float64]:
     """A factor for how many of the terms an item's reviews have: praise of burgers says little of "vegan burgers"."""
     keywords = index.texts.keywords
-    rarities = [keywords.rarity(term) for term in query.terms]
-    share = np.zeros(items)
-    for term, rarity in zip(query.terms, rarities, strict=True):
+    covered = np.zeros(items)
+    for term, share in keywords.shares(query.terms):
         has_it = np.zeros(items, dtype=np.bool_)
         has_it[index.sentences.item.take(keywords.rows_with(term))] = True
-        share += has_it * (rarity / sum(rarities))
-    return _WORDLESS + (1 - _WORDLESS) * share**2
+        covered += has_it * share
+    return _WORDLESS + (1 - _WORDLESS) * covered**2
 
 
 def _pooled(index: SentenceIndex, matches: Matches, values: NDArray[np.float64], items: int) -> NDArray[np.float64]:

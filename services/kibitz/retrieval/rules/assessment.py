@@ -1,18 +1,29 @@
-"""Runs a message's new values through their mergers and statuses, and puts the results into a state."""
+"""Assesses a message: runs the mergers and statuses, turns comparisons into bounds, and updates a state."""
 
-from collections.abc import Container, Iterable, Sequence
+import math
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Comparison
-from kibitz.contracts.stored.v1.dialogue_state_pb2 import OPERATOR_IS, OPERATOR_NOT, Constraint, DialogueState
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import (
+    OPERATOR_IS,
+    OPERATOR_NOT,
+    STRENGTH_HARD,
+    Bounds,
+    Constraint,
+    DialogueState,
+)
 from kibitz.contracts.v1.retrieval_pb2 import Assessment, AssessRequest, AssessResult, Revision
-from kibitz.retrieval.rules.comparisons import bound_for
-from kibitz.retrieval.rules.numbers.levels import point_on_scale
+from kibitz.retrieval.rules.location.constraint import located, location_reply
+from kibitz.retrieval.rules.location.filter import LocationFilter
+from kibitz.retrieval.rules.numbers.filter import RangeFilter
+from kibitz.retrieval.rules.numbers.levels import point_on_scale, relative_bound
 from kibitz.retrieval.rules.rulebook import Rulebook
 from kibitz.shared.agents.turns.commands import bounds_of, stated_range
+from kibitz.shared.language.fields import label
 from kibitz.shared.platform.repeated_fields import keep_only
-from kibitz.shared.quantities import Range, describe
+from kibitz.shared.quantities import Range, amount, describe
 
 
 def assess(rulebook: Rulebook, request: AssessRequest, shown: Sequence[int]) -> AssessResult:
@@ -20,7 +31,7 @@ def assess(rulebook: Rulebook, request: AssessRequest, shown: Sequence[int]) -> 
     result = AssessResult(assessments=filter(None, (_assessment(rulebook, each) for each in request.revisions)))
     values = _values_after(request, result.assessments)
     for comparison in request.comparisons:
-        if bound := bound_for(rulebook, comparison, values, shown):
+        if bound := _bound_for(rulebook, comparison, values, shown):
             result.bounds.append(bound)
         else:
             result.unmeasured.append(comparison)
@@ -126,3 +137,63 @@ def _replace(state: DialogueState, key: str, new: list[Constraint]) -> None:
     if [each.value for each in old] != [each.value for each in new]:
         keep_only(state.constraints, lambda each: each not in old)
         state.constraints.extend(new)
+
+
+def _bound_for(
+    rulebook: Rulebook, comparison: Comparison, wanted: Mapping[str, list[str]], shown: Sequence[int]
+) -> Constraint | None:
+    """Turns "cheaper" into a bound. None if the items shown have no such value, or if no item has a better one."""
+    if comparison.measure == "distance":
+        return _distance_bound(rulebook, comparison.lower, wanted, shown)
+    field = rulebook.measured_field(comparison.measure)
+    if field is None:
+        return None
+    column = rulebook.measures.column(field)
+    known = [position for position in shown if not column.unknown[position]]
+    if not known:
+        return None
+    limit = float(column.least[known].min() if comparison.lower else column.top[known].max())
+    if not (column.least < limit if comparison.lower else column.most > limit).any():
+        return None
+    roles = rulebook.catalog.spec.roles
+    measure = "price" if field == roles.price else "rating" if field == roles.rating else label(field)
+    declared = (
+        rule for rule in rulebook.declared if isinstance(rule.filter, RangeFilter) and rule.filter.field == field
+    )
+    key = next((rule.keys[0] for rule in declared), measure)
+    value = relative_bound(measure, comparison.lower, column.written(limit), rulebook.catalog.language)
+    low, high = (None, limit) if comparison.lower else (limit, None)
+    bounds = Bounds(
+        low=low, high=high, unit=column.unit, excludes_low=not comparison.lower, excludes_high=comparison.lower
+    )
+    return _hard(key, value, bounds)
+
+
+def _distance_bound(
+    rulebook: Rulebook, lower: bool, wanted: Mapping[str, list[str]], shown: Sequence[int]
+) -> Constraint | None:
+    """The bound becomes part of the place, and so ends when the person names another."""
+    rule = next((rule for rule in rulebook.declared if isinstance(rule.filter, LocationFilter)), None)
+    key = next((key for key in rule.keys if wanted.get(key)), None) if rule else None
+    if rule is None or key is None:
+        return None
+    locator = rulebook.locator
+    query, place = locator.read(wanted[key]), located(locator, wanted[key])
+    # The middle of a whole city is not what anyone wants to be closer to.
+    is_precise = place and (place.anchors or query.named("area"))
+    anchors = locator.anchors_of(place) if place and is_precise else ()
+    distances = locator.coordinates.distances(anchors)[list(shown)].tolist() if anchors else []
+    known = [distance for distance in distances if not math.isnan(distance)]
+    if not known:
+        return None
+    language = rulebook.catalog.language
+    limit = min(known) if lower else max(known)
+    if lower and round(limit * 1000) == 0:
+        return None
+    written = amount(round(limit * 1000), "m", language) if limit < 1 else amount(limit, "km", language)
+    bound = relative_bound("distance", lower, written, language)
+    return _hard(key, location_reply("closer" if lower else "farther", language, bound=bound, place=query.text))
+
+
+def _hard(key: str, value: str, bounds: Bounds | None = None) -> Constraint:
+    return Constraint(key=key, value=value, bounds=bounds, operator=OPERATOR_IS, strength=STRENGTH_HARD, relative=True)

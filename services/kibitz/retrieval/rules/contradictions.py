@@ -41,9 +41,6 @@ class FlagFilter(Filter, Stored):
         ]
         return Verdict(~np.logical_or.reduce([self._nothing, *lacking]), self._nothing)
 
-    def unwanted(self, values: Sequence[str]) -> Verdict:
-        return Verdict(self._nothing, self._nothing)
-
 
 class OpeningHoursFilter(Filter):
     """For a demand such as "open on Sunday"."""
@@ -62,6 +59,3 @@ class OpeningHoursFilter(Filter):
         for wish in filter(self._hours.names_a_day, values):
             matches &= [not week or all(fact.holds for fact in self._hours.meeting(wish, week)) for week in self._weeks]
         return Verdict(matches, self._nothing)
-
-    def unwanted(self, values: Sequence[str]) -> Verdict:
-        return Verdict(self._nothing, self._nothing)

@@ -29,7 +29,8 @@ class Rule:
     filter: Filter | RangeFilter
     excludes_only: bool = False
     """The manifest has no filter for the key, so a wanted value only ranks."""
-    hard_only: bool = False
+    demands_only: bool = False
+    """It reads only the values that are hard and wanted."""
 
     @property
     def is_bound(self) -> bool:
@@ -72,7 +73,7 @@ class Rulebook:
         rules = [rule for rule in self.declared if (set(keys) - amounts) & set(rule.keys)]
         rules += [self._implied(key) for key in dict.fromkeys(keys) if key in amounts or key not in self._filtered_keys]
         unfiltered = [rule.keys for rule in rules if rule.excludes_only]
-        rules += [Rule(own, each, hard_only=True) for own in unfiltered for each in self._contradictions]
+        rules += [Rule(own, each, demands_only=True) for own in unfiltered for each in self._contradictions]
         return sorted(rules, key=lambda rule: (rule.is_bound, isinstance(rule.filter, LocationFilter)))
 
     def is_range(self, key: str) -> bool:

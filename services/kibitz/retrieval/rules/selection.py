@@ -52,7 +52,8 @@ def select(
         as_strong = [each for each in stated if (each.strength == STRENGTH_SOFT) == soft]
         alike = [each for each in as_strong if (each.operator == OPERATOR_NOT) == unwanted]
         for rule in rules:
-            if own := [each for each in alike if each.key in rule.keys and not (soft and rule.hard_only)]:
+            own = [each for each in alike if each.key in rule.keys]
+            if own and not (rule.demands_only and (soft or unwanted)):
                 selector.apply(rule, own, unwanted, soft)
     return Selection(
         allowed=selector.allowed,

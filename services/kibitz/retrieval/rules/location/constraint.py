@@ -77,7 +77,6 @@ class LocationStatus(ConstraintStatus):
             return ""
         if len(names) > _MOST_NAMED_IN_A_REFUSAL:
             names = [*names[:_MOST_NAMED_IN_A_REFUSAL], location_reply("elsewhere", language)]
-        covered = f" {language_data(language, 'grammar.and')[0]} ".join(
-            filter(None, [", ".join(names[:-1]), names[-1]])
-        )
+        joiner = f" {language_data(language, 'grammar.and')[0]} "
+        covered = joiner.join(filter(None, [", ".join(names[:-1]), names[-1]]))
         return location_reply("coverage", language, covered=covered)

@@ -29,9 +29,7 @@ class Coordinates:
         """Those that are known, evenly thinned if they are many."""
         points = self._points[list(positions)]
         points = np.unique(points[~np.isnan(points[:, 0])], axis=0)
-        return tuple(
-            (latitude, longitude) for latitude, longitude in points[:: len(points) // _MOST_ANCHORS + 1].tolist()
-        )
+        return tuple(map(tuple, points[:: len(points) // _MOST_ANCHORS + 1].tolist()))
 
     def _distances(self, anchors: tuple[Point, ...]) -> NDArray[np.float64]:
         """Each item's kilometres to the nearest anchor, to the metre; NaN where its position is unknown."""

@@ -63,7 +63,9 @@ class NumberColumn:
         return next((code for code in codes if unit_named(code) == self.unit), self.unit)
 
     def overlapping(self, wanted: Range) -> Mask:
-        return self._items((self._lows <= wanted.most) & (self._highs >= wanted.least))
+        items = np.zeros(len(self.unknown), dtype=bool)
+        items[self._owners[(self._lows <= wanted.most) & (self._highs >= wanted.least)]] = True
+        return items
 
     def wholly_within(self, unwanted: Range) -> Mask:
         return (self.least >= unwanted.least) & (self.most <= unwanted.most)
@@ -78,11 +80,6 @@ class NumberColumn:
 
     def written(self, number: float, *, is_price: bool = False) -> str:
         return self._level_names.get(number) or amount(number, self.unit, self._language, is_price=is_price)
-
-    def _items(self, intervals: Mask) -> Mask:
-        items = np.zeros(len(self.unknown), dtype=bool)
-        items[self._owners[intervals]] = True
-        return items
 
     def _read(self, piece: str | float) -> list[Range]:
         if not isinstance(piece, str):
