@@ -2,10 +2,10 @@
 
 import asyncio
 import hashlib
-from collections import OrderedDict
 from functools import partial
 
 import numpy as np
+from cachetools import LRUCache
 
 from kibitz.contracts.v1.threads_pb2 import Placements, UnsortedMessages
 from kibitz.contracts.v1.threads_rpc import ThreadServicer
@@ -30,7 +30,7 @@ class ThreadService(ThreadServicer):
         self._runtime = runtime
         self._model = model
         # Each batch brings the last hundred messages again.
-        self._vectors: OrderedDict[bytes, Vectors] = OrderedDict()
+        self._vectors = LRUCache[bytes, Vectors](_VECTORS_KEPT)
 
     async def assign(self, request: UnsortedMessages) -> Placements:
         agent = await self._runtime.agents.get(request.agent)
@@ -65,6 +65,4 @@ class ThreadService(ThreadServicer):
             made = await encode_in_steps(encoder, [text or "." for text in missing], threads, BATCHES)
             found |= zip(missing, made, strict=True)
         self._vectors.update((keys[text], found[text]) for text in missing)
-        while len(self._vectors) > _VECTORS_KEPT:
-            self._vectors.popitem(last=False)
         return np.array([found[text] for text in texts])
