@@ -48,7 +48,7 @@ def sql(statement):
 @pytest.mark.slow
 @pytest.mark.parametrize("mode", ["session", "transaction"])
 async def test_a_bot_lives_its_whole_life_behind_it(behind, new_database, mode, tmp_path, monkeypatch):
-    monkeypatch.setattr("kibitz.memory_sleep.recall._ENCODER_PATIENCE_SECONDS", None)
+    monkeypatch.setattr("kibitz.memory_sleep.recall._ENCODER_WAIT_SECONDS", None)
     (manifest := tmp_path / "pal.yaml").write_text("prompt: Be kind.\nmemory: {sleep_at: []}\n")
     few = ["default_pool_size = 3"] if mode == "transaction" else []
     with ModelServer("Noted.") as model:

@@ -84,8 +84,8 @@ class Embedder:
         # Held for one batch, so that large imports leave gaps for everyone else.
         self._in_background = asyncio.Semaphore(2)
 
-    async def encoder(self, agent: Agent, patience: float | None = None) -> CalibratedEncoder | None:
-        """Nothing if the encoder cannot be had, or is still loading after `patience` seconds."""
+    async def encoder(self, agent: Agent, timeout: float | None = None) -> CalibratedEncoder | None:
+        """Nothing if the encoder cannot be had, or is still loading after `timeout` seconds."""
         key = (agent.encoder, agent.language)
         load, began = self._loads.get(key, (None, 0))
         if load is None or (load.done() and not load.result() and time.monotonic() > began + _LOAD_AGAIN_SECONDS):
@@ -94,7 +94,7 @@ class Embedder:
         if load.done():
             return load.result()
         with suppress(TimeoutError):
-            return await asyncio.wait_for(asyncio.shield(load), patience)
+            return await asyncio.wait_for(asyncio.shield(load), timeout)
         return None
 
     def drop_questions(self) -> None:

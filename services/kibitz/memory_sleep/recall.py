@@ -38,7 +38,7 @@ _CHARACTERS_WORTH_A_THREAD = 20_000
 _RELEVANT_SIMILARITY, _RELEVANT_COVERAGE = 0.25, 0.5
 # A taste or a trait bears on more than its own words: "dinner ideas?" is little like "Dislikes olives".
 _RELEVANT_TRAIT_SIMILARITY = 0.18
-_ENCODER_PATIENCE_SECONDS = 2
+_ENCODER_WAIT_SECONDS = 2
 # How many entries that have no vector yet are worth waiting for.
 _EMBEDDED_FOR_A_REPLY, _EMBEDDED_FOR_A_CLIENT = 16, 2000
 
@@ -147,7 +147,7 @@ class Recaller:
     ) -> list[MemoryMatch]:
         if not searched:
             return []
-        if encoder := await self._embedder.encoder(agent, _ENCODER_PATIENCE_SECONDS if for_reply else None):
+        if encoder := await self._embedder.encoder(agent, _ENCODER_WAIT_SECONDS if for_reply else None):
             at_most = _EMBEDDED_FOR_A_REPLY if for_reply else _EMBEDDED_FOR_A_CLIENT
             try:
                 searched = [await self._embedder.fill(partition, encoder, at_most) for partition in searched]

@@ -29,7 +29,7 @@ from kibitz.shared.platform.telemetry.attributes import annotate
 Pieces = AsyncGenerator[ReplyPiece, None]
 
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
-_PATIENCE_SECONDS = 1
+_RETRY_SECONDS = 1
 _BLIND = "The model did not take an image. If it cannot see, give the role `vision` to one that can."
 _NO_MODEL = (
     "No model is connected, and this message needs one. Set OPENAI_API_KEY to use OpenAI, or OPENAI_BASE_URL and "
@@ -121,6 +121,6 @@ async def start(runtime: Runtime) -> None:
 
     model = await ModelClient.metered(runtime)
     await runtime.serve(FrontEndTaskService(runtime.agents, model))
-    interpreter = runtime.client(TagInterpreterClient, _PATIENCE_SECONDS)
+    interpreter = runtime.client(TagInterpreterClient, _RETRY_SECONDS)
     clients = Clients(runtime.agents, runtime.client(StateClient), interpreter)
     await runtime.serve(ResponseService(clients, PerVersion(runtime, catalog_names).get, model))

@@ -24,7 +24,7 @@ async def body_of(pauses):
 
 async def test_a_stalled_body_is_refused_and_leaves_its_room_to_others(monkeypatch):
     monkeypatch.setattr(bodies, "MAX_SPOOLED_BYTES", 4 * len(PIECE))
-    monkeypatch.setattr(bodies, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(bodies, "STALL_SECONDS", 0.3)
     with pytest.raises(HTTPException, match="408"):
         await body_of([0, 0, 0, 3600])
     assert await body_of([0, 0, 0, 0]) == 4 * PIECE

@@ -14,7 +14,7 @@ MEBIBYTE = 1024 * 1024
 LARGE_BYTES = 2 * MEBIBYTE
 MAX_SPOOLED_BYTES = 384 * MEBIBYTE
 # How long a body may pause, or lag behind the slowest rate. Stalled ones would otherwise fill the spool for good.
-PATIENCE_SECONDS = 60
+STALL_SECONDS = 60
 _SLOWEST_BYTES_A_SECOND = 16 * 1024
 
 _BODY = "kibitz.body"
@@ -66,14 +66,14 @@ class LargeBody:
     async def _copy_to(self, file: IO[bytes]) -> None:
         now = asyncio.get_running_loop().time
         began = now()
-        async with asyncio.timeout(PATIENCE_SECONDS) as deadline:
+        async with asyncio.timeout(STALL_SECONDS) as deadline:
             async for chunk in self._request.stream():
                 _spooled[self] += len(chunk)
                 _check_size(_spooled[self], self._limit)
                 if _spooled[self] > LARGE_BYTES and sum(_spooled.values()) > MAX_SPOOLED_BYTES:
                     raise HTTPException(503, "Too many large requests are waiting.", {"Retry-After": "5"})
                 file.write(chunk)
-                deadline.reschedule(min(now(), began + _spooled[self] / _SLOWEST_BYTES_A_SECOND) + PATIENCE_SECONDS)
+                deadline.reschedule(min(now(), began + _spooled[self] / _SLOWEST_BYTES_A_SECOND) + STALL_SECONDS)
 
 
 def limit_body(request: Request, limit: int, queue: FairQueue, until_answered: AsyncExitStack) -> Request:

@@ -22,7 +22,7 @@ _INSTRUCTIONS = Path(__file__).with_name("tiebreak.txt").read_text()
 _CANDIDATES = 3
 _LINES_SHOWN = 4
 # The rest of the channel waits to be sorted meanwhile.
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
 
 class ChosenConversation(BaseModel):
@@ -46,7 +46,7 @@ async def ask_model(guess: Guess, sorter: ThreadSorter, position: int, agent: Ag
     )
     prompt = [Message("system", _INSTRUCTIONS), Message("user", question)]
     try:
-        async with deadline(_PATIENCE_SECONDS, "Placing a message"):
+        async with deadline(_TIMEOUT_SECONDS, "Placing a message"):
             with charged_to(payer_for_all([sorter.messages[position].message.user])):
                 choice = await model.structured(
                     prompt, ChosenConversation, agent=agent, usage=Usage(), role="understand"

@@ -24,7 +24,7 @@ LISTING_SECONDS = 20
 WAIT_SECONDS = 120
 RETRY_SECONDS = 10
 RELIST_SECONDS = 60
-RELIST_PATIENCE_SECONDS = 2
+RELIST_WAIT_SECONDS = 2
 IDLE_SECONDS = 3600
 MAX_WORKERS = 4
 _LOGGED_CHARACTERS = 2000
@@ -77,7 +77,7 @@ class WorkerPool:
             if not (is_due or is_ready):
                 return
             self._relisting = self._runtime.spawn(self._relist(RelistRequest(always=is_due, seconds=LISTING_SECONDS)))
-            self._wait_until = time.monotonic() + (RELIST_PATIENCE_SECONDS if always or is_ready else 0)
+            self._wait_until = time.monotonic() + (RELIST_WAIT_SECONDS if always or is_ready else 0)
         await asyncio.wait([self._relisting], timeout=max(self._wait_until - time.monotonic(), 0))
 
     async def ask(self, request: ToolRequest, seconds: float, answer: QueryHandler) -> WorkerReply:

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 # Less than the sweep waits, which would start the turn anyway.
 _MEMORY_WAIT_SECONDS = 4
-_MEMORY_PATIENCE_SECONDS = 3600
+_MEMORY_RETRY_SECONDS = 3600
 _ROOMS_DROPPED_AT_ONCE = 200
 _DAY_SECONDS = 86_400
 
@@ -72,6 +72,6 @@ class ClientHistoryService(ClientHistoryServicer):
 
     async def _tell_memory(self, changed: RereadRequest) -> None:
         try:
-            await self._runtime.client(MemorySleepClient, _MEMORY_PATIENCE_SECONDS).reread(changed)
+            await self._runtime.client(MemorySleepClient, _MEMORY_RETRY_SECONDS).reread(changed)
         except KibitzError as error:
             log.warning("Memory still holds a branch that was left: %s", error)

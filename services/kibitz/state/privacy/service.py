@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 ERASING_SERVICES = ("memory-sleep", "code-exec", "plugin-host")
 """The other services that keep anything about people."""
-_PATIENCE_SECONDS = 5
+_RETRY_SECONDS = 5
 
 _MOST_FOUND = 100
 
@@ -92,7 +92,7 @@ class PrivacyService(PrivacyServicer):
                 log.warning("%s", error)
 
     async def _erase_in_other_services(self, erasure: Erasure) -> None:
-        clients = [self._runtime.client(ErasureClient, _PATIENCE_SECONDS, name) for name in ERASING_SERVICES]
+        clients = [self._runtime.client(ErasureClient, _RETRY_SECONDS, name) for name in ERASING_SERVICES]
         results = await asyncio.gather(*(client.erase(erasure) for client in clients), return_exceptions=True)
         if silent := [name for name, result in zip(ERASING_SERVICES, results, strict=True) if result != Empty()]:
             raise UnconfirmedError(

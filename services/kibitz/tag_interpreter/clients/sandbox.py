@@ -8,14 +8,14 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError, UnavailableError
 
-_PATIENCE_SECONDS = 1
+_RETRY_SECONDS = 1
 
 
 class SandboxClient:
     """The sender's own sandbox in the turn's conversation. The conversation's uploads are files inside."""
 
     def __init__(self, runtime: Runtime, context: TurnContext) -> None:
-        self._client = runtime.client(CodeExecClient, retry_seconds=_PATIENCE_SECONDS)
+        self._client = runtime.client(CodeExecClient, retry_seconds=_RETRY_SECONDS)
         self._context = context
 
     async def python(self, code: str, files: Sequence[SandboxFile] = ()) -> RunResult:

@@ -49,7 +49,7 @@ async def test_a_server_that_dies_or_hangs_costs_one_call(workshop, monkeypatch)
 
 @pytest.fixture(autouse=True)
 def _patience(monkeypatch):
-    monkeypatch.setattr("kibitz.plugin_host.supervisor.pool.RELIST_PATIENCE_SECONDS", 30)
+    monkeypatch.setattr("kibitz.plugin_host.supervisor.pool.RELIST_WAIT_SECONDS", 30)
 
 
 async def switches(workshop):

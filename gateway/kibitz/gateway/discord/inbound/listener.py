@@ -28,7 +28,7 @@ NOTICE = (
     "To be left out, use `/memory off`: then I read only what you say to me. A message that you delete is forgotten, "
     "and `/forget everything` erases all that I have of you."
 )
-_MEMORY_PATIENCE_SECONDS = 2
+_MEMORY_RETRY_SECONDS = 2
 
 
 class Listener:
@@ -52,7 +52,7 @@ class Listener:
 
     async def has_consent(self, person: Person) -> bool:
         """False too if the memory service does not answer."""
-        memory = self._context.runtime.client(MemorySleepClient, _MEMORY_PATIENCE_SECONDS)
+        memory = self._context.runtime.client(MemorySleepClient, _MEMORY_RETRY_SECONDS)
         try:
             return (await memory.get_mode(UserMemoryMode(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
         except KibitzError as error:

@@ -16,7 +16,7 @@ from kibitz.shared.platform.errors import KibitzError
 _PASSAGES_PER_SEARCH = 4
 _NOT_SEARCHED = "Some documents could not be searched just now, so this reply may miss what they say."
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
-_PATIENCE_SECONDS = 1
+_RETRY_SECONDS = 1
 
 
 class DocumentSearch:
@@ -26,7 +26,7 @@ class DocumentSearch:
         self.passages: list[Citation] = []
         self.notices: list[str] = []
         self.personal_notices: list[str] = []
-        self._knowledge = runtime.client(KnowledgeClient, _PATIENCE_SECONDS)
+        self._knowledge = runtime.client(KnowledgeClient, _RETRY_SECONDS)
         self._agent = agent
         self._context = context
         self._uploads = [file for file in context.uploads if not is_image(file)]
