@@ -76,7 +76,7 @@ def assess_request(
 
 
 class CatalogMoves:
-    """For one message. `replied` is the state after the last reply, and `state` the one before the message."""
+    """For one message. `state` is `after_last_reply` with what any unanswered messages since then changed."""
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class CatalogMoves:
         catalog: CatalogSpec,
         language: str,
         turn: TurnContext,
-        replied: DialogueState,
+        after_last_reply: DialogueState,
         state: DialogueState,
     ) -> None:
         self.state = state
@@ -94,12 +94,12 @@ class CatalogMoves:
         self._catalog = catalog
         self._language = language
         self._turn = turn
-        self._replied = replied
+        self._after_last_reply = after_last_reply
         self._known: dict[str, Item] = {}
 
     async def carry_out(self, plan: Plan, preferences: Sequence[Constraint], now: float) -> list[Move]:
         if plan.restarts:
-            self._replied = self.state = after_restart(self._catalog, self.state)
+            self._after_last_reply = self.state = after_restart(self._catalog, self.state)
         in_focus = focused(self.state, plan).current or self.state.last_offer
         acknowledgement = await self._accept(plan)
         self.state = after_verdicts(self.state, plan)
@@ -186,23 +186,27 @@ class CatalogMoves:
 
     def _caveats(self) -> list[Move]:
         """Moves that mention remembered preferences and conflicts between people, each once in a conversation."""
-        told = list(group.conflicts(self._catalog, self._replied)) if self._replied.recommended else []
+        told = (
+            list(group.conflicts(self._catalog, self._after_last_reply)) if self._after_last_reply.recommended else []
+        )
         fresh = [pair for pair in group.conflicts(self._catalog, self.state) if pair not in told]
         caveats = [Move(conflict=Move.Conflict(constraints=pair)) for pair in fresh[: group.MAX_NAMED_CONFLICTS]]
-        if remembered := unmentioned_preferences(self._replied, self.state):
+        if remembered := unmentioned_preferences(self._after_last_reply, self.state):
             caveats.insert(0, Move(remind=Move.Remind(constraints=remembered)))
         return caveats
 
     def _search_request(self, plan: Plan, request: ItemRequest, state: DialogueState) -> SearchRequest:
         # The same request again can only be a request for other items, but the cheapest stays the cheapest.
-        is_repeated = _request_in(self._replied) == _request_in(state) and not (request.order or request.is_new)
+        is_repeated = _request_in(self._after_last_reply) == _request_in(state) and not (
+            request.order or request.is_new
+        )
         search = SearchRequest(
             agent=self._turn.agent,
             state=group.joint_state(self._catalog, state, self._language),
             limit=self._catalog.offer_size,
             only_new=(request.wants_more and not request.order)
             or is_repeated
-            or self._replied.rejected != state.rejected,
+            or self._after_last_reply.rejected != state.rejected,
             for_reply=True,
             named_ids=[*(request.like or [])[:_EXAMPLES_SHOWN], *plan.rejected],
         )

@@ -151,27 +151,27 @@ class AgentTurn:
         outcome.state.CopyFrom(after_reply(outcome.state, request.moves, offered))
         return handover
 
-    async def _decide(self, replied: DialogueState, documents: DocumentSearch) -> tuple[Reading, ReplyRequest]:
+    async def _decide(self, after_last_reply: DialogueState, documents: DocumentSearch) -> tuple[Reading, ReplyRequest]:
         agent, context = self._agent, self._context
         request = ReplyRequest(history=self._history, context=context, asked_at=self._now)
         if agent.catalog:
-            state = await after_unread_messages(self._runtime, agent.catalog, context, replied, self._history)
+            state = await after_unread_messages(self._runtime, agent.catalog, context, after_last_reply, self._history)
             reading, recollection = await asyncio.gather(self._read(state), self._recollect([]))
             plan = plan_of(reading.commands)
-            catalog = CatalogMoves(self._runtime, agent.catalog, agent.language, context, replied, state)
+            catalog = CatalogMoves(self._runtime, agent.catalog, agent.language, context, after_last_reply, state)
             moves = [*await catalog.carry_out(plan, recollection.preferences, self._now), *plan.other_moves]
             request.state.CopyFrom(catalog.state)
             request.searches.extend(catalog.searches)
         else:
-            reading = await self._read(replied)
+            reading = await self._read(after_last_reply)
             moves = plan_of(reading.commands).other_moves
-            request.state.CopyFrom(replied)
+            request.state.CopyFrom(after_last_reply)
         request.moves.extend(await routing.complete_moves(moves, reading, agent, context, documents))
         request.passages.extend(documents.passages)
         await record_upload_passages(self._journal, agent.name, context.uploads, documents.passages)
         request.with_tools = agent.catalog is None or routing.needs_tools(request.moves, reading, agent, context)
         request.without_model = reading.model_unavailable
-        request.state.language = reading.language or replied.language
+        request.state.language = reading.language or after_last_reply.language
         if routing.needs_memories(request.moves):
             queries = [reading.standalone or context.message.text, *reading.enriching_questions]
             request.recollection.CopyFrom(await self._recollect(queries))
@@ -197,7 +197,7 @@ class AgentTurn:
         return await journal.record(step, reading) if reading.usage.model_calls else reading
 
     async def _read_plain(self, request: UnderstandRequest) -> Reading:
-        """Every message is one task. `intent` only finds a follow-up's subject, so the turn can do without it."""
+        """The whole message is one `act`. `intent` only rewrites a follow-up to stand alone, so it may fail."""
         if request.history:
             with suppress(KibitzError):
                 async with deadline(_FOLLOW_UP_SECONDS, "Reading"):

@@ -1,9 +1,11 @@
 import shutil
+from string import Formatter
 
 import pytest
 
 from kibitz.shared.language import loader
 from kibitz.shared.language.loader import LANGUAGES, LanguageFileError, language_data
+from kibitz.shared.language.text import language
 
 TOPICS = sorted(path.stem for path in (loader._FOLDER / "en").glob("*.toml"))
 
@@ -53,3 +55,18 @@ def test_a_word_added_to_a_shared_list_reaches_the_lists_that_include_it(edited)
     code = edited("grammar", "\nnegation = [", '\nnegation = ["nones", ')
     for name in ("requests.phrases.negation", "opinions.negators", "memory.negations", "quantities.negations"):
         assert "nones" in language_data(code, name)
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_every_language_has_a_stemmer_and_stop_words(code):
+    assert language(code).stop_words
+    assert language(code).terms("hotel")
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_a_phrase_has_only_the_placeholders_of_the_english_one(code):
+    def placeholders(of):
+        phrases = language_data(of, "replies.phrases").items()
+        return {(key, name) for key, phrase in phrases for _, name, *_ in Formatter().parse(phrase) if name}
+
+    assert placeholders(code) - placeholders("en") == set()

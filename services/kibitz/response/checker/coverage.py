@@ -75,7 +75,9 @@ class Coverage:
             case "handoff":
                 contact = self._agent.contact
                 return links_in(contact) <= links_in(self._text) and (not contact or self._mentions([contact]))
-        return True
+            case "acknowledge" | "chat":
+                return True
+        raise NotImplementedError(f"Coverage has no case for the move “{kind}”.")
 
     def fully_covers(self, move: Move) -> bool:
         """A stricter test than `covers`, for a reply that was cut off."""

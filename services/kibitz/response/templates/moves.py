@@ -61,15 +61,22 @@ def _about_catalog(
             return survey(move.survey, say)
         case "acknowledge":
             return [_acknowledge(move.acknowledge, catalog.replies, say, is_last)]
+    return [_about_request(move, request, catalog, say)]
+
+
+def _about_request(move: Move, request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook) -> str:
+    match move.WhichOneof("kind"):
         case "request":
-            return [_request(move.request, request.state, catalog.replies, say)]
+            return _request(move.request, request.state, catalog.replies, say)
         case "no_match":
-            return [no_match(move.no_match.shortfall, move.no_match.request, catalog, say)]
+            return no_match(move.no_match.shortfall, move.no_match.request, catalog, say)
         case "remind":
-            return [remind(move.remind.constraints, say)]
+            return remind(move.remind.constraints, say)
         case "conflict":
-            return [conflict(move.conflict.constraints, say)]
-    return [unmeasured(move.unmeasured.comparisons, say)]
+            return conflict(move.conflict.constraints, say)
+        case "unmeasured":
+            return unmeasured(move.unmeasured.comparisons, say)
+    raise NotImplementedError(f"No template writes the move “{move.WhichOneof('kind')}”.")
 
 
 def _tell(move: Move.Tell, request: ReplyRequest, replies: FixedReplies, say: Phrasebook) -> list[str]:

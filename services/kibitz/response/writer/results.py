@@ -114,7 +114,9 @@ def _other(move: Move) -> Json:
                 "not_looked_into": list(move.unanswered.parts),
                 "no_item_is_called": list(move.unanswered.unknown_names),
             }
-    return {"small_talk": "Nothing was looked up."}
+        case "chat":
+            return {"small_talk": "Nothing was looked up."}
+    raise NotImplementedError(f"The writer is shown nothing for the move “{move.WhichOneof('kind')}”.")
 
 
 def _survey(found: Survey) -> Json:

@@ -57,7 +57,7 @@ class ShopImporter:
     read: Callable[[Table], ShopExport | None]
     """Gives None for a table that is not in its format."""
     needed_meanings: tuple[str, ...] = ()
-    """The meanings of the columns that it must read even if a sheet hides them."""
+    """Hidden columns of a workbook are dropped, except those with these keys of `[headings]` in `catalog.toml`."""
 
 
 def option_columns(table: Table) -> list[tuple[str, str]]:
