@@ -284,3 +284,11 @@ async def test_an_event_with_no_data_is_passed_over(server, keep_alive):
     async with ModelClient(server.settings()) as client:
         events = [event async for event in client.stream([Message("user", "Hi")], agent=Agent(name="a"), usage=Usage())]
     assert events == [Text("Hi"), Finished("stop")]
+
+
+async def test_an_error_that_comes_with_text_is_reported(server):
+    first = b'data: {"choices": [{"delta": {"content": "Hi"}}]}\n\n'
+    failed = b'data: {"choices": [{"delta": {"content": "!"}}], "error": {"message": "out of memory"}}\n\n'
+    server.script(Reply(first + failed + b"data: [DONE]\n\n"))
+    with pytest.raises(ModelUnavailableError, match="out of memory"):
+        await say(server)

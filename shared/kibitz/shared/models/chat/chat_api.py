@@ -21,7 +21,8 @@ def plain_text(event: Any) -> str:
     except (LookupError, TypeError):
         return ""
     says_more = len(delta) > 1 and any(value for name, value in delta.items() if name not in ("content", "role"))
-    return "" if says_more or choice.get("finish_reason") or event.get("usage") or type(text) is not str else text
+    is_last = choice.get("finish_reason") or event.get("usage") or event.get("error")
+    return "" if says_more or is_last or type(text) is not str else text
 
 
 def body(request: ModelRequest) -> dict[str, Any]:
