@@ -301,3 +301,17 @@ async def test_a_process_takes_the_shards_that_it_is_given(connected, discord, m
         discord.say(channel, ANN, "hello")
         await until(lambda: discord.said_in(channel))
     assert [session.identify["shard"] for session in discord.sessions] == [[0, 3]]
+
+
+async def test_a_client_that_closes_before_it_is_ready_leaves_no_failing_task(connected, monkeypatch):
+    clients, new_client = [], connection.new_client
+
+    def recorded(*arguments, **options):
+        clients.append(new_client(*arguments, **options))
+        return clients[-1]
+
+    monkeypatch.setattr(connection, "new_client", recorded)
+    async with connected():
+        timer = await until(lambda: clients[0]._connection._ready_task)
+    await asyncio.wait([timer])
+    assert timer.exception() is None

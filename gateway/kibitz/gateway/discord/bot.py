@@ -68,9 +68,6 @@ class Bot:
         self._inbox = Inbox(context, router.route, self._inbox_tasks)
         self._revisions = Revisions(context)
         self._revision_queues: SerialQueues[int] = SerialQueues(self._tasks)
-        for name in dir(self):
-            if name.startswith("on_"):
-                client.event(getattr(self, name))
 
     async def __aenter__(self) -> Self:
         enter, runtime = self._resources.enter_async_context, self._context.runtime
@@ -80,6 +77,11 @@ class Bot:
         self._background = await enter(Tasks())
         self._background.spawn(_repeat(_SAVE_SECONDS, self._inbox.save))
         self._background.spawn(_repeat(_CLEAN_UP_SECONDS, lambda: self._context.store.drop_old_claims(runtime.clock())))
+        for name in dir(self):
+            if name.startswith("on_"):
+                setattr(self._context.client, name, getattr(self, name))
+                # discord.py's timer for `ready` outlives the client, and fails if a closed one has a handler.
+                self._resources.callback(delattr, self._context.client, name)
         self._is_open = True
         return self
 
@@ -132,14 +134,11 @@ class Bot:
         self._in_background(partial(self._catch_up_on, server))
         self._in_background(partial(self._listener.announce_in, server))
 
-    async def on_guild_join(self, server: discord.Guild) -> None:
-        await self.on_guild_available(server)
-
     async def on_guild_unavailable(self, server: discord.Guild) -> None:
         self._inbox.mark_behind(server.id.__eq__)
 
-    async def on_guild_remove(self, server: discord.Guild) -> None:
-        await self.on_guild_unavailable(server)
+    on_guild_join = on_guild_available
+    on_guild_remove = on_guild_unavailable
 
     async def on_message(self, message: discord.Message) -> None:
         if self._is_open:
