@@ -68,7 +68,7 @@ async def test_a_moved_folder_keeps_its_agent_even_after_a_crash():
 
 
 async def test_a_server_on_another_machine_keeps_its_agent(monkeypatch):
-    monkeypatch.setattr(registration, "HOLD_SECONDS", 2)
+    monkeypatch.setattr(registration, "HEARTBEAT_SECONDS", 2)
     async with process() as runtime:
         await AgentSource(manifest("shop")).start(runtime)
         shutil.rmtree("shop")

@@ -1,4 +1,4 @@
-"""`kibitz init`: drafts a manifest from a catalog's columns."""
+"""`kibitz init`: writes a manifest from a catalog's columns."""
 
 import os
 import shlex
@@ -35,11 +35,11 @@ def write_manifest(items: str, reviews: str | None, output: Path | None, languag
         items_source[1], reviews_source[1] if reviews_source else None
     )
     title = output.stem.replace("_", " ").replace("-", " ").capitalize()
-    draft = scaffold_manifest(title, code, items_source, reviews_source)
+    manifest = scaffold_manifest(title, code, items_source, reviews_source)
     try:
         output.parent.mkdir(parents=True, exist_ok=True)
         with output.open("w" if force else "x", encoding="utf-8") as file:
-            file.write(draft)
+            file.write(manifest)
     except FileExistsError as error:
         raise InvalidInputError(
             f"{error.filename} exists. Use --force to overwrite it, or another --output."

@@ -105,21 +105,24 @@ async def settings_for_chat(settings: Settings, sources: Sequence[AgentSource]) 
     async with terminal_runtime(settings, ["state"]) as runtime:
         for source in sources:
             try:
-                await source.home(runtime)
+                await source.registration(runtime)
             except OtherAgentError as error:
                 folder = settings.data_dir / "namesakes" / digest(given_and_real(source.path)[1].encode())[:12]
-                remark = f"Another {source.name} comes from {error.home}, so this one keeps its data in {folder}."
+                remark = (
+                    f"Another {source.name} comes from {error.registered_path}, so this one keeps its data in {folder}."
+                )
                 return settings.model_copy(update={"data_dir": folder, "database_url": None}), remark
     return settings, ""
 
 
 async def start_draft(source: AgentSource, runtime: Runtime) -> AgentRef:
-    home, homes = await source.home(runtime), runtime.client(RegistryClient)
-    if home.path or not home.files_version:
-        await homes.open_draft(OpenDraftRequest(agent=source.name))
+    """Publishes for this chat alone, so that it changes neither what a server serves nor another agent's data."""
+    registration, registry = await source.registration(runtime), runtime.client(RegistryClient)
+    if registration.path or not registration.files_version:
+        await registry.open_draft(OpenDraftRequest(agent=source.name))
         return await source.start(runtime)
-    # The database is restored, or from before homes were recorded. It may be another manifest's, so a server decides.
+    # The database is restored, or from before registrations were recorded. It may be another manifest's, so a server decides.
     agent = await runtime.agents.get(AgentRef(name=source.name))
-    has_upload = bool(agent.uploaded) or has_unrecorded_upload(agent, home.files_version)
-    await homes.open_draft(OpenDraftRequest(agent=source.name, always=has_upload))
+    has_upload = bool(agent.uploaded) or has_unrecorded_upload(agent, registration.files_version)
+    await registry.open_draft(OpenDraftRequest(agent=source.name, always=has_upload))
     return await source.start(runtime, claims=False)

@@ -1,4 +1,4 @@
-"""An agent's home is the path of the manifest that it was published from.
+"""An agent's registration names the manifest that it was published from.
 
 It is recorded so that another manifest of the same name cannot replace the agent or read its conversations.
 """
@@ -22,20 +22,20 @@ from kibitz.shared.platform.tasks import Tasks
 
 log = logging.getLogger(__name__)
 
-HOLD_SECONDS = 12.0
+HEARTBEAT_SECONDS = 12.0
 _POLL_SECONDS = 0.5
 # Recorded in place of the demo's path, which changes with the installation.
 _BUNDLED = "the bundled demo"
 
 
 class OtherAgentError(InvalidInputError):
-    def __init__(self, name: str, path: Path, home: str) -> None:
+    def __init__(self, name: str, path: Path, registered_path: str) -> None:
         super().__init__(
-            f"{path}: the agent {name!r} in this database comes from {home}. If this is another agent, rename its "
+            f"{path}: the agent {name!r} in this database comes from {registered_path}. If this is another agent, rename its "
             "file or give it its own KIBITZ_DATA_DIR. If it is the same one, move it here, with its conversations: "
             f"kibitz index --take-over {shlex.quote(str(path))}"
         )
-        self.home = home
+        self.registered_path = registered_path
 
 
 def given_and_real(path: Path) -> tuple[str, str]:
@@ -46,43 +46,43 @@ def given_and_real(path: Path) -> tuple[str, str]:
     return given, real
 
 
-async def checked_home(homes: RegistryClient, name: str, path: Path) -> Registration:
-    """The agent's home. Raises if that is another manifest, which still exists or is still served."""
+async def checked_registration(registry: RegistryClient, name: str, path: Path) -> Registration:
+    """The agent's registration. Raises if it names another manifest, which still exists or is still served."""
     seconds_before = math.inf
     while True:
-        home = await homes.get_registration(AgentRef(name=name))
-        if not home.path or _is_at(home, path):
-            return home
-        if home.path == _BUNDLED or _exists(home) or home.watched_seconds > seconds_before:
-            raise OtherAgentError(name, path, home.path)
-        if not (seconds_before := home.watched_seconds):
-            return home
-        # A killed server's hold runs out within seconds, whereas a running one's is renewed.
+        registration = await registry.get_registration(AgentRef(name=name))
+        if not registration.path or _is_at(registration, path):
+            return registration
+        if registration.path == _BUNDLED or _exists(registration) or registration.watched_seconds > seconds_before:
+            raise OtherAgentError(name, path, registration.path)
+        if not (seconds_before := registration.watched_seconds):
+            return registration
+        # A killed server's heartbeat runs out within seconds, whereas a running one's is renewed.
         await asyncio.sleep(_POLL_SECONDS)
 
 
-def _exists(home: Registration) -> bool:
+def _exists(registration: Registration) -> bool:
     """A path that this user may not look at counts as existing."""
     try:
-        return Path(home.path).exists() or Path(home.real_path).exists()
+        return Path(registration.path).exists() or Path(registration.real_path).exists()
     except OSError:
         return True
 
 
-def _is_at(home: Registration, path: Path) -> bool:
+def _is_at(registration: Registration, path: Path) -> bool:
     with suppress(OSError):
-        if path.samefile(home.path):
+        if path.samefile(registration.path):
             return True
-    return not {home.path, home.real_path}.isdisjoint(given_and_real(path))
+    return not {registration.path, registration.real_path}.isdisjoint(given_and_real(path))
 
 
-async def move_home(homes: RegistryClient, name: str, path: Path, old: Registration) -> None:
+async def register(registry: RegistryClient, name: str, path: Path, old: Registration) -> None:
     given, real = given_and_real(path)
     if (given, real) == (old.path, old.real_path) or (old.path and given == real == old.real_path):
         return
-    home = await homes.register(RegisterRequest(agent=name, path=given, real_path=real, from_path=old.path))
-    if not _is_at(home, path):
-        raise OtherAgentError(name, path, home.path)
+    registration = await registry.register(RegisterRequest(agent=name, path=given, real_path=real, from_path=old.path))
+    if not _is_at(registration, path):
+        raise OtherAgentError(name, path, registration.path)
     if old.path and not _is_at(old, path):
         log.warning("%s has moved from %s to %s, and keeps its conversations", name, old.path, given)
 
@@ -91,7 +91,7 @@ async def move_home(homes: RegistryClient, name: str, path: Path, old: Registrat
 async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncIterator[None]:
     """Tells other processes that these agents, or with none all agents, are being served."""
 
-    async def hold(seconds: float, retry_seconds: float) -> None:
+    async def heartbeat(seconds: float, retry_seconds: float) -> None:
         with suppress(KibitzError):
             await runtime.client(RegistryClient, retry_seconds).heartbeat(
                 HeartbeatRequest(agents=names, seconds=seconds)
@@ -99,15 +99,15 @@ async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncItera
 
     async def renew() -> None:
         while True:
-            await asyncio.sleep(HOLD_SECONDS / 4)
-            await hold(HOLD_SECONDS, HOLD_SECONDS)
+            await asyncio.sleep(HEARTBEAT_SECONDS / 4)
+            await heartbeat(HEARTBEAT_SECONDS, HEARTBEAT_SECONDS)
 
-    await hold(HOLD_SECONDS, retry_seconds=0)
+    await heartbeat(HEARTBEAT_SECONDS, retry_seconds=0)
     try:
         async with Tasks() as tasks:
             tasks.spawn(renew(), runtime.context())
             yield
     finally:
-        # Replicas share a hold, so one of them may not end it.
+        # Replicas share a heartbeat, so one of them may not end it.
         if not (runtime.settings.nats_url or runtime.settings.database_url):
-            await hold(0, retry_seconds=0)
+            await heartbeat(0, retry_seconds=0)

@@ -27,7 +27,7 @@ async def sleep_now(agents: Sequence[str], *, dry_run: bool) -> None:
 
             await serve(runtime)
         for source in sources:
-            await (source.home(runtime) if dry_run else source.publish(runtime))
+            await (source.registration(runtime) if dry_run else source.publish(runtime))
         known = [ref.name for ref in await runtime.agents.in_service()]
         names = [*named, *(source.name for source in sources if source.name in known)] if named or sources else known
         if not names:

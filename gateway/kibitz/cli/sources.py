@@ -10,7 +10,7 @@ from pathlib import Path
 
 from google.protobuf.empty_pb2 import Empty
 
-from kibitz.cli.registration import checked_home, move_home
+from kibitz.cli.registration import checked_registration, register
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.registry_pb2 import Registration
 from kibitz.contracts.v1.registry_rpc import RegistryClient
@@ -77,39 +77,43 @@ class AgentSource:
 
     async def publish(self, runtime: Runtime, *, force: bool = False, take_over: bool = False) -> AgentRef:
         """`force` accepts files that look cut short, and `take_over` a name that belongs to another manifest."""
-        homes, bundle = runtime.client(RegistryClient), self.bundle
-        home = await (homes.get_registration(AgentRef(name=self.name)) if take_over else self.home(runtime))
-        await move_home(homes, self.name, self.path, home)
-        return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, home, force))
+        registry, bundle = runtime.client(RegistryClient), self.bundle
+        registration = await (
+            registry.get_registration(AgentRef(name=self.name)) if take_over else self.registration(runtime)
+        )
+        await register(registry, self.name, self.path, registration)
+        return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, registration, force))
 
     async def start(
         self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS, *, claims: bool = True
     ) -> AgentRef:
         """Publishes or, if the files are broken or cut short, goes on with the last good version and says so."""
-        home = await self.home(runtime, retry_seconds)
-        if isinstance(self._loaded, LoadError) and not home.files_version:
+        registration = await self.registration(runtime, retry_seconds)
+        if isinstance(self._loaded, LoadError) and not registration.files_version:
             raise self._loaded
         if claims:
-            await move_home(runtime.client(RegistryClient, retry_seconds), self.name, self.path, home)
+            await register(runtime.client(RegistryClient, retry_seconds), self.name, self.path, registration)
         try:
-            reconcile = self._reconciler(runtime, self.bundle, home)
+            reconcile = self._reconciler(runtime, self.bundle, registration)
             self._published = await Publisher(runtime, retry_seconds).publish(self.bundle, reconcile)
         except LoadError as error:
             self.warnings = [f"{self.name} goes on with its old version. {error}"]
             return await runtime.agents.current(self.name)
         return self._published
 
-    async def home(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> Registration:
-        return await checked_home(runtime.client(RegistryClient, retry_seconds), self.name, self.path)
+    async def registration(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> Registration:
+        return await checked_registration(runtime.client(RegistryClient, retry_seconds), self.name, self.path)
 
-    def _reconciler(self, runtime: Runtime, bundle: Bundle, home: Registration, force: bool = False) -> Reconcile:
+    def _reconciler(
+        self, runtime: Runtime, bundle: Bundle, registration: Registration, force: bool = False
+    ) -> Reconcile:
         """Merges the files with the version in service: uploads stay, and a catalog that looks cut is refused."""
         self.warnings = bundle.warnings
 
         async def reconcile(agent: Agent) -> Bundle:
             if not (agent.catalog and bundle.agent.catalog):
                 return bundle
-            agent = await asyncio.to_thread(with_origins, agent, home.files_version, bundle)
+            agent = await asyncio.to_thread(with_origins, agent, registration.files_version, bundle)
             if agent.origins == bundle.agent.origins and not agent.uploaded:
                 return bundle
             old = await runtime.agents.bundle(agent)
@@ -180,7 +184,7 @@ class AgentSource:
                     return False
                 if _stamps(self._stamps_read) != self._stamps_read:
                     raise UnavailableError("Its files changed while they were read.")
-                reconcile = self._reconciler(runtime, bundle, await self.home(runtime))
+                reconcile = self._reconciler(runtime, bundle, await self.registration(runtime))
                 self._published = await Publisher(runtime).replace(bundle, reconcile, from_files=True)
             except KibitzError as error:
                 if isinstance(error, LoadError):

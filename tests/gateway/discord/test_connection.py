@@ -225,7 +225,7 @@ async def test_a_send_whose_answer_is_lost_is_not_shown_twice(connected, discord
     assert discord.texts_in(channel) == ["Aye"]
 
 
-async def test_deleting_the_question_stops_the_reply_and_takes_its_draft_away(connected, discord, model, channel):
+async def test_deleting_the_question_stops_the_reply_and_takes_its_start_away(connected, discord, model, channel):
     model.script(Reply("Let me think", STALL))
     async with connected():
         question = discord.say(channel, ANN, "hello")

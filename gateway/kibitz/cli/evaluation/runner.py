@@ -38,7 +38,7 @@ async def run_evaluation(agent: Path, files: Sequence[Path]) -> None:
 
 
 async def _count_passed(settings: Settings, source: AgentSource, conversations: Sequence[ScriptedConversation]) -> int:
-    # Publishing activates an agent, so a draft under test must stay away from the database that serves people.
+    # Publishing activates an agent, so one under test must stay away from the database that serves people.
     apart = settings.model_copy(update={"data_dir": settings.data_dir / "eval", "database_url": None, "nats_url": None})
     item_names = {item.id: item.name for item in source.bundle.items}
     announced: set[str] = set()

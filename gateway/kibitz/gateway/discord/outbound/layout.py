@@ -44,7 +44,7 @@ class MessagePart:
     """One Discord message of a reply."""
 
     slot: str
-    """Such as "text0" or "cards1". It is the same in every draft, and after a restart."""
+    """Such as "text0" or "cards1". It is the same while the reply is streamed, and after a restart."""
     text: str = ""
     cards: Sequence[discord.Embed] = ()
     buttons: Sequence[ButtonRow] = ()
@@ -59,7 +59,7 @@ def kind_of(message: discord.Message) -> str:
     return "text" if message.content else "files" if message.attachments else "cards"
 
 
-def draft_parts(turn: Turn, text: str) -> list[MessagePart]:
+def unfinished_parts(turn: Turn, text: str) -> list[MessagePart]:
     *full, last = split_messages(_heading(turn) + text)[:MOST_TEXT_MESSAGES] or [""]
     marked = last + ("\n" if last.endswith("`") else "") + _UNFINISHED
     return _text_parts([*full, marked if length(marked) <= MESSAGE_LIMIT else last])

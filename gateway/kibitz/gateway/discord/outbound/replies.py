@@ -19,7 +19,7 @@ from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
 from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.responder import Responder
-from kibitz.gateway.discord.outbound.writer import ReplyWriter, show_drafts
+from kibitz.gateway.discord.outbound.writer import ReplyWriter, stream_reply
 from kibitz.gateway.discord.storage.deliveries import LeaseResult
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
@@ -112,7 +112,7 @@ class ReplyDelivery:
     ) -> None:
         """Raises only transient errors, and `NotFoundError` if the turn has been erased."""
         try:
-            turn = await show_drafts(turn, events, writer, is_addressed=is_addressed)
+            turn = await stream_reply(turn, events, writer, is_addressed=is_addressed)
             with span("deliver", {names.TURN_ID: turn.id}, parent=extract_context({"traceparent": turn.traceparent})):
                 await self._finish(turn, writer)
         except NotFoundError:

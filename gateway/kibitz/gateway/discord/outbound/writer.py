@@ -15,7 +15,7 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
 from kibitz.gateway.discord.outbound.buttons import view_of
-from kibitz.gateway.discord.outbound.layout import MessagePart, draft_parts, kind_of
+from kibitz.gateway.discord.outbound.layout import MessagePart, kind_of, unfinished_parts
 from kibitz.gateway.turns.client import Delta
 from kibitz.shared.platform.tasks import Tasks, cancel
 
@@ -64,7 +64,7 @@ class ReplyWriter:
                     await self._record(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
                     return
 
-    async def draft(self, parts: Sequence[MessagePart]) -> None:
+    async def update(self, parts: Sequence[MessagePart]) -> None:
         """A message that a new attempt no longer needs is blanked and kept, since its nonce cannot be reused."""
         for part in [*parts, *(MessagePart(slot, "…") for slot in self._surplus(parts))]:
             await self._show(part)
@@ -88,7 +88,7 @@ class ReplyWriter:
     async def _show(self, part: MessagePart) -> None:
         if part.slot not in self._sent:
             await self._record(part.slot, await self._send(part))
-        # A repeated nonce gives the message as it was first sent, which may be an older draft.
+        # A repeated nonce gives the message as it was first sent, which may be from earlier in the stream.
         if part.text and self._shown.get(part.slot) != part.text:
             message = self.channel.get_partial_message(self._sent[part.slot])
             await message.edit(content=part.text, view=view_of(part.buttons) if part.buttons else None)
@@ -114,10 +114,10 @@ class ReplyWriter:
         await self._context.store.add_part(self._turn_id, slot, message.id)
 
 
-async def show_drafts(
+async def stream_reply(
     turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, *, is_addressed: bool
 ) -> Turn:
-    """Returns the turn once it has ended and the next edit is allowed. A draft may fail without harm."""
+    """Returns the turn once it has ended and the next edit is allowed. An update may fail without harm."""
     text, shown = "", ""
 
     async def read() -> Turn:
@@ -141,7 +141,7 @@ async def show_drafts(
                     # An edit does not end the indicator, so it would outlast the reply.
                     cancel(typing)
                     shown = text
-                    await _draft(writer, turn, shown)
+                    await _show_unfinished(writer, turn, shown)
                     await asyncio.sleep(EDIT_SECONDS)
         return reading.result()
     finally:
@@ -149,13 +149,13 @@ async def show_drafts(
         await asyncio.gather(reading, return_exceptions=True)
 
 
-async def _draft(writer: ReplyWriter, turn: Turn, text: str) -> None:
+async def _show_unfinished(writer: ReplyWriter, turn: Turn, text: str) -> None:
     try:
-        await writer.draft(draft_parts(turn, text))
+        await writer.update(unfinished_parts(turn, text))
     except EXPECTED_ERRORS as error:
         if not is_transient(error):
             raise
-        log.info("A draft of turn %s was not shown: %s", turn.id, error)
+        log.info("The unfinished reply of turn %s was not shown: %s", turn.id, error)
 
 
 async def _keep_typing(writer: ReplyWriter, delay: float) -> None:
