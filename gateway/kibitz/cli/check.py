@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 import typer
 
-from kibitz.cli.environment import read_settings
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
@@ -55,7 +54,7 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
         return False
     for line in summarise(bundle):
         typer.echo(f"  {line}")
-    if problem := asyncio.run(prompt_problem(bundle.agent, read_settings())):
+    if problem := asyncio.run(prompt_problem(bundle.agent, Settings.read())):
         _report(*problem)
         if problem.level == "error":
             return False
@@ -67,7 +66,7 @@ def _check_agent(path: Path, named: dict[str, Path]) -> bool:
 
 
 def _missing_settings(agent: Agent) -> Iterator[str]:
-    if not has_model(agent, read_settings()):
+    if not has_model(agent, Settings.read()):
         effect = "replies only quote the agent's data" if agent.catalog or agent.knowledge else "it cannot reply"
         yield f"no model is connected, so {effect}. Set OPENAI_API_KEY or OPENAI_BASE_URL."
     for name, named in agent.models.items():
@@ -92,7 +91,7 @@ class SizeProblem(NamedTuple):
 
 
 async def prompt_problem(agent: Agent, settings: Settings) -> SizeProblem | None:
-    """The tools of plugins and MCP servers are not counted, since they are known only at run time."""
+    """Whether the prompt and tools fit the model's window. Plugins' and MCP tools are known only at run time."""
     request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
     prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.enabled_tags, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 
 import typer
 
-from kibitz.cli.environment import log_to_file, read_settings
+from kibitz.cli.environment import log_to_file
 from kibitz.cli.services import terminal_runtime
 from kibitz.contracts.stored.v1.steps_pb2 import Transcript
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest
@@ -12,12 +12,13 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.transcripts import may_be_exported, transcript_step
 from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
 
 _TURNS_AT_ONCE = 50
 
 
 async def print_dataset(names: Sequence[str]) -> None:
-    settings = read_settings()
+    settings = Settings.read()
     log_to_file(settings)
     count = 0
     async with terminal_runtime(settings, [] if settings.nats_url else ["state"]) as runtime:

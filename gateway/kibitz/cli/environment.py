@@ -1,10 +1,8 @@
-"""Reads the settings and sets up logging, for every command that starts services."""
+"""The demo's path, and the log of a command that starts services."""
 
 import logging
 import logging.handlers
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.private_files import keep_private, make_private_file
@@ -12,16 +10,6 @@ from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.telemetry.logs import configure_logs
 
 DEMO = Path(__file__).parent / "demo" / "demo.yaml"
-
-
-def read_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0]).upper()
-        variable = name if name.startswith("OPENAI_") else f"KIBITZ_{name}"
-        raise InvalidInputError(f"{variable}: {problem['msg']}.") from None
 
 
 def log_to_stderr(settings: Settings) -> None:

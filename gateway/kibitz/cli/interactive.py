@@ -11,7 +11,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from kibitz.cli.embedded import Publish, serving
-from kibitz.cli.environment import DEMO, log_to_file, read_settings
+from kibitz.cli.environment import DEMO, log_to_file
 from kibitz.cli.registration import OtherAgentError, given_and_real
 from kibitz.cli.services import terminal_runtime
 from kibitz.cli.sources import AgentSource, load_sources
@@ -73,7 +73,7 @@ async def chat(
     names = [source.name for source in sources]
     if agent and agent not in names:
         raise unknown_agent(agent, names)
-    settings = read_settings()
+    settings = Settings.read()
     log_to_file(settings)
     settings, remark = await settings_for_chat(settings, sources)
     if remark:
@@ -89,7 +89,7 @@ async def chat(
 
 
 async def index(paths: Sequence[Path], *, force: bool, take_over: bool) -> None:
-    sources, settings = load_sources(paths), read_settings()
+    sources, settings = load_sources(paths), Settings.read()
     log_to_file(settings)
     async with _indexed(settings, sources, partial(AgentSource.publish, force=force, take_over=take_over)):
         for source in sources:
@@ -108,9 +108,7 @@ async def settings_for_chat(settings: Settings, sources: Sequence[AgentSource]) 
                 await source.registration(runtime)
             except OtherAgentError as error:
                 folder = settings.data_dir / "namesakes" / digest(given_and_real(source.path)[1].encode())[:12]
-                remark = (
-                    f"Another {source.name} comes from {error.registered_path}, so this one keeps its data in {folder}."
-                )
+                remark = f"Another {source.name} comes from {error.manifest}, so this one keeps its data in {folder}."
                 return settings.model_copy(update={"data_dir": folder, "database_url": None}), remark
     return settings, ""
 
@@ -121,7 +119,7 @@ async def start_draft(source: AgentSource, runtime: Runtime) -> AgentRef:
     if registration.path or not registration.files_version:
         await registry.open_draft(OpenDraftRequest(agent=source.name))
         return await source.start(runtime)
-    # The database is restored, or from before registrations were recorded. It may be another manifest's, so a server decides.
+    # The database is restored, or older than registrations. It may be another manifest's, so a server decides.
     agent = await runtime.agents.get(AgentRef(name=source.name))
     has_upload = bool(agent.uploaded) or has_unrecorded_upload(agent, registration.files_version)
     await registry.open_draft(OpenDraftRequest(agent=source.name, always=has_upload))

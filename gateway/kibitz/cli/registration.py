@@ -10,6 +10,7 @@ import os
 import shlex
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from kibitz.cli.environment import DEMO
@@ -18,7 +19,7 @@ from kibitz.contracts.v1.registry_pb2 import HeartbeatRequest, RegisterRequest, 
 from kibitz.contracts.v1.registry_rpc import RegistryClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError
-from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks, repeat
 
 log = logging.getLogger(__name__)
 
@@ -29,13 +30,13 @@ _BUNDLED = "the bundled demo"
 
 
 class OtherAgentError(InvalidInputError):
-    def __init__(self, name: str, path: Path, registered_path: str) -> None:
+    def __init__(self, name: str, path: Path, manifest: str) -> None:
         super().__init__(
-            f"{path}: the agent {name!r} in this database comes from {registered_path}. If this is another agent, rename its "
-            "file or give it its own KIBITZ_DATA_DIR. If it is the same one, move it here, with its conversations: "
-            f"kibitz index --take-over {shlex.quote(str(path))}"
+            f"{path}: the agent {name!r} in this database comes from {manifest}. If this is another agent, "
+            "rename its file or give it its own KIBITZ_DATA_DIR. If it is the same one, move it here, with its "
+            f"conversations: kibitz index --take-over {shlex.quote(str(path))}"
         )
-        self.registered_path = registered_path
+        self.manifest = manifest
 
 
 def given_and_real(path: Path) -> tuple[str, str]:
@@ -97,15 +98,11 @@ async def marked_as_served(runtime: Runtime, names: Sequence[str]) -> AsyncItera
                 HeartbeatRequest(agents=names, seconds=seconds)
             )
 
-    async def renew() -> None:
-        while True:
-            await asyncio.sleep(HEARTBEAT_SECONDS / 4)
-            await heartbeat(HEARTBEAT_SECONDS, HEARTBEAT_SECONDS)
-
     await heartbeat(HEARTBEAT_SECONDS, retry_seconds=0)
+    renew = partial(heartbeat, HEARTBEAT_SECONDS, retry_seconds=HEARTBEAT_SECONDS)
     try:
         async with Tasks() as tasks:
-            tasks.spawn(renew(), runtime.context())
+            tasks.spawn(repeat(HEARTBEAT_SECONDS / 4, renew), runtime.context())
             yield
     finally:
         # Replicas share a heartbeat, so one of them may not end it.

@@ -14,13 +14,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kibitz.cli.environment import DEMO, log_to_stderr, read_settings
+from kibitz.cli.environment import DEMO, log_to_stderr
 from kibitz.cli.registration import marked_as_served
 from kibitz.cli.services import SERVICES, running
 from kibitz.cli.sources import AgentSource, load_sources
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.gateway.auth import listening_host
-from kibitz.gateway.discord.settings import read_discord_settings
+from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
@@ -40,14 +40,14 @@ _THREADS_SECONDS = 2
 
 
 async def serve(paths: Sequence[Path], port: int) -> None:
-    gateways = GATEWAYS if read_discord_settings().token else ("http",)
-    await _serve(read_settings(), [*SERVICES, *gateways], paths or [DEMO], port)
+    gateways = GATEWAYS if DiscordSettings.read().token else ("http",)
+    await _serve(Settings.read(), [*SERVICES, *gateways], paths or [DEMO], port)
 
 
 async def run(service: str, paths: Sequence[Path], port: int) -> None:
     if service not in (*SERVICES, *GATEWAYS):
         raise InvalidInputError(f"There is no service {service!r}. There are: {', '.join([*SERVICES, *GATEWAYS])}.")
-    settings = read_settings()
+    settings = Settings.read()
     if not settings.nats_url:
         raise InvalidInputError("A service on its own needs KIBITZ_NATS_URL. For one process, use `kibitz serve`.")
     await _serve(settings, [service], paths, port)
@@ -56,7 +56,7 @@ async def run(service: str, paths: Sequence[Path], port: int) -> None:
 async def migrate() -> None:
     from kibitz.state import service as state
 
-    settings = read_settings().model_copy(update={"nats_url": None})
+    settings = Settings.read().model_copy(update={"nats_url": None})
     log_to_stderr(settings)
     async with Host.open(settings) as host, Runtime("state", host) as runtime:
         await state.migrate(runtime)

@@ -6,17 +6,19 @@ from pathlib import Path
 
 import typer
 
-from kibitz.cli.environment import log_to_file, read_settings
+from kibitz.cli.environment import log_to_file
 from kibitz.cli.services import terminal_runtime
 from kibitz.cli.sources import load_sources
 from kibitz.contracts.stored.v1.memory_pb2 import SleepReport
 from kibitz.contracts.v1.memory_sleep_pb2 import SleepRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.shared.language.markdown import one_line
+from kibitz.shared.models.chat.usage import tokens_of
+from kibitz.shared.platform.settings import Settings
 
 
 async def sleep_now(agents: Sequence[str], *, dry_run: bool) -> None:
-    settings = read_settings()
+    settings = Settings.read()
     log_to_file(settings)
     named = [each for each in agents if not await asyncio.to_thread(Path(each).exists)]
     sources = load_sources([Path(each) for each in agents if each not in named])
@@ -40,7 +42,7 @@ async def sleep_now(agents: Sequence[str], *, dry_run: bool) -> None:
 
 
 def _lines(agent: str, report: SleepReport) -> Iterator[str]:
-    tokens = report.usage.input_tokens + report.usage.output_tokens
+    tokens = tokens_of(report.usage)
     yield f"{agent}: messages read {report.messages_read:,}, waiting {report.messages_waiting:,}; tokens {tokens:,}"
     for change in report.changes:
         where = f"{change.user} in {change.channel}" if change.channel else change.user

@@ -78,11 +78,9 @@ class AgentSource:
     async def publish(self, runtime: Runtime, *, force: bool = False, take_over: bool = False) -> AgentRef:
         """`force` accepts files that look cut short, and `take_over` a name that belongs to another manifest."""
         registry, bundle = runtime.client(RegistryClient), self.bundle
-        registration = await (
-            registry.get_registration(AgentRef(name=self.name)) if take_over else self.registration(runtime)
-        )
-        await register(registry, self.name, self.path, registration)
-        return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, registration, force))
+        old = await (registry.get_registration(AgentRef(name=self.name)) if take_over else self.registration(runtime))
+        await register(registry, self.name, self.path, old)
+        return await Publisher(runtime).publish(bundle, self._reconciler(runtime, bundle, old.files_version, force))
 
     async def start(
         self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS, *, claims: bool = True
@@ -94,7 +92,7 @@ class AgentSource:
         if claims:
             await register(runtime.client(RegistryClient, retry_seconds), self.name, self.path, registration)
         try:
-            reconcile = self._reconciler(runtime, self.bundle, registration)
+            reconcile = self._reconciler(runtime, self.bundle, registration.files_version)
             self._published = await Publisher(runtime, retry_seconds).publish(self.bundle, reconcile)
         except LoadError as error:
             self.warnings = [f"{self.name} goes on with its old version. {error}"]
@@ -104,16 +102,14 @@ class AgentSource:
     async def registration(self, runtime: Runtime, retry_seconds: float = CALL_RETRY_SECONDS) -> Registration:
         return await checked_registration(runtime.client(RegistryClient, retry_seconds), self.name, self.path)
 
-    def _reconciler(
-        self, runtime: Runtime, bundle: Bundle, registration: Registration, force: bool = False
-    ) -> Reconcile:
+    def _reconciler(self, runtime: Runtime, bundle: Bundle, files_version: str, force: bool = False) -> Reconcile:
         """Merges the files with the version in service: uploads stay, and a catalog that looks cut is refused."""
         self.warnings = bundle.warnings
 
         async def reconcile(agent: Agent) -> Bundle:
             if not (agent.catalog and bundle.agent.catalog):
                 return bundle
-            agent = await asyncio.to_thread(with_origins, agent, registration.files_version, bundle)
+            agent = await asyncio.to_thread(with_origins, agent, files_version, bundle)
             if agent.origins == bundle.agent.origins and not agent.uploaded:
                 return bundle
             old = await runtime.agents.bundle(agent)
@@ -184,7 +180,7 @@ class AgentSource:
                     return False
                 if _stamps(self._stamps_read) != self._stamps_read:
                     raise UnavailableError("Its files changed while they were read.")
-                reconcile = self._reconciler(runtime, bundle, await self.registration(runtime))
+                reconcile = self._reconciler(runtime, bundle, (await self.registration(runtime)).files_version)
                 self._published = await Publisher(runtime).replace(bundle, reconcile, from_files=True)
             except KibitzError as error:
                 if isinstance(error, LoadError):

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from rich.console import Console
 from rich.text import Text
 
-from kibitz.cli.environment import log_to_file, read_settings
+from kibitz.cli.environment import log_to_file
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TurnStatus
 from kibitz.gateway.traces.outline import summary
 from kibitz.gateway.traces.tree import SpanNode, SpanTree, load_span_tree, walk
@@ -28,9 +28,11 @@ _QUOTED_CHARACTERS = 200
 
 
 async def show_trace(turn: str, *, details: bool) -> None:
-    settings = read_settings()
+    settings = Settings.read()
     log_to_file(settings)
-    show(await _tree(settings, turn), details)
+    tree, console = await _tree(settings, turn), Console(highlight=False, soft_wrap=True)
+    for line in (*_heading(tree), Text(), *_spans(tree, details)):
+        console.print(line)
 
 
 async def _tree(settings: Settings, turn: str) -> SpanTree:
@@ -44,12 +46,6 @@ async def _tree(settings: Settings, turn: str) -> SpanTree:
                 raise NotFoundError(f"No turn has been traced {place}.")
             await runtime.serve(TraceService(runtime))
         return await load_span_tree(runtime, turn)
-
-
-def show(tree: SpanTree, details: bool) -> None:
-    console = Console(highlight=False, soft_wrap=True)
-    for line in (*_heading(tree), Text(), *_spans(tree, details)):
-        console.print(line)
 
 
 def _heading(tree: SpanTree) -> Iterator[Text]:

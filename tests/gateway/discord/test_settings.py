@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from kibitz.gateway.discord.settings import read_discord_settings
+from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.shared.platform.errors import InvalidInputError
 
 
@@ -11,7 +11,7 @@ def test_settings_are_read_as_people_paste_them(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", ' "Bot abc.def" ')
     monkeypatch.setenv("KIBITZ_DISCORD_LISTEN", "[11, <#12>; discord:13 14]")
     monkeypatch.setenv("KIBITZ_DISCORD_AGENTS", "shop, <#12> = games, DM=front desk")
-    settings = read_discord_settings()
+    settings = DiscordSettings.read()
     assert (settings.token.get_secret_value(), settings.listen) == ("abc.def", {11, 12, 13, 14})
     assert settings.agents == {"default": "shop", 12: "games", "dm": "front desk"}
 
@@ -29,7 +29,7 @@ def test_settings_are_read_as_people_paste_them(monkeypatch):
 def test_a_mistake_is_named_by_its_variable(monkeypatch, name, value, cause):
     monkeypatch.setenv(name, value)
     with pytest.raises(InvalidInputError, match=f"^{name}: .*{cause}") as raised:
-        read_discord_settings()
+        DiscordSettings.read()
     assert "secret" not in str(raised.value)
 
 

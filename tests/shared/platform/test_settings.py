@@ -1,7 +1,7 @@
 import pytest
 
 from kibitz.gateway.commands.command import is_creator
-from kibitz.gateway.discord.settings import read_discord_settings
+from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
 
@@ -25,4 +25,12 @@ def test_half_of_a_creators_name_is_no_creator():
 def test_a_name_in_place_of_a_discord_id_is_refused_whole(monkeypatch):
     monkeypatch.setenv("KIBITZ_DISCORD_BLOCKED", "12 34, Ann Lee")
     with pytest.raises(InvalidInputError, match="'Ann Lee' is not an id"):
-        read_discord_settings()
+        DiscordSettings.read()
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_BASE_URL", "KIBITZ_DATABASE_URL", "KIBITZ_MODEL_TIMEOUT"])
+def test_a_mistake_is_named_by_its_variable_and_not_quoted(monkeypatch, variable):
+    monkeypatch.setenv(variable, "hunter2")
+    with pytest.raises(InvalidInputError, match=f"^{variable}: ") as raised:
+        Settings.read()
+    assert "hunter2" not in str(raised.value)

@@ -20,7 +20,6 @@ import sqlalchemy as sa
 from kibitz.cli.backup.dump import export_to
 from kibitz.cli.backup.file import is_backup
 from kibitz.cli.backup.restore import import_from
-from kibitz.cli.environment import read_settings
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
@@ -34,7 +33,7 @@ def run_transfer(
     """Runs `export_file` or `import_file` as a command, and prints how many rows it moved."""
     # Like Ctrl-C, so that a job which is stopped leaves no half-written file.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    rows = asyncio.run(transfer(read_settings(), path))
+    rows = asyncio.run(transfer(Settings.read(), path))
     parts = ", ".join(f"{table} {rows[table]:,}" for table in ("agents", "rooms", "messages", "files"))
     print(f"{verb} {rows.total():,} rows: {parts}.", file=sys.stderr)
 

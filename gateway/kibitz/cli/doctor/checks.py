@@ -11,7 +11,6 @@ from kibitz.cli.doctor.database import database
 from kibitz.cli.doctor.findings import Check, Finding, run_check
 from kibitz.cli.doctor.model import model, tools
 from kibitz.cli.doctor.reader import reading
-from kibitz.cli.environment import read_settings
 from kibitz.code_exec.backends.backend import NoSandboxError
 from kibitz.code_exec.probe import probe
 from kibitz.gateway.auth import has_keys, listening_host
@@ -122,7 +121,7 @@ CHECKS: dict[str, Check] = {
 
 
 async def run_checks() -> None:
-    settings = read_settings()
+    settings = Settings.read()
     healthy = True
     for name, check in CHECKS.items():
         finding = await run_check(check, settings)

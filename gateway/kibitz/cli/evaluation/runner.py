@@ -9,7 +9,7 @@ from pathlib import Path
 import typer
 
 from kibitz.cli.embedded import serving
-from kibitz.cli.environment import log_to_file, read_settings
+from kibitz.cli.environment import log_to_file
 from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.conversations import ScriptedConversation, read_conversations
 from kibitz.cli.sources import AgentSource
@@ -28,7 +28,7 @@ async def run_evaluation(agent: Path, files: Sequence[Path]) -> None:
     for warning in source.bundle.warnings:
         typer.echo(f"warning: {warning}", err=True)
     conversations = [conversation for file in files for conversation in read_conversations(file, source.bundle)]
-    settings = read_settings()
+    settings = Settings.read()
     log_to_file(settings)
     passed = await _count_passed(settings, source, conversations)
     model = "with a model" if settings.has_model else "with no model"

@@ -28,7 +28,7 @@ ReadDocument = tuple[list[Passage], list[str]]
 """Its passages, and warnings."""
 
 
-async def given_documents(invocation: Invocation) -> dict[str, ReadDocument]:
+async def _given_documents(invocation: Invocation) -> dict[str, ReadDocument]:
     """By name."""
     # Discord users put a link in angle brackets to keep it from unfolding.
     urls = [word.strip("<>") for word in invocation.arguments.split()]
@@ -78,7 +78,7 @@ async def _read(invocation: Invocation, name: str, content: bytes) -> ReadDocume
 async def _learn(invocation: Invocation) -> CommandAnswer:
     agent = await invocation.agent()
     added, warnings = [], []
-    for name, (passages, own) in (await given_documents(invocation)).items():
+    for name, (passages, own) in (await _given_documents(invocation)).items():
         warnings += [f"- Warning: {plain(warning)}" for warning in own]
         blob = Blob(content=await asyncio.to_thread(pack_passages, passages))
         stored = await invocation.runtime.client(StateClient).put_blob(blob)

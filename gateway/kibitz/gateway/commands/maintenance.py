@@ -11,6 +11,7 @@ from kibitz.contracts.v1.source_rpc import SourceClient
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation, agent_choices
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import plain
+from kibitz.shared.models.chat.usage import tokens_of
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import KibitzError
 
@@ -46,7 +47,7 @@ async def _reload(runtime: Runtime, agent: str) -> str:
 async def _sleep(runtime: Runtime, agent: str) -> str:
     """It reports only counts, because the changes are other people's memories."""
     report = await runtime.client(MemorySleepClient).sleep(SleepRequest(agent=agent))
-    tokens = report.usage.input_tokens + report.usage.output_tokens
+    tokens = tokens_of(report.usage)
     return (
         f"messages read {report.messages_read:,}, waiting {report.messages_waiting:,}; "
         f"changes {len(report.changes):,}; tokens {tokens:,}. {plain(report.notice)}"

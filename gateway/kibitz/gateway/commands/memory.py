@@ -28,6 +28,7 @@ SHOWN_CHARACTERS = 160
 
 
 async def visible_memories(invocation: Invocation, containing: str) -> PersonalMemory:
+    """For a public answer, only those from its own channel."""
     request = ListMemoriesRequest(user=invocation.user, agent=invocation.request.room.agent, containing=containing)
     listed = await invocation.runtime.client(MemorySleepClient).list_memories(request)
     return PersonalMemory(mode=listed.mode, memories=[each for each in listed.memories if _may_show(invocation, each)])

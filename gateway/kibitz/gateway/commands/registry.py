@@ -81,7 +81,7 @@ def follow_message(
     *,
     creator: bool = False,
 ) -> AsyncGenerator[Turn | Delta, None]:
-    """Like `TurnClient.follow`, for a message that may be a command."""
+    """Like `TurnClient.follow`, for an API's message that may be a command, whose answer then has a turn's shape."""
     if command := command_in(request.message.text):
         return _follow_command(command, runtime, request, agent_names, creator)
     return TurnClient(runtime).follow(request, parent)

@@ -1,9 +1,8 @@
 """One discord.py client, with its events wired to the gateway's parts."""
 
-import asyncio
 import logging
 from collections.abc import Sequence
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from functools import partial
 from typing import Self
 
@@ -27,7 +26,7 @@ from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
-from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, repeat
 
 log = logging.getLogger(__name__)
 
@@ -37,20 +36,13 @@ _EVENTS_AT_ONCE = 16
 _INBOX_DRAIN_SECONDS = 3
 
 
-async def _repeat(seconds: float, job: Job) -> None:
-    while True:
-        await asyncio.sleep(seconds)
-        with suppress(UnavailableError):
-            await job()
-
-
 class Bot:
     """On exit, the replies under way finish. Messages that come meanwhile are read at the next start."""
 
     def __init__(
         self, runtime: Runtime, settings: DiscordSettings, agent_names: Sequence[str], client: discord.Client
     ) -> None:
-        self._context = context = BotContext(runtime, settings, agent_names, client, DeliveryStore(runtime.database))
+        self._context = context = BotContext(runtime, settings, agent_names, client, DeliveryStore(runtime))
         self._inbox_tasks, self._tasks = Tasks(_INBOX_DRAIN_SECONDS), Tasks(DRAIN_SECONDS)
         self._resources = AsyncExitStack()
         self._is_open = False
@@ -75,8 +67,8 @@ class Bot:
         await enter(runtime.bus.consume(TurnCompleted, self._replies.on_completed, _EVENTS_AT_ONCE))
         await enter(self._inbox_tasks)
         self._background = await enter(Tasks())
-        self._background.spawn(_repeat(_SAVE_SECONDS, self._inbox.save))
-        self._background.spawn(_repeat(_CLEAN_UP_SECONDS, lambda: self._context.store.drop_old_claims(runtime.clock())))
+        self._background.spawn(repeat(_SAVE_SECONDS, self._inbox.save, UnavailableError))
+        self._background.spawn(repeat(_CLEAN_UP_SECONDS, self._context.store.drop_old_claims, UnavailableError))
         for name in dir(self):
             if name.startswith("on_"):
                 setattr(self._context.client, name, getattr(self, name))

@@ -1,4 +1,4 @@
-"""Keeps the bot connected, with back-off, and gives up on an error that only the owner can mend."""
+"""Makes the discord.py client and keeps it connected. It gives up on an error that only the owner can mend."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ from yarl import URL
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.bot import Bot
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
-from kibitz.gateway.discord.settings import DiscordSettings, read_discord_settings
+from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.shared.agents.directory import unknown_agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import InvalidInputError, UnavailableError
@@ -43,15 +43,15 @@ _FATAL_CLOSE_CODES = {
 @asynccontextmanager
 async def discord_gateway(runtime: Runtime, agent_names: Sequence[str], *, alone: bool = False) -> AsyncIterator[None]:
     """Connects in the background. A fatal error is logged and, if this is all that the process runs, ends it."""
-    settings = read_discord_settings()
+    settings = DiscordSettings.read()
     if settings.token is None:
         raise InvalidInputError("The Discord gateway needs DISCORD_TOKEN. docs/discord.md says where to get one.")
-    connection = DiscordConnection(runtime, settings, agent_names)
+    token, connection = settings.token.get_secret_value(), DiscordConnection(runtime, settings, agent_names)
     fatal: list[InvalidInputError] = []
 
     async def run() -> None:
         try:
-            await connection.run_forever(settings.token.get_secret_value() if settings.token else "")
+            await connection.run_forever(token)
         except InvalidInputError as error:
             log.error("The Discord bot is off. %s", error)
             if alone:
@@ -185,7 +185,7 @@ def using_urls_of(settings: DiscordSettings) -> Iterator[None]:
 
 async def check_discord() -> tuple[Literal["ok", "off", "error"], str]:
     """Logs in without beginning a session."""
-    settings = read_discord_settings()
+    settings = DiscordSettings.read()
     if settings.token is None:
         return "off", "Set DISCORD_TOKEN for a Discord bot."
     with using_urls_of(settings):

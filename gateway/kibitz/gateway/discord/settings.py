@@ -3,10 +3,10 @@
 import re
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, ValidationError, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, ValidationInfo, field_validator
+from pydantic_settings import NoDecode, SettingsConfigDict
 
-from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import EnvironmentSettings
 
 DIRECT_MESSAGES, DEFAULT = "dm", "default"
 # As Copy ID gives it, as a mention is written, or as Kibitz names it.
@@ -35,10 +35,8 @@ def _ids(value: object) -> object:
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_ids)]
 
 
-class DiscordSettings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="KIBITZ_DISCORD_", env_ignore_empty=True, populate_by_name=True, frozen=True
-    )
+class DiscordSettings(EnvironmentSettings):
+    model_config = SettingsConfigDict(env_prefix="KIBITZ_DISCORD_")
 
     token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
     api_url: str | None = Field(None, pattern=r"^https?://")
@@ -46,7 +44,7 @@ class DiscordSettings(BaseSettings):
     shards: PositiveInt = 1
     shard_ids: Ids = frozenset()
 
-    agents: Annotated[dict[int | str, str], NoDecode] = {}
+    agents: Annotated[dict[int | str, str], NoDecode] = Field(default_factory=dict)
     listen: Ids = frozenset()
 
     allowed_users: Ids = frozenset()
@@ -89,13 +87,3 @@ class DiscordSettings(BaseSettings):
     def has_first_shard(self) -> bool:
         """Discord sends direct messages to shard 0."""
         return not self.shard_ids or 0 in self.shard_ids
-
-
-def read_discord_settings() -> DiscordSettings:
-    try:
-        return DiscordSettings()
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0]).upper()
-        variable = name if name.startswith("DISCORD_") else f"KIBITZ_DISCORD_{name}"
-        raise InvalidInputError(f"{variable}: {problem['msg'].removeprefix('Value error, ')}.") from None

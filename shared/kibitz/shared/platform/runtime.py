@@ -18,7 +18,7 @@ from kibitz.shared.platform.bus.transport import Transport, call_subject
 from kibitz.shared.platform.database import Database, open_database
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
-from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks, repeat
 from kibitz.shared.platform.telemetry.reporter import Reporter
 from kibitz.shared.platform.telemetry.spans import current_telemetry
 from kibitz.shared.platform.telemetry.tracing import Tracing
@@ -145,13 +145,11 @@ class BaseRuntime:
         return self._tasks.spawn(work, self.context())
 
     def every(self, seconds: float, name: str, job: Callable[[], Awaitable[object]]) -> None:
-        async def repeat() -> None:
-            while True:
-                await asyncio.sleep(seconds)
-                try:
-                    with readable_errors(name):
-                        await job()
-                except KibitzError as error:
-                    log.warning("%s is put off: %s", name, error)
+        async def run() -> None:
+            try:
+                with readable_errors(name):
+                    await job()
+            except KibitzError as error:
+                log.warning("%s is put off: %s", name, error)
 
-        self.spawn(repeat())
+        self.spawn(repeat(seconds, run))

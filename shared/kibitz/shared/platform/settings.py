@@ -2,10 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from kibitz.shared.platform.errors import InvalidInputError
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode]
 
@@ -15,9 +17,23 @@ def list_entries(text: str) -> list[str]:
     return [entry for each in re.split(r"[,\n]", text) if (entry := each.strip())]
 
 
-class Settings(BaseSettings):
+class EnvironmentSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="KIBITZ_", env_ignore_empty=True, populate_by_name=True, frozen=True)
 
+    @classmethod
+    def read(cls) -> Self:
+        """Names a mistake by its variable. Pydantic's own error would quote the value, which may be a secret."""
+        try:
+            return cls()
+        except ValidationError as error:
+            problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        # A field that has a variable of its own is reported under that.
+        variable = f"{cls.model_config['env_prefix']}{name}" if name in cls.model_fields else name
+        raise InvalidInputError(f"{variable.upper()}: {problem['msg'].removeprefix('Value error, ')}.")
+
+
+class Settings(EnvironmentSettings):
     openai_base_url: str | None = Field(None, validation_alias="OPENAI_BASE_URL", pattern=r"^https?://")
     openai_api_key: SecretStr | None = Field(None, validation_alias="OPENAI_API_KEY")
     model: str | None = None

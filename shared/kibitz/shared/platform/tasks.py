@@ -5,7 +5,8 @@ import contextvars
 import logging
 import math
 import time
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from kibitz.shared.platform.errors import LeaseLostError, UnavailableError
@@ -82,3 +83,11 @@ class Tasks:
             for task in self._running:
                 cancel(task)
             await asyncio.gather(*self._running, return_exceptions=True)
+
+
+async def repeat(seconds: float, job: Callable[[], Awaitable[object]], *ignored: type[Exception]) -> None:
+    """Runs the job after each pause, until it is cancelled or fails with an error that is not `ignored`."""
+    while True:
+        await asyncio.sleep(seconds)
+        with suppress(*ignored):
+            await job()

@@ -1,4 +1,4 @@
-"""One HTTP request, under the address rule and within limits. No error shows a path or a query, which may be secret."""
+"""One HTTP request, to a public address and within limits. No error shows a path or a query, which may be secret."""
 
 import asyncio
 import json
@@ -173,7 +173,7 @@ def tls_context() -> ssl.SSLContext:
 
 
 def is_public_address(text: str) -> bool:
-    """An IPv6 address that wraps an IPv4 one is judged by that."""
+    """Whether a URL that the owner did not write may lead there. A wrapped IPv4 address is judged as itself."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None

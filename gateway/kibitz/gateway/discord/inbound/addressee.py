@@ -11,7 +11,7 @@ from cachetools import LRUCache
 
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
+from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name
 from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.inbound.messages import own_role, quoted_in
 from kibitz.gateway.discord.storage import cursors
@@ -58,7 +58,7 @@ class AddresseeDetector:
             return Addressing.ADDRESSED if answers else Addressing.OTHER
         if is_called:
             return Addressing.ADDRESSED
-        if _names_another(message):
+        if message.mention_everyone or message.role_mentions or _named_in(message) - {message.author}:
             return Addressing.OTHER
         is_soon = activity.exchange_at is not None and message.created_at - activity.exchange_at <= _FOLLOW_UP
         if (is_soon or channel.is_thread) and await self._partner(activity) == kibitz_name(message.author.id):
@@ -83,9 +83,7 @@ class AddresseeDetector:
 
     def _is_called(self, message: discord.Message) -> bool:
         """By a mention or a reply. @everyone does not count."""
-        quoted = quoted_in(message)
-        named = [*message.mentions, *([quoted.author] if quoted else [])]
-        return any(map(self._context.is_me, named)) or own_role(message) in message.role_mentions
+        return any(map(self._context.is_me, _named_in(message))) or own_role(message) in message.role_mentions
 
     async def _partner(self, activity: ChannelActivity) -> str:
         if activity.own_message_id and (turn_id := await self._context.store.turn_of(activity.own_message_id)):
@@ -105,7 +103,6 @@ class AddresseeDetector:
         return ChannelActivity(own_message_id=channel.id if channel.is_thread else 0)
 
 
-def _names_another(message: discord.Message) -> bool:
+def _named_in(message: discord.Message) -> set[Person]:
     quoted = quoted_in(message)
-    named = [*message.mentions, *([quoted.author] if quoted else [])]
-    return bool(message.mention_everyone or message.role_mentions or any(each != message.author for each in named))
+    return {*message.mentions, *([quoted.author] if quoted else [])}

@@ -67,7 +67,7 @@ class CommandHandler:
             else:
                 await self._responder.reply(message, parts)
 
-        if await self._context.store.claim_command(message.id, self._runtime.clock()):
+        if await self._context.store.claim_command(message.id):
             await asyncio.wait([self._tasks.spawn(run_and_answer())], timeout=_IN_ORDER_SECONDS)
         else:  # Another replica runs it, and this one must not go ahead with the next message either.
             await asyncio.sleep(_IN_ORDER_SECONDS)

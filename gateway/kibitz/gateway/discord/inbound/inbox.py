@@ -32,6 +32,8 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class SerialQueues(Generic[Key]):
+    """Jobs run in order within one key, and concurrently across keys. Each is retried through an outage."""
+
     def __init__(self, tasks: Tasks) -> None:
         self._tasks = tasks
         self._jobs: dict[Key, deque[Job]] = {}

@@ -133,7 +133,7 @@ def _card_parts(turn: Turn, language: str) -> Iterator[MessagePart]:
         if start + CARDS_A_MESSAGE >= len(items):
             more = Button("more", turn.id)
             rows.append([(more, more.label(language))])
-        cards = cards_of([(position + 1, item) for position, item in shown])
+        cards = _cards_of([(position + 1, item) for position, item in shown])
         yield MessagePart(f"cards{start // CARDS_A_MESSAGE}", cards=cards, buttons=rows)
 
 
@@ -148,7 +148,7 @@ def _file_parts(uploads: Sequence[Upload]) -> list[MessagePart]:
     return [MessagePart(f"files{number}", uploads=batch) for number, batch in enumerate(batches)]
 
 
-def cards_of(numbered: Sequence[tuple[int, Item]]) -> list[discord.Embed]:
+def _cards_of(numbered: Sequence[tuple[int, Item]]) -> list[discord.Embed]:
     """The embeds of one message. A repeated link is dropped, since Discord shows only one embed for each link."""
     cards: list[discord.Embed] = []
     for number, item in numbered:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import aclosing, suppress
+from functools import partial
 from weakref import WeakValueDictionary
 
 import discord
@@ -23,7 +24,7 @@ from kibitz.gateway.discord.outbound.writer import ReplyWriter, stream_reply
 from kibitz.gateway.discord.storage.deliveries import LeaseResult
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
-from kibitz.shared.platform.tasks import Tasks
+from kibitz.shared.platform.tasks import Tasks, repeat
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import extract_context, span
 
@@ -86,10 +87,11 @@ class ReplyDelivery:
             self._delivering.discard(turn.id)
 
     async def _deliver_if_free(self, turn: Turn, events: Events, channel_id: int, is_addressed: bool) -> None:
-        lease = await self._context.store.acquire(turn.id, self._runtime.clock(), self._lease_end())
+        lease = await self._context.store.acquire(turn.id)
         if lease in (LeaseResult.FRESH, LeaseResult.TAKEN_OVER):
             async with Tasks() as background:
-                background.spawn(self._keep_renewing(turn.id))
+                renew = partial(self._context.store.renew, turn.id)
+                background.spawn(repeat(self._runtime.settings.lease_seconds / 3, renew, UnavailableError))
                 writer = ReplyWriter(self._context, turn, channel_id)
                 if lease is LeaseResult.TAKEN_OVER:
                     await writer.take_over()
@@ -97,15 +99,6 @@ class ReplyDelivery:
             await self._context.store.mark_delivered(turn.id)
         if lease is not LeaseResult.BUSY:
             await self._state.confirm_delivery(TurnRef(id=turn.id))
-
-    def _lease_end(self) -> float:
-        return self._runtime.clock() + self._runtime.settings.lease_seconds
-
-    async def _keep_renewing(self, turn_id: str) -> None:
-        while True:
-            await asyncio.sleep(self._runtime.settings.lease_seconds / 3)
-            with suppress(UnavailableError):
-                await self._context.store.renew(turn_id, self._lease_end())
 
     async def _deliver(
         self, turn: Turn, events: AsyncIterator[Turn | Delta], writer: ReplyWriter, is_addressed: bool

@@ -19,11 +19,10 @@ from kibitz.gateway.discord.outbound.layout import MessagePart, kind_of, unfinis
 from kibitz.gateway.turns.client import Delta
 from kibitz.shared.platform.tasks import Tasks, cancel
 
-_MOST_SEARCHED = 500
-_NONCE_ID_CHARACTERS = 16
-
 log = logging.getLogger(__name__)
 
+_MOST_SEARCHED = 500
+_NONCE_ID_CHARACTERS = 16
 EDIT_SECONDS = 1
 _POLL_SECONDS = 0.25
 # Discord shows the indicator for ten seconds.

@@ -6,7 +6,8 @@ from enum import Enum, auto
 import sqlalchemy as sa
 
 from kibitz.gateway.discord.storage.tables import commands, parts, replies
-from kibitz.shared.platform.database import Database, Query, Result, insert
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.database import Query, Result, insert
 from kibitz.shared.platform.errors import NotFoundError
 
 # Only a replica that is connected at the time can meet the command too. Others start from the channel's cursor.
@@ -24,22 +25,27 @@ class LeaseResult(Enum):
 
 
 class DeliveryStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, runtime: Runtime) -> None:
+        self._database = runtime.database
+        self._clock = runtime.clock
+        self._lease_seconds = runtime.settings.lease_seconds
 
-    async def claim_command(self, message_id: int, now: float) -> bool:
+    async def claim_command(self, message_id: int) -> bool:
         """True for the first to ask."""
 
         def claim(db: sa.Connection) -> bool:
-            new = insert(db, commands).values(message_id=message_id, claimed_at=now)
+            new = insert(db, commands).values(message_id=message_id, claimed_at=self._clock())
             return db.scalar(new.on_conflict_do_nothing().returning(commands.c.message_id)) is not None
 
         return await self._database.transact(claim)
 
-    async def drop_old_claims(self, now: float) -> None:
-        await self._execute(commands.delete().where(commands.c.claimed_at < now - _CLAIM_SECONDS))
+    async def drop_old_claims(self) -> None:
+        await self._execute(commands.delete().where(commands.c.claimed_at < self._clock() - _CLAIM_SECONDS))
 
-    async def acquire(self, turn_id: str, now: float, until: float) -> LeaseResult:
+    async def acquire(self, turn_id: str) -> LeaseResult:
+        now = self._clock()
+        until = now + self._lease_seconds
+
         def take(db: sa.Connection) -> LeaseResult:
             new = insert(db, replies).values(turn_id=turn_id, held_until=until, delivered=False)
             if db.scalar(new.on_conflict_do_nothing().returning(replies.c.turn_id)):
@@ -52,7 +58,8 @@ class DeliveryStore:
 
         return await self._transact_on_turn(take)
 
-    async def renew(self, turn_id: str, until: float) -> None:
+    async def renew(self, turn_id: str) -> None:
+        until = self._clock() + self._lease_seconds
         await self._execute(replies.update().where(replies.c.turn_id == turn_id).values(held_until=until))
 
     async def mark_delivered(self, turn_id: str) -> None:

@@ -3,8 +3,8 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
-from contextlib import aclosing, asynccontextmanager, contextmanager, nullcontext
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing, asynccontextmanager, nullcontext
 from typing import TYPE_CHECKING, Self
 
 from opentelemetry.sdk.trace import ReadableSpan
@@ -131,32 +131,31 @@ class ModelClient:
         known = await self._known(choice)
         profile = await known.profile()
         request = call.request(choice.model, profile)
-        async with self._metering(usage) as spent:
-            with call_span(choice.model, profile.provider, spent) as span:
-                while True:
-                    completion = Completion(request, call.max_tokens)
-                    try:
-                        async with aclosing(self._attempt(choice.server, request, completion, span)) as texts:
-                            async for text in texts:
-                                if len(text) == len(completion.text):
-                                    known.learn(call.learned)  # The caller may stop reading before the end.
-                                yield Text(text)
-                        finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
-                        break
-                    except asyncio.CancelledError:
-                        completion.was_stopped = True
-                        raise
-                    except AttemptError as failure:
-                        wait = None if completion.text and not call.shape else call.recover(failure, request)
-                        if wait is None:
-                            raise failure.error from None
-                    finally:
-                        completion.add_tokens_to(spent)
-                        if self._settings.trace_content:
-                            record_content(span, request.messages, completion.text)
-                    await asyncio.sleep(wait)
-                    request = call.request(choice.model, profile)
-                span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
+        async with self._recording(choice.model, profile.provider, usage) as (span, spent):
+            while True:
+                completion = Completion(request, call.max_tokens)
+                try:
+                    async with aclosing(self._attempt(choice.server, request, completion, span)) as texts:
+                        async for text in texts:
+                            if len(text) == len(completion.text):
+                                known.learn(call.learned)  # The caller may stop reading before the end.
+                            yield Text(text)
+                    finished = completion.finish(images_unseen=call.has_images and not request.profile.sees_images)
+                    break
+                except asyncio.CancelledError:
+                    completion.was_stopped = True
+                    raise
+                except AttemptError as failure:
+                    wait = None if completion.text and not call.shape else call.recover(failure, request)
+                    if wait is None:
+                        raise failure.error from None
+                finally:
+                    completion.add_tokens_to(spent)
+                    if self._settings.trace_content:
+                        _record_content(span, request.messages, completion.text)
+                await asyncio.sleep(wait)
+                request = call.request(choice.model, profile)
+            span.set_attribute(names.GEN_AI_FINISH_REASONS, [finished.reason])
         known.learn(call.learned)
         if call.shape:
             yield Text(completion.text)
@@ -173,7 +172,7 @@ class ModelClient:
             async for chunk in chunks:
                 text = completion.read(chunk)
                 if text and len(text) == len(completion.text):
-                    note_first_chunk(span)
+                    _note_first_chunk(span)
                 if text and not request.shape:
                     yield text
                 if completion.is_full:
@@ -181,36 +180,29 @@ class ModelClient:
                 timeouts.note(chunk, text)
 
     @asynccontextmanager
-    async def _metering(self, total: Usage) -> AsyncIterator[Usage]:
-        """Gives one call's usage to fill in."""
-        spent = Usage(model_calls=1)
+    async def _recording(self, model: str, provider: str, total: Usage) -> AsyncIterator[tuple[Span, Usage]]:
+        """Gives one call's span, and its usage to fill in.
+
+        The span is never the current one, because the generator that holds it yields to its consumer.
+        """
+        spent, tracer = Usage(model_calls=1), current_telemetry.get().tracer
+        about = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: provider, names.GEN_AI_REQUEST_MODEL: model}
         async with self._meter.counting(spent) if self._meter else nullcontext():
-            try:
-                yield spent
-            finally:
-                add_usage(total, spent)
+            with ending(tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=about)) as span:
+                try:
+                    yield span, spent
+                finally:
+                    span.set_attribute(names.GEN_AI_INPUT_TOKENS, spent.input_tokens)
+                    span.set_attribute(names.GEN_AI_OUTPUT_TOKENS, spent.output_tokens)
+                    add_usage(total, spent)
 
 
-@contextmanager
-def call_span(model: str, provider: str, usage: Usage) -> Iterator[Span]:
-    """Never the current span, because the generator that holds it yields to its consumer."""
-    attributes = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: provider, names.GEN_AI_REQUEST_MODEL: model}
-    earlier_input, earlier_output = usage.input_tokens, usage.output_tokens
-    tracer = current_telemetry.get().tracer
-    with ending(tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=attributes)) as span:
-        try:
-            yield span
-        finally:
-            span.set_attribute(names.GEN_AI_INPUT_TOKENS, usage.input_tokens - earlier_input)
-            span.set_attribute(names.GEN_AI_OUTPUT_TOKENS, usage.output_tokens - earlier_output)
-
-
-def note_first_chunk(span: Span) -> None:
+def _note_first_chunk(span: Span) -> None:
     if isinstance(span, ReadableSpan) and span.start_time:
         span.set_attribute(names.GEN_AI_FIRST_CHUNK, (time.time_ns() - span.start_time) / 1e9)
 
 
-def record_content(span: Span, prompt: Sequence[Message], answer: str) -> None:
+def _record_content(span: Span, prompt: Sequence[Message], answer: str) -> None:
     span.set_attribute(names.GEN_AI_INPUT_MESSAGES, _as_json(prompt))
     span.set_attribute(names.GEN_AI_OUTPUT_MESSAGES, _as_json([Message("assistant", answer)]))
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
-from kibitz.shared.models.chat import discovery, profiles
+from kibitz.shared.models.chat import profiles
 from kibitz.shared.models.chat.choice import ModelChoice, ServerConfig
 from kibitz.shared.models.chat.failures import AttemptError
-from kibitz.shared.models.chat.profiles import Profile, ProfileFields, named
+from kibitz.shared.models.chat.profiles import Profile, ProfileFields
 
 Ask = Callable[[str, dict[str, Any] | None], Awaitable[Any]]
 """Gets the JSON at a path, or posts a body to it. It gives None if the server has no such page."""
@@ -24,7 +24,7 @@ _PROVIDERS = {
     "mistral": "mistral_ai",
     "x-ai": "x_ai",
 }
-SILENT_PROVIDERS = ("openai", "azure.ai.openai", "anthropic", "gcp.gemini", "deepseek")
+_SILENT_PROVIDERS = ("openai", "azure.ai.openai", "anthropic", "gcp.gemini", "deepseek")
 """Their lists of models say nothing that is read here."""
 # These servers sample at 0.8 or more by default, at which a small model misreads more.
 _SELF_HOSTED: ProfileFields = {"json_temperature": 0}
@@ -36,7 +36,9 @@ _QUICK_SECONDS = 1
 
 
 class KnownModel:
-    def __init__(self, choice: ModelChoice, ask: discovery.Ask) -> None:
+    """Caches a model's profile, and refreshes it from its server."""
+
+    def __init__(self, choice: ModelChoice, ask: Ask) -> None:
         self._choice = choice
         self._ask = ask
         self._profile: Profile | None = None
@@ -63,10 +65,10 @@ class KnownModel:
             await asyncio.wait([self._refreshing])
 
     async def _refresh(self) -> Profile:
-        published = await discovery.published_facts(self._choice.model, self._choice.server)
-        is_silent, asked_at = published.get("provider") in discovery.SILENT_PROVIDERS, time.monotonic()
+        published = await _published_facts(self._choice.model, self._choice.server)
+        is_silent, asked_at = published.get("provider") in _SILENT_PROVIDERS, time.monotonic()
         try:
-            told = {} if is_silent else await discovery.server_facts(self._choice.model, self._ask)
+            told = {} if is_silent else await _server_facts(self._choice.model, self._ask)
         except AttemptError:
             self._profile = self._profile or self._combined(published, {})
             self._is_worth_waiting &= time.monotonic() - asked_at < _QUICK_SECONDS
@@ -132,12 +134,12 @@ class _Description(BaseModel):
         return {name: value for name, value in told.items() if value is not None}
 
 
-async def published_facts(model: str, server: ServerConfig) -> ProfileFields:
+async def _published_facts(model: str, server: ServerConfig) -> ProfileFields:
     """Only for a provider's own address: elsewhere the same model may run with a smaller window."""
     return await asyncio.to_thread(_look_up, model, server.url) if server.url.startswith("https:") else {}
 
 
-async def server_facts(model: str, ask: Ask) -> ProfileFields:
+async def _server_facts(model: str, ask: Ask) -> ProfileFields:
     listed = _entries(await ask("models", None), "data")
     # llama.cpp serves its one model under any name.
     entry = _entry_for(model, listed, "id") or next((it for it in listed if it.get("owned_by") == "llamacpp"), {})
@@ -157,7 +159,7 @@ async def _ollama_facts(model: str, ask: Ask) -> ProfileFields:
     if not _entry_for(model, _entries(running, "models"), "name"):
         await ask("../api/generate", {"model": model, "stream": False})
         running = await ask("../api/ps", None)
-    facts = {**_SELF_HOSTED, **named("ollama")[0]}
+    facts = {**_SELF_HOSTED, **profiles.named("ollama")[0]}
     facts |= _Description.of(_entry_for(model, _entries(running, "models"), "name")).facts
     shown = await ask("../api/show", {"model": model})
     if isinstance(shown, dict) and isinstance(abilities := shown.get("capabilities"), list):

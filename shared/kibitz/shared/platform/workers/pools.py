@@ -21,18 +21,20 @@ _COUNT = min(max(2, (os.cpu_count() or 1) // 2), 4)
 
 Result = TypeVar("Result")
 
-_NAME = "worker"
+_THREAD_NAME = "worker"
 
 
 def on_worker_thread() -> bool:
     """Work on one must start no threads of its own, for the other cores are for turns."""
-    return threading.current_thread().name.startswith(_NAME)
+    return threading.current_thread().name.startswith(_THREAD_NAME)
 
 
 class WorkerThreads:
+    """For libraries that let go of the interpreter's lock, and whose data is too large to copy."""
+
     def __init__(self, count: int) -> None:
         self._queue = FairQueue(count)
-        self._threads = ThreadPoolExecutor(count, _NAME)
+        self._threads = ThreadPoolExecutor(count, _THREAD_NAME)
 
     async def run(self, person: str, step: Callable[[], Result]) -> Result:
         """A thread cannot be stopped, so long work comes in short steps, and is cancelled between them."""

@@ -25,7 +25,7 @@ _running: set[object] = set()
 
 @contextmanager
 def frequent_gil_switches() -> Iterator[None]:
-    """A turn waits for the interpreter's lock hundreds of times, by default 5 ms each."""
+    """For long work on a thread: a turn waits for the interpreter's lock hundreds of times, by default 5 ms each."""
     _running.add(work := object())
     sys.setswitchinterval(_SHORT_SWITCH_SECONDS)
     try:

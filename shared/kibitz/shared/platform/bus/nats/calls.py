@@ -16,7 +16,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Failure
 from kibitz.shared.platform.bus.nats.connection import NatsConnection
 from kibitz.shared.platform.bus.transport import CallHandler, NoAnswerError, NobodyServesError, Packet, Send
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
-from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, cancel
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, cancel, repeat
 
 _FRAME = "Kibitz-Frame"
 _NUMBER = "Kibitz-Number"
@@ -48,7 +48,7 @@ class Calls:
             connection.subscribed(_CANCEL_SUBJECT, calls._on_cancel),
             Tasks() as background,
         ):
-            background.spawn(calls._send_heartbeats())
+            background.spawn(repeat(_HEARTBEAT_SECONDS, calls._send_heartbeats, UnavailableError))
             yield calls
 
     async def call(self, subject: str, request: Packet) -> AsyncGenerator[bytes, None]:
@@ -127,11 +127,8 @@ class Calls:
             await send(b"", "end")
 
     async def _send_heartbeats(self) -> None:
-        while True:
-            await asyncio.sleep(_HEARTBEAT_SECONDS)
-            with suppress(UnavailableError):
-                for reply_subject in list(self._answering):
-                    await self._connection.send(reply_subject, b"", {_FRAME: "alive"})
+        for reply_subject in list(self._answering):
+            await self._connection.send(reply_subject, b"", {_FRAME: "alive"})
 
     async def _on_frame(self, frame: Msg) -> None:
         if frames := self._awaited.get(frame.subject):

@@ -13,7 +13,7 @@ from nats.js.errors import APIError, BadRequestError, NoStreamResponseError, Not
 
 from kibitz.shared.platform.bus.nats.connection import CONNECTION_ERRORS, translated_errors
 from kibitz.shared.platform.bus.transport import MAX_DELIVERIES, REDELIVERY_SECONDS, EventHandler, Packet
-from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks
+from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, repeat
 
 log = logging.getLogger(__name__)
 
@@ -78,14 +78,8 @@ class Events:
 
 
 async def _deliver(message: Msg, handler: EventHandler) -> None:
-    async def keep_alive() -> None:
-        while True:
-            await asyncio.sleep(_ACK_WAIT_SECONDS / 3)
-            with suppress(*CONNECTION_ERRORS):
-                await message.in_progress()
-
     async with Tasks() as background:
-        background.spawn(keep_alive())
+        background.spawn(repeat(_ACK_WAIT_SECONDS / 3, message.in_progress, *CONNECTION_ERRORS))
         handled = await handler(Packet.from_wire(message.data, message.headers or {}))
     with suppress(*CONNECTION_ERRORS):
         await (message.ack() if handled else message.nak(REDELIVERY_SECONDS))
