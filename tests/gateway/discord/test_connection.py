@@ -303,7 +303,7 @@ async def test_a_process_takes_the_shards_that_it_is_given(connected, discord, m
     assert [session.identify["shard"] for session in discord.sessions] == [[0, 3]]
 
 
-async def test_a_client_that_closes_before_it_is_ready_leaves_no_failing_task(connected, monkeypatch):
+async def test_an_event_that_comes_after_the_client_has_closed_is_harmless(connected, monkeypatch):
     clients, new_client = [], connection.new_client
 
     def recorded(*arguments, **options):
@@ -312,6 +312,7 @@ async def test_a_client_that_closes_before_it_is_ready_leaves_no_failing_task(co
 
     monkeypatch.setattr(connection, "new_client", recorded)
     async with connected():
-        timer = await until(lambda: clients[0]._connection._ready_task)
-    await asyncio.wait([timer])
-    assert timer.exception() is None
+        [client] = clients
+        assert hasattr(client, "on_ready")
+    client.dispatch("ready")  # As discord.py's timer does. With a handler still in place, it raises.
+    assert client.is_closed()
