@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
-from copy import deepcopy
 
 from kibitz.contracts.stored.v1.command_pb2 import READER_LOCAL, VERB_ACT, Command, Reading
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
@@ -95,14 +94,12 @@ class TurnRunner:
         return Outcome(text=greeting, action=ACTION_ACKNOWLEDGE, state=await self._state_for(ref, kept), agent=name)
 
     async def _answer(self, ref: AgentRef, state: DialogueState, text: str) -> Handover | None:
-        message = deepcopy(self._turn.message)
-        message.text = text
         context = TurnContext(
             agent=ref,
             room=self._turn.room,
             room_id=self._turn.room_id,
             conversation_id=self._turn.conversation_id,
-            message=message,
+            message=self._turn.message,
             options=self._turn.options,
             lease=self._assignment.lease,
             settings=self._assignment.settings,
@@ -110,6 +107,7 @@ class TurnRunner:
             steps=self._assignment.steps,
             notes=state.notes,
         )
+        context.message.text = text
         agent = await self._runtime.agents.get(ref)
         return await AgentTurn(self._runtime, agent, context, self._assignment).answer(state, self._reply)
 

@@ -33,7 +33,9 @@ def fractional_tokens(text: str) -> float:
     """Not rounded, so that the pieces of a text add up."""
     content = text.encode()
     size = len(content)
-    more = sum((size - len(content.translate(None, kind))) * each for kind, each in _MORE_TOKENS_PER_BYTE.items())
+    more = 0.0
+    for kind, each in _MORE_TOKENS_PER_BYTE.items():
+        more += (size - len(content.translate(None, kind))) * each
     return size * _TOKENS_PER_BYTE + more
 
 
@@ -102,6 +104,8 @@ def fit(messages: Sequence[Message], tokens: int) -> list[Message]:
 
 
 def _uncuttable_tokens(message: Message) -> int:
+    if not (message.tool_calls or message.reasoning or message.images):
+        return _TOKENS_PER_MESSAGE
     calls = sum(count_tokens(call.name + call.arguments) + _TOKENS_PER_MESSAGE for call in message.tool_calls)
     reasoning = int(len(message.reasoning) * _TOKENS_PER_BYTE)
     return _TOKENS_PER_MESSAGE + calls + reasoning + _TOKENS_PER_IMAGE * len(message.images)

@@ -4,18 +4,18 @@ import asyncio
 import json
 import re
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import Any
 
 import aiohttp
 import httpx2
 import openai
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
 from kibitz.shared.models.chat import chat_api, failures, responses_api
-from kibitz.shared.models.chat.batches import in_batches
 from kibitz.shared.models.chat.choice import ServerConfig
 from kibitz.shared.models.chat.chunks import Chunk, joined
+from kibitz.shared.models.chat.events import event_batches
 from kibitz.shared.models.chat.failures import AttemptError, Refusal
 from kibitz.shared.models.chat.messages import ModelRequest
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
@@ -24,7 +24,6 @@ from kibitz.shared.web.fetch import tls_context
 _CONNECT_SECONDS = 5
 _CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
 _LOOKUP_SECONDS = 5
-_DRAIN_SECONDS = 0.1
 
 
 class ChatEndpoint:
@@ -73,8 +72,7 @@ class ChatEndpoint:
             async with aclosing(response):
                 await self._check_is_stream(response, timeouts)
                 async with (
-                    aclosing(_events(response)) as events,
-                    aclosing(in_batches(events, timeouts)) as batches,
+                    aclosing(event_batches(response, timeouts)) as batches,
                     aclosing(joined(batches, api.plain_text, api.read_event)) as chunks,
                 ):
                     async for chunk in chunks:
@@ -98,21 +96,6 @@ class ChatEndpoint:
             async with timeouts.waiting():
                 error = Chunk.model_validate_json(await response.aread()).error
             raise openai.APIError("", response.request, body=error) if error else failures.unreadable(self._server)
-
-
-async def _events(response: httpx2.Response) -> AsyncGenerator[Any, None]:
-    """Read by the SDK's HTTP library, because the SDK's own stream fails on a keep-alive event with no data."""
-    response.headers["content-type"] = "text/event-stream"  # Not every server labels its stream.
-    events = aiter(httpx2.EventSource(response, max_event_size=None))
-    async for event in events:
-        if (data := event.data.strip()) == "[DONE]":
-            # Read to its end, the connection can be used again.
-            with suppress(TimeoutError, httpx2.TransportError, aiohttp.ClientError):
-                async with asyncio.timeout(_DRAIN_SECONDS):
-                    await anext(events, None)
-            return
-        if data:
-            yield from_json(data)
 
 
 def _refusal(error: openai.APIError) -> Refusal:
