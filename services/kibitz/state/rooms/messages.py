@@ -1,6 +1,7 @@
 """Lists rooms and their messages, on request and for a turn's lease."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -156,11 +157,13 @@ def _add_epochs(connection: sa.Connection, listed: list[RoomMessage]) -> None:
         each.epoch = epochs.get(digests[each.message.user], 0)
 
 
-def recent_activity(connection: sa.Connection, turn: Turn, now: float) -> RecentActivity:
+def recent_activity(connection: sa.Connection, turn: Turn, history: Sequence[Utterance], now: float) -> RecentActivity:
     """Where the rooms that a turn may recall from end, and what was just said in them."""
     own, since = turn.room, now - _RECENT_SECONDS
     values = {"owner": own.owner, "agent": own.agent, "room_id": turn.room_id, "conversation_id": turn.conversation_id}
     if own.owner:
+        # The turn before this one brought memory what was said until then.
+        since = max(since, next((each.sent_at for each in reversed(history) if each.role == ROLE_USER), since))
         rows = _PRIVATE_CHATS.all(connection, since=since, **values)
     else:
         agent = json.loads(_DEFINITION.scalar(connection, version=turn.agent.version) or "{}")

@@ -49,16 +49,17 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
     if token is None:
         return Assignment()
     turn = get_turn(connection, first.id)
+    history = history_before(connection, turn)
     assignment = Assignment(
         lease=Lease(turn_id=turn.id, token=token),
         lease_seconds=seconds,
         turn=turn,
         state=snapshot_of(connection, turn.parent_id),
-        history=history_before(connection, turn),
+        history=history,
         steps=steps_of(connection, turn.id),
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
-        activity=None if is_anonymous(turn.room.owner) else recent_activity(connection, turn, now),
+        activity=None if is_anonymous(turn.room.owner) else recent_activity(connection, turn, history, now),
     )
     return with_imported_history(connection, assignment)
 
