@@ -46,7 +46,7 @@ def test_any_address_of_a_shop_gives_an_agent_for_its_site(shop, form):
     assert agent.catalog.shop == ShopSpec(url=shop.url, platform=shop.platform, currency="USD")
     assert {item.name for item in bundle.items} == {product.title for product in shop.products}
     policies = {(shop.policy_url(name), text) for name, text in shop.policies.items()}
-    assert {(passage.source, passage.text) for passage in bundle.passages} == policies
+    assert {(passage.source, passage.text) for passage in bundle.sections} == policies
 
 
 def test_the_tag_has_the_public_address_and_nothing_more_is_asked_for(shop, monkeypatch):

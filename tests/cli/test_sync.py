@@ -52,7 +52,7 @@ class Server:
         return (await self.prices())["Camp Mug"] == price
 
     async def texts(self):
-        return {passage.text for passage in await self.runtime.agents.passages(await self.agent())}
+        return {passage.text for passage in await self.runtime.agents.sections(await self.agent())}
 
     async def last_sync(self):
         transport = httpx2.ASGITransport(create_app(GatewayContext(self.runtime, [])))

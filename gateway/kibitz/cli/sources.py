@@ -169,8 +169,8 @@ class AgentSource:
             merged = await with_catalog(agent)
             if not (unread := {each.source for each in bundle.unread}):
                 return merged
-            kept = [passage for passage in await runtime.agents.passages(agent) if passage.source in unread]
-            return replace(merged, passages=list(dict.fromkeys([*merged.passages, *kept])))
+            kept = [passage for passage in await runtime.agents.sections(agent) if passage.source in unread]
+            return replace(merged, sections=list(dict.fromkeys([*merged.sections, *kept])))
 
         async def with_catalog(agent: Agent) -> Bundle:
             if not (agent.catalog and bundle.agent.catalog):

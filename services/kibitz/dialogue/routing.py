@@ -10,14 +10,12 @@ from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.commands import CONSTRAINING, ON_SALE, QUANTITY
-from kibitz.shared.agents.turns.documents import DocumentSearch
+from kibitz.shared.agents.turns.documents import DocumentSearch, Found
 from kibitz.shared.agents.turns.items import is_known, items_in, reviews
 
 MAX_DOCUMENT_QUERIES = 4
 
 _OPEN = ("task", "consult", "chat", "handoff")
-# A passage must score this to answer a message that matches no filter of the catalog.
-_GOOD_FIT = 0.35
 _LOOSE_COPY = 80
 
 
@@ -31,8 +29,8 @@ async def complete_moves(
     moves = [move for move in moves if not move.HasField("chat")] or moves[:1] or [Move(chat=Move.Chat())]
     if turn.options.attachments and not _kinds(moves) & {"task", "consult", "offer"}:
         moves = [Move(task=Move.Task(text=standalone)), *(move for move in moves if not move.HasField("chat"))]
-    elif _matches_no_filter(reading, agent) and (numbers := await documents.search(standalone, _GOOD_FIT)):
-        return [Move(consult=Move.Consult(question=standalone, passage_numbers=numbers))]
+    elif _matches_no_filter(reading, agent) and (found := await documents.search(standalone)).answers:
+        return [_consult(standalone, found)]
     return await _with_passages(moves, standalone, documents)
 
 
@@ -48,11 +46,16 @@ async def _with_passages(moves: list[Move], standalone: str, documents: Document
     # "Can I return it?" is asked about an item, and only a document knows.
     unknown = " ".join(dict.fromkeys(it.question.text for move in moves for it in move.tell.answers if _is_unknown(it)))
     found = await documents.search_all([*queries, unknown] if unknown else queries)
-    for move, numbers in zip(searched, found, strict=False):
-        (move.consult if move.HasField("consult") else move.task).passage_numbers.extend(numbers)
-    if unknown and found[-1]:
-        moves.append(Move(consult=Move.Consult(question=unknown, passage_numbers=found[-1])))
+    for move, own in zip(searched, found, strict=False):
+        part = move.consult if move.HasField("consult") else move.task
+        part.passage_numbers[:], part.answer_numbers[:] = own.numbers, own.answers
+    if unknown and found[-1].answers:
+        moves.append(_consult(unknown, found[-1]))
     return moves
+
+
+def _consult(question: str, found: Found) -> Move:
+    return Move(consult=Move.Consult(question=question, passage_numbers=found.numbers, answer_numbers=found.answers))
 
 
 def needs_tools(moves: Sequence[Move], reading: Reading, agent: Agent, turn: TurnContext) -> bool:

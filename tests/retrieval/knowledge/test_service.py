@@ -17,7 +17,7 @@ from kibitz.retrieval.knowledge.tables import knowledge_vectors, upload_parts, u
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
@@ -51,16 +51,16 @@ async def test_the_example_answers_from_its_documents_and_only_from_them(storage
         assert (best.number, best.title, best.source) == (1, "Visiting > Tickets and refunds", "visiting.md")
         assert "138 metres" in (await consult(runtime, games, "Tornquéll"))[0].text
         assert not await consult(runtime, games, "How do I bake sourdough bread?")
-        assert await count(runtime, knowledge_vectors) == (len(GAMES.passages) if storage["database_url"] else 0)
+        assert await count(runtime, knowledge_vectors) == (len(GAMES.sections) if storage["database_url"] else 0)
 
 
 async def test_each_version_has_its_own_passages_and_only_new_text_is_embedded(storage):
     async with knowledge(**storage) as runtime:
         publisher = Publisher(runtime)
-        first = await publisher.replace(replace(GAMES, passages=GAMES.passages[:2]), from_files=True)
+        first = await publisher.replace(replace(GAMES, sections=GAMES.sections[:2]), from_files=True)
         for hour in ("nine", "ten"):
-            sauna = Passage("Sauna", "sauna.md", f"The sauna opens at {hour}.")
-            latest = await publisher.replace(replace(GAMES, passages=[*GAMES.passages[:2], sauna]), from_files=True)
+            sauna = Section("Sauna", "sauna.md", f"The sauna opens at {hour}.")
+            latest = await publisher.replace(replace(GAMES, sections=[*GAMES.sections[:2], sauna]), from_files=True)
         assert await count(runtime, embeddings) == 4
         assert await count(runtime, knowledge_vectors) == (6 if storage["database_url"] else 0)
         assert [found.text for found in await consult(runtime, latest, "When does the sauna open?")] == [sauna.text]

@@ -11,9 +11,9 @@ from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocati
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.agent import Agent, LearnedDocument
 from kibitz.shared.agents.bundle import digest
-from kibitz.shared.agents.knowledge import Passage, pack_passages
+from kibitz.shared.agents.knowledge import Section, pack_sections
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
-from kibitz.shared.formats.documents.passages import naming_the_file, read_passages
+from kibitz.shared.formats.documents.sections import naming_the_file, read_sections
 from kibitz.shared.language.markdown import one_line, plain
 from kibitz.shared.platform.bus.payer import payer_of
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError, TooLargeError
@@ -25,7 +25,7 @@ MAX_PASSAGES = 50_000
 MAX_AT_ONCE = 10
 _DOWNLOAD_SECONDS = 60
 
-ReadDocument = tuple[list[Passage], list[str]]
+ReadDocument = tuple[list[Section], list[str]]
 """Its passages, and warnings."""
 
 
@@ -71,7 +71,7 @@ async def _downloaded(invocation: Invocation, url: str) -> tuple[str, ReadDocume
 
 async def _read(invocation: Invocation, name: str, content: bytes) -> ReadDocument:
     async with invocation.runtime.workers.long_jobs.worker(payer_of(invocation.user)) as worker:
-        return await naming_the_file(name, worker.run(partial(read_passages, name, content, name)))
+        return await naming_the_file(name, worker.run(partial(read_sections, name, content, name)))
 
 
 async def _learn(invocation: Invocation) -> CommandAnswer:
@@ -79,7 +79,7 @@ async def _learn(invocation: Invocation) -> CommandAnswer:
     added, warnings = [], []
     for name, (passages, own) in (await _given_documents(invocation)).items():
         warnings += [f"- Warning: {plain(warning)}" for warning in own]
-        blob = Blob(content=await asyncio.to_thread(pack_passages, passages))
+        blob = Blob(content=await asyncio.to_thread(pack_sections, passages))
         stored = await invocation.runtime.client(StateClient).put_blob(blob)
         added.append(LearnedDocument(name=name, passages_blob=stored.digest, passages=len(passages)))
     if not added:

@@ -37,7 +37,9 @@ class ConsultResult(_message.Message):
     def __init__(self, results: _Optional[_Iterable[_Union[QueryResult, _Mapping]]] = ..., unread: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class QueryResult(_message.Message):
-    __slots__ = ("passages",)
+    __slots__ = ("passages", "answers")
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_FIELD_NUMBER: _ClassVar[int]
     passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
-    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ...) -> None: ...
+    answers: int
+    def __init__(self, passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ..., answers: _Optional[int] = ...) -> None: ...

@@ -130,21 +130,25 @@ class Move(_message.Message):
         items: _containers.RepeatedCompositeFieldContainer[_catalog_pb2.Item]
         def __init__(self, items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ...) -> None: ...
     class Consult(_message.Message):
-        __slots__ = ("question", "passage_numbers")
+        __slots__ = ("question", "passage_numbers", "answer_numbers")
         QUESTION_FIELD_NUMBER: _ClassVar[int]
         PASSAGE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
+        ANSWER_NUMBERS_FIELD_NUMBER: _ClassVar[int]
         question: str
         passage_numbers: _containers.RepeatedScalarFieldContainer[int]
-        def __init__(self, question: _Optional[str] = ..., passage_numbers: _Optional[_Iterable[int]] = ...) -> None: ...
+        answer_numbers: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, question: _Optional[str] = ..., passage_numbers: _Optional[_Iterable[int]] = ..., answer_numbers: _Optional[_Iterable[int]] = ...) -> None: ...
     class Task(_message.Message):
-        __slots__ = ("text", "passage_numbers", "was_tried")
+        __slots__ = ("text", "passage_numbers", "was_tried", "answer_numbers")
         TEXT_FIELD_NUMBER: _ClassVar[int]
         PASSAGE_NUMBERS_FIELD_NUMBER: _ClassVar[int]
         WAS_TRIED_FIELD_NUMBER: _ClassVar[int]
+        ANSWER_NUMBERS_FIELD_NUMBER: _ClassVar[int]
         text: str
         passage_numbers: _containers.RepeatedScalarFieldContainer[int]
         was_tried: bool
-        def __init__(self, text: _Optional[str] = ..., passage_numbers: _Optional[_Iterable[int]] = ..., was_tried: _Optional[bool] = ...) -> None: ...
+        answer_numbers: _containers.RepeatedScalarFieldContainer[int]
+        def __init__(self, text: _Optional[str] = ..., passage_numbers: _Optional[_Iterable[int]] = ..., was_tried: _Optional[bool] = ..., answer_numbers: _Optional[_Iterable[int]] = ...) -> None: ...
     class Clarify(_message.Message):
         __slots__ = ("question", "answers", "is_trusted")
         QUESTION_FIELD_NUMBER: _ClassVar[int]

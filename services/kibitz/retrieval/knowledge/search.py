@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.retrieval.index.keywords import KeywordIndex
 from kibitz.retrieval.knowledge.vectors import PassageVectors
-from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold, language
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
@@ -29,7 +29,7 @@ class KnowledgeIndex:
     """The passages of an agent's documents, searchable by meaning and by words. Making one blocks."""
 
     def __init__(
-        self, passages: Sequence[Passage], vectors: PassageVectors, language_code: str, encoder: Encoder
+        self, passages: Sequence[Section], vectors: PassageVectors, language_code: str, encoder: Encoder
     ) -> None:
         self._passages = passages
         self._vectors = vectors
@@ -49,7 +49,7 @@ class KnowledgeIndex:
         return self._keywords.coverage(terms).clip(max=1), encode(self._encoder, [query])[0]
 
 
-def relevant(candidates: Sequence[tuple[Passage, float, float]], unrelated: float, limit: int) -> list[Citation]:
+def relevant(candidates: Sequence[tuple[Section, float, float]], unrelated: float, limit: int) -> list[Citation]:
     """Takes each passage with its cosine and its coverage of the query's words. Among equals, the earlier wins."""
     scored = [
         (passage, (1 - _WORDS_SHARE) * max(0, cosine - unrelated) / (1 - unrelated) + _WORDS_SHARE * min(coverage, 1))
@@ -64,9 +64,11 @@ def best_covering(coverage: NDArray[np.float32], count: int) -> list[int]:
     return [int(at) for at in np.argsort(-coverage, kind="stable")[:count]]
 
 
-def citations(scored: Sequence[tuple[Passage, float]]) -> list[Citation]:
+def citations(scored: Sequence[tuple[Section, float]]) -> list[Citation]:
     return [
-        Citation(number=number, title=passage.title, source=passage.source, text=passage.text, score=score)
+        Citation(
+            number=number, title=passage.title, source=passage.source, text=passage.text, score=score, link=passage.link
+        )
         for number, (passage, score) in enumerate(scored, 1)
     ]
 

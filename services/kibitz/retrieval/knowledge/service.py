@@ -16,7 +16,7 @@ from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, Pos
 from kibitz.retrieval.tracing import passage_attributes
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import digest
-from kibitz.shared.agents.knowledge import unpack_passages
+from kibitz.shared.agents.knowledge import unpack_sections
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.encoders.loader import encoder_for
@@ -62,7 +62,7 @@ class KnowledgeService(KnowledgeServicer):
                 return await self._uploads.search(request.files, queries, limit, agent.language, encoder)
             index = await self._indexes.get(request.agent)
             found = [await index.search(query, limit) if index and query else [] for query in queries]
-            return ConsultResult(results=[QueryResult(passages=each) for each in found])
+            return ConsultResult(results=[QueryResult(passages=each, answers=min(1, len(each))) for each in found])
 
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> KnowledgeIndex | None:
         if agent.knowledge is None or not (blobs := agent.knowledge.blobs):
@@ -72,7 +72,7 @@ class KnowledgeService(KnowledgeServicer):
         passages = []
         for blob in blobs:
             stored = await self._state.get_blob(BlobRef(digest=blob))
-            passages += await asyncio.to_thread(unpack_passages, stored.content)
+            passages += await asyncio.to_thread(unpack_sections, stored.content)
         texts = [passage.searched_text for passage in passages]
         embed = partial(VectorCache(encoder, database, report).vectors, texts, "Indexing documents")
         vectors: PassageVectors

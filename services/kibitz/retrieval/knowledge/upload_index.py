@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.retrieval.index.keywords import KeywordIndex, TermLists
-from kibitz.shared.agents.knowledge import pack_passages
-from kibitz.shared.formats.documents.passages import read_passages
+from kibitz.shared.agents.knowledge import pack_sections
+from kibitz.shared.formats.documents.sections import read_sections
 from kibitz.shared.language.text import language
 
 PASSAGES_A_BLOCK = 32
@@ -33,9 +33,9 @@ def term_key(term: str) -> int:
 
 
 def index_upload(name: str, language_code: str, content: BytesIO) -> UploadIndex:
-    passages, _ = read_passages(name, content.getvalue(), name)
+    passages, _ = read_sections(name, content.getvalue(), name)
     terms_of = language(language_code).terms
-    blocks = [pack_passages(passages[at : at + PASSAGES_A_BLOCK]) for at in range(0, len(passages), PASSAGES_A_BLOCK)]
+    blocks = [pack_sections(passages[at : at + PASSAGES_A_BLOCK]) for at in range(0, len(passages), PASSAGES_A_BLOCK)]
     keywords = KeywordIndex(TermLists(terms_of(passage.searched_text) for passage in passages))
     terms, sizes = keywords.postings.terms()
     keys = np.repeat(np.fromiter(map(term_key, terms), np.uint32, len(sizes)), sizes)

@@ -23,10 +23,10 @@ from kibitz.retrieval.knowledge.upload_index import (
     term_key,
 )
 from kibitz.retrieval.knowledge.upload_store import IndexedUpload
-from kibitz.shared.agents.knowledge import Passage, unpack_passages
+from kibitz.shared.agents.knowledge import Section, unpack_sections
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.file_parts import all_parts, get_first_part
-from kibitz.shared.formats.documents.passages import naming_the_file
+from kibitz.shared.formats.documents.sections import naming_the_file
 from kibitz.shared.language.text import fold, language
 from kibitz.shared.models.encoders.encoder import Encoder, encode_in_steps
 from kibitz.shared.platform.bus.payer import payer
@@ -54,7 +54,9 @@ class UploadSearch:
         unread = {each.file_id: each.problem for each in uploads if each.problem}
         uploads = [each for each in uploads if each.passages]
         found = [await self._search(uploads, query, limit, language_code, encoder) for query in queries]
-        return ConsultResult(results=[QueryResult(passages=each) for each in found], unread=unread)
+        return ConsultResult(
+            results=[QueryResult(passages=each, answers=min(1, len(each))) for each in found], unread=unread
+        )
 
     async def _search(
         self, uploads: Sequence[IndexedUpload], query: str, limit: int, language_code: str, encoder: Encoder
@@ -127,12 +129,12 @@ class UploadSearch:
 
         return await self._workers.threads.run(payer.get(), unpack)
 
-    async def _passages(self, positions: Sequence[PassageId]) -> dict[PassageId, Passage]:
+    async def _passages(self, positions: Sequence[PassageId]) -> dict[PassageId, Section]:
         """Without those of a file that has just been deleted."""
-        found: dict[PassageId, Passage] = {}
+        found: dict[PassageId, Section] = {}
         for file_id in dict.fromkeys(file_id for file_id, _ in positions):
             numbers = {at // PASSAGES_A_BLOCK for own_id, at in positions if own_id == file_id}
             blocks = await self._database.read(partial(store.parts_of, file_id, store.BLOCK, numbers))
             for number, block in blocks.items():
-                found |= {(file_id, at): it for at, it in enumerate(unpack_passages(block), number * PASSAGES_A_BLOCK)}
+                found |= {(file_id, at): it for at, it in enumerate(unpack_sections(block), number * PASSAGES_A_BLOCK)}
         return {position: found[position] for position in positions if position in found}

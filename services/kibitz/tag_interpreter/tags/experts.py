@@ -70,7 +70,8 @@ async def _ask_agent(reply: ReplyState, name: str, task: str, *, subtask: str) -
     context.ClearField("notes")
     context.options.ClearField("allowed_values")
     documents = DocumentSearch(reply.runtime, await reply.runtime.agents.get(context.agent), context)
-    move = Move(task=Move.Task(text=task, passage_numbers=await documents.search(task)))
+    found = await documents.search(task)
+    move = Move(task=Move.Task(text=task, passage_numbers=found.numbers, answer_numbers=found.answers))
     request = ReplyRequest(moves=[move], passages=documents.passages, context=context, with_tools=True)
     result = TagResult(notices=[*documents.notices, *documents.personal_notices])
     async with aclosing(reply.runtime.client(ResponseClient).reply(request)) as pieces:

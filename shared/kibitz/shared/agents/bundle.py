@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from kibitz.shared.agents.agent import Agent, CatalogPart
 from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
-from kibitz.shared.agents.knowledge import Passage, pack_passages
+from kibitz.shared.agents.knowledge import Section, pack_sections
 
 
 def digest(content: bytes) -> str:
@@ -51,7 +51,7 @@ class Bundle:
     """Everything that was read, so that a change can be noticed."""
     refresh_seconds: float | None = None
     """How often to read it again, when some of it came from a URL."""
-    passages: Sequence[Passage] = ()
+    sections: Sequence[Section] = ()
     """With none, the agent keeps any that it already names."""
     endings: Mapping[CatalogPart, FileEnding] = field(default_factory=dict)
     """Of the tables that were just read."""
@@ -64,8 +64,8 @@ class Bundle:
             items, reviews = items_blob or pack_items(self.items), pack_reviews(self.reviews)
             catalog = agent.catalog.model_copy(update={"items_blob": digest(items), "reviews_blob": digest(reviews)})
             agent, blobs = agent.model_copy(update={"catalog": catalog}), [items, reviews]
-        if agent.knowledge and self.passages:
-            blobs.append(pack_passages(self.passages))
+        if agent.knowledge and self.sections:
+            blobs.append(pack_sections(self.sections))
             knowledge = agent.knowledge.model_copy(update={"passages_blob": digest(blobs[-1])})
             agent = agent.model_copy(update={"knowledge": knowledge})
         return agent, blobs

@@ -12,7 +12,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import ITEMS_IN_USE, Bundle, SharedItems
 from kibitz.shared.agents.catalog import CatalogItem, Review, unpack_items, unpack_reviews
-from kibitz.shared.agents.knowledge import Passage, unpack_passages
+from kibitz.shared.agents.knowledge import Section, unpack_sections
 from kibitz.shared.platform.errors import NotFoundError
 
 _VERSIONS_KEPT = 512
@@ -53,11 +53,11 @@ class AgentDirectory:
             return []
         return await asyncio.to_thread(unpack_reviews, await self._blob(agent.catalog.reviews_blob))
 
-    async def passages(self, agent: Agent) -> list[Passage]:
+    async def sections(self, agent: Agent) -> list[Section]:
         """Those of the manifest's documents."""
         if not (agent.knowledge and agent.knowledge.passages_blob):
             return []
-        return await asyncio.to_thread(unpack_passages, await self._blob(agent.knowledge.passages_blob))
+        return await asyncio.to_thread(unpack_sections, await self._blob(agent.knowledge.passages_blob))
 
     async def bundle(self, agent: Agent) -> Bundle:
         return Bundle(agent, await self.items(agent), await self.reviews(agent))

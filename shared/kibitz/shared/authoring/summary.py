@@ -16,8 +16,8 @@ def summarise(bundle: Bundle) -> Iterator[str]:
     if agent.catalog:
         yield from _catalog_lines(agent.catalog, bundle.items, bundle.reviews)
     if agent.knowledge:
-        documents = dict.fromkeys(passage.source for passage in bundle.passages)
-        yield f"knowledge: {len(bundle.passages):,} passages" + (f", from {listing(documents, 5)}" if documents else "")
+        documents = dict.fromkeys(passage.source for passage in bundle.sections)
+        yield f"knowledge: {len(bundle.sections):,} passages" + (f", from {listing(documents, 5)}" if documents else "")
     if toolkit := agent.tools:
         named = [*(each.name for each in toolkit.functions), *(each.name for each in toolkit.plugins), *toolkit.mcp]
         yield from [f"tools: {listing(named)}"] if named else []

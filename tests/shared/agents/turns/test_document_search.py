@@ -7,7 +7,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Citation, TurnOptions
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult, QueryResult
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
-from kibitz.shared.agents.turns.documents import DocumentSearch
+from kibitz.shared.agents.turns.documents import DocumentSearch, Found
 from kibitz.shared.platform.errors import UnavailableError
 
 PLAIN, LIBRARIAN = Agent(name="plain"), Agent(name="librarian", knowledge=KnowledgeSpec())
@@ -36,13 +36,13 @@ async def test_a_passage_that_two_questions_find_has_one_number():
     documents = knowledge.searched_by(LIBRARIAN)
     first = await documents.search("When?")
     knowledge.passages = [RETURNS, SHIPPING]
-    assert (first, await documents.search("And back?"), await documents.search("Back?", 0.4)) == ([1], [2, 1], [2])
+    assert (first.numbers, (await documents.search("And back?")).numbers) == ([1], [2, 1])
     assert [each.title for each in documents.passages] == ["Shipping", "Returns"]
 
 
 async def test_many_queries_are_one_call_for_the_uploads_and_one_for_the_documents():
     knowledge = Knowledge([SHIPPING])
-    assert await knowledge.searched_by(LIBRARIAN, [REPORT]).search_all(["When?", "Where?"]) == [[1], [1]]
+    assert await knowledge.searched_by(LIBRARIAN, [REPORT]).search_all(["When?", "Where?"]) == [Found([1], [])] * 2
     assert [(each.queries, len(each.files)) for each in knowledge.requests] == [
         (["When?", "Where?"], 1),
         (["When?", "Where?"], 0),
@@ -51,7 +51,10 @@ async def test_many_queries_are_one_call_for_the_uploads_and_one_for_the_documen
 
 async def test_documents_that_cannot_be_searched_cost_only_a_notice():
     documents = Knowledge(UnavailableError("Down.")).searched_by(LIBRARIAN)
-    assert (await documents.search("Hi"), documents.notices) == ([], ["The documents could not be searched. Down."])
+    assert (await documents.search("Hi"), documents.notices) == (
+        Found([], []),
+        ["The documents could not be searched. Down."],
+    )
 
 
 async def test_uploaded_documents_are_searched_and_images_are_not():

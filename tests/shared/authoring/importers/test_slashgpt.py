@@ -32,10 +32,10 @@ def test_a_named_store_says_how_to_fill_it_and_is_filled_so(load_yaml, tmp_path)
     manifest = "embeddings: {db_type: pinecone, api_key: KEY, name: notes-7f3a}"
     store = tmp_path / "knowledge" / "notes-7f3a"
     empty = load_yaml(manifest)
-    assert (empty.passages, store in empty.files) == ([], True)
+    assert (empty.sections, store in empty.files) == ([], True)
     assert empty.warnings[0].endswith(f"put its documents in {store}.")
 
     store.mkdir(parents=True)
     (store / "a.txt").write_text("One.")
     filled = load_yaml(manifest)
-    assert (len(filled.passages), filled.warnings) == (1, [])
+    assert (len(filled.sections), filled.warnings) == (1, [])

@@ -14,7 +14,7 @@ def test_a_folder_gives_its_documents_and_is_watched(load_yaml, tmp_path):
     for name, content in files.items():
         (docs / name).write_bytes(content)
     bundle = load_yaml("knowledge: [docs, docs/a.md]")
-    assert [(passage.source, passage.text) for passage in bundle.passages] == [("a.md", "One."), ("more/b.txt", "Two.")]
+    assert [(passage.source, passage.text) for passage in bundle.sections] == [("a.md", "One."), ("more/b.txt", "Two.")]
     assert {docs, docs / "more", docs / "a.md"} <= set(bundle.files)
     assert "left out: e.png" in bundle.warnings[0]
     assert "f.pdf: it has no text" in bundle.warnings[1]

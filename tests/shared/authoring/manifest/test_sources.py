@@ -49,7 +49,7 @@ def test_a_download_stops_at_the_limit(url):
 
 def test_a_document_from_a_url_is_cited_without_its_secret(load_yaml, url):
     bundle = load_yaml(f"knowledge: {url}/export?key=s3cret\ncatalog: [{{name: Tea}}]")
-    assert (bundle.passages[0].source, bundle.refresh_seconds) == (f"{url}/export", 3600)
+    assert (bundle.sections[0].source, bundle.refresh_seconds) == (f"{url}/export", 3600)
 
 
 def test_a_failed_load_names_the_files_that_could_mend_it(load_yaml, tmp_path):

@@ -286,16 +286,18 @@ class Block(_message.Message):
     def __init__(self, tag: _Optional[str] = ..., attributes: _Optional[_Mapping[str, str]] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Citation(_message.Message):
-    __slots__ = ("number", "title", "source", "text")
+    __slots__ = ("number", "title", "source", "text", "link")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    LINK_FIELD_NUMBER: _ClassVar[int]
     number: int
     title: str
     source: str
     text: str
-    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+    link: str
+    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., link: _Optional[str] = ...) -> None: ...
 
 class Usage(_message.Message):
     __slots__ = ("model_calls", "input_tokens", "output_tokens")

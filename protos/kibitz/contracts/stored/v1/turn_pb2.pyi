@@ -67,18 +67,22 @@ class Failure(_message.Message):
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
 
 class Citation(_message.Message):
-    __slots__ = ("number", "title", "source", "text", "score")
+    __slots__ = ("number", "title", "source", "text", "score", "link", "position")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
+    LINK_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
     number: int
     title: str
     source: str
     text: str
     score: float
-    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ...) -> None: ...
+    link: str
+    position: int
+    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., link: _Optional[str] = ..., position: _Optional[int] = ...) -> None: ...
 
 class Gesture(_message.Message):
     __slots__ = ("accept_item", "reject_item", "more", "remove", "switch_agent", "reset", "show_basket", "set_line", "shown_with")

@@ -2,10 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
-from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest
+from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, QueryResult
 from kibitz.contracts.v1.knowledge_rpc import KnowledgeClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
@@ -17,6 +18,14 @@ _PASSAGES_PER_SEARCH = 4
 _NOT_SEARCHED = "Some documents could not be searched just now, so this reply may miss what they say."
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
 _RETRY_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Found:
+    numbers: list[int]
+    """Of the passages that bear on a query, best first."""
+    answers: list[int]
+    """Of those that are likely enough to answer it to be shown with no model."""
 
 
 class DocumentSearch:
@@ -32,39 +41,47 @@ class DocumentSearch:
         self._uploads = [file for file in context.uploads if not is_image(file)]
         self._attached = [file for file in self._uploads if file in context.options.attachments]
 
-    async def search(self, query: str, least_score: float = 0) -> list[int]:
-        """The numbers of the passages that bear on the query, with those of the person's own files first."""
-        return (await self.search_all([query], least_score))[0]
+    async def search(self, query: str) -> Found:
+        return (await self.search_all([query]))[0]
 
-    async def search_all(self, queries: Sequence[str], least_score: float = 0) -> list[list[int]]:
-        """The same for each query, with one call for the uploads and one for the agent's documents."""
+    async def search_all(self, queries: Sequence[str]) -> list[Found]:
+        """With one call for the uploads and one for the agent's documents. The person's own files come first."""
         scopes = [*([self._uploads] if self._uploads else []), *([[]] if self._agent.knowledge else [])]
         by_scope = await asyncio.gather(*(self._search(queries, files) for files in scopes if queries))
-        by_query = ([passage for found in by_scope for passage in found[at]] for at in range(len(queries)))
-        return [list(dict.fromkeys(self._numbered(it) for it in each if it.score >= least_score)) for each in by_query]
+        return [self._found([results[at] for results in by_scope]) for at in range(len(queries))]
 
-    async def _search(self, queries: Sequence[str], files: Sequence[File]) -> list[Sequence[Citation]]:
+    def _found(self, results: Sequence[QueryResult]) -> Found:
+        numbers = [self._numbered(passage) for result in results for passage in result.passages]
+        answers = next((result.passages[: result.answers] for result in results if result.answers), ())
+        return Found(list(dict.fromkeys(numbers)), [self._numbered(passage) for passage in answers])
+
+    async def _search(self, queries: Sequence[str], files: Sequence[File]) -> Sequence[QueryResult]:
         try:
             found = await self._consult(queries, files)
             attached = {file.name for file in self._attached if files}
-            missed = [bool(attached) and attached.isdisjoint(it.source for it in each) for each in found]
+            missed = [bool(attached) and attached.isdisjoint(it.source for it in each.passages) for each in found]
             if not any(missed):
                 return found
             # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
             (opening,) = await self._consult([""], self._attached)
-            return [[*opening, *each] if is_missed else each for each, is_missed in zip(found, missed, strict=True)]
+            return [
+                QueryResult(passages=[*opening.passages, *each.passages], answers=opening.answers)
+                if is_missed
+                else each
+                for each, is_missed in zip(found, missed, strict=True)
+            ]
         except KibitzError as error:
             self.notices.append(f"The documents could not be searched. {error}")
             self.personal_notices.append(_NOT_SEARCHED)
-            return [[] for _ in queries]
+            return [QueryResult() for _ in queries]
 
-    async def _consult(self, queries: Sequence[str], files: Sequence[File]) -> list[Sequence[Citation]]:
+    async def _consult(self, queries: Sequence[str], files: Sequence[File]) -> Sequence[QueryResult]:
         request = ConsultRequest(agent=self._context.agent, queries=queries, limit=_PASSAGES_PER_SEARCH, files=files)
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
         if "code" not in self._agent.enabled_tags:
             self.personal_notices += [found.unread[file.id] for file in self._attached if file.id in found.unread]
-        return [each.passages for each in found.results]
+        return found.results
 
     def _numbered(self, passage: Citation) -> int:
         for known in self.passages:

@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from kibitz.shared.agents.bundle import Bundle, UnreadDocument
-from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.hints import listing
 from kibitz.shared.authoring.importers import slashgpt
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
 from kibitz.shared.authoring.manifest.keys import Manifest
 from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown_path
 from kibitz.shared.formats.documents.document import MAX_BYTES, NoTextError
-from kibitz.shared.formats.documents.passages import read_passages
 from kibitz.shared.formats.documents.read import SUFFIXES
+from kibitz.shared.formats.documents.sections import read_sections
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -27,10 +27,10 @@ def with_documents(bundle: Bundle, manifest: Manifest, config: ConfigFile, sourc
     references = list(manifest.knowledge.documents if manifest.knowledge else ())
     if manifest.embeddings and (store := slashgpt.store_folder(manifest.embeddings, config, sources, bundle.warnings)):
         references.append(store)
-    passages: dict[Passage, None] = {}
+    passages: dict[Section, None] = {}
     where, unread = config.where(("knowledge",)), []
     for reference in references:
-        found: Iterable[Passage]
+        found: Iterable[Section]
         if manifest.catalog and manifest.catalog.is_remote and is_url(reference):
             found, failure = _tolerated(reference, manifest, sources, bundle.warnings)
             unread += [failure] if failure else []
@@ -41,12 +41,12 @@ def with_documents(bundle: Bundle, manifest: Manifest, config: ConfigFile, sourc
             if len(passages) > MAX_PASSAGES:
                 raise InvalidInputError(f"{where}: the documents make more than {MAX_PASSAGES:,} passages.")
     bundle.warnings.extend(each.cause for each in unread)
-    return replace(bundle, passages=list(passages), unread=unread)
+    return replace(bundle, sections=list(passages), unread=unread)
 
 
 def _tolerated(
     url: str, manifest: Manifest, sources: SourceFiles, warnings: list[str]
-) -> tuple[list[Passage], UnreadDocument | None]:
+) -> tuple[list[Section], UnreadDocument | None]:
     # Slow to import, and most documents are files.
     from kibitz.shared.authoring.manifest.shop_source import read_shop_page
     from kibitz.shared.authoring.shops.client import MissingError
@@ -64,7 +64,7 @@ def _tolerated(
         return [], UnreadDocument(source_of(url), f"{error} Any text that it gave before stays in use.")
 
 
-def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: list[str]) -> Iterator[Passage]:
+def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: list[str]) -> Iterator[Section]:
     folder = None if is_url(reference) else sources.find(reference)
     if folder is None or not folder.is_dir():
         file = sources.read(reference, where, MAX_BYTES)
@@ -86,8 +86,8 @@ def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: lis
                 warnings.append(str(error))
 
 
-def _read(file: InputFile, source: str, warnings: list[str]) -> list[Passage]:
-    passages, own = read_passages(file.name, file.content, source)
+def _read(file: InputFile, source: str, warnings: list[str]) -> list[Section]:
+    passages, own = read_sections(file.name, file.content, source)
     warnings += own
     return passages
 

@@ -2,11 +2,11 @@
 
 import time
 
-from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.manifest.sources import SyncState, run_blocking
 from kibitz.shared.authoring.shops.client import ShopClient, ShopError
 from kibitz.shared.authoring.shops.listing import Listing
-from kibitz.shared.authoring.shops.pages import page_passages
+from kibitz.shared.authoring.shops.pages import page_sections
 from kibitz.shared.authoring.shops.platforms import PLATFORMS
 
 
@@ -19,10 +19,10 @@ def read_shop(platform: str, url: str, state: SyncState) -> Listing:
         raise
 
 
-def read_shop_page(url: str, shop_url: str, refresh_seconds: float, state: SyncState) -> list[Passage]:
+def read_shop_page(url: str, shop_url: str, refresh_seconds: float, state: SyncState) -> list[Section]:
     """Products are read far more often than pages need to be."""
     page = state.pages.get(url)
     if page is None or time.monotonic() - page[0] >= refresh_seconds:
         fetched = run_blocking(ShopClient(shop_url, is_patient=False).get(url))
-        page = state.pages[url] = time.monotonic(), page_passages(url, fetched)
+        page = state.pages[url] = time.monotonic(), page_sections(url, fetched)
     return page[1]

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kibitz.shared.agents.knowledge import Passage
+from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.formats.files import InputFile
 from kibitz.shared.formats.tables.table import MAX_BYTES
@@ -44,7 +44,7 @@ class SyncState:
     reads_shop: bool = False
     wait_seconds: float = 0
     """For how long the shop has asked to be left alone."""
-    pages: dict[str, tuple[float, list[Passage]]] = field(default_factory=dict)
+    pages: dict[str, tuple[float, list[Section]]] = field(default_factory=dict)
     """The shop's own, by URL, each with the time at which it was read."""
     listing: "Listing | None" = None
     """Products that were just read, which the next load takes."""

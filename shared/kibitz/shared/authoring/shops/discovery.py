@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from kibitz.shared.authoring.shops.client import LockedError, NotThereError, PassingError, ShopClient
 from kibitz.shared.authoring.shops.listing import Platform
-from kibitz.shared.authoring.shops.pages import WebPage, is_html, page_passages
+from kibitz.shared.authoring.shops.pages import WebPage, is_html, page_sections
 from kibitz.shared.authoring.shops.platforms import PLATFORMS
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.web.urls import origin, shown
@@ -81,7 +81,7 @@ async def _describe(platform: Platform, client: ShopClient) -> FoundShop:
     for url in list(dict.fromkeys(own))[:MAX_PAGES]:
         try:
             fetched = await client.get(url)
-            if (page := WebPage(fetched)).is_document and page_passages(url, fetched):
+            if (page := WebPage(fetched)).is_document and page_sections(url, fetched):
                 pages.append(url)
                 links += page.links()
         except InvalidInputError as error:

@@ -6,8 +6,8 @@ from urllib.parse import urldefrag, urljoin, urlsplit
 
 from lxml import etree, html
 
-from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.formats.documents.passages import read_passages
+from kibitz.shared.agents.knowledge import Section
+from kibitz.shared.formats.documents.sections import read_sections
 from kibitz.shared.web.fetch import Fetched
 from kibitz.shared.web.urls import shown
 
@@ -60,6 +60,6 @@ def source_of(url: str) -> str:
     return shown(url) + (f"?{query}" if _WORDPRESS_PAGE.fullmatch(query) else "")
 
 
-def page_passages(url: str, fetched: Fetched) -> list[Passage]:
+def page_sections(url: str, fetched: Fetched) -> list[Section]:
     content = WebPage(fetched).content() if is_html(fetched) else fetched.content
-    return read_passages(shown(url), content, source_of(url))[0]
+    return read_sections(shown(url), content, source_of(url))[0]

@@ -15,7 +15,7 @@ class NoTextError(InvalidInputError):
 
 
 @dataclass(frozen=True)
-class Section:
+class Chapter:
     heading: str
     """With the headings above it, or else a page number."""
     paragraphs: list[str]
@@ -24,7 +24,7 @@ class Section:
 @dataclass(frozen=True)
 class Document:
     title: str
-    sections: list[Section]
+    sections: list[Chapter]
     has_hidden_text: bool = False
     """Some text was left out, because a reader would not see it."""
 
@@ -37,7 +37,7 @@ class Outline:
         self._characters = 0
         self._title = ""
         self._headings: dict[int, str] = {}
-        self._sections: list[Section] = []
+        self._sections: list[Chapter] = []
         self._is_new_section = True
 
     def heading(self, level: int, text: str) -> None:
@@ -51,7 +51,7 @@ class Outline:
 
     def paragraph(self, text: str) -> None:
         if self._is_new_section:
-            self._sections.append(Section(" > ".join(self._headings.values()), []))
+            self._sections.append(Chapter(" > ".join(self._headings.values()), []))
             self._is_new_section = False
             self._characters += len(self._sections[-1].heading)
         self._sections[-1].paragraphs.append(text)

@@ -7,7 +7,7 @@ import time
 
 import pypdf
 
-from kibitz.shared.formats.documents.document import MAX_PAGES, Document, Section
+from kibitz.shared.formats.documents.document import MAX_PAGES, Chapter, Document
 from kibitz.shared.platform.errors import InvalidInputError
 
 READING_SECONDS = 120
@@ -33,6 +33,6 @@ def read_pdf(name: str, content: bytes) -> Document:
         if time.thread_time() > deadline:
             raise InvalidInputError(f"{name}: it takes more than {READING_SECONDS} seconds to read. Split it.")
         text = _WRAPPED_LINE.sub(" ", page.extract_text().translate(_LIGATURES))
-        sections.append(Section(f"p. {number}", text.splitlines()))
+        sections.append(Chapter(f"p. {number}", text.splitlines()))
     # The title that a PDF states is too often that of the template it was made from.
     return Document("", sections)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from kibitz.shared.formats.documents.document import MAX_BYTES, Document, Section, check_length
+from kibitz.shared.formats.documents.document import MAX_BYTES, Chapter, Document, check_length
 from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -50,4 +50,4 @@ def _read_text(name: str, text: str) -> Document:
         return read_markdown(text, name=name)
     if name.lower().endswith(_HTML_SUFFIXES) or _PAGE_START.match(text):
         return read_html(text, name=name)
-    return Document("", [Section("", text.split("\n\n"))])
+    return Document("", [Chapter("", text.split("\n\n"))])

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Iterator
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from kibitz.shared.agents.knowledge import Passage
-from kibitz.shared.formats.documents.document import NoTextError, Section, check_length
+from kibitz.shared.agents.knowledge import Section
+from kibitz.shared.formats.documents.document import Chapter, NoTextError, check_length
 from kibitz.shared.formats.documents.read import read_document
 from kibitz.shared.language.text import sentences
 from kibitz.shared.platform.errors import InvalidInputError
@@ -20,13 +20,13 @@ _WORDS = re.compile(rf"\S.{{0,{PASSAGE_CHARACTERS - 1}}}(?!\S)|\S{{{PASSAGE_CHAR
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
-def read_passages(name: str, content: bytes, source: str) -> tuple[list[Passage], list[str]]:
+def read_sections(name: str, content: bytes, source: str, *, link: str = "") -> tuple[list[Section], list[str]]:
     """The passages, and warnings. Errors and warnings speak of `name`, and citations of `source`."""
     document = read_document(name, content)
     check_length(name, sum(len(text) for section in document.sections for text in section.paragraphs))
     title = document.title or unquote(PurePosixPath(source).stem).replace("_", " ")
-    sections = document.sections or [Section("", [document.title])]
-    passages = [Passage(_title(title, section), source, text) for section in sections for text in _texts(section)]
+    sections = document.sections or [Chapter("", [document.title])]
+    passages = [Section(_title(title, section), source, text, link) for section in sections for text in _texts(section)]
     if not passages:
         raise NoTextError(f"{name}: it has no text. A scan needs text recognition (OCR) first.")
     return passages, [f"{name}: text that it hides from its readers is left out."] * document.has_hidden_text
@@ -40,12 +40,12 @@ async def naming_the_file(name: str, reading: Awaitable[Result]) -> Result:
         raise InvalidInputError(f"{name}: it {error} to read. Split it.") from None
 
 
-def _title(title: str, section: Section) -> str:
+def _title(title: str, section: Chapter) -> str:
     parts = (_INVISIBLE.sub("", part)[:_TITLE_CHARACTERS] for part in (title, section.heading) if part)
     return " > ".join(parts)
 
 
-def _texts(section: Section) -> Iterator[str]:
+def _texts(section: Chapter) -> Iterator[str]:
     text = ""
     for joint, piece in _pieces(section):
         if text and len(text) + len(piece) >= PASSAGE_CHARACTERS:
@@ -56,7 +56,7 @@ def _texts(section: Section) -> Iterator[str]:
         yield text
 
 
-def _pieces(section: Section) -> Iterator[tuple[str, str]]:
+def _pieces(section: Chapter) -> Iterator[tuple[str, str]]:
     """Paragraphs; or the sentences of a long one; or runs of its words. Each comes with the space before it."""
     for written in section.paragraphs:
         paragraph = _INVISIBLE.sub("", written).strip()

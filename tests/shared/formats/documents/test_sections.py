@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.shared.formats.documents.passages import PASSAGE_CHARACTERS, read_passages
+from kibitz.shared.formats.documents.sections import PASSAGE_CHARACTERS, read_sections
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.documents import pdf, word
 
@@ -46,7 +46,7 @@ TWO_PAGES = pdf(["Returns are taken within", "thirty days at the café."], ["No 
 
 
 def read(name, content):
-    return [(passage.title, passage.text) for passage in read_passages(name, content, name)[0]]
+    return [(passage.title, passage.text) for passage in read_sections(name, content, name)[0]]
 
 
 @pytest.mark.parametrize("name", SAME_DOCUMENT)
@@ -114,5 +114,5 @@ def test_cutting_loses_nothing_and_keeps_passages_short(pieces):
 
 
 def test_front_matter_may_have_stray_spaces():
-    (passage,), _ = read_passages("a.md", b"\n--- \ntitle: Hours \n--- \nWe open at nine.", "a.md")
+    (passage,), _ = read_sections("a.md", b"\n--- \ntitle: Hours \n--- \nWe open at nine.", "a.md")
     assert (passage.title, passage.text) == ("Hours", "We open at nine.")
