@@ -32,7 +32,18 @@ def _ids(value: object) -> object:
     return [_id(entry) for entry in _entries(value)] if isinstance(value, str) else value
 
 
+def _ids_or_names(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    named: list[int | str] = []
+    for entry in filter(None, (each.strip(" \t\r[]\"'") for each in re.split(r"[,;\n]", value))):
+        parts = _entries(entry)
+        named += map(_id, parts) if all(map(_ID.fullmatch, parts)) else [entry]
+    return named
+
+
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_ids)]
+IdsOrNames = Annotated[frozenset[int | str], NoDecode, BeforeValidator(_ids_or_names)]
 
 
 class DiscordSettings(EnvironmentSettings):
@@ -46,6 +57,8 @@ class DiscordSettings(EnvironmentSettings):
 
     agents: Annotated[dict[int | str, str], NoDecode] = Field(default_factory=dict)
     listen: Ids = frozenset()
+    help_channels: IdsOrNames = frozenset()
+    staff: IdsOrNames = frozenset()
 
     allowed_users: Ids = frozenset()
     allowed_channels: Ids = frozenset()
