@@ -37,7 +37,7 @@ async def read_page(
     name = "page.html" if page.media_type.endswith("html") else urlsplit(page.url).path.rpartition("/")[2] or "page"
     is_other_encoding = page.media_type.startswith("text/") and page.encoding != "utf-8"
     document = read_document(name, page.text.encode() if is_other_encoding else page.content)
-    parts = [document.title, *(part for each in document.sections for part in (each.heading, *each.paragraphs))]
+    parts = [document.title, *(part for each in document.sections for part in (each.heading, *each.blocks))]
     text, end = "\n\n".join(filter(None, parts)), start + options.characters
     if not text.strip():
         raise ToolError("The page has no text. It may need a browser to run its scripts.")

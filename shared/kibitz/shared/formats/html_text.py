@@ -1,8 +1,8 @@
-"""The text of HTML, block by block. Documents and a catalog's cells are both read with it."""
+"""Parses HTML within a limit, and reads a catalog's cell as plain text, block by block."""
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -13,9 +13,20 @@ MAX_TOTAL_DEPTH = 500_000_000
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 NOT_CONTENT = {"script", "style", "template", "noscript", "nav", "svg", "select", "iframe"}
 
-_BLOCKS = {"p", "div", "br", "hr", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "title", "body", "main"}
-_BLOCKS |= {"section", "article", "aside", "header", "footer", "figure", "figcaption", "caption", "summary", "address"}
-_BLOCKS |= set(HEADING_LEVELS)
+BLOCK_TAGS = {"p", "div", "br", "hr", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "title", "body", "main"}
+BLOCK_TAGS |= {
+    "section",
+    "article",
+    "aside",
+    "header",
+    "footer",
+    "figure",
+    "figcaption",
+    "caption",
+    "summary",
+    "address",
+}
+BLOCK_TAGS |= set(HEADING_LEVELS)
 # A browser breaks the line at these even if nothing is open, and lxml skips them.
 _BREAKING_END_TAG = re.compile(r"</(?:p|br)>", re.IGNORECASE)
 _CHUNK_BYTES = 2**14
@@ -28,29 +39,32 @@ class TextBlock(NamedTuple):
     """One, or one for each cell of a row. White space inside it is as it was written."""
 
 
-def text_blocks(name: str, page: str, *, with_addresses: bool) -> list[TextBlock]:
-    """`with_addresses` puts each link's address after its text."""
-    collector = _BlockCollector(with_addresses)
-    parser = etree.HTMLParser(target=collector, encoding="utf-8", huge_tree=True)
+def text_blocks(name: str, page: str) -> list[TextBlock]:
+    collector = _BlockCollector()
+    parse_html(name, page, collector)
+    return collector.blocks
+
+
+def parse_html(name: str, page: str, target: Any) -> None:
+    """Feeds a target of lxml's parser, which must keep count of its `depth`."""
+    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
     content = _BREAKING_END_TAG.sub(r"\g<0><br>", page).encode(errors="ignore")
     total_depth = 0
     # In chunks, so that a refusal stops the parser and other threads get to run.
     for start in range(0, len(content) + 1, _CHUNK_BYTES):
         parser.feed(chunk := content[start : start + _CHUNK_BYTES])
-        total_depth += collector.depth * chunk.count(b"<")
+        total_depth += target.depth * chunk.count(b"<")
         if total_depth > MAX_TOTAL_DEPTH:
             raise InvalidInputError(f"{name}: its HTML is nested too deeply for its length. Close its tags.")
-    blocks: list[TextBlock] = parser.close()
-    return blocks
+    parser.close()
 
 
 class _BlockCollector:
     """A target for lxml's parser, which ends every element that it starts. Its own tree would drop deep text."""
 
-    def __init__(self, with_addresses: bool) -> None:
-        self._with_addresses = with_addresses
-        self._blocks: list[TextBlock] = []
-        self._tag = self._link = ""
+    def __init__(self) -> None:
+        self.blocks: list[TextBlock] = []
+        self._tag = ""
         self._texts: list[list[str]] = [[]]
         self.depth = self._skipped_depth = 0
 
@@ -58,8 +72,6 @@ class _BlockCollector:
         self.depth += 1
         if self._skipped_depth or tag in NOT_CONTENT:
             self._skipped_depth += 1
-        elif tag == "a" and self._with_addresses:
-            self._link = attributes.get("href", "")
         elif tag in ("td", "th"):
             self._start_cell(tag)
         else:
@@ -74,23 +86,13 @@ class _BlockCollector:
         self.depth -= 1
         if self._skipped_depth:
             self._skipped_depth -= 1
-        elif tag == "a":
-            # "Fill in this form" is no answer without the address.
-            if self._link.startswith("http") and self._tag not in HEADING_LEVELS and not self._ends_with(self._link):
-                self.data(f" ({self._link})")
-            self._link = ""
         elif tag != "br":
             self._boundary(tag, "")
             if tag == "table":
-                self._blocks.append(TextBlock("table", []))
+                self.blocks.append(TextBlock("table", []))
 
-    def close(self) -> list[TextBlock]:
+    def close(self) -> None:
         self._start_block("")
-        return self._blocks
-
-    def _ends_with(self, text: str) -> bool:
-        """The parser gives text in pieces, of a character or more each."""
-        return "".join(self._texts[-1][-len(text) :]).endswith(text)
 
     def _start_cell(self, tag: str) -> None:
         if self._tag not in ("tr", "th"):
@@ -103,7 +105,7 @@ class _BlockCollector:
     def _boundary(self, tag: str, next_tag: str) -> None:
         if tag in ("table", "tr"):
             self._start_block("")
-        elif tag in _BLOCKS:
+        elif tag in BLOCK_TAGS:
             if self._tag in ("tr", "th") or (tag == "br" and self._tag in HEADING_LEVELS):
                 self.data("\n")
             else:
@@ -113,5 +115,5 @@ class _BlockCollector:
         if any(self._texts):
             texts = list(map("".join, self._texts))
             if any(map(str.strip, texts)):
-                self._blocks.append(TextBlock(self._tag, texts))
+                self.blocks.append(TextBlock(self._tag, texts))
         self._tag, self._texts = tag, [[]]

@@ -34,7 +34,7 @@ def table(*rows):
 
 
 def paragraphs(body):
-    return read_word("a.docx", with_body(body)).sections[0].paragraphs
+    return read_word("a.docx", with_body(body)).sections[0].blocks
 
 
 def test_styles_are_not_searched_for_each_paragraph(monkeypatch):
@@ -70,7 +70,7 @@ def test_text_that_repeats_counts_towards_the_limit(read):
 
 @pytest.mark.parametrize("tail", ["<a ", "<!--", "</", "<?", "<![x["])
 def test_a_tag_that_never_ends_is_dropped(tail):
-    assert read_html("<p>R&D" + tail * 500).sections[0].paragraphs == ["R&D"]
+    assert read_html("<p>R&D" + tail * 500).sections[0].blocks == ["R&D"]
 
 
 @pytest.mark.parametrize(("depth", "tail"), [(6000, b"</i>"), (5000, b"<body>"), (0, b"<b>")])
@@ -80,4 +80,4 @@ def test_nesting_has_a_limit(depth, tail):
 
 
 def test_a_long_list_whose_entries_are_never_closed_is_read():
-    assert read_html("<div><b>Tea</b>" * 10_000).sections[0].paragraphs == ["Tea"] * 10_000
+    assert read_html("<div><b>Tea</b>" * 10_000).sections[0].blocks == ["Tea"] * 10_000

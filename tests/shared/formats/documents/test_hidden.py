@@ -11,7 +11,7 @@ from kibitz.shared.formats.documents.word import read_word
 
 
 def text_of(document):
-    return " ".join(text for section in document.sections for text in section.paragraphs)
+    return " ".join(text for section in document.sections for text in section.blocks)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_what_a_reader_can_see_or_open_is_kept(page):
 
 def test_a_hidden_cell_leaves_the_others_under_their_headings():
     page = "<table><tr><th>Item<th hidden>Cost<th>Price<tr><td>Mug<td hidden>1<td>4<tr hidden><td>Pot<td>2<td>9</table>"
-    assert text_of(read_html(page)) == "Item: Mug; Price: 4"
+    assert text_of(read_html(page)) == "| Item | Price |\n| --- | --- |\n| Mug | 4 |"
 
 
 def test_what_word_hides_is_left_out():

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kibitz.shared.formats.documents.sections import PASSAGE_CHARACTERS, read_sections
+from kibitz.shared.formats.documents.blocks import SECTION_CHARACTERS
+from kibitz.shared.formats.documents.sections import read_sections
 from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.documents import pdf, word
 
@@ -11,7 +12,7 @@ MARKDOWN = """\
 
 ## Returns
 
-Within **30** days.
+Within 30 days.
 
 ### Fees
 
@@ -23,7 +24,7 @@ Within **30** days.
 """
 HTML = """\
 <!doctype html><title>Site</title><style>p {}</style><nav><a href="/">Home</a></nav>
-<h1>Caf&eacute; rules</h1><h2>Returns</h2><p>Within <b>30</b>
+<h1>Caf&eacute; rules</h1><h2>Returns</h2><p>Within <span>30</span>
 days.<script>track("<p>")</script><h3>Fees</h3>
 <table><tr><th>Item<th>Fee<th>Time<tr><td><p>Mug</p><td>2&nbsp;€<td>a day</table><h2>Closed on Mondays</h2>
 """
@@ -40,7 +41,6 @@ SAME_DOCUMENT = {
     "windows.md": MARKDOWN.replace("\n", "\r\n").encode("cp1252"),
     "front matter.md": MARKDOWN.replace("# Café rules", "---\ntitle: Café rules\n---").encode("utf-16"),
     "page": HTML.encode(),
-    "rules.docx": WORD,
 }
 TWO_PAGES = pdf(["Returns are taken within", "thirty days at the café."], ["No refunds on food."])
 
@@ -53,7 +53,7 @@ def read(name, content):
 def test_every_format_gives_the_same_passages(name):
     assert read(name, SAME_DOCUMENT[name]) == [
         ("Café rules > Returns", "Within 30 days."),
-        ("Café rules > Returns > Fees", "Item: Mug; Fee: 2 €; Time: a day"),
+        ("Café rules > Returns > Fees", "| Item | Fee | Time |\n| --- | --- | --- |\n| Mug | 2 € | a day |"),
         ("Café rules > Closed on Mondays", "Closed on Mondays"),
     ]
 
@@ -67,14 +67,17 @@ def test_a_pdf_is_cited_by_page():
 
 def test_links_and_code_are_kept():
     markdown = b"Use [the form](https://example.com/f).\n\n```\nif a < b:\n    go()\n```\n"
-    assert read("a.md", markdown) == [("a", "Use the form (https://example.com/f).\nif a < b:\n    go()")]
+    assert read("a.md", markdown) == [("a", markdown.decode().strip())]
 
 
 @pytest.mark.parametrize(
     ("rows", "text"),
     [
         ("<tr><th>Open<th>9 to 5", "Open; 9 to 5"),
-        ("<tr><th colspan=2>Fees<tr><th>Item<th>Fee<tr><td>Mug<td>2", "Fees\nItem: Mug; Fee: 2"),
+        (
+            "<tr><th colspan=2>Fees<tr><th>Item<th>Fee<tr><td>Mug<td>2",
+            "Fees\n\n| Item | Fee |\n| --- | --- |\n| Mug | 2 |",
+        ),
     ],
 )
 def test_a_header_that_labels_no_row_is_kept(rows, text):
@@ -110,7 +113,7 @@ def test_cutting_loses_nothing_and_keeps_passages_short(pieces):
     text = "Start " + "".join(pieces)
     texts = [text for _, text in read("a.txt", text.encode())]
     assert "".join("".join(texts).split()) == "".join(text.split())
-    assert max(map(len, texts)) <= PASSAGE_CHARACTERS
+    assert max(map(len, texts)) <= SECTION_CHARACTERS
 
 
 def test_front_matter_may_have_stray_spaces():

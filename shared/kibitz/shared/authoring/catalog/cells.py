@@ -32,7 +32,7 @@ def plain_text(text: str) -> str:
         return " ".join(text.split())
     if "<" in text and _KNOWN_TAG.search(text):
         # Exports write a line break as a backslash and an n, and reviewers write `price<quality` beside a `<br>`.
-        blocks = text_blocks("A cell", _LESS_THAN.sub("&lt;", text.replace("\\n", "\n")), with_addresses=False)
+        blocks = text_blocks("A cell", _LESS_THAN.sub("&lt;", text.replace("\\n", "\n")))
         text = "\n".join(" ".join(block.texts) for block in blocks)
     else:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

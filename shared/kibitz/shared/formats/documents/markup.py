@@ -1,46 +1,32 @@
 """HTML, and Markdown by way of HTML."""
 
-import re
-from itertools import pairwise
-
-from markdown_it import MarkdownIt
-
-from kibitz.shared.formats.documents.document import Document, Outline, check_length, table_row
+from kibitz.shared.formats.documents.document import Document, Outline
+from kibitz.shared.formats.documents.html.inline import absolute
+from kibitz.shared.formats.documents.html.main_content import main_content
+from kibitz.shared.formats.documents.html.tree import parse_tree
+from kibitz.shared.formats.documents.html.widgets import simplify
+from kibitz.shared.formats.documents.html.writer import Writer
+from kibitz.shared.formats.documents.markdown.render import render_markdown
 from kibitz.shared.formats.documents.visibility import without_hidden
-from kibitz.shared.formats.html_text import HEADING_LEVELS, TextBlock, text_blocks
-
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
-_STATED_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
 
 
-def read_html(text: str, stated_title: str = "", *, name: str = "The page") -> Document:
+def read_html(
+    text: str, stated_title: str = "", *, name: str = "The page", link: str = "", is_page: bool = True
+) -> Document:
+    """`link` is what relative links start from. HTML that is no page, but made from a file, has no menus to drop."""
     visible, has_hidden_text = without_hidden(text)
-    outline = Outline(name)
-    column_headings: list[str] = []
-    for (tag, written), following in pairwise([*text_blocks(name, visible, with_addresses=True), TextBlock("", [])]):
-        texts = [each.strip("\n") if tag == "pre" else " ".join(each.split()) for each in written]
-        if tag == "table" or (tag == "th" and len(texts) > len(column_headings)):
-            column_headings = texts
-            # A header with no row of its width below it, such as a table's title, is text in its own right.
-            if texts and not (following.tag in ("tr", "th") and len(following.texts) == len(texts)):
-                outline.paragraph(table_row([], texts))
-        elif tag == "title":
-            stated_title = stated_title or texts[0]
-        elif tag in HEADING_LEVELS:
-            outline.heading(HEADING_LEVELS[tag], texts[0])
-        else:
-            outline.paragraph(table_row(column_headings, texts) if tag in ("tr", "th") else texts[0])
-    return outline.document(stated_title, has_hidden_text)
+    root = parse_tree(name, visible)
+    page_title = next((each.text() for each in root.find("title")), "")
+    base = next((absolute(link, each.get("href")) for each in root.find("base")), "") or link
+    content = main_content(root, link) if is_page else root
+    simplify(content)
+    # Several top headings are chapters, and none of them is the title.
+    has_chapters = sum(each.tag == "h1" for each in content.descendants()) > 1
+    outline = Outline(name, (stated_title or page_title) * has_chapters)
+    Writer(name, base, outline).write(content)
+    return outline.document(stated_title or page_title, has_hidden_text)
 
 
-def read_markdown(text: str, *, name: str = "The page") -> Document:
-    title = None
-    if front := _FRONT_MATTER.match(text):
-        text, title = text[front.end() :], _STATED_TITLE.search(front[1])
-    markdown = MarkdownIt("commonmark").enable("table")
-    blocks = markdown.parse(text)
-    # Each use of a reference repeats its address.
-    attributes = (value for block in blocks for token in block.children or () for value in token.attrs.values())
-    check_length(name, sum(len(str(value)) for value in attributes))
-    markup = markdown.renderer.render(blocks, markdown.options, {})
-    return read_html(markup, title[1].strip("\"' ") if title else "", name=name)
+def read_markdown(text: str, *, name: str = "The page", link: str = "") -> Document:
+    markup, title = render_markdown(name, text)
+    return read_html(markup, title, name=name, link=link, is_page=False)

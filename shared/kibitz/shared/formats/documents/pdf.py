@@ -7,7 +7,8 @@ import time
 
 import pypdf
 
-from kibitz.shared.formats.documents.document import MAX_PAGES, Chapter, Document
+from kibitz.shared.formats.documents.document import MAX_PAGES, Document, DocumentSection
+from kibitz.shared.formats.documents.plain_text import prose
 from kibitz.shared.platform.errors import InvalidInputError
 
 READING_SECONDS = 120
@@ -33,6 +34,6 @@ def read_pdf(name: str, content: bytes) -> Document:
         if time.thread_time() > deadline:
             raise InvalidInputError(f"{name}: it takes more than {READING_SECONDS} seconds to read. Split it.")
         text = _WRAPPED_LINE.sub(" ", page.extract_text().translate(_LIGATURES))
-        sections.append(Chapter(f"p. {number}", text.splitlines()))
+        sections.append(DocumentSection(f"p. {number}", prose(text)))
     # The title that a PDF states is too often that of the template it was made from.
     return Document("", sections)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from kibitz.shared.formats.documents.document import MAX_BYTES, Chapter, Document, check_length
+from kibitz.shared.formats.documents.document import MAX_BYTES, Document, check_length
 from kibitz.shared.formats.files import decode
 from kibitz.shared.platform.errors import InvalidInputError
 
@@ -14,7 +14,7 @@ SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", ".pdf
 _PAGE_START = re.compile(r"\s*<(!doctype html|!--|\?xml|html|head|body|div|h1|p)\b", re.IGNORECASE)
 
 
-def read_document(name: str, content: bytes) -> Document:
+def read_document(name: str, content: bytes, *, link: str = "") -> Document:
     """Each format's library is imported when it is needed, since all are slow to import."""
     if len(content) > MAX_BYTES:
         raise InvalidInputError(f"{name}: it is larger than {MAX_BYTES // 2**20} MiB.")
@@ -30,7 +30,7 @@ def read_document(name: str, content: bytes) -> Document:
         raise InvalidInputError(f"{name}: this is an old or password-protected Office file. Save it as docx or PDF.")
     if name.lower().endswith((".pdf", ".docx")):
         raise InvalidInputError(f"{name}: it is not what its name says. It may be empty, or a sign-in page.")
-    return _read_text(name, decode(name, content).replace("\r\n", "\n").replace("\r", "\n"))
+    return _read_text(name, decode(name, content).replace("\r\n", "\n").replace("\r", "\n"), link)
 
 
 def _read_binary(read: Callable[[str, bytes], Document], name: str, content: bytes) -> Document:
@@ -42,12 +42,13 @@ def _read_binary(read: Callable[[str, bytes], Document], name: str, content: byt
         raise InvalidInputError(f"{name}: it is damaged or cut short ({error}).") from error
 
 
-def _read_text(name: str, text: str) -> Document:
+def _read_text(name: str, text: str, link: str) -> Document:
     from kibitz.shared.formats.documents.markup import read_html, read_markdown
+    from kibitz.shared.formats.documents.plain_text import read_plain_text
 
     check_length(name, len(text))
     if name.lower().endswith(_MARKDOWN_SUFFIXES):
-        return read_markdown(text, name=name)
+        return read_markdown(text, name=name, link=link)
     if name.lower().endswith(_HTML_SUFFIXES) or _PAGE_START.match(text):
-        return read_html(text, name=name)
-    return Document("", [Chapter("", text.split("\n\n"))])
+        return read_html(text, name=name, link=link)
+    return read_plain_text(text)

@@ -10,6 +10,7 @@ import docx
 from docx.oxml.ns import qn
 
 from kibitz.shared.formats.documents.document import MAX_UNPACKED_BYTES, Document, Outline, check_length, table_row
+from kibitz.shared.formats.documents.plain_text import prose
 from kibitz.shared.platform.errors import InvalidInputError
 
 # A file names these styles in English, whatever language Word shows.
@@ -79,10 +80,10 @@ class _BodyReader:
         for block in self._within(body, _PARAGRAPH, _TABLE):
             if block.tag == _TABLE:
                 for row in self._rows(block):
-                    outline.paragraph(row)
+                    outline.add(prose(row))
             elif text := self._text(block, is_hidden=False).strip():
                 if (level := self._styles.heading_levels.get(_property(block, "w:pPr", "w:pStyle"))) is None:
-                    outline.paragraph(text)
+                    outline.add(prose(text))
                 else:
                     outline.heading(level, text)
         return outline.document(has_hidden_text=self._has_hidden_text)

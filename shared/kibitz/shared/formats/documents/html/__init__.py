@@ -1,0 +1,1 @@
+"""HTML as Markdown: what a reader sees of the main content of a page."""

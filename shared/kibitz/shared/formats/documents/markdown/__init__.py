@@ -1,0 +1,1 @@
+"""Markdown, in the dialects of site generators, as HTML."""
