@@ -65,8 +65,8 @@ def chat(kind):
     return Move(chat=Move.Chat(kind=kind))
 
 
-def consult(*numbers, question=""):
-    return Move(consult=Move.Consult(question=question, passage_numbers=numbers))
+def consult(*numbers, question="", answers=1):
+    return Move(consult=Move.Consult(question=question, passage_numbers=numbers, answer_numbers=numbers[:answers]))
 
 
 def no_match(request=STATE, **shortfall):

@@ -24,5 +24,7 @@ def sources_line(numbers: Container[int], passages: Sequence[Citation], say: Phr
 
 
 def _source(passage: Citation) -> str:
+    if markdown.web_address(passage.link):
+        return f"[{passage.number}] {markdown.link(passage.title or passage.source, passage.link)}"
     title, source = markdown.plain(passage.title), markdown.plain(passage.source)
     return f"[{passage.number}] " + (f"{title} ({source})" if title and source not in title else title or source)

@@ -13,9 +13,9 @@ from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.citations import numbers_cited, sources_line
 from kibitz.response.front_end_tasks import FrontEndTaskService
-from kibitz.response.templates.general import quoted_numbers
 from kibitz.response.templates.moves import has_fixed_words, render_moves
 from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
+from kibitz.response.templates.sections import shown_numbers
 from kibitz.response.writer.model_writer import Clients, ModelWriter
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.per_version import PerVersion
@@ -77,7 +77,7 @@ class ResponseService(ResponseServicer):
 
 async def _templated(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pieces:
     yield ReplyPiece(text=render_moves(request.moves, request, agent, say))
-    if cited := sources_line(quoted_numbers(request.moves), request.passages, say):
+    if cited := sources_line(shown_numbers(request.moves, request, agent), request.passages, say):
         yield cited
 
 
@@ -98,8 +98,10 @@ def _capability_notices(
     """Tells the person that the reply lacked a model or could not see an image, and the owner how to fix that."""
     piece = ReplyPiece()
     images = list(filter(is_image, request.context.options.attachments))
-    is_unanswered = any(move.HasField("task") and not move.task.passage_numbers for move in request.moves)
-    if is_templated and (images or (is_unanswered and not agent.catalog)) and not model.available(agent):
+    is_unanswered = any(move.HasField("task") and not move.task.answer_numbers for move in request.moves)
+    # A help desk is whole without a model, and a question that it cannot answer is no fault of its set-up.
+    needs_model = (images or is_unanswered) and not agent.knowledge if agent.catalog is None else images
+    if is_templated and needs_model and not model.available(agent):
         piece.notices.append(_NO_MODEL)
     if is_templated:
         piece.personal_notices.extend(say("picture_unseen", name=file.name) for file in images)

@@ -141,7 +141,7 @@ async def test_after_a_fault_the_templates_leave_out_what_is_settled():
 async def test_a_part_that_the_model_skipped_is_added():
     passage = Citation(number=1, title="Parking", source="faq.md", text="Bicycles can stand in the yard.")
     shown, last = await checked("**Paper Crane** is $18.", OFFER, consult(1), passages=[passage])
-    assert shown.startswith("**Paper Crane** is $18.\n\nThis is the closest that I found: “Bicycles")
+    assert shown.startswith("**Paper Crane** is $18.\n\n**Parking:** Bicycles")
     assert shown.endswith("Sources: [1] Parking (faq.md)")
     assert [item.id for item in last.offered.items] == ["1"]
 

@@ -98,14 +98,6 @@ async def test_only_the_passages_that_were_cited_are_listed(server, model, agent
     assert "[2] Shipping: We ship on Mondays." in server.requests[0].prompt
 
 
-async def test_with_no_model_the_best_passage_is_quoted():
-    assert await reply(consult(1, 2), agent=LIBRARIAN, passages=[RETURNS, SHIPPING], text="Returns?") == (
-        "This is the closest that I found: “Bring it back within \\*30\\* days.” [1]"
-        "\n\nSources: [1] Returns (policy.md)"
-    )
-    assert (await reply(consult(), agent=LIBRARIAN, text="Returns?")).startswith("I don't know")
-
-
 async def test_a_catalog_agent_quotes_the_passage_when_its_model_is_down(server, model):
     server.answer = Error(401)
     *_, quote, sources = await pieces(consult(1), agent=SHOP, model=model, passages=[RETURNS], text="Returns?")

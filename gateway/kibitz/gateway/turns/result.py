@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1 import catalog_pb2, command_pb2, dialogue_state_pb2
 from kibitz.contracts.stored.v1.turn_pb2 import ACTION_CHAT, Intent, Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import Citation as StoredCitation
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.shared.agents.turns.basket import can_be_bought
 from kibitz.shared.agents.turns.commands import action_name, range_of, reader_name, verb_name
@@ -111,6 +112,7 @@ class Citation(BaseModel):
     title: str
     source: str
     text: str
+    link: str | None
 
 
 class Usage(BaseModel):
@@ -230,6 +232,12 @@ def _public_command(command: command_pb2.Command) -> Command:
     )
 
 
+def public_citation(cited: StoredCitation) -> Citation:
+    return Citation(
+        number=cited.number, title=cited.title, source=cited.source, text=cited.text, link=cited.link or None
+    )
+
+
 def trace_id_of(turn: turn_pb2.Turn) -> str:
     return turn.traceparent.split("-")[1] if turn.traceparent else ""
 
@@ -255,7 +263,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         quick_replies=list(outcome.quick_replies),
         blocks=[Block(tag=block.tag, attributes=dict(block.attributes), text=block.text) for block in outcome.blocks],
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
-        citations=[Citation.model_validate(passage, from_attributes=True) for passage in outcome.citations],
+        citations=[public_citation(citation) for citation in outcome.citations],
         notices=list(outcome.notices),
         personal_notices=list(outcome.personal_notices),
         usage=Usage.model_validate(outcome.usage, from_attributes=True),

@@ -10,10 +10,10 @@ from kibitz.response.checker.names import CatalogNames
 from kibitz.response.checker.paragraphs import ParagraphChecker
 from kibitz.response.checker.sources import ReplySources
 from kibitz.response.citations import numbers_cited, sources_line
-from kibitz.response.templates.general import quoted_numbers
 from kibitz.response.templates.moves import render_moves
 from kibitz.response.templates.offers import unconfirmed
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
+from kibitz.response.templates.sections import shown_numbers
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
 from kibitz.shared.language import markdown
@@ -113,7 +113,7 @@ class CheckedReply:
         written = [item for item in written if item not in templated]
         rest = render_moves(uncovered, self._request, self._agent, self._say)
         added = PARAGRAPH_BREAK.join(filter(None, [*self._caveats(written, uncovered, coverage), rest]))
-        self._cited = numbers_cited(self._shown) | quoted_numbers(uncovered)
+        self._cited = numbers_cited(self._shown) | shown_numbers(uncovered, self._request, self._agent)
         return ReplyPiece(
             text=last + (PARAGRAPH_BREAK if self._shown and added else "") + added,
             offered=Move.Offer(items=[*written, *templated]),

@@ -85,7 +85,7 @@ def _about_request(move: Move, request: ReplyRequest, catalog: CatalogSpec, say:
 
 def _tell(move: Move.Tell, request: ReplyRequest, catalog: CatalogSpec, say: Phrasebook) -> list[str]:
     """Skips a question that the items cannot answer if a document answers it."""
-    consulted = " ".join(each.consult.question for each in request.moves if each.consult.passage_numbers)
+    consulted = " ".join(each.consult.question for each in request.moves if each.consult.answer_numbers)
     answers = [
         it for it in move.answers if any(map(is_known, it.items)) or not (consulted and it.question.text in consulted)
     ]

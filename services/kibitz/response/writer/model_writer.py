@@ -16,10 +16,11 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.agents.turns.images import can_be_shown, with_vision_model
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
+from kibitz.shared.language.markdown import fenced
 from kibitz.shared.models.chat.client import REPLY_TOKENS, ModelClient
 from kibitz.shared.models.chat.messages import Finished, Image, Message, Text
 from kibitz.shared.models.markup import parser
-from kibitz.shared.models.markup.escaping import fenced, program
+from kibitz.shared.models.markup.escaping import program
 from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import ModelError
 

@@ -9,7 +9,8 @@ from kibitz.contracts.stored.v1.steps_pb2 import TagResult
 from kibitz.contracts.v1.code_exec_pb2 import RUN_STATUS_OK, RUN_STATUS_UNAVAILABLE, RunResult, RunStatus, SandboxFile
 from kibitz.contracts.v1.state_pb2 import PutFileRequest
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.shared.models.markup.escaping import escape, fenced, inline, program
+from kibitz.shared.language.markdown import fenced
+from kibitz.shared.models.markup.escaping import escape, inline, program
 from kibitz.shared.models.markup.parser import PROGRAM_LANGUAGES, Element, Text
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 from kibitz.shared.platform.storable import storable

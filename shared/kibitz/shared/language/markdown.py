@@ -1,16 +1,26 @@
 """Puts text from a catalog or a person into Markdown, where it must stay text."""
 
 import re
+from urllib.parse import quote as percent_encoded
 
 # Only what could become markup is escaped, so that most quotes are the same raw as rendered.
 _MARKUP = re.compile(r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|~(?=\S*~|.*\S~)|(?<=\])[(\[]|<(?=[\w/!?@#:])|&(?=#?\w+;)")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_NOT_IN_ADDRESS = re.compile(r"[\s<>()`\\|]")
+WEB_ADDRESS = r"https?://[^\s<>`]++"
+# `[1]`, `[1, 2]` or `[1][2]`, but not the index in `arr[2]` or `f()[2]`, and not a link's words.
+CITED = re.compile(r"(?<![A-Za-z0-9_\]\\])(?<!\(\))(?:\[[1-9]\d?(?:, ?[1-9]\d?){0,20}+\]){1,20}+(?!\()")
+_SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
 LONGEST_QUOTE = 320
 OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
 
 
+def without_controls(text: str) -> str:
+    return _CONTROL.sub("", text)
+
+
 def one_line(text: str) -> str:
-    return " ".join(_CONTROL.sub("", text).split())
+    return " ".join(without_controls(text).split())
 
 
 def clip(text: str, length: int) -> str:
@@ -20,7 +30,7 @@ def clip(text: str, length: int) -> str:
 
 
 def escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", _CONTROL.sub("", text))
+    return _MARKUP.sub(r"\\\g<0>", without_controls(text))
 
 
 def shortened(text: str, length: int) -> str:
@@ -38,6 +48,37 @@ def bold(text: str) -> str:
 
 def italic(text: str) -> str:
     return f"*{plain(text, 120)}*"
+
+
+def link(text: str, address: str) -> str:
+    """Only the words, unless the address is on the web."""
+    words = plain(text)
+    if not (address := web_address(address)):
+        return words
+    # Round ones need no backslash, which Discord would show.
+    return f"[{words.replace('[', '(').replace(']', ')')}]({address})"
+
+
+def web_address(address: str) -> str:
+    """Empty unless it is one. What would end it early in Markdown is percent-encoded."""
+    encoded = _NOT_IN_ADDRESS.sub(lambda found: percent_encoded(found[0]), without_controls(address))
+    return encoded if re.fullmatch(WEB_ADDRESS, encoded) else ""
+
+
+def fenced(text: str, language: str = "") -> str:
+    """With a fence that the text cannot close."""
+    marker = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{marker}{language}\n{text}\n{marker}"
+
+
+def numbers_of(citation: str) -> list[int]:
+    """Takes a match of `CITED`."""
+    return [int(number) for number in re.findall(r"\d+", citation)]
+
+
+def without_sources(reply: str) -> str:
+    """Without the list of sources that ends a reply which cites any."""
+    return _SOURCES_LINE.sub("", reply)
 
 
 def quote(text: str) -> str:

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kibitz.shared.agents.tags import SWITCH_OF
-from kibitz.shared.models.markup.escaping import escape, fenced, program
+from kibitz.shared.language.markdown import fenced
+from kibitz.shared.models.markup.escaping import escape, program
 from kibitz.shared.models.markup.parser import FENCE, Element, Opened, Parser, Text
 from kibitz.shared.models.markup.scanner import MAX_TAG_CHARACTERS
 from kibitz.tag_interpreter.output import Callout, Gap, MarkdownLayout

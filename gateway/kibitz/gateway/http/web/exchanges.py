@@ -1,6 +1,5 @@
 """A turn as the page shows it: the person's message and the reply."""
 
-import re
 import unicodedata
 from functools import partial
 from itertools import pairwise
@@ -13,16 +12,15 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.cards import BasketOnPage, Card, Pictures, basket_of, card_of
 from kibitz.gateway.http.web.rendering import render_markdown, render_offer, render_plain
 from kibitz.gateway.http.web.visitors import Visitor
-from kibitz.gateway.turns.result import Citation, Constraint, File, public_state
+from kibitz.gateway.turns.result import Citation, Constraint, File, public_citation, public_state
 from kibitz.shared.agents.turns.commands import unplaced_words
 from kibitz.shared.agents.turns.notices import notices_for
+from kibitz.shared.language.markdown import without_sources
 from kibitz.shared.language.text import fold
 from kibitz.shared.language.wordlists import in_any_language
 
 Status = Literal["pending", "replied", "cancelled", "failed"]
 
-# The page lists the sources itself, with their passages.
-_SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
 _YES_OR_NO = {*in_any_language("grammar.yes"), *in_any_language("grammar.no")}
 
 
@@ -92,7 +90,8 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     pictures = await _pictures(visitor, turn) if outcome.items or outcome.basket.lines else {}
     unplaced = unplaced_words(outcome.state)
     cards = [card_of(item, pictures, unplaced) for item in outcome.items if outcome.action == ACTION_RECOMMEND]
-    text = _SOURCES_LINE.sub("", outcome.text) if cited else outcome.text
+    # The page lists the sources itself.
+    text = without_sources(outcome.text) if cited else outcome.text
     names = [] if cited else [card.name for card in cards]
     rendering = partial(render_offer, text, names) if names else partial(render_markdown, text, cited)
     return Exchange(
@@ -107,7 +106,7 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
         quick_replies=list(outcome.quick_replies),
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),
-        citations=[Citation.model_validate(citation, from_attributes=True) for citation in outcome.citations],
+        citations=[public_citation(citation) for citation in outcome.citations],
         notices=notices_for(turn.outcome, owner=visitor.is_owner),
         understood=understood,
     )

@@ -12,9 +12,12 @@ from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.images import is_image
+from kibitz.shared.language.markdown import web_address
 from kibitz.shared.platform.errors import KibitzError
 
-_PASSAGES_PER_SEARCH = 4
+_SECTIONS = 15
+_SECTIONS_BESIDE_CATALOG = 5
+_SECTIONS_OF_UPLOADS = 6
 _NOT_SEARCHED = "Some documents could not be searched just now, so this reply may miss what they say."
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
 _RETRY_SECONDS = 1
@@ -76,7 +79,8 @@ class DocumentSearch:
             return [QueryResult() for _ in queries]
 
     async def _consult(self, queries: Sequence[str], files: Sequence[File]) -> Sequence[QueryResult]:
-        request = ConsultRequest(agent=self._context.agent, queries=queries, limit=_PASSAGES_PER_SEARCH, files=files)
+        limit = _SECTIONS_OF_UPLOADS if files else _SECTIONS_BESIDE_CATALOG if self._agent.catalog else _SECTIONS
+        request = ConsultRequest(agent=self._context.agent, queries=queries, limit=limit, files=files)
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
         if "code" not in self._agent.enabled_tags:
@@ -87,6 +91,8 @@ class DocumentSearch:
         for known in self.passages:
             if (known.source, known.text) == (passage.source, passage.text):
                 return known.number
+        # An older release kept no link, and a page's own address is the next best.
+        passage.link = web_address(passage.link or passage.source)
         self.passages.append(passage)
         passage.number = len(self.passages)
         return passage.number

@@ -15,12 +15,6 @@ def escape(text: str) -> str:
     return _TAG_START.sub("&lt;", text)
 
 
-def fenced(text: str, language: str = "") -> str:
-    """With a fence that the text cannot close."""
-    marker = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{marker}{language}\n{text}\n{marker}"
-
-
 def program(body: str) -> str:
     """Models indent the body of a tag, and often put a fence inside it too."""
     enclosed = _ENCLOSING_FENCE.match(body.rstrip())
