@@ -16,6 +16,7 @@ from pydantic import ValidationError
 from starlette.types import Message, Receive, Scope, Send
 
 from kibitz.gateway.http.errors import describe_invalid
+from kibitz.gateway.http.mcp import knowledge
 from kibitz.gateway.http.mcp.tool import ServedAgent, Tool
 from kibitz.gateway.http.mcp.ucp import tools as ucp
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError
@@ -23,7 +24,7 @@ from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.spans import extract_context, span
 
-TOOLS: list[Tool[Any]] = [*ucp.TOOLS]
+TOOLS: list[Tool[Any]] = [*ucp.TOOLS, knowledge.TOOL]
 
 _VERSION = version("kibitz")
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)

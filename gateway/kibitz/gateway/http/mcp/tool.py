@@ -11,6 +11,9 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 
+MAX_PAGE = 50
+MAX_QUERY_CHARACTERS = 2000
+
 Json = dict[str, Any]
 Arguments = TypeVar("Arguments", bound=BaseModel)
 

@@ -4,12 +4,11 @@ from typing import Annotated, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from kibitz.gateway.http.mcp.tool import MAX_PAGE, MAX_QUERY_CHARACTERS
 from kibitz.gateway.http.mcp.ucp.money import MAX_AMOUNT
 from kibitz.shared.platform.storable import storable
 
-MAX_PAGE = 50
 MAX_IDS = 50
-MAX_QUERY_CHARACTERS = 2000
 
 _Text = Annotated[str, Field(max_length=1000), AfterValidator(storable)]
 _Amount = Annotated[int, Field(ge=0, le=MAX_AMOUNT)]

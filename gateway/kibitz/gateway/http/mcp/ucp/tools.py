@@ -5,12 +5,12 @@ from typing import Any
 
 from kibitz.contracts.v1.retrieval_pb2 import LookUpProductsRequest, Product, ProductFilter, SearchProductsRequest
 from kibitz.contracts.v1.retrieval_rpc import RetrievalClient
-from kibitz.gateway.http.mcp.tool import Json, ServedAgent, Tool
+from kibitz.gateway.http.mcp.tool import MAX_PAGE, Json, ServedAgent, Tool
 from kibitz.gateway.http.mcp.ucp.envelope import LOOKUP, SEARCH, failure, message, response
 from kibitz.gateway.http.mcp.ucp.money import NO_CURRENCY, in_major_units
 from kibitz.gateway.http.mcp.ucp.products import options_of, product_json, remarks, selections
 from kibitz.gateway.http.mcp.ucp.queries import search_for
-from kibitz.gateway.http.mcp.ucp.requests import MAX_PAGE, Call, Detail, Filtered, Lookup, Search
+from kibitz.gateway.http.mcp.ucp.requests import Call, Detail, Filtered, Lookup, Search
 from kibitz.gateway.http.mcp.ucp.selection import effective_selection, having, options_with_signals
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.platform.storable import storable
