@@ -2,14 +2,18 @@
 
 import codecs
 import logging
+import re
 from dataclasses import dataclass
+from itertools import islice
 
 from bs4 import UnicodeDammit
+from chardet import detect
 
 from kibitz.shared.platform.errors import InvalidInputError
 
-# What editors and spreadsheets write for the languages that Kibitz speaks. A byte order mark overrules these.
-_USUAL_ENCODINGS = ["utf-8", "cp1252"]
+_ENCODINGS = ["utf-8", "cp1252", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp1251", "cp1253", "cp1255"]
+# Four bytes in a row beyond ASCII, or three of Shift-JIS's pairs.
+_OTHER_SCRIPT = re.compile(rb"(?<![\x30-\xff])[\x30-\xff]{0,99}?(?:[\x80-\xff]{4}|(?:[\x81-\x9f].){3})[\x30-\xff]*")
 
 # It warns of bytes that are not text, which the error says better.
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
@@ -22,15 +26,25 @@ class InputFile:
 
 
 def decode(name: str, content: bytes) -> str:
-    """Refuses any other encoding, which the library could only guess at."""
     if content in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # The library sees no mark in so short a file.
         return ""
-    read = UnicodeDammit(content, user_encodings=_USUAL_ENCODINGS)
+    encodings = ["utf-8", "cp1252" if content.isascii() else _legacy_encoding(content)]
+    read = UnicodeDammit(content, user_encodings=encodings)
     text = read.unicode_markup or ""
-    allowed = [read.detector.sniffed_encoding] if read.detector.sniffed_encoding else _USUAL_ENCODINGS
+    allowed = [read.detector.sniffed_encoding] if read.detector.sniffed_encoding else encodings
     is_exact = read.original_encoding in allowed and not read.contains_replacement_characters
     if "\0" in text or (text and not is_exact):
-        raise InvalidInputError(
-            f"{name}: this is not text in UTF-8, UTF-16 or Windows-1252, or it is cut short. Save it as UTF-8."
-        )
+        raise InvalidInputError(f"{name}: this is not text in a known encoding, or it is cut short. Save it as UTF-8.")
     return text
+
+
+def decode_lines(name: str, content: bytes) -> str:
+    return decode(name, content).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _legacy_encoding(content: bytes) -> str:
+    """Guessed only from words in other scripts, since the guess from a few accents in a table is often wrong."""
+    words = islice(_OTHER_SCRIPT.finditer(content, 0, 2**20), 1_000)
+    sample = b" ".join(word[0] for word in words)
+    guess = detect(sample, include_encodings=_ENCODINGS, compat_names=False, empty_input_encoding=None)
+    return guess["encoding"] or "cp1252"

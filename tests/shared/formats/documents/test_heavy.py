@@ -58,8 +58,9 @@ def test_nested_tables_are_read_once():
     "read",
     [
         lambda long: paragraphs(table(cell(paragraph(long)) * 3, *[cell(paragraph("a")) * 3] * 200)),
-        lambda long: read_html(f"<table><tr><th>{long}{'<tr><td>a' * 200}"),
+        lambda long: read_html(f"<table><tr><th>{long}{f'<tr><td>{long[:1000]}' * 200}"),
         lambda long: read_html(f"<h2>{long}</h2>{'<h3>a</h3>' * 200}"),
+        lambda long: read_html(f"<table><tr><td colspan=200>{long}<td>a"),
         lambda long: read_markdown(f"[a]: https://{long}\n\n{'[a] ' * 200}"),
     ],
 )
@@ -80,4 +81,4 @@ def test_nesting_has_a_limit(depth, tail):
 
 
 def test_a_long_list_whose_entries_are_never_closed_is_read():
-    assert read_html("<div><b>Tea</b>" * 10_000).sections[0].blocks == ["Tea"] * 10_000
+    assert read_html("<div><b>Tea</b>" * 10_000).sections[0].blocks == ["**Tea**"] * 10_000

@@ -97,7 +97,7 @@ BROKEN = {
     "wide": (",".join(f"c{at}" for at in range(1001)), "more than 1,000 columns"),
     "web page": ("<!DOCTYPE html><p>Sign in", "web page"),
     "picture": (b"\x89PNG\r\n\x1a\n\0\0\0", "not text"),
-    "another encoding": ("name\n茶、お茶\n".encode("shift_jis"), "not text in UTF-8"),
+    "another encoding": ("name\n茶、お茶\n".encode("utf-16-le"), "not text in a known encoding"),
     "old excel": (b"\xd0\xcf\x11\xe0\xa1\xb1", "Save it as xlsx"),
     "cut workbook": (saved(openpyxl.Workbook())[:900], "not a whole xlsx"),
 }

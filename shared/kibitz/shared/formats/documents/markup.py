@@ -6,6 +6,7 @@ from kibitz.shared.formats.documents.html.main_content import main_content
 from kibitz.shared.formats.documents.html.tree import parse_tree
 from kibitz.shared.formats.documents.html.widgets import simplify
 from kibitz.shared.formats.documents.html.writer import Writer
+from kibitz.shared.formats.documents.includes import Includes
 from kibitz.shared.formats.documents.markdown.render import render_markdown
 from kibitz.shared.formats.documents.visibility import without_hidden
 
@@ -27,6 +28,6 @@ def read_html(
     return outline.document(stated_title or page_title, has_hidden_text)
 
 
-def read_markdown(text: str, *, name: str = "The page", link: str = "") -> Document:
-    markup, title = render_markdown(name, text)
+def read_markdown(text: str, *, name: str = "The page", link: str = "", includes: Includes | None = None) -> Document:
+    markup, title = render_markdown(name, text, includes or Includes())
     return read_html(markup, title, name=name, link=link, is_page=False)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from kibitz.shared.formats.documents.document import MAX_BYTES, Document, check_length
-from kibitz.shared.formats.files import decode
+from kibitz.shared.formats.documents.includes import Includes
+from kibitz.shared.formats.files import decode_lines
 from kibitz.shared.platform.errors import InvalidInputError
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
@@ -14,7 +15,7 @@ SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", ".pdf
 _PAGE_START = re.compile(r"\s*<(!doctype html|!--|\?xml|html|head|body|div|h1|p)\b", re.IGNORECASE)
 
 
-def read_document(name: str, content: bytes, *, link: str = "") -> Document:
+def read_document(name: str, content: bytes, *, link: str = "", includes: Includes | None = None) -> Document:
     """Each format's library is imported when it is needed, since all are slow to import."""
     if len(content) > MAX_BYTES:
         raise InvalidInputError(f"{name}: it is larger than {MAX_BYTES // 2**20} MiB.")
@@ -30,7 +31,7 @@ def read_document(name: str, content: bytes, *, link: str = "") -> Document:
         raise InvalidInputError(f"{name}: this is an old or password-protected Office file. Save it as docx or PDF.")
     if name.lower().endswith((".pdf", ".docx")):
         raise InvalidInputError(f"{name}: it is not what its name says. It may be empty, or a sign-in page.")
-    return _read_text(name, decode(name, content).replace("\r\n", "\n").replace("\r", "\n"), link)
+    return _read_text(name, decode_lines(name, content), link, includes or Includes())
 
 
 def _read_binary(read: Callable[[str, bytes], Document], name: str, content: bytes) -> Document:
@@ -42,13 +43,18 @@ def _read_binary(read: Callable[[str, bytes], Document], name: str, content: byt
         raise InvalidInputError(f"{name}: it is damaged or cut short ({error}).") from error
 
 
-def _read_text(name: str, text: str, link: str) -> Document:
+def _read_text(name: str, text: str, link: str, includes: Includes) -> Document:
     from kibitz.shared.formats.documents.markup import read_html, read_markdown
     from kibitz.shared.formats.documents.plain_text import read_plain_text
 
     check_length(name, len(text))
     if name.lower().endswith(_MARKDOWN_SUFFIXES):
-        return read_markdown(text, name=name, link=link)
+        return read_markdown(text, name=name, link=link, includes=includes)
+    if name.lower().endswith(".rst"):
+        from kibitz.shared.formats.documents.rst import render_rst, suits_docutils
+
+        if suits_docutils(text):
+            return read_html(render_rst(name, text, includes), name=name, link=link, is_page=False)
     if name.lower().endswith(_HTML_SUFFIXES) or _PAGE_START.match(text):
         return read_html(text, name=name, link=link)
     return read_plain_text(text)

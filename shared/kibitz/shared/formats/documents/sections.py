@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote, urldefrag
 from kibitz.shared.agents.knowledge import TITLE_SEPARATOR, Section
 from kibitz.shared.formats.documents.blocks import escaped, packed, paragraph
 from kibitz.shared.formats.documents.document import DocumentSection, NoTextError, check_length
+from kibitz.shared.formats.documents.includes import Includes
 from kibitz.shared.formats.documents.read import read_document
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.workers.processes import Result, TooHeavyError
@@ -16,9 +17,12 @@ _HEADING_CHARACTERS = 160
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
-def read_sections(name: str, content: bytes, source: str, *, link: str = "") -> tuple[list[Section], list[str]]:
+def read_sections(
+    name: str, content: bytes, source: str, *, link: str = "", includes: Includes | None = None
+) -> tuple[list[Section], list[str]]:
     """The sections, and warnings. Errors and warnings speak of `name`, and citations of `source`."""
-    document = read_document(name, content, link=link)
+    includes = includes or Includes()
+    document = read_document(name, content, link=link, includes=includes)
     check_length(name, sum(len(block) for section in document.sections for block in section.blocks))
     title = document.title or unquote(PurePosixPath(source).stem).replace("_", " ")
     sections = [
@@ -28,7 +32,11 @@ def read_sections(name: str, content: bytes, source: str, *, link: str = "") -> 
     ]
     if not sections:
         raise NoTextError(f"{name}: it has no text. A scan needs text recognition (OCR) first.")
-    return sections, [f"{name}: text that it hides from its readers is left out."] * document.has_hidden_text
+    warnings = [f"{name}: text that it hides from its readers is left out."] * document.has_hidden_text
+    if includes.missing:
+        missing = ", ".join(reference[:_HEADING_CHARACTERS] for reference in list(includes.missing)[:5])
+        warnings.append(f"{name}: what it includes from outside its folder, or is not there, is left out: {missing}.")
+    return sections, warnings
 
 
 async def naming_the_file(name: str, reading: Awaitable[Result]) -> Result:

@@ -39,6 +39,8 @@ def simplify(parent: Element, language: str = "") -> None:
             child.attributes["language"] = "" if (found := inner or own or language) in _NO_LANGUAGE else found
         elif child.tag in ("div", "aside", "section") and any(map(_CALLOUT.match, classes)):
             child.tag = "blockquote"
+        elif child.tag == "span" and classes[:2] == ["docutils", "literal"]:
+            child.tag = "code"
         elif classes and _CALLOUT_TITLE.match(classes[0]):
             title = child.text()
             child.tag, child.children = "p", [Element("b", children=[title[:1].upper() + title[1:]])]

@@ -28,12 +28,13 @@ class Writer:
     def write(self, parent: Element, anchor: str = "") -> None:
         """`anchor` is that of an element which begins with this one."""
         anchor = parent.get("id") or anchor
+        is_section = bool(parent.get("id")) and "section" in (parent.tag, *parent.classes)
         for is_block, group in groupby(parent.children, _is_block):
             nodes = list(group)
             if not is_block:
                 text = self._inline.write(nodes)
                 self._outline.add(blocks.paragraph(text))
-                anchor = "" if text else _marked_anchor(nodes) or anchor
+                anchor = "" if text else anchor * is_section or _marked_anchor(nodes) or anchor
                 continue
             for element in nodes:
                 if isinstance(element, Element):
@@ -139,6 +140,8 @@ class Writer:
             shown = [at for at in range(width) if header[at]]
             used = sorted({*shown, *(at for row in body for at, cell in enumerate(row) if lines[cell])})
             places = set(used)
+            # A cell across the whole table is a caption for the rows below it.
+            body = [row[:1] if len(set(row)) == 1 and 0 in places else row for row in body]
             rows = [[lines[cell] for at, cell in enumerate(row) if at in places] for row in body]
             for part in blocks.table([header[at] for at in used], [row for row in rows if any(row)]):
                 self._repeated_characters += part.index("\n")

@@ -1,23 +1,162 @@
 """Markdown as HTML, with the title from its front matter."""
 
+import html
 import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 from markdown_it import MarkdownIt
-from mdit_py_plugins.anchors import anchors_plugin
+from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.deflist import deflist_plugin
 
 from kibitz.shared.formats.documents.document import check_length
+from kibitz.shared.formats.documents.includes import Includes
+from kibitz.shared.formats.documents.markdown.containers import containers_plugin
+from kibitz.shared.formats.documents.markdown.jsx import jsx_plugin, survey
+from kibitz.shared.formats.documents.markdown.page import Page, container, page_of
+from kibitz.shared.formats.documents.markdown.snippets import with_snippets
+from kibitz.shared.formats.documents.sphinx import CODE_DIRECTIVES, SILENT_DIRECTIVES, role_text
+from kibitz.shared.platform.errors import InvalidInputError
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w-]*:.*?)\n---[ \t]*\n", re.DOTALL)
-_STATED_TITLE = re.compile(r"^title: *(.+)", re.MULTILINE)
+MAX_NESTING = 60
+"""A list takes two levels."""
+
+_FRONT_MATTER = re.compile(
+    r"\s*+(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*+[\w\"'][\w\"' -]*+[:=](?s:.*?)\n|)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
+)
+_STATED_TITLE = re.compile(r"""^title *[:=] *(?:[>|]-?\n +)?(?:"(.*)"|'(.*)'|(.*))""", re.MULTILINE)
+_HEADING_ID = re.compile(r"\\?\{(?::|/\*)? *#([^\s{}*]+)[^{}]*\}$")
+_ATTRIBUTES = re.compile(r"""\{:? *(?:(?:[.#][A-Za-z][\w-]*+|[\w-]++=(?:"[^"]*"|'[^']*'|[\w%-]++)) *){1,20}\}""")
+_ICON = re.compile(r":(?:material|octicons|fontawesome|simple)-[\w-]+:")
+_ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
+_NOT_IN_SLUG = re.compile(r"[^\w\- ]")
+_LANGUAGE = re.compile(r"(?:\{ *\.)?([\w+#-]*)")
+_CAPTION = re.compile(r"""(?:title|tab|filename)=["']([^"']+)|\s\[([^\][]+)\]""")
+_DIRECTIVE = re.compile(r"\{([a-z][\w:-]*)\}(.*)")
+_MARKDOWN_ELEMENT = re.compile(r" *<(\w++)[^<>]{0,300}\smarkdown(?:=\S{1,7})?(?:\s[^<>]*)?>")
+_OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)*")
 
 
-def render_markdown(name: str, text: str) -> tuple[str, str]:
-    title = None
+def render_markdown(name: str, text: str, includes: Includes) -> tuple[str, str]:
+    front = _FRONT_MATTER.match(text)
+    title = _STATED_TITLE.search(front[2]) if front else None
+    try:
+        markup = _render(Page(name, includes, Counter(), is_mdx=name.lower().endswith(".mdx")), text)
+    except RecursionError:
+        raise _too_deep(name) from None
+    return markup, "".join(title.groups("")).replace('\\"', '"').replace("''", "'").strip() if title else ""
+
+
+def _too_deep(name: str) -> InvalidInputError:
+    return InvalidInputError(f"{name}: its lists, quotes or callouts are nested more than {MAX_NESTING // 2} deep.")
+
+
+def _render(page: Page, text: str) -> str:
     if front := _FRONT_MATTER.match(text):
-        text, title = text[front.end() :], _STATED_TITLE.search(front[1])
-    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(anchors_plugin, max_level=6)
-    blocks = markdown.parse(text)
+        text = text[front.end() :]
+    text = with_snippets(page.name, text, page.includes)
+    survey(page, text)
+    markdown, env = _parser(page.is_mdx), {"page": page}
+    blocks = markdown.parse(text, env)
+    # The parser drops what lies deeper.
+    if any(block.level >= MAX_NESTING for block in blocks):
+        raise _too_deep(page.name)
     # Each use of a reference repeats its address.
     attributes = (value for block in blocks for token in block.children or () for value in token.attrs.values())
-    check_length(name, sum(len(str(value)) for value in attributes))
-    return markdown.renderer.render(blocks, markdown.options, {}), title[1].strip("\"' ") if title else ""
+    check_length(page.name, sum(len(str(value)) for value in attributes))
+    return str(markdown.renderer.render(blocks, markdown.options, env)) + "".join(reversed(page.open_containers))
+
+
+def _render_within(page: Page, text: str, is_mdx: bool = False) -> str:
+    return _render(Page(page.name, page.includes, page.slugs, is_mdx, imported=dict(page.imported)), text)
+
+
+@cache
+def _parser(is_mdx: bool) -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1}).enable(["table", "strikethrough"])
+    markdown.use(containers_plugin).use(jsx_plugin).use(deflist_plugin)
+    markdown.inline.ruler.before("backticks", "decoration", _decoration)
+    for kind, rule in {"heading_open": _heading, "fence": _fence, "fragment": _fragment, "html_block": _html}.items():
+        markdown.add_render_rule(kind, rule)
+    # In MDX, indentation only shows what is within a component.
+    return markdown.disable("code" if is_mdx else "module")
+
+
+def _decoration(state: StateInline, silent: bool) -> bool:
+    """A theme's icons, attributes for the element before, and MyST's roles."""
+    source, start = state.src, state.pos
+    if source[start] not in "{:":
+        return False
+    if found := _ROLE.match(source, start, state.posMax):
+        if not silent:
+            text, is_code = role_text(found[1], found[2])
+            state.push("code_inline" if is_code else "text", "code", 0).content = text
+    elif not (found := _ICON.match(source, start, state.posMax)):
+        is_placed = source[start - 1 : start] in tuple(")]`*:") or source.startswith("{:", start)
+        if not (is_placed and (found := _ATTRIBUTES.match(source, start, state.posMax))):
+            return False
+    state.pos = found.end()
+    return True
+
+
+def _heading(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
+    inline, slugs = tokens[at + 1], page_of(env).slugs
+    words = [token for token in inline.children or () if token.type in ("text", "code_inline")]
+    if stated := _HEADING_ID.search(inline.content[-300:]):
+        anchor = stated[1]
+        if words and words[-1].content.endswith("}"):
+            words[-1].content = words[-1].content.rpartition("{")[0]
+    else:
+        slug = _NOT_IN_SLUG.sub("", "".join(token.content for token in words).strip().lower()).replace(" ", "-")
+        anchor = f"{slug}-{slugs[slug]}" if slugs[slug] else slug
+        slugs[slug] += 1
+    return f'<{tokens[at].tag} id="{html.escape(anchor)}">'
+
+
+def _fence(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
+    info, code, page = tokens[at].info.strip()[:1000], tokens[at].content, page_of(env)
+    if info == "mdx-code-block":
+        return _render_within(page, code, is_mdx=True)
+    if directive := _DIRECTIVE.fullmatch(info):
+        return _directive(page, directive[1], directive[2].strip(), _OPTIONS.sub("", code))
+    caption = _CAPTION.search(info)
+    title = html.escape(unescapeAll(caption[1] or caption[2])) if caption else ""
+    return f"<p><b>{title}</b></p>{_listing(code, info)}"
+
+
+def _listing(code: str, info: str) -> str:
+    language = found[1] if (found := _LANGUAGE.match(info)) and not info.startswith("=", found.end()) else ""
+    return f'<pre data-language="{language}">{html.escape(code, quote=False)}</pre>'
+
+
+def _directive(page: Page, kind: str, argument: str, content: str) -> str:
+    """MyST writes Sphinx's directives as fences."""
+    if kind in ("include", "literalinclude"):
+        with page.includes.read(page.name, argument, is_whole=kind == "include") as text:
+            return _render_within(page, text) if kind == "include" else _listing(text, "")
+    if kind in SILENT_DIRECTIVES:
+        return ""
+    start, end = container(kind, html.escape(argument))
+    # R Markdown names a language in the same way.
+    if kind in CODE_DIRECTIVES or kind in ("r", "python", "bash", "sql", "julia", "eval-rst"):
+        return _listing(content, argument if kind in CODE_DIRECTIVES else kind)
+    return start + _render_within(page, content) + end
+
+
+def _html(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
+    """MkDocs reads Markdown within `<div markdown>`."""
+    if not (start := _MARKDOWN_ELEMENT.match(markup := tokens[at].content)):
+        return markup
+    inner, end, rest = markup[start.end() :].partition(f"</{start[1]}>")
+    return start[0] + _render_within(page_of(env), textwrap.dedent(inner)) + end + rest
+
+
+def _fragment(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
+    page = page_of(env)
+    with page.includes.read(page.name, tokens[at].content) as text:
+        return _render_within(page, text, is_mdx=tokens[at].content.endswith(".mdx"))
