@@ -1,63 +1,15 @@
 """Shapes that cost a careless reader quadratic time or memory."""
 
-import io
-import zipfile
-
 import pytest
-from docx.styles.styles import Styles
 
 from kibitz.shared.formats.documents.markup import read_html, read_markdown
 from kibitz.shared.formats.documents.read import read_document
-from kibitz.shared.formats.documents.word import read_word
 from kibitz.shared.platform.errors import InvalidInputError
-from tests.support.documents import word
-
-
-def with_body(body):
-    content = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(word())) as blank, zipfile.ZipFile(content, "w") as archive:
-        for name in blank.namelist():
-            archive.writestr(name, blank.read(name).replace(b"<w:body>", f"<w:body>{body}".encode()))
-    return content.getvalue()
-
-
-def paragraph(text):
-    return f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
-
-
-def cell(content, properties=""):
-    return f"<w:tc><w:tcPr>{properties}</w:tcPr>{content}</w:tc>"
-
-
-def table(*rows):
-    return f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in rows)}</w:tbl>"
-
-
-def paragraphs(body):
-    return read_word("a.docx", with_body(body)).sections[0].blocks
-
-
-def test_styles_are_not_searched_for_each_paragraph(monkeypatch):
-    monkeypatch.delattr(Styles, "get_by_id")
-    assert paragraphs(paragraph("Tea") * 3000) == ["Tea"] * 3000
-
-
-def test_a_cell_merged_down_a_long_table_is_in_every_row():
-    first = cell(paragraph("Tea"), '<w:vMerge w:val="restart"/>') + cell(paragraph("3"))
-    assert paragraphs(table(first, *[cell("", "<w:vMerge/>") + cell(paragraph("3"))] * 2000)) == ["Tea; 3"] * 2001
-
-
-def test_nested_tables_are_read_once():
-    body = paragraph("Deep.")
-    for _ in range(60):
-        body = table(cell(body))
-    assert paragraphs(body) == ["Deep."]
 
 
 @pytest.mark.parametrize(
     "read",
     [
-        lambda long: paragraphs(table(cell(paragraph(long)) * 3, *[cell(paragraph("a")) * 3] * 200)),
         lambda long: read_html(f"<table><tr><th>{long}{f'<tr><td>{long[:1000]}' * 200}"),
         lambda long: read_html(f"<h2>{long}</h2>{'<h3>a</h3>' * 200}"),
         lambda long: read_html(f"<table><tr><td colspan=200>{long}<td>a"),

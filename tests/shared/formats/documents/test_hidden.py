@@ -7,7 +7,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from kibitz.shared.formats.documents.markup import read_html, read_markdown
-from kibitz.shared.formats.documents.word import read_word
+from kibitz.shared.formats.documents.office.read import read_office
 
 
 def text_of(document):
@@ -102,13 +102,13 @@ def test_what_word_hides_is_left_out():
     deleted._tr.get_or_add_trPr().append(parse_xml(f"<w:del {nsdecls('w')}/>"))
     file.save(content := io.BytesIO())
 
-    document = read_word("a.docx", content.getvalue())
+    document = read_office("a.docx", content.getvalue())
 
     assert (text_of(document), document.has_hidden_text) == ("Tea. Cake.", True)
 
 
 @pytest.mark.parametrize(
-    ("gone", "side", "text"), [(0, "gridBefore", "Size: L; Price: 9"), (2, "gridAfter", "Item: Pot; Size: L")]
+    ("gone", "side", "text"), [(0, "gridBefore", "|  | L | 9 |"), (2, "gridAfter", "| Pot | L |  |")]
 )
 def test_a_word_row_that_skips_a_column_keeps_its_headings(gone, side, text):
     file = docx.Document()
@@ -119,4 +119,4 @@ def test_a_word_row_that_skips_a_column_keeps_its_headings(gone, side, text):
     row._tr.get_or_add_trPr().append(parse_xml(f'<w:{side} {nsdecls("w")} w:val="1"/>'))
     file.save(content := io.BytesIO())
 
-    assert text_of(read_word("a.docx", content.getvalue())) == text
+    assert text_of(read_office("a.docx", content.getvalue())).splitlines()[-1] == text

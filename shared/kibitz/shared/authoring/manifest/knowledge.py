@@ -72,9 +72,7 @@ def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: lis
         return
     paths = list(_files_under(folder, sources))
     if others := [path.name for path in paths if path.suffix.lower() not in SUFFIXES]:
-        warnings.append(
-            f"{shown_path(folder)}: not Markdown, text, HTML, PDF or docx, and left out: {listing(others, 5)}."
-        )
+        warnings.append(f"{shown_path(folder)}: not a format that is read, and left out: {listing(others, 5)}.")
     if not paths:
         warnings.append(f"{shown_path(folder)}: the folder has no documents yet.")
     for path in paths:

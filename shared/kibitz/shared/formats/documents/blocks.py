@@ -14,6 +14,7 @@ _MARKUP = re.compile(
     r"|<(?=[A-Za-z/!?]|$)|\](?=\()|&(?=#?\w{1,32};)|~(?=~)"
 )
 _BLOCK_START = re.compile(r"^(?=#{1,6}(?: |$)|>|[-=][-= ]*$|\[[^\]\n]{1,999}\]:|\|? ?:?-+:? ?\|)", re.MULTILINE)
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _BACKTICKS = re.compile(r"`+")
 _WORDS = re.compile(rf"\S.{{0,{SECTION_CHARACTERS - 1}}}(?!\S)|\S{{{SECTION_CHARACTERS}}}", re.DOTALL)
 
@@ -35,6 +36,11 @@ def packed(pieces: Iterable[str], joint: str = "\n\n", limit: int = SECTION_CHAR
 def escaped(text: str) -> str:
     """Escapes only what Markdown would take for markup, since models and people read the result as it is."""
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def raised(text: str) -> str:
+    """Figures as superscripts. An exponent would else become a digit of the number before it."""
+    return text.translate(_RAISED)
 
 
 def code_span(code: str) -> str:

@@ -106,9 +106,3 @@ class Outline:
 def check_length(name: str, characters: int) -> None:
     if characters > MAX_CHARACTERS:
         raise InvalidInputError(f"{name}: it has more than {MAX_CHARACTERS:,} characters.")
-
-
-def table_row(headings: list[str], cells: list[str]) -> str:
-    """Each cell with its heading, because a passage may hold this row and not the first."""
-    labels = headings if len(headings) == len(cells) else [""] * len(cells)
-    return "; ".join(f"{label}: {cell}" if label else cell for label, cell in zip(labels, cells, strict=True) if cell)

@@ -10,7 +10,8 @@ from kibitz.shared.platform.errors import InvalidInputError
 
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _HTML_SUFFIXES = (".html", ".htm")
-SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", ".pdf", ".docx")
+_BINARY_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx", ".epub")
+SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", *_BINARY_SUFFIXES)
 
 _PAGE_START = re.compile(r"\s*<(!doctype html|!--|\?xml|html|head|body|div|h1|p)\b", re.IGNORECASE)
 
@@ -20,16 +21,18 @@ def read_document(name: str, content: bytes, *, link: str = "", includes: Includ
     if len(content) > MAX_BYTES:
         raise InvalidInputError(f"{name}: it is larger than {MAX_BYTES // 2**20} MiB.")
     if content.startswith(b"%PDF-"):
-        from kibitz.shared.formats.documents.pdf import read_pdf
+        from kibitz.shared.formats.documents.pdf.read import read_pdf
 
         return _read_binary(read_pdf, name, content)
     if content.startswith(b"PK\x03\x04"):
-        from kibitz.shared.formats.documents.word import read_word
+        from kibitz.shared.formats.documents.office.read import read_office
 
-        return _read_binary(read_word, name, content)
+        return _read_binary(read_office, name, content)
     if content.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
-        raise InvalidInputError(f"{name}: this is an old or password-protected Office file. Save it as docx or PDF.")
-    if name.lower().endswith((".pdf", ".docx")):
+        raise InvalidInputError(
+            f"{name}: this is an old or password-protected Office file. Save it as docx, pptx, xlsx or PDF."
+        )
+    if name.lower().endswith(_BINARY_SUFFIXES):
         raise InvalidInputError(f"{name}: it is not what its name says. It may be empty, or a sign-in page.")
     return _read_text(name, decode_lines(name, content), link, includes or Includes())
 
@@ -39,7 +42,7 @@ def _read_binary(read: Callable[[str, bytes], Document], name: str, content: byt
         return read(name, content)
     except InvalidInputError:
         raise
-    except Exception as error:  # Both libraries pass on whatever their zip, XML and stream readers raise.
+    except Exception as error:  # The libraries pass on whatever their zip, XML and stream readers raise.
         raise InvalidInputError(f"{name}: it is damaged or cut short ({error}).") from error
 
 

@@ -1,0 +1,1 @@
+"""Word, PowerPoint, Excel and EPUB files, which anydoc reads into one model."""

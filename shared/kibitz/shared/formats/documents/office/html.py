@@ -1,0 +1,147 @@
+"""anydoc's model of a document, as HTML."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+import anydoc
+
+from kibitz.shared.formats.documents.blocks import raised
+from kibitz.shared.formats.documents.document import check_length
+from kibitz.shared.formats.documents.office.word import EMPTY_LINE
+
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
+
+
+def heading(level: int, text: str) -> str:
+    return f"<h{level}>{escape(text)}</h{level}>"
+
+
+def plain_text(block: anydoc.Block) -> str:
+    return " ".join("".join(_texts(block.content or ())).split())
+
+
+def _texts(inlines: Iterable[anydoc.Inline]) -> Iterator[str]:
+    for inline in inlines:
+        if not (inline.style and inline.style.strike):
+            yield from " " if inline.kind == "line_break" else inline.text or _texts(inline.content or ())
+
+
+class HtmlWriter:
+    def __init__(self, name: str, notes: list[anydoc.Note]) -> None:
+        self._name = name
+        self._notes = {note.id: note for note in notes}
+        self._note_numbers: dict[str, str] = {}
+        self._due_notes: list[str] = []
+        self._table_characters = 0
+
+    def html(self, blocks: list[anydoc.Block]) -> str:
+        """A footnote follows the block that refers to it, so that they are found together."""
+        parts = []
+        for block in blocks:
+            parts.append(self._block(block))
+            while self._due_notes:
+                key = self._due_notes.pop(0)
+                text = self._blocks(self._notes[key].blocks).replace("<p>", f"<p>{self._note_numbers[key]} ", 1)
+                parts.append(f"<blockquote>{text}</blockquote>")
+        return "".join(parts)
+
+    def grid(self, table: anydoc.Table) -> list[list[str]]:
+        """A merged cell stands in every place that it covers."""
+        rows: list[list[str]] = []
+        for slots in table.grid:
+            rows.append(row := [])
+            for slot in slots:
+                cell = slot.cell
+                row.append(self._blocks(cell.blocks) if cell else rows[slot.origin_row or 0][slot.origin_col or 0])
+            self._table_characters += sum(map(len, row))
+            check_length(self._name, self._table_characters)
+        return rows
+
+    def table(self, rows: list[list[str]], header_rows: int) -> str:
+        if not rows:
+            return ""
+        # One cell across the whole of the first row is a title.
+        if len(rows) > 1 and len(set(rows[0])) == 1 < len(rows[0]) and len(set(rows[1])) > 1:
+            return rows[0][0] + self.table(rows[1:], header_rows)
+        cells = ("<th>" if at < header_rows else "<td>" for at in range(len(rows)))
+        return f"<table>{''.join(f'<tr>{tag}{tag.join(row)}' for tag, row in zip(cells, rows, strict=True))}</table>"
+
+    def _blocks(self, blocks: list[anydoc.Block]) -> str:
+        return "".join(map(self._block, blocks))
+
+    def _block(self, block: anydoc.Block) -> str:
+        if (content := block.content) is not None:
+            tag, text = f"h{block.level}" if block.kind == "heading" else "p", self._inline(content)
+            return f"<{tag}>{text}</{tag}>" if text.strip() else ""
+        if (items := block.list) is not None:
+            return self._list(items)
+        if (table := block.table) is not None:
+            rows = self.grid(table)
+            if table.kind == "layout":
+                return "".join(cell for row in rows for cell in dict.fromkeys(row))
+            return self.table(rows, max(table.header_rows, 1) * _has_header(rows))
+        if (quoted := block.blocks) is not None:
+            return f"<blockquote>{self._blocks(quoted)}</blockquote>"
+        return f"<pre>{escape(text.replace(EMPTY_LINE, ''))}</pre>" if (text := block.text or "") else ""
+
+    def _list(self, source: anydoc.List) -> str:
+        items = source.items
+        if source.marker == "decimal" and not any(item.marker_label for item in items):
+            return f'<ol start="{source.start}">{"".join(f"<li>{self._blocks(each.blocks)}" for each in items)}</ol>'
+        entries = []
+        for number, item in enumerate(items, source.start):
+            label = item.marker_label or _label(source.marker, number)
+            entries.append("<li>" + self._blocks(item.blocks).replace("<p>", f"<p>{escape(label)} ", 1))
+        return f"<ul>{''.join(entries)}</ul>"
+
+    def _inline(self, inlines: list[anydoc.Inline]) -> str:
+        return "".join(map(self._piece, inlines))
+
+    def _piece(self, inline: anydoc.Inline) -> str:
+        match inline.kind:
+            case "text" | "math":
+                return _styled(escape(inline.text or "", quote=False), inline.style)
+            case "link":
+                text, target = self._inline(inline.content or []), inline.target
+                return f'<a href="{escape(target.value)}">{text}</a>' if target and target.kind == "external" else text
+            case "note_ref" if (key := inline.note_id or "") in self._notes:
+                if key not in self._note_numbers:
+                    self._note_numbers[key] = raised(str(len(self._note_numbers) + 1))
+                    self._due_notes.append(key)
+                return self._note_numbers[key]
+            case "checkbox":
+                return "☒ " if inline.checked else "☐ "
+            case "line_break":
+                return "<br>"
+        return escape(inline.alt or "")
+
+
+def _has_header(rows: list[list[str]]) -> bool:
+    """A file seldom says so. Two columns are more often labels beside values."""
+    is_bold = [all(cell.startswith("<p><b>") for cell in row) for row in rows[:2]]
+    return len(rows) > 1 and (len(rows[0]) > 2 or is_bold == [True, False])
+
+
+def _styled(text: str, style: anydoc.Style | None) -> str:
+    if style is None:
+        return text
+    if style.strike:
+        return ""
+    tag = "code" if style.code else "b" if style.bold else "i" if style.italic else ""
+    return f"<{tag}>{text}</{tag}>" if tag and text.strip() else text
+
+
+def _label(marker: str, number: int) -> str:
+    """Markdown counts only in figures, and the text may speak of "point b"."""
+    if marker == "bullet":
+        return ""
+    if marker == "decimal" or not 0 < number < 4000:
+        return f"{number}."
+    label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    if marker.endswith("roman"):
+        label = ""
+        for letters, value in _ROMAN.items():
+            times, number = divmod(number, value)
+            label += letters * times
+    return f"{label.upper() if marker.startswith('upper') else label}."
