@@ -20,7 +20,7 @@ RUN uv pip install --python /opt/kibitz --no-deps --prefix /application .
 FROM ${BASE}
 # tini collects the processes that plugins and sandboxes leave behind.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap tini \
+    && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home kibitz \
     && install -d -o kibitz -g kibitz /home/kibitz/data

@@ -8,6 +8,7 @@ import sys
 PARTS = (
     *("turns", "pooler", "streams", "bystander", "long_chat", "openai_routes"),
     *("recommendation", "startup", "search", "variants", "repricing", "mcp_search", "basket", "reading", "prepared"),
+    "sites",
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -68,8 +68,8 @@ def test_another_site_is_told_apart_from_a_shop(elsewhere):
     with WebServer() as site:
         site.pages = {"/": PAGE, "*": elsewhere}
         result = init(site.url)
-    assert result.exit_code == 1
-    assert "no public Shopify or WooCommerce product API" in result.output
+    assert "no Shopify or WooCommerce shop answers there" in result.output
+    assert "site:" in Path("help.yaml").read_text()
 
 
 @pytest.mark.parametrize("path", ["/export", "/products.json"])

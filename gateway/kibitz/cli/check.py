@@ -14,6 +14,7 @@ from kibitz.response.writer.prompt import build_prompt
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.manifest_keys import MIN_IDENTITY_SECRET_CHARACTERS, ModelRole
 from kibitz.shared.authoring.load import find_agents, load_agent
+from kibitz.shared.authoring.manifest.sources import SyncState
 from kibitz.shared.authoring.summary import summarise
 from kibitz.shared.models.chat.choice import choose, has_model
 from kibitz.shared.models.chat.client import ModelClient
@@ -48,7 +49,7 @@ def check_agents(paths: Sequence[Path]) -> None:
 def _check_agent(path: Path, named: dict[str, Path]) -> bool:
     typer.secho(str(path), bold=True)
     try:
-        bundle = load_agent(path)
+        bundle = load_agent(path, SyncState(Settings.read().data_dir))
     except KibitzError as error:
         _report("error", str(error))
         return False

@@ -1,4 +1,4 @@
-"""`kibitz init`: writes a manifest from a catalog's columns, or from a shop's address."""
+"""`kibitz init`: writes a manifest from a catalog's columns, a shop's address, or a manual."""
 
 import os
 import shlex
@@ -7,10 +7,12 @@ from urllib.parse import urlsplit
 
 import typer
 
+from kibitz.cli.init_documents import Keys, entry_for, find_documents, name_for, scaffold_help_desk
 from kibitz.cli.init_shop import agent_name_for, find_shop, going_live
 from kibitz.shared.agents.agent import Layout
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.authoring.catalog.catalog_table import read_catalog_table
+from kibitz.shared.authoring.checkout import Repository
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.authoring.manifest.keys import shop_address
 from kibitz.shared.authoring.manifest.manifest_file import language_code
@@ -18,19 +20,40 @@ from kibitz.shared.authoring.manifest.scaffold import detect_language, scaffold_
 from kibitz.shared.authoring.manifest.shop_scaffold import scaffold_shop
 from kibitz.shared.authoring.manifest.sources import SourceFiles, SyncState, download, is_url, run_blocking
 from kibitz.shared.authoring.shops.client import ShopClient
-from kibitz.shared.authoring.shops.discovery import FoundShop
+from kibitz.shared.authoring.shops.discovery import FoundShop, NotAShopError
 from kibitz.shared.authoring.summary import advice, summarise
 from kibitz.shared.formats.tables.table import Table
 from kibitz.shared.language.loader import LANGUAGES
 from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.platform.settings import Settings
+from kibitz.shared.web.urls import shown
 
 
 def write_manifest(
-    items: str, reviews: str | None, output: Path | None, language: str | None, *, force: bool, shop_url: str = ""
+    items: str,
+    reviews: str | None,
+    output: Path | None,
+    language: str | None,
+    *,
+    force: bool,
+    shop_url: str = "",
+    base_url: str = "",
 ) -> None:
-    shop = find_shop(items)
+    documents, shop = find_documents(items), None
+    try:
+        shop = None if documents else find_shop(items)
+    except NotAShopError as error:
+        documents = {"site": error.url}
+    if documents and (reviews or shop_url):
+        raise InvalidInputError(
+            "Reviews and --shop-url go with a catalog, and this is a web site or documents. "
+            "For a shop that is not on Shopify or WooCommerce, give its export or its product feed."
+        )
+    if base_url and not documents.keys() & {"folder", "git"}:
+        raise InvalidInputError("--base-url goes with a folder or a git repository.")
+    documents |= {"base_url": base_url} if base_url else {}
     stem = (PurePosixPath(urlsplit(items).path) if is_url(items) else Path(items)).stem or "catalog"
-    stem = agent_name_for(shop) if shop else stem
+    stem = agent_name_for(shop) if shop else name_for(entry_for(documents)) if documents else stem
     output = output or Path(f"{stem}.yaml")
     if output.is_dir():
         output /= f"{stem}.yaml"
@@ -43,6 +66,9 @@ def write_manifest(
     except ValueError as error:
         raise InvalidInputError(f"--shop-url: {error}") from error
 
+    if documents:
+        _write_for_documents(documents, output, language, force=force)
+        return
     reviews_source = _source(reviews, output) if reviews else None
     if shop:
         _write_for_shop(shop, reviews_source[0] if reviews_source else None, output, language, force=force)
@@ -71,6 +97,21 @@ def _write_for_shop(shop: FoundShop, reviews: str | None, output: Path, language
     manifest = scaffold_shop(shop, listing.export, client.requests, code, reviews)
     _write(manifest, output, SyncState(listing=listing), force=force)
     typer.echo("\n".join(going_live(shop, output)))
+
+
+def _write_for_documents(keys: Keys, output: Path, language: str | None, *, force: bool) -> None:
+    if output.exists() and not force:
+        raise _exists(output)
+    entry, state = entry_for(keys), SyncState(Settings.read().data_dir)
+    if entry.site or entry.git:
+        typer.echo(f"Reading {shown(entry.site) if entry.site else Repository(entry.git).shown}")
+    _write(scaffold_help_desk(keys, output, language_code(language or ""), state), output, state, force=force)
+    for copy in state.copies.values():
+        if copy.folder:
+            typer.echo(f"  read: {'the pages under' if entry.site else 'the folder'} {copy.folder}")
+    if entry.site:
+        typer.echo("\nIt is read as a manual: no Shopify or WooCommerce shop answers there.")
+    typer.echo(f"\nNext: kibitz chat {shlex.quote(str(output))}")
 
 
 def _exists(output: Path | str) -> InvalidInputError:

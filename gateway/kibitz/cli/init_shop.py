@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 
 from kibitz.gateway.auth import has_keys, is_loopback
 from kibitz.shared.authoring.manifest.sources import is_url, run_blocking
-from kibitz.shared.authoring.shops.client import ShopError
 from kibitz.shared.authoring.shops.discovery import FoundShop, discover
+from kibitz.shared.authoring.sites.responses import SiteError
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
 
@@ -34,7 +34,7 @@ def find_shop(reference: str) -> FoundShop | None:
         return None
     try:
         return run_blocking(discover(f"{'http' if is_loopback(bare[1]) else 'https'}://{reference}"))
-    except ShopError as error:
+    except SiteError as error:
         raise InvalidInputError(f"There is no file {reference}, so it was taken for an address. {error}") from error
 
 

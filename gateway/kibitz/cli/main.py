@@ -115,19 +115,23 @@ def run(
 
 @_command
 def init(
-    items: Annotated[str, typer.Argument(help="A Shopify or WooCommerce shop's address, or a file or URL of items.")],
-    reviews: Annotated[str | None, typer.Argument(help="Their reviews, if there are any.")] = None,
+    source: Annotated[
+        str,
+        typer.Argument(help="A site, git URL, folder or document; a Shopify or WooCommerce shop; or a table of items."),
+    ],
+    reviews: Annotated[str | None, typer.Argument(help="The items' reviews, if there are any.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The manifest to write.", show_default="named after ITEMS")
+        Path | None, typer.Option("--output", "-o", help="The manifest to write.", show_default="named after SOURCE")
     ] = None,
     language: Annotated[str | None, typer.Option(help="en or es.", show_default="detected")] = None,
-    shop_url: Annotated[str, typer.Option(help="The address of the shop that exported ITEMS, for links.")] = "",
+    shop_url: Annotated[str, typer.Option(help="The address of the shop that exported the items, for links.")] = "",
+    base_url: Annotated[str, typer.Option(help="Where a folder or a repository is published, for links.")] = "",
     force: Annotated[bool, typer.Option("--force", help="Overwrite the manifest if it exists.")] = False,
 ) -> None:
-    """Write a manifest for a catalog. Constraints and filters are inferred from its columns."""
+    """Write a manifest: a help desk for a manual, or a shop assistant for a catalog."""
     from kibitz.cli.init import write_manifest
 
-    write_manifest(items, reviews, output, language, force=force, shop_url=shop_url)
+    write_manifest(source, reviews, output, language, force=force, shop_url=shop_url, base_url=base_url)
 
 
 @_command

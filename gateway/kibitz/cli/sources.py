@@ -27,10 +27,12 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.catalog.price_changes import has_prices_due, with_prices_due
 from kibitz.shared.authoring.catalog.truncation import truncation_cause
 from kibitz.shared.authoring.catalog.uploads import with_kept_uploads, with_origins
+from kibitz.shared.authoring.hints import first_lines
 from kibitz.shared.authoring.load import agent_name, find_agents, load_agent
 from kibitz.shared.authoring.manifest.sources import LoadError, SyncState
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, UnavailableError
 from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS
+from kibitz.shared.platform.settings import Settings
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.background import in_background
 from kibitz.shared.platform.workers.turn_steps import frequent_gil_switches
@@ -40,7 +42,8 @@ log = logging.getLogger(__name__)
 # A source that failed to load is retried on a timer too, since the cause may be a URL.
 _RETRY_SECONDS = 60
 _REPRICE_SECONDS = 60
-# For how long a start waits for a shop, if it has a stored version to go on with.
+_CAUSES_RECORDED = 20
+# For how long a start waits for a shop or a site, if it has a stored version to go on with.
 _PATIENCE_SECONDS = 2.0
 
 Stamps = dict[Path, tuple[int, int] | None]
@@ -66,14 +69,14 @@ class AgentSource:
         self.name = agent_name(path)
         self.warnings: list[str] = []
         self._refresh_seconds: float | None = _RETRY_SECONDS
-        self._state = SyncState()
+        self._state = SyncState(Settings.read().data_dir, publishes=True)
         self._published = AgentRef()
         self._reloading = asyncio.Lock()
-        self._loaded: Bundle | LoadError = LoadError("Its shop is still being read.", [])
+        self._loaded: Bundle | LoadError = LoadError("It is still being read.", [])
         self._read_at = time.monotonic()
         self._stamps_read = self._stamps_seen = _stamps([path])
         self._first_load: Future[Bundle] | None = in_background(self._load)
-        if wait([self._first_load], _PATIENCE_SECONDS).done or not self._state.reads_shop:
+        if wait([self._first_load], _PATIENCE_SECONDS).done or not self._state.is_slow:
             self._finish_first_load()
 
     def _load(self) -> Bundle:
@@ -122,7 +125,7 @@ class AgentSource:
     ) -> AgentRef:
         """Publishes or, if the files are broken or cut short, goes on with the last good version and says so.
 
-        That version also serves until a slow shop has been read, which `watch` waits for.
+        That version also serves until a slow shop or site has been read, which `watch` waits for.
         """
         registration = await self.registration(runtime, retry_seconds)
         if not registration.files_version:
@@ -132,7 +135,7 @@ class AgentSource:
         if claims:
             await register(runtime.client(RegistryClient, retry_seconds), self.name, self.path, registration)
         if self._first_load:
-            self.warnings = [f"{self.name} starts with its stored catalog, while its shop is being read."]
+            self.warnings = [f"{self.name} starts with its stored version, while its sources are being read."]
             return await runtime.agents.current(self.name)
         try:
             reconcile = self._reconciler(runtime, self.bundle, registration.files_version)
@@ -145,9 +148,14 @@ class AgentSource:
 
     async def _report(self, runtime: Runtime, outcome: Bundle | KibitzError) -> Sync:
         failed = isinstance(outcome, KibitzError)
-        problem = " ".join(each.cause for each in outcome.unread) if isinstance(outcome, Bundle) else str(outcome)
+        causes = [each.cause for each in outcome.unread] if isinstance(outcome, Bundle) else [str(outcome)]
+        # Files are on record only while one of them is skipped.
+        is_recorded = self._state.is_remote or bool(causes and not failed)
         request = ReportSyncRequest(
-            agent=self.name, is_remote=self._state.is_remote, failed=failed, problem=storable(problem)
+            agent=self.name,
+            is_remote=is_recorded,
+            failed=failed,
+            problem=storable(" ".join(first_lines(causes, _CAUSES_RECORDED))),
         )
         with suppress(KibitzError):
             return await runtime.client(RegistryClient, retry_seconds=0).report_sync(request)
@@ -167,10 +175,14 @@ class AgentSource:
 
         async def reconcile(agent: Agent) -> Bundle:
             merged = await with_catalog(agent)
-            if not (unread := {each.source for each in bundle.unread}):
+            unread = tuple({f"{each.source.rstrip('/')}/" for each in bundle.unread if each.source})
+            if not (unread and agent.knowledge):
                 return merged
-            kept = [passage for passage in await runtime.agents.sections(agent) if passage.source in unread]
-            return replace(merged, sections=list(dict.fromkeys([*merged.sections, *kept])))
+            read = {section.source for section in merged.sections}
+            old = await runtime.agents.sections(agent)
+            kept = [each for each in old if each.source not in read and f"{each.source}/".startswith(unread)]
+            sections = dict.fromkeys([*merged.sections, *kept])
+            return replace(merged, sections=old if sections.keys() == set(old) else list(sections))
 
         async def with_catalog(agent: Agent) -> Bundle:
             if not (agent.catalog and bundle.agent.catalog):
@@ -195,8 +207,8 @@ class AgentSource:
         runtime.spawn(self._serve(runtime))
 
     def forget_pages(self) -> None:
-        """The next reload reads the shop's pages too, whenever they were last read."""
-        self._state.pages = {}
+        """The next reload reads sites, repositories and the shop's pages too, whenever they were last read."""
+        self._state.pages, self._state.due = {}, set(self._state.copies)
 
     async def reprice(self, runtime: Runtime) -> None:
         """Starts and ends the sales whose day has come, in whichever catalog is in service."""
@@ -271,9 +283,8 @@ class AgentSource:
                 for cause in (each.cause for each in bundle.unread if each not in known):
                     log.warning("%s", cause)
                 return False
-        log.info(
-            "%s is reloaded. Its files have %d items and %d reviews", self.name, len(bundle.items), len(bundle.reviews)
-        )
+        counts = len(bundle.items), len(bundle.reviews), len(bundle.sections)
+        log.info("%s is reloaded. Its files have %d items, %d reviews and %d sections", self.name, *counts)
         for warning in self.warnings:
             log.warning("%s", warning)
         return True

@@ -3,6 +3,9 @@ import json
 import pytest
 
 from kibitz.shared.authoring.load import load_agent
+from kibitz.shared.authoring.manifest.sources import SyncState
+from kibitz.shared.authoring.sites import client
+from tests.support.sites import Site
 
 
 @pytest.fixture
@@ -28,3 +31,30 @@ def load_yaml(tmp_path):
         return load_agent(tmp_path / "agent.yaml")
 
     return load
+
+
+class Syncs:
+    """Loads one manifest again and again, each time as a new process would."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *entries):
+        if entries:
+            (self.folder / "desk.json").write_text(json.dumps({"knowledge": entries}))
+        self.bundle = load_agent(self.folder / "desk.json", SyncState(self.folder / ".data"))
+        self.told = "\n".join(self.bundle.warnings)
+        return {section.title.partition(" > ")[0] for section in self.bundle.sections}
+
+
+@pytest.fixture
+def sync(tmp_path):
+    """Gives the documents' titles."""
+    return Syncs(tmp_path)
+
+
+@pytest.fixture
+def site(monkeypatch):
+    monkeypatch.setattr(client, "RETRY_SECONDS", (0,))
+    with Site() as site:
+        yield site

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.web.fetch import fetch
+from kibitz.shared.web.retry_after import retry_after
 
 MAX_ANSWER_BYTES = 2 * 2**20
 _SECONDS = 10
@@ -90,8 +91,7 @@ class Wikipedia:
         headers = {"User-Agent": f"{self._agent} ({site.contact})" if site.contact else self._agent}
         fetched = await fetch(site.url, query=query, headers=headers, trusted=[site.url], max_bytes=MAX_ANSWER_BYTES)
         if fetched.status == HTTPStatus.TOO_MANY_REQUESTS:
-            wait = fetched.headers.get("Retry-After", "")
-            seconds = int(wait) if wait.isdecimal() else _DEFAULT_PAUSE_SECONDS
+            seconds = retry_after(fetched.headers) or _DEFAULT_PAUSE_SECONDS
             self._paused_until[site.url] = time.monotonic() + seconds
         if fetched.status != HTTPStatus.OK:
             raise UnavailableError(f"Wikipedia answered with HTTP {fetched.status}.")

@@ -37,7 +37,7 @@ class FileEnding:
 @dataclass(frozen=True)
 class UnreadDocument:
     source: str
-    """That of the passages which are to be kept from the version in service, if any."""
+    """The sections of this source, and of any beneath it, are to be kept from the version in service."""
     cause: str
 
 

@@ -1,6 +1,6 @@
 """Parts of the messages that tell an owner what is wrong."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rapidfuzz import fuzz, process
 
@@ -14,3 +14,7 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
 def listing(names: Iterable[str], limit: int = 20) -> str:
     shown = [name[:40] for name in names]
     return ", ".join(shown[:limit]) + (f" and {len(shown) - limit} more" if len(shown) > limit else "")
+
+
+def first_lines(lines: Sequence[str], limit: int) -> list[str]:
+    return [*lines[:limit], *([f"And {len(lines) - limit:,} more."] if len(lines) > limit else [])]

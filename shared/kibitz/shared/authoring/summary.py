@@ -1,6 +1,7 @@
 """The summary of a loaded agent that `kibitz check` and `kibitz init` print."""
 
 from collections.abc import Iterator, Sequence
+from urllib.parse import urlsplit
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.bundle import Bundle
@@ -17,7 +18,13 @@ def summarise(bundle: Bundle) -> Iterator[str]:
         yield from _catalog_lines(agent.catalog, bundle.items, bundle.reviews)
     if agent.knowledge:
         documents = dict.fromkeys(passage.source for passage in bundle.sections)
-        yield f"knowledge: {len(bundle.sections):,} passages" + (f", from {listing(documents, 5)}" if documents else "")
+        named = [urlsplit(source).path or source if "://" in source else source for source in documents]
+        of = (
+            f" of {len(named):,} documents: {listing(named, 5)}"
+            if len(named) > 1
+            else "".join(f" of {each}" for each in documents)
+        )
+        yield f"knowledge: {len(bundle.sections):,} section{'s' * (len(bundle.sections) != 1)}{of}"
     if toolkit := agent.tools:
         named = [*(each.name for each in toolkit.functions), *(each.name for each in toolkit.plugins), *toolkit.mcp]
         yield from [f"tools: {listing(named)}"] if named else []

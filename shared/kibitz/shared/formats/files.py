@@ -5,6 +5,7 @@ import logging
 import re
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 from bs4 import UnicodeDammit
 from chardet import detect
@@ -23,6 +24,17 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 class InputFile:
     name: str
     content: bytes
+
+
+def read_file(path: Path, name: str, limit: int) -> InputFile:
+    try:
+        if not path.is_file():
+            raise InvalidInputError(f"{name}: {'this is not a file' if path.exists() else 'no such file'}.")
+        if path.stat().st_size > limit:
+            raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
+        return InputFile(name, path.read_bytes())
+    except OSError as error:
+        raise InvalidInputError(f"{name}: it cannot be read ({error.strerror}).") from error
 
 
 def decode(name: str, content: bytes) -> str:

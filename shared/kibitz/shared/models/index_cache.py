@@ -106,7 +106,7 @@ class IndexCache:
         self._root = data_dir / "indexes"
         self._package = package
         # Now, for after an upgrade the files are no longer the code that this process runs.
-        self._code = _digest(_source_digest(package), _source_digest("kibitz.shared"), _versions())
+        self._code = _digest(source_digest(package), source_digest("kibitz.shared"), _versions())
         self._newest: dict[str, IndexFolder] = {}
 
     def of(self, agent: Agent, encoder: Encoder, wording_digest: str) -> IndexFolder:
@@ -135,7 +135,7 @@ def _drop_unused(newest: Path) -> None:
 
 
 @cache
-def _source_digest(package: str) -> str:
+def source_digest(package: str) -> str:
     """Of its code and its word lists."""
     digest = hashlib.sha256()
     for path in sorted(Path(str(files(package))).rglob("*.*")):

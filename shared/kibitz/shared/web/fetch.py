@@ -4,8 +4,8 @@ import asyncio
 import json
 import socket
 import ssl
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -31,6 +31,10 @@ class FetchError(KibitzError):
     code = "fetch_failed"
 
 
+class PrivateAddressError(FetchError):
+    pass
+
+
 @dataclass(frozen=True)
 class Fetched:
     url: str
@@ -42,6 +46,8 @@ class Fetched:
     content: bytes
     is_cut: bool
     """There was more than the limit."""
+    charset: str = ""
+    """As the response names it."""
 
     @property
     def text(self) -> str:
@@ -66,6 +72,10 @@ class _Hop:
     url: httpx2.URL
     headers: Mapping[str, str]
     body: object
+    max_bytes: int
+    follows: Callable[[str], bool] | None
+    reads: Callable[[str], bool] | None
+    connections: httpx2.AsyncClient | None
 
 
 async def fetch(
@@ -78,16 +88,23 @@ async def fetch(
     trusted: Sequence[str] | Literal["all"] = (),
     max_bytes: int = MAX_BYTES,
     seconds: float = 300,
+    follows: Callable[[str], bool] | None = None,
+    reads: Callable[[str], bool] | None = None,
+    connections: httpx2.AsyncClient | None = None,
 ) -> Fetched:
-    """`body` is sent as JSON. Only the hosts and ports of the `trusted` URLs, which the owner wrote, may be private."""
+    """`body` is sent as JSON. Only the hosts and ports of the `trusted` URLs, which the owner wrote, may be private.
+
+    A redirect to a URL that `follows` refuses is the answer. A media type that `reads` refuses comes with no content.
+    """
     target = _parsed(url)
-    hop = _Hop(method, target.copy_merge_params(query) if query else target, headers or {}, body)
+    first = target.copy_merge_params(query) if query else target
+    hop = _Hop(method, first, headers or {}, body, max_bytes, follows, reads, connections)
     owned = [] if trusted == "all" else [_parsed(each) for each in trusted]
     try:
         async with asyncio.timeout(seconds):
             for _ in range(MAX_REDIRECTS + 1):
                 is_trusted = trusted == "all" or any(_stays(each, hop.url) for each in owned)
-                answer = await _send(hop, max_bytes, is_trusted=is_trusted)
+                answer = await _send(hop, is_trusted=is_trusted)
                 if isinstance(answer, Fetched):
                     return answer
                 hop = answer
@@ -120,48 +137,61 @@ def _stays(first: httpx2.URL, then: httpx2.URL) -> bool:
     return (first.host, first.port) == (then.host, then.port) and (first.scheme == then.scheme or is_upgrade)
 
 
-async def _send(hop: _Hop, max_bytes: int, *, is_trusted: bool) -> Fetched | _Hop:
+async def _send(hop: _Hop, *, is_trusted: bool) -> Fetched | _Hop:
     if is_trusted:
-        return await _exchange(hop, hop.url, max_bytes)
+        return await _exchange(hop, hop.url)
     addresses = await resolve(hop.url.raw_host.decode())
     if not all(map(is_public_address, addresses)):
-        raise FetchError(f"{hop.url.host} is a private address, which only a URL in the manifest may reach.")
+        raise PrivateAddressError(f"{hop.url.host} is a private address, which only a URL in the manifest may reach.")
     # The connection goes to an address that was checked, so a second DNS answer is never asked for.
     *earlier, last = addresses[:_ADDRESSES_TRIED]
     for address in earlier:
         with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
-            return await _exchange(hop, hop.url.copy_with(host=address), max_bytes)
-    return await _exchange(hop, hop.url.copy_with(host=last), max_bytes)
+            return await _exchange(hop, hop.url.copy_with(host=address))
+    return await _exchange(hop, hop.url.copy_with(host=last))
 
 
-async def _exchange(hop: _Hop, address: httpx2.URL, max_bytes: int) -> Fetched | _Hop:
+async def _exchange(hop: _Hop, address: httpx2.URL) -> Fetched | _Hop:
     headers = httpx2.Headers({"User-Agent": "Kibitz", "Accept-Encoding": "gzip"}, encoding="utf-8")
     headers.update(httpx2.Headers(hop.headers, encoding="utf-8"))
     headers.setdefault("Host", hop.url.netloc.decode())
     extensions = {"sni_hostname": hop.url.raw_host.decode()}
     async with (
-        httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(None, connect=10)) as client,
+        nullcontext(hop.connections) if hop.connections else new_connections() as client,
         client.stream(hop.method, address, headers=headers, json=hop.body, extensions=extensions) as response,
     ):
-        if response.has_redirect_location:
+        if response.has_redirect_location and (not hop.follows or hop.follows(_location(hop, response))):
             return _redirected(hop, response)
         if response.headers.get("Content-Encoding", "identity").lower() not in _CODINGS:
             raise FetchError(f"{hop.url.host} answered in a compression that was not asked for.")
-        content = bytearray()
-        async for chunk in response.aiter_bytes():
-            content += chunk
-            if len(content) > max_bytes:
-                break
         media_type = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        is_cut, encoding = len(content) > max_bytes, response.encoding or "utf-8"
-        del content[max_bytes:]
-        return Fetched(
-            str(hop.url), response.status_code, response.headers, media_type, encoding, bytes(content), is_cut
+        content = bytearray()
+        if not hop.reads or hop.reads(media_type):
+            async for chunk in response.aiter_bytes():
+                content += chunk
+                if len(content) > hop.max_bytes:
+                    break
+        is_cut, encoding, charset = (
+            len(content) > hop.max_bytes,
+            response.encoding or "utf-8",
+            response.charset_encoding,
         )
+        del content[hop.max_bytes :]
+        status, url = response.status_code, str(hop.url)
+        return Fetched(url, status, response.headers, media_type, encoding, bytes(content), is_cut, charset or "")
+
+
+def new_connections() -> httpx2.AsyncClient:
+    """Requests to one site can share it, and so its open connections."""
+    return httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(None, connect=10))
+
+
+def _location(hop: _Hop, response: httpx2.Response) -> str:
+    return str(hop.url.join(response.headers["Location"]))
 
 
 def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
-    url = _parsed(str(hop.url.join(response.headers["Location"])))
+    url = _parsed(_location(hop, response))
     following = replace(hop, url=url, headers=hop.headers if _stays(hop.url, url) else {})
     return following if response.status_code in (307, 308) else replace(following, method="GET", body=None)
 

@@ -19,6 +19,7 @@ from kibitz.contracts.v1.geocoding_pb2 import GeocoderAnswer, GeocoderPause, Per
 from kibitz.contracts.v1.geocoding_rpc import GeocodingClient
 from kibitz.shared.platform.errors import KibitzError, RateLimitedError
 from kibitz.shared.web.fetch import Fetched, FetchError, fetch
+from kibitz.shared.web.retry_after import retry_after
 
 log = logging.getLogger(__name__)
 
@@ -121,5 +122,4 @@ class Geocoding:
 
 
 def _pause_after(fetched: Fetched | None) -> float:
-    asked = fetched.headers.get("Retry-After", "") if fetched else ""
-    return min(max(float(asked) if asked.isdecimal() else 0, _PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+    return min(max(retry_after(fetched.headers) if fetched else 0, _PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)

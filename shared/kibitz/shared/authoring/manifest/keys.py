@@ -1,7 +1,8 @@
 """The keys of a manifest, and the forms that their values may take."""
 
+import hashlib
 import zoneinfo
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
@@ -9,10 +10,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from kibitz.shared.agents.agent import Examples, FieldRoles, FixedReplies
 from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, ModelKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
+from kibitz.shared.authoring.checkout import Repository
 from kibitz.shared.authoring.hints import did_you_mean
 from kibitz.shared.authoring.importers.slashgpt import EmbeddingsSection, ModelSection
+from kibitz.shared.authoring.knowledge.globs import compiled
 from kibitz.shared.authoring.manifest.sources import is_url
 from kibitz.shared.authoring.manifest.tools import ToolKeys, as_list
+from kibitz.shared.web.urls import shown
 
 DOCUMENT_REFRESH_SECONDS = 3600
 
@@ -169,9 +173,84 @@ class CatalogSection(BaseSection):
         return next(((name, str(url)) for name, url in self.items.items())) if isinstance(self.items, dict) else None
 
 
+def _web_address(url: str) -> str:
+    """With a scheme."""
+    url = url.strip() if "://" in url else f"https://{url.strip()}"
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in parts.netloc:
+        raise ValueError("expected an address, such as https://docs.example.com.")
+    return url
+
+
+def _globs(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    if any("://" in pattern for pattern in patterns):
+        raise ValueError("a pattern is a path, such as `blog/` or `*.pdf`, with no scheme or host.")
+    compiled(patterns)
+    return patterns
+
+
+class DocumentSource(BaseSection):
+    document: str = ""
+    folder: str = ""
+    site: Annotated[str, AfterValidator(_web_address)] = ""
+    git: str = ""
+    branch: str = ""
+    path: str = ""
+    base_url: Annotated[str, AfterValidator(lambda url: shown(_web_address(url)).rstrip("/"))] = ""
+    include: Annotated[Texts, AfterValidator(_globs)] = ()
+    exclude: Annotated[Texts, AfterValidator(_globs)] = ()
+    max_pages: int = Field(20_000, ge=1, le=100_000)
+
+    @model_validator(mode="after")
+    def _names_one_place(self) -> Self:
+        if sum(map(bool, (self.document, self.folder, self.site, self.git))) != 1:
+            raise ValueError("expected a file, a folder or a URL, or one of the keys `site`, `git` and `folder`.")
+        if (self.branch or self.path) and not self.git:
+            raise ValueError("`branch` and `path` go with `git`.")
+        if self.base_url and not (self.folder or self.git):
+            raise ValueError("`base_url` goes with `folder` or `git`.")
+        if self.git:
+            Repository(self.git, self.branch)
+        if is_url(self.document):
+            urlsplit(self.document)
+        return self
+
+    @property
+    def location(self) -> str:
+        return self.document or self.folder or self.site or self.git
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.site or self.git or is_url(self.document))
+
+    @property
+    def identity(self) -> str:
+        """Changes with any key, and holds no secret."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()
+
+
+_Source = Annotated[DocumentSource, _shorthand_for("document", DocumentSource)]
+
+
 class KnowledgeSection(BaseSection):
-    documents: Texts
+    documents: Annotated[tuple[_Source, ...], BeforeValidator(as_list, json_schema_input_type=list[_Source] | _Source)]
     refresh_seconds: Seconds = DOCUMENT_REFRESH_SECONDS
+
+
+def _knowledge(value: object) -> object:
+    """Also a list of sources, or one source."""
+    if not isinstance(value, dict):
+        return {"documents": value}
+    if "documents" in value or value.keys().isdisjoint(DocumentSource.model_fields):
+        return value
+    shared = {key: value[key] for key in value.keys() & KnowledgeSection.model_fields}
+    return {"documents": {key: entry for key, entry in value.items() if key not in shared}, **shared}
+
+
+_Knowledge = Annotated[
+    KnowledgeSection | None,
+    BeforeValidator(_knowledge, json_schema_input_type=KnowledgeSection | _Source | list[_Source]),
+]
 
 
 class Manifest(BaseSection, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
@@ -196,7 +275,7 @@ class Manifest(BaseSection, TagKeys, ToolKeys, ModelKeys, CharacterKeys, MemoryK
     time_zone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
     encoder: str | None = None
     catalog: Annotated[CatalogSection | None, _shorthand_for("items", CatalogSection)] = None
-    knowledge: Annotated[KnowledgeSection | None, _shorthand_for("documents", KnowledgeSection)] = None
+    knowledge: _Knowledge = None
     embeddings: Annotated[EmbeddingsSection | None, _shorthand_for("name", EmbeddingsSection)] = None
 
     @model_validator(mode="before")

@@ -1,105 +1,129 @@
 """Reads the documents that a manifest names under `knowledge` and `embeddings`."""
 
-import os
-from collections.abc import Iterable, Iterator
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from kibitz.shared.agents.bundle import Bundle, UnreadDocument
 from kibitz.shared.agents.knowledge import Section
-from kibitz.shared.authoring.hints import listing
+from kibitz.shared.authoring.hints import first_lines
 from kibitz.shared.authoring.importers import slashgpt
+from kibitz.shared.authoring.knowledge.copies import SourceCopy
 from kibitz.shared.authoring.manifest.config_file import ConfigFile
-from kibitz.shared.authoring.manifest.keys import Manifest
-from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, shown_path
-from kibitz.shared.formats.documents.document import MAX_BYTES, NoTextError
-from kibitz.shared.formats.documents.read import SUFFIXES
-from kibitz.shared.formats.documents.sections import read_sections
-from kibitz.shared.formats.files import InputFile
+from kibitz.shared.authoring.manifest.keys import DOCUMENT_REFRESH_SECONDS, DocumentSource, Manifest
+from kibitz.shared.authoring.manifest.sources import SourceFiles, is_url, run_blocking, shown_path
 from kibitz.shared.platform.errors import InvalidInputError
 
-MAX_FILES = 20_000
-MAX_PASSAGES = 200_000
+MAX_SECTIONS = 200_000
+JUST_READ_SECONDS = 600
+"""For so long, what `init` or `check` has read of a site or a repository is published without reading it again."""
+_WARNINGS_SHOWN = 20
 
 
-def with_documents(bundle: Bundle, manifest: Manifest, config: ConfigFile, sources: SourceFiles) -> Bundle:
-    """Beside a remote catalog, a URL that fails is only a warning, so that it keeps no price from going live."""
-    references = list(manifest.knowledge.documents if manifest.knowledge else ())
+def with_documents(bundle: Bundle, manifest: Manifest, path: Path, config: ConfigFile, sources: SourceFiles) -> Bundle:
+    """A document that fails is a warning, unless the agent is left with nothing to answer from."""
+    entries = list(manifest.knowledge.documents if manifest.knowledge else ())
     if manifest.embeddings and (store := slashgpt.store_folder(manifest.embeddings, config, sources, bundle.warnings)):
-        references.append(store)
-    passages: dict[Section, None] = {}
-    where, unread = config.where(("knowledge",)), []
-    for reference in references:
-        found: Iterable[Section]
-        if manifest.catalog and manifest.catalog.is_remote and is_url(reference):
-            found, failure = _tolerated(reference, manifest, sources, bundle.warnings)
-            unread += [failure] if failure else []
-        else:
-            found = _passages_at(reference, where, sources, bundle.warnings)
-        for passage in found:
-            passages[passage] = None
-            if len(passages) > MAX_PASSAGES:
-                raise InvalidInputError(f"{where}: the documents make more than {MAX_PASSAGES:,} passages.")
-    bundle.warnings.extend(each.cause for each in unread)
-    return replace(bundle, sections=list(passages), unread=unread)
-
-
-def _tolerated(
-    url: str, manifest: Manifest, sources: SourceFiles, warnings: list[str]
-) -> tuple[list[Section], UnreadDocument | None]:
-    # Slow to import, and most documents are files.
-    from kibitz.shared.authoring.manifest.shop_source import read_shop_page
-    from kibitz.shared.authoring.shops.client import MissingError
-    from kibitz.shared.authoring.shops.pages import source_of
-
+        entries.append(DocumentSource(folder=store))
+    refresh_seconds = manifest.knowledge.refresh_seconds if manifest.knowledge else DOCUMENT_REFRESH_SECONDS
     shop = manifest.catalog.live_shop if manifest.catalog else None
+    sections: dict[Section, None] = {}
+    where, unread, named = config.where(("knowledge",)), list[UnreadDocument](), Counter[str]()
+    for entry in entries:
+        if shop and entry.document.startswith(f"{shop[1]}/"):
+            found, failures = _shop_page(entry.document, shop[1], refresh_seconds, sources)
+        else:
+            copy = read_entry(entry, path, where, sources, refresh_seconds, named[entry.location])
+            named[entry.location] += 1
+            found, failures = sections_of(entry, copy), copy.unread
+            bundle.warnings.extend(first_lines(copy.warnings, _WARNINGS_SHOWN))
+        unread += failures
+        sections |= dict.fromkeys(found)
+        if len(sections) > MAX_SECTIONS:
+            raise InvalidInputError(f"{where}: the documents make more than {MAX_SECTIONS:,} sections.")
+    causes = first_lines([each.cause for each in unread], _WARNINGS_SHOWN)
+    if causes and not (sections or manifest.catalog):
+        raise InvalidInputError("\n".join(causes))
+    bundle.warnings.extend(causes)
+    return replace(bundle, sections=list(sections), unread=unread)
+
+
+def sections_of(entry: DocumentSource, copy: SourceCopy) -> Iterable[Section]:
+    from kibitz.shared.authoring.knowledge.page_addresses import linked_to_pages
+
+    return linked_to_pages(copy) if entry.base_url else copy.sections
+
+
+def read_entry(
+    entry: DocumentSource,
+    manifest: Path,
+    where: str,
+    sources: SourceFiles,
+    refresh_seconds: float = DOCUMENT_REFRESH_SECONDS,
+    namesakes: int = 0,
+) -> SourceCopy:
+    """`namesakes` is the number of entries before it that name the same place."""
+    from kibitz.shared.authoring.knowledge.copy_files import CopyFile  # Slow to import, and many agents have none.
+
+    state, key = sources.state, f"{manifest.resolve()} {entry.location} {namesakes}"
+    file = CopyFile(state.data_dir, key) if state.data_dir else None
+    old = state.copies.get(key) or (file.load() if file else SourceCopy())
+    if entry.is_remote:
+        sources.urls += 1
+    age = time.time() - old.read_at
+    if key in state.copies:
+        is_fresh = bool(entry.site or entry.git) and 0 <= age < refresh_seconds and key not in state.due
+    else:
+        is_handed_over = state.publishes and not old.is_published and bool(entry.site or entry.git)
+        is_fresh = is_handed_over and 0 <= age < min(refresh_seconds, JUST_READ_SECONDS) and bool(old.used)
+    state.due.discard(key)
+    new = old
+    if not (is_fresh and old.entry == entry.identity):
+        new = replace(_read(entry, old, where, sources), entry=entry.identity, read_at=time.time())
+    new = state.copies[key] = replace(new, is_published=state.publishes)
+    if file and (replace(new, read_at=old.read_at) if state.publishes else new) != old:
+        file.save(new)
+    elif file:
+        file.mark_as_used()
+    return new
+
+
+def _read(entry: DocumentSource, old: SourceCopy, where: str, sources: SourceFiles) -> SourceCopy:
+    from kibitz.shared.authoring.knowledge.document import read_named_file, read_named_url
+    from kibitz.shared.authoring.knowledge.folder import Folder
+    from kibitz.shared.authoring.knowledge.globs import Globs
+    from kibitz.shared.authoring.knowledge.repository import read_repository
+    from kibitz.shared.authoring.sites.crawl import read_site
+
+    globs = Globs(entry.include, entry.exclude)
+    if entry.site:
+        return run_blocking(read_site(entry.site, globs, entry.max_pages, old))
+    if entry.git:
+        return read_repository(entry, old)
+    if is_url(entry.document):
+        return read_named_url(entry.document, old)
+    path = sources.locate(entry.location, where)
+    if path.is_dir():
+        return Folder(path, shown_path(path), globs, entry.max_pages, entry.base_url, watched=sources.files).read(old)
+    sources.files.append(path.absolute())
+    if entry.folder:
+        raise InvalidInputError(f"{where}: {shown_path(path)} is not a folder.")
+    return read_named_file(path, old)
+
+
+def _shop_page(
+    url: str, shop_url: str, refresh_seconds: float, sources: SourceFiles
+) -> tuple[Iterable[Section], Sequence[UnreadDocument]]:
+    from kibitz.shared.authoring.manifest.shop_source import read_shop_page
+    from kibitz.shared.authoring.shops.pages import source_of
+    from kibitz.shared.authoring.sites.responses import MissingError
+
+    sources.urls += 1
     try:
-        if shop and manifest.knowledge and url.startswith(f"{shop[1]}/"):
-            sources.urls += 1
-            return read_shop_page(url, shop[1], manifest.knowledge.refresh_seconds, sources.state), None
-        return list(_passages_at(url, "", sources, warnings)), None
+        return read_shop_page(url, shop_url, refresh_seconds, sources.state), ()
     except MissingError as error:
-        return [], UnreadDocument("", f"{error} The page is left out.")
+        return (), [UnreadDocument("", f"{error} The page is left out.")]
     except InvalidInputError as error:
-        return [], UnreadDocument(source_of(url), f"{error} Any text that it gave before stays in use.")
-
-
-def _passages_at(reference: str, where: str, sources: SourceFiles, warnings: list[str]) -> Iterator[Section]:
-    folder = None if is_url(reference) else sources.find(reference)
-    if folder is None or not folder.is_dir():
-        file = sources.read(reference, where, MAX_BYTES)
-        yield from _read(file, file.name if is_url(reference) else Path(file.name).name, warnings)
-        return
-    paths = list(_files_under(folder, sources))
-    if others := [path.name for path in paths if path.suffix.lower() not in SUFFIXES]:
-        warnings.append(f"{shown_path(folder)}: not a format that is read, and left out: {listing(others, 5)}.")
-    if not paths:
-        warnings.append(f"{shown_path(folder)}: the folder has no documents yet.")
-    for path in paths:
-        if path.suffix.lower() in SUFFIXES:
-            file = sources.read_path(path, MAX_BYTES)
-            try:
-                yield from _read(file, path.relative_to(folder).as_posix(), warnings)
-            except NoTextError as error:
-                warnings.append(str(error))
-
-
-def _read(file: InputFile, source: str, warnings: list[str]) -> list[Section]:
-    passages, own = read_sections(file.name, file.content, source)
-    warnings += own
-    return passages
-
-
-def _files_under(folder: Path, sources: SourceFiles) -> Iterator[Path]:
-    """Without hidden files and Word's locks. Folders are watched too: a new file changes the one that it is in."""
-    count = 0
-    for parent, folders, names in os.walk(folder, onerror=_refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        sources.files.append(Path(parent).absolute())
-        if (count := count + len(names) + 1) > MAX_FILES:
-            raise InvalidInputError(f"{shown_path(folder)}: it holds more than {MAX_FILES:,} files.")
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith((".", "~")))
-
-
-def _refuse(error: OSError) -> None:
-    raise InvalidInputError(f"{error.filename}: it cannot be read ({error.strerror}).") from error
+        return (), [UnreadDocument(source_of(url), f"{error} Any text that it gave before stays in use.")]

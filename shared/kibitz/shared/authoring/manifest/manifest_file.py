@@ -44,15 +44,18 @@ def load_manifest(path: Path, state: SyncState) -> Bundle:
     file = sources.read_path(path, MAX_CONFIG_BYTES)
     config = read_config(file.name, file.content)
     manifest, warnings = validate_manifest(config)
-    state.is_remote = state.reads_shop = bool(manifest.catalog and manifest.catalog.live_shop)
+    documents = manifest.knowledge.documents if manifest.knowledge else ()
+    reads_shop = bool(manifest.catalog and manifest.catalog.live_shop)
+    state.is_remote = reads_shop or any(each.is_remote for each in documents)
+    state.is_slow = reads_shop or any(each.site or each.git for each in documents)
     state.wait_seconds = 0
     with sources.raising_load_errors():
-        return _bundle(path.stem, manifest, config, sources, warnings)
+        return _bundle(path, manifest, config, sources, warnings)
 
 
-def _bundle(name: str, manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> Bundle:
-    agent = _agent(name, manifest, config, sources, warnings)
-    bundle = with_documents(Bundle(agent, warnings=warnings, files=sources.files), manifest, config, sources)
+def _bundle(path: Path, manifest: Manifest, config: ConfigFile, sources: SourceFiles, warnings: list[str]) -> Bundle:
+    agent = _agent(path.stem, manifest, config, sources, warnings)
+    bundle = with_documents(Bundle(agent, warnings=warnings, files=sources.files), manifest, path, config, sources)
     for_documents = manifest.knowledge.refresh_seconds if manifest.knowledge else DOCUMENT_REFRESH_SECONDS
     intervals = [for_documents] if sources.urls else []
     if manifest.catalog:

@@ -4,17 +4,18 @@ import time
 
 from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.manifest.sources import SyncState, run_blocking
-from kibitz.shared.authoring.shops.client import ShopClient, ShopError
+from kibitz.shared.authoring.shops.client import ShopClient
 from kibitz.shared.authoring.shops.listing import Listing
 from kibitz.shared.authoring.shops.pages import page_sections
 from kibitz.shared.authoring.shops.platforms import PLATFORMS
+from kibitz.shared.authoring.sites.responses import SiteError
 
 
 def read_shop(platform: str, url: str, state: SyncState) -> Listing:
     listing, state.listing = state.listing, None
     try:
         return listing or run_blocking(PLATFORMS[platform].read(ShopClient(url)))
-    except ShopError as error:
+    except SiteError as error:
         state.wait_seconds = error.wait_seconds
         raise
 

@@ -1,7 +1,7 @@
 """Reads the files and URLs that an agent names, and records them so that changes can be watched for."""
 
 import asyncio
-from collections.abc import Coroutine, Iterator, Sequence
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.formats.files import InputFile
+from kibitz.shared.authoring.knowledge.copies import SourceCopy
+from kibitz.shared.formats.files import InputFile, read_file
 from kibitz.shared.formats.tables.table import MAX_BYTES
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.workers.background import Result, in_background
@@ -18,6 +19,7 @@ from kibitz.shared.web.urls import shown
 
 if TYPE_CHECKING:
     from kibitz.shared.authoring.shops.listing import Listing
+    from kibitz.shared.web.fetch import Fetched
 
 DOWNLOAD_SECONDS = 120
 
@@ -39,9 +41,17 @@ class LoadError(InvalidInputError):
 class SyncState:
     """What one load of an agent leaves for the next, whether or not it succeeds."""
 
+    data_dir: Path | None = None
+    """Where the copies of documents outlast the process."""
+    publishes: bool = False
+    """What is read goes into service."""
     is_remote: bool = False
-    """It reads a shop or a URL."""
-    reads_shop: bool = False
+    """It reads a shop, a site, a repository or a URL."""
+    is_slow: bool = False
+    """It reads a shop, a site or a repository."""
+    copies: dict[str, SourceCopy] = field(default_factory=dict)
+    due: set[str] = field(default_factory=set)
+    """The keys of the copies that the next load refreshes, however new they are."""
     wait_seconds: float = 0
     """For how long the shop has asked to be left alone."""
     pages: dict[str, tuple[float, list[Section]]] = field(default_factory=dict)
@@ -79,25 +89,19 @@ class SourceFiles:
             self.urls += 1
             self.state.is_remote = True
             return download(reference, limit)
+        return self.read_path(self.locate(reference, named_by), limit)
+
+    def locate(self, reference: str, named_by: str) -> Path:
         path = self.find(reference)
         if path is None:
             self.files.append((self.folder / reference).absolute())
             hint = did_you_mean(reference, (entry.name for entry in self.folder.iterdir()))
             raise InvalidInputError(f"{named_by}: there is no file “{reference}” in {self.folder} or above it.{hint}")
-        return self.read_path(path, limit)
+        return path
 
     def read_path(self, path: Path, limit: int = MAX_BYTES) -> InputFile:
-        name = shown_path(path)
         self.files.append(path.absolute())
-        try:
-            if not path.is_file():
-                raise InvalidInputError(f"{name}: {'this is not a file' if path.exists() else 'no such file'}.")
-            if path.stat().st_size > limit:
-                raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
-            content = path.read_bytes()
-        except OSError as error:
-            raise InvalidInputError(f"{name}: it cannot be read ({error.strerror}).") from error
-        return InputFile(name, content)
+        return read_file(path, shown_path(path), limit)
 
 
 def shown_path(path: Path) -> str:
@@ -110,18 +114,24 @@ def run_blocking(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 def download(url: str, limit: int = MAX_BYTES) -> InputFile:
+    content = fetch_named(url, limit).content
+    return InputFile(shown(url), content)
+
+
+def fetch_named(url: str, limit: int, conditions: Mapping[str, str] | None = None) -> "Fetched":
+    """A URL that the owner wrote. With `conditions`, the answer may be that it has not changed."""
     from kibitz.shared.web.fetch import FetchError, fetch  # Slow to import, and most sources are files.
 
     name = "a URL"
     try:
         name = shown(url)
         # No part of it is a model's or a person's, so it may redirect anywhere.
-        fetching = fetch(url, trusted="all", max_bytes=limit, seconds=DOWNLOAD_SECONDS)
+        fetching = fetch(url, headers=conditions, trusted="all", max_bytes=limit, seconds=DOWNLOAD_SECONDS)
         fetched = run_blocking(fetching)
     except (FetchError, ValueError) as error:
         raise InvalidInputError(f"{name}: the download failed. {error}") from error
-    if fetched.status != HTTPStatus.OK:
+    if fetched.status != HTTPStatus.OK and not (conditions and fetched.status == HTTPStatus.NOT_MODIFIED):
         raise InvalidInputError(f"{name}: the server answered {fetched.status}.")
     if fetched.is_cut:
         raise InvalidInputError(f"{name}: it is larger than {limit // 2**20} MiB.")
-    return InputFile(name, fetched.content)
+    return fetched

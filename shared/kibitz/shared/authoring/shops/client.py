@@ -3,15 +3,19 @@
 import asyncio
 import time
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from http import HTTPStatus
 from typing import TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter, ValidationError
 
-from kibitz.shared.platform.errors import InvalidInputError
+from kibitz.shared.authoring.sites.responses import (
+    LockedError,
+    NotThereError,
+    PassingError,
+    SiteError,
+    check_status,
+    with_retries,
+)
 from kibitz.shared.web.fetch import Fetched, FetchError, fetch
 from kibitz.shared.web.urls import shown
 
@@ -21,35 +25,9 @@ MAX_REQUESTS = 10_000
 REQUEST_SECONDS = 60
 BRIEF_SECONDS = 15
 MAX_SECONDS = 4 * 3600
-MAX_WAIT_SECONDS = 60
-"""If the shop asks for a longer wait, the read is given up."""
 RETRY_SECONDS = (1, 3)
-_LONGEST_RETRY_AFTER = 24 * 3600
 
 Answer = TypeVar("Answer")
-
-
-class ShopError(InvalidInputError):
-    def __init__(self, message: str, wait_seconds: float = 0) -> None:
-        super().__init__(message)
-        self.wait_seconds = wait_seconds
-        """For how long the shop asked to be left alone."""
-
-
-class LockedError(ShopError):
-    pass
-
-
-class NotThereError(ShopError):
-    """The address has nothing, or something else than was asked for."""
-
-
-class MissingError(NotThereError):
-    """The server says that there is no such page."""
-
-
-class PassingError(ShopError):
-    """Another try may succeed."""
 
 
 class ShopClient:
@@ -67,18 +45,11 @@ class ShopClient:
 
     async def get(self, url: str, query: Mapping[str, str] | None = None) -> Fetched:
         if (fetched := await self.start_of(url, query)).is_cut:
-            raise ShopError(f"{shown(url)}: it is larger than {MAX_PAGE_BYTES // 2**20} MiB.")
+            raise SiteError(f"{shown(url)}: it is larger than {MAX_PAGE_BYTES // 2**20} MiB.")
         return fetched
 
     async def start_of(self, url: str, query: Mapping[str, str] | None = None) -> Fetched:
-        for wait in self._waits:
-            try:
-                return await self._get(url, query)
-            except PassingError as error:
-                if error.wait_seconds > MAX_WAIT_SECONDS:
-                    raise
-                self._pause = max(wait, error.wait_seconds)
-        return await self._get(url, query)
+        return await with_retries(lambda: self._get(url, query), self._waits)
 
     async def json(
         self, path: str, form: TypeAdapter[Answer], query: Mapping[str, str] | None = None
@@ -99,7 +70,7 @@ class ShopClient:
     async def _get(self, url: str, query: Mapping[str, str] | None) -> Fetched:
         if self.requests >= MAX_REQUESTS or self._bytes > MAX_BYTES or time.monotonic() > self._deadline:
             limits = f"{MAX_REQUESTS:,} requests, {MAX_BYTES // 2**30} GiB or {MAX_SECONDS // 3600} hours"
-            raise ShopError(f"{self.url}: reading it takes more than {limits}. Use an export or a feed.")
+            raise SiteError(f"{self.url}: reading it takes more than {limits}. Use an export or a feed.")
         await asyncio.sleep(self._pause)
         self.requests += 1
         began, name = time.monotonic(), shown(url)
@@ -115,25 +86,6 @@ class ShopClient:
 
 
 def _check(name: str, fetched: Fetched) -> None:
-    status = fetched.status
-    answered = f"{name}: the server answered {status}"
     if urlsplit(fetched.url).path.endswith(("/password", "/wp-login.php")):
         raise LockedError(f"{name}: the shop is locked with a password. Kibitz reads only what is public.")
-    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.FORBIDDEN, HTTPStatus.LOCKED):
-        raise LockedError(f"{answered}. It is locked with a password, or a firewall keeps Kibitz out.")
-    if status == HTTPStatus.TOO_MANY_REQUESTS:
-        raise PassingError(f"{answered}. It is limiting the rate of requests.", _retry_after(fetched))
-    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-        raise PassingError(f"{answered}. It is down.", _retry_after(fetched))
-    if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
-        raise MissingError(f"{answered}.")
-    if status != HTTPStatus.OK:
-        raise NotThereError(f"{answered}.")
-
-
-def _retry_after(fetched: Fetched) -> float:
-    """The header has seconds or a date."""
-    written, seconds = fetched.headers.get("Retry-After", ""), 0.0
-    with suppress(ValueError, OverflowError):
-        seconds = float(written) if written[:1].isdigit() else parsedate_to_datetime(written).timestamp() - time.time()
-    return min(max(seconds, 0), _LONGEST_RETRY_AFTER)
+    check_status(name, fetched)

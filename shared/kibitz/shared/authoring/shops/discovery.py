@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
-from kibitz.shared.authoring.shops.client import LockedError, NotThereError, PassingError, ShopClient
+from kibitz.shared.authoring.shops.client import ShopClient
 from kibitz.shared.authoring.shops.listing import Platform
-from kibitz.shared.authoring.shops.pages import WebPage, is_html, page_sections
+from kibitz.shared.authoring.shops.pages import is_document, page_sections
 from kibitz.shared.authoring.shops.platforms import PLATFORMS
+from kibitz.shared.authoring.sites.responses import LockedError, NotThereError, PassingError
+from kibitz.shared.authoring.sites.web_page import WebPage, is_html
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.web.urls import origin, shown
 
@@ -21,12 +23,8 @@ class NotAShopError(InvalidInputError):
     """The address has a web site, which is no shop that can be read."""
 
     def __init__(self, url: str) -> None:
-        titles = " or ".join(platform.title for platform in PLATFORMS.values())
-        super().__init__(
-            f"{shown(url)}: this is a web site, and no public {titles} product API answers there. "
-            "If it is a shop, give `kibitz init` its export or its product feed. "
-            "To answer from its pages, list them under `knowledge` in a manifest."
-        )
+        super().__init__(f"{shown(url)}: this is a web site, and no shop's product API answers there.")
+        self.url = url
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ async def _recognise(url: str, page: WebPage) -> tuple[Platform, ShopClient] | N
 
 async def _describe(platform: Platform, client: ShopClient) -> FoundShop:
     home = WebPage(await client.start_of(f"{client.url}/"))
-    links, name = home.links(), ""
+    links, name = home.links()[::-1], ""  # The last first, since policies and contacts are in the footer.
     with suppress(NotThereError, LockedError):
         name = await platform.shop_name(client)
     pages = []
@@ -81,13 +79,13 @@ async def _describe(platform: Platform, client: ShopClient) -> FoundShop:
     for url in list(dict.fromkeys(own))[:MAX_PAGES]:
         try:
             fetched = await client.get(url)
-            if (page := WebPage(fetched)).is_document and page_sections(url, fetched):
+            if is_document(page := WebPage(fetched)) and page_sections(url, fetched):
                 pages.append(url)
-                links += page.links()
+                links += page.links()[::-1]
         except InvalidInputError as error:
             if isinstance(error, PassingError):
                 pages.append(url)  # Each sync tries it again.
-    name = name or home.first("//meta[@property='og:site_name']/@content") or home.first("//title")
+    name = name or home.site_name or home.first("//title")
     return FoundShop(platform, client.url, name[:100], home.first("/html/@lang"), _contact(links, pages), pages)
 
 

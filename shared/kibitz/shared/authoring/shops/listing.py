@@ -9,7 +9,8 @@ from pydantic import BeforeValidator, JsonValue
 
 from kibitz.shared.agents.bundle import FileEnding
 from kibitz.shared.authoring.catalog.products import Product, ShopExport
-from kibitz.shared.authoring.shops.client import ShopClient, ShopError
+from kibitz.shared.authoring.shops.client import ShopClient
+from kibitz.shared.authoring.sites.responses import SiteError
 from kibitz.shared.formats.tables.table import Row, Table
 
 PlatformName = Literal["shopify", "woocommerce"]
@@ -48,7 +49,7 @@ class Platform:
         for _ in range(_READS):
             with suppress(ShiftedError):
                 return await self.listing(client)
-        raise ShopError(f"{client.url}: its list of products changed between pages, in {_READS} reads in a row.")
+        raise SiteError(f"{client.url}: its list of products changed between pages, in {_READS} reads in a row.")
 
 
 def listing_of(

@@ -1,12 +1,13 @@
-"""A shop's web pages: their links, and their text without the theme's."""
+"""A shop's web pages: their text, without the theme's."""
 
+import codecs
 import re
-from contextlib import suppress
-from urllib.parse import urldefrag, urljoin, urlsplit
+from urllib.parse import urlsplit
 
-from lxml import etree, html
+from lxml import html
 
 from kibitz.shared.agents.knowledge import Section
+from kibitz.shared.authoring.sites.web_page import WebPage, file_of, is_html
 from kibitz.shared.formats.documents.sections import read_sections
 from kibitz.shared.web.fetch import Fetched
 from kibitz.shared.web.urls import shown
@@ -17,41 +18,16 @@ _NO_DOCUMENT = {"home", "woocommerce-shop", "woocommerce-cart", "woocommerce-che
 """Classes of `body`."""
 
 
-def is_html(fetched: Fetched) -> bool:
-    start = fetched.content[:100].lstrip().lower()
-    # Some servers call every file HTML, a table or a feed too.
-    is_markup = start.startswith(b"<") and not start.startswith((b"<?xml", b"<rss", b"<feed"))
-    return start.startswith((b"<!doctype html", b"<html")) or (fetched.media_type == "text/html" and is_markup)
+def is_document(page: WebPage) -> bool:
+    return _NO_DOCUMENT.isdisjoint(page.first("//body/@class").split())
 
 
-class WebPage:
-    def __init__(self, fetched: Fetched) -> None:
-        self._url = fetched.url
-        try:
-            self._root = html.document_fromstring(fetched.text.encode(), html.HTMLParser(encoding="utf-8"))
-        except etree.ParserError:
-            self._root = html.Element("html")
-
-    def first(self, path: str) -> str:
-        return " ".join(str(self._root.xpath(f"string({path})")).split())
-
-    def links(self) -> list[str]:
-        """The last first, since policies and contacts are in the footer."""
-        links = []
-        for link in reversed(self._root.xpath("//a/@href")):
-            with suppress(ValueError):
-                links.append(urldefrag(urljoin(self._url, link.strip())).url)
-        return list(dict.fromkeys(links))
-
-    @property
-    def is_document(self) -> bool:
-        return _NO_DOCUMENT.isdisjoint(self.first("//body/@class").split())
-
-    def content(self) -> bytes:
-        """With the head, whose style sheets say what is hidden."""
-        own = next((found[0] for path in _CONTENT if len(found := self._root.xpath(path)) == 1), None)
-        parts = [self._root] if own is None else [*self._root.xpath("/html/head"), own]
-        return b"<html>" + b"".join(html.tostring(part, encoding="utf-8", with_tail=False) for part in parts)
+def _content(page: WebPage) -> bytes:
+    """With the head, whose style sheets say what is hidden."""
+    own = next((found[0] for path in _CONTENT if len(found := page.root.xpath(path)) == 1), None)
+    parts = [page.root] if own is None else [*page.root.xpath("/html/head"), own]
+    markup = b"".join(html.tostring(part, encoding="utf-8", with_tail=False) for part in parts)
+    return codecs.BOM_UTF8 + b"<html>" + markup
 
 
 def source_of(url: str) -> str:
@@ -61,5 +37,5 @@ def source_of(url: str) -> str:
 
 
 def page_sections(url: str, fetched: Fetched) -> list[Section]:
-    content = WebPage(fetched).content() if is_html(fetched) else fetched.content
-    return read_sections(shown(url), content, source_of(url))[0]
+    content = _content(WebPage(fetched)) if is_html(fetched) else file_of(fetched)
+    return read_sections(shown(url), content, source_of(url), link=source_of(url))[0]

@@ -9,8 +9,9 @@ from pydantic import JsonValue, TypeAdapter
 from pydantic.dataclasses import dataclass
 
 from kibitz.shared.authoring.catalog.products import Product, Variant
-from kibitz.shared.authoring.shops.client import MissingError, ShopClient, ShopError
+from kibitz.shared.authoring.shops.client import ShopClient
 from kibitz.shared.authoring.shops.listing import Listing, Platform, ShiftedError, Text, listing_of, product_row
+from kibitz.shared.authoring.sites.responses import MissingError, SiteError
 
 MAX_PRODUCTS = 25_000
 """Shopify serves no page beyond them."""
@@ -96,7 +97,7 @@ async def _listing(client: ShopClient) -> Listing:
     if count is not None and (await _facts(client)).published_products_count != count:
         raise ShiftedError
     if count and len(products) < count and len(products) % _PAGE_SIZE == 0:
-        raise ShopError(
+        raise SiteError(
             f"{client.url}: it is cut off, for its pages end after {len(products):,} of {count:,} products."
         )
     # The count may include products that this visitor's market lacks, so two reads that agree will do.
@@ -121,8 +122,8 @@ async def _products(client: ShopClient, count: int | None) -> dict[int, Product]
     return products
 
 
-def _too_many(client: ShopClient) -> ShopError:
-    return ShopError(f"{client.url}: Shopify lists at most {MAX_PRODUCTS:,} products. Use an export or a feed.")
+def _too_many(client: ShopClient) -> SiteError:
+    return SiteError(f"{client.url}: Shopify lists at most {MAX_PRODUCTS:,} products. Use an export or a feed.")
 
 
 def _product(product: _Product, url: str) -> Product:

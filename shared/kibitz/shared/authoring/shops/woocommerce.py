@@ -13,8 +13,9 @@ from pydantic import BaseModel, Field, JsonValue, TypeAdapter
 from kibitz.shared.authoring.catalog.products import Product, Variant
 from kibitz.shared.authoring.catalog.vocabulary import values
 from kibitz.shared.authoring.importers.woocommerce import NOT_IN_A_CART
-from kibitz.shared.authoring.shops.client import LockedError, NotThereError, ShopClient, ShopError
+from kibitz.shared.authoring.shops.client import ShopClient
 from kibitz.shared.authoring.shops.listing import Listing, Platform, ShiftedError, Text, listing_of, product_row
+from kibitz.shared.authoring.sites.responses import LockedError, NotThereError, SiteError
 from kibitz.shared.language.text import words
 
 Answer = TypeVar("Answer")
@@ -137,7 +138,7 @@ class _Api:
             found |= {each.id: each for each in page}
             last = headers.get("X-WP-TotalPages")
             if not page and last and last.isdecimal() and int(number) <= int(last):
-                raise ShopError(f"{self._client.url}: it is cut off, for page {number} of {last} has no products.")
+                raise SiteError(f"{self._client.url}: it is cut off, for page {number} of {last} has no products.")
             if number == last or not page:
                 break
         return found, totals == {str(len(found))}

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from typing import Any
@@ -20,6 +19,7 @@ from kibitz.shared.models.chat.failures import AttemptError, Refusal
 from kibitz.shared.models.chat.messages import ModelRequest
 from kibitz.shared.models.chat.timeouts import AttemptTimeouts
 from kibitz.shared.web.fetch import tls_context
+from kibitz.shared.web.retry_after import retry_after
 
 _CONNECT_SECONDS = 5
 _CONNECTIONS = httpx2.Limits(max_connections=10_000, keepalive_expiry=5)
@@ -101,5 +101,4 @@ class ChatEndpoint:
 def _refusal(error: openai.APIError) -> Refusal:
     if not isinstance(error, openai.APIStatusError):
         return Refusal.read(None, error.body)
-    header = error.response.headers.get("retry-after", "")
-    return Refusal.read(error.status_code, error.body, float(header) if re.fullmatch(r"\d+(\.\d+)?", header) else 0)
+    return Refusal.read(error.status_code, error.body, retry_after(error.response.headers))

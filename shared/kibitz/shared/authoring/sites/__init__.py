@@ -1,0 +1,1 @@
+"""Reads web sites: politely, within limits, and again only where they have changed."""

@@ -1,0 +1,272 @@
+"""Reads the pages that a site lists or links to, given the copy from the last sync."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from kibitz.shared.agents.bundle import UnreadDocument
+from kibitz.shared.authoring.hints import listing
+from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy, unread_document
+from kibitz.shared.authoring.knowledge.globs import Globs
+from kibitz.shared.authoring.sites import addresses
+from kibitz.shared.authoring.sites.addresses import is_under, own_address, page_key, path_of, suffix_of
+from kibitz.shared.authoring.sites.client import REQUESTS_AT_ONCE, CutShortError, SiteClient
+from kibitz.shared.authoring.sites.duplicates import distinct, text_key
+from kibitz.shared.authoring.sites.listings import USER_AGENT, Listings
+from kibitz.shared.authoring.sites.pages import NEEDS_SCRIPTS, is_document, page_copy
+from kibitz.shared.authoring.sites.responses import MissingError, PassingError, SiteError
+from kibitz.shared.authoring.sites.start import Start, find_start
+from kibitz.shared.platform.workers.background import in_background
+from kibitz.shared.web.fetch import new_connections
+from kibitz.shared.web.urls import origin, shown
+
+MAX_SERIES = 50
+"""Of pages in a row that are found only through the one before, and differ from it only in numbers or the query."""
+_REQUESTS_A_PAGE = 3
+_FAILURES_BEFORE_A_CHECK = 8
+
+
+@dataclass(frozen=True)
+class _Link:
+    url: str
+    place_in_series: int = 0
+    is_from_duplicate: bool = False
+
+
+async def read_site(named: str, globs: Globs, max_pages: int, old: SourceCopy) -> SourceCopy:
+    if time.time() < old.not_before:
+        return old
+    async with new_connections() as connections:
+        client = SiteClient(named, connections)
+        try:
+            return await _Crawl(client, await find_start(client, named, old), globs, max_pages, old).run(named)
+        except SiteError as error:
+            # Which part of the host it had is not known, so all stays.
+            failed = old.failed(origin(named), str(error))
+            return replace(failed, not_before=time.time() + error.wait_seconds if error.wait_seconds else 0)
+
+
+class _Crawl:
+    def __init__(self, client: SiteClient, start: Start, globs: Globs, max_pages: int, old: SourceCopy) -> None:
+        self._client, self._start, self._globs, self._max_pages, self._old = client, start, globs, max_pages, old
+        self._site, self._home = origin(start.url), page_key(start.url)
+        self._folder = "/"
+        self._has_sitemap = False
+        self._may_read = cache(self._is_allowed)
+        self._pages = {self._home: start.page} if start.page else {}
+        self._tried = {start.url}
+        self._gone: set[str] = set()
+        self._texts: dict[int, str] = {}
+        self._duplicates: set[str] = set()
+        self._reached: dict[str, None] = {}
+        self._loops: list[str] = []
+        self._failures = 0
+        self._parsing = asyncio.Lock()
+        self._cut: SiteError | None = None
+        self._is_full = False
+
+    async def run(self, named: str) -> SourceCopy:
+        start, listings = self._start, Listings(self._client, self._site, self._start.robots, self._old.documents)
+        beneath = path_of(start.url) + "/" * (not (suffix_of(start.url) or start.url.endswith("/")))
+        mapped, for_models = await listings.sitemap_pages(beneath), await listings.llms_pages(beneath)
+        linked = start.page.links if start.page else ()
+        self._folder = addresses.site_folder(named, start.url, linked, [*mapped, *for_models])
+        if start.problem:
+            self._folder = self._old.folder or beneath[: beneath.rindex("/") + 1]
+        self._has_sitemap = any(is_under(url, self._folder) for url in mapped)
+        if start.page:
+            self._count(self._home)
+        # Known pages come first, so that a limit never costs one that the agent has.
+        known = [page.url for page in self._old.documents.values() if page.sections]
+        await self._read_all([url for each in known if (url := addresses.moved_to(self._site, each))])
+        await self._follow([start.url, *mapped])
+        # llms.txt mostly lists pages again, as Markdown. A citation should lead to the page that is made for people.
+        await self._follow([url for url in for_models if not self._is_read_as_html(url)])
+        if start.problem and not self._reached:
+            if not self._texts:
+                raise self._cut or SiteError(start.problem)
+            self._cut = self._cut or SiteError(start.problem)
+        return self._copy(listings.copies)
+
+    def _is_read_as_html(self, url: str) -> bool:
+        plain = url.removesuffix(".md")
+        keys = map(page_key, (plain, f"{plain}.html"))
+        return plain != url and any(key in self._reached and self._pages[key].sections for key in keys)
+
+    def _paths(self, url: str) -> tuple[str, ...]:
+        """From the site's folder and from its host, each also as a folder."""
+        whole = path_of(url).rstrip("/")
+        paths = {whole.lstrip("/"), f"{whole}/".removeprefix(self._folder).strip("/")} - {""}
+        return (*paths, *(f"{path}/" for path in paths))
+
+    def _is_allowed(self, url: str) -> bool:
+        # Site generators move a page's attachments to a folder of their own.
+        is_inside = is_under(url, self._folder) or suffix_of(url) == ".pdf"
+        if not is_inside or addresses.is_media(path_of(url)) or path_of(url).endswith(("/llms.txt", "/llms-full.txt")):
+            return False
+        paths = self._paths(url)
+        # With no sitemap, the way to an included page may lead through others.
+        is_wanted = not self._globs.excludes(*paths) and (not self._has_sitemap or self._globs.includes(*paths))
+        return is_wanted and self._start.robots.can_fetch(url, USER_AGENT)
+
+    def _is_used(self, url: str) -> bool:
+        paths = self._paths(url)
+        return self._globs.includes(*paths) and not self._globs.excludes(*paths)
+
+    async def _follow(self, urls: Iterable[str]) -> None:
+        """Level by level, so that the same site gives the same pages whichever request ends first."""
+        level = [_Link(url) for url in urls]
+        seen, with_query = {link.url for link in level}, list[_Link]()
+        while level:
+            await self._read_all([link.url for link in level])
+            following: list[_Link] = []
+            for link in level:
+                for found in self._links_of(link, seen):
+                    (with_query if "?" in found.url else following).append(found)
+            # Filters and sort orders multiply without end, so addresses with a query wait for all others.
+            level, with_query = (following, with_query) if following else (with_query, [])
+
+    def _links_of(self, link: _Link, seen: set[str]) -> Iterable[_Link]:
+        if (key := page_key(link.url)) in self._reached or key not in self._pages:
+            return
+        self._reached[key] = None
+        is_duplicate = key in self._duplicates
+        if is_duplicate and link.is_from_duplicate:
+            return
+        for url in self._pages[key].links:
+            if url in seen or not self._may_read(url):
+                continue
+            place = link.place_in_series + 1 if addresses.is_next_in_series(link.url, url) else 0
+            if place > MAX_SERIES or addresses.repeats_itself(url):
+                self._loops.append(url)
+            else:
+                seen.add(url)
+                yield _Link(url, place, is_duplicate)
+
+    async def _read_all(self, urls: Sequence[str]) -> None:
+        waiting = [url for url in dict.fromkeys(urls) if self._may_read(url)]
+        while waiting := [url for url in waiting if url not in self._tried and page_key(url) not in self._pages]:
+            room = min(self._max_pages - len(self._texts), self._max_pages * _REQUESTS_A_PAGE + 100 - len(self._tried))
+            if room <= 0 and not self._cut:
+                self._is_full = True
+                self._cut = SiteError(
+                    f"{self._address}: it has more than {self._max_pages:,} pages, and the rest is not read. "
+                    "Raise `max_pages`, or leave some out with `exclude`."
+                )
+            if self._cut:
+                return
+            # Another spelling of a page's address is tried only if the first has nothing.
+            spellings: dict[str, str] = {}
+            for url in waiting:
+                spellings.setdefault(page_key(url), url)
+            batch = list(spellings.items())[:room]
+            queue = iter(batch)
+            await asyncio.gather(*(self._work(queue) for _ in range(REQUESTS_AT_ONCE)))
+            for key, _ in batch:
+                self._count(key)
+
+    def _count(self, key: str) -> None:
+        page = self._pages.get(key)
+        if page and page.sections and self._is_used(page.url) and self._texts.setdefault(text_key(page), key) != key:
+            self._duplicates.add(key)
+
+    async def _work(self, queue: Iterable[tuple[str, str]]) -> None:
+        for key, url in queue:
+            if self._cut:
+                return
+            self._tried.add(url)
+            try:
+                await self._read(key, url)
+                if self._failures >= _FAILURES_BEFORE_A_CHECK:
+                    self._failures = 0
+                    await self._client.get(self._start.url if self._start.page else f"{self._site}/robots.txt")
+            except (CutShortError, PassingError) as error:
+                self._cut = error
+            except SiteError:
+                continue  # The site is up.
+
+    async def _read(self, key: str, url: str) -> None:
+        old = self._old.documents.get(key, DocumentCopy(url))
+
+        def follows(target: str) -> bool:
+            own = own_address(self._site, target)
+            return bool(own) and page_key(own) == key and self._may_read(own)
+
+        try:
+            fetched = await self._client.get(url, old.conditions, follows=follows, reads=partial(is_document, url))
+        except CutShortError:
+            raise
+        except MissingError:
+            self._gone.add(key)
+            return
+        except SiteError as error:
+            self._failures += isinstance(error, PassingError)
+            self._pages[key] = old.failed(str(error))
+            return
+        self._failures = 0
+        if not fetched.content:
+            self._pages[key] = page_copy(fetched, old, self._site)
+            return
+        # On a thread, or a long PDF would run the other requests out of time.
+        async with self._parsing:
+            self._pages[key] = await asyncio.wrap_future(in_background(partial(page_copy, fetched, old, self._site)))
+
+    @property
+    def _address(self) -> str:
+        return self._site + self._folder
+
+    def _copy(self, listings: dict[str, DocumentCopy]) -> SourceCopy:
+        old = self._old
+        pages = {key: self._pages[key] for key in self._reached}
+        if self._cut:
+            had = {key: page for key, page in old.documents.items() if page.url and self._may_read(page.url)}
+            # A limit that is lowered must take effect.
+            pages = {key: page for key, page in had.items() if not (self._is_full or key in self._gone)} | self._pages
+        # In the old order, so that the same one of two equal pages is kept.
+        pages = {key: pages[key] for key in old.documents if key in pages} | pages
+        wanted = {key: page for key, page in pages.items() if self._is_used(page.url)}
+        used = distinct(wanted, self._home)
+        self._check_outcome(used, wanted)
+        return SourceCopy(
+            documents=pages | listings,
+            used=tuple(used),
+            warnings=(*(each for key in sorted(wanted) for each in wanted[key].warnings), *self._warnings(wanted)),
+            unread=tuple(self._unread({**wanted, **listings}, used)),
+            title=self._start.title,
+            folder=self._folder,
+            not_before=time.time() + self._cut.wait_seconds if self._cut and self._cut.wait_seconds else 0,
+        )
+
+    def _check_outcome(self, used: list[str], pages: dict[str, DocumentCopy]) -> None:
+        """A site that has nothing to say, or one thing at every address, is broken rather than empty."""
+        if used:
+            had = [key for key in self._old.used if key in self._pages and self._pages[key].sections]
+            if len(had) > 1 and len({text_key(self._pages[key]) for key in had}) == 1:
+                raise SiteError(f"{self._address}: all its pages have the same text, as during maintenance.")
+            moved = self._old.folder not in ("", self._folder) or self._home not in self._old.documents
+            if moved and len(used) == 1 < len(self._old.used) and not set(self._old.used) <= self._gone:
+                raise SiteError(f"{self._address}: it leads only to {shown(self._start.url)}, as to a sign-in page.")
+            return
+        if any(page.needs_scripts for page in pages.values()):
+            raise SiteError(f"{self._address}: {NEEDS_SCRIPTS}")
+        causes = [self._start.problem, str(self._cut or ""), *(page.problem for page in pages.values())]
+        nothing = f"{self._address}: no page there has text that robots.txt, `noindex`, `include` and `exclude` allow."
+        raise SiteError(next(filter(None, causes), nothing), self._cut.wait_seconds if self._cut else 0)
+
+    def _warnings(self, pages: dict[str, DocumentCopy]) -> Iterable[str]:
+        if scripted := [path_of(page.url) for page in pages.values() if page.needs_scripts]:
+            yield f"{self._address}: left out, since they need JavaScript to show their text: {listing(scripted, 5)}."
+        if loops := [shown(url) for url in self._loops if page_key(url) not in self._reached]:
+            yield f"{loops[0]}: the links here loop or go on without end, and are followed no further."
+
+    def _unread(self, pages: dict[str, DocumentCopy], used: list[str]) -> Iterable[UnreadDocument]:
+        # With no copy of the site here, what a failure hides may be in the version in service.
+        whole = "" if self._old.used else self._address
+        if self._cut:
+            yield UnreadDocument(whole, f"{self._cut}")
+        texts = {text_key(pages[key]) for key in used}
+        for key, page in sorted(pages.items()):
+            if page.problem and not (page.sections and key not in used and text_key(page) in texts):
+                yield unread_document(whole or page.url, page.problem, has_copy=bool(page.sections or page.links))
