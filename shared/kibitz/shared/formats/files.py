@@ -40,7 +40,8 @@ def read_file(path: Path, name: str, limit: int) -> InputFile:
 def decode(name: str, content: bytes) -> str:
     if content in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):  # The library sees no mark in so short a file.
         return ""
-    encodings = ["utf-8", "cp1252" if content.isascii() else _legacy_encoding(content)]
+    is_utf_8 = len(content.decode(errors="ignore").encode()) == len(content)
+    encodings = ["utf-8" if is_utf_8 else _legacy_encoding(content)]
     read = UnicodeDammit(content, user_encodings=encodings)
     text = read.unicode_markup or ""
     allowed = [read.detector.sniffed_encoding] if read.detector.sniffed_encoding else encodings

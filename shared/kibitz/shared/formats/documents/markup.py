@@ -1,5 +1,7 @@
 """HTML, and Markdown by way of HTML."""
 
+from pathlib import PurePath
+
 from kibitz.shared.formats.documents.document import Document, Outline
 from kibitz.shared.formats.documents.html.inline import absolute
 from kibitz.shared.formats.documents.html.main_content import main_content
@@ -30,4 +32,12 @@ def read_html(
 
 def read_markdown(text: str, *, name: str = "The page", link: str = "", includes: Includes | None = None) -> Document:
     markup, title = render_markdown(name, text, includes or Includes())
-    return read_html(markup, title, name=name, link=link, is_page=False)
+    return read_html(markup, title, name=name, link=_as_file(name, link), is_page=False)
+
+
+def _as_file(name: str, link: str) -> str:
+    """A link in Markdown starts from its file, though `a.md` may be served as `a/`, and `a/index.md` as `a`."""
+    stem, last = PurePath(name).stem.lower(), link.rpartition("/")[2].lower()
+    if stem in ("index", "readme"):
+        return f"{link}/" if last and not last.startswith(stem) else link
+    return link.removesuffix("/") if link.count("/") > 3 else link

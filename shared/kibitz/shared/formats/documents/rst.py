@@ -18,6 +18,8 @@ from kibitz.shared.platform.errors import InvalidInputError
 MAX_RST_CHARACTERS = 1_000_000
 MAX_RST_LINE = 10_000
 
+_MAX_SEARCHED = 500_000_000
+_PARAGRAPH_END = re.compile(r"\n *+(?:\n|[-*+|] )")
 _SETTINGS = {
     "_disable_config": True,
     "file_insertion_enabled": False,
@@ -32,6 +34,7 @@ _SETTINGS = {
     "line_length_limit": MAX_RST_LINE,
 }
 _OPTION = re.compile(r":([\w-]+):(?: +(.*)|$)")
+_INCLUDE = re.compile(r"^( *+)\.\. +include:: +([^<\s].*)((?:\n +:[\w-]+:.*)*)", re.MULTILINE)
 _LINE_RANGE = re.compile(r"(\d{1,9})?(-)?(\d{1,9})?")
 _PANELS = {"tab", "tab-item", "group-tab", "dropdown", "collapse", "details"}
 _GROUPS = {"only", "ifconfig", "tabs", "tab-set", "grid", "grid-item", "hlist", "glossary", "figure", "rst-class"}
@@ -46,8 +49,10 @@ _OWN = CODE_DIRECTIVES | SILENT_DIRECTIVES | _GROUPS | {"include"}
 
 
 def suits_docutils(text: str) -> bool:
-    """It is slow, and reads nothing of a file with a very long line."""
-    return len(text) <= MAX_RST_CHARACTERS and max(map(len, text.expandtabs().split("\n"))) <= MAX_RST_LINE
+    """It is slow, reads nothing of a file with a very long line, and searches a paragraph anew at each mark."""
+    if len(text) > MAX_RST_CHARACTERS or max(map(len, text.expandtabs().split("\n"))) > MAX_RST_LINE:
+        return False
+    return sum(len(part) * sum(map(part.count, "*`")) for part in _PARAGRAPH_END.split(text)) <= _MAX_SEARCHED
 
 
 def render_rst(name: str, text: str, includes: Includes) -> str:
@@ -91,19 +96,16 @@ class _Directive(rst.Directive):
             return _listing(f"{argument}\n{content}", options)
         if kind in CODE_DIRECTIVES:
             return _listing(content, {"language": argument or settings.code_language} | options)
-        if kind in _PANELS:
-            label = nodes.raw("", f"<details><summary>{html.escape(argument)}</summary>", format="html")
-            return [label, *self._parsed(content), nodes.raw("", "</details>", format="html")]
         if kind in _NOTES:
-            label = nodes.paragraph("", "", nodes.strong("", _NOTES[kind]))
-            return [nodes.block_quote("", label, *self._parsed(f"{argument}\n\n{content}"))]
+            version, _, remark = argument.partition(" ") if kind != "seealso" else ("", "", argument)
+            label = nodes.paragraph("", "", nodes.strong("", f"{_NOTES[kind]} {version}"))
+            return [nodes.block_quote("", label, *self._parsed(f"{remark}\n{content}"))]
         if kind in _GROUPS or not argument:
             return self._parsed(content)
-        # Such as an option or a function, with its description.
-        stated = "".join(f":{key}: {value}\n" for key, value in options.items() if value)
-        term = nodes.term("", "", nodes.literal("", argument))
-        definition = nodes.definition("", *self._parsed(f"{stated}\n{content}"))
-        return [nodes.definition_list("", nodes.definition_list_item("", term, definition))]
+        # A tab, or else something like an option or a function, whose fields say its type and default.
+        fields = "".join(f":{key}: {value}\n" for key, value in options.items() if value and kind not in _PANELS)
+        start = nodes.raw("", f"<details><summary>{html.escape(argument)}</summary>", format="html")
+        return [start, *self._parsed(f"{fields}\n{content}"), nodes.raw("", "</details>", format="html")]
 
     def _parts(self) -> tuple[str, dict[str, str], str]:
         first, _, rest = self.block_text.partition("\n")
@@ -148,9 +150,6 @@ class _Directive(rst.Directive):
         return _INCLUDE.sub(pasted, text)
 
 
-_INCLUDE = re.compile(r"^( *+)\.\. +include:: +([^<\s].*)((?:\n +:[\w-]+:.*)*)", re.MULTILINE)
-
-
 def _chosen_part(text: str, options: dict[str, str]) -> str:
     lines = text.split("\n")
     if ranges := [
@@ -170,7 +169,7 @@ def _chosen_part(text: str, options: dict[str, str]) -> str:
 
 
 def _listing(code: str, options: dict[str, str]) -> list[nodes.Node]:
-    caption = f"<p><b>{html.escape(options['caption'])}</b></p>" if options.get("caption") else ""
+    caption = f"<div><b>{html.escape(options['caption'])}</b></div>" if options.get("caption") else ""
     markup = f'{caption}<pre data-language="{html.escape(options.get("language", ""))}">{html.escape(code)}</pre>'
     return [nodes.raw("", markup, format="html")]
 

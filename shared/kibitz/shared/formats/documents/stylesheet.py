@@ -24,7 +24,7 @@ INHERITED = ("visibility", "font-size", "color")
 _MOTION = ("animation", "transition", "transform")
 _SIZES = ("height", "max-height", "width", "max-width")
 
-MAY_HIDE = re.compile(rf"hidden|hide|d-none|(?:font|{'|'.join(_HIDES)})\s*:", re.IGNORECASE)
+MAY_HIDE = re.compile(r"<style|style\s*=|(?<!aria-)(?<!type=.)hidden|hide|d-none", re.IGNORECASE)
 
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _BLOCK = re.compile(r"([^{}]*)([{}]|\Z)")
@@ -78,6 +78,8 @@ class Stylesheet:
         A later name wins, so what shows a tag at times does not undo what hides a class.
         """
         style: Style = {}
+        if self._rules.keys().isdisjoint(names):
+            return style
         own = set(names)
         for name in names:
             for needed, outer, declared in self._rules.get(name, ()):

@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from html.parser import HTMLParser
 
 from kibitz.shared.formats.documents.stylesheet import INHERITED, MAY_HIDE, Style, Stylesheet, read_style, removes
@@ -26,13 +27,13 @@ _HIDING_CLASSES = {"hidden", "hide", "d-none", "is-hidden"}
 _SHOWING_CLASS = re.compile(r"(?:d-\w+-|:)(?:block|flex|grid|inline|table)")
 _PANEL_CLASS = re.compile(r"accordion|collaps|answer|respuesta|\btabs?(?:\b|_|pan|content)|slide|carousel", re.I)
 _CONTROL_CLASS = re.compile(r"accordion|collaps|toggle|question|pregunta", re.IGNORECASE)
-_POINTERS = ("aria-controls", "popovertarget", "href", "data-target", "data-bs-target", "data-tab", "onclick")
+_POINTERS = {"aria-controls", "popovertarget", "href", "data-target", "data-bs-target", "data-tab", "onclick"}
 _WORD = re.compile(r"[\w-]+")
 _ID_IN_SCRIPT = re.compile(r"""[(,]\s?["']#?([\w:-]{1,100})["'](?=\s?\))""")
 _QUESTION_TAGS = ("button", "label", "dt", "h2", "h3", "h4", "h5", "h6")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Tag:
     name: str
     attributes: dict[str, str] | None
@@ -40,7 +41,7 @@ class _Tag:
     source: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Element:
     names: list[str]
     is_removed: bool
@@ -79,8 +80,8 @@ class _Tokens(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = {name: value or "" for name, value in reversed(attrs)}
-        for name in _POINTERS:
-            if (value := attributes.get(name)) and (name != "href" or value.startswith("#")):
+        for name in _POINTERS.intersection(attributes):
+            if (value := attributes[name]) and (name != "href" or value.startswith("#")):
                 self.targets.update(_WORD.findall(value))
         self._in_noscript |= tag == "noscript"
         self._code = tag if tag in _CODE else ""
@@ -102,6 +103,15 @@ class _Tokens(HTMLParser):
             self.all.append(data)
 
 
+def _read_classes(tag: str, classes: str) -> tuple[list[str], bool, bool]:
+    """Their names in a selector, whether they hide the element, and whether they make it a control."""
+    names = dict.fromkeys(classes.split())
+    is_hidden = not (_HIDING_CLASSES.isdisjoint(names) or _SHOWING_CLASS.search(classes))
+    # An accordion's container has the same words in its class as its buttons.
+    is_control = bool(_CONTROL_CLASS.search(classes)) and (tag != "div" or "question" in classes)
+    return [f".{name}" for name in names], is_hidden, is_control
+
+
 class _VisibilityFilter:
     """Gives back each token, or nothing for hidden text. Tags always stay, so that a table keeps its shape."""
 
@@ -110,8 +120,10 @@ class _VisibilityFilter:
         self._stylesheet = stylesheet
         self._targets = targets
         self._open = [_Element([""], is_removed=False, inherited={}, is_control=False, is_content=True)]
-        self._around = Counter[str]()
+        self._around = defaultdict[str, int](int)
         self._follows_control = False
+        # A page repeats a few classes and styles thousands of times.
+        self._read_classes, self._read_style = cache(_read_classes), cache(read_style)
 
     def text(self, text: str) -> str:
         element = self._open[-1]
@@ -135,7 +147,8 @@ class _VisibilityFilter:
             return tag.source
         element = self._element(tag.name, tag.attributes)
         self._open.append(element)
-        self._around.update(element.names)
+        for name in element.names:
+            self._around[name] += 1
         if element.is_removed and "href" in tag.attributes:
             self.has_hidden_text |= element.is_content
             return f"<{tag.name}>"
@@ -143,30 +156,30 @@ class _VisibilityFilter:
 
     def _close(self) -> str:
         names = self._open.pop().names
-        self._around.subtract(names)
+        for name in names:
+            self._around[name] -= 1
         return names[0]
 
     def _element(self, tag: str, attributes: dict[str, str]) -> _Element:
         parent, classes = self._open[-1], attributes.get("class", "")
-        names = [tag, *(f".{name}" for name in dict.fromkeys(classes.split())), f"#{attributes.get('id', '')}"]
-        style: Style = {}
-        if "hidden" in attributes or not (
-            _HIDING_CLASSES.isdisjoint(classes.split()) or _SHOWING_CLASS.search(classes)
-        ):
-            style["display"] = True
-        style |= self._stylesheet.style(names, self._around) | read_style(attributes.get("style", ""))
+        class_names, is_hidden, is_named_control = self._read_classes(tag, classes)
+        names = [tag, *class_names, f"#{attributes.get('id', '')}"]
+        style: Style = {"display": True} if is_hidden or "hidden" in attributes else {}
+        style |= self._stylesheet.style(names, self._around)
+        if "style" in attributes:
+            style |= self._read_style(attributes["style"])
         # Site builders fade in whole sections, by a script that finds them by a data attribute.
         if style.get("opacity") and any(name.startswith("data-") for name in attributes):
             style["opacity"] = False
         if any(style.values()) and self._can_be_opened(tag, attributes):
             style, self._follows_control = {}, False
-        # An accordion's container has the same words in its class as its buttons.
-        is_named_control = _CONTROL_CLASS.search(classes) and (tag != "div" or "question" in classes)
-        is_control = "aria-expanded" in attributes or "onclick" in attributes or bool(is_named_control)
+        is_control = "aria-expanded" in attributes or "onclick" in attributes or is_named_control
         return _Element(
             names,
-            is_removed=parent.is_removed or removes(style),
-            inherited=parent.inherited | {name: style[name] for name in INHERITED if name in style},
+            is_removed=parent.is_removed or bool(style and removes(style)),
+            inherited=(parent.inherited | {name: style[name] for name in INHERITED if name in style})
+            if style
+            else parent.inherited,
             is_control=is_control or (parent.is_control and tag not in _ENDS),
             is_content=parent.is_content and tag not in NOT_CONTENT,
         )
@@ -174,6 +187,7 @@ class _VisibilityFilter:
     def _can_be_opened(self, tag: str, attributes: dict[str, str]) -> bool:
         return (
             tag in ("html", "body")  # Until a script has loaded.
+            or (self._open[-1].names[0] == "details" and "hidden" not in attributes)
             or attributes.get("hidden") == "until-found"
             or attributes.get("id") in self._targets
             or attributes.get("role") in ("tabpanel", "dialog")

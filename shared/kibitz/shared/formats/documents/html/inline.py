@@ -65,6 +65,8 @@ class InlineWriter:
         return f"\n{text}\n" if tag in BLOCKS else text
 
     def _link(self, element: Element, text: str) -> str:
+        if element.get("href").startswith("#") and (number := element.text().strip("[]")).isdecimal():
+            return f"[^{number}]"  # A footnote. `[1]` would read as a citation.
         if not (text.strip() and (address := absolute(self._base, element.get("href").strip()))):
             return text
         # Each use of a relative address repeats the page's.

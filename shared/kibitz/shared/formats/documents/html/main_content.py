@@ -5,9 +5,9 @@ A name alone removes nothing, since a restaurant has a menu and a shop a page on
 
 import re
 from collections.abc import Iterator
-from urllib.parse import urldefrag
+from urllib.parse import urldefrag, urlsplit
 
-from kibitz.shared.formats.documents.html.tree import BLOCKS, Element
+from kibitz.shared.formats.documents.html.tree import BLOCKS, CONTACT_SCHEMES, Element
 from kibitz.shared.formats.html_text import HEADING_LEVELS
 
 _WORD = re.compile(r"[A-Z]?[a-z]+")
@@ -21,8 +21,12 @@ _PAGE_TOOLS = re.compile(
     r"|toc-?(?:mobile|collapsible)|skip-?(?:link|to)|^comments(?:-area)?$|comment-respond|article-(?:comments|relatives)",
     re.IGNORECASE,
 )
+_SENTENCES = ("p", "li", "dd")
 _ROLES = {"navigation", "search", "menu", "menubar", "toolbar"}
 _SMALL_PRINT = re.compile(r"©|\bcopyright\b|\b(?:powered|built|made) (?:by|with)\b", re.IGNORECASE)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_DETAIL = re.compile(r"[\d@]")
+_EDIT_LINK = re.compile(r"(?:edit|improve) (?:this page|on \w+)[\w ]{0,20}|editar esta página", re.IGNORECASE)
 _MANY_PAGES = 3
 
 
@@ -33,14 +37,23 @@ def main_content(root: Element, link: str) -> Element:
         # Nothing here is repeated elsewhere, and the footer may be the only place that has the opening hours.
         _Pruner(root, drops_frame=False).prune(root, is_content=False)
         return root
-    if main is None:
-        _Pruner(root, drops_frame=True).prune(root, is_content=False)
-        return root
-    _Pruner(main, drops_frame=True).prune(main, is_content=True)
-    if "h1" not in main.inner_tags:
-        titles = [each for each in root.find("h1") if not each.linked_characters]
-        return Element("div", children=[*titles[-1:], main])
-    return main
+    contacts = _contacts(root) if link and urlsplit(link).path in ("", "/") else []
+    content = main or root
+    _Pruner(content, drops_frame=True).prune(content, is_content=main is not None)
+    titles = [] if "h1" in content.inner_tags else [each for each in root.find("h1") if not each.linked_characters]
+    return Element("div", children=[*titles[-1:], content, *contacts])
+
+
+def _contacts(root: Element) -> list[Element]:
+    """A footer with an address or a phone number is worth reading once, on the home page."""
+    footers = (each for each in root.descendants() if each.characters * 2 < root.characters and _is_footer(each))
+    footer = next((each for each in footers if _has_contact(each)), None)
+    if footer is None:
+        return []
+    kept = Element("div", children=footer.children)
+    footer.children = []
+    _Pruner(root, drops_frame=False).prune(kept, is_content=False, in_footer=True)
+    return [kept]
 
 
 def _mains(parent: Element) -> Iterator[Element]:
@@ -73,7 +86,7 @@ def _has_other_pages(root: Element, main: Element | None, link: str) -> bool:
             page, place = element.get("href").partition("#")[::2]
             if place and page in ("", "/", urldefrag(link).url):
                 places += 1
-            elif page and not page.startswith(("mailto:", "tel:", "javascript:")):
+            elif page and not page.startswith((*CONTACT_SCHEMES, "javascript:")):
                 pages.add(page)
         elif "a" in element.inner_tags and not (_is_footer(element) and element.characters * 2 < root.characters):
             in_menu = element is not main and (in_menu or _is_menu(element))
@@ -93,13 +106,16 @@ class _Pruner:
         self._drops_frame = drops_frame
 
     def prune(self, parent: Element, is_content: bool, in_footer: bool = False) -> None:
+        if any(isinstance(child, str) and child.strip() for child in parent.children) and parent.tag in _SENTENCES:
+            return
         parent.children = [
             child
             for child in parent.children
             if isinstance(child, str) or not self._is_furniture(child, is_content, in_footer)
         ]
         for child in parent.elements:
-            if child.inner_tags and child.tag not in ("pre", "table", *HEADING_LEVELS):
+            is_data = child.tag == "table" and child.inner_tags.isdisjoint(HEADING_LEVELS)
+            if child.inner_tags and not is_data and child.tag not in ("nav", "pre", *HEADING_LEVELS):
                 inside = is_content or child.tag in ("main", "article")
                 self.prune(child, inside, in_footer or (self._is_minor(child) and _is_footer(child)))
 
@@ -107,19 +123,28 @@ class _Pruner:
         return (element.characters - element.linked_characters) * 2 < self._prose
 
     def _is_furniture(self, element: Element, is_content: bool, in_footer: bool) -> bool:
+        if element.tag == "a" and _EDIT_LINK.fullmatch(element.text()):
+            return True
         if element.tag == "nav":
-            return element.get("role") != "tablist" and "main" not in element.inner_tags
+            return False  # It goes from any HTML, not only from a page.
         if element.tag == "button":
             return not _opens_text(element)
         if not (element.attributes or element.tag in BLOCKS) or element.get("role") in ("tablist", "tab"):
             return False
         if in_footer and BLOCKS.isdisjoint(element.inner_tags) and _is_small_print(element):
             return True
-        has_title = any(not title.linked_characters or is_content for title in element.find("h1"))
-        if has_title or element.tag in ("html", "body", "main", *HEADING_LEVELS) or not self._is_minor(element):
+        if element.tag in ("html", "body", "main", *HEADING_LEVELS) or not self._is_minor(element):
             return False
-        if _is_menu(element) or any(map(_PAGE_TOOLS.search, element.classes)):
+        if any(not title.linked_characters or is_content for title in element.find("h1")):
+            return False
+        return self._is_named_furniture(element, is_content)
+
+    def _is_named_furniture(self, element: Element, is_content: bool) -> bool:
+        if any(map(_PAGE_TOOLS.search, element.classes)):
             return True
+        # Where the frame stays, so does any text beside its links.
+        if _is_menu(element) and (self._drops_frame or element.linked_characters * 10 >= element.characters * 9):
+            return not any(each.get("role") == "tab" for each in element.descendants())
         words = _words(element)
         if not _CONSENT.isdisjoint(words) and not is_content:
             return not element.inner_tags.isdisjoint(("button", "a", "input")) or self._drops_frame
@@ -134,6 +159,12 @@ def _opens_text(button: Element) -> bool:
     return is_control or is_named or button.get("role") == "tab" or button.text().endswith("?")
 
 
+def _has_contact(element: Element) -> bool:
+    links = (each.get("href") for each in element.find("a"))
+    return "address" in element.inner_tags or any(link.startswith(CONTACT_SCHEMES) for link in links)
+
+
 def _is_small_print(element: Element) -> bool:
-    has_contact = any(each.get("href").startswith(("tel:", "mailto:")) for each in element.find("a"))
-    return element.tag in BLOCKS and not has_contact and bool(_SMALL_PRINT.search(element.text()))
+    """Unless the line has an address or a number too."""
+    text = element.text()
+    return element.tag in BLOCKS and bool(_SMALL_PRINT.search(text)) and not _DETAIL.search(_YEAR.sub("", text))

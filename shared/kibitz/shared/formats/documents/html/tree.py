@@ -8,7 +8,10 @@ from kibitz.shared.formats.html_text import BLOCK_TAGS, NOT_CONTENT, parse_html
 MAX_DEPTH = 100
 """Deeper elements become siblings, as in a browser."""
 BLOCKS = BLOCK_TAGS - {"br"} | {"table", "tr", "td", "th", "details", "form", "fieldset", "legend", "center", "nav"}
+CONTACT_SCHEMES = ("tel:", "mailto:")
 _SKIPPED = NOT_CONTENT - {"nav"}
+# A page may make up any number of other tags, which would fill every set above them.
+_NOTED = BLOCKS | {"a", "button", "code", "img", "input", "label", "base"}
 
 
 @dataclass(slots=True, eq=False)
@@ -17,8 +20,10 @@ class Element:
     attributes: dict[str, str] = field(default_factory=dict)
     children: list["Element | str"] = field(default_factory=list)
     inner_tags: set[str] = field(default_factory=set)
+    """Of the blocks and a few other elements within it, as it was parsed."""
     characters: int = 0
     linked_characters: int = 0
+    """Those in links to pages."""
 
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute, "")
@@ -95,13 +100,9 @@ class _TreeBuilder:
     def _close(self) -> None:
         element = self._open.pop()
         parent = self._open[-1]
-        if element.tag == "a" and "href" in element.attributes:
+        if element.tag == "a" and not element.attributes.get("href", "tel:").startswith(CONTACT_SCHEMES):
             element.linked_characters = element.characters
         parent.inner_tags |= element.inner_tags
         parent.inner_tags.add(element.tag if element.tag in _NOTED else "")
         parent.characters += element.characters
         parent.linked_characters += element.linked_characters
-
-
-# A page may make up any number of other tags, which would fill every set above them.
-_NOTED = BLOCKS | {"a", "button", "code", "img", "input", "label", "link", "base", "meta"}

@@ -10,12 +10,10 @@ from kibitz.shared.formats.documents.html.tree import Element
 
 _STRUCK = {"del", "s", "strike"}
 _STRUCK_STYLE = re.compile(r"text-decoration(?:-line)?\s*:[^;]{0,40}line-through", re.IGNORECASE)
-_DECORATION = re.compile(
-    r"line-?nos?(?:div)?$|(?:code)?line-?numbers?(?:-rows|-wrapper|_\w+)$|line-?number$|lnt?$|(?:\w+-)?gutter$|hljs-ln-n"
-    r"|headerlink$|hash-link$|header-anchor$|anchorjs-link$|viewcode-link$|material-(?:icons|symbols)|line-through$"
-    r"|copy(?:-?(?:btn|button|code))|(?:md-)?clipboard$|footnote-backref$",
-    re.IGNORECASE,
-)
+_LINE_NUMBERS = re.compile(r"line-?n(?:o|umber)|gutter|\blnt?\b", re.IGNORECASE)
+_ICON = re.compile(r"material-(?:icons|symbols)|copy-?(?:btn|button)|viewcode-link|footnote-backref", re.IGNORECASE)
+_UNSEEN = {"sr-only", "visually-hidden", "screen-reader-text"}
+_SHORT_LABEL = 40
 _CALLOUT = re.compile(r"(?:theme-)?admonition$|(?:markdown-|gh-)?alert$|callout$|custom-block$|hint$|starlight-aside$")
 _CALLOUT_TITLE = re.compile(r"(?:admonition|alert|callout|custom-block|aside)[-_]*(?:title|heading)", re.IGNORECASE)
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#.-]{1,30})")
@@ -39,9 +37,11 @@ def simplify(parent: Element, language: str = "") -> None:
             child.attributes["language"] = "" if (found := inner or own or language) in _NO_LANGUAGE else found
         elif child.tag in ("div", "aside", "section") and any(map(_CALLOUT.match, classes)):
             child.tag = "blockquote"
+        elif child.tag == "a" and _is_permalink(child):
+            child.children = []  # It stays, since it may have the anchor.
         elif child.tag == "span" and classes[:2] == ["docutils", "literal"]:
             child.tag = "code"
-        elif classes and _CALLOUT_TITLE.match(classes[0]):
+        elif classes and child.characters < 4 * _SHORT_LABEL and _CALLOUT_TITLE.search(classes[0]):
             title = child.text()
             child.tag, child.children = "p", [Element("b", children=[title[:1].upper() + title[1:]])]
         if own:
@@ -57,23 +57,29 @@ def _near(elements: list[Element]) -> list[Element]:
 
 
 def _is_decoration(element: Element) -> bool:
-    if element.tag in _STRUCK:
+    if element.tag in _STRUCK or (element.tag == "nav" and _is_menu(element)):
         return True
     if not element.attributes:
         return False
-    if (
-        element.tag == "a"
-        and element.characters <= 1
-        and "#" in element.get("href")
-        and "img" not in element.inner_tags
-    ):
-        return not element.text().isalnum()  # A permalink's sign.
-    if _STRUCK_STYLE.search(element.get("style")):
+    if _STRUCK_STYLE.search(element.get("style")) or "line-through" in element.classes:
         return True
-    is_marked = any(map(_DECORATION.match, element.classes))
-    # Some themes put the permalink around the heading's text, and name a listing for the numbers that it has.
-    is_content = element.tag == "pre" or "pre" in element.inner_tags or element.tag == "a"
-    return is_marked and not (is_content and any(map(str.isalpha, element.text().lstrip("Copy"))))
+    if element.characters < _SHORT_LABEL and _ICON.search(element.get("class")):
+        return True
+    # A listing may be named for the numbers that it has, and hold nothing but numbers itself.
+    is_named = element.tag not in ("pre", "code") and _LINE_NUMBERS.search(element.get("class"))
+    return bool(is_named) and element.text().replace(" ", "").isdecimal()
+
+
+def _is_menu(nav: Element) -> bool:
+    return nav.get("role") != "tablist" and "main" not in nav.inner_tags
+
+
+def _is_permalink(link: Element) -> bool:
+    if "#" not in link.get("href") or "img" in link.inner_tags:
+        return False
+    seen = [each for each in link.children if isinstance(each, str) or _UNSEEN.isdisjoint(each.classes)]
+    sign = Element("a", children=seen).text()
+    return len(sign) <= 1 and not sign.isalnum()
 
 
 def _language(element: Element) -> str:

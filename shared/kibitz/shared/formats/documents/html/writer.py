@@ -47,8 +47,7 @@ class Writer:
             if text := element.text() or " ".join(image.get("alt") for image in element.find("img")).strip():
                 own = element.get("id") or anchor or _marked_anchor(element.descendants())
                 self._outline.heading(HEADING_LEVELS[tag], text, own)
-        elif tag == "details" and (summary := next(element.find("summary"), None)) in element.children:
-            assert summary is not None
+        elif tag == "details" and (summary := next((each for each in element.elements if each.tag == "summary"), None)):
             self._write_panel(summary, [child for child in element.children if child is not summary], element.get("id"))
         elif tag == "dl":
             for terms, definitions in _definitions(element):

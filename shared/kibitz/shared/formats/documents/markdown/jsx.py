@@ -32,6 +32,7 @@ _CLOSED_TAG = re.compile(r"</([\w.-]+)")
 _LABELS = ("title", "label", "header", "summary", "name", "path", "value")
 _RAW = ("pre", "script", "style", "textarea")
 _VOID = {"br", "wbr", "img", "input", "hr", "source", "col", "p", "li", "td", "th", "tr", "dt", "dd"}
+_VOID |= {"html", "head", "body", "thead", "tbody", "div", "center"}
 """With those whose end tag may be left out."""
 
 
@@ -54,6 +55,11 @@ def survey(page: Page, text: str) -> None:
                 page.imported |= {name: path.replace("\\", "") for name, path in _FRAGMENT.findall(line[:1000])}
             elif not line.startswith("    ") and _COMPONENT_LINE.match(line):
                 page.is_mdx = True
+
+
+def starts_with_placeholder(page: Page, markup: str) -> bool:
+    tag = _TAG.match(markup.lstrip(), 0, _REACH)
+    return tag is not None and _is_placeholder(page, tag)
 
 
 def _module(state: StateBlock, line: int, end: int, _silent: bool) -> bool:
@@ -146,7 +152,8 @@ def _string(expression: str) -> str:
 def _is_placeholder(page: Page, tag: re.Match[str]) -> bool:
     """Such as `<your name>`, which a browser would swallow."""
     name = tag[2].lower()
-    return not (tag[1] or tag[4] or "=" in tag[3] or not name or name in _VOID or name in page.closed_tags)
+    is_element = not name or name in _VOID or name in page.closed_tags
+    return not (is_element or tag[1] or tag[4] or "=" in tag[3] or "hidden" in tag[3])
 
 
 def _as_html(tag: re.Match[str]) -> str:

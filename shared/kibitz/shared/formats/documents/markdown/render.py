@@ -17,7 +17,7 @@ from mdit_py_plugins.deflist import deflist_plugin
 from kibitz.shared.formats.documents.document import check_length
 from kibitz.shared.formats.documents.includes import Includes
 from kibitz.shared.formats.documents.markdown.containers import containers_plugin
-from kibitz.shared.formats.documents.markdown.jsx import jsx_plugin, survey
+from kibitz.shared.formats.documents.markdown.jsx import jsx_plugin, starts_with_placeholder, survey
 from kibitz.shared.formats.documents.markdown.page import Page, container, page_of
 from kibitz.shared.formats.documents.markdown.snippets import with_snippets
 from kibitz.shared.formats.documents.sphinx import CODE_DIRECTIVES, SILENT_DIRECTIVES, role_text
@@ -39,6 +39,8 @@ _LANGUAGE = re.compile(r"(?:\{ *\.)?([\w+#-]*)")
 _CAPTION = re.compile(r"""(?:title|tab|filename)=["']([^"']+)|\s\[([^\][]+)\]""")
 _DIRECTIVE = re.compile(r"\{([a-z][\w:-]*)\}(.*)")
 _MARKDOWN_ELEMENT = re.compile(r" *<(\w++)[^<>]{0,300}\smarkdown(?:=\S{1,7})?(?:\s[^<>]*)?>")
+_INLINE_MARKUP = re.compile(r"`[^`\n]+`|\*\*\w|\]\(http")
+_RAW = re.compile(r"<(?:pre|code|script|style|textarea|!--)", re.IGNORECASE)
 _OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)*")
 
 
@@ -126,7 +128,7 @@ def _fence(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env:
         return _directive(page, directive[1], directive[2].strip(), _OPTIONS.sub("", code))
     caption = _CAPTION.search(info)
     title = html.escape(unescapeAll(caption[1] or caption[2])) if caption else ""
-    return f"<p><b>{title}</b></p>{_listing(code, info)}"
+    return f"<div><b>{title}</b></div>{_listing(code, info)}"
 
 
 def _listing(code: str, info: str) -> str:
@@ -149,9 +151,15 @@ def _directive(page: Page, kind: str, argument: str, content: str) -> str:
 
 
 def _html(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
-    """MkDocs reads Markdown within `<div markdown>`."""
+    """MkDocs reads Markdown within `<div markdown>`, and Docusaurus within any element."""
     if not (start := _MARKDOWN_ELEMENT.match(markup := tokens[at].content)):
-        return markup
+        is_markdown = _INLINE_MARKUP.search(markup) or starts_with_placeholder(page_of(env), markup)
+        is_written = tokens[at].map is not None
+        return (
+            _parser(False).renderInline(markup, env)
+            if is_written and is_markdown and not _RAW.search(markup)
+            else markup
+        )
     inner, end, rest = markup[start.end() :].partition(f"</{start[1]}>")
     return start[0] + _render_within(page_of(env), textwrap.dedent(inner)) + end + rest
 
