@@ -401,3 +401,11 @@ async def test_a_word_that_only_begins_a_name_does_not_suggest_the_item(chat, mo
     for text, names in [("squal", 1), ("squa", 0)]:
         await chat().say(text, do("chat"))
         assert len(json.loads(model.requests[0].messages[1]["content"]).get("catalog_names", [])) == names
+
+
+async def test_in_a_shop_what_a_second_search_finds_passes_the_checker_and_is_no_order(chat):
+    search = calling(("search_knowledge", {"query": "shipping to Canada"}))
+    asked = ("are you open on Sunday?", do("consult"))
+    result = await chat().say(*asked, writes=[search, "We ship to Canada for $25, in 7 working days."])
+    assert (result.text, result.notices) == ("We ship to Canada for $25, in 7 working days.", [])
+    assert "placed" not in (await chat().say(*asked, writes=[search, "I have placed your order."])).text

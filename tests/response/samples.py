@@ -11,6 +11,7 @@ from kibitz.response.writer.model_writer import Clients
 from kibitz.shared.agents.agent import Agent, CatalogSpec, ConstraintSpec, FieldRoles
 from kibitz.shared.agents.catalog import CatalogItem
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.platform.bus.transport import NobodyServesError
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.shared.platform.settings import Settings
 
@@ -100,6 +101,12 @@ class Directory:
         return self._agents[ref.name]
 
 
+class NoInterpreter:
+    async def generate(self, _):
+        raise NobodyServesError("down")
+        yield
+
+
 def reply_request(text="", **fields):
     request = ReplyRequest(**fields)
     request.context.message.text = text
@@ -111,7 +118,7 @@ def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), clients=None,
         return CatalogNames(ROWS)
 
     service = ResponseService(
-        Clients(Directory(agent, others), state=clients, tags=clients),
+        Clients(Directory(agent, others), state=clients, tags=clients or NoInterpreter()),
         catalog_names,
         model or ModelClient(Settings(openai_base_url=None, openai_api_key=None)),
     )

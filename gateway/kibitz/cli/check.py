@@ -24,7 +24,7 @@ from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.settings import Settings
 from kibitz.shared.plugins.variables import read_variable
 from kibitz.tag_interpreter.prompts.instructions import tag_instructions
-from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL
+from kibitz.tag_interpreter.tools.catalog_search import CatalogSearch
 
 _SMALLEST_WINDOW = 2048
 
@@ -98,7 +98,7 @@ async def prompt_problem(agent: Agent, settings: Settings) -> SizeProblem | None
     request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
     prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.enabled_tags, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []
-    tools += [SEARCH_TOOL] if agent.catalog else []
+    tools += [CatalogSearch.tool] if agent.catalog else []
     role: ModelRole = "code" if "code" in agent.enabled_tags else "reply"
     # A missing model and a misspelt profile have their own warnings.
     with suppress(KibitzError):

@@ -31,10 +31,12 @@ async def complete_moves(
         moves = [Move(task=Move.Task(text=standalone)), *(move for move in moves if not move.HasField("chat"))]
     elif _matches_no_filter(reading, agent) and (found := await documents.search(standalone)).answers:
         return [_consult(standalone, found)]
-    return await _with_passages(moves, standalone, documents)
+    return await _with_passages(moves, standalone, reading.enriching_questions, documents)
 
 
-async def _with_passages(moves: list[Move], standalone: str, documents: DocumentSearch) -> list[Move]:
+async def _with_passages(
+    moves: list[Move], standalone: str, enriching: Sequence[str], documents: DocumentSearch
+) -> list[Move]:
     """Searches the documents once, for all the questions and tasks of the message."""
     open_moves = [move for move in moves if move.HasField("consult") or move.HasField("task")]
     for move in open_moves[MAX_DOCUMENT_QUERIES:]:
@@ -45,7 +47,7 @@ async def _with_passages(moves: list[Move], standalone: str, documents: Document
     queries = [standalone if len(moves) == 1 else move.consult.question or move.task.text for move in searched]
     # "Can I return it?" is asked about an item, and only a document knows.
     unknown = " ".join(dict.fromkeys(it.question.text for move in moves for it in move.tell.answers if _is_unknown(it)))
-    found = await documents.search_all([*queries, unknown] if unknown else queries)
+    found = await documents.search_all([*queries, unknown] if unknown else queries, enriching)
     for move, own in zip(searched, found, strict=False):
         part = move.consult if move.HasField("consult") else move.task
         part.passage_numbers[:], part.answer_numbers[:] = own.numbers, own.answers

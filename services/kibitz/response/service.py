@@ -11,7 +11,8 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
 from kibitz.response.checker.checked_reply import CheckedReply
 from kibitz.response.checker.names import CatalogNames
-from kibitz.response.citations import numbers_cited, sources_line
+from kibitz.response.citation_marks import numbers_cited
+from kibitz.response.citations import sources_line, without_invented_citations
 from kibitz.response.front_end_tasks import FrontEndTaskService
 from kibitz.response.templates.moves import has_fixed_words, render_moves
 from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
@@ -67,6 +68,9 @@ class ResponseService(ResponseServicer):
             pieces = _templated(request, agent, say)
         else:
             written = ModelWriter(request, agent, self._model, self._clients).write()
+            # Elsewhere a number in brackets is never taken for a citation.
+            if agent.knowledge or agent.catalog or request.passages:
+                written = without_invented_citations(written, request)
             pieces = checked.pieces(written) if checked else _unchecked(written, request, say)
         async with aclosing(pieces):
             async for piece in pieces:
@@ -87,7 +91,9 @@ async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) ->
     async with aclosing(written):
         async for piece in written:
             text += piece.text
-            yield piece
+            piece.ClearField("passages")
+            if piece.ByteSize():
+                yield piece
     if cited := sources_line(numbers_cited(text), request.passages, say):
         yield cited
 

@@ -77,7 +77,7 @@ class ReplyState:
             self.enabled_tags -= {"expert"}
         self.usage = Usage()
         self.unreported = ReplyPiece()
-        """The items and results given to the model since the last piece, which `response` checks its text against."""
+        """What the model was given since the last piece, which `response` checks its text against."""
         self.notes = dict(context.notes)
         self.chapter_budget = ChapterBudget(agent.tags.chapter) if agent.tags.chapter else None
         self.claims = 0
@@ -92,9 +92,19 @@ class ReplyState:
         return min(self.profile.context_tokens // _WINDOW_SHARE_OF_RESULTS, _MOST_RESULT_TOKENS)
 
     async def run_once(
-        self, step: str, tool: str, arguments: str, kind: type[Result], work: Callable[[], Awaitable[Result]]
+        self,
+        step: str,
+        tool: str,
+        arguments: str,
+        kind: type[Result],
+        work: Callable[[], Awaitable[Result]],
+        *,
+        acts: bool = True,
     ) -> Result:
-        """Does the work unless an earlier attempt did. A service that fails gives a failed result."""
+        """Does the work unless an earlier attempt did. A service that fails gives a failed result.
+
+        Work that `acts` may have done what the reply then claims, such as placing an order.
+        """
 
         async def traced() -> Result:
             attributes = {names.GEN_AI_OPERATION: "execute_tool", names.GEN_AI_TOOL_NAME: tool}
@@ -115,6 +125,6 @@ class ReplyState:
         result = await self.journal.once(step, kind, traced)
         if isinstance(result, TagResult):
             add_usage(self.usage, result.usage)
-        if self.agent.catalog:
+        if acts and self.agent.catalog:
             self.unreported.tool_results.append(result.text)
         return result

@@ -33,7 +33,9 @@ from kibitz.tag_interpreter.reply_state import Dependencies, ReplyState
 from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.sql import CatalogTable
 from kibitz.tag_interpreter.tools.calls import ToolCaller, open_toolbox
-from kibitz.tag_interpreter.tools.catalog_search import MAX_SEARCHES, CatalogSearch
+from kibitz.tag_interpreter.tools.catalog_search import CatalogSearch
+from kibitz.tag_interpreter.tools.knowledge_search import KnowledgeSearch
+from kibitz.tag_interpreter.tools.search import MAX_SEARCHES, Search
 
 _NOTHING_SHOWN = "The model wrote nothing that could be shown."
 _ONLY_SEARCHING = {**dict(TagKeys(max_steps=MAX_SEARCHES)), "tools": None}
@@ -75,8 +77,12 @@ async def _write_reply(reply: ReplyState, request: GenerateRequest, buffer: Outp
     system += [Message("context", escape(note)) for note in toolbox.prompt_notes]
     scope = TagScope(reply, buffer, reply.name, system, _write_chapter)
     history = await asyncio.gather(*(_message(reply, each) for each in prompt if each.role not in SYSTEM_ROLES))
-    search = CatalogSearch(reply, request.searches, shows_reviews=request.without_tools)
-    tools = ToolCaller(scope, toolbox, search if request.searches else None)
+    searches: list[Search] = []
+    if request.searches:
+        searches.append(CatalogSearch(reply, request.searches, shows_reviews=request.without_tools))
+    if request.HasField("documents"):
+        searches.append(KnowledgeSearch(reply, request.documents))
+    tools = ToolCaller(scope, toolbox, searches)
     loop = AgentLoop(scope, [*await system_messages(scope), *history], tools)
     await loop.run()
     if reply.agent.dataset and (scope.used_tags or tools.used):

@@ -13,6 +13,7 @@ OUTCOME = Outcome(
     intents=[INTENT_PROVIDE_PREFERENCE],
     action=ACTION_RECOMMEND,
     items=[{"id": "1"}, {"id": "2"}],
+    citations=[{"title": "Tea > Brewing", "source": "tea.md", "link": "https://tea.example/t#brewing"}],
     state={
         "constraints": [{"key": "kind", "value": "Green teas"}, {"key": "price", "value": "under $5"}],
         "wishes": ["mild"],
@@ -36,6 +37,7 @@ def compare(expected):
         {"items": {"first": "THE VERT", "among": ["1", "2", "3"], "includes": "2", "excludes": "Assam"}},
         {"state": {"hard": {"Kind": "green tea"}, "soft": {}, "excluded": {"kind": []}, "wishes": "mild"}},
         {"state": {"rejected": "Assam", "accepted": []}},
+        {"citations": {"first": "brewing", "includes": ["tea.md", "https://tea.example/t", "Tea > Brewing"]}},
         {"reply": {"includes": "the vert, or", "excludes": "Assam"}},
     ],
 )
@@ -47,6 +49,7 @@ def test_what_holds_gives_no_difference(expected):
     ("expected", "difference"),
     [
         ({"intents": []}, "intents: expected none; got provide_preference"),
+        ({"citations": []}, "citations: expected none; got Tea > Brewing (https://tea.example/t#brewing)"),
         ({"action": "answer"}, "action: expected answer; got recommend"),
         ({"items": "1"}, f"items: expected 1; {BOTH}"),
         ({"items": ["1", "2", "3"]}, f"items: expected 1, 2, 3; {BOTH}"),

@@ -34,3 +34,11 @@ def test_a_basket_leads_to_the_cart_or_else_to_what_can_be_bought():
 
 def test_quick_replies_are_one_line():
     assert shown(quick_replies=["M", "L\x1b[2J"]) == "You can say: M | L[2J"
+
+
+def test_each_source_has_a_line_with_its_link_unbroken():
+    output, link = StringIO(), "https://docs.example/" + "long-" * 20 + "page#ports"
+    with Screen(Console(file=output, force_terminal=True, color_system=None, width=40)).reply() as show:
+        show(f"Yes [1][2].\n\nSources: [1] [Setup > Ports]({link}); [2] FAQ (faq.md)")
+    lines = [line.rstrip() for line in output.getvalue().splitlines()]
+    assert lines[-3:] == ["Sources:", f"[1] Setup > Ports ({link})", "[2] FAQ (faq.md)"]

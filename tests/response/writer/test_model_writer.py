@@ -93,7 +93,7 @@ async def test_an_interpreter_that_dies_halfway_leaves_the_turn_to_be_resumed(mo
 async def test_only_the_passages_that_were_cited_are_listed(server, model, agent):
     server.script("On `days[1]`, Mondays [2], not [7].")
     received = await pieces(consult(1, 2), agent=agent, model=model, passages=[RETURNS, SHIPPING], text="When?")
-    assert "".join(piece.text for piece in received).endswith("[7].\n\nSources: [2] Shipping (policy.md)")
+    assert "".join(piece.text for piece in received).endswith("[2], not.\n\nSources: [2] Shipping (policy.md)")
     assert [citation.number for piece in received for citation in piece.citations] == [2]
     assert "[2] Shipping: We ship on Mondays." in server.requests[0].prompt
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kibitz.cli.evaluation.expectations import ExpectedList, ExpectedPhrases, ExpectedTurn
-from kibitz.gateway.turns.result import TurnResult
+from kibitz.gateway.turns.result import Citation, TurnResult
+from kibitz.shared.agents.knowledge import TITLE_SEPARATOR
 from kibitz.shared.language.text import Language, fold
 
 _STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
@@ -52,7 +53,16 @@ def differences(
     for name, members in expected.state.item_lists():
         yield from _list_differences(f"state.{name}", members, [item(each) for each in getattr(result.state, name)])
     yield from _list_differences("items", expected.items, [item(each.id) for each in result.items])
+    yield from _list_differences("citations", expected.citations, list(map(_cited, result.citations)))
     yield from _reply_differences(expected.reply, result.text)
+
+
+def _cited(citation: Citation) -> _Actual:
+    """It goes by its link, its page, its file, its whole title or any one heading in that."""
+    link = citation.link or ""
+    names = {link, link.partition("#")[0], citation.source, citation.title, *citation.title.split(TITLE_SEPARATOR)}
+    known = set(map(normalized, names))
+    return _Actual(f"{citation.title} ({link or citation.source})", lambda written: normalized(written) in known)
 
 
 def _list_differences(key: str, expected: ExpectedList | None, found: Sequence[_Actual]) -> Iterator[str]:

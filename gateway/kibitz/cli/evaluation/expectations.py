@@ -65,4 +65,5 @@ class ExpectedTurn(_StrictModel):
     action: Text | None = None
     state: ExpectedState = ExpectedState()
     items: ListOrShorthand | None = None
+    citations: ListOrShorthand | None = None
     reply: Annotated[ExpectedPhrases, _shorthand_for("includes")] = ExpectedPhrases()

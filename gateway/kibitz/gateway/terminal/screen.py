@@ -18,9 +18,11 @@ from rich.text import Text
 from kibitz.gateway.turns.cards import is_listed, other_facts, shown_options, units_in
 from kibitz.gateway.turns.result import Basket, Item, TurnResult
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.language.markdown import without_sources
 
 # A review or a model must not be able to move the cursor or retitle the window.
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_NEXT_SOURCE = re.compile(r"[; ] ?(?=\[\d+\] )")
 _MAX_WIDTH = 100
 _MODEL_HINT = (
     "No model is connected. One adds freer wording and understanding: set OPENAI_API_KEY, "
@@ -95,7 +97,16 @@ class Screen:
         finally:
             live.stop()
             if latest:
-                self.markdown(latest)
+                self._whole_reply(latest)
+
+    def _whole_reply(self, text: str) -> None:
+        """Each source has a line that is not wrapped, so that a terminal can open its link."""
+        body = without_sources(text) if self._console.is_terminal else text
+        self.markdown(body)
+        if sources := text[len(body) :].strip():
+            self.line()
+            for source in _NEXT_SOURCE.split(sources):
+                self._console.print(Markdown(_safe(source), hyperlinks=False), width=2 * len(source), soft_wrap=True)
 
     def after_reply(self, result: TurnResult) -> None:
         """Shows what the result has beside its text, and nothing that the text has already."""

@@ -11,6 +11,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Citation as StoredCitation
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.shared.agents.turns.basket import can_be_bought
 from kibitz.shared.agents.turns.commands import action_name, range_of, reader_name, verb_name
+from kibitz.shared.language.markdown import web_address
 from kibitz.shared.platform.errors import KibitzError
 
 
@@ -232,10 +233,13 @@ def _public_command(command: command_pb2.Command) -> Command:
     )
 
 
+def link_of(cited: StoredCitation) -> str | None:
+    """A turn of an older release has only the page's address."""
+    return web_address(cited.link or cited.source) or None
+
+
 def public_citation(cited: StoredCitation) -> Citation:
-    return Citation(
-        number=cited.number, title=cited.title, source=cited.source, text=cited.text, link=cited.link or None
-    )
+    return Citation(number=cited.number, title=cited.title, source=cited.source, text=cited.text, link=link_of(cited))
 
 
 def trace_id_of(turn: turn_pb2.Turn) -> str:

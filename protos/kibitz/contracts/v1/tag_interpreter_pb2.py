@@ -23,22 +23,25 @@ _sym_db = _symbol_database.Default()
 
 
 from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_turn__pb2
 from kibitz.contracts.v1 import response_pb2 as kibitz_dot_contracts_dot_v1_dot_response__pb2
 from kibitz.contracts.v1 import retrieval_pb2 as kibitz_dot_contracts_dot_v1_dot_retrieval__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)kibitz/contracts/v1/tag_interpreter.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/message.proto\x1a\"kibitz/contracts/v1/response.proto\x1a#kibitz/contracts/v1/retrieval.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xc7\x01\n\x0fGenerateRequest\x12\x31\n\x07\x63ontext\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x34\n\x08messages\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.PromptMessage\x12\x34\n\x08searches\x18\x03 \x03(\x0b\x32\".kibitz.contracts.v1.SearchRequest\x12\x15\n\rwithout_tools\x18\x04 \x01(\x08\"]\n\rPromptMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x30\n\x06images\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File2l\n\x15TagInterpreterService\x12S\n\x08Generate\x12$.kibitz.contracts.v1.GenerateRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n)kibitz/contracts/v1/tag_interpreter.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\"kibitz/contracts/v1/response.proto\x1a#kibitz/contracts/v1/retrieval.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xfe\x01\n\x0fGenerateRequest\x12\x31\n\x07\x63ontext\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.TurnContext\x12\x34\n\x08messages\x18\x02 \x03(\x0b\x32\".kibitz.contracts.v1.PromptMessage\x12\x34\n\x08searches\x18\x03 \x03(\x0b\x32\".kibitz.contracts.v1.SearchRequest\x12\x15\n\rwithout_tools\x18\x04 \x01(\x08\x12\x35\n\tdocuments\x18\x05 \x01(\x0b\x32\".kibitz.contracts.v1.DocumentsRead\"^\n\rDocumentsRead\x12\x36\n\x08passages\x18\x01 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Citation\x12\x15\n\rshown_numbers\x18\x02 \x03(\x05\"]\n\rPromptMessage\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x30\n\x06images\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File2l\n\x15TagInterpreterService\x12S\n\x08Generate\x12$.kibitz.contracts.v1.GenerateRequest\x1a\x1f.kibitz.contracts.v1.ReplyPiece0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.tag_interpreter_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GENERATEREQUEST']._serialized_start=214
-  _globals['_GENERATEREQUEST']._serialized_end=413
-  _globals['_PROMPTMESSAGE']._serialized_start=415
-  _globals['_PROMPTMESSAGE']._serialized_end=508
-  _globals['_TAGINTERPRETERSERVICE']._serialized_start=510
-  _globals['_TAGINTERPRETERSERVICE']._serialized_end=618
+  _globals['_GENERATEREQUEST']._serialized_start=253
+  _globals['_GENERATEREQUEST']._serialized_end=507
+  _globals['_DOCUMENTSREAD']._serialized_start=509
+  _globals['_DOCUMENTSREAD']._serialized_end=603
+  _globals['_PROMPTMESSAGE']._serialized_start=605
+  _globals['_PROMPTMESSAGE']._serialized_end=698
+  _globals['_TAGINTERPRETERSERVICE']._serialized_start=700
+  _globals['_TAGINTERPRETERSERVICE']._serialized_end=808
 # @@protoc_insertion_point(module_scope)

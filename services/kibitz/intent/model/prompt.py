@@ -27,6 +27,7 @@ _CONSTRAINTS_LISTED = 16
 _EXAMPLES_LISTED = 4
 _ABILITIES_LISTED = 12
 _MESSAGE_TOKENS = 1000
+_LONGEST_SUBJECT = 300
 # The newest first: the last reply holds what "that one" and "yes" refer to.
 _HISTORY_TOKENS = (150, 60, 50, 40, 30, 30)
 
@@ -58,6 +59,7 @@ def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, do
     instructions = _TEMPLATES.get_template("instructions.jinja").render(
         agent=agent,
         domain=domain,
+        subject=_subject(agent) if agent.knowledge and not domain else "",
         abilities=list(_abilities(agent))[:_ABILITIES_LISTED],
         keys={name: _key_description(key, domain) for name, key in domain.keys.all.items()} if domain else {},
         other_fields=_other_fields(domain) if domain else [],
@@ -81,6 +83,11 @@ def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, do
         Message("system", instructions.strip()),
         Message("user", compact_json({name: part for name, part in turn.items() if part})),
     ]
+
+
+def _subject(agent: Agent) -> str:
+    """What its documents are about, as far as the manifest says."""
+    return markdown.clip(". ".join(filter(None, [agent.title, agent.description or agent.prompt])), _LONGEST_SUBJECT)
 
 
 def _catalog_part(text: str, context: ReadingContext, domain: Domain) -> dict[str, object]:

@@ -9,7 +9,8 @@ from kibitz.response.checker.coverage import Coverage
 from kibitz.response.checker.names import CatalogNames
 from kibitz.response.checker.paragraphs import ParagraphChecker
 from kibitz.response.checker.sources import ReplySources
-from kibitz.response.citations import numbers_cited, sources_line
+from kibitz.response.citation_marks import numbers_cited, open_fence
+from kibitz.response.citations import sources_line
 from kibitz.response.templates.moves import render_moves
 from kibitz.response.templates.offers import unconfirmed
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook
@@ -58,13 +59,13 @@ class CheckedReply:
                     has_other_output |= piece.HasField("handover") or bool(piece.files or piece.blocks)
                     is_cut_short |= OUT_OF_TOKENS in piece.personal_notices
                     piece.text = self._whole_paragraphs(piece.text)
-                    piece.ClearField("found")
-                    piece.ClearField("tool_results")
+                    for name in ("found", "tool_results", "passages"):
+                        piece.ClearField(name)
                     if piece.ByteSize():
                         yield piece
         except ModelError as error:
             self._problem = self._problem or str(error)
-        if is_cut_short:
+        if is_cut_short and not self._pending.rstrip().endswith(("```", "~~~")):
             self._pending = self._pending[: self._pending.rfind("\n") + 1 or self._pending.rfind(". ") + 1]
         yield self._ending(has_other_output)
         if cited := sources_line(self._cited, self._request.passages, self._say):
@@ -75,7 +76,7 @@ class CheckedReply:
         end = self._pending.rfind(PARAGRAPH_BREAK)
         ready, rest = self._pending[:end], self._pending[end:]
         # Text that ends in a colon is held back, so that it is shown or dropped together with what follows.
-        if end <= 0 or ready.count("```") % 2 or ready.rstrip("* ").endswith(":") or not rest.strip():
+        if end <= 0 or ready.rstrip("* ").endswith(":") or not rest.strip() or open_fence(ready):
             return ""
         self._pending = rest
         return self._approved(ready)
@@ -91,7 +92,8 @@ class CheckedReply:
 
     def _ending(self, has_other_output: bool) -> ReplyPiece:
         was_empty, moves = not self._shown, self._request.moves
-        last = self._approved(self._pending.rstrip())
+        # A block of code that the model broke off would take in all that the templates add.
+        last = self._approved(f"{self._pending.rstrip()}\n{open_fence(self._pending)}".rstrip())
         coverage = Coverage(
             self._shown, self._checker.named, self._request, self._agent, has_acted=self._sources.has_acted
         )

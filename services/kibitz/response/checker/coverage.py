@@ -7,7 +7,7 @@ from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checker.availability import REFUSALS, has_denial
 from kibitz.response.checker.figures import links_in, numbers_in
 from kibitz.response.checker.quotes import is_verbatim
-from kibitz.response.citations import numbers_cited
+from kibitz.response.citation_marks import numbers_cited
 from kibitz.response.templates.basket import BASKET_MOVES
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK
 from kibitz.response.writer.review_guard import can_act, is_answered_by_reviews

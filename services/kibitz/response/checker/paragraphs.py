@@ -20,9 +20,9 @@ from kibitz.response.checker.sources import (
     prices_of,
     reductions,
 )
-from kibitz.response.citations import CITED, CODE
 from kibitz.shared.agents.turns.items import reviews
 from kibitz.shared.language.loader import LANGUAGES, language_data
+from kibitz.shared.language.markdown import CITED
 from kibitz.shared.language.text import language, sentences
 from kibitz.shared.language.things import listed as listed_names
 
@@ -30,6 +30,7 @@ from kibitz.shared.language.things import listed as listed_names
 _LARGEST_COUNT = 12
 _LIST_MARKER = re.compile(r"^\s*\d{1,2}[.)]\s")
 _OPEN_QUOTE = re.compile(r'[“«„]|(?<!\w)"')
+_CODE = re.compile(r"(`{3,}+|~{3,}+).*?\1|`[^`\n]*`", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?=\W|_)")
 
 
@@ -47,7 +48,7 @@ class ParagraphChecker:
 
     def unsupported_claim(self, paragraph: str) -> str | None:
         """What the paragraph has that the sources do not: "a name", "a figure", "a link" and so on."""
-        text = _ESCAPE.sub("", CODE.sub(" ", paragraph) if self._is_free_form else paragraph)
+        text = _ESCAPE.sub("", _CODE.sub(self._code_to_check, paragraph))
         self._written |= numbers_in([text])
         named: dict[str, Item] = {}
         for part, subjects in self._parts(text):
@@ -56,6 +57,14 @@ class ParagraphChecker:
                 return claim
         self.named |= named
         return None
+
+    def _code_to_check(self, code: re.Match[str]) -> str:
+        """What is copied from a document is not read as prose, in which its quote marks and names would be claims."""
+        if self._is_free_form:
+            return " "
+        if code[1]:
+            return "\n".join(line for line in code[0].splitlines() if line.strip() not in self._sources.copyable)
+        return " " if any(code[0] in line for line in self._sources.copyable) else code[0]
 
     def _parts(self, text: str) -> Iterator[tuple[str, list[Item]]]:
         """Each sentence or cell, with the items that its line has named so far, or that its column is for."""
@@ -80,10 +89,10 @@ class ParagraphChecker:
             linking = [*sources.stated, *sources.replied, *(each for item in sources.items for each in listed(item))]
             if not links <= set().union(*map(links_in, linking)):
                 return "a link"
-        quotes = [quote_in(each) for each in QUOTED.finditer(text)]
-        if _OPEN_QUOTE.search(QUOTED.sub("", text)) or not all(
-            is_verbatim(it, sources.quotable(subjects)) for it in quotes
-        ):
+        quotes = [CITED.sub(" ", quote_in(each)) for each in QUOTED.finditer(text)]
+        # A document's own quote may run over several lines.
+        is_open = _OPEN_QUOTE.search(QUOTED.sub("", text)) and not any(text in line for line in sources.copyable)
+        if is_open or not all(is_verbatim(it, sources.quotable(subjects)) for it in quotes):
             return "a quote"
         prose = without_links(CITED.sub(" ", QUOTED.sub(" ", text)))
         if oversells(prose, subjects or sources.asked_about, sources.refused):

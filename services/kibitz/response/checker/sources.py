@@ -1,5 +1,6 @@
 """The texts and amounts of money that may support a reply's claims, grouped by how far they can be trusted."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import combinations
@@ -7,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Variant
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.response_pb2 import Move, ReplyPiece, ReplyRequest
 from kibitz.response.checker.figures import figures_in, numbers_in
 from kibitz.response.checker.quotes import without_quotes
@@ -17,6 +19,7 @@ from kibitz.shared.language.text import words
 from kibitz.shared.language.wordlists import in_any_language
 
 _MESSAGES_KEPT = 12
+_LINK_TARGET = re.compile(r"(?<=\])\(\S*\)")
 _PRICE_NAMES = frozenset(in_any_language("catalog.price_names"))
 _MOST_COMPARED = 4
 
@@ -28,7 +31,6 @@ class ReplySources:
             *(agent.title, agent.description, agent.prompt, agent.resource, agent.contact, *agent.objectives),
             *(agent.catalog.replies.model_dump().values() if agent.catalog else ()),
             request.context.options.instructions,
-            *(text for passage in request.passages for text in (passage.title, passage.source, passage.text)),
             *(text for move in request.moves for text in (move.request.question, *move.no_match.shortfall.kinds)),
             *(text for move in request.moves for text in (move.survey.lowest, move.survey.highest)),
             *(each.value for move in request.moves for each in move.survey.tallies),
@@ -36,6 +38,9 @@ class ReplySources:
             *(f"{it.quantity} {it.name} {option_values(it.options)}" for it in request.state.basket),
         ]
         """From the owner, the documents, the tools, or code."""
+        self.copyable: set[str] = set()
+        """The lines of the documents."""
+        self._add_sections(request.passages)
         answers = [answer for move in request.moves for answer in move.tell.answers]
         matches = [*(it for answer in answers for it in answer.matches), *(move.unavailable for move in request.moves)]
         self.refused = {match.item.id for match in matches if is_refused(match)}
@@ -65,6 +70,14 @@ class ReplySources:
         self.items = merged_items([*self.items, *piece.found]) if piece.found else self.items
         self.stated += piece.tool_results
         self.has_acted |= bool(piece.tool_results)
+        self._add_sections(piece.passages)
+
+    def _add_sections(self, sections: Iterable[Citation]) -> None:
+        for each in sections:
+            # A quote has a link's words without its address.
+            texts = dict.fromkeys((each.title, each.source, each.link, each.text, _LINK_TARGET.sub("", each.text)))
+            self.stated += [text for text in texts if text not in self.stated]
+            self.copyable.update(map(str.strip, each.text.splitlines()))
 
     def quotable(self, items: Sequence[Item]) -> list[str]:
         """The texts that may be quoted. Beside an item, a quote is read as being about that item."""

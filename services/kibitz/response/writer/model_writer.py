@@ -5,12 +5,13 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from kibitz.contracts.stored.v1.message_pb2 import File, Usage
+from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.response_pb2 import ReplyPiece, ReplyRequest
 from kibitz.contracts.v1.state_pb2 import FileRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.tag_interpreter_pb2 import GenerateRequest, PromptMessage
+from kibitz.contracts.v1.tag_interpreter_pb2 import DocumentsRead, GenerateRequest, PromptMessage
 from kibitz.contracts.v1.tag_interpreter_rpc import TagInterpreterClient
-from kibitz.response.writer.prompt import build_prompt, describe_agents, has_task
+from kibitz.response.writer.prompt import build_prompt, consults_documents, describe_agents, has_task, sections_to_show
 from kibitz.response.writer.review_guard import can_act, without_reviews
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
@@ -55,11 +56,13 @@ class ModelWriter:
         profile = await self._model.profile(self._agent)
         room = profile.context_tokens - profile.output_tokens(self._longest)
         agents = await describe_agents(self._agent, self._clients.agents)
-        prompt = build_prompt(self._request, self._agent, agents, room)
+        if sections := sections_to_show(self._request, self._agent, agents, room):
+            yield ReplyPiece(passages=sections)
+        prompt = build_prompt(self._request, self._agent, agents, sections, room)
         images = self._images(sees=profile.sees_images)
-        if self._has_tools or self._request.searches:
+        if self._has_tools or self._request.searches or consults_documents(self._request, self._agent):
             try:
-                async with aclosing(self._interpreted(prompt, images)) as pieces:
+                async with aclosing(self._interpreted(prompt, images, sections)) as pieces:
                     async for piece in pieces:
                         yield piece
                 return
@@ -75,12 +78,17 @@ class ModelWriter:
         attached = list(filter(can_be_shown, self._context.options.attachments))
         return attached or (list(filter(can_be_shown, self._context.uploads))[-1:] if sees else [])
 
-    def _interpreted(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:
+    def _interpreted(
+        self, prompt: list[Message], images: list[File], sections: list[Citation]
+    ) -> AsyncGenerator[ReplyPiece, None]:
         messages = [PromptMessage(role=message.role, text=message.content) for message in prompt]
         messages[-1].images.extend(images)
         request = GenerateRequest(
             context=self._context, messages=messages, searches=self._request.searches, without_tools=not self._has_tools
         )
+        if consults_documents(self._request, self._agent):
+            shown = [each.number for each in sections]
+            request.documents.CopyFrom(DocumentsRead(passages=self._request.passages, shown_numbers=shown))
         return self._clients.tags.generate(request)
 
     async def _direct(self, prompt: list[Message], images: list[File]) -> AsyncGenerator[ReplyPiece, None]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from datetime import datetime
-from itertools import cycle, dropwhile, groupby
+from itertools import chain, cycle, dropwhile, groupby, zip_longest
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -18,12 +18,14 @@ from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.turn_pb2 import TurnContext
+from kibitz.response.citation_marks import without_marks
 from kibitz.response.writer.results import results
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
 from kibitz.shared.language import markdown
 from kibitz.shared.models.chat.context_window import count_tokens, cut, prompt_tokens
 from kibitz.shared.models.chat.messages import Message
+from kibitz.shared.models.markup.sections import sections_text, sections_that_fit
 from kibitz.shared.platform.errors import NotFoundError
 
 _SYSTEM, _CONTEXT = (
@@ -48,16 +50,36 @@ def has_task(request: ReplyRequest) -> bool:
     return any(move.HasField("task") for move in request.moves)
 
 
-def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) -> list[Message]:
+def consults_documents(request: ReplyRequest, agent: Agent) -> bool:
+    return agent.knowledge is not None and any(it.HasField("consult") or it.HasField("task") for it in request.moves)
+
+
+def sections_to_show(request: ReplyRequest, agent: Agent, agents: str, tokens: int) -> list[Citation]:
+    """Each question's best comes before any question's second."""
+    if not request.passages:
+        return []
+    ranked = zip_longest(*(move.consult.passage_numbers or move.task.passage_numbers for move in request.moves))
+    by_number = {each.number: each for each in request.passages}
+    numbers = dict.fromkeys([*filter(None, chain.from_iterable(ranked)), *by_number])
+    values = _template_values(request, agent, [], agents) | {"cites": True}
+    fixed = _SYSTEM.render(values) + _context(values, [], "", []).content
+    free = tokens - count_tokens(fixed) - min(count_tokens(request.context.message.text), tokens // 2)
+    history = sum(count_tokens(each.text) for each in request.history)
+    # A quarter is left for memories, tools and their results, and up to another for the history.
+    return sections_that_fit((by_number[each] for each in numbers), free * 3 // 4 - min(history, free // 4))
+
+
+def build_prompt(
+    request: ReplyRequest, agent: Agent, agents: str, sections: Sequence[Citation], tokens: int
+) -> list[Message]:
     """`agents` is the text for `{agents}`, and `tokens` the room that the model has for a prompt."""
-    in_channel = request.context.HasField("room") and not request.context.room.owner
+    in_channel = _is_in_channel(request)
     sender = Utterance(
         text=request.context.message.text, name=request.context.message.name, user=request.context.message.user
     )
     newest = _message(sender, agent, in_channel)
-    articles = _articles(request.passages, tokens // 2)
-    values = _template_values(request, agent, articles, agents, in_channel)
-    system = _system_parts(_SYSTEM.render(values).strip(), request.context, articles)
+    values = _template_values(request, agent, sections, agents)
+    system = _system_parts(_SYSTEM.render(values).strip(), request.context, sections_text(sections))
     room = tokens - prompt_tokens([*system, _context(values, [], "", []), newest]) - _MEMORY_HEADING_TOKENS
 
     recollection, zone = request.recollection, ZoneInfo(agent.time_zone)
@@ -80,19 +102,25 @@ def build_prompt(request: ReplyRequest, agent: Agent, agents: str, tokens: int) 
     return [*system, _context(values, sentiments, summary, memories), *_alternating([*history, newest])]
 
 
+def _is_in_channel(request: ReplyRequest) -> bool:
+    return request.context.HasField("room") and not request.context.room.owner
+
+
 def _template_values(
-    request: ReplyRequest, agent: Agent, articles: str, agents: str, in_channel: bool
+    request: ReplyRequest, agent: Agent, sections: Sequence[Citation], agents: str
 ) -> dict[str, object]:
     now = f"{datetime.fromtimestamp(request.asked_at, ZoneInfo(agent.time_zone)):%A %Y-%m-%d %H:%M} ({agent.time_zone})"
     return {
         "agent": agent,
         "prompt": _fill_placeholders(agent, request.context, {"now": now, "agents": agents}),
         "instructions": "" if request.context.subtask else request.context.options.instructions,
-        "in_channel": in_channel,
+        "in_channel": _is_in_channel(request),
         "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],
         "has_tools": request.with_tools and bool(agent.tools or agent.enabled_tags),
-        "cites": bool(articles),
-        "articles": "" if "{articles}" in agent.prompt else articles,
+        "cites": bool(sections) or bool(agent.knowledge and not agent.catalog),
+        "was_searched": bool(sections) or consults_documents(request, agent),
+        "articles": "" if "{articles}" in agent.prompt else sections_text(sections),
+        "has_sections": bool(sections),
         "uploads": [_as_data(file.name, _LONGEST_NAME) for file in request.context.uploads[-_MOST_UPLOADS_NAMED:]],
         "now": "" if "{now}" in agent.prompt else now,
     }
@@ -106,11 +134,6 @@ def _context(values: dict[str, object], sentiments: list[str], summary: str, mem
 def _as_data(text: str, length: int) -> str:
     """On one line, so that it cannot pose as another part of the prompt, and with no tag."""
     return markdown.clip(text, length).replace("<", "&lt;")
-
-
-def _articles(passages: Sequence[Citation], tokens: int) -> str:
-    lines = (f"[{each.number}] {each.title}: {each.text}" for each in passages)
-    return "\n".join(markdown.one_line(cut(_as_data(line, len(line)), tokens // len(passages))) for line in lines)
 
 
 def _recalled(recalled: MemoryRecord, zone: ZoneInfo) -> str:
@@ -135,7 +158,9 @@ def _dated(utterance: Utterance, today: float, zone: ZoneInfo) -> Utterance:
 
 def _message(utterance: Utterance, agent: Agent, in_channel: bool) -> Message:
     if utterance.role == ROLE_ASSISTANT:
-        return Message("assistant", utterance.text)
+        # An earlier reply's numbers stood for other sections than this one's do.
+        text = markdown.without_sources(utterance.text)
+        return Message("assistant", text if text == utterance.text else without_marks(text))
     text = agent.form.replace("{question}", utterance.text) if "{question}" in agent.form else utterance.text
     if in_channel:
         # Indented, a line cannot pass for someone else's message.

@@ -19,7 +19,7 @@ from kibitz.tag_interpreter.output import OutputBuffer
 from kibitz.tag_interpreter.reply_state import ReplyState
 from kibitz.tag_interpreter.scope import TagScope
 from kibitz.tag_interpreter.tags import notebook
-from kibitz.tag_interpreter.tools.catalog_search import SEARCH_TOOL, CatalogSearch
+from kibitz.tag_interpreter.tools.search import Search
 
 MAX_CALLS_IN_A_STEP = 16
 # As base64, an image is then under 5 MB and all of them under 20, above which providers refuse the whole request.
@@ -44,7 +44,7 @@ async def open_toolbox(reply: ReplyState, buffer: OutputBuffer) -> Toolbox:
 
 
 class ToolCaller:
-    def __init__(self, scope: TagScope, toolbox: Toolbox, search: CatalogSearch | None = None) -> None:
+    def __init__(self, scope: TagScope, toolbox: Toolbox, searches: Sequence[Search] = ()) -> None:
         self.offered = [
             Tool(tool.name, escape(tool.description), json.loads(tool.parameters_json or '{"type": "object"}'))
             for tool in toolbox.tools
@@ -52,8 +52,8 @@ class ToolCaller:
         self.used = False
         self._names = [tool.name for tool in toolbox.tools]
         # A tool of the owner's with the same name comes first.
-        self._search = None if SEARCH_TOOL.name in self._names else search
-        self.offered += [SEARCH_TOOL] if self._search else []
+        self._searches = {each.tool.name: each for each in searches if each.tool.name not in self._names}
+        self.offered += [each.tool for each in self._searches.values()]
         self._scope = scope
         self._reply = scope.reply
         self._images = ToolImages(scope.reply)
@@ -74,7 +74,7 @@ class ToolCaller:
             if notebook.is_cell(self._reply, call)
         }
         started = {
-            index: self._reply.tasks.spawn(self._result(index, call))
+            index: self._reply.tasks.spawn(self._result(index, call, len(calls)))
             for index, call in enumerate(calls)
             if index not in cells
         }
@@ -96,11 +96,12 @@ class ToolCaller:
         text = f"Error: {result.text}" if result.failed else result.text or "(no result)"
         return Message("tool", self._reply.for_model(text + remark, among), tool_call_id=call.id, images=images)
 
-    async def _result(self, index: int, call: ToolCall) -> ToolResult:
+    async def _result(self, index: int, call: ToolCall, among: int) -> ToolResult:
         if index >= MAX_CALLS_IN_A_STEP:
             return ToolResult(text=f"Not run: at most {MAX_CALLS_IN_A_STEP} tools can be called at once.", failed=True)
-        if self._search and call.name == SEARCH_TOOL.name:
-            return await self._search.run(call.arguments)
+        step = f"{self._scope.name}/{self._scope.step}/call-{index}"
+        if call.name in self._searches:
+            return await self._searches[call.name].run(call.arguments, step, among)
         if call.name not in self._names:
             known = ", ".join(tool.name for tool in self.offered) or "none"
             return ToolResult(text=f"There is no tool named {call.name!r}. The tools are: {known}.", failed=True)
@@ -112,7 +113,6 @@ class ToolCaller:
                 await notebook.keep_as_file(self._reply, call.name, result)
             return result
 
-        step = f"{self._scope.name}/{self._scope.step}/call-{index}"
         return await self._reply.run_once(step, call.name, call.arguments, ToolResult, work)
 
 

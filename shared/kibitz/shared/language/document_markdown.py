@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from kibitz.shared.language.markdown import CITED, WEB_ADDRESS, fenced, without_controls
+from kibitz.shared.language.markdown import CITED, WEB_ADDRESS, as_no_citation, fenced, without_controls
 
 _CELL_EDGE = re.compile(r"((?<!\\)\|)")
 _CODE_SPAN = r"(?P<ticks>`++).+?(?<!`)(?P=ticks)(?!`)"
@@ -70,7 +70,7 @@ def _inline(text: str, *, is_label: bool = False) -> str:
         if found["ping"]:
             return f"`{found[0]}`"
         if found["number"]:
-            return found[0].replace("[", "\\[").replace("]", "\\]")
+            return as_no_citation(found[0])
         if found["escaped"]:
             return f"\\{found[0]}"
         target = found["target"].strip("<>").replace(" ", "%20")

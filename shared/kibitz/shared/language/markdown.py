@@ -76,6 +76,10 @@ def numbers_of(citation: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", citation)]
 
 
+def as_no_citation(citation: str) -> str:
+    return citation.replace("[", "\\[").replace("]", "\\]")
+
+
 def without_sources(reply: str) -> str:
     """Without the list of sources that ends a reply which cites any."""
     return _SOURCES_LINE.sub("", reply)

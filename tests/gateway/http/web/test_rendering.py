@@ -62,6 +62,9 @@ class Parsed(HTMLParser):
         "US$5 or CA$7",
         "It costs $5 (in US$).",
         "20$ and 30$",
+        "$5+tax or 10$",
+        "$20/month, o 200$ al año",
+        "set $HOME or pay 5$",
         "cheap ($) or dear ($)",
     ],
 )
@@ -166,6 +169,8 @@ def test_only_real_citations_are_marked():
     html = render_markdown("Yes [1, 2], not [3], nor `[1]` or [1](https://example.com).", cited=[1, 2])
     assert html.count('class="cite"') == 2
     assert "not [3]" in html
+    assert render_markdown(r"arr[2], f()[1] and \[1, 2\]", cited=[1, 2]) == "<p>arr[2], f()[1] and [1, 2]</p>\n"
+    assert render_markdown("Yes [1][2].", cited=[1, 2]).count('class="cite"') == 2
 
 
 class Here:

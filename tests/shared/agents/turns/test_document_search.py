@@ -78,3 +78,16 @@ async def test_an_unreadable_upload_is_reported_when_it_arrives_unless_code_can_
     documents = Knowledge(unread={"r": "No text."}).searched_by(agent, [REPORT], [REPORT] * is_new)
     await documents.search("Look")
     assert set(documents.personal_notices) == notices
+
+
+async def test_enriching_questions_are_searched_in_the_same_call_and_numbered_last():
+    class ByQuery(Knowledge):
+        async def consult(self, request):
+            self.requests.append(request)
+            return ConsultResult(results=[QueryResult(passages=[SHIPPING]), QueryResult(passages=[RETURNS], answers=1)])
+
+    knowledge = ByQuery()
+    documents = knowledge.searched_by(LIBRARIAN)
+    assert await documents.search_all(["When?"], ["And back?"]) == [Found([1], [])]
+    assert [each.title for each in documents.passages] == ["Shipping", "Returns"]
+    assert [(each.queries, each.limit) for each in knowledge.requests] == [(["When?", "And back?"], 15)]

@@ -12,6 +12,7 @@ from typing_extensions import TypedDict
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.openai.annotations import completion_annotations
 from kibitz.gateway.http.openai.dispatch import OPENAPI_RESPONSES, answer
 from kibitz.gateway.http.openai.parsed_request import ParsedRequest, history_route
 from kibitz.gateway.http.openai.request import AgentRequest, ResponseFormat, TokenLimit
@@ -60,7 +61,7 @@ class CompletionSerializer:
         self._opening = f"{to_json({**self._identity, 'object': 'chat.completion.chunk'})[:-1]},"
 
     def whole(self, turn: Turn, text: str) -> bytes:
-        message = {"role": "assistant", "content": text, "refusal": None}
+        message = {"role": "assistant", "content": text, "refusal": None, **completion_annotations(turn.outcome)}
         choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": _finish_reason(turn)}
         fields = {"object": "chat.completion", "choices": [choice], "usage": _usage(turn)}
         return to_json(self._identity | fields | {"kibitz": kibitz_field(turn, for_owner=self._for_owner)}).encode()
@@ -73,7 +74,7 @@ class CompletionSerializer:
         return format_sse_event(data_str=self._opening + choices)
 
     def last_events(self, turn: Turn, text: str) -> bytes:
-        choice = {"index": 0, "delta": {}, "finish_reason": _finish_reason(turn)}
+        choice = {"index": 0, "delta": completion_annotations(turn.outcome), "finish_reason": _finish_reason(turn)}
         finish = self._chunk(choices=[choice], kibitz=kibitz_field(turn, for_owner=self._for_owner))
         usage = self._chunk(choices=[], usage=_usage(turn)) if self._with_usage else b""
         return finish + usage + format_sse_event(data_str="[DONE]")

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.cards import BasketOnPage, Card, Pictures, basket_of, card_of
-from kibitz.gateway.http.web.rendering import render_markdown, render_offer, render_plain
+from kibitz.gateway.http.web.rendering import render_markdown, render_offer, render_plain, render_sections
 from kibitz.gateway.http.web.visitors import Visitor
 from kibitz.gateway.turns.result import Citation, Constraint, File, public_citation, public_state
 from kibitz.shared.agents.turns.commands import unplaced_words
@@ -56,6 +56,10 @@ class Download(BaseModel):
     text: str
 
 
+class Source(Citation):
+    html: str
+
+
 class Exchange(BaseModel):
     turn: str = ""
     """Empty for a command that is not stored."""
@@ -71,7 +75,7 @@ class Exchange(BaseModel):
     files: list[File] = []
     programs: dict[str, str] = {}
     """The program that made each of the files, by the file's id."""
-    citations: list[Citation] = []
+    citations: list[Source] = []
     notices: list[str] = []
     understood: Understood | None = None
     download: Download | None = None
@@ -106,10 +110,18 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
         quick_replies=list(outcome.quick_replies),
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),
-        citations=[public_citation(citation) for citation in outcome.citations],
+        citations=await _sources(visitor, outcome),
         notices=notices_for(turn.outcome, owner=visitor.is_owner),
         understood=understood,
     )
+
+
+async def _sources(visitor: Visitor, outcome: Outcome) -> list[Source]:
+    if not (texts := [each.text for each in outcome.citations]):
+        return []
+    rendered = await visitor.render(partial(render_sections, texts)) or map(render_plain, texts)
+    pairs = zip(outcome.citations, rendered, strict=True)
+    return [Source(**dict(public_citation(citation)), html=html) for citation, html in pairs]
 
 
 async def _pictures(visitor: Visitor, turn: turn_pb2.Turn) -> Pictures:

@@ -15,7 +15,7 @@ _FORMULA = re.compile(
     r"""
     # After "]", the backslash only keeps a quoted text from being a link.
       (?<! \] ) \\\( (?P<parentheses> .{1,1000}? ) \\\)
-    | (?<! \] ) \\\[ (?! \d+ \\\] ) (?P<brackets> .{1,4000}? ) \\\]
+    | (?<! \] ) \\\[ (?! \d+ (?:,\ ?\d+)* \\\] ) (?P<brackets> .{1,4000}? ) \\\]
     # "$$" is a price level too, so the formula needs a sign.
     | (?<! \$ ) \$\$ (?= [^$]{0,4000}? [\\^_=+] ) (?P<double> [^$]{1,4000} ) \$\$ (?! [\d$] )
     # Not "$10 - $30", "$10-$30", "US$" or "$5 (in $)".
@@ -24,6 +24,9 @@ _FORMULA = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_LATEX = re.compile(r"[\\^]")
+# A word beside another term with no sign between them, or a longer one after an amount.
+_PROSE = re.compile(r"[^\W\d_]{2} +[^\W_]|[^\W_] +[^\W\d_]{2}|\A\d.*[^\W\d_]{3}")
 # A few dozen characters of macros can expand without bound.
 _DEFINITION = re.compile(r"\\(?:def|DeclareMathOperator|(?:re)?new(?:command|environment))(?![a-zA-Z])")
 TAGS = {
@@ -48,12 +51,19 @@ def maths_plugin(markdown: MarkdownIt) -> None:
 def _formula(state: StateInline, silent: bool) -> bool:
     if not (found := _FORMULA.match(state.src, state.pos, state.posMax)):
         return False
+    if found["single"] and _is_between_prices(found["single"]):
+        return False
     if not silent:
         token = state.push("math", "math", 0)
         token.content = "".join(found.groups(""))
         token.info = "block" if found.lastgroup in ("brackets", "double") else "inline"
     state.pos = found.end()
     return True
+
+
+def _is_between_prices(text: str) -> bool:
+    """As in "$5+tax or 10$"."""
+    return not _LATEX.search(text) and bool(_PROSE.search(text))
 
 
 def _mathml(latex: str, display: str) -> str:

@@ -18,13 +18,13 @@ from pygments.lexers import get_lexer_by_name
 from pygments.util import ClassNotFound
 
 from kibitz.gateway.http.web import maths
+from kibitz.shared.language.document_markdown import harmless
 from kibitz.shared.language.loader import LANGUAGES, language_data
-from kibitz.shared.language.markdown import bold
+from kibitz.shared.language.markdown import CITED, bold, numbers_of
 
 MAX_HIGHLIGHTED_CHARACTERS = 20_000
 
 _PARAGRAPH_BREAK = "\n\n"
-_CITED = re.compile(r"\[(\d{1,2}(?:, ?\d{1,2})*)\](?!\()")
 # How the `note` tag opens its quotation, and how GitHub does.
 _CALLOUT_HEADING = re.compile(r"(?:\*\*(\w+)\*\*|\[!(\w+)\])\n")
 _TONE_BY_TYPE = {"note": "info", "important": "info", "tip": "good", "warning": "warning", "caution": "bad"}
@@ -52,8 +52,8 @@ def _image_as_link(_: object, tokens: Sequence[Token], at: int, *__: Any) -> str
 
 
 def _citation(state: StateInline, silent: bool) -> bool:
-    found = _CITED.match(state.src, state.pos, state.posMax)
-    numbers = [int(number) for number in found[1].split(",")] if found else []
+    found = CITED.match(state.src, state.pos, state.posMax)
+    numbers = numbers_of(found[0]) if found else []
     # A silent call looks for the end of a link's label, in which brackets must stay brackets.
     if silent or not found or not all(number in state.env["cited"] for number in numbers):
         return False
@@ -122,6 +122,10 @@ _cleaner = nh3.Cleaner(
 
 def render_markdown(text: str, cited: Collection[int] = ()) -> str:
     return _cleaner.clean(_markdown.render(text, {"cited": cited}))
+
+
+def render_sections(texts: Sequence[str]) -> list[str]:
+    return [render_markdown(harmless(text)) for text in texts]
 
 
 def render_plain(text: str) -> str:

@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&kibitz/contracts/stored/v1/steps.proto\x12\x1akibitz.contracts.stored.v1\x1a(kibitz/contracts/stored/v1/message.proto\"\x82\x02\n\tModelStep\x12\x0c\n\x04text\x18\x01 \x01(\t\x12>\n\ntool_calls\x18\x02 \x03(\x0b\x32*.kibitz.contracts.stored.v1.ModelStep.Call\x12\x30\n\x05usage\x18\x03 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x11\n\tcut_short\x18\x04 \x01(\x08\x12\x11\n\treasoning\x18\x05 \x01(\t\x12\x15\n\rimages_unseen\x18\x06 \x01(\x08\x1a\x38\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x03 \x01(\t\"\x9b\x02\n\tTagResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12/\n\x05\x66iles\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x0f\n\x07notices\x18\x04 \x03(\t\x12\x30\n\x05usage\x18\x05 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12I\n\nattributes\x18\x06 \x03(\x0b\x32\x35.kibitz.contracts.stored.v1.TagResult.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"B\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x17\n\x0fparameters_json\x18\x03 \x01(\t\"a\n\x07Toolbox\x12/\n\x05tools\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Tool\x12\x14\n\x0cprompt_notes\x18\x02 \x03(\t\x12\x0f\n\x07notices\x18\x03 \x03(\t\"\xa8\x02\n\nToolResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12/\n\x05\x66iles\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x36\n\x08handover\x18\x04 \x01(\x0b\x32$.kibitz.contracts.stored.v1.Handover\x12\x10\n\x08is_reply\x18\x05 \x01(\x08\x12@\n\x05notes\x18\x06 \x03(\x0b\x32\x31.kibitz.contracts.stored.v1.ToolResult.NotesEntry\x12\x11\n\timage_ids\x18\x07 \x03(\t\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"*\n\x08Handover\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x1f\n\nTranscript\x12\x11\n\tchat_json\x18\x01 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&kibitz/contracts/stored/v1/steps.proto\x12\x1akibitz.contracts.stored.v1\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\"\x82\x02\n\tModelStep\x12\x0c\n\x04text\x18\x01 \x01(\t\x12>\n\ntool_calls\x18\x02 \x03(\x0b\x32*.kibitz.contracts.stored.v1.ModelStep.Call\x12\x30\n\x05usage\x18\x03 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x11\n\tcut_short\x18\x04 \x01(\x08\x12\x11\n\treasoning\x18\x05 \x01(\t\x12\x15\n\rimages_unseen\x18\x06 \x01(\x08\x1a\x38\n\x04\x43\x61ll\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x16\n\x0e\x61rguments_json\x18\x03 \x01(\t\"\x9b\x02\n\tTagResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12/\n\x05\x66iles\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x0f\n\x07notices\x18\x04 \x03(\t\x12\x30\n\x05usage\x18\x05 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12I\n\nattributes\x18\x06 \x03(\x0b\x32\x35.kibitz.contracts.stored.v1.TagResult.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"B\n\x04Tool\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x17\n\x0fparameters_json\x18\x03 \x01(\t\"a\n\x07Toolbox\x12/\n\x05tools\x18\x01 \x03(\x0b\x32 .kibitz.contracts.stored.v1.Tool\x12\x14\n\x0cprompt_notes\x18\x02 \x03(\t\x12\x0f\n\x07notices\x18\x03 \x03(\t\"\xe0\x02\n\nToolResult\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12/\n\x05\x66iles\x18\x03 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x36\n\x08handover\x18\x04 \x01(\x0b\x32$.kibitz.contracts.stored.v1.Handover\x12\x10\n\x08is_reply\x18\x05 \x01(\x08\x12@\n\x05notes\x18\x06 \x03(\x0b\x32\x31.kibitz.contracts.stored.v1.ToolResult.NotesEntry\x12\x11\n\timage_ids\x18\x07 \x03(\t\x12\x36\n\x08passages\x18\x08 \x03(\x0b\x32$.kibitz.contracts.stored.v1.Citation\x1a,\n\nNotesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"*\n\x08Handover\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"\x1f\n\nTranscript\x12\x11\n\tchat_json\x18\x01 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,24 +37,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_options = b'8\001'
   _globals['_TOOLRESULT_NOTESENTRY']._loaded_options = None
   _globals['_TOOLRESULT_NOTESENTRY']._serialized_options = b'8\001'
-  _globals['_MODELSTEP']._serialized_start=113
-  _globals['_MODELSTEP']._serialized_end=371
-  _globals['_MODELSTEP_CALL']._serialized_start=315
-  _globals['_MODELSTEP_CALL']._serialized_end=371
-  _globals['_TAGRESULT']._serialized_start=374
-  _globals['_TAGRESULT']._serialized_end=657
-  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_start=608
-  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_end=657
-  _globals['_TOOL']._serialized_start=659
-  _globals['_TOOL']._serialized_end=725
-  _globals['_TOOLBOX']._serialized_start=727
-  _globals['_TOOLBOX']._serialized_end=824
-  _globals['_TOOLRESULT']._serialized_start=827
-  _globals['_TOOLRESULT']._serialized_end=1123
-  _globals['_TOOLRESULT_NOTESENTRY']._serialized_start=1079
-  _globals['_TOOLRESULT_NOTESENTRY']._serialized_end=1123
-  _globals['_HANDOVER']._serialized_start=1125
-  _globals['_HANDOVER']._serialized_end=1167
-  _globals['_TRANSCRIPT']._serialized_start=1169
-  _globals['_TRANSCRIPT']._serialized_end=1200
+  _globals['_MODELSTEP']._serialized_start=152
+  _globals['_MODELSTEP']._serialized_end=410
+  _globals['_MODELSTEP_CALL']._serialized_start=354
+  _globals['_MODELSTEP_CALL']._serialized_end=410
+  _globals['_TAGRESULT']._serialized_start=413
+  _globals['_TAGRESULT']._serialized_end=696
+  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_start=647
+  _globals['_TAGRESULT_ATTRIBUTESENTRY']._serialized_end=696
+  _globals['_TOOL']._serialized_start=698
+  _globals['_TOOL']._serialized_end=764
+  _globals['_TOOLBOX']._serialized_start=766
+  _globals['_TOOLBOX']._serialized_end=863
+  _globals['_TOOLRESULT']._serialized_start=866
+  _globals['_TOOLRESULT']._serialized_end=1218
+  _globals['_TOOLRESULT_NOTESENTRY']._serialized_start=1174
+  _globals['_TOOLRESULT_NOTESENTRY']._serialized_end=1218
+  _globals['_HANDOVER']._serialized_start=1220
+  _globals['_HANDOVER']._serialized_end=1262
+  _globals['_TRANSCRIPT']._serialized_start=1264
+  _globals['_TRANSCRIPT']._serialized_end=1295
 # @@protoc_insertion_point(module_scope)

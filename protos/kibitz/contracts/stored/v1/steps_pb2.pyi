@@ -1,4 +1,5 @@
 from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
+from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -76,7 +77,7 @@ class Toolbox(_message.Message):
     def __init__(self, tools: _Optional[_Iterable[_Union[Tool, _Mapping]]] = ..., prompt_notes: _Optional[_Iterable[str]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ToolResult(_message.Message):
-    __slots__ = ("text", "failed", "files", "handover", "is_reply", "notes", "image_ids")
+    __slots__ = ("text", "failed", "files", "handover", "is_reply", "notes", "image_ids", "passages")
     class NotesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +92,7 @@ class ToolResult(_message.Message):
     IS_REPLY_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
     IMAGE_IDS_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
     text: str
     failed: bool
     files: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
@@ -98,7 +100,8 @@ class ToolResult(_message.Message):
     is_reply: bool
     notes: _containers.ScalarMap[str, str]
     image_ids: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ..., notes: _Optional[_Mapping[str, str]] = ..., image_ids: _Optional[_Iterable[str]] = ...) -> None: ...
+    passages: _containers.RepeatedCompositeFieldContainer[_turn_pb2.Citation]
+    def __init__(self, text: _Optional[str] = ..., failed: _Optional[bool] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., handover: _Optional[_Union[Handover, _Mapping]] = ..., is_reply: _Optional[bool] = ..., notes: _Optional[_Mapping[str, str]] = ..., image_ids: _Optional[_Iterable[str]] = ..., passages: _Optional[_Iterable[_Union[_turn_pb2.Citation, _Mapping]]] = ...) -> None: ...
 
 class Handover(_message.Message):
     __slots__ = ("agent", "message")

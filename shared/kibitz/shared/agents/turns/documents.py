@@ -16,8 +16,11 @@ from kibitz.shared.language.markdown import web_address
 from kibitz.shared.platform.errors import KibitzError
 
 _SECTIONS = 15
+_SECTIONS_AMONG_QUESTIONS = 8
 _SECTIONS_BESIDE_CATALOG = 5
-_SECTIONS_OF_UPLOADS = 6
+# What is read of an upload is recorded with each turn, so that erasure can find it in the reply.
+_SECTIONS_OF_UPLOADS = 4
+_SECTIONS_OF_ENRICHING = 2
 _NOT_SEARCHED = "Some documents could not be searched just now, so this reply may miss what they say."
 # Long enough for a replica to take over, and short enough that a missing feature does not stall the turn.
 _RETRY_SECONDS = 1
@@ -34,8 +37,8 @@ class Found:
 class DocumentSearch:
     """Gathers the passages of one reply, each once and numbered from 1."""
 
-    def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext) -> None:
-        self.passages: list[Citation] = []
+    def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext, known: Sequence[Citation] = ()) -> None:
+        self.passages = list(known)
         self.notices: list[str] = []
         self.personal_notices: list[str] = []
         self._knowledge = runtime.client(KnowledgeClient, _RETRY_SECONDS)
@@ -47,26 +50,42 @@ class DocumentSearch:
     async def search(self, query: str) -> Found:
         return (await self.search_all([query]))[0]
 
-    async def search_all(self, queries: Sequence[str]) -> list[Found]:
-        """With one call for the uploads and one for the agent's documents. The person's own files come first."""
-        scopes = [*([self._uploads] if self._uploads else []), *([[]] if self._agent.knowledge else [])]
-        by_scope = await asyncio.gather(*(self._search(queries, files) for files in scopes if queries))
-        return [self._found([results[at] for results in by_scope]) for at in range(len(queries))]
+    async def search_own(self, query: str) -> list[int]:
+        """Leaves the uploads out, and raises if the search fails."""
+        return self._found(await self._consult([query], [], _SECTIONS)).numbers
+
+    async def search_all(self, queries: Sequence[str], enriching: Sequence[str] = ()) -> list[Found]:
+        """With one call for the uploads and one for the agent's documents. The person's own files come first.
+
+        The best sections for the `enriching` questions are gathered too, after all the others.
+        """
+        searches = [self._search(queries, self._uploads, _SECTIONS_OF_UPLOADS)] if queries and self._uploads else []
+        if queries and self._agent.knowledge:
+            limit = _SECTIONS_AMONG_QUESTIONS if queries[1:] else _SECTIONS
+            searches.append(
+                self._search([*queries, *enriching], [], _SECTIONS_BESIDE_CATALOG if self._agent.catalog else limit)
+            )
+        by_scope = await asyncio.gather(*searches)
+        found = [self._found([results[at] for results in by_scope]) for at in range(len(queries))]
+        for result in (result for results in by_scope for result in results[len(queries) :]):
+            for passage in result.passages[:_SECTIONS_OF_ENRICHING]:
+                self._numbered(passage)
+        return found
 
     def _found(self, results: Sequence[QueryResult]) -> Found:
         numbers = [self._numbered(passage) for result in results for passage in result.passages]
         answers = next((result.passages[: result.answers] for result in results if result.answers), ())
         return Found(list(dict.fromkeys(numbers)), [self._numbered(passage) for passage in answers])
 
-    async def _search(self, queries: Sequence[str], files: Sequence[File]) -> Sequence[QueryResult]:
+    async def _search(self, queries: Sequence[str], files: Sequence[File], limit: int) -> Sequence[QueryResult]:
         try:
-            found = await self._consult(queries, files)
+            found = await self._consult(queries, files, limit)
             attached = {file.name for file in self._attached if files}
             missed = [bool(attached) and attached.isdisjoint(it.source for it in each.passages) for each in found]
             if not any(missed):
                 return found
             # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
-            (opening,) = await self._consult([""], self._attached)
+            (opening,) = await self._consult([""], self._attached, limit)
             return [
                 QueryResult(passages=[*opening.passages, *each.passages], answers=opening.answers)
                 if is_missed
@@ -78,8 +97,7 @@ class DocumentSearch:
             self.personal_notices.append(_NOT_SEARCHED)
             return [QueryResult() for _ in queries]
 
-    async def _consult(self, queries: Sequence[str], files: Sequence[File]) -> Sequence[QueryResult]:
-        limit = _SECTIONS_OF_UPLOADS if files else _SECTIONS_BESIDE_CATALOG if self._agent.catalog else _SECTIONS
+    async def _consult(self, queries: Sequence[str], files: Sequence[File], limit: int) -> Sequence[QueryResult]:
         request = ConsultRequest(agent=self._context.agent, queries=queries, limit=limit, files=files)
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
@@ -93,6 +111,6 @@ class DocumentSearch:
                 return known.number
         # An older release kept no link, and a page's own address is the next best.
         passage.link = web_address(passage.link or passage.source)
+        passage.number = 1 + max((each.number for each in self.passages), default=0)
         self.passages.append(passage)
-        passage.number = len(self.passages)
         return passage.number

@@ -1,6 +1,5 @@
 """A response as OpenAI writes it, whole or as events."""
 
-from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -9,6 +8,7 @@ from fastapi.sse import format_sse_event
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn
 from kibitz.gateway.http.errors import error_body
+from kibitz.gateway.http.openai.annotations import response_annotations
 from kibitz.gateway.http.openai.responses.ids import ResponseId
 from kibitz.gateway.http.openai.turn_response import kibitz_field, to_json
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS
@@ -94,7 +94,7 @@ class ResponseSerializer:
         return self._in_progress | {
             "status": status,
             "incomplete_details": {"reason": "max_output_tokens"} if is_cut else None,
-            "output": [self._message(status, [_part(text, list(_annotations(turn.outcome)))])],
+            "output": [self._message(status, [_part(text, list(response_annotations(turn.outcome)))])],
             "usage": _usage(turn.outcome),
             "kibitz": kibitz_field(turn, for_owner=self._for_owner),
         }
@@ -107,19 +107,6 @@ class ResponseSerializer:
 
 def _part(text: str, annotations: list[Json]) -> Json:
     return {"type": "output_text", "text": text, "annotations": annotations, "logprobs": []}
-
-
-def _annotations(outcome: Outcome) -> Iterator[Json]:
-    """Each is on its number in the list of sources that ends the reply."""
-    for citation in outcome.citations:
-        mark, source = f"[{citation.number}]", citation.source
-        if (start := outcome.text.rfind(mark)) < 0:
-            continue
-        if source.startswith(("http://", "https://")):
-            span = {"start_index": start, "end_index": start + len(mark)}
-            yield {"type": "url_citation", "url": source, "title": citation.title, **span}
-        else:
-            yield {"type": "file_citation", "file_id": source, "filename": source, "index": start}
 
 
 def _usage(outcome: Outcome) -> Json:

@@ -8,14 +8,9 @@ export function prose(html) {
   const { content } = Object.assign(h("template"), { innerHTML: html });
   for (const block of content.querySelectorAll("pre")) {
     const language = block.querySelector("code").className.replace("language-", "");
-    const heading =
-      language &&
-      h(
-        "div",
-        { class: "heading" },
-        h("span", { class: "label" }, language),
-        copyButton(t("Copy the code"), () => block.textContent),
-      );
+    // A last line break would run a command as soon as it is pasted.
+    const copy = copyButton(t("Copy the code"), () => block.textContent.replace(/\n$/, ""));
+    const heading = h("div", { class: "heading" }, language && h("span", { class: "label" }, language), copy);
     wrap(block, h("div", { class: language ? "code" : "code plain" }, heading));
     block.tabIndex = 0;
   }
@@ -50,17 +45,17 @@ export function copyButton(label, text) {
   return navigator.clipboard && element;
 }
 
-/** The passages that the marks in `text` open. */
+/** The sections that the marks in `text` open. */
 export function sources(citations, text) {
-  const passage = ({ number, title, source, text: words }) => {
+  const passage = ({ number, title, source, link, html }) => {
     const heading = h(
       "summary",
       {},
       h("span", { class: "cite" }, number),
-      h("span", {}, title || source),
-      title && !title.includes(source) && h("small", {}, source),
+      link ? h("a", { href: link, target: "_blank", rel: "noopener noreferrer" }, title || source) : h("span", {}, title || source),
+      !link && title && !title.includes(source) && h("small", {}, source),
     );
-    const details = h("details", {}, heading, h("blockquote", {}, words));
+    const details = h("details", {}, heading, h("blockquote", { class: "prose" }, prose(html)));
     for (const mark of text.querySelectorAll(`.cite[value="${number}"]`)) {
       mark.onclick = () => {
         details.open = true;
