@@ -25,6 +25,7 @@ from kibitz.shared.platform.settings import Settings
 from kibitz.shared.plugins.variables import read_variable
 from kibitz.tag_interpreter.prompts.instructions import tag_instructions
 from kibitz.tag_interpreter.tools.catalog_search import CatalogSearch
+from kibitz.tag_interpreter.tools.knowledge_search import KnowledgeSearch
 
 _SMALLEST_WINDOW = 2048
 
@@ -96,9 +97,10 @@ class SizeProblem(NamedTuple):
 async def prompt_problem(agent: Agent, settings: Settings) -> SizeProblem | None:
     """Whether the prompt and tools fit the model's window. Plugins' and MCP tools are known only at run time."""
     request = ReplyRequest(moves=[Move(task=Move.Task())], with_tools=True)
-    prompt = [*build_prompt(request, agent, "", _SMALLEST_WINDOW), tag_instructions(agent, agent.enabled_tags, {})]
+    prompt = [*build_prompt(request, agent, "", [], _SMALLEST_WINDOW), tag_instructions(agent, agent.enabled_tags, {})]
     tools = [Tool(it.name, it.description, it.parameters) for it in agent.tools.functions] if agent.tools else []
     tools += [CatalogSearch.tool] if agent.catalog else []
+    tools += [KnowledgeSearch.tool] if agent.knowledge else []
     role: ModelRole = "code" if "code" in agent.enabled_tags else "reply"
     # A missing model and a misspelt profile have their own warnings.
     with suppress(KibitzError):
