@@ -19,6 +19,8 @@ def test_a_log_keeps_its_lines():
             "Dear all,\nwe open at nine.\n\n1. Be kind\n2. No spam",
         ),
         ("Mail <staff> *now*.", "Mail \\<staff> \\*now\\*."),
+        ("<?xml version='1.0'?>\n<port>80</port>", "```\n<?xml version='1.0'?>\n<port>80</port>\n```"),
+        ("\x1b[31mERROR\x1b[0m full\nINFO ok", "```\nERROR full\nINFO ok\n```"),
         ("[main]\nport = 80", "```\n[main]\nport = 80\n```"),
         ("Hello.\n\nSee:\n\nMon    9\nTue    10\n\nBye.", "Hello.\n\nSee:\n\n```\nMon    9\nTue    10\n```\n\nBye."),
     ],

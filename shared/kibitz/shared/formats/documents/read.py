@@ -13,7 +13,9 @@ _HTML_SUFFIXES = (".html", ".htm")
 _BINARY_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx", ".epub")
 SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", *_BINARY_SUFFIXES)
 
-_PAGE_START = re.compile(r"\s*<(!doctype html|!--|\?xml|html|head|body|div|h1|p)\b", re.IGNORECASE)
+_PAGE_START = re.compile(
+    r"\s*+(?:<\?xml[^>]*>\s*+|<!--.*?-->\s*+)*+<(!doctype html|html|head|body|div|h1|p)\b", re.IGNORECASE | re.DOTALL
+)
 
 
 def read_document(name: str, content: bytes, *, link: str = "", includes: Includes | None = None) -> Document:

@@ -24,7 +24,7 @@ def read_sections(
     includes = includes or Includes()
     document = read_document(name, content, link=link, includes=includes)
     check_length(name, sum(len(block) for section in document.sections for block in section.blocks))
-    title = document.title or unquote(PurePosixPath(source).stem).replace("_", " ")
+    title = document.title or unquote(PurePosixPath(source).stem).replace("_", " ").strip()
     sections = [
         Section(_title(title, section), source, text, _link(link, section))
         for section in document.sections or [DocumentSection("", paragraph(escaped(document.title)))]
@@ -35,7 +35,9 @@ def read_sections(
     warnings = [f"{name}: text that it hides from its readers is left out."] * document.has_hidden_text
     if includes.missing:
         missing = ", ".join(reference[:_HEADING_CHARACTERS] for reference in list(includes.missing)[:5])
-        warnings.append(f"{name}: what it includes from outside its folder, or is not there, is left out: {missing}.")
+        warnings.append(
+            f"{name}: it includes files that are not in a folder of documents, which are left out: {missing}."
+        )
     return sections, warnings
 
 
