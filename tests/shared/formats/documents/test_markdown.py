@@ -100,6 +100,7 @@ def test_mdx_keeps_only_its_text(name):
 @pytest.mark.parametrize(
     ("written", "text"),
     [
+        ("1.\xa0Pay.\n2.\xa0Wait.", "1. Pay.\n2. Wait."),
         ("It costs ~~9~~ 7.", "It costs 7."),
         ("Type <your name> or\n\n<Token>", "Type \\<your name> or\n\n\\<Token>"),
         ("export PATH=/bin\n\nimport os", "export PATH=/bin\n\nimport os"),

@@ -6,7 +6,6 @@ from itertools import groupby
 from kibitz.shared.formats.documents.blocks import CODE_CHARACTERS, SECTION_CHARACTERS, escaped, fenced, paragraph
 from kibitz.shared.formats.documents.document import Document, DocumentSection
 
-_TERMINAL_COLOR = re.compile(r"\x1b\[[\d;]*[mK]")
 # Indentation, columns, a time stamp or a level at the start, and the signs of code.
 _NOT_PROSE = re.compile(
     r"^[ \t]+\S|\S(?:\t| {3})|^\W?\d[\d/.-]{4,10}[ T]\d\d:|\d\d:\d\d:\d\d"
@@ -16,7 +15,6 @@ _NOT_PROSE = re.compile(
 
 def read_plain_text(text: str) -> Document:
     blocks: list[str] = []
-    text = _TERMINAL_COLOR.sub("", text)
     paragraphs = re.split(r"(?<=\n\n)(?=[^\n])", text)
     is_listing = _is_listing(text)
     for is_code, group in groupby(paragraphs, lambda each: is_listing or _is_listing(each)):

@@ -13,6 +13,7 @@ _HTML_SUFFIXES = (".html", ".htm")
 _BINARY_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx", ".epub")
 SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", *_BINARY_SUFFIXES)
 
+_TERMINAL_COLOR = re.compile(r"\x1b\[[\d;]*[mK]")
 _PAGE_START = re.compile(
     r"\s*+(?:<\?xml[^>]*>\s*+|<!--.*?-->\s*+)*+<(!doctype html|html|head|body|div|h1|p)\b", re.IGNORECASE | re.DOTALL
 )
@@ -53,6 +54,8 @@ def _read_text(name: str, text: str, link: str, includes: Includes) -> Document:
     from kibitz.shared.formats.documents.plain_text import read_plain_text
 
     check_length(name, len(text))
+    # Both come with pasted text, and neither can be seen.
+    text = _TERMINAL_COLOR.sub("", text).replace("\xa0", " ")
     if name.lower().endswith(_MARKDOWN_SUFFIXES):
         return read_markdown(text, name=name, link=link, includes=includes)
     if name.lower().endswith(".rst"):
