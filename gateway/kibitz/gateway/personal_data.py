@@ -66,6 +66,7 @@ class Export(BaseModel):
     files: Records = Field([], description="Uploaded or made for them. The content is in `text` or `base64`.")
     settings: Records = Field([], description="Their choice of model and tools.")
     turns: Records = Field([], description="What each message brought along, and what was understood and found.")
+    lessons: Records = Field([], description="Their messages that an agent has learned.")
     summaries: Records = Field([], description="Of their private chats.")
     sleep_changes: Records = Field([], description="What the last sleep did to their memories.")
     visits: Records = Field([], description="What plugins were told of them, and added to their prompt.")

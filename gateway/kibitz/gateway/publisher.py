@@ -47,7 +47,7 @@ class Publisher:
         """Returns when the version is indexed."""
         agent = await self._agents.get(ref)
         preparations = [service.prepare for service in self._for_catalogs if agent.catalog]
-        if agent.knowledge and agent.knowledge.blobs:
+        if agent.has_lessons or (agent.knowledge and agent.knowledge.blobs):
             preparations.append(self._for_documents.prepare)
         for prepare in preparations:
             async for progress in prepare(ref):
@@ -70,7 +70,7 @@ class Publisher:
                 lent.append(ITEMS_IN_USE.setdefault(agent.catalog.items_blob, SharedItems(new.items)))
             for blob in blobs:
                 await self._state.put_blob(Blob(content=blob))
-            return agent.with_learned(old.learned) if old else agent
+            return agent.with_learned(old.learned, old.has_lessons) if old else agent
 
         files_version = digest(from_bundle.model_dump_json().encode())
         request = ActivateAgentRequest(from_files=from_files, files_version=files_version)

@@ -36,10 +36,11 @@ def answer_attributes(request: AskRequest, found: AskResult) -> SpanAttributes:
 
 def passage_attributes(request: ConsultRequest, found: ConsultResult) -> SpanAttributes:
     passages = [passage for result in found.results for passage in result.passages]
-    # An upload's name and headings are a person's words.
+    # The titles of uploads and lessons are people's words.
+    titles = ("an upload" if request.files else "a lesson" if each.lesson_id else each.title for each in passages)
     rows = (
-        {"id": str(each.number), "name": "an upload" if request.files else each.title, "score": round(each.score, 3)}
-        for each in passages
+        {"id": str(each.number), "name": title, "score": round(each.score, 3)}
+        for each, title in zip(passages, titles, strict=True)
     )
     yield names.GEN_AI_DOCUMENTS, table(rows)
     if records_content():

@@ -25,6 +25,7 @@ from kibitz.state.accounts.spending import SpendingService
 from kibitz.state.agents import versions
 from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
+from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.privacy.export import StateExport
 from kibitz.state.privacy.service import PrivacyService
@@ -195,7 +196,8 @@ async def start(runtime: Runtime) -> None:
     service = StateService(runtime)
     rooms, privacy = RoomService(runtime, service.events), PrivacyService(runtime, service.events)
     spending, client_history = SpendingService(runtime), service.client_history
-    for servicer in (service, service.registry, client_history, rooms, privacy, spending):
+    lessons = LessonService(runtime)
+    for servicer in (service, service.registry, client_history, rooms, privacy, spending, lessons):
         await runtime.serve(servicer)
     await runtime.serve(OverviewService(runtime))
     await runtime.serve(SigningService(runtime))
@@ -209,3 +211,4 @@ async def start(runtime: Runtime) -> None:
     runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", rooms.drop_unattached_uploads)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", client_history.drop_idle_anonymous_chats)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping unlearned messages", lessons.drop_unread_words)

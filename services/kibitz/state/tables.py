@@ -14,6 +14,8 @@ erasures = sa.Table(
     sa.Column("user_digest", sa.Text, primary_key=True),
     # Whatever is derived from a person's messages is written only if this has not moved meanwhile.
     sa.Column("epoch", sa.Integer, nullable=False),
+    # What they said before this is never learned.
+    sa.Column("erased_at", sa.Double),
     # Both are null once every service has confirmed.
     sa.Column("unconfirmed_user", sa.Text),
     sa.Column("announce_at", sa.Double, index=True),
@@ -295,3 +297,46 @@ geocoder_answers = sa.Table(
     # Empty until the server has answered.
     sa.Column("encrypted", sa.LargeBinary, nullable=False),
 )
+
+# The columns are those of the message `Lesson`.
+lessons = sa.Table(
+    "lessons",
+    metadata,
+    sa.Column("revision", RowId, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, index=True, unique=True),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("room_agent", sa.Text, nullable=False),
+    sa.Column("room_owner", sa.Text, nullable=False),
+    sa.Column("room_name", sa.Text, nullable=False, index=True),
+    sa.Column("parent", sa.Text, nullable=False, index=True),
+    sa.Column("link", sa.Text, nullable=False),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("is_known", sa.Boolean, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("learned_at", sa.Double, nullable=False),
+    # Zero unless it is known.
+    sa.Column("characters", sa.Integer, nullable=False),
+    # A `LessonParts` message.
+    sa.Column("parts", sa.LargeBinary, nullable=False),
+    sa.Index("lessons_by_agent", "agent", "revision", "characters"),
+    sqlite_autoincrement=True,
+)
+
+# Whose messages a lesson has. Most of those are in no room: the bot did not store them when they were said.
+lesson_messages = sa.Table(
+    "lesson_messages",
+    metadata,
+    sa.Column("revision", RowId, sa.ForeignKey("lessons.revision", ondelete="CASCADE"), primary_key=True),
+    sa.Column("message_id", sa.Text, primary_key=True, index=True),
+    sa.Column("user_id", sa.Text, primary_key=True, index=True),
+)
+
+lesson_readings = sa.Table(
+    "lesson_readings",
+    metadata,
+    sa.Column("lesson_id", sa.Text, primary_key=True),
+    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True, index=True),
+)
+
+# Messages that were forgotten while a lesson had them.
+forgotten_messages = sa.Table("forgotten_messages", metadata, sa.Column("digest", sa.Text, primary_key=True))

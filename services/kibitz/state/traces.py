@@ -138,12 +138,17 @@ def _turns_meant(connection: sa.Connection, prefix: str) -> Sequence[str]:
     return turn_ids or [row.id for row in traced[: 1 + _MAX_OTHER_TURNS]]
 
 
+def lock_content(connection: sa.Connection, *, shared: bool = False) -> None:
+    """Forgetting takes it alone, and whatever stores words that may be forgotten shares it. It is the first lock."""
+    connection.execute(sa.select(content_cutoffs).filter_by(scope=EVERYONE).with_for_update(read=shared))
+
+
 def drop_content(connection: sa.Connection, room_owner: str, now: float) -> None:
     """For a forgotten message, whose words may be in any later turn's spans. Call it before taking any other lock.
 
     What was said in private stays with its owner. A channel has none, and what was said there may be recalled anywhere.
     """
-    connection.execute(sa.select(content_cutoffs).where(content_cutoffs.c.scope == EVERYONE).with_for_update())
+    lock_content(connection)
     dropping = span_groups.update().where(span_groups.c.content.is_not(None)).values(content=None)
     if room_owner:
         theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id)

@@ -103,8 +103,42 @@ async def test_what_cannot_be_learned_changes_nothing(new_agent, monkeypatch):
     with pytest.raises(InvalidInputError, match="must start with http"):
         await bot.run(f"/learn {bot.manifest}")
     with pytest.raises(TooLargeError, match="at most 10"):
-        await bot.run("/learn" + " x" * 11)
+        await bot.run("/learn" + " https://a.example" * 11)
     monkeypatch.setattr(learn, "MAX_DOCUMENTS", 1)
     with pytest.raises(TooLargeError, match="/unlearn"):
         await bot.run("/learn", {"a.txt": PARKING, "b.txt": DOGS})
     assert (await bot.in_service()).learned == ()
+
+
+async def test_typed_text_is_kept_exactly_and_is_listed_and_unlearned_as_a_file_is(new_agent):
+    bot = await new_agent()
+    before = await bot.in_service()
+    text = "# Reverse proxy\nPut <this> in `nginx.conf`:\n\n```nginx\nlocation / {\n\tproxy_pass  $up;\n\n\n}\n```"
+    assert "- Reverse proxy (text)" in await bot.run(f"/learn\n{text}")
+    await bot.run(f"/learn {DOGS}", {"parking.txt": PARKING})
+    bot.manifest.write_text("title: Anew")
+    await bot.run("/reload")
+    assert (await known(bot, "How do I set up a reverse proxy?"))[0] == text
+    assert await bot.run("/learn") == f"1. parking.txt (1 passage)\n2. Reverse proxy (text)\n3. {DOGS} (text)"
+
+    await bot.run("/unlearn Reverse proxy")
+    await bot.run("/unlearn 1")
+    assert text not in await known(bot, "How do I set up a reverse proxy?")
+    assert await known(bot, "Are dogs welcome?") == [DOGS]
+    await bot.run("/unlearn 1")
+    assert (await bot.in_service()).knowledge == before.knowledge
+
+
+@pytest.mark.parametrize("address", ["example.com/faq", "www.example.com", "C:\\docs\\faq", "ftp://example.com"])
+async def test_a_mistyped_address_is_not_learned_as_text(new_agent, address):
+    with pytest.raises(InvalidInputError, match="must start with http"):
+        await (await new_agent()).run(f"/learn {address}")
+
+
+async def test_text_past_the_limit_is_refused(new_agent, monkeypatch):
+    bot = await new_agent()
+    monkeypatch.setattr("kibitz.state.lessons.service.MAX_LESSONS", 1)
+    await bot.run("/learn 停车场九点关门。")
+    with pytest.raises(TooLargeError, match="/unlearn"):
+        await bot.run(f"/learn {DOGS}", {"parking.txt": PARKING})
+    assert await bot.choices("unlearn") == ["停车场九点关门。"]

@@ -4,8 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.lesson_pb2 import LessonPart
 from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.agent_pb2 import AgentRef
+from kibitz.contracts.v1.lessons_pb2 import Lesson
 from kibitz.contracts.v1.plugin_host_pb2 import ToolUser
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
@@ -31,6 +33,18 @@ class CommandAnswer:
 
 
 @dataclass(frozen=True)
+class Teaching:
+    """A message or a thread for `/learn`, which the gateway has read."""
+
+    lesson: Lesson
+    subject: str
+    """The same whenever the same thing of that room is taught."""
+    files: Sequence[tuple[str, bytes]] = ()
+    """The message's attachments, with their names. They are its author's, so they are never stored as uploads."""
+    attached_to: LessonPart | None = None
+
+
+@dataclass(frozen=True)
 class Invocation:
     runtime: Runtime
     request: SubmitRequest
@@ -42,6 +56,7 @@ class Invocation:
     """The gateway vouches that the sender is a creator."""
     in_public: bool = False
     """The whole channel may read the answer, because the gateway cannot reach the sender alone."""
+    teaching: Teaching | None = None
 
     @property
     def user(self) -> str:

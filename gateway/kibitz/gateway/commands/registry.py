@@ -8,7 +8,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands import conversation, forget, learn, maintenance, memory, model, status, tools
-from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
+from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation, Teaching
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import ForbiddenError
@@ -58,11 +58,12 @@ async def run_command(
     *,
     creator: bool = False,
     in_public: bool = False,
+    teaching: Teaching | None = None,
 ) -> CommandAnswer:
     if command.creator_only and not creator:
         raise ForbiddenError(f"/{command.name} is only for the people who run this bot.")
     arguments = request.message.text.strip()[len(command.name) + 1 :].strip()
-    return await command.run(Invocation(runtime, request, arguments, agent_names, creator, in_public))
+    return await command.run(Invocation(runtime, request, arguments, agent_names, creator, in_public, teaching))
 
 
 async def suggest(command: ChatCommand, invocation: Invocation) -> list[str]:

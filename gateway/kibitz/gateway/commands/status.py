@@ -10,6 +10,7 @@ from kibitz.contracts.v1.registry_rpc import RegistryClient
 from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
+from kibitz.gateway.lessons import known_lessons
 from kibitz.gateway.syncs import describe
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.language.markdown import escape
@@ -34,7 +35,8 @@ async def _status(invocation: Invocation) -> CommandAnswer:
 async def _agent(runtime: Runtime, ref: AgentRef) -> str:
     agent, settings = await runtime.agents.get(ref), runtime.settings
     model = f"model {choose(agent, settings, 'reply', None).model}" if has_model(agent, settings) else "no model"
-    learned = f", learned documents {len(agent.learned)}" if agent.learned else ""
+    count = len(agent.learned) + len(await known_lessons(runtime, ref.name))
+    learned = f", learned documents {count:,}" if count else ""
     return f"- `{ref.name}` version {ref.version[:8]}, {escape(model)}{learned}"
 
 

@@ -16,10 +16,13 @@ from kibitz.gateway.discord.inbound.addressee import AddresseeDetector
 from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
 from kibitz.gateway.discord.inbound.commands import CommandHandler
 from kibitz.gateway.discord.inbound.inbox import Inbox, SerialQueues
+from kibitz.gateway.discord.inbound.lesson_reader import LessonReader
+from kibitz.gateway.discord.inbound.lesson_updates import LessonUpdater
 from kibitz.gateway.discord.inbound.listener import Listener
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.inbound.router import MessageRouter
+from kibitz.gateway.discord.inbound.solved_threads import SolvedThreads
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.settings import DiscordSettings
@@ -50,7 +53,10 @@ class Bot:
         responder, access, addressee = Responder(context), AccessPolicy(context), AddresseeDetector(context)
         self._listener = Listener(context, responder)
         references = References(context, self._listener)
-        commands = CommandHandler(context, access, references, responder, self._tasks)
+        lesson_reader = LessonReader(context, access)
+        self._lessons = LessonUpdater(context, access, lesson_reader)
+        self._solved = SolvedThreads(context, lesson_reader, self._lessons)
+        commands = CommandHandler(context, access, references, lesson_reader, responder, self._tasks)
         self.tree = commands.tree
         self._replies = ReplyDelivery(context, responder, self._tasks)
         self._buttons = ButtonHandler(context, access, self._replies)
@@ -58,7 +64,7 @@ class Bot:
             context, access, addressee, self._listener, references, commands, self._replies, responder
         )
         self._inbox = Inbox(context, router.route, self._inbox_tasks)
-        self._revisions = Revisions(context)
+        self._revisions = Revisions(context, self._lessons)
         self._revision_queues: SerialQueues[int] = SerialQueues(self._tasks)
 
     async def __aenter__(self) -> Self:
@@ -102,11 +108,14 @@ class Bot:
 
     async def _catch_up_on_direct_chats(self) -> None:
         await self._revisions.compare_messages(await self._inbox.catch_up_on_direct_chats())
+        await with_retries(partial(self._lessons.catch_up, None))
 
     async def _catch_up_on(self, server: discord.Guild) -> None:
         if channels := await self._inbox.catch_up_on_server(server):
             await with_retries(partial(self._revisions.compare_messages, channels))
             await with_retries(partial(self._revisions.compare_channels, server))
+            await self._solved.catch_up(server)
+            await with_retries(partial(self._lessons.catch_up, server))
 
     async def register_commands(self) -> None:
         """Call it after logging in. Slash commands belong to the application, so one process registers them."""
@@ -162,6 +171,24 @@ class Bot:
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         self._revise(channel.guild.id, channel.id, channel.id, partial(self._revisions.channel_deleted, channel.id))
+
+    async def on_thread_update(self, before: discord.Thread, thread: discord.Thread) -> None:
+        is_just_tagged = self._solved.tag_on(before) is None
+        self._revise(
+            thread.guild.id, thread.id, thread.id, partial(self._solved.changed, thread, is_just_tagged=is_just_tagged)
+        )
+
+    async def on_thread_join(self, thread: discord.Thread) -> None:
+        """discord.py's name, too, for a change to a thread that it had not cached, such as an archived one."""
+        await self.on_thread_update(thread, thread)
+
+    async def on_guild_channel_update(self, _: object, channel: discord.abc.GuildChannel) -> None:
+        if isinstance(channel, discord.ForumChannel):
+            self._in_background(partial(self._solved.compare_forum, channel))
+
+    async def on_guild_role_update(self, _: object, role: discord.Role) -> None:
+        if role.is_default():
+            self._in_background(partial(self._solved.catch_up, role.guild))
 
     def _revise(self, server_id: int | None, channel_id: int, subject_id: int, job: Job) -> None:
         """Waits until the message is stored, then runs in its own queue, so an outage of memory delays no reply."""

@@ -28,7 +28,7 @@ def is_staff(settings: DiscordSettings, person: Person, channel: discord.abc.Gui
     return granted.manage_messages or granted.manage_threads
 
 
-def is_among(named: Collection[int | str], found: HelpChannel | discord.Role) -> bool:
+def is_among(named: Collection[int | str], found: HelpChannel | discord.Role | discord.ForumTag) -> bool:
     return found.id in named or _bare(found.name) in {_bare(each) for each in named if isinstance(each, str)}
 
 

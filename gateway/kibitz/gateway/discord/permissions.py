@@ -43,6 +43,15 @@ def may_read_history(channel: object) -> bool:
     return _missing_in(channel).isdisjoint({"view_channel", "read_message_history"})
 
 
+def is_open_to_all(channel: discord.ForumChannel | discord.TextChannel | None) -> bool:
+    """Whether every member of the server can read it."""
+    if channel is None or channel.is_nsfw():
+        return False
+    everyone = channel.permissions_for(channel.guild.default_role)
+    is_denied = any(False in (each.view_channel, each.read_message_history) for each in channel.overwrites.values())
+    return everyone.view_channel and everyone.read_message_history and not is_denied
+
+
 def _missing_in(channel: object) -> frozenset[str]:
     if not isinstance(channel, discord.abc.GuildChannel | discord.Thread):
         return frozenset()

@@ -59,6 +59,8 @@ class DiscordSettings(EnvironmentSettings):
     listen: Ids = frozenset()
     help_channels: IdsOrNames = frozenset()
     staff: IdsOrNames = frozenset()
+    learn_solved: bool = False
+    solved_tag: str = "solved"
 
     allowed_users: Ids = frozenset()
     allowed_channels: Ids = frozenset()

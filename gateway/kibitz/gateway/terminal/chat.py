@@ -2,11 +2,12 @@
 
 import asyncio
 import random
+import re
 import signal
 import sys
 import tempfile
 import uuid
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -18,6 +19,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.command import ChatCommand
+from kibitz.gateway.commands.learn import typed_text
 from kibitz.gateway.commands.registry import COMMANDS, command_in, run_command
 from kibitz.gateway.presence import connected
 from kibitz.gateway.terminal.screen import Screen, piped_lines, typed_lines
@@ -32,13 +34,26 @@ from kibitz.shared.platform.tasks import Tasks
 _OWN_COMMANDS = (
     "- `/attach FILE` Send a file with your next message.\n- `/quit` Leave, as does Ctrl-D. Ctrl-C stops a reply."
 )
+_LIKE_A_PATH = re.compile(r"""^['"]?[~.]*/|^(['"]).*\.\w+\1$""")
+
+
+def _path_of(typed_path: str) -> Path:
+    # A terminal puts quotes around a file that is dropped on it.
+    path = Path(typed_path.strip(" '\""))
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
+def _is_file(typed: str) -> bool:
+    """One that starts or ends as a path does counts though it is missing, or a mistyped name would be learned."""
+    with suppress(OSError):  # It is too long for a name.
+        return bool(_LIKE_A_PATH.search(typed)) or _path_of(typed).exists()
+    return False
 
 
 def _read_file(typed_path: str) -> tuple[Path, bytes]:
-    # A terminal puts quotes around a file that is dropped on it.
-    path = Path(typed_path.strip(" '\""))
+    path = _path_of(typed_path)
     try:
-        with (path.expanduser() if path.parts[:1] == ("~",) else path).open("rb") as file:
+        with path.open("rb") as file:
             return path, file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InvalidInputError(f"Cannot read {path}: {error.strerror}.") from None
@@ -101,7 +116,7 @@ class TerminalChat:
     async def _run_command(self, command: ChatCommand, message: SubmitRequest, arguments: str) -> None:
         if command.takes_files:
             # Only here may a command name a local file: whoever sits at the terminal can read it anyway.
-            if arguments and "://" not in arguments:
+            if arguments and "://" not in arguments and (not typed_text(message.message.text) or _is_file(arguments)):
                 await self._attach(message, arguments)
                 message.message.text = f"/{command.name}"
             message = self._with_attachments(message)

@@ -57,7 +57,8 @@ class WorkerClient:
         files = [File(**vars(upload)) for upload in context.uploads if upload.id in query.upload_ids]
         if query.upload_ids and not files:
             return HostAnswer(error="Those files were not uploaded in this conversation.")
-        request = ConsultRequest(agent=ref, queries=[query.text], limit=_EXCERPTS, files=files)
+        # An erasure could not reach what a plugin made of people's words.
+        request = ConsultRequest(agent=ref, queries=[query.text], limit=_EXCERPTS, files=files, without_lessons=True)
         found = await self.runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
         if found.unread and len(found.unread) == len(files):
             return HostAnswer(error=" ".join(found.unread.values()))

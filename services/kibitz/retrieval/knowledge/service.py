@@ -10,6 +10,7 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
 from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.vector_cache import VectorCache
+from kibitz.retrieval.knowledge.lessons import LessonIndexes, merged
 from kibitz.retrieval.knowledge.search import KnowledgeIndex
 from kibitz.retrieval.knowledge.uploads import UploadSearch
 from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
@@ -38,9 +39,13 @@ class KnowledgeService(KnowledgeServicer):
         self._state = runtime.client(StateClient)
         self._uploads = UploadSearch(runtime)
         self._indexes = PerVersion(runtime, self._open)
+        self._lessons = LessonIndexes(runtime)
 
-    def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
-        return self._indexes.prepare(request)
+    async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
+        async for progress in self._indexes.prepare(request):
+            yield progress
+        if lessons := await self._lessons.of(request):
+            await lessons.update()
 
     async def consult(self, request: ConsultRequest) -> ConsultResult:
         found = await self._search(request)
@@ -62,7 +67,11 @@ class KnowledgeService(KnowledgeServicer):
                 return await self._uploads.search(request.files, queries, limit, agent.language, encoder)
             index = await self._indexes.get(request.agent)
             found = [await index.search(query, limit) if index and query else [] for query in queries]
-            return ConsultResult(results=[QueryResult(passages=each, answers=min(1, len(each))) for each in found])
+            results = [QueryResult(passages=each, answers=min(1, len(each))) for each in found]
+            if not request.without_lessons and (lessons := await self._lessons.of(request.agent)):
+                learned = await lessons.search(queries, limit, request.turn_id)
+                results = [merged(*pair, limit) for pair in zip(results, learned, strict=True)]
+            return ConsultResult(results=results)
 
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> KnowledgeIndex | None:
         if agent.knowledge is None or not (blobs := agent.knowledge.blobs):

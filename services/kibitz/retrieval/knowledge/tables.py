@@ -3,8 +3,11 @@
 import sqlalchemy as sa
 from pgvector.sqlalchemy import VECTOR
 
+from kibitz.shared.platform.database import RowId
+
 metadata = sa.MetaData()
-# It belongs to `state`.
+# They belong to `state`.
+_lessons = sa.Table("lessons", sa.MetaData(), sa.Column("revision", RowId, primary_key=True))
 _files = sa.Table("files", sa.MetaData(), sa.Column("id", sa.Text, primary_key=True))
 
 # Empty on SQLite, where FAISS searches.
@@ -35,4 +38,13 @@ upload_parts = sa.Table(
     sa.Column("kind", sa.Text, primary_key=True),
     sa.Column("number", sa.Integer, primary_key=True),
     sa.Column("content", sa.LargeBinary, nullable=False),
+)
+
+lesson_vectors = sa.Table(
+    "lesson_vectors",
+    metadata,
+    sa.Column("revision", RowId, sa.ForeignKey(_lessons.c.revision, ondelete="CASCADE"), primary_key=True),
+    # Of the encoder's name and the passages' texts.
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("vectors", sa.LargeBinary, nullable=False),
 )

@@ -129,10 +129,12 @@ class _TurnRedactor:
             _SET_REPLY.run(self._connection, reply_id=turn.reply_id, text=outcome.text)
 
     def _drop_passages(self, outcome: Outcome, recorded: dict[str, bytes]) -> set[str]:
-        """Drops the citations of deleted uploads, and returns the stems of their passages."""
-        uploads = self._forgotten.uploads
+        """Drops the citations of deleted uploads and lessons, and returns the stems of their passages."""
+        uploads, lessons = self._forgotten.uploads, self._forgotten.lessons
         read = [Citation.FromString(step) for name, step in recorded.items() if upload_in(name) in uploads]
-        cited = keep_only(outcome.citations, lambda each: each.source not in uploads.values())
+        cited = keep_only(
+            outcome.citations, lambda it: it.source not in uploads.values() and it.lesson_id not in lessons
+        )
         stems = stems_in(*(each.text for each in (*read, *cited)), *(f"{each.title} {each.source}" for each in cited))
         self._see(stems)
         return stems

@@ -25,6 +25,8 @@ class DeletedContent:
     message_ids: set[str] = field(default_factory=set)
     uploads: dict[str, str] = field(default_factory=dict)
     """Names by id."""
+    lessons: set[str] = field(default_factory=set)
+    """The ids of those that have lost words."""
     made_files: set[str] = field(default_factory=set)
     wishes: set[str] = field(default_factory=set)
     notes: set[tuple[str, str]] = field(default_factory=set)

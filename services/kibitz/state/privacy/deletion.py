@@ -14,6 +14,7 @@ from kibitz.shared.language.text import fold, words
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
+from kibitz.state.lessons.erasure import blank_in_lessons
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
 from kibitz.state.rooms.messages import ABANDONED, READABLE
@@ -60,6 +61,7 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
     for conversation_id, forgotten in affected.items():
         forgotten.texts[min(forgotten.texts, default=0)] += request.memories
         redact_conversation(connection, conversation_id, forgotten, forgotten.is_source_of, request.kept)
+    blank_in_lessons(connection, request.room, ids, now)
     return cancelled
 
 

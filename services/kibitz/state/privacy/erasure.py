@@ -8,6 +8,7 @@ from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.users import user_digest
 from kibitz.state import geocoding
+from kibitz.state.lessons.erasure import erase_from_lessons
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import content_of_messages
 from kibitz.state.tables import EVERYONE, conversations, erasures, files, messages, rooms, settings, turns
@@ -22,7 +23,7 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     drop_content(connection, EVERYONE, now)
     # All of it, since nothing records who asked for what.
     geocoding.clear_cache(connection)
-    unconfirmed = {"unconfirmed_user": user, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
+    unconfirmed = {"unconfirmed_user": user, "erased_at": now, "announce_at": now + _CONFIRM_AGAIN_SECONDS}
     epoch = connection.execute(
         insert(connection, erasures)
         .values(user_digest=user_digest(user), epoch=1, **unconfirmed)
@@ -44,6 +45,7 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     for conversation_id, forgotten in shared.items():
         redact_conversation(connection, conversation_id, forgotten, lambda constraint: constraint.speaker == user)
         _find_head_again(connection, conversation_id)
+    erase_from_lessons(connection, user, now)
     return Erasure(user=user, epoch=epoch), pending
 
 

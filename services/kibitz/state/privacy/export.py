@@ -1,4 +1,4 @@
-"""Exports a person's settings, files and turns."""
+"""Exports a person's settings, files, lessons and turns."""
 
 from base64 import b64encode
 from collections import defaultdict
@@ -11,6 +11,7 @@ from google.protobuf.json_format import MessageToDict
 from google.protobuf.message import Message
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.contracts.stored.v1.lesson_pb2 import LessonPart
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.export_pb2 import ExportedRecord
 from kibitz.contracts.v1.export_rpc import ExportServicer
@@ -21,6 +22,7 @@ from kibitz.shared.agents.turns.steps import result_in
 from kibitz.shared.platform.export_records import iso_time, record
 from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.files import content_of
+from kibitz.state.lessons.erasure import lessons_of
 from kibitz.state.tables import files, messages, rooms, settings, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, find_turn
 
@@ -35,7 +37,7 @@ class StateExport(ExportServicer):
 
     async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
         user = request.user
-        for each in await self._read(lambda db: [*_settings(db, user), *_files(db, user)]):
+        for each in await self._read(lambda db: [*_settings(db, user), *_files(db, user), *_lessons(db, user)]):
             yield each
         theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).filter_by(user_id=user)
         ids = await self._read(lambda db: db.scalars(theirs.order_by(turns.c.message_id)).all())
@@ -57,6 +59,22 @@ def _files(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
         bytes_left -= file.size
         content = content_of(connection, file.id) if bytes_left >= 0 else None
         yield record("files", **file._asdict() | {"stored_at": iso_time(file.stored_at)}, **_encoded(content))
+
+
+def _lessons(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
+    for lesson in lessons_of(connection, user):
+        for part in (each for each in lesson.parts if each.user == user):
+            yield record(
+                "lessons",
+                agent=lesson.agent,
+                room=lesson.room.name,
+                link=lesson.link or None,
+                is_known=lesson.is_known,
+                message_id=part.message_id,
+                kind=LessonPart.Kind.Name(part.kind).removeprefix("KIND_").lower(),
+                file=part.file or None,
+                text=part.text,
+            )
 
 
 def _encoded(content: bytes | None) -> dict[str, str]:

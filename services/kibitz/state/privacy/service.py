@@ -11,7 +11,7 @@ from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.stored.v1.events_pb2 import UserForgotten
 from kibitz.contracts.stored.v1.memory_pb2 import Retraction
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import TurnOptions
 from kibitz.contracts.v1 import privacy_pb2 as contract
 from kibitz.contracts.v1.erasure_pb2 import Erasure
@@ -24,6 +24,7 @@ from kibitz.shared.agents.turns.submission import check_message, check_name
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import UnconfirmedError
 from kibitz.shared.platform.users import user_digest
+from kibitz.state.lessons.erasure import lessons_of
 from kibitz.state.privacy import deletion
 from kibitz.state.privacy.erasure import confirm, erase_user, take_unconfirmed
 from kibitz.state.rooms.messages import ABANDONED, utterance
@@ -106,7 +107,7 @@ class PrivacyService(PrivacyServicer):
 
 
 def _find_messages(connection: sa.Connection, request: contract.FindMessagesRequest) -> list[contract.FoundMessage]:
-    """By their words, also on abandoned branches and in imported histories."""
+    """By their words, also on abandoned branches, in imported histories and in lessons."""
     wanted = set(words(request.words))
     found = (each for each in _messages_of(connection, request) if wanted and wanted.issubset(words(each.message.text)))
     return list(islice(found, _MOST_FOUND))
@@ -126,3 +127,7 @@ def _messages_of(connection: sa.Connection, request: contract.FindMessagesReques
         imported = TurnOptions.FromString(row.options or b"").sequel.history
         for message in (utterance(row), *(each for each in reversed(imported) if each.role == ROLE_USER)):
             yield contract.FoundMessage(room=room, message=message)
+    for lesson in (each for each in lessons_of(connection, request.user) if each.agent == request.agent):
+        for part in (each for each in lesson.parts if each.user == request.user):
+            message = Utterance(id=part.message_id, role=ROLE_USER, user=part.user, text=part.text)
+            yield contract.FoundMessage(room=lesson.room, message=message)

@@ -23,7 +23,9 @@ class SourceText(NamedTuple):
 
 
 async def from_knowledge(reply: ReplyState, query: str) -> list[SourceText]:
-    request = ConsultRequest(agent=reply.context.agent, queries=[query], limit=_PASSAGES)
+    request = ConsultRequest(
+        agent=reply.context.agent, queries=[query], limit=_PASSAGES, turn_id=reply.context.lease.turn_id
+    )
     found = await reply.runtime.client(KnowledgeClient, retry_seconds=0).consult(request)
     return [SourceText(passage.title or passage.source, passage.text) for passage in found.results[0].passages]
 

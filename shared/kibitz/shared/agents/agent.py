@@ -256,6 +256,8 @@ class KnowledgeSpec(Frozen):
     # Left out when empty, so that files which have not changed keep their version from release to release.
     learned: tuple[LearnedDocument, ...] = Field((), exclude_if=lambda documents: not documents)
     """What creators added with `/learn`. Each version takes these over from the one that it replaces."""
+    has_lessons: bool = Field(False, exclude_if=lambda has_lessons: not has_lessons)
+    """It has learned from messages. Those are in no version, which could not be erased."""
 
     @property
     def blobs(self) -> list[str]:
@@ -314,8 +316,13 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
         """With no catalog and no documents, each message goes straight to the model that replies."""
         return not (self.catalog or self.knowledge or self.understand)
 
-    def with_learned(self, documents: Sequence[LearnedDocument]) -> Self:
-        if tuple(documents) == self.learned:
+    @property
+    def has_lessons(self) -> bool:
+        return self.knowledge is not None and self.knowledge.has_lessons
+
+    def with_learned(self, documents: Sequence[LearnedDocument], has_lessons: bool) -> Self:
+        if (tuple(documents), has_lessons) == (self.learned, self.has_lessons):
             return self
-        knowledge = (self.knowledge or KnowledgeSpec()).model_copy(update={"learned": tuple(documents)})
+        learned = {"learned": tuple(documents), "has_lessons": has_lessons}
+        knowledge = (self.knowledge or KnowledgeSpec()).model_copy(update=learned)
         return self.model_copy(update={"knowledge": None if knowledge == KnowledgeSpec() else knowledge})

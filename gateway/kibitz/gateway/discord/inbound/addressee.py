@@ -11,6 +11,8 @@ from cachetools import LRUCache
 
 from kibitz.contracts.v1.state_pb2 import TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.gateway.commands.learn import LEARN
+from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name
 from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.inbound.messages import own_role, quoted_in
@@ -51,7 +53,7 @@ class AddresseeDetector:
     async def classify(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
         activity = self._activity.get(channel.id) or await self._activity_before(message, channel)
         self._activity[channel.id] = activity
-        is_called = channel.is_direct or self._is_called(message)
+        is_called = channel.is_direct or self._is_called(message) or self._is_teaching(message)
         if message.author.bot:
             may_go_on = message.author.id in self._context.settings.allowed_bots
             answers = is_called and may_go_on and activity.bots_answered < _BOT_MESSAGES_IN_A_ROW
@@ -84,6 +86,10 @@ class AddresseeDetector:
     def _is_called(self, message: discord.Message) -> bool:
         """By a mention or a reply. @everyone does not count."""
         return any(map(self._context.is_me, _named_in(message))) or own_role(message) in message.role_mentions
+
+    def _is_teaching(self, message: discord.Message) -> bool:
+        """A creator's `/learn` needs no mention, since it is often a reply to someone else."""
+        return self._context.is_creator(message.author) and command_in(message.content) is LEARN
 
     async def _partner(self, activity: ChannelActivity) -> str:
         if activity.own_message_id and (turn_id := await self._context.store.turn_of(activity.own_message_id)):

@@ -12,11 +12,13 @@ from discord import app_commands
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands.command import ChatCommand, Invocation
+from kibitz.gateway.commands.learn import LEARN
 from kibitz.gateway.commands.registry import COMMANDS, run_command, suggest
-from kibitz.gateway.discord.channels import DiscordChannel, Person
+from kibitz.gateway.discord.channels import DiscordChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, error_text
 from kibitz.gateway.discord.inbound.access import AccessPolicy
+from kibitz.gateway.discord.inbound.lesson_reader import LessonReader
 from kibitz.gateway.discord.inbound.messages import attach, interaction_request
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, MessagePart, answer_parts
@@ -25,6 +27,8 @@ from kibitz.shared.language.markdown import clip
 from kibitz.shared.platform.bus.deadline import deadline
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.tasks import Tasks
+
+LEARN_MENU = "Learn this"
 
 _LONGEST_LINE = 100
 _MOST_CHOICES = 25
@@ -36,12 +40,19 @@ _HOW_TO_TALK = "Mention me, reply to me, or send me a direct message. I read the
 
 class CommandHandler:
     def __init__(
-        self, context: BotContext, access: AccessPolicy, references: References, responder: Responder, tasks: Tasks
+        self,
+        context: BotContext,
+        access: AccessPolicy,
+        references: References,
+        lessons: LessonReader,
+        responder: Responder,
+        tasks: Tasks,
     ) -> None:
         self._context = context
         self._runtime = context.runtime
         self._access = access
         self._references = references
+        self._lessons = lessons
         self._responder = responder
         self._tasks = tasks
         self.tree = app_commands.CommandTree(
@@ -52,6 +63,12 @@ class CommandHandler:
         for command in COMMANDS.values():
             self.tree.add_command(self._slash_command(command))
 
+        async def learn_message(interaction: discord.Interaction, message: discord.Message) -> None:
+            await self._tasks.spawn(self._run_slash(LEARN, interaction, "", [], message))
+
+        # A slash command cannot be a reply.
+        self.tree.add_command(app_commands.ContextMenu(name=LEARN_MENU, callback=learn_message))
+
     async def run_typed(
         self, command: ChatCommand, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
     ) -> None:
@@ -59,7 +76,7 @@ class CommandHandler:
 
         async def run_and_answer() -> None:
             try:
-                parts = await self._run(command, request, message.author, channel, message.attachments)
+                parts = await self._run(command, request, message, channel, message.attachments)
             except KibitzError as error:
                 parts = answer_parts(error_text(error))
             if command.private and not channel.is_direct:
@@ -105,6 +122,7 @@ class CommandHandler:
         interaction: discord.Interaction,
         arguments: str,
         files: Sequence[discord.Attachment],
+        chosen: discord.Message | None = None,
     ) -> None:
         person, channel = interaction.user, DiscordChannel.of_interaction(interaction)
         refusal: KibitzError | None = await self._access.refusal(person, channel, command.name)
@@ -117,7 +135,7 @@ class CommandHandler:
         async def answer() -> tuple[list[MessagePart], bool]:
             try:
                 request = await interaction_request(self._context, interaction, f"/{command.name} {arguments}".strip())
-                return await self._run(command, request, person, channel, files), private
+                return await self._run(command, request, interaction, channel, files, chosen), private
             except KibitzError as error:
                 return answer_parts(error_text(error)), True
 
@@ -136,17 +154,22 @@ class CommandHandler:
         self,
         command: ChatCommand,
         request: SubmitRequest,
-        person: Person,
+        event: discord.Message | discord.Interaction,
         channel: DiscordChannel,
         files: Sequence[discord.Attachment],
+        chosen: discord.Message | None = None,
     ) -> list[MessagePart]:
+        person, typed = (event.author, event) if isinstance(event, discord.Message) else (event.user, None)
         creator = self._context.is_creator(person)
         if command.takes_files and (creator or not command.creator_only):
             await attach(self._runtime.client(StateClient), request, files)
         if not command.private and not channel.is_direct:
             await self._references.link_command(request, channel)
         agents = await self._context.agents_for(channel, person)
-        answer = await run_command(command, self._runtime, request, agents, creator=creator)
+        teaching = None
+        if command is LEARN and creator:
+            teaching = await self._lessons.for_command(request, event.channel, typed, chosen)
+        answer = await run_command(command, self._runtime, request, agents, creator=creator, teaching=teaching)
         uploads = [answer.download] if answer.download else []
         if answer.download and len(answer.download[1]) > MAX_UPLOAD_BYTES:
             name, content = answer.download

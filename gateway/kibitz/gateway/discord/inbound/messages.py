@@ -85,18 +85,25 @@ async def interaction_request(context: BotContext, interaction: discord.Interact
     return await submit_request(context, DiscordChannel.of_interaction(interaction), said, person)
 
 
+def _check_size(attachment: discord.Attachment) -> None:
+    if attachment.size > MAX_FILE_BYTES:
+        raise TooLargeError(f"{plain(attachment.filename)} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB.")
+
+
+async def download(attachment: discord.Attachment) -> bytes:
+    _check_size(attachment)
+    try:
+        return await attachment.read()
+    except EXPECTED_ERRORS:
+        raise InvalidInputError(f"Discord did not give me {plain(attachment.filename)}. Send it again.") from None
+
+
 async def attach(state: StateClient, request: SubmitRequest, attachments: Sequence[discord.Attachment]) -> None:
     """Downloads and stores them at once, since Discord's links expire."""
     for attachment in attachments:
-        if attachment.size > MAX_FILE_BYTES:
-            raise TooLargeError(
-                f"{plain(attachment.filename)} is too large. The limit is {MAX_FILE_BYTES // 2**20} MiB."
-            )
+        _check_size(attachment)
     for attachment in attachments[:_MOST_FILES]:
-        try:
-            content = await attachment.read()
-        except EXPECTED_ERRORS:
-            raise InvalidInputError(f"Discord did not give me {plain(attachment.filename)}. Send it again.") from None
+        content = await download(attachment)
         upload = PutFileRequest(
             room=request.room,
             user=request.message.user,

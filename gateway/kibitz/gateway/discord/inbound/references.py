@@ -45,7 +45,7 @@ class References:
             turns = await self._newest(request.room, _TURNS_SEARCHED)
             request.message.reply_to = _continued(turns, request, channel)
             if channel.is_thread and not turns and not await self._open_with_question(request, channel):
-                quoted = await _opening_of(message.channel)
+                quoted = await opening_of(message.channel)
         if quoted is None or quoted.id == message.id or not await self._may_read(quoted, message):
             return []
         said = utterance_from(quoted, self._context.bot_id)
@@ -100,7 +100,7 @@ async def file_names_of(message: discord.Message) -> list[str] | None:
     quoted = quoted_in(message)
     if message.type is discord.MessageType.reply and quoted is None:
         return None
-    pointed_at = quoted or await _opening_of(message.channel)
+    pointed_at = quoted or await opening_of(message.channel)
     return [each.filename for each in (*attachments_of(message), *(pointed_at.attachments if pointed_at else ()))]
 
 
@@ -114,7 +114,7 @@ def _continued(turns: list[Turn], request: SubmitRequest, channel: DiscordChanne
     return ""
 
 
-async def _opening_of(channel: object) -> discord.Message | None:
+async def opening_of(channel: object) -> discord.Message | None:
     """The message that a thread was opened on. In a forum it is in the thread, and otherwise in its channel."""
     if isinstance(channel, discord.Thread) and not channel.is_private():
         holder = channel.parent if isinstance(channel.parent, discord.TextChannel) else channel

@@ -16,6 +16,7 @@ from kibitz.gateway.commands import debug
 from kibitz.gateway.discord.channels import AnyChannel, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import with_retries
+from kibitz.gateway.discord.inbound.lesson_updates import LessonUpdater
 from kibitz.gateway.discord.inbound.messages import text_of, utterance_from
 from kibitz.gateway.discord.inbound.references import file_names_of
 from kibitz.gateway.discord.storage import cursors
@@ -29,7 +30,8 @@ _COMPARED = 100
 class Revisions:
     """After an error, each method is safe to call again."""
 
-    def __init__(self, context: BotContext) -> None:
+    def __init__(self, context: BotContext, lessons: LessonUpdater) -> None:
+        self._lessons = lessons
         self._context = context
         self._runtime = context.runtime
         self._rooms = context.runtime.client(RoomClient)
@@ -40,6 +42,7 @@ class Revisions:
             debug.take_flag(request)
         for room in await self._rooms_holding(message.channel.id, [message.id]) if request.message.text else ():
             await edit_message(self._runtime, room.room, request.message, await file_names_of(message))
+        await self._lessons.edited(message)
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
         """Deleting a message of the bot's forgets its whole reply, and cancels it if it is still being written."""
@@ -48,6 +51,7 @@ class Revisions:
             await self._runtime.client(StateClient).cancel(TurnRef(id=turn_id))
         for room in await self._rooms_holding(channel_id, message_ids, turn_ids):
             await self._forget(room, [*map(str, message_ids), *turn_ids])
+        await self._lessons.deleted(channel_id, message_ids)
 
     async def channel_deleted(self, channel_id: int) -> None:
         """Forgets its messages and threads too, for which Discord sends no events."""
@@ -58,6 +62,7 @@ class Revisions:
             while (page := await self._rooms.list_messages(request)).messages:
                 await self._forget(room, [each.message.id for each in page.messages])
                 request.after_number = page.read_up_to
+        await self._lessons.channel_deleted(channel_id)
         await self._runtime.database.transact(partial(cursors.drop_channel, channel_id=channel_id))
 
     async def _rooms_holding(

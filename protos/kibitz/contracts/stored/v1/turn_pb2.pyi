@@ -67,7 +67,7 @@ class Failure(_message.Message):
     def __init__(self, code: _Optional[str] = ..., message: _Optional[str] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
 
 class Citation(_message.Message):
-    __slots__ = ("number", "title", "source", "text", "score", "link", "position")
+    __slots__ = ("number", "title", "source", "text", "score", "link", "position", "lesson_id")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +75,7 @@ class Citation(_message.Message):
     SCORE_FIELD_NUMBER: _ClassVar[int]
     LINK_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
+    LESSON_ID_FIELD_NUMBER: _ClassVar[int]
     number: int
     title: str
     source: str
@@ -82,7 +83,8 @@ class Citation(_message.Message):
     score: float
     link: str
     position: int
-    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., link: _Optional[str] = ..., position: _Optional[int] = ...) -> None: ...
+    lesson_id: str
+    def __init__(self, number: _Optional[int] = ..., title: _Optional[str] = ..., source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., link: _Optional[str] = ..., position: _Optional[int] = ..., lesson_id: _Optional[str] = ...) -> None: ...
 
 class Gesture(_message.Message):
     __slots__ = ("accept_item", "reject_item", "more", "remove", "switch_agent", "reset", "show_basket", "set_line", "shown_with")

@@ -99,6 +99,7 @@ class DocumentSearch:
 
     async def _consult(self, queries: Sequence[str], files: Sequence[File], limit: int) -> Sequence[QueryResult]:
         request = ConsultRequest(agent=self._context.agent, queries=queries, limit=limit, files=files)
+        request.turn_id = self._context.lease.turn_id
         found = await self._knowledge.consult(request)
         # Said once, when the file arrives. Code may read what is not a document.
         if "code" not in self._agent.enabled_tags:

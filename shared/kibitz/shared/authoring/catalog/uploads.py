@@ -124,7 +124,7 @@ def has_unrecorded_upload(agent: Agent, files_version: str) -> bool:
     """An agent stored before `origins` existed has an upload if it differs from what its files gave."""
     if agent.origins or not (agent.catalog and files_version):
         return False
-    return bool(agent.uploaded) or digest(agent.with_learned(()).model_dump_json().encode()) != files_version
+    return bool(agent.uploaded) or digest(agent.with_learned((), False).model_dump_json().encode()) != files_version
 
 
 def with_origins(agent: Agent, files_version: str, files: Bundle) -> Agent:

@@ -1,0 +1,1 @@
+"""What agents have learned from people's messages."""
