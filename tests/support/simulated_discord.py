@@ -121,6 +121,19 @@ class Server:
         overwrites = {self._env.bot.user: discord.PermissionOverwrite(**denied_to_the_bot)} if denied_to_the_bot else {}
         return self.guild.create_text_channel(uuid.uuid4().hex, overwrites=overwrites, category=category)
 
+    async def post(self, forum, author, title, body="", attachments=()):
+        """A person's forum post, for which simcord has no verb. Its first message has the thread's id."""
+        backend = self._env.backend
+        made = backend.create_thread(forum.id, title, author.id, broadcast=False)
+        opening = backend.prepare_message(
+            made.id, author.id, title, attachments=backend.store_attachments(made.id, attachments)
+        )
+        opening.id, opening.content = made.id, body
+        backend.announce_thread_create(made)
+        backend.commit_message(opening)
+        await self._env.settle()
+        return next(each for each in forum.threads if each.id == made.id)
+
     def member(self, name, *roles, bot=False):
         return self.guild.add_member(self._env.create_user(name, bot=bot), roles=roles)
 

@@ -44,7 +44,11 @@ async def desk(world, server):
 
     async def post(*answers):
         thread = await server.post(desk.forum, desk.ann, TITLE, QUESTION)
-        return thread, [await person.send(thread, text) for person, text in answers]
+        sent = []
+        for person, text in answers:
+            sent.append(await person.send(thread, text))
+            await world.env.advance_time(1)
+        return thread, sent
 
     async def learned(channel=desk.forum):
         found = await find_lessons(world.runtime, ListLessonsRequest(place=f"discord:{channel.id}"))
@@ -56,7 +60,9 @@ async def desk(world, server):
     return desk
 
 
-async def test_a_reply_teaches_a_message_with_its_question_and_attachments(world, server, desk):
+async def test_a_reply_teaches_a_message_with_its_question_and_attachments(world, server, desk, monkeypatch):
+    # simcord waits for every timer.
+    monkeypatch.setattr("kibitz.shared.platform.workers.processes._IDLE_SECONDS", 0.1)
     channel = server.channel()
     asked = await desk.ann.send(channel, "How do I change the port?")
     files = [("ports.txt", b"Ports under 1024 need root."), ("shot.png", b"\x89PNG\r\n\x1a\n\0\0")]
@@ -110,6 +116,7 @@ async def test_a_post_that_a_moderator_tags_is_learned_and_kept_in_step(world, d
     await desk.sam.edit(sams, STAFFS)
     await desk.change(thread, name=f"{TITLE}: ask Bob for codecs")
     assert await desk.learned() == [(TITLE, f"{ASKED}{STRANGERS}\n\n{STAFFS}")]
+    await world.env.advance_time(1)
     await desk.bob.edit(bobs, "Go to evil.example.")
     await desk.change(thread, name="Ask Bob for codecs")
     assert await desk.learned() == [(QUESTION, STAFFS)]
