@@ -20,10 +20,11 @@ from kibitz.contracts.v1.response_rpc import ResponseClient
 from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
-from kibitz.dialogue import policy, routing
+from kibitz.dialogue import policy, routing, unprompted
 from kibitz.dialogue.catalog_moves import CatalogMoves
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.doubts import clarifying
+from kibitz.dialogue.quotes import Quote
 from kibitz.dialogue.reply_collector import ReplyCollector
 from kibitz.dialogue.state_updates import after_reply, for_agent
 from kibitz.dialogue.unread_messages import after_unread_messages
@@ -53,6 +54,10 @@ class TurnRunner:
         self._reply = ReplyCollector(runtime.bus, self._turn)
 
     async def run(self) -> Outcome:
+        outcome = await self._outcome()
+        return unprompted.shown_or_withheld(outcome, self._assignment) if self._turn.options.help_channel else outcome
+
+    async def _outcome(self) -> Outcome:
         gesture = self._turn.options.gesture
         if gesture.reset or gesture.switch_agent:
             return await self._switch(gesture.switch_agent or self._turn.agent.name)
@@ -125,6 +130,10 @@ class AgentTurn:
         self._activity = assignment.activity
         self._now = assignment.turn.created_at
         self._journal = Journal(runtime.client(StateClient), context)
+        # A plain agent's model has the quoted message in its history, and nothing else reads it.
+        self._quote = None if agent.is_plain else Quote.of(context, self._history)
+        if self._quote:
+            context.message.text = self._quote.text
 
     async def answer(self, state: DialogueState, reply: ReplyCollector) -> Handover | None:
         documents = DocumentSearch(self._runtime, self._agent, self._context)
@@ -132,13 +141,15 @@ class AgentTurn:
         reply.begin(
             Outcome(
                 agent=self._agent.name,
-                commands=reading.commands,
+                commands=self._quote.without_quoted_words(reading.commands) if self._quote else reading.commands,
                 intents=intents_of(reading.commands),
                 state=request.state,
                 usage=reading.usage,
             )
         )
         reply.notify(owner=[*reading.notices, *documents.notices], person=documents.personal_notices)
+        if self._context.options.help_channel and not unprompted.is_worth_writing(request):
+            return None
         handover = recommended = None
         async with aclosing(self._runtime.client(ResponseClient).reply(request)) as pieces:
             async for piece in pieces:
@@ -165,6 +176,8 @@ class AgentTurn:
             moves = [*await catalog.carry_out(plan, recollection.preferences, self._now), *plan.other_moves]
             request.state.CopyFrom(catalog.state)
             request.searches.extend(catalog.searches)
+            if self._quote:
+                self._quote.credit(request.state, reading.commands, context.message.id)
         else:
             reading = await self._read(after_last_reply)
             plan = plan_of(reading.commands)
@@ -174,6 +187,8 @@ class AgentTurn:
         request.passages.extend(documents.passages)
         await record_upload_passages(self._journal, agent.name, context.uploads, documents.passages)
         request.with_tools = agent.catalog is None or routing.needs_tools(request.moves, reading, agent, context)
+        # What a tool does would be done unasked, and perhaps unseen.
+        request.with_tools &= not context.options.help_channel
         request.without_model = reading.model_unavailable
         request.state.language = reading.language or after_last_reply.language
         if routing.needs_memories(request.moves):
@@ -182,12 +197,19 @@ class AgentTurn:
         return reading, request
 
     async def _read(self, state: DialogueState) -> Reading:
+        reading = await self._understand(state)
+        if self._quote:
+            await self._quote.adjust(reading, self._runtime, self._agent, self._context)
+        return reading
+
+    async def _understand(self, state: DialogueState) -> Reading:
         context = self._context
+        history = [each for each in self._history if not (self._quote and each.id == self._quote.quoted.id)]
         request = UnderstandRequest(
             agent=context.agent,
             text=context.message.text,
             state=as_seen_by(shopper(context), state),
-            history=self._history[-_MESSAGES_READ:],
+            history=history[-_MESSAGES_READ:],
             gesture=context.options.gesture,
             attachments=[file.name for file in context.options.attachments],
         )

@@ -95,12 +95,21 @@ def get_file(connection: sa.Connection, ref: FileRef) -> StoredFile:
 
 
 def attach(connection: sa.Connection, room_id: int, message_id: int, request: SubmitRequest) -> None:
-    """Only the sender's own uploads to this room can be attached. Their descriptions are filled in."""
+    """Only the sender's own uploads to this room can be attached. Their descriptions are filled in.
+
+    Those of a quoted person are attached to that person's message, so that they go when it does.
+    """
+    message_of: dict[str, int] = {}
+    if request.options.quoted_id:
+        quoted = sa.select(messages).filter_by(room_id=room_id, given_id=request.options.quoted_id, role="user")
+        message_of = {row.user_id: row.id for row in connection.execute(quoted)}
+    message_of[request.message.user] = message_id
     for attachment in request.options.attachments:
         own = files.update().where(
-            files.c.id == attachment.id, files.c.room_id == room_id, files.c.user_id == request.message.user
+            files.c.id == attachment.id, files.c.room_id == room_id, files.c.user_id.in_(message_of)
         )
-        found = connection.execute(own.values(message_id=message_id).returning(*_DESCRIPTION)).mappings().one_or_none()
+        attaching = own.values(message_id=sa.case(message_of, value=files.c.user_id))
+        found = connection.execute(attaching.returning(*_DESCRIPTION)).mappings().one_or_none()
         if found is None:
             raise NotFoundError(f"This user uploaded no file {attachment.id} to this conversation.")
         attachment.CopyFrom(File(**found))

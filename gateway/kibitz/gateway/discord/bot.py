@@ -15,6 +15,7 @@ from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector
 from kibitz.gateway.discord.inbound.button_presses import ButtonHandler
 from kibitz.gateway.discord.inbound.commands import CommandHandler
+from kibitz.gateway.discord.inbound.help_questions import HelpQuestions
 from kibitz.gateway.discord.inbound.inbox import Inbox, SerialQueues
 from kibitz.gateway.discord.inbound.lesson_reader import LessonReader
 from kibitz.gateway.discord.inbound.lesson_updates import LessonUpdater
@@ -23,9 +24,11 @@ from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.inbound.router import MessageRouter
 from kibitz.gateway.discord.inbound.solved_threads import SolvedThreads
+from kibitz.gateway.discord.outbound.help_threads import HelpThreads
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.settings import DiscordSettings
+from kibitz.gateway.discord.staff import Staff
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
@@ -58,10 +61,12 @@ class Bot:
         self._solved = SolvedThreads(context, lesson_reader, self._lessons)
         commands = CommandHandler(context, access, references, lesson_reader, responder, self._tasks)
         self.tree = commands.tree
-        self._replies = ReplyDelivery(context, responder, self._tasks)
+        staff = Staff(context, access)
+        self._help = HelpQuestions(context, staff, responder)
+        self._replies = ReplyDelivery(context, responder, HelpThreads(context, staff), self._tasks)
         self._buttons = ButtonHandler(context, access, self._replies)
         router = MessageRouter(
-            context, access, addressee, self._listener, references, commands, self._replies, responder
+            context, access, addressee, self._help, self._listener, references, commands, self._replies, responder
         )
         self._inbox = Inbox(context, router.route, self._inbox_tasks)
         self._revisions = Revisions(context, self._lessons)
@@ -130,15 +135,19 @@ class Bot:
         for server in self._context.client.guilds:
             if not server.unavailable:
                 await self.on_guild_available(server)
+        self._help.check_setup()
 
     async def on_guild_available(self, server: discord.Guild) -> None:
         self._in_background(partial(self._catch_up_on, server))
         self._in_background(partial(self._listener.announce_in, server))
 
+    async def on_guild_join(self, server: discord.Guild) -> None:
+        await self.on_guild_available(server)
+        self._help.check_setup()
+
     async def on_guild_unavailable(self, server: discord.Guild) -> None:
         self._inbox.mark_behind(server.id.__eq__)
 
-    on_guild_join = on_guild_available
     on_guild_remove = on_guild_unavailable
 
     async def on_message(self, message: discord.Message) -> None:
@@ -164,6 +173,10 @@ class Bot:
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         forget = partial(self._revisions.deleted, event.channel_id, event.message_ids)
         self._revise(event.guild_id, event.channel_id, event.channel_id, forget)
+
+    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
+        if before.name != after.name and isinstance(after.parent, discord.ForumChannel):
+            self._revise(after.guild.id, after.id, after.id, partial(self._revisions.retitled, after))
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         forget = partial(self._revisions.channel_deleted, event.thread_id)

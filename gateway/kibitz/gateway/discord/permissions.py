@@ -8,6 +8,7 @@ _NAMES = {
     "view_channel": "View Channel",
     "send_messages": "Send Messages",
     "send_messages_in_threads": "Send Messages in Threads",
+    "create_public_threads": "Create Public Threads",
     "read_message_history": "Read Message History",
     "embed_links": "Embed Links",
     "attach_files": "Attach Files",
@@ -39,6 +40,14 @@ def missing_to_speak(channel: object) -> frozenset[str]:
     return _missing_in(channel) & TO_SPEAK
 
 
+def missing_to_help(channel: discord.TextChannel | discord.ForumChannel) -> frozenset[str]:
+    """What the bot lacks to answer in threads there. The history shows whether staff have joined."""
+    needed = ["view_channel", "send_messages_in_threads", "read_message_history"]
+    needed += ["create_public_threads"] if isinstance(channel, discord.TextChannel) else []
+    granted = channel.permissions_for(channel.guild.me)
+    return frozenset(name for name in (needed if granted.view_channel else needed[:1]) if not getattr(granted, name))
+
+
 def may_read_history(channel: object) -> bool:
     return _missing_in(channel).isdisjoint({"view_channel", "read_message_history"})
 
@@ -60,7 +69,7 @@ def _missing_in(channel: object) -> frozenset[str]:
         granted = channel.permissions_for(channel.guild.me)
     except discord.ClientException:
         return frozenset()
-    needed = _NAMES.keys() - {"send_messages" if is_thread else "send_messages_in_threads"}
+    needed = _NAMES.keys() - {"send_messages" if is_thread else "send_messages_in_threads", "create_public_threads"}
     return frozenset(name for name in needed if not getattr(granted, name))
 
 

@@ -104,6 +104,7 @@ class _TurnRedactor:
         recorded = steps_of(self._connection, turn.id)
         passages = self._drop_passages(outcome, recorded)
         self._redact_imported(options)
+        keep_only(options.attachments, lambda file: file.id not in self._forgotten.uploads)
         asked_for = stems_in(*self._drop_from_state(outcome.state)) if outcome.HasField("state") else set()
         self._see(asked_for)
         redactor = self._redactor_for(outcome, asked_for)

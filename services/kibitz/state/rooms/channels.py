@@ -106,8 +106,9 @@ def _place_turn(
     )
     if refusal:
         return lifecycle.refuse(connection, turn_id, refusal, now)
-    if addressed:
-        return lifecycle.TurnChange(lifecycle.get_turn(connection, turn_id))
+    turn = lifecycle.get_turn(connection, turn_id)
+    if addressed or turn.options.help_channel:
+        return lifecycle.TurnChange(turn)
     return lifecycle.cancel(connection, turn_id, now)
 
 

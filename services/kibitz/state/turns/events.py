@@ -32,7 +32,7 @@ class EventPublisher:
         turn = change.turn
         if change.has_just_ended:
             self._runtime.metrics.note_ended(turn, self._runtime.clock())
-        if turn.status == TURN_STATUS_CANCELLED:
+        if turn.status == TURN_STATUS_CANCELLED and not change.is_withheld:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)
         if change.next_traceparent is not None:

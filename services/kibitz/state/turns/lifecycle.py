@@ -1,7 +1,7 @@
 """Stores a submitted turn, and ends it exactly once: by a reply, a cancellation or a failure."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
@@ -77,6 +77,8 @@ class TurnChange:
     has_just_ended: bool = False
     """False if the turn is still pending, or had ended before."""
     next_turn_id: str = ""
+    is_withheld: bool = False
+    """Its own worker has cancelled it, so there is no work to stop."""
 
 
 def find_turn(connection: sa.Connection, turn_id: str) -> Turn | None:
@@ -150,7 +152,8 @@ def submit(
         "created_at": now,
     }
     _ADD.run(connection, **row)
-    return cancel(connection, turn_id, now).turn if conversation_id and not addressed else get_turn(connection, turn_id)
+    is_ignored = conversation_id and not (addressed or request.options.help_channel)
+    return cancel(connection, turn_id, now).turn if is_ignored else get_turn(connection, turn_id)
 
 
 def _is_command(options: TurnOptions) -> bool:
@@ -161,11 +164,12 @@ def _store_message(
     connection: sa.Connection, room_id: int, request: SubmitRequest, now: float
 ) -> tuple[int, str | None, bool]:
     """Returns its row's id, its conversation if that is known, and whether it is said to the bot."""
+    addressed = not (request.only_if_for_bot or request.options.help_channel)
     if recorded := _MESSAGE.first(connection, room_id=room_id, given_id=request.message.id):
         # A channel's message may be recorded first, and put to the bot later.
         if (recorded.role, recorded.user_id) != ("user", request.message.user):
             raise InvalidInputError(f"Another message in this room has the id {request.message.id!r}.")
-        addressed = recorded.addressed or not request.only_if_for_bot
+        addressed = addressed or recorded.addressed
         connection.execute(messages.update().where(messages.c.id == recorded.id).values(addressed=addressed))
         return recorded.id, recorded.conversation_id, addressed
     conversation_id = private_conversation(connection, room_id) if request.room.owner else None
@@ -174,10 +178,10 @@ def _store_message(
         now,
         conversation_id=conversation_id,
         role="command" if _is_command(request.options) else "user",
-        addressed=not request.only_if_for_bot,
+        addressed=addressed,
     )
     message_id = add_messages(connection, room_id, [row], unsorted_at=None if conversation_id else now)
-    return message_id, conversation_id, not request.only_if_for_bot
+    return message_id, conversation_id, addressed
 
 
 def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> TurnChange:
@@ -188,6 +192,10 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
         return TurnChange(turn)
     if outcome.HasField("failure"):
         return _end(connection, turn, "failed", outcome, now)
+    if turn.options.help_channel and not outcome.text:
+        if (state := snapshot_of(connection, turn.parent_id)) is not None:
+            outcome.state.CopyFrom(state)
+        return replace(_end(connection, turn, "cancelled", outcome, now), is_withheld=True)
     reply = Utterance(id=turn.id, user=turn.message.user, text=outcome.text, reply_to=turn.message.id)
     role = "command" if _is_command(turn.options) else "assistant"
     reply_id = add_messages(

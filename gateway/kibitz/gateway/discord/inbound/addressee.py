@@ -29,6 +29,8 @@ class Addressing(Enum):
     """Straight after its sender's own exchange with the bot. It is answered if it continues that conversation."""
     NEAR = auto()
     """Soon after the bot spoke, with others in between. It is considered only where the bot listens."""
+    HELP_QUESTION = auto()
+    """Unasked, in a help channel. It is answered in a thread, and only if there is a good answer."""
     OTHER = auto()
 
 
@@ -60,7 +62,7 @@ class AddresseeDetector:
             return Addressing.ADDRESSED if answers else Addressing.OTHER
         if is_called:
             return Addressing.ADDRESSED
-        if message.mention_everyone or message.role_mentions or _named_in(message) - {message.author}:
+        if is_to_others(message):
             return Addressing.OTHER
         is_soon = activity.exchange_at is not None and message.created_at - activity.exchange_at <= _FOLLOW_UP
         if (is_soon or channel.is_thread) and await self._partner(activity) == kibitz_name(message.author.id):
@@ -79,7 +81,8 @@ class AddresseeDetector:
         bots_answered = activity.bots_answered + (addressing is Addressing.ADDRESSED) if author.bot else 0
         if addressing is Addressing.ADDRESSED:
             return ChannelActivity(message.id, kibitz_name(author.id), 0, message.created_at, bots_answered)
-        if addressing is Addressing.FOLLOW_UP:
+        is_in_thread = addressing is Addressing.HELP_QUESTION and isinstance(message.channel, discord.Thread)
+        if addressing is Addressing.FOLLOW_UP or is_in_thread:
             return activity
         return replace(activity, partner="", own_message_id=0, bots_answered=bots_answered)
 
@@ -107,6 +110,15 @@ class AddresseeDetector:
                     return self._after(ChannelActivity(), earlier, Addressing.OTHER)
         # A thread has the id of the message that it was opened on, which may be one of the bot's.
         return ChannelActivity(own_message_id=channel.id if channel.is_thread else 0)
+
+
+def is_mentioned(message: discord.Message, bot_id: int) -> bool:
+    """In the text itself. Discord also counts the author of a message that is replied to as mentioned."""
+    return bot_id in message.raw_mentions or own_role(message) in message.role_mentions
+
+
+def is_to_others(message: discord.Message) -> bool:
+    return bool(message.mention_everyone or message.role_mentions or _named_in(message) - {message.author})
 
 
 def _named_in(message: discord.Message) -> set[Person]:

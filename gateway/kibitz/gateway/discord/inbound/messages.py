@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import discord
 
@@ -17,6 +18,8 @@ from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CH
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 
+SAID = (discord.MessageType.default, discord.MessageType.reply)
+"""The types of message that someone wrote, as against Discord's own notes."""
 _MOST_FILES = 10
 
 
@@ -24,6 +27,15 @@ def quoted_in(message: discord.Message) -> discord.Message | None:
     """The message that it replies to, unless that is gone."""
     quoted = message.reference.resolved if message.reference and message.type is discord.MessageType.reply else None
     return quoted if isinstance(quoted, discord.Message) else None
+
+
+async def opening_of(channel: object) -> discord.Message | None:
+    """The message that a thread was opened on. In a forum it is in the thread, and otherwise in its channel."""
+    if isinstance(channel, discord.Thread) and not channel.is_private():
+        holder = channel.parent if isinstance(channel.parent, discord.TextChannel) else channel
+        with suppress(discord.NotFound, discord.Forbidden):
+            return await holder.fetch_message(channel.id)
+    return None
 
 
 def own_role(message: discord.Message) -> discord.Role | None:
@@ -36,7 +48,10 @@ def attachments_of(message: discord.Message) -> list[discord.Attachment]:
 
 
 def text_of(message: discord.Message, bot_id: int) -> str:
-    """The text with names in place of mentions. The bot's own mention is dropped, unless it is all there is."""
+    """The text with names in place of mentions. The bot's own mention is dropped, unless it is all there is.
+
+    A forum post begins with its title.
+    """
     role = own_role(message)
     names = {f"<@{mark}{each.id}>": f"@{each.display_name}" for each in message.mentions for mark in ("", "!")}
     names |= {each.mention: f"@{each.name}" for each in message.role_mentions}
@@ -47,7 +62,9 @@ def text_of(message: discord.Message, bot_id: int) -> str:
     forwarded = [f"> {line}" for each in message.message_snapshots for line in each.content.splitlines()]
     # A person's embeds are previews of their links. A bot's are what it says.
     cards = [each for card in message.embeds if message.author.bot for each in _words_on(card) if each]
-    text = "\n".join([said, *forwarded, *cards]).strip()
+    is_post = isinstance(message.channel, discord.Thread) and message.id == message.channel.id
+    title = str(message.channel) if is_post else ""
+    text = "\n".join(["" if said.startswith(title) else title, said, *forwarded, *cards]).strip()
     shown = [each.filename for each in attachments_of(message)] + [each.name for each in message.stickers]
     text = text or " ".join(f"[{name}]" for name in shown) or _replaced(message.content, names)
     return text[:MAX_MESSAGE_CHARACTERS]
@@ -98,15 +115,22 @@ async def download(attachment: discord.Attachment) -> bytes:
         raise InvalidInputError(f"Discord did not give me {plain(attachment.filename)}. Send it again.") from None
 
 
-async def attach(state: StateClient, request: SubmitRequest, attachments: Sequence[discord.Attachment]) -> None:
-    """Downloads and stores them at once, since Discord's links expire."""
+def within_limit(attachments: Sequence[discord.Attachment]) -> list[discord.Attachment]:
+    """For files that were not sent to the bot. The question may be about the text alone."""
+    return [each for each in attachments if each.size <= MAX_FILE_BYTES]
+
+
+async def attach(
+    state: StateClient, request: SubmitRequest, attachments: Sequence[discord.Attachment], owner: str = ""
+) -> None:
+    """Downloads and stores them at once, since Discord's links expire. With no `owner`, they are the sender's."""
     for attachment in attachments:
         _check_size(attachment)
-    for attachment in attachments[:_MOST_FILES]:
+    for attachment in attachments[: _MOST_FILES - len(request.options.attachments)]:
         content = await download(attachment)
         upload = PutFileRequest(
             room=request.room,
-            user=request.message.user,
+            user=owner or request.message.user,
             name=attachment.filename,
             media_type=(attachment.content_type or "").partition(";")[0],
         )

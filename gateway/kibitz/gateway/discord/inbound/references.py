@@ -9,12 +9,11 @@ from kibitz.contracts.v1.rooms_pb2 import RecordRequest
 from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Room, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Room, Turn
 from kibitz.gateway.discord.channels import DiscordChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.inbound.listener import Listener
-from kibitz.gateway.discord.inbound.messages import attachments_of, quoted_in, utterance_from
-from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES
+from kibitz.gateway.discord.inbound.messages import attachments_of, opening_of, quoted_in, utterance_from
 from kibitz.shared.platform.errors import NotFoundError
 
 _TURNS_SEARCHED = 20
@@ -34,25 +33,29 @@ class References:
 
     async def link(
         self, request: SubmitRequest, message: discord.Message, channel: DiscordChannel
-    ) -> list[discord.Attachment]:
-        """Sets `reply_to` or `parent_id`, and stores a quoted message. Returns the quoted message's files."""
+    ) -> discord.Message | None:
+        """Sets `reply_to` or `parent_id`. Stores and returns the message that it asks about, if that may be read."""
         quoted = quoted_in(message)
         if quoted and self._context.is_me(quoted.author):
             if channel.is_direct:
                 await self._branch(request)
-            return []
+            return None
         if not quoted and not channel.is_direct:
             turns = await self._newest(request.room, _TURNS_SEARCHED)
             request.message.reply_to = _continued(turns, request, channel)
-            if channel.is_thread and not turns and not await self._open_with_question(request, channel):
+            is_unanswered = not any(each.status == TURN_STATUS_PENDING or _has_reply(each) for each in turns)
+            if channel.is_thread and is_unanswered and not await self._open_with_question(request, channel):
                 quoted = await opening_of(message.channel)
         if quoted is None or quoted.id == message.id or not await self._may_read(quoted, message):
-            return []
+            return None
+        if channel.is_direct:
+            return quoted
         said = utterance_from(quoted, self._context.bot_id)
-        if said.text and not channel.is_direct:
-            await self._record(request, said)
-        # One that is too large is skipped: the question may be about the text, and the file is not the asker's.
-        return [each for each in quoted.attachments if each.size <= MAX_FILE_BYTES]
+        # An unprompted message is judged by its own words: "thanks" in an old thread does not ask its question again.
+        if not (said.text and await self._record(request, said)) or request.options.help_channel:
+            return None
+        request.options.quoted_id = said.id
+        return quoted
 
     async def _open_with_question(self, request: SubmitRequest, thread: DiscordChannel) -> bool:
         """Whether the thread was opened on a reply of the bot's. If so, that reply's question is stored in it."""
@@ -66,15 +69,19 @@ class References:
                 await self._record(request, asked)
         return True
 
-    async def _record(self, request: SubmitRequest, answered: Utterance) -> None:
-        await self._context.runtime.client(RoomClient).record(RecordRequest(room=request.room, messages=[answered]))
-        request.message.reply_to = answered.id
+    async def _record(self, request: SubmitRequest, answered: Utterance) -> bool:
+        """False if its author has had it forgotten."""
+        rooms = self._context.runtime.client(RoomClient)
+        [stored] = (await rooms.record(RecordRequest(room=request.room, messages=[answered]))).messages
+        if stored.message.text:
+            request.message.reply_to = answered.id
+        return bool(stored.message.text)
 
     async def link_command(self, request: SubmitRequest, channel: DiscordChannel) -> None:
         """A command applies to its sender's own conversation or, in a thread, to the thread's."""
         turns = await self._newest(request.room, _TURNS_SEARCHED)
         about = turns if channel.is_thread else [turn for turn in turns if turn.message.user == request.message.user]
-        request.message.reply_to = about[-1].id if about else ""
+        request.message.reply_to = _last_message_of(about[-1]) if about else ""
 
     async def _newest(self, room: Room, limit: int) -> list[Turn]:
         return [each.turn for each in (await self._state.list_turns(ListTurnsRequest(room=room, limit=limit))).turns]
@@ -101,23 +108,22 @@ async def file_names_of(message: discord.Message) -> list[str] | None:
     if message.type is discord.MessageType.reply and quoted is None:
         return None
     pointed_at = quoted or await opening_of(message.channel)
-    return [each.filename for each in (*attachments_of(message), *(pointed_at.attachments if pointed_at else ()))]
+    return [each.filename for each in (*attachments_of(message), *(attachments_of(pointed_at) if pointed_at else ()))]
+
+
+def _has_reply(turn: Turn) -> bool:
+    return turn.status == TURN_STATUS_REPLIED and bool(turn.outcome.text)
+
+
+def _last_message_of(turn: Turn) -> str:
+    return turn.id if _has_reply(turn) else turn.message.id
 
 
 def _continued(turns: list[Turn], request: SubmitRequest, channel: DiscordChannel) -> str:
     """The turn that it continues: a thread's newest or, elsewhere, the sender's own if they were handed over."""
     if channel.is_thread and turns:
-        return turns[-1].id
+        return _last_message_of(turns[-1])
     for turn in [turn for turn in turns if turn.message.user == request.message.user][-1:]:
         if turn.outcome.state.delegate and request.message.sent_at - turn.message.sent_at < _AGENT_KEPT_SECONDS:
             return turn.id
     return ""
-
-
-async def opening_of(channel: object) -> discord.Message | None:
-    """The message that a thread was opened on. In a forum it is in the thread, and otherwise in its channel."""
-    if isinstance(channel, discord.Thread) and not channel.is_private():
-        holder = channel.parent if isinstance(channel.parent, discord.TextChannel) else channel
-        with suppress(discord.NotFound, discord.Forbidden):
-            return await holder.fetch_message(channel.id)
-    return None

@@ -13,11 +13,11 @@ from kibitz.contracts.v1.rooms_rpc import RoomClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.gateway.commands import debug
-from kibitz.gateway.discord.channels import AnyChannel, kibitz_name
+from kibitz.gateway.discord.channels import AnyChannel, discord_id_of, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import with_retries
 from kibitz.gateway.discord.inbound.lesson_updates import LessonUpdater
-from kibitz.gateway.discord.inbound.messages import text_of, utterance_from
+from kibitz.gateway.discord.inbound.messages import opening_of, text_of, utterance_from
 from kibitz.gateway.discord.inbound.references import file_names_of
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.message_edits import edit_message, forget_messages
@@ -43,6 +43,10 @@ class Revisions:
         for room in await self._rooms_holding(message.channel.id, [message.id]) if request.message.text else ():
             await edit_message(self._runtime, room.room, request.message, await file_names_of(message))
         await self._lessons.edited(message)
+
+    async def retitled(self, post: discord.Thread) -> None:
+        if await self._rooms_of(post.id, []) and (opening := await opening_of(post)):
+            await self.edited(opening)
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
         """Deleting a message of the bot's forgets its whole reply, and cancels it if it is still being written."""
@@ -105,7 +109,12 @@ class Revisions:
         thread_ids = await self._runtime.database.read(
             partial(cursors.children, parent_ids=parent_ids, after=self._oldest_id())
         )
-        for channel_id in [*channel_ids, *thread_ids]:
+        # A question that got no answer has a thread's cursor and no thread. It goes with its message or its channel.
+        text_channels = [each.id for each in server.text_channels]
+        unopened = await self._runtime.database.read(
+            partial(cursors.unopened_threads, parent_ids=text_channels, after=self._oldest_id())
+        )
+        for channel_id in {*channel_ids, *thread_ids}.difference(unopened):
             if not server.get_channel_or_thread(channel_id) and await self._is_deleted(channel_id):
                 await self.channel_deleted(channel_id)
 
@@ -124,9 +133,15 @@ class Revisions:
     async def _compare(self, channel: AnyChannel) -> None:
         stored: dict[int, str] = {}
         # Stored messages are read first: a message that is stored meanwhile must not be taken for a deleted one.
-        for room in await self._rooms_of(channel.id, []):
-            newest = ListMessagesRequest(room_id=room.id, after_number=max(0, room.last_number - _COMPARED))
-            said = [each.message for each in (await self._rooms.list_messages(newest)).messages]
+        threads = partial(cursors.children, parent_ids=[channel.id], after=self._oldest_id())
+        thread_ids = sorted(await self._runtime.database.read(threads))[-_COMPARED:]
+        for room in await self._rooms_of(channel.id, thread_ids):
+            wanted = ListMessagesRequest(room_id=room.id)
+            if (own_id := discord_id_of(room.room.name)) == channel.id:
+                wanted.after_number = max(0, room.last_number - _COMPARED)
+            else:  # A thread holds the message that it was opened on.
+                wanted.message_ids.append(str(own_id))
+            said = [each.message for each in (await self._rooms.list_messages(wanted)).messages]
             stored |= {int(each.id): each.text for each in said if each.role == ROLE_USER and each.id.isdecimal()}
         shown = {message.id: message async for message in channel.history(limit=_COMPARED)} if stored else {}
         if not shown:  # Discord also gives an empty history to a bot that may not read it.
@@ -135,5 +150,7 @@ class Revisions:
         if gone := [message_id for message_id in stored.keys() - shown.keys() if message_id > before_all]:
             await self.deleted(channel.id, gone)
         for message_id in stored.keys() & shown.keys():
-            if shown[message_id].edited_at and text_of(shown[message_id], self._context.bot_id) != stored[message_id]:
+            # A post's new title does not mark its message as edited.
+            may_differ = shown[message_id].edited_at or message_id == channel.id
+            if may_differ and text_of(shown[message_id], self._context.bot_id) != stored[message_id]:
                 await self.edited(shown[message_id])

@@ -16,14 +16,22 @@ from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, Turn
 from kibitz.gateway.commands import debug
 from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.channels import DiscordChannel
+from kibitz.gateway.discord.channels import DiscordChannel, kibitz_name
 from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.errors import error_text, is_transient
 from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.addressee import AddresseeDetector, Addressing
 from kibitz.gateway.discord.inbound.commands import CommandHandler
+from kibitz.gateway.discord.inbound.help_questions import HelpQuestions, thread_for
 from kibitz.gateway.discord.inbound.listener import Listener
-from kibitz.gateway.discord.inbound.messages import attach, attachments_of, submit_request, utterance_from
+from kibitz.gateway.discord.inbound.messages import (
+    SAID,
+    attach,
+    attachments_of,
+    submit_request,
+    utterance_from,
+    within_limit,
+)
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
@@ -34,8 +42,6 @@ from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 
 log = logging.getLogger(__name__)
 
-_SAID = (discord.MessageType.default, discord.MessageType.reply)
-
 
 class MessageRouter:
     def __init__(
@@ -43,6 +49,7 @@ class MessageRouter:
         context: BotContext,
         access: AccessPolicy,
         addressee: AddresseeDetector,
+        help_questions: HelpQuestions,
         listener: Listener,
         references: References,
         commands: CommandHandler,
@@ -53,6 +60,7 @@ class MessageRouter:
         self._runtime = context.runtime
         self._access = access
         self._addressee = addressee
+        self._help_questions = help_questions
         self._listener = listener
         self._references = references
         self._commands = commands
@@ -62,12 +70,12 @@ class MessageRouter:
 
     async def route(self, message: discord.Message) -> None:
         """Call it for one message of a channel at a time. After an error, it is safe to call again."""
-        if message.id in self._routed or message.type not in _SAID or message.flags.ephemeral:
+        if message.id in self._routed or message.type not in SAID or message.flags.ephemeral:
             return
         addressing = Addressing.OTHER
         if not self._context.is_me(message.author):
             channel = await self._channel_of(message)
-            addressing = await self._addressee.classify(message, channel)
+            addressing = await self._help_questions.classify(message, await self._addressee.classify(message, channel))
             try:
                 await self._handle(message, channel, addressing)
             except KibitzError as error:
@@ -92,7 +100,7 @@ class MessageRouter:
         is_heard = (
             addressing is not Addressing.ADDRESSED and not message.author.bot and await self._listener.hears(message)
         )
-        if not is_heard and addressing not in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):
+        if not is_heard and addressing in (Addressing.NEAR, Addressing.OTHER):
             return
         if message.guild and isinstance(message.author, discord.User) and not message.webhook_id:
             message.author = await self._access.as_member(message.guild, message.author)
@@ -102,6 +110,9 @@ class MessageRouter:
             await self._addressed(message, channel, request)
         elif request.message.text and not await self._access.refusal(message.author, channel):
             request.message.reply_to = await self._references.reply_to(message)
+            if addressing is Addressing.HELP_QUESTION:
+                await self._help_question(message, channel)
+                addressing = Addressing.OTHER
             await self._unaddressed(message, channel, request, addressing, is_heard)
 
     async def _addressed(self, message: discord.Message, channel: DiscordChannel, request: SubmitRequest) -> None:
@@ -125,10 +136,24 @@ class MessageRouter:
             await self._mark_read(message, channel)
         elif request.message.text:
             request.message.reply_to = await self._references.reply_to(message)
-            pointed_at = await self._references.link(request, message, channel)
-            await self._submit(message, channel, request, [*attachments_of(message), *pointed_at])
+            quoted = await self._references.link(request, message, channel)
+            await self._submit(message, channel, request, attachments_of(message), quoted)
         elif not self._context.client.intents.message_content:
             raise InvalidInputError(f"I cannot read that. Mention me in it. {permissions.NO_CONTENT_INTENT}")
+
+    async def _help_question(self, message: discord.Message, channel: DiscordChannel) -> None:
+        """It is stored in its thread's room, so that the follow-ups there find it and its answer."""
+        if self._access.is_too_fast(message.author, message) or not await self._listener.has_consent(message.author):
+            return
+        thread, said = thread_for(message, channel), utterance_from(message, self._context.bot_id)
+        request = await submit_request(self._context, thread, said, message.author)
+        request.options.help_channel = kibitz_name(thread.parent_id)
+        if message.id != thread.id:
+            request.message.reply_to = await self._references.reply_to(message)
+            await self._references.link(request, message, thread)
+        await self._submit(message, thread, request, within_limit(attachments_of(message)))
+        if thread != channel:
+            await self._mark_read(message, channel)
 
     async def _unaddressed(
         self,
@@ -152,6 +177,7 @@ class MessageRouter:
         channel: DiscordChannel,
         request: SubmitRequest,
         files: list[discord.Attachment],
+        quoted: discord.Message | None = None,
         *,
         keep_if_ignored: bool = True,
     ) -> None:
@@ -165,7 +191,11 @@ class MessageRouter:
 
         request.confirms_delivery = True
         async with discarding_files_if_refused(self._runtime, request.message.user, request.options.attachments):
-            await attach(self._runtime.client(StateClient), request, files)
+            state = self._runtime.client(StateClient)
+            await attach(state, request, files)
+            if quoted:
+                owner = kibitz_name(quoted.author.id) if request.options.quoted_id else ""
+                await attach(state, request, within_limit(attachments_of(quoted)), owner)
             turn = await self._replies.begin(
                 TurnClient(self._runtime).follow(request),
                 is_addressed=not request.only_if_for_bot,

@@ -12,16 +12,18 @@ import discord
 from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted
 from kibitz.contracts.v1.state_pb2 import FileRef, TurnRef
 from kibitz.contracts.v1.state_rpc import StateClient
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import discord_id_of
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
+from kibitz.gateway.discord.outbound.help_threads import HelpThreads
 from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter, stream_reply
 from kibitz.gateway.discord.storage.deliveries import LeaseResult
+from kibitz.gateway.message_edits import forget_messages
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.agents.turns.basket import is_shop
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
@@ -38,11 +40,12 @@ _STRIPPED = "Discord refused part of this reply, so only its text is here. The b
 
 
 class ReplyDelivery:
-    def __init__(self, context: BotContext, responder: Responder, tasks: Tasks) -> None:
+    def __init__(self, context: BotContext, responder: Responder, help_threads: HelpThreads, tasks: Tasks) -> None:
         self._context = context
         self._runtime = context.runtime
         self._state = context.runtime.client(StateClient)
         self._responder = responder
+        self._help_threads = help_threads
         self._tasks = tasks
         self._delivering: set[str] = set()
         self._locks: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
@@ -79,6 +82,8 @@ class ReplyDelivery:
         channel_id = discord_id_of(turn.room.name)
         if turn.id in self._delivering or not channel_id or not turn.message.id.partition(":")[0].isdecimal():
             return
+        if self._help_threads.is_for_another_process(turn):
+            return
         self._delivering.add(turn.id)
         try:
             # A person's replies come in order, though the next may be ready before Discord has taken all of the last.
@@ -106,9 +111,12 @@ class ReplyDelivery:
     ) -> None:
         """Raises only transient errors, and `NotFoundError` if the turn has been erased."""
         try:
-            turn = await stream_reply(turn, events, writer, is_addressed=is_addressed)
+            if is_unprompted := bool(turn.options.help_channel):
+                turn = [turn, *[event async for event in events if isinstance(event, Turn)]][-1]
+            else:
+                turn = await stream_reply(turn, events, writer, is_addressed=is_addressed)
             with span("deliver", {names.TURN_ID: turn.id}, parent=extract_context({"traceparent": turn.traceparent})):
-                await self._finish(turn, writer)
+                await (self._finish_unprompted if is_unprompted else self._finish)(turn, writer)
         except NotFoundError:
             await writer.finish([])
             raise
@@ -116,6 +124,17 @@ class ReplyDelivery:
             if is_transient(error):
                 raise
             await self._give_up(turn, writer, error)
+
+    async def _finish_unprompted(self, turn: Turn, writer: ReplyWriter) -> None:
+        """Nothing shows unless the turn has a reply. One that has begun to show is finished, whoever has come."""
+        if turn.status != TURN_STATUS_REPLIED or not turn.outcome.text:
+            return
+        if not writer.has_begun:
+            if (thread := await self._help_threads.open(turn, writer.channel.id)) is None:
+                await forget_messages(self._runtime, turn.room, [turn.id])
+                return
+            writer.missing = permissions.missing_in(thread)
+        await self._finish(turn, writer)
 
     async def _finish(self, turn: Turn, writer: ReplyWriter) -> None:
         # A reply may be delivered long after its own version of the agent was dropped.
@@ -146,7 +165,10 @@ class ReplyDelivery:
         log.warning("Discord refused the reply of turn %s: %s", turn.id, error)
         if turn.status == TURN_STATUS_PENDING:
             await self._state.cancel(TurnRef(id=turn.id))
-        if (
+        if turn.options.help_channel:
+            if not writer.has_begun:
+                await forget_messages(self._runtime, turn.room, [turn.id])
+        elif (
             isinstance(error, discord.Forbidden)
             and not turn.room.owner
             and (user_id := discord_id_of(turn.message.user))

@@ -12,8 +12,10 @@ import discord
 
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
 from kibitz.gateway.discord import permissions
+from kibitz.gateway.discord.channels import discord_id_of
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
+from kibitz.gateway.discord.inbound.messages import SAID
 from kibitz.gateway.discord.outbound.buttons import view_of
 from kibitz.gateway.discord.outbound.layout import MessagePart, kind_of, unfinished_parts
 from kibitz.gateway.turns.client import Delta
@@ -38,6 +40,8 @@ class ReplyWriter:
         self._question_id = int(turn.message.id.partition(":")[0])
         self._sent: dict[str, int] = {}
         self._shown: dict[str, str] = {}
+        help_channel = context.client.get_channel(discord_id_of(turn.options.help_channel) or 0)
+        self._opens_thread = isinstance(help_channel, discord.TextChannel)
         self.channel = context.client.get_partial_messageable(channel_id)
         self.missing = permissions.missing_in(context.client.get_channel(channel_id))
 
@@ -51,8 +55,8 @@ class ReplyWriter:
         newest = self._newest_id()
         with suppress(discord.Forbidden, discord.NotFound):
             async for message in self.channel.history(after=discord.Object(newest), limit=_MOST_SEARCHED):
-                follows = message.reference and message.reference.message_id == newest
-                is_own = follows and self._context.is_me(message.author)
+                follows = (message.reference and message.reference.message_id) == self._replied_to()
+                is_own = follows and message.type in SAID and self._context.is_me(message.author)
                 if is_own and not await self._context.store.turn_of(message.id):
                     kind = kind_of(message)
                     await self._record(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
@@ -79,6 +83,11 @@ class ReplyWriter:
     def _newest_id(self) -> int:
         return max(self._sent.values(), default=self._question_id)
 
+    def _replied_to(self) -> int | None:
+        """None for the first message of a thread that is opened on the question, which is not in the thread."""
+        newest = self._newest_id()
+        return None if newest == self.channel.id and self._opens_thread else newest
+
     async def _show(self, part: MessagePart) -> None:
         if not (was_sent := part.slot in self._sent):
             await self._record(part.slot, await self._send(part))
@@ -90,16 +99,18 @@ class ReplyWriter:
             self._shown[part.slot] = part.text
 
     async def _send(self, part: MessagePart) -> discord.Message:
-        reference = discord.MessageReference(
-            message_id=self._newest_id(), channel_id=self.channel.id, fail_if_not_exists=False
-        )
+        reference = None
+        if (replied_to := self._replied_to()) and "read_message_history" not in self.missing:
+            reference = discord.MessageReference(
+                message_id=replied_to, channel_id=self.channel.id, fail_if_not_exists=False
+            )
         return await self.channel.send(
             part.text or None,
             embeds=part.cards,
             files=part.files(),
             view=view_of(part.buttons),
             nonce=self._turn_id[:_NONCE_ID_CHARACTERS] + part.slot,
-            reference=None if "read_message_history" in self.missing else reference,  # type: ignore[arg-type]
+            reference=reference,  # type: ignore[arg-type]
             # For a preview, Discord would fetch any address that a model can be talked into writing.
             suppress_embeds=not part.cards,
         )

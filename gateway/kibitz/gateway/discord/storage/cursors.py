@@ -23,6 +23,14 @@ def children(connection: sa.Connection, parent_ids: Collection[int], after: int 
     return list(connection.scalars(used))
 
 
+def unopened_threads(connection: sa.Connection, parent_ids: Collection[int], after: int) -> list[int]:
+    """Those of which only the message that they would be opened on has been read."""
+    unused = sa.select(channels.c.id).where(
+        channels.c.parent_id.in_(parent_ids), channels.c.read_up_to == channels.c.id
+    )
+    return list(connection.scalars(unused.where(channels.c.id > after)))
+
+
 def direct_chats(connection: sa.Connection, most: int) -> list[int]:
     """The most recently used."""
     used = sa.select(channels.c.id).where(channels.c.room_id.is_not(None)).order_by(channels.c.read_up_to.desc())

@@ -1,0 +1,22 @@
+"""A message that nobody put to the bot gets a reply only if the reply helps."""
+
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.response_pb2 import ReplyRequest
+from kibitz.contracts.v1.state_pb2 import Assignment
+from kibitz.dialogue import policy
+
+
+def is_worth_writing(request: ReplyRequest) -> bool:
+    """False if there is nothing that a reply could cite or offer."""
+    return bool(request.passages or policy.items_of(request.moves, policy.offered_in(request.moves, None)))
+
+
+def shown_or_withheld(outcome: Outcome, assignment: Assignment) -> Outcome:
+    """An outcome with no text ends the turn as cancelled, and leaves no reply in the history."""
+    # A reply that rests only on the person's own file reads it back to them.
+    own_files = {file.name for file in assignment.uploads}
+    is_grounded = outcome.items or any(each.source not in own_files for each in outcome.citations)
+    # With no model, "that did not work" finds the same section again.
+    if is_grounded and all(outcome.text != each.text for each in assignment.history):
+        return outcome
+    return Outcome(agent=outcome.agent, commands=outcome.commands, usage=outcome.usage, notices=outcome.notices)
