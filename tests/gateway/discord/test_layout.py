@@ -8,8 +8,9 @@ from kibitz.contracts.stored.v1.catalog_pb2 import Basket, Evidence, Fact, Item
 from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.discord.outbound.buttons import Button, view_of
+from kibitz.gateway.discord.outbound.dialect import FENCE
 from kibitz.gateway.discord.outbound.layout import MAX_UPLOAD_BYTES, answer_parts, reply_parts
-from kibitz.gateway.discord.outbound.markdown import FENCE, MESSAGE_LIMIT, length, split_messages
+from kibitz.gateway.discord.outbound.markdown import MESSAGE_LIMIT, length, split_messages
 from tests.support.outcomes import BASKET, CART, COAT, replied
 
 RUNS = st.builds(
@@ -37,9 +38,39 @@ def test_full_messages_stay_as_they_are_while_the_reply_grows(text, more):
     assert split_messages(f"{text}\n{more}")[: len(settled)] == settled
 
 
-def test_a_fence_across_the_limit_closes_and_opens_again_with_its_language():
-    first, second, *_ = split_messages("Intro " * 100 + "\n```python\n" + "print(1)\n" * 430 + "```")
-    assert (first[-12:], second[:18]) == ("print(1)\n```", "```python\nprint(1)")
+LINES = st.sampled_from(["server {", "\tlisten 443;", "", "  # <b>&amp; | ~~~", "> x" * 300, "echo '```'", "😀" * 90])
+
+
+@given(st.integers(0, 500), st.lists(LINES, max_size=40), st.sampled_from(["", "   ", "> "]))
+def test_a_block_of_code_arrives_exact_in_one_message_or_as_a_file(words, lines, indent):
+    code = "\n".join(["start", *lines, "end"])
+    block = "\n".join(indent + line for line in f"````nginx\n{code}\n````".split("\n"))
+    parts = answer_parts(f"{'word ' * words}\n\n1. Save this:\n\n{block}\n\nDone.")
+    shown, files = f"```nginx\n{code}\n```", [each for part in parts for each in part.uploads]
+    if length(shown) <= MESSAGE_LIMIT and FENCE not in code:
+        assert (sum(shown in part.text for part in parts), files) == (1, [])
+    else:
+        assert files == [("code-1.nginx", f"{code}\n".encode())]
+        assert any("code-1.nginx" in part.text for part in parts)
+
+
+def test_where_no_file_may_be_attached_long_code_is_cut_between_lines_and_the_permission_is_named():
+    code = [f"print({number})" for number in range(400)]
+    turn = replied(text="\n".join(["```python", *code, "```"]))
+    texts = [part.text for part in reply_parts(turn, [], "en", 1, {"attach_files"})]
+    assert all(text.startswith("```python\nprint(") for text in texts)
+    assert [line for text in texts for line in text.splitlines() if line.startswith("print")] == code
+    assert "I lack Attach Files" in texts[-1]
+
+
+def test_code_that_moves_to_the_next_message_takes_its_lead_in_along():
+    code = "```\n" + "x = 1\n" * 200 + "```"
+    assert split_messages(f"{'word ' * 300}end\n\nRun this:\n\n{code}")[1] == f"Run this:\n\n{code}"
+
+
+def test_no_link_is_cut():
+    link = "[Setting up. A guide](https://docs.example/guide#setting-up)"
+    assert sum(each.count(link) for each in split_messages(f"Sources: {f'{link}; ' * 90}")) == 90
 
 
 def test_a_callout_goes_on_as_a_callout():
@@ -50,6 +81,15 @@ def test_a_callout_goes_on_as_a_callout():
     ("written", "shown"),
     [
         ("| a | **b** |\n|---|:-:|\n| 1\\|2 | 3 |", "```\na    b\n---  -\n1|2  3\n```"),
+        (
+            f"| key | means | default |\n|-|-|-|\n| `port` | {'long ' * 12}| 80 |\n| `host` | a name | |",
+            f"- **`port`** · means: {'long ' * 12}· default: 80\n- **`host`** · means: a name",
+        ),
+        ("| a | b |\n|-|-|\n| 1 | [x](https://a.example) |", "- **1** · b: [x](https://a.example)"),
+        ("- Ports:\n\n  | a | b |\n  |-|-|\n  | `*.*` | 2 |", "- Ports:\n\n```\na    b\n---  -\n*.*  2\n```"),
+        ("1. ```sh\n   ls\n     -l\n   ```\n2. Done", "1.\n```sh\nls\n  -l\n```\n2. Done"),
+        ("> [!WARNING]\n> Hot.\n>\n> Very.\n\n---\nEnd", "> **Warning**\n> Hot.\n> \n> Very.\n\nEnd"),
+        ("![Map](https://a.example/m.png) [https://a.example](https://a.example)", "[Map](https://a.example/m.png) <https://a.example>"),
         ("#### Deep\n### Shallow", "**Deep**\n### Shallow"),
         ("~~~sh\n#### kept\n~~~", "```sh\n#### kept\n```"),
         ("````\n```\n````", "```\n`\u200b``\n```"),

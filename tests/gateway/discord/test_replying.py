@@ -83,7 +83,7 @@ async def test_a_note_is_a_callout_and_a_file_an_attachment(world, server):
     assert [(each.filename, (await each.read()).strip()) for each in files.attachments] == [("list.txt", b"flour")]
 
 
-async def test_a_long_reply_is_split_in_order_and_a_very_long_one_is_attached(world, server):
+async def test_long_code_and_a_very_long_reply_are_attached(world, server):
     code = "\n".join(f"line_{number} = {number}" for number in range(200))
     endless = "Word after word. " * 1000
     world.model.script(Reply(f"{'Intro. ' * 220}\n```python\n{code}\n```\nDone."), Reply(endless))
@@ -91,9 +91,9 @@ async def test_a_long_reply_is_split_in_order_and_a_very_long_one_is_attached(wo
     await ann.send_dm("Write it")
     await bob.send_dm("Go on and on")
 
-    texts = world.texts_in(ann.dm_channel)
-    assert [text.count("```") for text in texts] == [2, 2, 2]
-    assert [line for text in texts for line in text.splitlines() if line.startswith("line_")] == code.splitlines()
+    text, file = world.said_in(ann.dm_channel)
+    assert text.content.endswith("`code-1.python`\nDone.")
+    assert (await file.attachments[0].read()).decode() == f"{code}\n"
     assert (await world.said_in(bob.dm_channel)[-1].attachments[0].read()).decode().split() == endless.split()
 
 

@@ -11,7 +11,9 @@ def test_settings_are_read_as_people_paste_them(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", ' "Bot abc.def" ')
     monkeypatch.setenv("KIBITZ_DISCORD_LISTEN", "[11, <#12>; discord:13 14]")
     monkeypatch.setenv("KIBITZ_DISCORD_AGENTS", "shop, <#12> = games, DM=front desk")
+    monkeypatch.setenv("KIBITZ_DISCORD_HELP_CHANNELS", "#help, Support Forum; <#21> 22, 'v10 beta'")
     settings = DiscordSettings.read()
+    assert settings.help_channels == {"#help", "Support Forum", 21, 22, "v10 beta"}
     assert (settings.token.get_secret_value(), settings.listen) == ("abc.def", {11, 12, 13, 14})
     assert settings.agents == {"default": "shop", 12: "games", "dm": "front desk"}
 

@@ -19,7 +19,7 @@ from kibitz.gateway.discord.outbound.buttons import (
     wording,
 )
 from kibitz.gateway.discord.outbound.cards import basket_card, item_cards, web_url
-from kibitz.gateway.discord.outbound.markdown import MESSAGE_LIMIT, length, split_messages
+from kibitz.gateway.discord.outbound.markdown import MESSAGE_LIMIT, Upload, length, split_messages
 from kibitz.gateway.turns.result import public_basket, public_item
 from kibitz.shared.agents.turns.items import distinct_names
 from kibitz.shared.agents.turns.notices import notices_for
@@ -31,8 +31,6 @@ _FILES_A_MESSAGE = 10
 _MOST_NOTICES = 5
 _LONGEST_NOTICE = 300
 _UNFINISHED = " …"
-
-Upload = tuple[str, bytes]
 
 CARDS_A_MESSAGE = 4
 """Each has a row of buttons, and the fifth row is for "more"."""
@@ -59,14 +57,18 @@ def kind_of(message: discord.Message) -> str:
 
 
 def unfinished_parts(turn: Turn, text: str) -> list[MessagePart]:
-    *full, last = split_messages(_heading(turn) + text)[:MOST_TEXT_MESSAGES] or [""]
+    *full, last = split_messages(_heading(turn) + text, [])[:MOST_TEXT_MESSAGES] or [""]
     marked = last + ("\n" if last.endswith("`") else "") + _UNFINISHED
     return _text_parts([*full, marked if length(marked) <= MESSAGE_LIMIT else last])
 
 
-def answer_parts(text: str, uploads: Sequence[Upload] = (), notices: Sequence[str] = ()) -> list[MessagePart]:
-    """Text that needs too many messages is cut, and attached whole as a file."""
-    messages = split_messages(text)
+def answer_parts(
+    text: str, uploads: Sequence[Upload] = (), notices: Sequence[str] = (), *, may_attach: bool = True
+) -> list[MessagePart]:
+    """Text that needs too many messages is cut, and attached whole as a file. So is a long block of code."""
+    code: list[Upload] = []
+    messages = split_messages(text, code if may_attach else None)
+    uploads = [*code, *uploads]
     if len(messages) > MOST_TEXT_MESSAGES:
         uploads, notices = [("reply.md", text.encode()), *uploads], ["The whole reply is in reply.md.", *notices]
     too_large = [_too_large(name) for name, content in uploads if len(content) > MAX_UPLOAD_BYTES]
@@ -93,11 +95,11 @@ def reply_parts(
     cards = _card_parts(turn, language, in_shop)
     notices = [markdown.plain(each, _LONGEST_NOTICE) for each in notices_for(outcome, owner=for_owner)]
     text = _heading(turn) + outcome.text
-    has_files = uploads or len(split_messages(text)) > MOST_TEXT_MESSAGES
+    has_files = "attach_files" in missing and any(part.uploads for part in answer_parts(text, uploads))
     wanted = {"read_message_history": True, "embed_links": cards, "attach_files": has_files}
     lacking = [name for name in missing if wanted.get(name)]
     notices[_MOST_NOTICES:] = [permissions.advice(lacking, channel_id)] if lacking else []
-    parts = answer_parts(text, uploads, notices)
+    parts = answer_parts(text, uploads, notices, may_attach="attach_files" not in missing)
     if turn.status == TURN_STATUS_FAILED:
         retry = Button("retry", turn.id)
         parts[-1] = replace(parts[-1], buttons=[[(retry, retry.label(language))]])

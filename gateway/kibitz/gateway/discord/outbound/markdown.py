@@ -1,32 +1,38 @@
-"""Adapts Markdown to what Discord shows, and splits it into messages that fit."""
+"""Splits Markdown into messages that fit."""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, zip_longest
+from dataclasses import replace
+
+from kibitz.gateway.discord.outbound.dialect import FENCE, LINK, Code, blocks_of
 
 MESSAGE_LIMIT = 2000
-FENCE = "```"
 
-_FENCE_LINE = re.compile(r"(?P<before>(?:> ?)? {0,8})(?P<fence>`{3,}|~{3,})(?P<language>[^`]*)")
-_LANGUAGE = re.compile(r"[\w+#.-]{0,20}")
-_TABLE_RULE = re.compile(r"\|[\s:|-]*-[\s:|-]*")
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
-_CELL_MARKUP = re.compile(r"\\(\W|_)|\*\*|`")
-_WIDEST_COLUMN = 40
-_DEEP_HEADING = re.compile(r"#{4,6} +(.+)")
+Upload = tuple[str, bytes]
+
 # The best place to cut first. Each match is the space that a cut drops.
 _BREAKS = [re.compile(each) for each in (r"\n\n", r"\n", r"(?<=[.!?…]) |(?<=[。！？])", r" ")]
-_ROOM_FOR_A_FENCE = len("\n> " + " " * 8 + FENCE)
+# A heading, or a line that announces what follows.
+_LEAD_IN = re.compile(r"(?<=\S\n)\n*(?:#+ [^\n]{1,200}|\*\*[^\n]{1,200}|[^\n]{1,200}:)\n*\Z")
 
 
-def split_messages(text: str) -> list[str]:
-    """Earlier messages do not change as text is added, so a streamed reply only edits its last one."""
-    rest, messages = "\n".join(_adapted(text.split("\n"))).strip(), []
-    while rest:
-        head, rest = _cut(rest)
-        if head.strip():
-            messages.append(head.strip())
-    return messages
+def split_messages(text: str, files: list[Upload] | None = None) -> list[str]:
+    """Earlier messages do not change as text is added, so a streamed reply only edits its last ones.
+
+    Code that one message cannot hold exactly is added to `files`. With none, it is cut between its lines.
+    """
+    messages = [""]
+    for block in blocks_of(text):
+        if isinstance(block, str):
+            _add_prose(messages, block)
+        elif files is not None and not block.is_table and (FENCE in block.text or not _fits(block.fenced())):
+            extension = block.language if block.language.isalnum() else "txt"
+            files.append((f"code-{len(files) + 1}.{extension}", f"{block.text}\n".encode()))
+            _add_prose(messages, f"📎 `{files[-1][0]}`")
+        else:
+            for part in _parts_of(block):
+                _add_whole(messages, part.fenced())
+    return [each.strip() for each in messages if each.strip()]
 
 
 def length(text: str) -> int:
@@ -38,71 +44,47 @@ def truncated(text: str, limit: int) -> str:
     return text[:limit].encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
 
 
-def _adapted(lines: list[str]) -> Iterator[str]:
-    """Discord knows one kind of fence, three levels of heading, and no tables."""
-    marked = _with_plain_fences(lines)
-    for (is_code, is_row), group in groupby(marked, lambda each: (each[0], each[1].startswith("|"))):
-        run = [line for _, line in group]
-        if is_code:
-            yield from run
-        elif is_row and len(run) > 1 and _TABLE_RULE.fullmatch(run[1]):
-            yield from _table([run[0], *run[2:]])
-        else:
-            yield from map(_prose, run)
+def _fits(text: str) -> bool:
+    return length(text[: MESSAGE_LIMIT + 1]) <= MESSAGE_LIMIT
 
 
-def _with_plain_fences(lines: list[str]) -> Iterator[tuple[bool, str]]:
-    """Each line, with whether it is code. A block that is left open is closed."""
-    opened: re.Match[str] | None = None
-    for line in lines:
-        found = _FENCE_LINE.fullmatch(line)
-        if found and not opened:
-            opened, language = found, found["language"].strip()
-            yield True, found["before"] + FENCE + (language if _LANGUAGE.fullmatch(language) else f"\n{language}")
-        elif found and opened and found["fence"].startswith(opened["fence"]) and not found["language"].strip():
-            opened = None
-            yield True, found["before"] + FENCE
-        else:
-            yield bool(opened), line.replace("``", "`\N{ZERO WIDTH SPACE}`") if opened and FENCE in line else line
-    if opened:
-        yield True, opened["before"] + FENCE
+def _add_whole(messages: list[str], block: str) -> None:
+    if not _fits(messages[-1] + block):
+        lead_in = _LEAD_IN.search(messages[-1])
+        cut = lead_in.start() if lead_in and _fits(lead_in[0] + block) else len(messages[-1])
+        messages[-1:] = messages[-1][:cut], messages[-1][cut:]
+    messages[-1] += f"{block}\n"
 
 
-def _prose(line: str) -> str:
-    if heading := _DEEP_HEADING.fullmatch(line):
-        return f"**{heading[1].strip('* ')}**"
-    return "> " if line == ">" else line
+def _add_prose(messages: list[str], rest: str) -> None:
+    while not _fits(messages[-1] + rest):
+        head, rest = _cut(rest, length(messages[-1]))
+        messages[-1:] = messages[-1] + head, ""
+    messages[-1] += f"{rest}\n"
 
 
-def _table(lines: list[str]) -> Iterator[str]:
-    rows = [
-        [_CELL_MARKUP.sub(r"\1", cell).strip() for cell in _CELL_EDGE.split(line.strip().removesuffix("|"))[1:]]
-        for line in lines
-    ]
-    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip_longest(*rows, fillvalue="")]
-    yield FENCE
-    for row in [rows[0], ["-" * width for width in widths], *rows[1:]]:
-        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=False)).rstrip()
-        yield line.replace("``", "`\N{ZERO WIDTH SPACE}`")
-    yield FENCE
-
-
-def _cut(text: str) -> tuple[str, str]:
-    if length(text[: MESSAGE_LIMIT + 1]) <= MESSAGE_LIMIT:
-        return text, ""
-    window = truncated(text, MESSAGE_LIMIT - _ROOM_FOR_A_FENCE)
-    gaps = (gap.span() for pattern in _BREAKS for gap in [*pattern.finditer(window, len(window) // 2)][-1:])
-    end, start = next(gaps, (len(window), len(window)))
+def _cut(text: str, used: int) -> tuple[str, str]:
+    """The start of the text that goes into a message of which so much is used, and the rest."""
+    window, earliest = truncated(text, max(0, MESSAGE_LIMIT - used)), MESSAGE_LIMIT // 2 - used
+    links = [range(*each.span()) for each in LINK.finditer(text, 0, 2 * MESSAGE_LIMIT)]
+    gaps = (
+        gap.span()
+        for pattern in (_BREAKS if earliest > 0 else _BREAKS[:2])
+        for gap in reversed([*pattern.finditer(window, max(0, earliest))])
+        if not any(gap.start() in link for link in links)
+    )
+    end, start = next(gaps, (len(window), len(window)) if earliest > 0 else (0, 0))
     head, rest = text[:end], text[start:]
-    last_line = head.rpartition("\n")[2]
-    if last_line.startswith("> ") and "\n" not in text[end:start]:
-        rest = "> " + rest
-    fences = [found for line in head.split("\n") if (found := _FENCE_LINE.fullmatch(line))]
-    fences = [found for found in fences if found["fence"] == FENCE and _LANGUAGE.fullmatch(found["language"])]
-    if len(fences) % 2 == 0:
-        return head, rest
-    opening, closing = fences[-1][0], fences[-1]["before"] + FENCE
-    # Neither message gets an empty block.
-    head = head.removesuffix(opening) if last_line == opening else f"{head}\n{closing}"
-    first_line, _, after = rest.partition("\n")
-    return head, after if first_line == closing else f"{opening}\n{rest}"
+    is_in_callout = head.rpartition("\n")[2].startswith("> ") and "\n" not in text[end:start]
+    return head, f"> {rest}" if is_in_callout else rest
+
+
+def _parts_of(code: Code) -> Iterator[Code]:
+    room = MESSAGE_LIMIT - length(replace(code, text="").fenced())
+    rest = code.fenced().partition("\n")[2].removesuffix(f"\n{FENCE}")
+    while rest:
+        window = truncated(rest, room)
+        head = window if window == rest else window.rpartition("\n")[0] or window
+        rest = rest[len(head) :].removeprefix("\n")
+        if head.strip():
+            yield replace(code, text=head)

@@ -19,7 +19,8 @@ from kibitz.gateway.discord.channels import discord_id_of
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS, is_transient
 from kibitz.gateway.discord.outbound.help_threads import HelpThreads
-from kibitz.gateway.discord.outbound.layout import Upload, answer_parts, reply_parts
+from kibitz.gateway.discord.outbound.layout import answer_parts, reply_parts
+from kibitz.gateway.discord.outbound.markdown import Upload
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter, stream_reply
 from kibitz.gateway.discord.storage.deliveries import LeaseResult
@@ -151,7 +152,8 @@ class ReplyDelivery:
             if error.status not in (400, 403, 413) or all(part.text for part in parts):
                 raise
             log.warning("Discord refused a card or a file of turn %s: %s", turn.id, error)
-            await writer.finish([part for part in answer_parts(turn.outcome.text, (), [_STRIPPED]) if part.text])
+            parts = answer_parts(turn.outcome.text, (), [_STRIPPED], may_attach=False)
+            await writer.finish([part for part in parts if part.text])
 
     async def _uploads(self, turn: Turn) -> list[Upload]:
         uploads = []
