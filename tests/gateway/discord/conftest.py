@@ -18,16 +18,20 @@ def echo(request):
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def _shared_world(tmp_path_factory):
-    """In a task of its own, for simcord must be left in the context in which it was entered."""
+async def _shared_world(tmp_path_factory, request):
+    """In a task of its own, for simcord must be left in the context in which it was entered.
+
+    A module may bring its own `AGENTS`, and its own `write` for the model.
+    """
+    agents, write = getattr(request.module, "AGENTS", AGENTS), getattr(request.module, "write", echo)
     opened, done = asyncio.get_running_loop().create_future(), asyncio.Event()
 
     async def hold(model):
-        async with World.open(model.settings(data_dir=tmp_path_factory.mktemp("data")), AGENTS, model) as world:
+        async with World.open(model.settings(data_dir=tmp_path_factory.mktemp("data")), agents, model) as world:
             opened.set_result(world)
             await done.wait()
 
-    with ModelServer(echo) as model:
+    with ModelServer(write) as model:
         holding = asyncio.create_task(hold(model))
         await asyncio.wait([opened, holding], return_when=asyncio.FIRST_COMPLETED)
         yield opened.result() if opened.done() else holding.result()

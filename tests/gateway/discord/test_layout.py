@@ -89,7 +89,10 @@ def test_a_callout_goes_on_as_a_callout():
         ("- Ports:\n\n  | a | b |\n  |-|-|\n  | `*.*` | 2 |", "- Ports:\n\n```\na    b\n---  -\n*.*  2\n```"),
         ("1. ```sh\n   ls\n     -l\n   ```\n2. Done", "1.\n```sh\nls\n  -l\n```\n2. Done"),
         ("> [!WARNING]\n> Hot.\n>\n> Very.\n\n---\nEnd", "> **Warning**\n> Hot.\n> \n> Very.\n\nEnd"),
-        ("![Map](https://a.example/m.png) [https://a.example](https://a.example)", "[Map](https://a.example/m.png) <https://a.example>"),
+        (
+            "![Map](https://a.example/m.png) [https://a.example](https://a.example)",
+            "[Map](https://a.example/m.png) <https://a.example>",
+        ),
         ("#### Deep\n### Shallow", "**Deep**\n### Shallow"),
         ("~~~sh\n#### kept\n~~~", "```sh\n#### kept\n```"),
         ("````\n```\n````", "```\n`\u200b``\n```"),
