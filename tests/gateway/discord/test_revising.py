@@ -88,11 +88,12 @@ async def test_a_channel_and_a_thread_that_were_deleted_while_it_was_away_are_fo
     assert [await world.stored_in(each) for each in (kept, channel, thread)] == [["hello", "Answer 1"], [], []]
 
 
-async def test_a_file_that_is_taken_off_a_message_is_deleted_and_one_that_it_points_at_stays(world, server):
+async def test_a_file_that_is_taken_off_a_message_is_deleted_and_one_that_it_points_at_stays_its_authors(world, server):
     channel, ann, bob = server.channel(), server.member("Ann"), server.member("Bob")
     rules = await bob.send(channel, "Ours", attachments=[("rules.txt", b"No pets.")])
     asked = await ann.send(channel, f"{world.bot} read", attachments=[("lease.txt", b"Rent.")], reply_to=rules)
     world.env.backend.edit_message(channel.id, asked.id, {"content": f"{world.bot} read it", "attachments": []})
     await world.env.settle()
-    export = answer_of(await ann.slash(channel, "memory", arguments="export"))
-    assert [each["name"] for each in json.loads(await export.attachments[0].read())["files"]] == ["rules.txt"]
+    for person, names in ((ann, []), (bob, ["rules.txt"])):
+        export = answer_of(await person.slash(channel, "memory", arguments="export"))
+        assert [each["name"] for each in json.loads(await export.attachments[0].read())["files"]] == names

@@ -65,6 +65,9 @@ class DocumentSearch:
             searches.append(
                 self._search([*queries, *enriching], [], _SECTIONS_BESIDE_CATALOG if self._agent.catalog else limit)
             )
+        # A question that was not written for the bot is not about its file: that is a log, or a configuration.
+        if self._context.options.help_channel or self._context.options.quoted_id:
+            searches.reverse()
         by_scope = await asyncio.gather(*searches)
         found = [self._found([results[at] for results in by_scope]) for at in range(len(queries))]
         for result in (result for results in by_scope for result in results[len(queries) :]):
