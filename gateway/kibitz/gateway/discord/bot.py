@@ -174,10 +174,6 @@ class Bot:
         forget = partial(self._revisions.deleted, event.channel_id, event.message_ids)
         self._revise(event.guild_id, event.channel_id, event.channel_id, forget)
 
-    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
-        if before.name != after.name and isinstance(after.parent, discord.ForumChannel):
-            self._revise(after.guild.id, after.id, after.id, partial(self._revisions.retitled, after))
-
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         forget = partial(self._revisions.channel_deleted, event.thread_id)
         self._revise(event.guild_id, event.thread_id, event.thread_id, forget)
@@ -186,6 +182,8 @@ class Bot:
         self._revise(channel.guild.id, channel.id, channel.id, partial(self._revisions.channel_deleted, channel.id))
 
     async def on_thread_update(self, before: discord.Thread, thread: discord.Thread) -> None:
+        if (before is thread or before.name != thread.name) and isinstance(thread.parent, discord.ForumChannel):
+            self._revise(thread.guild.id, thread.id, thread.id, partial(self._revisions.retitled, thread))
         is_just_tagged = self._solved.tag_on(before) is None
         self._revise(
             thread.guild.id, thread.id, thread.id, partial(self._solved.changed, thread, is_just_tagged=is_just_tagged)

@@ -20,14 +20,11 @@ from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.help_channels import help_channel_of, is_staff
 from kibitz.gateway.discord.inbound.access import AccessPolicy
 from kibitz.gateway.discord.inbound.lesson_text import as_markdown, part_of, said_in, without_names
-from kibitz.gateway.discord.inbound.messages import attachments_of, download, quoted_in
-from kibitz.gateway.discord.inbound.references import opening_of
+from kibitz.gateway.discord.inbound.messages import SAID, attachments_of, download, opening_of, quoted_in
 from kibitz.shared.agents.lessons import MESSAGE, THREAD, TYPED
 from kibitz.shared.platform.errors import InvalidInputError, TooLargeError
 
 MAX_THREAD_MESSAGES = 200
-
-_SAID = (discord.MessageType.default, discord.MessageType.reply)
 
 
 class LessonReader:
@@ -107,7 +104,7 @@ class LessonReader:
             )
         if not any(each.id == thread.id for each in history) and (opening := await opening_of(thread)):
             history.insert(0, opening)
-        said = [each for each in history if each.type in _SAID and not each.author.bot and not self._is_command(each)]
+        said = [each for each in history if each.type in SAID and not each.author.bot and not self._is_command(each)]
         if not said:
             return []
         people = {each.author.id: await self._access.as_member(thread.guild, each.author) for each in said}

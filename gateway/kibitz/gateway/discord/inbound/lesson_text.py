@@ -37,7 +37,7 @@ def part_of(message: discord.Message, kind: LessonPart.Kind, text: str) -> Lesso
 def said_in(message: discord.Message, bot_id: int, people: Iterable[Person] = ()) -> str:
     """As Markdown, without its mentions, and without the names of those people. Empty if it has only files."""
     has_text = message.content or message.message_snapshots or (message.author.bot and message.embeds)
-    text = text_of(message, bot_id) if has_text else ""
+    text = text_of(message, bot_id, with_title=False) if has_text else ""
     mentioned = [each.display_name for each in message.mentions] + [each.name for each in message.role_mentions]
     mention = "|".join([*(f"@{each}" for each in _patterns(mentioned)), _RAW_MENTION])
     text = re.sub(mention, _GAP, re.sub(rf"^(?:(?:{mention})[,:]?\s*)+", "", text))

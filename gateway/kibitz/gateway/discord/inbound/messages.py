@@ -47,7 +47,7 @@ def attachments_of(message: discord.Message) -> list[discord.Attachment]:
     return [*message.attachments, *(each for forwarded in message.message_snapshots for each in forwarded.attachments)]
 
 
-def text_of(message: discord.Message, bot_id: int) -> str:
+def text_of(message: discord.Message, bot_id: int, *, with_title: bool = True) -> str:
     """The text with names in place of mentions. The bot's own mention is dropped, unless it is all there is.
 
     A forum post begins with its title.
@@ -63,7 +63,7 @@ def text_of(message: discord.Message, bot_id: int) -> str:
     # A person's embeds are previews of their links. A bot's are what it says.
     cards = [each for card in message.embeds if message.author.bot for each in _words_on(card) if each]
     is_post = isinstance(message.channel, discord.Thread) and message.id == message.channel.id
-    title = str(message.channel) if is_post else ""
+    title = str(message.channel) if is_post and with_title else ""
     text = "\n".join(["" if said.startswith(title) else title, said, *forwarded, *cards]).strip()
     shown = [each.filename for each in attachments_of(message)] + [each.name for each in message.stickers]
     text = text or " ".join(f"[{name}]" for name in shown) or _replaced(message.content, names)

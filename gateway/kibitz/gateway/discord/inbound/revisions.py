@@ -45,8 +45,11 @@ class Revisions:
         await self._lessons.edited(message)
 
     async def retitled(self, post: discord.Thread) -> None:
-        if await self._rooms_of(post.id, []) and (opening := await opening_of(post)):
-            await self.edited(opening)
+        for room in await self._rooms_of(post.id, []):
+            page = await self._rooms.list_messages(ListMessagesRequest(room_id=room.id, message_ids=[str(post.id)]))
+            is_stale = page.messages and page.messages[0].message.text.partition("\n")[0] != post.name
+            if is_stale and (opening := await opening_of(post)):
+                await edit_message(self._runtime, room.room, utterance_from(opening, self._context.bot_id))
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
         """Deleting a message of the bot's forgets its whole reply, and cancels it if it is still being written."""
