@@ -7,6 +7,7 @@ sitemap and ETags. Every load starts from the data folder, as after a restart.
 """
 
 import multiprocessing
+import os
 import sys
 import tempfile
 import time
@@ -63,4 +64,4 @@ if __name__ == "__main__":
     for count in map(int, sys.argv[1:] or (100, 10_000)):
         with tempfile.TemporaryDirectory() as temporary:
             measure(count, Path(temporary))
-    print(f"Peak memory: {peak_megabytes():.0f} MB")
+    print(f"Peak memory: {peak_megabytes(os.getpid()):.0f} MB")

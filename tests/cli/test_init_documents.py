@@ -26,10 +26,24 @@ def test_a_site_gives_a_help_desk_and_is_read_once():
         output = init(f"{site.url}/docs/faq").output
         assert site.sent.count("/docs/") == 1
         bundle = load_agent(Path("help.yaml"))
-    assert "2 sections of 2 documents" in output
-    assert "the pages under /docs/" in output
+    assert f"2 sections of 2 documents in {site.url}/docs/: faq" in output
     assert (bundle.agent.title, bundle.agent.samples) == ("Fernwood", ("How do I reset my password?",))
     assert f"{site.url}/docs/faq#how-do-i-reset-my-password" in [section.link for section in bundle.sections]
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Install | Guides | Fernwood",
+        "Install - Fernwood",
+        "Welcome — Fernwood - Music Server 1.2.4 documentation",
+        "Fernwood: the music server that stays at home",
+    ],
+)
+def test_the_title_is_the_name_of_the_site(title):
+    with Site({"/": f"<!doctype html><title>{title}</title><h1>Start</h1><p>Text."}) as site:
+        init(site.url)
+    assert 'title: "Fernwood"' in Path("help.yaml").read_text()
 
 
 @pytest.mark.parametrize("kind", ["docs", "project", "repository"])

@@ -126,6 +126,14 @@ async def test_the_last_good_copies_serve_across_a_restart_and_the_owner_is_told
         assert await server.titles() == TITLES | {"More"}
 
 
+async def test_a_page_that_has_always_failed_keeps_no_other_from_being_dropped(site):
+    site.files["/"], site.pages["/broken"] = page("Home", links=["hub", "broken"]), Page("", 500)
+    async with started() as server:
+        del site.files["/leaf"]
+        await server.sync()
+        assert await server.titles() == TITLES - {"Leaf"}
+
+
 async def test_a_slow_site_does_not_hold_up_a_start(site, monkeypatch):
     async with started():
         answering = threading.Event()

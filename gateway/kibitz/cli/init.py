@@ -2,10 +2,13 @@
 
 import os
 import shlex
+import sys
+from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 import typer
+from rich.progress import Progress, SpinnerColumn
 
 from kibitz.cli.init_documents import Keys, entry_for, find_documents, name_for, scaffold_help_desk
 from kibitz.cli.init_shop import agent_name_for, find_shop, going_live
@@ -105,10 +108,12 @@ def _write_for_documents(keys: Keys, output: Path, language: str | None, *, forc
     entry, state = entry_for(keys), SyncState(Settings.read().data_dir)
     if entry.site or entry.git:
         typer.echo(f"Reading {shown(entry.site) if entry.site else Repository(entry.git).shown}")
-    _write(scaffold_help_desk(keys, output, language_code(language or ""), state), output, state, force=force)
-    for copy in state.copies.values():
-        if copy.folder:
-            typer.echo(f"  read: {'the pages under' if entry.site else 'the folder'} {copy.folder}")
+    with Progress(
+        SpinnerColumn(), "{task.completed} pages", transient=True, disable=not (entry.site and sys.stdout.isatty())
+    ) as progress:
+        state.on_page = partial(progress.advance, progress.add_task("", total=None))
+        manifest = scaffold_help_desk(keys, output, language_code(language or ""), state)
+    _write(manifest, output, state, force=force)
     if entry.site:
         typer.echo("\nIt is read as a manual: no Shopify or WooCommerce shop answers there.")
     typer.echo(f"\nNext: kibitz chat {shlex.quote(str(output))}")

@@ -32,6 +32,7 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".xml")
 _WEB_PAGE_SUFFIXES = (".html", ".htm")
 _PLAIN_NAMES = ("www", "doc", "docs", "documentation", "manual", "help", "support", "wiki", "source", "src", "content")
 _SAMPLES = 3
+_QUESTION = re.compile(r"[¿A-Z][^?]{18,68}\?")
 _SECTIONS_SAMPLED = 300
 
 
@@ -104,7 +105,7 @@ def scaffold_help_desk(keys: Keys, output: Path, code: str | None, state: SyncSt
     code = code or _language(sections)
     title = _title(entry, copy, sections, name)
     headings = (section.title.rpartition(TITLE_SEPARATOR)[2] for section in sections)
-    questions = [heading for heading in dict.fromkeys(headings) if heading.endswith("?") and 20 <= len(heading) <= 70]
+    questions = [heading for heading in dict.fromkeys(headings) if _QUESTION.fullmatch(heading)]
     return render_manifest(
         "help_desk.yaml.jinja",
         title=title,

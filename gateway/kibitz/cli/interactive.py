@@ -93,9 +93,12 @@ async def index(paths: Sequence[Path], *, force: bool, take_over: bool) -> None:
     log_to_file(settings)
     async with _indexed(settings, sources, partial(AgentSource.publish, force=force, take_over=take_over)):
         for source in sources:
-            print(
-                f"{source.name}: {len(source.bundle.items):,} items and {len(source.bundle.reviews):,} reviews indexed."
+            bundle = source.bundle
+            rows = [f"{len(bundle.items):,} items and {len(bundle.reviews):,} reviews"] * bool(
+                bundle.items or not bundle.sections
             )
+            sections = [f"{len(bundle.sections):,} sections"] * bool(bundle.sections)
+            print(f"{source.name}: {', '.join([*sections, *rows])} indexed.")
 
 
 async def settings_for_chat(settings: Settings, sources: Sequence[AgentSource]) -> tuple[Settings, str]:

@@ -178,7 +178,7 @@ class AgentSource:
             unread = tuple({f"{each.source.rstrip('/')}/" for each in bundle.unread if each.source})
             if not (unread and agent.knowledge):
                 return merged
-            read = {section.source for section in merged.sections}
+            read = {section.source for section in merged.sections}.union(*{each.judged for each in bundle.unread})
             old = await runtime.agents.sections(agent)
             kept = [each for each in old if each.source not in read and f"{each.source}/".startswith(unread)]
             sections = dict.fromkeys([*merged.sections, *kept])

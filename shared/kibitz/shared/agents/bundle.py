@@ -39,6 +39,8 @@ class UnreadDocument:
     source: str
     """The sections of this source, and of any beneath it, are to be kept from the version in service."""
     cause: str
+    judged: frozenset[str] = frozenset()
+    """Sources beneath it that were read at some time, so that they are missing only if they have gone."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The summary of a loaded agent that `kibitz check` and `kibitz init` print."""
 
 from collections.abc import Iterator, Sequence
-from urllib.parse import urlsplit
+from os.path import commonprefix
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.catalog import CatalogItem, Review
+from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.catalog.cells import as_text
 from kibitz.shared.authoring.catalog.numbers import CURRENCY
 from kibitz.shared.authoring.hints import listing
@@ -17,17 +18,20 @@ def summarise(bundle: Bundle) -> Iterator[str]:
     if agent.catalog:
         yield from _catalog_lines(agent.catalog, bundle.items, bundle.reviews)
     if agent.knowledge:
-        documents = dict.fromkeys(passage.source for passage in bundle.sections)
-        named = [urlsplit(source).path or source if "://" in source else source for source in documents]
-        of = (
-            f" of {len(named):,} documents: {listing(named, 5)}"
-            if len(named) > 1
-            else "".join(f" of {each}" for each in documents)
-        )
-        yield f"knowledge: {len(bundle.sections):,} section{'s' * (len(bundle.sections) != 1)}{of}"
+        yield _knowledge_line(bundle.sections)
     if toolkit := agent.tools:
         named = [*(each.name for each in toolkit.functions), *(each.name for each in toolkit.plugins), *toolkit.mcp]
         yield from [f"tools: {listing(named)}"] if named else []
+
+
+def _knowledge_line(sections: Sequence[Section]) -> str:
+    sources = list(dict.fromkeys(section.source for section in sections))
+    line = f"knowledge: {len(sections):,} section{'s' * (len(sections) != 1)}"
+    if len(sources) < 2:
+        return " of ".join([line, *sources])
+    folder = "".join(commonprefix(sources).rpartition("/")[:2])
+    names = listing(filter(None, (source.removeprefix(folder) for source in sources)), 5)
+    return f"{line} of {len(sources):,} documents{folder and ' in '}{folder}: {names}"
 
 
 def _catalog_lines(spec: CatalogSpec, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Iterator[str]:

@@ -182,7 +182,7 @@ async def _exchange(hop: _Hop, address: httpx2.URL) -> Fetched | _Hop:
 
 
 def new_connections() -> httpx2.AsyncClient:
-    """Requests to one site can share it, and so its open connections."""
+    """Requests to one host can share it. Others cannot: a connection is kept by address, and verified for one name."""
     return httpx2.AsyncClient(verify=tls_context(), timeout=httpx2.Timeout(None, connect=10))
 
 
@@ -192,7 +192,7 @@ def _location(hop: _Hop, response: httpx2.Response) -> str:
 
 def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
     url = _parsed(_location(hop, response))
-    following = replace(hop, url=url, headers=hop.headers if _stays(hop.url, url) else {})
+    following = replace(hop, url=url) if _stays(hop.url, url) else replace(hop, url=url, headers={}, connections=None)
     return following if response.status_code in (307, 308) else replace(following, method="GET", body=None)
 
 

@@ -13,7 +13,11 @@ from kibitz.shared.platform.errors import InvalidInputError
 from tests.support.sites import commit, git, write_files
 from tests.support.web_server import Page, WebServer
 
-FILES = {"README.md": "# Readme\n\nText.", "docs/a.md": "# A\n\n## Ports\n\nText.", "docs/b c.md": "# B\n\nText."}
+FILES = {
+    "README.md": "# Readme\n\nText.",
+    "docs/a.md": "# A\n\n## Ports\n\nSee [it](../README.md).",
+    "docs/b c.md": "# B\n\nText.",
+}
 
 
 @pytest.fixture
@@ -68,6 +72,7 @@ def test_a_private_repository_is_cited_on_its_host_and_its_password_is_never_sho
     sync({"git": f"http://ann:s3cret@{address}"})
     files = f"{host.url}/team/fern/blob/trunk/docs"
     assert [each.link.partition("#")[0] for each in sync.bundle.sections] == [f"{files}/a.md", f"{files}/b%20c.md"]
+    assert sync.bundle.sections[0].text == f"See [it]({files.removesuffix('docs')}README.md)."
     assert "s3cret" not in repr(sync.bundle)
     for login, cause in [("ann:wr0ng@", "Authentication failed"), ("", "It is private")]:
         with pytest.raises(InvalidInputError, match=cause) as raised:

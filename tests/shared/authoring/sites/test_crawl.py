@@ -97,6 +97,13 @@ def test_no_page_is_asked_for_without_leave(site, sync, robots, cause):
     assert set(site.asked()) == {"/robots.txt"}
 
 
+def test_a_site_that_is_all_noindex_is_read_only_if_its_owner_says_so(site, sync):
+    site.files["/"] = page("Home", head='<meta name="robots" content="noindex">')
+    with pytest.raises(InvalidInputError, match="ignore_noindex: true"):
+        sync({"site": site.url})
+    assert sync({"site": site.url, "ignore_noindex": True}) == {"Home"}
+
+
 def test_the_crawl_delay_and_retry_after_are_waited_for(site, sync):
     site.files = {"/robots.txt": "User-agent: *\nCrawl-delay: 0.05", "/": page("Home", links=["a"])}
     answers = iter([Page("", 429, {"Retry-After": "0.3"}), page("A")])

@@ -27,6 +27,7 @@ class DocumentCopy:
     canonical: str = ""
     """The address at which readers should find it."""
     needs_scripts: bool = False
+    is_noindex: bool = False
     included: Sequence[str] = ()
     """The other files of its folder that it took text from."""
     fragments: Sequence[str] = ()
@@ -67,6 +68,8 @@ class SourceCopy:
     """The keys of the documents that the agent answers from."""
     warnings: Sequence[str] = ()
     unread: Sequence[UnreadDocument] = ()
+    sources_seen: tuple[str, ...] | None = None
+    """Of a site that was never read whole, the pages that a sync has used. Those that it uses no more have gone."""
     title: str = ""
     """What the source calls itself."""
     folder: str = ""

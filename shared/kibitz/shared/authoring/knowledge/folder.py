@@ -70,7 +70,7 @@ class Folder:
         warnings = [*self._warnings([file for file in files if file not in included], readable)]
         warnings += [text for file in used for text in documents[file].warnings]
         title = project_title(self.path, self.root)
-        return SourceCopy(documents, used, tuple(warnings), tuple(unread), title)
+        return SourceCopy(documents, used, tuple(warnings), tuple(unread), title=title)
 
     def _document(self, file: str, old: SourceCopy, stated: dict[str, dict[str, str]]) -> DocumentCopy:
         name, url = f"{self.name}/{file}".removeprefix("./"), address(self.base_url or self.files_url, file)

@@ -200,6 +200,7 @@ class DocumentSource(BaseSection):
     include: Annotated[Texts, AfterValidator(_globs)] = ()
     exclude: Annotated[Texts, AfterValidator(_globs)] = ()
     max_pages: int = Field(20_000, ge=1, le=100_000)
+    ignore_noindex: bool = False
 
     @model_validator(mode="after")
     def _names_one_place(self) -> Self:

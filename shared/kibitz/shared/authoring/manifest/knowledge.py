@@ -37,7 +37,8 @@ def with_documents(bundle: Bundle, manifest: Manifest, path: Path, config: Confi
         else:
             copy = read_entry(entry, path, where, sources, refresh_seconds, named[entry.location])
             named[entry.location] += 1
-            found, failures = sections_of(entry, copy), copy.unread
+            judged = frozenset(copy.sources_seen or ())
+            found, failures = sections_of(entry, copy), [replace(each, judged=judged) for each in copy.unread]
             bundle.warnings.extend(first_lines(copy.warnings, _WARNINGS_SHOWN))
         unread += failures
         sections |= dict.fromkeys(found)
@@ -74,13 +75,12 @@ def read_entry(
         sources.urls += 1
     age = time.time() - old.read_at
     if key in state.copies:
-        is_fresh = bool(entry.site or entry.git) and 0 <= age < refresh_seconds and key not in state.due
+        is_fresh = 0 <= age < refresh_seconds and key not in state.due
     else:
-        is_handed_over = state.publishes and not old.is_published and bool(entry.site or entry.git)
-        is_fresh = is_handed_over and 0 <= age < min(refresh_seconds, JUST_READ_SECONDS) and bool(old.used)
+        is_fresh = state.publishes and not old.is_published and 0 <= age < min(refresh_seconds, JUST_READ_SECONDS)
     state.due.discard(key)
     new = old
-    if not (is_fresh and old.entry == entry.identity):
+    if not ((entry.site or entry.git) and is_fresh and old.used and old.entry == entry.identity):
         new = replace(_read(entry, old, where, sources), entry=entry.identity, read_at=time.time())
     new = state.copies[key] = replace(new, is_published=state.publishes)
     if file and (replace(new, read_at=old.read_at) if state.publishes else new) != old:
@@ -97,15 +97,15 @@ def _read(entry: DocumentSource, old: SourceCopy, where: str, sources: SourceFil
     from kibitz.shared.authoring.knowledge.repository import read_repository
     from kibitz.shared.authoring.sites.crawl import read_site
 
-    globs = Globs(entry.include, entry.exclude)
     if entry.site:
-        return run_blocking(read_site(entry.site, globs, entry.max_pages, old))
+        return run_blocking(read_site(entry, old, sources.state.on_page))
     if entry.git:
         return read_repository(entry, old)
     if is_url(entry.document):
         return read_named_url(entry.document, old)
     path = sources.locate(entry.location, where)
     if path.is_dir():
+        globs = Globs(entry.include, entry.exclude)
         return Folder(path, shown_path(path), globs, entry.max_pages, entry.base_url, watched=sources.files).read(old)
     sources.files.append(path.absolute())
     if entry.folder:

@@ -1,7 +1,7 @@
 """Reads the files and URLs that an agent names, and records them so that changes can be watched for."""
 
 import asyncio
-from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -49,6 +49,8 @@ class SyncState:
     """It reads a shop, a site, a repository or a URL."""
     is_slow: bool = False
     """It reads a shop, a site or a repository."""
+    on_page: Callable[[], object] = lambda: None
+    """Called for each page of a site that is asked for."""
     copies: dict[str, SourceCopy] = field(default_factory=dict)
     due: set[str] = field(default_factory=set)
     """The keys of the copies that the next load refreshes, however new they are."""

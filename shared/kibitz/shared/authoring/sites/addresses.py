@@ -8,7 +8,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit
 
+import httpx2
+
 from kibitz.shared.formats.documents.read import SUFFIXES
+from kibitz.shared.platform.errors import InvalidInputError
 
 MAX_URL_CHARACTERS = 2000
 _INDEX = re.compile(r"/index\.(html?|php)$", re.IGNORECASE)
@@ -17,6 +20,14 @@ _PAGE_SUFFIXES = (".php", ".asp", ".aspx", ".jsp", ".xhtml", *SUFFIXES)
 _URL_CHARACTERS = "%/:?@!$&'*+,;=~[]"
 # Python's own table, since the system's differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes()
+
+
+def normalised(url: str) -> str:
+    """As a response spells it: the host in lower case and ASCII, and no dots in the path."""
+    try:
+        return str(httpx2.URL(url))
+    except (httpx2.InvalidURL, UnicodeError):
+        raise InvalidInputError("A site's address is malformed or too long.") from None
 
 
 @lru_cache(2**16)

@@ -3,13 +3,13 @@
 import asyncio
 import base64
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from urllib.parse import unquote, urlsplit
 
 import httpx2
 
-from kibitz.shared.authoring.sites.addresses import own_address
 from kibitz.shared.authoring.sites.responses import (
     MAX_WAIT_SECONDS,
     PassingError,
@@ -18,7 +18,7 @@ from kibitz.shared.authoring.sites.responses import (
     with_retries,
 )
 from kibitz.shared.formats.documents.document import MAX_BYTES as MAX_PAGE_BYTES
-from kibitz.shared.web.fetch import Fetched, FetchError, PrivateAddressError, fetch
+from kibitz.shared.web.fetch import Fetched, FetchError, PrivateAddressError, fetch, new_connections
 from kibitz.shared.web.urls import origin, shown
 
 REQUESTS_AT_ONCE = 4
@@ -35,11 +35,11 @@ class CutShortError(SiteError):
 class SiteClient:
     """Only the host and port that the owner named may be private, and only they get the owner's password."""
 
-    def __init__(self, named: str, connections: httpx2.AsyncClient) -> None:
+    def __init__(self, named: str) -> None:
         self.delay = 0.0
         """Between the starts of two requests."""
         self._origin = origin(named)
-        self._connections = connections
+        self._connections: defaultdict[str, httpx2.AsyncClient] = defaultdict(new_connections)
         parts = urlsplit(named)
         login = base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode()
         self._login = {"Authorization": f"Basic {login}"} if parts.username else {}
@@ -56,7 +56,7 @@ class SiteClient:
         reads: Callable[[str], bool] | None = None,
     ) -> Fetched:
         """The page, a redirect that was not followed, or word that it has not changed."""
-        is_named = own_address(self._origin, url) and urlsplit(url).hostname == urlsplit(self._origin).hostname
+        is_named = origin(url) in (self._origin, self._origin.replace("http:", "https:", 1))
         sent = {**(headers or {}), **(self._login if is_named else {})}
 
         async def request() -> Fetched:
@@ -70,7 +70,7 @@ class SiteClient:
                     seconds=REQUEST_SECONDS,
                     follows=follows,
                     reads=reads,
-                    connections=self._connections,
+                    connections=self._connections[origin(url)],
                 )
             except PrivateAddressError as error:
                 raise SiteError(f"{shown(url)}: {error}") from error
@@ -81,6 +81,10 @@ class SiteClient:
             return fetched
 
         return await with_retries(request, RETRY_SECONDS)
+
+    async def aclose(self) -> None:
+        for connections in self._connections.values():
+            await connections.aclose()
 
     async def _wait_for_turn(self) -> None:
         while (wait := max(self._started_at + self.delay, self._resume_at) - time.monotonic()) > 0:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -10,8 +11,9 @@ from kibitz.shared.agents.bundle import UnreadDocument
 from kibitz.shared.authoring.hints import listing
 from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy, unread_document
 from kibitz.shared.authoring.knowledge.globs import Globs
+from kibitz.shared.authoring.manifest.keys import DocumentSource
 from kibitz.shared.authoring.sites import addresses
-from kibitz.shared.authoring.sites.addresses import is_under, own_address, page_key, path_of, suffix_of
+from kibitz.shared.authoring.sites.addresses import is_under, normalised, own_address, page_key, path_of, suffix_of
 from kibitz.shared.authoring.sites.client import REQUESTS_AT_ONCE, CutShortError, SiteClient
 from kibitz.shared.authoring.sites.duplicates import distinct, text_key
 from kibitz.shared.authoring.sites.listings import USER_AGENT, Listings
@@ -19,7 +21,6 @@ from kibitz.shared.authoring.sites.pages import NEEDS_SCRIPTS, is_document, page
 from kibitz.shared.authoring.sites.responses import MissingError, PassingError, SiteError
 from kibitz.shared.authoring.sites.start import Start, find_start
 from kibitz.shared.platform.workers.background import in_background
-from kibitz.shared.web.fetch import new_connections
 from kibitz.shared.web.urls import origin, shown
 
 MAX_SERIES = 50
@@ -35,13 +36,13 @@ class _Link:
     is_from_duplicate: bool = False
 
 
-async def read_site(named: str, globs: Globs, max_pages: int, old: SourceCopy) -> SourceCopy:
+async def read_site(entry: DocumentSource, old: SourceCopy, on_page: Callable[[], object]) -> SourceCopy:
     if time.time() < old.not_before:
         return old
-    async with new_connections() as connections:
-        client = SiteClient(named, connections)
+    named = normalised(entry.site)
+    async with aclosing(SiteClient(named)) as client:
         try:
-            return await _Crawl(client, await find_start(client, named, old), globs, max_pages, old).run(named)
+            return await _Crawl(client, await find_start(client, named, old), entry, old, on_page).run(named)
         except SiteError as error:
             # Which part of the host it had is not known, so all stays.
             failed = old.failed(origin(named), str(error))
@@ -49,9 +50,14 @@ async def read_site(named: str, globs: Globs, max_pages: int, old: SourceCopy) -
 
 
 class _Crawl:
-    def __init__(self, client: SiteClient, start: Start, globs: Globs, max_pages: int, old: SourceCopy) -> None:
-        self._client, self._start, self._globs, self._max_pages, self._old = client, start, globs, max_pages, old
+    def __init__(
+        self, client: SiteClient, start: Start, entry: DocumentSource, old: SourceCopy, on_page: Callable[[], object]
+    ) -> None:
+        self._client, self._start, self._old = client, start, old
+        self._globs, self._max_pages = Globs(entry.include, entry.exclude), entry.max_pages
+        self._ignores_noindex = entry.ignore_noindex
         self._site, self._home = origin(start.url), page_key(start.url)
+        self._on_page = on_page
         self._folder = "/"
         self._has_sitemap = False
         self._may_read = cache(self._is_allowed)
@@ -111,9 +117,10 @@ class _Crawl:
         is_wanted = not self._globs.excludes(*paths) and (not self._has_sitemap or self._globs.includes(*paths))
         return is_wanted and self._start.robots.can_fetch(url, USER_AGENT)
 
-    def _is_used(self, url: str) -> bool:
-        paths = self._paths(url)
-        return self._globs.includes(*paths) and not self._globs.excludes(*paths)
+    def _is_used(self, page: DocumentCopy) -> bool:
+        paths = self._paths(page.url)
+        is_wanted = self._globs.includes(*paths) and not self._globs.excludes(*paths)
+        return is_wanted and (self._ignores_noindex or not page.is_noindex)
 
     async def _follow(self, urls: Iterable[str]) -> None:
         """Level by level, so that the same site gives the same pages whichever request ends first."""
@@ -169,7 +176,7 @@ class _Crawl:
 
     def _count(self, key: str) -> None:
         page = self._pages.get(key)
-        if page and page.sections and self._is_used(page.url) and self._texts.setdefault(text_key(page), key) != key:
+        if page and page.sections and self._is_used(page) and self._texts.setdefault(text_key(page), key) != key:
             self._duplicates.add(key)
 
     async def _work(self, queue: Iterable[tuple[str, str]]) -> None:
@@ -179,6 +186,7 @@ class _Crawl:
             self._tried.add(url)
             try:
                 await self._read(key, url)
+                self._on_page()
                 if self._failures >= _FAILURES_BEFORE_A_CHECK:
                     self._failures = 0
                     await self._client.get(self._start.url if self._start.page else f"{self._site}/robots.txt")
@@ -226,14 +234,21 @@ class _Crawl:
             pages = {key: page for key, page in had.items() if not (self._is_full or key in self._gone)} | self._pages
         # In the old order, so that the same one of two equal pages is kept.
         pages = {key: pages[key] for key in old.documents if key in pages} | pages
-        wanted = {key: page for key, page in pages.items() if self._is_used(page.url)}
+        wanted = {key: page for key, page in pages.items() if self._is_used(page)}
         used = distinct(wanted, self._home)
-        self._check_outcome(used, wanted)
+        self._check_outcome(used, pages)
+        # Until the site has been read whole on this disk, only the version in service has what a failure hides.
+        is_partial = not old.used or old.sources_seen is not None
+        unread = list(self._unread({**wanted, **listings}, used, self._address if is_partial else ""))
+        seen = None
+        if is_partial and any(each.source for each in unread):
+            seen = tuple(sorted({*(old.sources_seen or ()), *(wanted[key].sections[0].source for key in used)}))
         return SourceCopy(
+            sources_seen=seen,
             documents=pages | listings,
             used=tuple(used),
             warnings=(*(each for key in sorted(wanted) for each in wanted[key].warnings), *self._warnings(wanted)),
-            unread=tuple(self._unread({**wanted, **listings}, used)),
+            unread=tuple(unread),
             title=self._start.title,
             folder=self._folder,
             not_before=time.time() + self._cut.wait_seconds if self._cut and self._cut.wait_seconds else 0,
@@ -251,8 +266,13 @@ class _Crawl:
             return
         if any(page.needs_scripts for page in pages.values()):
             raise SiteError(f"{self._address}: {NEEDS_SCRIPTS}")
+        if not self._ignores_noindex and any(page.is_noindex and page.sections for page in pages.values()):
+            raise SiteError(
+                f"{self._address}: its pages ask not to be indexed (`noindex`). If it is yours, name its folder, or "
+                f"write in a manifest: knowledge: {{site: {self._address}, ignore_noindex: true}}"
+            )
         causes = [self._start.problem, str(self._cut or ""), *(page.problem for page in pages.values())]
-        nothing = f"{self._address}: no page there has text that robots.txt, `noindex`, `include` and `exclude` allow."
+        nothing = f"{self._address}: no page there has text that robots.txt, `include` and `exclude` allow."
         raise SiteError(next(filter(None, causes), nothing), self._cut.wait_seconds if self._cut else 0)
 
     def _warnings(self, pages: dict[str, DocumentCopy]) -> Iterable[str]:
@@ -261,11 +281,9 @@ class _Crawl:
         if loops := [shown(url) for url in self._loops if page_key(url) not in self._reached]:
             yield f"{loops[0]}: the links here loop or go on without end, and are followed no further."
 
-    def _unread(self, pages: dict[str, DocumentCopy], used: list[str]) -> Iterable[UnreadDocument]:
-        # With no copy of the site here, what a failure hides may be in the version in service.
-        whole = "" if self._old.used else self._address
+    def _unread(self, pages: dict[str, DocumentCopy], used: list[str], whole: str) -> Iterable[UnreadDocument]:
         if self._cut:
-            yield UnreadDocument(whole, f"{self._cut}")
+            yield UnreadDocument(whole, str(self._cut))
         texts = {text_key(pages[key]) for key in used}
         for key, page in sorted(pages.items()):
             if page.problem and not (page.sections and key not in used and text_key(page) in texts):

@@ -75,7 +75,8 @@ def page_copy(fetched: Fetched, old: DocumentCopy, site: str, *, is_named: bool 
         links = () if _has_rule(rules, "nofollow") else _own(site, [forwards_to, *page.links(_FOLLOWED)])
         canonical = next((moved_to(site, link) for link in page.links("//link[@rel='canonical']/@href")), "")
         new = replace(new, links=links, canonical=canonical, needs_scripts=not forwards_to and page.needs_scripts)
-    if forwards_to or new.needs_scripts or _has_rule(rules, "noindex"):
+    new = replace(new, is_noindex=_has_rule(rules, "noindex"))
+    if forwards_to or new.needs_scripts:
         return with_validators(replace(new, digest=read_as, sections=(), warnings=(), problem=""), fetched)
     source = shown(url) if is_named else url
     new = new.updated(shown(url), read_as, lambda: read_fetched(fetched, shown(url), source, source))

@@ -1,6 +1,7 @@
 """The page that a site's address leads to."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import urlsplit
@@ -8,16 +9,19 @@ from urllib.parse import urlsplit
 from protego import Protego
 
 from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy
-from kibitz.shared.authoring.sites.addresses import own_address, page_key
+from kibitz.shared.authoring.sites.addresses import normalised, own_address, page_key
 from kibitz.shared.authoring.sites.client import CutShortError, SiteClient
 from kibitz.shared.authoring.sites.listings import USER_AGENT, read_robots
 from kibitz.shared.authoring.sites.pages import page_copy
 from kibitz.shared.authoring.sites.responses import MissingError, SiteError
 from kibitz.shared.authoring.sites.web_page import WebPage, absolute, is_html
+from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.web.fetch import MAX_REDIRECTS
 from kibitz.shared.web.urls import origin, shown
 
-_TITLE_PARTS = re.compile(r"\s+[-|:·»\u2013\u2014]\s+")
+_SEPARATOR = re.compile(r"\s+[|·»\u2013\u2014]\s+")
+_WEAK_SEPARATOR = re.compile(r"\s+-\s+|:\s+")
+_VERSION = re.compile(r"\s+v?\d+\.\d.*")
 
 
 @dataclass(frozen=True)
@@ -56,15 +60,17 @@ async def find_start(client: SiteClient, named: str, old: SourceCopy) -> Start:
             is_named = bool(urlsplit(first).query) and urlsplit(url).query == urlsplit(first).query
             copy = page_copy(fetched, before, site, is_named=is_named)
             return Start(url, rules[site], copy, title=_site_name(page) if page else old.title)
+        with suppress(InvalidInputError):
+            following = normalised(following)
         if not (url := own_address(origin(following), following)):
             break
     raise SiteError(f"{shown(named)}: its redirects lead to no page.")
 
 
 def _site_name(page: WebPage) -> str:
-    """A page's title ends with the site's name, and the home page's begins with it."""
-    parts = _TITLE_PARTS.split(page.first("//title"))
-    heading = page.first("//h1")
-    others = [part for part in parts if not heading.startswith(part)]
-    is_slogan = bool(others) and len(others[-1].split()) > len(parts[0].split()) + 3
-    return page.site_name or (parts[0] if is_slogan or not others else others[-1]) or heading
+    """A page's title ends with the site's name, and the home page's is the name and a slogan."""
+    title, heading = page.first("//title"), page.first("//h1")
+    parts = (_SEPARATOR if _SEPARATOR.search(title) else _WEAK_SEPARATOR).split(title)
+    names = [_VERSION.sub("", _WEAK_SEPARATOR.split(part)[0]) for part in (parts[-1], parts[0])]
+    is_slogan = len(names[0].split()) > len(names[1].split()) + 3
+    return page.site_name or names[is_slogan] or heading

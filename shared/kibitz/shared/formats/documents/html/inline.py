@@ -82,7 +82,9 @@ def absolute(base: str, href: str) -> str:
     """Empty unless it is an address that a reader can follow from anywhere."""
     try:
         if href and base and not urlsplit(href).scheme:
-            href = urljoin(base, _SOURCE_SUFFIX.sub("", href, count=1) or ".")
+            # From the address of a source file, as on a git host, the others are source files too.
+            is_source = _SOURCE_SUFFIX.search(urlsplit(base).path)
+            href = urljoin(base, href if is_source else _SOURCE_SUFFIX.sub("", href, count=1) or ".")
         if urlsplit(href).scheme not in _SCHEMES or len(href) > _MAX_ADDRESS:
             return ""
     except ValueError:
