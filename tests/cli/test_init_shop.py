@@ -63,10 +63,10 @@ def test_a_shop_that_cannot_be_read_leaves_no_manifest(shop, switch, cause):
     assert not Path("shop.yaml").exists()
 
 
-@pytest.mark.parametrize("elsewhere", [Page("", 404), Page("", 403), PAGE])
+@pytest.mark.parametrize("elsewhere", [Page("", 404), Page("", 403), Page("", 500), PAGE])
 def test_another_site_is_told_apart_from_a_shop(elsewhere):
     with WebServer() as site:
-        site.pages = {"/": PAGE, "*": elsewhere}
+        site.pages = {"/": PAGE, "/robots.txt": "", "*": elsewhere}
         result = init(site.url)
     assert "no Shopify or WooCommerce shop answers there" in result.output
     assert "site:" in Path("help.yaml").read_text()

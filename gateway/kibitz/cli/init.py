@@ -3,6 +3,8 @@
 import os
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
@@ -105,6 +107,8 @@ def _write_for_shop(shop: FoundShop, reviews: str | None, output: Path, language
 def _write_for_documents(keys: Keys, output: Path, language: str | None, *, force: bool) -> None:
     if output.exists() and not force:
         raise _exists(output)
+    with _writing(output):  # A folder's path in the manifest starts from there.
+        output.parent.mkdir(parents=True, exist_ok=True)
     entry, state = entry_for(keys), SyncState(Settings.read().data_dir)
     if entry.site or entry.git:
         typer.echo(f"Reading {shown(entry.site) if entry.site else Repository(entry.git).shown}")
@@ -123,17 +127,22 @@ def _exists(output: Path | str) -> InvalidInputError:
     return InvalidInputError(f"{output} exists. Use --force to overwrite it, or another --output.")
 
 
-def _write(manifest: str, output: Path, state: SyncState, *, force: bool) -> Bundle:
-    """Also loads it, and prints what it holds."""
+@contextmanager
+def _writing(output: Path) -> Iterator[None]:
     try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with output.open("w" if force else "x", encoding="utf-8") as file:
-            file.write(manifest)
+        yield
     except FileExistsError as error:
         raise _exists(error.filename) from error
     except OSError as error:
         raise InvalidInputError(f"{output}: it cannot be written ({error.strerror}).") from error
 
+
+def _write(manifest: str, output: Path, state: SyncState, *, force: bool) -> Bundle:
+    """Also loads it, and prints what it holds."""
+    with _writing(output):
+        output.parent.mkdir(parents=True, exist_ok=True)
+        with output.open("w" if force else "x", encoding="utf-8") as file:
+            file.write(manifest)
     bundle = load_agent(output, state)
     typer.echo(f"Wrote {output}")
     for line in (*summarise(bundle), *(f"warning: {warning}" for warning in bundle.warnings)):

@@ -98,7 +98,6 @@ def scaffold_help_desk(keys: Keys, output: Path, code: str | None, state: SyncSt
         if key in keys and not is_url(keys[key]):
             keys = keys | {key: os.path.relpath(Path(keys[key]).resolve(), output.parent.resolve())}
     entry = entry_for(keys)
-    output.parent.mkdir(parents=True, exist_ok=True)
     copy = read_entry(entry, output, str(output), SourceFiles(output.parent, state))
     if not (sections := list(copy.sections)):
         raise InvalidInputError("\n".join([*(each.cause for each in copy.unread[:10]), *copy.warnings[:10]]))

@@ -50,6 +50,8 @@ class Repository:
         has_host = re.match(r"[\w:]", parts.hostname or "") or parts.scheme == "file"
         if parts.scheme not in _PROTOCOLS or not has_host or parts.netloc.startswith("-") or not url.isprintable():
             raise ValueError("expected a repository's URL, such as https://git.example/team/manual.git.")
+        if parts.password and not parts.scheme.startswith("http"):
+            raise ValueError("a password goes with an https URL. Over SSH, use a key.")
         if branch and not _BRANCH.fullmatch(branch):
             raise ValueError(f"“{branch}” is not the name of a branch or a tag.")
         self._branch = branch
@@ -132,9 +134,9 @@ class Repository:
     def _cause(self, answer: str) -> str:
         if "could not read Username" in answer:
             return "It is private, or not there. Put a token in its URL, or use an SSH key."
-        for secret in filter(None, self._login.values()):
-            answer = answer.replace(secret, "…")
         # A server's own words are in it.
+        for secret in filter(None, self._login.values()):
+            answer = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "…", answer)
         return "".join(filter(str.isprintable, " ".join(re.sub(r"//[^/\s]*@", "//", answer).split())))[:300]
 
 

@@ -1,7 +1,7 @@
 """The summary of a loaded agent that `kibitz check` and `kibitz init` print."""
 
+import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.bundle import Bundle
@@ -29,9 +29,14 @@ def _knowledge_line(sections: Sequence[Section]) -> str:
     line = f"knowledge: {len(sections):,} section{'s' * (len(sections) != 1)}"
     if len(sources) < 2:
         return " of ".join([line, *sources])
-    folder = "".join(commonprefix(sources).rpartition("/")[:2])
+    folder = next((each for each in _folders_of(sources[0]) if all(source.startswith(each) for source in sources)), "")
     names = listing(filter(None, (source.removeprefix(folder) for source in sources)), 5)
     return f"{line} of {len(sources):,} documents{folder and ' in '}{folder}: {names}"
+
+
+def _folders_of(source: str) -> list[str]:
+    """The innermost first. A scheme is none."""
+    return [source[: found.end()] for found in re.finditer(r"(?<![:/])/", source)][::-1]
 
 
 def _catalog_lines(spec: CatalogSpec, items: Sequence[CatalogItem], reviews: Sequence[Review]) -> Iterator[str]:

@@ -112,7 +112,7 @@ def test_a_name_that_is_not_text_and_a_dead_link_are_named(write, sync, tmp_path
     ],
 )
 def test_a_file_maps_to_its_page(file, stated, generator, path):
-    assert page_path(file, front_matter(f"\ufeff---\r\n{stated}\r\n---\r\nText.".encode()), generator) == path
+    assert page_path(file, front_matter(file, f"\ufeff---\r\n{stated}\r\n---\r\nText.".encode()), generator) == path
 
 
 def test_citations_and_links_between_files_lead_to_pages(write, sync):

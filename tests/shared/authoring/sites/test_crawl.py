@@ -68,6 +68,19 @@ def test_a_page_that_is_only_listed_is_read_and_a_stale_list_loses_none(site, sy
     assert (sync({"site": f"{site.url}/docs/"}), sync.told) == (TITLES | {"Alone"}, "")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_lists_are_read_however_they_were_saved(site, sync, encoding, ending):
+    lists = {
+        "/robots.txt": "Sitemap: /map\nUser-agent: *\nDisallow: /no\n",
+        "/map": sitemap([f"{site.url}/café", f"{site.url}/no"]).replace("><", ">\n<"),
+        "/llms.txt": "# Fernwood\n- [Tea](/thé)\n",
+    }
+    site.files = {path: text.replace("\n", ending).encode(encoding) for path, text in lists.items()}
+    site.files |= {path: page(path) for path in ("/", "/café", "/thé", "/no")}
+    assert sync({"site": site.url}) == {"/", "/café", "/thé"}
+
+
 def test_the_markdown_twin_of_a_page_is_not_read(site, sync):
     twins = {"/docs/install.md": "# Twin\n\nText.", "/docs/extra.md": "# Extra\n\nText."}
     site.files = MANUAL | twins | {"/llms.txt": "[a](/docs/install.md) [b](docs/extra.md)"}

@@ -83,7 +83,7 @@ def test_a_failure_drops_nothing_and_is_named(site, sync, first, path, answer):
         {"*": Page("", 404)},
         {"*": Page("", 403)},
         {"*": page("Back soon")},
-        {"*": redirect("/sign-in"), "/sign-in": page("Sign in")},
+        {"*": redirect("/sign-in"), "/sign-in": page("Sign in", links=["terms"]), "/terms": page("Terms")},
         {"/": Page("", 404), "/sitemap.xml": Page("", 404)},
         {"/hub": redirect("/hub")},
         {"/hub": redirect("/")},
@@ -95,6 +95,12 @@ def test_a_broken_site_drops_nothing(site, sync, first, answers):
     sync()
     assert sync.bundle.sections == first.sections
     assert site.url in sync.told
+
+
+def test_a_site_whose_address_leads_to_a_new_version_is_followed(site, sync):
+    site.files |= {"/2/": page("Home", links=["new"]), "/2/new": page("New")}
+    site.pages["/"] = redirect("/2/")
+    assert (sync(), sync.told) == ({"Home", "New"}, "")
 
 
 def test_a_site_that_asks_for_a_long_wait_is_left_alone(site, sync):

@@ -81,7 +81,7 @@ class Folder:
         except InvalidInputError as error:
             return before.failed(str(error))
         if self.base_url:
-            stated[file] = front_matter(content)
+            stated[file] = front_matter(file, content)
         own = digest(f"{name} {url} ".encode() + content)
         if (read_as := self._with_includes(own, before)) == before.digest:
             return before

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
@@ -10,20 +11,24 @@ from urllib.parse import quote, unquote
 from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.knowledge.copies import SourceCopy
 from kibitz.shared.authoring.knowledge.project import Generator
+from kibitz.shared.formats.files import decode_lines
+from kibitz.shared.platform.errors import InvalidInputError
 
 _MARKDOWN = (".md", ".markdown", ".mdx")
-_FRONT_MATTER = re.compile(r"---\s*\n(.*?)\n---", re.DOTALL)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n---", re.DOTALL)
 # A date or a version, such as 2021-11-notes or 7.0-upgrade, is no prefix.
 _NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _DOCUSAURUS_KEYS = ("sidebar_position", "sidebar_label")
 _LINK_TARGET = re.compile(r"(?<=\]\()https?://[^\s)#]+")
 
 
-def front_matter(content: bytes) -> dict[str, str]:
-    """Its plain values."""
-    found = _FRONT_MATTER.match(content[: 2**14].decode("utf-8-sig", "replace"))
-    pairs = re.findall(r"^(\w+):[ \t]*(.*?)(?:[ \t]#.*)?$", found[1] if found else "", re.MULTILINE)
-    return {name: value.strip().strip("\"'") for name, value in pairs}
+def front_matter(file: str, content: bytes) -> dict[str, str]:
+    """Its plain values. A file that is not text is reported when it is parsed."""
+    found = None
+    with suppress(InvalidInputError):
+        found = _FRONT_MATTER.match(decode_lines(file, content)) if file.lower().endswith(_MARKDOWN) else None
+    pairs = re.findall(r"^(\w+):(.*)", found[1] if found else "", re.MULTILINE)
+    return {name: value.partition(" #")[0].strip().strip("\"'") for name, value in pairs}
 
 
 def is_for_docusaurus(stated: dict[str, str]) -> bool:

@@ -84,7 +84,7 @@ def _settings_files(folder: Path, root: Path | None) -> Iterator[Path]:
 
 def _setting(path: Path, names: str) -> str:
     """The first plain value of such a name. The files are YAML, TOML, Python or JavaScript, and are never run."""
-    with suppress(OSError), path.open(encoding="utf-8", errors="replace") as file:
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
         value = r"""(?:"([^"\n]*)"|'([^'\n]*)'|([^#\n]*))"""
         found = re.search(rf"^ *(?:{names}) *[:=] *{value}", file.read(_MAX_SETTINGS_CHARACTERS), re.MULTILINE)
         if found:

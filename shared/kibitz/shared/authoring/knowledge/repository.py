@@ -24,7 +24,7 @@ _REPOSITORY_PAGE = re.compile(
 
 def repository_keys(reference: str) -> dict[str, str]:
     """The entry for a URL that is a repository's, or that of a folder's page on a well-known host. Else empty."""
-    if page := _REPOSITORY_PAGE.fullmatch(reference):
+    if page := _REPOSITORY_PAGE.fullmatch(reference if "://" in reference else f"https://{reference}"):
         return {
             key: text if key == "git" else unquote(text).strip("/") for key, text in page.groupdict().items() if text
         }

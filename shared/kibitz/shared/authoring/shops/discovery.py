@@ -16,6 +16,7 @@ from kibitz.shared.web.urls import origin, shown
 
 MAX_PAGES = 30
 _LONGEST_CONTACT = 200
+_SHOP_MARKS = "//script[contains(., 'Shopify.shop')] | //@*[contains(., 'woocommerce')]"
 _API_PATHS = ("/products.json", "/wc/store/v1/products")
 
 
@@ -55,14 +56,14 @@ async def _recognise(url: str, page: WebPage) -> tuple[Platform, ShopClient] | N
     api = page.first("//link[@rel='https://api.w.org/']/@href")
     folder = api.partition("?")[0].removesuffix("index.php").rstrip("/").removesuffix("/wp-json")
     client = ShopClient(folder if f"{folder}/".startswith(f"{origin(url)}/") else origin(url))
-    is_known = bool(api or page.first("//script[contains(., 'Shopify.shop')]"))
+    is_known = bool(page.first(_SHOP_MARKS))
     for platform in [PLATFORMS["woocommerce"]] if api else PLATFORMS.values():
         try:
             await platform.answers(client)
         except NotThereError:
             continue
-        except LockedError:
-            if is_known:  # Many other sites forbid every address that they do not have.
+        except (LockedError, PassingError):
+            if is_known:  # Many other sites forbid, or fail at, every address that they do not have.
                 raise
         else:
             return platform, client

@@ -5,20 +5,20 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 from kibitz.shared.agents.bundle import UnreadDocument
 from kibitz.shared.authoring.hints import listing
 from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy, unread_document
-from kibitz.shared.authoring.knowledge.globs import Globs
 from kibitz.shared.authoring.manifest.keys import DocumentSource
 from kibitz.shared.authoring.sites import addresses
 from kibitz.shared.authoring.sites.addresses import is_under, normalised, own_address, page_key, path_of, suffix_of
 from kibitz.shared.authoring.sites.client import REQUESTS_AT_ONCE, CutShortError, SiteClient
 from kibitz.shared.authoring.sites.duplicates import distinct, text_key
-from kibitz.shared.authoring.sites.listings import USER_AGENT, Listings
+from kibitz.shared.authoring.sites.listings import Listings
 from kibitz.shared.authoring.sites.pages import NEEDS_SCRIPTS, is_document, page_copy
 from kibitz.shared.authoring.sites.responses import MissingError, PassingError, SiteError
+from kibitz.shared.authoring.sites.scope import Scope
 from kibitz.shared.authoring.sites.start import Start, find_start
 from kibitz.shared.platform.workers.background import in_background
 from kibitz.shared.web.urls import origin, shown
@@ -42,7 +42,18 @@ async def read_site(entry: DocumentSource, old: SourceCopy, on_page: Callable[[]
     named = normalised(entry.site)
     async with aclosing(SiteClient(named)) as client:
         try:
-            return await _Crawl(client, await find_start(client, named, old), entry, old, on_page).run(named)
+            start = await find_start(client, named, old)
+            listings = Listings(client, origin(start.url), start.robots, old.documents)
+            beneath = path_of(start.url) + "/" * (not (suffix_of(start.url) or start.url.endswith("/")))
+            mapped, for_models = await listings.sitemap_pages(beneath), await listings.llms_pages(beneath)
+            if start.page:
+                folder = addresses.site_folder(named, start.url, start.page.links, [*mapped, *for_models])
+            else:
+                folder = old.folder or beneath[: beneath.rindex("/") + 1]
+            scope = Scope(entry, start.robots, folder, has_sitemap=any(is_under(url, folder) for url in mapped))
+            crawl = _Crawl(client, start, scope, entry.max_pages, old, on_page)
+            await crawl.run(mapped, for_models)
+            return crawl.copy(listings.copies)
         except SiteError as error:
             # Which part of the host it had is not known, so all stays.
             failed = old.failed(origin(named), str(error))
@@ -51,16 +62,18 @@ async def read_site(entry: DocumentSource, old: SourceCopy, on_page: Callable[[]
 
 class _Crawl:
     def __init__(
-        self, client: SiteClient, start: Start, entry: DocumentSource, old: SourceCopy, on_page: Callable[[], object]
+        self,
+        client: SiteClient,
+        start: Start,
+        scope: Scope,
+        max_pages: int,
+        old: SourceCopy,
+        on_page: Callable[[], object],
     ) -> None:
-        self._client, self._start, self._old = client, start, old
-        self._globs, self._max_pages = Globs(entry.include, entry.exclude), entry.max_pages
-        self._ignores_noindex = entry.ignore_noindex
-        self._site, self._home = origin(start.url), page_key(start.url)
+        self._client, self._start, self._scope, self._max_pages, self._old = client, start, scope, max_pages, old
         self._on_page = on_page
-        self._folder = "/"
-        self._has_sitemap = False
-        self._may_read = cache(self._is_allowed)
+        self._site, self._home = origin(start.url), page_key(start.url)
+        self._address = self._site + scope.folder
         self._pages = {self._home: start.page} if start.page else {}
         self._tried = {start.url}
         self._gone: set[str] = set()
@@ -73,15 +86,9 @@ class _Crawl:
         self._cut: SiteError | None = None
         self._is_full = False
 
-    async def run(self, named: str) -> SourceCopy:
-        start, listings = self._start, Listings(self._client, self._site, self._start.robots, self._old.documents)
-        beneath = path_of(start.url) + "/" * (not (suffix_of(start.url) or start.url.endswith("/")))
-        mapped, for_models = await listings.sitemap_pages(beneath), await listings.llms_pages(beneath)
-        linked = start.page.links if start.page else ()
-        self._folder = addresses.site_folder(named, start.url, linked, [*mapped, *for_models])
-        if start.problem:
-            self._folder = self._old.folder or beneath[: beneath.rindex("/") + 1]
-        self._has_sitemap = any(is_under(url, self._folder) for url in mapped)
+    async def run(self, mapped: list[str], for_models: list[str]) -> None:
+        """Given the pages that the sitemaps and llms.txt list."""
+        start = self._start
         if start.page:
             self._count(self._home)
         # Known pages come first, so that a limit never costs one that the agent has.
@@ -94,33 +101,11 @@ class _Crawl:
             if not self._texts:
                 raise self._cut or SiteError(start.problem)
             self._cut = self._cut or SiteError(start.problem)
-        return self._copy(listings.copies)
 
     def _is_read_as_html(self, url: str) -> bool:
         plain = url.removesuffix(".md")
         keys = map(page_key, (plain, f"{plain}.html"))
         return plain != url and any(key in self._reached and self._pages[key].sections for key in keys)
-
-    def _paths(self, url: str) -> tuple[str, ...]:
-        """From the site's folder and from its host, each also as a folder."""
-        whole = path_of(url).rstrip("/")
-        paths = {whole.lstrip("/"), f"{whole}/".removeprefix(self._folder).strip("/")} - {""}
-        return (*paths, *(f"{path}/" for path in paths))
-
-    def _is_allowed(self, url: str) -> bool:
-        # Site generators move a page's attachments to a folder of their own.
-        is_inside = is_under(url, self._folder) or suffix_of(url) == ".pdf"
-        if not is_inside or addresses.is_media(path_of(url)) or path_of(url).endswith(("/llms.txt", "/llms-full.txt")):
-            return False
-        paths = self._paths(url)
-        # With no sitemap, the way to an included page may lead through others.
-        is_wanted = not self._globs.excludes(*paths) and (not self._has_sitemap or self._globs.includes(*paths))
-        return is_wanted and self._start.robots.can_fetch(url, USER_AGENT)
-
-    def _is_used(self, page: DocumentCopy) -> bool:
-        paths = self._paths(page.url)
-        is_wanted = self._globs.includes(*paths) and not self._globs.excludes(*paths)
-        return is_wanted and (self._ignores_noindex or not page.is_noindex)
 
     async def _follow(self, urls: Iterable[str]) -> None:
         """Level by level, so that the same site gives the same pages whichever request ends first."""
@@ -143,7 +128,7 @@ class _Crawl:
         if is_duplicate and link.is_from_duplicate:
             return
         for url in self._pages[key].links:
-            if url in seen or not self._may_read(url):
+            if url in seen or not self._scope.may_read(url):
                 continue
             place = link.place_in_series + 1 if addresses.is_next_in_series(link.url, url) else 0
             if place > MAX_SERIES or addresses.repeats_itself(url):
@@ -153,7 +138,7 @@ class _Crawl:
                 yield _Link(url, place, is_duplicate)
 
     async def _read_all(self, urls: Sequence[str]) -> None:
-        waiting = [url for url in dict.fromkeys(urls) if self._may_read(url)]
+        waiting = [url for url in dict.fromkeys(urls) if self._scope.may_read(url)]
         while waiting := [url for url in waiting if url not in self._tried and page_key(url) not in self._pages]:
             room = min(self._max_pages - len(self._texts), self._max_pages * _REQUESTS_A_PAGE + 100 - len(self._tried))
             if room <= 0 and not self._cut:
@@ -176,7 +161,7 @@ class _Crawl:
 
     def _count(self, key: str) -> None:
         page = self._pages.get(key)
-        if page and page.sections and self._is_used(page) and self._texts.setdefault(text_key(page), key) != key:
+        if page and page.sections and self._scope.is_used(page) and self._texts.setdefault(text_key(page), key) != key:
             self._duplicates.add(key)
 
     async def _work(self, queue: Iterable[tuple[str, str]]) -> None:
@@ -200,7 +185,7 @@ class _Crawl:
 
         def follows(target: str) -> bool:
             own = own_address(self._site, target)
-            return bool(own) and page_key(own) == key and self._may_read(own)
+            return bool(own) and page_key(own) == key and self._scope.may_read(own)
 
         try:
             fetched = await self._client.get(url, old.conditions, follows=follows, reads=partial(is_document, url))
@@ -221,20 +206,16 @@ class _Crawl:
         async with self._parsing:
             self._pages[key] = await asyncio.wrap_future(in_background(partial(page_copy, fetched, old, self._site)))
 
-    @property
-    def _address(self) -> str:
-        return self._site + self._folder
-
-    def _copy(self, listings: dict[str, DocumentCopy]) -> SourceCopy:
+    def copy(self, listings: dict[str, DocumentCopy]) -> SourceCopy:
         old = self._old
         pages = {key: self._pages[key] for key in self._reached}
         if self._cut:
-            had = {key: page for key, page in old.documents.items() if page.url and self._may_read(page.url)}
+            had = {key: page for key, page in old.documents.items() if page.url and self._scope.may_read(page.url)}
             # A limit that is lowered must take effect.
             pages = {key: page for key, page in had.items() if not (self._is_full or key in self._gone)} | self._pages
         # In the old order, so that the same one of two equal pages is kept.
         pages = {key: pages[key] for key in old.documents if key in pages} | pages
-        wanted = {key: page for key, page in pages.items() if self._is_used(page)}
+        wanted = {key: page for key, page in pages.items() if self._scope.is_used(page)}
         used = distinct(wanted, self._home)
         self._check_outcome(used, pages)
         # Until the site has been read whole on this disk, only the version in service has what a failure hides.
@@ -250,7 +231,7 @@ class _Crawl:
             warnings=(*(each for key in sorted(wanted) for each in wanted[key].warnings), *self._warnings(wanted)),
             unread=tuple(unread),
             title=self._start.title,
-            folder=self._folder,
+            folder=self._scope.folder,
             not_before=time.time() + self._cut.wait_seconds if self._cut and self._cut.wait_seconds else 0,
         )
 
@@ -260,13 +241,15 @@ class _Crawl:
             had = [key for key in self._old.used if key in self._pages and self._pages[key].sections]
             if len(had) > 1 and len({text_key(self._pages[key]) for key in had}) == 1:
                 raise SiteError(f"{self._address}: all its pages have the same text, as during maintenance.")
-            moved = self._old.folder not in ("", self._folder) or self._home not in self._old.documents
-            if moved and len(used) == 1 < len(self._old.used) and not set(self._old.used) <= self._gone:
-                raise SiteError(f"{self._address}: it leads only to {shown(self._start.url)}, as to a sign-in page.")
+            had_titles = {section.title for section in self._old.sections}
+            had_urls = {page.url for page in self._old.documents.values() if page.sections}
+            is_elsewhere = had_titles.isdisjoint(section.title for key in used for section in pages[key].sections)
+            if had_titles and is_elsewhere and self._start.is_temporary and self._start.url not in had_urls:
+                raise SiteError(f"For now, the site redirects to {shown(self._start.url)}.")
             return
         if any(page.needs_scripts for page in pages.values()):
             raise SiteError(f"{self._address}: {NEEDS_SCRIPTS}")
-        if not self._ignores_noindex and any(page.is_noindex and page.sections for page in pages.values()):
+        if any(page.is_noindex and page.sections and not self._scope.is_used(page) for page in pages.values()):
             raise SiteError(
                 f"{self._address}: its pages ask not to be indexed (`noindex`). If it is yours, name its folder, or "
                 f"write in a manifest: knowledge: {{site: {self._address}, ignore_noindex: true}}"

@@ -36,7 +36,7 @@ async def read_robots(client: SiteClient, site: str) -> Protego:
         fetched = await client.get(f"{site}/robots.txt")
     except (NotThereError, LockedError):
         return Protego.parse("")
-    robots = Protego.parse(fetched.content[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+    robots = Protego.parse(text_of(replace(fetched, content=fetched.content[:_MAX_ROBOTS_BYTES])))
     client.delay = robots.crawl_delay(USER_AGENT) or 0
     return robots
 
@@ -114,11 +114,11 @@ def _sitemap_links(fetched: Fetched) -> list[str]:
     try:
         if content.startswith(b"\x1f\x8b"):
             content = zlib.decompressobj(wbits=31).decompress(content, MAX_BYTES)
-        if not (content := content.removeprefix(b"\xef\xbb\xbf").lstrip()).startswith(b"<"):
-            return [line for line in content.decode(errors="replace").split() if line.startswith("http")]
+        if not (text := text_of(replace(fetched, content=content)).lstrip()).startswith("<"):
+            return [line for line in text.split() if line.startswith("http")]
         # Sitemaps that are written by hand leave the ampersands of their addresses bare.
-        content = re.sub(rb"&(?!#?\w+;)", b"&amp;", content)
-        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+        content = re.sub(r"&(?!#?\w+;)", "&amp;", text).encode()
+        root = etree.fromstring(content, etree.XMLParser(encoding="utf-8", resolve_entities=False))
     except (zlib.error, etree.XMLSyntaxError) as error:
         raise SiteError(f"{shown(fetched.url)}: the sitemap is damaged, cut short or too large.") from error
     mark = _SITEMAP if etree.QName(root).localname == "sitemapindex" else ""

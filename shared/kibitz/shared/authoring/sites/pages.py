@@ -20,6 +20,7 @@ NEEDS_SCRIPTS = (
     "it needs JavaScript to show its text, and Kibitz runs none. "
     "Name the folder or the git repository that it is built from."
 )
+PERMANENT_REDIRECTS = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
 _SUFFIX_OF = {
     "text/html": ".html",
     "application/xhtml+xml": ".html",
@@ -91,7 +92,7 @@ def _has_rule(rules: str, rule: str) -> bool:
 def _redirect(fetched: Fetched, old: DocumentCopy, site: str) -> DocumentCopy:
     """A temporary one, as to a sign-in page or a notice of maintenance, does not say that the page has gone."""
     target = absolute(fetched.url, fetched.headers.get("Location", ""))
-    if old.sections and fetched.status not in (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT):
+    if old.sections and fetched.status not in PERMANENT_REDIRECTS:
         place = shown(target) if target else origin(fetched.url)
         failed = old.failed(f"{shown(fetched.url)}: for now, it redirects to {place}.")
         return replace(failed, links=_own(site, [*old.links, target]))

@@ -12,7 +12,7 @@ from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy
 from kibitz.shared.authoring.sites.addresses import normalised, own_address, page_key
 from kibitz.shared.authoring.sites.client import CutShortError, SiteClient
 from kibitz.shared.authoring.sites.listings import USER_AGENT, read_robots
-from kibitz.shared.authoring.sites.pages import page_copy
+from kibitz.shared.authoring.sites.pages import PERMANENT_REDIRECTS, page_copy
 from kibitz.shared.authoring.sites.responses import MissingError, SiteError
 from kibitz.shared.authoring.sites.web_page import WebPage, absolute, is_html
 from kibitz.shared.platform.errors import InvalidInputError
@@ -32,12 +32,15 @@ class Start:
     problem: str = ""
     """Why there is no page. The site may still list others."""
     title: str = ""
+    is_temporary: bool = False
+    """A redirect on the way is one, as that to a sign-in or status page would be."""
 
 
 async def find_start(client: SiteClient, named: str, old: SourceCopy) -> Start:
     """Follows redirects one by one, because each host has its own robots.txt."""
     url = first = own_address(origin(named), named)
     rules: dict[str, Protego] = {}
+    is_temporary = False
     for _ in range(MAX_REDIRECTS + 1):
         if (site := origin(url)) not in rules:
             rules[site] = await read_robots(client, site)
@@ -56,10 +59,13 @@ async def find_start(client: SiteClient, named: str, old: SourceCopy) -> Start:
         following = page.forwards_to if page else ""
         if fetched.status not in (HTTPStatus.OK, HTTPStatus.NOT_MODIFIED):
             following = absolute(url, fetched.headers.get("Location", ""))
+            is_temporary |= fetched.status not in PERMANENT_REDIRECTS
         if not following:
             is_named = bool(urlsplit(first).query) and urlsplit(url).query == urlsplit(first).query
             copy = page_copy(fetched, before, site, is_named=is_named)
-            return Start(url, rules[site], copy, title=_site_name(page) if page else old.title)
+            return Start(
+                url, rules[site], copy, title=_site_name(page) if page else old.title, is_temporary=is_temporary
+            )
         with suppress(InvalidInputError):
             following = normalised(following)
         if not (url := own_address(origin(following), following)):
