@@ -266,6 +266,7 @@ async def test_an_agent_with_documents_searches_a_follow_up_with_its_subject(cha
     result = await person.say("how long?", do("consult", value=asked), standalone=asked, writes=["7 days [1]."])
     assert (result.citations[0].title, result.usage.model_calls) == ("Policies > Shipping", 2)
     assert "require" not in model.requests[0].messages[0]["content"]
+    assert "The harbour shop's policies" in model.requests[0].messages[0]["content"]
 
 
 async def test_a_plain_agent_stays_at_one_call(chat, model):

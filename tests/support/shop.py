@@ -78,7 +78,7 @@ def write_agents(folder):
         "shop": shop | _TOOLS,
         "local": shop | {"reader": "local"},
         "discreet": {"catalog": discreet},
-        "manual": {"knowledge": "policies.md", "contact": CONTACT},
+        "manual": {"description": "The harbour shop's policies", "knowledge": "policies.md", "contact": CONTACT},
         "plain": {"prompt": "Be kind."},
         "curious": {"prompt": "Be kind.", "understand": True},
     }

@@ -25,6 +25,7 @@ plt.show()
 print(sales.total.sum())
 open("report.html", "w").write("<script>alert(1)</script>")
 </llmi:code>"""
+CONFIG = "server {\n\tlisten 443;  # <ssl> & [1]\n\n    " + "proxy_pass $upstream " * 9 + "\n}"
 CLOCK_TOOL = {"name": "tell_time", "description": "Tell the time.", "parameters": {"type": "object", "properties": {}}}
 
 
@@ -36,7 +37,12 @@ def write_agents(folder, model, shop):
         "demo": demo | {"web": {"origins": shop.url}},
         "analyst": scripted | {"title": "Analyst", "tags": ["code"], "functions": [CLOCK_TOOL], "module": "clock.py"},
         "librero": scripted | {"language": "es"},
+        "desk": {"knowledge": [{"folder": "manual", "base_url": "https://docs.example"}]},
     }
+    (folder / "manual").mkdir()
+    (folder / "manual/proxy.md").write_text(
+        f"# Proxy\n\n## Set up nginx\n\nSet up nginx with this:\n\n```\n{CONFIG}\n```"
+    )
     (folder / "clock.py").write_text("def tell_time():\n    return 'noon'\n")
     for name, manifest in manifests.items():
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(manifest))
@@ -281,6 +287,15 @@ async def test_a_tool_that_is_switched_off_shows_in_a_command_typed_by_keyboard(
     await page.get_by_role("textbox").press_sequentially("/too")
     await page.keyboard.press("Enter")
     await expect(await after(page, lambda: page.keyboard.press("Enter"))).to_contain_text("tell_time off")
+
+
+async def test_a_sections_code_is_copied_exactly_and_its_source_links(served, page):
+    await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    await page.goto(f"{served.url}/#agent=desk")
+    answer = await say(page, "How do I set up nginx?")
+    await button(answer, "Copy the code").click()
+    assert await page.evaluate("navigator.clipboard.readText()") == CONFIG
+    await expect(answer.locator(".sources a")).to_have_attribute("href", "https://docs.example/proxy#set-up-nginx")
 
 
 async def test_the_page_speaks_its_agents_language(served, page):

@@ -163,6 +163,7 @@ def test_code_is_highlighted_and_tables_are_aligned():
 )
 def test_a_callout_gets_its_tone(heading, tone):
     assert f'<blockquote class="callout {tone}">' in render_markdown(f"> {heading}\n> Mind the gap.")
+    assert f'<blockquote class="callout {tone}">' in render_markdown(f"> {heading}\n>\n> Mind the gap.")
 
 
 def test_only_real_citations_are_marked():

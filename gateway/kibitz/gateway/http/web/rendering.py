@@ -26,7 +26,7 @@ MAX_HIGHLIGHTED_CHARACTERS = 20_000
 
 _PARAGRAPH_BREAK = "\n\n"
 # How the `note` tag opens its quotation, and how GitHub does.
-_CALLOUT_HEADING = re.compile(r"(?:\*\*(\w+)\*\*|\[!(\w+)\])\n")
+_CALLOUT_HEADING = re.compile(r"(?:\*\*(\w+)\*\*|\[!(\w+)\])(?=\n|\Z)")
 _TONE_BY_TYPE = {"note": "info", "important": "info", "tip": "good", "warning": "warning", "caution": "bad"}
 _TONES = {
     heading.lower(): _TONE_BY_TYPE[callout]
@@ -81,7 +81,7 @@ def _mark_callouts(state: StateCore) -> None:
             heading = found[1] or found[2]
             if text.type == "inline" and (tone := _TONES.get(heading.lower())):
                 quote.attrSet("class", f"callout {tone}")
-                text.content = f"**{heading.capitalize()}**\n{text.content[found.end() :]}"
+                text.content = f"**{heading.capitalize()}**{text.content[found.end() :]}"
 
 
 def _align_by_class(state: StateCore) -> None:
