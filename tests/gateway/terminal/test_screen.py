@@ -1,4 +1,5 @@
 from io import StringIO
+from textwrap import indent
 
 from rich.console import Console
 
@@ -42,3 +43,11 @@ def test_each_source_has_a_line_with_its_link_unbroken():
         show(f"Yes [1][2].\n\nSources: [1] [Setup > Ports]({link}); [2] FAQ (faq.md)")
     lines = [line.rstrip() for line in output.getvalue().splitlines()]
     assert lines[-3:] == ["Sources:", f"[1] Setup > Ports ({link})", "[2] FAQ (faq.md)"]
+
+
+def test_code_is_not_wrapped_or_indented_and_its_list_goes_on():
+    output, code = StringIO(), "all:\n\techo " + "word " * 20 + "end\n"
+    reply = f"1. Save:\n\n   ```make\n{indent(code, '   ')}   ```\n2. Run it."
+    Screen(Console(file=output, force_terminal=True, color_system=None, width=40)).markdown(reply)
+    assert f"\n{code}" in output.getvalue()
+    assert "2 Run it." in output.getvalue()

@@ -124,3 +124,5 @@ def test_an_earlier_replys_numbers_and_sources_are_not_sent_again():
     earlier = "Use `a[1]` [3].\n\nSources: [3] [Setup](https://docs.example/setup)"
     history = [Utterance(role=ROLE_USER, text="How?"), Utterance(role=ROLE_ASSISTANT, text=earlier)]
     assert prompt(DESK, history=history)[-2].content == "Use `a[1]`."
+    history[1].text = "R prints it.\n\nOutput: [1] 5"
+    assert prompt(history=history)[-2].content == history[1].text

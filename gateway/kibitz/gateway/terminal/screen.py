@@ -7,17 +7,24 @@ import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from textwrap import dedent
 
+from pygments.lexers import get_lexer_by_name
+from pygments.lexers.special import TextLexer
+from pygments.util import ClassNotFound
 from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.markdown import Markdown
 from rich.panel import Panel
+from rich.segment import Segments
 from rich.spinner import Spinner
+from rich.syntax import Syntax
 from rich.text import Text
 
 from kibitz.gateway.turns.cards import is_listed, other_facts, shown_options, units_in
 from kibitz.gateway.turns.result import Basket, Item, TurnResult
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.language.document_markdown import code_apart
 from kibitz.shared.language.markdown import without_sources
 
 # A review or a model must not be able to move the cursor or retitle the window.
@@ -60,10 +67,26 @@ class Screen:
         self._console.print(Text(_safe(text), style), soft_wrap=not self._console.is_terminal)
 
     def markdown(self, text: str) -> None:
-        if self._console.is_terminal:
-            self._console.print(Markdown(_safe(text), hyperlinks=False))
-        else:
+        if not self._console.is_terminal:
             self.line(text)
+            return
+        parts = [(part, language) for part, language in code_apart(_safe(text)) if part.strip()]
+        for at, (part, language) in enumerate(parts):
+            if at:
+                self.line()
+            if language is None:
+                self._console.print(Markdown(dedent(part) if at else part, hyperlinks=False))
+            else:
+                self._code(part, language)
+
+    def _code(self, code: str, language: str) -> None:
+        """With no margin, wrapping or change of tabs, so that it can be copied exactly."""
+        try:
+            lexer = get_lexer_by_name(language, stripnl=False)
+        except ClassNotFound:
+            lexer = TextLexer(stripnl=False)
+        highlighted = Syntax(code, lexer, theme="ansi_dark").highlight(code)
+        self._console.print(Segments(highlighted.render(self._console)), crop=False)
 
     def greet(self, agent: Agent, greeting: str, *, has_model: bool) -> None:
         self.line(agent.title or agent.name, "bold cyan")

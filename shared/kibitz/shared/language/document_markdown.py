@@ -63,6 +63,18 @@ def top_blocks(text: str) -> list[tuple[str, str]]:
     return [(kind, "\n".join(lines[start:end]) + "\n") for (start, kind), end in zip(starts.items(), ends, strict=True)]
 
 
+def code_apart(text: str) -> Iterator[tuple[str, str | None]]:
+    """The stretches of Markdown with None, and between them each fenced block's code with its language."""
+    lines, at = text.split("\n"), 0
+    for block in _BLOCKS.parse(text):
+        # A list's marker on the fence's own line would be lost.
+        if block.type == "fence" and block.map and lines[block.map[0]].lstrip("> ").startswith(block.markup):
+            yield "\n".join(lines[at : block.map[0]]), None
+            yield block.content, block.info.strip()
+            at = block.map[1]
+    yield "\n".join(lines[at:]), None
+
+
 def _inline(text: str, *, is_label: bool = False) -> str:
     def replacement(found: re.Match[str]) -> str:
         if found["kept"]:

@@ -1,7 +1,10 @@
 """Puts text from a catalog or a person into Markdown, where it must stay text."""
 
 import re
+from functools import cache
 from urllib.parse import quote as percent_encoded
+
+from kibitz.shared.language.loader import LANGUAGES, language_data
 
 # Only what could become markup is escaped, so that most quotes are the same raw as rendered.
 _MARKUP = re.compile(r"[\\*`]|(?<![^\W_])_|_(?![^\W_])|~(?=\S*~|.*\S~)|(?<=\])[(\[]|<(?=[\w/!?@#:])|&(?=#?\w+;)")
@@ -10,7 +13,6 @@ _NOT_IN_ADDRESS = re.compile(r"[\s<>()`\\|]")
 WEB_ADDRESS = r"https?://[^\s<>`]++"
 # `[1]`, `[1, 2]` or `[1][2]`, but not the index in `arr[2]` or `f()[2]`, and not a link's words.
 CITED = re.compile(r"(?<![A-Za-z0-9_\]\\])(?<!\(\))(?:\[[1-9]\d?(?:, ?[1-9]\d?){0,20}+\]){1,20}+(?!\()")
-_SOURCES_LINE = re.compile(r"\n\n\S+: \[\d+\] [^\n]*\Z")
 LONGEST_QUOTE = 320
 OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
 
@@ -82,7 +84,13 @@ def as_no_citation(citation: str) -> str:
 
 def without_sources(reply: str) -> str:
     """Without the list of sources that ends a reply which cites any."""
-    return _SOURCES_LINE.sub("", reply)
+    body, _, last = reply.rpartition("\n\n")
+    return body if body and "\n" not in last and last.startswith(_openings_of_sources()) else reply
+
+
+@cache
+def _openings_of_sources() -> tuple[str, ...]:
+    return tuple(language_data(code, "replies.phrases")["sources"].format(sources="[") for code in LANGUAGES)
 
 
 def quote(text: str) -> str:
