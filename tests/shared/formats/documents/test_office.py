@@ -24,6 +24,21 @@ def test_slides_are_cited_by_number_with_their_tables_and_notes():
     ]
 
 
+def test_code_on_a_slide_keeps_its_lines():
+    typed = '<a:rPr><a:latin typeface="Consolas"/></a:rPr><a:t>'
+    content = slides((shape("hosts:") + shape("  - a")).replace("<a:t>", typed))
+    assert sections_of("a.pptx", content) == [("a > Slide 1", "```\nhosts:\n  - a\n```")]
+
+
+def test_a_header_of_two_rows_is_one():
+    def fill(file):
+        for row in (["Item", "Price"], [None, "Small", "Large"], ["Tea", 2, 4]):
+            file.active.append(row)
+        file.active.merge_cells("B1:C1")
+
+    assert sections_of("a.xlsx", workbook(fill))[0][1].startswith("| Item | Price Small | Price Large |\n")
+
+
 def sheet_of(*rows):
     return sections_of("a.xlsx", workbook(lambda file: [file.active.append(row) for row in rows]))[0][1]
 

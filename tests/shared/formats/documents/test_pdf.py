@@ -158,8 +158,8 @@ def test_sections_follow_the_headings_and_link_to_their_page():
 
 def test_bookmarks_come_before_headings():
     def mark(writer):
-        writer.add_outline_item("Returns", 0)
-        writer.add_outline_item("Receipts", 1)
+        writer.add_outline_item(title="Returns", page_number=0)
+        writer.add_outline_item(title="Receipts", page_number=1)
 
     assert sections_of("a.pdf", drawn_pdf(*CHAPTERS, edit=mark)) == [
         ("Shop rules > 1 Returns > p. 1", PROSE),

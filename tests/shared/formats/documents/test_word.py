@@ -54,6 +54,7 @@ STYLES = (
     style("H1", "heading 1")
     + style("H2", "heading 2")
     + style("T", "Title")
+    + style("N", "List Number", '<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr>')
     + style("Code", "Code")
     + style("Conduct", "Code of conduct")
     + style("Typed", "Listing", f"<w:rPr>{COURIER}</w:rPr>")
@@ -76,6 +77,11 @@ def text_of(*blocks):
         ([item("A", 1), item("B", 1), paragraph("Aside."), item("C", 1)], "1. A\n2. B\n\nAside.\n\n3. C"),
         ([item("A", 1), item("B", 1), paragraph("Anew."), item("C", 5)], "1. A\n2. B\n\nAnew.\n\n1. C"),
         ([item("A", 1), item("B", 1, 1), item("C", 1, 1), item("D", 1)], "1. A\n\n   - a. B\n   - b. C\n2. D"),
+        ([item("A", 1), item("B", 1), paragraph("Anew."), item("C", 5), item("D", 1)], "1. A 2. B Anew. 1. C 2. D"),
+        (
+            [item("A", 1), paragraph("Anew."), item("B", 5), paragraph("C", '<w:pStyle w:val="N"/>')],
+            "1. A Anew. 1. B 2. C",
+        ),
         ([item("A", 2), item("B", 2)], "- Rule 7: A\n- Rule 8: B"),
         ([item("A", 4), item("B", 4)], "- IV. A\n- V. B"),
         ([item("A", 1), item(run("Old", "<w:strike/>"), 1), item("C", 1)], "1. A\n3. C"),

@@ -1,13 +1,12 @@
 """anydoc's model of a document, as HTML."""
 
-from collections.abc import Iterable, Iterator
 from html import escape
 
 import anydoc
 
 from kibitz.shared.formats.documents.blocks import raised
 from kibitz.shared.formats.documents.document import check_length
-from kibitz.shared.formats.documents.office.word import EMPTY_LINE
+from kibitz.shared.formats.documents.office.model import CODE_MARK, grid_of, tick
 
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
@@ -15,16 +14,6 @@ _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 def heading(level: int, text: str) -> str:
     return f"<h{level}>{escape(text)}</h{level}>"
-
-
-def plain_text(block: anydoc.Block) -> str:
-    return " ".join("".join(_texts(block.content or ())).split())
-
-
-def _texts(inlines: Iterable[anydoc.Inline]) -> Iterator[str]:
-    for inline in inlines:
-        if not (inline.style and inline.style.strike):
-            yield from " " if inline.kind == "line_break" else inline.text or _texts(inline.content or ())
 
 
 class HtmlWriter:
@@ -44,26 +33,14 @@ class HtmlWriter:
                 key = self._due_notes.pop(0)
                 text = self._blocks(self._notes[key].blocks).replace("<p>", f"<p>{self._note_numbers[key]} ", 1)
                 parts.append(f"<blockquote>{text}</blockquote>")
-        return "".join(parts)
+        return "".join(parts).replace("</pre><pre>", "\n")
 
-    def grid(self, table: anydoc.Table) -> list[list[str]]:
-        """A merged cell stands in every place that it covers."""
-        rows: list[list[str]] = []
-        for slots in table.grid:
-            rows.append(row := [])
-            for slot in slots:
-                cell = slot.cell
-                row.append(self._blocks(cell.blocks) if cell else rows[slot.origin_row or 0][slot.origin_col or 0])
-            self._table_characters += sum(map(len, row))
-            check_length(self._name, self._table_characters)
-        return rows
-
-    def table(self, rows: list[list[str]], header_rows: int) -> str:
+    def _table(self, rows: list[list[str]], header_rows: int) -> str:
         if not rows:
             return ""
         # One cell across the whole of the first row is a title.
         if len(rows) > 1 and len(set(rows[0])) == 1 < len(rows[0]) and len(set(rows[1])) > 1:
-            return rows[0][0] + self.table(rows[1:], header_rows)
+            return rows[0][0] + self._table(rows[1:], header_rows)
         cells = ("<th>" if at < header_rows else "<td>" for at in range(len(rows)))
         return f"<table>{''.join(f'<tr>{tag}{tag.join(row)}' for tag, row in zip(cells, rows, strict=True))}</table>"
 
@@ -71,19 +48,24 @@ class HtmlWriter:
         return "".join(map(self._block, blocks))
 
     def _block(self, block: anydoc.Block) -> str:
-        if (content := block.content) is not None:
+        if (content := block.content) and any(CODE_MARK in (inline.text or "") for inline in content):
+            code = "".join("\n" if inline.kind == "line_break" else inline.text or "" for inline in content)
+            return f"<pre>{escape(code.replace(CODE_MARK, ''))}</pre>"
+        if content is not None:
             tag, text = f"h{block.level}" if block.kind == "heading" else "p", self._inline(content)
             return f"<{tag}>{text}</{tag}>" if text.strip() else ""
         if (items := block.list) is not None:
             return self._list(items)
         if (table := block.table) is not None:
-            rows = self.grid(table)
+            rows = grid_of(self._name, table, self._blocks)
+            self._table_characters += sum(len(cell) for row in rows for cell in row)
+            check_length(self._name, self._table_characters)
             if table.kind == "layout":
                 return "".join(cell for row in rows for cell in dict.fromkeys(row))
-            return self.table(rows, max(table.header_rows, 1) * _has_header(rows))
+            return self._table(rows, max(table.header_rows, 1) * _has_header(rows))
         if (quoted := block.blocks) is not None:
             return f"<blockquote>{self._blocks(quoted)}</blockquote>"
-        return f"<pre>{escape(text.replace(EMPTY_LINE, ''))}</pre>" if (text := block.text or "") else ""
+        return f"<pre>{escape(text.replace(CODE_MARK, ''))}</pre>" if (text := block.text or "") else ""
 
     def _list(self, source: anydoc.List) -> str:
         items = source.items
@@ -111,7 +93,7 @@ class HtmlWriter:
                     self._due_notes.append(key)
                 return self._note_numbers[key]
             case "checkbox":
-                return "☒ " if inline.checked else "☐ "
+                return tick(inline)
             case "line_break":
                 return "<br>"
         return escape(inline.alt or "")

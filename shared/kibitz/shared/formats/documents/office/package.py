@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+import anydoc
 from lxml import etree
 
 from kibitz.shared.formats.documents.document import MAX_UNPACKED_BYTES
@@ -33,17 +34,17 @@ class Package:
         self.paths = dict.fromkeys(self._archive.namelist())
 
     def read(self, path: str) -> bytes:
-        return self._archive.read(path)
+        content = self._archive.read(path)
+        if path.endswith(".xml") and content.count(b"<") - content.count(b"</") > MAX_ELEMENTS:
+            raise _too_large(self.name)
+        return content
 
     def xml(self, path: str) -> Any:
         if path not in self._roots:
-            content = self.read(path)
-            if content.count(b"<") - content.count(b"</") > MAX_ELEMENTS:
-                raise too_large(self.name)
             try:
-                self._roots[path] = etree.fromstring(content, etree.XMLParser(resolve_entities=False))
+                self._roots[path] = etree.fromstring(self.read(path), etree.XMLParser(resolve_entities=False))
             except etree.XMLSyntaxError as error:
-                raise too_large(self.name) if "XML_PARSE_HUGE" in error.msg else error from None
+                raise _too_large(self.name) if "XML_PARSE_HUGE" in error.msg else error from None
         return self._roots[path]
 
     def related(self, path: str, *kinds: str) -> Iterator[tuple[str, str]]:
@@ -60,11 +61,17 @@ class Package:
             return path
         raise InvalidInputError(f"{self.name}: it is damaged: its main part is missing.")
 
-    def saved(self) -> bytes:
+    def converted(self, kind: anydoc.Format) -> anydoc.Document:
+        try:
+            return anydoc.to_document(self._saved(), kind)
+        except anydoc.ResourceLimitError:
+            raise _too_large(self.name) from None
+
+    def _saved(self) -> bytes:
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
             for path in self.paths:
                 if path in self._roots:
-                    archive.writestr(path, etree.tostring(self._roots[path], encoding="utf-8"))
+                    archive.writestr(path, etree.tostring(self._roots.pop(path), encoding="utf-8"))
                 else:
                     archive.writestr(path, b"" if _is_picture(path) else self.read(path))
         return content.getvalue()
@@ -74,7 +81,7 @@ def _is_picture(path: str) -> bool:
     return _PICTURE_FOLDER in path and not path.endswith(("ml", ".htm"))
 
 
-def too_large(name: str) -> InvalidInputError:
+def _too_large(name: str) -> InvalidInputError:
     return InvalidInputError(f"{name}: it is too large, or nested too deeply, to read. Split it.")
 
 
@@ -85,3 +92,12 @@ def resolved(path: str, reference: str) -> str:
 def remove(element: Any) -> None:
     if (parent := element.getparent()) is not None:
         parent.remove(element)
+
+
+def value_at(element: Any, *path: str, attribute: str = "val") -> str | None:
+    """In Word's XML, at the end of the path: empty if it has none, and None if there is no such element."""
+    namespace = element.tag[: element.tag.find("}") + 1]
+    for step in path:
+        if (element := next(element.iterchildren(namespace + step), None)) is None:
+            return None
+    return str(element.get(namespace + attribute, ""))

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import anydoc
 from lxml import etree
 
-from kibitz.shared.formats.documents.office.html import HtmlWriter
+from kibitz.shared.formats.documents import blocks as markdown
+from kibitz.shared.formats.documents.document import Document, Outline
+from kibitz.shared.formats.documents.office.model import grid_of, plain_text
 from kibitz.shared.formats.documents.office.package import OFF, Package, remove
 
 _HIDDEN = re.compile(rb'<(?:\w+:)?(?:row|col|sheet) [^<>]*(?:hidden="(?:1|true)"|state="(?:veryH|h)idden")')
@@ -41,15 +43,22 @@ def _blank_struck_cells(package: Package, path: str) -> None:
             style.set("numFmtId", _UNUSED_FORMAT)
 
 
-def sheets_html(blocks: list[anydoc.Block], writer: HtmlWriter) -> Iterator[str]:
+def read_sheets(name: str, blocks: list[anydoc.Block]) -> Document:
+    """Not by way of HTML, which costs many times as much for each cell."""
+    outline = Outline(name)
     for block in blocks:
-        if (table := block.table) is None:
-            yield writer.html([block])
-        else:
-            yield from _tables(writer.grid(table), writer)
+        if block.kind == "heading":
+            outline.heading(2, plain_text(block))
+        elif (table := block.table) is not None:
+            outline.add(_tables(grid_of(name, table, _cell)))
+    return outline.document()
 
 
-def _tables(grid: list[list[str]], writer: HtmlWriter) -> Iterator[str]:
+def _cell(blocks: list[anydoc.Block]) -> str:
+    return markdown.escaped(" ".join(map(plain_text, blocks)))
+
+
+def _tables(grid: list[list[str]]) -> Iterator[str]:
     """A sheet may hold titles, notes and several tables, with empty rows between them."""
     table: list[list[str]] = []
     for is_filled, group in groupby(grid, any):
@@ -57,17 +66,30 @@ def _tables(grid: list[list[str]], writer: HtmlWriter) -> Iterator[str]:
         if rows and table and _goes_on(table, rows):
             table += rows
         elif rows:
-            yield writer.table(table, header_rows=1)
-            titles = next((at for at, row in enumerate(rows) if len(set(row) - {""}) > 1), len(rows))
-            yield from (max(row) for row in rows[:titles])
+            yield from _table(table)
+            titles = next((at for at, row in enumerate(rows) if _has_columns(row)), len(rows))
+            yield from (block for row in rows[:titles] for block in markdown.paragraph(max(row)))
             table = rows[titles:]
-    yield writer.table(table, header_rows=1)
+    yield from _table(table)
+
+
+def _table(rows: list[list[str]]) -> Iterator[str]:
+    if rows:
+        header, *body = map(list, zip(*filter(any, zip(*rows, strict=True)), strict=True))
+        if len(body) > 1 and any(a and a == b for a, b in pairwise(header)) and not any(map(_is_figure, body[0])):
+            # Merged headings stand above those of their columns.
+            header = [" ".join(dict.fromkeys(pair)).strip() for pair in zip(header, body.pop(0), strict=True)]
+        yield from markdown.table(header, body) if body else markdown.table([], [header])
+
+
+def _has_columns(row: list[str]) -> bool:
+    return len(set(row) - {""}) > 1
 
 
 def _goes_on(table: list[list[str]], rows: list[list[str]]) -> bool:
     """Rows go on with a table if their figures stand where its own do, and no heading does."""
     figures = [at for at, cell in enumerate(table[-1]) if _is_figure(cell)]
-    first = next((row for row in rows if len(set(row) - {""}) > 1), None)
+    first = next((row for row in rows if _has_columns(row)), None)
     if first is None:
         return False
     if any(map(_is_figure, first)) or not figures:

@@ -7,7 +7,8 @@ import anydoc
 from lxml import etree
 
 from kibitz.shared.formats.documents.blocks import raised
-from kibitz.shared.formats.documents.office.html import HtmlWriter, heading, plain_text
+from kibitz.shared.formats.documents.office.html import HtmlWriter, heading
+from kibitz.shared.formats.documents.office.model import CODE_MARK, MONOSPACED, plain_text
 from kibitz.shared.formats.documents.office.package import OFF, Package, remove
 
 _SLIDE_MARK = "\u2063slide "
@@ -28,9 +29,18 @@ def prepare_slides(package: Package) -> bool:
             if not properties.get("baseline", "0").startswith(("0", "-")):
                 for text in properties.itersiblings("{*}t"):
                     text.text = raised(text.text or "")
+        for paragraph in slide.iterfind(".//{*}sp/{*}txBody/{*}p"):
+            _mark_code(paragraph)
         for shapes in slide.findall("{*}cSld/{*}spTree"):
             shapes.insert(0, _mark(slide, number))
     return has_hidden_text
+
+
+def _mark_code(paragraph: Any) -> None:
+    fonts = [run.find("{*}rPr/{*}latin") for run in paragraph.iterchildren("{*}r")]
+    if fonts and all(font is not None and MONOSPACED.search(font.get("typeface", "")) for font in fonts):
+        for text in paragraph.findall("{*}r/{*}t")[:1]:
+            text.text = CODE_MARK + (text.text or "")
 
 
 def _mark(slide: Any, number: int) -> Any:
@@ -41,9 +51,10 @@ def _mark(slide: Any, number: int) -> Any:
     )
 
 
-def slides_html(blocks: list[anydoc.Block], writer: HtmlWriter) -> Iterator[str]:
+def slides_html(name: str, document: anydoc.Document) -> Iterator[str]:
+    writer = HtmlWriter(name, document.notes)
     slides: list[tuple[str, list[anydoc.Block]]] = []
-    for block in blocks:
+    for block in document.blocks:
         if (text := plain_text(block)).startswith(_SLIDE_MARK):
             slides.append((text.removeprefix(_SLIDE_MARK), []))
         else:

@@ -163,7 +163,7 @@ def _is_prose(table: list[list[Cell]]) -> bool:
     """Some programs write columns of text line by line across the page. Sentences then run on from cell to cell."""
     for column in zip(*table, strict=True):
         lines = [cell.spans for cell in column if cell.spans]
-        running = [spans for spans in lines if len(spans) == 1 and len(spans[0].words) > 3]
+        running = [spans for spans in lines if len(spans) == 1 and spans[0].text.count(" ") > 2]
         if len(running) < max(3, 0.7 * len(lines)) or sum(s[0].text[0].islower() for s in running) < len(running) / 3:
             return False
     return True

@@ -6,7 +6,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 import pypdfium2
@@ -22,9 +22,9 @@ RULE_WIDTH = 3.0
 _MAX_SEGMENTS = 20_000
 _MAX_RULES = 400
 
-_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
+_WORD = re.compile(rf"[^\s\0{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi$|bx\d", re.IGNORECASE)
-_LETTERS = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\0": None})
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _NARROW, _WIDE = set("fijlrtI.,:;/'()[]{}-"), set("abcdeghkmnopqsuvwxyzABCDEGHMNOPRSUW")
 
 _USUAL_PITCH = 60
@@ -57,7 +57,7 @@ class Fonts:
         is_telling = any(
             width >= 50 if letter in _NARROW else width == _USUAL_PITCH for letter, width in widths.items()
         )
-        font.is_monospaced = is_even and is_telling
+        font.is_monospaced, font.is_proportional = is_even and is_telling, bool(widths) and not is_even
 
 
 def read_drawing(number: int, page: Any, text_page: Any, fonts: Fonts) -> tuple[Page, list[Word]]:
@@ -84,7 +84,7 @@ class _WordReader:
     def __init__(self, handle: Any, fonts: Fonts) -> None:
         self._handle, self._fonts = handle, fonts
         count = raw.FPDFText_CountChars(handle)
-        self._text = "".join([chr(min(raw.FPDFText_GetUnicode(handle, at), 0x10FFFF)) for at in range(count)])
+        self._text = "".join(map(chr, map(raw.FPDFText_GetUnicode, repeat(handle), range(count))))
         self._matrix, self._rect = raw.FS_MATRIX(), raw.FS_RECTF()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._styles: dict[bytes, _Style] = {}
@@ -121,12 +121,13 @@ class _WordReader:
         yield start, end, first
 
     def _word(self, start: int, end: int, style: _Style) -> Word:
+        (cos, sin), rect, text = self.frame, self._rect, self._text[start:end]
         edges: list[float] = []
         for at in (start, end - 1):
-            raw.FPDFText_GetLooseCharBox(self._handle, at, rect := self._rect)
-            edges += self.frame.point(rect.left, rect.top)[0], self.frame.point(rect.right, rect.bottom)[0]
-        # A letter beyond the first 65,536 comes as two halves.
-        text = self._text[start:end].translate(_LETTERS).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+            raw.FPDFText_GetLooseCharBox(self._handle, at, rect)
+            edges += (rect.left * cos, rect.right * cos) if cos else (rect.top * sin, rect.bottom * sin)
+        if not text.isascii():  # A letter beyond the first 65,536 comes as two halves.
+            text = text.translate(_LIGATURES).encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         return Word(text, min(edges), max(edges), style.baseline, style.size, style.font)
 
     def _direction(self, at: int) -> Frame:

@@ -1,6 +1,7 @@
 """What stands on a page. Lengths are in points; x grows to the right of the text, and y below it."""
 
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 # In font sizes.
@@ -12,6 +13,8 @@ _WIDEST_SPACE = 0.95
 class Font:
     is_bold: bool = False
     is_monospaced: bool = False
+    is_proportional: bool = False
+    """It is neither until it has drawn enough letters."""
 
 
 @dataclass(eq=False, slots=True)
@@ -57,6 +60,8 @@ class Frame(NamedTuple):
 class Span:
     """Words on one line."""
 
+    __slots__ = ("baseline", "is_field", "left", "right", "size", "words")
+
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         self.left = min(word.left for word in words)
@@ -68,6 +73,19 @@ class Span:
     @property
     def text(self) -> str:
         return "".join(f" {word.text}" if word.follows_space else word.text for word in self.words).strip()
+
+    def compact(self) -> None:
+        """Joins the words whose places no longer matter, or a long document would not fit in a worker's memory."""
+        kept = self.words[:1]
+        for (font, _), group in groupby(self.words[1:], lambda word: (word.font, word.size)):
+            first, *others = group
+            if not font.is_proportional:
+                kept += first, *others
+            else:
+                first.text += "".join(f" {word.text}" if word.follows_space else word.text for word in others)
+                first.right = max(word.right for word in (first, *others))
+                kept.append(first)
+        self.words = kept
 
     @property
     def middle(self) -> float:
@@ -117,4 +135,4 @@ def _is_next(last: Word, word: Word, down: list[Rule]) -> bool:
     gap = max(word.left - last.right, last.left - word.right)  # Some scripts run leftwards.
     if gap > _WIDEST_SPACE * max(word.size, last.size) or not is_level(last, word):
         return False
-    return not any(last.right <= at <= word.left and start < word.baseline < end for at, start, end in down)
+    return not down or not any(last.right <= at <= word.left and start < word.baseline < end for at, start, end in down)

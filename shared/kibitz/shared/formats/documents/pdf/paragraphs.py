@@ -119,7 +119,7 @@ def _continues(paragraph: Paragraph, line: Span, margin: float) -> bool:
     is_full = last.right + line.size + first.right - first.left > margin
     if margin - last.left > _NARROWEST_COLUMN * last.size:
         return is_full
-    return is_full and not is_finished and len(last.words) > 2 and line.text[0].islower() and not line.is_code
+    return is_full and not is_finished and last.text.count(" ") > 1 and line.text[0].islower() and not line.is_code
 
 
 def _code(page: int, lines: list[Span]) -> Code:

@@ -68,6 +68,8 @@ def _pages(name: str, reader: pypdf.PdfReader, file: Any) -> Iterator[Page]:
             check_length(name, characters := characters + count)
             page, words = read_drawing(number, drawn, text, fonts)
         page.spans = annotated_spans(page, words, source)
+        for span in page.spans:
+            span.compact()
         yield page
 
 

@@ -29,7 +29,7 @@ def _drawn_bytes(streams: Iterator[StreamObject], owner: Any, known: dict[int, i
     total = 0
     for stream in streams:
         total += len(data := stream.get_data())
-        stream.decoded_self = None  # type: ignore[attr-defined]  # Or every page would stay in memory.
+        stream.decoded_self = None  # Or every page would stay in memory.
         if total > MAX_PAGE_BYTES:
             break
         placed = _dictionary(_dictionary(owner, "/Resources"), "/XObject")
