@@ -6,6 +6,7 @@ from pypdf.generic import (
     DecodedStreamObject,
     DictionaryObject,
     NameObject,
+    NullObject,
     NumberObject,
     RectangleObject,
     TextStringObject,
@@ -110,6 +111,10 @@ def test_columns_are_read_one_after_the_other(is_line_by_line):
     assert text_of(marks) == " ".join(LEFT + RIGHT)
 
 
+def test_the_recognised_text_of_a_scan_is_not_code():
+    assert text_of(["3 Tr", text(50, 100, PROSE, font="Courier")]) == PROSE
+
+
 def test_what_is_drawn_last_is_read_where_it_stands():
     assert text_of([text(50, 100, "One."), text(50, 200, "Three."), text(50, 150, "Two.")]) == "One.\n\nTwo.\n\nThree."
 
@@ -194,6 +199,7 @@ def test_a_filled_form_has_each_value_with_its_label():
         widget(50, 200, 12, FT="/Btn", V="/Yes", AS="/Yes"),
         widget(150, 200, 12, FT="/Btn", AS="/Off"),
         widget(50, 300, 90, FT="/Tx", TU="Member number", V="17"),
+        widget(50, 350, 90, FT="/Tx", T="Unfilled", V=NullObject()),
         widget(50, 400, 90, FT="/Tx", V="s3cret", F=2),
     ]
     assert text_of(marks, edit=lambda writer: [writer.add_annotation(0, each) for each in widgets]).split("\n\n") == [

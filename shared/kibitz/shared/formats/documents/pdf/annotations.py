@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pypdf.generic import DictionaryObject, StreamObject
+from pypdf.generic import DictionaryObject, StreamObject, is_null_or_none
 
 from kibitz.shared.formats.documents.pdf.page import Box, Font, Page, Span, Word, spans_of
 from kibitz.shared.formats.documents.pdf.ruled import grids_of
@@ -51,14 +51,15 @@ def annotated_spans(page: Page, words: list[Word], source: Any) -> list[Span]:
 def _shown(source: Any, page: Page) -> Iterator[tuple[Box, Any]]:
     for reference in source.annotations or ():
         each: Any = reference.get_object()
-        if isinstance(each, DictionaryObject) and "/Rect" in each and not _entry(each, "/F", 0) & _HIDDEN:
-            yield page.frame.box(*(float(number.get_object()) for number in _entry(each, "/Rect"))), each
+        corners = _entry(each, "/Rect", ()) if isinstance(each, DictionaryObject) else ()
+        if len(corners) == 4 and not _entry(each, "/F", 0) & _HIDDEN:
+            yield page.frame.box(*(float(number.get_object()) for number in corners)), each
 
 
 def _entry(annotation: Any, key: str, default: Any = None) -> Any:
     """A widget inherits from its field."""
     value = annotation.get_inherited(key)
-    return default if value is None else value.get_object()
+    return default if is_null_or_none(value) else value.get_object()
 
 
 def _add_addresses(words: list[Word], annotations: list[tuple[Box, Any]]) -> None:

@@ -105,7 +105,11 @@ class _WordReader:
                 words.append(word)
                 letters.setdefault(style.font, (start, set()))[1].update(word.text)
         for font, (at, drawn) in letters.items():
-            self._fonts.measure(font, raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self._handle, at)), drawn)
+            text_object = raw.FPDFText_GetTextObject(self._handle, at)
+            if raw.FPDFTextObj_GetTextRenderMode(text_object) == raw.FPDF_TEXTRENDERMODE_INVISIBLE:
+                font.is_proportional = True  # Text recognition lays letters of one width over a scan.
+            else:
+                self._fonts.measure(font, raw.FPDFTextObj_GetFont(text_object), drawn)
         return [word for word in words if word.text]
 
     def _pieces(self, start: int, end: int) -> Iterator[tuple[int, int, _Style]]:
