@@ -126,12 +126,20 @@ async def test_the_last_good_copies_serve_across_a_restart_and_the_owner_is_told
         assert await server.titles() == TITLES | {"More"}
 
 
-async def test_a_page_that_has_always_failed_keeps_no_other_from_being_dropped(site):
-    site.files["/"], site.pages["/broken"] = page("Home", links=["hub", "broken"]), Page("", 500)
+@pytest.mark.parametrize("since", ["the start", "a sync", "it was named"])
+async def test_a_page_that_has_never_been_read_keeps_none_beneath_it_from_being_dropped(site, since):
+    site.files |= {"/": page("Home", links=["hub", "old/", "old/page"]), "/old/page": page("Old")}
+    if since != "a sync":
+        site.pages["/old/"] = Page("", 403)
+    if since == "it was named":
+        write_files(".", {"desk.yaml": f"knowledge: [{{site: {site.url}}}, {site.url}/never, docs]"})
+        site.files |= {"/": page("Home", links=["hub", "never/page"]), "/never/page": page("Old")}
     async with started() as server:
-        del site.files["/leaf"]
+        assert await server.has("Old")
+        site.pages["/old/"] = Page("", 403)
+        site.pages |= dict.fromkeys(["/old/page", "/never/page"], Page("", 404))
         await server.sync()
-        assert await server.titles() == TITLES - {"Leaf"}
+        assert await server.titles() == TITLES
 
 
 async def test_a_slow_site_does_not_hold_up_a_start(site, monkeypatch):

@@ -175,12 +175,13 @@ class AgentSource:
 
         async def reconcile(agent: Agent) -> Bundle:
             merged = await with_catalog(agent)
-            unread = tuple({f"{each.source.rstrip('/')}/" for each in bundle.unread if each.source})
+            unread = {(each.source, each.is_folder): each for each in bundle.unread if each.source}.values()
             if not (unread and agent.knowledge):
                 return merged
-            read = {section.source for section in merged.sections}.union(*{each.judged for each in bundle.unread})
             old = await runtime.agents.sections(agent)
-            kept = [each for each in old if each.source not in read and f"{each.source}/".startswith(unread)]
+            missing = {section.source for section in old} - {section.source for section in merged.sections}
+            covered = {source for source in missing if any(each.covers(source) for each in unread)}
+            kept = [section for section in old if section.source in covered]
             sections = dict.fromkeys([*merged.sections, *kept])
             return replace(merged, sections=old if sections.keys() == set(old) else list(sections))
 

@@ -1,6 +1,7 @@
 """An agent together with its data, ready to be published."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,8 @@ from weakref import WeakValueDictionary
 from kibitz.shared.agents.agent import Agent, CatalogPart
 from kibitz.shared.agents.catalog import CatalogItem, Review, pack_items, pack_reviews
 from kibitz.shared.agents.knowledge import Section, pack_sections
+
+_SCHEME_AND_WWW = re.compile(r"^https?://(www\.)?")
 
 
 def digest(content: bytes) -> str:
@@ -37,10 +40,19 @@ class FileEnding:
 @dataclass(frozen=True)
 class UnreadDocument:
     source: str
-    """The sections of this source, and of any beneath it, are to be kept from the version in service."""
+    """That of the sections which are to be kept from the version in service, if any."""
     cause: str
+    is_folder: bool = False
+    """It stands for every source beneath it."""
     judged: frozenset[str] = frozenset()
     """Sources beneath it that were read at some time, so that they are missing only if they have gone."""
+
+    def covers(self, source: str) -> bool:
+        if not (self.is_folder and self.source):
+            return source == self.source
+        # A site's address often redirects to another spelling of itself.
+        own, other = (_SCHEME_AND_WWW.sub("", each) for each in (self.source, source))
+        return other.startswith(own) and source not in self.judged
 
 
 @dataclass(frozen=True)

@@ -84,13 +84,20 @@ class SourceCopy:
     is_published: bool = False
 
     @property
+    def is_whole(self) -> bool:
+        return bool(self.used) and self.sources_seen is None
+
+    @property
     def sections(self) -> Iterable[Section]:
         return (section for key in self.used for section in self.documents[key].sections)
 
-    def failed(self, source: str, cause: str) -> "SourceCopy":
-        """Nothing could be read. With no copy here, the version in service may have one of `source`."""
-        return replace(self, unread=(unread_document(source, cause, has_copy=bool(self.used)),), revision="")
+    def failed(self, folder: str, cause: str) -> "SourceCopy":
+        """Nothing could be read. With no whole copy here, the version in service may have what lies in `folder`."""
+        unread = unread_document(folder, cause, has_copy=self.is_whole, is_folder=True)
+        return replace(self, unread=(unread,), revision="")
 
 
-def unread_document(source: str, cause: str, *, has_copy: bool) -> UnreadDocument:
-    return UnreadDocument("", f"{cause} The last good copy stays.") if has_copy else UnreadDocument(source, cause)
+def unread_document(source: str, cause: str, *, has_copy: bool, is_folder: bool = False) -> UnreadDocument:
+    if has_copy:
+        return UnreadDocument("", f"{cause} The last good copy stays.")
+    return UnreadDocument(source, cause, is_folder)

@@ -55,7 +55,9 @@ class Folder:
         stated: dict[str, dict[str, str]] = {}
         documents = {file: self._document(file, old, stated) for file in readable if file in kept}
         hidden = {file: each for file, each in old.documents.items() if file.startswith(tuple(locked))}
-        unread = [UnreadDocument(self.source_prefix + folder, cause) for folder, cause in locked.items()]
+        unread = [
+            UnreadDocument(self.source_prefix + folder, cause, is_folder=True) for folder, cause in locked.items()
+        ]
         unread += [
             unread_document(self.source_prefix + file, each.problem, has_copy=bool(each.sections))
             for file, each in documents.items()

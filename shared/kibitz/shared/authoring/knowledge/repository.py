@@ -65,7 +65,7 @@ def read_repository(entry: DocumentSource, old: SourceCopy) -> SourceCopy:
             )
         return replace(copy, folder=inside.as_posix(), revision=revision)
     except InvalidInputError as error:
-        return old.failed(name, str(error))
+        return old.failed(f"{name}/", str(error))
 
 
 def _files_url(url: str, branch: str, folder: Path) -> str:

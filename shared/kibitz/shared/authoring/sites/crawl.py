@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from functools import partial
+from urllib.parse import quote
 
 from kibitz.shared.agents.bundle import UnreadDocument
 from kibitz.shared.authoring.hints import listing
@@ -55,8 +56,7 @@ async def read_site(entry: DocumentSource, old: SourceCopy, on_page: Callable[[]
             await crawl.run(mapped, for_models)
             return crawl.copy(listings.copies)
         except SiteError as error:
-            # Which part of the host it had is not known, so all stays.
-            failed = old.failed(origin(named), str(error))
+            failed = old.failed(origin(named) + quote(addresses.site_folder(named, named, (), ())), str(error))
             return replace(failed, not_before=time.time() + error.wait_seconds if error.wait_seconds else 0)
 
 
@@ -219,7 +219,7 @@ class _Crawl:
         used = distinct(wanted, self._home)
         self._check_outcome(used, pages)
         # Until the site has been read whole on this disk, only the version in service has what a failure hides.
-        is_partial = not old.used or old.sources_seen is not None
+        is_partial = not old.is_whole
         unread = list(self._unread({**wanted, **listings}, used, self._address if is_partial else ""))
         seen = None
         if is_partial and any(each.source for each in unread):
@@ -266,8 +266,8 @@ class _Crawl:
 
     def _unread(self, pages: dict[str, DocumentCopy], used: list[str], whole: str) -> Iterable[UnreadDocument]:
         if self._cut:
-            yield UnreadDocument(whole, str(self._cut))
+            yield UnreadDocument(whole, str(self._cut), is_folder=True)
         texts = {text_key(pages[key]) for key in used}
         for key, page in sorted(pages.items()):
             if page.problem and not (page.sections and key not in used and text_key(page) in texts):
-                yield unread_document(whole or page.url, page.problem, has_copy=bool(page.sections or page.links))
+                yield unread_document(whole, page.problem, has_copy=bool(page.sections or page.links), is_folder=True)
