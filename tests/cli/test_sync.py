@@ -1,7 +1,6 @@
 """A server keeps in step with a shop, and goes on with the last good catalog when it cannot."""
 
 import threading
-from contextlib import asynccontextmanager
 from pathlib import Path
 
 import httpx2
@@ -9,16 +8,14 @@ import pytest
 
 from kibitz.cli import sources
 from kibitz.cli.doctor.syncs import syncs
-from kibitz.cli.services import running
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.publisher import Publisher
-from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.shops import client
 from kibitz.shared.platform.errors import InvalidInputError
-from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 from tests.support.live_shops import ShopifyShop, WooShop
+from tests.support.syncing import SyncingServer
 from tests.support.waiting import until
 from tests.support.web_server import Page
 
@@ -38,12 +35,8 @@ def shop(request, monkeypatch):
         yield shop
 
 
-class Server:
-    def __init__(self, runtime):
-        self.runtime, self.source = runtime, sources.AgentSource(Path("shop.yaml"))
-
-    async def agent(self):
-        return await self.runtime.agents.get(await self.runtime.agents.current("shop"))
+class Server(SyncingServer):
+    manifest = "shop.yaml"
 
     async def prices(self):
         return {item.name: item.fields["Price"] for item in await self.runtime.agents.items(await self.agent())}
@@ -60,13 +53,7 @@ class Server:
             return (await http.get("/owner/api/syncs")).json()["syncs"][0]
 
 
-@asynccontextmanager
-async def started():
-    settings = Settings(reload_seconds=0.02)
-    async with Host.open(settings) as host, running(host, ["state"]), Runtime("test", host) as runtime:
-        server = Server(runtime)
-        await server.source.start(runtime)
-        yield server
+started = Server.started
 
 
 async def test_a_new_price_goes_live_on_schedule_and_the_pages_are_not_read_again(shop):

@@ -2,8 +2,6 @@
 
 import shutil
 import threading
-from contextlib import asynccontextmanager
-from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -11,13 +9,11 @@ from typer.testing import CliRunner
 from kibitz.cli import sources
 from kibitz.cli.doctor.syncs import syncs
 from kibitz.cli.main import app
-from kibitz.cli.services import running
 from kibitz.gateway.publisher import Publisher
-from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.sites import client
-from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 from tests.support.sites import Site, page, write_files
+from tests.support.syncing import SyncingServer
 from tests.support.waiting import until
 from tests.support.web_server import Page
 
@@ -46,16 +42,11 @@ def site(monkeypatch, indexed):
         yield site
 
 
-class Server:
-    def __init__(self, runtime):
-        self.runtime, self.source = runtime, sources.AgentSource(Path("desk.yaml"))
-
-    async def version(self):
-        return await self.runtime.agents.current("desk")
+class Server(SyncingServer):
+    manifest = "desk.yaml"
 
     async def titles(self):
-        agents = self.runtime.agents
-        return {section.title for section in await agents.sections(await agents.get(await self.version()))}
+        return {section.title for section in await self.runtime.agents.sections(await self.agent())}
 
     async def has(self, title):
         return title in await self.titles()
@@ -65,13 +56,7 @@ class Server:
         return await self.source.reload(self.runtime)
 
 
-@asynccontextmanager
-async def started():
-    settings = Settings(reload_seconds=0.02)
-    async with Host.open(settings) as host, running(host, ["state"]), Runtime("test", host) as runtime:
-        server = Server(runtime)
-        await server.source.start(runtime)
-        yield server
+started = Server.started
 
 
 async def test_an_unchanged_sync_or_restart_downloads_publishes_and_indexes_nothing(site, indexed):
