@@ -96,6 +96,8 @@ class Listings:
             fetched = await self._client.get(url, old.conditions)
             if fetched.status == HTTPStatus.NOT_MODIFIED:
                 return old
+            if old.links and not fetched.content.strip():
+                return old.failed(f"{shown(url)}: it is empty, as after a failed build.")
             # Many sites answer every address with a page.
             links = () if is_html(fetched) else tuple(read(fetched))
         except CutShortError:
