@@ -56,14 +56,14 @@ class StateService(StateServicer):
         self.events = EventPublisher(runtime)
         self.client_history = ClientHistoryService(runtime)
         self.registry = RegistryService(runtime)
-        self._drafts = Drafts(self.registry)
+        self.drafts = Drafts(self.registry)
 
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
         traceparent = current_traceparent()
 
         def store(db: sa.Connection, turn_id: str) -> Turn:
-            return self._drafts.pin(db, lifecycle.submit(db, request, turn_id, traceparent, self._now(), self._limits))
+            return self.drafts.pin(db, lifecycle.submit(db, request, turn_id, traceparent, self._now(), self._limits))
 
         if request.HasField("client_history"):
             turn = await self.client_history.submit(request, store)
@@ -86,7 +86,7 @@ class StateService(StateServicer):
     async def retry(self, request: contract.TurnRef) -> Turn:
         traceparent = current_traceparent()
         turn = await self._transact(
-            lambda db: self._drafts.pin(db, retries.retry(db, request.id, traceparent, self._now(), self._limits))
+            lambda db: self.drafts.pin(db, retries.retry(db, request.id, traceparent, self._now(), self._limits))
         )
         if turn.status == TURN_STATUS_PENDING:
             await self.events.turn_pending(turn.conversation_id)
@@ -157,14 +157,14 @@ class StateService(StateServicer):
         return await self._transact(lambda db: versions.put_agent(db, request, self._now()))
 
     async def activate_agent(self, request: contract.ActivateAgentRequest) -> AgentRef:
-        if await self._drafts.take(request):
+        if await self.drafts.take(request):
             return request.ref
         ref = await self._transact(lambda db: versions.activate(db, request, self._now()))
         await self._bus.signal(AgentActivated(name=ref.name, version=ref.version))
         return ref
 
     async def get_agent(self, request: AgentRef) -> contract.AgentVersion:
-        return await self._read(lambda db: versions.get_agent(db, self._drafts.resolve(request)), brief=True)
+        return await self._read(lambda db: versions.get_agent(db, self.drafts.resolve(request)), brief=True)
 
     async def list_agents(self, request: Empty) -> contract.AgentList:
         return contract.AgentList(agents=await self._read(versions.in_service))
@@ -175,7 +175,7 @@ class StateService(StateServicer):
             await self.events.sweep()
 
     async def drop_unused_agents(self) -> None:
-        await self._transact(lambda db: self._drafts.keep(db, self._now()))
+        await self._transact(lambda db: self.drafts.keep(db, self._now()))
         await self._transact(lambda db: versions.drop_unused(db, self._now()))
 
 
@@ -196,7 +196,7 @@ async def start(runtime: Runtime) -> None:
     service = StateService(runtime)
     rooms, privacy = RoomService(runtime, service.events), PrivacyService(runtime, service.events)
     spending, client_history = SpendingService(runtime), service.client_history
-    lessons = LessonService(runtime)
+    lessons = LessonService(runtime, service.drafts)
     for servicer in (service, service.registry, client_history, rooms, privacy, spending, lessons):
         await runtime.serve(servicer)
     await runtime.serve(OverviewService(runtime))

@@ -26,7 +26,7 @@ from kibitz.contracts.stored.v1 import lesson_pb2 as kibitz_dot_contracts_dot_st
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/lessons.proto\x12\x13kibitz.contracts.v1\x1a\'kibitz/contracts/stored/v1/lesson.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xf7\x01\n\x06Lesson\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x03\x12\'\n\x04room\x18\x04 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0e\n\x06parent\x18\x05 \x01(\t\x12\x0c\n\x04link\x18\x06 \x01(\t\x12\x0e\n\x06origin\x18\x07 \x01(\t\x12\x10\n\x08is_known\x18\x08 \x01(\x08\x12\x35\n\x05parts\x18\t \x03(\x0b\x32&.kibitz.contracts.stored.v1.LessonPart\x12\x0c\n\x04name\x18\n \x01(\t\x12\x12\n\nlearned_at\x18\x0b \x01(\x01\"v\n\x12ListLessonsRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\r\n\x05place\x18\x02 \x01(\t\x12\x13\n\x0bmessage_ids\x18\x03 \x03(\t\x12\x16\n\x0e\x61\x66ter_revision\x18\x04 \x01(\x03\x12\x15\n\rwithout_parts\x18\x05 \x01(\x08\"L\n\nLessonList\x12,\n\x07lessons\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Lesson\x12\x10\n\x08has_more\x18\x02 \x01(\x08\"3\n\rLessonReading\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x11\n\trevisions\x18\x02 \x03(\x03\x32\x90\x02\n\rLessonService\x12\x45\n\tPutLesson\x12\x1b.kibitz.contracts.v1.Lesson\x1a\x1b.kibitz.contracts.v1.Lesson\x12\\\n\x0bListLessons\x12\'.kibitz.contracts.v1.ListLessonsRequest\x1a\x1f.kibitz.contracts.v1.LessonList\"\x03\x90\x02\x01\x12Z\n\x0bReadLessons\x12\".kibitz.contracts.v1.LessonReading\x1a\".kibitz.contracts.v1.LessonReading\"\x03\x90\x02\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/lessons.proto\x12\x13kibitz.contracts.v1\x1a\'kibitz/contracts/stored/v1/lesson.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xf7\x01\n\x06Lesson\x12\n\n\x02id\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x10\n\x08revision\x18\x03 \x01(\x03\x12\'\n\x04room\x18\x04 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0e\n\x06parent\x18\x05 \x01(\t\x12\x0c\n\x04link\x18\x06 \x01(\t\x12\x0e\n\x06origin\x18\x07 \x01(\t\x12\x10\n\x08is_known\x18\x08 \x01(\x08\x12\x35\n\x05parts\x18\t \x03(\x0b\x32&.kibitz.contracts.stored.v1.LessonPart\x12\x0c\n\x04name\x18\n \x01(\t\x12\x12\n\nlearned_at\x18\x0b \x01(\x01\"\x99\x01\n\x12ListLessonsRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12\r\n\x05place\x18\x02 \x01(\t\x12\x13\n\x0bmessage_ids\x18\x03 \x03(\t\x12\x16\n\x0e\x61\x66ter_revision\x18\x04 \x01(\x03\x12\x15\n\rwithout_parts\x18\x05 \x01(\x08\x12\x12\n\nonly_known\x18\x06 \x01(\x08\x12\r\n\x05limit\x18\x07 \x01(\x05\"L\n\nLessonList\x12,\n\x07lessons\x18\x01 \x03(\x0b\x32\x1b.kibitz.contracts.v1.Lesson\x12\x10\n\x08has_more\x18\x02 \x01(\x08\"3\n\rLessonReading\x12\x0f\n\x07turn_id\x18\x01 \x01(\t\x12\x11\n\trevisions\x18\x02 \x03(\x03\x32\x90\x02\n\rLessonService\x12\x45\n\tPutLesson\x12\x1b.kibitz.contracts.v1.Lesson\x1a\x1b.kibitz.contracts.v1.Lesson\x12\\\n\x0bListLessons\x12\'.kibitz.contracts.v1.ListLessonsRequest\x1a\x1f.kibitz.contracts.v1.LessonList\"\x03\x90\x02\x01\x12Z\n\x0bReadLessons\x12\".kibitz.contracts.v1.LessonReading\x1a\".kibitz.contracts.v1.LessonReading\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,12 +39,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LESSONSERVICE'].methods_by_name['ReadLessons']._serialized_options = b'\220\002\002'
   _globals['_LESSON']._serialized_start=132
   _globals['_LESSON']._serialized_end=379
-  _globals['_LISTLESSONSREQUEST']._serialized_start=381
-  _globals['_LISTLESSONSREQUEST']._serialized_end=499
-  _globals['_LESSONLIST']._serialized_start=501
-  _globals['_LESSONLIST']._serialized_end=577
-  _globals['_LESSONREADING']._serialized_start=579
-  _globals['_LESSONREADING']._serialized_end=630
-  _globals['_LESSONSERVICE']._serialized_start=633
-  _globals['_LESSONSERVICE']._serialized_end=905
+  _globals['_LISTLESSONSREQUEST']._serialized_start=382
+  _globals['_LISTLESSONSREQUEST']._serialized_end=535
+  _globals['_LESSONLIST']._serialized_start=537
+  _globals['_LESSONLIST']._serialized_end=613
+  _globals['_LESSONREADING']._serialized_start=615
+  _globals['_LESSONREADING']._serialized_end=666
+  _globals['_LESSONSERVICE']._serialized_start=669
+  _globals['_LESSONSERVICE']._serialized_end=941
 # @@protoc_insertion_point(module_scope)

@@ -35,18 +35,22 @@ class Lesson(_message.Message):
     def __init__(self, id: _Optional[str] = ..., agent: _Optional[str] = ..., revision: _Optional[int] = ..., room: _Optional[_Union[_turn_pb2.Room, _Mapping]] = ..., parent: _Optional[str] = ..., link: _Optional[str] = ..., origin: _Optional[str] = ..., is_known: _Optional[bool] = ..., parts: _Optional[_Iterable[_Union[_lesson_pb2.LessonPart, _Mapping]]] = ..., name: _Optional[str] = ..., learned_at: _Optional[float] = ...) -> None: ...
 
 class ListLessonsRequest(_message.Message):
-    __slots__ = ("agent", "place", "message_ids", "after_revision", "without_parts")
+    __slots__ = ("agent", "place", "message_ids", "after_revision", "without_parts", "only_known", "limit")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     PLACE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_IDS_FIELD_NUMBER: _ClassVar[int]
     AFTER_REVISION_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_PARTS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_KNOWN_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
     agent: str
     place: str
     message_ids: _containers.RepeatedScalarFieldContainer[str]
     after_revision: int
     without_parts: bool
-    def __init__(self, agent: _Optional[str] = ..., place: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., after_revision: _Optional[int] = ..., without_parts: _Optional[bool] = ...) -> None: ...
+    only_known: bool
+    limit: int
+    def __init__(self, agent: _Optional[str] = ..., place: _Optional[str] = ..., message_ids: _Optional[_Iterable[str]] = ..., after_revision: _Optional[int] = ..., without_parts: _Optional[bool] = ..., only_known: _Optional[bool] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class LessonList(_message.Message):
     __slots__ = ("lessons", "has_more")

@@ -109,13 +109,20 @@ class Drafts:
     async def take(self, request: ActivateAgentRequest) -> bool:
         """Keeps the version as a draft if it must be one. Returns whether it did."""
         name = request.ref.name
-        is_drafted = name in self._versions or self._registry.drafted.get(name)
-        if not (is_drafted or await self._registry.is_beside_server(name)):
-            return False
         if not request.from_files:
+            await self.check_may_change(name)
+        elif await self._is_drafted(name):
+            self._versions[name] = request.ref.version
+            return True
+        return False
+
+    async def check_may_change(self, name: str) -> None:
+        if await self._is_drafted(name):
             raise InvalidInputError(f"This chat does not change what a server serves as {name}. Do it on the server.")
-        self._versions[name] = request.ref.version
-        return True
+
+    async def _is_drafted(self, name: str) -> bool:
+        is_drafted = name in self._versions or self._registry.drafted.get(name)
+        return is_drafted or await self._registry.is_beside_server(name)
 
     def resolve(self, ref: AgentRef) -> AgentRef:
         return AgentRef(name=ref.name, version=ref.version or self._versions.get(ref.name))

@@ -7,6 +7,7 @@ from kibitz.contracts.v1.lessons_rpc import LessonServicer
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import TooLargeError, UnavailableError
 from kibitz.shared.platform.storable import storable
+from kibitz.state.agents.registry import Drafts
 from kibitz.state.lessons import store
 from kibitz.state.lessons.erasure import redact_readers, unerased
 from kibitz.state.tables import lessons
@@ -18,11 +19,13 @@ MAX_LESSON_CHARACTERS = 500_000
 
 
 class LessonService(LessonServicer):
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, drafts: Drafts) -> None:
+        self._drafts = drafts
         self._database = runtime.database
         self._now = runtime.clock
 
     async def put_lesson(self, request: Lesson) -> Lesson:
+        await self._drafts.check_may_change(request.agent)
         if store.characters_of(request.parts) > MAX_LESSON_CHARACTERS:
             raise TooLargeError(
                 f"That has over {MAX_LESSON_CHARACTERS:,} characters. Attach long documents to /learn itself."

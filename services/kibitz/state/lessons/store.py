@@ -50,7 +50,10 @@ def page(connection: sa.Connection, request: ListLessonsRequest) -> LessonList:
         query = query.where(is_in(request.place))
     if request.message_ids:
         query = query.where(has_message(lesson_messages.c.message_id.in_(list(request.message_ids))))
-    size = _PAGE_WITHOUT_PARTS if request.without_parts else _PAGE
+    if request.only_known:
+        query = query.where(lessons.c.is_known)
+    most = _PAGE_WITHOUT_PARTS if request.without_parts else _PAGE
+    size = min(request.limit or most, most)
     rows = connection.execute(query.limit(size)).all()
     return LessonList(lessons=map(_lesson, rows), has_more=len(rows) == size)
 

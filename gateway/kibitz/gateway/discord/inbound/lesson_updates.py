@@ -9,7 +9,6 @@ import discord
 
 from kibitz.contracts.stored.v1.lesson_pb2 import LessonPart
 from kibitz.contracts.v1.lessons_pb2 import Lesson, ListLessonsRequest
-from kibitz.contracts.v1.lessons_rpc import LessonClient
 from kibitz.gateway.commands.learn import typed_text
 from kibitz.gateway.discord.channels import Person, discord_id_of, kibitz_name
 from kibitz.gateway.discord.context import BotContext
@@ -19,7 +18,7 @@ from kibitz.gateway.discord.inbound.lesson_reader import MAX_THREAD_MESSAGES, Le
 from kibitz.gateway.discord.inbound.lesson_text import edited_at, said_in, without_names
 from kibitz.gateway.discord.inbound.messages import attachments_of
 from kibitz.gateway.discord.permissions import may_read_history
-from kibitz.gateway.lessons import find_lessons
+from kibitz.gateway.lessons import find_lessons, note_lessons, put_lesson
 from kibitz.shared.agents.lessons import MESSAGE, TYPED
 from kibitz.shared.language.markdown import one_line
 from kibitz.shared.language.text import words
@@ -68,6 +67,8 @@ class LessonUpdater:
         """Finds what was changed while the bot was away, however old the message. With no server, in direct chats."""
         found = await find_lessons(self._context.runtime, ListLessonsRequest(without_parts=True))
         own = [each for each in found if each.name and (f"/{server.id}/" in each.link if server else each.room.owner)]
+        for agent in {each.agent for each in own}:  # A process may have ended between storing a lesson and this.
+            await note_lessons(self._context.runtime, agent)
         for channel_id in dict.fromkeys(filter(None, (discord_id_of(each.room.name) for each in reversed(own)))):
             await with_retries(partial(self._compare, channel_id))
 
@@ -128,7 +129,7 @@ class LessonUpdater:
         changed.CopyFrom(lesson)
         changed.ClearField("parts")
         changed.parts.extend(parts)
-        return await self._context.runtime.client(LessonClient).put_lesson(changed)
+        return await put_lesson(self._context.runtime, changed)
 
 
 def _edited(part: LessonPart, text: str, is_trusted: bool) -> list[LessonPart]:

@@ -7,7 +7,6 @@ from functools import partial
 import discord
 
 from kibitz.contracts.v1.lessons_pb2 import Lesson, ListLessonsRequest
-from kibitz.contracts.v1.lessons_rpc import LessonClient
 from kibitz.gateway.discord.channels import DiscordChannel, discord_id_of, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.errors import with_retries
@@ -15,7 +14,7 @@ from kibitz.gateway.discord.help_channels import help_channel_of, is_among
 from kibitz.gateway.discord.inbound.lesson_reader import LessonReader
 from kibitz.gateway.discord.inbound.lesson_updates import LessonUpdater
 from kibitz.gateway.discord.permissions import is_open_to_all, may_read_history
-from kibitz.gateway.lessons import find_lessons, lesson_id, teach
+from kibitz.gateway.lessons import find_lessons, lesson_id, put_lesson, teach
 from kibitz.shared.agents.lessons import TAG, THREAD, UNTAGGED
 from kibitz.shared.platform.errors import TooLargeError
 
@@ -100,4 +99,4 @@ class SolvedThreads:
 
     async def _untag(self, lesson: Lesson) -> None:
         lesson.origin, lesson.is_known = UNTAGGED, False
-        await self._runtime.client(LessonClient).put_lesson(lesson)
+        await put_lesson(self._runtime, lesson)
