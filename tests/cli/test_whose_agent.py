@@ -23,6 +23,7 @@ from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
+from tests.support.commanding import Commander
 from tests.support.deployment import KIBITZ, Deployment
 
 
@@ -116,6 +117,8 @@ async def test_beside_a_server_a_chat_has_its_own_version(storage, held):
         draft = await start_draft(AgentSource(manifest("shop", "edited")), chat)
         with pytest.raises(InvalidInputError, match="Do it on the server"):
             await Publisher(chat).revise(await chat.agents.get(draft), lambda old: old)
+        with pytest.raises(InvalidInputError, match="Do it on the server"):
+            await Commander(chat, "stock", None).run("/learn We close at six.")
         assert (await answering(server), await answering(chat)) == ("shop", "edited")
 
 

@@ -42,12 +42,15 @@ def test_in_the_terminal_with_the_page_beside_it_on_another_port_than_a_busy_one
         try:
             address = re.fullmatch(r"The web page is at (\S+) \(port \d+ is not free\)\n", chat.stderr.readline())[1]
             assert "<html" in httpx2.get(address, trust_env=False, timeout=60).text
+            print("/learn Dogs are welcome.\n/learn no such.pdf\n/learn", file=chat.stdin)
             print(f"/learn '{document}'\n--debug When does the car park close?\n/restart", file=chat.stdin, flush=True)
             assert chat.wait(120) == 0
         finally:
             chat.kill()
         transcript = chat.stdout.read()
     assert "web page" not in transcript
+    assert "Cannot read no such.pdf" in transcript
+    assert "1. Dogs are welcome. (text)" in transcript
     assert re.search(rf"{PARKING}.*Tokens.* ms ", transcript, re.DOTALL)
 
 
@@ -74,8 +77,17 @@ async def test_on_nats_the_files_may_be_with_another_process_and_restart_ends_on
             assert (await bot.in_service()).title == "Anew"
 
             turn = {"agent": "desk", "user": "boss", "conversation": "chat", "text": "/restart"}
-            async with httpx2.AsyncClient(trust_env=False, timeout=60) as http:
-                assert (await http.post(f"http://127.0.0.1:{port}/v1/turns", json=turn)).status_code == 200
+            async with httpx2.AsyncClient(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as http:
+
+                async def say(user, text):
+                    return (await http.post("/v1/turns", json=turn | {"user": user, "text": text})).json()["text"]
+
+                await say("boss", "/learn The gate code is 4711.")
+                assert (await say("ann", "What is the gate code?")).startswith("The gate code is 4711. [1]")
+                assert (await http.delete("/v1/users/boss")).is_success
+                assert "4711" not in (await http.get("/v1/users/ann/export")).raise_for_status().text
+                assert "4711" not in await say("ann", "What is the gate code?")
+                assert (await http.post("/v1/turns", json=turn)).status_code == 200
             assert await asyncio.to_thread(holder.wait, 120) == 0
 
         # A replica that has never seen the agent finds the document too.

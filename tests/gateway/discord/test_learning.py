@@ -21,6 +21,10 @@ STAFFS, STRANGERS = "Switch off the subtitles.", "Install my codec pack."
 ASKED = f"> {QUESTION}\n\n"
 
 
+def opening_in(post):
+    return next(each for each in post.history() if each.id == post.id)
+
+
 @pytest_asyncio.fixture(loop_scope="module")
 async def desk(world, server):
     """A forum, its creator `boss`, `sam` of the staff, and two strangers."""
@@ -103,6 +107,14 @@ async def test_the_context_menu_and_typed_text_teach_too(world, server, desk):
     assert texts == ["Logs are in /var/log.", "Releases come on Sundays.\n  Never on Mondays."]
 
 
+async def test_a_reply_in_a_post_has_its_title_and_typed_text_can_answer_it(desk):
+    thread, _ = await desk.post()
+    await desk.boss.send(thread, f"/learn {STAFFS}", reply_to=opening_in(thread))
+    assert await desk.learned() == [(TITLE, ASKED + STAFFS)]
+    await desk.change(thread, name="Another title")
+    assert await desk.learned() == [(QUESTION, STAFFS)]
+
+
 async def test_a_post_that_a_moderator_tags_is_learned_and_kept_in_step(world, desk):
     thread, (bobs, sams, _) = await desk.post(
         (desk.bob, STRANGERS), (desk.sam, "Or wait."), (desk.ann, f"{world.bot} /help")
@@ -135,7 +147,7 @@ async def test_a_tag_that_anyone_can_apply_teaches_only_what_staff_answered(desk
     planted, _ = await desk.post((desk.ann, STRANGERS), (desk.bob, STRANGERS))
     helped, _ = await desk.post((desk.bob, STRANGERS), (desk.sam, STAFFS), (desk.ann, STRANGERS))
     altered, _ = await desk.post((desk.sam, "Update the app."))
-    await desk.ann.edit(next(each for each in altered.history() if each.id == altered.id), STRANGERS)
+    await desk.ann.edit(opening_in(altered), STRANGERS)
     for thread in (planted, helped, altered):
         await desk.change(thread, applied_tags=[SOLVED])
     assert await desk.learned() == [(TITLE, ASKED + STAFFS), (TITLE, "Update the app.")]

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 import signal
 import sys
 import tempfile
@@ -27,6 +26,7 @@ from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, private_message
+from kibitz.shared.formats.documents.read import SUFFIXES
 from kibitz.shared.models.chat.choice import has_model
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 from kibitz.shared.platform.tasks import Tasks
@@ -34,7 +34,6 @@ from kibitz.shared.platform.tasks import Tasks
 _OWN_COMMANDS = (
     "- `/attach FILE` Send a file with your next message.\n- `/quit` Leave, as does Ctrl-D. Ctrl-C stops a reply."
 )
-_LIKE_A_PATH = re.compile(r"""^['"]?[~.]*/|^(['"]).*\.\w+\1$""")
 
 
 def _path_of(typed_path: str) -> Path:
@@ -45,8 +44,9 @@ def _path_of(typed_path: str) -> Path:
 
 def _is_file(typed: str) -> bool:
     """One that starts or ends as a path does counts though it is missing, or a mistyped name would be learned."""
+    path = _path_of(typed)
     with suppress(OSError):  # It is too long for a name.
-        return bool(_LIKE_A_PATH.search(typed)) or _path_of(typed).exists()
+        return path.is_absolute() or path.suffix.lower() in SUFFIXES or path.exists()
     return False
 
 

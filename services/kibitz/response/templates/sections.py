@@ -11,7 +11,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.knowledge import TITLE_SEPARATOR
 from kibitz.shared.language import markdown
 from kibitz.shared.language.document_markdown import harmless, top_blocks
-from kibitz.shared.language.text import language
+from kibitz.shared.language.text import language, words
 
 Asked = Move.Consult | Move.Task
 
@@ -62,6 +62,9 @@ def _set(parts: Sequence[Citation], *texts: str) -> str:
     """A single line follows its heading on that line. Anything longer stands under it."""
     text = PARAGRAPH_BREAK.join(map(harmless, texts))
     marks = "".join(f"[{each.number}]" for each in parts)
+    if parts[0].lesson_id and words(text)[: len(named := words(parts[0].title))] == named:
+        # It has no heading, and is named by its first words.
+        return (PARAGRAPH_BREAK if "\n" in text else " ").join([text, marks])
     document, *headings = (parts[0].title or parts[0].source).split(TITLE_SEPARATOR)
     if "\n" not in text and [kind for kind, _ in top_blocks(text)] == ["paragraph"]:
         heading = markdown.one_line([document, *headings][-1])

@@ -82,7 +82,12 @@ class LessonReader:
     ) -> Lesson:
         lesson = _lesson_in(message.channel, request, origin)
         lesson.link = message.jump_url if message.guild else ""
-        if question and not self._context.is_me(question.author) and await self._has_consent(question.author):
+        if question and (self._context.is_me(question.author) or not await self._has_consent(question.author)):
+            question = None
+        first = question or message
+        if isinstance(post := first.channel, discord.Thread) and first.id == post.id:
+            lesson.parts.append(part_of(first, LessonPart.KIND_TITLE, without_names(post.name, [first.author])))
+        if question:
             asked = said_in(question, self._context.bot_id, [message.author, question.author])
             lesson.parts.extend([part_of(question, LessonPart.KIND_QUESTION, asked)] if asked else [])
         lesson.parts.extend([part_of(message, LessonPart.KIND_ANSWER, answer)] if answer else [])

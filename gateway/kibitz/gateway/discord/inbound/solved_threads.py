@@ -39,7 +39,7 @@ class SolvedThreads:
             found = await find_lessons(self._runtime, ListLessonsRequest(place=kibitz_name(thread.id)))
             whole = [each for each in found if each.origin in (TAG, THREAD, UNTAGGED)]
             tag = self.tag_on(thread) if is_open_to_all(thread.parent) else None
-            for lesson in whole:
+            for lesson in found:
                 if lesson.origin == TAG and not tag:
                     await self._untag(lesson)
                 else:
