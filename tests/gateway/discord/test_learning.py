@@ -153,7 +153,8 @@ async def test_a_tag_that_anyone_can_apply_teaches_only_what_staff_answered(desk
     assert await desk.learned() == [(TITLE, ASKED + STAFFS), (TITLE, "Update the app.")]
 
     assert "has learned" in answer_of(await desk.boss.slash(planted, "learn")).content
-    assert STRANGERS in (await desk.learned())[-1][1]
+    await desk.boss.send(helped, "/learn")
+    assert [STRANGERS in text for _, text in await desk.learned()] == [False, True, True]
 
 
 async def test_it_is_off_by_default_and_catches_up_once_it_is_on(world, desk):
@@ -176,6 +177,20 @@ async def test_it_is_off_by_default_and_catches_up_once_it_is_on(world, desk):
     await desk.boss.user.send_dm(f"/unlearn {desk.sections[0].link}")
     await desk.start()
     assert await desk.learned() == []
+
+
+async def test_a_thread_of_a_help_channel_is_learned_without_the_bots_replies(world, server, desk):
+    channel = server.channel()
+    asked = await desk.ann.send(channel, QUESTION)
+    thread = await server.thread(channel, desk.bob, on=asked)
+    await world.start([desk.boss], help_channels={channel.id}, learn_solved=True)
+    await desk.ann.send(thread, f"{world.bot} Any idea?")
+    await desk.bob.send(thread, STAFFS)
+    await desk.boss.send(thread, "/learn")
+    assert world.texts_in(thread) != []
+    assert await desk.learned(channel) == [("thread", f"> {QUESTION}\n> Any idea?\n\n{STAFFS}")]
+    await desk.ann.delete(asked)
+    assert await desk.learned(channel) == [("Any idea?", STAFFS)]
 
 
 async def test_those_who_opted_out_or_were_erased_are_left_out(desk):

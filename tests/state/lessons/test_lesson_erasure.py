@@ -1,6 +1,8 @@
 """What becomes of a lesson, its vectors and the replies that drew on it, on both databases."""
 
+import asyncio
 import io
+import threading
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -139,6 +141,27 @@ async def test_a_model_that_repeated_a_lesson_without_citing_it_is_redacted(desk
             await erase(bot)
             assert await places_with(bot, "zanzibar", "Zanzibar") == []
             assert "messages" in await places_with(bot, "Good question.")
+
+
+async def test_a_reply_that_is_being_written_starts_again_without_the_erased_words(desk, storage):
+    is_asked, is_erased = threading.Event(), threading.Event()
+
+    def answer(request):
+        if "zanzibar" not in request.prompt:
+            return "Try the subtitles."
+        is_asked.set()
+        is_erased.wait(60)
+        return "Try the zanzibar overlay."
+
+    with ModelServer(answer) as model:
+        async with desk(model.settings(sandbox="off", lease_seconds=2, **storage)) as bot:
+            await teach(bot.runtime, thread())
+            saying = asyncio.create_task(bot.say(ASKED, "dan"))
+            assert await asyncio.to_thread(is_asked.wait, 60)
+            await erase(bot)
+            is_erased.set()
+            assert (await saying).outcome.text.startswith("Try the subtitles.")
+            assert await places_with(bot, "zanzibar") == []
 
 
 async def test_a_lesson_goes_with_its_last_answer_and_its_name_with_its_asker(desk, settings):

@@ -55,7 +55,7 @@ class AddresseeDetector:
     async def classify(self, message: discord.Message, channel: DiscordChannel) -> Addressing:
         activity = self._activity.get(channel.id) or await self._activity_before(message, channel)
         self._activity[channel.id] = activity
-        is_called = channel.is_direct or self._is_called(message) or self._is_teaching(message)
+        is_called = channel.is_direct or self._is_called(message) or is_teaching(self._context, message)
         if message.author.bot:
             may_go_on = message.author.id in self._context.settings.allowed_bots
             answers = is_called and may_go_on and activity.bots_answered < _BOT_MESSAGES_IN_A_ROW
@@ -90,10 +90,6 @@ class AddresseeDetector:
         """By a mention or a reply. @everyone does not count."""
         return any(map(self._context.is_me, _named_in(message))) or own_role(message) in message.role_mentions
 
-    def _is_teaching(self, message: discord.Message) -> bool:
-        """A creator's `/learn` needs no mention, since it is often a reply to someone else."""
-        return self._context.is_creator(message.author) and command_in(message.content) is LEARN
-
     async def _partner(self, activity: ChannelActivity) -> str:
         if activity.own_message_id and (turn_id := await self._context.store.turn_of(activity.own_message_id)):
             with suppress(NotFoundError):
@@ -115,6 +111,11 @@ class AddresseeDetector:
 def is_mentioned(message: discord.Message, bot_id: int) -> bool:
     """In the text itself. Discord also counts the author of a message that is replied to as mentioned."""
     return bot_id in message.raw_mentions or own_role(message) in message.role_mentions
+
+
+def is_teaching(context: BotContext, message: discord.Message) -> bool:
+    """A creator's `/learn` needs no mention, since it is often a reply to someone else."""
+    return context.is_creator(message.author) and command_in(message.content) is LEARN
 
 
 def is_to_others(message: discord.Message) -> bool:

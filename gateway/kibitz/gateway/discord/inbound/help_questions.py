@@ -10,7 +10,7 @@ from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.channels import DiscordChannel
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.help_channels import HelpChannel, help_channel_of, is_among
-from kibitz.gateway.discord.inbound.addressee import Addressing, is_mentioned, is_to_others
+from kibitz.gateway.discord.inbound.addressee import Addressing, is_mentioned, is_teaching, is_to_others
 from kibitz.gateway.discord.inbound.messages import SAID, opening_of, quoted_in, text_of
 from kibitz.gateway.discord.inbound.phrasing import Phrasing
 from kibitz.gateway.discord.outbound.responder import Responder
@@ -31,7 +31,8 @@ class HelpQuestions:
     async def classify(self, message: discord.Message, addressing: Addressing) -> Addressing:
         """Revises what `AddresseeDetector` found, for a message in a help channel or in one of its threads."""
         channel = help_channel_of(self._context.settings, message.channel)
-        if channel is None or message.author.bot or is_mentioned(message, self._context.bot_id):
+        is_called = is_mentioned(message, self._context.bot_id) or is_teaching(self._context, message)
+        if channel is None or message.author.bot or is_called:
             return addressing
         in_thread, quoted = isinstance(message.channel, discord.Thread), quoted_in(message)
         if not in_thread and addressing in (Addressing.ADDRESSED, Addressing.FOLLOW_UP):

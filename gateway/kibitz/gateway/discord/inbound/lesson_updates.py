@@ -69,6 +69,9 @@ class LessonUpdater:
         own = [each for each in found if each.name and (f"/{server.id}/" in each.link if server else each.room.owner)]
         for agent in {each.agent for each in own}:  # A process may have ended between storing a lesson and this.
             await note_lessons(self._context.runtime, agent)
+        # Discord bans an address that is refused too often.
+        hidden = {kibitz_name(each.id) for each in (server.channels if server else ()) if not may_read_history(each)}
+        own = [each for each in own if hidden.isdisjoint([each.room.name, each.parent])]
         for channel_id in dict.fromkeys(filter(None, (discord_id_of(each.room.name) for each in reversed(own)))):
             await with_retries(partial(self._compare, channel_id))
 
