@@ -93,6 +93,8 @@ def test_a_callout_goes_on_as_a_callout():
             "![Map](https://a.example/m.png) [https://a.example](https://a.example)",
             "[Map](https://a.example/m.png) <https://a.example>",
         ),
+        ("1. Go.\n\n   > **Note**\n   >\n   > > Slowly.", "1. Go.\n\n> **Note**\n> \n> Slowly."),
+        ("[Write](mailto:a@b.example) or call [123](tel:123)", "Write (a@b.example) or call 123"),
         ("#### Deep\n### Shallow", "**Deep**\n### Shallow"),
         ("~~~sh\n#### kept\n~~~", "```sh\n#### kept\n```"),
         ("````\n```\n````", "```\n`\u200b``\n```"),

@@ -26,9 +26,11 @@ class Phrasing:
         said = set(words(prose))
         openers = tuple(f"{each} " for each in in_any_language("chat.question_openers"))
         clauses = (" ".join([*words(clause), ""]) for each in sentences(prose) for clause in each.split(","))
-        is_question = bool(_QUESTION_MARK.search(prose)) or any(each.startswith(openers) for each in clauses)
         is_about_oneself = not said.isdisjoint(in_any_language("memory.first_person"))
         is_about_reader = not said.isdisjoint(in_any_language("chat.second_person"))
+        # "When you restart it" opens as a question does.
+        opens_as_one = any(each.startswith(openers) for each in clauses) and (is_about_oneself or not is_about_reader)
+        is_question = opens_as_one or bool(_QUESTION_MARK.search(prose))
         # "I think you need a new driver" is advice, and "can you tell me the port?" is not.
         is_advice = is_about_reader and not (is_question and is_about_oneself)
         return cls(is_question, is_about_oneself, is_advice, is_question or len(said - stop_words()) > 1)

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 FENCE = "```"
-LINK = re.compile(r"!?\[(?P<label>[^\[\]\n]{1,1000})\]\((?P<address>https?://[^\s()]{1,2000})\)")
+LINK = re.compile(r"!?\[(?P<label>[^\[\]\n]{1,1000})\]\((?P<address>(?:https?://|mailto:|tel:)[^\s()]{1,2000})\)")
 
 # Without indented code, a fence counts however deep a model has indented it.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["code", "inline", "reference", "lheading"])
@@ -17,6 +17,7 @@ _LANGUAGE = re.compile(r"[\w+#.-]{0,20}")
 _LIST_MARKER = re.compile(r"[\s>]*(?:[-*+]|\d+[.)])(?= )")
 _CELL_MARKUP = re.compile(r"`([^`]+)`|\\(\W|_)|\*\*")
 _DEEP_HEADING = re.compile(r"#{4,6} +(.+)")
+_QUOTE_MARKS = re.compile(r" *>(?: ?>)*(?: |$)")
 _CALLOUT = re.compile(r"> \[!(\w+)\] *")
 _CODE_OR_LINK = re.compile(rf"`[^`]*`|{LINK.pattern}")
 # A wider line of code wraps in a narrow window, and its columns are lost.
@@ -65,17 +66,22 @@ def _prose(lines: Sequence[str]) -> Iterator[str]:
 
 
 def _line(line: str) -> str:
+    if marks := _QUOTE_MARKS.match(line):  # Discord has one level of quote.
+        line = f"> {line[marks.end() :]}"
     if heading := _DEEP_HEADING.fullmatch(line):
         line = f"**{heading[1].replace('**', '').strip()}**"
     elif callout := _CALLOUT.match(line):
         line = f"> **{callout[1].capitalize()}** {line[callout.end() :]}".rstrip()
-    return "> " if line == ">" else _CODE_OR_LINK.sub(_link, line)
+    return _CODE_OR_LINK.sub(_link, line)
 
 
 def _link(found: re.Match[str]) -> str:
-    """Discord shows no pictures in text, and does not take a link whose words are an address."""
+    """Discord shows no pictures in text, and takes no link that is off the web or whose words are an address."""
     if not found["label"]:
         return found[0]
+    if not found["address"].startswith("http"):
+        target = found["address"].partition(":")[2]
+        return target if target == found["label"] else f"{found['label']} ({target})"
     return f"<{found['address']}>" if "://" in found["label"] else found[0].removeprefix("!")
 
 
