@@ -3,7 +3,6 @@
 The two are joined only while the turn runs. Each stays stored under its own author, where erasure finds it.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -17,11 +16,10 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import CONSTRAINING
 from kibitz.shared.agents.turns.documents import DocumentSearch
-from kibitz.shared.language.text import fold, words
-from kibitz.shared.language.wordlists import in_any_language, stop_words
+from kibitz.shared.language.text import fold
+from kibitz.shared.language.wordlists import subject_words
 from kibitz.shared.platform.repeated_fields import keep_only
 
-_MENTION = re.compile(r"@\S+")
 # Nobody does these for someone else by quoting them.
 _OWN_DECISIONS = {verbs.VERB_ACCEPT, verbs.VERB_REJECT, verbs.VERB_RESTART, verbs.VERB_DROP, verbs.VERB_HANDOFF}
 
@@ -37,8 +35,7 @@ class Quote:
         """None too if the quoted message has been erased."""
         for each in history if context.options.quoted_id else ():
             if each.id == context.options.quoted_id:
-                telling = set(words(_MENTION.sub("", context.message.text))) - stop_words()
-                return cls(each, context.message.text if telling.difference(in_any_language("chat.pointing")) else "")
+                return cls(each, context.message.text if subject_words(context.message.text) else "")
         return None
 
     @property

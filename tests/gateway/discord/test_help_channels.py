@@ -79,7 +79,7 @@ async def test_a_question_is_answered_in_a_thread_that_goes_on_as_one_conversati
 
     await desk.start()
     await world.env.advance_time(5 * 3600)
-    await desk.ann.send(thread, "thanks!")
+    await desk.ann.send(thread, "thanks, restoring the backup worked")
     await desk.ann.send(thread, PORT)
     assert desk.cited_in(thread) == ["Restoring a backup", "Changing the port"]
     assert BACKUP in world.model.requests[-1].prompt
@@ -104,7 +104,8 @@ async def test_with_no_good_answer_nothing_shows_and_no_reply_is_stored(world, d
 
 async def test_talk_between_people_costs_no_call(world, desk, writes):
     await desk.ann.send(desk.channel, "hi")
-    await desk.ann.send(desk.channel, "thanks!")
+    await desk.ann.send(desk.channel, "can someone help me?")
+    await desk.ann.send(desk.channel, "never mind, I fixed the port")
     question = await desk.mod.send(desk.channel, PORT)
     await desk.bob.send(desk.channel, "change the port in lantern.toml and restart")
     await desk.bob.send(desk.channel, "did you restart after changing the port?")
@@ -113,12 +114,14 @@ async def test_talk_between_people_costs_no_call(world, desk, writes):
     await desk.bob.send(desk.channel, f"{desk.ann.mention} {PORT}")
     await world.env.advance_time(3600)
     await desk.bob.send(desk.channel, "I think you need to restore a backup")
+    await desk.server.post(desk.forum, desk.bob, "good morning")
     await desk.server.post(desk.forum, desk.mod, "Read first: how to change the port")
     assert (writes(), world.model.requests) == ([], [])
 
 
 async def test_a_problem_is_a_question_too(desk):
     await desk.bob.send(desk.channel, "hello")
+    await desk.ann.send(desk.channel, "is anyone here?")
     report = await desk.ann.send(desk.channel, "thumbnails fail to load")
     assert desk.cited_in(desk.thread_on(report)) == ["Thumbnails fail to load"]
 

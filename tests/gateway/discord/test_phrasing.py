@@ -22,3 +22,19 @@ from kibitz.gateway.discord.inbound.phrasing import Phrasing
 def test_a_question_is_told_from_advice(text, is_question, is_advice):
     said = Phrasing.of(text)
     assert (said.is_question, said.is_advice) == (is_question, is_advice)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_content"),
+    [
+        ("never mind, I fixed it", True),
+        ("love the new release", True),
+        ("ya funciona, gracias", True),
+        ("thanks, but the page is blank", False),
+        ("it worked yesterday and now it doesn't", False),
+        ("uploads fail since the update, thanks in advance", False),
+        ("great, and on a phone?", False),
+    ],
+)
+def test_thanks_end_a_matter_unless_something_is_left_open(text, is_content):
+    assert Phrasing.of(text).is_content == is_content

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from kibitz.shared.language.loader import LANGUAGES, language_data
-from kibitz.shared.language.text import fold, language
+from kibitz.shared.language.text import fold, language, words
 
 
 def in_any_language(name: str) -> list[str]:
@@ -17,6 +17,11 @@ def in_any_language(name: str) -> list[str]:
 def stop_words() -> frozenset[str]:
     """Of every language."""
     return frozenset(word for code in LANGUAGES for word in language(code).stop_words)
+
+
+def subject_words(message: str) -> set[str]:
+    """The words that say what a chat message is about. "@Ann can you help with this?" has none."""
+    return set(words(re.sub(r"@\S+", "", message))).difference(stop_words(), in_any_language("chat.pointing"))
 
 
 def meanings(table: str) -> dict[str, str]:

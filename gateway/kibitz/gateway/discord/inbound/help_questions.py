@@ -56,6 +56,8 @@ class HelpQuestions:
     async def _opens_a_subject(self, message: discord.Message) -> bool:
         """A statement may report a problem, or answer someone. What was said just before tells which."""
         said = self._phrasing(message)
+        if said.is_content or not said.has_subject:
+            return False
         if said.is_question and not said.is_advice:
             return True
         recent = [
@@ -63,19 +65,17 @@ class HelpQuestions:
             for each in await self._before(message, _MOST_RECENT)
             if not each.author.bot and message.created_at - each.created_at <= _RECENT
         ]
-        recent = [(is_own, each) for is_own, each in recent if each.has_subject]
+        recent = [(is_own, each) for is_own, each in recent if each.has_subject and not each.is_content]
         if said.is_advice:
             return said.is_question and all(is_own for is_own, _ in recent)
         return all(said.is_about_oneself and not (is_own or each.is_question) for is_own, each in recent)
 
     async def _is_follow_up(self, message: discord.Message, *, is_partner: bool) -> bool:
         """The asker's, or that of whoever was just talking with the bot. After someone else, only a question is."""
-        if is_partner:
-            return True
-        if message.author.id != await _asker_in(message.channel):
-            return False
         said = self._phrasing(message)
-        if said.is_question and not said.is_advice:
+        if said.is_content or not (is_partner or message.author.id == await _asker_in(message.channel)):
+            return False
+        if is_partner or (said.is_question and not said.is_advice):
             return True
         earlier = await self._before(message, _MOST_RECENT)
         last_other = next((each.author for each in earlier if each.author != message.author), None)
