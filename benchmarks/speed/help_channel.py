@@ -39,10 +39,8 @@ async def measure(folder: Path, size: int) -> None:
                 await asker.send(channel, text)
                 seconds.append(time.process_time() - began)
             each = (len(world.env.http_requests) - requests) / REPEATS
-            opened = len(channel.threads) - threads
-            print(
-                f"| {size} | {kind} | {statistics.median(seconds) * 1000:.0f} ms | {each:.0f} requests | {opened} threads |"
-            )
+            median, opened = statistics.median(seconds) * 1000, len(channel.threads) - threads
+            print(f"| {size} | {kind} | {median:.0f} ms | {each:.0f} requests | {opened} threads |")
 
 
 if __name__ == "__main__":

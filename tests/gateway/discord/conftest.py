@@ -21,7 +21,7 @@ def echo(request):
 async def _shared_world(tmp_path_factory, request):
     """In a task of its own, for simcord must be left in the context in which it was entered.
 
-    A module may bring its own `AGENTS`, and its own `write` for the model.
+    A module may bring its own `AGENTS`, Discord `SETTINGS`, and `write` for the model.
     """
     agents, write = getattr(request.module, "AGENTS", AGENTS), getattr(request.module, "write", echo)
     opened, done = asyncio.get_running_loop().create_future(), asyncio.Event()
@@ -40,8 +40,8 @@ async def _shared_world(tmp_path_factory, request):
 
 
 @pytest_asyncio.fixture(loop_scope="module")
-async def world(_shared_world, caplog):
-    await _shared_world.start()
+async def world(_shared_world, caplog, request):
+    await _shared_world.start(**getattr(request.module, "SETTINGS", {}))
     _shared_world.model.requests.clear()
     yield _shared_world
     await _shared_world.stop()

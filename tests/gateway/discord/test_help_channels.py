@@ -25,6 +25,7 @@ pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.slow]
 
 HERE = Path(__file__).parent
 AGENTS = [HERE / "help_desk/lantern.yaml", HERE.parents[1] / "system/agents/eateries.yaml"]
+SETTINGS = {"help_channels": {"#Get help", "support"}}
 PORT, BACKUP = "How do I change the port?", "How do I restore a backup?"
 
 
@@ -43,7 +44,7 @@ class HelpDesk:
         self.mod = server.member("Mod", role)
 
     async def start(self, **settings):
-        await self.world.start(**{"help_channels": {"#Get help", self.forum.id}} | settings)
+        await self.world.start(**SETTINGS | settings)
 
     def thread_on(self, message):
         return next((each for each in self.channel.threads if each.id == message.id), None)
@@ -61,7 +62,7 @@ class HelpDesk:
 @pytest_asyncio.fixture(loop_scope="module")
 async def desk(world, server):
     made = HelpDesk(world, server)
-    await made.start()
+    await world.env.settle()
     return made
 
 
