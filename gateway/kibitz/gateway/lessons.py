@@ -1,5 +1,6 @@
 """Gives an agent lessons, and takes them away."""
 
+from contextlib import suppress
 from functools import partial
 
 from kibitz.contracts.v1.lessons_pb2 import Lesson, ListLessonsRequest
@@ -10,6 +11,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.lessons import lesson_pages
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.platform.errors import KibitzError
 
 
 def lesson_id(agent: str, room: Room, subject: str) -> str:
@@ -59,6 +61,14 @@ async def note_lessons(runtime: Runtime, name: str) -> None:
         if agent.has_lessons == has_lessons:
             return
         await Publisher(runtime).revise(agent, partial(_with_lessons, has_lessons))
+
+
+async def note_erased_lessons(runtime: Runtime) -> None:
+    """An erasure may have taken an agent's last lesson. It has succeeded whatever becomes of this."""
+    with suppress(KibitzError):
+        for ref in await runtime.agents.in_service():
+            if (await runtime.agents.get(ref)).has_lessons:
+                await note_lessons(runtime, ref.name)
 
 
 def _with_lessons(has_lessons: bool, agent: Agent) -> Agent:

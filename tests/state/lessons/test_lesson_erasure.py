@@ -173,6 +173,7 @@ async def test_a_lesson_goes_with_its_last_answer_and_its_name_with_its_asker(de
         await bot.run("/learn The wombat room is upstairs.", user="cat")
         await bot.run("/forget everything confirm", user="cat")
         assert (await bot.choices("unlearn"), await places_with(bot, "television", "subtitles", "wombat")) == ([], [])
+        assert not (await bot.in_service()).has_lessons
 
 
 async def test_a_backup_carries_lessons_and_only_a_new_one_is_embedded(desk, settings, tmp_path, monkeypatch):

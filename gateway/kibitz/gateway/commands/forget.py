@@ -8,6 +8,7 @@ from kibitz.contracts.v1.privacy_pb2 import FindMessagesRequest, UserRef
 from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway.commands.command import ChatCommand, CommandAnswer, Invocation
 from kibitz.gateway.commands.memory import MOST_SHOWN, SHOWN_CHARACTERS, memory_lines, nothing_found, visible_memories
+from kibitz.gateway.lessons import note_erased_lessons
 from kibitz.gateway.message_edits import forget_messages
 from kibitz.shared.language.markdown import plain
 from kibitz.shared.language.text import language, words
@@ -18,6 +19,12 @@ _WHICH = "Which one? Write `/forget NUMBER`, or `/forget` with words from it."
 
 
 async def _forget(invocation: Invocation) -> CommandAnswer:
+    answer = await _forget_as_asked(invocation)
+    await note_erased_lessons(invocation.runtime)
+    return answer
+
+
+async def _forget_as_asked(invocation: Invocation) -> CommandAnswer:
     match invocation.arguments.lower().split():
         case []:
             raise InvalidInputError(f"Write `/forget {_ARGUMENTS}`. `/memory` shows the numbers.")

@@ -13,6 +13,7 @@ from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway import personal_data
 from kibitz.gateway.http.access import LimitedRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.lessons import note_erased_lessons
 from kibitz.gateway.personal_data import Export, Memory, Mode
 from kibitz.shared.agents.turns.submission import check_name
 from kibitz.shared.platform.storable import storable
@@ -104,6 +105,7 @@ async def choose_mode(user: str, body: MemorySetting, context: WithContext) -> M
 async def erase_user(user: str, context: WithContext) -> Erased:
     """Erases the person from every agent. It is done when this returns."""
     await context.runtime.client(PrivacyClient).erase_user(UserRef(user=user))
+    await note_erased_lessons(context.runtime)
     return Erased()
 
 

@@ -18,7 +18,7 @@ from kibitz.gateway.discord.inbound.lesson_reader import MAX_THREAD_MESSAGES, Le
 from kibitz.gateway.discord.inbound.lesson_text import edited_at, said_in, without_names
 from kibitz.gateway.discord.inbound.messages import attachments_of
 from kibitz.gateway.discord.permissions import may_read_history
-from kibitz.gateway.lessons import find_lessons, note_lessons, put_lesson
+from kibitz.gateway.lessons import find_lessons, note_erased_lessons, note_lessons, put_lesson
 from kibitz.shared.agents.lessons import MESSAGE, TYPED
 from kibitz.shared.language.markdown import one_line
 from kibitz.shared.language.text import words
@@ -43,6 +43,7 @@ class LessonUpdater:
         async with self.lock:
             for lesson in await self._find(channel_id, message_ids):
                 await self._revise(lesson, dict.fromkeys(message_ids))
+        await note_erased_lessons(self._context.runtime)  # Blanking a stored message has taken it from its lesson.
 
     async def channel_deleted(self, channel_id: int) -> None:
         async with self.lock:
