@@ -6,20 +6,25 @@ import threading
 import unicodedata
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from itertools import pairwise
 from typing import Any
 
 import Stemmer
 
 from kibitz.shared.language.loader import LANGUAGES, language_data
 
-_WORD = re.compile(r"[^\W_]+")
+# Folding sets the voicing mark of a kana apart from it.
+_WORD = re.compile(r"[^\W_]+(?:[\u3099\u309a][^\W_]*)*")
 _COMBINING_MARKS = re.compile(r"[\u0300-\u036f]")
+_IDEOGRAPHS = r"\u3005\u3400-\u9fff\U00020000-\U0003134f"
+_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+_UNSPACED = re.compile(rf"[{_IDEOGRAPHS}\u3041-\u3096\u30a1-\u30fa\u30fc]+")
 # These would unfold to letters, and join the word before them.
 _TRADE_MARKS = re.compile("[™℠]")
 _NO_ABBREVIATION = "".join(
     rf"(?<!\b{re.escape(word)}\.)" for code in LANGUAGES for word in language_data(code, "grammar.abbreviations")
 )
-_SENTENCE_BREAK = re.compile(rf"(?<=[.!?…])(?<!\b[A-Z]\.){_NO_ABBREVIATION}\s+|\s*\n\s*")
+_SENTENCE_BREAK = re.compile(rf"(?<=[.!?…])(?<!\b[A-Z]\.){_NO_ABBREVIATION}\s+|(?<=[。！？])(?![」』”）])\s*|\s*\n\s*")
 
 
 def fold(text: str) -> str:
@@ -36,6 +41,12 @@ def words(text: str) -> list[str]:
 def sentences(text: str) -> list[str]:
     """Each is a verbatim piece of the text."""
     return [sentence for piece in _SENTENCE_BREAK.split(text) if (sentence := piece.strip())]
+
+
+def _character_pairs(run: re.Match[str]) -> str:
+    """Chinese and Japanese have no spaces. A word is found by its pairs of characters, or by its one ideograph."""
+    pairs = map("".join, pairwise(run[0]))
+    return f" {' '.join([*pairs, *_IDEOGRAPH.findall(run[0])])} "
 
 
 def _stop_lists() -> dict[str, Any]:
@@ -69,6 +80,8 @@ class Language:
 
     def terms(self, text: str) -> list[str]:
         """The stems of the words that carry meaning."""
+        if not text.isascii():
+            text = _UNSPACED.sub(_character_pairs, unicodedata.normalize("NFKC", _TRADE_MARKS.sub("", text)))
         return [self.stem(word) for word in words(text) if word not in self.stop_words]
 
 
