@@ -9,6 +9,7 @@ PARTS = (
     *("turns", "pooler", "streams", "bystander", "long_chat", "openai_routes"),
     *("recommendation", "startup", "search", "variants", "repricing", "mcp_search", "basket", "reading", "prepared"),
     "sites",
+    "manual_search",
     "lessons",
 )
 

@@ -76,7 +76,7 @@ def write_shop(folder: Path, items: int) -> tuple[Path, list[str]]:
     folder.mkdir(parents=True)
     chance, kinds = random.Random(0), KINDS
     spread = np.random.default_rng(0).lognormal(size=items)
-    reviews = np.random.default_rng(1).multinomial(
+    counts = np.random.default_rng(1).multinomial(
         items * SENTENCES_AN_ITEM // _SENTENCES_A_REVIEW, spread / spread.sum()
     )
     texts, popularity, brands = [], _zipf(len(kinds)), _RARE_WORDS[:500]
@@ -84,7 +84,7 @@ def write_shop(folder: Path, items: int) -> tuple[Path, list[str]]:
         item_rows, review_rows = csv.writer(items_file), csv.writer(reviews_file)
         item_rows.writerow(["id", "name", "category", "price", "rating", "brand", "foldable"])
         review_rows.writerow(["item_id", "review", "rating"])
-        for number, own in enumerate(_reviews(chance, reviews.tolist())):
+        for number, own in enumerate(reviews(chance, counts.tolist())):
             (kind,) = chance.choices(kinds, cum_weights=popularity)
             brand = chance.choice(brands).title()
             name = f"{brand} {kind.removesuffix('s')} {number}"
@@ -99,7 +99,7 @@ def write_shop(folder: Path, items: int) -> tuple[Path, list[str]]:
 def products(count: int) -> tuple[list[CatalogItem], list[str]]:
     """With ten variants each. It also gives the sentences and names that need vectors."""
     chance, items, texts, popularity = random.Random(0), [], [], _zipf(len(KINDS))
-    for number, (sentences,) in enumerate(_reviews(chance, [1] * count)):
+    for number, (sentences,) in enumerate(reviews(chance, [1] * count)):
         (kind,), brand = chance.choices(KINDS, cum_weights=popularity), chance.choice(_RARE_WORDS[:500]).title()
         colours = [f"{chance.choice(SHADES)} {hue}".title() for hue in chance.sample(HUES, 2)]
         price, is_reduced = chance.randint(5, 500), chance.random() < 0.2
@@ -121,7 +121,7 @@ def products(count: int) -> tuple[list[CatalogItem], list[str]]:
     return items, texts
 
 
-def _reviews(chance: random.Random, counts: Sequence[int]) -> Iterator[list[list[str]]]:
+def reviews(chance: random.Random, counts: Sequence[int]) -> Iterator[list[list[str]]]:
     verdicts, subjects, rare = len(_CLAUSES) // len(SUBJECTS), _zipf(len(SUBJECTS)), _zipf(len(_RARE_WORDS))
 
     def sentence(own: list[int]) -> str:
@@ -152,10 +152,10 @@ class _Mixer:
         return unit_rows(unit_rows(share * first + (1 - share) * second) + 0.5 * unit_rows(noise))
 
 
-async def store_vectors(settings: Settings, texts: Sequence[str]) -> None:
-    """Under the real encoder's name, so that the product finds them as it would its own."""
+async def store_vectors(settings: Settings, texts: Sequence[str], like: Sequence[str] = ()) -> None:
+    """Under the real encoder's name, so that the product finds them as its own. `like` may stand in for them."""
     encoder = encoder_for(Agent(name="shop"), settings)
-    mixer, by_digest = _Mixer(encoder), sorted({digest_of(text): text for text in texts}.items())
+    mixer, by_digest = _Mixer(encoder), sorted(dict(zip(map(digest_of, texts), like or texts, strict=True)).items())
 
     def store(connection: sa.Connection) -> None:
         for batch in batches(len(by_digest)):

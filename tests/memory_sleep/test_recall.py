@@ -17,6 +17,20 @@ async def test_a_large_channel_is_searched_by_meaning(start, storage):
     assert (best["kind"], best["text"], best["message_ids"]) == ("message", "We adopted a puppy", ["pet"])
 
 
+async def test_an_earlier_chinese_message_is_found_by_its_key_word(bot):
+    said = [
+        "今天的会议改到下午三点",
+        "我对花生过敏，千万别放",
+        "周末我们去爬山吧",
+        "新的打印机已经到了",
+        "谁看见我的钥匙了",
+    ]
+    await bot.record("club", *((f"m{at}", "ann", text) for at, text in enumerate(said)))
+    for query, at in ("我是对什么东西过敏来着？", 1), ("打印机的事情怎么样了", 3):
+        question = {"agent": "pal", "user": "cy", "channel": "club", "query": query, "k": 1, "kinds": ["message"]}
+        assert (await bot.call("POST", "/v1/recall", question))["results"][0]["text"] == said[at]
+
+
 async def test_names_dates_and_the_question_before_an_answer_count(bot):
     said = [
         ("ann", "2026-03-02T10:00", "I started pottery"),

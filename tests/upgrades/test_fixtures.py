@@ -59,7 +59,10 @@ async def test_migrating_keeps_every_row(fixture, settings):
     put_in_place(fixture, settings)
     async with open_database(settings) as database:
         old = sa.MetaData()
-        await database.read(lambda db: old.reflect(db, only=lambda name, _: name != "alembic_version"))
+        # `knowledge_vectors` was an index, which is made again from `embeddings`.
+        await database.read(
+            lambda db: old.reflect(db, only=lambda name, _: name not in ("alembic_version", "knowledge_vectors"))
+        )
         before = await database.read(lambda db: rows_of(old.sorted_tables, db))
         await database.transact(upgrade)
         assert await database.read(lambda db: rows_of(old.sorted_tables, db)) == before

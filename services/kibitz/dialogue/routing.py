@@ -29,7 +29,7 @@ async def complete_moves(
     moves = [move for move in moves if not move.HasField("chat")] or moves[:1] or [Move(chat=Move.Chat())]
     if turn.options.attachments and not _kinds(moves) & {"task", "consult", "offer"}:
         moves = [Move(task=Move.Task(text=standalone)), *(move for move in moves if not move.HasField("chat"))]
-    elif _matches_no_filter(reading, agent) and (found := await documents.search(standalone)).answers:
+    elif _may_be_for_documents(reading, agent) and (found := await documents.search(standalone)).answers:
         return [_consult(standalone, found)]
     return await _with_passages(moves, standalone, reading.enriching_questions, documents)
 
@@ -110,6 +110,10 @@ def _part_of(text: str, dropped: Dropped) -> str:
 
 def _is_unknown(answer: Answer) -> bool:
     return not (any(map(is_known, answer.items)) or answer.question.HasField("comparison") or answer.question.overview)
+
+
+def _may_be_for_documents(reading: Reading, agent: Agent) -> bool:
+    return reading.commands[0].may_ask or _matches_no_filter(reading, agent)
 
 
 def _matches_no_filter(reading: Reading, agent: Agent) -> bool:

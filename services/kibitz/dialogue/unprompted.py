@@ -8,6 +8,9 @@ from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.dialogue import policy
 
+# A wrong section costs more when nobody asked for one. docs/evaluation.md says how many are right above this score.
+_SURE_WITHOUT_MODEL = 0.4
+
 
 def is_worth_writing(request: ReplyRequest) -> bool:
     """False if there is nothing that a reply could cite or offer."""
@@ -17,7 +20,8 @@ def is_worth_writing(request: ReplyRequest) -> bool:
 
 def shown_or_withheld(outcome: Outcome, assignment: Assignment) -> Outcome:
     """An outcome with no text ends the turn as cancelled, and leaves no reply in the history."""
-    is_grounded = outcome.items or _any_of_the_agents(outcome.citations, assignment.uploads)
+    cited = [each for each in outcome.citations if outcome.usage.model_calls or each.score >= _SURE_WITHOUT_MODEL]
+    is_grounded = outcome.items or _any_of_the_agents(cited, assignment.uploads)
     # With no model, "that did not work" finds the same section again.
     if is_grounded and all(outcome.text != each.text for each in assignment.history):
         return outcome

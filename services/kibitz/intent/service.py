@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
+from functools import partial
 
 from kibitz.contracts.stored.v1.command_pb2 import Reading
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.local.tagger import Tagger
+from kibitz.intent.local.talk import TalkClassifier, talk_classifier
 from kibitz.intent.threads.service import ThreadService
 from kibitz.intent.tracing import reading_attributes
 from kibitz.intent.understanding import ReaderData, understand
@@ -17,6 +18,7 @@ from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.catalog.wording import wording_digest
 from kibitz.shared.models.chat.client import ModelClient
+from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.models.index_cache import IndexCache
 from kibitz.shared.platform.telemetry.attributes import annotate
@@ -45,7 +47,8 @@ class IntentService(IntentServicer):
             return None
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
         if agent.catalog is None:
-            return await asyncio.to_thread(Tagger, agent.language, encoder)
+            build, saved = partial(talk_classifier, agent.language, encoder), self._derived.of(agent, encoder, "")
+            return await asyncio.to_thread(saved.load_or_build, TalkClassifier, build, {Encoder: encoder})
         report(Progress(task="Learning the catalog's words"))
         items = await self._runtime.agents.items(agent)
         derived = self._derived.of(agent, encoder, await asyncio.to_thread(wording_digest, agent.catalog, items))

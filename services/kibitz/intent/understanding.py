@@ -11,7 +11,7 @@ from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.conversation import read_without_catalog
 from kibitz.intent.local.reader import read
-from kibitz.intent.local.tagger import Tagger
+from kibitz.intent.local.talk import TalkClassifier
 from kibitz.intent.model.answer import EnrichedReading, MessageReading
 from kibitz.intent.model.linking import linked
 from kibitz.intent.model.prompt import prompt
@@ -24,7 +24,7 @@ from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.turn_steps import run_step
 
-ReaderData = Domain | Tagger | None
+ReaderData = Domain | TalkClassifier | None
 """What the local reader has for an agent with a catalog, one with only documents, and a plain one."""
 
 _LONGEST_STANDALONE = 2000

@@ -35,7 +35,7 @@ def test_values_stay_as_typed(read, encoding, newline):
 @pytest.mark.parametrize(
     ("expectation", "cause"),
     [
-        ("item: Assam", "`item` is unknown. The keys here are: say, intents, action, state, items, reply."),
+        ("item: Assam", "`item` is unknown. The keys here are: say, intents, action, state, items, citations, reply."),
         ("items: {exclude: Assam}", "`items.exclude` is unknown. The keys here are: includes, excludes, "),
         ("state: {hart: {}}", "`state.hart` is unknown. The keys here are: hard, "),
         ("items: {excludes: Asam}", "`items` has “Asam”, which is no item's id or name. Did you mean “Assam”?"),

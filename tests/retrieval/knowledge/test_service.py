@@ -13,7 +13,7 @@ from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.publisher import Publisher
 from kibitz.retrieval.knowledge import service, uploads
-from kibitz.retrieval.knowledge.tables import knowledge_vectors, upload_parts, upload_readings
+from kibitz.retrieval.knowledge.tables import upload_parts, upload_readings
 from kibitz.retrieval.tables import embeddings
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.bundle import Bundle
@@ -40,6 +40,11 @@ async def consult(runtime, agent, query, **more):
     return found.results[0].passages
 
 
+async def answers(runtime, agent, query, **more):
+    found = await runtime.client(KnowledgeClient).consult(ConsultRequest(agent=agent, queries=[query], **more))
+    return found.results[0].passages[: found.results[0].answers]
+
+
 async def count(runtime, table):
     return await runtime.database.read(lambda db: db.scalar(sa.select(sa.func.count()).select_from(table)))
 
@@ -50,22 +55,22 @@ async def test_the_example_answers_from_its_documents_and_only_from_them(storage
         best = (await consult(runtime, games, "Can I get my money back if a race is called off?"))[0]
         assert (best.number, best.title, best.source) == (1, "Visiting > Tickets and refunds", "visiting.md")
         assert "138 metres" in (await consult(runtime, games, "Tornquéll"))[0].text
-        assert not await consult(runtime, games, "How do I bake sourdough bread?")
-        assert await count(runtime, knowledge_vectors) == (len(GAMES.sections) if storage["database_url"] else 0)
+        assert not await answers(runtime, games, "How do I bake sourdough bread?")
 
 
 async def test_each_version_has_its_own_passages_and_only_new_text_is_embedded(storage):
     async with knowledge(**storage) as runtime:
         publisher = Publisher(runtime)
         first = await publisher.replace(replace(GAMES, sections=GAMES.sections[:2]), from_files=True)
+        embedded = await consult(runtime, first, "ski jumping") and await count(runtime, embeddings)
         for hour in ("nine", "ten"):
             sauna = Section("Sauna", "sauna.md", f"The sauna opens at {hour}.")
             latest = await publisher.replace(replace(GAMES, sections=[*GAMES.sections[:2], sauna]), from_files=True)
-        assert await count(runtime, embeddings) == 4
-        assert await count(runtime, knowledge_vectors) == (6 if storage["database_url"] else 0)
-        assert [found.text for found in await consult(runtime, latest, "When does the sauna open?")] == [sauna.text]
-        assert not await consult(runtime, first, "When does the sauna open?")
-        assert await consult(runtime, first, "ski jumping")
+        # One title, and two passages.
+        assert await count(runtime, embeddings) == embedded + 3
+        assert [found.text for found in await answers(runtime, latest, "When does the sauna open?")] == [sauna.text]
+        assert not await answers(runtime, first, "When does the sauna open?")
+        assert await answers(runtime, first, "ski jumping")
 
         # As after an upload of a catalog, which names the documents and does not bring them.
         kept = Bundle((await runtime.agents.get(latest)).model_copy(update={"title": "New"}))
@@ -84,7 +89,7 @@ async def test_an_upload_is_searched_and_no_vector_of_it_is_stored(tmp_path):
         assert (await consult(runtime, agent, "May I keep a pet?", files=files))[0].title == "lease > p. 2"
         assert [found.title for found in await consult(runtime, agent, "", files=files, limit=1)] == ["lease > p. 1"]
         assert not await consult(runtime, agent, "May I keep a pet?")
-        assert (await count(runtime, embeddings), await count(runtime, knowledge_vectors)) == (0, 0)
+        assert await count(runtime, embeddings) == 0
         for some in (files, files[:1]):
             found = await runtime.client(KnowledgeClient).consult(
                 ConsultRequest(agent=agent, queries=["pets"], files=some)

@@ -95,7 +95,7 @@ def test_other_rows_language_encoder_or_code_never_find_an_old_index(tmp_path, m
     folders = [
         folder(tmp_path, **change) for change in ({}, {"rows": "2"}, {"language": "es"}, {"encoder": other_encoder})
     ]
-    monkeypatch.setattr(cache, "_source_digest", lambda package: "a later release")
+    monkeypatch.setattr(cache, "source_digest", lambda package: "a later release")
     assert len({*folders, folder(tmp_path)}) == 5
 
 

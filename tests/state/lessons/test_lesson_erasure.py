@@ -112,7 +112,7 @@ async def test_a_persons_words_leave_every_table_and_do_not_come_back(desk, sett
 
 async def test_a_replica_that_lags_gives_no_erased_words_and_no_vector_stays(desk, settings, monkeypatch):
     def vectors(db):
-        tables = ("embeddings", "knowledge_vectors", "lesson_vectors")
+        tables = ("embeddings", "lesson_vectors")
         return [db.scalar(sa.text(f"SELECT count(*) FROM {name}")) for name in tables]
 
     async def lagging(_):
@@ -122,7 +122,7 @@ async def test_a_replica_that_lags_gives_no_erased_words_and_no_vector_stays(des
         before, replica = await bot.runtime.database.read(vectors), KnowledgeService(bot.runtime)
         await teach(bot.runtime, thread())
         assert BOBS in await found_by(replica)
-        assert await bot.runtime.database.read(vectors) == [*before[:2], 1]
+        assert await bot.runtime.database.read(vectors) == [before[0], 1]
 
         with monkeypatch.context() as patched:
             patched.setattr(lessons.LessonIndex, "_read_changes", lagging)

@@ -8,9 +8,11 @@ from kibitz.contracts.stored.v1.command_pb2 import Command
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.lexicon import Lexicon, lexicon_for
-from kibitz.intent.local.parts import SMALL_TALK, Act, Before, Part
-from kibitz.intent.local.tagger import Tagger
+from kibitz.intent.local.parts import Act, Part
+from kibitz.intent.local.talk import HUMAN, QUESTION, TalkClassifier
 from kibitz.shared.agents.turns.commands import BASKET, VALUES
+from kibitz.shared.language.text import words
+from kibitz.shared.models.encoders.scripts import is_latin
 
 _VERBS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HUMAN: verbs.VERB_HANDOFF}
 # The first kind that a message has decides the reply.
@@ -27,6 +29,8 @@ _DOUBTS = {
     "buy_or_complain": ({Act.FIND, Act.NEXT, Act.ACCEPT}, {Act.TASK}),
 }
 _POSSIBLE = 0.3
+_LIKELY_QUESTION, _POSSIBLE_QUESTION = 0.45, 0.1
+_LONGEST_TALK = 200
 
 _LONGEST_FOLLOW_UP = 200
 _LONGEST_SUBJECT = 300
@@ -35,25 +39,24 @@ _FEW_WORDS = 3
 
 
 def read_without_catalog(
-    text: str, history: Sequence[Utterance], language: str, tagger: Tagger | None
+    text: str, history: Sequence[Utterance], language: str, talk: TalkClassifier | None
 ) -> tuple[list[Command], str]:
-    """Gives the commands, and the message with its subject. Only an agent with documents has a tagger."""
-    lexicon = lexicon_for(language)
-    standalone = with_subject(text, history, lexicon)
-    if tagger is None:
+    """Gives the commands, and the message with its subject. Only an agent with documents has a classifier."""
+    standalone = with_subject(text, history, lexicon_for(language))
+    if talk is None:
         return [Command(verb=verbs.VERB_ACT, said=text)], standalone
-    tokens = lexicon.read(text) if len(text) <= _LONGEST_FOLLOW_UP else []
-    parts = tagger.parts(tokens, [()] * len(tokens), Before.START)
-    if {part.act for part in parts} - SMALL_TALK == {Act.HUMAN}:
-        return [Command(verb=verbs.VERB_HANDOFF, said=text)], text
-    if parts and all(part.act in _KINDS_OF_TALK and _is_only_talk(part) for part in parts):
-        return [small_talk(parts)], text
-    return [Command(verb=verbs.VERB_CONSULT, said=text)], standalone
+    scores = talk.scores(text) if _can_be_talk(text) else {QUESTION: 1}
+    if (asking := scores.pop(QUESTION)) > _LIKELY_QUESTION:
+        return [Command(verb=verbs.VERB_CONSULT, said=text)], standalone
+    kind, may_ask = max(scores, key=scores.__getitem__), asking > _POSSIBLE_QUESTION
+    if kind == HUMAN:
+        return [Command(verb=verbs.VERB_HANDOFF, said=text, may_ask=may_ask)], text
+    return [Command(verb=verbs.VERB_CHAT, said=text, value=kind, may_ask=may_ask)], text
 
 
-def _is_only_talk(part: Part) -> bool:
-    """The tagger has learnt from shops, and a manual may have a page on anything."""
-    return part.odds[part.act] > 1 - _POSSIBLE and sum(token.is_content for token in part.tokens) < 2
+def _can_be_talk(text: str) -> bool:
+    """The examples are short, and in the Latin script."""
+    return len(text) <= _LONGEST_TALK and is_latin(words(text))
 
 
 def business_commands(parts: Sequence[Part]) -> list[Command]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kibitz.memory_sleep.search.index import QueryFeatures
+from kibitz.shared.language.text import is_character_pair
 from kibitz.shared.models.encoders.encoder import Vectors
 
 Rows = NDArray[np.intp]
@@ -48,6 +49,7 @@ class Scores:
 
 def score(features: QueryFeatures, terms: dict[str, float]) -> Scores:
     size = len(features.ids)
+    terms = {it: weight for it, weight in terms.items() if len(features.postings[it]) or not is_character_pair(it)}
     weights = {term: weight * _rarity(len(features.postings[term]), size) for term, weight in terms.items()}
     coverage, context = np.zeros(size, np.float32), np.zeros(size, np.float32)
     for term, rows in features.postings.items():

@@ -21,6 +21,7 @@ from kibitz.memory_sleep.store.partitions import Partition
 from kibitz.memory_sleep.trust import trust_in
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.encoder import Vectors, unit_rows
+from kibitz.shared.models.encoders.scripts import is_latin, reads_other_scripts
 from kibitz.shared.platform.database import Database
 
 _SHORTLIST = 30
@@ -67,7 +68,7 @@ class Searcher:
 
         query = read_query(questions, asker, is_name, analyzer_for(agent.language))
         vector = None
-        if encoder:
+        if encoder and (is_latin(query.terms) or await asyncio.to_thread(reads_other_scripts, encoder.model)):
             weights = np.array([list(query.texts.values())], np.float32)
             vector = unit_rows(weights @ await encoder.encode_questions(list(query.texts)))[0]
         hits: list[_Hit] = []

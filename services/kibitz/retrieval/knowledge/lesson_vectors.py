@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from kibitz.retrieval.index.vector_cache import STORED_DTYPE
-from kibitz.retrieval.knowledge.search import encode
+from kibitz.retrieval.knowledge.question import encode
 from kibitz.retrieval.knowledge.tables import lesson_vectors as table
 from kibitz.shared.agents.bundle import digest
 from kibitz.shared.models.encoders.encoder import Encoder

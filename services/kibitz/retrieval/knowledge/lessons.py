@@ -2,19 +2,21 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.knowledge_pb2 import QueryResult
 from kibitz.contracts.v1.lessons_pb2 import Lesson, LessonReading, ListLessonsRequest
 from kibitz.contracts.v1.lessons_rpc import LessonClient
+from kibitz.retrieval.knowledge.index import KnowledgeIndex
 from kibitz.retrieval.knowledge.lesson_vectors import lesson_vectors
-from kibitz.retrieval.knowledge.search import KnowledgeIndex
-from kibitz.retrieval.knowledge.vectors import FaissVectors
+from kibitz.retrieval.knowledge.passages import passages_of
+from kibitz.retrieval.knowledge.question import Question
+from kibitz.retrieval.knowledge.ranking import Candidates, best_sections
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.agents.lessons import lesson_pages, sections_of
@@ -23,12 +25,13 @@ from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.bus.endpoint import readable_errors
 from kibitz.shared.platform.errors import KibitzError
-from kibitz.shared.platform.workers.turn_steps import frequent_gil_switches
+from kibitz.shared.platform.workers.turn_steps import frequent_gil_switches, run_step
 
 # After that, a search goes on with the index that there is.
 _UPDATE_WAIT_SECONDS = 0.5
 _FOLLOW_SECONDS = 5
-_MOST_ANSWERS = 2
+# After the sections of any documents.
+_FIRST_POSITION = 2**30
 
 
 @dataclass(frozen=True)
@@ -36,21 +39,15 @@ class _EmbeddedLesson:
     id: str
     revision: int
     sections: list[Section]
+    passages: list[list[str]]
     vectors: NDArray[np.float16]
 
 
 @dataclass(frozen=True)
 class _Snapshot:
     index: KnowledgeIndex | None
-    lessons: dict[tuple[str, str, str], _EmbeddedLesson]
-    """By the title, link and text of each section."""
-
-    async def search(self, query: str, limit: int) -> QueryResult:
-        found = await self.index.search(query, limit) if self.index and query else []
-        return QueryResult(passages=found, answers=min(1, len(found)))
-
-    def lesson_of(self, found: Citation) -> _EmbeddedLesson:
-        return self.lessons[found.title, found.link, found.text]
+    lessons: dict[int, _EmbeddedLesson]
+    """By the position of each section."""
 
 
 class LessonIndex:
@@ -76,22 +73,26 @@ class LessonIndex:
         if done and (error := done.pop().result()):
             raise error
 
-    async def search(self, queries: Sequence[str], limit: int, turn_id: str) -> list[QueryResult]:
+    async def search(self, question: Question, documents: Candidates, limit: int, turn_id: str) -> QueryResult:
+        """Ranks the lessons together with what was found in the documents."""
         await self.update(_UPDATE_WAIT_SECONDS if self._snapshot else None)
         snapshot = self._snapshot or _Snapshot(None, {})
-        results = [await snapshot.search(query, limit) for query in queries]
-        revisions = {snapshot.lesson_of(each).revision for result in results for each in result.passages}
+        own = await run_step(snapshot.index.candidates, question, limit) if snapshot.index else Candidates()
+        while True:
+            result = await run_step(best_sections, question, documents + own, limit)
+            used = [(each, lesson) for each in result.passages if (lesson := snapshot.lessons.get(each.position))]
+            for passage, lesson in used:
+                passage.lesson_id = lesson.id
+            if not (stale := await self._stale({lesson.revision for _, lesson in used}, turn_id)):
+                return result
+            own = replace(own, found=[it for it in own.found if snapshot.lessons[it.position].revision not in stale])
+
+    async def _stale(self, revisions: set[int], turn_id: str) -> set[int]:
+        """`state` records that the turn has read the others."""
         if not revisions:
-            return results
-        current = (await self._client.read_lessons(LessonReading(turn_id=turn_id, revisions=revisions))).revisions
-        confirmed = [QueryResult() for _ in results]
-        for result, own in zip(results, confirmed, strict=True):
-            for at, found in enumerate(result.passages):
-                if (lesson := snapshot.lesson_of(found)).revision in current:
-                    found.lesson_id = lesson.id
-                    own.passages.append(found)
-                    own.answers += at < result.answers
-        return confirmed
+            return set()
+        current = await self._client.read_lessons(LessonReading(turn_id=turn_id, revisions=revisions))
+        return revisions.difference(current.revisions)
 
     async def _update_in_turn(self) -> KibitzError | None:
         async with self._updating:
@@ -119,18 +120,23 @@ class LessonIndex:
 
     async def _embedded(self, lessons: Sequence[Lesson]) -> list[_EmbeddedLesson]:
         sections = await asyncio.to_thread(lambda: {each.revision: sections_of(each) for each in lessons})
-        texts = {revision: [each.searched_text for each in own] for revision, own in sections.items()}
+        passages = await asyncio.to_thread(lambda: {at: list(map(passages_of, own)) for at, own in sections.items()})
+        texts = {revision: list(chain.from_iterable(own)) for revision, own in passages.items()}
         vectors = await lesson_vectors(self._runtime.database, self._encoder, texts)
-        return [_EmbeddedLesson(it.id, it.revision, sections[it.revision], vectors[it.revision]) for it in lessons]
+        return [
+            _EmbeddedLesson(it.id, it.revision, sections[it.revision], passages[it.revision], vectors[it.revision])
+            for it in lessons
+        ]
 
     def _indexed(self) -> _Snapshot:
         if not (lessons := list(self._lessons.values())):
             return _Snapshot(None, {})
         sections = [each for lesson in lessons for each in lesson.sections]
-        vectors = FaissVectors(np.concatenate([lesson.vectors for lesson in lessons]))
+        passages = [each for lesson in lessons for each in lesson.passages]
+        vectors = np.concatenate([lesson.vectors for lesson in lessons])
         return _Snapshot(
-            KnowledgeIndex(sections, vectors, self._agent.language, self._encoder),
-            {(each.title, each.link, each.text): lesson for lesson in lessons for each in lesson.sections},
+            KnowledgeIndex(sections, passages, vectors, self._agent.language, _FIRST_POSITION),
+            dict(enumerate((lesson for lesson in lessons for _ in lesson.sections), _FIRST_POSITION)),
         )
 
 
@@ -154,15 +160,3 @@ class LessonIndexes:
 
     async def _update(self) -> None:
         await asyncio.gather(*(index.update() for index in self._indexes.values()))
-
-
-def merged(documents: QueryResult, lessons: QueryResult, limit: int) -> QueryResult:
-    """The likely answers of both come first, and then the rest, each by score."""
-    after_documents = 1 + max((each.position for each in documents.passages), default=0)
-    for each in lessons.passages:
-        each.position += after_documents
-    ranked = [(at < it.answers, each) for it in (documents, lessons) for at, each in enumerate(it.passages)]
-    best = [each for _, each in sorted(ranked, key=lambda it: (not it[0], -it[1].score))[:limit]]
-    for number, each in enumerate(best, 1):
-        each.number = number
-    return QueryResult(passages=best, answers=min(documents.answers + lessons.answers, _MOST_ANSWERS, len(best)))

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
-from functools import partial
+from itertools import chain
 
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.knowledge_pb2 import ConsultRequest, ConsultResult, QueryResult
@@ -10,13 +10,14 @@ from kibitz.contracts.v1.knowledge_rpc import KnowledgeServicer
 from kibitz.contracts.v1.state_pb2 import BlobRef
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.vector_cache import VectorCache
-from kibitz.retrieval.knowledge.lessons import LessonIndexes, merged
-from kibitz.retrieval.knowledge.search import KnowledgeIndex
+from kibitz.retrieval.knowledge.index import KnowledgeIndex
+from kibitz.retrieval.knowledge.lessons import LessonIndexes
+from kibitz.retrieval.knowledge.passages import passages_of
+from kibitz.retrieval.knowledge.question import read_question
+from kibitz.retrieval.knowledge.ranking import Candidates, best_sections
 from kibitz.retrieval.knowledge.uploads import UploadSearch
-from kibitz.retrieval.knowledge.vectors import FaissVectors, PassageVectors, PostgresVectors
 from kibitz.retrieval.tracing import passage_attributes
 from kibitz.shared.agents.agent import Agent
-from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.knowledge import unpack_sections
 from kibitz.shared.agents.per_version import PerVersion
 from kibitz.shared.agents.runtime import Runtime
@@ -25,6 +26,7 @@ from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.telemetry import names
 from kibitz.shared.platform.telemetry.attributes import annotate
 from kibitz.shared.platform.telemetry.spans import span
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 DEFAULT_PASSAGES = 4
 MAX_PASSAGES = 100
@@ -61,37 +63,34 @@ class KnowledgeService(KnowledgeServicer):
         limit = request.limit or DEFAULT_PASSAGES
         source = f"{request.agent.name}/{'uploads' if request.files else 'knowledge'}"
         with span(f"retrieval {source}", {names.GEN_AI_OPERATION: "retrieval", names.GEN_AI_DATA_SOURCE: source}):
+            agent = await self._runtime.agents.get(request.agent)
+            encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
             if request.files:
-                agent = await self._runtime.agents.get(request.agent)
-                encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
                 return await self._uploads.search(request.files, queries, limit, agent.language, encoder)
             index = await self._indexes.get(request.agent)
-            found = [await index.search(query, limit) if index and query else [] for query in queries]
-            results = [QueryResult(passages=each, answers=min(1, len(each))) for each in found]
-            if not request.without_lessons and (lessons := await self._lessons.of(request.agent)):
-                learned = await lessons.search(queries, limit, request.turn_id)
-                results = [merged(*pair, limit) for pair in zip(results, learned, strict=True)]
-            return ConsultResult(results=results)
+            lessons = None if request.without_lessons else await self._lessons.of(request.agent)
+
+            async def search(query: str) -> QueryResult:
+                question = await run_step(read_question, query, agent.language, encoder)
+                found = await run_step(index.candidates, question, limit) if index else Candidates()
+                if lessons:
+                    return await lessons.search(question, found, limit, request.turn_id)
+                return await run_step(best_sections, question, found, limit)
+
+            return ConsultResult(results=[await search(query) if query else QueryResult() for query in queries])
 
     async def _open(self, agent: Agent, report: Callable[[Progress], None]) -> KnowledgeIndex | None:
         if agent.knowledge is None or not (blobs := agent.knowledge.blobs):
             return None
-        database = self._runtime.database
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-        passages = []
+        sections = []
         for blob in blobs:
             stored = await self._state.get_blob(BlobRef(digest=blob))
-            passages += await asyncio.to_thread(unpack_sections, stored.content)
-        texts = [passage.searched_text for passage in passages]
-        embed = partial(VectorCache(encoder, database, report).vectors, texts, "Indexing documents")
-        vectors: PassageVectors
-        if await database.read(lambda connection: connection.dialect.name) == "postgresql":
-            collection = blobs[0] if len(blobs) == 1 else digest("".join(blobs).encode())
-            vectors = PostgresVectors(database, agent.name, f"{collection} {encoder.name}", len(passages), embed)
-            await vectors.fill()
-        else:
-            vectors = await asyncio.to_thread(FaissVectors, await embed())
-        return await asyncio.to_thread(KnowledgeIndex, passages, vectors, agent.language, encoder)
+            sections += await asyncio.to_thread(unpack_sections, stored.content)
+        passages = await asyncio.to_thread(lambda: list(map(passages_of, sections)))
+        cache = VectorCache(encoder, self._runtime.database, report)
+        vectors = await cache.compact_vectors(list(chain.from_iterable(passages)), "Indexing documents")
+        return await asyncio.to_thread(KnowledgeIndex, sections, passages, vectors, agent.language)
 
 
 async def start(runtime: Runtime) -> None:

@@ -1,7 +1,6 @@
 """The tables that knowledge owns."""
 
 import sqlalchemy as sa
-from pgvector.sqlalchemy import VECTOR
 
 from kibitz.shared.platform.database import RowId
 
@@ -9,17 +8,6 @@ metadata = sa.MetaData()
 # They belong to `state`.
 _lessons = sa.Table("lessons", sa.MetaData(), sa.Column("revision", RowId, primary_key=True))
 _files = sa.Table("files", sa.MetaData(), sa.Column("id", sa.Text, primary_key=True))
-
-# Empty on SQLite, where FAISS searches.
-knowledge_vectors = sa.Table(
-    "knowledge_vectors",
-    metadata,
-    sa.Column("agent", sa.Text, primary_key=True),
-    sa.Column("collection", sa.Text, primary_key=True),
-    sa.Column("position", sa.Integer, primary_key=True),
-    sa.Column("vector", VECTOR().with_variant(sa.LargeBinary(), "sqlite"), nullable=False),
-    sa.Column("stored_at", sa.DateTime(timezone=True), nullable=False),
-)
 
 upload_readings = sa.Table(
     "upload_readings",

@@ -18,6 +18,7 @@ class IndexedUpload:
     file_id: str
     language: str
     passages: int = 0
+    """How many sections it has."""
     shards: int = 0
     problem: str = ""
     """Why the file cannot be read."""

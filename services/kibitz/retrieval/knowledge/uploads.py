@@ -1,6 +1,5 @@
 """Reads a person's uploads, each once, and searches them."""
 
-import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -9,14 +8,16 @@ import numpy as np
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import File
-from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.knowledge_pb2 import ConsultResult, QueryResult
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.retrieval.index.keywords import rarity
 from kibitz.retrieval.knowledge import upload_store as store
-from kibitz.retrieval.knowledge.search import best_covering, citations, relevant, unrelated_cosine
+from kibitz.retrieval.knowledge.index import best_covering
+from kibitz.retrieval.knowledge.passages import passages_of
+from kibitz.retrieval.knowledge.question import Question, read_question
+from kibitz.retrieval.knowledge.ranking import Candidate, Candidates, best_sections, citation
 from kibitz.retrieval.knowledge.upload_index import (
-    PASSAGES_A_BLOCK,
+    SECTIONS_A_BLOCK,
     TermPostings,
     index_upload,
     postings_in,
@@ -31,12 +32,13 @@ from kibitz.shared.language.text import fold, language
 from kibitz.shared.models.encoders.encoder import Encoder, encode_in_steps
 from kibitz.shared.platform.bus.payer import payer
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
+from kibitz.shared.platform.workers.turn_steps import run_step
 
-# A person is waiting, so only the passages that share the most words with the query are embedded.
-_EMBEDDED_PASSAGES = 32
+# A person is waiting, so only the sections that share the most words with the query are embedded, a passage of each.
+_EMBEDDED_SECTIONS = 32
 
-PassageId = tuple[str, int]
-"""A file's id, and the number of one of its passages."""
+SectionId = tuple[str, int]
+"""A file's id, and the number of one of its sections."""
 
 
 class UploadSearch:
@@ -44,7 +46,6 @@ class UploadSearch:
         self._database = runtime.database
         self._workers = runtime.workers
         self._state = runtime.client(StateClient)
-        self._unrelated: dict[tuple[str, str], float] = {}
 
     async def search(
         self, files: Sequence[File], queries: Sequence[str], limit: int, language_code: str, encoder: Encoder
@@ -54,27 +55,30 @@ class UploadSearch:
         unread = {each.file_id: each.problem for each in uploads if each.problem}
         uploads = [each for each in uploads if each.passages]
         found = [await self._search(uploads, query, limit, language_code, encoder) for query in queries]
-        return ConsultResult(
-            results=[QueryResult(passages=each, answers=min(1, len(each))) for each in found], unread=unread
-        )
+        return ConsultResult(results=found, unread=unread)
 
     async def _search(
         self, uploads: Sequence[IndexedUpload], query: str, limit: int, language_code: str, encoder: Encoder
-    ) -> list[Citation]:
-        """With no query, gives the opening passages."""
+    ) -> QueryResult:
+        """With no query, gives the opening sections."""
         if not (query and uploads):
             opening = [(each.file_id, at) for each in uploads for at in range(min(limit, each.passages))][:limit]
-            found = await self._passages(opening)
-            return citations([(passage, 0) for passage in found.values()])
+            found = await self._sections(opening)
+            passages = [citation(section, at, number) for number, ((_, at), section) in enumerate(found.items(), 1)]
+            return QueryResult(passages=passages, answers=min(1, len(passages)))
         coverage = await self._best_covering(uploads, query)
-        passages = await self._passages(list(coverage))
-        texts = [fold(text) for text in (query, *(each.searched_text for each in passages.values()))]
+        sections = await self._sections(list(coverage))
+        question = await run_step(read_question, query, language_code, encoder)
+        run = partial(self._workers.threads.run, payer.get())
+        texts = await run(lambda: [fold(it) for each in sections.values() for it in _title_and_best(each, question)])
         vectors = await encode_in_steps(encoder, texts, self._workers.threads, payer.get())
-        if (key := (encoder.name, language_code)) not in self._unrelated:
-            self._unrelated[key] = await asyncio.to_thread(unrelated_cosine, encoder, language_code)
-        cosines = (vectors[1:] @ vectors[0]).tolist()
-        candidates = zip(passages.values(), cosines, [coverage[at] for at in passages], strict=True)
-        return relevant(list(candidates), self._unrelated[key], limit)
+        candidates = [
+            Candidate(section, key[1], vectors[2 * row : 2 * row + 2], coverage[key])
+            for row, (key, section) in enumerate(sections.items())
+        ]
+        # A word that no file has says little, for the person chose the files.
+        searched = Candidates(candidates, frozenset(question.stems), len(candidates))
+        return await run(partial(best_sections, question, searched, limit))
 
     async def _read(self, file_id: str, language_code: str) -> IndexedUpload:
         async with self._workers.long_jobs.worker(payer.get()) as worker:
@@ -86,7 +90,7 @@ class UploadSearch:
             try:
                 indexing = worker.run_on(partial(index_upload, name, language_code), all_parts(self._state, first))
                 index = await naming_the_file(name, indexing)
-                upload = IndexedUpload(file_id, language_code, index.passages, len(index.shards))
+                upload = IndexedUpload(file_id, language_code, index.sections, len(index.shards))
                 batches = store.rows_in_batches(file_id, index)
             except InvalidInputError as error:
                 upload = IndexedUpload(file_id, language_code, problem=str(error))
@@ -98,23 +102,25 @@ class UploadSearch:
                 raise NotFoundError("A file was deleted while it was being read.") from None
             return upload
 
-    async def _best_covering(self, uploads: Sequence[IndexedUpload], query: str) -> dict[PassageId, float]:
-        """The passages that cover most of the query's words, with how much. The files count as one collection."""
+    async def _best_covering(self, uploads: Sequence[IndexedUpload], query: str) -> dict[SectionId, float]:
+        """The sections that cover most of the query's words, with how much. The files count as one collection."""
         keys = {code: set(map(term_key, language(code).terms(query))) for code in {it.language for it in uploads}}
         postings = [await self._postings(each, keys[each.language]) for each in uploads]
 
-        def rank() -> dict[PassageId, float]:
+        def rank() -> dict[SectionId, float]:
             size, counts = sum(each.passages for each in uploads), Counter[int]()
             for own in postings:
                 counts.update({key: len(rows) for key, (rows, _) in own.items()})
-            best: dict[PassageId, float] = {}
+            best: dict[SectionId, float] = {}
             for upload, own in zip(uploads, postings, strict=True):
                 weights = {key: rarity(counts[key], size) for key in keys[upload.language]}
                 scores, whole = np.zeros(upload.passages, np.float32), 100 * sum(weights.values())
                 for key, (rows, saturations) in own.items():
                     scores[rows] += weights[key] / whole * saturations
-                best |= {(upload.file_id, at): float(scores[at]) for at in best_covering(scores, _EMBEDDED_PASSAGES)}
-            return dict(sorted(best.items(), key=lambda each: -each[1])[:_EMBEDDED_PASSAGES])
+                best |= {
+                    (upload.file_id, at): float(scores[at]) for at in best_covering(scores, _EMBEDDED_SECTIONS).tolist()
+                }
+            return dict(sorted(best.items(), key=lambda each: -each[1])[:_EMBEDDED_SECTIONS])
 
         return await self._workers.threads.run(payer.get(), rank)
 
@@ -129,12 +135,17 @@ class UploadSearch:
 
         return await self._workers.threads.run(payer.get(), unpack)
 
-    async def _passages(self, positions: Sequence[PassageId]) -> dict[PassageId, Section]:
+    async def _sections(self, positions: Sequence[SectionId]) -> dict[SectionId, Section]:
         """Without those of a file that has just been deleted."""
-        found: dict[PassageId, Section] = {}
+        found: dict[SectionId, Section] = {}
         for file_id in dict.fromkeys(file_id for file_id, _ in positions):
-            numbers = {at // PASSAGES_A_BLOCK for own_id, at in positions if own_id == file_id}
+            numbers = {at // SECTIONS_A_BLOCK for own_id, at in positions if own_id == file_id}
             blocks = await self._database.read(partial(store.parts_of, file_id, store.BLOCK, numbers))
             for number, block in blocks.items():
-                found |= {(file_id, at): it for at, it in enumerate(unpack_sections(block), number * PASSAGES_A_BLOCK)}
+                found |= {(file_id, at): it for at, it in enumerate(unpack_sections(block), number * SECTIONS_A_BLOCK)}
         return {position: found[position] for position in positions if position in found}
+
+
+def _title_and_best(section: Section, question: Question) -> tuple[str, str]:
+    title, *passages = passages_of(section)
+    return title, max(passages, key=lambda each: len(set(question.terms).intersection(question.language.terms(each))))

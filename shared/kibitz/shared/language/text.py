@@ -45,8 +45,18 @@ def sentences(text: str) -> list[str]:
 
 def _character_pairs(run: re.Match[str]) -> str:
     """Chinese and Japanese have no spaces. A word is found by its pairs of characters, or by its one ideograph."""
-    pairs = map("".join, pairwise(run[0]))
-    return f" {' '.join([*pairs, *_IDEOGRAPH.findall(run[0])])} "
+    terms = [*map("".join, pairwise(run[0])), *_IDEOGRAPH.findall(run[0])]
+    return f" {' '.join(each for each in terms if each not in _chinese_stop_words())} "
+
+
+def is_character_pair(term: str) -> bool:
+    """Such a term may be no word, and only span two."""
+    return len(term) > 1 and _UNSPACED.match(term) is not None
+
+
+@cache
+def _chinese_stop_words() -> frozenset[str]:
+    return frozenset(_stop_lists()["STOPWORDS_CHINESE"])
 
 
 def _stop_lists() -> dict[str, Any]:

@@ -26,23 +26,23 @@ from kibitz.contracts.stored.v1 import dialogue_state_pb2 as kibitz_dot_contract
 from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(kibitz/contracts/stored/v1/command.proto\x12\x1akibitz.contracts.stored.v1\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\"\x8d\x03\n\x07\x43ommand\x12.\n\x04verb\x18\x01 \x01(\x0e\x32 .kibitz.contracts.stored.v1.Verb\x12\x0c\n\x04said\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\t\x12\x32\n\x06\x62ounds\x18\x05 \x01(\x0b\x32\".kibitz.contracts.stored.v1.Bounds\x12\x10\n\x08item_ids\x18\x06 \x03(\t\x12\x0f\n\x07lasting\x18\x07 \x01(\x08\x12\x0c\n\x04soft\x18\x08 \x01(\x08\x12\x32\n\x06reader\x18\t \x01(\x0e\x32\".kibitz.contracts.stored.v1.Reader\x12\x0f\n\x07\x61nswers\x18\n \x03(\t\x12\r\n\x05\x64oubt\x18\x0b \x01(\t\x12\x34\n\x04line\x18\x0c \x01(\x0b\x32&.kibitz.contracts.stored.v1.BasketLine\x12\x10\n\x08unplaced\x18\r \x01(\x08\x12\x11\n\tis_option\x18\x0e \x01(\x08\x12\x14\n\x0cnamesake_ids\x18\x0f \x03(\t\"\x97\x02\n\x07Reading\x12\x35\n\x08\x63ommands\x18\x01 \x03(\x0b\x32#.kibitz.contracts.stored.v1.Command\x12\x34\n\x07\x64ropped\x18\x02 \x03(\x0b\x32#.kibitz.contracts.stored.v1.Dropped\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x12\n\nstandalone\x18\x04 \x01(\t\x12\x1b\n\x13\x65nriching_questions\x18\x05 \x03(\t\x12\x30\n\x05usage\x18\x06 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x0f\n\x07notices\x18\x07 \x03(\t\x12\x19\n\x11model_unavailable\x18\x08 \x01(\x08\"\xbd\x02\n\x07\x44ropped\x12\x34\n\x07\x63ommand\x18\x01 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Command\x12:\n\x06reason\x18\x02 \x01(\x0e\x32*.kibitz.contracts.stored.v1.Dropped.Reason\x12\x15\n\runknown_names\x18\x03 \x03(\t\"\xa8\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_MALFORMED\x10\x01\x12\x13\n\x0fREASON_NOT_SAID\x10\x02\x12\x16\n\x12REASON_NO_SUCH_KEY\x10\x03\x12\x17\n\x13REASON_NO_SUCH_ITEM\x10\x04\x12\x15\n\x11REASON_NO_CATALOG\x10\x05\x12\x13\n\x0fREASON_TOO_MANY\x10\x06*\xd2\x02\n\x04Verb\x12\x14\n\x10VERB_UNSPECIFIED\x10\x00\x12\x10\n\x0cVERB_REQUIRE\x10\x01\x12\x0f\n\x0bVERB_PREFER\x10\x02\x12\x0e\n\nVERB_AVOID\x10\x03\x12\r\n\tVERB_DROP\x10\x04\x12\r\n\tVERB_NEXT\x10\x05\x12\x10\n\x0cVERB_RESTART\x10\x06\x12\r\n\tVERB_MORE\x10\x07\x12\r\n\tVERB_SORT\x10\x08\x12\r\n\tVERB_LIKE\x10\t\x12\x0f\n\x0bVERB_ACCEPT\x10\n\x12\x0f\n\x0bVERB_REJECT\x10\x0b\x12\x0c\n\x08VERB_ASK\x10\x0c\x12\x10\n\x0cVERB_COMPARE\x10\r\x12\x0f\n\x0bVERB_SURVEY\x10\x0e\x12\x10\n\x0cVERB_CONSULT\x10\x0f\x12\x0c\n\x08VERB_ACT\x10\x10\x12\x10\n\x0cVERB_CLARIFY\x10\x11\x12\x10\n\x0cVERB_HANDOFF\x10\x12\x12\r\n\tVERB_CHAT\x10\x13*W\n\x06Reader\x12\x16\n\x12READER_UNSPECIFIED\x10\x00\x12\x10\n\x0cREADER_MODEL\x10\x01\x12\x10\n\x0cREADER_LOCAL\x10\x02\x12\x11\n\rREADER_BUTTON\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n(kibitz/contracts/stored/v1/command.proto\x12\x1akibitz.contracts.stored.v1\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\"\x9e\x03\n\x07\x43ommand\x12.\n\x04verb\x18\x01 \x01(\x0e\x32 .kibitz.contracts.stored.v1.Verb\x12\x0c\n\x04said\x18\x02 \x01(\t\x12\x0b\n\x03key\x18\x03 \x01(\t\x12\r\n\x05value\x18\x04 \x01(\t\x12\x32\n\x06\x62ounds\x18\x05 \x01(\x0b\x32\".kibitz.contracts.stored.v1.Bounds\x12\x10\n\x08item_ids\x18\x06 \x03(\t\x12\x0f\n\x07lasting\x18\x07 \x01(\x08\x12\x0c\n\x04soft\x18\x08 \x01(\x08\x12\x32\n\x06reader\x18\t \x01(\x0e\x32\".kibitz.contracts.stored.v1.Reader\x12\x0f\n\x07\x61nswers\x18\n \x03(\t\x12\r\n\x05\x64oubt\x18\x0b \x01(\t\x12\x34\n\x04line\x18\x0c \x01(\x0b\x32&.kibitz.contracts.stored.v1.BasketLine\x12\x10\n\x08unplaced\x18\r \x01(\x08\x12\x11\n\tis_option\x18\x0e \x01(\x08\x12\x14\n\x0cnamesake_ids\x18\x0f \x03(\t\x12\x0f\n\x07may_ask\x18\x10 \x01(\x08\"\x97\x02\n\x07Reading\x12\x35\n\x08\x63ommands\x18\x01 \x03(\x0b\x32#.kibitz.contracts.stored.v1.Command\x12\x34\n\x07\x64ropped\x18\x02 \x03(\x0b\x32#.kibitz.contracts.stored.v1.Dropped\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x12\n\nstandalone\x18\x04 \x01(\t\x12\x1b\n\x13\x65nriching_questions\x18\x05 \x03(\t\x12\x30\n\x05usage\x18\x06 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x0f\n\x07notices\x18\x07 \x03(\t\x12\x19\n\x11model_unavailable\x18\x08 \x01(\x08\"\xbd\x02\n\x07\x44ropped\x12\x34\n\x07\x63ommand\x18\x01 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Command\x12:\n\x06reason\x18\x02 \x01(\x0e\x32*.kibitz.contracts.stored.v1.Dropped.Reason\x12\x15\n\runknown_names\x18\x03 \x03(\t\"\xa8\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x14\n\x10REASON_MALFORMED\x10\x01\x12\x13\n\x0fREASON_NOT_SAID\x10\x02\x12\x16\n\x12REASON_NO_SUCH_KEY\x10\x03\x12\x17\n\x13REASON_NO_SUCH_ITEM\x10\x04\x12\x15\n\x11REASON_NO_CATALOG\x10\x05\x12\x13\n\x0fREASON_TOO_MANY\x10\x06*\xd2\x02\n\x04Verb\x12\x14\n\x10VERB_UNSPECIFIED\x10\x00\x12\x10\n\x0cVERB_REQUIRE\x10\x01\x12\x0f\n\x0bVERB_PREFER\x10\x02\x12\x0e\n\nVERB_AVOID\x10\x03\x12\r\n\tVERB_DROP\x10\x04\x12\r\n\tVERB_NEXT\x10\x05\x12\x10\n\x0cVERB_RESTART\x10\x06\x12\r\n\tVERB_MORE\x10\x07\x12\r\n\tVERB_SORT\x10\x08\x12\r\n\tVERB_LIKE\x10\t\x12\x0f\n\x0bVERB_ACCEPT\x10\n\x12\x0f\n\x0bVERB_REJECT\x10\x0b\x12\x0c\n\x08VERB_ASK\x10\x0c\x12\x10\n\x0cVERB_COMPARE\x10\r\x12\x0f\n\x0bVERB_SURVEY\x10\x0e\x12\x10\n\x0cVERB_CONSULT\x10\x0f\x12\x0c\n\x08VERB_ACT\x10\x10\x12\x10\n\x0cVERB_CLARIFY\x10\x11\x12\x10\n\x0cVERB_HANDOFF\x10\x12\x12\r\n\tVERB_CHAT\x10\x13*W\n\x06Reader\x12\x16\n\x12READER_UNSPECIFIED\x10\x00\x12\x10\n\x0cREADER_MODEL\x10\x01\x12\x10\n\x0cREADER_LOCAL\x10\x02\x12\x11\n\rREADER_BUTTON\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.stored.v1.command_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_VERB']._serialized_start=1166
-  _globals['_VERB']._serialized_end=1504
-  _globals['_READER']._serialized_start=1506
-  _globals['_READER']._serialized_end=1593
+  _globals['_VERB']._serialized_start=1183
+  _globals['_VERB']._serialized_end=1521
+  _globals['_READER']._serialized_start=1523
+  _globals['_READER']._serialized_end=1610
   _globals['_COMMAND']._serialized_start=164
-  _globals['_COMMAND']._serialized_end=561
-  _globals['_READING']._serialized_start=564
-  _globals['_READING']._serialized_end=843
-  _globals['_DROPPED']._serialized_start=846
-  _globals['_DROPPED']._serialized_end=1163
-  _globals['_DROPPED_REASON']._serialized_start=995
-  _globals['_DROPPED_REASON']._serialized_end=1163
+  _globals['_COMMAND']._serialized_end=578
+  _globals['_READING']._serialized_start=581
+  _globals['_READING']._serialized_end=860
+  _globals['_DROPPED']._serialized_start=863
+  _globals['_DROPPED']._serialized_end=1180
+  _globals['_DROPPED_REASON']._serialized_start=1012
+  _globals['_DROPPED_REASON']._serialized_end=1180
 # @@protoc_insertion_point(module_scope)

@@ -1,7 +1,7 @@
 """Finds the passages that a reply may rest on: in the person's own files, and in the agent's documents."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from kibitz.contracts.stored.v1.message_pb2 import File
@@ -83,18 +83,11 @@ class DocumentSearch:
     async def _search(self, queries: Sequence[str], files: Sequence[File], limit: int) -> Sequence[QueryResult]:
         try:
             found = await self._consult(queries, files, limit)
-            attached = {file.name for file in self._attached if files}
-            missed = [bool(attached) and attached.isdisjoint(it.source for it in each.passages) for each in found]
-            if not any(missed):
+            if not (files and self._attached):
                 return found
-            # "Summarise this" matches nothing in it, and an empty query gives a document's opening.
+            # "Summarise this" matches nothing in a file. An empty query gives its opening, or the errors of a log.
             (opening,) = await self._consult([""], self._attached, limit)
-            return [
-                QueryResult(passages=[*opening.passages, *each.passages], answers=opening.answers)
-                if is_missed
-                else each
-                for each, is_missed in zip(found, missed, strict=True)
-            ]
+            return [_with_opening(each, opening, {file.name for file in self._attached}) for each in found]
         except KibitzError as error:
             self.notices.append(f"The documents could not be searched. {error}")
             self.personal_notices.append(_NOT_SEARCHED)
@@ -118,3 +111,10 @@ class DocumentSearch:
         passage.number = 1 + max((each.number for each in self.passages), default=0)
         self.passages.append(passage)
         return passage.number
+
+
+def _with_opening(found: QueryResult, opening: QueryResult, attached: Container[str]) -> QueryResult:
+    """The opening leads, unless an attached file has an answer."""
+    if any(each.source in attached for each in found.passages[: found.answers]):
+        return QueryResult(passages=[*found.passages, *opening.passages[:1]], answers=found.answers)
+    return QueryResult(passages=[*opening.passages, *found.passages], answers=opening.answers)

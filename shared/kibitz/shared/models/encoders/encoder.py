@@ -1,6 +1,6 @@
 """What every encoder offers, and how to call one without taking the threads or the cores that turns need."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Protocol
 
@@ -16,7 +16,7 @@ _TEXTS_OF_A_TURN = 4
 _TEXTS_A_STEP = 16
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     name: str
     """Vectors may be compared, and reused, only under the same name."""
     dimensions: int

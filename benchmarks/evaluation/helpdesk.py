@@ -1,0 +1,17 @@
+"""Whole conversations with help desks, with no model."""
+
+from pathlib import Path
+
+from benchmarks.evaluation.conversations import held, share_right
+from benchmarks.evaluation.figure import Figure
+
+MADE_UP = Path(__file__).with_name("made_up_manuals")
+
+
+def measure(data: Path) -> list[Figure]:
+    sets = [
+        ("Help desk: a made-up manual, unseen", MADE_UP / "unseen", 0.65),
+        ("Help desk: Jellyfin's manual, seen in development", data / "helpdesk", 0.75),
+    ]
+    results = [(name, held(folder), target) for name, folder, target in sets]
+    return [Figure(name, share_right(own), len(own), target=target) for name, own, target in results]

@@ -1,0 +1,58 @@
+"""Tells a question for the documents from small talk, and from a request for a person.
+
+It is a ridge regression on the examples in a language's `talk.toml`, so it works with any encoder.
+"""
+
+import zlib
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from kibitz.intent.lexicon import lexicon_for
+from kibitz.shared.language.loader import language_data
+from kibitz.shared.language.text import fold, words
+from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.platform.array_serialization import Stored
+
+QUESTION, HUMAN = "question", "human"
+
+_BUCKETS = 4096
+_WORDING_WEIGHT = 0.7
+_LONG_MESSAGE_WORDS = 14
+_RIDGE = 1
+
+
+class TalkClassifier(Stored):
+    _encoder: Encoder
+    _language: str
+    _kinds: list[str]
+    _weights: Vectors
+
+    def __init__(self, language: str, encoder: Encoder) -> None:
+        self._encoder, self._language = encoder, language
+        examples: dict[str, list[str]] = language_data(language, "talk")
+        self._kinds = list(examples)
+        rows = self._features([text for own in examples.values() for text in own])
+        labels = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), axis=0)
+        self._weights = (rows.T @ np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), labels)).astype("f")
+
+    def scores(self, text: str) -> dict[str, float]:
+        """For each kind of message, about 1 if the text is of that kind, and about 0 if not. Blocks."""
+        return dict(zip(self._kinds, (self._features([text])[0] @ self._weights).tolist(), strict=True))
+
+    def _features(self, texts: Sequence[str]) -> Vectors:
+        asking = lexicon_for(self._language).words_of("asking")
+        wording, shapes = np.zeros((len(texts), _BUCKETS), np.float32), []
+        for row, text in zip(wording, texts, strict=True):
+            said = words(text)
+            if phrases := {*said, *map(" ".join, zip(["^", *said], said, strict=False))}:
+                row[[zlib.crc32(each.encode()) % _BUCKETS for each in phrases]] = _WORDING_WEIGHT / len(phrases) ** 0.5
+            shapes.append([1, "?" in text, not asking.isdisjoint(said), min(len(said) / _LONG_MESSAGE_WORDS, 1)])
+        return np.hstack([self._encoder.encode(list(map(fold, texts))), wording, np.array(shapes, np.float32)])
+
+
+@cache
+def talk_classifier(language: str, encoder: Encoder) -> TalkClassifier:
+    """Blocks for about a second, the first time."""
+    return TalkClassifier(language, encoder)
