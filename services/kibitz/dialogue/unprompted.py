@@ -25,7 +25,7 @@ def shown_or_withheld(outcome: Outcome, assignment: Assignment) -> Outcome:
     # With no model, "that did not work" finds the same section again.
     if is_grounded and all(outcome.text != each.text for each in assignment.history):
         return outcome
-    return Outcome(agent=outcome.agent, commands=outcome.commands, usage=outcome.usage, notices=outcome.notices)
+    return Outcome(agent=outcome.agent, usage=outcome.usage, notices=outcome.notices)
 
 
 def _any_of_the_agents(sections: Iterable[Citation], uploads: Iterable[File]) -> bool:

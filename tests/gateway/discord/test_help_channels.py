@@ -248,6 +248,7 @@ async def test_a_question_is_forgotten_with_its_message_or_its_channel(world, de
     world.env.backend.delete_channel(desk.channel.id)
     await world.env.settle()
     assert await world.stored_in(third) == []
+    assert not any("change" in str(turn) for turn in await desk.turns_in(third))
 
 
 async def test_whoever_has_opted_out_is_not_read(world, desk):

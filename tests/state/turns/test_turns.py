@@ -7,6 +7,11 @@ from kibitz.contracts.stored.v1.events_pb2 import TurnCompleted, TurnPending
 from kibitz.contracts.stored.v1.turn_pb2 import Failure
 from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1 import turn_pb2
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
+from kibitz.contracts.v1.rooms_pb2 import RecordRequest
+from kibitz.contracts.v1.rooms_rpc import RoomClient
+from kibitz.shared.agents.turns.submission import channel_room, utterance_of
 from kibitz.shared.platform.errors import LeaseLostError, NotFoundError, RateLimitedError
 from kibitz.state.turns.history import HISTORY_TURNS
 from tests.support.turns import claim, commit, exchange, message
@@ -153,6 +158,23 @@ async def test_only_ones_own_upload_can_be_attached(state):
         await state.submit(theirs)
     [attached] = (await claim(state, await state.submit(mine))).uploads
     assert (attached.name, attached.media_type, attached.size) == ("notes.txt", "text/plain", 4)
+
+
+async def test_anothers_upload_can_be_attached_only_by_quoting_them_and_goes_with_their_message(runtime, state):
+    room = channel_room("bot", "help")
+    await runtime.client(RoomClient).record(RecordRequest(room=room, messages=[utterance_of("q", "ann", "Why?")]))
+    file = await state.put_file(contract.PutFileRequest(room=room, user="ann", name="a.log", content=b"text"))
+    asking = contract.SubmitRequest(
+        room=room, message=utterance_of("m", "bob", "Look"), options={"attachments": [file]}
+    )
+    with pytest.raises(NotFoundError):
+        await state.submit(asking)
+
+    asking.options.quoted_id = "q"
+    await state.submit(asking)
+    await runtime.client(PrivacyClient).blank(BlankRequest(room=room, message_ids=["q"]))
+    with pytest.raises(NotFoundError):
+        await state.get_file(contract.FileRef(id=file.id))
 
 
 async def test_a_setting_for_one_agent_wins_over_the_one_for_all(state):
