@@ -27,6 +27,17 @@ class Action(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ACTION_ANSWER: _ClassVar[Action]
     ACTION_ACKNOWLEDGE: _ClassVar[Action]
     ACTION_CHAT: _ClassVar[Action]
+
+class Result(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RESULT_UNSPECIFIED: _ClassVar[Result]
+    RESULT_ANSWERED: _ClassVar[Result]
+    RESULT_NOT_KNOWN: _ClassVar[Result]
+    RESULT_NOTHING_FITS: _ClassVar[Result]
+    RESULT_NOT_UNDERSTOOD: _ClassVar[Result]
+    RESULT_HANDED_OVER: _ClassVar[Result]
+    RESULT_FAILED: _ClassVar[Result]
+    RESULT_STOPPED: _ClassVar[Result]
 INTENT_UNSPECIFIED: Intent
 INTENT_PROVIDE_PREFERENCE: Intent
 INTENT_INQUIRE: Intent
@@ -38,6 +49,14 @@ ACTION_RECOMMEND: Action
 ACTION_ANSWER: Action
 ACTION_ACKNOWLEDGE: Action
 ACTION_CHAT: Action
+RESULT_UNSPECIFIED: Result
+RESULT_ANSWERED: Result
+RESULT_NOT_KNOWN: Result
+RESULT_NOTHING_FITS: Result
+RESULT_NOT_UNDERSTOOD: Result
+RESULT_HANDED_OVER: Result
+RESULT_FAILED: Result
+RESULT_STOPPED: Result
 
 class Block(_message.Message):
     __slots__ = ("tag", "attributes", "text")
@@ -162,7 +181,7 @@ class ImportedHistory(_message.Message):
     def __init__(self, opening_turn_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., unread: _Optional[int] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies")
+    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     INTENTS_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
@@ -179,6 +198,8 @@ class Outcome(_message.Message):
     PERSONAL_NOTICES_FIELD_NUMBER: _ClassVar[int]
     BASKET_FIELD_NUMBER: _ClassVar[int]
     QUICK_REPLIES_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    HANDOFF_ID_FIELD_NUMBER: _ClassVar[int]
     text: str
     intents: _containers.RepeatedScalarFieldContainer[Intent]
     action: Action
@@ -195,4 +216,6 @@ class Outcome(_message.Message):
     personal_notices: _containers.RepeatedScalarFieldContainer[str]
     basket: _catalog_pb2.Basket
     quick_replies: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ...) -> None: ...
+    result: Result
+    handoff_id: str
+    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ...) -> None: ...
