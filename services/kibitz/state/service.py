@@ -25,6 +25,7 @@ from kibitz.state.accounts.spending import SpendingService
 from kibitz.state.agents import versions
 from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
+from kibitz.state.conversations.service import ConversationsService
 from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.privacy.export import StateExport
@@ -200,6 +201,7 @@ async def start(runtime: Runtime) -> None:
     for servicer in (service, service.registry, client_history, rooms, privacy, spending, lessons):
         await runtime.serve(servicer)
     await runtime.serve(OverviewService(runtime))
+    await runtime.serve(ConversationsService(runtime))
     await runtime.serve(SigningService(runtime))
     await runtime.serve(StateExport(runtime), "state")
     await traces.start(runtime)

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Path, Query
@@ -13,8 +12,8 @@ from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, FoundTurn
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.http.owner.transcripts import render_replies
 from kibitz.gateway.http.web.exchanges import Status, status_of
-from kibitz.gateway.http.web.rendering import render_markdown, render_plain
 from kibitz.gateway.traces.outline import summary
 from kibitz.gateway.traces.tree import load_span_tree, walk
 from kibitz.gateway.turns.client import TurnClient, Updates, ended_turn
@@ -23,7 +22,6 @@ from kibitz.shared.agents.turns.commands import action_name
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
-from kibitz.shared.platform.workers.processes import TooHeavyError
 
 router = APIRouter(prefix="/owner/api", route_class=UncachedRoute, tags=["owner"])
 
@@ -117,12 +115,7 @@ async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_leng
     tree = await load_span_tree(context.runtime, storable(turn))
     listed = await context.runtime.client(OverviewClient).find_turns(FindTurnsRequest(id_prefix=tree.turn.id))
     retry_id = listed.turns[0].retry_id if listed.turns else ""
-    try:
-        reply_html = await context.runtime.workers.short_jobs.run(
-            "owner", partial(render_markdown, tree.turn.outcome.text)
-        )
-    except TooHeavyError:
-        reply_html = render_plain(tree.turn.outcome.text)
+    [reply_html] = await render_replies(context.runtime, [tree.turn.outcome.text])
     return Trace(
         turn=TurnRecord.of(FoundTurn(turn=tree.turn, ended_at=tree.ended_at, retry_id=retry_id)),
         reply_html=reply_html,

@@ -133,6 +133,10 @@ def render_plain(text: str) -> str:
     return f"<pre><code>{escape(text)}</code></pre>"
 
 
+def render_each(texts: Sequence[str]) -> list[str]:
+    return [render_markdown(text) for text in texts]
+
+
 def render_offer(text: str, item_names: Sequence[str]) -> str:
     """An offer has a paragraph for each item, in order. They are set apart, so that a narrow page can fold them."""
     paragraphs, names = text.split(_PARAGRAPH_BREAK), [bold(name) for name in item_names]

@@ -12,9 +12,10 @@ class ApiError extends Error {
 export const hasKey = () => Boolean(readSession("key"));
 export const useKey = (key) => writeSession("key", key);
 
-export async function fetchJson(path, method = "GET") {
+export async function fetchJson(path, method = "GET", json = undefined) {
   const headers = hasKey() ? { Authorization: `Bearer ${readSession("key")}` } : {};
-  const response = await fetch(`owner/api/${path}`, { method, headers }).catch(() => {
+  if (json !== undefined) headers["Content-Type"] = "application/json";
+  const response = await fetch(`owner/api/${path}`, { method, headers, body: JSON.stringify(json) }).catch(() => {
     throw new ApiError(0, "The server does not answer.");
   });
   const body = await response.json().catch(() => null);

@@ -1,6 +1,7 @@
 // Formatting and elements that the owner's pages share.
 
 import { fill, h, icon, notice } from "../dom.js";
+import { addressOf } from "./address.js";
 import { fetchJson } from "./api.js";
 
 const REFRESH_MS = 4000;
@@ -17,11 +18,41 @@ export function duration(ms) {
 }
 
 export const badge = (word, tone = TONES[word] ?? "") => h("span", { class: `badge ${tone}` }, word);
+
+export const OUTCOMES = {
+  answered: ["answered", "good"],
+  not_known: ["not known", "warning"],
+  nothing_fits: ["nothing fits", "warning"],
+  not_understood: ["not understood", "warning"],
+  handed_over: ["handed over", "info"],
+  failed: ["failed", "bad"],
+  stopped: ["stopped", ""],
+};
+export const outcomeBadge = ({ outcome, status }) => badge(...(OUTCOMES[outcome] ?? [status]));
+export const ratingBadge = (rating) => rating && (rating > 0 ? badge("rated up", "good") : badge("rated down", "bad"));
+
 export const empty = (text) => h("p", { class: "empty" }, text);
 export const skeleton = () => h("div", { "aria-busy": "true" }, [1, 2, 3].map(() => h("div", { class: "skeleton" })));
 
 export function heading(title, ...more) {
   return h("div", { class: "heading" }, h("h1", {}, title), more);
+}
+
+/** A labelled <select> for `filterForm`. `options` are pairs of a value and its words. */
+export function choice(label, name, options) {
+  return h("label", { class: "field" }, label, h("select", { name }, options.map(([value, words]) => h("option", { value }, words))));
+}
+
+/** Named fields that show the address's filters, and go to the page's new address when they are submitted or chosen. */
+export function filterForm(page, filters, ...fields) {
+  const go = (event) => {
+    event.preventDefault();
+    location.hash = addressOf(page, Object.fromEntries(new FormData(form)));
+  };
+  const onchange = (event) => event.target.matches("select") && go(event);
+  const form = h("form", { class: "filters", role: "search", onsubmit: go, onchange }, fields);
+  for (const field of form.elements) if (Object.hasOwn(filters, field.name)) field.value = filters[field.name];
+  return form;
 }
 
 /** Keeps an element filled from `load`, while it is on the page. It never redraws under the keyboard's focus. */

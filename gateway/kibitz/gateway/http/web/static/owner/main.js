@@ -2,15 +2,14 @@
 
 import { $, fill, h, icon, notice } from "../dom.js";
 import { toggleTheme } from "../theme.js";
+import { readAddress, remember } from "./address.js";
 import { hasKey, useKey } from "./api.js";
 import { skeleton } from "./components.js";
-import { servicesPage, sleepPage } from "./system.js";
-import { turnPage } from "./turn.js";
-import { failedPage, turnsPage } from "./turns.js";
+import { PAGES } from "./pages.js";
 
-const PAGES = new Map(Object.entries({ turn: turnPage, failed: failedPage, services: servicesPage, sleep: sleepPage }));
 const main = $("main");
 let visit = 0;
+let isShown = false;
 
 function keyForm(error) {
   const key = h("input", { type: "password", required: true, autocomplete: "current-password", pattern: "\\s*[!-~]+\\s*" });
@@ -34,24 +33,44 @@ function keyForm(error) {
 function failure(error) {
   if (error.status === 401 || error.status === 403) return keyForm(error);
   const way = error.status >= 400 && error.status < 500
-    ? h("a", { class: "button", href: "#" }, "All turns")
+    ? h("a", { class: "button", href: "#" }, "To the first page")
     : h("button", { class: "button", onclick: show }, "Try again");
   return notice("bad", error.message, way);
 }
 
 async function show(event) {
   const own = ++visit;
-  const [name, value] = [...new URLSearchParams(location.hash.slice(1))][0] ?? [];
-  const section = PAGES.has(name) && name !== "turn" ? `#${name}` : "#";
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.getAttribute("href") === section ? "page" : null;
+  const { name: asked, value, filters } = readAddress();
+  const name = Object.hasOwn(PAGES, asked) ? asked : Object.keys(PAGES)[0];
+  const { page, under = name } = PAGES[name];
+  const { scrollY: top = 0 } = history.state ?? {};
+  for (const link of $("nav").children) link.ariaCurrent = link.hash === `#${under}` ? "page" : null;
+  $("#sign-out").hidden = !hasKey();
+  isShown = false;
   fill(main, skeleton());
-  const content = await (PAGES.get(name) ?? turnsPage)(value).catch(failure);
+  const content = await page(value, filters).catch(failure);
   if (own !== visit) return;
   fill(main, content);
+  isShown = true;
   document.title = `${$("h1", main)?.textContent ?? "Owner"} · Kibitz`;
   ($(".gate input") ?? (event ? main : null))?.focus({ preventScroll: true });
+  if (!top && $(".found", main)) $(".found", main).scrollIntoView();
+  else scrollTo(0, top);
 }
 
+const rememberScroll = () => isShown && remember({ scrollY });
+
+function signOut() {
+  useKey("");
+  // Loading again drops everything that was read with the key.
+  location.reload();
+}
+
+fill($("nav"), Object.entries(PAGES).map(([name, { label }]) => label && h("a", { href: `#${name}` }, label)));
+history.scrollRestoration = "manual";
+addEventListener("scrollend", rememberScroll);
+addEventListener("click", rememberScroll, { capture: true });
+$("#sign-out").addEventListener("click", signOut);
 $("#theme").addEventListener("click", toggleTheme);
 addEventListener("hashchange", show);
 show();

@@ -48,7 +48,7 @@ function hint(turn, spans, whole) {
 function parts({ turn, reply_html, spans, whole, other_turn_ids: others }) {
   const links = others.map((id) => [" ", h("a", { href: `#turn=${id}` }, h("code", {}, id.slice(0, 8)))]);
   return [
-    h("a", { class: "button quiet back", href: "#" }, icon("back"), "All turns"),
+    h("a", { class: "button quiet back", href: "#turns" }, icon("back"), "All turns"),
     heading(`Turn ${turn.id.slice(0, 8)}`, badge(turn.status)),
     turn.failure && notice("bad", turn.failure, retryControl(turn)),
     turn.notices.map((text) => notice("warning", text)),

@@ -1,0 +1,1 @@
+"""Conversations, as the owner and staff read and search them."""
