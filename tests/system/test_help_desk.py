@@ -71,7 +71,14 @@ async def test_a_follow_up_keeps_its_subject_and_gets_the_code_whole(desk):
 
 async def test_small_talk_is_neither_searched_nor_unknown(desk):
     async with desk(MANUAL) as say:
-        for remark in ("hi", "thanks!", "haha nice", "gotta run, back tomorrow", "evening all, hows everyone doing"):
+        for remark in (
+            "hi",
+            "thanks!",
+            "haha nice",
+            "honestly the best release yet",
+            "gotta run, back tomorrow",
+            "evening all, hows everyone doing",
+        ):
             reply = await say(remark)
             assert (remark, list(reply.citations), "don't know" in reply.text) == (remark, [], False)
 

@@ -1,6 +1,6 @@
 """Tells a question for the documents from small talk, and from a request for a person.
 
-It is a ridge regression on the examples in a language's `talk.toml`, so it works with any encoder.
+It is a kernel ridge regression on the examples in a language's `talk.toml`, so it works with any encoder.
 """
 
 import zlib
@@ -21,6 +21,7 @@ _BUCKETS = 4096
 _WORDING_WEIGHT = 0.7
 _LONG_MESSAGE_WORDS = 14
 _RIDGE = 1
+_NEAR_WEIGHT = 2
 
 
 class TalkClassifier(Stored):
@@ -28,6 +29,9 @@ class TalkClassifier(Stored):
     _language: str
     _kinds: list[str]
     _weights: Vectors
+    _examples: Vectors
+    _votes: Vectors
+    """What each example says of a text that means much the same."""
 
     def __init__(self, language: str, encoder: Encoder) -> None:
         self._encoder, self._language = encoder, language
@@ -35,11 +39,20 @@ class TalkClassifier(Stored):
         self._kinds = list(examples)
         rows = self._features([text for own in examples.values() for text in own])
         labels = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), axis=0)
-        self._weights = (rows.T @ np.linalg.solve(rows @ rows.T + _RIDGE * np.eye(len(rows)), labels)).astype("f")
+        self._examples = rows[:, : encoder.dimensions].copy()
+        kernel = rows @ rows.T + self._nearness(rows) + _RIDGE * np.eye(len(rows))
+        self._votes = np.linalg.solve(kernel, labels).astype(np.float32)
+        self._weights = rows.T @ self._votes
 
     def scores(self, text: str) -> dict[str, float]:
         """For each kind of message, about 1 if the text is of that kind, and about 0 if not. Blocks."""
-        return dict(zip(self._kinds, (self._features([text])[0] @ self._weights).tolist(), strict=True))
+        row = self._features([text])
+        (scores,) = row @ self._weights + self._nearness(row) @ self._votes
+        return dict(zip(self._kinds, scores.tolist(), strict=True))
+
+    def _nearness(self, rows: Vectors) -> Vectors:
+        cosines: Vectors = rows[:, : self._encoder.dimensions] @ self._examples.T
+        return _NEAR_WEIGHT * np.square(cosines.clip(min=0))
 
     def _features(self, texts: Sequence[str]) -> Vectors:
         asking = lexicon_for(self._language).words_of("asking")
@@ -54,5 +67,5 @@ class TalkClassifier(Stored):
 
 @cache
 def talk_classifier(language: str, encoder: Encoder) -> TalkClassifier:
-    """Blocks for about a second, the first time."""
+    """Blocks for some seconds, the first time."""
     return TalkClassifier(language, encoder)

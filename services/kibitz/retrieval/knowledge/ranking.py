@@ -53,6 +53,7 @@ MOST_ANSWERS = 2
 # In log odds behind the first section.
 _CLOSE_BEHIND, _FAR_BEHIND = 2, 7
 _LEAST_SIMILARITY, _LEAST_COVERAGE = 0.12, 0.2
+_ANSWER_SIMILARITY, _ANSWER_COVERAGE = 0.2, 0.6
 _PASSAGES_OF_A_MANUAL = 500
 _SHORTEST = 50
 _MAIN_WORD = 8
@@ -95,7 +96,10 @@ def best_sections(question: Question, candidates: Candidates, limit: int) -> Que
     chances = shares / shares[:RIVALS].sum() / (1 + np.exp(-odds))
     passages = [citation(it.section, it.position, at + 1, chances[at]) for at, it in enumerate(ranked[:limit])]
     leading = int(np.sum(scores[: min(limit, MOST_ANSWERS)] >= scores[0] - _CLOSE_BEHIND))
-    return QueryResult(passages=passages, answers=leading if odds > 0 else 0)
+    # The weights were fitted on questions, and say nothing of a remark that no section is like.
+    best = match(question, ranked[0])
+    is_alike = best.best_passage >= _ANSWER_SIMILARITY or best.coverage >= _ANSWER_COVERAGE
+    return QueryResult(passages=passages, answers=leading if odds > 0 and is_alike else 0)
 
 
 def in_order(question: Question, found: Sequence[Candidate]) -> tuple[list[Candidate], Vectors]:
