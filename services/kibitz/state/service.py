@@ -26,6 +26,7 @@ from kibitz.state.agents import versions
 from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
 from kibitz.state.conversations.service import ConversationsService
+from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
 from kibitz.state.privacy.export import StateExport
@@ -120,7 +121,9 @@ class StateService(StateServicer):
         return Empty()
 
     async def commit(self, request: contract.CommitRequest) -> Turn:
-        change = await self._briefly(lambda db: lifecycle.commit(db, request.lease, request.outcome, self._now()))
+        change = await self._briefly(
+            lambda db: lifecycle.commit(db, request.lease, request.outcome, self._now(), request.handoff)
+        )
         await self.events.turn_ended(change)
         return change.turn
 
@@ -200,6 +203,8 @@ async def start(runtime: Runtime) -> None:
     lessons = LessonService(runtime, service.drafts)
     for servicer in (service, service.registry, client_history, rooms, privacy, spending, lessons):
         await runtime.serve(servicer)
+    handoffs = HandoffService(runtime, service.events)
+    await runtime.serve(handoffs)
     await runtime.serve(OverviewService(runtime))
     await runtime.serve(ConversationsService(runtime))
     await runtime.serve(SigningService(runtime))
@@ -208,6 +213,7 @@ async def start(runtime: Runtime) -> None:
     await geocoding.start(runtime)
 
     runtime.every(_SWEEP_SECONDS, "The sweep", service.sweep)
+    runtime.every(_SWEEP_SECONDS, "Closing overdue hand-offs", handoffs.close_overdue)
     runtime.every(_ERASURE_SECONDS, "Finishing erasures", privacy.finish_erasures)
     runtime.every(_OLD_VERSIONS_SECONDS, "Dropping unused agent versions", service.drop_unused_agents)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", rooms.drop_unattached_uploads)

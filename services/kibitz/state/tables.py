@@ -56,9 +56,10 @@ messages = sa.Table(
     sa.Column("given_id", sa.Text, nullable=False),
     # Null until a channel's message is sorted.
     sa.Column("conversation_id", sa.Text),
-    # "user" or "assistant"; or "command", "blank" or "abandoned", which no prompt and no memory sees.
+    # "user" or "assistant"; "staff", which no memory sees; or "notice", "command", "blank" or "abandoned", which no
+    # prompt sees either.
     sa.Column("role", sa.Text, nullable=False),
-    # Who wrote it or, for the bot's own, whom it answers.
+    # Who wrote it or, for the bot's own and staff's, whom it answers.
     sa.Column("user_id", sa.Text, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
     sa.Column("name", sa.Text, nullable=False),
@@ -340,3 +341,26 @@ lesson_readings = sa.Table(
 
 # Messages that were forgotten while a lesson had them.
 forgotten_messages = sa.Table("forgotten_messages", metadata, sa.Column("digest", sa.Text, primary_key=True))
+
+# A conversation has at most one that is open, which its room's lock sees to. What people wrote stays in `messages`.
+handoffs = sa.Table(
+    "handoffs",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("room_id", RowId, nullable=False, index=True),
+    sa.Column("conversation_id", sa.Text, nullable=False, index=True),
+    sa.Column("user_id", sa.Text, nullable=False, index=True),
+    # The message that asked for a person, the newest of the person's or staff's, and the one that has an address.
+    sa.Column("request_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), nullable=False, index=True),
+    sa.Column("last_id", RowId, sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+    sa.Column("address_id", RowId, sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+    sa.Column("language", sa.Text, nullable=False),
+    # The rest are as in the message `Handoff`, with null for zero.
+    sa.Column("opened_at", sa.Double, nullable=False),
+    sa.Column("changed_at", sa.Double, nullable=False),
+    sa.Column("waiting_since", sa.Double),
+    sa.Column("expires_at", sa.Double, index=True),
+    sa.Column("closed_at", sa.Double),
+    sa.Column("closed_by", sa.Text),
+    sa.Index("handoffs_in_order", "closed_at", "opened_at", "id"),
+)

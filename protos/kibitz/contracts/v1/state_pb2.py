@@ -28,11 +28,12 @@ from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_s
 from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_turn__pb2
 from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 from kibitz.contracts.v1 import client_history_pb2 as kibitz_dot_contracts_dot_v1_dot_client__history__pb2
+from kibitz.contracts.v1 import handoff_pb2 as kibitz_dot_contracts_dot_v1_dot_handoff__pb2
 from kibitz.contracts.v1 import rooms_pb2 as kibitz_dot_contracts_dot_v1_dot_rooms__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fkibitz/contracts/v1/state.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\x1a(kibitz/contracts/v1/client_history.proto\x1a\x1fkibitz/contracts/v1/rooms.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xc0\x02\n\rSubmitRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x36\n\x07message\x18\x02 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x16\n\tparent_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x11\x63onfirms_delivery\x18\x04 \x01(\x08\x12\x38\n\x07options\x18\x05 \x01(\x0b\x32\'.kibitz.contracts.stored.v1.TurnOptions\x12\x17\n\x0fonly_if_for_bot\x18\x06 \x01(\x08\x12:\n\x0e\x63lient_history\x18\x07 \x01(\x0b\x32\".kibitz.contracts.v1.ClientHistoryB\x0c\n\n_parent_id\"\xb1\x01\n\x10ListTurnsRequest\x12)\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.RoomH\x00\x12\x0f\n\x05\x61gent\x18\x02 \x01(\tH\x00\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x15\n\x08\x61\x66ter_id\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x18\n\x0bstep_prefix\x18\x05 \x01(\tH\x02\x88\x01\x01\x42\x04\n\x02ofB\x0b\n\t_after_idB\x0e\n\x0c_step_prefix\"<\n\x08TurnList\x12\x30\n\x05turns\x18\x01 \x03(\x0b\x32!.kibitz.contracts.v1.RecordedTurn\"\xa2\x01\n\x0cRecordedTurn\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12;\n\x05steps\x18\x02 \x03(\x0b\x32,.kibitz.contracts.v1.RecordedTurn.StepsEntry\x1a,\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\xc3\x01\n\x0ePutFileRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x12\n\nmedia_type\x18\x04 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x05 \x01(\x0c\x12)\n\x05lease\x18\x06 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x0c\n\x04size\x18\x07 \x01(\x03\x12\x0e\n\x06\x64igest\x18\x08 \x01(\x0c\";\n\x08\x46ilePart\x12\x0f\n\x07\x66ile_id\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x03\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"=\n\x07\x46ileRef\x12\n\n\x02id\x18\x01 \x01(\t\x12\x17\n\npart_start\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\r\n\x0b_part_start\"\x84\x01\n\nStoredFile\x12.\n\x04\x66ile\x18\x01 \x01(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x04 \x01(\x0c\",\n\rSettingsScope\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"\x84\x01\n\x10PersonalSettings\x12\x41\n\x06values\x18\x01 \x03(\x0b\x32\x31.kibitz.contracts.v1.PersonalSettings.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xbb\x01\n\x12PutSettingsRequest\x12\x31\n\x05scope\x18\x01 \x01(\x0b\x32\".kibitz.contracts.v1.SettingsScope\x12\x43\n\x06values\x18\x02 \x03(\x0b\x32\x33.kibitz.contracts.v1.PutSettingsRequest.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x15\n\x07TurnRef\x12\n\n\x02id\x18\x01 \x01(\t\"\'\n\x0c\x43laimRequest\x12\x17\n\x0f\x63onversation_id\x18\x01 \x01(\t\"\xae\x04\n\nAssignment\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x15\n\rlease_seconds\x18\x02 \x01(\x01\x12\'\n\x04turn\x18\x03 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x36\n\x07history\x18\x05 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x39\n\x05steps\x18\x06 \x03(\x0b\x32*.kibitz.contracts.v1.Assignment.StepsEntry\x12?\n\x08settings\x18\x07 \x03(\x0b\x32-.kibitz.contracts.v1.Assignment.SettingsEntry\x12\x31\n\x07uploads\x18\x08 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x35\n\x08\x61\x63tivity\x18\t \x01(\x0b\x32#.kibitz.contracts.v1.RecentActivity\x1a,\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\\\n\x11RecordStepRequest\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06result\x18\x03 \x01(\x0c\"X\n\x0eReleaseRequest\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x1b\n\x13retry_after_seconds\x18\x02 \x01(\x01\"p\n\rCommitRequest\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x34\n\x07outcome\x18\x02 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Outcome\"\x17\n\x04\x42lob\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\x19\n\x07\x42lobRef\x12\x0e\n\x06\x64igest\x18\x01 \x01(\t\"d\n\x0c\x41gentVersion\x12*\n\x03ref\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x12\n\ndefinition\x18\x02 \x01(\t\x12\x14\n\x0c\x62lob_digests\x18\x03 \x03(\t\"\x7f\n\x14\x41\x63tivateAgentRequest\x12*\n\x03ref\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x12\n\nfrom_files\x18\x02 \x01(\x08\x12\x10\n\x08replaces\x18\x03 \x01(\t\x12\x15\n\rfiles_version\x18\x04 \x01(\t\":\n\tAgentList\x12-\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef2\xe9\r\n\x0cStateService\x12L\n\x06Submit\x12\".kibitz.contracts.v1.SubmitRequest\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12G\n\x07GetTurn\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x01\x12\x46\n\x06\x43\x61ncel\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12\x45\n\x05Retry\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12V\n\tListTurns\x12%.kibitz.contracts.v1.ListTurnsRequest\x1a\x1d.kibitz.contracts.v1.TurnList\"\x03\x90\x02\x01\x12L\n\x0f\x43onfirmDelivery\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12K\n\x05\x43laim\x12!.kibitz.contracts.v1.ClaimRequest\x1a\x1f.kibitz.contracts.v1.Assignment\x12@\n\x05Renew\x12\x1a.kibitz.contracts.v1.Lease\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12Q\n\nRecordStep\x12&.kibitz.contracts.v1.RecordStepRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12\x46\n\x07Release\x12#.kibitz.contracts.v1.ReleaseRequest\x1a\x16.google.protobuf.Empty\x12L\n\x06\x43ommit\x12\".kibitz.contracts.v1.CommitRequest\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12U\n\x07PutFile\x12#.kibitz.contracts.v1.PutFileRequest\x1a .kibitz.contracts.stored.v1.File\"\x03\x90\x02\x02\x12I\n\x0bPutFilePart\x12\x1d.kibitz.contracts.v1.FilePart\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12M\n\x07GetFile\x12\x1c.kibitz.contracts.v1.FileRef\x1a\x1f.kibitz.contracts.v1.StoredFile\"\x03\x90\x02\x01\x12]\n\x0bGetSettings\x12\".kibitz.contracts.v1.SettingsScope\x1a%.kibitz.contracts.v1.PersonalSettings\"\x03\x90\x02\x01\x12\x62\n\x0bPutSettings\x12\'.kibitz.contracts.v1.PutSettingsRequest\x1a%.kibitz.contracts.v1.PersonalSettings\"\x03\x90\x02\x02\x12G\n\x07PutBlob\x12\x19.kibitz.contracts.v1.Blob\x1a\x1c.kibitz.contracts.v1.BlobRef\"\x03\x90\x02\x02\x12G\n\x07GetBlob\x12\x1c.kibitz.contracts.v1.BlobRef\x1a\x19.kibitz.contracts.v1.Blob\"\x03\x90\x02\x01\x12Q\n\x08PutAgent\x12!.kibitz.contracts.v1.AgentVersion\x1a\x1d.kibitz.contracts.v1.AgentRef\"\x03\x90\x02\x02\x12^\n\rActivateAgent\x12).kibitz.contracts.v1.ActivateAgentRequest\x1a\x1d.kibitz.contracts.v1.AgentRef\"\x03\x90\x02\x02\x12Q\n\x08GetAgent\x12\x1d.kibitz.contracts.v1.AgentRef\x1a!.kibitz.contracts.v1.AgentVersion\"\x03\x90\x02\x01\x12I\n\nListAgents\x12\x16.google.protobuf.Empty\x1a\x1e.kibitz.contracts.v1.AgentList\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fkibitz/contracts/v1/state.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\x1a(kibitz/contracts/v1/client_history.proto\x1a!kibitz/contracts/v1/handoff.proto\x1a\x1fkibitz/contracts/v1/rooms.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xc0\x02\n\rSubmitRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x36\n\x07message\x18\x02 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x16\n\tparent_id\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x11\x63onfirms_delivery\x18\x04 \x01(\x08\x12\x38\n\x07options\x18\x05 \x01(\x0b\x32\'.kibitz.contracts.stored.v1.TurnOptions\x12\x17\n\x0fonly_if_for_bot\x18\x06 \x01(\x08\x12:\n\x0e\x63lient_history\x18\x07 \x01(\x0b\x32\".kibitz.contracts.v1.ClientHistoryB\x0c\n\n_parent_id\"\xb1\x01\n\x10ListTurnsRequest\x12)\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.RoomH\x00\x12\x0f\n\x05\x61gent\x18\x02 \x01(\tH\x00\x12\r\n\x05limit\x18\x03 \x01(\x05\x12\x15\n\x08\x61\x66ter_id\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x18\n\x0bstep_prefix\x18\x05 \x01(\tH\x02\x88\x01\x01\x42\x04\n\x02ofB\x0b\n\t_after_idB\x0e\n\x0c_step_prefix\"<\n\x08TurnList\x12\x30\n\x05turns\x18\x01 \x03(\x0b\x32!.kibitz.contracts.v1.RecordedTurn\"\xa2\x01\n\x0cRecordedTurn\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12;\n\x05steps\x18\x02 \x03(\x0b\x32,.kibitz.contracts.v1.RecordedTurn.StepsEntry\x1a,\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\xc3\x01\n\x0ePutFileRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0c\n\x04user\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x12\n\nmedia_type\x18\x04 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x05 \x01(\x0c\x12)\n\x05lease\x18\x06 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x0c\n\x04size\x18\x07 \x01(\x03\x12\x0e\n\x06\x64igest\x18\x08 \x01(\x0c\";\n\x08\x46ilePart\x12\x0f\n\x07\x66ile_id\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x03\x12\x0f\n\x07\x63ontent\x18\x03 \x01(\x0c\"=\n\x07\x46ileRef\x12\n\n\x02id\x18\x01 \x01(\t\x12\x17\n\npart_start\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\r\n\x0b_part_start\"\x84\x01\n\nStoredFile\x12.\n\x04\x66ile\x18\x01 \x01(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0f\n\x07\x63ontent\x18\x04 \x01(\x0c\",\n\rSettingsScope\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\"\x84\x01\n\x10PersonalSettings\x12\x41\n\x06values\x18\x01 \x03(\x0b\x32\x31.kibitz.contracts.v1.PersonalSettings.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xbb\x01\n\x12PutSettingsRequest\x12\x31\n\x05scope\x18\x01 \x01(\x0b\x32\".kibitz.contracts.v1.SettingsScope\x12\x43\n\x06values\x18\x02 \x03(\x0b\x32\x33.kibitz.contracts.v1.PutSettingsRequest.ValuesEntry\x1a-\n\x0bValuesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x15\n\x07TurnRef\x12\n\n\x02id\x18\x01 \x01(\t\"\'\n\x0c\x43laimRequest\x12\x17\n\x0f\x63onversation_id\x18\x01 \x01(\t\"\xdd\x04\n\nAssignment\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x15\n\rlease_seconds\x18\x02 \x01(\x01\x12\'\n\x04turn\x18\x03 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x36\n\x07history\x18\x05 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x39\n\x05steps\x18\x06 \x03(\x0b\x32*.kibitz.contracts.v1.Assignment.StepsEntry\x12?\n\x08settings\x18\x07 \x03(\x0b\x32-.kibitz.contracts.v1.Assignment.SettingsEntry\x12\x31\n\x07uploads\x18\x08 \x03(\x0b\x32 .kibitz.contracts.stored.v1.File\x12\x35\n\x08\x61\x63tivity\x18\t \x01(\x0b\x32#.kibitz.contracts.v1.RecentActivity\x12-\n\x07handoff\x18\n \x01(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x1a,\n\nStepsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\\\n\x11RecordStepRequest\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06result\x18\x03 \x01(\x0c\"X\n\x0eReleaseRequest\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x1b\n\x13retry_after_seconds\x18\x02 \x01(\x01\"\xa3\x01\n\rCommitRequest\x12)\n\x05lease\x18\x01 \x01(\x0b\x32\x1a.kibitz.contracts.v1.Lease\x12\x34\n\x07outcome\x18\x02 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Outcome\x12\x31\n\x07handoff\x18\x03 \x01(\x0b\x32 .kibitz.contracts.v1.HandoffStep\"\x17\n\x04\x42lob\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"\x19\n\x07\x42lobRef\x12\x0e\n\x06\x64igest\x18\x01 \x01(\t\"d\n\x0c\x41gentVersion\x12*\n\x03ref\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x12\n\ndefinition\x18\x02 \x01(\t\x12\x14\n\x0c\x62lob_digests\x18\x03 \x03(\t\"\x7f\n\x14\x41\x63tivateAgentRequest\x12*\n\x03ref\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x12\n\nfrom_files\x18\x02 \x01(\x08\x12\x10\n\x08replaces\x18\x03 \x01(\t\x12\x15\n\rfiles_version\x18\x04 \x01(\t\":\n\tAgentList\x12-\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef2\xe9\r\n\x0cStateService\x12L\n\x06Submit\x12\".kibitz.contracts.v1.SubmitRequest\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12G\n\x07GetTurn\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x01\x12\x46\n\x06\x43\x61ncel\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12\x45\n\x05Retry\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12V\n\tListTurns\x12%.kibitz.contracts.v1.ListTurnsRequest\x1a\x1d.kibitz.contracts.v1.TurnList\"\x03\x90\x02\x01\x12L\n\x0f\x43onfirmDelivery\x12\x1c.kibitz.contracts.v1.TurnRef\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12K\n\x05\x43laim\x12!.kibitz.contracts.v1.ClaimRequest\x1a\x1f.kibitz.contracts.v1.Assignment\x12@\n\x05Renew\x12\x1a.kibitz.contracts.v1.Lease\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12Q\n\nRecordStep\x12&.kibitz.contracts.v1.RecordStepRequest\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12\x46\n\x07Release\x12#.kibitz.contracts.v1.ReleaseRequest\x1a\x16.google.protobuf.Empty\x12L\n\x06\x43ommit\x12\".kibitz.contracts.v1.CommitRequest\x1a\x19.kibitz.contracts.v1.Turn\"\x03\x90\x02\x02\x12U\n\x07PutFile\x12#.kibitz.contracts.v1.PutFileRequest\x1a .kibitz.contracts.stored.v1.File\"\x03\x90\x02\x02\x12I\n\x0bPutFilePart\x12\x1d.kibitz.contracts.v1.FilePart\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12M\n\x07GetFile\x12\x1c.kibitz.contracts.v1.FileRef\x1a\x1f.kibitz.contracts.v1.StoredFile\"\x03\x90\x02\x01\x12]\n\x0bGetSettings\x12\".kibitz.contracts.v1.SettingsScope\x1a%.kibitz.contracts.v1.PersonalSettings\"\x03\x90\x02\x01\x12\x62\n\x0bPutSettings\x12\'.kibitz.contracts.v1.PutSettingsRequest\x1a%.kibitz.contracts.v1.PersonalSettings\"\x03\x90\x02\x02\x12G\n\x07PutBlob\x12\x19.kibitz.contracts.v1.Blob\x1a\x1c.kibitz.contracts.v1.BlobRef\"\x03\x90\x02\x02\x12G\n\x07GetBlob\x12\x1c.kibitz.contracts.v1.BlobRef\x1a\x19.kibitz.contracts.v1.Blob\"\x03\x90\x02\x01\x12Q\n\x08PutAgent\x12!.kibitz.contracts.v1.AgentVersion\x1a\x1d.kibitz.contracts.v1.AgentRef\"\x03\x90\x02\x02\x12^\n\rActivateAgent\x12).kibitz.contracts.v1.ActivateAgentRequest\x1a\x1d.kibitz.contracts.v1.AgentRef\"\x03\x90\x02\x02\x12Q\n\x08GetAgent\x12\x1d.kibitz.contracts.v1.AgentRef\x1a!.kibitz.contracts.v1.AgentVersion\"\x03\x90\x02\x01\x12I\n\nListAgents\x12\x16.google.protobuf.Empty\x1a\x1e.kibitz.contracts.v1.AgentList\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -89,60 +90,60 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_STATESERVICE'].methods_by_name['GetAgent']._serialized_options = b'\220\002\001'
   _globals['_STATESERVICE'].methods_by_name['ListAgents']._loaded_options = None
   _globals['_STATESERVICE'].methods_by_name['ListAgents']._serialized_options = b'\220\002\001'
-  _globals['_SUBMITREQUEST']._serialized_start=356
-  _globals['_SUBMITREQUEST']._serialized_end=676
-  _globals['_LISTTURNSREQUEST']._serialized_start=679
-  _globals['_LISTTURNSREQUEST']._serialized_end=856
-  _globals['_TURNLIST']._serialized_start=858
-  _globals['_TURNLIST']._serialized_end=918
-  _globals['_RECORDEDTURN']._serialized_start=921
-  _globals['_RECORDEDTURN']._serialized_end=1083
-  _globals['_RECORDEDTURN_STEPSENTRY']._serialized_start=1039
-  _globals['_RECORDEDTURN_STEPSENTRY']._serialized_end=1083
-  _globals['_PUTFILEREQUEST']._serialized_start=1086
-  _globals['_PUTFILEREQUEST']._serialized_end=1281
-  _globals['_FILEPART']._serialized_start=1283
-  _globals['_FILEPART']._serialized_end=1342
-  _globals['_FILEREF']._serialized_start=1344
-  _globals['_FILEREF']._serialized_end=1405
-  _globals['_STOREDFILE']._serialized_start=1408
-  _globals['_STOREDFILE']._serialized_end=1540
-  _globals['_SETTINGSSCOPE']._serialized_start=1542
-  _globals['_SETTINGSSCOPE']._serialized_end=1586
-  _globals['_PERSONALSETTINGS']._serialized_start=1589
-  _globals['_PERSONALSETTINGS']._serialized_end=1721
-  _globals['_PERSONALSETTINGS_VALUESENTRY']._serialized_start=1676
-  _globals['_PERSONALSETTINGS_VALUESENTRY']._serialized_end=1721
-  _globals['_PUTSETTINGSREQUEST']._serialized_start=1724
-  _globals['_PUTSETTINGSREQUEST']._serialized_end=1911
-  _globals['_PUTSETTINGSREQUEST_VALUESENTRY']._serialized_start=1676
-  _globals['_PUTSETTINGSREQUEST_VALUESENTRY']._serialized_end=1721
-  _globals['_TURNREF']._serialized_start=1913
-  _globals['_TURNREF']._serialized_end=1934
-  _globals['_CLAIMREQUEST']._serialized_start=1936
-  _globals['_CLAIMREQUEST']._serialized_end=1975
-  _globals['_ASSIGNMENT']._serialized_start=1978
-  _globals['_ASSIGNMENT']._serialized_end=2536
-  _globals['_ASSIGNMENT_STEPSENTRY']._serialized_start=1039
-  _globals['_ASSIGNMENT_STEPSENTRY']._serialized_end=1083
-  _globals['_ASSIGNMENT_SETTINGSENTRY']._serialized_start=2489
-  _globals['_ASSIGNMENT_SETTINGSENTRY']._serialized_end=2536
-  _globals['_RECORDSTEPREQUEST']._serialized_start=2538
-  _globals['_RECORDSTEPREQUEST']._serialized_end=2630
-  _globals['_RELEASEREQUEST']._serialized_start=2632
-  _globals['_RELEASEREQUEST']._serialized_end=2720
-  _globals['_COMMITREQUEST']._serialized_start=2722
-  _globals['_COMMITREQUEST']._serialized_end=2834
-  _globals['_BLOB']._serialized_start=2836
-  _globals['_BLOB']._serialized_end=2859
-  _globals['_BLOBREF']._serialized_start=2861
-  _globals['_BLOBREF']._serialized_end=2886
-  _globals['_AGENTVERSION']._serialized_start=2888
-  _globals['_AGENTVERSION']._serialized_end=2988
-  _globals['_ACTIVATEAGENTREQUEST']._serialized_start=2990
-  _globals['_ACTIVATEAGENTREQUEST']._serialized_end=3117
-  _globals['_AGENTLIST']._serialized_start=3119
-  _globals['_AGENTLIST']._serialized_end=3177
-  _globals['_STATESERVICE']._serialized_start=3180
-  _globals['_STATESERVICE']._serialized_end=4949
+  _globals['_SUBMITREQUEST']._serialized_start=391
+  _globals['_SUBMITREQUEST']._serialized_end=711
+  _globals['_LISTTURNSREQUEST']._serialized_start=714
+  _globals['_LISTTURNSREQUEST']._serialized_end=891
+  _globals['_TURNLIST']._serialized_start=893
+  _globals['_TURNLIST']._serialized_end=953
+  _globals['_RECORDEDTURN']._serialized_start=956
+  _globals['_RECORDEDTURN']._serialized_end=1118
+  _globals['_RECORDEDTURN_STEPSENTRY']._serialized_start=1074
+  _globals['_RECORDEDTURN_STEPSENTRY']._serialized_end=1118
+  _globals['_PUTFILEREQUEST']._serialized_start=1121
+  _globals['_PUTFILEREQUEST']._serialized_end=1316
+  _globals['_FILEPART']._serialized_start=1318
+  _globals['_FILEPART']._serialized_end=1377
+  _globals['_FILEREF']._serialized_start=1379
+  _globals['_FILEREF']._serialized_end=1440
+  _globals['_STOREDFILE']._serialized_start=1443
+  _globals['_STOREDFILE']._serialized_end=1575
+  _globals['_SETTINGSSCOPE']._serialized_start=1577
+  _globals['_SETTINGSSCOPE']._serialized_end=1621
+  _globals['_PERSONALSETTINGS']._serialized_start=1624
+  _globals['_PERSONALSETTINGS']._serialized_end=1756
+  _globals['_PERSONALSETTINGS_VALUESENTRY']._serialized_start=1711
+  _globals['_PERSONALSETTINGS_VALUESENTRY']._serialized_end=1756
+  _globals['_PUTSETTINGSREQUEST']._serialized_start=1759
+  _globals['_PUTSETTINGSREQUEST']._serialized_end=1946
+  _globals['_PUTSETTINGSREQUEST_VALUESENTRY']._serialized_start=1711
+  _globals['_PUTSETTINGSREQUEST_VALUESENTRY']._serialized_end=1756
+  _globals['_TURNREF']._serialized_start=1948
+  _globals['_TURNREF']._serialized_end=1969
+  _globals['_CLAIMREQUEST']._serialized_start=1971
+  _globals['_CLAIMREQUEST']._serialized_end=2010
+  _globals['_ASSIGNMENT']._serialized_start=2013
+  _globals['_ASSIGNMENT']._serialized_end=2618
+  _globals['_ASSIGNMENT_STEPSENTRY']._serialized_start=1074
+  _globals['_ASSIGNMENT_STEPSENTRY']._serialized_end=1118
+  _globals['_ASSIGNMENT_SETTINGSENTRY']._serialized_start=2571
+  _globals['_ASSIGNMENT_SETTINGSENTRY']._serialized_end=2618
+  _globals['_RECORDSTEPREQUEST']._serialized_start=2620
+  _globals['_RECORDSTEPREQUEST']._serialized_end=2712
+  _globals['_RELEASEREQUEST']._serialized_start=2714
+  _globals['_RELEASEREQUEST']._serialized_end=2802
+  _globals['_COMMITREQUEST']._serialized_start=2805
+  _globals['_COMMITREQUEST']._serialized_end=2968
+  _globals['_BLOB']._serialized_start=2970
+  _globals['_BLOB']._serialized_end=2993
+  _globals['_BLOBREF']._serialized_start=2995
+  _globals['_BLOBREF']._serialized_end=3020
+  _globals['_AGENTVERSION']._serialized_start=3022
+  _globals['_AGENTVERSION']._serialized_end=3122
+  _globals['_ACTIVATEAGENTREQUEST']._serialized_start=3124
+  _globals['_ACTIVATEAGENTREQUEST']._serialized_end=3251
+  _globals['_AGENTLIST']._serialized_start=3253
+  _globals['_AGENTLIST']._serialized_end=3311
+  _globals['_STATESERVICE']._serialized_start=3314
+  _globals['_STATESERVICE']._serialized_end=5083
 # @@protoc_insertion_point(module_scope)

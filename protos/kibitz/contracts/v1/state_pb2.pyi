@@ -4,6 +4,7 @@ from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from kibitz.contracts.stored.v1 import turn_pb2 as _turn_pb2
 from kibitz.contracts.v1 import agent_pb2 as _agent_pb2
 from kibitz.contracts.v1 import client_history_pb2 as _client_history_pb2
+from kibitz.contracts.v1 import handoff_pb2 as _handoff_pb2
 from kibitz.contracts.v1 import rooms_pb2 as _rooms_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2_1
 from google.protobuf.internal import containers as _containers
@@ -166,7 +167,7 @@ class ClaimRequest(_message.Message):
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
 class Assignment(_message.Message):
-    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity")
+    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity", "handoff")
     class StepsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -190,6 +191,7 @@ class Assignment(_message.Message):
     SETTINGS_FIELD_NUMBER: _ClassVar[int]
     UPLOADS_FIELD_NUMBER: _ClassVar[int]
     ACTIVITY_FIELD_NUMBER: _ClassVar[int]
+    HANDOFF_FIELD_NUMBER: _ClassVar[int]
     lease: _turn_pb2_1.Lease
     lease_seconds: float
     turn: _turn_pb2_1.Turn
@@ -199,7 +201,8 @@ class Assignment(_message.Message):
     settings: _containers.ScalarMap[str, str]
     uploads: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
     activity: _rooms_pb2.RecentActivity
-    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ...) -> None: ...
+    handoff: _handoff_pb2.Handoff
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ..., handoff: _Optional[_Union[_handoff_pb2.Handoff, _Mapping]] = ...) -> None: ...
 
 class RecordStepRequest(_message.Message):
     __slots__ = ("lease", "name", "result")
@@ -220,12 +223,14 @@ class ReleaseRequest(_message.Message):
     def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., retry_after_seconds: _Optional[float] = ...) -> None: ...
 
 class CommitRequest(_message.Message):
-    __slots__ = ("lease", "outcome")
+    __slots__ = ("lease", "outcome", "handoff")
     LEASE_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    HANDOFF_FIELD_NUMBER: _ClassVar[int]
     lease: _turn_pb2_1.Lease
     outcome: _turn_pb2.Outcome
-    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ...) -> None: ...
+    handoff: _handoff_pb2.HandoffStep
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ..., handoff: _Optional[_Union[_handoff_pb2.HandoffStep, _Mapping]] = ...) -> None: ...
 
 class Blob(_message.Message):
     __slots__ = ("content",)

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_USER, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_STAFF, ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.rooms_pb2 import ListMessagesRequest, ListRoomsRequest, MessageList, RecentActivity, RoomInfo
 from kibitz.contracts.v1.turn_pb2 import Room, RoomMessage, Turn
@@ -20,6 +20,10 @@ PAGE = 1000
 READABLE = sa.or_(messages.c.role == "user", messages.c.role == "assistant")
 ABANDONED = "abandoned"
 """The role of both a message and its reply, on a branch that a client has left."""
+STAFF, NOTICE = "staff", "notice"
+WITHOUT_TURN = sa.or_(messages.c.role == STAFF, messages.c.role == NOTICE)
+"""What is said to a person in a hand-off, and is no turn's reply."""
+_ROLES = {"assistant": ROLE_ASSISTANT, NOTICE: ROLE_ASSISTANT, STAFF: ROLE_STAFF}
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -59,7 +63,7 @@ _DEFINITION = Prepared(sa.select(agent_versions.c.definition).filter_by(**bound(
 def utterance(row: Row) -> Utterance:
     return Utterance(
         id=row.given_id,
-        role=ROLE_ASSISTANT if row.role == "assistant" else ROLE_USER,
+        role=_ROLES.get(row.role, ROLE_USER),
         user=row.user_id,
         text=row.text,
         name=row.name,

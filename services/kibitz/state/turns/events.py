@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from google.protobuf.message import Message
 
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted, TurnCompleted, TurnPending
+from kibitz.contracts.v1.handoff_pb2 import Handoff, HandoffChanged
 from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
 from kibitz.shared.agents.runtime import Runtime
@@ -35,9 +36,15 @@ class EventPublisher:
         if turn.status == TURN_STATUS_CANCELLED and not change.is_withheld:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)
+        if change.has_just_ended and turn.outcome.handoff_id:
+            await self.handoff_changed(turn.outcome.handoff_id, turn)
         if change.next_traceparent is not None:
             await self.turn_pending(turn.conversation_id, change.next_traceparent, change.next_turn_id)
         await self._completed(turn)
+
+    async def handoff_changed(self, handoff_id: str, of: Turn | Handoff) -> None:
+        changed = HandoffChanged(id=handoff_id, room=of.room, room_id=of.room_id, conversation_id=of.conversation_id)
+        await self._runtime.bus.signal(changed)
 
     async def sweep(self) -> None:
         announced, self._announced, now = self._announced, [], self._runtime.clock()

@@ -8,7 +8,7 @@ from kibitz.contracts.v1.state_pb2 import Assignment
 from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.shared.agents.turns.history_digests import HISTORY_MESSAGES
 from kibitz.shared.platform.database.prepared import Prepared
-from kibitz.state.rooms.messages import ABANDONED, READABLE, in_history_of, utterance
+from kibitz.state.rooms.messages import ABANDONED, READABLE, STAFF, in_history_of, utterance
 from kibitz.state.tables import messages, turns
 
 HISTORY_TURNS = 50
@@ -21,7 +21,7 @@ _chain = _chain.union_all(
 )
 _role = sa.case((messages.c.id == _chain.c.reply_id, "assistant"), else_="user")
 _BRANCH = Prepared(
-    sa.select(*messages.c["given_id", "user_id", "text", "name", "sent_at", "reply_to"], _role.label("role"))
+    sa.select(*messages.c["id", "given_id", "user_id", "text", "name", "sent_at", "reply_to"], _role.label("role"))
     .join_from(_chain, messages, messages.c.id.in_([_chain.c.message_id, _chain.c.reply_id]))
     # A turn may still be waiting when its client moves to another branch.
     .where(sa.or_(READABLE, messages.c.role == ABANDONED))
@@ -36,8 +36,10 @@ def branch_up_to(connection: sa.Connection, turn_id: str) -> list[Utterance]:
     return list(map(utterance, _BRANCH.all(connection, turn_id=turn_id)))
 
 
-def history_before(connection: sa.Connection, turn: Turn) -> list[Utterance]:
+def history_before(connection: sa.Connection, turn: Turn, with_staff: bool = False) -> list[Utterance]:
     """Oldest first. In a private chat it is the turn's own branch, and in a channel all of its conversation."""
+    if turn.room.owner and turn.parent_id and with_staff:
+        return _branch_with_staff(connection, turn)
     if turn.room.owner:
         return branch_up_to(connection, turn.parent_id) if turn.parent_id else []
     own_id = sa.select(turns.c.message_id).where(turns.c.id == turn.id).scalar_subquery()
@@ -47,13 +49,23 @@ def history_before(connection: sa.Connection, turn: Turn) -> list[Utterance]:
         # The reply to an earlier message may have been stored after this one.
         .where(
             in_history_of(turn.conversation_id),
-            READABLE,
-            sa.or_(messages.c.id < own_id, messages.c.role == "assistant"),
+            sa.or_(READABLE, messages.c.role == STAFF),
+            sa.or_(messages.c.id < own_id, messages.c.role != "user"),
         )
         .order_by(messages.c.number.desc())
         .limit(2 * HISTORY_TURNS)
     )
     return [utterance(row) for row in reversed(connection.execute(newest).all())]
+
+
+def _branch_with_staff(connection: sa.Connection, turn: Turn) -> list[Utterance]:
+    """Staff's messages belong to no turn, so each goes before the first that was stored after it."""
+    rows = _BRANCH.all(connection, turn_id=turn.parent_id)
+    staff = sa.select(messages).filter_by(room_id=turn.room_id, role=STAFF).order_by(messages.c.number.desc())
+    since = staff.where(messages.c.id > rows[0].id).limit(HISTORY_TURNS) if rows else staff.limit(0)
+    for said in reversed(connection.execute(since).all()):
+        rows.insert(next((place for place, row in enumerate(rows) if row.id > said.id), len(rows)), said)
+    return list(map(utterance, rows))
 
 
 def options_of(connection: sa.Connection, turn_id: str) -> TurnOptions:

@@ -10,6 +10,7 @@ from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.agent_pb2 import AgentRef
+from kibitz.contracts.v1.handoff_pb2 import HandoffStep
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Room, Turn
 from kibitz.shared.agents.turns.history_digests import reply_digest
@@ -17,6 +18,7 @@ from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.agents.versions import version_in_service
 from kibitz.state.files import attach
+from kibitz.state.handoffs.changes import apply_step
 from kibitz.state.rooms.messages import Row, utterance
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, message_row, private_conversation
 from kibitz.state.tables import conversations, exchanges, messages, rooms, turns
@@ -184,7 +186,9 @@ def _store_message(
     return message_id, conversation_id, addressed
 
 
-def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float) -> TurnChange:
+def commit(
+    connection: sa.Connection, lease: Lease, outcome: Outcome, now: float, handoff: HandoffStep | None = None
+) -> TurnChange:
     turn = locked_turn(connection, lease.turn_id)
     if turn.attempt != lease.token or turn.status == turn_pb2.TURN_STATUS_CANCELLED:
         raise LeaseLostError(f"Turn {turn.id} is no longer this worker's.")
@@ -192,15 +196,17 @@ def commit(connection: sa.Connection, lease: Lease, outcome: Outcome, now: float
         return TurnChange(turn)
     if outcome.HasField("failure"):
         return _end(connection, turn, "failed", outcome, now)
+    if handoff and handoff.kind:
+        outcome.handoff_id = apply_step(connection, turn, handoff, now)
     if turn.options.help_channel and not outcome.text:
         if (state := snapshot_of(connection, turn.parent_id)) is not None:
             outcome.state.CopyFrom(state)
         return replace(_end(connection, turn, "cancelled", outcome, now), is_withheld=True)
     reply = Utterance(id=turn.id, user=turn.message.user, text=outcome.text, reply_to=turn.message.id)
     role = "command" if _is_command(turn.options) else "assistant"
-    reply_id = add_messages(
-        connection, turn.room_id, [message_row(reply, now, conversation_id=turn.conversation_id, role=role)]
-    )
+    row = message_row(reply, now, conversation_id=turn.conversation_id, role=role)
+    is_quiet = outcome.handoff_id and not outcome.text
+    reply_id = None if is_quiet else add_messages(connection, turn.room_id, [row])
     _MOVE_HEAD.run(connection, conversation_id=turn.conversation_id, turn_id=turn.id)
     if turn.options.gesture.reset:
         own = _MESSAGE.first(connection, room_id=turn.room_id, given_id=turn.message.id)

@@ -61,6 +61,15 @@ def check_submission(request: SubmitRequest) -> None:
     check_text(request.message.text)
 
 
+def check_staff_reply(reply: Utterance) -> None:
+    check_text(reply.text)
+    if UNSTORABLE.search(reply.text):
+        raise InvalidInputError("`text` must have no NUL character or broken Unicode.")
+    for what, name in {"id": reply.id, "name": reply.name}.items():
+        if name:
+            check_name(what, name)
+
+
 def check_record(request: RecordRequest) -> None:
     if request.room.owner or len(request.messages) > MAX_RECORDED_MESSAGES:
         raise InvalidInputError(f"Only a channel's messages can be recorded, and {MAX_RECORDED_MESSAGES:,} at a time.")

@@ -1,0 +1,1 @@
+"""Conversations that wait for staff, and what staff write in them."""

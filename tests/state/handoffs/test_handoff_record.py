@@ -1,0 +1,125 @@
+import asyncio
+
+import pytest
+
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_STAFF, ROLE_USER
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.v1.handoff_pb2 import (
+    Handoff,
+    HandoffChanged,
+    HandoffRef,
+    HandoffStep,
+    ListHandoffsRequest,
+    ListRepliesRequest,
+    StaffReply,
+)
+from kibitz.contracts.v1.handoff_rpc import HandoffClient
+from kibitz.contracts.v1.state_pb2 import ClaimRequest, CommitRequest
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, TooLargeError
+
+ROOM = Room(agent="bot", owner="ann", name="chat")
+
+
+@pytest.fixture
+def handoffs(runtime):
+    return runtime.client(HandoffClient)
+
+
+@pytest.fixture
+def claim(state):
+    async def claim(text, user="ann"):
+        turn = await state.submit(private_message("bot", user, "chat", text))
+        return await state.claim(ClaimRequest(conversation_id=turn.conversation_id))
+
+    return claim
+
+
+@pytest.fixture
+def say(state, claim, clock):
+    async def say(text, kind="KIND_OPEN", reply="Asked.", user="ann"):
+        step = HandoffStep(kind=kind, expires_at=clock() + 600, language="en", has_address="@" in text)
+        lease = (await claim(text, user)).lease
+        turn = await state.commit(CommitRequest(lease=lease, outcome=Outcome(text=reply), handoff=step))
+        return turn.outcome.handoff_id
+
+    return say
+
+
+async def test_a_conversation_opens_one_hand_off_and_every_change_is_signalled(runtime, handoffs, say):
+    changes = asyncio.Queue()
+    async with runtime.bus.listen(HandoffChanged, changes.put_nowait):
+        opened = await say("a person please")
+        assert await say("a person, at ann@example.org!") == opened
+        [listed] = (await handoffs.list_handoffs(ListHandoffsRequest())).handoffs
+        await handoffs.reply(StaffReply(handoff_id=opened, text="Hello"))
+        await handoffs.close(HandoffRef(id=opened))
+        assert [(await changes.get()).id for _ in range(4)] == [opened] * 4
+    assert (listed.id, listed.request.text, listed.address) == (opened, "a person please", "ann@example.org")
+    assert not (await handoffs.list_handoffs(ListHandoffsRequest())).handoffs
+    [closed] = (await handoffs.list_handoffs(ListHandoffsRequest(closed=True))).handoffs
+    assert (closed.closed_by, closed.waiting_since) == (Handoff.CLOSED_BY_STAFF, 0)
+
+
+async def test_a_reply_is_stored_once_and_read_once(handoffs, say):
+    opened = await say("a person please")
+    reply = StaffReply(handoff_id=opened, text="Sam here.", name="Sam", key="1")
+    first, again = await asyncio.gather(handoffs.reply(reply), handoffs.reply(reply))
+    assert first == again
+    page = await handoffs.list_replies(ListRepliesRequest(room=ROOM))
+    assert (list(page.messages), [each.id for each in page.open]) == ([first], [opened])
+    await handoffs.close(HandoffRef(id=opened))
+    await handoffs.close(HandoffRef(id=opened))
+    page = await handoffs.list_replies(ListRepliesRequest(room=ROOM, after_number=first.number))
+    assert ([each.message.role for each in page.messages], list(page.open)) == ([ROLE_ASSISTANT], [])
+
+
+async def test_bad_replies_are_refused(handoffs, say):
+    opened = await say("a person please")
+    await handoffs.reply(StaffReply(handoff_id=opened, text="One", key="1"))
+    for error, reply in [
+        (InvalidInputError, StaffReply(handoff_id=opened, text="Another", key="1")),
+        (InvalidInputError, StaffReply(handoff_id=opened, text=" ")),
+        (InvalidInputError, StaffReply(handoff_id=opened, text="a\0")),
+        (TooLargeError, StaffReply(handoff_id=opened, text="a" * 32_001)),
+        (NotFoundError, StaffReply(handoff_id="none", text="a")),
+    ]:
+        with pytest.raises(error):
+            await handoffs.reply(reply)
+
+
+async def test_staff_and_later_turns_see_who_said_what(handoffs, say, claim):
+    opened = await say("a person please")
+    await handoffs.reply(StaffReply(handoff_id=opened, text="Sam here."))
+    await say("it broke", "KIND_PASS_ON", reply="")
+    expected = [
+        (ROLE_USER, "a person please"),
+        (ROLE_ASSISTANT, "Asked."),
+        (ROLE_STAFF, "Sam here."),
+        (ROLE_USER, "it broke"),
+    ]
+    details = await handoffs.get_handoff(HandoffRef(id=opened))
+    assert [(each.message.role, each.message.text) for each in details.messages] == expected
+    assert details.outcomes[details.handoff.request.id].text == "Asked."
+    assignment = await claim("hello?")
+    assert ([(each.role, each.text) for each in assignment.history], assignment.handoff.id) == (expected, opened)
+
+
+async def test_a_message_for_staff_who_have_just_left_is_not_swallowed(state, handoffs, say, claim):
+    opened = await say("a person please")
+    lease = (await claim("one more thing")).lease
+    await handoffs.close(HandoffRef(id=opened))
+    with pytest.raises(LeaseLostError):
+        await state.commit(CommitRequest(lease=lease, handoff=HandoffStep(kind="KIND_PASS_ON")))
+
+
+@pytest.mark.parametrize("closed", [False, True])
+async def test_lists_are_paged(handoffs, say, closed):
+    opened = [await say("a person please", user=user) for user in "abc"]
+    for each in opened if closed else ():
+        await handoffs.close(HandoffRef(id=each))
+    first = await handoffs.list_handoffs(ListHandoffsRequest(closed=closed, limit=2))
+    rest = await handoffs.list_handoffs(ListHandoffsRequest(closed=closed, after_id=first.handoffs[-1].id))
+    assert (first.has_more, rest.has_more) == (True, False)
+    assert sorted(each.id for each in (*first.handoffs, *rest.handoffs)) == sorted(opened)
