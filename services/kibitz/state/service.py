@@ -29,6 +29,7 @@ from kibitz.state.conversations.service import ConversationsService
 from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
+from kibitz.state.outcomes import service as outcomes
 from kibitz.state.privacy.export import StateExport
 from kibitz.state.privacy.service import PrivacyService
 from kibitz.state.rooms.service import RoomService
@@ -209,6 +210,7 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(ConversationsService(runtime))
     await runtime.serve(SigningService(runtime))
     await runtime.serve(StateExport(runtime), "state")
+    await outcomes.start(runtime)
     await traces.start(runtime)
     await geocoding.start(runtime)
 

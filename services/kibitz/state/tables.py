@@ -101,6 +101,95 @@ turns = sa.Table(
     sa.Index("turns_by_status", "status", "message_id"),
 )
 
+
+def _of_turn() -> sa.Column[str]:
+    return sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True)
+
+
+def _counts(*names: str) -> list[sa.Column[int]]:
+    return [sa.Column(name, sa.BigInteger, nullable=False, server_default="0") for name in names]
+
+
+USAGE = ("model_calls", "input_tokens", "output_tokens")
+
+# A narrow row for each ended turn, but for a channel's chatter that was never for the bot. Ids follow the ending.
+turn_outcomes = sa.Table(
+    "turn_outcomes",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), nullable=False),
+    # Empty if the turn ended before its message was sorted.
+    sa.Column("conversation_id", sa.Text, nullable=False),
+    # The room's.
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("ended_at", sa.Double, nullable=False),
+    # As `result_name` gives it.
+    sa.Column("result", sa.Text, nullable=False),
+    sa.Column("has_reply", sa.Boolean, nullable=False),
+    # -1 if anyone rates the reply down, else 1 if anyone rates it up, else 0.
+    sa.Column("rating", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("choices", sa.Integer, nullable=False, server_default="0"),
+    # It has been added to `daily_totals`.
+    sa.Column("is_counted", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Index("turn_outcomes_by_turn", "turn_id", unique=True),
+    sa.Index("turn_outcomes_by_conversation", "conversation_id", "ended_at"),
+    sa.Index("turn_outcomes_by_time", "ended_at"),
+    sa.Index("turn_outcomes_by_agent", "agent", "ended_at"),
+    sa.Index("turn_outcomes_by_result", "result", "ended_at", "agent"),
+    sqlite_autoincrement=True,
+)
+# SQLite uses a partial index only for a query that repeats its condition.
+IS_RATED = turn_outcomes.c.rating != sa.literal_column("0")
+IS_UNCOUNTED = ~turn_outcomes.c.is_counted
+sa.Index(
+    "turn_outcomes_by_rating", *turn_outcomes.c["rating", "ended_at"], sqlite_where=IS_RATED, postgresql_where=IS_RATED
+)
+sa.Index("turn_outcomes_to_count", turn_outcomes.c.id, sqlite_where=IS_UNCOUNTED, postgresql_where=IS_UNCOUNTED)
+
+ratings = sa.Table(
+    "ratings",
+    metadata,
+    _of_turn(),
+    sa.Column("user_id", sa.Text, primary_key=True, index=True),
+    # 1 or -1.
+    sa.Column("rating", sa.Integer, nullable=False),
+    sa.Column("comment", sa.Text, nullable=False),
+    sa.Column("rated_at", sa.Double, nullable=False),
+)
+
+# The links of a reply that its person has opened, as in the message `Click`.
+link_clicks = sa.Table(
+    "link_clicks",
+    metadata,
+    _of_turn(),
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("target", sa.Text, primary_key=True),
+)
+
+# Of all of a turn's attempts, however it ended.
+turn_spending = sa.Table("turn_spending", metadata, _of_turn(), *_counts(*USAGE))
+
+# These two name no person, so they outlive erasure and retention. Days are as in `spending`.
+daily_totals = sa.Table(
+    "daily_totals",
+    metadata,
+    sa.Column("day", sa.Integer, primary_key=True),
+    sa.Column("agent", sa.Text, primary_key=True),
+    *_counts("conversations", "replies", "rated_up", "rated_down", "choices"),
+    *_counts("answered", "not_known", "nothing_fits", "not_understood", "handed_over", "failed", "stopped"),
+    *_counts("asked_back", "small_talk", "unrecorded", "product_clicks", "cart_clicks", "citation_clicks"),
+)
+
+daily_spending = sa.Table(
+    "daily_spending",
+    metadata,
+    sa.Column("day", sa.Integer, primary_key=True),
+    # Empty for work outside any turn, such as sleep.
+    sa.Column("agent", sa.Text, primary_key=True),
+    sa.Column("model", sa.Text, primary_key=True),
+    *_counts(*USAGE),
+)
+
 steps = sa.Table(
     "steps",
     metadata,

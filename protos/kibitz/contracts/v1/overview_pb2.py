@@ -23,10 +23,11 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
+from kibitz.contracts.v1 import outcomes_pb2 as kibitz_dot_contracts_dot_v1_dot_outcomes__pb2
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/overview.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xb0\x01\n\x10\x46indTurnsRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12/\n\x06status\x18\x02 \x01(\x0e\x32\x1f.kibitz.contracts.v1.TurnStatus\x12\'\n\x04room\x18\x03 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x11\n\tid_prefix\x18\x04 \x01(\t\x12\x11\n\tbefore_id\x18\x05 \x01(\t\x12\r\n\x05limit\x18\x06 \x01(\x05\";\n\nFoundTurns\x12-\n\x05turns\x18\x01 \x03(\x0b\x32\x1e.kibitz.contracts.v1.FoundTurn\"X\n\tFoundTurn\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x10\n\x08\x65nded_at\x18\x02 \x01(\x01\x12\x10\n\x08retry_id\x18\x03 \x01(\t\"P\n\x05Queue\x12\x0f\n\x07waiting\x18\x01 \x01(\x05\x12\x0f\n\x07running\x18\x02 \x01(\x05\x12\x16\n\x0eoldest_seconds\x18\x03 \x01(\x01\x12\r\n\x05limit\x18\x04 \x01(\x05\">\n\x10ListChatsRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"4\n\x08\x43hatList\x12(\n\x05\x63hats\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Chat\"Q\n\x04\x43hat\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0f\n\x07opening\x18\x02 \x01(\t\x12\x0f\n\x07last_at\x18\x03 \x01(\x01\x32\xcd\x02\n\x0fOverviewService\x12X\n\tFindTurns\x12%.kibitz.contracts.v1.FindTurnsRequest\x1a\x1f.kibitz.contracts.v1.FoundTurns\"\x03\x90\x02\x01\x12\x43\n\x08GetQueue\x12\x16.google.protobuf.Empty\x1a\x1a.kibitz.contracts.v1.Queue\"\x03\x90\x02\x01\x12\x43\n\x0c\x43heckStorage\x12\x16.google.protobuf.Empty\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12V\n\tListChats\x12%.kibitz.contracts.v1.ListChatsRequest\x1a\x1d.kibitz.contracts.v1.ChatList\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/overview.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a\"kibitz/contracts/v1/outcomes.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\xb0\x01\n\x10\x46indTurnsRequest\x12\r\n\x05\x61gent\x18\x01 \x01(\t\x12/\n\x06status\x18\x02 \x01(\x0e\x32\x1f.kibitz.contracts.v1.TurnStatus\x12\'\n\x04room\x18\x03 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x11\n\tid_prefix\x18\x04 \x01(\t\x12\x11\n\tbefore_id\x18\x05 \x01(\t\x12\r\n\x05limit\x18\x06 \x01(\x05\";\n\nFoundTurns\x12-\n\x05turns\x18\x01 \x03(\x0b\x32\x1e.kibitz.contracts.v1.FoundTurn\"\x86\x01\n\tFoundTurn\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x10\n\x08\x65nded_at\x18\x02 \x01(\x01\x12\x10\n\x08retry_id\x18\x03 \x01(\t\x12,\n\x07ratings\x18\n \x03(\x0b\x32\x1b.kibitz.contracts.v1.Rating\"P\n\x05Queue\x12\x0f\n\x07waiting\x18\x01 \x01(\x05\x12\x0f\n\x07running\x18\x02 \x01(\x05\x12\x16\n\x0eoldest_seconds\x18\x03 \x01(\x01\x12\r\n\x05limit\x18\x04 \x01(\x05\">\n\x10ListChatsRequest\x12\x0c\n\x04user\x18\x01 \x01(\t\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"4\n\x08\x43hatList\x12(\n\x05\x63hats\x18\x01 \x03(\x0b\x32\x19.kibitz.contracts.v1.Chat\"Q\n\x04\x43hat\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0f\n\x07opening\x18\x02 \x01(\t\x12\x0f\n\x07last_at\x18\x03 \x01(\x01\x32\xcd\x02\n\x0fOverviewService\x12X\n\tFindTurns\x12%.kibitz.contracts.v1.FindTurnsRequest\x1a\x1f.kibitz.contracts.v1.FoundTurns\"\x03\x90\x02\x01\x12\x43\n\x08GetQueue\x12\x16.google.protobuf.Empty\x1a\x1a.kibitz.contracts.v1.Queue\"\x03\x90\x02\x01\x12\x43\n\x0c\x43heckStorage\x12\x16.google.protobuf.Empty\x1a\x16.google.protobuf.Empty\"\x03\x90\x02\x02\x12V\n\tListChats\x12%.kibitz.contracts.v1.ListChatsRequest\x1a\x1d.kibitz.contracts.v1.ChatList\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,20 +42,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_OVERVIEWSERVICE'].methods_by_name['CheckStorage']._serialized_options = b'\220\002\002'
   _globals['_OVERVIEWSERVICE'].methods_by_name['ListChats']._loaded_options = None
   _globals['_OVERVIEWSERVICE'].methods_by_name['ListChats']._serialized_options = b'\220\002\001'
-  _globals['_FINDTURNSREQUEST']._serialized_start=121
-  _globals['_FINDTURNSREQUEST']._serialized_end=297
-  _globals['_FOUNDTURNS']._serialized_start=299
-  _globals['_FOUNDTURNS']._serialized_end=358
-  _globals['_FOUNDTURN']._serialized_start=360
-  _globals['_FOUNDTURN']._serialized_end=448
-  _globals['_QUEUE']._serialized_start=450
-  _globals['_QUEUE']._serialized_end=530
-  _globals['_LISTCHATSREQUEST']._serialized_start=532
-  _globals['_LISTCHATSREQUEST']._serialized_end=594
-  _globals['_CHATLIST']._serialized_start=596
-  _globals['_CHATLIST']._serialized_end=648
-  _globals['_CHAT']._serialized_start=650
-  _globals['_CHAT']._serialized_end=731
-  _globals['_OVERVIEWSERVICE']._serialized_start=734
-  _globals['_OVERVIEWSERVICE']._serialized_end=1067
+  _globals['_FINDTURNSREQUEST']._serialized_start=157
+  _globals['_FINDTURNSREQUEST']._serialized_end=333
+  _globals['_FOUNDTURNS']._serialized_start=335
+  _globals['_FOUNDTURNS']._serialized_end=394
+  _globals['_FOUNDTURN']._serialized_start=397
+  _globals['_FOUNDTURN']._serialized_end=531
+  _globals['_QUEUE']._serialized_start=533
+  _globals['_QUEUE']._serialized_end=613
+  _globals['_LISTCHATSREQUEST']._serialized_start=615
+  _globals['_LISTCHATSREQUEST']._serialized_end=677
+  _globals['_CHATLIST']._serialized_start=679
+  _globals['_CHATLIST']._serialized_end=731
+  _globals['_CHAT']._serialized_start=733
+  _globals['_CHAT']._serialized_end=814
+  _globals['_OVERVIEWSERVICE']._serialized_start=817
+  _globals['_OVERVIEWSERVICE']._serialized_end=1150
 # @@protoc_insertion_point(module_scope)

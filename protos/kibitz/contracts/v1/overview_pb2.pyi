@@ -1,4 +1,5 @@
 from google.protobuf import empty_pb2 as _empty_pb2
+from kibitz.contracts.v1 import outcomes_pb2 as _outcomes_pb2
 from kibitz.contracts.v1 import turn_pb2 as _turn_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -31,14 +32,16 @@ class FoundTurns(_message.Message):
     def __init__(self, turns: _Optional[_Iterable[_Union[FoundTurn, _Mapping]]] = ...) -> None: ...
 
 class FoundTurn(_message.Message):
-    __slots__ = ("turn", "ended_at", "retry_id")
+    __slots__ = ("turn", "ended_at", "retry_id", "ratings")
     TURN_FIELD_NUMBER: _ClassVar[int]
     ENDED_AT_FIELD_NUMBER: _ClassVar[int]
     RETRY_ID_FIELD_NUMBER: _ClassVar[int]
+    RATINGS_FIELD_NUMBER: _ClassVar[int]
     turn: _turn_pb2.Turn
     ended_at: float
     retry_id: str
-    def __init__(self, turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., ended_at: _Optional[float] = ..., retry_id: _Optional[str] = ...) -> None: ...
+    ratings: _containers.RepeatedCompositeFieldContainer[_outcomes_pb2.Rating]
+    def __init__(self, turn: _Optional[_Union[_turn_pb2.Turn, _Mapping]] = ..., ended_at: _Optional[float] = ..., retry_id: _Optional[str] = ..., ratings: _Optional[_Iterable[_Union[_outcomes_pb2.Rating, _Mapping]]] = ...) -> None: ...
 
 class Queue(_message.Message):
     __slots__ = ("waiting", "running", "oldest_seconds", "limit")

@@ -7,13 +7,14 @@ import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.stored.v1.turn_pb2 import Outcome, TurnOptions
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_FAILED, RESULT_STOPPED, Outcome, TurnOptions
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.handoff_pb2 import HandoffStep
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import Lease, Room, Turn
 from kibitz.shared.agents.turns.history_digests import reply_digest
+from kibitz.shared.agents.turns.results import result_name
 from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.agents.versions import version_in_service
@@ -21,7 +22,7 @@ from kibitz.state.files import attach
 from kibitz.state.handoffs.changes import apply_step
 from kibitz.state.rooms.messages import Row, utterance
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, message_row, private_conversation
-from kibitz.state.tables import conversations, exchanges, messages, rooms, turns
+from kibitz.state.tables import conversations, exchanges, messages, rooms, turn_outcomes, turns
 from kibitz.state.turns.admission import Limits
 
 STATUSES = {
@@ -62,6 +63,14 @@ _MOVE_HEAD = Prepared(
 )
 _END = Prepared(
     turns.update().where(_this_turn).values(bound("status", "outcome", "reply_id", "ended_at", "announce_at"))
+)
+_ADD_OUTCOME = Prepared(
+    turn_outcomes.insert().values(
+        bound("turn_id", "conversation_id", "agent", "ended_at", "result", "has_reply", "choices")
+    )
+)
+_IS_ADDRESSED = Prepared(
+    sa.select(messages.c.addressed).join(turns, turns.c.message_id == messages.c.id).where(_this_turn)
 )
 _SET_REPLY_DIGEST = Prepared(exchanges.update().where(exchanges.c.turn_id == sa.bindparam("id")).values(bound("reply")))
 _room_id = sa.select(messages.c.room_id).join(turns, turns.c.message_id == messages.c.id).where(_this_turn)
@@ -219,7 +228,9 @@ def commit(
 
 def cancel(connection: sa.Connection, turn_id: str, now: float) -> TurnChange:
     turn = locked_turn(connection, turn_id)
-    return _end(connection, turn, "cancelled", Outcome(state=snapshot_of(connection, turn.parent_id)), now)
+    result = RESULT_STOPPED if _IS_ADDRESSED.scalar(connection, turn_id=turn_id) else None
+    outcome = Outcome(state=snapshot_of(connection, turn.parent_id), result=result)
+    return _end(connection, turn, "cancelled", outcome, now)
 
 
 def refuse(connection: sa.Connection, turn_id: str, error: KibitzError, now: float) -> TurnChange:
@@ -255,6 +266,19 @@ def _end(
 ) -> TurnChange:
     if turn.status != turn_pb2.TURN_STATUS_PENDING:
         return TurnChange(turn)
+    if status == "failed":
+        outcome.result = RESULT_FAILED
+    if outcome.result or reply_id:
+        _ADD_OUTCOME.run(
+            connection,
+            turn_id=turn.id,
+            conversation_id=turn.conversation_id,
+            agent=turn.room.agent,
+            ended_at=now,
+            result=result_name(outcome.result),
+            has_reply=reply_id is not None,
+            choices=outcome.choices,
+        )
     _END.run(
         connection,
         turn_id=turn.id,

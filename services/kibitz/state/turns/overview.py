@@ -10,6 +10,7 @@ from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name, retry_id_of
 from kibitz.state.health import StorageCheck
+from kibitz.state.outcomes.ratings import ratings_of
 from kibitz.state.rooms.store import is_room
 from kibitz.state.tables import conversations, messages, rooms, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, get_turn
@@ -99,10 +100,12 @@ def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -
     rows = connection.execute(query).all()
     retries = sa.select(turns.c.id).where(turns.c.id.in_([retry_id_of(row.id) for row in rows]))
     stored = set(connection.scalars(retries))
+    rated = ratings_of(connection, [row.id for row in rows])
     return [
         contract.FoundTurn(
             turn=get_turn(connection, row.id),
             ended_at=row.ended_at,
+            ratings=rated[row.id],
             retry_id=retry_id_of(row.id) if retry_id_of(row.id) in stored else "",
         )
         for row in rows

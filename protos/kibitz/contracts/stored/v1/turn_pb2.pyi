@@ -38,6 +38,8 @@ class Result(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     RESULT_HANDED_OVER: _ClassVar[Result]
     RESULT_FAILED: _ClassVar[Result]
     RESULT_STOPPED: _ClassVar[Result]
+    RESULT_ASKED_BACK: _ClassVar[Result]
+    RESULT_SMALL_TALK: _ClassVar[Result]
 INTENT_UNSPECIFIED: Intent
 INTENT_PROVIDE_PREFERENCE: Intent
 INTENT_INQUIRE: Intent
@@ -57,6 +59,8 @@ RESULT_NOT_UNDERSTOOD: Result
 RESULT_HANDED_OVER: Result
 RESULT_FAILED: Result
 RESULT_STOPPED: Result
+RESULT_ASKED_BACK: Result
+RESULT_SMALL_TALK: Result
 
 class Block(_message.Message):
     __slots__ = ("tag", "attributes", "text")
@@ -181,7 +185,7 @@ class ImportedHistory(_message.Message):
     def __init__(self, opening_turn_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., unread: _Optional[int] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id")
+    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id", "choices")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     INTENTS_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
@@ -200,6 +204,7 @@ class Outcome(_message.Message):
     QUICK_REPLIES_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_ID_FIELD_NUMBER: _ClassVar[int]
+    CHOICES_FIELD_NUMBER: _ClassVar[int]
     text: str
     intents: _containers.RepeatedScalarFieldContainer[Intent]
     action: Action
@@ -218,4 +223,5 @@ class Outcome(_message.Message):
     quick_replies: _containers.RepeatedScalarFieldContainer[str]
     result: Result
     handoff_id: str
-    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ...) -> None: ...
+    choices: int
+    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ..., choices: _Optional[int] = ...) -> None: ...
