@@ -32,6 +32,7 @@ x-settings: &settings
 x-keys: &keys
   KIBITZ_HOST: 0.0.0.0
   KIBITZ_API_KEYS: ${KIBITZ_API_KEYS:?run deploy/secrets.sh compose}
+  KIBITZ_STAFF_KEYS:
   KIBITZ_ADMIN_KEYS:
 
 x-database: &database

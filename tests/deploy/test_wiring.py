@@ -21,6 +21,7 @@ HOLDERS = {
     "KIBITZ_DATABASE_URL": {"state", "retrieval", "memory-sleep", "plugin-host", "code-exec", "discord"},
     "OPENAI_API_KEY": {"intent", "response", "tag-interpreter", "memory-sleep", "plugin-host"},
     "KIBITZ_ENCODER_API_KEY": {"intent", "retrieval", "memory-sleep"},
+    "KIBITZ_STAFF_KEYS": {"http"},
     "KIBITZ_ADMIN_KEYS": {"http"},
     "KIBITZ_WEB_SECRET": {"http"},
     "DISCORD_TOKEN": {"discord"},

@@ -5,7 +5,7 @@ import ipaddress
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import Enum, IntEnum, auto
+from enum import Enum, Flag, auto
 
 from kibitz.shared.platform.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
 from kibitz.shared.platform.settings import Settings
@@ -17,10 +17,14 @@ _RELAYED = re.compile(
 _PORT = re.compile(r":\d*$")
 
 
-class Trust(IntEnum):
-    PUBLIC = auto()
+class Trust(Flag):
+    """Clients and staff may each do what the other may not, and the owner may do both."""
+
+    PUBLIC = 0
     CLIENT = auto()
-    OWNER = auto()
+    STAFF = auto()
+    ADMIN = auto()
+    OWNER = CLIENT | STAFF | ADMIN
 
 
 class Browsers(Enum):
@@ -44,7 +48,7 @@ OPEN = Access(Trust.PUBLIC, Browsers.ANY)
 
 
 def has_keys(settings: Settings) -> bool:
-    return bool(settings.api_keys or settings.admin_keys)
+    return bool(settings.api_keys or settings.staff_keys or settings.admin_keys)
 
 
 def is_loopback(host: str) -> bool:
@@ -75,7 +79,8 @@ def admit(settings: Settings, access: Access, headers: Mapping[str, str], *, is_
     if has_keys(settings):
         trust = _trust_by_key(settings, headers.get("authorization", ""))
         require(access.needs, trust)
-        return trust
+        # Outside the inbox, staff are strangers.
+        return Trust.PUBLIC if trust is Trust.STAFF and access.needs is not Trust.STAFF else trust
     if is_relayed or not _is_local(headers):
         raise ForbiddenError(
             "With no keys set, Kibitz answers only at localhost, and not through a proxy or to another site. "
@@ -87,8 +92,10 @@ def admit(settings: Settings, access: Access, headers: Mapping[str, str], *, is_
 
 
 def require(needed: Trust, trust: Trust) -> None:
-    if trust < needed:
-        raise _no_key() if trust is Trust.PUBLIC else ForbiddenError("This needs one of the keys in KIBITZ_ADMIN_KEYS.")
+    if needed not in trust:
+        others = {Trust.CLIENT: "KIBITZ_API_KEYS or ", Trust.STAFF: "KIBITZ_STAFF_KEYS or "}.get(needed, "")
+        refusal = ForbiddenError(f"This needs one of the keys in {others}KIBITZ_ADMIN_KEYS.")
+        raise _no_key() if trust is Trust.PUBLIC else refusal
 
 
 def _is_local(headers: Mapping[str, str]) -> bool:
@@ -111,11 +118,14 @@ def _trust_by_key(settings: Settings, authorization: str) -> Trust:
     scheme, _, key = authorization.partition(" ")
     if scheme.lower() != "bearer":  # Any other is meant for a proxy in front of us.
         return Trust.PUBLIC
-    if _is_among(key.strip(), settings.admin_keys):
-        return Trust.OWNER
-    if _is_among(key.strip(), settings.api_keys):
-        return Trust.CLIENT
-    raise _no_key()
+    trust = Trust.PUBLIC
+    lists = {Trust.CLIENT: settings.api_keys, Trust.STAFF: settings.staff_keys, Trust.OWNER: settings.admin_keys}
+    for granted, keys in lists.items():
+        if _is_among(key.strip(), keys):
+            trust |= granted
+    if trust is Trust.PUBLIC:
+        raise _no_key()
+    return trust
 
 
 def _no_key() -> UnauthenticatedError:

@@ -9,6 +9,8 @@ spec:
           env:
             - {name: KIBITZ_API_KEYS, valueFrom: {fieldRef: null, secretKeyRef: {name: keys, key: KIBITZ_API_KEYS}}}
             - {name: KIBITZ_ADMIN_KEYS, valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_ADMIN_KEYS}}}
+            - name: KIBITZ_STAFF_KEYS
+              valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_STAFF_KEYS, optional: true}}
             - name: KIBITZ_WEB_SECRET
               valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_WEB_SECRET, optional: true}}
           # Only at the start. Later, a replica that cannot reach `state` should stay in sight, and answer 503.

@@ -24,13 +24,14 @@ from kibitz.shared.platform.settings import Settings
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-KEYS = {"api_keys": ("client",), "admin_keys": ("red green blue",)}
+KEYS = {"api_keys": ("client", "both"), "staff_keys": ("staff", "both"), "admin_keys": ("red green blue",)}
 # Written out, so that opening a route to more callers means changing this test.
 OPEN = {
     *("/healthz", "/readyz", "/openapi.json", "/", "/embed", "/widget.js", "/owner"),
     *("/static/x", "/static/chat/translations.js", "/v1/links/x/x"),
 }
 FOR_THE_OWNER = re.compile(r"/owner/api/|/v1/agents/x/catalog|/later|/mounted")
+FOR_STAFF = re.compile(r"/owner/api/inbox/|/v1/handoffs")
 OUTSIDERS = [
     {"x-forwarded-for": "192.0.2.1"},
     {"x-forwarded-for": "127.0.0.1"},
@@ -107,12 +108,18 @@ async def test_with_no_keys_our_own_pages_reach_only_their_routes(host):
     assert refused == {each for each in routes if each[1] not in OPEN and not re.match("/web|/owner|/metrics", each[1])}
 
 
+def is_for_anyone(path):
+    return path in {*OPEN, "/.well-known/ucp"} or path.startswith("/web/")
+
+
 @pytest.mark.parametrize(
     ("key", "may_call"),
     [
-        (None, lambda path: path in {*OPEN, "/.well-known/ucp"} or path.startswith("/web/")),
+        (None, is_for_anyone),
         ("red", lambda path: path in OPEN),
-        ("client", lambda path: not FOR_THE_OWNER.match(path)),
+        ("client", lambda path: not FOR_THE_OWNER.match(path) and not FOR_STAFF.match(path)),
+        ("staff", lambda path: is_for_anyone(path) or FOR_STAFF.match(path)),
+        ("both", lambda path: not FOR_THE_OWNER.match(path) or FOR_STAFF.match(path)),
         ("red green blue", lambda path: True),
     ],
 )
@@ -154,7 +161,8 @@ async def test_with_no_keys_every_grpc_method_is_for_this_machine_alone(host, he
 
 
 @pytest.mark.parametrize(
-    ("key", "opens"), [("red", "nothing"), ("client", "/kibitz.contracts.api."), ("red green blue", "/")]
+    ("key", "opens"),
+    [("red", "nothing"), ("staff", "nothing"), ("client", "/kibitz.contracts.api."), ("red green blue", "/")],
 )
 async def test_with_keys_every_grpc_method_goes_by_the_key(host, key, opens):
     methods, refused = await refused_methods(host, {"authorization": f"Bearer {key}", "via": "2 proxy"}, **KEYS)

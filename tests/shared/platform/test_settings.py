@@ -6,7 +6,7 @@ from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.shared.platform.settings import Settings
 
 
-@pytest.mark.parametrize("name", ["api_keys", "admin_keys", "creators"])
+@pytest.mark.parametrize("name", ["api_keys", "staff_keys", "admin_keys", "creators"])
 @pytest.mark.parametrize(
     ("written", "entries"),
     [("red green blue", ("red green blue",)), (" a b ,c,, d\r\ne,", ("a b", "c", "d", "e")), (" , ", ())],

@@ -23,13 +23,16 @@ _BY_PATH = {
     **dict.fromkeys(("/healthz", "/readyz", "/openapi.json", "/", "/embed", "/widget.js", "/owner"), OPEN),
     # No label names a person.
     "/metrics": Access(Trust.CLIENT, Browsers.OWN_PAGES),
+    "/v1/handoffs": Access(Trust.STAFF),
 }
 _BY_PREFIX = {
     "/static/": OPEN,
     # The signature takes the place of a key.
     "/v1/links/": OPEN,
+    "/v1/handoffs/": Access(Trust.STAFF),
     "/v1/": Access(Trust.CLIENT),
     "/web/": Access(Trust.PUBLIC, Browsers.OWN_PAGES),
+    "/owner/api/inbox/": Access(Trust.STAFF, Browsers.OWN_PAGES),
     "/owner/api/": Access(Trust.OWNER, Browsers.OWN_PAGES),
 }
 # Their routes ask a caller with no key whether the agent is public.

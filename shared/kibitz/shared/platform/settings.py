@@ -51,6 +51,7 @@ class Settings(EnvironmentSettings):
     public_url: str | None = Field(None, pattern=r"^https?://")
     grpc_port: int | None = Field(None, ge=0, le=65535)
     api_keys: CommaSeparated = Field((), repr=False)
+    staff_keys: CommaSeparated = Field((), repr=False)
     admin_keys: CommaSeparated = Field((), repr=False)
     creators: CommaSeparated = ()
     web_secret: SecretStr | None = Field(None, min_length=32)
@@ -83,7 +84,7 @@ class Settings(EnvironmentSettings):
     trace_content: bool = False
     trace_turns: int = Field(1000, ge=0)
 
-    @field_validator("api_keys", "admin_keys", "creators", mode="before")
+    @field_validator("api_keys", "staff_keys", "admin_keys", "creators", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return list_entries(value) if isinstance(value, str) else value

@@ -120,7 +120,7 @@ class Visitor(Browser):
 
 async def _browser(request: Request) -> Browser:
     trust = trust_of(request)
-    return Browser(_site_of(request), address_of(request), has_key=trust >= Trust.CLIENT, is_owner=trust is Trust.OWNER)
+    return Browser(_site_of(request), address_of(request), has_key=Trust.CLIENT in trust, is_owner=trust is Trust.OWNER)
 
 
 AsBrowser = Annotated[Browser, Depends(_browser)]
