@@ -90,6 +90,12 @@ async def test_what_the_manual_lacks_is_not_known_and_a_person_is_offered(desk):
             assert (question, list(reply.citations), "help@example.com" in reply.text) == (question, [], True)
 
 
+async def test_an_answer_that_did_not_help_is_not_given_again(desk):
+    async with desk(MANUAL) as say:
+        reply = await say("how do I set up transcoding on nvidia?", "hm, that did not fix it")
+    assert (list(reply.citations), reply.text.startswith("Sorry that didn't help.")) == ([], True)
+
+
 async def test_a_question_that_looks_like_a_call_for_staff_is_answered_if_the_manual_can(desk):
     async with desk(MANUAL) as say:
         assert (await say("id like to help out as a mod")).citations[0].source == "staff.md"

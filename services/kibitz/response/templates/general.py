@@ -26,6 +26,8 @@ def paragraphs(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook)
         case "unanswered":
             parts = say.all_of(map(markdown.italic, dict.fromkeys(move.unanswered.parts)))
             return [say("no_such_item" if move.unanswered.unknown_names else "unanswered", parts=parts)]
+        case "chat" if move.chat.kind == "unhelpful":
+            return [f"{say('unhelpful')} {contact(agent, say)}"]
         case "chat":
             return [_small_talk(move.chat.kind, request, agent, say)]
     return []
