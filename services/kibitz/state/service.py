@@ -26,6 +26,7 @@ from kibitz.state.agents import versions
 from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
 from kibitz.state.conversations.service import ConversationsService
+from kibitz.state.corrections.service import CorrectionService
 from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
@@ -208,6 +209,7 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(handoffs)
     await runtime.serve(OverviewService(runtime))
     await runtime.serve(ConversationsService(runtime))
+    await runtime.serve(CorrectionService(runtime))
     await runtime.serve(SigningService(runtime))
     await runtime.serve(StateExport(runtime), "state")
     await outcomes.start(runtime)

@@ -453,3 +453,69 @@ handoffs = sa.Table(
     sa.Column("closed_by", sa.Text),
     sa.Index("handoffs_in_order", "closed_at", "opened_at", "id"),
 )
+
+corrections = sa.Table(
+    "corrections",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("agent", sa.Text, nullable=False, index=True),
+    sa.Column("is_meaning", sa.Boolean, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("updated_at", sa.Double, nullable=False),
+)
+
+correction_wordings = sa.Table(
+    "correction_wordings",
+    metadata,
+    sa.Column("correction_id", sa.Text, sa.ForeignKey("corrections.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("text", sa.Text, nullable=False),
+    # Of its words, without case or punctuation.
+    sa.Column("digest", sa.Text, nullable=False, index=True),
+    # The visitor's message that it was taken from. Null for the owner's own words.
+    sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), index=True),
+)
+
+# Each turn is told these, so that no replica answers from corrections that have changed.
+correction_revisions = sa.Table(
+    "correction_revisions",
+    metadata,
+    sa.Column("agent", sa.Text, primary_key=True),
+    sa.Column("revision", sa.Text, nullable=False),
+)
+
+# A question that was missed, or something that was wanted in vain. Those of one meaning make a gap.
+misses = sa.Table(
+    "misses",
+    metadata,
+    sa.Column("id", RowId, primary_key=True),
+    sa.Column("turn_id", sa.Text, sa.ForeignKey("turns.id", ondelete="CASCADE"), nullable=False),
+    # Zero for the message. From 1, a position in the outcome's `unmet`.
+    sa.Column("part", sa.Integer, nullable=False),
+    # A turn's result, "handed_over" or "rated_down".
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("agent", sa.Text, nullable=False),
+    # Part of a digest of their id.
+    sa.Column("person", sa.BigInteger, nullable=False),
+    sa.Column("at", sa.Double, nullable=False),
+    # The id of the gap's first miss. Null until it is grouped.
+    sa.Column("gap_id", sa.BigInteger),
+    # "waiting" until it is grouped, "question" or "wanted" while it is listed, and then "closed".
+    sa.Column("status", sa.Text, nullable=False),
+    # Of its agent and its words.
+    sa.Column("digest", sa.BigInteger, index=True),
+    sa.UniqueConstraint("turn_id", "part", name="misses_by_turn"),
+    sa.Index("misses_to_count", "status", "gap_id", "person", "at", "agent"),
+    sa.Index("misses_by_gap", "gap_id", "status", "at"),
+    sqlite_autoincrement=True,
+)
+
+# Only the first miss with its words has one.
+miss_vectors = sa.Table(
+    "miss_vectors",
+    metadata,
+    sa.Column("miss_id", RowId, sa.ForeignKey("misses.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("vector", sa.LargeBinary, nullable=False),
+    sa.Index("miss_vectors_by_agent", "agent", "miss_id"),
+)

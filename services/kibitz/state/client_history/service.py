@@ -16,6 +16,7 @@ from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.users import ANONYMOUS_PREFIX, is_anonymous
 from kibitz.state.client_history import submission
 from kibitz.state.client_history.matching import asked_before, find_match
+from kibitz.state.corrections.visitors import release_wordings
 from kibitz.state.tables import messages, rooms
 from kibitz.state.turns.lifecycle import get_turn
 
@@ -66,8 +67,13 @@ class ClientHistoryService(ClientHistoryServicer):
         since = self._runtime.clock() - self._runtime.settings.anonymous_days * _DAY_SECONDS
         in_use = sa.exists().where(messages.c.user_id == rooms.c.owner, messages.c.sent_at > since)
         idle = sa.select(rooms.c.id).where(rooms.c.owner.startswith(ANONYMOUS_PREFIX), ~in_use)
-        dropping = rooms.delete().where(rooms.c.id.in_(idle.limit(_ROOMS_DROPPED_AT_ONCE).correlate(None)))
-        while await self._database.transact(lambda db: db.execute(dropping).rowcount):
+
+        def drop_some(connection: sa.Connection) -> int:
+            ids = connection.scalars(idle.limit(_ROOMS_DROPPED_AT_ONCE).with_for_update()).all()
+            release_wordings(connection, messages.c.room_id.in_(ids))
+            return connection.execute(rooms.delete().where(rooms.c.id.in_(ids))).rowcount
+
+        while await self._database.transact(drop_some):
             pass
 
     async def _tell_memory(self, changed: RereadRequest) -> None:

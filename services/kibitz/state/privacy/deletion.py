@@ -14,6 +14,8 @@ from kibitz.shared.language.text import fold, words
 from kibitz.shared.platform.database.prepared import Prepared, one_of
 from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
+from kibitz.state.corrections.visitors import release_wordings
+from kibitz.state.gaps.closing import drop_misses
 from kibitz.state.lessons.erasure import blank_in_lessons
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
@@ -41,6 +43,8 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
     answers = sa.and_(messages.c.role.in_(["assistant", ABANDONED]), messages.c.reply_to.in_(ids))
     these = sa.and_(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
     affected = content_of_messages(connection, these)
+    release_wordings(connection, these)
+    drop_misses(connection, these)
     if owner:
         drop_copies(connection, owner, room_id, ids, affected)
     rows = connection.scalars(
@@ -130,6 +134,9 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
     old = connection.execute(sa.select(messages).where(this)).one_or_none()
     if old is None:
         return
+    if words(old.text) != words(new.text):
+        release_wordings(connection, this)
+        drop_misses(connection, this)
     connection.execute(messages.update().where(this).values(text=new.text))
     if old.conversation_id is None:
         return
@@ -179,6 +186,7 @@ def expire(connection: sa.Connection, room_id: int, sent_before: float, now: flo
     replies = sa.select(turns.c.reply_id).where(turns.c.message_id.in_(sa.select(messages.c.id).where(old)))
     expiring = sa.and_(messages.c.room_id == room_id, sa.or_(old, messages.c.id.in_(replies.correlate(None))))
     affected = content_of_messages(connection, expiring)
+    release_wordings(connection, expiring)
     if owner:
         ids = {message_id for each in affected.values() for message_id in each.message_ids}
         drop_copies(connection, owner, room_id, ids, affected, with_turns=True)

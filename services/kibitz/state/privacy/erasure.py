@@ -8,6 +8,7 @@ from kibitz.contracts.v1.erasure_pb2 import Erasure
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.users import user_digest
 from kibitz.state import geocoding
+from kibitz.state.corrections.visitors import release_wordings
 from kibitz.state.lessons.erasure import erase_from_lessons
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import content_of_messages
@@ -36,6 +37,7 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     connection.execute(sa.select(rooms.c.id).where(their_rooms).order_by(rooms.c.id).with_for_update())
     their_turns = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).where(theirs)
     pending = connection.scalars(their_turns.where(turns.c.status == "pending")).all()
+    release_wordings(connection, theirs)
     connection.execute(rooms.delete().where(rooms.c.owner == user))
 
     shared = content_of_messages(connection, theirs, with_names=True)

@@ -21,6 +21,7 @@ from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.steps import result_in
 from kibitz.shared.platform.export_records import iso_time, record
 from kibitz.shared.platform.repeated_fields import keep_only
+from kibitz.state.corrections.visitors import wordings_of
 from kibitz.state.files import content_of
 from kibitz.state.lessons.erasure import lessons_of
 from kibitz.state.tables import files, messages, rooms, settings, steps, turns
@@ -38,6 +39,8 @@ class StateExport(ExportServicer):
     async def export(self, request: UserRef) -> AsyncGenerator[ExportedRecord, None]:
         user = request.user
         for each in await self._read(lambda db: [*_settings(db, user), *_files(db, user), *_lessons(db, user)]):
+            yield each
+        for each in await self._read(lambda db: list(_kept_questions(db, user))):
             yield each
         theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).filter_by(user_id=user)
         ids = await self._read(lambda db: db.scalars(theirs.order_by(turns.c.message_id)).all())
@@ -75,6 +78,11 @@ def _lessons(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
                 file=part.file or None,
                 text=part.text,
             )
+
+
+def _kept_questions(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
+    for row in wordings_of(connection, user):
+        yield record("kept_questions", **row._asdict())
 
 
 def _encoded(content: bytes | None) -> dict[str, str]:

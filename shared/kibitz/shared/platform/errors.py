@@ -38,6 +38,12 @@ class InvalidInputError(KibitzError):
     code = "invalid_input"
 
 
+class PersonalDetailsError(InvalidInputError):
+    """Text for everyone repeats what may point to one person."""
+
+    code = "personal_details"
+
+
 class TooLargeError(KibitzError):
     code = "too_large"
 

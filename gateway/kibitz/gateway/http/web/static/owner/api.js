@@ -3,9 +3,10 @@
 import { readSession, writeSession } from "../storage.js";
 
 class ApiError extends Error {
-  constructor(status, message) {
+  constructor(status, message, code) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -19,6 +20,6 @@ export async function fetchJson(path, method = "GET", json = undefined) {
     throw new ApiError(0, "The server does not answer.");
   });
   const body = await response.json().catch(() => null);
-  if (!response.ok) throw new ApiError(response.status, body?.error?.message ?? `The server answered ${response.status}.`);
+  if (!response.ok) throw new ApiError(response.status, body?.error?.message ?? `The server answered ${response.status}.`, body?.error?.code);
   return body;
 }

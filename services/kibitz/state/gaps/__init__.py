@@ -1,0 +1,1 @@
+"""What went unanswered, and what shoppers wanted in vain."""
