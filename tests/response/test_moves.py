@@ -17,6 +17,7 @@ FIELDS = {
     "compare": {"items": ITEMS},
     "tell": {"answers": [{"items": ITEMS}]},
     "basket_change": {"added": [{"item": ITEMS[0]}]},
+    "handoff": {"text": "I have asked our staff."},
     "remind": {"constraints": CONSTRAINTS},
     "conflict": {"constraints": CONSTRAINTS},
 }
@@ -29,4 +30,4 @@ def test_a_move_has_its_own_case_everywhere(kind):
     assert render_moves(request.moves, request, AGENT, phrasebook("en"))
     assert len(results(request, AGENT.catalog)) == 1
     is_said_by_silence = Coverage("", (), request, AGENT, has_acted=False).covers(request.moves[0])
-    assert is_said_by_silence == (kind in ("acknowledge", "chat", "task", "handoff"))
+    assert is_said_by_silence == (kind in ("acknowledge", "chat", "task"))

@@ -15,7 +15,7 @@ from kibitz.shared.agents.turns.items import is_known, items_in, reviews
 
 MAX_DOCUMENT_QUERIES = 4
 
-_OPEN = ("task", "consult", "chat", "handoff")
+_OPEN = ("task", "consult", "chat")
 _LOOSE_COPY = 80
 
 

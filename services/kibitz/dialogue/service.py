@@ -82,15 +82,15 @@ class DialogueService(DialogueServicer):
         # If `state` cannot be told, the lease runs out and the sweep brings the turn back.
         with suppress(KibitzError), span(f"invoke_agent {turn.agent.name}", attributes, parent=parent) as current:
             try:
-                outcome = await self._attempt(assignment)
+                ended = await self._attempt(assignment)
             except KibitzError as error:
                 await self._retry_or_fail(assignment, error)
                 raise
-            await self._state.commit(CommitRequest(lease=assignment.lease, outcome=outcome))
-            current.set_attribute(names.TURN_ACTION, action_name(outcome.action))
-            log.info("Replied to turn %s: %s", turn.id, action_name(outcome.action))
+            await self._state.commit(ended)
+            current.set_attribute(names.TURN_ACTION, action_name(ended.outcome.action))
+            log.info("Replied to turn %s: %s", turn.id, action_name(ended.outcome.action))
 
-    async def _attempt(self, assignment: Assignment) -> Outcome:
+    async def _attempt(self, assignment: Assignment) -> CommitRequest:
         if assignment.turn.attempt > MAX_ATTEMPTS:
             raise InternalError(f"The turn was given up after {MAX_ATTEMPTS} workers stopped in the middle of it.")
         with readable_errors("The turn"):

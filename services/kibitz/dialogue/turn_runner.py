@@ -17,13 +17,14 @@ from kibitz.contracts.v1.memory_sleep_pb2 import Recollection, RecollectRequest
 from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
 from kibitz.contracts.v1.response_rpc import ResponseClient
-from kibitz.contracts.v1.state_pb2 import Assignment
+from kibitz.contracts.v1.state_pb2 import Assignment, CommitRequest
 from kibitz.contracts.v1.state_rpc import StateClient
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.dialogue import policy, routing, unprompted
 from kibitz.dialogue.catalog_moves import CatalogMoves
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.doubts import clarifying
+from kibitz.dialogue.handoffs import Handoffs
 from kibitz.dialogue.quotes import Quote
 from kibitz.dialogue.reply_collector import ReplyCollector
 from kibitz.dialogue.state_updates import after_reply, for_agent
@@ -52,17 +53,25 @@ class TurnRunner:
         self._assignment = assignment
         self._turn = assignment.turn
         self._reply = ReplyCollector(runtime.bus, self._turn)
+        self._handoffs = Handoffs(runtime, assignment)
 
-    async def run(self) -> Outcome:
+    async def run(self) -> CommitRequest:
         outcome = await self._outcome()
-        return unprompted.shown_or_withheld(outcome, self._assignment) if self._turn.options.help_channel else outcome
+        self._handoffs.note_replies(outcome)
+        if self._turn.options.help_channel:
+            outcome = unprompted.shown_or_withheld(outcome, self._assignment)
+        return CommitRequest(lease=self._assignment.lease, outcome=outcome, handoff=self._handoffs.step)
 
     async def _outcome(self) -> Outcome:
         gesture = self._turn.options.gesture
         if gesture.reset or gesture.switch_agent:
+            self._handoffs.end()
             return await self._switch(gesture.switch_agent or self._turn.agent.name)
         ref, state = await self._active_agent()
-        language = (await self._runtime.agents.get(ref)).language
+        agent = await self._runtime.agents.get(ref)
+        if (passed_on := await self._handoffs.while_with_staff(ref, agent)) is not None:
+            return passed_on
+        language = agent.language
         handover = await self._answer(ref, state, self._turn.message.text)
         # No agent gets the message twice: that would be a loop, and its recorded steps would be mistaken for new ones.
         visited = [ref.name]
@@ -80,6 +89,7 @@ class TurnRunner:
             handover = await self._answer(ref, state, handover.message or self._turn.message.text)
         if handover:
             self._reply.notify(owner=[f"The message went from {' to '.join(visited)}, and is not handed on again."])
+        await self._handoffs.after_reply(self._reply, await self._runtime.agents.get(ref))
         return self._reply.finished(language)
 
     async def _active_agent(self) -> tuple[AgentRef, DialogueState]:
@@ -116,16 +126,21 @@ class TurnRunner:
         )
         context.message.text = text
         agent = await self._runtime.agents.get(ref)
-        return await AgentTurn(self._runtime, agent, context, self._assignment).answer(state, self._reply)
+        return await AgentTurn(self._runtime, agent, context, self._assignment, self._handoffs).answer(
+            state, self._reply
+        )
 
 
 class AgentTurn:
     """One agent's part of a turn: has the message read, carries out its commands, and has the reply written."""
 
-    def __init__(self, runtime: Runtime, agent: Agent, context: TurnContext, assignment: Assignment) -> None:
+    def __init__(
+        self, runtime: Runtime, agent: Agent, context: TurnContext, assignment: Assignment, handoffs: Handoffs
+    ) -> None:
         self._runtime = runtime
         self._agent = agent
         self._context = context
+        self._handoffs = handoffs
         self._history = assignment.history
         self._activity = assignment.activity
         self._now = assignment.turn.created_at
@@ -183,20 +198,24 @@ class AgentTurn:
             plan = plan_of(reading.commands)
             moves = [*plan.other_moves, *(clarifying(each, agent.language) for each in plan.doubts)]
             request.state.CopyFrom(after_last_reply)
-        request.moves.extend(await routing.complete_moves(moves, reading, agent, context, documents))
+        request.state.language = reading.language or after_last_reply.language
+        moves = await routing.complete_moves(moves, reading, agent, context, documents)
+        request.moves.extend(await self._handoffs.carry_out(moves, agent, request.state))
+        request.has_staff = self._handoffs.can_reach_staff(agent)
         request.passages.extend(documents.passages)
         await record_upload_passages(self._journal, agent.name, context.uploads, documents.passages)
         request.with_tools = agent.catalog is None or routing.needs_tools(request.moves, reading, agent, context)
         # What a tool does would be done unasked, and perhaps unseen.
         request.with_tools &= not context.options.help_channel
         request.without_model = reading.model_unavailable
-        request.state.language = reading.language or after_last_reply.language
         if routing.needs_memories(request.moves):
             queries = [reading.standalone or context.message.text, *reading.enriching_questions]
             request.recollection.CopyFrom(await self._recollect(queries))
         return reading, request
 
     async def _read(self, state: DialogueState) -> Reading:
+        if (consent := await self._handoffs.reading(self._context.agent)) is not None:
+            return consent
         reading = await self._understand(state)
         if self._quote:
             await self._quote.adjust(reading, self._runtime, self._agent, self._context)
@@ -223,8 +242,8 @@ class AgentTurn:
         return await journal.record(step, reading) if reading.usage.model_calls else reading
 
     async def _read_plain(self, request: UnderstandRequest) -> Reading:
-        """The whole message is one `act`. `intent` only rewrites a follow-up to stand alone, so it may fail."""
-        if request.history:
+        """The whole message is one `act`. `intent` only reads follow-ups and calls for staff, so it may fail."""
+        if request.history or self._agent.names_staff:
             with suppress(KibitzError):
                 async with deadline(_FOLLOW_UP_SECONDS, "Reading"):
                     return await self._runtime.client(IntentClient, retry_seconds=0).understand(request)

@@ -6,9 +6,10 @@ from functools import partial
 
 from kibitz.contracts.stored.v1.command_pb2 import Reading
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
-from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import Meaning, MeaningRequest, UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
 from kibitz.intent.domain.domain import Domain
+from kibitz.intent.local.conversation import means
 from kibitz.intent.local.talk import TalkClassifier, talk_classifier
 from kibitz.intent.threads.service import ThreadService
 from kibitz.intent.tracing import reading_attributes
@@ -22,6 +23,7 @@ from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.models.index_cache import IndexCache
 from kibitz.shared.platform.telemetry.attributes import annotate
+from kibitz.shared.platform.workers.turn_steps import run_step
 
 
 class IntentService(IntentServicer):
@@ -42,8 +44,14 @@ class IntentService(IntentServicer):
         annotate(reading_attributes(reading))
         return reading
 
+    async def means(self, request: MeaningRequest) -> Meaning:
+        agent = await self._runtime.agents.get(request.agent)
+        encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
+        classifier = await asyncio.to_thread(talk_classifier, agent.language, encoder, request.examples)
+        return Meaning(holds=await run_step(means, request.text, classifier))
+
     async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> ReaderData:
-        if agent.catalog is None and agent.knowledge is None:
+        if agent.catalog is None and agent.knowledge is None and not agent.names_staff:
             return None
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
         if agent.catalog is None:

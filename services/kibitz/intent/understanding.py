@@ -9,7 +9,7 @@ from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.local.conversation import read_without_catalog
+from kibitz.intent.local.conversation import read_plain, read_without_catalog
 from kibitz.intent.local.reader import read
 from kibitz.intent.local.talk import TalkClassifier
 from kibitz.intent.model.answer import EnrichedReading, MessageReading
@@ -25,7 +25,7 @@ from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.turn_steps import run_step
 
 ReaderData = Domain | TalkClassifier | None
-"""What the local reader has for an agent with a catalog, one with only documents, and a plain one."""
+"""What the local reader has for an agent with a catalog, one with only documents or staff, and any other."""
 
 _LONGEST_STANDALONE = 2000
 _MOST_ENRICHING = 2
@@ -75,6 +75,8 @@ async def _by_model(
 def _locally(text: str, agent: Agent, context: ReadingContext, data: ReaderData) -> Reading:
     if isinstance(data, Domain):
         commands, standalone = read(text, context, data)
+    elif data and not agent.knowledge:
+        commands, standalone = read_plain(text, context.history, agent.language, data)
     else:
         commands, standalone = read_without_catalog(text, context.history, agent.language, data)
     reading = validated(commands, verbs.READER_LOCAL, text, data if isinstance(data, Domain) else None)

@@ -15,7 +15,7 @@ from kibitz.response.citation_marks import numbers_cited
 from kibitz.response.citations import sources_line, without_invented_citations
 from kibitz.response.front_end_tasks import FrontEndTaskService
 from kibitz.response.templates.moves import has_fixed_words, render_moves
-from kibitz.response.templates.phrasebook import Phrasebook, phrasebook
+from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook, phrasebook
 from kibitz.response.templates.sections import shown_numbers
 from kibitz.response.writer.model_writer import Clients, ModelWriter
 from kibitz.shared.agents.agent import Agent
@@ -54,7 +54,7 @@ class ResponseService(ResponseServicer):
         spoken = request.state.language or agent.language
         say = phrasebook(spoken if spoken in LANGUAGES else agent.language)
         is_fixed = spoken == agent.language and all(has_fixed_words(move, agent) for move in request.moves)
-        is_fixed |= all(move.HasField("show_basket") for move in request.moves) and bool(request.moves)
+        is_fixed |= {move.WhichOneof("kind") for move in request.moves} in ({"show_basket"}, {"handoff"})
         has_model = self._model.available(agent) and not (request.without_model and agent.catalog)
         needs_check = has_model or any(it.clarify.question and not it.clarify.is_trusted for it in request.moves)
         checked = None
@@ -71,7 +71,7 @@ class ResponseService(ResponseServicer):
             # Elsewhere a number in brackets is never taken for a citation.
             if agent.knowledge or agent.catalog or request.passages:
                 written = without_invented_citations(written, request)
-            pieces = checked.pieces(written) if checked else _unchecked(written, request, say)
+            pieces = checked.pieces(written) if checked else _unchecked(written, request, agent, say)
         async with aclosing(pieces):
             async for piece in pieces:
                 if piece.images_unseen:
@@ -85,7 +85,7 @@ async def _templated(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pi
         yield cited
 
 
-async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) -> Pieces:
+async def _unchecked(written: Pieces, request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pieces:
     """With no catalog there are no results to check against, so the text is streamed as it comes."""
     text = ""
     async with aclosing(written):
@@ -94,6 +94,8 @@ async def _unchecked(written: Pieces, request: ReplyRequest, say: Phrasebook) ->
             piece.ClearField("passages")
             if piece.ByteSize():
                 yield piece
+    if handoffs := [move for move in request.moves if move.HasField("handoff")]:
+        yield ReplyPiece(text=PARAGRAPH_BREAK * bool(text) + render_moves(handoffs, request, agent, say))
     if cited := sources_line(numbers_cited(text), request.passages, say):
         yield cited
 

@@ -56,6 +56,7 @@ class StateService(StateServicer):
         self._now = runtime.clock
         self._bus = runtime.bus
         self._lease_seconds = runtime.settings.lease_seconds
+        self._has_staff = runtime.settings.has_staff
         self._limits = Limits(runtime.settings)
         self.events = EventPublisher(runtime)
         self.client_history = ClientHistoryService(runtime)
@@ -64,6 +65,7 @@ class StateService(StateServicer):
 
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
+        request.options.has_staff |= self._has_staff
         traceparent = current_traceparent()
 
         def store(db: sa.Connection, turn_id: str) -> Turn:

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from kibitz.retrieval.facts.hours.answers import OpeningHours
-from kibitz.retrieval.facts.hours.week import read_week
+from kibitz.shared.language.week import read_week
 
 HOURS = OpeningHours("hours", "en")
 WEEK = read_week("Tue-Thu 11am-9pm, Fri-Sat 11am-2am, Sun 11-2, 5-10")

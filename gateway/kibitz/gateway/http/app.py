@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from kibitz.gateway.http import agents, catalogs, channels, files, health, memory, notebooks, tools, turns
+from kibitz.gateway.http import agents, catalogs, channels, files, handoffs, health, memory, notebooks, tools, turns
 from kibitz.gateway.http.access import AccessMiddleware
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
@@ -36,7 +36,7 @@ def create_app(context: GatewayContext) -> FastAPI:
     app.include_router(health.probes(context))
     # This only tells OpenAPI about keys. The middleware checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
-    api = (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs, mcp)
+    api = (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs, handoffs, mcp)
     for routes in (*api, owner_turns, conversations, answers, system, metrics):
         app.include_router(routes.router, dependencies=described_keys)
     app.include_router(web.router)

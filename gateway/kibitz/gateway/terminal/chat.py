@@ -24,6 +24,7 @@ from kibitz.gateway.presence import connected
 from kibitz.gateway.terminal.screen import Screen, piped_lines, typed_lines
 from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.gateway.turns.result import TurnResult, turn_result
+from kibitz.gateway.turns.staff_lines import staff_lines
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, private_message
 from kibitz.shared.formats.documents.read import SUFFIXES
@@ -107,6 +108,8 @@ class TerminalChat:
             is_debugged = debug.take_flag(message)
             turn = await self._stream_turn(self._with_attachments(message))
             try:
+                for line in await staff_lines(self._runtime, turn):
+                    self._screen.markdown(line)
                 await self._show(turn_result(turn))
             finally:
                 if is_debugged:

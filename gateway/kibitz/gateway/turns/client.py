@@ -118,12 +118,16 @@ class TurnClient:
         """
 
         async def submit() -> Turn:
-            turn = await self._state.submit(request)
-            return await self._state.submit(whole()) if whole and not turn.id else turn
+            turn = await self._submit(request)
+            return await self._submit(whole()) if whole and not turn.id else turn
 
         turn_id = turn_id_of(request)
         attributes = {names.TURN_ID: turn_id, names.GEN_AI_AGENT: request.room.agent}
         return self._follow(turn_id, submit, attributes, parent)
+
+    async def _submit(self, request: SubmitRequest) -> Turn:
+        request.options.has_staff = self._runtime.settings.has_staff
+        return await self._state.submit(request)
 
     def follow_stored(self, turn_id: str) -> Updates:
         """Like `follow`. A reply that has already begun comes whole, at its end."""

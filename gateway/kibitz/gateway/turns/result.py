@@ -116,6 +116,10 @@ class Citation(BaseModel):
     link: str | None
 
 
+class HandoffRef(BaseModel):
+    id: str
+
+
 class Usage(BaseModel):
     model_calls: int
     input_tokens: int
@@ -139,6 +143,7 @@ class TurnResult(BaseModel):
     blocks: list[Block]
     files: list[File]
     citations: list[Citation]
+    handoff: HandoffRef | None
     notices: list[str]
     personal_notices: list[str]
     usage: Usage
@@ -268,6 +273,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         blocks=[Block(tag=block.tag, attributes=dict(block.attributes), text=block.text) for block in outcome.blocks],
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         citations=[public_citation(citation) for citation in outcome.citations],
+        handoff=HandoffRef(id=outcome.handoff_id) if outcome.handoff_id else None,
         notices=list(outcome.notices),
         personal_notices=list(outcome.personal_notices),
         usage=Usage.model_validate(outcome.usage, from_attributes=True),

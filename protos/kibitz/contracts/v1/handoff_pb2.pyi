@@ -18,7 +18,7 @@ class HandoffRef(_message.Message):
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class Handoff(_message.Message):
-    __slots__ = ("id", "room", "room_id", "conversation_id", "request", "last", "address", "opened_at", "changed_at", "waiting_since", "closed_at", "closed_by", "expires_at")
+    __slots__ = ("id", "room", "room_id", "conversation_id", "request", "last", "address", "opened_at", "changed_at", "waiting_since", "closed_at", "closed_by", "expires_at", "is_quiet")
     class ClosedBy(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CLOSED_BY_UNSPECIFIED: _ClassVar[Handoff.ClosedBy]
@@ -44,6 +44,7 @@ class Handoff(_message.Message):
     CLOSED_AT_FIELD_NUMBER: _ClassVar[int]
     CLOSED_BY_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
+    IS_QUIET_FIELD_NUMBER: _ClassVar[int]
     id: str
     room: _turn_pb2_1.Room
     room_id: int
@@ -57,7 +58,8 @@ class Handoff(_message.Message):
     closed_at: float
     closed_by: Handoff.ClosedBy
     expires_at: float
-    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., room_id: _Optional[int] = ..., conversation_id: _Optional[str] = ..., request: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., last: _Optional[_Union[_turn_pb2_1.RoomMessage, _Mapping]] = ..., address: _Optional[str] = ..., opened_at: _Optional[float] = ..., changed_at: _Optional[float] = ..., waiting_since: _Optional[float] = ..., closed_at: _Optional[float] = ..., closed_by: _Optional[_Union[Handoff.ClosedBy, str]] = ..., expires_at: _Optional[float] = ...) -> None: ...
+    is_quiet: bool
+    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., room_id: _Optional[int] = ..., conversation_id: _Optional[str] = ..., request: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., last: _Optional[_Union[_turn_pb2_1.RoomMessage, _Mapping]] = ..., address: _Optional[str] = ..., opened_at: _Optional[float] = ..., changed_at: _Optional[float] = ..., waiting_since: _Optional[float] = ..., closed_at: _Optional[float] = ..., closed_by: _Optional[_Union[Handoff.ClosedBy, str]] = ..., expires_at: _Optional[float] = ..., is_quiet: _Optional[bool] = ...) -> None: ...
 
 class ListHandoffsRequest(_message.Message):
     __slots__ = ("closed", "agent", "user", "limit", "after_id")
@@ -129,7 +131,7 @@ class ReplyList(_message.Message):
     def __init__(self, messages: _Optional[_Iterable[_Union[_turn_pb2_1.RoomMessage, _Mapping]]] = ..., open: _Optional[_Iterable[_Union[Handoff, _Mapping]]] = ...) -> None: ...
 
 class HandoffStep(_message.Message):
-    __slots__ = ("kind", "expires_at", "language", "has_address")
+    __slots__ = ("kind", "expires_at", "language", "has_address", "is_quiet")
     class Kind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         KIND_UNSPECIFIED: _ClassVar[HandoffStep.Kind]
@@ -144,11 +146,13 @@ class HandoffStep(_message.Message):
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     HAS_ADDRESS_FIELD_NUMBER: _ClassVar[int]
+    IS_QUIET_FIELD_NUMBER: _ClassVar[int]
     kind: HandoffStep.Kind
     expires_at: float
     language: str
     has_address: bool
-    def __init__(self, kind: _Optional[_Union[HandoffStep.Kind, str]] = ..., expires_at: _Optional[float] = ..., language: _Optional[str] = ..., has_address: _Optional[bool] = ...) -> None: ...
+    is_quiet: bool
+    def __init__(self, kind: _Optional[_Union[HandoffStep.Kind, str]] = ..., expires_at: _Optional[float] = ..., language: _Optional[str] = ..., has_address: _Optional[bool] = ..., is_quiet: _Optional[bool] = ...) -> None: ...
 
 class HandoffChanged(_message.Message):
     __slots__ = ("id", "room", "room_id", "conversation_id")

@@ -11,6 +11,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class MeaningRequest(_message.Message):
+    __slots__ = ("agent", "text", "examples")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    agent: _agent_pb2.AgentRef
+    text: str
+    examples: str
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., examples: _Optional[str] = ...) -> None: ...
+
+class Meaning(_message.Message):
+    __slots__ = ("holds",)
+    HOLDS_FIELD_NUMBER: _ClassVar[int]
+    holds: bool
+    def __init__(self, holds: _Optional[bool] = ...) -> None: ...
+
 class UnderstandRequest(_message.Message):
     __slots__ = ("agent", "text", "state", "history", "without_model", "gesture", "attachments")
     AGENT_FIELD_NUMBER: _ClassVar[int]

@@ -17,6 +17,9 @@ class IntentClient(Client):
     async def understand(self, request: intent_pb2.UnderstandRequest) -> command_pb2.Reading:
         return await self._caller.unary(_SERVICE.methods_by_name["Understand"], request, command_pb2.Reading)
 
+    async def means(self, request: intent_pb2.MeaningRequest) -> intent_pb2.Meaning:
+        return await self._caller.unary(_SERVICE.methods_by_name["Means"], request, intent_pb2.Meaning)
+
 
 class IntentServicer(Servicer, ABC):
     descriptor = _SERVICE
@@ -26,3 +29,6 @@ class IntentServicer(Servicer, ABC):
 
     @abstractmethod
     async def understand(self, request: intent_pb2.UnderstandRequest) -> command_pb2.Reading: ...
+
+    @abstractmethod
+    async def means(self, request: intent_pb2.MeaningRequest) -> intent_pb2.Meaning: ...

@@ -167,7 +167,7 @@ class ClaimRequest(_message.Message):
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
 class Assignment(_message.Message):
-    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity", "handoff")
+    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity", "handoff", "staff_replies")
     class StepsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -192,6 +192,7 @@ class Assignment(_message.Message):
     UPLOADS_FIELD_NUMBER: _ClassVar[int]
     ACTIVITY_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_FIELD_NUMBER: _ClassVar[int]
+    STAFF_REPLIES_FIELD_NUMBER: _ClassVar[int]
     lease: _turn_pb2_1.Lease
     lease_seconds: float
     turn: _turn_pb2_1.Turn
@@ -202,7 +203,8 @@ class Assignment(_message.Message):
     uploads: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
     activity: _rooms_pb2.RecentActivity
     handoff: _handoff_pb2.Handoff
-    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ..., handoff: _Optional[_Union[_handoff_pb2.Handoff, _Mapping]] = ...) -> None: ...
+    staff_replies: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ..., handoff: _Optional[_Union[_handoff_pb2.Handoff, _Mapping]] = ..., staff_replies: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class RecordStepRequest(_message.Message):
     __slots__ = ("lease", "name", "result")

@@ -30,6 +30,7 @@ _DOUBTS = {
 }
 _POSSIBLE = 0.3
 _LIKELY_QUESTION, _POSSIBLE_QUESTION = 0.5, 0.15
+_CLEAR = 0.5
 _LONGEST_TALK = 200
 
 _LONGEST_FOLLOW_UP = 200
@@ -52,6 +53,20 @@ def read_without_catalog(
     if kind == HUMAN:
         return [Command(verb=verbs.VERB_HANDOFF, said=text, may_ask=may_ask)], text
     return [Command(verb=verbs.VERB_CHAT, said=text, value=kind, may_ask=may_ask)], text
+
+
+def read_plain(
+    text: str, history: Sequence[Utterance], language: str, talk: TalkClassifier
+) -> tuple[list[Command], str]:
+    """A plain agent's model takes everything but a clear request for a person."""
+    if _can_be_talk(text) and talk.scores(text)[HUMAN] > _CLEAR:
+        return [Command(verb=verbs.VERB_HANDOFF, said=text)], text
+    return read_without_catalog(text, history, language, None)
+
+
+def means(text: str, classifier: TalkClassifier) -> bool:
+    """The classifier's kinds are `yes` and `no`."""
+    return _can_be_talk(text) and classifier.scores(text)["yes"] > _CLEAR
 
 
 def _can_be_talk(text: str) -> bool:

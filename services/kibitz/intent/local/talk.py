@@ -33,9 +33,9 @@ class TalkClassifier(Stored):
     _votes: Vectors
     """What each example says of a text that means much the same."""
 
-    def __init__(self, language: str, encoder: Encoder) -> None:
+    def __init__(self, language: str, encoder: Encoder, table: str = "talk") -> None:
         self._encoder, self._language = encoder, language
-        examples: dict[str, list[str]] = language_data(language, "talk")
+        examples: dict[str, list[str]] = language_data(language, table)
         self._kinds = list(examples)
         rows = self._features([text for own in examples.values() for text in own])
         labels = np.repeat(np.eye(len(examples)), list(map(len, examples.values())), axis=0)
@@ -66,6 +66,6 @@ class TalkClassifier(Stored):
 
 
 @cache
-def talk_classifier(language: str, encoder: Encoder) -> TalkClassifier:
+def talk_classifier(language: str, encoder: Encoder, table: str = "talk") -> TalkClassifier:
     """Blocks for some seconds, the first time."""
-    return TalkClassifier(language, encoder)
+    return TalkClassifier(language, encoder, table)

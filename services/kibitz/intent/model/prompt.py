@@ -6,7 +6,7 @@ from itertools import islice
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import BasketLine
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_STAFF
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
@@ -29,6 +29,7 @@ _ABILITIES_LISTED = 12
 _MESSAGE_TOKENS = 1000
 _LONGEST_SUBJECT = 300
 # The newest first: the last reply holds what "that one" and "yes" refer to.
+_SPEAKERS = {ROLE_ASSISTANT: "assistant", ROLE_STAFF: "staff"}
 _HISTORY_TOKENS = (150, 60, 50, 40, 30, 30)
 
 _TEMPLATES = Environment(loader=PackageLoader("kibitz.intent.model", "."), trim_blocks=True, undefined=StrictUndefined)
@@ -72,7 +73,7 @@ def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, do
     newest_first = zip(reversed(context.history), _HISTORY_TOKENS, strict=False)
     turn = {
         "conversation": [
-            f"{'assistant' if each.role == ROLE_ASSISTANT else 'person'}: {markdown.one_line(cut(each.text, tokens))}"
+            f"{_SPEAKERS.get(each.role, 'person')}: {markdown.one_line(cut(each.text, tokens))}"
             for each, tokens in reversed(list(newest_first))
         ],
         **(_catalog_part(text, context, domain) if domain else {}),

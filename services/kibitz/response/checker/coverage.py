@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from kibitz.contracts.stored.v1.catalog_pb2 import Item, Option
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checker.availability import REFUSALS, has_denial
-from kibitz.response.checker.figures import links_in, numbers_in
+from kibitz.response.checker.figures import numbers_in
 from kibitz.response.checker.quotes import is_verbatim
 from kibitz.response.citation_marks import numbers_cited
 from kibitz.response.templates.basket import BASKET_MOVES
@@ -84,8 +84,7 @@ class Coverage:
             case "remind" | "conflict":
                 return self._mentions(each.value for each in getattr(move, kind).constraints)
             case "handoff":
-                contact = self._agent.contact
-                return links_in(contact) <= links_in(self._text) and (not contact or self._mentions([contact]))
+                return False  # Only the fixed words say truly what happens next.
             case "acknowledge" | "chat":
                 return True
         raise NotImplementedError(f"Coverage has no case for the move “{kind}”.")

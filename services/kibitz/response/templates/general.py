@@ -18,16 +18,20 @@ def paragraphs(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook)
             quoted = answer(move.task, request, agent, say)
             if agent.catalog is None:
                 return quoted or _not_in_documents(move, request, agent, say)
-            return [*quoted, f"{say('tried' if move.task.was_tried else 'cannot_act')} {contact(agent, say)}"]
+            return [*quoted, _with_help(say("tried" if move.task.was_tried else "cannot_act"), request, agent, say)]
         case "handoff":
-            return [f"{say('handoff')} {contact(agent, say)}"]
+            return (
+                [move.handoff.text, contact(agent, say)]
+                if agent.contact or not request.has_staff
+                else [move.handoff.text]
+            )
         case "clarify":
             return [markdown.plain(move.clarify.question, 500) or say("clarify")]
         case "unanswered":
             parts = say.all_of(map(markdown.italic, dict.fromkeys(move.unanswered.parts)))
             return [say("no_such_item" if move.unanswered.unknown_names else "unanswered", parts=parts)]
         case "chat" if move.chat.kind == "unhelpful":
-            return [f"{say('unhelpful')} {contact(agent, say)}"]
+            return [_with_help(say("unhelpful"), request, agent, say)]
         case "chat":
             return [_small_talk(move.chat.kind, request, agent, say)]
     return []
@@ -39,13 +43,20 @@ def contact(agent: Agent, say: Phrasebook) -> str:
     return say("no_contact" if agent.catalog else "ask_whoever_runs_it")
 
 
+def _with_help(text: str, request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:
+    """Adds where else to turn, unless the reply ends with that anyway."""
+    if any(move.HasField("handoff") for move in request.moves):
+        return text
+    return f"{text} {say('ask_for_person') if request.has_staff and not agent.contact else contact(agent, say)}"
+
+
 def _not_in_documents(move: Move, request: ReplyRequest, agent: Agent, say: Phrasebook) -> list[str]:
     if agent.catalog is None:
         has_documents = agent.knowledge or move.HasField("consult")
         opening = say("no_passage" if has_documents else "cannot_answer")
-        return [f"{opening} {contact(agent, say)}" if agent.contact or agent.knowledge else opening]
+        return [_with_help(opening, request, agent, say) if agent.contact or agent.knowledge else opening]
     about = say("not_known_about", question=markdown.italic(move.consult.question)) if len(request.moves) > 1 else ""
-    return [f"{about or say('not_known_here')} {contact(agent, say)}"]
+    return [_with_help(about or say("not_known_here"), request, agent, say)]
 
 
 def _small_talk(kind: str, request: ReplyRequest, agent: Agent, say: Phrasebook) -> str:

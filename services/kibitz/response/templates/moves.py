@@ -43,6 +43,8 @@ def has_fixed_words(move: Move, agent: Agent) -> bool:
             return bool(asked.question or asked.currency or (replies.more_preferences and not asked.keys))
         case "chat":
             return bool(replies.not_understood) and move.chat.kind == "not_understood"
+        case "handoff":
+            return True
         case "no_match":
             return bool(replies.no_match)
         case "tell":

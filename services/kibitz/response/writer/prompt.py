@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from jinja2 import StrictUndefined, Template
 
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_STAFF, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import Citation
 from kibitz.contracts.v1.memory_sleep_pb2 import MemoryRecord
 from kibitz.contracts.v1.response_pb2 import ReplyRequest
@@ -22,6 +22,7 @@ from kibitz.response.citation_marks import without_marks
 from kibitz.response.writer.results import results
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.directory import AgentDirectory
+from kibitz.shared.agents.turns.handoffs import button
 from kibitz.shared.language import markdown
 from kibitz.shared.models.chat.context_window import count_tokens, cut, prompt_tokens
 from kibitz.shared.models.chat.messages import Message
@@ -114,6 +115,9 @@ def _template_values(
         "agent": agent,
         "prompt": _fill_placeholders(agent, request.context, {"now": now, "agents": agents}),
         "instructions": "" if request.context.subtask else request.context.options.instructions,
+        "has_staff": request.has_staff,
+        "person_button": button(agent.language, "person"),
+        "wants_person": any(move.HasField("handoff") for move in request.moves),
         "in_channel": _is_in_channel(request),
         "results": results(request, agent.catalog) if agent.catalog and not request.context.subtask else [],
         "has_tools": request.with_tools and bool(agent.tools or agent.enabled_tags),
@@ -161,6 +165,9 @@ def _message(utterance: Utterance, agent: Agent, in_channel: bool) -> Message:
         # An earlier reply's numbers stood for other sections than this one's do.
         text = markdown.without_sources(utterance.text)
         return Message("assistant", text if text == utterance.text else without_marks(text))
+    if utterance.role == ROLE_STAFF:
+        # On the assistant's side, where nothing that the person types can pass for it.
+        return Message("assistant", f"(A member of staff, not the assistant, wrote:) {utterance.text}")
     text = agent.form.replace("{question}", utterance.text) if "{question}" in agent.form else utterance.text
     if in_channel:
         # Indented, a line cannot pass for someone else's message.

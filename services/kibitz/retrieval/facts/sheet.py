@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact, Item, Question
 from kibitz.retrieval.facts.field_matcher import FieldMatcher
 from kibitz.retrieval.facts.hours.answers import OpeningHours
-from kibitz.retrieval.facts.hours.week import read_week
 from kibitz.retrieval.facts.namesakes import Namesakes
 from kibitz.retrieval.facts.presenter import Presenter
 from kibitz.retrieval.facts.question import ParsedQuestion, QuestionReader
@@ -27,6 +26,7 @@ from kibitz.shared.extensions import Catalog
 from kibitz.shared.language.fields import entries, truth
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import Language, language, words
+from kibitz.shared.language.week import read_week
 from kibitz.shared.models.encoders.encoder import Encoder
 from kibitz.shared.models.index_cache import NOT_CACHED, IndexFolder
 from kibitz.shared.quantities import amount

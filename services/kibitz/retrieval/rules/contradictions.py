@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from kibitz.retrieval.facts.hours.answers import OpeningHours
-from kibitz.retrieval.facts.hours.week import Week, read_week
 from kibitz.retrieval.facts.subjects import Subject, subjects_of
 from kibitz.shared.extensions import Catalog, Filter, Mask, Verdict
 from kibitz.shared.language.fields import truth
 from kibitz.shared.language.text import language
+from kibitz.shared.language.week import Week, read_week
 from kibitz.shared.platform.array_serialization import Stored
 
 

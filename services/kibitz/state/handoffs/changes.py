@@ -8,9 +8,10 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.handoff_pb2 import Handoff, HandoffStep, StaffReply
 from kibitz.contracts.v1.turn_pb2 import RoomMessage, Turn
-from kibitz.shared.language.loader import language_data
+from kibitz.shared.agents.turns.handoffs import phrase
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError
+from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.handoffs.reading import get_handoff, newest_row, row_of
 from kibitz.state.rooms.messages import NOTICE, STAFF, Row, stored_message
 from kibitz.state.rooms.store import add_messages, lock_room_by_id, message_row
@@ -35,17 +36,20 @@ def apply_step(connection: sa.Connection, turn: Turn, step: HandoffStep, now: fl
             return ""
         place = {"room_id": turn.room_id, "conversation_id": turn.conversation_id, "user_id": turn.message.user}
         opened = {"id": turn.id, "request_id": message_id, "language": step.language, "opened_at": now}
-        connection.execute(handoffs.insert().values(**opened, **place, **heard, **waiting))
+        connection.execute(handoffs.insert().values(**opened, **place, **heard, **waiting, is_quiet=step.is_quiet))
         return turn.id
     if step.kind == HandoffStep.KIND_CLOSE:
         _close(connection, row, "person", now)
     else:
-        _update(connection, row, **heard, **(waiting if row.waiting_since is None else {}))
+        begins_to_wait = row.waiting_since is None or (step.is_quiet and not row.is_quiet)
+        _update(connection, row, **heard, **(waiting if begins_to_wait else {}), is_quiet=row.is_quiet or step.is_quiet)
     return str(row.id)
 
 
 def reply(connection: sa.Connection, request: StaffReply, now: float) -> tuple[Handoff, RoomMessage]:
     named = _locked(connection, request.handoff_id)
+    if is_anonymous(named.user_id):
+        raise InvalidInputError("This person's client names no user, so a reply could reach someone else.")
     # The person may have asked again since, and a conversation has only one that is open.
     row = newest_row(connection, named.conversation_id) or named
     message_id = f"staff-{sha256(f'{named.id} {request.key or uuid.uuid4()}'.encode()).hexdigest()[:32]}"
@@ -53,7 +57,7 @@ def reply(connection: sa.Connection, request: StaffReply, now: float) -> tuple[H
     if not (repeated := connection.execute(stored).first()):
         added = _say(connection, row, STAFF, Utterance(id=message_id, text=request.text, name=request.name), now)
         answered = {"last_id": added, "changed_at": now, "waiting_since": None, "expires_at": now + IDLE_SECONDS}
-        _update(connection, row, **answered, closed_at=None, closed_by=None)
+        _update(connection, row, **answered, is_quiet=True, closed_at=None, closed_by=None)
     elif repeated.role == STAFF and repeated.text != request.text:
         raise InvalidInputError(f"Another reply in this hand-off has the id {request.key!r}.")
     return get_handoff(connection, row.id), stored_message(connection.execute(stored).one())
@@ -87,8 +91,8 @@ def _locked(connection: sa.Connection, handoff_id: str) -> Row:
 
 def _close(connection: sa.Connection, row: Row, by: str, now: float, notice: str = "") -> None:
     _update(connection, row, closed_at=now, closed_by=by, changed_at=now, expires_at=None)
-    if notice:
-        text = language_data(row.language, f"replies.handoffs.{notice}")
+    if notice and row.is_quiet:
+        text = phrase(row.language, notice)
         _say(connection, row, NOTICE, Utterance(id=f"notice-{uuid.uuid4().hex}", text=text), now)
 
 

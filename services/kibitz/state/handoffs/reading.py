@@ -5,11 +5,11 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1 import handoff_pb2 as contract
 from kibitz.contracts.v1.handoff_pb2 import Handoff
-from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.contracts.v1.turn_pb2 import Room, Turn
 from kibitz.shared.language.addresses import address_in
 from kibitz.shared.platform.database.prepared import Prepared, bound, one_of
 from kibitz.shared.platform.errors import NotFoundError
-from kibitz.state.rooms.messages import READABLE, WITHOUT_TURN, Row, stored_message, utterance
+from kibitz.state.rooms.messages import READABLE, WITHOUT_TURN, Row, in_history_of, stored_message, utterance
 from kibitz.state.tables import conversations, handoffs, messages, rooms, turns
 
 PAGE = 200
@@ -59,6 +59,7 @@ def described(connection: sa.Connection, rows: list[Row]) -> list[Handoff]:
             address=address_in(said[row.address_id].text) if row.address_id in said else "",
             opened_at=row.opened_at,
             changed_at=row.changed_at,
+            is_quiet=row.is_quiet,
             waiting_since=row.waiting_since,
             expires_at=row.expires_at,
             closed_at=row.closed_at,
@@ -116,6 +117,13 @@ def details(connection: sa.Connection, handoff_id: str) -> contract.HandoffDetai
             outcome.ClearField(field)  # type: ignore[arg-type]
         found.outcomes[rows[turn.message_id].given_id].CopyFrom(outcome)
     return found
+
+
+def reply_numbers(connection: sa.Connection, turn: Turn, after: int) -> list[int]:
+    """Of what `list_replies` gives, in the turn's conversation and since it was last reset."""
+    numbers = sa.select(messages.c.number).where(messages.c.room_id == turn.room_id, messages.c.number > after)
+    later = numbers.where(in_history_of(turn.conversation_id), WITHOUT_TURN).order_by(messages.c.number)
+    return list(connection.scalars(later.limit(PAGE)))
 
 
 def list_replies(connection: sa.Connection, request: contract.ListRepliesRequest) -> contract.ReplyList:

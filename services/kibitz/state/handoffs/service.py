@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 
-from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1 import handoff_pb2 as contract
 from kibitz.contracts.v1.handoff_rpc import HandoffServicer
 from kibitz.contracts.v1.turn_pb2 import RoomMessage
@@ -30,7 +29,7 @@ class HandoffService(HandoffServicer):
 
     async def reply(self, request: contract.StaffReply) -> RoomMessage:
         check_name("hand-off", request.handoff_id)
-        check_staff_reply(Utterance(id=request.key, text=request.text, name=request.name))
+        check_staff_reply(request.text, request.name, request.key)
         handoff, message = await self._transact(lambda db: changes.reply(db, request, self._now()))
         await self._changed(handoff)
         return message

@@ -13,7 +13,7 @@ from kibitz.shared.platform.errors import LeaseLostError
 from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.accounts.settings import get_settings
 from kibitz.state.files import uploads_of
-from kibitz.state.handoffs.reading import get_handoff, newest_row
+from kibitz.state.handoffs.reading import get_handoff, newest_row, reply_numbers
 from kibitz.state.rooms.messages import recent_activity
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS
 from kibitz.state.tables import conversations, rooms, steps, turns
@@ -63,6 +63,8 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         uploads=uploads_of(connection, conversation_id),
         activity=None if is_anonymous(turn.room.owner) else recent_activity(connection, turn, history, now),
     )
+    if handoff:
+        assignment.staff_replies[:] = reply_numbers(connection, turn, assignment.state.staff_read_up_to)
     if handoff and handoff.closed_at is None:
         assignment.handoff.CopyFrom(get_handoff(connection, handoff.id))
     return with_imported_history(connection, assignment)

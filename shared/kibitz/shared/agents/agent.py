@@ -9,7 +9,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, ModelKeys, WebKeys
+from kibitz.shared.agents.manifest_keys import CharacterKeys, HandoffKeys, MemoryKeys, ModelKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.agents.tools import Toolkit
 
@@ -264,7 +264,7 @@ class KnowledgeSpec(Frozen):
         return [blob for blob in (self.passages_blob, *(each.passages_blob for each in self.learned)) if blob]
 
 
-class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
+class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys, HandoffKeys):
     name: str
     title: str = ""
     description: str = ""
@@ -315,6 +315,11 @@ class Agent(Frozen, TagKeys, ModelKeys, CharacterKeys, MemoryKeys, WebKeys):
     def is_plain(self) -> bool:
         """With no catalog and no documents, each message goes straight to the model that replies."""
         return not (self.catalog or self.knowledge or self.understand)
+
+    @property
+    def names_staff(self) -> bool:
+        """Its manifest has `handoff`. Only then is a plain agent's message read for a request for a person."""
+        return self.handoff is not None and self.handoff.enabled
 
     @property
     def has_lessons(self) -> bool:

@@ -1,15 +1,18 @@
-"""The parts of an agent that a manifest writes under the same keys: its models, character, memory and web access."""
+"""The parts of an agent that a manifest writes under the same keys: models, character, memory, staff and web access."""
 
 import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
+from kibitz.shared.language.week import read_week
+
 ModelRole = Literal["understand", "reply", "code", "sleep", "vision"]
 MIN_IDENTITY_SECRET_CHARACTERS = 32
 
 # Nothing that passes can break out of a content security policy.
 _ORIGIN = re.compile(r"(https?)://([a-z\d-]+(?:\.[a-z\d-]+)*)(:\d{1,5})?/?", re.ASCII)
+_LONGEST_HOURS = 500
 _USUAL_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -137,6 +140,40 @@ class WebSpec(_Keys):
     @property
     def is_public(self) -> bool:
         return self.public or bool(self.origins)
+
+
+def _staff_hours(written: object) -> object:
+    if isinstance(written, dict):
+        written = [f"{days} {hours}" for days, hours in written.items()]
+    hours = "; ".join(map(str, written)) if isinstance(written, list) else written
+    if hours != "" and not (isinstance(hours, str) and read_week(hours[:_LONGEST_HOURS])):
+        raise ValueError('write days and times, such as "Mon-Fri 9:00-17:00, Sat 10am-2pm"')
+    return hours
+
+
+class HandoffSpec(_Keys):
+    model_config = ConfigDict(extra="forbid")
+
+    enabled: bool = True
+    hours: Annotated[
+        str,
+        Field(max_length=_LONGEST_HOURS),
+        BeforeValidator(_staff_hours, json_schema_input_type=str | list[str] | dict[str, str]),
+    ] = ""
+    """When staff answer, in the agent's time zone. Always, if left out."""
+    wait_minutes: float = Field(30, gt=0, le=24 * 60)
+    """How long the agent keeps quiet for staff who do not answer, counted from when they are next in."""
+
+
+class HandoffKeys(_Keys):
+    handoff: Annotated[
+        HandoffSpec | None,
+        BeforeValidator(
+            lambda value: {"enabled": value} if isinstance(value, bool | str) else value,
+            json_schema_input_type=HandoffSpec | bool | None,
+        ),
+    ] = Field(None, exclude_if=lambda spec: spec is None)
+    """Whether staff answer those who ask for a person. If left out, they do once a setting gives them a way to."""
 
 
 class WebKeys(_Keys):

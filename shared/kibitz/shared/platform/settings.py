@@ -100,5 +100,10 @@ class Settings(EnvironmentSettings):
         return value.expanduser()
 
     @property
+    def has_staff(self) -> bool:
+        """Whether anyone has been given a way to answer hand-offs, or to hear of them."""
+        return bool(self.staff_keys)
+
+    @property
     def has_model(self) -> bool:
         return bool(self.openai_base_url or self.openai_api_key)

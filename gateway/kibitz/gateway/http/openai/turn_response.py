@@ -15,6 +15,7 @@ from kibitz.gateway.http.errors import error_response
 from kibitz.gateway.http.openai.links import files_in_markdown
 from kibitz.gateway.http.sse import Events, send_events
 from kibitz.gateway.turns.client import Updates, ended_turn
+from kibitz.gateway.turns.staff_lines import staff_lines
 from kibitz.shared.agents.turns.history_digests import FILES_MARK
 from kibitz.shared.agents.turns.notices import OUT_OF_TOKENS, notices_for
 from kibitz.shared.language.markdown import plain
@@ -126,6 +127,8 @@ def failure_of(turn: Turn, *, for_owner: bool) -> KibitzError:
 async def footer_of(turn: Turn, request: Request) -> str:
     """Notices and files, as Markdown to follow the reply, because front ends show nothing but its text."""
     lines = [f"> {plain(notice)}" for notice in notices_for(turn.outcome, owner=False) if notice != OUT_OF_TOKENS]
+    if turn.outcome.handoff_id or turn.outcome.staff_replies:
+        lines += await staff_lines((await gateway_context(request)).runtime, turn)
     if turn.outcome.files or turn.outcome.blocks:
         lines += await files_in_markdown(await gateway_context(request), turn, str(request.base_url))
     return "\n\n".join(["", FILES_MARK, *lines]) if lines else ""

@@ -68,7 +68,7 @@ class Delta(_message.Message):
     def __init__(self, delta: _Optional[str] = ..., restart: _Optional[bool] = ...) -> None: ...
 
 class TurnResult(_message.Message):
-    __slots__ = ("id", "turn", "agent", "conversation", "status", "text", "intents", "action", "state", "items", "blocks", "files", "citations", "notices", "usage", "trace_id", "commands", "personal_notices", "basket", "quick_replies")
+    __slots__ = ("id", "turn", "agent", "conversation", "status", "text", "intents", "action", "state", "items", "blocks", "files", "citations", "notices", "usage", "trace_id", "commands", "personal_notices", "basket", "quick_replies", "handoff")
     ID_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
@@ -89,6 +89,7 @@ class TurnResult(_message.Message):
     PERSONAL_NOTICES_FIELD_NUMBER: _ClassVar[int]
     BASKET_FIELD_NUMBER: _ClassVar[int]
     QUICK_REPLIES_FIELD_NUMBER: _ClassVar[int]
+    HANDOFF_FIELD_NUMBER: _ClassVar[int]
     id: str
     turn: str
     agent: str
@@ -109,7 +110,14 @@ class TurnResult(_message.Message):
     personal_notices: _containers.RepeatedScalarFieldContainer[str]
     basket: Basket
     quick_replies: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., turn: _Optional[str] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., status: _Optional[str] = ..., text: _Optional[str] = ..., intents: _Optional[_Iterable[str]] = ..., action: _Optional[str] = ..., state: _Optional[_Union[State, _Mapping]] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., trace_id: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ...) -> None: ...
+    handoff: HandoffRef
+    def __init__(self, id: _Optional[str] = ..., turn: _Optional[str] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., status: _Optional[str] = ..., text: _Optional[str] = ..., intents: _Optional[_Iterable[str]] = ..., action: _Optional[str] = ..., state: _Optional[_Union[State, _Mapping]] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., trace_id: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., handoff: _Optional[_Union[HandoffRef, _Mapping]] = ...) -> None: ...
+
+class HandoffRef(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class Command(_message.Message):
     __slots__ = ("do", "said", "key", "value", "min", "max", "items", "reader")

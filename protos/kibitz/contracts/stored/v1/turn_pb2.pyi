@@ -132,7 +132,7 @@ class Gesture(_message.Message):
     def __init__(self, accept_item: _Optional[str] = ..., reject_item: _Optional[str] = ..., more: _Optional[bool] = ..., remove: _Optional[_Union[_dialogue_state_pb2.Constraint, _Mapping]] = ..., switch_agent: _Optional[str] = ..., reset: _Optional[bool] = ..., show_basket: _Optional[bool] = ..., set_line: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ..., shown_with: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ...) -> None: ...
 
 class TurnOptions(_message.Message):
-    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel", "own_instructions", "identity", "help_channel", "quoted_id")
+    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel", "own_instructions", "identity", "help_channel", "quoted_id", "has_staff")
     ROLES_FIELD_NUMBER: _ClassVar[int]
     ATTACHMENTS_FIELD_NUMBER: _ClassVar[int]
     GESTURE_FIELD_NUMBER: _ClassVar[int]
@@ -144,6 +144,7 @@ class TurnOptions(_message.Message):
     IDENTITY_FIELD_NUMBER: _ClassVar[int]
     HELP_CHANNEL_FIELD_NUMBER: _ClassVar[int]
     QUOTED_ID_FIELD_NUMBER: _ClassVar[int]
+    HAS_STAFF_FIELD_NUMBER: _ClassVar[int]
     roles: _containers.RepeatedScalarFieldContainer[str]
     attachments: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
     gesture: Gesture
@@ -155,7 +156,8 @@ class TurnOptions(_message.Message):
     identity: Identity
     help_channel: str
     quoted_id: str
-    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[ImportedHistory, _Mapping]] = ..., own_instructions: _Optional[int] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ..., help_channel: _Optional[str] = ..., quoted_id: _Optional[str] = ...) -> None: ...
+    has_staff: bool
+    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[ImportedHistory, _Mapping]] = ..., own_instructions: _Optional[int] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ..., help_channel: _Optional[str] = ..., quoted_id: _Optional[str] = ..., has_staff: _Optional[bool] = ...) -> None: ...
 
 class Identity(_message.Message):
     __slots__ = ("claims", "agents")
@@ -185,7 +187,7 @@ class ImportedHistory(_message.Message):
     def __init__(self, opening_turn_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., unread: _Optional[int] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id", "choices")
+    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id", "choices", "staff_replies")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     INTENTS_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
@@ -205,6 +207,7 @@ class Outcome(_message.Message):
     RESULT_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_ID_FIELD_NUMBER: _ClassVar[int]
     CHOICES_FIELD_NUMBER: _ClassVar[int]
+    STAFF_REPLIES_FIELD_NUMBER: _ClassVar[int]
     text: str
     intents: _containers.RepeatedScalarFieldContainer[Intent]
     action: Action
@@ -224,4 +227,5 @@ class Outcome(_message.Message):
     result: Result
     handoff_id: str
     choices: int
-    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ..., choices: _Optional[int] = ...) -> None: ...
+    staff_replies: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ..., choices: _Optional[int] = ..., staff_replies: _Optional[_Iterable[int]] = ...) -> None: ...

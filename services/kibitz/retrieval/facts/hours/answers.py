@@ -6,10 +6,10 @@ from datetime import datetime
 from itertools import groupby
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Fact
-from kibitz.retrieval.facts.hours.week import CLOCK, DAY, DAYS, Span, Week, minutes, with_clock_times
 from kibitz.shared.language.fields import readable
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold
+from kibitz.shared.language.week import CLOCK, DAY, DAYS, Span, Week, minutes, with_clock_times
 from kibitz.shared.language.wordlists import any_of, in_any_language
 
 _DAY_NAMED = re.compile(any_of(DAYS))

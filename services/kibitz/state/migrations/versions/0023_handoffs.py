@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("language", sa.Text, nullable=False),
         sa.Column("opened_at", sa.Double, nullable=False),
         sa.Column("changed_at", sa.Double, nullable=False),
+        sa.Column("is_quiet", sa.Boolean, nullable=False),
         sa.Column("waiting_since", sa.Double),
         sa.Column("expires_at", sa.Double, index=True),
         sa.Column("closed_at", sa.Double),

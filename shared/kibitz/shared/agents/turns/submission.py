@@ -61,11 +61,11 @@ def check_submission(request: SubmitRequest) -> None:
     check_text(request.message.text)
 
 
-def check_staff_reply(reply: Utterance) -> None:
-    check_text(reply.text)
-    if UNSTORABLE.search(reply.text):
+def check_staff_reply(text: str, writer: str | None, key: str | None) -> None:
+    check_text(text)
+    if UNSTORABLE.search(text):
         raise InvalidInputError("`text` must have no NUL character or broken Unicode.")
-    for what, name in {"id": reply.id, "name": reply.name}.items():
+    for what, name in {"id": key, "name": writer}.items():
         if name:
             check_name(what, name)
 

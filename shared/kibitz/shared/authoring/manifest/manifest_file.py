@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kibitz.shared.agents.agent import Agent, KnowledgeSpec
 from kibitz.shared.agents.bundle import Bundle
-from kibitz.shared.agents.manifest_keys import CharacterKeys, MemoryKeys, WebKeys
+from kibitz.shared.agents.manifest_keys import CharacterKeys, HandoffKeys, MemoryKeys, WebKeys
 from kibitz.shared.agents.tags import TagKeys
 from kibitz.shared.authoring.catalog.price_changes import with_prices_due
 from kibitz.shared.authoring.hints import did_you_mean
@@ -35,6 +35,7 @@ _STORED_AS_WRITTEN = (
     *CharacterKeys.model_fields,
     *MemoryKeys.model_fields,
     *WebKeys.model_fields,
+    *HandoffKeys.model_fields,
 )
 _LANGUAGE_CODES = {spelling: code for code in LANGUAGES for spelling in (code, language_data(code, "grammar.name"))}
 

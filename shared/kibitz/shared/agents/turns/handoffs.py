@@ -1,0 +1,18 @@
+"""The fixed words of a hand-off."""
+
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
+from kibitz.shared.agents.agent import Agent
+from kibitz.shared.language.loader import LANGUAGES, language_data
+
+
+def spoken_language(state: DialogueState, agent: Agent) -> str:
+    """The person's, if there are words for it."""
+    return state.language if state.language in LANGUAGES else agent.language
+
+
+def phrase(language: str, key: str, /, **values: object) -> str:
+    return str(language_data(language, f"handoffs.says.{key}")).format(**values)
+
+
+def button(language: str, key: str) -> str:
+    return str(language_data(language, f"handoffs.buttons.{key}"))
