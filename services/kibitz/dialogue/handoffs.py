@@ -20,6 +20,7 @@ from kibitz.dialogue.staff_hours import Wait
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.handoffs import button, phrase, spoken_language
+from kibitz.shared.agents.turns.results import MISSES
 from kibitz.shared.language import markdown
 from kibitz.shared.language.addresses import address_in
 from kibitz.shared.language.loader import LANGUAGES
@@ -34,7 +35,6 @@ MAX_A_DAY = 10
 _DAY = 24 * 3600
 _UNATTENDED_SECONDS = 7 * _DAY
 _MEANING_SECONDS = 10
-_MISSES = {results.RESULT_NOT_KNOWN, results.RESULT_NOTHING_FITS, results.RESULT_NOT_UNDERSTOOD}
 _MISSES_BEFORE_OFFER = 2
 
 
@@ -116,7 +116,7 @@ class Handoffs:
         """Counts misses, and offers a person after enough of them."""
         outcome, state = reply.outcome, reply.outcome.state
         language = spoken_language(state, agent)
-        is_miss = outcome.result in _MISSES and self.can_reach_staff(agent) and not self.step.kind
+        is_miss = outcome.result in MISSES and self.can_reach_staff(agent) and not self.step.kind
         misses = self._assignment.state.misses + 1 if is_miss else 0
         state.offers_person = misses >= _MISSES_BEFORE_OFFER
         state.misses = 0 if state.offers_person else misses

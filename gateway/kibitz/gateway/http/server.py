@@ -10,6 +10,7 @@ from typing import Any, cast
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from kibitz.contracts.v1.handoff_pb2 import HandoffChanged
 from kibitz.gateway.auth import listening_host
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import GatewayContext
@@ -82,14 +83,17 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
         raise InvalidInputError(f"Cannot listen on {shown}:{port}: {error.strerror}. Choose another --port.") from None
     # Connections inherit it. Without it, a body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    app = _DrainMiddleware(create_app(GatewayContext(runtime, agent_names)))
+    context = GatewayContext(runtime, agent_names)
+    app = _DrainMiddleware(create_app(context))
     server = _Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     address = f"http://{shown}:{listener.getsockname()[1]}"
     serving = runtime.spawn(server.serve([listener]))
     log.info("HTTP is on %s", address)
     try:
-        yield address
+        async with runtime.bus.listen(HandoffChanged, context.handoffs.hear):
+            yield address
     finally:
+        context.handoffs.close()
         server.config.timeout_graceful_shutdown = int(grace_left()) + _ERROR_REPLY_SECONDS
         server.should_exit = True
         await asyncio.wait([serving], timeout=int(grace_left()))

@@ -26,7 +26,9 @@ def source_messages(connection: sa.Connection, request: PutCorrectionRequest) ->
     """What visitors said where the correction was written from, the newest first."""
     of_turn = sa.select(turns.c.message_id, turns.c.conversation_id).filter_by(id=request.turn_id)
     last, conversation_id = connection.execute(of_turn).first() or (None, request.conversation_id)
-    in_conversation = [messages.c.conversation_id == conversation_id, *([messages.c.id <= last] if last else [])]
+    # A staff reply follows its turn, and may repeat what was said since.
+    is_cut = last and not request.conversation_id
+    in_conversation = [messages.c.conversation_id == conversation_id, *([messages.c.id <= last] if is_cut else [])]
     in_gap = sa.select(turns.c.message_id).join_from(misses, turns).where(misses.c.gap_id == request.gap_id)
     said = sa.select(*messages.c["id", "text", "name"]).filter_by(role="user").order_by(messages.c.id.desc())
     return [

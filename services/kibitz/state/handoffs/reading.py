@@ -133,4 +133,5 @@ def list_replies(connection: sa.Connection, request: contract.ListRepliesRequest
         return contract.ReplyList()
     said = _REPLIES.all(connection, room_id=rows[0].room_id, after=request.after_number)
     still_open = described(connection, [row for row in rows if row.closed_at is None])
-    return contract.ReplyList(messages=map(stored_message, said), open=still_open)
+    newest = described(connection, [max(rows, key=lambda row: (row.closed_at is None, row.changed_at))])
+    return contract.ReplyList(messages=map(stored_message, said), open=still_open, newest=next(iter(newest), None))

@@ -12,6 +12,7 @@ from kibitz.gateway.http.web.messages import MAX_ATTACHMENTS
 from kibitz.gateway.http.web.visitors import AsBrowser, AsCustomer, PageRoute
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.basket import MAX_QUANTITY, is_shop
+from kibitz.shared.agents.turns.handoffs import button
 from kibitz.shared.agents.turns.submission import MAX_FILE_BYTES, MAX_MESSAGE_CHARACTERS
 from kibitz.shared.models.chat.choice import has_model
 from kibitz.shared.platform.errors import ForbiddenError
@@ -31,6 +32,8 @@ class AgentOnPage(BaseModel):
     is_shop: bool
     has_tools: bool
     has_model: bool
+    way_back: str
+    """The words that end a hand-off."""
 
 
 class CommandOnPage(BaseModel):
@@ -91,6 +94,7 @@ def _on_page(agent: Agent, settings: Settings) -> AgentOnPage:
         is_shop=is_shop(agent.catalog),
         has_tools=agent.tools is not None,
         has_model=has_model(agent, settings, "reply"),
+        way_back=button(agent.language, "assistant"),
     )
 
 

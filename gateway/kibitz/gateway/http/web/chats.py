@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, ListChatsRequest
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.web.exchanges import Exchange, exchange_for
+from kibitz.gateway.http.web.staff_replies import StaffReplies, staff_replies
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
 from kibitz.gateway.message_edits import forget_messages
 from kibitz.shared.platform.storable import storable
@@ -30,6 +31,8 @@ class History(BaseModel):
     """Oldest first."""
     before: str
     """Asks for the page before this one. Empty at the start of the conversation."""
+    staff: StaffReplies | None
+    """With the newest page."""
 
 
 @router.get("/chats")
@@ -52,7 +55,8 @@ async def history(agent: str, chat: str, visitor: AsVisitor, before: str = "") -
     found = (await visitor.site.runtime.client(OverviewClient).find_turns(request)).turns
     page = found[:TURNS_PER_PAGE]
     exchanges = [await exchange_for(visitor, each.turn) for each in reversed(page) if not each.retry_id]
-    return History(exchanges=exchanges, before=page[-1].turn.id if len(found) > len(page) else "")
+    staff = None if before else await staff_replies(visitor, request.room)
+    return History(exchanges=exchanges, before=page[-1].turn.id if len(found) > len(page) else "", staff=staff)
 
 
 @router.delete("/chat", status_code=204)

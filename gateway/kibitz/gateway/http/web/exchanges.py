@@ -7,7 +7,7 @@ from typing import Literal, cast
 
 from pydantic import BaseModel
 
-from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_RECOMMEND, RESULT_HANDED_OVER, Outcome
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.cards import BasketOnPage, Card, Pictures, basket_of, card_of
 from kibitz.gateway.http.web.rendering import render_markdown, render_offer, render_plain, render_sections
@@ -64,6 +64,9 @@ class Exchange(BaseModel):
     turn: str = ""
     """Empty for a command that is not stored."""
     status: Status
+    at: float = 0
+    """When it was stored, which gives staff's messages their places."""
+    in_handoff: bool = False
     message: str
     """Empty once it is forgotten."""
     attachments: list[File] = []
@@ -89,7 +92,7 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     outcome, status = turn.outcome, status_of(turn)
     understood = _understood(outcome) if status == "replied" else None
     if not turn.message.text:
-        return Exchange(turn=turn.id, status=status, message="", understood=understood)
+        return Exchange(turn=turn.id, status=status, at=turn.created_at, message="", understood=understood)
     cited = [citation.number for citation in outcome.citations]
     pictures = await _pictures(visitor, turn) if outcome.items or outcome.basket.lines else {}
     unplaced = unplaced_words(outcome.state)
@@ -101,13 +104,16 @@ async def exchange_for(visitor: Visitor, turn: turn_pb2.Turn) -> Exchange:
     return Exchange(
         turn=turn.id,
         status=status,
+        at=turn.created_at,
+        in_handoff=bool(outcome.handoff_id),
         message=turn.message.text,
         attachments=[File.model_validate(file, from_attributes=True) for file in turn.options.attachments],
         text=outcome.text,
         html=text and (await visitor.render(rendering) or render_plain(text)),
         items=cards,
         basket=basket_of(outcome, pictures),
-        quick_replies=list(outcome.quick_replies),
+        # The page has its own button for leaving a hand-off.
+        quick_replies=[] if outcome.result == RESULT_HANDED_OVER else list(outcome.quick_replies),
         files=[File.model_validate(file, from_attributes=True) for file in outcome.files],
         programs=_programs(outcome),
         citations=await _sources(visitor, outcome),

@@ -21,6 +21,7 @@
     }
     button:hover { filter: brightness(1.12); }
     button:focus-visible { outline: 2px solid var(--fill); outline-offset: 3px; }
+    b { min-width: 22px; margin-right: -8px; border-radius: 11px; background: #fff; color: #111; font: 700 13px/22px system-ui, sans-serif; }
     svg { width: 26px; height: 26px; fill: #fff; fill-rule: evenodd; }
     iframe {
       width: 410px; height: min(700px, 100dvh - 40px); border-radius: 18px; background: Canvas;
@@ -41,7 +42,8 @@
   );
   svg.append(mark);
   const launcher = document.createElement("button");
-  launcher.append(svg, label);
+  const unread = Object.assign(document.createElement("b"), { hidden: true });
+  launcher.append(svg, label, unread);
   // Dark enough for white letters, whatever the site's colour.
   const fill = `oklch(from ${color} min(l, 0.52) c h)`;
   launcher.style.setProperty("--fill", CSS.supports("color", fill) ? fill : "#1d6b53");
@@ -53,17 +55,17 @@
 
   // The frame is shown only once it has sent a message. One that the browser refused would have no button to close it.
   let hasLoaded = false;
-  function load() {
+  function load({ closed = false } = {}) {
     // Inserting it anew loads it again after a failure, which an address that differs only after "#" would not.
     frame.remove();
-    frame.src = `${address}#${token ? "signed&" : ""}${keptForFrame()}`;
+    frame.src = `${address}#${token ? "signed&" : ""}${closed ? "closed&" : ""}${keptForFrame()}`;
     launcher.after(frame);
   }
   function toggle(open) {
     frame.hidden = !open;
     launcher.hidden = open;
     (open ? frame : launcher).focus();
-    if (open) frame.contentWindow.postMessage({ fillsScreen: small.matches }, address.origin);
+    frame.contentWindow.postMessage({ isClosed: !open, fillsScreen: open && small.matches }, address.origin);
   }
   launcher.addEventListener("click", () => (hasLoaded ? toggle(true) : load()));
   addEventListener("message", ({ source, origin, data }) => {
@@ -72,6 +74,7 @@
     if (data.keep) keptForFrame(data.keep);
     else if (data.wantsIdentity) frame.contentWindow.postMessage({ identity: token }, address.origin);
     else if (data.news) passOn(data.news);
+    else if (data.staff) noteStaff(data.staff);
     else if (data.restart) restart();
     else if ("isOnEntry" in data) noteEntry(data.isOnEntry);
     else toggle(data.open);
@@ -101,7 +104,28 @@
     frame.remove();
     if (wasOpen) leaveEntry();
     [hasLoaded, frame.hidden, launcher.hidden] = [false, true, false];
+    unread.hidden = true;
     if (wasOpen) load();
+    else resume();
+  }
+
+  // Only while staff's reply is awaited does the site's next page load the frame before it is opened.
+  const staffEntry = () => `kibitz staff ${address.origin} ${agent} ${customerOf(token)}`;
+  function noteStaff(staff) {
+    Object.assign(unread, { textContent: staff.unread, hidden: !staff.unread });
+    try {
+      if (staff.isAwaited) localStorage.setItem(staffEntry(), "awaited");
+      else localStorage.removeItem(staffEntry());
+    } catch {
+      // The reply is then shown when the widget is next opened.
+    }
+  }
+  function resume() {
+    try {
+      if (launcher.isConnected && localStorage.getItem(staffEntry())) load({ closed: true });
+    } catch {
+      // As above.
+    }
   }
 
   // The signed-in customer's token. It reaches the frame as a message, and never in an address or in storage.
@@ -170,7 +194,10 @@
   shadow.adoptedStyleSheets = [styles];
   shadow.append(launcher);
   // Inside a body with a transform or a filter, what is fixed would scroll away with the page.
-  const attach = () => document.body.after(host);
+  function attach() {
+    document.body.after(host);
+    resume();
+  }
   if (document.body) attach();
   else addEventListener("DOMContentLoaded", attach);
 })();

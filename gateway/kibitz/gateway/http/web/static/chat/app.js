@@ -7,7 +7,7 @@ import { fetchConfig, fetchCustomer } from "./api.js";
 import { Conversation } from "./conversation.js";
 import { signIn } from "./customer.js";
 import { announce, button, errorNotice, warning } from "./feedback.js";
-import { closeOnBack, closeWidget, showWidget } from "./frame.js";
+import { closeOnBack, closeWidget, showWidget, startsClosed } from "./frame.js";
 import { askForKey } from "./key.js";
 import { embedded, navigate, currentChat, onNavigate, options } from "./navigation.js";
 import { showChats, showSidebar } from "./sidebar.js";
@@ -124,6 +124,6 @@ if (embedded) {
   });
   addEventListener("focus", () => document.activeElement === document.body && conversation?.composer.focus());
   closeOnBack();
-  showWidget();
+  if (!startsClosed) showWidget();
 }
 start();

@@ -10,6 +10,7 @@ import { Exchange } from "./exchange.js";
 import { announce, button, loading, errorNotice } from "./feedback.js";
 import { newId, saveLocation } from "./navigation.js";
 import { Scroller } from "./scroller.js";
+import { Staff } from "./staff.js";
 import { onNews, saidIn, tellOtherTabs } from "./tabs.js";
 import { store } from "./uploads.js";
 import { t } from "./i18n.js";
@@ -30,9 +31,10 @@ export class Conversation {
     Object.assign(this, { config, agent, onchange, isNew: !chat, chat: chat || newId() });
     this.composer = new Composer(this);
     this.basket = new Basket(this);
+    this.staff = new Staff(this, this.#thread, this.#scroller, this.#leaving.signal);
     this.elements = [
       this.#scroller.element,
-      h("div", { class: "dock" }, this.#scroller.downButton, this.#chips, this.composer.element),
+      h("div", { class: "dock" }, this.#scroller.downButton, this.staff.element, this.#chips, this.composer.element),
     ];
   }
 
@@ -128,6 +130,7 @@ export class Conversation {
         }
         if (exchange.data.status === "pending") await exchange.reconnecting(wait);
       }
+      if (exchange.data.in_handoff) this.staff.feed.listen();
       if (exchange.data.basket) this.basket.receive(exchange.data.basket);
       this.#showUnderstood(exchange.data.understood);
       if (request && exchange.data.turn) tellOtherTabs(saidIn(this.chat));
@@ -165,7 +168,9 @@ export class Conversation {
             button("quiet", t("Show earlier messages"), () => this.#load(slot, page.before)),
           );
         else slot.remove();
+        this.staff.place();
       });
+      if (page.staff) this.staff.feed.begin(page.staff);
       this.#showUnderstood(this.#understood ?? page.exchanges.findLast((each) => each.understood)?.understood);
       shown.filter((each) => each.data.status === "pending").forEach((each) => this.#follow(each));
     } catch (error) {

@@ -42,7 +42,9 @@ export class Exchange {
 
   show(data) {
     this.data = data;
-    this.element.dataset.status = data.status;
+    // A quiet turn's message is for staff, and has no reply of the bot's.
+    this.element.classList.toggle("quiet", Boolean(data.in_handoff && !data.text));
+    Object.assign(this.element.dataset, { status: data.status, at: data.at ?? 0 });
     if (!data.message) fill(this.element, h("p", { class: "forgotten" }, t("Forgotten")));
     else fill(this.#reply, this.#parts(data));
   }

@@ -8,6 +8,23 @@ const keptBySite = new URLSearchParams(isFramed ? location.hash.slice(1) : "");
 
 export const awaitsIdentity = keptBySite.has("signed");
 
+/** The widget has loaded it unasked, to learn whether staff have replied. */
+export const startsClosed = keptBySite.has("closed");
+
+let isClosed = startsClosed;
+const sight = new EventTarget();
+const sightChanged = () => sight.dispatchEvent(new Event("change"));
+document.addEventListener("visibilitychange", sightChanged);
+addEventListener("message", ({ source, data }) => {
+  if (!isFramed || source !== parent || typeof data?.isClosed !== "boolean") return;
+  isClosed = data.isClosed;
+  sightChanged();
+});
+
+export const isInSight = () => !isClosed && !document.hidden;
+export const onSightChange = (listener, options) => sight.addEventListener("change", listener, options);
+export const reportStaff = (staff) => isFramed && parent.postMessage({ staff }, "*");
+
 export const showWidget = () => parent.postMessage({ open: true }, "*");
 const hideWidget = () => parent.postMessage({ open: false }, "*");
 

@@ -60,7 +60,7 @@ export function answerDialog({ agents, ...draft }, refusal) {
       "form",
       { class: "stack", onsubmit: submit },
       h("h2", {}, title),
-      !draft.id && h("div", { class: "buttons", role: "radiogroup" }, Object.keys(KINDS).map(tab)),
+      !draft.id && !draft.route && h("div", { class: "buttons", role: "radiogroup" }, Object.keys(KINDS).map(tab)),
       agent && h("label", { class: "field" }, "Agent", agent),
       fields,
       problem,

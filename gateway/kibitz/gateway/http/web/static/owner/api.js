@@ -13,10 +13,10 @@ class ApiError extends Error {
 export const hasKey = () => Boolean(readSession("key"));
 export const useKey = (key) => writeSession("key", key);
 
-export async function fetchJson(path, method = "GET", json = undefined) {
+export async function fetchJson(path, method = "GET", json = undefined, signal = undefined) {
   const headers = hasKey() ? { Authorization: `Bearer ${readSession("key")}` } : {};
   if (json !== undefined) headers["Content-Type"] = "application/json";
-  const response = await fetch(`owner/api/${path}`, { method, headers, body: JSON.stringify(json) }).catch(() => {
+  const response = await fetch(`owner/api/${path}`, { method, headers, signal, body: JSON.stringify(json) }).catch(() => {
     throw new ApiError(0, "The server does not answer.");
   });
   const body = await response.json().catch(() => null);

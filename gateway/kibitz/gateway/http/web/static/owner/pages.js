@@ -1,12 +1,15 @@
 // The owner's pages, by their names in the address. The first is the one that opens.
 // `page(value, filters)` resolves to the content. One with a `label` is in the navigation, and one without is `under` another.
+// The content's `onshown()`, if it has one, is called once it is on the page.
 
+import { inboxPage } from "./inbox.js";
 import { servicesPage, sleepPage } from "./system.js";
 import { turnPage } from "./turn.js";
 import { failedPage, turnsPage } from "./turns.js";
 
 export const PAGES = {
   turns: { label: "Turns", page: turnsPage },
+  inbox: { label: "Inbox", page: inboxPage },
   turn: { under: "turns", page: turnPage },
   failed: { label: "Failed", page: failedPage },
   services: { label: "Services", page: servicesPage },
