@@ -67,6 +67,8 @@ class Export(BaseModel):
     settings: Records = Field([], description="Their choice of model and tools.")
     turns: Records = Field([], description="What each message brought along, and what was understood and found.")
     lessons: Records = Field([], description="Their messages that an agent has learned.")
+    handoffs: Records = Field([], description="When they asked for a person, and how that ended.")
+    staff_replies: Records = Field([], description="What staff wrote to them, and the notices that a hand-off ended.")
     summaries: Records = Field([], description="Of their private chats.")
     sleep_changes: Records = Field([], description="What the last sleep did to their memories.")
     visits: Records = Field([], description="What plugins were told of them, and added to their prompt.")

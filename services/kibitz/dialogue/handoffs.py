@@ -69,6 +69,7 @@ class Handoffs:
         if is_theirs and not address and (self._presses("assistant") or await self._means(ref, "returning")):
             self.end()
             outcome.text, outcome.result = phrase(language, "back"), results.RESULT_SMALL_TALK
+            outcome.quick_replies.append(button(language, "person"))  # In case they were misread.
             return outcome
         self.step.kind, self.step.has_address = HandoffStep.KIND_PASS_ON, bool(address)
         self.step.expires_at = Wait(agent, self._runtime.clock()).ends_at

@@ -9,7 +9,7 @@ from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
 from kibitz.contracts.v1.intent_pb2 import Meaning, MeaningRequest, UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
 from kibitz.intent.domain.domain import Domain
-from kibitz.intent.local.conversation import means
+from kibitz.intent.local.meanings import meaning_classifier
 from kibitz.intent.local.talk import TalkClassifier, talk_classifier
 from kibitz.intent.threads.service import ThreadService
 from kibitz.intent.tracing import reading_attributes
@@ -47,8 +47,8 @@ class IntentService(IntentServicer):
     async def means(self, request: MeaningRequest) -> Meaning:
         agent = await self._runtime.agents.get(request.agent)
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
-        classifier = await asyncio.to_thread(talk_classifier, agent.language, encoder, request.examples)
-        return Meaning(holds=await run_step(means, request.text, classifier))
+        classifier = await asyncio.to_thread(meaning_classifier, agent.language, encoder, request.examples)
+        return Meaning(holds=await run_step(classifier.holds, request.text))
 
     async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> ReaderData:
         if agent.catalog is None and agent.knowledge is None and not agent.names_staff:

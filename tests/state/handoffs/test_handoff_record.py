@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -14,10 +15,18 @@ from kibitz.contracts.v1.handoff_pb2 import (
     StaffReply,
 )
 from kibitz.contracts.v1.handoff_rpc import HandoffClient
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest, ExpireRequest
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.contracts.v1.state_pb2 import ClaimRequest, CommitRequest
 from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.shared.agents.turns.handoffs import phrase
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, TooLargeError
+from kibitz.state.handoffs.changes import IDLE_SECONDS
+from kibitz.state.handoffs.service import HandoffService
+from kibitz.state.tables import turns
+from kibitz.state.turns.events import EventPublisher
+from tests.support.stored import everything_in
 
 ROOM = Room(agent="bot", owner="ann", name="chat")
 
@@ -39,7 +48,7 @@ def claim(state):
 @pytest.fixture
 def say(state, claim, clock):
     async def say(text, kind="KIND_OPEN", reply="Asked.", user="ann"):
-        step = HandoffStep(kind=kind, expires_at=clock() + 600, language="en", has_address="@" in text)
+        step = HandoffStep(kind=kind, expires_at=clock() + 600, language="en", is_quiet=True, has_address="@" in text)
         lease = (await claim(text, user)).lease
         turn = await state.commit(CommitRequest(lease=lease, outcome=Outcome(text=reply), handoff=step))
         return turn.outcome.handoff_id
@@ -123,3 +132,51 @@ async def test_lists_are_paged(handoffs, say, closed):
     rest = await handoffs.list_handoffs(ListHandoffsRequest(closed=closed, after_id=first.handoffs[-1].id))
     assert (first.has_more, rest.has_more) == (True, False)
     assert sorted(each.id for each in (*first.handoffs, *rest.handoffs)) == sorted(opened)
+
+
+async def replies(handoffs):
+    return [each.message.text for each in (await handoffs.list_replies(ListRepliesRequest(room=ROOM))).messages]
+
+
+async def closed_by(runtime, handoffs):
+    await HandoffService(runtime, EventPublisher(runtime)).close_overdue()
+    return [each.closed_by for each in (await handoffs.list_handoffs(ListHandoffsRequest(closed=True))).handoffs]
+
+
+async def test_the_wait_runs_from_the_first_unanswered_message_and_a_late_reply_still_arrives(
+    runtime, handoffs, say, clock
+):
+    opened = await say("a person please")
+    clock.now += 599
+    await say("hello?", "KIND_PASS_ON", reply="")
+    assert await closed_by(runtime, handoffs) == []
+    clock.now += 1
+    assert await closed_by(runtime, handoffs) == [Handoff.CLOSED_BY_NO_ANSWER]
+
+    await handoffs.reply(StaffReply(handoff_id=opened, text="Sorry for the wait."))
+    clock.now += 3600
+    assert await closed_by(runtime, handoffs) == []
+    clock.now += IDLE_SECONDS
+    assert await closed_by(runtime, handoffs) == [Handoff.CLOSED_BY_IDLENESS]
+    assert await replies(handoffs) == [phrase("en", "no_answer"), "Sorry for the wait."]
+
+
+async def test_a_deleted_message_takes_its_address_and_what_staff_repeated(runtime, handoffs, say):
+    opened = await say("a person, about my psoriasis cream: ann@example.org")
+    await handoffs.reply(StaffReply(handoff_id=opened, text="I will look."))
+    await say("thanks", "KIND_PASS_ON", reply="")
+    await handoffs.reply(StaffReply(handoff_id=opened, text="The psoriasis cream has shipped. Anything else?"))
+    request = (await handoffs.get_handoff(HandoffRef(id=opened))).handoff.request
+    await runtime.client(PrivacyClient).blank(BlankRequest(room=ROOM, message_ids=[request.id]))
+
+    assert await replies(handoffs) == ["[…] Anything else?"]
+    assert (await handoffs.get_handoff(HandoffRef(id=opened))).handoff.address == ""
+    assert not re.search("psoriasis|ann@", str(await everything_in(runtime)))
+
+
+async def test_retention_takes_a_hand_off_and_staff_replies(runtime, handoffs, say, clock):
+    await handoffs.reply(StaffReply(handoff_id=await say("a person please"), text="Sam here."))
+    await runtime.database.transact(lambda db: db.execute(turns.update().values(announce_at=None)))
+    await runtime.client(PrivacyClient).expire(ExpireRequest(agent="bot", sent_before=clock() + 1))
+    stored = await everything_in(runtime)
+    assert (stored["handoffs"], stored["messages"]) == ("", "")

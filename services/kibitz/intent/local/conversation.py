@@ -9,10 +9,8 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.parts import Act, Part
-from kibitz.intent.local.talk import HUMAN, QUESTION, TalkClassifier
+from kibitz.intent.local.talk import CLEAR, HUMAN, QUESTION, TalkClassifier, can_be_talk
 from kibitz.shared.agents.turns.commands import BASKET, VALUES
-from kibitz.shared.language.text import words
-from kibitz.shared.models.encoders.scripts import is_latin
 
 _VERBS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HUMAN: verbs.VERB_HANDOFF}
 # The first kind that a message has decides the reply.
@@ -30,8 +28,6 @@ _DOUBTS = {
 }
 _POSSIBLE = 0.3
 _LIKELY_QUESTION, _POSSIBLE_QUESTION = 0.5, 0.15
-_CLEAR = 0.5
-_LONGEST_TALK = 200
 
 _LONGEST_FOLLOW_UP = 200
 _LONGEST_SUBJECT = 300
@@ -46,7 +42,7 @@ def read_without_catalog(
     standalone = with_subject(text, history, lexicon_for(language))
     if talk is None:
         return [Command(verb=verbs.VERB_ACT, said=text)], standalone
-    scores = talk.scores(text) if _can_be_talk(text) else {QUESTION: 1}
+    scores = talk.scores(text) if can_be_talk(text) else {QUESTION: 1}
     if (asking := scores.pop(QUESTION)) > _LIKELY_QUESTION:
         return [Command(verb=verbs.VERB_CONSULT, said=text)], standalone
     kind, may_ask = max(scores, key=scores.__getitem__), asking > _POSSIBLE_QUESTION
@@ -59,19 +55,9 @@ def read_plain(
     text: str, history: Sequence[Utterance], language: str, talk: TalkClassifier
 ) -> tuple[list[Command], str]:
     """A plain agent's model takes everything but a clear request for a person."""
-    if _can_be_talk(text) and talk.scores(text)[HUMAN] > _CLEAR:
+    if can_be_talk(text) and talk.scores(text)[HUMAN] > CLEAR:
         return [Command(verb=verbs.VERB_HANDOFF, said=text)], text
     return read_without_catalog(text, history, language, None)
-
-
-def means(text: str, classifier: TalkClassifier) -> bool:
-    """The classifier's kinds are `yes` and `no`."""
-    return _can_be_talk(text) and classifier.scores(text)["yes"] > _CLEAR
-
-
-def _can_be_talk(text: str) -> bool:
-    """The examples are short, and in the Latin script."""
-    return len(text) <= _LONGEST_TALK and is_latin(words(text))
 
 
 def business_commands(parts: Sequence[Part]) -> list[Command]:

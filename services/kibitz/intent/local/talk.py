@@ -13,15 +13,23 @@ from kibitz.intent.lexicon import lexicon_for
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
+from kibitz.shared.models.encoders.scripts import is_latin
 from kibitz.shared.platform.array_serialization import Stored
 
 QUESTION, HUMAN = "question", "human"
+CLEAR = 0.5
 
+_LONGEST_TALK = 200
 _BUCKETS = 4096
 _WORDING_WEIGHT = 0.7
 _LONG_MESSAGE_WORDS = 14
 _RIDGE = 1
 _NEAR_WEIGHT = 2
+
+
+def can_be_talk(text: str) -> bool:
+    """The examples are short, and in the Latin script."""
+    return len(text) <= _LONGEST_TALK and is_latin(words(text))
 
 
 class TalkClassifier(Stored):
@@ -52,20 +60,26 @@ class TalkClassifier(Stored):
 
     def _nearness(self, rows: Vectors) -> Vectors:
         cosines: Vectors = rows[:, : self._encoder.dimensions] @ self._examples.T
-        return _NEAR_WEIGHT * np.square(cosines.clip(min=0))
+        near: Vectors = _NEAR_WEIGHT * np.square(cosines.clip(min=0))
+        return near
+
+    def _wording(self, text: str) -> list[set[str]]:
+        """Groups of features, which weigh alike."""
+        said = words(text)
+        return [{*said, *map(" ".join, zip(["^", *said], said, strict=False))}]
 
     def _features(self, texts: Sequence[str]) -> Vectors:
         asking = lexicon_for(self._language).words_of("asking")
         wording, shapes = np.zeros((len(texts), _BUCKETS), np.float32), []
         for row, text in zip(wording, texts, strict=True):
             said = words(text)
-            if phrases := {*said, *map(" ".join, zip(["^", *said], said, strict=False))}:
+            for phrases in filter(None, self._wording(text)):
                 row[[zlib.crc32(each.encode()) % _BUCKETS for each in phrases]] = _WORDING_WEIGHT / len(phrases) ** 0.5
             shapes.append([1, "?" in text, not asking.isdisjoint(said), min(len(said) / _LONG_MESSAGE_WORDS, 1)])
         return np.hstack([self._encoder.encode(list(map(fold, texts))), wording, np.array(shapes, np.float32)])
 
 
 @cache
-def talk_classifier(language: str, encoder: Encoder, table: str = "talk") -> TalkClassifier:
+def talk_classifier(language: str, encoder: Encoder) -> TalkClassifier:
     """Blocks for some seconds, the first time."""
-    return TalkClassifier(language, encoder, table)
+    return TalkClassifier(language, encoder)

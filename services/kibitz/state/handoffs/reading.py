@@ -114,7 +114,7 @@ def details(connection: sa.Connection, handoff_id: str) -> contract.HandoffDetai
             found.state.CopyFrom(outcome.state)
         # Staff are not the owner, and these may name models, servers and settings.
         for field in ("state", "notices", "failure", "usage"):
-            outcome.ClearField(field)  # type: ignore[arg-type]
+            outcome.ClearField(field)
         found.outcomes[rows[turn.message_id].given_id].CopyFrom(outcome)
     return found
 

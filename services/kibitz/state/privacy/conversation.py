@@ -24,6 +24,7 @@ from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.files import content_of
 from kibitz.state.privacy.deleted_content import DeletedContent
 from kibitz.state.privacy.redaction import Redactor, clear_stem_cache, name_parts, stems_in, without_words_containing
+from kibitz.state.rooms.messages import NOTICE, STAFF
 from kibitz.state.tables import files, messages, steps, turns
 from kibitz.state.turns.leases import steps_of
 from kibitz.state.turns.snapshots import drop_constraints
@@ -66,7 +67,9 @@ def redact_conversation(
         turn_redactor.names -= name_parts(name)
     for row in said:
         turn_redactor.advance_to(row.id)
-        if row.id not in replies and row.role != "assistant":
+        if row.role == STAFF:
+            turn_redactor.redact_staff_reply(row)
+        if row.id not in replies and row.role not in ("assistant", STAFF, NOTICE):
             turn_redactor.staying |= stems_in(row.text, row.name)
         for turn in by_last_row[row.id]:
             turn_redactor.redact_turn(turn)
@@ -97,6 +100,14 @@ class _TurnRedactor:
 
     def _see(self, stems: set[str]) -> None:
         self._last_seen.update(dict.fromkeys(stems, self._position))
+
+    def redact_staff_reply(self, row: Any) -> None:
+        """Staff have read the conversation, as the bot has. What is left of their words stays."""
+        redactor = Redactor(self._last_seen.keys(), self.staying, self.names)
+        if (text := redactor.redacted(row.text)) != row.text:
+            _SET_REPLY.run(self._connection, reply_id=row.id, text=text)
+        self._see(redactor.found)
+        self.staying |= stems_in(text)
 
     def redact_turn(self, turn: Any) -> None:
         outcome, options = Outcome.FromString(turn.outcome), TurnOptions.FromString(turn.options)

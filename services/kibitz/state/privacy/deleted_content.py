@@ -11,6 +11,7 @@ from kibitz.shared.agents.turns.images import is_image
 from kibitz.shared.agents.turns.steps import result_in
 from kibitz.shared.language.text import fold
 from kibitz.state.privacy.redaction import written_words
+from kibitz.state.rooms.messages import NOTICE
 from kibitz.state.tables import files, messages, steps, turns
 from kibitz.state.turns.lifecycle import snapshot_of
 
@@ -46,7 +47,8 @@ def content_of_messages(
     found: defaultdict[str, DeletedContent] = defaultdict(DeletedContent)
     is_reply = sa.exists().where(turns.c.reply_id == messages.c.id)
     placed = sa.and_(these, messages.c.conversation_id.is_not(None))
-    for row in connection.execute(sa.select(messages).where(placed, ~is_reply, messages.c.role != "assistant")):
+    by_people = messages.c.role.not_in(["assistant", NOTICE])
+    for row in connection.execute(sa.select(messages).where(placed, ~is_reply, by_people)):
         forgotten = found[row.conversation_id]
         forgotten.texts[row.id].append(row.text)
         forgotten.message_ids.add(row.given_id)

@@ -19,7 +19,7 @@ from kibitz.state.gaps.closing import drop_misses
 from kibitz.state.lessons.erasure import blank_in_lessons
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
-from kibitz.state.rooms.messages import ABANDONED, READABLE
+from kibitz.state.rooms.messages import ABANDONED, NOTICE, READABLE, STAFF
 from kibitz.state.rooms.store import is_room, lock_room_by_id
 from kibitz.state.tables import EVERYONE, conversations, files, messages, rooms, steps, turns
 from kibitz.state.traces import drop_content, drop_spans
@@ -40,7 +40,7 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
     drop_content(connection, owner, now)
     room_id = connection.scalar(sa.select(rooms.c.id).where(is_room(request.room)).with_for_update())
     ids = {*request.message_ids, *abandoned_duplicates(connection, room_id, request.message_ids)}
-    answers = sa.and_(messages.c.role.in_(["assistant", ABANDONED]), messages.c.reply_to.in_(ids))
+    answers = sa.and_(messages.c.role.in_(["assistant", STAFF, NOTICE, ABANDONED]), messages.c.reply_to.in_(ids))
     these = sa.and_(messages.c.room_id == room_id, sa.or_(messages.c.given_id.in_(ids), answers))
     affected = content_of_messages(connection, these)
     release_wordings(connection, these)

@@ -24,7 +24,8 @@ from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.corrections.visitors import wordings_of
 from kibitz.state.files import content_of
 from kibitz.state.lessons.erasure import lessons_of
-from kibitz.state.tables import files, messages, rooms, settings, steps, turns
+from kibitz.state.rooms.messages import WITHOUT_TURN
+from kibitz.state.tables import files, handoffs, messages, rooms, settings, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, find_turn
 
 MOST_FILE_BYTES = 20 * 2**20
@@ -41,6 +42,8 @@ class StateExport(ExportServicer):
         for each in await self._read(lambda db: [*_settings(db, user), *_files(db, user), *_lessons(db, user)]):
             yield each
         for each in await self._read(lambda db: list(_kept_questions(db, user))):
+            yield each
+        for each in await self._read(lambda db: [*_handoffs(db, user)]):
             yield each
         theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).filter_by(user_id=user)
         ids = await self._read(lambda db: db.scalars(theirs.order_by(turns.c.message_id)).all())
@@ -83,6 +86,20 @@ def _lessons(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
 def _kept_questions(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
     for row in wordings_of(connection, user):
         yield record("kept_questions", **row._asdict())
+
+
+def _handoffs(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
+    places = rooms.c.agent, rooms.c.name.label("room")
+    opened = (
+        sa.select(handoffs, *places).join(rooms, rooms.c.id == handoffs.c.room_id).where(handoffs.c.user_id == user)
+    )
+    for row in connection.execute(opened.order_by(handoffs.c.opened_at)):
+        times = {"opened_at": iso_time(row.opened_at), "closed_at": row.closed_at and iso_time(row.closed_at)}
+        yield record("handoffs", id=row.id, agent=row.agent, room=row.room, closed_by=row.closed_by, **times)
+    said = sa.select(messages, *places).join(rooms).where(messages.c.user_id == user, WITHOUT_TURN)
+    for row in connection.execute(said.order_by(messages.c.id)):
+        about = {"id": row.given_id, "agent": row.agent, "room": row.room, "sent_at": iso_time(row.sent_at)}
+        yield record("staff_replies", **about, role=row.role, name=row.name or None, text=row.text)
 
 
 def _encoded(content: bytes | None) -> dict[str, str]:

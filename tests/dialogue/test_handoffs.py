@@ -1,0 +1,134 @@
+"""Asking for a person, with every service in this process."""
+
+import pytest
+import pytest_asyncio
+import yaml
+
+from kibitz.contracts.stored.v1.turn_pb2 import Gesture
+from kibitz.contracts.v1.handoff_pb2 import HandoffRef, StaffReply
+from kibitz.contracts.v1.handoff_rpc import HandoffClient
+from kibitz.dialogue.handoffs import MAX_A_DAY, MAX_OPEN
+from kibitz.shared.agents.turns.handoffs import phrase
+from tests.support.model_server import ModelServer
+from tests.support.shop import CONTACT, do, done, ids, open_shop
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+PERSON, BACK = "Talk to a person", "Back to the assistant"
+ASKED = "I've asked our staff"
+
+
+@pytest.fixture(scope="module")
+def model():
+    with ModelServer() as server:
+        yield server
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def chat(tmp_path_factory, model):
+    folder = tmp_path_factory.mktemp("staffed")
+    others = {"host": {"prompt": "Be kind.", "handoff": True}, "alone": {"knowledge": "policies.md", "handoff": False}}
+    for name, manifest in others.items():
+        (folder / f"{name}.yaml").write_text(yaml.safe_dump(manifest))
+    settings = model.settings(data_dir=folder / "data", sandbox="off", staff_keys=["s" * 32], _env_file=None)
+    async with open_shop(folder, settings, model, [folder / f"{name}.yaml" for name in others]) as chat:
+        yield chat
+
+
+def staff(person):
+    return person.runtime.client(HandoffClient)
+
+
+async def test_the_rest_of_the_message_is_answered_and_no_model_words_what_happens_next(chat, model):
+    person = chat()
+    asked = await person.say(
+        "gloves, and get me someone: jo@example.org",
+        do("require", "type", "gloves"),
+        do("handoff"),
+        writes=["**Paw** is $35."],
+    )
+    assert (ids(asked), asked.quick_replies) == (["paw"], [BACK])
+    assert all(each in asked.text for each in ("**Paw** is $35.\n\n" + ASKED, "jo@example.org", CONTACT))
+    assert (await staff(person).get_handoff(HandoffRef(id=asked.handoff.id))).handoff.address == "jo@example.org"
+
+    quiet = await person.say("they are for my order 123456789")
+    assert (quiet.text, quiet.handoff, quiet.state, model.requests) == ("", asked.handoff, asked.state, [])
+
+
+async def test_a_help_desk_answers_the_question_beside_the_request(chat):
+    asked = await chat("manual").say(
+        "canada? and a human", do("consult", value="Canada?"), do("handoff"), writes=["Yes."]
+    )
+    assert asked.text.startswith(f"Yes.\n\n{ASKED}")
+
+
+async def test_afterwards_the_model_knows_what_staff_wrote(chat, model):
+    person = chat("manual")
+    asked = await person.say("someone real", do("handoff"))
+    assert asked.usage.model_calls == 1
+    await staff(person).reply(StaffReply(handoff_id=asked.handoff.id, text="I have waived the fee."))
+    await staff(person).close(HandoffRef(id=asked.handoff.id))
+    after = await person.say("what fee was that?", do("consult", value="What fee?"), writes=["Shipping."])
+    reading, writing = model.requests
+    assert (after.text, after.handoff) == ("Shipping.", None)
+    assert "staff: I have waived the fee." in reading.messages[1]["content"]
+    assert writing.messages[-2]["role"] == "assistant"
+    assert "staff, not the assistant, wrote:) I have waived the fee." in writing.messages[-2]["content"]
+
+
+@pytest.mark.parametrize("agent", ["local", "host"])
+async def test_a_request_is_heard_with_no_model_reading_and_so_is_the_way_back(chat, model, agent):
+    person = chat(agent)
+    asked = await person.say("could I speak with a member of your staff")
+    assert (done(asked), asked.text.startswith(ASKED), model.requests) == (["handoff"], True, [])
+    for text in ("your bot quoted the wrong price", "please cancel the order for the helmet", "are you there"):
+        assert (await person.say(text)).text == ""
+    assert (await person.say("ok let me have the robot again")).text == phrase("en", "back")
+    after = await person.say("gloves", writes=["**Paw** is $35."])
+    assert (after.handoff, bool(after.text)) == (None, True)
+
+
+async def test_a_plain_agent_keeps_messages_that_only_mention_people(chat):
+    for text in ("write a poem about a real person", "how do I talk to my manager about a raise?"):
+        assert (await chat("host").say(text, writes=["Here."])).text == "Here."
+
+
+@pytest.mark.parametrize(("answer", "opens"), [("yeah go on", True), (PERSON, True), ("no I'm good", False)])
+async def test_two_misses_running_offer_a_person(chat, answer, opens):
+    person, miss = chat(), do("chat", value="not_understood")
+    turns = [await person.say("blorp", it) for it in (miss, do("require", "type", "gloves"), miss, miss)]
+    assert [each.quick_replies for each in turns] == [[], [], [], [PERSON]]
+    assert turns[-1].text.endswith(phrase("en", "offer"))
+    assert bool((await person.say(answer, do("chat"))).handoff) == opens
+
+
+async def test_with_no_staff_nothing_is_promised_and_the_bot_goes_on_until_someone_does_answer(chat):
+    person = chat("alone")
+    asked = await person.say("someone real", do("handoff"))
+    assert (asked.text.startswith(phrase("en", "nobody")), asked.quick_replies) == (True, [])
+    assert (await person.say("again", do("handoff"))).handoff == asked.handoff
+    assert (await person.say("hi", do("chat"), writes=["Hello."])).text == "Hello."
+    await staff(person).reply(StaffReply(handoff_id=asked.handoff.id, text="The owner here."))
+    assert (await person.say("oh, hello")).text == ""
+
+
+async def test_starting_over_ends_the_wait(chat):
+    person = chat()
+    await person.say(PERSON)
+    await person.say("/reset", gesture=Gesture(reset=True))
+    assert ids(await person.say("gloves", do("require", "type", "gloves")))
+
+
+async def test_one_person_cannot_call_staff_without_end(chat):
+    person, opened = chat(), []
+    for number in range(MAX_OPEN + 1):
+        person.conversation = f"chat {number}"
+        opened.append(await person.say(PERSON))
+    assert [bool(each.handoff) for each in opened] == [True] * MAX_OPEN + [False]
+    assert opened[-1].text.startswith(phrase("en", "too_many"))
+
+    person, opened = chat(), []
+    for _ in range(MAX_A_DAY):
+        opened.append((await person.say(PERSON)).handoff.id)
+        await person.say(BACK)
+    assert (len(set(opened)), (await person.say(PERSON)).handoff) == (MAX_A_DAY, None)
