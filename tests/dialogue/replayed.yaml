@@ -114,6 +114,10 @@ what is not sold, and other languages:
     standalone: Je voudrais parler à quelqu'un.
     commands:
     - {do: handoff, said: je voudrais parler à quelqu'un, value: They want to speak to a person.}
-  reply: Je ne peux pas vous mettre en relation directement, mais vous pouvez joindre un membre de l'équipe à help@farfell.example.
+  # These are fixed words, and no model is asked for them.
+  reply: |-
+    No staff are standing by in this chat, so I can't promise you a reply from a person here.
+
+    To reach the staff: help@farfell.example
   action: chat
   items: []

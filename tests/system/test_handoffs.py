@@ -71,6 +71,7 @@ def test_in_a_channel_only_that_conversation_is_quiet_and_erasure_takes_staff_re
     asked = ann.say(HUMAN, channel="help")
     assert phrase("en", "leave_address") not in asked["text"]
     assert ann.say("anyone?", channel="help", reply_to=asked["turn"])["text"] == ""
+    assert ann.say("it is about my kayak", channel="help", addressed=False)["handoff"] == asked["handoff"]
     assert "30 days" in bob.say("can I return a helmet?", channel="help")["text"]
 
     kibitz.http.post(f"/v1/handoffs/{asked['handoff']['id']}/reply", json={"text": "Here."})

@@ -10,7 +10,8 @@ from kibitz.shared.platform.settings import Settings
 MESSAGES = {
     ("en", "returning"): (
         "could the bot take over again|just give me the ai|i'm happy with the chatbot for now|"
-        "leave it, no human needed|back to automatic answers|i don't want to wait for someone|assistant?|cancel the handover|"
+        "leave it, no human needed|back to automatic answers|i don't want to wait for someone|assistant?|"
+        "cancel the handover|"
         "let the assistant try|no need for staff now|get me back to that bot|ok forget it",
         "anything but the bot|i never want that chatbot again|the bot misquoted the price|cancel the second item|"
         "is anybody reading this|don't hand me back|my bot token leaked|i'm back, sorry|the assistant was no use|"

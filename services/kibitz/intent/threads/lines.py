@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_STAFF, Utterance
 from kibitz.shared.language.text import Language, fold
 from kibitz.shared.models.encoders.encoder import Vectors
 
@@ -34,7 +34,7 @@ def read_lines(messages: Sequence[Utterance], language: Language) -> list[Channe
     senders: dict[str, str] = {}
     read = []
     for message in messages:
-        speaker = BOT if message.role == ROLE_ASSISTANT else message.user
+        speaker = BOT if message.role in (ROLE_ASSISTANT, ROLE_STAFF) else message.user
         mentions, text = _without_names(message.text[:READ_CHARACTERS], people)
         mentions |= {message.user if speaker == BOT else senders.get(message.reply_to, speaker)}
         terms = frozenset(language.terms(text))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Usage, Utterance
+from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, ROLE_STAFF, Usage, Utterance
 from kibitz.intent.threads.sorter import NEW, Guess, ThreadSorter
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.markdown import clip
@@ -30,7 +30,8 @@ class ChosenConversation(BaseModel):
 
 
 def _shown(message: Utterance) -> str:
-    return f"{'bot' if message.role == ROLE_ASSISTANT else message.name or message.user}: {clip(message.text, 200)}"
+    speaker = {ROLE_ASSISTANT: "bot", ROLE_STAFF: "staff"}.get(message.role, message.name or message.user)
+    return f"{speaker}: {clip(message.text, 200)}"
 
 
 async def ask_model(guess: Guess, sorter: ThreadSorter, position: int, agent: Agent, model: ModelClient) -> str:

@@ -77,7 +77,8 @@ class EventDispatcher:
                     # Memory reads the turn by itself in a moment. Only a change of preferences cannot wait for that.
                     may_wait = not any(each.lasting or each.verb == VERB_DROP for each in stored.outcome.commands)
                     await self._emit_message(tools, turn, RecentActivity(agent=stored.agent) if may_wait else None)
-                    await tools.emit("replied", stored.outcome.text)
+                    if stored.outcome.text or not stored.outcome.handoff_id:
+                        await tools.emit("replied", stored.outcome.text)
 
     async def announce(self, event: SessionEvent) -> None:
         ref, kind = event.tool_user.agent, event.WhichOneof("kind")

@@ -45,6 +45,11 @@ def newest_row(connection: sa.Connection, conversation_id: str) -> Row | None:
     return _NEWEST.first(connection, conversation_id=conversation_id) or None
 
 
+def is_with_staff(connection: sa.Connection, conversation_id: str, user: str) -> bool:
+    row = newest_row(connection, conversation_id)
+    return row is not None and row.closed_at is None and row.is_quiet and row.user_id == user
+
+
 def described(connection: sa.Connection, rows: list[Row]) -> list[Handoff]:
     ids = [each for row in rows for each in (row.request_id, row.last_id, row.address_id) if each]
     said = {message.id: message for message in (_MESSAGES.all(connection, ids=ids) if ids else ())}

@@ -10,7 +10,8 @@ from kibitz.contracts.v1.threads_pb2 import UnsortedMessages
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import KibitzError, RateLimitedError
 from kibitz.state.agents.versions import version_in_service
-from kibitz.state.rooms.messages import READABLE, stored_message
+from kibitz.state.handoffs.reading import is_with_staff
+from kibitz.state.rooms.messages import READABLE, WITHOUT_TURN, stored_message
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, lock_room_by_id, message_row
 from kibitz.state.tables import conversations, messages, rooms, turns
 from kibitz.state.turns import lifecycle
@@ -42,7 +43,8 @@ def unsorted(connection: sa.Connection, room_id: int) -> UnsortedMessages:
     if room is None or not fresh:
         return UnsortedMessages()
     placed = in_room.where(messages.c.conversation_id.is_not(None), messages.c.role != "blank")
-    newest = connection.execute(placed.where(READABLE).order_by(messages.c.number.desc()).limit(_CONTEXT_MESSAGES))
+    heard = placed.where(sa.or_(READABLE, WITHOUT_TURN))
+    newest = connection.execute(heard.order_by(messages.c.number.desc()).limit(_CONTEXT_MESSAGES))
     replied_to = connection.execute(placed.where(messages.c.given_id.in_({row.reply_to for row in fresh} - {""})))
     context = {row.number: row for row in (*newest, *replied_to)}
     return UnsortedMessages(
@@ -67,7 +69,9 @@ def place(connection: sa.Connection, request: PlaceRequest, now: float, limits: 
     for placement in placements:
         row, conversation_id = rows[placement.number], placement.conversation_id
         addressed = row.addressed or placement.for_bot
-        is_follow_up = row.turn_id and placement.for_bot and not row.addressed
+        # The bot's silence must not make their next message look like one for the channel.
+        addressed = addressed or bool(row.turn_id and is_with_staff(connection, conversation_id, row.user_id))
+        is_follow_up = row.turn_id and addressed and not row.addressed
         refusal = _refusal(connection, row.user_id, now, limits) if is_follow_up else None
         conversation = {"id": conversation_id, "room_id": request.room_id}
         connection.execute(insert(connection, conversations).on_conflict_do_nothing(), conversation)
